@@ -1,0 +1,23 @@
+"""Sets up whatever is missing, and runs the linters and the tests. Arguments go to pytest."""
+
+import subprocess
+import sys
+
+from environment import ROOT, prepare, tool
+
+CHECKS = {
+    "ruff": [tool("python"), "-m", "ruff", "check", "."],
+    "formatting": [tool("python"), "-m", "ruff", "format", "--check", "."],
+    "mypy": [tool("python"), "-m", "mypy"],
+    "import-linter": [tool("lint-imports")],
+    "pytest": [tool("python"), "-m", "pytest", *sys.argv[1:]],
+}
+
+if __name__ == "__main__":
+    prepare(with_developer_tools=True)
+    failed = []
+    for name, command in CHECKS.items():
+        print(f"== {name}", flush=True)
+        if subprocess.call(command, cwd=ROOT):
+            failed.append(name)
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -1,0 +1,1 @@
+"""Example projects, shipped as the package `bamstudio_examples`."""
