@@ -1,0 +1,1 @@
+"""Files as text: encodings, XML spans, edits and the undo history."""

@@ -1,0 +1,32 @@
+"""An XML file that is being edited. Its text is the truth; its tree is derived."""
+
+from pathlib import Path
+
+from bamstudio.document.encoding import decode_xml, encode_xml
+from bamstudio.document.files import read_bytes, replacing
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.reload()
+
+    def reload(self) -> None:
+        data = read_bytes(self.path)
+        self.text, self._byte_order_mark = decode_xml(data, self.path)
+        self._saved_text, self._saved_bytes = self.text, data
+
+    @property
+    def is_modified(self) -> bool:
+        return self.text != self._saved_text
+
+    @property
+    def changed_on_disk(self) -> bool:
+        """Whether another program has written the file since it was read or saved here."""
+        return self.path.exists() and read_bytes(self.path) != self._saved_bytes
+
+    def save(self) -> None:
+        data = encode_xml(self.text, self._byte_order_mark, self.path)
+        with replacing(self.path) as file:
+            file.write(data)
+        self._saved_text, self._saved_bytes = self.text, data

@@ -1,0 +1,35 @@
+"""The encoding that an XML file states for itself, kept so that saving gives the same bytes."""
+
+import codecs
+import re
+from pathlib import Path
+
+from bamstudio.document.files import decode
+from bamstudio.errors import InputError
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_DECLARATION = re.compile(r"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)["']""")
+
+
+def decode_xml(data: bytes, path: Path) -> tuple[str, bytes]:
+    """The text, and the byte order mark that stood before it."""
+    encoding, mark = stated_encoding(data)
+    return decode(data[len(mark) :], encoding, path), mark
+
+
+def stated_encoding(beginning: bytes) -> tuple[str, bytes]:
+    mark = next((mark for mark in _MARKS if beginning.startswith(mark)), b"")
+    return _encoding(mark, beginning[:200].decode("latin-1")), mark
+
+
+def encode_xml(text: str, mark: bytes, path: Path) -> bytes:
+    encoding = _encoding(mark, text)
+    try:
+        return mark + text.encode(encoding, "xmlcharrefreplace")
+    except LookupError as error:
+        raise InputError(f"The encoding {encoding!r} is not known.", path, 1, 1) from error
+
+
+def _encoding(mark: bytes, text: str) -> str:
+    declared = _DECLARATION.match(text)
+    return _MARKS.get(mark) or (declared[1] if declared else "utf-8")

@@ -1,0 +1,60 @@
+"""Reading and writing whole files, with errors that a user can act on."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from bamstudio import limits
+from bamstudio.errors import InputError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read this file: {error.strerror}.", path) from error
+    if len(data) > limits.DOCUMENT_BYTES:
+        raise InputError(f"This file is over the limit of {limits.DOCUMENT_BYTES // limits.MEGABYTE} MB.", path)
+    return data
+
+
+def decode(data: bytes, encoding: str, path: Path) -> str:
+    try:
+        return data.decode(encoding)
+    except LookupError as error:
+        raise InputError(f"The encoding {encoding!r} is not known.", path, 1, 1) from error
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        column = error.start - data.rfind(b"\n", 0, error.start)
+        raise InputError(f"This is not {error.encoding.upper()} text. Save it as such.", path, line, column) from error
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), "utf-8-sig", path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole on disk."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError("Cannot write this file: it is read-only.", path)
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write this file: {error.strerror}.", path) from error
+    finally:
+        if draft.exists():
+            draft.unlink()

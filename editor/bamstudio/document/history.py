@@ -1,0 +1,65 @@
+"""The one gate through which documents change, and so the one undo history of a project."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+from bamstudio.document.document import Document
+from bamstudio.document.text import Replacement, splice
+
+Changes = Mapping[Document, Sequence[Replacement]]
+
+
+@dataclass
+class Step:
+    label: str
+    changes: list[tuple[Document, Sequence[Replacement]]]
+    place: object
+    """Where the user was, so that undoing can lead back there."""
+
+
+class History:
+    def __init__(self) -> None:
+        self._undoable: list[Step] = []
+        self._redoable: list[Step] = []
+        self._open_run: Hashable = None
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._undoable[-1].label if self._undoable else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._redoable[-1].label if self._redoable else None
+
+    def apply(self, label: str, changes: Changes, place: object = None, run: Hashable = None) -> None:
+        """Change documents as one step. Changes in a row with the same `run`, such as typing, share a step."""
+        inverse = _perform(list(changes.items()))
+        if run is not None and run == self._open_run:
+            self._undoable[-1].changes[:0] = inverse
+        else:
+            self._undoable.append(Step(label, inverse, place))
+        self._open_run = run
+        self._redoable.clear()
+
+    def end_run(self) -> None:
+        self._open_run = None
+
+    def undo(self) -> Step:
+        return self._move(self._undoable, self._redoable)
+
+    def redo(self) -> Step:
+        return self._move(self._redoable, self._undoable)
+
+    def _move(self, source: list[Step], target: list[Step]) -> Step:
+        self.end_run()
+        step = source.pop()
+        target.append(Step(step.label, _perform(step.changes), step.place))
+        return step
+
+
+def _perform(changes: list[tuple[Document, Sequence[Replacement]]]) -> list[tuple[Document, Sequence[Replacement]]]:
+    inverse: list[tuple[Document, Sequence[Replacement]]] = []
+    for document, replacements in changes:
+        document.text, undoing = splice(document.text, replacements)
+        inverse.append((document, undoing))
+    return inverse[::-1]

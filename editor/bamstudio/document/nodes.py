@@ -1,0 +1,103 @@
+"""XML elements that know where they stand in the text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bamstudio.document.text import Span
+from bamstudio.document.value import Value
+from bamstudio.document.wellformed import parse_xml
+
+_TAG = re.compile(
+    r"""<(?:!--.*?--|!\[CDATA\[.*?\]\]|\?.*?\?|(?P<closing>/)[^>]*
+        |(?P<name>[^\s/>]+)(?P<attributes>(?:\s+[^\s=/>]+\s*=\s*(?:"[^"]*"|'[^']*'))*+)\s*(?P<empty>/?))>""",
+    re.DOTALL | re.VERBOSE | re.ASCII,
+)
+_ATTRIBUTE = re.compile(r"""([^\s=]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL | re.ASCII)
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    source: str = field(repr=False)
+    tag: str
+    parent: "Node | None" = field(repr=False)
+    start: int
+    attributes_end: int
+    content_start: int
+    content_end: int
+    end: int
+    attributes: dict[str, Value]
+    namespaces: dict[str, str]
+    children: "list[Node]" = field(default_factory=list, repr=False)
+
+    @property
+    def local_name(self) -> str:
+        return self.tag.rpartition(":")[2]
+
+    @property
+    def namespace(self) -> str:
+        return self.namespaces.get(self.tag.rpartition(":")[0], "")
+
+    @property
+    def name_span(self) -> Span:
+        return Span(self.start + 1, self.start + 1 + len(self.tag))
+
+    @property
+    def is_self_closing(self) -> bool:
+        return self.content_start == self.end
+
+    @property
+    def content(self) -> Value:
+        return Value(self.source[self.content_start : self.content_end], self.content_start, "")
+
+    def get(self, attribute: str) -> str | None:
+        value = self.attributes.get(attribute)
+        return None if value is None else value.text
+
+    def find(self, *tags: str) -> "Node | None":
+        """The first node at the end of a path of tags."""
+        return next(self.find_all(*tags), None)
+
+    def find_all(self, *tags: str) -> "Iterator[Node]":
+        if not tags:
+            yield self
+            return
+        for child in self.children:
+            if child.tag == tags[0]:
+                yield from child.find_all(*tags[1:])
+
+
+def scan(text: str, path: Path) -> Node:
+    """The root of the text's tree. lxml first vouches for the text, so the scan need not check anything."""
+    parse_xml(text, path)
+    roots: list[Node] = []
+    current: Node | None = None
+    for tag in _TAG.finditer(text):
+        if tag["name"]:
+            node = _node(text, tag, current)
+            (current.children if current else roots).append(node)
+            if not tag["empty"]:
+                current = node
+        elif tag["closing"] and current:
+            current.content_end, current.end = tag.span()
+            current = current.parent
+    return roots[0]
+
+
+def _node(text: str, tag: re.Match[str], parent: Node | None) -> Node:
+    attributes = {
+        found[1]: Value(found[3], found.start(3), found[2])
+        for found in _ATTRIBUTE.finditer(text, *tag.span("attributes"))
+    }
+    namespaces = parent.namespaces if parent else {}
+    if "xmlns" in tag["attributes"]:
+        namespaces = namespaces | {
+            name.partition(":")[2]: value.text for name, value in attributes.items() if is_namespace_declaration(name)
+        }
+    end = tag.end()
+    return Node(text, tag["name"], parent, tag.start(), tag.end("attributes"), end, end, end, attributes, namespaces)
+
+
+def is_namespace_declaration(attribute: str) -> bool:
+    return attribute.partition(":")[0] == "xmlns"

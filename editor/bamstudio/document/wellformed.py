@@ -1,0 +1,34 @@
+"""lxml as the judge of XML: no DTDs, no entities, no network."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from bamstudio import limits
+from bamstudio.document.text import Lines
+from bamstudio.errors import InputError
+
+SAFE_PARSING: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+DTD_REFUSAL = "A DOCTYPE is not accepted, because its entities could read other files. Remove it."
+
+_BEFORE_DOCTYPE = re.compile(r"(?>\s+|<\?.*?\?>|<!--.*?-->)*+(?=<!DOCTYPE)", re.DOTALL)
+_LIBXML_POSITION = re.compile(r",? line \d+, column \d+$")
+
+
+def parse_xml(text: str, path: Path) -> etree._Element:
+    if doctype := _BEFORE_DOCTYPE.match(text):
+        raise InputError(DTD_REFUSAL, path, *Lines(text).position(doctype.end()))
+    parser: etree.XMLParser = etree.XMLParser(encoding="utf-8", **SAFE_PARSING)
+    try:
+        return etree.fromstring(text.encode("utf-8", "xmlcharrefreplace"), parser)
+    except etree.XMLSyntaxError as error:
+        line, column = error.position
+        raise InputError(syntax_message(error), path, max(line, 1), max(column, 1)) from error
+
+
+def syntax_message(error: etree.XMLSyntaxError) -> str:
+    if "Excessive depth" in error.msg:
+        return f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels."
+    return f"The XML is not well-formed: {_LIBXML_POSITION.sub('', error.msg).strip().rstrip('.')}."
