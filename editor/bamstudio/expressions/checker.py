@@ -1,0 +1,186 @@
+"""Resolves the names in a parsed expression and gives each part its type."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from bamstudio import limits
+from bamstudio.errors import quoted, suggestion
+from bamstudio.expressions import syntax
+from bamstudio.expressions.codegen import constant_value
+from bamstudio.expressions.constructors import conversion
+from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, cause_of
+from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS, Function, concatenation, find_function
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.expressions.operators import OPERATORS
+from bamstudio.expressions.overloads import Overload, WhenEmpty
+from bamstudio.expressions.parser import parse, too_deep
+from bamstudio.expressions.terms import Application, Choice, Clock, Constant, Junction, Term
+from bamstudio.expressions.types import MOMENTS, SCHEMA_NAMESPACES, Type
+
+_FUNCTION_NAMESPACE = "http://www.w3.org/2005/xpath-functions"
+_PREDECLARED = {"": _FUNCTION_NAMESPACE, "fn": _FUNCTION_NAMESPACE, "xs": SCHEMA_NAMESPACES[0], "bs": "urn:bamstudio:1"}
+
+
+class Scope(Protocol):
+    @property
+    def namespaces(self) -> Mapping[str, str]: ...
+
+    def resolve(self, path: syntax.Path) -> Term: ...
+
+
+class Checker:
+    """Checks one expression. It raises `ExpressionError` at the first mistake."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._depth = 0
+        self.certain_failures: list[ExpressionError] = []
+        """Constant parts that fail whenever they run. They are no error yet: a condition may keep them from running."""
+        self.malformed_constants: list[ExpressionError] = []
+
+    def value(self, text: str, expected: Type | None = None) -> Term:
+        tree = parse(text)
+        term = self._term(tree)
+        if term.type is Type.GROUP:
+            raise _error(tree, "This is a group of fields. Name one of the fields in it.")
+        if expected is None:
+            return term
+        if not expected.accepts(term.type):
+            message = f"This gives {term.type.with_article}, but {expected.with_article} is needed."
+            raise _error(tree, message + _conversion_advice(term.type, expected))
+        return self._converted(tree, term, expected)
+
+    def condition(self, text: str) -> Term:
+        return self._test(parse(text))
+
+    def _term(self, tree: syntax.Syntax) -> Term:
+        self._depth += 1
+        if self._depth > limits.EXPRESSION_DEPTH:
+            raise too_deep(tree.start, tree.end)
+        match tree:
+            case syntax.Literal():
+                term: Term = Constant(tree.type, tree.value)
+            case syntax.Path():
+                term = self._scope.resolve(tree)
+            case syntax.Conditional():
+                term = self._choice(tree)
+            case syntax.Operation(operator="and" | "or"):
+                term = Junction(Type.BOOLEAN, tree.operator, tuple(map(self._test, _joined(tree, tree.operator))))
+            case syntax.Operation():
+                term = self._operation(tree, list(map(self._term, tree.operands)))
+            case syntax.Call():
+                term = self._call(tree, self._function(tree), list(map(self._term, tree.arguments)))
+        self._depth -= 1
+        return term
+
+    def _test(self, tree: syntax.Syntax) -> Term:
+        term = self._term(tree)
+        if term.type in (*MOMENTS, Type.DURATION):
+            raise _error(tree, f"A {term.type} is neither true nor false. Compare it, or use exists(…).")
+        return term
+
+    def _choice(self, tree: syntax.Conditional) -> Term:
+        test, then, otherwise = self._test(tree.test), self._term(tree.then), self._term(tree.otherwise)
+        common = then.type if then.type.accepts(otherwise.type) else otherwise.type
+        if not common.accepts(then.type):
+            message = f"'then' gives {then.type.with_article}, but 'else' gives {otherwise.type.with_article}."
+            raise _error(tree.otherwise, f"{message} Both must give one type.")
+        return Choice(common, test, self._converted(tree, then, common), self._converted(tree, otherwise, common))
+
+    def _operation(self, tree: syntax.Operation, operands: list[Term]) -> Term:
+        overload = _fitting(OPERATORS[tree.operator], operands)
+        if overload is None:
+            types = " and ".join(operand.type.with_article for operand in operands)
+            raise _error(tree, f"'{tree.operator}' does not work on {types}.")
+        return self._apply(tree, tree.operator, overload, operands)
+
+    def _function(self, tree: syntax.Call) -> Function:
+        prefix, _, name = tree.name.rpartition(":")
+        span = tree.start, tree.start + len(tree.name)
+        namespace = (prefix and self._scope.namespaces.get(prefix)) or _PREDECLARED.get(prefix)
+        if namespace is None:
+            raise UnknownNameError(f"The prefix {quoted(prefix)} is not declared.", *span)
+        is_standard = namespace in SCHEMA_NAMESPACES or namespace.rstrip("/").endswith("xpath-functions")
+        if is_standard and (function := find_function(name, namespace in SCHEMA_NAMESPACES)):
+            return function
+        advice = suggestion(name, [*FUNCTIONS, *SCHEMA_FUNCTIONS])
+        raise UnknownNameError(f"There is no function {quoted(tree.name)}.{advice}", *span)
+
+    def _call(self, tree: syntax.Call, function: Function, arguments: list[Term]) -> Term:
+        overloads: Sequence[Overload] = function.overloads
+        hidden: list[Term] = [Clock(Type.DATE_TIME)] if function.reads_clock else []
+        if function is FUNCTIONS["concat"]:
+            overloads = [concatenation(max(len(arguments), 2))]
+            arguments = [self._converted(tree, argument, Type.STRING) for argument in arguments]
+        overload = _fitting(overloads, hidden + arguments)
+        if overload is None:
+            taken = dict.fromkeys(_listed([each.type for each in one.parameters[len(hidden) :]]) for one in overloads)
+            given = _listed([argument.type for argument in arguments])
+            raise _error(tree, f"{tree.name} takes {' or '.join(taken)}, not {given}.")
+        return self._apply(tree, tree.name, overload, hidden + arguments)
+
+    def _converted(self, tree: syntax.Syntax, term: Term, target: Type) -> Term:
+        if term.type in (target, Type.EMPTY, Type.GROUP):
+            return term
+        return self._apply(tree, target, conversion(term.type, target), [term])
+
+    def _apply(self, tree: syntax.Syntax, name: str, overload: Overload, arguments: list[Term]) -> Term:
+        pairs = list(zip(overload.parameters, arguments, strict=True))
+        if any(
+            argument.type is Type.EMPTY and each.when_empty is WhenEmpty.RESULT_IS_EMPTY for each, argument in pairs
+        ):
+            return Constant(Type.EMPTY, None)
+        converted = tuple(self._converted(tree, argument, parameter.type) for parameter, argument in pairs)
+        term = Application(overload.result, name, overload, converted)
+        if all(isinstance(argument, Constant) for argument in converted):
+            return self._folded(tree, term) or term
+        if overload.checks_constants and converted[1:] and all(isinstance(each, Constant) for each in converted[1:]):
+            self._folded(tree, Application(term.type, name, overload, (Constant(Type.STRING, ""), *converted[1:])))
+        return term
+
+    def _folded(self, tree: syntax.Syntax, term: Application) -> Constant | None:
+        try:
+            with exact_arithmetic():
+                return Constant(term.type, constant_value(term))
+        except EVALUATION_ERRORS as error:
+            cause = cause_of(error)
+            failure = _error(tree, f"{cause[0].upper()}{cause[1:]}.")
+            self.certain_failures.append(failure)
+            if term.overload.checks_constants:
+                self.malformed_constants.append(failure)
+            return None
+
+
+def _error(tree: syntax.Syntax, message: str) -> ExpressionError:
+    return ExpressionError(message, tree.start, tree.end)
+
+
+def _joined(tree: syntax.Syntax, operator: str) -> list[syntax.Syntax]:
+    """The operands of a chain such as `a or b or c`, which may be long without being deep."""
+    operands = []
+    while isinstance(tree, syntax.Operation) and tree.operator == operator:
+        tree, right = tree.operands
+        operands.append(right)
+    return [tree, *reversed(operands)]
+
+
+def _fitting(overloads: Sequence[Overload], arguments: Sequence[Term]) -> Overload | None:
+    """The overload for exactly these types, else the first that accepts them."""
+    given = [argument.type for argument in arguments]
+    accepting = None
+    for overload in overloads:
+        taken = [parameter.type for parameter in overload.parameters]
+        if taken == given:
+            return overload
+        if accepting is None and len(taken) == len(given) and all(map(Type.accepts, taken, given)):
+            accepting = overload
+    return accepting
+
+
+def _listed(types: Sequence[Type]) -> str:
+    return f"({', '.join(types)})"
+
+
+def _conversion_advice(source: Type, target: Type) -> str:
+    convertible = any(each.parameters[0].type is source for each in SCHEMA_FUNCTIONS[target].overloads)
+    return f" Convert it with {target}(…)." if convertible else ""

@@ -1,0 +1,39 @@
+"""The constructor of each type, which is how a value changes its type."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.overloads import Overload, overload
+from bamstudio.expressions.types import VALUE_TYPES, Type
+
+_CONVERSIONS: dict[Type, dict[Type, str | Callable[..., Any]]] = {
+    Type.STRING: dict.fromkeys(VALUE_TYPES, lexical.to_text),
+    Type.BOOLEAN: {Type.INTEGER: bool, Type.DECIMAL: bool},
+    Type.INTEGER: {Type.BOOLEAN: int, Type.DECIMAL: int},
+    Type.DECIMAL: {Type.BOOLEAN: Decimal, Type.INTEGER: Decimal, Type.DURATION: temporal.seconds_in},
+    Type.DURATION: {Type.INTEGER: temporal.from_seconds, Type.DECIMAL: temporal.from_seconds},
+    Type.DATE: {Type.DATE_TIME: temporal.date_of},
+    Type.TIME: {Type.DATE_TIME: "{0}.timetz()"},
+    Type.DATE_TIME: {Type.DATE: temporal.start_of},
+}
+
+
+def _constructor(target: Type) -> list[Overload]:
+    return [
+        overload(target, gives=target, python="{0}", keeps_utc=True),
+        overload(Type.STRING, gives=target, python=partial(lexical.parse, target), checks_constants=True),
+        *(
+            overload(source, gives=target, python=python, keeps_utc=True)
+            for source, python in _CONVERSIONS[target].items()
+        ),
+    ]
+
+
+CONSTRUCTORS = {type_: _constructor(type_) for type_ in VALUE_TYPES}
+
+
+def conversion(source: Type, target: Type) -> Overload:
+    return next(each for each in CONSTRUCTORS[target] if each.parameters[0].type is source)

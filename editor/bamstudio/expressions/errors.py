@@ -1,0 +1,45 @@
+"""What can go wrong with an expression, when it is checked and when it runs."""
+
+import decimal
+
+from bamstudio.errors import InputError
+
+
+class ExpressionError(InputError):
+    """A mistake in an expression. `start` and `end` are offsets of the characters at fault."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
+        super().__init__(message)
+        self.args = (message, start, end)
+        self.start = start
+        self.end = end
+
+    def __str__(self) -> str:
+        return f"at character {self.start + 1}: {self.message}"
+
+
+class ExpressionSyntaxError(ExpressionError):
+    """The text is not an expression of the subset."""
+
+
+class UnknownNameError(ExpressionError):
+    """A path or a function name leads nowhere."""
+
+
+class EvaluationError(Exception):
+    """A value that cannot be computed. The message is a clause in lower case, to follow a colon."""
+
+
+EVALUATION_ERRORS = (EvaluationError, ArithmeticError, RecursionError)
+
+
+def cause_of(error: BaseException) -> str:
+    """One of `EVALUATION_ERRORS` in a user's words."""
+    if isinstance(error, EvaluationError):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return "the chain of triggers is too long"
+    # Zero divided by zero is the only invalid operation that finite decimals can reach here.
+    if isinstance(error, ZeroDivisionError | decimal.InvalidOperation):
+        return "division by zero"
+    return "a value is out of range"

@@ -1,0 +1,35 @@
+"""Evaluates an expression that stands alone, outside any model."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from bamstudio.errors import quoted
+from bamstudio.expressions.checker import Checker
+from bamstudio.expressions.codegen import constant_value
+from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, cause_of
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.expressions.syntax import Path
+from bamstudio.expressions.terms import Term
+from bamstudio.expressions.types import Value
+
+
+class _NoModel:
+    @property
+    def namespaces(self) -> Mapping[str, str]:
+        return {}
+
+    def resolve(self, path: Path) -> Term:
+        raise UnknownNameError(f"There is no {quoted(path.steps[0].name)} outside a model.", path.start, path.end)
+
+
+def evaluate(text: str, now: datetime) -> Value:
+    checker = Checker(_NoModel())
+    term = checker.value(text)
+    try:
+        with exact_arithmetic():
+            value: Value = constant_value(term, now)
+    except EVALUATION_ERRORS as error:
+        cause = cause_of(error)
+        located = (each for each in checker.certain_failures if each.message[1:-1] == cause[1:])
+        raise next(located, ExpressionError(f"{cause[0].upper()}{cause[1:]}.", 0, len(text))) from error
+    return value

@@ -1,0 +1,206 @@
+"""The functions that expressions can call. Adding one takes one `_declare` here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from bamstudio.expressions import lexical, numeric, patterns, strings, temporal
+from bamstudio.expressions.constructors import CONSTRUCTORS
+from bamstudio.expressions.overloads import Overload, Parameter, WhenEmpty, overload
+from bamstudio.expressions.types import MOMENTS, NUMBERS, VALUE_TYPES, Type
+
+BOOLEAN, STRING, INTEGER, DECIMAL, DURATION = Type.BOOLEAN, Type.STRING, Type.INTEGER, Type.DECIMAL, Type.DURATION
+_TEXT = Parameter(STRING, WhenEmpty.READS_AS_BLANK)
+_REQUIRED_TEXT = Parameter(STRING, WhenEmpty.FAILS)
+_REQUIRED_NUMBER = Parameter(DECIMAL, WhenEmpty.FAILS)
+
+
+@dataclass(frozen=True)
+class Function:
+    help: str
+    overloads: tuple[Overload, ...]
+    reads_clock: bool = False
+    """The clock is then its one argument, which the caller does not write."""
+
+
+FUNCTIONS: dict[str, Function] = {}
+SCHEMA_FUNCTIONS = {
+    str(type_): Function(f"The value as {type_.with_article}.", tuple(overloads))
+    for type_, overloads in CONSTRUCTORS.items()
+}
+SCHEMA_FUNCTIONS["dayTimeDuration"] = SCHEMA_FUNCTIONS["duration"]
+
+
+def find_function(name: str, in_schema_namespace: bool) -> Function | None:
+    """Either prefix reaches every function. It only decides for `string`, `boolean` and `dateTime`, which both have."""
+    first, second = (SCHEMA_FUNCTIONS, FUNCTIONS) if in_schema_namespace else (FUNCTIONS, SCHEMA_FUNCTIONS)
+    return first.get(name) or second.get(name)
+
+
+def concatenation(count: int) -> Overload:
+    return overload(*[_TEXT] * count, gives=STRING, python=strings.concat)
+
+
+def _declare(name: str, help_text: str, *overloads: Overload, reads_clock: bool = False) -> None:
+    FUNCTIONS[name] = Function(help_text, overloads, reads_clock)
+
+
+def _of_any(types: tuple[Type, ...], gives: Type, python: str | Callable[..., Any]) -> list[Overload]:
+    return [overload(Parameter(type_, WhenEmpty.IS_PASSED), gives=gives, python=python) for type_ in types]
+
+
+def _collated(text: Parameter, gives: Type, function: Callable[[str, str], Any]) -> list[Overload]:
+    def with_collation(left: str, right: str, collation: str) -> Any:
+        strings.check_collation(collation)
+        return function(left, right)
+
+    return [
+        overload(text, text, gives=gives, python=function),
+        overload(text, text, _REQUIRED_TEXT, gives=gives, python=with_collation, checks_constants=True),
+    ]
+
+
+def _with_flags(*parameters: Parameter, gives: Type, python: Callable[..., Any]) -> list[Overload]:
+    return [
+        overload(*parameters, *flags, gives=gives, python=python, checks_constants=True)
+        for flags in ((), (_REQUIRED_TEXT,))
+    ]
+
+
+def _declare_logic() -> None:
+    testable = (BOOLEAN, STRING, *NUMBERS, Type.GROUP)
+    anything = (*VALUE_TYPES, Type.GROUP)
+    _declare("true", "True.", overload(gives=BOOLEAN, python="True"))
+    _declare("false", "False.", overload(gives=BOOLEAN, python="False"))
+    _declare("not", "True for false, empty, zero and ''.", *_of_any(testable, BOOLEAN, "not {0}"))
+    _declare("boolean", "False for false, empty, zero and ''.", *_of_any(testable, BOOLEAN, bool))
+    _declare("empty", "Whether there is no value.", *_of_any(anything, BOOLEAN, "{0} is None"))
+    _declare("exists", "Whether there is a value.", *_of_any(anything, BOOLEAN, "{0} is not None"))
+
+
+def _declare_numbers() -> None:
+    unchanged = overload(INTEGER, gives=INTEGER, python="{0}")
+    places = Parameter(INTEGER, WhenEmpty.FAILS)
+    _declare(
+        "abs",
+        "The number without its sign.",
+        overload(INTEGER, gives=INTEGER, python=abs),
+        overload(DECIMAL, gives=DECIMAL, python="{0}.copy_abs()"),
+    )
+    for name, help_text, python in (
+        ("ceiling", "The number rounded up.", "{0}.to_integral_value('ROUND_CEILING')"),
+        ("floor", "The number rounded down.", "{0}.to_integral_value('ROUND_FLOOR')"),
+        ("round", "The nearest whole number; a half goes up.", numeric.round_half_up),
+    ):
+        _declare(name, help_text, unchanged, overload(DECIMAL, gives=DECIMAL, python=python))
+    _declare(
+        "round-half-to-even",
+        "The number rounded to so many places; a half goes to the even digit.",
+        unchanged,
+        overload(DECIMAL, gives=DECIMAL, python=numeric.round_decimal_half_even),
+        overload(INTEGER, places, gives=INTEGER, python=numeric.round_integer_half_even),
+        overload(DECIMAL, places, gives=DECIMAL, python=numeric.round_decimal_half_even),
+    )
+
+
+def _declare_strings() -> None:
+    _declare("string", "The value as text; '' when it is empty.", *_of_any(VALUE_TYPES, STRING, lexical.to_text))
+    _declare("concat", "Two or more values of any type, joined as text.", concatenation(2))
+    _declare(
+        "substring",
+        "The text from a position, counted from 1, for a length or to its end.",
+        overload(_TEXT, _REQUIRED_NUMBER, gives=STRING, python=strings.substring),
+        overload(_TEXT, _REQUIRED_NUMBER, _REQUIRED_NUMBER, gives=STRING, python=strings.substring),
+    )
+    _declare(
+        "substring-before", "What precedes the second text in the first.", *_collated(_TEXT, STRING, strings.before)
+    )
+    _declare("substring-after", "What follows the second text in the first.", *_collated(_TEXT, STRING, strings.after))
+    _declare("string-length", "The number of characters.", overload(_TEXT, gives=INTEGER, python=len))
+    _declare(
+        "normalize-space",
+        "The text with single spaces inside it and none around it.",
+        overload(_TEXT, gives=STRING, python=strings.normalize_space),
+    )
+    _declare("upper-case", "The text in capitals.", overload(_TEXT, gives=STRING, python=str.upper))
+    _declare("lower-case", "The text in small letters.", overload(_TEXT, gives=STRING, python=str.lower))
+    _declare(
+        "translate",
+        "The text with each character of the second text replaced by its counterpart in the third.",
+        overload(_TEXT, _REQUIRED_TEXT, _REQUIRED_TEXT, gives=STRING, python=strings.translate),
+    )
+    _declare("contains", "Whether the second text is in the first.", *_collated(_TEXT, BOOLEAN, str.__contains__))
+    _declare(
+        "starts-with", "Whether the first text starts with the second.", *_collated(_TEXT, BOOLEAN, str.startswith)
+    )
+    _declare("ends-with", "Whether the first text ends with the second.", *_collated(_TEXT, BOOLEAN, str.endswith))
+    _declare(
+        "compare",
+        "-1, 0 or 1, as the first text sorts before, with or after the second.",
+        *_collated(Parameter(STRING), INTEGER, strings.compare),
+    )
+    _declare(
+        "matches",
+        "Whether a regular expression matches in the text. Flags: s, m, i, x.",
+        *_with_flags(_TEXT, _REQUIRED_TEXT, gives=BOOLEAN, python=patterns.matches),
+    )
+    _declare(
+        "replace",
+        "The text with each match of a regular expression replaced; $1 is its first group.",
+        *_with_flags(_TEXT, _REQUIRED_TEXT, _REQUIRED_TEXT, gives=STRING, python=patterns.replace),
+    )
+
+
+def _declare_getter(part: str, source: Type, gives: Type, python: str | Callable[..., Any], **traits: bool) -> None:
+    getter = overload(source, gives=gives, python=python, **traits)
+    _declare(f"{part}-from-{source}", f"The {part} of {source.with_article}.", getter)
+
+
+def _declare_getters() -> None:
+    for source in (Type.DATE_TIME, Type.DATE):
+        for part in ("year", "month", "day"):
+            _declare_getter(part, source, INTEGER, f"{{0}}.{part}")
+    for source in (Type.DATE_TIME, Type.TIME):
+        _declare_getter("hours", source, INTEGER, "{0}.hour")
+        _declare_getter("minutes", source, INTEGER, "{0}.minute")
+        _declare_getter("seconds", source, DECIMAL, temporal.seconds_of)
+    for source in MOMENTS:
+        _declare_getter("timezone", source, DURATION, "{0}.utcoffset()", may_be_empty=True)
+    for part in ("years", "months"):
+        _declare_getter(part, DURATION, INTEGER, lambda _length: 0)
+    for part, below in (("days", None), ("hours", 24), ("minutes", 60)):
+        component = partial(temporal.whole_units, unit=timedelta(**{part: 1}), below=below)
+        _declare_getter(part, DURATION, INTEGER, component)
+    _declare_getter("seconds", DURATION, DECIMAL, temporal.seconds_component)
+
+
+def _declare_times() -> None:
+    offset = Parameter(DURATION, WhenEmpty.IS_PASSED)
+    for type_, from_clock, adjust in (
+        (Type.DATE_TIME, "{0}", temporal.adjust),
+        (Type.DATE, temporal.date_of, temporal.adjust_date),
+        (Type.TIME, "{0}.timetz()", temporal.adjust_time),
+    ):
+        reading = overload(Type.DATE_TIME, gives=type_, python=from_clock, keeps_utc=True)
+        _declare(f"current-{type_}", f"The clock's {type_}, in UTC.", reading, reads_clock=True)
+        _declare(
+            f"adjust-{type_}-to-timezone",
+            f"The {type_} at an offset from UTC; in UTC with no offset, and without a zone with ().",
+            overload(type_, gives=type_, python=adjust),
+            overload(type_, offset, gives=type_, python=adjust),
+        )
+    _declare(
+        "dateTime",
+        "The value as a dateTime, or a date and a time put together.",
+        *CONSTRUCTORS[Type.DATE_TIME],
+        overload(Type.DATE, Type.TIME, gives=Type.DATE_TIME, python=temporal.combine),
+    )
+
+
+_declare_logic()
+_declare_numbers()
+_declare_strings()
+_declare_getters()
+_declare_times()
