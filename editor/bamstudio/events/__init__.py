@@ -1,0 +1,1 @@
+"""Business events: their definitions, their fields, and the files that hold them."""

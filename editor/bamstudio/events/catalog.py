@@ -1,0 +1,99 @@
+"""All the event definitions and XML schemas of a project."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bamstudio.document.encoding import decode_xml
+from bamstudio.document.files import read_bytes, read_text
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.cbe_definitions import read_cbe_definitions
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.events.wso2 import read_stream
+
+if TYPE_CHECKING:
+    from bamstudio.events.schemas import Schemas
+
+_BUILT_IN = {name: EventDefinition(name) for name in ("event", "WBI.MonitoringEvent")}
+_SCHEMA_SUFFIXES = (".xsd", ".wsdl")
+
+
+class Catalog:
+    def __init__(self, files: Iterable[Path] = ()) -> None:
+        self.errors: list[InputError] = []
+        self._declared: dict[str, EventDefinition] = {}
+        self._schemas: Schemas | None = None
+        for path in files:
+            try:
+                self._read(path)
+            except InputError as error:
+                self.errors.append(error)
+        self.definitions = {name: self._inherited(definition) for name, definition in self._declared.items()}
+        aliased = {alias: definition for definition in self.definitions.values() for alias in definition.aliases}
+        self._by_any_name = _BUILT_IN | aliased | self.definitions
+
+    def find(self, name: str | None) -> EventDefinition | None:
+        return self._by_any_name.get(name or "")
+
+    @property
+    def schemas(self) -> "Schemas":
+        if self._schemas is None:
+            from bamstudio.events.schemas import Schemas  # xmlschema is slow to import, and most models need none
+
+            self._schemas = Schemas()
+        return self._schemas
+
+    def _read(self, path: Path) -> None:
+        suffix = path.suffix.lower()
+        if suffix in _SCHEMA_SUFFIXES:
+            self.schemas.add(path)
+        elif suffix == ".json":
+            self._declare(read_stream(read_text(path), path))
+        elif suffix == ".cbe":
+            for definition in read_cbe_definitions(decode_xml(read_bytes(path), path)[0], path):
+                self._declare(definition)
+        else:
+            raise InputError("Event definitions come from .cbe, .xsd, .wsdl and WSO2 .json files.", path, 1, 1)
+
+    def _declare(self, definition: EventDefinition) -> None:
+        first = self._declared.setdefault(definition.name, definition)
+        if (first.fields, first.parent) == (definition.fields, definition.parent):
+            return
+        if first.is_stream and definition.aliases and definition.aliases != first.aliases:
+            self._declare(replace(definition, name=definition.aliases[0], aliases=()))
+        else:
+            where = f"{first.file.name}, line {first.line}" if first.file else ""
+            self._report(definition, f"{quoted(definition.name)} is already defined differently in {where}.")
+
+    def _inherited(self, definition: EventDefinition) -> EventDefinition:
+        fields: dict[str, FieldDefinition] = {}
+        properties: dict[str, str | None] = {}
+        for ancestor in reversed(self._lineage(definition)):
+            fields = _merged(fields, ancestor.fields)
+            properties |= ancestor.properties
+        return replace(definition, fields=fields, properties=properties)
+
+    def _lineage(self, definition: EventDefinition) -> list[EventDefinition]:
+        lineage = {definition.name: definition}
+        name = definition.parent
+        while name in self._declared and name not in lineage:
+            lineage[name] = self._declared[name]
+            name = lineage[name].parent
+        if name == definition.name and name not in _BUILT_IN:
+            self._report(definition, f"{quoted(name)} inherits from itself.")
+        elif name and len(lineage) == 1 and name not in _BUILT_IN:
+            advice = suggestion(name, [*self._declared, *_BUILT_IN])
+            self._report(definition, f"The parent {quoted(name)} is not defined.{advice}")
+        return list(lineage.values())
+
+    def _report(self, definition: EventDefinition, message: str) -> None:
+        self.errors.append(InputError(message, definition.file, definition.line, 1))
+
+
+def _merged(inherited: dict[str, FieldDefinition], own: dict[str, FieldDefinition]) -> dict[str, FieldDefinition]:
+    merged = dict(inherited)
+    for name, field in own.items():
+        inner = inherited[name].children if name in inherited else {}
+        merged[name] = replace(field, children=_merged(inner, field.children))
+    return merged

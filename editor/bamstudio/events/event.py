@@ -1,0 +1,29 @@
+"""One event, as it arrived or as the model emitted it. Its fields get their types only when a model reads them."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+
+class Event(msgspec.Struct, gc=False):
+    type: str | None
+    time: datetime | None
+    """In UTC."""
+    data: dict[str, Any]
+    file: str = ""
+    line: int = 0
+    extra: dict[str, Any] | None = None
+    """What is neither type, time nor data, under `predefinedData` and `propertyData`."""
+    xml: bytes | None = None
+    """The event's XML, for event parts to read. Bytes, so that events can be sorted on disk and sent to a process."""
+    problem: str | None = None
+    """Why this could not be read. It travels with the other events, to be reported in its place."""
+
+    @property
+    def source(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+def unreadable(problem: str, file: str, line: int, time: datetime | None = None) -> Event:
+    return Event(None, time, {}, file, line, problem=problem)

@@ -1,0 +1,163 @@
+"""One place in an event that a model reads or assigns."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from bamstudio.document.wellformed import SAFE_PARSING
+from bamstudio.events.conversion import convert
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.event import Event
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type, Value
+
+EXTENDED_DATA, PREDEFINED_DATA, PROPERTY_DATA = "extendedData", "predefinedData", "propertyData"
+OWN_VALUE = ""
+"""The key of a field's own value, when it also has fields inside it."""
+_MISSING = object()
+_NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
+
+
+class FieldStep(NamedTuple):
+    name: str
+    position: int = 1
+    namespace: str = ""
+    is_attribute: bool = False
+
+    @property
+    def tag(self) -> str:
+        return f"{{{self.namespace}}}{self.name}" if self.namespace else self.name
+
+
+@dataclass(frozen=True)
+class Field:
+    """A field under `extendedData`. Subclasses find their values elsewhere in the event."""
+
+    steps: tuple[FieldStep, ...]
+    type: Type
+    default: str | None = None
+    bounds: range | None = None
+    declared_names: frozenset[str] = field(default=frozenset(), compare=False)
+    """Names that belong to a field of the definition exactly, and so are no other spelling of this one."""
+
+    @property
+    def label(self) -> str:
+        return "/".join(step.name + (f"[{step.position}]" if step.position > 1 else "") for step in self.steps)
+
+    def read(self, event: Event) -> Value:
+        raw = self._find(event)
+        try:
+            return convert(self.type, self.default if raw is _MISSING else raw)
+        except EvaluationError as error:
+            raise EvaluationError(f"in the field {self.label}, {error}") from error
+
+    def write(self, event: Event, value: Value) -> None:
+        if self.bounds and value is not None and value not in self.bounds:
+            raise EvaluationError(f"{value} does not fit the field {self.label}, which holds up to {self.bounds[-1]}")
+        container = self._container(event)
+        for step in self.steps[:-1]:
+            container = _put(container, step, {}, keep_existing=True)
+        _put(container, self.steps[-1], value, keep_existing=False)
+
+    def _find(self, event: Event) -> object:
+        return self._descend(event.data)
+
+    def _container(self, event: Event) -> dict[str, Any]:
+        return event.data
+
+    def _descend(self, found: Any) -> object:
+        for step in self.steps:
+            if not isinstance(found, dict):
+                return _MISSING if found is None or found is _MISSING else [found]  # a list converts to no type
+            found = found[step.name] if step.name in found else self._spelled_otherwise(found, step.name)
+            if isinstance(found, list):
+                found = found[step.position - 1] if step.position <= len(found) else None
+            elif step.position > 1:
+                found = None
+        return found.get(OWN_VALUE, found) if isinstance(found, dict) else found
+
+    def _spelled_otherwise(self, data: dict[str, Any], name: str) -> object:
+        wanted = loose_name(name)
+        others = (key for key in data if key not in self.declared_names)
+        return next((data[key] for key in others if loose_name(str(key)) == wanted), _MISSING)
+
+
+@dataclass(frozen=True)
+class EnvelopeField(Field):
+    """A field under `predefinedData` or `propertyData`."""
+
+    section: str = PREDEFINED_DATA
+
+    def _find(self, event: Event) -> object:
+        if self == CREATION_TIME:
+            return event.time
+        if self.section == PREDEFINED_DATA and self.steps[0].name == "extensionName":
+            return event.type
+        found = self._descend((event.extra or {}).get(self.section))
+        # A table has only columns, and a line of JSON may have only data.
+        return self._descend(event.data) if found is _MISSING else found
+
+    def _container(self, event: Event) -> dict[str, Any]:
+        event.extra = event.extra or {}
+        container: dict[str, Any] = event.extra.setdefault(self.section, {})
+        return container
+
+
+CREATION_TIME = EnvelopeField((FieldStep("creationTime"),), Type.DATE_TIME)
+
+
+@dataclass(frozen=True)
+class PartField(Field):
+    """A field of an event part; its first step is the part's id. In an event that is not XML, that id is a group."""
+
+    part_path: str = ""
+    namespaces: tuple[tuple[str, str], ...] = ()
+
+    def _find(self, event: Event) -> object:
+        if event.xml is None:
+            return self._descend(event.data)
+        try:
+            found = part_selector(self.part_path, self.namespaces)(xml_root(event.xml))
+        except etree.XPathError as error:
+            raise EvaluationError(f"the path of the part {self.steps[0].name} cannot be followed: {error}") from error
+        nodes = found if isinstance(found, list) else [found]
+        for step in self.steps[1:]:
+            nodes = [child for node in nodes if isinstance(node, etree._Element) for child in _children(node, step)]
+        if not nodes:
+            return _MISSING
+        if self.type is Type.GROUP:
+            return True
+        if not isinstance(nodes[0], etree._Element):
+            return nodes[0]
+        return None if nodes[0].get(_NIL) in ("true", "1") else "".join(nodes[0].itertext())
+
+
+@lru_cache(maxsize=1)
+def xml_root(xml: bytes) -> etree._Element:
+    """Cached, because each field of an event is read right after the one before."""
+    parser: etree.XMLParser = etree.XMLParser(**SAFE_PARSING)
+    return etree.fromstring(xml, parser)
+
+
+@lru_cache(maxsize=1024)
+def part_selector(path: str, namespaces: tuple[tuple[str, str], ...]) -> etree.XPath:
+    absolute = path if path.startswith("/") else f"/{path}"
+    return etree.XPath(absolute, namespaces=dict(namespaces), regexp=False, smart_strings=False)
+
+
+def _children(node: etree._Element, step: FieldStep) -> list[Any]:
+    if step.is_attribute:
+        return [node.get(step.tag)] if step.tag in node.attrib else []
+    return list(node.iterchildren(step.tag))[step.position - 1 : step.position]
+
+
+def _put(container: dict[str, Any], step: FieldStep, value: Any, keep_existing: bool) -> Any:
+    existing = container.get(step.name)
+    items = existing if isinstance(existing, list) else [existing]
+    items += [None] * (step.position - len(items))
+    if not (keep_existing and isinstance(items[step.position - 1], dict)):
+        items[step.position - 1] = value
+    container[step.name] = items if len(items) > 1 else items[0]
+    return items[step.position - 1]

@@ -1,0 +1,70 @@
+"""A file of events, which may be compressed and can be read more than once."""
+
+import gzip
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TextIO
+
+from bamstudio import limits
+from bamstudio.errors import InputError
+
+TOO_LARGE = f"the event is over the limit of {limits.EVENT_BYTES // limits.MEGABYTE} MB"
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class EventFile:
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        self.path = path
+        self.name = name or str(path)
+        self._reading: IO[bytes] | None = None
+        self._is_done = False
+        try:
+            with path.open("rb") as file:
+                self._is_compressed = file.read(2) == _GZIP_MAGIC
+            self.size = path.stat().st_size
+        except OSError as error:
+            raise InputError(f"Cannot read this file: {error.strerror}.", self.name) from error
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def position(self) -> int:
+        """How many bytes the present or last reading has got through."""
+        return self._reading.tell() if self._reading else self.size * self._is_done
+
+    def beginning(self) -> bytes:
+        with gzip.open(self.path) if self._is_compressed else self.path.open("rb") as file:
+            return file.read(4096)
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[IO[bytes]]:
+        with self.path.open("rb") as file:
+            outer, self._reading = self._reading, self._reading or file
+            try:
+                yield gzip.GzipFile(fileobj=file) if self._is_compressed else file  # type: ignore[misc]
+            finally:
+                self._reading, self._is_done = outer, True
+
+    @contextmanager
+    def open_text(self, encoding: str | None) -> Iterator[TextIO]:
+        """Bytes that are not of the encoding become lone surrogates, so that readers can name their line."""
+        with self.open_bytes() as file, io.TextIOWrapper(file, encoding or "utf-8", "surrogateescape") as text:
+            if text.read(1) != "\ufeff":
+                text.seek(0)
+            yield text
+
+
+def wrong_encoding(encoding: str | None) -> str:
+    return f"this is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or --encoding utf-16"
+
+
+def skip_long_line(text: TextIO, name: str, line: int) -> None:
+    for _ in range(limits.SKIPPED_LINE_BYTES // limits.MEGABYTE):
+        rest = text.readline(limits.MEGABYTE)
+        if not rest or rest.endswith("\n"):
+            return
+    raise InputError(f"This line does not end, and {TOO_LARGE}.", name, line)

@@ -1,0 +1,146 @@
+"""Events in JSON Lines and in JSON documents: ours, CloudEvents, flat records and WSO2's."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from bamstudio import limits
+from bamstudio.events import wso2
+from bamstudio.events.event import Event, unreadable
+from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
+from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, skip_long_line, wrong_encoding
+from bamstudio.events.readers.json_values import TOO_DEEP, BrokenJsonError, JsonValues, is_too_deep
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.records import RecordReader, key_like
+
+_STRING = re.compile(r'"(\d[^"\\]{5,40})"')
+
+
+class _Usual(msgspec.Struct, gc=False):
+    """The form that nearly every line has, which msgspec decodes and checks in one pass."""
+
+    type: str
+    time: datetime
+    data: dict[str, Any]
+    id: Any = None
+    predefined: Any = msgspec.field(name=PREDEFINED_DATA, default=None)
+    properties: Any = msgspec.field(name=PROPERTY_DATA, default=None)
+
+
+_decode_usual = msgspec.json.Decoder(_Usual, float_hook=Decimal).decode
+_decode_any = msgspec.json.Decoder(float_hook=Decimal).decode
+
+
+def read_json_lines(file: EventFile, options: ReadOptions) -> Iterator[Event]:
+    name = file.name
+    reader = _JsonReader(file, options)
+    is_overridden = options.type or options.type_column or options.time_column or options.fields_by_column
+    # A line shorter than this cannot be nested too deeply, which spares it that check.
+    longest_unchecked = 0 if is_overridden else 2 * limits.DATA_DEPTH
+    with file.open_text(options.encoding) as text:
+        for number, line in enumerate(iter(partial(text.readline, limits.EVENT_BYTES + 1), ""), 1):
+            if len(line) > limits.EVENT_BYTES:
+                yield unreadable(TOO_LARGE, name, number)
+                if not line.endswith("\n"):
+                    skip_long_line(text, name, number)
+                continue
+            if len(line) < longest_unchecked or (not is_overridden and _is_shallow(line)):
+                try:
+                    usual = _decode_usual(line)
+                except (ValueError, ArithmeticError):
+                    pass
+                else:
+                    if usual.time.tzinfo is UTC:
+                        has_extra = usual.id is not None or usual.predefined or usual.properties
+                        extra = _extra(usual.id, usual.predefined, usual.properties) if has_extra else None
+                        yield Event(usual.type, usual.time, usual.data, name, number, extra)
+                        continue
+            yield from reader.from_line(line, number)
+
+
+def read_json_document(file: EventFile, options: ReadOptions) -> Iterator[Event]:
+    reader = _JsonReader(file, options)
+    with file.open_text(options.encoding) as text:
+        try:
+            for line, value in JsonValues(text):
+                yield from reader.from_value(value, line)
+        except BrokenJsonError as error:
+            yield unreadable(f"{error}. The rest of the file was not read", file.name, error.line)
+
+
+def _is_shallow(line: str) -> bool:
+    return line.count("{") + line.count("[") < limits.DATA_DEPTH
+
+
+class _JsonReader:
+    def __init__(self, file: EventFile, options: ReadOptions) -> None:
+        self._file = file
+        self._options = options
+        self._records = RecordReader(file.name, options, self._all_times)
+
+    def from_line(self, line: str, number: int) -> Iterator[Event]:
+        if not line.strip():
+            return
+        try:
+            value = _decode_any(line.lstrip("\ufeff"))
+        except UnicodeError:
+            problem = wrong_encoding(self._options.encoding)
+        except RecursionError:
+            problem = TOO_DEEP
+        except (ValueError, ArithmeticError) as error:
+            problem = f"this is not valid JSON: {str(error).removeprefix('JSON is malformed: ').lower()}"
+        else:
+            yield from self.from_value(value, number)
+            return
+        yield unreadable(problem, self._file.name, number)
+
+    def from_value(self, value: Any, line: int) -> Iterator[Event]:
+        if is_too_deep(value):
+            yield unreadable(TOO_DEEP, self._file.name, line)
+        else:
+            yield from (self._event(item, line) for item in _unwrapped(value))
+
+    def _event(self, item: Any, line: int) -> Event:
+        if not isinstance(item, dict):
+            return unreadable('an event is an object with "type", "time" and "data"', self._file.name, line)
+        if wso2.is_event(item):
+            return self._records.typed_event(line, None, None, wso2.flattened(item))
+        type_name, time, data = (item.get(key_like(item, name) or "") for name in ("type", "time", "data"))
+        if not isinstance(data, dict):
+            if data is not None and item.keys() <= {"type", "time", "data", "id", "source", "specversion"}:
+                return unreadable('"data" must be an object', self._file.name, line)
+            data = item
+        for column in filter(None, (self._options.type_column, self._options.time_column)):
+            if (key := key_like(item, column)) is not None:
+                data.setdefault(key, item[key])
+        extra = _extra(item.get("id"), item.get(PREDEFINED_DATA), item.get(PROPERTY_DATA))
+        return self._records.typed_event(line, type_name, time, data, extra=extra)
+
+    def _all_times(self) -> Iterator[str]:
+        with self._file.open_text(self._options.encoding) as text:
+            for line in iter(partial(text.readline, limits.EVENT_BYTES), ""):
+                yield from _STRING.findall(line)
+
+
+def _unwrapped(value: Any) -> Iterator[Any]:
+    """The events inside lists, and inside WSO2's "events" and "event"."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _unwrapped(item)
+    elif (
+        isinstance(value, dict) and len(value) == 1 and isinstance(value.get("events", value.get("event")), dict | list)
+    ):
+        yield from _unwrapped(*value.values())
+    else:
+        yield value
+
+
+def _extra(identifier: object, predefined: object, properties: object) -> dict[str, Any]:
+    given = predefined if isinstance(predefined, dict) else {}
+    own_id = {} if identifier is None else {"globalInstanceId": identifier}
+    return {PREDEFINED_DATA: own_id | given, PROPERTY_DATA: properties}

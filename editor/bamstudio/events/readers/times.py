@@ -1,0 +1,169 @@
+"""Dates and times as people and their programs spell them."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+COUNTED_FORMATS: dict[str, tuple[datetime, int | Decimal]] = {
+    "epoch": (_EPOCH, 1_000_000),
+    "epoch-ms": (_EPOCH, 1_000),
+    "epoch-us": (_EPOCH, 1),
+    "epoch-ns": (_EPOCH, Decimal("0.001")),
+    "excel": (datetime(1899, 12, 30), 86_400_000_000),
+}
+"""Times written as a number: when it counts from, and its unit in microseconds."""
+_EPOCH_BY_DIGITS = {9: "epoch", 10: "epoch", 12: "epoch-ms", 13: "epoch-ms", 16: "epoch-us", 19: "epoch-ns"}
+_COMPACT_FORMATS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_NUMBER = re.compile(r"(\d{1,20})(?:[.,]\d{1,20})?", re.ASCII)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?|\d{8}T\d{4}.*", re.ASCII)
+_CLOCK = re.compile(
+    r"""(?:(?<=\d)T|(?<![\d.:]))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?
+        (?:\s*(?P<half>[AP])\.?M\b\.?)?
+        (?:\s*(?P<utc>Z\b|UTC|GMT))?(?:\s*(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?", re.ASCII)
+_YEAR_LAST = re.compile(r"(\d\d?)(?P<mark>[-/.]) ?(\d\d?)(?P=mark) ?(\d{4}|\d\d)(?!\d)", re.ASCII)
+
+
+class TimeReader:
+    """Raises `EvaluationError` for a value that is no time, and `InputError` when the file's times are ambiguous."""
+
+    def __init__(self, options: ReadOptions, all_times: Callable[[], Iterable[str]] = tuple) -> None:
+        """`all_times` is asked once, if ever, to learn from the whole file whether days or months come first."""
+        self._options = options
+        self._all_times = all_times
+
+    def event_time(self, cell: object) -> datetime | None:
+        if cell is None or cell == "":
+            return None
+        try:
+            return temporal.in_utc(self.moment(cell))
+        except OverflowError as error:
+            raise EvaluationError(f"the time {quoted(cell)} is out of range") from error
+
+    def moment(self, cell: object) -> datetime:
+        try:
+            moment = cell if isinstance(cell, datetime) else self._parse(" ".join(str(cell).split()))
+            if moment.tzinfo is None and self._options.zone:
+                return temporal.adjust(moment, moment.replace(tzinfo=self._options.zone).utcoffset())
+        except (ValueError, ArithmeticError, EvaluationError) as error:
+            pattern = self._options.time_format
+            advice = f"does not fit --time-format {pattern}" if pattern else "is not a date and time; see --time-format"
+            raise EvaluationError(f"{quoted(cell)} {advice}") from error
+        return moment
+
+    def _parse(self, text: str) -> datetime:
+        pattern = self._options.time_format
+        if pattern in COUNTED_FORMATS:
+            if _NUMBER.fullmatch(text):
+                return _counted(text, pattern)
+        elif pattern:
+            try:
+                return datetime.strptime(text, pattern)
+            except ValueError:
+                pass  # The pattern is for the time column; other columns may be spelled otherwise.
+        if _ISO.fullmatch(text) and "24:00:00" not in text:
+            return datetime.fromisoformat(text)
+        if number := _NUMBER.fullmatch(text):
+            return _from_number(text, len(number[1]))
+        clock = _CLOCK.search(text)
+        rest = f"{text[: clock.start()]} {text[clock.end() :]}" if clock else text
+        midnight = datetime.combine(self._day(rest.strip(" ,").removesuffix(" at")), time())
+        return _on_day(midnight, clock) if clock else midnight
+
+    def _day(self, text: str) -> date:
+        if match := _YEAR_FIRST.fullmatch(text):
+            return date(*map(int, match.groups()))
+        if match := _YEAR_LAST.fullmatch(text):
+            first, second, year = int(match[1]), int(match[3]), match[4]
+            day, month = (first, second) if self._is_day_first(match) else (second, first)
+            return date(int(year) if len(year) == 4 else datetime.strptime(year, "%y").year, month, day)
+        return _spelled_out_day(text)
+
+    def _is_day_first(self, match: re.Match[str]) -> bool:
+        first, second, mark, pattern = int(match[1]), int(match[3]), match["mark"], self._options.time_format or ""
+        if "%d" in pattern and "%m" in pattern:
+            return pattern.index("%d") < pattern.index("%m")
+        if mark == "-" and len(match[4]) == 2:
+            raise _ambiguous(match[0], "its year could be first or last", "'%d-%m-%y %H:%M:%S' or '%y-%m-%d %H:%M:%S'")
+        if first > 12 or second > 12 or first == second:
+            return first > 12
+        if len(self._orders_seen) == 1:
+            return self._orders_seen == {"day first"}
+        if mark == "." and not self._orders_seen:
+            return True  # Nobody puts the month first with dots.
+        patterns = f"'%d{mark}%m{mark}%Y %H:%M:%S' or '%m{mark}%d{mark}%Y %H:%M:%S'"
+        raise _ambiguous(match[0], "it could be day first or month first", patterns)
+
+    @cached_property
+    def _orders_seen(self) -> set[str]:
+        dates = filter(None, map(_YEAR_LAST.match, self._all_times()))
+        pairs = {(int(match[1]), int(match[3])) for match in dates}
+        return {
+            "day first" if first > 12 else "month first" for first, second in pairs if (first > 12) != (second > 12)
+        }
+
+
+def time_of_day(text: str) -> time | None:
+    clock = _CLOCK.fullmatch(text)
+    return _on_day(datetime(2000, 1, 1), clock).timetz() if clock else None
+
+
+def _on_day(midnight: datetime, clock: re.Match[str]) -> datetime:
+    hour = int(clock["hour"])
+    if clock["half"]:
+        if hour > 12:
+            raise ValueError("not an hour of half a day")
+        hour = hour % 12 + 12 * (clock["half"].upper() == "P")
+    zone = (
+        f"{clock['sign']}{clock['hours']:0>2}:{clock['minutes'] or '00'}" if clock["sign"] else "Z" * bool(clock["utc"])
+    )
+    seconds = f"{clock['second'] or '00'}.{clock['fraction'] or 0}"
+    moment: datetime = lexical.parse(Type.DATE_TIME, f"{midnight.date()}T{hour:02}:{clock['minute']}:{seconds}{zone}")
+    return moment
+
+
+def _counted(text: str, format_name: str) -> datetime:
+    start, unit = COUNTED_FORMATS[format_name]
+    microseconds = round(Decimal(text.replace(",", ".")) * unit)
+    # A spreadsheet's fraction of a day is too coarse for anything below a second.
+    return start + timedelta(microseconds=round(microseconds, -6) if format_name == "excel" else microseconds)
+
+
+def _from_number(text: str, digits: int) -> datetime:
+    is_compact = digits == len(text) and digits in _COMPACT_FORMATS and text.startswith(("19", "20"))
+    if is_compact:
+        return datetime.strptime(text, _COMPACT_FORMATS[digits])
+    if digits in _EPOCH_BY_DIGITS:
+        return _counted(text, _EPOCH_BY_DIGITS[digits])
+    if digits == 5:
+        raise _ambiguous(text, "it could count seconds, or days as spreadsheets do", "excel, epoch or epoch-ms")
+    raise ValueError("a number that is no usual time")
+
+
+@lru_cache(maxsize=1024)
+def _spelled_out_day(text: str) -> date:
+    from dateutil import parser  # slow to import, and rarely needed
+
+    if len(text) > 60 or not re.search(r"[A-Za-z]{3}", text):
+        raise ValueError("no month is named")
+    # dateutil fills in what is missing. Two different fillings show whether anything was.
+    fillings = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    first, second = (parser.parse(text, default=filling, dayfirst=True, ignoretz=True) for filling in fillings)
+    if first != second or first.time() != time():
+        raise ValueError("not a whole date")
+    return first.date()
+
+
+def _ambiguous(text: str, cause: str, formats: str) -> InputError:
+    return InputError(f"The time {quoted(text)} is ambiguous: {cause}. Settle it with --time-format {formats}.")

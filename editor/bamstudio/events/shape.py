@@ -1,0 +1,132 @@
+"""What paths are valid inside one inbound or outbound event: its definition's fields, the envelope and its parts."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from bamstudio.errors import quoted, suggestion
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.events.fields import (
+    EXTENDED_DATA,
+    PREDEFINED_DATA,
+    PROPERTY_DATA,
+    EnvelopeField,
+    Field,
+    FieldStep,
+    PartField,
+)
+from bamstudio.expressions.errors import UnknownNameError
+from bamstudio.expressions.syntax import Step
+from bamstudio.expressions.types import Type
+
+if TYPE_CHECKING:
+    from bamstudio.events.schemas import SchemaType
+
+CBE_NAMESPACE = "http://www.ibm.com/AC/commonbaseevent1_0_1"
+
+
+def _typed(type_name: str, names: str) -> dict[str, FieldDefinition]:
+    return {name: FieldDefinition(name, type_name) for name in names.split()}
+
+
+_COMPONENT = _typed(
+    "string",
+    "application component componentIdType componentType executionEnvironment instanceId location locationType "
+    "processId subComponent threadId",
+)
+PREDEFINED_FIELDS = {
+    **_typed("dateTime", "creationTime"),
+    **_typed("string", "extensionName globalInstanceId localInstanceId msg version"),
+    **_typed("short", "severity priority repeatCount"),
+    **_typed("long", "sequenceNumber elapsedTime"),
+    "sourceComponentId": FieldDefinition("sourceComponentId", "noValue", children=_COMPONENT),
+    "reporterComponentId": FieldDefinition("reporterComponentId", "noValue", children=_COMPONENT),
+    "situation": FieldDefinition("situation", "noValue", children=_typed("string", "categoryName")),
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    path: str
+    type: "SchemaType"
+    namespaces: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class EventShape:
+    definition: EventDefinition | None
+    parts: Mapping[str, Part] = field(default_factory=dict)
+    namespaces: Mapping[str, str] = field(default_factory=dict)
+
+    def declared_fields(self) -> Iterator[Field]:
+        """The fields of the definition, all of which are checked when an event arrives."""
+        for path, definition in self.definition.leaves() if self.definition else ():
+            yield self._data_field(tuple(map(FieldStep, path)), definition)
+
+    def field(self, event: Step, steps: Sequence[Step]) -> Field:
+        sections = [EXTENDED_DATA, PREDEFINED_DATA, PROPERTY_DATA, *self.parts]
+        if not steps:
+            raise _unknown(event, f"Name a field of this event, as in {event.name}/{EXTENDED_DATA}/….")
+        section, *inner = steps
+        if section.name in self.parts:
+            return self._part_field(section, inner)
+        if section.name not in sections:
+            raise _not_among(section, sections, f"An event has {', '.join(sections)}, but no")
+        if not inner:
+            raise _unknown(section, f"Name a field under {section.name}.")
+        path = tuple(FieldStep(step.name, step.position or 1) for step in inner)
+        if section.name == PREDEFINED_DATA:
+            found = _walk(PREDEFINED_FIELDS, inner, "Common Base Events have no")
+            return EnvelopeField(path, found.type, None, None if found.type is Type.DATE_TIME else found.bounds)
+        if section.name == PROPERTY_DATA:
+            default = self.definition.properties.get(inner[0].name) if self.definition else None
+            return EnvelopeField(path, Type.STRING, default, section=PROPERTY_DATA)
+        if self.definition is None:
+            raise _unknown(section, f"{event.name} has no event type, so its {EXTENDED_DATA} is not defined.")
+        return self._data_field(path, _walk(self.definition.fields, inner, f"{self.definition.name} has no field"))
+
+    def _data_field(self, path: tuple[FieldStep, ...], definition: FieldDefinition) -> Field:
+        assert self.definition
+        return Field(path, definition.type, definition.default, definition.bounds, frozenset(self.definition.fields))
+
+    def _part_field(self, first: Step, steps: Sequence[Step]) -> Field:
+        part = self.parts[first.name]
+        current, default, path = part.type, None, [FieldStep(first.name)]
+        for step in steps:
+            path.append(self._qualified(step))
+            member = current.member(path[-1])
+            if member is None:
+                names = [self._spelled(each.step) for each in current.members()]
+                raise _not_among(step, names, f"{path[-2].name} has no")
+            current, default = member.type, member.default
+        found = current.as_field(path[-1].name, default)
+        return PartField(tuple(path), found.type, default, found.bounds, frozenset(), part.path, part.namespaces)
+
+    def _qualified(self, step: Step) -> FieldStep:
+        prefix, _, name = step.name.rpartition(":")
+        if prefix and prefix not in self.namespaces:
+            raise _unknown(step, f"The prefix {quoted(prefix)} is not declared in the model.")
+        if name in ("..", ".", "*"):
+            raise _unknown(step, f"Inside an event, each step is a name, not {quoted(name)}.")
+        return FieldStep(name, step.position or 1, self.namespaces[prefix] if prefix else "", step.is_attribute)
+
+    def _spelled(self, step: FieldStep) -> str:
+        prefix = next((prefix for prefix, uri in self.namespaces.items() if prefix and uri == step.namespace), None)
+        return ("@" if step.is_attribute else "") + (f"{prefix}:{step.name}" if prefix else step.tag)
+
+
+def _walk(fields: Mapping[str, FieldDefinition], steps: Sequence[Step], complaint: str) -> FieldDefinition:
+    for step in steps:
+        if step.name not in fields:
+            raise _not_among(step, fields, complaint)
+        found = fields[step.name]
+        fields, complaint = found.children, f"{found.name} has no field"
+    return found
+
+
+def _unknown(step: Step, message: str) -> UnknownNameError:
+    return UnknownNameError(message, step.start, step.end)
+
+
+def _not_among(step: Step, names: Iterable[str], complaint: str) -> UnknownNameError:
+    return _unknown(step, f"{complaint} {quoted(step.name)}.{suggestion(step.name, names)}")

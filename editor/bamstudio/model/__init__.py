@@ -1,0 +1,1 @@
+"""The metamodel, and typed views of a model's XML."""

@@ -1,0 +1,179 @@
+"""A model's XML seen through the metamodel."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from bamstudio.document.nodes import Node, scan
+from bamstudio.document.text import Lines, Span
+from bamstudio.document.value import Value
+from bamstudio.errors import InputError
+from bamstudio.expressions.types import SCHEMA_NAMESPACES, VALUE_TYPES, Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.metamodel import Field, Kind
+
+_NAMESPACE = re.compile(r"http://www\.ibm\.com/xmlns/prod/websphere/monitoring/(?P<version>[^/]+)/mm")
+_TYPES_BY_NAME = {str(type_): type_ for type_ in VALUE_TYPES} | {"dayTimeDuration": Type.DURATION}
+FIXED_TYPES = {kinds.COUNTER: Type.INTEGER, kinds.STOPWATCH: Type.DURATION}
+
+Address = tuple[tuple[str, int], ...]
+"""Tags with their positions among siblings of that tag. Unlike an id, it survives typing in any field."""
+
+
+class Element:
+    def __init__(self, node: Node, kind: Kind, parent: "Element | None", address: Address) -> None:
+        self.node = node
+        self.kind = kind
+        self.parent = parent
+        self.address = address
+        self.id = node.get("id") or ""
+        self.children = [
+            Element(child, child_kind, self, (*address, (child_kind.tag, position)))
+            for child_kind in kind.child_kinds
+            for position, child in enumerate(node.find_all(*child_kind.within, child_kind.tag))
+        ]
+        self.children.sort(key=document_order)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind.tag} {self.path}>"
+
+    @property
+    def name(self) -> str:
+        return self.get(fields.NAME) or self.id or f"Unnamed {self.kind.label.lower()}"
+
+    @property
+    def path(self) -> str:
+        """The absolute id path of the element, or of the nearest one around it that has an id."""
+        above = self.parent.path if self.parent else ""
+        return f"{above}/{self.id}" if self.kind.is_listed else above
+
+    @property
+    def owner(self) -> "Element":
+        """The element whose form shows this one: a map's metric, say."""
+        return next(each for each in self.lineage() if each.kind.is_listed)
+
+    @cached_property
+    def context(self) -> "Element | None":
+        """The context that the element is in; for a context, itself."""
+        return next((each for each in self.lineage() if each.kind is kinds.CONTEXT), None)
+
+    @cached_property
+    def by_id(self) -> "dict[str, Element]":
+        return {child.id: child for child in reversed(self.children) if child.id}
+
+    def lineage(self) -> "Iterator[Element]":
+        element: Element | None = self
+        while element:
+            yield element
+            element = element.parent
+
+    def is_within(self, other: "Element | None") -> bool:
+        return other is not None and other in self.lineage()
+
+    def of_kind(self, *wanted: Kind) -> "list[Element]":
+        return [child for child in self.children if child.kind in wanted]
+
+    def walk(self) -> "Iterator[Element]":
+        pending = [self]
+        while pending:
+            element = pending.pop()
+            yield element
+            pending += reversed(element.children)
+
+    def value(self, field: Field) -> Value | None:
+        holder = self.node.find(*field.within) if field.within else self.node
+        if holder is None:
+            return None
+        if field.attribute is None:
+            return holder.content
+        return holder.attributes.get(field.attribute) or holder.attributes.get(field.old_attribute or "")
+
+    def get(self, field: Field) -> str:
+        """The field's text, which is blank when the field is absent."""
+        value = self.value(field)
+        return value.text if value else ""
+
+    def flag(self, field: Field) -> bool:
+        return self.get(field).strip() in ("true", "1")
+
+    def choice(self, field: Field) -> str:
+        return self.get(field) or next(iter(field.choices))
+
+    def qualified_name(self, field: Field) -> tuple[str | None, str]:
+        """The namespace, which is None for a prefix that is not declared, and the local name."""
+        prefix, _, name = self.get(field).strip().rpartition(":")
+        return self.node.namespaces.get(prefix) if prefix else "", name
+
+    @cached_property
+    def declared_type(self) -> Type | None:
+        namespace, name = self.qualified_name(fields.VALUE_TYPE)
+        return _TYPES_BY_NAME.get(name) if namespace in SCHEMA_NAMESPACES else None
+
+    @property
+    def value_type(self) -> Type | None:
+        return FIXED_TYPES.get(self.kind) or self.declared_type
+
+    @property
+    def keys(self) -> "list[Element]":
+        return [metric for metric in self.of_kind(kinds.METRIC) if metric.flag(fields.IS_KEY)]
+
+    def span(self, field: Field | None = None, part: Span | None = None) -> Span:
+        """Where to point: at part of a field, at the field, or else at the element's tag."""
+        value = self.value(field) if field else None
+        if value is None:
+            return self.node.name_span
+        return value.file_span(part) if part else value.span
+
+
+def document_order(element: Element) -> int:
+    return element.node.start
+
+
+class Model:
+    """One state of a model's text. Each edit leads to a new one."""
+
+    def __init__(self, text: str, path: Path) -> None:
+        self.text = text
+        self.path = path
+        node = scan(text, path)
+        namespace = _NAMESPACE.fullmatch(node.namespace)
+        if node.local_name != kinds.MONITOR.tag or namespace is None:
+            message = (
+                "This is not a monitor model: its root must be <monitor> in the namespace "
+                "http://www.ibm.com/xmlns/prod/websphere/monitoring/<version>/mm."
+            )
+            raise InputError(message, path, *self.lines.position(node.start))
+        self.has_old_spelling = namespace["version"].startswith("6.0")
+        self.root = Element(node, kinds.MONITOR, None, ())
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        return list(self.root.walk())
+
+    def of_kind(self, *wanted: Kind) -> list[Element]:
+        return [element for element in self.elements if element.kind in wanted]
+
+    def find(self, address: Address) -> Element | None:
+        nearest = self.nearest(address)
+        return nearest if nearest.address == address else None
+
+    def nearest(self, address: Address) -> Element:
+        """The element at an address or, when that is gone, the last one on the way to it."""
+        element = self.root
+        for step in address:
+            child = next((child for child in element.children if child.address[-1] == step), None)
+            if child is None:
+                break
+            element = child
+        return element
+
+    def at(self, offset: int) -> Element:
+        element = self.root
+        while child := next((each for each in element.children if each.node.start <= offset <= each.node.end), None):
+            element = child
+        return element

@@ -1,0 +1,109 @@
+"""Every field of a monitor model, declared once."""
+
+from bamstudio.model.metamodel import Field, FieldKind
+
+_OCCURRENCES = ("inboundEvent", "trigger")
+_RAISE = {"raiseException": "List the event as failed"}
+_IGNORE = {"ignore": "Ignore the event"}
+
+
+def _expression(label: str, help_text: str, *within: str, is_required: bool = False, is_rare: bool = False) -> Field:
+    return Field(label, FieldKind.EXPRESSION, help_text, "expression", within, is_required=is_required, is_rare=is_rare)
+
+
+def _reference(label: str, targets: tuple[str, ...]) -> Field:
+    return Field(label, FieldKind.REFERENCE, "", "ref", is_required=True, targets=targets)
+
+
+def _event_path(label: str, help_text: str, attribute: str) -> Field:
+    return Field(label, FieldKind.EXPRESSION, help_text, attribute, is_rare=True)
+
+
+NAME = Field("Name", FieldKind.TEXT, "", "displayName")
+ID = Field("Id", FieldKind.IDENTIFIER, "", "id", is_required=True)
+DESCRIPTION = Field("Description", FieldKind.PROSE, "", None, ("description",))
+TIMESTAMP = Field(
+    "Timestamp", FieldKind.TEXT, "Tells versions of the model apart.", "timestamp", is_required=True, is_rare=True
+)
+LOCATION = Field("File", FieldKind.TEXT, "", "location", is_required=True)
+
+SEQUENCE_PATH = _event_path(
+    "Sequence path",
+    "What puts events in order when a reorder delay is set. In a context, * stands for each inbound event.",
+    "eventSequenceIDPath",
+)
+CREATION_TIME_PATH = _event_path(
+    "Creation time path", "Where the event's time is, when it is not in the envelope.", "creationTimePath"
+)
+
+IS_REPEATABLE = Field(
+    "Repeatable", FieldKind.FLAG, "Fire at every true test, not only when the condition turns true.", "isRepeatable"
+)
+TERMINATES = Field(
+    "Ends the instance", FieldKind.FLAG, "The instance stops receiving events, and stays visible.", "terminateContext"
+)
+CONDITION = _expression("Condition", "With none, every test is true.", "gatingCondition")
+EVENT_SOURCE = _reference("Event", ("inboundEvent",))
+TRIGGER_SOURCE = _reference("Trigger", ("trigger",))
+VALUE_SOURCE = _reference("Value", ("metric", "counter"))
+DAYS, HOURS, MINUTES = (Field(unit, FieldKind.WHOLE_NUMBER, "", unit) for unit in ("days", "hours", "minutes"))
+MOMENT = Field("Date and time", FieldKind.TEXT, "2026-01-05T09:00:00Z", "value", is_required=True)
+TIME_OF_DAY = Field(
+    "Time of day", FieldKind.TEXT, "18:00:00, in UTC unless it has an offset", "value", is_required=True
+)
+
+EVENT_TYPE = Field(
+    "Event type", FieldKind.EVENT_TYPE, "One of the project's event definitions.", "extensionName", old_attribute="type"
+)
+ROOT_ELEMENT = Field(
+    "Root element", FieldKind.TEXT, "XML events with another root are not taken.", "rootElement", is_rare=True
+)
+PART_PATH = Field("Path", FieldKind.TEXT, "cbe:CommonBaseEvent/ord:order", "path", is_required=True)
+PART_TYPE = Field("Schema type", FieldKind.TEXT, "ord:Order", "type")
+CORRELATION = _expression(
+    "Correlation", "Finds the instance that the event is about, usually by its key.", "correlationPredicate"
+)
+FILTER = _expression("Filter", "Only events for which this is true go on.", "filter")
+NO_MATCH = Field(
+    "If no instance matches",
+    FieldKind.CHOICE,
+    "",
+    "noCorrelationMatches",
+    choices=_IGNORE | {"createNewContext": "Create an instance"} | _RAISE | {"retry": "Try again later (deprecated)"},
+)
+ONE_MATCH = Field(
+    "If one matches",
+    FieldKind.CHOICE,
+    "",
+    "oneCorrelationMatch",
+    choices=_IGNORE | {"deliverEvent": "Deliver to it"} | _RAISE,
+)
+MANY_MATCHES = Field(
+    "If several match",
+    FieldKind.CHOICE,
+    "",
+    "multipleCorrelationMatches",
+    choices=_IGNORE | {"deliverToAny": "Deliver to the oldest", "deliverToAll": "Deliver to all"} | _RAISE,
+)
+
+VALUE_TYPE = Field("Type", FieldKind.VALUE_TYPE, "", "type", is_required=True)
+FIXED_TYPE = Field("Type", FieldKind.VALUE_TYPE, "", "type", is_rare=True)
+IS_KEY = Field("Part of the key", FieldKind.FLAG, "Tells one instance from another.", "isPartOfKey")
+DEFAULT = _expression("Default", "The value before any map has run.", "defaultValue", "singleValue", is_rare=True)
+MAP_TRIGGER = Field(
+    "When",
+    FieldKind.REFERENCE,
+    "Whenever its inputs change or arrive",
+    "ref",
+    ("trigger",),
+    targets=_OCCURRENCES,
+)
+MAP_VALUE = _expression("Set to", "", "outputValue", "singleValue", is_required=True)
+EMIT_TRIGGER = Field("When", FieldKind.REFERENCE, "", "ref", ("trigger",), is_required=True, targets=_OCCURRENCES)
+ASSIGNED_FIELD = Field("Field", FieldKind.EXPRESSION, "", "leftValue", is_required=True)
+ASSIGNED_VALUE = Field("Value", FieldKind.EXPRESSION, "", "rightValue", is_required=True)
+
+CONTROL = _reference("When", _OCCURRENCES)
+IS_ACCUMULATED = Field(
+    "Accumulating", FieldKind.FLAG, "Each start opens one more run, and the runs add up.", "isAccumulated"
+)

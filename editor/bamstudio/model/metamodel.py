@@ -1,0 +1,86 @@
+"""The terms in which element kinds are declared. Forms, menus, checks and edits are all driven by them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class FieldKind(Enum):
+    TEXT = auto()
+    IDENTIFIER = auto()
+    PROSE = auto()
+    FLAG = auto()
+    WHOLE_NUMBER = auto()
+    CHOICE = auto()
+    VALUE_TYPE = auto()
+    EVENT_TYPE = auto()
+    REFERENCE = auto()
+    EXPRESSION = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    label: str
+    kind: FieldKind
+    help: str
+    attribute: str | None
+    """None when the value is the text of the element at `within`."""
+    within: tuple[str, ...] = ()
+    """The tags that lead from the element to the one that carries the value."""
+    old_attribute: str | None = None
+    """The attribute's name in 6.0.2 models."""
+    is_required: bool = False
+    is_rare: bool = False
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each legal value with its wording. The first is what an absent attribute means."""
+    targets: tuple[str, ...] = ()
+    """The tags of the elements that a reference may name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Child elements that belong together, in a form or in the navigator."""
+
+    label: str
+    kinds: "tuple[Kind, ...]"
+    help: str = ""
+    is_rare: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    tag: str
+    label: str
+    help: str
+    members: list[Field | Group] = field(default_factory=list, repr=False)
+    """In the order of the schema, which is also that of the form."""
+    within: tuple[str, ...] = ()
+    """The tags that wrap elements of this kind inside their parent."""
+    is_listed: bool = False
+    """It has a row in the navigator and a form of its own; other elements are part of their parent's form."""
+    other_attributes: tuple[str, ...] = ()
+    """Attributes that IBM's editor writes and that have no effect here."""
+    other_tags: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> list[Field]:
+        return [member for member in self.members if isinstance(member, Field)]
+
+    @property
+    def groups(self) -> list[Group]:
+        return [member for member in self.members if isinstance(member, Group)]
+
+    @property
+    def child_kinds(self) -> "list[Kind]":
+        return [kind for group in self.groups for kind in group.kinds]
+
+    @property
+    def tag_order(self) -> list[str]:
+        """The tags of direct children, in the order in which they are written."""
+        tags: list[str] = []
+        for member in self.members:
+            if isinstance(member, Group):
+                tags += [(*kind.within, kind.tag)[0] for kind in member.kinds]
+            else:
+                tags += member.within[:1]
+        return tags

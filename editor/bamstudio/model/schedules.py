@@ -1,0 +1,60 @@
+"""When a trigger's timers are due."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from bamstudio.errors import quoted
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Period:
+    length: timedelta
+
+    def next_after(self, moment: datetime, created: datetime) -> datetime | None:
+        return moment + (self.length - (moment - created) % self.length)
+
+
+@dataclass(frozen=True)
+class Once:
+    due: datetime
+
+    def next_after(self, moment: datetime, created: datetime) -> datetime | None:
+        return self.due if self.due > moment else None
+
+
+@dataclass(frozen=True)
+class Daily:
+    time_of_day: time
+
+    def next_after(self, moment: datetime, created: datetime) -> datetime | None:
+        return moment + (_DAY - temporal.time_difference(moment.timetz(), self.time_of_day) % _DAY)
+
+
+Schedule = Period | Once | Daily
+
+
+def schedule_of(element: Element) -> Schedule:
+    """Raises `EvaluationError` or `OverflowError` when the element's values are not valid."""
+    if element.kind is kinds.AT_MOMENT:
+        return Once(temporal.in_utc(lexical.parse(Type.DATE_TIME, element.get(fields.MOMENT))))
+    if element.kind is kinds.EACH_DAY:
+        return Daily(lexical.parse(Type.TIME, element.get(fields.TIME_OF_DAY)))
+    days, hours, minutes = (_count(element, unit) for unit in (fields.DAYS, fields.HOURS, fields.MINUTES))
+    if not (days or hours or minutes):
+        raise EvaluationError("a period must be a minute or more")
+    return Period(timedelta(days=days, hours=hours, minutes=minutes))
+
+
+def _count(element: Element, unit: Field) -> int:
+    count: int = lexical.parse(Type.INTEGER, element.get(unit) or "0")
+    if count < 0:
+        raise EvaluationError(f"{quoted(count)} is not a number of {unit.label}")
+    return count
