@@ -1,0 +1,142 @@
+"""Resolves every reference of a model and checks every expression."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from bamstudio.analysis.event_shapes import ShapeError, shape_of
+from bamstudio.analysis.findings import AlreadyReportedError, Finding, Obstacle
+from bamstudio.analysis.names import DeadEndError, follow
+from bamstudio.analysis.reads import FieldRead
+from bamstudio.analysis.scope import ModelScope
+from bamstudio.document.text import Span
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.shape import EventShape
+from bamstudio.expressions.checker import Checker
+from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError
+from bamstudio.expressions.terms import Term
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element, Model
+from bamstudio.model.metamodel import Field, FieldKind
+
+_CONDITIONS = (fields.CONDITION, fields.CORRELATION, fields.FILTER)
+_EVENT_PATHS = (fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
+_OBSTACLES = {ExpressionSyntaxError: Obstacle.EXPRESSION_SYNTAX, UnknownNameError: Obstacle.EXPRESSION_NAME}
+
+
+class Analysis:
+    """What could not be worked out is absent from `shapes`, `targets` and `terms`, and has a finding instead."""
+
+    def __init__(self, model: Model, catalog: Catalog) -> None:
+        self.model = model
+        self.catalog = catalog
+        self.shapes: dict[Element, EventShape] = {}
+        self.targets: dict[Element, Element] = {}
+        """What each element's reference names. No kind of element has two references."""
+        self.terms: dict[tuple[Element, Field], Term] = {}
+        """An inbound event also has the sequence and creation time paths that it inherits."""
+        self.findings: dict[Obstacle, list[Finding]] = defaultdict(list)
+        for event in model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
+            try:
+                self.shapes[event] = shape_of(event, model, catalog)
+            except ShapeError as error:
+                self.findings[error.obstacle].append(error.finding)
+        for element in model.elements:
+            for field in element.kind.fields:
+                if field.kind is FieldKind.REFERENCE and element.get(field):
+                    self._link(element, field)
+                elif field in _EVENT_PATHS:
+                    self._check_event_path(element, field)
+                elif field.kind is FieldKind.EXPRESSION and element.get(field).strip():
+                    self._check(element, field, element)
+
+    def term(self, element: Element, field: Field) -> Term | None:
+        return self.terms.get((element, field))
+
+    def is_unresolved(self, element: Element) -> bool:
+        """Whether a reference or an expression of the element is there but not understood."""
+        return any(
+            element.get(field).strip() and element not in self.targets
+            if field.kind is FieldKind.REFERENCE
+            else element.get(field).strip() and (element, field) not in self.terms
+            for field in element.kind.fields
+            if field.kind in (FieldKind.REFERENCE, FieldKind.EXPRESSION)
+        )
+
+    @cached_property
+    def inbound_events(self) -> list[Element]:
+        """In the order in which they are tried: a context's own before those of its nested contexts."""
+        return [event for context in self.model.of_kind(kinds.CONTEXT) for event in context.of_kind(kinds.INBOUND)]
+
+    def _link(self, element: Element, field: Field) -> None:
+        assert element.context
+        path = element.get(field).strip()
+        names = path.removeprefix("/").split("/")
+        try:
+            target, used = follow(element.context, names, path.startswith("/"))
+        except DeadEndError as error:
+            complaint: str | None = str(error)
+        else:
+            complaint = _reference_complaint(element, field, target, names[used:])
+        if complaint:
+            self.findings[Obstacle.REFERENCE].append(Finding(complaint, element, field))
+        else:
+            self.targets[element] = target
+
+    def _check_event_path(self, element: Element, field: Field) -> None:
+        holder = next((each for each in element.lineage() if each.get(field).strip()), None)
+        if holder and element.kind is kinds.INBOUND:
+            self._check(element, field, holder)
+
+    def _check(self, element: Element, field: Field, holder: Element) -> None:
+        checker = Checker(self._scope(element, field, holder))
+        text = holder.get(field)
+        try:
+            if field in _CONDITIONS:
+                term = checker.condition(text)
+            else:
+                term = checker.value(text, self._expected_type(element, field))
+            if checker.malformed_constants:
+                raise checker.malformed_constants[0]
+            if field is fields.ASSIGNED_FIELD and not isinstance(term, FieldRead):
+                raise UnknownNameError(f"This must be a field of {element.owner.id}.", 0, len(text))
+            self.terms[element, field] = term
+        except AlreadyReportedError:
+            pass
+        except ExpressionError as error:
+            self._record(error, element, field, holder)
+
+    def _record(self, error: ExpressionError, element: Element, field: Field, holder: Element) -> None:
+        findings = self.findings[_OBSTACLES.get(type(error), Obstacle.EXPRESSION_TYPE)]
+        is_inherited = holder is not element
+        if is_inherited and any((each.element, each.field) == (holder, field) for each in findings):
+            return
+        message = f"For {element.id}: {error.message}" if is_inherited else error.message
+        findings.append(Finding(message, holder, field, Span(error.start, error.end)))
+
+    def _scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
+        owner = element.owner
+        if owner.kind is kinds.INBOUND:
+            return ModelScope(holder, self.shapes, owner, reads_only_own_event=field is not fields.CORRELATION)
+        if field in (fields.FILTER, fields.ASSIGNED_FIELD):
+            return ModelScope(holder, self.shapes, owner, reads_only_own_event=field is fields.ASSIGNED_FIELD)
+        return ModelScope(holder, self.shapes)
+
+    def _expected_type(self, element: Element, field: Field) -> Type | None:
+        if field is fields.ASSIGNED_VALUE:
+            assigned = self.term(element, fields.ASSIGNED_FIELD)
+            return assigned.type if assigned else None
+        if field is fields.CREATION_TIME_PATH:
+            return Type.DATE_TIME
+        return element.owner.value_type if field in (fields.MAP_VALUE, fields.DEFAULT) else None
+
+
+def _reference_complaint(element: Element, field: Field, target: Element, surplus: list[str]) -> str | None:
+    if surplus:
+        return f"{target.id} has nothing inside it that can be named."
+    if target.kind.tag not in field.targets:
+        wanted = " or ".join(kind.label.lower() for kind in kinds.CONTEXT.child_kinds if kind.tag in field.targets)
+        return f"This must name one {wanted}, not the {target.kind.label.lower()} {target.id}."
+    if not target.is_within(element.context):
+        return f"{target.id} is outside this context. Only elements of this context, or of one inside it, can drive it."
+    return None

@@ -1,0 +1,60 @@
+"""What drives what."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import inbound_events_read, values_read
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+
+CONTROLS = (kinds.SET_TO_ZERO, kinds.INCREMENT, kinds.DECREMENT, kinds.STOP, kinds.RESET, kinds.START)
+"""In the order in which they run."""
+
+
+class Causes:
+    """An *effect* is a map, a control of a counter or stopwatch, or a source of a trigger.
+
+    Its *causes* are inbound events, triggers, metrics and counters.
+    """
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.causes: dict[Element, list[Element]] = {}
+        self._effects: dict[Element, list[Element]] = defaultdict(list)
+        for effect in analysis.model.of_kind(kinds.MAP, kinds.EMISSION, *CONTROLS, *kinds.SOURCES):
+            self.causes[effect] = self._causes_of(effect)
+            for cause in self.causes[effect]:
+                self._effects[cause].append(effect)
+
+    def effects(self, cause: Element) -> list[Element]:
+        """In document order."""
+        return self._effects.get(cause, [])
+
+    def _causes_of(self, effect: Element) -> list[Element]:
+        if effect.kind is not kinds.MAP or effect.get(fields.MAP_TRIGGER):
+            target = self.analysis.targets.get(effect)
+            return [target] if target else []
+        term = self.analysis.term(effect, fields.MAP_VALUE)
+        return inbound_events_read(term)[:1] or [
+            value
+            for value in values_read(term)
+            if value.kind is not kinds.STOPWATCH and value is not effect.owner and value.is_within(effect.context)
+        ]
+
+    def loops(self) -> Iterator[list[Element]]:
+        """Chains in which each element drives the next, and the last drives the first."""
+        driven_by: dict[Element, dict[Element, None]] = defaultdict(dict)
+        for effect, causes in self.causes.items():
+            driven_by[effect.owner].update(dict.fromkeys(causes))
+        while True:
+            try:
+                TopologicalSorter(driven_by).prepare()
+            except CycleError as error:
+                loop = error.args[1][:-1]
+                yield loop
+                for member in loop:
+                    del driven_by[member]
+            else:
+                return

@@ -1,0 +1,76 @@
+"""Takes a correlation predicate apart, so that instances can be found by a hash index and not by trying them all."""
+
+from dataclasses import dataclass
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import ValueRead, values_read
+from bamstudio.expressions.terms import Application, Junction, Term
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+
+
+@dataclass(frozen=True)
+class Search:
+    """For the instances of a context whose values equal the probes, and that satisfy the rest."""
+
+    context: Element
+    probes: dict[Element, Term]
+    rest: list[Term]
+
+
+def instance_search(event: Element, analysis: Analysis) -> Search:
+    assert event.context
+    return _search(event.context, _terms(analysis.term(event, fields.CORRELATION)))
+
+
+def parent_search(event: Element, analysis: Analysis) -> Search | None:
+    """Where a new instance belongs; None in a root context."""
+    context = event.context
+    if context is None or context.parent is None or context.parent.kind is not kinds.CONTEXT:
+        return None
+    terms = _terms(analysis.term(event, fields.CORRELATION))
+    about_parent = [term for term in terms if not any(value.is_within(context) for value in values_read(term))]
+    return _search(context.parent, about_parent)
+
+
+def root_key_probes(event: Element, analysis: Analysis) -> list[Term]:
+    """What in the event the predicate compares with the key of the root context."""
+    probes = instance_search(event, analysis).probes
+    return [probes[key] for key in contexts_down_to(event)[0].keys if key in probes]
+
+
+def contexts_down_to(element: Element) -> list[Element]:
+    return [each for each in element.lineage() if each.kind is kinds.CONTEXT][::-1]
+
+
+def full_key(context: Element) -> list[Element]:
+    """The ancestors' keys, then the context's own. No two active instances share it."""
+    return [key for each in contexts_down_to(context) for key in each.keys]
+
+
+def _terms(predicate: Term | None) -> list[Term]:
+    if isinstance(predicate, Junction) and predicate.operator == "and":
+        return [term for operand in predicate.operands for term in _terms(operand)]
+    return [predicate] if predicate else []
+
+
+def _search(context: Element, terms: list[Term]) -> Search:
+    # An ancestor's other values could change without the instance being touched, which an index would miss.
+    indexable = {*full_key(context), *context.of_kind(kinds.METRIC, kinds.COUNTER)}
+    probes: dict[Element, Term] = {}
+    rest = []
+    for term in terms:
+        equality = _equality(term, indexable - probes.keys())
+        if equality:
+            probes[equality[0]] = equality[1]
+        else:
+            rest.append(term)
+    return Search(context, probes, rest)
+
+
+def _equality(term: Term, values: set[Element]) -> tuple[Element, Term] | None:
+    if isinstance(term, Application) and term.name in ("eq", "="):
+        for side, other in (term.arguments, term.arguments[::-1]):
+            if isinstance(side, ValueRead) and side.element in values and not values_read(other):
+                return side.element, other
+    return None

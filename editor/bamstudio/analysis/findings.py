@@ -1,0 +1,38 @@
+"""Something wrong with a model, named by element and field. Its place in the text is derived from those."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bamstudio.document.text import Span
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    element: Element
+    field: Field | None = None
+    part: Span | None = None
+    """Characters of the field's value."""
+    file_span: Span | None = None
+    """For text that belongs to no field."""
+
+    @property
+    def span(self) -> Span:
+        return self.file_span or self.element.span(self.field, self.part)
+
+
+class Obstacle(Enum):
+    """What the analysis could not work out. Validation has a rule for each."""
+
+    EVENT_TYPE = auto()
+    EVENT_PART = auto()
+    REFERENCE = auto()
+    EXPRESSION_SYNTAX = auto()
+    EXPRESSION_NAME = auto()
+    EXPRESSION_TYPE = auto()
+
+
+class AlreadyReportedError(Exception):
+    """An expression leans on an element that has a problem of its own. One mistake should give one problem."""

@@ -1,0 +1,103 @@
+"""The steps of one occurrence, a delivery or a trigger firing, in the order in which they run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
+
+from bamstudio.analysis.causes import CONTROLS, Causes
+from bamstudio.analysis.reads import values_read
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element, document_order
+
+
+@dataclass(frozen=True)
+class Plan:
+    controls: list[Element]
+    maps: list[Element]
+    """The occurrence's own maps, then the derived ones."""
+    emissions: list[Element]
+    triggers: list[Element]
+
+    @property
+    def written(self) -> list[Element]:
+        return _owners([*self.controls, *self.maps])
+
+
+def plan_for(occurrence: Element, causes: Causes) -> Plan:
+    """The model must be free of loops."""
+    effects = sorted(causes.effects(occurrence), key=_nearest_context_first)
+    named_once = {(effect.owner, effect.kind): effect for effect in effects if effect.kind in CONTROLS}
+    controls = sorted(named_once.values(), key=lambda control: (-_depth(control), CONTROLS.index(control.kind)))
+    maps = [effect for effect in effects if effect.kind is kinds.MAP]
+    maps += _derived_maps(_owners([*controls, *maps]), causes)
+    on_update = [
+        effect
+        for value in _owners([*controls, *maps])
+        for effect in causes.effects(value)
+        if effect.kind is kinds.ON_VALUE_CHANGE
+    ]
+    on_occurrence = [effect for effect in effects if effect.kind in kinds.SOURCES]
+    triggers = _owners([*sorted(on_update, key=_nearest_context_first), *on_occurrence])
+    return Plan(controls, maps, [effect for effect in effects if effect.kind is kinds.EMISSION], triggers)
+
+
+def key_maps(event: Element, causes: Causes) -> list[Element]:
+    """The maps that give a new instance its key when `event` creates it."""
+    assert event.context
+    keys = event.context.keys
+    return [effect for effect in causes.effects(event) if effect.kind is kinds.MAP and effect.owner in keys]
+
+
+def _owners(effects: Iterable[Element]) -> list[Element]:
+    return list(dict.fromkeys(effect.owner for effect in effects))
+
+
+def _depth(element: Element) -> int:
+    assert element.context
+    return len(element.context.address)
+
+
+def _nearest_context_first(effect: Element) -> tuple[int, int]:
+    return -_depth(effect), document_order(effect)
+
+
+def _derived_maps(updated: list[Element], causes: Causes) -> list[Element]:
+    writers: dict[Element, list[Element]] = {}
+    affected: dict[Element, None] = {}
+    pending = list(updated)
+    while pending:
+        for effect in causes.effects(pending.pop()):
+            if effect.kind is kinds.MAP and effect not in affected:
+                affected[effect] = None
+                writers.setdefault(effect.owner, []).append(effect)
+                pending.append(effect.owner)
+
+    def ordered(inputs: dict[Element, list[Element]]) -> list[Element]:
+        return _in_order(
+            {each: [writer for value in inputs[each] for writer in writers.get(value, [])] for each in inputs}
+        )
+
+    def all_inputs(derived: Element) -> list[Element]:
+        read = values_read(causes.analysis.term(derived, fields.MAP_VALUE))
+        return [value for value in read if value is not derived.owner]
+
+    try:
+        return ordered({derived: all_inputs(derived) for derived in affected})
+    except CycleError:
+        # A child may read a parent's value that it feeds. That read drives nothing, so it gives way.
+        return ordered({derived: causes.causes[derived] for derived in affected})
+
+
+def _in_order(predecessors: dict[Element, list[Element]]) -> list[Element]:
+    """Each after its predecessors, and otherwise in document order."""
+    sorter = TopologicalSorter(predecessors)
+    sorter.prepare()
+    ready: list[tuple[int, Element]] = []
+    result = []
+    while sorter.is_active():
+        for element in sorter.get_ready():
+            heappush(ready, (document_order(element), element))
+        result.append(heappop(ready)[1])
+        sorter.done(result[-1])
+    return result

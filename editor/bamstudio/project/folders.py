@@ -1,0 +1,70 @@
+"""Which files make up a project."""
+
+from pathlib import Path
+
+from bamstudio.document.files import read_text
+from bamstudio.errors import InputError
+from bamstudio.events.wso2 import looks_like_stream
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element, Model
+
+SCENARIO_SUFFIX = ".scenario.yaml"
+_DEFINITION_FOLDERS = ("events", "event definitions")
+_LARGEST_STREAM_BYTES = 1_000_000
+
+
+def find_model(path: Path) -> Path:
+    """The path itself, or the one model in that folder."""
+    if not path.is_dir():
+        return path
+    models = [each for each in _entries(path) if each.suffix.lower() == ".mm"]
+    if not models:
+        raise InputError("This folder holds no model (.mm file).", path)
+    if len(models) > 1:
+        raise InputError(
+            f"This folder holds several models. Name one: {', '.join(each.name for each in models)}.", path
+        )
+    return models[0]
+
+
+def imported_file(model: Model, element: Element) -> Path:
+    return model.path.parent / element.get(fields.LOCATION).strip().replace("\\", "/")
+
+
+def definition_files(model: Model) -> list[Path]:
+    imported = [imported_file(model, element) for element in model.of_kind(kinds.IMPORT)]
+    beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or _is_stream(path)]
+    return list({path.resolve(): path for path in (*imported, *beside) if path.is_file()}.values())
+
+
+def sample_event_files(model: Path) -> list[Path]:
+    return [path for path in _project_files(model) if path.suffix.lower() in (".jsonl", ".csv")]
+
+
+def scenario_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = sorted(path.rglob(f"*{SCENARIO_SUFFIX}"))
+    return [each for each in found if not any(part.startswith(".") for part in each.relative_to(path).parts)]
+
+
+def _project_files(model: Path) -> list[Path]:
+    entries = _entries(model.parent)
+    folders = [entry for entry in entries if entry.name.lower() in _DEFINITION_FOLDERS and entry.is_dir()]
+    return [path for path in entries + [inner for folder in folders for inner in _entries(folder)] if path.is_file()]
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"Cannot list this folder: {error.strerror}.", folder) from error
+
+
+def _is_stream(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or path.stat().st_size > _LARGEST_STREAM_BYTES:
+        return False
+    try:
+        return looks_like_stream(read_text(path))
+    except InputError:
+        return False

@@ -1,0 +1,24 @@
+"""Loads a model together with its event definitions, and analyses it."""
+
+from pathlib import Path
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.causes import Causes
+from bamstudio.document.document import Document
+from bamstudio.events.catalog import Catalog
+from bamstudio.model.elements import Model
+from bamstudio.project.folders import definition_files, find_model
+
+
+class Project:
+    def __init__(self, model: Model, catalog: Catalog | None = None) -> None:
+        self.model = model
+        self.catalog = catalog or Catalog(definition_files(model))
+        self.analysis = Analysis(model, self.catalog)
+        self.causes = Causes(self.analysis)
+
+
+def load_project(path: Path) -> Project:
+    """Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation."""
+    document = Document(find_model(path))
+    return Project(Model(document.text, document.path))

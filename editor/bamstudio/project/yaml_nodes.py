@@ -1,0 +1,101 @@
+"""YAML read as text with line numbers, so that `007` and `no` stay as they are and every complaint has a place."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bamstudio import limits
+from bamstudio.document.files import read_text
+from bamstudio.errors import InputError, quoted, suggestion
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_MOST_NODES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    node: yaml.Node
+    file: Path
+
+    @property
+    def line(self) -> int:
+        return int(self.node.start_mark.line) + 1
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.node, yaml.SequenceNode)
+
+    def error(self, message: str) -> InputError:
+        return InputError(message, self.file, self.line, self.node.start_mark.column + 1)
+
+    def text(self) -> str:
+        value = self.plain()
+        if not isinstance(value, str):
+            raise self.error("A single value is needed here.")
+        return value
+
+    def items(self) -> "list[Entry]":
+        if not self.is_list:
+            raise self.error("A list is needed here.")
+        return [Entry(item, self.file) for item in self.node.value]
+
+    def mapping(self, allowed: Collection[str] | None = None, required: Collection[str] = ()) -> "dict[str, Entry]":
+        if not isinstance(self.node, yaml.MappingNode):
+            raise self.error("Names with values, as in {name: value}, are needed here.")
+        entries = {}
+        for key_node, value_node in self.node.value:
+            key = Entry(key_node, self.file)
+            name = key.text()
+            if name in entries:
+                raise key.error(f"{quoted(name)} is given twice.")
+            if allowed is not None and name not in allowed:
+                raise key.error(f"{quoted(name)} is not known here.{suggestion(name, allowed) or _choices(allowed)}")
+            entries[name] = Entry(value_node, self.file)
+        if missing := next((name for name in required if name not in entries), None):
+            raise self.error(f"{quoted(missing)} is missing.")
+        return entries
+
+    def plain(self) -> Any:
+        """Strings, None, lists and dictionaries."""
+        if isinstance(self.node, yaml.ScalarNode):
+            return None if not self.node.style and self.node.value in _NULLS else self.node.value
+        if self.is_list:
+            return [item.plain() for item in self.items()]
+        return {name: entry.plain() for name, entry in self.mapping().items()}
+
+
+def read_yaml(path: Path) -> Entry:
+    try:
+        root = yaml.compose(read_text(path), yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        place = (error.problem_mark.line + 1, error.problem_mark.column + 1) if error.problem_mark else ()
+        raise InputError(f"This is not valid YAML: {error.problem}.", path, *place) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError("This is not valid YAML: it has control characters, or is nested too deeply.", path) from error
+    if root is None:
+        raise InputError("This file is empty.", path)
+    _check_size(root, path)
+    return Entry(root, path)
+
+
+def _check_size(root: yaml.Node, path: Path) -> None:
+    """Aliases let a few lines stand for a tree of any size, or for an endless one."""
+    level, count = [root], 0
+    for _ in range(limits.DATA_DEPTH):
+        below: list[yaml.Node] = []
+        for node in level:
+            if isinstance(node, yaml.CollectionNode):
+                below += (part for item in node.value for part in (item if isinstance(item, tuple) else (item,)))
+            if count + len(below) > _MOST_NODES:
+                raise InputError(f"This file is over the limit of {_MOST_NODES:,} values.", path)
+        if not below:
+            return
+        level, count = below, count + len(below)
+    raise InputError(f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels.", path)
+
+
+def _choices(allowed: Collection[str]) -> str:
+    return f" Use {', '.join(allowed)}."

@@ -1,0 +1,1 @@
+"""The rules that a model must keep, and the problems that they find."""

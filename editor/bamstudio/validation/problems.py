@@ -1,0 +1,61 @@
+"""A problem as users meet it: a code, a message and a place."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import InputError
+
+UNREADABLE_MODEL = "CWMMV5000E"
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTICE = "info"
+
+
+_SEVERITIES = {"E": Severity.ERROR, "W": Severity.WARNING, "I": Severity.NOTICE}
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    message: str
+    file: Path
+    line: int
+    column: int
+    finding: Finding | None = None
+    """None when the problem is in another file, or the text is no model."""
+
+    @classmethod
+    def from_error(cls, code: str, error: InputError) -> "Problem":
+        return cls(code, error.message, Path(error.file or ""), error.line or 1, error.column or 1)
+
+    @property
+    def severity(self) -> Severity:
+        return _SEVERITIES[self.code[-1]]
+
+    @property
+    def element(self) -> str | None:
+        return self.finding.element.path if self.finding else None
+
+    def as_record(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "severity": self.severity.value,
+            "message": self.message,
+            "file": str(self.file),
+            "line": self.line,
+            "column": self.column,
+            "element": self.element,
+        }
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: {self.code}: {self.message}"
+
+
+def errors_among(problems: list[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.severity is Severity.ERROR]

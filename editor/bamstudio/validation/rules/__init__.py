@@ -1,0 +1,1 @@
+"""One rule to a module. The validator finds them by itself."""

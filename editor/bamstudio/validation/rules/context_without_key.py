@@ -1,0 +1,15 @@
+"""A context needs a key, which tells its instances apart."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import kinds
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5009E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for context in project.model.of_kind(kinds.CONTEXT):
+        if not context.keys:
+            yield Finding(f"{context.name} has no key. Mark one of its metrics as part of the key.", context)

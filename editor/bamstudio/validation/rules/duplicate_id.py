@@ -1,0 +1,25 @@
+"""Ids differ, in more than letter case, among the children of one element and among all contexts."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import quoted
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5002E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    groups = [element.children for element in project.model.elements] + [project.model.of_kind(kinds.CONTEXT)]
+    reported: set[Element] = set()
+    for group in groups:
+        first_with_id: dict[str, Element] = {}
+        for element in group:
+            first = first_with_id.setdefault(element.id.casefold(), element)
+            if element.id and first is not element and element not in reported:
+                reported.add(element)
+                line, _ = project.model.lines.position(first.node.start)
+                message = f"The {first.kind.label.lower()} on line {line} already has the id {quoted(first.id)}."
+                yield Finding(message, element, fields.ID)

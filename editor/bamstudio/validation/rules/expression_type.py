@@ -1,0 +1,12 @@
+"""The types in an expression do not fit together, or do not fit where its result goes."""
+
+from collections.abc import Iterable
+
+from bamstudio.analysis.findings import Finding, Obstacle
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5008E"
+
+
+def check(project: Project) -> Iterable[Finding]:
+    return project.analysis.findings[Obstacle.EXPRESSION_TYPE]

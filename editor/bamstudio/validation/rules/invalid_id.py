@@ -1,0 +1,24 @@
+"""An id is an XML name without a colon, of fewer than 128 characters."""
+
+import re
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import quoted
+from bamstudio.expressions.parser import NAME
+from bamstudio.model import fields
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5001E"
+_LONGEST = 127
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for element in project.model.elements:
+        if len(element.id) > _LONGEST:
+            yield Finding(f"An id may have {_LONGEST} characters; this has {len(element.id)}.", element, fields.ID)
+        elif element.id.strip() and not re.fullmatch(NAME, element.id):
+            message = (
+                f"{quoted(element.id)} is not a valid id. Start with a letter, and go on with letters, digits or _."
+            )
+            yield Finding(message, element, fields.ID)

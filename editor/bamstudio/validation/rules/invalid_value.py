@@ -1,0 +1,45 @@
+"""A field has a value that is not among those it allows."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import quoted
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import VALUE_TYPES, Type
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, FieldKind
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5004E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for element in project.model.elements:
+        for field in element.kind.fields:
+            text = element.get(field)
+            if text.strip() and (allowed := _allowed_instead(element, field, text)):
+                yield Finding(f"{field.attribute} must be {allowed}, not {quoted(text)}.", element, field)
+
+
+def _allowed_instead(element: Element, field: Field, text: str) -> str | None:
+    if field.kind is FieldKind.CHOICE and text not in field.choices:
+        return f"one of {', '.join(field.choices)}"
+    if field.kind is FieldKind.FLAG and not _is_valid(Type.BOOLEAN, text):
+        return "true or false"
+    if field is fields.TIMESTAMP and not _is_valid(Type.DATE_TIME, text):
+        return f"a dateTime such as {lexical.EXAMPLES[Type.DATE_TIME]}"
+    if field is fields.FIXED_TYPE and element.declared_type is not element.value_type:
+        return f"XML Schema's {element.value_type}"
+    if field is fields.VALUE_TYPE and element.declared_type is None:
+        return f"one of {', '.join(VALUE_TYPES)}, after a prefix declared for XML Schema (as in xsd:string)"
+    return None
+
+
+def _is_valid(type_: Type, text: str) -> bool:
+    try:
+        lexical.parse(type_, text)
+    except EvaluationError:
+        return False
+    return True

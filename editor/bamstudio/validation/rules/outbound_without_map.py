@@ -1,0 +1,19 @@
+"""An outbound event needs a map, which says when it is emitted and assigns at least one of its fields."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import kinds
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5011E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for event in project.model.of_kind(kinds.OUTBOUND):
+        emissions = event.of_kind(kinds.EMISSION)
+        if not emissions:
+            yield Finding(f"{event.name} has no map, so it is never emitted. Add one with a trigger.", event)
+        for emission in emissions:
+            if not emission.of_kind(kinds.ASSIGNMENT):
+                yield Finding("This map fills in no field of the event. Add an assignment.", emission)

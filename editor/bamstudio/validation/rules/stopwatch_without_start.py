@@ -1,0 +1,15 @@
+"""A stopwatch needs something that starts it."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import kinds
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5016E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for stopwatch in project.model.of_kind(kinds.STOPWATCH):
+        if not stopwatch.of_kind(kinds.START):
+            yield Finding(f"Nothing starts {stopwatch.name}. Add an event or a trigger that does.", stopwatch)
