@@ -1,0 +1,45 @@
+"""The clock, and all that waits for it."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any
+
+BEFORE_TIME = datetime.min.replace(tzinfo=UTC)
+END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+TIMERS, RETRIES, RELEASES = range(3)
+"""The phases of one instant, in order. Arriving events come after them all."""
+
+Entry = tuple[datetime, int, int, int, Callable[[Any], None], Any]
+"""Due time, phase, two numbers that order it within the phase, an action and the action's argument."""
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self.clock = BEFORE_TIME
+        self.entries: list[Entry] = []
+        self.running: Entry | None = None
+        self._arrivals = count()
+
+    def after(self, delay: timedelta, phase: int, action: Callable[[Any], None], subject: Any) -> None:
+        due = self.clock + min(delay, END_OF_TIME - self.clock)
+        heappush(self.entries, (due, phase, next(self._arrivals), 0, action, subject))
+
+    def advance(self, time: datetime) -> None:
+        """Move the clock up to `time`, and do what falls due on the way."""
+        entries = self.entries
+        while entries and entries[0][0] <= time:
+            entry = self.running = heappop(entries)
+            self.clock = entry[0]
+            entry[4](entry[5])
+        self.running = None
+        if time > self.clock:
+            self.clock = time
+
+    def withdraw(self, phase: int) -> list[Any]:
+        """Remove the entries of one phase, and give their subjects in order."""
+        self.entries.sort()
+        withdrawn = [entry[5] for entry in self.entries if entry[1] == phase]
+        self.entries[:] = [entry for entry in self.entries if entry[1] != phase]
+        return withdrawn

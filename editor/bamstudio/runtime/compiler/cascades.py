@@ -1,0 +1,128 @@
+"""Writes what happens in an occurrence: a delivery, or the firing of a trigger."""
+
+from typing import NoReturn
+
+from bamstudio.analysis.plans import plan_for
+from bamstudio.analysis.reads import FieldRead
+from bamstudio.events.event import Event
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.terms import Term
+from bamstudio.expressions.types import Value
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.runtime.compiler.frames import Frame, cause_number
+from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.population import refile
+from bamstudio.runtime.timers import Timer
+
+_COUNTING = {kinds.SET_TO_ZERO: "= 0", kinds.INCREMENT: "+= 1", kinds.DECREMENT: "-= 1"}
+
+
+class CascadeWriter:
+    def __init__(self, linkage: Linkage, frame: Frame) -> None:
+        self._linkage = linkage
+        self._frame = frame
+        self._source = frame.source
+
+    def write_firing(self, trigger: Element) -> None:
+        with self._source.block(f"def {_firing(trigger)}(instance, origin, cause, fields, at, now)"):
+            self._source.add("values = instance.values")
+            if trigger.flag(fields.TERMINATES):
+                self._source.add(f"{self._source.bind(self._linkage.population.ending.append)}(instance)")
+            self.write_occurrence(trigger)
+
+    def write_timer_test(self, timer: Timer) -> str:
+        """Gives the function's name."""
+        frame, source = self._frame, self._source
+        name = source.namespace.fresh("timer")
+        with source.block(f"def {name}(instance, now)"):
+            source.add("values, at = instance.values, now")
+            self._write_test(timer.trigger, begins_cascade=True)
+            watches = frame.population.context_of(timer.trigger).stopwatches
+            stopped = [f"values[{watches[each].open}] is None" for each in timer.inputs if each in watches]
+            source.add(f"return {' and '.join([str(timer.may_sleep), *stopped])}")
+        return name
+
+    def write_occurrence(self, occurrence: Element) -> None:
+        plan = plan_for(occurrence, self._linkage.causes)
+        for control in plan.controls:
+            self._write_control(control)
+        for element in plan.maps:
+            self._write_map(element)
+        self._write_upkeep(plan.written)
+        for emission in plan.emissions:
+            self._write_emission(emission)
+        for trigger in plan.triggers:
+            self._write_test(trigger, begins_cascade=False)
+
+    def _write_control(self, control: Element) -> None:
+        owner = control.owner
+        if owner.kind is kinds.COUNTER:
+            self._source.add(f"{self._frame.slot_of(owner)} {_COUNTING[control.kind]}", owner)
+            return
+        stopwatch = self._linkage.population.context_of(owner).stopwatches[owner]
+        action = {kinds.START: stopwatch.start, kinds.STOP: stopwatch.stop, kinds.RESET: stopwatch.reset}[control.kind]
+        self._source.add(f"{self._source.bind(action)}({self._frame.values_of(owner)}, at)", owner)
+
+    def _write_map(self, element: Element) -> None:
+        metric = element.owner
+        slot, value = self._frame.slot_of(metric), self._frame.stored(self._term(element, fields.MAP_VALUE))
+        if metric.flag(fields.IS_KEY):
+            self._source.add(f"if (key := {value}) != {slot}: {self._source.bind(_refuse_key)}({slot}, key)", metric)
+        else:
+            self._source.add(f"{slot} = {value}", metric)
+
+    def _write_upkeep(self, written: list[Element]) -> None:
+        """Wake the timers, and renew the indexes, that depend on what was written."""
+        bind, timers = self._source.bind, self._linkage.timers
+        changed = {value for value in written if not value.flag(fields.IS_KEY)}
+        for context in dict.fromkeys(map(self._linkage.population.context_of, written)):
+            instance = self._frame.instance_of(context.element)
+            sleepers = (timer for timer in timers.of_context[context.element] if timer.may_sleep)
+            if bits := sum(timer.bit for timer in sleepers if changed.intersection(timer.inputs)):
+                self._source.add(f"if {instance}.asleep & {bits}: {bind(timers.wake)}({instance}, {bits})")
+            if any(changed.intersection(columns) for columns in context.indexes):
+                self._source.add(f"{bind(refile)}({instance})")
+
+    def _write_emission(self, emission: Element) -> None:
+        source, outbound = self._source, emission.owner
+        type_name = outbound.get(fields.EVENT_TYPE) or outbound.id
+        source.add(f"event = {source.bind(Event)}({source.bind(type_name)}, now, {{}}, {source.bind(outbound.path)})")
+        for assignment in emission.of_kind(kinds.ASSIGNMENT):
+            assigned = self._term(assignment, fields.ASSIGNED_FIELD)
+            assert isinstance(assigned, FieldRead)
+            value = self._frame.stored(self._term(assignment, fields.ASSIGNED_VALUE))
+            source.add(f"{source.bind(assigned.field.write)}(event, {value})", outbound)
+        emit = f"{source.bind(self._linkage.emitted.append)}(event)"
+        condition = self._linkage.analysis.term(outbound, fields.FILTER)
+        source.add(f"if {self._frame.generator.test(condition)}: {emit}" if condition else emit, outbound)
+
+    def _write_test(self, trigger: Element, begins_cascade: bool) -> None:
+        frame, source = self._frame, self._source
+        condition = self._linkage.analysis.term(trigger, fields.CONDITION)
+        test = frame.generator.test(condition) if condition else "True"
+        was_true = None if trigger.flag(fields.IS_REPEATABLE) else frame.slot_of(trigger)
+        if was_true:
+            source.add(f"if not {test}: {was_true} = False", trigger)
+        with source.block(f"elif not {was_true}" if was_true else f"if {test}", trigger):
+            if begins_cascade:
+                frame.write_saving()
+            if was_true:
+                source.add(f"{was_true} = True")
+            source.add(f"{_firing(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
+            if begins_cascade:
+                frame.write_ending()
+                source.add("return False")
+
+    def _term(self, element: Element, field: Field) -> Term:
+        return self._linkage.analysis.terms[element, field]
+
+
+def _firing(trigger: Element) -> str:
+    return f"fire_{cause_number(trigger)}"
+
+
+def _refuse_key(old: Value, new: Value) -> NoReturn:
+    raise EvaluationError(f"a key cannot change, here from {lexical.to_text(old)!r} to {lexical.to_text(new)!r}")

@@ -1,0 +1,57 @@
+"""An arriving event's fields are typed once, and then travel through its cascade as a tuple."""
+
+from collections.abc import Hashable
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import FieldRead
+from bamstudio.events.fields import CREATION_TIME, Field
+from bamstudio.expressions.types import Type
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.compiler.source import Source
+
+_READY_AS_DECODED = {Type.STRING: "str", Type.INTEGER: "int", Type.BOOLEAN: "bool"}
+
+
+class FieldTuple:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._positions: dict[Field, int] = {}
+
+    def position(self, field: Field) -> int:
+        return self._positions.setdefault(field, len(self._positions))
+
+    def write_binding(self, source: Source) -> None:
+        """Build the tuple from the variables `event` and `at`."""
+        items = [_write_item(source, field, f"item_{position}") for field, position in self._positions.items()]
+        source.add(f"{self.name} = ({''.join(f'{item}, ' for item in items)})")
+
+
+def field_tuples(analysis: Analysis) -> dict[Element, FieldTuple]:
+    """Inbound events of one type share a tuple, unless they have parts."""
+    shared: dict[Hashable, FieldTuple] = {}
+    of_event = {}
+    for event in analysis.inbound_events:
+        shape = analysis.shapes[event]
+        sharers = shape.definition.name if shape.definition and not shape.parts else event
+        of_event[event] = shared.setdefault(sharers, FieldTuple(f"fields_{len(shared)}"))
+        for field in shape.declared_fields():
+            of_event[event].position(field)
+    for expression in analysis.terms.values():
+        for term in expression.walk():
+            if isinstance(term, FieldRead) and term.event.kind is kinds.INBOUND:
+                of_event[term.event].position(term.field)
+    return of_event
+
+
+def _write_item(source: Source, field: Field, variable: str) -> str:
+    if field == CREATION_TIME:
+        return "at"
+    converted = f"{variable} = {source.bind(field.read)}(event)"
+    step = field.steps[0]
+    if type(field) is Field and len(field.steps) == step.position == 1 and field.type in _READY_AS_DECODED:
+        source.add(f"{variable} = event.data.get({source.bind(step.name)})")
+        source.add(f"if type({variable}) is not {_READY_AS_DECODED[field.type]}: {converted}")
+    else:
+        source.add(converted)
+    return variable

@@ -1,0 +1,116 @@
+"""How an expression reaches values and event fields from inside one generated function.
+
+Those functions share their variable names:
+
+    instance, values   the instance that the function is about, and its values
+    origin             the instance in which the cascade began
+    cause, fields      the number of the inbound event that began it, and that event's fields
+    at, now            the time at which stopwatches are read, and the clock
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from bamstudio.analysis.correlation import contexts_down_to
+from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.expressions import numeric, temporal
+from bamstudio.expressions.codegen import Code, Generator
+from bamstudio.expressions.terms import Constant, Read, Term
+from bamstudio.expressions.types import MOMENTS, Type
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.compiler.field_tuples import FieldTuple
+from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.instances import values_around
+from bamstudio.runtime.population import Population
+
+
+@dataclass
+class Frame:
+    source: Source
+    population: Population
+    tuples: dict[Element, FieldTuple]
+    context: Element
+    cause: Element | None = None
+    """The inbound event being delivered, when that is known as the code is written."""
+    is_chained: bool = False
+    """A trigger's firing: only `cause` and `origin` tell how the cascade began."""
+    reads_event_directly: bool = False
+    """There is no tuple yet, only the variable `event`."""
+
+    @cached_property
+    def generator(self) -> Generator:
+        return Generator(self.source.namespace, self._read)
+
+    @cached_property
+    def _lineage(self) -> list[Element]:
+        return contexts_down_to(self.context)[::-1]
+
+    @property
+    def cascade_arguments(self) -> str:
+        if self.is_chained:
+            return "origin, cause, fields, at, now"
+        return f"instance, {cause_number(self.cause)}, fields, at, now" if self.cause else "instance, None, (), at, now"
+
+    def instance_of(self, element: Element) -> str:
+        """The instance that holds an element of this context or of one around it."""
+        assert element.context
+        return "instance" + ".parent" * self._lineage.index(element.context)
+
+    def values_of(self, element: Element) -> str:
+        return "values" if element.context is self.context else f"{self.instance_of(element)}.values"
+
+    def slot_of(self, element: Element) -> str:
+        return f"{self.values_of(element)}[{self.population.context_of(element).slots[element]}]"
+
+    def write_saving(self) -> None:
+        """Remember the values that a cascade from `instance` can change: its own and its ancestors'."""
+        remember = self.source.bind(self.population.journal.append)
+        for context in self._lineage:
+            self.source.add(f"{remember}(({self.instance_of(context)}, {self.values_of(context)}.copy()))")
+
+    def write_ending(self) -> None:
+        population, bind = self.population, self.source.bind
+        self.source.add(f"if {bind(population.ending)}: {bind(population.end_requested)}(at)")
+
+    def stored(self, term: Term) -> str:
+        """The term's value in the form in which it is kept."""
+        code = self.generator.code(term)
+        if term.type in MOMENTS and not term.is_in_utc:
+            normalize = self.source.bind(temporal.in_utc if term.type is Type.DATE_TIME else temporal.zoned)
+        elif term.type is Type.INTEGER and not isinstance(term, Constant | ValueRead):
+            normalize = self.source.bind(numeric.bounded_integer)
+        else:
+            return code.or_else("None")
+        return Code(f"{normalize}({code.value})", code.guards).or_else("None")
+
+    def _read(self, read: Read) -> Code:
+        if isinstance(read, FieldRead):
+            return self._read_field(read)
+        assert isinstance(read, ValueRead)
+        element, context = read.element, self.population.context_of(read.element)
+        if element.context in self._lineage:
+            holder = Code(self.values_of(element))
+        elif self.is_chained:
+            holder = self.generator.maybe_empty(
+                f"{self.source.bind(values_around)}(origin, {self.source.bind(context)})"
+            )
+        else:
+            return self.generator.maybe_empty("None")
+        if element.kind is kinds.STOPWATCH:
+            return Code(f"{self.source.bind(context.stopwatches[element].read)}({holder.value}, at)", holder.guards)
+        slot = f"{holder.value}[{context.slots[element]}]"
+        return Code(slot, holder.guards if element.kind is kinds.COUNTER else (*holder.guards, f"{slot} is None"))
+
+    def _read_field(self, read: FieldRead) -> Code:
+        if read.event.kind is kinds.OUTBOUND or self.reads_event_directly:
+            return self.generator.maybe_empty(f"{self.source.bind(read.field.read)}(event)")
+        item = f"fields[{self.tuples[read.event].position(read.field)}]"
+        if self.is_chained:
+            return Code(item, (f"cause != {cause_number(read.event)}", f"{item} is None"))
+        return Code(item, (f"{item} is None",)) if read.event is self.cause else self.generator.maybe_empty("None")
+
+
+def cause_number(element: Element) -> int:
+    """A number that is this element's alone, for use in generated names."""
+    return element.node.start

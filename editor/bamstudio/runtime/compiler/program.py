@@ -1,0 +1,91 @@
+"""A whole model as Python functions, bound to one engine's state."""
+
+from collections.abc import Callable, Hashable, Sequence
+from datetime import datetime
+from typing import Any
+
+from bamstudio.events.event import Event
+from bamstudio.expressions.errors import cause_of
+from bamstudio.expressions.types import Value
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.compiler.cascades import CascadeWriter
+from bamstudio.runtime.compiler.field_tuples import field_tuples
+from bamstudio.runtime.compiler.frames import Frame
+from bamstudio.runtime.compiler.linkage import Linkage, Route
+from bamstudio.runtime.compiler.receivers import ReceiverWriter, retry_route_name
+from bamstudio.runtime.compiler.routes import RouteWriter, subscribers
+from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.timers import Test, Timer
+
+
+class Program:
+    def __init__(self, linkage: Linkage) -> None:
+        self._linkage = linkage
+        self._source = Source()
+        analysis = linkage.analysis
+        self._tuples = field_tuples(analysis)
+        self._subscribers = subscribers(analysis)
+
+        timer_tests = self._write_cascades()
+        writer = RouteWriter(analysis, self._source, self._frame)
+        for event in analysis.inbound_events:
+            if event.choice(fields.NO_MATCH) == "retry":
+                writer.write_route(retry_route_name(event), [event])
+        per_type = [
+            self._write_per_type(write)
+            for write in (writer.write_route, writer.write_creation_time, writer.write_sequence_place)
+        ]
+        self._source.execute()
+
+        self.timer_tests: dict[Timer, Test] = self._functions(timer_tests)
+        self.routes: dict[str | None, Route]
+        self._creation_times: dict[str | None, Callable[[Event, datetime], datetime | None]]
+        self._sequence_places: dict[str | None, Callable[[Event, datetime], tuple[Hashable, Value] | None]]
+        self.routes, self._creation_times, self._sequence_places = map(self._functions, per_type)
+        self.untyped_route = self.routes[None]
+        self.has_time_paths = any(field is fields.CREATION_TIME_PATH for _, field in analysis.terms)
+        self.feeds_back = {event.path for event in analysis.model.of_kind(kinds.OUTBOUND) if self._is_subscribed(event)}
+        """The paths of the outbound events that the model subscribes to."""
+
+    def creation_time(self, event: Event, now: datetime) -> datetime | None:
+        return self._creation_times.get(event.type, self._creation_times[None])(event, now)
+
+    def place_in_sequence(self, event: Event, now: datetime) -> tuple[Hashable, Value] | None:
+        return self._sequence_places.get(event.type, self._sequence_places[None])(event, now)
+
+    def explain(self, error: BaseException) -> str:
+        element = self._source.element_at_fault(error)
+        return f"{element.path}: {cause_of(error)}" if element else cause_of(error)
+
+    def _write_cascades(self) -> dict[Timer, str]:
+        linkage = self._linkage
+        receivers = [ReceiverWriter(linkage, self._frame(event), event) for event in linkage.analysis.inbound_events]
+        for receiver in receivers:
+            receiver.write()
+        for trigger in linkage.analysis.model.of_kind(kinds.TRIGGER):
+            CascadeWriter(linkage, self._frame(trigger, is_chained=True)).write_firing(trigger)
+        return {
+            timer: CascadeWriter(linkage, self._frame(timer.trigger)).write_timer_test(timer)
+            for timers in linkage.timers.of_context.values()
+            for timer in timers
+        }
+
+    def _write_per_type(self, write: Callable[[str, Sequence[Element]], None]) -> dict[str | None, str]:
+        names = {type_name: self._source.namespace.fresh("per_type") for type_name in self._subscribers}
+        for type_name, name in names.items():
+            write(name, self._subscribers[type_name])
+        return names
+
+    def _frame(self, element: Element, is_chained: bool = False) -> Frame:
+        assert element.context
+        cause = element if element.kind is kinds.INBOUND else None
+        return Frame(self._source, self._linkage.population, self._tuples, element.context, cause, is_chained)
+
+    def _functions(self, names: dict[Any, str]) -> dict[Any, Any]:
+        return {key: self._source.namespace.variables[name] for key, name in names.items()}
+
+    def _is_subscribed(self, outbound: Element) -> bool:
+        # An inbound event without a type reads XML parts, so only an outbound event with parts can be meant for it.
+        reaches_untyped = bool(self._subscribers[None] and outbound.of_kind(kinds.EVENT_PART))
+        return reaches_untyped or outbound.get(fields.EVENT_TYPE) in self._subscribers

@@ -1,0 +1,152 @@
+"""Writes what one inbound event does with an event that passed its filter: correlate, apply the policy, deliver."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from bamstudio.analysis.correlation import Search, instance_search, parent_search
+from bamstudio.analysis.plans import key_maps
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.runtime.compiler.cascades import CascadeWriter
+from bamstudio.runtime.compiler.frames import Frame, cause_number
+from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.compiler.source import tuple_or_single
+from bamstudio.runtime.instances import Index, Instance
+from bamstudio.runtime.outcomes import Fate
+
+_MATCHES = {
+    fields.NO_MATCH: "no instance matches",
+    fields.ONE_MATCH: "an instance already matches",
+    fields.MANY_MATCHES: "several instances match",
+}
+
+
+def receiver_name(event: Element) -> str:
+    return f"receive_{cause_number(event)}"
+
+
+def retry_route_name(event: Element) -> str:
+    return f"retry_{cause_number(event)}"
+
+
+class ReceiverWriter:
+    def __init__(self, linkage: Linkage, frame: Frame, event: Element) -> None:
+        self._linkage = linkage
+        self._frame = frame
+        self._source = frame.source
+        self._event = event
+        self._context = linkage.population.context_of(event)
+        self._deliver = f"deliver_{cause_number(event)}"
+        self._creates = event.choice(fields.NO_MATCH) == "createNewContext"
+        self._search = instance_search(event, linkage.analysis)
+        self._parent_search = parent_search(event, linkage.analysis) if self._creates else None
+        # Cascades keep the indexes up to date, so all of them must exist before any cascade is written.
+        for search in filter(None, (self._search, self._parent_search)):
+            if search.probes and not self._is_by_key(search):
+                columns = tuple(search.probes)
+                linkage.population.contexts[search.context].indexes.setdefault(columns, Index(columns))
+
+    def write(self) -> None:
+        source = self._source
+        with source.block(f"def {self._deliver}(instance, fields, at, now)"):
+            source.add("values = instance.values")
+            self._frame.write_saving()
+            CascadeWriter(self._linkage, self._frame).write_occurrence(self._event)
+            self._frame.write_ending()
+            source.add(f"return {Fate.DELIVERED:d}")
+        with source.block(f"def {receiver_name(self._event)}(fields, at, now)"):
+            if self._is_by_key(self._search) and not self._search.rest:
+                source.add(f"instance = {self._by_key(self._search)}", self._event)
+                with source.block("if instance is None"):
+                    self._write_policy(fields.NO_MATCH)
+            else:
+                self._write_correlation()
+            self._write_policy(fields.ONE_MATCH)
+
+    def _write_correlation(self) -> None:
+        source = self._source
+        self._write_search(self._search, finds_all=self._event.choice(fields.MANY_MATCHES).startswith("deliver"))
+        with source.block("if not matches"):
+            self._write_policy(fields.NO_MATCH)
+        with source.block("if len(matches) > 1"):
+            self._write_policy(fields.MANY_MATCHES)
+        source.add("instance = matches[0]")
+
+    def _write_search(self, search: Search, finds_all: bool) -> None:
+        source, context = self._source, self._linkage.population.contexts[search.context]
+        if self._is_by_key(search):
+            candidates = f"filter(None, [{self._by_key(search)}])"
+        elif search.probes:
+            columns = tuple(search.probes)
+            candidates = f"{source.bind(context.indexes[columns].find)}({self._probe(search, columns)})"
+        else:
+            candidates = f"{source.bind(context.by_key)}.values()"
+        generator = replace(self._frame, context=search.context).generator
+        source.add("matches = []")
+        with source.block(f"for instance in {candidates}", self._event):
+            source.add("values = instance.values")
+            with source.block(f"if {' and '.join(map(generator.test, search.rest)) or 'True'}", self._event):
+                source.add("matches.append(instance)")
+                if not finds_all:
+                    source.add("if len(matches) > 1: break")
+
+    def _write_policy(self, policy: Field) -> None:
+        source, event = self._source, self._event
+        unsettled, by_age = source.bind(self._linkage.unsettled.append), source.bind(attrgetter("number"))
+        passed_over = Fate.UNMATCHED if policy is fields.NO_MATCH else Fate.IGNORED
+        match event.choice(policy):
+            case "createNewContext":
+                self._write_creation()
+            case "deliverEvent":
+                pass
+            case "deliverToAny":
+                source.add(f"instance = min(matches, key={by_age})")
+            case "deliverToAll":
+                with source.block(f"for instance in sorted(matches, key={by_age})"):
+                    source.add(f"if instance.is_active: {self._deliver}(instance, fields, at, now)")
+                source.add(f"return {Fate.DELIVERED:d}")
+                return
+            case choice:
+                if choice == "raiseException":
+                    source.add(f"{unsettled}({source.bind(f'{event.path}: {_MATCHES[policy]}')})")
+                elif choice == "retry":
+                    source.add(f"{unsettled}({retry_route_name(event)})")
+                source.add(f"return {passed_over:d}")
+                return
+        source.add(f"return {self._deliver}(instance, fields, at, now)")
+
+    def _write_creation(self) -> None:
+        source, frame, analysis = self._source, self._frame, self._linkage.analysis
+        parent = "None"
+        if self._parent_search:
+            self._write_search(self._parent_search, finds_all=False)
+            parent = f"{source.bind(_only_parent)}(matches, {source.bind(self._parent_search.context.id)})"
+        source.add(f"instance = {source.bind(Instance)}({source.bind(self._context)}, {parent}, now)", self._event)
+        source.add("values = instance.values")
+        first_values = [(metric, fields.DEFAULT) for metric in self._context.element.of_kind(kinds.METRIC)]
+        first_values += [(key_map, fields.MAP_VALUE) for key_map in key_maps(self._event, self._linkage.causes)]
+        for element, field in first_values:
+            if term := analysis.term(element, field):
+                source.add(f"{frame.slot_of(element.owner)} = {frame.stored(term)}", element.owner)
+        source.add(f"{source.bind(self._linkage.population.admit)}(instance)", self._event)
+        source.add(f"{source.bind(self._linkage.timers.start)}(instance)")
+
+    def _is_by_key(self, search: Search) -> bool:
+        return search.probes.keys() == set(self._linkage.population.contexts[search.context].key_columns)
+
+    def _by_key(self, search: Search) -> str:
+        context = self._linkage.population.contexts[search.context]
+        return f"{self._source.bind(context.by_key.get)}({self._probe(search, context.key_columns)})"
+
+    def _probe(self, search: Search, columns: Sequence[Element]) -> str:
+        return tuple_or_single([self._frame.stored(search.probes[column]) for column in columns])
+
+
+def _only_parent(matches: list[Instance], context_id: str) -> Instance:
+    if len(matches) != 1:
+        found = "several instances" if matches else "no active instance"
+        raise EvaluationError(f"{found} of {context_id} can be the parent of the new instance")
+    return matches[0]

@@ -1,0 +1,43 @@
+"""Python source under construction, in which each line remembers the element that it is for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from traceback import walk_tb
+
+from bamstudio.expressions.codegen import Namespace
+from bamstudio.model.elements import Element
+
+_FILE_NAME = "<monitor model>"
+
+
+class Source:
+    def __init__(self) -> None:
+        self.namespace = Namespace()
+        self.bind = self.namespace.bind
+        self._lines: list[str] = []
+        self._elements: list[Element | None] = []
+        self._indent = ""
+
+    def add(self, line: str, element: Element | None = None) -> None:
+        self._lines.append(self._indent + line)
+        self._elements.append(element)
+
+    @contextmanager
+    def block(self, header: str, element: Element | None = None) -> Iterator[None]:
+        self.add(f"{header}:", element)
+        outer, self._indent = self._indent, self._indent + "    "
+        yield
+        self._indent = outer
+
+    def execute(self) -> None:
+        exec(compile("\n".join(self._lines), _FILE_NAME, "exec"), self.namespace.variables)
+
+    def element_at_fault(self, error: BaseException) -> Element | None:
+        """Found from the traceback, so that code that does not fail pays nothing for it."""
+        lines = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == _FILE_NAME]
+        return next(filter(None, (self._elements[line - 1] for line in reversed(lines))), None)
+
+
+def tuple_or_single(parts: list[str]) -> str:
+    """Source for what `lookup_key` gives."""
+    return parts[0] if len(parts) == 1 else f"({', '.join(parts)},)"

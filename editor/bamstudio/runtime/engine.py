@@ -1,0 +1,258 @@
+"""Delivers events to a compiled model, one transaction each, and moves its clock."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import partial
+
+import msgspec
+
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.project.loading import Project
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RETRIES, Agenda
+from bamstudio.runtime.compiler.linkage import Linkage, Route
+from bamstudio.runtime.compiler.program import Program
+from bamstudio.runtime.feedback import Feedback
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.outcomes import Failure, Fate
+from bamstudio.runtime.population import Journal, Population, key_text
+from bamstudio.runtime.reordering import Reorderer
+from bamstudio.runtime.timers import Test, Timer, Timers
+
+
+@dataclass(frozen=True)
+class Settings:
+    reorder_delay: timedelta | None = None
+    retry_delay: timedelta = timedelta(minutes=1)
+    retries: int = 3
+    timers_sleep: bool = True
+    """Results are the same either way, which is what tests turn this off to show."""
+
+
+@dataclass
+class _Attempt:
+    """An event that some inbound event definitions want to try again."""
+
+    event: Event
+    fate: int
+    is_counted: bool
+    routes: list[Route] = field(default_factory=list)
+    retries: int = 0
+
+
+class Engine:
+    """Runs a project that has no errors. `outbound` and `failures` are output: a caller may empty them at any time."""
+
+    def __init__(self, project: Project, settings: Settings | None = None) -> None:
+        self._settings = settings = settings or Settings()
+        self.population = Population(project.model)
+        self.outbound: list[Event] = []
+        self.failures: list[Failure] = []
+        self.on_commit: Callable[[Journal], None] | None = None
+        self.on_fate: Callable[[Event, Fate], None] | None = None
+        self._tally = [0] * (2 * max(Fate))
+        self._agenda = Agenda()
+        timers = Timers(project.analysis, self._agenda, settings.timers_sleep)
+        self._linkage = Linkage(project.analysis, project.causes, self.population, timers)
+        self._program = Program(self._linkage)
+        for timer, test in self._program.timer_tests.items():
+            timers.connect(timer, partial(self._run_timer, timer, test))
+        self._feedback = Feedback(self._feed_back, self._fail, len(self._program.feeds_back))
+        delay = settings.reorder_delay
+        self._reorderer = None if delay is None else Reorderer(delay, self._agenda, self._process)
+
+    @property
+    def clock(self) -> datetime | None:
+        return None if self._agenda.clock is BEFORE_TIME else self._agenda.clock
+
+    @property
+    def fates(self) -> Counter[Fate]:
+        """How many of the events that arrived met each fate."""
+        counts: Counter[Fate] = Counter()
+        for bits, count in enumerate(self._tally):
+            counts[Fate.of(bits)] += count
+        return counts
+
+    def timed(self, events: Iterable[Event]) -> Iterable[Event]:
+        """The events with the times that the model's creation time paths give them."""
+        return map(self._with_creation_time, events) if self._program.has_time_paths else events
+
+    def send(self, event: Event) -> None:
+        self.replay(self.timed([event]))
+
+    def replay(self, timed_events: Iterable[Event]) -> None:
+        agenda = self._agenda
+        entries = agenda.entries
+        take = self._process if self._reorderer is None else self._hold
+        with exact_arithmetic():
+            for event in timed_events:
+                time = event.time
+                if time is None:
+                    self._give_clock_time(event)
+                elif entries and entries[0][0] <= time:
+                    agenda.advance(time)
+                elif time > agenda.clock:
+                    agenda.clock = time
+                if event.problem is None:
+                    take(event)
+                else:
+                    self._reject(event, event.problem)
+
+    def advance(self, time: datetime) -> None:
+        """Move the clock up to a time. It never goes back."""
+        with exact_arithmetic():
+            self._agenda.advance(time)
+
+    def advance_by(self, length: timedelta) -> None:
+        if self.clock is None:
+            raise InputError("The clock has not started, so it cannot move by a length. Give a time.")
+        if length > END_OF_TIME - self.clock:
+            raise InputError("That would move the clock past the year 9999.")
+        self.advance(self.clock + max(length, timedelta(0)))
+
+    def end(self, context_id: str, key: Sequence[object]) -> None:
+        """End an instance and its descendants by hand."""
+        instance = self.population.newest(context_id, key)
+        if instance is None or not instance.is_active:
+            raise InputError(f"{context_id} has no active instance with the key {key_text(key)}.")
+        self.population.ending.append(instance)
+        self.population.end_requested(self._agenda.clock)
+        self._commit()
+
+    def finish(self) -> None:
+        """At the end of a replay, release what is held and give up on what waits for a retry."""
+        with exact_arithmetic():
+            if self._reorderer:
+                self._reorderer.release_all()
+            for attempt in self._agenda.withdraw(RETRIES):
+                self._give_up(attempt, "no instance had matched the event when the replay ended")
+
+    def _process(self, event: Event, is_counted: bool = True) -> None:
+        program = self._program
+        try:
+            fate = program.routes.get(event.type, program.untyped_route)(event, self._agenda.clock)
+        except EVALUATION_ERRORS as error:
+            self._fail(event, self._roll_back(error))
+            self._count(event, Fate.FAILED, is_counted)
+            return
+        if self._linkage.unsettled:
+            self._settle(_Attempt(event, fate, is_counted))
+        else:
+            self._count(event, fate, is_counted)
+        self._commit()
+
+    def _count(self, event: Event, fate: int, is_counted: bool) -> None:
+        if is_counted:
+            self._tally[fate] += 1
+            if self.on_fate:
+                self.on_fate(event, Fate.of(fate))
+
+    def _commit(self) -> None:
+        journal = self.population.journal
+        if self.on_commit:
+            self.on_commit(journal)
+        journal.clear()
+        if emitted := self._linkage.emitted:
+            self.outbound += emitted
+            subscribed = [event for event in emitted if event.file in self._program.feeds_back]
+            emitted.clear()
+            self._feedback.feed(subscribed)
+
+    def _roll_back(self, error: BaseException) -> str:
+        self.population.roll_back()
+        self._linkage.emitted.clear()
+        self._linkage.unsettled.clear()
+        return self._program.explain(error)
+
+    def _settle(self, attempt: _Attempt) -> None:
+        """See to what the policies `raiseException` and `retry` asked for."""
+        unsettled = self._linkage.unsettled
+        reasons = [each for each in unsettled if isinstance(each, str)]
+        attempt.routes = [each for each in unsettled if not isinstance(each, str)]
+        unsettled.clear()
+        if reasons:
+            self._fail_once(attempt, "; ".join(reasons))
+        if not attempt.routes:
+            self._count(attempt.event, attempt.fate, attempt.is_counted)
+        elif attempt.retries < self._settings.retries:
+            self._agenda.after(self._settings.retry_delay, RETRIES, self._retry, attempt)
+        else:
+            self._give_up(attempt, f"no instance matched the event, also after {attempt.retries} retries")
+
+    def _retry(self, attempt: _Attempt) -> None:
+        attempt.retries += 1
+        try:
+            for route in attempt.routes:
+                attempt.fate |= route(attempt.event, self._agenda.clock)
+        except EVALUATION_ERRORS as error:
+            self._give_up(attempt, self._roll_back(error))
+        else:
+            self._settle(attempt)
+            self._commit()
+
+    def _give_up(self, attempt: _Attempt, reason: str) -> None:
+        self._fail_once(attempt, reason)
+        self._count(attempt.event, Fate.FAILED, attempt.is_counted)
+
+    def _fail_once(self, attempt: _Attempt, reason: str) -> None:
+        if not attempt.fate & Fate.FAILED:
+            attempt.fate |= Fate.FAILED
+            self._fail(attempt.event, reason)
+
+    def _run_timer(self, timer: Timer, test: Test, instance: Instance) -> bool:
+        try:
+            may_sleep = test(instance, self._agenda.clock)
+        except EVALUATION_ERRORS as error:
+            source = f"timer {timer.trigger.id} of {instance.context.id} {key_text(instance.key)}"
+            self.failures.append(Failure(self.clock, source, self._roll_back(error)))
+            return False
+        if self.population.journal:
+            self._commit()
+        return may_sleep
+
+    def _hold(self, event: Event) -> None:
+        assert self._reorderer
+        try:
+            place = self._program.place_in_sequence(event, self._agenda.clock)
+            if place is not None:
+                self._reorderer.hold(event, *place)
+        except EVALUATION_ERRORS as error:
+            self._reject(event, self._program.explain(error))
+            return
+        if place is None:
+            self._process(event)
+        self._agenda.advance(self._agenda.clock)  # a delay of zero is due at once
+
+    def _feed_back(self, emitted: Event) -> None:
+        event = self._with_creation_time(emitted)
+        if event.problem is None:
+            self._process(event, is_counted=False)
+        else:
+            self._fail(event, event.problem)
+
+    def _with_creation_time(self, event: Event) -> Event:
+        if event.problem is not None:
+            return event
+        try:
+            with exact_arithmetic():
+                time = self._program.creation_time(event, event.time or self._agenda.clock)
+        except EVALUATION_ERRORS as error:
+            return msgspec.structs.replace(event, problem=self._program.explain(error))
+        return event if time is None else msgspec.structs.replace(event, time=time)
+
+    def _give_clock_time(self, event: Event) -> None:
+        if event.problem is None:
+            if self.clock is None:
+                raise InputError("This event has no time, and the clock has not started.", event.source or None)
+            event.time = self.clock
+
+    def _reject(self, event: Event, reason: str) -> None:
+        self._fail(event, reason)
+        self._count(event, Fate.FAILED, is_counted=True)
+
+    def _fail(self, event: Event, reason: str) -> None:
+        self.failures.append(Failure(event.time, event.source, reason))

@@ -1,0 +1,114 @@
+"""Instances, where their values lie, and how they are found."""
+
+from collections.abc import Hashable, Iterable
+from datetime import datetime
+from typing import Any
+
+from bamstudio.analysis.correlation import full_key
+from bamstudio.expressions.temporal import ZERO
+from bamstudio.expressions.types import Value
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch
+
+
+class Context:
+    """A monitoring context at run time: the layout of its instances' values, and its active instances."""
+
+    def __init__(self, element: Element) -> None:
+        self.element = element
+        self.id = element.id
+        self.members = element.of_kind(*kinds.VALUES)
+        self.key_columns = full_key(element)
+        self.slots: dict[Element, int] = {}
+        self.initial: list[Any] = []
+        self.stopwatches: dict[Element, Stopwatch] = {}
+        for member in self.members:
+            self._place(member)
+        for trigger in element.of_kind(kinds.TRIGGER):
+            if not trigger.flag(fields.IS_REPEATABLE):
+                self._place(trigger)
+        self.key_slots = [self.slots[key] for key in element.keys]
+        self.by_key: dict[Hashable, Instance] = {}
+        self.indexes: dict[tuple[Element, ...], Index] = {}
+
+    def _place(self, member: Element) -> None:
+        slot = self.slots[member] = len(self.initial)
+        # A trigger's slot holds the result of its last test.
+        initial: dict[object, list[Any]] = {kinds.COUNTER: [0], kinds.STOPWATCH: [ZERO, None], kinds.TRIGGER: [False]}
+        self.initial += initial.get(member.kind, [None])
+        if member.kind is kinds.STOPWATCH:
+            self.stopwatches[member] = (AccumulatingStopwatch if member.flag(fields.IS_ACCUMULATED) else Stopwatch)(
+                slot
+            )
+
+
+class Instance:
+    __slots__ = ("asleep", "children", "context", "created", "is_active", "number", "parent", "values")
+
+    def __init__(self, context: Context, parent: "Instance | None", created: datetime) -> None:
+        self.context = context
+        self.parent = parent
+        self.created = created
+        self.values = context.initial.copy()
+        self.number = 0
+        self.is_active = True
+        self.children: list[Instance] | None = None
+        self.asleep = 0
+        """One bit for each sleeping timer."""
+
+    @property
+    def key(self) -> list[Value]:
+        own = [self.values[slot] for slot in self.context.key_slots]
+        return self.parent.key + own if self.parent else own
+
+    @property
+    def state(self) -> str:
+        return "active" if self.is_active else "ended"
+
+    def read(self, member: Element, at: datetime) -> Any:
+        """A value of this instance or of an ancestor."""
+        holder = self
+        while member not in holder.context.slots and holder.parent:
+            holder = holder.parent
+        stopwatch = holder.context.stopwatches.get(member)
+        return stopwatch.read(holder.values, at) if stopwatch else holder.values[holder.context.slots[member]]
+
+    def read_all(self, at: datetime) -> dict[str, Value]:
+        return {member.id: self.read(member, at) for member in self.context.members}
+
+
+def lookup_key(parts: list[Any]) -> Hashable:
+    """Most keys have one part, and then no tuple need be built for each event."""
+    return parts[0] if len(parts) == 1 else tuple(parts)
+
+
+def values_around(origin: Instance | None, context: Context) -> list[Any] | None:
+    """The values of the instance of `context` in or below which a cascade began."""
+    while origin and origin.context is not context:
+        origin = origin.parent
+    return origin.values if origin else None
+
+
+class Index:
+    """The active instances of a context, by values that several of them may share."""
+
+    def __init__(self, columns: tuple[Element, ...]) -> None:
+        self._columns = columns
+        self._buckets: dict[Hashable, dict[Instance, None]] = {}
+        self._filed_under: dict[Instance, Hashable] = {}
+
+    def find(self, key: Hashable) -> Iterable[Instance]:
+        return self._buckets.get(key, ())
+
+    def refile(self, instance: Instance) -> None:
+        parts = [instance.read(column, instance.created) for column in self._columns]
+        new = lookup_key(parts) if instance.is_active and None not in parts else None
+        old = self._filed_under.pop(instance, None)
+        if old is not None and old != new:
+            del self._buckets[old][instance]
+            if not self._buckets[old]:
+                del self._buckets[old]
+        if new is not None:
+            self._filed_under[instance] = new
+            self._buckets.setdefault(new, {})[instance] = None

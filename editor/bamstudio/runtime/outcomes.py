@@ -1,0 +1,31 @@
+"""What became of events."""
+
+from datetime import datetime
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Fate(IntEnum):
+    """Each inbound event definition that an event meets adds one of these bits. The highest is the event's fate."""
+
+    UNKNOWN_TYPE = 0
+    FILTERED = 1
+    UNMATCHED = 2
+    IGNORED = 4
+    DELIVERED = 8
+    FAILED = 16
+
+    @classmethod
+    def of(cls, bits: int) -> "Fate":
+        return cls(1 << bits.bit_length() >> 1)
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+class Failure(NamedTuple):
+    time: datetime | None
+    """None only for input so broken that its time could not be read."""
+    source: str
+    reason: str

@@ -1,0 +1,123 @@
+"""All instances, and the transaction in which they change."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import Enum, auto
+from itertools import count
+from typing import Any
+
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.conversion import convert
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import MOMENTS
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element, Model
+from bamstudio.runtime.instances import Context, Instance, lookup_key
+
+
+class Milestone(Enum):
+    CREATED = auto()
+    ENDED = auto()
+
+
+Journal = list[tuple[Instance, list[Any] | Milestone]]
+"""What a transaction touched, in order: each instance with its values from before, or with what happened to it."""
+
+
+class Population:
+    def __init__(self, model: Model) -> None:
+        self.contexts = {element: Context(element) for element in model.of_kind(kinds.CONTEXT)}
+        self.instances: list[Instance] = []
+        self.journal: Journal = []
+        self.ending: list[Instance] = []
+        """Instances that end once the present cascade is over."""
+        self._numbers = count(1)
+
+    def context_of(self, element: Element) -> Context:
+        assert element.context
+        return self.contexts[element.context]
+
+    def admit(self, instance: Instance) -> None:
+        """Take in a new instance whose key has been set."""
+        context, key = instance.context, instance.key
+        if None in key:
+            raise EvaluationError(f"the key {context.key_columns[key.index(None)].id} of the new instance is empty")
+        if lookup_key(key) in context.by_key:
+            raise EvaluationError(f"an active instance of {context.id} already has the key {key_text(key)}")
+        instance.number = next(self._numbers)
+        self.instances.append(instance)
+        if parent := instance.parent:
+            parent.children = parent.children or []
+            parent.children.append(instance)
+        self.journal.append((instance, Milestone.CREATED))
+        _set_active(instance, True)
+
+    def end_requested(self, at: datetime) -> None:
+        while self.ending:
+            instance = self.ending.pop()
+            if instance.is_active:
+                self.journal += (instance, instance.values.copy()), (instance, Milestone.ENDED)
+                for stopwatch in instance.context.stopwatches.values():
+                    stopwatch.halt(instance.values, at)
+                _set_active(instance, False)
+                self.ending += instance.children or ()
+
+    def roll_back(self) -> None:
+        self.ending.clear()
+        while self.journal:
+            instance, before = self.journal.pop()
+            if isinstance(before, list):
+                instance.values[:] = before
+                refile(instance)
+            elif before is Milestone.ENDED:
+                _set_active(instance, True)
+            else:
+                _set_active(instance, False)
+                self.instances.pop()
+                if instance.parent and instance.parent.children:
+                    instance.parent.children.pop()
+
+    def newest(self, context_id: str, written_key: Sequence[object]) -> Instance | None:
+        """The instance that a user names by context and key. Raises `InputError` when those do not fit the model."""
+        by_id = {context.id: context for context in self.contexts.values()}
+        context = by_id.get(context_id)
+        if context is None:
+            raise InputError(f"The model has no context {quoted(context_id)}.{suggestion(context_id, by_id)}")
+        if len(written_key) != len(context.key_columns):
+            columns = ", ".join(column.id for column in context.key_columns)
+            raise InputError(f"The key of {context_id} is [{columns}], but {len(written_key)} parts are given.")
+        key = [_key_part(column, part) for column, part in zip(context.key_columns, written_key, strict=True)]
+        ended = (each for each in reversed(self.instances) if each.context is context and each.key == key)
+        return context.by_key.get(lookup_key(key)) or next(ended, None)
+
+    def reused_keys(self) -> int:
+        """How often a key was used again after its instance had ended."""
+        return len(self.instances) - len({(each.context, *each.key) for each in self.instances})
+
+
+def refile(instance: Instance) -> None:
+    for index in instance.context.indexes.values():
+        index.refile(instance)
+
+
+def key_text(key: Sequence[Any]) -> str:
+    return quoted(", ".join(map(lexical.to_output, key)))
+
+
+def _set_active(instance: Instance, is_active: bool) -> None:
+    instance.is_active = is_active
+    if is_active:
+        instance.context.by_key[lookup_key(instance.key)] = instance
+    else:
+        del instance.context.by_key[lookup_key(instance.key)]
+    refile(instance)
+
+
+def _key_part(column: Element, written: object) -> Any:
+    assert column.value_type
+    try:
+        value: Any = convert(column.value_type, written)
+    except EvaluationError as error:
+        raise InputError(f"For the key {column.id}, {error}.") from error
+    return temporal.zoned(value) if value is not None and column.value_type in MOMENTS else value

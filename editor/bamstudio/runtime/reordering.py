@@ -1,0 +1,81 @@
+"""Holds events for a while, and releases those of one producer in the order of their sequence indicators."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any
+
+from bamstudio.events.event import Event
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Date, Value
+from bamstudio.runtime.agenda import RELEASES, Agenda
+
+_MEMORY = timedelta(minutes=5)
+
+Rank = tuple[int, Any]
+
+
+@dataclass(order=True, slots=True)
+class _Held:
+    rank: Rank
+    arrival: int
+    group: Hashable = field(compare=False)
+    event: Event | None = field(compare=False)
+    """None once released."""
+
+
+class Reorderer:
+    def __init__(self, delay: timedelta, agenda: Agenda, deliver: Callable[[Event], None]) -> None:
+        self._delay = delay
+        self._agenda = agenda
+        self._deliver = deliver
+        self._arrivals = count()
+        self._held: dict[Hashable, list[_Held]] = {}
+        self._last_released: OrderedDict[Hashable, tuple[Rank, datetime]] = OrderedDict()
+
+    def hold(self, event: Event, group: Hashable, indicator: Value) -> None:
+        """Raises `EvaluationError` for an event that cannot be put in its place."""
+        if indicator is None:
+            raise EvaluationError("the event's sequence indicator is empty")
+        self._forget_quiet_groups()
+        rank = _rank(indicator)
+        if group in self._last_released and rank < (released := self._last_released[group][0]):
+            own, other = lexical.to_text(rank[1]), lexical.to_text(released[1])
+            raise EvaluationError(
+                f"the event is late: its sequence indicator is {own}, and {other} was already released"
+            )
+        held = _Held(rank, next(self._arrivals), group, event)
+        heappush(self._held.setdefault(group, []), held)
+        self._agenda.after(self._delay, RELEASES, self._release, held)
+
+    def release_all(self) -> None:
+        for held in self._agenda.withdraw(RELEASES):
+            self._release(held)
+
+    def _release(self, due: _Held) -> None:
+        while due.event is not None:
+            waiting = self._held[due.group]
+            first = heappop(waiting)
+            if not waiting:
+                del self._held[due.group]
+            self._last_released[due.group] = first.rank, self._agenda.clock
+            self._last_released.move_to_end(due.group)
+            event, first.event = first.event, None
+            assert event is not None
+            self._deliver(event)
+
+    def _forget_quiet_groups(self) -> None:
+        while self._last_released and self._agenda.clock - next(iter(self._last_released.values()))[1] >= _MEMORY:
+            self._last_released.popitem(last=False)
+
+
+def _rank(indicator: Value) -> Rank:
+    if type(indicator) is int:
+        return 0, indicator
+    if isinstance(indicator, datetime) and not isinstance(indicator, Date):
+        return 1, temporal.zoned(indicator)
+    return 2, lexical.to_text(indicator)

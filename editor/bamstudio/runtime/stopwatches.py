@@ -1,0 +1,84 @@
+"""A stopwatch takes two slots of an instance's values: the total of its finished runs, and then its open runs."""
+
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from bamstudio.expressions.temporal import ZERO
+
+
+class Stopwatch:
+    """Its open run is the time when it started."""
+
+    def __init__(self, slot: int) -> None:
+        self.total = slot
+        self.open = slot + 1
+
+    def read(self, values: list[Any], at: datetime) -> timedelta:
+        total: timedelta = values[self.total]
+        started: datetime | None = values[self.open]
+        return total if started is None or at <= started else total + (at - started)
+
+    def start(self, values: list[Any], at: datetime) -> None:
+        if values[self.open] is None:
+            values[self.open] = at
+
+    def stop(self, values: list[Any], at: datetime) -> None:
+        self.halt(values, at)
+
+    def reset(self, values: list[Any], at: datetime) -> None:
+        values[self.total] = ZERO
+        if values[self.open] is not None:
+            values[self.open] = at
+
+    def halt(self, values: list[Any], at: datetime) -> None:
+        """Close every open run."""
+        values[self.total] = self.read(values, at)
+        values[self.open] = None
+
+
+class _OpenRuns(NamedTuple):
+    """The runs that began at `starts[first:end]`.
+
+    A transaction undoes by putting an earlier tuple back. Tuples share one list, of which each sees its own part, so a
+    start or a stop costs the same however many runs are open.
+    """
+
+    starts: list[datetime]
+    first: int
+    end: int
+    latest: datetime
+    at_latest: timedelta
+    """The total of the runs at the latest start."""
+
+
+class AccumulatingStopwatch(Stopwatch):
+    def read(self, values: list[Any], at: datetime) -> timedelta:
+        total: timedelta = values[self.total]
+        runs: _OpenRuns | None = values[self.open]
+        if runs is None:
+            return total
+        if at >= runs.latest:
+            return total + runs.at_latest + (at - runs.latest) * (runs.end - runs.first)
+        return sum((max(at - start, ZERO) for start in runs.starts[runs.first : runs.end]), total)
+
+    def start(self, values: list[Any], at: datetime) -> None:
+        starts, first, end, latest, at_latest = values[self.open] or _OpenRuns([], 0, 0, at, ZERO)
+        starts[end:] = [at]
+        at_latest += (at - latest) * (end - first) if at > latest else latest - at
+        values[self.open] = _OpenRuns(starts, first, end + 1, max(at, latest), at_latest)
+
+    def stop(self, values: list[Any], at: datetime) -> None:
+        if values[self.open] is None:
+            return
+        starts, first, end, latest, at_latest = values[self.open]
+        oldest, first = starts[first], first + 1
+        values[self.total] += max(at - oldest, ZERO)
+        if first > end // 2:
+            starts, first, end = starts[first:end], 0, end - first
+        values[self.open] = _OpenRuns(starts, first, end, latest, at_latest - (latest - oldest)) if end else None
+
+    def reset(self, values: list[Any], at: datetime) -> None:
+        values[self.total] = ZERO
+        if runs := values[self.open]:
+            count = runs.end - runs.first
+            values[self.open] = _OpenRuns([at] * count, 0, count, at, ZERO)

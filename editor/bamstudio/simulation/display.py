@@ -1,0 +1,57 @@
+"""Values as people like to read them. The exact form is `lexical.to_output`."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.numeric import round_decimal_half_even
+from bamstudio.expressions.types import Date
+
+_SIGNIFICANT_DIGITS = 4
+
+
+def readable(value: Any) -> str:
+    match value:
+        case bool() | Date():
+            pass
+        case int():
+            return f"{value:,}"
+        case Decimal():
+            rounded = round_decimal_half_even(value, max(2, _SIGNIFICANT_DIGITS - 1 - value.adjusted()))
+            return f"{Decimal(lexical.to_text(rounded)):,f}"
+        case timedelta():
+            return _length(value)
+        case datetime():
+            return value.replace(microsecond=0, tzinfo=None).isoformat(" ")
+    return lexical.to_output(value)
+
+
+def readable_fields(data: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}: {readable(value)}" for name, value in flat_fields(data) if value is not None)
+
+
+def flat_fields(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(data, dict):
+        for name, value in data.items():
+            yield from flat_fields(value, f"{path}/{name}" if path else name)
+    elif isinstance(data, list):
+        for position, value in enumerate(data, 1):
+            yield from flat_fields(value, f"{path}[{position}]")
+    else:
+        yield path, data
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _length(length: timedelta) -> str:
+    size = abs(length)
+    if size < timedelta(minutes=1):
+        return f"{readable(temporal.seconds_in(length))} s"
+    parts = [(size.days, "d"), (size.seconds // 3600, "h"), (size.seconds // 60 % 60, "min"), (size.seconds % 60, "s")]
+    largest = next(position for position, (count, _) in enumerate(parts) if count)
+    shown = " ".join(f"{count:,} {unit}" for count, unit in parts[largest : largest + 2] if count)
+    return f"-{shown}" if length < temporal.ZERO else shown

@@ -1,0 +1,107 @@
+"""Replays event files on a model."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain, islice
+from typing import IO
+
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.project.loading import Project
+from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.runtime.outcomes import Failure
+from bamstudio.simulation.ordering import OutOfOrderError, merged_by_time, sorted_by_time
+from bamstudio.simulation.spool import Spool
+
+_BATCH = 500
+_MOST_OPEN_FILES = 100
+_LOOKAHEAD_FOR_A_TIME = 10_000
+_NO_TIME = (
+    "These events have no time. Name the column or field that holds it with --time-column, "
+    "set a creation time path in the model, or give one time for all with --start."
+)
+
+
+@dataclass(frozen=True)
+class ReplayOptions:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    engine: Settings = field(default_factory=Settings)
+    keeps_arrival_order: bool = False
+    start: datetime | None = None
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    engine: Engine
+    outbound: Spool[Event]
+    failures: Spool[Failure]
+
+
+class Replay:
+    def __init__(self, project: Project, files: list[EventFile], options: ReplayOptions, scratch: IO[bytes]) -> None:
+        """`scratch` is an empty temporary file, which must stay open while the outcome is read."""
+        self._project = project
+        self._files = files
+        self._options = options
+        self._scratch = scratch
+
+    def run(self, on_progress: Callable[[int], None] = lambda _bytes_read: None) -> Outcome:
+        if self._options.keeps_arrival_order:
+            return self._run(chain.from_iterable, on_progress)
+        if len(self._files) <= _MOST_OPEN_FILES:
+            # Most logs are in order, and one pass is enough for them. The others usually show it early.
+            try:
+                return self._run(merged_by_time, on_progress)
+            except OutOfOrderError:
+                pass
+        return self._run(lambda files: sorted_by_time(files, self._scratch), on_progress)
+
+    def _run(
+        self, order: Callable[[list[Iterable[Event]]], Iterator[Event]], on_progress: Callable[[int], None]
+    ) -> Outcome:
+        options = self._options
+        engine = Engine(self._project, options.engine)
+        outcome = Outcome(engine, Spool(self._scratch), Spool(self._scratch))
+        readers = [read_events(file, options.reading, self._project.catalog) for file in self._files]
+        try:
+            events = self._with_clock_started(engine, order([engine.timed(reader) for reader in readers]))
+            while batch := list(islice(events, _BATCH)):
+                engine.replay(batch)
+                _collect(outcome)
+                on_progress(sum(file.position for file in self._files))
+        finally:
+            for reader in readers:
+                reader.close()
+        if options.until:
+            engine.advance(options.until)
+        engine.finish()
+        _collect(outcome)
+        return outcome
+
+    def _with_clock_started(self, engine: Engine, events: Iterator[Event]) -> Iterator[Event]:
+        if self._options.start:
+            engine.advance(self._options.start)
+            return events
+        leading = []
+        for event in islice(events, _LOOKAHEAD_FOR_A_TIME):
+            leading.append(event)
+            if event.time:
+                engine.advance(event.time)
+                break
+        else:
+            if timeless := next((event for event in leading if event.problem is None), None):
+                raise InputError(_NO_TIME, timeless.file)
+        return chain(leading, events)
+
+
+def _collect(outcome: Outcome) -> None:
+    engine = outcome.engine
+    outcome.outbound.extend(engine.outbound)
+    outcome.failures.extend(engine.failures)
+    engine.outbound.clear()
+    engine.failures.clear()
