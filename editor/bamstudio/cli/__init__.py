@@ -1,0 +1,1 @@
+"""The commands. Each loads only the layers that it needs, and only the editor loads Qt."""

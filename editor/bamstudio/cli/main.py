@@ -1,0 +1,54 @@
+"""The `bamstudio` command: finds the subcommand, and turns a user's mistake into a message and exit status 2."""
+
+import importlib
+import io
+import multiprocessing
+import os
+import sys
+from typing import Any
+
+import click
+
+from bamstudio.errors import InputError, suggestion
+
+_COMMANDS = ("edit", "validate", "run", "test")
+_COULD_NOT_RUN = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"{__package__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_for_editor = not args or not (args[0] in _COMMANDS or args[0].startswith("-"))
+        if args and is_for_editor and not os.path.exists(args[0]):
+            ctx.fail(f"{args[0]!r} is neither a command nor a file.{suggestion(args[0], _COMMANDS)}")
+        return super().parse_args(ctx, ["edit", *args] if is_for_editor else args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(str(error), err=True)
+            ctx.exit(_COULD_NOT_RUN)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]}, subcommand_metavar="[PATH | COMMAND]"
+)
+@click.version_option(package_name="bamstudio", message="BAM Studio %(version)s")
+def commands() -> None:
+    """Build, test and run monitor models.
+
+    With no command, opens the editor on the model or project folder at PATH, or on the welcome page.
+    """
+
+
+def main() -> None:
+    multiprocessing.freeze_support()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    commands(prog_name="bamstudio")

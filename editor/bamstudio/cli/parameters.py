@@ -1,0 +1,82 @@
+"""The kinds of value that options take."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import click
+
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.readers.times import COUNTED_FORMATS
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
+
+
+class _Parsed(click.ParamType):  # type: ignore[type-arg]
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except (EvaluationError, InputError) as error:
+            self.fail(f"{error}.", param, ctx)
+
+
+def _length(text: str) -> timedelta:
+    length: timedelta = lexical.parse(Type.DURATION, text)
+    if length < timedelta(0):
+        raise InputError("a length cannot be negative")
+    return length
+
+
+def _zone(text: str) -> tzinfo | None:
+    if text.startswith(("+", "-")) or text == "Z":
+        zone: tzinfo | None = lexical.parse(Type.TIME, f"00:00:00{text}").tzinfo
+        return zone
+    try:
+        return ZoneInfo(text)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise InputError(f"{quoted(text)} is not a time zone, such as Europe/Berlin or +02:00") from error
+
+
+def _encoding(text: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), text)
+    except LookupError as error:
+        raise InputError(f"{quoted(text)} is not an encoding, such as utf-8, utf-16 or cp1252") from error
+    return codecs.lookup(text).name
+
+
+def _time_format(text: str) -> str:
+    if text not in COUNTED_FORMATS:
+        try:
+            if "%" not in text:
+                raise ValueError(text)
+            datetime.strptime(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
+        except (ValueError, re.error) as error:
+            choices = ", ".join(COUNTED_FORMATS)
+            raise InputError(
+                f"{quoted(text)} is not a pattern such as '%d/%m/%Y %H:%M', nor one of {choices}"
+            ) from error
+    return text
+
+
+def _mapping(text: str) -> tuple[str, str]:
+    column, _, field = text.rpartition("=")
+    if not column.strip() or not field.strip():
+        raise InputError(f"{quoted(text)} is not of the form COLUMN=FIELD")
+    return column.strip(), field.strip()
+
+
+DURATION = _Parsed("duration", _length)
+ZONE = _Parsed("zone", _zone)
+ENCODING = _Parsed("name", _encoding)
+TIME_FORMAT = _Parsed("pattern", _time_format)
+MAPPING = _Parsed("column=field", _mapping)

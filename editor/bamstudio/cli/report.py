@@ -1,0 +1,95 @@
+"""The outcome of a replay as tables for a terminal."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.outcomes import Fate
+from bamstudio.simulation.display import counted, readable, readable_fields
+from bamstudio.simulation.replay import Outcome
+
+_MOST_ROWS = 20
+_WIDEST_CELL = 40
+_FATES = (Fate.DELIVERED, Fate.FILTERED, Fate.UNMATCHED, Fate.IGNORED, Fate.UNKNOWN_TYPE, Fate.FAILED)
+
+
+def report_lines(outcome: Outcome) -> Iterator[str]:
+    engine = outcome.engine
+    by_context: dict[Context, list[Instance]] = defaultdict(list)
+    for instance in engine.population.instances:
+        by_context[instance.context].append(instance)
+    for context in engine.population.contexts.values():
+        yield from _instances(context, by_context[context], engine)
+
+    yield f"Outbound events: {len(outcome.outbound):,}"
+    emitted = ([readable(each.time), str(each.type), readable_fields(each.data)] for each in outcome.outbound)
+    yield from _listing(["time", "type", "data"], emitted, len(outcome.outbound), "--alerts FILE")
+    if len(outcome.failures):
+        yield f"Failed: {len(outcome.failures):,}"
+        failed = ([readable(each.time), each.source, each.reason] for each in outcome.failures)
+        yield from _listing(["time", "source", "reason"], failed, len(outcome.failures), "--format json")
+
+    fates = engine.fates
+    shown = [fate for fate in _FATES if fates[fate] or fate is not Fate.IGNORED]
+    yield f"{counted(fates.total(), 'event')}: {', '.join(f'{fates[fate]:,} {fate.label}' for fate in shown)}"
+    yield f"Keys used again after their instance ended: {engine.population.reused_keys():,}"
+    yield f"Clock: {readable(engine.clock)} UTC" if engine.clock else "The clock never started."
+
+
+def _instances(context: Context, instances: list[Instance], engine: Engine) -> Iterator[str]:
+    ended = sum(not instance.is_active for instance in instances)
+    yield _printable(f"{context.element.name}: {counted(len(instances), 'instance')}, {ended:,} ended")
+    if not instances or engine.clock is None:
+        yield ""
+        return
+    shown, clock = instances[:_MOST_ROWS], engine.clock
+    members = [*context.key_columns, *(member for member in context.members if member not in context.key_columns)]
+    columns = [[member.name, *(readable(each.read(member, clock)) for each in shown)] for member in members]
+    key_count = len(context.key_columns)
+    columns.insert(key_count, ["state", *(each.state for each in shown)])
+    clipped = [[_clipped(cell) for cell in column] for column in columns]
+    for block in _blocks(clipped[:key_count], clipped[key_count:]):
+        yield from _table(list(zip(*block, strict=True)))
+    yield from _rest(len(instances), "--instances FILE")
+
+
+def _blocks(keys: list[list[str]], others: list[list[str]]) -> Iterator[list[list[str]]]:
+    """Groups of columns that fit the terminal, each led by the key."""
+    width = shutil.get_terminal_size((120, 24)).columns
+    block = list(keys)
+    for column in others:
+        if len(block) > len(keys) and sum(max(map(len, each)) + 2 for each in (*block, column)) > width:
+            yield block
+            block = list(keys)
+        block.append(column)
+    yield block
+
+
+def _listing(header: list[str], rows: Iterable[list[str]], count: int, for_all: str) -> Iterator[str]:
+    yield from _table([header, *islice(rows, _MOST_ROWS)]) if count else [""]
+    yield from _rest(count, for_all)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    header, *body = ([_printable(cell) for cell in row] for row in rows)
+    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
+    for row in (header, ["-" * min(width, _WIDEST_CELL) for width in widths], *body):
+        yield "".join(f"  {cell:{width}}" for cell, width in zip(row, widths, strict=True)).rstrip()
+    yield ""
+
+
+def _rest(count: int, for_all: str) -> Iterator[str]:
+    if count > _MOST_ROWS:
+        yield from (f"  These are the first {_MOST_ROWS}. {for_all} gives all {count:,}.", "")
+
+
+def _clipped(cell: str) -> str:
+    return cell if len(cell) <= _WIDEST_CELL else cell[: _WIDEST_CELL - 1] + "…"
+
+
+def _printable(text: str) -> str:
+    """Control characters in users' data must not reach the terminal as commands."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -1,0 +1,151 @@
+"""`bamstudio run`"""
+
+import gc
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bamstudio.cli import parameters
+from bamstudio.cli.report import report_lines
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.model import fields
+from bamstudio.project.loading import Project, load_project
+from bamstudio.runtime.engine import Settings
+from bamstudio.simulation.display import counted
+from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
+from bamstudio.simulation.state import json_lines, state_document
+from bamstudio.validation.validator import require_valid
+
+_MOST_FAILURES_ECHOED = 10
+
+
+@click.command("run")
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("events", metavar="EVENTS...", nargs=-1, required=True)
+@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+@click.option("--type", metavar="NAME", help="One event type for all events.")
+@click.option("--type-column", metavar="NAME", help="The column or field with the event type.  [default: type]")
+@click.option("--time-column", metavar="NAME", help="The column or field with the time.  [default: time]")
+@click.option("--time-format", type=parameters.TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel.")
+@click.option("--timezone", "zone", type=parameters.ZONE, help="The zone of times that state none.  [default: UTC]")
+@click.option("--encoding", type=parameters.ENCODING, help="The encoding of text files.  [default: utf-8]")
+@click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
+@click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)
+@click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
+@click.option("--retries", type=click.IntRange(0, 1000), default=Settings.retries, help="For the policy 'retry'.")
+@click.option("--retry-delay", type=parameters.DURATION, default="PT1M", show_default=True)
+@click.option("--start", metavar="TIME", help="Start the clock here; events with no time happen at the clock.")
+@click.option("--until", metavar="TIME", help="After the last event, move the clock on to this time.")
+@click.option("--engine", type=click.Choice(["local"]), default="local", expose_value=False, hidden=True)
+def command(
+    model: Path,
+    events: tuple[str, ...],
+    output_format: str,
+    mappings: tuple[tuple[str, str], ...],
+    order: str,
+    reorder_delay: timedelta | None,
+    retries: int,
+    retry_delay: timedelta,
+    start: str | None,
+    until: str | None,
+    **reading_options: Any,
+) -> None:
+    """Replay event files and print the outcome.
+
+    EVENTS are JSON Lines, JSON, CSV, TSV, xlsx, XES or XML files, gzipped or not; - is standard input.
+    """
+    project = require_valid(load_project(model))
+    reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
+    _check_names(reading, project)
+    options = ReplayOptions(
+        reading,
+        Settings(reorder_delay, retry_delay, retries),
+        keeps_arrival_order=order == "arrival",
+        start=_time("--start", start, reading),
+        until=_time("--until", until, reading),
+    )
+    with ExitStack() as temporaries:
+        files = [_event_file(name, temporaries) for name in events]
+        replay = Replay(project, files, options, temporaries.enter_context(tempfile.TemporaryFile()))
+        with _progress_bar(sum(file.size for file in files)) as on_progress, _rare_garbage_collection():
+            outcome = replay.run(on_progress)
+        _print(outcome, output_format)
+    raise SystemExit(1 if len(outcome.failures) else 0)
+
+
+def _print(outcome: Outcome, output_format: str) -> None:
+    if output_format == "text":
+        sys.stdout.writelines(f"{line}\n" for line in report_lines(outcome))
+        return
+    sys.stdout.writelines(json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures)))
+    for _, failure in zip(range(_MOST_FAILURES_ECHOED), outcome.failures, strict=False):
+        click.echo(f"{failure.source}: {failure.reason}", err=True)
+    if (rest := len(outcome.failures) - _MOST_FAILURES_ECHOED) > 0:
+        click.echo(f"… and {counted(rest, 'more failure')}", err=True)
+
+
+@cache  # A log that turns out to need sorting is read twice.
+def _notify(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def _check_names(reading: ReadOptions, project: Project) -> None:
+    subscribed = {event.get(fields.EVENT_TYPE) for event in project.analysis.inbound_events}
+    if reading.type and not project.catalog.find(reading.type) and subscribed.isdisjoint((reading.type, "")):
+        advice = suggestion(reading.type, project.catalog.definitions)
+        raise InputError(f"--type: the event type {quoted(reading.type)} is not defined.{advice}")
+
+
+def _time(option: str, text: str | None, reading: ReadOptions) -> datetime | None:
+    try:
+        return TimeReader(reading).event_time(text)
+    except (EvaluationError, InputError) as error:
+        raise InputError(f"{option}: {quoted(text)} is not a time such as 2026-01-05T18:00:00Z.") from error
+
+
+def _event_file(name: str, temporaries: ExitStack) -> EventFile:
+    path = Path(name)
+    if name != "-" and (path.is_file() or path.is_dir() or not path.exists()):
+        return EventFile(path)
+    # A pipe can be read only once, but a log may have to be read again to be sorted.
+    copy = Path(temporaries.enter_context(tempfile.TemporaryDirectory())) / "events"
+    try:
+        with click.open_file(name, "rb") as pipe, copy.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+    except OSError as error:
+        raise InputError(f"Cannot read this input: {error.strerror}.", name) from error
+    return EventFile(copy, "<stdin>" if name == "-" else name)
+
+
+@contextmanager
+def _progress_bar(total_bytes: int) -> Iterator[Callable[[int], Any]]:
+    if not sys.stderr.isatty():
+        yield lambda _bytes_read: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total_bytes, desc="Replaying", unit="B", unit_scale=True, delay=1, leave=False, miniters=0) as bar:
+        yield lambda bytes_read: bar.update(bytes_read - bar.n)
+
+
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """A replay makes almost no cycles, so looking for them among ever more instances is wasted time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

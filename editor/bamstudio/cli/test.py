@@ -1,0 +1,59 @@
+"""`bamstudio test`"""
+
+from itertools import groupby
+from pathlib import Path
+
+import click
+from lxml import etree
+
+from bamstudio.document.files import replacing
+from bamstudio.document.value import xml_safe
+from bamstudio.errors import InputError
+from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files
+from bamstudio.simulation.scenario_runner import Result, run_scenario
+
+
+@click.command("test")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the results as JUnit XML.")
+def command(paths: tuple[Path, ...], junit: Path | None) -> None:
+    """Run scenario files, or all those under a folder."""
+    files = [file for path in paths for file in scenario_files(path)]
+    if not files:
+        raise InputError(f"There is no *{SCENARIO_SUFFIX} file here.", paths[0])
+    results: list[Result] = []
+    has_unusable_file = False
+    for file in files:
+        try:
+            own = run_scenario(file)
+        except InputError as error:
+            own, has_unusable_file = [Result(file, "(the file cannot be run)", error)], True
+            click.echo(error, err=True)
+        else:
+            _print(file, own)
+        results += own
+    failed = sum(result.failure is not None for result in results)
+    click.echo(f"{len(results) - failed} passed, {failed} failed")
+    if junit:
+        _write_junit(results, junit)
+    raise SystemExit(2 if has_unusable_file else 1 if failed else 0)
+
+
+def _print(file: Path, results: list[Result]) -> None:
+    click.echo(file)
+    for result in results:
+        click.echo(f"  FAIL  {result.name}\n        {result.failure}" if result.failure else f"  ok    {result.name}")
+
+
+def _write_junit(results: list[Result], path: Path) -> None:
+    root = etree.Element("testsuites")
+    for file, of_file in groupby(results, lambda result: xml_safe(str(result.file))):
+        suite = etree.SubElement(root, "testsuite", name=file)
+        for result in of_file:
+            case = etree.SubElement(suite, "testcase", classname=file, name=xml_safe(result.name))
+            if result.failure:
+                etree.SubElement(case, "failure", message=xml_safe(str(result.failure)))
+        suite.set("tests", str(len(suite)))
+        suite.set("failures", str(len(suite.findall("*/failure"))))
+    with replacing(path) as output:
+        output.write(etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True))

@@ -1,0 +1,54 @@
+"""`bamstudio validate`"""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import click
+
+from bamstudio.simulation.display import counted
+from bamstudio.validation.problems import Problem, Severity, errors_among
+from bamstudio.validation.validator import validate_file
+
+
+@click.command("validate")
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--format", "output_format", type=click.Choice(["text", "json", "sarif"]), default="text")
+def command(models: tuple[Path, ...], output_format: str) -> None:
+    """Print the problems of models."""
+    problems = [problem for model in models for problem in validate_file(model)]
+    if output_format == "text":
+        for problem in problems:
+            click.echo(problem)
+        counts = Counter(problem.severity for problem in problems)
+        summary = ", ".join(
+            counted(counts[severity], severity.name.lower()) for severity in Severity if counts[severity]
+        )
+        click.echo(f"{summary or 'No problems'}.", err=True)
+    elif output_format == "json":
+        click.echo(json.dumps({"problems": [problem.as_record() for problem in problems]}, indent=1))
+    else:
+        click.echo(json.dumps(_sarif(problems), indent=1))
+    raise SystemExit(1 if errors_among(problems) else 0)
+
+
+def _sarif(problems: list[Problem]) -> dict[str, Any]:
+    run = {
+        "tool": {"driver": {"name": "BAM Studio"}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(problem) for problem in problems],
+    }
+    return {"version": "2.1.0", "runs": [run]}
+
+
+def _sarif_result(problem: Problem) -> dict[str, Any]:
+    uri = problem.file.as_uri() if problem.file.is_absolute() else quote(problem.file.as_posix())
+    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": problem.line, "startColumn": problem.column}}
+    return {
+        "ruleId": problem.code,
+        "level": "note" if problem.severity is Severity.NOTICE else problem.severity.value,
+        "message": {"text": problem.message},
+        "locations": [{"physicalLocation": place}],
+    }
