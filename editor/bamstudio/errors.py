@@ -28,10 +28,11 @@ class InputError(Exception):
 
 def quoted(value: object, longest: int = 60) -> str:
     """A user's value as it appears inside a message: in quotes, on one line, and not too long."""
-    text = str(value)
-    if len(text) > longest:
-        text = text[: longest - 1] + "…"
-    return repr(text)
+    return repr(shortened(str(value), longest))
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def suggestion(wrong: str, candidates: Iterable[str]) -> str:
@@ -39,3 +40,7 @@ def suggestion(wrong: str, candidates: Iterable[str]) -> str:
     by_folded_name = {candidate.casefold(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(wrong.casefold(), by_folded_name, n=1, cutoff=0.7)
     return f" Did you mean {quoted(by_folded_name[nearest[0]])}?" if nearest else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -16,8 +16,9 @@ from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError,
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element, Model
+from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
+from bamstudio.model.monitor import Model
 
 _CONDITIONS = (fields.CONDITION, fields.CORRELATION, fields.FILTER)
 _EVENT_PATHS = (fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
@@ -38,7 +39,7 @@ class Analysis:
         self.findings: dict[Obstacle, list[Finding]] = defaultdict(list)
         for event in model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
             try:
-                self.shapes[event] = shape_of(event, model, catalog)
+                self.shapes[event] = shape_of(event, catalog)
             except ShapeError as error:
                 self.findings[error.obstacle].append(error.finding)
         for element in model.elements:

@@ -8,7 +8,8 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.fields import part_selector
 from bamstudio.events.shape import CBE_NAMESPACE, EventShape, Part
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element, Model
+from bamstudio.model.elements import Element
+from bamstudio.model.monitor import has_old_spelling
 
 
 class ShapeError(Exception):
@@ -18,11 +19,11 @@ class ShapeError(Exception):
         self.finding = finding
 
 
-def shape_of(event: Element, model: Model, catalog: Catalog) -> EventShape:
+def shape_of(event: Element, catalog: Catalog) -> EventShape:
     name = event.get(fields.EVENT_TYPE)
     definition = catalog.find(name)
     part_elements = event.of_kind(kinds.EVENT_PART)
-    takes_every_type = not name and event.kind is kinds.INBOUND and not model.has_old_spelling
+    takes_every_type = not name and event.kind is kinds.INBOUND and not has_old_spelling(event.node)
     # An XML event is described by its parts; its extension name, if it has one, then only selects it.
     if definition is None and not part_elements and not takes_every_type:
         raise ShapeError(Obstacle.EVENT_TYPE, Finding(_type_not_found(name, catalog), event, fields.EVENT_TYPE))

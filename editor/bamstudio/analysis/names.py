@@ -1,6 +1,6 @@
 """Follows id paths, such as `Item/priced` or `/ATM/MDM/ATM_MC/ATM_ready`, and writes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bamstudio.errors import quoted, suggestion
 from bamstudio.model import kinds
@@ -18,16 +18,23 @@ class DeadEndError(Exception):
 
 def follow(context: Element, names: Sequence[str], is_absolute: bool) -> tuple[Element, int]:
     """The element reached, and how many names that took. Any further names lie inside the element."""
-    current, used = context, 0
-    if is_absolute:
-        *_, current = context.lineage()
-        if names[0] != current.id:
-            raise DeadEndError(f"An absolute path starts with the model's id, {quoted(current.id)}.", 0)
-        used = 1
-    while used < len(names) and current.kind in _CONTAINERS:
-        current = _step(current, names[used], used)
-        used += 1
-    return current, used
+    passed = list(trail(context, names, is_absolute))
+    return passed[-1], len(passed)
+
+
+def trail(context: Element, names: Sequence[str], is_absolute: bool) -> Iterator[Element]:
+    """The element that each name leads to, until one has no elements to name inside it."""
+    current = context
+    for position, name in enumerate(names):
+        if is_absolute and position == 0:
+            current = context.root
+            if name != current.id:
+                raise DeadEndError(f"An absolute path starts with the model's id, {quoted(current.id)}.", 0)
+        elif current.kind in _CONTAINERS:
+            current = _step(current, name, position)
+        else:
+            return
+        yield current
 
 
 def _step(current: Element, name: str, position: int) -> Element:

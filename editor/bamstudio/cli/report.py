@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from bamstudio.errors import counted, shortened
+from bamstudio.events.display import readable_fields
+from bamstudio.expressions.display import readable
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.outcomes import Fate
-from bamstudio.simulation.display import counted, readable, readable_fields
 from bamstudio.simulation.replay import Outcome
 
 _MOST_ROWS = 20
@@ -50,7 +52,7 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
     columns = [[member.name, *(readable(each.read(member, clock)) for each in shown)] for member in members]
     key_count = len(context.key_columns)
     columns.insert(key_count, ["state", *(each.state for each in shown)])
-    clipped = [[_clipped(cell) for cell in column] for column in columns]
+    clipped = [[shortened(cell, _WIDEST_CELL) for cell in column] for column in columns]
     for block in _blocks(clipped[:key_count], clipped[key_count:]):
         yield from _table(list(zip(*block, strict=True)))
     yield from _rest(len(instances), "--instances FILE")
@@ -84,10 +86,6 @@ def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 def _rest(count: int, for_all: str) -> Iterator[str]:
     if count > _MOST_ROWS:
         yield from (f"  These are the first {_MOST_ROWS}. {for_all} gives all {count:,}.", "")
-
-
-def _clipped(cell: str) -> str:
-    return cell if len(cell) <= _WIDEST_CELL else cell[: _WIDEST_CELL - 1] + "…"
 
 
 def _printable(text: str) -> str:

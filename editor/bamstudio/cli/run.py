@@ -15,7 +15,7 @@ import click
 
 from bamstudio.cli import parameters
 from bamstudio.cli.report import report_lines
-from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.errors import InputError, counted, quoted, suggestion
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
@@ -23,7 +23,6 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
 from bamstudio.runtime.engine import Settings
-from bamstudio.simulation.display import counted
 from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
 from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import click
 
-from bamstudio.simulation.display import counted
-from bamstudio.validation.problems import Problem, Severity, errors_among
+from bamstudio.errors import counted
+from bamstudio.validation.problems import Problem, Severity, errors_among, tally
 from bamstudio.validation.validator import validate_file
 
 
@@ -22,11 +22,7 @@ def command(models: tuple[Path, ...], output_format: str) -> None:
     if output_format == "text":
         for problem in problems:
             click.echo(problem)
-        counts = Counter(problem.severity for problem in problems)
-        summary = ", ".join(
-            counted(counts[severity], severity.name.lower()) for severity in Severity if counts[severity]
-        )
-        click.echo(f"{summary or 'No problems'}.", err=True)
+        click.echo(f"{tally(problems)}.", err=True)
     elif output_format == "json":
         click.echo(json.dumps({"problems": [problem.as_record() for problem in problems]}, indent=1))
     else:

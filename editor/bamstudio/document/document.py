@@ -9,12 +9,14 @@ from bamstudio.document.files import read_bytes, replacing
 class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.reload()
+        self.text = self.read()
 
-    def reload(self) -> None:
+    def read(self) -> str:
+        """The text on disk, which from now on counts as the saved one."""
         data = read_bytes(self.path)
-        self.text, self._byte_order_mark = decode_xml(data, self.path)
-        self._saved_text, self._saved_bytes = self.text, data
+        self._saved_text, self._byte_order_mark = decode_xml(data, self.path)
+        self._saved_bytes = data
+        return self._saved_text
 
     @property
     def is_modified(self) -> bool:

@@ -4,11 +4,15 @@ import codecs
 import re
 from pathlib import Path
 
-from bamstudio.document.files import decode
+from bamstudio.document.files import decode, read_bytes
 from bamstudio.errors import InputError
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _DECLARATION = re.compile(r"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)["']""")
+
+
+def read_xml(path: Path) -> str:
+    return decode_xml(read_bytes(path), path)[0]
 
 
 def decode_xml(data: bytes, path: Path) -> tuple[str, bytes]:

@@ -2,25 +2,27 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from bamstudio.document.document import Document
 from bamstudio.document.text import Replacement, splice
 
 Changes = Mapping[Document, Sequence[Replacement]]
+Place = TypeVar("Place")
 
 
 @dataclass
-class Step:
+class Step(Generic[Place]):
     label: str
     changes: list[tuple[Document, Sequence[Replacement]]]
-    place: object
+    place: Place
     """Where the user was, so that undoing can lead back there."""
 
 
-class History:
+class History(Generic[Place]):
     def __init__(self) -> None:
-        self._undoable: list[Step] = []
-        self._redoable: list[Step] = []
+        self._undoable: list[Step[Place]] = []
+        self._redoable: list[Step[Place]] = []
         self._open_run: Hashable = None
 
     @property
@@ -31,26 +33,29 @@ class History:
     def redo_label(self) -> str | None:
         return self._redoable[-1].label if self._redoable else None
 
-    def apply(self, label: str, changes: Changes, place: object = None, run: Hashable = None) -> None:
+    def apply(self, label: str, changes: Changes, place: Place, run: Hashable = None) -> None:
         """Change documents as one step. Changes in a row with the same `run`, such as typing, share a step."""
         inverse = _perform(list(changes.items()))
-        if run is not None and run == self._open_run:
+        if self.continues(run):
             self._undoable[-1].changes[:0] = inverse
         else:
             self._undoable.append(Step(label, inverse, place))
         self._open_run = run
         self._redoable.clear()
 
+    def continues(self, run: Hashable) -> bool:
+        return run is not None and run == self._open_run
+
     def end_run(self) -> None:
         self._open_run = None
 
-    def undo(self) -> Step:
+    def undo(self) -> Step[Place]:
         return self._move(self._undoable, self._redoable)
 
-    def redo(self) -> Step:
+    def redo(self) -> Step[Place]:
         return self._move(self._redoable, self._undoable)
 
-    def _move(self, source: list[Step], target: list[Step]) -> Step:
+    def _move(self, source: list[Step[Place]], target: list[Step[Place]]) -> Step[Place]:
         self.end_run()
         step = source.pop()
         target.append(Step(step.label, _perform(step.changes), step.place))

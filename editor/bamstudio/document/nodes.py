@@ -40,6 +40,10 @@ class Node:
         return self.namespaces.get(self.tag.rpartition(":")[0], "")
 
     @property
+    def root(self) -> "Node":
+        return self.parent.root if self.parent else self
+
+    @property
     def name_span(self) -> Span:
         return Span(self.start + 1, self.start + 1 + len(self.tag))
 

@@ -83,6 +83,5 @@ def _indent_of(node: Node) -> str:
 
 
 def _indent_step(node: Node) -> str:
-    while node.parent:
-        node = node.parent
-    return (_indent_of(node.children[0]) if node.children else "") or "  "
+    top_level = node.root.children
+    return (_indent_of(top_level[0]) if top_level else "") or "  "

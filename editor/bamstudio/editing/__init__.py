@@ -1,0 +1,1 @@
+"""Changes to a project, worked out as text replacements. Nothing here applies them."""

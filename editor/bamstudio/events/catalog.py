@@ -1,12 +1,11 @@
 """All the event definitions and XML schemas of a project."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bamstudio.document.encoding import decode_xml
-from bamstudio.document.files import read_bytes, read_text
+from bamstudio.document.encoding import read_xml
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.cbe_definitions import read_cbe_definitions
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
@@ -20,13 +19,14 @@ _SCHEMA_SUFFIXES = (".xsd", ".wsdl")
 
 
 class Catalog:
-    def __init__(self, files: Iterable[Path] = ()) -> None:
+    def __init__(self, files: Iterable[Path] = (), read: Callable[[Path], str] = read_xml) -> None:
+        """`read` gives a file's text, which in the editor may not be saved yet."""
         self.errors: list[InputError] = []
         self._declared: dict[str, EventDefinition] = {}
         self._schemas: Schemas | None = None
         for path in files:
             try:
-                self._read(path)
+                self._add(path, read(path))
             except InputError as error:
                 self.errors.append(error)
         self.definitions = {name: self._inherited(definition) for name, definition in self._declared.items()}
@@ -44,14 +44,14 @@ class Catalog:
             self._schemas = Schemas()
         return self._schemas
 
-    def _read(self, path: Path) -> None:
+    def _add(self, path: Path, text: str) -> None:
         suffix = path.suffix.lower()
         if suffix in _SCHEMA_SUFFIXES:
-            self.schemas.add(path)
+            self.schemas.add(text, path)
         elif suffix == ".json":
-            self._declare(read_stream(read_text(path), path))
+            self._declare(read_stream(text, path))
         elif suffix == ".cbe":
-            for definition in read_cbe_definitions(decode_xml(read_bytes(path), path)[0], path):
+            for definition in read_cbe_definitions(text, path):
                 self._declare(definition)
         else:
             raise InputError("Event definitions come from .cbe, .xsd, .wsdl and WSO2 .json files.", path, 1, 1)

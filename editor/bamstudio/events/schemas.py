@@ -8,8 +8,6 @@ from typing import Any
 import xmlschema
 from lxml import etree
 
-from bamstudio.document.encoding import decode_xml
-from bamstudio.document.files import read_bytes
 from bamstudio.document.wellformed import parse_xml
 from bamstudio.errors import InputError
 from bamstudio.events.definitions import FIELD_TYPES, FieldDefinition
@@ -89,8 +87,8 @@ class Schemas:
     def __init__(self) -> None:
         self._maps: list[Any] = []
 
-    def add(self, path: Path) -> None:
-        root = parse_xml(decode_xml(read_bytes(path), path)[0], path)
+    def add(self, text: str, path: Path) -> None:
+        root = parse_xml(text, path)
         sources = [etree.tostring(each, encoding="unicode", with_tail=False) for each in root.iter(f"{_XSD}schema")]
         if not sources:
             raise InputError("This file holds no XML schema.", path, 1, 1)

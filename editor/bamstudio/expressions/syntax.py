@@ -1,5 +1,6 @@
 """The tree of a parsed expression. Every node knows its characters."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bamstudio.expressions.types import Type, Value
@@ -9,6 +10,17 @@ from bamstudio.expressions.types import Type, Value
 class Syntax:
     start: int
     end: int
+
+    def paths(self) -> "Iterator[Path]":
+        pending: list[Syntax] = [self]
+        while pending:
+            match tree := pending.pop():
+                case Path():
+                    yield tree
+                case Call(arguments=parts) | Operation(operands=parts):
+                    pending += reversed(parts)
+                case Conditional():
+                    pending += tree.otherwise, tree.then, tree.test
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,16 @@
 """A model's XML seen through the metamodel."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from bamstudio.document.nodes import Node, scan
+from bamstudio.document.nodes import Node
 from bamstudio.document.text import Lines, Span
 from bamstudio.document.value import Value
-from bamstudio.errors import InputError
-from bamstudio.expressions.types import SCHEMA_NAMESPACES, VALUE_TYPES, Type
+from bamstudio.expressions.types import NUMBERS, SCHEMA_NAMESPACES, VALUE_TYPES, Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.metamodel import Field, Kind
 
-_NAMESPACE = re.compile(r"http://www\.ibm\.com/xmlns/prod/websphere/monitoring/(?P<version>[^/]+)/mm")
 _TYPES_BY_NAME = {str(type_): type_ for type_ in VALUE_TYPES} | {"dayTimeDuration": Type.DURATION}
 FIXED_TYPES = {kinds.COUNTER: Type.INTEGER, kinds.STOPWATCH: Type.DURATION}
 
@@ -22,14 +19,15 @@ Address = tuple[tuple[str, int], ...]
 
 
 class Element:
-    def __init__(self, node: Node, kind: Kind, parent: "Element | None", address: Address) -> None:
+    def __init__(self, node: Node, kind: Kind, parent: "Element | None", file: Path, address: Address) -> None:
         self.node = node
+        self.file = file
         self.kind = kind
         self.parent = parent
         self.address = address
         self.id = node.get("id") or ""
         self.children = [
-            Element(child, child_kind, self, (*address, (child_kind.tag, position)))
+            Element(child, child_kind, self, file, (*address, (child_kind.tag, position)))
             for child_kind in kind.child_kinds
             for position, child in enumerate(node.find_all(*child_kind.within, child_kind.tag))
         ]
@@ -52,6 +50,10 @@ class Element:
     def owner(self) -> "Element":
         """The element whose form shows this one: a map's metric, say."""
         return next(each for each in self.lineage() if each.kind.is_listed)
+
+    @property
+    def root(self) -> "Element":
+        return self.parent.root if self.parent else self
 
     @cached_property
     def context(self) -> "Element | None":
@@ -115,6 +117,12 @@ class Element:
         return FIXED_TYPES.get(self.kind) or self.declared_type
 
     @property
+    def is_quantity(self) -> bool:
+        """Whether it is a value that a chart can show."""
+        is_measurable = self.kind in kinds.VALUES and self.value_type in (*NUMBERS, Type.DURATION)
+        return is_measurable and not self.flag(fields.IS_KEY)
+
+    @property
     def keys(self) -> "list[Element]":
         return [metric for metric in self.of_kind(kinds.METRIC) if metric.flag(fields.IS_KEY)]
 
@@ -130,22 +138,13 @@ def document_order(element: Element) -> int:
     return element.node.start
 
 
-class Model:
-    """One state of a model's text. Each edit leads to a new one."""
+class Outline:
+    """One state of an XML file's text, as elements. Each edit leads to a new one."""
 
-    def __init__(self, text: str, path: Path) -> None:
-        self.text = text
+    def __init__(self, root: Node, kind: Kind, path: Path) -> None:
+        self.text = root.source
         self.path = path
-        node = scan(text, path)
-        namespace = _NAMESPACE.fullmatch(node.namespace)
-        if node.local_name != kinds.MONITOR.tag or namespace is None:
-            message = (
-                "This is not a monitor model: its root must be <monitor> in the namespace "
-                "http://www.ibm.com/xmlns/prod/websphere/monitoring/<version>/mm."
-            )
-            raise InputError(message, path, *self.lines.position(node.start))
-        self.has_old_spelling = namespace["version"].startswith("6.0")
-        self.root = Element(node, kinds.MONITOR, None, ())
+        self.root = Element(root, kind, None, path, ())
 
     @cached_property
     def lines(self) -> Lines:

@@ -1,12 +1,14 @@
 """Which files make up a project."""
 
+import os
 from pathlib import Path
 
 from bamstudio.document.files import read_text
 from bamstudio.errors import InputError
 from bamstudio.events.wso2 import looks_like_stream
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element, Model
+from bamstudio.model.elements import Element
+from bamstudio.model.monitor import Model
 
 SCENARIO_SUFFIX = ".scenario.yaml"
 _DEFINITION_FOLDERS = ("events", "event definitions")
@@ -28,7 +30,7 @@ def find_model(path: Path) -> Path:
 
 
 def imported_file(model: Model, element: Element) -> Path:
-    return model.path.parent / element.get(fields.LOCATION).strip().replace("\\", "/")
+    return Path(os.path.normpath(model.path.parent / element.get(fields.LOCATION).strip().replace("\\", "/")))
 
 
 def definition_files(model: Model) -> list[Path]:

@@ -1,12 +1,14 @@
 """Loads a model together with its event definitions, and analyses it."""
 
+from functools import cached_property
 from pathlib import Path
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.mentions import Mentions
 from bamstudio.document.document import Document
 from bamstudio.events.catalog import Catalog
-from bamstudio.model.elements import Model
+from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model
 
 
@@ -16,6 +18,10 @@ class Project:
         self.catalog = catalog or Catalog(definition_files(model))
         self.analysis = Analysis(model, self.catalog)
         self.causes = Causes(self.analysis)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.model)
 
 
 def load_project(path: Path) -> Project:

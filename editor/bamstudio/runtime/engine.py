@@ -70,6 +70,11 @@ class Engine:
         return None if self._agenda.clock is BEFORE_TIME else self._agenda.clock
 
     @property
+    def next_due(self) -> datetime | None:
+        """When the next timer, retry or release is due."""
+        return self._agenda.entries[0][0] if self._agenda.entries else None
+
+    @property
     def fates(self) -> Counter[Fate]:
         """How many of the events that arrived met each fate."""
         counts: Counter[Fate] = Counter()

@@ -12,7 +12,8 @@ from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import MOMENTS
 from bamstudio.model import kinds
-from bamstudio.model.elements import Element, Model
+from bamstudio.model.elements import Element
+from bamstudio.model.monitor import Model
 from bamstudio.runtime.instances import Context, Instance, lookup_key
 
 

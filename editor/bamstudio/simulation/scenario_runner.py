@@ -9,6 +9,7 @@ from typing import Any
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import FieldDefinition
+from bamstudio.events.display import flat_fields
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
@@ -28,7 +29,6 @@ from bamstudio.project.scenarios import (
 )
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.population import key_text
-from bamstudio.simulation.display import flat_fields
 from bamstudio.validation.validator import require_valid
 
 _DEFAULT_START = datetime(2026, 1, 1, tzinfo=UTC)

@@ -1,12 +1,14 @@
 """A problem as users meet it: a code, a message and a place."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from bamstudio.analysis.findings import Finding
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, counted
 
 UNREADABLE_MODEL = "CWMMV5000E"
 
@@ -55,6 +57,17 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}: {self.code}: {self.message}"
+
+
+def worst(problems: Iterable[Problem]) -> Severity | None:
+    present = {problem.severity for problem in problems}
+    return next((severity for severity in Severity if severity in present), None)
+
+
+def tally(problems: Iterable[Problem]) -> str:
+    counts = Counter(problem.severity for problem in problems)
+    parts = [counted(counts[severity], severity.name.lower()) for severity in Severity if counts[severity]]
+    return ", ".join(parts) or "No problems"
 
 
 def errors_among(problems: list[Problem]) -> list[Problem]:

@@ -1,0 +1,1 @@
+"""What is open in the editor: documents, their undo history and their saving. It needs no window."""

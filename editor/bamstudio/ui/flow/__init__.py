@@ -1,0 +1,1 @@
+"""The Monitoring Flow view."""

@@ -1,0 +1,1 @@
+"""Forms, built from the metamodel with one widget for each kind of field."""

@@ -1,6 +1,5 @@
 """Values as people like to read them. The exact form is `lexical.to_output`."""
 
-from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -26,25 +25,6 @@ def readable(value: Any) -> str:
         case datetime():
             return value.replace(microsecond=0, tzinfo=None).isoformat(" ")
     return lexical.to_output(value)
-
-
-def readable_fields(data: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}: {readable(value)}" for name, value in flat_fields(data) if value is not None)
-
-
-def flat_fields(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(data, dict):
-        for name, value in data.items():
-            yield from flat_fields(value, f"{path}/{name}" if path else name)
-    elif isinstance(data, list):
-        for position, value in enumerate(data, 1):
-            yield from flat_fields(value, f"{path}[{position}]")
-    else:
-        yield path, data
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _length(length: timedelta) -> str:

@@ -1,0 +1,150 @@
+"""One sentence that says what an element does."""
+
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+
+from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.errors import counted
+from bamstudio.expressions.display import readable
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.terms import Application, Constant, Junction, Term
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Kind
+from bamstudio.model.schedules import Once, Period, schedule_of
+
+_COMPARISONS = {
+    ("eq", "="): "is",
+    ("ne", "!="): "is not",
+    ("lt", "<"): "is below",
+    ("le", "<="): "is at most",
+    ("gt", ">"): "is above",
+    ("ge", ">="): "is at least",
+}
+_VERBS = {
+    kinds.INCREMENT: "goes up by one",
+    kinds.DECREMENT: "goes down by one",
+    kinds.SET_TO_ZERO: "returns to zero",
+    kinds.START: "starts",
+    kinds.STOP: "stops",
+    kinds.RESET: "is reset",
+}
+_MOST_LISTED = 4
+
+
+def summary(element: Element, causes: Causes) -> str:
+    describe = _DESCRIBERS.get(element.kind)
+    sentence = describe(element, causes) if describe else None
+    return f"{sentence[0].upper()}{sentence[1:]}." if sentence else element.kind.help
+
+
+def schedule_text(element: Element) -> str:
+    try:
+        schedule = schedule_of(element)
+    except EVALUATION_ERRORS:
+        return "at a time that is not set"
+    if isinstance(schedule, Period):
+        return "every day" if schedule.length == timedelta(days=1) else f"every {readable(schedule.length)}"
+    if isinstance(schedule, Once):
+        return f"at {readable(schedule.due)} UTC"
+    return f"each day at {readable(schedule.time_of_day)}"
+
+
+def _trigger(trigger: Element, causes: Causes) -> str | None:
+    moments = [_when(trigger.of_kind(*kinds.SOURCES), causes), *map(schedule_text, trigger.of_kind(*kinds.SCHEDULES))]
+    if not any(moments):
+        return None
+    sentence = f"fires {' and '.join(filter(None, moments))}"
+    if condition := _condition(trigger, fields.CONDITION, causes):
+        sentence += f", if {condition}"
+    if not trigger.flag(fields.IS_REPEATABLE):
+        sentence += "; then not again until that has been false" if condition else ", once for each instance"
+    return sentence + (". It ends the instance" if trigger.flag(fields.TERMINATES) else "")
+
+
+def _inbound(event: Element, causes: Causes) -> str | None:
+    if not event.get(fields.EVENT_TYPE):
+        return None
+    sentence = f"takes {event.get(fields.EVENT_TYPE)} events"
+    if condition := _condition(event, fields.FILTER, causes):
+        sentence += f" in which {condition}"
+    if correlation := _condition(event, fields.CORRELATION, causes):
+        sentence += f", for the instance where {correlation}"
+    creates = event.choice(fields.NO_MATCH) == "createNewContext"
+    return sentence + (". If there is none, it creates one" if creates else "")
+
+
+def _outbound(event: Element, causes: Causes) -> str | None:
+    when = _when(event.of_kind(kinds.EMISSION), causes)
+    condition = _condition(event, fields.FILTER, causes)
+    emits = f"emits {event.get(fields.EVENT_TYPE) or 'an event'}"
+    return when and f"{emits} {when}" + (f", if {condition}" if condition else "")
+
+
+def _metric(metric: Element, causes: Causes) -> str | None:
+    when = _when(metric.of_kind(kinds.MAP), causes)
+    if not when or metric.value_type is None:
+        return None
+    role = " that identifies the instance" if metric.flag(fields.IS_KEY) else ""
+    return f"{metric.value_type.with_article}{role}, set {when}"
+
+
+def _controlled(element: Element, causes: Causes) -> str:
+    clauses = ((verb, _when(element.of_kind(kind), causes)) for kind, verb in _VERBS.items())
+    return "; ".join(f"{verb} {when}" for verb, when in clauses if when)
+
+
+def _context(context: Element, _causes: Causes) -> str | None:
+    values = counted(len(context.of_kind(*kinds.VALUES)), "value")
+    keys = " and ".join(key.name for key in context.keys)
+    return keys and f"has one instance for each {keys}, which keeps {values}"
+
+
+def _when(effects: Iterable[Element], causes: Causes) -> str:
+    verbs = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires"}
+    its_causes = dict.fromkeys(cause for effect in effects for cause in causes.causes[effect])
+    happenings = [f"{cause.name} {verbs.get(cause.kind, 'is updated')}" for cause in its_causes]
+    if len(happenings) > _MOST_LISTED:
+        happenings[_MOST_LISTED - 1 :] = [f"one of {len(happenings) - _MOST_LISTED + 1} other things happens"]
+    return f"when {' or '.join(happenings)}" if happenings else ""
+
+
+def _condition(element: Element, field: Field, causes: Causes) -> str:
+    term = causes.analysis.term(element, field)
+    return (term and _in_words(term)) or " ".join(element.get(field).split())
+
+
+def _in_words(term: Term) -> str | None:
+    """None for what is clearer as it is written."""
+    match term:
+        case ValueRead():
+            return term.element.name
+        case FieldRead():
+            return term.field.label
+        case Constant(value=str()):
+            return f"\N{LEFT DOUBLE QUOTATION MARK}{term.value}\N{RIGHT DOUBLE QUOTATION MARK}"
+        case Constant():
+            return readable(term.value)
+        case Junction() if not any(isinstance(operand, Junction) for operand in term.operands):
+            return _joined(term.operator, term.operands)
+        case Application():
+            words = next((words for names, words in _COMPARISONS.items() if term.name in names), None)
+            return words and _joined(words, term.arguments)
+    return None
+
+
+def _joined(words: str, terms: Iterable[Term]) -> str | None:
+    parts = list(map(_in_words, terms))
+    return f" {words} ".join(filter(None, parts)) if all(parts) else None
+
+
+_DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
+    kinds.TRIGGER: _trigger,
+    kinds.INBOUND: _inbound,
+    kinds.OUTBOUND: _outbound,
+    kinds.METRIC: _metric,
+    kinds.COUNTER: _controlled,
+    kinds.STOPWATCH: _controlled,
+    kinds.CONTEXT: _context,
+}

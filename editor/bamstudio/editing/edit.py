@@ -1,0 +1,34 @@
+"""A planned change, and a place in a project."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bamstudio.document.text import Replacement
+from bamstudio.model.elements import Address, Element
+from bamstudio.model.metamodel import Field
+
+
+@dataclass(frozen=True)
+class Place:
+    """Unlike an element, it stays meaningful from one state of the text to the next."""
+
+    file: Path
+    address: Address = ()
+    field: Field | None = None
+
+    @classmethod
+    def of(cls, element: Element, field: Field | None = None) -> "Place":
+        return cls(element.file, element.address, field)
+
+
+@dataclass
+class Edit:
+    label: str
+    """What the Edit menu shows after "Undo"."""
+    changes: dict[Path, list[Replacement]] = field(default_factory=dict)
+    leads_to: Place | None = None
+
+    def add(self, file: Path, replacements: Iterable[Replacement]) -> "Edit":
+        self.changes.setdefault(file, []).extend(replacements)
+        return self

@@ -1,0 +1,46 @@
+"""Where in its parent a new piece of XML goes, so that the file keeps the order of the schema."""
+
+from collections.abc import Sequence
+
+from bamstudio.document.nodes import Node
+from bamstudio.document.rewriting import NewNode, insert_child
+from bamstudio.document.text import Replacement
+from bamstudio.model.elements import Element
+
+
+def insertion(element: Element, wrappers: Sequence[str], new: NewNode) -> Replacement:
+    """Put a node inside an element, and add those of its wrappers that are missing."""
+    parent, missing = element.node, list(wrappers)
+    while missing and (wrapper := parent.find(missing[0])):
+        parent, missing = wrapper, missing[1:]
+    new = new.inside(missing)
+    return insert_child(parent, new, predecessor(element, parent, new.tag))
+
+
+def predecessor(element: Element, parent: Node, tag: str) -> Node | None:
+    """The child of `parent` after which one more with this tag belongs."""
+    if same := [child for child in parent.children if child.tag == tag]:
+        return same[-1]
+    order = element.kind.tag_order if parent is element.node else [tag]
+    later = order[order.index(tag) + 1 :]
+    if order[0] == tag == "description":
+        return None
+    found = None
+    for child in parent.children:
+        if child.tag in later:
+            break
+        found = child
+    return found
+
+
+def outermost_emptied(node: Node, element: Element) -> Node:
+    """What to remove with a node: also the wrappers inside the element that hold nothing else."""
+    while node.parent and node.parent is not element.node and _holds_only(node.parent, node):
+        node = node.parent
+    return node
+
+
+def _holds_only(wrapper: Node, node: Node) -> bool:
+    source = node.source
+    around = source[wrapper.content_start : node.start] + source[node.end : wrapper.content_end]
+    return not wrapper.attributes and not around.strip()

@@ -1,0 +1,30 @@
+"""A monitor model's file."""
+
+import re
+from pathlib import Path
+
+from bamstudio.document.nodes import Node, scan
+from bamstudio.document.text import Lines
+from bamstudio.errors import InputError
+from bamstudio.model import kinds
+from bamstudio.model.elements import Outline
+
+_NAMESPACE = re.compile(r"http://www\.ibm\.com/xmlns/prod/websphere/monitoring/(?P<version>[^/]+)/mm")
+
+
+class Model(Outline):
+    def __init__(self, text: str, path: Path) -> None:
+        node = scan(text, path)
+        if node.local_name != kinds.MONITOR.tag or not _NAMESPACE.fullmatch(node.namespace):
+            message = (
+                "This is not a monitor model: its root must be <monitor> in the namespace "
+                "http://www.ibm.com/xmlns/prod/websphere/monitoring/<version>/mm."
+            )
+            raise InputError(message, path, *Lines(text).position(node.start))
+        super().__init__(node, kinds.MONITOR, path)
+
+
+def has_old_spelling(node: Node) -> bool:
+    """Whether the node is part of a 6.0.2 model."""
+    namespace = _NAMESPACE.fullmatch(node.root.namespace)
+    return namespace is not None and namespace["version"].startswith("6.0")

@@ -1,0 +1,1 @@
+"""The simulation behind the window. It runs in a process of its own, and is seen through snapshots."""

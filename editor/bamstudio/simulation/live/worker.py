@@ -1,0 +1,83 @@
+"""The simulation's process. A busy engine on a thread of the window would make every repaint slow."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from multiprocessing.connection import Connection
+from operator import methodcaller
+from typing import Any
+
+from bamstudio.simulation.live.simulation import Simulation
+from bamstudio.simulation.live.snapshot import Snapshot, View
+
+_SECONDS_PER_ANSWER = 0.06
+
+
+class WorkerLostError(Exception):
+    pass
+
+
+class Worker:
+    """The window's end. One request is under way at a time, so neither side ever waits for the other to read."""
+
+    def __init__(self, start: datetime) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._connection, other_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(other_end, start), daemon=True)
+        self._process.start()
+        other_end.close()
+        self._calls: list[Callable[[Simulation], None]] = []
+        self._view = View()
+        self._is_asked = True  # The process speaks first, to say that it is ready.
+        self._wants_answer = False
+
+    @property
+    def process_id(self) -> int | None:
+        return self._process.pid
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._is_asked or self._wants_answer)
+
+    def call(self, method: Callable[..., None], *arguments: Any) -> None:
+        """Have a method of the `Simulation` called over there."""
+        self._calls.append(methodcaller(method.__name__, *arguments))
+        self._wants_answer = True
+
+    def watch(self, view: View) -> None:
+        self._wants_answer |= view != self._view
+        self._view = view
+
+    def exchange(self) -> Snapshot | None:
+        """Take the answer if one has come, and send what has gathered since. It never blocks."""
+        snapshot: Snapshot | None = None
+        try:
+            if self._is_asked and self._connection.poll():
+                snapshot, self._is_asked = self._connection.recv(), False
+                self._wants_answer |= bool(snapshot and snapshot.is_busy)
+            if self._wants_answer and not self._is_asked:
+                self._connection.send((self._calls, self._view))
+                self._calls, self._is_asked, self._wants_answer = [], True, False
+        except (EOFError, OSError) as error:
+            raise WorkerLostError from error
+        return snapshot
+
+    def close(self) -> None:
+        self._connection.close()
+        self._process.kill()
+        self._process.join()
+
+
+def _serve(connection: Connection, start: datetime) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window, which ends this process.
+    simulation = Simulation(start)
+    with suppress(EOFError, ConnectionError):
+        connection.send(None)
+        while True:
+            calls, view = connection.recv()
+            for call in calls:
+                call(simulation)
+            simulation.work(_SECONDS_PER_ANSWER)
+            connection.send(simulation.snapshot(view))

@@ -1,0 +1,22 @@
+"""Starts the editor."""
+
+import signal
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.ui import icons
+from bamstudio.ui.window import Window
+
+
+def run_editor(path: Path | None) -> int:
+    application = QApplication(["bamstudio"])
+    application.setApplicationName("BAM Studio")
+    application.setDesktopFileName("bamstudio")
+    application.setWindowIcon(icons.logo())
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for Qt's loop to end.
+    window = Window()
+    window.show()
+    if path:
+        window.files.open(path)
+    return application.exec()

@@ -1,0 +1,49 @@
+"""A message across the top of a view, with what can be done about it. It takes the place of a dialog."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from bamstudio.ui import icons, widgets
+from bamstudio.validation.problems import Severity
+
+
+class Banner(QFrame):
+    def __init__(self, can_be_closed: bool = False) -> None:
+        super().__init__()
+        self._symbol = widgets.label()
+        self._message = widgets.label(wraps=True)
+        self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._buttons: list[QPushButton] = []
+        self._choices = widgets.row()
+        layout = widgets.row(self._symbol, self._message, self._choices, spacing=8, margins=(12, 6, 8, 6))
+        layout.setStretch(1, 1)
+        if can_be_closed:
+            layout.addWidget(widgets.icon_button("close", "Dismiss", self.hide))
+        self.setLayout(layout)
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return "" if self.isHidden() else self._message.text()
+
+    def tell(
+        self, text: str, severity: Severity = Severity.ERROR, choices: Mapping[str, Callable[[], object]] | None = None
+    ) -> None:
+        """Blank text hides the banner."""
+        self.setVisible(bool(text))
+        self._message.setText(text)
+        self._symbol.setPixmap(icons.of_severity(severity).pixmap(16))
+        widgets.set_role(self, severity.value)
+        for button in self._buttons:
+            button.hide()
+            button.deleteLater()
+        self._buttons = [widgets.button(name, partial(self._choose, act)) for name, act in (choices or {}).items()]
+        for button in self._buttons:
+            self._choices.addWidget(button)
+
+    def _choose(self, act: Callable[[], object]) -> None:
+        self.hide()
+        act()

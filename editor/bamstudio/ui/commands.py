@@ -1,0 +1,76 @@
+"""Commands as data. Menus, tool bars and shortcuts are all made from the one list."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from bamstudio.ui import icons
+
+Keys = str | QKeySequence.StandardKey
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    """With & before the letter that picks it in its menu."""
+    act: Callable[[], object]
+    keys: Keys = ""
+    glyph: str = ""
+    is_possible: Callable[[], object] = lambda: True
+    is_on: Callable[[], bool] | None = None
+    detail: Callable[[], str | None] | None = None
+    """Words that follow the name for now, as in "Undo typing"."""
+
+    @property
+    def plain_name(self) -> str:
+        return self.name.replace("&", "").rstrip("…")
+
+
+class Commands:
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self.actions: dict[Command, QAction] = {}
+        self.menus: dict[str, QMenu] = {}
+
+    def __getitem__(self, plain_name: str) -> QAction:
+        return next(action for command, action in self.actions.items() if command.plain_name == plain_name)
+
+    def add_menu(self, title: str, entries: Iterable[Command | QMenu | None]) -> None:
+        """None is a separator."""
+        menu = self.menus[title.replace("&", "")] = self._window.menuBar().addMenu(title)
+        menu.aboutToShow.connect(self.refresh)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            else:
+                menu.addAction(self._action(entry))
+
+    def refresh(self) -> None:
+        for command, action in self.actions.items():
+            action.setEnabled(bool(command.is_possible()))
+            if command.is_on:
+                action.setChecked(command.is_on())
+            if command.detail:
+                action.setText(f"{command.name} {(command.detail() or '')[:50].replace('&', '&&')}".rstrip())
+
+    def _action(self, command: Command) -> QAction:
+        action = self.actions[command] = QAction(command.name, self._window, checkable=command.is_on is not None)
+        if isinstance(command.keys, str):
+            action.setShortcut(QKeySequence(command.keys))
+        else:
+            action.setShortcuts(command.keys)
+        if command.glyph:
+            action.setIcon(icons.icon(command.glyph))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{command.plain_name} ({keys})" if keys else command.plain_name)
+        action.triggered.connect(lambda: self._run(command))
+        return action
+
+    def _run(self, command: Command) -> None:
+        if command.is_possible():
+            command.act()
+        self.refresh()

@@ -1,0 +1,70 @@
+"""One icon and one colour for each kind of thing. The colours are middle tones, which suit both themes."""
+
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import qtawesome
+from PySide6.QtGui import QIcon
+
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.validation.problems import Severity
+
+NEUTRAL = "#77818d"
+_FADED = "#6077818d"
+NONE = QIcon()
+
+
+class Look(NamedTuple):
+    glyph: str
+    colour: str = NEUTRAL
+
+
+LOOKS = {
+    kinds.MONITOR: Look("monitor-dashboard", "#3d82e0"),
+    kinds.DETAILS: Look("sitemap-outline"),
+    kinds.EVENT_MODEL: Look("file-import-outline"),
+    kinds.INBOUND: Look("location-enter", "#2a9657"),
+    kinds.METRIC: Look("gauge", "#3d82e0"),
+    kinds.COUNTER: Look("pound-box-outline", "#1594a3"),
+    kinds.STOPWATCH: Look("timer-outline", "#9a63dd"),
+    kinds.TRIGGER: Look("flash", "#c57f0a"),
+    kinds.OUTBOUND: Look("bell-ring-outline", "#dd4f68"),
+    kinds.CONTEXT: Look("cube-outline", "#6f78e0"),
+    **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
+}
+"""In the order in which the navigator lists them, which is that of the flow."""
+_SEVERITIES = {
+    Severity.ERROR: Look("close-circle", "#e0484e"),
+    Severity.WARNING: Look("alert", "#c57f0a"),
+    Severity.NOTICE: Look("information-outline", "#3d82e0"),
+}
+
+
+@cache
+def icon(glyph: str, colour: str = NEUTRAL) -> QIcon:
+    drawn: QIcon = qtawesome.icon(f"mdi6.{glyph}", color=colour, color_disabled=_FADED, scale_factor=1.1)
+    return drawn
+
+
+def look_of(element: Element) -> Look:
+    look = LOOKS.get(element.kind, Look("circle-small"))
+    return look._replace(glyph="key-variant") if element.flag(fields.IS_KEY) else look
+
+
+def of_element(element: Element) -> QIcon:
+    return icon(*look_of(element))
+
+
+def of_kind(kind: Kind) -> QIcon:
+    return icon(*LOOKS[kind]) if kind in LOOKS else NONE
+
+
+def of_severity(severity: Severity) -> QIcon:
+    return icon(*_SEVERITIES[severity])
+
+
+def logo() -> QIcon:
+    return QIcon(str(files("bamstudio_resources") / "icons" / "bamstudio.svg"))

@@ -1,0 +1,113 @@
+"""The navigator's widget. It changes only the items whose rows have changed, so it keeps up with typing."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from bamstudio.editing.edit import Place
+from bamstudio.ui import icons
+from bamstudio.ui.navigator.rows import Row, model_row
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Severity
+from bamstudio.workspace.open_model import OpenModel
+
+_MOST_ROWS_UNFOLDED = 12
+
+
+class Item(QTreeWidgetItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.row: Row | None = None
+        self.items: list[Item] = []
+
+
+class Navigator(QTreeWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(columnCount=2, headerHidden=True, indentation=14, uniformRowHeights=True)
+        self._session = session
+        self._items: list[Item] = []
+        self._is_following = False
+        self.setAccessibleName("Navigator")
+        self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(24)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().resizeSection(1, 24)
+        self.currentItemChanged.connect(self._choose)
+        session.studied.connect(self._show)
+        session.selected.connect(self._follow)
+
+    def item_for(self, place: Place) -> Item | None:
+        """That of the element at the place, or of the nearest one around it."""
+        models = self._session.workspace.models
+        if self._session.current not in models:
+            return None
+        found, pending = None, [self._items[models.index(self._session.model)]]
+        while pending:
+            item = pending.pop()
+            assert item.row
+            own = item.row.place
+            is_around = own.file == place.file and place.address[: len(own.address)] == own.address
+            if is_around and not item.row.is_folder:
+                found = item
+            if is_around or not own.address:
+                pending += item.items
+        return found
+
+    def _show(self) -> None:
+        self._is_following = True
+        rows = [model_row(model.study) for model in self._session.workspace.models]
+        self._update(self.invisibleRootItem(), self._items, rows)
+        self._is_following = False
+        current = self.currentItem()
+        if not (isinstance(current, Item) and current.row and current.row.is_folder):
+            self._follow(None, scrolls=False)
+
+    def _update(self, parent: QTreeWidgetItem, items: list[Item], rows: Sequence[Row]) -> None:
+        keys = {row.key for row in rows}
+        for item in [item for item in items if item.row and item.row.key not in keys]:
+            items.remove(item)
+            parent.removeChild(item)
+        for position, row in enumerate(rows):
+            old = items[position].row if position < len(items) else None
+            if old is None or old.key != row.key:
+                old = None
+                items.insert(position, Item())
+                parent.insertChild(position, items[position])
+            if row != old:
+                self._fill(items[position], row, old)
+        while len(items) > len(rows):
+            parent.removeChild(items.pop())
+
+    def _fill(self, item: Item, row: Row, old: Row | None) -> None:
+        item.row = row
+        item.setText(0, " ".join(row.text.split()))
+        item.setIcon(0, icons.icon(*row.look))
+        if row.severity or (old and old.severity):
+            is_marked = row.severity in (Severity.ERROR, Severity.WARNING)
+            item.setIcon(1, icons.of_severity(row.severity) if row.severity and is_marked else icons.NONE)
+        self._update(item, item.items, row.children)
+        if row.children and not (old and old.children):
+            item.setExpanded(not row.is_folder or len(row.children) <= _MOST_ROWS_UNFOLDED)
+
+    def _follow(self, origin: object, scrolls: bool = True) -> None:
+        item = self.item_for(self._session.place)
+        if origin is not self and item and item is not self.currentItem():
+            self._is_following = True
+            self.setAutoScroll(scrolls)
+            self.setCurrentItem(item)
+            self.setAutoScroll(True)
+            self._is_following = False
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        if self._is_following or not isinstance(item, Item) or item.row is None:
+            return
+        model = self._model_of(item)
+        if model is self._session.current:
+            self._session.select(item.row.place, self)
+        else:
+            self._session.switch_to(model, item.row.place)
+
+    def _model_of(self, item: QTreeWidgetItem) -> OpenModel:
+        while parent := item.parent():
+            item = parent
+        return self._session.workspace.models[self.indexOfTopLevelItem(item)]

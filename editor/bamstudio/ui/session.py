@@ -1,0 +1,133 @@
+"""What all views share: the open models, the one selection, and the way to change a document."""
+
+from collections.abc import Hashable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from bamstudio.editing.edit import Place
+from bamstudio.editing.study import Study
+from bamstudio.errors import InputError
+from bamstudio.model.elements import Element
+from bamstudio.ui.background import Background
+from bamstudio.validation.problems import Problem
+from bamstudio.workspace.open_model import OpenModel, Plan
+from bamstudio.workspace.workspace import Workspace
+
+_PAUSE_MILLISECONDS = 80
+
+
+class Session(QObject):
+    switched = Signal()
+    """Another model is the current one, or a model was opened or closed."""
+    edited = Signal()
+    """A text changed, or was saved. The study may lag behind it."""
+    studied = Signal()
+    selected = Signal(object)
+    """Carries the view that made the selection, which need not follow it."""
+    revealed = Signal(Problem)
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace = Workspace()
+        self.current: OpenModel | None = None
+        self.place = Place(Path())
+        self._background = Background(self)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._study_in_background)
+
+    @property
+    def model(self) -> OpenModel:
+        assert self.current, "only views of an open model ask"
+        return self.current
+
+    @property
+    def study(self) -> Study:
+        return self.model.study
+
+    @property
+    def element(self) -> Element | None:
+        """The selected one, or the nearest to where it was."""
+        return self.study.nearest(self.place) if self.current else None
+
+    def switch_to(self, model: OpenModel | None, place: Place | None = None) -> None:
+        self.current = model
+        if model:
+            model.current_study()
+            self.place = place or _first_place(model)
+        self.switched.emit()
+        self.edited.emit()
+        self.studied.emit()
+        self.selected.emit(None)
+
+    def select(self, place: Place, origin: object = None) -> None:
+        self.place = place
+        self.selected.emit(origin)
+
+    def reveal(self, problem: Problem) -> None:
+        finding = problem.finding
+        self.select(Place.of(finding.element, finding.field) if finding else Place(problem.file))
+        self.revealed.emit(problem)
+
+    def perform(self, plan: Plan) -> bool:
+        """Make an edit as one step, or say why it cannot be made."""
+        try:
+            edit = self.model.perform(plan, self.place)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        self.refresh(edit.leads_to)
+        return True
+
+    def type(self, plan: Plan, place: Place, run: Hashable) -> None:
+        """Make the edit of one keystroke. Raises `InputError` for the field to show."""
+        self.model.perform(plan, place, run)
+        self._typed()
+
+    def type_text(self, file: Path, text: str, run: Hashable) -> None:
+        self.model.folder.rewrite("Typing", {file: text}, self.place, run)
+        self._typed()
+
+    def undo(self) -> None:
+        self.refresh(self.model.folder.history.undo().place)
+
+    def redo(self) -> None:
+        self.refresh(self.model.folder.history.redo().place)
+
+    def refresh(self, place: Place | None = None) -> None:
+        """Bring every view up to date at once."""
+        study = self.model.current_study()
+        moves = place is not None and place.file in study.texts
+        if place and moves:
+            self.place = place
+        self.edited.emit()
+        self.studied.emit()
+        if moves:
+            self.selected.emit(None)
+
+    def close(self) -> None:
+        self._pause.stop()
+        self._background.close()
+
+    def _typed(self) -> None:
+        self.edited.emit()
+        self._pause.start()
+
+    def _study_in_background(self) -> None:
+        if self.current and not self._background.is_busy:
+            self._background.start(self.current.studying(), partial(self._take_study, self.current))
+
+    def _take_study(self, model: OpenModel, study: Study) -> None:
+        if model is not self.current or not model.is_current(study):
+            self._pause.start()
+            return
+        model.adopt(study)
+        self.studied.emit()
+
+
+def _first_place(model: OpenModel) -> Place:
+    project = model.study.project
+    contexts = (element for element in (project.model.elements if project else ()) if element.context)
+    return next(map(Place.of, contexts), Place(model.path))

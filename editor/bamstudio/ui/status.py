@@ -1,0 +1,38 @@
+"""The status bar: the count of problems, and what the data on show is."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStatusBar
+
+from bamstudio.errors import counted
+from bamstudio.ui import icons, widgets
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.validation.problems import tally, worst
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session, simulation: Controller, show_problems: Callable[[], None]) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self._simulation = simulation
+        self.problems = widgets.link("", icons.icon("check"), show_problems)
+        self.problems.setProperty("role", "")
+        self.data = widgets.label(role="muted")
+        self.addWidget(self.problems)
+        self.addPermanentWidget(self.data)
+        self.setContentsMargins(4, 0, 8, 0)
+        session.studied.connect(self._show)
+        simulation.updated.connect(self._show_data)
+
+    def _show(self) -> None:
+        problems = self._session.study.problems if self._session.current else []
+        severity = worst(problems)
+        self.problems.setIcon(icons.of_severity(severity) if severity else icons.icon("check-circle", "#2a9657"))
+        self.problems.setText(tally(problems))
+        self._show_data()
+
+    def _show_data(self) -> None:
+        snapshot = self._simulation.snapshot
+        text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
+        self.data.setText(text + " (out of date)" * self._simulation.is_out_of_date if snapshot.clock else "")

@@ -1,0 +1,132 @@
+"""A read-only table of rows that are replaced often. Cells are worked out only when they are shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QTableView
+
+from bamstudio.expressions import lexical
+from bamstudio.expressions.display import readable
+from bamstudio.ui import widgets
+from bamstudio.ui.theme import theme
+
+Row = TypeVar("Row")
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+_LONGEST_CELL = 400
+
+
+@dataclass(frozen=True)
+class Column(Generic[Row]):
+    title: str
+    value: Callable[[Row], Any]
+    width: int = 120
+    icon: Callable[[Row], QIcon | None] | None = None
+    is_number: bool = False
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns: Sequence[Column[Any]] = ()
+        self.rows: Sequence[Any] = ()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _Role.TextAlignmentRole:
+            return _alignment(self.columns[section].is_number)
+        return self.columns[section].title if role == _Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        column, row = self.columns[index.column()], self.rows[index.row()]
+        if role == _Role.DisplayRole:
+            return " ".join(readable(column.value(row))[:_LONGEST_CELL].splitlines())
+        if role == _Role.TextAlignmentRole:
+            return _alignment(column.is_number or type(column.value(row)) in (int, Decimal))
+        if role == _Role.DecorationRole:
+            return column.icon and column.icon(row)
+        return widgets.tooltip(self.exact(index)) if role == _Role.ToolTipRole else None
+
+    def exact(self, index: Index) -> str:
+        return lexical.to_output(self.columns[index.column()].value(self.rows[index.row()]))
+
+    def replace_rows(self, rows: Sequence[Any]) -> None:
+        """Without a reset, so that the selection and the scroll position stay."""
+        old, new = len(self.rows), len(rows)
+        if new > old:
+            self.beginInsertRows(_ROOT, old, new - 1)
+        elif new < old:
+            self.beginRemoveRows(_ROOT, new, old - 1)
+        self.rows = rows
+        if new != old:
+            (self.endInsertRows if new > old else self.endRemoveRows)()
+        if rows and self.columns:
+            self.dataChanged.emit(self.index(0, 0), self.index(new - 1, len(self.columns) - 1))
+
+
+class Table(QTableView, Generic[Row]):
+    def __init__(self, name: str, when_empty: str, columns: Sequence[Column[Row]] = ()) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.when_empty = when_empty
+        self._rows = _Rows(self)
+        self.setModel(self._rows)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.set_columns(columns)
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self._rows.rows
+
+    @property
+    def chosen(self) -> list[Row]:
+        return [self.rows[position] for position in sorted({index.row() for index in self.selectedIndexes()})]
+
+    def set_columns(self, columns: Sequence[Column[Row]]) -> None:
+        self._rows.beginResetModel()
+        self._rows.columns, self._rows.rows = columns, ()
+        self._rows.endResetModel()
+        for position, column in enumerate(columns):
+            self.setColumnWidth(position, max(column.width, self.fontMetrics().horizontalAdvance(column.title) + 18))
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        if rows != self.rows:
+            self._rows.replace_rows(rows)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+            return
+        lines: dict[int, list[str]] = {}
+        for index in sorted(self.selectedIndexes(), key=lambda index: (index.row(), index.column())):
+            lines.setdefault(index.row(), []).append(self._rows.exact(index))
+        QApplication.clipboard().setText("\n".join(map("\t".join, lines.values())))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour("muted"))
+                area = self.viewport().rect().adjusted(16, 0, -16, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.when_empty)
+
+
+def _alignment(is_number: bool) -> Qt.AlignmentFlag:
+    return (Qt.AlignmentFlag.AlignRight if is_number else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter

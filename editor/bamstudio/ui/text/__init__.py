@@ -1,0 +1,1 @@
+"""Editors of text: the XML tab and expression fields."""

@@ -1,0 +1,58 @@
+"""The page that shows while no model is open."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QPushButton
+
+from bamstudio.model import kinds
+from bamstudio.ui import icons, widgets
+from bamstudio.ui.files import Files
+from bamstudio.workspace.examples import bundled_examples
+
+_WIDTH = 680
+
+
+class Card(QPushButton):
+    def __init__(self, icon: QIcon, title: str, text: str, on_click: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setAccessibleName(title)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        picture = widgets.label()
+        picture.setPixmap(icon.pixmap(28))
+        words = widgets.column(widgets.label(title, "heading"), widgets.label(text, "muted", wraps=True), spacing=2)
+        self._content = widgets.row(picture, words, spacing=14, margins=(16, 10, 16, 10))
+        self._content.setStretch(1, 1)
+        self.setLayout(self._content)
+        self.clicked.connect(lambda: on_click())
+
+    def sizeHint(self) -> QSize:
+        return QSize(_WIDTH, self._content.totalHeightForWidth(_WIDTH))
+
+
+class Welcome(widgets.Page):
+    def __init__(self, files: Files) -> None:
+        super().__init__()
+        logo = widgets.label()
+        logo.setPixmap(icons.logo().pixmap(56))
+        motto = widgets.label("Turn business events into metrics and alerts, and try it live.", "muted")
+        title = widgets.column(widgets.label("BAM Studio", "display"), motto, spacing=0)
+        self.examples = [
+            Card(icons.of_kind(kinds.MONITOR), each.title, each.description, partial(files.open_example, each))
+            for each in bundled_examples()
+        ]
+        content = widgets.panel(
+            widgets.column(
+                widgets.row(logo, title, None, spacing=16),
+                widgets.row(widgets.button("Open a model…", files.choose), None, margins=(0, 14, 0, 14)),
+                widgets.label("Examples", "heading"),
+                widgets.label("Open one and press Run. You get a copy of your own to change.", "muted"),
+                *self.examples,
+                spacing=8,
+            )
+        )
+        content.setFixedWidth(_WIDTH)
+        self.put(widgets.panel(widgets.column(widgets.row(None, content, None), None, margins=(0, 56, 0, 24))))

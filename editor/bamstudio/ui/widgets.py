@@ -1,0 +1,178 @@
+"""Qt's small widgets, set up the way this window uses them. Users' text is never taken for markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from bamstudio.errors import shortened
+from bamstudio.ui import icons
+
+Part = QWidget | QLayout | None
+"""None is stretch."""
+Margins = tuple[int, int, int, int]
+
+
+def label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    widget.setProperty("role", role)
+    if wraps:
+        widget.setMinimumWidth(1)  # One long word must not widen the whole page.
+    return widget
+
+
+def set_role(widget: QWidget, value: object, name: str = "role") -> None:
+    """Change a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def tooltip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text[:2000])}</p>" if text else ""
+
+
+def without_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def button(text: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def icon_button(glyph: str, name: str, on_click: Callable[[], object]) -> QToolButton:
+    widget = QToolButton()
+    widget.setIcon(icons.icon(glyph))
+    widget.setToolTip(tooltip(name))
+    widget.setAccessibleName(name)
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def link(text: str, icon: QIcon, on_click: Callable[[], object] | None = None) -> QToolButton:
+    widget = QToolButton()
+    widget.setText(without_mnemonic(shortened(text, 60)))
+    widget.setIcon(icon)
+    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    widget.setProperty("role", "link")
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    if on_click:
+        widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def row(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margins)
+
+
+def panel(layout: QLayout, role: str = "") -> QWidget:
+    widget = QWidget()
+    widget.setProperty("role", role)
+    widget.setLayout(layout)
+    return widget
+
+
+def splitter(orientation: Qt.Orientation, panes: dict[QWidget, int], stretching: int) -> QSplitter:
+    """`panes` gives each its first size, and `stretching` is the position of the one that takes spare room."""
+    widget = QSplitter(orientation, handleWidth=1)
+    for pane in panes:
+        widget.addWidget(pane)
+    widget.setSizes(list(panes.values()))
+    widget.setStretchFactor(stretching, 1)
+    widget.setCollapsible(stretching, False)
+    return widget
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: Margins) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+class Picker(QComboBox):
+    """A combo box that the wheel scrolls past, and whose longest entry does not widen the page."""
+
+    def __init__(self, name: str, characters: int = 12) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setMaxVisibleItems(20)
+        self._offered: list[tuple[str, str]] = []
+
+    def offer(self, wordings: dict[str, str], chosen: str | None = None, pictures: dict[str, QIcon] | None = None) -> None:
+        """Each entry's data is its key. With nothing `chosen`, the present entry stays, or else the first is taken."""
+        wanted = self.currentData() if chosen is None else chosen
+        if list(wordings.items()) != self._offered:
+            self._offered = list(wordings.items())
+            self.clear()
+            for key, wording in self._offered:
+                self.addItem((pictures or {}).get(key, QIcon()), wording, key)
+        self.setCurrentIndex(max(self.findData(wanted), 0 if chosen is None else -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Page(QScrollArea):
+    """Content that scrolls down, and never sideways."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def put(self, content: QWidget) -> None:
+        # The old content may be in the middle of the click that replaces it.
+        if old := self.takeWidget():
+            old.setParent(self)
+            old.hide()
+            old.deleteLater()
+        content.setProperty("role", "page")
+        content.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setWidget(content)
+
+
+class UndoPassesOn(QObject):
+    """Text widgets keep Undo and Redo for themselves. Those that edit a document must leave them to its history."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress) and isinstance(event, QKeyEvent):
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+        return False

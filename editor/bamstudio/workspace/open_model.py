@@ -1,0 +1,75 @@
+"""A model that is being edited, with the latest study of it."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from bamstudio.document.text import splice
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.study import Study
+from bamstudio.errors import InputError
+from bamstudio.workspace.open_folder import OpenFolder
+
+Plan = Callable[[Study], Edit]
+
+
+class _Typing(NamedTuple):
+    run: Hashable
+    base: Study
+    files: set[Path]
+    """Those that the run has changed."""
+
+
+class OpenModel:
+    def __init__(self, folder: OpenFolder, path: Path) -> None:
+        self.folder = folder
+        self.path = path
+        self._typing: _Typing | None = None
+        folder.document(path)
+        self.adopt(Study(path, folder.texts))
+
+    @property
+    def is_stale(self) -> bool:
+        return not self.is_current(self.study)
+
+    def is_current(self, study: Study) -> bool:
+        documents = self.folder.documents
+        return all(path not in documents or documents[path].text == text for path, text in study.texts.items())
+
+    def studying(self) -> Callable[[], Study]:
+        """The work of studying the present texts, which any thread may do."""
+        return partial(Study, self.path, self.folder.texts, self.study)
+
+    def adopt(self, study: Study) -> None:
+        self.study: Study = study
+        for path in study.texts:
+            with suppress(InputError):  # It has just gone; the next study will do without it.
+                self.folder.document(path)
+
+    def current_study(self) -> Study:
+        if self.is_stale:
+            self.adopt(self.studying()())
+        return self.study
+
+    def perform(self, plan: Plan, place: Place, run: Hashable = None) -> Edit:
+        """Plan an edit and apply it. Raises `InputError`, and changes nothing, when it cannot be made.
+
+        Each keystroke of a `run` is planned against the study from before its first. So typing never waits for an
+        analysis, and typing the old value again restores the old bytes.
+        """
+        typing = self._typing
+        if typing is None or run is None or typing.run != run or not self.folder.history.continues(run):
+            typing = _Typing(run, self.current_study(), set())
+        base = typing.base
+        if place.file in base.broken:
+            raise InputError(f"Mend the XML of {place.file.name} first.")
+        edit = plan(base)
+        if broken := next((file for file in edit.changes if file in base.broken), None):
+            raise InputError(f"This would also change {broken.name}. Mend that file first.")
+        files = {*typing.files, *edit.changes}
+        texts = {file: splice(base.texts[file], edit.changes.get(file, []))[0] for file in files}
+        self.folder.rewrite(edit.label, texts, place, run)
+        self._typing = _Typing(run, base, files)
+        return edit
