@@ -22,6 +22,12 @@ class Finding:
     def span(self) -> Span:
         return self.file_span or self.element.span(self.field, self.part)
 
+    @property
+    def shown_part(self) -> Span | None:
+        """The characters at fault in the field as a form shows it."""
+        value = self.element.value(self.field) if self.field else None
+        return value.unwrapped_span(self.span) if value else None
+
 
 class Obstacle(Enum):
     """What the analysis could not work out. Validation has a rule for each."""

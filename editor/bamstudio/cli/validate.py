@@ -1,14 +1,12 @@
 """`bamstudio validate`"""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import click
 
-from bamstudio.errors import counted
 from bamstudio.validation.problems import Problem, Severity, errors_among, tally
 from bamstudio.validation.validator import validate_file
 

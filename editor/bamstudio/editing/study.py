@@ -49,6 +49,11 @@ class Study:
         outline = self.outlines.get(place.file)
         return outline.find(place.address) if outline else None
 
+    def require(self, place: Place) -> Element:
+        if element := self.element(place):
+            return element
+        raise InputError("That element is no longer there.")
+
     def nearest(self, place: Place) -> Element | None:
         outline = self.outlines.get(place.file)
         return outline.nearest(place.address) if outline else None

@@ -47,9 +47,14 @@ EVENT_SOURCE = _reference("Event", ("inboundEvent",))
 TRIGGER_SOURCE = _reference("Trigger", ("trigger",))
 VALUE_SOURCE = _reference("Value", ("metric", "counter"))
 DAYS, HOURS, MINUTES = (Field(unit, FieldKind.WHOLE_NUMBER, "", unit) for unit in ("days", "hours", "minutes"))
-MOMENT = Field("Date and time", FieldKind.TEXT, "2026-01-05T09:00:00Z", "value", is_required=True)
+MOMENT = Field("Date and time", FieldKind.TEXT, "", "value", hint="2026-01-05T09:00:00Z", is_required=True)
 TIME_OF_DAY = Field(
-    "Time of day", FieldKind.TEXT, "18:00:00, in UTC unless it has an offset", "value", is_required=True
+    "Time of day",
+    FieldKind.TEXT,
+    "In UTC, unless it has an offset such as +01:00.",
+    "value",
+    hint="18:00:00",
+    is_required=True,
 )
 
 EVENT_TYPE = Field(
@@ -58,8 +63,17 @@ EVENT_TYPE = Field(
 ROOT_ELEMENT = Field(
     "Root element", FieldKind.TEXT, "XML events with another root are not taken.", "rootElement", is_rare=True
 )
-PART_PATH = Field("Path", FieldKind.TEXT, "cbe:CommonBaseEvent/ord:order", "path", is_required=True)
-PART_TYPE = Field("Schema type", FieldKind.TEXT, "ord:Order", "type")
+PART_PATH = Field(
+    "Path",
+    FieldKind.TEXT,
+    "XPath from the event's root to the part.",
+    "path",
+    hint="cbe:CommonBaseEvent/ord:order",
+    is_required=True,
+)
+PART_TYPE = Field(
+    "Schema type", FieldKind.TEXT, "A type or an element of an imported schema.", "type", hint="ord:Order"
+)
 CORRELATION = _expression(
     "Correlation", "Finds the instance that the event is about, usually by its key.", "correlationPredicate"
 )
@@ -93,9 +107,10 @@ DEFAULT = _expression("Default", "The value before any map has run.", "defaultVa
 MAP_TRIGGER = Field(
     "When",
     FieldKind.REFERENCE,
-    "Whenever its inputs change or arrive",
+    "",
     "ref",
     ("trigger",),
+    hint="Whenever its inputs change or arrive",
     targets=_OCCURRENCES,
 )
 MAP_VALUE = _expression("Set to", "", "outputValue", "singleValue", is_required=True)

@@ -29,6 +29,8 @@ class Field:
     """The tags that lead from the element to the one that carries the value."""
     old_attribute: str | None = None
     """The attribute's name in 6.0.2 models."""
+    hint: str = ""
+    """What a form shows while the field is blank."""
     is_required: bool = False
     is_rare: bool = False
     choices: Mapping[str, str] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
@@ -10,6 +11,9 @@ from bamstudio.document.document import Document
 from bamstudio.events.catalog import Catalog
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model
+
+if TYPE_CHECKING:
+    from bamstudio.analysis.flow import Flow
 
 
 class Project:
@@ -22,6 +26,12 @@ class Project:
     @cached_property
     def mentions(self) -> Mentions:
         return Mentions(self.model)
+
+    @cached_property
+    def flow(self) -> "Flow":
+        from bamstudio.analysis.flow import Flow  # networkx is slow to import
+
+        return Flow(self.causes)
 
 
 def load_project(path: Path) -> Project:

@@ -24,7 +24,9 @@ class Files:
 
     def choose(self) -> None:
         start = str(self._session.current.folder.path) if self._session.current else ""
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open a model", start, "Monitor models (*.mm);;All files (*)")
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, "Open a model", start, "Monitor models (*.mm);;All files (*)"
+        )
         if name:
             self.open(Path(name))
 

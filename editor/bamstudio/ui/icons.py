@@ -13,6 +13,7 @@ from bamstudio.model.metamodel import Kind
 from bamstudio.validation.problems import Severity
 
 NEUTRAL = "#77818d"
+GOOD = "#2a9657"
 _FADED = "#6077818d"
 NONE = QIcon()
 
@@ -26,7 +27,7 @@ LOOKS = {
     kinds.MONITOR: Look("monitor-dashboard", "#3d82e0"),
     kinds.DETAILS: Look("sitemap-outline"),
     kinds.EVENT_MODEL: Look("file-import-outline"),
-    kinds.INBOUND: Look("location-enter", "#2a9657"),
+    kinds.INBOUND: Look("location-enter", GOOD),
     kinds.METRIC: Look("gauge", "#3d82e0"),
     kinds.COUNTER: Look("pound-box-outline", "#1594a3"),
     kinds.STOPWATCH: Look("timer-outline", "#9a63dd"),

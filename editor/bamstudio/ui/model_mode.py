@@ -43,6 +43,7 @@ class ModelMode(QWidget):
         session.studied.connect(self._show_state)
         session.selected.connect(self._show_state)
         session.revealed.connect(self._reveal)
+        self.flow.opened.connect(lambda: self.tabs.setCurrentWidget(self.form))
         self.tabs.currentChanged.connect(self._show_state)
 
     def show_problems(self) -> None:

@@ -28,7 +28,7 @@ class StatusBar(QStatusBar):
     def _show(self) -> None:
         problems = self._session.study.problems if self._session.current else []
         severity = worst(problems)
-        self.problems.setIcon(icons.of_severity(severity) if severity else icons.icon("check-circle", "#2a9657"))
+        self.problems.setIcon(icons.of_severity(severity) if severity else icons.icon("check-circle", icons.GOOD))
         self.problems.setText(tally(problems))
         self._show_data()
 

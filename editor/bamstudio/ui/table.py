@@ -78,7 +78,8 @@ class _Rows(QAbstractTableModel):
 
 class Table(QTableView, Generic[Row]):
     def __init__(self, name: str, when_empty: str, columns: Sequence[Column[Row]] = ()) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.when_empty = when_empty
         self._rows = _Rows(self)
         self.setModel(self._rows)

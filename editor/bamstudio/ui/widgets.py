@@ -91,6 +91,7 @@ def column(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> Q
 def panel(layout: QLayout, role: str = "") -> QWidget:
     widget = QWidget()
     widget.setProperty("role", role)
+    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground, bool(role))
     widget.setLayout(layout)
     return widget
 
@@ -132,7 +133,9 @@ class Picker(QComboBox):
         self.setMaxVisibleItems(20)
         self._offered: list[tuple[str, str]] = []
 
-    def offer(self, wordings: dict[str, str], chosen: str | None = None, pictures: dict[str, QIcon] | None = None) -> None:
+    def offer(
+        self, wordings: dict[str, str], chosen: str | None = None, pictures: dict[str, QIcon] | None = None
+    ) -> None:
         """Each entry's data is its key. With nothing `chosen`, the present entry stays, or else the first is taken."""
         wanted = self.currentData() if chosen is None else chosen
         if list(wordings.items()) != self._offered:
@@ -163,6 +166,25 @@ class Page(QScrollArea):
         content.setProperty("role", "page")
         content.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setWidget(content)
+
+
+class Fold(QWidget):
+    """Content that stays out of the way until it is asked for."""
+
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__()
+        self._content = content
+        self.handle = link(title, icons.NONE, lambda: self.open(not self.is_open))
+        self.setLayout(column(row(self.handle, None), content))
+        self.open(False)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._content.isHidden()
+
+    def open(self, is_open: bool = True) -> None:
+        self._content.setVisible(is_open)
+        self.handle.setIcon(icons.icon("chevron-down" if is_open else "chevron-right"))
 
 
 class UndoPassesOn(QObject):

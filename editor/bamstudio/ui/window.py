@@ -20,6 +20,8 @@ from bamstudio.ui.welcome import Welcome
 if TYPE_CHECKING:
     from bamstudio.ui.simulator.mode import SimulateMode
 
+_USUAL_SIZE = QSize(1440, 900)
+
 
 class Window(QMainWindow):
     def __init__(self) -> None:
@@ -45,30 +47,37 @@ class Window(QMainWindow):
         self.setCentralWidget(widgets.panel(widgets.column(self._top_bar, self.banner, self._modes, spacing=0)))
         self.setStatusBar(StatusBar(self.session, self.simulation, self.show_problems))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize()))
+        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
         self.session.switched.connect(self._show_current)
         self.session.edited.connect(self._show_state)
         self.session.refused.connect(self.banner.tell)
-        for signal in (self.session.studied, self.session.selected, self.simulation.changed, self._modes.currentChanged):
+        for signal in (
+            self.session.studied,
+            self.session.selected,
+            self.simulation.changed,
+            self._modes.currentChanged,
+        ):
             signal.connect(self._refresh_commands)
         self._show_current()
         self._show_state()
 
     @property
-    def mode(self) -> QWidget:
+    def mode(self) -> QWidget | None:
         return self._modes.currentWidget()
 
     def show_model_mode(self) -> None:
         self._modes.setCurrentWidget(self.model_mode)
 
     def show_simulate_mode(self) -> None:
-        self.simulation.update_model()
         if self.simulate_mode is None:
             from bamstudio.ui.simulator.mode import SimulateMode  # pyqtgraph is slow to import
 
             self.simulate_mode = SimulateMode(self.session, self.simulation, self.commands, self.show_problems)
             self._modes.addWidget(self.simulate_mode)
+        self.simulation.update_model()
         self._modes.setCurrentWidget(self.simulate_mode)
 
     def show_problems(self) -> None:

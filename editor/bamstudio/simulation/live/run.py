@@ -43,8 +43,8 @@ class Run:
     @property
     def next_moment(self) -> datetime | None:
         """Of the next timer, or of the file's next event."""
-        upcoming = self._feed and self._feed.upcoming
-        arrival = upcoming and max(upcoming.time or self.clock, self.clock)
+        upcoming = self._feed.upcoming if self._feed else None
+        arrival = max(upcoming.time or self.clock, self.clock) if upcoming else None
         return min(filter(None, (self._engine.next_due, arrival)), default=None)
 
     def take(self, given: Send | Feed | MoveTo | End) -> Iterator[None]:
@@ -84,6 +84,7 @@ class Run:
         shown = list(islice(filter(lambda each: self._has_text(each, view.search), instances.values()), MOST_ROWS))
         charted = [instances[number] for number in view.chosen if number in instances] or shown
         return Snapshot(
+            view=view,
             clock=self._engine.clock,
             is_busy=is_busy,
             has_next=self.next_moment is not None,

@@ -44,6 +44,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
+    view: View = field(default_factory=View)
     clock: datetime | None = None
     is_busy: bool = False
     has_next: bool = False

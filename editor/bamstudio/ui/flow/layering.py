@@ -42,5 +42,5 @@ def _graph(count: int, edges: Sequence[tuple[int, int]]) -> "nx.DiGraph[int]":
 def _knots_in_order(graph: "nx.DiGraph[int]") -> list[set[int]]:
     """The groups of nodes that all lead to each other, each before those that it leads to."""
     knots = nx.condensation(graph)
-    members: dict[int, set[int]] = dict(knots.nodes(data="members"))
+    members: dict[int, set[int]] = {knot: knots.nodes[knot]["members"] for knot in knots}
     return [members[knot] for knot in nx.lexicographical_topological_sort(knots, lambda knot: min(members[knot]))]

@@ -85,7 +85,9 @@ def _chains(slots: list[Slot], edges: Sequence[Edge]) -> list[list[Slot]]:
             if edge.label_size and column == target.column - step:
                 chain.append(Slot(column, target.band, *edge.label_size))
             else:
-                chain.append(shared.setdefault((edge.source, edge.is_firm, target.band, column), Slot(column, target.band)))
+                chain.append(
+                    shared.setdefault((edge.source, edge.is_firm, target.band, column), Slot(column, target.band))
+                )
         chain.append(target)
         for left, right in pairwise(chain[::step]):
             if (left, right) not in joined:

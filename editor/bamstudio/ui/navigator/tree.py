@@ -23,7 +23,10 @@ class Item(QTreeWidgetItem):
 
 class Navigator(QTreeWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(columnCount=2, headerHidden=True, indentation=14, uniformRowHeights=True)
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setIndentation(14)
+        self.setUniformRowHeights(True)
         self._session = session
         self._items: list[Item] = []
         self._is_following = False

@@ -1,0 +1,21 @@
+"""The events that a user can send to a model by hand, with the fields that matter to it."""
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import FieldRead
+from bamstudio.events.fields import CREATION_TIME, Field
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields
+
+
+def sendable_events(analysis: Analysis) -> dict[str, list[Field]]:
+    """By type: the fields of the definition, and then any others that the model reads."""
+    of_event = {event: list(analysis.shapes[event].declared_fields()) for event in analysis.inbound_events}
+    for expression in analysis.terms.values():
+        for term in expression.walk():
+            if isinstance(term, FieldRead) and term.event in of_event:
+                of_event[term.event].append(term.field)
+    by_type: dict[str, dict[str, Field]] = {}
+    for event, its_fields in of_event.items():
+        typed = {each.label: each for each in its_fields if each != CREATION_TIME and each.type is not Type.GROUP}
+        by_type.setdefault(event.get(fields.EVENT_TYPE) or event.id, {}).update(typed)
+    return {name: list(its_fields.values()) for name, its_fields in by_type.items()}

@@ -1,0 +1,132 @@
+"""The nodes, edges and bands of the flow, as they are painted."""
+
+import math
+from itertools import pairwise
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from bamstudio.analysis.flow import Link
+from bamstudio.analysis.summaries import schedule_text
+from bamstudio.errors import shortened
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.ui import icons
+from bamstudio.ui.flow.layout import BAND_TITLE, Box, Route, Size
+from bamstudio.ui.theme import theme
+from bamstudio.validation.problems import Severity
+
+_ICON = 18
+_PADDING = 8
+_WIDEST_TEXT = 120
+_ARROW = 8
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+
+
+def node_text(element: Element) -> str:
+    text = schedule_text(element) if element.kind in kinds.SCHEDULES else element.name
+    return shortened(" ".join(text.split()), 60)
+
+
+def node_size(element: Element) -> Size:
+    text = QFontMetricsF(QApplication.font()).boundingRect(QRectF(0, 0, _WIDEST_TEXT, 0), _WRAPPED, node_text(element))
+    return math.ceil(text.width()) + _ICON + 3 * _PADDING, math.ceil(max(text.height(), _ICON)) + 12
+
+
+def label_size(label: str) -> Size | None:
+    metrics = QFontMetricsF(QApplication.font())
+    return (metrics.horizontalAdvance(label) + 8, metrics.height()) if label else None
+
+
+class NodeItem(QGraphicsItem):
+    def __init__(self, element: Element, box: Box) -> None:
+        super().__init__()
+        self.element = element
+        self.area = QRectF(*box)
+        self.is_chosen = False
+        self.severity: Severity | None = None
+        self.setZValue(3)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def boundingRect(self) -> QRectF:
+        return self.area.adjusted(-2, -8, 8, 2)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        look, area = icons.look_of(self.element), self.area
+        painter.setPen(QPen(theme.colour("accent"), 2.5) if self.is_chosen else QPen(QColor(look.colour), 1.2))
+        painter.setBrush(theme.colour("selection" if self.is_chosen else "surface"))
+        radius = 6 if self.element.kind in kinds.VALUES else min(area.height() / 2, 15)
+        painter.drawRoundedRect(area, radius, radius)
+        picture = QRectF(area.left() + _PADDING, area.center().y() - _ICON / 2, _ICON, _ICON)
+        icons.icon(*look).paint(painter, picture.toRect())
+        painter.setPen(theme.colour("text"))
+        painter.drawText(area.adjusted(_ICON + 2 * _PADDING - 2, 0, -_PADDING, 0), _WRAPPED, node_text(self.element))
+        if self.severity:
+            badge = QRectF(area.right() - 10, area.top() - 7, 16, 16)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.colour("surface"))
+            painter.drawEllipse(badge)
+            icons.of_severity(self.severity).paint(painter, badge.toRect())
+
+
+class EdgeItem(QGraphicsItem):
+    def __init__(self, link: Link, route: Route) -> None:
+        super().__init__()
+        self.link = link
+        self._is_lit = False
+        self.label_area = QRectF(*route.label) if route.label else QRectF()
+        points = [QPointF(*point) for point in route.points]
+        tip = points[-1]
+        direction = 1 if tip.x() > points[0].x() else -1
+        base = tip - QPointF(_ARROW * direction, 0)
+        self._arrow = QPolygonF([tip, base + QPointF(0, 3.5), base - QPointF(0, 3.5)])
+        points = [point for point in points if (base.x() - point.x()) * direction > 0] + [base]
+        self.path = QPainterPath(points[0])
+        for start, end in pairwise(points):
+            middle = (start.x() + end.x()) / 2
+            self.path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
+        self._bounds = (self.path.boundingRect() | self.label_area).adjusted(-10, -6, 10, 6)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+
+    def light(self, is_lit: bool) -> None:
+        self._is_lit = is_lit
+        self.setZValue(2 if is_lit else self.link.drives)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        colour = theme.colour("accent" if self._is_lit else "muted" if self.link.drives else "outline")
+        style = Qt.PenStyle.SolidLine if self.link.drives else Qt.PenStyle.DashLine
+        painter.strokePath(self.path, QPen(colour, 1.8 if self._is_lit else 1.1, style))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawPolygon(self._arrow)
+        if self.link.label:
+            painter.fillRect(self.label_area, theme.colour("raised"))
+            painter.setPen(theme.colour("accent" if self._is_lit else "muted"))
+            painter.drawText(self.label_area, _CENTRED, self.link.label)
+
+
+class BandItem(QGraphicsItem):
+    def __init__(self, context: Element, box: Box) -> None:
+        super().__init__()
+        self._title = " / ".join(each.name for each in reversed(list(context.lineage())) if each.context)
+        self._area = QRectF(*box)
+        self.setZValue(-1)
+
+    def boundingRect(self) -> QRectF:
+        return self._area.adjusted(-1, -1, 1, 1)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
+        area = self._area
+        painter.setPen(theme.colour("line"))
+        painter.setBrush(theme.colour("raised"))
+        painter.drawRoundedRect(area, 8, 8)
+        icons.of_kind(kinds.CONTEXT).paint(painter, QRectF(area.left() + 10, area.top() + 7, 16, 16).toRect())
+        painter.setPen(theme.colour("muted"))
+        title = QRectF(area.left() + 32, area.top() + 2, area.width() - 40, BAND_TITLE)
+        painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, self._title)

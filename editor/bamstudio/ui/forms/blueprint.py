@@ -1,0 +1,50 @@
+"""What an element's form consists of, as plain data. While that stays the same, the form keeps its widgets."""
+
+from dataclasses import dataclass
+
+from bamstudio.editing.assignments import assignment_to
+from bamstudio.editing.edit import Place
+from bamstudio.editing.study import Study
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Group, Kind
+from bamstudio.ui.forms.slots import AssignmentSlot, Slot
+
+
+@dataclass(frozen=True)
+class Section:
+    place: Place
+    group: Group
+    slots: tuple[Slot, ...]
+    children: "tuple[Blueprint, ...]"
+    """Empty for a group whose elements have forms of their own."""
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    place: Place
+    kind: Kind
+    members: tuple[Slot | Section, ...]
+
+
+def blueprint_of(element: Element, study: Study) -> Blueprint:
+    place = Place.of(element)
+    members = (
+        Slot(place, member) if isinstance(member, Field) else _section(element, member, study)
+        for member in element.kind.members
+    )
+    return Blueprint(place, element.kind, tuple(members))
+
+
+def _section(element: Element, group: Group, study: Study) -> Section:
+    place = Place.of(element)
+    paths = _event_fields(element, study) if kinds.ASSIGNMENT in group.kinds else []
+    has_slot = {assignment_to(element, path) for path in paths}
+    children = (each for each in element.of_kind(*group.kinds) if not each.kind.is_listed and each not in has_slot)
+    slots = tuple(AssignmentSlot(place, fields.ASSIGNED_VALUE, path) for path in paths)
+    return Section(place, group, slots, tuple(blueprint_of(child, study) for child in children))
+
+
+def _event_fields(emission: Element, study: Study) -> list[str]:
+    shape = study.project and study.project.analysis.shapes.get(emission.owner)
+    return [field.label for field in shape.declared_fields()] if shape else []

@@ -1,0 +1,73 @@
+"""The Form tab: the form of the selected element."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+
+from bamstudio.ui import widgets
+from bamstudio.ui.forms.blueprint import blueprint_of
+from bamstudio.ui.forms.editor import Editor
+from bamstudio.ui.forms.form import Form
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Problem
+
+_WIDEST = 980
+
+
+class FormView(widgets.Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.form: Form | None = None
+        session.studied.connect(self._show)
+        session.selected.connect(self._follow)
+
+    def reveal(self, problem: Problem) -> None:
+        finding = problem.finding
+        if self.form and finding and (editor := self.form.editor_at(finding.element, finding.field)):
+            self._focus(editor)
+            if part := finding.shown_part:
+                editor.select(part)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show()
+
+    def _follow(self) -> None:
+        self._show()
+        element, field = self._session.element, self._session.place.field
+        is_inside_form = element and (field or element is not element.owner)
+        if self.isVisible() and self.form and element and is_inside_form:
+            self._focus(self.form.editor_at(element, field))
+
+    def _show(self) -> None:
+        element = self._session.element
+        if element is None or not self.isVisible():
+            return
+        study, old = self._session.study, self.form
+        blueprint = blueprint_of(element.owner, study)
+        if old and old.blueprint == blueprint:
+            old.refresh(element.owner, study)
+            return
+        form = self.form = Form(self._session, blueprint)
+        form.setMaximumWidth(_WIDEST)
+        form.refresh(element.owner, study)
+        is_same_element = old is not None and old.blueprint.place == blueprint.place
+        focused = [slot for slot, editor in old.editors.items() if editor.hasFocus()] if old else []
+        scrolled = self.verticalScrollBar().value()
+        page = widgets.row(form)
+        page.addStretch()
+        page.setStretch(0, 1)
+        self.put(widgets.panel(page))
+        if old and is_same_element:
+            if old.rare.is_open:
+                form.rare.open()
+            if focused and focused[0] in form.editors:
+                form.editors[focused[0]].setFocus()
+            QTimer.singleShot(0, form, lambda: self.verticalScrollBar().setValue(scrolled))
+
+    def _focus(self, editor: Editor | None) -> None:
+        if editor and self.form:
+            if self.form.rare.isAncestorOf(editor):
+                self.form.rare.open()
+            editor.setFocus()
+            QTimer.singleShot(0, editor, lambda: self.ensureWidgetVisible(editor))  # once it has been laid out

@@ -1,0 +1,134 @@
+"""One value of several instances over time, with the alerts marked."""
+
+import math
+from datetime import timedelta
+from typing import Any
+
+import pyqtgraph
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.errors import shortened
+from bamstudio.events.display import readable_fields
+from bamstudio.expressions.display import readable
+from bamstudio.expressions.types import Type
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.simulation.live.snapshot import MOST_LINES, EventRow, Snapshot
+from bamstudio.ui import icons, widgets
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.theme import theme
+
+_LEAST_SECONDS_SHOWN = 60
+
+
+class _ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
+    shows_lengths = False
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.shows_lengths and all(abs(value) < 1e13 for value in values):
+            return [readable(timedelta(seconds=value)) for value in values]
+        return [f"{value:,.10g}" for value in values]
+
+    def tickSpacing(self, least: float, most: float, size: float) -> list[tuple[float, float]]:
+        unit = next((unit for unit in (86400, 3600, 60) if self.shows_lengths and most - least > 3 * unit), 1)
+        wanted = max(abs(most - least), 1e-9) / unit / max(size / 44, 2)
+        power = 10 ** math.floor(math.log10(wanted))
+        return [(unit * next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), 0)]
+
+
+class Chart(QWidget):
+    changed = Signal()
+
+    def __init__(self, simulation: Controller) -> None:
+        super().__init__()
+        self._simulation = simulation
+        self._quantities: dict[str, Element] = {}
+        self.picker = widgets.Picker("Charted value", characters=18)
+        self.picker.setPlaceholderText("No number to chart")
+        self.picker.activated.connect(self.changed)
+        self._axis = _ValueAxis("left")
+        self._plot = pyqtgraph.PlotWidget(axisItems={"bottom": pyqtgraph.DateAxisItem(utcOffset=0), "left": self._axis})
+        self._plot.setAccessibleName("Chart")
+        self._plot.setMenuEnabled(False)
+        self._plot.setMouseEnabled(False, False)
+        self._plot.hideButtons()
+        self._plot.showGrid(y=True, alpha=0.15)
+        self._plot.getPlotItem().layout.setContentsMargins(8, 6, 14, 4)
+        self.curves = [self._plot.plot(antialias=True, connect="finite") for _ in range(MOST_LINES)]
+        colour = icons.LOOKS[kinds.OUTBOUND].colour
+        self.markers = pyqtgraph.ScatterPlotItem(symbol="t", size=11, pen=None, brush=colour, hoverable=True, tip=_tip)
+        self._plot.addItem(self.markers)
+        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), widgets.label()) for _ in self.curves]
+        legend = widgets.panel(widgets.row(*(part for key in self._keys for part in key), None, spacing=4))
+        legend.setMinimumWidth(1)
+        self.latest = widgets.label()
+        self.latest.setMinimumWidth(1)
+        self._bell = widgets.label()
+        self._bell.setPixmap(icons.of_kind(kinds.OUTBOUND).pixmap(16))
+        head = widgets.row(self.picker, legend, spacing=12, margins=(8, 6, 8, 0))
+        foot = widgets.row(self._bell, self.latest, margins=(12, 0, 8, 6))
+        head.setStretch(1, 1)
+        foot.setStretch(1, 1)
+        self.setLayout(widgets.column(widgets.panel(widgets.column(head, self._plot, foot, spacing=2), "page")))
+        self._colour()
+        theme.changed.connect(self._colour)
+        simulation.updated.connect(self._show)
+
+    def offer(self, context: Element | None) -> None:
+        self._quantities = {each.id: each for each in (context.children if context else ()) if each.is_quantity}
+        pictures = {name: icons.of_element(each) for name, each in self._quantities.items()}
+        self.picker.offer({name: each.name for name, each in self._quantities.items()}, None, pictures)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        if not self.isVisible():
+            return
+        snapshot = self._simulation.snapshot
+        charted = self._quantities.get(snapshot.view.charted)
+        self._axis.shows_lengths = bool(charted and charted.value_type is Type.DURATION)
+        for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
+            line = snapshot.lines[position] if position < len(snapshot.lines) else None
+            curve.setData(*(line[1:] if line else ([], [])))
+            name.setText(f"{shortened(line.name, 18)}  " if line else "")
+            dot.setVisible(line is not None)
+        self._frame(snapshot)
+        self._bell.setVisible(bool(snapshot.alerts))
+        self.latest.setText(_in_words(snapshot.alerts[0]) if snapshot.alerts else "")
+
+    def _frame(self, snapshot: Snapshot) -> None:
+        values = [value for line in snapshot.lines for value in line.values if math.isfinite(value)]
+        for side in ("left", "bottom"):
+            self._plot.showAxis(side, bool(values))
+        alerts = [alert for alert in snapshot.alerts if alert.time and values]
+        least, most = min([0.0, *values]), max([0.0, *values])
+        most = most if most > least else least + 1
+        top = most + (most - least) * 0.08
+        times = [alert.time.timestamp() for alert in alerts if alert.time]
+        self.markers.setData(x=times, y=[top] * len(alerts), data=list(map(_in_words, alerts)))
+        if values and snapshot.clock:
+            start = min(line.times[0] for line in snapshot.lines if line.times)
+            end = max(snapshot.clock.timestamp(), start + _LEAST_SECONDS_SHOWN)
+            self._plot.setRange(xRange=(start, end), yRange=(least, top), padding=0.03)
+
+    def _colour(self) -> None:
+        self._plot.setBackground(theme.colour("surface"))
+        for side in ("left", "bottom"):
+            self._plot.getAxis(side).setPen(theme.colour("muted"))
+            self._plot.getAxis(side).setTextPen(theme.colour("muted"))
+        for position, (curve, (dot, _)) in enumerate(zip(self.curves, self._keys, strict=True)):
+            curve.setPen(theme.series(position), width=2)
+            dot.setStyleSheet(f"color: {theme.series(position).name()}")
+
+
+def _in_words(alert: EventRow) -> str:
+    return " ".join(
+        f"{readable(alert.time)} \N{MIDDLE DOT} {alert.type} \N{MIDDLE DOT} {readable_fields(alert.data)}".split()
+    )
+
+
+def _tip(x: float, y: float, data: Any) -> str:
+    return widgets.tooltip(data)

@@ -1,0 +1,100 @@
+"""The instances of one context, with their values."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bamstudio.analysis.correlation import full_key
+from bamstudio.errors import counted
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.simulation.live.inputs import End
+from bamstudio.simulation.live.snapshot import InstanceRow
+from bamstudio.ui import icons, widgets
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.table import Column, Table
+
+_NONE_YET = "No instances yet. Send an event that creates one, or play a file."
+
+
+class Instances(QWidget):
+    changed = Signal()
+    """Another context, search or selection."""
+
+    def __init__(self, simulation: Controller) -> None:
+        super().__init__()
+        self._simulation = simulation
+        self._contexts: list[Element] = []
+        self.picker = widgets.Picker("Context", characters=16)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setMaximumWidth(200)
+        self.search.setAccessibleName("Search instances")
+        self.table: Table[InstanceRow] = Table("Instances", _NONE_YET)
+        self.end_button = widgets.button("End instance", self._end)
+        self._count = widgets.label(role="muted")
+        bar = widgets.row(self.picker, self.search, self._count, None, self.end_button, spacing=8, margins=(8, 4, 8, 4))
+        self.setLayout(widgets.column(bar, self.table, spacing=0))
+        self.picker.activated.connect(self._show_columns)
+        self.search.textChanged.connect(self.changed)
+        self.table.selectionModel().selectionChanged.connect(self.changed)
+        self.changed.connect(self._show_end_button)
+        simulation.changed.connect(self._show_contexts)
+        simulation.updated.connect(self._show)
+
+    @property
+    def context(self) -> Element | None:
+        return next((each for each in self._contexts if each.id == self.picker.currentData()), None)
+
+    def _show_contexts(self) -> None:
+        study = self._simulation.study
+        contexts = study.project.model.of_kind(kinds.CONTEXT) if study and study.project else []
+        if contexts != self._contexts:
+            self._contexts = contexts
+            pictures = {each.id: icons.of_element(each) for each in contexts}
+            self.picker.offer({each.id: each.name for each in contexts}, None, pictures)
+            self._show_columns()
+
+    def _show_columns(self) -> None:
+        columns: list[Column[InstanceRow]] = []
+        if context := self.context:
+            keys = full_key(context)
+            columns += [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(keys)]
+            columns.append(Column("State", lambda row: row.state, 60))
+            members = (each for each in context.of_kind(*kinds.VALUES) if each not in keys)
+            columns += [
+                Column(each.name, partial(_value, each.id), _width(each), None, each.is_quantity) for each in members
+            ]
+        self.table.set_columns(columns)
+        self.changed.emit()
+        self._show()
+
+    def _show(self) -> None:
+        snapshot = self._simulation.snapshot
+        is_of_context = snapshot.view.context == self.picker.currentData()
+        self.table.when_empty = "No instance has that text." if snapshot.instance_count else _NONE_YET
+        self.table.set_rows(snapshot.instances if is_of_context else [])
+        total, shown = snapshot.instance_count, len(snapshot.instances)
+        self._count.setText((f"{shown:,} of " if shown < total else "") + counted(total, "instance"))
+        self._show_end_button()
+
+    def _show_end_button(self) -> None:
+        self.end_button.setEnabled(any(row.state == "active" for row in self.table.chosen))
+
+    def _end(self) -> None:
+        for row in self.table.chosen:
+            if row.state == "active":
+                self._simulation.add(End(self.picker.currentData(), row.key))
+
+
+def _key_part(position: int, row: InstanceRow) -> Any:
+    return row.key[position]
+
+
+def _value(member_id: str, row: InstanceRow) -> Any:
+    return row.values.get(member_id)
+
+
+def _width(member: Element) -> int:
+    return 156 if member.value_type == "dateTime" else 90

@@ -1,0 +1,111 @@
+"""A text widget with line numbers, which colours only the lines on show, so that a large file costs no more."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from bamstudio.document.text import Span
+from bamstudio.ui.text.colouring import colour_blocks
+from bamstudio.ui.text.positions import Positions
+from bamstudio.ui.text.tokens import Mark, xml_marks
+from bamstudio.ui.theme import code_font, theme
+
+_INDENT = "  "
+
+
+class CodeView(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(undoRedoEnabled=False, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.text = ""
+        """As in the file, with its own line breaks."""
+        self.positions = Positions("")
+        self.is_xml = True
+        self.underlines: list[Mark] = []
+        self.bracketed = Span(0, 0)
+        """The stretch that has a bar beside its line numbers."""
+        self.setFont(code_font())
+        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
+        self._gutter = _Gutter(self)
+        self.updateRequest.connect(self._renew_gutter)
+        self.verticalScrollBar().valueChanged.connect(self.colour)
+        theme.changed.connect(self.colour)
+
+    @property
+    def offset(self) -> int:
+        return self.positions.in_python(self.textCursor().position())
+
+    def hold(self, text: str) -> None:
+        """Say what the widget's content now stands for."""
+        self.text, self.positions = text, Positions(text)
+
+    def cursor_over(self, span: Span) -> QTextCursor:
+        cursor = self.textCursor()
+        cursor.setPosition(self.positions.in_qt(span.start))
+        cursor.setPosition(self.positions.in_qt(span.end), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+    def go_to(self, span: Span) -> None:
+        self.horizontalScrollBar().setValue(0)
+        was_on_show = self.cursor_over(span).block() in list(self.blocks_on_show())[:-3]
+        self.setTextCursor(self.cursor_over(span))
+        if not was_on_show:
+            self.verticalScrollBar().setValue(self.textCursor().blockNumber() - 4)
+
+    def blocks_on_show(self) -> Iterator[QTextBlock]:
+        block = self.firstVisibleBlock()
+        for _ in range(self.viewport().height() // self.fontMetrics().height() + 2):
+            if block.isValid():
+                yield block
+            block = block.next()
+
+    def colour(self) -> None:
+        if blocks := list(self.blocks_on_show()):
+            ends = blocks[0].position(), blocks[-1].position() + blocks[-1].length()
+            start, end = map(self.positions.in_python, ends)
+            underlines = (mark for mark in self.underlines if mark.start < end and mark.end > start)
+            colour_blocks(blocks, [*xml_marks(self.text, start, end * self.is_xml), *underlines], self.positions)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            before = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
+            self.insertPlainText("\n" + before[: len(before) - len(before.lstrip(" \t"))])
+        elif event.key() == Qt.Key.Key_Tab and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+        elif event.key() == Qt.Key.Key_Tab:
+            if not self.textCursor().hasSelection():
+                self.insertPlainText(_INDENT)
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._renew_gutter()
+        self.colour()
+
+    def _renew_gutter(self) -> None:
+        width = self.fontMetrics().horizontalAdvance("9") * max(3, len(str(self.blockCount()))) + 20
+        if width != self.viewportMargins().left():
+            self.setViewportMargins(width, 0, 0, 0)
+        self._gutter.setGeometry(0, 0, width, self.height())
+        self._gutter.update()
+
+
+class _Gutter(QWidget):
+    def __init__(self, view: CodeView) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        view = self._view
+        start, end = map(view.positions.in_qt, view.bracketed)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.colour("raised"))
+            for block in view.blocks_on_show():
+                line = view.blockBoundingGeometry(block).translated(view.contentOffset())
+                painter.setPen(theme.colour("text" if block == view.textCursor().block() else "muted"))
+                area = QRectF(0, line.top(), self.width() - 10, line.height())
+                painter.drawText(area, Qt.AlignmentFlag.AlignRight, str(block.blockNumber() + 1))
+                if start < block.position() + block.length() and block.position() < end:
+                    painter.fillRect(QRectF(self.width() - 3, line.top(), 3, line.height()), theme.colour("accent"))

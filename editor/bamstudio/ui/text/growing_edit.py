@@ -1,0 +1,80 @@
+"""Fields of one paragraph that wrap, and grow to show all of it."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QTextEdit
+
+from bamstudio.document.text import Span
+from bamstudio.ui.text.colouring import colour_blocks
+from bamstudio.ui.text.positions import PARAGRAPH, Positions
+from bamstudio.ui.text.tokens import Mark, expression_marks
+from bamstudio.ui.theme import code_font, theme
+
+
+class GrowingEdit(QTextEdit):
+    textEdited = Signal(str)  # noqa: N815 (as QLineEdit calls it)
+
+    def __init__(self) -> None:
+        super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
+        self._text = ""
+        self.setProperty("role", "field")
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.textChanged.connect(self._notice_change)
+        self._fit()
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        self._text = text
+        self.setPlainText(text)
+        self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def select(self, part: Span) -> None:
+        positions, cursor = Positions(self._text), self.textCursor()
+        cursor.setPosition(positions.in_qt(part.start))
+        cursor.setPosition(positions.in_qt(part.end), QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        self.insertPlainText(" ".join(source.text().splitlines()))
+
+    def _notice_change(self) -> None:
+        text = self.document().toRawText().replace(PARAGRAPH, "\n")  # toPlainText would change a no-break space.
+        if text.splitlines() != self._text.splitlines():
+            self._text = text
+            self.textEdited.emit(text)
+
+    def _fit(self) -> None:
+        one_line = self.fontMetrics().lineSpacing() + 2 * self.document().documentMargin()
+        self.setFixedHeight(round(max(self.document().size().height(), one_line)) + 3)
+
+
+class ExpressionEdit(GrowingEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.underlines: list[Mark] = []
+        self.setFont(code_font())
+        self.textEdited.connect(self._drop_underlines)
+        theme.changed.connect(self._colour)
+
+    def underline(self, marks: Iterable[Mark]) -> None:
+        self.underlines = list(marks)
+        self._colour()
+
+    def _drop_underlines(self) -> None:
+        self.underline(())
+
+    def _colour(self) -> None:
+        document = self.document()
+        blocks = list(map(document.findBlockByNumber, range(document.blockCount())))
+        colour_blocks(blocks, [*expression_marks(self.text()), *self.underlines], Positions(self.text()))

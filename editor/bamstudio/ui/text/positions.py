@@ -1,0 +1,26 @@
+"""Python counts characters. Qt counts UTF-16 units, and holds each line break as one, however it is written."""
+
+import re
+from bisect import bisect_left
+
+PARAGRAPH = "\N{PARAGRAPH SEPARATOR}"
+_WIDE = re.compile("[\U00010000-\U0010ffff]")
+
+
+class Positions:
+    def __init__(self, text: str) -> None:
+        self._length = len(text)
+        self._wide = [] if text.isascii() else [match.start() for match in _WIDE.finditer(text)]
+        self._pairs = [match.start() + 1 for match in re.finditer("\r\n", text)]
+
+    def in_qt(self, offset: int) -> int:
+        offset = min(offset, self._length)
+        return offset + bisect_left(self._wide, offset) - bisect_left(self._pairs, offset + 1)
+
+    def in_python(self, position: int) -> int:
+        return bisect_left(range(self._length), position, key=self.in_qt)
+
+
+def as_in_qt(text: str) -> str:
+    """What `QTextDocument.toRawText` gives for this text."""
+    return text.replace("\r\n", PARAGRAPH).replace("\r", PARAGRAPH).replace("\n", PARAGRAPH)

@@ -1,0 +1,152 @@
+"""The XML tab: the text of the selected element's file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QHelpEvent, QShowEvent, QTextCursor
+from PySide6.QtWidgets import QToolTip
+
+from bamstudio.document.text import Lines, Span, difference, newline_of
+from bamstudio.editing.edit import Place
+from bamstudio.model.elements import Outline
+from bamstudio.ui import widgets
+from bamstudio.ui.session import Session
+from bamstudio.ui.text.code_view import CodeView
+from bamstudio.ui.text.positions import PARAGRAPH, Positions, as_in_qt
+from bamstudio.ui.text.tokens import Mark
+from bamstudio.validation.problems import Problem
+
+
+class SourceEditor(CodeView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._file: Path | None = None
+        self._raw = ""
+        self._messages: list[str] = []
+        self._is_following = False
+        self._run = object()
+        self._typed_up_to = -1
+        self.setAccessibleName("XML")
+        widgets.UndoPassesOn(self)
+        self.textChanged.connect(self._take_typing)
+        self.cursorPositionChanged.connect(self._select_at_cursor)
+        session.edited.connect(self._show_text)
+        session.studied.connect(self._show_problems)
+        session.selected.connect(self._follow)
+
+    def reveal(self, problem: Problem) -> None:
+        self._go_quietly(self._span_of(problem, Lines(self.text)))
+        self.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow(None)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        offset = self.positions.in_python(self.cursorForPosition(event.pos()).position())
+        pairs = zip(self.underlines, self._messages, strict=True)
+        messages = [message for mark, message in pairs if mark.start <= offset <= mark.end]
+        QToolTip.showText(event.globalPos(), widgets.tooltip("\n".join(messages)), self)
+        return True
+
+    @property
+    def _outline(self) -> Outline | None:
+        """Only while it is of the very text on show."""
+        outline = self._session.study.outlines.get(self._session.place.file)
+        return outline if outline and outline.text == self.text else None
+
+    def _show_text(self) -> None:
+        session = self._session
+        if not (self.isVisible() and session.current):
+            return
+        file = session.place.file
+        text = session.model.folder.document(file).text
+        if (file, text) == (self._file, self.text):
+            return
+        self._is_following = True
+        self.underlines, self._messages = [], []
+        if file == self._file:
+            self._replace_what_differs(text)
+        else:
+            self._file, self.is_xml = file, text.lstrip().startswith("<")
+            self.hold(text)
+            self.setPlainText(text)
+        self._raw = self.document().toRawText()
+        self._is_following = False
+        self.colour()
+
+    def _replace_what_differs(self, text: str) -> None:
+        start, end, new = difference(self._raw, as_in_qt(text))
+        positions, cursor = Positions(self._raw), self.textCursor()
+        cursor.setPosition(positions.in_qt(start))
+        cursor.setPosition(positions.in_qt(end), QTextCursor.MoveMode.KeepAnchor)
+        self.hold(text)
+        cursor.insertText(new)
+        self.setTextCursor(cursor)
+
+    def _take_typing(self) -> None:
+        if self._is_following or self._file is None or (raw := self.document().toRawText()) == self._raw:
+            return
+        change, old_positions = difference(self._raw, raw), Positions(self._raw)
+        start, end = (self.positions.in_python(old_positions.in_qt(each)) for each in change[:2])
+        new = change.text.replace(PARAGRAPH, newline_of(self.text))
+        if not start - 1 <= self._typed_up_to <= end + 1 or PARAGRAPH in change.text:
+            self._run = object()
+        self._raw, self._typed_up_to = raw, start + len(new)
+        self._shift_underlines(start, len(new) - (end - start))
+        self.hold(self.text[:start] + new + self.text[end:])
+        self.colour()
+        self._session.type_text(self._file, self.text, self._run)
+
+    def _shift_underlines(self, after: int, distance: int) -> None:
+        self.underlines = [
+            mark._replace(
+                start=mark.start + distance * (mark.start > after), end=mark.end + distance * (mark.end > after)
+            )
+            for mark in self.underlines
+        ]
+
+    def _show_problems(self) -> None:
+        if not (self.isVisible() and self._session.current):
+            return
+        problems = [problem for problem in self._session.study.problems if problem.file == self._file]
+        lines = Lines(self.text if any(problem.finding is None for problem in problems) else "")
+        self.underlines = [Mark(*self._span_of(each, lines), each.severity, is_underline=True) for each in problems]
+        self._messages = [problem.message for problem in problems]
+        self._select_at_cursor()
+        self.colour()
+
+    def _span_of(self, problem: Problem, lines: Lines) -> Span:
+        if problem.finding:
+            start, end = problem.finding.span
+            return Span(start, end) if start < end else Span(start - 1, end + 1)
+        # The parser names the place at which it gave up, which is often just past the end of a line.
+        offset = min(lines.offset(problem.line, problem.column), len(self.text))
+        return Span(max(offset - 1, lines.offset(problem.line, 1)), offset + 1)
+
+    def _follow(self, origin: object) -> None:
+        if not (self.isVisible() and self._session.current):
+            return
+        if origin is not self:
+            self._show_text()
+            element, outline = self._session.element, self._outline
+            if element and outline and outline.at(self.offset).owner is not element.owner:
+                self._go_quietly(Span(element.node.start, element.node.start))
+            self._show_problems()
+        element = self._session.element
+        has_bar = element and self._outline and element.owner.parent
+        self.bracketed = Span(element.owner.node.start, element.owner.node.end) if element and has_bar else Span(0, 0)
+        self.viewport().update()
+
+    def _go_quietly(self, span: Span) -> None:
+        self._is_following = True
+        self.go_to(span)
+        self._is_following = False
+
+    def _select_at_cursor(self) -> None:
+        is_typed_in = self.document().characterCount() - 1 != self.positions.in_qt(len(self.text))
+        if self.hasFocus() and not (self._is_following or is_typed_in) and (outline := self._outline):
+            self._session.select(Place.of(outline.at(self.offset).owner), self)

@@ -1,0 +1,39 @@
+"""Which stretches of XML and of expressions get which colour of the theme. Broken text is coloured too."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bamstudio.expressions.parser import BINDING_POWERS, NAME, NUMBER, STRING
+
+_KEYWORDS = "|".join(["if", "then", "else", *filter(str.isalpha, BINDING_POWERS)])
+_EXPRESSION = re.compile(
+    rf"(?P<comment>\(:.*?(?::\)|$))|(?P<string>{STRING}|['\"].*)|(?P<tag>(?<![/@])(?:{_KEYWORDS})(?![\w./-]))"
+    rf"|(?P<attribute>{NAME}(?::{NAME})?(?=\s*\())|{NAME}|(?P<number>{NUMBER})",
+    re.DOTALL,
+)
+_MARKUP = re.compile(r"(?P<comment><!--.*?(?:-->|$)|<\?[^<]*?\?>)|</?(?:[^<>\"']|\"[^\"<]*\"|'[^'<]*')*+>?", re.DOTALL)
+_INSIDE_TAG = re.compile(r"""(?P<tag></?[^\s/>]*|/?>)|(?P<string>"[^"]*"|'[^']*')|(?P<attribute>[^\s=/>"']+)""")
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    colour: str
+    is_underline: bool = False
+
+
+def expression_marks(text: str) -> Iterator[Mark]:
+    return _named(_EXPRESSION.finditer(text))
+
+
+def xml_marks(text: str, start: int, end: int) -> Iterator[Mark]:
+    """Those between two offsets, without going through all that comes before."""
+    comment = text.rfind("<!--", 0, start)
+    is_in_comment = comment > text.rfind("-->", 0, start)
+    for markup in _MARKUP.finditer(text, comment if is_in_comment else max(text.rfind("<", 0, start + 1), 0), end):
+        yield from _named(iter([markup]) if markup.lastgroup else _INSIDE_TAG.finditer(text, *markup.span()))
+
+
+def _named(matches: Iterator[re.Match[str]]) -> Iterator[Mark]:
+    return (Mark(*match.span(), match.lastgroup) for match in matches if match.lastgroup)
