@@ -7,7 +7,7 @@ from string import Template
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 _Role = QPalette.ColorRole
@@ -58,7 +58,7 @@ class Theme(QObject):
         if not self._is_applied:
             application.setStyle("Fusion")
             font = application.font()
-            font.setPixelSize(max(_TEXT_PIXELS, application.fontMetrics().height() * 3 // 4))
+            font.setPixelSize(max(_TEXT_PIXELS, QFontInfo(font).pixelSize()))
             application.setFont(font)
         self.name, self._is_applied = name, True
         application.setPalette(self._palette())

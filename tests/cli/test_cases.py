@@ -1,0 +1,44 @@
+"""The acceptance cases, whose expected values were computed without the product."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.commands import as_json, bamstudio
+from tests.support.folders import ROOT, replace_in
+from tests.support.results import assert_matches
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("atm", ""), ("orders", ""), ("claims", "--order arrival --reorder-delay PT30S")]
+)
+def test_case(shared, name, options):
+    folder = shared / "cases" / name
+    result = as_json("run", folder, folder / "events.jsonl", *options.split(), status=1)
+    assert_matches(result, json.loads((folder / "expected.json").read_text()))
+
+
+@pytest.mark.parametrize("seed", [2, 3, 5, 8])
+def test_the_atm_model_agrees_with_plain_python(shared, atm, seed):
+    def tool(*arguments):
+        return subprocess.check_output([sys.executable, shared / "tools/atm.py", *map(str, arguments)])
+
+    events = atm.with_name("other.jsonl")
+    events.write_bytes(tool("make", seed, 12, 250))
+    assert_matches(as_json("run", atm, events, status=1), json.loads(tool("replay", events)))
+
+
+def test_the_walkthrough_passes_until_an_expected_value_changes(atm):
+    scenario = atm.with_name("walkthrough.scenario.yaml")
+    assert bamstudio("test", scenario).exit_code == 0
+    replace_in(scenario, "remaining_cash_level: 900", "remaining_cash_level: 901")
+    result = bamstudio("test", scenario)
+    assert result.exit_code == 1
+    assert "is 900, not 901" in result.stdout
+
+
+def test_our_examples_pass_their_scenarios_and_have_no_problems():
+    assert bamstudio("test", ROOT / "models").exit_code == 0
+    assert as_json("validate", *ROOT.glob("models/*/*.mm")) == {"problems": []}

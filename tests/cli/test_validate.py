@@ -1,0 +1,61 @@
+import json
+import re
+import subprocess
+import sys
+
+from tests.support.commands import as_json, bamstudio, refusal
+from tests.support.folders import replace_in
+
+
+def errors(model, status=1):
+    return [each for each in as_json("validate", model, status=status)["problems"] if each["severity"] == "error"]
+
+
+def test_the_published_model_has_no_error(atm):
+    assert errors(atm, status=0) == []
+
+
+def test_a_key_without_its_map(atm):
+    atm.write_text(re.sub(r'(id="ATM_Key".*?)<map>.*?</map>', r"\1", atm.read_text(), count=1, flags=re.DOTALL))
+    [error] = errors(atm)
+    assert (error["code"], error["element"]) == ("CWMMV0108E", "/ATM/MDM/ATM_MC/ATM_Key")
+    assert "/ATM/MDM/ATM_MC/ATM_ready" in error["message"]
+
+
+def test_an_unknown_event_type(atm):
+    replace_in(atm, 'type="Cash_Withdrawal"', 'type="Cash_Withdrawl"')
+    [error] = errors(atm)
+    assert error["code"] == "CWMMV0000E"
+    assert atm.read_text().splitlines()[error["line"] - 1][error["column"] - 1 :].startswith("Cash_Withdrawl")
+
+
+def test_the_first_draft_has_seven_errors(shared):
+    codes = [error["code"] for error in errors(shared / "cases/drafts/first-draft.mm")]
+    assert sorted(codes) == ["CWMMV0000E"] * 3 + ["CWMMV5010E"] + ["CWMMV5011E"] * 3
+
+
+def test_xml_that_is_not_well_formed_is_located(shared):
+    draft = shared / "cases/drafts/not-well-formed.mm"
+    result = bamstudio("validate", draft)
+    assert result.exit_code == 1
+    assert result.stdout.startswith(f"{draft}:1:23: CWMMV5000E: ")
+
+
+def test_sarif(example):
+    replace_in(example, "cash lt 2000", "cahs lt 2000")
+    [result] = json.loads(bamstudio("validate", example, "--format", "sarif").stdout)["runs"][0]["results"]
+    assert (result["ruleId"], result["level"]) == ("CWMMV5007E", "error")
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == example.as_uri()
+
+
+def test_a_missing_file_or_a_mistyped_command_cannot_run(tmp_path):
+    assert "No such file" in refusal("validate", tmp_path / "gone.mm")
+    assert "Did you mean 'validate'?" in refusal("valdate")
+
+
+def test_commands_do_not_load_qt(example):
+    commands = [["validate", example], ["run", example, example.with_name("monday.jsonl")], ["test", example.parent]]
+    for arguments in commands:
+        run = subprocess.run([sys.executable, "-X", "importtime", "-m", "bamstudio", *arguments], capture_output=True)
+        assert run.returncode == 0
+        assert b"PySide6" not in run.stderr

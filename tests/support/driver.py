@@ -1,0 +1,114 @@
+"""Works the real window with keys and clicks, as a user does."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QTreeWidgetItemIterator
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot = qtbot
+        self.window = window
+        self.session = window.session
+        self.mode = window.model_mode
+
+    @property
+    def text(self):
+        return self.session.model.folder.document(self.session.model.path).text
+
+    @property
+    def form(self):
+        return self.mode.form.form
+
+    @property
+    def problems(self):
+        self.settle()
+        return [problem.code for problem in self.mode.problems.rows]
+
+    def open(self, path):
+        self.window.files.open(path)
+        self.settle()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def settle(self):
+        QApplication.processEvents()
+        self.wait(lambda: not (self.session.current and self.session.model.is_stale))
+        self.wait(lambda: self.window.simulation.is_idle or self.window.simulation.is_playing)
+
+    def press(self, *sequences):
+        for sequence in sequences:
+            QTest.keySequence(self._focused(), QKeySequence(sequence))
+            QApplication.processEvents()
+
+    def type(self, text):
+        for character in text:
+            QTest.sendKeyEvent(QTest.KeyAction.Click, self._focused(), Qt.Key.Key_unknown, character, Qt.NoModifier)
+
+    def click(self, widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        target = widget.viewport() if hasattr(widget, "viewport") else widget
+        centre = target.rect().center()
+        QTest.mouseClick(target, LEFT, pos=QPoint(6, centre.y()) if widget.inherits("QCheckBox") else centre)
+        QApplication.processEvents()
+
+    def click_button(self, name, within=None, position=0):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        named = [each for each in buttons if name in (each.text(), each.accessibleName()) and each.isVisible()]
+        self.click(named[position])
+
+    def click_row(self, view, row):
+        index = view.model().index(row, 0)
+        view.scrollTo(index)
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        QApplication.processEvents()
+
+    def click_tab(self, tabs, title):
+        position = next(at for at in range(tabs.count()) if tabs.tabText(at).startswith(title))
+        QTest.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(position).center())
+        QApplication.processEvents()
+
+    def item(self, name, position=0):
+        items = (each.value() for each in QTreeWidgetItemIterator(self.mode.navigator))
+        return [item for item in items if item.text(0) == name][position]
+
+    def go_to(self, name, position=0):
+        tree, item = self.mode.navigator, self.item(name, position)
+        tree.scrollToItem(item)
+        QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(item).center())
+        QApplication.processEvents()
+
+    def editor(self, label, position=0):
+        return [editor for slot, editor in self.form.editors.items() if slot.label == label][position]
+
+    def enter(self, label, position=0):
+        """Put the cursor at the end of a field."""
+        self.click(self.editor(label, position).control)
+        self.press("Ctrl+End", "End")
+
+    def fill(self, control, text):
+        self.click(control)
+        self.press("Ctrl+A", "Backspace")
+        self.type(text)
+
+    def pick(self, picker, wording):
+        position = picker.findText(wording)
+        assert position >= 0, [picker.itemText(at) for at in range(picker.count())]
+        self.click(picker)
+        self.press("Home", *["Down"] * position, "Return")
+
+    def send(self, type, **data):
+        form = self.window.simulate_mode.send
+        self.pick(form.type, type)
+        for name, value in data.items():
+            self.fill(form.inputs[name], str(value))
+        self.click(form.button)
+        self.settle()
+
+    def _focused(self):
+        return QApplication.focusWindow() or self.window.windowHandle()

@@ -1,0 +1,102 @@
+"""Tiny models, written inline."""
+
+from xml.sax.saxutils import quoteattr
+
+FIELDS = {"id": "string", "part": "string", "n": "int", "x": "double", "text": "string", "at": "dateTime"}
+NAMESPACES = (
+    'xmlns:mm="http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm" '
+    'xmlns:xsd="http://www.w3.org/2001/XMLSchema" xmlns:bs="urn:bamstudio:1"'
+)
+
+
+def tag(name, *children, **attributes):
+    written = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
+    return f"<{name}{written}>{''.join(children)}</{name}>\n"
+
+
+def refs(**targets):
+    return "".join(tag(name, ref=each) for name, listed in targets.items() for each in listed.split())
+
+
+def inbound(name, creates=False, match=None, accepts=None, type=None, inner="", **attributes):
+    """Its type is its name with a capital, and it is delivered to the instance whose key is its field `id`."""
+    match = f"{name}/extendedData/id = key" if match is None else match
+    policies = {"noCorrelationMatches": "createNewContext" if creates else None, "oneCorrelationMatch": "deliverEvent"}
+    children = [
+        inner,
+        match and tag("correlationPredicate", expression=match),
+        tag("filter", expression=accepts) * bool(accepts),
+    ]
+    type = name.capitalize() if type is None else type or None
+    return tag("inboundEvent", *children, id=name, extensionName=type, **policies | attributes)
+
+
+def mapping(expression, on=""):
+    return tag("map", refs(trigger=on), tag("outputValue", tag("singleValue", expression=expression)))
+
+
+def metric(name, type, *maps, default=None, **attributes):
+    children = [each if each.startswith("<") else mapping(each) for each in maps]
+    initial = tag("defaultValue", tag("singleValue", expression=default)) if default else ""
+    return tag("metric", initial, *children, id=name, type=f"xsd:{type}", **attributes)
+
+
+def key(*maps, name="key", type="string"):
+    return metric(name, type, *maps, isPartOfKey="true")
+
+
+def trigger(name, *sources, when=None, repeats=True, ends=False, **named_sources):
+    condition = tag("gatingCondition", expression=when) if when else ""
+    flags = {"isRepeatable": "true" if repeats else None, "terminateContext": "true" if ends else None}
+    return tag("trigger", *sources, refs(**named_sources), condition, id=name, **flags)
+
+
+def every(**period):
+    return tag("evaluationTime", **period)
+
+
+def counter(name, **controls):
+    return tag("counter", refs(**controls), id=name)
+
+
+def stopwatch(name, accumulates=False, **controls):
+    return tag("stopwatch", refs(**controls), id=name, isAccumulated="true" if accumulates else None)
+
+
+def outbound(name, on, type="Alert", accepts=None, **values):
+    assigned = (
+        tag("assignment", leftValue=f"{name}/extendedData/{field}", rightValue=value)
+        for field, value in (values or {"id": "key"}).items()
+    )
+    emission = tag("map", refs(trigger=on), tag("outputValue", tag("assignments", *assigned)))
+    return tag(
+        "outboundEvent", emission, tag("filter", expression=accepts) * bool(accepts), id=name, extensionName=type
+    )
+
+
+def context(name, *members, **attributes):
+    return tag("monitoringContext", *members, id=name, **attributes)
+
+
+def thing(*members, **attributes):
+    """A context whose instances the event Open creates."""
+    return context("Thing", inbound("open", creates=True), key("open/extendedData/id"), *members, **attributes)
+
+
+def definitions(names=("Open", "Step", "Close", "Add", "Alert"), fields=FIELDS):
+    declared = [tag("extendedDataElement", name=name, type=type) for name, type in fields.items()]
+    return tag("eventDefinitionList", *(tag("eventDefinition", *declared, name=name) for name in names))
+
+
+def model_text(*contexts, imports=(), namespaces="", more=""):
+    details = tag("monitorDetailsModel", *contexts, id="MDM")
+    events = tag("eventModel", *(tag("import", location=each) for each in imports), id="EM") if imports else ""
+    opening = f'<mm:monitor {NAMESPACES} {namespaces} id="M" timestamp="2026-01-01T00:00:00Z">'
+    return f"{opening}\n{details}{more}{events}</mm:monitor>\n"
+
+
+def write_model(folder, *contexts, fields=FIELDS, **options):
+    (folder / "events.cbe").write_text(definitions(fields=fields))
+    path = folder / "M.mm"
+    path.write_text(model_text(*contexts, **options), encoding="utf-8")
+    return path

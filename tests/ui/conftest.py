@@ -1,0 +1,31 @@
+import multiprocessing
+
+import pytest
+
+from bamstudio.ui.window import Window
+from tests.support.driver import Driver
+
+
+@pytest.fixture
+def open_window(qtbot):
+    windows = []
+
+    def open_one():
+        windows.append(window := Window())
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return Driver(qtbot, window)
+
+    yield open_one
+    for window in windows:
+        window.session.workspace.models.clear()  # or closing would ask about unsaved changes
+        window.close()
+        window.deleteLater()
+    qtbot.wait(1)
+    assert not multiprocessing.active_children()
+
+
+@pytest.fixture
+def user(open_window):
+    return open_window()
