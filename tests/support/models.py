@@ -9,7 +9,7 @@ NAMESPACES = (
 )
 
 
-def tag(name, *children, **attributes):
+def tag(name, /, *children, **attributes):
     written = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
     return f"<{name}{written}>{''.join(children)}</{name}>\n"
 

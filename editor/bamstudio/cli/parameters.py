@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -73,6 +74,20 @@ def _mapping(text: str) -> tuple[str, str]:
     if not column.strip() or not field.strip():
         raise InputError(f"{quoted(text)} is not of the form COLUMN=FIELD")
     return column.strip(), field.strip()
+
+
+def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[type-arg]
+    """Checked before the work begins, which may take long."""
+
+    def parse(text: str) -> Path:
+        path = Path(text)
+        if path.suffix.lower() not in suffixes:
+            raise InputError(f"the name must end in {' or '.join(suffixes)}")
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {quoted(path.parent)}")
+        return path
+
+    return _Parsed("file", parse)
 
 
 DURATION = _Parsed("duration", _length)

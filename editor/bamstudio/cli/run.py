@@ -16,6 +16,7 @@ import click
 from bamstudio.cli import parameters
 from bamstudio.cli.report import report_lines
 from bamstudio.errors import InputError, counted, quoted, suggestion
+from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
@@ -23,6 +24,8 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
 from bamstudio.runtime.engine import Settings
+from bamstudio.simulation.exports import ALERT_SUFFIXES, INSTANCE_SUFFIXES, export_alerts, export_instances
+from bamstudio.simulation.live.sendable import sendable_events
 from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
 from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid
@@ -40,6 +43,8 @@ _MOST_FAILURES_ECHOED = 10
 @click.option("--time-format", type=parameters.TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel.")
 @click.option("--timezone", "zone", type=parameters.ZONE, help="The zone of times that state none.  [default: UTC]")
 @click.option("--encoding", type=parameters.ENCODING, help="The encoding of text files.  [default: utf-8]")
+@click.option("--decimal", "decimal_mark", type=click.Choice([".", ","]), help="The decimal mark in tables.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the events.")
 @click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
 @click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)
 @click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
@@ -47,6 +52,8 @@ _MOST_FAILURES_ECHOED = 10
 @click.option("--retry-delay", type=parameters.DURATION, default="PT1M", show_default=True)
 @click.option("--start", metavar="TIME", help="Start the clock here; events with no time happen at the clock.")
 @click.option("--until", metavar="TIME", help="After the last event, move the clock on to this time.")
+@click.option("--alerts", type=parameters.output_file(ALERT_SUFFIXES), help="Write outbound events: .jsonl or .xml.")
+@click.option("--instances", type=parameters.output_file(INSTANCE_SUFFIXES), help="Write instances: .csv or .xlsx.")
 @click.option("--engine", type=click.Choice(["local"]), default="local", expose_value=False, hidden=True)
 def command(
     model: Path,
@@ -59,6 +66,8 @@ def command(
     retry_delay: timedelta,
     start: str | None,
     until: str | None,
+    alerts: Path | None,
+    instances: Path | None,
     **reading_options: Any,
 ) -> None:
     """Replay event files and print the outcome.
@@ -68,6 +77,9 @@ def command(
     project = require_valid(load_project(model))
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
     _check_names(reading, project)
+    for output in filter(None, (alerts, instances)):
+        if output.resolve() in (Path(name).resolve() for name in events):
+            raise InputError("This is one of the event files, so it will not be written over.", output)
     options = ReplayOptions(
         reading,
         Settings(reorder_delay, retry_delay, retries),
@@ -81,6 +93,10 @@ def command(
         with _progress_bar(sum(file.size for file in files)) as on_progress, _rare_garbage_collection():
             outcome = replay.run(on_progress)
         _print(outcome, output_format)
+        if alerts:
+            export_alerts(outcome.outbound, alerts, project.catalog)
+        if instances:
+            export_instances(outcome.engine, instances)
     raise SystemExit(1 if len(outcome.failures) else 0)
 
 
@@ -105,6 +121,14 @@ def _check_names(reading: ReadOptions, project: Project) -> None:
     if reading.type and not project.catalog.find(reading.type) and subscribed.isdisjoint((reading.type, "")):
         advice = suggestion(reading.type, project.catalog.definitions)
         raise InputError(f"--type: the event type {quoted(reading.type)} is not defined.{advice}")
+    known = {
+        loose_name(each.label): each.label
+        for its_fields in sendable_events(project.analysis).values()
+        for each in its_fields
+    }
+    for field in reading.fields_by_column.values():
+        if loose_name(field) not in known:
+            raise InputError(f"--map: no event has the field {quoted(field)}.{suggestion(field, known.values())}")
 
 
 def _time(option: str, text: str | None, reading: ReadOptions) -> datetime | None:

@@ -4,6 +4,7 @@ import gzip
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -12,6 +13,14 @@ from bamstudio.errors import InputError
 
 TOO_LARGE = f"the event is over the limit of {limits.EVENT_BYTES // limits.MEGABYTE} MB"
 _GZIP_MAGIC = b"\x1f\x8b"
+
+
+class BrokenFileError(Exception):
+    """A flaw past which a file cannot be read. The events before it still count."""
+
+    def __init__(self, problem: str, line: int) -> None:
+        super().__init__(problem)
+        self.line = line
 
 
 class EventFile:
@@ -57,14 +66,24 @@ class EventFile:
                 text.seek(0)
             yield text
 
+    def lines(self, encoding: str | None) -> Iterator[tuple[int, str | None]]:
+        """Each with its number. None stands for one that is over the limit."""
+        with self.open_text(encoding) as text:
+            for number, line in enumerate(iter(partial(text.readline, limits.EVENT_BYTES + 1), ""), 1):
+                if len(line) <= limits.EVENT_BYTES:
+                    yield number, line
+                    continue
+                if not line.endswith("\n"):
+                    self._skip_rest_of_line(text, number)
+                yield number, None
+
+    def _skip_rest_of_line(self, text: TextIO, number: int) -> None:
+        for _ in range(limits.SKIPPED_LINE_BYTES // limits.MEGABYTE):
+            rest = text.readline(limits.MEGABYTE)
+            if not rest or rest.endswith("\n"):
+                return
+        raise InputError(f"This line does not end, and {TOO_LARGE}.", self.name, number)
+
 
 def wrong_encoding(encoding: str | None) -> str:
     return f"this is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or --encoding utf-16"
-
-
-def skip_long_line(text: TextIO, name: str, line: int) -> None:
-    for _ in range(limits.SKIPPED_LINE_BYTES // limits.MEGABYTE):
-        rest = text.readline(limits.MEGABYTE)
-        if not rest or rest.endswith("\n"):
-            return
-    raise InputError(f"This line does not end, and {TOO_LARGE}.", name, line)

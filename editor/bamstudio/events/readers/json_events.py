@@ -13,8 +13,8 @@ from bamstudio import limits
 from bamstudio.events import wso2
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
-from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, skip_long_line, wrong_encoding
-from bamstudio.events.readers.json_values import TOO_DEEP, BrokenJsonError, JsonValues, is_too_deep
+from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, wrong_encoding
+from bamstudio.events.readers.json_values import TOO_DEEP, JsonValues, is_too_deep
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import RecordReader, key_like
 
@@ -42,35 +42,29 @@ def read_json_lines(file: EventFile, options: ReadOptions) -> Iterator[Event]:
     is_overridden = options.type or options.type_column or options.time_column or options.fields_by_column
     # A line shorter than this cannot be nested too deeply, which spares it that check.
     longest_unchecked = 0 if is_overridden else 2 * limits.DATA_DEPTH
-    with file.open_text(options.encoding) as text:
-        for number, line in enumerate(iter(partial(text.readline, limits.EVENT_BYTES + 1), ""), 1):
-            if len(line) > limits.EVENT_BYTES:
-                yield unreadable(TOO_LARGE, name, number)
-                if not line.endswith("\n"):
-                    skip_long_line(text, name, number)
-                continue
-            if len(line) < longest_unchecked or (not is_overridden and _is_shallow(line)):
-                try:
-                    usual = _decode_usual(line)
-                except (ValueError, ArithmeticError):
-                    pass
-                else:
-                    if usual.time.tzinfo is UTC:
-                        has_extra = usual.id is not None or usual.predefined or usual.properties
-                        extra = _extra(usual.id, usual.predefined, usual.properties) if has_extra else None
-                        yield Event(usual.type, usual.time, usual.data, name, number, extra)
-                        continue
-            yield from reader.from_line(line, number)
+    for number, line in file.lines(options.encoding):
+        if line is None:
+            yield unreadable(TOO_LARGE, name, number)
+            continue
+        if len(line) < longest_unchecked or (not is_overridden and _is_shallow(line)):
+            try:
+                usual = _decode_usual(line)
+            except (ValueError, ArithmeticError):
+                pass
+            else:
+                if usual.time.tzinfo is UTC:
+                    has_extra = usual.id is not None or usual.predefined or usual.properties
+                    extra = _extra(usual.id, usual.predefined, usual.properties) if has_extra else None
+                    yield Event(usual.type, usual.time, usual.data, name, number, extra)
+                    continue
+        yield from reader.from_line(line, number)
 
 
 def read_json_document(file: EventFile, options: ReadOptions) -> Iterator[Event]:
     reader = _JsonReader(file, options)
     with file.open_text(options.encoding) as text:
-        try:
-            for line, value in JsonValues(text):
-                yield from reader.from_value(value, line)
-        except BrokenJsonError as error:
-            yield unreadable(f"{error}. The rest of the file was not read", file.name, error.line)
+        for line, value in JsonValues(text):
+            yield from reader.from_value(value, line)
 
 
 def _is_shallow(line: str) -> bool:

@@ -7,19 +7,13 @@ from decimal import Decimal
 from typing import Any, TextIO
 
 from bamstudio import limits
-from bamstudio.events.readers.event_file import TOO_LARGE
+from bamstudio.events.readers.event_file import TOO_LARGE, BrokenFileError
 
 TOO_DEEP = f"the event is nested deeper than the limit of {limits.DATA_DEPTH} levels"
 _CHUNK = 1 << 18
 _SPACE = re.compile(r"\s*")
 _LIST_START = re.compile(r'\[|\{\s*"events"\s*:\s*\[')
 _DECODER = json.JSONDecoder(parse_float=Decimal)
-
-
-class BrokenJsonError(Exception):
-    def __init__(self, problem: str, line: int) -> None:
-        super().__init__(problem)
-        self.line = line
 
 
 class JsonValues:
@@ -63,11 +57,11 @@ class JsonValues:
                 if not (is_cut_off and self._read_more()):
                     self._move_to(error.pos)
                     problem = f"this is not valid JSON: {error.msg.lower()} at column {error.colno}"
-                    raise BrokenJsonError(problem.replace(" at at ", " at "), self._line) from error
+                    raise BrokenFileError(problem.replace(" at at ", " at "), self._line) from error
             except RecursionError as error:
-                raise BrokenJsonError(TOO_DEEP, self._line) from error
+                raise BrokenFileError(TOO_DEEP, self._line) from error
             except (ValueError, ArithmeticError) as error:
-                raise BrokenJsonError("a number in this event is too long", self._line) from error
+                raise BrokenFileError("a number in this event is too long", self._line) from error
             else:
                 self._move_to(end)
                 return value
@@ -81,7 +75,7 @@ class JsonValues:
 
     def _expect(self, mark: str) -> None:
         if self._peek() != mark:
-            raise BrokenJsonError(f"this is not valid JSON: '{mark}' is missing", self._line)
+            raise BrokenFileError(f"this is not valid JSON: '{mark}' is missing", self._line)
         self._position += 1
 
     def _move_to(self, position: int) -> None:
@@ -90,7 +84,7 @@ class JsonValues:
 
     def _read_more(self) -> bool:
         if len(self._buffer) - self._position > limits.EVENT_BYTES:
-            raise BrokenJsonError(TOO_LARGE, self._line)
+            raise BrokenFileError(TOO_LARGE, self._line)
         more = self._text.read(_CHUNK)
         if more:
             self._buffer, self._position = self._buffer[self._position :] + more, 0

@@ -1,0 +1,1 @@
+"""Reads events from CSV, TSV and xlsx tables as people save them."""

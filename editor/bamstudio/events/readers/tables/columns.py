@@ -1,0 +1,88 @@
+"""Which column of a table gives the type, the time and each field."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.definitions import EventDefinition, loose_name
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.header import Header
+from bamstudio.expressions.types import Type
+
+
+class Filling(NamedTuple):
+    column: int
+    path: tuple[str, ...]
+    type: Type
+
+
+class Columns:
+    def __init__(self, header: Header, file: str, options: ReadOptions) -> None:
+        self._header = header
+        self._file = file
+        self._options = options
+        self._positions: dict[str, list[int]] = defaultdict(list)
+        for position, name in enumerate(header.names):
+            self._positions[loose_name(name)].append(position)
+        self._mapped = {field: self._required(name, "--map") for name, field in options.fields_by_column.items()}
+        self.type = None if header.type else self._required(options.type_column or "type", "--type or --type-column")
+        self.time = self._required(options.time_column, "--time-column") if options.time_column else self._find("time")
+        self.date = self._find("date")
+        """Where the day is, should the time column hold only times of day."""
+
+    def fillings(self, definition: EventDefinition | None) -> list[Filling]:
+        declared = dict(definition.leaves()) if definition else {}
+        found = {path: self._column_for(path, definition) for path in declared}
+        fillings = [Filling(column, path, declared[path].type) for path, column in found.items() if column is not None]
+        taken = {filling.column for filling in fillings}
+        others = [each for each in self._others() if each.path not in declared and each.column not in taken]
+        return others + fillings
+
+    def unfilled(self, definition: EventDefinition) -> list[str]:
+        """The fields that have neither a column nor a default."""
+        leaves = definition.leaves()
+        return [
+            "/".join(path)
+            for path, each in leaves
+            if each.default is None and self._column_for(path, definition) is None
+        ]
+
+    def _column_for(self, path: tuple[str, ...], definition: EventDefinition | None) -> int | None:
+        spellings = "/".join(path), ".".join(path)
+        for field, mapped in self._mapped.items():
+            if loose_name(field) in map(loose_name, spellings):
+                return mapped
+        column = next((column for column in map(self._find, spellings) if column is not None), None)
+        is_of_another = (
+            column is not None
+            and definition
+            and self._header.names[column] in definition.fields.keys() - {spellings[0]}
+        )
+        return None if is_of_another else column
+
+    def _others(self) -> Iterator[Filling]:
+        """What no definition has may be a field of a part, a property or a part of the envelope."""
+        named = {name: position for position, name in enumerate(self._header.names) if name} | self._mapped
+        for name, position in named.items():
+            if position not in (self.type, self.time) or name in self._mapped:
+                yield Filling(position, tuple(name.split("/")), Type.STRING)
+
+    def _find(self, name: str) -> int | None:
+        alike = self._positions.get(loose_name(name), [])
+        positions = [each for each in alike if self._header.names[each] == name] or alike
+        if len(positions) > 1:
+            numbers = " and ".join(str(each + 1) for each in positions)
+            raise self._error(f"Columns {numbers} are both named {quoted(name)}. Rename one.")
+        return positions[0] if positions else None
+
+    def _required(self, name: str, option: str) -> int:
+        position = self._find(name)
+        if position is None:
+            names = self._header.names
+            advice = suggestion(name, names) or f" See {option}."
+            raise self._error(f"There is no column {quoted(name)} among {quoted(', '.join(names), 300)}.{advice}")
+        return position
+
+    def _error(self, message: str) -> InputError:
+        return InputError(message, self._file, self._header.line or None)

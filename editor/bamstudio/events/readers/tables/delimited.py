@@ -1,0 +1,65 @@
+"""The rows of CSV and TSV files."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+
+from bamstudio import limits
+from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, wrong_encoding
+from bamstudio.events.readers.tables.rows import Row, Table
+
+_SEPARATORS = ",;\t|"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_MOST_LINES_IN_A_ROW = 500
+_UNCLOSED = "a quotation mark in this row is never closed"
+
+
+def delimited_tables(file: EventFile, encoding: str | None) -> list[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.EVENT_BYTES))
+    # Spreadsheets separate with semicolons in the countries that write decimal commas.
+    return [Table(each, partial(_rows, file, encoding, each), None if each == ";" else ".") for each in _SEPARATORS]
+
+
+def _rows(file: EventFile, encoding: str | None, separator: str) -> Iterator[Row]:
+    lines = file.lines(encoding)
+    again: deque[tuple[int, str | None]] = deque()
+    while numbered := again.popleft() if again else next(lines, None):
+        number, line = numbered
+        if line is None:
+            yield number, TOO_LARGE
+            continue
+        cells = _quoted_cells(line, separator, lines, again) if '"' in line else line.split(separator)
+        if cells is None:
+            yield number, _UNCLOSED
+        elif (joined := "".join(cells)) and not joined.isspace():
+            is_decoded = joined.isascii() or not _UNDECODED.search(joined)
+            yield number, list(map(str.strip, cells)) if is_decoded else wrong_encoding(encoding)
+
+
+def _quoted_cells(
+    first: str, separator: str, lines: Iterator[tuple[int, str | None]], again: deque[tuple[int, str | None]]
+) -> list[str] | None:
+    """A quoted cell may run over lines. When it never ends properly, those lines are put back, to be rows after all."""
+    taken: list[tuple[int, str | None]] = []
+
+    def record() -> Iterator[str]:
+        yield first
+        size = len(first)
+        while len(taken) < _MOST_LINES_IN_A_ROW and size < limits.EVENT_BYTES:
+            if (numbered := again.popleft() if again else next(lines, None)) is None:
+                return
+            taken.append(numbered)
+            if numbered[1] is None:
+                return
+            size += len(numbered[1])
+            yield numbered[1]
+
+    try:
+        return next(csv.reader(record(), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        again.extendleft(reversed(taken))
+    if taken or first.count('"') % 2:
+        return None
+    return next(csv.reader([first], delimiter=separator, skipinitialspace=True))  # such as a space after a quote

@@ -1,0 +1,80 @@
+"""Finds a table's header: the row that names the most of what the project knows, under any separator or sheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePath
+
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.definitions import EventDefinition, loose_name
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.rows import Row, Table
+
+_ROWS_SEARCHED = 50
+
+
+@dataclass(frozen=True)
+class Header:
+    table: Table
+    line: int
+    """0 when the columns are known without a row that names them."""
+    names: list[str]
+    type: str | None
+    """Of every row, when no column gives it."""
+
+
+def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalog: Catalog) -> Header | None:
+    """None when the file is empty."""
+    samples = {table: list(islice(table.rows(), _ROWS_SEARCHED)) for table in tables}
+    if not any(samples.values()):
+        return None
+    known = _known_names(options, catalog)
+    scored = [
+        (len(known.intersection(map(loose_name, names))), Header(table, line, names, options.type))
+        for table, rows in samples.items()
+        for line, cells in rows
+        if not isinstance(cells, str) and (names := list(map(str, cells)))
+    ]
+    best_score, best = max(scored, key=lambda each: each[0], default=(0, None))
+    stream = _stream(file, options, catalog)
+    if stream and best_score < min(2, len(stream.fields)):
+        table = max(samples, key=lambda table: sum(len(cells) == len(stream.fields) for _, cells in samples[table]))
+        return Header(table, 0, list(stream.fields), stream.name)
+    if best is None or not best_score:
+        raise _no_header(next(filter(None, samples.values())), file)
+    rivals = dict.fromkeys(header.table.name for score, header in scored if score == best_score)
+    if best.table.is_sheet and len(rivals) > 1:
+        raise InputError(f"Several sheets hold events: {', '.join(rivals)}. Choose one with --sheet.", file)
+    return best
+
+
+def _known_names(options: ReadOptions, catalog: Catalog) -> set[str]:
+    paths = (path for definition in catalog.definitions.values() for path, _ in definition.leaves())
+    of_fields = (name for path in paths for name in ("/".join(path), ".".join(path)))
+    given = options.type_column or "type", options.time_column or "time", *options.fields_by_column
+    return set(map(loose_name, (*of_fields, *given)))
+
+
+def _stream(file: str, options: ReadOptions, catalog: Catalog) -> EventDefinition | None:
+    """WSO2 saves a stream's events without a header, in a file named after the stream."""
+    named = catalog.find(options.type)
+    stem = loose_name(PurePath(file).name.partition(".csv")[0].replace(".", ""))
+    by_file = (
+        definition
+        for definition in catalog.definitions.values()
+        if not options.type
+        and stem in (loose_name(each.replace(".", "")) for each in (definition.name, *definition.aliases))
+    )
+    return next((each for each in (named, *by_file) if each and each.is_stream), None)
+
+
+def _no_header(rows: list[Row], file: str) -> InputError:
+    if unreadable := next(((line, cells) for line, cells in rows if isinstance(cells, str)), None):
+        return InputError(f"There is no header that can be read: {unreadable[1]}.", file, unreadable[0])
+    line, cells = rows[0]
+    message = (
+        f"None of the first {_ROWS_SEARCHED} rows is a header that names 'type', 'time' or a field of an event. "
+        f"The first is {quoted(','.join(map(str, cells)), 120)}. See --type-column, --time-column and --map."
+    )
+    return InputError(message, file, line)

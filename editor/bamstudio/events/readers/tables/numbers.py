@@ -1,0 +1,73 @@
+"""Numbers as spreadsheets show them: with either decimal mark, groups of digits and a currency sign."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from bamstudio.errors import InputError, quoted
+
+_OTHER_MARK = {".": ",", ",": "."}
+_DECORATION = re.compile(r"\s*[$€£¥]\s*")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-|[-\N{MINUS SIGN}](.+)")
+_SPELLINGS = {
+    mark: re.compile(
+        rf"\+?(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{other} '\u2019\u00a0\u202f])"
+        r"(?:[0-9]{2,3}(?P=group))*[0-9]{3})"
+        rf"(?:[{mark}](?P<fraction>[0-9]+))?(?P<exponent>[eE][+-]?[0-9]+)?"
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+
+
+class NumberReader:
+    def __init__(
+        self, mark: str | None, usual_mark: str | None, all_numbers: Callable[[], Iterable[tuple[str, bool]]]
+    ) -> None:
+        """`all_numbers` gives each one's text and whether its field is an integer. It is asked once, if ever."""
+        self._mark = mark
+        self._usual_mark = usual_mark
+        self._all_numbers = all_numbers
+
+    def plain(self, text: str, is_integer: bool) -> str:
+        """The number as XML Schema writes it. What is no number comes back as it is."""
+        readings = _readings(text)
+        if self._mark:
+            return readings.get(self._mark, text)
+        if len(set(readings.values())) < 2:
+            return next(iter(readings.values()), text)
+        marks_seen, has_bare_integers = self._evidence
+        if len(marks_seen) == 1:
+            return readings[next(iter(marks_seen))]
+        if is_integer and has_bare_integers and not marks_seen:
+            return readings["," if "." in text else "."]
+        if self._usual_mark == "." and "." in text and not (is_integer or marks_seen):
+            return readings["."]
+        either = " or ".join(readings.values())
+        raise InputError(
+            f"The number {quoted(text)} is ambiguous: it could be {either}. Settle it with --decimal . or --decimal ,"
+        )
+
+    @cached_property
+    def _evidence(self) -> tuple[set[str], bool]:
+        """The decimal marks that other numbers prove, and whether any integer is written without decimal zeros."""
+        marks: set[str] = set()
+        has_bare_integers = False
+        for text, is_integer in self._all_numbers():
+            if len(readings := _readings(text)) == 1:
+                marks.update(readings)
+            has_bare_integers |= is_integer and bool(readings) and not text.endswith((".000", ",000"))
+        return marks, has_bare_integers
+
+
+def _readings(text: str) -> dict[str, str]:
+    """What the text means under each decimal mark that it fits."""
+    bare = _DECORATION.sub("", text)
+    negative = _NEGATIVE.fullmatch(bare)
+    digits = negative[negative.lastindex or 0] if negative else bare
+    readings = {}
+    for mark, spelling in _SPELLINGS.items():
+        if (match := spelling.fullmatch(digits)) and (match["whole"] or match["fraction"]):
+            whole = match["whole"].replace(match["group"] or " ", "")
+            fraction = f".{match['fraction']}" if match["fraction"] else ""
+            readings[mark] = f"{'-' if negative else ''}{whole}{fraction}{match['exponent'] or ''}"
+    return readings

@@ -1,0 +1,16 @@
+"""What every kind of table gives to be read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+Row = tuple[int, Sequence[Any] | str]
+"""A line number with its cells, or with why they cannot be read. Rows with nothing in them are left out."""
+
+
+class Table(NamedTuple):
+    """One way to read a file: with one separator, or one sheet of it."""
+
+    name: str
+    rows: Callable[[], Iterator[Row]]
+    usual_decimal_mark: str | None = "."
+    is_sheet: bool = False

@@ -1,0 +1,121 @@
+"""Makes an event of each row below a table's header."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time
+from typing import Any
+
+from bamstudio.errors import InputError, counted
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.event import Event, unreadable
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.records import put_field
+from bamstudio.events.readers.tables.cells import CellReader, Convert
+from bamstudio.events.readers.tables.columns import Columns, Filling
+from bamstudio.events.readers.tables.header import Header, find_header
+from bamstudio.events.readers.tables.numbers import NumberReader
+from bamstudio.events.readers.tables.rows import Row, Table
+from bamstudio.events.readers.times import TimeReader, time_of_day
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import NUMBERS, Type
+
+_MOST_TYPES_REMEMBERED = 1000
+
+
+def read_table(tables: Sequence[Table], file: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
+    if header := find_header(tables, file, options, catalog):
+        yield from _TableReader(header, file, options, catalog).events()
+
+
+class _TableReader:
+    def __init__(self, header: Header, file: str, options: ReadOptions, catalog: Catalog) -> None:
+        self._header = header
+        self._file = file
+        self._options = options
+        self._catalog = catalog
+        self._columns = Columns(header, file, options)
+        self._times = TimeReader(options, self._all_times)
+        numbers = NumberReader(options.decimal_mark, header.table.usual_decimal_mark, self._all_numbers)
+        self._cells = CellReader(self._times, numbers)
+        self._plans: dict[Any, tuple[str, list[tuple[Filling, Convert]]]] = {}
+
+    def events(self) -> Iterator[Event]:
+        for line, cells in self._rows():
+            try:
+                yield unreadable(cells, self._file, line) if isinstance(cells, str) else self._event(line, cells)
+            except EvaluationError as error:
+                yield unreadable(str(error), self._file, line)
+            except InputError as error:
+                raise InputError(error.message, self._file, line) from error
+
+    def _rows(self) -> Iterator[Row]:
+        """Each with a cell for every column."""
+        names, width = self._header.names, len(self._header.names)
+        for line, cells in self._header.table.rows():
+            if line <= self._header.line or cells == names:  # Files that were joined repeat their header.
+                continue
+            if isinstance(cells, str) or len(cells) == width:
+                yield line, cells
+            elif self._header.table.is_sheet or not any(cells[width:]):
+                yield line, [*cells, *[""] * (width - len(cells))]
+            else:
+                yield line, f"the row has {counted(len(cells), 'cell')}, but the header has {width}"
+
+    def _event(self, line: int, cells: Sequence[Any]) -> Event:
+        type_name, fillings = self._plan(cells)
+        moment = self._time(cells)
+        if not type_name:
+            return unreadable("the row has no event type", self._file, line, moment)
+        data: dict[str, Any] = {}
+        for (column, path, _), convert in fillings:
+            cell = cells[column]
+            value = None if cell == "" else convert(cell)
+            if len(path) == 1:
+                data[path[0]] = value
+            else:
+                put_field(data, path, value)
+        return Event(type_name, moment, data, self._file, line)
+
+    def _time(self, cells: Sequence[Any]) -> datetime | None:
+        columns = self._columns
+        if columns.time is None:
+            return None
+        cell = cells[columns.time]
+        if cell == "":
+            self._options.notify(f"{self._file}: some rows have no time, and happen at the time of the row before.")
+        if columns.date is not None and (isinstance(cell, time) or time_of_day(str(cell))):
+            day = cells[columns.date]
+            cell = f"{day.date() if isinstance(day, datetime) else day} {cell}"
+        return self._times.event_time(cell)
+
+    def _plan(self, cells: Sequence[Any]) -> tuple[str, list[tuple[Filling, Convert]]]:
+        written = self._header.type if self._columns.type is None else cells[self._columns.type]
+        if plan := self._plans.get(written):
+            return plan
+        alike = [
+            each for name, each in self._catalog.definitions.items() if loose_name(name) == loose_name(str(written))
+        ]
+        definition = self._catalog.find(str(written)) or (alike[0] if len(alike) == 1 else None)
+        if definition and (unfilled := self._columns.unfilled(definition)):
+            names = ", ".join(unfilled)
+            self._options.notify(f"{self._file}: no column fills {names} of {definition.name}. See --map.")
+        fillings = [(each, self._cells.for_type(each.type)) for each in self._columns.fillings(definition)]
+        plan = definition.name if definition else str(written), fillings
+        if definition or len(self._plans) < _MOST_TYPES_REMEMBERED:
+            self._plans[written] = plan
+        return plan
+
+    def _all_texts(self, *types: Type) -> Iterator[tuple[str, Type]]:
+        for _, cells in self._rows():
+            if not isinstance(cells, str):
+                timing = (each for each in (self._columns.time, self._columns.date) if each is not None)
+                fillings = [Filling(column, (), Type.DATE_TIME) for column in timing]
+                for column, _, type_ in fillings + [filling for filling, _ in self._plan(cells)[1]]:
+                    if type_ in types and isinstance(cells[column], str):
+                        yield cells[column], type_
+
+    def _all_times(self) -> Iterator[str]:
+        return (text for text, _ in self._all_texts(Type.DATE_TIME, Type.DATE))
+
+    def _all_numbers(self) -> Iterator[tuple[str, bool]]:
+        return ((text, type_ is Type.INTEGER) for text, type_ in self._all_texts(*NUMBERS))

@@ -1,0 +1,77 @@
+"""The rows of xlsx files."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.exceptions import InvalidFileException
+
+from bamstudio import limits
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.tables.rows import Row, Table
+
+_DAMAGE = (zipfile.BadZipFile, InvalidFileException, LookupError, ValueError, TypeError, SyntaxError, RuntimeError)
+_ZERO_PADDED = re.compile("00+")
+
+
+class PaddedNumber(int):
+    """A number that its cell shows with leading zeros, as a spreadsheet does with a code such as 007."""
+
+    text: str
+
+
+@contextmanager
+def sheets(file: EventFile, wanted: str | None) -> Iterator[list[Table]]:
+    with file.open_bytes() as stream:
+        with _damage_explained(file):
+            if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > limits.WORKBOOK_BYTES:
+                message = (
+                    f"Unpacked, this workbook is over the limit of {limits.WORKBOOK_BYTES // limits.MEGABYTE:,} MB."
+                )
+                raise InputError(f"{message} Save it as CSV, which has no limit.", file.name)
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        chosen = [
+            sheet
+            for sheet in book.worksheets
+            if (sheet.title.casefold() == wanted.casefold() if wanted else sheet.sheet_state == "visible")
+        ]
+        if not chosen:
+            raise InputError(f"There is no sheet {quoted(wanted)}, only {', '.join(book.sheetnames)}.", file.name)
+        yield [Table(sheet.title, partial(_rows, file, sheet), None, is_sheet=True) for sheet in chosen]
+
+
+def _rows(file: EventFile, sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Many programs state them wrongly, and rows past them would be dropped.
+    rows = enumerate(sheet.iter_rows(), 1)
+    while True:
+        with _damage_explained(file):
+            number, cells = next(rows, (0, ()))
+        if not number:
+            return
+        values = list(map(_value, cells))
+        if any(value != "" for value in values):
+            yield number, values
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if type(value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
+        padded = PaddedNumber(value)
+        padded.text = str(value).zfill(len(cell.number_format))
+        return padded
+    return "" if value is None else value.strip() if isinstance(value, str) else value
+
+
+@contextmanager
+def _damage_explained(file: EventFile) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
+            yield
+    except _DAMAGE as error:
+        raise InputError(f"This is not an xlsx workbook that can be read: {error}.", file.name) from error

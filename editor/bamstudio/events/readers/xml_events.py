@@ -1,0 +1,101 @@
+"""Events in XML: Common Base Events, WSO2's, those of an XES log, and any other document as one event."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from bamstudio.events import wso2
+from bamstudio.events.event import Event
+from bamstudio.events.fields import OWN_VALUE, PREDEFINED_DATA, PROPERTY_DATA
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.records import RecordReader
+from bamstudio.events.readers.xml_stream import XmlStream
+from bamstudio.events.shape import CBE_NAMESPACE
+
+_LISTS = ("CommonBaseEvents", "events", "log")
+_XES_VALUES = ("string", "date", "int", "float", "boolean", "id")
+_CBE_GROUPS = ("sourceComponentId", "reporterComponentId", "situation")
+
+
+def read_xml_events(file: EventFile, options: ReadOptions) -> Iterator[Event]:
+    stream, records = XmlStream(file, options.encoding), RecordReader(file.name, options)
+    has_members = False
+    for element, depth in stream:
+        if depth > 2:
+            continue
+        event = _known_event(element, _path(element, depth), records)
+        if event is None and depth == 0 and not (has_members or _is_empty_list(element)):
+            event = records.event(element.sourceline or 0, None, None, {}, xml=_as_bytes(element))
+        if event:
+            yield event
+        if event or depth == 0 or (has_members and _name(element) == "trace"):
+            has_members = depth > 0
+            stream.release(element)
+
+
+def _known_event(element: etree._Element, path: tuple[str, ...], records: RecordReader) -> Event | None:
+    line = element.sourceline or 0
+    match path:
+        case ("CommonBaseEvent",) | ("CommonBaseEvents", "CommonBaseEvent"):
+            return _common_base_event(element, records)
+        case ("event",) | ("events", "event") if len(element) and all(_name(each) in wso2.SECTIONS for each in element):
+            sections = {_name(section): {_name(each): each.text for each in section} for section in element}
+            return records.typed_event(line, None, None, wso2.flattened(sections))
+        case ("log", "trace", "event") | ("log", "event") if all(each.get("key") for each in element) and len(element):
+            data = _of_trace(element) | _xes_attributes(element)
+            return records.typed_event(line, data.get("concept:name"), data.get("time:timestamp"), data)
+    return None
+
+
+def _common_base_event(element: etree._Element, records: RecordReader) -> Event:
+    element.tag = f"{{{CBE_NAMESPACE}}}CommonBaseEvent"  # Logs often leave the namespace out.
+    predefined: dict[str, Any] = dict(element.attrib)
+    predefined |= {_name(each): dict(each.attrib) for each in element if _name(each) in _CBE_GROUPS}
+    properties = {each.get("name"): each.findtext("{*}*") for each in element.iterchildren("{*}contextDataElements")}
+    return records.event(
+        element.sourceline or 0,
+        element.get("extensionName"),
+        element.get("creationTime"),
+        _extended_data(element, "{*}extendedDataElements"),
+        extra={PREDEFINED_DATA: predefined, PROPERTY_DATA: properties},
+        xml=_as_bytes(element),
+    )
+
+
+def _extended_data(parent: etree._Element, tag: str) -> dict[str, Any]:
+    by_name: dict[str, list[Any]] = {}
+    for element in parent.iterchildren(tag):
+        values: list[Any] = [each.text or "" for each in element.iterchildren("{*}values", "{*}hexValue")]
+        if children := _extended_data(element, "{*}children"):
+            values = [children | {OWN_VALUE: values[0]} if values else children]
+        by_name.setdefault(element.get("name", ""), []).extend(values or [None])
+    return {name: values[0] if len(values) == 1 else values for name, values in by_name.items()}
+
+
+def _of_trace(event: etree._Element) -> dict[str, Any]:
+    trace = event.getparent()
+    attributes = _xes_attributes(trace) if trace is not None and _name(trace) == "trace" else {}
+    return {"case_id": attributes.get("concept:name")} | {f"case:{name}": value for name, value in attributes.items()}
+
+
+def _xes_attributes(element: etree._Element) -> dict[str, Any]:
+    children = element.iterchildren(*(f"{{*}}{name}" for name in _XES_VALUES))
+    return {each.get("key", ""): each.get("value") for each in children}
+
+
+def _is_empty_list(root: etree._Element) -> bool:
+    return _name(root) in _LISTS and (not len(root) or "xes.version" in root.attrib)
+
+
+def _path(element: etree._Element, depth: int) -> tuple[str, ...]:
+    return tuple(map(_name, reversed([element, *element.iterancestors()][: depth + 1])))
+
+
+def _name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _as_bytes(element: etree._Element) -> bytes:
+    return etree.tostring(element, with_tail=False)

@@ -1,0 +1,1 @@
+"""Writes events and tables in the formats of other programs."""
