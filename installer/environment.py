@@ -34,6 +34,8 @@ def prepare(with_developer_tools: bool) -> None:
     install = [tool("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     project = ".[dev]" if with_developer_tools else "."
     _run([*install, "--constraint", str(_CONSTRAINTS), "--editable", project], "pip could not install the packages.")
+    # pip does not compile an editable install, and Python may be set not to keep what it compiles.
+    _run([tool("python"), "-m", "compileall", "-q", "editor"], "The source does not compile.")
     for stamp in stamps:
         stamp.write_text(wanted)
 

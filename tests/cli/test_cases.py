@@ -42,3 +42,12 @@ def test_the_walkthrough_passes_until_an_expected_value_changes(atm):
 def test_our_examples_pass_their_scenarios_and_have_no_problems():
     assert bamstudio("test", ROOT / "models").exit_code == 0
     assert as_json("validate", *ROOT.glob("models/*/*.mm")) == {"problems": []}
+
+
+def test_a_reorder_delay_rescues_the_cancellations_that_overtook_their_orders():
+    def cancelled(*options):
+        result = as_json("run", ROOT / "models/orders", ROOT / "models/orders/week.jsonl", *options)
+        return sum(each["values"].get("outcome") == "cancelled" for each in result["instances"])
+
+    assert cancelled() == cancelled("--order", "arrival", "--reorder-delay", "PT1M") == 2
+    assert cancelled("--order", "arrival") == 0

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,7 @@ def command(
         with _progress_bar(sum(file.size for file in files)) as on_progress, _rare_garbage_collection():
             outcome = replay.run(on_progress)
         _print(outcome, output_format)
+        _notify_of_lost_events(outcome, project)
         if alerts:
             export_alerts(outcome.outbound, alerts, project.catalog)
         if instances:
@@ -104,11 +106,22 @@ def _print(outcome: Outcome, output_format: str) -> None:
     if output_format == "text":
         sys.stdout.writelines(f"{line}\n" for line in report_lines(outcome))
         return
-    sys.stdout.writelines(json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures)))
+    pieces = json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures))
+    while block := "".join(islice(pieces, 1000)):  # Standard output may be unbuffered.
+        sys.stdout.write(block)
     for _, failure in zip(range(_MOST_FAILURES_ECHOED), outcome.failures, strict=False):
         click.echo(f"{failure.source}: {failure.reason}", err=True)
     if (rest := len(outcome.failures) - _MOST_FAILURES_ECHOED) > 0:
         click.echo(f"… and {counted(rest, 'more failure')}", err=True)
+
+
+def _notify_of_lost_events(outcome: Outcome, project: Project) -> None:
+    if not outcome.engine.fates.total():
+        _notify("The input holds no events.")
+    for name, count in outcome.engine.unknown_types.items():
+        what = f"the type {quoted(name)}" if name else "no type, and a root element that no inbound event names"
+        advice = suggestion(name or "", project.catalog.definitions.keys() - {name}) * (not project.catalog.find(name))
+        _notify(f"The model ignored {counted(count, 'event')} with {what}.{advice}")
 
 
 @cache  # A log that turns out to need sorting is read twice.

@@ -57,6 +57,9 @@ class Field:
         if self.bounds and value is not None and value not in self.bounds:
             raise EvaluationError(f"{value} does not fit the field {self.label}, which holds up to {self.bounds[-1]}")
         container = self._container(event)
+        if len(self.steps) == self.steps[0].position == 1 and self.steps[0].name not in container:
+            container[self.steps[0].name] = value
+            return
         for step in self.steps[:-1]:
             container = _put(container, step, {}, keep_existing=True)
         _put(container, self.steps[-1], value, keep_existing=False)

@@ -56,6 +56,8 @@ class Code:
         return " or ".join(self.guards)
 
     def or_else(self, fallback: str) -> str:
+        if fallback == "None" and self.guards == (f"{self.value} is None",):
+            return self.value
         return f"({fallback} if {self.is_empty} else {self.value})" if self.guards else self.value
 
 

@@ -89,6 +89,8 @@ def parse(type_: Type, text: str) -> Any:
 
 def to_text(value: Value | date) -> str:
     """XPath's string value."""
+    if type(value) is datetime and value.tzinfo is UTC and not value.microsecond:
+        return value.isoformat()[:-6] + "Z"  # the time of nearly every event
     match value:
         case None:
             return ""

@@ -1,7 +1,7 @@
 """When a trigger's timers are due."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from bamstudio.errors import quoted
 from bamstudio.expressions import lexical, temporal
@@ -12,6 +12,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
 _DAY = timedelta(days=1)
+_ANY_DAY = date(2000, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,10 @@ class Period:
     length: timedelta
 
     def next_after(self, moment: datetime, created: datetime) -> datetime | None:
-        return moment + (self.length - (moment - created) % self.length)
+        try:
+            return moment + (self.length - (moment - created) % self.length)
+        except OverflowError:
+            return None
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Daily:
     time_of_day: time
 
     def next_after(self, moment: datetime, created: datetime) -> datetime | None:
-        return moment + (_DAY - temporal.time_difference(moment.timetz(), self.time_of_day) % _DAY)
+        return Period(_DAY).next_after(moment, datetime.combine(_ANY_DAY, temporal.zoned(self.time_of_day)))
 
 
 Schedule = Period | Once | Daily

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import partial
 
 import msgspec
 
@@ -21,7 +20,9 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
-from bamstudio.runtime.timers import Test, Timer, Timers
+from bamstudio.runtime.timers import Timer, Timers
+
+_MOST_UNKNOWN_TYPES = 10
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,17 @@ class Engine:
         self.population = Population(project.model)
         self.outbound: list[Event] = []
         self.failures: list[Failure] = []
+        self.unknown_types: Counter[str | None] = Counter()
+        """The first few types that nothing subscribes to, with how often each arrived."""
         self.on_commit: Callable[[Journal], None] | None = None
         self.on_fate: Callable[[Event, Fate], None] | None = None
         self._tally = [0] * (2 * max(Fate))
         self._agenda = Agenda()
-        timers = Timers(project.analysis, self._agenda, settings.timers_sleep)
+        timers = Timers(project.analysis, self._agenda, self.population.journal, settings.timers_sleep)
         self._linkage = Linkage(project.analysis, project.causes, self.population, timers)
         self._program = Program(self._linkage)
         for timer, test in self._program.timer_tests.items():
-            timers.connect(timer, partial(self._run_timer, timer, test))
+            timers.connect(timer, test, self._commit, self._fail_timer)
         self._feedback = Feedback(self._feed_back, self._fail, len(self._program.feeds_back))
         delay = settings.reorder_delay
         self._reorderer = None if delay is None else Reorderer(delay, self._agenda, self._process)
@@ -92,7 +95,10 @@ class Engine:
     def replay(self, timed_events: Iterable[Event]) -> None:
         agenda = self._agenda
         entries = agenda.entries
-        take = self._process if self._reorderer is None else self._hold
+        is_plain = not (self._reorderer or self.on_commit or self.on_fate)
+        route_for, untyped_route = self._program.routes.get, self._program.untyped_route
+        emitted, unsettled = self._linkage.emitted, self._linkage.unsettled
+        tally, journal = self._tally, self.population.journal
         with exact_arithmetic():
             for event in timed_events:
                 time = event.time
@@ -102,10 +108,20 @@ class Engine:
                     agenda.advance(time)
                 elif time > agenda.clock:
                     agenda.clock = time
-                if event.problem is None:
-                    take(event)
+                if event.problem is not None or not is_plain:
+                    self._take(event)
+                    continue
+                # This is `_process` written out, which spares the usual event four calls.
+                try:
+                    fate = route_for(event.type, untyped_route)(event, agenda.clock)
+                except EVALUATION_ERRORS as error:
+                    self._reject(event, self._roll_back(error))
+                    continue
+                if emitted or unsettled or not fate:
+                    self._conclude(event, fate, is_counted=True)
                 else:
-                    self._reject(event, event.problem)
+                    tally[fate] += 1
+                    journal.clear()
 
     def advance(self, time: datetime) -> None:
         """Move the clock up to a time. It never goes back."""
@@ -136,6 +152,14 @@ class Engine:
             for attempt in self._agenda.withdraw(RETRIES):
                 self._give_up(attempt, "no instance had matched the event when the replay ended")
 
+    def _take(self, event: Event) -> None:
+        if event.problem is not None:
+            self._reject(event, event.problem)
+        elif self._reorderer:
+            self._hold(event)
+        else:
+            self._process(event)
+
     def _process(self, event: Event, is_counted: bool = True) -> None:
         program = self._program
         try:
@@ -143,7 +167,12 @@ class Engine:
         except EVALUATION_ERRORS as error:
             self._fail(event, self._roll_back(error))
             self._count(event, Fate.FAILED, is_counted)
-            return
+        else:
+            self._conclude(event, fate, is_counted)
+
+    def _conclude(self, event: Event, fate: int, is_counted: bool) -> None:
+        if not fate and (len(self.unknown_types) < _MOST_UNKNOWN_TYPES or event.type in self.unknown_types):
+            self.unknown_types[event.type] += 1
         if self._linkage.unsettled:
             self._settle(_Attempt(event, fate, is_counted))
         else:
@@ -208,16 +237,9 @@ class Engine:
             attempt.fate |= Fate.FAILED
             self._fail(attempt.event, reason)
 
-    def _run_timer(self, timer: Timer, test: Test, instance: Instance) -> bool:
-        try:
-            may_sleep = test(instance, self._agenda.clock)
-        except EVALUATION_ERRORS as error:
-            source = f"timer {timer.trigger.id} of {instance.context.id} {key_text(instance.key)}"
-            self.failures.append(Failure(self.clock, source, self._roll_back(error)))
-            return False
-        if self.population.journal:
-            self._commit()
-        return may_sleep
+    def _fail_timer(self, timer: Timer, instance: Instance, error: BaseException) -> None:
+        source = f"timer {timer.trigger.id} of {instance.context.id} {key_text(instance.key)}"
+        self.failures.append(Failure(self.clock, source, self._roll_back(error)))
 
     def _hold(self, event: Event) -> None:
         assert self._reorderer

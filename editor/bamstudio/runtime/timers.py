@@ -6,13 +6,15 @@ from heapq import heappush
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import ValueRead, values_read
-from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.temporal import MICROSECOND, ZERO
 from bamstudio.expressions.terms import Clock, Read, Term
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.schedules import schedule_of
-from bamstudio.runtime.agenda import TIMERS, Agenda
+from bamstudio.model.schedules import Period, schedule_of
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, TIMERS, Agenda
 from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.population import Journal
 
 Test = Callable[[Instance, datetime], bool]
 """Tests a trigger at a time, and tells whether the next test would be bound to change nothing."""
@@ -26,25 +28,19 @@ class Timer:
         self.order = order
         self.bit = 1 << order
         self.schedules = [schedule_of(element) for element in trigger.of_kind(*kinds.SCHEDULES)]
+        self.next_after = self.schedules[0].next_after if len(self.schedules) == 1 else self._earliest_after
         self.inputs = values_read(condition)
         self.may_sleep = may_sleep and (condition is None or _reads_only_own_values(condition, trigger))
         self.run: Callable[[Instance], None]
 
-    def next_after(self, moment: datetime, created: datetime) -> datetime | None:
-        earliest = None
-        for schedule in self.schedules:
-            try:
-                due = schedule.next_after(moment, created)
-            except OverflowError:
-                continue
-            if due is not None and (earliest is None or due < earliest):
-                earliest = due
-        return earliest
+    def _earliest_after(self, moment: datetime, created: datetime) -> datetime | None:
+        return min(filter(None, (schedule.next_after(moment, created) for schedule in self.schedules)), default=None)
 
 
 class Timers:
-    def __init__(self, analysis: Analysis, agenda: Agenda, may_sleep: bool) -> None:
+    def __init__(self, analysis: Analysis, agenda: Agenda, journal: Journal, may_sleep: bool) -> None:
         self._agenda = agenda
+        self._journal = journal
         self.of_context: dict[Element, list[Timer]] = {}
         for context in analysis.model.of_kind(kinds.CONTEXT):
             timed = [trigger for trigger in context.of_kind(kinds.TRIGGER) if trigger.of_kind(*kinds.SCHEDULES)]
@@ -53,16 +49,35 @@ class Timers:
                 for order, trigger in enumerate(timed)
             ]
 
-    def connect(self, timer: Timer, test: Callable[[Instance], bool]) -> None:
-        """Say how the timer's trigger is tested. The answer of `test` is whether the timer may sleep."""
+    def connect(
+        self,
+        timer: Timer,
+        test: Test,
+        commit: Callable[[], None],
+        fail: Callable[[Timer, Instance, BaseException], None],
+    ) -> None:
+        """Say how the timer's trigger is tested, and how that transaction ends."""
+        agenda, journal = self._agenda, self._journal
+        first, *others = timer.schedules
+        # Adding a lone period to the time when it fell due is ten times as fast as working out the next time.
+        period = first.length if isinstance(first, Period) and not others else ZERO
+        last_start = END_OF_TIME - min(period, END_OF_TIME - BEFORE_TIME)
 
         def run(instance: Instance) -> None:
             if not instance.is_active:
                 return
-            if test(instance):
-                instance.asleep |= timer.bit
+            try:
+                if test(instance, agenda.clock):
+                    instance.asleep |= timer.bit
+                    return
+            except EVALUATION_ERRORS as error:
+                fail(timer, instance, error)
+            if journal:
+                commit()
+            if period and agenda.clock <= last_start:
+                heappush(agenda.entries, (agenda.clock + period, TIMERS, instance.number, timer.order, run, instance))
             else:
-                self._schedule(timer, instance, self._agenda.clock)
+                self._schedule(timer, instance, agenda.clock)
 
         timer.run = run
 

@@ -21,13 +21,14 @@ class OutOfOrderError(Exception):
 
 def merged_by_time(files: list[Iterable[Event]]) -> Iterator[Event]:
     """Streams files that are each in order, and raises `OutOfOrderError` on finding that one is not."""
-    streams = [_placed(events, must_be_in_order=True) for events in files]
-    return map(_event, streams[0] if len(streams) == 1 else heapq.merge(*streams, key=_time))
+    if len(files) == 1:
+        return _checked(files[0])
+    return map(_event, heapq.merge(*(_placed(_checked(events)) for events in files), key=_time))
 
 
 def sorted_by_time(files: list[Iterable[Event]], scratch: IO[bytes]) -> Iterator[Event]:
     """A stable sort, which goes through `scratch` when there is more than one chunk."""
-    placed = chain.from_iterable(_placed(events, must_be_in_order=False) for events in files)
+    placed = chain.from_iterable(map(_placed, files))
     runs: list[Iterable[tuple[datetime, Event]]] = []
     while len(chunk := sorted(islice(placed, _SORTED_IN_MEMORY), key=_time)) == _SORTED_IN_MEMORY:
         run: Spool[tuple[datetime, Event]] = Spool(scratch)
@@ -37,11 +38,18 @@ def sorted_by_time(files: list[Iterable[Event]], scratch: IO[bytes]) -> Iterator
     return map(_event, heapq.merge(*runs, chunk, key=_time))
 
 
-def _placed(events: Iterable[Event], must_be_in_order: bool) -> Iterator[tuple[datetime, Event]]:
+def _checked(events: Iterable[Event]) -> Iterator[Event]:
     latest = BEFORE_TIME
     for event in events:
-        time = event.time or latest
-        if time < latest and must_be_in_order:
-            raise OutOfOrderError
-        latest = time
-        yield time, event
+        if (time := event.time) is not None:
+            if time < latest:
+                raise OutOfOrderError
+            latest = time
+        yield event
+
+
+def _placed(events: Iterable[Event]) -> Iterator[tuple[datetime, Event]]:
+    latest = BEFORE_TIME
+    for event in events:
+        latest = event.time or latest
+        yield latest, event

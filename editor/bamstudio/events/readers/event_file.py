@@ -2,9 +2,9 @@
 
 import gzip
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -12,6 +12,7 @@ from bamstudio import limits
 from bamstudio.errors import InputError
 
 TOO_LARGE = f"the event is over the limit of {limits.EVENT_BYTES // limits.MEGABYTE} MB"
+_BLOCK = 1 << 15
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -67,15 +68,21 @@ class EventFile:
             yield text
 
     def lines(self, encoding: str | None) -> Iterator[tuple[int, str | None]]:
-        """Each with its number. None stands for one that is over the limit."""
+        """Each with its number, and without its line break. None stands for one that is over the limit."""
+        return chain.from_iterable(enumerate(lines, first) for first, lines in self.blocks(encoding))
+
+    def blocks(self, encoding: str | None) -> Iterator[tuple[int, Sequence[str | None]]]:
+        """Some lines at a time, with the number of the first."""
+        number = 1
         with self.open_text(encoding) as text:
-            for number, line in enumerate(iter(partial(text.readline, limits.EVENT_BYTES + 1), ""), 1):
-                if len(line) <= limits.EVENT_BYTES:
-                    yield number, line
-                    continue
-                if not line.endswith("\n"):
-                    self._skip_rest_of_line(text, number)
-                yield number, None
+            while block := text.read(_BLOCK):
+                *whole, last = block.split("\n")
+                last += text.readline(limits.EVENT_BYTES + 1)
+                is_too_long = len(last) > limits.EVENT_BYTES
+                if is_too_long and not last.endswith("\n"):
+                    self._skip_rest_of_line(text, number + len(whole))
+                yield number, [*whole, None if is_too_long else last.removesuffix("\n")] if last else whole
+                number += len(whole) + 1
 
     def _skip_rest_of_line(self, text: TextIO, number: int) -> None:
         for _ in range(limits.SKIPPED_LINE_BYTES // limits.MEGABYTE):

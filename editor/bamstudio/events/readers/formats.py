@@ -43,7 +43,7 @@ def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator
         raise InputError(f"Cannot read this file: {error}.", file.name, 1) from error
     if text.startswith("<") and file.suffix not in (*_TABLE_SUFFIXES, *_LINES_SUFFIXES):
         return read_xml_events(file, options)
-    if b"\0" in beginning and not options.encoding:
+    if beginning.count(b"\0") > len(beginning) // 10 and not options.encoding:
         raise UnicodeError
     if file.suffix in (".json", *_LINES_SUFFIXES) or (
         text.startswith(("{", "[")) and file.suffix not in _TABLE_SUFFIXES

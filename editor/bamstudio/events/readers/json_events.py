@@ -1,11 +1,12 @@
 """Events in JSON Lines and in JSON documents: ours, CloudEvents, flat records and WSO2's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from itertools import chain, starmap
+from typing import Annotated, Any
 
 import msgspec
 
@@ -25,7 +26,7 @@ class _Usual(msgspec.Struct, gc=False):
     """The form that nearly every line has, which msgspec decodes and checks in one pass."""
 
     type: str
-    time: datetime
+    time: Annotated[datetime, msgspec.Meta(tz=True)]
     data: dict[str, Any]
     id: Any = None
     predefined: Any = msgspec.field(name=PREDEFINED_DATA, default=None)
@@ -37,27 +38,40 @@ _decode_any = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 def read_json_lines(file: EventFile, options: ReadOptions) -> Iterator[Event]:
-    name = file.name
     reader = _JsonReader(file, options)
     is_overridden = options.type or options.type_column or options.time_column or options.fields_by_column
-    # A line shorter than this cannot be nested too deeply, which spares it that check.
-    longest_unchecked = 0 if is_overridden else 2 * limits.DATA_DEPTH
-    for number, line in file.lines(options.encoding):
-        if line is None:
-            yield unreadable(TOO_LARGE, name, number)
-            continue
-        if len(line) < longest_unchecked or (not is_overridden and _is_shallow(line)):
-            try:
-                usual = _decode_usual(line)
-            except (ValueError, ArithmeticError):
-                pass
-            else:
-                if usual.time.tzinfo is UTC:
-                    has_extra = usual.id is not None or usual.predefined or usual.properties
-                    extra = _extra(usual.id, usual.predefined, usual.properties) if has_extra else None
-                    yield Event(usual.type, usual.time, usual.data, name, number, extra)
-                    continue
-        yield from reader.from_line(line, number)
+
+    def events_of(first: int, lines: Sequence[str | None]) -> Iterable[Event]:
+        usual = None if is_overridden else _usual_events(file.name, first, lines)
+        if usual is not None:
+            return usual
+        return (event for number, line in enumerate(lines, first) for event in reader.from_line(line, number))
+
+    return chain.from_iterable(starmap(events_of, file.blocks(options.encoding)))
+
+
+def _usual_events(file: str, first: int, lines: Sequence[Any]) -> list[Event] | None:
+    """None unless all of the lines have the usual form."""
+    # A short line cannot be nested too deeply, which spares it that check.
+    if lines[-1] is None or not (max(map(len, lines)) < 2 * limits.DATA_DEPTH or all(map(_is_shallow, lines))):
+        return None
+    try:
+        decoded = list(map(_decode_usual, lines))
+        return [
+            Event(
+                each.type,
+                each.time if each.time.tzinfo is UTC else each.time.astimezone(UTC),
+                each.data,
+                file,
+                number,
+                _extra(each.id, each.predefined, each.properties)
+                if each.id is not None or each.predefined or each.properties
+                else None,
+            )
+            for number, each in enumerate(decoded, first)
+        ]
+    except (ValueError, ArithmeticError):
+        return None
 
 
 def read_json_document(file: EventFile, options: ReadOptions) -> Iterator[Event]:
@@ -77,8 +91,10 @@ class _JsonReader:
         self._options = options
         self._records = RecordReader(file.name, options, self._all_times)
 
-    def from_line(self, line: str, number: int) -> Iterator[Event]:
-        if not line.strip():
+    def from_line(self, line: str | None, number: int) -> Iterator[Event]:
+        if line is None:
+            yield unreadable(TOO_LARGE, self._file.name, number)
+        if line is None or not line.strip():
             return
         try:
             value = _decode_any(line.lstrip("\ufeff"))

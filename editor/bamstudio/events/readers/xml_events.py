@@ -15,6 +15,7 @@ from bamstudio.events.readers.xml_stream import XmlStream
 from bamstudio.events.shape import CBE_NAMESPACE
 
 _LISTS = ("CommonBaseEvents", "events", "log")
+_MEMBER_ENDINGS = ("CommonBaseEvent", "event", "trace")
 _XES_VALUES = ("string", "date", "int", "float", "boolean", "id")
 _CBE_GROUPS = ("sourceComponentId", "reporterComponentId", "situation")
 
@@ -23,7 +24,7 @@ def read_xml_events(file: EventFile, options: ReadOptions) -> Iterator[Event]:
     stream, records = XmlStream(file, options.encoding), RecordReader(file.name, options)
     has_members = False
     for element, depth in stream:
-        if depth > 2:
+        if depth > 2 or (depth and not str(element.tag).endswith(_MEMBER_ENDINGS)):
             continue
         event = _known_event(element, _path(element, depth), records)
         if event is None and depth == 0 and not (has_members or _is_empty_list(element)):

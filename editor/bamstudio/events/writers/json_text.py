@@ -1,9 +1,9 @@
 """Values and events as JSON, with decimals written in full."""
 
 import json
-from collections.abc import Iterable
-from datetime import date, time, timedelta
+from collections.abc import Callable, Iterable
 from decimal import Decimal
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import IO, Any
 
 from bamstudio.events.event import Event
@@ -20,12 +20,24 @@ def event_record(event: Event) -> dict[str, Any]:
 
 def json_text(value: Any) -> str:
     """Like `json.dumps`, which cannot write a decimal as a number without losing digits."""
-    if isinstance(value, str):
-        return json.dumps(value)
-    if isinstance(value, dict):
-        return f"{{{', '.join([f'{json.dumps(name)}: {json_text(item)}' for name, item in value.items()])}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(json_text, value))}]"
-    if isinstance(value, Decimal | int):
-        return lexical.to_text(value)
-    return json.dumps(lexical.to_output(value) if isinstance(value, date | time | timedelta) else value)
+    return _WRITERS.get(type(value), _as_string)(value)
+
+
+def _object(members: dict[str, Any]) -> str:
+    written = [f"{_quoted(name)}: {_WRITERS.get(type(each), _as_string)(each)}" for name, each in members.items()]
+    return f"{{{', '.join(written)}}}"
+
+
+def _as_string(value: Any) -> str:
+    return _quoted(lexical.to_output(value))
+
+
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    str: _quoted,
+    int: str,
+    bool: json.dumps,
+    type(None): json.dumps,
+    Decimal: lexical.to_text,
+    dict: _object,
+    list: lambda items: f"[{', '.join(map(json_text, items))}]",
+}

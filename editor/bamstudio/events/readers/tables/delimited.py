@@ -45,7 +45,7 @@ def _quoted_cells(
     taken: list[tuple[int, str | None]] = []
 
     def record() -> Iterator[str]:
-        yield first
+        yield first + "\n"
         size = len(first)
         while len(taken) < _MOST_LINES_IN_A_ROW and size < limits.EVENT_BYTES:
             if (numbered := again.popleft() if again else next(lines, None)) is None:
@@ -54,7 +54,7 @@ def _quoted_cells(
             if numbered[1] is None:
                 return
             size += len(numbered[1])
-            yield numbered[1]
+            yield numbered[1] + "\n"
 
     try:
         return next(csv.reader(record(), delimiter=separator, skipinitialspace=True, strict=True))

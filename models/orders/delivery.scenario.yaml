@@ -1,0 +1,36 @@
+version: 1
+model: Orders.mm
+start: 2026-03-02T08:00:00Z
+tests:
+  - name: an order ends with its last parcel
+    steps:
+      - {send: Order_Placed, data: {order: A-1, items: 3, value: 59.90}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 2}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 2, items: 1}}
+      - advance: PT20H
+      - {send: Parcel_Delivered, data: {order: A-1, parcel: 1}}
+      - {expect: Order, key: A-1, state: active, values: {items_to_come: 1, parcels: 2, outcome: open}}
+      - advance: PT10H
+      - {send: Parcel_Delivered, data: {order: A-1, parcel: 2}}
+      - advance: P7D
+      - {expect: Order, key: A-1, state: ended, values: {outcome: delivered, age: P1DT6H}}
+      - expect_events: []
+
+  - name: late orders and parcels are reported once each
+    steps:
+      - {send: Order_Placed, data: {order: A-1, items: 1, value: 20}}
+      - advance: PT30H
+      - expect_events:
+          - {type: Order_Forgotten, time: 2026-03-03T08:00:00Z, data: {order: A-1, value: 20}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, carrier: rail, items: 1}}
+      - advance: P5D
+      - expect_events:
+          - {type: Parcel_Overdue, data: {order: A-1, parcel: 1, carrier: rail}}
+
+  - name: cancelling an order ends its parcels
+    steps:
+      - {send: Order_Placed, data: {order: A-1, items: 1}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 1}}
+      - {send: Order_Cancelled, data: {order: A-1}}
+      - {expect: Order, key: A-1, state: ended, values: {outcome: cancelled}}
+      - {expect: Parcel, key: [A-1, 1], state: ended}
