@@ -63,11 +63,16 @@ class Monitor:
         return document
 
 
-def load(model: str | PathLike[str], *, reorder_delay: timedelta | None = None) -> Monitor:
+def load(
+    model: str | PathLike[str],
+    *,
+    reorder_delay: timedelta | None = None,
+    parameters: Mapping[str, object] | None = None,
+) -> Monitor:
     """Start a model, or the one in a folder. Raises `InputError` when it cannot be read or has errors."""
     if reorder_delay is not None and reorder_delay < timedelta(0):
         raise InputError("The reorder delay cannot be negative.")
-    return Monitor(Engine(require_valid(load_project(Path(model))), Settings(reorder_delay)))
+    return Monitor(Engine(require_valid(load_project(Path(model), parameters)), Settings(reorder_delay)))
 
 
 def validate(model: str | PathLike[str]) -> list[Problem]:

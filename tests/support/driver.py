@@ -1,9 +1,11 @@
 """Works the real window with keys and clicks, as a user does."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QTreeWidgetItemIterator
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QTreeWidgetItemIterator
+
+from bamstudio.document.text import Span
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -88,8 +90,16 @@ class Driver:
 
     def enter(self, label, position=0):
         """Put the cursor at the end of a field."""
-        self.click(self.editor(label, position).control)
+        control = self.editor(label, position).control
+        self.mode.form.ensureWidgetVisible(control)
+        self.click(control)
         self.press("Ctrl+End", "End")
+
+    def set(self, label, text, position=0):
+        self.fill(self.editor(label, position).control, text)
+
+    def select(self, label, wording, position=0):
+        self.pick(self.editor(label, position).control, wording)
 
     def fill(self, control, text):
         self.click(control)
@@ -97,10 +107,71 @@ class Driver:
         self.type(text)
 
     def pick(self, picker, wording):
+        self.click(picker)
         position = picker.findText(wording)
         assert position >= 0, [picker.itemText(at) for at in range(picker.count())]
-        self.click(picker)
         self.press("Home", *["Down"] * position, "Return")
+
+    def menu(self, title, name):
+        bar, menu = self.window.menuBar(), self.window.commands.menus[title]
+        QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
+        self.choose(menu, name)
+
+    def choose(self, menu, name):
+        action = next(each for each in menu.actions() if each.text().replace("&", "").rstrip("…") == name)
+        assert menu.isVisible()
+        assert action.isEnabled()
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        QApplication.processEvents()
+
+    def add_row(self, group, name):
+        button = next(
+            each for each in self.form.findChildren(QAbstractButton) if each.accessibleName() == f"Add to {group}"
+        )
+        QTimer.singleShot(0, lambda: self.choose(button.menu(), name))
+        self.click(button)
+
+    def complete(self, typed, suggestion):
+        """Type the start of a name in an expression, and take a suggestion."""
+        self.settle()
+        self.type(typed)
+        self.press("Ctrl+Space")
+        editor = next(each for each in self.form.editors.values() if each.hasFocus())
+        self.press(*["Down"] * editor.assist.texts.index(suggestion), "Return")
+
+    def with_dialog(self, opening, answering):
+        """`answering` gets the dialog that `opening` waits for."""
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            try:
+                dialog.activateWindow()
+                self.wait(dialog.isActiveWindow)
+                answering(dialog)
+            finally:
+                if dialog.isVisible():
+                    dialog.reject()
+
+        timer = QTimer(interval=20)
+        timer.timeout.connect(lambda: QApplication.activeModalWidget() and (timer.stop(), answer()))
+        timer.start()
+        opening()
+        assert not timer.isActive(), "no dialog opened"
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+
+    def with_file(self, opening, path):
+        def name_it(dialog):
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            self.press("Return")
+
+        self.with_dialog(opening, name_it)
+
+    def place_cursor(self, after):
+        """In the XML tab, just after the first such text."""
+        self.press("Alt+2")
+        offset = self.mode.source.text.index(after) + len(after)
+        self.mode.source.go_to(Span(offset, offset))
 
     def send(self, type, **data):
         form = self.window.simulate_mode.send

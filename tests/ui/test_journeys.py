@@ -37,7 +37,7 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
 
 def test_two_clicks_from_the_welcome_page_a_chart_moves_and_an_alert_fires(user):
     user.click(user.window.welcome.examples[0])
-    user.click(user.window.run_button)
+    user.click(user.window.top_bar.run_button)
     chart = user.window.simulate_mode.chart
     user.wait(lambda: "Low_Cash" in chart.latest.text())
     drawn_up_to = chart.curves[0].getData()[0][-1]
@@ -48,7 +48,7 @@ def test_two_clicks_from_the_welcome_page_a_chart_moves_and_an_alert_fires(user)
 
 def test_a_file_that_is_not_well_formed_opens_in_the_xml_tab(user, shared):
     user.open(shared / "cases/drafts/not-well-formed.mm")
-    assert user.mode.tabs.currentWidget() is user.mode.source
+    assert user.mode.tabs.currentWidget() is user.mode.text_page
     assert user.problems == ["CWMMV5000E"]
     user.click_row(user.mode.problems, 0)
     assert user.mode.source.textCursor().selectedText() == "=h"

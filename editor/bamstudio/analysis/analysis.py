@@ -1,11 +1,13 @@
 """Resolves every reference of a model and checks every expression."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 
 from bamstudio.analysis.event_shapes import ShapeError, shape_of
 from bamstudio.analysis.findings import AlreadyReportedError, Finding, Obstacle
 from bamstudio.analysis.names import DeadEndError, follow
+from bamstudio.analysis.parameters import parameter_values
 from bamstudio.analysis.reads import FieldRead
 from bamstudio.analysis.scope import ModelScope
 from bamstudio.document.text import Span
@@ -28,7 +30,7 @@ _OBSTACLES = {ExpressionSyntaxError: Obstacle.EXPRESSION_SYNTAX, UnknownNameErro
 class Analysis:
     """What could not be worked out is absent from `shapes`, `targets` and `terms`, and has a finding instead."""
 
-    def __init__(self, model: Model, catalog: Catalog) -> None:
+    def __init__(self, model: Model, catalog: Catalog, overrides: Mapping[str, object] | None = None) -> None:
         self.model = model
         self.catalog = catalog
         self.shapes: dict[Element, EventShape] = {}
@@ -37,6 +39,7 @@ class Analysis:
         self.terms: dict[tuple[Element, Field], Term] = {}
         """An inbound event also has the sequence and creation time paths that it inherits."""
         self.findings: dict[Obstacle, list[Finding]] = defaultdict(list)
+        self.parameters, self.findings[Obstacle.PARAMETER] = parameter_values(model, overrides or {})
         for event in model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
             try:
                 self.shapes[event] = shape_of(event, catalog)
@@ -90,13 +93,13 @@ class Analysis:
             self._check(element, field, holder)
 
     def _check(self, element: Element, field: Field, holder: Element) -> None:
-        checker = Checker(self._scope(element, field, holder))
+        checker = Checker(self.scope(element, field, holder))
         text = holder.get(field)
         try:
             if field in _CONDITIONS:
                 term = checker.condition(text)
             else:
-                term = checker.value(text, self._expected_type(element, field))
+                term = checker.value(text, self.expected_type(element, field))
             if checker.malformed_constants:
                 raise checker.malformed_constants[0]
             if field is fields.ASSIGNED_FIELD and not isinstance(term, FieldRead):
@@ -115,15 +118,19 @@ class Analysis:
         message = f"For {element.id}: {error.message}" if is_inherited else error.message
         findings.append(Finding(message, holder, field, Span(error.start, error.end)))
 
-    def _scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
+    def scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
         owner = element.owner
         if owner.kind is kinds.INBOUND:
-            return ModelScope(holder, self.shapes, owner, reads_only_own_event=field is not fields.CORRELATION)
+            return ModelScope(
+                holder, self.shapes, self.parameters, owner, reads_only_own_event=field is not fields.CORRELATION
+            )
         if field in (fields.FILTER, fields.ASSIGNED_FIELD):
-            return ModelScope(holder, self.shapes, owner, reads_only_own_event=field is fields.ASSIGNED_FIELD)
-        return ModelScope(holder, self.shapes)
+            return ModelScope(
+                holder, self.shapes, self.parameters, owner, reads_only_own_event=field is fields.ASSIGNED_FIELD
+            )
+        return ModelScope(holder, self.shapes, self.parameters)
 
-    def _expected_type(self, element: Element, field: Field) -> Type | None:
+    def expected_type(self, element: Element, field: Field) -> Type | None:
         if field is fields.ASSIGNED_VALUE:
             assigned = self.term(element, fields.ASSIGNED_FIELD)
             return assigned.type if assigned else None

@@ -57,7 +57,7 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
     namespace, name = element.qualified_name(fields.PART_TYPE)
     schema_type = None if namespace is None else catalog.schemas.find(namespace, name)
     if schema_type is None:
-        advice = suggestion(name, set(catalog.schemas.type_names()) - {name})
+        advice = suggestion(name, {each for _, each in catalog.schemas.names()} - {name})
         message = f"No imported schema has the type {quoted(element.get(fields.PART_TYPE))}."
         finding = Finding(message + (advice or " Check its prefix and the imports."), element, fields.PART_TYPE)
         raise ShapeError(Obstacle.EVENT_TYPE, finding)

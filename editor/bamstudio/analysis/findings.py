@@ -34,6 +34,7 @@ class Obstacle(Enum):
 
     EVENT_TYPE = auto()
     EVENT_PART = auto()
+    PARAMETER = auto()
     REFERENCE = auto()
     EXPRESSION_SYNTAX = auto()
     EXPRESSION_NAME = auto()

@@ -30,11 +30,17 @@ def trail(context: Element, names: Sequence[str], is_absolute: bool) -> Iterator
             current = context.root
             if name != current.id:
                 raise DeadEndError(f"An absolute path starts with the model's id, {quoted(current.id)}.", 0)
+        elif position == 0 and name not in context.by_id and name in parameters_of(context):
+            current = context.root.by_id[name]
         elif current.kind in _CONTAINERS:
             current = _step(current, name, position)
         else:
             return
         yield current
+
+
+def parameters_of(element: Element) -> dict[str, Element]:
+    return {name: each for name, each in element.root.by_id.items() if each.kind is kinds.PARAMETER}
 
 
 def _step(current: Element, name: str, position: int) -> Element:
@@ -54,7 +60,7 @@ def _advice(context: Element, name: str) -> str:
         return f" Did you mean {quoted(f'../{name}')}?"
     if child := next((each for each in context.of_kind(kinds.CONTEXT) if name in each.by_id), None):
         return f" Did you mean {quoted(f'{child.id}/{name}')}?"
-    return suggestion(name, context.by_id)
+    return suggestion(name, [*context.by_id, *parameters_of(context)])
 
 
 def legal_targets(element: Element, field: Field) -> dict[str, Element]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bamstudio.events.fields import CREATION_TIME, Field
-from bamstudio.expressions.terms import Read, Term
+from bamstudio.expressions.terms import Constant, Read, Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
@@ -28,6 +28,11 @@ class FieldRead(Read):
     @property
     def is_in_utc(self) -> bool:
         return self.field == CREATION_TIME
+
+
+@dataclass(frozen=True, slots=True)
+class ParameterRead(Constant):
+    element: Element
 
 
 def values_read(term: Term | None) -> list[Element]:

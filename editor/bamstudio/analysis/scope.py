@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.names import DeadEndError, follow
-from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.errors import UnknownNameError
 from bamstudio.expressions.syntax import Path, Step
 from bamstudio.expressions.terms import Term
+from bamstudio.expressions.types import Value
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 
@@ -18,6 +19,7 @@ from bamstudio.model.elements import Element
 class ModelScope:
     element: Element
     shapes: Mapping[Element, EventShape]
+    parameters: Mapping[Element, Value]
     own_event: Element | None = None
     """The event that the expression belongs to. It is what `*` stands for, and the only readable outbound event."""
     reads_only_own_event: bool = False
@@ -31,6 +33,10 @@ class ModelScope:
         last, rest = path.steps[used - 1], path.steps[used:]
         if misplaced := next((step for step in path.steps[:used] if step.position or step.is_attribute), None):
             raise _error(misplaced, "Positions and attributes belong inside an event only.")
+        if target.kind is kinds.PARAMETER and not rest:
+            if target.value_type is None or target not in self.parameters:
+                raise AlreadyReportedError
+            return ParameterRead(target.value_type, self.parameters[target], target)
         if self.reads_only_own_event and self.own_event and target is not self.own_event:
             raise _error(
                 path, f"Only the event {self.own_event.id} can be read here, and {target.id} is not part of it."

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 
 from bamstudio.analysis.causes import Causes
-from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
 from bamstudio.errors import counted
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.terms import Application, Constant, Junction, Term
-from bamstudio.model import fields, kinds
+from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 from bamstudio.model.schedules import Once, Period, schedule_of
@@ -101,6 +101,13 @@ def _context(context: Element, _causes: Causes) -> str | None:
     return keys and f"has one instance for each {keys}, which keeps {values}"
 
 
+def _definition(element: Element, causes: Causes) -> str | None:
+    parent = causes.analysis.catalog.find(element.get(definition_kinds.PARENT))
+    if parent is None or not parent.fields:
+        return None
+    return f"has the fields of {parent.name} ({', '.join(parent.fields)}), and those below"
+
+
 def _when(effects: Iterable[Element], causes: Causes) -> str:
     verbs = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires"}
     its_causes = dict.fromkeys(cause for effect in effects for cause in causes.causes[effect])
@@ -118,7 +125,7 @@ def _condition(element: Element, field: Field, causes: Causes) -> str:
 def _in_words(term: Term) -> str | None:
     """None for what is clearer as it is written."""
     match term:
-        case ValueRead():
+        case ValueRead() | ParameterRead():
             return term.element.name
         case FieldRead():
             return term.field.label
@@ -147,4 +154,5 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.COUNTER: _controlled,
     kinds.STOPWATCH: _controlled,
     kinds.CONTEXT: _context,
+    definition_kinds.DEFINITION: _definition,
 }

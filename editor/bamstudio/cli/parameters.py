@@ -69,6 +69,13 @@ def _time_format(text: str) -> str:
     return text
 
 
+def _setting(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise InputError(f"{quoted(text)} is not of the form NAME=VALUE")
+    return name.strip(), value
+
+
 def _mapping(text: str) -> tuple[str, str]:
     column, _, field = text.rpartition("=")
     if not column.strip() or not field.strip():
@@ -95,3 +102,5 @@ ZONE = _Parsed("zone", _zone)
 ENCODING = _Parsed("name", _encoding)
 TIME_FORMAT = _Parsed("pattern", _time_format)
 MAPPING = _Parsed("column=field", _mapping)
+SETTING = _Parsed("name=value", _setting)
+set_option = click.option("--set", "overrides", type=SETTING, multiple=True, help="Give a parameter another value.")

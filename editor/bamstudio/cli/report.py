@@ -48,8 +48,7 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
         yield ""
         return
     shown, clock = instances[:_MOST_ROWS], engine.clock
-    members = [*context.key_columns, *(member for member in context.members if member not in context.key_columns)]
-    columns = [[member.name, *(readable(each.read(member, clock)) for each in shown)] for member in members]
+    columns = [[member.name, *(readable(each.read(member, clock)) for each in shown)] for member in context.shown]
     key_count = len(context.key_columns)
     columns.insert(key_count, ["state", *(each.state for each in shown)])
     clipped = [[shortened(cell, _WIDEST_CELL) for cell in column] for column in columns]

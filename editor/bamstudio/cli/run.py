@@ -47,6 +47,7 @@ _MOST_FAILURES_ECHOED = 10
 @click.option("--decimal", "decimal_mark", type=click.Choice([".", ","]), help="The decimal mark in tables.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the events.")
 @click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
+@parameters.set_option
 @click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)
 @click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
 @click.option("--retries", type=click.IntRange(0, 1000), default=Settings.retries, help="For the policy 'retry'.")
@@ -61,6 +62,7 @@ def command(
     events: tuple[str, ...],
     output_format: str,
     mappings: tuple[tuple[str, str], ...],
+    overrides: tuple[tuple[str, str], ...],
     order: str,
     reorder_delay: timedelta | None,
     retries: int,
@@ -75,7 +77,7 @@ def command(
 
     EVENTS are JSON Lines, JSON, CSV, TSV, xlsx, XES or XML files, gzipped or not; - is standard input.
     """
-    project = require_valid(load_project(model))
+    project = require_valid(load_project(model, dict(overrides)))
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
     _check_names(reading, project)
     for output in filter(None, (alerts, instances)):

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from lxml import etree
 
+from bamstudio.cli import parameters
 from bamstudio.document.files import replacing
 from bamstudio.document.value import xml_safe
 from bamstudio.errors import InputError
@@ -16,7 +17,8 @@ from bamstudio.simulation.scenario_runner import Result, run_scenario
 @click.command("test")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the results as JUnit XML.")
-def command(paths: tuple[Path, ...], junit: Path | None) -> None:
+@parameters.set_option
+def command(paths: tuple[Path, ...], junit: Path | None, overrides: tuple[tuple[str, str], ...]) -> None:
     """Run scenario files, or all those under a folder."""
     files = [file for path in paths for file in scenario_files(path)]
     if not files:
@@ -25,7 +27,7 @@ def command(paths: tuple[Path, ...], junit: Path | None) -> None:
     has_unusable_file = False
     for file in files:
         try:
-            own = run_scenario(file)
+            own = run_scenario(file, dict(overrides))
         except InputError as error:
             own, has_unusable_file = [Result(file, "(the file cannot be run)", error)], True
             click.echo(error, err=True)

@@ -38,6 +38,13 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), "utf-8-sig", path)
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make this folder: {error.strerror}.", path) from error
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole on disk."""

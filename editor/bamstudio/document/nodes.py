@@ -1,7 +1,7 @@
 """XML elements that know where they stand in the text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,8 @@ _ATTRIBUTE = re.compile(r"""([^\s=]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL | re.ASC
 class Node:
     source: str = field(repr=False)
     tag: str
+    """With the usual prefix of its namespace, whichever the file uses."""
+    written_tag: str
     parent: "Node | None" = field(repr=False)
     start: int
     attributes_end: int
@@ -37,7 +39,7 @@ class Node:
 
     @property
     def namespace(self) -> str:
-        return self.namespaces.get(self.tag.rpartition(":")[0], "")
+        return self.namespaces.get(self.written_tag.rpartition(":")[0], "")
 
     @property
     def root(self) -> "Node":
@@ -45,7 +47,7 @@ class Node:
 
     @property
     def name_span(self) -> Span:
-        return Span(self.start + 1, self.start + 1 + len(self.tag))
+        return Span(self.start + 1, self.start + 1 + len(self.written_tag))
 
     @property
     def is_self_closing(self) -> bool:
@@ -61,7 +63,12 @@ class Node:
 
     def find(self, *tags: str) -> "Node | None":
         """The first node at the end of a path of tags."""
-        return next(self.find_all(*tags), None)
+        if not tags:
+            return self
+        for child in self.children:
+            if child.tag == tags[0] and (found := child.find(*tags[1:])):
+                return found
+        return None
 
     def find_all(self, *tags: str) -> "Iterator[Node]":
         if not tags:
@@ -72,14 +79,14 @@ class Node:
                 yield from child.find_all(*tags[1:])
 
 
-def scan(text: str, path: Path) -> Node:
+def scan(text: str, path: Path, usual_prefixes: Mapping[str, str] | None = None) -> Node:
     """The root of the text's tree. lxml first vouches for the text, so the scan need not check anything."""
     parse_xml(text, path)
     roots: list[Node] = []
     current: Node | None = None
     for tag in _TAG.finditer(text):
         if tag["name"]:
-            node = _node(text, tag, current)
+            node = _node(text, tag, current, usual_prefixes or {})
             (current.children if current else roots).append(node)
             if not tag["empty"]:
                 current = node
@@ -89,7 +96,7 @@ def scan(text: str, path: Path) -> Node:
     return roots[0]
 
 
-def _node(text: str, tag: re.Match[str], parent: Node | None) -> Node:
+def _node(text: str, tag: re.Match[str], parent: Node | None, usual_prefixes: Mapping[str, str]) -> Node:
     attributes = {
         found[1]: Value(found[3], found.start(3), found[2])
         for found in _ATTRIBUTE.finditer(text, *tag.span("attributes"))
@@ -99,8 +106,20 @@ def _node(text: str, tag: re.Match[str], parent: Node | None) -> Node:
         namespaces = namespaces | {
             name.partition(":")[2]: value.text for name, value in attributes.items() if is_namespace_declaration(name)
         }
-    end = tag.end()
-    return Node(text, tag["name"], parent, tag.start(), tag.end("attributes"), end, end, end, attributes, namespaces)
+    name, end = tag["name"], tag.end()
+    if ":" in name:
+        name = _usual(name, namespaces, usual_prefixes)
+    if ":" in "".join(attributes):
+        attributes = {_usual(each, namespaces, usual_prefixes): value for each, value in attributes.items()}
+    return Node(
+        text, name, tag["name"], parent, tag.start(), tag.end("attributes"), end, end, end, attributes, namespaces
+    )
+
+
+def _usual(name: str, namespaces: Mapping[str, str], usual_prefixes: Mapping[str, str]) -> str:
+    prefix, _, local_name = name.rpartition(":")
+    usual = usual_prefixes.get(namespaces.get(prefix, "")) if prefix else None
+    return name if usual is None else f"{usual}:{local_name}".lstrip(":")
 
 
 def is_namespace_declaration(attribute: str) -> bool:

@@ -1,5 +1,6 @@
 """Changes to XML as the smallest text replacements, in the layout that the file already has."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from bamstudio.document.text import Replacement, newline_of
 from bamstudio.document.value import escape
 
 _XML_SPACE = " \t\r\n"
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 @dataclass
@@ -22,6 +24,9 @@ class NewNode:
         for tag in reversed(wrappers):
             node = NewNode(tag, children=[node])
         return node
+
+    def prefixed(self, prefix: str) -> "NewNode":
+        return NewNode(prefix + self.tag, self.attributes, [each.prefixed(prefix) for each in self.children], self.text)
 
     def lines(self, indent: str) -> list[str]:
         opening = self.tag + "".join(_attribute(name, value) for name, value in self.attributes.items())
@@ -39,31 +44,45 @@ def set_attribute(node: Node, name: str, value: str) -> Replacement:
 
 def remove_attribute(node: Node, name: str) -> Replacement:
     start, end = node.attributes[name].span
-    name_start = node.source.rindex(name, node.start, start)
-    return Replacement(_before_space(node.source, name_start), end + 1, "")
+    before_value = node.source[node.start : start].rpartition("=")[0].rstrip(_XML_SPACE)
+    return Replacement(node.start + len(before_value.rsplit(maxsplit=1)[0]), end + 1, "")
 
 
 def set_content(node: Node, text: str) -> Replacement:
     if node.is_self_closing:
-        return Replacement(node.attributes_end, node.end, f">{escape(text, '')}</{node.tag}>")
+        return Replacement(node.attributes_end, node.end, f">{escape(text, '')}</{node.written_tag}>")
     return node.content.rewritten(text)
 
 
-def insert_child(parent: Node, child: NewNode, after: Node | None) -> Replacement:
-    """Put a child after one of its siblings, or first."""
+def insert_child(parent: Node, child: NewNode | str, after: Node | None) -> Replacement:
+    """Put a child, or the XML of one, after one of its siblings or first."""
     newline, step = newline_of(parent.source), _indent_step(parent)
     indent = _indent_of(after) if after else _indent_of(parent) + step
-    text = "".join(newline + indent + line for line in child.lines(step))
+    lines = _LINE_BREAK.split(child) if isinstance(child, str) else child.lines(step)
+    text = "".join(newline + (indent + line if line else "") for line in lines)
+    if after and len(_LINE_BREAK.findall(after.source, _before_space(after.source, after.start), after.start)) > 1:
+        text = newline + text
     if after:
         return Replacement(after.end, after.end, text)
     closing_line = newline + _indent_of(parent)
     if parent.is_self_closing:
-        return Replacement(parent.attributes_end, parent.end, f">{text}{closing_line}</{parent.tag}>")
+        return Replacement(parent.attributes_end, parent.end, f">{text}{closing_line}</{parent.written_tag}>")
     return Replacement(parent.content_start, parent.content_start, text if parent.content.raw else text + closing_line)
 
 
 def remove_node(node: Node) -> Replacement:
     return Replacement(_before_space(node.source, node.start), node.end, "")
+
+
+def move_node(node: Node, beside: Node, is_after: bool) -> list[Replacement]:
+    removal = remove_node(node)
+    target = beside.end if is_after else _before_space(beside.source, beside.start)
+    return [removal, Replacement(target, target, node.source[removal.start : removal.end])]
+
+
+def unindented(node: Node, text: str) -> str:
+    """`text` is the node's XML, perhaps changed."""
+    return "\n".join(line.removeprefix(_indent_of(node)) for line in _LINE_BREAK.split(text))
 
 
 def _attribute(name: str, value: str) -> str:

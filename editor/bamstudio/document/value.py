@@ -41,6 +41,10 @@ class Value:
         last = len(offsets) - 1
         return Span(offsets[min(part.start, last)], offsets[min(part.end, last)])
 
+    def offset_of_unwrapped(self, position: int) -> int:
+        offsets = self._decode(_AS_UNWRAPPED)[1]
+        return offsets[min(position, len(offsets) - 1)]
+
     def unwrapped_span(self, in_file: Span) -> Span:
         offsets = self._decode(_AS_UNWRAPPED)[1]
         return Span(bisect_left(offsets, in_file.start), bisect_left(offsets, in_file.end))

@@ -30,5 +30,11 @@ class Edit:
     leads_to: Place | None = None
 
     def add(self, file: Path, replacements: Iterable[Replacement]) -> "Edit":
-        self.changes.setdefault(file, []).extend(replacements)
+        """What the edit already has is not added twice."""
+        if merged := list(dict.fromkeys([*self.changes.get(file, []), *replacements])):
+            self.changes[file] = merged
         return self
+
+    def merge(self, other: "Edit") -> None:
+        for file, replacements in other.changes.items():
+            self.add(file, replacements)

@@ -1,18 +1,23 @@
 """All that is known about one state of a model and the files around it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from bamstudio.analysis.findings import Finding
 from bamstudio.document.encoding import read_xml
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
+from bamstudio.model.definition_kinds import definitions_outline
 from bamstudio.model.elements import Element, Outline
 from bamstudio.model.monitor import Model
-from bamstudio.project.folders import definition_files
+from bamstudio.project.folders import definition_files, models_in, scenarios_beside
 from bamstudio.project.loading import Project
+from bamstudio.project.scenarios import is_of_another_model
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
 from bamstudio.validation.validator import validate
 
@@ -22,28 +27,49 @@ class Study:
 
     def __init__(self, path: Path, open_texts: Mapping[Path, str], earlier: "Study | None" = None) -> None:
         self.path = path
-        self.texts = {path: open_texts[path]}
+        self.texts: dict[Path, str] = {}
         """Of each file that was read."""
         self.outlines: dict[Path, Outline] = {}
         """For a file that is broken, its last good state, if it had one."""
         self.broken: dict[Path, InputError] = {}
+        self.definition_files: list[Path] = []
         self.project: Project | None = None
-        self._open_texts = open_texts
-        self._catalog_texts: dict[Path, str | None] = {}
-        model = earlier.project.model if earlier and earlier.project else None
-        try:
-            model = model if model and model.text == self.texts[path] else Model(self.texts[path], path)
-        except InputError as error:
-            self.broken[path] = error
+        self.open_texts = open_texts
+        self._outline(path, Model, earlier)
         self.problems = [Problem.from_error(UNREADABLE_MODEL, error) for error in self.broken.values()]
-        if model:
-            self.outlines[path] = model
+        if isinstance(model := self.outlines.get(path), Model):
             self.project = Project(model, self._catalog(model, earlier))
-            self.problems = self.problems or validate(self.project)
+            self.problems = self.problems or list(map(self._with_element, validate(self.project)))
+        self.scenario_files = [
+            file
+            for file in scenarios_beside(path)
+            if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
+        ]
 
     @property
     def can_run(self) -> bool:
         return self.project is not None and not errors_among(self.problems)
+
+    @property
+    def sources(self) -> dict[Path, str]:
+        """The texts on which a run depends."""
+        return {file: self.texts[file] for file in (self.path, *self.definition_files) if file in self.texts}
+
+    @cached_property
+    def neighbours(self) -> "list[Study]":
+        """Of the other models in the folder, which share its event definitions."""
+        studies = []
+        for other in models_in(self.path.parent):
+            with suppress(InputError):
+                studies += [] if other == self.path else [Study(other, {**self.open_texts, **self.texts})]
+        return studies
+
+    def text_of(self, file: Path) -> str:
+        return (
+            self.texts[file]
+            if file in self.texts
+            else next(each.texts[file] for each in self.neighbours if file in each.texts)
+        )
 
     def element(self, place: Place) -> Element | None:
         outline = self.outlines.get(place.file)
@@ -70,19 +96,42 @@ class Study:
                 by_owner[problem.finding.element.owner].append(problem)
         return by_owner
 
+    def _outline(self, file: Path, parse: Callable[[str, Path], Outline], earlier: "Study | None") -> None:
+        text, outline = self._text(file), earlier.outlines.get(file) if earlier else None
+        try:
+            outline = outline if outline and outline.text == text else parse(text, file)
+        except InputError as error:
+            self.broken[file] = error
+        if outline:
+            self.outlines[file] = outline
+
     def _catalog(self, model: Model, earlier: "Study | None") -> Catalog:
         """Schemas are slow to load, so the earlier catalog serves for as long as its files are the same."""
-        self._catalog_texts = {file: self._text_if_readable(file) for file in definition_files(model)}
-        if earlier and earlier.project and earlier._catalog_texts == self._catalog_texts:
-            return earlier.project.catalog
-        return Catalog(self._catalog_texts, lambda file: self._catalog_texts[file] or self._text(file))
+        files = self.definition_files = definition_files(model)
+        for file in files:
+            if self._is_readable(file) and file.suffix.lower() == ".cbe":
+                self._outline(file, definitions_outline, earlier)
+        is_same = (
+            earlier
+            and earlier.definition_files == files
+            and all(earlier.texts.get(each) == self.texts.get(each) for each in files)
+        )
+        return earlier.project.catalog if earlier and earlier.project and is_same else Catalog(files, self._text)
+
+    def _with_element(self, problem: Problem) -> Problem:
+        """The catalog knows only the line of a mistake in a definition."""
+        outline = self.outlines.get(problem.file)
+        if problem.finding or outline is None or problem.file in self.broken:
+            return problem
+        above = [each for each in outline.elements if outline.lines.position(each.node.start)[0] <= problem.line]
+        return replace(problem, finding=Finding(problem.message, above[-1] if above else outline.root))
 
     def _text(self, file: Path) -> str:
-        text = self.texts[file] = self._open_texts[file] if file in self._open_texts else read_xml(file)
-        return text
+        if file not in self.texts:
+            self.texts[file] = self.open_texts[file] if file in self.open_texts else read_xml(file)
+        return self.texts[file]
 
-    def _text_if_readable(self, file: Path) -> str | None:
-        try:
-            return self._text(file)
-        except InputError:
-            return None  # The catalog meets the same error, and reports it.
+    def _is_readable(self, file: Path) -> bool:
+        with suppress(InputError):  # For a definition, the catalog meets the same error and reports it.
+            self._text(file)
+        return file in self.texts

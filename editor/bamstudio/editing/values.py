@@ -5,9 +5,10 @@ from bamstudio.document.rewriting import NewNode, remove_attribute, remove_node,
 from bamstudio.document.text import Replacement
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.placing import insertion, outermost_emptied
+from bamstudio.errors import InputError
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field, FieldKind
+from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Field, FieldKind
 from bamstudio.model.monitor import has_old_spelling
 
 
@@ -16,6 +17,8 @@ def set_field(element: Element, field: Field, text: str) -> Edit:
     edit = Edit(f"Change {field.label.lower()}")
     if field.kind is FieldKind.VALUE_TYPE and text:
         text = schema_type_name(element, text, edit)
+    if text:
+        declare_own_prefix(element, field.attribute or "", edit)
     return edit.add(element.file, field_replacements(element, field, text))
 
 
@@ -46,10 +49,18 @@ def prefix_for(element: Element, namespaces: tuple[str, ...], usual: str, edit: 
         return prefix
     while usual in declared:
         usual += "_"
-    declaration = set_attribute(element.root.node, f"xmlns:{usual}", namespaces[0])
-    if declaration not in edit.changes.get(element.file, []):
-        edit.add(element.file, [declaration])
+    edit.add(element.file, [set_attribute(element.root.node, f"xmlns:{usual}", namespaces[0])])
     return usual
+
+
+def declare_own_prefix(element: Element, name: str, edit: Edit) -> None:
+    """Before a tag or an attribute of our own is written."""
+    declared = element.node.namespaces.get(OWN_PREFIX)
+    if not name.startswith(f"{OWN_PREFIX}:") or declared == OWN_NAMESPACE:
+        return
+    if declared:
+        raise InputError(f"This needs the prefix {OWN_PREFIX} for {OWN_NAMESPACE}, but the file has it for {declared}.")
+    edit.add(element.file, [set_attribute(element.root.node, f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
 
 
 def attribute_to_write(field: Field, anywhere: Node) -> str:

@@ -24,17 +24,32 @@ class Catalog:
         self.errors: list[InputError] = []
         self._declared: dict[str, EventDefinition] = {}
         self._schemas: Schemas | None = None
+        unreadable = []
         for path in files:
             try:
                 self._add(path, read(path))
             except InputError as error:
-                self.errors.append(error)
+                unreadable.append(error)
+        self.has_unreadable_file = bool(unreadable)
+        self.errors[:0] = unreadable
         self.definitions = {name: self._inherited(definition) for name, definition in self._declared.items()}
         aliased = {alias: definition for definition in self.definitions.values() for alias in definition.aliases}
         self._by_any_name = _BUILT_IN | aliased | self.definitions
 
     def find(self, name: str | None) -> EventDefinition | None:
         return self._by_any_name.get(name or "")
+
+    def family(self, name: str) -> list[str]:
+        """The type, and all that inherit from it."""
+        return [each for each, definition in self._declared.items() if name in self.ancestry(each)]
+
+    def ancestry(self, name: str) -> list[str]:
+        """The type, its parent, and so on, as far as they are defined."""
+        names: list[str] = []
+        while name in self._declared and name not in names:
+            names.append(name)
+            name = self._declared[name].parent or ""
+        return names
 
     @property
     def schemas(self) -> "Schemas":
@@ -75,17 +90,14 @@ class Catalog:
         return replace(definition, fields=fields, properties=properties)
 
     def _lineage(self, definition: EventDefinition) -> list[EventDefinition]:
-        lineage = {definition.name: definition}
-        name = definition.parent
-        while name in self._declared and name not in lineage:
-            lineage[name] = self._declared[name]
-            name = lineage[name].parent
+        lineage = [self._declared[name] for name in self.ancestry(definition.name)]
+        name = lineage[-1].parent
         if name == definition.name and name not in _BUILT_IN:
             self._report(definition, f"{quoted(name)} inherits from itself.")
         elif name and len(lineage) == 1 and name not in _BUILT_IN:
             advice = suggestion(name, [*self._declared, *_BUILT_IN])
             self._report(definition, f"The parent {quoted(name)} is not defined.{advice}")
-        return list(lineage.values())
+        return lineage
 
     def _report(self, definition: EventDefinition, message: str) -> None:
         self.errors.append(InputError(message, definition.file, definition.line, 1))

@@ -26,8 +26,14 @@ def read_cbe_definitions(text: str, path: Path) -> list[EventDefinition]:
 
 
 def _fields(parent: etree._Element, path: Path) -> dict[str, FieldDefinition]:
-    fields = (_field(element, path) for element in parent.iterchildren("{*}extendedDataElement"))
-    return {field.name: field for field in fields}
+    fields: dict[str, FieldDefinition] = {}
+    for element in parent.iterchildren("{*}extendedDataElement"):
+        field = _field(element, path)
+        if fields.setdefault(field.name, field) != field:
+            raise InputError(
+                f"The field {quoted(field.name)} is already defined differently.", path, element.sourceline, 1
+            )
+    return fields
 
 
 def _field(element: etree._Element, path: Path) -> FieldDefinition:

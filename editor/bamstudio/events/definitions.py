@@ -1,6 +1,6 @@
 """What fields an event type has, whichever kind of file defined it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -58,6 +58,12 @@ class EventDefinition:
     aliases: tuple[str, ...] = ()
     is_stream: bool = False
     """A WSO2 stream: its fields have an order, which tables without a header rely on."""
+
+    def names_under(self, path: Iterable[str]) -> list[str]:
+        level = self.fields
+        for name in path:
+            level = level[name].children if name in level else {}
+        return list(level)
 
     def leaves(self) -> Iterator[tuple[tuple[str, ...], FieldDefinition]]:
         """Each field that holds a value, with its path."""

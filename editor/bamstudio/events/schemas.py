@@ -118,6 +118,7 @@ class Schemas:
     def undescribed(self) -> SchemaType:
         return SchemaType(self)
 
-    def type_names(self) -> list[str]:
+    def names(self) -> list[tuple[str, str]]:
+        """The namespace and local name of each type and element."""
         tags = (tag for maps in self._maps for tag in (*maps.types, *maps.elements) if not tag.startswith(_XSD))
-        return [etree.QName(tag).localname for tag in tags]
+        return [(name.namespace or "", name.localname) for name in map(etree.QName, dict.fromkeys(tags))]

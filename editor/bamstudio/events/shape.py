@@ -1,5 +1,6 @@
 """What paths are valid inside one inbound or outbound event: its definition's fields, the envelope and its parts."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from bamstudio.events.schemas import SchemaType
 
 CBE_NAMESPACE = "http://www.ibm.com/AC/commonbaseevent1_0_1"
+_MOST_PART_PATHS = 500
 
 
 def _typed(type_name: str, names: str) -> dict[str, FieldDefinition]:
@@ -62,6 +64,23 @@ class EventShape:
         """The fields of the definition, all of which are checked when an event arrives."""
         for path, definition in self.definition.leaves() if self.definition else ():
             yield self._data_field(tuple(map(FieldStep, path)), definition)
+
+    def paths(self, in_envelope: bool) -> Iterator[str]:
+        """As an expression spells them after the event's id."""
+        if in_envelope:
+            envelope = EventDefinition("", fields=PREDEFINED_FIELDS)
+            yield from ("/".join((PREDEFINED_DATA, *path)) for path, _ in envelope.leaves())
+            return
+        if self.definition:
+            yield from ("/".join((EXTENDED_DATA, *path)) for path, _ in self.definition.leaves())
+            yield from (f"{PROPERTY_DATA}/{name}" for name in self.definition.properties)
+        # Schemas may be recursive, so the nearest members come first and the rest are cut off.
+        pending = deque((name, part.type) for name, part in self.parts.items())
+        for _ in range(_MOST_PART_PATHS):
+            if pending:
+                path, type_ = pending.popleft()
+                pending += ((f"{path}/{self._spelled(each.step)}", each.type) for each in type_.members())
+                yield path
 
     def field(self, event: Step, steps: Sequence[Step]) -> Field:
         sections = [EXTENDED_DATA, PREDEFINED_DATA, PROPERTY_DATA, *self.parts]

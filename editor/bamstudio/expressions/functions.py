@@ -1,6 +1,6 @@
 """The functions that expressions can call. Adding one takes one `_declare` here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -23,6 +23,20 @@ class Function:
     overloads: tuple[Overload, ...]
     reads_clock: bool = False
     """The clock is then its one argument, which the caller does not write."""
+
+    def signature(self, name: str) -> str:
+        """All overloads in one line, as in `substring(string, decimal, [decimal]) → string`."""
+        taken = [each.parameters[self.reads_clock :] for each in self.overloads]
+        places = []
+        for position in range(max(map(len, taken))):
+            types = _either(each[position].type for each in taken if position < len(each))
+            places.append(types if position < min(map(len, taken)) else f"[{types}]")
+        return f"{name}({', '.join(places)}) → {_either(each.result for each in self.overloads)}"
+
+
+def _either(types: Iterable[Type]) -> str:
+    distinct = list(dict.fromkeys(types))
+    return " | ".join(distinct) if len(distinct) <= 3 else "value"
 
 
 FUNCTIONS: dict[str, Function] = {}

@@ -25,10 +25,11 @@ class Element:
         self.kind = kind
         self.parent = parent
         self.address = address
-        self.id = node.get("id") or ""
+        self.id = self.get(kind.identifier) if kind.identifier else ""
         self.children = [
             Element(child, child_kind, self, file, (*address, (child_kind.tag, position)))
             for child_kind in kind.child_kinds
+            if node.children
             for position, child in enumerate(node.find_all(*child_kind.within, child_kind.tag))
         ]
         self.children.sort(key=document_order)
@@ -38,7 +39,8 @@ class Element:
 
     @property
     def name(self) -> str:
-        return self.get(fields.NAME) or self.id or f"Unnamed {self.kind.label.lower()}"
+        unnamed = f"Unnamed {self.kind.label.lower()}" if self.kind.identifier else self.kind.label
+        return self.get(fields.NAME) or self.id or (unnamed if self.parent else self.file.name)
 
     @property
     def path(self) -> str:
@@ -49,7 +51,7 @@ class Element:
     @property
     def owner(self) -> "Element":
         """The element whose form shows this one: a map's metric, say."""
-        return next(each for each in self.lineage() if each.kind.is_listed)
+        return self if self.kind.is_listed or self.parent is None else self.parent.owner
 
     @property
     def root(self) -> "Element":
@@ -58,7 +60,7 @@ class Element:
     @cached_property
     def context(self) -> "Element | None":
         """The context that the element is in; for a context, itself."""
-        return next((each for each in self.lineage() if each.kind is kinds.CONTEXT), None)
+        return self if self.kind is kinds.CONTEXT else self.parent and self.parent.context
 
     @cached_property
     def by_id(self) -> "dict[str, Element]":
@@ -123,6 +125,10 @@ class Element:
         return is_measurable and not self.flag(fields.IS_KEY)
 
     @property
+    def is_hidden(self) -> bool:
+        return self.flag(fields.IS_HIDDEN) and not self.flag(fields.IS_KEY)
+
+    @cached_property
     def keys(self) -> "list[Element]":
         return [metric for metric in self.of_kind(kinds.METRIC) if metric.flag(fields.IS_KEY)]
 

@@ -11,21 +11,23 @@ def _expression(label: str, help_text: str, *within: str, is_required: bool = Fa
     return Field(label, FieldKind.EXPRESSION, help_text, "expression", within, is_required=is_required, is_rare=is_rare)
 
 
-def _reference(label: str, targets: tuple[str, ...]) -> Field:
-    return Field(label, FieldKind.REFERENCE, "", "ref", is_required=True, targets=targets)
+def _reference(label: str, help_text: str, targets: tuple[str, ...]) -> Field:
+    return Field(label, FieldKind.REFERENCE, help_text, "ref", is_required=True, targets=targets)
 
 
 def _event_path(label: str, help_text: str, attribute: str) -> Field:
     return Field(label, FieldKind.EXPRESSION, help_text, attribute, is_rare=True)
 
 
-NAME = Field("Name", FieldKind.TEXT, "", "displayName")
-ID = Field("Id", FieldKind.IDENTIFIER, "", "id", is_required=True)
-DESCRIPTION = Field("Description", FieldKind.PROSE, "", None, ("description",))
+NAME = Field("Name", FieldKind.TEXT, "What people see, in any words.", "displayName")
+ID = Field("Id", FieldKind.IDENTIFIER, "What expressions call it. They follow a change.", "id", is_required=True)
+DESCRIPTION = Field(
+    "Description", FieldKind.PROSE, "", None, ("description",), hint="Why it is there, for the next reader"
+)
 TIMESTAMP = Field(
     "Timestamp", FieldKind.TEXT, "Tells versions of the model apart.", "timestamp", is_required=True, is_rare=True
 )
-LOCATION = Field("File", FieldKind.TEXT, "", "location", is_required=True)
+LOCATION = Field("File", FieldKind.TEXT, "Relative to the model.", "location", is_required=True)
 
 SEQUENCE_PATH = _event_path(
     "Sequence path",
@@ -43,11 +45,18 @@ TERMINATES = Field(
     "Ends the instance", FieldKind.FLAG, "The instance stops receiving events, and stays visible.", "terminateContext"
 )
 CONDITION = _expression("Condition", "With none, every test is true.", "gatingCondition")
-EVENT_SOURCE = _reference("Event", ("inboundEvent",))
-TRIGGER_SOURCE = _reference("Trigger", ("trigger",))
-VALUE_SOURCE = _reference("Value", ("metric", "counter"))
+EVENT_SOURCE = _reference("Event", "Each time it reaches the instance.", ("inboundEvent",))
+TRIGGER_SOURCE = _reference("Trigger", "Each time it fires.", ("trigger",))
+VALUE_SOURCE = _reference("Value", "Each time it is written, changed or not.", ("metric", "counter"))
 DAYS, HOURS, MINUTES = (Field(unit, FieldKind.WHOLE_NUMBER, "", unit) for unit in ("days", "hours", "minutes"))
-MOMENT = Field("Date and time", FieldKind.TEXT, "", "value", hint="2026-01-05T09:00:00Z", is_required=True)
+MOMENT = Field(
+    "Date and time",
+    FieldKind.TEXT,
+    "Only if the instance exists by then.",
+    "value",
+    hint="2026-01-05T09:00:00Z",
+    is_required=True,
+)
 TIME_OF_DAY = Field(
     "Time of day",
     FieldKind.TEXT,
@@ -72,7 +81,11 @@ PART_PATH = Field(
     is_required=True,
 )
 PART_TYPE = Field(
-    "Schema type", FieldKind.TEXT, "A type or an element of an imported schema.", "type", hint="ord:Order"
+    "Schema type",
+    FieldKind.SCHEMA_TYPE,
+    "A type or an element of an imported schema.",
+    "type",
+    hint="None: any path, read as text",
 )
 CORRELATION = _expression(
     "Correlation", "Finds the instance that the event is about, usually by its key.", "correlationPredicate"
@@ -81,44 +94,54 @@ FILTER = _expression("Filter", "Only events for which this is true go on.", "fil
 NO_MATCH = Field(
     "If no instance matches",
     FieldKind.CHOICE,
-    "",
+    "Create one if this event can come first.",
     "noCorrelationMatches",
     choices=_IGNORE | {"createNewContext": "Create an instance"} | _RAISE | {"retry": "Try again later (deprecated)"},
 )
 ONE_MATCH = Field(
     "If one matches",
     FieldKind.CHOICE,
-    "",
+    "The usual case.",
     "oneCorrelationMatch",
     choices=_IGNORE | {"deliverEvent": "Deliver to it"} | _RAISE,
 )
 MANY_MATCHES = Field(
     "If several match",
     FieldKind.CHOICE,
-    "",
+    "Only if the correlation is not on the key.",
     "multipleCorrelationMatches",
     choices=_IGNORE | {"deliverToAny": "Deliver to the oldest", "deliverToAll": "Deliver to all"} | _RAISE,
 )
 
-VALUE_TYPE = Field("Type", FieldKind.VALUE_TYPE, "", "type", is_required=True)
-FIXED_TYPE = Field("Type", FieldKind.VALUE_TYPE, "", "type", is_rare=True)
+VALUE_TYPE = Field("Type", FieldKind.VALUE_TYPE, "What kind of value it holds.", "type", is_required=True)
+FIXED_TYPE = Field("Type", FieldKind.VALUE_TYPE, "There is only one choice.", "type", is_rare=True)
 IS_KEY = Field("Part of the key", FieldKind.FLAG, "Tells one instance from another.", "isPartOfKey")
+IS_HIDDEN = Field(
+    "Hidden", FieldKind.FLAG, "Leave this auxiliary value out of tables and charts.", "bs:hidden", is_rare=True
+)
 DEFAULT = _expression("Default", "The value before any map has run.", "defaultValue", "singleValue", is_rare=True)
 MAP_TRIGGER = Field(
     "When",
     FieldKind.REFERENCE,
-    "",
+    "What runs this map.",
     "ref",
     ("trigger",),
     hint="Whenever its inputs change or arrive",
     targets=_OCCURRENCES,
 )
-MAP_VALUE = _expression("Set to", "", "outputValue", "singleValue", is_required=True)
-EMIT_TRIGGER = Field("When", FieldKind.REFERENCE, "", "ref", ("trigger",), is_required=True, targets=_OCCURRENCES)
-ASSIGNED_FIELD = Field("Field", FieldKind.EXPRESSION, "", "leftValue", is_required=True)
+MAP_VALUE = _expression(
+    "Set to", "Ctrl+Space lists what can be read here.", "outputValue", "singleValue", is_required=True
+)
+EMIT_TRIGGER = Field(
+    "When", FieldKind.REFERENCE, "What emits the event.", "ref", ("trigger",), is_required=True, targets=_OCCURRENCES
+)
+ASSIGNED_FIELD = Field("Field", FieldKind.EXPRESSION, "A path into this event.", "leftValue", is_required=True)
 ASSIGNED_VALUE = Field("Value", FieldKind.EXPRESSION, "", "rightValue", is_required=True)
 
-CONTROL = _reference("When", _OCCURRENCES)
+CONTROL = _reference("When", "An inbound event or a trigger.", _OCCURRENCES)
 IS_ACCUMULATED = Field(
     "Accumulating", FieldKind.FLAG, "Each start opens one more run, and the runs add up.", "isAccumulated"
 )
+
+PARAMETER_VALUE = Field("Value", FieldKind.TEXT, "As in 1000, PT30M or 2026-01-05.", "value")
+PARAMETER_NOTE = Field("Meaning", FieldKind.TEXT, "What it is for.", "description")

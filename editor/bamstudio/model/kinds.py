@@ -80,6 +80,7 @@ METRIC = _listed(
     "A value that each instance keeps.",
     fields.VALUE_TYPE,
     fields.IS_KEY,
+    fields.IS_HIDDEN,
     fields.DEFAULT,
     Group("Maps", (MAP,), "Each map is one way in which the metric gets a value."),
     other=("valueRequired", "maxStringLength", "isSortable", "hideFromDashboards"),
@@ -92,7 +93,8 @@ COUNTER = _listed(
     "counter",
     "Counter",
     "Counts events and trigger firings.",
-    Group("Controls", (INCREMENT, DECREMENT, SET_TO_ZERO)),
+    Group("Controls", (INCREMENT, DECREMENT, SET_TO_ZERO), "What changes the count."),
+    fields.IS_HIDDEN,
     fields.FIXED_TYPE,
     other=("isSortable", "hideFromDashboards"),
 )
@@ -104,8 +106,9 @@ STOPWATCH = _listed(
     "stopwatch",
     "Stopwatch",
     "Measures the time between events or trigger firings.",
-    Group("Controls", (START, STOP, RESET)),
+    Group("Controls", (START, STOP, RESET), "A stop keeps the time so far; a reset zeroes it."),
     fields.IS_ACCUMULATED,
+    fields.IS_HIDDEN,
     fields.FIXED_TYPE,
     other=("isSortable", "hideFromDashboards"),
 )
@@ -137,10 +140,14 @@ EVENT_MODEL = _listed(
     "Names the files that define events, besides those in the model's own folder.",
     Group("Imports", (IMPORT,), "A .cbe, .xsd, .wsdl or WSO2 .json file, relative to the model."),
 )
+PARAMETER = Kind(
+    "bs:parameter", "Parameter", "", [fields.ID, fields.VALUE_TYPE, fields.PARAMETER_VALUE, fields.PARAMETER_NOTE]
+)
 MONITOR = _listed(
     "monitor",
     "Monitor model",
     "Says how business events become metrics and alerts.",
     fields.TIMESTAMP,
-    Group("Parts", (DETAILS, EVENT_MODEL)),
+    Group("Parts", (DETAILS, EVENT_MODEL), is_fixed=True),
+    Group("Parameters", (PARAMETER,), "Limits and deadlines that any expression can read by id.", is_table=True),
 )

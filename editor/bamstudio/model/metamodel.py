@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
+
+OWN_PREFIX, OWN_NAMESPACE = "bs", "urn:bamstudio:1"
+"""For what BAM Studio adds to IBM's format."""
 
 
 class FieldKind(Enum):
@@ -14,6 +18,7 @@ class FieldKind(Enum):
     CHOICE = auto()
     VALUE_TYPE = auto()
     EVENT_TYPE = auto()
+    SCHEMA_TYPE = auto()
     REFERENCE = auto()
     EXPRESSION = auto()
 
@@ -47,6 +52,9 @@ class Group:
     kinds: "tuple[Kind, ...]"
     help: str = ""
     is_rare: bool = False
+    is_table: bool = False
+    is_fixed: bool = False
+    """Users neither add nor remove its elements."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +72,23 @@ class Kind:
     """Attributes that IBM's editor writes and that have no effect here."""
     other_tags: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def fields(self) -> list[Field]:
         return [member for member in self.members if isinstance(member, Field)]
 
-    @property
+    @cached_property
+    def identifier(self) -> Field | None:
+        return next((each for each in self.fields if each.kind is FieldKind.IDENTIFIER), None)
+
+    @cached_property
     def groups(self) -> list[Group]:
         return [member for member in self.members if isinstance(member, Group)]
 
-    @property
+    @cached_property
     def child_kinds(self) -> "list[Kind]":
         return [kind for group in self.groups for kind in group.kinds]
 
-    @property
+    @cached_property
     def tag_order(self) -> list[str]:
         """The tags of direct children, in the order in which they are written."""
         tags: list[str] = []

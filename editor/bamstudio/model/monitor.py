@@ -8,13 +8,14 @@ from bamstudio.document.text import Lines
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Outline
+from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX
 
 _NAMESPACE = re.compile(r"http://www\.ibm\.com/xmlns/prod/websphere/monitoring/(?P<version>[^/]+)/mm")
 
 
 class Model(Outline):
     def __init__(self, text: str, path: Path) -> None:
-        node = scan(text, path)
+        node = scan(text, path, {OWN_NAMESPACE: OWN_PREFIX})
         if node.local_name != kinds.MONITOR.tag or not _NAMESPACE.fullmatch(node.namespace):
             message = (
                 "This is not a monitor model: its root must be <monitor> in the namespace "

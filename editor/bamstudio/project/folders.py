@@ -12,6 +12,7 @@ from bamstudio.model.monitor import Model
 
 SCENARIO_SUFFIX = ".scenario.yaml"
 _DEFINITION_FOLDERS = ("events", "event definitions")
+_SCENARIO_FOLDERS = ("scenarios", "tests")
 _LARGEST_STREAM_BYTES = 1_000_000
 
 
@@ -19,7 +20,7 @@ def find_model(path: Path) -> Path:
     """The path itself, or the one model in that folder."""
     if not path.is_dir():
         return path
-    models = [each for each in _entries(path) if each.suffix.lower() == ".mm"]
+    models = models_in(path)
     if not models:
         raise InputError("This folder holds no model (.mm file).", path)
     if len(models) > 1:
@@ -50,15 +51,31 @@ def scenario_files(path: Path) -> list[Path]:
     return [each for each in found if not any(part.startswith(".") for part in each.relative_to(path).parts)]
 
 
-def _project_files(model: Path) -> list[Path]:
+def scenarios_beside(model: Path) -> list[Path]:
+    """Of this model or of another."""
+    return [path for path in _project_files(model, _SCENARIO_FOLDERS) if path.name.endswith(SCENARIO_SUFFIX)]
+
+
+def models_in(folder: Path) -> list[Path]:
+    return [each for each in _entries(folder) if each.suffix.lower() == ".mm"]
+
+
+def listing(model: Path) -> list[Path]:
+    """Every file that could be part of the project."""
+    return _project_files(model, _DEFINITION_FOLDERS + _SCENARIO_FOLDERS)
+
+
+def _project_files(model: Path, subfolders: tuple[str, ...] = _DEFINITION_FOLDERS) -> list[Path]:
     entries = _entries(model.parent)
-    folders = [entry for entry in entries if entry.name.lower() in _DEFINITION_FOLDERS and entry.is_dir()]
+    folders = [entry for entry in entries if entry.name.lower() in subfolders and entry.is_dir()]
     return [path for path in entries + [inner for folder in folders for inner in _entries(folder)] if path.is_file()]
 
 
 def _entries(folder: Path) -> list[Path]:
     try:
         return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except FileNotFoundError:
+        return []  # It was removed while a model in it is open.
     except OSError as error:
         raise InputError(f"Cannot list this folder: {error.strerror}.", folder) from error
 

@@ -1,5 +1,6 @@
 """Loads a model together with its event definitions, and analyses it."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,10 +18,13 @@ if TYPE_CHECKING:
 
 
 class Project:
-    def __init__(self, model: Model, catalog: Catalog | None = None) -> None:
+    def __init__(
+        self, model: Model, catalog: Catalog | None = None, overrides: Mapping[str, object] | None = None
+    ) -> None:
+        """`overrides` gives parameters other values."""
         self.model = model
         self.catalog = catalog or Catalog(definition_files(model))
-        self.analysis = Analysis(model, self.catalog)
+        self.analysis = Analysis(model, self.catalog, overrides)
         self.causes = Causes(self.analysis)
 
     @cached_property
@@ -34,7 +38,7 @@ class Project:
         return Flow(self.causes)
 
 
-def load_project(path: Path) -> Project:
+def load_project(path: Path, overrides: Mapping[str, object] | None = None) -> Project:
     """Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation."""
     document = Document(find_model(path))
-    return Project(Model(document.text, document.path))
+    return Project(Model(document.text, document.path), None, overrides)

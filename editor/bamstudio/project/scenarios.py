@@ -1,7 +1,8 @@
 """Scenario files: tests of a model, written in YAML."""
 
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from bamstudio.events.conversion import event_time
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
-from bamstudio.project.yaml_nodes import Entry, read_yaml
+from bamstudio.project.yaml_nodes import Entry, parse_yaml, read_yaml
 
 FORMAT_VERSION = "1"
 
@@ -69,6 +70,8 @@ class Case:
     steps: list[Step]
     mistake: InputError | None = None
     """A step that cannot be read fails its own test, and the others still run."""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """The file's, and over them the test's own."""
 
 
 @dataclass(frozen=True)
@@ -84,18 +87,28 @@ def read_scenario(path: Path) -> Scenario:
     version = root.mapping().get("version")
     if version and version.text() != FORMAT_VERSION:
         raise version.error(f"This scenario has version {version.text()}; this BAM Studio reads {FORMAT_VERSION}.")
-    entries = root.mapping(("version", "model", "start", "tests"), required=("model", "tests"))
-    cases = [_case(entry) for entry in entries["tests"].items()]
+    entries = root.mapping(("version", "model", "start", "parameters", "tests"), required=("model", "tests"))
+    cases = [_case(entry, _fields(entries.get("parameters"))) for entry in entries["tests"].items()]
     if not cases:
         raise entries["tests"].error("This scenario has no tests.")
     return Scenario(path, path.parent / entries["model"].text(), _time(entries.get("start")), cases)
 
 
-def _case(entry: Entry) -> Case:
-    entries = entry.mapping(("name", "steps"), required=("name", "steps"))
+def is_of_another_model(text: str, file: Path, model: Path) -> bool:
+    """A file that cannot be read could be of any."""
+    try:
+        named = parse_yaml(text, file).mapping(required=("model",))["model"].text()
+    except InputError:
+        return False
+    return Path(os.path.normpath(file.parent / named)) not in (model, model.parent)
+
+
+def _case(entry: Entry, parameters: dict[str, Any]) -> Case:
+    entries = entry.mapping(("name", "parameters", "steps"), required=("name", "steps"))
     name = entries["name"].text()
     try:
-        return Case(name, entry.line, [_step(step) for step in entries["steps"].items()])
+        steps = [_step(step) for step in entries["steps"].items()]
+        return Case(name, entry.line, steps, None, parameters | _fields(entries.get("parameters")))
     except InputError as mistake:
         return Case(name, entry.line, [], mistake)
 

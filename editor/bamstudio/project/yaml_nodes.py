@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from bamstudio import limits
 from bamstudio.document.files import read_text
 from bamstudio.errors import InputError, quoted, suggestion
 
-_NULLS = ("", "~", "null", "Null", "NULL")
+NULLS = ("", "~", "null", "Null", "NULL")
 _MOST_NODES = 1_000_000
 
 
@@ -61,15 +62,20 @@ class Entry:
     def plain(self) -> Any:
         """Strings, None, lists and dictionaries."""
         if isinstance(self.node, yaml.ScalarNode):
-            return None if not self.node.style and self.node.value in _NULLS else self.node.value
+            return None if not self.node.style and self.node.value in NULLS else self.node.value
         if self.is_list:
             return [item.plain() for item in self.items()]
         return {name: entry.plain() for name, entry in self.mapping().items()}
 
 
 def read_yaml(path: Path) -> Entry:
+    return parse_yaml(read_text(path), path)
+
+
+@lru_cache(maxsize=32)
+def parse_yaml(text: str, path: Path) -> Entry:
     try:
-        root = yaml.compose(read_text(path), yaml.BaseLoader)
+        root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         place = (error.problem_mark.line + 1, error.problem_mark.column + 1) if error.problem_mark else ()
         raise InputError(f"This is not valid YAML: {error.problem}.", path, *place) from error

@@ -20,6 +20,8 @@ class Context:
         self.id = element.id
         self.members = element.of_kind(*kinds.VALUES)
         self.key_columns = full_key(element)
+        self.shown = list(dict.fromkeys([*self.key_columns, *(each for each in self.members if not each.is_hidden)]))
+        """The columns of a table of instances."""
         self.slots: dict[Element, int] = {}
         self.initial: list[Any] = []
         self.stopwatches: dict[Element, Stopwatch] = {}

@@ -37,8 +37,8 @@ def export_instances(engine: Engine, path: Path) -> None:
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
-    members = {context: {*context.key_columns, *context.members} for context in contexts}
-    columns = list(dict.fromkeys(each for context in contexts for each in (*context.key_columns, *context.members)))
+    members = {context: set(context.shown) for context in contexts}
+    columns = list(dict.fromkeys(each for context in contexts for each in context.shown))
     ids = ["context", "state", *(column.id for column in columns)]
     yield [*ids[:2], *(_title(column, is_shared=ids.count(column.id) > 1) for column in columns)]
     for instance in engine.population.instances:

@@ -41,14 +41,21 @@ class Result:
     failure: InputError | None
 
 
-def run_scenario(path: Path) -> list[Result]:
+def run_scenario(path: Path, overrides: Mapping[str, object] | None = None) -> list[Result]:
     """Raises `InputError` when the file or its model cannot be used at all."""
     scenario = read_scenario(path)
-    project = require_valid(load_project(scenario.model))
-    return [
-        Result(path, case.name, case.mistake or _Run(project, path, scenario.start).failure_of(case))
-        for case in scenario.cases
-    ]
+    project = require_valid(load_project(scenario.model, overrides))
+
+    def failure_of(case: Case) -> InputError | None:
+        own = project
+        if case.parameters:
+            try:
+                own = require_valid(Project(project.model, project.catalog, {**(overrides or {}), **case.parameters}))
+            except InputError as error:
+                return InputError(error.message, path, case.line)
+        return _Run(own, path, scenario.start).failure_of(case)
+
+    return [Result(path, case.name, case.mistake or failure_of(case)) for case in scenario.cases]
 
 
 class _Run:

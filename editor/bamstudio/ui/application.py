@@ -5,7 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.ui import icons
+from bamstudio.ui.internal_errors import show_internal_errors_in
+from bamstudio.ui.kit import icons
 from bamstudio.ui.window import Window
 
 
@@ -16,7 +17,9 @@ def run_editor(path: Path | None) -> int:
     application.setWindowIcon(icons.logo())
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for Qt's loop to end.
     window = Window()
+    show_internal_errors_in(window.banner)
     window.show()
+    window.files.open_recovered()
     if path:
         window.files.open(path)
     return application.exec()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from bamstudio.editing.edit import Place
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
-from bamstudio.ui import icons, widgets
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
 
 _MOST_STEPS = 3

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QModelIndex
 
-from bamstudio.ui import icons
+from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.session import Session
-from bamstudio.ui.table import Column, Table
 from bamstudio.validation.problems import Problem
 
 _COLUMNS: list[Column[Problem]] = [

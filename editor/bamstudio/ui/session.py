@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.edit import Place
+from bamstudio.editing.offers import Plan
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
-from bamstudio.ui.background import Background
+from bamstudio.ui.kit.background import Background
 from bamstudio.validation.problems import Problem
-from bamstudio.workspace.open_model import OpenModel, Plan
+from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.workspace import Workspace
 
 _PAUSE_MILLISECONDS = 80
@@ -28,6 +29,9 @@ class Session(QObject):
     """Carries the view that made the selection, which need not follow it."""
     revealed = Signal(Problem)
     refused = Signal(str)
+    stepped = Signal()
+    """An edit other than a keystroke in a form is being made, undone or redone."""
+    event_type_wanted = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -63,7 +67,7 @@ class Session(QObject):
         self.selected.emit(None)
 
     def select(self, place: Place, origin: object = None) -> None:
-        self.place = place
+        self.place = place if place.file in self.study.texts else Place(self.model.path)
         self.selected.emit(origin)
 
     def reveal(self, problem: Problem) -> None:
@@ -77,7 +81,9 @@ class Session(QObject):
             edit = self.model.perform(plan, self.place)
         except InputError as error:
             self.refused.emit(str(error))
+            self.refresh()  # A control may be showing the choice that was refused.
             return False
+        self.stepped.emit()
         self.refresh(edit.leads_to)
         return True
 
@@ -86,14 +92,17 @@ class Session(QObject):
         self.model.perform(plan, place, run)
         self._typed()
 
-    def type_text(self, file: Path, text: str, run: Hashable) -> None:
-        self.model.folder.rewrite("Typing", {file: text}, self.place, run)
+    def type_text(self, file: Path, text: str, run: Hashable, label: str = "Typing") -> None:
+        self.stepped.emit()
+        self.model.folder.rewrite(label, {file: text}, self.place, run)
         self._typed()
 
     def undo(self) -> None:
+        self.stepped.emit()
         self.refresh(self.model.folder.history.undo().place)
 
     def redo(self) -> None:
+        self.stepped.emit()
         self.refresh(self.model.folder.history.redo().place)
 
     def refresh(self, place: Place | None = None) -> None:
@@ -102,10 +111,16 @@ class Session(QObject):
         moves = place is not None and place.file in study.texts
         if place and moves:
             self.place = place
+        elif self.place.file not in study.texts:
+            self.place, moves = Place(study.path), True
         self.edited.emit()
         self.studied.emit()
         if moves:
             self.selected.emit(None)
+
+    def catch_up(self) -> None:
+        if self.current and self.current.is_stale:
+            self.refresh()
 
     def close(self) -> None:
         self._pause.stop()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QStatusBar
 
 from bamstudio.errors import counted
-from bamstudio.ui import icons, widgets
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import tally, worst

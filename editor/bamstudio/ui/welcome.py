@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QPushButton
 
+from bamstudio.errors import shortened
 from bamstudio.model import kinds
-from bamstudio.ui import icons, widgets
-from bamstudio.ui.files import Files
+from bamstudio.ui.actions.files import Files
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.workspace.examples import bundled_examples
 
 _WIDTH = 680
@@ -36,6 +37,7 @@ class Card(QPushButton):
 class Welcome(widgets.Page):
     def __init__(self, files: Files) -> None:
         super().__init__()
+        self._files = files
         logo = widgets.label()
         logo.setPixmap(icons.logo().pixmap(56))
         motto = widgets.label("Turn business events into metrics and alerts, and try it live.", "muted")
@@ -44,15 +46,30 @@ class Welcome(widgets.Page):
             Card(icons.of_kind(kinds.MONITOR), each.title, each.description, partial(files.open_example, each))
             for each in bundled_examples()
         ]
+        new, hint = widgets.button("New model…", files.new, "primary"), widgets.label("or drop a model here", "muted")
+        self._recent = widgets.column(spacing=0, margins=(0, 14, 0, 0))
         content = widgets.panel(
             widgets.column(
                 widgets.row(logo, title, None, spacing=16),
-                widgets.row(widgets.button("Open a model…", files.choose), None, margins=(0, 14, 0, 14)),
+                widgets.row(new, widgets.button("Open…", files.choose), hint, None, spacing=8, margins=(0, 14, 0, 14)),
                 widgets.label("Examples", "heading"),
                 widgets.label("Open one and press Run. You get a copy of your own to change.", "muted"),
                 *self.examples,
+                self._recent,
                 spacing=8,
             )
         )
         content.setFixedWidth(_WIDTH)
-        self.put(widgets.panel(widgets.column(widgets.row(None, content, None), None, margins=(0, 56, 0, 24))))
+        self.put(widgets.panel(widgets.column(widgets.row(None, content, None), None, margins=(0, 40, 0, 24))))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        while (item := self._recent.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        recent = self._files.settings.recent
+        if recent:
+            self._recent.addWidget(widgets.label("Recent", "heading"))
+        for path in recent:
+            link = widgets.link(path.name, icons.of_kind(kinds.MONITOR), partial(self._files.open, path))
+            folder = widgets.label(shortened(str(path.parent), 70), "help")
+            self._recent.addWidget(widgets.panel(widgets.row(link, folder, None)))

@@ -1,36 +1,47 @@
 """The main window: a rail of modes, a bar of what is always at hand, and the mode itself."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QToolBar, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
 
-from bamstudio.ui import menus, widgets
-from bamstudio.ui.banner import Banner
-from bamstudio.ui.commands import Commands
-from bamstudio.ui.files import Files
+from bamstudio.editing.edit import Place
+from bamstudio.ui import arrangement
+from bamstudio.ui.actions import menus
+from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
+from bamstudio.ui.actions.elements import Elements
+from bamstudio.ui.actions.files import Files
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.model_mode import ModelMode
+from bamstudio.ui.palette import Palette
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.status import StatusBar
-from bamstudio.ui.theme import theme
+from bamstudio.ui.top_bar import TopBar
+from bamstudio.ui.trail import Trail
 from bamstudio.ui.welcome import Welcome
+from bamstudio.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from bamstudio.ui.simulator.mode import SimulateMode
 
-_USUAL_SIZE = QSize(1440, 900)
-
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        theme.apply(theme.name)
+        self.settings = Settings()
+        arrangement.apply_theme(self.settings)
         super().__init__()
         self.session = Session(self)
         self.simulation = Controller(self.session)
         self.banner = Banner(can_be_closed=True)
-        self.files = Files(self, self.session, self.banner)
+        self.files = Files(self, self.session, self.banner, self.settings)
+        self.elements = Elements(self.session, self.banner, self.show_form)
+        self.definitions = Definitions(self, self.session, self.show_form)
+        self.trail = Trail(self.session)
         self.welcome = Welcome(self.files)
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
@@ -39,28 +50,16 @@ class Window(QMainWindow):
         self._modes.addWidget(self.welcome)
         self._modes.addWidget(self.model_mode)
         self.commands = Commands(self)
+        self.palette_box = Palette(self, self.commands, self.session, self._go_to)
         menus.fill(self)
-        self._picker = widgets.Picker("Open models", characters=20)
-        self._picker.activated.connect(self._pick_model)
-        self._top_bar = self._make_top_bar()
+        self.top_bar = TopBar(self.session, self.commands)
         self._rail = self._make_rail()
-        self.setCentralWidget(widgets.panel(widgets.column(self._top_bar, self.banner, self._modes, spacing=0)))
+        self.setCentralWidget(widgets.panel(widgets.column(self.top_bar, self.banner, self._modes, spacing=0)))
         self.setStatusBar(StatusBar(self.session, self.simulation, self.show_problems))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize()))
-        if self.size() != _USUAL_SIZE:
-            self.setWindowState(Qt.WindowState.WindowMaximized)
-
-        self.session.switched.connect(self._show_current)
-        self.session.edited.connect(self._show_state)
-        self.session.refused.connect(self.banner.tell)
-        for signal in (
-            self.session.studied,
-            self.session.selected,
-            self.simulation.changed,
-            self._modes.currentChanged,
-        ):
-            signal.connect(self._refresh_commands)
+        self.setAcceptDrops(True)
+        arrangement.restore_window(self, self.settings)
+        self._connect()
         self._show_current()
         self._show_state()
 
@@ -77,8 +76,13 @@ class Window(QMainWindow):
 
             self.simulate_mode = SimulateMode(self.session, self.simulation, self.commands, self.show_problems)
             self._modes.addWidget(self.simulate_mode)
+            arrangement.restore_panes(self.simulate_mode, self.settings)
         self.simulation.update_model()
         self._modes.setCurrentWidget(self.simulate_mode)
+
+    def show_form(self) -> None:
+        self.show_model_mode()
+        self.model_mode.show_form()
 
     def show_problems(self) -> None:
         self.show_model_mode()
@@ -90,24 +94,46 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_quit():
+            arrangement.remember(self, self.settings)
+            self.files.safekeeping.stop()
             self.simulation.close()
             self.session.close()
         else:
             event.ignore()
 
-    def _make_top_bar(self) -> QToolBar:
-        bar = QToolBar(iconSize=QSize(18, 18))
-        bar.addWidget(self._picker)
-        bar.addActions([self.commands[name] for name in ("Open", "Save")])
-        bar.addSeparator()
-        bar.addActions([self.commands[name] for name in ("Undo", "Redo")])
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(gap)
-        self.run_button = widgets.button("Run", self.commands["Run"].trigger, "primary")
-        self.run_button.setToolTip("Simulate the model, on the project's sample events if it has any (F5)")
-        bar.addWidget(self.run_button)
-        return bar
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
+            if path.suffix.lower() in DEFINITION_SUFFIXES and self.definitions.is_possible():
+                self.definitions.import_from(path)
+            else:
+                self.files.open(path)
+
+    def _connect(self) -> None:
+        session = self.session
+        session.switched.connect(self._show_current)
+        session.edited.connect(self._show_state)
+        session.refused.connect(lambda message: self.banner.tell(message, until=session.stepped))
+        session.event_type_wanted.connect(self.definitions.add)
+        changes = session.studied, session.selected, self.simulation.changed
+        for signal in (*changes, self._modes.currentChanged, self.model_mode.tabs.currentChanged):
+            signal.connect(self._refresh_commands)
+        navigator = self.model_mode.navigator
+        self.element_menu = QMenu(navigator)
+        self.element_menu.addMenu(self.commands.menus["Add"])
+        self.element_menu.addSeparator()
+        self.element_menu.addActions([self.commands[name] for name in menus.ON_ELEMENT])
+        navigator.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        navigator.customContextMenuRequested.connect(
+            lambda at: self.element_menu.popup(navigator.viewport().mapToGlobal(at))
+        )
+
+    def _go_to(self, place: Place) -> None:
+        self.show_model_mode()
+        self.session.select(place)
 
     def _make_rail(self) -> QToolBar:
         rail = QToolBar("Modes", movable=False, iconSize=QSize(24, 24))
@@ -117,17 +143,13 @@ class Window(QMainWindow):
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, rail)
         return rail
 
-    def _pick_model(self, position: int) -> None:
-        self.session.switch_to(self.session.workspace.models[position])
-
     def _show_current(self) -> None:
         current = self.session.current
-        names = {str(model.path): model.path.name for model in self.session.workspace.models}
-        self._picker.offer(names, str(current.path) if current else "")
-        self._picker.setToolTip(widgets.tooltip(str(current.path) if current else ""))
-        for widget in (self._top_bar, self._rail, self.statusBar()):
+        for widget in (self.top_bar, self._rail, self.statusBar()):
             widget.setVisible(current is not None)
         self._modes.setCurrentWidget(self.model_mode if current else self.welcome)
+        if current and not self.model_mode.isAncestorOf(self.focusWidget() or self):
+            self.model_mode.navigator.setFocus()
 
     def _show_state(self) -> None:
         current = self.session.current

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from bamstudio.document.text import splice
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.offers import Plan
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
+from bamstudio.project.folders import listing
 from bamstudio.workspace.open_folder import OpenFolder
-
-Plan = Callable[[Study], Edit]
 
 
 class _Typing(NamedTuple):
@@ -28,6 +28,7 @@ class OpenModel:
         self.path = path
         self._typing: _Typing | None = None
         folder.document(path)
+        self._listing = listing(path)
         self.adopt(Study(path, folder.texts))
 
     @property
@@ -36,7 +37,9 @@ class OpenModel:
 
     def is_current(self, study: Study) -> bool:
         documents = self.folder.documents
-        return all(path not in documents or documents[path].text == text for path, text in study.texts.items())
+        # Other models of the folder count too, since renaming an event type rewrites them.
+        texts = {**study.open_texts, **study.texts}
+        return all(path not in documents or documents[path].text == text for path, text in texts.items())
 
     def studying(self) -> Callable[[], Study]:
         """The work of studying the present texts, which any thread may do."""
@@ -52,6 +55,15 @@ class OpenModel:
         if self.is_stale:
             self.adopt(self.studying()())
         return self.study
+
+    def notice_other_files(self) -> bool:
+        """Study the project anew if files have come or gone, and tell whether they have."""
+        old, self._listing = self._listing, listing(self.path)
+        has_changed = old != self._listing or not all(map(Path.exists, self.study.definition_files))
+        if has_changed:
+            self.folder.history.end_run()
+            self.adopt(self.studying()())
+        return has_changed
 
     def perform(self, plan: Plan, place: Place, run: Hashable = None) -> Edit:
         """Plan an edit and apply it. Raises `InputError`, and changes nothing, when it cannot be made.
@@ -69,7 +81,7 @@ class OpenModel:
         if broken := next((file for file in edit.changes if file in base.broken), None):
             raise InputError(f"This would also change {broken.name}. Mend that file first.")
         files = {*typing.files, *edit.changes}
-        texts = {file: splice(base.texts[file], edit.changes.get(file, []))[0] for file in files}
+        texts = {file: splice(base.text_of(file), edit.changes.get(file, []))[0] for file in files}
         self.folder.rewrite(edit.label, texts, place, run)
         self._typing = _Typing(run, base, files)
         return edit

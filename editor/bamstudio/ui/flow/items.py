@@ -12,9 +12,9 @@ from bamstudio.analysis.summaries import schedule_text
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.ui import icons
 from bamstudio.ui.flow.layout import BAND_TITLE, Box, Route, Size
-from bamstudio.ui.theme import theme
+from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.theme import theme
 from bamstudio.validation.problems import Severity
 
 _ICON = 18

@@ -8,9 +8,9 @@ from bamstudio.analysis.flow import Flow
 from bamstudio.analysis.summaries import summary
 from bamstudio.editing.study import Study
 from bamstudio.model.elements import Element, document_order
-from bamstudio.ui import widgets
 from bamstudio.ui.flow.items import BandItem, EdgeItem, NodeItem, label_size, node_size
 from bamstudio.ui.flow.layout import Edge, Node, lay_out
+from bamstudio.ui.kit import widgets
 from bamstudio.validation.problems import worst
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.model.elements import Element
-from bamstudio.ui import widgets
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 
 if TYPE_CHECKING:

@@ -26,13 +26,29 @@ class Blueprint:
     kind: Kind
     members: tuple[Slot | Section, ...]
 
+    @property
+    def slots(self) -> list[Slot]:
+        return [member for member in self.members if isinstance(member, Slot)]
+
+    @property
+    def sections(self) -> list[Section]:
+        return [member for member in self.members if isinstance(member, Section)]
+
+
+def is_rare(member: Slot | Section) -> bool:
+    return member.group.is_rare and not member.children if isinstance(member, Section) else member.field.is_rare
+
 
 def blueprint_of(element: Element, study: Study) -> Blueprint:
     place = Place.of(element)
-    members = (
-        Slot(place, member) if isinstance(member, Field) else _section(element, member, study)
-        for member in element.kind.members
-    )
+    members: list[Slot | Section] = []
+    for member in element.kind.members:
+        if isinstance(member, Field):
+            members.append(Slot(place, member))
+        elif member.is_fixed:  # Users think of contexts as the model's own, not as those of a part of it.
+            members += (_section(each, each.kind.groups[0], study) for each in element.of_kind(kinds.DETAILS))
+        else:
+            members.append(_section(element, member, study))
     return Blueprint(place, element.kind, tuple(members))
 
 

@@ -1,18 +1,24 @@
 """What the editors of all kinds of field share."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from bamstudio.document.text import Span
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.usages import definition_at
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
-from bamstudio.ui import widgets
 from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
+
+_USUAL_WIDTH = 330
 
 
 class Complaints(QLabel):
@@ -29,53 +35,92 @@ class Complaints(QLabel):
     def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
         self.setText(text)
         self.setVisible(bool(text))
-        widgets.set_role(self, f"{severity}-text")
+        if text:
+            widgets.set_role(self, f"{severity}-text")
 
 
 class Editor(QWidget):
-    """A control, with the field's problems and its help beneath it."""
+    """A control with its help beside it or, if it is wide, beneath it. The field's problems come last."""
 
-    def __init__(self, session: Session, slot: Slot, control: QWidget, help_text: str = "") -> None:
+    def __init__(self, session: Session, slot: Slot, control: QWidget, is_wide: bool = False) -> None:
         super().__init__()
         self.session = session
         self.slot = slot
         self.control = control
         self.complaints = Complaints()
-        self.help = widgets.label(help_text, "help", wraps=True)
-        self.setLayout(widgets.column(control, self.complaints, self.help, spacing=2))
-        self.help.setVisible(bool(help_text))
+        self.help = widgets.label(slot.field.help, "help", wraps=True)
+        self.line = widgets.row(control, spacing=10)
+        self.setLayout(widgets.column(self.line, *[self.help] * is_wide, self.complaints, None, spacing=2))
+        if is_wide:
+            self.help.setVisible(bool(slot.field.help))
+        else:
+            control.setMaximumWidth(_USUAL_WIDTH)
+            self.line.addWidget(self.help, 2)
+            self.line.setStretch(0, 3)
         self.setFocusProxy(control)
         control.setAccessibleName(slot.label)
         control.setAccessibleDescription(slot.field.help)
         control.installEventFilter(self)
         self._run = object()
+        self._refusal = ""
 
     @property
     def is_being_typed_in(self) -> bool:
-        return self.session.model.folder.history.continues(self._run)
+        return bool(self._refusal) or self.session.model.folder.history.continues(self._run)
+
+    @property
+    def offset(self) -> int | None:
+        """Where in the file its cursor is, if it has one."""
+        return None
+
+    def put_help_in_tooltip(self) -> None:
+        self.help.hide()
+        self.control.setToolTip(widgets.tooltip(self.help.text()))
 
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
         self.show_value(element)
-        self.complaints.show_problems(problems)
-        widgets.set_role(self.control, worst(problems) is Severity.ERROR, "faulty")
+        if not self._refusal:
+            self.complaints.show_problems(problems)
+        widgets.set_role(self.control, bool(self._refusal) or worst(problems) is Severity.ERROR, "faulty")
 
     def show_value(self, element: Element | None) -> None:
         raise NotImplementedError
 
-    def select(self, part: Span) -> None:
-        """Put the cursor on some characters of the value, if the control has a cursor."""
+    def select(self, part: Span | None) -> None:
+        """Select some characters of the value, or all, if the control has a cursor."""
+
+    def go_to_definition(self) -> None:
+        self.session.catch_up()
+        element = self.slot.element(self.session.study)
+        if element and (place := definition_at(self.session.study, element, self.slot.field, self.offset)):
+            self.session.select(place)
 
     def type(self, text: str) -> None:
         """Each keystroke goes into the document at once, so saving, undoing or leaving can never miss one."""
+        place = replace(self.slot.place, field=self.slot.field)
         try:
-            self.session.type(partial(self.slot.edit, text), self.slot.place, self._run)
+            self.session.type(partial(self.slot.edit, text), place, self._run)
         except InputError as error:
-            self.complaints.tell(error.message)
+            self._refusal = error.message
+            with suppress(InputError):  # The keystrokes before it were only steps on the way to this text.
+                self.session.type(lambda _study: Edit(""), place, self._run)
+        else:
+            if not self._refusal:
+                return
+            self._refusal = ""
+        self.complaints.tell(self._refusal)
 
     def choose(self, text: str) -> None:
         self.session.perform(partial(self.slot.edit, text))
 
+    def end_typing(self) -> None:
+        """Text that the document did not take gives way to what the document has."""
+        self._run = object()
+        if self._refusal and self.session.current:
+            self._refusal = ""
+            self.refresh(self.slot.element(self.session.study), [])
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusOut and self.session.current and not self.control.hasFocus():
-            self._run = object()
+        if event.type() == QEvent.Type.FocusOut and self.window().focusWidget() is not self.control:
+            self.end_typing()
         return False

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 from bamstudio.editing.edit import Place
 from bamstudio.errors import shortened
 from bamstudio.model.elements import Element
-from bamstudio.ui import icons
+from bamstudio.ui.kit import icons
 from bamstudio.ui.session import Session
 
 _MOST_LINKS = 60

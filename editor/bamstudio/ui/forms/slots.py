@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from bamstudio.editing.assignments import assign, assignment_to
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.renaming import change_field
 from bamstudio.editing.study import Study
-from bamstudio.editing.values import set_field
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
@@ -23,7 +23,7 @@ class Slot:
         return study.element(self.place)
 
     def edit(self, text: str, study: Study) -> Edit:
-        return set_field(study.require(self.place), self.field, text)
+        return change_field(study, study.require(self.place), self.field, text)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 
-from bamstudio.ui import widgets
 from bamstudio.ui.forms.blueprint import blueprint_of
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.form import Form
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem
 
@@ -25,8 +25,12 @@ class FormView(widgets.Page):
         finding = problem.finding
         if self.form and finding and (editor := self.form.editor_at(finding.element, finding.field)):
             self._focus(editor)
-            if part := finding.shown_part:
-                editor.select(part)
+            editor.select(finding.shown_part)
+
+    def go_to_definition(self) -> None:
+        for editor in list(self.form.editors.values()) if self.form else ():
+            if editor.hasFocus():
+                editor.go_to_definition()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -36,8 +40,16 @@ class FormView(widgets.Page):
         self._show()
         element, field = self._session.element, self._session.place.field
         is_inside_form = element and (field or element is not element.owner)
-        if self.isVisible() and self.form and element and is_inside_form:
-            self._focus(self.form.editor_at(element, field))
+        if (
+            self.isVisible()
+            and self.form
+            and element
+            and is_inside_form
+            and (editor := self.form.editor_at(element, field))
+        ):
+            if not editor.hasFocus() or field is element.kind.identifier:
+                editor.select(None)
+            self._focus(editor)
 
     def _show(self) -> None:
         element = self._session.element
@@ -58,6 +70,7 @@ class FormView(widgets.Page):
         page.addStretch()
         page.setStretch(0, 1)
         self.put(widgets.panel(page))
+        self.setFocusProxy(next(iter(form.editors.values()), form.inputs))
         if old and is_same_element:
             if old.rare.is_open:
                 form.rare.open()
@@ -65,8 +78,8 @@ class FormView(widgets.Page):
                 form.editors[focused[0]].setFocus()
             QTimer.singleShot(0, form, lambda: self.verticalScrollBar().setValue(scrolled))
 
-    def _focus(self, editor: Editor | None) -> None:
-        if editor and self.form:
+    def _focus(self, editor: Editor) -> None:
+        if self.form:
             if self.form.rare.isAncestorOf(editor):
                 self.form.rare.open()
             editor.setFocus()

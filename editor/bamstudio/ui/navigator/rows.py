@@ -1,21 +1,22 @@
 """What the navigator lists, as plain data."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.ui.icons import LOOKS, Look, look_of
+from bamstudio.project.folders import SCENARIO_SUFFIX
+from bamstudio.ui.kit.icons import LOOKS, Look, look_of
 from bamstudio.validation.problems import Severity, worst
 
-_FOLDER = Look("folder-outline")
+_FOLDER, _SCHEMA, _SCENARIO = Look("folder-outline"), Look("file-code-outline"), Look("flask-outline")
 _RANKS = {kind: rank for rank, kind in enumerate(LOOKS)}
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     key: Hashable
     text: str
     look: Look
@@ -24,10 +25,19 @@ class Row:
     severity: Severity | None = None
     """The worst in it or below it."""
     children: "tuple[Row, ...]" = ()
+    id: str = ""
 
     @property
     def is_folder(self) -> bool:
         return self.key != self.place
+
+    def filtered(self, words: list[str]) -> "Row":
+        """With only the rows that hold all the words, what is inside them, and the way to them."""
+        kept = (each if each._holds(words) else each.filtered(words) for each in self.children)
+        return self._replace(children=tuple(each for each in kept if each.children or each._holds(words)))
+
+    def _holds(self, words: list[str]) -> bool:
+        return all(word in f"{self.text} {self.id}".casefold() for word in words)
 
 
 def model_row(study: Study) -> Row:
@@ -35,9 +45,22 @@ def model_row(study: Study) -> Row:
     if study.project is None:
         return Row(place, study.path.name, LOOKS[kinds.MONITOR], place, worst(study.problems))
     root = study.project.model.root
-    contexts = (context for details in root.of_kind(kinds.DETAILS) for context in details.children)
-    children = tuple(_element_row(context, study) for context in contexts)
+    contexts = (_element_row(context, study) for details in root.of_kind(kinds.DETAILS) for context in details.children)
+    imports = (_element_row(each, study)._replace(text="Imports") for each in root.of_kind(kinds.EVENT_MODEL))
+    definitions = (
+        *imports,
+        *(_file_row(file, study, _SCHEMA) for file in study.definition_files if file in study.texts),
+    )
+    scenarios = tuple(_file_row(file, study, _SCENARIO) for file in study.scenario_files)
+    children = (*contexts, *_folder("Event definitions", place, definitions), *_folder("Scenarios", place, scenarios))
     return Row(place, root.name, look_of(root), place, worst(study.problems), children)
+
+
+def _file_row(file: Path, study: Study, look: Look) -> Row:
+    severity = worst(problem for problem in study.problems if problem.file == file)
+    if outline := study.outlines.get(file):
+        return _element_row(outline.root, study)._replace(severity=severity)
+    return Row(Place(file), file.name.removesuffix(SCENARIO_SUFFIX), look, Place(file), severity)
 
 
 def _element_row(element: Element, study: Study) -> Row:
@@ -46,14 +69,16 @@ def _element_row(element: Element, study: Study) -> Row:
     children: list[Row] = []
     for group in sorted(groups, key=lambda group: _RANKS[group.kinds[0]]):
         rows = tuple(_element_row(child, study) for child in element.of_kind(*group.kinds))
-        if group.kinds[0] is element.kind:
-            children += rows
-        elif rows:
-            children.append(Row((place, group), group.label, _FOLDER, place, _worst_of(rows), rows))
-    severity = _worst_of(tuple(children), worst(study.problems_of(element)))
-    return Row(place, element.name, look_of(element), place, severity, tuple(children))
+        children += rows if group.kinds[0] is element.kind or len(groups) == 1 else _folder(group.label, place, rows)
+    severity = _worst_of(children, worst(study.problems_of(element)))
+    return Row(place, element.name, look_of(element), place, severity, tuple(children), element.id)
 
 
-def _worst_of(rows: tuple[Row, ...], own: Severity | None = None) -> Severity | None:
+def _folder(label: str, place: Place, rows: tuple[Row, ...]) -> Iterator[Row]:
+    if rows:
+        yield Row((place, label), label, _FOLDER, place, _worst_of(list(rows)), rows)
+
+
+def _worst_of(rows: list[Row], own: Severity | None = None) -> Severity | None:
     present = {own, *(row.severity for row in rows)}
-    return next((severity for severity in Severity if severity in present), None)
+    return next((severity for severity in Severity if severity in present), None) if len(present) > 1 else own

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from bamstudio.editing.edit import Place
-from bamstudio.ui import icons
+from bamstudio.editing.structure import move
+from bamstudio.ui.kit import icons
+from bamstudio.ui.navigator.dragging import Dragging
 from bamstudio.ui.navigator.rows import Row, model_row
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity
@@ -35,6 +37,8 @@ class Navigator(QTreeWidget):
         self.header().setMinimumSectionSize(24)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().resizeSection(1, 24)
+        self._words: list[str] = []
+        Dragging(self).dropped.connect(self._move)
         self.currentItemChanged.connect(self._choose)
         session.studied.connect(self._show)
         session.selected.connect(self._follow)
@@ -56,10 +60,36 @@ class Navigator(QTreeWidget):
                 pending += item.items
         return found
 
+    def filter_by(self, text: str) -> None:
+        self._words = text.casefold().split()
+        self._show()
+        if self._words:
+            self.expandAll()
+
+    def go_to_first_match(self) -> None:
+        item = next((each for each in self._items if each.items), None)
+        while item and item.items:
+            item = item.items[0]
+        if item:
+            self.setCurrentItem(item)
+            self.setFocus()
+
+    def _move(self, item: Item, target: Item) -> None:
+        if item.row is None or target.row is None:
+            return
+        own, other = item.row.place, target.row.place
+        is_alike = (
+            own.file == other.file and own.address and [own.address[-1][0]] == [tag for tag, _ in other.address[-1:]]
+        )
+        if is_alike and not (item.row.is_folder or target.row.is_folder):
+            self._session.perform(lambda study: move(study.require(own), other.address[-1][1]))
+
     def _show(self) -> None:
         self._is_following = True
         rows = [model_row(model.study) for model in self._session.workspace.models]
-        self._update(self.invisibleRootItem(), self._items, rows)
+        self._update(
+            self.invisibleRootItem(), self._items, [row.filtered(self._words) for row in rows] if self._words else rows
+        )
         self._is_following = False
         current = self.currentItem()
         if not (isinstance(current, Item) and current.row and current.row.is_folder):
@@ -67,9 +97,9 @@ class Navigator(QTreeWidget):
 
     def _update(self, parent: QTreeWidgetItem, items: list[Item], rows: Sequence[Row]) -> None:
         keys = {row.key for row in rows}
-        for item in [item for item in items if item.row and item.row.key not in keys]:
-            items.remove(item)
-            parent.removeChild(item)
+        for position in reversed([at for at, item in enumerate(items) if item.row and item.row.key not in keys]):
+            parent.takeChild(position)
+            del items[position]
         for position, row in enumerate(rows):
             old = items[position].row if position < len(items) else None
             if old is None or old.key != row.key:

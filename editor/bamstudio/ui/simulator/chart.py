@@ -16,9 +16,9 @@ from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.simulation.live.snapshot import MOST_LINES, EventRow, Snapshot
-from bamstudio.ui import icons, widgets
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.ui.theme import theme
 
 _LEAST_SECONDS_SHOWN = 60
 
@@ -77,7 +77,9 @@ class Chart(QWidget):
         simulation.updated.connect(self._show)
 
     def offer(self, context: Element | None) -> None:
-        self._quantities = {each.id: each for each in (context.children if context else ()) if each.is_quantity}
+        self._quantities = {
+            each.id: each for each in (context.children if context else ()) if each.is_quantity and not each.is_hidden
+        }
         pictures = {name: icons.of_element(each) for name, each in self._quantities.items()}
         self.picker.offer({name: each.name for name, each in self._quantities.items()}, None, pictures)
 

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QToolBar
 
 from bamstudio.expressions.display import readable
 from bamstudio.simulation.live.inputs import MoveBy
-from bamstudio.ui import icons, widgets
-from bamstudio.ui.commands import Commands
+from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.ui.theme import code_font
 
 _SPEEDS = {
     "Real time": timedelta(seconds=1),

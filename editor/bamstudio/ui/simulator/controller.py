@@ -51,7 +51,7 @@ class Controller(QObject):
 
     @property
     def is_out_of_date(self) -> bool:
-        return bool(self.study and self._session.current and self.study.texts != self._session.study.texts)
+        return bool(self.study and self._session.current and self.study.sources != self._session.study.sources)
 
     @property
     def is_idle(self) -> bool:
@@ -59,12 +59,11 @@ class Controller(QObject):
 
     def update_model(self) -> None:
         """Replay the inputs so far on the model as it is now, if that can run."""
-        if self._session.model.is_stale:
-            self._session.refresh()
+        self._session.catch_up()
         study = self._session.study
         if study.can_run and (self.study is None or self.is_out_of_date):
             self.study = study
-            self._call(Simulation.load, study.path, study.texts)
+            self._call(Simulation.load, study.path, study.sources)
         self.changed.emit()
         self.updated.emit()
 

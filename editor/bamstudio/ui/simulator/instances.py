@@ -12,9 +12,9 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.simulation.live.inputs import End
 from bamstudio.simulation.live.snapshot import InstanceRow
-from bamstudio.ui import icons, widgets
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.ui.table import Column, Table
 
 _NONE_YET = "No instances yet. Send an event that creates one, or play a file."
 
@@ -62,7 +62,7 @@ class Instances(QWidget):
             keys = full_key(context)
             columns += [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(keys)]
             columns.append(Column("State", lambda row: row.state, 60))
-            members = (each for each in context.of_kind(*kinds.VALUES) if each not in keys)
+            members = (each for each in context.of_kind(*kinds.VALUES) if each not in keys and not each.is_hidden)
             columns += [
                 Column(each.name, partial(_value, each.id), _width(each), None, each.is_quantity) for each in members
             ]

@@ -11,16 +11,16 @@ from bamstudio.events.display import readable_fields
 from bamstudio.model import kinds
 from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.simulation.live.snapshot import EventRow, View
-from bamstudio.ui import icons, widgets
-from bamstudio.ui.banner import Banner
-from bamstudio.ui.commands import Commands
+from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.chart import Chart
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.instances import Instances
 from bamstudio.ui.simulator.sending import FilePanel, SendForm
-from bamstudio.ui.table import Column, Table
 from bamstudio.validation.problems import Severity, errors_among
 
 
@@ -71,9 +71,9 @@ class SimulateMode(QWidget):
         for view in (self.chart, self.alerts, self.failures):
             self.results.addTab(view, "Chart")
 
-        left = widgets.splitter(Qt.Orientation.Vertical, {self.sources: 210, self.events: 400}, 1)
-        right = widgets.splitter(Qt.Orientation.Vertical, {self.instances: 210, self.results: 400}, 1)
-        columns = widgets.splitter(Qt.Orientation.Horizontal, {left: 340, right: 900}, 1)
+        left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 210, self.events: 400}, 1)
+        right = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 400}, 1)
+        columns = widgets.splitter("simulator", Qt.Orientation.Horizontal, {left: 340, right: 900}, 1)
         layout = widgets.column(self.clock_bar, self.notice, columns, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)

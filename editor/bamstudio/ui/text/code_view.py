@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextB
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from bamstudio.document.text import Span
+from bamstudio.ui.kit.theme import code_font, theme
 from bamstudio.ui.text.colouring import colour_blocks
-from bamstudio.ui.text.positions import Positions
+from bamstudio.ui.text.positions import PARAGRAPH, Positions
 from bamstudio.ui.text.tokens import Mark, xml_marks
-from bamstudio.ui.theme import code_font, theme
 
 _INDENT = "  "
 
@@ -23,9 +23,11 @@ class CodeView(QPlainTextEdit):
         self.positions = Positions("")
         self.is_xml = True
         self.underlines: list[Mark] = []
+        self.found: list[Span] = []
         self.bracketed = Span(0, 0)
         """The stretch that has a bar beside its line numbers."""
         self.setFont(code_font())
+        self.setAcceptDrops(False)  # A dropped file is for the window.
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self._gutter = _Gutter(self)
         self.updateRequest.connect(self._renew_gutter)
@@ -65,17 +67,17 @@ class CodeView(QPlainTextEdit):
             ends = blocks[0].position(), blocks[-1].position() + blocks[-1].length()
             start, end = map(self.positions.in_python, ends)
             underlines = (mark for mark in self.underlines if mark.start < end and mark.end > start)
-            colour_blocks(blocks, [*xml_marks(self.text, start, end * self.is_xml), *underlines], self.positions)
+            found = (Mark(*span, "found", is_ground=True) for span in self.found if start <= span.start < end)
+            colour_blocks(
+                blocks, [*xml_marks(self.text, start, end * self.is_xml), *underlines, *found], self.positions
+            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             before = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
             self.insertPlainText("\n" + before[: len(before) - len(before.lstrip(" \t"))])
-        elif event.key() == Qt.Key.Key_Tab and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            event.ignore()
-        elif event.key() == Qt.Key.Key_Tab:
-            if not self.textCursor().hasSelection():
-                self.insertPlainText(_INDENT)
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            self._indent(is_outward=event.key() == Qt.Key.Key_Backtab)
         else:
             super().keyPressEvent(event)
 
@@ -83,6 +85,22 @@ class CodeView(QPlainTextEdit):
         super().resizeEvent(event)
         self._renew_gutter()
         self.colour()
+
+    def _indent(self, is_outward: bool) -> None:
+        cursor = self.textCursor()
+        if not (is_outward or cursor.hasSelection()):
+            self.insertPlainText(_INDENT)
+            return
+        start, end = self.document().findBlock(cursor.selectionStart()).position(), cursor.selectionEnd()
+        cursor.setPosition(start)
+        cursor.setPosition(max(end - self.textCursor().hasSelection(), start), QTextCursor.MoveMode.KeepAnchor)
+        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        lines = cursor.selectedText().split(PARAGRAPH)
+        cursor.insertText(
+            PARAGRAPH.join(line.removeprefix(_INDENT) if is_outward else _INDENT + line for line in lines)
+        )
+        cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
 
     def _renew_gutter(self) -> None:
         width = self.fontMetrics().horizontalAdvance("9") * max(3, len(str(self.blockCount()))) + 20

@@ -6,9 +6,9 @@ from functools import cache
 
 from PySide6.QtGui import QTextBlock, QTextCharFormat, QTextLayout
 
+from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.text.positions import Positions
 from bamstudio.ui.text.tokens import Mark
-from bamstudio.ui.theme import theme
 
 
 def colour_blocks(blocks: Sequence[QTextBlock], marks: Iterable[Mark], positions: Positions) -> None:
@@ -22,7 +22,7 @@ def colour_blocks(blocks: Sequence[QTextBlock], marks: Iterable[Mark], positions
             stretch = QTextLayout.FormatRange()
             stretch.start = start - block.position()
             stretch.length = min(end - start, block.length() - stretch.start)
-            stretch.format = _format(theme.name, mark.colour, mark.is_underline)
+            stretch.format = _format(theme.name, *mark[2:])
             ranges[block.position()].append(stretch)
             start += stretch.length
     for block in blocks:
@@ -31,12 +31,14 @@ def colour_blocks(blocks: Sequence[QTextBlock], marks: Iterable[Mark], positions
 
 
 @cache
-def _format(_theme_name: str, colour: str, is_underline: bool) -> QTextCharFormat:
+def _format(_theme_name: str, colour: str, is_underline: bool, is_ground: bool) -> QTextCharFormat:
     look = QTextCharFormat()
     if is_underline:
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         look.setUnderlineColor(theme.colour(colour))
         look.setBackground(theme.colour(f"{colour}_ground"))
+    elif is_ground:
+        look.setBackground(theme.colour(colour))
     else:
         look.setForeground(theme.colour(colour))
     return look

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from bamstudio.document.text import Span
+from bamstudio.ui.kit.theme import code_font, theme
 from bamstudio.ui.text.colouring import colour_blocks
 from bamstudio.ui.text.positions import PARAGRAPH, Positions
 from bamstudio.ui.text.tokens import Mark, expression_marks
-from bamstudio.ui.theme import code_font, theme
 
 
 class GrowingEdit(QTextEdit):
@@ -20,6 +20,7 @@ class GrowingEdit(QTextEdit):
         super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
         self._text = ""
         self.setProperty("role", "field")
+        self.setAcceptDrops(False)  # A dropped file is for the window.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -29,6 +30,10 @@ class GrowingEdit(QTextEdit):
 
     def text(self) -> str:
         return self._text
+
+    @property
+    def before_cursor(self) -> str:
+        return self._text[: Positions(self._text).in_python(self.textCursor().selectionStart())]
 
     def setText(self, text: str) -> None:
         self._text = text
@@ -60,6 +65,8 @@ class GrowingEdit(QTextEdit):
 
 
 class ExpressionEdit(GrowingEdit):
+    definition_asked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.underlines: list[Mark] = []
@@ -70,6 +77,11 @@ class ExpressionEdit(GrowingEdit):
     def underline(self, marks: Iterable[Mark]) -> None:
         self.underlines = list(marks)
         self._colour()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.definition_asked.emit()
 
     def _drop_underlines(self) -> None:
         self.underline(())

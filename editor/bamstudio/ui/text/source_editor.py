@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QHelpEvent, QShowEvent, QTextCursor
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QToolTip
 
 from bamstudio.document.text import Lines, Span, difference, newline_of
+from bamstudio.editing.assist.markup import assist_markup
+from bamstudio.editing.assist.suggestions import Assistance
 from bamstudio.editing.edit import Place
+from bamstudio.editing.usages import definition_at
 from bamstudio.model.elements import Outline
-from bamstudio.ui import widgets
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
+from bamstudio.ui.text.assist_popup import AssistPopup
 from bamstudio.ui.text.code_view import CodeView
 from bamstudio.ui.text.positions import PARAGRAPH, Positions, as_in_qt
 from bamstudio.ui.text.tokens import Mark
@@ -29,6 +33,7 @@ class SourceEditor(CodeView):
         self._typed_up_to = -1
         self.setAccessibleName("XML")
         widgets.UndoPassesOn(self)
+        self.assist = AssistPopup(self, self._assistance, lambda typed: typed == "<")
         self.textChanged.connect(self._take_typing)
         self.cursorPositionChanged.connect(self._select_at_cursor)
         session.edited.connect(self._show_text)
@@ -38,6 +43,20 @@ class SourceEditor(CodeView):
     def reveal(self, problem: Problem) -> None:
         self._go_quietly(self._span_of(problem, Lines(self.text)))
         self.setFocus()
+
+    def go_to_definition(self) -> None:
+        self._session.catch_up()
+        if outline := self._outline:
+            element = outline.at(self.offset)
+            spans = ((field, element.span(field)) for field in element.kind.fields)
+            for field in [field for field, span in spans if span.start <= self.offset <= span.end]:
+                if place := definition_at(self._session.study, element, field, self.offset):
+                    self._session.select(place)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.go_to_definition()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -57,6 +76,9 @@ class SourceEditor(CodeView):
         """Only while it is of the very text on show."""
         outline = self._session.study.outlines.get(self._session.place.file)
         return outline if outline and outline.text == self.text else None
+
+    def _assistance(self) -> Assistance:
+        return assist_markup(self._session.study, self._session.place.file, self.text[: self.offset])
 
     def _show_text(self) -> None:
         session = self._session
@@ -134,7 +156,8 @@ class SourceEditor(CodeView):
             self._show_text()
             element, outline = self._session.element, self._outline
             if element and outline and outline.at(self.offset).owner is not element.owner:
-                self._go_quietly(Span(element.node.start, element.node.start))
+                start = element.span(field).start if (field := self._session.place.field) else element.node.start
+                self._go_quietly(Span(start, start))
             self._show_problems()
         element = self._session.element
         has_bar = element and self._outline and element.owner.parent

@@ -21,6 +21,7 @@ class Mark(NamedTuple):
     end: int
     colour: str
     is_underline: bool = False
+    is_ground: bool = False
 
 
 def expression_marks(text: str) -> Iterator[Mark]:

@@ -1,4 +1,7 @@
-"""Ids differ, in more than letter case, among the children of one element and among all contexts."""
+"""Ids differ, in more than letter case, among the children of one element and among all contexts.
+
+No parameter has the id of an element of a context.
+"""
 
 from collections.abc import Iterator
 
@@ -13,6 +16,9 @@ CODE = "CWMMV5002E"
 
 def check(project: Project) -> Iterator[Finding]:
     groups = [element.children for element in project.model.elements] + [project.model.of_kind(kinds.CONTEXT)]
+    # A parameter would be out of reach in a context that has an element with its id.
+    parameters = project.model.root.of_kind(kinds.PARAMETER)
+    groups += [context.children + parameters for context in project.model.of_kind(kinds.CONTEXT) if parameters]
     reported: set[Element] = set()
     for group in groups:
         first_with_id: dict[str, Element] = {}

@@ -9,4 +9,5 @@ CODE = "CWMMV0000E"
 
 
 def check(project: Project) -> Iterable[Finding]:
-    return project.analysis.findings[Obstacle.EVENT_TYPE]
+    # The type may well be in the file that cannot be read, which has a problem of its own.
+    return [] if project.catalog.has_unreadable_file else project.analysis.findings[Obstacle.EVENT_TYPE]

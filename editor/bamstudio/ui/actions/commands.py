@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from bamstudio.ui import icons
+from bamstudio.ui.kit import icons
 
 Keys = str | QKeySequence.StandardKey
 
@@ -22,10 +23,15 @@ class Command:
     is_on: Callable[[], bool] | None = None
     detail: Callable[[], str | None] | None = None
     """Words that follow the name for now, as in "Undo typing"."""
+    verb: str = ""
+    """What its menu's title says for it, and must be said wherever else it is listed."""
+    colour: str = icons.NEUTRAL
+    only_in: QWidget | None = None
+    """The widget that must have the focus for its keys to work."""
 
     @property
     def plain_name(self) -> str:
-        return self.name.replace("&", "").rstrip("…")
+        return f"{self.verb} {self.name}".replace("&", "").strip(" …")
 
 
 class Commands:
@@ -64,7 +70,10 @@ class Commands:
         else:
             action.setShortcuts(command.keys)
         if command.glyph:
-            action.setIcon(icons.icon(command.glyph))
+            action.setIcon(icons.icon(command.glyph, command.colour))
+        if command.only_in:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            command.only_in.addAction(action)
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{command.plain_name} ({keys})" if keys else command.plain_name)
         action.triggered.connect(lambda: self._run(command))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import qtawesome
 from PySide6.QtGui import QIcon
 
-from bamstudio.model import fields, kinds
+from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.validation.problems import Severity
@@ -34,6 +34,9 @@ LOOKS = {
     kinds.TRIGGER: Look("flash", "#c57f0a"),
     kinds.OUTBOUND: Look("bell-ring-outline", "#dd4f68"),
     kinds.CONTEXT: Look("cube-outline", "#6f78e0"),
+    kinds.PARAMETER: Look("tune-variant", "#b8689a"),
+    definition_kinds.DEFINITIONS: Look("file-document-outline"),
+    definition_kinds.DEFINITION: Look("email-outline", GOOD),
     **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
 }
 """In the order in which the navigator lists them, which is that of the flow."""

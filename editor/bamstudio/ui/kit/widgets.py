@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from bamstudio.errors import shortened
-from bamstudio.ui import icons
+from bamstudio.ui.kit import icons
 
 Part = QWidget | QLayout | None
 """None is stretch."""
@@ -96,12 +96,15 @@ def panel(layout: QLayout, role: str = "") -> QWidget:
     return widget
 
 
-def splitter(orientation: Qt.Orientation, panes: dict[QWidget, int], stretching: int) -> QSplitter:
+def splitter(name: str, orientation: Qt.Orientation, panes: dict[QWidget, int], stretching: int) -> QSplitter:
     """`panes` gives each its first size, and `stretching` is the position of the one that takes spare room."""
     widget = QSplitter(orientation, handleWidth=1)
     for pane in panes:
         widget.addWidget(pane)
+    widget.setObjectName(name)
     widget.setSizes(list(panes.values()))
+    widget.setProperty("usual sizes", list(panes.values()))
+    widget.splitterMoved.connect(lambda: widget.setProperty("was moved", True))
     widget.setStretchFactor(stretching, 1)
     widget.setCollapsible(stretching, False)
     return widget
@@ -122,6 +125,9 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: 
 
 class Picker(QComboBox):
     """A combo box that the wheel scrolls past, and whose longest entry does not widen the page."""
+
+    opening = Signal()
+    """The user is about to choose, with the list or with keys."""
 
     def __init__(self, name: str, characters: int = 12) -> None:
         super().__init__()
@@ -145,6 +151,14 @@ class Picker(QComboBox):
                 self.addItem((pictures or {}).get(key, QIcon()), wording, key)
         self.setCurrentIndex(max(self.findData(wanted), 0 if chosen is None else -1))
 
+    def showPopup(self) -> None:
+        self.opening.emit()
+        super().showPopup()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.opening.emit()
+        super().keyPressEvent(event)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
@@ -166,6 +180,7 @@ class Page(QScrollArea):
         content.setProperty("role", "page")
         content.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setWidget(content)
+        content.show()
 
 
 class Fold(QWidget):

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QTableView
 
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
-from bamstudio.ui import widgets
-from bamstudio.ui.theme import theme
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.theme import theme
 
 Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
@@ -112,9 +112,12 @@ class Table(QTableView, Generic[Row]):
             self._rows.replace_rows(rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.matches(QKeySequence.StandardKey.Copy):
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
             super().keyPressEvent(event)
-            return
+
+    def copy(self) -> None:
         lines: dict[int, list[str]] = {}
         for index in sorted(self.selectedIndexes(), key=lambda index: (index.row(), index.column())):
             lines.setdefault(index.row(), []).append(self._rows.exact(index))

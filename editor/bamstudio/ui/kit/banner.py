@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from bamstudio.ui import icons, widgets
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.validation.problems import Severity
 
 
@@ -30,20 +30,35 @@ class Banner(QFrame):
         return "" if self.isHidden() else self._message.text()
 
     def tell(
-        self, text: str, severity: Severity = Severity.ERROR, choices: Mapping[str, Callable[[], object]] | None = None
+        self,
+        text: str,
+        severity: Severity = Severity.ERROR,
+        choices: Mapping[str, Callable[[], object]] | None = None,
+        until: SignalInstance | None = None,
     ) -> None:
-        """Blank text hides the banner."""
+        """Blank text hides the banner, and so does the signal `until`."""
         self.setVisible(bool(text))
+        if not text:
+            return
+        if until:
+            until.connect(partial(self._withdraw, text), Qt.ConnectionType.SingleShotConnection)
         self._message.setText(text)
         self._symbol.setPixmap(icons.of_severity(severity).pixmap(16))
         widgets.set_role(self, severity.value)
         for button in self._buttons:
             button.hide()
             button.deleteLater()
-        self._buttons = [widgets.button(name, partial(self._choose, act)) for name, act in (choices or {}).items()]
+        self._buttons = [
+            widgets.button(widgets.without_mnemonic(name), partial(self._choose, act))
+            for name, act in (choices or {}).items()
+        ]
         for button in self._buttons:
             self._choices.addWidget(button)
 
     def _choose(self, act: Callable[[], object]) -> None:
         self.hide()
         act()
+
+    def _withdraw(self, text: str) -> None:
+        if self.text == text:
+            self.hide()

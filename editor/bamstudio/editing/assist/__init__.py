@@ -1,0 +1,1 @@
+"""Content assist: what may be typed at the cursor."""

@@ -1,0 +1,34 @@
+"""The values that a field may have, for pickers in forms and for completion in XML."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.names import legal_targets
+from bamstudio.editing.assist.suggestions import Suggestion
+from bamstudio.editing.study import Study
+from bamstudio.expressions.types import VALUE_TYPES
+from bamstudio.model.elements import FIXED_TYPES, Element
+from bamstudio.model.metamodel import Field, FieldKind
+
+
+def choices_for(study: Study, element: Element, field: Field) -> Iterator[Suggestion]:
+    """Each with its wording as the detail. A value's type comes without a prefix."""
+    assert study.project
+    catalog = study.project.catalog
+    yield from (Suggestion(value, wording) for value, wording in field.choices.items())
+    match field.kind:
+        case FieldKind.FLAG:
+            yield from (Suggestion(value, value) for value in ("true", "false"))
+        case FieldKind.VALUE_TYPE:
+            types = [FIXED_TYPES[element.kind]] if element.kind in FIXED_TYPES else VALUE_TYPES
+            yield from (Suggestion(type_.value, type_.value) for type_ in types)
+        case FieldKind.EVENT_TYPE:
+            descendants = catalog.family(element.id) if field.choices else []
+            yield from (Suggestion(name, name) for name in sorted(catalog.definitions.keys() - descendants))
+        case FieldKind.SCHEMA_TYPE:
+            prefixes = {uri: f"{prefix}:" for prefix, uri in element.node.namespaces.items() if prefix} | {"": ""}
+            names = (prefixes[uri] + name for uri, name in catalog.schemas.names() if uri in prefixes)
+            yield from (Suggestion(name, name) for name in sorted(names))
+        case FieldKind.REFERENCE:
+            for path, target in legal_targets(element, field).items():
+                where = f" (in {target.context.name})" if target.context and "/" in path else ""
+                yield Suggestion(path, target.name + where, target)

@@ -1,0 +1,103 @@
+"""Content assist inside an expression. It offers a path only if the analysis would accept it there."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.findings import AlreadyReportedError
+from bamstudio.analysis.names import parameters_of
+from bamstudio.editing.assist.suggestions import Assistance, Suggestion, matching
+from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS, find_function
+from bamstudio.expressions.parser import NAME, STRING, parse
+from bamstudio.expressions.syntax import Path
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+
+_MOST_SUGGESTIONS = 200
+_TYPED = re.compile(r"(?:[\w.@]|\*(?=/))(?:[\w.@:/-]|\[\d+\])*$")
+_CLOSED = re.compile(rf"{STRING}|\(:.*?:\)", re.DOTALL)
+_BRACKET = re.compile(rf"(?:({NAME})\s*)?\(|\)")
+_OPERATORS = {
+    "and": "both are true",
+    "or": "at least one is true",
+    "eq": "equals",
+    "ne": "differs from",
+    "lt": "is less than",
+    "le": "is at most",
+    "gt": "is more than",
+    "ge": "is at least",
+    "div": "divided by",
+    "idiv": "divided by, without the fraction",
+    "mod": "the remainder",
+    "then": "the value if the test is true",
+    "else": "the value otherwise",
+}
+
+
+def assist_expression(analysis: Analysis, element: Element, field: Field, before_cursor: str) -> Assistance:
+    text = _CLOSED.sub("''", before_cursor)
+    typed = found[0] if (found := _TYPED.search(text[-500:])) else ""
+    if re.search(r"""['"]|\(:""", text.replace("''", "")) or typed[:1].isdigit():
+        return Assistance(typed, [])
+    if _ends_with_operand(text[: len(text) - len(typed)].rstrip()):
+        operators = (Suggestion(f"{word} ", meaning) for word, meaning in _OPERATORS.items())
+        return Assistance(typed, [each for each in operators if each.text.startswith(typed)])
+    functions = () if field is fields.ASSIGNED_FIELD else _functions()
+    candidates = matching(typed, [*_paths(analysis, element), *functions])
+    checked = (each if each.closing else _typed_if_legal(each, analysis, element, field) for each in candidates)
+    return Assistance(typed, list(islice(filter(None, checked), _MOST_SUGGESTIONS)))
+
+
+def signature_at(before_cursor: str) -> str:
+    """How the function around the cursor is called, and what it does. Blank outside any."""
+    open_calls: list[str] = []
+    for bracket in _BRACKET.finditer(_CLOSED.sub("''", before_cursor)):
+        open_calls = open_calls[:-1] if bracket[0] == ")" else [*open_calls, bracket[1] or ""]
+    for name in reversed(open_calls):
+        if function := find_function(name, in_schema_namespace=False):
+            return f"{function.signature(name)}. {function.help}"
+    return ""
+
+
+def _ends_with_operand(text: str) -> bool:
+    last = re.search(r"[\w./-]*$", text[-200:])
+    return text.endswith((")", "'", "]")) or bool(last and last[0] not in ("", "-", "if", *_OPERATORS))
+
+
+def _functions() -> Iterator[Suggestion]:
+    yield Suggestion("if (", "One of two values.", closing=") then  else ()")
+    for name, function in (SCHEMA_FUNCTIONS | FUNCTIONS).items():
+        yield Suggestion(f"{name}(", function.help, closing=")")
+
+
+def _paths(analysis: Analysis, element: Element) -> Iterator[Suggestion]:
+    context = element.context
+    assert context
+    around = [each for each in context.lineage() if each.kind is kinds.CONTEXT]
+    reached = {each: "../" * level + each.id for level, holder in enumerate(around) for each in holder.children}
+    reached |= {each: each.path.removeprefix(f"{context.path}/") for each in context.walk() if each.kind.is_listed}
+    reached |= {each: name for name, each in parameters_of(context).items()}
+    if element.kind is kinds.CONTEXT:
+        reached = dict.fromkeys(_inbound_events(context)[:1], "*")
+    yield from (Suggestion(path, "", each) for each, path in reached.items() if each.value_type)
+    events = [(event, path, analysis.shapes[event]) for event, path in reached.items() if event in analysis.shapes]
+    for in_envelope in (False, True):
+        for event, path, shape in events:
+            yield from (Suggestion(f"{path}/{inner}", "", event) for inner in shape.paths(in_envelope))
+
+
+def _typed_if_legal(suggestion: Suggestion, analysis: Analysis, element: Element, field: Field) -> Suggestion | None:
+    readers = _inbound_events(element) if element.kind is kinds.CONTEXT else [element]
+    try:
+        path = parse(suggestion.text)
+        terms = [analysis.scope(each, field, element).resolve(path) for each in readers if isinstance(path, Path)]
+    except (ExpressionError, AlreadyReportedError):
+        return None
+    return suggestion._replace(detail=terms[0].type) if terms else None
+
+
+def _inbound_events(context: Element) -> list[Element]:
+    return [each for each in context.walk() if each.kind is kinds.INBOUND]

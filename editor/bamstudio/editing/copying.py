@@ -1,0 +1,123 @@
+"""Copies an element as XML, and pastes such XML into any model or file of definitions."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bamstudio.analysis.mentions import Mentions
+from bamstudio.document.nodes import Node, is_namespace_declaration, scan
+from bamstudio.document.rewriting import insert_child, remove_attribute, set_attribute, unindented
+from bamstudio.document.text import Replacement, difference, splice
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.placing import predecessor
+from bamstudio.editing.renaming import respelled
+from bamstudio.editing.structure import home_for
+from bamstudio.editing.study import Study
+from bamstudio.editing.values import attribute_to_write, field_replacements
+from bamstudio.errors import InputError
+from bamstudio.expressions.types import SCHEMA_NAMESPACES
+from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.model.monitor import Model
+
+_PASTED_KINDS = {kind.tag: kind for kind in (*kinds.CONTEXT.child_kinds, definition_kinds.DEFINITION)}
+_NOTHING_TO_PASTE = "The clipboard holds no element of a model. Copy one in the navigator first."
+
+
+def copied(element: Element) -> str:
+    """It declares the prefixes that it uses, so it means the same anywhere."""
+    node = element.node
+    text = node.source[node.start : node.end]
+    used = {prefix: uri for prefix, uri in node.namespaces.items() if prefix and f"{prefix}:" in text}
+    added = [set_attribute(node, f"xmlns:{prefix}", uri) for prefix, uri in used.items()]
+    shifted = [Replacement(start - node.start, end - node.start, new) for start, end, new in added]
+    return unindented(node, splice(text, shifted)[0])
+
+
+def kind_in(xml: str) -> Kind | None:
+    opening = re.match(r"\s*<(?:[\w.-]+:)?(\w+)", xml)
+    return _PASTED_KINDS.get(opening[1]) if opening else None
+
+
+def paste(study: Study, near: Element, xml: str) -> Edit:
+    kind = kind_in(xml)
+    if kind is None:
+        raise InputError(_NOTHING_TO_PASTE)
+    # Pasted on a context, a context becomes its neighbour, as with every other kind.
+    home = near.parent if near.kind is kind else home_for(kind, near)
+    if home is None:
+        raise InputError(f"The copied {kind.label.lower()} has no place in {near.file.name}.")
+    siblings = home.of_kind(kind)
+    after = near.node if near.kind is kind else predecessor(home, home.node, kind.tag)
+    address = (*home.address, (kind.tag, siblings.index(near) + 1 if near.kind is kind else len(siblings)))
+    old = home.node.source
+    text, _ = splice(old, [insert_child(home.node, _fitted(xml.strip(), home.node), after)])
+
+    outline = (
+        Model(text, home.file) if home.file == study.path else definition_kinds.definitions_outline(text, home.file)
+    )
+    pasted = outline.find(address)
+    if pasted is None:
+        raise InputError(_NOTHING_TO_PASTE)
+    mentions = Mentions(outline) if isinstance(outline, Model) else None
+    defined = (
+        {name.casefold() for name in study.project.catalog.definitions} if study.project and not mentions else set()
+    )
+    text, _ = splice(text, [*_free_ids(pasted, mentions, defined), *_own_spelling(pasted)])
+    return Edit(f"Paste {pasted.name}", {home.file: [difference(old, text)]}, Place(home.file, address))
+
+
+def duplicate(study: Study, element: Element) -> Edit:
+    edit = paste(study, element, copied(element))
+    edit.label = f"Duplicate {element.name}"
+    return edit
+
+
+def _fitted(xml: str, home: Node) -> str:
+    """Without the declarations that its new place makes needless."""
+    try:
+        root = scan(xml, Path())
+    except InputError as error:
+        raise InputError(f"The clipboard cannot be pasted. {error.message}") from error
+    needless = []
+    for name in filter(is_namespace_declaration, root.attributes):
+        pair = {root.get(name), home.namespaces.get(name.partition(":")[2])}
+        if len(pair) == 1 or pair == set(SCHEMA_NAMESPACES):
+            needless.append(remove_attribute(root, name))
+    return splice(xml, needless)[0]
+
+
+def _free_ids(pasted: Element, mentions: Mentions | None, also_taken: set[str]) -> Iterator[Replacement]:
+    inside = [(each, field) for each in pasted.walk() for field in each.kind.fields]
+    for element in pasted.walk():
+        if not (element.parent and element.kind.identifier and (element is pasted or element.kind is kinds.CONTEXT)):
+            continue
+        taken = taken_ids(element.parent, element.kind, element) | also_taken
+        if element.id.casefold() not in taken:
+            continue
+        new = free_name(f"{id_from(element.id)}_copy", taken, "_")
+        also_taken.add(new.casefold())
+        yield from field_replacements(element, element.kind.identifier, new)
+        if name := element.get(fields.NAME):
+            yield from field_replacements(
+                element, fields.NAME, f"{name} copy{new.rpartition('_copy')[2].replace('_', ' ')}"
+            )
+        named = (mention for each, field in inside for mention in (mentions.in_field(each, field) if mentions else ()))
+        yield from respelled((each for each in named if _is_alike(each.subject, element)), new)
+
+
+def _is_alike(subject: object, element: Element) -> bool:
+    """Until it has a free id, a copy's names for itself may lead to the original."""
+    return isinstance(subject, Element) and (subject.path, subject.kind) == (element.path, element.kind)
+
+
+def _own_spelling(pasted: Element) -> Iterator[Replacement]:
+    field = fields.EVENT_TYPE
+    wanted = attribute_to_write(field, pasted.node)
+    other = field.old_attribute if wanted == field.attribute else field.attribute
+    for event in pasted.walk():
+        if field in event.kind.fields and other in event.node.attributes and wanted not in event.node.attributes:
+            yield remove_attribute(event.node, other)
+            yield set_attribute(event.node, wanted, event.get(field))

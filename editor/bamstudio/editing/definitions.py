@@ -1,0 +1,76 @@
+"""Gives a project more event types: new ones, those of sample events, and those of an imported file."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.identifiers import free_name, id_from
+from bamstudio.editing.structure import add_child
+from bamstudio.editing.study import Study
+from bamstudio.editing.values import field_replacements, prefix_for
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.model import fields, kinds
+from bamstudio.model.definition_kinds import DEFINITION, DEFINITIONS, FIELD
+from bamstudio.model.elements import Element
+
+
+def definitions_home(study: Study, near: Path | None = None) -> Element | None:
+    """The list that takes new event types: that of the file at hand, or else the first."""
+    lists = [outline.root for outline in study.outlines.values() if outline.root.kind is DEFINITIONS]
+    return next((each for each in lists if each.file == near), lists[0] if lists else None)
+
+
+def define(study: Study, definitions: Iterable[EventDefinition], near: Path | None = None) -> Edit:
+    home, edit = definitions_home(study, near), Edit("Define event types")
+    if home is None:
+        raise InputError("The project has no .cbe file to hold event types.")
+    for definition in definitions:
+        children = list(map(_field_node, definition.fields.values()))
+        add_child(
+            home, DEFINITION, NewNode(DEFINITION.tag, {"name": definition.name, "parent": "event"}, children), edit
+        )
+    return edit
+
+
+def define_new(study: Study, near: Place) -> Edit:
+    """For an inbound or outbound event, the type is named after it and becomes its type."""
+    assert study.project
+    selected = study.element(near)
+    event = selected if selected and fields.EVENT_TYPE in selected.kind.fields else None
+    wanted = "_".join(word[:1].upper() + word[1:] for word in id_from(event.name if event else "new event").split("_"))
+    name = free_name(wanted or "New_Event", {each.casefold() for each in study.project.catalog.definitions}, "_")
+    edit = define(study, [EventDefinition(name)], near.file)
+    edit.label = "Add event type"
+    return edit.add(event.file, field_replacements(event, fields.EVENT_TYPE, name)) if event else edit
+
+
+def import_file(study: Study, file: Path) -> Edit:
+    """It also declares a prefix for each namespace of a schema, which paths into its events need."""
+    assert study.project
+    root, catalog = study.project.model.root, Catalog([file])
+    if catalog.has_unreadable_file:
+        raise catalog.errors[0]
+    if file.resolve() in map(Path.resolve, study.definition_files):
+        raise InputError(f"{file.name} is already part of the project.")
+    edit = Edit(f"Import {file.name}")
+    new = NewNode(kinds.IMPORT.tag, {"location": Path(os.path.relpath(file, root.file.parent)).as_posix()})
+    if event_models := root.of_kind(kinds.EVENT_MODEL):
+        add_child(event_models[0], kinds.IMPORT, new, edit)
+    else:
+        add_child(root, kinds.EVENT_MODEL, NewNode(kinds.EVENT_MODEL.tag, {"id": "EM"}, [new]), edit)
+    prefixes: set[str] = set()
+    for namespace in dict.fromkeys(uri for uri, _ in catalog.schemas.names() if uri) if not catalog.definitions else ():
+        words = re.findall("[a-z]{2,}", namespace.lower())
+        usual = free_name(words[-1][:8] if words and not words[-1].startswith("xml") else "ns", prefixes, "")
+        prefixes.add(prefix_for(root, (namespace,), usual, edit))
+    return edit
+
+
+def _field_node(field: FieldDefinition) -> NewNode:
+    attributes = {"name": field.name, "type": field.type_name} | ({"maxOccurs": "unbounded"} if field.repeats else {})
+    return NewNode(FIELD.tag, attributes, list(map(_field_node, field.children.values())))

@@ -1,0 +1,78 @@
+"""What new things start as: with a free name, and with the parts that they cannot do without."""
+
+from datetime import UTC, datetime
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.values import schema_type_name
+from bamstudio.expressions import lexical
+from bamstudio.expressions.types import SCHEMA_NAMESPACES
+from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model.elements import FIXED_TYPES, Element
+from bamstudio.model.metamodel import Kind
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+_NAMESPACE = "http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
+EMPTY_DEFINITIONS = f"{_DECLARATION}\n<eventDefinitionList>\n</eventDefinitionList>\n"
+_ATTRIBUTES = {
+    kinds.PERIOD: {"minutes": "5"},
+    kinds.EACH_DAY: {"value": "18:00:00"},
+    kinds.PARAMETER: {"value": "0"},
+    kinds.INBOUND: {"oneCorrelationMatch": "deliverEvent"},
+    definition_kinds.DEFINITION: {"parent": "event"},
+    definition_kinds.FIELD: {"type": "string"},
+}
+_TYPES = {kinds.METRIC: "integer", kinds.PARAMETER: "integer", **FIXED_TYPES}
+_FIRST_CHILDREN = {
+    kinds.METRIC: kinds.MAP,
+    kinds.OUTBOUND: kinds.EMISSION,
+    kinds.COUNTER: kinds.INCREMENT,
+    kinds.STOPWATCH: kinds.START,
+}
+
+
+def new_element(parent: Element, kind: Kind, edit: Edit, name: str | None = None) -> NewNode:
+    """`edit` gets any declaration of a prefix that the element needs."""
+    node = NewNode(kind.tag)
+    if kind.identifier and kind.identifier.attribute:
+        name = free_name(name or f"new {kind.label.lower()}", taken_ids(parent, kind))
+        node.attributes[kind.identifier.attribute] = id_from(name)
+        if fields.NAME in kind.fields:
+            node.attributes["displayName"] = name
+    if kind in _TYPES:
+        node.attributes["type"] = schema_type_name(parent, _TYPES[kind], edit)
+    node.attributes |= _ATTRIBUTES.get(kind, {})
+    if kind in _FIRST_CHILDREN:
+        node.children.append(NewNode(_FIRST_CHILDREN[kind].tag))
+    if kind is kinds.CONTEXT:
+        node.children.append(
+            _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
+        )
+    return node
+
+
+def new_map(expression: str) -> NewNode:
+    value = NewNode("singleValue", {"expression": expression})
+    return value.inside([kinds.MAP.tag, "outputValue"])
+
+
+def new_model(name: str) -> str:
+    context = NewNode(
+        kinds.CONTEXT.tag, {"id": "new_context", "displayName": "new context"}, [_key("key", "xsd:string")]
+    )
+    attributes = {
+        "id": id_from(name) or "Model",
+        "displayName": name,
+        "timestamp": lexical.to_text(datetime.now(UTC).replace(microsecond=0)),
+        "xmlns:mm": _NAMESPACE,
+        "xmlns:xsd": SCHEMA_NAMESPACES[0],
+    }
+    root = NewNode("mm:monitor", attributes, [NewNode(kinds.DETAILS.tag, {"id": "MDM"}, [context])])
+    return "\n".join([_DECLARATION, *root.lines("  "), ""])
+
+
+def _key(name: str, type_name: str) -> NewNode:
+    return NewNode(
+        kinds.METRIC.tag, {"id": id_from(name), "displayName": name, "type": type_name, "isPartOfKey": "true"}
+    )

@@ -1,0 +1,86 @@
+"""Works out event definitions from sample events."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.conversion import convert
+from bamstudio.events.definitions import FIELD_TYPES, EventDefinition, FieldDefinition
+from bamstudio.events.event import Event
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.expressions.errors import EvaluationError
+
+_EVENTS_READ = 2000
+_CODE = re.compile(r"\+.*|0\d+|.*[A-Za-z].*")
+"""Text that could be read as a number, but would not be the same afterwards."""
+_FROM_TEXT = ("long", "double", "boolean", "dateTime", "date", "duration")
+
+
+def infer_definitions(file: EventFile, usual_name: str) -> list[EventDefinition]:
+    """`usual_name` is for events that state no type. Raises `InputError` when there is no event."""
+    try:
+        events = _sample(file, ReadOptions())
+    except InputError:
+        events = _sample(file, ReadOptions(type=usual_name))
+    by_type = defaultdict(list)
+    for event in events:
+        by_type[event.type or usual_name].append(event.data)
+    # JSON tells numbers from text by itself, and a number in quotes is meant as text.
+    is_typed = file.beginning().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+    return [EventDefinition(name, fields=_fields(records, is_typed)) for name, records in by_type.items()]
+
+
+def _sample(file: EventFile, options: ReadOptions) -> list[Event]:
+    with closing(read_events(file, options, Catalog())) as reader:
+        events = list(islice(reader, _EVENTS_READ))
+    if good := [event for event in events if event.problem is None and event.data]:
+        return good
+    if bad := next((event for event in events if event.problem), None):
+        raise InputError(f"The event cannot be read: {bad.problem}.", file.name, bad.line)
+    raise InputError("There is no event with fields here. For XML with a schema, import the schema instead.")
+
+
+def _fields(records: Iterable[dict[str, Any]], is_typed: bool) -> dict[str, FieldDefinition]:
+    by_name = defaultdict(list)
+    for record in records:
+        for name, value in record.items():
+            if name.lower() not in ("", "type", "time") and (value is not None or is_typed):
+                by_name[_path_name(name)].append(value)
+    return {name: _field(name, values, is_typed) for name, values in by_name.items()}
+
+
+def _field(name: str, found: Sequence[Any], is_typed: bool) -> FieldDefinition:
+    repeats = any(isinstance(each, list) for each in found)
+    values = [item for each in found for item in (each if isinstance(each, list) else [each]) if item not in (None, "")]
+    if groups := [each for each in values if isinstance(each, dict)]:
+        return FieldDefinition(name, "noValue", None, repeats, _fields(groups, is_typed))
+    fitting = (
+        type_name for type_name in _FROM_TEXT if values and all(_fits(type_name, each, is_typed) for each in values)
+    )
+    return FieldDefinition(name, next(fitting, "string"), None, repeats)
+
+
+def _fits(type_name: str, value: Any, is_typed: bool) -> bool:
+    if type_name in ("long", "double") and isinstance(value, str) and (is_typed or _CODE.fullmatch(value)):
+        return False
+    if type_name == "long" and (isinstance(value, Decimal) or "." in str(value)):
+        return False
+    if type_name == "boolean":
+        return isinstance(value, bool) or (not is_typed and str(value).lower() in ("true", "false"))
+    with suppress(EvaluationError):
+        return convert(FIELD_TYPES[type_name], value) is not None
+    return False
+
+
+def _path_name(name: str) -> str:
+    """One that an expression can spell. Readers match names without regard to spaces and the like."""
+    joined = re.sub(r"[^\w.-]+", "_", name.strip())
+    return joined if re.match(r"[^\W\d]", joined) else f"_{joined}"

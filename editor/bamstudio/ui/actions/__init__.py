@@ -1,0 +1,1 @@
+"""What menus, buttons and shortcuts do."""

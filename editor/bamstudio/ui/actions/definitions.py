@@ -1,0 +1,59 @@
+"""Commands that give the project more event types."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from bamstudio.editing.definitions import define, define_new, definitions_home, import_file
+from bamstudio.editing.offers import Plan
+from bamstudio.errors import InputError
+from bamstudio.ui.sample_dialog import SampleDialog
+from bamstudio.ui.session import Session
+from bamstudio.workspace.new_files import create_definitions_file
+
+DEFINITION_SUFFIXES = (".cbe", ".xsd", ".wsdl", ".json")
+
+
+class Definitions:
+    def __init__(self, window: QWidget, session: Session, show_form: Callable[[], None]) -> None:
+        self._window = window
+        self._session = session
+        self._show_form = show_form
+
+    def is_possible(self) -> bool:
+        return bool(self._session.current and self._session.study.project)
+
+    def add(self) -> None:
+        self._define(partial(define_new, near=self._session.place))
+
+    def add_from_sample(self) -> None:
+        project = self._session.study.project
+        dialog = SampleDialog(self._window, set(project.catalog.definitions if project else ()))
+        if dialog.exec():
+            self._define(partial(define, definitions=dialog.definitions, near=self._session.place.file))
+        dialog.deleteLater()
+
+    def choose_import(self) -> None:
+        files = f"Schemas, WSO2 streams and event definitions ({' '.join(f'*{each}' for each in DEFINITION_SUFFIXES)})"
+        start = str(self._session.model.folder.path)
+        for name in QFileDialog.getOpenFileNames(self._window, "Import event definitions", start, files)[0]:
+            self.import_from(Path(name))
+
+    def import_from(self, file: Path) -> None:
+        self._show_form()
+        self._session.perform(partial(import_file, file=file))
+
+    def _define(self, plan: Plan) -> None:
+        model = self._session.model
+        study = model.current_study()
+        if definitions_home(study) is None and not study.broken:
+            try:
+                create_definitions_file(model.folder.path)
+            except InputError as error:
+                self._session.refused.emit(str(error))
+                return
+            model.notice_other_files()
+        self._show_form()
+        self._session.perform(plan)

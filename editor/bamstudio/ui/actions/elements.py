@@ -1,0 +1,103 @@
+"""Commands on the selected element."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.editing import copying, structure
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.study import Study
+from bamstudio.editing.usages import users
+from bamstudio.errors import counted
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Severity
+
+_MOST_USERS_NAMED = 8
+
+
+class Elements:
+    def __init__(self, session: Session, banner: Banner, show_form: Callable[[], None]) -> None:
+        self._session = session
+        self._banner = banner
+        self._show_form = show_form
+
+    @property
+    def selected(self) -> Element | None:
+        element = self._session.element
+        return element.owner if element else None
+
+    def is_movable(self) -> bool:
+        return structure.is_movable(self.selected)
+
+    def home_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
+        project = self._session.study.project if self._session.current else None
+        if project is None:
+            return None
+        selected, root = self.selected, project.model.root
+        is_near = selected and selected.root is root and not is_outermost
+        return structure.home_for(kind, selected if selected and is_near else root)
+
+    def add(self, kind: Kind, is_outermost: bool = False) -> None:
+        if home := self.home_for(kind, is_outermost):
+            self._show_form()
+            self._session.perform(lambda study: structure.add_child(study.require(Place.of(home)), kind))
+
+    def rename(self) -> None:
+        if (element := self.selected) and element.kind.identifier:
+            self._show_form()
+            self._session.select(Place.of(element, element.kind.identifier))
+
+    def duplicate(self) -> None:
+        self._on_selected(copying.duplicate)
+
+    def delete(self) -> None:
+        """It asks nothing, since it can be undone, but tells what is left without the element."""
+        element = self.selected
+        assert element
+        names = [each.name for each in users(self._session.study, element)]
+        if self._on_selected(lambda _study, current: structure.remove(current)) and names:
+            rest = len(names) - _MOST_USERS_NAMED
+            listed = ", ".join(names[:_MOST_USERS_NAMED]) + (f" and {counted(rest, 'other')}" if rest > 0 else "")
+            message = f"Deleted {element.name}, which is still used by {listed}."
+            self._banner.tell(message, Severity.WARNING, {"Undo": self._session.undo}, until=self._session.stepped)
+
+    def position_after(self, step: int) -> int | None:
+        element = self.selected
+        siblings = element.parent.of_kind(element.kind) if element and element.parent and self.is_movable() else []
+        position = siblings.index(element) + step if element in siblings else -1
+        return position if position in range(len(siblings)) else None
+
+    def move(self, step: int) -> None:
+        if (position := self.position_after(step)) is not None:
+            self._on_selected(lambda _study, element: structure.move(element, position))
+
+    def cut(self) -> None:
+        if not _done_by_focused_widget("cut") and self.is_movable():
+            self.copy()
+            self._on_selected(lambda _study, element: structure.remove(element))
+
+    def copy(self) -> None:
+        if not _done_by_focused_widget("copy") and self.selected and self.is_movable():
+            QApplication.clipboard().setText(copying.copied(self.selected))
+
+    def paste(self) -> None:
+        if not _done_by_focused_widget("paste"):
+            self._on_selected(partial(copying.paste, xml=QApplication.clipboard().text()))
+
+    def _on_selected(self, plan: Callable[[Study, Element], Edit]) -> bool:
+        selected = self.selected
+        return selected is not None and self._session.perform(
+            lambda study: plan(study, study.require(Place.of(selected)))
+        )
+
+
+def _done_by_focused_widget(method: str) -> bool:
+    """While a text field or a table has the focus, the clipboard is about its text."""
+    widget = QApplication.focusWidget()
+    if hasattr(widget, method):
+        getattr(widget, method)()
+    return hasattr(widget, "copy")

@@ -1,0 +1,117 @@
+"""Creating, opening, saving and closing, so that no work is lost: neither the user's nor another program's."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from bamstudio.document.document import Document
+from bamstudio.errors import InputError
+from bamstudio.ui.actions.safekeeping import Safekeeping
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.session import Session
+from bamstudio.workspace.examples import Example
+from bamstudio.workspace.new_files import copy_project, create_model
+from bamstudio.workspace.open_folder import OpenFolder
+from bamstudio.workspace.settings import Settings
+
+_Button = QMessageBox.StandardButton
+_MODELS = "Monitor models (*.mm);;All files (*)"
+
+
+class Files:
+    def __init__(self, window: QWidget, session: Session, banner: Banner, settings: Settings) -> None:
+        self._window = window
+        self._session = session
+        self._banner = banner
+        self.settings = settings
+        self.safekeeping = Safekeeping(session, banner)
+
+    def new(self) -> None:
+        start, option = str(self._usual_folder / "New model.mm"), QFileDialog.Option.DontConfirmOverwrite
+        title = "New model: its folder is its project"
+        if name := QFileDialog.getSaveFileName(self._window, title, start, _MODELS, options=option)[0]:
+            self._open(lambda: create_model(Path(name)))
+
+    def choose(self) -> None:
+        if name := QFileDialog.getOpenFileName(self._window, "Open a model", str(self._usual_folder), _MODELS)[0]:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        self._open(lambda: path)
+
+    def open_example(self, example: Example) -> None:
+        self._open(example.own_copy)
+
+    def open_recovered(self) -> None:
+        for path in self.safekeeping.recovery.models():
+            self.open(path)
+
+    def save(self) -> bool:
+        """Saves every changed file of the current project."""
+        return self._save(self._session.model.folder)
+
+    def save_copy(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self._usual_folder)):
+            self._open(lambda: copy_project(self._session.model, Path(name)))
+
+    def close_model(self) -> None:
+        workspace, model = self._session.workspace, self._session.model
+        is_last = all(other.folder is not model.folder for other in workspace.models if other is not model)
+        # The files of a folder are saved and undone together, so changes stay until its last model is closed.
+        if not is_last or self._may_drop(model.folder, model.folder.modified):
+            workspace.close(model)
+            self._banner.hide()
+            self._session.switch_to(workspace.models[-1] if workspace.models else None)
+            self.safekeeping.do_round()
+
+    def may_quit(self) -> bool:
+        return all(self._may_drop(folder, folder.modified) for folder in self._session.workspace.folders)
+
+    @property
+    def _usual_folder(self) -> Path:
+        current = self._session.current
+        return current.folder.path if current else next((path.parent for path in self.settings.recent), Path.home())
+
+    def _open(self, prepare: Callable[[], Path]) -> None:
+        if self._banner.property("role") == "error":
+            self._banner.hide()
+        try:
+            model = self._session.workspace.open(prepare())
+            self.safekeeping.recover(model)
+        except InputError as error:
+            self._banner.tell(str(error))
+            return
+        self.settings.note_opened(model.path)
+        self._session.switch_to(model)
+
+    def _save(self, folder: OpenFolder) -> bool:
+        try:
+            if conflict := next((each for each in folder.modified if each.changed_on_disk), None):
+                self.safekeeping.offer_choice(folder, conflict)
+                return False
+            for document in folder.modified:
+                document.save()
+        except InputError as error:
+            message = f"{error} The file on disk is as it was, and your changes are still here."
+            self._banner.tell(message, choices={"Save a copy elsewhere…": self.save_copy})
+            return False
+        finally:
+            self._session.edited.emit()
+        folder.history.end_run()
+        self._banner.hide()
+        self.safekeeping.do_round()
+        return True
+
+    def _may_drop(self, folder: OpenFolder, modified: list[Document]) -> bool:
+        if not modified:
+            return True
+        names = ", ".join(document.path.name for document in modified)
+        buttons = _Button.Save | _Button.Discard | _Button.Cancel
+        question = QMessageBox(QMessageBox.Icon.Question, "BAM Studio", "", buttons, self._window)
+        question.setTextFormat(Qt.TextFormat.PlainText)
+        question.setText(f"Save the changes to {names}?")
+        answer = question.exec()
+        question.deleteLater()
+        return answer == _Button.Discard or (answer == _Button.Save and self._save(folder))

@@ -1,0 +1,208 @@
+"""Every command of the window, in the order of its menus."""
+
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from bamstudio.model import kinds
+from bamstudio.model.metamodel import Kind
+from bamstudio.ui import arrangement
+from bamstudio.ui.actions.commands import Command
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import theme
+
+if TYPE_CHECKING:
+    from bamstudio.ui.window import Window
+
+_Key = QKeySequence.StandardKey
+Entries = list[Command | QMenu | None]
+_ADDABLE = {
+    kinds.INBOUND: "&Inbound Event",
+    kinds.METRIC: "&Metric",
+    kinds.COUNTER: "&Counter",
+    kinds.STOPWATCH: "&Stopwatch",
+    kinds.TRIGGER: "&Trigger",
+    kinds.OUTBOUND: "&Outbound Event",
+    kinds.CONTEXT: "&Nested Context",
+}
+ON_ELEMENT = ("Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Move Up", "Move Down", "Find Usages")
+"""What the navigator's menu has, below Add."""
+
+
+def fill(window: "Window") -> None:
+    menus = {"&File": _file, "&Edit": _edit, "&Add": _add, "&Go": _go, "&View": _view, "&Simulate": _simulate}
+    for title, entries in menus.items():
+        window.commands.add_menu(title, entries(window))
+    window.commands.add_menu("&Help", [Command("&About BAM Studio", partial(_about, window))])
+
+
+def _file(window: "Window") -> Entries:
+    files, definitions = window.files, window.definitions
+    command = partial(Command, is_possible=lambda: window.session.current)
+    recent = QMenu("Open &Recent", window)
+    recent.aboutToShow.connect(partial(_list_recent, window, recent))
+    return [
+        Command("&New Model…", files.new, _Key.New, "file-plus-outline"),
+        Command("&Open…", files.choose, _Key.Open, "folder-open-outline"),
+        recent,
+        None,
+        Command("&Save", files.save, _Key.Save, "content-save-outline", window.isWindowModified),
+        command("Save a Cop&y of the Project…", files.save_copy),
+        None,
+        Command(
+            "&Import Event Definitions…", definitions.choose_import, "", "file-import-outline", definitions.is_possible
+        ),
+        None,
+        command("&Close Model", files.close_model, "Ctrl+W"),
+        Command("&Quit", window.close, "Ctrl+Q"),
+    ]
+
+
+def _list_recent(window: "Window", menu: QMenu) -> None:
+    menu.clear()
+    for path in window.settings.recent:
+        menu.addAction(widgets.without_mnemonic(f"{path.name}  ({path.parent})"), partial(window.files.open, path))
+    if menu.isEmpty():
+        menu.addAction("Nothing yet").setEnabled(False)
+
+
+def _edit(window: "Window") -> Entries:
+    session, elements, mode = window.session, window.elements, window.model_mode
+    command = partial(Command, is_possible=lambda: session.current)
+
+    def undoable() -> str | None:
+        return session.current.folder.history.undo_label if session.current else None
+
+    def redoable() -> str | None:
+        return session.current.folder.history.redo_label if session.current else None
+
+    def is_movable() -> bool:
+        return window.mode is mode and elements.is_movable()
+
+    def moving(name: str, keys: str, step: int) -> Command:
+        return Command(
+            name,
+            partial(elements.move, step),
+            keys,
+            "",
+            lambda: is_movable() and elements.position_after(step) is not None,
+        )
+
+    def find() -> None:
+        window.show_model_mode()
+        mode.open_find()
+
+    return [
+        Command("&Undo", session.undo, _Key.Undo, "undo", undoable, detail=undoable),
+        Command("&Redo", session.redo, _Key.Redo, "redo", redoable, detail=redoable),
+        None,
+        command("Cu&t", elements.cut, _Key.Cut, "content-cut"),
+        command("&Copy", elements.copy, _Key.Copy, "content-copy"),
+        command("&Paste", elements.paste, _Key.Paste, "content-paste"),
+        Command("Dup&licate", elements.duplicate, "Ctrl+D", "content-duplicate", is_movable),
+        Command("&Delete", elements.delete, "Del", "trash-can-outline", is_movable, only_in=mode.navigator),
+        None,
+        Command(
+            "Re&name",
+            elements.rename,
+            "F2",
+            is_possible=lambda: elements.selected and elements.selected.kind.identifier,
+        ),
+        moving("&Move Up", "Alt+Up", -1),
+        moving("Move Do&wn", "Alt+Down", 1),
+        None,
+        command("&Find and Replace", find, "Ctrl+F", "magnify"),
+        Command("Find Ne&xt", partial(mode.find_bar.go, 1), "F3", is_possible=mode.source.isVisible),
+        Command("Find Pre&vious", partial(mode.find_bar.go, -1), "Shift+F3", is_possible=mode.source.isVisible),
+    ]
+
+
+def _add(window: "Window") -> Entries:
+    elements, definitions = window.elements, window.definitions
+
+    def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:
+        act, home = (partial(each, kind, is_outermost) for each in (elements.add, elements.home_for))
+        return Command(name, act, "", icons.LOOKS[kind].glyph, home, colour=icons.LOOKS[kind].colour, verb="Add")
+
+    command = partial(Command, is_possible=definitions.is_possible, verb="Add")
+    return [
+        *(adding(kind, name) for kind, name in _ADDABLE.items()),
+        None,
+        adding(kinds.CONTEXT, "Conte&xt", is_outermost=True),
+        adding(kinds.PARAMETER, "&Parameter"),
+        None,
+        command("&Event Type", definitions.add, "", "email-outline"),
+        command("Event Type from a S&ample…", definitions.add_from_sample, "", "text-box-search-outline"),
+    ]
+
+
+def _go(window: "Window") -> Entries:
+    trail, mode = window.trail, window.model_mode
+    command = partial(Command, is_possible=lambda: window.mode is mode)
+    return [
+        Command("&Command Palette", window.palette_box.open, "Ctrl+K", "magnify"),
+        None,
+        Command(
+            "&Back", partial(trail.go, -1), "Alt+Left", "arrow-left", lambda: window.mode is mode and trail.can_go(-1)
+        ),
+        Command(
+            "&Forward",
+            partial(trail.go, 1),
+            "Alt+Right",
+            "arrow-right",
+            lambda: window.mode is mode and trail.can_go(1),
+        ),
+        None,
+        command("Go to &Definition", mode.go_to_definition, "F12"),
+        command("Find &Usages", mode.show_usages, "Shift+F12"),
+        command("&Navigator", mode.navigator.setFocus, "Alt+0"),
+        command("Filte&r the Navigator", mode.filter.setFocus, "Ctrl+Shift+F"),
+    ]
+
+
+def _view(window: "Window") -> Entries:
+    mode = window.model_mode
+    command = partial(Command, is_possible=lambda: window.session.current)
+
+    def show_tab(position: int) -> None:
+        window.show_model_mode()
+        mode.show_tab(position)
+
+    return [
+        command("&Model", window.show_model_mode, "Ctrl+1", "pencil-ruler", is_on=lambda: window.mode is mode),
+        command(
+            "&Simulate",
+            window.show_simulate_mode,
+            "Ctrl+2",
+            "play-circle-outline",
+            is_on=lambda: window.mode is window.simulate_mode,
+        ),
+        None,
+        command("&Form", partial(show_tab, 0), "Alt+1"),
+        command("&XML", partial(show_tab, 1), "Alt+2"),
+        command("Monitoring F&low", partial(show_tab, 2), "Alt+3"),
+        command("&Problems", window.show_problems, "Ctrl+Shift+M"),
+        command("&Bottom Pane", mode.toggle_lower_pane, "Ctrl+J", is_on=lambda: mode.is_lower_pane_open),
+        None,
+        Command("&Dark Theme", partial(arrangement.toggle_theme, window.settings), is_on=lambda: theme.name == "dark"),
+        Command("&Reset Layout", partial(arrangement.reset_panes, window)),
+    ]
+
+
+def _simulate(window: "Window") -> Entries:
+    simulation = window.simulation
+    command = partial(Command, is_possible=lambda: simulation.is_ready)
+    return [
+        Command("&Run", window.run_model, "F5", is_possible=lambda: window.session.current),
+        command("&Play or Pause", simulation.play_or_pause, "F6", "play-pause"),
+        Command("&Next", simulation.move_to_next, "F10", "skip-next", lambda: simulation.snapshot.has_next),
+        command("Re&set", simulation.reset, "Shift+F5", "restore"),
+    ]
+
+
+def _about(window: "Window") -> None:
+    text = f"BAM Studio {version('bamstudio')}\n\nBuilds, tests and runs monitor models. MIT licence."
+    QMessageBox.about(window, "About BAM Studio", text)

@@ -1,0 +1,50 @@
+"""The size of the window, the widths of its panes and its theme, kept from one start to the next."""
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from bamstudio.ui.kit.theme import theme
+from bamstudio.workspace.settings import Settings
+
+_USUAL_SIZE = QSize(1440, 900)
+
+
+def apply_theme(settings: Settings) -> None:
+    is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme.apply("dark" if settings.get("dark", is_dark) else "light")
+
+
+def toggle_theme(settings: Settings) -> None:
+    theme.apply("light" if theme.name == "dark" else "dark")
+    settings.set(dark=theme.name == "dark")
+
+
+def restore_window(window: QWidget, settings: Settings) -> None:
+    if not window.restoreGeometry(QByteArray.fromBase64(settings.get("geometry", "").encode())):
+        window.resize(_USUAL_SIZE.boundedTo(window.screen().availableSize()))
+        if window.size() != _USUAL_SIZE:
+            window.setWindowState(Qt.WindowState.WindowMaximized)
+    restore_panes(window, settings)
+
+
+def restore_panes(holder: QWidget, settings: Settings) -> None:
+    for splitter in holder.findChildren(QSplitter):
+        sizes = settings.get(f"panes.{splitter.objectName()}", list[int]())
+        if len(sizes) == splitter.count() and all(size in range(100_000) for size in sizes) and any(sizes):
+            splitter.setSizes(sizes)
+
+
+def reset_panes(window: QWidget) -> None:
+    for splitter in window.findChildren(QSplitter):
+        splitter.setSizes(splitter.property("usual sizes"))
+        splitter.setProperty("was moved", True)
+
+
+def remember(window: QWidget, settings: Settings) -> None:
+    panes = {
+        f"panes.{each.objectName()}": each.sizes()
+        for each in window.findChildren(QSplitter)
+        if each.property("was moved")
+    }
+    settings.set(geometry=bytes(window.saveGeometry().toBase64().data()).decode(), **panes)

@@ -1,0 +1,157 @@
+"""Turns the members of a blueprint into widgets."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLayout, QMenu, QSizePolicy, QToolButton, QWidget
+
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.structure import add_child, move, remove
+from bamstudio.editing.study import Study
+from bamstudio.model.metamodel import FieldKind, Kind
+from bamstudio.ui.forms.blueprint import Blueprint, Section
+from bamstudio.ui.forms.editor import Complaints, Editor
+from bamstudio.ui.forms.editors import EDITORS
+from bamstudio.ui.forms.links import Links
+from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.session import Session
+
+_LABEL_WIDTH = 150
+_CARD_MARGIN = 10
+_INDENT = 22
+_BUTTONS_WIDTH = 80
+
+
+def labelled(text: str, *parts: widgets.Part, inset: int = 0, is_heading: bool = False) -> QLayout:
+    label = widgets.label(text, "heading" if is_heading else "", wraps=True)
+    label.setFixedWidth(_LABEL_WIDTH - inset)
+    label.setAlignment(Qt.AlignmentFlag.AlignTop)
+    label.setContentsMargins(0, 5, 0, 0)
+    if len(text) > 20:
+        label.setToolTip(widgets.tooltip(text))
+    layout = widgets.row(label, *parts)
+    layout.setStretch(1, 1)
+    return layout
+
+
+class Builder:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.editors: dict[Slot, Editor] = {}
+        self.lists: dict[Section, Links] = {}
+        self.complaints: dict[Place, Complaints] = {}
+        """For the problems of an inner element that belong to none of its fields."""
+
+    def member(self, member: Slot | Section, inset: int = 0) -> QLayout:
+        if isinstance(member, Section):
+            return self._section(member, inset)
+        return labelled("" if member.field.kind is FieldKind.FLAG else member.label, self._editor(member), inset=inset)
+
+    def _editor(self, slot: Slot) -> Editor:
+        editor = self.editors[slot] = EDITORS[slot.field.kind](self._session, slot)
+        return editor
+
+    def _section(self, section: Section, inset: int) -> QLayout:
+        group = section.group
+        if group.kinds[0].is_listed:
+            links = self.lists[section] = Links(self._session, group.label)
+            return labelled(group.label, widgets.column(links, widgets.row(self._adder(section), None), spacing=0))
+        rows = [self.member(slot, inset) for slot in section.slots]
+        rows += self._table(section) if group.is_table else [self._child(each, inset) for each in section.children]
+        last = widgets.row(self._adder(section), widgets.label(group.help, "help", wraps=True), spacing=10)
+        last.setStretch(1, 1)
+        rows.append(last if group.is_table else labelled("", last, inset=inset))
+        if inset:
+            return widgets.column(*rows)
+        return widgets.column(widgets.label(group.label, "heading"), *rows, margins=(0, 6, 0, 2))
+
+    def _child(self, child: Blueprint, inset: int) -> QLayout:
+        complaints = self.complaints[child.place] = Complaints()
+        slots = child.slots
+        if len(child.members) == 1 or all(slot.field.kind is FieldKind.WHOLE_NUMBER for slot in slots):
+            line = widgets.column(self._on_one_line(slots), complaints, spacing=2)
+            return labelled(child.kind.label, line, self._buttons(child, is_ordered=False), inset=inset)
+        rows = [self.member(member, inset + _CARD_MARGIN + 1) for member in child.members]
+        buttons = widgets.column(*self._tools(child, is_ordered=True), None, spacing=0)
+        content = widgets.row(widgets.column(*rows, complaints), buttons, margins=(_CARD_MARGIN, 8, 4, 8))
+        content.setStretch(0, 1)
+        card = QFrame()
+        card.setProperty("role", "box")
+        card.setLayout(content)
+        return widgets.column(card)
+
+    def _on_one_line(self, slots: list[Slot]) -> QLayout:
+        if len(slots) == 1:
+            return widgets.row(self._editor(slots[0]))
+        return widgets.row(*(part for slot in slots for part in (self._cell(slot), widgets.label(slot.label))), None)
+
+    def _cell(self, slot: Slot) -> Editor:
+        editor = self._editor(slot)
+        editor.put_help_in_tooltip()
+        return editor
+
+    def _table(self, section: Section) -> list[QLayout]:
+        if not section.children:
+            return []
+        titles = [widgets.label(field.label, "help") for field in section.group.kinds[0].fields]
+        return [_table_row(titles, widgets.row()), *self._table_rows(section, depth=0)]
+
+    def _table_rows(self, section: Section, depth: int) -> Iterator[QLayout]:
+        for child in section.children:
+            cells = [self._cell(slot) for slot in child.slots]
+            cells[0].setContentsMargins(_INDENT * depth, 0, 0, 0)
+            complaints = self.complaints[child.place] = Complaints()
+            yield widgets.column(_table_row(cells, self._buttons(child, is_ordered=True)), complaints, spacing=2)
+            for inner in child.sections:
+                yield from self._table_rows(inner, depth + 1)
+
+    def _buttons(self, child: Blueprint, is_ordered: bool) -> QLayout:
+        tools = list(self._tools(child, is_ordered))[::-1]
+        return widgets.column(widgets.row(*[None] * is_ordered, *tools, spacing=0), None, margins=(0, 1, 0, 0))
+
+    def _tools(self, child: Blueprint, is_ordered: bool) -> Iterator[QToolButton]:
+        place, position = child.place, child.place.address[-1][1]
+        yield widgets.icon_button(
+            "close", "Remove", lambda: self._session.perform(lambda study: remove(study.require(place)))
+        )
+        if is_ordered and position:
+            plan = partial(_move_to, place, position - 1)
+            yield widgets.icon_button("arrow-up", "Move up", partial(self._session.perform, plan))
+        if child.kind in child.kind.child_kinds:
+            yield widgets.icon_button(
+                "subdirectory-arrow-right", "Add a field inside", partial(self._add, place, child.kind)
+            )
+
+    def _adder(self, section: Section) -> QToolButton:
+        first, *others = section.group.kinds
+        if not others:
+            return widgets.link(
+                f"Add {first.label.lower()}", icons.icon("plus"), partial(self._add, section.place, first)
+            )
+        button = widgets.link("Add", icons.icon("plus"))
+        button.setAccessibleName(f"Add to {section.group.label}")
+        menu = QMenu(button)
+        for kind in section.group.kinds:
+            menu.addAction(kind.label, partial(self._add, section.place, kind))
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return button
+
+    def _add(self, parent: Place, kind: Kind) -> None:
+        self._session.perform(lambda study: add_child(study.require(parent), kind))
+
+
+def _move_to(place: Place, position: int, study: Study) -> Edit:
+    return move(study.require(place), position)
+
+
+def _table_row(cells: Sequence[QWidget], buttons: QLayout) -> QLayout:
+    end = widgets.panel(buttons)
+    end.setFixedWidth(_BUTTONS_WIDTH)
+    row = widgets.row(*cells, end)
+    for position, (cell, share) in enumerate(zip(cells, (5, 4, 3, 5), strict=False)):
+        cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        row.setStretch(position, share)
+    return row

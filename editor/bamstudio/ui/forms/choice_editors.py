@@ -1,0 +1,70 @@
+"""The editors of fields that are picked from a list or ticked."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from bamstudio.editing.assist.choices import choices_for
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import FieldKind
+from bamstudio.ui.forms.editor import Editor
+from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.session import Session
+
+_NEW_TYPE = "\0new"
+
+
+class FlagEditor(Editor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        self.box = QCheckBox(slot.label)
+        super().__init__(session, slot, self.box)
+        self.box.setFixedWidth(150)
+        self.box.clicked.connect(lambda is_on: self.choose("true" if is_on else ""))
+
+    def show_value(self, element: Element | None) -> None:
+        self.box.setChecked(bool(element and element.flag(self.slot.field)))
+
+
+class ChoiceEditor(Editor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        self.picker = widgets.Picker(slot.label)
+        self.picker.setPlaceholderText("Choose…")
+        super().__init__(session, slot, self.picker)
+        self.picker.activated.connect(self._pick)
+        self.picker.opening.connect(self._offer_all)
+        self._present = ""
+
+    def show_value(self, element: Element | None) -> None:
+        """It lists only the present choice until it is opened, because a large model has thousands."""
+        if element is None:
+            return
+        field, project = self.slot.field, self.session.study.project
+        target = project.analysis.targets.get(element) if project and field.kind is FieldKind.REFERENCE else None
+        value_type = element.declared_type if field.kind is FieldKind.VALUE_TYPE else None
+        self._present = str(value_type or element.get(field) or next(iter(field.choices), ""))
+        wording = target.name if target else field.choices.get(self._present) or self._present or field.hint
+        pictures = {self._present: icons.of_element(target)} if target else {}
+        if not self.picker.view().isVisible():
+            self.picker.offer({self._present: wording} if wording else {}, self._present, pictures)
+
+    def _offer_all(self) -> None:
+        study, field = self.session.study, self.slot.field
+        element = self.slot.element(study)
+        if element is None or study.project is None:
+            return
+        choices = list(choices_for(study, element, field))
+        if target := study.project.analysis.targets.get(element):
+            self._present = next((each.text for each in choices if each.element is target), self._present)
+        wordings = ({"": field.hint} if field.hint else {}) | {each.text: each.detail for each in choices}
+        pictures = {each.text: icons.of_element(each.element) for each in choices if each.element}
+        if self._present:
+            wordings.setdefault(self._present, self._present)
+        if field.kind is FieldKind.EVENT_TYPE and not field.choices:
+            wordings[_NEW_TYPE], pictures[_NEW_TYPE] = "Define a new event type", icons.icon("plus")
+        self.picker.offer(wordings or {"": "There is nothing to choose yet"}, self._present, pictures)
+
+    def _pick(self) -> None:
+        chosen = self.picker.currentData()
+        if chosen == _NEW_TYPE:
+            self.session.event_type_wanted.emit()
+        elif chosen != self._present:
+            self.choose(chosen)

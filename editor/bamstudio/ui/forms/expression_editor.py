@@ -1,0 +1,63 @@
+"""The editor of an expression: content assist, the result's type, and how the function at the cursor is called."""
+
+from collections.abc import Sequence
+
+from bamstudio.editing.assist.expressions import assist_expression, signature_at
+from bamstudio.editing.assist.suggestions import Assistance
+from bamstudio.model.elements import Element
+from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.forms.text_editors import TextEditor
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.session import Session
+from bamstudio.ui.text.assist_popup import AssistPopup
+from bamstudio.ui.text.growing_edit import ExpressionEdit
+from bamstudio.ui.text.tokens import Mark
+from bamstudio.validation.problems import Problem
+
+_TYPE_WIDTH = 56
+
+
+class ExpressionEditor(TextEditor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        self.expression = ExpressionEdit()
+        super().__init__(session, slot, self.expression)
+        self.result_type = widgets.label(role="help")
+        self.result_type.setFixedWidth(_TYPE_WIDTH)
+        self.result_type.setToolTip("The type of the result")
+        self.line.addWidget(self.result_type)
+        self.assist = AssistPopup(
+            self.expression, self._assistance, lambda typed: typed.isalpha() or typed in ("/", "_")
+        )
+        self.expression.cursorPositionChanged.connect(self._show_help)
+        self.expression.textEdited.connect(self._show_help)
+        self.expression.definition_asked.connect(self.go_to_definition)
+
+    @property
+    def offset(self) -> int | None:
+        element = self.slot.element(self.session.study)
+        value = element.value(self.slot.field) if element else None
+        return value.offset_of_unwrapped(len(self.expression.before_cursor)) if value else None
+
+    def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
+        super().refresh(element, problems)
+        located = ((problem.finding and problem.finding.shown_part, problem.severity) for problem in problems)
+        self.expression.underline(Mark(*part, severity, is_underline=True) for part, severity in located if part)
+        project = self.session.study.project
+        term = project.analysis.term(element, self.slot.field) if project and element else None
+        self.result_type.setText(term.type.split()[0] if term else "")
+
+    def end_typing(self) -> None:
+        super().end_typing()
+        self._show_help()
+
+    def _assistance(self) -> Assistance:
+        study = self.session.study
+        holder = study.element(self.slot.place)
+        if study.project is None or holder is None:
+            return Assistance("", [])
+        return assist_expression(study.project.analysis, holder, self.slot.field, self.expression.before_cursor)
+
+    def _show_help(self) -> None:
+        signature = signature_at(self.expression.before_cursor) if self.expression.hasFocus() else ""
+        self.help.setText(signature or self.slot.field.help)
+        self.help.setVisible(bool(self.help.text()))

@@ -1,0 +1,58 @@
+"""The editors of fields that are typed in."""
+
+from PySide6.QtCore import QRegularExpression
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QLineEdit
+
+from bamstudio.document.text import Span
+from bamstudio.model.elements import Element
+from bamstudio.ui.forms.editor import Editor
+from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.theme import code_font
+from bamstudio.ui.session import Session
+from bamstudio.ui.text.growing_edit import GrowingEdit
+
+
+class TextEditor(Editor):
+    def __init__(self, session: Session, slot: Slot, control: GrowingEdit | None = None) -> None:
+        self.input = control or QLineEdit(maxLength=2**30)
+        super().__init__(session, slot, self.input, is_wide=control is not None)
+        self.input.setPlaceholderText(slot.field.hint)
+        self.input.textEdited.connect(self.type)
+        widgets.UndoPassesOn(self.input)
+        session.stepped.connect(self.end_typing)
+
+    def show_value(self, element: Element | None) -> None:
+        value = element.value(self.slot.field) if element else None
+        text = value.unwrapped if value else ""
+        if text != self.input.text() and not self.is_being_typed_in:
+            self.input.setText(text)
+            if isinstance(self.input, QLineEdit) and not self.input.hasFocus():
+                self.input.setCursorPosition(0)
+
+    def select(self, part: Span | None) -> None:
+        if isinstance(self.input, QLineEdit):
+            self.input.selectAll()
+        elif part:
+            self.input.select(part)
+
+
+class IdentifierEditor(TextEditor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session, slot)
+        self.input.setFont(code_font())
+
+
+class WholeNumberEditor(TextEditor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session, slot)
+        assert isinstance(self.input, QLineEdit)
+        self.input.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,7}"), self))
+        self.input.setPlaceholderText("0")
+        self.input.setMaximumWidth(64)
+
+
+class ProseEditor(TextEditor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__(session, slot, GrowingEdit())

@@ -1,0 +1,57 @@
+"""Reorders the navigator's rows with the mouse. A row can only move among its own siblings."""
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QTreeWidget, QTreeWidgetItem
+
+from bamstudio.ui.kit import widgets
+
+
+class Dragging(QObject):
+    dropped = Signal(object, object)
+    """The item, and the sibling whose position it takes."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+        self._start: QPoint | None = None
+        self._marker = widgets.panel(widgets.row(), "drop-marker")
+        self._marker.setParent(tree.viewport())
+        self._marker.hide()
+        tree.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QMouseEvent):
+            return False
+        position = event.position().toPoint()
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._start = position if event.button() == Qt.MouseButton.LeftButton else None
+            return False
+        if self._start is None or not (item := self._tree.currentItem()):
+            return False
+        is_far = (position - self._start).manhattanLength() >= QApplication.startDragDistance()
+        target = self._sibling_at(item, position) if is_far else None
+        if event.type() == QEvent.Type.MouseMove:
+            self._mark(item, target)
+            return True
+        self._start = None
+        self._marker.hide()
+        if target:
+            self.dropped.emit(item, target)
+        return False
+
+    def _sibling_at(self, item: QTreeWidgetItem, position: QPoint) -> QTreeWidgetItem | None:
+        target = self._tree.itemAt(position)
+        while target and target.parent() is not item.parent():
+            target = target.parent()
+        return target if target is not item and item.parent() else None
+
+    def _mark(self, item: QTreeWidgetItem, target: QTreeWidgetItem | None) -> None:
+        self._marker.setVisible(target is not None)
+        if target:
+            area = self._tree.visualItemRect(target)
+            is_below = area.top() > self._tree.visualItemRect(item).top()
+            self._marker.setGeometry(area.left(), area.bottom() if is_below else area.top() - 1, area.width(), 2)
+            self._tree.scrollToItem(
+                self._tree.itemBelow(target) or target if is_below else self._tree.itemAbove(target) or target
+            )

@@ -1,0 +1,40 @@
+"""What is always at hand above the modes."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
+
+from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.session import Session
+
+
+class TopBar(QToolBar):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__(iconSize=QSize(18, 18))
+        self._session = session
+        self.picker = widgets.Picker("Open models", characters=20)
+        self.picker.activated.connect(lambda position: session.switch_to(session.workspace.models[position]))
+        self.addWidget(self.picker)
+        for names in (("New Model", "Open", "Save"), ("Undo", "Redo"), ("Back", "Forward")):
+            self.addActions([commands[name] for name in names])
+            self.addSeparator()
+        adder = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        adder.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        adder.setText("Add")
+        adder.setIcon(icons.icon("plus"))
+        adder.setMenu(commands.menus["Add"])
+        self.addWidget(adder)
+        palette = commands["Command Palette"]
+        search = widgets.button(f"Commands and elements    {palette.shortcut().toString()}", palette.trigger, "search")
+        search.setIcon(icons.icon("magnify"))
+        self.run_button = widgets.button("Run", commands["Run"].trigger, "primary")
+        self.run_button.setToolTip("Simulate the model, on the project's sample events if it has any (F5)")
+        rest = widgets.panel(widgets.row(None, search, self.run_button, spacing=10))
+        rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(rest)
+        session.switched.connect(self._show_current)
+
+    def _show_current(self) -> None:
+        current = str(self._session.current.path) if self._session.current else ""
+        self.picker.offer({str(model.path): model.path.name for model in self._session.workspace.models}, current)
+        self.picker.setToolTip(widgets.tooltip(current))

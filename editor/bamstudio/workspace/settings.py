@@ -1,0 +1,41 @@
+"""What the editor remembers between starts."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bamstudio.errors import InputError
+from bamstudio.workspace.user_folders import data_folder, write_json
+
+FORMAT_VERSION = 1
+_MOST_RECENT = 8
+Setting = TypeVar("Setting")
+
+
+class Settings:
+    """They are read anew for each use, since another window may have changed them. Unknown keys are kept."""
+
+    def __init__(self) -> None:
+        self._path = data_folder() / "settings.json"
+
+    @property
+    def recent(self) -> list[Path]:
+        return [path for path in map(Path, map(str, self.get("recent", list[object]()))) if path.is_file()]
+
+    def note_opened(self, model: Path) -> None:
+        self.set(recent=list(map(str, dict.fromkeys([model, *self.recent])))[:_MOST_RECENT])
+
+    def get(self, name: str, otherwise: Setting) -> Setting:
+        value = self._read().get(name)
+        return value if isinstance(value, type(otherwise)) else otherwise
+
+    def set(self, **values: object) -> None:
+        with suppress(InputError):  # The editor works without them.
+            write_json(self._path, {"version": FORMAT_VERSION} | self._read() | values)
+
+    def _read(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError):
+            if isinstance(values := json.loads(self._path.read_bytes()), dict):
+                return values
+        return {}

@@ -1,0 +1,74 @@
+import shutil
+
+import pytest
+
+from bamstudio.editing.renaming import change_field, rename
+from bamstudio.errors import InputError
+from bamstudio.model import fields
+from tests.support.commands import bamstudio
+from tests.support.folders import ROOT, replace_in
+
+
+@pytest.mark.parametrize("name", ["atm", "orders"])
+def test_anything_can_be_renamed_and_renamed_back(desk, tmp_path, name):
+    opened = desk(shutil.copytree(ROOT / "models" / name, tmp_path / name))
+    originals = dict(opened.folder.texts)
+    named = [
+        (each.file, each.address, each.id)
+        for outline in opened.study.outlines.values()
+        for each in outline.elements
+        if each.id
+    ]
+    for number, (file, address, _) in enumerate(named):
+        opened.do(rename, opened.study.outlines[file].find(address), f"other_{number}")
+        assert opened.study.problems == []
+    opened.save()
+    assert bamstudio("test", opened.folder.path).exit_code == 0
+    for file, address, old in named:
+        opened.do(rename, opened.study.outlines[file].find(address), old)
+    assert opened.folder.texts == originals
+
+
+def test_only_the_name_changes_not_text_that_looks_like_it(desk, example):
+    replace_in(example, "cash lt 2000", "cash lt 2000 and 'cash' != refilled/extendedData/place (: cash :)")
+    opened = desk(example)
+    opened.do(rename, opened["Machine/cash"], "notes")
+    assert "notes lt 2000 and 'cash' != refilled/extendedData/place (: cash :)" in opened.text
+    assert 'leftValue="send_the_van/extendedData/cash" rightValue="notes"' in opened.text
+
+
+def test_a_field_is_renamed_in_every_model_and_scenario_as_one_step(desk, example):
+    shutil.copy(example, example.with_name("Other.mm"))
+    opened = desk(example)
+    opened.do(rename, opened["Machine_Event/machine"], "null")
+    assert len(opened.folder.modified) == 4
+    opened.save()
+    assert (
+        bamstudio("validate", example.with_name("Other.mm")).exit_code
+        == bamstudio("test", example.parent).exit_code
+        == 0
+    )
+    opened.folder.history.undo()
+    assert all("null" not in text for text in opened.folder.texts.values())
+
+
+@pytest.mark.parametrize(
+    ("path", "new"), [("Machine/cash", "PLACE"), ("Machine/cash", "two words"), ("Paid_Out/amount", "machine")]
+)
+def test_a_bad_id_changes_nothing(desk, example, path, new):
+    opened = desk(example)
+    with pytest.raises(InputError):
+        opened.do(rename, opened[path], new)
+    assert not opened.folder.modified
+
+
+def test_an_id_follows_its_name_only_while_they_are_in_step(desk, example):
+    opened = desk(example)
+    opened.do(change_field, opened["Machine/faults"], fields.NAME, "2 faults, or more")
+    opened.do(change_field, opened["wrong_pins"], fields.NAME, "bad PINs")
+    opened.do(change_field, opened["Machine/downtime"], fields.NAME, "place")
+    assert [opened[each].name for each in ("_2_faults_or_more", "wrong_pins", "place_2")] == [
+        "2 faults, or more",
+        "bad PINs",
+        "place",
+    ]

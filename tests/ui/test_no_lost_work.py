@@ -1,0 +1,127 @@
+import json
+import resource
+import signal
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from bamstudio.ui.internal_errors import show_internal_errors_in
+from bamstudio.ui.kit.theme import theme
+from tests.support.folders import replace_in
+
+
+@pytest.fixture
+def edited(user, example):
+    user.open(example)
+    user.enter("Description")
+    user.type("precious")
+    return user
+
+
+def crash(user, home):
+    user.wait(lambda: any("precious" in draft.read_text() for draft in home.glob("recovery/*.json")))
+    user.session.workspace.models.clear()
+    user.window.files.safekeeping.findChild(QTimer).stop()
+    user.window.hide()
+
+
+def test_changes_outlive_a_crash(edited, open_window, example, home):
+    crash(edited, home)
+    again = open_window()
+    again.window.files.open_recovered()
+    assert "precious" in again.text
+    assert "recovered" in again.window.banner.text
+    again.press("Ctrl+S")
+    assert "precious" in example.read_text()
+    assert not list(home.glob("recovery/*"))
+
+
+def test_recovered_changes_do_not_silently_replace_newer_ones(edited, open_window, example, home):
+    crash(edited, home)
+    replace_in(example, "2000", "3000")
+    again = open_window()
+    again.open(example)
+    again.press("Ctrl+S")
+    assert "Another program changed" in again.window.banner.text
+    assert "3000" in example.read_text()
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_saved", "stays"), [("Save", True, False), ("Discard", False, False), ("Cancel", False, True)]
+)
+def test_closing_asks(edited, example, answer, is_saved, stays):
+    edited.with_dialog(
+        lambda: edited.press("Ctrl+W"), lambda box: edited.click(box.button(getattr(QMessageBox, answer)))
+    )
+    assert ("precious" in example.read_text(), edited.session.current is not None) == (is_saved, stays)
+
+
+def test_a_full_disk_leaves_the_file_whole_and_the_edit_in_the_window(edited, example, tmp_path_factory):
+    original = example.read_bytes()
+    usual, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        edited.press("Ctrl+S")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        signal.signal(signal.SIGXFSZ, handler)
+    assert (example.read_bytes(), edited.window.isWindowModified()) == (original, True)
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    edited.with_file(lambda: edited.click_button("Save a copy elsewhere…"), elsewhere)
+    assert "precious" in (elsewhere / example.name).read_text()
+    assert edited.problems == []
+
+
+def test_a_deleted_model_can_be_put_back(user, example):
+    user.open(example)
+    original = example.read_bytes()
+    example.unlink()
+    user.wait(lambda: "is gone" in user.window.banner.text)
+    user.press("Ctrl+S")
+    assert example.read_bytes() == original
+
+
+def test_a_new_model_never_replaces_a_file(user, example):
+    user.with_file(lambda: user.press("Ctrl+N"), example)
+    assert "already exists" in user.window.banner.text
+    assert "cash lt 2000" in example.read_text()
+
+
+def test_an_internal_error_is_shown_and_logged(edited, home, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    show_internal_errors_in(edited.window.banner)
+    QTimer.singleShot(0, lambda: 1 / 0)
+    edited.wait(lambda: "ZeroDivisionError" in edited.window.banner.text)
+    assert "Traceback" in (home / "errors.log").read_text()
+    edited.type("!")
+    assert "precious!" in edited.text
+
+
+def test_dropping_opens_a_model_and_imports_a_schema(user, example, tmp_path_factory):
+    schema = tmp_path_factory.mktemp("schemas") / "shop.xsd"
+    schema.write_text(
+        '<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:shop"><element name="order"/></schema>'
+    )
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(each) for each in (example, schema)])
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(user.window, kind(QPointF(5, 5), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
+    assert 'xmlns:shop="urn:shop"' in user.text
+    assert (user.item("shop.xsd").text(0), user.problems) == ("shop.xsd", [])
+
+
+def test_the_theme_the_panes_and_recent_models_are_remembered(user, open_window, example, home):
+    (home / "settings.json").write_text('{"version": 1, "from a later release": 7}')
+    user.open(example)
+    user.menu("View", "Dark Theme")
+    user.press("Ctrl+J")
+    user.window.close()
+    again = open_window()
+    again.click_button(example.name)
+    assert (theme.name, again.mode.is_lower_pane_open) == ("dark", False)
+    again.menu("View", "Reset Layout")
+    assert again.mode.is_lower_pane_open
+    assert json.loads((home / "settings.json").read_text())["from a later release"] == 7

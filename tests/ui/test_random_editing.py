@@ -1,0 +1,165 @@
+"""Edits through every route at random. The views must always show what a fresh parse gives."""
+
+import shutil
+from dataclasses import replace
+
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from PySide6.QtWidgets import QToolButton
+
+from bamstudio.document.text import Span
+from bamstudio.editing.edit import Place
+from bamstudio.editing.study import Study
+from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
+from bamstudio.ui.forms.text_editors import TextEditor
+from bamstudio.ui.navigator.rows import model_row
+from tests.support.folders import ROOT
+
+ANY = st.integers(0, 1000)
+TEXT = st.text("ab_1 <&\"'é😀", min_size=1, max_size=3)
+COMMANDS = ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Undo", "Redo", "Back"] + ["Move Up", "Move Down"]
+ADDED = [
+    "Inbound Event",
+    "Metric",
+    "Counter",
+    "Stopwatch",
+    "Trigger",
+    "Outbound Event",
+    "Nested Context",
+    "Context",
+    "Parameter",
+    "Event Type",
+]
+
+
+def one_of(items, number):
+    items = list(items)
+    return items[number % len(items)] if items else None
+
+
+def shown(item):
+    return item.text(0), not item.icon(1).isNull(), [shown(item.child(at)) for at in range(item.childCount())]
+
+
+def expected(row):
+    return " ".join(row.text.split()), row.severity in ("error", "warning"), list(map(expected, row.children))
+
+
+class Editing(RuleBasedStateMachine):
+    def __init__(self, user, folder):
+        super().__init__()
+        self.user, self.session, self.folder = user, user.session, folder
+        self.originals = {}
+
+    @initialize(example=st.sampled_from(["atm", "orders"]), newline=st.sampled_from([b"\n", b"\r\n"]), number=ANY)
+    def open(self, example, newline, number):
+        for file in (ROOT / "models" / example).iterdir():
+            self.originals[self.folder / file.name] = file.read_bytes().replace(b"\n", newline)
+            (self.folder / file.name).write_bytes(self.originals[self.folder / file.name])
+        self.user.open(self.folder)
+        self.select(number)
+
+    @rule(number=ANY)
+    def select(self, number):
+        elements = (each for outline in self.session.study.outlines.values() for each in outline.elements)
+        self.session.select(Place.of(one_of((each for each in elements if each.kind.is_listed), number)))
+
+    @rule(number=ANY, text=TEXT, erases=st.booleans())
+    def type_in_a_field(self, number, text, erases):
+        if editor := self._editor(TextEditor, number):
+            editor.setFocus()
+            self.user.press(*["Ctrl+A", "Backspace"] * erases)
+            self.user.type(text)
+            self.user.mode.navigator.setFocus()
+
+    @rule(number=ANY, keys=st.sampled_from(["Down", "Up", "End"]))
+    def pick(self, number, keys):
+        if editor := self._editor(ChoiceEditor, number):
+            editor.setFocus()
+            self.user.press(keys)
+
+    @rule(number=ANY)
+    def tick(self, number):
+        if editor := self._editor(FlagEditor, number):
+            editor.control.click()
+
+    @rule(number=ANY)
+    def press_a_button_of_the_form(self, number):
+        self.user.press("Alt+1")
+        if button := one_of(self.user.form.findChildren(QToolButton), number):
+            (
+                one_of(button.menu().actions(), number).trigger
+                if button.menu() and button.isEnabled()
+                else button.click
+            )()
+
+    @rule(name=st.sampled_from(COMMANDS + [f"Add {each}" for each in ADDED]))
+    def command(self, name):
+        self.user.mode.navigator.setFocus()
+        self.user.window.commands[name].trigger()
+
+    @rule(number=st.integers(0, 10_000), text=TEXT | st.just("\n"), undoes_damage=st.integers(0, 3))
+    def type_in_xml(self, number, text, undoes_damage):
+        self.user.press("Alt+2")
+        source = self.user.mode.source
+        offset = number % len(source.text)
+        source.go_to(Span(offset, offset))
+        self.user.press("Return") if text == "\n" else self.user.type(text)
+        self.user.settle()
+        if undoes_damage and self.session.study.broken:
+            self.user.press("Ctrl+Z")
+
+    @rule()
+    def look_at_the_flow(self):
+        self.user.press("Alt+3")
+
+    @rule()
+    def save(self):
+        self.user.press("Ctrl+S")
+
+    @invariant()
+    def views_equal_a_fresh_parse(self):
+        self.user.settle()
+        model, mode = self.session.model, self.user.mode
+        fresh = Study(model.path, model.folder.texts)
+        assert [replace(each, finding=None) for each in mode.problems.rows] == [
+            replace(each, finding=None) for each in fresh.problems
+        ]
+        if mode.source.isVisible():
+            assert mode.source.toPlainText() == model.folder.texts[self.session.place.file].replace("\r\n", "\n")
+        if fresh.broken:
+            return
+        assert shown(mode.navigator.topLevelItem(0)) == expected(model_row(fresh))
+        if mode.flow.isVisible():
+            assert mode.flow.scene.study.texts == fresh.texts
+        for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
+            value = slot.element(fresh) and slot.element(fresh).value(slot.field)
+            if isinstance(editor, TextEditor):
+                assert editor.control.text() == (value.unwrapped if value else "")
+
+    def teardown(self):
+        if not self.originals:
+            return
+        try:
+            while self.session.model.folder.history.undo_label:
+                self.session.undo()
+            self.user.window.files.save()
+            assert {path: path.read_bytes() for path in self.originals} == self.originals
+        finally:
+            self.session.workspace.models.clear()
+            self.session.switch_to(None)
+            shutil.rmtree(self.folder)
+
+    def _editor(self, kind, number):
+        self.user.press("Alt+1")
+        editors = self.user.form.editors.values() if self.user.mode.form.isVisible() else ()
+        self.user.form.rare.open()
+        return one_of(
+            (each for each in editors if isinstance(each, kind) and each.isEnabled() and each.isVisible()), number
+        )
+
+
+def test_random_editing(user, tmp_path_factory):
+    limits = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate])
+    run_state_machine_as_test(lambda: Editing(user, tmp_path_factory.mktemp("project")), settings=limits)
