@@ -1,5 +1,6 @@
 """The window on a model of 2,000 named elements. Run it on a screen, or under xvfb-run."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -76,12 +77,14 @@ def measure(folder):
         typing(user, f"the field {label}")
     report("Showing the XML tab", f"{elapsed(lambda: user.place_cursor('mean_15_3 &gt; 100')):.2f} s")
     typing(user, "XML")
+    report("Objects left for the cycle collector", f"{gc.collect():,}")
     window.session.workspace.models.clear()
     window.close()
 
 
 if __name__ == "__main__":
     application = QApplication([])
+    gc.freeze()  # as the command does
     with tempfile.TemporaryDirectory() as name:
         os.environ["BAMSTUDIO_HOME"] = name
         measure(Path(name))

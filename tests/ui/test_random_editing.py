@@ -18,7 +18,7 @@ from tests.support.folders import ROOT
 
 ANY = st.integers(0, 1000)
 TEXT = st.text("ab_1 <&\"'é😀", min_size=1, max_size=3)
-COMMANDS = ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Undo", "Redo", "Back"] + ["Move Up", "Move Down"]
+COMMANDS = ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Undo", "Redo", "Back", "Move Up", "Move Down"]
 ADDED = [
     "Inbound Event",
     "Metric",

@@ -10,6 +10,7 @@ from bamstudio.analysis.names import DeadEndError, follow
 from bamstudio.analysis.parameters import parameter_values
 from bamstudio.analysis.reads import FieldRead
 from bamstudio.analysis.scope import ModelScope
+from bamstudio.cancelling import checkpoint
 from bamstudio.document.text import Span
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.shape import EventShape
@@ -46,13 +47,14 @@ class Analysis:
             except ShapeError as error:
                 self.findings[error.obstacle].append(error.finding)
         for element in model.elements:
-            for field in element.kind.fields:
-                if field.kind is FieldKind.REFERENCE and element.get(field):
+            checkpoint()
+            for field, text in element.texts.items():
+                if field.kind is FieldKind.REFERENCE and text:
                     self._link(element, field)
-                elif field in _EVENT_PATHS:
-                    self._check_event_path(element, field)
-                elif field.kind is FieldKind.EXPRESSION and element.get(field).strip():
+                elif field.kind is FieldKind.EXPRESSION and text.strip() and field not in _EVENT_PATHS:
                     self._check(element, field, element)
+            for field in _EVENT_PATHS if element.kind is kinds.INBOUND else ():
+                self._check_event_path(element, field)
 
     def term(self, element: Element, field: Field) -> Term | None:
         return self.terms.get((element, field))
@@ -89,7 +91,7 @@ class Analysis:
 
     def _check_event_path(self, element: Element, field: Field) -> None:
         holder = next((each for each in element.lineage() if each.get(field).strip()), None)
-        if holder and element.kind is kinds.INBOUND:
+        if holder:
             self._check(element, field, holder)
 
     def _check(self, element: Element, field: Field, holder: Element) -> None:

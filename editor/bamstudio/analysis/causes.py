@@ -48,6 +48,13 @@ class Causes:
         driven_by: dict[Element, dict[Element, None]] = defaultdict(dict)
         for effect, causes in self.causes.items():
             driven_by[effect.owner].update(dict.fromkeys(causes))
+        # What nothing drives, or what drives nothing, is in no loop.
+        driving = {cause for causes in driven_by.values() for cause in causes}
+        driven_by = {
+            each: {cause: None for cause in causes if cause in driven_by}
+            for each, causes in driven_by.items()
+            if each in driving
+        }
         while True:
             try:
                 TopologicalSorter(driven_by).prepare()

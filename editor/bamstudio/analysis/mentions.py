@@ -4,7 +4,6 @@ It goes by names alone, so it also finds those in an expression that has a mista
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
@@ -22,6 +21,7 @@ from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
 
 _STEP = re.compile(r"[^/\s]+")
+_NAMING_KINDS = (FieldKind.EVENT_TYPE, FieldKind.REFERENCE, FieldKind.EXPRESSION)
 
 Subject = Element | tuple[str, ...]
 """An element, or an event type's name with the path to a field, if any."""
@@ -36,31 +36,42 @@ class Mention(NamedTuple):
 
 
 class Mentions:
+    """It parses only the fields whose text holds the name that is asked about."""
+
     def __init__(self, model: Model) -> None:
-        self._of: dict[Subject, list[Mention]] = defaultdict(list)
-        self._in: dict[tuple[Element, Field], list[Mention]] = defaultdict(list)
-        for element in model.elements:
-            for field in element.kind.fields:
-                for subject, part in _named_in(element, field):
-                    mention = Mention(subject, element, field, part)
-                    self._of[subject].append(mention)
-                    self._in[element, field].append(mention)
+        self._naming = [
+            (element, field, text)
+            for element in model.elements
+            for field, text in element.texts.items()
+            if field.kind in _NAMING_KINDS
+        ]
 
     def of(self, subject: Subject) -> list[Mention]:
-        return self._of.get(subject, [])
-
-    def in_field(self, element: Element, field: Field) -> list[Mention]:
-        return self._in.get((element, field), [])
+        name = subject.id if isinstance(subject, Element) else subject[-1]
+        return [each for each in self._holding(name) if each.subject == subject]
 
     def from_outside(self, element: Element) -> list[Mention]:
-        """How other elements use this one or anything in it, in document order and once for each field."""
-        found = (mention for inner in element.walk() for mention in self.of(inner))
-        by_field = {(each.element, each.field): each for each in found if not each.element.is_within(element)}
-        return sorted(by_field.values(), key=lambda mention: mention.element.node.start)
+        """How other elements use this one, in document order and once for each field."""
+        found = (each for each in self._holding(element.id) if each.subject is element)
+        return list(
+            {(each.element, each.field): each for each in found if not each.element.is_within(element)}.values()
+        )
+
+    def _holding(self, name: str) -> Iterator[Mention]:
+        return (
+            each
+            for element, field, text in self._naming
+            if name and name in text
+            for each in mentions_in(element, field)
+        )
+
+
+def mentions_in(element: Element, field: Field) -> list[Mention]:
+    return [Mention(subject, element, field, part) for subject, part in _named_in(element, field)]
 
 
 def _named_in(element: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
-    if field.kind not in (FieldKind.EVENT_TYPE, FieldKind.REFERENCE, FieldKind.EXPRESSION):
+    if field.kind not in _NAMING_KINDS:
         return
     text = element.get(field)
     if not text.strip():

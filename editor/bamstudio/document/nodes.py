@@ -70,6 +70,14 @@ class Node:
                 return found
         return None
 
+    def dismantle(self) -> None:
+        """Cut the links downwards, so that the tree is freed without the cycle collector."""
+        pending = [self]
+        while pending:
+            children = pending.pop().children
+            pending += children
+            children.clear()
+
     def find_all(self, *tags: str) -> "Iterator[Node]":
         if not tags:
             yield self
@@ -102,14 +110,15 @@ def _node(text: str, tag: re.Match[str], parent: Node | None, usual_prefixes: Ma
         for found in _ATTRIBUTE.finditer(text, *tag.span("attributes"))
     }
     namespaces = parent.namespaces if parent else {}
-    if "xmlns" in tag["attributes"]:
+    has_prefixes = ":" in "".join(attributes)
+    if has_prefixes or "xmlns" in attributes:
         namespaces = namespaces | {
             name.partition(":")[2]: value.text for name, value in attributes.items() if is_namespace_declaration(name)
         }
     name, end = tag["name"], tag.end()
     if ":" in name:
         name = _usual(name, namespaces, usual_prefixes)
-    if ":" in "".join(attributes):
+    if has_prefixes:
         attributes = {_usual(each, namespaces, usual_prefixes): value for each, value in attributes.items()}
     return Node(
         text, name, tag["name"], parent, tag.start(), tag.end("attributes"), end, end, end, attributes, namespaces

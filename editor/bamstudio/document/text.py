@@ -56,11 +56,15 @@ def splice(text: str, replacements: Iterable[Replacement]) -> tuple[str, list[Re
 def difference(old: str, new: str) -> Replacement:
     """The one smallest replacement that turns `old` into `new`."""
     shortest = min(len(old), len(new))
-    head = _longest(shortest, lambda length: old[:length] == new[:length])
-    tail = _longest(shortest - head, lambda length: old[len(old) - length :] == new[len(new) - length :])
+    head = _shared(shortest, lambda start, end: old[start:end] == new[start:end])
+    tail = _shared(shortest - head, lambda start, end: old[-end : -start or None] == new[-end : -start or None])
     return Replacement(head, len(old) - tail, new[head : len(new) - tail])
 
 
-def _longest(most: int, is_shared: Callable[[int], bool]) -> int:
+def _shared(most: int, is_same: Callable[[int, int], bool]) -> int:
     # Bisecting on slices keeps the comparing in C, which matters on every keystroke in a large file.
-    return bisect_right(range(1, most + 1), False, key=lambda length: not is_shared(length))
+    least = 0
+    while least < most:
+        middle = (least + most + 1) // 2
+        least, most = (middle, most) if is_same(least, middle) else (least, middle - 1)
+    return least

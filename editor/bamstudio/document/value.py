@@ -10,7 +10,8 @@ _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 _MARKUP = r"&(?P<entity>[^;]+);|<!\[CDATA\[(?P<verbatim>.*?)\]\]>|(?P<skipped><!--.*?-->|<[^>]*>)"
 _AS_PARSED = re.compile(rf"{_MARKUP}|\r\n|[\t\r\n]", re.DOTALL)
 _AS_UNWRAPPED = re.compile(rf"{_MARKUP}|(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*|\t", re.DOTALL)
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_UNWRITABLE = "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+_NEEDS_DECODING = re.compile(r"[&<\t\r\n]")
 _XML_SPACE = " \t\r\n"
 
 
@@ -28,7 +29,7 @@ class Value:
     @property
     def text(self) -> str:
         """What an XML parser reports for an attribute."""
-        return self._decode(_AS_PARSED)[0] if _AS_PARSED.search(self.raw) else self.raw
+        return self._decode(_AS_PARSED)[0] if _NEEDS_DECODING.search(self.raw) else self.raw
 
     @property
     def unwrapped(self) -> str:
@@ -91,7 +92,7 @@ def _meaning(match: re.Match[str]) -> str:
 
 def xml_safe(text: str) -> str:
     """The text with a replacement mark for each character that XML cannot hold in any form."""
-    return _UNWRITABLE.sub("\ufffd", text)
+    return re.sub(_UNWRITABLE, "\ufffd", text)
 
 
 def escape(text: str, quote: str) -> str:

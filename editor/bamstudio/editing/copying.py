@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from bamstudio.analysis.mentions import Mentions
+from bamstudio.analysis.mentions import mentions_in
 from bamstudio.document.nodes import Node, is_namespace_declaration, scan
 from bamstudio.document.rewriting import insert_child, remove_attribute, set_attribute, unindented
 from bamstudio.document.text import Replacement, difference, splice
@@ -61,11 +61,12 @@ def paste(study: Study, near: Element, xml: str) -> Edit:
     pasted = outline.find(address)
     if pasted is None:
         raise InputError(_NOTHING_TO_PASTE)
-    mentions = Mentions(outline) if isinstance(outline, Model) else None
     defined = (
-        {name.casefold() for name in study.project.catalog.definitions} if study.project and not mentions else set()
+        {name.casefold() for name in study.project.catalog.definitions}
+        if study.project and kind is definition_kinds.DEFINITION
+        else set()
     )
-    text, _ = splice(text, [*_free_ids(pasted, mentions, defined), *_own_spelling(pasted)])
+    text, _ = splice(text, [*_free_ids(pasted, defined), *_own_spelling(pasted)])
     return Edit(f"Paste {pasted.name}", {home.file: [difference(old, text)]}, Place(home.file, address))
 
 
@@ -89,7 +90,7 @@ def _fitted(xml: str, home: Node) -> str:
     return splice(xml, needless)[0]
 
 
-def _free_ids(pasted: Element, mentions: Mentions | None, also_taken: set[str]) -> Iterator[Replacement]:
+def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
     inside = [(each, field) for each in pasted.walk() for field in each.kind.fields]
     for element in pasted.walk():
         if not (element.parent and element.kind.identifier and (element is pasted or element.kind is kinds.CONTEXT)):
@@ -104,7 +105,7 @@ def _free_ids(pasted: Element, mentions: Mentions | None, also_taken: set[str]) 
             yield from field_replacements(
                 element, fields.NAME, f"{name} copy{new.rpartition('_copy')[2].replace('_', ' ')}"
             )
-        named = (mention for each, field in inside for mention in (mentions.in_field(each, field) if mentions else ()))
+        named = (mention for each, field in inside for mention in mentions_in(each, field))
         yield from respelled((each for each in named if _is_alike(each.subject, element)), new)
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from bamstudio.document.text import Replacement
 from bamstudio.model.elements import Address, Element
 from bamstudio.model.metamodel import Field
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Unlike an element, it stays meaningful from one state of the text to the next."""
 
     file: Path

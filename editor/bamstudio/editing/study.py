@@ -99,7 +99,9 @@ class Study:
     def _outline(self, file: Path, parse: Callable[[str, Path], Outline], earlier: "Study | None") -> None:
         text, outline = self._text(file), earlier.outlines.get(file) if earlier else None
         try:
-            outline = outline if outline and outline.text == text else parse(text, file)
+            if outline is None or outline.text != text:
+                outline = parse(text, file)
+                outline.dismantle_when_dropped()
         except InputError as error:
             self.broken[file] = error
         if outline:

@@ -1,6 +1,6 @@
 """From a thing to the places that use it, and from a name to the thing."""
 
-from bamstudio.analysis.mentions import Mention, Subject
+from bamstudio.analysis.mentions import Mention, Subject, mentions_in
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
 from bamstudio.model import definition_kinds
@@ -46,7 +46,7 @@ def definition_at(study: Study, element: Element, field: Field, offset: int | No
     """Of the name at an offset in the file, or else of the field's last name."""
     if field is definition_kinds.PARENT:
         return _place_of(study, (element.get(field),))
-    mentions = study.project.mentions.in_field(element, field) if study.project else []
+    mentions = mentions_in(element, field)
     if offset is not None:
         spans = ((each, element.span(field, each.part)) for each in mentions)
         mentions = [each for each, span in spans if span.start <= offset <= span.end]

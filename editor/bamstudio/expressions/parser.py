@@ -5,12 +5,14 @@ functions, so it rejects expressions that monitor models rely on, such as `curre
 """
 
 import re
+import sys
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
-
-from elementpath import tdop
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from bamstudio import limits
 from bamstudio.errors import quoted
@@ -18,6 +20,23 @@ from bamstudio.expressions.errors import ExpressionSyntaxError
 from bamstudio.expressions.numeric import TOO_LARGE
 from bamstudio.expressions.syntax import Call, Conditional, Literal, Operation, Path, Step, Syntax
 from bamstudio.expressions.types import Type
+
+
+def _alone(package: str, name: str) -> ModuleType:
+    """A module that needs nothing of its package. All of elementpath would add a quarter of a second to each start."""
+    outer = find_spec(package)
+    spec = PathFinder.find_spec(f"{__name__}.{name}", outer.submodule_search_locations) if outer else None
+    if spec is None or spec.loader is None:
+        raise ModuleNotFoundError(f"No module named {package}.{name}")
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+if TYPE_CHECKING:
+    from elementpath import tdop
+else:
+    tdop = _alone("elementpath", "tdop")
 
 NAME = r"[^\W\d][\w.\-\u00b7\u0300-\u036f]*+"
 STRING = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""

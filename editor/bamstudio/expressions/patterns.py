@@ -5,9 +5,6 @@ import re
 from functools import lru_cache
 from typing import Any
 
-import regex
-from elementpath.regex import RegexError, translate_pattern
-
 from bamstudio import limits
 from bamstudio.errors import quoted
 from bamstudio.expressions.errors import EvaluationError
@@ -58,6 +55,9 @@ def replace(text: str, pattern: str, replacement: str, flags: str = "") -> str:
 @lru_cache(maxsize=256)
 def _compile(pattern: str, flags: str) -> tuple[Any, dict[str, int]]:
     """The pattern, and the options to run it with."""
+    import regex  # Both are slow to import, and few models have patterns.
+    from elementpath.regex import RegexError, translate_pattern
+
     if not set(flags) <= _FLAGS.keys():
         raise EvaluationError(f"{quoted(flags)} is not made of the flags s, m, i and x")
     mask = sum(_FLAGS[flag] for flag in set(flags))

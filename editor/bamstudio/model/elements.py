@@ -1,5 +1,6 @@
 """A model's XML seen through the metamodel."""
 
+import weakref
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -25,28 +26,44 @@ class Element:
         self.kind = kind
         self.parent = parent
         self.address = address
-        self.id = self.get(kind.identifier) if kind.identifier else ""
-        self.children = [
-            Element(child, child_kind, self, file, (*address, (child_kind.tag, position)))
-            for child_kind in kind.child_kinds
-            if node.children
-            for position, child in enumerate(node.find_all(*child_kind.within, child_kind.tag))
-        ]
-        self.children.sort(key=document_order)
+        self._outer_context: Element | None = parent and parent.context
+        self.texts = _field_texts(node, kind)
+        """Of the fields that are present."""
+        self.id = self.texts.get(kind.identifier, "") if kind.identifier else ""
+        self.children: list[Element] = []
+        if node.children and kind.child_kinds:
+            self._add_children(node, (), {})
+
+    def _add_children(self, holder: Node, within: tuple[str, ...], counts: dict[str, int]) -> None:
+        for node in holder.children:
+            path = (*within, node.tag)
+            if kind := self.kind.child_kinds_by_path.get(path):
+                position = counts[node.tag] = counts.get(node.tag, -1) + 1
+                self.children.append(Element(node, kind, self, self.file, (*self.address, (node.tag, position))))
+            elif path in self.kind.wrappers:
+                self._add_children(node, path, counts)
 
     def __repr__(self) -> str:
         return f"<{self.kind.tag} {self.path}>"
 
     @property
     def name(self) -> str:
-        unnamed = f"Unnamed {self.kind.label.lower()}" if self.kind.identifier else self.kind.label
-        return self.get(fields.NAME) or self.id or (unnamed if self.parent else self.file.name)
+        if given := self.get(fields.NAME) or self.id:
+            return given
+        if self.parent is None:
+            return self.file.name
+        return f"Unnamed {self.kind.label.lower()}" if self.kind.identifier else self.kind.label
 
     @property
     def path(self) -> str:
         """The absolute id path of the element, or of the nearest one around it that has an id."""
         above = self.parent.path if self.parent else ""
         return f"{above}/{self.id}" if self.kind.is_listed else above
+
+    @property
+    def context(self) -> "Element | None":
+        """The context that the element is in; for a context, itself."""
+        return self if self.kind is kinds.CONTEXT else self._outer_context
 
     @property
     def owner(self) -> "Element":
@@ -56,11 +73,6 @@ class Element:
     @property
     def root(self) -> "Element":
         return self.parent.root if self.parent else self
-
-    @cached_property
-    def context(self) -> "Element | None":
-        """The context that the element is in; for a context, itself."""
-        return self if self.kind is kinds.CONTEXT else self.parent and self.parent.context
 
     @cached_property
     def by_id(self) -> "dict[str, Element]":
@@ -73,7 +85,10 @@ class Element:
             element = element.parent
 
     def is_within(self, other: "Element | None") -> bool:
-        return other is not None and other in self.lineage()
+        element: Element | None = self
+        while element and element is not other:
+            element = element.parent
+        return element is not None
 
     def of_kind(self, *wanted: Kind) -> "list[Element]":
         return [child for child in self.children if child.kind in wanted]
@@ -86,17 +101,11 @@ class Element:
             pending += reversed(element.children)
 
     def value(self, field: Field) -> Value | None:
-        holder = self.node.find(*field.within) if field.within else self.node
-        if holder is None:
-            return None
-        if field.attribute is None:
-            return holder.content
-        return holder.attributes.get(field.attribute) or holder.attributes.get(field.old_attribute or "")
+        return _value(self.node, field) if field in self.texts else None
 
     def get(self, field: Field) -> str:
         """The field's text, which is blank when the field is absent."""
-        value = self.value(field)
-        return value.text if value else ""
+        return self.texts.get(field, "")
 
     def flag(self, field: Field) -> bool:
         return self.get(field).strip() in ("true", "1")
@@ -140,6 +149,29 @@ class Element:
         return value.file_span(part) if part else value.span
 
 
+def _field_texts(node: Node, kind: Kind) -> dict[Field, str]:
+    return {field: value.text for field in kind.fields if (value := _value(node, field))}
+
+
+def _value(node: Node, field: Field) -> Value | None:
+    holder = node.find(*field.within) if field.within else node
+    if holder is None:
+        return None
+    if field.attribute is None:
+        return holder.content
+    return holder.attributes.get(field.attribute) or (
+        holder.attributes.get(field.old_attribute) if field.old_attribute else None
+    )
+
+
+def _dismantle(elements: list[Element]) -> None:
+    elements[0].node.dismantle()
+    for element in elements:
+        element.children = []
+        for cached in ("by_id", "keys"):
+            vars(element).pop(cached, None)
+
+
 def document_order(element: Element) -> int:
     return element.node.start
 
@@ -151,6 +183,13 @@ class Outline:
         self.text = root.source
         self.path = path
         self.root = Element(root, kind, None, path, ())
+
+    def dismantle_when_dropped(self) -> None:
+        """Typing makes outlines so fast that the cycle collector would stall the window to clear them away.
+
+        An element that outlives its outline then still has its fields and its ancestors, but no children.
+        """
+        weakref.finalize(self, _dismantle, self.elements).atexit = False
 
     @cached_property
     def lines(self) -> Lines:

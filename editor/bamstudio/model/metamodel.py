@@ -89,6 +89,14 @@ class Kind:
         return [kind for group in self.groups for kind in group.kinds]
 
     @cached_property
+    def child_kinds_by_path(self) -> "dict[tuple[str, ...], Kind]":
+        return {(*kind.within, kind.tag): kind for kind in self.child_kinds}
+
+    @cached_property
+    def wrappers(self) -> set[tuple[str, ...]]:
+        return {path[:length] for path in self.child_kinds_by_path for length in range(1, len(path))}
+
+    @cached_property
     def tag_order(self) -> list[str]:
         """The tags of direct children, in the order in which they are written."""
         tags: list[str] = []

@@ -1,5 +1,6 @@
 """Starts the editor."""
 
+import gc
 import signal
 from pathlib import Path
 
@@ -16,6 +17,7 @@ def run_editor(path: Path | None) -> int:
     application.setDesktopFileName("bamstudio")
     application.setWindowIcon(icons.logo())
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for Qt's loop to end.
+    gc.freeze()  # The modules stay, and every collection would go through them again.
     window = Window()
     show_internal_errors_in(window.banner)
     window.show()

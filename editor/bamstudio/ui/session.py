@@ -16,7 +16,8 @@ from bamstudio.validation.problems import Problem
 from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.workspace import Workspace
 
-_PAUSE_MILLISECONDS = 80
+_PAUSE_MILLISECONDS = 15
+_FREEING_MILLISECONDS = 100
 
 
 class Session(QObject):
@@ -127,17 +128,20 @@ class Session(QObject):
         self._background.close()
 
     def _typed(self) -> None:
+        self._background.cancel()
         self.edited.emit()
         self._pause.start()
 
     def _study_in_background(self) -> None:
-        if self.current and not self._background.is_busy:
+        if self.current and self.current.is_stale:
             self._background.start(self.current.studying(), partial(self._take_study, self.current))
 
     def _take_study(self, model: OpenModel, study: Study) -> None:
         if model is not self.current or not model.is_current(study):
             self._pause.start()
             return
+        # Freeing a large study takes a while, and can wait until the new one has been painted.
+        QTimer.singleShot(_FREEING_MILLISECONDS, self, partial(id, model.study))
         model.adopt(study)
         self.studied.emit()
 

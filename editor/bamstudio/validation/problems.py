@@ -61,7 +61,7 @@ class Problem:
 
 def worst(problems: Iterable[Problem]) -> Severity | None:
     present = {problem.severity for problem in problems}
-    return next((severity for severity in Severity if severity in present), None)
+    return next((severity for severity in Severity if severity in present), None) if present else None
 
 
 def tally(problems: Iterable[Problem]) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from bamstudio.analysis.findings import Finding
+from bamstudio.cancelling import checkpoint
 from bamstudio.errors import InputError
 from bamstudio.project.loading import Project, load_project
 from bamstudio.validation import rules
@@ -33,7 +34,10 @@ def all_rules() -> list[Rule]:
 
 
 def validate(project: Project) -> list[Problem]:
-    problems = [_problem(rule.CODE, found, project) for rule in all_rules() for found in rule.check(project)]
+    problems: list[Problem] = []
+    for rule in all_rules():
+        checkpoint()
+        problems += (_problem(rule.CODE, found, project) for found in rule.check(project))
     return sorted(problems, key=lambda problem: (problem.file != project.model.path, problem.line, problem.column))
 
 

@@ -18,4 +18,4 @@ def data_folder() -> Path:
 def write_json(path: Path, content: object) -> None:
     make_folder(path.parent)
     with replacing(path) as file:
-        file.write(json.dumps(content, indent=1).encode())
+        file.write(json.dumps(content).encode())

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -97,7 +96,7 @@ class Editor(QWidget):
 
     def type(self, text: str) -> None:
         """Each keystroke goes into the document at once, so saving, undoing or leaving can never miss one."""
-        place = replace(self.slot.place, field=self.slot.field)
+        place = self.slot.place._replace(field=self.slot.field)
         try:
             self.session.type(partial(self.slot.edit, text), place, self._run)
         except InputError as error:

@@ -4,12 +4,17 @@ import gc
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
-_POLL_MILLISECONDS = 10
+from bamstudio.cancelling import unless_cancelled
+
+_POLL_MILLISECONDS = 5
 _SWITCH_SECONDS = 0.0002
+_QUIET_MILLISECONDS = 2000
+_MOST_UNCOLLECTED = 3_000_000
 
 
 class Background(QObject):
@@ -17,34 +22,49 @@ class Background(QObject):
         super().__init__(parent)
         self._executor = ThreadPoolExecutor(1, "bamstudio-background")
         self._running: tuple[Future[Any], Callable[[Any], None]] | None = None
+        self._is_unwanted = Event()
         self._usual_switch = sys.getswitchinterval()
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._take_result)
-
-    @property
-    def is_busy(self) -> bool:
-        return self._running is not None
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
+        self._quiet.timeout.connect(self._resume_collecting)
 
     def start(self, work: Callable[[], Any], on_done: Callable[[Any], None]) -> None:
+        """It takes the place of any work under way."""
+        self.cancel()
+        if self._running is None and gc.get_count()[0] > _MOST_UNCOLLECTED:
+            gc.collect()
         # A collection on the other thread could destroy a widget there, which Qt does not survive.
         gc.disable()
         # Painting enters Python many times, and would wait out the usual 5 ms for the interpreter each time.
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self._running = self._executor.submit(work), on_done
+        self._is_unwanted = Event()
+        self._running = self._executor.submit(unless_cancelled, work, self._is_unwanted), on_done
         self._poll.start()
 
+    def cancel(self) -> None:
+        self._is_unwanted.set()
+
     def close(self) -> None:
+        self.cancel()
         self._executor.shutdown()
         self._finish()
+        self._quiet.stop()
+        gc.enable()
 
     def _take_result(self) -> None:
         if self._running and self._running[0].done():
             future, on_done = self._running
             self._finish()
-            on_done(future.result())
+            if not self._is_unwanted.is_set():
+                on_done(future.result())
 
     def _finish(self) -> None:
         self._running = None
         self._poll.stop()
         sys.setswitchinterval(self._usual_switch)
-        gc.enable()
+        self._quiet.start()  # Collecting takes long enough to be felt, so it waits for a pause in the typing.
+
+    def _resume_collecting(self) -> None:
+        if self._running is None:
+            gc.enable()

@@ -4,17 +4,16 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-import qtawesome
 from PySide6.QtGui import QIcon
 
 from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
+from bamstudio.ui.kit.glyphs import Glyph
 from bamstudio.validation.problems import Severity
 
 NEUTRAL = "#77818d"
 GOOD = "#2a9657"
-_FADED = "#6077818d"
 NONE = QIcon()
 
 
@@ -40,6 +39,7 @@ LOOKS = {
     **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
 }
 """In the order in which the navigator lists them, which is that of the flow."""
+_PLAIN = Look("circle-small")
 _SEVERITIES = {
     Severity.ERROR: Look("close-circle", "#e0484e"),
     Severity.WARNING: Look("alert", "#c57f0a"),
@@ -49,12 +49,11 @@ _SEVERITIES = {
 
 @cache
 def icon(glyph: str, colour: str = NEUTRAL) -> QIcon:
-    drawn: QIcon = qtawesome.icon(f"mdi6.{glyph}", color=colour, color_disabled=_FADED, scale_factor=1.1)
-    return drawn
+    return QIcon(Glyph(glyph, colour))
 
 
 def look_of(element: Element) -> Look:
-    look = LOOKS.get(element.kind, Look("circle-small"))
+    look = LOOKS.get(element.kind, _PLAIN)
     return look._replace(glyph="key-variant") if element.flag(fields.IS_KEY) else look
 
 

@@ -1,6 +1,7 @@
 """What the navigator lists, as plain data."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Group, Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.ui.kit.icons import LOOKS, Look, look_of
 from bamstudio.validation.problems import Severity, worst
@@ -65,13 +67,22 @@ def _file_row(file: Path, study: Study, look: Look) -> Row:
 
 def _element_row(element: Element, study: Study) -> Row:
     place = Place.of(element)
-    groups = [group for group in element.kind.groups if group.kinds[0].is_listed]
+    groups, problems = _listed_groups(element.kind), study.problems_of(element)
+    if not (groups or problems):
+        return Row(place, element.name, look_of(element), place, None, (), element.id)
     children: list[Row] = []
-    for group in sorted(groups, key=lambda group: _RANKS[group.kinds[0]]):
+    for group in groups:
         rows = tuple(_element_row(child, study) for child in element.of_kind(*group.kinds))
         children += rows if group.kinds[0] is element.kind or len(groups) == 1 else _folder(group.label, place, rows)
-    severity = _worst_of(children, worst(study.problems_of(element)))
+    severity = _worst_of(children, worst(problems))
     return Row(place, element.name, look_of(element), place, severity, tuple(children), element.id)
+
+
+@cache
+def _listed_groups(kind: Kind) -> list[Group]:
+    return sorted(
+        (group for group in kind.groups if group.kinds[0].is_listed), key=lambda group: _RANKS[group.kinds[0]]
+    )
 
 
 def _folder(label: str, place: Place, rows: tuple[Row, ...]) -> Iterator[Row]:

@@ -96,8 +96,9 @@ class Navigator(QTreeWidget):
             self._follow(None, scrolls=False)
 
     def _update(self, parent: QTreeWidgetItem, items: list[Item], rows: Sequence[Row]) -> None:
-        keys = {row.key for row in rows}
-        for position in reversed([at for at, item in enumerate(items) if item.row and item.row.key not in keys]):
+        old_keys, keys = [item.row and item.row.key for item in items], [row.key for row in rows]
+        gone = set() if old_keys == keys else set(old_keys) - set(keys)
+        for position in reversed([at for at, key in enumerate(old_keys) if gone and key in gone]):
             parent.takeChild(position)
             del items[position]
         for position, row in enumerate(rows):

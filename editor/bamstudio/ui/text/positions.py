@@ -10,8 +10,10 @@ _WIDE = re.compile("[\U00010000-\U0010ffff]")
 class Positions:
     def __init__(self, text: str) -> None:
         self._length = len(text)
-        self._wide = [] if text.isascii() else [match.start() for match in _WIDE.finditer(text)]
-        self._pairs = [match.start() + 1 for match in re.finditer("\r\n", text)]
+        # Both searches are slow beside these tests, and most files need neither.
+        has_wide = not text.isascii() and len(text.encode("utf-16-le", "surrogatepass")) > 2 * len(text)
+        self._wide = [match.start() for match in _WIDE.finditer(text)] if has_wide else []
+        self._pairs = [match.start() + 1 for match in re.finditer("\r\n", text)] if "\r" in text else []
 
     def in_qt(self, offset: int) -> int:
         offset = min(offset, self._length)

@@ -13,13 +13,17 @@ from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5004E"
+_CHECKED_KINDS = (FieldKind.CHOICE, FieldKind.FLAG, FieldKind.VALUE_TYPE)
 
 
 def check(project: Project) -> Iterator[Finding]:
     for element in project.model.elements:
-        for field in element.kind.fields:
-            text = element.get(field)
-            if text.strip() and (allowed := _allowed_instead(element, field, text)):
+        for field, text in element.texts.items():
+            if (
+                (field.kind in _CHECKED_KINDS or field is fields.TIMESTAMP)
+                and text.strip()
+                and (allowed := _allowed_instead(element, field, text))
+            ):
                 yield Finding(f"{field.attribute} must be {allowed}, not {quoted(text)}.", element, field)
 
 

@@ -1,7 +1,8 @@
 """An element or attribute has no effect in BAM Studio. It is shown in the XML tab and saved untouched."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.document.nodes import Node, is_namespace_declaration
@@ -15,7 +16,8 @@ CODE = "CWMMV5022I"
 
 def check(project: Project) -> Iterator[Finding]:
     for element in project.model.elements:
-        yield from _unknown_children(element, element.node, _known_paths(element.kind))
+        if element.node.children:
+            yield from _unknown_children(element, element.node, _known_tags(element.kind))
         known = _known_attributes(element.kind)
         for name, value in element.node.attributes.items():
             if name not in known and not is_namespace_declaration(name) and not name.startswith("xsi:"):
@@ -23,20 +25,24 @@ def check(project: Project) -> Iterator[Finding]:
                 yield Finding(message, element, file_span=value.span)
 
 
-def _unknown_children(element: Element, node: Node, paths: Collection[tuple[str, ...]]) -> Iterator[Finding]:
-    known = {path[0] for path in paths}
+def _unknown_children(element: Element, node: Node, known: dict[str, Any]) -> Iterator[Finding]:
     for child in node.children:
         if child.tag not in known:
             message = f"<{child.tag}> has no effect here, and is saved as it is.{suggestion(child.tag, known)}"
             yield Finding(message, element, file_span=child.name_span)
-        elif inner := [path[1:] for path in paths if path[0] == child.tag and path[1:]]:
-            yield from _unknown_children(element, child, inner)
+        elif known[child.tag]:
+            yield from _unknown_children(element, child, known[child.tag])
 
 
 @cache
-def _known_paths(kind: Kind) -> set[tuple[str, ...]]:
-    of_children = {(*child.within, child.tag) for child in kind.child_kinds}
-    return of_children | {field.within for field in kind.fields if field.within} | {(tag,) for tag in kind.other_tags}
+def _known_tags(kind: Kind) -> dict[str, Any]:
+    """Each with the tags known inside it."""
+    tags: dict[str, Any] = {tag: {} for tag in kind.other_tags}
+    for path in (*kind.child_kinds_by_path, *(field.within for field in kind.fields)):
+        level = tags
+        for tag in path:
+            level = level.setdefault(tag, {})
+    return tags
 
 
 @cache
