@@ -2,6 +2,7 @@
 <mm:monitor id="Orders" displayName="Orders and parcels"
     timestamp="2026-12-25T00:00:00Z"
     xmlns:mm="http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
+    xmlns:bs="urn:bamstudio:1"
     xmlns:xsd="http://www.w3.org/2001/XMLSchema">
   <description>Follows each order through its parcels to the door, and reports what is late. It shows nested contexts and reordering.</description>
   <monitorDetailsModel id="MDM" displayName="Orders and parcels">
@@ -18,9 +19,9 @@
       </trigger>
 
       <trigger id="is_forgotten" displayName="is forgotten">
-        <description>Nothing has left the warehouse within a day.</description>
+        <description>Nothing has left the warehouse in time.</description>
         <evaluationTime hours="1"/>
-        <gatingCondition expression="parcels = 0 and age ge duration('P1D')"/>
+        <gatingCondition expression="parcels = 0 and age ge time_to_dispatch"/>
       </trigger>
 
       <inboundEvent id="placed" displayName="placed" extensionName="Order_Placed"
@@ -93,7 +94,7 @@
 
         <trigger id="is_overdue" displayName="is overdue">
           <evaluationTime hours="1"/>
-          <gatingCondition expression="time_on_the_road gt duration('P2D')"/>
+          <gatingCondition expression="time_on_the_road gt time_to_deliver"/>
         </trigger>
 
         <trigger id="is_done" displayName="is done" terminateContext="true">
@@ -149,4 +150,6 @@
       </monitoringContext>
     </monitoringContext>
   </monitorDetailsModel>
+  <bs:parameter id="time_to_dispatch" type="xsd:duration" value="P1D" description="From the order to its first parcel"/>
+  <bs:parameter id="time_to_deliver" type="xsd:duration" value="P2D" description="For one parcel on the road"/>
 </mm:monitor>

@@ -68,7 +68,7 @@ def _inbound(event: Element, causes: Causes) -> str | None:
         return None
     sentence = f"takes {event.get(fields.EVENT_TYPE)} events"
     if condition := _condition(event, fields.FILTER, causes):
-        sentence += f" in which {condition}"
+        sentence += f" if {condition}"
     if correlation := _condition(event, fields.CORRELATION, causes):
         sentence += f", for the instance where {correlation}"
     creates = event.choice(fields.NO_MATCH) == "createNewContext"
@@ -128,7 +128,7 @@ def _in_words(term: Term) -> str | None:
         case ValueRead() | ParameterRead():
             return term.element.name
         case FieldRead():
-            return term.field.label
+            return f"the event's {term.field.label}"
         case Constant(value=str()):
             return f"\N{LEFT DOUBLE QUOTATION MARK}{term.value}\N{RIGHT DOUBLE QUOTATION MARK}"
         case Constant():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from bamstudio.analysis.correlation import contexts_down_to, full_key, instance_search
+from bamstudio.analysis.plans import key_maps
 from bamstudio.analysis.reads import FieldRead
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.offers import Offer
@@ -77,7 +78,8 @@ def _correlate(place: Place, labels: list[str], study: Study) -> Edit:
     for field in sorted(values, key=lambda field: bool(field.within)):
         edit.add(event.file, field_replacements(event, field, values[field]))
     if values.get(fields.NO_MATCH, event.get(fields.NO_MATCH)) == "createNewContext":
+        filled = [each.owner for each in key_maps(event, study.project.causes)] if study.project else []
         for key, label in pairs:
-            if key.context is event.context:
+            if key.context is event.context and key not in filled:
                 add_key_map(event, key, label, edit)
     return edit

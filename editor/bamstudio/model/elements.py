@@ -120,7 +120,7 @@ class Element:
 
     @cached_property
     def declared_type(self) -> Type | None:
-        namespace, name = self.qualified_name(fields.VALUE_TYPE)
+        namespace, name = self.qualified_name(fields.FIXED_TYPE if self.kind in FIXED_TYPES else fields.VALUE_TYPE)
         return _TYPES_BY_NAME.get(name) if namespace in SCHEMA_NAMESPACES else None
 
     @property

@@ -9,6 +9,7 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Group, Kind
 from bamstudio.ui.forms.slots import AssignmentSlot, Slot
+from bamstudio.ui.kit.icons import listed_groups
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,11 @@ def is_rare(member: Slot | Section) -> bool:
 def blueprint_of(element: Element, study: Study) -> Blueprint:
     place = Place.of(element)
     members: list[Slot | Section] = []
-    for member in element.kind.members:
+    listed = listed_groups(element.kind)
+    for member in sorted(
+        element.kind.members,
+        key=lambda each: listed.index(each) if isinstance(each, Group) and each in listed and not each.is_fixed else -1,
+    ):
         if isinstance(member, Field):
             members.append(Slot(place, member))
         elif member.is_fixed:  # Users think of contexts as the model's own, not as those of a part of it.

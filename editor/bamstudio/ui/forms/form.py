@@ -78,7 +78,7 @@ class Form(QWidget):
             holder = slot.element(study)
             problems = unplaced.pop((holder, slot.field), []) if holder else []
             editor.refresh(holder, problems)
-            is_set = holder and holder.get(slot.field) and slot.field is not fields.FIXED_TYPE
+            is_set = holder and holder.get(slot.field) and slot.field not in (fields.FIXED_TYPE, fields.TIMESTAMP)
             if (problems or is_set) and self.rare.isAncestorOf(editor):
                 self.rare.open()
         by_place: dict[Place, list[Problem]] = defaultdict(list)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon
 
 from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Kind
+from bamstudio.model.metamodel import Group, Kind
 from bamstudio.ui.kit.glyphs import Glyph
 from bamstudio.validation.problems import Severity
 
@@ -50,6 +50,14 @@ _SEVERITIES = {
 @cache
 def icon(glyph: str, colour: str = NEUTRAL) -> QIcon:
     return QIcon(Glyph(glyph, colour))
+
+
+@cache
+def listed_groups(kind: Kind) -> list[Group]:
+    """Those whose elements have forms of their own, in the order of the flow."""
+    return sorted(
+        (each for each in kind.groups if each.kinds[0].is_listed), key=lambda each: list(LOOKS).index(each.kinds[0])
+    )
 
 
 def look_of(element: Element) -> Look:

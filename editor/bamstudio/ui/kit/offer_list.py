@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from bamstudio.ui.kit.theme import theme
 
 _MOST_ROWS_ON_SHOW = 9
+_WIDEST_TEXT = 430
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -8, Qt.Key.Key_PageDown: 8}
 
 
@@ -23,7 +24,7 @@ class OfferList(QTreeWidget):
         self.setUniformRowHeights(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.itemClicked.connect(lambda item: self.picked.emit(self.indexOfTopLevelItem(item)))
 
     def offer(self, entries: Iterable[tuple[QIcon, str, str]]) -> None:
@@ -32,6 +33,7 @@ class OfferList(QTreeWidget):
             item = QTreeWidgetItem(self, [f"{text}   ", detail])
             item.setIcon(0, icon)
             item.setForeground(1, theme.colour("muted"))
+        self.setColumnWidth(0, min(self.sizeHintForColumn(0), _WIDEST_TEXT))
         rows = min(self.topLevelItemCount(), _MOST_ROWS_ON_SHOW)
         self.setFixedHeight(rows * self.sizeHintForRow(0) + 2 * self.frameWidth())
         self.setCurrentIndex(self.model().index(0, 0))

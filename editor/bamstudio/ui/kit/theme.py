@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -23,10 +24,11 @@ _ROLES = {
     "outline": (_Role.Dark, _Role.Shadow),
 }
 _TEXT_PIXELS = 13
+_FOLDER = files("bamstudio_resources") / "themes"
 
 
 def _resource(name: str) -> str:
-    return (files("bamstudio_resources") / "themes" / name).read_text("utf-8")
+    return (_FOLDER / name).read_text("utf-8")
 
 
 @cache
@@ -62,7 +64,8 @@ class Theme(QObject):
             application.setFont(font)
         self.name, self._is_applied = name, True
         application.setPalette(self._palette())
-        application.setStyleSheet(Template(_resource("style.qss")).substitute(colours_of(name)))
+        tick = Path(str(_FOLDER / f"tick-{name}.svg")).as_posix()
+        application.setStyleSheet(Template(_resource("style.qss")).substitute(colours_of(name), tick=tick))
         self.changed.emit()
 
     def _palette(self) -> QPalette:

@@ -1,7 +1,6 @@
 """What the navigator lists, as plain data."""
 
 from collections.abc import Hashable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,13 +8,11 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Group, Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
-from bamstudio.ui.kit.icons import LOOKS, Look, look_of
+from bamstudio.ui.kit.icons import LOOKS, Look, listed_groups, look_of
 from bamstudio.validation.problems import Severity, worst
 
 _FOLDER, _SCHEMA, _SCENARIO = Look("folder-outline"), Look("file-code-outline"), Look("flask-outline")
-_RANKS = {kind: rank for rank, kind in enumerate(LOOKS)}
 
 
 class Row(NamedTuple):
@@ -67,7 +64,7 @@ def _file_row(file: Path, study: Study, look: Look) -> Row:
 
 def _element_row(element: Element, study: Study) -> Row:
     place = Place.of(element)
-    groups, problems = _listed_groups(element.kind), study.problems_of(element)
+    groups, problems = listed_groups(element.kind), study.problems_of(element)
     if not (groups or problems):
         return Row(place, element.name, look_of(element), place, None, (), element.id)
     children: list[Row] = []
@@ -76,13 +73,6 @@ def _element_row(element: Element, study: Study) -> Row:
         children += rows if group.kinds[0] is element.kind or len(groups) == 1 else _folder(group.label, place, rows)
     severity = _worst_of(children, worst(problems))
     return Row(place, element.name, look_of(element), place, severity, tuple(children), element.id)
-
-
-@cache
-def _listed_groups(kind: Kind) -> list[Group]:
-    return sorted(
-        (group for group in kind.groups if group.kinds[0].is_listed), key=lambda group: _RANKS[group.kinds[0]]
-    )
 
 
 def _folder(label: str, place: Place, rows: tuple[Row, ...]) -> Iterator[Row]:
