@@ -1,6 +1,7 @@
 """Errors that a user's input causes. They are shown as messages, never as tracebacks."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from os import PathLike
 
@@ -40,6 +41,12 @@ def suggestion(wrong: str, candidates: Iterable[str]) -> str:
     by_folded_name = {candidate.casefold(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(wrong.casefold(), by_folded_name, n=1, cutoff=0.7)
     return f" Did you mean {quoted(by_folded_name[nearest[0]])}?" if nearest else ""
+
+
+def suggested_in(message: str) -> str | None:
+    """The name that a message's `suggestion` proposes."""
+    found = re.search(r" Did you mean '([^'…\\]+)'\?$", message)
+    return found[1] if found else None
 
 
 def counted(count: int, noun: str) -> str:

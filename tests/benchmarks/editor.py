@@ -12,6 +12,7 @@ from statistics import median
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.editing.edit import Place
 from bamstudio.ui.window import Window
 from tests.benchmarks.large_model import write_large_model
 from tests.benchmarks.measuring import report, seconds_for
@@ -59,6 +60,18 @@ def typing(user, name):
     report("  until its problems show", f"{median(follows) * 1000:.0f} ms, at worst {max(follows) * 1000:.0f}", "500")
 
 
+def drawing(user):
+    user.press("Alt+3")
+    view, stalls = user.mode.flow.view, []
+    user.wait(lambda: view.drawn)
+    user.session.select(Place(user.session.model.path))
+    start = time.perf_counter()
+    while len(view.drawn.nodes) < 1900:
+        stalls.append(seconds_for(lambda: (time.sleep(0.002), QApplication.processEvents()), time.perf_counter))
+    figure = f"{time.perf_counter() - start:.2f} s, stalled {max(stalls) * 1000:.0f} ms"
+    report(f"Laying out and showing {len(view.drawn.nodes):,} nodes", figure, "1.5")
+
+
 def measure(folder):
     starts = [
         seconds_for(lambda: subprocess.run([sys.executable, "-c", UNTIL_SHOWN], check=True), time.perf_counter)
@@ -77,6 +90,7 @@ def measure(folder):
         typing(user, f"the field {label}")
     report("Showing the XML tab", f"{elapsed(lambda: user.place_cursor('mean_15_3 &gt; 100')):.2f} s")
     typing(user, "XML")
+    drawing(user)
     report("Objects left for the cycle collector", f"{gc.collect():,}")
     window.session.workspace.models.clear()
     window.close()

@@ -1,4 +1,4 @@
-"""A model of 2,000 named elements: contexts of 100, each with chains from an event to an alert."""
+"""A model of 2,000 named elements: 20 contexts with 100 members, each with chains from an event to an alert."""
 
 from lxml import etree
 
@@ -27,7 +27,7 @@ def write_large_model(folder):
             key("open/extendedData/id"),
             metric("note", "string", "open/extendedData/text"),
         )
-        contexts.append(context(f"Context_{number}", *first, *members))
+        contexts.append(context(f"Context_{number}", *first, *members, counter("opened", incrementedWhen="open")))
     path = write_model(folder, *contexts)
     tree = etree.parse(path)
     etree.indent(tree)

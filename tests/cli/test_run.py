@@ -111,3 +111,9 @@ def test_the_helpdesk_log_gives_its_published_counts(shared):
     result = as_json("run", folder, folder / "helpdesk.csv", "--type", "Activity", "--time-column", "CompleteTimestamp")
     steps = [each["values"]["steps"] for each in result["instances"]]
     assert (len(steps), sum(steps), result["clock"]) == (3804, 13710, "2012-11-06T01:41:28Z")
+
+
+def test_a_creation_time_path_gives_the_time_in_the_named_zone_also_to_a_filtered_event(tmp_path):
+    model = write_model(tmp_path, thing(inbound("step", accepts="false()"), creationTimePath="*/extendedData/at"))
+    events = log(model, (0, "Open", {"at": "2025-01-01T09:00:00"}), (1, "Step", {"at": "2025-01-01T10:00:00"}))
+    assert as_json("run", model, events, "--timezone", "Asia/Tokyo")["clock"] == "2025-01-01T01:00:00Z"

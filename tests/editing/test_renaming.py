@@ -17,7 +17,7 @@ def test_anything_can_be_renamed_and_renamed_back(desk, tmp_path, name):
         (each.file, each.address, each.id)
         for outline in opened.study.outlines.values()
         for each in outline.elements
-        if each.id
+        if each.id not in ("", "MDM")
     ]
     for number, (file, address, _) in enumerate(named):
         opened.do(rename, opened.study.outlines[file].find(address), f"other_{number}")

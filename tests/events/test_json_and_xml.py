@@ -96,3 +96,9 @@ def test_xml_is_read_up_to_its_flaw(read, bad, complaint):
 def test_a_dtd_is_refused(read):
     content = f'{DECLARATION}<!DOCTYPE a [<!ENTITY e SYSTEM "events.cbe">]>{cbe("&e;")}'
     assert "log.xml:2: A DOCTYPE is not accepted" in read.refusal(content, name="log.xml")
+
+
+@pytest.mark.parametrize("first", ["[INFO] started", "{", 'e": "Open"}'])
+@pytest.mark.parametrize("name", ["log.jsonl", "log"])
+def test_a_bad_first_line_loses_only_itself(read, first, name):
+    assert read(f"{first}\n{LINES}", name=name, status=1) == EXPECTED

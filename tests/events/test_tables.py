@@ -135,3 +135,28 @@ def test_a_workbook(read):
     assert read(workbook("March"), name="log.xlsx") == EXPECTED[:1]
     assert "Several sheets hold events: March, April" in read.refusal(workbook("March", "April"), name="log.xlsx")
     assert read(workbook("March", "April"), "--sheet", "april", name="log.xlsx") == EXPECTED[:1]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "complaint"),
+    [("count", "1€2", "not an integer"), ("note", '"he said "no" twice"', "not doubled")],
+)
+def test_a_garbled_cell_is_not_guessed_at(read, column, cell, complaint):
+    assert read(one_row(column=column, cell=cell), status=1) == []
+    assert complaint in read.failed[0][1]
+
+
+def test_quotes_between_tabs_may_be_text(read):
+    assert read(one_row(cell='"Big" box', separator="\t"))[0]["note"] == '"Big" box'
+
+
+def test_the_zero_time_is_a_time(read):
+    assert read(one_row("0001-01-01T00:00:00Z"))[0]["time"] == "0001-01-01T00:00:00Z"
+
+
+def test_a_formula_without_a_value_is_mentioned(read):
+    book = openpyxl.Workbook()
+    for row in (["type", "time", "id", "count"], ["Open", "2026-03-04", "a", "=1+1"]):
+        book.active.append(row)
+    book.save(read.folder / "log.xlsx")
+    assert "the formula in D2 was never calculated" in bamstudio("run", read.model, read.folder / "log.xlsx").stderr

@@ -72,3 +72,9 @@ def test_limits(expression):
 def test_the_host_programs_precision_is_not_used():
     with localcontext(prec=3):
         assert str(evaluate("1 div 3")).count("3") >= 28
+
+
+def test_a_pattern_with_many_counts_keeps_its_time_limit(monkeypatch):
+    monkeypatch.setattr("bamstudio.limits.PATTERN_SECONDS", 0.05)
+    with pytest.raises(ExpressionError, match="ran for more than"):
+        evaluate(f"matches('{'a' * 60}!', '^(a|aa)+$|b{{999}}c{{999}}d{{2147483647}}')")

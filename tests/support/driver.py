@@ -1,9 +1,9 @@
 """Works the real window with keys and clicks, as a user does."""
 
-from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QTreeWidgetItemIterator
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMenu, QToolTip, QTreeWidgetItemIterator
 
 from bamstudio.document.text import Span
 
@@ -28,7 +28,7 @@ class Driver:
     @property
     def problems(self):
         self.settle()
-        return [problem.code for problem in self.mode.problems.rows]
+        return [problem.code for problem in self.mode.below.problems.table.rows]
 
     def open(self, path):
         self.window.files.open(path)
@@ -64,8 +64,8 @@ class Driver:
         named = [each for each in buttons if name in (each.text(), each.accessibleName()) and each.isVisible()]
         self.click(named[position])
 
-    def click_row(self, view, row):
-        index = view.model().index(row, 0)
+    def click_row(self, view, row, column=0):
+        index = view.model().index(row, column)
         view.scrollTo(index)
         QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
         QApplication.processEvents()
@@ -166,6 +166,25 @@ class Driver:
             self.press("Return")
 
         self.with_dialog(opening, name_it)
+
+    def node(self, id):
+        """Where it is in the flow's view."""
+        view = self.mode.flow.view
+        node = next(node for element, node in view.drawn.nodes.items() if element.id == id)
+        view.ensureVisible(node)
+        return view.mapFromScene(node.area.center())
+
+    def hover(self, id):
+        """The tooltip of a node, as the user reads it."""
+        position = self.node(id)
+        QApplication.sendEvent(self.mode.flow.view.viewport(), QHelpEvent(QEvent.Type.ToolTip, position, position))
+        shown = QTextDocument()
+        shown.setHtml(QToolTip.text())
+        QToolTip.hideText()
+        return shown.toPlainText()
+
+    def choose_offer(self, name):
+        self.choose(next(each for each in self.window.findChildren(QMenu) if each.isVisible()), name)
 
     def place_cursor(self, after):
         """In the XML tab, just after the first such text."""

@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QTextDocument, QWheelEvent
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from bamstudio.ui.kit.theme import colours_of
@@ -71,7 +71,7 @@ def test_every_view_recovers_from_broken_xml(user, example):
     assert not user.editor("Name").isEnabled()
     user.press("Alt+3", "Ctrl+Z")
     assert (user.problems, user.mode.notice.text, user.text) == ([], "", example.read_text())
-    assert user.mode.flow.scene.study is user.session.study
+    assert user.mode.flow.view.study is user.session.study
     user.press("Alt+1")
     assert user.editor("Name").isEnabled()
 
@@ -151,7 +151,7 @@ def test_a_dangling_reference_opens_with_one_located_problem(user, example):
     replace_in(example, '<onValueChange ref="cash"/>', '<onEvent ref="gone"/>')
     user.open(example)
     assert user.problems == ["CWMMV5005E"]
-    user.click_row(user.mode.problems, 0)
+    user.click_row(user.mode.below.problems.table, 0)
     assert user.editor("Event").control.hasFocus()
     assert user.editor("Event").control.currentText() == "gone"
 
@@ -195,11 +195,7 @@ def test_markup_in_a_name_is_shown_as_typed(user, example):
     assert {label.textFormat() for label in labels} == {Qt.PlainText}
     assert user.mode.navigator.currentItem().text(0) == name
     user.press("Alt+3")
-    tip = QTextDocument()
-    tip.setHtml(
-        next(node for element, node in user.mode.flow.scene.nodes.items() if element.id == "cash_is_low").toolTip()
-    )
-    assert name in tip.toPlainText()
+    assert name in user.hover("cash_is_low")
     assert name in bamstudio("run", example, example.with_name("monday.jsonl")).stdout
 
 
@@ -243,7 +239,7 @@ def test_open_views_follow_a_switch_to_dark(user, example):
     user.menu("View", "Dark Theme")
     assert is_dark(user.window.simulate_mode.chart)
     user.press("Alt+3")
-    assert is_dark(user.mode.flow.canvas)
+    assert is_dark(user.mode.flow.view)
     user.press("Alt+2")
     assert is_dark(user.mode.source)
     ranges = user.mode.source.textCursor().block().layout().formats()

@@ -1,42 +1,110 @@
+from itertools import combinations
+
+import pytest
 from PySide6.QtTest import QTest
 
+from tests.benchmarks.large_model import write_large_model
 from tests.support.driver import LEFT
+from tests.support.folders import ROOT
 
 
-def shown(user):
-    return {element.id for element in user.mode.flow.scene.nodes}
-
-
-def test_the_flow_is_around_the_selection_until_all_is_asked_for(user, example):
+@pytest.fixture
+def view(user, example):
     user.open(example)
+    user.press("Alt+3")
+    return user.mode.flow.view
+
+
+def shown(view):
+    return {element.id for element in view.drawn.nodes}
+
+
+def drag(user, source, target):
+    viewport, start, end = user.mode.flow.view.viewport(), user.node(source), user.node(target)
+    QTest.mousePress(viewport, LEFT, pos=start)
+    QTest.mouseMove(viewport, end)
+    QTest.mouseRelease(viewport, LEFT, pos=end)
+
+
+def test_the_flow_is_around_the_selection_until_all_is_asked_for(user, view):
     user.go_to("cash is low")
-    user.click_tab(user.mode.tabs, "Monitoring Flow")
-    assert shown(user) == {"refilled", "paid_out", "cash", "cash_is_low", "send_the_van"}
+    assert shown(view) == {"refilled", "paid_out", "cash", "cash_is_low", "send_the_van"}
+    assert "Condition: cash lt 2000" in user.hover("cash_is_low")
     user.click(user.mode.flow.whole)
-    assert "downtime" in shown(user)
+    assert "downtime" in shown(view)
 
 
-def test_a_click_on_a_node_selects_it_and_a_double_click_opens_its_form(user, example):
-    user.open(example)
-    user.press("Alt+3")
-    canvas = user.mode.flow.canvas
-    node = next(node for element, node in user.mode.flow.scene.nodes.items() if element.id == "faults")
-    position = canvas.mapFromScene(node.area.center())
-    QTest.mouseClick(canvas.viewport(), LEFT, pos=position)
+def test_a_click_on_a_node_selects_it_and_a_double_click_opens_its_form(user, view):
+    QTest.mouseClick(view.viewport(), LEFT, pos=user.node("faults"))
     assert user.mode.navigator.currentItem().text(0) == "faults"
-    QTest.mouseDClick(canvas.viewport(), LEFT, pos=position)
-    assert user.mode.form.isVisible()
+    QTest.mouseDClick(view.viewport(), LEFT, pos=user.node("faults"))
     assert user.editor("Id").control.text() == "faults"
+    user.click_tab(user.mode.below, "Flow")
+    assert shown(user.mode.below.flow.view) == {"broke_down", "faults"}
 
 
-def test_zoom_buttons(user, example):
-    user.open(example)
-    user.press("Alt+3")
-    canvas = user.mode.flow.canvas
+def test_zoom_buttons(user, view):
     user.click_button("Fit")
-    fitted = canvas.zoom
+    fitted = view.zoom
     user.click_button("Zoom in")
-    assert canvas.zoom > fitted
+    assert view.zoom > fitted
     user.click_button("Zoom out")
     user.click_button("Zoom out")
-    assert canvas.zoom < fitted
+    assert view.zoom < fitted
+
+
+def test_search(user, view):
+    user.fill(user.mode.flow.search, "PIN")
+    assert {each.id for each, node in view.drawn.nodes.items() if not node.is_faded} == {
+        "pin_refused",
+        "wrong_pins",
+        "pin_is_guessed",
+    }
+    user.press("Return", "Return")
+    assert user.session.element.id == "pin_refused"
+
+
+def test_a_drag_makes_the_one_legal_link_or_asks_which(user, view):
+    user.click_button("Fit")
+    drag(user, "repaired", "cash_is_low")
+    assert '<onEvent ref="repaired"/>' in user.text
+    user.go_to("Machine")
+    drag(user, "repaired", "faults")
+    user.choose_offer("Set to zero on repaired")
+    assert '<setToZeroWhen ref="repaired"/>' in user.text
+    assert user.problems == []
+
+
+@pytest.mark.parametrize("ends", [("cash_is_low", "cash"), ("downtime", "cash_is_low"), ("cash", "cash_is_low")])
+def test_a_drag_makes_no_loop_no_error_and_nothing_twice(user, view, example, ends):
+    user.click_button("Fit")
+    drag(user, *ends)
+    assert (user.text, user.window.banner.text[:15]) == (example.read_text(), "No further link")
+
+
+def test_export(user, view, example):
+    user.with_file(lambda: user.menu("File", "Export the Flow"), example.with_name("flow"))
+    assert "downtime" in example.with_name("flow.svg").read_text()
+
+
+@pytest.mark.parametrize("folder", ["../shared/cases/atm", "../shared/cases/orders", "models/atm", "models/orders"])
+def test_nothing_overlaps_and_no_edge_runs_through_a_node(user, shared, folder):
+    user.open(ROOT / folder)
+    user.press("Alt+3")
+    scene = user.mode.flow.view.drawn
+    areas = {node.element: node.area for node in scene.nodes.values()}
+    areas |= {edge: edge.label_area for edge in scene.edges if edge.link.label}
+    assert [pair for pair in combinations(areas, 2) if areas[pair[0]].intersects(areas[pair[1]])] == []
+    for edge in scene.edges:
+        points = [edge.path.pointAtPercent(step / 200) for step in range(201)]
+        others = (area for holder, area in areas.items() if holder not in (edge, *edge.link[:2]))
+        assert not any(area.contains(point) for area in others for point in points), edge.link
+
+
+def test_a_large_flow_arrives_later(user, tmp_path):
+    user.open(write_large_model(tmp_path))
+    user.press("Alt+3")
+    view = user.mode.flow.view
+    assert view.drawn is None
+    user.wait(lambda: view.drawn)
+    assert len(view.drawn.nodes) == 100

@@ -50,5 +50,5 @@ def test_a_file_that_is_not_well_formed_opens_in_the_xml_tab(user, shared):
     user.open(shared / "cases/drafts/not-well-formed.mm")
     assert user.mode.tabs.currentWidget() is user.mode.text_page
     assert user.problems == ["CWMMV5000E"]
-    user.click_row(user.mode.problems, 0)
+    user.click_row(user.mode.below.problems.table, 0)
     assert user.mode.source.textCursor().selectedText() == "=h"

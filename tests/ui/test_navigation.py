@@ -54,6 +54,18 @@ def test_deleting_lists_the_users_and_offers_undo(user, example):
     assert (user.text, user.window.banner.text) == (example.read_text(), "")
 
 
+def test_delete_and_cut_reach_only_what_the_user_chose(user, example):
+    user.go_to("Stopwatches")
+    user.press("Del", "Ctrl+X")
+    user.go_to("cash")
+    user.editor("Type").setFocus()
+    user.press("Del", "Ctrl+X", "Ctrl+2", "Ctrl+X", "Ctrl+1")
+    assert user.text == example.read_text()
+    user.go_to("downtime")
+    user.press("Del", "Del", "Del")
+    assert ("<stopwatch" in user.text, "<counter" in user.text) == (False, True)
+
+
 def test_the_clipboard_is_for_text_in_a_field_and_for_elements_elsewhere(user):
     user.go_to("faults")
     user.press("Ctrl+X")
@@ -75,8 +87,8 @@ def test_definitions_usages_and_the_way_back(user):
     user.press("F12")
     assert (user.session.element.id, user.session.place.file.name) == ("amount", "events.cbe")
     user.press("Shift+F12")
-    assert [each.element.owner.id for each in user.mode.usages.rows] == ["cash", "total_paid"]
-    user.click_row(user.mode.usages, 0)
+    assert [each.element.owner.id for each in user.mode.below.usages.rows] == ["cash", "total_paid"]
+    user.click_row(user.mode.below.usages, 0)
     assert user.editor("Set to", 1).hasFocus()
     user.press("Alt+Left", "Alt+Left")
     assert user.session.element.id == "total_paid"

@@ -25,6 +25,7 @@ def crash(user, home):
     user.wait(lambda: any("precious" in draft.read_text() for draft in home.glob("recovery/*.json")))
     user.session.workspace.models.clear()
     user.window.files.safekeeping.findChild(QTimer).stop()
+    user.window.files.safekeeping.lock.unlock()
     user.window.hide()
 
 
@@ -36,7 +37,41 @@ def test_changes_outlive_a_crash(edited, open_window, example, home):
     assert "recovered" in again.window.banner.text
     again.press("Ctrl+S")
     assert "precious" in example.read_text()
-    assert not list(home.glob("recovery/*"))
+    assert not list(home.glob("recovery/*.json"))
+
+
+def test_a_second_editor_leaves_the_drafts_of_the_first_alone(edited, open_window, example, home):
+    edited.wait(lambda: list(home.glob("recovery/*.json")))
+    second = open_window()
+    second.open(example)
+    assert "precious" not in second.text
+    second.window.close()
+    assert list(home.glob("recovery/*.json"))
+
+
+def test_typing_stays_in_its_element_when_a_reload_moves_that(user, example):
+    user.open(example)
+    user.go_to("cash")
+    user.enter("Description")
+    replace_in(example, "<metric ", '<metric id="added" type="xsd:string"/><metric ')
+    user.wait(lambda: "added" in user.text)
+    assert user.session.element.id == "cash"
+
+
+def test_a_copy_of_the_project_still_finds_imports_outside_it(user, example, tmp_path_factory):
+    schema = tmp_path_factory.mktemp("schemas") / "shop.xsd"
+    schema.write_text(
+        '<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:shop"><element name="order"/></schema>'
+    )
+    (deep := example.parent / "deep" / "copy").mkdir(parents=True)
+    user.open(example)
+    user.with_file(lambda: user.menu("File", "Import Event Definitions"), schema)
+    user.with_file(lambda: user.menu("File", "Save a Copy of the Project"), deep)
+    assert (user.session.model.path.parent, user.problems) == (deep, [])
+    user.menu("Add", "Inbound Event")
+    user.select("Event type", "shop:order (XML)")
+    assert 'rootElement="shop:order"' in user.text
+    assert '<eventPart id="order" path="shop:order" type="shop:order"/>' in user.text
 
 
 def test_recovered_changes_do_not_silently_replace_newer_ones(edited, open_window, example, home):

@@ -123,7 +123,7 @@ class Editing(RuleBasedStateMachine):
         self.user.settle()
         model, mode = self.session.model, self.user.mode
         fresh = Study(model.path, model.folder.texts)
-        assert [replace(each, finding=None) for each in mode.problems.rows] == [
+        assert [replace(each, finding=None) for each in mode.below.problems.table.rows] == [
             replace(each, finding=None) for each in fresh.problems
         ]
         if mode.source.isVisible():
@@ -132,7 +132,7 @@ class Editing(RuleBasedStateMachine):
             return
         assert shown(mode.navigator.topLevelItem(0)) == expected(model_row(fresh))
         if mode.flow.isVisible():
-            assert mode.flow.scene.study.texts == fresh.texts
+            assert mode.flow.view.study.texts == fresh.texts
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
             value = slot.element(fresh) and slot.element(fresh).value(slot.field)
             if isinstance(editor, TextEditor):

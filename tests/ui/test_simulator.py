@@ -90,7 +90,7 @@ def test_a_model_with_errors_does_not_run(user, example):
     user.press("F5")
     assert user.window.simulate_mode.notice.text == "The model has 1 error, so it cannot run yet."
     user.click_button("Show problems")
-    assert user.mode.problems.hasFocus()
+    assert user.mode.below.problems.table.hasFocus()
 
 
 def test_the_window_outlives_the_engine(user, simulator):

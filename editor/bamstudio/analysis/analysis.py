@@ -23,7 +23,6 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
 
-_CONDITIONS = (fields.CONDITION, fields.CORRELATION, fields.FILTER)
 _EVENT_PATHS = (fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
 _OBSTACLES = {ExpressionSyntaxError: Obstacle.EXPRESSION_SYNTAX, UnknownNameError: Obstacle.EXPRESSION_NAME}
 
@@ -81,10 +80,11 @@ class Analysis:
         try:
             target, used = follow(element.context, names, path.startswith("/"))
         except DeadEndError as error:
-            complaint: str | None = str(error)
-        else:
-            complaint = _reference_complaint(element, field, target, names[used:])
-        if complaint:
+            start = element.get(field).index("/".join(names)) + sum(len(name) + 1 for name in names[: error.step])
+            part = Span(start, start + len(names[error.step]))
+            self.findings[Obstacle.REFERENCE].append(Finding(str(error), element, field, part))
+            return
+        if complaint := _reference_complaint(element, field, target, names[used:]):
             self.findings[Obstacle.REFERENCE].append(Finding(complaint, element, field))
         else:
             self.targets[element] = target
@@ -98,7 +98,7 @@ class Analysis:
         checker = Checker(self.scope(element, field, holder))
         text = holder.get(field)
         try:
-            if field in _CONDITIONS:
+            if field in fields.CONDITIONS:
                 term = checker.condition(text)
             else:
                 term = checker.value(text, self.expected_type(element, field))

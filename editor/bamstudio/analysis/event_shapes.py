@@ -3,6 +3,7 @@
 from lxml import etree
 
 from bamstudio.analysis.findings import Finding, Obstacle
+from bamstudio.document.text import Span
 from bamstudio.errors import quoted, suggestion
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.fields import part_selector
@@ -59,6 +60,8 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
     if schema_type is None:
         advice = suggestion(name, {each for _, each in catalog.schemas.names()} - {name})
         message = f"No imported schema has the type {quoted(element.get(fields.PART_TYPE))}."
-        finding = Finding(message + (advice or " Check its prefix and the imports."), element, fields.PART_TYPE)
+        end = len(element.get(fields.PART_TYPE).rstrip())
+        part = Span(end - len(name), end) if advice else None
+        finding = Finding(message + (advice or " Check its prefix and the imports."), element, fields.PART_TYPE, part)
         raise ShapeError(Obstacle.EVENT_TYPE, finding)
     return Part(path, schema_type, namespaces)

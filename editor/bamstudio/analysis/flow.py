@@ -1,11 +1,13 @@
 """The monitoring flow: which elements drive which, and which only read others."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import networkx as nx
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import inbound_events_read, values_read
+from bamstudio.analysis.summaries import schedule_text
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 
@@ -25,6 +27,10 @@ class Link(NamedTuple):
     target: Element
     drives: bool
     label: str
+
+
+def node_name(node: Element) -> str:
+    return " ".join((schedule_text(node) if node.kind in kinds.SCHEDULES else node.name).split())
 
 
 class Flow:
@@ -51,14 +57,24 @@ class Flow:
             if source in nodes and target in nodes
         ]
 
-    def within(self, container: Element) -> set[Element]:
-        return {node for node in self.graph if node.is_within(container)}
+    def showing(self, centre: Element) -> set[Element]:
+        """All in a context or a model. Of a node: all that drives it or that it drives, and its other neighbours."""
+        if centre not in self.graph:
+            return {node for node in self.graph if node.is_within(centre.context or centre.root)}
+        neighbours = set(nx.all_neighbors(self.graph, centre))
+        return {centre} | nx.ancestors(self._driving, centre) | self.driven_by(centre) | neighbours
 
-    def around(self, element: Element) -> set[Element]:
-        """The element, all that drives it and all that it drives, and what it reads or is read by."""
-        driving = nx.subgraph_view(self.graph, filter_edge=lambda source, target: self.graph[source][target]["drives"])
-        neighbours = set(nx.all_neighbors(self.graph, element))
-        return {element} | nx.ancestors(driving, element) | nx.descendants(driving, element) | neighbours
+    def driven_by(self, node: Element) -> set[Element]:
+        return nx.descendants(self._driving, node)
+
+    @cached_property
+    def _driving(self) -> "nx.DiGraph[Element]":
+        driving: nx.DiGraph[Element] = nx.DiGraph()
+        driving.add_nodes_from(self.graph)
+        driving.add_edges_from(
+            (source, target) for source, target, data in self.graph.edges(data=True) if data["drives"]
+        )
+        return driving
 
     def _connect(self, source: Element, target: Element, drives: bool, label: str | None = None) -> None:
         if not self.graph.has_edge(source, target):

@@ -63,13 +63,18 @@ def _advice(context: Element, name: str) -> str:
     return suggestion(name, [*context.by_id, *parameters_of(context)])
 
 
+def path_to(target: Element, context: Element) -> str:
+    """From a context to an element in it or below it."""
+    return target.path.removeprefix(f"{context.path}/")
+
+
 def legal_targets(element: Element, field: Field) -> dict[str, Element]:
     """What a reference may name, by the path to write for it."""
     context = element.context
     if context is None:
         return {}
     return {
-        target.path.removeprefix(f"{context.path}/"): target
+        path_to(target, context): target
         for target in context.walk()
         if target.kind.tag in field.targets and target.id and target is not element.owner
     }

@@ -101,6 +101,13 @@ def _context(context: Element, _causes: Causes) -> str | None:
     return keys and f"has one instance for each {keys}, which keeps {values}"
 
 
+def _imports(_element: Element, causes: Causes) -> str:
+    catalog = causes.analysis.catalog
+    elements = catalog.schemas.names(of_types_too=False) if catalog.has_schemas else []
+    offered = f"{counted(len(catalog.definitions), 'event type')} and {counted(len(elements), 'XML element')}"
+    return f"with these files, inbound events can choose among {offered}"
+
+
 def _definition(element: Element, causes: Causes) -> str | None:
     parent = causes.analysis.catalog.find(element.get(definition_kinds.PARENT))
     if parent is None or not parent.fields:
@@ -154,5 +161,6 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.COUNTER: _controlled,
     kinds.STOPWATCH: _controlled,
     kinds.CONTEXT: _context,
+    kinds.EVENT_MODEL: _imports,
     definition_kinds.DEFINITION: _definition,
 }

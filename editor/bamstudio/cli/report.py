@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from bamstudio.cli.terminal import printable
 from bamstudio.errors import counted, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
@@ -43,7 +44,7 @@ def report_lines(outcome: Outcome) -> Iterator[str]:
 
 def _instances(context: Context, instances: list[Instance], engine: Engine) -> Iterator[str]:
     ended = sum(not instance.is_active for instance in instances)
-    yield _printable(f"{context.element.name}: {counted(len(instances), 'instance')}, {ended:,} ended")
+    yield printable(f"{context.element.name}: {counted(len(instances), 'instance')}, {ended:,} ended")
     if not instances or engine.clock is None:
         yield ""
         return
@@ -75,7 +76,7 @@ def _listing(header: list[str], rows: Iterable[list[str]], count: int, for_all: 
 
 
 def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    header, *body = ([_printable(cell) for cell in row] for row in rows)
+    header, *body = ([printable(cell) for cell in row] for row in rows)
     widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
     for row in (header, ["-" * min(width, _WIDEST_CELL) for width in widths], *body):
         yield "".join(f"  {cell:{width}}" for cell, width in zip(row, widths, strict=True)).rstrip()
@@ -85,8 +86,3 @@ def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 def _rest(count: int, for_all: str) -> Iterator[str]:
     if count > _MOST_ROWS:
         yield from (f"  These are the first {_MOST_ROWS}. {for_all} gives all {count:,}.", "")
-
-
-def _printable(text: str) -> str:
-    """Control characters in users' data must not reach the terminal as commands."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import click
 
 from bamstudio.validation.problems import Problem, Severity, errors_among, tally
-from bamstudio.validation.validator import validate_file
+from bamstudio.validation.validator import rule_help, rule_name, validate_file
 
 
 @click.command("validate")
@@ -30,11 +30,17 @@ def command(models: tuple[Path, ...], output_format: str) -> None:
 
 def _sarif(problems: list[Problem]) -> dict[str, Any]:
     run = {
-        "tool": {"driver": {"name": "BAM Studio"}},
+        "tool": {
+            "driver": {"name": "BAM Studio", "rules": list(map(_sarif_rule, sorted({each.code for each in problems})))}
+        },
         "columnKind": "unicodeCodePoints",
         "results": [_sarif_result(problem) for problem in problems],
     }
     return {"version": "2.1.0", "runs": [run]}
+
+
+def _sarif_rule(code: str) -> dict[str, Any]:
+    return {"id": code, "name": rule_name(code), "fullDescription": {"text": rule_help(code)}}
 
 
 def _sarif_result(problem: Problem) -> dict[str, Any]:

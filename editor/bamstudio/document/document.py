@@ -37,11 +37,11 @@ class Document:
     def count_as_unsaved(self) -> None:
         self._saved_text = None
 
-    def encoded(self) -> bytes:
-        return encode_xml(self.text, self._byte_order_mark, self.path)
+    def encoded(self, text: str) -> bytes:
+        return encode_xml(text, self._byte_order_mark, self.path)
 
     def save(self) -> None:
-        data = self.encoded()
+        data = self.encoded(self.text)
         make_folder(self.path.parent)
         with replacing(self.path) as file:
             file.write(data)

@@ -26,7 +26,7 @@ def correlation_offers(study: Study, event: Element) -> Iterator[Offer]:
     if event.get(fields.CORRELATION).strip() or event not in study.project.analysis.shapes:
         return
     keys = full_key(event.context)
-    matches = [matching_fields(study, event, key) for key in keys]
+    matches = [_matching_fields(study, event, key) for key in keys]
     if all(matches):
         choices = [[each[0] for each in matches]]
     else:
@@ -35,7 +35,18 @@ def correlation_offers(study: Study, event: Element) -> Iterator[Offer]:
         yield Offer(f"Correlate by {' and '.join(labels)}", partial(_correlate, Place.of(event), labels))
 
 
-def matching_fields(study: Study, event: Element, key: Element) -> list[str]:
+def key_map_offers(study: Study, event: Element, key: Element) -> Iterator[Offer]:
+    places = Place.of(event), Place.of(key)
+
+    def plan(label: str, current: Study) -> Edit:
+        its_event, its_key = map(current.require, places)
+        return _add_key_map(its_event, its_key, label, Edit("Add the key's map"))
+
+    for label in _matching_fields(study, event, key)[:1] or _fields_of_type(study, event, key)[:_MOST_OFFERS]:
+        yield Offer(f"Set it from {label} of {event.name}", partial(plan, label))
+
+
+def _matching_fields(study: Study, event: Element, key: Element) -> list[str]:
     """Those named like the key, or like a field by which any event already finds it."""
     assert study.project
     analysis = study.project.analysis
@@ -48,7 +59,7 @@ def matching_fields(study: Study, event: Element, key: Element) -> list[str]:
     return [label for label in _fields_of_type(study, event, key) if loose_name(label) in map(loose_name, names)]
 
 
-def add_key_map(event: Element, key: Element, label: str, edit: Edit) -> Edit:
+def _add_key_map(event: Element, key: Element, label: str, edit: Edit) -> Edit:
     add_child(key, kinds.MAP, new_map(f"{event.id}/{EXTENDED_DATA}/{label}"), edit)
     edit.leads_to = None
     return edit
@@ -70,8 +81,7 @@ def _correlate(place: Place, labels: list[str], study: Study) -> Edit:
         for key, label in pairs
     )
     values = {fields.CORRELATION: " and ".join(terms), fields.ONE_MATCH: event.get(fields.ONE_MATCH) or "deliverEvent"}
-    others = [each for each in event.context.of_kind(kinds.INBOUND) if each is not event]
-    if not event.get(fields.NO_MATCH) and all(each.choice(fields.NO_MATCH) != "createNewContext" for each in others):
+    if not event.get(fields.NO_MATCH) and not event.context.creating_events:
         values[fields.NO_MATCH] = "createNewContext"
     edit = Edit("Correlate")
     # Attributes go first: a first child turns `<inboundEvent/>` into two tags, right where they are added.
@@ -81,5 +91,5 @@ def _correlate(place: Place, labels: list[str], study: Study) -> Edit:
         filled = [each.owner for each in key_maps(event, study.project.causes)] if study.project else []
         for key, label in pairs:
             if key.context is event.context and key not in filled:
-                add_key_map(event, key, label, edit)
+                _add_key_map(event, key, label, edit)
     return edit

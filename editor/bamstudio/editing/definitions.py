@@ -1,13 +1,12 @@
 """Gives a project more event types: new ones, those of sample events, and those of an imported file."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.identifiers import free_name, id_from
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.structure import add_child
 from bamstudio.editing.study import Study
 from bamstudio.editing.values import field_replacements, prefix_for
@@ -17,6 +16,11 @@ from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.model import fields, kinds
 from bamstudio.model.definition_kinds import DEFINITION, DEFINITIONS, FIELD
 from bamstudio.model.elements import Element
+from bamstudio.project.folders import location_of
+
+
+class NoDefinitionsFileError(InputError):
+    """Whoever applies edits can create one, and try again."""
 
 
 def definitions_home(study: Study, near: Path | None = None) -> Element | None:
@@ -28,7 +32,7 @@ def definitions_home(study: Study, near: Path | None = None) -> Element | None:
 def define(study: Study, definitions: Iterable[EventDefinition], near: Path | None = None) -> Edit:
     home, edit = definitions_home(study, near), Edit("Define event types")
     if home is None:
-        raise InputError("The project has no .cbe file to hold event types.")
+        raise NoDefinitionsFileError("The project has no .cbe file that can hold event types.")
     for definition in definitions:
         children = list(map(_field_node, definition.fields.values()))
         add_child(
@@ -58,17 +62,32 @@ def import_file(study: Study, file: Path) -> Edit:
     if file.resolve() in map(Path.resolve, study.definition_files):
         raise InputError(f"{file.name} is already part of the project.")
     edit = Edit(f"Import {file.name}")
-    new = NewNode(kinds.IMPORT.tag, {"location": Path(os.path.relpath(file, root.file.parent)).as_posix()})
+    new = NewNode(kinds.IMPORT.tag, {"location": location_of(file, root.file.parent)})
     if event_models := root.of_kind(kinds.EVENT_MODEL):
         add_child(event_models[0], kinds.IMPORT, new, edit)
     else:
-        add_child(root, kinds.EVENT_MODEL, NewNode(kinds.EVENT_MODEL.tag, {"id": "EM"}, [new]), edit)
+        add_child(
+            root,
+            kinds.EVENT_MODEL,
+            NewNode(kinds.EVENT_MODEL.tag, {"id": kinds.FIXED_IDS[kinds.EVENT_MODEL], "displayName": "Imports"}, [new]),
+            edit,
+        )
     prefixes: set[str] = set()
     for namespace in dict.fromkeys(uri for uri, _ in catalog.schemas.names() if uri) if not catalog.definitions else ():
         words = re.findall("[a-z]{2,}", namespace.lower())
         usual = free_name(words[-1][:8] if words and not words[-1].startswith("xml") else "ns", prefixes, "")
         prefixes.add(prefix_for(root, (namespace,), usual, edit))
     return edit
+
+
+def take_xml(study: Study, place: Place, root_element: str) -> Edit:
+    """Make an inbound event take the XML documents with this root, through one part."""
+    event, edit = study.require(place), Edit(f"Take {root_element}")
+    for field, text in ((fields.EVENT_TYPE, ""), (fields.ROOT_ELEMENT, root_element)):
+        edit.add(event.file, field_replacements(event, field, text))
+    name = free_name(id_from(root_element.rpartition(":")[2]), taken_ids(event, kinds.EVENT_PART), "_")
+    part = NewNode(kinds.EVENT_PART.tag, {"id": name, "path": root_element, "type": root_element})
+    return add_child(event, kinds.EVENT_PART, part, edit)
 
 
 def _field_node(field: FieldDefinition) -> NewNode:

@@ -22,7 +22,7 @@ def change_field(study: Study, element: Element, field: Field, text: str) -> Edi
         return rename(study, element, text)
     edit = set_field(element, field, text)
     is_in_step = element.id in ("", id_from(element.get(field)))
-    if field is fields.NAME and is_in_step and id_from(text) and element.kind not in (kinds.DETAILS, kinds.EVENT_MODEL):
+    if field is fields.NAME and is_in_step and id_from(text) and element.kind not in kinds.FIXED_IDS:
         new_id = free_name(id_from(text), _taken(study, element), "_")
         edit.merge(rename(study, element, new_id))
     return edit

@@ -41,7 +41,11 @@ def is_movable(element: Element | None) -> bool:
 def remove(element: Element) -> Edit:
     assert element.parent
     edit = Edit(f"Delete {element.name if element.kind.identifier else element.kind.label.lower()}")
-    edit.leads_to = Place.of(element.parent.owner)
+    siblings = element.parent.of_kind(element.kind)
+    if element.kind.is_listed and len(siblings) > 1:
+        edit.leads_to = Place.of(siblings[min(siblings.index(element), len(siblings) - 2)])
+    else:
+        edit.leads_to = Place.of(element.root if element.parent.kind is kinds.DETAILS else element.parent.owner)
     return edit.add(element.file, [remove_node(outermost_emptied(element.node, element.parent))])
 
 

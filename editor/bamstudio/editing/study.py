@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.document.encoding import read_xml
-from bamstudio.editing.edit import Place
+from bamstudio.editing.edit import Edit, Place
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.model.definition_kinds import definitions_outline
@@ -79,6 +79,12 @@ class Study:
         if element := self.element(place):
             return element
         raise InputError("That element is no longer there.")
+
+    def unless_changed(self, earlier: "Study", edit: Edit) -> Edit:
+        """For an edit that was planned on the text of an earlier study."""
+        if earlier.texts != self.texts:
+            raise InputError("The text has changed since that was offered.")
+        return edit
 
     def nearest(self, place: Place) -> Element | None:
         outline = self.outlines.get(place.file)

@@ -68,7 +68,9 @@ def new_model(name: str) -> str:
         "xmlns:mm": _NAMESPACE,
         "xmlns:xsd": SCHEMA_NAMESPACES[0],
     }
-    root = NewNode("mm:monitor", attributes, [NewNode(kinds.DETAILS.tag, {"id": "MDM"}, [context])])
+    root = NewNode(
+        "mm:monitor", attributes, [NewNode(kinds.DETAILS.tag, {"id": kinds.FIXED_IDS[kinds.DETAILS]}, [context])]
+    )
     return "\n".join([_DECLARATION, *root.lines("  "), ""])
 
 

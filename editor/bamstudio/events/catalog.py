@@ -39,6 +39,10 @@ class Catalog:
     def find(self, name: str | None) -> EventDefinition | None:
         return self._by_any_name.get(name or "")
 
+    @property
+    def has_schemas(self) -> bool:
+        return self._schemas is not None
+
     def family(self, name: str) -> list[str]:
         """The type, and all that inherit from it."""
         return [each for each, definition in self._declared.items() if name in self.ancestry(each)]

@@ -1,6 +1,6 @@
 """One event, as it arrived or as the model emitted it. Its fields get their types only when a model reads them."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any
 
 import msgspec
@@ -19,6 +19,8 @@ class Event(msgspec.Struct, gc=False):
     """The event's XML, for event parts to read. Bytes, so that events can be sorted on disk and sent to a process."""
     problem: str | None = None
     """Why this could not be read. It travels with the other events, to be reported in its place."""
+    zone: tzinfo | None = None
+    """Of the dateTimes in its fields that state none."""
 
     @property
     def source(self) -> str:

@@ -1,6 +1,7 @@
 """One place in an event that a model reads or assigns."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from bamstudio.document.wellformed import SAFE_PARSING
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event
+from bamstudio.expressions import temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type, Value
 
@@ -49,7 +51,8 @@ class Field:
     def read(self, event: Event) -> Value:
         raw = self._find(event)
         try:
-            return convert(self.type, self.default if raw is _MISSING else raw)
+            value = convert(self.type, self.default if raw is _MISSING else raw)
+            return temporal.placed_in(value, event.zone) if event.zone and type(value) is datetime else value
         except EvaluationError as error:
             raise EvaluationError(f"in the field {self.label}, {error}") from error
 

@@ -118,7 +118,12 @@ class Schemas:
     def undescribed(self) -> SchemaType:
         return SchemaType(self)
 
-    def names(self) -> list[tuple[str, str]]:
+    def names(self, of_types_too: bool = True) -> list[tuple[str, str]]:
         """The namespace and local name of each type and element."""
-        tags = (tag for maps in self._maps for tag in (*maps.types, *maps.elements) if not tag.startswith(_XSD))
+        tags = (
+            tag
+            for maps in self._maps
+            for tag in (*(maps.types if of_types_too else ()), *maps.elements)
+            if not tag.startswith(_XSD)
+        )
         return [(name.namespace or "", name.localname) for name in map(etree.QName, dict.fromkeys(tags))]

@@ -1,8 +1,7 @@
 """XPath's regular expressions. elementpath translates them, and the regex package runs them with a time limit."""
 
-import math
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from bamstudio import limits
@@ -16,16 +15,16 @@ _SPACE_OUTSIDE_CLASS = re.compile(rf"({_CLASS}|\\[\[\\])|[ \t\r\n]", re.DOTALL)
 _SHORTHAND_OUTSIDE_CLASS = re.compile(rf"{_CLASS}|(\\[sSwW])|\\.", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 _ESCAPABLE = r"nrt\|.?*+(){}-[]^$sSiIcCdDwWpP123456789"
-_LEAST_REPEATS = re.compile(r"\{(\d{1,12})")
-_MOST_UNROLLED = 20_000
+_PIECE = re.compile(rf"{_CLASS}|\\.|\{{(?P<least>\d{{1,12}})[,\d]*\}}|.", re.DOTALL)
+_MOST_UNROLLED = 100_000
 _REPLACEMENT_PART = re.compile(r"\\(?P<escaped>[\\$])|\$(?P<digits>[0-9]+)|(?P<plain>[^\\$]+)|.", re.DOTALL)
 _TOO_SLOW = f"a regular expression ran for more than the limit of {limits.PATTERN_SECONDS} seconds"
 
 
 def matches(text: str, pattern: str, flags: str = "") -> bool:
-    compiled, options = _compile(pattern, flags)
+    compiled = _compiled_for(text, pattern, flags)
     try:
-        return compiled.search(text, **options) is not None
+        return compiled.search(text, timeout=limits.PATTERN_SECONDS) is not None
     except TimeoutError as error:
         raise EvaluationError(_TOO_SLOW) from error
 
@@ -33,7 +32,7 @@ def matches(text: str, pattern: str, flags: str = "") -> bool:
 def replace(text: str, pattern: str, replacement: str, flags: str = "") -> str:
     if matches("", pattern, flags):
         raise EvaluationError(f"the pattern {quoted(pattern)} also matches nothing at all, so it cannot replace")
-    compiled, options = _compile(pattern, flags)
+    compiled = _compiled_for(text, pattern, flags)
     parts = _replacement_parts(replacement, compiled.groups)
     added = 0
 
@@ -45,16 +44,27 @@ def replace(text: str, pattern: str, replacement: str, flags: str = "") -> str:
         return "".join(pieces)
 
     try:
-        result: str = compiled.sub(substitute, text, **options)
+        result: str = compiled.sub(substitute, text, timeout=limits.PATTERN_SECONDS)
     except TimeoutError as error:
         raise EvaluationError(_TOO_SLOW) from error
     check_length(len(result))
     return result
 
 
+def _compiled_for(text: str, pattern: str, flags: str) -> Any:
+    """The regex package writes counted repeats out in full, which takes gigabytes for a{2147483647}.
+
+    All counts beyond the length of the text act alike, so such a pattern gets the least of them.
+    """
+    compiled = _compile(pattern, flags, None) or _compile(pattern, flags, len(text) + 1)
+    if compiled is None:
+        raise EvaluationError(f"the counts in {quoted(pattern)} are over the limit of {_MOST_UNROLLED:,} repeats")
+    return compiled
+
+
 @lru_cache(maxsize=256)
-def _compile(pattern: str, flags: str) -> tuple[Any, dict[str, int]]:
-    """The pattern, and the options to run it with."""
+def _compile(pattern: str, flags: str, largest_count: int | None) -> Any:
+    """None when it is too large."""
     import regex  # Both are slow to import, and few models have patterns.
     from elementpath.regex import RegexError, translate_pattern
 
@@ -63,14 +73,30 @@ def _compile(pattern: str, flags: str) -> tuple[Any, dict[str, int]]:
     mask = sum(_FLAGS[flag] for flag in set(flags))
     try:
         translated = translate_pattern(_prepared(pattern, flags), mask)
-        checked = re.compile(translated, mask)
+        re.compile(translated, mask)
     except (RegexError, re.error, OverflowError, RecursionError, ValueError) as error:
         reason = str(error).partition(" at position")[0]
         raise EvaluationError(f"{quoted(pattern)} is not a regular expression: {reason}") from error
-    # The regex package writes counted repeats out in full, which takes gigabytes for a{2147483647}.
-    if math.prod(int(count) or 1 for count in _LEAST_REPEATS.findall(pattern)) > _MOST_UNROLLED:
-        return checked, {}
-    return regex.compile(translated, mask), {"timeout": limits.PATTERN_SECONDS}
+    if largest_count:
+        translated = _PIECE.sub(partial(_with_counts_up_to, largest_count), translated)
+    return regex.compile(translated, mask) if _unrolled_size(translated) <= _MOST_UNROLLED else None
+
+
+def _with_counts_up_to(largest: int, piece: re.Match[str]) -> str:
+    return re.sub(r"\d+", lambda count: str(min(int(count[0]), largest)), piece[0]) if piece["least"] else piece[0]
+
+
+def _unrolled_size(pattern: str) -> int:
+    groups: list[list[int]] = [[]]
+    for piece in _PIECE.finditer(pattern):
+        if piece[0] == "(":
+            groups.append([])
+        elif piece["least"] and groups[-1]:
+            groups[-1][-1] *= int(piece["least"]) or 1
+        else:
+            size = sum(groups.pop()) if piece[0] == ")" and len(groups) > 1 else 1
+            groups[-1].append(size)
+    return sum(map(sum, groups))
 
 
 def _prepared(pattern: str, flags: str) -> str:

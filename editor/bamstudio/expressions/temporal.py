@@ -1,6 +1,6 @@
 """Arithmetic on durations, dates and times."""
 
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from typing import TypeVar
 
@@ -105,6 +105,12 @@ def adjust(moment: datetime, offset: timedelta | None = ZERO) -> datetime:
     present = moment.utcoffset()
     # Not astimezone: on its way through UTC it overflows on the first and last day of the calendar.
     return (moment if present is None else moment + (offset - present)).replace(tzinfo=zone)
+
+
+def placed_in(moment: datetime, zone: tzinfo | None) -> datetime:
+    """A moment that states no zone gets the offset that this one has at that time."""
+    offset = moment.replace(tzinfo=zone).utcoffset() if moment.tzinfo is None else None
+    return moment if offset is None else moment.replace(tzinfo=timezone(offset))
 
 
 def adjust_date(day: Date, offset: timedelta | None = ZERO) -> Date:

@@ -141,6 +141,10 @@ class Element:
     def keys(self) -> "list[Element]":
         return [metric for metric in self.of_kind(kinds.METRIC) if metric.flag(fields.IS_KEY)]
 
+    @property
+    def creating_events(self) -> "list[Element]":
+        return [event for event in self.of_kind(kinds.INBOUND) if event.choice(fields.NO_MATCH) == "createNewContext"]
+
     def span(self, field: Field | None = None, part: Span | None = None) -> Span:
         """Where to point: at part of a field, at the field, or else at the element's tag."""
         value = self.value(field) if field else None

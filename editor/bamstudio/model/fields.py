@@ -145,3 +145,5 @@ IS_ACCUMULATED = Field(
 
 PARAMETER_VALUE = Field("Value", FieldKind.TEXT, "As in 1000, PT30M or 2026-01-05.", "value")
 PARAMETER_NOTE = Field("Meaning", FieldKind.TEXT, "What it is for.", "description")
+SILENCED = Field("Silenced warnings", FieldKind.TEXT, "Codes that are not reported here.", "bs:silence", is_rare=True)
+CONDITIONS = (CONDITION, CORRELATION, FILTER)

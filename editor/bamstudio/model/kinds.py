@@ -7,7 +7,7 @@ _NAMED: list[Field | Group] = [fields.NAME, fields.ID, fields.DESCRIPTION]
 
 
 def _listed(tag: str, label: str, help_text: str, *members: Field | Group, other: tuple[str, ...] = ()) -> Kind:
-    return Kind(tag, label, help_text, [*_NAMED, *members], is_listed=True, other_attributes=other)
+    return Kind(tag, label, help_text, [*_NAMED, *members, fields.SILENCED], is_listed=True, other_attributes=other)
 
 
 def _control(tag: str, label: str) -> Kind:
@@ -151,3 +151,4 @@ MONITOR = _listed(
     Group("Parts", (DETAILS, EVENT_MODEL), is_fixed=True),
     Group("Parameters", (PARAMETER,), "Limits and deadlines that any expression can read by id.", is_table=True),
 )
+FIXED_IDS = {DETAILS: "MDM", EVENT_MODEL: "EM"}

@@ -34,6 +34,11 @@ def imported_file(model: Model, element: Element) -> Path:
     return Path(os.path.normpath(model.path.parent / element.get(fields.LOCATION).strip().replace("\\", "/")))
 
 
+def location_of(file: Path, folder: Path) -> str:
+    """How a model in the folder imports the file."""
+    return Path(os.path.relpath(file, folder) if file.anchor == folder.anchor else file).as_posix()
+
+
 def definition_files(model: Model) -> list[Path]:
     imported = [imported_file(model, element) for element in model.of_kind(kinds.IMPORT)]
     beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or _is_stream(path)]

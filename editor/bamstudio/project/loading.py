@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.cascades import Cascades
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.mentions import Mentions
-from bamstudio.document.document import Document
+from bamstudio.document.encoding import read_xml
 from bamstudio.events.catalog import Catalog
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model
@@ -28,6 +29,10 @@ class Project:
         self.causes = Causes(self.analysis)
 
     @cached_property
+    def cascades(self) -> Cascades:
+        return Cascades(self.causes)
+
+    @cached_property
     def mentions(self) -> Mentions:
         return Mentions(self.model)
 
@@ -40,5 +45,9 @@ class Project:
 
 def load_project(path: Path, overrides: Mapping[str, object] | None = None) -> Project:
     """Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation."""
-    document = Document(find_model(path))
-    return Project(Model(document.text, document.path), None, overrides)
+    return Project(load_model(path), None, overrides)
+
+
+def load_model(path: Path) -> Model:
+    file = find_model(path)
+    return Model(read_xml(file), file)

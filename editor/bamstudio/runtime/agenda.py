@@ -1,12 +1,13 @@
 """The clock, and all that waits for it."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any
 
-BEFORE_TIME = datetime.min.replace(tzinfo=UTC)
+BEFORE_TIME = datetime.min.replace(tzinfo=timezone(timedelta(hours=1)))
+"""Earlier than any time in UTC, even the zero time that some programs write for "never"."""
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 TIMERS, RETRIES, RELEASES = range(3)
 """The phases of one instant, in order. Arriving events come after them all."""

@@ -8,6 +8,7 @@ from typing import IO
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.events.fields import xml_root
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
@@ -95,7 +96,12 @@ class Replay:
                 break
         else:
             if timeless := next((event for event in leading if event.problem is None), None):
-                raise InputError(_NO_TIME, timeless.file)
+                root = (
+                    f" Their root element is {xml_root(timeless.xml).tag!s}; check its namespace."
+                    if timeless.xml
+                    else ""
+                )
+                raise InputError(_NO_TIME + root, timeless.file)
         return chain(leading, events)
 
 

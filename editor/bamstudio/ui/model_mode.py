@@ -5,20 +5,21 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
+from bamstudio.editing.fixes import fixes_for
 from bamstudio.ui.breadcrumb import Breadcrumb
 from bamstudio.ui.flow.tab import FlowTab
 from bamstudio.ui.forms.view import FormView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.navigator.tree import Navigator
-from bamstudio.ui.problems_view import ProblemsView
+from bamstudio.ui.offer_menu import show_offers
+from bamstudio.ui.panes.lower_pane import LowerPane
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.find_bar import FindBar
 from bamstudio.ui.text.source_editor import SourceEditor
-from bamstudio.ui.usages_view import UsagesView
 from bamstudio.validation.problems import Problem, Severity
 
-_LOWER_HEIGHT = 130
+_LOWER_HEIGHT = 140
 
 
 class ModelMode(QWidget):
@@ -28,22 +29,18 @@ class ModelMode(QWidget):
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the navigator")
         self.navigator = Navigator(session)
-        self.form = FormView(session)
+        self.tabs = QTabWidget()
+        self.form = FormView(session, self.tabs.tabBar())
         self.source = SourceEditor(session)
         self.find_bar = FindBar(session, self.source)
         self.text_page = widgets.panel(widgets.column(self.find_bar, self.source, spacing=0))
         self.text_page.setFocusProxy(self.source)
         self.flow = FlowTab(session)
-        self.problems = ProblemsView(session)
-        self.usages = UsagesView(session)
+        self.below = LowerPane(session)
         self.notice = Banner()
-        self.tabs, self.lower_tabs = QTabWidget(), QTabWidget()
         for view, title in ((self.form, "Form"), (self.text_page, "XML"), (self.flow, "Monitoring Flow")):
             self.tabs.addTab(view, title)
         self.tabs.setCornerWidget(Breadcrumb(session))
-        self.lower_tabs.addTab(self.problems, "Problems")
-        self.lower_tabs.addTab(self.usages, "Usages")
-        self.lower_tabs.setCornerWidget(widgets.icon_button("chevron-down", "Hide this pane", self.toggle_lower_pane))
         self._displaced: QWidget | None = None
         """The tab that the user had chosen before going to a file that lacks it."""
 
@@ -51,9 +48,7 @@ class ModelMode(QWidget):
             widgets.column(widgets.row(self.filter, margins=(6, 4, 6, 4)), self.navigator, spacing=0), "page"
         )
         centre = widgets.panel(widgets.column(self.notice, self.tabs, spacing=0))
-        self._rows = widgets.splitter(
-            "problems", Qt.Orientation.Vertical, {centre: 500, self.lower_tabs: _LOWER_HEIGHT}, 0
-        )
+        self._rows = widgets.splitter("problems", Qt.Orientation.Vertical, {centre: 500, self.below: _LOWER_HEIGHT}, 0)
         columns = widgets.splitter("navigator", Qt.Orientation.Horizontal, {left: 290, self._rows: 900}, 1)
         self.setLayout(widgets.column(columns))
         session.studied.connect(self._show_state)
@@ -62,7 +57,9 @@ class ModelMode(QWidget):
         self.filter.textChanged.connect(self.navigator.filter_by)
         self.filter.returnPressed.connect(self.navigator.go_to_first_match)
         self.navigator.itemActivated.connect(lambda: self.show_tab(self.tabs.currentIndex()))
-        self.flow.opened.connect(self.show_form)
+        for flow in (self.flow, self.below.flow):
+            flow.opened.connect(self.show_form)
+        self.below.wanted.connect(self.open_lower_pane)
         self.tabs.currentChanged.connect(self._show_notice)
         self.tabs.tabBarClicked.connect(self._forget_displaced)
 
@@ -70,17 +67,34 @@ class ModelMode(QWidget):
     def is_lower_pane_open(self) -> bool:
         return bool(self._rows.sizes()[1]) or not any(self._rows.sizes())
 
-    def toggle_lower_pane(self) -> None:
-        height = 0 if self.is_lower_pane_open else _LOWER_HEIGHT
-        self._rows.setSizes([self._rows.height() - height, height])
-        self._rows.setProperty("was moved", True)
+    def open_lower_pane(self, is_open: bool) -> None:
+        if is_open != self.is_lower_pane_open:
+            height = _LOWER_HEIGHT if is_open else 0
+            self._rows.setSizes([self._rows.height() - height, height])
+            self._rows.setProperty("was moved", True)
 
-    def show_problems(self) -> None:
-        self._show_lower(self.problems)
+    def problems_at_hand(self) -> list[Problem]:
+        """That of the list while it has the focus, or else those of the field or the element being edited."""
+        if self.below.problems.hasFocus():
+            return list(filter(None, [self.below.problems.current]))
+        editor, element = self.form.focused, self._session.element
+        return list(editor.complaints.problems if editor else ()) or (
+            self._session.study.problems_of(element.owner) if element else []
+        )
 
-    def show_usages(self) -> None:
-        self._show_lower(self.usages)
-        self.usages.follow()
+    def show_fixes(self) -> None:
+        self._session.catch_up()
+        offers = {
+            each.label: each for problem in self.problems_at_hand() for each in fixes_for(self._session.study, problem)
+        }
+        near = self.focusWidget() or self
+        corner = near.rect().bottomLeft() if near.height() < _LOWER_HEIGHT else near.rect().center()
+        show_offers(self._session, offers.values(), self, near.mapToGlobal(corner))
+
+    def show_problem_help(self) -> None:
+        for problem in self.problems_at_hand()[:1]:
+            self.below.bring_up(self.below.problems)
+            self.below.problems.show_help(problem)
 
     def show_tab(self, position: int) -> None:
         if self.tabs.isTabEnabled(position) and (view := self.tabs.widget(position)):
@@ -103,17 +117,10 @@ class ModelMode(QWidget):
     def _forget_displaced(self) -> None:
         self._displaced = None
 
-    def _show_lower(self, view: QWidget) -> None:
-        if not self.is_lower_pane_open:
-            self.toggle_lower_pane()
-        self.lower_tabs.setCurrentWidget(view)
-        view.setFocus()
-
     def _show_state(self) -> None:
         if self._session.current is None:
             return
         study, file = self._session.study, self._session.place.file
-        self.lower_tabs.setTabText(0, f"Problems ({len(study.problems):,})" if study.problems else "Problems")
         self.tabs.setTabText(1, "Text" if file.suffix.lower() in (".yaml", ".json") else "XML")
         has_form = file in study.outlines
         possible: dict[QWidget | None, bool] = {

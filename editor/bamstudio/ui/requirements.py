@@ -6,7 +6,7 @@ import sys
 
 from bamstudio.errors import InputError
 
-_FOR_ANY_SCREEN = {
+FOR_ANY_SCREEN = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
     "libdbus-1.so.3": "libdbus-1-3",
@@ -29,7 +29,7 @@ _FOR_X11 = {
     "libxcb-xkb.so.1": "libxcb-xkb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
-PACKAGES = _FOR_ANY_SCREEN | _FOR_X11
+PACKAGES = FOR_ANY_SCREEN | _FOR_X11
 """Each system library that Qt needs, with the Debian package that has it."""
 
 
@@ -37,12 +37,14 @@ def check_requirements() -> None:
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
-    require_libraries(PACKAGES if platform == "xcb" else _FOR_ANY_SCREEN)
+    require_libraries(PACKAGES if platform == "xcb" else FOR_ANY_SCREEN)
     if platform == "xcb" and not _has_display():
         raise InputError("There is no screen for the editor: check DISPLAY. The commands in --help work without one.")
 
 
 def require_libraries(packages: dict[str, str]) -> None:
+    if sys.platform != "linux":
+        return
     if missing := [package for library, package in packages.items() if not _loads(library)]:
         raise InputError(
             "The editor needs system libraries that are missing here. On Debian and Ubuntu, this installs them:\n\n"

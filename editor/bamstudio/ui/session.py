@@ -33,12 +33,15 @@ class Session(QObject):
     stepped = Signal()
     """An edit other than a keystroke in a form is being made, undone or redone."""
     event_type_wanted = Signal()
+    closing = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.workspace = Workspace()
         self.current: OpenModel | None = None
         self.place = Place(Path())
+        self.is_indirect = False
+        """The place only holds what the user chose, such as a folder, and so is not itself to be deleted."""
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._study_in_background)
@@ -58,7 +61,7 @@ class Session(QObject):
         return self.study.nearest(self.place) if self.current else None
 
     def switch_to(self, model: OpenModel | None, place: Place | None = None) -> None:
-        self.current = model
+        self.current, self.is_indirect = model, False
         if model:
             model.current_study()
             self.place = place or _first_place(model)
@@ -67,7 +70,8 @@ class Session(QObject):
         self.studied.emit()
         self.selected.emit(None)
 
-    def select(self, place: Place, origin: object = None) -> None:
+    def select(self, place: Place, origin: object = None, is_indirect: bool = False) -> None:
+        self.is_indirect = is_indirect
         self.place = place if place.file in self.study.texts else Place(self.model.path)
         self.selected.emit(origin)
 
@@ -111,7 +115,7 @@ class Session(QObject):
         study = self.model.current_study()
         moves = place is not None and place.file in study.texts
         if place and moves:
-            self.place = place
+            self.place, self.is_indirect = place, False
         elif self.place.file not in study.texts:
             self.place, moves = Place(study.path), True
         self.edited.emit()
@@ -126,6 +130,7 @@ class Session(QObject):
     def close(self) -> None:
         self._pause.stop()
         self._background.close()
+        self.closing.emit()
 
     def _typed(self) -> None:
         self._background.cancel()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
+from bamstudio.workspace.open_model import OpenModel
 
 
 class TopBar(QToolBar):
@@ -32,9 +33,13 @@ class TopBar(QToolBar):
         rest = widgets.panel(widgets.row(None, search, self.run_button, spacing=10))
         rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(rest)
-        session.switched.connect(self._show_current)
+        session.edited.connect(self._show_current)
 
     def _show_current(self) -> None:
         current = str(self._session.current.path) if self._session.current else ""
-        self.picker.offer({str(model.path): model.path.name for model in self._session.workspace.models}, current)
+        self.picker.offer({str(model.path): self._title(model) for model in self._session.workspace.models}, current)
         self.picker.setToolTip(widgets.tooltip(current))
+
+    def _title(self, model: OpenModel) -> str:
+        has_namesake = sum(each.path.name == model.path.name for each in self._session.workspace.models) > 1
+        return f"{model.path.name}{'*' * bool(model.folder.modified)}" + f" ({model.path.parent.name})" * has_namesake

@@ -86,7 +86,7 @@ class Window(QMainWindow):
 
     def show_problems(self) -> None:
         self.show_model_mode()
-        self.model_mode.show_problems()
+        self.model_mode.below.bring_up(self.model_mode.below.problems)
 
     def run_model(self) -> None:
         self.show_simulate_mode()

@@ -38,7 +38,7 @@ class Problem:
 
     @property
     def severity(self) -> Severity:
-        return _SEVERITIES[self.code[-1]]
+        return severity_of(self.code)
 
     @property
     def element(self) -> str | None:
@@ -57,6 +57,10 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}: {self.code}: {self.message}"
+
+
+def severity_of(code: str) -> Severity:
+    return _SEVERITIES[code[-1]]
 
 
 def worst(problems: Iterable[Problem]) -> Severity | None:

@@ -10,9 +10,10 @@ from typing import Protocol, cast
 from bamstudio.analysis.findings import Finding
 from bamstudio.cancelling import checkpoint
 from bamstudio.errors import InputError
+from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
 from bamstudio.validation import rules
-from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
+from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, Severity, severity_of
 
 _MOST_ERRORS_SHOWN = 20
 
@@ -33,11 +34,20 @@ def all_rules() -> list[Rule]:
     return sorted((cast(Rule, module) for module in modules), key=lambda rule: rule.CODE)
 
 
-def validate(project: Project) -> list[Problem]:
-    problems: list[Problem] = []
-    for rule in all_rules():
-        checkpoint()
-        problems += (_problem(rule.CODE, found, project) for found in rule.check(project))
+def rule_name(code: str) -> str:
+    return _rules_by_code()[code].__name__.rpartition(".")[2]
+
+
+def rule_help(code: str) -> str:
+    return " ".join(_rules_by_code()[code].__doc__.split())
+
+
+def validate(project: Project, only_errors: bool = False) -> list[Problem]:
+    """Warnings are about how a model behaves, so they are looked for only once it can run."""
+    problems = _found(project, Severity.ERROR)
+    if not only_errors:
+        milder = _found(project, Severity.NOTICE) + ([] if problems else _found(project, Severity.WARNING))
+        problems += (problem for problem in milder if not _is_silenced(problem))
     return sorted(problems, key=lambda problem: (problem.file != project.model.path, problem.line, problem.column))
 
 
@@ -52,13 +62,32 @@ def validate_file(path: Path) -> list[Problem]:
 
 
 def require_valid(project: Project) -> Project:
-    errors = errors_among(validate(project))
+    errors = validate(project, only_errors=True)
     if errors:
         listed = [str(error) for error in errors[:_MOST_ERRORS_SHOWN]]
         if len(errors) > len(listed):
             listed.append(f"… and {len(errors) - len(listed)} more")
         raise InputError("\n".join(["The model cannot run until its errors are mended:", *listed]), project.model.path)
     return project
+
+
+@cache
+def _rules_by_code() -> dict[str, Rule]:
+    return {rule.CODE: rule for rule in all_rules()}
+
+
+def _found(project: Project, severity: Severity) -> list[Problem]:
+    problems: list[Problem] = []
+    for rule in all_rules():
+        if severity_of(rule.CODE) is severity:
+            checkpoint()
+            problems += (_problem(rule.CODE, found, project) for found in rule.check(project))
+    return problems
+
+
+def _is_silenced(problem: Problem) -> bool:
+    listed = problem.finding.element.owner.get(fields.SILENCED) if problem.finding else ""
+    return problem.code in listed.replace(",", " ").split()
 
 
 def _problem(code: str, found: Finding | InputError, project: Project) -> Problem:

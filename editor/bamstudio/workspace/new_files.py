@@ -3,10 +3,15 @@
 from pathlib import Path
 
 from bamstudio.document.files import make_folder, replacing
+from bamstudio.document.text import splice
 from bamstudio.editing.identifiers import free_name
+from bamstudio.editing.study import Study
 from bamstudio.editing.templates import EMPTY_DEFINITIONS, new_model
+from bamstudio.editing.values import field_replacements
 from bamstudio.errors import InputError
-from bamstudio.workspace.open_model import OpenModel
+from bamstudio.model import fields, kinds
+from bamstudio.project.folders import imported_file, location_of
+from bamstudio.workspace.open_folder import OpenFolder
 
 
 def create_model(path: Path) -> Path:
@@ -20,12 +25,22 @@ def create_definitions_file(folder: Path) -> None:
     _create({folder / f"{name}.cbe": EMPTY_DEFINITIONS.encode()})
 
 
-def copy_project(model: OpenModel, folder: Path) -> Path:
+def copy_project(study: Study, source: OpenFolder, target: Path) -> Path:
     """The model, its definitions and its scenarios as they are in the editor. Gives the copy of the model."""
-    source = model.path.parent
-    files = [file for file in model.current_study().texts if file.is_relative_to(source)]
-    _create({folder / file.relative_to(source): model.folder.document(file).encoded() for file in files})
-    return folder / model.path.name
+    files = [file for file in study.texts if file.is_relative_to(source.path)]
+    texts = study.texts | {study.path: _with_imports_from(target, study)}
+    _create({target / file.relative_to(source.path): source.document(file).encoded(texts[file]) for file in files})
+    return target / study.path.name
+
+
+def _with_imports_from(folder: Path, study: Study) -> str:
+    """Files outside the project are not copied, so the copy must point back at them."""
+    replacements = []
+    if study.project and study.path not in study.broken:
+        for element in study.project.model.of_kind(kinds.IMPORT):
+            if not (file := imported_file(study.project.model, element)).is_relative_to(study.path.parent):
+                replacements += field_replacements(element, fields.LOCATION, location_of(file, folder))
+    return splice(study.texts[study.path], replacements)[0]
 
 
 def _create(contents: dict[Path, bytes]) -> None:

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bamstudio.document.text import splice
+from bamstudio.editing.definitions import NoDefinitionsFileError
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.offers import Plan
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
 from bamstudio.project.folders import listing
+from bamstudio.workspace.new_files import create_definitions_file
 from bamstudio.workspace.open_folder import OpenFolder
 
 
@@ -77,7 +79,14 @@ class OpenModel:
         base = typing.base
         if place.file in base.broken:
             raise InputError(f"Mend the XML of {place.file.name} first.")
-        edit = plan(base)
+        try:
+            edit = plan(base)
+        except NoDefinitionsFileError:
+            if base.broken:
+                raise
+            create_definitions_file(self.folder.path)
+            self.notice_other_files()
+            edit = plan(base := self.study)
         if broken := next((file for file in edit.changes if file in base.broken), None):
             raise InputError(f"This would also change {broken.name}. Mend that file first.")
         files = {*typing.files, *edit.changes}

@@ -2,19 +2,22 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from bamstudio.document.document import Document
-from bamstudio.workspace.user_folders import data_folder, write_json
+from bamstudio.workspace.user_folders import write_json
 
 FORMAT_VERSION = 1
 
 
 class Draft(msgspec.Struct):
     version: int
+    owner: str
+    """Tells the run of the editor that wrote it from any other."""
     model: str
     """The one to open in order to get at the file."""
     file: str
@@ -24,20 +27,22 @@ class Draft(msgspec.Struct):
 
 
 class Recovery:
-    def __init__(self) -> None:
-        self._folder = data_folder() / "recovery"
+    def __init__(self, folder: Path, owner: str, is_running: Callable[[str], bool]) -> None:
+        self._folder = folder
+        self._owner = owner
+        self._is_running = is_running
         self._kept: dict[Path, str] = {}
 
     def models(self) -> list[Path]:
-        drafts = filter(None, map(self._read, sorted(self._folder.glob("*.json"))))
-        return [path for path in dict.fromkeys(Path(draft.model) for draft in drafts) if path.is_file()]
+        return [path for path in dict.fromkeys(Path(draft.model) for _, draft in self._orphans("*")) if path.is_file()]
 
     def take(self, file: Path) -> Draft | None:
-        """The draft that an earlier run left. From now on it is this run's to keep up or drop."""
-        draft = None if file in self._kept else self._read(self._path(file))
-        if draft:
-            self._kept[file] = draft.text
-        return draft
+        """A draft that a crash left. From now on it is this run's to keep up or drop."""
+        for path, draft in () if file in self._kept else self._orphans(_key(file)):
+            self._write(msgspec.structs.replace(draft, owner=self._owner))
+            path.unlink(missing_ok=True)
+            return draft
+        return None
 
     def keep(self, modified: dict[Document, Path]) -> None:
         """Keep these documents, each with its model, and drop the drafts of all others. Raises `InputError`."""
@@ -47,15 +52,33 @@ class Recovery:
                 self._path(file).unlink()
         for document, model in modified.items():
             if self._kept.get(document.path) != document.text:
-                draft = Draft(FORMAT_VERSION, str(model), str(document.path), document.text, document.saved_digest)
-                self._kept[document.path] = document.text
-                write_json(self._path(document.path), msgspec.structs.asdict(draft))
+                self._write(
+                    Draft(
+                        FORMAT_VERSION,
+                        self._owner,
+                        str(model),
+                        str(document.path),
+                        document.text,
+                        document.saved_digest,
+                    )
+                )
+
+    def _write(self, draft: Draft) -> None:
+        self._kept[Path(draft.file)] = draft.text
+        write_json(self._path(Path(draft.file)), msgspec.structs.asdict(draft))
 
     def _path(self, file: Path) -> Path:
-        return self._folder / f"{hashlib.sha256(os.fsencode(file)).hexdigest()[:24]}.json"
+        return self._folder / f"{_key(file)}-{self._owner}.json"
 
-    def _read(self, path: Path) -> Draft | None:
-        with suppress(OSError, msgspec.MsgspecError):
-            draft = msgspec.json.decode(path.read_bytes(), type=Draft)
-            return draft if draft.version == FORMAT_VERSION else None
-        return None
+    def _orphans(self, key: str) -> list[tuple[Path, Draft]]:
+        drafts = []
+        for path in sorted(self._folder.glob(f"{key}-*.json")):
+            with suppress(OSError, msgspec.MsgspecError):
+                drafts.append((path, msgspec.json.decode(path.read_bytes(), type=Draft)))
+        return [
+            (path, each) for path, each in drafts if each.version == FORMAT_VERSION and not self._is_running(each.owner)
+        ]
+
+
+def _key(file: Path) -> str:
+    return hashlib.sha256(os.fsencode(file)).hexdigest()[:24]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bamstudio.analysis.names import legal_targets
 from bamstudio.editing.assist.suggestions import Suggestion
 from bamstudio.editing.study import Study
+from bamstudio.events.catalog import Catalog
 from bamstudio.expressions.types import VALUE_TYPES
 from bamstudio.model.elements import FIXED_TYPES, Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -25,10 +26,15 @@ def choices_for(study: Study, element: Element, field: Field) -> Iterator[Sugges
             descendants = catalog.family(element.id) if field.choices else []
             yield from (Suggestion(name, name) for name in sorted(catalog.definitions.keys() - descendants))
         case FieldKind.SCHEMA_TYPE:
-            prefixes = {uri: f"{prefix}:" for prefix, uri in element.node.namespaces.items() if prefix} | {"": ""}
-            names = (prefixes[uri] + name for uri, name in catalog.schemas.names() if uri in prefixes)
-            yield from (Suggestion(name, name) for name in sorted(names))
+            yield from (Suggestion(name, name) for name in schema_names(catalog, element))
         case FieldKind.REFERENCE:
             for path, target in legal_targets(element, field).items():
                 where = f" (in {target.context.name})" if target.context and "/" in path else ""
                 yield Suggestion(path, target.name + where, target)
+
+
+def schema_names(catalog: Catalog, element: Element, of_types_too: bool = True) -> list[str]:
+    """Of the imported schemas' elements, with the prefixes that the model has for them."""
+    prefixes = {uri: f"{prefix}:" for prefix, uri in element.node.namespaces.items() if prefix} | {"": ""}
+    names = catalog.schemas.names(of_types_too) if catalog.has_schemas else ()
+    return sorted(prefixes[uri] + name for uri, name in names if uri in prefixes)

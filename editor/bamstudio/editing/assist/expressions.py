@@ -6,7 +6,7 @@ from itertools import islice
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.findings import AlreadyReportedError
-from bamstudio.analysis.names import parameters_of
+from bamstudio.analysis.names import parameters_of, path_to
 from bamstudio.editing.assist.suggestions import Assistance, Suggestion, matching
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS, find_function
@@ -78,7 +78,7 @@ def _paths(analysis: Analysis, element: Element) -> Iterator[Suggestion]:
     assert context
     around = [each for each in context.lineage() if each.kind is kinds.CONTEXT]
     reached = {each: "../" * level + each.id for level, holder in enumerate(around) for each in holder.children}
-    reached |= {each: each.path.removeprefix(f"{context.path}/") for each in context.walk() if each.kind.is_listed}
+    reached |= {each: path_to(each, context) for each in context.walk() if each.kind.is_listed}
     reached |= {each: name for name, each in parameters_of(context).items()}
     if element.kind is kinds.CONTEXT:
         reached = dict.fromkeys(_inbound_events(context)[:1], "*")

@@ -1,8 +1,13 @@
 """Picks the reader for a file, by its suffix or else by how it begins."""
 
 import json
+import re
 import zlib
 from collections.abc import Generator, Iterator
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
 
 from bamstudio.document.encoding import stated_encoding
 from bamstudio.errors import InputError
@@ -16,13 +21,15 @@ from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.events.readers.xml_events import read_xml_events
 
 _ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_LINES_TRIED = 3
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def read_events(file: EventFile, options: ReadOptions, catalog: Catalog) -> Generator[Event, None, None]:
     try:
-        yield from _reader(file, options, catalog)
+        events = _reader(file, options, catalog)
+        yield from map(partial(replace, zone=options.zone), events) if options.zone else events
     except BrokenFileError as error:
         yield unreadable(f"{error}. The rest of the file was not read", file.name, error.line)
     except UnicodeError as error:
@@ -45,27 +52,27 @@ def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator
         return read_xml_events(file, options)
     if beginning.count(b"\0") > len(beginning) // 10 and not options.encoding:
         raise UnicodeError
-    if file.suffix in (".json", *_LINES_SUFFIXES) or (
-        text.startswith(("{", "[")) and file.suffix not in _TABLE_SUFFIXES
-    ):
-        return read_json_lines(file, options) if _is_json_lines(file, text) else read_json_document(file, options)
+    if file.suffix not in _TABLE_SUFFIXES:
+        is_document = re.match(r"\[\s*[{\]]|\{\s*\n", text)
+        if _has_json_lines(text) or (file.suffix in _LINES_SUFFIXES and not is_document):
+            return read_json_lines(file, options)
+        if file.suffix == ".json" or text.startswith(("{", "[")):
+            return read_json_document(file, options)
     return read_table(delimited_tables(file, options.encoding), file.name, options, catalog)
 
 
 def _read_workbook(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
     from bamstudio.events.readers.tables.workbook import sheets  # openpyxl is slow to import
 
-    with sheets(file, options.sheet) as tables:
+    with sheets(file, options) as tables:
         yield from read_table(tables, file.name, options, catalog)
 
 
-def _is_json_lines(file: EventFile, beginning: str) -> bool:
-    first, *others = beginning.splitlines() or [""]
-    if first.strip() in ("[", "{"):
-        return False
-    if file.suffix in _LINES_SUFFIXES:
-        return not first.startswith("[")
-    try:
-        return isinstance(json.loads(first), dict)
-    except (ValueError, RecursionError):
-        return first.startswith("{") and any(line.startswith('{"') for line in others[:1])
+def _has_json_lines(beginning: str) -> bool:
+    """Its first line may be cut off, or be no event."""
+    lines = beginning.splitlines()
+    for line in lines[:_LINES_TRIED] if lines and lines[0].strip() != "[" else ():
+        with suppress(ValueError, RecursionError):
+            if line.startswith("{") and isinstance(json.loads(line), dict):
+                return True
+    return False

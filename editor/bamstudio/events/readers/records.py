@@ -32,9 +32,15 @@ class RecordReader:
             return unreadable(str(error), self._file, line)
         except InputError as error:
             raise InputError(error.message, self._file, line) from error
+        if options.time_column and key_like(data, options.time_column) is None:
+            options.notify(
+                f"{self._file}: some events have no field {quoted(options.time_column)}, and keep their own time."
+            )
         for column, field in options.fields_by_column.items():
             if (key := key_like(data, column)) is not None:
                 put_field(data, field.split("/"), data[key])
+            elif key_like(data, field) is None:
+                options.notify(f"{self._file}: some events have no field {quoted(column)} to map.")
         return Event(options.type or type_name, moment, data, self._file, line, **more)
 
     def typed_event(self, line: int, type_name: object, time: object, data: dict[str, Any], **more: Any) -> Event:

@@ -54,13 +54,11 @@ class TimeReader:
     def moment(self, cell: object) -> datetime:
         try:
             moment = cell if isinstance(cell, datetime) else self._parse(" ".join(str(cell).split()))
-            if moment.tzinfo is None and self._options.zone:
-                return temporal.adjust(moment, moment.replace(tzinfo=self._options.zone).utcoffset())
         except (ValueError, ArithmeticError, EvaluationError) as error:
             pattern = self._options.time_format
             advice = f"does not fit --time-format {pattern}" if pattern else "is not a date and time; see --time-format"
             raise EvaluationError(f"{quoted(cell)} {advice}") from error
-        return moment
+        return temporal.placed_in(moment, self._options.zone)
 
     def _parse(self, text: str) -> datetime:
         pattern = self._options.time_format
@@ -87,6 +85,10 @@ class TimeReader:
         if match := _YEAR_LAST.fullmatch(text):
             first, second, year = int(match[1]), int(match[3]), match[4]
             day, month = (first, second) if self._is_day_first(match) else (second, first)
+            if len(year) == 2 and not self._options.time_format:
+                self._options.notify(
+                    "A year of two digits is taken to be the last part of its date. See --time-format."
+                )
             return date(int(year) if len(year) == 4 else datetime.strptime(year, "%y").year, month, day)
         return _spelled_out_day(text)
 

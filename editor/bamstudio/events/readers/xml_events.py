@@ -39,7 +39,7 @@ def read_xml_events(file: EventFile, options: ReadOptions) -> Iterator[Event]:
 def _known_event(element: etree._Element, path: tuple[str, ...], records: RecordReader) -> Event | None:
     line = element.sourceline or 0
     match path:
-        case ("CommonBaseEvent",) | ("CommonBaseEvents", "CommonBaseEvent"):
+        case ("CommonBaseEvent",) | ("CommonBaseEvents" | "events" | "log", "CommonBaseEvent"):
             return _common_base_event(element, records)
         case ("event",) | ("events", "event") if len(element) and all(_name(each) in wso2.SECTIONS for each in element):
             sections = {_name(section): {_name(each): each.text for each in section} for section in element}

@@ -28,9 +28,17 @@ def write_csv(rows: Rows, file: IO[bytes]) -> None:
 def write_workbook(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
     """The first row of each sheet is its header."""
     import openpyxl  # slow to import
-    from openpyxl.utils import get_column_letter
 
     book = openpyxl.Workbook(write_only=True)
+    try:
+        _fill(book, sheets)
+    finally:
+        book.save(file)  # Also after an error, or the open sheets would complain when they are dropped.
+
+
+def _fill(book: Any, sheets: Mapping[str, Rows]) -> None:
+    from openpyxl.utils import get_column_letter
+
     for number, (title, rows) in enumerate(sheets.items(), 1):
         fitting = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 5]}~{number}"
         sheet = book.create_sheet(_NOT_IN_TITLES.sub("_", fitting))
@@ -41,7 +49,6 @@ def write_workbook(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
             for position, name in enumerate(row if count == 1 else (), 1):
                 sheet.column_dimensions[get_column_letter(position)].width = max(20, len(name) + 2)
             sheet.append([_sheet_cell(sheet, value) for value in row])
-    book.save(file)
 
 
 def _csv_cell(value: Any) -> str:

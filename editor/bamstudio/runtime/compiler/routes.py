@@ -1,7 +1,7 @@
 """Writes, for each event type, the functions that go through the inbound events that subscribe to it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,12 +10,15 @@ from bamstudio.analysis.correlation import contexts_down_to, root_key_probes
 from bamstudio.events.event import Event
 from bamstudio.events.fields import FieldStep, xml_root
 from bamstudio.events.shape import EventShape
+from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.receivers import receiver_name
 from bamstudio.runtime.compiler.source import Source
 from bamstudio.runtime.outcomes import Fate
+
+_UNLESS_FAILING = suppress(*EVALUATION_ERRORS)
 
 
 def subscribers(analysis: Analysis) -> dict[str | None, list[Element]]:
@@ -58,6 +61,12 @@ class RouteWriter:
             for event in events:
                 if path := self._analysis.term(event, fields.CREATION_TIME_PATH):
                     with self._if_accepted(event) as frame:
+                        self._source.add(f"if (time := {frame.stored(path)}) is not None: return time", event)
+            # An event that every filter turns away still moves the clock, so it should not go by another time.
+            for event in events:
+                if (path := self._analysis.term(event, fields.CREATION_TIME_PATH)) and event.get(fields.FILTER):
+                    frame = replace(self._frame_for(event), reads_event_directly=True)
+                    with self._if_root_fits(event), self._source.block(f"with {self._source.bind(_UNLESS_FAILING)}"):
                         self._source.add(f"if (time := {frame.stored(path)}) is not None: return time", event)
             self._source.add("return None")
 

@@ -6,12 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bamstudio.editing.definitions import define, define_new, definitions_home, import_file
+from bamstudio.editing.definitions import define, define_new, import_file
 from bamstudio.editing.offers import Plan
-from bamstudio.errors import InputError
 from bamstudio.ui.sample_dialog import SampleDialog
 from bamstudio.ui.session import Session
-from bamstudio.workspace.new_files import create_definitions_file
 
 DEFINITION_SUFFIXES = (".cbe", ".xsd", ".wsdl", ".json")
 
@@ -42,18 +40,8 @@ class Definitions:
             self.import_from(Path(name))
 
     def import_from(self, file: Path) -> None:
-        self._show_form()
-        self._session.perform(partial(import_file, file=file))
+        self._define(partial(import_file, file=file))
 
     def _define(self, plan: Plan) -> None:
-        model = self._session.model
-        study = model.current_study()
-        if definitions_home(study) is None and not study.broken:
-            try:
-                create_definitions_file(model.folder.path)
-            except InputError as error:
-                self._session.refused.emit(str(error))
-                return
-            model.notice_other_files()
         self._show_form()
         self._session.perform(plan)

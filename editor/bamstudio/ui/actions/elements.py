@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsView, QTreeWidget
 
 from bamstudio.editing import copying, structure
 from bamstudio.editing.edit import Edit, Place
@@ -31,7 +31,7 @@ class Elements:
         return element.owner if element else None
 
     def is_movable(self) -> bool:
-        return structure.is_movable(self.selected)
+        return structure.is_movable(self.selected) and not self._session.is_indirect
 
     def home_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
         project = self._session.study.project if self._session.current else None
@@ -59,7 +59,11 @@ class Elements:
         element = self.selected
         assert element
         names = [each.name for each in users(self._session.study, element)]
-        if self._on_selected(lambda _study, current: structure.remove(current)) and names:
+        if not self._on_selected(lambda _study, current: structure.remove(current)):
+            return
+        if self.selected and len(self.selected.address) < len(element.address):
+            self._session.select(self._session.place, is_indirect=True)  # A key held down must not go on to the parent.
+        if names:
             rest = len(names) - _MOST_USERS_NAMED
             listed = ", ".join(names[:_MOST_USERS_NAMED]) + (f" and {counted(rest, 'other')}" if rest > 0 else "")
             message = f"Deleted {element.name}, which is still used by {listed}."
@@ -78,7 +82,7 @@ class Elements:
     def cut(self) -> None:
         if not _done_by_focused_widget("cut") and self.is_movable():
             self.copy()
-            self._on_selected(lambda _study, element: structure.remove(element))
+            self.delete()
 
     def copy(self) -> None:
         if not _done_by_focused_widget("copy") and self.selected and self.is_movable():
@@ -96,8 +100,8 @@ class Elements:
 
 
 def _done_by_focused_widget(method: str) -> bool:
-    """While a text field or a table has the focus, the clipboard is about its text."""
+    """The clipboard is about elements only while the navigator or the flow has the focus."""
     widget = QApplication.focusWidget()
     if hasattr(widget, method):
         getattr(widget, method)()
-    return hasattr(widget, "copy")
+    return not isinstance(widget, QTreeWidget | QGraphicsView)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bamstudio.document.document import Document
 from bamstudio.errors import InputError
+from bamstudio.model import fields
 from bamstudio.ui.actions.safekeeping import Safekeeping
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
@@ -31,8 +32,9 @@ class Files:
     def new(self) -> None:
         start, option = str(self._usual_folder / "New model.mm"), QFileDialog.Option.DontConfirmOverwrite
         title = "New model: its folder is its project"
-        if name := QFileDialog.getSaveFileName(self._window, title, start, _MODELS, options=option)[0]:
-            self._open(lambda: create_model(Path(name)))
+        name, _ = QFileDialog.getSaveFileName(self._window, title, start, _MODELS, options=option)
+        if name and self._open(lambda: create_model(Path(name))):
+            self._session.select(self._session.place._replace(field=fields.NAME))
 
     def choose(self) -> None:
         if name := QFileDialog.getOpenFileName(self._window, "Open a model", str(self._usual_folder), _MODELS)[0]:
@@ -54,7 +56,7 @@ class Files:
 
     def save_copy(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self._usual_folder)):
-            self._open(lambda: copy_project(self._session.model, Path(name)))
+            self._open(lambda: copy_project(self._session.study, self._session.model.folder, Path(name)))
 
     def close_model(self) -> None:
         workspace, model = self._session.workspace, self._session.model
@@ -74,7 +76,7 @@ class Files:
         current = self._session.current
         return current.folder.path if current else next((path.parent for path in self.settings.recent), Path.home())
 
-    def _open(self, prepare: Callable[[], Path]) -> None:
+    def _open(self, prepare: Callable[[], Path]) -> bool:
         if self._banner.property("role") == "error":
             self._banner.hide()
         try:
@@ -82,9 +84,10 @@ class Files:
             self.safekeeping.recover(model)
         except InputError as error:
             self._banner.tell(str(error))
-            return
+            return False
         self.settings.note_opened(model.path)
         self._session.switch_to(model)
+        return True
 
     def _save(self, folder: OpenFolder) -> bool:
         try:

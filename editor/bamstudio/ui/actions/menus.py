@@ -1,5 +1,6 @@
 """Every command of the window, in the order of its menus."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from bamstudio.editing.edit import Place
 from bamstudio.model import kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui import arrangement
@@ -36,12 +38,36 @@ def fill(window: "Window") -> None:
     menus = {"&File": _file, "&Edit": _edit, "&Add": _add, "&Go": _go, "&View": _view, "&Simulate": _simulate}
     for title, entries in menus.items():
         window.commands.add_menu(title, entries(window))
-    window.commands.add_menu("&Help", [Command("&About BAM Studio", partial(_about, window))])
+    mode = window.model_mode
+    explain = Command(
+        "Help on This &Problem",
+        mode.show_problem_help,
+        "F1",
+        "",
+        lambda: window.mode is mode and window.session.study.problems,
+    )
+    window.commands.add_menu("&Help", [explain, Command("&About BAM Studio", partial(_about, window))])
 
 
 def _file(window: "Window") -> Entries:
     files, definitions = window.files, window.definitions
     command = partial(Command, is_possible=lambda: window.session.current)
+    mode, lower = window.model_mode, window.model_mode.below
+
+    def in_model_mode(act: Callable[[], None]) -> None:
+        window.show_model_mode()
+        act()
+
+    def export_flow() -> None:
+        window.show_model_mode()
+        if window.session.place.file != window.session.model.path:
+            window.session.select(Place(window.session.model.path))
+        mode.show_tab(2)
+        mode.flow.export()
+
+    def compare_with_saved() -> None:
+        lower.compare_with(window.session.model.path)
+
     recent = QMenu("Open &Recent", window)
     recent.aboutToShow.connect(partial(_list_recent, window, recent))
     return [
@@ -55,6 +81,15 @@ def _file(window: "Window") -> Entries:
         Command(
             "&Import Event Definitions…", definitions.choose_import, "", "file-import-outline", definitions.is_possible
         ),
+        Command("&Export the Flow…", export_flow, "", "export-variant", definitions.is_possible),
+        Command(
+            "Co&mpare with…",
+            partial(in_model_mode, lower.choose_comparison),
+            "",
+            "compare-horizontal",
+            definitions.is_possible,
+        ),
+        Command("Compare with Sa&ved", partial(in_model_mode, compare_with_saved), is_possible=definitions.is_possible),
         None,
         command("&Close Model", files.close_model, "Ctrl+W"),
         Command("&Quit", window.close, "Ctrl+Q"),
@@ -111,6 +146,7 @@ def _edit(window: "Window") -> Entries:
             "F2",
             is_possible=lambda: elements.selected and elements.selected.kind.identifier,
         ),
+        Command("&Quick Fix", mode.show_fixes, "Ctrl+.", icons.FIX.glyph, lambda: window.mode is mode),
         moving("&Move Up", "Alt+Up", -1),
         moving("Move Do&wn", "Alt+Down", 1),
         None,
@@ -157,7 +193,7 @@ def _go(window: "Window") -> Entries:
         ),
         None,
         command("Go to &Definition", mode.go_to_definition, "F12"),
-        command("Find &Usages", mode.show_usages, "Shift+F12"),
+        command("Find &Usages", mode.below.show_usages, "Shift+F12"),
         command("&Navigator", mode.navigator.setFocus, "Alt+0"),
         command("Filte&r the Navigator", mode.filter.setFocus, "Ctrl+Shift+F"),
     ]
@@ -185,7 +221,12 @@ def _view(window: "Window") -> Entries:
         command("&XML", partial(show_tab, 1), "Alt+2"),
         command("Monitoring F&low", partial(show_tab, 2), "Alt+3"),
         command("&Problems", window.show_problems, "Ctrl+Shift+M"),
-        command("&Bottom Pane", mode.toggle_lower_pane, "Ctrl+J", is_on=lambda: mode.is_lower_pane_open),
+        command(
+            "&Bottom Pane",
+            lambda: mode.open_lower_pane(not mode.is_lower_pane_open),
+            "Ctrl+J",
+            is_on=lambda: mode.is_lower_pane_open,
+        ),
         None,
         Command("&Dark Theme", partial(arrangement.toggle_theme, window.settings), is_on=lambda: theme.name == "dark"),
         Command("&Reset Layout", partial(arrangement.reset_panes, window)),

@@ -1,10 +1,16 @@
 """Watches for what other programs do to open files, and keeps unsaved work where a crash cannot reach it."""
 
-from PySide6.QtCore import QObject, QTimer
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from bamstudio.document.document import Document
+from bamstudio.document.files import make_folder
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
+from bamstudio.model.elements import Element
 from bamstudio.project.folders import models_in
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
@@ -12,6 +18,7 @@ from bamstudio.validation.problems import Severity
 from bamstudio.workspace.open_folder import OpenFolder
 from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.recovery import Recovery
+from bamstudio.workspace.user_folders import data_folder
 
 _MILLISECONDS_BETWEEN_ROUNDS = 1000
 
@@ -21,7 +28,12 @@ class Safekeeping(QObject):
         super().__init__(session)
         self._session = session
         self._banner = banner
-        self.recovery = Recovery()
+        folder, owner = data_folder() / "recovery", secrets.token_hex(8)
+        with suppress(InputError):  # The first draft that cannot be written says so.
+            make_folder(folder)
+        self.lock = _lock(folder, owner)
+        self.lock.tryLock(0)
+        self.recovery = Recovery(folder, owner, lambda other: not _lock(folder, other).tryLock(0))
         # Polling also works on network drives, and survives the renames by which editors save.
         self._rounds = QTimer(self, interval=_MILLISECONDS_BETWEEN_ROUNDS)
         self._rounds.timeout.connect(self.do_round)
@@ -36,14 +48,16 @@ class Safekeeping(QObject):
         if texts:
             model.folder.rewrite("Recover", texts, Place(model.path))
             names = ", ".join(file.name for file in texts)
-            self._banner.tell(f"Unsaved changes to {names} were recovered. Undo drops them.", Severity.NOTICE)
+            self._banner.tell(
+                f"Unsaved changes to {names} were recovered. Undo in {model.path.name} drops them.", Severity.NOTICE
+            )
 
     def do_round(self) -> None:
         try:
             self.keep_drafts()
         except InputError as error:
             self._banner.tell(f"Unsaved changes would not outlive a crash. {error}", Severity.WARNING)
-        workspace = self._session.workspace
+        workspace, selected = self._session.workspace, self._session.element
         try:
             touched = [
                 (folder, each)
@@ -58,7 +72,7 @@ class Safekeeping(QObject):
             self._banner.tell(str(error), Severity.WARNING)
             return
         if self._session.current and (touched or any(others)):
-            self._session.refresh()
+            self._refresh(selected)
 
     def keep_drafts(self) -> None:
         models = self._session.workspace.models
@@ -68,6 +82,7 @@ class Safekeeping(QObject):
         """The user has saved or given up all changes."""
         self._rounds.stop()
         self.recovery.keep({})
+        self.lock.unlock()
 
     def offer_choice(self, folder: OpenFolder, document: Document) -> None:
         choices = {
@@ -101,4 +116,19 @@ class Safekeeping(QObject):
         except InputError as error:
             self._banner.tell(str(error))
         if self._session.current:
-            self._session.refresh()
+            self._refresh(self._session.element)
+
+    def _refresh(self, selected: Element | None) -> None:
+        """The selected element may have moved, and the next keystroke must not go to a different one."""
+        outline = self._session.model.current_study().outlines.get(selected.file) if selected else None
+        place = None
+        if outline and selected:
+            same = (each for each in outline.of_kind(selected.owner.kind) if each.path == selected.path)
+            place = Place.of(next(same, outline.root))
+        self._session.refresh(None if place and selected and place == Place.of(selected.owner) else place)
+
+
+def _lock(folder: Path, owner: str) -> QLockFile:
+    lock = QLockFile(str(folder / f"{owner}.lock"))
+    lock.setStaleLockTime(0)  # It is stale when its process has gone, and never by age.
+    return lock

@@ -1,25 +1,32 @@
-"""A view of the flow that zooms, pans and tells of clicks on nodes."""
+"""A view of the flow that zooms, pans and tells of clicks on nodes and drags between them."""
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QGraphicsView, QToolTip
 
+from bamstudio.model.elements import Element
 from bamstudio.ui.flow.items import NodeItem
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.theme import theme
 
-_SMALLEST, _LARGEST = 0.05, 3.0
+_SMALLEST, _LARGEST = 0.01, 3.0
 _SMALLEST_READABLE = 0.62
-ZOOM_STEP = 1.25
+_ZOOM_STEP = 1.25
 
 
 class Canvas(QGraphicsView):
     clicked = Signal(object)
     double_clicked = Signal(object)
+    link_begun = Signal(object)
+    link_ended = Signal(object, object, QPoint)
 
     def __init__(self) -> None:
         super().__init__(dragMode=QGraphicsView.DragMode.ScrollHandDrag)
         self._least_fit: float | None = _SMALLEST_READABLE
         """None once the user has chosen a zoom, which a new size or drawing then leaves alone."""
         self._pressed_at = QPoint()
+        self._pressed: NodeItem | None = None
+        self._pulled_to: QPoint | None = None
         self.setAccessibleName("Monitoring flow")
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
 
@@ -27,9 +34,9 @@ class Canvas(QGraphicsView):
     def zoom(self) -> float:
         return self.transform().m11()
 
-    def zoom_by(self, factor: float) -> None:
+    def zoom_by(self, steps: float) -> None:
         self._least_fit = None
-        self._zoom_to(self.zoom * factor)
+        self._zoom_to(self.zoom * _ZOOM_STEP**steps)
 
     def fit_all(self) -> None:
         self._least_fit = _SMALLEST
@@ -49,20 +56,61 @@ class Canvas(QGraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorUnderMouse)
-            self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120))
+            self.zoom_by(event.angleDelta().y() / 120)
             self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
         else:
             super().wheelEvent(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in ("+", "=", "-"):
+            self.zoom_by(-1 if event.text() == "-" else 1)
+        else:
+            super().keyPressEvent(event)
+
+    def describe(self, element: Element) -> str:
+        """The text of a node's tooltip."""
+        raise NotImplementedError
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        node = self.node_at(event.pos())
+        QToolTip.showText(event.globalPos(), widgets.tooltip(self.describe(node.element) if node else ""), self)
+        return True
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if self._pressed and self._pulled_to:
+            painter.setPen(QPen(theme.colour("accent"), 2, Qt.PenStyle.DotLine))
+            painter.drawLine(self._pressed.area.center(), self.mapToScene(self._pulled_to))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A drag from a node makes a link, and one from anywhere else pans."""
         self._pressed_at = event.position().toPoint()
-        super().mousePressEvent(event)
+        self._pressed = self.node_at(self._pressed_at) if event.button() == Qt.MouseButton.LeftButton else None
+        if self._pressed is None:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position().toPoint()
+        if self._pressed is None:
+            super().mouseMoveEvent(event)
+        elif self._pulled_to or (position - self._pressed_at).manhattanLength() >= QApplication.startDragDistance():
+            if self._pulled_to is None:
+                self.link_begun.emit(self._pressed.element)
+            self._pulled_to = position
+            self.ensureVisible(QRectF(self.mapToScene(position), QSizeF(1, 1)), 20, 20)
+            self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        position = event.position().toPoint()
-        if (position - self._pressed_at).manhattanLength() < 5 and (node := self.node_at(position)):
-            self.clicked.emit(node.element)
+        source, was_pulled, position = self._pressed, self._pulled_to is not None, event.position().toPoint()
+        self._pressed = self._pulled_to = None
+        if source is None:
+            super().mouseReleaseEvent(event)
+        elif was_pulled:
+            target = self.node_at(position)
+            self.link_ended.emit(source.element, target.element if target else None, position)
+        else:
+            self.clicked.emit(source.element)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if node := self.node_at(event.position().toPoint()):

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
-from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from bamstudio.analysis.flow import Link
-from bamstudio.analysis.summaries import schedule_text
+from bamstudio.analysis.flow import Link, node_name
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
@@ -21,23 +20,26 @@ _ICON = 18
 _PADDING = 8
 _WIDEST_TEXT = 120
 _ARROW = 8
+_LEAST_ZOOM_FOR_DETAIL = 0.25
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
 def node_text(element: Element) -> str:
-    text = schedule_text(element) if element.kind in kinds.SCHEDULES else element.name
-    return shortened(" ".join(text.split()), 60)
+    return shortened(node_name(element), 60)
 
 
-def node_size(element: Element) -> Size:
-    text = QFontMetricsF(QApplication.font()).boundingRect(QRectF(0, 0, _WIDEST_TEXT, 0), _WRAPPED, node_text(element))
+def node_size(element: Element, metrics: QFontMetricsF) -> Size:
+    text = metrics.boundingRect(QRectF(0, 0, _WIDEST_TEXT, 0), _WRAPPED, node_text(element))
     return math.ceil(text.width()) + _ICON + 3 * _PADDING, math.ceil(max(text.height(), _ICON)) + 12
 
 
-def label_size(label: str) -> Size | None:
-    metrics = QFontMetricsF(QApplication.font())
+def label_size(label: str, metrics: QFontMetricsF) -> Size | None:
     return (metrics.horizontalAdvance(label) + 8, metrics.height()) if label else None
+
+
+def _shows_detail(painter: QPainter) -> bool:
+    return painter.worldTransform().m11() > _LEAST_ZOOM_FOR_DETAIL
 
 
 class NodeItem(QGraphicsItem):
@@ -45,7 +47,7 @@ class NodeItem(QGraphicsItem):
         super().__init__()
         self.element = element
         self.area = QRectF(*box)
-        self.is_chosen = False
+        self.is_chosen = self.is_faded = False
         self.severity: Severity | None = None
         self.setZValue(3)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -55,6 +57,10 @@ class NodeItem(QGraphicsItem):
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         look, area = icons.look_of(self.element), self.area
+        painter.setOpacity(0.25 if self.is_faded else 1)
+        if not _shows_detail(painter):
+            painter.fillRect(area, QColor(look.colour))
+            return
         painter.setPen(QPen(theme.colour("accent"), 2.5) if self.is_chosen else QPen(QColor(look.colour), 1.2))
         painter.setBrush(theme.colour("selection" if self.is_chosen else "surface"))
         radius = 6 if self.element.kind in kinds.VALUES else min(area.height() / 2, 15)
@@ -88,20 +94,23 @@ class EdgeItem(QGraphicsItem):
             middle = (start.x() + end.x()) / 2
             self.path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
         self._bounds = (self.path.boundingRect() | self.label_area).adjusted(-10, -6, 10, 6)
+        self.setZValue(link.drives)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
     def light(self, is_lit: bool) -> None:
-        self._is_lit = is_lit
-        self.setZValue(2 if is_lit else self.link.drives)
-        self.update()
+        if is_lit != self._is_lit:
+            self._is_lit = is_lit
+            self.setZValue(2 if is_lit else self.link.drives)
 
     def boundingRect(self) -> QRectF:
         return self._bounds
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        colour = theme.colour("accent" if self._is_lit else "muted" if self.link.drives else "outline")
+        colour = theme.colour("accent" if self._is_lit else "muted" if self.link.drives else "disabled")
         style = Qt.PenStyle.SolidLine if self.link.drives else Qt.PenStyle.DashLine
         painter.strokePath(self.path, QPen(colour, 1.8 if self._is_lit else 1.1, style))
+        if not _shows_detail(painter):
+            return
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         painter.drawPolygon(self._arrow)

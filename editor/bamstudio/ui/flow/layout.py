@@ -14,7 +14,7 @@ from bamstudio.ui.flow import stacking
 from bamstudio.ui.flow.layering import columns as node_columns
 from bamstudio.ui.flow.stacking import Slot
 
-_COLUMN_GAP = 26
+_COLUMN_GAP, _WIDEST_GAP = 22, 70
 _LEAST_WIDTH = 6
 _BAND_MARGIN = 16
 BAND_TITLE = 26
@@ -34,6 +34,8 @@ class Node(NamedTuple):
     size: Size
     band: int = 0
     """Nodes of one band are drawn in one strip across the picture."""
+    is_final: bool = False
+    """It goes in the last column that its band uses."""
 
 
 class Edge(NamedTuple):
@@ -60,8 +62,9 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Drawing:
     if not nodes:
         return Drawing([], [], {})
     firm, loose = ([edge[:2] for edge in edges if edge.is_firm is firmness] for firmness in (True, False))
-    placed = zip(nodes, node_columns(len(nodes), firm, loose), strict=True)
-    slots = [Slot(2 * column, node.band, *node.size) for node, column in placed]
+    placed = list(zip(nodes, node_columns(len(nodes), firm, loose), strict=True))
+    last = {node.band: column for node, column in sorted(placed, key=lambda pair: pair[1])}
+    slots = [Slot(2 * (last[node.band] if node.is_final else column), node.band, *node.size) for node, column in placed]
     chains = _chains(slots, edges)
     columns: list[list[Slot]] = [[] for _ in range(max(slot.column for slot in slots) + 1)]
     for slot in dict.fromkeys([*slots, *(slot for chain in chains for slot in chain)]):
@@ -117,8 +120,13 @@ def _stack_bands(columns: list[list[Slot]], width: float) -> dict[int, Box]:
 class _Grid:
     def __init__(self, columns: list[list[Slot]]) -> None:
         self._widths = [max([_LEAST_WIDTH, *(slot.width for slot in column)]) for column in columns]
-        self._starts = [0, *accumulate(width + _COLUMN_GAP for width in self._widths)]
-        self.width = self._starts[-1] - _COLUMN_GAP
+        # Steep edges get more room, or they would run together.
+        climbs = (
+            max((abs(slot.y - right.y) for slot in column for right in slot.rights), default=0) for column in columns
+        )
+        gaps = [min(_COLUMN_GAP + climb / 8, _WIDEST_GAP) for climb in climbs]
+        self._starts = [0, *accumulate(width + gap for width, gap in zip(self._widths, gaps, strict=True))]
+        self.width = self._starts[-1] - gaps[-1]
 
     def box(self, slot: Slot) -> Box:
         x = self._starts[slot.column] + (self._widths[slot.column] - slot.width) / 2

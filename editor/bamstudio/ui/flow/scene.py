@@ -1,44 +1,53 @@
-"""Some elements of a model, laid out with the links among them."""
+"""A picture of the flow as items that a view can show."""
 
-from collections.abc import Hashable
+from collections.abc import Iterator
 
+from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGraphicsScene
 
-from bamstudio.analysis.flow import Flow
-from bamstudio.analysis.summaries import summary
-from bamstudio.editing.study import Study
-from bamstudio.model.elements import Element, document_order
-from bamstudio.ui.flow.items import BandItem, EdgeItem, NodeItem, label_size, node_size
-from bamstudio.ui.flow.layout import Edge, Node, lay_out
-from bamstudio.ui.kit import widgets
-from bamstudio.validation.problems import worst
+from bamstudio.model.elements import Element
+from bamstudio.ui.flow.items import BandItem, EdgeItem, NodeItem
+from bamstudio.ui.flow.picture import Picture
+
+_MARGIN = 12
 
 
 class FlowScene(QGraphicsScene):
-    def __init__(self, study: Study, flow: Flow, elements: set[Element]) -> None:
+    def __init__(self, picture: Picture) -> None:
+        """It is empty until `filling` has been gone through."""
         super().__init__()
-        assert study.project
-        self.study = study
-        ordered, links = sorted(elements, key=document_order), flow.links(elements)
-        contexts = sorted({each.context for each in ordered if each.context}, key=document_order)
-        numbers: dict[Hashable, int] = {each: at for group in (ordered, contexts) for at, each in enumerate(group)}
-        drawing = lay_out(
-            [Node(node_size(each), numbers[each.context]) for each in ordered],
-            [Edge(numbers[link.source], numbers[link.target], link.drives, label_size(link.label)) for link in links],
-        )
-        self.nodes = {each: NodeItem(each, box) for each, box in zip(ordered, drawing.boxes, strict=True)}
-        self.edges = list(map(EdgeItem, links, drawing.routes))
-        self._bands = [BandItem(contexts[number], box) for number, box in drawing.bands.items()]
-        for element, node in self.nodes.items():
-            node.severity = worst(study.problems_of(element))
-            node.setToolTip(widgets.tooltip(summary(element.owner, study.project.causes)))
-        for item in (*self._bands, *self.edges, *self.nodes.values()):
-            self.addItem(item)
-        self.setSceneRect(self.itemsBoundingRect().adjusted(-12, -12, 12, 12))
+        self.picture = picture
+        self.nodes: dict[Element, NodeItem] = {}
+        self.edges: list[EdgeItem] = []
+        self._bands: list[BandItem] = []
+        whole = QRectF(0, 0, 1, 1)
+        for box in picture.bands.values():
+            whole |= QRectF(*box)
+        self.setSceneRect(whole.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN))
+
+    def filling(self) -> Iterator[None]:
+        """One step for each item, so that a large scene can be made in slices."""
+        for context, box in self.picture.bands.items():
+            self._bands.append(BandItem(context, box))
+            self.addItem(self._bands[-1])
+            yield
+        for element, box in self.picture.boxes.items():
+            self.nodes[element] = NodeItem(element, box)
+            self.addItem(self.nodes[element])
+            yield
+        for link, route in self.picture.routes:
+            self.edges.append(EdgeItem(link, route))
+            self.addItem(self.edges[-1])
+            yield
 
     def choose(self, chosen: Element | None) -> None:
         for element, node in self.nodes.items():
             node.is_chosen = element is chosen
         for edge in self.edges:
             edge.light(chosen in edge.link[:2])
+        self.update()
+
+    def fade_all_but(self, kept: set[Element] | None) -> None:
+        for element, node in self.nodes.items():
+            node.is_faded = kept is not None and element not in kept
         self.update()

@@ -1,92 +1,84 @@
-"""The Monitoring Flow tab: what leads to the selected element and from it, or its whole context."""
+"""The flow with its controls. Its view is made on first use, because networkx is slow to import."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from bamstudio.editing.edit import Place
-from bamstudio.model.elements import Element
+from bamstudio.errors import InputError
+from bamstudio.model import kinds
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 
 if TYPE_CHECKING:
-    from bamstudio.ui.flow.canvas import Canvas
-    from bamstudio.ui.flow.scene import FlowScene
+    from bamstudio.ui.flow.view import FlowView
 
-_LEGEND = "Solid lines drive, dashed lines only read. Double-click to edit."
+_LEGEND = "Solid lines drive, dashed ones only read. Drag from node to node to link them."
+_FORMATS = {"SVG drawing (*.svg)": ".svg", "PNG picture (*.png)": ".png", "Graphviz graph (*.dot)": ".dot"}
 
 
 class FlowTab(QWidget):
     opened = Signal()
     """The user asked for the selected element's form."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, has_controls: bool = True) -> None:
         super().__init__()
         self._session = session
-        self._centre = session.place
-        self.scene: FlowScene | None = None
-        self.canvas: Canvas
+        self._has_controls = has_controls
+        self.view: FlowView
         self.whole = QCheckBox("Whole context")
-        self.whole.toggled.connect(lambda: self._follow(None))
-        session.studied.connect(self._draw)
-        session.selected.connect(self._follow)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.layout() is None:
-            self._build()
-        self._follow(None)
+        if self.layout() is not None:
+            return
+        from bamstudio.ui.flow.view import FlowView
 
-    def _build(self) -> None:
-        from bamstudio.ui.flow.canvas import ZOOM_STEP, Canvas  # They import networkx, which is slow.
+        self.view = FlowView(self._session)
+        self.view.double_clicked.connect(self.opened)
+        self.setFocusProxy(self.view)
+        self.setLayout(widgets.column(*[self._controls()] if self._has_controls else [], self.view, spacing=0))
+        self.view.show()
 
-        canvas = self.canvas = Canvas()
-        canvas.clicked.connect(lambda element: self._session.select(Place.of(element.owner), self))
-        canvas.double_clicked.connect(self.opened)
+    def export(self) -> None:
+        """What is drawn, in the window's theme."""
+        from bamstudio.ui.flow.export import export
+
+        start = str(self._session.model.path.with_suffix(".svg"))
+        name, chosen = QFileDialog.getSaveFileName(self, "Export the flow", start, ";;".join(_FORMATS))
+        if name and (scene := self.view.drawn):
+            path = Path(name if Path(name).suffix.lower() in _FORMATS.values() else name + _FORMATS[chosen])
+            try:
+                export(scene.picture.project, set(scene.nodes), path)
+            except InputError as error:
+                self._session.refused.emit(str(error))
+
+    def _controls(self) -> QWidget:
+        view = self.view
+        self.search.setAccessibleName("Search the flow")
+        self.search.setFixedWidth(170)
+        self.search.textChanged.connect(view.search)
+        self.search.returnPressed.connect(view.go_to_next_match)
+        self.whole.toggled.connect(view.show_whole)
+        self._session.selected.connect(self._show_choice)
+        self._show_choice()
         bar = widgets.row(
             self.whole,
+            self.search,
             widgets.label(_LEGEND, "help", wraps=True),
-            widgets.icon_button("magnify-minus-outline", "Zoom out", partial(canvas.zoom_by, 1 / ZOOM_STEP)),
-            widgets.icon_button("magnify-plus-outline", "Zoom in", partial(canvas.zoom_by, ZOOM_STEP)),
-            widgets.icon_button("fit-to-screen-outline", "Fit", canvas.fit_all),
+            widgets.icon_button("magnify-minus-outline", "Zoom out", partial(view.zoom_by, -1)),
+            widgets.icon_button("magnify-plus-outline", "Zoom in", partial(view.zoom_by, 1)),
+            widgets.icon_button("fit-to-screen-outline", "Fit", view.fit_all),
+            widgets.icon_button("export-variant", "Export", self.export),
+            spacing=8,
             margins=(12, 3, 8, 3),
         )
-        bar.setStretch(1, 1)
-        bar.insertSpacing(1, 12)
-        self.setLayout(widgets.column(bar, canvas, spacing=0))
+        bar.setStretch(2, 1)
+        return widgets.panel(bar)
 
-    def _follow(self, origin: object) -> None:
-        """A click in the drawing leaves it as it is, so that nothing jumps away from under the pointer."""
-        if origin is not self:
-            self._centre = self._session.place
-        old = self.scene
-        self._draw()
-        if self.isVisible() and self.scene and origin is not self:
-            if self.scene is not old:
-                self.canvas.fit_readably()
-                self.canvas.centerOn(0, 0)
-            if (element := self._session.element) and (node := self.scene.nodes.get(element.owner)):
-                self.canvas.ensureVisible(node, 120, 80)
-
-    def _draw(self) -> None:
-        session = self._session
-        if not (self.isVisible() and session.current and session.study.project):
-            return
-        from bamstudio.ui.flow.scene import FlowScene
-
-        flow = session.study.project.flow
-        centre: Element = (session.study.nearest(self._centre) or session.study.project.model.root).owner
-        is_node = centre in flow.graph
-        self.whole.setEnabled(is_node)
-        shown = (
-            flow.around(centre)
-            if is_node and not self.whole.isChecked()
-            else flow.within(centre.context or centre.root)
-        )
-        if self.scene is None or self.scene.study is not session.study or self.scene.nodes.keys() != shown:
-            scene = FlowScene(session.study, flow, shown)
-            self.canvas.setScene(scene)
-            self.scene = scene
-        self.scene.choose(session.element and session.element.owner)
+    def _show_choice(self) -> None:
+        centre = self.view.centre
+        self.whole.setEnabled(bool(centre and centre.context and centre.kind is not kinds.CONTEXT))

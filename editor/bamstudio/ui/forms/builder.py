@@ -11,9 +11,10 @@ from bamstudio.editing.structure import add_child, move, remove
 from bamstudio.editing.study import Study
 from bamstudio.model.metamodel import FieldKind, Kind
 from bamstudio.ui.forms.blueprint import Blueprint, Section
-from bamstudio.ui.forms.editor import Complaints, Editor
+from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.editors import EDITORS
 from bamstudio.ui.forms.links import Links
+from bamstudio.ui.forms.notes import Notes
 from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
@@ -41,7 +42,7 @@ class Builder:
         self._session = session
         self.editors: dict[Slot, Editor] = {}
         self.lists: dict[Section, Links] = {}
-        self.complaints: dict[Place, Complaints] = {}
+        self.complaints: dict[Place, Notes] = {}
         """For the problems of an inner element that belong to none of its fields."""
 
     def member(self, member: Slot | Section, inset: int = 0) -> QLayout:
@@ -68,7 +69,7 @@ class Builder:
         return widgets.column(widgets.label(group.label, "heading"), *rows, margins=(0, 6, 0, 2))
 
     def _child(self, child: Blueprint, inset: int) -> QLayout:
-        complaints = self.complaints[child.place] = Complaints()
+        complaints = self.complaints[child.place] = Notes(self._session)
         slots = child.slots
         if len(child.members) == 1 or all(slot.field.kind is FieldKind.WHOLE_NUMBER for slot in slots):
             line = widgets.column(self._on_one_line(slots), complaints, spacing=2)
@@ -102,7 +103,7 @@ class Builder:
         for child in section.children:
             cells = [self._cell(slot) for slot in child.slots]
             cells[0].setContentsMargins(_INDENT * depth, 0, 0, 0)
-            complaints = self.complaints[child.place] = Complaints()
+            complaints = self.complaints[child.place] = Notes(self._session)
             yield widgets.column(_table_row(cells, self._buttons(child, is_ordered=True)), complaints, spacing=2)
             for inner in child.sections:
                 yield from self._table_rows(inner, depth + 1)
@@ -116,13 +117,13 @@ class Builder:
         yield widgets.icon_button(
             "close", "Remove", lambda: self._session.perform(lambda study: remove(study.require(place)))
         )
-        if is_ordered and position:
-            plan = partial(_move_to, place, position - 1)
-            yield widgets.icon_button("arrow-up", "Move up", partial(self._session.perform, plan))
         if child.kind in child.kind.child_kinds:
             yield widgets.icon_button(
                 "subdirectory-arrow-right", "Add a field inside", partial(self._add, place, child.kind)
             )
+        if is_ordered and position:
+            plan = partial(_move_to, place, position - 1)
+            yield widgets.icon_button("arrow-up", "Move up", partial(self._session.perform, plan))
 
     def _adder(self, section: Section) -> QToolButton:
         first, *others = section.group.kinds

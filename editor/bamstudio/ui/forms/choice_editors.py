@@ -1,8 +1,12 @@
 """The editors of fields that are picked from a list or ticked."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QCheckBox
 
-from bamstudio.editing.assist.choices import choices_for
+from bamstudio.editing.assist.choices import choices_for, schema_names
+from bamstudio.editing.definitions import take_xml
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.ui.forms.editor import Editor
@@ -10,7 +14,8 @@ from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
 
-_NEW_TYPE = "\0new"
+_NEW_TYPE, _XML = "\0new", "\0xml"
+"""Entries that are no value of the field."""
 
 
 class FlagEditor(Editor):
@@ -42,6 +47,8 @@ class ChoiceEditor(Editor):
         value_type = element.declared_type if field.kind is FieldKind.VALUE_TYPE else None
         self._present = str(value_type or element.get(field) or next(iter(field.choices), ""))
         wording = target.name if target else field.choices.get(self._present) or self._present or field.hint
+        if field is fields.EVENT_TYPE and not wording and (root := element.get(fields.ROOT_ELEMENT)):
+            wording = f"{root} (XML)"
         pictures = {self._present: icons.of_element(target)} if target else {}
         if not self.picker.view().isVisible():
             self.picker.offer({self._present: wording} if wording else {}, self._present, pictures)
@@ -58,7 +65,13 @@ class ChoiceEditor(Editor):
         pictures = {each.text: icons.of_element(each.element) for each in choices if each.element}
         if self._present:
             wordings.setdefault(self._present, self._present)
-        if field.kind is FieldKind.EVENT_TYPE and not field.choices:
+        if field is fields.EVENT_TYPE:
+            roots = (
+                schema_names(study.project.catalog, element, of_types_too=False)
+                if element.kind is kinds.INBOUND
+                else []
+            )
+            wordings |= {_XML + name: f"{name} (XML)" for name in roots}
             wordings[_NEW_TYPE], pictures[_NEW_TYPE] = "Define a new event type", icons.icon("plus")
         self.picker.offer(wordings or {"": "There is nothing to choose yet"}, self._present, pictures)
 
@@ -66,5 +79,7 @@ class ChoiceEditor(Editor):
         chosen = self.picker.currentData()
         if chosen == _NEW_TYPE:
             self.session.event_type_wanted.emit()
+        elif chosen and chosen.startswith(_XML):
+            self.session.perform(partial(take_xml, place=self.slot.place, root_element=chosen.removeprefix(_XML)))
         elif chosen != self._present:
             self.choose(chosen)

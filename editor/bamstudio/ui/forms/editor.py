@@ -4,38 +4,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QWidget
 
 from bamstudio.document.text import Span
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.usages import definition_at
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
+from bamstudio.ui.forms.notes import Notes
 from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
 
 _USUAL_WIDTH = 330
-
-
-class Complaints(QLabel):
-    """The messages of some problems. It takes no room while there are none."""
-
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setMinimumWidth(1)
-        self.hide()
-
-    def show_problems(self, problems: Sequence[Problem]) -> None:
-        self.tell("\n".join(problem.message for problem in problems), worst(problems) or Severity.ERROR)
-
-    def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
-        self.setText(text)
-        self.setVisible(bool(text))
-        if text:
-            widgets.set_role(self, f"{severity}-text")
 
 
 class Editor(QWidget):
@@ -46,7 +29,7 @@ class Editor(QWidget):
         self.session = session
         self.slot = slot
         self.control = control
-        self.complaints = Complaints()
+        self.complaints = Notes(session)
         self.help = widgets.label(slot.field.help, "help", wraps=True)
         self.line = widgets.row(control, spacing=10)
         self.setLayout(widgets.column(self.line, *[self.help] * is_wide, self.complaints, None, spacing=2))

@@ -1,9 +1,11 @@
 """One element's form: what it does, its fields, and what uses it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget
 
 from bamstudio.analysis.summaries import summary
 from bamstudio.editing.correlating import correlation_offers
@@ -15,8 +17,9 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.ui.forms.blueprint import Blueprint, is_rare
 from bamstudio.ui.forms.builder import Builder, labelled
-from bamstudio.ui.forms.editor import Complaints, Editor
+from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.links import Links
+from bamstudio.ui.forms.notes import Notes
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
@@ -38,7 +41,7 @@ class Form(QWidget):
         usual = [builder.member(member) for member in blueprint.members if not is_rare(member)]
         rare = [builder.member(member) for member in blueprint.members if is_rare(member)]
         self.editors, self._lists = builder.editors, builder.lists
-        self._complaints = builder.complaints | {blueprint.place: Complaints()}
+        self._complaints = builder.complaints | {blueprint.place: Notes(session)}
         self.rare = widgets.Fold("More settings", widgets.panel(widgets.column(*rare, spacing=8)))
         self.inputs = widgets.panel(widgets.column(*usual, self.rare, spacing=8))
         self.rare.setVisible(bool(rare))
@@ -62,7 +65,22 @@ class Form(QWidget):
         self._users_row.setVisible(bool(its_users))
         offers = {each.label: partial(self._session.perform, each.plan) for each in correlation_offers(study, element)}
         self.offers.tell("This event does not find its instance yet." * bool(offers), Severity.NOTICE, offers)
+        if offers:
+            widgets.put_in_tab_order(*self.stops())
         self._show_fields(element, study)
+
+    def stops(self) -> list[QWidget]:
+        """What the Tab key reaches, from the top down. An offer follows the choice that brings it up."""
+        found = [
+            each
+            for each in _in_layout_order(self)
+            if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()
+        ]
+        offers = [each for each in found if self.offers.isAncestorOf(each)]
+        stops = [each for each in found if each not in offers]
+        choices = [editor.control for slot, editor in self.editors.items() if slot.field is fields.EVENT_TYPE]
+        position = stops.index(choices[0]) + 1 if choices else 0
+        return stops[:position] + offers + stops[position:]
 
     def editor_at(self, element: Element, field: Field | None) -> Editor | None:
         """That of the field, or else the element's first."""
@@ -86,3 +104,12 @@ class Form(QWidget):
             by_place[next(filter(self._complaints.__contains__, map(Place.of, holder.lineage())))] += problems
         for place, complaints in self._complaints.items():
             complaints.show_problems(by_place[place])
+
+
+def _in_layout_order(holder: QWidget | QLayout) -> Iterator[QWidget]:
+    if isinstance(holder, QWidget):
+        yield holder
+    layout = holder.layout()
+    for item in filter(None, map(layout.itemAt, range(layout.count())) if layout else ()):
+        if inner := item.widget() or item.layout():
+            yield from _in_layout_order(inner)

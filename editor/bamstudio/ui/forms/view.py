@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from bamstudio.ui.forms.blueprint import blueprint_of
 from bamstudio.ui.forms.editor import Editor
@@ -14,8 +15,10 @@ _WIDEST = 980
 
 
 class FormView(widgets.Page):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, before: QWidget) -> None:
+        """`before` is what the Tab key comes from."""
         super().__init__()
+        self._before = before
         self._session = session
         self.form: Form | None = None
         session.studied.connect(self._show)
@@ -27,10 +30,13 @@ class FormView(widgets.Page):
             self._focus(editor)
             editor.select(finding.shown_part)
 
+    @property
+    def focused(self) -> Editor | None:
+        return next((editor for editor in (self.form.editors.values() if self.form else ()) if editor.hasFocus()), None)
+
     def go_to_definition(self) -> None:
-        for editor in list(self.form.editors.values()) if self.form else ():
-            if editor.hasFocus():
-                editor.go_to_definition()
+        if editor := self.focused:
+            editor.go_to_definition()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -70,6 +76,7 @@ class FormView(widgets.Page):
         page.addStretch()
         page.setStretch(0, 1)
         self.put(widgets.panel(page))
+        widgets.put_in_tab_order(self._before, *form.stops())
         self.setFocusProxy(next(iter(form.editors.values()), form.inputs))
         if old and is_same_element:
             if old.rare.is_open:

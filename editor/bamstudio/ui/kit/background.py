@@ -5,25 +5,27 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, QTimer
 
 from bamstudio.cancelling import unless_cancelled
 
 _POLL_MILLISECONDS = 5
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS, _USUAL_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
 _QUIET_MILLISECONDS = 2000
 _MOST_UNCOLLECTED = 3_000_000
 
 
 class Background(QObject):
+    _busy: ClassVar[set[int]] = set()
+    """The interpreter's settings are shared, so they go back only when none is at work."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._executor = ThreadPoolExecutor(1, "bamstudio-background")
         self._running: tuple[Future[Any], Callable[[Any], None]] | None = None
         self._is_unwanted = Event()
-        self._usual_switch = sys.getswitchinterval()
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._take_result)
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
@@ -32,10 +34,11 @@ class Background(QObject):
     def start(self, work: Callable[[], Any], on_done: Callable[[Any], None]) -> None:
         """It takes the place of any work under way."""
         self.cancel()
-        if self._running is None and gc.get_count()[0] > _MOST_UNCOLLECTED:
+        if not self._busy and gc.get_count()[0] > _MOST_UNCOLLECTED:
             gc.collect()
         # A collection on the other thread could destroy a widget there, which Qt does not survive.
         gc.disable()
+        self._busy.add(id(self))
         # Painting enters Python many times, and would wait out the usual 5 ms for the interpreter each time.
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._is_unwanted = Event()
@@ -50,7 +53,7 @@ class Background(QObject):
         self._executor.shutdown()
         self._finish()
         self._quiet.stop()
-        gc.enable()
+        self._resume_collecting()
 
     def _take_result(self) -> None:
         if self._running and self._running[0].done():
@@ -62,9 +65,11 @@ class Background(QObject):
     def _finish(self) -> None:
         self._running = None
         self._poll.stop()
-        sys.setswitchinterval(self._usual_switch)
+        self._busy.discard(id(self))
+        if not self._busy:
+            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
         self._quiet.start()  # Collecting takes long enough to be felt, so it waits for a pause in the typing.
 
     def _resume_collecting(self) -> None:
-        if self._running is None:
+        if not self._busy:
             gc.enable()

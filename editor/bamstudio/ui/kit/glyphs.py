@@ -8,8 +8,18 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QIcon,
+    QIconEngine,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPixmap,
+)
 
 _SCALE = 0.96
 _DISABLED_ALPHA = 96
@@ -42,9 +52,14 @@ class Glyph(QIconEngine):
         if mode == QIcon.Mode.Disabled:
             colour.setAlpha(_DISABLED_ALPHA)
         painter.save()
-        painter.setFont(font)
-        painter.setPen(colour)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self._character)
+        if painter.paintEngine().type() == QPaintEngine.Type.SVG:  # Whoever opens the file lacks the font.
+            outline = QPainterPath()
+            outline.addText(0, 0, font, self._character)
+            painter.fillPath(outline.translated(QRectF(rect).center() - outline.boundingRect().center()), colour)
+        else:
+            painter.setFont(font)
+            painter.setPen(colour)
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self._character)
         painter.restore()
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:

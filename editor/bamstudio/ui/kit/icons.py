@@ -13,7 +13,7 @@ from bamstudio.ui.kit.glyphs import Glyph
 from bamstudio.validation.problems import Severity
 
 NEUTRAL = "#77818d"
-GOOD = "#2a9657"
+GOOD, BAD = "#2a9657", "#e0484e"
 NONE = QIcon()
 
 
@@ -39,9 +39,10 @@ LOOKS = {
     **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
 }
 """In the order in which the navigator lists them, which is that of the flow."""
+FIX = Look("lightbulb-on-outline", "#c57f0a")
 _PLAIN = Look("circle-small")
 _SEVERITIES = {
-    Severity.ERROR: Look("close-circle", "#e0484e"),
+    Severity.ERROR: Look("close-circle", BAD),
     Severity.WARNING: Look("alert", "#c57f0a"),
     Severity.NOTICE: Look("information-outline", "#3d82e0"),
 }

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QWheelEvent
@@ -108,6 +109,11 @@ def splitter(name: str, orientation: Qt.Orientation, panes: dict[QWidget, int], 
     widget.setStretchFactor(stretching, 1)
     widget.setCollapsible(stretching, False)
     return widget
+
+
+def put_in_tab_order(*stops: QWidget) -> None:
+    for first, second in pairwise(stops):
+        QWidget.setTabOrder(first, second)
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: Margins) -> QBoxLayout:

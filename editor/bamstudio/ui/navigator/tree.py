@@ -40,6 +40,7 @@ class Navigator(QTreeWidget):
         self._words: list[str] = []
         Dragging(self).dropped.connect(self._move)
         self.currentItemChanged.connect(self._choose)
+        self.itemClicked.connect(self._confirm)
         session.studied.connect(self._show)
         session.selected.connect(self._follow)
 
@@ -136,10 +137,14 @@ class Navigator(QTreeWidget):
         if self._is_following or not isinstance(item, Item) or item.row is None:
             return
         model = self._model_of(item)
-        if model is self._session.current:
-            self._session.select(item.row.place, self)
-        else:
+        if model is not self._session.current:
             self._session.switch_to(model, item.row.place)
+            self.setCurrentItem(item)
+        self._session.select(item.row.place, self, is_indirect=item.row.is_folder)
+
+    def _confirm(self, item: QTreeWidgetItem) -> None:
+        if self._session.is_indirect:
+            self._choose(item)
 
     def _model_of(self, item: QTreeWidgetItem) -> OpenModel:
         while parent := item.parent():

@@ -73,7 +73,7 @@ class SimulateMode(QWidget):
 
         left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 210, self.events: 400}, 1)
         right = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 400}, 1)
-        columns = widgets.splitter("simulator", Qt.Orientation.Horizontal, {left: 340, right: 900}, 1)
+        columns = widgets.splitter("simulator", Qt.Orientation.Horizontal, {left: 440, right: 800}, 1)
         layout = widgets.column(self.clock_bar, self.notice, columns, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)

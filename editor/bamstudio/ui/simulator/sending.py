@@ -14,7 +14,7 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.folders import sample_event_files
 from bamstudio.simulation.live.inputs import Send
 from bamstudio.simulation.live.sendable import sendable_events
-from bamstudio.ui.forms.editor import Complaints
+from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.simulator.controller import Controller
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -16,6 +16,8 @@ _INDENT = "  "
 
 
 class CodeView(QPlainTextEdit):
+    held = Signal()
+
     def __init__(self) -> None:
         super().__init__(undoRedoEnabled=False, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.text = ""
@@ -41,6 +43,8 @@ class CodeView(QPlainTextEdit):
     def hold(self, text: str) -> None:
         """Say what the widget's content now stands for."""
         self.text, self.positions = text, Positions(text)
+        self.found = []
+        self.held.emit()
 
     def cursor_over(self, span: Span) -> QTextCursor:
         cursor = self.textCursor()

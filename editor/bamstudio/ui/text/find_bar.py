@@ -41,7 +41,7 @@ class FindBar(QWidget):
         self.hide()
         self.wanted.textEdited.connect(lambda: self.go(0))
         self.matches_case.toggled.connect(lambda: self.go(0))
-        session.edited.connect(self._mark)
+        view.held.connect(self._mark, Qt.ConnectionType.QueuedConnection)
 
     def open(self) -> None:
         if (selected := self._view.textCursor().selectedText()) and selected.isprintable():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
-from bamstudio.errors import quoted
+from bamstudio.errors import quoted, suggestion
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import VALUE_TYPES, Type
@@ -24,7 +24,9 @@ def check(project: Project) -> Iterator[Finding]:
                 and text.strip()
                 and (allowed := _allowed_instead(element, field, text))
             ):
-                yield Finding(f"{field.attribute} must be {allowed}, not {quoted(text)}.", element, field)
+                yield Finding(
+                    f"{field.attribute} must be {allowed}, not {quoted(text)}.{_advice(field, text)}", element, field
+                )
 
 
 def _allowed_instead(element: Element, field: Field, text: str) -> str | None:
@@ -39,6 +41,13 @@ def _allowed_instead(element: Element, field: Field, text: str) -> str | None:
     if field is fields.VALUE_TYPE and element.declared_type is None:
         return f"one of {', '.join(VALUE_TYPES)}, after a prefix declared for XML Schema (as in xsd:string)"
     return None
+
+
+def _advice(field: Field, text: str) -> str:
+    prefix = "".join(text.rpartition(":")[:2])
+    types = [prefix + type_ for type_ in VALUE_TYPES] if field is fields.VALUE_TYPE else []
+    legal = ["true", "false"] if field.kind is FieldKind.FLAG else [*field.choices, *types]
+    return suggestion(text, legal) * (text not in legal)
 
 
 def _is_valid(type_: Type, text: str) -> bool:

@@ -13,4 +13,5 @@ def check(project: Project) -> Iterator[Finding]:
         for field in element.kind.fields:
             if field.is_required and not element.get(field).strip():
                 in_xml = "/".join([element.kind.tag, *field.within, f"@{field.attribute}"])
-                yield Finding(f"Fill in '{field.label}' ({in_xml}).", element, field)
+                label = element.kind.label if len(element.kind.members) == 1 else field.label
+                yield Finding(f"Fill in '{label}' ({in_xml}).", element, field)

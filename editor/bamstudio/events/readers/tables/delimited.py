@@ -13,7 +13,7 @@ from bamstudio.events.readers.tables.rows import Row, Table
 _SEPARATORS = ",;\t|"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _MOST_LINES_IN_A_ROW = 500
-_UNCLOSED = "a quotation mark in this row is never closed"
+_UNCLOSED = "a quotation mark in this row is not closed, or not doubled"
 
 
 def delimited_tables(file: EventFile, encoding: str | None) -> list[Table]:
@@ -30,6 +30,7 @@ def _rows(file: EventFile, encoding: str | None, separator: str) -> Iterator[Row
         if line is None:
             yield number, TOO_LARGE
             continue
+        line = line.removeprefix("\ufeff")  # Files that were joined each bring their own.
         cells = _quoted_cells(line, separator, lines, again) if '"' in line else line.split(separator)
         if cells is None:
             yield number, _UNCLOSED
@@ -60,6 +61,10 @@ def _quoted_cells(
         return next(csv.reader(record(), delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         again.extendleft(reversed(taken))
-    if taken or first.count('"') % 2:
+    if separator == "\t":
+        return first.split(separator)  # Most programs that write tabs quote nothing.
+    try:
+        tidied = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', first)
+        return next(csv.reader([tidied], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
         return None
-    return next(csv.reader([first], delimiter=separator, skipinitialspace=True))  # such as a space after a quote

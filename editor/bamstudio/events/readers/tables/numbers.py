@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from bamstudio.errors import InputError, quoted
+from bamstudio.events.readers.options import ReadOptions
 
 _OTHER_MARK = {".": ",", ",": "."}
-_DECORATION = re.compile(r"\s*[$€£¥]\s*")
+_DECORATION = re.compile(r"(?<![\d.,\s])[$€£¥]\s*(?=[-(\d.,])|\s*[$€£¥](?=[-)]?$)")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-|[-\N{MINUS SIGN}](.+)")
 _SPELLINGS = {
     mark: re.compile(
@@ -21,10 +22,11 @@ _SPELLINGS = {
 
 class NumberReader:
     def __init__(
-        self, mark: str | None, usual_mark: str | None, all_numbers: Callable[[], Iterable[tuple[str, bool]]]
+        self, options: ReadOptions, usual_mark: str | None, all_numbers: Callable[[], Iterable[tuple[str, bool]]]
     ) -> None:
         """`all_numbers` gives each one's text and whether its field is an integer. It is asked once, if ever."""
-        self._mark = mark
+        self._mark = options.decimal_mark
+        self._notify = options.notify
         self._usual_mark = usual_mark
         self._all_numbers = all_numbers
 
@@ -37,6 +39,8 @@ class NumberReader:
             return next(iter(readings.values()), text)
         marks_seen, has_bare_integers = self._evidence
         if len(marks_seen) == 1:
+            if self._usual_mark and self._usual_mark not in marks_seen:
+                self._notify("The table has decimal commas, so a dot, as in 1.250, groups thousands. See --decimal.")
             return readings[next(iter(marks_seen))]
         if is_integer and has_bare_integers and not marks_seen:
             return readings["," if "." in text else "."]

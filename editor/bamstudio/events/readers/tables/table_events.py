@@ -35,7 +35,7 @@ class _TableReader:
         self._catalog = catalog
         self._columns = Columns(header, file, options)
         self._times = TimeReader(options, self._all_times)
-        numbers = NumberReader(options.decimal_mark, header.table.usual_decimal_mark, self._all_numbers)
+        numbers = NumberReader(options, header.table.usual_decimal_mark, self._all_numbers)
         self._cells = CellReader(self._times, numbers)
         self._plans: dict[Any, tuple[str, list[tuple[Filling, Convert]]]] = {}
 
@@ -81,11 +81,11 @@ class _TableReader:
         if columns.time is None:
             return None
         cell = cells[columns.time]
+        if columns.date is not None and (cell == "" or isinstance(cell, time) or time_of_day(str(cell))):
+            day = cells[columns.date]
+            cell = f"{day.date() if isinstance(day, datetime) else day} {cell}".strip()
         if cell == "":
             self._options.notify(f"{self._file}: some rows have no time, and happen at the time of the row before.")
-        if columns.date is not None and (isinstance(cell, time) or time_of_day(str(cell))):
-            day = cells[columns.date]
-            cell = f"{day.date() if isinstance(day, datetime) else day} {cell}"
         return self._times.event_time(cell)
 
     def _plan(self, cells: Sequence[Any]) -> tuple[str, list[tuple[Filling, Convert]]]:

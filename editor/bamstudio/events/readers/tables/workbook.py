@@ -14,9 +14,11 @@ from openpyxl.utils.exceptions import InvalidFileException
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.rows import Row, Table
 
 _DAMAGE = (zipfile.BadZipFile, InvalidFileException, LookupError, ValueError, TypeError, SyntaxError, RuntimeError)
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
 _ZERO_PADDED = re.compile("00+")
 
 
@@ -27,7 +29,8 @@ class PaddedNumber(int):
 
 
 @contextmanager
-def sheets(file: EventFile, wanted: str | None) -> Iterator[list[Table]]:
+def sheets(file: EventFile, options: ReadOptions) -> Iterator[list[Table]]:
+    wanted = options.sheet
     with file.open_bytes() as stream:
         with _damage_explained(file):
             if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > limits.WORKBOOK_BYTES:
@@ -35,6 +38,9 @@ def sheets(file: EventFile, wanted: str | None) -> Iterator[list[Table]]:
                     f"Unpacked, this workbook is over the limit of {limits.WORKBOOK_BYTES // limits.MEGABYTE:,} MB."
                 )
                 raise InputError(f"{message} Save it as CSV, which has no limit.", file.name)
+            if cell := _first_uncalculated(zipfile.ZipFile(stream)):
+                advice = "Open and save the file in a spreadsheet program."
+                options.notify(f"{file.name}: the formula in {cell} was never calculated, and reads as empty. {advice}")
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         chosen = [
             sheet
@@ -44,6 +50,16 @@ def sheets(file: EventFile, wanted: str | None) -> Iterator[list[Table]]:
         if not chosen:
             raise InputError(f"There is no sheet {quoted(wanted)}, only {', '.join(book.sheetnames)}.", file.name)
         yield [Table(sheet.title, partial(_rows, file, sheet), None, is_sheet=True) for sheet in chosen]
+
+
+def _first_uncalculated(archive: zipfile.ZipFile) -> str | None:
+    """A library that writes formulas leaves their values out. Then it does so from the start of the sheet."""
+    for name in archive.namelist():
+        if "worksheets/" in name:
+            with archive.open(name) as sheet:
+                if found := _UNCALCULATED.search(sheet.read(limits.MEGABYTE)):
+                    return found[1].decode()
+    return None
 
 
 def _rows(file: EventFile, sheet: Any) -> Iterator[Row]:

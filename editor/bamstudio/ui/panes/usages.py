@@ -23,7 +23,7 @@ class UsagesView(Table[Mention]):
         self._session = session
         self._subject = session.place
         self.clicked.connect(self._go)
-        self.activated.connect(self._go)
+        self.entered_by_key.connect(self._go)
         session.studied.connect(self._show)
         session.selected.connect(self.follow)
 

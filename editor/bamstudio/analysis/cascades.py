@@ -1,0 +1,53 @@
+"""Whole cascades: where they begin and what they reach. The model must be free of loops."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from graphlib import TopologicalSorter
+
+from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.plans import Plan, plan_for
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+
+
+class Cascades:
+    def __init__(self, causes: Causes) -> None:
+        self._causes = causes
+        self._plans: dict[Element, Plan] = {}
+
+    def plan(self, occurrence: Element) -> Plan:
+        if occurrence not in self._plans:
+            self._plans[occurrence] = plan_for(occurrence, self._causes)
+        return self._plans[occurrence]
+
+    @cached_property
+    def with_maps(self) -> list[tuple[Element, list[Element]]]:
+        """Each inbound event or trigger that runs several maps, with those maps in order."""
+        occurrences = self._causes.analysis.model.of_kind(kinds.INBOUND, kinds.TRIGGER)
+        return [
+            (each, maps) for each in occurrences if self._causes.effects(each) and len(maps := self.plan(each).maps) > 1
+        ]
+
+    def following(self, occurrence: Element, through: Callable[[Element], object] = bool) -> Iterator[Element]:
+        """The occurrence, and the triggers that it can lead to by way of those that `through` accepts."""
+        seen, pending = {occurrence}, [occurrence]
+        while pending:
+            yield (current := pending.pop())
+            pending += (new := [each for each in self.plan(current).triggers if each not in seen and through(each)])
+            seen.update(new)
+
+    def origins(self, element: Element) -> frozenset[Element]:
+        """The inbound events and the timers whose cascades can run a trigger or an effect."""
+        return self._origins.get(element, frozenset())
+
+    @cached_property
+    def _origins(self) -> dict[Element, frozenset[Element]]:
+        model = self._causes.analysis.model
+        origins = {each: frozenset([each]) for each in model.of_kind(kinds.INBOUND, *kinds.SCHEDULES)}
+        leading = {effect: list(causes) for effect, causes in self._causes.causes.items()}
+        for effect in (*self._causes.causes, *model.of_kind(*kinds.SCHEDULES)):
+            leading.setdefault(effect.owner, []).append(effect)
+        for element in TopologicalSorter(leading).static_order():
+            before = [origins[each] for each in leading.get(element, ())]
+            origins.setdefault(element, before[0] if len(before) == 1 else frozenset().union(*before))
+        return origins

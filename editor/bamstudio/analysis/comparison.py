@@ -1,0 +1,169 @@
+"""What differs between two models, element by element. Layout, comments and the spelling of defaults do not count."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import NamedTuple
+
+from bamstudio.analysis.names import DeadEndError, follow, path_to
+from bamstudio.document.nodes import Node
+from bamstudio.expressions.parser import NAME, NUMBER, STRING
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.foreign import foreign_attributes, foreign_nodes
+from bamstudio.model.metamodel import Field, FieldKind, Group
+
+_TOKEN = re.compile(rf"{STRING}|{NAME}|{NUMBER}|\S")
+
+
+class Change(NamedTuple):
+    what: str
+    """As in "condition of out_of_cash"."""
+    how: str
+    """`added`, `removed` or `changed`."""
+    old: str
+    new: str
+    element: Element
+    """In the new model: the one that changed, or that lost something."""
+    field: Field | None = None
+
+    def __str__(self) -> str:
+        return f"{self.what} {self.how}"
+
+
+def compare(old: Element, new: Element) -> Iterator[Change]:
+    for field in new.kind.fields:
+        if _meaning(old, field) != _meaning(new, field):
+            yield Change(_part_of(new, field), "changed", _shown(old, field), _shown(new, field), new, field)
+    for group in new.kind.groups:
+        olds, news = old.of_kind(*group.kinds), new.of_kind(*group.kinds)
+        is_named = group.kinds[0].identifier or kinds.ASSIGNMENT in group.kinds
+        for before, after in _by_name(olds, news) if is_named else _by_likeness(olds, news):
+            if before and after:
+                yield from compare(before, after)
+            elif after:
+                yield Change(_title(after), "added", "", _gist(after), after)
+            elif before:
+                yield Change(_title(before), "removed", _gist(before), "", new)
+        if group.kinds[0].is_listed and not group.is_fixed:
+            yield from _order(olds, news, new, group)
+    if (old_xml := _foreign(old)) != (new_xml := _foreign(new)):
+        names = (
+            " ".join(dict.fromkeys(each[0] for each in one if each not in other))
+            for one, other in ((old_xml, new_xml), (new_xml, old_xml))
+        )
+        yield Change(f"other XML of {_where(new)}", "changed", next(names), next(names), new)
+
+
+def _by_name(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
+    unmatched: dict[str, list[Element]] = {}
+    for element in olds:
+        unmatched.setdefault(_name(element), []).append(element)
+    for element in news:
+        namesakes = unmatched.get(_name(element))
+        yield namesakes.pop(0) if namesakes else None, element
+    yield from ((element, None) for namesakes in unmatched.values() for element in namesakes)
+
+
+def _by_likeness(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
+    for kind in dict.fromkeys(each.kind for each in (*olds, *news)):
+        before, after = ([each for each in side if each.kind is kind] for side in (olds, news))
+        matcher = SequenceMatcher(None, list(map(_fingerprint, before)), list(map(_fingerprint, after)), autojunk=False)
+        for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            yield from zip_longest(before[old_start:old_end], after[new_start:new_end])
+
+
+def _order(olds: list[Element], news: list[Element], parent: Element, group: Group) -> Iterator[Change]:
+    """Document order decides the order in which things run."""
+    shared = {each.id for each in olds} & {each.id for each in news}
+    before, after = (", ".join(each.id for each in side if each.id in shared) for side in (olds, news))
+    if before != after:
+        yield Change(f"order of the {group.label.lower()} of {parent.id}", "changed", before, after, parent)
+
+
+def _name(element: Element) -> str:
+    return element.id or element.get(fields.ASSIGNED_FIELD).strip().partition("/")[2]
+
+
+def _fingerprint(element: Element) -> tuple[object, ...]:
+    return tuple(_meaning(each, field) for each in element.walk() for field in each.kind.fields)
+
+
+def _meaning(element: Element, field: Field) -> object:
+    text = element.get(field).strip()
+    match field.kind:
+        case FieldKind.EXPRESSION:
+            return tuple(_TOKEN.findall(text))
+        case FieldKind.FLAG:
+            return element.flag(field)
+        case FieldKind.CHOICE:
+            return element.choice(field)
+        case FieldKind.VALUE_TYPE:
+            return element.value_type or text
+        case FieldKind.WHOLE_NUMBER:
+            return text.lstrip("0")
+        case FieldKind.REFERENCE if element.context and text:
+            with suppress(DeadEndError):
+                target, _ = follow(element.context, text.removeprefix("/").split("/"), text.startswith("/"))
+                return path_to(target, element.context)
+    return " ".join(text.split()) if field.kind is FieldKind.PROSE else text
+
+
+def _shown(element: Element, field: Field) -> str:
+    if field.kind in (FieldKind.FLAG, FieldKind.CHOICE):
+        return str(_meaning(element, field)).replace("True", "yes").replace("False", "no")
+    value = element.value(field)
+    return value.unwrapped if value else ""
+
+
+def _gist(element: Element) -> str:
+    if element.kind.is_listed:
+        return ""
+    own = (field for field in element.kind.fields if element.get(field) and field is not element.kind.identifier)
+    return ", ".join(f"{field.label.lower()} {_shown(element, field)}" for field in own)
+
+
+def _where(element: Element) -> str:
+    owner = element.owner
+    has_namesakes = owner.context and owner.context is not owner and len(_contexts(owner.root)) > 1
+    return f"{owner.context.id}/{owner.id}" if has_namesakes and owner.context else owner.id
+
+
+def _contexts(root: Element) -> Sequence[Element]:
+    outer = [context for details in root.of_kind(kinds.DETAILS) for context in details.children]
+    return outer if len(outer) != 1 else outer + outer[0].of_kind(kinds.CONTEXT)
+
+
+def _title(element: Element) -> str:
+    label = element.kind.label.lower()
+    if element.kind.is_listed:
+        return f"{label} {_where(element)}"
+    if name := _name(element).rpartition("/")[2]:
+        return f"{label} {name} of {_where(element)}"
+    is_one_of_several = element.parent and len(element.parent.of_kind(element.kind)) > 1
+    label = label if len(element.kind.fields) == 2 or element.kind.groups else f"'{label}'"
+    return f"{label}{f' {element.address[-1][1] + 1}' if is_one_of_several else ''} of {_where(element)}"
+
+
+def _part_of(element: Element, field: Field) -> str:
+    if not element.kind.is_listed and (
+        len(element.kind.fields) == 1 or field in (fields.MAP_VALUE, fields.ASSIGNED_VALUE)
+    ):
+        return _title(element)
+    label = field.label.lower()
+    is_phrase = field.kind in (FieldKind.FLAG, FieldKind.CHOICE, FieldKind.REFERENCE)
+    return f"{repr(label) if is_phrase else label} of {_where(element) if element.kind.is_listed else _title(element)}"
+
+
+def _foreign(element: Element) -> list[tuple[str, object]]:
+    attributes = [
+        (f"@{name}", element.node.get(name)) for name in sorted(foreign_attributes(element, counts_inert=True))
+    ]
+    return [*attributes, *((f"<{node.tag}>", _content(node)) for node in foreign_nodes(element))]
+
+
+def _content(node: Node) -> tuple[object, ...]:
+    inside = [(child.tag, _content(child)) for child in node.children] or node.content.text.split()
+    return sorted((name, value.text) for name, value in node.attributes.items()), inside

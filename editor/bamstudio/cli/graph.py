@@ -1,0 +1,47 @@
+"""`bamstudio graph`"""
+
+from pathlib import Path
+
+import click
+
+from bamstudio.analysis.dot import as_dot
+from bamstudio.cli import parameters
+from bamstudio.document.files import replacing
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project, load_project
+from bamstudio.ui.requirements import FOR_ANY_SCREEN, require_libraries
+from bamstudio.validation.validator import validate
+
+
+@click.command("graph")
+@click.argument("model", type=click.Path(path_type=Path))
+@click.option("-o", "--output", required=True, type=parameters.output_file((".svg", ".png", ".dot")))
+@click.option("--around", metavar="ID", help="Only this context, or what leads to and from this element.")
+def command(model: Path, output: Path, around: str | None) -> None:
+    """Write the monitoring flow as .svg, .png or .dot."""
+    project = load_project(model)
+    nodes = project.flow.showing(_named(around, project) if around else project.model.root)
+    if output.suffix.lower() == ".dot":
+        with replacing(output) as file:
+            file.write(as_dot(project.flow, project.model.root, nodes).encode())
+    else:
+        require_libraries(FOR_ANY_SCREEN)
+        from bamstudio.ui.flow.export import export_without_screen  # Only pictures need Qt.
+
+        export_without_screen(project, nodes, output)
+    if validate(project, only_errors=True):
+        click.echo(
+            f"{project.model.path}: The model has errors, so links may be missing. See `bamstudio validate`.", err=True
+        )
+        raise SystemExit(1)
+
+
+def _named(path: str, project: Project) -> Element:
+    elements = [each for each in project.model.elements if each.kind.is_listed]
+    found = [each for each in elements if f"/{each.path}".endswith(f"/{path}")]
+    if len(found) > 1:
+        raise InputError(f"--around: name one of {', '.join(each.path for each in found)}.")
+    if not found:
+        raise InputError(f"--around: there is no {quoted(path)}.{suggestion(path, (each.id for each in elements))}")
+    return found[0]

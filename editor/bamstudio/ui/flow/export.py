@@ -1,0 +1,69 @@
+"""Writes the flow as SVG, PNG or DOT."""
+
+import math
+from collections import deque
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QRectF, Qt
+from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.analysis.dot import as_dot
+from bamstudio.document.files import replacing
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
+from bamstudio.ui.flow.picture import Picture
+from bamstudio.ui.flow.scene import FlowScene
+from bamstudio.ui.kit.theme import theme
+
+_PIXELS_PER_UNIT = 2
+_MOST_PIXELS, _LONGEST_SIDE = 60_000_000, 30_000
+
+
+def export_without_screen(project: Project, elements: set[Element], path: Path) -> None:
+    if QApplication.instance() is None:
+        QApplication(["bamstudio", "-platform", "offscreen"])
+        theme.apply("light")
+    export(project, elements, path)
+
+
+def export(project: Project, elements: set[Element], path: Path) -> None:
+    if path.suffix.lower() == ".dot":
+        content = as_dot(project.flow, project.model.root, elements).encode()
+    else:
+        scene, buffer = FlowScene(Picture(project, elements, QApplication.font())), QBuffer()
+        deque(scene.filling(), maxlen=0)
+        (_write_png if path.suffix.lower() == ".png" else _write_svg)(scene, buffer)
+        content = bytes(buffer.data().data())
+    with replacing(path) as file:
+        file.write(content)
+
+
+def _write_svg(scene: FlowScene, buffer: QBuffer) -> None:
+    size = scene.sceneRect().size().toSize()
+    generator = QSvgGenerator()
+    generator.setSize(size)
+    generator.setTitle(scene.picture.project.model.root.name)
+    generator.setDescription("Monitoring flow")
+    generator.setViewBox(QRectF(0, 0, size.width(), size.height()))
+    generator.setResolution(96)
+    generator.setOutputDevice(buffer)
+    _render(scene, generator)
+
+
+def _write_png(scene: FlowScene, buffer: QBuffer) -> None:
+    size = scene.sceneRect().size()
+    fitting = math.sqrt(_MOST_PIXELS / (size.width() * size.height())), _LONGEST_SIDE / max(size.width(), size.height())
+    image = QImage((size * min(_PIXELS_PER_UNIT, *fitting)).toSize(), QImage.Format.Format_RGB32)
+    _render(scene, image)
+    QImageWriter(buffer, b"png").write(image)
+
+
+def _render(scene: FlowScene, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        area = QRectF(0, 0, device.width(), device.height())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(QApplication.font())
+        painter.fillRect(area, theme.colour("surface"))
+        scene.render(painter, area, scene.sceneRect(), Qt.AspectRatioMode.KeepAspectRatio)

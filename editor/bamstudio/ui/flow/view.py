@@ -1,0 +1,168 @@
+"""The flow around the selection, or of its whole context. A large one is laid out in the background."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtGui import QFont, QShowEvent
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.analysis.summaries import summary
+from bamstudio.editing.edit import Place
+from bamstudio.editing.linking import link_offers
+from bamstudio.editing.study import Study
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import FieldKind
+from bamstudio.ui.flow.canvas import Canvas
+from bamstudio.ui.flow.picture import Picture
+from bamstudio.ui.flow.scene import FlowScene
+from bamstudio.ui.kit.background import Background
+from bamstudio.ui.offer_menu import show_offers
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import worst
+
+_MOST_ELEMENTS_AT_ONCE = 600
+_SLICE_SECONDS = 0.02
+
+
+class FlowView(Canvas):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._centre = session.place
+        self._shows_whole = self._must_frame = False
+        self._search = ""
+        self._wanted: tuple[Study, Element] | None = None
+        self.drawn: FlowScene | None = None
+        self.study: Study | None = None
+        """That of what is drawn."""
+        self._background = Background(self)
+        self._slices = QTimer(self, singleShot=True, interval=0)
+        self._slices.timeout.connect(self._fill_some)
+        self._filling: tuple[Study, FlowScene, Iterator[None]] | None = None
+        self.clicked.connect(lambda element: session.select(Place.of(element.owner), self))
+        self.link_begun.connect(self._show_targets)
+        self.link_ended.connect(self._link)
+        session.studied.connect(self._draw)
+        session.selected.connect(self._follow)
+        session.closing.connect(self._background.close)
+
+    @property
+    def centre(self) -> Element | None:
+        study = self._session.study if self._session.current else None
+        outline = study.outlines.get(study.path) if study else None
+        return (
+            outline.nearest(self._centre.address if self._centre.file == outline.path else ()).owner
+            if outline
+            else None
+        )
+
+    def show_whole(self, shows_whole: bool) -> None:
+        self._shows_whole = shows_whole
+        self._follow(None)
+
+    def search(self, text: str) -> None:
+        self._search = text.strip().casefold()
+        self._mark()
+
+    def go_to_next_match(self) -> None:
+        """In the whole model, not only in what is drawn."""
+        project, selected = self._session.study.project, self._session.element
+        if project and (found := [each for each in project.flow.graph if each.kind.is_listed and self._matches(each)]):
+            self._session.select(Place.of(found[(found.index(selected) + 1) % len(found) if selected in found else 0]))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow(None)
+
+    def describe(self, element: Element) -> str:
+        assert self.study is not None
+        owner = element.owner
+        written = [
+            f"{field.label}: {' '.join(text.split())}"
+            for each in owner.walk()
+            for field, text in each.texts.items()
+            if field.kind is FieldKind.EXPRESSION
+        ]
+        sentence = [summary(owner, self.study.project.causes)] if self.study.project else []
+        return "\n".join([*sentence, *written, *(each.message for each in self.study.problems_of(owner))])
+
+    def _follow(self, origin: object) -> None:
+        """A click in the drawing leaves it as it is, so that nothing jumps away from under the pointer."""
+        if origin is not self:
+            self._centre, self._must_frame = self._session.place, True
+        self._draw()
+
+    def _draw(self) -> None:
+        if not (self.isVisible() and (centre := self.centre)):
+            return
+        study = self._session.study
+        wanted = study, centre.context or centre if self._shows_whole else centre
+        if wanted == self._wanted:
+            self._mark()
+            return
+        self._wanted, self._filling = wanted, None
+        work = partial(_picture, *wanted, QApplication.font())
+        if len(study.outlines[study.path].elements) > _MOST_ELEMENTS_AT_ONCE:
+            self._background.start(work, partial(self._take, study, _SLICE_SECONDS))
+        else:
+            self._background.cancel()
+            self._take(study, float("inf"), work())
+
+    def _take(self, study: Study, seconds: float, picture: Picture) -> None:
+        scene = FlowScene(picture)
+        self._filling = study, scene, scene.filling()
+        self._fill_some(seconds)
+
+    def _fill_some(self, seconds: float = _SLICE_SECONDS) -> None:
+        if self._filling is None:
+            return
+        study, scene, steps = self._filling
+        deadline = time.monotonic() + seconds
+        if any(time.monotonic() > deadline for _ in steps):
+            self._slices.start()
+            return
+        for element, node in scene.nodes.items():
+            node.severity = worst(study.problems_of(element))
+        is_same = self.drawn and [each.address for each in self.drawn.nodes] == [each.address for each in scene.nodes]
+        self.setScene(scene)
+        self._filling, self.drawn, self.study = None, scene, study
+        if self._must_frame and not is_same:
+            self.fit_readably()
+            self.centerOn(0, 0)
+        self._mark()
+
+    def _mark(self) -> None:
+        scene, element = self.drawn, self._session.element
+        if scene is None or self._wanted is None or self._wanted[0] is not self.study:
+            return
+        scene.choose(element and element.owner)
+        scene.fade_all_but(set(filter(self._matches, scene.nodes)) if self._search else None)
+        if self._must_frame and element and (node := scene.nodes.get(element.owner)):
+            self.ensureVisible(node, 120, 80)
+            self._must_frame = False
+
+    def _matches(self, element: Element) -> bool:
+        return self._search in f"{element.name} {element.id}".casefold()
+
+    def _show_targets(self, source: Element) -> None:
+        if self.drawn and (study := self.study):
+            self.drawn.fade_all_but({source, *(each for each in self.drawn.nodes if link_offers(study, source, each))})
+
+    def _link(self, source: Element, target: Element | None, position: QPoint) -> None:
+        self._mark()
+        if target is None or target is source or self.study is None:
+            return
+        offers = link_offers(self.study, source, target)
+        if len(offers) == 1:
+            self._session.perform(offers[0].plan)
+        elif offers:
+            show_offers(self._session, offers, self, self.viewport().mapToGlobal(position))
+        else:
+            self._session.refused.emit(f"No further link can lead from {source.name} to {target.name}.")
+
+
+def _picture(study: Study, centre: Element, font: QFont) -> Picture:
+    assert study.project
+    return Picture(study.project, study.project.flow.showing(centre), font)

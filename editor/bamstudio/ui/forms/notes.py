@@ -1,0 +1,66 @@
+"""What a form says beneath a field: its problems, with their fixes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QToolButton, QWidget
+
+from bamstudio.editing.fixes import fixes_for
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Problem, Severity, worst
+
+_MOST_FIXES = 4
+
+
+class Complaints(QLabel):
+    """It takes no room while it has nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setMinimumWidth(1)
+        self.hide()
+
+    def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+        if text:
+            widgets.set_role(self, f"{severity}-text")
+
+
+class Notes(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._complaints = Complaints()
+        self._fixes = widgets.row(None)
+        self._links: list[QToolButton] = []
+        self.problems: Sequence[Problem] = ()
+        self.setLayout(widgets.column(self._complaints, self._fixes, spacing=0))
+        self.setMinimumWidth(1)
+        self.hide()
+
+    def text(self) -> str:
+        return self._complaints.text()
+
+    def show_problems(self, problems: Sequence[Problem]) -> None:
+        if not problems and self.isHidden():
+            return
+        self.tell("\n".join(problem.message for problem in problems), worst(problems) or Severity.ERROR)
+        self.problems = problems
+        offers = {each.label: each for problem in problems for each in fixes_for(self._session.study, problem)}
+        for offer in list(offers.values())[:_MOST_FIXES]:
+            link = widgets.link(offer.label, icons.icon(*icons.FIX), partial(self._session.perform, offer.plan))
+            link.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Ctrl+. reaches it, and Tab goes on to the next field.
+            self._fixes.insertWidget(len(self._links), link)
+            self._links.append(link)
+
+    def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
+        for link in self._links:
+            self._fixes.removeWidget(link)
+            link.hide()
+            link.deleteLater()
+        self._links, self.problems = [], ()
+        self._complaints.tell(text, severity)
+        self.setVisible(bool(text))

@@ -1,0 +1,52 @@
+"""How the model differs from another file, kept up to date while it is edited."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QShowEvent
+
+from bamstudio.analysis.comparison import Change, compare
+from bamstudio.editing.edit import Place
+from bamstudio.model.monitor import Model
+from bamstudio.project.loading import load_model
+from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.session import Session
+
+_LOOKS = {"added": ("plus", icons.GOOD), "removed": ("minus", icons.BAD), "changed": ("pencil-outline", icons.NEUTRAL)}
+
+
+class ChangesView(Table[Change]):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Changes", "")
+        self._session = session
+        self._other: Model | None = None
+        self.clicked.connect(self._go)
+        self.entered_by_key.connect(self._go)
+        session.studied.connect(self._show)
+
+    def compare_with(self, path: Path) -> None:
+        """Raises `InputError`."""
+        self._other = load_model(path)
+        where = "on disk" if path == self._session.model.path else f"in {path.name}"
+        self.when_empty = f"The model is the same as {where}."
+        self.set_columns(
+            [
+                Column("Change", str, 360, lambda change: icons.icon(*_LOOKS[change.how])),
+                Column(where[0].upper() + where[1:], lambda change: change.old, 300),
+                Column("Here", lambda change: change.new),
+            ]
+        )
+        self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        project = self._session.study.project if self._session.current else None
+        if self.isVisible() and self._other and project:
+            self.set_rows(list(compare(self._other.root, project.model.root)))
+
+    def _go(self, index: QModelIndex) -> None:
+        change = self.rows[index.row()]
+        self._session.select(Place.of(change.element, change.field))

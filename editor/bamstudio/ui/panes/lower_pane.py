@@ -1,0 +1,70 @@
+"""The tabs below the editor."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QTabWidget, QWidget
+
+from bamstudio.errors import InputError
+from bamstudio.ui.flow.tab import FlowTab
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.panes.changes import ChangesView
+from bamstudio.ui.panes.problems import ProblemsView
+from bamstudio.ui.panes.usages import UsagesView
+from bamstudio.ui.session import Session
+
+
+class LowerPane(QTabWidget):
+    wanted = Signal(bool)
+    """Whether the pane should be open."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.problems = ProblemsView(session)
+        self.usages = UsagesView(session)
+        self.flow = FlowTab(session, has_controls=False)
+        self.changes = ChangesView(session)
+        for view, title in (
+            (self.problems, "Problems"),
+            (self.usages, "Usages"),
+            (self.flow, "Flow"),
+            (self.changes, "Changes"),
+        ):
+            self.addTab(view, title)
+        hider = widgets.icon_button("chevron-down", "Hide this pane", lambda: self.wanted.emit(False))
+        self.setCornerWidget(widgets.panel(widgets.row(self.problems.controls, hider, margins=(0, 0, 4, 2))))
+        self.currentChanged.connect(lambda position: self.problems.controls.setVisible(position == 0))
+        session.studied.connect(self._show_count)
+        session.switched.connect(self._end_comparison)
+        self._end_comparison()
+
+    def bring_up(self, view: QWidget) -> None:
+        self.wanted.emit(True)
+        self.setCurrentWidget(view)
+        view.setFocus()
+
+    def show_usages(self) -> None:
+        self.bring_up(self.usages)
+        self.usages.follow()
+
+    def choose_comparison(self) -> None:
+        start = str(self._session.model.folder.path)
+        if name := QFileDialog.getOpenFileName(self, "Compare with", start, "Monitor models (*.mm);;All files (*)")[0]:
+            self.compare_with(Path(name))
+
+    def compare_with(self, path: Path) -> None:
+        try:
+            self.changes.compare_with(path)
+        except InputError as error:
+            self._session.refused.emit(str(error))
+            return
+        self.setTabVisible(self.indexOf(self.changes), True)
+        self.bring_up(self.changes)
+
+    def _end_comparison(self) -> None:
+        self.setTabVisible(self.indexOf(self.changes), False)
+
+    def _show_count(self) -> None:
+        count = len(self._session.study.problems) if self._session.current else 0
+        self.setTabText(0, f"Problems ({count:,})" if count else "Problems")

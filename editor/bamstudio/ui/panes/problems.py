@@ -1,0 +1,152 @@
+"""The list of problems. Choosing one leads to its field; its code opens its help, and its bulb its fixes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
+
+from bamstudio.editing.fixes import fixes_for
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.offer_menu import show_offers
+from bamstudio.ui.panes.problem_rows import GROUPINGS, Arrangement, Heading, element_name
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Problem, Severity
+from bamstudio.validation.validator import rule_help
+
+Row = Problem | Heading
+_CODE_COLUMN, _FIX_COLUMN = 3, 4
+_HELP_WIDTH = 380
+
+
+class ProblemsView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._arrangement = Arrangement()
+        self.table = Table("Problems", "", self._columns())
+        self.help_title, self.help = widgets.label(role="heading"), widgets.label(wraps=True)
+        self._help_page = widgets.Page()
+        top = widgets.row(self.help_title, None, widgets.icon_button("close", "Close help", self._help_page.hide))
+        self._help_page.put(widgets.panel(widgets.column(top, self.help, None, spacing=0, margins=(12, 2, 4, 6))))
+        self._help_page.setFixedWidth(_HELP_WIDTH)
+        self.setLayout(widgets.row(self.table, self._help_page, spacing=1))
+        self._help_page.hide()
+        self.setFocusProxy(self.table)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.grouping = widgets.Picker("Group problems", characters=9)
+        self.controls = self._make_controls()
+
+        header = self.table.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, header.ResizeMode.Stretch)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._arrange)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self.show_fixes)
+        self.table.clicked.connect(self._act)
+        self.table.entered_by_key.connect(self._act)
+        self.table.selectionModel().currentChanged.connect(self._follow_with_help)
+        session.studied.connect(self._show)
+
+    @property
+    def current(self) -> Problem | None:
+        index = self.table.currentIndex()
+        row = self.table.rows[index.row()] if index.isValid() else None
+        return row if isinstance(row, Problem) else None
+
+    def show_help(self, problem: Problem) -> None:
+        self.help_title.setText(problem.code)
+        self.help.setText(rule_help(problem.code).replace("`", ""))
+        self._help_page.show()
+
+    def show_fixes(self, position: QPoint | None = None) -> None:
+        if problem := self.current:
+            position = position or self.table.visualRect(self.table.currentIndex()).bottomLeft()
+            offers = fixes_for(self._session.study, problem)
+            menu = show_offers(self._session, offers, self, self.table.viewport().mapToGlobal(position))
+            menu.addSeparator()
+            menu.addAction(f"Help on {problem.code}", partial(self.show_help, problem))
+
+    def _columns(self) -> list[Column[Row]]:
+        def of_problem(value: Callable[[Problem], Any]) -> Callable[[Row], Any]:
+            return lambda row: value(row) if isinstance(row, Problem) else None
+
+        return [
+            Column(
+                "Problem",
+                lambda row: row.message if isinstance(row, Problem) else f"{row.title} ({row.size:,})",
+                icon=_icon,
+            ),
+            Column("Element", of_problem(element_name), 160),
+            Column("Place", of_problem(lambda each: f"{each.file.name}:{each.line}:{each.column}"), 150),
+            Column(
+                "Code", of_problem(lambda each: each.code), 140, of_problem(lambda _: icons.icon("help-circle-outline"))
+            ),
+            Column("Fix", lambda _row: None, 36, of_problem(self._bulb)),
+        ]
+
+    def _bulb(self, problem: Problem) -> QIcon | None:
+        return icons.icon(*icons.FIX) if self._session.current and fixes_for(self._session.study, problem) else None
+
+    def _make_controls(self) -> QWidget:
+        self.filter.setAccessibleName("Filter problems")
+        self.filter.setFixedWidth(160)
+        self.filter.textChanged.connect(self._arrange)
+        self.grouping.offer({name: name for name in GROUPINGS})
+        self.grouping.activated.connect(self._arrange)
+        self._toggles: dict[Severity, QToolButton] = {}
+        for severity in Severity:
+            toggle = self._toggles[severity] = widgets.icon_button(
+                "check", f"Show {severity.name.lower()}s", self._arrange
+            )
+            toggle.setIcon(icons.of_severity(severity))
+            toggle.setCheckable(True)
+            toggle.setChecked(True)
+        return widgets.panel(widgets.row(*self._toggles.values(), self.filter, self.grouping, spacing=4))
+
+    def _arrange(self) -> None:
+        header = self.table.horizontalHeader()
+        self._arrangement = Arrangement(
+            self.filter.text().casefold().split(),
+            {severity for severity, toggle in self._toggles.items() if not toggle.isChecked()},
+            self.grouping.currentData(),
+            self._arrangement.folded,
+            header.sortIndicatorSection(),
+            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        self._show()
+
+    def _show(self) -> None:
+        problems = self._session.study.problems if self._session.current else []
+        self.table.when_empty = (
+            "The filters hide every problem." if problems else "No problems. Press Run to try the model."
+        )
+        self.table.set_rows(self._arrangement.rows(problems))
+
+    def _act(self, index: QModelIndex) -> None:
+        row = self.table.rows[index.row()]
+        if isinstance(row, Heading):
+            self._arrangement.folded ^= {row.title}
+            self._show()
+        elif index.column() == _CODE_COLUMN:
+            self.show_help(row)
+        elif index.column() == _FIX_COLUMN:
+            self.show_fixes(self.table.visualRect(index).bottomLeft())
+        else:
+            self._session.reveal(row)
+
+    def _follow_with_help(self) -> None:
+        if self._help_page.isVisible() and self.current:
+            self.show_help(self.current)
+
+
+def _icon(row: Row) -> QIcon:
+    if isinstance(row, Heading):
+        return icons.icon("chevron-right" if row.is_folded else "chevron-down")
+    return icons.of_severity(row.severity)

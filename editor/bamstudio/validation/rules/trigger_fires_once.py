@@ -1,0 +1,22 @@
+"""A trigger that is not repeatable fires again only after its condition has been false. With no condition, it fires
+once in the life of an instance, however often it is tested.
+"""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import fields, kinds
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5028W"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for trigger in project.model.of_kind(kinds.TRIGGER):
+        is_tested_once = trigger.flag(fields.TERMINATES) or [each.kind for each in trigger.children] in (
+            [],
+            [kinds.AT_MOMENT],
+        )
+        if not (is_tested_once or trigger.flag(fields.IS_REPEATABLE) or trigger.get(fields.CONDITION).strip()):
+            message = f"{trigger.name} fires only once for each instance. Make it repeatable, or give it a condition."
+            yield Finding(message, trigger, fields.IS_REPEATABLE)

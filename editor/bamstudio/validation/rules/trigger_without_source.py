@@ -1,0 +1,15 @@
+"""A trigger's condition is looked at only when one of its sources or timers says so. Without any, it never fires."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import kinds
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5026W"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for trigger in project.model.of_kind(kinds.TRIGGER):
+        if not trigger.children:
+            yield Finding(f"{trigger.name} is never tested. Add an event, an update or a timer that tests it.", trigger)

@@ -1,0 +1,65 @@
+"""A division by zero fails its event or timer and undoes all that it did, alerts included. Guard the division, as in
+`if (count > 0) then total div count else ()`. A test of the divisor in the trigger or filter that runs it counts too.
+"""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.analysis.reads import ValueRead
+from bamstudio.expressions.terms import Application, Choice, Clock, Constant, Junction, Read, Term
+from bamstudio.expressions.types import NUMBERS, Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5034W"
+_DIVISIONS = ("div", "idiv", "mod")
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for (element, field), term in project.analysis.terms.items():
+        text = element.get(field)
+        if any(name in text for name in _DIVISIONS) and _has_unguarded(term, _tested_before(element, project)):
+            message = (
+                "If the divisor is zero, all that the event or timer did is undone, alerts too. Test it with 'if'."
+            )
+            yield Finding(message, element, field)
+
+
+def _has_unguarded(term: Term, tested: set[Term]) -> bool:
+    if isinstance(term, Application) and term.name in _DIVISIONS:
+        divisor = term.arguments[1]
+        if not _is_never_zero(divisor) and tested.isdisjoint(_inputs(divisor)):
+            return True
+    for position, part in enumerate(term.parts):
+        if _has_unguarded(part, tested):
+            return True
+        if isinstance(term, Junction) or (isinstance(term, Choice) and position == 0):
+            tested = tested | _inputs(part)
+    return False
+
+
+def _tested_before(element: Element, project: Project) -> set[Term]:
+    effect = element.parent if element.kind is kinds.ASSIGNMENT and element.parent else element
+    causes = project.causes.causes.get(effect, [])
+    tests = (project.analysis.term(cause, field) for cause in causes for field in (fields.CONDITION, fields.FILTER))
+    return {each for test in tests if test for each in _inputs(test)}
+
+
+def _inputs(term: Term) -> set[Term]:
+    return {each for each in term.walk() if isinstance(each, Read | Clock)}
+
+
+def _is_never_zero(term: Term) -> bool:
+    if isinstance(term, Constant):
+        return bool(term.value) or term.value is None
+    if isinstance(term, Application) and term.name == Type.DECIMAL and term.arguments[0].type in NUMBERS:
+        return _is_never_zero(term.arguments[0])
+    is_sum = isinstance(term, Application) and term.name == "+"
+    return is_sum and all(map(_is_never_negative, term.parts)) and any(map(_is_never_zero, term.parts))
+
+
+def _is_never_negative(term: Term) -> bool:
+    if isinstance(term, ValueRead):
+        return term.element.kind is not kinds.METRIC and not term.element.of_kind(kinds.DECREMENT)
+    return isinstance(term, Constant) and not str(term.value).startswith("-")

@@ -1,0 +1,113 @@
+"""Breaks the examples mechanically."""
+
+from datetime import UTC, datetime
+from functools import cache
+from itertools import islice
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bamstudio.analysis.mentions import mentions_in
+from bamstudio.document.rewriting import remove_attribute, remove_node
+from bamstudio.document.text import Replacement, splice
+from bamstudio.editing.assist.choices import choices_for
+from bamstudio.editing.assist.expressions import assist_expression
+from bamstudio.editing.linking import link_offers
+from bamstudio.editing.structure import is_movable
+from bamstudio.editing.study import Study
+from bamstudio.editing.usages import users
+from bamstudio.editing.values import set_field
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.model import fields, kinds
+from bamstudio.model.metamodel import FieldKind
+from bamstudio.runtime.engine import Engine
+from bamstudio.validation.problems import errors_among
+from tests.support.folders import ROOT
+
+EXAMPLES = sorted(ROOT.glob("models/*/*.mm"))
+FREE_TEXT = (fields.NAME, fields.DESCRIPTION, fields.PARAMETER_NOTE, fields.SILENCED)
+
+
+@cache
+def original(path):
+    return Study(path, {})
+
+
+def changed(study, replacements):
+    return Study(study.path, {study.path: splice(study.texts[study.path], replacements)[0]}, study)
+
+
+def breakages(study, element, field):
+    if field in FREE_TEXT:
+        return
+    if field.is_required:
+        yield remove_attribute(element.node.find(*field.within), field.attribute)
+    if field.kind is FieldKind.IDENTIFIER:
+        yield Replacement(*element.span(field), "not an id")
+        if users(study, element):
+            yield Replacement(*element.span(field), "elsewhere")
+    elif field.kind is FieldKind.EXPRESSION:
+        yield from (Replacement(*element.span(field, each.part), "nowhere") for each in mentions_in(element, field))
+        yield Replacement(element.span(field).end, element.span(field).end, " (")
+        if field is not fields.SEQUENCE_PATH:
+            yield Replacement(*element.span(field), "time('09:00:00')")
+    else:
+        yield Replacement(*element.span(field), "nonsense")
+    if field.kind is FieldKind.REFERENCE:
+        yield Replacement(*element.span(field), element.context.of_kind(kinds.STOPWATCH)[0].id)
+    if field.kind is FieldKind.VALUE_TYPE:
+        yield Replacement(*element.span(field), "xsd:time")
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
+    study, count = original(path), 0
+    for element in study.project.model.elements:
+        allowed = {each.address for each in (element.owner, *users(study, element), *users(study, element.owner))}
+        for field in element.texts:
+            for breakage in breakages(study, element, field):
+                blamed = {
+                    each.finding.element.owner.address for each in errors_among(changed(study, [breakage]).problems)
+                }
+                assert blamed, (element, breakage)
+                assert blamed <= allowed, (element, breakage)
+                count += 1
+    assert count > 200
+
+
+def random_change(study, pick):
+    element = pick(study.project.model.elements)
+    how = pick(["remove", "link", "field", "field", "field"])
+    if how == "remove":
+        return [remove_node(element.node)] if is_movable(element) else []
+    if how == "link":
+        nodes = list(study.project.flow.graph) or [element]
+        offers = link_offers(study, pick(nodes), pick(nodes))
+        return pick(offers).plan(study).changes[study.path] if offers else []
+    field = pick([each for each in element.kind.fields if each not in FREE_TEXT])
+    if field.kind is FieldKind.EXPRESSION:
+        offered = assist_expression(study.project.analysis, element, field, "").suggestions
+        paths = [each.text for each in offered if not each.closing] or ["()"]
+        form = pick(["{}", "{} = {}", "{} + {}", "exists({})", "concat({}, {})", "if (exists({})) then () else {}"])
+        text = form.format(pick(paths), pick(paths))
+    else:
+        text = pick(["", *(each.text for each in choices_for(study, element, field))])
+    return set_field(element, field, text).changes.get(study.path, [])
+
+
+@settings(max_examples=30)
+@given(st.sampled_from(EXAMPLES), st.randoms(use_true_random=True))
+def test_a_model_that_validates_compiles_and_runs(path, random):
+    study = original(path)
+    for _ in range(25):
+        mutant = changed(study, random_change(study, random.choice))
+        study = mutant if mutant.can_run else study
+    engine = Engine(study.project)
+    engine.advance(datetime(2026, 3, 2, tzinfo=UTC))
+    log = EventFile(next(path.parent.glob("*.jsonl")))
+    engine.replay(engine.timed(islice(read_events(log, ReadOptions(), study.project.catalog), 30)))
+    engine.finish()
+    assert engine.fates.total() == 30
