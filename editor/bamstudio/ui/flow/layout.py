@@ -34,8 +34,6 @@ class Node(NamedTuple):
     size: Size
     band: int = 0
     """Nodes of one band are drawn in one strip across the picture."""
-    is_final: bool = False
-    """It goes in the last column that its band uses."""
 
 
 class Edge(NamedTuple):
@@ -62,9 +60,8 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Drawing:
     if not nodes:
         return Drawing([], [], {})
     firm, loose = ([edge[:2] for edge in edges if edge.is_firm is firmness] for firmness in (True, False))
-    placed = list(zip(nodes, node_columns(len(nodes), firm, loose), strict=True))
-    last = {node.band: column for node, column in sorted(placed, key=lambda pair: pair[1])}
-    slots = [Slot(2 * (last[node.band] if node.is_final else column), node.band, *node.size) for node, column in placed]
+    placed = zip(nodes, node_columns(len(nodes), firm, loose), strict=True)
+    slots = [Slot(2 * column, node.band, *node.size) for node, column in placed]
     chains = _chains(slots, edges)
     columns: list[list[Slot]] = [[] for _ in range(max(slot.column for slot in slots) + 1)]
     for slot in dict.fromkeys([*slots, *(slot for chain in chains for slot in chain)]):

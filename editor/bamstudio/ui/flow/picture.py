@@ -4,7 +4,6 @@ from collections.abc import Hashable
 
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from bamstudio.model import kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.items import label_size, node_size
@@ -21,7 +20,7 @@ class Picture:
         contexts = sorted({each.context for each in ordered if each.context}, key=document_order)
         numbers: dict[Hashable, int] = {each: at for group in (ordered, contexts) for at, each in enumerate(group)}
         drawing = lay_out(
-            [Node(node_size(each, metrics), numbers[each.context], each.kind is kinds.OUTBOUND) for each in ordered],
+            [Node(node_size(each, metrics), numbers[each.context]) for each in ordered],
             [
                 Edge(numbers[link.source], numbers[link.target], link.drives, label_size(link.label, metrics))
                 for link in links

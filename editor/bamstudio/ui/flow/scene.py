@@ -43,8 +43,9 @@ class FlowScene(QGraphicsScene):
     def choose(self, chosen: Element | None) -> None:
         for element, node in self.nodes.items():
             node.is_chosen = element is chosen
+        reached = self.picture.project.flow.driven_by(chosen) if chosen and chosen in self.nodes else set()
         for edge in self.edges:
-            edge.light(chosen in edge.link[:2])
+            edge.light(chosen in edge.link[:2] or (edge.link.drives and edge.link.source in reached))
         self.update()
 
     def fade_all_but(self, kept: set[Element] | None) -> None:

@@ -18,7 +18,7 @@ from bamstudio.validation.problems import Problem, Severity
 from bamstudio.validation.validator import rule_help
 
 Row = Problem | Heading
-_CODE_COLUMN, _FIX_COLUMN = 3, 4
+_PLACE_COLUMN, _CODE_COLUMN, _FIX_COLUMN = 2, 3, 4
 _HELP_WIDTH = 380
 
 
@@ -30,7 +30,9 @@ class ProblemsView(QWidget):
         self.table = Table("Problems", "", self._columns())
         self.help_title, self.help = widgets.label(role="heading"), widgets.label(wraps=True)
         self._help_page = widgets.Page()
-        top = widgets.row(self.help_title, None, widgets.icon_button("close", "Close help", self._help_page.hide))
+        top = widgets.row(
+            self.help_title, None, widgets.icon_button("close", "Close help", partial(self._open_help, False))
+        )
         self._help_page.put(widgets.panel(widgets.column(top, self.help, None, spacing=0, margins=(12, 2, 4, 6))))
         self._help_page.setFixedWidth(_HELP_WIDTH)
         self.setLayout(widgets.row(self.table, self._help_page, spacing=1))
@@ -63,7 +65,12 @@ class ProblemsView(QWidget):
     def show_help(self, problem: Problem) -> None:
         self.help_title.setText(problem.code)
         self.help.setText(rule_help(problem.code).replace("`", ""))
-        self._help_page.show()
+        self._open_help(True)
+
+    def _open_help(self, is_open: bool) -> None:
+        self._help_page.setVisible(is_open)
+        self.table.setColumnHidden(_PLACE_COLUMN, is_open)
+        self.table.setColumnHidden(_CODE_COLUMN, is_open)
 
     def show_fixes(self, position: QPoint | None = None) -> None:
         if problem := self.current:
