@@ -56,3 +56,14 @@ tests:
       - expect: Machine
         key: M1
         values: {faults: 2, downtime: PT1H10M}
+
+  - name: a machine is unknown until it is refilled
+    steps:
+      - {send: Card_Moved, data: {machine: M9, card: "0042", direction: in}}
+      - {send: Pin_Refused, data: {machine: M9}}
+      - {send: Paid_Out, data: {machine: M9, amount: 100}}
+      - {send: Card_Moved, data: {machine: M9, card: "0042", direction: out}}
+      - {send: Broke_Down, data: {machine: M9}}
+      - {send: Repaired, data: {machine: M9}}
+      - {send: Refilled, data: {machine: M9, cash: 9000}}
+      - {expect: Machine, key: M9, values: {cash: 9000, payments: 0, faults: 0}}

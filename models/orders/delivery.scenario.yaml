@@ -34,3 +34,14 @@ tests:
       - {send: Order_Cancelled, data: {order: A-1}}
       - {expect: Order, key: A-1, state: ended, values: {outcome: cancelled}}
       - {expect: Parcel, key: [A-1, 1], state: ended}
+
+  - name: repeated and stray events open nothing new
+    steps:
+      - {send: Order_Cancelled, data: {order: A-1}}
+      - {send: Order_Placed, data: {order: A-1, items: 2}}
+      - {send: Order_Placed, data: {order: A-1, items: 2}}
+      - {send: Parcel_Delivered, data: {order: A-1, parcel: 1}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 1, carrier: rail}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 1, carrier: road}}
+      - {expect: Order, key: A-1, state: active, values: {items_to_come: 2, outcome: open}}
+      - {expect: Parcel, key: [A-1, 1], state: active, values: {carrier: road}}

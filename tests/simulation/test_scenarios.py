@@ -1,7 +1,11 @@
+import re
+
 import pytest
 from lxml import etree
 
-from tests.support.commands import bamstudio, refusal
+from tests.support.commands import as_json, bamstudio, refusal
+from tests.support.folders import ROOT
+from tests.support.models import inbound, mapping, metric, thing, write_model
 
 REFILL = "{send: Refilled, data: {machine: 007, cash: 1500}}"
 
@@ -62,6 +66,53 @@ def test_junit(example):
     report = example.with_name("report.xml")
     bamstudio("test", example.parent, "--junit", report)
     assert [(suite.get("tests"), suite.get("failures")) for suite in etree.parse(report).getroot()] == [
-        ("4", "0"),
+        ("5", "0"),
         ("1", "1"),
     ]
+
+
+@pytest.mark.parametrize("name", ["atm", "orders"])
+def test_the_examples_cover_every_outcome(name):
+    result = bamstudio("test", ROOT / "models" / name, "--coverage")
+    assert result.exit_code == 0
+    assert re.search(r"(\d+) of \1 outcomes covered", result.stdout)
+
+
+def test_coverage_lists_what_no_test_brings_about(example):
+    assert (
+        "paid_out: never seen: one matches"
+        in bamstudio("test", write(example, REFILL, "{expect: Machine, key: 007}"), "--coverage").stdout
+    )
+
+
+def test_three_tenths_add_up_exactly(tmp_path):
+    total = metric("total", "decimal", mapping("total + add/extendedData/x", "add"), default="0")
+    model = write_model(tmp_path, thing(inbound("add"), total))
+    steps = "{send: Open, data: {id: a}}", *["{send: Add, data: {id: a, x: 0.1}}"] * 3
+    scenario = write(model, *steps, "{expect: Thing, key: a, values: {total: 0.3}}", head=f"model: {model.name}")
+    assert bamstudio("test", scenario).exit_code == 0
+
+
+@pytest.mark.parametrize(("within", "status"), [("10", 0), ("9.5", 1)])
+def test_shared_set_up_and_a_tolerance(example, within, status):
+    step = f"{{expect: Machine, key: 007, values: {{cash: 1510}}, within: {within}}}"
+    assert (
+        bamstudio("test", write(example, step, head=f"model: CashMachines.mm\nsetup: [{REFILL}]")).exit_code == status
+    )
+
+
+def test_a_fed_file_gives_the_values_of_run(example):
+    first = as_json("run", example, example.with_name("monday.jsonl"))["instances"][0]
+    step = f"{{expect: Machine, key: {first['key']}, values: {{cash: {first['values']['cash']}}}}}"
+    assert bamstudio("test", write(example, "{feed: monday.jsonl}", step)).exit_code == 0
+
+
+@pytest.mark.parametrize(("reasons", "status"), [("[not an integer]", 0), ("[]", 1), ("[division]", 1)])
+def test_a_failure_can_be_expected(example, reasons, status):
+    scenario = write(example, "{send: Refilled, data: {machine: M1, cash: plenty}}", f"{{expect_failures: {reasons}}}")
+    assert bamstudio("test", scenario).exit_code == status
+
+
+def test_a_reorder_delay_holds_events_back(example):
+    steps = REFILL, "{expect_events: []}", "{advance: PT5M}", "{expect_events: [{type: Low_Cash}]}"
+    assert bamstudio("test", write(example, *steps, head="model: CashMachines.mm\nreorder_delay: PT5M")).exit_code == 0

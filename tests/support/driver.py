@@ -60,6 +60,7 @@ class Driver:
         QApplication.processEvents()
 
     def click_button(self, name, within=None, position=0):
+        QApplication.processEvents()
         buttons = (within or self.window).findChildren(QAbstractButton)
         named = [each for each in buttons if name in (each.text(), each.accessibleName()) and each.isVisible()]
         self.click(named[position])
@@ -69,6 +70,15 @@ class Driver:
         view.scrollTo(index)
         QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
         QApplication.processEvents()
+
+    def click_text(self, view, start):
+        """On the first line of a list or tree that begins so."""
+        index = view.model().match(
+            view.model().index(0, 0), Qt.DisplayRole, start, 1, Qt.MatchStartsWith | Qt.MatchRecursive
+        )[0]
+        view.scrollTo(index)
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        self.settle()
 
     def click_tab(self, tabs, title):
         position = next(at for at in range(tabs.count()) if tabs.tabText(at).startswith(title))

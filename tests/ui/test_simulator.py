@@ -1,11 +1,15 @@
+import json
 import os
 import signal
 from datetime import timedelta
 
 import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from bamstudio.runtime.outcomes import Fate
-from tests.support.commands import as_json
+from bamstudio.simulation.live.snapshot import MOST_ROWS
+from tests.support.commands import as_json, bamstudio
 from tests.support.folders import replace_in
 
 
@@ -26,7 +30,7 @@ def test_the_clock_moves_by_a_length_or_to_the_next_timer(user, simulator):
     user.send("Refilled", machine="M1", cash=5000)
     user.send("Card_Moved", card="0042", direction="in")
     start = user.window.simulation.snapshot.clock
-    user.press("F10")
+    user.press("Shift+F10")
     user.settle()
     assert user.window.simulation.snapshot.clock == start + timedelta(minutes=1)
     user.click_button("+1 h")
@@ -58,7 +62,7 @@ def test_a_paused_or_reset_file_gives_the_results_of_an_unbroken_run(user, simul
             user.wait(lambda: simulation.snapshot.event_count >= 40)
             user.press("F6")
             user.settle()
-            assert simulation.snapshot.feed_share < 1
+            assert simulation.snapshot.waiting_count > 0
             user.press("F6")
         user.pick(simulator.clock_bar.speed, "Full speed")
         user.wait(lambda: not simulation.is_playing and simulation.is_idle)
@@ -98,5 +102,144 @@ def test_the_window_outlives_the_engine(user, simulator):
     os.kill(user.window.simulation.worker.process_id, signal.SIGKILL)
     user.click_button("+1 h")
     user.wait(lambda: "process has ended" in simulator.notice.text)
+    user.click_button("Replay the events")
     user.send("Refilled", machine="M2", cash=5000)
-    assert simulator.instances.table.rows[-1].key == ["M2"]
+    assert [row.key for row in simulator.instances.table.rows] == [["M1"], ["M2"]]
+    assert simulator.events.rows[0].time - simulator.events.rows[-1].time == timedelta(hours=1)
+
+
+def texts(remarks):
+    return [each.text for each in remarks.remarks]
+
+
+def test_keys_of_live_instances_are_offered(user, simulator):
+    for machine in ("M1", "M2"):
+        user.send("Refilled", machine=machine, cash=5000)
+    user.click(simulator.send.inputs["machine"])
+    user.press("Alt+Down")
+    user.click_text(QApplication.activePopupWidget(), "M1")
+    assert simulator.send.inputs["machine"].text() == "M1"
+
+
+def test_an_event_is_stepped_through_and_its_values_are_explained(user, simulator):
+    def cash():
+        return next(row.text(1) for row in inspector.values.rows if row.text(0) == "cash")
+
+    inspector = simulator.inspector
+    user.send("Refilled", machine="M1", cash=5000)
+    user.send("Paid_Out", machine="M1", amount=300)
+    assert "cash" in simulator.instances.table.rows[0].changed
+    user.click_row(simulator.events, 0)
+    user.settle()
+    assert "cash: 5,000 → 4,700" in texts(inspector.steps)
+    seen = []
+    for _ in inspector.steps.remarks:
+        user.press("F11")
+        seen.append(cash())
+    assert list(dict.fromkeys(seen)) == ["5,000", "4,700"]
+
+    user.click_tab(simulator.results, "Flow")
+    nodes = {element.id: node for element, node in simulator.flow.drawn.nodes.items()}
+    assert (nodes["cash"].note, nodes["paid_out"].is_chosen, nodes["refilled"].is_chosen) == ("4,700", True, False)
+    user.click_text(inspector.values, "cash is low")
+    assert any("cash = 4,700" in f"{each.text} {each.detail}" for each in inspector.answer.remarks)
+    user.fill(inspector.scratch, "cash div 100")
+    user.press("Return")
+    user.settle()
+    assert "47" in texts(inspector.answer)[0]
+    user.click_button("Back to the question before")
+    user.settle()
+    user.click_button("Open its form")
+    assert user.session.element.name == "cash is low"
+
+
+@pytest.mark.parametrize("condition", ["", "cash lt 2000"])
+def test_playing_stops_at_a_breakpoint(user, simulator, condition):
+    user.click_tab(simulator.results, "Stop at")
+    if condition:
+        user.fill(simulator.breakpoints.condition, condition)
+        user.press("Return")
+    else:
+        user.click_text(simulator.breakpoints.list, "cash is low fires")
+        user.press("Space")
+    user.pick(simulator.clock_bar.speed, "Full speed")
+    user.press("F5")
+    user.wait(lambda: "Stopped at a breakpoint" in simulator.notice.text)
+    user.settle()
+    assert [alert.type for alert in simulator.alerts.rows].count("Low_Cash") == 1
+    assert simulator.alerts.rows[0].time == user.window.simulation.snapshot.clock
+    assert any("cash is low fires" in text for text in texts(simulator.inspector.steps))
+
+
+def test_a_column_mapping_is_previewed_and_kept_for_run(user, simulator, example):
+    log = example.with_name("till.tsv")
+    log.write_text("when\tterminal\tnotes\n2026-03-02 08:00\t007\t1500\n")
+
+    def map_columns(dialog):
+        assert not dialog.play_button.isEnabled()
+        user.pick(dialog.type, "Refilled")
+        for column, meaning in {"when": "Event time", "terminal": "machine", "notes": "cash"}.items():
+            user.pick(dialog.columns[column], meaning)
+        assert dialog.events.rows[0].data == {"machine": "007", "cash": 1500}
+        user.click(dialog.play_button)
+
+    def name_file(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(log))
+        QTimer.singleShot(0, lambda: user.press("Return"))
+        user.wait(lambda: not dialog.isVisible())
+        later.start()
+
+    later = QTimer(singleShot=True, interval=200)
+    later.timeout.connect(lambda: map_columns(QApplication.activeModalWidget()))
+    user.click_tab(simulator.sources, "File")
+    user.with_dialog(lambda: user.click_button("Preview and play a file…"), name_file)
+    user.wait(lambda: simulator.alerts.rows)
+    assert as_json("run", example, log)["outbound"][0]["data"]["machine"] == "007"
+
+
+def test_random_traffic_is_that_of_generate(user, simulator, example):
+    user.pick(simulator.clock_bar.speed, "Full speed")
+    user.click_tab(simulator.sources, "Random")
+    user.fill(simulator.traffic.numbers["events"], "60")
+    user.click(simulator.traffic.button)
+    user.wait(lambda: user.window.simulation.snapshot.event_count == 60 and user.window.simulation.is_idle)
+    played = [row.type for row in reversed(simulator.events.rows) if row.fate is not None]
+    assert played == [json.loads(line)["type"] for line in bamstudio("generate", example).stdout.splitlines()]
+
+
+def test_pause_cuts_a_long_run_short(user, simulator):
+    simulation = user.window.simulation
+    user.pick(simulator.clock_bar.speed, "Full speed")
+    user.click_tab(simulator.sources, "Random")
+    user.fill(simulator.traffic.numbers["events"], "900000")
+    user.click(simulator.traffic.button)
+    user.wait(lambda: simulation.snapshot.event_count > 1000)
+    user.press("F6")
+    user.settle()
+    assert simulation.snapshot.waiting_count > 0
+    assert len(simulator.events.rows) == MOST_ROWS
+
+
+def test_a_failing_test_shows_its_difference_and_opens_in_the_simulator(user, example):
+    replace_in(example.with_name("alerts.scenario.yaml"), "total_paid: 1000", "total_paid: 999")
+    user.open(example)
+    user.press("Ctrl+4")
+    tests = user.window.tests_mode
+    user.wait(lambda: "1 failed" in tests.summary.text())
+    assert tests.difference.text == "Line 18: total_paid is 1000, not 999."
+    user.click(tests.open_button)
+    user.settle()
+    assert user.window.simulate_mode.instances.table.rows[0].values["total_paid"] == 1000
+
+    user.press("Ctrl+4")
+    tests.source.setFocus()
+    assert tests.source.find("999")
+    user.type("1000")
+    user.wait(lambda: "0 failed" in tests.summary.text())
+    user.press("Ctrl+1")
+    assert user.item("cash is low").text(1) == "2/2"
+    user.go_to("cash is low")
+    user.press("Alt+3")
+    assert {element.name: node.note for element, node in user.mode.flow.view.drawn.nodes.items()}[
+        "cash is low"
+    ] == "2/2"

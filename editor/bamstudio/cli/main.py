@@ -11,7 +11,7 @@ import click
 
 from bamstudio.errors import InputError, suggestion
 
-_COMMANDS = ("edit", "validate", "run", "test", "graph", "diff")
+_COMMANDS = ("edit", "validate", "run", "test", "generate", "graph", "diff")
 _COULD_NOT_RUN = 2
 
 

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import click
 
 from bamstudio.errors import InputError, quoted
+from bamstudio.events.conversion import event_time
 from bamstudio.events.readers.times import COUNTED_FORMATS
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
@@ -98,6 +99,7 @@ def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[t
 
 
 DURATION = _Parsed("duration", _length)
+TIME = _Parsed("time", event_time)
 ZONE = _Parsed("zone", _zone)
 ENCODING = _Parsed("name", _encoding)
 TIME_FORMAT = _Parsed("pattern", _time_format)

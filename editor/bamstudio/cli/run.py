@@ -24,6 +24,7 @@ from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
+from bamstudio.project.mappings import with_saved_readings
 from bamstudio.runtime.engine import Settings
 from bamstudio.simulation.exports import ALERT_SUFFIXES, INSTANCE_SUFFIXES, export_alerts, export_instances
 from bamstudio.simulation.live.sendable import sendable_events
@@ -80,6 +81,7 @@ def command(
     project = require_valid(load_project(model, dict(overrides)))
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
     _check_names(reading, project)
+    reading = with_saved_readings(reading, project.model.path)
     for output in filter(None, (alerts, instances)):
         if output.resolve() in (Path(name).resolve() for name in events):
             raise InputError("This is one of the event files, so it will not be written over.", output)

@@ -9,31 +9,48 @@ from lxml import etree
 from bamstudio.cli import parameters
 from bamstudio.document.files import replacing
 from bamstudio.document.value import xml_safe
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, counted
 from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files
+from bamstudio.project.loading import load_project
+from bamstudio.project.scenarios import read_scenario
+from bamstudio.simulation.coverage import Coverage
 from bamstudio.simulation.scenario_runner import Result, run_scenario
+from bamstudio.validation.validator import require_valid
 
 
 @click.command("test")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the results as JUnit XML.")
+@click.option("--coverage", "shows_coverage", is_flag=True, help="List the outcomes that no test brings about.")
 @parameters.set_option
-def command(paths: tuple[Path, ...], junit: Path | None, overrides: tuple[tuple[str, str], ...]) -> None:
+def command(
+    paths: tuple[Path, ...], junit: Path | None, shows_coverage: bool, overrides: tuple[tuple[str, str], ...]
+) -> None:
     """Run scenario files, or all those under a folder."""
     files = [file for path in paths for file in scenario_files(path)]
     if not files:
         raise InputError(f"There is no *{SCENARIO_SUFFIX} file here.", paths[0])
     results: list[Result] = []
+    coverages: dict[Path, Coverage] = {}
     has_unusable_file = False
     for file in files:
         try:
-            own = run_scenario(file, dict(overrides))
+            scenario = read_scenario(file)
+            project = require_valid(load_project(scenario.model, dict(overrides)))
+            coverage = (
+                coverages.setdefault(project.model.path.resolve(), Coverage(project.analysis))
+                if shows_coverage
+                else None
+            )
+            own = run_scenario(scenario, project, coverage)
         except InputError as error:
             own, has_unusable_file = [Result(file, "(the file cannot be run)", error)], True
             click.echo(error, err=True)
         else:
             _print(file, own)
         results += own
+    for coverage in coverages.values():
+        _print_coverage(coverage)
     failed = sum(result.failure is not None for result in results)
     click.echo(f"{len(results) - failed} passed, {failed} failed")
     if junit:
@@ -45,6 +62,13 @@ def _print(file: Path, results: list[Result]) -> None:
     click.echo(file)
     for result in results:
         click.echo(f"  FAIL  {result.name}\n        {result.failure}" if result.failure else f"  ok    {result.name}")
+
+
+def _print_coverage(coverage: Coverage) -> None:
+    model, total = coverage.model, len(coverage.possible)
+    click.echo(f"{model.path}: {total - len(coverage.missed):,} of {counted(total, 'outcome')} covered")
+    for element, what in coverage.missed:
+        click.echo(f"  line {model.lines.position(element.node.start)[0]}, {element.owner.id}: never seen: {what}")
 
 
 def _write_junit(results: list[Result], path: Path) -> None:

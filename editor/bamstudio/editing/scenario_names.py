@@ -34,7 +34,7 @@ def _names(root: yaml.Node) -> _Found:
     tests = _items(_member(root, "tests"))
     for holder in (root, *tests):
         yield from _keys(_member(holder, "parameters"), ("parameter",))
-    for step in (step for test in tests for step in _items(_member(test, "steps"))):
+    for step in (*_items(_member(root, "setup")), *(step for test in tests for step in _items(_member(test, "steps")))):
         for verb in ("expect", "end"):
             yield from _subject(step, verb, "context", "values")
         yield from _subject(step, "send", "event", "data")

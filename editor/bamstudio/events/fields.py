@@ -1,9 +1,10 @@
 """One place in an event that a model reads or assigns."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lxml import etree
 
@@ -55,6 +56,13 @@ class Field:
             return temporal.placed_in(value, event.zone) if event.zone and type(value) is datetime else value
         except EvaluationError as error:
             raise EvaluationError(f"in the field {self.label}, {error}") from error
+
+    def copy(self, source: Event, target: Event) -> None:
+        """Into the target's data, where every kind of field is looked for too. The value is not converted."""
+        if (raw := self._find(source)) is not _MISSING:
+            with suppress(EvaluationError):
+                raw = self.read(source)
+            Field(self.steps, self.type).write(target, cast(Value, raw))
 
     def write(self, event: Event, value: Value) -> None:
         if self.bounds and value is not None and value not in self.bounds:

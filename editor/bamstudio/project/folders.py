@@ -46,7 +46,11 @@ def definition_files(model: Model) -> list[Path]:
 
 
 def sample_event_files(model: Path) -> list[Path]:
-    return [path for path in _project_files(model) if path.suffix.lower() in (".jsonl", ".csv")]
+    return [
+        path
+        for path in _project_files(model)
+        if path.suffix.lower() in (".jsonl", ".csv") and ".events." not in path.name
+    ]
 
 
 def scenario_files(path: Path) -> list[Path]:

@@ -24,6 +24,7 @@ class Project:
     ) -> None:
         """`overrides` gives parameters other values."""
         self.model = model
+        self.overrides = overrides or {}
         self.catalog = catalog or Catalog(definition_files(model))
         self.analysis = Analysis(model, self.catalog, overrides)
         self.causes = Causes(self.analysis)

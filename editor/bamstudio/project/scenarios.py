@@ -9,12 +9,13 @@ from typing import Any
 
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import event_time
-from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions import temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.project.yaml_nodes import Entry, parse_yaml, read_yaml
 
 FORMAT_VERSION = "1"
+_SETTINGS = ("start", "reorder_delay", "parameters")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Expect:
     key: list[str]
     state: str | None
     values: dict[str, Any]
+    within: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,20 @@ class ExpectedEvent:
 class ExpectEvents:
     line: int
     events: list[ExpectedEvent]
+    within: str | None = None
+
+
+@dataclass(frozen=True)
+class ExpectFailures:
+    line: int
+    reasons: list[str]
+    """A part of each one's reason."""
+
+
+@dataclass(frozen=True)
+class Feed:
+    line: int
+    file: Path
 
 
 @dataclass(frozen=True)
@@ -60,7 +76,7 @@ class End:
     key: list[str]
 
 
-Step = Send | Advance | Expect | ExpectEvents | End
+Step = Send | Advance | Expect | ExpectEvents | ExpectFailures | Feed | End
 
 
 @dataclass(frozen=True)
@@ -70,6 +86,8 @@ class Case:
     steps: list[Step]
     mistake: InputError | None = None
     """A step that cannot be read fails its own test, and the others still run."""
+    start: datetime | None = None
+    reorder_delay: timedelta | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
     """The file's, and over them the test's own."""
 
@@ -78,20 +96,17 @@ class Case:
 class Scenario:
     file: Path
     model: Path
-    start: datetime | None
     cases: list[Case]
 
 
-def read_scenario(path: Path) -> Scenario:
-    root = read_yaml(path)
-    version = root.mapping().get("version")
-    if version and version.text() != FORMAT_VERSION:
-        raise version.error(f"This scenario has version {version.text()}; this BAM Studio reads {FORMAT_VERSION}.")
-    entries = root.mapping(("version", "model", "start", "parameters", "tests"), required=("model", "tests"))
-    cases = [_case(entry, _fields(entries.get("parameters"))) for entry in entries["tests"].items()]
+def read_scenario(path: Path, text: str | None = None) -> Scenario:
+    root = (read_yaml(path) if text is None else parse_yaml(text, path)).of_version(FORMAT_VERSION)
+    entries = root.mapping(("version", "model", *_SETTINGS, "setup", "tests"), required=("model", "tests"))
+    setup = list(map(_step, entries["setup"].items())) if "setup" in entries else []
+    cases = [_case(entry, entries, setup) for entry in entries["tests"].items()]
     if not cases:
         raise entries["tests"].error("This scenario has no tests.")
-    return Scenario(path, path.parent / entries["model"].text(), _time(entries.get("start")), cases)
+    return Scenario(path, path.parent / entries["model"].text(), cases)
 
 
 def is_of_another_model(text: str, file: Path, model: Path) -> bool:
@@ -103,12 +118,16 @@ def is_of_another_model(text: str, file: Path, model: Path) -> bool:
     return Path(os.path.normpath(file.parent / named)) not in (model, model.parent)
 
 
-def _case(entry: Entry, parameters: dict[str, Any]) -> Case:
-    entries = entry.mapping(("name", "parameters", "steps"), required=("name", "steps"))
-    name = entries["name"].text()
+def _case(entry: Entry, of_file: dict[str, Entry], setup: list[Step]) -> Case:
+    entries = entry.mapping(("name", *_SETTINGS, "steps"), required=("name", "steps"))
+    name, settings = entries["name"].text(), of_file | entries
+    start, delay = (
+        _time(settings.get("start")),
+        _length(settings["reorder_delay"]) if "reorder_delay" in settings else None,
+    )
+    parameters = _fields(of_file.get("parameters")) | _fields(entries.get("parameters"))
     try:
-        steps = [_step(step) for step in entries["steps"].items()]
-        return Case(name, entry.line, steps, None, parameters | _fields(entries.get("parameters")))
+        return Case(name, entry.line, [*setup, *map(_step, entries["steps"].items())], None, start, delay, parameters)
     except InputError as mistake:
         return Case(name, entry.line, [], mistake)
 
@@ -128,27 +147,42 @@ def _send(entry: Entry) -> Send:
 
 
 def _advance(entry: Entry) -> Advance:
-    written = entry.mapping(("advance",))["advance"]
-    length = _typed(written, lambda text: lexical.parse(Type.DURATION, text))
-    if length < temporal.ZERO:
-        raise written.error("The clock cannot go back.")
-    return Advance(entry.line, length)
+    return Advance(entry.line, _length(entry.mapping(("advance",))["advance"]))
+
+
+def _feed(entry: Entry) -> Feed:
+    return Feed(entry.line, entry.file.parent / entry.mapping(("feed",))["feed"].text())
+
+
+def _expect_failures(entry: Entry) -> ExpectFailures:
+    return ExpectFailures(
+        entry.line, [each.text() for each in entry.mapping(("expect_failures",))["expect_failures"].items()]
+    )
 
 
 def _expect(entry: Entry) -> Expect:
-    entries = entry.mapping(("expect", "key", "state", "values"), required=("key",))
+    entries = entry.mapping(("expect", "key", "state", "values", "within"), required=("key",))
     state = entries["state"].text() if "state" in entries else None
     if state not in (None, "active", "ended"):
         raise entries["state"].error(f"The state is active or ended, not {quoted(state)}.")
-    return Expect(entry.line, entries["expect"].text(), _key(entries["key"]), state, _fields(entries.get("values")))
+    return Expect(
+        entry.line,
+        entries["expect"].text(),
+        _key(entries["key"]),
+        state,
+        _fields(entries.get("values")),
+        _within(entries),
+    )
 
 
 def _expect_events(entry: Entry) -> ExpectEvents:
-    listed = entry.mapping(("expect_events",))["expect_events"].items()
+    entries = entry.mapping(("expect_events", "within"))
+    listed = entries["expect_events"].items()
     events = (item.mapping(("type", "time", "data"), required=("type",)) for item in listed)
     return ExpectEvents(
         entry.line,
         [ExpectedEvent(event["type"].text(), _time(event.get("time")), _fields(event.get("data"))) for event in events],
+        _within(entries),
     )
 
 
@@ -162,8 +196,25 @@ _STEPS: dict[str, Callable[[Entry], Step]] = {
     "advance": _advance,
     "expect": _expect,
     "expect_events": _expect_events,
+    "expect_failures": _expect_failures,
+    "feed": _feed,
     "end": _end,
 }
+
+
+def _length(entry: Entry) -> timedelta:
+    length: timedelta = entry.typed(Type.DURATION)
+    if length < temporal.ZERO:
+        raise entry.error("The clock cannot go back.")
+    return length
+
+
+def _within(entries: dict[str, Entry]) -> str | None:
+    if "within" not in entries:
+        return None
+    text = entries["within"].text()
+    entries["within"].typed(Type.DURATION if text.startswith("P") else Type.DECIMAL)
+    return text
 
 
 def _key(entry: Entry) -> list[str]:

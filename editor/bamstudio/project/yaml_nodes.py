@@ -1,6 +1,6 @@
 """YAML read as text with line numbers, so that `007` and `no` stay as they are and every complaint has a place."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,8 +9,12 @@ from typing import Any
 import yaml
 
 from bamstudio import limits
-from bamstudio.document.files import read_text
+from bamstudio.document.files import read_text, replacing
 from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.conversion import convert
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
 
 NULLS = ("", "~", "null", "Null", "NULL")
 _MOST_NODES = 1_000_000
@@ -37,6 +41,18 @@ class Entry:
         if not isinstance(value, str):
             raise self.error("A single value is needed here.")
         return value
+
+    def typed(self, type_: Type) -> Any:
+        try:
+            return convert(type_, self.text())
+        except EvaluationError as error:
+            raise self.error(f"{error}.") from error
+
+    def of_version(self, known: str) -> "Entry":
+        version = self.mapping().get("version")
+        if version and version.text() != known:
+            raise version.error(f"This file has version {version.text()}; this BAM Studio reads {known}.")
+        return self
 
     def items(self) -> "list[Entry]":
         if not self.is_list:
@@ -85,6 +101,26 @@ def parse_yaml(text: str, path: Path) -> Entry:
         raise InputError("This file is empty.", path)
     _check_size(root, path)
     return Entry(root, path)
+
+
+def write_yaml(path: Path, content: Mapping[str, Any]) -> None:
+    """Every value is written as the text that reads back as it."""
+    text = yaml.serialize(_node(content), None, yaml.BaseDumper, allow_unicode=True, width=120)
+    with replacing(path) as file:
+        file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def _node(value: Any) -> yaml.Node:
+    resolver = yaml.resolver.BaseResolver
+    if isinstance(value, Mapping | list):
+        items = list(value.values() if isinstance(value, Mapping) else value)
+        is_flat = not any(isinstance(each, Mapping | list) for each in items)
+        if isinstance(value, list):
+            return yaml.SequenceNode(resolver.DEFAULT_SEQUENCE_TAG, list(map(_node, value)), flow_style=is_flat)
+        pairs = [(_node(name), _node(each)) for name, each in value.items()]
+        return yaml.MappingNode(resolver.DEFAULT_MAPPING_TAG, pairs, flow_style=is_flat)
+    text = "null" if value is None else lexical.to_output(value)
+    return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in NULLS else None)
 
 
 def _check_size(root: yaml.Node, path: Path) -> None:

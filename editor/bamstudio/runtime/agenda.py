@@ -38,9 +38,11 @@ class Agenda:
         if time > self.clock:
             self.clock = time
 
+    def waiting(self, phase: int) -> list[Any]:
+        """The subjects of one phase's entries, in order."""
+        return [entry[5] for entry in sorted(entry for entry in self.entries if entry[1] == phase)]
+
     def withdraw(self, phase: int) -> list[Any]:
-        """Remove the entries of one phase, and give their subjects in order."""
-        self.entries.sort()
-        withdrawn = [entry[5] for entry in self.entries if entry[1] == phase]
-        self.entries[:] = [entry for entry in self.entries if entry[1] != phase]
+        withdrawn = self.waiting(phase)
+        self.entries[:] = sorted(entry for entry in self.entries if entry[1] != phase)
         return withdrawn

@@ -1,7 +1,8 @@
 """Delivers events to a compiled model, one transaction each, and moves its clock."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -11,8 +12,10 @@ from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
-from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RETRIES, Agenda
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RELEASES, RETRIES, Agenda
+from bamstudio.runtime.checkpoints import Checkpoint
 from bamstudio.runtime.compiler.linkage import Linkage, Route
 from bamstudio.runtime.compiler.program import Program
 from bamstudio.runtime.feedback import Feedback
@@ -21,6 +24,7 @@ from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
 from bamstudio.runtime.timers import Timer, Timers
+from bamstudio.runtime.trace import Tracer
 
 _MOST_UNKNOWN_TYPES = 10
 
@@ -59,11 +63,13 @@ class Engine:
         self.on_fate: Callable[[Event, Fate], None] | None = None
         self._tally = [0] * (2 * max(Fate))
         self._agenda = Agenda()
+        self.tracer = Tracer()
         timers = Timers(project.analysis, self._agenda, self.population.journal, settings.timers_sleep)
         self._linkage = Linkage(project.analysis, project.causes, self.population, timers)
-        self._program = Program(self._linkage)
-        for timer, test in self._program.timer_tests.items():
-            timers.connect(timer, test, self._commit, self._fail_timer)
+        self._programs: dict[bool, Program] = {}
+        self.set_tracing(False)
+        for timer in self._program.timer_tests:
+            timers.connect(timer, self._commit, self._fail_timer)
         self._feedback = Feedback(self._feed_back, self._fail, len(self._program.feeds_back))
         delay = settings.reorder_delay
         self._reorderer = None if delay is None else Reorderer(delay, self._agenda, self._process)
@@ -85,6 +91,41 @@ class Engine:
             counts[Fate.of(bits)] += count
         return counts
 
+    def set_tracing(self, is_on: bool) -> None:
+        """While it is on, `tracer` gets every step. Results are the same either way."""
+        if is_on not in self._programs:
+            self._programs[is_on] = Program(self._linkage, self.tracer if is_on else None)
+        self._program, self._is_tracing = self._programs[is_on], is_on
+        for timer, test in self._program.timer_tests.items():
+            timer.test = test
+
+    @contextmanager
+    def traced(self, is_on: bool = True) -> Iterator[Tracer]:
+        was_on = self._is_tracing
+        self.set_tracing(is_on)
+        self.tracer.take()
+        try:
+            yield self.tracer
+        finally:
+            self.set_tracing(was_on)
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.population, self._agenda, self._reorderer, self._tally)
+
+    def waiting_events(self) -> list[Event]:
+        """Those that are held for reordering, or wait for a retry."""
+        waiting = (each.event for phase in (RELEASES, RETRIES) for each in self._agenda.waiting(phase))
+        return [event for event in waiting if event]
+
+    def next_test(self, instance: Instance, trigger: Element) -> datetime | None:
+        timers = (each for each in self._program.timer_tests if each.trigger is trigger and instance.is_active)
+        return next((timer.next_after(self._agenda.clock, instance.created) for timer in timers), None)
+
+    def move_quietly(self, time: datetime) -> None:
+        """`advance`, for a caller who knows that nothing is due on the way."""
+        if time > self._agenda.clock:
+            self._agenda.clock = time
+
     def timed(self, events: Iterable[Event]) -> Iterable[Event]:
         """The events with the times that the model's creation time paths give them."""
         return map(self._with_creation_time, events) if self._program.has_time_paths else events
@@ -95,7 +136,7 @@ class Engine:
     def replay(self, timed_events: Iterable[Event]) -> None:
         agenda = self._agenda
         entries = agenda.entries
-        is_plain = not (self._reorderer or self.on_commit or self.on_fate)
+        is_plain = not (self._reorderer or self.on_commit or self.on_fate or self._is_tracing)
         route_for, untyped_route = self._program.routes.get, self._program.untyped_route
         emitted, unsettled = self._linkage.emitted, self._linkage.unsettled
         tally, journal = self._tally, self.population.journal
@@ -190,6 +231,8 @@ class Engine:
         if self.on_commit:
             self.on_commit(journal)
         journal.clear()
+        if self._is_tracing:
+            self.tracer.settle(is_undone=False)
         if emitted := self._linkage.emitted:
             self.outbound += emitted
             subscribed = [event for event in emitted if event.file in self._program.feeds_back]
@@ -198,9 +241,14 @@ class Engine:
 
     def _roll_back(self, error: BaseException) -> str:
         self.population.roll_back()
+        self.tracer.settle(is_undone=True)
         self._linkage.emitted.clear()
         self._linkage.unsettled.clear()
-        return self._program.explain(error)
+        return self._explain(error)
+
+    def _explain(self, error: BaseException) -> str:
+        """A retry runs the code of the program under which its event arrived."""
+        return max((program.explain(error) for program in self._programs.values()), key=len)
 
     def _settle(self, attempt: _Attempt) -> None:
         """See to what the policies `raiseException` and `retry` asked for."""

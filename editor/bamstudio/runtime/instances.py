@@ -30,9 +30,13 @@ class Context:
         for trigger in element.of_kind(kinds.TRIGGER):
             if not trigger.flag(fields.IS_REPEATABLE):
                 self._place(trigger)
+        self.accumulating = [each for each in self.stopwatches.values() if isinstance(each, AccumulatingStopwatch)]
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
         self.indexes: dict[tuple[Element, ...], Index] = {}
+
+    def slots_of(self, member: Element) -> slice:
+        return slice(self.slots[member], self.slots[member] + 1 + (member in self.stopwatches))
 
     def _place(self, member: Element) -> None:
         slot = self.slots[member] = len(self.initial)
@@ -70,11 +74,13 @@ class Instance:
 
     def read(self, member: Element, at: datetime) -> Any:
         """A value of this instance or of an ancestor."""
-        holder = self
-        while member not in holder.context.slots and holder.parent:
-            holder = holder.parent
+        holder = self.holder_of(member) or self
         stopwatch = holder.context.stopwatches.get(member)
         return stopwatch.read(holder.values, at) if stopwatch else holder.values[holder.context.slots[member]]
+
+    def holder_of(self, member: Element) -> "Instance | None":
+        """This instance or the ancestor that has the member."""
+        return self if member in self.context.slots else self.parent and self.parent.holder_of(member)
 
     def read_all(self, at: datetime) -> dict[str, Value]:
         return {member.id: self.read(member, at) for member in self.context.members}
@@ -99,6 +105,10 @@ class Index:
         self._columns = columns
         self._buckets: dict[Hashable, dict[Instance, None]] = {}
         self._filed_under: dict[Instance, Hashable] = {}
+
+    def clear(self) -> None:
+        self._buckets.clear()
+        self._filed_under.clear()
 
     def find(self, key: Hashable) -> Iterable[Instance]:
         return self._buckets.get(key, ())

@@ -17,11 +17,14 @@ class Fate(IntEnum):
 
     @classmethod
     def of(cls, bits: int) -> "Fate":
-        return cls(1 << bits.bit_length() >> 1)
+        return _BY_HIGHEST_BIT[bits.bit_length()]
 
     @property
     def label(self) -> str:
         return self.name.lower().replace("_", " ")
+
+
+_BY_HIGHEST_BIT = list(Fate)
 
 
 class Failure(NamedTuple):

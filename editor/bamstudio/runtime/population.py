@@ -1,9 +1,10 @@
 """All instances, and the transaction in which they change."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 from enum import Enum, auto
-from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from bamstudio.errors import InputError, quoted, suggestion
@@ -33,7 +34,7 @@ class Population:
         self.journal: Journal = []
         self.ending: list[Instance] = []
         """Instances that end once the present cascade is over."""
-        self._numbers = count(1)
+        self.admitted = 0
 
     def context_of(self, element: Element) -> Context:
         assert element.context
@@ -46,11 +47,9 @@ class Population:
             raise EvaluationError(f"the key {context.key_columns[key.index(None)].id} of the new instance is empty")
         if lookup_key(key) in context.by_key:
             raise EvaluationError(f"an active instance of {context.id} already has the key {key_text(key)}")
-        instance.number = next(self._numbers)
+        instance.number = self.admitted = self.admitted + 1
         self.instances.append(instance)
-        if parent := instance.parent:
-            parent.children = parent.children or []
-            parent.children.append(instance)
+        _join_parent(instance)
         self.journal.append((instance, Milestone.CREATED))
         _set_active(instance, True)
 
@@ -79,6 +78,23 @@ class Population:
                 if instance.parent and instance.parent.children:
                     instance.parent.children.pop()
 
+    def refill(self, instances: list[Instance], admitted: int) -> None:
+        """Have exactly these instances, as they are now."""
+        self.instances[:], self.admitted = instances, admitted
+        for context in self.contexts.values():
+            context.by_key.clear()
+            for index in context.indexes.values():
+                index.clear()
+        for instance in instances:
+            instance.children = None
+            _join_parent(instance)
+            if instance.is_active:
+                _set_active(instance, True)
+
+    def numbered(self, number: int) -> Instance | None:
+        position = bisect_left(self.instances, number, key=attrgetter("number"))
+        return next((each for each in self.instances[position : position + 1] if each.number == number), None)
+
     def newest(self, context_id: str, written_key: Sequence[object]) -> Instance | None:
         """The instance that a user names by context and key. Raises `InputError` when those do not fit the model."""
         by_id = {context.id: context for context in self.contexts.values()}
@@ -104,6 +120,12 @@ def refile(instance: Instance) -> None:
 
 def key_text(key: Sequence[Any]) -> str:
     return quoted(", ".join(map(lexical.to_output, key)))
+
+
+def _join_parent(instance: Instance) -> None:
+    if parent := instance.parent:
+        parent.children = parent.children or []
+        parent.children.append(instance)
 
 
 def _set_active(instance: Instance, is_active: bool) -> None:

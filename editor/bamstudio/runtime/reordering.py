@@ -35,7 +35,7 @@ class Reorderer:
         self._deliver = deliver
         self._arrivals = count()
         self._held: dict[Hashable, list[_Held]] = {}
-        self._last_released: OrderedDict[Hashable, tuple[Rank, datetime]] = OrderedDict()
+        self.last_released: OrderedDict[Hashable, tuple[Rank, datetime]] = OrderedDict()
 
     def hold(self, event: Event, group: Hashable, indicator: Value) -> None:
         """Raises `EvaluationError` for an event that cannot be put in its place."""
@@ -43,7 +43,7 @@ class Reorderer:
             raise EvaluationError("the event's sequence indicator is empty")
         self._forget_quiet_groups()
         rank = _rank(indicator)
-        if group in self._last_released and rank < (released := self._last_released[group][0]):
+        if group in self.last_released and rank < (released := self.last_released[group][0]):
             own, other = lexical.to_text(rank[1]), lexical.to_text(released[1])
             raise EvaluationError(
                 f"the event is late: its sequence indicator is {own}, and {other} was already released"
@@ -51,6 +51,13 @@ class Reorderer:
         held = _Held(rank, next(self._arrivals), group, event)
         heappush(self._held.setdefault(group, []), held)
         self._agenda.after(self._delay, RELEASES, self._release, held)
+
+    def resume(self, last_released: OrderedDict[Hashable, tuple[Rank, datetime]]) -> None:
+        """After the agenda has been put back to an earlier state."""
+        self.last_released, self._held = last_released, {}
+        for held in self._agenda.waiting(RELEASES):
+            if held.event is not None:
+                heappush(self._held.setdefault(held.group, []), held)
 
     def release_all(self) -> None:
         for held in self._agenda.withdraw(RELEASES):
@@ -62,15 +69,15 @@ class Reorderer:
             first = heappop(waiting)
             if not waiting:
                 del self._held[due.group]
-            self._last_released[due.group] = first.rank, self._agenda.clock
-            self._last_released.move_to_end(due.group)
+            self.last_released[due.group] = first.rank, self._agenda.clock
+            self.last_released.move_to_end(due.group)
             event, first.event = first.event, None
             assert event is not None
             self._deliver(event)
 
     def _forget_quiet_groups(self) -> None:
-        while self._last_released and self._agenda.clock - next(iter(self._last_released.values()))[1] >= _MEMORY:
-            self._last_released.popitem(last=False)
+        while self.last_released and self._agenda.clock - next(iter(self.last_released.values()))[1] >= _MEMORY:
+            self.last_released.popitem(last=False)
 
 
 def _rank(indicator: Value) -> Rank:

@@ -82,3 +82,8 @@ class AccumulatingStopwatch(Stopwatch):
         if runs := values[self.open]:
             count = runs.end - runs.first
             values[self.open] = _OpenRuns([at] * count, 0, count, at, ZERO)
+
+    def detach(self, values: list[Any]) -> None:
+        """Give the values a list of starts that nothing else will write to."""
+        if runs := values[self.open]:
+            values[self.open] = runs._replace(starts=runs.starts[: runs.end])

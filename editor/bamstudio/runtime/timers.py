@@ -31,6 +31,7 @@ class Timer:
         self.next_after = self.schedules[0].next_after if len(self.schedules) == 1 else self._earliest_after
         self.inputs = values_read(condition)
         self.may_sleep = may_sleep and (condition is None or _reads_only_own_values(condition, trigger))
+        self.test: Test
         self.run: Callable[[Instance], None]
 
     def _earliest_after(self, moment: datetime, created: datetime) -> datetime | None:
@@ -52,11 +53,10 @@ class Timers:
     def connect(
         self,
         timer: Timer,
-        test: Test,
         commit: Callable[[], None],
         fail: Callable[[Timer, Instance, BaseException], None],
     ) -> None:
-        """Say how the timer's trigger is tested, and how that transaction ends."""
+        """Say how the transaction of the timer's test ends."""
         agenda, journal = self._agenda, self._journal
         first, *others = timer.schedules
         # Adding a lone period to the time when it fell due is ten times as fast as working out the next time.
@@ -67,7 +67,7 @@ class Timers:
             if not instance.is_active:
                 return
             try:
-                if test(instance, agenda.clock):
+                if timer.test(instance, agenda.clock):
                     instance.asleep |= timer.bit
                     return
             except EVALUATION_ERRORS as error:

@@ -1,21 +1,28 @@
 """Runs the tests of a scenario file."""
 
+import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from bamstudio.cancelling import checkpoint
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import FieldDefinition
 from bamstudio.events.display import flat_fields
 from bamstudio.events.event import Event
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.expressions.types import MOMENTS, Type, type_of
+from bamstudio.expressions.types import MOMENTS, NUMBERS, Type, type_of
 from bamstudio.model import fields, kinds
-from bamstudio.project.loading import Project, load_project
+from bamstudio.project.loading import Project
+from bamstudio.project.mappings import with_saved_readings
 from bamstudio.project.scenarios import (
     Advance,
     Case,
@@ -23,15 +30,19 @@ from bamstudio.project.scenarios import (
     Expect,
     ExpectedEvent,
     ExpectEvents,
+    ExpectFailures,
+    Feed,
+    Scenario,
     Send,
     Step,
-    read_scenario,
 )
-from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.population import key_text
+from bamstudio.simulation.coverage import Coverage
+from bamstudio.simulation.ordering import sorted_by_time
 from bamstudio.validation.validator import require_valid
 
-_DEFAULT_START = datetime(2026, 1, 1, tzinfo=UTC)
+DEFAULT_START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -39,63 +50,102 @@ class Result:
     file: Path
     name: str
     failure: InputError | None
+    case: Case | None = None
 
 
-def run_scenario(path: Path, overrides: Mapping[str, object] | None = None) -> list[Result]:
-    """Raises `InputError` when the file or its model cannot be used at all."""
-    scenario = read_scenario(path)
-    project = require_valid(load_project(scenario.model, overrides))
+def run_scenario(scenario: Scenario, project: Project, coverage: Coverage | None = None) -> list[Result]:
+    """The project must be free of errors."""
 
     def failure_of(case: Case) -> InputError | None:
         own = project
         if case.parameters:
             try:
-                own = require_valid(Project(project.model, project.catalog, {**(overrides or {}), **case.parameters}))
+                own = require_valid(Project(project.model, project.catalog, {**project.overrides, **case.parameters}))
             except InputError as error:
-                return InputError(error.message, path, case.line)
-        return _Run(own, path, scenario.start).failure_of(case)
+                return InputError(error.message, scenario.file, case.line)
+        return _Run(own, scenario.file, case, coverage).failure()
 
-    return [Result(path, case.name, case.mistake or failure_of(case)) for case in scenario.cases]
+    return [Result(scenario.file, case.name, case.mistake or failure_of(case), case) for case in scenario.cases]
+
+
+def start_of(case: Case) -> datetime | None:
+    """None when the first event of a file starts the clock."""
+    first = case.steps[0] if case.steps else None
+    if case.start or isinstance(first, Feed):
+        return case.start
+    return (isinstance(first, Send) and first.time) or DEFAULT_START
 
 
 class _Run:
-    def __init__(self, project: Project, file: Path, start: datetime | None) -> None:
+    def __init__(self, project: Project, file: Path, case: Case, coverage: Coverage | None) -> None:
         self._project = project
         self._file = file
-        self._start = start
-        self._engine = Engine(project)
+        self._case = case
+        self._coverage = coverage
+        self._engine = Engine(project, Settings(case.reorder_delay))
+        self._engine.set_tracing(coverage is not None)
 
-    def failure_of(self, case: Case) -> InputError | None:
-        if not any(isinstance(step, Expect | ExpectEvents) for step in case.steps):
+    def failure(self) -> InputError | None:
+        case, engine = self._case, self._engine
+        if not any(isinstance(step, Expect | ExpectEvents | ExpectFailures) for step in case.steps):
             return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, case.line)
-        first = case.steps[0]
-        self._engine.advance(self._start or (isinstance(first, Send) and first.time) or _DEFAULT_START)
-        for step in case.steps:
+        if start := start_of(case):
+            engine.advance(start)
+        last_allowance = max((at for at, step in enumerate(case.steps) if isinstance(step, ExpectFailures)), default=0)
+        for position, step in enumerate(case.steps):
             try:
                 self._take(step)
             except InputError as error:
-                return InputError(error.message, self._file, step.line)
-            if self._engine.failures:
-                return InputError(f"An event failed: {self._engine.failures[0].reason}.", self._file, step.line)
-        self._engine.finish()
-        reasons = (failure.reason for failure in self._engine.failures)
+                return InputError(str(error), self._file, step.line)
+            finally:
+                self._note_coverage()
+            if engine.failures and position >= last_allowance:
+                return InputError(f"An event failed: {engine.failures[0].reason}.", self._file, step.line)
+        engine.finish()
+        self._note_coverage()
+        reasons = (failure.reason for failure in engine.failures)
         return next((InputError(f"An event failed: {reason}.", self._file, case.line) for reason in reasons), None)
+
+    def _note_coverage(self) -> None:
+        checkpoint()
+        if self._coverage:
+            self._coverage.note(self._engine.tracer.take())
+
+    def _feed(self, file: Path) -> None:
+        engine, options = self._engine, with_saved_readings(ReadOptions(), self._project.model.path)
+        events = engine.timed(read_events(EventFile(file), options, self._project.catalog))
+        with tempfile.TemporaryFile() as scratch:
+            ordered = iter(events) if self._case.reorder_delay is not None else sorted_by_time([events], scratch)
+            while batch := list(islice(ordered, 500)):
+                engine.replay(batch)
+                self._note_coverage()
+        engine.advance(engine.clock or DEFAULT_START)
+
+    def _expect_failures(self, reasons: list[str]) -> None:
+        actual = [failure.reason for failure in self._engine.failures]
+        if len(actual) != len(reasons) or not all(map(str.__contains__, actual, reasons)):
+            wanted, got = ("; ".join(each[:5]) or "none" for each in (reasons, actual))
+            raise InputError(f"Expected these failures: {wanted}. Got: {got}.")
+        self._engine.failures.clear()
 
     def _take(self, step: Step) -> None:
         engine = self._engine
-        assert engine.clock
         match step:
             case Send():
                 self._check_names(step.type, step.data)
                 engine.send(Event(step.type, step.time, step.data, str(self._file), step.line))
             case Advance():
                 engine.advance_by(step.length)
+            case Feed():
+                self._feed(step.file)
+            case ExpectFailures():
+                self._expect_failures(step.reasons)
             case End():
                 engine.end(step.context, step.key)
             case Expect():
-                _refuse(list(self._differences(step, engine.clock)))
+                _refuse(list(self._differences(step, engine.clock or DEFAULT_START)))
             case ExpectEvents():
-                self._expect_events(step.events, engine.outbound)
+                self._expect_events(step.events, engine.outbound, step.within)
                 engine.outbound.clear()
 
     def _differences(self, step: Expect, clock: datetime) -> Iterator[str]:
@@ -108,9 +158,9 @@ class _Run:
         for name, expected in step.values.items():
             if name not in values:
                 raise InputError(f"{step.context} has no value {quoted(name)}.{suggestion(name, values)}")
-            yield from _difference(name, values[name], expected)
+            yield from _difference(name, values[name], expected, step.within)
 
-    def _expect_events(self, expected: list[ExpectedEvent], emitted: list[Event]) -> None:
+    def _expect_events(self, expected: list[ExpectedEvent], emitted: list[Event], within: str | None) -> None:
         for wanted_event in expected:
             self._check_names(wanted_event.type, wanted_event.data)
         if [event.type for event in expected] != [event.type for event in emitted]:
@@ -119,10 +169,10 @@ class _Run:
         differences: list[str] = []
         for wanted_event, event in zip(expected, emitted, strict=True):
             if wanted_event.time:
-                differences += _difference(f"the time of {event.type}", event.time, wanted_event.time)
+                differences += _difference(f"the time of {event.type}", event.time, wanted_event.time, within)
             actual = dict(flat_fields(event.data))
             for name, value in flat_fields(wanted_event.data):
-                differences += _difference(f"{name} of {event.type}", actual.get(name), value)
+                differences += _difference(f"{name} of {event.type}", actual.get(name), value, within)
         _refuse(differences)
 
     def _check_names(self, type_name: str, data: Mapping[str, Any]) -> None:
@@ -149,15 +199,26 @@ def _check_fields(owner: str, data: Any, declared: Mapping[str, FieldDefinition]
             _check_fields(name, value, declared[name].children)
 
 
-def _difference(name: str, actual: Any, written: Any) -> Iterator[str]:
+def _difference(name: str, actual: Any, written: Any, within: str | None) -> Iterator[str]:
     type_ = Type.STRING if actual is None else type_of(actual)
     try:
-        expected: Any = convert(type_, written)
+        expected: Any = convert(Type.DECIMAL if within and type_ is Type.INTEGER else type_, written)
     except EvaluationError as error:
         yield f"{name} is {_shown(actual)}, and the expected {error}"
         return
-    if actual != (temporal.zoned(expected) if expected is not None and type_ in MOMENTS else expected):
+    if not _is_near(
+        actual, temporal.zoned(expected) if expected is not None and type_ in MOMENTS else expected, within
+    ):
         yield f"{name} is {_shown(actual)}, not {_shown(expected if actual is not None else written)}"
+
+
+def _is_near(actual: Any, expected: Any, within: str | None) -> bool:
+    """A number is the tolerance of numbers, and a length that of lengths and times."""
+    if actual == expected or actual is None or expected is None or within is None:
+        return bool(actual == expected)
+    is_length = within.startswith("P")
+    applies = type_of(actual) in ((Type.DURATION, Type.DATE_TIME, Type.DATE) if is_length else NUMBERS)
+    return applies and abs(actual - expected) <= convert(Type.DURATION if is_length else Type.DECIMAL, within)
 
 
 def _shown(value: Any) -> str:

@@ -33,6 +33,7 @@ class Session(QObject):
     stepped = Signal()
     """An edit other than a keystroke in a form is being made, undone or redone."""
     event_type_wanted = Signal()
+    covered = Signal()
     closing = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -42,6 +43,7 @@ class Session(QObject):
         self.place = Place(Path())
         self.is_indirect = False
         """The place only holds what the user chose, such as a folder, and so is not itself to be deleted."""
+        self._coverage: tuple[dict[Path, str], dict[str, tuple[int, int]]] = {}, {}
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._study_in_background)
@@ -59,6 +61,16 @@ class Session(QObject):
     def element(self) -> Element | None:
         """The selected one, or the nearest to where it was."""
         return self.study.nearest(self.place) if self.current else None
+
+    @property
+    def coverage(self) -> dict[str, tuple[int, int]]:
+        """By an element's path, the outcomes that the tests saw and all that it has. An edit makes it void."""
+        sources, counts = self._coverage
+        return counts if counts and self.current and sources == self.study.sources else {}
+
+    def set_coverage(self, study: Study, counts: dict[str, tuple[int, int]]) -> None:
+        self._coverage = study.sources, counts
+        self.covered.emit()
 
     def switch_to(self, model: OpenModel | None, place: Place | None = None) -> None:
         self.current, self.is_indirect = model, False

@@ -28,6 +28,7 @@ from bamstudio.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from bamstudio.ui.simulator.mode import SimulateMode
+    from bamstudio.ui.testing.mode import TestsMode
 
 
 class Window(QMainWindow):
@@ -46,6 +47,7 @@ class Window(QMainWindow):
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
         self.simulate_mode: SimulateMode | None = None
+        self.tests_mode: TestsMode | None = None
         self._modes = QStackedWidget()
         self._modes.addWidget(self.welcome)
         self._modes.addWidget(self.model_mode)
@@ -70,15 +72,28 @@ class Window(QMainWindow):
     def show_model_mode(self) -> None:
         self._modes.setCurrentWidget(self.model_mode)
 
-    def show_simulate_mode(self) -> None:
+    def show_simulate_mode(self) -> "SimulateMode":
         if self.simulate_mode is None:
             from bamstudio.ui.simulator.mode import SimulateMode  # pyqtgraph is slow to import
 
             self.simulate_mode = SimulateMode(self.session, self.simulation, self.commands, self.show_problems)
+            self.simulate_mode.inspector.opened.connect(self._open_form)
+            self.simulation.saved.connect(self.files.safekeeping.do_round)
             self._modes.addWidget(self.simulate_mode)
             arrangement.restore_panes(self.simulate_mode, self.settings)
         self.simulation.update_model()
         self._modes.setCurrentWidget(self.simulate_mode)
+        return self.simulate_mode
+
+    def show_tests_mode(self) -> "TestsMode":
+        if self.tests_mode is None:
+            from bamstudio.ui.testing.mode import TestsMode
+
+            self.tests_mode = TestsMode(self.session, lambda result: self.show_simulate_mode().open_test(result))
+            self._modes.addWidget(self.tests_mode)
+            arrangement.restore_panes(self.tests_mode, self.settings)
+        self._modes.setCurrentWidget(self.tests_mode)
+        return self.tests_mode
 
     def show_form(self) -> None:
         self.show_model_mode()
@@ -135,11 +150,15 @@ class Window(QMainWindow):
         self.show_model_mode()
         self.session.select(place)
 
+    def _open_form(self, place: Place) -> None:
+        self._go_to(place)
+        self.model_mode.show_form()
+
     def _make_rail(self) -> QToolBar:
         rail = QToolBar("Modes", movable=False, iconSize=QSize(24, 24))
         rail.setObjectName("rail")
         rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        rail.addActions([self.commands["Model"], self.commands["Simulate"]])
+        rail.addActions([self.commands[name] for name in ("Model", "Simulate", "Tests")])
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, rail)
         return rail
 

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -17,6 +17,8 @@ from bamstudio.events.readers.event_file import BrokenFileError, EventFile, wron
 from bamstudio.events.readers.json_events import read_json_document, read_json_lines
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.delimited import delimited_tables
+from bamstudio.events.readers.tables.header import likely_header, with_fitting_reading
+from bamstudio.events.readers.tables.rows import Tables
 from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.events.readers.xml_events import read_xml_events
 
@@ -38,34 +40,48 @@ def read_events(file: EventFile, options: ReadOptions, catalog: Catalog) -> Gene
         raise InputError(f"Cannot read this file: {getattr(error, 'strerror', None) or error}.", file.name) from error
 
 
+def table_header(file: EventFile, options: ReadOptions) -> list[str]:
+    """Its likely column names, if the file is a table."""
+    with suppress(InputError, UnicodeError, OSError, EOFError, zlib.error):
+        tables = _tables(file, options)
+        return likely_header(tables, with_fitting_reading(tables, options)) if tables else []
+    return []
+
+
 def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    beginning = file.beginning()
-    if beginning.startswith(_ZIP_MAGIC):
-        return _read_workbook(file, options, catalog)
-    if beginning.startswith(_OLD_EXCEL_MAGIC):
+    if tables := _tables(file, options):
+        return read_table(tables, file.name, options, catalog)
+    text = _beginning(file, options)
+    if text.startswith("<") and file.suffix not in _LINES_SUFFIXES:
+        return read_xml_events(file, options)
+    is_document = re.match(r"\[\s*[{\]]|\{\s*\n", text)
+    is_lines = _has_json_lines(text) or (file.suffix in _LINES_SUFFIXES and not is_document)
+    return read_json_lines(file, options) if is_lines else read_json_document(file, options)
+
+
+def _tables(file: EventFile, options: ReadOptions) -> Tables | None:
+    if file.beginning().startswith(_ZIP_MAGIC):
+        from bamstudio.events.readers.tables.workbook import sheets  # openpyxl is slow to import
+
+        return partial(sheets, file)
+    if file.beginning().startswith(_OLD_EXCEL_MAGIC):
         raise InputError("This is an .xls workbook, or one with a password. Save it as .xlsx or CSV.", file.name)
+    text = _beginning(file, options)
+    is_other = file.suffix in (".json", *_LINES_SUFFIXES) or text.startswith(("<", "{", "[")) or _has_json_lines(text)
+    if is_other and file.suffix not in _TABLE_SUFFIXES:
+        return None
+    return lambda chosen: nullcontext(delimited_tables(file, chosen.encoding))
+
+
+def _beginning(file: EventFile, options: ReadOptions) -> str:
+    data = file.beginning()
     try:
-        text = beginning.decode(options.encoding or stated_encoding(beginning)[0], "ignore").lstrip("\ufeff \t\r\n")
+        text = data.decode(options.encoding or stated_encoding(data)[0], "ignore").lstrip("\ufeff \t\r\n")
     except LookupError as error:
         raise InputError(f"Cannot read this file: {error}.", file.name, 1) from error
-    if text.startswith("<") and file.suffix not in (*_TABLE_SUFFIXES, *_LINES_SUFFIXES):
-        return read_xml_events(file, options)
-    if beginning.count(b"\0") > len(beginning) // 10 and not options.encoding:
+    if data.count(b"\0") > len(data) // 10 and not (options.encoding or text.startswith("<")):
         raise UnicodeError
-    if file.suffix not in _TABLE_SUFFIXES:
-        is_document = re.match(r"\[\s*[{\]]|\{\s*\n", text)
-        if _has_json_lines(text) or (file.suffix in _LINES_SUFFIXES and not is_document):
-            return read_json_lines(file, options)
-        if file.suffix == ".json" or text.startswith(("{", "[")):
-            return read_json_document(file, options)
-    return read_table(delimited_tables(file, options.encoding), file.name, options, catalog)
-
-
-def _read_workbook(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    from bamstudio.events.readers.tables.workbook import sheets  # openpyxl is slow to import
-
-    with sheets(file, options) as tables:
-        yield from read_table(tables, file.name, options, catalog)
+    return text
 
 
 def _has_json_lines(beginning: str) -> bool:

@@ -1,8 +1,13 @@
 """What a user can say about how to read event files."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
+from typing import Any
+
+
+def _ignore(_message: str) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -16,5 +21,21 @@ class ReadOptions:
     decimal_mark: str | None = None
     sheet: str | None = None
     fields_by_column: Mapping[str, str] = field(default_factory=dict)
-    notify: Callable[[str], None] = lambda _message: None
+    saved: "tuple[SavedReading, ...]" = ()
+    notify: Callable[[str], None] = _ignore
     """Told of what is no error, but may not be what the user meant."""
+
+    def over(self, base: "ReadOptions") -> "ReadOptions":
+        """What these options leave open is taken from `base`."""
+        own: dict[str, Any] = {name: value for name, value in vars(self).items() if value}
+        if self.type or self.type_column:
+            own |= {"type": self.type, "type_column": self.type_column}
+        own["fields_by_column"] = {**base.fields_by_column, **self.fields_by_column}
+        return replace(base, **own)
+
+
+@dataclass(frozen=True)
+class SavedReading:
+    header: tuple[str, ...]
+    """It applies to the tables that have these columns."""
+    options: ReadOptions

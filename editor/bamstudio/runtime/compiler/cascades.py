@@ -16,8 +16,9 @@ from bamstudio.runtime.compiler.frames import Frame, cause_number
 from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.population import refile
 from bamstudio.runtime.timers import Timer
+from bamstudio.runtime.trace import Sort
 
-_COUNTING = {kinds.SET_TO_ZERO: "= 0", kinds.INCREMENT: "+= 1", kinds.DECREMENT: "-= 1"}
+_COUNTING = {kinds.SET_TO_ZERO: "0", kinds.INCREMENT: "{} + 1", kinds.DECREMENT: "{} - 1"}
 
 
 class CascadeWriter:
@@ -47,6 +48,7 @@ class CascadeWriter:
 
     def write_occurrence(self, occurrence: Element) -> None:
         plan = plan_for(occurrence, self._linkage.causes)
+        self._frame.write_occurrence_step(occurrence)
         for control in plan.controls:
             self._write_control(control)
         for element in plan.maps:
@@ -58,17 +60,25 @@ class CascadeWriter:
             self._write_test(trigger, begins_cascade=False)
 
     def _write_control(self, control: Element) -> None:
-        owner = control.owner
+        frame, bind, owner = self._frame, self._source.bind, control.owner
         if owner.kind is kinds.COUNTER:
-            self._source.add(f"{self._frame.slot_of(owner)} {_COUNTING[control.kind]}", owner)
+            slot = frame.slot_of(owner)
+            new = frame.observed(_COUNTING[control.kind].format(slot), Sort.WRITE, control, old=slot)
+            self._source.add(f"{slot} = {new}", owner)
             return
-        stopwatch = self._linkage.population.context_of(owner).stopwatches[owner]
+        stopwatch, arguments = (
+            self._linkage.population.context_of(owner).stopwatches[owner],
+            f"({frame.values_of(owner)}, at)",
+        )
         action = {kinds.START: stopwatch.start, kinds.STOP: stopwatch.stop, kinds.RESET: stopwatch.reset}[control.kind]
-        self._source.add(f"{self._source.bind(action)}({self._frame.values_of(owner)}, at)", owner)
+        self._source.add(
+            frame.observed(bind(action) + arguments, Sort.WRITE, control, old=bind(stopwatch.read) + arguments), owner
+        )
 
     def _write_map(self, element: Element) -> None:
-        metric = element.owner
-        slot, value = self._frame.slot_of(metric), self._frame.stored(self._term(element, fields.MAP_VALUE))
+        metric, term = element.owner, self._term(element, fields.MAP_VALUE)
+        slot = self._frame.slot_of(metric)
+        value = self._frame.observed(self._frame.stored(term), Sort.WRITE, element, fields.MAP_VALUE, term, slot)
         if metric.flag(fields.IS_KEY):
             self._source.add(f"if (key := {value}) != {slot}: {self._source.bind(_refuse_key)}({slot}, key)", metric)
         else:
@@ -93,17 +103,24 @@ class CascadeWriter:
         for assignment in emission.of_kind(kinds.ASSIGNMENT):
             assigned = self._term(assignment, fields.ASSIGNED_FIELD)
             assert isinstance(assigned, FieldRead)
-            value = self._frame.stored(self._term(assignment, fields.ASSIGNED_VALUE))
+            term = self._term(assignment, fields.ASSIGNED_VALUE)
+            value = self._frame.observed(
+                self._frame.stored(term), Sort.ASSIGNMENT, assignment, fields.ASSIGNED_VALUE, term
+            )
             source.add(f"{source.bind(assigned.field.write)}(event, {value})", outbound)
         emit = f"{source.bind(self._linkage.emitted.append)}(event)"
         condition = self._linkage.analysis.term(outbound, fields.FILTER)
-        source.add(f"if {self._frame.generator.test(condition)}: {emit}" if condition else emit, outbound)
+        test = self._frame.generator.test(condition) if condition else "True"
+        source.add(
+            f"if {self._frame.observed(test, Sort.EMISSION, emission, fields.FILTER, condition)}: {emit}", outbound
+        )
 
     def _write_test(self, trigger: Element, begins_cascade: bool) -> None:
         frame, source = self._frame, self._source
         condition = self._linkage.analysis.term(trigger, fields.CONDITION)
         test = frame.generator.test(condition) if condition else "True"
         was_true = None if trigger.flag(fields.IS_REPEATABLE) else frame.slot_of(trigger)
+        test = frame.observed(test, Sort.TEST, trigger, fields.CONDITION, condition, was_true or "None")
         if was_true:
             source.add(f"if not {test}: {was_true} = False", trigger)
         with source.block(f"elif not {was_true}" if was_true else f"if {test}", trigger):

@@ -5,6 +5,7 @@ Those functions share their variable names:
     instance, values   the instance that the function is about, and its values
     origin             the instance in which the cascade began
     cause, fields      the number of the inbound event that began it, and that event's fields
+    occurrence         when tracing, the step of the delivery or firing that the function is about
     at, now            the time at which stopwatches are read, and the clock
 """
 
@@ -19,10 +20,12 @@ from bamstudio.expressions.terms import Constant, Read, Term
 from bamstudio.expressions.types import MOMENTS, Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.field_tuples import FieldTuple
 from bamstudio.runtime.compiler.source import Source
 from bamstudio.runtime.instances import values_around
 from bamstudio.runtime.population import Population
+from bamstudio.runtime.trace import Site, Sort, Tracer
 
 
 @dataclass
@@ -37,6 +40,7 @@ class Frame:
     """A trigger's firing: only `cause` and `origin` tell how the cascade began."""
     reads_event_directly: bool = False
     """There is no tuple yet, only the variable `event`."""
+    tracer: Tracer | None = None
 
     @cached_property
     def generator(self) -> Generator:
@@ -84,6 +88,38 @@ class Frame:
             return code.or_else("None")
         return Code(f"{normalize}({code.value})", code.guards).or_else("None")
 
+    def observed(
+        self,
+        source: str,
+        sort: Sort,
+        element: Element,
+        field: Field | None = None,
+        term: Term | None = None,
+        old: str = "None",
+    ) -> str:
+        """The same value, which is also reported as a step if the program is traced."""
+        if self.tracer is None:
+            return source
+        return f"{self.source.bind(self.tracer.end)}({self._step(sort, element, field, term, old)}, {source})"
+
+    def write_occurrence_step(self, element: Element) -> None:
+        if self.tracer:
+            self.source.add(f"occurrence = {self._step(Sort.OCCURRENCE, element, None, None, 'None')}")
+            self.source.add(f"{self.source.bind(self.tracer.end)}(occurrence, True)")
+
+    def _step(self, sort: Sort, element: Element, field: Field | None, term: Term | None, old: str) -> str:
+        assert self.tracer
+        has_instance = sort not in (Sort.ROOT, Sort.FILTER, Sort.POLICY)
+        parts = dict.fromkeys(term.walk()) if term else {}
+        reads = tuple(
+            each for each in parts if isinstance(each, FieldRead) or (has_instance and isinstance(each, ValueRead))
+        )
+        operands = "".join(f"{self.generator.value(read)}, " for read in reads)
+        instances = f"{'instance' if has_instance else None}, {'origin' if self.is_chained else None}"
+        site = self.source.bind(Site(sort, element, field, reads))
+        cause = "None" if sort is Sort.OCCURRENCE else "occurrence"
+        return f"{self.source.bind(self.tracer.begin)}({site}, {cause}, {instances}, ({operands}), {old})"
+
     def _read(self, read: Read) -> Code:
         if isinstance(read, FieldRead):
             return self._read_field(read)
@@ -105,10 +141,12 @@ class Frame:
     def _read_field(self, read: FieldRead) -> Code:
         if read.event.kind is kinds.OUTBOUND or self.reads_event_directly:
             return self.generator.maybe_empty(f"{self.source.bind(read.field.read)}(event)")
+        if not (self.is_chained or read.event is self.cause):
+            return self.generator.maybe_empty("None")
         item = f"fields[{self.tuples[read.event].position(read.field)}]"
         if self.is_chained:
             return Code(item, (f"cause != {cause_number(read.event)}", f"{item} is None"))
-        return Code(item, (f"{item} is None",)) if read.event is self.cause else self.generator.maybe_empty("None")
+        return Code(item, (f"{item} is None",))
 
 
 def cause_number(element: Element) -> int:

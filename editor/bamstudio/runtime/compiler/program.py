@@ -17,12 +17,15 @@ from bamstudio.runtime.compiler.receivers import ReceiverWriter, retry_route_nam
 from bamstudio.runtime.compiler.routes import RouteWriter, subscribers
 from bamstudio.runtime.compiler.source import Source
 from bamstudio.runtime.timers import Test, Timer
+from bamstudio.runtime.trace import Tracer
 
 
 class Program:
-    def __init__(self, linkage: Linkage) -> None:
+    def __init__(self, linkage: Linkage, tracer: Tracer | None = None) -> None:
         self._linkage = linkage
+        self._tracer = tracer
         self._source = Source()
+        self._source.namespace.variables["occurrence"] = None  # outside any cascade
         analysis = linkage.analysis
         self._tuples = field_tuples(analysis)
         self._subscribers = subscribers(analysis)
@@ -80,7 +83,15 @@ class Program:
     def _frame(self, element: Element, is_chained: bool = False) -> Frame:
         assert element.context
         cause = element if element.kind is kinds.INBOUND else None
-        return Frame(self._source, self._linkage.population, self._tuples, element.context, cause, is_chained)
+        return Frame(
+            self._source,
+            self._linkage.population,
+            self._tuples,
+            element.context,
+            cause,
+            is_chained,
+            tracer=self._tracer,
+        )
 
     def _functions(self, names: dict[Any, str]) -> dict[Any, Any]:
         return {key: self._source.namespace.variables[name] for key, name in names.items()}

@@ -16,6 +16,7 @@ from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.source import tuple_or_single
 from bamstudio.runtime.instances import Index, Instance
 from bamstudio.runtime.outcomes import Fate
+from bamstudio.runtime.trace import Sort
 
 _MATCHES = {
     fields.NO_MATCH: "no instance matches",
@@ -97,6 +98,9 @@ class ReceiverWriter:
         source, event = self._source, self._event
         unsettled, by_age = source.bind(self._linkage.unsettled.append), source.bind(attrgetter("number"))
         passed_over = Fate.UNMATCHED if policy is fields.NO_MATCH else Fate.IGNORED
+        if self._frame.tracer:
+            predicate = self._linkage.analysis.term(event, fields.CORRELATION)
+            source.add(self._frame.observed("True", Sort.POLICY, event, policy, predicate))
         match event.choice(policy):
             case "createNewContext":
                 self._write_creation()
@@ -130,7 +134,13 @@ class ReceiverWriter:
         first_values += [(key_map, fields.MAP_VALUE) for key_map in key_maps(self._event, self._linkage.causes)]
         for element, field in first_values:
             if term := analysis.term(element, field):
-                source.add(f"{frame.slot_of(element.owner)} = {frame.stored(term)}", element.owner)
+                # A key's map runs again in the cascade, and is traced there.
+                value = (
+                    frame.observed(frame.stored(term), Sort.WRITE, element, field, term)
+                    if field is fields.DEFAULT
+                    else frame.stored(term)
+                )
+                source.add(f"{frame.slot_of(element.owner)} = {value}", element.owner)
         source.add(f"{source.bind(self._linkage.population.admit)}(instance)", self._event)
         source.add(f"{source.bind(self._linkage.timers.start)}(instance)")
 

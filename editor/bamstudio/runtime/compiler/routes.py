@@ -17,6 +17,7 @@ from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.receivers import receiver_name
 from bamstudio.runtime.compiler.source import Source
 from bamstudio.runtime.outcomes import Fate
+from bamstudio.runtime.trace import Sort
 
 _UNLESS_FAILING = suppress(*EVALUATION_ERRORS)
 
@@ -44,7 +45,7 @@ class RouteWriter:
             bound = set()
             for event in events:
                 frame = self._frame_for(event)
-                with self._if_root_fits(event) as is_conditional:
+                with self._if_root_fits(event, frame) as is_conditional:
                     field_tuple = frame.tuples[event]
                     if field_tuple not in bound:
                         field_tuple.write_binding(source)
@@ -52,7 +53,10 @@ class RouteWriter:
                         bound.add(field_tuple)
                     source.add(f"fields = {field_tuple.name}")
                     receive = f"{receiver_name(event)}(fields, at, now)"
-                    source.add(f"fate |= {receive} if {self._filter(event, frame)} else {Fate.FILTERED:d}", event)
+                    test = self._filter(event, frame)
+                    if condition := self._analysis.term(event, fields.FILTER):
+                        test = frame.observed(test, Sort.FILTER, event, fields.FILTER, condition)
+                    source.add(f"fate |= {receive} if {test} else {Fate.FILTERED:d}", event)
             source.add("return fate")
 
     def write_creation_time(self, name: str, events: Sequence[Element]) -> None:
@@ -89,7 +93,7 @@ class RouteWriter:
             yield frame
 
     @contextmanager
-    def _if_root_fits(self, event: Element) -> Iterator[bool]:
+    def _if_root_fits(self, event: Element, observer: Frame | None = None) -> Iterator[bool]:
         prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
         if not name:
             yield False
@@ -97,7 +101,8 @@ class RouteWriter:
         shape = self._analysis.shapes[event]
         tag = FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
         has_type = bool(event.get(fields.EVENT_TYPE))
-        with self._source.block(f"if {self._source.bind(partial(_has_root, tag, shape, has_type))}(event)"):
+        test = f"{self._source.bind(partial(_has_root, tag, shape, has_type))}(event)"
+        with self._source.block(f"if {observer.observed(test, Sort.ROOT, event) if observer else test}"):
             yield True
 
     def _filter(self, event: Element, frame: Frame) -> str:

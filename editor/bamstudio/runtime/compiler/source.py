@@ -34,7 +34,11 @@ class Source:
 
     def element_at_fault(self, error: BaseException) -> Element | None:
         """Found from the traceback, so that code that does not fail pays nothing for it."""
-        lines = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == _FILE_NAME]
+        lines = [
+            line
+            for frame, line in walk_tb(error.__traceback__)
+            if frame.f_globals is self.namespace.variables and frame.f_code.co_filename == _FILE_NAME
+        ]
         return next(filter(None, (self._elements[line - 1] for line in reversed(lines))), None)
 
 

@@ -1,132 +1,164 @@
-"""One run of one state of a model, with what the window may ask about it."""
+"""One run of one state of a model: it turns a user's inputs into moments."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
-from itertools import islice
+from operator import itemgetter
 
+from bamstudio import limits
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
-from bamstudio.expressions.display import readable
 from bamstudio.project.loading import Project
-from bamstudio.runtime.agenda import END_OF_TIME
-from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.instances import Instance
-from bamstudio.runtime.outcomes import Failure, Fate
-from bamstudio.runtime.population import Journal, Milestone
-from bamstudio.simulation.live.feed import FileFeed
-from bamstudio.simulation.live.inputs import End, Feed, MoveTo, Send
-from bamstudio.simulation.live.recording import Recording
-from bamstudio.simulation.live.snapshot import MOST_LINES, MOST_ROWS, EventRow, InstanceRow, Line, Snapshot, View
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
+from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.simulation.generating import generate
+from bamstudio.simulation.live.arrivals import Arrival, Arrivals, read_arrivals
+from bamstudio.simulation.live.breaking import Breaker
+from bamstudio.simulation.live.inputs import (
+    Breakpoint,
+    End,
+    Feed,
+    Generate,
+    Input,
+    MoveBy,
+    MoveTo,
+    MoveToNext,
+    Seek,
+    Send,
+    Setup,
+)
+from bamstudio.simulation.live.timeline import Moment, Timeline
+
+_MOMENTS_AT_A_TIME = 50
 
 
 class Run:
-    def __init__(self, project: Project, start: datetime) -> None:
-        """The clock starts at `start`, unless a file comes first: then it starts at the file's first event."""
-        self._project = project
-        self._start = start
-        self._engine = Engine(project)
-        self._engine.on_commit = self._record
-        self._engine.on_fate = self._log
-        self._feed: FileFeed | None = None
-        self._recording = Recording()
-        self._instances: dict[str, dict[int, Instance]] = defaultdict(dict)
-        self._events: deque[EventRow] = deque(maxlen=MOST_ROWS)
-        self._alerts: deque[EventRow] = deque(maxlen=MOST_ROWS)
-        self._failures: deque[Failure] = deque(maxlen=MOST_ROWS)
-        self._alert_count = self._failure_count = 0
+    def __init__(self, project: Project, setup: Setup) -> None:
+        self.project = project
+        self.setup = setup
+        self.engine = Engine(project, Settings(setup.reorder_delay))
+        self.timeline = Timeline(self.engine)
+        self.arrivals = Arrivals()
+        self.stopped_for = ""
+        """The reason of the breakpoint that the last input ran into."""
+        self._breaker: Breaker | None = None
 
     @property
     def clock(self) -> datetime:
-        return self._engine.clock or self._start
+        return self.engine.clock or self.setup.start
 
     @property
-    def next_moment(self) -> datetime | None:
-        """Of the next timer, or of the file's next event."""
-        upcoming = self._feed.upcoming if self._feed else None
-        arrival = max(upcoming.time or self.clock, self.clock) if upcoming else None
-        return min(filter(None, (self._engine.next_due, arrival)), default=None)
+    def has_next(self) -> bool:
+        return bool(self.timeline.is_rewound or self.arrivals.upcoming or self.engine.next_due)
 
-    def take(self, given: Send | Feed | MoveTo | End) -> Iterator[None]:
-        """Yields between small pieces of work, so that a long move can be watched and stopped."""
-        engine = self._engine
-        if isinstance(given, Feed):
-            self._feed = FileFeed(given.file, engine, self._project.catalog)
-            if self._feed.upcoming is None:
-                raise InputError("This file holds no events.", given.file.name)
-            engine.advance(engine.clock or self._feed.upcoming.time or self._start)
+    def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
+        self._breaker = Breaker(self.project, self.timeline, breakpoints) if breakpoints else None
+        self.engine.set_tracing(bool(breakpoints))
+
+    def take(self, given: Input) -> Iterator[None]:
+        """Yields between small pieces of work, so that a long input can be watched, and dropped halfway."""
+        self.stopped_for = ""
+        if isinstance(given, Seek):
+            self.timeline.seek(given.position)
             return
-        engine.advance(self.clock)
+        if self.timeline.is_rewound:
+            self.arrivals.put_back(_arrivals_of(self.timeline.cut()))
+        if isinstance(given, Feed):
+            yield from self._feed(given)
+            return
+        self.engine.advance(self.clock)
         match given:
             case Send():
-                engine.send(Event(given.type, None, given.data, "sent by hand"))
+                [event] = self.engine.timed([Event(given.type, given.time or self.clock, given.data, "sent by hand")])
+                yield from self._move(event.time or self.clock) if (event.time or self.clock) > self.clock else ()
+                self._act(event)
             case End():
-                engine.end(given.context, given.key)
+                self._act(given)
+            case Generate():
+                self.arrivals.add(generate(given.traffic, self.project.analysis, self.clock), given.traffic.events)
             case MoveTo():
-                yield from self._move(given)
+                yield from self._move(given.time, given.stops_with_feed)
+            case MoveBy():
+                yield from self._move(self.clock + min(given.length, END_OF_TIME - self.clock), given.stops_with_feed)
+            case MoveToNext():
+                yield from self._move(self.engine.next_due or self.clock) if given.only_timers else self._next()
 
-    def _move(self, move: MoveTo) -> Iterator[None]:
-        feed = self._feed
-        while (moment := self.next_moment) and moment <= move.time:
-            self._engine.advance(moment)
-            if feed and feed.upcoming and (feed.upcoming.time or moment) <= moment:
-                self._engine.replay([feed.take()])
-                if move.stops_with_feed and feed.upcoming is None:
-                    move.time = self.clock
-            self._collect()
+    def repeat(self, earlier: "Run") -> Iterator[None]:
+        """Go through all that another run has, and take over what waits for it. That run must not be rewound."""
+        self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
+        if earlier.engine.clock is None:
+            return
+        self.engine.advance(actions[0][0] if actions else earlier.clock)
+        for count, (clock, action) in enumerate(actions):
+            while (due := self.engine.next_due) and due <= clock:
+                self.timeline.advance(due)
+            self.engine.advance(clock)
+            with suppress(InputError):  # The instance to end may not exist in this model.
+                self.timeline.act(action)
+            if count % _MOMENTS_AT_A_TIME == 0:
+                self.timeline.keep_up()
+                yield
+        while (due := self.engine.next_due) and due <= earlier.clock:
+            self.timeline.advance(due)
+            self.timeline.keep_up()
             yield
-        if move.time < END_OF_TIME:
-            self._engine.advance(move.time)
+        self.engine.advance(earlier.clock)
 
-    def snapshot(self, view: View, is_busy: bool, complaint: str) -> Snapshot:
-        self._collect()
-        instances = self._instances[view.context]
-        shown = list(islice(filter(lambda each: self._has_text(each, view.search), instances.values()), MOST_ROWS))
-        charted = [instances[number] for number in view.chosen if number in instances] or shown
-        return Snapshot(
-            view=view,
-            clock=self._engine.clock,
-            is_busy=is_busy,
-            has_next=self.next_moment is not None,
-            feed_share=self._feed.share if self._feed else None,
-            event_count=self._engine.fates.total(),
-            events=list(self._events),
-            alert_count=self._alert_count,
-            alerts=list(self._alerts),
-            failure_count=self._failure_count,
-            failures=list(self._failures),
-            instance_count=len(instances),
-            instances=[InstanceRow(each.number, each.key, each.state, each.read_all(self.clock)) for each in shown],
-            lines=list(self._lines(charted[:MOST_LINES], view.charted)),
-            complaint=complaint,
-        )
+    def _feed(self, feed: Feed) -> Iterator[None]:
+        arrivals: list[Arrival] = []
+        yield from read_arrivals(feed, self.project, self.engine, arrivals)
+        if self.setup.reorder_delay is None:
+            arrivals.sort(key=itemgetter(0))
+        first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.setup.start)
+        self.engine.advance(self.engine.clock or first)
+        self.arrivals.add(_emptying(arrivals), len(arrivals))
 
-    def _lines(self, instances: list[Instance], member_id: str) -> Iterator[Line]:
-        for instance in instances:
-            member = instance.context.element.by_id.get(member_id)
-            if member and member.is_quantity:
-                yield self._recording.line(instance, member, self.clock)
+    def _move(self, until: datetime, stops_with_feed: bool = False) -> Iterator[None]:
+        arrivals, count = self.arrivals, 0
+        while not self.stopped_for and (arrivals.upcoming or not stops_with_feed):
+            if not self._take_next(until):
+                self.engine.advance(until if until < END_OF_TIME else self.clock)
+                return
+            if (count := count + 1) % _MOMENTS_AT_A_TIME == 0:
+                self.timeline.keep_up()
+                yield
 
-    def _has_text(self, instance: Instance, search: str) -> bool:
-        if not search:
-            return True
-        texts = (value for value in instance.values if isinstance(value, str))
-        return any(search.casefold() in text.casefold() for text in (*texts, *map(readable, instance.key)))
+    def _next(self) -> Iterator[None]:
+        """Timers that change nothing are passed over, up to a point."""
+        position = self.timeline.position
+        for _ in range(limits.QUIET_TIMERS_PASSED):
+            if self.timeline.position > position or not self._take_next(END_OF_TIME):
+                return
+            yield
 
-    def _record(self, journal: Journal) -> None:
-        self._recording.record(journal, self.clock)
-        for instance, change in journal:
-            if change is Milestone.CREATED:
-                self._instances[instance.context.id][instance.number] = instance
+    def _take_next(self, until: datetime) -> bool:
+        upcoming, due = self.arrivals.upcoming, self.engine.next_due
+        if due and due <= until and (upcoming is None or due <= upcoming[0]):
+            self._after(self.timeline.advance(due))
+        elif upcoming and upcoming[0] <= until:
+            self.engine.move_quietly(upcoming[0])
+            self._act(self.arrivals.take())
+        else:
+            return False
+        return True
 
-    def _log(self, event: Event, fate: Fate) -> None:
-        self._events.appendleft(EventRow(event.time, event.type or "", event.data, fate))
+    def _act(self, action: Event | End) -> None:
+        self.timeline.act(action)
+        self._after(True)
 
-    def _collect(self) -> None:
-        outbound, failures = self._engine.outbound, self._engine.failures
-        self._alert_count += len(outbound)
-        self._failure_count += len(failures)
-        self._alerts.extendleft(EventRow(event.time, event.type or "", event.data) for event in outbound)
-        self._failures.extendleft(failures)
-        outbound.clear()
-        failures.clear()
+    def _after(self, is_moment: bool) -> None:
+        if self._breaker:
+            steps = self.engine.tracer.take()
+            self.stopped_for = self._breaker.reason(steps) if is_moment else ""
+        if self.timeline.position >= limits.SIMULATION_MOMENTS:
+            raise InputError(f"The simulation has reached its limit of {limits.SIMULATION_MOMENTS:,} events. Reset it.")
+
+
+def _arrivals_of(moments: list[Moment]) -> list[Arrival]:
+    return [(moment.clock, moment.action) for moment in moments if moment.action]
+
+
+def _emptying(arrivals: list[Arrival]) -> Iterator[Arrival]:
+    arrivals.reverse()
+    while arrivals:
+        yield arrivals.pop()

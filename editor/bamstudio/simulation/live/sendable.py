@@ -1,6 +1,7 @@
 """The events that a user can send to a model by hand, with the fields that matter to it."""
 
 from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.correlation import instance_search
 from bamstudio.analysis.reads import FieldRead
 from bamstudio.events.fields import CREATION_TIME, Field
 from bamstudio.expressions.types import Type
@@ -19,3 +20,13 @@ def sendable_events(analysis: Analysis) -> dict[str, list[Field]]:
         typed = {each.label: each for each in its_fields if each != CREATION_TIME and each.type is not Type.GROUP}
         by_type.setdefault(event.get(fields.EVENT_TYPE) or event.id, {}).update(typed)
     return {name: list(its_fields.values()) for name, its_fields in by_type.items()}
+
+
+def key_fields(analysis: Analysis) -> dict[tuple[str, str], str]:
+    """By an event's type and a field's label, the path of the key that the field is matched with."""
+    return {
+        (event.get(fields.EVENT_TYPE) or event.id, probe.field.label): key.path
+        for event in analysis.inbound_events
+        for key, probe in instance_search(event, analysis).probes.items()
+        if isinstance(probe, FieldRead)
+    }

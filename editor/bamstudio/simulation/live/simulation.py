@@ -2,78 +2,128 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.model.monitor import Model
 from bamstudio.project.loading import Project
-from bamstudio.runtime.agenda import END_OF_TIME
-from bamstudio.simulation.live.inputs import End, Feed, Input, MoveBy, MoveTo, MoveToNext, Send
+from bamstudio.simulation.live.differences import differences
+from bamstudio.simulation.live.inputs import Breakpoint, Input, MoveBy, MoveTo, Seek, Setup
 from bamstudio.simulation.live.run import Run
-from bamstudio.simulation.live.snapshot import Snapshot, View
+from bamstudio.simulation.live.scenario_writing import Wishes, save_scenario
+from bamstudio.simulation.live.snapshot import Difference, Snapshot, View
+from bamstudio.simulation.live.watching import snapshot_of
+from bamstudio.validation.validator import require_valid
+
+_Job = Input | partial[Iterator[None]]
+_Sources = tuple[Path, Mapping[Path, str], Setup]
 
 
 class Simulation:
-    def __init__(self, start: datetime) -> None:
-        self._start = start
-        self._project: Project | None = None
+    """Its methods only queue work, which `work` then does in order."""
+
+    def __init__(self) -> None:
         self._run: Run | None = None
-        self._taken: list[Send | Feed | MoveTo | End] = []
-        self._waiting: deque[Input] = deque()
+        self._sources: _Sources | None = None
+        self._breakpoints: Sequence[Breakpoint] = ()
+        self._waiting: deque[_Job] = deque()
+        self._job: _Job | None = None
         self._work: Iterator[None] | None = None
-        self._complaint = ""
+        self._differences: list[Difference] | None = None
+        self._complaint = self._notice = self._stopped_for = ""
 
-    def load(self, path: Path, texts: Mapping[Path, str]) -> None:
-        """Take a model that has no errors through all the inputs so far. `texts` has it and its definitions."""
-        definitions = [file for file in texts if file != path]
-        self._project = Project(Model(texts[path], path), Catalog(definitions, texts.__getitem__))
-        inputs = [*self._taken, *self._waiting]
-        self.reset()
-        self._waiting += inputs
+    def load(self, path: Path, texts: Mapping[Path, str], setup: Setup) -> None:
+        """Take a model that has no errors through all that has happened. `texts` has it and its definitions."""
+        self.stop()
+        self._sources = path, texts, setup
+        self._waiting.append(partial(self._loading, self._sources))
 
-    def reset(self) -> None:
-        self._run = Run(self._project, self._start) if self._project else None
-        self._taken, self._work = [], None
+    def reset(self, setup: Setup) -> None:
         self._waiting.clear()
+        self._run = self._work = self._job = self._differences = None
+        if self._sources:
+            self.load(*self._sources[:2], setup)
+
+    def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
+        self._breakpoints = breakpoints
+        if self._run:
+            self._run.break_on(breakpoints)
 
     def add(self, given: Input) -> None:
+        if isinstance(given, Seek) and self._waiting and isinstance(self._waiting[-1], Seek):
+            self._waiting.pop()  # A drag on the timeline asks faster than anyone can look.
         self._waiting.append(given)
+
+    def save_test(self, wishes: Wishes) -> None:
+        self._waiting.append(partial(self._saving, wishes))
 
     def stop(self) -> None:
         """Cut short the last input, if it is a move of the clock."""
         if self._waiting:
             if isinstance(self._waiting[-1], MoveTo | MoveBy):
                 self._waiting.pop()
-        elif self._run and self._work and isinstance(move := self._taken[-1], MoveTo):
-            move.time = self._run.clock
+        elif isinstance(self._job, MoveTo | MoveBy):
+            self._work = self._job = None
 
     def work(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        while self._run and (self._work or self._waiting) and time.monotonic() < deadline:
+        while (self._work or self._waiting) and time.monotonic() < deadline:
             try:
-                self._work = self._work or self._begin(self._run, self._waiting.popleft())
+                self._work = self._work or self._begin(self._waiting.popleft())
                 next(self._work)
             except StopIteration:
-                self._work = None
+                self._finish()
             except InputError as error:
-                self._work, self._complaint = None, str(error)
-                self._taken.pop()
+                self._complaint = str(error)
+                self._finish()
 
     def snapshot(self, view: View) -> Snapshot:
-        complaint, self._complaint = self._complaint, ""
-        return self._run.snapshot(view, bool(self._work or self._waiting), complaint) if self._run else Snapshot()
+        is_busy = bool(self._work or self._waiting)
+        snapshot = snapshot_of(self._run, view, is_busy) if self._run else Snapshot(is_busy=is_busy)
+        snapshot.differences = self._differences
+        snapshot.complaint, snapshot.notice, snapshot.stopped_for = self._complaint, self._notice, self._stopped_for
+        self._complaint = self._notice = self._stopped_for = ""
+        return snapshot
 
-    def _begin(self, run: Run, given: Input) -> Iterator[None]:
-        if isinstance(given, MoveBy):
-            given = MoveTo(run.clock + min(given.length, END_OF_TIME - run.clock), given.stops_with_feed)
-        elif isinstance(given, MoveToNext):
-            given = MoveTo(run.next_moment or run.clock)
-        if isinstance(given, MoveTo) and self._taken and isinstance(earlier := self._taken[-1], MoveTo):
-            # Playing moves the clock many times a second, and one move can stand for them all.
-            given.time = max(given.time, earlier.time)
-            self._taken.pop()
-        self._taken.append(given)
-        return run.take(given)
+    def _begin(self, job: _Job) -> Iterator[None]:
+        self._job = job
+        return job() if isinstance(job, partial) else self._run.take(job) if self._run else iter(())
+
+    def _finish(self) -> None:
+        self._work = self._job = None
+        if self._run:
+            self._run.timeline.keep_up()
+            if self._run.stopped_for:
+                self._stopped_for, self._run.stopped_for = self._run.stopped_for, ""
+                self._waiting = deque(job for job in self._waiting if not isinstance(job, MoveTo | MoveBy))
+
+    def _loading(self, sources: _Sources) -> Iterator[None]:
+        if sources is not self._sources:
+            return  # A later edit has overtaken it.
+        path, texts, setup = sources
+        catalog = Catalog([file for file in texts if file != path], texts.__getitem__)
+        run = Run(require_valid(Project(Model(texts[path], path), catalog, setup.parameters)), setup)
+        if (earlier := self._run) and earlier.engine.clock:
+            timeline = earlier.timeline
+            later = (
+                sum(bool(each.action) for each in timeline.moments[timeline.position :])
+                if timeline.is_rewound
+                else None
+            )
+            timeline.seek(len(timeline.moments))
+            yield from run.repeat(earlier)
+            self._differences = differences(earlier, run)
+            if later is not None:
+                actions = [number + 1 for number, each in enumerate(run.timeline.moments) if each.action]
+                run.timeline.seek(([0, *actions])[max(0, len(actions) - later)])
+        run.break_on(self._breakpoints)
+        self._run = run
+
+    def _saving(self, wishes: Wishes) -> Iterator[None]:
+        if self._run:
+            save_scenario(self._run, wishes)
+            self._notice = f"The test is saved in {wishes.file.name}."
+        yield

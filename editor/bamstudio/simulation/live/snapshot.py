@@ -4,10 +4,40 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from bamstudio.model.elements import Address
 from bamstudio.runtime.outcomes import Failure, Fate
 
 MOST_ROWS = 500
 MOST_LINES = 8
+
+
+class WhyValue(NamedTuple):
+    instance: int
+    member: str
+    before: tuple[int, int] | None = None
+    """A moment and a step in it. With None, the value on show is meant."""
+
+
+class WhyStep(NamedTuple):
+    moment: int
+    step: int
+
+
+class WhyAlert(NamedTuple):
+    number: int
+
+
+class WhyNotFired(NamedTuple):
+    instance: int
+    trigger: str
+
+
+class Scratch(NamedTuple):
+    instance: int
+    expression: str
+
+
+Question = WhyValue | WhyStep | WhyAlert | WhyNotFired | Scratch
 
 
 @dataclass(frozen=True)
@@ -18,20 +48,50 @@ class View:
     """The id of a value of that context."""
     chosen: tuple[int, ...] = ()
     """The numbers of the instances to chart. With none, the first few are."""
+    moment: int | None = None
+    """The one whose steps are wanted."""
+    question: Question | None = None
+
+
+class Remark(NamedTuple):
+    """One line of a trace or of an answer."""
+
+    text: str
+    detail: str = ""
+    address: Address | None = None
+    depth: int = 0
+    moment: int | None = None
+    """Set when the line is about a whole moment."""
+    question: Question | None = None
+    """What to ask in order to go further back."""
+    write: tuple[int, str, Any] | None = None
+    """The instance and the value that the step changed, with the value from before."""
 
 
 class InstanceRow(NamedTuple):
     number: int
+    context: str
     key: list[Any]
     state: str
     values: dict[str, Any]
+    changed: frozenset[str]
+    """By the latest moment."""
+    children: "tuple[InstanceRow, ...]" = ()
 
 
 class EventRow(NamedTuple):
+    number: int
+    """Among the moments, or among the alerts."""
     time: datetime | None
     type: str
     data: dict[str, Any]
-    fate: Fate | None = None
+    fate: Fate | str | None = None
+
+
+class Difference(NamedTuple):
+    what: str
+    before: Any
+    after: Any
 
 
 class Line(NamedTuple):
@@ -42,23 +102,37 @@ class Line(NamedTuple):
     values: list[float]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Snapshot:
     view: View = field(default_factory=View)
     clock: datetime | None = None
     is_busy: bool = False
     has_next: bool = False
-    feed_share: float | None = None
-    """How much of the file has arrived, from 0 to 1; None without a file."""
+    has_timer: bool = False
+    position: int = 0
+    moment_count: int = 0
+    waiting_count: int = 0
+    """Of the events that the clock has not reached yet."""
     event_count: int = 0
     events: list[EventRow] = field(default_factory=list)
     """The latest, newest first, as are `alerts` and `failures`."""
     alert_count: int = 0
     alerts: list[EventRow] = field(default_factory=list)
     failure_count: int = 0
-    failures: list[Failure] = field(default_factory=list)
+    failures: list[tuple[int, Failure]] = field(default_factory=list)
+    held: list[EventRow] = field(default_factory=list)
     instance_count: int = 0
     instances: list[InstanceRow] = field(default_factory=list)
+    focus: InstanceRow | None = None
+    """The first of the chosen instances, with its descendants."""
+    keys: dict[str, list[Any]] = field(default_factory=dict)
+    """By a key's path, the values that the newest active instances have for it."""
     lines: list[Line] = field(default_factory=list)
+    steps: list[Remark] = field(default_factory=list)
+    answer: list[Remark] = field(default_factory=list)
+    differences: list[Difference] | None = None
+    """From the run before the last edit."""
+    stopped_for: str = ""
     complaint: str = ""
     """Why an input could not be taken."""
+    notice: str = ""

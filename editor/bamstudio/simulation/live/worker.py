@@ -1,10 +1,10 @@
 """The simulation's process. A busy engine on a thread of the window would make every repaint slow."""
 
+import gc
 import multiprocessing
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from multiprocessing.connection import Connection
 from operator import methodcaller
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from bamstudio.simulation.live.simulation import Simulation
 from bamstudio.simulation.live.snapshot import Snapshot, View
 
-_SECONDS_PER_ANSWER = 0.06
+_SECONDS_PER_ANSWER = 0.08
 
 
 class WorkerLostError(Exception):
@@ -22,10 +22,10 @@ class WorkerLostError(Exception):
 class Worker:
     """The window's end. One request is under way at a time, so neither side ever waits for the other to read."""
 
-    def __init__(self, start: datetime) -> None:
+    def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._connection, other_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(other_end, start), daemon=True)
+        self._process = context.Process(target=_serve, args=(other_end,), daemon=True)
         self._process.start()
         other_end.close()
         self._calls: list[Callable[[Simulation], None]] = []
@@ -70,9 +70,10 @@ class Worker:
         self._process.join()
 
 
-def _serve(connection: Connection, start: datetime) -> None:
+def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window, which ends this process.
-    simulation = Simulation(start)
+    gc.set_threshold(200_000, 50, 100)  # A run keeps all that it makes, so looking for garbage finds none.
+    simulation = Simulation()
     with suppress(EOFError, ConnectionError):
         connection.send(None)
         while True:

@@ -20,6 +20,7 @@ _ICON = 18
 _PADDING = 8
 _WIDEST_TEXT = 120
 _ARROW = 8
+_NOTE_HEIGHT = 15
 _LEAST_ZOOM_FOR_DETAIL = 0.25
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
@@ -49,11 +50,14 @@ class NodeItem(QGraphicsItem):
         self.area = QRectF(*box)
         self.is_chosen = self.is_faded = False
         self.severity: Severity | None = None
+        self.note = ""
+        """Shown on its lower edge: a live value, or how much of it the tests cover."""
+        self.note_colour = "text"
         self.setZValue(3)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def boundingRect(self) -> QRectF:
-        return self.area.adjusted(-2, -8, 8, 2)
+        return self.area.adjusted(-2, -8, 8, _NOTE_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         look, area = icons.look_of(self.element), self.area
@@ -69,12 +73,25 @@ class NodeItem(QGraphicsItem):
         icons.icon(*look).paint(painter, picture.toRect())
         painter.setPen(theme.colour("text"))
         painter.drawText(area.adjusted(_ICON + 2 * _PADDING - 2, 0, -_PADDING, 0), _WRAPPED, node_text(self.element))
+        if self.note:
+            self._paint_note(painter)
         if self.severity:
             badge = QRectF(area.right() - 10, area.top() - 7, 16, 16)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour("surface"))
             painter.drawEllipse(badge)
             icons.of_severity(self.severity).paint(painter, badge.toRect())
+
+    def _paint_note(self, painter: QPainter) -> None:
+        metrics = painter.fontMetrics()
+        text = metrics.elidedText(self.note, Qt.TextElideMode.ElideRight, int(self.area.width()) - 8)
+        width = metrics.horizontalAdvance(text) + 10
+        tag = QRectF(self.area.right() - width, self.area.bottom() - 5, width, _NOTE_HEIGHT)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(self.note_colour))
+        painter.drawRoundedRect(tag, 4, 4)
+        painter.setPen(theme.colour("surface"))
+        painter.drawText(tag, _CENTRED, text)
 
 
 class EdgeItem(QGraphicsItem):

@@ -48,6 +48,13 @@ class FlowScene(QGraphicsScene):
             edge.light(chosen in edge.link[:2] or (edge.link.drives and edge.link.source in reached))
         self.update()
 
+    def light_path(self, path: set[Element]) -> None:
+        for element, node in self.nodes.items():
+            node.is_chosen = element in path
+        for edge in self.edges:
+            edge.light(edge.link.drives and path.issuperset(edge.link[:2]))
+        self.update()
+
     def fade_all_but(self, kept: set[Element] | None) -> None:
         for element, node in self.nodes.items():
             node.is_faded = kept is not None and element not in kept

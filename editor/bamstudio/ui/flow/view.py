@@ -46,6 +46,7 @@ class FlowView(Canvas):
         self.link_ended.connect(self._link)
         session.studied.connect(self._draw)
         session.selected.connect(self._follow)
+        session.covered.connect(self._mark)
         session.closing.connect(self._background.close)
 
     @property
@@ -137,11 +138,18 @@ class FlowView(Canvas):
         scene, element = self.drawn, self._session.element
         if scene is None or self._wanted is None or self._wanted[0] is not self.study:
             return
-        scene.choose(element and element.owner)
+        self._annotate(scene)
         scene.fade_all_but(set(filter(self._matches, scene.nodes)) if self._search else None)
         if self._must_frame and element and (node := scene.nodes.get(element.owner)):
             self.ensureVisible(node, 120, 80)
             self._must_frame = False
+
+    def _annotate(self, scene: FlowScene) -> None:
+        selected = self._session.element
+        for element, node in scene.nodes.items():
+            seen, total = self._session.coverage.get(element.path, (0, 0))
+            node.note, node.note_colour = f"{seen}/{total}" * bool(total), "muted" if seen == total else "error"
+        scene.choose(selected and selected.owner)
 
     def _matches(self, element: Element) -> bool:
         return self._search in f"{element.name} {element.id}".casefold()

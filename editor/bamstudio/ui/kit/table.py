@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QTableView
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.theme import theme
+from bamstudio.ui.kit.theme import bold_font, theme
 
 Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
@@ -28,6 +28,7 @@ class Column(Generic[Row]):
     width: int = 120
     icon: Callable[[Row], QIcon | None] | None = None
     is_number: bool = False
+    is_marked: Callable[[Row], bool] | None = None
 
 
 class _Rows(QAbstractTableModel):
@@ -55,6 +56,8 @@ class _Rows(QAbstractTableModel):
             return " ".join(readable(column.value(row))[:_LONGEST_CELL].splitlines())
         if role == _Role.TextAlignmentRole:
             return _alignment(column.is_number or type(column.value(row)) in (int, Decimal))
+        if role in (_Role.FontRole, _Role.ForegroundRole) and column.is_marked and column.is_marked(row):
+            return bold_font() if role == _Role.FontRole else theme.colour("accent")
         if role == _Role.DecorationRole:
             return column.icon and column.icon(row)
         return widgets.tooltip(self.exact(index)) if role == _Role.ToolTipRole else None
@@ -112,6 +115,19 @@ class Table(QTableView, Generic[Row]):
     def set_rows(self, rows: Sequence[Row]) -> None:
         if rows != self.rows:
             self._rows.replace_rows(rows)
+
+    def on_pick(self, act: Callable[[Row], object]) -> None:
+        """For a click on a row, or Enter."""
+        for signal in (self.clicked, self.entered_by_key):
+            signal.connect(lambda index: act(self.rows[index.row()]))
+
+    def choose(self, is_wanted: Callable[[Row], bool]) -> None:
+        """Select the first such row, or none."""
+        position = next((at for at, row in enumerate(self.rows) if is_wanted(row)), None)
+        if position is None:
+            self.selectionModel().clear()
+        elif [index.row() for index in self.selectionModel().selectedRows()] != [position]:
+            self.setCurrentIndex(self._rows.index(position, 0))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -85,3 +85,9 @@ def code_font() -> QFont:
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     font.setPixelSize(QApplication.font().pixelSize())
     return font
+
+
+def bold_font() -> QFont:
+    font = QApplication.font()
+    font.setBold(True)
+    return font

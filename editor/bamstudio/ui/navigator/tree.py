@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from shiboken6 import isValid
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.structure import move
 from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.navigator.dragging import Dragging
 from bamstudio.ui.navigator.rows import Row, model_row
 from bamstudio.ui.session import Session
@@ -38,11 +40,13 @@ class Navigator(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().resizeSection(1, 24)
         self._words: list[str] = []
+        self._covered: list[Item] = []
         Dragging(self).dropped.connect(self._move)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._confirm)
         session.studied.connect(self._show)
         session.selected.connect(self._follow)
+        session.covered.connect(self._show)
 
     def item_for(self, place: Place) -> Item | None:
         """That of the element at the place, or of the nearest one around it."""
@@ -92,9 +96,26 @@ class Navigator(QTreeWidget):
             self.invisibleRootItem(), self._items, [row.filtered(self._words) for row in rows] if self._words else rows
         )
         self._is_following = False
+        self._show_coverage()
         current = self.currentItem()
         if not (isinstance(current, Item) and current.row and current.row.is_folder):
             self._follow(None, scrolls=False)
+
+    def _show_coverage(self) -> None:
+        for item in filter(isValid, self._covered):
+            item.setText(1, "")
+        self._covered = []
+        counts, study = self._session.coverage, self._session.study if self._session.current else None
+        pending = list(self._items) if counts else []
+        while pending and study:
+            pending += (item := pending.pop()).items
+            element = study.element(item.row.place) if item.row and not item.row.is_folder else None
+            if element and item.row and item.row.place.file == study.path and element.path in counts:
+                seen, total = counts[element.path]
+                item.setText(1, f"{seen}/{total}")
+                item.setForeground(1, theme.colour("muted" if seen == total else "error"))
+                self._covered.append(item)
+        self.header().resizeSection(1, 56 if counts else 24)
 
     def _update(self, parent: QTreeWidgetItem, items: list[Item], rows: Sequence[Row]) -> None:
         old_keys, keys = [item.row and item.row.key for item in items], [row.key for row in rows]

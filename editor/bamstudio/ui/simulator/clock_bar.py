@@ -4,10 +4,12 @@ from datetime import timedelta
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QToolBar
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolBar, QWidget
 
+from bamstudio.errors import InputError
 from bamstudio.expressions.display import readable
 from bamstudio.simulation.live.inputs import MoveBy
+from bamstudio.simulation.live.typed_times import typed_move
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import code_font
@@ -21,8 +23,8 @@ _SPEEDS = {
     "1 day a second": timedelta(days=1),
     "Full speed": None,
 }
-_STEPS = (timedelta(minutes=1), timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
-_PROGRESS_STEPS = 1000
+_STEPS = (timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
+_LENGTH_OR_TIME = "Write a length, such as 35 min or PT35M, or a time, such as 14:30 or 2026-03-29 14:30."
 
 
 class ClockBar(QToolBar):
@@ -38,23 +40,35 @@ class ClockBar(QToolBar):
         usual = next(name for name, speed in _SPEEDS.items() if speed == simulation.speed)
         self.speed.offer({name: name for name in _SPEEDS}, usual)
         self.speed.activated.connect(lambda: simulation.set_speed(_SPEEDS[self.speed.currentData()]))
-        self.steps = [widgets.button(f"+{readable(step)}", partial(self._step, step)) for step in _STEPS]
-        self._progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
-        self._progress.setAccessibleName("How much of the file has been played")
-        ending = widgets.panel(widgets.row(self._progress, margins=(12, 0, 12, 0)))
-        ending.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, MoveBy(step))) for step in _STEPS]
+        self.advance = QLineEdit(placeholderText="Advance by 35 min, or to 14:30")
+        self.advance.setAccessibleName("Advance the clock")
+        self.advance.setToolTip(widgets.tooltip(_LENGTH_OR_TIME))
+        self.advance.setMaximumWidth(230)
+        self.advance.returnPressed.connect(self._advance)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
         self.addWidget(self.clock)
-        self.addActions([self._play, commands["Next"], commands["Reset"]])
+        self.addActions([self._play, commands["Next"], commands["Next Timer"], commands["Reset"]])
         self.addWidget(self.speed)
         self.addSeparator()
-        for widget in (*self.steps, ending):
+        for widget in (*self.steps, self.advance, gap):
             self.addWidget(widget)
+        self._save = commands["Save as a Test"]
+        self.save_button = widgets.button("Save as a test…", self._save.trigger)
+        self.addWidget(self.save_button)
         simulation.updated.connect(self._show)
         simulation.changed.connect(self._show)
 
-    def _step(self, length: timedelta) -> None:
-        self._simulation.add(MoveBy(length))
+    def _advance(self) -> None:
+        simulation = self._simulation
+        try:
+            simulation.add(typed_move(self.advance.text(), simulation.snapshot.clock or simulation.setup.start))
+        except InputError as error:
+            simulation.complaint = f"{error} {_LENGTH_OR_TIME}"
+            simulation.updated.emit()
+        self.advance.selectAll()
 
     def _show(self) -> None:
         simulation = self._simulation
@@ -62,7 +76,6 @@ class ClockBar(QToolBar):
         self.clock.setText(f"{readable(snapshot.clock)} UTC" if snapshot.clock else "Not started")
         is_moving = simulation.is_playing or snapshot.is_busy
         self._play.setIcon(icons.icon("pause" if is_moving else "play", icons.GOOD))
-        self._progress.setVisible(snapshot.feed_share is not None)
-        self._progress.setValue(round((snapshot.feed_share or 0) * _PROGRESS_STEPS))
-        for control in (*self.steps, self.speed):
+        self.save_button.setEnabled(snapshot.position > 0)
+        for control in (*self.steps, self.speed, self.advance):
             control.setEnabled(simulation.is_ready)

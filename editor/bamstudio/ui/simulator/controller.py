@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,7 +11,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from bamstudio.editing.study import Study
 from bamstudio.project.folders import sample_event_files
 from bamstudio.runtime.agenda import END_OF_TIME
-from bamstudio.simulation.live.inputs import Feed, Input, MoveBy, MoveTo, MoveToNext
+from bamstudio.simulation.live.inputs import Breakpoint, Feed, Generate, Input, MoveBy, MoveTo, MoveToNext, Seek, Setup
+from bamstudio.simulation.live.scenario_writing import Wishes
 from bamstudio.simulation.live.simulation import Simulation
 from bamstudio.simulation.live.snapshot import Snapshot, View
 from bamstudio.simulation.live.worker import Worker, WorkerLostError
@@ -19,13 +20,15 @@ from bamstudio.ui.session import Session
 
 _POLL_MILLISECONDS = 40
 _LONGEST_STRIDE_SECONDS = 0.5
-_LOST = "The simulation's process has ended, and the run with it. The model is untouched."
 
 
 class Controller(QObject):
     changed = Signal()
     """What can be done has changed: another model is loaded, or the clock plays or pauses."""
     updated = Signal()
+    stopped = Signal()
+    """At a breakpoint."""
+    saved = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -34,13 +37,20 @@ class Controller(QObject):
         self.study: Study | None = None
         """The state of the model that runs."""
         self.snapshot = Snapshot()
-        self.complaint = ""
+        self.complaint = self.notice = ""
+        self.setup = _usual_setup()
+        self.lost_inputs: list[Input] | None = None
+        """Those of a run whose process has died."""
         self.speed: timedelta | None = timedelta(minutes=10)
         """Of the clock in one second. None plays the rest of a file as fast as it can."""
         self.is_playing = False
-        self._view = View()
+        self.view = View()
+        self.breakpoints: list[Breakpoint] = []
+        self._inputs: list[Input] = []
+        self._played_to: MoveTo | None = None
+        """Stands among the inputs for all the strides of one stretch of playing."""
         self._played_at = 0.0
-        self._plays_feed = self._has_input = False
+        self._plays_feed = False
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._exchange)
         session.switched.connect(self._leave_other_model)
@@ -63,25 +73,31 @@ class Controller(QObject):
         study = self._session.study
         if study.can_run and (self.study is None or self.is_out_of_date):
             self.study = study
-            self._call(Simulation.load, study.path, study.sources)
+            self._call(Simulation.load, study.path, study.sources, self.setup)
+            self._call(Simulation.break_on, self.breakpoints)
         self.changed.emit()
         self.updated.emit()
 
     def run(self) -> None:
         """Play the project's sample events, unless the user has begun a run."""
-        if self.study and not self._has_input and (samples := sample_event_files(self.study.path)):
-            self.feed(samples[0])
-        elif self._plays_feed:
+        if self.study and not self._inputs and (samples := sample_event_files(self.study.path)):
+            self.play(Feed(samples[0]))
+        elif self.snapshot.waiting_count:
             self._set_playing(True)
 
-    def feed(self, file: Path) -> None:
-        self.add(Feed(file))
-        self._plays_feed = True
+    def play(self, source: Feed | Generate) -> None:
+        self.add(source)
         self._set_playing(True)
+        self._plays_feed = True
 
     def add(self, given: Input) -> None:
-        self._has_input, self.complaint = True, ""
+        self.complaint, self.notice, self.lost_inputs, self._played_to = "", "", None, None
+        self._inputs.append(given)
         self._call(Simulation.add, given)
+
+    def seek(self, position: int) -> None:
+        self._set_playing(False)
+        self.add(Seek(position))
 
     def play_or_pause(self) -> None:
         self._set_playing(not (self.is_playing or self.snapshot.is_busy))
@@ -90,42 +106,72 @@ class Controller(QObject):
         self.speed = speed
         self._call(Simulation.stop)
 
-    def move_to_next(self) -> None:
-        self.add(MoveToNext())
+    def move_to_next(self, only_timers: bool = False) -> None:
+        self.add(MoveToNext(only_timers))
+
+    def set_reorder_delay(self, delay: timedelta | None) -> None:
+        if self.study and delay != self.setup.reorder_delay:
+            self.setup = replace(self.setup, reorder_delay=delay)
+            self._call(Simulation.load, self.study.path, self.study.sources, self.setup)
+
+    def break_on(self, breakpoints: list[Breakpoint]) -> None:
+        self.breakpoints = breakpoints
+        self._call(Simulation.break_on, breakpoints)
+
+    def save_test(self, wishes: Wishes) -> None:
+        self.complaint = ""
+        self._call(Simulation.save_test, wishes)
 
     def reset(self) -> None:
-        self._set_playing(False)
-        self._plays_feed = self._has_input = False
-        self.complaint = ""
-        self._call(Simulation.reset)
+        self.start_anew(replace(_usual_setup(), reorder_delay=self.setup.reorder_delay), [])
 
-    def watch(self, view: View) -> None:
-        self._view = view
+    def start_anew(self, setup: Setup, inputs: list[Input]) -> None:
+        self._set_playing(False)
+        self.setup, self._inputs, self.complaint, self.notice = setup, [], "", ""
+        self.watch(moment=None, question=None, chosen=())
+        self._call(Simulation.reset, setup)
+        for given in inputs:
+            self.add(given)
+        self.changed.emit()
+
+    def replay_lost(self) -> None:
+        inputs, self.lost_inputs = self.lost_inputs or [], None
+        self.start_anew(self.setup, inputs)
+
+    def watch(self, **changes: Any) -> None:
+        """Change parts of the view."""
+        self.view = replace(self.view, **changes)
+        if self.worker:
+            self.worker.watch(self.view)
         self._poll.start()
 
     def close(self) -> None:
         self._poll.stop()
         if self.worker:
             self.worker.close()
-        self.worker, self.study, self.snapshot = None, None, Snapshot()
-        self.is_playing = self._plays_feed = self._has_input = False
+        self.worker, self.study, self.snapshot, self._inputs = None, None, Snapshot(), []
+        self.is_playing = self._plays_feed = False
 
     def _set_playing(self, is_playing: bool) -> None:
+        snapshot = self.snapshot
         self.is_playing, self._played_at = is_playing, time.monotonic()
-        if not is_playing:
+        self._plays_feed = is_playing and bool(snapshot.waiting_count or snapshot.position < snapshot.moment_count)
+        if is_playing:
+            self.notice = ""
+        else:
             self._call(Simulation.stop)
         self._poll.start()
         self.changed.emit()
 
     def _call(self, method: Callable[..., None], *arguments: Any) -> None:
-        self.worker = self.worker or Worker(datetime.now(UTC).replace(second=0, microsecond=0))
+        self.worker = self.worker or Worker()
         self.worker.call(method, *arguments)
         self._poll.start()
 
     def _exchange(self) -> None:
         worker = self.worker
         if worker:
-            worker.watch(self._view)
+            worker.watch(self.view)
         if worker is None or (worker.is_idle and not self.is_playing):
             self._poll.stop()
             return
@@ -136,31 +182,50 @@ class Controller(QObject):
                 self._stride()
                 worker.exchange()
         except WorkerLostError:
+            self.lost_inputs = self._inputs
             self.close()
-            self.complaint = _LOST
             self.update_model()
 
     def _take(self, snapshot: Snapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
         self.complaint = snapshot.complaint or self.complaint
-        if self._plays_feed and self.is_idle and snapshot.feed_share in (None, 1):
-            self._plays_feed = False
+        if self._played_to and snapshot.clock:
+            self._played_to.time = snapshot.clock
+        is_played = self._plays_feed and self.is_idle and not snapshot.waiting_count
+        if self.is_playing and (snapshot.stopped_for or snapshot.complaint or (is_played and self._played_to)):
             self._set_playing(False)
-        if (old.has_next, old.is_busy) != (snapshot.has_next, snapshot.is_busy):
+        if snapshot.stopped_for:
+            self.notice = f"Stopped at a breakpoint: {snapshot.stopped_for}."
+            self.stopped.emit()
+        if snapshot.notice:
+            self.notice = snapshot.notice
+            self.saved.emit()
+        if _possibilities(old) != _possibilities(snapshot):
             self.changed.emit()
         self.updated.emit()
 
     def _stride(self) -> None:
         before, self._played_at = self._played_at, time.monotonic()
-        if self.speed is None and self._plays_feed:
-            self.add(MoveTo(END_OF_TIME, stops_with_feed=True))
-        else:
-            length = (self.speed or timedelta(days=30)) * min(self._played_at - before, _LONGEST_STRIDE_SECONDS)
-            self.add(MoveBy(length, self._plays_feed))
+        if self._played_to is None:
+            self._played_to = MoveTo(self.snapshot.clock or self.setup.start)
+            self._inputs.append(self._played_to)
+        length = (self.speed or timedelta(days=30)) * min(self._played_at - before, _LONGEST_STRIDE_SECONDS)
+        is_to_end = self.speed is None and self._plays_feed
+        self._call(Simulation.add, MoveTo(END_OF_TIME, True) if is_to_end else MoveBy(length, self._plays_feed))
 
     def _leave_other_model(self) -> None:
         current = self._session.current
         if self.study and (current is None or current.path != self.study.path):
             self.close()
+            self.setup, self.breakpoints, self.lost_inputs = _usual_setup(), [], None
+            self.complaint = self.notice = ""
             self.changed.emit()
             self.updated.emit()
+
+
+def _usual_setup() -> Setup:
+    return Setup(datetime.now(UTC).replace(second=0, microsecond=0))
+
+
+def _possibilities(snapshot: Snapshot) -> tuple[bool, ...]:
+    return snapshot.has_next, snapshot.has_timer, snapshot.is_busy, snapshot.position > 0, bool(snapshot.steps)

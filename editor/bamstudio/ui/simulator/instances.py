@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bamstudio.analysis.correlation import full_key
@@ -11,7 +11,7 @@ from bamstudio.errors import counted
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.simulation.live.inputs import End
-from bamstudio.simulation.live.snapshot import InstanceRow
+from bamstudio.simulation.live.snapshot import InstanceRow, WhyValue
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.simulator.controller import Controller
@@ -22,11 +22,14 @@ _NONE_YET = "No instances yet. Send an event that creates one, or play a file."
 class Instances(QWidget):
     changed = Signal()
     """Another context, search or selection."""
+    asked = Signal(object)
 
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
         self._contexts: list[Element] = []
+        self._members: list[Element | None] = []
+        """What each column shows."""
         self.picker = widgets.Picker("Context", characters=16)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setMaximumWidth(200)
@@ -39,6 +42,8 @@ class Instances(QWidget):
         self.picker.activated.connect(self._show_columns)
         self.search.textChanged.connect(self.changed)
         self.table.selectionModel().selectionChanged.connect(self.changed)
+        self.table.clicked.connect(self._ask)
+        self.table.entered_by_key.connect(self._ask)
         self.changed.connect(self._show_end_button)
         simulation.changed.connect(self._show_contexts)
         simulation.updated.connect(self._show)
@@ -62,10 +67,9 @@ class Instances(QWidget):
             keys = full_key(context)
             columns += [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(keys)]
             columns.append(Column("State", lambda row: row.state, 60))
-            members = (each for each in context.of_kind(*kinds.VALUES) if each not in keys and not each.is_hidden)
-            columns += [
-                Column(each.name, partial(_value, each.id), _width(each), None, each.is_quantity) for each in members
-            ]
+            members = [each for each in context.of_kind(*kinds.VALUES) if each not in keys and not each.is_hidden]
+            self._members = [*(key if key.context is context else None for key in keys), None, *members]
+            columns += map(_column, members)
         self.table.set_columns(columns)
         self.changed.emit()
         self._show()
@@ -78,6 +82,10 @@ class Instances(QWidget):
         total, shown = snapshot.instance_count, len(snapshot.instances)
         self._count.setText((f"{shown:,} of " if shown < total else "") + counted(total, "instance"))
         self._show_end_button()
+
+    def _ask(self, cell: QModelIndex) -> None:
+        member = self._members[cell.column()]
+        self.asked.emit(member and WhyValue(self.table.rows[cell.row()].number, member.id))
 
     def _show_end_button(self) -> None:
         self.end_button.setEnabled(any(row.state == "active" for row in self.table.chosen))
@@ -92,9 +100,11 @@ def _key_part(position: int, row: InstanceRow) -> Any:
     return row.key[position]
 
 
-def _value(member_id: str, row: InstanceRow) -> Any:
-    return row.values.get(member_id)
-
-
-def _width(member: Element) -> int:
-    return 156 if member.value_type == "dateTime" else 90
+def _column(member: Element) -> Column[InstanceRow]:
+    return Column(
+        member.name,
+        lambda row: row.values.get(member.id),
+        156 if member.value_type == "dateTime" else 90,
+        is_number=member.is_quantity,
+        is_marked=lambda row: member.id in row.changed,
+    )

@@ -1,51 +1,38 @@
-"""The Simulate mode: events go in on the left, and what the model makes of them shows on the right."""
+"""The Simulate mode: events go in on the left, what the model makes of them is in the middle, and why on the right."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.errors import counted
-from bamstudio.events.display import readable_fields
-from bamstudio.model import kinds
-from bamstudio.runtime.outcomes import Failure, Fate
-from bamstudio.simulation.live.snapshot import EventRow, View
+from bamstudio.simulation.live.inputs import Setup
+from bamstudio.simulation.live.scenario_writing import inputs_for
+from bamstudio.simulation.live.snapshot import WhyAlert
+from bamstudio.simulation.scenario_runner import DEFAULT_START, Result, start_of
 from bamstudio.ui.actions.commands import Commands
-from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Table
 from bamstudio.ui.session import Session
+from bamstudio.ui.simulator import columns
+from bamstudio.ui.simulator.breakpoints import Breakpoints
 from bamstudio.ui.simulator.chart import Chart
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.files import FilePanel
+from bamstudio.ui.simulator.inspector import Inspector
 from bamstudio.ui.simulator.instances import Instances
-from bamstudio.ui.simulator.sending import FilePanel, SendForm
+from bamstudio.ui.simulator.keeping import KeepDialog
+from bamstudio.ui.simulator.live_flow import LiveFlow
+from bamstudio.ui.simulator.sending import SendForm
+from bamstudio.ui.simulator.timeline import TimelineBar
+from bamstudio.ui.simulator.traffic import TrafficPanel
 from bamstudio.validation.problems import Severity, errors_among
 
-
-def _fate_icon(row: EventRow) -> QIcon:
-    if row.fate is Fate.FAILED:
-        return icons.of_severity(Severity.ERROR)
-    return icons.icon("check", icons.GOOD) if row.fate is Fate.DELIVERED else icons.icon("minus")
-
-
-_EVENT_COLUMNS: list[Column[EventRow]] = [
-    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 78),
-    Column("Event", lambda row: row.type, 140),
-    Column("Fate", lambda row: "" if row.fate is None else row.fate.label, 112, _fate_icon),
-    Column("Fields", lambda row: readable_fields(row.data), 420),
-]
-_ALERT_COLUMNS: list[Column[EventRow]] = [
-    Column("Time", lambda row: row.time, 156),
-    Column("Alert", lambda row: row.type, 210, lambda _row: icons.of_kind(kinds.OUTBOUND)),
-    Column("Fields", lambda row: readable_fields(row.data)),
-]
-_FAILURE_COLUMNS: list[Column[Failure]] = [
-    Column("Time", lambda row: row.time, 156),
-    Column("Source", lambda row: row.source, 170),
-    Column("Reason", lambda row: row.reason),
-]
+_NO_EVENTS = "Events that you send or play are listed here, newest first. Click one to see its steps."
+_NO_EDIT = "Edit the model, and what then comes out differently is listed here."
+_LOST = "The simulation's process has ended, and the run with it. The model is untouched."
 
 
 class SimulateMode(QWidget):
@@ -57,30 +44,70 @@ class SimulateMode(QWidget):
         self._simulation = simulation
         self._show_problems = show_problems
         self.clock_bar = ClockBar(simulation, commands)
+        self.timeline = TimelineBar(simulation)
         self.notice = Banner()
         self.send = SendForm(simulation)
         self.files = FilePanel(simulation)
-        self.events = Table("Events", "Events that you send or play are listed here, newest first.", _EVENT_COLUMNS)
+        self.traffic = TrafficPanel(simulation)
+        self.events = Table("Events", _NO_EVENTS, columns.EVENTS)
         self.instances = Instances(simulation)
         self.chart = Chart(simulation)
-        self.alerts = Table("Alerts", "The model has emitted no event yet.", _ALERT_COLUMNS)
-        self.failures = Table("Failed", "No event or timer has failed.", _FAILURE_COLUMNS)
+        self.flow = LiveFlow(session, simulation)
+        self.alerts = Table("Alerts", "The model has emitted no event yet.", columns.ALERTS)
+        self.failures = Table("Failed", "No event or timer has failed.", columns.FAILURES)
+        self.held = Table("Held", "No event waits to be reordered or tried again.", columns.HELD)
+        self.differences = Table("Changes", _NO_EDIT, columns.DIFFERENCES)
+        self.breakpoints = Breakpoints(simulation)
+        self.inspector = Inspector(simulation)
         self.sources, self.results = QTabWidget(), QTabWidget()
-        self.sources.addTab(self.send, "Send")
-        self.sources.addTab(self.files, "File")
-        for view in (self.chart, self.alerts, self.failures):
-            self.results.addTab(view, "Chart")
+        self._lay_out()
+        self._connect()
 
-        left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 210, self.events: 400}, 1)
-        right = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 400}, 1)
-        columns = widgets.splitter("simulator", Qt.Orientation.Horizontal, {left: 440, right: 800}, 1)
-        layout = widgets.column(self.clock_bar, self.notice, columns, spacing=0)
-        layout.setStretch(2, 1)
+    def step_through(self) -> None:
+        self.inspector.step_through()
+
+    def save_test(self) -> None:
+        study = self._simulation.study
+        if (
+            study
+            and study.project
+            and (dialog := KeepDialog(self, study.project.model, self._simulation.snapshot)).exec()
+        ):
+            self._simulation.save_test(dialog.wishes)
+
+    def open_test(self, result: Result) -> None:
+        """Run it up to the step that fails, or to its end."""
+        if (case := result.case) and self._simulation.is_ready:
+            setup = Setup(start_of(case) or DEFAULT_START, case.reorder_delay, case.parameters)
+            self._simulation.start_anew(setup, list(inputs_for(case, (result.failure and result.failure.line) or 0)))
+            self._simulation.notice = f"{result.name}: {result.failure.message}" if result.failure else ""
+
+    def _lay_out(self) -> None:
+        for source, title in ((self.send, "Send"), (self.files, "File"), (self.traffic, "Random")):
+            self.sources.addTab(source, title)
+        self.results.addTab(self.chart, "Chart")
+        for view in (self.flow, self.alerts, self.failures, self.held, self.differences, self.breakpoints):
+            self.results.addTab(view, view.accessibleName())
+        left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 230, self.events: 360}, 1)
+        middle = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
+        panes = widgets.splitter(
+            "simulator", Qt.Orientation.Horizontal, {left: 360, middle: 600, self.inspector: 340}, 1
+        )
+        layout = widgets.column(self.clock_bar, self.timeline, self.notice, panes, spacing=0)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
+
+    def _connect(self) -> None:
+        simulation, inspector = self._simulation, self.inspector
         self.instances.changed.connect(self._watch)
+        self.instances.asked.connect(inspector.ask)
         self.chart.changed.connect(self._watch)
+        self.events.on_pick(lambda row: inspector.show_moment(row.number))
+        self.failures.on_pick(lambda row: inspector.show_moment(row[0]))
+        self.alerts.on_pick(lambda row: inspector.ask(WhyAlert(row.number)))
+        simulation.stopped.connect(lambda: inspector.show_moment(simulation.snapshot.position - 1))
         simulation.updated.connect(self._show)
-        session.studied.connect(self._follow_model)
+        self._session.studied.connect(self._follow_model)
 
     def _follow_model(self) -> None:
         if self.isVisible() and self._session.current:
@@ -89,25 +116,46 @@ class SimulateMode(QWidget):
     def _watch(self) -> None:
         instances = self.instances
         self.chart.offer(instances.context)
-        context, charted = instances.picker.currentData() or "", self.chart.picker.currentData() or ""
-        chosen = tuple(row.number for row in instances.table.chosen)
-        self._simulation.watch(View(context, instances.search.text().strip(), charted, chosen))
+        self._simulation.watch(
+            context=instances.picker.currentData() or "",
+            search=instances.search.text().strip(),
+            charted=self.chart.picker.currentData() or "",
+            chosen=tuple(row.number for row in instances.table.chosen),
+        )
 
     def _show(self) -> None:
-        snapshot = self._simulation.snapshot
+        snapshot, differences = self._simulation.snapshot, self._simulation.snapshot.differences
+        if differences and differences != self.differences.rows:
+            self.results.setCurrentWidget(self.differences)
+        self.differences.when_empty = _NO_EDIT if differences is None else "The last edit changed no result."
         self.events.set_rows(snapshot.events)
+        self.events.choose(lambda row: row.number == self._simulation.view.moment)
         self.alerts.set_rows(snapshot.alerts)
         self.failures.set_rows(snapshot.failures)
-        for view, count in ((self.alerts, snapshot.alert_count), (self.failures, snapshot.failure_count)):
+        self.held.set_rows(snapshot.held)
+        self.differences.set_rows(differences or [])
+        counts = {self.alerts: snapshot.alert_count, self.failures: snapshot.failure_count}
+        for view in (self.alerts, self.failures, self.held, self.differences):
+            count = counts.get(view, len(view.rows))
             self.results.setTabText(self.results.indexOf(view), view.accessibleName() + f" ({count:,})" * bool(count))
         self._show_notice()
 
     def _show_notice(self) -> None:
+        simulation = self._simulation
         errors = errors_among(self._session.study.problems) if self._session.current else []
-        if not errors:
-            self.notice.tell(self._simulation.complaint)
-            return
-        outcome = "this run is of its last good state" if self._simulation.is_ready else "it cannot run yet"
-        message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
+        if errors:
+            outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
+            message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
+            self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
+        elif simulation.lost_inputs is not None:
+            self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
+        else:
+            self._tell(
+                simulation.complaint or simulation.notice,
+                Severity.ERROR if simulation.complaint else Severity.NOTICE,
+                {},
+            )
+
+    def _tell(self, message: str, severity: Severity, choices: dict[str, Callable[[], None]]) -> None:
         if message != self.notice.text:
-            self.notice.tell(message, Severity.WARNING, {"Show problems": self._show_problems})
+            self.notice.tell(message, severity, choices)

@@ -1,6 +1,7 @@
 """Finds a table's header: the row that names the most of what the project knows, under any separator or sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePath
@@ -9,7 +10,7 @@ from bamstudio.errors import InputError, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import EventDefinition, loose_name
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.rows import Row, Table
+from bamstudio.events.readers.tables.rows import Row, Table, Tables
 
 _ROWS_SEARCHED = 50
 
@@ -47,6 +48,27 @@ def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalo
     if best.table.is_sheet and len(rivals) > 1:
         raise InputError(f"Several sheets hold events: {', '.join(rivals)}. Choose one with --sheet.", file)
     return best
+
+
+def with_fitting_reading(tables: Tables, options: ReadOptions) -> ReadOptions:
+    """The options, over the first saved reading whose columns the table has."""
+    for saved in options.saved:
+        wanted = set(map(loose_name, saved.header))
+        with suppress(InputError, UnicodeError), tables(merged := options.over(saved.options)) as readings:
+            if any(wanted <= set(map(loose_name, names)) for names in _first_rows(readings)):
+                return merged
+    return options
+
+
+def likely_header(tables: Tables, options: ReadOptions) -> list[str]:
+    """For a table of which nothing is known: the first of its fullest rows."""
+    with tables(options) as readings:
+        return list(filter(None, max(_first_rows(readings), key=lambda names: sum(map(bool, names)), default=[])))
+
+
+def _first_rows(tables: Sequence[Table]) -> Iterator[list[str]]:
+    rows = (cells for table in tables for _, cells in islice(table.rows(), _ROWS_SEARCHED))
+    return (list(map(str, cells)) for cells in rows if not isinstance(cells, str))
 
 
 def _known_names(options: ReadOptions, catalog: Catalog) -> set[str]:

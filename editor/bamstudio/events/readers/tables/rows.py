@@ -1,7 +1,10 @@
 """What every kind of table gives to be read."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
+
+from bamstudio.events.readers.options import ReadOptions
 
 Row = tuple[int, Sequence[Any] | str]
 """A line number with its cells, or with why they cannot be read. Rows with nothing in them are left out."""
@@ -14,3 +17,7 @@ class Table(NamedTuple):
     rows: Callable[[], Iterator[Row]]
     usual_decimal_mark: str | None = "."
     is_sheet: bool = False
+
+
+Tables = Callable[[ReadOptions], AbstractContextManager[Sequence[Table]]]
+"""Opens a file as all the tables that it could be."""

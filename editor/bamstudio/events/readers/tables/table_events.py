@@ -12,9 +12,9 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import put_field
 from bamstudio.events.readers.tables.cells import CellReader, Convert
 from bamstudio.events.readers.tables.columns import Columns, Filling
-from bamstudio.events.readers.tables.header import Header, find_header
+from bamstudio.events.readers.tables.header import Header, find_header, with_fitting_reading
 from bamstudio.events.readers.tables.numbers import NumberReader
-from bamstudio.events.readers.tables.rows import Row, Table
+from bamstudio.events.readers.tables.rows import Row, Tables
 from bamstudio.events.readers.times import TimeReader, time_of_day
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type
@@ -22,9 +22,11 @@ from bamstudio.expressions.types import NUMBERS, Type
 _MOST_TYPES_REMEMBERED = 1000
 
 
-def read_table(tables: Sequence[Table], file: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    if header := find_header(tables, file, options, catalog):
-        yield from _TableReader(header, file, options, catalog).events()
+def read_table(tables: Tables, file: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
+    options = with_fitting_reading(tables, options)
+    with tables(options) as readings:
+        if header := find_header(readings, file, options, catalog):
+            yield from _TableReader(header, file, options, catalog).events()
 
 
 class _TableReader:

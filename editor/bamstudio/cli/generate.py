@@ -1,0 +1,42 @@
+"""`bamstudio generate`"""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from bamstudio.cli import parameters
+from bamstudio.document.files import replacing
+from bamstudio.events.writers.json_text import write_json_lines
+from bamstudio.project.loading import load_project
+from bamstudio.project.traffic import RANGES, traffic_for
+from bamstudio.simulation.generating import generate
+from bamstudio.validation.validator import require_valid
+
+
+def _within(name: str) -> click.IntRange:
+    return click.IntRange(RANGES[name].start, RANGES[name][-1])
+
+
+@click.command("generate")
+@click.argument("model", type=click.Path(path_type=Path))
+@click.option("--plan", type=click.Path(path_type=Path), help="[default: the project's traffic.yaml, or one made up]")
+@click.option("--events", type=_within("events"), help="How many events.")
+@click.option("--keys", type=_within("keys"), help="How many keys are in use at a time.")
+@click.option("--per-hour", type=_within("per_hour"), help="The mean rate.")
+@click.option("--seed", type=_within("seed"))
+@click.option("--disorder", type=parameters.DURATION, help="Let each event arrive up to this much late.")
+@click.option("--start", type=parameters.TIME, default="2026-01-05T09:00:00Z", show_default=True)
+@click.option("-o", "--output", type=parameters.output_file((".jsonl",)), help="[default: standard output]")
+def command(model: Path, plan: Path | None, start: datetime, output: Path | None, **overrides: object) -> None:
+    """Write random events for a model as JSON Lines."""
+    analysis = require_valid(load_project(model)).analysis
+    traffic = traffic_for(analysis, plan)
+    vars(traffic).update({name: value for name, value in overrides.items() if value is not None})
+    events = (event for _, event in generate(traffic, analysis, start))
+    if output is None:
+        write_json_lines(events, sys.stdout.buffer)
+        return
+    with replacing(output) as file:
+        write_json_lines(events, file)

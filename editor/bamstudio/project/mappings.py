@@ -1,0 +1,66 @@
+"""How a project's tables are to be read, saved so that nobody need say it again."""
+
+from dataclasses import replace
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from bamstudio.errors import quoted
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.project.yaml_nodes import Entry, read_yaml, write_yaml
+
+FILE_NAME = "columns.yaml"
+FORMAT_VERSION = "1"
+_TEXTS = {
+    "type": "type",
+    "type_column": "type_column",
+    "time_column": "time_column",
+    "time_format": "time_format",
+    "encoding": "encoding",
+    "decimal": "decimal_mark",
+    "sheet": "sheet",
+}
+
+
+def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
+    return replace(options, saved=tuple(saved_readings(model)))
+
+
+def saved_readings(model: Path) -> list[SavedReading]:
+    path = model.with_name(FILE_NAME)
+    if not path.is_file():
+        return []
+    root = read_yaml(path).of_version(FORMAT_VERSION)
+    return list(map(_reading, root.mapping(("version", "tables"), required=("tables",))["tables"].items()))
+
+
+def save_reading(model: Path, reading: SavedReading) -> None:
+    """It takes the place of any for the same header."""
+    header = set(map(loose_name, reading.header))
+    others = [each for each in saved_readings(model) if set(map(loose_name, each.header)) != header]
+    write_yaml(
+        model.with_name(FILE_NAME), {"version": FORMAT_VERSION, "tables": list(map(_record, [reading, *others]))}
+    )
+
+
+def _reading(entry: Entry) -> SavedReading:
+    entries = entry.mapping(("header", "columns", "timezone", *_TEXTS), required=("header",))
+    columns = (
+        {name: field.text() for name, field in entries["columns"].mapping().items()} if "columns" in entries else {}
+    )
+    zone = entries.get("timezone")
+    try:
+        options = ReadOptions(fields_by_column=columns, zone=ZoneInfo(zone.text()) if zone else None)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise entries["timezone"].error(f"{quoted(entries['timezone'].text())} is not a time zone.") from error
+    for name, attribute in _TEXTS.items():
+        if name in entries:
+            options = replace(options, **{attribute: entries[name].text()})  # type: ignore[arg-type]
+    return SavedReading(tuple(each.text() for each in entries["header"].items()), options)
+
+
+def _record(reading: SavedReading) -> dict[str, object]:
+    options = reading.options
+    texts = {name: getattr(options, attribute) for name, attribute in _TEXTS.items()}
+    values = texts | {"timezone": options.zone and str(options.zone), "columns": dict(options.fields_by_column)}
+    return {"header": list(reading.header)} | {name: value for name, value in values.items() if value}

@@ -1,0 +1,93 @@
+"""What a traced run does, step by step. A second compilation of the model reports to this."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.runtime.instances import Instance
+
+
+class Sort(Enum):
+    ROOT = auto()
+    """Whether an XML event has the root element that an inbound event names."""
+    FILTER = auto()
+    POLICY = auto()
+    OCCURRENCE = auto()
+    """An event is delivered, or a trigger fires."""
+    WRITE = auto()
+    """By a map, a default or a control."""
+    ASSIGNMENT = auto()
+    EMISSION = auto()
+    TEST = auto()
+
+
+class Site(NamedTuple):
+    """A place in the generated code."""
+
+    sort: Sort
+    element: Element
+    field: Field | None
+    reads: tuple[ValueRead | FieldRead, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    site: Site
+    cause: "Step | None"
+    instance: Instance | None
+    origin: Instance | None
+    operands: tuple[Any, ...]
+    """The value of each of the site's reads."""
+    old: Any
+    new: Any = None
+    is_done: bool = False
+    """It stays False for the step that failed."""
+    is_undone: bool = False
+
+    def holder_of(self, member: Element) -> Instance | None:
+        nearest = self.origin or self.instance
+        return nearest.holder_of(member) if nearest else None
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self._committed = 0
+
+    def begin(
+        self,
+        site: Site,
+        cause: Step | None,
+        instance: Instance | None,
+        origin: Instance | None,
+        operands: tuple[Any, ...],
+        old: Any,
+    ) -> Step:
+        if site.sort is Sort.OCCURRENCE:
+            # It follows the test, or the policy, that allowed it.
+            cause = next(
+                (
+                    each
+                    for each in reversed(self.steps)
+                    if each.site.sort in (Sort.TEST, Sort.POLICY) and each.site.element is site.element
+                ),
+                None,
+            )
+        self.steps.append(Step(site, cause, instance, origin, operands, old))
+        return self.steps[-1]
+
+    def end(self, step: Step, new: Any) -> Any:
+        step.new, step.is_done = new, True
+        return new
+
+    def settle(self, is_undone: bool) -> None:
+        for step in self.steps[self._committed :] if is_undone else ():
+            step.is_undone = True
+        self._committed = len(self.steps)
+
+    def take(self) -> list[Step]:
+        steps, self.steps, self._committed = self.steps, [], 0
+        return steps

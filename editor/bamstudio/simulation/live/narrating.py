@@ -1,0 +1,114 @@
+"""Puts moments and steps into words."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.errors import quoted, suggestion
+from bamstudio.events.display import readable_fields
+from bamstudio.events.event import Event
+from bamstudio.events.fields import xml_root
+from bamstudio.expressions.display import readable
+from bamstudio.model import fields, kinds
+from bamstudio.project.loading import Project
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.outcomes import Fate
+from bamstudio.runtime.trace import Sort, Step
+from bamstudio.simulation.live.inputs import End
+from bamstudio.simulation.live.snapshot import MOST_ROWS, Remark, WhyStep
+from bamstudio.simulation.live.timeline import Moment, Timeline
+
+_MATCHES = {
+    fields.NO_MATCH: "no instance matches",
+    fields.ONE_MATCH: "one instance matches",
+    fields.MANY_MATCHES: "several match",
+}
+
+
+def key_label(instance: Instance) -> str:
+    return ", ".join(map(readable, instance.key))
+
+
+def shown(value: object) -> str:
+    return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(value)
+
+
+def read_name(read: ValueRead | FieldRead) -> str:
+    return read.element.name if isinstance(read, ValueRead) else read.field.label
+
+
+def moment_remark(moment: Moment, number: int) -> Remark:
+    action, when = moment.action, readable(moment.clock)
+    if isinstance(action, Event):
+        content = (
+            f"XML with the root {xml_root(action.xml).tag!s}"
+            if action.xml and not action.data
+            else readable_fields(action.data)
+        )
+        return Remark(f"{action.type or 'An event'} arrived at {when}", content, moment=number)
+    return Remark(f"{'Ended by hand' if isinstance(action, End) else 'The clock reached'} {when}", moment=number)
+
+
+def trace_remarks(project: Project, timeline: Timeline, number: int) -> Iterator[Remark]:
+    moment, steps = timeline.moments[number], timeline.trace(number)
+    yield moment_remark(moment, number)
+    if isinstance(moment.action, Event) and moment.fate is Fate.UNKNOWN_TYPE and not steps:
+        name = moment.action.type or ""
+        yield Remark(
+            "No inbound event takes this type", suggestion(name, project.catalog.definitions.keys() - {name}).strip()
+        )
+    elif isinstance(moment.action, Event) and not steps and moment.fate is not Fate.FAILED:
+        yield Remark("It is held for reordering", "Its steps are those of the moment at which it is released.")
+    # Timers of many instances can fall on one instant, and most of them do nothing.
+    is_crowded = len(steps) > MOST_ROWS
+    numbered = [(at, step) for at, step in enumerate(steps) if step.cause or step.new or not is_crowded]
+    yield from (step_remark(step)._replace(question=WhyStep(number, at)) for at, step in numbered[:MOST_ROWS])
+    yield from (
+        Remark("Failed", failure.reason) for at, failure in timeline.failures[-10 * MOST_ROWS :] if at == number
+    )
+
+
+def step_remark(step: Step) -> Remark:
+    _, element, _, reads = step.site
+    operands = ", ".join(
+        f"{read_name(read)} = {shown(value)}" for read, value in zip(reads, step.operands, strict=True)
+    )
+    text = _deed(step) if step.is_done else f"{element.owner.name} fails here"
+    depth, cause = 0, step.cause
+    while cause:
+        depth, cause = depth + (cause.site.sort is Sort.OCCURRENCE), cause.cause
+    holder = step.holder_of(element.owner) if step.site.sort is Sort.WRITE and not step.is_undone else None
+    write = (holder.number, element.owner.id, step.old) if holder else None
+    return Remark(text + " (undone)" * (step.is_undone and step.is_done), operands, element.address, depth, write=write)
+
+
+def _deed(step: Step) -> str:
+    sort, element, field, _ = step.site
+    name = element.owner.name
+    match sort:
+        case Sort.ROOT:
+            return f"{name}: the root element {'is' if step.new else 'is not'} {_wanted_root(step)}"
+        case Sort.FILTER:
+            return f"{name}: the filter {'accepts' if step.new else 'turns away'} the event"
+        case Sort.POLICY if field:
+            return f"{name}: {_MATCHES[field]}, so: {field.choices[element.choice(field)].lower()}"
+        case Sort.OCCURRENCE if step.instance:
+            verb = "is delivered to" if element.kind is kinds.INBOUND else "fires for"
+            return f"{name} {verb} {key_label(step.instance)}"
+        case Sort.WRITE if element.owner.kind is kinds.STOPWATCH:
+            return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old)}"
+        case Sort.WRITE:
+            return f"{name}: {shown(step.old)} → {shown(step.new)}"
+        case Sort.ASSIGNMENT:
+            return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new)}"
+        case Sort.EMISSION:
+            return f"{name} is {'emitted' if step.new else 'held back by its filter'}"
+    if step.new and step.old:
+        return f"{name}: true, but it has fired and not been false since"
+    if not element.get(fields.CONDITION):
+        return f"{name}: tested, with no condition to meet"
+    return f"{name}: the condition is {'true' if step.new else 'false'}"
+
+
+def _wanted_root(step: Step) -> str:
+    namespace, name = step.site.element.qualified_name(fields.ROOT_ELEMENT)
+    return f"{name} in the namespace {quoted(namespace, 200)}" if namespace else name

@@ -1,0 +1,134 @@
+"""Makes snapshots of a run."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+from bamstudio.events.event import Event
+from bamstudio.expressions.display import readable
+from bamstudio.model.elements import Element
+from bamstudio.runtime.instances import Instance
+from bamstudio.simulation.live.explaining import Explainer
+from bamstudio.simulation.live.narrating import key_label, trace_remarks
+from bamstudio.simulation.live.run import Run
+from bamstudio.simulation.live.snapshot import MOST_LINES, MOST_ROWS, EventRow, InstanceRow, Line, Snapshot, View
+from bamstudio.simulation.live.timeline import Moment
+
+_ROWS_WHILE_BUSY = 40
+_POINTS_OF_A_LINE = 600
+_KEYS_OFFERED = 30
+
+
+def snapshot_of(run: Run, view: View, is_busy: bool) -> Snapshot:
+    """While the run is busy, only what fits the screen is worked out, and no question is answered."""
+    timeline, engine, most = run.timeline, run.engine, _ROWS_WHILE_BUSY if is_busy else MOST_ROWS
+    position = timeline.position
+    alert_count, failure_count = (
+        bisect_left(each, position, key=itemgetter(0)) for each in (timeline.alerts, timeline.failures)
+    )
+    instances = [each for each in engine.population.instances if each.context.id == view.context]
+    shown = list(islice((each for each in instances if _has_text(each, view.search)), most))
+    chosen = [each for each in map(engine.population.numbered, view.chosen) if each]
+    snapshot = Snapshot(
+        view=view,
+        clock=engine.clock,
+        is_busy=is_busy,
+        has_next=run.has_next,
+        has_timer=engine.next_due is not None,
+        position=position,
+        moment_count=len(timeline.moments),
+        waiting_count=run.arrivals.count,
+        event_count=engine.fates.total(),
+        events=[_moment_row(timeline.moments[number], number) for number in range(position)[: -most - 1 : -1]],
+        alert_count=alert_count,
+        alerts=[_event_row(timeline.alerts[number][1], number) for number in range(alert_count)[: -most - 1 : -1]],
+        failure_count=failure_count,
+        failures=timeline.failures[max(0, failure_count - most) : failure_count][::-1],
+        held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:most])],
+        instance_count=len(instances),
+        instances=[_instance_row(run, each, depth=0) for each in shown],
+        focus=next((_instance_row(run, each, depth=3) for each in (chosen or shown)[:1]), None),
+        keys=dict(_keys(run)),
+        lines=[_line(run, each, member) for each in (chosen or shown)[:MOST_LINES] if (member := _charted(each, view))],
+    )
+    if not is_busy:
+        has_moment = view.moment is not None and view.moment < len(timeline.moments)
+        snapshot.steps = list(trace_remarks(run.project, timeline, view.moment or 0)) if has_moment else []
+        snapshot.answer = Explainer(run).answer(view.question) if view.question else []
+    return snapshot
+
+
+def _moment_row(moment: Moment, number: int) -> EventRow:
+    action = moment.action
+    if isinstance(action, Event):
+        return EventRow(
+            number, action.time, action.type or "", action.data, "held" if moment.fate is None else moment.fate
+        )
+    return EventRow(number, moment.clock, "Ended by hand" if action else "Timer", {"key": action.key} if action else {})
+
+
+def _event_row(event: Event, number: int) -> EventRow:
+    return EventRow(number, event.time, event.type or "", event.data)
+
+
+def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
+    context, before = (
+        instance.context,
+        run.timeline.history.before(instance, run.timeline.position - 1) or instance.context.initial,
+    )
+    changed: frozenset[str] = frozenset()
+    if before is not instance.values:
+        changed = frozenset(
+            each.id
+            for each in context.members
+            if before[context.slots_of(each)] != instance.values[context.slots_of(each)]
+        )
+    children = tuple(
+        _instance_row(run, each, depth - 1) for each in (instance.children or [])[: _ROWS_WHILE_BUSY * bool(depth)]
+    )
+    return InstanceRow(
+        instance.number, context.id, instance.key, instance.state, instance.read_all(run.clock), changed, children
+    )
+
+
+def _keys(run: Run) -> Iterator[tuple[str, list[Any]]]:
+    for context in run.engine.population.contexts.values():
+        newest = list(islice(reversed(context.by_key.values()), _KEYS_OFFERED))
+        for key in context.element.keys:
+            yield key.path, list(dict.fromkeys(each.values[context.slots[key]] for each in newest))
+
+
+def _has_text(instance: Instance, search: str) -> bool:
+    texts = (value for value in instance.values if isinstance(value, str))
+    return not search or any(search.casefold() in text.casefold() for text in (*texts, *map(readable, instance.key)))
+
+
+def _charted(instance: Instance, view: View) -> Element | None:
+    member = instance.context.element.by_id.get(view.charted)
+    return member if member and member.is_quantity else None
+
+
+def _line(run: Run, instance: Instance, member: Element) -> Line:
+    timeline, line = run.timeline, Line(key_label(instance), [], [])
+    stopwatch, slot = instance.context.stopwatches.get(member), instance.context.slots[member]
+    points = [(run.clock, instance.values)] * instance.is_active
+    for moment, before in timeline.history.changes(instance, timeline.position, _POINTS_OF_A_LINE):
+        # Each point shows the value just before it too: a metric then steps, and a stopwatch climbs.
+        states = timeline.history.after(instance, moment, timeline.position), before
+        points += ((timeline.moments[moment].clock, values) for values in states if values)
+    for time, values in reversed(points):
+        line.times.append(time.timestamp())
+        line.values.append(_as_float(stopwatch.read(values, time) if stopwatch else values[slot]))
+    return line
+
+
+def _as_float(value: Any) -> float:
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    try:
+        return float("nan" if value is None else value)
+    except OverflowError:
+        return float("nan")

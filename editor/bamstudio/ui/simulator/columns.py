@@ -1,0 +1,43 @@
+"""The columns of the simulator's tables."""
+
+from PySide6.QtGui import QIcon
+
+from bamstudio.events.display import readable_fields
+from bamstudio.model import kinds
+from bamstudio.runtime.outcomes import Failure, Fate
+from bamstudio.simulation.live.snapshot import Difference, EventRow
+from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.table import Column
+from bamstudio.validation.problems import Severity
+
+
+def _fate_icon(row: EventRow) -> QIcon:
+    if row.fate is Fate.FAILED:
+        return icons.of_severity(Severity.ERROR)
+    if not isinstance(row.fate, Fate):
+        return icons.icon("pause" if row.fate else "clock-outline")
+    return icons.icon("check", icons.GOOD) if row.fate is Fate.DELIVERED else icons.icon("minus")
+
+
+EVENTS: list[Column[EventRow]] = [
+    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 78),
+    Column("Event", lambda row: row.type, 140),
+    Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 112, _fate_icon),
+    Column("Fields", lambda row: readable_fields(row.data), 420),
+]
+ALERTS: list[Column[EventRow]] = [
+    Column("Time", lambda row: row.time, 156),
+    Column("Alert", lambda row: row.type, 210, lambda _row: icons.of_kind(kinds.OUTBOUND)),
+    Column("Fields", lambda row: readable_fields(row.data)),
+]
+HELD: list[Column[EventRow]] = [ALERTS[0], EVENTS[1], EVENTS[3]]
+FAILURES: list[Column[tuple[int, Failure]]] = [
+    Column("Time", lambda row: row[1].time, 156),
+    Column("Source", lambda row: row[1].source, 130),
+    Column("Reason", lambda row: row[1].reason),
+]
+DIFFERENCES: list[Column[Difference]] = [
+    Column("What", lambda row: row.what, 250),
+    Column("Before the edit", lambda row: row.before, 150),
+    Column("Now", lambda row: row.after, is_marked=lambda _row: True),
+]

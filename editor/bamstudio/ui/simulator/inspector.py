@@ -1,0 +1,127 @@
+"""The pane that explains: an instance's values, an event's steps, and the answer to a question."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+
+from bamstudio.editing.edit import Place
+from bamstudio.model import kinds
+from bamstudio.simulation.live.snapshot import Question, Scratch
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.theme import code_font
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.remarks import RemarkList
+from bamstudio.ui.simulator.values import ValueTree
+
+_BAR_MARGINS = (6, 4, 6, 4)
+
+
+class Inspector(QWidget):
+    opened = Signal(Place)
+
+    def __init__(self, simulation: Controller) -> None:
+        super().__init__()
+        self._simulation = simulation
+        self._questions: list[Question] = []
+        self.values = ValueTree()
+        self.steps = RemarkList("Steps", has_links=False)
+        self.answer = RemarkList("Why", has_links=True)
+        self.scratch = QLineEdit(placeholderText="Evaluate an expression")
+        self.scratch.setAccessibleName("Scratch pad")
+        self.scratch.setFont(code_font())
+        self._back = widgets.icon_button("arrow-left", "Back to the question before", self._go_back)
+        self._step = widgets.button("Step", self.step_through)
+        self._why = widgets.button("Why?", self._explain_step)
+        self._open = widgets.icon_button("pencil-outline", "Open its form", self._open_form)
+        self.tabs = QTabWidget()
+        for remarks, bar in ((self.answer, (self._back, None)), (self.steps, (self._step, self._why, None))):
+            page = widgets.column(remarks, widgets.row(*bar, margins=_BAR_MARGINS), spacing=0)
+            self.tabs.addTab(widgets.panel(page, "page"), remarks.accessibleName())
+        self.tabs.setCornerWidget(self._open)
+        head = widgets.row(self.scratch, widgets.icon_button("close", "Close", self.hide), margins=_BAR_MARGINS)
+        panes = widgets.splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
+        self.setLayout(widgets.column(head, panes, spacing=0))
+        self.values.asked.connect(self.ask)
+        self.scratch.returnPressed.connect(self._evaluate)
+        self.answer.itemClicked.connect(self._follow)
+        self.answer.itemActivated.connect(self._follow)
+        self.steps.itemActivated.connect(self._explain_step)
+        for signal in (self.steps.currentRowChanged, self.answer.currentRowChanged, self.tabs.currentChanged):
+            signal.connect(self._show_values)
+        simulation.updated.connect(self._show)
+        self.hide()
+
+    def ask(self, question: Question | None) -> None:
+        self.show()
+        if question is not None:
+            self._questions += [question] * (self._questions[-1:] != [question])
+            self._simulation.watch(question=question)
+            self.tabs.setCurrentIndex(0)
+
+    def show_moment(self, number: int) -> None:
+        self._simulation.watch(moment=number)
+        self.tabs.setCurrentIndex(1)
+        self.show()
+
+    def step_through(self) -> None:
+        """Show the values as they were after the next step of the chosen event, or of the latest."""
+        simulation = self._simulation
+        moment = simulation.snapshot.position - 1 if simulation.view.moment is None else simulation.view.moment
+        self.show_moment(moment)
+        if simulation.snapshot.position != moment + 1:
+            simulation.seek(moment + 1)
+        self.steps.setCurrentRow(min(self.steps.currentRow() + 1, self.steps.count() - 1))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        study, snapshot = self._simulation.study, self._simulation.snapshot
+        if self.isVisible() and study and study.project:
+            if not snapshot.is_busy:
+                self.steps.set_remarks(snapshot.steps, study.project.model)
+                self.answer.set_remarks(snapshot.answer, study.project.model)
+            self._show_values()
+
+    def _show_values(self) -> None:
+        study, snapshot, step = self._simulation.study, self._simulation.snapshot, self.steps.current
+        contexts = study.project.model.of_kind(kinds.CONTEXT) if study and study.project else []
+        is_stepping = step and self.steps.isVisible() and snapshot.view.moment == snapshot.position - 1
+        later = self.steps.remarks[self.steps.currentRow() + 1 :] if is_stepping else ()
+        earlier = {each.write[:2]: each.write[2] for each in reversed(later) if each.write}
+        self.values.show_instance(snapshot.focus, {each.id: each for each in contexts}, earlier)
+        self.scratch.setEnabled(snapshot.focus is not None)
+        self._back.setEnabled(len(self._questions) > 1)
+        self._step.setEnabled(snapshot.position > 0)
+        self._why.setEnabled(bool(step and step.question))
+        self._open.setEnabled(self._place() is not None)
+
+    def _evaluate(self) -> None:
+        if (focus := self._simulation.snapshot.focus) and self.scratch.text().strip():
+            self.ask(Scratch(focus.number, self.scratch.text()))
+
+    def _follow(self) -> None:
+        if remark := self.answer.current:
+            if remark.moment is not None and remark.question is None:
+                self.show_moment(remark.moment)
+            self.ask(remark.question)
+
+    def _explain_step(self) -> None:
+        self.ask(self.steps.current.question if self.steps.current else None)
+
+    def _go_back(self) -> None:
+        self._questions.pop()
+        self.ask(self._questions[-1])
+        self._show_values()
+
+    def _place(self) -> Place | None:
+        study, listed = self._simulation.study, self.steps if self.tabs.currentIndex() else self.answer
+        addresses = (each.address for each in (listed.current, *listed.remarks) if each and each.address is not None)
+        return (
+            next((Place.of(study.outlines[study.path].nearest(each).owner) for each in addresses), None)
+            if study
+            else None
+        )
+
+    def _open_form(self) -> None:
+        self.opened.emit(self._place())

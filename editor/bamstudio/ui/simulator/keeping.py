@@ -1,0 +1,77 @@
+"""Asks what a test that is made from the run should expect."""
+
+import re
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from bamstudio.errors import counted
+from bamstudio.expressions.display import readable
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.monitor import Model
+from bamstudio.project.folders import SCENARIO_SUFFIX
+from bamstudio.simulation.live.scenario_writing import Wishes
+from bamstudio.simulation.live.snapshot import InstanceRow, Snapshot
+from bamstudio.ui.forms.notes import Complaints
+from bamstudio.ui.kit import icons, widgets
+
+_MOST_INSTANCES = 50
+_Check = Qt.CheckState
+
+
+class KeepDialog(QDialog):
+    def __init__(self, parent: QWidget, model: Model, snapshot: Snapshot) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save as a test")
+        self._model = model
+        self._ticks: list[tuple[int, str, QTreeWidgetItem]] = []
+        self.name = QLineEdit(placeholderText="What it shows, such as: a long session raises an alert")
+        self.name.setAccessibleName("Name")
+        self.alerts = QCheckBox(f"Expect exactly the {counted(snapshot.alert_count, 'alert')} so far")
+        self.alerts.setChecked(True)
+        self.values = QTreeWidget()
+        self.values.setAccessibleName("Values to expect")
+        self.values.setHeaderLabels(["Expect these values", "Value"])
+        self.values.setColumnWidth(0, 300)
+        contexts = {each.id: each for each in model.of_kind(kinds.CONTEXT)}
+        for row in snapshot.instances[:_MOST_INSTANCES]:
+            self._offer(row, contexts[row.context], is_ticked=row is snapshot.instances[0])
+        self.complaints = Complaints()
+        save = widgets.button("Save", self._save, "primary")
+        save.setDefault(True)
+        ending = widgets.row(None, widgets.button("Cancel", self.reject), save)
+        parts = widgets.row(widgets.label("Name"), self.name), self.alerts, self.values, self.complaints, ending
+        self.setLayout(widgets.column(*parts, spacing=8, margins=(12, 12, 12, 12)))
+        self.resize(560, 460)
+
+    @property
+    def wishes(self) -> Wishes:
+        name = self.name.text().strip()
+        stem = "-".join(re.findall(r"\w+", name.lower()))[:60] or "test"
+        values: dict[int, list[str]] = {}
+        for number, member, item in self._ticks:
+            if item.checkState(0) is _Check.Checked:
+                values.setdefault(number, []).append(member)
+        return Wishes(name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values)
+
+    def _offer(self, row: InstanceRow, context: Element, is_ticked: bool) -> None:
+        parent = QTreeWidgetItem(self.values, [f"{context.name} {', '.join(map(readable, row.key))}", row.state])
+        parent.setFlags(parent.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+        parent.setExpanded(is_ticked)
+        for member in context.of_kind(*kinds.VALUES):
+            item = QTreeWidgetItem(parent, [member.name, readable(row.values.get(member.id))])
+            item.setIcon(0, icons.of_element(member))
+            item.setCheckState(0, _Check.Checked if is_ticked else _Check.Unchecked)
+            self._ticks.append((row.number, member.id, item))
+
+    def _save(self) -> None:
+        wishes = self.wishes
+        if not wishes.name:
+            self.complaints.tell("Give the test a name.")
+        elif wishes.file.exists():
+            self.complaints.tell(f"{wishes.file.name} exists already. Choose another name.")
+        elif not (wishes.expects_alerts or wishes.values):
+            self.complaints.tell("Tick something to expect.")
+        else:
+            self.accept()

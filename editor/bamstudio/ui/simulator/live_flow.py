@@ -1,0 +1,33 @@
+"""The flow of the watched context, with an instance's values and the path that an event took."""
+
+from bamstudio.expressions.display import readable
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.ui.flow.scene import FlowScene
+from bamstudio.ui.flow.view import FlowView
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.controller import Controller
+
+
+class LiveFlow(FlowView):
+    def __init__(self, session: Session, simulation: Controller) -> None:
+        super().__init__(session)
+        self._simulation = simulation
+        self.setAccessibleName("Flow")
+        simulation.updated.connect(self._draw)
+
+    @property
+    def centre(self) -> Element | None:
+        project = self._session.study.project if self._session.current else None
+        contexts = project.model.of_kind(kinds.CONTEXT) if project else ()
+        return next((each for each in contexts if each.id == self._simulation.view.context), None)
+
+    def _annotate(self, scene: FlowScene) -> None:
+        snapshot, model = self._simulation.snapshot, scene.picture.project.model
+        focus, context = snapshot.focus, self.centre
+        for element, node in scene.nodes.items():
+            is_own = focus and element.context is context
+            node.note = readable(focus.values.get(element.id)) if focus and is_own else ""
+            node.note_colour = "accent" if focus and element.id in focus.changed else "muted"
+        reached = (model.nearest(each.address) for each in snapshot.steps if each.address is not None)
+        scene.light_path({*(node for element in reached for node in (element, element.owner))})

@@ -1,0 +1,59 @@
+"""A list of the lines of a trace or of an answer."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from bamstudio.errors import shortened
+from bamstudio.model.elements import Outline
+from bamstudio.simulation.live.snapshot import Remark
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import bold_font, theme
+
+
+class RemarkList(QListWidget):
+    def __init__(self, name: str, has_links: bool) -> None:
+        super().__init__()
+        self._has_links = has_links
+        self.remarks: Sequence[Remark] = ()
+        self.setAccessibleName(name)
+        self.setWordWrap(True)
+        self.setSpacing(2)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        theme.changed.connect(self._colour)
+
+    @property
+    def current(self) -> Remark | None:
+        return self.remarks[self.currentRow()] if 0 <= self.currentRow() < len(self.remarks) else None
+
+    def set_remarks(self, remarks: Sequence[Remark], model: Outline) -> None:
+        if remarks == self.remarks:
+            return
+        self.remarks = remarks
+        self.clear()
+        for remark in remarks:
+            item = QListWidgetItem(
+                shortened(remark.text, 300) + f"\n{shortened(remark.detail, 300)}" * bool(remark.detail)
+            )
+            if remark.address is not None:
+                item.setIcon(icons.of_element(model.nearest(remark.address).owner))
+            elif remark.moment is not None:
+                item.setIcon(icons.icon("clock-outline"))
+                item.setFont(bold_font())
+            if self._is_link(remark):
+                item.setToolTip(
+                    widgets.tooltip("Click to go further back" if remark.question else "Click for its steps")
+                )
+            self.addItem(item)
+        self._colour()
+
+    def _is_link(self, remark: Remark) -> bool:
+        return self._has_links and (remark.question is not None or remark.moment is not None)
+
+    def _colour(self) -> None:
+        for position, remark in enumerate(self.remarks):
+            self.item(position).setForeground(theme.colour("accent" if self._is_link(remark) else "text"))

@@ -1,0 +1,109 @@
+"""The plan for random events, as a form."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from bamstudio.editing.study import Study
+from bamstudio.errors import InputError, shortened
+from bamstudio.expressions.display import readable
+from bamstudio.project.traffic import RANGES, Traffic, TrafficStep, save_traffic, traffic_for
+from bamstudio.simulation.generating import generate
+from bamstudio.simulation.live.inputs import Generate
+from bamstudio.simulation.live.typed_times import typed_length
+from bamstudio.ui.forms.notes import Complaints
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.simulator.controller import Controller
+
+_NUMBERS = {"events": "Events", "per_hour": "Per hour", "keys": "Keys", "seed": "Seed"}
+_VALUES_HELP = "A value is a range (1..100), a list (a, b, c), key, time or count."
+
+
+class TrafficPanel(QWidget):
+    def __init__(self, simulation: Controller) -> None:
+        super().__init__()
+        self._simulation = simulation
+        self._study: Study | None = None
+        self._traffic = Traffic([])
+        self._is_edited = False
+        self.numbers: dict[str, QSpinBox] = {}
+        self.complaints = Complaints()
+        self.button = widgets.button("Generate and play", self._play, "primary")
+        self._page = widgets.Page()
+        head = widgets.column(widgets.row(self.button, None), self.complaints, margins=(12, 10, 12, 8))
+        self.setLayout(widgets.column(widgets.panel(head, "page"), self._page, spacing=0))
+        simulation.changed.connect(self._show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        study = self._simulation.study
+        self.setEnabled(study is not None)
+        if not (study and study.project and self.isVisible()) or study is self._study:
+            return
+        self._study = study
+        try:
+            self._traffic = traffic_for(study.project.analysis)
+            self.complaints.hide()
+        except InputError as error:
+            self._traffic = Traffic([])
+            self.complaints.tell(str(error))
+        self.button.setEnabled(bool(self._traffic.steps))
+        self._is_edited = False
+        self._page.put(widgets.panel(self._form(self._traffic)))
+
+    def _form(self, traffic: Traffic) -> QFormLayout:
+        rows = QFormLayout()
+        rows.setContentsMargins(12, 0, 12, 8)
+        self.numbers = {name: self._number(traffic, name, RANGES[name], label) for name, label in _NUMBERS.items()}
+        for name, label in _NUMBERS.items():
+            rows.addRow(label, self.numbers[name])
+        self._disorder = QLineEdit(
+            readable(traffic.disorder or None), placeholderText="None, or up to, say, 5 min late"
+        )
+        self._disorder.setAccessibleName("Disorder")
+        rows.addRow("Disorder", self._disorder)
+        in_order = QCheckBox("Each key goes through the steps in order")
+        in_order.setChecked(traffic.in_order)
+        in_order.toggled.connect(partial(self._set, traffic, "in_order"))
+        rows.addRow(in_order)
+        rows.addRow(widgets.label(_VALUES_HELP, "help", wraps=True))
+        for step in traffic.steps:
+            rows.addRow(widgets.label(shortened(step.type, 36), "heading"))
+            rows.addRow("Weight", self._number(step, "weight", range(10**6), f"Weight of {step.type}"))
+            for name, text in step.data.items():
+                line = QLineEdit(text)
+                line.setAccessibleName(f"{name} of {step.type}")
+                line.textEdited.connect(partial(self._set_value, step, name))
+                rows.addRow(widgets.label(shortened(name, 20)), line)
+        return rows
+
+    def _number(self, holder: object, name: str, allowed: range, label: str) -> QSpinBox:
+        box = QSpinBox(minimum=allowed.start, maximum=allowed[-1], value=getattr(holder, name))
+        box.setAccessibleName(label)
+        box.valueChanged.connect(partial(self._set, holder, name))
+        return box
+
+    def _set(self, holder: object, name: str, value: object) -> None:
+        setattr(holder, name, value)
+        self._is_edited = True
+
+    def _set_value(self, step: TrafficStep, name: str, text: str) -> None:
+        self._set(step, "data", step.data | {name: text})
+
+    def _play(self) -> None:
+        assert self._study
+        assert self._study.project
+        try:
+            traffic = replace(self._traffic, disorder=typed_length(self._disorder.text()))
+            next(generate(traffic, self._study.project.analysis, self._simulation.setup.start))
+            if self._is_edited or traffic != self._traffic:
+                save_traffic(self._study.path, traffic)
+        except InputError as error:
+            self.complaints.tell(str(error))
+        else:
+            self.complaints.hide()
+            self._simulation.play(Generate(traffic))

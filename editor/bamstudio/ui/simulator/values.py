@@ -1,0 +1,83 @@
+"""One instance as a tree: its values, its triggers and its descendants."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+
+from bamstudio.expressions import lexical
+from bamstudio.expressions.display import readable
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.simulation.live.snapshot import InstanceRow, WhyNotFired, WhyValue
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import bold_font, theme
+
+
+class _Line(NamedTuple):
+    instance: InstanceRow
+    element: Element
+    parent: int | None
+
+
+class ValueTree(QTreeWidget):
+    asked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: list[_Line] = []
+        self.rows: list[QTreeWidgetItem] = []
+        self.setAccessibleName("Values of the instance")
+        self.setHeaderLabels(["Click a line to ask why", "Value"])
+        self.setIndentation(12)
+        self.setColumnWidth(0, 200)
+        self.itemClicked.connect(self._ask)
+        self.itemActivated.connect(self._ask)
+
+    def show_instance(
+        self, instance: InstanceRow | None, contexts: Mapping[str, Element], earlier: Mapping[tuple[int, str], Any]
+    ) -> None:
+        """`earlier` has the values that stand instead, in the middle of a cascade."""
+        lines: list[_Line] = []
+        if instance and instance.context in contexts:
+            lines += _lines(instance, contexts, None, lines)
+        if [(each.instance.number, each.element) for each in lines] != [
+            (each.instance.number, each.element) for each in self._lines
+        ]:
+            self._build(lines)
+        self._lines = lines
+        for item, (row, element, _) in zip(self.rows, lines, strict=True):
+            value = earlier.get((row.number, element.id), row.values.get(element.id))
+            is_changed = element.id in row.changed and (row.number, element.id) not in earlier
+            item.setText(1, row.state if element.kind is kinds.CONTEXT else readable(value))
+            item.setToolTip(1, widgets.tooltip(lexical.to_output(value)))
+            item.setFont(1, bold_font() if is_changed else QFont())
+            item.setForeground(1, theme.colour("accent" if is_changed else "text"))
+
+    def _build(self, lines: list[_Line]) -> None:
+        self.clear()
+        self.rows = []
+        for row, element, parent in lines:
+            key = " " + ", ".join(map(readable, row.key)) if element.kind is kinds.CONTEXT else ""
+            item = QTreeWidgetItem(self if parent is None else self.rows[parent], [element.name + key])
+            item.setIcon(0, icons.of_element(element))
+            item.setExpanded(parent is None)
+            self.rows.append(item)
+
+    def _ask(self, item: QTreeWidgetItem) -> None:
+        row, element, _ = self._lines[self.rows.index(item)]
+        if element.kind is not kinds.CONTEXT:
+            self.asked.emit((WhyNotFired if element.kind is kinds.TRIGGER else WhyValue)(row.number, element.id))
+
+
+def _lines(
+    row: InstanceRow, contexts: Mapping[str, Element], parent: int | None, so_far: list[_Line]
+) -> Iterator[_Line]:
+    context, position = contexts[row.context], len(so_far)
+    yield _Line(row, context, parent)
+    for element in (*context.of_kind(*kinds.VALUES), *context.of_kind(kinds.TRIGGER)):
+        yield _Line(row, element, position)
+    for child in row.children:
+        yield from _lines(child, contexts, position, so_far) if child.context in contexts else ()

@@ -1,0 +1,133 @@
+"""The Tests mode: the model's tests on the left, and the chosen one's steps and differences on the right."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent, QTextCursor
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.editing.edit import Place
+from bamstudio.editing.study import Study
+from bamstudio.errors import InputError, counted
+from bamstudio.model.elements import Element
+from bamstudio.project.scenarios import read_scenario
+from bamstudio.simulation.coverage import Coverage
+from bamstudio.simulation.scenario_runner import Result, run_scenario
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.background import Background
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.session import Session
+from bamstudio.ui.text.source_editor import SourceEditor
+from bamstudio.validation.problems import Severity
+
+_PAUSE_MILLISECONDS = 400
+_NO_TESTS = "No tests yet. Try the model under Simulate, and press Save as a test."
+_RESULTS: list[Column[Result]] = [
+    Column(
+        "Test",
+        lambda row: row.name,
+        310,
+        lambda row: icons.of_severity(Severity.ERROR) if row.failure else icons.icon("check", icons.GOOD),
+    ),
+    Column("File", lambda row: row.file.name),
+]
+_MISSED: list[Column[tuple[Element, str]]] = [
+    Column("Element", lambda row: row[0].owner.name, 190, lambda row: icons.of_element(row[0].owner)),
+    Column("No test has seen that", lambda row: row[1]),
+]
+
+
+class TestsMode(QWidget):
+    def __init__(self, session: Session, open_in_simulator: Callable[[Result], None]) -> None:
+        super().__init__()
+        self._session = session
+        self._tested: Study | None = None
+        self._background = Background(self)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self.results = Table("Tests", _NO_TESTS, _RESULTS)
+        self.missed = Table("Outcomes not covered", "No outcome is left uncovered.", _MISSED)
+        self.summary = widgets.label(wraps=True)
+        self.difference = Banner()
+        self.source = SourceEditor(session)
+        self.open_button = widgets.button("Open in the simulator", lambda: open_in_simulator(self.results.chosen[0]))
+        head = widgets.row(
+            widgets.button("Run all", self.run, "primary"),
+            self.summary,
+            self.open_button,
+            spacing=10,
+            margins=(8, 6, 8, 6),
+        )
+        head.setStretch(1, 1)
+        left = widgets.splitter("coverage", Qt.Orientation.Vertical, {self.results: 380, self.missed: 220}, 0)
+        right = widgets.panel(widgets.column(self.difference, self.source, spacing=0))
+        layout = widgets.column(
+            head, widgets.splitter("tests", Qt.Orientation.Horizontal, {left: 480, right: 800}, 1), spacing=0
+        )
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.results.on_pick(self._go_to)
+        self.results.selectionModel().selectionChanged.connect(self._show_chosen)
+        self._pause.timeout.connect(self._follow_edits)
+        session.studied.connect(self._pause.start)
+        session.closing.connect(self._pause.stop)
+        session.closing.connect(self._background.close)
+        self._show_chosen()
+
+    def run(self) -> None:
+        """On the texts as they are in the window, saved or not."""
+        self._session.catch_up()
+        study = self._tested = self._session.study
+        if study.can_run:
+            self.summary.setText("Running…")
+            self._background.start(partial(_run_all, study), partial(self._take, study))
+        else:
+            self._background.cancel()
+            self.summary.setText("The model has errors, so its tests cannot run.")
+            self.results.set_rows([])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_edits()
+
+    def _follow_edits(self) -> None:
+        if self.isVisible() and self._session.current and self._tested is not self._session.study:
+            self.run()
+
+    def _take(self, study: Study, outcome: tuple[list[Result], Coverage]) -> None:
+        results, coverage = outcome
+        failed, total = [each for each in results if each.failure], len(coverage.possible)
+        covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
+        self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
+        self.results.set_rows(results)
+        self.missed.set_rows(coverage.missed)
+        self._session.set_coverage(study, coverage.by_owner() if results else {})
+        self.source.setVisible(bool(results))
+        if results and self.isVisible() and not self.source.hasFocus():
+            first = (failed or results)[0]
+            self.results.choose(lambda row: row is first)
+            self._go_to(first)
+        self._show_chosen()
+
+    def _go_to(self, result: Result) -> None:
+        self._session.select(Place(result.file))
+        line = (result.failure and result.failure.line) or (result.case.line if result.case else 1)
+        self.source.setTextCursor(QTextCursor(self.source.document().findBlockByNumber(line - 1)))
+        self.source.centerCursor()
+
+    def _show_chosen(self) -> None:
+        result = next(iter(self.results.chosen), None)
+        self.open_button.setEnabled(bool(result and result.case))
+        failure = result.failure if result else None
+        self.difference.tell(f"Line {failure.line or 1}: {failure.message}" if failure else "")
+
+
+def _run_all(study: Study) -> tuple[list[Result], Coverage]:
+    assert study.project
+    results, coverage = [], Coverage(study.project.analysis)
+    for file in study.scenario_files:
+        try:
+            results += run_scenario(read_scenario(file, study.texts[file]), study.project, coverage)
+        except InputError as error:
+            results.append(Result(file, "(the file cannot be read)", error))
+    return results, coverage
