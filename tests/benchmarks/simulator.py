@@ -5,6 +5,7 @@ import random
 import tempfile
 import time
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -65,8 +66,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BAMSTUDIO_HOME"] = folder
         log = Path(folder) / "atm.jsonl"
-        make_log(log, EVENTS // 100)
-        log.write_text("".join(log.read_text().splitlines(keepends=True)[:EVENTS]))
+        with make_log(Path(folder) / "longer.jsonl", EVENTS // 500).open() as longer, log.open("w") as file:
+            file.writelines(islice(longer, EVENTS))
         application, window = QApplication([]), Window()
         window.show()
         QTest.qWaitForWindowExposed(window)

@@ -34,6 +34,7 @@ class Session(QObject):
     """An edit other than a keystroke in a form is being made, undone or redone."""
     event_type_wanted = Signal()
     covered = Signal()
+    probed = Signal()
     closing = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -43,6 +44,8 @@ class Session(QObject):
         self.place = Place(Path())
         self.is_indirect = False
         """The place only holds what the user chose, such as a folder, and so is not itself to be deleted."""
+        self.live_values: dict[str, str] = {}
+        """What the selected element's expressions come to in the simulation."""
         self._coverage: tuple[dict[Path, str], dict[str, tuple[int, int]]] = {}, {}
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -71,6 +74,11 @@ class Session(QObject):
     def set_coverage(self, study: Study, counts: dict[str, tuple[int, int]]) -> None:
         self._coverage = study.sources, counts
         self.covered.emit()
+
+    def set_live_values(self, values: dict[str, str]) -> None:
+        if values != self.live_values:
+            self.live_values = values
+            self.probed.emit()
 
     def switch_to(self, model: OpenModel | None, place: Place | None = None) -> None:
         self.current, self.is_indirect = model, False

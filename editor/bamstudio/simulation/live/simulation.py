@@ -1,5 +1,6 @@
 """A user's inputs, and the run that they lead to on the present state of the model."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,6 +35,10 @@ class Simulation:
         self._work: Iterator[None] | None = None
         self._differences: list[Difference] | None = None
         self._complaint = self._notice = self._stopped_for = ""
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._work or self._waiting)
 
     def load(self, path: Path, texts: Mapping[Path, str], setup: Setup) -> None:
         """Take a model that has no errors through all that has happened. `texts` has it and its definitions."""
@@ -70,7 +75,7 @@ class Simulation:
 
     def work(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        while (self._work or self._waiting) and time.monotonic() < deadline:
+        while self.is_busy and time.monotonic() < deadline:
             try:
                 self._work = self._work or self._begin(self._waiting.popleft())
                 next(self._work)
@@ -81,8 +86,7 @@ class Simulation:
                 self._finish()
 
     def snapshot(self, view: View) -> Snapshot:
-        is_busy = bool(self._work or self._waiting)
-        snapshot = snapshot_of(self._run, view, is_busy) if self._run else Snapshot(is_busy=is_busy)
+        snapshot = snapshot_of(self._run, view, self.is_busy) if self._run else Snapshot(is_busy=self.is_busy)
         snapshot.differences = self._differences
         snapshot.complaint, snapshot.notice, snapshot.stopped_for = self._complaint, self._notice, self._stopped_for
         self._complaint = self._notice = self._stopped_for = ""
@@ -103,6 +107,7 @@ class Simulation:
     def _loading(self, sources: _Sources) -> Iterator[None]:
         if sources is not self._sources:
             return  # A later edit has overtaken it.
+        gc.collect()  # Runs that were dropped are large, and full of cycles.
         path, texts, setup = sources
         catalog = Catalog([file for file in texts if file != path], texts.__getitem__)
         run = Run(require_valid(Project(Model(texts[path], path), catalog, setup.parameters)), setup)

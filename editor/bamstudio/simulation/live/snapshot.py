@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from bamstudio.model.elements import Address
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import FieldRead, values_read
+from bamstudio.model.elements import Address, Element
 from bamstudio.runtime.outcomes import Failure, Fate
 
 MOST_ROWS = 500
@@ -51,6 +53,20 @@ class View:
     moment: int | None = None
     """The one whose steps are wanted."""
     question: Question | None = None
+    probes: tuple[tuple[str, str], ...] = ()
+    """Expressions whose present values are wanted, each after the id of its context."""
+
+
+def probes_for(owner: Element, analysis: Analysis) -> tuple[tuple[str, str], ...]:
+    """The expressions on an element's form that have a value between events."""
+    parts = (part for part in owner.walk() if part.owner is owner)
+    return tuple(
+        (owner.context.id, part.get(each))
+        for part in parts
+        for each in part.texts
+        if owner.context and (term := analysis.term(part, each)) and values_read(term)
+        if not any(isinstance(read, FieldRead) for read in term.walk())
+    )
 
 
 class Remark(NamedTuple):
@@ -124,12 +140,14 @@ class Snapshot:
     instance_count: int = 0
     instances: list[InstanceRow] = field(default_factory=list)
     focus: InstanceRow | None = None
-    """The first of the chosen instances, with its descendants."""
+    """The first of the chosen instances, or the one that the chosen moment reached, with its descendants."""
     keys: dict[str, list[Any]] = field(default_factory=dict)
     """By a key's path, the values that the newest active instances have for it."""
     lines: list[Line] = field(default_factory=list)
     steps: list[Remark] = field(default_factory=list)
     answer: list[Remark] = field(default_factory=list)
+    probed: dict[str, str] = field(default_factory=dict)
+    """By expression, its value in words."""
     differences: list[Difference] | None = None
     """From the run before the last edit."""
     stopped_for: str = ""

@@ -20,7 +20,7 @@ from bamstudio.runtime.trace import Step
 from bamstudio.simulation.live.history import History
 from bamstudio.simulation.live.inputs import End
 
-_SECONDS_BETWEEN_CHECKPOINTS = 0.06
+_SECONDS_BETWEEN_CHECKPOINTS = 0.04
 _WORK_PER_CHECKPOINT = 12
 """With many instances a checkpoint is slow and large, so this many times as much work comes between two."""
 _first = itemgetter(0)

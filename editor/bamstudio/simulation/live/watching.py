@@ -2,17 +2,20 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.errors import ExpressionError
 from bamstudio.model.elements import Element
+from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.simulation.live.explaining import Explainer
-from bamstudio.simulation.live.narrating import key_label, trace_remarks
+from bamstudio.simulation.live.narrating import key_label, shown, trace_remarks
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.snapshot import MOST_LINES, MOST_ROWS, EventRow, InstanceRow, Line, Snapshot, View
 from bamstudio.simulation.live.timeline import Moment
@@ -30,8 +33,10 @@ def snapshot_of(run: Run, view: View, is_busy: bool) -> Snapshot:
         bisect_left(each, position, key=itemgetter(0)) for each in (timeline.alerts, timeline.failures)
     )
     instances = [each for each in engine.population.instances if each.context.id == view.context]
-    shown = list(islice((each for each in instances if _has_text(each, view.search)), most))
+    listed = list(islice((each for each in instances if _has_text(each, view.search)), most))
     chosen = [each for each in map(engine.population.numbered, view.chosen) if each]
+    has_moment = not is_busy and view.moment is not None and view.moment < len(timeline.moments)
+    foremost = (chosen or (_reached(run, view) if has_moment else []) or listed)[:1]
     snapshot = Snapshot(
         view=view,
         clock=engine.clock,
@@ -49,16 +54,38 @@ def snapshot_of(run: Run, view: View, is_busy: bool) -> Snapshot:
         failures=timeline.failures[max(0, failure_count - most) : failure_count][::-1],
         held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:most])],
         instance_count=len(instances),
-        instances=[_instance_row(run, each, depth=0) for each in shown],
-        focus=next((_instance_row(run, each, depth=3) for each in (chosen or shown)[:1]), None),
+        instances=[_instance_row(run, each, depth=0) for each in listed],
+        focus=next((_instance_row(run, each, depth=3) for each in foremost), None),
         keys=dict(_keys(run)),
-        lines=[_line(run, each, member) for each in (chosen or shown)[:MOST_LINES] if (member := _charted(each, view))],
+        lines=[
+            _line(run, each, member) for each in (chosen or listed)[:MOST_LINES] if (member := _charted(each, view))
+        ],
     )
     if not is_busy:
-        has_moment = view.moment is not None and view.moment < len(timeline.moments)
         snapshot.steps = list(trace_remarks(run.project, timeline, view.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(view.question) if view.question else []
+        snapshot.probed = dict(_probed(run, view, foremost))
     return snapshot
+
+
+def _reached(run: Run, view: View) -> list[Instance]:
+    """The first instance that the chosen moment changed or, failing that, tested."""
+    steps = sorted(run.timeline.trace(view.moment or 0), key=lambda step: not step.new)
+    found = (run.engine.population.numbered(step.instance.number) for step in steps if step.instance)
+    instance = next(filter(None, found), None)
+    while instance and instance.parent and instance.context.id != view.context:
+        instance = instance.parent
+    return [instance] if instance else []
+
+
+def _probed(run: Run, view: View, preferred: list[Instance]) -> Iterator[tuple[str, str]]:
+    population = run.engine.population
+    for context, expression in view.probes:
+        fitting = (each for each in chain(preferred, reversed(population.instances)) if each.context.id == context)
+        if instance := next(fitting, None):
+            with suppress(ExpressionError):
+                inspection = Inspection(run.project.analysis, population, instance.context.element, expression)
+                yield expression, f"Now, for {key_label(instance)}: {shown(inspection.value(instance, run.clock))}"
 
 
 def _moment_row(moment: Moment, number: int) -> EventRow:

@@ -12,7 +12,8 @@ from typing import Any
 from bamstudio.simulation.live.simulation import Simulation
 from bamstudio.simulation.live.snapshot import Snapshot, View
 
-_SECONDS_PER_ANSWER = 0.08
+_SECONDS_PER_ANSWER = 0.06
+_SECONDS_BETWEEN_LOOKS = 0.005
 
 
 class WorkerLostError(Exception):
@@ -77,6 +78,8 @@ def _serve(connection: Connection) -> None:
     with suppress(EOFError, ConnectionError):
         connection.send(None)
         while True:
+            while simulation.is_busy and not connection.poll():
+                simulation.work(_SECONDS_BETWEEN_LOOKS)
             calls, view = connection.recv()
             for call in calls:
                 call(simulation)

@@ -86,7 +86,7 @@ class NodeItem(QGraphicsItem):
         metrics = painter.fontMetrics()
         text = metrics.elidedText(self.note, Qt.TextElideMode.ElideRight, int(self.area.width()) - 8)
         width = metrics.horizontalAdvance(text) + 10
-        tag = QRectF(self.area.right() - width, self.area.bottom() - 5, width, _NOTE_HEIGHT)
+        tag = QRectF(self.area.right() - width, self.area.bottom() - 2, width, _NOTE_HEIGHT)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour(self.note_colour))
         painter.drawRoundedRect(tag, 4, 4)

@@ -25,6 +25,11 @@ class ExpressionEditor(TextEditor):
         self.result_type.setFixedWidth(_TYPE_WIDTH)
         self.result_type.setToolTip("The type of the result")
         self.line.addWidget(self.result_type)
+        self.live_value = widgets.label(role="muted", wraps=True)
+        self.live_value.hide()
+        self._probe = ""
+        self.lines.insertWidget(1, self.live_value)
+        session.probed.connect(self._show_live_value)
         self.assist = AssistPopup(
             self.expression, self._assistance, lambda typed: typed.isalpha() or typed in ("/", "_")
         )
@@ -45,6 +50,8 @@ class ExpressionEditor(TextEditor):
         project = self.session.study.project
         term = project.analysis.term(element, self.slot.field) if project and element else None
         self.result_type.setText(term.type.split()[0] if term else "")
+        self._probe = element.get(self.slot.field) if element else ""
+        self._show_live_value()
 
     def end_typing(self) -> None:
         super().end_typing()
@@ -56,6 +63,10 @@ class ExpressionEditor(TextEditor):
         if study.project is None or holder is None:
             return Assistance("", [])
         return assist_expression(study.project.analysis, holder, self.slot.field, self.expression.before_cursor)
+
+    def _show_live_value(self) -> None:
+        self.live_value.setText(self.session.live_values.get(self._probe, ""))
+        self.live_value.setVisible(bool(self.live_value.text()))
 
     def _show_help(self) -> None:
         signature = signature_at(self.expression.before_cursor) if self.expression.hasFocus() else ""

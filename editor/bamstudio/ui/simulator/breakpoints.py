@@ -1,6 +1,6 @@
 """What a playing simulation stops at."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
@@ -32,6 +32,7 @@ class Breakpoints(QWidget):
         self.setAccessibleName("Stop at")
         self.list = QListWidget()
         self.list.setAccessibleName("Breakpoints")
+        self.list.setIconSize(QSize(16, 16))
         self.list.itemChanged.connect(self._apply)
         self.condition = QLineEdit(placeholderText="Type a condition on the context above, and press Enter")
         self.condition.setAccessibleName("Breakpoint condition")

@@ -99,7 +99,8 @@ class Chart(QWidget):
             dot.setVisible(line is not None)
         self._frame(snapshot)
         self._bell.setVisible(bool(snapshot.alerts))
-        self.latest.setText(_in_words(snapshot.alerts[0]) if snapshot.alerts else "")
+        hint = "" if snapshot.lines else "The chosen value of the instances above is drawn here as the clock moves."
+        self.latest.setText(_in_words(snapshot.alerts[0]) if snapshot.alerts else hint)
 
     def _frame(self, snapshot: Snapshot) -> None:
         values = [value for line in snapshot.lines for value in line.values if math.isfinite(value)]

@@ -20,9 +20,9 @@ def _fate_icon(row: EventRow) -> QIcon:
 
 
 EVENTS: list[Column[EventRow]] = [
-    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 78),
-    Column("Event", lambda row: row.type, 140),
-    Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 112, _fate_icon),
+    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 70),
+    Column("Event", lambda row: row.type, 125),
+    Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 100, _fate_icon),
     Column("Fields", lambda row: readable_fields(row.data), 420),
 ]
 ALERTS: list[Column[EventRow]] = [

@@ -14,11 +14,12 @@ from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.simulation.live.inputs import Breakpoint, Feed, Generate, Input, MoveBy, MoveTo, MoveToNext, Seek, Setup
 from bamstudio.simulation.live.scenario_writing import Wishes
 from bamstudio.simulation.live.simulation import Simulation
-from bamstudio.simulation.live.snapshot import Snapshot, View
+from bamstudio.simulation.live.snapshot import Snapshot, View, probes_for
 from bamstudio.simulation.live.worker import Worker, WorkerLostError
 from bamstudio.ui.session import Session
 
-_POLL_MILLISECONDS = 40
+_POLL_MILLISECONDS = 10
+_SHORTEST_STRIDE_SECONDS = 0.08
 _LONGEST_STRIDE_SECONDS = 0.5
 
 
@@ -54,6 +55,9 @@ class Controller(QObject):
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._exchange)
         session.switched.connect(self._leave_other_model)
+        session.selected.connect(self._probe)
+        session.studied.connect(self._probe)
+        self.updated.connect(lambda: session.set_live_values(self.snapshot.probed))
 
     @property
     def is_ready(self) -> bool:
@@ -75,6 +79,7 @@ class Controller(QObject):
             self.study = study
             self._call(Simulation.load, study.path, study.sources, self.setup)
             self._call(Simulation.break_on, self.breakpoints)
+            self._probe()
         self.changed.emit()
         self.updated.emit()
 
@@ -178,7 +183,7 @@ class Controller(QObject):
         try:
             if snapshot := worker.exchange():
                 self._take(snapshot)
-            if self.is_playing and worker.is_idle:
+            if self.is_playing and worker.is_idle and time.monotonic() - self._played_at > _SHORTEST_STRIDE_SECONDS:
                 self._stride()
                 worker.exchange()
         except WorkerLostError:
@@ -212,6 +217,10 @@ class Controller(QObject):
         length = (self.speed or timedelta(days=30)) * min(self._played_at - before, _LONGEST_STRIDE_SECONDS)
         is_to_end = self.speed is None and self._plays_feed
         self._call(Simulation.add, MoveTo(END_OF_TIME, True) if is_to_end else MoveBy(length, self._plays_feed))
+
+    def _probe(self) -> None:
+        if self.study and (element := self._session.element) and (project := self._session.study.project):
+            self.watch(probes=probes_for(element.owner, project.analysis))
 
     def _leave_other_model(self) -> None:
         current = self._session.current

@@ -26,7 +26,7 @@ class LiveFlow(FlowView):
         snapshot, model = self._simulation.snapshot, scene.picture.project.model
         focus, context = snapshot.focus, self.centre
         for element, node in scene.nodes.items():
-            is_own = focus and element.context is context
+            is_own = focus and context and focus.context == context.id and element.context is context
             node.note = readable(focus.values.get(element.id)) if focus and is_own else ""
             node.note_colour = "accent" if focus and element.id in focus.changed else "muted"
         reached = (model.nearest(each.address) for each in snapshot.steps if each.address is not None)

@@ -88,10 +88,10 @@ class SimulateMode(QWidget):
         self.results.addTab(self.chart, "Chart")
         for view in (self.flow, self.alerts, self.failures, self.held, self.differences, self.breakpoints):
             self.results.addTab(view, view.accessibleName())
-        left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 230, self.events: 360}, 1)
+        left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
         middle = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
         panes = widgets.splitter(
-            "simulator", Qt.Orientation.Horizontal, {left: 360, middle: 600, self.inspector: 340}, 1
+            "simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1
         )
         layout = widgets.column(self.clock_bar, self.timeline, self.notice, panes, spacing=0)
         layout.setStretch(3, 1)
@@ -102,12 +102,16 @@ class SimulateMode(QWidget):
         self.instances.changed.connect(self._watch)
         self.instances.asked.connect(inspector.ask)
         self.chart.changed.connect(self._watch)
-        self.events.on_pick(lambda row: inspector.show_moment(row.number))
-        self.failures.on_pick(lambda row: inspector.show_moment(row[0]))
+        self.events.on_pick(lambda row: self._show_moment(row.number))
+        self.failures.on_pick(lambda row: self._show_moment(row[0]))
         self.alerts.on_pick(lambda row: inspector.ask(WhyAlert(row.number)))
-        simulation.stopped.connect(lambda: inspector.show_moment(simulation.snapshot.position - 1))
+        simulation.stopped.connect(lambda: self._show_moment(simulation.snapshot.position - 1))
         simulation.updated.connect(self._show)
         self._session.studied.connect(self._follow_model)
+
+    def _show_moment(self, number: int) -> None:
+        self.instances.table.clearSelection()  # The values on show are then those of the instance that it reached.
+        self.inspector.show_moment(number)
 
     def _follow_model(self) -> None:
         if self.isVisible() and self._session.current:

@@ -52,12 +52,12 @@ class PreviewDialog(QDialog):
             self.complaints.tell(str(error))
         self.options = self._saved
         self.play_button = widgets.button("Play", self._play, "primary")
-        self.play_button.setDefault(True)
         note = widgets.label(f"The mapping is kept in {FILE_NAME}, for every table with these columns.", "help")
         note.setVisible(bool(self._header))
         middle = widgets.row(*[self._mapping()] if self._header else [], self.events, spacing=12)
         ending = widgets.row(note, None, widgets.button("Cancel", self.reject), self.play_button)
         self.setLayout(widgets.column(middle, self.complaints, ending, margins=(12, 12, 12, 12)))
+        self.play_button.setDefault(True)
         self.resize(1000, 440)
         self._read()
 

@@ -44,7 +44,9 @@ class TrafficPanel(QWidget):
         self.setEnabled(study is not None)
         if not (study and study.project and self.isVisible()) or study is self._study:
             return
-        self._study = study
+        is_same_model, self._study = self._study and self._study.path == study.path, study
+        if is_same_model and self._is_edited:
+            return  # What the user has typed outlives an edit of the model.
         try:
             self._traffic = traffic_for(study.project.analysis)
             self.complaints.hide()
@@ -102,6 +104,7 @@ class TrafficPanel(QWidget):
             next(generate(traffic, self._study.project.analysis, self._simulation.setup.start))
             if self._is_edited or traffic != self._traffic:
                 save_traffic(self._study.path, traffic)
+                self._is_edited = False
         except InputError as error:
             self.complaints.tell(str(error))
         else:

@@ -46,8 +46,8 @@ class TestsMode(QWidget):
         self._tested: Study | None = None
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self.results = Table("Tests", _NO_TESTS, _RESULTS)
-        self.missed = Table("Outcomes not covered", "No outcome is left uncovered.", _MISSED)
+        self.results = Table("Tests", "", _RESULTS)
+        self.missed = Table("Outcomes not covered", "", _MISSED)
         self.summary = widgets.label(wraps=True)
         self.difference = Banner()
         self.source = SourceEditor(session)
@@ -73,6 +73,7 @@ class TestsMode(QWidget):
         session.studied.connect(self._pause.start)
         session.closing.connect(self._pause.stop)
         session.closing.connect(self._background.close)
+        self.source.hide()
         self._show_chosen()
 
     def run(self) -> None:
@@ -99,6 +100,7 @@ class TestsMode(QWidget):
         failed, total = [each for each in results if each.failure], len(coverage.possible)
         covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
         self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
+        self.results.when_empty, self.missed.when_empty = _NO_TESTS, "No outcome is left uncovered."
         self.results.set_rows(results)
         self.missed.set_rows(coverage.missed)
         self._session.set_coverage(study, coverage.by_owner() if results else {})
