@@ -108,6 +108,30 @@ def test_the_window_outlives_the_engine(user, simulator):
     assert simulator.events.rows[0].time - simulator.events.rows[-1].time == timedelta(hours=1)
 
 
+def test_an_engine_that_dies_as_it_starts_waits_to_be_started_again(user, example):
+    user.open(example)
+    user.window.show_simulate_mode()
+    os.kill(user.window.simulation.worker.process_id, signal.SIGKILL)
+    user.wait(lambda: "process has ended" in user.window.simulate_mode.notice.text)
+    assert user.window.simulation.worker is None
+    user.click_button("Replay the events")
+    user.send("Refilled", machine="M1", cash=5000)
+    assert len(user.window.simulate_mode.instances.table.rows) == 1
+
+
+def test_an_event_shows_the_instance_that_it_reached_and_forms_show_its_values(user, simulator):
+    user.send("Refilled", machine="M1", cash=1500)
+    user.send("Refilled", machine="M2", cash=5000)
+    user.click_row(simulator.instances.table, 1)
+    user.click_row(simulator.events, 1)
+    user.settle()
+    assert "1,500" in [row.text(1) for row in simulator.inspector.values.rows]
+    user.press("Ctrl+1")
+    user.go_to("cash is low")
+    user.settle()
+    assert "true" in user.editor("Condition").live_value.text()
+
+
 def texts(remarks):
     return [each.text for each in remarks.remarks]
 

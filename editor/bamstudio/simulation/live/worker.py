@@ -33,6 +33,7 @@ class Worker:
         self._view = View()
         self._is_asked = True  # The process speaks first, to say that it is ready.
         self._wants_answer = False
+        self.has_answered = False
 
     @property
     def process_id(self) -> int | None:
@@ -58,6 +59,7 @@ class Worker:
             if self._is_asked and self._connection.poll():
                 snapshot, self._is_asked = self._connection.recv(), False
                 self._wants_answer |= bool(snapshot and snapshot.is_busy)
+                self.has_answered |= snapshot is not None
             if self._wants_answer and not self._is_asked:
                 self._connection.send((self._calls, self._view))
                 self._calls, self._is_asked, self._wants_answer = [], True, False

@@ -141,6 +141,7 @@ class Controller(QObject):
 
     def replay_lost(self) -> None:
         inputs, self.lost_inputs = self.lost_inputs or [], None
+        self.update_model()
         self.start_anew(self.setup, inputs)
 
     def watch(self, **changes: Any) -> None:
@@ -189,7 +190,10 @@ class Controller(QObject):
         except WorkerLostError:
             self.lost_inputs = self._inputs
             self.close()
-            self.update_model()
+            if worker.has_answered:  # One that cannot even start would be started for ever.
+                self.update_model()
+            self.changed.emit()
+            self.updated.emit()
 
     def _take(self, snapshot: Snapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
