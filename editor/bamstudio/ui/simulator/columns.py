@@ -19,8 +19,12 @@ def _fate_icon(row: EventRow) -> QIcon:
     return icons.icon("check", icons.GOOD) if row.fate is Fate.DELIVERED else icons.icon("minus")
 
 
+def _or_none(value: object) -> object:
+    return "none" if value is None else value
+
+
 EVENTS: list[Column[EventRow]] = [
-    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 70),
+    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 78),
     Column("Event", lambda row: row.type, 125),
     Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 100, _fate_icon),
     Column("Fields", lambda row: readable_fields(row.data), 420),
@@ -38,6 +42,6 @@ FAILURES: list[Column[tuple[int, Failure]]] = [
 ]
 DIFFERENCES: list[Column[Difference]] = [
     Column("What", lambda row: row.what, 250),
-    Column("Before the edit", lambda row: row.before, 150),
-    Column("Now", lambda row: row.after, is_marked=lambda _row: True),
+    Column("Before the edit", lambda row: _or_none(row.before), 150),
+    Column("Now", lambda row: _or_none(row.after), is_marked=lambda _row: True),
 ]

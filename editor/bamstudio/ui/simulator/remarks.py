@@ -1,15 +1,29 @@
 """A list of the lines of a trace or of an answer."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from bamstudio.errors import shortened
 from bamstudio.model.elements import Outline
 from bamstudio.simulation.live.snapshot import Remark
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.table import Index
 from bamstudio.ui.kit.theme import bold_font, theme
+
+_ICON_AND_MARGINS = 36
+
+
+class _Wrapping(QStyledItemDelegate):
+    """Under a style sheet, Qt measures wrapped text as if the icon took no room, and then cuts off its last line."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        self.initStyleOption(option, index)
+        room = QRect(0, 0, cast(QListWidget, option.widget).viewport().width() - _ICON_AND_MARGINS, 0)
+        needed = option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
+        return QSize(room.width(), needed.height() + 6)
 
 
 class RemarkList(QListWidget):
@@ -19,6 +33,7 @@ class RemarkList(QListWidget):
         self.remarks: Sequence[Remark] = ()
         self.setAccessibleName(name)
         self.setWordWrap(True)
+        self.setItemDelegate(_Wrapping(self))
         self.setSpacing(2)
         self.setIconSize(QSize(16, 16))
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
