@@ -2,6 +2,7 @@
 <mm:monitor id="CashMachines" displayName="Cash machines"
     timestamp="2026-12-25T00:00:00Z"
     xmlns:mm="http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
+    xmlns:bs="urn:bamstudio:1"
     xmlns:xsd="http://www.w3.org/2001/XMLSchema">
   <description>Follows the cash, the visits and the faults of five machines, and warns before one runs dry.</description>
   <monitorDetailsModel id="MDM" displayName="Cash machines">
@@ -171,4 +172,92 @@
       </stopwatch>
     </monitoringContext>
   </monitorDetailsModel>
+  <kpiModel id="KM">
+    <kpiContext id="Fleet" displayName="Fleet">
+      <description>All machines together.</description>
+
+      <kpi id="lowest_cash" displayName="lowest cash" type="xsd:decimal" currency="EUR">
+        <range displayName="low" color="#E0484E"><startValue value="0"/><endValue value="2000"/></range>
+        <range displayName="falling" color="#E0A020"><startValue value="2000"/><endValue value="4000"/></range>
+        <range displayName="ample" color="#2A9657"><startValue value="4000"/><endValue value="12000"/></range>
+        <aggregatedDefinition aggregationType="min">
+          <monitoringContext ref="/CashMachines/MDM/Machine"/>
+          <metric ref="/CashMachines/MDM/Machine/cash"/>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="machines_with_cash" displayName="machines with cash" type="xsd:decimal">
+        <target value="1"/>
+        <aggregatedDefinition aggregationType="bs:share">
+          <monitoringContext ref="/CashMachines/MDM/Machine"/>
+          <metric ref="/CashMachines/MDM/Machine/cash"/>
+          <bs:condition expression="cash ge 2000"/>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="cash_paid_out" displayName="cash paid out" type="xsd:decimal" currency="EUR">
+        <aggregatedDefinition aggregationType="sum">
+          <monitoringContext ref="/CashMachines/MDM/Machine"/>
+          <metric ref="/CashMachines/MDM/Machine/total_paid"/>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="payments_made" displayName="payments made" type="xsd:integer">
+        <aggregatedDefinition aggregationType="sum">
+          <monitoringContext ref="/CashMachines/MDM/Machine"/>
+          <metric ref="/CashMachines/MDM/Machine/payments"/>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="average_payment" displayName="average payment" type="xsd:decimal" currency="EUR" decimalPrecision="0">
+        <calculatedDefinition><kpiCalculation expression="cash_paid_out div payments_made"/></calculatedDefinition>
+      </kpi>
+
+      <kpi id="time_out_of_order" displayName="time out of order" type="xsd:duration">
+        <range displayName="fine" color="#2A9657"><startValue value="PT0S"/><endValue value="PT2H"/></range>
+        <range displayName="watch" color="#E0A020"><startValue value="PT2H"/><endValue value="PT5H"/></range>
+        <range displayName="high" color="#E0484E"><startValue value="PT5H"/><endValue value="PT10H"/></range>
+        <aggregatedDefinition aggregationType="sum">
+          <monitoringContext ref="/CashMachines/MDM/Machine"/>
+          <metric ref="/CashMachines/MDM/Machine/downtime"/>
+        </aggregatedDefinition>
+      </kpi>
+    </kpiContext>
+  </kpiModel>
+  <dimensionalModel id="DMM">
+    <cube id="Takings" displayName="Takings" monitoringContext="/CashMachines/MDM/Machine">
+      <measure id="paid_out" displayName="paid out" aggregationType="sum" source="/CashMachines/MDM/Machine/total_paid"/>
+      <measure id="payments" displayName="payments" aggregationType="sum" source="/CashMachines/MDM/Machine/payments"/>
+      <measure id="faults" displayName="faults" aggregationType="sum" source="/CashMachines/MDM/Machine/faults"/>
+      <measure id="downtime" displayName="downtime" aggregationType="sum" source="/CashMachines/MDM/Machine/downtime"/>
+      <dimension id="place" displayName="place">
+        <attribute level="1" attributeSource="/CashMachines/MDM/Machine/place"/>
+        <attribute level="2" attributeSource="/CashMachines/MDM/Machine/machine"/>
+      </dimension>
+    </cube>
+  </dimensionalModel>
+  <visualModel id="VM">
+    <visualization context="/CashMachines/MDM/Machine">
+      <shapeSets>
+        <shapeSet id="place"><shapes>place</shapes></shapeSet>
+        <shapeSet id="cassette"><shapes>cassette</shapes></shapeSet>
+        <shapeSet id="cash"><shapes>cash</shapes></shapeSet>
+        <shapeSet id="slot"><shapes>slot</shapes></shapeSet>
+        <shapeSet id="card"><shapes>card</shapes></shapeSet>
+        <shapeSet id="payments"><shapes>payments</shapes></shapeSet>
+        <shapeSet id="faults"><shapes>faults</shapes></shapeSet>
+      </shapeSets>
+      <actions>
+        <setText textValue="place"><shapeSet ref="place"/></setText>
+        <setText textValue="cash"><shapeSet ref="cash"/></setText>
+        <setText textValue="payments"><shapeSet ref="payments"/></setText>
+        <setText textValue="faults"><shapeSet ref="faults"/></setText>
+        <setColor condition="cash lt 4000" fillColor="#E0A020"><shapeSet ref="cassette"/></setColor>
+        <setColor condition="cash lt 2000" fillColor="#E0484E"><shapeSet ref="cassette"/></setColor>
+        <hideShapes condition="visit_time = duration('PT0S')"><shapeSet ref="card"/></hideShapes>
+        <setColor condition="visit_time gt duration('PT10M')" fillColor="#E0484E"><shapeSet ref="slot"/></setColor>
+      </actions>
+      <svgDocument><import location="machine.svg"/></svgDocument>
+    </visualization>
+  </visualModel>
 </mm:monitor>

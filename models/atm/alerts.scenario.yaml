@@ -67,3 +67,12 @@ tests:
       - {send: Repaired, data: {machine: M9}}
       - {send: Refilled, data: {machine: M9, cash: 9000}}
       - {expect: Machine, key: M9, values: {cash: 9000, payments: 0, faults: 0}}
+
+  - name: the KPIs add up all machines
+    steps:
+      - expect_kpis: {lowest_cash: null, average_payment: null}
+      - {send: Refilled, data: {machine: M1, cash: 2100}}
+      - {send: Refilled, data: {machine: M2, cash: 9000}}
+      - {send: Paid_Out, data: {machine: M1, amount: 200}}
+      - {send: Paid_Out, data: {machine: M2, amount: 50}}
+      - expect_kpis: {lowest_cash: 1900, machines_with_cash: 0.5, cash_paid_out: 250, average_payment: 125}

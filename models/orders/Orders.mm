@@ -68,6 +68,12 @@
         </map>
       </metric>
 
+      <metric id="placed_at" displayName="placed at" type="xsd:dateTime">
+        <map>
+          <outputValue><singleValue expression="placed/predefinedData/creationTime"/></outputValue>
+        </map>
+      </metric>
+
       <metric id="outcome" displayName="outcome" type="xsd:string">
         <defaultValue><singleValue expression="'open'"/></defaultValue>
         <map>
@@ -150,6 +156,112 @@
       </monitoringContext>
     </monitoringContext>
   </monitorDetailsModel>
+  <kpiModel id="KM">
+    <kpiContext id="Shop" displayName="Shop">
+      <trigger id="backlog_is_high" displayName="backlog is high">
+        <onEvent ref="order_came"/>
+        <gatingCondition expression="open_orders ge most_open_orders"/>
+      </trigger>
+
+      <inboundEvent id="order_came" displayName="order came" extensionName="Order_Placed"/>
+
+      <outboundEvent id="call_in_help" displayName="call in help" extensionName="Backlog_High">
+        <map>
+          <trigger ref="backlog_is_high"/>
+          <outputValue>
+            <assignments>
+              <assignment leftValue="call_in_help/extendedData/orders" rightValue="open_orders"/>
+            </assignments>
+          </outputValue>
+        </map>
+      </outboundEvent>
+
+      <kpi id="open_orders" displayName="open orders" type="xsd:integer">
+        <range displayName="normal" color="#2A9657"><startValue value="0"/><endValue value="15"/></range>
+        <range displayName="busy" color="#E0A020"><startValue value="15"/><endValue value="25"/></range>
+        <range displayName="high" color="#E0484E"><startValue value="25"/><endValue value="40"/></range>
+        <aggregatedDefinition aggregationType="count">
+          <monitoringContext ref="/Orders/MDM/Order"/>
+          <metric ref="/Orders/MDM/Order/order"/>
+          <metricFilter ref="/Orders/MDM/Order/outcome" operator="equals"><value>'open'</value></metricFilter>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="parcels_on_time" displayName="parcels on time" type="xsd:decimal">
+        <target value="0.9"/>
+        <range displayName="poor" color="#E0484E"><startValue value="0.5"/><endValue value="0.8"/></range>
+        <range displayName="fair" color="#E0A020"><startValue value="0.8"/><endValue value="0.9"/></range>
+        <range displayName="good" color="#2A9657"><startValue value="0.9"/><endValue value="1.01"/></range>
+        <aggregatedDefinition aggregationType="bs:share">
+          <monitoringContext ref="/Orders/MDM/Order/Parcel"/>
+          <metric ref="/Orders/MDM/Order/Parcel/parcel"/>
+          <bs:condition expression="time_on_the_road le time_to_deliver"/>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="sales_in_7_days" displayName="sales in 7 days" type="xsd:decimal" currency="EUR" decimalPrecision="0">
+        <aggregatedDefinition aggregationType="sum">
+          <monitoringContext ref="/Orders/MDM/Order"/>
+          <metric ref="/Orders/MDM/Order/value"/>
+          <metricFilter ref="/Orders/MDM/Order/outcome" operator="notEquals"><value>'cancelled'</value></metricFilter>
+          <dateTimeMetricFilter ref="/Orders/MDM/Order/placed_at"><rollingPeriod numPeriods="7" periodType="days"/></dateTimeMetricFilter>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="median_delivery" displayName="median delivery" type="xsd:duration">
+        <target value="P2D"/>
+        <aggregatedDefinition aggregationType="median">
+          <monitoringContext ref="/Orders/MDM/Order"/>
+          <metric ref="/Orders/MDM/Order/age"/>
+          <metricFilter ref="/Orders/MDM/Order/outcome" operator="equals"><value>'delivered'</value></metricFilter>
+        </aggregatedDefinition>
+      </kpi>
+
+      <kpi id="nine_in_ten_within" displayName="nine in ten within" type="xsd:duration">
+        <aggregatedDefinition aggregationType="bs:percentile" bs:percentile="90">
+          <monitoringContext ref="/Orders/MDM/Order"/>
+          <metric ref="/Orders/MDM/Order/age"/>
+          <metricFilter ref="/Orders/MDM/Order/outcome" operator="equals"><value>'delivered'</value></metricFilter>
+        </aggregatedDefinition>
+      </kpi>
+    </kpiContext>
+  </kpiModel>
+  <dimensionalModel id="DMM">
+    <cube id="Shipping" displayName="Shipping" monitoringContext="/Orders/MDM/Order/Parcel">
+      <measure id="items" displayName="items" aggregationType="sum" source="/Orders/MDM/Order/Parcel/items"/>
+      <measure id="average_time" displayName="average time" aggregationType="avg" source="/Orders/MDM/Order/Parcel/time_on_the_road"/>
+      <measure id="longest_time" displayName="longest time" aggregationType="max" source="/Orders/MDM/Order/Parcel/time_on_the_road"/>
+      <dimension id="carrier" displayName="carrier">
+        <attribute level="1" attributeSource="/Orders/MDM/Order/Parcel/carrier"/>
+      </dimension>
+    </cube>
+  </dimensionalModel>
+  <visualModel id="VM">
+    <visualization context="/Orders/MDM/Order">
+      <shapeSets>
+        <shapeSet id="sent"><shapes>sent</shapes></shapeSet>
+        <shapeSet id="done"><shapes>done</shapes></shapeSet>
+        <shapeSet id="value"><shapes>value</shapes></shapeSet>
+        <shapeSet id="parcels"><shapes>parcels</shapes></shapeSet>
+        <shapeSet id="to_come"><shapes>to_come</shapes></shapeSet>
+        <shapeSet id="outcome"><shapes>outcome</shapes></shapeSet>
+        <shapeSet id="age"><shapes>age</shapes></shapeSet>
+      </shapeSets>
+      <actions>
+        <setText textValue="concat(value, ' EUR')"><shapeSet ref="value"/></setText>
+        <setText textValue="concat(parcels, ' sent')"><shapeSet ref="parcels"/></setText>
+        <setText textValue="concat(items_to_come, ' to come')"><shapeSet ref="to_come"/></setText>
+        <setText textValue="outcome"><shapeSet ref="outcome"/></setText>
+        <setText textValue="age"><shapeSet ref="age"/></setText>
+        <setColor condition="parcels = 0 and age ge time_to_dispatch" fillColor="#E0484E"><shapeSet ref="sent"/></setColor>
+        <setColor condition="parcels gt 0" fillColor="#2A9657"><shapeSet ref="sent"/></setColor>
+        <setColor condition="outcome = 'delivered'" fillColor="#2A9657"><shapeSet ref="done"/></setColor>
+        <setColor condition="outcome = 'cancelled'" fillColor="#E0A020"><shapeSet ref="done"/></setColor>
+      </actions>
+      <svgDocument><import location="order.svg"/></svgDocument>
+    </visualization>
+  </visualModel>
   <bs:parameter id="time_to_dispatch" type="xsd:duration" value="P1D" description="From the order to its first parcel"/>
   <bs:parameter id="time_to_deliver" type="xsd:duration" value="P2D" description="For one parcel on the road"/>
+  <bs:parameter id="most_open_orders" type="xsd:integer" value="25" description="What the warehouse can handle"/>
 </mm:monitor>

@@ -45,3 +45,19 @@ tests:
       - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 1, carrier: road}}
       - {expect: Order, key: A-1, state: active, values: {items_to_come: 2, outcome: open}}
       - {expect: Parcel, key: [A-1, 1], state: active, values: {carrier: road}}
+
+  - name: a backlog is reported once, and old sales drop out of the week
+    parameters: {most_open_orders: 2}
+    steps:
+      - {send: Order_Placed, data: {order: A-1, items: 1, value: 10.10}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 1}}
+      - advance: PT1H
+      - {send: Order_Placed, data: {order: A-2, items: 1, value: 20.20}}
+      - {send: Order_Placed, data: {order: A-3, items: 1, value: 5}}
+      - expect_events:
+          - {type: Backlog_High, data: {orders: 2}}
+      - {send: Parcel_Delivered, data: {order: A-1, parcel: 1}}
+      - {send: Order_Cancelled, data: {order: A-3}}
+      - expect_kpis: {open_orders: 1, sales_in_7_days: 30.3, median_delivery: PT1H, parcels_on_time: 1}
+      - advance: P6DT23H
+      - expect_kpis: {sales_in_7_days: 20.2}

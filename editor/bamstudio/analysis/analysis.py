@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from bamstudio.analysis.event_shapes import ShapeError, shape_of
 from bamstudio.analysis.findings import AlreadyReportedError, Finding, Obstacle
-from bamstudio.analysis.names import DeadEndError, follow
+from bamstudio.analysis.names import DeadEndError, base_of, follow
 from bamstudio.analysis.parameters import parameter_values
 from bamstudio.analysis.reads import FieldRead
-from bamstudio.analysis.scope import ModelScope
+from bamstudio.analysis.scope import ModelScope, Restriction
 from bamstudio.cancelling import checkpoint
 from bamstudio.document.text import Span
 from bamstudio.events.catalog import Catalog
@@ -22,9 +22,19 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
+from bamstudio.model.relevance import is_relevant
 
 _EVENT_PATHS = (fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
 _OBSTACLES = {ExpressionSyntaxError: Obstacle.EXPRESSION_SYNTAX, UnknownNameError: Obstacle.EXPRESSION_NAME}
+_RESTRICTIONS = {
+    fields.CALCULATION: Restriction((kinds.KPI,), "KPIs and parameters"),
+    fields.OPERAND: Restriction((), "parameters"),
+    fields.SHARE_CONDITION: Restriction(kinds.VALUES, "the instance's values and parameters"),
+    **dict.fromkeys(
+        (fields.ACTION_CONDITION, fields.TEXT_VALUE),
+        Restriction((*kinds.VALUES, kinds.KPI), "values, KPIs and parameters"),
+    ),
+}
 
 
 class Analysis:
@@ -34,8 +44,7 @@ class Analysis:
         self.model = model
         self.catalog = catalog
         self.shapes: dict[Element, EventShape] = {}
-        self.targets: dict[Element, Element] = {}
-        """What each element's reference names. No kind of element has two references."""
+        self.targets: dict[tuple[Element, Field | None], Element] = {}
         self.terms: dict[tuple[Element, Field], Term] = {}
         """An inbound event also has the sequence and creation time paths that it inherits."""
         self.findings: dict[Obstacle, list[Finding]] = defaultdict(list)
@@ -50,7 +59,12 @@ class Analysis:
             for field, text in element.texts.items():
                 if field.kind is FieldKind.REFERENCE and text:
                     self._link(element, field)
-                elif field.kind is FieldKind.EXPRESSION and text.strip() and field not in _EVENT_PATHS:
+                elif (
+                    field.kind is FieldKind.EXPRESSION
+                    and text.strip()
+                    and field not in _EVENT_PATHS
+                    and is_relevant(element, field)
+                ):
                     self._check(element, field, element)
             for field in _EVENT_PATHS if element.kind is kinds.INBOUND else ():
                 self._check_event_path(element, field)
@@ -58,10 +72,14 @@ class Analysis:
     def term(self, element: Element, field: Field) -> Term | None:
         return self.terms.get((element, field))
 
+    def target(self, element: Element, field: Field | None = None) -> Element | None:
+        """What a reference names; without a field, the element's first reference."""
+        return self.targets.get((element, field or element.kind.reference))
+
     def is_unresolved(self, element: Element) -> bool:
         """Whether a reference or an expression of the element is there but not understood."""
         return any(
-            element.get(field).strip() and element not in self.targets
+            element.get(field).strip() and (element, field) not in self.targets
             if field.kind is FieldKind.REFERENCE
             else element.get(field).strip() and (element, field) not in self.terms
             for field in element.kind.fields
@@ -70,24 +88,31 @@ class Analysis:
 
     @cached_property
     def inbound_events(self) -> list[Element]:
-        """In the order in which they are tried: a context's own before those of its nested contexts."""
-        return [event for context in self.model.of_kind(kinds.CONTEXT) for event in context.of_kind(kinds.INBOUND)]
+        """In the order in which they are tried: a context's own before its nested contexts', and KPI contexts last."""
+        contexts = self.model.of_kind(kinds.CONTEXT) + self.model.of_kind(kinds.KPI_CONTEXT)
+        return [event for context in contexts for event in context.of_kind(kinds.INBOUND)]
+
+    @cached_property
+    def correlated_events(self) -> list[Element]:
+        """The inbound events that have to find their instance."""
+        return [event for event in self.inbound_events if not event.is_in_kpi_context]
 
     def _link(self, element: Element, field: Field) -> None:
-        assert element.context
+        if (base := base_of(element, field)) is None:
+            return
         path = element.get(field).strip()
         names = path.removeprefix("/").split("/")
         try:
-            target, used = follow(element.context, names, path.startswith("/"))
+            target, used = follow(base, names, path.startswith("/"))
         except DeadEndError as error:
             start = element.get(field).index("/".join(names)) + sum(len(name) + 1 for name in names[: error.step])
             part = Span(start, start + len(names[error.step]))
             self.findings[Obstacle.REFERENCE].append(Finding(str(error), element, field, part))
             return
-        if complaint := _reference_complaint(element, field, target, names[used:]):
+        if complaint := _reference_complaint(element, field, base, target, names[used:]):
             self.findings[Obstacle.REFERENCE].append(Finding(complaint, element, field))
         else:
-            self.targets[element] = target
+            self.targets[element, field] = target
 
     def _check_event_path(self, element: Element, field: Field) -> None:
         holder = next((each for each in element.lineage() if each.get(field).strip()), None)
@@ -122,15 +147,12 @@ class Analysis:
 
     def scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
         owner = element.owner
+        scope = partial(ModelScope, holder, base_of(holder, field), self.shapes, self.parameters)
         if owner.kind is kinds.INBOUND:
-            return ModelScope(
-                holder, self.shapes, self.parameters, owner, reads_only_own_event=field is not fields.CORRELATION
-            )
+            return scope(owner, reads_only_own_event=field is not fields.CORRELATION)
         if field in (fields.FILTER, fields.ASSIGNED_FIELD):
-            return ModelScope(
-                holder, self.shapes, self.parameters, owner, reads_only_own_event=field is fields.ASSIGNED_FIELD
-            )
-        return ModelScope(holder, self.shapes, self.parameters)
+            return scope(owner, reads_only_own_event=field is fields.ASSIGNED_FIELD)
+        return scope(restriction=_RESTRICTIONS.get(field))
 
     def expected_type(self, element: Element, field: Field) -> Type | None:
         if field is fields.ASSIGNED_VALUE:
@@ -138,15 +160,31 @@ class Analysis:
             return assigned.type if assigned else None
         if field is fields.CREATION_TIME_PATH:
             return Type.DATE_TIME
-        return element.owner.value_type if field in (fields.MAP_VALUE, fields.DEFAULT) else None
+        if field is fields.OPERAND and element.parent:
+            compared = self.target(element.parent)
+            if element.parent.get(fields.OPERATOR) in ("like", "notLike"):
+                return Type.STRING
+            type_ = compared.value_type if compared else None
+            return Type.DECIMAL if type_ is Type.INTEGER else type_
+        return element.owner.value_type if field in (fields.MAP_VALUE, fields.DEFAULT, fields.CALCULATION) else None
 
 
-def _reference_complaint(element: Element, field: Field, target: Element, surplus: list[str]) -> str | None:
+def _reference_complaint(
+    element: Element, field: Field, base: Element, target: Element, surplus: list[str]
+) -> str | None:
     if surplus:
         return f"{target.id} has nothing inside it that can be named."
     if target.kind.tag not in field.targets:
-        wanted = " or ".join(kind.label.lower() for kind in kinds.CONTEXT.child_kinds if kind.tag in field.targets)
-        return f"This must name one {wanted}, not the {target.kind.label.lower()} {target.id}."
-    if not target.is_within(element.context):
+        wanted = " or ".join(
+            kind.noun
+            for kind in (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET)
+            if kind.tag in field.targets
+        )
+        return f"This must name one {wanted}, not the {target.kind.noun} {target.id}."
+    if field in fields.CONTEXT_REFERENCES:
+        return None
+    if not element.is_within(base):
+        return None if target.parent is base else f"{target.id} is not a value of {base.id}. Choose one that is."
+    if not target.is_within(base):
         return f"{target.id} is outside this context. Only elements of this context, or of one inside it, can drive it."
     return None

@@ -34,7 +34,7 @@ class Causes:
 
     def _causes_of(self, effect: Element) -> list[Element]:
         if effect.kind is not kinds.MAP or effect.get(fields.MAP_TRIGGER):
-            target = self.analysis.targets.get(effect)
+            target = self.analysis.target(effect)
             return [target] if target else []
         term = self.analysis.term(effect, fields.MAP_VALUE)
         return inbound_events_read(term)[:1] or [

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from bamstudio.analysis.names import DeadEndError, follow, path_to
+from bamstudio.analysis.names import base_of, named_by, path_to
 from bamstudio.document.nodes import Node
 from bamstudio.expressions.parser import NAME, NUMBER, STRING
 from bamstudio.model import fields, kinds
@@ -39,7 +38,7 @@ def compare(old: Element, new: Element) -> Iterator[Change]:
             yield Change(_part_of(new, field), "changed", _shown(old, field), _shown(new, field), new, field)
     for group in new.kind.groups:
         olds, news = old.of_kind(*group.kinds), new.of_kind(*group.kinds)
-        is_named = group.kinds[0].identifier or kinds.ASSIGNMENT in group.kinds
+        is_named = group.kinds[0].identifier or group.kinds[0].is_listed or kinds.ASSIGNMENT in group.kinds
         for before, after in _by_name(olds, news) if is_named else _by_likeness(olds, news):
             if before and after:
                 yield from compare(before, after)
@@ -84,7 +83,11 @@ def _order(olds: list[Element], news: list[Element], parent: Element, group: Gro
 
 
 def _name(element: Element) -> str:
-    return element.id or element.get(fields.ASSIGNED_FIELD).strip().partition("/")[2]
+    return (
+        element.path.rpartition("/")[2]
+        if element.kind.is_listed
+        else element.id or element.get(fields.ASSIGNED_FIELD).strip().partition("/")[2]
+    )
 
 
 def _fingerprint(element: Element) -> tuple[object, ...]:
@@ -104,10 +107,8 @@ def _meaning(element: Element, field: Field) -> object:
             return element.value_type or text
         case FieldKind.WHOLE_NUMBER:
             return text.lstrip("0")
-        case FieldKind.REFERENCE if element.context and text:
-            with suppress(DeadEndError):
-                target, _ = follow(element.context, text.removeprefix("/").split("/"), text.startswith("/"))
-                return path_to(target, element.context)
+        case FieldKind.REFERENCE if text and (target := named_by(element, field)):
+            return path_to(target, base_of(element, field) or element.root) if target.kind.is_listed else target.id
     return " ".join(text.split()) if field.kind is FieldKind.PROSE else text
 
 
@@ -127,8 +128,10 @@ def _gist(element: Element) -> str:
 
 def _where(element: Element) -> str:
     owner = element.owner
-    has_namesakes = owner.context and owner.context is not owner and len(_contexts(owner.root)) > 1
-    return f"{owner.context.id}/{owner.id}" if has_namesakes and owner.context else owner.id
+    has_namesakes = (
+        owner.context and owner.context is not owner and (owner.is_in_kpi_context or len(_contexts(owner.root)) > 1)
+    )
+    return f"{owner.context.id}/{owner.id}" if has_namesakes and owner.context else _name(owner)
 
 
 def _contexts(root: Element) -> Sequence[Element]:
@@ -137,7 +140,7 @@ def _contexts(root: Element) -> Sequence[Element]:
 
 
 def _title(element: Element) -> str:
-    label = element.kind.label.lower()
+    label = element.kind.noun
     if element.kind.is_listed:
         return f"{label} {_where(element)}"
     if name := _name(element).rpartition("/")[2]:

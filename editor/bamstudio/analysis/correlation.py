@@ -40,7 +40,7 @@ def root_key_probes(event: Element, analysis: Analysis) -> list[Term]:
 
 
 def contexts_down_to(element: Element) -> list[Element]:
-    return [each for each in element.lineage() if each.kind is kinds.CONTEXT][::-1]
+    return [each for each in element.lineage() if each.kind in kinds.CONTEXTS][::-1]
 
 
 def full_key(context: Element) -> list[Element]:

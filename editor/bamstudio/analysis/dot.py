@@ -6,7 +6,15 @@ from bamstudio.analysis.flow import Flow, node_name
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element, document_order
 
-_SHAPES = {kinds.INBOUND: "cds", kinds.TRIGGER: "hexagon", kinds.OUTBOUND: "note", **dict.fromkeys(kinds.VALUES, "box")}
+_SHAPES = {
+    kinds.INBOUND: "cds",
+    kinds.TRIGGER: "hexagon",
+    kinds.OUTBOUND: "note",
+    kinds.KPI: "doubleoctagon",
+    kinds.CUBE: "box3d",
+    kinds.VISUALIZATION: "tab",
+    **dict.fromkeys(kinds.VALUES, "box"),
+}
 
 
 def as_dot(flow: Flow, root: Element, nodes: set[Element]) -> str:
@@ -25,7 +33,7 @@ def _members(holder: Element, names: dict[Element, str], indent: str) -> Iterato
         if element in names:
             shape = _SHAPES.get(element.kind, "ellipse")
             yield f"{indent}{names[element]} [label={_quoted(node_name(element))}, shape={shape}];"
-        if element.kind is not kinds.CONTEXT:
+        if element.kind not in kinds.CONTEXTS:
             yield from _members(element, names, indent)
         elif inside := list(_members(element, names, indent + "  ")):
             cluster = _quoted(f"cluster {element.path}")

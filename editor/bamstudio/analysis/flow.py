@@ -11,7 +11,8 @@ from bamstudio.analysis.summaries import schedule_text
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 
-_NODE_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *kinds.VALUES, *kinds.SCHEDULES)
+_SUMMARIES = (kinds.KPI, kinds.CUBE, kinds.VISUALIZATION)
+_NODE_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *kinds.VALUES, *kinds.SCHEDULES, *_SUMMARIES)
 _LABELS = {
     kinds.INCREMENT: "+1",
     kinds.DECREMENT: "\N{MINUS SIGN}1",
@@ -43,12 +44,15 @@ class Flow:
         for effect, its_causes in causes.causes.items():
             for cause in its_causes:
                 self._connect(cause, effect.owner, drives=True, label=_LABELS.get(effect.kind))
+        for (element, _), source in analysis.targets.items():
+            if source.kind in kinds.VALUES and element.owner.kind in _SUMMARIES:
+                self._connect(source, element.owner, drives=element.owner.kind is kinds.KPI)
         for (element, field), term in analysis.terms.items():
             # Every inbound event reads the key; drawing that would only bury the flow in lines.
             if field is not fields.CORRELATION:
                 for source in (*values_read(term), *inbound_events_read(term)):
                     if source is not element.owner:
-                        self._connect(source, element.owner, drives=False)
+                        self._connect(source, element.owner, drives=element.owner.kind is kinds.KPI)
 
     def links(self, nodes: set[Element]) -> list[Link]:
         return [
@@ -60,7 +64,8 @@ class Flow:
     def showing(self, centre: Element) -> set[Element]:
         """All in a context or a model. Of a node: all that drives it or that it drives, and its other neighbours."""
         if centre not in self.graph:
-            return {node for node in self.graph if node.is_within(centre.context or centre.root)}
+            inside = {node for node in self.graph if node.is_within(centre.context or centre.root)}
+            return inside.union(*(self.graph.predecessors(node) for node in inside if node.kind is kinds.KPI))
         neighbours = set(nx.all_neighbors(self.graph, centre))
         return {centre} | nx.ancestors(self._driving, centre) | self.driven_by(centre) | neighbours
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from bamstudio.analysis.names import DeadEndError, trail
+from bamstudio.analysis.names import DeadEndError, base_of, trail
 from bamstudio.document.text import Span
 from bamstudio.events.fields import EXTENDED_DATA
 from bamstudio.expressions.errors import ExpressionError
@@ -80,22 +80,21 @@ def _named_in(element: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
         yield (text,), Span(0, len(text))
     elif field.kind is FieldKind.REFERENCE:
         steps = tuple(Step(*name.span(), name[0]) for name in _STEP.finditer(text))
-        yield from _along(Path(0, len(text), steps, text.lstrip().startswith("/")), element)
+        yield from _along(Path(0, len(text), steps, text.lstrip().startswith("/")), element, field)
     else:
         with suppress(ExpressionError):
             for path in parse(text).paths():
-                yield from _along(path, element)
+                yield from _along(path, element, field)
 
 
-def _along(path: Path, holder: Element) -> Iterator[tuple[Subject, Span]]:
-    assert holder.context
+def _along(path: Path, holder: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
     if path.steps and path.steps[0].name == "*":
         for event in holder.owner.walk():
             yield from _inside(event, path.steps[1:])
         return
     with suppress(DeadEndError):
         names = [step.name for step in path.steps]
-        for position, target in enumerate(trail(holder.context, names, path.is_absolute)):
+        for position, target in enumerate(trail(base_of(holder, field) or holder.root, names, path.is_absolute)):
             if names[position] == target.id:
                 yield target, _name_span(path.steps[position])
             yield from _inside(target, path.steps[position + 1 :])

@@ -95,7 +95,7 @@ class _Search:
         analysis, definitions = self._analysis, {name: self._definition(name) for name in self._names}
         shapes = analysis.shapes | {each: EventShape(definitions[each.get(fields.EVENT_TYPE)]) for each in self._events}
         heirs = (each for each in self._events if each.kind is kinds.INBOUND and each.is_within(element))
-        reader = next(heirs, element) if element.kind is kinds.CONTEXT else element
+        reader = next(heirs, element) if element.kind in kinds.CONTEXTS else element
 
         def type_of(own: Field, expected: Type | None) -> Type:
             return (

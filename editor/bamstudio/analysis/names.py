@@ -1,13 +1,14 @@
 """Follows id paths, such as `Item/priced` or `/ATM/MDM/ATM_MC/ATM_ready`, and writes them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from bamstudio.errors import quoted, suggestion
-from bamstudio.model import kinds
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
-_CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.CONTEXT)
+_CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.KPI_MODEL, kinds.VISUALIZATION, *kinds.CONTEXTS)
 
 
 class DeadEndError(Exception):
@@ -37,6 +38,37 @@ def trail(context: Element, names: Sequence[str], is_absolute: bool) -> Iterator
         else:
             return
         yield current
+
+
+def base_of(element: Element, field: Field) -> Element | None:
+    """Where the relative paths in a field start. None when that depends on a reference that is broken."""
+    if field in fields.CONTEXT_REFERENCES:
+        first = element.get(field).strip().partition("/")[0]
+        parts = element.root.of_kind(kinds.DETAILS, kinds.KPI_MODEL)
+        return next((each for each in parts if first in each.by_id), parts[0] if parts else element.root)
+    if field is fields.SHAPE_SET:
+        return element.owner
+    if element.context and not element.is_in_kpi_context:
+        return element.context
+    holder = next((each for each in element.lineage() if each.kind.subject), None)
+    return subject_of(holder) if holder else element.context
+
+
+def subject_of(element: Element) -> Element | None:
+    """The context that an aggregate, a cube or a diagram is about."""
+    field = element.kind.subject
+    return named_by(element, field) if field else None
+
+
+def named_by(element: Element, field: Field) -> Element | None:
+    """What a reference leads to, if that is of a fitting kind."""
+    path = element.get(field).strip()
+    with suppress(DeadEndError):
+        target, _ = follow(
+            base_of(element, field) or element.root, path.removeprefix("/").split("/"), path.startswith("/")
+        )
+        return target if target.kind.tag in field.targets else None
+    return None
 
 
 def parameters_of(element: Element) -> dict[str, Element]:
@@ -70,11 +102,13 @@ def path_to(target: Element, context: Element) -> str:
 
 def legal_targets(element: Element, field: Field) -> dict[str, Element]:
     """What a reference may name, by the path to write for it."""
-    context = element.context
-    if context is None:
+    base = base_of(element, field)
+    if base is None:
         return {}
+    is_far = not element.is_within(base) or field in fields.CONTEXT_REFERENCES
+    candidates = element.root.walk() if field in fields.CONTEXT_REFERENCES else base.children if is_far else base.walk()
     return {
-        path_to(target, context): target
-        for target in context.walk()
+        target.path if is_far else path_to(target, base) if target.kind.is_listed else target.id: target
+        for target in candidates
         if target.kind.tag in field.targets and target.id and target is not element.owner
     }

@@ -11,7 +11,7 @@ from bamstudio.model.elements import Element
 
 @dataclass(frozen=True, slots=True)
 class ValueRead(Read):
-    """A metric, a counter or a stopwatch."""
+    """A metric, a counter, a stopwatch or a KPI."""
 
     element: Element
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.names import DeadEndError, follow
@@ -13,16 +14,27 @@ from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Value
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+
+
+class Restriction(NamedTuple):
+    """For an expression that is worked out between events."""
+
+    readable: tuple[Kind, ...]
+    wording: str
 
 
 @dataclass(frozen=True)
 class ModelScope:
     element: Element
+    context: Element | None
+    """Where relative paths start. None when the reference that says so is broken."""
     shapes: Mapping[Element, EventShape]
     parameters: Mapping[Element, Value]
     own_event: Element | None = None
     """The event that the expression belongs to. It is what `*` stands for, and the only readable outbound event."""
     reads_only_own_event: bool = False
+    restriction: Restriction | None = None
 
     @property
     def namespaces(self) -> Mapping[str, str]:
@@ -41,10 +53,14 @@ class ModelScope:
             raise _error(
                 path, f"Only the event {self.own_event.id} can be read here, and {target.id} is not part of it."
             )
+        if self.restriction and target.kind not in self.restriction.readable:
+            raise _error(
+                path, f"The {target.kind.noun} {target.id} cannot be read here, only {self.restriction.wording}."
+            )
         if target.kind in (kinds.INBOUND, kinds.OUTBOUND):
             return self._field(target, last, rest)
-        if target.kind not in kinds.VALUES:
-            raise _error(path, f"{target.id} is a {target.kind.label.lower()}, which has no value.")
+        if target.kind not in (*kinds.VALUES, kinds.KPI):
+            raise _error(path, f"{target.id} is a {target.kind.noun}, which has no value.")
         if rest:
             raise _error(rest[0], f"{target.id} is a single value, with nothing inside it. Write 'div' to divide.")
         return self._value(target, path)
@@ -52,15 +68,24 @@ class ModelScope:
     def _target(self, path: Path) -> tuple[Element, int]:
         if path.steps[0].name == "*" and self.own_event:
             return self.own_event, 1
-        assert self.element.context
+        if self.context is None:
+            raise AlreadyReportedError
         try:
-            return follow(self.element.context, [step.name for step in path.steps], path.is_absolute)
+            return follow(self.context, [step.name for step in path.steps], path.is_absolute)
         except DeadEndError as error:
             raise _error(path.steps[error.step], str(error)) from error
 
     def _value(self, target: Element, path: Path) -> Term:
-        here = self.element.context
-        if not (target.is_within(here) or self.element.is_within(target.context)):
+        here = self.context
+        assert here
+        if target.kind is kinds.KPI:
+            if not (here.is_in_kpi_context or self.restriction):
+                raise _error(path, f"{target.id} is a KPI. Only KPI contexts and diagrams can read it.")
+        elif here.is_in_kpi_context:
+            raise _error(path, f"Each instance has its own {target.id}. Read a KPI that aggregates it.")
+        elif self.restriction and not here.is_within(target.context):
+            raise _error(path, f"{target.id} is neither in {here.id} nor in a context around it.")
+        elif not (target.is_within(here) or here.is_within(target.context)):
             raise _error(path, f"{target.id} is in a context that is neither around this one nor inside it.")
         if target.value_type is None:
             raise AlreadyReportedError
@@ -72,7 +97,7 @@ class ModelScope:
                 raise _error(step, f"{event.id} is an outbound event. Only its own filter can read it.")
             if self.own_event and self.own_event.kind is kinds.INBOUND:
                 raise _error(step, f"Only {self.own_event.id} has arrived at this point, so {event.id} cannot be read.")
-            if not event.is_within(self.element.context):
+            if not event.is_within(self.context):
                 raise _error(step, f"{event.id} is not in this context or inside it, so it never reaches this one.")
         if event not in self.shapes:
             raise AlreadyReportedError

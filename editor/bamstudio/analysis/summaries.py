@@ -59,7 +59,13 @@ def _trigger(trigger: Element, causes: Causes) -> str | None:
     if condition := _condition(trigger, fields.CONDITION, causes):
         sentence += f", if {condition}"
     if not trigger.flag(fields.IS_REPEATABLE):
-        sentence += "; then not again until that has been false" if condition else ", once for each instance"
+        sentence += (
+            "; then not again until that has been false"
+            if condition
+            else ", only once"
+            if trigger.is_in_kpi_context
+            else ", once for each instance"
+        )
     return sentence + (". It ends the instance" if trigger.flag(fields.TERMINATES) else "")
 
 
@@ -69,6 +75,8 @@ def _inbound(event: Element, causes: Causes) -> str | None:
     sentence = f"takes {event.get(fields.EVENT_TYPE)} events"
     if condition := _condition(event, fields.FILTER, causes):
         sentence += f" if {condition}"
+    if event.is_in_kpi_context:
+        return sentence
     if correlation := _condition(event, fields.CORRELATION, causes):
         sentence += f", for the instance where {correlation}"
     creates = event.choice(fields.NO_MATCH) == "createNewContext"
@@ -99,6 +107,59 @@ def _context(context: Element, _causes: Causes) -> str | None:
     values = counted(len(context.of_kind(*kinds.VALUES)), "value")
     keys = " and ".join(key.name for key in context.keys)
     return keys and f"has one instance for each {keys}, which keeps {values}"
+
+
+def _kpi(kpi: Element, causes: Causes) -> str | None:
+    analysis = causes.analysis
+    for calculation in kpi.of_kind(kinds.CALCULATION):
+        return (formula := _condition(calculation, fields.CALCULATION, causes)) and f"worked out as {formula}"
+    for aggregation in kpi.of_kind(kinds.AGGREGATION):
+        context, value = (
+            analysis.target(aggregation, each) for each in (fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
+        )
+        if context and value:
+            filters = [_kpi_filter(each, causes) for each in aggregation.children]
+            return _aggregate(aggregation, context, value, causes) + f", where {' and '.join(filters)}" * bool(filters)
+    return None
+
+
+def _aggregate(aggregation: Element, context: Element, value: Element, causes: Causes) -> str:
+    function = aggregation.choice(fields.KPI_FUNCTION)
+    instances = f"instances of {context.name}"
+    if function in ("count", "bs:share"):
+        instances += (
+            "" if value.flag(fields.IS_KEY) or value.kind is not kinds.METRIC else f" with a value for {value.name}"
+        )
+        condition = _condition(aggregation, fields.SHARE_CONDITION, causes)
+        return (
+            f"the number of {instances}"
+            if function == "count"
+            else f"of the {instances}, the share in which {condition}"
+        )
+    word = fields.KPI_FUNCTION.choices.get(function, function).lower()
+    word += f" {aggregation.get(fields.PERCENTILE)}" * (function == "bs:percentile")
+    return f"the {word} of {value.name} over the {instances}"
+
+
+def _kpi_filter(element: Element, causes: Causes) -> str:
+    value = causes.analysis.target(element)
+    if element.kind is kinds.TIME_FILTER:
+        test = f"is {' '.join(map(_period, element.children))}"
+    else:
+        operands = ", ".join(_condition(each, fields.OPERAND, causes) for each in element.children)
+        test = f"{fields.OPERATOR.choices.get(element.choice(fields.OPERATOR), '…')} {operands}"
+    return f"{value.name if value else '…'} {test}".strip()
+
+
+def _period(period: Element) -> str:
+    if period.kind is kinds.ROLLING_PERIOD:
+        count, unit = period.get(fields.PERIOD_COUNT), period.get(fields.PERIOD_UNIT)
+        return f"in the last {unit[:-1] if count == '1' else f'{count} {unit}'}"
+    if period.kind is kinds.REPEATING_PERIOD:
+        which = "previous" if period.get(fields.PERIOD_BASIS) == "previousPeriod" else "present"
+        return f"in the {which} {fields.CALENDAR_UNIT.choices.get(period.choice(fields.CALENDAR_UNIT), '…')}"
+    ends = {"from": period.get(fields.PERIOD_START), "before": period.get(fields.PERIOD_END)}
+    return " and ".join(f"{word} {end}" for word, end in ends.items() if end) or "any time"
 
 
 def _imports(_element: Element, causes: Causes) -> str:
@@ -161,6 +222,7 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.COUNTER: _controlled,
     kinds.STOPWATCH: _controlled,
     kinds.CONTEXT: _context,
+    kinds.KPI: _kpi,
     kinds.EVENT_MODEL: _imports,
     definition_kinds.DEFINITION: _definition,
 }

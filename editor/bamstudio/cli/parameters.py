@@ -4,10 +4,9 @@ import codecs
 import io
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
@@ -36,16 +35,6 @@ def _length(text: str) -> timedelta:
     if length < timedelta(0):
         raise InputError("a length cannot be negative")
     return length
-
-
-def _zone(text: str) -> tzinfo | None:
-    if text.startswith(("+", "-")) or text == "Z":
-        zone: tzinfo | None = lexical.parse(Type.TIME, f"00:00:00{text}").tzinfo
-        return zone
-    try:
-        return ZoneInfo(text)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise InputError(f"{quoted(text)} is not a time zone, such as Europe/Berlin or +02:00") from error
 
 
 def _encoding(text: str) -> str:
@@ -100,7 +89,7 @@ def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[t
 
 DURATION = _Parsed("duration", _length)
 TIME = _Parsed("time", event_time)
-ZONE = _Parsed("zone", _zone)
+ZONE = _Parsed("zone", lexical.parse_zone)
 ENCODING = _Parsed("name", _encoding)
 TIME_FORMAT = _Parsed("pattern", _time_format)
 MAPPING = _Parsed("column=field", _mapping)

@@ -1,7 +1,6 @@
 """The outcome of a replay as tables for a terminal."""
 
 import shutil
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -9,6 +8,7 @@ from bamstudio.cli.terminal import printable
 from bamstudio.errors import counted, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
+from bamstudio.model.kpi_scales import scale_of
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.outcomes import Fate
@@ -21,11 +21,9 @@ _FATES = (Fate.DELIVERED, Fate.FILTERED, Fate.UNMATCHED, Fate.IGNORED, Fate.UNKN
 
 def report_lines(outcome: Outcome) -> Iterator[str]:
     engine = outcome.engine
-    by_context: dict[Context, list[Instance]] = defaultdict(list)
-    for instance in engine.population.instances:
-        by_context[instance.context].append(instance)
     for context in engine.population.contexts.values():
-        yield from _instances(context, by_context[context], engine)
+        yield from _instances(context, context.instances, engine)
+    yield from _kpis(engine)
 
     yield f"Outbound events: {len(outcome.outbound):,}"
     emitted = ([readable(each.time), str(each.type), readable_fields(each.data)] for each in outcome.outbound)
@@ -54,8 +52,19 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
     columns.insert(key_count, ["state", *(each.state for each in shown)])
     clipped = [[shortened(cell, _WIDEST_CELL) for cell in column] for column in columns]
     for block in _blocks(clipped[:key_count], clipped[key_count:]):
-        yield from _table(list(zip(*block, strict=True)))
+        yield from table_lines(list(zip(*block, strict=True)))
     yield from _rest(len(instances), "--instances FILE")
+
+
+def _kpis(engine: Engine) -> Iterator[str]:
+    rows = [["KPI", "value", "range", "target"]]
+    for id_, value in engine.kpis.read_all(engine.now).items():
+        scale = scale_of(kpi := engine.kpis.by_id[id_])
+        within = scale.range_of(value)
+        rows.append([kpi.name, scale.text(value), within.name if within else "", scale.text(scale.target)])
+    if engine.kpis.by_id:
+        yield f"KPIs: {len(rows) - 1:,}"
+        yield from table_lines(rows)
 
 
 def _blocks(keys: list[list[str]], others: list[list[str]]) -> Iterator[list[list[str]]]:
@@ -71,11 +80,11 @@ def _blocks(keys: list[list[str]], others: list[list[str]]) -> Iterator[list[lis
 
 
 def _listing(header: list[str], rows: Iterable[list[str]], count: int, for_all: str) -> Iterator[str]:
-    yield from _table([header, *islice(rows, _MOST_ROWS)]) if count else [""]
+    yield from table_lines([header, *islice(rows, _MOST_ROWS)]) if count else [""]
     yield from _rest(count, for_all)
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def table_lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     header, *body = ([printable(cell) for cell in row] for row in rows)
     widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
     for row in (header, ["-" * min(width, _WIDEST_CELL) for width in widths], *body):

@@ -15,6 +15,7 @@ from typing import Any
 import click
 
 from bamstudio.cli import parameters
+from bamstudio.cli.cube import CubeTable
 from bamstudio.cli.report import report_lines
 from bamstudio.errors import InputError, counted, quoted, suggestion
 from bamstudio.events.definitions import loose_name
@@ -25,8 +26,16 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
 from bamstudio.project.mappings import with_saved_readings
+from bamstudio.reporting.layouts import saved_or_automatic
 from bamstudio.runtime.engine import Settings
-from bamstudio.simulation.exports import ALERT_SUFFIXES, INSTANCE_SUFFIXES, export_alerts, export_instances
+from bamstudio.simulation.exports import (
+    ALERT_SUFFIXES,
+    CUBE_SUFFIXES,
+    INSTANCE_SUFFIXES,
+    export_alerts,
+    export_instances,
+    export_report,
+)
 from bamstudio.simulation.live.sendable import sendable_events
 from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
 from bamstudio.simulation.state import json_lines, state_document
@@ -38,7 +47,7 @@ _MOST_FAILURES_ECHOED = 10
 @click.command("run")
 @click.argument("model", type=click.Path(path_type=Path))
 @click.argument("events", metavar="EVENTS...", nargs=-1, required=True)
-@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+@click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--type", metavar="NAME", help="One event type for all events.")
 @click.option("--type-column", metavar="NAME", help="The column or field with the event type.  [default: type]")
 @click.option("--time-column", metavar="NAME", help="The column or field with the time.  [default: time]")
@@ -57,6 +66,10 @@ _MOST_FAILURES_ECHOED = 10
 @click.option("--until", metavar="TIME", help="After the last event, move the clock on to this time.")
 @click.option("--alerts", type=parameters.output_file(ALERT_SUFFIXES), help="Write outbound events: .jsonl or .xml.")
 @click.option("--instances", type=parameters.output_file(INSTANCE_SUFFIXES), help="Write instances: .csv or .xlsx.")
+@click.option("--report", type=parameters.output_file((".html", ".htm")), help="Write the dashboard as a web page.")
+@click.option("--cube", metavar="ID", help="Give the table of this cube, or of this context, instead.")
+@click.option("--by", metavar="DIMENSION[:LEVEL]", multiple=True, help="Group the cube, as in CreationTime:month.")
+@click.option("-o", "--output", type=parameters.output_file(CUBE_SUFFIXES), help="Write the cube: .csv, .xlsx, .json.")
 @click.option("--engine", type=click.Choice(["local"]), default="local", expose_value=False, hidden=True)
 def command(
     model: Path,
@@ -72,6 +85,10 @@ def command(
     until: str | None,
     alerts: Path | None,
     instances: Path | None,
+    report: Path | None,
+    cube: str | None,
+    by: tuple[str, ...],
+    output: Path | None,
     **reading_options: Any,
 ) -> None:
     """Replay event files and print the outcome.
@@ -82,27 +99,38 @@ def command(
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
     _check_names(reading, project)
     reading = with_saved_readings(reading, project.model.path)
-    for output in filter(None, (alerts, instances)):
-        if output.resolve() in (Path(name).resolve() for name in events):
-            raise InputError("This is one of the event files, so it will not be written over.", output)
+    if not cube and (by or output or output_format == "csv"):
+        raise InputError("--by, --output and --format csv are for the table of a cube. Name one with --cube.")
+    table, gadgets = CubeTable(project, cube, by) if cube else None, saved_or_automatic(project) if report else []
+    for written in filter(None, (alerts, instances, report, output)):
+        if written.resolve() in (Path(name).resolve() for name in events):
+            raise InputError("This is one of the event files, so it will not be written over.", written)
     options = ReplayOptions(
         reading,
         Settings(reorder_delay, retry_delay, retries),
         keeps_arrival_order=order == "arrival",
         start=_time("--start", start, reading),
         until=_time("--until", until, reading),
+        keeps_history=report is not None,
     )
     with ExitStack() as temporaries:
         files = [_event_file(name, temporaries) for name in events]
         replay = Replay(project, files, options, temporaries.enter_context(tempfile.TemporaryFile()))
         with _progress_bar(sum(file.size for file in files)) as on_progress, _rare_garbage_collection():
             outcome = replay.run(on_progress)
-        _print(outcome, output_format)
+        if table:
+            table.write(outcome.engine, output_format, output)
+        else:
+            _print(outcome, output_format)
+        if table or output_format == "json":
+            _notify_of_failures(outcome)
         _notify_of_lost_events(outcome, project)
         if alerts:
             export_alerts(outcome.outbound, alerts, project.catalog)
         if instances:
             export_instances(outcome.engine, instances)
+        if report:
+            export_report(outcome, gadgets, report)
     raise SystemExit(1 if len(outcome.failures) else 0)
 
 
@@ -113,6 +141,9 @@ def _print(outcome: Outcome, output_format: str) -> None:
     pieces = json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures))
     while block := "".join(islice(pieces, 1000)):  # Standard output may be unbuffered.
         sys.stdout.write(block)
+
+
+def _notify_of_failures(outcome: Outcome) -> None:
     for _, failure in zip(range(_MOST_FAILURES_ECHOED), outcome.failures, strict=False):
         click.echo(f"{failure.source}: {failure.reason}", err=True)
     if (rest := len(outcome.failures) - _MOST_FAILURES_ECHOED) > 0:

@@ -12,7 +12,7 @@ from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.placing import predecessor
 from bamstudio.editing.renaming import respelled
-from bamstudio.editing.structure import home_for
+from bamstudio.editing.structure import add_child, home_for, way_down
 from bamstudio.editing.study import Study
 from bamstudio.editing.values import attribute_to_write, field_replacements
 from bamstudio.errors import InputError
@@ -22,7 +22,17 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.model.monitor import Model
 
-_PASTED_KINDS = {kind.tag: kind for kind in (*kinds.CONTEXT.child_kinds, definition_kinds.DEFINITION)}
+_PASTED_KINDS = {
+    kind.tag: kind
+    for kind in (
+        *kinds.CONTEXT.child_kinds,
+        kinds.KPI,
+        kinds.KPI_CONTEXT,
+        kinds.CUBE,
+        kinds.VISUALIZATION,
+        definition_kinds.DEFINITION,
+    )
+}
 _NOTHING_TO_PASTE = "The clipboard holds no element of a model. Copy one in the navigator first."
 
 
@@ -48,12 +58,18 @@ def paste(study: Study, near: Element, xml: str) -> Edit:
     # Pasted on a context, a context becomes its neighbour, as with every other kind.
     home = near.parent if near.kind is kind else home_for(kind, near)
     if home is None:
-        raise InputError(f"The copied {kind.label.lower()} has no place in {near.file.name}.")
+        raise InputError(f"The copied {kind.noun} has no place in {near.file.name}.")
+    original = home.node.source
+    if holders := way_down(home, kind)[:-1]:
+        making_room = add_child(home, holders[-1])
+        assert making_room.leads_to
+        home = Model(splice(original, making_room.changes[home.file])[0], home.file).nearest(
+            making_room.leads_to.address
+        )
     siblings = home.of_kind(kind)
     after = near.node if near.kind is kind else predecessor(home, home.node, kind.tag)
     address = (*home.address, (kind.tag, siblings.index(near) + 1 if near.kind is kind else len(siblings)))
-    old = home.node.source
-    text, _ = splice(old, [insert_child(home.node, _fitted(xml.strip(), home.node), after)])
+    text, _ = splice(home.node.source, [insert_child(home.node, _fitted(xml.strip(), home.node), after)])
 
     outline = (
         Model(text, home.file) if home.file == study.path else definition_kinds.definitions_outline(text, home.file)
@@ -67,7 +83,7 @@ def paste(study: Study, near: Element, xml: str) -> Edit:
         else set()
     )
     text, _ = splice(text, [*_free_ids(pasted, defined), *_own_spelling(pasted)])
-    return Edit(f"Paste {pasted.name}", {home.file: [difference(old, text)]}, Place(home.file, address))
+    return Edit(f"Paste {pasted.name}", {home.file: [difference(original, text)]}, Place(home.file, address))
 
 
 def duplicate(study: Study, element: Element) -> Edit:
@@ -93,7 +109,11 @@ def _fitted(xml: str, home: Node) -> str:
 def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
     inside = [(each, field) for each in pasted.walk() for field in each.kind.fields]
     for element in pasted.walk():
-        if not (element.parent and element.kind.identifier and (element is pasted or element.kind is kinds.CONTEXT)):
+        if not (
+            element.parent
+            and element.kind.identifier
+            and (element is pasted or element.kind in (kinds.CONTEXT, kinds.KPI))
+        ):
             continue
         taken = taken_ids(element.parent, element.kind, element) | also_taken
         if element.id.casefold() not in taken:

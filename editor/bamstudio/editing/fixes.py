@@ -99,6 +99,12 @@ def _first_child(_study: Study, finding: Finding) -> Iterator[Offer]:
         yield _adding("Add a map", element, kinds.EMISSION)
 
 
+def _fitting_type(_study: Study, finding: Finding) -> Iterator[Offer]:
+    for aggregation in finding.element.of_kind(kinds.AGGREGATION):
+        function = aggregation.get(fields.KPI_FUNCTION)  # Choosing it again makes the type follow.
+        yield _setting("Give it that type", aggregation, fields.KPI_FUNCTION, function)
+
+
 def _choosing(label: str, field: Field, text: str) -> Fixer:
     def fixer(_study: Study, finding: Finding) -> Iterator[Offer]:
         is_vain = not text and not finding.element.get(fields.CONDITION).strip()
@@ -117,6 +123,7 @@ _FIXERS: dict[str, Fixer] = {
     "stopwatch_without_start": _first_child,
     "outbound_without_map": _first_child,
     "missing_correlation": lambda study, finding: correlation_offers(study, finding.element),
+    "aggregate_type": _fitting_type,
     "trigger_fires_once": _choosing("Make it repeatable", fields.IS_REPEATABLE, "true"),
     "flooding_timer": _choosing("Fire only when the condition turns true", fields.IS_REPEATABLE, ""),
     "event_never_delivered": _choosing("Deliver it", fields.ONE_MATCH, "deliverEvent"),

@@ -22,11 +22,11 @@ def taken_ids(parent: Element, kind: Kind, apart_from: Element | None = None) ->
     """In folded case, those that a child of this kind cannot have."""
     root, rivals = parent.root, list(parent.children)
     if kind is kinds.PARAMETER:
-        rivals += (child for each in root.walk() if each.kind is kinds.CONTEXT for child in each.children)
-    elif parent.kind is kinds.CONTEXT:
+        rivals += (child for each in root.walk() if each.kind in kinds.CONTEXTS for child in each.children)
+    elif parent.kind in kinds.CONTEXTS or kind is kinds.KPI:
         rivals += root.of_kind(kinds.PARAMETER)
-    if kind is kinds.CONTEXT:
-        rivals += (each for each in root.walk() if each.kind is kinds.CONTEXT)
+    for alike in kinds.UNIQUE_IN_MODEL:
+        rivals += (each for each in root.walk() if each.kind in alike) if kind in alike else ()
     return {each.id.casefold() for each in rivals if each is not apart_from}
 
 

@@ -12,7 +12,7 @@ from bamstudio.editing.templates import new_map
 from bamstudio.events.fields import EXTENDED_DATA
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import FieldKind, Kind
+from bamstudio.model.metamodel import Kind
 
 _MOST_FIELDS = 12
 
@@ -42,14 +42,14 @@ def _links(study: Study, source: Element, target: Element, path: str) -> Iterato
             (f"Set to {each}", kinds.MAP, new_map(each)) for each in _fitting_values(study, source, target, path)
         )
     for kind in target.kind.child_kinds:
-        field = next((each for each in kind.fields if each.kind is FieldKind.REFERENCE), None)
+        field = kind.reference
         if field and source.kind.tag in field.targets:
             new = (
                 NewNode(kind.tag, children=[NewNode("trigger", {"ref": path})])
                 if field.within
                 else NewNode(kind.tag, {"ref": path})
             )
-            yield f"{f'Add a {kind.label.lower()} on' if field.within else kind.label} {source.name}", kind, new
+            yield f"{f'Add a {kind.noun} on' if field.within else kind.label} {source.name}", kind, new
 
 
 def _fitting_values(study: Study, source: Element, metric: Element, path: str) -> list[str]:

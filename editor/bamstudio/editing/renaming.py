@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from bamstudio.analysis.mentions import Mention
 from bamstudio.document.text import Replacement
+from bamstudio.editing.consequences import consequences
+from bamstudio.editing.dashboard_names import renamed_in_dashboard
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.identifiers import check_id, free_name, id_from, taken_ids
 from bamstudio.editing.scenario_names import ScenarioName, renamed_in_scenario
@@ -14,6 +16,7 @@ from bamstudio.errors import InputError
 from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.project.folders import dashboard_file
 
 
 def change_field(study: Study, element: Element, field: Field, text: str) -> Edit:
@@ -21,7 +24,9 @@ def change_field(study: Study, element: Element, field: Field, text: str) -> Edi
     if field is element.kind.identifier:
         return rename(study, element, text)
     edit = set_field(element, field, text)
-    is_in_step = element.id in ("", id_from(element.get(field)))
+    for consequence in consequences(element, field, text):
+        edit.merge(consequence)
+    is_in_step = element.kind.identifier and element.id in ("", id_from(element.get(field)))
     if field is fields.NAME and is_in_step and id_from(text) and element.kind not in kinds.FIXED_IDS:
         new_id = free_name(id_from(text), _taken(study, element), "_")
         edit.merge(rename(study, element, new_id))
@@ -29,7 +34,7 @@ def change_field(study: Study, element: Element, field: Field, text: str) -> Edi
 
 
 def rename(study: Study, element: Element, new: str) -> Edit:
-    edit = Edit(f"Rename {element.id or element.kind.label.lower()}")
+    edit = Edit(f"Rename {element.id or element.kind.noun}")
     if new == element.id:
         return edit
     check_id(new, _taken(study, element))
@@ -41,6 +46,7 @@ def rename(study: Study, element: Element, new: str) -> Edit:
         assert element.kind.identifier
         edit.add(element.file, field_replacements(element, element.kind.identifier, new))
         _rename_uses(study, [element], _scenario_names(element), new, edit)
+        edit.add(dashboard_file(study.path), renamed_in_dashboard(study, element, new))
     return edit
 
 
@@ -90,4 +96,6 @@ def _scenario_names(element: Element) -> list[ScenarioName]:
         return [("context", element.context.id, element.id)]
     if element.kind is kinds.EVENT_PART:
         return [("event", element.owner.get(fields.EVENT_TYPE) or element.owner.id, element.id)]
+    if element.kind is kinds.KPI:
+        return [("kpi", element.id)]
     return [("parameter", element.id)] if element.kind is kinds.PARAMETER else []

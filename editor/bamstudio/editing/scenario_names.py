@@ -1,4 +1,4 @@
-"""Where a scenario file names contexts, values, parameters, event types and fields."""
+"""Where a scenario file names contexts, values, KPIs, parameters, event types and fields."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -11,7 +11,7 @@ from bamstudio.errors import InputError
 from bamstudio.project.yaml_nodes import NULLS, parse_yaml
 
 ScenarioName = tuple[str, ...]
-"""`context`, `event` or `parameter`, then an id, then the path to a value or a field inside that."""
+"""`context`, `event`, `kpi` or `parameter`, then an id, then the path to a value or a field inside that."""
 _Found = Iterator[tuple[ScenarioName, yaml.Node]]
 
 
@@ -37,6 +37,7 @@ def _names(root: yaml.Node) -> _Found:
     for step in (*_items(_member(root, "setup")), *(step for test in tests for step in _items(_member(test, "steps")))):
         for verb in ("expect", "end"):
             yield from _subject(step, verb, "context", "values")
+        yield from _keys(_member(step, "expect_kpis"), ("kpi",))
         yield from _subject(step, "send", "event", "data")
         for event in _items(_member(step, "expect_events")):
             yield from _subject(event, "type", "event", "data")

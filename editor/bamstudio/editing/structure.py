@@ -1,6 +1,8 @@
 """Adds, moves and removes elements."""
 
-from bamstudio.document.rewriting import NewNode, move_node, remove_node
+from dataclasses import replace
+
+from bamstudio.document.rewriting import NewNode, insert_child, move_node, remove_node
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.placing import insertion, outermost_emptied
 from bamstudio.editing.templates import new_element
@@ -9,25 +11,62 @@ from bamstudio.errors import InputError
 from bamstudio.model import definition_kinds, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
+from bamstudio.model.monitor import has_old_spelling
+
+_HOLDERS = {
+    kinds.KPI: kinds.KPI_CONTEXT,
+    kinds.KPI_CONTEXT: kinds.KPI_MODEL,
+    kinds.CUBE: kinds.DIMENSIONAL_MODEL,
+    kinds.VISUALIZATION: kinds.VISUAL_MODEL,
+}
+"""Those that a model need not have yet."""
 
 
-def add_child(parent: Element, kind: Kind, new: NewNode | None = None, edit: Edit | None = None) -> Edit:
-    edit = edit or Edit(f"Add {kind.label.lower()}")
-    address = (*parent.address, (kind.tag, len(parent.of_kind(kind))))
+def add_child(
+    parent: Element, kind: Kind, new: NewNode | None = None, edit: Edit | None = None, about: Element | None = None
+) -> Edit:
+    """It also adds what must lie between the two, such as a KPI model and a KPI context."""
+    edit = edit or Edit(f"Add {kind.noun}")
+    outermost, *inner = way = way_down(parent, kind)
+    node = new or new_element(parent, kind, edit, about=about)
+    for holder in reversed(way[:-1]):
+        node = replace(new_element(parent, holder, edit), children=[node])
+    rivals = [
+        each
+        for group in parent.kind.groups
+        if group.is_single and kind in group.kinds
+        for each in parent.of_kind(*group.kinds)
+    ]
+    position = 0 if rivals else len(parent.of_kind(outermost))
+    address = (*parent.address, (outermost.tag, position), *((each.tag, 0) for each in inner))
     edit.leads_to = Place(parent.file, address, next(iter(kind.fields), None))
     if kind is definition_kinds.FIELD is parent.kind and not parent.children:
         edit.add(parent.file, field_replacements(parent, definition_kinds.TYPE, "noValue"))
     declare_own_prefix(parent, kind.tag, edit)
-    return edit.add(parent.file, [insertion(parent, kind.within, new or new_element(parent, kind, edit))])
+    if rivals:
+        return edit.add(
+            parent.file,
+            [*(remove_node(each.node) for each in rivals), insert_child(parent.node, node, rivals[-1].node)],
+        )
+    return edit.add(parent.file, [insertion(parent, outermost.within, node)])
+
+
+def way_down(parent: Element, kind: Kind) -> list[Kind]:
+    """The kinds from a child of the parent down to `kind`."""
+    if kind in parent.kind.child_kinds or kind not in _HOLDERS:
+        return [kind]
+    is_old = kind is kinds.CUBE and has_old_spelling(parent.node)
+    return [*way_down(parent, kinds.DATA_MART_MODEL if is_old else _HOLDERS[kind]), kind]
 
 
 def home_for(kind: Kind, near: Element) -> Element | None:
     """The element that takes a new one of this kind when `near` is selected."""
     if home := next((each for each in near.lineage() if kind in each.kind.child_kinds), None):
         return home
-    if kind in kinds.CONTEXT.child_kinds:
-        return next((each for each in near.root.walk() if kind in each.kind.child_kinds), None)
-    return None
+    if near.root.kind is not kinds.MONITOR:
+        return None
+    home = next((each for each in near.root.walk() if kind in each.kind.child_kinds), None)
+    return home or (home_for(_HOLDERS[kind], near) if kind in _HOLDERS else None)
 
 
 def is_movable(element: Element | None) -> bool:
@@ -40,12 +79,14 @@ def is_movable(element: Element | None) -> bool:
 
 def remove(element: Element) -> Edit:
     assert element.parent
-    edit = Edit(f"Delete {element.name if element.kind.identifier else element.kind.label.lower()}")
+    edit = Edit(f"Delete {element.name if element.kind.identifier else element.kind.noun}")
     siblings = element.parent.of_kind(element.kind)
     if element.kind.is_listed and len(siblings) > 1:
         edit.leads_to = Place.of(siblings[min(siblings.index(element), len(siblings) - 2)])
     else:
-        edit.leads_to = Place.of(element.root if element.parent.kind is kinds.DETAILS else element.parent.owner)
+        edit.leads_to = Place.of(
+            element.root if element.parent.kind in kinds.FIXED_IDS and element.kind.is_listed else element.parent.owner
+        )
     return edit.add(element.file, [remove_node(outermost_emptied(element.node, element.parent))])
 
 

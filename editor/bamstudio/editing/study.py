@@ -15,7 +15,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.model.definition_kinds import definitions_outline
 from bamstudio.model.elements import Element, Outline
 from bamstudio.model.monitor import Model
-from bamstudio.project.folders import definition_files, models_in, scenarios_beside
+from bamstudio.project.folders import dashboard_file, definition_files, models_in, scenarios_beside
 from bamstudio.project.loading import Project
 from bamstudio.project.scenarios import is_of_another_model
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
@@ -45,6 +45,7 @@ class Study:
             for file in scenarios_beside(path)
             if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
         ]
+        self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
 
     @property
     def can_run(self) -> bool:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
+from bamstudio.editing.first_drafts import draft
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.values import schema_type_name
 from bamstudio.expressions import lexical
@@ -23,7 +24,8 @@ _ATTRIBUTES = {
     definition_kinds.DEFINITION: {"parent": "event"},
     definition_kinds.FIELD: {"type": "string"},
 }
-_TYPES = {kinds.METRIC: "integer", kinds.PARAMETER: "integer", **FIXED_TYPES}
+_NAMES = {kinds.KPI_CONTEXT: "Overview"}
+_TYPES = {kinds.KPI: "decimal", kinds.METRIC: "integer", kinds.PARAMETER: "integer", **FIXED_TYPES}
 _FIRST_CHILDREN = {
     kinds.METRIC: kinds.MAP,
     kinds.OUTBOUND: kinds.EMISSION,
@@ -32,17 +34,24 @@ _FIRST_CHILDREN = {
 }
 
 
-def new_element(parent: Element, kind: Kind, edit: Edit, name: str | None = None) -> NewNode:
+def new_element(
+    parent: Element, kind: Kind, edit: Edit, name: str | None = None, about: Element | None = None
+) -> NewNode:
     """`edit` gets any declaration of a prefix that the element needs."""
     node = NewNode(kind.tag)
-    if kind.identifier and kind.identifier.attribute:
-        name = free_name(name or f"new {kind.label.lower()}", taken_ids(parent, kind))
+    if kind in kinds.FIXED_IDS:
+        node.attributes["id"] = kinds.FIXED_IDS[kind]
+    elif kind.identifier and kind.identifier.attribute:
+        name = free_name(name or _NAMES.get(kind) or f"new {kind.noun}", taken_ids(parent, kind))
         node.attributes[kind.identifier.attribute] = id_from(name)
         if fields.NAME in kind.fields:
             node.attributes["displayName"] = name
     if kind in _TYPES:
-        node.attributes["type"] = schema_type_name(parent, _TYPES[kind], edit)
-    node.attributes |= _ATTRIBUTES.get(kind, {})
+        is_of_lengths = kind is kinds.KPI and about and about.kind in kinds.VALUES and about.value_type == "duration"
+        node.attributes["type"] = schema_type_name(parent, "duration" if is_of_lengths else _TYPES[kind], edit)
+    drafted = draft(kind, parent, about)
+    node.attributes |= _ATTRIBUTES.get(kind, {}) | drafted.attributes
+    node.children += drafted.children
     if kind in _FIRST_CHILDREN:
         node.children.append(NewNode(_FIRST_CHILDREN[kind].tag))
     if kind is kinds.CONTEXT:

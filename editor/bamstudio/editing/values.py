@@ -17,8 +17,8 @@ def set_field(element: Element, field: Field, text: str) -> Edit:
     edit = Edit(f"Change {field.label.lower()}")
     if field.kind is FieldKind.VALUE_TYPE and text:
         text = schema_type_name(element, text, edit)
-    if text:
-        declare_own_prefix(element, field.attribute or "", edit)
+    for name in (*field.within, field.attribute or "") if text else ():
+        declare_own_prefix(element, name, edit)
     return edit.add(element.file, field_replacements(element, field, text))
 
 

@@ -148,12 +148,12 @@ def _refuse_empty(function: str) -> NoReturn:
     raise EvaluationError(f"{function}() got an empty value where it needs one")
 
 
+def reads_nothing(read: Read) -> Code:
+    raise ValueError(f"{read} is not constant")
+
+
 def constant_value(term: Term, now: object = None) -> Any:
     """Compute a term that reads nothing but the clock."""
-
-    def no_reads(read: Read) -> Code:
-        raise ValueError(f"{read} is not constant")
-
     namespace = Namespace()
     namespace.variables[CLOCK_VARIABLE] = now
-    return namespace.evaluate(Generator(namespace, no_reads).value(term))
+    return namespace.evaluate(Generator(namespace, reads_nothing).value(term))

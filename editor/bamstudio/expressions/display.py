@@ -1,5 +1,6 @@
 """Values as people like to read them. The exact form is `lexical.to_output`."""
 
+import math
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -9,6 +10,7 @@ from bamstudio.expressions.numeric import round_decimal_half_even
 from bamstudio.expressions.types import Date
 
 _SIGNIFICANT_DIGITS = 4
+_LARGEST_DRAWN = 10**100
 
 
 def readable(value: Any) -> str:
@@ -35,3 +37,10 @@ def _length(length: timedelta) -> str:
     largest = next(position for position, (count, _) in enumerate(parts) if count)
     shown = " ".join(f"{count:,} {unit}" for count, unit in parts[largest : largest + 2] if count)
     return f"-{shown}" if length < temporal.ZERO else shown
+
+
+def as_float(value: Any) -> float:
+    """For drawing. A length is in seconds, and what has no size is NaN."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    return float(value) if isinstance(value, int | Decimal) and -_LARGEST_DRAWN < value < _LARGEST_DRAWN else math.nan

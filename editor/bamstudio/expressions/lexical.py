@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bamstudio import limits
 from bamstudio.errors import quoted
@@ -134,3 +135,15 @@ def _duration_text(length: timedelta) -> str:
     clock = "".join(count + unit for count, unit in parts if count != "0")
     days = f"{size.days}D" if size.days else ""
     return f"{'-' if length < temporal.ZERO else ''}P{days}{'T' if clock else ''}{clock}"
+
+
+def parse_zone(text: str) -> tzinfo:
+    """A name such as Europe/Berlin, or an offset, also in Java's spelling `GMT+01:00`."""
+    offset = text.removeprefix("GMT").removeprefix("UTC") or "Z"
+    try:
+        zone: tzinfo = (
+            parse(Type.TIME, f"00:00:00{offset}").tzinfo if offset[0] in "+-" or offset == "Z" else ZoneInfo(text)
+        )
+    except (ZoneInfoNotFoundError, ValueError, OSError, EvaluationError) as error:
+        raise EvaluationError(f"{quoted(text)} is not a time zone, such as Europe/Berlin or +02:00") from error
+    return zone

@@ -52,18 +52,30 @@ class Element:
             return given
         if self.parent is None:
             return self.file.name
-        return f"Unnamed {self.kind.label.lower()}" if self.kind.identifier else self.kind.label
+        if self._subject_id:
+            return f"{self.kind.label} of {self._subject_id}"
+        return f"Unnamed {self.kind.noun}" if self.kind.identifier else self.kind.label
 
     @property
     def path(self) -> str:
         """The absolute id path of the element, or of the nearest one around it that has an id."""
         above = self.parent.path if self.parent else ""
-        return f"{above}/{self.id}" if self.kind.is_listed else above
+        return f"{above}/{self.id or self._subject_id}" if self.kind.is_listed else above
+
+    @property
+    def _subject_id(self) -> str:
+        """It stands in for the id of a diagram, which has none."""
+        subject = self.kind.subject if self.kind.is_listed and not self.kind.identifier else None
+        return self.get(subject).strip().rpartition("/")[2] if subject else ""
 
     @property
     def context(self) -> "Element | None":
         """The context that the element is in; for a context, itself."""
-        return self if self.kind is kinds.CONTEXT else self._outer_context
+        return self if self.kind in kinds.CONTEXTS else self._outer_context
+
+    @property
+    def is_in_kpi_context(self) -> bool:
+        return self.context is not None and self.context.kind is kinds.KPI_CONTEXT
 
     @property
     def owner(self) -> "Element":
@@ -130,7 +142,7 @@ class Element:
     @property
     def is_quantity(self) -> bool:
         """Whether it is a value that a chart can show."""
-        is_measurable = self.kind in kinds.VALUES and self.value_type in (*NUMBERS, Type.DURATION)
+        is_measurable = self.kind in (*kinds.VALUES, kinds.KPI) and self.value_type in (*NUMBERS, Type.DURATION)
         return is_measurable and not self.flag(fields.IS_KEY)
 
     @property

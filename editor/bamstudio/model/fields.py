@@ -146,4 +146,159 @@ IS_ACCUMULATED = Field(
 PARAMETER_VALUE = Field("Value", FieldKind.TEXT, "As in 1000, PT30M or 2026-01-05.", "value")
 PARAMETER_NOTE = Field("Meaning", FieldKind.TEXT, "What it is for.", "description")
 SILENCED = Field("Silenced warnings", FieldKind.TEXT, "Codes that are not reported here.", "bs:silence", is_rare=True)
-CONDITIONS = (CONDITION, CORRELATION, FILTER)
+
+_VALUES = ("metric", "counter", "stopwatch")
+_FUNCTIONS = {
+    "count": "Count",
+    "sum": "Sum",
+    "avg": "Average",
+    "min": "Minimum",
+    "max": "Maximum",
+    "stddev": "Standard deviation",
+    "median": "Median",
+}
+
+
+def _context(attribute: str, *within: str, targets: tuple[str, ...] = ("monitoringContext",)) -> Field:
+    help_text = "Both its active and its ended instances."
+    return Field("Context", FieldKind.REFERENCE, help_text, attribute, within, is_required=True, targets=targets)
+
+
+def _value(label: str, help_text: str, attribute: str, *within: str) -> Field:
+    return Field(label, FieldKind.REFERENCE, help_text, attribute, within, is_required=True, targets=_VALUES)
+
+
+def _zone(attribute: str) -> Field:
+    return Field(
+        "Time zone", FieldKind.TEXT, "Such as Europe/Berlin. Days begin at its midnight.", attribute, hint="UTC"
+    )
+
+
+def _colour(label: str, attribute: str) -> Field:
+    return Field(label, FieldKind.COLOUR, "", attribute, hint="#RRGGBB")
+
+
+TARGET = Field("Target", FieldKind.TEXT, "The value to aim for, as in 500, 0.95 or PT4H.", "value", ("target",))
+RANGE_TYPE = Field(
+    "Ranges are in",
+    FieldKind.CHOICE,
+    "",
+    "rangeType",
+    choices={"actualValue": "The KPI's own values", "percentage": "Percent of the target"},
+)
+RANGE_START = Field("From", FieldKind.TEXT, "Inside the range.", "value", ("startValue",), is_required=True)
+RANGE_END = Field("Up to", FieldKind.TEXT, "No longer inside the range.", "value", ("endValue",), is_required=True)
+RANGE_COLOUR = _colour("Colour", "color")
+SHOWS_PERCENT = Field("Show as percent", FieldKind.FLAG, "0.25 is then shown as 25%.", "showPercent", is_rare=True)
+CURRENCY = Field("Currency", FieldKind.TEXT, "Shown after the value.", "currency", hint="Such as EUR", is_rare=True)
+PRECISION = Field(
+    "Decimal places", FieldKind.TEXT, "Only for display.", "decimalPrecision", hint="As needed", is_rare=True
+)
+KEEPS_HISTORY = Field(
+    "History",
+    FieldKind.CHOICE,
+    "Dashboards draw the trend from it.",
+    "enableKpiHistory",
+    is_rare=True,
+    choices={"true": "Keep it", "false": "Keep none"},
+)
+CALCULATION = _expression("Formula", "It reads other KPIs and parameters.", "kpiCalculation", is_required=True)
+KPI_FUNCTION = Field(
+    "Function",
+    FieldKind.CHOICE,
+    "",
+    "aggregationType",
+    is_required=True,
+    choices=_FUNCTIONS | {"bs:percentile": "Percentile", "bs:share": "Share that meets a condition"},
+)
+AGGREGATED_CONTEXT = _context("ref", "monitoringContext")
+AGGREGATED_VALUE = _value("Value", "Instances in which it is empty are left out.", "ref", "metric")
+PERCENTILE = Field("Percentile", FieldKind.TEXT, "From 0 to 100.", "bs:percentile", hint="90")
+SHARE_CONDITION = _expression("Condition", "It reads the values of one instance.", "bs:condition")
+FILTERED_VALUE = _value("Only where", "", "ref")
+OPERATOR = Field(
+    "Test",
+    FieldKind.CHOICE,
+    "An empty value passes only the test for that.",
+    "operator",
+    is_required=True,
+    choices={
+        "equals": "is",
+        "notEquals": "is not",
+        "lessThan": "is below",
+        "lessThanOrEquals": "is at most",
+        "greaterThan": "is above",
+        "greaterThanOrEquals": "is at least",
+        "in": "is one of",
+        "notIn": "is none of",
+        "isNull": "is empty",
+        "isNotNull": "is not empty",
+        "like": "is like",
+        "notLike": "is not like",
+    },
+)
+OPERAND = Field("Compared with", FieldKind.EXPRESSION, "", None, hint="Such as 100, 'open' or 'A-%'", is_required=True)
+DATED_VALUE = _value("Only by the time in", "A date or a dateTime.", "ref")
+PERIOD_COUNT = Field("The last", FieldKind.WHOLE_NUMBER, "", "numPeriods", is_required=True)
+PERIOD_UNIT = Field(
+    "Unit",
+    FieldKind.CHOICE,
+    "The period ends at the clock.",
+    "periodType",
+    is_required=True,
+    choices={unit: unit for unit in ("minutes", "hours", "days", "months", "years")},
+)
+CALENDAR_UNIT = Field(
+    "Each",
+    FieldKind.CHOICE,
+    "",
+    "periodType",
+    is_required=True,
+    choices={"daily": "day", "monthly": "month", "quarterly": "quarter", "yearly": "year"},
+)
+PERIOD_BASIS = Field(
+    "Which one",
+    FieldKind.CHOICE,
+    "",
+    "periodBasis",
+    choices={"periodInProgress": "The present one", "previousPeriod": "The one before"},
+)
+PERIOD_ZONE = _zone("timezone")
+PERIOD_START = Field("From", FieldKind.TEXT, "Inside the period.", "startDate", hint="2026-01-01")
+PERIOD_END = Field("Up to", FieldKind.TEXT, "No longer inside the period.", "endDate", hint="2026-07-01")
+
+CUBE_CONTEXT = _context("monitoringContext")
+CUBE_ZONE = _zone("bs:timezone")
+MEASURE_FUNCTION = Field(
+    "Function",
+    FieldKind.CHOICE,
+    "",
+    "aggregationType",
+    is_required=True,
+    choices=_FUNCTIONS | {"countdistinct": "Count of different values", "variance": "Variance"},
+)
+MEASURED_VALUE = _value("Value", "Empty values are left out.", "source")
+LEVEL = Field("Level", FieldKind.TEXT, "1 is the coarsest.", "level", is_required=True)
+LEVEL_VALUE = _value("Value", "Instances are grouped by it.", "attributeSource")
+
+VISUALIZED_CONTEXT = _context("context", targets=("monitoringContext", "kpiContext"))
+DRAWING = Field(
+    "Drawing", FieldKind.DRAWING, "An SVG file, relative to the model.", "location", ("svgDocument", "import")
+)
+SHAPES = Field("Shapes", FieldKind.SHAPES, "Their ids in the drawing.", None, ("shapes",))
+SHAPE_SET = _reference("Shape set", "", ("shapeSet",))
+ACTION_CONDITION = Field("If", FieldKind.EXPRESSION, "", "condition", hint="Always")
+FILL_COLOUR, OUTLINE_COLOUR = _colour("Fill", "fillColor"), _colour("Outline", "outlineColor")
+TEXT_VALUE = Field("Text", FieldKind.EXPRESSION, "", "textValue", is_required=True)
+TEXT_COLOUR = _colour("Colour", "textColor")
+LINKED_CONTEXT = Field(
+    "Diagram of",
+    FieldKind.REFERENCE,
+    "A click on the shapes leads there.",
+    "targetContext",
+    is_required=True,
+    targets=VISUALIZED_CONTEXT.targets,
+)
+
+CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
+CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)

@@ -33,8 +33,9 @@ def known_attributes(kind: Kind) -> set[str]:
 @cache
 def known_tags(kind: Kind) -> dict[str, Any]:
     """Each with the tags known inside it."""
-    tags: dict[str, Any] = {tag: {} for tag in kind.other_tags}
-    for path in (*kind.child_kinds_by_path, *(field.within for field in kind.fields)):
+    tags: dict[str, Any] = {}
+    others = (path.split("/") for path in kind.other_tags)
+    for path in (*others, *kind.child_kinds_by_path, *(field.within for field in kind.fields)):
         level = tags
         for tag in path:
             level = level.setdefault(tag, {})

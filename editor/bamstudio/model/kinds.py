@@ -6,8 +6,22 @@ from bamstudio.model.metamodel import Field, Group, Kind
 _NAMED: list[Field | Group] = [fields.NAME, fields.ID, fields.DESCRIPTION]
 
 
-def _listed(tag: str, label: str, help_text: str, *members: Field | Group, other: tuple[str, ...] = ()) -> Kind:
-    return Kind(tag, label, help_text, [*_NAMED, *members, fields.SILENCED], is_listed=True, other_attributes=other)
+def _listed(
+    tag: str,
+    label: str,
+    help_text: str,
+    *members: Field | Group,
+    other: tuple[str, ...] = (),
+    subject: Field | None = None,
+) -> Kind:
+    return Kind(tag, label, help_text, [*_NAMED, *members, fields.SILENCED], (), True, other, subject=subject)
+
+
+def _row(tag: str, label: str, *members: Field | Group, within: tuple[str, ...] = ()) -> Kind:
+    """IBM's editor may give it an id, a name and a description, also where those serve nothing here."""
+    return Kind(
+        tag, label, "", list(members), within, other_attributes=("id", "displayName"), other_tags=("description",)
+    )
 
 
 def _control(tag: str, label: str) -> Kind:
@@ -133,6 +147,118 @@ CONTEXT.members.append(Group("Nested contexts", (CONTEXT,)))
 DETAILS = _listed(
     "monitorDetailsModel", "Details model", "Says how events become metrics and alerts.", Group("Contexts", (CONTEXT,))
 )
+
+OPERAND = Kind("value", "Compared with", "", [fields.OPERAND])
+METRIC_FILTER = _row(
+    "metricFilter", "Filter on a value", fields.FILTERED_VALUE, fields.OPERATOR, Group("Values", (OPERAND,))
+)
+ROLLING_PERIOD = Kind("rollingPeriod", "Rolling period", "", [fields.PERIOD_COUNT, fields.PERIOD_UNIT])
+REPEATING_PERIOD = Kind(
+    "repeatingPeriod", "Calendar period", "", [fields.CALENDAR_UNIT, fields.PERIOD_BASIS, fields.PERIOD_ZONE]
+)
+FIXED_PERIOD = Kind("fixedPeriod", "Fixed period", "", [fields.PERIOD_START, fields.PERIOD_END, fields.PERIOD_ZONE])
+KPI_PERIODS = (ROLLING_PERIOD, REPEATING_PERIOD, FIXED_PERIOD)
+TIME_FILTER = _row(
+    "dateTimeMetricFilter", "Filter on a period", fields.DATED_VALUE, Group("Period", KPI_PERIODS, is_single=True)
+)
+AGGREGATION = Kind(
+    "aggregatedDefinition",
+    "Aggregate of instances",
+    "",
+    [
+        fields.KPI_FUNCTION,
+        fields.PERCENTILE,
+        fields.AGGREGATED_CONTEXT,
+        fields.AGGREGATED_VALUE,
+        fields.SHARE_CONDITION,
+        Group("Filters", (METRIC_FILTER, TIME_FILTER), "An instance counts if it passes every filter."),
+    ],
+    subject=fields.AGGREGATED_CONTEXT,
+)
+CALCULATION = Kind("calculatedDefinition", "Calculation from KPIs", "", [fields.CALCULATION])
+RANGE = _row("range", "Range", fields.NAME, fields.RANGE_START, fields.RANGE_END, fields.RANGE_COLOUR)
+KPI = _listed(
+    "kpi",
+    "KPI",
+    "One figure for many instances, such as an average.",
+    fields.VALUE_TYPE,
+    fields.TARGET,
+    Group("Ranges", (RANGE,), "A gauge shows which of them the value is in.", is_table=True),
+    fields.RANGE_TYPE,
+    Group("Definition", (AGGREGATION, CALCULATION), is_single=True),
+    fields.SHOWS_PERCENT,
+    fields.CURRENCY,
+    fields.PRECISION,
+    fields.KEEPS_HISTORY,
+    other=("versionAggregation", "enableKpiPrediction", "hideFromDashboards"),
+)
+KPI_CONTEXT = _listed(
+    "kpiContext",
+    "KPI context",
+    "Holds KPIs, and the triggers and alerts that watch them.",
+    fields.SEQUENCE_PATH,
+    fields.CREATION_TIME_PATH,
+    Group("Triggers", (TRIGGER,)),
+    Group("Inbound events", (INBOUND,)),
+    Group("Outbound events", (OUTBOUND,)),
+    Group("KPIs", (KPI,)),
+)
+CONTEXTS = (CONTEXT, KPI_CONTEXT)
+KPI_MODEL = _listed(
+    "kpiModel", "KPI model", "Says how instances add up to KPIs.", Group("KPI contexts", (KPI_CONTEXT,))
+)
+
+MEASURE = _row("measure", "Measure", fields.NAME, fields.ID, fields.MEASURE_FUNCTION, fields.MEASURED_VALUE)
+LEVEL = _row("attribute", "Level", fields.LEVEL, fields.LEVEL_VALUE)
+DIMENSION = _row("dimension", "Dimension", fields.NAME, fields.ID, Group("Levels", (LEVEL,), is_table=True))
+CUBE = _listed(
+    "cube",
+    "Cube",
+    "Says by what the instances of a context can be grouped, and what is worked out for each group.",
+    fields.CUBE_CONTEXT,
+    fields.CUBE_ZONE,
+    Group("Measures", (MEASURE,), "The count of instances is always there.", is_table=True),
+    Group("Dimensions", (DIMENSION,), "The times of creation and of termination are always there."),
+    subject=fields.CUBE_CONTEXT,
+)
+DIMENSIONAL_MODEL, DATA_MART_MODEL = (
+    _listed(tag, "Dimensional model", "Says how instances are grouped for tables and charts.", Group("Cubes", (CUBE,)))
+    for tag in ("dimensionalModel", "dataMartModel")
+)
+
+SHAPE_SET = _row("shapeSet", "Shape set", fields.ID, fields.SHAPES, within=("shapeSets",))
+SHAPE_SET_USE = Kind("shapeSet", "Shape set", "", [fields.SHAPE_SET])
+
+
+def _action(tag: str, label: str, *own: Field) -> Kind:
+    return _row(tag, label, fields.ACTION_CONDITION, *own, Group("Shapes", (SHAPE_SET_USE,)), within=("actions",))
+
+
+SET_COLOUR = _action("setColor", "Colour shapes", fields.FILL_COLOUR, fields.OUTLINE_COLOUR)
+SET_TEXT = _action("setText", "Label shapes", fields.TEXT_VALUE, fields.TEXT_COLOUR)
+HIDE_SHAPES = _action("hideShapes", "Hide shapes")
+SET_LINK = _action("setDiagramLink", "Link shapes to a diagram", fields.LINKED_CONTEXT)
+ACTIONS = (SET_COLOUR, SET_TEXT, HIDE_SHAPES, SET_LINK)
+VISUALIZATION = Kind(
+    "visualization",
+    "Diagram",
+    "A drawing whose shapes show the state of one instance.",
+    [
+        fields.VISUALIZED_CONTEXT,
+        Group("Shape sets", (SHAPE_SET,), "Shapes that change together."),
+        Group("Actions", ACTIONS, "Where two change the same thing, the later one wins."),
+        fields.DRAWING,
+        fields.SILENCED,
+    ],
+    is_listed=True,
+    other_attributes=("id", "displayName"),
+    other_tags=("description", "svgDocument/svg"),
+    subject=fields.VISUALIZED_CONTEXT,
+)
+VISUAL_MODEL = _listed(
+    "visualModel", "Visual model", "Says how instances are drawn.", Group("Diagrams", (VISUALIZATION,))
+)
+
 IMPORT = Kind("import", "Import", "", [fields.LOCATION], other_attributes=("namespace",))
 EVENT_MODEL = _listed(
     "eventModel",
@@ -148,7 +274,16 @@ MONITOR = _listed(
     "Monitor model",
     "Says how business events become metrics and alerts.",
     fields.TIMESTAMP,
-    Group("Parts", (DETAILS, EVENT_MODEL), is_fixed=True),
+    Group("Parts", (DETAILS, KPI_MODEL, DIMENSIONAL_MODEL, DATA_MART_MODEL, VISUAL_MODEL, EVENT_MODEL), is_fixed=True),
     Group("Parameters", (PARAMETER,), "Limits and deadlines that any expression can read by id.", is_table=True),
 )
-FIXED_IDS = {DETAILS: "MDM", EVENT_MODEL: "EM"}
+FIXED_IDS = {
+    DETAILS: "MDM",
+    KPI_MODEL: "KM",
+    DIMENSIONAL_MODEL: "DMM",
+    DATA_MART_MODEL: "DMM",
+    VISUAL_MODEL: "VM",
+    EVENT_MODEL: "EM",
+}
+UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,))
+"""Within each of these, no two elements of a model share an id."""

@@ -21,6 +21,9 @@ class FieldKind(Enum):
     SCHEMA_TYPE = auto()
     REFERENCE = auto()
     EXPRESSION = auto()
+    COLOUR = auto()
+    DRAWING = auto()
+    SHAPES = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,8 @@ class Group:
     is_table: bool = False
     is_fixed: bool = False
     """Users neither add nor remove its elements."""
+    is_single: bool = False
+    """It holds exactly one element, of any of its kinds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +76,18 @@ class Kind:
     other_attributes: tuple[str, ...] = ()
     """Attributes that IBM's editor writes and that have no effect here."""
     other_tags: tuple[str, ...] = ()
+    """Each may be a path, as in `a/b`."""
+    subject: Field | None = None
+    """The reference to the context that the element is about, from which the paths inside it start."""
+
+    @cached_property
+    def noun(self) -> str:
+        """The label inside a sentence."""
+        return " ".join(word if word.isupper() else word.lower() for word in self.label.split())
+
+    @cached_property
+    def reference(self) -> Field | None:
+        return next((each for each in self.fields if each.kind is FieldKind.REFERENCE), None)
 
     @cached_property
     def fields(self) -> list[Field]:

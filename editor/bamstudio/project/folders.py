@@ -8,6 +8,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.wso2 import looks_like_stream
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
 from bamstudio.model.monitor import Model
 
 SCENARIO_SUFFIX = ".scenario.yaml"
@@ -30,8 +31,8 @@ def find_model(path: Path) -> Path:
     return models[0]
 
 
-def imported_file(model: Model, element: Element) -> Path:
-    return Path(os.path.normpath(model.path.parent / element.get(fields.LOCATION).strip().replace("\\", "/")))
+def located_file(element: Element, field: Field = fields.LOCATION) -> Path:
+    return Path(os.path.normpath(element.file.parent / element.get(field).strip().replace("\\", "/")))
 
 
 def location_of(file: Path, folder: Path) -> str:
@@ -40,9 +41,13 @@ def location_of(file: Path, folder: Path) -> str:
 
 
 def definition_files(model: Model) -> list[Path]:
-    imported = [imported_file(model, element) for element in model.of_kind(kinds.IMPORT)]
+    imported = [located_file(element) for element in model.of_kind(kinds.IMPORT)]
     beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or _is_stream(path)]
     return list({path.resolve(): path for path in (*imported, *beside) if path.is_file()}.values())
+
+
+def dashboard_file(model: Path) -> Path:
+    return model.with_suffix(".dashboard.yaml")
 
 
 def sample_event_files(model: Path) -> list[Path]:

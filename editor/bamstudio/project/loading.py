@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.cascades import Cascades
 from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.cubes import Cube, cubes_of
 from bamstudio.analysis.mentions import Mentions
 from bamstudio.document.encoding import read_xml
 from bamstudio.events.catalog import Catalog
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model
 
@@ -32,6 +35,16 @@ class Project:
     @cached_property
     def cascades(self) -> Cascades:
         return Cascades(self.causes)
+
+    @cached_property
+    def cubes(self) -> dict[str, Cube]:
+        return cubes_of(self.analysis)
+
+    @cached_property
+    def visualizations(self) -> dict[str, Element]:
+        """By the id of their context."""
+        drawn = self.model.of_kind(kinds.VISUALIZATION)
+        return {context.id: each for each in drawn if (context := self.analysis.target(each))}
 
     @cached_property
     def mentions(self) -> Mentions:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bamstudio.errors import quoted
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.lexical import parse_zone
 from bamstudio.project.yaml_nodes import Entry, read_yaml, write_yaml
 
 FILE_NAME = "columns.yaml"
@@ -50,9 +50,9 @@ def _reading(entry: Entry) -> SavedReading:
     )
     zone = entries.get("timezone")
     try:
-        options = ReadOptions(fields_by_column=columns, zone=ZoneInfo(zone.text()) if zone else None)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise entries["timezone"].error(f"{quoted(entries['timezone'].text())} is not a time zone.") from error
+        options = ReadOptions(fields_by_column=columns, zone=parse_zone(zone.text()) if zone else None)
+    except EvaluationError as error:
+        raise entries["timezone"].error(f"{error}.") from error
     for name, attribute in _TEXTS.items():
         if name in entries:
             options = replace(options, **{attribute: entries[name].text()})  # type: ignore[arg-type]

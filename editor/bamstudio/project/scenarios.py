@@ -43,6 +43,13 @@ class Expect:
 
 
 @dataclass(frozen=True)
+class ExpectKpis:
+    line: int
+    values: dict[str, Any]
+    within: str | None = None
+
+
+@dataclass(frozen=True)
 class ExpectedEvent:
     type: str
     time: datetime | None
@@ -76,7 +83,8 @@ class End:
     key: list[str]
 
 
-Step = Send | Advance | Expect | ExpectEvents | ExpectFailures | Feed | End
+Expectation = Expect | ExpectKpis | ExpectEvents | ExpectFailures
+Step = Send | Advance | Feed | End | Expectation
 
 
 @dataclass(frozen=True)
@@ -175,6 +183,13 @@ def _expect(entry: Entry) -> Expect:
     )
 
 
+def _expect_kpis(entry: Entry) -> ExpectKpis:
+    entries = entry.mapping(("expect_kpis", "within"))
+    if not (values := _fields(entries["expect_kpis"])):
+        raise entry.error("Name at least one KPI, with its value.")
+    return ExpectKpis(entry.line, values, _within(entries))
+
+
 def _expect_events(entry: Entry) -> ExpectEvents:
     entries = entry.mapping(("expect_events", "within"))
     listed = entries["expect_events"].items()
@@ -195,6 +210,7 @@ _STEPS: dict[str, Callable[[Entry], Step]] = {
     "send": _send,
     "advance": _advance,
     "expect": _expect,
+    "expect_kpis": _expect_kpis,
     "expect_events": _expect_events,
     "expect_failures": _expect_failures,
     "feed": _feed,

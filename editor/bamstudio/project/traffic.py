@@ -53,7 +53,11 @@ def traffic_for(analysis: Analysis, path: Path | None = None) -> Traffic:
     own = analysis.model.path.with_name(FILE_NAME)
     if path or own.is_file():
         return _read(path or own)
-    events = sorted(analysis.inbound_events, key=lambda event: event not in contexts_down_to(event)[0].creating_events)
+    events = sorted(
+        analysis.correlated_events, key=lambda event: event not in contexts_down_to(event)[0].creating_events
+    )
+    types = {event.get(fields.EVENT_TYPE) for event in events}
+    events += (event for event in analysis.inbound_events if event.get(fields.EVENT_TYPE) not in types)
     return Traffic([_step_for(event, analysis) for event in events if analysis.shapes[event].definition])
 
 

@@ -104,10 +104,13 @@ def parse_yaml(text: str, path: Path) -> Entry:
 
 
 def write_yaml(path: Path, content: Mapping[str, Any]) -> None:
-    """Every value is written as the text that reads back as it."""
-    text = yaml.serialize(_node(content), None, yaml.BaseDumper, allow_unicode=True, width=120)
     with replacing(path) as file:
-        file.write(text.encode("utf-8", "backslashreplace"))
+        file.write(yaml_text(content).encode("utf-8", "backslashreplace"))
+
+
+def yaml_text(content: Mapping[str, Any]) -> str:
+    """Every value is written as the text that reads back as it."""
+    return str(yaml.serialize(_node(content), None, yaml.BaseDumper, allow_unicode=True, width=120))
 
 
 def _node(value: Any) -> yaml.Node:

@@ -9,7 +9,7 @@ from typing import Any
 BEFORE_TIME = datetime.min.replace(tzinfo=timezone(timedelta(hours=1)))
 """Earlier than any time in UTC, even the zero time that some programs write for "never"."""
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
-TIMERS, RETRIES, RELEASES = range(3)
+_START, TIMERS, RETRIES, RELEASES = range(4)
 """The phases of one instant, in order. Arriving events come after them all."""
 
 Entry = tuple[datetime, int, int, int, Callable[[Any], None], Any]
@@ -17,9 +17,10 @@ Entry = tuple[datetime, int, int, int, Callable[[Any], None], Any]
 
 
 class Agenda:
-    def __init__(self) -> None:
-        self.clock = BEFORE_TIME
-        self.entries: list[Entry] = []
+    def __init__(self, on_start: Callable[[datetime], None]) -> None:
+        self.clock = self._heading = BEFORE_TIME
+        # Being due before any time, this entry runs first, and later moves of the clock pay nothing for it.
+        self.entries: list[Entry] = [(BEFORE_TIME, _START, 0, 0, self._start, on_start)]
         self.running: Entry | None = None
         self._arrivals = count()
 
@@ -29,7 +30,7 @@ class Agenda:
 
     def advance(self, time: datetime) -> None:
         """Move the clock up to `time`, and do what falls due on the way."""
-        entries = self.entries
+        entries, self._heading = self.entries, time
         while entries and entries[0][0] <= time:
             entry = self.running = heappop(entries)
             self.clock = entry[0]
@@ -46,3 +47,7 @@ class Agenda:
         withdrawn = self.waiting(phase)
         self.entries[:] = sorted(entry for entry in self.entries if entry[1] != phase)
         return withdrawn
+
+    def _start(self, on_start: Callable[[datetime], None]) -> None:
+        self.clock = self._heading
+        on_start(self.clock)

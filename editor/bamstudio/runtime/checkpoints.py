@@ -14,7 +14,8 @@ class Checkpoint:
     def __init__(self, population: Population, agenda: Agenda, reorderer: Reorderer | None, tally: list[int]) -> None:
         self._parts = population, agenda, reorderer, tally
         self._instances = list(population.instances)
-        self._states = [(_detached(each, each.values), each.is_active, each.asleep) for each in self._instances]
+        everyone = (*self._instances, *population.implicit.values())
+        self._states = [(_detached(each, each.values), each.ended, each.asleep) for each in everyone]
         self._admitted = population.admitted
         self._clock, self._entries = agenda.clock, list(_copied(agenda.entries))
         self._released = reorderer.last_released.copy() if reorderer else None
@@ -22,8 +23,12 @@ class Checkpoint:
 
     def restore(self) -> None:
         population, agenda, reorderer, tally = self._parts
-        for instance, (values, is_active, asleep) in zip(self._instances, self._states, strict=True):
-            instance.values[:], instance.is_active, instance.asleep = _detached(instance, values), is_active, asleep
+        everyone = (*self._instances, *population.implicit.values())
+        for instance, (values, ended, asleep) in zip(everyone, self._states, strict=True):
+            if instance.context.watchers and (instance.ended != ended or instance.values != values):
+                instance.touch()
+            instance.values[:], instance.asleep = _detached(instance, values), asleep
+            instance.ended, instance.is_active = ended, ended is None
         population.refill(self._instances, self._admitted)
         agenda.clock, agenda.entries[:] = self._clock, _copied(self._entries)
         if reorderer and self._released is not None:
@@ -40,4 +45,4 @@ def _detached(instance: Instance, values: list[Any]) -> list[Any]:
 
 def _copied(entries: list[Entry]) -> Iterator[Entry]:
     """Retries and held events change as they wait."""
-    return (entry if entry[1] == TIMERS else (*entry[:5], copy(entry[5])) for entry in entries)
+    return (entry if entry[1] <= TIMERS else (*entry[:5], copy(entry[5])) for entry in entries)

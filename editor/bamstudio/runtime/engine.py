@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
@@ -15,6 +15,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RELEASES, RETRIES, Agenda
+from bamstudio.runtime.aggregation.kpis import Kpis
 from bamstudio.runtime.checkpoints import Checkpoint
 from bamstudio.runtime.compiler.linkage import Linkage, Route
 from bamstudio.runtime.compiler.program import Program
@@ -27,6 +28,7 @@ from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
 
 _MOST_UNKNOWN_TYPES = 10
+_ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,11 @@ class Engine:
 
     def __init__(self, project: Project, settings: Settings | None = None) -> None:
         self._settings = settings = settings or Settings()
+        self.project = project
         self.population = Population(project.model)
+        self.kpis = Kpis(project.analysis, self.population)
+        self.started: datetime | None = None
+        """When the clock did. Restoring a checkpoint from before that leaves this as it is."""
         self.outbound: list[Event] = []
         self.failures: list[Failure] = []
         self.unknown_types: Counter[str | None] = Counter()
@@ -62,10 +68,10 @@ class Engine:
         self.on_commit: Callable[[Journal], None] | None = None
         self.on_fate: Callable[[Event, Fate], None] | None = None
         self._tally = [0] * (2 * max(Fate))
-        self._agenda = Agenda()
+        self._agenda = Agenda(self._start)
         self.tracer = Tracer()
         timers = Timers(project.analysis, self._agenda, self.population.journal, settings.timers_sleep)
-        self._linkage = Linkage(project.analysis, project.causes, self.population, timers)
+        self._linkage = Linkage(project.analysis, project.causes, self.population, timers, self.kpis.read)
         self._programs: dict[bool, Program] = {}
         self.set_tracing(False)
         for timer in self._program.timer_tests:
@@ -79,9 +85,14 @@ class Engine:
         return None if self._agenda.clock is BEFORE_TIME else self._agenda.clock
 
     @property
+    def now(self) -> datetime:
+        """The time at which to read values. Before the clock has started there are none, so any will do."""
+        return self.clock or _ANY_TIME
+
+    @property
     def next_due(self) -> datetime | None:
         """When the next timer, retry or release is due."""
-        return self._agenda.entries[0][0] if self._agenda.entries else None
+        return self._agenda.entries[0][0] if self._agenda.entries and self.clock else None
 
     @property
     def fates(self) -> Counter[Fate]:
@@ -192,6 +203,12 @@ class Engine:
                 self._reorderer.release_all()
             for attempt in self._agenda.withdraw(RETRIES):
                 self._give_up(attempt, "no instance had matched the event when the replay ended")
+
+    def _start(self, time: datetime) -> None:
+        self.started = time
+        for instance in self.population.implicit.values():
+            instance.created = time
+            self._linkage.timers.start(instance)
 
     def _take(self, event: Event) -> None:
         if event.problem is not None:

@@ -3,33 +3,29 @@
 from datetime import datetime
 from typing import Any
 
-from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, cause_of
 from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.expressions.terms import Term
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
-from bamstudio.runtime.compiler.frames import Frame
-from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.compiler.frames import compiled
+from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
-from bamstudio.runtime.population import Population
 
 
 class Inspection:
     """No event is present, so fields read as empty. Raises `ExpressionError`."""
 
-    def __init__(self, analysis: Analysis, population: Population, context: Element, expression: str) -> None:
+    def __init__(self, engine: Engine, context: Element, expression: str | Term) -> None:
         self.context = context
         try:
-            self.term = Checker(analysis.scope(context, fields.CONDITION, context)).value(expression)
+            checker = Checker(engine.project.analysis.scope(context, fields.CONDITION, context))
+            self.term = checker.value(expression) if isinstance(expression, str) else expression
         except AlreadyReportedError as error:
             raise ExpressionError("This reads something that has an error.") from error
-        source = Source()
-        frame = Frame(source, population, {}, context)
-        self._evaluate = source.namespace.evaluate(
-            f"lambda instance, values, at, now: {frame.generator.value(self.term)}"
-        )
+        self._evaluate = compiled(self.term, engine.population, context, engine.kpis.read)
 
     def value(self, instance: Instance, clock: datetime, values: list[Any] | None = None) -> Any:
         """`values` stands in for the instance's own."""

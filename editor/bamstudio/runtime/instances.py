@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from bamstudio.analysis.correlation import full_key
+from bamstudio.expressions.display import readable
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Value
 from bamstudio.model import fields, kinds
@@ -34,6 +35,25 @@ class Context:
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
         self.indexes: dict[tuple[Element, ...], Index] = {}
+        self.instances: list[Instance] = []
+        """Active or ended, in order of creation."""
+        self.watchers: list[set[Instance]] = []
+        self.touched: set[Instance] = set()
+        """Since the watchers were last told. It stays empty while there are none."""
+
+    def watch(self) -> "set[Instance]":
+        """A set that holds all instances at first, and that `tell_watchers` adds to."""
+        self.watchers.append(set(self.instances))
+        return self.watchers[-1]
+
+    def unwatch(self, watcher: "set[Instance]") -> None:
+        self.watchers[:] = [each for each in self.watchers if each is not watcher]
+
+    def tell_watchers(self) -> None:
+        if self.touched:
+            for watcher in self.watchers:
+                watcher |= self.touched
+            self.touched.clear()
 
     def slots_of(self, member: Element) -> slice:
         return slice(self.slots[member], self.slots[member] + 1 + (member in self.stopwatches))
@@ -50,7 +70,18 @@ class Context:
 
 
 class Instance:
-    __slots__ = ("asleep", "children", "context", "created", "is_active", "number", "parent", "values")
+    __slots__ = (
+        "asleep",
+        "children",
+        "context",
+        "created",
+        "ended",
+        "exists",
+        "is_active",
+        "number",
+        "parent",
+        "values",
+    )
 
     def __init__(self, context: Context, parent: "Instance | None", created: datetime) -> None:
         self.context = context
@@ -59,6 +90,9 @@ class Instance:
         self.values = context.initial.copy()
         self.number = 0
         self.is_active = True
+        self.ended: datetime | None = None
+        self.exists = False
+        """Not before it is admitted, nor after its creation has been undone."""
         self.children: list[Instance] | None = None
         self.asleep = 0
         """One bit for each sleeping timer."""
@@ -69,8 +103,16 @@ class Instance:
         return self.parent.key + own if self.parent else own
 
     @property
+    def label(self) -> str:
+        return ", ".join(map(readable, self.key)) if self.context.key_columns else self.context.element.name
+
+    @property
     def state(self) -> str:
         return "active" if self.is_active else "ended"
+
+    def touch(self) -> None:
+        if self.context.watchers:
+            self.context.touched.add(self)
 
     def read(self, member: Element, at: datetime) -> Any:
         """A value of this instance or of an ancestor."""

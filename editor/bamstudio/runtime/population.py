@@ -15,7 +15,11 @@ from bamstudio.expressions.types import MOMENTS
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
+from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.instances import Context, Instance, lookup_key
+
+_FIRST_IMPLICIT_NUMBER = 2**60
+"""Timers that are due together run in the order of their instances' numbers, and those of KPI contexts last."""
 
 
 class Milestone(Enum):
@@ -31,6 +35,10 @@ class Population:
     def __init__(self, model: Model) -> None:
         self.contexts = {element: Context(element) for element in model.of_kind(kinds.CONTEXT)}
         self.instances: list[Instance] = []
+        self.implicit = {
+            each: _implicit(each, position) for position, each in enumerate(model.of_kind(kinds.KPI_CONTEXT))
+        }
+        """The one instance of each KPI context, which is not among `instances`."""
         self.journal: Journal = []
         self.ending: list[Instance] = []
         """Instances that end once the present cascade is over."""
@@ -38,7 +46,7 @@ class Population:
 
     def context_of(self, element: Element) -> Context:
         assert element.context
-        return self.contexts[element.context]
+        return self.contexts.get(element.context) or self.implicit[element.context].context
 
     def admit(self, instance: Instance) -> None:
         """Take in a new instance whose key has been set."""
@@ -48,8 +56,8 @@ class Population:
         if lookup_key(key) in context.by_key:
             raise EvaluationError(f"an active instance of {context.id} already has the key {key_text(key)}")
         instance.number = self.admitted = self.admitted + 1
-        self.instances.append(instance)
-        _join_parent(instance)
+        self._list(instance)
+        instance.touch()
         self.journal.append((instance, Milestone.CREATED))
         _set_active(instance, True)
 
@@ -61,37 +69,49 @@ class Population:
                 for stopwatch in instance.context.stopwatches.values():
                     stopwatch.halt(instance.values, at)
                 _set_active(instance, False)
+                instance.ended = at
+                instance.touch()
                 self.ending += instance.children or ()
 
     def roll_back(self) -> None:
         self.ending.clear()
         while self.journal:
             instance, before = self.journal.pop()
+            instance.touch()
             if isinstance(before, list):
                 instance.values[:] = before
                 refile(instance)
             elif before is Milestone.ENDED:
                 _set_active(instance, True)
+                instance.ended = None
             else:
                 _set_active(instance, False)
                 self.instances.pop()
+                instance.context.instances.pop()
+                instance.exists = False
                 if instance.parent and instance.parent.children:
                     instance.parent.children.pop()
 
     def refill(self, instances: list[Instance], admitted: int) -> None:
         """Have exactly these instances, as they are now."""
-        self.instances[:], self.admitted = instances, admitted
+        for instance in set(self.instances).symmetric_difference(instances):
+            instance.exists = False
+            instance.touch()
+        self.instances[:], self.admitted = [], admitted
         for context in self.contexts.values():
+            context.instances.clear()
             context.by_key.clear()
             for index in context.indexes.values():
                 index.clear()
         for instance in instances:
             instance.children = None
-            _join_parent(instance)
+            self._list(instance)
             if instance.is_active:
                 _set_active(instance, True)
 
     def numbered(self, number: int) -> Instance | None:
+        if number >= _FIRST_IMPLICIT_NUMBER:
+            return next((each for each in self.implicit.values() if each.number == number), None)
         position = bisect_left(self.instances, number, key=attrgetter("number"))
         return next((each for each in self.instances[position : position + 1] if each.number == number), None)
 
@@ -105,12 +125,20 @@ class Population:
             columns = ", ".join(column.id for column in context.key_columns)
             raise InputError(f"The key of {context_id} is [{columns}], but {len(written_key)} parts are given.")
         key = [_key_part(column, part) for column, part in zip(context.key_columns, written_key, strict=True)]
-        ended = (each for each in reversed(self.instances) if each.context is context and each.key == key)
+        ended = (each for each in reversed(context.instances) if each.key == key)
         return context.by_key.get(lookup_key(key)) or next(ended, None)
 
     def reused_keys(self) -> int:
         """How often a key was used again after its instance had ended."""
         return len(self.instances) - len({(each.context, *each.key) for each in self.instances})
+
+    def _list(self, instance: Instance) -> None:
+        instance.exists = True
+        self.instances.append(instance)
+        instance.context.instances.append(instance)
+        if parent := instance.parent:
+            parent.children = parent.children or []
+            parent.children.append(instance)
 
 
 def refile(instance: Instance) -> None:
@@ -122,10 +150,10 @@ def key_text(key: Sequence[Any]) -> str:
     return quoted(", ".join(map(lexical.to_output, key)))
 
 
-def _join_parent(instance: Instance) -> None:
-    if parent := instance.parent:
-        parent.children = parent.children or []
-        parent.children.append(instance)
+def _implicit(kpi_context: Element, position: int) -> Instance:
+    instance = Instance(Context(kpi_context), None, BEFORE_TIME)
+    instance.number = _FIRST_IMPLICIT_NUMBER + position
+    return instance
 
 
 def _set_active(instance: Instance, is_active: bool) -> None:

@@ -43,7 +43,7 @@ class Timers:
         self._agenda = agenda
         self._journal = journal
         self.of_context: dict[Element, list[Timer]] = {}
-        for context in analysis.model.of_kind(kinds.CONTEXT):
+        for context in analysis.model.of_kind(*kinds.CONTEXTS):
             timed = [trigger for trigger in context.of_kind(kinds.TRIGGER) if trigger.of_kind(*kinds.SCHEDULES)]
             self.of_context[context] = [
                 Timer(trigger, order, analysis.term(trigger, fields.CONDITION), may_sleep)
@@ -104,4 +104,7 @@ class Timers:
 
 def _reads_only_own_values(condition: Term, trigger: Element) -> bool:
     inputs = (term for term in condition.walk() if isinstance(term, Read | Clock))
-    return all(isinstance(term, ValueRead) and term.element.context is trigger.context for term in inputs)
+    return all(
+        isinstance(term, ValueRead) and term.element.context is trigger.context and term.element.kind in kinds.VALUES
+        for term in inputs
+    )

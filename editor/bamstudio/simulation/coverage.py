@@ -67,7 +67,7 @@ def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
         )
     elif element.kind in (kinds.MAP, kinds.EMISSION, kinds.TRIGGER, *CONTROLS):
         yield _ran(element)
-    if element.kind is kinds.INBOUND and element.context:
+    if element.kind is kinds.INBOUND and element.context and not element.is_in_kpi_context:
         is_by_key = instance_search(element, analysis).probes.keys() >= set(full_key(element.context))
         yield from (what for policy, what in _MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
 
@@ -80,5 +80,5 @@ def _ran(element: Element) -> str:
     if element.kind is kinds.TRIGGER:
         return "it is tested"
     if element.kind in CONTROLS:
-        return f"{element.kind.label.lower()} {element.get(fields.CONTROL)}"
+        return f"{element.kind.noun} {element.get(fields.CONTROL)}"
     return f"map {element.address[-1][1] + 1} runs"

@@ -1,8 +1,9 @@
 """Writes the alerts and the instances of a run to files, in the format that each file's suffix names."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from bamstudio.document.files import replacing
 from bamstudio.events.catalog import Catalog
@@ -11,11 +12,16 @@ from bamstudio.events.writers.common_base_events import write_common_base_events
 from bamstudio.events.writers.json_text import write_json_lines
 from bamstudio.events.writers.tables import write_csv, write_workbook
 from bamstudio.model.elements import Element
+from bamstudio.project.dashboards import Gadget
+from bamstudio.reporting.figures import MOST_ROWS
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context
+from bamstudio.simulation.replay import Outcome
+from bamstudio.simulation.state import json_lines
 
 ALERT_SUFFIXES = (".jsonl", ".xml")
 INSTANCE_SUFFIXES = (".csv", ".xlsx")
+CUBE_SUFFIXES = (".csv", ".xlsx", ".json")
 
 
 def export_alerts(alerts: Iterable[Event], path: Path, catalog: Catalog) -> None:
@@ -34,6 +40,25 @@ def export_instances(engine: Engine, path: Path) -> None:
             write_workbook({context.id: _rows(engine, [context]) for context in contexts}, file)
         else:
             write_csv(_rows(engine, contexts), file)
+
+
+def export_cube(cube_id: str, rows: Iterator[list[Any]], file: IO[bytes], suffix: str) -> None:
+    """The first row is the header."""
+    if suffix == ".xlsx":
+        write_workbook({cube_id: rows}, file)
+    elif suffix == ".csv":
+        write_csv(rows, file)
+    else:
+        header = next(rows)
+        document = {"cube": cube_id, "rows": (dict(zip(header, row, strict=True)) for row in rows)}
+        file.writelines(map(str.encode, json_lines(document)))
+
+
+def export_report(outcome: Outcome, gadgets: list[Gadget], path: Path) -> None:
+    from bamstudio.reporting.html_report import write_report  # Few runs need it.
+
+    latest = list(deque(outcome.outbound, MOST_ROWS))[::-1]
+    write_report(path, outcome.engine, gadgets, outcome.board.figures(gadgets, latest, len(outcome.outbound)))
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:

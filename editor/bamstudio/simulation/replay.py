@@ -13,6 +13,7 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.project.loading import Project
+from bamstudio.reporting.board import Board
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.outcomes import Failure
 from bamstudio.simulation.ordering import OutOfOrderError, merged_by_time, sorted_by_time
@@ -34,6 +35,8 @@ class ReplayOptions:
     keeps_arrival_order: bool = False
     start: datetime | None = None
     until: datetime | None = None
+    keeps_history: bool = False
+    """Of the KPIs, for a report."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Outcome:
     engine: Engine
     outbound: Spool[Event]
     failures: Spool[Failure]
+    board: Board
 
 
 class Replay:
@@ -67,18 +71,20 @@ class Replay:
     ) -> Outcome:
         options = self._options
         engine = Engine(self._project, options.engine)
-        outcome = Outcome(engine, Spool(self._scratch), Spool(self._scratch))
+        outcome = Outcome(engine, Spool(self._scratch), Spool(self._scratch), Board(engine))
         readers = [read_events(file, options.reading, self._project.catalog) for file in self._files]
         try:
             events = self._with_clock_started(engine, order([engine.timed(reader) for reader in readers]))
             while batch := list(islice(events, _BATCH)):
-                engine.replay(batch)
+                engine.replay(_sampled(batch, outcome) if options.keeps_history else batch)
                 _collect(outcome)
                 on_progress(sum(file.position for file in self._files))
         finally:
             for reader in readers:
                 reader.close()
         if options.until:
+            if options.keeps_history:
+                outcome.board.history.catch_up(options.until)
             engine.advance(options.until)
         engine.finish()
         _collect(outcome)
@@ -103,6 +109,12 @@ class Replay:
                 )
                 raise InputError(_NO_TIME + root, timeless.file)
         return chain(leading, events)
+
+
+def _sampled(events: list[Event], outcome: Outcome) -> Iterator[Event]:
+    for event in events:
+        outcome.board.history.catch_up(event.time or outcome.engine.now)
+        yield event
 
 
 def _collect(outcome: Outcome) -> None:

@@ -28,9 +28,11 @@ from bamstudio.project.scenarios import (
     Case,
     End,
     Expect,
+    Expectation,
     ExpectedEvent,
     ExpectEvents,
     ExpectFailures,
+    ExpectKpis,
     Feed,
     Scenario,
     Send,
@@ -87,7 +89,7 @@ class _Run:
 
     def failure(self) -> InputError | None:
         case, engine = self._case, self._engine
-        if not any(isinstance(step, Expect | ExpectEvents | ExpectFailures) for step in case.steps):
+        if not any(isinstance(step, Expectation) for step in case.steps):
             return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, case.line)
         if start := start_of(case):
             engine.advance(start)
@@ -144,6 +146,8 @@ class _Run:
                 engine.end(step.context, step.key)
             case Expect():
                 _refuse(list(self._differences(step, engine.clock or DEFAULT_START)))
+            case ExpectKpis():
+                _refuse(list(_value_differences(engine.kpis.read_all(engine.now), step, "The model has no KPI")))
             case ExpectEvents():
                 self._expect_events(step.events, engine.outbound, step.within)
                 engine.outbound.clear()
@@ -154,11 +158,7 @@ class _Run:
             raise InputError(f"{step.context} has no instance with the key {key_text(step.key)}.")
         if step.state not in (None, instance.state):
             yield f"the instance is {instance.state}, not {step.state}"
-        values = instance.read_all(clock)
-        for name, expected in step.values.items():
-            if name not in values:
-                raise InputError(f"{step.context} has no value {quoted(name)}.{suggestion(name, values)}")
-            yield from _difference(name, values[name], expected, step.within)
+        yield from _value_differences(instance.read_all(clock), step, f"{step.context} has no value")
 
     def _expect_events(self, expected: list[ExpectedEvent], emitted: list[Event], within: str | None) -> None:
         for wanted_event in expected:
@@ -197,6 +197,13 @@ def _check_fields(owner: str, data: Any, declared: Mapping[str, FieldDefinition]
             if name not in declared:
                 raise InputError(f"{owner} has no field {quoted(name)}.{suggestion(name, declared)}")
             _check_fields(name, value, declared[name].children)
+
+
+def _value_differences(values: Mapping[str, Any], step: Expect | ExpectKpis, when_unknown: str) -> Iterator[str]:
+    for name, expected in step.values.items():
+        if name not in values:
+            raise InputError(f"{when_unknown} {quoted(name)}.{suggestion(name, values)}")
+        yield from _difference(name, values[name], expected, step.within)
 
 
 def _difference(name: str, actual: Any, written: Any, within: str | None) -> Iterator[str]:

@@ -29,7 +29,7 @@ class Breadcrumb(QWidget):
     def _show(self) -> None:
         element = self._session.element
         lineage = list(element.owner.lineage()) if element else []
-        steps = [each for each in lineage if each.kind is not kinds.DETAILS or each is lineage[0]][:_MOST_STEPS][::-1]
+        steps = [each for each in lineage if each.kind not in kinds.FIXED_IDS or each is lineage[0]][:_MOST_STEPS][::-1]
         self._places = list(map(Place.of, steps))
         for position, (mark, link) in enumerate(zip(self._marks, self._links, strict=True)):
             mark.setVisible(0 < position < len(steps))

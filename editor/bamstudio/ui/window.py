@@ -27,6 +27,7 @@ from bamstudio.ui.welcome import Welcome
 from bamstudio.workspace.settings import Settings
 
 if TYPE_CHECKING:
+    from bamstudio.ui.dashboard.mode import DashboardMode
     from bamstudio.ui.simulator.mode import SimulateMode
     from bamstudio.ui.testing.mode import TestsMode
 
@@ -47,6 +48,7 @@ class Window(QMainWindow):
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
         self.simulate_mode: SimulateMode | None = None
+        self.dashboard_mode: DashboardMode | None = None
         self.tests_mode: TestsMode | None = None
         self._modes = QStackedWidget()
         self._modes.addWidget(self.welcome)
@@ -85,6 +87,18 @@ class Window(QMainWindow):
         self._modes.setCurrentWidget(self.simulate_mode)
         return self.simulate_mode
 
+    def show_dashboard_mode(self) -> "DashboardMode":
+        if self.dashboard_mode is None:
+            from bamstudio.ui.dashboard.mode import DashboardMode
+
+            self.dashboard_mode = DashboardMode(
+                self.session, self.simulation, self.commands, self.show_problems, self._go_to
+            )
+            self._modes.addWidget(self.dashboard_mode)
+        self.simulation.update_model()
+        self._modes.setCurrentWidget(self.dashboard_mode)
+        return self.dashboard_mode
+
     def show_tests_mode(self) -> "TestsMode":
         if self.tests_mode is None:
             from bamstudio.ui.testing.mode import TestsMode
@@ -104,7 +118,8 @@ class Window(QMainWindow):
         self.model_mode.below.bring_up(self.model_mode.below.problems)
 
     def run_model(self) -> None:
-        self.show_simulate_mode()
+        if self.mode is not self.dashboard_mode:
+            self.show_simulate_mode()
         self.simulation.run()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -158,7 +173,7 @@ class Window(QMainWindow):
         rail = QToolBar("Modes", movable=False, iconSize=QSize(24, 24))
         rail.setObjectName("rail")
         rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        rail.addActions([self.commands[name] for name in ("Model", "Simulate", "Tests")])
+        rail.addActions([self.commands[name] for name in ("Model", "Simulate", "Dashboard", "Tests")])
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, rail)
         return rail
 

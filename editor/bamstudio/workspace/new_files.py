@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
-from bamstudio.document.files import make_folder, replacing
+from bamstudio.document.files import make_folder, read_bytes, replacing
 from bamstudio.document.text import splice
 from bamstudio.editing.identifiers import free_name
 from bamstudio.editing.study import Study
 from bamstudio.editing.templates import EMPTY_DEFINITIONS, new_model
 from bamstudio.editing.values import field_replacements
 from bamstudio.errors import InputError
-from bamstudio.model import fields, kinds
-from bamstudio.project.folders import imported_file, location_of
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.project.dashboards import AUTOMATIC
+from bamstudio.project.folders import dashboard_file, located_file, location_of
 from bamstudio.workspace.open_folder import OpenFolder
 
 
@@ -25,22 +28,36 @@ def create_definitions_file(folder: Path) -> None:
     _create({folder / f"{name}.cbe": EMPTY_DEFINITIONS.encode()})
 
 
+def create_dashboard_file(model: Path) -> None:
+    _create({dashboard_file(model): AUTOMATIC.encode()})
+
+
 def copy_project(study: Study, source: OpenFolder, target: Path) -> Path:
-    """The model, its definitions and its scenarios as they are in the editor. Gives the copy of the model."""
+    """The model and the files around it as they are in the editor. Gives the copy of the model."""
     files = [file for file in study.texts if file.is_relative_to(source.path)]
     texts = study.texts | {study.path: _with_imports_from(target, study)}
-    _create({target / file.relative_to(source.path): source.document(file).encoded(texts[file]) for file in files})
+    contents = {file: source.document(file).encoded(texts[file]) for file in files}
+    drawings = (located_file(*each) for each in _references(study) if each[1] is fields.DRAWING)
+    contents |= {file: read_bytes(file) for file in drawings if file.is_relative_to(source.path) and file.is_file()}
+    _create({target / file.relative_to(source.path): content for file, content in contents.items()})
     return target / study.path.name
 
 
 def _with_imports_from(folder: Path, study: Study) -> str:
     """Files outside the project are not copied, so the copy must point back at them."""
     replacements = []
-    if study.project and study.path not in study.broken:
-        for element in study.project.model.of_kind(kinds.IMPORT):
-            if not (file := imported_file(study.project.model, element)).is_relative_to(study.path.parent):
-                replacements += field_replacements(element, fields.LOCATION, location_of(file, folder))
+    for element, field in _references(study):
+        if not (file := located_file(element, field)).is_relative_to(study.path.parent):
+            replacements += field_replacements(element, field, location_of(file, folder))
     return splice(study.texts[study.path], replacements)[0]
+
+
+def _references(study: Study) -> list[tuple[Element, Field]]:
+    """The fields of the model that name a file."""
+    elements = study.project.model.elements if study.project and study.path not in study.broken else []
+    return [
+        (each, field) for each in elements for field in (fields.LOCATION, fields.DRAWING) if each.get(field).strip()
+    ]
 
 
 def _create(contents: dict[Path, bytes]) -> None:

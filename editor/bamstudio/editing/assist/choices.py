@@ -29,7 +29,11 @@ def choices_for(study: Study, element: Element, field: Field) -> Iterator[Sugges
             yield from (Suggestion(name, name) for name in schema_names(catalog, element))
         case FieldKind.REFERENCE:
             for path, target in legal_targets(element, field).items():
-                where = f" (in {target.context.name})" if target.context and "/" in path else ""
+                where = (
+                    f" (in {target.context.name})"
+                    if target.context and "/" in path and not path.startswith("/")
+                    else ""
+                )
                 yield Suggestion(path, target.name + where, target)
 
 

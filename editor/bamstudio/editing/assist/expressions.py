@@ -6,7 +6,7 @@ from itertools import islice
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.findings import AlreadyReportedError
-from bamstudio.analysis.names import parameters_of, path_to
+from bamstudio.analysis.names import base_of, parameters_of, path_to
 from bamstudio.editing.assist.suggestions import Assistance, Suggestion, matching
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS, find_function
@@ -46,7 +46,7 @@ def assist_expression(analysis: Analysis, element: Element, field: Field, before
         operators = (Suggestion(f"{word} ", meaning) for word, meaning in _OPERATORS.items())
         return Assistance(typed, [each for each in operators if each.text.startswith(typed)])
     functions = () if field is fields.ASSIGNED_FIELD else _functions()
-    candidates = matching(typed, [*_paths(analysis, element), *functions])
+    candidates = matching(typed, [*_paths(analysis, element, field), *functions])
     checked = (each if each.closing else _typed_if_legal(each, analysis, element, field) for each in candidates)
     return Assistance(typed, list(islice(filter(None, checked), _MOST_SUGGESTIONS)))
 
@@ -73,14 +73,15 @@ def _functions() -> Iterator[Suggestion]:
         yield Suggestion(f"{name}(", function.help, closing=")")
 
 
-def _paths(analysis: Analysis, element: Element) -> Iterator[Suggestion]:
-    context = element.context
-    assert context
+def _paths(analysis: Analysis, element: Element, field: Field) -> Iterator[Suggestion]:
+    if (context := base_of(element, field)) is None:
+        return
     around = [each for each in context.lineage() if each.kind is kinds.CONTEXT]
-    reached = {each: "../" * level + each.id for level, holder in enumerate(around) for each in holder.children}
+    reached = {each: each.path for each in analysis.model.of_kind(kinds.KPI)}
+    reached |= {each: "../" * level + each.id for level, holder in enumerate(around) for each in holder.children}
     reached |= {each: path_to(each, context) for each in context.walk() if each.kind.is_listed}
     reached |= {each: name for name, each in parameters_of(context).items()}
-    if element.kind is kinds.CONTEXT:
+    if element.kind in kinds.CONTEXTS:
         reached = dict.fromkeys(_inbound_events(context)[:1], "*")
     yield from (Suggestion(path, "", each) for each, path in reached.items() if each.value_type)
     events = [(event, path, analysis.shapes[event]) for event, path in reached.items() if event in analysis.shapes]
@@ -90,7 +91,7 @@ def _paths(analysis: Analysis, element: Element) -> Iterator[Suggestion]:
 
 
 def _typed_if_legal(suggestion: Suggestion, analysis: Analysis, element: Element, field: Field) -> Suggestion | None:
-    readers = _inbound_events(element) if element.kind is kinds.CONTEXT else [element]
+    readers = _inbound_events(element) if element.kind in kinds.CONTEXTS else [element]
     try:
         path = parse(suggestion.text)
         terms = [analysis.scope(each, field, element).resolve(path) for each in readers if isinstance(path, Path)]

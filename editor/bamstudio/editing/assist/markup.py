@@ -94,12 +94,7 @@ def _inside_tag(study: Study, outline: Outline, level: _Level, opening: re.Match
 
 def _values(study: Study, element: Element, own: Field, typed: str) -> Assistance:
     if own.kind is FieldKind.EXPRESSION:
-        has_scope = study.project and element.context
-        return (
-            assist_expression(study.project.analysis, element, own, unescape(typed))
-            if study.project and has_scope
-            else _NOTHING
-        )
+        return assist_expression(study.project.analysis, element, own, unescape(typed)) if study.project else _NOTHING
     choices = list(choices_for(study, element, own))
     if own.kind is FieldKind.VALUE_TYPE:
         choices = [Suggestion(schema_type_name(element, each.text, Edit(""))) for each in choices]

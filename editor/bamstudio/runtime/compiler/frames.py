@@ -9,8 +9,11 @@ Those functions share their variable names:
     at, now            the time at which stopwatches are read, and the clock
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from bamstudio.analysis.correlation import contexts_down_to
 from bamstudio.analysis.reads import FieldRead, ValueRead
@@ -27,6 +30,8 @@ from bamstudio.runtime.instances import values_around
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.trace import Site, Sort, Tracer
 
+KpiReader = Callable[[Element, datetime], Any]
+
 
 @dataclass
 class Frame:
@@ -41,6 +46,7 @@ class Frame:
     reads_event_directly: bool = False
     """There is no tuple yet, only the variable `event`."""
     tracer: Tracer | None = None
+    read_kpi: KpiReader | None = None
 
     @cached_property
     def generator(self) -> Generator:
@@ -72,6 +78,8 @@ class Frame:
         remember = self.source.bind(self.population.journal.append)
         for context in self._lineage:
             self.source.add(f"{remember}(({self.instance_of(context)}, {self.values_of(context)}.copy()))")
+            watchers = self.source.bind(self.population.context_of(context).watchers)
+            self.source.add(f"if {watchers}: {self.instance_of(context)}.touch()")
 
     def write_ending(self) -> None:
         population, bind = self.population, self.source.bind
@@ -124,6 +132,10 @@ class Frame:
         if isinstance(read, FieldRead):
             return self._read_field(read)
         assert isinstance(read, ValueRead)
+        if read.element.kind is kinds.KPI:
+            return self.generator.maybe_empty(
+                f"{self.source.bind(self.read_kpi)}({self.source.bind(read.element)}, now)"
+            )
         element, context = read.element, self.population.context_of(read.element)
         if element.context in self._lineage:
             holder = Code(self.values_of(element))
@@ -147,6 +159,16 @@ class Frame:
         if self.is_chained:
             return Code(item, (f"cause != {cause_number(read.event)}", f"{item} is None"))
         return Code(item, (f"{item} is None",))
+
+
+def compiled(
+    term: Term, population: Population, context: Element, read_kpi: KpiReader | None = None, as_stored: bool = False
+) -> Callable[..., Any]:
+    """A function of `instance, values, at, now`, for use between events."""
+    frame = Frame(Source(), population, {}, context, read_kpi=read_kpi)
+    value = frame.stored(term) if as_stored else frame.generator.value(term)
+    function: Callable[..., Any] = frame.source.namespace.evaluate(f"lambda instance, values, at, now: {value}")
+    return function
 
 
 def cause_number(element: Element) -> int:

@@ -7,6 +7,7 @@ from datetime import datetime
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
 from bamstudio.events.event import Event
+from bamstudio.runtime.compiler.frames import KpiReader
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.timers import Timers
 
@@ -20,6 +21,7 @@ class Linkage:
     causes: Causes
     population: Population
     timers: Timers
+    read_kpi: KpiReader
     emitted: list[Event] = field(default_factory=list)
     """The outbound events of the present transaction."""
     unsettled: list[str | Route] = field(default_factory=list)

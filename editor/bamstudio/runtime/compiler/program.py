@@ -32,7 +32,7 @@ class Program:
 
         timer_tests = self._write_cascades()
         writer = RouteWriter(analysis, self._source, self._frame)
-        for event in analysis.inbound_events:
+        for event in analysis.correlated_events:
             if event.choice(fields.NO_MATCH) == "retry":
                 writer.write_route(retry_route_name(event), [event])
         per_type = [
@@ -91,6 +91,7 @@ class Program:
             cause,
             is_chained,
             tracer=self._tracer,
+            read_kpi=self._linkage.read_kpi,
         )
 
     def _functions(self, names: dict[Any, str]) -> dict[Any, Any]:

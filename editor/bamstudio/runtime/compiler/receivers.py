@@ -41,7 +41,7 @@ class ReceiverWriter:
         self._event = event
         self._context = linkage.population.context_of(event)
         self._deliver = f"deliver_{cause_number(event)}"
-        self._creates = event.choice(fields.NO_MATCH) == "createNewContext"
+        self._creates = event.choice(fields.NO_MATCH) == "createNewContext" and not event.is_in_kpi_context
         self._search = instance_search(event, linkage.analysis)
         self._parent_search = parent_search(event, linkage.analysis) if self._creates else None
         # Cascades keep the indexes up to date, so all of them must exist before any cascade is written.
@@ -59,6 +59,9 @@ class ReceiverWriter:
             self._frame.write_ending()
             source.add(f"return {Fate.DELIVERED:d}")
         with source.block(f"def {receiver_name(self._event)}(fields, at, now)"):
+            if implicit := self._linkage.population.implicit.get(self._context.element):
+                source.add(f"return {self._deliver}({source.bind(implicit)}, fields, at, now)")
+                return
             if self._is_by_key(self._search) and not self._search.rest:
                 source.add(f"instance = {self._by_key(self._search)}", self._event)
                 with source.block("if instance is None"):

@@ -10,7 +10,6 @@ from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.trace import Sort, Step
 from bamstudio.simulation.live.inputs import Breakpoint
-from bamstudio.simulation.live.narrating import key_label
 from bamstudio.simulation.live.timeline import Timeline
 
 _DEEDS = {Sort.OCCURRENCE: "fired", Sort.WRITE: "was updated", Sort.EMISSION: "was emitted"}
@@ -25,9 +24,7 @@ class Breaker:
         for each in breakpoints:
             if each.condition and each.path in contexts:
                 with suppress(ExpressionError):  # The window has checked it; an edit may have broken it since.
-                    inspection = Inspection(
-                        project.analysis, timeline.engine.population, contexts[each.path], each.condition
-                    )
+                    inspection = Inspection(timeline.engine, contexts[each.path], each.condition)
                     self._conditions.append((each.condition, inspection))
 
     def reason(self, steps: list[Step]) -> str:
@@ -47,7 +44,7 @@ class Breaker:
         for instance in dict.fromkeys(step.instance for step in steps if step.instance and not step.is_undone):
             for text, condition in self._conditions:
                 if instance.context.element is condition.context and self._turned_true(condition, instance):
-                    return f"{text} turned true for {key_label(instance)}"
+                    return f"{text} turned true for {instance.label}"
         return ""
 
     def _turned_true(self, condition: Inspection, instance: Instance) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
-from bamstudio.simulation.live.narrating import key_label
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.snapshot import MOST_ROWS, Difference
 
@@ -21,6 +20,10 @@ def _all(before: Run, after: Run) -> Iterator[Difference]:
     lost = (Difference(what, detail, None) for what, detail in (old - new).elements())
     gained = (Difference(what, None, detail) for what, detail in (new - old).elements())
     yield from sorted([*lost, *gained], key=lambda each: each.what.rpartition(" at ")[2])
+    old_kpis, new_kpis = (run.engine.kpis.read_all(run.clock) for run in (before, after))
+    for id_, value in new_kpis.items():
+        if old_kpis.get(id_) != value:
+            yield Difference(f"KPI {id_}", old_kpis.get(id_), value)
     old_values, new_values = _instances(before), _instances(after)
     for name in old_values | new_values:
         if name not in old_values or name not in new_values:
@@ -44,6 +47,6 @@ def _outputs(run: Run) -> Counter[tuple[str, str]]:
 
 def _instances(run: Run) -> dict[str, dict[str, Any]]:
     return {
-        f"{each.context.id} {key_label(each)}": {"state": each.state, **each.read_all(run.clock)}
+        f"{each.context.id} {each.label}": {"state": each.state, **each.read_all(run.clock)}
         for each in run.engine.population.instances
     }

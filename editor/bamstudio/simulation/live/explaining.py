@@ -10,13 +10,13 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.terms import Term
-from bamstudio.model import fields
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.trace import Sort, Step
-from bamstudio.simulation.live.narrating import key_label, moment_remark, read_name, shown, step_remark
+from bamstudio.simulation.live.narrating import moment_remark, read_name, shown, step_remark
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.snapshot import Question, Remark, Scratch, WhyAlert, WhyNotFired, WhyStep, WhyValue
 
@@ -62,7 +62,7 @@ class Explainer:
             if has_changed and (found := self._last_write(earlier, instance, member)) is not None:
                 yield from self._step(earlier, found)
                 return
-        yield Remark(f"Nothing has changed {member.name} of {key_label(instance)} yet", "", member.address)
+        yield Remark(f"Nothing has changed {member.name} of {instance.label} yet", "", member.address)
         yield Remark(summary(member, self._run.project.causes), "", member.address)
 
     def _last_write(self, moment: int, instance: Instance, member: Element, before: int | None = None) -> int | None:
@@ -106,7 +106,7 @@ class Explainer:
     def _trigger(self, instance: Instance, trigger: Element) -> Iterator[Remark]:
         timeline, slot = self._timeline, instance.context.slots.get(trigger)
         if not instance.is_active:
-            yield Remark(f"{key_label(instance)} has ended, so its triggers are no longer tested")
+            yield Remark(f"{instance.label} has ended, so its triggers are no longer tested")
         if slot is not None and instance.values[slot]:
             until = "until its condition has been false" if trigger.get(fields.CONDITION) else "for this instance"
             yield Remark(
@@ -146,9 +146,12 @@ class Explainer:
 
     def _operands(self, instance: Instance, term: Term) -> Iterator[Remark]:
         for member in values_read(term):
-            if holder := instance.holder_of(member):
+            if member.kind is kinds.KPI:
+                value = self._run.engine.kpis.read_all(self._run.clock, [member])[member.id]
+                yield Remark(f"{member.name} = {shown(value)}", "", member.address, 1)
+            elif holder := instance.holder_of(member):
                 text = f"{member.name} = {shown(holder.read(member, self._run.clock))}"
                 yield Remark(text, "", member.address, 1, question=WhyValue(holder.number, member.id))
 
     def _inspection(self, instance: Instance, expression: str) -> Inspection:
-        return Inspection(self._run.project.analysis, self._run.engine.population, instance.context.element, expression)
+        return Inspection(self._run.engine, instance.context.element, expression)

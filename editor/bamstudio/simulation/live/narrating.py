@@ -10,7 +10,6 @@ from bamstudio.events.fields import xml_root
 from bamstudio.expressions.display import readable
 from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
-from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.outcomes import Fate
 from bamstudio.runtime.trace import Sort, Step
 from bamstudio.simulation.live.inputs import End
@@ -22,10 +21,6 @@ _MATCHES = {
     fields.ONE_MATCH: "one instance matches",
     fields.MANY_MATCHES: "several match",
 }
-
-
-def key_label(instance: Instance) -> str:
-    return ", ".join(map(readable, instance.key))
 
 
 def shown(value: object) -> str:
@@ -93,7 +88,7 @@ def _deed(step: Step) -> str:
             return f"{name}: {_MATCHES[field]}, so: {field.choices[element.choice(field)].lower()}"
         case Sort.OCCURRENCE if step.instance:
             verb = "is delivered to" if element.kind is kinds.INBOUND else "fires for"
-            return f"{name} {verb} {key_label(step.instance)}"
+            return f"{name} {verb} {step.instance.label}"
         case Sort.WRITE if element.owner.kind is kinds.STOPWATCH:
             return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old)}"
         case Sort.WRITE:

@@ -9,6 +9,7 @@ from bamstudio import limits
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.project.loading import Project
+from bamstudio.reporting.board import Board
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.simulation.generating import generate
@@ -38,6 +39,7 @@ class Run:
         self.setup = setup
         self.engine = Engine(project, Settings(setup.reorder_delay))
         self.timeline = Timeline(self.engine)
+        self.board = Board(self.engine)
         self.arrivals = Arrivals()
         self.stopped_for = ""
         """The reason of the breakpoint that the last input ran into."""
@@ -63,6 +65,7 @@ class Run:
             return
         if self.timeline.is_rewound:
             self.arrivals.put_back(_arrivals_of(self.timeline.cut()))
+            self.board.history.cut(self.clock)
         if isinstance(given, Feed):
             yield from self._feed(given)
             return
@@ -88,21 +91,21 @@ class Run:
         self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
         if earlier.engine.clock is None:
             return
-        self.engine.advance(actions[0][0] if actions else earlier.clock)
+        self.engine.advance(earlier.engine.started or earlier.clock)
         for count, (clock, action) in enumerate(actions):
             while (due := self.engine.next_due) and due <= clock:
-                self.timeline.advance(due)
-            self.engine.advance(clock)
+                self._run_timers(due)
+            self._pass_time(clock)
             with suppress(InputError):  # The instance to end may not exist in this model.
                 self.timeline.act(action)
             if count % _MOMENTS_AT_A_TIME == 0:
                 self.timeline.keep_up()
                 yield
         while (due := self.engine.next_due) and due <= earlier.clock:
-            self.timeline.advance(due)
+            self._run_timers(due)
             self.timeline.keep_up()
             yield
-        self.engine.advance(earlier.clock)
+        self._pass_time(earlier.clock)
 
     def _feed(self, feed: Feed) -> Iterator[None]:
         arrivals: list[Arrival] = []
@@ -117,7 +120,7 @@ class Run:
         arrivals, count = self.arrivals, 0
         while not self.stopped_for and (arrivals.upcoming or not stops_with_feed):
             if not self._take_next(until):
-                self.engine.advance(until if until < END_OF_TIME else self.clock)
+                self._pass_time(until if until < END_OF_TIME else self.clock)
                 return
             if (count := count + 1) % _MOMENTS_AT_A_TIME == 0:
                 self.timeline.keep_up()
@@ -134,13 +137,22 @@ class Run:
     def _take_next(self, until: datetime) -> bool:
         upcoming, due = self.arrivals.upcoming, self.engine.next_due
         if due and due <= until and (upcoming is None or due <= upcoming[0]):
-            self._after(self.timeline.advance(due))
+            self._after(self._run_timers(due))
         elif upcoming and upcoming[0] <= until:
-            self.engine.move_quietly(upcoming[0])
+            self._pass_time(upcoming[0])
             self._act(self.arrivals.take())
         else:
             return False
         return True
+
+    def _run_timers(self, due: datetime) -> bool:
+        self.board.history.catch_up(due)
+        return self.timeline.advance(due)
+
+    def _pass_time(self, until: datetime) -> None:
+        """Nothing is due on the way."""
+        self.board.history.catch_up(until)
+        self.engine.move_quietly(until)
 
     def _act(self, action: Event | End) -> None:
         self.timeline.act(action)

@@ -30,6 +30,7 @@ class Wishes:
     expects_alerts: bool
     values: dict[int, list[str]]
     """By the number of an instance, the ids of the values to expect."""
+    kpis: tuple[str, ...] = ()
 
 
 def save_scenario(run: Run, wishes: Wishes) -> None:
@@ -43,7 +44,7 @@ def save_scenario(run: Run, wishes: Wishes) -> None:
     log = wishes.file.with_name(wishes.file.name.removesuffix(SCENARIO_SUFFIX) + ".events.jsonl")
     if taken := next((each for each in (wishes.file, log) if each.exists()), None):
         raise InputError("This file already exists. Choose another name.", taken)
-    start = moments[0].clock if moments else run.clock
+    start = run.engine.started or run.clock
     test = {"name": wishes.name, "steps": [*_actions(run, moments, start, log), *_expectations(run, wishes)]}
     settings = {"start": start, "reorder_delay": setup.reorder_delay, "parameters": setup.parameters or None}
     head = {"version": scenarios.FORMAT_VERSION, "model": run.project.model.path.name}
@@ -97,6 +98,12 @@ def _expectations(run: Run, wishes: Wishes) -> Iterator[_Step]:
     if wishes.expects_alerts:
         alerts = (alert for moment, alert in timeline.alerts if moment < timeline.position)
         yield {"expect_events": [{"type": each.type, "time": each.time, "data": each.data} for each in alerts]}
+    if wishes.kpis:
+        yield {
+            "expect_kpis": {
+                id_: value for id_, value in run.engine.kpis.read_all(run.clock).items() if id_ in wishes.kpis
+            }
+        }
     for number, ids in wishes.values.items():
         instance = run.engine.population.numbered(number)
         if instance and instance is run.engine.population.newest(instance.context.id, instance.key):

@@ -11,12 +11,13 @@ from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.model.monitor import Model
 from bamstudio.project.loading import Project
+from bamstudio.reporting.html_report import write_report
 from bamstudio.simulation.live.differences import differences
 from bamstudio.simulation.live.inputs import Breakpoint, Input, MoveBy, MoveTo, Seek, Setup
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.scenario_writing import Wishes, save_scenario
 from bamstudio.simulation.live.snapshot import Difference, Snapshot, View
-from bamstudio.simulation.live.watching import snapshot_of
+from bamstudio.simulation.live.watching import figures_of, snapshot_of
 from bamstudio.validation.validator import require_valid
 
 _Job = Input | partial[Iterator[None]]
@@ -64,6 +65,9 @@ class Simulation:
 
     def save_test(self, wishes: Wishes) -> None:
         self._waiting.append(partial(self._saving, wishes))
+
+    def save_report(self, path: Path, view: View) -> None:
+        self._waiting.append(partial(self._reporting, path, view))
 
     def stop(self) -> None:
         """Cut short the last input, if it is a move of the clock."""
@@ -131,4 +135,10 @@ class Simulation:
         if self._run:
             save_scenario(self._run, wishes)
             self._notice = f"The test is saved in {wishes.file.name}."
+        yield
+
+    def _reporting(self, path: Path, view: View) -> Iterator[None]:
+        if self._run:
+            write_report(path, self._run.engine, view.gadgets, figures_of(self._run, view), view.period)
+            self._notice = f"The report is saved in {path.name}."
         yield

@@ -1,12 +1,15 @@
 """What the window asks to see of a run, and what it gets. A snapshot is small however large the run is."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import FieldRead, values_read
+from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
+from bamstudio.project.dashboards import Gadget
+from bamstudio.reporting.figures import Figure
 from bamstudio.runtime.outcomes import Failure, Fate
 
 MOST_ROWS = 500
@@ -55,6 +58,8 @@ class View:
     question: Question | None = None
     probes: tuple[tuple[str, str], ...] = ()
     """Expressions whose present values are wanted, each after the id of its context."""
+    gadgets: tuple[Gadget, ...] = ()
+    period: timedelta | None = None
 
 
 def probes_for(owner: Element, analysis: Analysis) -> tuple[tuple[str, str], ...]:
@@ -64,7 +69,10 @@ def probes_for(owner: Element, analysis: Analysis) -> tuple[tuple[str, str], ...
         (owner.context.id, part.get(each))
         for part in parts
         for each in part.texts
-        if owner.context and (term := analysis.term(part, each)) and values_read(term)
+        if owner.context
+        and part.kind is not kinds.AGGREGATION
+        and (term := analysis.term(part, each))
+        and values_read(term)
         if not any(isinstance(read, FieldRead) for read in term.walk())
     )
 
@@ -148,6 +156,9 @@ class Snapshot:
     answer: list[Remark] = field(default_factory=list)
     probed: dict[str, str] = field(default_factory=dict)
     """By expression, its value in words."""
+    kpis: dict[str, Any] = field(default_factory=dict)
+    figures: list[Figure] = field(default_factory=list)
+    """One for each of the view's gadgets."""
     differences: list[Difference] | None = None
     """From the run before the last edit."""
     stopped_for: str = ""

@@ -128,10 +128,10 @@ class Timeline:
         # A checkpoint may be of a later clock than its last moment, so the way always leads through that moment.
         checkpoint.restore()
         with self._replaying():
+            if self.engine.started:
+                self.engine.advance(self.engine.clock or self.engine.started)
             for moment in self.moments[start:position]:
                 self._repeat(moment)
-            if not position and self.moments:
-                self.engine.advance(self.moments[0].clock)
 
     @contextmanager
     def _replaying(self) -> Iterator[None]:

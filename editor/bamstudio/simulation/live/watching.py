@@ -3,19 +3,19 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from bamstudio.events.event import Event
-from bamstudio.expressions.display import readable
+from bamstudio.expressions.display import as_float, readable
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.model.elements import Element
+from bamstudio.reporting.figures import Figure
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.simulation.live.explaining import Explainer
-from bamstudio.simulation.live.narrating import key_label, shown, trace_remarks
+from bamstudio.simulation.live.narrating import shown, trace_remarks
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.snapshot import MOST_LINES, MOST_ROWS, EventRow, InstanceRow, Line, Snapshot, View
 from bamstudio.simulation.live.timeline import Moment
@@ -32,7 +32,7 @@ def snapshot_of(run: Run, view: View, is_busy: bool) -> Snapshot:
     alert_count, failure_count = (
         bisect_left(each, position, key=itemgetter(0)) for each in (timeline.alerts, timeline.failures)
     )
-    instances = [each for each in engine.population.instances if each.context.id == view.context]
+    instances = next((each.instances for each in engine.population.contexts.values() if each.id == view.context), [])
     listed = list(islice((each for each in instances if _has_text(each, view.search)), most))
     chosen = [each for each in map(engine.population.numbered, view.chosen) if each]
     has_moment = not is_busy and view.moment is not None and view.moment < len(timeline.moments)
@@ -61,17 +61,29 @@ def snapshot_of(run: Run, view: View, is_busy: bool) -> Snapshot:
             _line(run, each, member) for each in (chosen or listed)[:MOST_LINES] if (member := _charted(each, view))
         ],
     )
+    if view.gadgets:
+        snapshot.figures = figures_of(run, view)
     if not is_busy:
+        snapshot.kpis = engine.kpis.read_all(engine.now)
         snapshot.steps = list(trace_remarks(run.project, timeline, view.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(view.question) if view.question else []
         snapshot.probed = dict(_probed(run, view, foremost))
     return snapshot
 
 
+def figures_of(run: Run, view: View) -> list[Figure]:
+    alerts = run.timeline.alerts
+    count = bisect_left(alerts, run.timeline.position, key=itemgetter(0))
+    latest = [alert for _, alert in reversed(alerts[max(0, count - MOST_ROWS) : count])]
+    return run.board.figures(view.gadgets, latest, count, view.period)
+
+
 def _reached(run: Run, view: View) -> list[Instance]:
     """The first instance that the chosen moment changed or, failing that, tested."""
     steps = sorted(run.timeline.trace(view.moment or 0), key=lambda step: not step.new)
-    found = (run.engine.population.numbered(step.instance.number) for step in steps if step.instance)
+    found = (
+        run.engine.population.numbered(step.instance.number) for step in steps if step.instance and step.instance.key
+    )
     instance = next(filter(None, found), None)
     while instance and instance.parent and instance.context.id != view.context:
         instance = instance.parent
@@ -81,11 +93,15 @@ def _reached(run: Run, view: View) -> list[Instance]:
 def _probed(run: Run, view: View, preferred: list[Instance]) -> Iterator[tuple[str, str]]:
     population = run.engine.population
     for context, expression in view.probes:
-        fitting = (each for each in chain(preferred, reversed(population.instances)) if each.context.id == context)
+        fitting = (
+            each
+            for each in chain(preferred, population.implicit.values(), reversed(population.instances))
+            if each.context.id == context
+        )
         if instance := next(fitting, None):
             with suppress(ExpressionError):
-                inspection = Inspection(run.project.analysis, population, instance.context.element, expression)
-                yield expression, f"Now, for {key_label(instance)}: {shown(inspection.value(instance, run.clock))}"
+                inspection = Inspection(run.engine, instance.context.element, expression)
+                yield expression, f"Now, for {instance.label}: {shown(inspection.value(instance, run.clock))}"
 
 
 def _moment_row(moment: Moment, number: int) -> EventRow:
@@ -139,7 +155,7 @@ def _charted(instance: Instance, view: View) -> Element | None:
 
 
 def _line(run: Run, instance: Instance, member: Element) -> Line:
-    timeline, line = run.timeline, Line(key_label(instance), [], [])
+    timeline, line = run.timeline, Line(instance.label, [], [])
     stopwatch, slot = instance.context.stopwatches.get(member), instance.context.slots[member]
     points = [(run.clock, instance.values)] * instance.is_active
     for moment, before in timeline.history.changes(instance, timeline.position, _POINTS_OF_A_LINE):
@@ -148,14 +164,5 @@ def _line(run: Run, instance: Instance, member: Element) -> Line:
         points += ((timeline.moments[moment].clock, values) for values in states if values)
     for time, values in reversed(points):
         line.times.append(time.timestamp())
-        line.values.append(_as_float(stopwatch.read(values, time) if stopwatch else values[slot]))
+        line.values.append(as_float(stopwatch.read(values, time) if stopwatch else values[slot]))
     return line
-
-
-def _as_float(value: Any) -> float:
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    try:
-        return float("nan" if value is None else value)
-    except OverflowError:
-        return float("nan")

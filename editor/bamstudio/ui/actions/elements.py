@@ -44,7 +44,10 @@ class Elements:
     def add(self, kind: Kind, is_outermost: bool = False) -> None:
         if home := self.home_for(kind, is_outermost):
             self._show_form()
-            self._session.perform(lambda study: structure.add_child(study.require(Place.of(home)), kind))
+            about = Place.of(self.selected if self.selected and self.selected.root is home.root else home)
+            self._session.perform(
+                lambda study: structure.add_child(study.require(Place.of(home)), kind, about=study.element(about))
+            )
 
     def rename(self) -> None:
         if (element := self.selected) and element.kind.identifier:

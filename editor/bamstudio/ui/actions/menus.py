@@ -167,6 +167,11 @@ def _add(window: "Window") -> Entries:
     return [
         *(adding(kind, name) for kind, name in _ADDABLE.items()),
         None,
+        adding(kinds.KPI, "&KPI"),
+        adding(kinds.CUBE, "C&ube"),
+        adding(kinds.VISUALIZATION, "&Diagram"),
+        None,
+        adding(kinds.KPI_CONTEXT, "KPI Context"),
         adding(kinds.CONTEXT, "Conte&xt", is_outermost=True),
         adding(kinds.PARAMETER, "&Parameter"),
         None,
@@ -215,6 +220,13 @@ def _view(window: "Window") -> Entries:
             "Ctrl+2",
             "play-circle-outline",
             is_on=lambda: window.mode is window.simulate_mode,
+        ),
+        command(
+            "D&ashboard",
+            window.show_dashboard_mode,
+            "Ctrl+3",
+            "view-dashboard-outline",
+            is_on=lambda: window.mode is window.dashboard_mode,
         ),
         command(
             "&Tests", window.show_tests_mode, "Ctrl+4", "flask-outline", is_on=lambda: window.mode is window.tests_mode

@@ -140,7 +140,10 @@ class EdgeItem(QGraphicsItem):
 class BandItem(QGraphicsItem):
     def __init__(self, context: Element, box: Box) -> None:
         super().__init__()
-        self._title = " / ".join(each.name for each in reversed(list(context.lineage())) if each.context)
+        self._title = (
+            " / ".join(each.name for each in reversed(list(context.lineage())) if each.context) or context.name
+        )
+        self._icon = icons.of_element(context)
         self._area = QRectF(*box)
         self.setZValue(-1)
 
@@ -152,7 +155,7 @@ class BandItem(QGraphicsItem):
         painter.setPen(theme.colour("line"))
         painter.setBrush(theme.colour("raised"))
         painter.drawRoundedRect(area, 8, 8)
-        icons.of_kind(kinds.CONTEXT).paint(painter, QRectF(area.left() + 10, area.top() + 7, 16, 16).toRect())
+        self._icon.paint(painter, QRectF(area.left() + 10, area.top() + 7, 16, 16).toRect())
         painter.setPen(theme.colour("muted"))
         title = QRectF(area.left() + 32, area.top() + 2, area.width() - 40, BAND_TITLE)
         painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, self._title)

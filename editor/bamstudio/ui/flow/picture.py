@@ -17,10 +17,10 @@ class Picture:
         self.project = project
         metrics = QFontMetricsF(font)
         ordered, links = sorted(elements, key=document_order), project.flow.links(elements)
-        contexts = sorted({each.context for each in ordered if each.context}, key=document_order)
+        contexts = sorted(set(map(_band_of, ordered)), key=document_order)
         numbers: dict[Hashable, int] = {each: at for group in (ordered, contexts) for at, each in enumerate(group)}
         drawing = lay_out(
-            [Node(node_size(each, metrics), numbers[each.context]) for each in ordered],
+            [Node(node_size(each, metrics), numbers[_band_of(each)]) for each in ordered],
             [
                 Edge(numbers[link.source], numbers[link.target], link.drives, label_size(link.label, metrics))
                 for link in links
@@ -37,3 +37,8 @@ class Picture:
             top, left = self.bands[context].y, min(box.x for box in inner) - _NESTING_MARGIN
             width = max(box.width for box in inner) + 2 * _NESTING_MARGIN
             self.bands[context] = Box(left, top, width, inner[-1].y + inner[-1].height + _NESTING_MARGIN - top)
+
+
+def _band_of(element: Element) -> Element:
+    """Cubes and diagrams are in no context."""
+    return element.context or element.parent or element

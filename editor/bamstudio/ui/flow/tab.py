@@ -81,4 +81,4 @@ class FlowTab(QWidget):
 
     def _show_choice(self) -> None:
         centre = self.view.centre
-        self.whole.setEnabled(bool(centre and centre.context and centre.kind is not kinds.CONTEXT))
+        self.whole.setEnabled(bool(centre and centre.context and centre.kind not in kinds.CONTEXTS))

@@ -1,6 +1,7 @@
 """What an element's form consists of, as plain data. While that stays the same, the form keeps its widgets."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from bamstudio.editing.assignments import assignment_to
 from bamstudio.editing.edit import Place
@@ -8,8 +9,12 @@ from bamstudio.editing.study import Study
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Group, Kind
+from bamstudio.model.relevance import is_relevant
 from bamstudio.ui.forms.slots import AssignmentSlot, Slot
 from bamstudio.ui.kit.icons import listed_groups
+
+_LEADING = (fields.NAME, fields.ID, fields.DESCRIPTION, fields.VISUALIZED_CONTEXT, fields.DRAWING)
+_PARTS = ([kinds.DETAILS], [kinds.KPI_MODEL], [kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL], [kinds.VISUAL_MODEL])
 
 
 @dataclass(frozen=True)
@@ -43,18 +48,28 @@ def is_rare(member: Slot | Section) -> bool:
 def blueprint_of(element: Element, study: Study) -> Blueprint:
     place = Place.of(element)
     members: list[Slot | Section] = []
-    listed = listed_groups(element.kind)
-    for member in sorted(
-        element.kind.members,
-        key=lambda each: listed.index(each) if isinstance(each, Group) and each in listed and not each.is_fixed else -1,
-    ):
+    for member in sorted(element.kind.members, key=partial(_rank, element.kind)):
+        if not is_relevant(element, member):
+            continue
         if isinstance(member, Field):
             members.append(Slot(place, member))
         elif member.is_fixed:  # Users think of contexts as the model's own, not as those of a part of it.
-            members += (_section(each, each.kind.groups[0], study) for each in element.of_kind(kinds.DETAILS))
+            for alike in _PARTS:
+                part = next(iter(element.of_kind(*alike)), None)
+                members.append(_section(part or element, (part.kind if part else alike[0]).groups[0], study))
         else:
             members.append(_section(element, member, study))
     return Blueprint(place, element.kind, tuple(members))
+
+
+def _rank(kind: Kind, member: Field | Group) -> int:
+    """A form follows the schema, except that it begins with what the rest depends on."""
+    if isinstance(member, Field):
+        return -2 if member in _LEADING else -1
+    listed = listed_groups(kind)
+    return (
+        listed.index(member) if member in listed and not member.is_fixed else -1 - (member.is_single and kind.is_listed)
+    )
 
 
 def _section(element: Element, group: Group, study: Study) -> Section:

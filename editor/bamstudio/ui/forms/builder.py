@@ -11,7 +11,7 @@ from bamstudio.editing.structure import add_child, move, remove
 from bamstudio.editing.study import Study
 from bamstudio.model.metamodel import FieldKind, Kind
 from bamstudio.ui.forms.blueprint import Blueprint, Section
-from bamstudio.ui.forms.editor import Editor
+from bamstudio.ui.forms.editor import USUAL_WIDTH, Editor
 from bamstudio.ui.forms.editors import EDITORS
 from bamstudio.ui.forms.links import Links
 from bamstudio.ui.forms.notes import Notes
@@ -59,8 +59,14 @@ class Builder:
         if group.kinds[0].is_listed:
             links = self.lists[section] = Links(self._session, group.label)
             return labelled(group.label, widgets.column(links, widgets.row(self._adder(section), None), spacing=0))
+        if group.is_single:
+            return self._alternatives(section, inset)
         rows = [self.member(slot, inset) for slot in section.slots]
-        rows += self._table(section) if group.is_table else [self._child(each, inset) for each in section.children]
+        rows += (
+            self._table(section)
+            if group.is_table
+            else [self._child(each, inset, len(group.kinds) > 1) for each in section.children]
+        )
         last = widgets.row(self._adder(section), widgets.label(group.help, "help", wraps=True), spacing=10)
         last.setStretch(1, 1)
         rows.append(last if group.is_table else labelled("", last, inset=inset))
@@ -68,13 +74,32 @@ class Builder:
             return widgets.column(*rows)
         return widgets.column(widgets.label(group.label, "heading"), *rows, margins=(0, 6, 0, 2))
 
-    def _child(self, child: Blueprint, inset: int) -> QLayout:
+    def _alternatives(self, section: Section, inset: int) -> QLayout:
+        by_tag, present = {kind.tag: kind for kind in section.group.kinds}, [each.kind for each in section.children]
+        picker = widgets.Picker(section.group.label)
+        picker.setPlaceholderText("Choose…")
+        picker.setFixedWidth(USUAL_WIDTH)
+        picker.offer({tag: kind.label for tag, kind in by_tag.items()}, present[0].tag if present else "")
+
+        def choose() -> None:
+            if [chosen := by_tag[picker.currentData()]] != present:
+                self._add(section.place, chosen)
+
+        picker.activated.connect(choose)
+        rows: list[widgets.Part] = [labelled(section.group.label, widgets.row(picker, None), inset=inset)]
+        for child in section.children:
+            self.complaints[child.place] = Notes(self._session)
+            rows += (*(self.member(member, inset) for member in child.members), self.complaints[child.place])
+        return widgets.column(*rows, spacing=8)
+
+    def _child(self, child: Blueprint, inset: int, is_one_of_several_kinds: bool) -> QLayout:
         complaints = self.complaints[child.place] = Notes(self._session)
         slots = child.slots
         if len(child.members) == 1 or all(slot.field.kind is FieldKind.WHOLE_NUMBER for slot in slots):
             line = widgets.column(self._on_one_line(slots), complaints, spacing=2)
             return labelled(child.kind.label, line, self._buttons(child, is_ordered=False), inset=inset)
         rows = [self.member(member, inset + _CARD_MARGIN + 1) for member in child.members]
+        rows[:0] = [widgets.row(widgets.label(child.kind.label, "muted"))] * is_one_of_several_kinds
         buttons = widgets.column(*self._tools(child, is_ordered=True), None, spacing=0)
         content = widgets.row(widgets.column(*rows, complaints), buttons, margins=(_CARD_MARGIN, 8, 4, 8))
         content.setStretch(0, 1)
@@ -128,9 +153,7 @@ class Builder:
     def _adder(self, section: Section) -> QToolButton:
         first, *others = section.group.kinds
         if not others:
-            return widgets.link(
-                f"Add {first.label.lower()}", icons.icon("plus"), partial(self._add, section.place, first)
-            )
+            return widgets.link(f"Add {first.noun}", icons.icon("plus"), partial(self._add, section.place, first))
         button = widgets.link("Add", icons.icon("plus"))
         button.setAccessibleName(f"Add to {section.group.label}")
         menu = QMenu(button)

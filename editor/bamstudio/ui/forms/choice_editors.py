@@ -43,7 +43,7 @@ class ChoiceEditor(Editor):
         if element is None:
             return
         field, project = self.slot.field, self.session.study.project
-        target = project.analysis.targets.get(element) if project and field.kind is FieldKind.REFERENCE else None
+        target = project.analysis.target(element, field) if project and field.kind is FieldKind.REFERENCE else None
         value_type = element.declared_type if field.kind is FieldKind.VALUE_TYPE else None
         self._present = str(value_type or element.get(field) or next(iter(field.choices), ""))
         wording = target.name if target else field.choices.get(self._present) or self._present or field.hint
@@ -59,7 +59,7 @@ class ChoiceEditor(Editor):
         if element is None or study.project is None:
             return
         choices = list(choices_for(study, element, field))
-        if target := study.project.analysis.targets.get(element):
+        if target := study.project.analysis.target(element, field):
             self._present = next((each.text for each in choices if each.element is target), self._present)
         wordings = ({"": field.hint} if field.hint else {}) | {each.text: each.detail for each in choices}
         pictures = {each.text: icons.of_element(each.element) for each in choices if each.element}

@@ -18,7 +18,7 @@ from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
 
-_USUAL_WIDTH = 330
+USUAL_WIDTH = 330
 
 
 class Editor(QWidget):
@@ -37,7 +37,7 @@ class Editor(QWidget):
         if is_wide:
             self.help.setVisible(bool(slot.field.help))
         else:
-            control.setMaximumWidth(_USUAL_WIDTH)
+            control.setMaximumWidth(USUAL_WIDTH)
             self.line.addWidget(self.help, 2)
             self.line.setStretch(0, 3)
         self.setFocusProxy(control)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
+from bamstudio.ui.forms.drawing_editors import ColourEditor, DrawingEditor, ShapesEditor
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.slots import Slot
@@ -22,4 +23,7 @@ EDITORS: dict[FieldKind, Callable[[Session, Slot], Editor]] = {
     FieldKind.SCHEMA_TYPE: ChoiceEditor,
     FieldKind.REFERENCE: ChoiceEditor,
     FieldKind.EXPRESSION: ExpressionEditor,
+    FieldKind.COLOUR: ColourEditor,
+    FieldKind.DRAWING: DrawingEditor,
+    FieldKind.SHAPES: ShapesEditor,
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -129,6 +129,22 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: 
     return layout
 
 
+class ElidedLabel(QLabel):
+    """One line that gives way when there is no room for it."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            shown = self.fontMetrics().elidedText(
+                " ".join(self.text().split()), Qt.TextElideMode.ElideRight, self.width()
+            )
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
+
+
 class Picker(QComboBox):
     """A combo box that the wheel scrolls past, and whose longest entry does not widen the page."""
 
@@ -177,13 +193,13 @@ class Page(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def put(self, content: QWidget) -> None:
+    def put(self, content: QWidget, role: str = "page") -> None:
         # The old content may be in the middle of the click that replaces it.
         if old := self.takeWidget():
             old.setParent(self)
             old.hide()
             old.deleteLater()
-        content.setProperty("role", "page")
+        content.setProperty("role", role)
         content.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setWidget(content)
         content.show()

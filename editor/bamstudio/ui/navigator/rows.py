@@ -8,6 +8,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.ui.kit.icons import LOOKS, Look, listed_groups, look_of
 from bamstudio.validation.problems import Severity, worst
@@ -44,14 +45,23 @@ def model_row(study: Study) -> Row:
     if study.project is None:
         return Row(place, study.path.name, LOOKS[kinds.MONITOR], place, worst(study.problems))
     root = study.project.model.root
-    contexts = (_element_row(context, study) for details in root.of_kind(kinds.DETAILS) for context in details.children)
+
+    def rows_in(*parts: Kind) -> tuple[Row, ...]:
+        return tuple(_element_row(each, study) for part in root.of_kind(*parts) for each in part.children)
+
     imports = (_element_row(each, study)._replace(text="Imports") for each in root.of_kind(kinds.EVENT_MODEL))
     definitions = (
         *imports,
         *(_file_row(file, study, _SCHEMA) for file in study.definition_files if file in study.texts),
     )
     scenarios = tuple(_file_row(file, study, _SCENARIO) for file in study.scenario_files)
-    children = (*contexts, *_folder("Event definitions", place, definitions), *_folder("Scenarios", place, scenarios))
+    children = (
+        *rows_in(kinds.DETAILS, kinds.KPI_MODEL),
+        *_folder("Cubes", place, rows_in(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)),
+        *_folder("Diagrams", place, rows_in(kinds.VISUAL_MODEL)),
+        *_folder("Event definitions", place, definitions),
+        *_folder("Scenarios", place, scenarios),
+    )
     return Row(place, root.name, look_of(root), place, worst(study.problems), children)
 
 

@@ -84,7 +84,7 @@ class Breakpoints(QWidget):
         if not (text and project and context):
             return
         try:
-            Inspection(project.analysis, Engine(project).population, context, text)
+            Inspection(Engine(project), context, text)
         except ExpressionError as error:
             self.complaints.tell(str(error))
             return

@@ -1,7 +1,6 @@
 """One value of several instances over time, with the alerts marked."""
 
 import math
-from datetime import timedelta
 from typing import Any
 
 import pyqtgraph
@@ -15,27 +14,14 @@ from bamstudio.expressions.display import readable
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.reporting.ticks import extent
 from bamstudio.simulation.live.snapshot import MOST_LINES, EventRow, Snapshot
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.plot import Plot
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
 _LEAST_SECONDS_SHOWN = 60
-
-
-class _ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
-    shows_lengths = False
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.shows_lengths and all(abs(value) < 1e13 for value in values):
-            return [readable(timedelta(seconds=value)) for value in values]
-        return [f"{value:,.10g}" for value in values]
-
-    def tickSpacing(self, least: float, most: float, size: float) -> list[tuple[float, float]]:
-        unit = next((unit for unit in (86400, 3600, 60) if self.shows_lengths and most - least > 3 * unit), 1)
-        wanted = max(abs(most - least), 1e-9) / unit / max(size / 44, 2)
-        power = 10 ** math.floor(math.log10(wanted))
-        return [(unit * next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), 0)]
 
 
 class Chart(QWidget):
@@ -48,13 +34,7 @@ class Chart(QWidget):
         self.picker = widgets.Picker("Charted value", characters=18)
         self.picker.setPlaceholderText("No number to chart")
         self.picker.activated.connect(self.changed)
-        self._axis = _ValueAxis("left")
-        self._plot = pyqtgraph.PlotWidget(axisItems={"bottom": pyqtgraph.DateAxisItem(utcOffset=0), "left": self._axis})
-        self._plot.setAccessibleName("Chart")
-        self._plot.setMenuEnabled(False)
-        self._plot.setMouseEnabled(False, False)
-        self._plot.hideButtons()
-        self._plot.showGrid(y=True, alpha=0.15)
+        self._plot = Plot()
         self._plot.getPlotItem().layout.setContentsMargins(8, 6, 14, 4)
         self.curves = [self._plot.plot(antialias=True, connect="finite") for _ in range(MOST_LINES)]
         colour = icons.LOOKS[kinds.OUTBOUND].colour
@@ -91,7 +71,7 @@ class Chart(QWidget):
             return
         snapshot = self._simulation.snapshot
         charted = self._quantities.get(snapshot.view.charted)
-        self._axis.shows_lengths = bool(charted and charted.value_type is Type.DURATION)
+        self._plot.value_axis.shows_lengths = bool(charted and charted.value_type is Type.DURATION)
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None
             curve.setData(*(line[1:] if line else ([], [])))
@@ -107,8 +87,7 @@ class Chart(QWidget):
         for side in ("left", "bottom"):
             self._plot.showAxis(side, bool(values))
         alerts = [alert for alert in snapshot.alerts if alert.time and values]
-        least, most = min([0.0, *values]), max([0.0, *values])
-        most = most if most > least else least + 1
+        least, most = extent(values)
         top = most + (most - least) * 0.08
         times = [alert.time.timestamp() for alert in alerts if alert.time]
         self.markers.setData(x=times, y=[top] * len(alerts), data=list(map(_in_words, alerts)))
@@ -118,10 +97,6 @@ class Chart(QWidget):
             self._plot.setRange(xRange=(start, end), yRange=(least, top), padding=0.03)
 
     def _colour(self) -> None:
-        self._plot.setBackground(theme.colour("surface"))
-        for side in ("left", "bottom"):
-            self._plot.getAxis(side).setPen(theme.colour("muted"))
-            self._plot.getAxis(side).setTextPen(theme.colour("muted"))
         for position, (curve, (dot, _)) in enumerate(zip(self.curves, self._keys, strict=True)):
             curve.setPen(theme.series(position), width=2)
             dot.setStyleSheet(f"color: {theme.series(position).name()}")

@@ -1,5 +1,6 @@
 """The simulation's clock, and the controls that move it."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
@@ -28,7 +29,8 @@ _LENGTH_OR_TIME = "Write a length, such as 35 min or PT35M, or a time, such as 1
 
 
 class ClockBar(QToolBar):
-    def __init__(self, simulation: Controller, commands: Commands) -> None:
+    def __init__(self, simulation: Controller, commands: Commands, tools: Sequence[QWidget] = ()) -> None:
+        """Other `tools` take the place of those for advancing the clock and saving a test."""
         super().__init__(iconSize=QSize(20, 20))
         self._simulation = simulation
         self._play = commands["Play or Pause"]
@@ -37,8 +39,6 @@ class ClockBar(QToolBar):
         self.clock.setMinimumWidth(self.clock.fontMetrics().horizontalAdvance("0" * 25))
         self.clock.setIndent(6)
         self.speed = widgets.Picker("Speed", characters=13)
-        usual = next(name for name, speed in _SPEEDS.items() if speed == simulation.speed)
-        self.speed.offer({name: name for name in _SPEEDS}, usual)
         self.speed.activated.connect(lambda: simulation.set_speed(_SPEEDS[self.speed.currentData()]))
         self.steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, MoveBy(step))) for step in _STEPS]
         self.advance = QLineEdit(placeholderText="Advance by 35 min, or to 14:30")
@@ -53,11 +53,9 @@ class ClockBar(QToolBar):
         self.addActions([self._play, commands["Next"], commands["Next Timer"], commands["Reset"]])
         self.addWidget(self.speed)
         self.addSeparator()
-        for widget in (*self.steps, self.advance, gap):
+        self.save_button = widgets.button("Save as a test…", commands["Save as a Test"].trigger)
+        for widget in (*tools[:1], gap, *tools[1:]) if tools else (*self.steps, self.advance, gap, self.save_button):
             self.addWidget(widget)
-        self._save = commands["Save as a Test"]
-        self.save_button = widgets.button("Save as a test…", self._save.trigger)
-        self.addWidget(self.save_button)
         simulation.updated.connect(self._show)
         simulation.changed.connect(self._show)
 
@@ -74,6 +72,9 @@ class ClockBar(QToolBar):
         simulation = self._simulation
         snapshot = simulation.snapshot
         self.clock.setText(f"{readable(snapshot.clock)} UTC" if snapshot.clock else "Not started")
+        if not self.speed.view().isVisible():
+            chosen = next(name for name, speed in _SPEEDS.items() if speed == simulation.speed)
+            self.speed.offer({name: name for name in _SPEEDS}, chosen)
         is_moving = simulation.is_playing or snapshot.is_busy
         self._play.setIcon(icons.icon("pause" if is_moving else "play", icons.GOOD))
         self.save_button.setEnabled(snapshot.position > 0)

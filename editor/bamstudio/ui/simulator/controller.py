@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.study import Study
+from bamstudio.project.dashboards import Gadget
 from bamstudio.project.folders import sample_event_files
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.simulation.live.inputs import Breakpoint, Feed, Generate, Input, MoveBy, MoveTo, MoveToNext, Seek, Setup
@@ -110,6 +112,7 @@ class Controller(QObject):
     def set_speed(self, speed: timedelta | None) -> None:
         self.speed = speed
         self._call(Simulation.stop)
+        self.changed.emit()
 
     def move_to_next(self, only_timers: bool = False) -> None:
         self.add(MoveToNext(only_timers))
@@ -126,6 +129,10 @@ class Controller(QObject):
     def save_test(self, wishes: Wishes) -> None:
         self.complaint = ""
         self._call(Simulation.save_test, wishes)
+
+    def save_report(self, path: Path, gadgets: list[Gadget]) -> None:
+        self.complaint = ""
+        self._call(Simulation.save_report, path, replace(self.view, gadgets=tuple(gadgets)))
 
     def reset(self) -> None:
         self.start_anew(replace(_usual_setup(), reorder_delay=self.setup.reorder_delay), [])

@@ -1,6 +1,7 @@
 """Asks what a test that is made from the run should expect."""
 
 import re
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
@@ -34,6 +35,7 @@ class KeepDialog(QDialog):
         self.values.setAccessibleName("Values to expect")
         self.values.setHeaderLabels(["Expect these values", "Value"])
         self.values.setColumnWidth(0, 300)
+        self._kpi_ticks = self._offer_kpis(snapshot)
         contexts = {each.id: each for each in model.of_kind(kinds.CONTEXT)}
         for row in snapshot.instances[:_MOST_INSTANCES]:
             self._offer(row, contexts[row.context], is_ticked=row is snapshot.instances[0])
@@ -53,17 +55,29 @@ class KeepDialog(QDialog):
         for number, member, item in self._ticks:
             if item.checkState(0) is _Check.Checked:
                 values.setdefault(number, []).append(member)
-        return Wishes(name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values)
+        kpis = tuple(id_ for id_, item in self._kpi_ticks.items() if item.checkState(0) is _Check.Checked)
+        return Wishes(name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values, kpis)
+
+    def _offer_kpis(self, snapshot: Snapshot) -> dict[str, QTreeWidgetItem]:
+        kpis = self._model.of_kind(kinds.KPI)
+        return self._branch(["KPIs", ""], kpis, snapshot.kpis, is_ticked=True) if kpis else {}
 
     def _offer(self, row: InstanceRow, context: Element, is_ticked: bool) -> None:
-        parent = QTreeWidgetItem(self.values, [f"{context.name} {', '.join(map(readable, row.key))}", row.state])
+        title = [f"{context.name} {', '.join(map(readable, row.key))}", row.state]
+        items = self._branch(title, context.of_kind(*kinds.VALUES), row.values, is_ticked)
+        self._ticks += ((row.number, *each) for each in items.items())
+
+    def _branch(
+        self, title: list[str], members: list[Element], values: dict[str, Any], is_ticked: bool
+    ) -> dict[str, QTreeWidgetItem]:
+        parent, items = QTreeWidgetItem(self.values, title), {}
         parent.setFlags(parent.flags() | Qt.ItemFlag.ItemIsAutoTristate)
         parent.setExpanded(is_ticked)
-        for member in context.of_kind(*kinds.VALUES):
-            item = QTreeWidgetItem(parent, [member.name, readable(row.values.get(member.id))])
+        for member in members:
+            item = items[member.id] = QTreeWidgetItem(parent, [member.name, readable(values.get(member.id))])
             item.setIcon(0, icons.of_element(member))
             item.setCheckState(0, _Check.Checked if is_ticked else _Check.Unchecked)
-            self._ticks.append((row.number, member.id, item))
+        return items
 
     def _save(self) -> None:
         wishes = self.wishes
@@ -71,7 +85,7 @@ class KeepDialog(QDialog):
             self.complaints.tell("Give the test a name.")
         elif wishes.file.exists():
             self.complaints.tell(f"{wishes.file.name} exists already. Choose another name.")
-        elif not (wishes.expects_alerts or wishes.values):
+        elif not (wishes.expects_alerts or wishes.values or wishes.kpis):
             self.complaints.tell("Tick something to expect.")
         else:
             self.accept()

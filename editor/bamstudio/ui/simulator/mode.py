@@ -5,14 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from bamstudio.errors import counted
 from bamstudio.simulation.live.inputs import Setup
 from bamstudio.simulation.live.scenario_writing import inputs_for
 from bamstudio.simulation.live.snapshot import WhyAlert
 from bamstudio.simulation.scenario_runner import DEFAULT_START, Result, start_of
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.table import Table
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator import columns
@@ -25,14 +23,13 @@ from bamstudio.ui.simulator.inspector import Inspector
 from bamstudio.ui.simulator.instances import Instances
 from bamstudio.ui.simulator.keeping import KeepDialog
 from bamstudio.ui.simulator.live_flow import LiveFlow
+from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.simulator.sending import SendForm
 from bamstudio.ui.simulator.timeline import TimelineBar
 from bamstudio.ui.simulator.traffic import TrafficPanel
-from bamstudio.validation.problems import Severity, errors_among
 
 _NO_EVENTS = "Events that you send or play are listed here, newest first. Click one to see its steps."
 _NO_EDIT = "Edit the model, and what then comes out differently is listed here."
-_LOST = "The simulation's process has ended, and the run with it. The model is untouched."
 
 
 class SimulateMode(QWidget):
@@ -42,10 +39,9 @@ class SimulateMode(QWidget):
         super().__init__()
         self._session = session
         self._simulation = simulation
-        self._show_problems = show_problems
         self.clock_bar = ClockBar(simulation, commands)
         self.timeline = TimelineBar(simulation)
-        self.notice = Banner()
+        self.notice = RunNotice(session, simulation, show_problems)
         self.send = SendForm(simulation)
         self.files = FilePanel(simulation)
         self.traffic = TrafficPanel(simulation)
@@ -142,24 +138,3 @@ class SimulateMode(QWidget):
         for view in (self.alerts, self.failures, self.held, self.differences):
             count = counts.get(view, len(view.rows))
             self.results.setTabText(self.results.indexOf(view), view.accessibleName() + f" ({count:,})" * bool(count))
-        self._show_notice()
-
-    def _show_notice(self) -> None:
-        simulation = self._simulation
-        errors = errors_among(self._session.study.problems) if self._session.current else []
-        if errors:
-            outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
-            message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
-            self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
-        elif simulation.lost_inputs is not None:
-            self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
-        else:
-            self._tell(
-                simulation.complaint or simulation.notice,
-                Severity.ERROR if simulation.complaint else Severity.NOTICE,
-                {},
-            )
-
-    def _tell(self, message: str, severity: Severity, choices: dict[str, Callable[[], None]]) -> None:
-        if message != self.notice.text:
-            self.notice.tell(message, severity, choices)

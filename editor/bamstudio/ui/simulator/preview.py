@@ -103,7 +103,8 @@ class PreviewDialog(QDialog):
             self.complaints.hide()
         except InputError as error:
             self.events.set_rows([])
-            self.complaints.tell(str(error))
+            lacks_meanings = self._header and "--map" in error.message
+            self.complaints.tell("Say on the left what the columns hold." if lacks_meanings else str(error))
         self.play_button.setEnabled(bool(self.events.rows))
 
     def _play(self) -> None:

@@ -10,6 +10,6 @@ CODE = "CWMMV5021W"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for event in project.analysis.inbound_events:
+    for event in project.analysis.correlated_events:
         if event.choice(fields.NO_MATCH) == "retry":
             yield Finding("'retry' is deprecated. Run the model with a reorder delay instead.", event, fields.NO_MATCH)

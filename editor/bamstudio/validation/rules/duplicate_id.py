@@ -1,4 +1,5 @@
-"""Ids differ, in more than letter case, among the children of one element and among all contexts.
+"""Ids differ, in more than letter case, among the children of one element and among all contexts, all KPIs
+and all cubes.
 
 No parameter has the id of an element of a context.
 """
@@ -15,10 +16,11 @@ CODE = "CWMMV5002E"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    groups = [element.children for element in project.model.elements] + [project.model.of_kind(kinds.CONTEXT)]
+    groups = [element.children for element in project.model.elements]
+    groups += [project.model.of_kind(*each) for each in kinds.UNIQUE_IN_MODEL]
     # A parameter would be out of reach in a context that has an element with its id.
     parameters = project.model.root.of_kind(kinds.PARAMETER)
-    groups += [context.children + parameters for context in project.model.of_kind(kinds.CONTEXT) if parameters]
+    groups += [context.children + parameters for context in project.model.of_kind(*kinds.CONTEXTS) if parameters]
     reported: set[Element] = set()
     for group in groups:
         first_with_id: dict[str, Element] = {}
@@ -27,5 +29,5 @@ def check(project: Project) -> Iterator[Finding]:
             if element.id and first is not element and element not in reported:
                 reported.add(element)
                 line, _ = project.model.lines.position(first.node.start)
-                message = f"The {first.kind.label.lower()} on line {line} already has the id {quoted(first.id)}."
+                message = f"The {first.kind.noun} on line {line} already has the id {quoted(first.id)}."
                 yield Finding(message, element, fields.ID)

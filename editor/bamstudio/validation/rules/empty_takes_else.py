@@ -17,7 +17,7 @@ CODE = "CWMMV5035W"
 
 def check(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
-        if "if" in element.get(field):
+        if "if" in element.get(field) and element.owner.kind is not kinds.VISUALIZATION:
             risky = (
                 each
                 for each in _compared(term)

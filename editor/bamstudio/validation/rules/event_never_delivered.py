@@ -15,7 +15,7 @@ CODE = "CWMMV5030W"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for event in project.analysis.inbound_events:
+    for event in project.analysis.correlated_events:
         condition = project.analysis.term(event, fields.FILTER)
         if isinstance(condition, Constant) and not condition.value:
             yield Finding(f"This filter is never true, so {event.name} is never delivered.", event, fields.FILTER)

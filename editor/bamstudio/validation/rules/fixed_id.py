@@ -1,4 +1,4 @@
-"""The parts of a model have fixed ids: MDM for the details model and EM for the event model."""
+"""The parts of a model have fixed ids: MDM (details), KM (KPIs), DMM (dimensional), VM (visual) and EM (events)."""
 
 from collections.abc import Iterator
 
@@ -13,4 +13,4 @@ def check(project: Project) -> Iterator[Finding]:
     for element in project.model.root.children:
         fixed = kinds.FIXED_IDS.get(element.kind)
         if fixed and element.id.strip() and element.id != fixed:
-            yield Finding(f"The {element.kind.label.lower()} must have the id {fixed}.", element, fields.ID)
+            yield Finding(f"The {element.kind.noun} must have the id {fixed}.", element, fields.ID)

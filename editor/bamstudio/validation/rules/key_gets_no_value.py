@@ -11,7 +11,7 @@ CODE = "CWMMV0108E"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for event in project.analysis.inbound_events:
+    for event in project.analysis.correlated_events:
         if event.context is None or event.choice(fields.NO_MATCH) != "createNewContext":
             continue
         filled = {key_map.owner for key_map in key_maps(event, project.causes)}

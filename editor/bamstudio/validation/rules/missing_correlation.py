@@ -13,7 +13,7 @@ CODE = "CWMMV5040W"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for event in project.analysis.inbound_events:
+    for event in project.analysis.correlated_events:
         assert event.context
         if event.get(fields.CORRELATION).strip() or event.choice(fields.MANY_MATCHES).startswith("deliver"):
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
+from bamstudio.model.relevance import FUNCTION_NEEDING, is_relevant
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5003E"
@@ -11,7 +12,10 @@ CODE = "CWMMV5003E"
 def check(project: Project) -> Iterator[Finding]:
     for element in project.model.elements:
         for field in element.kind.fields:
-            if field.is_required and not element.get(field).strip():
-                in_xml = "/".join([element.kind.tag, *field.within, f"@{field.attribute}"])
+            is_needed = field.is_required or (field in FUNCTION_NEEDING and is_relevant(element, field))
+            if is_needed and not element.get(field).strip():
+                in_xml = "/".join(
+                    [element.kind.tag, *field.within, f"@{field.attribute}" if field.attribute else "text()"]
+                )
                 label = element.kind.label if len(element.kind.members) == 1 else field.label
                 yield Finding(f"Fill in '{label}' ({in_xml}).", element, field)

@@ -13,7 +13,7 @@ CODE = "CWMMV5039W"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for event in project.analysis.inbound_events:
+    for event in project.analysis.correlated_events:
         if project.analysis.term(event, fields.CORRELATION) and not instance_search(event, project.analysis).probes:
             message = "This is tested on every instance. Compare a metric directly with the event, as in key = …."
             yield Finding(message, event, fields.CORRELATION)

@@ -19,7 +19,12 @@ _DIVISIONS = ("div", "idiv", "mod")
 def check(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
         text = element.get(field)
-        if any(name in text for name in _DIVISIONS) and _has_unguarded(term, _tested_before(element, project)):
+        fails_nothing = element.owner.kind in (kinds.KPI, kinds.VISUALIZATION)
+        if (
+            not fails_nothing
+            and any(name in text for name in _DIVISIONS)
+            and _has_unguarded(term, _tested_before(element, project))
+        ):
             message = (
                 "If the divisor is zero, all that the event or timer did is undone, alerts too. Test it with 'if'."
             )
@@ -61,5 +66,5 @@ def _is_never_zero(term: Term) -> bool:
 
 def _is_never_negative(term: Term) -> bool:
     if isinstance(term, ValueRead):
-        return term.element.kind is not kinds.METRIC and not term.element.of_kind(kinds.DECREMENT)
+        return term.element.kind in (kinds.COUNTER, kinds.STOPWATCH) and not term.element.of_kind(kinds.DECREMENT)
     return isinstance(term, Constant) and not str(term.value).startswith("-")

@@ -1,0 +1,31 @@
+"""The table that `run --cube` gives in place of its usual output."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bamstudio.analysis.cubes import named
+from bamstudio.cli.report import table_lines
+from bamstudio.document.files import replacing
+from bamstudio.expressions.display import readable
+from bamstudio.project.loading import Project
+from bamstudio.reporting.cube_views import cube_rows
+from bamstudio.runtime.engine import Engine
+from bamstudio.simulation.exports import export_cube
+
+
+class CubeTable:
+    def __init__(self, project: Project, cube_id: str, by: Sequence[str]) -> None:
+        """It checks the names at once, before a replay that may take long."""
+        self._cube = named(project.cubes, cube_id, "--cube: the model has no cube or context")
+        self._axes = list(map(self._cube.axis, by))
+
+    def write(self, engine: Engine, output_format: str, output: Path | None) -> None:
+        rows = cube_rows(self._cube, engine, self._axes)
+        if output:
+            with replacing(output) as file:
+                export_cube(self._cube.id, rows, file, output.suffix.lower())
+        elif output_format == "text":
+            sys.stdout.writelines(f"{line}\n" for line in table_lines([list(map(readable, row)) for row in rows]))
+        else:
+            export_cube(self._cube.id, rows, sys.stdout.buffer, f".{output_format}")

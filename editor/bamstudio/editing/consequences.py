@@ -1,0 +1,35 @@
+"""What else has to change in a KPI when one of its choices does."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.aggregates import result_type
+from bamstudio.analysis.names import legal_targets, named_by
+from bamstudio.document.rewriting import remove_node
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.values import set_field
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
+
+_CHOICES_OF_AN_AGGREGATE = (fields.KPI_FUNCTION, fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
+
+
+def consequences(element: Element, field: Field, text: str) -> Iterator[Edit]:
+    if field is fields.OPERATOR and text in TESTS_WITHOUT_OPERANDS:
+        yield Edit("").add(element.file, [remove_node(each.node) for each in element.children])
+    if field not in _CHOICES_OF_AN_AGGREGATE:
+        return
+    function, value = element.get(fields.KPI_FUNCTION), named_by(element, fields.AGGREGATED_VALUE)
+    if field is fields.KPI_FUNCTION:
+        function = text
+        if text == "bs:percentile" and not element.get(fields.PERCENTILE):
+            yield set_field(element, fields.PERCENTILE, fields.PERCENTILE.hint)
+    elif chosen := legal_targets(element, field).get(text):
+        value = chosen if field is fields.AGGREGATED_VALUE else next(iter(chosen.keys), None)
+        if value and value is not chosen:
+            yield set_field(element, fields.AGGREGATED_VALUE, value.path)
+    result = result_type(function, value.value_type) if value and value.value_type else None
+    if result and not (element.owner.value_type or Type.EMPTY).accepts(result):
+        yield set_field(element.owner, fields.VALUE_TYPE, Type.DECIMAL if result is Type.INTEGER else result)

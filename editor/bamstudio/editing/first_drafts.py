@@ -1,0 +1,110 @@
+"""What the parts of KPIs, cubes and diagrams start as, so that a new one already works where it can."""
+
+from collections.abc import Callable
+
+from bamstudio.analysis.cubes import DATED
+from bamstudio.analysis.names import base_of, subject_of
+from bamstudio.document.rewriting import NewNode
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Kind
+
+SIGNAL_COLOURS = {"good": "#2A9657", "fair": "#E0A020", "poor": "#E0484E"}
+
+
+def draft(kind: Kind, parent: Element, about: Element | None) -> NewNode:
+    """`about` is what the user had selected."""
+    node = NewNode(kind.tag)
+    if kind in _DRAFTERS:
+        _DRAFTERS[kind](node, parent, about or parent)
+    return node
+
+
+def _kpi(node: NewNode, parent: Element, about: Element) -> None:
+    node.children.append(draft(kinds.AGGREGATION, parent, about))
+
+
+def _aggregation(node: NewNode, parent: Element, about: Element) -> None:
+    node.attributes["aggregationType"] = "avg" if about.is_quantity and about.kind in kinds.VALUES else "count"
+    for context in _contexts(about)[:1]:
+        values = [about] if about.kind in kinds.VALUES else context.keys[:1]
+        node.children += (
+            NewNode(each.kind.tag if each is context else "metric", {"ref": each.path}) for each in (context, *values)
+        )
+
+
+def _metric_filter(node: NewNode, _parent: Element, _about: Element) -> None:
+    node.attributes["operator"] = "equals"
+    node.children.append(NewNode(kinds.OPERAND.tag))
+
+
+def _time_filter(node: NewNode, parent: Element, about: Element) -> None:
+    node.attributes |= _first_value(parent, fields.DATED_VALUE, lambda value: value.value_type in DATED)
+    node.children.append(draft(kinds.ROLLING_PERIOD, parent, about))
+
+
+def _range(node: NewNode, parent: Element, _about: Element) -> None:
+    earlier = parent.of_kind(kinds.RANGE)
+    name, colour = list(SIGNAL_COLOURS.items())[len(earlier) % len(SIGNAL_COLOURS)]
+    zero = "PT0S" if parent.value_type == "duration" and parent.choice(fields.RANGE_TYPE) == "actualValue" else "0"
+    node.attributes |= {"displayName": name, "color": colour}
+    node.children.append(NewNode("startValue", {"value": earlier[-1].get(fields.RANGE_END) if earlier else zero}))
+
+
+def _about_a_free_context(kind: Kind) -> Callable[[NewNode, Element, Element], None]:
+    def drafter(node: NewNode, parent: Element, about: Element) -> None:
+        assert kind.subject
+        taken = {subject_of(each) for each in parent.root.walk() if each.kind is kind}
+        for context in [each for each in _contexts(about) if each not in taken][:1]:
+            node.attributes[str(kind.subject.attribute)] = context.path
+
+    return drafter
+
+
+def _measure(node: NewNode, parent: Element, _about: Element) -> None:
+    node.attributes |= {"aggregationType": "sum"} | _first_value(
+        parent, fields.MEASURED_VALUE, lambda value: value.is_quantity
+    )
+
+
+def _dimension(node: NewNode, _parent: Element, _about: Element) -> None:
+    node.children.append(NewNode(kinds.LEVEL.tag, {"level": "1"}))
+
+
+def _action(node: NewNode, parent: Element, _about: Element) -> None:
+    if node.tag == kinds.SET_COLOUR.tag:
+        node.attributes["fillColor"] = SIGNAL_COLOURS["poor"]
+    newest = parent.of_kind(kinds.SHAPE_SET)[-1:]
+    node.children.append(NewNode(kinds.SHAPE_SET_USE.tag, {"ref": newest[0].id} if newest else {}))
+
+
+def _contexts(about: Element) -> list[Element]:
+    """That of `about` comes first."""
+    return sorted(
+        (each for each in about.root.walk() if each.kind is kinds.CONTEXT), key=lambda each: each is not about.context
+    )
+
+
+def _first_value(parent: Element, field: Field, fits: Callable[[Element], bool]) -> dict[str, str]:
+    context = base_of(parent, field)
+    values = filter(fits, context.of_kind(*kinds.VALUES) if context else ())
+    return next(({str(field.attribute): each.path} for each in values), {})
+
+
+_DRAFTERS: dict[Kind, Callable[[NewNode, Element, Element], object]] = {
+    kinds.KPI: _kpi,
+    kinds.AGGREGATION: _aggregation,
+    kinds.METRIC_FILTER: _metric_filter,
+    kinds.TIME_FILTER: _time_filter,
+    kinds.ROLLING_PERIOD: lambda node, *_: node.attributes.update(numPeriods="7", periodType="days"),
+    kinds.REPEATING_PERIOD: lambda node, *_: node.attributes.update(
+        periodType="monthly", periodBasis="periodInProgress"
+    ),
+    kinds.RANGE: _range,
+    kinds.CUBE: _about_a_free_context(kinds.CUBE),
+    kinds.MEASURE: _measure,
+    kinds.DIMENSION: _dimension,
+    kinds.LEVEL: lambda node, parent, _: node.attributes.update(level=str(len(parent.children) + 1)),
+    kinds.VISUALIZATION: _about_a_free_context(kinds.VISUALIZATION),
+    **dict.fromkeys(kinds.ACTIONS, _action),
+}

@@ -1,0 +1,98 @@
+"""The stretch of time that a KPI covers at a time of the clock."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from dateutil.relativedelta import relativedelta
+
+from bamstudio.expressions import lexical
+from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, written_values
+from bamstudio.model.elements import Element
+from bamstudio.model.written_values import FieldValueError
+
+Bounds = tuple[datetime, datetime]
+"""In UTC. The start is inside, and the end is not."""
+EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+_MONTHS = {"months": 1, "years": 12, "monthly": 1, "quarterly": 3, "yearly": 12}
+_MOST_UNITS = 9_999_999
+
+
+@dataclass(frozen=True)
+class Rolling:
+    length: timedelta | relativedelta
+    zone: tzinfo = UTC
+
+    def bounds(self, clock: datetime) -> Bounds:
+        end = min(clock, LATEST - MICROSECOND) + MICROSECOND
+        try:
+            return clock - self.length + MICROSECOND, end
+        except (OverflowError, ValueError):
+            return EARLIEST, end
+
+
+@dataclass(frozen=True)
+class Repeating:
+    months: int
+    """None of them for a day."""
+    is_previous: bool
+    zone: tzinfo
+
+    def bounds(self, clock: datetime) -> Bounds:
+        step = relativedelta(months=self.months) if self.months else timedelta(days=1)
+        try:
+            start = clock.astimezone(self.zone).replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
+            if self.months:
+                start = start.replace(month=start.month - (start.month - 1) % self.months, day=1)
+            start, end = (start - step, start) if self.is_previous else (start, start + step)
+            return start.astimezone(UTC), end.astimezone(UTC)
+        except (OverflowError, ValueError):  # It would reach past the year 1 or 9999.
+            return clock, clock
+
+
+@dataclass(frozen=True)
+class Fixed:
+    start: datetime
+    end: datetime
+    zone: tzinfo
+
+    def bounds(self, clock: datetime) -> Bounds:
+        return self.start, self.end
+
+
+KpiPeriod = Rolling | Repeating | Fixed
+
+
+def period_of(element: Element) -> KpiPeriod:
+    """Raises `FieldValueError`."""
+    zone = written_values.zone(element, fields.PERIOD_ZONE)
+    if element.kind is kinds.REPEATING_PERIOD:
+        is_previous = element.choice(fields.PERIOD_BASIS) == "previousPeriod"
+        return Repeating(_MONTHS.get(element.choice(fields.CALENDAR_UNIT), 0), is_previous, zone)
+    if element.kind is kinds.ROLLING_PERIOD:
+        count, unit = (
+            written_values.number(element, fields.PERIOD_COUNT, 1, _MOST_UNITS) or 1,
+            element.get(fields.PERIOD_UNIT),
+        )
+        minutes = {"hours": 60, "days": 1440}.get(unit, 1)
+        return Rolling(
+            relativedelta(months=count * _MONTHS[unit]) if unit in _MONTHS else timedelta(minutes=count * minutes)
+        )
+    start, end = (written_values.parsed(element, each, _moment) for each in (fields.PERIOD_START, fields.PERIOD_END))
+    period = Fixed(instant_of(start, zone) if start else EARLIEST, instant_of(end, zone) if end else LATEST, zone)
+    if period.end <= period.start:
+        raise FieldValueError("the period must end after its start", element, fields.PERIOD_END)
+    return period
+
+
+def instant_of(moment: datetime, zone: tzinfo) -> datetime:
+    """`zone` is that of a moment which states none."""
+    try:
+        return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+    except OverflowError:
+        return EARLIEST if moment.year == 1 else LATEST
+
+
+def _moment(text: str) -> object:
+    return lexical.parse(Type.DATE_TIME if "T" in text else Type.DATE, text)

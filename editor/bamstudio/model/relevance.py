@@ -1,0 +1,22 @@
+"""Which of the members of its kind have an effect on one particular element."""
+
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Group
+
+_ONLY_WITH_INSTANCES = (fields.CORRELATION, fields.NO_MATCH, fields.ONE_MATCH, fields.MANY_MATCHES)
+FUNCTION_NEEDING = {fields.PERCENTILE: "bs:percentile", fields.SHARE_CONDITION: "bs:share"}
+TESTS_WITHOUT_OPERANDS = ("isNull", "isNotNull")
+
+
+def is_relevant(element: Element, member: Field | Group) -> bool:
+    """What is wrong where it stands stays relevant, so that a form can show the problem and take it away."""
+    if isinstance(member, Group):
+        return bool(element.get(fields.OPERATOR) not in TESTS_WITHOUT_OPERANDS or element.children)
+    if member in FUNCTION_NEEDING:
+        return element.get(fields.KPI_FUNCTION) == FUNCTION_NEEDING[member]
+    if member is fields.RANGE_TYPE:
+        return bool(element.of_kind(kinds.RANGE))
+    if member is fields.TERMINATES:
+        return element.flag(member) or not element.is_in_kpi_context
+    return member not in _ONLY_WITH_INSTANCES or not element.is_in_kpi_context

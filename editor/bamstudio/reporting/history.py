@@ -1,0 +1,56 @@
+"""The values that KPIs have had, at round times of the clock. As a run gets longer, the times get further apart."""
+
+from bisect import bisect_left
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate, chain, repeat
+from operator import itemgetter, mul
+from typing import Any
+
+from bamstudio.model import fields
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
+from bamstudio.runtime.engine import Engine
+
+_MOST_SAMPLES = 200
+_ORIGIN = datetime(1, 1, 1, tzinfo=UTC)
+# Each divides the next, so that thinning keeps what a coarser history would have had.
+_INTERVALS = list(accumulate(chain([4, 5, 3, 2, 2, 3], repeat(2, 18)), mul, initial=timedelta(seconds=15)))
+
+
+class KpiHistory:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._kpis = [
+            each
+            for each in engine.kpis.by_id.values()
+            if each.is_quantity and each.choice(fields.KEEPS_HISTORY) == "true"
+        ]
+        self._samples: list[tuple[datetime, dict[str, Any]]] = []
+        self._interval = _INTERVALS[0]
+        self._due = BEFORE_TIME if self._kpis else END_OF_TIME
+
+    def catch_up(self, time: datetime) -> None:
+        """Call it before the clock moves to `time`. A sample has all that happened at its own instant."""
+        engine = self._engine
+        if time <= self._due or engine.clock is None or engine.started is None:
+            return
+        interval = next(each for each in _INTERVALS if time - engine.started <= each * _MOST_SAMPLES)
+        if interval > self._interval:
+            self._interval = interval
+            self._samples = [each for each in self._samples if not (each[0] - _ORIGIN) % interval]
+        due = self._first_from(engine.clock)
+        while due < time:
+            engine.advance(due)
+            self._samples.append((due, engine.kpis.read_all(due, self._kpis)))
+            due = self._first_from(due + timedelta.resolution)
+        self._due = due
+
+    def cut(self, time: datetime) -> None:
+        """Forget the samples from this time on."""
+        del self._samples[bisect_left(self._samples, time, key=itemgetter(0)) :]
+        self._interval, self._due = _INTERVALS[0], BEFORE_TIME if self._kpis else END_OF_TIME
+
+    def of(self, kpi_id: str, after: datetime, before: datetime) -> list[tuple[datetime, Any]]:
+        return [(time, values[kpi_id]) for time, values in self._samples if after <= time < before and kpi_id in values]
+
+    def _first_from(self, time: datetime) -> datetime:
+        return time + min((_ORIGIN - time) % self._interval, END_OF_TIME - time)

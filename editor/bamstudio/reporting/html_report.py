@@ -1,0 +1,136 @@
+"""A dashboard as one HTML page that needs no other file, no network and no script."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from decimal import Decimal
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from bamstudio.document.files import replacing
+from bamstudio.document.value import xml_safe
+from bamstudio.errors import counted
+from bamstudio.expressions import lexical
+from bamstudio.expressions.display import readable
+from bamstudio.project.dashboards import Gadget
+from bamstudio.project.drawings import drawing_of
+from bamstudio.project.loading import Project
+from bamstudio.reporting import svg_charts
+from bamstudio.reporting.figures import Figure, Grid, Series, Sketches, Tile
+from bamstudio.reporting.layouts import rows_of, share_of_row
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.outcomes import Fate
+
+_PAGE_WIDTH = 1200
+_INK = "#1c2128"
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_Node = etree._Element
+
+
+def write_report(
+    path: Path, engine: Engine, gadgets: Sequence[Gadget], figures: Sequence[Figure], period: timedelta | None = None
+) -> None:
+    name = engine.project.model.root.name
+    head = _tag(
+        "head",
+        _tag("meta", charset="utf-8"),
+        _tag("meta", content=_POLICY, **{"http-equiv": "Content-Security-Policy"}),
+        _tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        _tag("title", name),
+        _tag("style", (files("bamstudio_resources") / "report" / "style.css").read_text("utf-8")),
+    )
+    body = _tag("body", _tag("h1", name), _tag("p", _coverage(engine, period), look="muted"))
+    for row in rows_of(gadgets):
+        shares = [share_of_row(gadgets[position]) for position in row]
+        cards = (
+            _card(gadgets[at], figures[at], engine.project, share / sum(shares))
+            for at, share in zip(row, shares, strict=True)
+        )
+        body.append(_tag("div", *cards, look="row"))
+    with replacing(path) as file:
+        file.write(
+            etree.tostring(
+                _tag("html", head, body, lang="en"), method="html", encoding="utf-8", doctype="<!DOCTYPE html>"
+            )
+        )
+
+
+def _coverage(engine: Engine, period: timedelta | None) -> str:
+    if engine.clock is None:
+        return "No event has arrived."
+    failed = engine.fates[Fate.FAILED]
+    events = counted(engine.fates.total(), "event") + f", of which {failed:,} failed" * bool(failed)
+    narrowed = f" Charts and tables show the last {readable(period)}." * bool(period)
+    return f"From {readable(engine.started)} to {readable(engine.clock)} UTC: {events}.{narrowed}"
+
+
+def _card(gadget: Gadget, figure: Figure, project: Project, share: float) -> _Node:
+    content = figure.content
+    parts: list[_Node] = []
+    if isinstance(content, Tile):
+        parts += _tile(content, gadget.show == "gauge")
+    elif isinstance(content, Series):
+        parts.append(svg_charts.Chart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.show == "bar"))
+    elif isinstance(content, Grid):
+        parts.append(_tag("div", _table(content), look="scrolling"))
+    elif isinstance(content, Sketches):
+        parts.append(_tag("div", *_sketches(content, project), look="sketches"))
+        parts += [_tag("p", "There are more instances than these.", look="muted")] * (
+            len(content.choices) > len(content.drawn)
+        )
+    note = [_tag("p", figure.note, look="muted")] * bool(figure.note)
+    size = "small" if gadget.is_small else "large"
+    return _tag("section", _tag("h2", figure.title), *parts, *note, look=size, style=f"flex-grow: {share * 100:.0f}")
+
+
+def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
+    within = tile.scale.range_of(tile.value)
+    yield _tag("p", tile.scale.text(tile.value) or "No value", look="value", title=lexical.to_output(tile.value))
+    dot = (
+        [
+            _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg_charts.NEUTRAL}"),
+            _tag("b", f"{within.name} "),
+        ]
+        if within
+        else []
+    )
+    yield _tag("p", *dot, _tag("span", tile.remarks, look="muted"))
+    picture = svg_charts.gauge(tile) if as_gauge else svg_charts.sparkline(tile.trend)
+    picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
+    yield from [picture] * (as_gauge or len(tile.trend) > 1)
+    yield _tag("p", tile.change, look="muted")
+
+
+def _table(grid: Grid) -> _Node:
+    is_number = [any(type(row[at]) in (int, Decimal, timedelta) for row in grid.rows) for at in range(len(grid.header))]
+
+    def line(tag: str, values: Sequence[Any]) -> _Node:
+        cells = zip(values, is_number, strict=True)
+        return _tag("tr", *(_tag(tag, readable(value), look="number" * is_right) for value, is_right in cells))
+
+    rows = [line("td", row) for row in grid.rows]
+    foot = [_tag("tfoot", rows.pop())] if grid.has_total else []
+    return _tag("table", _tag("thead", line("th", grid.header)), _tag("tbody", *rows), *foot)
+
+
+def _sketches(sketches: Sketches, project: Project) -> Iterator[_Node]:
+    """As images, a drawing's own styles cannot reach the page."""
+    for sketch in sketches.drawn:
+        svg = drawing_of(project.visualizations[sketch.context]).svg(sketch.looks, _INK)
+        image = _tag(
+            "img", src=f"data:image/svg+xml;base64,{b64encode(svg).decode()}", alt=f"Diagram of {sketch.label}"
+        )
+        yield _tag("figure", image, _tag("figcaption", sketch.label))
+
+
+def _tag(tag: str, /, *content: _Node | str, look: str = "", **attributes: str) -> _Node:
+    """Text is never taken for markup."""
+    node = etree.Element(
+        tag, {name: xml_safe(value) for name, value in (attributes | {"class": look}).items() if value}
+    )
+    node.text = xml_safe("".join(each for each in content if isinstance(each, str)))
+    node.extend([each for each in content if not isinstance(each, str)])
+    return node

@@ -1,0 +1,134 @@
+"""Aggregate functions that values can be added to and taken from. They are exact, so the order leaves no trace."""
+
+import decimal
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import reduce
+from operator import mul
+from typing import Any
+
+from sortedcontainers import SortedList
+
+from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.expressions.types import Type
+
+_EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+_ROUNDED = decimal.Context(prec=34, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+
+
+class Accumulator:
+    """It counts. No value given to an accumulator is empty."""
+
+    def __init__(self, function: str, type_: Type | None, percentile: Decimal) -> None:
+        self.count = 0
+        self._function = function
+        self._type = type_
+        self._percentile = percentile
+
+    def change(self, values: Sequence[Any], sign: int) -> None:
+        """Add them with a sign of 1, or take them away with -1."""
+        self.count += sign * len(values)
+
+    def result(self) -> Any:
+        return self.count
+
+    def _numbers(self, values: Sequence[Any]) -> Sequence[Any]:
+        return [value // MICROSECOND for value in values] if self._type is Type.DURATION else values
+
+    def _from_number(self, number: Any) -> Any:
+        try:
+            return MICROSECOND * round(number) if self._type is Type.DURATION else number
+        except OverflowError:
+            return None
+
+
+class Totals(Accumulator):
+    """Sums and averages. A share is the average of truths."""
+
+    total: Any = 0
+
+    def change(self, values: Sequence[Any], sign: int) -> None:
+        self.count += sign * len(values)
+        self.total = self._changed(self.total, self._numbers(values), sign)
+
+    def result(self) -> Any:
+        if not self.count:
+            return None
+        return self._from_number(self.total if self._function == "sum" else _ROUNDED.divide(self.total, self.count))
+
+    def _changed(self, total: Any, numbers: Sequence[Any], sign: int) -> Any:
+        if self._type is Type.DECIMAL:
+            return reduce(_EXACT.add if sign > 0 else _EXACT.subtract, numbers, total)
+        return total + sign * sum(numbers)
+
+
+class _Spread(Totals):
+    _squares: Any = 0
+
+    def change(self, values: Sequence[Any], sign: int) -> None:
+        super().change(values, sign)
+        multiply = _EXACT.multiply if self._type is Type.DECIMAL else mul
+        self._squares = self._changed(self._squares, [multiply(each, each) for each in self._numbers(values)], sign)
+
+    def result(self) -> Any:
+        if self.count < 2:
+            return None
+        scatter = _EXACT.subtract(_EXACT.multiply(self._squares, self.count), _EXACT.multiply(self.total, self.total))
+        variance = _ROUNDED.divide(scatter, self.count * (self.count - 1))
+        return variance if self._function == "variance" else self._from_number(_ROUNDED.sqrt(variance))
+
+
+class _Distinct(Accumulator):
+    def __init__(self, *settings: Any) -> None:
+        super().__init__(*settings)
+        self._occurrences: Counter[Any] = Counter()
+
+    def change(self, values: Sequence[Any], sign: int) -> None:
+        super().change(values, sign)
+        for value in values:
+            self._occurrences[value] += sign
+            if not self._occurrences[value]:
+                del self._occurrences[value]
+
+    def result(self) -> int:
+        return len(self._occurrences)
+
+
+class _Ranks(Accumulator):
+    def __init__(self, *settings: Any) -> None:
+        super().__init__(*settings)
+        self._sorted = SortedList()
+
+    def change(self, values: Sequence[Any], sign: int) -> None:
+        super().change(values, sign)
+        if not self.count:
+            self._sorted.clear()
+        elif sign > 0:
+            self._sorted.update(values)
+        else:
+            for value in values:
+                self._sorted.remove(value)
+
+    def result(self) -> Any:
+        if not self.count:
+            return None
+        if self._function in ("min", "max"):
+            return self._sorted[0 if self._function == "min" else -1]
+        whole, hundredths = _EXACT.divmod(_EXACT.multiply(self._percentile, self.count - 1), 100)
+        below, above = self._numbers([self._sorted[int(whole)], self._sorted[int(whole) + bool(hundredths)]])
+        return self._from_number(_ROUNDED.fma(_EXACT.subtract(above, below), _EXACT.scaleb(hundredths, -2), below))
+
+
+_BY_FUNCTION: dict[str, type[Accumulator]] = {
+    "count": Accumulator,
+    "countdistinct": _Distinct,
+    **dict.fromkeys(("sum", "avg", "bs:share"), Totals),
+    **dict.fromkeys(("stddev", "variance"), _Spread),
+    **dict.fromkeys(("min", "max", "median", "bs:percentile"), _Ranks),
+}
+
+
+def accumulator(function: str, type_: Type | None, percentile: Decimal = Decimal(50)) -> Accumulator:
+    """`type_` is that of the values."""
+    return _BY_FUNCTION[function](function, type_, percentile)

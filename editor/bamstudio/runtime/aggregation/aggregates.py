@@ -1,0 +1,111 @@
+"""The value of an aggregated KPI."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from sortedcontainers import SortedList
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import values_read
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.terms import Clock
+from bamstudio.expressions.types import Date, Type
+from bamstudio.model import fields, kinds, written_values
+from bamstudio.model.elements import Element
+from bamstudio.model.periods import EARLIEST, Bounds, KpiPeriod, instant_of, period_of
+from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
+from bamstudio.runtime.aggregation.filters import MetricFilter
+from bamstudio.runtime.aggregation.ledger import Ledger, reading_of
+from bamstudio.runtime.compiler.frames import compiled
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.population import Population
+
+
+class Aggregate:
+    """It must be refreshed inside `exact_arithmetic`."""
+
+    def __init__(self, element: Element, analysis: Analysis, population: Population) -> None:
+        self.context = context = population.contexts[analysis.targets[element, fields.AGGREGATED_CONTEXT]]
+        value, function = analysis.targets[element, fields.AGGREGATED_VALUE], element.get(fields.KPI_FUNCTION)
+        condition = analysis.term(element, fields.SHARE_CONDITION)
+        percentile = (
+            written_values.typed(element, fields.PERCENTILE, Type.DECIMAL) if function == "bs:percentile" else 50
+        )
+        self.totals = accumulator(function, Type.INTEGER if condition else value.value_type, Decimal(percentile))
+        self._read = reading_of(context, value)
+        self._condition = condition and compiled(condition, population, context.element)
+        self._filters = [MetricFilter(each, analysis, context) for each in element.of_kind(kinds.METRIC_FILTER)]
+        self._window: _Window | None = None
+        for time_filter in element.of_kind(kinds.TIME_FILTER):
+            self._window = _Window(period_of(time_filter.children[0]), self.totals)
+            self._read_time = reading_of(context, analysis.targets[time_filter, fields.DATED_VALUE])
+        tested = values_read(condition)
+        is_volatile = (
+            any(each.reads_clock for each in self._filters)
+            or any(each.context is not context.element and not each.flag(fields.IS_KEY) for each in tested)
+            or any(isinstance(each, Clock) for each in (condition.walk() if condition else ()))
+        )
+        inputs = [*[value] * (function not in ("count", "bs:share")), *tested, *(each.value for each in self._filters)]
+        is_plain = not (condition or self._filters or self._window)
+        post = (self._window or self.totals).change
+        self._ledger = Ledger(context, self._read if is_plain else self._entry, post, inputs, is_volatile)
+
+    def refresh(self, now: datetime) -> None:
+        self._ledger.refresh(now)
+        if self._window:
+            self._window.move(now)
+
+    def instances(self) -> Iterator[Instance]:
+        """Those that counted at the last refresh, newest first."""
+        entries, window = self._ledger.entries, self._window
+        counted = (each for each in reversed(self.context.instances) if each in entries)
+        return (each for each in counted if window.holds(entries[each])) if window else counted
+
+    def _entry(self, instance: Instance, now: datetime) -> Any:
+        if (value := self._read(instance, now)) is None:
+            return None
+        for each in self._filters:
+            if not each.passes(instance, now):
+                return None
+        if self._condition:
+            try:
+                value = bool(self._condition(instance, instance.values, now, now))
+            except EVALUATION_ERRORS:
+                return None
+        if self._window is None:
+            return value
+        time = self._read_time(instance, now)
+        if isinstance(time, Date):  # It is that day of the calendar in the period's zone.
+            time = instant_of(datetime(time.year, time.month, time.day), self._window.period.zone)
+        return time and (time, instance.number, value)
+
+
+class _Window:
+    """Entries in order of time, of which the totals have those inside the period."""
+
+    def __init__(self, period: KpiPeriod, totals: Accumulator) -> None:
+        self.period = period
+        self._totals = totals
+        self._entries = SortedList()
+        self._bounds: Bounds = EARLIEST, EARLIEST
+
+    def holds(self, entry: tuple[datetime, int, Any]) -> bool:
+        return self._bounds[0] <= entry[0] < self._bounds[1]
+
+    def change(self, entries: Sequence[Any], sign: int) -> None:
+        if sign > 0:
+            self._entries.update(entries)
+        else:
+            for entry in entries:
+                self._entries.remove(entry)
+        self._totals.change([entry[2] for entry in entries if self.holds(entry)], sign)
+
+    def move(self, now: datetime) -> None:
+        old, new = self._bounds, self.period.bounds(now)
+        for (start, end), (other_start, other_end), sign in ((old, new, -1), (new, old, 1)):
+            for first, last in ((start, min(end, other_start)), (max(start, other_end), end)):
+                if first < last:
+                    self._totals.change([entry[2] for entry in self._entries.irange((first,), (last,))], sign)
+        self._bounds = new

@@ -1,0 +1,71 @@
+"""The filters of a KPI on the values of instances."""
+
+import fnmatch
+import glob
+import operator
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, time
+from typing import Any
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.reads import reads_time
+from bamstudio.expressions.codegen import Generator, Namespace, reads_nothing
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
+from bamstudio.runtime.aggregation.ledger import reading_of
+from bamstudio.runtime.instances import Context, Instance
+
+_COMPARISONS = {
+    "lessThan": operator.lt,
+    "lessThanOrEquals": operator.le,
+    "greaterThan": operator.gt,
+    "greaterThanOrEquals": operator.ge,
+    "equals": operator.eq,
+    "notEquals": operator.ne,
+}
+
+
+class MetricFilter:
+    def __init__(self, element: Element, analysis: Analysis, context: Context) -> None:
+        self.value = analysis.targets[element, fields.FILTERED_VALUE]
+        terms = [analysis.terms[each, fields.OPERAND] for each in element.children]
+        self.reads_clock = any(map(reads_time, terms))
+        namespace = Namespace()
+        sources = (Generator(namespace, reads_nothing).value(term) for term in terms)
+        self._operands = namespace.evaluate(f"lambda now: [{', '.join(sources)}]")
+        self._operator = element.get(fields.OPERATOR)
+        self._read = reading_of(context, self.value)
+        self._test: Callable[[Any], object] | None = None
+        self._test_time: datetime | None = None
+
+    def passes(self, instance: Instance, now: datetime) -> object:
+        if self._test is None or (self.reads_clock and now is not self._test_time):
+            self._test, self._test_time = self._test_at(now), now
+        value = self._read(instance, now)
+        return self._operator == "isNull" if value is None else self._test(value)
+
+    def _test_at(self, now: datetime) -> Callable[[Any], object]:
+        try:
+            with exact_arithmetic():
+                operands = [_comparable(each) for each in self._operands(now) if each is not None]
+        except EVALUATION_ERRORS:
+            return lambda _value: False
+        name = self._operator
+        if name in ("in", "notIn"):
+            listed = set(operands)
+            return lambda value: (value in listed) == (name == "in")
+        if not operands:
+            return lambda _value: name == "isNotNull"
+        if name in _COMPARISONS:
+            compare, operand = _COMPARISONS[name], operands[0]
+            return lambda value: compare(value, operand)
+        # The patterns that fnmatch writes cannot backtrack without end.
+        matches = re.compile(fnmatch.translate(glob.escape(operands[0]).replace("%", "*").replace("_", "?"))).match
+        return lambda value: bool(matches(value)) == (name == "like")
+
+
+def _comparable(value: Any) -> Any:
+    return value if not isinstance(value, datetime | time) or value.tzinfo else value.replace(tzinfo=UTC)

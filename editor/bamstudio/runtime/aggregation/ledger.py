@@ -1,0 +1,95 @@
+"""What each instance of a context contributes to some totals."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from operator import attrgetter
+from typing import Any
+
+from bamstudio.model.elements import Element
+from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.runtime.instances import Context, Instance
+
+Reading = Callable[[Instance, datetime], Any]
+
+
+class Ledger:
+    """When an instance has been touched, its old entry leaves the totals and a new one enters them.
+
+    That happens only when the totals are wanted. Undoing a transaction touches its instances again, and needs no more.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        entry_of: Reading,
+        post: Callable[[Sequence[Any], int], None],
+        inputs: Iterable[Element],
+        is_volatile: bool = False,
+    ) -> None:
+        """`entry_of` gives None for an instance that does not count, and `post` gets entries with a sign.
+
+        A volatile entry can change although its instance is not touched, and no stopwatch among the `inputs` runs.
+        """
+        self.entries: dict[Instance, Any] = {}
+        self._context = context
+        self._entry_of = entry_of
+        self._post = post
+        self._is_volatile = is_volatile
+        self._open_runs = [context.stopwatches[each].open for each in set(inputs) if each in context.stopwatches]
+        self._running: set[Instance] = set()
+        self._now = self._created_after = BEFORE_TIME
+        self._touched = context.watch()
+
+    def close(self) -> None:
+        self._context.unwatch(self._touched)
+
+    def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
+        touched = self._changed(now, created_after)
+        if not touched:
+            return
+        entries, entry_of = self.entries, self._entry_of
+        leaving, entering = [], []
+        for instance in touched:
+            old = entries.get(instance)
+            new = entry_of(instance, now) if instance.exists and instance.created > created_after else None
+            if new == old:
+                continue
+            if old is not None:
+                leaving.append(old)
+            if new is None:
+                del entries[instance]
+            else:
+                entries[instance] = new
+                entering.append(new)
+        touched.clear()
+        for changed, sign in ((leaving, -1), (entering, 1)):
+            if changed:
+                self._post(changed, sign)
+
+    def _changed(self, now: datetime, created_after: datetime) -> set[Instance]:
+        touched, instances = self._touched, self._context.instances
+        self._context.tell_watchers()
+        if self._open_runs:
+            self._running -= touched
+            for slot in self._open_runs:
+                self._running.update(each for each in touched if each.exists and each.values[slot] is not None)
+            if now != self._now:
+                touched |= self._running
+        if self._is_volatile:
+            touched.update(instances)
+        elif created_after != self._created_after:
+            bounds = (created_after, self._created_after)
+            first, last = sorted(bisect_right(instances, each, key=attrgetter("created")) for each in bounds)
+            touched.update(instances[first:last])
+        self._now, self._created_after = now, created_after
+        return touched
+
+
+def reading_of(context: Context, member: Element) -> Reading:
+    """`Instance.read` for one of the context's own values, at a fraction of its cost."""
+    if stopwatch := context.stopwatches.get(member):
+        read = stopwatch.read
+        return lambda instance, now: read(instance.values, now)
+    slot = context.slots[member]
+    return lambda instance, _now: instance.values[slot]

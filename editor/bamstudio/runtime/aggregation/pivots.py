@@ -1,0 +1,125 @@
+"""The cells of a cube: instances grouped along some axes, with measures for each group."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from operator import itemgetter
+from typing import Any
+
+from bamstudio.analysis.cubes import CREATION, Axis, Cube, Measure
+from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
+from bamstudio.runtime.aggregation.ledger import Ledger, Reading, reading_of
+from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
+from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.population import Population
+
+Key = tuple[Any, ...]
+"""A member of each of some axes. Instances whose value is empty form the member None."""
+Slice = tuple[tuple[Axis, Any], ...]
+"""Only the instances with these members."""
+
+
+class Cells:
+    """The groups along one choice of a pivot's axes."""
+
+    def __init__(self, positions: Sequence[int], measures: Sequence[Measure]) -> None:
+        self.groups: dict[Key, list[Accumulator]] = {}
+        self._sizes: dict[Key, int] = defaultdict(int)
+        self._positions = positions
+        self._measures = measures
+
+    def results(self, key: Key) -> list[Any]:
+        return [each.result() for each in self.groups.get(key) or self._fresh()]
+
+    def change(self, by_full_key: dict[Key, list[Key]], sign: int) -> None:
+        for full_key, rows in by_full_key.items():
+            key = tuple(full_key[position] for position in self._positions)
+            self._sizes[key] += sign * len(rows)
+            if not self._sizes[key]:
+                del self._sizes[key], self.groups[key]
+                continue
+            if key not in self.groups:
+                self.groups[key] = self._fresh()
+            for position, totals in enumerate(self.groups[key], len(full_key)):
+                totals.change([each for each in map(itemgetter(position), rows) if each is not None], sign)
+
+    def _fresh(self) -> list[Accumulator]:
+        return [accumulator(each.function, each.source.value_type if each.source else None) for each in self._measures]
+
+
+class Pivot:
+    def __init__(
+        self, cube: Cube, population: Population, axes: Sequence[Axis], measures: Sequence[Measure], within: Slice = ()
+    ) -> None:
+        self.context = context = population.contexts[cube.context]
+        self._axes = axes
+        self._measures = measures
+        self._cells: dict[tuple[int, ...], Cells] = {}
+        self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
+        self._readings = [_member_reading(axis, cube, context) for axis in axes]
+        self._readings += [
+            reading_of(context, each.source) if each.source else lambda _instance, _now: True for each in measures
+        ]
+        sources = (*(each.source for each in measures), *(axis.source for axis in (*axes, *dict(within))))
+        self._ledger = Ledger(context, self._entry, self._post, filter(None, sources))
+
+    @property
+    def size(self) -> int:
+        return len(self._ledger.entries)
+
+    def close(self) -> None:
+        self._ledger.close()
+
+    def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
+        self._ledger.refresh(now, created_after)
+
+    def cells(self, axes: Sequence[Axis]) -> Cells:
+        """Along some of its axes. Along none, there is one group for the grand total."""
+        positions = tuple(map(self._axes.index, axes))
+        if positions not in self._cells:
+            self._cells[positions] = Cells(positions, self._measures)
+            self._cells[positions].change(self._grouped(list(self._ledger.entries.values())), 1)
+        return self._cells[positions]
+
+    def instances(self) -> Iterator[Instance]:
+        """Newest first."""
+        return filter(self._ledger.entries.__contains__, reversed(self.context.instances))
+
+    def _entry(self, instance: Instance, now: datetime) -> Key | None:
+        for read, member in self._within:
+            if read(instance, now) != member:
+                return None
+        return tuple([read(instance, now) for read in self._readings])
+
+    def _post(self, entries: Sequence[Key], sign: int) -> None:
+        grouped = self._grouped(entries) if self._cells else {}
+        for cells in self._cells.values():
+            cells.change(grouped, sign)
+
+    def _grouped(self, entries: Sequence[Key]) -> dict[Key, list[Key]]:
+        grouped, length = defaultdict(list), len(self._axes)
+        for entry in entries:
+            grouped[entry[:length]].append(entry)
+        return grouped
+
+
+def key_order(key: Key) -> Key:
+    """The empty member comes last."""
+    return tuple((member is None, member) for member in key)
+
+
+def shown_member(member: Any, axis: Axis, cube: Cube) -> Any:
+    return bucket_label(member, axis.step, cube.zone) if axis.dimension.is_time and member else member
+
+
+def _member_reading(axis: Axis, cube: Cube, context: Context) -> Reading:
+    if axis.source and not axis.dimension.is_time:
+        return reading_of(context, axis.source)
+    bucket: Callable[[datetime], Any] = bucketing(axis.step, cube.zone)
+    if axis.source:
+        read = reading_of(context, axis.source)
+        return lambda instance, now: (time := read(instance, now)) and bucket(time)
+    if axis.dimension.id == CREATION:
+        return lambda instance, _now: bucket(instance.created)
+    return lambda instance, _now: instance.ended and bucket(instance.ended)

@@ -1,0 +1,52 @@
+"""The minute, hour, day, week, month, quarter or year that a time falls in."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import partial
+
+from dateutil.relativedelta import relativedelta
+
+from bamstudio.expressions.types import Date
+
+Bucket = date
+"""Its first day or, for a minute or an hour, its first instant in UTC: one hour of the wall clock can come twice."""
+
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
+def bucketing(grain: str, zone: tzinfo) -> Callable[[datetime], Bucket]:
+    return partial(_instant if grain in ("hour", "minute") else _day, grain, zone)
+
+
+def following(bucket: Bucket, grain: str) -> Bucket:
+    return bucket + (relativedelta(months=_MONTHS[grain]) if grain in _MONTHS else timedelta(**{f"{grain}s": 1}))
+
+
+def bucket_label(bucket: Bucket, grain: str, zone: tzinfo) -> str:
+    if isinstance(bucket, datetime):
+        text = _local(bucket, zone).isoformat(" ", "minutes")
+        return text.removesuffix("+00:00") if zone is UTC else text
+    if grain == "week":
+        return f"{bucket.isocalendar().year:04}-W{bucket.isocalendar().week:02}"
+    if grain == "quarter":
+        return f"{bucket.year:04}-Q{(bucket.month + 2) // 3}"
+    return bucket.isoformat()[: {"year": 4, "month": 7}.get(grain)]
+
+
+def _instant(grain: str, zone: tzinfo, time: datetime) -> Bucket:
+    start = time.replace(second=0, microsecond=0)
+    return start - timedelta(minutes=_local(time, zone).minute) if grain == "hour" else start
+
+
+def _day(grain: str, zone: tzinfo, time: datetime) -> Bucket:
+    day = (time if zone is UTC or isinstance(time, Date) else _local(time, zone)).date()
+    if grain in _MONTHS:
+        return date(day.year, day.month - (day.month - 1) % _MONTHS[grain], 1)
+    return day - timedelta(days=day.weekday()) if grain == "week" else day
+
+
+def _local(time: datetime, zone: tzinfo) -> datetime:
+    try:
+        return time.astimezone(zone)
+    except OverflowError:  # on the first or the last day of the calendar
+        return time

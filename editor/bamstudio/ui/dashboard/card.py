@@ -1,0 +1,149 @@
+"""One gadget: its title, its content, and the way back from drilling into it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar, cast
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from bamstudio.errors import InputError
+from bamstudio.project.dashboards import Gadget
+from bamstudio.project.drawings import drawing_of
+from bamstudio.project.loading import Project
+from bamstudio.reporting.figures import Figure, Grid, Series, Sketches, Step, Tile
+from bamstudio.ui.dashboard.grid_view import GridView
+from bamstudio.ui.dashboard.series_chart import SeriesChart
+from bamstudio.ui.dashboard.tile import TileView
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.drawing_view import DrawingView
+
+_View = TypeVar("_View", bound=QWidget)
+
+
+class Card(QFrame):
+    drilled = Signal()
+    opened = Signal(object)
+    """Carries the gadget for a list of instances."""
+
+    def __init__(self, gadget: Gadget, tool: QWidget) -> None:
+        super().__init__()
+        self.gadget = gadget
+        self.figure: Figure | None = None
+        self.view: QWidget | None = None
+        self._trail: list[Step] = []
+        self._links: dict[str, Step] = {}
+        self.title, self.note = widgets.ElidedLabel("heading"), widgets.ElidedLabel("help")
+        self._excuse = widgets.label("…", "muted", wraps=True)
+        self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.back = widgets.icon_button("arrow-left", "Back up", self._go_back)
+        self.instance = widgets.Picker("Instance", characters=8)
+        self.instance.activated.connect(self._choose_instance)
+        self._body = widgets.column(self._excuse)
+        head = widgets.row(self.back, self.title, self.instance, tool, spacing=4)
+        head.setStretch(1, 1)
+        layout = widgets.column(head, self._body, self.note, spacing=2, margins=(12, 6, 8, 8))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setProperty("role", "gadget")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for part in (self.back, self.instance, self.note):
+            part.hide()
+
+    @property
+    def asked(self) -> Gadget:
+        """The gadget as far as the user has drilled into it."""
+        return self._trail[-1].gadget if self._trail else self.gadget
+
+    def show_figure(self, figure: Figure, project: Project) -> None:
+        old, self.figure = self.figure, figure
+        content = figure.content
+        if figure == old and not isinstance(content, Sketches):  # Its drawing may have changed on disk.
+            return
+        self.title.setText(self._heading)
+        self.title.setToolTip(widgets.tooltip(self._heading))
+        self.instance.setVisible(isinstance(content, Sketches) and len(content.choices) > 1)
+        if isinstance(content, Tile):
+            self._view(self._tile).show_tile(content)
+        elif isinstance(content, Series):
+            self._view(self._chart).show_series(content)
+        elif isinstance(content, Grid):
+            self._view(self._grid).show_grid(content)
+        elif content:
+            try:
+                self._show_sketch(content, project)
+            except InputError as error:
+                figure, content = figure._replace(note=error.message), None
+        self.note.setText(figure.note)
+        self.note.setVisible(bool(content and figure.note))
+        self._excuse.setText(figure.note)
+        self._excuse.setVisible(content is None)
+        if self.view:
+            self.view.setVisible(content is not None)
+
+    @property
+    def _heading(self) -> str:
+        labels = [self.figure.title if self.figure else "", *(step.label for step in self._trail[-1:])]
+        return ": ".join(filter(None, labels))
+
+    def _view(self, make: Callable[[], _View]) -> _View:
+        """A gadget always has the same sort of content."""
+        if self.view is None:
+            self.view = make()
+            self._body.addWidget(self.view)
+        return cast(_View, self.view)
+
+    def _tile(self) -> TileView:
+        view = TileView(self.gadget.show == "gauge")
+        behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
+        view.clicked.connect(lambda: self._take(Step("", behind)))
+        return view
+
+    def _chart(self) -> SeriesChart:
+        view = SeriesChart(self.gadget.show == "bar")
+        view.picked.connect(self._take)
+        return view
+
+    def _grid(self) -> GridView:
+        view = GridView(self._heading)
+        view.picked.connect(self._take)
+        return view
+
+    def _drawing(self) -> DrawingView:
+        view = DrawingView()
+        view.clicked.connect(lambda name: self._take(self._links[name]._replace(label="")))
+        return view
+
+    def _show_sketch(self, sketches: Sketches, project: Project) -> None:
+        sketch, view = sketches.drawn[0], self._view(self._drawing)
+        self._links = sketch.links
+        if visualization := project.visualizations.get(sketch.context):
+            view.show_drawing(drawing_of(visualization), sketch.looks)
+        view.offer({name: f"Go to {step.label}" for name, step in sketch.links.items()})
+        if not self.instance.view().isVisible():
+            self.instance.offer(
+                {str(number): label for number, label in sketches.choices.items()}, str(sketch.instance)
+            )
+
+    def _choose_instance(self) -> None:
+        chosen = replace(self.asked, instance=int(self.instance.currentData()))
+        if self._trail:
+            self._trail[-1] = Step("", chosen)
+        else:
+            self.gadget = chosen
+        self.drilled.emit()
+
+    def _take(self, step: Step) -> None:
+        if step.gadget.show == "instances":
+            title = self.title.text() + f", {step.label}" * bool(step.label)
+            self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
+        else:
+            self._move([*self._trail, step])
+
+    def _go_back(self) -> None:
+        self._move(self._trail[:-1])
+
+    def _move(self, trail: list[Step]) -> None:
+        self._trail, self.figure = trail, None
+        self.back.setVisible(bool(trail))
+        self.drilled.emit()

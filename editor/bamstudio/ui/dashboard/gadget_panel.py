@@ -1,0 +1,118 @@
+"""Chooses what a gadget shows, and how."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from bamstudio.analysis.cubes import Axis, Cube
+from bamstudio.model import kinds
+from bamstudio.project.dashboards import WIDTHS, Gadget
+from bamstudio.project.loading import Project
+from bamstudio.ui.kit import icons, widgets
+
+_WAYS = {
+    "kpi": {"tile": "Tile with trend", "gauge": "Gauge", "line": "Line over time", "instances": "Its instances"},
+    "cube": {"bar": "Bars", "line": "Line", "pivot": "Pivot table", "tile": "Tile with the total"},
+    "context": {"instances": "Table of instances", "diagram": "Diagram"},
+    "": {"alerts": "List"},
+}
+"""By the sort of data."""
+
+
+class GadgetPanel(QWidget):
+    changed = Signal(object)
+
+    def __init__(self, move: Callable[[int], None], remove: Callable[[], None], done: Callable[[], None]) -> None:
+        super().__init__()
+        names = ("Data", "Shown as", "Measure", "Group by", "Columns", "Width")
+        self.pickers = {name: widgets.Picker(name) for name in names}
+        self.title = QLineEdit(placeholderText="Automatic")
+        self.title.setAccessibleName("Title")
+        self._gadget = Gadget("alerts")
+        self._form = QFormLayout()
+        for name, picker in self.pickers.items():
+            self._form.addRow(name, picker)
+            picker.activated.connect(self._choose_data if name == "Data" else self._choose)
+        self._form.addRow("Title", self.title)
+        self.title.editingFinished.connect(self._choose)
+        self.earlier = widgets.icon_button("arrow-left", "Move earlier", lambda: move(-1))
+        self.later = widgets.icon_button("arrow-right", "Move later", lambda: move(1))
+        buttons = widgets.row(
+            self.earlier, self.later, None, widgets.button("Remove", remove), widgets.button("Done", done, "primary")
+        )
+        page = widgets.column(
+            widgets.label("Gadget", "title"), self._form, buttons, None, spacing=12, margins=(14, 12, 14, 12)
+        )
+        self.setLayout(widgets.column(widgets.panel(page, "page")))
+        self.setFixedWidth(330)
+        self.hide()
+
+    def show_gadget(self, gadget: Gadget, project: Project) -> None:
+        self._gadget, self._project = gadget, project
+        sort = next((each for each in _WAYS if each and getattr(gadget, each)), "")
+        self._offer_data(f"{sort}:{sort and getattr(gadget, sort)}")
+        cube = project.cubes.get(gadget.cube)
+        is_grouped, is_pivot = gadget.show in ("bar", "line", "pivot"), gadget.show == "pivot"
+        measures = {each.id: each.name for each in cube.measures.values()} if cube else {}
+        axes = _axes(cube) if cube and is_grouped else {}
+        offers = {
+            "Shown as": (self._ways(sort, gadget.context), gadget.show),
+            "Measure": ({"": "All"} | measures if is_pivot and not gadget.across else measures, gadget.measure),
+            "Group by": (axes, gadget.by),
+            "Columns": ({"": "The measures"} | axes if is_pivot else {}, gadget.across),
+            "Width": ({} if gadget.is_small else {name: name for name in WIDTHS}, gadget.width or "half"),
+        }
+        for name, (wordings, chosen) in offers.items():
+            self.pickers[name].offer(wordings, chosen or next(iter(wordings), ""))
+            self._form.setRowVisible(self.pickers[name], bool(wordings))
+        self.title.setText(gadget.title)
+
+    def _offer_data(self, chosen: str) -> None:
+        model = self._project.model
+        wordings = {f"kpi:{each.id}": (each.name, kinds.KPI) for each in model.of_kind(kinds.KPI)}
+        for cube in self._project.cubes.values():
+            is_declared = cube.id != cube.context.id or cube.name != cube.context.name
+            wordings[f"cube:{cube.id}"] = cube.name if is_declared else f"{cube.name}, grouped", kinds.CUBE
+        drawable = (each for each in model.of_kind(*kinds.CONTEXTS) if self._ways("context", each.id))
+        wordings |= {f"context:{each.id}": (each.name, each.kind) for each in drawable} | {
+            ":": ("Alerts", kinds.OUTBOUND)
+        }
+        pictures = {key: icons.of_kind(kind) for key, (_, kind) in wordings.items()}
+        self.pickers["Data"].offer({key: name for key, (name, _) in wordings.items()}, chosen, pictures)
+
+    def _ways(self, sort: str, id_: str) -> dict[str, str]:
+        listable = {each.id for each in self._project.model.of_kind(kinds.CONTEXT)}
+        possible = {"diagram": id_ in self._project.visualizations, "instances": sort != "context" or id_ in listable}
+        return {way: wording for way, wording in _WAYS[sort].items() if possible.get(way, True)}
+
+    def _choose_data(self) -> None:
+        sort, _, id_ = self.pickers["Data"].currentData().partition(":")
+        ways, old = self._ways(sort, id_), self._gadget
+        data = {each: id_ * (each == sort) for each in ("kpi", "cube", "context")}
+        show = old.show if old.show in ways else next(iter(ways))
+        self.changed.emit(Gadget(show, **data, title=old.title, width=old.width))
+
+    def _choose(self) -> None:
+        show, measure, by, across, width = (each.currentData() or "" for each in list(self.pickers.values())[1:])
+        old = self._gadget
+        chosen = replace(
+            old,
+            show=show or old.show,
+            measure=measure,
+            by=by,
+            across=across * (show == "pivot"),
+            width=width,
+            title=self.title.text(),
+        )
+        if chosen != old:
+            self.changed.emit(chosen)
+
+
+def _axes(cube: Cube) -> dict[str, str]:
+    axes: dict[str, str] = {}
+    for dimension in cube.dimensions.values():
+        axes |= {dimension.id: f"{dimension.name} (a fitting step)"} if dimension.is_time else {}
+        axes |= {str(axis): axis.name for axis in (Axis(dimension, step) for step in dimension.steps)}
+    return axes

@@ -1,0 +1,64 @@
+"""A pivot table, or a list of instances or alerts."""
+
+from datetime import timedelta
+from decimal import Decimal
+from operator import itemgetter
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+
+from bamstudio.expressions.display import readable
+from bamstudio.reporting.figures import Grid
+from bamstudio.ui.kit.table import Column, Table
+
+_ROWS_MEASURED = 20
+_WIDEST_COLUMN = 320
+
+
+class GridView(Table[list[Any]]):
+    picked = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "")
+        self.grid = Grid([], [])
+        self._needed: list[int] = []
+        """The widths of the columns. They only grow, so that a live table keeps still."""
+        self.horizontalHeader().setStretchLastSection(False)
+        self.clicked.connect(self._pick)
+        self.entered_by_key.connect(self._pick)
+
+    def show_grid(self, grid: Grid) -> None:
+        old, self.grid = self.grid, grid
+        if grid.header != old.header:
+            self.set_columns([self._column(position) for position in range(len(grid.header))])
+            self._needed = [self.fontMetrics().horizontalAdvance(title) + 18 for title in grid.header]
+        self.set_rows(grid.rows)
+        self._needed = [max(self._width(position), each) for position, each in enumerate(self._needed)]
+        self._fit()
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if grid.steps else Qt.CursorShape.ArrowCursor)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._needed))
+        for position, width in enumerate(self._needed):
+            self.setColumnWidth(position, width + spare // len(self._needed))
+
+    def _column(self, position: int) -> Column[list[Any]]:
+        is_number = any(type(row[position]) in (int, Decimal, timedelta) for row in self.grid.rows)
+        return Column(self.grid.header[position], itemgetter(position), 60, None, is_number, self._is_total)
+
+    def _is_total(self, row: list[Any]) -> bool:
+        return self.grid.has_total and row is self.rows[-1]
+
+    def _width(self, position: int) -> int:
+        rows = self.grid.rows[:_ROWS_MEASURED] + self.grid.rows[-1:]
+        longest = max((readable(row[position]) for row in rows), key=len)
+        return min(self.fontMetrics().horizontalAdvance(longest) + 22, _WIDEST_COLUMN)
+
+    def _pick(self, cell: QModelIndex) -> None:
+        if self.grid.steps:
+            self.picked.emit(self.grid.steps[cell.row()])

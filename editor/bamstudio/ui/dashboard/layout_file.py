@@ -1,0 +1,30 @@
+"""The gadgets of the open model. Changing them is an edit like any other: it is undone and saved with the rest."""
+
+from collections.abc import Sequence
+
+from bamstudio.document.text import difference
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.study import Study
+from bamstudio.errors import InputError
+from bamstudio.project.dashboards import AUTOMATIC, Gadget, layout_text, read_layout
+from bamstudio.project.folders import dashboard_file
+from bamstudio.ui.session import Session
+from bamstudio.workspace.new_files import create_dashboard_file
+
+
+def chosen_gadgets(study: Study) -> list[Gadget] | None:
+    """None while the layout follows the model. Raises `InputError`."""
+    file = dashboard_file(study.path)
+    return read_layout(study.texts[file], file) if study.has_dashboard_file else None
+
+
+def choose_gadgets(session: Session, label: str, gadgets: Sequence[Gadget] | None) -> None:
+    file, text = dashboard_file(session.model.path), AUTOMATIC if gadgets is None else layout_text(gadgets)
+    try:
+        if not session.study.has_dashboard_file:
+            create_dashboard_file(session.model.path)
+            session.model.notice_other_files()
+    except InputError as error:
+        session.refused.emit(str(error))
+    else:
+        session.perform(lambda study: Edit(label).add(file, [difference(study.texts[file], text)]))

@@ -1,0 +1,236 @@
+"""The Dashboard mode: gadgets in rows, fed by the simulation."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from bamstudio.analysis.cubes import CREATION
+from bamstudio.editing.edit import Place
+from bamstudio.errors import InputError
+from bamstudio.project.dashboards import Gadget
+from bamstudio.project.folders import dashboard_file, sample_event_files
+from bamstudio.project.loading import Project
+from bamstudio.reporting.layouts import automatic_layout, rows_of, share_of_row
+from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.dashboard.card import Card
+from bamstudio.ui.dashboard.gadget_panel import GadgetPanel
+from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.clock_bar import ClockBar
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.notice import RunNotice
+from bamstudio.validation.problems import Severity
+
+_PERIODS = {
+    "The whole run": None,
+    "Last hour": timedelta(hours=1),
+    "Last 24 hours": timedelta(days=1),
+    "Last 7 days": timedelta(days=7),
+    "Last 30 days": timedelta(days=30),
+    "Last 365 days": timedelta(days=365),
+}
+_ABOUT_PERIODS = "Narrows trends and alerts, and keeps only the instances created in it. KPIs have their own periods."
+_LARGE_HEIGHT = 250
+_GAP = 10
+
+
+class DashboardMode(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        simulation: Controller,
+        commands: Commands,
+        show_problems: Callable[[], None],
+        go_to: Callable[[Place], None],
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._simulation = simulation
+        self._commands = commands
+        self._go_to = go_to
+        self.gadgets: list[Gadget] = []
+        self.cards: list[Card] = []
+        self.details: Card | None = None
+        self._edited: int | None = None
+        self._trouble = ""
+        self.period = widgets.Picker("Period", characters=13)
+        self.period.offer({name: name for name in _PERIODS})
+        self.period.setToolTip(widgets.tooltip(_ABOUT_PERIODS))
+        self.period.activated.connect(self._watch)
+        self._automatic = widgets.button(
+            "Automatic layout", partial(choose_gadgets, session, "Reset the dashboard", None)
+        )
+        self._tools = [
+            widgets.button("Add a gadget", self._add),
+            self._automatic,
+            widgets.button("Save as a report…", self._save_report),
+        ]
+        self.hint, self.page = Banner(), widgets.Page()
+        self.panel = GadgetPanel(self._move, self._remove, partial(self._edit, None))
+        self.panel.changed.connect(self._replace)
+        self._below = widgets.column(margins=(_GAP, 0, _GAP, 0))
+        middle = widgets.row(widgets.column(self.page, self._below, spacing=4), self.panel, spacing=1)
+        bar = ClockBar(simulation, commands, [self.period, *self._tools])
+        layout = widgets.column(bar, RunNotice(session, simulation, show_problems), self.hint, middle, spacing=0)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        session.studied.connect(self._follow_model)
+        simulation.changed.connect(self._lay_out)
+        simulation.updated.connect(self._show)
+
+    @property
+    def _project(self) -> Project | None:
+        study = self._simulation.study
+        return study.project if study and self._session.current else None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._lay_out()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._simulation.watch(gadgets=())
+
+    def _follow_model(self) -> None:
+        if self.isVisible() and self._session.current:
+            self._simulation.update_model()
+
+    def _lay_out(self) -> None:
+        if not self.isVisible():
+            return
+        project, chosen, self._trouble = self._project, None, ""
+        try:
+            chosen = chosen_gadgets(self._session.study) if project else []
+        except InputError as error:
+            self._trouble = f"The layout cannot be read, so this is the automatic one. {error}"
+        gadgets = automatic_layout(project) if project and chosen is None else chosen or []
+        if gadgets != self.gadgets:
+            self.gadgets = gadgets
+            self._build()
+        for tool in self._tools:
+            tool.setEnabled(project is not None and not self._trouble)
+        self._automatic.setEnabled(project is not None and (chosen is not None or bool(self._trouble)))
+        self._edit(self._edited if self._edited in range(len(gadgets)) else None)
+        self._watch()
+
+    def _build(self) -> None:
+        self.cards = [
+            self._card(
+                gadget, widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, position))
+            )
+            for position, gadget in enumerate(self.gadgets)
+        ]
+        rows = []
+        for positions in rows_of(self.gadgets):
+            rows.append(row := widgets.row(spacing=_GAP))
+            for card in (self.cards[position] for position in positions):
+                row.addWidget(card, share_of_row(card.gadget))
+                if not card.gadget.is_small:
+                    card.setFixedHeight(_LARGE_HEIGHT)
+        scrolled = self.page.verticalScrollBar().value()
+        self.page.put(widgets.panel(widgets.column(*rows, None, spacing=_GAP, margins=(_GAP,) * 4)), "board")
+        self._open(None)
+        QTimer.singleShot(0, self, partial(self._scroll, scrolled))
+
+    def _scroll(self, position: int) -> None:
+        self.page.verticalScrollBar().setValue(position)
+        if self._edited is not None:
+            self.page.ensureWidgetVisible(self.cards[self._edited])
+
+    def _card(self, gadget: Gadget, tool: QWidget) -> Card:
+        card = Card(gadget, tool)
+        card.drilled.connect(self._watch)
+        card.opened.connect(self._open)
+        return card
+
+    def _open(self, gadget: Gadget | None) -> None:
+        """A list of instances, below the gadgets."""
+        if self.details:
+            self.details.hide()
+            self.details.deleteLater()
+        self.details = (
+            self._card(gadget, widgets.icon_button("close", "Close", partial(self._open, None))) if gadget else None
+        )
+        if self.details:
+            self.details.setFixedHeight(_LARGE_HEIGHT)
+            self._below.addWidget(self.details)
+        self._watch()
+
+    def _watch(self) -> None:
+        asked = tuple(card.asked for card in (*self.cards, self.details) if card)
+        self._simulation.watch(gadgets=asked, period=_PERIODS[self.period.currentData()])
+        self._show()
+
+    def _show(self) -> None:
+        snapshot, project = self._simulation.snapshot, self._project
+        if not (project and self.isVisible()):
+            self.hint.hide()
+            return
+        figures = dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False))
+        for card in (*self.cards, self.details):
+            if card and card.asked in figures:
+                card.show_figure(figures[card.asked], project)
+        self._show_hint(project.model.path, is_blank=not (snapshot.position or snapshot.waiting_count))
+
+    def _show_hint(self, model: Path, is_blank: bool) -> None:
+        text = self._trouble or "The dashboard follows the simulation, in which nothing has happened yet." * is_blank
+        if text == self.hint.text:
+            return
+        choices: dict[str, Callable[[], object]] = {"Edit its text": partial(self._go_to, Place(dashboard_file(model)))}
+        if not self._trouble:
+            choices = {f"Replay {each.name}": self._replay for each in sample_event_files(model)[:1]}
+            choices["Send events"] = self._commands["Simulate"].trigger
+        self.hint.tell(text, Severity.WARNING if self._trouble else Severity.NOTICE, choices)
+
+    def _replay(self) -> None:
+        self._simulation.reset()
+        self._simulation.set_speed(None)
+        self._simulation.run()
+
+    def _edit(self, position: int | None) -> None:
+        self._edited = position
+        for at, card in enumerate(self.cards):
+            widgets.set_role(card, "edited gadget" if at == position else "gadget")
+        self.panel.setVisible(position is not None)
+        if position is not None and (project := self._project):
+            self.panel.show_gadget(self.gadgets[position], project)
+            self.panel.earlier.setEnabled(position > 0)
+            self.panel.later.setEnabled(position < len(self.gadgets) - 1)
+
+    def _change(self, label: str, gadgets: list[Gadget], edited: int | None) -> None:
+        self._edited = edited
+        choose_gadgets(self._session, label, gadgets)
+
+    def _add(self) -> None:
+        assert self._project
+        first = Gadget("bar", cube=next(iter(self._project.cubes)), by=CREATION)
+        self._change("Add gadget", [*self.gadgets, first], len(self.gadgets))
+        self.panel.pickers["Data"].setFocus()
+
+    def _replace(self, gadget: Gadget) -> None:
+        if self._edited is not None:
+            gadgets = [gadget if at == self._edited else each for at, each in enumerate(self.gadgets)]
+            self._change("Change gadget", gadgets, self._edited)
+
+    def _move(self, step: int) -> None:
+        assert self._edited is not None
+        gadgets = list(self.gadgets)
+        gadgets.insert(self._edited + step, gadgets.pop(self._edited))
+        self._change("Move gadget", gadgets, self._edited + step)
+
+    def _remove(self) -> None:
+        self._change("Remove gadget", [each for at, each in enumerate(self.gadgets) if at != self._edited], None)
+
+    def _save_report(self) -> None:
+        usual = self._session.model.path.with_suffix(".html")
+        dialog = QFileDialog(self, "Save as a report", str(usual), "Web pages (*.html)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("html")
+        if dialog.exec():
+            self._simulation.save_report(Path(dialog.selectedFiles()[0]), self.gadgets)
+        dialog.deleteLater()

@@ -1,0 +1,101 @@
+"""A line or bars. A click on a bar leads to what is behind it."""
+
+import math
+from typing import Any
+
+import pyqtgraph
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
+
+from bamstudio.expressions.display import as_float
+from bamstudio.reporting.figures import Series
+from bamstudio.reporting.ticks import bottom_ticks, extent_of, shows_lengths
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.plot import Plot
+from bamstudio.ui.kit.theme import theme
+
+_BAND_ALPHA = 34
+_AXIS_WIDTH = 60
+
+
+class SeriesChart(Plot):
+    picked = Signal(object)
+
+    def __init__(self, as_bars: bool) -> None:
+        super().__init__()
+        self.series = Series([], [])
+        self._as_bars = as_bars
+        self._bands = pyqtgraph.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0], pen=pyqtgraph.mkPen(None))
+        self._bars = pyqtgraph.BarGraphItem(x=[0], height=[0], width=0.7, pen=pyqtgraph.mkPen(None))
+        self._target = pyqtgraph.InfiniteLine(angle=0)
+        for item in (self._bands, self._bars, self._target):
+            self.addItem(item)
+        self._line = self.plot(antialias=True, connect="finite")
+        theme.changed.connect(self._draw)
+
+    def show_series(self, series: Series) -> None:
+        self.series = series
+        self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if "_line" in vars(self):  # pyqtgraph calls this from its constructor.
+            self._label()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        series, at = self.series, self._position_at(event.position())
+        self.setCursor(Qt.CursorShape.ArrowCursor if at is None else Qt.CursorShape.PointingHandCursor)
+        self.setToolTip(
+            "" if at is None else widgets.tooltip(f"{series.labels[at]}: {series.scale.text(series.values[at])}")
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (at := self._position_at(event.position())) is not None:
+            self.picked.emit(self.series.steps[at])
+
+    def _position_at(self, point: QPointF) -> int | None:
+        position = round(self.getViewBox().mapSceneToView(self.mapToScene(point.toPoint())).x())
+        return position if position in range(len(self.series.steps)) else None
+
+    def _draw(self) -> None:
+        series = self.series
+        if not series.positions:
+            return
+        values, (least, most) = list(map(as_float, series.values)), extent_of(series)
+        margin = 0.5 if series.labels else 0
+        first, last = series.positions[0] - margin, series.positions[-1] + margin
+        self.value_axis.shows_lengths, self.value_axis.shows_percent = shows_lengths(series), series.scale.is_percent
+        self._bars.setVisible(self._as_bars)
+        if self._as_bars:
+            heights = [each if math.isfinite(each) else 0 for each in values]
+            self._bars.setOpts(x=series.positions, height=heights, brush=theme.series(0))
+        else:
+            dots: dict[str, Any] = (
+                {"symbolSize": 5, "symbolPen": None, "symbolBrush": theme.series(0)} if series.labels else {}
+            )
+            self._line.setData(series.positions, values, pen=pyqtgraph.mkPen(theme.series(0), width=2), **dots)
+        room = (most - least) * 0.05
+        self._draw_scale(first, last)
+        self.setRange(xRange=(first, last), yRange=(least - room, most + room), padding=0)
+        self._label()
+
+    def _draw_scale(self, first: float, last: float) -> None:
+        scale = self.series.scale
+        self._target.setVisible(math.isfinite(target := as_float(scale.target)))
+        if math.isfinite(target):
+            self._target.setPen(pyqtgraph.mkPen(theme.colour("muted"), style=Qt.PenStyle.DashLine))
+            self._target.setValue(target)
+        bands = [each for each in scale.ranges if math.isfinite(as_float(each.start) + as_float(each.end))]
+        self._bands.setVisible(bool(bands))
+        if bands:
+            tints = [QColor(f"#{_BAND_ALPHA:02x}{(each.colour or icons.NEUTRAL)[1:]}") for each in bands]
+            starts, ends = [as_float(each.start) for each in bands], [as_float(each.end) for each in bands]
+            self._bands.setOpts(x0=[first] * len(bands), x1=[last] * len(bands), y0=starts, y1=ends, brushes=tints)
+
+    def _label(self) -> None:
+        if self.series.positions:
+            characters = (self.width() - _AXIS_WIDTH) / self.fontMetrics().horizontalAdvance("0")
+            self.getAxis("bottom").setTicks([bottom_ticks(self.series, characters)])

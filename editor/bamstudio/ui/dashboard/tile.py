@@ -1,0 +1,71 @@
+"""One value, with its range, its target and its trend."""
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.expressions import lexical
+from bamstudio.reporting import svg_charts
+from bamstudio.reporting.figures import Tile
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.drawing_view import fitted
+from bamstudio.ui.kit.theme import theme
+
+
+class _Picture(QWidget):
+    def __init__(self, is_gauge: bool) -> None:
+        super().__init__()
+        self.tile = Tile(None)
+        self._is_gauge = is_gauge
+        self.setFixedHeight(50)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        drawing = svg_charts.gauge(self.tile) if self._is_gauge else svg_charts.sparkline(self.tile.trend)
+        renderer, room = QSvgRenderer(svg_charts.as_bytes(drawing, theme.colour("text").name())), QRectF(self.rect())
+        with QPainter(self) as painter:
+            renderer.render(painter, fitted(renderer.viewBoxF().size(), room) if self._is_gauge else room)
+
+
+class TileView(QWidget):
+    clicked = Signal()
+
+    def __init__(self, is_gauge: bool) -> None:
+        super().__init__()
+        self.value, self.range, self._dot = (
+            widgets.ElidedLabel("figure"),
+            widgets.label(role="heading"),
+            widgets.label(),
+        )
+        self.remarks, self.change = widgets.ElidedLabel("help"), widgets.ElidedLabel("help")
+        self._picture = _Picture(is_gauge)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleDescription("Enter lists its instances.")
+        verdict = widgets.row(self._dot, self.range, self.remarks, spacing=4)
+        verdict.setStretch(2, 1)
+        self.setLayout(widgets.column(self.value, verdict, self._picture, self.change, None, spacing=2))
+
+    def show_tile(self, tile: Tile) -> None:
+        within = tile.scale.range_of(tile.value)
+        self.value.setText(tile.scale.text(tile.value) or "No value")
+        self.value.setToolTip(widgets.tooltip(f"{lexical.to_output(tile.value)}\nClick for its instances.".strip()))
+        self._dot.setPixmap(icons.icon("circle", (within and within.colour) or icons.NEUTRAL).pixmap(12))
+        self.range.setText(within.name[:20] if within else "")
+        for part in (self._dot, self.range):
+            part.setVisible(within is not None)
+        self.remarks.setText(tile.remarks)
+        self.change.setText(tile.change)
+        self._picture.tile = tile
+        self._picture.setVisible(bool(tile.trend))
+        self._picture.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.clicked.emit()
+        else:
+            super().keyPressEvent(event)

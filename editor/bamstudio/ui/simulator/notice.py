@@ -1,0 +1,40 @@
+"""Says why a run is not what the user may expect, and what came of the last request."""
+
+from collections.abc import Callable
+
+from bamstudio.errors import counted
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.validation.problems import Severity, errors_among
+
+_LOST = "The simulation's process has ended, and the run with it. The model is untouched."
+
+
+class RunNotice(Banner):
+    def __init__(self, session: Session, simulation: Controller, show_problems: Callable[[], None]) -> None:
+        super().__init__()
+        self._session = session
+        self._simulation = simulation
+        self._show_problems = show_problems
+        simulation.updated.connect(self._show)
+
+    def _show(self) -> None:
+        simulation = self._simulation
+        errors = errors_among(self._session.study.problems) if self._session.current else []
+        if errors:
+            outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
+            message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
+            self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
+        elif simulation.lost_inputs is not None:
+            self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
+        else:
+            self._tell(
+                simulation.complaint or simulation.notice,
+                Severity.ERROR if simulation.complaint else Severity.NOTICE,
+                {},
+            )
+
+    def _tell(self, message: str, severity: Severity, choices: dict[str, Callable[[], None]]) -> None:
+        if message != self.text:
+            self.tell(message, severity, choices)

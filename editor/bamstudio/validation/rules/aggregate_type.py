@@ -1,0 +1,33 @@
+"""Sums, averages and their like need numbers or durations, and a variance needs numbers. A KPI's type must be able to
+hold its aggregate: an average of integers is a decimal.
+"""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.aggregates import result_type
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import fields, kinds
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5042E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    places = {
+        kinds.AGGREGATION: (fields.KPI_FUNCTION, fields.AGGREGATED_VALUE),
+        kinds.MEASURE: (fields.MEASURE_FUNCTION, fields.MEASURED_VALUE),
+    }
+    for element in project.model.of_kind(*places):
+        function_field, value_field = places[element.kind]
+        function, value = element.get(function_field), project.analysis.target(element, value_field)
+        if not (value and value.value_type and function in function_field.choices):
+            continue
+        result, declared = result_type(function, value.value_type), element.owner.value_type
+        wording = function_field.choices[function].lower()
+        if result is None:
+            yield Finding(
+                f"{value.name} is {value.value_type.with_article}, which has no {wording}.", element, function_field
+            )
+        elif declared and not declared.accepts(result):
+            message = f"The {wording} of {value.name} is {result.with_article}. Give the KPI that type."
+            yield Finding(message, element.owner, fields.VALUE_TYPE)

@@ -1,0 +1,40 @@
+"""A target, a range, a period, a percentile, a time zone or a colour is not valid. Ranges and periods end above their
+start, and ranges in percent need a target.
+"""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, written_values
+from bamstudio.model.elements import Element
+from bamstudio.model.kpi_scales import scale_of
+from bamstudio.model.metamodel import FieldKind
+from bamstudio.model.periods import period_of
+from bamstudio.model.relevance import is_relevant
+from bamstudio.model.written_values import FieldValueError
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5044E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for element in project.model.of_kind(kinds.KPI, kinds.AGGREGATION, kinds.CUBE, *kinds.KPI_PERIODS, *kinds.ACTIONS):
+        try:
+            _read(element)
+        except FieldValueError as error:
+            clause = str(error)
+            yield Finding(f"{clause[0].upper()}{clause[1:]}.", error.element, error.field)
+
+
+def _read(element: Element) -> None:
+    if element.kind is kinds.KPI:
+        scale_of(element)
+    elif element.kind in kinds.KPI_PERIODS:
+        period_of(element)
+    elif is_relevant(element, fields.PERCENTILE):
+        written_values.number(element, fields.PERCENTILE, 0, 100, Type.DECIMAL)
+    written_values.zone(element, fields.CUBE_ZONE)
+    for field in element.texts:
+        if field.kind is FieldKind.COLOUR:
+            written_values.colour(element, field)

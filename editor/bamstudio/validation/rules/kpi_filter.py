@@ -1,0 +1,45 @@
+"""A filter on a period names a date or a dateTime. A filter on a value compares it with one value, with any number for
+`in` and `notIn`, or with none for `isNull` and `isNotNull`; `like` needs a string.
+"""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.cubes import DATED
+from bamstudio.analysis.findings import Finding
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5043E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for element in project.model.of_kind(kinds.TIME_FILTER):
+        value = project.analysis.target(element)
+        if value and value.value_type and value.value_type not in DATED:
+            yield Finding(
+                f"{value.name} is {value.value_type.with_article}. Choose a date or a dateTime.",
+                element,
+                fields.DATED_VALUE,
+            )
+    for element in project.model.of_kind(kinds.METRIC_FILTER):
+        if complaint := _complaint(element, project.analysis.target(element)):
+            yield Finding(complaint, element, fields.OPERATOR)
+
+
+def _complaint(element: Element, value: Element | None) -> str:
+    test, count = element.get(fields.OPERATOR), len(element.children)
+    wording = fields.OPERATOR.choices.get(test)
+    if wording is None:
+        return ""
+    if test in TESTS_WITHOUT_OPERANDS:
+        return f"'{wording}' compares with nothing. Remove the values below it." * bool(count)
+    if test in ("like", "notLike") and value and value.value_type not in (None, Type.STRING):
+        return f"'{wording}' needs a string, and {value.name} is none."
+    if count == 0:
+        return f"'{wording}' needs a value to compare with. Add one."
+    return f"'{wording}' takes one value. For several, choose 'is one of'." * (
+        count > 1 and test not in ("in", "notIn")
+    )

@@ -1,0 +1,24 @@
+"""A shape set names a shape that the drawing lacks, or an action has no shapes to change."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.document.text import Span
+from bamstudio.errors import quoted, suggestion
+from bamstudio.model import fields, kinds
+from bamstudio.project.drawings import drawing_of, shape_names
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5050W"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for shape_set in project.model.of_kind(kinds.SHAPE_SET):
+        shapes = drawing_of(shape_set.owner).shapes
+        if missing := next((name for name in shape_names(shape_set) if name not in shapes), None):
+            start = shape_set.get(fields.SHAPES).index(missing)
+            message = f"The drawing has no shape {quoted(missing)}.{suggestion(missing, shapes)}"
+            yield Finding(message, shape_set, fields.SHAPES, Span(start, start + len(missing)))
+    for action in project.model.of_kind(*kinds.ACTIONS):
+        if not action.children:
+            yield Finding("This action changes no shapes. Add a shape set to it.", action)

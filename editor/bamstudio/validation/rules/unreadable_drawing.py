@@ -1,0 +1,21 @@
+"""A diagram needs an SVG drawing, as a file or inside its `svgDocument`."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import InputError
+from bamstudio.model import fields, kinds
+from bamstudio.project.drawings import drawing_of
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5049E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for visualization in project.model.of_kind(kinds.VISUALIZATION):
+        try:
+            drawing_of(visualization)
+        except InputError as error:
+            yield Finding(
+                error.message + f" (line {error.line} of the drawing)" * bool(error.line), visualization, fields.DRAWING
+            )
