@@ -27,7 +27,7 @@ def before(example):
             'isRepeatable="1" id="cash_is_low"',
             "'repeatable' of cash_is_low changed\n    - no\n    + yes\n",
         ),
-        ("</mm:monitor>", "<kpiModel/></mm:monitor>", "other XML of CashMachines changed\n    + <kpiModel>\n"),
+        ("</mm:monitor>", "<notes/></mm:monitor>", "other XML of CashMachines changed\n    + <notes>\n"),
     ],
 )
 def test_a_change_is_named(before, example, old, new, printed):

@@ -4,7 +4,7 @@ import pytest
 
 from bamstudio.editing.renaming import change_field, rename
 from bamstudio.errors import InputError
-from bamstudio.model import fields
+from bamstudio.model import fields, kinds
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT, replace_in
 
@@ -17,7 +17,7 @@ def test_anything_can_be_renamed_and_renamed_back(desk, tmp_path, name):
         (each.file, each.address, each.id)
         for outline in opened.study.outlines.values()
         for each in outline.elements
-        if each.id not in ("", "MDM")
+        if each.id and each.kind not in kinds.FIXED_IDS
     ]
     for number, (file, address, _) in enumerate(named):
         opened.do(rename, opened.study.outlines[file].find(address), f"other_{number}")
@@ -40,6 +40,7 @@ def test_only_the_name_changes_not_text_that_looks_like_it(desk, example):
 def test_a_field_is_renamed_in_every_model_and_scenario_as_one_step(desk, example):
     shutil.copy(example, example.with_name("Other.mm"))
     opened = desk(example)
+    before = opened.folder.texts
     opened.do(rename, opened["Machine_Event/machine"], "null")
     assert len(opened.folder.modified) == 4
     opened.save()
@@ -49,7 +50,7 @@ def test_a_field_is_renamed_in_every_model_and_scenario_as_one_step(desk, exampl
         == 0
     )
     opened.folder.history.undo()
-    assert all("null" not in text for text in opened.folder.texts.values())
+    assert opened.folder.texts.items() >= before.items()
 
 
 @pytest.mark.parametrize(

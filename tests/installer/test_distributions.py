@@ -60,7 +60,7 @@ def test_an_installed_package_opens_the_example_and_runs_its_scenarios(repositor
     run(python, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--ignore-installed", source)
 
     example = run(python, "-c", OPEN_THE_EXAMPLE, cwd=tmp_path).strip()
-    assert run(command, "test", example, cwd=tmp_path).endswith("5 passed, 0 failed\n")
+    assert run(command, "test", example, cwd=tmp_path).endswith("6 passed, 0 failed\n")
 
 
 def test_the_wheel_lists_every_package():

@@ -66,7 +66,7 @@ def test_junit(example):
     report = example.with_name("report.xml")
     bamstudio("test", example.parent, "--junit", report)
     assert [(suite.get("tests"), suite.get("failures")) for suite in etree.parse(report).getroot()] == [
-        ("5", "0"),
+        ("6", "0"),
         ("1", "1"),
     ]
 

@@ -90,7 +90,7 @@ def test_comments_and_unknown_attributes_survive_a_change_of_type(user, example)
     [(b"", "utf-8", "\r\n"), (codecs.BOM_UTF8, "utf-8", "\n"), (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n")],
 )
 def test_untouched_bytes_stay_and_underlines_are_in_place(user, example, mark, encoding, newline):
-    text = example.read_text().replace("cash lt 2000", "'😀\u00a0' != place and cash lt 2000").replace("\n", newline)
+    text = example.read_text().replace("cash lt 2000", "'😀\u00a0' != place and cash lt 2000", 1).replace("\n", newline)
     example.write_bytes(mark + text.encode(encoding))
     user.open(example)
     user.place_cursor("cash lt 2000")
@@ -102,7 +102,7 @@ def test_untouched_bytes_stay_and_underlines_are_in_place(user, example, mark, e
     user.enter("Condition")
     user.type("y")
     user.press("Ctrl+S")
-    assert example.read_bytes() == mark + text.replace("lt 2000", "lt 2000 + oopsy").encode(encoding)
+    assert example.read_bytes() == mark + text.replace("lt 2000", "lt 2000 + oopsy", 1).encode(encoding)
 
 
 def test_a_character_outside_the_encoding_becomes_a_reference(user, example):
@@ -158,15 +158,15 @@ def test_a_dangling_reference_opens_with_one_located_problem(user, example):
 
 def test_a_scenario_follows_a_rename_in_the_form_and_fails_after_one_in_xml(user, example):
     user.open(example)
-    user.go_to("faults")
-    user.set("Id", "breakdowns")
+    user.go_to("mean payment")
+    user.set("Id", "usual")
     user.press("Ctrl+S")
     assert bamstudio("test", example.parent).exit_code == 0
-    user.place_cursor('id="breakdowns')
+    user.place_cursor('id="usual')
     user.type("2")
     user.press("Ctrl+S")
     result = bamstudio("test", example.parent)
-    assert (result.exit_code, "no value 'breakdowns'" in result.stdout) == (1, True)
+    assert (result.exit_code, "no value 'usual'" in result.stdout) == (1, True)
 
 
 def test_the_wheel_over_a_picker_changes_nothing(user, example):

@@ -40,7 +40,7 @@ def test_a_click_on_a_node_selects_it_and_a_double_click_opens_its_form(user, vi
     QTest.mouseDClick(view.viewport(), LEFT, pos=user.node("faults"))
     assert user.editor("Id").control.text() == "faults"
     user.click_tab(user.mode.below, "Flow")
-    assert shown(user.mode.below.flow.view) == {"broke_down", "faults"}
+    assert shown(user.mode.below.flow.view) == {"broke_down", "faults", "Takings", ""}  # A diagram has no id.
 
 
 def test_zoom_buttons(user, view):

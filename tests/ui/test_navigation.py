@@ -111,7 +111,7 @@ def test_find_and_replace(user, example):
     user.press("Ctrl+F")
     user.type("DOWNTIME")
     user.press("Return")
-    assert (bar.count.text(), user.mode.source.textCursor().selectedText()) == ("2 of 2", "downtime")
+    assert (bar.count.text(), user.mode.source.textCursor().selectedText()) == ("2 of 6", "downtime")
     user.fill(bar.replacement, r"\1")
     user.click_button("Replace")
     assert user.text.count(r"\1") == 1

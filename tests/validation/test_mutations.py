@@ -23,12 +23,14 @@ from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.model import fields, kinds
 from bamstudio.model.metamodel import FieldKind
+from bamstudio.reporting.board import Board
+from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.problems import errors_among
 from tests.support.folders import ROOT
 
 EXAMPLES = sorted(ROOT.glob("models/*/*.mm"))
-FREE_TEXT = (fields.NAME, fields.DESCRIPTION, fields.PARAMETER_NOTE, fields.SILENCED)
+FREE_TEXT = (fields.NAME, fields.DESCRIPTION, fields.PARAMETER_NOTE, fields.SILENCED, fields.CURRENCY, fields.SHAPES)
 
 
 @cache
@@ -43,7 +45,7 @@ def changed(study, replacements):
 def breakages(study, element, field):
     if field in FREE_TEXT:
         return
-    if field.is_required:
+    if field.is_required and field.attribute:
         yield remove_attribute(element.node.find(*field.within), field.attribute)
     if field.kind is FieldKind.IDENTIFIER:
         yield Replacement(*element.span(field), "not an id")
@@ -52,12 +54,12 @@ def breakages(study, element, field):
     elif field.kind is FieldKind.EXPRESSION:
         yield from (Replacement(*element.span(field, each.part), "nowhere") for each in mentions_in(element, field))
         yield Replacement(element.span(field).end, element.span(field).end, " (")
-        if field is not fields.SEQUENCE_PATH:
+        if field not in (fields.SEQUENCE_PATH, fields.TEXT_VALUE):
             yield Replacement(*element.span(field), "time('09:00:00')")
     else:
         yield Replacement(*element.span(field), "nonsense")
     if field.kind is FieldKind.REFERENCE:
-        yield Replacement(*element.span(field), element.context.of_kind(kinds.STOPWATCH)[0].id)
+        yield Replacement(*element.span(field), study.project.model.of_kind(kinds.OUTBOUND)[0].path)
     if field.kind is FieldKind.VALUE_TYPE:
         yield Replacement(*element.span(field), "xsd:time")
 
@@ -66,7 +68,8 @@ def breakages(study, element, field):
 def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
     study, count = original(path), 0
     for element in study.project.model.elements:
-        allowed = {each.address for each in (element.owner, *users(study, element), *users(study, element.owner))}
+        naming = (*study.project.mentions.of(element), *study.project.mentions.of(element.owner))
+        allowed = {element.owner.address, *(each.element.owner.address for each in naming)}
         for field in element.texts:
             for breakage in breakages(study, element, field):
                 blamed = {
@@ -110,4 +113,5 @@ def test_a_model_that_validates_compiles_and_runs(path, random):
     log = EventFile(next(path.parent.glob("*.jsonl")))
     engine.replay(engine.timed(islice(read_events(log, ReadOptions(), study.project.catalog), 30)))
     engine.finish()
+    assert all(each.title for each in Board(engine).figures(automatic_layout(study.project), [], 0))
     assert engine.fates.total() == 30

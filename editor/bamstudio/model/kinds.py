@@ -148,7 +148,7 @@ DETAILS = _listed(
     "monitorDetailsModel", "Details model", "Says how events become metrics and alerts.", Group("Contexts", (CONTEXT,))
 )
 
-OPERAND = Kind("value", "Compared with", "", [fields.OPERAND])
+OPERAND = Kind("value", "Value", "", [fields.OPERAND])
 METRIC_FILTER = _row(
     "metricFilter", "Filter on a value", fields.FILTERED_VALUE, fields.OPERATOR, Group("Values", (OPERAND,))
 )

@@ -1,6 +1,7 @@
 """Aggregate functions that values can be added to and taken from. They are exact, so the order leaves no trace."""
 
 import decimal
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -15,6 +16,7 @@ from bamstudio.expressions.types import Type
 
 _EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _ROUNDED = decimal.Context(prec=34, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+_FEW = 2
 
 
 class Accumulator:
@@ -106,6 +108,8 @@ class _Ranks(Accumulator):
             self._sorted.clear()
         elif sign > 0:
             self._sorted.update(values)
+        elif len(values) > _FEW + self.count // 32:
+            self._sorted = SortedList(_without(list(self._sorted), values))
         else:
             for value in values:
                 self._sorted.remove(value)
@@ -118,6 +122,16 @@ class _Ranks(Accumulator):
         whole, hundredths = _EXACT.divmod(_EXACT.multiply(self._percentile, self.count - 1), 100)
         below, above = self._numbers([self._sorted[int(whole)], self._sorted[int(whole) + bool(hundredths)]])
         return self._from_number(_ROUNDED.fma(_EXACT.subtract(above, below), _EXACT.scaleb(hundredths, -2), below))
+
+
+def _without(ordered: list[Any], values: Sequence[Any]) -> list[Any]:
+    """Running stopwatches all leave at once, and one pass is then cheaper than a search for each."""
+    kept, start = [], 0
+    for value in sorted(values):
+        position = start if ordered[start] == value else bisect_left(ordered, value, start)
+        kept += ordered[start:position]
+        start = position + 1
+    return kept + ordered[start:]
 
 
 _BY_FUNCTION: dict[str, type[Accumulator]] = {

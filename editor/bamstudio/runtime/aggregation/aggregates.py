@@ -47,10 +47,11 @@ class Aggregate:
             or any(each.context is not context.element and not each.flag(fields.IS_KEY) for each in tested)
             or any(isinstance(each, Clock) for each in (condition.walk() if condition else ()))
         )
-        inputs = [*[value] * (function not in ("count", "bs:share")), *tested, *(each.value for each in self._filters)]
+        inputs = [] if function in ("count", "bs:share") else [value]
+        tested += (each.value for each in self._filters)
         is_plain = not (condition or self._filters or self._window)
         post = (self._window or self.totals).change
-        self._ledger = Ledger(context, self._read if is_plain else self._entry, post, inputs, is_volatile)
+        self._ledger = Ledger(context, self._read if is_plain else self._entry, post, inputs, tested, is_volatile)
 
     def refresh(self, now: datetime) -> None:
         self._ledger.refresh(now)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -25,18 +26,23 @@ class Ledger:
         entry_of: Reading,
         post: Callable[[Sequence[Any], int], None],
         inputs: Iterable[Element],
+        tested: Iterable[Element],
         is_volatile: bool = False,
     ) -> None:
         """`entry_of` gives None for an instance that does not count, and `post` gets entries with a sign.
 
-        A volatile entry can change although its instance is not touched, and no stopwatch among the `inputs` runs.
+        An entry is made of the `inputs`, and the `tested` values decide whether there is one. A volatile entry can
+        change although its instance is not touched and none of its stopwatches runs.
         """
         self.entries: dict[Instance, Any] = {}
         self._context = context
         self._entry_of = entry_of
         self._post = post
         self._is_volatile = is_volatile
-        self._open_runs = [context.stopwatches[each].open for each in set(inputs) if each in context.stopwatches]
+        self._open_runs, self._tested_runs = (
+            {context.stopwatches[each].open for each in values if each in context.stopwatches}
+            for values in (inputs, tested)
+        )
         self._running: set[Instance] = set()
         self._now = self._created_after = BEFORE_TIME
         self._touched = context.watch()
@@ -45,12 +51,12 @@ class Ledger:
         self._context.unwatch(self._touched)
 
     def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
-        touched = self._changed(now, created_after)
-        if not touched:
-            return
+        touched = self._changed(created_after)
+        running = self._running - touched if self._running and now != self._now else ()
+        self._now = now
         entries, entry_of = self.entries, self._entry_of
         leaving, entering = [], []
-        for instance in touched:
+        for instance in chain(touched, running):
             old = entries.get(instance)
             new = entry_of(instance, now) if instance.exists and instance.created > created_after else None
             if new == old:
@@ -62,28 +68,30 @@ class Ledger:
             else:
                 entries[instance] = new
                 entering.append(new)
+        if self._open_runs or self._tested_runs:
+            self._note_running(touched)
         touched.clear()
         for changed, sign in ((leaving, -1), (entering, 1)):
             if changed:
                 self._post(changed, sign)
 
-    def _changed(self, now: datetime, created_after: datetime) -> set[Instance]:
+    def _changed(self, created_after: datetime) -> set[Instance]:
         touched, instances = self._touched, self._context.instances
         self._context.tell_watchers()
-        if self._open_runs:
-            self._running -= touched
-            for slot in self._open_runs:
-                self._running.update(each for each in touched if each.exists and each.values[slot] is not None)
-            if now != self._now:
-                touched |= self._running
         if self._is_volatile:
             touched.update(instances)
         elif created_after != self._created_after:
             bounds = (created_after, self._created_after)
             first, last = sorted(bisect_right(instances, each, key=attrgetter("created")) for each in bounds)
             touched.update(instances[first:last])
-        self._now, self._created_after = now, created_after
+        self._created_after = created_after
         return touched
+
+    def _note_running(self, touched: set[Instance]) -> None:
+        self._running -= touched
+        for slot in self._open_runs | self._tested_runs:
+            candidates = touched if slot in self._tested_runs else filter(self.entries.__contains__, touched)
+            self._running.update(each for each in candidates if each.exists and each.values[slot] is not None)
 
 
 def reading_of(context: Context, member: Element) -> Reading:

@@ -33,15 +33,17 @@ class Cells:
         return [each.result() for each in self.groups.get(key) or self._fresh()]
 
     def change(self, by_full_key: dict[Key, list[Key]], sign: int) -> None:
+        grouped: dict[Key, list[Key]] = defaultdict(list)
         for full_key, rows in by_full_key.items():
-            key = tuple(full_key[position] for position in self._positions)
+            grouped[tuple([full_key[position] for position in self._positions])] += rows
+        for key, rows in grouped.items():
             self._sizes[key] += sign * len(rows)
             if not self._sizes[key]:
                 del self._sizes[key], self.groups[key]
                 continue
             if key not in self.groups:
                 self.groups[key] = self._fresh()
-            for position, totals in enumerate(self.groups[key], len(full_key)):
+            for position, totals in enumerate(self.groups[key], -len(self._measures)):
                 totals.change([each for each in map(itemgetter(position), rows) if each is not None], sign)
 
     def _fresh(self) -> list[Accumulator]:
@@ -61,8 +63,10 @@ class Pivot:
         self._readings += [
             reading_of(context, each.source) if each.source else lambda _instance, _now: True for each in measures
         ]
-        sources = (*(each.source for each in measures), *(axis.source for axis in (*axes, *dict(within))))
-        self._ledger = Ledger(context, self._entry, self._post, filter(None, sources))
+        sources = (*(each.source for each in measures), *(axis.source for axis in axes))
+        self._ledger = Ledger(
+            context, self._entry, self._post, filter(None, sources), filter(None, (axis.source for axis, _ in within))
+        )
 
     @property
     def size(self) -> int:

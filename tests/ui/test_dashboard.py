@@ -1,0 +1,156 @@
+import pytest
+from lxml import html
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtTest import QTest
+
+from tests.support.commands import bamstudio
+from tests.support.driver import LEFT
+from tests.support.folders import replace_in
+
+
+@pytest.fixture
+def board(user, example):
+    user.open(example)
+    user.press("Ctrl+3")
+    user.settle()
+    user.click_button("Replay monday.jsonl")
+    user.wait(lambda: user.window.simulation.snapshot.event_count == 1014 and not user.window.simulation.is_playing)
+    user.settle()
+    return user.window.dashboard_mode
+
+
+def card(board, title):
+    found = next(each for each in board.cards if each.title.text().startswith(title))
+    board.page.ensureWidgetVisible(found)
+    return found
+
+
+def test_tiles_are_live_and_open_their_instances(user, board):
+    tile = card(board, "Machines with cash").view
+    assert (tile.value.text(), tile.remarks.text()) == ("80%", "4 of 5 · target 100%")
+    assert card(board, "Lowest cash").view.range.text() == "low"
+    user.click(tile)
+    user.settle()
+    assert [row[0] for row in board.details.view.rows] == ["M5", "M4", "M3", "M2", "M1"]
+    user.press("Ctrl+2")
+    user.send("Refilled", machine="M3", cash=9000)
+    user.press("Ctrl+3")
+    user.settle()
+    assert tile.value.text() == "100%"
+    user.pick(board.period, "Last hour")
+    user.settle()
+    assert len(card(board, "Alerts").view.rows) == 1
+
+
+def test_a_pivot_and_a_bar_drill_down_to_the_instances(user, board):
+    pivot = card(board, "Takings")
+    user.click_row(pivot.view, 1)
+    user.settle()
+    assert (pivot.title.text(), [row[0] for row in pivot.view.rows]) == ("Takings by machine: Campus", ["M3", "Total"])
+    user.click_row(pivot.view, 0)
+    user.settle()
+    assert [row[:3] for row in board.details.view.rows] == [["M3", "active", "Campus"]]
+    user.click(pivot.back)
+    user.settle()
+    assert len(pivot.view.rows) == 6
+    chart = card(board, "Paid out").view
+    QTest.mouseClick(
+        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(0, 5000)))
+    )
+    user.settle()
+    assert list(chart.series.labels) == ["M1"]
+
+
+def test_a_gadget_is_added_saved_renamed_and_undone(user, board, example):
+    count = len(board.cards)
+    user.click_button("Add a gadget")
+    user.pick(board.panel.pickers["Data"], "payments made")
+    user.pick(board.panel.pickers["Shown as"], "Line over time")
+    user.click_button("Move earlier")
+    user.click_button("Done")
+    user.settle()
+    assert board.cards[count - 1].view.series.values[-1] == 311
+    user.press("Ctrl+1")
+    user.go_to("payments made")
+    user.set("Id", "withdrawals")
+    user.press("Ctrl+S")
+    assert "{show: line, kpi: withdrawals" in example.with_suffix(".dashboard.yaml").read_text()
+    assert bamstudio("test", example.parent).exit_code == 0
+    user.press("Ctrl+3")
+    user.settle()
+    assert all(each.figure.content for each in board.cards)
+    user.click_button("Automatic layout")
+    assert len(board.cards) == count
+    user.press("Ctrl+Z")
+    assert len(board.cards) == count + 1
+
+
+def test_the_report_has_what_the_window_shows(user, board, tmp_path):
+    user.with_file(lambda: user.click_button("Save as a report…"), tmp_path / "for the boss")
+    user.settle()
+    assert html.parse(tmp_path / "for the boss.html").xpath("//h2/text()") == [
+        each.title.text() for each in board.cards
+    ]
+
+
+def test_a_diagram_shows_the_chosen_instance_and_links_to_another(user, example):
+    link = '<setDiagramLink targetContext="Fleet"><shapeSet ref="cassette"/></setDiagramLink></actions>'
+    fleet = '<visualization context="Fleet"><svgDocument><import location="machine.svg"/></svgDocument></visualization>'
+    replace_in(example, "</actions>", link)
+    replace_in(example, "</visualModel>", f"{fleet}</visualModel>")
+    user.open(example)
+    user.press("Ctrl+2")
+    for machine, cash in (("A", 9000), ("B", 10)):
+        user.send("Refilled", machine=machine, cash=cash)
+    user.press("Ctrl+3")
+    user.settle()
+    drawn = next(each for each in user.window.dashboard_mode.cards if each.gadget.show == "diagram")
+    user.pick(drawn.instance, "B")
+    user.settle()
+    corner = drawn.view.area_of("cassette").topLeft().toPoint() + QPoint(12, 12)
+    assert drawn.view.grab().toImage().pixelColor(corner).name() == "#e0484e"
+    QTest.mouseClick(drawn.view, LEFT, pos=corner)
+    user.settle()
+    assert drawn.title.text() == "Fleet"
+
+
+def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
+    text = example.read_text()
+    example.write_text(text[: text.index("  <kpiModel")].replace(' xmlns:bs="urn:bamstudio:1"', "") + "</mm:monitor>")
+    user.open(example)
+    user.go_to("downtime")
+    user.menu("Add", "KPI")
+    assert (user.problems, user.form.summary.text()) == ([], "The average of downtime over the instances of Machine.")
+    user.select("Value", "cash")
+    user.select("Function", "Share that meets a condition")
+    user.enter("Condition")
+    user.complete("pay", "payments")
+    user.type(" > 0")
+    user.add_row("Filters", "Filter on a value")
+    user.select("Only where", "place")
+    user.select("Test", "is not empty")
+    user.click_button("Add range")
+    user.set("Up to", "2")
+    assert user.problems == []
+
+    user.menu("Add", "Cube")
+    user.click_button("Add measure")
+    user.click_button("Add dimension")
+    user.select("Value", "place", 1)
+    assert user.problems == []
+
+    user.menu("Add", "Diagram")
+    user.with_file(lambda: user.click_button("Choose…"), example.with_name("machine.svg"))
+    user.click_button("Add shape set")
+    for shape in ("cassette", "slot", "cassette"):
+        picture = user.editor("Shapes").picture
+        QTest.mouseClick(picture, LEFT, pos=picture.area_of(shape).center().toPoint())
+    user.add_row("Actions", "Colour shapes")
+    assert (user.problems, user.editor("Shapes").control.text()) == ([], "slot")
+
+    user.press("F5")
+    user.window.simulation.set_speed(None)
+    user.wait(lambda: user.window.simulation.snapshot.event_count == 1014)
+    user.press("Ctrl+3")
+    user.wait(lambda: all(each.figure and each.figure.content for each in user.window.dashboard_mode.cards))
+    assert card(user.window.dashboard_mode, "New KPI").view.remarks.text() == "5 of 5"
