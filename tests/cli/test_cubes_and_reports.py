@@ -141,9 +141,7 @@ def test_a_report_stands_alone_and_shows_users_text_as_text(run, tmp_path):
 def test_a_report_follows_the_saved_layout(run, tmp_path):
     layout = tmp_path / "M.dashboard.yaml"
     layout.write_text(
-        "gadgets:\n"
-        "- {show: pivot, cube: Cube, by: 'CreationTime:quarter', across: 'kind:text'}\n"
-        "- {show: tile, kpi: gone}"
+        "gadgets:\n- {show: pivot, cube: Cube, by: 'CreationTime:quarter', across: 'kind:text'}\n- {show: tile, kpi: k}"
     )
     bamstudio(*run, "--report", tmp_path / "r.html")
     page = html.parse(tmp_path / "r.html").getroot()
@@ -153,6 +151,13 @@ def test_a_report_follows_the_saved_layout(run, tmp_path):
         ["2026-Q2", "1", "1", "2"],
         ["Total", "2", "1", "3"],
     ]
-    assert "no KPI 'gone'" in page.text_content()
+    layout.write_text("gadgets: [{show: tile, kpi: gone}]")
+    assert "no KPI 'gone'" in refusal(*run, "--report", tmp_path / "r.html")
     layout.write_text("gadgets:\n- {show: gauge, cube: Cube}")
     assert "M.dashboard.yaml:2:3: To show gauge, name one kpi." in refusal(*run, "--report", tmp_path / "r.html")
+
+
+def test_the_first_hour_of_the_calendar_can_be_grouped_in_any_zone(tmp_path):
+    model = write_summarised(tmp_path, cubes(cube(dimension("when", "at"), **{"bs:timezone": "Europe/Berlin"})))
+    event = '{"type": "Open", "time": "2026-01-05T09:00:00Z", "data": {"id": "a", "at": "0001-01-01T00:00:00Z"}}'
+    assert len(as_json("run", model, "-", "--cube", "Cube", "--by", "when:hour", stdin=event)["rows"]) == 1

@@ -47,7 +47,7 @@ class Trial:
 
 @pytest.fixture
 def trial(tmp_path):
-    def start(*contexts, reorder_delay=None):
-        return Trial(bamstudio.load(write_model(tmp_path, *contexts), reorder_delay=reorder_delay))
+    def start(*contexts, reorder_delay=None, more=""):
+        return Trial(bamstudio.load(write_model(tmp_path, *contexts, more=more), reorder_delay=reorder_delay))
 
     return start

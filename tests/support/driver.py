@@ -149,33 +149,48 @@ class Driver:
         editor = next(each for each in self.form.editors.values() if each.hasFocus())
         self.press(*["Down"] * editor.assist.texts.index(suggestion), "Return")
 
-    def with_dialog(self, opening, answering):
-        """`answering` gets the dialog that `opening` waits for."""
+    def with_dialog(self, opening, *answering):
+        """Each of `answering` gets the next dialog that `opening` waits for."""
+        waiting, failures = list(answering), []
 
         def answer():
-            dialog = QApplication.activeModalWidget()
+            if not (dialog := QApplication.activeModalWidget()):
+                return
+            timer.stop()
             try:
                 dialog.activateWindow()
                 self.wait(dialog.isActiveWindow)
-                answering(dialog)
+                waiting.pop(0)(dialog)
+            except Exception as failure:
+                failures.append(failure)
             finally:
                 if dialog.isVisible():
                     dialog.reject()
+            if waiting:
+                timer.start()
 
         timer = QTimer(interval=20)
-        timer.timeout.connect(lambda: QApplication.activeModalWidget() and (timer.stop(), answer()))
+        timer.timeout.connect(answer)
         timer.start()
         opening()
-        assert not timer.isActive(), "no dialog opened"
+        timer.stop()
+        if failures:
+            raise failures[0]
+        assert not waiting, "no dialog opened"
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
 
-    def with_file(self, opening, path):
+    def naming(self, path):
+        """An answer to a file dialog."""
+
         def name_it(dialog):
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             self.press("Return")
 
-        self.with_dialog(opening, name_it)
+        return name_it
+
+    def with_file(self, opening, path):
+        self.with_dialog(opening, self.naming(path))
 
     def node(self, id):
         """Where it is in the flow's view."""

@@ -55,12 +55,27 @@ def every(**period):
     return tag("evaluationTime", **period)
 
 
+def deadline(expression, stopwatch=None):
+    return tag("bs:evaluateAfter" if stopwatch else "bs:evaluateAt", ref=stopwatch, expression=expression)
+
+
+def calendar(zone="UTC", hours=(("Mon-Fri", "09:00", "17:00"),), holidays=()):
+    open_ = (tag("bs:hours", days=days, to=closes, **{"from": opens}) for days, opens, closes in hours)
+    return tag("bs:calendar", *open_, *(tag("bs:holiday", date=each) for each in holidays), id="Office", timezone=zone)
+
+
 def counter(name, **controls):
     return tag("counter", refs(**controls), id=name)
 
 
-def stopwatch(name, accumulates=False, **controls):
-    return tag("stopwatch", refs(**controls), id=name, isAccumulated="true" if accumulates else None)
+def stopwatch(name, accumulates=False, calendar=None, **controls):
+    return tag(
+        "stopwatch",
+        refs(**controls),
+        id=name,
+        isAccumulated="true" if accumulates else None,
+        **{"bs:calendar": calendar},
+    )
 
 
 def outbound(name, on, type="Alert", accepts=None, **values):

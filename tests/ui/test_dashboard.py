@@ -154,3 +154,14 @@ def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
     user.press("Ctrl+3")
     user.wait(lambda: all(each.figure and each.figure.content for each in user.window.dashboard_mode.cards))
     assert card(user.window.dashboard_mode, "New KPI").view.remarks.text() == "5 of 5"
+
+
+def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, board, example):
+    user.click_button("Change this gadget")
+    user.fill(board.panel.title, "Emptiest")
+    user.press("Ctrl+S")
+    assert "title: Emptiest" in example.with_suffix(".dashboard.yaml").read_text()
+    user.type("!")
+    user.click_button("Move later")
+    user.settle()
+    assert board.cards[1].title.text() == "Emptiest!"

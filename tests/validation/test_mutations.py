@@ -23,6 +23,7 @@ from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.model import fields, kinds
 from bamstudio.model.metamodel import FieldKind
+from bamstudio.project.folders import sample_event_files
 from bamstudio.reporting.board import Board
 from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.runtime.engine import Engine
@@ -110,7 +111,7 @@ def test_a_model_that_validates_compiles_and_runs(path, random):
         study = mutant if mutant.can_run else study
     engine = Engine(study.project)
     engine.advance(datetime(2026, 3, 2, tzinfo=UTC))
-    log = EventFile(next(path.parent.glob("*.jsonl")))
+    log = EventFile(sample_event_files(path)[0])
     engine.replay(engine.timed(islice(read_events(log, ReadOptions(), study.project.catalog), 30)))
     engine.finish()
     assert all(each.title for each in Board(engine).figures(automatic_layout(study.project), [], 0))

@@ -14,22 +14,33 @@ from bamstudio.cancelling import checkpoint
 from bamstudio.document.text import Span
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.shape import EventShape
+from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
+from bamstudio.model.calendars import calendar_of
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
 from bamstudio.model.relevance import is_relevant
+from bamstudio.model.written_values import FieldValueError
 
 _EVENT_PATHS = (fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
 _OBSTACLES = {ExpressionSyntaxError: Obstacle.EXPRESSION_SYNTAX, UnknownNameError: Obstacle.EXPRESSION_NAME}
+_FIXED_TYPES = {
+    fields.CREATION_TIME_PATH: Type.DATE_TIME,
+    fields.DUE_TIME: Type.DATE_TIME,
+    fields.DUE_LENGTH: Type.DURATION,
+}
 _RESTRICTIONS = {
     fields.CALCULATION: Restriction((kinds.KPI,), "KPIs and parameters"),
     fields.OPERAND: Restriction((), "parameters"),
-    fields.SHARE_CONDITION: Restriction(kinds.VALUES, "the instance's values and parameters"),
+    **dict.fromkeys(
+        (fields.SHARE_CONDITION, fields.DUE_TIME, fields.DUE_LENGTH),
+        Restriction(kinds.VALUES, "the instance's values and parameters"),
+    ),
     **dict.fromkeys(
         (fields.ACTION_CONDITION, fields.TEXT_VALUE),
         Restriction((*kinds.VALUES, kinds.KPI), "values, KPIs and parameters"),
@@ -49,6 +60,7 @@ class Analysis:
         """An inbound event also has the sequence and creation time paths that it inherits."""
         self.findings: dict[Obstacle, list[Finding]] = defaultdict(list)
         self.parameters, self.findings[Obstacle.PARAMETER] = parameter_values(model, overrides or {})
+        self.calendars = {each.id: self._calendar(each) for each in model.root.of_kind(kinds.CALENDAR)}
         for event in model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
             try:
                 self.shapes[event] = shape_of(event, catalog)
@@ -96,6 +108,13 @@ class Analysis:
     def correlated_events(self) -> list[Element]:
         """The inbound events that have to find their instance."""
         return [event for event in self.inbound_events if not event.is_in_kpi_context]
+
+    def _calendar(self, element: Element) -> Calendar | None:
+        try:
+            return calendar_of(element)
+        except FieldValueError as error:
+            self.findings[Obstacle.CALENDAR].append(Finding.of_value(error))
+            return None
 
     def _link(self, element: Element, field: Field) -> None:
         if (base := base_of(element, field)) is None:
@@ -147,7 +166,7 @@ class Analysis:
 
     def scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
         owner = element.owner
-        scope = partial(ModelScope, holder, base_of(holder, field), self.shapes, self.parameters)
+        scope = partial(ModelScope, holder, base_of(holder, field), self.shapes, self.parameters, self.calendars)
         if owner.kind is kinds.INBOUND:
             return scope(owner, reads_only_own_event=field is not fields.CORRELATION)
         if field in (fields.FILTER, fields.ASSIGNED_FIELD):
@@ -158,8 +177,8 @@ class Analysis:
         if field is fields.ASSIGNED_VALUE:
             assigned = self.term(element, fields.ASSIGNED_FIELD)
             return assigned.type if assigned else None
-        if field is fields.CREATION_TIME_PATH:
-            return Type.DATE_TIME
+        if field in _FIXED_TYPES:
+            return _FIXED_TYPES[field]
         if field is fields.OPERAND and element.parent:
             compared = self.target(element.parent)
             if element.parent.get(fields.OPERATOR) in ("like", "notLike"):
@@ -177,13 +196,13 @@ def _reference_complaint(
     if target.kind.tag not in field.targets:
         wanted = " or ".join(
             kind.noun
-            for kind in (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET)
+            for kind in (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET, kinds.CALENDAR)
             if kind.tag in field.targets
         )
         return f"This must name one {wanted}, not the {target.kind.noun} {target.id}."
     if field in fields.CONTEXT_REFERENCES:
         return None
-    if not element.is_within(base):
+    if not element.is_within(base) or field is fields.WATCHED_STOPWATCH:
         return None if target.parent is base else f"{target.id} is not a value of {base.id}. Choose one that is."
     if not target.is_within(base):
         return f"{target.id} is outside this context. Only elements of this context, or of one inside it, can drive it."

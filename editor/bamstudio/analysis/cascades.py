@@ -43,9 +43,9 @@ class Cascades:
     @cached_property
     def _origins(self) -> dict[Element, frozenset[Element]]:
         model = self._causes.analysis.model
-        origins = {each: frozenset([each]) for each in model.of_kind(kinds.INBOUND, *kinds.SCHEDULES)}
+        origins = {each: frozenset([each]) for each in model.of_kind(kinds.INBOUND, *kinds.TIMERS)}
         leading = {effect: list(causes) for effect, causes in self._causes.causes.items()}
-        for effect in (*self._causes.causes, *model.of_kind(*kinds.SCHEDULES)):
+        for effect in (*self._causes.causes, *model.of_kind(*kinds.TIMERS)):
             leading.setdefault(effect.owner, []).append(effect)
         for element in TopologicalSorter(leading).static_order():
             before = [origins[each] for each in leading.get(element, ())]

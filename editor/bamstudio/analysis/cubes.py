@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from bamstudio.analysis.aggregates import result_type
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.expressions.types import Type
+from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import fields, kinds, written_values
 from bamstudio.model.elements import Element
 
@@ -28,8 +28,11 @@ class Measure(NamedTuple):
     """None stands for the instance itself."""
 
     @property
-    def type(self) -> Type | None:
-        return result_type(self.function, (self.source and self.source.value_type) or Type.INTEGER)
+    def is_quantity(self) -> bool:
+        return result_type(self.function, (self.source and self.source.value_type) or Type.INTEGER) in (
+            *NUMBERS,
+            Type.DURATION,
+        )
 
 
 class Dimension(NamedTuple):
@@ -92,6 +95,12 @@ class Cube:
     measures: dict[str, Measure]
     dimensions: dict[str, Dimension]
     zone: tzinfo = UTC
+
+    @property
+    def first_axis(self) -> str:
+        """The coarsest level of the first dimension. A time is left to find its own grain."""
+        first = next(iter(self.dimensions.values()))
+        return first.id if first.is_time else str(Axis(first, first.steps[0]))
 
     def measure(self, id_: str) -> Measure:
         return named(self.measures, id_, f"The cube {self.id} has no measure")

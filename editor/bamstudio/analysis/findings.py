@@ -6,6 +6,7 @@ from enum import Enum, auto
 from bamstudio.document.text import Span
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.model.written_values import FieldValueError
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,11 @@ class Finding:
     """Characters of the field's value."""
     file_span: Span | None = None
     """For text that belongs to no field."""
+
+    @classmethod
+    def of_value(cls, error: FieldValueError) -> "Finding":
+        clause = str(error)
+        return cls(f"{clause[0].upper()}{clause[1:]}.", error.element, error.field)
 
     @property
     def span(self) -> Span:
@@ -35,6 +41,7 @@ class Obstacle(Enum):
     EVENT_TYPE = auto()
     EVENT_PART = auto()
     PARAMETER = auto()
+    CALENDAR = auto()
     REFERENCE = auto()
     EXPRESSION_SYNTAX = auto()
     EXPRESSION_NAME = auto()

@@ -8,11 +8,12 @@ import networkx as nx
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import inbound_events_read, values_read
 from bamstudio.analysis.summaries import schedule_text
+from bamstudio.errors import shortened
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 
 _SUMMARIES = (kinds.KPI, kinds.CUBE, kinds.VISUALIZATION)
-_NODE_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *kinds.VALUES, *kinds.SCHEDULES, *_SUMMARIES)
+_NODE_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *kinds.VALUES, *kinds.TIMERS, *_SUMMARIES)
 _LABELS = {
     kinds.INCREMENT: "+1",
     kinds.DECREMENT: "\N{MINUS SIGN}1",
@@ -31,7 +32,7 @@ class Link(NamedTuple):
 
 
 def node_name(node: Element) -> str:
-    return " ".join((schedule_text(node) if node.kind in kinds.SCHEDULES else node.name).split())
+    return " ".join((shortened(schedule_text(node), 50) if node.kind in kinds.TIMERS else node.name).split())
 
 
 class Flow:
@@ -39,7 +40,7 @@ class Flow:
         analysis = causes.analysis
         self.graph: nx.DiGraph[Element] = nx.DiGraph()
         self.graph.add_nodes_from(analysis.model.of_kind(*_NODE_KINDS))
-        for schedule in analysis.model.of_kind(*kinds.SCHEDULES):
+        for schedule in analysis.model.of_kind(*kinds.TIMERS):
             self._connect(schedule, schedule.owner, drives=True)
         for effect, its_causes in causes.causes.items():
             for cause in its_causes:
@@ -47,12 +48,14 @@ class Flow:
         for (element, _), source in analysis.targets.items():
             if source.kind in kinds.VALUES and element.owner.kind in _SUMMARIES:
                 self._connect(source, element.owner, drives=element.owner.kind is kinds.KPI)
+            elif element.kind is kinds.AFTER_LENGTH:
+                self._connect(source, element, drives=False)
         for (element, field), term in analysis.terms.items():
             # Every inbound event reads the key; drawing that would only bury the flow in lines.
             if field is not fields.CORRELATION:
                 for source in (*values_read(term), *inbound_events_read(term)):
-                    if source is not element.owner:
-                        self._connect(source, element.owner, drives=element.owner.kind is kinds.KPI)
+                    if source is not (reader := element if element.kind in kinds.DEADLINES else element.owner):
+                        self._connect(source, reader, drives=reader.kind is kinds.KPI)
 
     def links(self, nodes: set[Element]) -> list[Link]:
         return [

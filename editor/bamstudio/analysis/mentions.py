@@ -14,7 +14,7 @@ from bamstudio.document.text import Span
 from bamstudio.events.fields import EXTENDED_DATA
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.parser import parse
-from bamstudio.expressions.syntax import Path, Step
+from bamstudio.expressions.syntax import Call, Literal, Path, Step, Syntax
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -83,8 +83,17 @@ def _named_in(element: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
         yield from _along(Path(0, len(text), steps, text.lstrip().startswith("/")), element, field)
     else:
         with suppress(ExpressionError):
-            for path in parse(text).paths():
-                yield from _along(path, element, field)
+            for part in parse(text).walk():
+                if isinstance(part, Path):
+                    yield from _along(part, element, field)
+                elif isinstance(part, Call) and part.name.endswith("working-time") and part.arguments:
+                    yield from _calendar(part.arguments[-1], element)
+
+
+def _calendar(name: Syntax, holder: Element) -> Iterator[tuple[Subject, Span]]:
+    for calendar in holder.root.of_kind(kinds.CALENDAR):
+        if isinstance(name, Literal) and name.value == calendar.id:
+            yield calendar, Span(name.start + 1, name.end - 1)
 
 
 def _along(path: Path, holder: Element, field: Field) -> Iterator[tuple[Subject, Span]]:

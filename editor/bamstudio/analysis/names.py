@@ -48,6 +48,8 @@ def base_of(element: Element, field: Field) -> Element | None:
         return next((each for each in parts if first in each.by_id), parts[0] if parts else element.root)
     if field is fields.SHAPE_SET:
         return element.owner
+    if field is fields.STOPWATCH_CALENDAR:
+        return element.root
     if element.context and not element.is_in_kpi_context:
         return element.context
     holder = next((each for each in element.lineage() if each.kind.subject), None)
@@ -105,10 +107,12 @@ def legal_targets(element: Element, field: Field) -> dict[str, Element]:
     base = base_of(element, field)
     if base is None:
         return {}
+    is_direct = not element.is_within(base) or field is fields.WATCHED_STOPWATCH
     is_far = not element.is_within(base) or field in fields.CONTEXT_REFERENCES
-    candidates = element.root.walk() if field in fields.CONTEXT_REFERENCES else base.children if is_far else base.walk()
+    candidates = element.root.walk() if field in fields.CONTEXT_REFERENCES else base.walk()
     return {
         target.path if is_far else path_to(target, base) if target.kind.is_listed else target.id: target
         for target in candidates
         if target.kind.tag in field.targets and target.id and target is not element.owner
+        if target.parent is base or not is_direct or field in fields.CONTEXT_REFERENCES
     }

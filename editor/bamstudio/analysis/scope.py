@@ -7,7 +7,9 @@ from typing import NamedTuple
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.names import DeadEndError, follow
 from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
+from bamstudio.errors import quoted, suggestion
 from bamstudio.events.shape import EventShape
+from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.errors import UnknownNameError
 from bamstudio.expressions.syntax import Path, Step
 from bamstudio.expressions.terms import Term
@@ -31,6 +33,7 @@ class ModelScope:
     """Where relative paths start. None when the reference that says so is broken."""
     shapes: Mapping[Element, EventShape]
     parameters: Mapping[Element, Value]
+    calendars: Mapping[str, Calendar | None]
     own_event: Element | None = None
     """The event that the expression belongs to. It is what `*` stands for, and the only readable outbound event."""
     reads_only_own_event: bool = False
@@ -64,6 +67,14 @@ class ModelScope:
         if rest:
             raise _error(rest[0], f"{target.id} is a single value, with nothing inside it. Write 'div' to divide.")
         return self._value(target, path)
+
+    def calendar(self, name: str, start: int, end: int) -> Calendar:
+        if name not in self.calendars:
+            advice = suggestion(name, self.calendars) or " Add one to the model."
+            raise UnknownNameError(f"There is no calendar {quoted(name)}.{advice}", start, end)
+        if calendar := self.calendars[name]:
+            return calendar
+        raise AlreadyReportedError
 
     def _target(self, path: Path) -> tuple[Element, int]:
         if path.steps[0].name == "*" and self.own_event:

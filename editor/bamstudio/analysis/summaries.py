@@ -40,6 +40,12 @@ def summary(element: Element, causes: Causes) -> str:
 
 
 def schedule_text(element: Element) -> str:
+    if element.kind is kinds.AT_DEADLINE:
+        written = element.get(fields.DUE_TIME).strip()
+        return f"at {written}" if written and " " not in written else "at its deadline"
+    if element.kind is kinds.AFTER_LENGTH:
+        length = " ".join(element.get(fields.DUE_LENGTH).split())
+        return f"when {element.get(fields.WATCHED_STOPWATCH) or 'a stopwatch'} reaches {length or 'a length'}"
     try:
         schedule = schedule_of(element)
     except EVALUATION_ERRORS:
@@ -52,7 +58,7 @@ def schedule_text(element: Element) -> str:
 
 
 def _trigger(trigger: Element, causes: Causes) -> str | None:
-    moments = [_when(trigger.of_kind(*kinds.SOURCES), causes), *map(schedule_text, trigger.of_kind(*kinds.SCHEDULES))]
+    moments = [_when(trigger.of_kind(*kinds.SOURCES), causes), *map(schedule_text, trigger.of_kind(*kinds.TIMERS))]
     if not any(moments):
         return None
     sentence = f"fires {' and '.join(filter(None, moments))}"
@@ -100,7 +106,17 @@ def _metric(metric: Element, causes: Causes) -> str | None:
 
 def _controlled(element: Element, causes: Causes) -> str:
     clauses = ((verb, _when(element.of_kind(kind), causes)) for kind, verb in _VERBS.items())
-    return "; ".join(f"{verb} {when}" for verb, when in clauses if when)
+    sentence = "; ".join(f"{verb} {when}" for verb, when in clauses if when)
+    calendar = causes.analysis.target(element, fields.STOPWATCH_CALENDAR)
+    return f"{sentence}. It counts only the opening hours of {calendar.name}" if sentence and calendar else sentence
+
+
+def _calendar(element: Element, causes: Causes) -> str | None:
+    if calendar := causes.analysis.calendars.get(element.id):
+        weekly = sum((closes - opens for day in calendar.week for opens, closes in day), timedelta())
+        holidays = counted(len(element.of_kind(kinds.HOLIDAY)), "holiday")
+        return f"is open for {weekly / timedelta(hours=1):g} hours a week, and has {holidays}"
+    return None
 
 
 def _context(context: Element, _causes: Causes) -> str | None:
@@ -223,6 +239,7 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.STOPWATCH: _controlled,
     kinds.CONTEXT: _context,
     kinds.KPI: _kpi,
+    kinds.CALENDAR: _calendar,
     kinds.EVENT_MODEL: _imports,
     definition_kinds.DEFINITION: _definition,
 }

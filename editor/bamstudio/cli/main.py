@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import keyword
 import multiprocessing
 import os
 import sys
@@ -11,7 +12,7 @@ import click
 
 from bamstudio.errors import InputError, suggestion
 
-_COMMANDS = ("edit", "validate", "run", "test", "generate", "graph", "diff")
+_COMMANDS = ("edit", "import", "validate", "run", "test", "generate", "graph", "diff")
 _COULD_NOT_RUN = 2
 
 
@@ -20,7 +21,8 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"{__package__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+        module = f"{__package__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}"
+        return importlib.import_module(module).command if cmd_name in _COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_for_editor = not args or not (args[0] in _COMMANDS or args[0].startswith("-"))

@@ -94,4 +94,20 @@ ENCODING = _Parsed("name", _encoding)
 TIME_FORMAT = _Parsed("pattern", _time_format)
 MAPPING = _Parsed("column=field", _mapping)
 SETTING = _Parsed("name=value", _setting)
+_SPELLING_OPTIONS = (
+    click.option("--time-format", type=TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel."),
+    click.option("--timezone", "zone", type=ZONE, help="The zone of times that state none.  [default: UTC]"),
+    click.option("--encoding", type=ENCODING, help="The encoding of text files.  [default: utf-8]"),
+    click.option("--decimal", "decimal_mark", type=click.Choice([".", ","]), help="The decimal mark in tables."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the events."),
+)
+
+
+def spelling_options(command: Callable[..., None]) -> Callable[..., None]:
+    """They are named like the fields of `ReadOptions`."""
+    for option in reversed(_SPELLING_OPTIONS):
+        command = option(command)
+    return command
+
+
 set_option = click.option("--set", "overrides", type=SETTING, multiple=True, help="Give a parameter another value.")

@@ -23,7 +23,7 @@ def report_lines(outcome: Outcome) -> Iterator[str]:
     engine = outcome.engine
     for context in engine.population.contexts.values():
         yield from _instances(context, context.instances, engine)
-    yield from _kpis(engine)
+    yield from kpi_lines(engine)
 
     yield f"Outbound events: {len(outcome.outbound):,}"
     emitted = ([readable(each.time), str(each.type), readable_fields(each.data)] for each in outcome.outbound)
@@ -56,7 +56,7 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
     yield from _rest(len(instances), "--instances FILE")
 
 
-def _kpis(engine: Engine) -> Iterator[str]:
+def kpi_lines(engine: Engine) -> Iterator[str]:
     rows = [["KPI", "value", "range", "target"]]
     for id_, value in engine.kpis.read_all(engine.now).items():
         scale = scale_of(kpi := engine.kpis.by_id[id_])

@@ -51,11 +51,7 @@ _MOST_FAILURES_ECHOED = 10
 @click.option("--type", metavar="NAME", help="One event type for all events.")
 @click.option("--type-column", metavar="NAME", help="The column or field with the event type.  [default: type]")
 @click.option("--time-column", metavar="NAME", help="The column or field with the time.  [default: time]")
-@click.option("--time-format", type=parameters.TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel.")
-@click.option("--timezone", "zone", type=parameters.ZONE, help="The zone of times that state none.  [default: UTC]")
-@click.option("--encoding", type=parameters.ENCODING, help="The encoding of text files.  [default: utf-8]")
-@click.option("--decimal", "decimal_mark", type=click.Choice([".", ","]), help="The decimal mark in tables.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the events.")
+@parameters.spelling_options
 @click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
 @parameters.set_option
 @click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)

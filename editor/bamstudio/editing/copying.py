@@ -23,13 +23,14 @@ from bamstudio.model.metamodel import Kind
 from bamstudio.model.monitor import Model
 
 _PASTED_KINDS = {
-    kind.tag: kind
+    kind.tag.rpartition(":")[2]: kind
     for kind in (
         *kinds.CONTEXT.child_kinds,
         kinds.KPI,
         kinds.KPI_CONTEXT,
         kinds.CUBE,
         kinds.VISUALIZATION,
+        kinds.CALENDAR,
         definition_kinds.DEFINITION,
     )
 }

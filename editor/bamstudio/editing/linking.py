@@ -43,7 +43,7 @@ def _links(study: Study, source: Element, target: Element, path: str) -> Iterato
         )
     for kind in target.kind.child_kinds:
         field = kind.reference
-        if field and source.kind.tag in field.targets:
+        if field and source.kind.tag in field.targets and kind not in kinds.DEADLINES:
             new = (
                 NewNode(kind.tag, children=[NewNode("trigger", {"ref": path})])
                 if field.within

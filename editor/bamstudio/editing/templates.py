@@ -1,5 +1,6 @@
 """What new things start as: with a free name, and with the parts that they cannot do without."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from bamstudio.document.rewriting import NewNode
@@ -20,17 +21,19 @@ _ATTRIBUTES = {
     kinds.PERIOD: {"minutes": "5"},
     kinds.EACH_DAY: {"value": "18:00:00"},
     kinds.PARAMETER: {"value": "0"},
+    kinds.OPENING_HOURS: {"days": "Mon-Fri", "from": "09:00", "to": "17:00"},
     kinds.INBOUND: {"oneCorrelationMatch": "deliverEvent"},
     definition_kinds.DEFINITION: {"parent": "event"},
     definition_kinds.FIELD: {"type": "string"},
 }
-_NAMES = {kinds.KPI_CONTEXT: "Overview"}
+_NAMES = {kinds.KPI_CONTEXT: "Overview", kinds.CALENDAR: "Office"}
 _TYPES = {kinds.KPI: "decimal", kinds.METRIC: "integer", kinds.PARAMETER: "integer", **FIXED_TYPES}
 _FIRST_CHILDREN = {
     kinds.METRIC: kinds.MAP,
     kinds.OUTBOUND: kinds.EMISSION,
     kinds.COUNTER: kinds.INCREMENT,
     kinds.STOPWATCH: kinds.START,
+    kinds.CALENDAR: kinds.OPENING_HOURS,
 }
 
 
@@ -53,7 +56,7 @@ def new_element(
     node.attributes |= _ATTRIBUTES.get(kind, {}) | drafted.attributes
     node.children += drafted.children
     if kind in _FIRST_CHILDREN:
-        node.children.append(NewNode(_FIRST_CHILDREN[kind].tag))
+        node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
     if kind is kinds.CONTEXT:
         node.children.append(
             _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
@@ -70,6 +73,10 @@ def new_model(name: str) -> str:
     context = NewNode(
         kinds.CONTEXT.tag, {"id": "new_context", "displayName": "new context"}, [_key("key", "xsd:string")]
     )
+    return model_text(name, [NewNode(kinds.DETAILS.tag, {"id": kinds.FIXED_IDS[kinds.DETAILS]}, [context])])
+
+
+def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, str]] = ()) -> str:
     attributes = {
         "id": id_from(name) or "Model",
         "displayName": name,
@@ -77,9 +84,10 @@ def new_model(name: str) -> str:
         "xmlns:mm": _NAMESPACE,
         "xmlns:xsd": SCHEMA_NAMESPACES[0],
     }
-    root = NewNode(
-        "mm:monitor", attributes, [NewNode(kinds.DETAILS.tag, {"id": kinds.FIXED_IDS[kinds.DETAILS]}, [context])]
-    )
+    return xml_text(NewNode("mm:monitor", attributes | dict(namespaces), parts))
+
+
+def xml_text(root: NewNode) -> str:
     return "\n".join([_DECLARATION, *root.lines("  "), ""])
 
 

@@ -19,7 +19,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions.errors import EvaluationError
 
 _EVENTS_READ = 2000
-_CODE = re.compile(r"\+.*|0\d+|.*[A-Za-z].*")
+CODE = re.compile(r"\+.*|0\d+|.*[A-Za-z].*")
 """Text that could be read as a number, but would not be the same afterwards."""
 _FROM_TEXT = ("long", "double", "boolean", "dateTime", "date", "duration")
 
@@ -53,7 +53,7 @@ def _fields(records: Iterable[dict[str, Any]], is_typed: bool) -> dict[str, Fiel
     for record in records:
         for name, value in record.items():
             if name.lower() not in ("", "type", "time") and (value is not None or is_typed):
-                by_name[_path_name(name)].append(value)
+                by_name[path_name(name)].append(value)
     return {name: _field(name, values, is_typed) for name, values in by_name.items()}
 
 
@@ -69,7 +69,7 @@ def _field(name: str, found: Sequence[Any], is_typed: bool) -> FieldDefinition:
 
 
 def _fits(type_name: str, value: Any, is_typed: bool) -> bool:
-    if type_name in ("long", "double") and isinstance(value, str) and (is_typed or _CODE.fullmatch(value)):
+    if type_name in ("long", "double") and isinstance(value, str) and (is_typed or CODE.fullmatch(value)):
         return False
     if type_name == "long" and (isinstance(value, Decimal) or "." in str(value)):
         return False
@@ -80,7 +80,7 @@ def _fits(type_name: str, value: Any, is_typed: bool) -> bool:
     return False
 
 
-def _path_name(name: str) -> str:
+def path_name(name: str) -> str:
     """One that an expression can spell. Readers match names without regard to spaces and the like."""
     joined = re.sub(r"[^\w.-]+", "_", name.strip())
     return joined if re.match(r"[^\W\d]", joined) else f"_{joined}"

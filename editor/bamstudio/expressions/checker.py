@@ -1,11 +1,14 @@
 """Resolves the names in a parsed expression and gives each part its type."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from bamstudio import limits
 from bamstudio.errors import quoted, suggestion
 from bamstudio.expressions import syntax
+from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.codegen import constant_value
 from bamstudio.expressions.constructors import conversion
 from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, cause_of
@@ -26,6 +29,8 @@ class Scope(Protocol):
     def namespaces(self) -> Mapping[str, str]: ...
 
     def resolve(self, path: syntax.Path) -> Term: ...
+
+    def calendar(self, name: str, start: int, end: int) -> Calendar: ...
 
 
 class Checker:
@@ -103,7 +108,9 @@ class Checker:
         is_standard = namespace in SCHEMA_NAMESPACES or namespace.rstrip("/").endswith("xpath-functions")
         if is_standard and (function := find_function(name, namespace in SCHEMA_NAMESPACES)):
             return function
-        advice = suggestion(name, [*FUNCTIONS, *SCHEMA_FUNCTIONS])
+        if namespace == _PREDECLARED["bs"] and f"bs:{name}" in FUNCTIONS:
+            return FUNCTIONS[f"bs:{name}"]
+        advice = suggestion(tree.name if prefix == "bs" else name, [*FUNCTIONS, *SCHEMA_FUNCTIONS])
         raise UnknownNameError(f"There is no function {quoted(tree.name)}.{advice}", *span)
 
     def _call(self, tree: syntax.Call, function: Function, arguments: list[Term]) -> Term:
@@ -117,7 +124,16 @@ class Checker:
             taken = dict.fromkeys(_listed([each.type for each in one.parameters[len(hidden) :]]) for one in overloads)
             given = _listed([argument.type for argument in arguments])
             raise _error(tree, f"{tree.name} takes {' or '.join(taken)}, not {given}.")
+        if function.takes_calendar:
+            return self._apply(tree, tree.name, self._with_calendar(overload, tree.arguments[-1]), arguments[:-1])
         return self._apply(tree, tree.name, overload, hidden + arguments)
+
+    def _with_calendar(self, overload: Overload, name: syntax.Syntax) -> Overload:
+        if not (isinstance(name, syntax.Literal) and isinstance(name.value, str)):
+            raise _error(name, "Write the calendar's id here, in quotes.")
+        assert callable(overload.python)
+        calendar = self._scope.calendar(name.value, name.start + 1, name.end - 1)
+        return replace(overload, parameters=overload.parameters[:-1], python=partial(overload.python, calendar))
 
     def _converted(self, tree: syntax.Syntax, term: Term, target: Type) -> Term:
         if term.type in (target, Type.EMPTY, Type.GROUP):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from bamstudio.errors import quoted
+from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.codegen import constant_value
 from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, cause_of
@@ -20,6 +21,9 @@ class _NoModel:
 
     def resolve(self, path: Path) -> Term:
         raise UnknownNameError(f"There is no {quoted(path.steps[0].name)} outside a model.", path.start, path.end)
+
+    def calendar(self, name: str, start: int, end: int) -> Calendar:
+        raise UnknownNameError("There are no calendars outside a model.", start, end)
 
 
 def evaluate(text: str, now: datetime) -> Value:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from bamstudio.expressions import lexical, numeric, patterns, strings, temporal
+from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.constructors import CONSTRUCTORS
 from bamstudio.expressions.overloads import Overload, Parameter, WhenEmpty, overload
 from bamstudio.expressions.types import MOMENTS, NUMBERS, VALUE_TYPES, Type
@@ -23,6 +24,8 @@ class Function:
     overloads: tuple[Overload, ...]
     reads_clock: bool = False
     """The clock is then its one argument, which the caller does not write."""
+    takes_calendar: bool = False
+    """Its last argument then names one, and its Python is a method of `Calendar`."""
 
     def signature(self, name: str) -> str:
         """All overloads in one line, as in `substring(string, decimal, [decimal]) → string`."""
@@ -57,8 +60,8 @@ def concatenation(count: int) -> Overload:
     return overload(*[_TEXT] * count, gives=STRING, python=strings.concat)
 
 
-def _declare(name: str, help_text: str, *overloads: Overload, reads_clock: bool = False) -> None:
-    FUNCTIONS[name] = Function(help_text, overloads, reads_clock)
+def _declare(name: str, help_text: str, *overloads: Overload, **traits: bool) -> None:
+    FUNCTIONS[name] = Function(help_text, overloads, **traits)
 
 
 def _of_any(types: tuple[Type, ...], gives: Type, python: str | Callable[..., Any]) -> list[Overload]:
@@ -213,8 +216,26 @@ def _declare_times() -> None:
     )
 
 
+def _declare_working_time() -> None:
+    _declare(
+        "bs:working-time",
+        "The open time of the named calendar between two times.",
+        overload(Type.DATE_TIME, Type.DATE_TIME, STRING, gives=DURATION, python=Calendar.between),
+        takes_calendar=True,
+    )
+    _declare(
+        "bs:add-working-time",
+        "The time at which the named calendar has been open for so long.",
+        overload(Type.DATE_TIME, DURATION, STRING, gives=Type.DATE_TIME, python=Calendar.add),
+        takes_calendar=True,
+    )
+    days = (overload(each, gives=INTEGER, python="{0}.isoweekday()") for each in (Type.DATE_TIME, Type.DATE))
+    _declare("bs:day-of-week", "1 for Monday, up to 7 for Sunday.", *days)
+
+
 _declare_logic()
 _declare_numbers()
 _declare_strings()
 _declare_getters()
 _declare_times()
+_declare_working_time()

@@ -11,12 +11,11 @@ class Syntax:
     start: int
     end: int
 
-    def paths(self) -> "Iterator[Path]":
+    def walk(self) -> "Iterator[Syntax]":
         pending: list[Syntax] = [self]
         while pending:
-            match tree := pending.pop():
-                case Path():
-                    yield tree
+            yield (tree := pending.pop())
+            match tree:
                 case Call(arguments=parts) | Operation(operands=parts):
                     pending += reversed(parts)
                 case Conditional():

@@ -65,6 +65,15 @@ TIME_OF_DAY = Field(
     hint="18:00:00",
     is_required=True,
 )
+DUE_TIME = Field(
+    "Deadline",
+    FieldKind.EXPRESSION,
+    "Worked out anew when what it reads is updated. Empty means none.",
+    "expression",
+    is_required=True,
+)
+WATCHED_STOPWATCH = _reference("When", "", ("stopwatch",))
+DUE_LENGTH = Field("Reaches", FieldKind.EXPRESSION, "A duration. Empty means never.", "expression", is_required=True)
 
 EVENT_TYPE = Field(
     "Event type", FieldKind.EVENT_TYPE, "One of the project's event definitions.", "extensionName", old_attribute="type"
@@ -142,6 +151,14 @@ CONTROL = _reference("When", "An inbound event or a trigger.", _OCCURRENCES)
 IS_ACCUMULATED = Field(
     "Accumulating", FieldKind.FLAG, "Each start opens one more run, and the runs add up.", "isAccumulated"
 )
+STOPWATCH_CALENDAR = Field(
+    "Counts",
+    FieldKind.REFERENCE,
+    "With a calendar, only its opening hours.",
+    "bs:calendar",
+    hint="All time",
+    targets=("bs:calendar",),
+)
 
 PARAMETER_VALUE = Field("Value", FieldKind.TEXT, "As in 1000, PT30M or 2026-01-05.", "value")
 PARAMETER_NOTE = Field("Meaning", FieldKind.TEXT, "What it is for.", "description")
@@ -201,6 +218,9 @@ KEEPS_HISTORY = Field(
     "enableKpiHistory",
     is_rare=True,
     choices={"true": "Keep it", "false": "Keep none"},
+)
+IS_OFF_DASHBOARD = Field(
+    "Hidden", FieldKind.FLAG, "Leave it out of the automatic dashboard.", "hideFromDashboards", is_rare=True
 )
 CALCULATION = _expression("Formula", "It reads other KPIs and parameters.", "kpiCalculation", is_required=True)
 KPI_FUNCTION = Field(
@@ -299,6 +319,12 @@ LINKED_CONTEXT = Field(
     is_required=True,
     targets=VISUALIZED_CONTEXT.targets,
 )
+
+CALENDAR_ZONE = _zone("timezone")
+OPEN_DAYS = Field("Days", FieldKind.WEEKDAYS, "", "days", is_required=True)
+OPENS = Field("From", FieldKind.TEXT, "", "from", hint="09:00", is_required=True)
+CLOSES = Field("Up to", FieldKind.TEXT, "An earlier time is on the next day.", "to", hint="17:00", is_required=True)
+HOLIDAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-04-03, or 12-25 for every year", is_required=True)
 
 CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
 CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)

@@ -36,11 +36,17 @@ AT_MOMENT = Kind("evaluateAtDateTime", "Once at", "", [fields.MOMENT])
 EACH_DAY = Kind("evaluateAtTimeEachDay", "Each day at", "", [fields.TIME_OF_DAY])
 SOURCES = (ON_EVENT, ON_TRIGGER, ON_VALUE_CHANGE)
 SCHEDULES = (PERIOD, AT_MOMENT, EACH_DAY)
+AT_DEADLINE = Kind("bs:evaluateAt", "At a deadline", "", [fields.DUE_TIME])
+AFTER_LENGTH = Kind(
+    "bs:evaluateAfter", "When a stopwatch reaches a length", "", [fields.WATCHED_STOPWATCH, fields.DUE_LENGTH]
+)
+DEADLINES = (AT_DEADLINE, AFTER_LENGTH)
+TIMERS = (*SCHEDULES, *DEADLINES)
 TRIGGER = _listed(
     "trigger",
     "Trigger",
     "Watches for a situation, and sets off maps, counters, stopwatches and outbound events.",
-    Group("Tested", (*SOURCES, *SCHEDULES), "The moments at which the condition is looked at."),
+    Group("Tested", (*SOURCES, *TIMERS), "The moments at which the condition is looked at."),
     fields.CONDITION,
     fields.IS_REPEATABLE,
     fields.TERMINATES,
@@ -121,6 +127,7 @@ STOPWATCH = _listed(
     "Stopwatch",
     "Measures the time between events or trigger firings.",
     Group("Controls", (START, STOP, RESET), "A stop keeps the time so far; a reset zeroes it."),
+    fields.STOPWATCH_CALENDAR,
     fields.IS_ACCUMULATED,
     fields.IS_HIDDEN,
     fields.FIXED_TYPE,
@@ -190,7 +197,8 @@ KPI = _listed(
     fields.CURRENCY,
     fields.PRECISION,
     fields.KEEPS_HISTORY,
-    other=("versionAggregation", "enableKpiPrediction", "hideFromDashboards"),
+    fields.IS_OFF_DASHBOARD,
+    other=("versionAggregation", "enableKpiPrediction"),
 )
 KPI_CONTEXT = _listed(
     "kpiContext",
@@ -269,12 +277,23 @@ EVENT_MODEL = _listed(
 PARAMETER = Kind(
     "bs:parameter", "Parameter", "", [fields.ID, fields.VALUE_TYPE, fields.PARAMETER_VALUE, fields.PARAMETER_NOTE]
 )
+OPENING_HOURS = Kind("bs:hours", "Opening hours", "", [fields.OPEN_DAYS, fields.OPENS, fields.CLOSES])
+HOLIDAY = Kind("bs:holiday", "Holiday", "", [fields.NAME, fields.HOLIDAY])
+CALENDAR = _listed(
+    "bs:calendar",
+    "Calendar",
+    "Says which time is working time, for stopwatches and for bs:working-time and bs:add-working-time.",
+    fields.CALENDAR_ZONE,
+    Group("Opening hours", (OPENING_HOURS,), "By the wall clock, also in summer time.", is_table=True),
+    Group("Holidays", (HOLIDAY,), "Closed from midnight to midnight.", is_table=True),
+)
 MONITOR = _listed(
     "monitor",
     "Monitor model",
     "Says how business events become metrics and alerts.",
     fields.TIMESTAMP,
     Group("Parts", (DETAILS, KPI_MODEL, DIMENSIONAL_MODEL, DATA_MART_MODEL, VISUAL_MODEL, EVENT_MODEL), is_fixed=True),
+    Group("Calendars", (CALENDAR,)),
     Group("Parameters", (PARAMETER,), "Limits and deadlines that any expression can read by id.", is_table=True),
 )
 FIXED_IDS = {

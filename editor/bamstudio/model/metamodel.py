@@ -24,6 +24,7 @@ class FieldKind(Enum):
     COLOUR = auto()
     DRAWING = auto()
     SHAPES = auto()
+    WEEKDAYS = auto()
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,4 +72,6 @@ def _gadget(entry: Entry) -> Gadget:
     sources, given = SOURCES[texts["show"]], texts.keys() & {"kpi", "cube", "context"}
     if len(given) != bool(sources) or not given.issubset(sources):
         raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
+    if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):
+        raise entries[min(stray)].error(f"{quoted(min(stray))} is only for a cube.")
     return Gadget(**texts)

@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
@@ -20,6 +21,7 @@ from bamstudio.project.folders import located_file
 _SVG = "{http://www.w3.org/2000/svg}"
 _PAINTED = ("rect", "circle", "ellipse", "path", "polygon", "polyline", "line", "use")
 _SHAPES = tuple(_SVG + tag for tag in (*_PAINTED, "g", "text", "image"))
+_PARSING: dict[str, Any] = SAFE_PARSING | {"resolve_entities": "internal"}  # Illustrator writes styles as entities.
 _ACTIVE = ("{*}script", "{*}foreignObject")
 _LEADING_NUMBER = re.compile(r"-?\d*\.?\d+")
 
@@ -40,7 +42,7 @@ class Drawing:
 
     def __init__(self, data: bytes, file: Path) -> None:
         try:
-            root = etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, **SAFE_PARSING))
+            root = etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, **_PARSING))
         except etree.XMLSyntaxError as error:
             raise InputError(syntax_message(error), file, error.position[0]) from error
         if root.tag != f"{_SVG}svg":
@@ -133,7 +135,14 @@ def _text_of(shape: etree._Element) -> etree._Element | None:
         _length(box, f"c{axis}") + _length(box, axis) + _length(box, size) / 2
         for axis, size in (("x", "width"), ("y", "height"))
     )
-    attributes = {"x": str(x), "y": str(y + 4), "text-anchor": "middle", "font-size": "12", "font-family": "sans-serif"}
+    size = max(_length(box, "height") / 3, _length(box, "r") / 2, _length(box, "ry") / 2) or 12
+    attributes = {
+        "x": str(x),
+        "y": str(y + size / 3),
+        "text-anchor": "middle",
+        "font-size": str(size),
+        "font-family": "sans-serif",
+    }
     text = box.makeelement(
         f"{_SVG}text", attributes | {"style": "fill:currentColor;stroke:none", "transform": box.get("transform", "")}
     )

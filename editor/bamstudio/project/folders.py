@@ -12,6 +12,8 @@ from bamstudio.model.metamodel import Field
 from bamstudio.model.monitor import Model
 
 SCENARIO_SUFFIX = ".scenario.yaml"
+SAMPLE_STEM = "sample"
+_OWN_SUFFIXES = (".mm", ".cbe", ".yaml", ".html", ".svg")
 _DEFINITION_FOLDERS = ("events", "event definitions")
 _SCENARIO_FOLDERS = ("scenarios", "tests")
 _LARGEST_STREAM_BYTES = 1_000_000
@@ -51,11 +53,14 @@ def dashboard_file(model: Path) -> Path:
 
 
 def sample_event_files(model: Path) -> list[Path]:
-    return [
+    """Those called `sample` come first, in any format."""
+    files = [path for path in _project_files(model) if ".events." not in path.name]
+    samples = [
         path
-        for path in _project_files(model)
-        if path.suffix.lower() in (".jsonl", ".csv") and ".events." not in path.name
+        for path in files
+        if path.name.partition(".")[0] == SAMPLE_STEM and path.suffix.lower() not in _OWN_SUFFIXES
     ]
+    return samples + [path for path in files if path.suffix.lower() in (".jsonl", ".csv") and path not in samples]
 
 
 def scenario_files(path: Path) -> list[Path]:

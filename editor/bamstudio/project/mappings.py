@@ -38,13 +38,17 @@ def save_reading(model: Path, reading: SavedReading) -> None:
     """It takes the place of any for the same header."""
     header = set(map(loose_name, reading.header))
     others = [each for each in saved_readings(model) if set(map(loose_name, each.header)) != header]
-    write_yaml(
-        model.with_name(FILE_NAME), {"version": FORMAT_VERSION, "tables": list(map(_record, [reading, *others]))}
-    )
+    write_yaml(model.with_name(FILE_NAME), readings_content([reading, *others]))
+
+
+def readings_content(readings: list[SavedReading]) -> dict[str, object]:
+    return {"version": FORMAT_VERSION, "tables": list(map(_record, readings))}
 
 
 def _reading(entry: Entry) -> SavedReading:
-    entries = entry.mapping(("header", "columns", "timezone", *_TEXTS), required=("header",))
+    entries = entry.mapping(("header", "fields", "columns", "timezone", *_TEXTS))
+    if ("header" in entries) == ("fields" in entries):
+        raise entry.error("Give either 'header', for tables, or 'fields', for other logs.")
     columns = (
         {name: field.text() for name, field in entries["columns"].mapping().items()} if "columns" in entries else {}
     )
@@ -56,11 +60,14 @@ def _reading(entry: Entry) -> SavedReading:
     for name, attribute in _TEXTS.items():
         if name in entries:
             options = replace(options, **{attribute: entries[name].text()})  # type: ignore[arg-type]
-    return SavedReading(tuple(each.text() for each in entries["header"].items()), options)
+    names = entries.get("header") or entries["fields"]
+    return SavedReading(tuple(each.text() for each in names.items()), options, "header" in entries)
 
 
 def _record(reading: SavedReading) -> dict[str, object]:
     options = reading.options
     texts = {name: getattr(options, attribute) for name, attribute in _TEXTS.items()}
     values = texts | {"timezone": options.zone and str(options.zone), "columns": dict(options.fields_by_column)}
-    return {"header": list(reading.header)} | {name: value for name, value in values.items() if value}
+    return {"header" if reading.is_table else "fields": list(reading.header)} | {
+        name: value for name, value in values.items() if value
+    }

@@ -52,7 +52,7 @@ class Board:
                 with exact_arithmetic():
                     figure = self._alerts(alerts, alert_count) if gadget.show == "alerts" else self._figure(gadget)
             except InputError as error:
-                figure = Figure(gadget.kpi or gadget.cube or gadget.context, None, error.message)
+                figure = Figure(gadget.kpi or gadget.cube or gadget.context, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
         for key in list(self._pivots)[: -len(gadgets) - _SPARE_PIVOTS]:
             self._pivots.pop(key).close()
@@ -84,14 +84,22 @@ class Board:
         if gadget.show == "instances":
             if not aggregates:
                 return Figure(kpi.name, None, "This KPI reads no instances.")
-            return self._instances(aggregates[0].context, aggregates[0].instances(), aggregates[0].totals.count)
+            widest, aggregate = max(aggregates.items(), key=lambda each: each[1].totals.count)
+            figure = self._instances(aggregate.context, aggregate.instances(), aggregate.totals.count)
+            return (
+                figure
+                if widest is kpi
+                else figure._replace(note=f"Those of {widest.name}, which it reads. {figure.note}")
+            )
         points = [*self.history.of(kpi.id, self._since, engine.now), (engine.now, value)]
         if gadget.show == "line":
+            if not kpi.is_quantity:
+                return Figure(kpi.name, None, "Only numbers and durations can be drawn. Show it as a tile.")
             series = Series([time.timestamp() for time, _ in points], [each for _, each in points], scale)
             has_line = sum(each is not None for each in series.values) > 1
             return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
         is_share = any(each.get(fields.KPI_FUNCTION) == "bs:share" for each in kpi.children)
-        totals = aggregates[0].totals if is_share else None
+        totals = aggregates[kpi].totals if is_share else None
         fraction = f"{totals.total:,} of {totals.count:,}" if isinstance(totals, Totals) else ""
         trend = [as_float(each) for _, each in points]
         return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)))

@@ -1,6 +1,6 @@
 """A cube as a table, as a chart and as a total."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from heapq import nlargest, nsmallest
@@ -44,7 +44,7 @@ class CubeView:
         self._cube = cube
         self._gadget = gadget
         self.within = tuple((cube.axis(text), member) for text, member in gadget.within)
-        by = gadget.by or next(iter(cube.dimensions))
+        by = gadget.by or cube.first_axis
         self._rows = self._axes(by, span) if gadget.show in ("bar", "line", "pivot") else ()
         self._columns = self._axes(gadget.across, span) if gadget.show == "pivot" and gadget.across else ()
         self.axes = tuple(dict.fromkeys((*self._rows, *self._columns)))
@@ -84,9 +84,8 @@ class CubeView:
 
     def _table(self, pivot: Pivot) -> Figure:
         by_row = pivot.cells(self._rows)
-        is_time = self._rows[-1].dimension.is_time
-        keys = sorted((nlargest if is_time else nsmallest)(MOST_ROWS, by_row.groups, key=key_order), key=key_order)
-        columns = nsmallest(_MOST_COLUMNS, pivot.cells(self._columns).groups, key=key_order) if self._columns else []
+        keys = _some(by_row.groups, self._rows, MOST_ROWS)
+        columns = _some(pivot.cells(self._columns).groups, self._columns, _MOST_COLUMNS) if self._columns else []
         inner, by_column = pivot.cells((*self._rows, *self._columns)), pivot.cells(self._columns)
         titles = (
             [*(self._label(each, self._columns) for each in columns), "Total"]
@@ -106,6 +105,8 @@ class CubeView:
         return Figure(self.title, Grid([self._rows[-1].name, *titles], rows, True, steps), " ".join(notes).strip())
 
     def _chart(self, pivot: Pivot) -> Figure:
+        if not self.measures[0].is_quantity:
+            return Figure(self.title, None, "Only numbers and durations can be drawn. Show it as a pivot table.")
         cells, axis = pivot.cells(self._rows), self._rows[-1]
         if axis.dimension.is_time:
             dated = [key for key in cells.groups if key[0]]
@@ -125,7 +126,9 @@ class CubeView:
 
     def _label(self, key: Key, axes: Sequence[Axis]) -> str:
         members = (shown_member(member, axis, self._cube) for member, axis in zip(key, axes, strict=True))
-        return " / ".join("(empty)" if each is None else readable(each) for each in members)
+        return " / ".join(
+            "(empty)" if each is None else str(each) if type(each) is int else readable(each) for each in members
+        )
 
     def _step(self, key: Key) -> Step:
         within = (*self._gadget.within, *zip(map(str, self._rows), key, strict=True))
@@ -136,6 +139,11 @@ class CubeView:
             else Gadget("instances", cube=self._cube.id, within=within)
         )
         return Step(self._label(key, self._rows), deeper)
+
+
+def _some(keys: Iterable[Key], axes: Sequence[Axis], most: int) -> list[Key]:
+    """The first, or of times the latest."""
+    return sorted((nlargest if axes[-1].dimension.is_time else nsmallest)(most, keys, key=key_order), key=key_order)
 
 
 def _without_gaps(keys: list[Key], grain: str) -> list[Key]:

@@ -73,3 +73,5 @@ class Figure(NamedTuple):
     content: Content | None
     note: str = ""
     """Without content, why there is none."""
+    is_broken: bool = False
+    """The gadget names something that the model does not have."""

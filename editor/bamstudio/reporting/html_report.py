@@ -25,6 +25,7 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.outcomes import Fate
 
 _PAGE_WIDTH = 1200
+_LONG_VALUE = 11
 _INK = "#1c2128"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _Node = etree._Element
@@ -88,7 +89,10 @@ def _card(gadget: Gadget, figure: Figure, project: Project, share: float) -> _No
 
 def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
     within = tile.scale.range_of(tile.value)
-    yield _tag("p", tile.scale.text(tile.value) or "No value", look="value", title=lexical.to_output(tile.value))
+    text = tile.scale.text(tile.value) or "No value"
+    yield _tag(
+        "p", text, look="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
+    )
     dot = (
         [
             _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg_charts.NEUTRAL}"),

@@ -6,11 +6,15 @@ from math import ceil
 
 from bamstudio.analysis.cubes import COUNT, CREATION, Cube
 from bamstudio.document.files import read_text
+from bamstudio.errors import InputError
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
 from bamstudio.project.dashboards import WIDTHS, Gadget, read_layout
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.loading import Project
+from bamstudio.reporting.board import Board
+from bamstudio.runtime.engine import Engine
 
 _TILES_IN_A_ROW = 6
 _MOST_TILES = 18
@@ -20,18 +24,21 @@ _MOST_OF_A_SORT = 3
 def saved_or_automatic(project: Project) -> list[Gadget]:
     file = dashboard_file(project.model.path)
     saved = read_layout(read_text(file), file) if file.is_file() else None
+    for figure in Board(Engine(project)).figures(saved, [], 0) if saved else ():
+        if figure.is_broken:
+            raise InputError(figure.note, file)
     return automatic_layout(project) if saved is None else saved
 
 
 def automatic_layout(project: Project) -> list[Gadget]:
     model = project.model
-    kpis = [each for each in model.of_kind(kinds.KPI) if each.node.get("hideFromDashboards") != "true"]
+    kpis = [each for each in model.of_kind(kinds.KPI) if not each.flag(fields.IS_OFF_DASHBOARD)]
     roots = [each for details in model.of_kind(kinds.DETAILS) for each in details.children][:_MOST_OF_A_SORT]
     declared = [project.cubes[each.id] for each in model.of_kind(kinds.CUBE)][:_MOST_OF_A_SORT]
     cubes = declared or [project.cubes[each.id] for each in roots]
     tiles = [Gadget("gauge" if each.of_kind(kinds.RANGE) else "tile", kpi=each.id) for each in kpis][:_MOST_TILES]
     trends = [each for each in kpis if each.is_quantity and each.choice(fields.KEEPS_HISTORY) == "true"]
-    trends.sort(key=lambda each: not each.of_kind(kinds.RANGE))
+    trends.sort(key=lambda each: (not each.of_kind(kinds.RANGE), _only_grows(each)))
     charts = [
         *(Gadget("line", kpi=each.id, width="third") for each in trends[:1]),
         *(gadget for cube in cubes for gadget in _bars(cube, bool(declared))),
@@ -40,7 +47,7 @@ def automatic_layout(project: Project) -> list[Gadget]:
     return [
         *(tiles or list(_totals(cubes))[:_TILES_IN_A_ROW]),
         *charts,
-        *(Gadget("pivot", cube=each.id, by=_coarsest(each)) for each in declared),
+        *(Gadget("pivot", cube=each.id, by=each.first_axis) for each in declared),
         *[Gadget("alerts")] * bool(model.of_kind(kinds.OUTBOUND)),
         *(Gadget("instances", context=each.id, width="full") for each in roots),
     ]
@@ -67,6 +74,11 @@ def rows_of(gadgets: Sequence[Gadget]) -> list[list[int]]:
     return rows
 
 
+def _only_grows(kpi: Element) -> bool:
+    """Then its line says little."""
+    return any(each.get(fields.KPI_FUNCTION) in ("count", "sum") for each in kpi.children)
+
+
 def _totals(cubes: list[Cube]) -> Iterator[Gadget]:
     yield from (Gadget("tile", cube=cube.id) for cube in cubes)
     for cube in cubes:
@@ -76,9 +88,13 @@ def _totals(cubes: list[Cube]) -> Iterator[Gadget]:
 
 
 def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
+    first, second, *_ = cube.dimensions.values()
+    if is_declared and first.is_time:
+        yield from (Gadget("bar", cube=cube.id, by=each.id, width="third") for each in (first, second) if each.levels)
+        return
     if is_declared:
-        measure = next((each for each in cube.measures if each != COUNT), COUNT)
-        yield Gadget("bar", cube=cube.id, measure=measure, by=_coarsest(cube), width="third")
+        measure = next((each for each in cube.measures if each != COUNT and cube.measures[each].is_quantity), COUNT)
+        yield Gadget("bar", cube=cube.id, measure=measure, by=cube.first_axis, width="third")
         return
     yield Gadget("bar", cube=cube.id, by=CREATION, width="third")
     values = (level for each in cube.dimensions.values() for level in each.levels)
@@ -86,8 +102,3 @@ def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
         each for each in values if each.value_type in (Type.STRING, Type.BOOLEAN) and not each.flag(fields.IS_KEY)
     ]
     yield from (Gadget("bar", cube=cube.id, by=each.id, width="third") for each in labels[:1])
-
-
-def _coarsest(cube: Cube) -> str:
-    dimension = next(iter(cube.dimensions.values()))
-    return dimension.id if dimension.is_time or len(dimension.levels) == 1 else f"{dimension.id}:{dimension.steps[0]}"

@@ -75,7 +75,7 @@ class Chart:
         step = tick_step(self._most - self._least, 5, is_length)
         numbers = range(math.ceil(self._least / step), math.floor(self._most / step) + 1)
         self._ticks = {step * each: tick_text(step * each, is_length, series.scale.is_percent) for each in numbers}
-        self._left = 10 + _CHARACTER * max(map(len, self._ticks.values()))
+        self._left = 12 + 1.15 * _CHARACTER * max(map(len, self._ticks.values()))
         margin = 0.5 if series.labels else 0
         self._first, self._last = series.positions[0] - margin, series.positions[-1] + margin
 

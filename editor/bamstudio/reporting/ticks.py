@@ -54,5 +54,6 @@ def _time_ticks(first: float, last: float, characters: float) -> list[tuple[floa
     span = last - first
     step = tick_step(span, characters / 9, is_length=True)
     pattern = "%b %Y" if span > 300 * _DAY else "%d %b" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
+    pattern = f"%a {pattern}" if step < _DAY < span else pattern
     positions = (number * step for number in range(math.ceil(first / step), math.floor((last - span / 20) / step) + 1))
     return [(each, (datetime.fromtimestamp(0, UTC) + timedelta(seconds=each)).strftime(pattern)) for each in positions]

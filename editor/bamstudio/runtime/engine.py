@@ -19,6 +19,7 @@ from bamstudio.runtime.aggregation.kpis import Kpis
 from bamstudio.runtime.checkpoints import Checkpoint
 from bamstudio.runtime.compiler.linkage import Linkage, Route
 from bamstudio.runtime.compiler.program import Program
+from bamstudio.runtime.deadlines import Deadlines
 from bamstudio.runtime.feedback import Feedback
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.outcomes import Failure, Fate
@@ -57,7 +58,7 @@ class Engine:
     def __init__(self, project: Project, settings: Settings | None = None) -> None:
         self._settings = settings = settings or Settings()
         self.project = project
-        self.population = Population(project.model)
+        self.population = Population(project.analysis)
         self.kpis = Kpis(project.analysis, self.population)
         self.started: datetime | None = None
         """When the clock did. Restoring a checkpoint from before that leaves this as it is."""
@@ -71,7 +72,11 @@ class Engine:
         self._agenda = Agenda(self._start)
         self.tracer = Tracer()
         timers = Timers(project.analysis, self._agenda, self.population.journal, settings.timers_sleep)
-        self._linkage = Linkage(project.analysis, project.causes, self.population, timers, self.kpis.read)
+        self.deadlines = Deadlines(project.analysis, self.population, self._agenda, timers)
+        self.deadlines.connect(self._commit, self._fail_timer)
+        self._linkage = Linkage(
+            project.analysis, project.causes, self.population, timers, self.deadlines, self.kpis.read
+        )
         self._programs: dict[bool, Program] = {}
         self.set_tracing(False)
         for timer in self._program.timer_tests:
@@ -109,6 +114,8 @@ class Engine:
         self._program, self._is_tracing = self._programs[is_on], is_on
         for timer, test in self._program.timer_tests.items():
             timer.test = test
+        for deadline, work_out in self._program.deadline_times.items():
+            deadline.work_out = work_out
 
     @contextmanager
     def traced(self, is_on: bool = True) -> Iterator[Tracer]:
@@ -147,7 +154,7 @@ class Engine:
     def replay(self, timed_events: Iterable[Event]) -> None:
         agenda = self._agenda
         entries = agenda.entries
-        is_plain = not (self._reorderer or self.on_commit or self.on_fate or self._is_tracing)
+        is_plain = not (self._reorderer or self.on_commit or self.on_fate or self._is_tracing or self.deadlines.all)
         route_for, untyped_route = self._program.routes.get, self._program.untyped_route
         emitted, unsettled = self._linkage.emitted, self._linkage.unsettled
         tally, journal = self._tally, self.population.journal
@@ -201,6 +208,7 @@ class Engine:
         with exact_arithmetic():
             if self._reorderer:
                 self._reorderer.release_all()
+                self._run_overdue()
             for attempt in self._agenda.withdraw(RETRIES):
                 self._give_up(attempt, "no instance had matched the event when the replay ended")
 
@@ -209,6 +217,13 @@ class Engine:
         for instance in self.population.implicit.values():
             instance.created = time
             self._linkage.timers.start(instance)
+            for deadline in self.deadlines.of(instance.context.element):
+                self.deadlines.stale.append((deadline, instance))
+                try:
+                    self.deadlines.settle(time)
+                except EVALUATION_ERRORS as error:
+                    self._fail_timer(deadline.timer, instance, error)
+                self.population.journal.clear()
 
     def _take(self, event: Event) -> None:
         if event.problem is not None:
@@ -217,6 +232,12 @@ class Engine:
             self._hold(event)
         else:
             self._process(event)
+            self._run_overdue()
+
+    def _run_overdue(self) -> None:
+        """A deadline that is set to a time in the past is due at once."""
+        if self.deadlines.all and self.clock:
+            self._agenda.advance(self.clock)
 
     def _process(self, event: Event, is_counted: bool = True) -> None:
         program = self._program
@@ -261,6 +282,7 @@ class Engine:
         self.tracer.settle(is_undone=True)
         self._linkage.emitted.clear()
         self._linkage.unsettled.clear()
+        self.deadlines.stale.clear()
         return self._explain(error)
 
     def _explain(self, error: BaseException) -> str:

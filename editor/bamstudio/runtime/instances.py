@@ -4,19 +4,20 @@ from collections.abc import Hashable, Iterable
 from datetime import datetime
 from typing import Any
 
+from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.correlation import full_key
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Value
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch
+from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch, WorkingStopwatch
 
 
 class Context:
     """A monitoring context at run time: the layout of its instances' values, and its active instances."""
 
-    def __init__(self, element: Element) -> None:
+    def __init__(self, element: Element, analysis: Analysis) -> None:
         self.element = element
         self.id = element.id
         self.members = element.of_kind(*kinds.VALUES)
@@ -26,12 +27,14 @@ class Context:
         self.slots: dict[Element, int] = {}
         self.initial: list[Any] = []
         self.stopwatches: dict[Element, Stopwatch] = {}
+        self.accumulating: list[AccumulatingStopwatch] = []
         for member in self.members:
-            self._place(member)
+            self._place(member, analysis)
         for trigger in element.of_kind(kinds.TRIGGER):
             if not trigger.flag(fields.IS_REPEATABLE):
-                self._place(trigger)
-        self.accumulating = [each for each in self.stopwatches.values() if isinstance(each, AccumulatingStopwatch)]
+                self._place(trigger, analysis)
+            for deadline in trigger.of_kind(*kinds.DEADLINES):
+                self._place(deadline, analysis)
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
         self.indexes: dict[tuple[Element, ...], Index] = {}
@@ -58,15 +61,18 @@ class Context:
     def slots_of(self, member: Element) -> slice:
         return slice(self.slots[member], self.slots[member] + 1 + (member in self.stopwatches))
 
-    def _place(self, member: Element) -> None:
+    def _place(self, member: Element, analysis: Analysis) -> None:
         slot = self.slots[member] = len(self.initial)
-        # A trigger's slot holds the result of its last test.
+        # A trigger's slot holds the result of its last test. `Deadline` says what is in its three.
         initial: dict[object, list[Any]] = {kinds.COUNTER: [0], kinds.STOPWATCH: [ZERO, None], kinds.TRIGGER: [False]}
-        self.initial += initial.get(member.kind, [None])
+        self.initial += initial.get(member.kind, [None] * (3 if member.kind in kinds.DEADLINES else 1))
         if member.kind is kinds.STOPWATCH:
-            self.stopwatches[member] = (AccumulatingStopwatch if member.flag(fields.IS_ACCUMULATED) else Stopwatch)(
-                slot
-            )
+            stopwatch = (AccumulatingStopwatch if member.flag(fields.IS_ACCUMULATED) else Stopwatch)(slot)
+            if isinstance(stopwatch, AccumulatingStopwatch):
+                self.accumulating.append(stopwatch)
+            named = analysis.target(member, fields.STOPWATCH_CALENDAR)
+            calendar = analysis.calendars[named.id] if named else None
+            self.stopwatches[member] = WorkingStopwatch(stopwatch, calendar) if calendar else stopwatch
 
 
 class Instance:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import Any
 
+from bamstudio.analysis.analysis import Analysis
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import convert
 from bamstudio.expressions import lexical, temporal
@@ -14,7 +15,6 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import MOMENTS
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.monitor import Model
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.instances import Context, Instance, lookup_key
 
@@ -32,11 +32,13 @@ Journal = list[tuple[Instance, list[Any] | Milestone]]
 
 
 class Population:
-    def __init__(self, model: Model) -> None:
-        self.contexts = {element: Context(element) for element in model.of_kind(kinds.CONTEXT)}
+    def __init__(self, analysis: Analysis) -> None:
+        model = analysis.model
+        self.contexts = {element: Context(element, analysis) for element in model.of_kind(kinds.CONTEXT)}
         self.instances: list[Instance] = []
         self.implicit = {
-            each: _implicit(each, position) for position, each in enumerate(model.of_kind(kinds.KPI_CONTEXT))
+            each: _implicit(Context(each, analysis), position)
+            for position, each in enumerate(model.of_kind(kinds.KPI_CONTEXT))
         }
         """The one instance of each KPI context, which is not among `instances`."""
         self.journal: Journal = []
@@ -150,8 +152,8 @@ def key_text(key: Sequence[Any]) -> str:
     return quoted(", ".join(map(lexical.to_output, key)))
 
 
-def _implicit(kpi_context: Element, position: int) -> Instance:
-    instance = Instance(Context(kpi_context), None, BEFORE_TIME)
+def _implicit(context: Context, position: int) -> Instance:
+    instance = Instance(context, None, BEFORE_TIME)
     instance.number = _FIRST_IMPLICIT_NUMBER + position
     return instance
 

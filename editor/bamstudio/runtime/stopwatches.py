@@ -1,9 +1,12 @@
 """A stopwatch takes two slots of an instance's values: the total of its finished runs, and then its open runs."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from bamstudio.expressions.temporal import ZERO
+from bamstudio.expressions.calendars import Calendar
+from bamstudio.expressions.temporal import MICROSECOND, ZERO
+
+_WORKING_ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Stopwatch:
@@ -17,6 +20,11 @@ class Stopwatch:
         total: timedelta = values[self.total]
         started: datetime | None = values[self.open]
         return total if started is None or at <= started else total + (at - started)
+
+    def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
+        """When it will show a length that is more than it shows now, if nothing changes."""
+        started: datetime | None = values[self.open]
+        return started and started + (length - values[self.total])
 
     def start(self, values: list[Any], at: datetime) -> None:
         if values[self.open] is None:
@@ -61,6 +69,13 @@ class AccumulatingStopwatch(Stopwatch):
             return total + runs.at_latest + (at - runs.latest) * (runs.end - runs.first)
         return sum((max(at - start, ZERO) for start in runs.starts[runs.first : runs.end]), total)
 
+    def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
+        if (runs := values[self.open]) is None:
+            return None
+        now = max(now, runs.latest)
+        microseconds: int = -((self.read(values, now) - length) // MICROSECOND // (runs.end - runs.first))
+        return now + microseconds * MICROSECOND
+
     def start(self, values: list[Any], at: datetime) -> None:
         starts, first, end, latest, at_latest = values[self.open] or _OpenRuns([], 0, 0, at, ZERO)
         starts[end:] = [at]
@@ -87,3 +102,31 @@ class AccumulatingStopwatch(Stopwatch):
         """Give the values a list of starts that nothing else will write to."""
         if runs := values[self.open]:
             values[self.open] = runs._replace(starts=runs.starts[: runs.end])
+
+
+class WorkingStopwatch(Stopwatch):
+    """Runs another stopwatch on a clock that stands still while the calendar is closed."""
+
+    def __init__(self, inner: Stopwatch, calendar: Calendar) -> None:
+        super().__init__(inner.total)
+        self._inner = inner
+        self._calendar = calendar
+
+    def read(self, values: list[Any], at: datetime) -> timedelta:
+        return self._inner.read(values, at if values[self.open] is None else self._working(at))
+
+    def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
+        working = self._inner.reaches(values, length, self._working(now))
+        return working and self._calendar.instant(working - _WORKING_ORIGIN, now.year)
+
+    def start(self, values: list[Any], at: datetime) -> None:
+        self._inner.start(values, self._working(at))
+
+    def stop(self, values: list[Any], at: datetime) -> None:
+        self._inner.stop(values, self._working(at))
+
+    def reset(self, values: list[Any], at: datetime) -> None:
+        self._inner.reset(values, self._working(at))
+
+    def _working(self, at: datetime) -> datetime:
+        return _WORKING_ORIGIN + self._calendar.position(at)

@@ -23,14 +23,17 @@ Test = Callable[[Instance, datetime], bool]
 class Timer:
     """All the schedules of one trigger."""
 
-    def __init__(self, trigger: Element, order: int, condition: Term | None, may_sleep: bool) -> None:
+    def __init__(self, trigger: Element, position: int, condition: Term | None, may_sleep: bool) -> None:
         self.trigger = trigger
-        self.order = order
-        self.bit = 1 << order
+        self.order = 2 * position
+        """Among the timers of an instance. The number after it is for the trigger's deadlines."""
+        self.bit = 1 << position
         self.schedules = [schedule_of(element) for element in trigger.of_kind(*kinds.SCHEDULES)]
         self.next_after = self.schedules[0].next_after if len(self.schedules) == 1 else self._earliest_after
         self.inputs = values_read(condition)
-        self.may_sleep = may_sleep and (condition is None or _reads_only_own_values(condition, trigger))
+        self.may_sleep = bool(may_sleep and self.schedules) and (
+            condition is None or _reads_only_own_values(condition, trigger)
+        )
         self.test: Test
         self.run: Callable[[Instance], None]
 
@@ -44,10 +47,10 @@ class Timers:
         self._journal = journal
         self.of_context: dict[Element, list[Timer]] = {}
         for context in analysis.model.of_kind(*kinds.CONTEXTS):
-            timed = [trigger for trigger in context.of_kind(kinds.TRIGGER) if trigger.of_kind(*kinds.SCHEDULES)]
+            timed = [trigger for trigger in context.of_kind(kinds.TRIGGER) if trigger.of_kind(*kinds.TIMERS)]
             self.of_context[context] = [
-                Timer(trigger, order, analysis.term(trigger, fields.CONDITION), may_sleep)
-                for order, trigger in enumerate(timed)
+                Timer(trigger, position, analysis.term(trigger, fields.CONDITION), may_sleep)
+                for position, trigger in enumerate(timed)
             ]
 
     def connect(
@@ -58,9 +61,9 @@ class Timers:
     ) -> None:
         """Say how the transaction of the timer's test ends."""
         agenda, journal = self._agenda, self._journal
-        first, *others = timer.schedules
+        lone = timer.schedules[0] if len(timer.schedules) == 1 else None
         # Adding a lone period to the time when it fell due is ten times as fast as working out the next time.
-        period = first.length if isinstance(first, Period) and not others else ZERO
+        period = lone.length if isinstance(lone, Period) else ZERO
         last_start = END_OF_TIME - min(period, END_OF_TIME - BEFORE_TIME)
 
         def run(instance: Instance) -> None:

@@ -22,6 +22,7 @@ class Sort(Enum):
     ASSIGNMENT = auto()
     EMISSION = auto()
     TEST = auto()
+    DEADLINE = auto()
 
 
 class Site(NamedTuple):

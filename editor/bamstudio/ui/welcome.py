@@ -35,7 +35,7 @@ class Card(QPushButton):
 
 
 class Welcome(widgets.Page):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, import_log: Callable[[], None]) -> None:
         super().__init__()
         self._files = files
         logo = widgets.label()
@@ -46,12 +46,17 @@ class Welcome(widgets.Page):
             Card(icons.of_kind(kinds.MONITOR), each.title, each.description, partial(files.open_example, each))
             for each in bundled_examples()
         ]
-        new, hint = widgets.button("New model…", files.new, "primary"), widgets.label("or drop a model here", "muted")
+        starts = (
+            widgets.button("Start from an event log…", import_log, "primary"),
+            widgets.button("New model…", files.new),
+            widgets.button("Open…", files.choose),
+            widgets.label("or drop a model or a log here", "muted"),
+        )
         self._recent = widgets.column(spacing=0, margins=(0, 14, 0, 0))
         content = widgets.panel(
             widgets.column(
                 widgets.row(logo, title, None, spacing=16),
-                widgets.row(new, widgets.button("Open…", files.choose), hint, None, spacing=8, margins=(0, 14, 0, 14)),
+                widgets.row(*starts, None, spacing=8, margins=(0, 14, 0, 14)),
                 widgets.label("Examples", "heading"),
                 widgets.label("Open one and press Run. You get a copy of your own to change.", "muted"),
                 *self.examples,
@@ -63,9 +68,7 @@ class Welcome(widgets.Page):
         self.put(widgets.panel(widgets.column(widgets.row(None, content, None), None, margins=(0, 40, 0, 24))))
 
     def showEvent(self, event: QShowEvent) -> None:
-        while (item := self._recent.takeAt(0)) and (old := item.widget()):
-            old.hide()
-            old.deleteLater()
+        widgets.clear(self._recent)
         recent = self._files.settings.recent
         if recent:
             self._recent.addWidget(widgets.label("Recent", "heading"))

@@ -1,9 +1,10 @@
 """The main window: a rail of modes, a bar of what is always at hand, and the mode itself."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
 
@@ -14,6 +15,7 @@ from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.actions.files import Files
+from bamstudio.ui.actions.log_import import LOG_SUFFIXES, choose_log, import_log
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.model_mode import ModelMode
@@ -44,7 +46,7 @@ class Window(QMainWindow):
         self.elements = Elements(self.session, self.banner, self.show_form)
         self.definitions = Definitions(self, self.session, self.show_form)
         self.trail = Trail(self.session)
-        self.welcome = Welcome(self.files)
+        self.welcome = Welcome(self.files, partial(choose_log, self))
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
         self.simulate_mode: SimulateMode | None = None
@@ -139,6 +141,8 @@ class Window(QMainWindow):
         for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
             if path.suffix.lower() in DEFINITION_SUFFIXES and self.definitions.is_possible():
                 self.definitions.import_from(path)
+            elif path.suffix.lower() in LOG_SUFFIXES:
+                QTimer.singleShot(0, self, partial(import_log, self, path))  # The drag must end before a dialog opens.
             else:
                 self.files.open(path)
 

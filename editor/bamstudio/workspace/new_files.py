@@ -19,17 +19,17 @@ from bamstudio.workspace.open_folder import OpenFolder
 
 def create_model(path: Path) -> Path:
     path = path if path.suffix.lower() == ".mm" else path.with_name(f"{path.name}.mm")
-    _create({path: new_model(path.stem).encode()})
+    create_files({path: new_model(path.stem).encode()})
     return path
 
 
 def create_definitions_file(folder: Path) -> None:
     name = free_name("events", {path.stem.casefold() for path in folder.glob("*.cbe")}, "_")
-    _create({folder / f"{name}.cbe": EMPTY_DEFINITIONS.encode()})
+    create_files({folder / f"{name}.cbe": EMPTY_DEFINITIONS.encode()})
 
 
 def create_dashboard_file(model: Path) -> None:
-    _create({dashboard_file(model): AUTOMATIC.encode()})
+    create_files({dashboard_file(model): AUTOMATIC.encode()})
 
 
 def copy_project(study: Study, source: OpenFolder, target: Path) -> Path:
@@ -39,7 +39,7 @@ def copy_project(study: Study, source: OpenFolder, target: Path) -> Path:
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
     drawings = (located_file(*each) for each in _references(study) if each[1] is fields.DRAWING)
     contents |= {file: read_bytes(file) for file in drawings if file.is_relative_to(source.path) and file.is_file()}
-    _create({target / file.relative_to(source.path): content for file, content in contents.items()})
+    create_files({target / file.relative_to(source.path): content for file, content in contents.items()})
     return target / study.path.name
 
 
@@ -60,7 +60,7 @@ def _references(study: Study) -> list[tuple[Element, Field]]:
     ]
 
 
-def _create(contents: dict[Path, bytes]) -> None:
+def create_files(contents: dict[Path, bytes]) -> None:
     if existing := next((path for path in contents if path.exists()), None):
         raise InputError("This file already exists. Choose another name or folder.", existing)
     for path, content in contents.items():

@@ -46,8 +46,12 @@ def assist_expression(analysis: Analysis, element: Element, field: Field, before
         operators = (Suggestion(f"{word} ", meaning) for word, meaning in _OPERATORS.items())
         return Assistance(typed, [each for each in operators if each.text.startswith(typed)])
     functions = () if field is fields.ASSIGNED_FIELD else _functions()
-    candidates = matching(typed, [*_paths(analysis, element, field), *functions])
-    checked = (each if each.closing else _typed_if_legal(each, analysis, element, field) for each in candidates)
+    calendars = _calendars(analysis, before_cursor)
+    candidates = matching(typed, [*calendars, *_paths(analysis, element, field), *functions])
+    checked = (
+        each if each.closing or each in calendars else _typed_if_legal(each, analysis, element, field)
+        for each in candidates
+    )
     return Assistance(typed, list(islice(filter(None, checked), _MOST_SUGGESTIONS)))
 
 
@@ -57,9 +61,16 @@ def signature_at(before_cursor: str) -> str:
     for bracket in _BRACKET.finditer(_CLOSED.sub("''", before_cursor)):
         open_calls = open_calls[:-1] if bracket[0] == ")" else [*open_calls, bracket[1] or ""]
     for name in reversed(open_calls):
-        if function := find_function(name, in_schema_namespace=False):
-            return f"{function.signature(name)}. {function.help}"
+        for spelling in (name, f"bs:{name}"):
+            if function := find_function(spelling, in_schema_namespace=False):
+                return f"{function.signature(spelling)}. {function.help}"
     return ""
+
+
+def _calendars(analysis: Analysis, before_cursor: str) -> list[Suggestion]:
+    is_wanted = "working-time(" in signature_at(before_cursor)
+    calendars = analysis.model.root.of_kind(kinds.CALENDAR) if is_wanted else []
+    return [Suggestion(f"'{each.id}'", "calendar", each) for each in calendars]
 
 
 def _ends_with_operand(text: str) -> bool:

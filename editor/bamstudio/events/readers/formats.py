@@ -3,9 +3,11 @@
 import json
 import re
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
+from itertools import islice
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,36 +18,72 @@ from bamstudio.events.event import Event, unreadable
 from bamstudio.events.readers.event_file import BrokenFileError, EventFile, wrong_encoding
 from bamstudio.events.readers.json_events import read_json_document, read_json_lines
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.events.readers.tables.delimited import delimited_tables
-from bamstudio.events.readers.tables.header import likely_header, with_fitting_reading
+from bamstudio.events.readers.tables.header import likely_rows, with_fitting_reading
 from bamstudio.events.readers.tables.rows import Tables
 from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.events.readers.xml_events import read_xml_events
 
 _ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_LINES_TRIED = 3
+_LINES_TRIED, _EVENTS_TRIED = 3, 50
+_ANY_TYPE = "\0"
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def read_events(file: EventFile, options: ReadOptions, catalog: Catalog) -> Generator[Event, None, None]:
     try:
-        events = _reader(file, options, catalog)
-        yield from map(partial(replace, zone=options.zone), events) if options.zone else events
+        with _reading_errors(file, options):
+            options = _with_saved_reading(file, options, catalog)
+            events = _reader(file, options, catalog)
+            yield from map(partial(replace, zone=options.zone), events) if options.zone else events
     except BrokenFileError as error:
         yield unreadable(f"{error}. The rest of the file was not read", file.name, error.line)
+
+
+def table_header(file: EventFile, options: ReadOptions) -> list[str]:
+    """Its likely column names, if the file is a table."""
+    with suppress(InputError):
+        return [str(name) for header in table_sample(file, options, 0) or () for name in header if name != ""]
+    return []
+
+
+def table_sample(file: EventFile, options: ReadOptions, count: int) -> list[Sequence[Any]] | None:
+    """The likely header and so many rows after it. None if the file is no table."""
+    with _reading_errors(file, options):
+        tables = _tables(file, options)
+        return likely_rows(tables, with_fitting_reading(tables, options), count) if tables else None
+
+
+@contextmanager
+def _reading_errors(file: EventFile, options: ReadOptions) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError as error:
         raise InputError(f"Cannot read this file: {wrong_encoding(options.encoding)}.", file.name) from error
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read this file: {getattr(error, 'strerror', None) or error}.", file.name) from error
 
 
-def table_header(file: EventFile, options: ReadOptions) -> list[str]:
-    """Its likely column names, if the file is a table."""
-    with suppress(InputError, UnicodeError, OSError, EOFError, zlib.error):
-        tables = _tables(file, options)
-        return likely_header(tables, with_fitting_reading(tables, options)) if tables else []
-    return []
+def _with_saved_reading(file: EventFile, options: ReadOptions, catalog: Catalog) -> ReadOptions:
+    """For a log that is no table. Tables see to their own."""
+    for saved in options.saved:
+        if not (saved.is_table or _tables(file, options)):
+            probing = options.over(saved.options)
+            probing = ReadOptions(
+                _ANY_TYPE,
+                None,
+                probing.time_column,
+                probing.time_format,
+                encoding=probing.encoding,
+                fields_by_column={OWN_TYPE: _ANY_TYPE},
+            )
+            with closing(read_events(file, probing, catalog)) as events:
+                first = next((each.data for each in islice(events, _EVENTS_TRIED) if each.problem is None), {})
+            if all(key_like(first, name) for name in saved.header) and not catalog.find(str(first.get(_ANY_TYPE))):
+                return options.over(saved.options)
+    return options
 
 
 def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:

@@ -39,3 +39,5 @@ class SavedReading:
     header: tuple[str, ...]
     """It applies to the tables that have these columns."""
     options: ReadOptions
+    is_table: bool = True
+    """Otherwise it applies to the other logs whose first event has these fields, and no type that the project knows."""

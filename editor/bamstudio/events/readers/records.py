@@ -10,6 +10,9 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 
+OWN_TYPE = "type"
+"""As a column to map, it stands for the type that the format itself gives."""
+
 
 class RecordReader:
     def __init__(self, file: str, options: ReadOptions, all_times: Callable[[], Iterable[str]] = tuple) -> None:
@@ -39,6 +42,8 @@ class RecordReader:
         for column, field in options.fields_by_column.items():
             if (key := key_like(data, column)) is not None:
                 put_field(data, field.split("/"), data[key])
+            elif column == OWN_TYPE and type_name:
+                put_field(data, field.split("/"), type_name)
             elif key_like(data, field) is None:
                 options.notify(f"{self._file}: some events have no field {quoted(column)} to map.")
         return Event(options.type or type_name, moment, data, self._file, line, **more)

@@ -44,9 +44,9 @@ class Kpis:
         self._work_out(self._orders[kpi], now)
         return self._latest[kpi]
 
-    def aggregates_behind(self, kpi: Element) -> list[Aggregate]:
+    def aggregates_behind(self, kpi: Element) -> dict[Element, Aggregate]:
         """Its own, or those from which it is calculated, as of their last reading."""
-        return [self._aggregates[each] for each in self._in_order([kpi]) if each in self._aggregates]
+        return {each: self._aggregates[each] for each in self._in_order([kpi]) if each in self._aggregates}
 
     def _work_out(self, kpis: list[Element], now: datetime) -> None:
         for kpi in kpis:

@@ -7,6 +7,7 @@ from functools import partial
 from dateutil.relativedelta import relativedelta
 
 from bamstudio.expressions.types import Date
+from bamstudio.model.periods import EARLIEST
 
 Bucket = date
 """Its first day or, for a minute or an hour, its first instant in UTC: one hour of the wall clock can come twice."""
@@ -35,7 +36,8 @@ def bucket_label(bucket: Bucket, grain: str, zone: tzinfo) -> str:
 
 def _instant(grain: str, zone: tzinfo, time: datetime) -> Bucket:
     start = time.replace(second=0, microsecond=0)
-    return start - timedelta(minutes=_local(time, zone).minute) if grain == "hour" else start
+    past_the_hour = timedelta(minutes=_local(time, zone).minute if grain == "hour" else 0)
+    return start - min(past_the_hour, start - EARLIEST)
 
 
 def _day(grain: str, zone: tzinfo, time: datetime) -> Bucket:

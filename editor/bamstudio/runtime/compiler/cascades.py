@@ -14,6 +14,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.frames import Frame, cause_number
 from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.population import refile
 from bamstudio.runtime.timers import Timer
 from bamstudio.runtime.trace import Sort
@@ -44,6 +45,20 @@ class CascadeWriter:
             watches = frame.population.context_of(timer.trigger).stopwatches
             stopped = [f"values[{watches[each].open}] is None" for each in timer.inputs if each in watches]
             source.add(f"return {' and '.join([str(timer.may_sleep), *stopped])}")
+        return name
+
+    def write_deadline(self, deadline: Deadline) -> str:
+        """Gives the function's name."""
+        frame, source = self._frame, self._source
+        name, due = source.namespace.fresh("deadline"), frame.stored(deadline.term)
+        if deadline.field is fields.DUE_LENGTH:
+            due = f"{source.bind(deadline.time_for_length)}(values, {due}, now)"
+        with source.block(f"def {name}(instance, now)"):
+            source.add("values, at = instance.values, now")
+            observed = frame.observed(
+                due, Sort.DEADLINE, deadline.element, deadline.field, deadline.term, f"values[{deadline.due}]"
+            )
+            source.add(f"return {observed}", deadline.element)
         return name
 
     def write_occurrence(self, occurrence: Element) -> None:
@@ -95,6 +110,9 @@ class CascadeWriter:
                 self._source.add(f"if {instance}.asleep & {bits}: {bind(timers.wake)}({instance}, {bits})")
             if any(changed.intersection(columns) for columns in context.indexes):
                 self._source.add(f"{bind(refile)}({instance})")
+            own = {value for value in changed if value.context is context.element}
+            stale = (each for each in self._linkage.deadlines.all if own & each.inputs)
+            self._linkage.write_marking(self._source, stale, instance)
 
     def _write_emission(self, emission: Element) -> None:
         source, outbound = self._source, emission.owner
@@ -131,6 +149,7 @@ class CascadeWriter:
             source.add(f"{_firing(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
             if begins_cascade:
                 frame.write_ending()
+                self._linkage.write_settling(source)
                 source.add("return False")
 
     def _term(self, element: Element, field: Field) -> Term:

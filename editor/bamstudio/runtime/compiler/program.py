@@ -16,6 +16,8 @@ from bamstudio.runtime.compiler.linkage import Linkage, Route
 from bamstudio.runtime.compiler.receivers import ReceiverWriter, retry_route_name
 from bamstudio.runtime.compiler.routes import RouteWriter, subscribers
 from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.deadlines import Deadline
+from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.timers import Test, Timer
 from bamstudio.runtime.trace import Tracer
 
@@ -31,7 +33,11 @@ class Program:
         self._subscribers = subscribers(analysis)
 
         timer_tests = self._write_cascades()
-        writer = RouteWriter(analysis, self._source, self._frame)
+        deadlines = {
+            each: CascadeWriter(linkage, self._frame(each.element)).write_deadline(each)
+            for each in linkage.deadlines.all
+        }
+        writer = RouteWriter(linkage, self._source, self._frame)
         for event in analysis.correlated_events:
             if event.choice(fields.NO_MATCH) == "retry":
                 writer.write_route(retry_route_name(event), [event])
@@ -42,6 +48,9 @@ class Program:
         self._source.execute()
 
         self.timer_tests: dict[Timer, Test] = self._functions(timer_tests)
+        self.deadline_times: dict[Deadline, Callable[[Instance, datetime], datetime | None]] = self._functions(
+            deadlines
+        )
         self.routes: dict[str | None, Route]
         self._creation_times: dict[str | None, Callable[[Event, datetime], datetime | None]]
         self._sequence_places: dict[str | None, Callable[[Event, datetime], tuple[Hashable, Value] | None]]

@@ -146,6 +146,7 @@ class ReceiverWriter:
                 source.add(f"{frame.slot_of(element.owner)} = {value}", element.owner)
         source.add(f"{source.bind(self._linkage.population.admit)}(instance)", self._event)
         source.add(f"{source.bind(self._linkage.timers.start)}(instance)")
+        self._linkage.write_marking(source, self._linkage.deadlines.of(self._context.element), "instance")
 
     def _is_by_key(self, search: Search) -> bool:
         return search.probes.keys() == set(self._linkage.population.contexts[search.context].key_columns)

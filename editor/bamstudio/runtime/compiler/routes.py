@@ -14,6 +14,7 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.frames import Frame
+from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.receivers import receiver_name
 from bamstudio.runtime.compiler.source import Source
 from bamstudio.runtime.outcomes import Fate
@@ -33,8 +34,9 @@ def subscribers(analysis: Analysis) -> dict[str | None, list[Element]]:
 
 
 class RouteWriter:
-    def __init__(self, analysis: Analysis, source: Source, frame_for: Callable[[Element], Frame]) -> None:
-        self._analysis = analysis
+    def __init__(self, linkage: Linkage, source: Source, frame_for: Callable[[Element], Frame]) -> None:
+        self._linkage = linkage
+        self._analysis = linkage.analysis
         self._source = source
         self._frame_for = frame_for
 
@@ -57,6 +59,7 @@ class RouteWriter:
                     if condition := self._analysis.term(event, fields.FILTER):
                         test = frame.observed(test, Sort.FILTER, event, fields.FILTER, condition)
                     source.add(f"fate |= {receive} if {test} else {Fate.FILTERED:d}", event)
+            self._linkage.write_settling(source)
             source.add("return fate")
 
     def write_creation_time(self, name: str, events: Sequence[Element]) -> None:

@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import islice
 
 from bamstudio.analysis.reads import ValueRead, values_read
-from bamstudio.analysis.summaries import summary
+from bamstudio.analysis.summaries import schedule_text, summary
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import ExpressionError
-from bamstudio.expressions.terms import Term
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, document_order
 from bamstudio.model.metamodel import FieldKind
+from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.trace import Sort, Step
@@ -100,6 +100,10 @@ class Explainer:
                 question = WhyValue(owner.number, member.id, (moment, steps.index(step))) if member and owner else None
                 source = read.element if isinstance(read, ValueRead) else read.event
                 yield Remark(f"{read_name(read)} = {shown(value)}", "", source.address, 1, question=question)
+            if step.site.sort is Sort.TEST and step.cause is None and step.instance:
+                for deadline in self._run.engine.deadlines.of(element):
+                    yield Remark(f"It is tested {schedule_text(deadline.element)}", "", deadline.element.address, 1)
+                    yield from _questions_about(step.instance, deadline, moment)
             step = step.cause
         yield moment_remark(self._timeline.moments[moment], moment)
 
@@ -117,9 +121,11 @@ class Explainer:
                 inspection = self._inspection(instance, condition)
                 verdict = "true" if inspection.value(instance, self._run.clock) else "false"
                 yield Remark(f"Its condition is {verdict} now", " ".join(condition.split()), trigger.address)
-                yield from self._operands(instance, inspection.term)
+                yield from self._operands(instance, values_read(inspection.term))
         if due := self._run.engine.next_test(instance, trigger):
             yield Remark(f"Its timer next tests it at {readable(due)}", "", trigger.address)
+        for deadline in self._run.engine.deadlines.of(trigger) if instance.is_active else ():
+            yield from self._deadline(instance, deadline)
         for moment, _ in islice(timeline.history.changes(instance, timeline.position), _MOMENTS_SEARCHED_FOR_A_TEST):
             for at, step in reversed(list(enumerate(timeline.trace(moment)))):
                 if step.site[:2] == (Sort.TEST, trigger) and step.instance and step.instance.number == instance.number:
@@ -134,6 +140,18 @@ class Explainer:
             trigger.address,
         )
 
+    def _deadline(self, instance: Instance, deadline: Deadline) -> Iterator[Remark]:
+        element, due = deadline.element, instance.values[deadline.due]
+        tense = "is" if deadline.pending_time(instance) else "was"
+        text = f"Its deadline {tense} {readable(due)}" if due else "It has no deadline now"
+        rule = (
+            schedule_text(element)
+            if element.kind is kinds.AFTER_LENGTH
+            else " ".join(element.get(deadline.field).split())
+        )
+        yield Remark(text, rule, element.address)
+        yield from self._operands(instance, sorted(deadline.inputs, key=document_order))
+
     def _scratch(self, instance: Instance, expression: str) -> Iterator[Remark]:
         try:
             inspection = self._inspection(instance, expression)
@@ -142,10 +160,10 @@ class Explainer:
             yield Remark(error.message)
             return
         yield Remark(f"= {shown(value)}", f"{inspection.term.type} {lexical.to_output(value)}")
-        yield from self._operands(instance, inspection.term)
+        yield from self._operands(instance, values_read(inspection.term))
 
-    def _operands(self, instance: Instance, term: Term) -> Iterator[Remark]:
-        for member in values_read(term):
+    def _operands(self, instance: Instance, members: list[Element]) -> Iterator[Remark]:
+        for member in members:
             if member.kind is kinds.KPI:
                 value = self._run.engine.kpis.read_all(self._run.clock, [member])[member.id]
                 yield Remark(f"{member.name} = {shown(value)}", "", member.address, 1)
@@ -155,3 +173,15 @@ class Explainer:
 
     def _inspection(self, instance: Instance, expression: str) -> Inspection:
         return Inspection(self._run.engine, instance.context.element, expression)
+
+
+def _questions_about(instance: Instance, deadline: Deadline, moment: int) -> Iterator[Remark]:
+    for member in sorted(deadline.inputs, key=document_order):
+        if holder := instance.holder_of(member):
+            yield Remark(
+                f"What set {member.name}",
+                "",
+                member.address,
+                1,
+                question=WhyValue(holder.number, member.id, (moment, 0)),
+            )

@@ -95,13 +95,25 @@ def _deed(step: Step) -> str:
             return f"{name}: {shown(step.old)} → {shown(step.new)}"
         case Sort.ASSIGNMENT:
             return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new)}"
+        case Sort.DEADLINE:
+            return f"{name}: {_deadline_change(step)}"
         case Sort.EMISSION:
             return f"{name} is {'emitted' if step.new else 'held back by its filter'}"
+    return f"{name}: {_test_result(step)}"
+
+
+def _test_result(step: Step) -> str:
     if step.new and step.old:
-        return f"{name}: true, but it has fired and not been false since"
-    if not element.get(fields.CONDITION):
-        return f"{name}: tested, with no condition to meet"
-    return f"{name}: the condition is {'true' if step.new else 'false'}"
+        return "true, but it has fired and not been false since"
+    if not step.site.element.get(fields.CONDITION):
+        return "tested, with no condition to meet"
+    return f"the condition is {'true' if step.new else 'false'}"
+
+
+def _deadline_change(step: Step) -> str:
+    if step.new is None:
+        return "the deadline is cancelled" if step.old else "there is no deadline"
+    return f"the deadline {'stays at' if step.new == step.old else 'is set to'} {readable(step.new)}"
 
 
 def _wanted_root(step: Step) -> str:

@@ -10,6 +10,7 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
 from bamstudio.project.dashboards import Gadget
 from bamstudio.reporting.figures import Figure
+from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.outcomes import Failure, Fate
 
 MOST_ROWS = 500
@@ -145,6 +146,9 @@ class Snapshot:
     failure_count: int = 0
     failures: list[tuple[int, Failure]] = field(default_factory=list)
     held: list[EventRow] = field(default_factory=list)
+    deadline_count: int | None = None
+    """None when the model has no deadlines, and while the run is busy."""
+    deadlines: list[Pending] = field(default_factory=list)
     instance_count: int = 0
     instances: list[InstanceRow] = field(default_factory=list)
     focus: InstanceRow | None = None

@@ -64,6 +64,8 @@ def snapshot_of(run: Run, view: View, is_busy: bool) -> Snapshot:
     if view.gadgets:
         snapshot.figures = figures_of(run, view)
     if not is_busy:
+        if engine.deadlines.all:
+            snapshot.deadlines, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
         snapshot.kpis = engine.kpis.read_all(engine.now)
         snapshot.steps = list(trace_remarks(run.project, timeline, view.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(view.question) if view.question else []

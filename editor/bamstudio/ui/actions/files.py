@@ -30,18 +30,18 @@ class Files:
         self.safekeeping = Safekeeping(session, banner)
 
     def new(self) -> None:
-        start, option = str(self._usual_folder / "New model.mm"), QFileDialog.Option.DontConfirmOverwrite
+        start, option = str(self.usual_folder / "New model.mm"), QFileDialog.Option.DontConfirmOverwrite
         title = "New model: its folder is its project"
         name, _ = QFileDialog.getSaveFileName(self._window, title, start, _MODELS, options=option)
         if name and self._open(lambda: create_model(Path(name))):
             self._session.select(self._session.place._replace(field=fields.NAME))
 
     def choose(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._window, "Open a model", str(self._usual_folder), _MODELS)[0]:
+        if name := QFileDialog.getOpenFileName(self._window, "Open a model", str(self.usual_folder), _MODELS)[0]:
             self.open(Path(name))
 
-    def open(self, path: Path) -> None:
-        self._open(lambda: path)
+    def open(self, path: Path) -> bool:
+        return self._open(lambda: path)
 
     def open_example(self, example: Example) -> None:
         self._open(example.own_copy)
@@ -55,7 +55,7 @@ class Files:
         return self._save(self._session.model.folder)
 
     def save_copy(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self._usual_folder)):
+        if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self.usual_folder)):
             self._open(lambda: copy_project(self._session.study, self._session.model.folder, Path(name)))
 
     def close_model(self) -> None:
@@ -72,7 +72,7 @@ class Files:
         return all(self._may_drop(folder, folder.modified) for folder in self._session.workspace.folders)
 
     @property
-    def _usual_folder(self) -> Path:
+    def usual_folder(self) -> Path:
         current = self._session.current
         return current.folder.path if current else next((path.parent for path in self.settings.recent), Path.home())
 

@@ -13,6 +13,7 @@ from bamstudio.model import kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui import arrangement
 from bamstudio.ui.actions.commands import Command
+from bamstudio.ui.actions.log_import import choose_log
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
 
@@ -72,6 +73,7 @@ def _file(window: "Window") -> Entries:
     recent.aboutToShow.connect(partial(_list_recent, window, recent))
     return [
         Command("&New Model…", files.new, _Key.New, "file-plus-outline"),
+        Command("New Project from an Event &Log…", partial(choose_log, window), "", "table-arrow-right"),
         Command("&Open…", files.choose, _Key.Open, "folder-open-outline"),
         recent,
         None,
@@ -174,6 +176,7 @@ def _add(window: "Window") -> Entries:
         adding(kinds.KPI_CONTEXT, "KPI Context"),
         adding(kinds.CONTEXT, "Conte&xt", is_outermost=True),
         adding(kinds.PARAMETER, "&Parameter"),
+        adding(kinds.CALENDAR, "Ca&lendar"),
         None,
         command("&Event Type", definitions.add, "", "email-outline"),
         command("Event Type from a S&ample…", definitions.add_from_sample, "", "text-box-search-outline"),

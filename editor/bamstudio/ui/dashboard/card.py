@@ -55,6 +55,10 @@ class Card(QFrame):
         """The gadget as far as the user has drilled into it."""
         return self._trail[-1].gadget if self._trail else self.gadget
 
+    @property
+    def as_shown(self) -> Gadget:
+        return replace(self.asked, title=self._heading) if self._trail else self.gadget
+
     def show_figure(self, figure: Figure, project: Project) -> None:
         old, self.figure = self.figure, figure
         content = figure.content

@@ -23,6 +23,7 @@ _WAYS = {
 
 class GadgetPanel(QWidget):
     changed = Signal(object)
+    titled = Signal(str)
 
     def __init__(self, move: Callable[[int], None], remove: Callable[[], None], done: Callable[[], None]) -> None:
         super().__init__()
@@ -36,7 +37,8 @@ class GadgetPanel(QWidget):
             self._form.addRow(name, picker)
             picker.activated.connect(self._choose_data if name == "Data" else self._choose)
         self._form.addRow("Title", self.title)
-        self.title.editingFinished.connect(self._choose)
+        self.title.textEdited.connect(self.titled)
+        widgets.UndoPassesOn(self.title)
         self.earlier = widgets.icon_button("arrow-left", "Move earlier", lambda: move(-1))
         self.later = widgets.icon_button("arrow-right", "Move later", lambda: move(1))
         buttons = widgets.row(
@@ -67,7 +69,8 @@ class GadgetPanel(QWidget):
         for name, (wordings, chosen) in offers.items():
             self.pickers[name].offer(wordings, chosen or next(iter(wordings), ""))
             self._form.setRowVisible(self.pickers[name], bool(wordings))
-        self.title.setText(gadget.title)
+        if self.title.text() != gadget.title:
+            self.title.setText(gadget.title)
 
     def _offer_data(self, chosen: str) -> None:
         model = self._project.model
@@ -92,7 +95,7 @@ class GadgetPanel(QWidget):
         ways, old = self._ways(sort, id_), self._gadget
         data = {each: id_ * (each == sort) for each in ("kpi", "cube", "context")}
         show = old.show if old.show in ways else next(iter(ways))
-        self.changed.emit(Gadget(show, **data, title=old.title, width=old.width))
+        self.changed.emit(Gadget(show, **data, title=self.title.text(), width=old.width))
 
     def _choose(self) -> None:
         show, measure, by, across, width = (each.currentData() or "" for each in list(self.pickers.values())[1:])

@@ -1,6 +1,6 @@
 """The gadgets of the open model. Changing them is an edit like any other: it is undone and saved with the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from bamstudio.document.text import difference
 from bamstudio.editing.edit import Edit
@@ -18,13 +18,15 @@ def chosen_gadgets(study: Study) -> list[Gadget] | None:
     return read_layout(study.texts[file], file) if study.has_dashboard_file else None
 
 
-def choose_gadgets(session: Session, label: str, gadgets: Sequence[Gadget] | None) -> None:
+def choose_gadgets(session: Session, label: str, gadgets: Sequence[Gadget] | None, run: Hashable = None) -> None:
+    """Keystrokes of one `run` are undone together."""
     file, text = dashboard_file(session.model.path), AUTOMATIC if gadgets is None else layout_text(gadgets)
     try:
         if not session.study.has_dashboard_file:
             create_dashboard_file(session.model.path)
             session.model.notice_other_files()
+        session.type(lambda study: Edit(label).add(file, [difference(study.texts[file], text)]), session.place, run)
     except InputError as error:
         session.refused.emit(str(error))
-    else:
-        session.perform(lambda study: Edit(label).add(file, [difference(study.texts[file], text)]))
+    if run is None:
+        session.catch_up()

@@ -1,6 +1,7 @@
 """The Dashboard mode: gadgets in rows, fed by the simulation."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -75,6 +76,7 @@ class DashboardMode(QWidget):
         self.hint, self.page = Banner(), widgets.Page()
         self.panel = GadgetPanel(self._move, self._remove, partial(self._edit, None))
         self.panel.changed.connect(self._replace)
+        self.panel.titled.connect(self._retitle)
         self._below = widgets.column(margins=(_GAP, 0, _GAP, 0))
         middle = widgets.row(widgets.column(self.page, self._below, spacing=4), self.panel, spacing=1)
         bar = ClockBar(simulation, commands, [self.period, *self._tools])
@@ -207,6 +209,7 @@ class DashboardMode(QWidget):
         choose_gadgets(self._session, label, gadgets)
 
     def _add(self) -> None:
+        self._session.catch_up()
         assert self._project
         first = Gadget("bar", cube=next(iter(self._project.cubes)), by=CREATION)
         self._change("Add gadget", [*self.gadgets, first], len(self.gadgets))
@@ -217,13 +220,19 @@ class DashboardMode(QWidget):
             gadgets = [gadget if at == self._edited else each for at, each in enumerate(self.gadgets)]
             self._change("Change gadget", gadgets, self._edited)
 
+    def _retitle(self, title: str) -> None:
+        gadgets = [replace(each, title=title) if at == self._edited else each for at, each in enumerate(self.gadgets)]
+        choose_gadgets(self._session, "Change title", gadgets, run=(self, self._edited))
+
     def _move(self, step: int) -> None:
+        self._session.catch_up()
         assert self._edited is not None
         gadgets = list(self.gadgets)
         gadgets.insert(self._edited + step, gadgets.pop(self._edited))
         self._change("Move gadget", gadgets, self._edited + step)
 
     def _remove(self) -> None:
+        self._session.catch_up()
         self._change("Remove gadget", [each for at, each in enumerate(self.gadgets) if at != self._edited], None)
 
     def _save_report(self) -> None:
@@ -232,5 +241,5 @@ class DashboardMode(QWidget):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("html")
         if dialog.exec():
-            self._simulation.save_report(Path(dialog.selectedFiles()[0]), self.gadgets)
+            self._simulation.save_report(Path(dialog.selectedFiles()[0]), [card.as_shown for card in self.cards])
         dialog.deleteLater()

@@ -76,7 +76,8 @@ class SeriesChart(Plot):
             dots: dict[str, Any] = (
                 {"symbolSize": 5, "symbolPen": None, "symbolBrush": theme.series(0)} if series.labels else {}
             )
-            self._line.setData(series.positions, values, pen=pyqtgraph.mkPen(theme.series(0), width=2), **dots)
+            points = (series.positions, values) if any(map(math.isfinite, values)) else ([], [])
+            self._line.setData(*points, pen=pyqtgraph.mkPen(theme.series(0), width=2), **dots)
         room = (most - least) * 0.05
         self._draw_scale(first, last)
         self.setRange(xRange=(first, last), yRange=(least - room, most + room), padding=0)

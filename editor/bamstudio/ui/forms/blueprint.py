@@ -66,10 +66,8 @@ def _rank(kind: Kind, member: Field | Group) -> int:
     """A form follows the schema, except that it begins with what the rest depends on."""
     if isinstance(member, Field):
         return -2 if member in _LEADING else -1
-    listed = listed_groups(kind)
-    return (
-        listed.index(member) if member in listed and not member.is_fixed else -1 - (member.is_single and kind.is_listed)
-    )
+    listed = listed_groups(kind) if kind is not kinds.MONITOR else []
+    return listed.index(member) if member in listed else -1 - (member.is_single and kind.is_listed)
 
 
 def _section(element: Element, group: Group, study: Study) -> Section:

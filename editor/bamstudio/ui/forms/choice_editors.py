@@ -12,6 +12,7 @@ from bamstudio.model.metamodel import FieldKind
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 from bamstudio.ui.session import Session
 
 _NEW_TYPE, _XML = "\0new", "\0xml"
@@ -27,6 +28,16 @@ class FlagEditor(Editor):
 
     def show_value(self, element: Element | None) -> None:
         self.box.setChecked(bool(element and element.flag(self.slot.field)))
+
+
+class WeekdaysEditor(Editor):
+    def __init__(self, session: Session, slot: Slot) -> None:
+        self.days = WeekdayPicker()
+        super().__init__(session, slot, self.days)
+        self.days.changed.connect(self.choose)
+
+    def show_value(self, element: Element | None) -> None:
+        self.days.show_days(element.get(self.slot.field) if element else "")
 
 
 class ChoiceEditor(Editor):

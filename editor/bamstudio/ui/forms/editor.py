@@ -58,6 +58,7 @@ class Editor(QWidget):
 
     def put_help_in_tooltip(self) -> None:
         self.help.hide()
+        self.line.addStretch()
         self.control.setToolTip(widgets.tooltip(self.help.text()))
 
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:

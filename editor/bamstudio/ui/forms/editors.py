@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bamstudio.model.metamodel import FieldKind
-from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
+from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor, WeekdaysEditor
 from bamstudio.ui.forms.drawing_editors import ColourEditor, DrawingEditor, ShapesEditor
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
@@ -26,4 +26,5 @@ EDITORS: dict[FieldKind, Callable[[Session, Slot], Editor]] = {
     FieldKind.COLOUR: ColourEditor,
     FieldKind.DRAWING: DrawingEditor,
     FieldKind.SHAPES: ShapesEditor,
+    FieldKind.WEEKDAYS: WeekdaysEditor,
 }

@@ -44,7 +44,9 @@ LOOKS = {
     kinds.PARAMETER: Look("tune-variant", "#b8689a"),
     definition_kinds.DEFINITIONS: Look("file-document-outline"),
     definition_kinds.DEFINITION: Look("email-outline", GOOD),
+    kinds.CALENDAR: Look("calendar-clock-outline", "#9a63dd"),
     **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
+    **dict.fromkeys(kinds.DEADLINES, Look("alarm")),
 }
 """In the order in which the navigator lists them, which is that of the flow."""
 FIX = Look("lightbulb-on-outline", "#c57f0a")

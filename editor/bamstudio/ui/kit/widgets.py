@@ -27,6 +27,7 @@ from bamstudio.ui.kit import icons
 Part = QWidget | QLayout | None
 """None is stretch."""
 Margins = tuple[int, int, int, int]
+_SMALLEST_SHRUNK = 13
 
 
 def label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
@@ -111,6 +112,13 @@ def splitter(name: str, orientation: Qt.Orientation, panes: dict[QWidget, int], 
     return widget
 
 
+def clear(layout: QLayout) -> None:
+    """Of its widgets, one of which may be in the middle of the click that asks for this."""
+    while (item := layout.takeAt(0)) and (old := item.widget()):
+        old.hide()
+        old.deleteLater()
+
+
 def put_in_tab_order(*stops: QWidget) -> None:
     for first, second in pairwise(stops):
         QWidget.setTabOrder(first, second)
@@ -130,7 +138,7 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: 
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way when there is no room for it."""
+    """One line that gives way when there is no room for it. Large type shrinks first."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -139,7 +147,11 @@ class ElidedLabel(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            shown = self.fontMetrics().elidedText(
+            font, needed = self.font(), self.fontMetrics().horizontalAdvance(self.text())
+            if needed > self.width() and font.pixelSize() > _SMALLEST_SHRUNK:
+                font.setPixelSize(max(_SMALLEST_SHRUNK, font.pixelSize() * self.width() // needed - 1))
+                painter.setFont(font)
+            shown = painter.fontMetrics().elidedText(
                 " ".join(self.text().split()), Qt.TextElideMode.ElideRight, self.width()
             )
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)

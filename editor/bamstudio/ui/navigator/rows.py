@@ -59,6 +59,7 @@ def model_row(study: Study) -> Row:
         *rows_in(kinds.DETAILS, kinds.KPI_MODEL),
         *_folder("Cubes", place, rows_in(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)),
         *_folder("Diagrams", place, rows_in(kinds.VISUAL_MODEL)),
+        *_folder("Calendars", place, tuple(_element_row(each, study) for each in root.of_kind(kinds.CALENDAR))),
         *_folder("Event definitions", place, definitions),
         *_folder("Scenarios", place, scenarios),
     )

@@ -4,6 +4,7 @@ from PySide6.QtGui import QIcon
 
 from bamstudio.events.display import readable_fields
 from bamstudio.model import kinds
+from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.simulation.live.snapshot import Difference, EventRow
 from bamstudio.ui.kit import icons
@@ -33,6 +34,11 @@ ALERTS: list[Column[EventRow]] = [
     Column("Time", lambda row: row.time, 156),
     Column("Alert", lambda row: row.type, 210, lambda _row: icons.of_kind(kinds.OUTBOUND)),
     Column("Fields", lambda row: readable_fields(row.data)),
+]
+DEADLINES: list[Column[Pending]] = [
+    Column("Due", lambda row: row.time, 156),
+    Column("Trigger", lambda row: row.trigger, 210, lambda _row: icons.of_kind(kinds.AT_DEADLINE)),
+    Column("Instance", lambda row: row.label),
 ]
 HELD: list[Column[EventRow]] = [ALERTS[0], EVENTS[1], EVENTS[3]]
 FAILURES: list[Column[tuple[int, Failure]]] = [

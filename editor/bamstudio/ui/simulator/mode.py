@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.simulation.live.inputs import Setup
 from bamstudio.simulation.live.scenario_writing import inputs_for
-from bamstudio.simulation.live.snapshot import WhyAlert
+from bamstudio.simulation.live.snapshot import WhyAlert, WhyNotFired
 from bamstudio.simulation.scenario_runner import DEFAULT_START, Result, start_of
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
@@ -51,6 +51,7 @@ class SimulateMode(QWidget):
         self.flow = LiveFlow(session, simulation)
         self.alerts = Table("Alerts", "The model has emitted no event yet.", columns.ALERTS)
         self.failures = Table("Failed", "No event or timer has failed.", columns.FAILURES)
+        self.deadlines = Table("Due", "No deadline is pending.", columns.DEADLINES)
         self.held = Table("Held", "No event waits to be reordered or tried again.", columns.HELD)
         self.differences = Table("Changes", _NO_EDIT, columns.DIFFERENCES)
         self.breakpoints = Breakpoints(simulation)
@@ -82,7 +83,15 @@ class SimulateMode(QWidget):
         for source, title in ((self.send, "Send"), (self.files, "File"), (self.traffic, "Random")):
             self.sources.addTab(source, title)
         self.results.addTab(self.chart, "Chart")
-        for view in (self.flow, self.alerts, self.failures, self.held, self.differences, self.breakpoints):
+        for view in (
+            self.flow,
+            self.alerts,
+            self.deadlines,
+            self.failures,
+            self.held,
+            self.differences,
+            self.breakpoints,
+        ):
             self.results.addTab(view, view.accessibleName())
         left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
         middle = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
@@ -101,6 +110,7 @@ class SimulateMode(QWidget):
         self.events.on_pick(lambda row: self._show_moment(row.number))
         self.failures.on_pick(lambda row: self._show_moment(row[0]))
         self.alerts.on_pick(lambda row: inspector.ask(WhyAlert(row.number)))
+        self.deadlines.on_pick(lambda row: inspector.ask(WhyNotFired(row.instance, row.trigger_id)))
         simulation.stopped.connect(lambda: self._show_moment(simulation.snapshot.position - 1))
         simulation.updated.connect(self._show)
         self._session.studied.connect(self._follow_model)
@@ -134,7 +144,14 @@ class SimulateMode(QWidget):
         self.failures.set_rows(snapshot.failures)
         self.held.set_rows(snapshot.held)
         self.differences.set_rows(differences or [])
-        counts = {self.alerts: snapshot.alert_count, self.failures: snapshot.failure_count}
-        for view in (self.alerts, self.failures, self.held, self.differences):
+        if not snapshot.is_busy:
+            self.deadlines.set_rows(snapshot.deadlines)
+            self.results.setTabVisible(self.results.indexOf(self.deadlines), snapshot.deadline_count is not None)
+        counts = {
+            self.alerts: snapshot.alert_count,
+            self.failures: snapshot.failure_count,
+            self.deadlines: snapshot.deadline_count or 0,
+        }
+        for view in (self.alerts, self.deadlines, self.failures, self.held, self.differences):
             count = counts.get(view, len(view.rows))
             self.results.setTabText(self.results.indexOf(view), view.accessibleName() + f" ({count:,})" * bool(count))

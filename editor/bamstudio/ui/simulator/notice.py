@@ -22,7 +22,7 @@ class RunNotice(Banner):
     def _show(self) -> None:
         simulation = self._simulation
         errors = errors_among(self._session.study.problems) if self._session.current else []
-        if errors:
+        if errors and not simulation.complaint:
             outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
             message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
             self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})

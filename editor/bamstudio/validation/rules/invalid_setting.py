@@ -23,8 +23,7 @@ def check(project: Project) -> Iterator[Finding]:
         try:
             _read(element)
         except FieldValueError as error:
-            clause = str(error)
-            yield Finding(f"{clause[0].upper()}{clause[1:]}.", error.element, error.field)
+            yield Finding.of_value(error)
 
 
 def _read(element: Element) -> None:

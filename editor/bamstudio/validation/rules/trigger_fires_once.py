@@ -15,7 +15,7 @@ def check(project: Project) -> Iterator[Finding]:
     for trigger in project.model.of_kind(kinds.TRIGGER):
         is_tested_once = trigger.flag(fields.TERMINATES) or [each.kind for each in trigger.children] in (
             [],
-            [kinds.AT_MOMENT],
+            *([each] for each in (kinds.AT_MOMENT, *kinds.DEADLINES)),
         )
         if not (is_tested_once or trigger.flag(fields.IS_REPEATABLE) or trigger.get(fields.CONDITION).strip()):
             message = f"{trigger.name} fires only once for each instance. Make it repeatable, or give it a condition."

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePath
+from typing import Any
 
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.catalog import Catalog
@@ -52,7 +53,7 @@ def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalo
 
 def with_fitting_reading(tables: Tables, options: ReadOptions) -> ReadOptions:
     """The options, over the first saved reading whose columns the table has."""
-    for saved in options.saved:
+    for saved in (each for each in options.saved if each.is_table):
         wanted = set(map(loose_name, saved.header))
         with suppress(InputError, UnicodeError), tables(merged := options.over(saved.options)) as readings:
             if any(wanted <= set(map(loose_name, names)) for names in _first_rows(readings)):
@@ -60,10 +61,16 @@ def with_fitting_reading(tables: Tables, options: ReadOptions) -> ReadOptions:
     return options
 
 
-def likely_header(tables: Tables, options: ReadOptions) -> list[str]:
-    """For a table of which nothing is known: the first of its fullest rows."""
+def likely_rows(tables: Tables, options: ReadOptions, count: int) -> list[Sequence[Any]]:
+    """For a table of which nothing is known: the first of its fullest rows, as the header, and so many after it."""
     with tables(options) as readings:
-        return list(filter(None, max(_first_rows(readings), key=lambda names: sum(map(bool, names)), default=[])))
+        samples = [
+            [cells for _, cells in islice(table.rows(), _ROWS_SEARCHED + count) if not isinstance(cells, str)]
+            for table in readings
+        ]
+    starts = [(rows, at) for rows in samples for at in range(min(len(rows), _ROWS_SEARCHED))]
+    rows, at = max(starts, key=lambda start: sum(cell != "" for cell in start[0][start[1]]), default=([], 0))
+    return rows[at : at + 1 + count]
 
 
 def _first_rows(tables: Sequence[Table]) -> Iterator[list[str]]:

@@ -63,6 +63,10 @@ class NumberReader:
         return marks, has_bare_integers
 
 
+def is_number(text: str) -> bool:
+    return bool(_readings(text))
+
+
 def _readings(text: str) -> dict[str, str]:
     """What the text means under each decimal mark that it fits."""
     bare = _DECORATION.sub("", text)

@@ -1,0 +1,93 @@
+"""`bamstudio import`"""
+
+import tempfile
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bamstudio.cli import parameters
+from bamstudio.cli.report import kpi_lines
+from bamstudio.cli.terminal import printable
+from bamstudio.errors import InputError, counted
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.importing import advice
+from bamstudio.importing.log_columns import Roles, guess_roles, sample_of
+from bamstudio.importing.new_project import NewProject
+from bamstudio.importing.plan import Promise
+from bamstudio.importing.survey import survey
+from bamstudio.project.loading import load_project
+from bamstudio.project.mappings import with_saved_readings
+from bamstudio.simulation.replay import Replay, ReplayOptions
+from bamstudio.validation.validator import require_valid
+
+
+@click.command("import")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("-o", "--output", "folder", required=True, type=click.Path(path_type=Path), help="The project's folder.")
+@click.option("--case-column", metavar="NAME", help="What identifies a case.  [default: guessed]")
+@click.option("--activity-column", metavar="NAME", help="What happened.  [default: guessed]")
+@click.option("--time-column", metavar="NAME", help="When it happened.  [default: guessed]")
+@parameters.spelling_options
+@click.option(
+    "--end", "ends", metavar="ACTIVITY", multiple=True, help="It ends a case; '' for none.  [default: guessed]"
+)
+@click.option("--keep-open", type=click.IntRange(0, 36_500), metavar="DAYS", help="[default: enough to split no case]")
+@click.option(
+    "--within",
+    "promises",
+    type=(str, parameters.DURATION, str),
+    metavar="B LENGTH A",
+    multiple=True,
+    help="Alert unless B follows within LENGTH of A; '' is the case's start.",
+)
+def command(
+    logs: tuple[Path, ...],
+    folder: Path,
+    case_column: str | None,
+    activity_column: str | None,
+    time_column: str | None,
+    ends: tuple[str, ...],
+    keep_open: int | None,
+    promises: tuple[tuple[str, timedelta, str], ...],
+    **spelling: Any,
+) -> None:
+    """Start a project from an event log, and print its KPIs."""
+    files, options = list(map(EventFile, logs)), ReadOptions(**spelling)
+    sample = sample_of(files[0], options)
+    roles = guess_roles(
+        sample,
+        options,
+        *(sample.column_like(each) if each else "" for each in (case_column, activity_column, time_column)),
+    )
+    for role, column in zip(Roles._fields, roles, strict=True):
+        if not column:
+            raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", logs[0])
+        _tell(f"The {role} is in the column {column}.")
+    found = survey(files, sample, roles, options)
+    plan = advice.suggested_plan(logs[0].name.partition(".")[0], found, list(filter(None, ends)) if ends else None)
+    plan.days_open = plan.days_open if keep_open is None else keep_open
+    plan.promises = [Promise(activity, after, limit) for activity, limit, after in promises]
+    model = NewProject(sample, roles, options, found, plan).write(folder)
+    _tell(advice.overview(found), *found.remarks)
+    _tell(*advice.about_ends(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
+    _tell(*(advice.about_promise(each, found.keeping(each, None)) for each in plan.promises))
+    _tell(f"The model is {model}.")
+    _replay(model, files)
+
+
+def _replay(model: Path, files: list[EventFile]) -> None:
+    options = ReplayOptions(with_saved_readings(ReadOptions(), model))
+    with tempfile.TemporaryFile() as scratch:
+        outcome = Replay(require_valid(load_project(model)), files, options, scratch).run()
+        click.echo("\n".join(kpi_lines(outcome.engine)))
+        if first := next(iter(outcome.failures), None):
+            _tell(f"{counted(len(outcome.failures), 'event')} failed. The first is at {first.source}: {first.reason}.")
+            raise SystemExit(1)
+
+
+def _tell(*sentences: str) -> None:
+    for sentence in sentences:
+        click.echo(printable(sentence), err=True)

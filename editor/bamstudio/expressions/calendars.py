@@ -1,0 +1,111 @@
+"""Working time: the time at which a zone's wall clock shows opening hours, on a day that is no holiday."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from bamstudio import limits
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.temporal import ZERO, in_utc
+
+Hours = tuple[timedelta, timedelta]
+"""From and up to, counted from midnight."""
+_DAY, _WEEK, _SECOND = timedelta(days=1), timedelta(days=7), timedelta(seconds=1)
+_YEARS, _ORIGIN_YEAR = limits.CALENDAR_YEARS, 2020
+_FIRST, _LAST = datetime(_YEARS.start, 1, 1, tzinfo=UTC), datetime(_YEARS.stop, 1, 1, tzinfo=UTC) - timedelta.resolution
+_OUT_OF_RANGE = f"a calendar covers only the years {_YEARS.start} to {_YEARS[-1]}"
+
+
+class _Year(NamedTuple):
+    """The open stretches of a year in UTC."""
+
+    starts: list[datetime]
+    positions: list[timedelta]
+    """That of each start, and then that of the year's end."""
+
+
+class Calendar:
+    """A *position* is the working time from a fixed origin up to an instant."""
+
+    def __init__(self, zone: tzinfo, week: Sequence[Sequence[Hours]], is_holiday: Callable[[date], bool]) -> None:
+        """`week` has the hours of each day from Monday on, in order and without overlaps."""
+        self.week = week
+        self._zone = zone
+        self._is_holiday = is_holiday
+        self._years: dict[int, _Year] = {}
+
+    def between(self, start: datetime, end: datetime) -> timedelta:
+        return self.position(_covered(end)) - self.position(_covered(start))
+
+    def add(self, start: datetime, length: timedelta) -> datetime:
+        """The nearest instant that is so much working time away: closing time, not the next opening."""
+        position = self.position(start := _covered(start))
+        instant = self.instant(position + length, start.year, is_earliest=length > ZERO) if length else start
+        if instant is None:
+            raise EvaluationError(_OUT_OF_RANGE)
+        return instant
+
+    def position(self, instant: datetime) -> timedelta:
+        """Of an instant in UTC. Outside the years that are covered, no time passes."""
+        instant = min(max(instant, _FIRST), _LAST)
+        starts, positions = self._year(instant.year)
+        at = bisect_right(starts, instant) - 1
+        return positions[0] if at < 0 else min(positions[at] + (instant - starts[at]), positions[at + 1])
+
+    def instant(self, position: timedelta, from_year: int, is_earliest: bool = True) -> datetime | None:
+        """The earliest with that position from a year on, or else the latest from that year back."""
+        from_year = min(max(from_year, _YEARS.start), _YEARS[-1])
+        for year in range(from_year, _YEARS.stop) if is_earliest else range(from_year, _YEARS.start - 1, -1):
+            starts, positions = self._year(year)
+            at = (bisect_left if is_earliest else bisect_right)(positions, position) - 1
+            if 0 <= at < len(starts):
+                return starts[at] + (position - positions[at])
+        return None
+
+    def _year(self, wanted: int) -> _Year:
+        step = 1 if wanted >= _ORIGIN_YEAR else -1
+        for year in range(_ORIGIN_YEAR, wanted + step, step) if wanted not in self._years else ():
+            if year not in self._years:
+                stretches = list(self._stretches(year))
+                lengths = [end - start for start, end in stretches]
+                if year < _ORIGIN_YEAR:
+                    first = self._years[year + 1].positions[0] - sum(lengths, ZERO)
+                else:
+                    first = self._years[year - 1].positions[-1] if year > _ORIGIN_YEAR else ZERO
+                self._years[year] = _Year([start for start, _ in stretches], list(accumulate(lengths, initial=first)))
+        return self._years[wanted]
+
+    def _stretches(self, year: int) -> Iterator[tuple[datetime, datetime]]:
+        first, last = datetime(year, 1, 1, tzinfo=UTC), datetime(year + 1, 1, 1, tzinfo=UTC)
+        for start, end in pairwise([first, *self._offset_changes(first, last), last]):
+            offset = self._offset(start)
+            midnight = (start + offset).replace(hour=0, minute=0, second=0)
+            while midnight - offset < end:
+                for opens, closes in () if self._is_holiday(midnight.date()) else self.week[midnight.weekday()]:
+                    stretch = max(midnight + opens - offset, start), min(midnight + closes - offset, end)
+                    yield from [stretch] * (stretch[0] < stretch[1])
+                midnight += _DAY
+
+    def _offset_changes(self, first: datetime, last: datetime) -> Iterator[datetime]:
+        """`zoneinfo` does not list them, so they are searched for, a week at a time."""
+        while first < last:
+            before, after = first, min(first + _WEEK, last)
+            first = after
+            if self._offset(before) != self._offset(after):
+                while after - before > _SECOND:
+                    middle = before + (after - before) // _SECOND // 2 * _SECOND
+                    before, after = (
+                        (middle, after) if self._offset(middle) == self._offset(before) else (before, middle)
+                    )
+                yield after
+
+    def _offset(self, instant: datetime) -> timedelta:
+        return instant.astimezone(self._zone).utcoffset() or ZERO
+
+
+def _covered(moment: datetime) -> datetime:
+    if moment.year not in _YEARS:
+        raise EvaluationError(_OUT_OF_RANGE)
+    return in_utc(moment)

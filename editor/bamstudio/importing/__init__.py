@@ -1,0 +1,1 @@
+"""Makes a project from an event log."""

@@ -1,0 +1,57 @@
+"""What a log suggests, and where a choice would give a wrong answer, in words."""
+
+from collections.abc import Iterator
+
+from bamstudio.errors import counted
+from bamstudio.importing.plan import START, Plan, Promise, activity_name
+from bamstudio.importing.survey import Ending, Keeping, Survey
+
+_MOST_KEPT = 6
+
+
+def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> Plan:
+    """It splits no case of this log."""
+    ends = survey.likely_ends if ends is None else ends
+    return Plan(
+        name, ends, survey.ending(ends, 0).days_needed, kept_columns=[*survey.labels, *survey.numbers][:_MOST_KEPT]
+    )
+
+
+def overview(survey: Survey) -> str:
+    first = min(case[0][0] for case in survey.cases)
+    counts = f"{counted(survey.activities.total(), 'event')} in {counted(len(survey.cases), 'case')}"
+    return f"{counts}, from {first.date()} to {survey.end.date()}."
+
+
+def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) -> Iterator[str]:
+    if not ends:
+        yield "No case will ever end. Its duration is the time from its first event to its latest."
+        return
+    for activity in ends:
+        last, earlier = survey.last_activities[activity], survey.earlier_activities[activity]
+        sentence = (
+            f"{activity_name(activity)} ends {'every case' if last == len(survey.cases) else counted(last, 'case')}"
+        )
+        yield sentence[0].upper() + sentence[1:] + f", but also occurs earlier in {earlier:,}" * bool(earlier) + "."
+    if ending.open_cases:
+        yield f"At the end of the log, {counted(ending.open_cases, 'case')} would be open, with no duration yet."
+    if ending.following_events:
+        events, cases = counted(ending.following_events, "more event"), counted(ending.continued_cases, "case")
+        yield f"After an end, {events} would follow, in {cases}."
+    if ending.split_off:
+        when = f"after {counted(days_open, 'day')}" if days_open else "at once"
+        yield f"Closing cases {when} would count {counted(ending.split_off, 'case')} too many."
+        yield f"Keeping them open for {counted(ending.days_needed, 'day')} avoids that."
+    elif ending.following_events:
+        yield f"Kept open for {counted(days_open, 'day')}, no case is split."
+
+
+def about_promise(promise: Promise, keeping: Keeping) -> str:
+    b, a = activity_name(promise.activity), activity_name(promise.after)
+    early = f"; in {keeping.came_first:,}, it came before {a}" * (promise.after != START)
+    total = sum(keeping) - keeping.came_first
+    return (
+        f"Of {counted(total, 'case')}, {keeping.met:,} met it and {keeping.late:,} were late. "
+        f"In {keeping.missing:,}, {b} never followed{early}. "
+        f"{keeping.pending:,} are pending: the log ends before their deadline."
+    )

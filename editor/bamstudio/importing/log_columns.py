@@ -1,0 +1,179 @@
+"""The columns of a log about which nothing is known, and a guess at what they hold."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+from bamstudio.editing.identifiers import free_name
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.conversion import convert
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.inference import path_name
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events, table_sample
+from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.events.readers.records import OWN_TYPE
+from bamstudio.events.readers.times import TimeReader, time_of_day
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
+
+EVENT_TYPE = "Activity"
+OWN_TIME = "time"
+_ROWS_SAMPLED = 2000
+_TIMES_TRIED = 30
+_MOST_ACTIVITIES = 200
+# The earlier a word stands, the surer it is.
+_CASE_WORDS = (
+    "caseid",
+    "caseconceptname",
+    "case",
+    "ticket",
+    "incident",
+    "order",
+    "claim",
+    "trace",
+    "patient",
+    "number",
+    "key",
+    "id",
+)
+_ACTIVITY_WORDS = ("activity", "conceptname", "event", "action", "step", "task", "status", "state", "type")
+_TIME_WORDS = ("complete", "timestamp", "time", "date", "when", "created")
+
+
+class Roles(NamedTuple):
+    case: str
+    activity: str
+    time: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    columns: list[str]
+    rows: list[list[str]]
+    is_table: bool
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        """By column, the name that it gets in the event definition."""
+        taken: set[str] = set()
+        names = {}
+        for column in self.columns:
+            names[column] = free_name(
+                path_name(column).strip("_.-") if re.match(r"[^\W\d_]", column) else path_name(column), taken, "_"
+            )
+            taken.add(names[column].casefold())
+        return names
+
+    def values(self, column: str) -> list[str]:
+        position = self.columns.index(column)
+        return [row[position] for row in self.rows if row[position]]
+
+    def column_like(self, name: str) -> str:
+        if found := [each for each in self.columns if each == name] or [
+            each for each in self.columns if loose_name(each) == loose_name(name)
+        ]:
+            return found[0]
+        listed = quoted(", ".join(self.columns), 300)
+        raise InputError(f"There is no column {quoted(name)} among {listed}.{suggestion(name, self.columns)}")
+
+    def reading(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
+        """How to read this log, and later ones like it."""
+        used = [roles.case, roles.activity, *others]
+        mapped = {each: self.fields[each] for each in used if self.is_table or each in (OWN_TYPE, *self._renamed)}
+        time_column = None if roles.time == OWN_TIME else roles.time
+        recognised = tuple(each for each in roles if self.is_table or each not in (OWN_TYPE, OWN_TIME))
+        return SavedReading(
+            recognised,
+            replace(options, type=EVENT_TYPE, time_column=time_column, fields_by_column=mapped),
+            self.is_table,
+        )
+
+    @property
+    def _renamed(self) -> list[str]:
+        return [column for column, field in self.fields.items() if column != field]
+
+
+def sample_of(file: EventFile, options: ReadOptions) -> Sample:
+    """Raises `InputError`."""
+    table = table_sample(file, options, _ROWS_SAMPLED)
+    if table is None:
+        records = _records(file, options)
+    else:
+        header = list(map(str, table[0])) if table else []
+        records = [dict(zip(header, row, strict=False)) for row in table[1:] if row != table[0]]
+    columns = list(
+        dict.fromkeys(
+            name for record in records for name, value in record.items() if name and not isinstance(value, dict | list)
+        )
+    )
+    if len(columns) < len(Roles._fields):
+        raise InputError(
+            "An event log needs rows with at least three columns: a case, an activity and a time.", file.name
+        )
+    return Sample(columns, [[as_text(record.get(name)) for name in columns] for record in records], table is not None)
+
+
+def guess_roles(sample: Sample, options: ReadOptions, case: str = "", activity: str = "", time: str = "") -> Roles:
+    """Those that are given stay. One for which no column fits is blank."""
+    taken = {case, activity, time}
+
+    def best(words: Sequence[str], fits: Callable[[list[str]], bool], size: int) -> str:
+        """Names count first, and then how many different values there are."""
+        values = {each: sample.values(each) for each in sample.columns if each not in taken}
+        fitting = [each for each in values if 2 * len(values[each]) > len(sample.rows) and fits(values[each])]
+        taken.add(
+            chosen := min(fitting, key=lambda each: (_rank(each, words), size * len(set(values[each]))), default="")
+        )
+        return chosen
+
+    time = time or best(_TIME_WORDS, lambda values: _are_times(values, options), -1)
+    taken.update(each for each in sample.columns if loose_name(each) == "date")
+    case = case or best(_CASE_WORDS, lambda values: len(set(values)) < len(values), -1) or best(_CASE_WORDS, bool, -1)
+    activity = (
+        activity
+        or best(_ACTIVITY_WORDS, lambda values: 1 < len(set(values)) <= _MOST_ACTIVITIES, -1)
+        or best(_ACTIVITY_WORDS, bool, 1)
+    )
+    return Roles(case, activity, time)
+
+
+def as_text(value: Any) -> str:
+    with suppress(EvaluationError):
+        return str(convert(Type.STRING, getattr(value, "text", None) or value) or "")
+    return ""
+
+
+def _records(file: EventFile, options: ReadOptions) -> list[dict[str, Any]]:
+    probing = replace(options, type=EVENT_TYPE, fields_by_column={OWN_TYPE: OWN_TYPE}, notify=ReadOptions.notify)
+    with closing(read_events(file, probing, Catalog())) as reader:
+        events = list(islice(reader, _ROWS_SAMPLED))
+    if events and all(each.problem for each in events):
+        raise InputError(f"No event can be read: {events[0].problem}.", file.name, events[0].line)
+    records = [each.data | ({OWN_TIME: each.time} if each.time else {}) for each in events if not each.problem]
+    for record in records:  # XES has its type and time among its attributes too.
+        if "concept:name" in record and "time:timestamp" in record:
+            del record["time:timestamp"]
+            record.pop(OWN_TYPE, None)
+    return records
+
+
+def _rank(column: str, words: Sequence[str]) -> int:
+    return next((position for position, word in enumerate(words) if word in loose_name(column)), len(words))
+
+
+def _are_times(values: list[str], options: ReadOptions) -> bool:
+    reader, tried, good = TimeReader(replace(options, notify=ReadOptions.notify)), values[:_TIMES_TRIED], 0
+    for value in tried:
+        try:
+            good += bool(time_of_day(value) or reader.moment(value))
+        except InputError:  # It is a time, though it could be read in two ways.
+            good += 1
+        except (EvaluationError, ValueError):
+            pass
+    return 2 * good > len(tried)

@@ -1,0 +1,109 @@
+"""Collects the elements of a model with one context, and writes them in the order of the schema."""
+
+from collections import defaultdict
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.identifiers import free_name, id_from
+from bamstudio.editing.templates import model_text, new_map
+from bamstudio.model import kinds
+from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
+
+CONTEXT_ID, CUBE_ID = "Case", "Cases"
+_LONGEST_ID = 100
+
+
+def node(tag: str, /, *children: NewNode | None, **attributes: str | None) -> NewNode:
+    return NewNode(
+        tag, {name: value for name, value in attributes.items() if value is not None}, list(filter(None, children))
+    )
+
+
+def literal(text: str) -> str:
+    doubled = text.replace("'", "''")
+    return f"'{doubled}'"
+
+
+def mapping(expression: str, on: str = "") -> NewNode:
+    written = new_map(expression)
+    written.children[:0] = [node("trigger", ref=on)] * bool(on)
+    return written
+
+
+class ModelParts:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._context_path = f"/{id_from(name) or 'Model'}/MDM/{CONTEXT_ID}"
+        self._nodes: dict[Kind, list[NewNode]] = defaultdict(list)
+        self._taken: dict[object, set[str]] = defaultdict(set)
+
+    def add(self, kind: Kind, name: str, /, *children: NewNode | None, note: str = "", **attributes: str | None) -> str:
+        """Gives the element's id, which is made from its name."""
+        taken = self._taken[kind in (kinds.MEASURE, kinds.DIMENSION)]
+        id_ = free_name(id_from(name)[:_LONGEST_ID] or "value", taken, "_")
+        taken.add(id_.casefold())
+        if kind is kinds.PARAMETER:
+            self._nodes[kind].append(node(kind.tag, id=id_, **attributes, description=note))
+        else:
+            description = NewNode("description", text=note) if note else None
+            self._nodes[kind].append(node(kind.tag, description, *children, id=id_, displayName=name, **attributes))
+        return id_
+
+    def metric(self, name: str, type_: str, *maps: NewNode, note: str = "", is_hidden: bool = False) -> str:
+        return self.add(
+            kinds.METRIC, name, *maps, note=note, type=f"xsd:{type_}", **{"bs:hidden": "true"} if is_hidden else {}
+        )
+
+    def trigger(self, name: str, condition: str, *sources: NewNode, note: str = "", **flags: str) -> str:
+        return self.add(
+            kinds.TRIGGER,
+            name,
+            *sources,
+            node("gatingCondition", expression=condition) if condition else None,
+            note=note,
+            **flags,
+        )
+
+    def counter(self, name: str, trigger: str, is_hidden: bool = False) -> str:
+        hidden = {"bs:hidden": "true"} if is_hidden else {}
+        return self.add(kinds.COUNTER, name, node("incrementedWhen", ref=trigger), type="xsd:integer", **hidden)
+
+    def aggregate(self, name: str, type_: str, function: str, value: str, *inner: NewNode, **attributes: str) -> str:
+        subject = node("monitoringContext", ref=self._context_path), node("metric", ref=self._path(value))
+        definition = node(kinds.AGGREGATION.tag, *subject, *inner, aggregationType=function)
+        return self.add(kinds.KPI, name, definition, type=f"xsd:{type_}", **attributes)
+
+    def where(self, value: str, operator: str, *operands: str) -> NewNode:
+        return node(
+            "metricFilter",
+            *(NewNode("value", text=each) for each in operands),
+            ref=self._path(value),
+            operator=operator,
+        )
+
+    def measure(self, name: str, function: str, value: str) -> None:
+        self.add(kinds.MEASURE, name, aggregationType=function, source=self._path(value))
+
+    def dimension(self, name: str, value: str) -> None:
+        self.add(kinds.DIMENSION, name, node("attribute", level="1", attributeSource=self._path(value)))
+
+    def text(self, description: str, zone: str) -> str:
+        def of(*wanted: Kind) -> list[NewNode]:
+            return [each for kind in wanted for each in self._nodes[kind]]
+
+        context = node(kinds.CONTEXT.tag, *of(*kinds.CONTEXT.child_kinds), id=CONTEXT_ID, displayName=CONTEXT_ID)
+        overview = node(kinds.KPI_CONTEXT.tag, *of(kinds.KPI), id="Overview", displayName="Overview")
+        cube = node(
+            "cube",
+            *of(kinds.MEASURE, kinds.DIMENSION),
+            id=CUBE_ID,
+            displayName=CUBE_ID,
+            monitoringContext=self._context_path,
+            **{"bs:timezone": zone},
+        )
+        parts = {kinds.DETAILS: context, kinds.KPI_MODEL: overview, kinds.DIMENSIONAL_MODEL: cube}
+        wrapped = (node(kind.tag, content, id=kinds.FIXED_IDS[kind]) for kind, content in parts.items())
+        children = [NewNode("description", text=description), *wrapped, *of(kinds.CALENDAR, kinds.PARAMETER)]
+        return model_text(self._name, children, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
+
+    def _path(self, value: str) -> str:
+        return f"{self._context_path}/{value}"

@@ -1,0 +1,183 @@
+"""What is in a log, and what the choices about it would come to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import chain, islice, pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+from bamstudio import limits
+from bamstudio.cancelling import checkpoint
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.event import Event
+from bamstudio.events.inference import CODE
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.numbers import is_number
+from bamstudio.expressions.calendars import Calendar
+from bamstudio.importing.log_columns import Roles, Sample, as_text
+from bamstudio.importing.plan import Promise
+
+Case = list[tuple[datetime, str]]
+_MOST_CODES = 12
+_MOST_DIFFERENT_VALUES = 100
+
+
+class Ending(NamedTuple):
+    """What happens if cases end with certain activities."""
+
+    open_cases: int
+    continued_cases: int
+    following_events: int
+    split_off: int
+    """How many more cases there would seem to be, because an event came after its case had been closed."""
+    days_needed: int
+
+
+class Keeping(NamedTuple):
+    """How a promise was kept. A case in which B came first is also counted by what came after A."""
+
+    met: int
+    late: int
+    missing: int
+    pending: int
+    came_first: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    cases: list[Case]
+    """Each in order of time."""
+    numbers: list[str]
+    """The other columns that hold quantities."""
+    labels: list[str]
+    """Those with few different values, by which cases can be grouped."""
+    remarks: list[str]
+
+    @cached_property
+    def activities(self) -> Counter[str]:
+        return Counter(activity for case in self.cases for _, activity in case)
+
+    @cached_property
+    def last_activities(self) -> Counter[str]:
+        return Counter(case[-1][1] for case in self.cases)
+
+    @cached_property
+    def earlier_activities(self) -> Counter[str]:
+        """In how many cases each occurs before the last event."""
+        return Counter(activity for case in self.cases for activity in {each for _, each in case[:-1]})
+
+    @cached_property
+    def end(self) -> datetime:
+        return max(case[-1][0] for case in self.cases)
+
+    @property
+    def mean_duration(self) -> timedelta:
+        return timedelta(
+            seconds=sum((case[-1][0] - case[0][0]).total_seconds() for case in self.cases) / len(self.cases)
+        )
+
+    @property
+    def likely_ends(self) -> list[str]:
+        """The activities that are the last of their case far more often than not."""
+        return [
+            each
+            for each, count in self.last_activities.most_common()
+            if each and count > 2 * self.earlier_activities[each]
+        ]
+
+    @property
+    def likely_answer(self) -> str:
+        """The activity that most often follows the one which opened its case."""
+        seconds = (next((each for _, each in case if each != case[0][1]), "") for case in self.cases)
+        return next((each for each, _ in (Counter(seconds).most_common() + self.activities.most_common()) if each), "")
+
+    def ending(self, ends: Collection[str], days_open: int) -> Ending:
+        following, gaps = [], []
+        for case in self.cases:
+            first = next((at for at, (_, activity) in enumerate(case) if activity in ends), len(case) - 1)
+            if first < len(case) - 1:
+                following.append(len(case) - 1 - first)
+                gaps += [later - time for (time, activity), (later, _) in pairwise(case[first:]) if activity in ends]
+        open_cases = len(self.cases) - sum(self.last_activities[each] for each in ends)
+        split_off = sum(gap.days >= days_open for gap in gaps)
+        return Ending(open_cases, len(following), sum(following), split_off, max(gaps).days + 1 if gaps else 0)
+
+    def keeping(self, promise: Promise, calendar: Calendar | None) -> Keeping:
+        """Raises `EvaluationError` or `OverflowError` for a deadline out of range."""
+        counts: Counter[str] = Counter()
+        for case in self.cases:
+            names = [activity for _, activity in case]
+            if promise.after and promise.after not in names:
+                continue
+            start = names.index(promise.after) if promise.after else 0
+            due = (
+                calendar.add(case[start][0], promise.limit)
+                if calendar and promise.in_working_time
+                else case[start][0] + promise.limit
+            )
+            done = next((time for time, activity in case[start:] if activity == promise.activity), None)
+            counts[("met" if done <= due else "late") if done else "missing" if due < self.end else "pending"] += 1
+            counts["came_first"] += promise.activity in names[:start]
+        return Keeping(*(counts[name] for name in Keeping._fields))
+
+
+def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: ReadOptions) -> Survey:
+    """Raises `InputError`."""
+    if not all(roles) or len(set(roles)) < len(roles):
+        raise InputError("The case, the activity and the time each need a column of their own.")
+    others = [each for each in sample.columns if each not in roles]
+    reading = sample.reading(roles, others, options).options
+    case_field, activity_field = sample.fields[roles.case], sample.fields[roles.activity]
+    cases: dict[str, Case] = defaultdict(list)
+    values: dict[str, set[str]] = {each: set() for each in others}
+    texts, names = set(), dict[str, str]()
+    left_out: Counter[str] = Counter()
+    example = ""
+    for event in _events(files, reading):
+        case = as_text(event.data.get(case_field))
+        if event.problem or event.time is None or not case:
+            left_out["cannot be read" if event.problem else "have no time" if case else "name no case"] += 1
+            example = example or (f" The first is at {event.source}: {event.problem}." if event.problem else "")
+            continue
+        activity = as_text(event.data.get(activity_field))
+        cases[case].append((event.time, names.setdefault(activity, activity)))
+        for column, seen in values.items():
+            if (text := as_text(event.data.get(sample.fields[column]))) and text not in seen:
+                if column not in texts and (CODE.fullmatch(text) or not is_number(text)):
+                    texts.add(column)
+                if len(seen) <= _MOST_DIFFERENT_VALUES:
+                    seen.add(text)
+    if not cases:
+        raise InputError(f"No row has both a case and a time. Check the columns.{example}")
+    ordered = [sorted(case, key=itemgetter(0)) for case in cases.values()]
+    numbers = [
+        each
+        for each, seen in values.items()
+        if each not in texts and (len(seen) > _MOST_CODES or not all(map(str.isdigit, seen)))
+    ]
+    labels = [each for each, seen in values.items() if each not in numbers and 0 < len(seen) <= _MOST_DIFFERENT_VALUES]
+    return Survey(ordered, numbers, labels, list(_remarks(ordered, left_out, example)))
+
+
+def _events(files: Sequence[EventFile], options: ReadOptions) -> Iterator[Event]:
+    readers = (read_events(file, options, Catalog()) for file in files)
+    for count, event in enumerate(islice(chain.from_iterable(readers), limits.SIMULATION_MOMENTS)):
+        if not count % 1000:
+            checkpoint()
+        yield event
+
+
+def _remarks(cases: list[Case], left_out: Counter[str], example: str) -> Iterator[str]:
+    total = sum(map(len, cases)) + left_out.total()
+    for reason, count in left_out.items():
+        yield f"{count:,} of {total:,} rows {reason}.{example * (reason == 'cannot be read')}"
+    if total == limits.SIMULATION_MOMENTS:
+        yield f"These figures are from the first {total:,} rows."
+    if all(len(case) == 1 for case in cases):
+        yield "No case has more than one row. An event log has a row for each step of a case, so check the case column."

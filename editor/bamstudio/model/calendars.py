@@ -1,0 +1,86 @@
+"""A calendar as it is written in a model."""
+
+import re
+from datetime import date, timedelta
+
+from bamstudio.errors import quoted
+from bamstudio.expressions import lexical
+from bamstudio.expressions.calendars import Calendar, Hours
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.temporal import ZERO
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, written_values
+from bamstudio.model.elements import Element
+from bamstudio.model.written_values import FieldValueError
+
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_DAY = timedelta(days=1)
+_TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?|(24):(00)(?::00)?")
+_EVERY_YEAR = re.compile(r"(?:--)?(\d\d-\d\d)")
+_LEAP_YEAR = 2000
+
+
+def calendar_of(element: Element) -> Calendar | None:
+    """None while a required field is blank. Raises `FieldValueError`."""
+    if any(not each.get(field).strip() for each in element.children for field in each.kind.fields if field.is_required):
+        return None
+    shifts = [
+        (
+            written_values.parsed(each, fields.OPEN_DAYS, weekdays),
+            *(written_values.parsed(each, end, time_of_day) for end in (fields.OPENS, fields.CLOSES)),
+        )
+        for each in element.of_kind(kinds.OPENING_HOURS)
+    ]
+    holidays = {written_values.parsed(each, fields.HOLIDAY, _holiday) for each in element.of_kind(kinds.HOLIDAY)}
+    if not any(week := week_of(shifts)):
+        raise FieldValueError("this calendar is never open. Add opening hours", element, None)
+    zone = written_values.zone(element, fields.CALENDAR_ZONE)
+    return Calendar(zone, week, lambda day: day in holidays or (day.month, day.day) in holidays)
+
+
+def week_of(shifts: list[tuple[list[int], timedelta, timedelta]]) -> list[list[Hours]]:
+    """Hours that do not end after their start go on into the next day."""
+    days: list[list[Hours]] = [[] for _ in WEEKDAYS]
+    for numbers, opens, closes in shifts:
+        for day in numbers:
+            days[day].append((opens, closes if closes > opens else _DAY))
+            days[(day + 1) % len(days)] += [(ZERO, closes)] * (closes <= opens)
+    return list(map(_merged, days))
+
+
+def weekdays(text: str) -> list[int]:
+    """From `Mon-Fri` or `Mon Wed`. Monday is 0."""
+    numbers = {name.casefold(): number for number, name in enumerate(WEEKDAYS)}
+    found: list[int] = []
+    for part in text.replace(",", " ").split():
+        first, _, last = part.casefold().partition("-")
+        if not {first, last or first} <= numbers.keys():
+            raise EvaluationError(f"{quoted(part)} is not a day such as Mon, nor days such as Mon-Fri")
+        count = (numbers[last or first] - numbers[first]) % len(numbers) + 1
+        found += ((numbers[first] + each) % len(numbers) for each in range(count))
+    return found
+
+
+def time_of_day(text: str) -> timedelta:
+    if found := _TIME_OF_DAY.fullmatch(text):
+        return timedelta(hours=int(found[1] or found[3]), minutes=int(found[2] or found[4]))
+    raise EvaluationError(f"{quoted(text)} is not a time of day such as 09:00 or 24:00")
+
+
+def _holiday(text: str) -> date | tuple[int, int]:
+    yearly = _EVERY_YEAR.fullmatch(text)
+    try:
+        day: date = lexical.parse(Type.DATE, f"{_LEAP_YEAR}-{yearly[1]}" if yearly else text).date()
+    except EvaluationError as error:
+        raise EvaluationError(f"{quoted(text)} is not a date such as 2026-04-03, or 12-25 for every year") from error
+    return (day.month, day.day) if yearly else day
+
+
+def _merged(hours: list[Hours]) -> list[Hours]:
+    merged: list[Hours] = []
+    for opens, closes in sorted(hours):
+        if merged and opens <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], closes)
+        elif closes > opens:
+            merged.append((opens, closes))
+    return merged

@@ -1,0 +1,134 @@
+"""Shows the log, and asks which columns hold the case, the activity and the time."""
+
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QGridLayout, QLineEdit
+
+from bamstudio.errors import InputError
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.importing import advice
+from bamstudio.importing.log_columns import Roles, Sample, guess_roles, sample_of
+from bamstudio.importing.new_project import NewProject
+from bamstudio.importing.survey import survey
+from bamstudio.ui.importing.page import WizardPage
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.background import Background
+from bamstudio.ui.kit.table import Column, Table
+
+_ROWS_SHOWN = 100
+_ROLES = {
+    "Case": "The same in all rows of one ticket or order",
+    "Activity": "What happened",
+    "Time": "When it happened",
+}
+_SPELLINGS = {
+    "time_format": ("Time format", "Usual ones, or %d/%m/%Y %H:%M"),
+    "zone": ("Time zone", "UTC, or Europe/Berlin"),
+    "encoding": ("Encoding", "utf-8, or cp1252"),
+    "decimal_mark": ("Decimal mark", ". or ,"),
+    "sheet": ("Sheet", "The one with events"),
+}
+_OPTIONS_AS_LABELS = {
+    "--time-format": "Time format:",
+    "--encoding": "Encoding",
+    "--decimal": "Decimal mark",
+    "--sheet": "Sheet",
+}
+
+
+class ColumnsPage(WizardPage):
+    step = "Columns"
+    question = "Which columns say what?"
+    explanation = "An event log has one row for each thing that happened to a case."
+
+    def __init__(self, log: Path, background: Background) -> None:
+        super().__init__()
+        self.project: NewProject | None = None
+        self._log = log
+        self._background = background
+        self._sample: Sample | None = None
+        self._options = ReadOptions()
+        self.pickers = {name: widgets.Picker(name) for name in _ROLES}
+        self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _SPELLINGS.items()}
+        self.preview: Table[list[str]] = Table("First rows", "No rows could be read.")
+        self.findings = widgets.label(wraps=True)
+        roles, spellings = QGridLayout(), QGridLayout()
+        for position, (name, picker) in enumerate(self.pickers.items()):
+            for line, part in enumerate((widgets.label(name, "heading"), picker, widgets.label(_ROLES[name], "help"))):
+                roles.addWidget(part, line, position)
+            roles.setColumnStretch(position, 1)
+            picker.setPlaceholderText("Choose…")
+            picker.activated.connect(self._survey)
+        for position, (name, field) in enumerate(self.spellings.items()):
+            field.setAccessibleName(_SPELLINGS[name][0])
+            field.textEdited.connect(self._read)
+            spellings.addWidget(widgets.label(_SPELLINGS[name][0], "help"), 0, position)
+            spellings.addWidget(field, 1, position)
+            spellings.setColumnStretch(position, 2 if position else 3)
+        self._fold = widgets.Fold("How the file is written", widgets.panel(spellings))
+        self.setLayout(widgets.column(roles, self.preview, self._fold, self.findings, spacing=8))
+        self._read()
+
+    def _read(self) -> None:
+        texts: dict[str, Any] = {name: field.text().strip() or None for name, field in self.spellings.items()}
+        try:
+            if texts["decimal_mark"] not in (None, ".", ","):
+                raise InputError("The decimal mark is a dot or a comma.")
+            texts["zone"] = texts["zone"] and lexical.parse_zone(texts["zone"])
+            self._options = ReadOptions(**texts)
+            old, self._sample = self._sample, sample_of(EventFile(self._log, self._log.name), self._options)
+        except (InputError, EvaluationError) as error:
+            self._background.cancel()
+            self._take(error)
+            return
+        sample = self._sample
+        self.preview.set_columns([Column(name, itemgetter(at), 160) for at, name in enumerate(sample.columns)])
+        self.preview.set_rows(sample.rows[:_ROWS_SHOWN])
+        kept = (
+            (picker.currentData() or "" for picker in self.pickers.values())
+            if old and old.columns == sample.columns
+            else ()
+        )
+        for picker, column in zip(self.pickers.values(), guess_roles(sample, self._options, *kept), strict=True):
+            picker.offer({name: name for name in sample.columns}, column)
+        self._survey()
+
+    def _survey(self) -> None:
+        if self._sample:
+            roles = Roles(*(picker.currentData() or "" for picker in self.pickers.values()))
+            self._show(None, "", "Reading the whole log…")
+            self._background.start(partial(_surveyed, self._log, self._sample, roles, self._options), self._take)
+
+    def _take(self, outcome: NewProject | Exception) -> None:
+        if isinstance(outcome, NewProject):
+            self._show(outcome, "", " ".join([advice.overview(outcome.survey), *outcome.survey.remarks]))
+            return
+        message = str(outcome)
+        for option, label in _OPTIONS_AS_LABELS.items():
+            if option in message:
+                message = message.replace(option, label)
+                self._fold.open()
+        self._show(None, message, "")
+
+    def _show(self, project: NewProject | None, obstacle: str, findings: str) -> None:
+        self.project, self.obstacle = project, obstacle
+        self.findings.setText(findings)
+        widgets.set_role(self.findings, "warning-text" if project and project.survey.remarks else "")
+        self.changed.emit()
+
+
+def _surveyed(log: Path, sample: Sample, roles: Roles, options: ReadOptions) -> NewProject | InputError:
+    try:
+        found = survey([EventFile(log, log.name)], sample, roles, options)
+    except InputError as error:
+        return error
+    plan = advice.suggested_plan(log.name.partition(".")[0], found)
+    plan.week = replace(plan.week, zone=str(options.zone or "UTC"))
+    return NewProject(sample, roles, options, found, plan)

@@ -1,0 +1,70 @@
+"""Asks which activities end a case, and shows what that would do to the log's cases."""
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QSpinBox
+
+from bamstudio.errors import counted
+from bamstudio.importing import advice
+from bamstudio.importing.new_project import NewProject
+from bamstudio.importing.plan import activity_name
+from bamstudio.ui.importing.page import MOST_ACTIVITIES, TickList, WizardPage
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.validation.problems import Severity
+
+_MOST_DAYS = 36_500
+
+
+class EndingPage(WizardPage):
+    step = "Ending"
+    question = "Which activities end a case?"
+    explanation = "Any activity can open a case. Once a case is closed, a further event starts a new one."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ends = TickList("End activities", ["Activity", "Events", "Last in a case", "Earlier in a case"])
+        self.days = QSpinBox(maximum=_MOST_DAYS, suffix=" days")
+        self.days.setAccessibleName("Days kept open")
+        self.advice = Banner()
+        keeping = widgets.row(
+            widgets.label("After its end, keep a case open for"),
+            self.days,
+            widgets.label("in case it is reopened."),
+            None,
+        )
+        self.setLayout(widgets.column(self.ends, keeping, self.advice, spacing=10))
+        for column in range(1, 4):
+            self.ends.setColumnWidth(column, 130)
+        self.ends.ticked.connect(self._choose_ends)
+        self.days.valueChanged.connect(self._advise)
+
+    def enter(self, project: NewProject) -> None:
+        self._project, survey = project, project.survey
+        counts = survey.activities, survey.last_activities, survey.earlier_activities
+        ordered = sorted(filter(None, survey.activities), key=lambda each: (-survey.last_activities[each], each))[
+            :MOST_ACTIVITIES
+        ]
+        self.ends.offer(
+            {each: [activity_name(each), *(f"{count[each]:,}" for count in counts)] for each in ordered},
+            project.plan.ends,
+        )
+        with QSignalBlocker(self.days):
+            self.days.setValue(project.plan.days_open)
+        self._advise()
+
+    def _choose_ends(self) -> None:
+        self._project.plan.ends = self.ends.chosen
+        self._advise()
+
+    def _advise(self) -> None:
+        plan, survey = self._project.plan, self._project.survey
+        plan.days_open = self.days.value()
+        ending = survey.ending(plan.ends, plan.days_open)
+        remedy = {
+            f"Keep them open for {counted(ending.days_needed, 'day')}": lambda: self.days.setValue(ending.days_needed)
+        }
+        text = "\n".join(advice.about_ends(survey, plan.ends, plan.days_open, ending))
+        self.advice.tell(
+            text, Severity.WARNING if ending.split_off else Severity.NOTICE, remedy if ending.split_off else {}
+        )
+        self.days.setEnabled(bool(plan.ends))

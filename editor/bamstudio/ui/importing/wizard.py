@@ -1,0 +1,91 @@
+"""Leads through the pages, and writes the project."""
+
+import os
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+
+from bamstudio.errors import InputError
+from bamstudio.importing.new_project import keep_as_sample
+from bamstudio.ui.importing.columns_page import ColumnsPage
+from bamstudio.ui.importing.ending_page import EndingPage
+from bamstudio.ui.importing.folder_page import FolderPage
+from bamstudio.ui.importing.measures_page import MeasuresPage
+from bamstudio.ui.importing.page import WizardPage
+from bamstudio.ui.importing.promises_page import PromisesPage
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.background import Background
+
+
+class Wizard(QDialog):
+    def __init__(self, parent: QWidget, log: Path) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"New project from {log.name}")
+        self.log = log
+        self.model: Path | None = None
+        self._background = Background(self)
+        self.columns, self.ending, self.measures = ColumnsPage(log, self._background), EndingPage(), MeasuresPage()
+        self.promises, self.place = PromisesPage(), FolderPage(log)
+        self._pages: list[WizardPage] = [self.columns, self.ending, self.measures, self.promises, self.place]
+        self._stack = QStackedWidget()
+        for page in self._pages:
+            self._stack.addWidget(page)
+            page.changed.connect(self._show)
+        self._steps = [widgets.label(f"{number}  {page.step}") for number, page in enumerate(self._pages, 1)]
+        self._question, self._explanation = widgets.label(role="title"), widgets.label(role="muted", wraps=True)
+        self.obstacle = widgets.label(role="error-text", wraps=True)
+        self._back, self.next = (
+            widgets.button("Back", partial(self._go, -1)),
+            widgets.button("Next", partial(self._go, 1), "primary"),
+        )
+        self.next.setDefault(True)
+        heading = widgets.column(self._question, self._explanation, spacing=2)
+        body = widgets.column(heading, self._stack, self.obstacle, spacing=12, margins=(20, 16, 20, 12))
+        body.setStretch(1, 1)
+        buttons = widgets.row(
+            *self._steps,
+            None,
+            widgets.button("Cancel", self.reject),
+            self._back,
+            self.next,
+            spacing=14,
+            margins=(20, 10, 20, 10),
+        )
+        self.setLayout(widgets.column(widgets.panel(body, "page"), buttons, spacing=0))
+        self.resize(960, 600)
+        self.finished.connect(self._background.close)
+        self._show()
+
+    def _go(self, step: int) -> None:
+        project, position = self.columns.project, self._stack.currentIndex() + step
+        assert project
+        if position < len(self._pages):
+            self._pages[position].enter(project)
+            self._stack.setCurrentIndex(position)
+            self._show()
+            return
+        folder = Path(os.path.abspath(os.path.expanduser(self.place.folder.text().strip())))
+        try:
+            self.model = project.write(folder)
+        except InputError as error:
+            self.obstacle.setText(str(error))
+            self.obstacle.show()
+            return
+        with suppress(InputError):  # The project is whole without it.
+            self.log = keep_as_sample(self.log, folder) if self.place.keeps_log.isChecked() else self.log
+        self.accept()
+
+    def _show(self) -> None:
+        position = self._stack.currentIndex()
+        page = self._pages[position]
+        self._question.setText(page.question)
+        self._explanation.setText(page.explanation)
+        self.obstacle.setText(page.obstacle)
+        self.obstacle.setVisible(bool(page.obstacle))
+        for at, label in enumerate(self._steps):
+            widgets.set_role(label, "heading" if at == position else "muted")
+        self._back.setEnabled(position > 0)
+        self.next.setText("Create" if page is self.place else "Next")
+        self.next.setEnabled(self.columns.project is not None and not page.obstacle)

@@ -1,0 +1,199 @@
+import json
+import random
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.importing.log_columns import guess_roles, sample_of
+from bamstudio.importing.new_project import NewProject
+from bamstudio.importing.plan import START, Early, Missing, Plan, Promise
+from bamstudio.importing.survey import survey
+from tests.support.commands import as_json, bamstudio, refusal
+
+HEADER = ["Ticket No.", "Status", "Changed on", "Cost (EUR)"]
+ROWS = [
+    ["007", "Opened", "2026-01-25 09:00:00", "1.5"],
+    ["008", "Won't <fix>", "2026-01-25 09:30:00", ""],
+    ["007", "Answered", "2026-01-25 14:00:00", ""],
+    ["007", "Closed", "2026-01-26 09:00:00", "2.5"],
+    ["009", "Opened", "2026-01-26 08:00:00", "4"],
+]
+
+
+def as_csv(path, rows):
+    path.write_text("\n".join(map(",".join, [HEADER, *rows])))
+
+
+def as_saved_in_germany(path, rows):
+    lines = (
+        [case, what, f"{datetime.fromisoformat(time):%d.%m.%Y %H:%M}", cost.replace(".", ",")]
+        for case, what, time, cost in rows
+    )
+    path.write_text("Export\n\n" + "\n".join(map(";".join, [HEADER, *lines])), "utf-8-sig")
+
+
+def as_workbook(path, rows):
+    book = openpyxl.Workbook()
+    for row in [
+        HEADER,
+        *([case, what, datetime.fromisoformat(time), cost and float(cost)] for case, what, time, cost in rows),
+    ]:
+        book.active.append(row)
+    book.save(path)
+
+
+def as_records(path, rows):
+    path.write_text(json.dumps([dict(zip(HEADER, row, strict=True)) for row in rows]))
+
+
+def as_typed_events(path, rows):
+    events = (
+        {"type": what, "time": f"{time}Z", "data": {"ticket": case, "Cost (EUR)": float(cost) if cost else None}}
+        for case, what, time, cost in rows
+    )
+    path.write_text("\n".join(map(json.dumps, events)))
+
+
+def as_xes(path, rows):
+    traces = (
+        f'<trace><string key="concept:name" value="{case}"/><event>'
+        f'<string key="concept:name" value="{what.replace("<", "&lt;")}"/>'
+        f'<date key="time:timestamp" value="{time.replace(" ", "T")}Z"/>'
+        + f'<float key="Cost (EUR)" value="{cost}"/>' * bool(cost)
+        + "</event></trace>"
+        for case, what, time, cost in rows
+    )
+    path.write_text(f'<log xes.version="1.0">{"".join(traces)}</log>')
+
+
+@pytest.mark.parametrize(
+    ("suffix", "write"),
+    [
+        ("csv", as_csv),
+        ("csv", as_saved_in_germany),
+        ("xlsx", as_workbook),
+        ("json", as_records),
+        ("jsonl", as_typed_events),
+        ("xes", as_xes),
+    ],
+)
+def test_any_log_gives_a_sound_project_that_runs_next_months_file_without_options(tmp_path, suffix, write):
+    first, later, folder = tmp_path / f"january.{suffix}", tmp_path / f"february.{suffix}", tmp_path / "project"
+    write(first, ROWS)
+    write(later, [[case, what, time.replace("-01-", "-02-"), cost] for case, what, time, cost in ROWS])
+    result = bamstudio(
+        "import",
+        first,
+        "-o",
+        folder,
+        "--end",
+        "Closed",
+        "--end",
+        "Won't <fix>",
+        "--within",
+        "Answered",
+        "PT4H",
+        "Opened",
+    )
+    assert result.exit_code == 0, result.stderr
+    assert as_json("validate", folder) == {"problems": []}
+    assert bamstudio("test", folder).stdout.endswith("3 passed, 0 failed\n")
+    outcome = as_json("run", folder, later)
+    assert {name: str(value) for name, value in outcome["kpis"].items() if "median" not in name} == {
+        "cases": "3",
+        "open_cases": "1",
+        "mean_duration": "PT12H",
+        "share_of_Answered_in_time": "0",
+        "Answered_missed": "1",
+        "Answered_pending": "1",
+        "mean_Cost_EUR": "3.25",
+    }
+    assert [each["data"] for each in outcome["outbound"]] == [
+        {"case": "007", "activity": "Answered", "deadline": "2026-02-25T13:00:00Z"}
+    ]
+    assert [
+        row["start:month"] for row in as_json("run", folder, later, "--cube", "Cases", "--by", "start:month")["rows"]
+    ] == ["2026-02"]
+
+
+def test_what_cannot_be_imported_is_refused_and_nothing_is_written_over(tmp_path):
+    log, folder = tmp_path / "log.csv", tmp_path / "project"
+    as_csv(log, ROWS)
+    command = "import", log, "-o", folder
+    assert "Did you mean 'Status'" in refusal(*command, "--activity-column", "State")
+    assert "Did you mean 'Closed'" in refusal(*command, "--end", "Close")
+    assert "column of their own" in refusal(*command, "--case-column", "status", "--activity-column", "Status")
+    assert not folder.exists()
+    bamstudio(*command)
+    (folder / "events.cbe").write_text("mine")
+    assert "already exists" in refusal(*command)
+    assert (folder / "events.cbe").read_text() == "mine"
+    as_csv(log, [[case, what, "03/04/2026 09:00", cost] for case, what, _, cost in ROWS])
+    assert "--time-format" in refusal("import", log, "-o", tmp_path / "other")
+
+
+def plainly(case, promise, end):
+    names = [name for _, name in case]
+    if promise.after not in (START, *names):
+        return None
+    start = names.index(promise.after) if promise.after else 0
+    if promise.activity in names[:start] and promise.when_early is not Early.WAIT:
+        return "met" if promise.when_early is Early.MET else "came first"
+    due = case[start][0] + promise.limit
+    done = [time for time, name in case[start:] if name == promise.activity]
+    if done:
+        return "met" if done[0] <= due else "missed"
+    return "pending" if due >= end else "missed" if promise.when_missing is Missing.MISSED else "never came"
+
+
+@settings(max_examples=12)
+@given(st.sampled_from([START, "A"]), st.sampled_from(Missing), st.sampled_from(Early), st.integers(0, 999))
+def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, missing, early, seed):
+    chance, folder, start = random.Random(seed), tmp_path_factory.mktemp("import"), datetime(2026, 1, 5, tzinfo=UTC)
+    cases = [
+        sorted(
+            (
+                (start + timedelta(hours=chance.randrange(60)), chance.choice("ABCE"))
+                for _ in range(chance.randint(1, 5))
+            ),
+            key=lambda each: each[0],
+        )
+        for _ in range(60)
+    ]
+    as_csv(
+        log := folder / "log.csv",
+        [[f"c{number}", name, time.isoformat(), ""] for number, case in enumerate(cases) for time, name in case],
+    )
+    sample, promise = (
+        sample_of(EventFile(log), ReadOptions()),
+        Promise("B", after, timedelta(hours=12), False, missing, early),
+    )
+    roles = guess_roles(sample, ReadOptions())
+    found = survey([EventFile(log)], sample, roles, ReadOptions())
+
+    plan = Plan(
+        "Log", ["E"], found.ending(["E"], 0).days_needed, True, ["A"], [], [("A", "B"), (START, "C")], [promise]
+    )
+    model = NewProject(sample, roles, ReadOptions(), found, plan).write(folder / "kept")
+    assert as_json("validate", model) == {"problems": []}
+    assert bamstudio("test", model.parent).exit_code == 0
+    verdicts = {each["key"][0]: each["values"]["B_in_time"] for each in as_json("run", model, log)["instances"]}
+    assert verdicts == {f"c{number}": plainly(case, promise, found.end) for number, case in enumerate(cases)}
+    keeping, counts = (
+        found.keeping(promise, None),
+        Counter(plainly(case, Promise("B", after, promise.limit), found.end) for case in cases),
+    )
+    assert (keeping.met, keeping.late + keeping.missing, keeping.pending) == (
+        counts["met"],
+        counts["missed"],
+        counts["pending"],
+    )
+
+    hasty = NewProject(sample, roles, ReadOptions(), found, Plan("Log", ["E"], seed % 2)).write(folder / "hasty")
+    assert as_json("run", hasty, log)["kpis"]["cases"] == len(cases) + found.ending(["E"], seed % 2).split_off

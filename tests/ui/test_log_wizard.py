@@ -1,0 +1,98 @@
+import shutil
+
+from bamstudio.ui.actions.log_import import import_log
+from tests.support.commands import bamstudio
+from tests.support.folders import ROOT
+
+
+def tiles(user):
+    user.wait(lambda: user.window.simulation.snapshot.event_count and not user.window.simulation.is_playing)
+    user.settle()
+    return {
+        each.title.text(): each.view.value.text() for each in user.window.dashboard_mode.cards if each.gadget.is_small
+    }
+
+
+def test_from_the_helpdesk_log_to_its_dashboard(user, shared, tmp_path):
+    log = shutil.copy(shared / "cases/helpdesk/helpdesk.csv", tmp_path)
+
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        assert [each.currentText() for each in wizard.columns.pickers.values()] == [
+            "CaseID",
+            "ActivityID",
+            "CompleteTimestamp",
+        ]
+        user.click(wizard.next)
+        assert "Activity 6 ends every case, but also occurs earlier in 326." in wizard.ending.advice.text
+        assert "586 more events would follow" in wizard.ending.advice.text
+        user.fill(wizard.ending.days.lineEdit(), "0")
+        assert "would count 346 cases too many" in wizard.ending.advice.text
+        user.click_button("Keep them open for 42 days", wizard)
+        for _ in range(4):
+            user.click(wizard.next)
+
+    user.with_dialog(lambda: user.click_button("Start from an event log…"), user.naming(log), go_through)
+    shown = tiles(user)
+    assert (shown["Cases"], shown["Mean duration in days"], user.problems) == ("3,804", "8.8", [])
+    assert bamstudio("test", tmp_path / "helpdesk monitor").exit_code == 0
+
+
+def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
+    log = tmp_path / "desk.csv"
+    rows = [
+        "1,in,06/03/2026 16:00",
+        "1,out,09/03/2026 11:00",
+        "2,in,09/03/2026 09:00",
+        "2,out,09/03/2026 13:01",
+        "3,in,09/03/2026 13:00",
+    ]
+    log.write_text("\n".join(["id,step,when", *rows]))
+
+    def go_through(wizard):
+        user.wait(lambda: "ambiguous" in wizard.obstacle.text())
+        assert not wizard.next.isEnabled()
+        user.fill(wizard.columns.spellings["time_format"], "%d/%m/%Y %H:%M")
+        user.wait(wizard.next.isEnabled)
+        for _ in range(3):
+            user.click(wizard.next)
+        user.click_button("Add a promise", wizard)
+        [card] = wizard.promises.cards
+        user.fill(card.limit, "soon")
+        assert not wizard.next.isEnabled()
+        user.fill(card.limit, "4 h")
+        assert card.outcome.text().startswith("Of 3 cases, 0 met it and 2 were late.")
+        user.click(card.working)
+        assert card.outcome.text().startswith("Of 3 cases, 1 met it and 1 were late.")
+        for _ in range(2):
+            user.click(wizard.next)
+
+    user.with_dialog(lambda: import_log(user.window, log), go_through)
+    shown = tiles(user)
+    assert [shown[each] for each in ("Share of out in time", "Out missed", "Out pending")] == ["50%", "1", "1"]
+
+
+def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path):
+    user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
+    user.press("Ctrl+2")
+    mode = user.window.simulate_mode
+    user.fill(mode.clock_bar.advance, "2099-03-06 15:30")
+    user.press("Return")
+    user.send("Opened", ticket="T1", priority="urgent")
+    user.click_tab(mode.results, "Due")
+    assert (str(mode.deadlines.rows[0].time), mode.deadlines.rows[0].trigger) == (
+        "2099-03-09 08:30:00+00:00",
+        "reply is overdue",
+    )
+    user.click_row(mode.deadlines, 0)
+    user.settle()
+    assert "Its deadline is 2099-03-09 08:30:00" in [each.text for each in mode.inspector.answer.remarks]
+
+    user.press("Ctrl+1")
+    user.go_to("Office")
+    user.click_button("Sat")
+    user.set("Id", "Desk_hours")
+    assert (user.problems, user.text.count("Desk_hours")) == ([], 3)
+    user.press("Ctrl+2")
+    user.settle()
+    assert str(mode.deadlines.rows[0].time) == "2099-03-07 08:30:00+00:00"
