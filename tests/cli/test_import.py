@@ -197,3 +197,8 @@ def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, mi
 
     hasty = NewProject(sample, roles, ReadOptions(), found, Plan("Log", ["E"], seed % 2)).write(folder / "hasty")
     assert as_json("run", hasty, log)["kpis"]["cases"] == len(cases) + found.ending(["E"], seed % 2).split_off
+
+
+def test_one_stray_word_in_a_column_of_numbers_is_pointed_out(tmp_path):
+    as_csv(log := tmp_path / "log.csv", [*ROWS, ["009", "Closed", "2026-01-27 08:00:00", "n/a"]])
+    assert "Cost (EUR) is taken as text, because of 'n/a' at" in bamstudio("import", log, "-o", tmp_path / "p").stderr

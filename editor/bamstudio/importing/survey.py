@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bamstudio import limits
 from bamstudio.cancelling import checkpoint
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
 from bamstudio.events.inference import CODE
@@ -136,21 +136,27 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     case_field, activity_field = sample.fields[roles.case], sample.fields[roles.activity]
     cases: dict[str, Case] = defaultdict(list)
     values: dict[str, set[str]] = {each: set() for each in others}
-    texts, names = set(), dict[str, str]()
+    texts, names = dict[str, str](), dict[str, str]()
     left_out: Counter[str] = Counter()
     example = ""
     for event in _events(files, reading):
         case = as_text(event.data.get(case_field))
         if event.problem or event.time is None or not case:
-            left_out["cannot be read" if event.problem else "have no time" if case else "name no case"] += 1
+            left_out[
+                "cannot be read"
+                if event.problem
+                else "have no time, and will happen with the row before"
+                if case
+                else "name no case"
+            ] += 1
             example = example or (f" The first is at {event.source}: {event.problem}." if event.problem else "")
             continue
         activity = as_text(event.data.get(activity_field))
         cases[case].append((event.time, names.setdefault(activity, activity)))
         for column, seen in values.items():
             if (text := as_text(event.data.get(sample.fields[column]))) and text not in seen:
-                if column not in texts and (CODE.fullmatch(text) or not is_number(text)):
-                    texts.add(column)
+                if column not in texts and not _is_quantity(text):
+                    texts[column] = f"{quoted(text)} at {event.source}"
                 if len(seen) <= _MOST_DIFFERENT_VALUES:
                     seen.add(text)
     if not cases:
@@ -162,7 +168,13 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
         if each not in texts and (len(seen) > _MOST_CODES or not all(map(str.isdigit, seen)))
     ]
     labels = [each for each, seen in values.items() if each not in numbers and 0 < len(seen) <= _MOST_DIFFERENT_VALUES]
-    return Survey(ordered, numbers, labels, list(_remarks(ordered, left_out, example)))
+    spoilt = (each for each in texts if 2 * sum(map(_is_quantity, values[each])) > len(values[each]))
+    doubts = (f"The column {each} is taken as text, because of {texts[each]}." for each in spoilt)
+    return Survey(ordered, numbers, labels, [*_remarks(ordered, left_out, example), *doubts])
+
+
+def _is_quantity(text: str) -> bool:
+    return is_number(text) and not CODE.fullmatch(text)
 
 
 def _events(files: Sequence[EventFile], options: ReadOptions) -> Iterator[Event]:
