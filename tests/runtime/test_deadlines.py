@@ -129,7 +129,7 @@ def test_waiting_deadlines_cost_one_entry_each_however_often_they_move(tmp_path)
     engine.replay(
         Event("Step" if minute else "Open", at(minute), {"id": "a", "at": at(minute + 5000)}) for minute in range(500)
     )
-    assert len(engine._agenda.entries) == 1
+    assert len(engine.agenda.entries) == 1
     assert [each.time for each in engine.deadlines.pending(9)[0]] == [at(5499)]
 
 

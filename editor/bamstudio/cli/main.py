@@ -12,7 +12,7 @@ import click
 
 from bamstudio.errors import InputError, suggestion
 
-_COMMANDS = ("edit", "import", "validate", "run", "test", "generate", "graph", "diff")
+_COMMANDS = ("edit", "import", "validate", "run", "test", "serve", "generate", "graph", "diff")
 _COULD_NOT_RUN = 2
 
 

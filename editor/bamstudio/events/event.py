@@ -5,6 +5,9 @@ from typing import Any
 
 import msgspec
 
+SOURCE = "source"
+"""The key in `extra` of the emitter's name, within which an event's id is unique."""
+
 
 class Event(msgspec.Struct, gc=False):
     type: str | None

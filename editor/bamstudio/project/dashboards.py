@@ -12,18 +12,18 @@ FORMAT_VERSION = "1"
 AUTOMATIC = f"version: {FORMAT_VERSION}\n"
 """A layout that lists no gadgets follows the model."""
 SOURCES = {
-    "tile": ("kpi", "cube"),
+    "tile": ("kpi", "cube", "query"),
     "gauge": ("kpi",),
-    "line": ("kpi", "cube"),
-    "bar": ("cube",),
-    "pivot": ("cube",),
+    "line": ("kpi", "cube", "query"),
+    "bar": ("cube", "query"),
+    "pivot": ("cube", "query"),
     "instances": ("context", "kpi", "cube"),
     "alerts": (),
     "diagram": ("context",),
 }
 """Each way to show data, with what can name that data."""
 WIDTHS = {"third": 2, "half": 3, "two thirds": 4, "full": 6}
-_TEXTS = ("show", "kpi", "cube", "context", "measure", "by", "across", "title", "width")
+_TEXTS = ("show", "kpi", "cube", "context", "query", "measure", "by", "across", "title", "width")
 _MOST_GADGETS = 100
 
 
@@ -38,6 +38,8 @@ class Gadget:
     across: str = ""
     title: str = ""
     width: str = ""
+    query: str = ""
+    """SQL, for a service to run on its store."""
     within: tuple[tuple[str, Any], ...] = ()
     """Axes with the members that the user has drilled into. Like `instance`, it is not saved."""
     instance: int | None = None
@@ -69,7 +71,7 @@ def _gadget(entry: Entry) -> Gadget:
         if name in texts and texts[name] not in allowed:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
             raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")
-    sources, given = SOURCES[texts["show"]], texts.keys() & {"kpi", "cube", "context"}
+    sources, given = SOURCES[texts["show"]], texts.keys() & {"kpi", "cube", "context", "query"}
     if len(given) != bool(sources) or not given.issubset(sources):
         raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
     if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):

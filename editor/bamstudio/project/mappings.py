@@ -1,5 +1,6 @@
 """How a project's tables are to be read, saved so that nobody need say it again."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _TEXTS = {
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
+READING_KEYS = ("columns", "timezone", *_TEXTS)
 
 
 def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
@@ -45,10 +47,8 @@ def readings_content(readings: list[SavedReading]) -> dict[str, object]:
     return {"version": FORMAT_VERSION, "tables": list(map(_record, readings))}
 
 
-def _reading(entry: Entry) -> SavedReading:
-    entries = entry.mapping(("header", "fields", "columns", "timezone", *_TEXTS))
-    if ("header" in entries) == ("fields" in entries):
-        raise entry.error("Give either 'header', for tables, or 'fields', for other logs.")
+def reading_options(entries: Mapping[str, Entry]) -> ReadOptions:
+    """From those under `READING_KEYS`."""
     columns = (
         {name: field.text() for name, field in entries["columns"].mapping().items()} if "columns" in entries else {}
     )
@@ -60,8 +60,15 @@ def _reading(entry: Entry) -> SavedReading:
     for name, attribute in _TEXTS.items():
         if name in entries:
             options = replace(options, **{attribute: entries[name].text()})  # type: ignore[arg-type]
+    return options
+
+
+def _reading(entry: Entry) -> SavedReading:
+    entries = entry.mapping(("header", "fields", *READING_KEYS))
+    if ("header" in entries) == ("fields" in entries):
+        raise entry.error("Give either 'header', for tables, or 'fields', for other logs.")
     names = entries.get("header") or entries["fields"]
-    return SavedReading(tuple(each.text() for each in names.items()), options, "header" in entries)
+    return SavedReading(tuple(each.text() for each in names.items()), reading_options(entries), "header" in entries)
 
 
 def _record(reading: SavedReading) -> dict[str, object]:

@@ -64,6 +64,8 @@ class Board:
         return engine.now - max(self._since, engine.started or engine.now)
 
     def _figure(self, gadget: Gadget) -> Figure:
+        if gadget.query:
+            return Figure("Query", None, "This gadget queries a store, so only a running service can show it.")
         if gadget.kpi:
             return self._of_kpi(named(self._engine.kpis.by_id, gadget.kpi, "The model has no KPI"), gadget)
         if gadget.cube:

@@ -24,7 +24,7 @@ class KpiHistory:
             for each in engine.kpis.by_id.values()
             if each.is_quantity and each.choice(fields.KEEPS_HISTORY) == "true"
         ]
-        self._samples: list[tuple[datetime, dict[str, Any]]] = []
+        self.samples: list[tuple[datetime, dict[str, Any]]] = []
         self._interval = _INTERVALS[0]
         self._due = BEFORE_TIME if self._kpis else END_OF_TIME
 
@@ -36,21 +36,21 @@ class KpiHistory:
         interval = next(each for each in _INTERVALS if time - engine.started <= each * _MOST_SAMPLES)
         if interval > self._interval:
             self._interval = interval
-            self._samples = [each for each in self._samples if not (each[0] - _ORIGIN) % interval]
+            self.samples = [each for each in self.samples if not (each[0] - _ORIGIN) % interval]
         due = self._first_from(engine.clock)
         while due < time:
             engine.advance(due)
-            self._samples.append((due, engine.kpis.read_all(due, self._kpis)))
+            self.samples.append((due, engine.kpis.read_all(due, self._kpis)))
             due = self._first_from(due + timedelta.resolution)
         self._due = due
 
     def cut(self, time: datetime) -> None:
         """Forget the samples from this time on."""
-        del self._samples[bisect_left(self._samples, time, key=itemgetter(0)) :]
+        del self.samples[bisect_left(self.samples, time, key=itemgetter(0)) :]
         self._interval, self._due = _INTERVALS[0], BEFORE_TIME if self._kpis else END_OF_TIME
 
     def of(self, kpi_id: str, after: datetime, before: datetime) -> list[tuple[datetime, Any]]:
-        return [(time, values[kpi_id]) for time, values in self._samples if after <= time < before and kpi_id in values]
+        return [(time, values[kpi_id]) for time, values in self.samples if after <= time < before and kpi_id in values]
 
     def _first_from(self, time: datetime) -> datetime:
         return time + min((_ORIGIN - time) % self._interval, END_OF_TIME - time)

@@ -34,7 +34,20 @@ _Node = etree._Element
 def write_report(
     path: Path, engine: Engine, gadgets: Sequence[Gadget], figures: Sequence[Figure], period: timedelta | None = None
 ) -> None:
-    name = engine.project.model.root.name
+    with replacing(path) as file:
+        file.write(page(engine.project, coverage(engine, period), gadgets, figures))
+
+
+def page(
+    project: Project,
+    subtitle: str,
+    gadgets: Sequence[Gadget],
+    figures: Sequence[Figure],
+    links: Sequence[str] = (),
+    refresh_seconds: int = 0,
+) -> bytes:
+    """`links` gives the address to which each gadget's title leads."""
+    name = project.model.root.name
     head = _tag(
         "head",
         _tag("meta", charset="utf-8"),
@@ -43,23 +56,21 @@ def write_report(
         _tag("title", name),
         _tag("style", (files("bamstudio_resources") / "report" / "style.css").read_text("utf-8")),
     )
-    body = _tag("body", _tag("h1", name), _tag("p", _coverage(engine, period), look="muted"))
+    if refresh_seconds:
+        head.append(_tag("meta", content=str(refresh_seconds), **{"http-equiv": "refresh"}))
+    body = _tag("body", _tag("h1", name), _tag("p", subtitle, look="muted"))
     for row in rows_of(gadgets):
         shares = [share_of_row(gadgets[position]) for position in row]
         cards = (
-            _card(gadgets[at], figures[at], engine.project, share / sum(shares))
+            _card(gadgets[at], figures[at], project, share / sum(shares), links[at] if links else "")
             for at, share in zip(row, shares, strict=True)
         )
         body.append(_tag("div", *cards, look="row"))
-    with replacing(path) as file:
-        file.write(
-            etree.tostring(
-                _tag("html", head, body, lang="en"), method="html", encoding="utf-8", doctype="<!DOCTYPE html>"
-            )
-        )
+    html = _tag("html", head, body, lang="en")
+    return etree.tostring(html, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
 
 
-def _coverage(engine: Engine, period: timedelta | None) -> str:
+def coverage(engine: Engine, period: timedelta | None = None) -> str:
     if engine.clock is None:
         return "No event has arrived."
     failed = engine.fates[Fate.FAILED]
@@ -68,7 +79,7 @@ def _coverage(engine: Engine, period: timedelta | None) -> str:
     return f"From {readable(engine.started)} to {readable(engine.clock)} UTC: {events}.{narrowed}"
 
 
-def _card(gadget: Gadget, figure: Figure, project: Project, share: float) -> _Node:
+def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: str) -> _Node:
     content = figure.content
     parts: list[_Node] = []
     if isinstance(content, Tile):
@@ -84,7 +95,8 @@ def _card(gadget: Gadget, figure: Figure, project: Project, share: float) -> _No
         )
     note = [_tag("p", figure.note, look="muted")] * bool(figure.note)
     size = "small" if gadget.is_small else "large"
-    return _tag("section", _tag("h2", figure.title), *parts, *note, look=size, style=f"flex-grow: {share * 100:.0f}")
+    title = _tag("h2", _tag("a", figure.title, href=link) if link else figure.title)
+    return _tag("section", title, *parts, *note, look=size, style=f"flex-grow: {share * 100:.0f}")
 
 
 def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone
 from heapq import heappop, heappush
-from itertools import count
 from typing import Any
 
 BEFORE_TIME = datetime.min.replace(tzinfo=timezone(timedelta(hours=1)))
@@ -22,11 +21,18 @@ class Agenda:
         # Being due before any time, this entry runs first, and later moves of the clock pay nothing for it.
         self.entries: list[Entry] = [(BEFORE_TIME, _START, 0, 0, self._start, on_start)]
         self.running: Entry | None = None
-        self._arrivals = count()
+        self.arrivals = 0
+        """How many entries `after` has made. Their numbers tell them apart."""
 
     def after(self, delay: timedelta, phase: int, action: Callable[[Any], None], subject: Any) -> None:
         due = self.clock + min(delay, END_OF_TIME - self.clock)
-        heappush(self.entries, (due, phase, next(self._arrivals), 0, action, subject))
+        self.arrivals += 1
+        heappush(self.entries, (due, phase, self.arrivals, 0, action, subject))
+
+    def resume(self, clock: datetime, entries: list[Entry]) -> None:
+        """Go on from a stored state, with its retries and releases."""
+        self.clock, self.entries[:] = clock, sorted(entries)
+        self.arrivals = max((entry[2] for entry in entries), default=0)
 
     def advance(self, time: datetime) -> None:
         """Move the clock up to `time`, and do what falls due on the way."""

@@ -106,6 +106,13 @@ class Deadlines:
             for instance in _below(touched, deadline.element):
                 self._set(deadline, instance, deadline.work_out(instance, now), now)
 
+    def resume(self, instance: Instance) -> None:
+        """For an instance from a store."""
+        for each in self.all:
+            if each.element.context is instance.context.element and (time := instance.values[each.queued]):
+                instance.values[each.queued] = None
+                self._queue(each, instance, time)
+
     def pending(self, most: int) -> tuple[list[Pending], int]:
         """The earliest, and how many there are."""
         waiting = [
@@ -148,6 +155,7 @@ class Deadlines:
         for each in deadlines:
             if values[each.queued] == now:
                 values[each.queued] = None
+                instance.touch()
                 if (due := each.pending_time(instance)) and due > now:
                     self._queue(each, instance, due)
                 elif due:

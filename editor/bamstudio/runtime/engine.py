@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -17,12 +17,12 @@ from bamstudio.project.loading import Project
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RELEASES, RETRIES, Agenda
 from bamstudio.runtime.aggregation.kpis import Kpis
 from bamstudio.runtime.checkpoints import Checkpoint
-from bamstudio.runtime.compiler.linkage import Linkage, Route
+from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.program import Program
 from bamstudio.runtime.deadlines import Deadlines
 from bamstudio.runtime.feedback import Feedback
 from bamstudio.runtime.instances import Instance
-from bamstudio.runtime.outcomes import Failure, Fate
+from bamstudio.runtime.outcomes import Attempt, Failure, Fate
 from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
 from bamstudio.runtime.timers import Timer, Timers
@@ -41,17 +41,6 @@ class Settings:
     """Results are the same either way, which is what tests turn this off to show."""
 
 
-@dataclass
-class _Attempt:
-    """An event that some inbound event definitions want to try again."""
-
-    event: Event
-    fate: int
-    is_counted: bool
-    routes: list[Route] = field(default_factory=list)
-    retries: int = 0
-
-
 class Engine:
     """Runs a project that has no errors. `outbound` and `failures` are output: a caller may empty them at any time."""
 
@@ -68,26 +57,28 @@ class Engine:
         """The first few types that nothing subscribes to, with how often each arrived."""
         self.on_commit: Callable[[Journal], None] | None = None
         self.on_fate: Callable[[Event, Fate], None] | None = None
-        self._tally = [0] * (2 * max(Fate))
-        self._agenda = Agenda(self._start)
+        self.cause: Event | None = None
+        """During `on_commit`, the event of the transaction, if it has one."""
+        self.tally = [0] * (2 * max(Fate))
+        self.agenda = Agenda(self._start)
         self.tracer = Tracer()
-        timers = Timers(project.analysis, self._agenda, self.population.journal, settings.timers_sleep)
-        self.deadlines = Deadlines(project.analysis, self.population, self._agenda, timers)
+        self.timers = timers = Timers(project.analysis, self.agenda, self.population.journal, settings.timers_sleep)
+        self.deadlines = Deadlines(project.analysis, self.population, self.agenda, timers)
         self.deadlines.connect(self._commit, self._fail_timer)
         self._linkage = Linkage(
             project.analysis, project.causes, self.population, timers, self.deadlines, self.kpis.read
         )
         self._programs: dict[bool, Program] = {}
         self.set_tracing(False)
-        for timer in self._program.timer_tests:
+        for timer in self.program.timer_tests:
             timers.connect(timer, self._commit, self._fail_timer)
-        self._feedback = Feedback(self._feed_back, self._fail, len(self._program.feeds_back))
+        self._feedback = Feedback(self._feed_back, self._fail, len(self.program.feeds_back))
         delay = settings.reorder_delay
-        self._reorderer = None if delay is None else Reorderer(delay, self._agenda, self._process)
+        self.reorderer = None if delay is None else Reorderer(delay, self.agenda, self._process)
 
     @property
     def clock(self) -> datetime | None:
-        return None if self._agenda.clock is BEFORE_TIME else self._agenda.clock
+        return None if self.agenda.clock is BEFORE_TIME else self.agenda.clock
 
     @property
     def now(self) -> datetime:
@@ -97,24 +88,29 @@ class Engine:
     @property
     def next_due(self) -> datetime | None:
         """When the next timer, retry or release is due."""
-        return self._agenda.entries[0][0] if self._agenda.entries and self.clock else None
+        return self.agenda.entries[0][0] if self.agenda.entries and self.clock else None
 
     @property
     def fates(self) -> Counter[Fate]:
         """How many of the events that arrived met each fate."""
         counts: Counter[Fate] = Counter()
-        for bits, count in enumerate(self._tally):
+        for bits, count in enumerate(self.tally):
             counts[Fate.of(bits)] += count
         return counts
+
+    @property
+    def emitting(self) -> Sequence[Event]:
+        """During `on_commit`, the outbound events of the transaction."""
+        return self._linkage.emitted
 
     def set_tracing(self, is_on: bool) -> None:
         """While it is on, `tracer` gets every step. Results are the same either way."""
         if is_on not in self._programs:
             self._programs[is_on] = Program(self._linkage, self.tracer if is_on else None)
-        self._program, self._is_tracing = self._programs[is_on], is_on
-        for timer, test in self._program.timer_tests.items():
+        self.program, self._is_tracing = self._programs[is_on], is_on
+        for timer, test in self.program.timer_tests.items():
             timer.test = test
-        for deadline, work_out in self._program.deadline_times.items():
+        for deadline, work_out in self.program.deadline_times.items():
             deadline.work_out = work_out
 
     @contextmanager
@@ -128,36 +124,43 @@ class Engine:
             self.set_tracing(was_on)
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.population, self._agenda, self._reorderer, self._tally)
+        return Checkpoint(self.population, self.agenda, self.reorderer, self.tally)
 
     def waiting_events(self) -> list[Event]:
         """Those that are held for reordering, or wait for a retry."""
-        waiting = (each.event for phase in (RELEASES, RETRIES) for each in self._agenda.waiting(phase))
+        waiting = (each.event for phase in (RELEASES, RETRIES) for each in self.agenda.waiting(phase))
         return [event for event in waiting if event]
 
     def next_test(self, instance: Instance, trigger: Element) -> datetime | None:
-        timers = (each for each in self._program.timer_tests if each.trigger is trigger and instance.is_active)
-        return next((timer.next_after(self._agenda.clock, instance.created) for timer in timers), None)
+        timers = (each for each in self.program.timer_tests if each.trigger is trigger and instance.is_active)
+        return next((timer.next_after(self.agenda.clock, instance.created) for timer in timers), None)
 
     def move_quietly(self, time: datetime) -> None:
         """`advance`, for a caller who knows that nothing is due on the way."""
-        if time > self._agenda.clock:
-            self._agenda.clock = time
+        if time > self.agenda.clock:
+            self.agenda.clock = time
 
     def timed(self, events: Iterable[Event]) -> Iterable[Event]:
         """The events with the times that the model's creation time paths give them."""
-        return map(self._with_creation_time, events) if self._program.has_time_paths else events
+        return map(self._with_creation_time, events) if self.program.has_time_paths else events
 
     def send(self, event: Event) -> None:
         self.replay(self.timed([event]))
 
+    def deliver(self, timed_event: Event) -> None:
+        """At the clock, whatever the event's own time is."""
+        with exact_arithmetic():
+            if timed_event.time is None:
+                self._give_clock_time(timed_event)
+            self._take(timed_event)
+
     def replay(self, timed_events: Iterable[Event]) -> None:
-        agenda = self._agenda
+        agenda = self.agenda
         entries = agenda.entries
-        is_plain = not (self._reorderer or self.on_commit or self.on_fate or self._is_tracing or self.deadlines.all)
-        route_for, untyped_route = self._program.routes.get, self._program.untyped_route
+        is_plain = not (self.reorderer or self.on_commit or self.on_fate or self._is_tracing or self.deadlines.all)
+        route_for, untyped_route = self.program.routes.get, self.program.untyped_route
         emitted, unsettled = self._linkage.emitted, self._linkage.unsettled
-        tally, journal = self._tally, self.population.journal
+        tally, journal = self.tally, self.population.journal
         with exact_arithmetic():
             for event in timed_events:
                 time = event.time
@@ -185,7 +188,7 @@ class Engine:
     def advance(self, time: datetime) -> None:
         """Move the clock up to a time. It never goes back."""
         with exact_arithmetic():
-            self._agenda.advance(time)
+            self.agenda.advance(time)
 
     def advance_by(self, length: timedelta) -> None:
         if self.clock is None:
@@ -200,35 +203,39 @@ class Engine:
         if instance is None or not instance.is_active:
             raise InputError(f"{context_id} has no active instance with the key {key_text(key)}.")
         self.population.ending.append(instance)
-        self.population.end_requested(self._agenda.clock)
+        self.population.end_requested(self.agenda.clock)
         self._commit()
 
     def finish(self) -> None:
         """At the end of a replay, release what is held and give up on what waits for a retry."""
         with exact_arithmetic():
-            if self._reorderer:
-                self._reorderer.release_all()
+            if self.reorderer:
+                self.reorderer.release_all()
                 self._run_overdue()
-            for attempt in self._agenda.withdraw(RETRIES):
+            for attempt in self.agenda.withdraw(RETRIES):
                 self._give_up(attempt, "no instance had matched the event when the replay ended")
+
+    def work_out_deadlines(self, instance: Instance) -> None:
+        """Outside any transaction."""
+        for deadline in self.deadlines.of(instance.context.element):
+            self.deadlines.stale.append((deadline, instance))
+            try:
+                self.deadlines.settle(self.agenda.clock)
+            except EVALUATION_ERRORS as error:
+                self._fail_timer(deadline.timer, instance, error)
+            self.population.journal.clear()
 
     def _start(self, time: datetime) -> None:
         self.started = time
         for instance in self.population.implicit.values():
             instance.created = time
-            self._linkage.timers.start(instance)
-            for deadline in self.deadlines.of(instance.context.element):
-                self.deadlines.stale.append((deadline, instance))
-                try:
-                    self.deadlines.settle(time)
-                except EVALUATION_ERRORS as error:
-                    self._fail_timer(deadline.timer, instance, error)
-                self.population.journal.clear()
+            self.timers.start(instance)
+            self.work_out_deadlines(instance)
 
     def _take(self, event: Event) -> None:
         if event.problem is not None:
             self._reject(event, event.problem)
-        elif self._reorderer:
+        elif self.reorderer:
             self._hold(event)
         else:
             self._process(event)
@@ -237,12 +244,12 @@ class Engine:
     def _run_overdue(self) -> None:
         """A deadline that is set to a time in the past is due at once."""
         if self.deadlines.all and self.clock:
-            self._agenda.advance(self.clock)
+            self.agenda.advance(self.clock)
 
     def _process(self, event: Event, is_counted: bool = True) -> None:
-        program = self._program
+        program, self.cause = self.program, event
         try:
-            fate = program.routes.get(event.type, program.untyped_route)(event, self._agenda.clock)
+            fate = program.routes.get(event.type, program.untyped_route)(event, self.agenda.clock)
         except EVALUATION_ERRORS as error:
             self._fail(event, self._roll_back(error))
             self._count(event, Fate.FAILED, is_counted)
@@ -253,14 +260,14 @@ class Engine:
         if not fate and (len(self.unknown_types) < _MOST_UNKNOWN_TYPES or event.type in self.unknown_types):
             self.unknown_types[event.type] += 1
         if self._linkage.unsettled:
-            self._settle(_Attempt(event, fate, is_counted))
+            self._settle(Attempt(event, fate, is_counted))
         else:
             self._count(event, fate, is_counted)
         self._commit()
 
     def _count(self, event: Event, fate: int, is_counted: bool) -> None:
         if is_counted:
-            self._tally[fate] += 1
+            self.tally[fate] += 1
             if self.on_fate:
                 self.on_fate(event, Fate.of(fate))
 
@@ -268,17 +275,19 @@ class Engine:
         journal = self.population.journal
         if self.on_commit:
             self.on_commit(journal)
+        self.cause = None
         journal.clear()
         if self._is_tracing:
             self.tracer.settle(is_undone=False)
         if emitted := self._linkage.emitted:
             self.outbound += emitted
-            subscribed = [event for event in emitted if event.file in self._program.feeds_back]
+            subscribed = [event for event in emitted if event.file in self.program.feeds_back]
             emitted.clear()
             self._feedback.feed(subscribed)
 
     def _roll_back(self, error: BaseException) -> str:
         self.population.roll_back()
+        self.cause = None
         self.tracer.settle(is_undone=True)
         self._linkage.emitted.clear()
         self._linkage.unsettled.clear()
@@ -289,7 +298,7 @@ class Engine:
         """A retry runs the code of the program under which its event arrived."""
         return max((program.explain(error) for program in self._programs.values()), key=len)
 
-    def _settle(self, attempt: _Attempt) -> None:
+    def _settle(self, attempt: Attempt) -> None:
         """See to what the policies `raiseException` and `retry` asked for."""
         unsettled = self._linkage.unsettled
         reasons = [each for each in unsettled if isinstance(each, str)]
@@ -300,26 +309,27 @@ class Engine:
         if not attempt.routes:
             self._count(attempt.event, attempt.fate, attempt.is_counted)
         elif attempt.retries < self._settings.retries:
-            self._agenda.after(self._settings.retry_delay, RETRIES, self._retry, attempt)
+            self.agenda.after(self._settings.retry_delay, RETRIES, self.retry, attempt)
         else:
             self._give_up(attempt, f"no instance matched the event, also after {attempt.retries} retries")
 
-    def _retry(self, attempt: _Attempt) -> None:
+    def retry(self, attempt: Attempt) -> None:
         attempt.retries += 1
+        self.cause = attempt.event
         try:
             for route in attempt.routes:
-                attempt.fate |= route(attempt.event, self._agenda.clock)
+                attempt.fate |= route(attempt.event, self.agenda.clock)
         except EVALUATION_ERRORS as error:
             self._give_up(attempt, self._roll_back(error))
         else:
             self._settle(attempt)
             self._commit()
 
-    def _give_up(self, attempt: _Attempt, reason: str) -> None:
+    def _give_up(self, attempt: Attempt, reason: str) -> None:
         self._fail_once(attempt, reason)
         self._count(attempt.event, Fate.FAILED, attempt.is_counted)
 
-    def _fail_once(self, attempt: _Attempt, reason: str) -> None:
+    def _fail_once(self, attempt: Attempt, reason: str) -> None:
         if not attempt.fate & Fate.FAILED:
             attempt.fate |= Fate.FAILED
             self._fail(attempt.event, reason)
@@ -329,17 +339,17 @@ class Engine:
         self.failures.append(Failure(self.clock, source, self._roll_back(error)))
 
     def _hold(self, event: Event) -> None:
-        assert self._reorderer
+        assert self.reorderer
         try:
-            place = self._program.place_in_sequence(event, self._agenda.clock)
+            place = self.program.place_in_sequence(event, self.agenda.clock)
             if place is not None:
-                self._reorderer.hold(event, *place)
+                self.reorderer.hold(event, *place)
         except EVALUATION_ERRORS as error:
-            self._reject(event, self._program.explain(error))
+            self._reject(event, self.program.explain(error))
             return
         if place is None:
             self._process(event)
-        self._agenda.advance(self._agenda.clock)  # a delay of zero is due at once
+        self.agenda.advance(self.agenda.clock)  # a delay of zero is due at once
 
     def _feed_back(self, emitted: Event) -> None:
         event = self._with_creation_time(emitted)
@@ -353,9 +363,9 @@ class Engine:
             return event
         try:
             with exact_arithmetic():
-                time = self._program.creation_time(event, event.time or self._agenda.clock)
+                time = self.program.creation_time(event, event.time or self.agenda.clock)
         except EVALUATION_ERRORS as error:
-            return msgspec.structs.replace(event, problem=self._program.explain(error))
+            return msgspec.structs.replace(event, problem=self.program.explain(error))
         return event if time is None else msgspec.structs.replace(event, time=time)
 
     def _give_clock_time(self, event: Event) -> None:

@@ -111,6 +111,16 @@ class Population:
             if instance.is_active:
                 _set_active(instance, True)
 
+    def evict(self, leaving: set[Instance]) -> None:
+        """Forget ended instances."""
+        families = {each.parent for each in leaving if each.parent}
+        listings = [self.instances, *(each.instances for each in self.contexts.values())]
+        for listing in listings + [each.children for each in families if each.children]:
+            listing[:] = [each for each in listing if each not in leaving]
+        for instance in leaving:
+            instance.exists, instance.children = False, None
+            instance.touch()
+
     def numbered(self, number: int) -> Instance | None:
         if number >= _FIRST_IMPLICIT_NUMBER:
             return next((each for each in self.implicit.values() if each.number == number), None)
@@ -119,6 +129,11 @@ class Population:
 
     def newest(self, context_id: str, written_key: Sequence[object]) -> Instance | None:
         """The instance that a user names by context and key. Raises `InputError` when those do not fit the model."""
+        context, key = self.typed_key(context_id, written_key)
+        ended = (each for each in reversed(context.instances) if each.key == key)
+        return context.by_key.get(lookup_key(key)) or next(ended, None)
+
+    def typed_key(self, context_id: str, written_key: Sequence[object]) -> tuple[Context, list[Any]]:
         by_id = {context.id: context for context in self.contexts.values()}
         context = by_id.get(context_id)
         if context is None:
@@ -126,9 +141,8 @@ class Population:
         if len(written_key) != len(context.key_columns):
             columns = ", ".join(column.id for column in context.key_columns)
             raise InputError(f"The key of {context_id} is [{columns}], but {len(written_key)} parts are given.")
-        key = [_key_part(column, part) for column, part in zip(context.key_columns, written_key, strict=True)]
-        ended = (each for each in reversed(context.instances) if each.key == key)
-        return context.by_key.get(lookup_key(key)) or next(ended, None)
+        parts = zip(context.key_columns, written_key, strict=True)
+        return context, [_key_part(column, part) for column, part in parts]
 
     def reused_keys(self) -> int:
         """How often a key was used again after its instance had ended."""

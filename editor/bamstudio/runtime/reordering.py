@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from heapq import heappop, heappush
-from itertools import count
 from typing import Any
 
 from bamstudio.events.event import Event
@@ -14,13 +13,13 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Date, Value
 from bamstudio.runtime.agenda import RELEASES, Agenda
 
-_MEMORY = timedelta(minutes=5)
+MEMORY = timedelta(minutes=5)
 
 Rank = tuple[int, Any]
 
 
 @dataclass(order=True, slots=True)
-class _Held:
+class Held:
     rank: Rank
     arrival: int
     group: Hashable = field(compare=False)
@@ -33,8 +32,7 @@ class Reorderer:
         self._delay = delay
         self._agenda = agenda
         self._deliver = deliver
-        self._arrivals = count()
-        self._held: dict[Hashable, list[_Held]] = {}
+        self._held: dict[Hashable, list[Held]] = {}
         self.last_released: OrderedDict[Hashable, tuple[Rank, datetime]] = OrderedDict()
 
     def hold(self, event: Event, group: Hashable, indicator: Value) -> None:
@@ -48,9 +46,9 @@ class Reorderer:
             raise EvaluationError(
                 f"the event is late: its sequence indicator is {own}, and {other} was already released"
             )
-        held = _Held(rank, next(self._arrivals), group, event)
+        held = Held(rank, self._agenda.arrivals + 1, group, event)
         heappush(self._held.setdefault(group, []), held)
-        self._agenda.after(self._delay, RELEASES, self._release, held)
+        self._agenda.after(self._delay, RELEASES, self.release, held)
 
     def resume(self, last_released: OrderedDict[Hashable, tuple[Rank, datetime]]) -> None:
         """After the agenda has been put back to an earlier state."""
@@ -61,9 +59,9 @@ class Reorderer:
 
     def release_all(self) -> None:
         for held in self._agenda.withdraw(RELEASES):
-            self._release(held)
+            self.release(held)
 
-    def _release(self, due: _Held) -> None:
+    def release(self, due: Held) -> None:
         while due.event is not None:
             waiting = self._held[due.group]
             first = heappop(waiting)
@@ -76,7 +74,7 @@ class Reorderer:
             self._deliver(event)
 
     def _forget_quiet_groups(self) -> None:
-        while self.last_released and self._agenda.clock - next(iter(self.last_released.values()))[1] >= _MEMORY:
+        while self.last_released and self._agenda.clock - next(iter(self.last_released.values()))[1] >= MEMORY:
             self.last_released.popitem(last=False)
 
 

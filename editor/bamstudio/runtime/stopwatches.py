@@ -26,6 +26,10 @@ class Stopwatch:
         started: datetime | None = values[self.open]
         return started and started + (length - values[self.total])
 
+    def starts(self, values: list[Any], now: datetime) -> list[datetime]:
+        """Starting at each of these gives the open runs again."""
+        return [values[self.open]] if values[self.open] else []
+
     def start(self, values: list[Any], at: datetime) -> None:
         if values[self.open] is None:
             values[self.open] = at
@@ -76,6 +80,10 @@ class AccumulatingStopwatch(Stopwatch):
         microseconds: int = -((self.read(values, now) - length) // MICROSECOND // (runs.end - runs.first))
         return now + microseconds * MICROSECOND
 
+    def starts(self, values: list[Any], now: datetime) -> list[datetime]:
+        runs: _OpenRuns | None = values[self.open]
+        return runs.starts[runs.first : runs.end] if runs else []
+
     def start(self, values: list[Any], at: datetime) -> None:
         starts, first, end, latest, at_latest = values[self.open] or _OpenRuns([], 0, 0, at, ZERO)
         starts[end:] = [at]
@@ -118,6 +126,12 @@ class WorkingStopwatch(Stopwatch):
     def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
         working = self._inner.reaches(values, length, self._working(now))
         return working and self._calendar.instant(working - _WORKING_ORIGIN, now.year)
+
+    def starts(self, values: list[Any], now: datetime) -> list[datetime]:
+        """As real instants, which keep their meaning when the calendar gains a holiday."""
+        instant = self._calendar.instant
+        positions = (each - _WORKING_ORIGIN for each in self._inner.starts(values, now))
+        return [instant(each, now.year + 1, is_earliest=False) or instant(each, now.year) or now for each in positions]
 
     def start(self, values: list[Any], at: datetime) -> None:
         self._inner.start(values, self._working(at))

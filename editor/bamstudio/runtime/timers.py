@@ -88,6 +88,11 @@ class Timers:
         for timer in self.of_context[instance.context.element]:
             self._schedule(timer, instance, instance.created)
 
+    def resume(self, instance: Instance) -> None:
+        """For an instance from a store. Whatever was due up to the clock has run."""
+        for timer in self.of_context[instance.context.element]:
+            self._schedule(timer, instance, self._agenda.clock)
+
     def wake(self, instance: Instance, bits: int) -> None:
         """A rollback does not undo this. At worst, that costs one test that changes nothing."""
         waking = instance.asleep & bits

@@ -31,9 +31,9 @@ class EventFile:
         self._reading: IO[bytes] | None = None
         self._is_done = False
         try:
-            with path.open("rb") as file:
+            with self._open() as file:
                 self._is_compressed = file.read(2) == _GZIP_MAGIC
-            self.size = path.stat().st_size
+                self.size = file.seek(0, io.SEEK_END)
         except OSError as error:
             raise InputError(f"Cannot read this file: {error.strerror}.", self.name) from error
 
@@ -47,12 +47,12 @@ class EventFile:
         return self._reading.tell() if self._reading else self.size * self._is_done
 
     def beginning(self) -> bytes:
-        with gzip.open(self.path) if self._is_compressed else self.path.open("rb") as file:
-            return file.read(4096)
+        with self._open() as file:
+            return (gzip.GzipFile(fileobj=file) if self._is_compressed else file).read(4096)
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
-        with self.path.open("rb") as file:
+        with self._open() as file:
             outer, self._reading = self._reading, self._reading or file
             try:
                 yield gzip.GzipFile(fileobj=file) if self._is_compressed else file  # type: ignore[misc]
@@ -84,12 +84,27 @@ class EventFile:
                 yield number, [*whole, None if is_too_long else last.removesuffix("\n")] if last else whole
                 number += len(whole) + 1
 
+    def _open(self) -> IO[bytes]:
+        return self.path.open("rb")
+
     def _skip_rest_of_line(self, text: TextIO, number: int) -> None:
         for _ in range(limits.SKIPPED_LINE_BYTES // limits.MEGABYTE):
             rest = text.readline(limits.MEGABYTE)
             if not rest or rest.endswith("\n"):
                 return
         raise InputError(f"This line does not end, and {TOO_LARGE}.", self.name, number)
+
+
+class EventBytes(EventFile):
+    """Events that are in memory already. They are never decompressed, so their size is what it seems."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self._content = content
+        super().__init__(Path(name), name)
+        self._is_compressed = False
+
+    def _open(self) -> IO[bytes]:
+        return io.BytesIO(self._content)
 
 
 def wrong_encoding(encoding: str | None) -> str:

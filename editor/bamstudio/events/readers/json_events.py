@@ -12,7 +12,7 @@ import msgspec
 
 from bamstudio import limits
 from bamstudio.events import wso2
-from bamstudio.events.event import Event, unreadable
+from bamstudio.events.event import SOURCE, Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
 from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, wrong_encoding
 from bamstudio.events.readers.json_values import TOO_DEEP, JsonValues, is_too_deep
@@ -29,6 +29,7 @@ class _Usual(msgspec.Struct, gc=False):
     time: Annotated[datetime, msgspec.Meta(tz=True)]
     data: dict[str, Any]
     id: Any = None
+    source: Any = None
     predefined: Any = msgspec.field(name=PREDEFINED_DATA, default=None)
     properties: Any = msgspec.field(name=PROPERTY_DATA, default=None)
 
@@ -64,7 +65,7 @@ def _usual_events(file: str, first: int, lines: Sequence[Any]) -> list[Event] | 
                 each.data,
                 file,
                 number,
-                _extra(each.id, each.predefined, each.properties)
+                _extra(each.id, each.source, each.predefined, each.properties)
                 if each.id is not None or each.predefined or each.properties
                 else None,
             )
@@ -128,7 +129,7 @@ class _JsonReader:
         for column in filter(None, (self._options.type_column, self._options.time_column)):
             if (key := key_like(item, column)) is not None:
                 data.setdefault(key, item[key])
-        extra = _extra(item.get("id"), item.get(PREDEFINED_DATA), item.get(PROPERTY_DATA))
+        extra = _extra(item.get("id"), item.get("source"), item.get(PREDEFINED_DATA), item.get(PROPERTY_DATA))
         return self._records.typed_event(line, type_name, time, data, extra=extra)
 
     def _all_times(self) -> Iterator[str]:
@@ -150,7 +151,8 @@ def _unwrapped(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _extra(identifier: object, predefined: object, properties: object) -> dict[str, Any]:
+def _extra(identifier: object, source: object, predefined: object, properties: object) -> dict[str, Any]:
     given = predefined if isinstance(predefined, dict) else {}
     own_id = {} if identifier is None else {"globalInstanceId": identifier}
-    return {PREDEFINED_DATA: own_id | given, PROPERTY_DATA: properties}
+    extra = {PREDEFINED_DATA: own_id | given, PROPERTY_DATA: properties}
+    return extra if source is None else extra | {SOURCE: source}

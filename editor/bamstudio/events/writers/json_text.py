@@ -35,6 +35,7 @@ def _as_string(value: Any) -> str:
 _WRITERS: dict[type, Callable[[Any], str]] = {
     str: _quoted,
     int: str,
+    float: json.dumps,
     bool: json.dumps,
     type(None): json.dumps,
     Decimal: lexical.to_text,

@@ -35,6 +35,17 @@ class Accumulator:
     def result(self) -> Any:
         return self.count
 
+    @property
+    def can_be_digested(self) -> bool:
+        """Whether a few numbers can stand for any number of values that will never be taken away."""
+        return True
+
+    def digest(self) -> list[Any]:
+        return [self.count]
+
+    def absorb(self, digest: list[Any]) -> None:
+        self.count += digest[0]
+
     def _numbers(self, values: Sequence[Any]) -> Sequence[Any]:
         return [value // MICROSECOND for value in values] if self._type is Type.DURATION else values
 
@@ -59,6 +70,13 @@ class Totals(Accumulator):
             return None
         return self._from_number(self.total if self._function == "sum" else _ROUNDED.divide(self.total, self.count))
 
+    def digest(self) -> list[Any]:
+        return [self.count, self.total]
+
+    def absorb(self, digest: list[Any]) -> None:
+        super().absorb(digest)
+        self.total = self._changed(self.total, [digest[1]], 1)
+
     def _changed(self, total: Any, numbers: Sequence[Any], sign: int) -> Any:
         if self._type is Type.DECIMAL:
             return reduce(_EXACT.add if sign > 0 else _EXACT.subtract, numbers, total)
@@ -72,6 +90,13 @@ class _Spread(Totals):
         super().change(values, sign)
         multiply = _EXACT.multiply if self._type is Type.DECIMAL else mul
         self._squares = self._changed(self._squares, [multiply(each, each) for each in self._numbers(values)], sign)
+
+    def digest(self) -> list[Any]:
+        return [*super().digest(), self._squares]
+
+    def absorb(self, digest: list[Any]) -> None:
+        super().absorb(digest)
+        self._squares = self._changed(self._squares, [digest[2]], 1)
 
     def result(self) -> Any:
         if self.count < 2:
@@ -95,6 +120,10 @@ class _Distinct(Accumulator):
 
     def result(self) -> int:
         return len(self._occurrences)
+
+    @property
+    def can_be_digested(self) -> bool:
+        return False
 
 
 class _Ranks(Accumulator):
@@ -122,6 +151,16 @@ class _Ranks(Accumulator):
         whole, hundredths = _EXACT.divmod(_EXACT.multiply(self._percentile, self.count - 1), 100)
         below, above = self._numbers([self._sorted[int(whole)], self._sorted[int(whole) + bool(hundredths)]])
         return self._from_number(_ROUNDED.fma(_EXACT.subtract(above, below), _EXACT.scaleb(hundredths, -2), below))
+
+    @property
+    def can_be_digested(self) -> bool:
+        return self._function in ("min", "max")
+
+    def digest(self) -> list[Any]:
+        return [self.result()] if self.count else []
+
+    def absorb(self, digest: list[Any]) -> None:
+        self.change(digest, 1)
 
 
 def _without(ordered: list[Any], values: Sequence[Any]) -> list[Any]:

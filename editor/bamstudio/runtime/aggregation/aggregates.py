@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from sortedcontainers import SortedList
@@ -33,7 +34,12 @@ class Aggregate:
         percentile = (
             written_values.typed(element, fields.PERCENTILE, Type.DECIMAL) if function == "bs:percentile" else 50
         )
-        self.totals = accumulator(function, Type.INTEGER if condition else value.value_type, Decimal(percentile))
+        self._new_totals = partial(
+            accumulator, function, Type.INTEGER if condition else value.value_type, Decimal(percentile)
+        )
+        self.totals = self._new_totals()
+        self.digest = self.totals.digest()
+        """Stands in the totals for the instances that have been evicted."""
         self._read = reading_of(context, value)
         self._condition = condition and compiled(condition, population, context.element)
         self._filters = [MetricFilter(each, analysis, context) for each in element.of_kind(kinds.METRIC_FILTER)]
@@ -42,7 +48,7 @@ class Aggregate:
             self._window = _Window(period_of(time_filter.children[0]), self.totals)
             self._read_time = reading_of(context, analysis.targets[time_filter, fields.DATED_VALUE])
         tested = values_read(condition)
-        is_volatile = (
+        self._is_volatile = is_volatile = (
             any(each.reads_clock for each in self._filters)
             or any(each.context is not context.element and not each.flag(fields.IS_KEY) for each in tested)
             or any(isinstance(each, Clock) for each in (condition.walk() if condition else ()))
@@ -63,6 +69,29 @@ class Aggregate:
         entries, window = self._ledger.entries, self._window
         counted = (each for each in reversed(self.context.instances) if each in entries)
         return (each for each in counted if window.holds(entries[each])) if window else counted
+
+    def needs(self, ended: Instance) -> bool:
+        """Whether evicting it could make the value wrong, now or later."""
+        if self._is_volatile or (entry := self._ledger.entries.get(ended)) is None:
+            return self._is_volatile
+        return self._window.may_hold(entry) if self._window else not self.totals.can_be_digested
+
+    def keep_share_of(self, leaving: set[Instance]) -> None:
+        """Right after a refresh, for instances that it does not need."""
+        entries = self._ledger.entries
+        if self._window is None and (values := [entries[each] for each in leaving if each in entries]):
+            evicted = self._new_totals()
+            evicted.absorb(self.digest)
+            evicted.change(values, 1)
+            self.set_digest(evicted.digest())
+
+    def set_digest(self, digest: list[Any]) -> None:
+        if self._window:
+            return
+        self.digest = digest
+        self.totals = self._new_totals()
+        self.totals.absorb(digest)
+        self._ledger.restart(self.totals.change)
 
     def _entry(self, instance: Instance, now: datetime) -> Any:
         if (value := self._read(instance, now)) is None:
@@ -94,6 +123,10 @@ class _Window:
 
     def holds(self, entry: tuple[datetime, int, Any]) -> bool:
         return self._bounds[0] <= entry[0] < self._bounds[1]
+
+    def may_hold(self, entry: tuple[datetime, int, Any]) -> bool:
+        """Periods move only forwards."""
+        return self._bounds[0] <= entry[0]
 
     def change(self, entries: Sequence[Any], sign: int) -> None:
         if sign > 0:

@@ -48,6 +48,11 @@ class Kpis:
         """Its own, or those from which it is calculated, as of their last reading."""
         return {each: self._aggregates[each] for each in self._in_order([kpi]) if each in self._aggregates}
 
+    def aggregates(self, now: datetime) -> dict[str, Aggregate]:
+        """All of them, refreshed, by the id of their KPI."""
+        self.read_all(now)
+        return {kpi.id: aggregate for kpi, aggregate in self._aggregates.items()}
+
     def _work_out(self, kpis: list[Element], now: datetime) -> None:
         for kpi in kpis:
             self._latest[kpi] = self._calculated(kpi, now) if kpi in self._terms else self._aggregated(kpi, now)

@@ -50,6 +50,12 @@ class Ledger:
     def close(self) -> None:
         self._context.unwatch(self._touched)
 
+    def restart(self, post: Callable[[Sequence[Any], int], None]) -> None:
+        """With other totals, which all instances enter at the next refresh."""
+        self._post = post
+        self.entries.clear()
+        self._touched.update(self._context.instances)
+
     def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
         touched = self._changed(created_after)
         running = self._running - touched if self._running and now != self._now else ()

@@ -140,7 +140,10 @@ class CascadeWriter:
         was_true = None if trigger.flag(fields.IS_REPEATABLE) else frame.slot_of(trigger)
         test = frame.observed(test, Sort.TEST, trigger, fields.CONDITION, condition, was_true or "None")
         if was_true:
-            source.add(f"if not {test}: {was_true} = False", trigger)
+            with source.block(f"if not {test}", trigger):
+                if begins_cascade:  # No transaction notes this write, and a store must still learn of it.
+                    source.add(f"if {was_true}: {frame.instance_of(trigger)}.touch()")
+                source.add(f"{was_true} = False")
         with source.block(f"elif not {was_true}" if was_true else f"if {test}", trigger):
             if begins_cascade:
                 frame.write_saving()

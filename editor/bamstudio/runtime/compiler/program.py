@@ -38,9 +38,9 @@ class Program:
             for each in linkage.deadlines.all
         }
         writer = RouteWriter(linkage, self._source, self._frame)
-        for event in analysis.correlated_events:
-            if event.choice(fields.NO_MATCH) == "retry":
-                writer.write_route(retry_route_name(event), [event])
+        retrying = [event for event in analysis.correlated_events if event.choice(fields.NO_MATCH) == "retry"]
+        for event in retrying:
+            writer.write_route(retry_route_name(event), [event])
         per_type = [
             self._write_per_type(write)
             for write in (writer.write_route, writer.write_creation_time, writer.write_sequence_place)
@@ -56,6 +56,7 @@ class Program:
         self._sequence_places: dict[str | None, Callable[[Event, datetime], tuple[Hashable, Value] | None]]
         self.routes, self._creation_times, self._sequence_places = map(self._functions, per_type)
         self.untyped_route = self.routes[None]
+        self.retry_routes: dict[str, Route] = self._functions({each.path: retry_route_name(each) for each in retrying})
         self.has_time_paths = any(field is fields.CREATION_TIME_PATH for _, field in analysis.terms)
         self.feeds_back = {event.path for event in analysis.model.of_kind(kinds.OUTBOUND) if self._is_subscribed(event)}
         """The paths of the outbound events that the model subscribes to."""

@@ -1,0 +1,59 @@
+"""`bamstudio serve`"""
+
+import logging
+import os
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import click
+
+from bamstudio.cli import parameters
+from bamstudio.project.loading import load_project
+from bamstudio.reporting.layouts import saved_or_automatic
+from bamstudio.validation.validator import require_valid
+
+
+@click.command("serve")
+@click.argument("model", type=click.Path(path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), default=9763, show_default=True, help="0 picks a free one.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any other than loopback needs BAMSTUDIO_TOKEN.")
+@click.option(
+    "--store",
+    metavar="PATH_OR_URL",
+    envvar="BAMSTUDIO_STORE",
+    help="An SQLite file or a PostgreSQL URL.  [default: BAMSTUDIO_STORE, or MODEL.store.sqlite]",
+)
+@click.option("--clock", type=click.Choice(["wall", "event"]), default="wall", show_default=True)
+@click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
+@parameters.set_option
+@click.option("--rebuild", is_flag=True, help="First work out the state anew from the stored events.")
+@click.option("--accept-loss", is_flag=True, help="Rebuild although some events have been purged.")
+def command(
+    model: Path,
+    port: int,
+    host: str,
+    store: str | None,
+    clock: str,
+    reorder_delay: timedelta | None,
+    overrides: tuple[tuple[str, str], ...],
+    rebuild: bool,
+    accept_loss: bool,
+) -> None:
+    """Run a model as a service, until it is interrupted."""
+    # SQLAlchemy and Flask are slow to import, and --help loads every command.
+    from bamstudio.service.desk import Desk
+    from bamstudio.service.processor import Setup
+    from bamstudio.service.server import serve
+    from bamstudio.service.settings import read_settings
+    from bamstudio.service.store.connecting import Store
+    from bamstudio.service.web.guards import TOKEN_VARIABLE
+
+    project = require_valid(load_project(model, dict(overrides)))
+    settings = read_settings(project)
+    if reorder_delay is not None:
+        settings = replace(settings, reorder_delay=reorder_delay)
+    setup = Setup(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO)
+    desk = Desk(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), setup)
+    serve(desk, host, port, os.environ.get(TOKEN_VARIABLE, ""))

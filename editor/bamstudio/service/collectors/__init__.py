@@ -1,0 +1,1 @@
+"""Follow growing files and database tables."""

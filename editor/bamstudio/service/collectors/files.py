@@ -1,0 +1,108 @@
+"""Reads on in a file that grows: JSON Lines, CSV or TSV."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import IO, Any
+
+from bamstudio import limits
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.event import Event, unreadable
+from bamstudio.events.readers.event_file import TOO_LARGE, EventBytes
+from bamstudio.events.readers.formats import read_events
+from bamstudio.service.settings import FileSource
+
+_HEAD_BYTES = 1024
+_TABLES = (".csv", ".tsv")
+_MOST_LINES_IN_A_ROW = 500
+Position = dict[str, Any]
+
+
+class FileCollector:
+    def __init__(self, source: FileSource, catalog: Catalog, batch_size: int) -> None:
+        self._source, self._catalog, self._batch_size = source, catalog, batch_size
+        self._is_table = source.path.suffix.lower() in _TABLES
+
+    def read(self, position: Position | None) -> tuple[list[Event], Position | None]:
+        """A file that was renamed within its folder is read to its end before the new one is begun."""
+        path = self._source.path
+        try:
+            for candidate in self._holders(position) if position else ():
+                with candidate.open("rb") as file:
+                    if position and _head(file, position["offset"]) == position["head"]:
+                        events, reached = self._read_on(file, position, is_finished=candidate != path)
+                        if reached != position or candidate == path:
+                            return events, reached
+            with path.open("rb") as file:
+                start = {"file": path.stat().st_ino, "offset": 0, "line": 1, "header": None, "head": _head(file, 0)}
+                return self._read_on(file, start, is_finished=False)
+        except OSError as error:
+            raise InputError(f"Cannot read this file: {error.strerror}.", path) from error
+
+    def _holders(self, position: Position) -> list[Path]:
+        """A copy of the file, as after a restore from a backup, has another number and the same beginning."""
+        path = self._source.path
+        if path.exists() and path.stat().st_ino == position["file"]:
+            return [path]
+        renamed = [each for each in path.parent.iterdir() if each.lstat().st_ino == position["file"]]
+        return renamed or [path] * path.exists()
+
+    def _read_on(self, file: IO[bytes], position: Position, is_finished: bool) -> tuple[list[Event], Position]:
+        file.seek(0)
+        header = file.read(position["header"] or 0)
+        file.seek(position["offset"])
+        lines = self._whole_rows(file, is_finished)
+        if not lines:
+            file.seek(position["offset"])
+            return self._skip_long_line(file, position)
+        name = self._source.path.name
+        content = EventBytes(header + b"".join(lines), name)
+        reading = self._source.reading
+        events = list(read_events(content, reading, self._catalog))
+        header_size = position["header"]
+        if self._is_table and header_size is None:
+            if not events:
+                return [], position
+            header_size = sum(map(len, lines[: events[0].line - 1]))
+        for event in events:
+            event.line += position["line"] - 1 - header.count(b"\n")
+        offset = position["offset"] + sum(map(len, lines))
+        moved = {"offset": offset, "line": position["line"] + len(lines), "header": header_size}
+        return events, position | moved | {"head": _head(file, offset)}
+
+    def _whole_rows(self, file: IO[bytes], is_finished: bool) -> list[bytes]:
+        """A line that is still being written is left for later, and so is a row whose quotation is open."""
+        lines: list[bytes] = []
+        size = whole = quotes = 0
+        # The first batch of a table must reach past its title and header.
+        wanted = self._batch_size + _MOST_LINES_IN_A_ROW * (self._is_table and not file.tell())
+        while whole < wanted and size < limits.REQUEST_BYTES:
+            line = file.readline(limits.EVENT_BYTES + 1)
+            if not (line.endswith(b"\n") or (is_finished and 0 < len(line) <= limits.EVENT_BYTES)):
+                break
+            lines.append(line)
+            size += len(line)
+            quotes += line.count(b'"') if self._source.path.suffix.lower() == ".csv" else 0
+            if quotes % 2 == 0 or len(lines) - whole > _MOST_LINES_IN_A_ROW:
+                whole, quotes = len(lines), 0
+        return lines if is_finished or size >= limits.REQUEST_BYTES else lines[:whole]
+
+    def _skip_long_line(self, file: IO[bytes], position: Position) -> tuple[list[Event], Position]:
+        part = file.readline(limits.EVENT_BYTES + 1)
+        if len(part) <= limits.EVENT_BYTES:
+            return [], position
+        while part and not part.endswith(b"\n"):
+            part = file.readline(limits.MEGABYTE)
+        if not part:
+            return [], position
+        offset, problem = file.tell(), unreadable(TOO_LARGE, self._source.path.name, position["line"])
+        return [problem], position | {"offset": offset, "line": position["line"] + 1, "head": _head(file, offset)}
+
+
+def _head(file: IO[bytes], offset: int) -> str:
+    """Tells a file from one that took its place, by how the part that was read begins and ends."""
+    size = min(offset, _HEAD_BYTES)
+    file.seek(0)
+    beginning = file.read(size)
+    file.seek(offset - size)
+    return sha256(beginning + file.read(size)).hexdigest()

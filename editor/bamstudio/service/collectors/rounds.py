@@ -1,0 +1,68 @@
+"""The threads that take turns at the sources. Each source belongs to one thread, so its events keep their order."""
+
+import logging
+import threading
+import time
+from typing import Any, Protocol
+
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event, unreadable
+from bamstudio.service.collectors.files import FileCollector
+from bamstudio.service.collectors.tables import TableCollector
+from bamstudio.service.desk import BusyError, Desk, UnavailableError
+from bamstudio.service.processor import Batch, Move
+from bamstudio.service.settings import FileSource
+from bamstudio.service.status import SourceStatus
+from bamstudio.service.store.stored_events import NOT_UNICODE, is_unicode
+
+_SHORTEST_SLEEP = 0.01
+_log = logging.getLogger(__package__)
+
+
+class Collector(Protocol):
+    def read(self, position: Any) -> tuple[list[Event], Any]:
+        """The next batch, and the position after it."""
+
+
+def collector_threads(desk: Desk) -> list[threading.Thread]:
+    project, settings = desk.setup.project, desk.setup.settings
+    collectors: list[tuple[str, Collector]] = [
+        (
+            name,
+            FileCollector(source, project.catalog, settings.query_batch_size)
+            if isinstance(source, FileSource)
+            else TableCollector(source, project.catalog, settings.query_batch_size, project.model.path.parent),
+        )
+        for name, source in settings.sources.items()
+    ]
+    desk.status.sources = {name: SourceStatus() for name in settings.sources}
+    count = min(settings.collectors, len(collectors))
+    return [threading.Thread(target=_go_round, args=(desk, collectors[at::count]), daemon=True) for at in range(count)]
+
+
+def _go_round(desk: Desk, collectors: list[tuple[str, Collector]]) -> None:
+    while not desk.stopping.is_set():
+        moved = [_take_turn(desk, name, collector) for name, collector in collectors]
+        if not any(moved):
+            desk.stopping.wait(max(desk.setup.settings.idle_sleep.total_seconds(), _SHORTEST_SLEEP))
+
+
+def _take_turn(desk: Desk, name: str, collector: Collector) -> bool:
+    status = desk.status.sources[name]
+    try:
+        old = desk.ask(lambda processor: processor.positions.get(name))
+        events, new = collector.read(old)
+        if new != old:
+            events = [each if is_unicode(each) else unreadable(NOT_UNICODE, each.file, each.line) for each in events]
+            status.collected += desk.submit(Batch(events, Move(name, old, new))).accepted
+    except (BusyError, UnavailableError):
+        return False
+    except Exception as error:
+        if status.problem != str(error):
+            _log.warning("The source %s waits: %s", name, error, exc_info=not isinstance(error, InputError))
+        status.problem = str(error)
+        return False
+    status.problem = ""
+    if len(events) < desk.setup.settings.query_batch_size:
+        status.caught_up = time.monotonic()
+    return bool(new != old)

@@ -1,0 +1,70 @@
+"""Reads on in a database table, by a column whose values only rise."""
+
+import os
+from contextlib import nullcontext
+from datetime import date, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+from sqlalchemy.exc import SQLAlchemyError
+
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.event import Event
+from bamstudio.events.readers.tables.rows import Table
+from bamstudio.events.readers.tables.table_events import read_table
+from bamstudio.service.settings import TableSource
+from bamstudio.service.store.connecting import cause_of, database_at, parsed_url
+
+
+class TableCollector:
+    def __init__(self, source: TableSource, catalog: Catalog, batch_size: int, folder: Path) -> None:
+        self._source, self._catalog, self._batch_size = source, catalog, batch_size
+        if not (written := source.url or os.environ.get(source.url_variable)):
+            raise InputError(f"The environment variable {source.url_variable} must hold the URL of {source.table}.")
+        url = parsed_url(written)
+        if url.get_backend_name() == "sqlite":  # Opening it to write would create a missing file.
+            url = url.set(database=(folder / str(url.database)).resolve().as_uri(), query={"mode": "ro", "uri": "true"})
+        self._database = database_at(url)
+        schema, _, name = source.table.rpartition(".")
+        self._table = sql.table(name, sql.column(source.order_by), schema=schema or None)
+
+    def read(self, position: Any) -> tuple[list[Event], Any]:
+        """A batch never ends among rows with the same value."""
+        order = self._table.c[self._source.order_by]
+        chosen = sql.select(order.label("bam_position"), sql.text("*")).select_from(self._table)
+        chosen = chosen.where(order.is_not(None) if position is None else order > _untyped(position)).order_by(order)
+        try:
+            with self._database.connect() as connection:
+                result = connection.execute(chosen.limit(self._batch_size))
+                names, rows = list(result.keys())[1:], list(result)
+                if len(rows) == self._batch_size:
+                    ties = connection.execute(chosen.where(order == _untyped(rows[-1][0])))
+                    rows = [*(row for row in rows if row[0] != rows[-1][0]), *ties]
+        except SQLAlchemyError as error:
+            raise InputError(f"Cannot read this table: {cause_of(error)}.", self._source.table) from error
+        if not rows:
+            return [], position
+        cells = [names, *([_cell(each) for each in row[1:]] for row in rows)]
+        table = Table(self._source.table, lambda: enumerate(cells, 1), is_sheet=True)
+        events = list(read_table(lambda _: nullcontext([table]), table.name, self._source.reading, self._catalog))
+        for event in events:
+            event.file, event.line = f"{table.name}, {order.name} {rows[event.line - 2][0]}", 0
+        return events, _storable(rows[-1][0])
+
+
+def _untyped(value: Any) -> Any:
+    """So that the database reads it as whatever the column holds."""
+    return sql.bindparam(None, value, type_=sql.types.NullType())
+
+
+def _storable(value: Any) -> Any:
+    return value if isinstance(value, int | float | Decimal | date) else str(value)
+
+
+def _cell(value: Any) -> Any:
+    if value is None:
+        return ""
+    return value if isinstance(value, int | float | date | time | timedelta) else str(value).strip()

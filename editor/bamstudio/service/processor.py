@@ -1,0 +1,230 @@
+"""Runs inputs through the engine and into the store, in one transaction of the database."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, delete, select
+
+from bamstudio.errors import InputError, counted
+from bamstudio.events.event import Event
+from bamstudio.expressions.display import readable
+from bamstudio.project.dashboards import Gadget
+from bamstudio.project.loading import Project
+from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.service.settings import Purge, ServiceSettings
+from bamstudio.service.store import schema
+from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of
+from bamstudio.service.store.publisher import Publisher
+from bamstudio.service.store.purging import purge
+from bamstudio.service.store.recorder import Recorder
+from bamstudio.service.store.schema import IDENTITIES, INPUTS, moment, put_rows, read_note, stamp, storable, write_note
+from bamstudio.service.store.stored_events import INPUT, body_of, body_of_end, identity_of, input_chunks, input_of
+
+_LOOKED_UP_AT_ONCE = 1_000
+_DERIVED = (schema.INSTANCES, schema.HISTORY, schema.ALERTS, schema.FAILURES, schema.WAITING, schema.RELEASED)
+_NO_TIME = "the event has no time, and the clock has not started"
+
+
+@dataclass(frozen=True)
+class Setup:
+    project: Project
+    settings: ServiceSettings
+    gadgets: Sequence[Gadget] = ()
+    follows_wall: bool = True
+    rebuilds: bool = False
+    accepts_loss: bool = False
+
+
+class Move(NamedTuple):
+    """Of a collector. It counts only if the stored position is still the one that it was read from."""
+
+    source: str
+    old: Any
+    new: Any
+
+
+@dataclass
+class Batch:
+    """Making one does what needs neither engine nor store. Raises `UnicodeError` for text that is not Unicode."""
+
+    events: Sequence[Event]
+    move: Move | None = None
+    is_correction: bool = False
+    bodies: list[str] = field(init=False)
+    identities: list[str | None] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.bodies = list(map(body_of, self.events))
+        self.identities = [None if self.is_correction else identity_of(each) for each in self.events]
+
+
+class Receipt(NamedTuple):
+    accepted: int
+    duplicates: int
+
+
+class Processor:
+    """After any error but `InputError` it must be dropped, since its engine may be ahead of the store."""
+
+    def __init__(self, connection: Connection, setup: Setup) -> None:
+        self.connection, self.setup = connection, setup
+        self.engine = Engine(setup.project, Settings(setup.settings.reorder_delay))
+        self.recorder = Recorder(self.engine, connection, setup.settings.ended_in_memory)
+        schema.migrate(connection)
+        self.positions: dict[str, Any] = read_note(connection, "positions", {})
+        model = {"shape": shape_of(setup.project), "digest": digest_of(setup.project), "wall": setup.follows_wall}
+        stored = read_note(connection, "model", model)
+        if setup.rebuilds:
+            self._rebuild()
+        else:
+            _require_fit(stored, model)
+            self.recorder.resume(is_same_model=stored["digest"] == model["digest"])
+        write_note(connection, "model", model)
+        self.publisher = Publisher(connection, self.recorder, setup.settings.summaries)
+        if setup.rebuilds:
+            self.publisher.clear_instances()
+        self.follow_wall()
+        self.commit()
+        self.publish()
+
+    def figures(self) -> dict[str, Any]:
+        engine, counts = self.engine, self.recorder.counts
+        return {
+            "clock": engine.clock,
+            "events": {fate.label: count for fate, count in engine.fates.items()},
+            "active_instances": sum(len(each.by_key) for each in engine.population.contexts.values()),
+            "waiting_events": len(self.recorder.waiting),
+            "alerts": counts["alerts"],
+            "failures": counts["failures"],
+            "unpublished": self.publisher.backlog,
+        }
+
+    def take(self, batch: Batch) -> Receipt:
+        """Not durable before `commit`."""
+        if batch.move:
+            if self.positions.get(batch.move.source) != batch.move.old:
+                return Receipt(0, 0)
+            self.positions[batch.move.source] = batch.move.new
+            write_note(self.connection, "positions", self.positions)
+        self.follow_wall()
+        known, identities, rows = self._known(filter(None, batch.identities)), [], []
+        counts, wall, find = self.recorder.counts, self._wall_stamp(), self.engine.project.catalog.find
+        for event, body, identity in zip(self.engine.timed(batch.events), batch.bodies, batch.identities, strict=True):
+            if identity:
+                if identity in known:
+                    continue
+                known.add(identity)
+                identities.append((identity,))
+            number = counts["inputs"] = counts["inputs"] + 1
+            origin = storable(event.source) if batch.move else None
+            definition = find(event.type)
+            event.file, event.line = INPUT, number
+            self._run(event)
+            type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
+            rows.append((number, stamp(event.time or self.engine.clock), wall, type_name, origin, body))
+        put_rows(self.connection, INPUTS, rows)
+        put_rows(self.connection, IDENTITIES, identities)
+        return Receipt(len(rows), len(batch.events) - len(rows))
+
+    def end(self, context_id: str, key: list[Any]) -> None:
+        self.engine.end(context_id, key)
+        number = self.recorder.counts["inputs"] = self.recorder.counts["inputs"] + 1
+        row = number, stamp(self.engine.clock), self._wall_stamp(), None, None, body_of_end(context_id, key)
+        put_rows(self.connection, INPUTS, [row])
+        self.commit()
+
+    def follow_wall(self) -> bool:
+        """Whether something fell due on the way."""
+        if not self.setup.follows_wall:
+            return False
+        now, due = datetime.now(UTC), self.engine.next_due
+        self._advance(now)
+        return due is not None and due <= now
+
+    def commit(self) -> None:
+        self.recorder.save()
+        self.connection.commit()
+
+    def publish(self) -> None:
+        self.publisher.publish()
+        self.connection.commit()
+
+    def purge(self, what: Purge) -> dict[str, Any]:
+        folder = self.setup.project.model.path.resolve().with_name("archive")
+        self.publish()
+        outcome = purge(self.connection, self.publisher, what, self.engine.now, folder)
+        self.connection.commit()
+        return outcome
+
+    def _wall_stamp(self) -> int | None:
+        return stamp(self.engine.clock) if self.setup.follows_wall else None
+
+    def _advance(self, time: datetime) -> None:
+        self.recorder.board.history.catch_up(time)
+        self.engine.advance(time)
+
+    def _run(self, event: Event, is_at_clock: bool = False) -> None:
+        engine, time = self.engine, event.time
+        if not (self.setup.follows_wall or is_at_clock):
+            clock, horizon = engine.clock, self.setup.settings.horizon
+            if time is None:
+                event = event if clock or event.problem else replace(event, problem=_NO_TIME)
+            elif clock and time - clock > horizon:
+                event = replace(event, problem=f"its time is more than {readable(horizon)} ahead of the clock")
+            elif clock is None or time > clock:
+                self._advance(time)
+        engine.deliver(event)
+
+    def _known(self, identities: Iterable[str]) -> set[str]:
+        wanted, known = list(identities), set[str]()
+        for first in range(0, len(wanted), _LOOKED_UP_AT_ONCE):
+            is_wanted = IDENTITIES.c.identity.in_(wanted[first : first + _LOOKED_UP_AT_ONCE])
+            known.update(self.connection.scalars(select(IDENTITIES.c.identity).where(is_wanted)))
+        return known
+
+    def _rebuild(self) -> None:
+        """It is one transaction, so a rebuild that is cut short leaves the old state."""
+        connection, counts = self.connection, self.recorder.counts
+        if (purged := read_note(connection, "purged")) and not self.setup.accepts_loss:
+            raise InputError(
+                f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did. "
+                "Add --accept-loss to rebuild from the rest."
+            )
+        before, last = read_note(connection, "engine", {}), read_note(connection, "counts", counts)
+        counts |= {"inputs": last["inputs"], "commits": last["commits"]}
+        for table in _DERIVED:
+            connection.execute(delete(table))
+        write_note(connection, "kpi_digests", {})
+        write_note(connection, "kpi_history", [])
+        for rows in input_chunks(connection):
+            for row in rows:
+                self._replay(row)
+            self.recorder.save()
+        if before.get("clock") and read_note(connection, "model")["wall"]:
+            self._advance(before["clock"])
+
+    def _replay(self, row: Any) -> None:
+        stored = input_of(row.body, row.id)
+        if wall := moment(row.clock if row.clock is not None or not self.setup.follows_wall else row.time):
+            self._advance(wall)
+        if isinstance(stored, Event):
+            if self.engine.clock or not self.setup.follows_wall:
+                self._run(next(iter(self.engine.timed([stored]))), is_at_clock=row.clock is not None)
+        else:
+            with suppress(InputError):  # The new model may have no such instance.
+                self.engine.end(*stored)
+
+
+def _require_fit(stored: dict[str, Any], model: dict[str, Any]) -> None:
+    reasons = list(obstacles(stored["shape"], model["shape"]))
+    if stored["wall"] != model["wall"]:
+        reasons.append(f"the store was written with --clock {'wall' if stored['wall'] else 'event'}")
+    if reasons:
+        raise InputError(
+            f"This model cannot take over the stored state: {'; '.join(reasons)}. "
+            "Nothing was changed. Add --rebuild to run it on the stored events from the start, or name another --store."
+        )

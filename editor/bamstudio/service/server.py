@@ -1,0 +1,47 @@
+"""Starts the threads of a service, and runs its desk until it is told to stop."""
+
+import logging
+import signal
+import socket
+import threading
+
+from waitress.server import create_server
+
+from bamstudio import limits
+from bamstudio.errors import InputError, quoted
+from bamstudio.service.collectors.rounds import collector_threads
+from bamstudio.service.desk import Desk
+from bamstudio.service.web.app import application
+from bamstudio.service.web.guards import TOKEN_VARIABLE, is_loopback
+
+_REQUEST_THREADS = 32
+_log = logging.getLogger(__package__)
+
+
+def serve(desk: Desk, host: str, port: int, token: str) -> None:
+    if not token and not is_loopback(host):
+        raise InputError(
+            f"To listen on {quoted(host)}, put a secret token in the environment variable {TOKEN_VARIABLE}."
+        )
+    collectors = collector_threads(desk)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. See --host and --port.") from error
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(
+        application(desk, token),
+        sockets=[listener],
+        threads=_REQUEST_THREADS,
+        ident="BAM Studio",
+        max_request_body_size=2 * limits.REQUEST_BYTES,  # Below this, the refusal is ours and names the limit.
+        recv_bytes=limits.MEGABYTE,
+    )
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: desk.stopping.set())
+    shown = f"[{host}]" if ":" in host else host
+    _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], desk.store.name)
+    for thread in (threading.Thread(target=server.run, daemon=True), *collectors):
+        thread.start()
+    desk.run()

@@ -1,0 +1,47 @@
+"""Whether a model can take over the state that another version of it left."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
+
+Shape = dict[str, dict[str, Any]]
+
+
+def shape_of(project: Project) -> Shape:
+    return {
+        context.id: {
+            "parent": context.parent.id if context.parent and context.parent.kind is kinds.CONTEXT else "",
+            "keys": [each.id for each in context.keys],
+            "members": {each.id: _nature(each) for each in context.of_kind(*kinds.VALUES, kinds.TRIGGER)},
+        }
+        for context in project.model.of_kind(*kinds.CONTEXTS)
+    }
+
+
+def digest_of(project: Project) -> str:
+    return sha256(ascii([project.model.text, sorted(project.overrides.items())]).encode()).hexdigest()
+
+
+def obstacles(stored: Shape, new: Shape) -> Iterator[str]:
+    """Members may come and go, and anything that holds no state may change."""
+    for name, old in stored.items():
+        if name not in new:
+            yield from [f"the context {name} is gone"] * bool(old["keys"])
+            continue
+        if old["parent"] != new[name]["parent"]:
+            yield f"the context {name} has another parent"
+        if old["keys"] != new[name]["keys"]:
+            yield f"the key of {name} was [{', '.join(old['keys'])}] and is now [{', '.join(new[name]['keys'])}]"
+        for member, nature in old["members"].items():
+            if (now := new[name]["members"].get(member, nature)) != nature:
+                yield f"{member} of {name} was {nature} and is now {now}"
+
+
+def _nature(member: Element) -> str:
+    if member.kind is kinds.STOPWATCH:
+        return "an accumulating stopwatch" if member.flag(fields.IS_ACCUMULATED) else "a stopwatch"
+    return member.value_type.with_article if member.value_type and member.kind is not kinds.TRIGGER else "a trigger"

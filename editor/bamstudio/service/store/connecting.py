@@ -1,0 +1,81 @@
+"""Opens a store, as the one service that may write to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+
+from bamstudio.errors import InputError
+
+_ADVISORY_LOCK = 0x42414D53
+_PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+
+
+class TakenError(Exception):
+    """Another service writes to the store."""
+
+
+class Store:
+    def __init__(self, place: str) -> None:
+        """`place` is a file's path or a URL."""
+        url = parsed_url(place) if "://" in place else URL.create("sqlite", database=place)
+        if url.get_backend_name() not in ("sqlite", "postgresql") or url.database in (None, "", ":memory:"):
+            raise InputError("A store is an SQLite file, or a URL such as postgresql://user@host/database.")
+        self.file = Path(str(url.database)).resolve() if url.get_backend_name() == "sqlite" else None
+        if self.file and (self.file.is_dir() or not self.file.parent.is_dir()):
+            raise InputError("A store needs a file's name, in a folder that exists.", self.file)
+        self.name = str(self.file or url.set(query={}))
+        self.database = database_at(url)
+        if self.file:
+            event.listen(self.database, "connect", _prepare_sqlite)
+            event.listen(self.database, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """The lock goes when its holder dies. In PostgreSQL it goes with the very connection that writes."""
+        if self.file:
+            try:
+                with FileLock(f"{self.file}.lock", timeout=0), self.database.connect() as connection:
+                    yield connection
+            except Timeout as error:
+                raise TakenError from error
+            return
+        with self.database.connect() as connection:
+            if not connection.scalar(select(func.pg_try_advisory_lock(_ADVISORY_LOCK))):
+                raise TakenError
+            # Without these, the server keeps the lock of a machine that vanished for two hours.
+            connection.exec_driver_sql("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5")
+            connection.commit()
+            yield connection
+
+
+def parsed_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise InputError("This is not a database URL such as postgresql://user@host/database.") from None
+    return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+
+
+def database_at(url: URL) -> Engine:
+    patience = _PATIENCE if url.get_backend_name() == "postgresql" else {}
+    try:
+        return create_engine(url, poolclass=NullPool, connect_args=patience, hide_parameters=True)
+    except (ImportError, ArgumentError) as error:
+        advice = " Install it with: pip install 'bamstudio[postgres]'" * bool(patience)
+        raise InputError(f"There is no driver for {url.drivername}.{advice}") from error
+
+
+def cause_of(error: Exception) -> str:
+    """The driver's first line, without the statement and its values."""
+    return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+
+
+def _prepare_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # The driver would begin no transaction before a change of schema.
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "cache_size = -16000", "wal_autocheckpoint = 8000"):
+        connection.execute(f"PRAGMA {pragma}")

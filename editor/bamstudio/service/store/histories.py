@@ -1,0 +1,62 @@
+"""What happened to each instance, one step per transaction."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bamstudio.model import kinds
+from bamstudio.runtime.agenda import TIMERS
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.population import Journal, Milestone
+from bamstudio.service.store.schema import stamp, storable
+from bamstudio.service.store.stored_events import INPUT
+from bamstudio.service.typed_json import typed_text
+
+_BY_HAND = "ended by hand"
+
+
+class Histories:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._members = {
+            context: [(each.id, context.slots[each]) for each in context.members if each.kind is not kinds.STOPWATCH]
+            for context in engine.population.contexts.values()
+        }
+
+    def steps(self, journal: Journal, step: int) -> Iterator[tuple[Any, ...]]:
+        """Rows for the transaction that is being committed."""
+        engine = self._engine
+        befores: dict[Instance, list[Any] | Milestone] = {}
+        for instance, before in journal:
+            befores.setdefault(instance, before)
+        event, time = engine.cause, stamp(engine.agenda.clock)
+        number = event.line if event and event.file == INPUT else None
+        cause = storable(event.type or "XML event") if event else self._timer()
+        for instance, before in befores.items():
+            if instance.context not in self._members:
+                continue
+            is_new = not isinstance(before, list)
+            changes: dict[str, Any] = {"values": self._changes(instance, before)}
+            if is_new:
+                changes["created"] = True
+            if not instance.is_active:
+                changes["ended"] = True
+            if engine.emitting:
+                changes["emitted"] = [each.type for each in engine.emitting]
+            if event or changes != {"values": {}}:
+                yield instance.number, step, time, number, cause, typed_text(changes)
+
+    def _changes(self, instance: Instance, before: list[Any] | Milestone) -> dict[str, Any]:
+        context, values = instance.context, instance.values
+        old = before if isinstance(before, list) else context.initial
+        changes = {name: values[slot] for name, slot in self._members[context] if values[slot] != old[slot]}
+        for member, stopwatch in context.stopwatches.items():
+            if values[stopwatch.open] != old[stopwatch.open] or values[stopwatch.total] != old[stopwatch.total]:
+                changes[member.id] = stopwatch.read(values, self._engine.agenda.clock)
+        return changes
+
+    def _timer(self) -> str:
+        running = self._engine.agenda.running
+        if running is None or running[1] != TIMERS:
+            return _BY_HAND
+        return f"timer {self._engine.timers.of_context[running[5].context.element][running[3] // 2].trigger.id}"

@@ -1,0 +1,90 @@
+"""Tables with a typed column for each value, for reporting tools."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sql
+
+from bamstudio.expressions import lexical, temporal
+from bamstudio.expressions.types import Type
+from bamstudio.service.store.schema import WHOLE, put_rows, read_note, storable, write_note
+
+_LONGEST_NAME = 56
+_WHOLES = range(-(2**63), 2**63)
+_COLUMN_TYPES: dict[Type, Any] = {
+    Type.BOOLEAN: sql.Boolean(),
+    Type.INTEGER: WHOLE,
+    Type.DECIMAL: sql.Numeric().with_variant(sql.Text(), "sqlite"),  # SQLite would round it through a float.
+    Type.DURATION: sql.Double(),
+    Type.DATE: sql.Date(),
+    Type.DATE_TIME: sql.DateTime(),
+}
+
+
+def _in_utc(time: datetime) -> str:
+    utc = time if time.tzinfo is UTC or not 1 < time.year < 9999 else temporal.in_utc(time)
+    return utc.replace(tzinfo=None).isoformat(" ")
+
+
+_WRITERS: dict[Type, Callable[[Any], Any]] = {
+    Type.STRING: storable,
+    Type.BOOLEAN: bool,
+    Type.INTEGER: lambda number: number if number in _WHOLES else None,
+    Type.DECIMAL: lambda number: lexical.to_text(Decimal(number)),
+    Type.DURATION: timedelta.total_seconds,
+    Type.DATE: lambda day: day.date().isoformat(),
+    Type.TIME: lexical.to_output,
+    Type.DATE_TIME: _in_utc,
+}
+
+
+class PlainTable:
+    def __init__(
+        self, connection: sql.Connection, name: str, columns: Sequence[tuple[str, Type]], keys: int = 1
+    ) -> None:
+        """The first `keys` columns are the primary key."""
+        self._connection = connection
+        self._types = dict(zip(sql_names(name for name, _ in columns), (type_ for _, type_ in columns), strict=True))
+        self._writers = [_WRITERS[type_] for type_ in self._types.values()]
+        typed = (
+            sql.Column(column, _COLUMN_TYPES.get(type_, sql.Text()), primary_key=position < keys, autoincrement=False)
+            for position, (column, type_) in enumerate(self._types.items())
+        )
+        self.table = sql.Table(name, sql.MetaData(), *typed)
+
+    def differs(self, meaning: object = None) -> bool | None:
+        """From the stored table of its name. None if there is none."""
+        stored = read_note(self._connection, f"table {self.table.name}")
+        return None if stored is None else stored != self._description(meaning)
+
+    def create(self, meaning: object = None) -> None:
+        """In place of the stored one."""
+        if self.differs() is not None:
+            self.table.drop(self._connection, checkfirst=True)
+        self.table.create(self._connection)
+        write_note(self._connection, f"table {self.table.name}", self._description(meaning))
+
+    def put(self, rows: Iterable[Iterable[Any]]) -> None:
+        writers = self._writers
+        written = [
+            tuple([None if value is None else write(value) for write, value in zip(writers, row, strict=True)])
+            for row in rows
+        ]
+        put_rows(self._connection, self.table, written, replacing=True)
+
+    def _description(self, meaning: object) -> list[Any]:
+        return [[[name, str(type_)] for name, type_ in self._types.items()], meaning]
+
+
+def sql_names(names: Iterable[str]) -> list[str]:
+    """Small letters, digits and _, each different from those before it."""
+    chosen: list[str] = []
+    for name in names:
+        candidate = plain = re.sub(r"\W", "_", name.lower(), flags=re.ASCII)[:_LONGEST_NAME]
+        while candidate in chosen:
+            candidate = f"{plain}_{len(chosen) + 1}" if candidate == plain else f"{candidate}_"
+        chosen.append(candidate)
+    return chosen

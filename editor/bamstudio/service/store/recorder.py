@@ -1,0 +1,165 @@
+"""Writes what an engine has changed since the last commit, and gives a new engine the stored state."""
+
+from collections import deque
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from bamstudio.events.event import Event
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.reporting.board import Board
+from bamstudio.reporting.figures import MOST_ROWS
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.population import Journal
+from bamstudio.service.store.histories import Histories
+from bamstudio.service.store.retiring import Retirer
+from bamstudio.service.store.schema import (
+    ALERTS,
+    FAILURES,
+    HISTORY,
+    INSTANCES,
+    put_rows,
+    read_note,
+    stamp,
+    storable,
+    write_note,
+)
+from bamstudio.service.store.stored_events import INPUT, body_of, event_of
+from bamstudio.service.store.stored_instances import Layouts
+from bamstudio.service.store.waiting import Waiting
+
+_MOST_UNWRITTEN = 20_000
+
+
+class Recorder:
+    def __init__(self, engine: Engine, connection: Connection, ended_in_memory: int) -> None:
+        self.engine = engine
+        self.board = Board(engine)
+        self.layouts = Layouts(engine.population)
+        self.waiting = Waiting(engine)
+        self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures", "retired"), 0)
+        self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
+        """Newest first."""
+        self._connection = connection
+        self._histories = Histories(engine)
+        self._retirer = Retirer(engine, ended_in_memory)
+        self._steps: list[tuple[Any, ...]] = []
+        self._changed: set[Instance] = set()
+        self._watchers = {context: context.watch() for context in engine.population.contexts.values()}
+        self._last_sample: object = None
+        engine.on_commit = self._note
+
+    def save(self) -> None:
+        """The caller commits."""
+        engine, connection, now = self.engine, self._connection, self.engine.now
+        self.counts["commits"] += 1
+        self._write_output()
+        changed = self._take_changed()
+        rows = [self.layouts.row(each, now, self.counts["commits"]) for each in changed if each.exists]
+        put_rows(connection, INSTANCES, rows, replacing=True)
+        self._retire()
+        self.waiting.save(connection)
+        implicit = {each.context.id: self.layouts.of[each.context].state(each, now) for each in self._implicit}
+        progress = {"clock": engine.clock, "started": engine.started, "admitted": engine.population.admitted}
+        write_note(connection, "engine", progress | {"tally": engine.tally, "kpi_contexts": implicit})
+        write_note(connection, "counts", self.counts)
+        if (samples := self.board.history.samples) and samples[-1] is not self._last_sample:
+            write_note(connection, "kpi_history", samples)
+            self._last_sample = samples[-1]
+
+    def resume(self, is_same_model: bool) -> None:
+        engine, connection = self.engine, self._connection
+        self.counts |= read_note(connection, "counts", {})
+        latest = connection.execute(select(ALERTS).order_by(ALERTS.c.id.desc()).limit(MOST_ROWS))
+        self.latest_alerts += (event_of(row.body, 0) for row in latest)
+        stored = read_note(connection, "engine")
+        if stored is None:
+            return
+        engine.tally[:] = stored["tally"]
+        if stored["clock"] is None:
+            return
+        engine.started = stored["started"]
+        self.waiting.resume(connection, stored["clock"])
+        self.board.history.samples += map(tuple, read_note(connection, "kpi_history", []))
+        if not is_same_model:  # Its KPIs may be new, so every instance must count again.
+            connection.execute(update(INSTANCES).where(INSTANCES.c.is_loaded == 0).values(is_loaded=1))
+            write_note(connection, "kpi_digests", {})
+            self.counts["retired"] = 0
+        self._load_instances(stored)
+        if digests := read_note(connection, "kpi_digests"):
+            with exact_arithmetic():
+                for name, aggregate in engine.kpis.aggregates(engine.now).items():
+                    aggregate.set_digest(digests[name])
+        active = [*(each for each in engine.population.instances if each.is_active), *self._implicit]
+        for instance in active:
+            engine.timers.resume(instance)
+            engine.deadlines.resume(instance)
+        self._take_changed()
+        if not is_same_model:
+            with exact_arithmetic():
+                for instance in active:
+                    engine.work_out_deadlines(instance)
+            self._changed.update(active)
+            engine.advance(engine.now)
+
+    @property
+    def _implicit(self) -> list[Instance]:
+        return list(self.engine.population.implicit.values())
+
+    def _load_instances(self, stored: dict[str, Any]) -> None:
+        loaded: dict[int, Instance] = {}
+        chosen = select(INSTANCES).where(INSTANCES.c.is_loaded == 1).order_by(INSTANCES.c.number)
+        for row in self._connection.execute(chosen):
+            loaded[row.number] = self.layouts.instance(row, loaded.get(row.parent))[0]
+        self.engine.population.refill(list(loaded.values()), stored["admitted"])
+        for instance in self._implicit:
+            instance.created = stored["started"]
+            self.layouts.of[instance.context].fill(instance, stored["kpi_contexts"].get(instance.context.id, {}))
+
+    def _note(self, journal: Journal) -> None:
+        if journal:
+            self.counts["steps"] += 1
+            self._steps += self._histories.steps(journal, self.counts["steps"])
+            self._changed.update([instance for instance, _ in journal])
+            if len(self._steps) + len(self.engine.outbound) > _MOST_UNWRITTEN:  # One move of the clock can do much.
+                self._write_output()
+
+    def _take_changed(self) -> set[Instance]:
+        changed, self._changed = self._changed, set()
+        for context, watcher in self._watchers.items():
+            context.tell_watchers()
+            changed |= watcher
+            watcher.clear()
+        return changed
+
+    def _write_output(self) -> None:
+        engine, counts = self.engine, self.counts
+        alerts = [
+            (number, stamp(each.time), each.type, body_of(each))
+            for number, each in enumerate(engine.outbound, counts["alerts"] + 1)
+        ]
+        failures = [
+            (number, stamp(each.time), _input_named(each.source), None, storable(each.source), storable(each.reason))
+            for number, each in enumerate(engine.failures, counts["failures"] + 1)
+        ]
+        for table, rows in ((ALERTS, alerts), (FAILURES, failures), (HISTORY, self._steps)):
+            put_rows(self._connection, table, rows)
+        counts["alerts"] += len(alerts)
+        counts["failures"] += len(failures)
+        self.latest_alerts.extendleft(engine.outbound)
+        for written in (engine.outbound, engine.failures, self._steps):
+            written.clear()
+
+    def _retire(self) -> None:
+        if leaving := self._retirer.retire():
+            unloading = update(INSTANCES).where(INSTANCES.c.number == bindparam("gone")).values(is_loaded=0)
+            self._connection.execute(unloading, [{"gone": each.number} for each in leaving])
+            aggregates = self.engine.kpis.aggregates(self.engine.now)
+            write_note(self._connection, "kpi_digests", {name: each.digest for name, each in aggregates.items()})
+            self.counts["retired"] += len(leaving)
+
+
+def _input_named(source: str) -> int | None:
+    file, _, number = source.partition(":")
+    return int(number) if file == INPUT else None

@@ -1,0 +1,89 @@
+"""The service's own tables. Times are microseconds since 1970 in UTC, and values are JSON, so that nothing rounds."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData, Table, Text, inspect, select
+
+from bamstudio.errors import InputError
+from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.service.typed_json import typed_text, typed_value
+
+MIGRATIONS: Sequence[Callable[[Connection], None]] = ()
+"""The first leads from version 1 to version 2, and so on. All that are due run in one transaction."""
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+WHOLE = BigInteger().with_variant(Integer, "sqlite")
+_OWN = MetaData()
+
+
+def _table(name: str, key: str, wholes: str = "", texts: str = "") -> Table:
+    types = dict.fromkeys(wholes.split(), WHOLE) | dict.fromkeys(texts.split(), Text())
+    columns = (Column(each, types[each], primary_key=each in key.split(), autoincrement=False) for each in types)
+    return Table(f"bam_{name}", _OWN, *columns, sqlite_with_rowid=types[key.split()[-1]] is WHOLE and " " not in key)
+
+
+NOTES = _table("notes", "name", texts="name value")
+INPUTS = _table("inputs", "id", "id time clock", "type origin body")
+"""Events and manual ends, in the order in which they were processed. Only the wall clock is recorded in `clock`."""
+IDENTITIES = _table("identities", "identity", texts="identity")
+INSTANCES = _table("instances", "number", "number parent created ended is_loaded changed", "context key state")
+HISTORY = _table("history", "instance step", "instance step time input", "cause changes")
+ALERTS = _table("alerts", "id", "id time", "type body")
+FAILURES = _table("failures", "id", "id time input resubmitted", "source reason")
+WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
+RELEASED = _table("released", "sequence", "time", "sequence rank")
+Index("bam_instances_by_key", INSTANCES.c.context, INSTANCES.c.key)
+Index("bam_instances_by_parent", INSTANCES.c.parent)
+Index("bam_instances_loaded", INSTANCES.c.is_loaded)
+Index("bam_instances_changed", INSTANCES.c.changed)
+Index("bam_released_by_time", RELEASED.c.time)
+
+
+def migrate(connection: Connection) -> None:
+    latest = len(MIGRATIONS) + 1
+    if not inspect(connection).has_table(NOTES.name):
+        _OWN.create_all(connection)
+    elif (version := read_note(connection, "version")) > latest:
+        raise InputError(f"This store has version {version}; this BAM Studio reads up to {latest}. Upgrade it.")
+    else:
+        for migration in MIGRATIONS[version - 1 :]:
+            migration(connection)
+    write_note(connection, "version", latest)
+
+
+def read_note(connection: Connection, name: str, otherwise: Any = None) -> Any:
+    text = connection.scalar(select(NOTES.c.value).where(NOTES.c.name == name))
+    return otherwise if text is None else typed_value(text)
+
+
+def write_note(connection: Connection, name: str, value: Any) -> None:
+    put_rows(connection, NOTES, [(name, typed_text(value))], replacing=True)
+
+
+def put_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], replacing: bool = False) -> None:
+    """Tuples go straight to the driver, which is several times as fast as naming each value."""
+    if not rows:
+        return
+    quote = connection.dialect.identifier_preparer.quote_identifier
+    names = [quote(each.name) for each in table.columns]
+    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(names))
+    statement = f"INSERT INTO {quote(table.name)} ({', '.join(names)}) VALUES ({marks})"
+    if replacing:
+        key = [quote(each.name) for each in table.primary_key]
+        changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key)
+        statement += f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}"
+    connection.exec_driver_sql(statement, list(rows))
+
+
+def stamp(time: datetime | None) -> int | None:
+    return None if time is None else (time - _EPOCH) // MICROSECOND
+
+
+def moment(microseconds: int | None) -> Any:
+    return None if microseconds is None else _EPOCH + microseconds * MICROSECOND
+
+
+def storable(text: str) -> str:
+    """Databases take neither half of a surrogate pair, and PostgreSQL takes no NUL."""
+    return text if text.isprintable() else text.encode("utf-8", "backslashreplace").decode().replace("\0", "\\x00")

@@ -1,0 +1,91 @@
+"""Events as a store keeps them."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Row, select
+
+from bamstudio.events.event import SOURCE, Event
+from bamstudio.events.fields import PREDEFINED_DATA
+from bamstudio.expressions import lexical
+from bamstudio.service.store.schema import INPUTS, moment, stamp
+
+INPUT = "event"
+"""Inside the engine, an event's file is this and its line is its id in the store."""
+NOT_UNICODE = "the event has text that is not Unicode"
+_LONGEST_IDENTITY = 200
+_CHUNK = 2_000
+_encode = msgspec.json.Encoder(enc_hook=lexical.to_output, decimal_format="number").encode
+_decode = msgspec.json.Decoder(float_hook=Decimal).decode
+
+
+def body_of(event: Event) -> str:
+    """Raises `UnicodeError` for text that is not Unicode."""
+    body = {"type": event.type, "time": stamp(event.time), "data": event.data}
+    if event.extra:
+        body["extra"] = event.extra
+    if event.xml:
+        body["xml"] = b64encode(event.xml).decode()
+    if event.problem is not None:
+        body["problem"] = event.problem
+    if event.zone:
+        body["zone"] = str(event.zone).removeprefix("UTC") or "UTC"
+    return _encode(body).decode()
+
+
+def is_unicode(event: Event) -> bool:
+    try:
+        return bool(body_of(event))
+    except UnicodeError:
+        return False
+
+
+def body_of_end(context: str, key: list[Any]) -> str:
+    return _encode({"end": context, "key": key}).decode()
+
+
+def input_of(body: str, number: int, file: str = INPUT) -> Event | tuple[str, list[Any]]:
+    """An event, or the context and key of a manual end."""
+    stored = _decode(body)
+    if "end" in stored:
+        return stored["end"], stored["key"]
+    xml = b64decode(stored["xml"]) if "xml" in stored else None
+    zone = lexical.parse_zone(stored["zone"]) if "zone" in stored else None
+    time = moment(stored["time"])
+    return Event(
+        stored["type"], time, stored["data"], file, number, stored.get("extra"), xml, stored.get("problem"), zone
+    )
+
+
+def event_of(body: str, number: int, file: str = INPUT) -> Event:
+    event = input_of(body, number, file)
+    assert isinstance(event, Event)
+    return event
+
+
+def identity_of(event: Event) -> str | None:
+    """Its source and id as one text, if it has an id."""
+    identifier = event.extra and event.extra.get(PREDEFINED_DATA, {}).get("globalInstanceId")
+    if not event.extra or identifier in (None, ""):
+        return None
+    identity = _encode((str(event.extra.get(SOURCE, "")), str(identifier)))
+    return identity.decode() if len(identity) <= _LONGEST_IDENTITY else sha256(identity).hexdigest()
+
+
+def sendable(event: Event) -> dict[str, Any]:
+    """In the form that intake and `run` read, with its XML as text."""
+    record = {"type": event.type, "time": event.time, "data": event.data}
+    record |= {name: value for name, value in (event.extra or {}).items() if value}
+    return record | ({"xml": event.xml.decode()} if event.xml else {})
+
+
+def input_chunks(connection: Connection, *conditions: ColumnElement[bool], after: int = 0) -> Iterator[list[Row[Any]]]:
+    """In order, and never many at once."""
+    chosen = select(INPUTS).where(*conditions).order_by(INPUTS.c.id).limit(_CHUNK)
+    while rows := list(connection.execute(chosen.where(INPUTS.c.id > after))):
+        yield rows
+        after = rows[-1].id

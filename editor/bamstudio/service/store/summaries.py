@@ -1,0 +1,96 @@
+"""Counts and sums of events per second, minute, hour, day and month. They only grow, so a purge cannot change them."""
+
+import decimal
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from bamstudio.errors import InputError
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.lexical import to_output
+from bamstudio.expressions.types import Type
+from bamstudio.service.settings import Summary
+from bamstudio.service.store.plain_tables import PlainTable
+
+GRAINS = {"second": "microsecond", "minute": "second", "hour": "minute", "day": "hour", "month": "day"}
+"""Each with the part of a time that rolling up to it drops."""
+_EXACT = decimal.Context(prec=decimal.MAX_PREC)
+_LOOKED_UP_AT_ONCE = 500
+_Cells = dict[tuple[datetime, tuple[Any, ...]], list[Any]]
+"""The count and the sums, by the start of a period on the zone's wall clock and by the values grouped by."""
+
+
+class SummaryTable:
+    def __init__(self, connection: Connection, name: str, summary: Summary, types: Mapping[str, Type]) -> None:
+        self.summary = summary
+        self.meaning = [summary.event, summary.time, str(summary.zone)]
+        self._connection = connection
+        self._times = TimeReader(ReadOptions(zone=summary.zone))
+        columns = [("cell", Type.STRING), ("grain", Type.STRING), ("start", Type.DATE_TIME), ("events", Type.INTEGER)]
+        columns += [(f"sum_{each}", Type.DECIMAL) for each in summary.sums]
+        self.plain = PlainTable(connection, f"summary_{name}", columns + [(each, types[each]) for each in summary.by])
+
+    def add(self, events: Iterable[tuple[datetime, Mapping[str, Any]]]) -> None:
+        summary = self.summary
+        rows = [
+            ((self._start(time, values), tuple(map(values.get, summary.by))), [1, *map(values.get, summary.sums)])
+            for time, values in events
+        ]
+        for grain, dropped in GRAINS.items():
+            cells: _Cells = {}
+            for (start, group), amounts in rows:
+                key = start.replace(**{dropped: int(dropped == "day")}), group  # type: ignore[arg-type]
+                cells[key] = _sum(cells[key], amounts) if key in cells else amounts
+            self._merge(grain, cells)
+            rows = list(cells.items())
+
+    def rows(self, grain: str, start: datetime | None, end: datetime | None, after: str, limit: int) -> list[Any]:
+        """Each with its cell's name, by which they are in order of time."""
+        cell, summary = self.plain.table.c.cell, self.summary
+        first, last = (f"{grain} {self._local(each).isoformat()}" if each else "" for each in (start, end))
+        ordered = cell.collate("C") if self._connection.dialect.name == "postgresql" else cell
+        chosen = select(self.plain.table).where(
+            ordered > max(after, first or f"{grain} "), ordered < (last or f"{grain}~")
+        )
+        found = []
+        for name, _, began, count, *rest in self._connection.execute(chosen.order_by(ordered).limit(limit)):
+            sums = dict(zip(summary.sums, (Decimal(each or 0) for each in rest), strict=False))
+            by = dict(zip(summary.by, rest[len(sums) :], strict=True))
+            found.append((name, {"start": began.isoformat(), "by": by, "count": count, "sums": sums}))
+        return found
+
+    def _start(self, time: datetime, values: Mapping[str, Any]) -> datetime:
+        """An event whose field holds no time goes by its own."""
+        with suppress(EvaluationError, InputError):
+            time = self._times.event_time(values.get(self.summary.time)) or time
+        return self._local(time)
+
+    def _local(self, time: datetime) -> datetime:
+        with suppress(OverflowError):
+            time = time.astimezone(self.summary.zone)
+        return time.replace(tzinfo=None, fold=0)
+
+    def _merge(self, grain: str, cells: _Cells) -> None:
+        table = self.plain.table
+        named: dict[str, list[Any]] = {}
+        for (start, group), amounts in cells.items():
+            digest = sha256(ascii([None if each is None else to_output(each) for each in group]).encode()).hexdigest()
+            named[f"{grain} {start.isoformat()} {digest[:24]}"] = [start.replace(tzinfo=UTC), amounts, group]
+        names, amount_columns = list(named), list(table.columns)[3 : 4 + len(self.summary.sums)]
+        for first in range(0, len(names), _LOOKED_UP_AT_ONCE):
+            wanted = table.c.cell.in_(names[first : first + _LOOKED_UP_AT_ONCE])
+            for name, count, *sums in self._connection.execute(select(table.c.cell, *amount_columns).where(wanted)):
+                named[name][1] = _sum(named[name][1], [count, *(Decimal(each or 0) for each in sums)])
+        self.plain.put((name, grain, start, *amounts, *group) for name, (start, amounts, group) in named.items())
+
+
+def _sum(left: list[Any], right: list[Any]) -> list[Any]:
+    sums = (_EXACT.add(one or 0, other or 0) for one, other in zip(left[1:], right[1:], strict=True))
+    return [left[0] + right[0], *sums]

@@ -1,0 +1,98 @@
+"""Keeps the events that are held for reordering or wait for a retry, and what the reorderer remembers."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import takewhile
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from bamstudio.errors import InputError, counted
+from bamstudio.model.periods import EARLIEST
+from bamstudio.runtime.agenda import BEFORE_TIME, RELEASES, RETRIES, Entry
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.outcomes import Attempt
+from bamstudio.runtime.reordering import MEMORY, Held
+from bamstudio.service.store.schema import RELEASED, WAITING, moment, put_rows, stamp
+from bamstudio.service.store.stored_events import body_of, event_of
+from bamstudio.service.typed_json import typed_text, typed_value
+
+
+class Waiting:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._stored: set[int] = set()
+        self._saved_at = BEFORE_TIME
+        self._roots = {element.id: element for element in engine.population.contexts}
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def save(self, connection: Connection) -> None:
+        engine = self._engine
+        if not (engine.reorderer or engine.program.retry_routes):
+            return
+        entries = {each[2]: each for each in engine.agenda.entries if each[1] >= RETRIES and each[5].event is not None}
+        if gone := [{"gone": arrival} for arrival in self._stored - entries.keys()]:
+            connection.execute(delete(WAITING).where(WAITING.c.arrival == bindparam("gone")), gone)
+        put_rows(connection, WAITING, [self._row(entries[arrival]) for arrival in entries.keys() - self._stored])
+        self._stored = set(entries)
+        if engine.reorderer and engine.clock:
+            newest_first = reversed(engine.reorderer.last_released.items())
+            changed = takewhile(lambda each: each[1][1] >= self._saved_at, newest_first)
+            rows = [(stamp(time), _group_text(group), typed_text(rank)) for group, (rank, time) in changed]
+            put_rows(connection, RELEASED, rows, replacing=True)
+            connection.execute(
+                delete(RELEASED).where(RELEASED.c.time < stamp(engine.clock - min(MEMORY, engine.clock - EARLIEST)))
+            )
+            self._saved_at = engine.clock
+
+    def resume(self, connection: Connection, clock: datetime) -> None:
+        engine = self._engine
+        rows = list(connection.execute(select(WAITING)))
+        if (held := sum(row.phase == RELEASES for row in rows)) and not engine.reorderer:
+            raise InputError(
+                f"The store holds {counted(held, 'event')} for reordering. Give a reorder delay, even PT0S."
+            )
+        engine.agenda.resume(clock, list(self._entries(rows)))
+        self._stored = {row.arrival for row in rows}
+        if engine.reorderer:
+            released = connection.execute(select(RELEASED).order_by(RELEASED.c.time))
+            engine.reorderer.resume(
+                OrderedDict(
+                    (self._group(row.sequence), (tuple(typed_value(row.rank)), moment(row.time))) for row in released
+                )
+            )
+
+    def _row(self, entry: Entry) -> tuple[Any, ...]:
+        due, phase, arrival, _, _, subject = entry
+        detail = {"file": subject.event.file, "line": subject.event.line}
+        if isinstance(subject, Held):
+            detail |= {"group": _group_text(subject.group), "rank": subject.rank}
+        else:
+            paths = {route: path for path, route in self._engine.program.retry_routes.items()}
+            detail |= {"fate": subject.fate, "is_counted": subject.is_counted, "retries": subject.retries}
+            detail["inbound"] = [paths[each] for each in subject.routes]
+        return arrival, stamp(due), phase, body_of(subject.event), typed_text(detail)
+
+    def _entries(self, rows: list[Any]) -> Iterator[Entry]:
+        engine, routes = self._engine, self._engine.program.retry_routes
+        for row in rows:
+            detail = typed_value(row.detail)
+            event = event_of(row.event, detail["line"], detail["file"])
+            if row.phase == RELEASES and engine.reorderer:
+                held = Held(tuple(detail["rank"]), row.arrival, self._group(detail["group"]), event)
+                yield moment(row.due), RELEASES, row.arrival, 0, engine.reorderer.release, held
+            else:
+                wanted = [routes[path] for path in detail["inbound"] if path in routes]
+                attempt = Attempt(event, detail["fate"], detail["is_counted"], wanted, detail["retries"])
+                yield moment(row.due), RETRIES, row.arrival, 0, engine.retry, attempt
+
+    def _group(self, text: str) -> tuple[Any, ...]:
+        root, *key = typed_value(text)
+        return self._roots.get(root), *key
+
+
+def _group_text(group: Any) -> str:
+    return typed_text([group[0].id, *group[1:]])

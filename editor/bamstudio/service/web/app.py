@@ -1,0 +1,56 @@
+"""Puts routes, guards and refusals together."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from bamstudio import limits
+from bamstudio.errors import InputError
+from bamstudio.service.desk import BusyError, Desk, UnavailableError
+from bamstudio.service.questions import MissingError
+from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
+from bamstudio.service.web.guards import guard
+from bamstudio.service.web.routing import ROUTES, json_response
+
+_STATUSES: dict[type[Exception], int] = {InputError: 400, MissingError: 404, BusyError: 429, UnavailableError: 503}
+
+
+def application(desk: Desk, token: str) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
+    app.before_request(partial(guard, token))
+    app.after_request(_with_safe_headers)
+    for each in ROUTES:
+        app.add_url_rule(each.rule, each.view.__name__, partial(_respond, each.view, desk), methods=[each.method])
+    for error, status in _STATUSES.items():
+        app.register_error_handler(error, partial(_refusal, status))
+    app.register_error_handler(HTTPException, _http_refusal)
+    return app
+
+
+def _respond(view: Callable[..., Any], desk: Desk, /, **variables: Any) -> Response:
+    answer = view(desk, **variables)
+    return answer if isinstance(answer, Response) else json_response(answer)
+
+
+def _refusal(status: int, error: object) -> Response:
+    response = json_response({"error": str(error)}, status)
+    if status in (429, 503):
+        response.headers["Retry-After"] = "1"
+    return response
+
+
+def _http_refusal(error: HTTPException) -> Response:
+    is_unexplained = error.description == RequestEntityTooLarge.description
+    too_large = f"The request is over the limit of {limits.REQUEST_BYTES // limits.MEGABYTE} MB."
+    response = _refusal(error.code or 500, too_large if is_unexplained else error.description)
+    response.headers.extend([header for header in error.get_headers() if header[0] != "Content-Type"])
+    return response
+
+
+def _with_safe_headers(response: Response) -> Response:
+    response.headers.update({"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"})
+    return response

@@ -1,0 +1,37 @@
+"""Who may talk to the service."""
+
+import hmac
+import ipaddress
+from urllib.parse import urlsplit
+
+from flask import request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+TOKEN_VARIABLE = "BAMSTUDIO_TOKEN"
+_OPEN_PATHS = ("/health",)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def guard(token: str) -> None:
+    origin = request.headers.get("Origin")
+    if origin is not None and origin.partition("://")[2].lower() != request.headers.get("Host", "").lower():
+        raise Forbidden("Requests from another web origin are refused.")
+    if not token:
+        # A web page can give its own name the address 127.0.0.1, and is then no other origin.
+        if not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
+            raise Forbidden("Without a token, the service answers only to localhost and loopback addresses.")
+    elif request.path not in _OPEN_PATHS:
+        given = request.authorization
+        secret = (given.token or given.password or "") if given else ""
+        if not hmac.compare_digest(secret.encode(), token.encode()):
+            raise Unauthorized(
+                "Give the service's token, as a bearer token or as the password.",
+                www_authenticate=WWWAuthenticate("basic", {"realm": "BAM Studio"}),
+            )

@@ -1,0 +1,53 @@
+"""The events in a request. One that cannot be read refuses the whole request."""
+
+from urllib.parse import unquote
+
+import msgspec
+from flask import request
+from werkzeug.exceptions import RequestEntityTooLarge, UnsupportedMediaType
+
+from bamstudio import limits
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.event import Event
+from bamstudio.events.readers.event_file import TOO_LARGE, EventBytes
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.project.loading import Project
+from bamstudio.service.processor import Batch
+from bamstudio.service.store.stored_events import NOT_UNICODE
+
+_NAME = "request"
+_CLOUD_ATTRIBUTES = ("type", "time", "id", "source")
+
+
+def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
+    """The body says what it is, since curl labels everything as a form."""
+    if request.content_encoding not in (None, "identity"):
+        raise UnsupportedMediaType("Send the body without compression.")
+    body = _cloud_event(request.get_data()) if "ce-type" in request.headers else request.get_data()
+    if not body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[", b"<")):
+        raise InputError("The body must be JSON, JSON Lines or XML, in UTF-8." if body else "The body is empty.")
+    events: list[Event] = []
+    for event in read_events(EventBytes(body, _NAME), ReadOptions(type=type_name), project.catalog):
+        if event.problem == TOO_LARGE or len(events) == limits.REQUEST_EVENTS:
+            too_many = f"the request is over the limit of {limits.REQUEST_EVENTS:,} events"
+            raise RequestEntityTooLarge(f"Nothing was stored: {event.problem or too_many}.")
+        if event.problem:
+            problem = event.problem.partition(". ")[0].partition("; see --")[0]
+            raise InputError(f"Event {len(events) + 1}, line {event.line}: {problem}. Nothing was stored.")
+        events.append(event)
+    try:
+        return Batch(events)
+    except UnicodeError as error:
+        raise InputError(f"Nothing was stored: {NOT_UNICODE}.") from error
+
+
+def _cloud_event(data: bytes) -> bytes:
+    """In binary mode, the attributes are headers and the body is the data."""
+    attributes = {name: unquote(value) for name in _CLOUD_ATTRIBUTES if (value := request.headers.get(f"ce-{name}"))}
+    try:
+        return msgspec.json.encode(attributes | {"data": msgspec.json.decode(data or b"{}", type=msgspec.Raw)})
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"The data of the CloudEvent {quoted(attributes.get('type'))} is not JSON: {error}."
+        ) from error

@@ -1,0 +1,52 @@
+"""The status in Prometheus's text format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+_COUNTERS = {
+    "accepted": ("accepted_events", "Events stored since this process started."),
+    "duplicates": ("duplicate_events", "Events that had been accepted before."),
+    "refused": ("refused_events", "Events turned away from a full queue."),
+    "alerts": ("alerts", "Outbound events in the store."),
+    "failures": ("failures", "Failed events and timers in the store."),
+}
+_GAUGES = {
+    "events_per_second": ("events_per_second", "Accepted over the last minute."),
+    "queued": ("queued_events", "Events that wait to be stored."),
+    "lag_seconds": ("lag_seconds", "From queueing to commit, for the last batch."),
+    "waiting_events": ("waiting_events", "Events that are held for reordering or wait for a retry."),
+    "unpublished": ("unpublished_events", "Events that the plain tables and summaries lack."),
+    "active_instances": ("active_instances", "Instances that have not ended."),
+}
+
+
+class _Snapshot(Collector):
+    def __init__(self, status: dict[str, Any]) -> None:
+        self._status = status
+
+    def collect(self) -> Iterator[Metric]:
+        status = self._status
+        yield GaugeMetricFamily("bamstudio_ready", "1 when events are accepted.", status["state"] == "ready")
+        for family, members in ((CounterMetricFamily, _COUNTERS), (GaugeMetricFamily, _GAUGES)):
+            yield from (
+                family(f"bamstudio_{name}", text, status[key]) for key, (name, text) in members.items() if key in status
+            )
+        fates = CounterMetricFamily("bamstudio_events", "Processed events, by fate.", labels=["fate"])
+        for fate, count in status.get("events", {}).items():
+            fates.add_metric([fate], count)
+        lag = GaugeMetricFamily(
+            "bamstudio_source_lag_seconds", "Since a source was read to its end.", labels=["source"]
+        )
+        collected = CounterMetricFamily("bamstudio_collected_events", "Events read from a source.", labels=["source"])
+        for name, source in status["sources"].items():
+            lag.add_metric([name], source["lag_seconds"])
+            collected.add_metric([name], source["collected"])
+        yield from (fates, lag, collected)
+
+
+def metrics_text(status: dict[str, Any]) -> bytes:
+    return generate_latest(_Snapshot(status))

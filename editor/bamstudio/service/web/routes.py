@@ -1,0 +1,193 @@
+"""The routes for programs."""
+
+import tempfile
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from flask import Response, request, send_file
+
+from bamstudio import limits
+from bamstudio.document.files import decode
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.project.yaml_nodes import parse_yaml
+from bamstudio.service import questions
+from bamstudio.service.desk import Desk
+from bamstudio.service.processor import Processor
+from bamstudio.service.questions import MissingError, Page
+from bamstudio.service.settings import FILE_NAME, read_purge
+from bamstudio.service.status import State
+from bamstudio.service.store.schema import storable
+from bamstudio.service.store.summaries import GRAINS
+from bamstudio.service.web.intake import batch_in_request
+from bamstudio.service.web.metrics import metrics_text
+from bamstudio.service.web.routing import JSON, description, json_response, route
+from bamstudio.simulation.state import json_lines
+
+_LIMIT = {"limit": f"How many items, up to {limits.PAGE_ROWS:,}.", "after": "The `next` of the page before."}
+_PAGING = _LIMIT | {"order": "oldest or newest first."}
+_EVENTS = "An event, a JSON array, JSON Lines, CloudEvents, Common Base Events or other XML."
+_LONGEST_PURGE = 2_000
+
+
+@route("POST /events", "Stores and processes events. Gives the counts `accepted` and `duplicates`.", body=_EVENTS)
+def send_events(desk: Desk) -> Any:
+    return desk.submit(batch_in_request(desk.setup.project))._asdict()
+
+
+@route("POST /endpoints/<adaptor>/<topic>", "The same, for the stream bound to a topic.", body="WSO2's XML or JSON.")
+def send_to_topic(desk: Desk, adaptor: str, topic: str) -> Any:
+    name, topics = f"{adaptor}/{topic}", desk.setup.settings.topics
+    if name not in topics:
+        raise MissingError(f"{quoted(name)} is not among the topics of {FILE_NAME}.{suggestion(name, topics)}")
+    return desk.submit(batch_in_request(desk.setup.project, topics[name]))._asdict()
+
+
+@route("GET /health", "Answers 200 when the service is ready.")
+def health(desk: Desk) -> Any:
+    state = desk.status.state
+    return json_response({"state": str(state)}, 200 if state is State.READY else 503)
+
+
+@route("GET /status", "Rates, queue depths and lag.")
+def status(desk: Desk) -> Any:
+    return desk.status.document()
+
+
+@route("GET /metrics", "The status, for Prometheus.", gives="text/plain")
+def metrics(desk: Desk) -> Any:
+    return Response(metrics_text(desk.status.document()), content_type="text/plain; version=0.0.4; charset=utf-8")
+
+
+@route("GET /openapi.json", "This description.")
+def openapi(desk: Desk) -> Any:
+    return description(desk.setup.project.model.root.name)
+
+
+@route("GET /state", "Everything, as `run --format json` gives it.")
+def state(desk: Desk) -> Any:
+    def written(processor: Processor) -> IO[bytes]:
+        """In a file, so that a slow reader holds up nobody."""
+        file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
+        file.writelines(line.encode() for line in json_lines(questions.state(processor)))
+        file.seek(0)
+        return file
+
+    return send_file(desk.ask(written), JSON)
+
+
+@route("GET /kpis", "The value of each KPI.")
+def kpis(desk: Desk) -> Any:
+    return desk.ask(questions.kpis)
+
+
+@route(
+    "GET /instances",
+    "A page of instances.",
+    _PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
+)
+def instances(desk: Desk) -> Any:
+    wanted = (
+        _page(),
+        request.args.get("context", ""),
+        request.args.getlist("key"),
+        _choice("state", ("", "active", "ended")),
+    )
+    return desk.ask(lambda processor: questions.instances(processor, *wanted))
+
+
+@route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING)
+def history(desk: Desk, number: int) -> Any:
+    return desk.ask(partial(questions.history, number=number, page=_page()))
+
+
+@route("GET /instances/<int:number>/events", "The events of an instance, its ancestors and descendants.", _PAGING)
+def events_of(desk: Desk, number: int) -> Any:
+    return desk.ask(partial(questions.events_of, number=number, page=_page()))
+
+
+@route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.")
+def end(desk: Desk, number: int) -> Any:
+    return desk.ask(partial(questions.end, number=number))
+
+
+@route("GET /alerts", "A page of outbound events.", _PAGING)
+def alerts(desk: Desk) -> Any:
+    return desk.ask(partial(questions.alerts, page=_page()))
+
+
+@route("GET /failed", "A page of failed events and timers.", _PAGING)
+def failed(desk: Desk) -> Any:
+    return desk.ask(partial(questions.failed, page=_page()))
+
+
+@route("POST /failed/<int:number>/resubmit", "Sends a failed event again, once.", body="A corrected event, if any.")
+def resubmit(desk: Desk, number: int) -> Any:
+    events = batch_in_request(desk.setup.project).events if request.get_data() else [None]
+    if len(events) != 1:
+        raise InputError(f"A correction is one event, but the body has {len(events)}.")
+    return desk.ask(partial(questions.resubmit, number=number, corrected=events[0]))
+
+
+@route(
+    "GET /summaries/<name>",
+    "A page of a summary's counts and sums, in order of time.",
+    _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
+)
+def summary(desk: Desk, name: str) -> Any:
+    if name not in (known := desk.setup.settings.summaries):
+        raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
+    grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
+    start, end = (_time(each, ReadOptions(zone=known[name].zone)) for each in ("from", "to"))
+
+    def rows(processor: Processor) -> list[Any]:
+        processor.publish()
+        return processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
+
+    found = desk.ask(rows)
+    return {"items": [row for _, row in found[:limit]], "next": found[limit - 1][0] if len(found) > limit else None}
+
+
+@route("POST /purge", "Deletes or archives raw events.", body="`event`, `from`, `to` or `older_than`, and `archive`.")
+def purge(desk: Desk) -> Any:
+    place = Path("request")
+    if len(body := request.get_data()) > _LONGEST_PURGE:
+        raise InputError(f"A purge is described in at most {_LONGEST_PURGE:,} bytes.")
+    what = read_purge(parse_yaml(decode(body, "utf-8", place), place), desk.setup.project.catalog)
+    return desk.ask(lambda processor: processor.purge(what))
+
+
+def _page() -> Page:
+    return Page(_number("after", 0, range(2**62)), _limit(), _choice("order", ("oldest", "newest")) == "newest")
+
+
+def _limit() -> int:
+    return _number("limit", 100, range(1, limits.PAGE_ROWS + 1))
+
+
+def _number(name: str, usual: int, span: range) -> int:
+    number = request.args.get(name, -1, type=int) if name in request.args else usual
+    if number not in span:
+        raise InputError(f"{name} must be a number from {span[0]:,} to {span[-1]:,}, not {quoted(request.args[name])}.")
+    return number
+
+
+def _choice(name: str, choices: Sequence[str]) -> str:
+    """The first is the default."""
+    if (chosen := request.args.get(name, choices[0])) not in choices:
+        raise InputError(
+            f"{name} must be one of {', '.join(dict.fromkeys(filter(None, choices)))}, not {quoted(chosen)}."
+        )
+    return chosen
+
+
+def _time(name: str, options: ReadOptions) -> datetime | None:
+    try:
+        return TimeReader(options).event_time(request.args.get(name))
+    except (EvaluationError, InputError) as error:
+        raise InputError(f"{name} must be a time such as 2026-01-05T18:00:00Z.") from error

@@ -1,0 +1,91 @@
+"""Routes as data, from which both the server and its OpenAPI description are made."""
+
+import re
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from typing import Any, NamedTuple, TypeVar
+
+from flask import Response
+
+from bamstudio.events.writers.json_text import json_text
+
+JSON = "application/json"
+_View = TypeVar("_View", bound=Callable[..., Any])
+_VARIABLE = re.compile(r"<(int[^:]*:)?(\w+)>")
+_REFUSALS = {
+    "400": "The request is wrong, and nothing was stored.",
+    "401": "The token is missing or wrong.",
+    "403": "The request comes from another web origin.",
+    "404": "What it names is not there.",
+    "413": "It is over a limit of size.",
+    "429": "The queue is full. Send it again after Retry-After.",
+    "503": "The service is starting, on standby or without its store. Send it again.",
+}
+
+
+class Route(NamedTuple):
+    method: str
+    rule: str
+    view: Callable[..., Any]
+    """It gets the desk and the rule's variables."""
+    summary: str
+    query: Mapping[str, str]
+    body: str
+    gives: str
+
+
+ROUTES: list[Route] = []
+
+
+def route(
+    line: str, summary: str = "", query: Mapping[str, str] | None = None, body: str = "", gives: str = JSON
+) -> Callable[[_View], _View]:
+    """A route without a summary is internal, and is not described."""
+
+    def register(view: _View) -> _View:
+        method, rule = line.split()
+        ROUTES.append(
+            Route(method, rule.replace("<int:", f"<int(max={2**62}):"), view, summary, query or {}, body, gives)
+        )
+        return view
+
+    return register
+
+
+def json_response(document: Any, status: int = 200) -> Response:
+    return Response(f"{json_text(document)}\n", status, mimetype=JSON)
+
+
+def description(title: str) -> dict[str, Any]:
+    paths: dict[str, dict[str, Any]] = {}
+    for each in ROUTES:
+        if each.summary:
+            paths.setdefault(_VARIABLE.sub(r"{\2}", each.rule), {})[each.method.lower()] = _operation(each)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": title, "version": version("bamstudio")},
+        "paths": paths,
+        "security": [{}, {"token": []}],
+        "components": {
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            "schemas": {"Refusal": {"type": "object", "properties": {"error": {"type": "string"}}}},
+        },
+    }
+
+
+def _operation(route: Route) -> dict[str, Any]:
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "integer" if is_number else "string"}}
+        for is_number, name in _VARIABLE.findall(route.rule)
+    ]
+    parameters += [
+        {"name": name, "in": "query", "description": meaning, "schema": {"type": "string"}}
+        for name, meaning in route.query.items()
+    ]
+    refusal = {JSON: {"schema": {"$ref": "#/components/schemas/Refusal"}}}
+    responses = {"200": {"description": route.summary, "content": {route.gives: {}}}} | {
+        status: {"description": meaning, "content": refusal} for status, meaning in _REFUSALS.items()
+    }
+    body = {"requestBody": {"description": route.body, "content": {JSON: {}}}} if route.body else {}
+    about = {"operationId": route.view.__name__, "summary": route.summary}
+    return about | {"parameters": parameters, "responses": responses} | body

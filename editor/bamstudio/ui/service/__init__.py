@@ -1,0 +1,1 @@
+"""The Service mode: a running service, seen from the editor."""
