@@ -202,3 +202,33 @@ def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, mi
 def test_one_stray_word_in_a_column_of_numbers_is_pointed_out(tmp_path):
     as_csv(log := tmp_path / "log.csv", [*ROWS, ["009", "Closed", "2026-01-27 08:00:00", "n/a"]])
     assert "Cost (EUR) is taken as text, because of 'n/a' at" in bamstudio("import", log, "-o", tmp_path / "p").stderr
+
+
+def imported(tmp_path, lines, *options):
+    """The project's folder, and what the import said."""
+    (log := tmp_path / "log.csv").write_text("\n".join(lines))
+    result = bamstudio("import", log, "-o", tmp_path / "project", *options)
+    assert result.exit_code == 0, result.stderr
+    assert as_json("validate", tmp_path / "project") == {"problems": []}
+    assert bamstudio("test", tmp_path / "project").exit_code == 0
+    return tmp_path / "project", result.stderr
+
+
+def kpis_for(project, lines):
+    (log := project.parent / "later.csv").write_text("\n".join(lines))
+    return {name: str(value) for name, value in as_json("run", project, log)["kpis"].items()}
+
+
+@pytest.mark.parametrize(("suffix", "write"), [("csv", as_csv), ("json", as_records), ("xes", as_xes)])
+def test_a_word_in_a_kept_column_of_numbers_breaks_no_promise(tmp_path, suffix, write):
+    write(log := tmp_path / f"log.{suffix}", ROWS)
+    bamstudio("import", log, "-o", tmp_path / "p", "--within", "Answered", "PT6H", "Opened")
+    write(log, [[case, what, time, cost or "n/a"] for case, what, time, cost in ROWS])
+    assert bamstudio("run", tmp_path / "p", log).stderr.count("so Cost_EUR is left empty") == 1
+    outcome = as_json("run", tmp_path / "p", log)
+    assert (outcome["outbound"], str(outcome["kpis"]["mean_Cost_EUR"])) == ([], "3.25")
+
+
+def test_a_later_file_may_lack_a_kept_column(tmp_path):
+    project, _ = imported(tmp_path, map(",".join, [HEADER, *ROWS]))
+    assert kpis_for(project, (",".join(row[:3]) for row in [HEADER, *ROWS]))["cases"] == "3"

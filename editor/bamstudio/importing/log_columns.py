@@ -90,7 +90,13 @@ class Sample:
         recognised = tuple(each for each in roles if self.is_table or each not in (OWN_TYPE, OWN_TIME))
         return SavedReading(
             recognised,
-            replace(options, type=EVENT_TYPE, time_column=time_column, fields_by_column=mapped),
+            replace(
+                options,
+                type=EVENT_TYPE,
+                time_column=time_column,
+                fields_by_column=mapped,
+                optional_fields=tuple(self.fields[each] for each in others),
+            ),
             self.is_table,
         )
 

@@ -21,7 +21,7 @@ _TEXTS = {
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
-READING_KEYS = ("columns", "timezone", *_TEXTS)
+READING_KEYS = ("columns", "optional", "timezone", *_TEXTS)
 
 
 def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
@@ -60,6 +60,8 @@ def reading_options(entries: Mapping[str, Entry]) -> ReadOptions:
     for name, attribute in _TEXTS.items():
         if name in entries:
             options = replace(options, **{attribute: entries[name].text()})  # type: ignore[arg-type]
+    if "optional" in entries:
+        options = replace(options, optional_fields=tuple(each.text() for each in entries["optional"].items()))
     return options
 
 
@@ -75,6 +77,7 @@ def _record(reading: SavedReading) -> dict[str, object]:
     options = reading.options
     texts = {name: getattr(options, attribute) for name, attribute in _TEXTS.items()}
     values = texts | {"timezone": options.zone and str(options.zone), "columns": dict(options.fields_by_column)}
+    values["optional"] = list(options.optional_fields)
     return {"header" if reading.is_table else "fields": list(reading.header)} | {
         name: value for name, value in values.items() if value
     }

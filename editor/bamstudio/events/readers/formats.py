@@ -17,6 +17,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.readers.event_file import BrokenFileError, EventFile, wrong_encoding
 from bamstudio.events.readers.json_events import read_json_document, read_json_lines
+from bamstudio.events.readers.optional import without_misfits
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.events.readers.tables.delimited import delimited_tables
@@ -36,7 +37,7 @@ def read_events(file: EventFile, options: ReadOptions, catalog: Catalog) -> Gene
     try:
         with _reading_errors(file, options):
             options = _with_saved_reading(file, options, catalog)
-            events = _reader(file, options, catalog)
+            events = without_misfits(_reader(file, options, catalog), options, catalog)
             yield from map(partial(replace, zone=options.zone), events) if options.zone else events
     except BrokenFileError as error:
         yield unreadable(f"{error}. The rest of the file was not read", file.name, error.line)

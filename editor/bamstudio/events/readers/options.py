@@ -21,6 +21,8 @@ class ReadOptions:
     decimal_mark: str | None = None
     sheet: str | None = None
     fields_by_column: Mapping[str, str] = field(default_factory=dict)
+    optional_fields: tuple[str, ...] = ()
+    """Their columns may be missing, and a value that does not fit is left out."""
     saved: "tuple[SavedReading, ...]" = ()
     notify: Callable[[str], None] = _ignore
     """Told of what is no error, but may not be what the user meant."""

@@ -25,7 +25,11 @@ class Columns:
         self._positions: dict[str, list[int]] = defaultdict(list)
         for position, name in enumerate(header.names):
             self._positions[loose_name(name)].append(position)
-        self._mapped = {field: self._required(name, "--map") for name, field in options.fields_by_column.items()}
+        self._mapped = {
+            field: self._required(name, "--map")
+            for name, field in options.fields_by_column.items()
+            if field not in options.optional_fields or self._find(name) is not None
+        }
         self.type = None if header.type else self._required(options.type_column or "type", "--type or --type-column")
         self.time = self._required(options.time_column, "--time-column") if options.time_column else self._find("time")
         self.date = self._find("date")

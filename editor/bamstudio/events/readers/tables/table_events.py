@@ -8,6 +8,7 @@ from bamstudio.errors import InputError, counted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
+from bamstudio.events.readers.optional import without_misfits
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import put_field
 from bamstudio.events.readers.tables.cells import CellReader, Convert
@@ -26,7 +27,7 @@ def read_table(tables: Tables, file: str, options: ReadOptions, catalog: Catalog
     options = with_fitting_reading(tables, options)
     with tables(options) as readings:
         if header := find_header(readings, file, options, catalog):
-            yield from _TableReader(header, file, options, catalog).events()
+            yield from without_misfits(_TableReader(header, file, options, catalog).events(), options, catalog)
 
 
 class _TableReader:
