@@ -232,3 +232,26 @@ def test_a_word_in_a_kept_column_of_numbers_breaks_no_promise(tmp_path, suffix, 
 def test_a_later_file_may_lack_a_kept_column(tmp_path):
     project, _ = imported(tmp_path, map(",".join, [HEADER, *ROWS]))
     assert kpis_for(project, (",".join(row[:3]) for row in [HEADER, *ROWS]))["cases"] == "3"
+
+
+SURVEYED = [
+    "case,activity,time",
+    "1,Open,2026-01-05 09:00",
+    "1,Solved,2026-01-05 10:00",
+    "1,Survey,2026-01-05 11:00",
+]
+
+
+def test_a_follow_up_leaves_a_case_ended_but_more_work_reopens_it(tmp_path):
+    lines = [
+        *SURVEYED,
+        "2,Open,2026-01-05 09:00",
+        "2,Solved,2026-01-05 10:00",
+        "2,Open,2026-01-05 11:00",
+    ]
+    project, said = imported(tmp_path, lines, "--end", "Solved")
+    assert "does not reopen a case: Survey." in said
+    assert "1 case would be open" in said
+    kpis = kpis_for(project, lines)
+    names = "cases", "open_cases", "reopened_cases", "cases_with_Survey_after_the_end", "mean_duration"
+    assert [kpis[each] for each in names] == ["2", "1", "1", "1", "PT1H"]

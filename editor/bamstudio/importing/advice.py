@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bamstudio.errors import counted
+from bamstudio.errors import counted, shortened
 from bamstudio.importing.plan import START, Plan, Promise, activity_name
 from bamstudio.importing.survey import Ending, Keeping, Survey
 
@@ -38,6 +38,9 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
     if ending.following_events:
         events, cases = counted(ending.following_events, "more event"), counted(ending.continued_cases, "case")
         yield f"After an end, {events} would follow, in {cases}."
+    if ending.follow_ups:
+        names = shortened(", ".join(map(activity_name, ending.follow_ups)), 200)
+        yield f"Counted as a follow-up, which does not reopen a case: {names}."
     if ending.split_off:
         when = f"after {counted(days_open, 'day')}" if days_open else "at once"
         yield f"Closing cases {when} would count {counted(ending.split_off, 'case')} too many."

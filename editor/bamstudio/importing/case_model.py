@@ -72,8 +72,13 @@ class CaseModel:
     def _add_ending(self) -> str:
         parts = self._parts
         is_end = " or ".join(f"{self._activity} = {literal(each)}" for each in self._plan.ends)
-        note = "It is emptied again if another activity follows."
-        ended = parts.metric("ended", "dateTime", mapping(f"if ({is_end}) then {self._latest} else ()"), note=note)
+        follow_ups = self._survey.follow_ups(self._plan.ends)
+        is_harmless = " or ".join(
+            [*(f"{self._activity} = {literal(each)}" for each in follow_ups), f"not({self._activity} != '')"]
+        )
+        note = "A follow-up, or a row with no activity, leaves it as it is. Any other activity reopens the case."
+        time = f"if ({is_end}) then {self._latest} else if ({is_harmless}) then ended else ()"
+        ended = parts.metric("ended", "dateTime", mapping(time), note=note)
         parts.aggregate("open cases", "integer", "count", self._key, parts.where(ended, "isNull"))
         if self._plan.days_open:
             update = node("onValueChange", ref=ended)
@@ -86,7 +91,15 @@ class CaseModel:
             parts.aggregate(
                 "reopened cases", "integer", "count", self._key, parts.where(reopenings, "greaterThan", "0")
             )
+            for activity in follow_ups:
+                self._add_follow_up(activity, ended)
         return ended
+
+    def _add_follow_up(self, activity: str, ended: str) -> None:
+        parts, name = self._parts, f"{activity_name(activity)} after the end"
+        source = node("onTrigger", ref=self._occurrence(activity))
+        count = parts.counter(f"count of {name}", parts.trigger(name, f"exists({ended})", source, **_REPEATABLE))
+        parts.aggregate(f"cases with {name}", "integer", "count", self._key, parts.where(count, "greaterThan", "0"))
 
     def _add_closing(self, ended: str) -> None:
         parts, days = self._parts, lexical.to_text(timedelta(days=self._plan.days_open))

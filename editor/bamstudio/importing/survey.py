@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ class Ending(NamedTuple):
     split_off: int
     """How many more cases there would seem to be, because an event came after its case had been closed."""
     days_needed: int
+    follow_ups: list[str]
 
 
 class Keeping(NamedTuple):
@@ -97,16 +98,34 @@ class Survey:
         seconds = (next((each for _, each in case if each != case[0][1]), "") for case in self.cases)
         return next((each for each, _ in (Counter(seconds).most_common() + self.activities.most_common()) if each), "")
 
+    def follow_ups(self, ends: Collection[str]) -> list[str]:
+        """The activities that trail a case's last end more often than they open a case or lead to another end."""
+        trailing, starting = Counter[str](), Counter(case[0][1] for case in self.cases)
+        for case in self.cases:
+            if at := [position for position, (_, activity) in enumerate(case) if activity in ends]:
+                starting.update(activity for _, activity in case[at[0] : at[-1]])
+                trailing.update(activity for _, activity in case[at[-1] + 1 :])
+        return [each for each, count in trailing.most_common() if each and count > starting[each]]
+
     def ending(self, ends: Collection[str], days_open: int) -> Ending:
-        following, gaps = [], []
+        follow_ups = self.follow_ups(ends)
+        harmless = {*follow_ups, ""}
+        following, open_cases, split_off, days_needed = [], 0, 0, 0
         for case in self.cases:
             first = next((at for at, (_, activity) in enumerate(case) if activity in ends), len(case) - 1)
             if first < len(case) - 1:
                 following.append(len(case) - 1 - first)
-                gaps += [later - time for (time, activity), (later, _) in pairwise(case[first:]) if activity in ends]
-        open_cases = len(self.cases) - sum(self.last_activities[each] for each in ends)
-        split_off = sum(gap.days >= days_open for gap in gaps)
-        return Ending(open_cases, len(following), sum(following), split_off, max(gaps).days + 1 if gaps else 0)
+            # The end of the whole case, and that of its latest piece if closing it has split it.
+            ended = piece_ended = None
+            for time, activity in case[first:]:
+                if ended:
+                    days_needed = max(days_needed, (time - ended).days + 1)
+                if piece_ended and (time - piece_ended).days >= days_open:
+                    split_off, piece_ended = split_off + 1, None
+                if activity not in harmless:
+                    ended = piece_ended = time if activity in ends else None
+            open_cases += ended is None
+        return Ending(open_cases, len(following), sum(following), split_off, days_needed, follow_ups)
 
     def keeping(self, promise: Promise, calendar: Calendar | None) -> Keeping:
         """Raises `EvaluationError` or `OverflowError` for a deadline out of range."""
