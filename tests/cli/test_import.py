@@ -14,6 +14,7 @@ from bamstudio.importing.log_columns import guess_roles, sample_of
 from bamstudio.importing.new_project import NewProject
 from bamstudio.importing.plan import START, Early, Missing, Plan, Promise
 from bamstudio.importing.survey import survey
+from bamstudio.project.folders import SCENARIO_SUFFIX
 from tests.support.commands import as_json, bamstudio, refusal
 
 HEADER = ["Ticket No.", "Status", "Changed on", "Cost (EUR)"]
@@ -255,3 +256,12 @@ def test_a_follow_up_leaves_a_case_ended_but_more_work_reopens_it(tmp_path):
     kpis = kpis_for(project, lines)
     names = "cases", "open_cases", "reopened_cases", "cases_with_Survey_after_the_end", "mean_duration"
     assert [kpis[each] for each in names] == ["2", "1", "1", "1", "PT1H"]
+
+
+def test_promises_about_one_activity_get_names_of_their_own(tmp_path):
+    promises = ("PT1H", ""), ("PT1H", "Open"), ("P2DT30M", "Open")
+    project, _ = imported(tmp_path, SURVEYED, *(part for each in promises for part in ("--within", "Solved", *each)))
+    model = (project / "log.mm").read_text()
+    for name in ("Solved after the start", "Solved within 1 h from Open", "Solved within 2 d 30 min from Open"):
+        assert model.count(f'displayName="share of {name} in time"') == 1
+        assert f"{name} at the deadline is in time" in (project / f"first{SCENARIO_SUFFIX}").read_text()

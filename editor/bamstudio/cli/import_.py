@@ -73,7 +73,7 @@ def command(
     model = NewProject(sample, roles, options, found, plan).write(folder)
     _tell(advice.overview(found), *found.remarks)
     _tell(*advice.about_ends(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
-    _tell(*(advice.about_promise(each, found.keeping(each, None)) for each in plan.promises))
+    _tell(*(f"{each.wording}: {advice.about_promise(each, found.keeping(each, None))}" for each in plan.promises))
     _tell(f"The model is {model}.")
     _replay(model, files)
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 from functools import cached_property
 
 from bamstudio.expressions import lexical
-from bamstudio.expressions.display import readable
 from bamstudio.importing.log_columns import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.model_parts import ModelParts, literal, mapping, node
 from bamstudio.importing.plan import START, Early, Missing, Plan, Promise, activity_name
@@ -28,7 +27,7 @@ class CaseModel:
         self._add_basics(roles)
         ended = self._add_ending() if plan.ends else ""
         self.duration = self._add_duration(ended or self._latest) if plan.has_duration else ""
-        self.verdicts = list(map(self._add_promise, plan.promises))
+        self.verdicts = list(map(self._add_promise, plan.promises, plan.promise_names))
         if ended:
             self._add_closing(ended)
         for each in plan.intervals:
@@ -144,10 +143,8 @@ class CaseModel:
         elif column in self._survey.labels:
             parts.dimension(column, value)
 
-    def _add_promise(self, promise: Promise) -> str:
-        parts, b = self._parts, activity_name(promise.activity)
-        length = readable(promise.limit) + " of working time" * promise.in_working_time
-        wording = f"{b} within {length} from {activity_name(promise.after)}"
+    def _add_promise(self, promise: Promise, b: str) -> str:
+        parts = self._parts
         limit = parts.add(
             kinds.PARAMETER,
             f"limit for {b}",
@@ -191,7 +188,7 @@ class CaseModel:
             ),
         ]
         choice = "".join(f"if ({test}) then {outcome} else " for test, outcome in outcomes) + "'pending'"
-        verdict = parts.metric(f"{b} in time", "string", mapping(choice), note=f"The promise: {wording}.")
+        verdict = parts.metric(f"{b} in time", "string", mapping(choice), note=f"The promise: {promise.wording}.")
         self._add_alert(b, overdue, {"case": self._key, "activity": literal(promise.activity), "deadline": due})
         is_met, is_decided = (
             node("bs:condition", expression=f"{verdict} = 'met'"),
@@ -204,7 +201,7 @@ class CaseModel:
             verdict,
             is_met,
             is_decided,
-            note=f"{wording[0].upper()}{wording[1:]}.",
+            note=f"The promise: {promise.wording}.",
         )
         for outcome in ("missed", "pending"):
             parts.aggregate(

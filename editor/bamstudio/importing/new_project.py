@@ -91,11 +91,11 @@ class NewProject:
             {"expect_kpis": {model.case_count: 1}},
         ]
         tests = [{"name": "two events make one case", "steps": steps}]
-        for promise, verdict in zip(plan.promises, model.verdicts, strict=True):
-            tests += self._promise_tests(promise, verdict)
+        for promise, name, verdict in zip(plan.promises, plan.promise_names, model.verdicts, strict=True):
+            tests += self._promise_tests(promise, name, verdict)
         return yaml_text({"version": scenarios.FORMAT_VERSION, "model": model_name, "start": _A_MONDAY, "tests": tests})
 
-    def _promise_tests(self, promise: Promise, verdict: str) -> list[dict[str, Any]]:
+    def _promise_tests(self, promise: Promise, name: str, verdict: str) -> list[dict[str, Any]]:
         try:
             due = (
                 self.plan.week.calendar().add(_A_MONDAY, promise.limit)
@@ -113,7 +113,7 @@ class NewProject:
         opening = promise.after or next((each for each in self.survey.activities if each != promise.activity), "opened")
         return [
             {
-                "name": f"{activity_name(promise.activity)} {words}",
+                "name": f"{name} {words}",
                 "steps": [
                     self._send(opening),
                     _expect({verdict: "pending"}),

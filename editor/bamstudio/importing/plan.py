@@ -1,8 +1,10 @@
 """What is to be monitored in a log."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import Enum
+from itertools import chain
 
 from bamstudio.expressions import lexical
 from bamstudio.expressions.calendars import Calendar
@@ -35,6 +37,11 @@ class Promise:
     when_missing: Missing = Missing.MISSED
     when_early: Early = Early.WAIT
 
+    @property
+    def wording(self) -> str:
+        length = exact_length(self.limit) + " of working time" * self.in_working_time
+        return f"{activity_name(self.activity)} within {length} from {activity_name(self.after)}"
+
 
 @dataclass(frozen=True)
 class WorkingWeek:
@@ -63,9 +70,30 @@ class Plan:
     promises: list[Promise] = field(default_factory=list)
     week: WorkingWeek = field(default_factory=WorkingWeek)
 
+    @property
+    def promise_names(self) -> list[str]:
+        """For each promise, the shortest name that tells it from the others."""
+        choices = [
+            (b := activity_name(each.activity), f"{b} after {activity_name(each.after)}", each.wording)
+            for each in self.promises
+        ]
+        uses = Counter(chain.from_iterable(choices))
+        return [
+            next((name for name in names if uses[name] == 1), f"{names[-1]} ({number})")
+            for number, names in enumerate(choices, 1)
+        ]
+
 
 def activity_name(activity: str) -> str:
     """As part of a sentence. Some logs have only codes."""
     if activity == START:
         return "the start"
     return activity if any(map(str.isalpha, activity)) else f"activity {activity}"
+
+
+def exact_length(length: timedelta) -> str:
+    """As it would be typed, with no part left out."""
+    minutes, seconds = divmod(length.seconds, 60)
+    exact_seconds = f"{seconds}.{length.microseconds:06}".rstrip("0").rstrip(".")
+    parts = {"d": str(length.days), "h": str(minutes // 60), "min": str(minutes % 60), "s": exact_seconds}
+    return " ".join(f"{count} {unit}" for unit, count in parts.items() if count != "0") or "0 s"
