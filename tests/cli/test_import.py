@@ -265,3 +265,8 @@ def test_promises_about_one_activity_get_names_of_their_own(tmp_path):
     for name in ("Solved after the start", "Solved within 1 h from Open", "Solved within 2 d 30 min from Open"):
         assert model.count(f'displayName="share of {name} in time"') == 1
         assert f"{name} at the deadline is in time" in (project / f"first{SCENARIO_SUFFIX}").read_text()
+
+
+@pytest.mark.parametrize("days", [0, 1, 5])
+def test_the_first_tests_pass_for_a_promise_that_counts_from_an_end(tmp_path, days):
+    imported(tmp_path, SURVEYED, "--end", "Solved", "--keep-open", days, "--within", "Survey", "P2D", "Solved")

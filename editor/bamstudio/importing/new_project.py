@@ -15,7 +15,7 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.case_model import ALERT_TYPE, CaseModel
 from bamstudio.importing.log_columns import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.model_parts import CONTEXT_ID, node
-from bamstudio.importing.plan import START, Plan, Promise, activity_name
+from bamstudio.importing.plan import START, Missing, Plan, Promise, activity_name
 from bamstudio.importing.survey import Survey
 from bamstudio.project import mappings, scenarios
 from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX
@@ -102,26 +102,28 @@ class NewProject:
                 if promise.in_working_time
                 else _A_MONDAY + promise.limit
             )
-            times = {
-                "at the deadline is in time": (due, "met"),
-                "30 seconds later is a miss": (due + timedelta(seconds=30), "missed"),
-            }
+            late = due + timedelta(seconds=30)
         except EVALUATION_ERRORS as error:
             raise InputError(
                 f"The limit for {activity_name(promise.activity)} cannot be used: {cause_of(error)}."
             ) from error
         opening = promise.after or next((each for each in self.survey.activities if each != promise.activity), "opened")
+        tests: dict[str, tuple[dict[str, Any], str]] = {
+            "at the deadline is in time": (self._send(promise.activity) | {"time": due}, "met")
+        }
+        if (
+            opening in self.plan.ends
+        ):  # The case may close as the deadline passes, and a late event would start another.
+            outcome = "missed" if promise.when_missing is Missing.MISSED else "never came"
+            tests["is overdue 30 seconds later"] = {"advance": late - _A_MONDAY}, outcome
+        else:
+            tests["30 seconds later is a miss"] = self._send(promise.activity) | {"time": late}, "missed"
         return [
             {
                 "name": f"{name} {words}",
-                "steps": [
-                    self._send(opening),
-                    _expect({verdict: "pending"}),
-                    self._send(promise.activity) | {"time": time},
-                    _expect({verdict: outcome}),
-                ],
+                "steps": [self._send(opening), _expect({verdict: "pending"}), step, _expect({verdict: outcome})],
             }
-            for words, (time, outcome) in times.items()
+            for words, (step, outcome) in tests.items()
         ]
 
     def _send(self, activity: str) -> dict[str, Any]:
