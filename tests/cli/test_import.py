@@ -270,3 +270,20 @@ def test_promises_about_one_activity_get_names_of_their_own(tmp_path):
 @pytest.mark.parametrize("days", [0, 1, 5])
 def test_the_first_tests_pass_for_a_promise_that_counts_from_an_end(tmp_path, days):
     imported(tmp_path, SURVEYED, "--end", "Solved", "--keep-open", days, "--within", "Survey", "P2D", "Solved")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Case,Activity,Due Date,Start Time,Start Date", "1,{},2026-03-01,{},2026-01-{}"),
+        ("Fall;Vorgang;Uhrzeit;Datum", "1;{};{};{}.01.2026"),
+    ],
+)
+def test_the_day_and_the_time_of_day_may_have_a_column_each(tmp_path, header, row):
+    lines = [header, row.format("Open", "09:00", 13), row.format("Ask", "09:00", 14), row.format("Close", "11:00", 15)]
+    project, said = imported(tmp_path, lines)
+    date = "Datum" if "Datum" in header else "Start Date"
+    assert f"The day is in the column {date}." in said
+    assert kpis_for(project, lines)["mean_duration"] == "P2DT2H"
+    by_days = bamstudio("import", tmp_path / "log.csv", "-o", tmp_path / "days", "--time-column", date)
+    assert f"The column {date} has only days. Choose" in by_days.stderr

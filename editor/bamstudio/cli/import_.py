@@ -66,6 +66,8 @@ def command(
         if not column:
             raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", logs[0])
         _tell(f"The {role} is in the column {column}.")
+    if date := sample.date_column(roles.time, options):
+        _tell(f"The day is in the column {date}.")
     found = survey(files, sample, roles, options)
     plan = advice.suggested_plan(logs[0].name.partition(".")[0], found, list(filter(None, ends)) if ends else None)
     plan.days_open = plan.days_open if keep_open is None else keep_open

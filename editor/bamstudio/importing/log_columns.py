@@ -18,14 +18,13 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events, table_sample
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.records import OWN_TYPE
-from bamstudio.events.readers.times import TimeReader, time_of_day
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
+from bamstudio.importing.time_columns import are_days, are_moments, are_times_of_day
 
 EVENT_TYPE = "Activity"
 OWN_TIME = "time"
 _ROWS_SAMPLED = 2000
-_TIMES_TRIED = 30
 _MOST_ACTIVITIES = 200
 # The earlier a word stands, the surer it is.
 _CASE_WORDS = (
@@ -82,18 +81,43 @@ class Sample:
         listed = quoted(", ".join(self.columns), 300)
         raise InputError(f"There is no column {quoted(name)} among {listed}.{suggestion(name, self.columns)}")
 
+    def date_column(self, time: str, options: ReadOptions) -> str:
+        """The column with the days, if that one has only times of day. Otherwise blank."""
+        if not (self.is_table and time and are_times_of_day(self.values(time))):
+            return ""
+
+        def remoteness(column: str) -> tuple[bool, bool, float]:
+            name = loose_name(column)
+            # Of two neighbours, the one on the left is the likelier.
+            distance = abs(self.columns.index(column) + 0.5 - self.columns.index(time))
+            return name != loose_name(time).replace("time", "date"), name != "date", distance
+
+        return min((each for each in self.columns if are_days(self.values(each), options)), key=remoteness, default="")
+
+    def clock_column(self, date: str, options: ReadOptions) -> str:
+        """The column with the times of day, if that one has only their days. Otherwise blank."""
+        return next((each for each in self.columns if date and self.date_column(each, options) == date), "")
+
+    def others(self, roles: Roles, options: ReadOptions) -> list[str]:
+        """The columns that say something more."""
+        used = {*roles, self.date_column(roles.time, options)}
+        return [each for each in self.columns if each not in used]
+
     def reading(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
         """How to read this log, and later ones like it."""
         used = [roles.case, roles.activity, *others]
         mapped = {each: self.fields[each] for each in used if self.is_table or each in (OWN_TYPE, *self._renamed)}
         time_column = None if roles.time == OWN_TIME else roles.time
-        recognised = tuple(each for each in roles if self.is_table or each not in (OWN_TYPE, OWN_TIME))
+        date_column = self.date_column(roles.time, options) or None
+        needed = filter(None, (*roles, date_column))
+        recognised = tuple(each for each in needed if self.is_table or each not in (OWN_TYPE, OWN_TIME))
         return SavedReading(
             recognised,
             replace(
                 options,
                 type=EVENT_TYPE,
                 time_column=time_column,
+                date_column=date_column,
                 fields_by_column=mapped,
                 optional_fields=tuple(self.fields[each] for each in others),
             ),
@@ -129,21 +153,35 @@ def guess_roles(sample: Sample, options: ReadOptions, case: str = "", activity: 
     """Those that are given stay. One for which no column fits is blank."""
     taken = {case, activity, time}
 
-    def best(words: Sequence[str], fits: Callable[[list[str]], bool], size: int) -> str:
+    def best(words: Sequence[str], fits: Callable[[str], object], size: int) -> str:
         """Names count first, and then how many different values there are."""
         values = {each: sample.values(each) for each in sample.columns if each not in taken}
-        fitting = [each for each in values if 2 * len(values[each]) > len(sample.rows) and fits(values[each])]
+        fitting = [each for each in values if 2 * len(values[each]) > len(sample.rows) and fits(each)]
         taken.add(
             chosen := min(fitting, key=lambda each: (_rank(each, words), size * len(set(values[each]))), default="")
         )
         return chosen
 
-    time = time or best(_TIME_WORDS, lambda values: _are_times(values, options), -1)
+    def variety(column: str) -> int:
+        return len(set(sample.values(column)))
+
+    if not time:
+        time = best(
+            _TIME_WORDS, lambda each: are_moments(sample.values(each), options) or sample.date_column(each, options), -1
+        )
+        clock = sample.clock_column(time, options)
+        if clock and clock not in taken and _rank(clock, _TIME_WORDS) <= _rank(time, _TIME_WORDS):
+            time = clock
+    taken.update((time, sample.date_column(time, options)))
     taken.update(each for each in sample.columns if loose_name(each) == "date")
-    case = case or best(_CASE_WORDS, lambda values: len(set(values)) < len(values), -1) or best(_CASE_WORDS, bool, -1)
+    case = (
+        case
+        or best(_CASE_WORDS, lambda each: variety(each) < len(sample.values(each)), -1)
+        or best(_CASE_WORDS, bool, -1)
+    )
     activity = (
         activity
-        or best(_ACTIVITY_WORDS, lambda values: 1 < len(set(values)) <= _MOST_ACTIVITIES, -1)
+        or best(_ACTIVITY_WORDS, lambda each: 1 < variety(each) <= _MOST_ACTIVITIES, -1)
         or best(_ACTIVITY_WORDS, bool, 1)
     )
     return Roles(case, activity, time)
@@ -171,15 +209,3 @@ def _records(file: EventFile, options: ReadOptions) -> list[dict[str, Any]]:
 
 def _rank(column: str, words: Sequence[str]) -> int:
     return next((position for position, word in enumerate(words) if word in loose_name(column)), len(words))
-
-
-def _are_times(values: list[str], options: ReadOptions) -> bool:
-    reader, tried, good = TimeReader(replace(options, notify=ReadOptions.notify)), values[:_TIMES_TRIED], 0
-    for value in tried:
-        try:
-            good += bool(time_of_day(value) or reader.moment(value))
-        except InputError:  # It is a time, though it could be read in two ways.
-            good += 1
-        except (EvaluationError, ValueError):
-            pass
-    return 2 * good > len(tried)

@@ -150,7 +150,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     """Raises `InputError`."""
     if not all(roles) or len(set(roles)) < len(roles):
         raise InputError("The case, the activity and the time each need a column of their own.")
-    others = [each for each in sample.columns if each not in roles]
+    others = sample.others(roles, options)
     reading = sample.reading(roles, others, options).options
     case_field, activity_field = sample.fields[roles.case], sample.fields[roles.activity]
     cases: dict[str, Case] = defaultdict(list)
@@ -189,7 +189,10 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     labels = [each for each, seen in values.items() if each not in numbers and 0 < len(seen) <= _MOST_DIFFERENT_VALUES]
     spoilt = (each for each in texts if 2 * sum(map(_is_quantity, values[each])) > len(values[each]))
     doubts = (f"The column {each} is taken as text, because of {texts[each]}." for each in spoilt)
-    return Survey(ordered, numbers, labels, [*_remarks(ordered, left_out, example), *doubts])
+    remarks = [*_remarks(ordered, left_out, example), *doubts]
+    if clock := sample.clock_column(roles.time, options):
+        remarks.append(f"The column {roles.time} has only days. Choose {clock} as the time to use both columns.")
+    return Survey(ordered, numbers, labels, remarks)
 
 
 def _is_quantity(text: str) -> bool:

@@ -16,6 +16,7 @@ _TEXTS = {
     "type": "type",
     "type_column": "type_column",
     "time_column": "time_column",
+    "date_column": "date_column",
     "time_format": "time_format",
     "encoding": "encoding",
     "decimal": "decimal_mark",

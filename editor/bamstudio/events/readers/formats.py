@@ -76,7 +76,7 @@ def _with_saved_reading(file: EventFile, options: ReadOptions, catalog: Catalog)
                 _ANY_TYPE,
                 None,
                 probing.time_column,
-                probing.time_format,
+                time_format=probing.time_format,
                 encoding=probing.encoding,
                 fields_by_column={OWN_TYPE: _ANY_TYPE},
             )

@@ -15,6 +15,7 @@ class ReadOptions:
     type: str | None = None
     type_column: str | None = None
     time_column: str | None = None
+    date_column: str | None = None
     time_format: str | None = None
     zone: tzinfo | None = None
     encoding: str | None = None

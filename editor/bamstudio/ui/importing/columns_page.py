@@ -108,7 +108,9 @@ class ColumnsPage(WizardPage):
 
     def _take(self, outcome: NewProject | Exception) -> None:
         if isinstance(outcome, NewProject):
-            self._show(outcome, "", " ".join([advice.overview(outcome.survey), *outcome.survey.remarks]))
+            date = outcome.sample.date_column(outcome.roles.time, outcome.options)
+            days = [f"The day is in the column {date}."] if date else []
+            self._show(outcome, "", " ".join([advice.overview(outcome.survey), *days, *outcome.survey.remarks]))
             return
         message = str(outcome)
         for option, label in _OPTIONS_AS_LABELS.items():

@@ -41,7 +41,7 @@ class MeasuresPage(WizardPage):
         common = survey.activities.most_common(MOST_ACTIVITIES)
         self.counted.offer({each: [activity_name(each), f"{count:,}"] for each, count in common if each}, plan.counted)
         uses = dict.fromkeys(survey.labels, "grouping") | dict.fromkeys(survey.numbers, "sums and means")
-        others = (each for each in project.sample.columns if each not in project.roles)
+        others = project.sample.others(project.roles, project.options)
         self.kept.offer({each: [each, uses.get(each, "tables")] for each in others}, plan.kept_columns)
         self.kept.setVisible(bool(self.kept.topLevelItemCount()))
         self._show_intervals()

@@ -32,7 +32,7 @@ class Columns:
         }
         self.type = None if header.type else self._required(options.type_column or "type", "--type or --type-column")
         self.time = self._required(options.time_column, "--time-column") if options.time_column else self._find("time")
-        self.date = self._find("date")
+        self.date = self._required(options.date_column, "date_column") if options.date_column else self._find("date")
         """Where the day is, should the time column hold only times of day."""
 
     def fillings(self, definition: EventDefinition | None) -> list[Filling]:
