@@ -287,3 +287,10 @@ def test_the_day_and_the_time_of_day_may_have_a_column_each(tmp_path, header, ro
     assert kpis_for(project, lines)["mean_duration"] == "P2DT2H"
     by_days = bamstudio("import", tmp_path / "log.csv", "-o", tmp_path / "days", "--time-column", date)
     assert f"The column {date} has only days. Choose" in by_days.stderr
+
+
+def test_the_second_name_of_a_case_in_xes_is_not_taken_for_the_activity(tmp_path):
+    steps = ("Open", "2026-01-05 09:00:00"), ("Close", "2026-01-05 10:00:00")
+    as_xes(log := tmp_path / "log.xes", [[case, what, time, ""] for case in "ABC" for what, time in steps])
+    assert "The activity is in the column concept:name." in bamstudio("import", log, "-o", tmp_path / "p").stderr
+    assert "case:concept:name" not in (tmp_path / "p/columns.yaml").read_text()

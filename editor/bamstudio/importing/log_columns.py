@@ -81,6 +81,11 @@ class Sample:
         listed = quoted(", ".join(self.columns), 300)
         raise InputError(f"There is no column {quoted(name)} among {listed}.{suggestion(name, self.columns)}")
 
+    def copies_of(self, column: str) -> list[str]:
+        """It is among them. XES, for one, names the case twice."""
+        at = self.columns.index(column)
+        return [each for other, each in enumerate(self.columns) if all(row[other] == row[at] for row in self.rows)]
+
     def date_column(self, time: str, options: ReadOptions) -> str:
         """The column with the days, if that one has only times of day. Otherwise blank."""
         if not (self.is_table and time and are_times_of_day(self.values(time))):
@@ -100,7 +105,7 @@ class Sample:
 
     def others(self, roles: Roles, options: ReadOptions) -> list[str]:
         """The columns that say something more."""
-        used = {*roles, self.date_column(roles.time, options)}
+        used = {*roles, *self.copies_of(roles.case), self.date_column(roles.time, options)}
         return [each for each in self.columns if each not in used]
 
     def reading(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
@@ -179,6 +184,7 @@ def guess_roles(sample: Sample, options: ReadOptions, case: str = "", activity: 
         or best(_CASE_WORDS, lambda each: variety(each) < len(sample.values(each)), -1)
         or best(_CASE_WORDS, bool, -1)
     )
+    taken.update(sample.copies_of(case) if case else ())
     activity = (
         activity
         or best(_ACTIVITY_WORDS, lambda each: 1 < variety(each) <= _MOST_ACTIVITIES, -1)
