@@ -294,3 +294,11 @@ def test_the_second_name_of_a_case_in_xes_is_not_taken_for_the_activity(tmp_path
     as_xes(log := tmp_path / "log.xes", [[case, what, time, ""] for case in "ABC" for what, time in steps])
     assert "The activity is in the column concept:name." in bamstudio("import", log, "-o", tmp_path / "p").stderr
     assert "case:concept:name" not in (tmp_path / "p/columns.yaml").read_text()
+
+
+@pytest.mark.parametrize(("day", "duration"), [("25/01/2026", "P1D"), ("01/25/2026", "P31D")])
+def test_what_the_first_file_proves_about_its_spelling_settles_the_next(tmp_path, day, duration):
+    header = "case;activity;when;amount"
+    project, _ = imported(tmp_path, [header, f"1;Open;{day} 9:00 AM;11,50", f"1;Close;{day} 1:00 PM;11,50"])
+    kpis = kpis_for(project, [header, "1;Open;03/04/2026 1:00 PM;1.100", "1;Close;04/04/2026 1:00 PM;1.100"])
+    assert (kpis["mean_duration"], kpis["mean_amount"]) == (duration, "1100")

@@ -39,7 +39,8 @@ class NewProject:
         self._check()
         plan, model = self.plan, CaseModel(self.plan, self.survey, self.sample, self.roles)
         path = folder / f"{id_from(plan.name) or 'Model'}.mm"
-        reading = self.sample.reading(self.roles, plan.kept_columns, self.options)
+        numbers = (each for each in plan.kept_columns if each in self.survey.numbers)
+        reading = self.sample.reading(self.roles, plan.kept_columns, self.survey.habits.settled(self.options, numbers))
         has_calendar = any(each.in_working_time for each in plan.promises)
         texts = {
             path.name: model.text(plan.week.zone if has_calendar else str(self.options.zone or "UTC")),

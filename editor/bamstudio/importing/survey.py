@@ -20,6 +20,7 @@ from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.numbers import is_number
 from bamstudio.expressions.calendars import Calendar
+from bamstudio.importing.habits import Habits
 from bamstudio.importing.log_columns import Roles, Sample, as_text
 from bamstudio.importing.plan import Promise
 
@@ -59,6 +60,7 @@ class Survey:
     labels: list[str]
     """Those with few different values, by which cases can be grouped."""
     remarks: list[str]
+    habits: Habits
 
     @cached_property
     def activities(self) -> Counter[str]:
@@ -151,7 +153,8 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     if not all(roles) or len(set(roles)) < len(roles):
         raise InputError("The case, the activity and the time each need a column of their own.")
     others = sample.others(roles, options)
-    reading = sample.reading(roles, others, options).options
+    day_column = sample.date_column(roles.time, options) or roles.time
+    reading, habits = sample.reading(roles, [*others, day_column], options).options, Habits()
     case_field, activity_field = sample.fields[roles.case], sample.fields[roles.activity]
     cases: dict[str, Case] = defaultdict(list)
     values: dict[str, set[str]] = {each: set() for each in others}
@@ -172,10 +175,13 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
             continue
         activity = as_text(event.data.get(activity_field))
         cases[case].append((event.time, names.setdefault(activity, activity)))
+        habits.see_time(event.data.get(sample.fields[day_column]))
         for column, seen in values.items():
             if (text := as_text(event.data.get(sample.fields[column]))) and text not in seen:
                 if column not in texts and not _is_quantity(text):
                     texts[column] = f"{quoted(text)} at {event.source}"
+                if column not in texts and sample.is_table:
+                    habits.see_number(column, event.data[sample.fields[column]])
                 if len(seen) <= _MOST_DIFFERENT_VALUES:
                     seen.add(text)
     if not cases:
@@ -192,7 +198,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     remarks = [*_remarks(ordered, left_out, example), *doubts]
     if clock := sample.clock_column(roles.time, options):
         remarks.append(f"The column {roles.time} has only days. Choose {clock} as the time to use both columns.")
-    return Survey(ordered, numbers, labels, remarks)
+    return Survey(ordered, numbers, labels, remarks, habits)
 
 
 def _is_quantity(text: str) -> bool:

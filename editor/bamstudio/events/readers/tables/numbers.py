@@ -67,6 +67,12 @@ def is_number(text: str) -> bool:
     return bool(_readings(text))
 
 
+def proven_mark(text: str) -> str | None:
+    """The decimal mark, if the text is a number under only one."""
+    readings = _readings(text)
+    return next(iter(readings)) if len(readings) == 1 else None
+
+
 def _readings(text: str) -> dict[str, str]:
     """What the text means under each decimal mark that it fits."""
     bare = _DECORATION.sub("", text)
