@@ -302,3 +302,21 @@ def test_what_the_first_file_proves_about_its_spelling_settles_the_next(tmp_path
     project, _ = imported(tmp_path, [header, f"1;Open;{day} 9:00 AM;11,50", f"1;Close;{day} 1:00 PM;11,50"])
     kpis = kpis_for(project, [header, "1;Open;03/04/2026 1:00 PM;1.100", "1;Close;04/04/2026 1:00 PM;1.100"])
     assert (kpis["mean_duration"], kpis["mean_amount"]) == (duration, "1100")
+
+
+def test_the_figures_count_rows_without_a_time_or_a_case_as_the_replay_does(tmp_path):
+    lines = [
+        "case,activity,time",
+        "0,Open,",
+        "1,Open,2026-01-05 09:00",
+        "1,Close,2026-01-05 10:00",
+        "2,Open,",
+        "1,,2026-01-05 10:30",
+        ",Open,2026-01-09 09:00",
+    ]
+    project, said = imported(tmp_path, lines, "--end", "Close", "--within", "Close", "PT2H", "Open")
+    for words in ("5 events in 3 cases", "2 of 6 rows have no time", "1 of 6 rows names no", "2 cases would be open"):
+        assert words in said
+    assert "In 2, Close never followed; in 0, it came before Open. 0 are pending" in said
+    kpis = kpis_for(project, lines)
+    assert [kpis[each] for each in ("cases", "open_cases", "Close_missed", "Close_pending")] == ["3", "2", "2", "0"]

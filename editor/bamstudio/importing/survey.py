@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
@@ -27,6 +27,11 @@ from bamstudio.importing.plan import Promise
 Case = list[tuple[datetime, str]]
 _MOST_CODES = 12
 _MOST_DIFFERENT_VALUES = 100
+_BEFORE_TIME, _AFTER_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+# What is said of one row, and of several.
+_UNREADABLE = "cannot be read", "cannot be read"
+_NO_CASE = "names no case", "name no case"
+_NO_TIME = "has no time, and happens with the row before", "have no time, and happen with the row before"
 
 
 class Ending(NamedTuple):
@@ -55,6 +60,8 @@ class Keeping(NamedTuple):
 class Survey:
     cases: list[Case]
     """Each in order of time."""
+    end: datetime
+    """Where a replay leaves the clock, which a row with no case moves too."""
     numbers: list[str]
     """The other columns that hold quantities."""
     labels: list[str]
@@ -74,10 +81,6 @@ class Survey:
     def earlier_activities(self) -> Counter[str]:
         """In how many cases each occurs before the last event."""
         return Counter(activity for case in self.cases for activity in {each for _, each in case[:-1]})
-
-    @cached_property
-    def end(self) -> datetime:
-        return max(case[-1][0] for case in self.cases)
 
     @property
     def mean_duration(self) -> timedelta:
@@ -159,22 +162,21 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     cases: dict[str, Case] = defaultdict(list)
     values: dict[str, set[str]] = {each: set() for each in others}
     texts, names = dict[str, str](), dict[str, str]()
-    left_out: Counter[str] = Counter()
+    flaws: Counter[tuple[str, str]] = Counter()
     example = ""
-    for event in _events(files, reading):
+    earliest, latest = _AFTER_TIME, _BEFORE_TIME
+    for time, event in _events(files, reading):
+        if event.time:
+            earliest, latest = min(earliest, time), max(latest, time)
         case = as_text(event.data.get(case_field))
-        if event.problem or event.time is None or not case:
-            left_out[
-                "cannot be read"
-                if event.problem
-                else "have no time, and will happen with the row before"
-                if case
-                else "name no case"
-            ] += 1
+        if event.problem or not case:
+            flaws[_UNREADABLE if event.problem else _NO_CASE] += 1
             example = example or (f" The first is at {event.source}: {event.problem}." if event.problem else "")
             continue
+        if event.time is None:
+            flaws[_NO_TIME] += 1
         activity = as_text(event.data.get(activity_field))
-        cases[case].append((event.time, names.setdefault(activity, activity)))
+        cases[case].append((time, names.setdefault(activity, activity)))
         habits.see_time(event.data.get(sample.fields[day_column]))
         for column, seen in values.items():
             if (text := as_text(event.data.get(sample.fields[column]))) and text not in seen:
@@ -184,9 +186,11 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
                     habits.see_number(column, event.data[sample.fields[column]])
                 if len(seen) <= _MOST_DIFFERENT_VALUES:
                     seen.add(text)
-    if not cases:
+    if sum(map(len, cases.values())) == flaws[_NO_TIME]:
         raise InputError(f"No row has both a case and a time. Check the columns.{example}")
     ordered = [sorted(case, key=itemgetter(0)) for case in cases.values()]
+    for steps in (each for each in ordered if each[0][0] < earliest):  # Rows before any time happen as the log begins.
+        steps[:] = [(max(time, earliest), activity) for time, activity in steps]
     numbers = [
         each
         for each, seen in values.items()
@@ -195,28 +199,36 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     labels = [each for each, seen in values.items() if each not in numbers and 0 < len(seen) <= _MOST_DIFFERENT_VALUES]
     spoilt = (each for each in texts if 2 * sum(map(_is_quantity, values[each])) > len(values[each]))
     doubts = (f"The column {each} is taken as text, because of {texts[each]}." for each in spoilt)
-    remarks = [*_remarks(ordered, left_out, example), *doubts]
+    remarks = [*_remarks(ordered, flaws, example), *doubts]
     if clock := sample.clock_column(roles.time, options):
         remarks.append(f"The column {roles.time} has only days. Choose {clock} as the time to use both columns.")
-    return Survey(ordered, numbers, labels, remarks, habits)
+    return Survey(ordered, latest, numbers, labels, remarks, habits)
 
 
 def _is_quantity(text: str) -> bool:
     return is_number(text) and not CODE.fullmatch(text)
 
 
-def _events(files: Sequence[EventFile], options: ReadOptions) -> Iterator[Event]:
-    readers = (read_events(file, options, Catalog()) for file in files)
-    for count, event in enumerate(islice(chain.from_iterable(readers), limits.SIMULATION_MOMENTS)):
+def _events(files: Sequence[EventFile], options: ReadOptions) -> Iterator[tuple[datetime, Event]]:
+    """Each with the time at which a replay lets it happen: its own, or that of the row before."""
+    readers = (_placed(read_events(file, options, Catalog())) for file in files)
+    for count, placed in enumerate(islice(chain.from_iterable(readers), limits.SIMULATION_MOMENTS)):
         if not count % 1000:
             checkpoint()
-        yield event
+        yield placed
 
 
-def _remarks(cases: list[Case], left_out: Counter[str], example: str) -> Iterator[str]:
-    total = sum(map(len, cases)) + left_out.total()
-    for reason, count in left_out.items():
-        yield f"{count:,} of {total:,} rows {reason}.{example * (reason == 'cannot be read')}"
+def _placed(events: Iterator[Event]) -> Iterator[tuple[datetime, Event]]:
+    time = _BEFORE_TIME
+    for event in events:
+        time = event.time or time
+        yield time, event
+
+
+def _remarks(cases: list[Case], flaws: Counter[tuple[str, str]], example: str) -> Iterator[str]:
+    total = sum(map(len, cases)) + flaws[_UNREADABLE] + flaws[_NO_CASE]
+    for flaw, count in flaws.items():
+        yield f"{count:,} of {total:,} rows {flaw[count > 1]}.{example * (flaw == _UNREADABLE)}"
     if total == limits.SIMULATION_MOMENTS:
         yield f"These figures are from the first {total:,} rows."
     if all(len(case) == 1 for case in cases):
