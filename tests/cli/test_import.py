@@ -320,3 +320,13 @@ def test_the_figures_count_rows_without_a_time_or_a_case_as_the_replay_does(tmp_
     assert "In 2, Close never followed; in 0, it came before Open. 0 are pending" in said
     kpis = kpis_for(project, lines)
     assert [kpis[each] for each in ("cases", "open_cases", "Close_missed", "Close_pending")] == ["3", "2", "2", "0"]
+
+
+@pytest.mark.parametrize(("column", "person", "line"), [("who", "José", 2), ("Bearbeiter Süd", "Al", 1)])
+def test_a_log_in_another_encoding_is_refused_with_the_option_to_use(tmp_path, column, person, line):
+    lines = [f"{SURVEYED[0]},{column}", *(f"{row},{person}" for row in SURVEYED[1:])]
+    (log := tmp_path / "log.csv").write_text("\n".join(lines), "cp1252")
+    said = refusal("import", log, "-o", tmp_path / "p")
+    assert f"log.csv:{line}" in said
+    assert "--encoding cp1252" in said
+    assert bamstudio("import", log, "-o", tmp_path / "p", "--encoding", "cp1252").exit_code == 0

@@ -14,8 +14,8 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.inference import path_name
-from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events, table_sample
+from bamstudio.events.readers.event_file import EventFile, wrong_encoding
+from bamstudio.events.readers.formats import first_rows, read_events, table_sample
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.records import OWN_TYPE
 from bamstudio.expressions.errors import EvaluationError
@@ -147,9 +147,15 @@ def sample_of(file: EventFile, options: ReadOptions) -> Sample:
             name for record in records for name, value in record.items() if name and not isinstance(value, dict | list)
         )
     )
-    if len(columns) < len(Roles._fields):
+    is_too_narrow = len(columns) < len(Roles._fields)
+    # Rows that cannot be decoded were passed over. That may have been all of them, or the header.
+    for line, cells in first_rows(file, options, _ROWS_SAMPLED if is_too_narrow else 1):
+        if cells == wrong_encoding(options.encoding):
+            raise InputError(f"Cannot read this row: {cells}.", file.name, line)
+    if is_too_narrow:
+        found = f" This one has {quoted(', '.join(columns), 200)}." if columns else ""
         raise InputError(
-            "An event log needs rows with at least three columns: a case, an activity and a time.", file.name
+            f"An event log needs rows with at least three columns: a case, an activity and a time.{found}", file.name
         )
     return Sample(columns, [[as_text(record.get(name)) for name in columns] for record in records], table is not None)
 

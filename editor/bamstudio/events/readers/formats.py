@@ -22,7 +22,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.events.readers.tables.delimited import delimited_tables
 from bamstudio.events.readers.tables.header import likely_rows, with_fitting_reading
-from bamstudio.events.readers.tables.rows import Tables
+from bamstudio.events.readers.tables.rows import Row, Tables
 from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.events.readers.xml_events import read_xml_events
 
@@ -55,6 +55,14 @@ def table_sample(file: EventFile, options: ReadOptions, count: int) -> list[Sequ
     with _reading_errors(file, options):
         tables = _tables(file, options)
         return likely_rows(tables, with_fitting_reading(tables, options), count) if tables else None
+
+
+def first_rows(file: EventFile, options: ReadOptions, count: int) -> list[Row]:
+    """Of a table, with those that cannot be read."""
+    with _reading_errors(file, options):
+        tables = _tables(file, options)
+        with tables(options) if tables else nullcontext([]) as readings:
+            return [row for table in readings[:1] for row in islice(table.rows(), count)]
 
 
 @contextmanager
