@@ -330,3 +330,10 @@ def test_a_log_in_another_encoding_is_refused_with_the_option_to_use(tmp_path, c
     assert f"log.csv:{line}" in said
     assert "--encoding cp1252" in said
     assert bamstudio("import", log, "-o", tmp_path / "p", "--encoding", "cp1252").exit_code == 0
+
+
+def test_the_time_column_is_heeded_when_a_member_named_time_holds_something_else(tmp_path):
+    records = ({"case": case, "step": what, "@timestamp": time, "time": 3} for case, what, time, _ in ROWS)
+    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert bamstudio("import", log, "-o", tmp_path / "p", "--time-column", "@timestamp").exit_code == 0
+    assert as_json("run", tmp_path / "p", log)["kpis"]["cases"] == 3

@@ -1,6 +1,7 @@
 """`bamstudio import`"""
 
 import tempfile
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,7 @@ def command(
 ) -> None:
     """Start a project from an event log, and print its KPIs."""
     files, options = list(map(EventFile, logs)), ReadOptions(**spelling)
-    sample = sample_of(files[0], options)
+    sample = sample_of(files[0], replace(options, time_column=time_column))
     roles = guess_roles(
         sample,
         options,

@@ -17,7 +17,7 @@ from bamstudio.events.inference import path_name
 from bamstudio.events.readers.event_file import EventFile, wrong_encoding
 from bamstudio.events.readers.formats import first_rows, read_events, table_sample
 from bamstudio.events.readers.options import ReadOptions, SavedReading
-from bamstudio.events.readers.records import OWN_TYPE
+from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.importing.time_columns import are_days, are_moments, are_times_of_day
@@ -211,11 +211,15 @@ def _records(file: EventFile, options: ReadOptions) -> list[dict[str, Any]]:
         events = list(islice(reader, _ROWS_SAMPLED))
     if events and all(each.problem for each in events):
         raise InputError(f"No event can be read: {events[0].problem}.", file.name, events[0].line)
-    records = [each.data | ({OWN_TIME: each.time} if each.time else {}) for each in events if not each.problem]
-    for record in records:  # XES has its type and time among its attributes too.
-        if "concept:name" in record and "time:timestamp" in record:
-            del record["time:timestamp"]
+    records = []
+    for event in (each for each in events if not each.problem):
+        record = dict(event.data)
+        has_own_time = event.time and not (options.time_column and key_like(record, options.time_column))
+        if "concept:name" in record and "time:timestamp" in record:  # XES has its type and time among its attributes.
             record.pop(OWN_TYPE, None)
+            if has_own_time:
+                del record["time:timestamp"]
+        records.append(record | {OWN_TIME: event.time} if has_own_time else record)
     return records
 
 
