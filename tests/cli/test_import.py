@@ -337,3 +337,9 @@ def test_the_time_column_is_heeded_when_a_member_named_time_holds_something_else
     (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
     assert bamstudio("import", log, "-o", tmp_path / "p", "--time-column", "@timestamp").exit_code == 0
     assert as_json("run", tmp_path / "p", log)["kpis"]["cases"] == 3
+
+
+def test_a_log_can_come_from_standard_input(tmp_path):
+    result = bamstudio("import", "-", "-o", tmp_path, stdin="\n".join(SURVEYED))
+    assert (result.exit_code, (tmp_path / "Log.mm").exists()) == (0, True)
+    assert "3 events in 1 case" in result.stderr

@@ -1,6 +1,7 @@
 """`bamstudio import`"""
 
 import tempfile
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from bamstudio.cli import parameters
+from bamstudio.cli.pipes import event_file
 from bamstudio.cli.report import kpi_lines
 from bamstudio.cli.terminal import printable
 from bamstudio.errors import InputError, counted
@@ -26,7 +28,7 @@ from bamstudio.validation.validator import require_valid
 
 
 @click.command("import")
-@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option("-o", "--output", "folder", required=True, type=click.Path(path_type=Path), help="The project's folder.")
 @click.option("--case-column", metavar="NAME", help="What identifies a case.  [default: guessed]")
 @click.option("--activity-column", metavar="NAME", help="What happened.  [default: guessed]")
@@ -45,7 +47,7 @@ from bamstudio.validation.validator import require_valid
     help="Alert unless B follows within LENGTH of A; '' is the case's start.",
 )
 def command(
-    logs: tuple[Path, ...],
+    logs: tuple[str, ...],
     folder: Path,
     case_column: str | None,
     activity_column: str | None,
@@ -56,7 +58,8 @@ def command(
     **spelling: Any,
 ) -> None:
     """Start a project from an event log, and print its KPIs."""
-    files, options = list(map(EventFile, logs)), ReadOptions(**spelling)
+    temporaries = click.get_current_context().with_resource(ExitStack())
+    files, options = [event_file(each, temporaries) for each in logs], ReadOptions(**spelling)
     sample = sample_of(files[0], replace(options, time_column=time_column))
     roles = guess_roles(
         sample,
@@ -65,12 +68,13 @@ def command(
     )
     for role, column in zip(Roles._fields, roles, strict=True):
         if not column:
-            raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", logs[0])
+            raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", files[0].name)
         _tell(f"The {role} is in the column {column}.")
     if date := sample.date_column(roles.time, options):
         _tell(f"The day is in the column {date}.")
     found = survey(files, sample, roles, options)
-    plan = advice.suggested_plan(logs[0].name.partition(".")[0], found, list(filter(None, ends)) if ends else None)
+    name = "Log" if logs[0] == "-" else Path(logs[0]).name.partition(".")[0]
+    plan = advice.suggested_plan(name, found, list(filter(None, ends)) if ends else None)
     plan.days_open = plan.days_open if keep_open is None else keep_open
     plan.promises = [Promise(activity, after, limit) for activity, limit, after in promises]
     model = NewProject(sample, roles, options, found, plan).write(folder)

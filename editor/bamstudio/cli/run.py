@@ -1,7 +1,6 @@
 """`bamstudio run`"""
 
 import gc
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -16,10 +15,10 @@ import click
 
 from bamstudio.cli import parameters
 from bamstudio.cli.cube import CubeTable
+from bamstudio.cli.pipes import event_file
 from bamstudio.cli.report import report_lines
 from bamstudio.errors import InputError, counted, quoted, suggestion
 from bamstudio.events.definitions import loose_name
-from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
@@ -110,7 +109,7 @@ def command(
         keeps_history=report is not None,
     )
     with ExitStack() as temporaries:
-        files = [_event_file(name, temporaries) for name in events]
+        files = [event_file(name, temporaries) for name in events]
         replay = Replay(project, files, options, temporaries.enter_context(tempfile.TemporaryFile()))
         with _progress_bar(sum(file.size for file in files)) as on_progress, _rare_garbage_collection():
             outcome = replay.run(on_progress)
@@ -180,20 +179,6 @@ def _time(option: str, text: str | None, reading: ReadOptions) -> datetime | Non
         return TimeReader(reading).event_time(text)
     except (EvaluationError, InputError) as error:
         raise InputError(f"{option}: {quoted(text)} is not a time such as 2026-01-05T18:00:00Z.") from error
-
-
-def _event_file(name: str, temporaries: ExitStack) -> EventFile:
-    path = Path(name)
-    if name != "-" and (path.is_file() or path.is_dir() or not path.exists()):
-        return EventFile(path)
-    # A pipe can be read only once, but a log may have to be read again to be sorted.
-    copy = Path(temporaries.enter_context(tempfile.TemporaryDirectory())) / "events"
-    try:
-        with click.open_file(name, "rb") as pipe, copy.open("wb") as file:
-            shutil.copyfileobj(pipe, file)
-    except OSError as error:
-        raise InputError(f"Cannot read this input: {error.strerror}.", name) from error
-    return EventFile(copy, "<stdin>" if name == "-" else name)
 
 
 @contextmanager
