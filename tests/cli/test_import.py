@@ -343,3 +343,10 @@ def test_a_log_can_come_from_standard_input(tmp_path):
     result = bamstudio("import", "-", "-o", tmp_path, stdin="\n".join(SURVEYED))
     assert (result.exit_code, (tmp_path / "Log.mm").exists()) == (0, True)
     assert "3 events in 1 case" in result.stderr
+
+
+def test_the_advice_keeps_the_spelling_of_an_activity_and_speaks_of_one_case_as_one(tmp_path):
+    lines = [*SURVEYED, "1,eMail,2026-01-05 12:00", "2,Open,2026-01-05 12:00"]
+    _, said = imported(tmp_path, lines, "--end", "eMail", "--within", "Solved", "PT30M", "Open")
+    for words in ("eMail ends 1 case.", "1 was late.", "1 is pending: the log ends before its deadline."):
+        assert words in said

@@ -63,7 +63,7 @@ def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
         user.fill(card.limit, "4 h")
         assert card.outcome.text().startswith("Of 3 cases, 0 met it and 2 were late.")
         user.click(card.working)
-        assert card.outcome.text().startswith("Of 3 cases, 1 met it and 1 were late.")
+        assert card.outcome.text().startswith("Of 3 cases, 1 met it and 1 was late.")
         for _ in range(2):
             user.click(wizard.next)
 

@@ -29,10 +29,9 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
         return
     for activity in ends:
         last, earlier = survey.last_activities[activity], survey.earlier_activities[activity]
-        sentence = (
-            f"{activity_name(activity)} ends {'every case' if last == len(survey.cases) else counted(last, 'case')}"
-        )
-        yield sentence[0].upper() + sentence[1:] + f", but also occurs earlier in {earlier:,}" * bool(earlier) + "."
+        name = activity if activity_name(activity) == activity else f"Activity {activity}"
+        cases = "every case" if last == len(survey.cases) else counted(last, "case")
+        yield f"{name} ends {cases}" + f", but also occurs earlier in {earlier:,}" * bool(earlier) + "."
     if ending.open_cases:
         yield f"At the end of the log, {counted(ending.open_cases, 'case')} would be open, with no duration yet."
     if ending.following_events:
@@ -52,9 +51,11 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
 def about_promise(promise: Promise, keeping: Keeping) -> str:
     b, a = activity_name(promise.activity), activity_name(promise.after)
     early = f"; in {keeping.came_first:,}, it came before {a}" * (promise.after != START)
+    late = "1 was late" if keeping.late == 1 else f"{keeping.late:,} were late"
+    pending, whose = ("1 is", "its") if keeping.pending == 1 else (f"{keeping.pending:,} are", "their")
     total = sum(keeping) - keeping.came_first
     return (
-        f"Of {counted(total, 'case')}, {keeping.met:,} met it and {keeping.late:,} were late. "
+        f"Of {counted(total, 'case')}, {keeping.met:,} met it and {late}. "
         f"In {keeping.missing:,}, {b} never followed{early}. "
-        f"{keeping.pending:,} are pending: the log ends before their deadline."
+        f"{pending} pending: the log ends before {whose} deadline."
     )

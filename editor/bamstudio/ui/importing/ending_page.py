@@ -23,7 +23,7 @@ class EndingPage(WizardPage):
     def __init__(self) -> None:
         super().__init__()
         self.ends = TickList("End activities", ["Activity", "Events", "Last in a case", "Earlier in a case"])
-        self.days = QSpinBox(maximum=_MOST_DAYS, suffix=" days")
+        self.days = QSpinBox(maximum=_MOST_DAYS)
         self.days.setAccessibleName("Days kept open")
         self.advice = Banner()
         keeping = widgets.row(
@@ -59,6 +59,7 @@ class EndingPage(WizardPage):
     def _advise(self) -> None:
         plan, survey = self._project.plan, self._project.survey
         plan.days_open = self.days.value()
+        self.days.setSuffix(" day" if plan.days_open == 1 else " days")
         ending = survey.ending(plan.ends, plan.days_open)
         remedy = {
             f"Keep them open for {counted(ending.days_needed, 'day')}": lambda: self.days.setValue(ending.days_needed)
