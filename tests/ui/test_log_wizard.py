@@ -1,5 +1,8 @@
 import shutil
 
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
 from bamstudio.ui.actions.log_import import import_log
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT
@@ -96,3 +99,43 @@ def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path)
     user.press("Ctrl+2")
     user.settle()
     assert str(mode.deadlines.rows[0].time) == "2099-03-07 08:30:00+00:00"
+
+
+def small_log(tmp_path):
+    rows = [
+        "1,in,2026-03-02 09:00,a",
+        "1,out,2026-03-02 11:00,b",
+        "2,in,2026-03-03 09:00,a",
+        "2,out,2026-03-03 10:00,b",
+    ]
+    (log := tmp_path / "desk.csv").write_text("\n".join(["id,step,when,team", *rows]))
+    return log
+
+
+def pick(user, picker, key):
+    """The entry that begins with that letter."""
+    picker.setFocus()
+    QTest.keyClick(picker, Qt.Key.Key_Space)
+    QTest.keyClicks(picker.view(), key)
+    QTest.keyClick(picker.view(), Qt.Key.Key_Return)
+
+
+def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
+    def go_through(wizard):
+        user.click_button("How the file is written", wizard)
+        for name, text, label in [
+            ("time_format", "%Y-%m-%d %H:%M:%M", "Time format"),
+            ("time_format", "%Q", "Time format"),
+            ("time_format", "dd/MM/yyyy", "Time format"),
+            ("encoding", "hex", "Encoding"),
+            ("zone", "Berlin", "Time zone"),
+        ]:
+            user.wait(wizard.next.isEnabled)
+            user.fill(wizard.columns.spellings[name], text)
+            pick(user, wizard.columns.pickers["Case"], "i")
+            assert wizard.obstacle.text().startswith(f"{label}: ")
+            assert not wizard.next.isEnabled()
+            user.fill(wizard.columns.spellings[name], " ")
+        user.click_button("Cancel", wizard)
+
+    user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)

@@ -1,10 +1,7 @@
 """The kinds of value that options take."""
 
-import codecs
-import io
-import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +9,7 @@ import click
 
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.conversion import event_time
-from bamstudio.events.readers.times import COUNTED_FORMATS
+from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
@@ -35,28 +32,6 @@ def _length(text: str) -> timedelta:
     if length < timedelta(0):
         raise InputError("a length cannot be negative")
     return length
-
-
-def _encoding(text: str) -> str:
-    try:
-        io.TextIOWrapper(io.BytesIO(), text)
-    except LookupError as error:
-        raise InputError(f"{quoted(text)} is not an encoding, such as utf-8, utf-16 or cp1252") from error
-    return codecs.lookup(text).name
-
-
-def _time_format(text: str) -> str:
-    if text not in COUNTED_FORMATS:
-        try:
-            if "%" not in text:
-                raise ValueError(text)
-            datetime.strptime(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
-        except (ValueError, re.error) as error:
-            choices = ", ".join(COUNTED_FORMATS)
-            raise InputError(
-                f"{quoted(text)} is not a pattern such as '%d/%m/%Y %H:%M', nor one of {choices}"
-            ) from error
-    return text
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -90,8 +65,8 @@ def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[t
 DURATION = _Parsed("duration", _length)
 TIME = _Parsed("time", event_time)
 ZONE = _Parsed("zone", lexical.parse_zone)
-ENCODING = _Parsed("name", _encoding)
-TIME_FORMAT = _Parsed("pattern", _time_format)
+ENCODING = _Parsed("name", checked_encoding)
+TIME_FORMAT = _Parsed("pattern", checked_time_format)
 MAPPING = _Parsed("column=field", _mapping)
 SETTING = _Parsed("name=value", _setting)
 _SPELLING_OPTIONS = (

@@ -1,5 +1,6 @@
 """Shows the log, and asks which columns hold the case, the activity and the time."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.importing import advice
@@ -35,6 +37,11 @@ _SPELLINGS = {
     "decimal_mark": ("Decimal mark", ". or ,"),
     "sheet": ("Sheet", "The one with events"),
 }
+_CHECKS: dict[str, Callable[[str], Any]] = {
+    "time_format": checked_time_format,
+    "zone": lexical.parse_zone,
+    "encoding": checked_encoding,
+}
 _OPTIONS_AS_LABELS = {
     "--time-format": "Time format:",
     "--encoding": "Encoding",
@@ -54,7 +61,6 @@ class ColumnsPage(WizardPage):
         self._log = log
         self._background = background
         self._sample: Sample | None = None
-        self._options = ReadOptions()
         self.pickers = {name: widgets.Picker(name) for name in _ROLES}
         self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _SPELLINGS.items()}
         self.preview: Table[list[str]] = Table("First rows", "No rows could be read.")
@@ -65,7 +71,7 @@ class ColumnsPage(WizardPage):
                 roles.addWidget(part, line, position)
             roles.setColumnStretch(position, 1)
             picker.setPlaceholderText("Choose…")
-            picker.activated.connect(self._survey)
+            picker.activated.connect(self._read)
         for position, (name, field) in enumerate(self.spellings.items()):
             field.setAccessibleName(_SPELLINGS[name][0])
             field.textEdited.connect(self._read)
@@ -77,14 +83,10 @@ class ColumnsPage(WizardPage):
         self._read()
 
     def _read(self) -> None:
-        texts: dict[str, Any] = {name: field.text().strip() or None for name, field in self.spellings.items()}
         try:
-            if texts["decimal_mark"] not in (None, ".", ","):
-                raise InputError("The decimal mark is a dot or a comma.")
-            texts["zone"] = texts["zone"] and lexical.parse_zone(texts["zone"])
-            self._options = ReadOptions(**texts)
-            old, self._sample = self._sample, sample_of(EventFile(self._log, self._log.name), self._options)
-        except (InputError, EvaluationError) as error:
+            options = self._typed_options()
+            old, self._sample = self._sample, sample_of(EventFile(self._log, self._log.name), options)
+        except InputError as error:
             self._background.cancel()
             self._take(error)
             return
@@ -96,15 +98,23 @@ class ColumnsPage(WizardPage):
             if old and old.columns == sample.columns
             else ()
         )
-        for picker, column in zip(self.pickers.values(), guess_roles(sample, self._options, *kept), strict=True):
+        for picker, column in zip(self.pickers.values(), guess_roles(sample, options, *kept), strict=True):
             picker.offer({name: name for name in sample.columns}, column)
-        self._survey()
+        roles = Roles(*(picker.currentData() or "" for picker in self.pickers.values()))
+        self._show(None, "", "Reading the whole log…")
+        self._background.start(partial(_surveyed, self._log, sample, roles, options), self._take)
 
-    def _survey(self) -> None:
-        if self._sample:
-            roles = Roles(*(picker.currentData() or "" for picker in self.pickers.values()))
-            self._show(None, "", "Reading the whole log…")
-            self._background.start(partial(_surveyed, self._log, self._sample, roles, self._options), self._take)
+    def _typed_options(self) -> ReadOptions:
+        """Raises `InputError`."""
+        values: dict[str, Any] = {}
+        for name, field in self.spellings.items():
+            try:
+                values[name] = _CHECKS.get(name, str)(text) if (text := field.text().strip()) else None
+            except (InputError, EvaluationError) as error:
+                raise InputError(f"{_SPELLINGS[name][0]}: {error}.") from error
+        if values["decimal_mark"] not in (None, ".", ","):
+            raise InputError("The decimal mark is a dot or a comma.")
+        return ReadOptions(**values)
 
     def _take(self, outcome: NewProject | Exception) -> None:
         if isinstance(outcome, NewProject):

@@ -1,0 +1,31 @@
+"""Checks what a user says about how a file is written. Each check raises `InputError`."""
+
+import codecs
+import io
+import re
+from datetime import datetime
+
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.readers.times import COUNTED_FORMATS
+
+
+def checked_encoding(text: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), text)
+    except LookupError as error:
+        raise InputError(f"{quoted(text)} is not an encoding, such as utf-8, utf-16 or cp1252") from error
+    return codecs.lookup(text).name
+
+
+def checked_time_format(text: str) -> str:
+    if text not in COUNTED_FORMATS:
+        try:
+            if "%" not in text:
+                raise ValueError(text)
+            datetime.strptime(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
+        except (ValueError, re.error) as error:
+            choices = ", ".join(COUNTED_FORMATS)
+            raise InputError(
+                f"{quoted(text)} is not a pattern such as '%d/%m/%Y %H:%M', nor one of {choices}"
+            ) from error
+    return text
