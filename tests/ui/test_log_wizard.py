@@ -139,3 +139,38 @@ def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
         user.click_button("Cancel", wizard)
 
     user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
+
+
+def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
+    def go(wizard, button, pages):
+        for _ in range(pages):
+            user.wait(lambda: wizard.columns.project)
+            user.click_button(button, wizard)
+
+    def go_through(wizard):
+        go(wizard, "Next", 2)
+        user.click_button("Add a time between two activities", wizard)
+        go(wizard, "Next", 1)
+        user.click_button("Add a promise", wizard)
+        user.fill(wizard.promises.cards[0].limit, "2 d 30 min")
+        user.click(wizard.promises.cards[0].working)
+        user.fill(wizard.promises.opens, "9")
+        go(wizard, "Back", 3)
+        user.click_button("How the file is written", wizard)
+        user.fill(wizard.columns.spellings["zone"], "Europe/Berlin")
+        pick(user, wizard.columns.pickers["Case"], "i")
+        go(wizard, "Next", 3)
+        assert (wizard.promises.opens.text(), wizard.next.isEnabled()) == ("9", False)
+        user.fill(wizard.promises.opens, "08:00")
+        plan = wizard.columns.project.plan
+        assert [each.wording for each in plan.promises] == ["out within 2 d 30 min of working time from the start"]
+        assert (plan.intervals, plan.week.zone) == ([("", "out")], "Europe/Berlin")
+
+        go(wizard, "Back", 3)
+        pick(user, wizard.columns.pickers["Activity"], "t")
+        go(wizard, "Next", 3)
+        plan = wizard.columns.project.plan
+        assert (plan.ends, plan.intervals, plan.kept_columns, wizard.promises.cards) == (["b"], [], [], [])
+        user.click_button("Cancel", wizard)
+
+    user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)

@@ -16,6 +16,7 @@ from bamstudio.events.readers.spellings import checked_encoding, checked_time_fo
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.importing import advice
+from bamstudio.importing.carrying_over import with_choices_of
 from bamstudio.importing.log_columns import Roles, Sample, guess_roles, sample_of
 from bamstudio.importing.new_project import NewProject
 from bamstudio.importing.survey import survey
@@ -58,6 +59,7 @@ class ColumnsPage(WizardPage):
     def __init__(self, log: Path, background: Background) -> None:
         super().__init__()
         self.project: NewProject | None = None
+        self._returned_with: NewProject | None = None
         self._log = log
         self._background = background
         self._sample: Sample | None = None
@@ -81,6 +83,10 @@ class ColumnsPage(WizardPage):
         self._fold = widgets.Fold("How the file is written", widgets.panel(spellings))
         self.setLayout(widgets.column(roles, self.preview, self._fold, self.findings, spacing=8))
         self._read()
+
+    def enter(self, project: NewProject) -> None:
+        """Only now does its plan hold the user's choices, and not just guesses."""
+        self._returned_with = project
 
     def _read(self) -> None:
         try:
@@ -118,6 +124,8 @@ class ColumnsPage(WizardPage):
 
     def _take(self, outcome: NewProject | Exception) -> None:
         if isinstance(outcome, NewProject):
+            if self._returned_with:
+                outcome = with_choices_of(self._returned_with, outcome)
             date = outcome.sample.date_column(outcome.roles.time, outcome.options)
             days = [f"The day is in the column {date}."] if date else []
             self._show(outcome, "", " ".join([advice.overview(outcome.survey), *days, *outcome.survey.remarks]))

@@ -50,7 +50,11 @@ class TickList(QTreeWidget):
 
 
 def activity_picker(name: str, project: NewProject, chosen: str, offers_start: bool) -> widgets.Picker:
-    common = [each for each, _ in project.survey.activities.most_common(MOST_ACTIVITIES) if each]
     picker = widgets.Picker(name, characters=16)
-    picker.offer({each: activity_name(each) for each in [*[START] * offers_start, *sorted(common)]}, chosen)
+    offer_activities(picker, project, chosen, offers_start)
     return picker
+
+
+def offer_activities(picker: widgets.Picker, project: NewProject, chosen: str, offers_start: bool) -> None:
+    common = [each for each, _ in project.survey.activities.most_common(MOST_ACTIVITIES) if each]
+    picker.offer({each: activity_name(each) for each in [*[START] * offers_start, *sorted(common)]}, chosen)

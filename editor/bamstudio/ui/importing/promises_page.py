@@ -7,13 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from bamstudio.errors import InputError
-from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing import advice
 from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import START, Early, Missing, Promise, WorkingWeek
+from bamstudio.importing.plan import START, Early, Missing, Promise, WorkingWeek, exact_length
 from bamstudio.simulation.live.typed_times import typed_length
-from bamstudio.ui.importing.page import WizardPage, activity_picker
+from bamstudio.ui.importing.page import WizardPage, activity_picker, offer_activities
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 
@@ -32,7 +31,7 @@ class PromiseCard(QFrame):
         super().__init__()
         self.activity = activity_picker("Promised activity", project, promise.activity, offers_start=False)
         self.after = activity_picker("Counted from", project, promise.after, offers_start=True)
-        self.limit = _short_field("Limit", readable(promise.limit), 90)
+        self.limit = _short_field("Limit", exact_length(promise.limit), 90)
         self.working = QCheckBox("Only working time counts")
         self.working.setChecked(promise.in_working_time)
         self.missing, self.early = widgets.Picker("If it never follows", 14), widgets.Picker("If it comes first", 14)
@@ -59,6 +58,12 @@ class PromiseCard(QFrame):
             picker.activated.connect(self.changed)
         self.limit.textEdited.connect(self.changed)
         self.working.clicked.connect(self.changed)
+
+    def adapt_to(self, project: NewProject) -> bool:
+        """Whether the log still has its activities."""
+        for picker in (self.activity, self.after):
+            offer_activities(picker, project, picker.currentData(), offers_start=picker is self.after)
+        return None not in (self.activity.currentData(), self.after.currentData())
 
     def promise(self) -> Promise:
         """Raises `InputError`."""
@@ -122,27 +127,27 @@ class PromisesPage(WizardPage):
         self._note.setText(_ABOUT_WORKING_TIME.format(project.options.zone or "UTC"))
         for field, text in ((self.opens, week.opens), (self.closes, week.closes), (self.zone, week.zone)):
             field.setText(text)
-        widgets.clear(self._rows)
-        self.cards = []
-        for promise in project.plan.promises:
-            self._add_card(promise)
+        # The cards stay as they were typed, since the plan holds only those that are valid.
+        for card in [each for each in self.cards if not each.adapt_to(project)]:
+            self._discard(card)
         self._choose()
 
     def _add(self) -> None:
-        self._add_card(Promise(self._project.survey.likely_answer, START, _USUAL_LIMIT))
-        self._choose()
-
-    def _add_card(self, promise: Promise) -> None:
+        promise = Promise(self._project.survey.likely_answer, START, _USUAL_LIMIT)
         card: PromiseCard = PromiseCard(self._project, promise, lambda: self._remove(card))
         card.changed.connect(self._choose)
         self.cards.append(card)
         self._rows.addWidget(card)
+        self._choose()
 
     def _remove(self, card: PromiseCard) -> None:
+        self._discard(card)
+        self._choose()
+
+    def _discard(self, card: PromiseCard) -> None:
         self.cards.remove(card)
         card.hide()
         card.deleteLater()
-        self._choose()
 
     def _choose(self) -> None:
         plan, self.obstacle = self._project.plan, ""
