@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from bamstudio.ui.actions.log_import import import_log
+from bamstudio.ui.kit.theme import colours_of
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT
 
@@ -173,4 +174,17 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         assert (plan.ends, plan.intervals, plan.kept_columns, wizard.promises.cards) == (["b"], [], [], [])
         user.click_button("Cancel", wizard)
 
+    user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
+
+
+def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        user.click(wizard.next)
+        ends = wizard.ending.ends
+        row, picture = ends.visualItemRect(ends.topLevelItem(1)), ends.viewport().grab().toImage()
+        assert colours_of("dark")["disabled"] in {picture.pixelColor(x, row.center().y()).name() for x in range(20)}
+        user.click_button("Cancel", wizard)
+
+    user.menu("View", "Dark Theme")
     user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
