@@ -11,22 +11,19 @@ from typing import NamedTuple
 
 from bamstudio import limits
 from bamstudio.cancelling import checkpoint
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
-from bamstudio.events.inference import CODE
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.numbers import is_number
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.importing.habits import Habits
 from bamstudio.importing.log_columns import Roles, Sample, as_text
+from bamstudio.importing.other_columns import OtherColumns
 from bamstudio.importing.plan import Promise
 
 Case = list[tuple[datetime, str]]
-_MOST_CODES = 12
-_MOST_DIFFERENT_VALUES = 100
 _BEFORE_TIME, _AFTER_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 # What is said of one row, and of several.
 _UNREADABLE = "cannot be read", "cannot be read"
@@ -160,8 +157,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     reading, habits = sample.reading(roles, [*others, day_column], options).options, Habits()
     case_field, activity_field = sample.fields[roles.case], sample.fields[roles.activity]
     cases: dict[str, Case] = defaultdict(list)
-    values: dict[str, set[str]] = {each: set() for each in others}
-    texts, names = dict[str, str](), dict[str, str]()
+    further, names = OtherColumns(others, sample, habits), dict[str, str]()
     flaws: Counter[tuple[str, str]] = Counter()
     example = ""
     earliest, latest = _AFTER_TIME, _BEFORE_TIME
@@ -178,35 +174,16 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
         activity = as_text(event.data.get(activity_field))
         cases[case].append((time, names.setdefault(activity, activity)))
         habits.see_time(event.data.get(sample.fields[day_column]))
-        for column, seen in values.items():
-            if (text := as_text(event.data.get(sample.fields[column]))) and text not in seen:
-                if column not in texts and not _is_quantity(text):
-                    texts[column] = f"{quoted(text)} at {event.source}"
-                if column not in texts and sample.is_table:
-                    habits.see_number(column, event.data[sample.fields[column]])
-                if len(seen) <= _MOST_DIFFERENT_VALUES:
-                    seen.add(text)
+        further.see(event)
     if sum(map(len, cases.values())) == flaws[_NO_TIME]:
         raise InputError(f"No row has both a case and a time. Check the columns.{example}")
     ordered = [sorted(case, key=itemgetter(0)) for case in cases.values()]
     for steps in (each for each in ordered if each[0][0] < earliest):  # Rows before any time happen as the log begins.
         steps[:] = [(max(time, earliest), activity) for time, activity in steps]
-    numbers = [
-        each
-        for each, seen in values.items()
-        if each not in texts and (len(seen) > _MOST_CODES or not all(map(str.isdigit, seen)))
-    ]
-    labels = [each for each, seen in values.items() if each not in numbers and 0 < len(seen) <= _MOST_DIFFERENT_VALUES]
-    spoilt = (each for each in texts if 2 * sum(map(_is_quantity, values[each])) > len(values[each]))
-    doubts = (f"The column {each} is taken as text, because of {texts[each]}." for each in spoilt)
-    remarks = [*_remarks(ordered, flaws, example), *doubts]
+    remarks = [*_remarks(ordered, flaws, example), *further.doubts()]
     if clock := sample.clock_column(roles.time, options):
         remarks.append(f"The column {roles.time} has only days. Choose {clock} as the time to use both columns.")
-    return Survey(ordered, latest, numbers, labels, remarks, habits)
-
-
-def _is_quantity(text: str) -> bool:
-    return is_number(text) and not CODE.fullmatch(text)
+    return Survey(ordered, latest, further.numbers, further.labels, remarks, habits)
 
 
 def _events(files: Sequence[EventFile], options: ReadOptions) -> Iterator[tuple[datetime, Event]]:
