@@ -253,6 +253,7 @@ def test_a_follow_up_leaves_a_case_ended_but_more_work_reopens_it(tmp_path):
     project, said = imported(tmp_path, lines, "--end", "Solved")
     assert "does not reopen a case: Survey." in said
     assert "1 case would be open" in said
+    assert "Solved ends 1 case, but also occurs earlier in 1." in said
     kpis = kpis_for(project, lines)
     names = "cases", "open_cases", "reopened_cases", "cases_with_Survey_after_the_end", "mean_duration"
     assert [kpis[each] for each in names] == ["2", "1", "1", "1", "PT1H"]

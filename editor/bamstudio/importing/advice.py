@@ -27,8 +27,9 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
     if not ends:
         yield "No case will ever end. Its duration is the time from its first event to its latest."
         return
+    as_last, as_earlier = survey.places(ending.follow_ups)
     for activity in ends:
-        last, earlier = survey.last_activities[activity], survey.earlier_activities[activity]
+        last, earlier = as_last[activity], as_earlier[activity]
         name = activity if activity_name(activity) == activity else f"Activity {activity}"
         cases = "every case" if last == len(survey.cases) else counted(last, "case")
         yield f"{name} ends {cases}" + f", but also occurs earlier in {earlier:,}" * bool(earlier) + "."

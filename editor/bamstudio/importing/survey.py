@@ -109,6 +109,12 @@ class Survey:
                 trailing.update(activity for _, activity in case[at[-1] + 1 :])
         return [each for each, count in trailing.most_common() if each and count > starting[each]]
 
+    def places(self, follow_ups: Collection[str]) -> tuple[Counter[str], Counter[str]]:
+        """In how many cases each activity is the last, and in how many it occurs earlier, follow-ups aside."""
+        harmless = {*follow_ups, ""}
+        cases = [[each for _, each in case if each not in harmless] for case in self.cases]
+        return Counter(case[-1] for case in cases if case), Counter(each for case in cases for each in set(case[:-1]))
+
     def ending(self, ends: Collection[str], days_open: int) -> Ending:
         follow_ups = self.follow_ups(ends)
         harmless = {*follow_ups, ""}
