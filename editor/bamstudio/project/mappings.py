@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from bamstudio.errors import InputError
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.lexical import parse_zone
 from bamstudio.project.yaml_nodes import Entry, read_yaml, write_yaml
@@ -22,6 +24,7 @@ _TEXTS = {
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
+_CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding}
 READING_KEYS = ("columns", "optional", "timezone", *_TEXTS)
 
 
@@ -60,10 +63,18 @@ def reading_options(entries: Mapping[str, Entry]) -> ReadOptions:
         raise entries["timezone"].error(f"{error}.") from error
     for name, attribute in _TEXTS.items():
         if name in entries:
-            options = replace(options, **{attribute: entries[name].text()})  # type: ignore[arg-type]
+            options = replace(options, **{attribute: _checked(name, entries[name])})  # type: ignore[arg-type]
     if "optional" in entries:
         options = replace(options, optional_fields=tuple(each.text() for each in entries["optional"].items()))
     return options
+
+
+def _checked(name: str, entry: Entry) -> str:
+    text = entry.text()
+    try:
+        return _CHECKS[name](text) if name in _CHECKS else text
+    except InputError as error:
+        raise entry.error(f"{error}.") from error
 
 
 def _reading(entry: Entry) -> SavedReading:

@@ -123,7 +123,7 @@ class Processor:
             origin = storable(event.source) if batch.move else None
             definition = find(event.type)
             event.file, event.line = INPUT, number
-            self._run(event)
+            self._run(event, is_at_clock=self.setup.follows_wall)
             type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
             rows.append((number, stamp(event.time or self.engine.clock), wall, type_name, origin, body))
         put_rows(self.connection, INPUTS, rows)
@@ -167,9 +167,9 @@ class Processor:
         self.recorder.board.history.catch_up(time)
         self.engine.advance(time)
 
-    def _run(self, event: Event, is_at_clock: bool = False) -> None:
+    def _run(self, event: Event, is_at_clock: bool) -> None:
         engine, time = self.engine, event.time
-        if not (self.setup.follows_wall or is_at_clock):
+        if not is_at_clock:
             clock, horizon = engine.clock, self.setup.settings.horizon
             if time is None:
                 event = event if clock or event.problem else replace(event, problem=_NO_TIME)
@@ -194,7 +194,7 @@ class Processor:
                 f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did. "
                 "Add --accept-loss to rebuild from the rest."
             )
-        before, last = read_note(connection, "engine", {}), read_note(connection, "counts", counts)
+        last = read_note(connection, "counts", counts)
         counts |= {"inputs": last["inputs"], "commits": last["commits"]}
         for table in _DERIVED:
             connection.execute(delete(table))
@@ -204,16 +204,16 @@ class Processor:
             for row in rows:
                 self._replay(row)
             self.recorder.save()
-        if before.get("clock") and read_note(connection, "model")["wall"]:
-            self._advance(before["clock"])
 
     def _replay(self, row: Any) -> None:
         stored = input_of(row.body, row.id)
-        if wall := moment(row.clock if row.clock is not None or not self.setup.follows_wall else row.time):
+        wall = moment(row.clock if self.setup.follows_wall else None)
+        if wall:
             self._advance(wall)
         if isinstance(stored, Event):
-            if self.engine.clock or not self.setup.follows_wall:
-                self._run(next(iter(self.engine.timed([stored]))), is_at_clock=row.clock is not None)
+            [event] = self.engine.timed([stored])
+            event.time = event.time or moment(row.clock)
+            self._run(event, is_at_clock=bool(wall))
         else:
             with suppress(InputError):  # The new model may have no such instance.
                 self.engine.end(*stored)
@@ -221,8 +221,8 @@ class Processor:
 
 def _require_fit(stored: dict[str, Any], model: dict[str, Any]) -> None:
     reasons = list(obstacles(stored["shape"], model["shape"]))
-    if stored["wall"] != model["wall"]:
-        reasons.append(f"the store was written with --clock {'wall' if stored['wall'] else 'event'}")
+    if stored["wall"] and not model["wall"]:  # The other way round, a history is loaded and the service goes live.
+        reasons.append("the store follows the wall clock, and --clock event would go back in time")
     if reasons:
         raise InputError(
             f"This model cannot take over the stored state: {'; '.join(reasons)}. "

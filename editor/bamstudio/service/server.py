@@ -38,10 +38,15 @@ def serve(desk: Desk, host: str, port: int, token: str) -> None:
         max_request_body_size=2 * limits.REQUEST_BYTES,  # Below this, the refusal is ours and names the limit.
         recv_bytes=limits.MEGABYTE,
     )
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: desk.stopping.set())
+    handlers = {each: signal.signal(each, lambda *_: desk.stopping.set()) for each in (signal.SIGINT, signal.SIGTERM)}
     shown = f"[{host}]" if ":" in host else host
     _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], desk.store.name)
     for thread in (threading.Thread(target=server.run, daemon=True), *collectors):
         thread.start()
-    desk.run()
+    try:
+        desk.run()
+    finally:
+        desk.stopping.set()
+        server.task_dispatcher.shutdown()  # Answers that are under way still go out.
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

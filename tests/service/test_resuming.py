@@ -1,0 +1,112 @@
+"""An engine that is dropped and read back from the store goes on exactly like one that never stopped."""
+
+import json
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from bamstudio.events.event import Event
+from bamstudio.project.loading import load_project
+from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.service import questions
+from bamstudio.service.processor import Batch, Processor, Setup
+from bamstudio.service.settings import ServiceSettings
+from bamstudio.service.store.connecting import Store
+from bamstudio.simulation.state import json_lines, state_document
+from bamstudio.validation.validator import require_valid
+from tests.support import models as m
+from tests.support.summaries import aggregate, during, kpi, kpis, where
+
+START = datetime(2026, 3, 27, 15, tzinfo=UTC)
+LINE = m.context(
+    "Line",
+    m.inbound("add", creates=True, match="add/extendedData/id = ../key and add/extendedData/part = part"),
+    m.key("add/extendedData/part", name="part"),
+    m.counter("adds", incrementedWhen="add"),
+    m.trigger("full", onEvent="add", when="adds > 1", ends=True),
+)
+THING = m.thing(
+    m.inbound("step", noCorrelationMatches="retry"),
+    m.inbound("close"),
+    m.metric("n", "integer", "open/extendedData/n", "step/extendedData/n"),
+    m.metric("x", "decimal", "12 div step/extendedData/n"),
+    m.metric("at", "dateTime", "open/predefinedData/creationTime"),
+    m.stopwatch("age", startedWhen="open"),
+    m.stopwatch("worked", accumulates=True, calendar="Office", startedWhen="step"),
+    m.trigger("ends", onEvent="close", ends=True),
+    m.trigger("big", m.every(hours=1), when="n > 1", repeats=False),
+    m.trigger("late", m.deadline("at + duration('PT40M') * (n + 1)"), when="n != 2"),
+    m.trigger("slow", m.deadline("duration('PT3H')", "worked")),
+    *(m.outbound(f"{name}_alert", name, id="key", text=f"'{name}'") for name in ("big", "late", "slow")),
+    LINE,
+    eventSequenceIDPath="*/predefinedData/creationTime",
+)
+DIGESTED = [kpi(name, aggregate(name, "x")) for name in ("count", "sum", "avg", "min", "max", "stddev")]
+KPIS = kpis(
+    *DIGESTED,
+    kpi("median", aggregate("median", "n", where("n", "equals", "3"))),
+    kpi("mean_age", aggregate("avg", "age"), type="duration"),
+    kpi("recent", aggregate("sum", "n", during("rolling", numPeriods=2, periodType="hours"))),
+    m.trigger("many", m.every(hours=1), when="recent > 2", repeats=False),
+    m.outbound("many_alert", "many", text="'many'"),
+)
+EVENTS = st.tuples(
+    st.sampled_from(["Open", "Open", "Step", "Step", "Close", "Close", "Add"]),
+    st.sampled_from("ab"),
+    st.integers(0, 3),
+    st.sampled_from([0, 0, 1, 1, 25, 70, 1500]),
+    st.sampled_from([0, 0, 0, 1]),
+)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    model = m.write_model(tmp_path_factory.mktemp("model"), THING, more=KPIS + m.calendar("Europe/Berlin"))
+    return require_valid(load_project(model))
+
+
+def comparable(document):
+    state = json.loads("".join(json_lines(document)))
+    return state | {"failed": [(each["time"], each["reason"]) for each in state["failed"]]}
+
+
+@settings(max_examples=25)
+@given(st.lists(st.lists(EVENTS, min_size=8, max_size=25), min_size=4, max_size=10), st.sampled_from([None, 2]))
+def test_restarts_retirements_and_a_rebuild_change_nothing(project, batches, delay):
+    delay = delay and timedelta(minutes=delay)
+    unbroken, time = Engine(project, Settings(delay)), START
+    knobs = ServiceSettings(reorder_delay=delay, ended_in_memory=0)
+    with tempfile.TemporaryDirectory() as folder, Store(str(Path(folder) / "store")).writing() as connection:
+        for batch in batches:
+            events = []
+            for type_, key, number, minutes, lateness in batch:
+                time += timedelta(minutes=minutes)
+                data = {"id": key, "n": number, "part": str(number % 2)}
+                events.append(Event(type_, time - timedelta(minutes=lateness), data))
+            unbroken.replay(map(replace, events))
+            processor = Processor(connection, Setup(project, knobs, follows_wall=False))
+            processor.take(Batch(events))
+            processor.commit()
+            expected = comparable(state_document(unbroken, unbroken.outbound, unbroken.failures))
+            assert comparable(questions.state(processor)) == expected
+        rebuilt = Processor(connection, Setup(project, knobs, follows_wall=False, rebuilds=True))
+        assert comparable(questions.state(rebuilt)) == expected
+
+
+def test_ended_instances_leave_memory_and_stay_in_the_kpis(project, tmp_path):
+    setup = Setup(project, ServiceSettings(ended_in_memory=5), follows_wall=False)
+    with Store(str(tmp_path / "store")).writing() as connection:
+        for day in range(4):
+            processor = Processor(connection, setup)
+            time = START + timedelta(days=day)
+            lives = [(type_, str(key)) for key in range(50) for type_ in ("Open", "Step", "Add", "Close")]
+            processor.take(Batch([Event(type_, time, {"id": key, "n": 2, "part": "p"}) for type_, key in lives]))
+            processor.commit()
+            assert len(processor.engine.population.instances) <= 110
+        values = questions.kpis(Processor(connection, setup))
+    assert (values["count"], values["sum"], values["max"], values["recent"]) == (200, 1200, 6, 100)

@@ -1,0 +1,116 @@
+"""Other versions of the model, and of the store's format."""
+
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import sqlalchemy
+from sqlalchemy.exc import SQLAlchemyError
+
+from bamstudio.service.store import schema
+from bamstudio.service.store.connecting import Store
+from tests.support import models as m
+from tests.support.commands import refusal
+from tests.support.summaries import aggregate, kpi, kpis
+
+VERSION_1 = Path(__file__).with_name("store-version-1.sql")
+STEPS = m.inbound("step"), m.counter("steps", incrementedWhen="step")
+LAST = m.metric("last", "integer", "step/extendedData/n")
+
+
+def event(type, minute, key="a", **data):
+    time = datetime(2026, 1, 5, 9, tzinfo=UTC) + timedelta(minutes=minute)
+    return {"type": type, "time": time.isoformat(), "data": {"id": key, **data}}
+
+
+def values(service):
+    return [each["values"] for each in service.get("/state")["instances"]]
+
+
+def test_a_compatible_model_takes_over(serve, tmp_path, store):
+    options = "--clock", "event", "--store", store
+    members = *STEPS, m.stopwatch("age", startedWhen="open")
+    service = serve(m.write_model(tmp_path, m.thing(*members)), *options)
+    service.post("/events", [event("Open", 0), event("Step", 1, n=5)])
+    service.stop()
+    late = m.trigger("late", m.deadline("duration('PT10M')", "age")), m.outbound("alert", "late")
+    total = kpis(kpi("total", aggregate("sum", "steps")))
+    service = serve(m.write_model(tmp_path, m.thing(LAST, *members, *late), more=total), *options)
+    assert values(service) == [{"key": "a", "last": None, "steps": 1, "age": "PT1M"}]
+    service.post("/events", event("Step", 20, n=6))
+    assert service.get("/kpis") == {"total": 2}
+    assert [each["time"] for each in service.get("/alerts")["items"]] == ["2026-01-05T09:10:00Z"]
+
+
+def test_another_model_is_refused_with_the_reason_and_can_rebuild(serve, tmp_path, store):
+    options = "--clock", "event", "--store", store
+    service = serve(m.write_model(tmp_path, m.thing(*STEPS, LAST)), *options)
+    service.post("/events", [event("Open", 0), event("Step", 1, n=5), event("Open", 2, "b")])
+    service.post("/instances/2/end")
+    service.stop()
+    model = m.write_model(tmp_path, m.thing(*STEPS, m.metric("last", "string", "concat('#', step/extendedData/n)")))
+    message = refusal("serve", model, "--port", 0, *options)
+    assert "last of Thing was an integer and is now a string" in message
+    assert "--rebuild" in message
+    service = serve(model, *options, "--rebuild")
+    assert [each["last"] for each in values(service)] == ["#5", None]
+    assert service.get("/instances?state=ended")["items"][0]["key"] == ["b"]
+    assert service.post("/purge", {"event": "Step", "to": "2027-01-01"})["purged"] == 1
+    service.stop()
+    assert "--accept-loss" in refusal("serve", model, "--port", 0, *options, "--rebuild")
+    assert values(serve(model, *options, "--rebuild", "--accept-loss"))[0]["steps"] == 0
+
+
+def test_held_events_outlive_a_kill(serve, tmp_path, store):
+    log = m.metric("log", "string", "concat(log, step/extendedData/n)")
+    model = m.write_model(tmp_path, m.thing(m.inbound("step"), log, eventSequenceIDPath="*/extendedData/n"))
+    service = serve(model, "--clock", "event", "--store", store, "--reorder-delay", "PT2M")
+    service.post("/events", [event("Step", 0, n=3), event("Open", 0, n=1)])
+    assert (values(service), service.get("/status")["waiting_events"]) == ([], 2)
+    service.kill()
+    assert "holds 2 events" in refusal("serve", model, "--port", 0, "--clock", "event", "--store", store)
+    service.start().post("/events", [event("Step", 1, n=2), event("Other", 3)])
+    service.kill()
+    service.start().post("/events", event("Step", 4, n=1))
+    assert values(service) == [{"key": "a", "log": "23"}]
+    assert "is late" in service.get("/failed")["items"][0]["reason"]
+
+
+def first_model(folder):
+    (folder / "service.yaml").write_text("version: 1\nsummaries: {steps: {event: Step, sum: n}}\n")
+    timed = m.stopwatch("age", startedWhen="open"), m.trigger("late", m.deadline("duration('PT10M')", "age"))
+    members = *STEPS, LAST, *timed, m.outbound("alert", "late")
+    return m.write_model(folder, m.thing(*members, eventSequenceIDPath="*/extendedData/n"))
+
+
+def test_a_store_of_version_1_opens_whole(serve, tmp_path):
+    """The dump is of a real store, and must never be edited."""
+    with closing(sqlite3.connect(tmp_path / "M.store.sqlite")) as connection:
+        connection.executescript(VERSION_1.read_text())
+    service = serve(first_model(tmp_path), "--clock", "event", "--reorder-delay", "PT1M")
+    again = event("Open", 0, n=1) | {"id": "1"}
+    assert service.post("/events", [again, event("Other", 30)]) == {"accepted": 1, "duplicates": 1}
+    assert values(service) == [{"key": "a", "steps": 2, "last": 3, "age": "PT30M"}]
+    assert [each["time"] for each in service.get("/alerts")["items"]] == ["2026-01-05T09:10:00Z"]
+    assert [each["cause"] for each in service.get("/instances/1/history")["items"]][:3] == ["Open", "Step", "Step"]
+    assert service.get("/summaries/steps")["items"][0]["sums"] == {"n": 5}
+    assert len(service.get("/failed")["items"]) == 1
+
+
+def test_migrations_run_once_and_all_or_not_at_all(store, tmp_path, monkeypatch):
+    def migrate(*statements):
+        steps = [lambda connection, each=each: connection.exec_driver_sql(each) for each in statements]
+        monkeypatch.setattr(schema, "MIGRATIONS", steps)
+        with Store(store).database.begin() as connection:
+            schema.migrate(connection)
+            return schema.read_note(connection, "version"), sqlalchemy.inspect(connection).has_table("added")
+
+    assert migrate() == (1, False)
+    with pytest.raises(SQLAlchemyError):
+        migrate("CREATE TABLE added (n integer)", "nonsense")
+    assert migrate() == (1, False)
+    assert migrate("CREATE TABLE added (n integer)") == migrate("nonsense") == (2, True)
+    monkeypatch.undo()
+    assert "has version 2" in refusal("serve", first_model(tmp_path), "--port", 0, "--store", store)
