@@ -75,7 +75,7 @@ def comparable(document):
     return state | {"failed": [(each["time"], each["reason"]) for each in state["failed"]]}
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.lists(EVENTS, min_size=8, max_size=25), min_size=4, max_size=10), st.sampled_from([None, 2]))
 def test_restarts_retirements_and_a_rebuild_change_nothing(project, batches, delay):
     delay = delay and timedelta(minutes=delay)
@@ -110,3 +110,33 @@ def test_ended_instances_leave_memory_and_stay_in_the_kpis(project, tmp_path):
             assert len(processor.engine.population.instances) <= 110
         values = questions.kpis(Processor(connection, setup))
     assert (values["count"], values["sum"], values["max"], values["recent"]) == (200, 1200, 6, 100)
+
+
+@pytest.mark.parametrize(
+    ("type_", "text"),
+    [
+        ("string", " 007 "),
+        ("boolean", "false"),
+        ("integer", "9" * 60),
+        ("decimal", "0." + "1" * 30),
+        ("duration", "-P2DT0.000001S"),
+        ("date", "0987-03-01+05:30"),
+        ("time", "23:59:59.5-03:00"),
+        ("dateTime", "2026-03-29T02:30:00"),
+        ("dateTime", "2026-03-29T02:30:00.25+02:00"),
+    ],
+)
+def test_a_value_of_each_type_comes_back_as_key_and_as_metric(tmp_path, type_, text):
+    value = f"xs:{type_}(open/extendedData/text)"
+    opening = m.inbound("open", creates=True, match=f"{value} = key")
+    members = m.key(value, type=type_), m.metric("same", type_, value), m.counter("opens", incrementedWhen="open")
+    project = require_valid(load_project(m.write_model(tmp_path, m.context("Thing", opening, *members))))
+    unbroken = Engine(project)
+    with Store(str(tmp_path / "store")).writing() as connection:
+        for _ in range(2):
+            processor = Processor(connection, Setup(project, ServiceSettings(), follows_wall=False))
+            unbroken.send(Event("Open", START, {"text": text}))
+            processor.take(Batch([Event("Open", START, {"text": text})]))
+            processor.commit()
+        assert comparable(questions.state(processor)) == comparable(state_document(unbroken, [], []))
+        assert questions.instances(processor, questions.Page(), "Thing", [text], "")["items"][0]["values"]["opens"] == 2

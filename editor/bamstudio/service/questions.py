@@ -13,7 +13,7 @@ from bamstudio.service.processor import Batch, Processor
 from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, moment
 from bamstudio.service.store.stored_events import event_of, sendable
 from bamstudio.service.store.stored_instances import key_digest
-from bamstudio.service.typed_json import typed_value
+from bamstudio.service.store.value_json import decode
 
 _CHUNK = 1_000
 _FAILURES = select(FAILURES, INPUTS.c.origin, INPUTS.c.body).outerjoin(INPUTS, INPUTS.c.id == FAILURES.c.input)
@@ -78,8 +78,7 @@ def history(processor: Processor, number: int, page: Page) -> dict[str, Any]:
     rows, following = _paged(processor, select(HISTORY).where(HISTORY.c.instance == number), HISTORY.c.step, page)
     usual = {"created": False, "ended": False, "emitted": []}
     steps = [
-        {"time": moment(row.time), "cause": row.cause, "event": row.input} | usual | typed_value(row.changes)
-        for row in rows
+        {"time": moment(row.time), "cause": row.cause, "event": row.input} | usual | decode(row.changes) for row in rows
     ]
     return {"instance": about, "items": steps, "next": following}
 

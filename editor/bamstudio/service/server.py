@@ -1,5 +1,6 @@
 """Starts the threads of a service, and runs its desk until it is told to stop."""
 
+import gc
 import logging
 import signal
 import socket
@@ -15,6 +16,7 @@ from bamstudio.service.web.app import application
 from bamstudio.service.web.guards import TOKEN_VARIABLE, is_loopback
 
 _REQUEST_THREADS = 32
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 _log = logging.getLogger(__package__)
 
 
@@ -43,6 +45,7 @@ def serve(desk: Desk, host: str, port: int, token: str) -> None:
     _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], desk.store.name)
     for thread in (threading.Thread(target=server.run, daemon=True), *collectors):
         thread.start()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         desk.run()
     finally:

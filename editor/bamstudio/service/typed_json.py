@@ -1,4 +1,4 @@
-"""JSON that keeps the types of a model's values. It is part of the store's format."""
+"""JSON in which each value names its type, for where no model gives it. It is part of the store's format."""
 
 import json
 from collections.abc import Callable

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bamstudio.expressions.lexical import to_output
+from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.runtime.agenda import TIMERS
 from bamstudio.runtime.engine import Engine
@@ -10,7 +12,7 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
 from bamstudio.service.store.schema import stamp, storable
 from bamstudio.service.store.stored_events import INPUT
-from bamstudio.service.typed_json import typed_text
+from bamstudio.service.store.value_json import encode
 
 _BY_HAND = "ended by hand"
 
@@ -21,6 +23,10 @@ class Histories:
         self._members = {
             context: [(each.id, context.slots[each]) for each in context.members if each.kind is not kinds.STOPWATCH]
             for context in engine.population.contexts.values()
+        }
+        self._lengths = {
+            context: {each.id for each in context.members if each.value_type is Type.DURATION}
+            for context in self._members
         }
 
     def steps(self, journal: Journal, step: int) -> Iterator[tuple[Any, ...]]:
@@ -44,7 +50,7 @@ class Histories:
             if engine.emitting:
                 changes["emitted"] = [each.type for each in engine.emitting]
             if event or changes != {"values": {}}:
-                yield instance.number, step, time, number, cause, typed_text(changes)
+                yield instance.number, step, time, number, cause, encode(changes).decode()
 
     def _changes(self, instance: Instance, before: list[Any] | Milestone) -> dict[str, Any]:
         context, values = instance.context, instance.values
@@ -53,6 +59,8 @@ class Histories:
         for member, stopwatch in context.stopwatches.items():
             if values[stopwatch.open] != old[stopwatch.open] or values[stopwatch.total] != old[stopwatch.total]:
                 changes[member.id] = stopwatch.read(values, self._engine.agenda.clock)
+        for name in self._lengths[context].intersection(changes):
+            changes[name] = changes[name] if changes[name] is None else to_output(changes[name])
         return changes
 
     def _timer(self) -> str:

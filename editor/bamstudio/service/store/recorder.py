@@ -27,6 +27,7 @@ from bamstudio.service.store.schema import (
 )
 from bamstudio.service.store.stored_events import INPUT, body_of, event_of
 from bamstudio.service.store.stored_instances import Layouts
+from bamstudio.service.store.value_json import decode, encode
 from bamstudio.service.store.waiting import Waiting
 
 _MOST_UNWRITTEN = 20_000
@@ -62,7 +63,7 @@ class Recorder:
         self.waiting.save(connection)
         implicit = {each.context.id: self.layouts.of[each.context].state(each, now) for each in self._implicit}
         progress = {"clock": engine.clock, "started": engine.started, "admitted": engine.population.admitted}
-        write_note(connection, "engine", progress | {"tally": engine.tally, "kpi_contexts": implicit})
+        write_note(connection, "engine", progress | {"tally": engine.tally, "kpi_contexts": encode(implicit).decode()})
         write_note(connection, "counts", self.counts)
         if (samples := self.board.history.samples) and samples[-1] is not self._last_sample:
             write_note(connection, "kpi_history", samples)
@@ -113,9 +114,10 @@ class Recorder:
         for row in self._connection.execute(chosen):
             loaded[row.number] = self.layouts.instance(row, loaded.get(row.parent))[0]
         self.engine.population.refill(list(loaded.values()), stored["admitted"])
+        implicit = decode(stored["kpi_contexts"])
         for instance in self._implicit:
             instance.created = stored["started"]
-            self.layouts.of[instance.context].fill(instance, stored["kpi_contexts"].get(instance.context.id, {}))
+            self.layouts.of[instance.context].fill(instance, implicit.get(instance.context.id, {}))
 
     def _note(self, journal: Journal) -> None:
         if journal:

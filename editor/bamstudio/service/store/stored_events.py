@@ -2,25 +2,22 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
-import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from bamstudio.events.event import SOURCE, Event
 from bamstudio.events.fields import PREDEFINED_DATA
 from bamstudio.expressions import lexical
 from bamstudio.service.store.schema import INPUTS, moment, stamp
+from bamstudio.service.store.value_json import decode, encode
 
 INPUT = "event"
 """Inside the engine, an event's file is this and its line is its id in the store."""
 NOT_UNICODE = "the event has text that is not Unicode"
 _LONGEST_IDENTITY = 200
 _CHUNK = 2_000
-_encode = msgspec.json.Encoder(enc_hook=lexical.to_output, decimal_format="number").encode
-_decode = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 def body_of(event: Event) -> str:
@@ -34,7 +31,7 @@ def body_of(event: Event) -> str:
         body["problem"] = event.problem
     if event.zone:
         body["zone"] = str(event.zone).removeprefix("UTC") or "UTC"
-    return _encode(body).decode()
+    return encode(body).decode()
 
 
 def is_unicode(event: Event) -> bool:
@@ -45,12 +42,12 @@ def is_unicode(event: Event) -> bool:
 
 
 def body_of_end(context: str, key: list[Any]) -> str:
-    return _encode({"end": context, "key": key}).decode()
+    return encode({"end": context, "key": key}).decode()
 
 
 def input_of(body: str, number: int, file: str = INPUT) -> Event | tuple[str, list[Any]]:
     """An event, or the context and key of a manual end."""
-    stored = _decode(body)
+    stored = decode(body)
     if "end" in stored:
         return stored["end"], stored["key"]
     xml = b64decode(stored["xml"]) if "xml" in stored else None
@@ -72,7 +69,7 @@ def identity_of(event: Event) -> str | None:
     identifier = event.extra and event.extra.get(PREDEFINED_DATA, {}).get("globalInstanceId")
     if not event.extra or identifier in (None, ""):
         return None
-    identity = _encode((str(event.extra.get(SOURCE, "")), str(identifier)))
+    identity = encode((str(event.extra.get(SOURCE, "")), str(identifier)))
     return identity.decode() if len(identity) <= _LONGEST_IDENTITY else sha256(identity).hexdigest()
 
 

@@ -8,12 +8,13 @@ from sqlalchemy import Row
 
 from bamstudio.expressions import temporal
 from bamstudio.expressions.lexical import to_output
+from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
 from bamstudio.service.store.schema import moment, stamp
-from bamstudio.service.typed_json import typed_text, typed_value
+from bamstudio.service.store.value_json import decode, encode, typed
 
 
 class Layout:
@@ -22,13 +23,13 @@ class Layout:
     def __init__(self, context: Context) -> None:
         self.context = context
         unusual = {each for each in context.slots if each.kind in kinds.DEADLINES} | context.stopwatches.keys()
-        self.plain = [(each.id, slot) for each, slot in context.slots.items() if each not in unusual]
+        self._plain = [(each.id, slot, each.value_type) for each, slot in context.slots.items() if each not in unusual]
         self.stopwatches = [(each.id, stopwatch) for each, stopwatch in context.stopwatches.items()]
         self._deadlines = [(_name(each), slot) for each, slot in context.slots.items() if each.kind in kinds.DEADLINES]
 
     def state(self, instance: Instance, now: datetime) -> dict[str, Any]:
         values = instance.values
-        state = {name: values[slot] for name, slot in self.plain}
+        state = {name: values[slot] for name, slot, _ in self._plain}
         for name, stopwatch in self.stopwatches:
             state[name] = [values[stopwatch.total], *stopwatch.starts(values, now)]
         for name, slot in self._deadlines:
@@ -37,14 +38,16 @@ class Layout:
 
     def fill(self, instance: Instance, state: dict[str, Any]) -> None:
         values = instance.values
-        for name, slot in self.plain:
-            values[slot] = state.get(name, values[slot])
+        for name, slot, type_ in self._plain:
+            values[slot] = typed(type_, state.get(name, values[slot]))
         for name, stopwatch in self.stopwatches:
-            values[stopwatch.total], *starts = state.get(name) or [temporal.ZERO]
+            total, *starts = state.get(name, ["PT0S"])
+            values[stopwatch.total] = typed(Type.DURATION, total)
             for start in starts:
-                stopwatch.start(values, start)
+                stopwatch.start(values, typed(Type.DATE_TIME, start))
         for name, slot in self._deadlines:
-            values[slot : slot + 3] = state.get(name) or [None] * 3
+            due, stage, queued = state.get(name, [None] * 3)
+            values[slot : slot + 3] = typed(Type.DATE_TIME, due), stage, typed(Type.DATE_TIME, queued)
 
 
 class Layouts:
@@ -55,18 +58,19 @@ class Layouts:
 
     def row(self, instance: Instance, now: datetime, changed: int) -> tuple[Any, ...]:
         context, key = instance.context, instance.key
-        state = typed_text([key, self.of[context].state(instance, now)])
+        state = encode([key, self.of[context].state(instance, now)]).decode()
         times = stamp(instance.created), stamp(instance.ended)
         parent = instance.parent.number if instance.parent else None
         return instance.number, parent, *times, 1, changed, context.id, key_digest(key), state
 
     def instance(self, row: Row[Any], parent: Instance | None = None) -> tuple[Instance, list[Any]]:
         """With its whole key, which an instance without its parent cannot give."""
-        layout, (key, state) = self.by_id[row.context], typed_value(row.state)
+        layout, (key, state) = self.by_id[row.context], decode(row.state)
         instance = Instance(layout.context, parent, moment(row.created))
         instance.number, instance.ended, instance.is_active = row.number, moment(row.ended), row.ended is None
         layout.fill(instance, state)
-        return instance, key
+        parts = zip(layout.context.key_columns, key, strict=True)
+        return instance, [typed(column.value_type, part) for column, part in parts]
 
 
 def key_digest(key: list[Any]) -> str:

@@ -1,0 +1,26 @@
+"""Values as plain JSON, for what is written with every event. Reading one back needs the type that the model gives."""
+
+from collections.abc import Callable
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from bamstudio.expressions import lexical
+from bamstudio.expressions.types import Type
+
+encode = msgspec.json.Encoder(enc_hook=lexical.to_output, decimal_format="number").encode
+decode = msgspec.json.Decoder(float_hook=Decimal).decode
+_READERS: dict[Type | None, Callable[[Any], Any]] = {
+    Type.DECIMAL: Decimal,
+    Type.DURATION: partial(msgspec.convert, type=timedelta),
+    Type.DATE: partial(lexical.parse, Type.DATE),
+    Type.TIME: time.fromisoformat,
+    Type.DATE_TIME: datetime.fromisoformat,
+}
+
+
+def typed(type_: Type | None, decoded: Any) -> Any:
+    return decoded if decoded is None or type_ not in _READERS else _READERS[type_](decoded)
