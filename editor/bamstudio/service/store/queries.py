@@ -10,13 +10,14 @@ from typing import Any
 from sqlalchemy.exc import SQLAlchemyError
 
 from bamstudio import limits
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import InputError, counted, quoted
 from bamstudio.project.dashboards import Gadget
 from bamstudio.reporting.figures import MOST_ROWS, Content, Figure, Grid, Series, Tile
 from bamstudio.service.store.connecting import Store, cause_of
 
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _STEPS_BETWEEN_CHECKS = 10_000
+_CANCELED = "57014"
 
 
 def query_figure(store: Store, gadget: Gadget) -> Figure:
@@ -28,7 +29,13 @@ def query_figure(store: Store, gadget: Gadget) -> Figure:
         note = f"The first {MOST_ROWS} rows" * (len(rows) > MOST_ROWS)
         return Figure(title, _content(gadget.show, header, rows[:MOST_ROWS]), note)
     except (SQLAlchemyError, InputError, store.database.dialect.loaded_dbapi.Error) as error:
-        return Figure(title, None, f"The query failed: {cause_of(error)}", is_broken=True)
+        return Figure(title, None, f"The query failed: {_cause(error)}", is_broken=True)
+
+
+def _cause(error: Exception) -> str:
+    if getattr(error, "sqlite_errorname", None) == "SQLITE_INTERRUPT" or getattr(error, "sqlstate", None) == _CANCELED:
+        return f"it ran for more than {counted(limits.QUERY_SECONDS, 'second')}"
+    return cause_of(error)
 
 
 def _run(store: Store, statement: str) -> tuple[list[str], list[list[Any]]]:
