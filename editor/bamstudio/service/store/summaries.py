@@ -8,13 +8,14 @@ from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, select
 
 from bamstudio.errors import InputError
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.lexical import to_output
+from bamstudio.expressions.temporal import in_utc
 from bamstudio.expressions.types import Type
 from bamstudio.service.settings import Summary
 from bamstudio.service.store.plain_tables import PlainTable
@@ -23,6 +24,8 @@ GRAINS = {"second": "microsecond", "minute": "second", "hour": "minute", "day": 
 """Each with the part of a time that rolling up to it drops."""
 _EXACT = decimal.Context(prec=decimal.MAX_PREC)
 _LOOKED_UP_AT_ONCE = 500
+_BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
+"""Pages need the cells' names in this order, and the key's index serves only the column's own order."""
 _Cells = dict[tuple[datetime, tuple[Any, ...]], list[Any]]
 """The count and the sums, by the start of a period on the zone's wall clock and by the values grouped by."""
 
@@ -36,11 +39,14 @@ class SummaryTable:
         columns = [("cell", Type.STRING), ("grain", Type.STRING), ("start", Type.DATE_TIME), ("events", Type.INTEGER)]
         columns += [(f"sum_{each}", Type.DECIMAL) for each in summary.sums]
         self.plain = PlainTable(connection, f"summary_{name}", columns + [(each, types[each]) for each in summary.by])
+        self.plain.table.c.cell.type = _BYTEWISE
+        self._decimals = [each for each in summary.by if types[each] is Type.DECIMAL]
+        self._moments = [each for each in summary.by if types[each] is Type.DATE_TIME]
 
     def add(self, events: Iterable[tuple[datetime, Mapping[str, Any]]]) -> None:
         summary = self.summary
         rows = [
-            ((self._start(time, values), tuple(map(values.get, summary.by))), [1, *map(values.get, summary.sums)])
+            ((self._start(time, values), self._group(values)), [1, *(values.get(each) or 0 for each in summary.sums)])
             for time, values in events
         ]
         for grain, dropped in GRAINS.items():
@@ -55,16 +61,20 @@ class SummaryTable:
         """Each with its cell's name, by which they are in order of time."""
         cell, summary = self.plain.table.c.cell, self.summary
         first, last = (f"{grain} {self._local(each).isoformat()}" if each else "" for each in (start, end))
-        ordered = cell.collate("C") if self._connection.dialect.name == "postgresql" else cell
-        chosen = select(self.plain.table).where(
-            ordered > max(after, first or f"{grain} "), ordered < (last or f"{grain}~")
-        )
+        chosen = select(self.plain.table).where(cell > max(after, first or f"{grain} "), cell < (last or f"{grain}~"))
         found = []
-        for name, _, began, count, *rest in self._connection.execute(chosen.order_by(ordered).limit(limit)):
-            sums = dict(zip(summary.sums, (Decimal(each or 0) for each in rest), strict=False))
+        for name, _, began, count, *rest in self._connection.execute(chosen.order_by(cell).limit(limit)):
+            sums = dict(zip(summary.sums, map(Decimal, rest), strict=False))
             by = dict(zip(summary.by, rest[len(sums) :], strict=True))
+            by |= {each: Decimal(by[each]) for each in self._decimals if by[each] is not None}  # SQLite has text.
             found.append((name, {"start": began.isoformat(), "by": by, "count": count, "sums": sums}))
         return found
+
+    def _group(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
+        """One moment is one group, in whichever zone it is written."""
+        with suppress(OverflowError):
+            values = {**values, **{each: in_utc(values[each]) for each in self._moments if values.get(each)}}
+        return tuple(map(values.get, self.summary.by))
 
     def _start(self, time: datetime, values: Mapping[str, Any]) -> datetime:
         """An event whose field holds no time goes by its own."""
@@ -87,10 +97,10 @@ class SummaryTable:
         for first in range(0, len(names), _LOOKED_UP_AT_ONCE):
             wanted = table.c.cell.in_(names[first : first + _LOOKED_UP_AT_ONCE])
             for name, count, *sums in self._connection.execute(select(table.c.cell, *amount_columns).where(wanted)):
-                named[name][1] = _sum(named[name][1], [count, *(Decimal(each or 0) for each in sums)])
+                named[name][1] = _sum(named[name][1], [count, *map(Decimal, sums)])
         self.plain.put((name, grain, start, *amounts, *group) for name, (start, amounts, group) in named.items())
 
 
 def _sum(left: list[Any], right: list[Any]) -> list[Any]:
-    sums = (_EXACT.add(one or 0, other or 0) for one, other in zip(left[1:], right[1:], strict=True))
+    sums = (_EXACT.add(one, other) for one, other in zip(left[1:], right[1:], strict=True))
     return [left[0] + right[0], *sums]
