@@ -32,8 +32,8 @@ class Example(NamedTuple):
 
 def bundled_examples() -> list[Example]:
     examples = []
-    for path in sorted(Path(str(files("bamstudio_examples"))).glob("*/*.mm")):
+    for path in Path(str(files("bamstudio_examples"))).glob("*/*.mm"):
         root = Model(read_xml(path), path).root
         description = root.value(fields.DESCRIPTION)
         examples.append(Example(path, root.name, description.unwrapped if description else ""))
-    return examples
+    return sorted(examples, key=lambda each: each.title)
