@@ -71,7 +71,7 @@ def test_junit(example):
     ]
 
 
-@pytest.mark.parametrize("name", ["atm", "orders"])
+@pytest.mark.parametrize("name", ["api-traffic", "atm", "orders"])
 def test_the_examples_cover_every_outcome(name):
     result = bamstudio("test", ROOT / "models" / name, "--coverage")
     assert result.exit_code == 0
