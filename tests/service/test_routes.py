@@ -11,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.commands import refusal
+from tests.support.folders import ROOT
 from tests.support.serving import eventually, json_lines
 
 TIME = "2026-01-05T09:00:00Z"
@@ -84,6 +85,7 @@ def test_a_bad_request_names_its_cause_and_stores_nothing(service):
         "/instances/9/history": 404,
         f"/instances/{10**30}/history": 404,
         "/summaries/none": 404,
+        "/gadgets/0": 404,
         "/gadgets/99": 404,
         "/events": 405,
     }.items():
@@ -187,6 +189,28 @@ def test_failed_events_are_listed_corrected_and_resubmitted(serve, model, store)
     assert service.request("POST", "/failed/1/resubmit", zero["event"])[0] == 400
     assert service.get("/instances")["items"][0]["values"]["share"] == Decimal("0.125")
     assert [each["resubmitted"] for each in service.get("/failed")["items"]] == [True, True, False]
+
+
+def test_a_correction_takes_the_place_of_its_event(serve, model, store):
+    model.with_name("service.yaml").write_text("summaries: {steps: {event: Step, by: n, sum: x}}")
+    service = serve(model, "--clock", "event", "--store", store)
+    service.post("/events", [event("Open"), event("Step", n=0, x=1.5)])
+    service.post("/failed/1/resubmit", event("Step", n=2, x=2.5))
+    service.stop()
+    for each in (service.start(), serve(model, "--clock", "event", "--store", store, "--rebuild", state="standby")):
+        each.wait_for("ready")
+        [cell] = each.get("/summaries/steps?per=month")["items"]
+        assert (cell["by"], cell["count"], cell["sums"]) == ({"n": 2}, 1, {"x": Decimal("2.5")})
+        assert len(each.get("/alerts")["items"]) == 1
+        each.stop()
+
+
+def test_a_topic_takes_only_events_of_its_stream(serve, tmp_path):
+    service = serve(ROOT / "models" / "api-traffic", "--store", tmp_path / "store")
+    for body in ("<other><server/></other>", "{}"):
+        status, answer = service.request("POST", "/endpoints/HttpEventAdaptor/requestInfo", body)
+        assert (status, "none of the fields" in answer["error"]) == (400, True)
+    assert "Did you mean" in service.request("POST", "/endpoints/HttpEventAdaptor/requestinfo", "{}")[1]["error"]
 
 
 def test_the_description_lists_routes_that_answer(service):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete
 
 from bamstudio.errors import InputError, counted
 from bamstudio.events.event import Event
@@ -17,7 +17,7 @@ from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.service.settings import Purge, ServiceSettings
 from bamstudio.service.store import schema
-from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of
+from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of, with_past_members
 from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
@@ -59,7 +59,8 @@ class Batch:
 
     def __post_init__(self) -> None:
         self.bodies = list(map(body_of, self.events))
-        self.identities = [None if self.is_correction else identity_of(each) for each in self.events]
+        # A collector's position keeps it from repeating itself, and an id in its log may well be that of a case.
+        self.identities = [None if self.is_correction or self.move else identity_of(each) for each in self.events]
 
 
 class Receipt(NamedTuple):
@@ -76,12 +77,17 @@ class Processor:
         self.recorder = Recorder(self.engine, connection, setup.settings.ended_in_memory)
         schema.migrate(connection)
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
-        model = {"shape": shape_of(setup.project), "digest": digest_of(setup.project), "wall": setup.follows_wall}
+        model: dict[str, Any] = {
+            "shape": shape_of(setup.project),
+            "digest": digest_of(setup.project),
+            "wall": setup.follows_wall,
+        }
         stored = read_note(connection, "model", model)
         if setup.rebuilds:
             self._rebuild()
         else:
             _require_fit(stored, model)
+            model["shape"] = with_past_members(model["shape"], stored["shape"])
             self.recorder.resume(is_same_model=stored["digest"] == model["digest"])
         write_note(connection, "model", model)
         self.publisher = Publisher(connection, self.recorder, setup.settings.summaries)
@@ -125,7 +131,7 @@ class Processor:
             event.file, event.line = INPUT, number
             self._run(event, is_at_clock=self.setup.follows_wall)
             type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
-            rows.append((number, stamp(event.time or self.engine.clock), wall, type_name, origin, body))
+            rows.append((number, stamp(event.time or self.engine.clock), wall, None, type_name, origin, body))
         put_rows(self.connection, INPUTS, rows)
         put_rows(self.connection, IDENTITIES, identities)
         return Receipt(len(rows), len(batch.events) - len(rows))
@@ -133,7 +139,7 @@ class Processor:
     def end(self, context_id: str, key: list[Any]) -> None:
         self.engine.end(context_id, key)
         number = self.recorder.counts["inputs"] = self.recorder.counts["inputs"] + 1
-        row = number, stamp(self.engine.clock), self._wall_stamp(), None, None, body_of_end(context_id, key)
+        row = number, stamp(self.engine.clock), self._wall_stamp(), None, None, None, body_of_end(context_id, key)
         put_rows(self.connection, INPUTS, [row])
         self.commit()
 
@@ -182,8 +188,12 @@ class Processor:
     def _known(self, identities: Iterable[str]) -> set[str]:
         wanted, known = list(identities), set[str]()
         for first in range(0, len(wanted), _LOOKED_UP_AT_ONCE):
-            is_wanted = IDENTITIES.c.identity.in_(wanted[first : first + _LOOKED_UP_AT_ONCE])
-            known.update(self.connection.scalars(select(IDENTITIES.c.identity).where(is_wanted)))
+            # A statement built by SQLAlchemy would keep these texts until the next full garbage collection.
+            some = tuple(wanted[first : first + _LOOKED_UP_AT_ONCE])
+            statement = (
+                f"SELECT identity FROM {IDENTITIES.name} WHERE identity IN ({schema.marks(self.connection, len(some))})"
+            )
+            known.update(self.connection.exec_driver_sql(statement, some).scalars())
         return known
 
     def _rebuild(self) -> None:
@@ -200,7 +210,7 @@ class Processor:
             connection.execute(delete(table))
         write_note(connection, "kpi_digests", {})
         write_note(connection, "kpi_history", [])
-        for rows in input_chunks(connection):
+        for rows in input_chunks(connection, INPUTS.c.replaced_by.is_(None)):
             for row in rows:
                 self._replay(row)
             self.recorder.save()

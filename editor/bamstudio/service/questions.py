@@ -16,7 +16,9 @@ from bamstudio.service.store.stored_instances import key_digest
 from bamstudio.service.store.value_json import decode
 
 _CHUNK = 1_000
-_FAILURES = select(FAILURES, INPUTS.c.origin, INPUTS.c.body).outerjoin(INPUTS, INPUTS.c.id == FAILURES.c.input)
+_FAILURES = select(FAILURES, INPUTS.c.origin, INPUTS.c.body, INPUTS.c.replaced_by).outerjoin(
+    INPUTS, INPUTS.c.id == FAILURES.c.input
+)
 
 
 class MissingError(InputError):
@@ -118,14 +120,16 @@ def resubmit(processor: Processor, number: int, corrected: Event | None) -> dict
     row = processor.connection.execute(_FAILURES.where(FAILURES.c.id == number)).first()
     if row is None:
         raise MissingError(f"There is no failure {number}.")
-    if row.resubmitted is not None:
-        raise InputError(f"Failure {number} has been resubmitted already, as event {row.resubmitted}.")
+    if earlier := row.resubmitted or row.replaced_by:
+        raise InputError(f"Failure {number} has been resubmitted already, as event {earlier}.")
     event = corrected or (event_of(row.body, 0) if row.body else None)
     if event is None or event.problem:
         raise InputError(f"Failure {number} has no event that can be sent as it is. Send a corrected one as the body.")
     counts = processor.recorder.counts
     processor.take(Batch([event], is_correction=True))
     processor.connection.execute(update(FAILURES).where(FAILURES.c.id == number).values(resubmitted=counts["inputs"]))
+    if row.input is not None:
+        processor.publisher.replace(row.input, counts["inputs"])
     processor.commit()
     again = select(FAILURES.c.reason).where(FAILURES.c.id > number, FAILURES.c.input == counts["inputs"])
     return {"event": counts["inputs"], "failed_again": processor.connection.scalar(again.limit(1))}

@@ -16,7 +16,7 @@ from bamstudio.service.web.app import application
 from bamstudio.service.web.guards import TOKEN_VARIABLE, is_loopback
 
 _REQUEST_THREADS = 32
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 _log = logging.getLogger(__package__)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import EventDefinition
 from bamstudio.events.readers.options import ReadOptions
@@ -191,6 +191,6 @@ def _moment(entry: Entry) -> datetime | None:
     try:
         if moment := TimeReader(ReadOptions()).event_time(entry.text()):
             return moment
-    except EvaluationError:
+    except (EvaluationError, InputError):
         pass
     raise entry.error(f"{quoted(entry.text())} is not a time such as 2026-01-05 or 2026-01-05T18:00:00Z.")

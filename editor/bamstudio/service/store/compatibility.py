@@ -41,6 +41,11 @@ def obstacles(stored: Shape, new: Shape) -> Iterator[str]:
                 yield f"{member} of {name} was {nature} and is now {now}"
 
 
+def with_past_members(new: Shape, stored: Shape) -> Shape:
+    """Ended instances keep the values of removed members, so such an id must not return with another type."""
+    return {name: each | {"members": stored.get(name, each)["members"] | each["members"]} for name, each in new.items()}
+
+
 def _nature(member: Element) -> str:
     if member.kind is kinds.STOPWATCH:
         return "an accumulating stopwatch" if member.flag(fields.IS_ACCUMULATED) else "a stopwatch"

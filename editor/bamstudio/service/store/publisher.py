@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select, update
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
@@ -49,7 +49,9 @@ class Publisher:
     def publish(self) -> None:
         """The caller commits."""
         counts, before = self._recorder.counts, dict(self._marks)
-        for rows in input_chunks(self._connection, INPUTS.c.type.is_not(None), after=counts["inputs"] - self.backlog):
+        for rows in input_chunks(
+            self._connection, INPUTS.c.replaced_by.is_(None), after=counts["inputs"] - self.backlog
+        ):
             self._publish_events(rows)
         self._marks |= {each.table.name: counts["inputs"] for each in self._fed_by_events}
         if self._contexts:
@@ -57,6 +59,20 @@ class Publisher:
             self._marks |= {each.table.name: counts["commits"] for each in self._contexts.values()}
         if self._marks != before:
             self._keep_marks()
+
+    def replace(self, number: int, correction: int) -> None:
+        """An event that has been resubmitted counts only once."""
+        connection, is_it = self._connection, INPUTS.c.id == number
+        self.publish()
+        for row in connection.execute(select(INPUTS).where(is_it, INPUTS.c.replaced_by.is_(None))).all():
+            if row.type in self.events and row.time is not None:
+                table, event = self.events[row.type].table, event_of(row.body, number)
+                connection.execute(delete(table).where(table.c.event_id == number))
+                values = {each.label: _read(each, event) for each in self._fields[row.type]}
+                for each in self.summaries.values():
+                    if each.summary.event == row.type:
+                        each.take_back(moment(row.time), values)
+        connection.execute(update(INPUTS).where(is_it).values(replaced_by=correction))
 
     def clear_instances(self) -> None:
         for each in self._contexts.values():
@@ -71,7 +87,7 @@ class Publisher:
 
     def _publish_events(self, rows: list[Any]) -> None:
         by_type: dict[str, list[tuple[int, datetime, list[Any]]]] = defaultdict(list)
-        for number, time, _, type_name, _, body in rows:
+        for number, time, _, _, type_name, _, body in rows:
             if type_name in self.events and time is not None:
                 event = event_of(body, number)
                 by_type[type_name].append(

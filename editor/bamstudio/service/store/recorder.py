@@ -58,7 +58,7 @@ class Recorder:
         self._write_output()
         changed = self._take_changed()
         rows = [self.layouts.row(each, now, self.counts["commits"]) for each in changed if each.exists]
-        put_rows(connection, INSTANCES, rows, replacing=True)
+        put_rows(connection, INSTANCES, rows, replacing=True, only=("ended", "changed", "state"))
         self._retire()
         self.waiting.save(connection)
         implicit = {each.context.id: self.layouts.of[each.context].state(each, now) for each in self._implicit}

@@ -1,6 +1,6 @@
 """The service's own tables. Times are microseconds since 1970 in UTC, and values are JSON, so that nothing rounds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,7 +24,7 @@ def _table(name: str, key: str, wholes: str = "", texts: str = "") -> Table:
 
 
 NOTES = _table("notes", "name", texts="name value")
-INPUTS = _table("inputs", "id", "id time clock", "type origin body")
+INPUTS = _table("inputs", "id", "id time clock replaced_by", "type origin body")
 """Events and manual ends, in the order in which they were processed. Only the wall clock is recorded in `clock`."""
 IDENTITIES = _table("identities", "identity", texts="identity")
 INSTANCES = _table("instances", "number", "number parent created ended is_loaded changed", "context key state")
@@ -61,19 +61,31 @@ def write_note(connection: Connection, name: str, value: Any) -> None:
     put_rows(connection, NOTES, [(name, typed_text(value))], replacing=True)
 
 
-def put_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], replacing: bool = False) -> None:
-    """Tuples go straight to the driver, which is several times as fast as naming each value."""
+def put_rows(
+    connection: Connection,
+    table: Table,
+    rows: Sequence[tuple[Any, ...]],
+    replacing: bool = False,
+    only: Collection[str] = (),
+) -> None:
+    """Tuples go straight to the driver, which is several times as fast as naming each value.
+
+    Replacing `only` the columns that can change spares the indexes of the others.
+    """
     if not rows:
         return
     quote = connection.dialect.identifier_preparer.quote_identifier
     names = [quote(each.name) for each in table.columns]
-    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(names))
-    statement = f"INSERT INTO {quote(table.name)} ({', '.join(names)}) VALUES ({marks})"
+    statement = f"INSERT INTO {quote(table.name)} ({', '.join(names)}) VALUES ({marks(connection, len(names))})"
     if replacing:
         key = [quote(each.name) for each in table.primary_key]
-        changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key)
+        changes = ", ".join(f"{name} = excluded.{name}" for name in list(map(quote, only)) or names if name not in key)
         statement += f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}"
     connection.exec_driver_sql(statement, list(rows))
+
+
+def marks(connection: Connection, count: int) -> str:
+    return ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * count)
 
 
 def stamp(time: datetime | None) -> int | None:

@@ -1,4 +1,4 @@
-"""Counts and sums of events per second, minute, hour, day and month. They only grow, so a purge cannot change them."""
+"""Counts and sums of events per second, minute, hour, day and month. They are never recounted, so a purge is safe."""
 
 import decimal
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Connection, Text, select
+from sqlalchemy import Connection, Text, delete, select
 
 from bamstudio.errors import InputError
 from bamstudio.events.readers.options import ReadOptions
@@ -45,14 +45,25 @@ class SummaryTable:
 
     def add(self, events: Iterable[tuple[datetime, Mapping[str, Any]]]) -> None:
         summary = self.summary
-        rows = [
-            ((self._start(time, values), self._group(values)), [1, *(values.get(each) or 0 for each in summary.sums)])
-            for time, values in events
-        ]
+        self._roll_up(
+            [
+                (
+                    (self._start(time, values), self._group(values)),
+                    [1, *(values.get(each) or 0 for each in summary.sums)],
+                )
+                for time, values in events
+            ]
+        )
+
+    def take_back(self, time: datetime, values: Mapping[str, Any]) -> None:
+        amounts = [-1, *(_EXACT.minus(values.get(each) or 0) for each in self.summary.sums)]
+        self._roll_up([((self._start(time, values), self._group(values)), amounts)])
+
+    def _roll_up(self, rows: list[Any]) -> None:
         for grain, dropped in GRAINS.items():
             cells: _Cells = {}
             for (start, group), amounts in rows:
-                key = start.replace(**{dropped: int(dropped == "day")}), group  # type: ignore[arg-type]
+                key = start.replace(**{dropped: int(dropped == "day")}), group
                 cells[key] = _sum(cells[key], amounts) if key in cells else amounts
             self._merge(grain, cells)
             rows = list(cells.items())
@@ -99,6 +110,8 @@ class SummaryTable:
             for name, count, *sums in self._connection.execute(select(table.c.cell, *amount_columns).where(wanted)):
                 named[name][1] = _sum(named[name][1], [count, *map(Decimal, sums)])
         self.plain.put((name, grain, start, *amounts, *group) for name, (start, amounts, group) in named.items())
+        if emptied := [name for name, (_, amounts, _) in named.items() if not amounts[0]]:
+            self._connection.execute(delete(table).where(table.c.cell.in_(emptied)))
 
 
 def _sum(left: list[Any], right: list[Any]) -> list[Any]:

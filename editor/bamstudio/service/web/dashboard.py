@@ -26,7 +26,8 @@ def dashboard(desk: Desk) -> Any:
 
 @route("GET /gadgets/<int:number>", "One gadget of the dashboard, counted from 1.", gives="text/html")
 def gadget(desk: Desk, number: int) -> Any:
-    if not 1 <= number <= len(gadgets := desk.setup.gadgets):
+    gadgets = desk.setup.gadgets
+    if not 1 <= number <= len(gadgets):
         raise MissingError(f"The dashboard has {counted(len(gadgets), 'gadget')}.")
     return _page(desk, [gadgets[number - 1]], [])
 

@@ -12,6 +12,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import TOO_LARGE, EventBytes
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.records import key_like
 from bamstudio.project.loading import Project
 from bamstudio.service.processor import Batch
 from bamstudio.service.store.stored_events import NOT_UNICODE
@@ -28,6 +29,7 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
     if not body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[", b"<")):
         raise InputError("The body must be JSON, JSON Lines or XML, in UTF-8." if body else "The body is empty.")
     events: list[Event] = []
+    stream = project.catalog.find(type_name)
     for event in read_events(EventBytes(body, _NAME), ReadOptions(type=type_name), project.catalog):
         if event.problem == TOO_LARGE or len(events) == limits.REQUEST_EVENTS:
             too_many = f"the request is over the limit of {limits.REQUEST_EVENTS:,} events"
@@ -35,6 +37,11 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
         if event.problem:
             problem = event.problem.partition(". ")[0].partition("; see --")[0]
             raise InputError(f"Event {len(events) + 1}, line {event.line}: {problem}. Nothing was stored.")
+        if stream and stream.is_stream and not any(key_like(event.data, name) for name in stream.fields):
+            fields = quoted(", ".join(stream.fields), 200)
+            raise InputError(
+                f"Event {len(events) + 1} has none of the fields {fields} of {stream.name}. Nothing was stored."
+            )
         events.append(event)
     try:
         return Batch(events)

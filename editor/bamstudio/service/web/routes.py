@@ -158,7 +158,7 @@ def purge(desk: Desk) -> Any:
     place = Path("request")
     if len(body := request.get_data()) > _LONGEST_PURGE:
         raise InputError(f"A purge is described in at most {_LONGEST_PURGE:,} bytes.")
-    what = read_purge(parse_yaml(decode(body, "utf-8", place), place), desk.setup.project.catalog)
+    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), desk.setup.project.catalog)
     return desk.ask(lambda processor: processor.purge(what))
 
 
