@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import sqlalchemy
 
@@ -82,3 +84,15 @@ def test_a_database_table_is_read_in_order_with_its_ties(collecting, tmp_path, s
     service.kill()
     insert((3, "Step", "5"))
     wait_for_log(service.start(), "x x x 4 5")
+
+
+def test_a_stray_line_fails_alone_and_an_unfinished_one_is_pointed_out(collecting, tmp_path):
+    path = tmp_path / "live.log"
+    opening = json_lines([{"type": "Open", "time": TIME, "data": {"id": "a"}}])
+    append(path, opening + steps("1") + "{\n" + steps("2") + "a,b\n<c>\n" + steps("34").strip())
+    os.utime(path, (0, 0))
+    service = collecting("{file: live.log}")
+    wait_for_log(service, "1 2 3")
+    eventually(
+        lambda: "live.log:8: This line waits for a line feed" in service.get("/status")["sources"]["s"]["problem"]
+    )

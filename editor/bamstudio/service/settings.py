@@ -138,6 +138,8 @@ def _source(entry: Entry, project: Project) -> FileSource | TableSource:
     entries = entry.mapping((*own, *READING_KEYS), required=() if is_file else ("table", "order_by"))
     reading = with_saved_readings(reading_options(entries), project.model.path)
     if is_file:
+        if (reading.encoding or "").startswith(("utf-16", "utf-32")):
+            raise entries["encoding"].error("A growing file must be in UTF-8 or a one-byte encoding.")
         return FileSource(project.model.path.parent / entries["file"].text(), reading)
     url, variable, table, order_by = (entries[name].text() if name in entries else "" for name in own)
     if bool(url) == bool(variable):

@@ -25,6 +25,9 @@ class BrokenFileError(Exception):
 
 
 class EventFile:
+    is_json_lines = False
+    """Known beforehand. Otherwise its suffix and its beginning tell."""
+
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path = path
         self.name = name or str(path)
@@ -98,8 +101,8 @@ class EventFile:
 class EventBytes(EventFile):
     """Events that are in memory already. They are never decompressed, so their size is what it seems."""
 
-    def __init__(self, content: bytes, name: str) -> None:
-        self._content = content
+    def __init__(self, content: bytes, name: str, is_json_lines: bool = False) -> None:
+        self._content, self.is_json_lines = content, is_json_lines
         super().__init__(Path(name), name)
         self._is_compressed = False
 

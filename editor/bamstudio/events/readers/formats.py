@@ -96,6 +96,8 @@ def _with_saved_reading(file: EventFile, options: ReadOptions, catalog: Catalog)
 
 
 def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
+    if file.is_json_lines:
+        return read_json_lines(file, options)
     if tables := _tables(file, options):
         return read_table(tables, file.name, options, catalog)
     text = _beginning(file, options)
@@ -107,6 +109,8 @@ def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator
 
 
 def _tables(file: EventFile, options: ReadOptions) -> Tables | None:
+    if file.is_json_lines:
+        return None
     if file.beginning().startswith(_ZIP_MAGIC):
         from bamstudio.events.readers.tables.workbook import sheets  # openpyxl is slow to import
 

@@ -1,5 +1,7 @@
 """Reads on in a file that grows: JSON Lines, CSV or TSV."""
 
+import os
+import time
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +17,7 @@ from bamstudio.service.settings import FileSource
 _HEAD_BYTES = 1024
 _TABLES = (".csv", ".tsv")
 _MOST_LINES_IN_A_ROW = 500
+_PATIENCE_SECONDS = 10
 Position = dict[str, Any]
 
 
@@ -54,9 +57,9 @@ class FileCollector:
         lines = self._whole_rows(file, is_finished)
         if not lines:
             file.seek(position["offset"])
-            return self._skip_long_line(file, position)
+            return self._without_whole_row(file, position)
         name = self._source.path.name
-        content = EventBytes(header + b"".join(lines), name)
+        content = EventBytes(header + b"".join(lines), name, is_json_lines=not self._is_table)
         reading = self._source.reading
         events = list(read_events(content, reading, self._catalog))
         header_size = position["header"]
@@ -87,9 +90,12 @@ class FileCollector:
                 whole, quotes = len(lines), 0
         return lines if is_finished or size >= limits.REQUEST_BYTES else lines[:whole]
 
-    def _skip_long_line(self, file: IO[bytes], position: Position) -> tuple[list[Event], Position]:
+    def _without_whole_row(self, file: IO[bytes], position: Position) -> tuple[list[Event], Position]:
         part = file.readline(limits.EVENT_BYTES + 1)
         if len(part) <= limits.EVENT_BYTES:
+            if part.strip() and time.time() - os.fstat(file.fileno()).st_mtime > _PATIENCE_SECONDS:
+                lack = "closing quotation mark" if part.endswith(b"\n") else "line feed at its end"
+                raise InputError(f"This line waits for a {lack}.", self._source.path, position["line"])
             return [], position
         while part and not part.endswith(b"\n"):
             part = file.readline(limits.MEGABYTE)
