@@ -9,7 +9,7 @@ from tests.support.folders import replace_in
 
 
 @pytest.fixture
-def board(user, example):
+def mode(user, example):
     user.open(example)
     user.press("Ctrl+3")
     user.settle()
@@ -19,41 +19,41 @@ def board(user, example):
     return user.window.dashboard_mode
 
 
-def card(board, title):
-    found = next(each for each in board.cards if each.title.text().startswith(title))
-    board.page.ensureWidgetVisible(found)
+def card(mode, title):
+    found = next(each for each in mode.board.cards if each.title.text().startswith(title))
+    mode.board.page.ensureWidgetVisible(found)
     return found
 
 
-def test_tiles_are_live_and_open_their_instances(user, board):
-    tile = card(board, "Machines with cash").view
+def test_tiles_are_live_and_open_their_instances(user, mode):
+    tile = card(mode, "Machines with cash").view
     assert (tile.value.text(), tile.remarks.text()) == ("80%", "4 of 5 · target 100%")
-    assert card(board, "Lowest cash").view.range.text() == "low"
+    assert card(mode, "Lowest cash").view.range.text() == "low"
     user.click(tile)
     user.settle()
-    assert [row[0] for row in board.details.view.rows] == ["M5", "M4", "M3", "M2", "M1"]
+    assert [row[0] for row in mode.board.details.view.rows] == ["M5", "M4", "M3", "M2", "M1"]
     user.press("Ctrl+2")
     user.send("Refilled", machine="M3", cash=9000)
     user.press("Ctrl+3")
     user.settle()
     assert tile.value.text() == "100%"
-    user.pick(board.period, "Last hour")
+    user.pick(mode.period, "Last hour")
     user.settle()
-    assert len(card(board, "Alerts").view.rows) == 1
+    assert len(card(mode, "Alerts").view.rows) == 1
 
 
-def test_a_pivot_and_a_bar_drill_down_to_the_instances(user, board):
-    pivot = card(board, "Takings")
+def test_a_pivot_and_a_bar_drill_down_to_the_instances(user, mode):
+    pivot = card(mode, "Takings")
     user.click_row(pivot.view, 1)
     user.settle()
     assert (pivot.title.text(), [row[0] for row in pivot.view.rows]) == ("Takings by machine: Campus", ["M3", "Total"])
     user.click_row(pivot.view, 0)
     user.settle()
-    assert [row[:3] for row in board.details.view.rows] == [["M3", "active", "Campus"]]
+    assert [row[:3] for row in mode.board.details.view.rows] == [["M3", "active", "Campus"]]
     user.click(pivot.back)
     user.settle()
     assert len(pivot.view.rows) == 6
-    chart = card(board, "Paid out").view
+    chart = card(mode, "Paid out").view
     QTest.mouseClick(
         chart.viewport(), LEFT, pos=chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(0, 5000)))
     )
@@ -61,15 +61,15 @@ def test_a_pivot_and_a_bar_drill_down_to_the_instances(user, board):
     assert list(chart.series.labels) == ["M1"]
 
 
-def test_a_gadget_is_added_saved_renamed_and_undone(user, board, example):
-    count = len(board.cards)
+def test_a_gadget_is_added_saved_renamed_and_undone(user, mode, example):
+    count = len(mode.board.cards)
     user.click_button("Add a gadget")
-    user.pick(board.panel.pickers["Data"], "payments made")
-    user.pick(board.panel.pickers["Shown as"], "Line over time")
+    user.pick(mode.panel.pickers["Data"], "payments made")
+    user.pick(mode.panel.pickers["Shown as"], "Line over time")
     user.click_button("Move earlier")
     user.click_button("Done")
     user.settle()
-    assert board.cards[count - 1].view.series.values[-1] == 311
+    assert mode.board.cards[count - 1].view.series.values[-1] == 311
     user.press("Ctrl+1")
     user.go_to("payments made")
     user.set("Id", "withdrawals")
@@ -78,18 +78,18 @@ def test_a_gadget_is_added_saved_renamed_and_undone(user, board, example):
     assert bamstudio("test", example.parent).exit_code == 0
     user.press("Ctrl+3")
     user.settle()
-    assert all(each.figure.content for each in board.cards)
+    assert all(each.figure.content for each in mode.board.cards)
     user.click_button("Automatic layout")
-    assert len(board.cards) == count
+    assert len(mode.board.cards) == count
     user.press("Ctrl+Z")
-    assert len(board.cards) == count + 1
+    assert len(mode.board.cards) == count + 1
 
 
-def test_the_report_has_what_the_window_shows(user, board, tmp_path):
+def test_the_report_has_what_the_window_shows(user, mode, tmp_path):
     user.with_file(lambda: user.click_button("Save as a report…"), tmp_path / "for the boss")
     user.settle()
     assert html.parse(tmp_path / "for the boss.html").xpath("//h2/text()") == [
-        each.title.text() for each in board.cards
+        each.title.text() for each in mode.board.cards
     ]
 
 
@@ -104,7 +104,7 @@ def test_a_diagram_shows_the_chosen_instance_and_links_to_another(user, example)
         user.send("Refilled", machine=machine, cash=cash)
     user.press("Ctrl+3")
     user.settle()
-    drawn = next(each for each in user.window.dashboard_mode.cards if each.gadget.show == "diagram")
+    drawn = next(each for each in user.window.dashboard_mode.board.cards if each.gadget.show == "diagram")
     user.pick(drawn.instance, "B")
     user.settle()
     corner = drawn.view.area_of("cassette").topLeft().toPoint() + QPoint(12, 12)
@@ -152,16 +152,16 @@ def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
     user.window.simulation.set_speed(None)
     user.wait(lambda: user.window.simulation.snapshot.event_count == 1014)
     user.press("Ctrl+3")
-    user.wait(lambda: all(each.figure and each.figure.content for each in user.window.dashboard_mode.cards))
+    user.wait(lambda: all(each.figure and each.figure.content for each in user.window.dashboard_mode.board.cards))
     assert card(user.window.dashboard_mode, "New KPI").view.remarks.text() == "5 of 5"
 
 
-def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, board, example):
+def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, mode, example):
     user.click_button("Change this gadget")
-    user.fill(board.panel.title, "Emptiest")
+    user.fill(mode.panel.title, "Emptiest")
     user.press("Ctrl+S")
     assert "title: Emptiest" in example.with_suffix(".dashboard.yaml").read_text()
     user.type("!")
     user.click_button("Move later")
     user.settle()
-    assert board.cards[1].title.text() == "Emptiest!"
+    assert mode.board.cards[1].title.text() == "Emptiest!"

@@ -13,7 +13,9 @@ def tiles(user):
     user.wait(lambda: user.window.simulation.snapshot.event_count and not user.window.simulation.is_playing)
     user.settle()
     return {
-        each.title.text(): each.view.value.text() for each in user.window.dashboard_mode.cards if each.gadget.is_small
+        each.title.text(): each.view.value.text()
+        for each in user.window.dashboard_mode.board.cards
+        if each.gadget.is_small
     }
 
 

@@ -26,7 +26,7 @@ class Card(QFrame):
     opened = Signal(object)
     """Carries the gadget for a list of instances."""
 
-    def __init__(self, gadget: Gadget, tool: QWidget) -> None:
+    def __init__(self, gadget: Gadget, tool: QWidget | None) -> None:
         super().__init__()
         self.gadget = gadget
         self.figure: Figure | None = None
@@ -40,7 +40,7 @@ class Card(QFrame):
         self.instance = widgets.Picker("Instance", characters=8)
         self.instance.activated.connect(self._choose_instance)
         self._body = widgets.column(self._excuse)
-        head = widgets.row(self.back, self.title, self.instance, tool, spacing=4)
+        head = widgets.row(self.back, self.title, self.instance, *([tool] if tool else []), spacing=4)
         head.setStretch(1, 1)
         layout = widgets.column(head, self._body, self.note, spacing=2, margins=(12, 6, 8, 8))
         layout.setStretch(1, 1)
@@ -59,7 +59,8 @@ class Card(QFrame):
     def as_shown(self) -> Gadget:
         return replace(self.asked, title=self._heading) if self._trail else self.gadget
 
-    def show_figure(self, figure: Figure, project: Project) -> None:
+    def show_figure(self, figure: Figure, project: Project | None) -> None:
+        """The project has the drawings."""
         old, self.figure = self.figure, figure
         content = figure.content
         if figure == old and not isinstance(content, Sketches):  # Its drawing may have changed on disk.
@@ -98,7 +99,7 @@ class Card(QFrame):
         return cast(_View, self.view)
 
     def _tile(self) -> TileView:
-        view = TileView(self.gadget.show == "gauge")
+        view = TileView(self.gadget.show == "gauge", has_instances=not self.gadget.query)
         behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
         view.clicked.connect(lambda: self._take(Step("", behind)))
         return view
@@ -118,11 +119,12 @@ class Card(QFrame):
         view.clicked.connect(lambda name: self._take(self._links[name]._replace(label="")))
         return view
 
-    def _show_sketch(self, sketches: Sketches, project: Project) -> None:
+    def _show_sketch(self, sketches: Sketches, project: Project | None) -> None:
         sketch, view = sketches.drawn[0], self._view(self._drawing)
         self._links = sketch.links
-        if visualization := project.visualizations.get(sketch.context):
-            view.show_drawing(drawing_of(visualization), sketch.looks)
+        if not (visualization := project.visualizations.get(sketch.context) if project else None):
+            raise InputError("The open model does not have this diagram's drawing.")
+        view.show_drawing(drawing_of(visualization), sketch.looks)
         view.offer({name: f"Go to {step.label}" for name, step in sketch.links.items()})
         if not self.instance.view().isVisible():
             self.instance.offer(

@@ -16,9 +16,9 @@ from bamstudio.errors import InputError
 from bamstudio.project.dashboards import Gadget
 from bamstudio.project.folders import dashboard_file, sample_event_files
 from bamstudio.project.loading import Project
-from bamstudio.reporting.layouts import automatic_layout, rows_of, share_of_row
+from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.ui.actions.commands import Commands
-from bamstudio.ui.dashboard.card import Card
+from bamstudio.ui.dashboard.board import Board
 from bamstudio.ui.dashboard.gadget_panel import GadgetPanel
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
 from bamstudio.ui.kit import widgets
@@ -38,8 +38,6 @@ _PERIODS = {
     "Last 365 days": timedelta(days=365),
 }
 _ABOUT_PERIODS = "Narrows trends and alerts, and keeps only the instances created in it. KPIs have their own periods."
-_LARGE_HEIGHT = 250
-_GAP = 10
 
 
 class DashboardMode(QWidget):
@@ -57,8 +55,6 @@ class DashboardMode(QWidget):
         self._commands = commands
         self._go_to = go_to
         self.gadgets: list[Gadget] = []
-        self.cards: list[Card] = []
-        self.details: Card | None = None
         self._edited: int | None = None
         self._trouble = ""
         self.period = widgets.Picker("Period", characters=13)
@@ -73,12 +69,12 @@ class DashboardMode(QWidget):
             self._automatic,
             widgets.button("Save as a report…", self._save_report),
         ]
-        self.hint, self.page = Banner(), widgets.Page()
+        self.hint, self.board = Banner(), Board()
+        self.board.asked_more.connect(self._watch)
         self.panel = GadgetPanel(self._move, self._remove, partial(self._edit, None))
         self.panel.changed.connect(self._replace)
         self.panel.titled.connect(self._retitle)
-        self._below = widgets.column(margins=(_GAP, 0, _GAP, 0))
-        middle = widgets.row(widgets.column(self.page, self._below, spacing=4), self.panel, spacing=1)
+        middle = widgets.row(self.board, self.panel, spacing=1)
         bar = ClockBar(simulation, commands, [self.period, *self._tools])
         layout = widgets.column(bar, RunNotice(session, simulation, show_problems), self.hint, middle, spacing=0)
         layout.setStretch(3, 1)
@@ -121,51 +117,20 @@ class DashboardMode(QWidget):
         self._watch()
 
     def _build(self) -> None:
-        self.cards = [
-            self._card(
-                gadget, widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, position))
-            )
-            for position, gadget in enumerate(self.gadgets)
-        ]
-        rows = []
-        for positions in rows_of(self.gadgets):
-            rows.append(row := widgets.row(spacing=_GAP))
-            for card in (self.cards[position] for position in positions):
-                row.addWidget(card, share_of_row(card.gadget))
-                if not card.gadget.is_small:
-                    card.setFixedHeight(_LARGE_HEIGHT)
-        scrolled = self.page.verticalScrollBar().value()
-        self.page.put(widgets.panel(widgets.column(*rows, None, spacing=_GAP, margins=(_GAP,) * 4)), "board")
-        self._open(None)
+        scrolled = self.board.page.verticalScrollBar().value()
+        self.board.lay_out(
+            self.gadgets,
+            lambda at: widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, at)),
+        )
         QTimer.singleShot(0, self, partial(self._scroll, scrolled))
 
     def _scroll(self, position: int) -> None:
-        self.page.verticalScrollBar().setValue(position)
+        self.board.page.verticalScrollBar().setValue(position)
         if self._edited is not None:
-            self.page.ensureWidgetVisible(self.cards[self._edited])
-
-    def _card(self, gadget: Gadget, tool: QWidget) -> Card:
-        card = Card(gadget, tool)
-        card.drilled.connect(self._watch)
-        card.opened.connect(self._open)
-        return card
-
-    def _open(self, gadget: Gadget | None) -> None:
-        """A list of instances, below the gadgets."""
-        if self.details:
-            self.details.hide()
-            self.details.deleteLater()
-        self.details = (
-            self._card(gadget, widgets.icon_button("close", "Close", partial(self._open, None))) if gadget else None
-        )
-        if self.details:
-            self.details.setFixedHeight(_LARGE_HEIGHT)
-            self._below.addWidget(self.details)
-        self._watch()
+            self.board.page.ensureWidgetVisible(self.board.cards[self._edited])
 
     def _watch(self) -> None:
-        asked = tuple(card.asked for card in (*self.cards, self.details) if card)
-        self._simulation.watch(gadgets=asked, period=_PERIODS[self.period.currentData()])
+        self._simulation.watch(gadgets=self.board.asked, period=_PERIODS[self.period.currentData()])
         self._show()
 
     def _show(self) -> None:
@@ -173,10 +138,7 @@ class DashboardMode(QWidget):
         if not (project and self.isVisible()):
             self.hint.hide()
             return
-        figures = dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False))
-        for card in (*self.cards, self.details):
-            if card and card.asked in figures:
-                card.show_figure(figures[card.asked], project)
+        self.board.show_figures(dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False)), project)
         self._show_hint(project.model.path, is_blank=not (snapshot.position or snapshot.waiting_count))
 
     def _show_hint(self, model: Path, is_blank: bool) -> None:
@@ -196,7 +158,7 @@ class DashboardMode(QWidget):
 
     def _edit(self, position: int | None) -> None:
         self._edited = position
-        for at, card in enumerate(self.cards):
+        for at, card in enumerate(self.board.cards):
             widgets.set_role(card, "edited gadget" if at == position else "gadget")
         self.panel.setVisible(position is not None)
         if position is not None and (project := self._project):
@@ -241,5 +203,5 @@ class DashboardMode(QWidget):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("html")
         if dialog.exec():
-            self._simulation.save_report(Path(dialog.selectedFiles()[0]), [card.as_shown for card in self.cards])
+            self._simulation.save_report(Path(dialog.selectedFiles()[0]), [card.as_shown for card in self.board.cards])
         dialog.deleteLater()

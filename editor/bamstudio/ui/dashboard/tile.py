@@ -30,8 +30,9 @@ class _Picture(QWidget):
 class TileView(QWidget):
     clicked = Signal()
 
-    def __init__(self, is_gauge: bool) -> None:
+    def __init__(self, is_gauge: bool, has_instances: bool) -> None:
         super().__init__()
+        self._has_instances = has_instances
         self.value, self.range, self._dot = (
             widgets.ElidedLabel("figure"),
             widgets.label(role="heading"),
@@ -39,9 +40,10 @@ class TileView(QWidget):
         )
         self.remarks, self.change = widgets.ElidedLabel("help"), widgets.ElidedLabel("help")
         self._picture = _Picture(is_gauge)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleDescription("Enter lists its instances.")
+        if has_instances:
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self.setAccessibleDescription("Enter lists its instances.")
         verdict = widgets.row(self._dot, self.range, self.remarks, spacing=4)
         verdict.setStretch(2, 1)
         self.setLayout(widgets.column(self.value, verdict, self._picture, self.change, None, spacing=2))
@@ -49,7 +51,8 @@ class TileView(QWidget):
     def show_tile(self, tile: Tile) -> None:
         within = tile.scale.range_of(tile.value)
         self.value.setText(tile.scale.text(tile.value) or "No value")
-        self.value.setToolTip(widgets.tooltip(f"{lexical.to_output(tile.value)}\nClick for its instances.".strip()))
+        advice = "Click for its instances." * self._has_instances
+        self.value.setToolTip(widgets.tooltip(f"{lexical.to_output(tile.value)}\n{advice}".strip()))
         self._dot.setPixmap(icons.icon("circle", (within and within.colour) or icons.NEUTRAL).pixmap(12))
         self.range.setText(within.name[:20] if within else "")
         for part in (self._dot, self.range):
@@ -61,7 +64,7 @@ class TileView(QWidget):
         self._picture.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        if self._has_instances and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
