@@ -165,3 +165,17 @@ def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, mode, ex
     user.click_button("Move later")
     user.settle()
     assert mode.board.cards[1].title.text() == "Emptiest!"
+
+
+def test_a_query_gadget_is_added_edited_and_kept(user, mode, example):
+    user.click_button("Add a gadget")
+    user.pick(mode.panel.pickers["Data"], "SQL on a service's store")
+    user.fill(mode.panel.query, "SELECT 'a', 2 ")
+    user.pick(mode.panel.pickers["Shown as"], "Table")
+    user.click_button("Move earlier")
+    user.settle()
+    assert (mode.gadgets[-2].show, mode.gadgets[-2].query) == ("pivot", "SELECT 'a', 2 ")
+    assert "only a running service" in mode.board.cards[-2].figure.note
+    assert not mode.panel.pickers["Measure"].isVisible()
+    user.press("Ctrl+S")
+    assert "SELECT" in example.with_suffix(".dashboard.yaml").read_text()

@@ -3,27 +3,32 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from bamstudio.analysis.cubes import Axis, Cube
 from bamstudio.model import kinds
 from bamstudio.project.dashboards import WIDTHS, Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import code_font
 
 _WAYS = {
     "kpi": {"tile": "Tile with trend", "gauge": "Gauge", "line": "Line over time", "instances": "Its instances"},
     "cube": {"bar": "Bars", "line": "Line", "pivot": "Pivot table", "tile": "Tile with the total"},
     "context": {"instances": "Table of instances", "diagram": "Diagram"},
+    "query": {"pivot": "Table", "tile": "Tile", "bar": "Bars", "line": "Line"},
     "": {"alerts": "List"},
 }
 """By the sort of data."""
+_FIRST_QUERY = "SELECT type, count(*) AS events\nFROM bam_inputs\nGROUP BY type"
+_ABOUT_QUERIES = "A service runs it on its store. A chart takes labels and then numbers; a tile, the last column."
 
 
 class GadgetPanel(QWidget):
     changed = Signal(object)
-    titled = Signal(str)
+    typed = Signal(str, str)
+    """Carries the name of a field of the gadget, and its text."""
 
     def __init__(self, move: Callable[[int], None], remove: Callable[[], None], done: Callable[[], None]) -> None:
         super().__init__()
@@ -37,8 +42,17 @@ class GadgetPanel(QWidget):
             self._form.addRow(name, picker)
             picker.activated.connect(self._choose_data if name == "Data" else self._choose)
         self._form.addRow("Title", self.title)
-        self.title.textEdited.connect(self.titled)
-        widgets.UndoPassesOn(self.title)
+        self.title.textEdited.connect(lambda text: self.typed.emit("title", text))
+        self.query = QPlainTextEdit(tabChangesFocus=True, undoRedoEnabled=False)
+        self.query.setAccessibleName("SQL")
+        self.query.setProperty("role", "field")
+        self.query.setFont(code_font())
+        self.query.textChanged.connect(self._type_query)
+        about = widgets.label(_ABOUT_QUERIES, "help", wraps=True)
+        self._querying = widgets.panel(widgets.column(widgets.label("SQL"), self.query, about))
+        self._form.addRow(self._querying)
+        for field in (self.title, self.query):
+            widgets.UndoPassesOn(field)
         self.earlier = widgets.icon_button("arrow-left", "Move earlier", lambda: move(-1))
         self.later = widgets.icon_button("arrow-right", "Move later", lambda: move(1))
         buttons = widgets.row(
@@ -54,16 +68,19 @@ class GadgetPanel(QWidget):
     def show_gadget(self, gadget: Gadget, project: Project) -> None:
         self._gadget, self._project = gadget, project
         sort = next((each for each in _WAYS if each and getattr(gadget, each)), "")
-        self._offer_data(f"{sort}:{sort and getattr(gadget, sort)}")
+        self._offer_data(f"{sort}:{gadget.kpi or gadget.cube or gadget.context}")
         cube = project.cubes.get(gadget.cube)
         is_grouped, is_pivot = gadget.show in ("bar", "line", "pivot"), gadget.show == "pivot"
         measures = {each.id: each.name for each in cube.measures.values()} if cube else {}
         axes = _axes(cube) if cube and is_grouped else {}
         offers = {
             "Shown as": (self._ways(sort, gadget.context), gadget.show),
-            "Measure": ({"": "All"} | measures if is_pivot and not gadget.across else measures, gadget.measure),
+            "Measure": (
+                {"": "All"} | measures if cube and is_pivot and not gadget.across else measures,
+                gadget.measure,
+            ),
             "Group by": (axes, gadget.by),
-            "Columns": ({"": "The measures"} | axes if is_pivot else {}, gadget.across),
+            "Columns": ({"": "The measures"} | axes if cube and is_pivot else {}, gadget.across),
             "Width": ({} if gadget.is_small else {name: name for name in WIDTHS}, gadget.width or "half"),
         }
         for name, (wordings, chosen) in offers.items():
@@ -71,6 +88,15 @@ class GadgetPanel(QWidget):
             self._form.setRowVisible(self.pickers[name], bool(wordings))
         if self.title.text() != gadget.title:
             self.title.setText(gadget.title)
+        self._form.setRowVisible(self._querying, sort == "query")
+        is_cleared = self.query.hasFocus() and not self.query.toPlainText().strip()
+        if self.query.toPlainText() != gadget.query and not is_cleared:
+            with QSignalBlocker(self.query):
+                self.query.setPlainText(gadget.query)
+
+    def _type_query(self) -> None:
+        if (text := self.query.toPlainText()).strip():  # A gadget without data could not be read back.
+            self.typed.emit("query", text)
 
     def _offer_data(self, chosen: str) -> None:
         model = self._project.model
@@ -83,7 +109,8 @@ class GadgetPanel(QWidget):
             ":": ("Alerts", kinds.OUTBOUND)
         }
         pictures = {key: icons.of_kind(kind) for key, (_, kind) in wordings.items()}
-        self.pickers["Data"].offer({key: name for key, (name, _) in wordings.items()}, chosen, pictures)
+        names = {key: name for key, (name, _) in wordings.items()} | {"query:": "SQL on a service's store"}
+        self.pickers["Data"].offer(names, chosen, pictures | {"query:": icons.icon("database-outline")})
 
     def _ways(self, sort: str, id_: str) -> dict[str, str]:
         listable = {each.id for each in self._project.model.of_kind(kinds.CONTEXT)}
@@ -94,6 +121,7 @@ class GadgetPanel(QWidget):
         sort, _, id_ = self.pickers["Data"].currentData().partition(":")
         ways, old = self._ways(sort, id_), self._gadget
         data = {each: id_ * (each == sort) for each in ("kpi", "cube", "context")}
+        data["query"] = (old.query or _FIRST_QUERY) * (sort == "query")
         show = old.show if old.show in ways else next(iter(ways))
         self.changed.emit(Gadget(show, **data, title=self.title.text(), width=old.width))
 
@@ -108,6 +136,7 @@ class GadgetPanel(QWidget):
             across=across * (show == "pivot"),
             width=width,
             title=self.title.text(),
+            query=self.query.toPlainText() if self.query.toPlainText().strip() else old.query,
         )
         if chosen != old:
             self.changed.emit(chosen)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -73,7 +74,7 @@ class DashboardMode(QWidget):
         self.board.asked_more.connect(self._watch)
         self.panel = GadgetPanel(self._move, self._remove, partial(self._edit, None))
         self.panel.changed.connect(self._replace)
-        self.panel.titled.connect(self._retitle)
+        self.panel.typed.connect(self._type)
         middle = widgets.row(self.board, self.panel, spacing=1)
         bar = ClockBar(simulation, commands, [self.period, *self._tools])
         layout = widgets.column(bar, RunNotice(session, simulation, show_problems), self.hint, middle, spacing=0)
@@ -182,9 +183,10 @@ class DashboardMode(QWidget):
             gadgets = [gadget if at == self._edited else each for at, each in enumerate(self.gadgets)]
             self._change("Change gadget", gadgets, self._edited)
 
-    def _retitle(self, title: str) -> None:
-        gadgets = [replace(each, title=title) if at == self._edited else each for at, each in enumerate(self.gadgets)]
-        choose_gadgets(self._session, "Change title", gadgets, run=(self, self._edited))
+    def _type(self, field: str, text: str) -> None:
+        change: dict[str, Any] = {field: text}
+        gadgets = [replace(each, **change) if at == self._edited else each for at, each in enumerate(self.gadgets)]
+        choose_gadgets(self._session, f"Change {field}", gadgets, run=(self, self._edited, field))
 
     def _move(self, step: int) -> None:
         self._session.catch_up()
