@@ -1,21 +1,25 @@
-"""The read-only dashboard for browsers."""
+"""The read-only dashboard for browsers, and its figures for the editor."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from flask import Response
+import msgspec
+from flask import Response, request
 
-from bamstudio.errors import counted
+from bamstudio.errors import InputError, counted
 from bamstudio.project.dashboards import Gadget
 from bamstudio.reporting import html_report
 from bamstudio.reporting.figures import Figure
 from bamstudio.service.desk import Desk, UnavailableError
+from bamstudio.service.figure_json import LiveBoard, figure_text, read_gadgets
+from bamstudio.service.outline import outline_of
 from bamstudio.service.processor import Processor
 from bamstudio.service.questions import MissingError
 from bamstudio.service.store.queries import query_figure
-from bamstudio.service.web.routing import route
+from bamstudio.service.web.routing import JSON, route
 
 _REFRESH_SECONDS = 5
+_MOST_ASKED = 200
 
 
 @route("GET /", "The dashboard, which refreshes itself.", gives="text/html")
@@ -30,6 +34,23 @@ def gadget(desk: Desk, number: int) -> Any:
     if not 1 <= number <= len(gadgets):
         raise MissingError(f"The dashboard has {counted(len(gadgets), 'gadget')}.")
     return _page(desk, [gadgets[number - 1]], [])
+
+
+@route("GET /internal/outline")
+def outline(desk: Desk) -> Any:
+    return Response(msgspec.json.encode(outline_of(desk.setup.project)), mimetype=JSON)
+
+
+@route("POST /internal/figures")
+def figures_for_editor(desk: Desk) -> Any:
+    """The body lists the gadgets as far as the user has drilled into them. With none, it is those of the layout."""
+    layout, asked = list(desk.setup.gadgets), read_gadgets(request.get_data())
+    if len(asked) > _MOST_ASKED:
+        raise InputError(f"Ask for at most {_MOST_ASKED} gadgets.")
+    # A caller must not run SQL of its own. An editor may also have kept a gadget from before a restart.
+    gadgets = [each for each in asked if not each.query or each in layout] or layout
+    covered, figures = live_figures(desk, gadgets)
+    return Response(figure_text(LiveBoard(covered, layout, dict(zip(gadgets, figures, strict=True)))), mimetype=JSON)
 
 
 def live_figures(desk: Desk, gadgets: Sequence[Gadget]) -> tuple[str, list[Figure]]:
