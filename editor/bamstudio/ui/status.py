@@ -16,6 +16,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self._simulation = simulation
+        self._live_data = ""
         self.problems = widgets.link("", icons.icon("check"), show_problems)
         self.problems.setProperty("role", "")
         self.data = widgets.label(role="muted")
@@ -24,6 +25,11 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(4, 0, 8, 0)
         session.studied.connect(self._show)
         simulation.updated.connect(self._show_data)
+
+    def describe_live_data(self, text: str) -> None:
+        """It takes the place of the simulation's, unless it is blank."""
+        self._live_data = text
+        self._show_data()
 
     def _show(self) -> None:
         problems = self._session.study.problems if self._session.current else []
@@ -35,4 +41,5 @@ class StatusBar(QStatusBar):
     def _show_data(self) -> None:
         snapshot = self._simulation.snapshot
         text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
-        self.data.setText(text + " (out of date)" * self._simulation.is_out_of_date if snapshot.clock else "")
+        simulated = text + " (out of date)" * self._simulation.is_out_of_date if snapshot.clock else ""
+        self.data.setText(self._live_data or simulated)

@@ -30,6 +30,7 @@ from bamstudio.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from bamstudio.ui.dashboard.mode import DashboardMode
+    from bamstudio.ui.service.mode import ServiceMode
     from bamstudio.ui.simulator.mode import SimulateMode
     from bamstudio.ui.testing.mode import TestsMode
 
@@ -52,6 +53,7 @@ class Window(QMainWindow):
         self.simulate_mode: SimulateMode | None = None
         self.dashboard_mode: DashboardMode | None = None
         self.tests_mode: TestsMode | None = None
+        self.service_mode: ServiceMode | None = None
         self._modes = QStackedWidget()
         self._modes.addWidget(self.welcome)
         self._modes.addWidget(self.model_mode)
@@ -61,7 +63,8 @@ class Window(QMainWindow):
         self.top_bar = TopBar(self.session, self.commands)
         self._rail = self._make_rail()
         self.setCentralWidget(widgets.panel(widgets.column(self.top_bar, self.banner, self._modes, spacing=0)))
-        self.setStatusBar(StatusBar(self.session, self.simulation, self.show_problems))
+        self.status_bar = StatusBar(self.session, self.simulation, self.show_problems)
+        self.setStatusBar(self.status_bar)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)
         arrangement.restore_window(self, self.settings)
@@ -110,6 +113,18 @@ class Window(QMainWindow):
             arrangement.restore_panes(self.tests_mode, self.settings)
         self._modes.setCurrentWidget(self.tests_mode)
         return self.tests_mode
+
+    def show_service_mode(self) -> "ServiceMode":
+        if self.service_mode is None:
+            from bamstudio.ui.service.mode import ServiceMode
+
+            self.service_mode = ServiceMode(self.session, self.simulation, self.files.save, self.show_problems)
+            self.service_mode.described.connect(self.status_bar.describe_live_data)
+            self.service_mode.simulated.connect(self.show_simulate_mode)
+            self._modes.addWidget(self.service_mode)
+            arrangement.restore_panes(self.service_mode, self.settings)
+        self._modes.setCurrentWidget(self.service_mode)
+        return self.service_mode
 
     def show_form(self) -> None:
         self.show_model_mode()
@@ -177,7 +192,7 @@ class Window(QMainWindow):
         rail = QToolBar("Modes", movable=False, iconSize=QSize(24, 24))
         rail.setObjectName("rail")
         rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        rail.addActions([self.commands[name] for name in ("Model", "Simulate", "Dashboard", "Tests")])
+        rail.addActions([self.commands[name] for name in ("Model", "Simulate", "Dashboard", "Tests", "Service")])
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, rail)
         return rail
 

@@ -234,6 +234,13 @@ def _view(window: "Window") -> Entries:
         command(
             "&Tests", window.show_tests_mode, "Ctrl+4", "flask-outline", is_on=lambda: window.mode is window.tests_mode
         ),
+        command(
+            "Ser&vice",
+            window.show_service_mode,
+            "Ctrl+5",
+            "server-network",
+            is_on=lambda: window.mode is window.service_mode,
+        ),
         None,
         command("&Form", partial(show_tab, 0), "Alt+1"),
         command("&XML", partial(show_tab, 1), "Alt+2"),

@@ -1,1 +1,1 @@
-"""The Service mode: a running service, seen from the editor."""
+"""The Service mode: starts a service or attaches to one, and shows what it holds."""

@@ -1,0 +1,105 @@
+"""What a service answers. Anything may be listening at an address, so every answer is checked against its type."""
+
+from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from bamstudio.errors import InputError
+
+Item = TypeVar("Item")
+
+
+class Source(Struct):
+    collected: int
+    lag_seconds: float
+    problem: str
+
+
+class Status(Struct):
+    """Those with defaults are missing until the service has opened its store."""
+
+    state: str
+    problem: str
+    model: str
+    clock_mode: str
+    started: datetime
+    accepted: int
+    duplicates: int
+    refused: int
+    events_per_second: float
+    queued: int
+    lag_seconds: float
+    sources: dict[str, Source]
+    clock: datetime | None = None
+    events: dict[str, int] = {}
+    active_instances: int = 0
+    waiting_events: int = 0
+    alerts: int = 0
+    failures: int = 0
+    unpublished: int = 0
+
+
+class Page(Struct, Generic[Item]):
+    items: list[Item]
+    next: int | None
+
+
+class Instance(Struct):
+    id: int
+    context: str
+    key: list[Any]
+    state: str
+    created: datetime
+    ended: datetime | None
+    values: dict[str, Any]
+
+
+class Step(Struct):
+    time: datetime
+    cause: str
+    event: int | None
+    created: bool
+    ended: bool
+    emitted: list[str]
+    values: dict[str, Any]
+
+    @property
+    def is_by_hand(self) -> bool:
+        return self.event is None and self.cause == "ended by hand"
+
+
+class History(Page[Step]):
+    instance: Instance
+
+
+class Failure(Struct):
+    id: int
+    time: datetime | None
+    source: str
+    reason: str
+    resubmitted: bool
+    event: dict[str, Any] | None
+
+
+class Resubmission(Struct):
+    event: int
+    failed_again: str | None
+
+
+Events = Page[dict[str, Any]]
+
+
+def reader(type_: type[Item]) -> Callable[[bytes], Item]:
+    decoder = msgspec.json.Decoder(type_, float_hook=Decimal)
+
+    def read(text: bytes) -> Item:
+        try:
+            return decoder.decode(text)
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            raise InputError("The answer is not that of a BAM Studio service of this version.") from error
+
+    return read

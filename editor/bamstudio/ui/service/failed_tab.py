@@ -1,0 +1,146 @@
+"""Failed events and timers, beside the chosen event's text, which can be corrected and sent again."""
+
+from functools import partial
+
+import msgspec
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QPlainTextEdit
+
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.theme import code_font
+from bamstudio.ui.service.answers import Failure, Page, Resubmission, reader
+from bamstudio.ui.service.client import Request
+from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.pager import Pager
+from bamstudio.ui.service.tab import LiveTab
+from bamstudio.validation.problems import Severity
+
+_ON_A_PAGE = 100
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+_NO_EVENT = "No event is stored for this failure. You can write one here, as JSON or XML, to send in its place."
+
+
+def _icon(row: Failure) -> QIcon:
+    return icons.icon("check", icons.GOOD) if row.resubmitted else icons.of_severity(Severity.ERROR)
+
+
+_COLUMNS: list[Column[Failure]] = [
+    Column("Time", lambda row: row.time, 156),
+    Column("State", lambda row: "resubmitted" if row.resubmitted else "failed", 120, _icon),
+    Column("Event", lambda row: str((row.event or {}).get("type") or row.source), 130),
+    Column("Reason", lambda row: row.reason),
+]
+
+
+class FailedTab(LiveTab):
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self.failure: Failure | None = None
+        self._is_filling = False
+        self._drafts: dict[int, str] = {}
+        """Corrections by failure, so that a look at another loses nothing."""
+        self.table = Table("Failed", "No event or timer has failed.", _COLUMNS)
+        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.pager = Pager(_ON_A_PAGE, "newest")
+        self.outcome = Banner(can_be_closed=True)
+        self.title, self.reason = widgets.ElidedLabel("heading"), widgets.label(wraps=True)
+        self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setFont(code_font())
+        self.text.setProperty("role", "field")
+        self.text.setAccessibleName("Event")
+        self.revert = widgets.button("Revert", self._revert)
+        self.resubmit = widgets.button("Resubmit", self._resubmit, "primary")
+        buttons = widgets.row(None, self.revert, self.resubmit)
+        form = widgets.column(self.title, self.reason, self.text, buttons, spacing=8, margins=(12, 10, 12, 10))
+        left = widgets.panel(widgets.column(self.table, widgets.row(None, self.pager, None), spacing=0), "page")
+        right = widgets.panel(widgets.column(self.outcome, form, spacing=0), "page")
+        self.setLayout(
+            widgets.column(widgets.splitter("failures", Qt.Orientation.Horizontal, {left: 790, right: 500}, 0))
+        )
+        self.pager.turned.connect(self.refresh)
+        self.table.selectionModel().selectionChanged.connect(self._follow_choice)
+        self.text.textChanged.connect(self._keep_draft)
+        link.changed.connect(self._show)
+
+    def _ask(self) -> None:
+        request = Request("/failed", self.pager.query)
+        refused = partial(self.outcome.tell, until=self._link.polled)
+        self._link.client.ask("failed", request, reader(Page[Failure]), self._take, refused)
+
+    def _take(self, page: Page[Failure]) -> None:
+        number, scrolled = self.failure and self.failure.id, self.table.verticalScrollBar().value()
+        self.failure = next((each for each in page.items if each.id == number), self.failure)
+        self.pager.offer(page.next)
+        self._is_filling = True
+        self.table.set_rows(page.items)
+        self.table.choose(lambda row: row.id == number)
+        self.table.verticalScrollBar().setValue(scrolled)
+        self._is_filling = False
+        self._show()
+
+    def _follow_choice(self) -> None:
+        if not self._is_filling:
+            self._edit(next(iter(self.table.chosen), None))
+
+    def _edit(self, failure: Failure | None) -> None:
+        self.failure = failure
+        self.outcome.hide()
+        self.text.setPlainText(self._drafts.get(failure.id, _text_of(failure)) if failure else "")
+        self._show()
+
+    def _keep_draft(self) -> None:
+        if failure := self.failure:
+            self._drafts[failure.id] = self.text.toPlainText()
+            if self._drafts[failure.id] == _text_of(failure):
+                del self._drafts[failure.id]
+        self._show()
+
+    def _revert(self) -> None:
+        assert self.failure
+        del self._drafts[self.failure.id]
+        self._edit(self.failure)
+
+    def _show(self) -> None:
+        failure = self.failure
+        is_open = failure is not None and not failure.resubmitted
+        self.title.setText(f"Failure {failure.id:,}, from {failure.source}" if failure else "")
+        self.reason.setText(failure.reason if failure else "")
+        for part in (self.title, self.reason):
+            part.setVisible(failure is not None)
+        self.text.setReadOnly(not is_open)
+        self.text.setPlaceholderText(_NO_EVENT if failure else "Choose a failure to correct its event.")
+        self.revert.setEnabled(failure is not None and is_open and failure.id in self._drafts)
+        self.resubmit.setEnabled(is_open and self._link.is_ready and bool(self.text.toPlainText().strip()))
+
+    def _resubmit(self) -> None:
+        assert self.failure
+        number = self.failure.id
+        # With no body the service sends the stored event, with all that its text does not show.
+        request = Request(f"/failed/{number}/resubmit", body=self._drafts.get(number, "").encode(errors="replace"))
+        self._link.client.ask(f"resubmit {number}", request, reader(Resubmission), self._report, self.outcome.tell)
+
+    def _report(self, sent: Resubmission) -> None:
+        if sent.failed_again:
+            self.outcome.tell(f"It failed again, and is listed anew: {sent.failed_again}", Severity.WARNING)
+        else:
+            self.outcome.tell(f"It was processed as event {sent.event:,}.", Severity.NOTICE)
+        self._link.refresh()
+
+    def _forget(self) -> None:
+        self._drafts.clear()
+        self._edit(None)
+        self.pager.reset()
+        self._take(Page([], None))
+
+
+def _text_of(failure: Failure) -> str:
+    """An XML event is corrected as XML, since that is what the model reads."""
+    if failure.event is None:
+        return ""
+    if xml := failure.event.get("xml"):
+        return str(xml)
+    return msgspec.json.format(_encode(failure.event)).decode()

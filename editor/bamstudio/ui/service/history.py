@@ -1,0 +1,125 @@
+"""What happened to one instance from start to end, and what can be done with it."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.service import wording
+from bamstudio.ui.service.answers import History, Instance, Step, reader
+from bamstudio.ui.service.client import Request
+from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.pager import Pager
+from bamstudio.ui.service.timeline import Timeline, look_of
+from bamstudio.validation.problems import Severity
+
+_STEPS_ON_A_PAGE = 500
+_ABOUT_SIMULATING = "Replays this instance's events on the open model, in place of the simulator's present run."
+
+
+class HistoryView(QWidget):
+    def __init__(self, link: Link, simulate: Callable[[Instance, Callable[[str], None]], None]) -> None:
+        """`simulate` also gets a way to say why it could not."""
+        super().__init__()
+        self._link = link
+        self._simulate = simulate
+        self.instance: Instance | None = None
+        self.title, self.notice, self.timeline = widgets.ElidedLabel("heading"), Banner(can_be_closed=True), Timeline()
+        self.values = widgets.label(role="muted", wraps=True)
+        self.pager = Pager(_STEPS_ON_A_PAGE, "oldest")
+        columns: list[Column[Step]] = [
+            Column("Time", lambda step: step.time, 156),
+            Column("Age", self._age, 108, is_number=True),
+            Column("Cause", lambda step: step.cause, 170, lambda step: icons.icon(*look_of(step))),
+            Column("What happened", self._outcome),
+        ]
+        self.steps = Table("History", "", columns)
+        self.steps.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.detail = widgets.label(wraps=True)
+        self.detail.setContentsMargins(12, 6, 12, 6)
+        self.end_button = widgets.button("End by hand", self._ask_to_end)
+        self.simulate_button = widgets.button("Open in simulator", self._open_in_simulator)
+        self.simulate_button.setToolTip(widgets.tooltip(_ABOUT_SIMULATING))
+        head = widgets.row(self.title, self.pager, self.end_button, self.simulate_button)
+        head.setStretch(0, 1)
+        self._top = widgets.panel(widgets.column(head, self.values, self.timeline, margins=(12, 6, 8, 0)), "page")
+        layout = widgets.column(self.notice, self._top, self.steps, self.detail, spacing=0)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.pager.turned.connect(self.steps.clearSelection)
+        self.pager.turned.connect(self.refresh)
+        self.timeline.picked.connect(self.steps.selectRow)
+        self.steps.selectionModel().selectionChanged.connect(self._show_step)
+        link.changed.connect(self._show)
+        self.follow(None)
+
+    def follow(self, instance: Instance | None) -> None:
+        self._link.client.cancel("history")
+        self.instance = instance
+        self.notice.hide()
+        self.pager.reset()
+        self._show_steps([])
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.instance:
+            request = Request(f"/instances/{self.instance.id}/history", self.pager.query)
+            self._link.client.ask("history", request, reader(History), self._take, self._refuse)
+
+    def _take(self, history: History) -> None:
+        self.instance = history.instance
+        self.pager.offer(history.next)
+        self._show_steps(history.items)
+
+    def _refuse(self, message: str) -> None:
+        self.notice.tell(message, until=self._link.polled)
+
+    def _show_steps(self, steps: list[Step]) -> None:
+        self.steps.set_rows(steps)
+        self.timeline.show_steps(steps)
+        self._show_step()
+        self._show()
+
+    def _show_step(self) -> None:
+        step = next(iter(self.steps.chosen), None)
+        self.timeline.mark(self.steps.currentIndex().row() if step else -1)
+        self.detail.setText(f"{step.cause}: {self._outcome(step)}" if step else "")
+        self.detail.setVisible(step is not None)
+
+    def _show(self) -> None:
+        instance, link = self.instance, self._link
+        self._top.setVisible(instance is not None)
+        self.steps.when_empty = "" if instance else "Choose an instance to see its history."
+        if instance:
+            self.title.setText(f"{wording.title_of(instance, link.outline)} ({instance.state})")
+            self.values.setText(wording.values_text(instance.values, wording.context_of(instance, link.outline)))
+            self.end_button.setEnabled(link.is_ready and instance.ended is None)
+            self.simulate_button.setEnabled(link.is_ready)
+
+    def _age(self, step: Step) -> timedelta | None:
+        return step.time - self.instance.created if self.instance else None
+
+    def _outcome(self, step: Step) -> str:
+        if self.instance is None:
+            return ""
+        changes = wording.values_text(step.values, wording.context_of(self.instance, self._link.outline))
+        parts = "Created" * step.created, "Ended" * step.ended, *(f"Emitted {each}" for each in step.emitted), changes
+        return " \N{MIDDLE DOT} ".join(filter(None, parts)) or "No change"
+
+    def _open_in_simulator(self) -> None:
+        assert self.instance
+        self._simulate(self.instance, self.notice.tell)
+
+    def _ask_to_end(self) -> None:
+        assert self.instance
+        title = wording.title_of(self.instance, self._link.outline)
+        choices = {"End it": partial(self._end, self.instance.id)}
+        self.notice.tell(f"End {title} and all instances inside it? This cannot be undone.", Severity.WARNING, choices)
+
+    def _end(self, number: int) -> None:
+        link, request = self._link, Request(f"/instances/{number}/end", body=b"")
+        link.client.ask(f"end {number}", request, reader(Instance), lambda _: link.refresh(), self.notice.tell)

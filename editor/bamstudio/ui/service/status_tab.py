@@ -1,0 +1,94 @@
+"""How the service is doing: its state, rates, queues and sources."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
+
+from bamstudio.expressions.display import readable
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.service.answers import Source, Status
+from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.wording import time_text
+from bamstudio.validation.problems import Severity
+
+_GAP = 10
+_GROUPS: dict[str, dict[str, Callable[[Status], object]]] = {
+    "Service": {
+        "State": lambda status: status.state,
+        "Started": lambda status: f"{status.started.astimezone():%Y-%m-%d %H:%M:%S %Z}",
+        "Clock": lambda status: time_text(status.clock),
+        "Clock follows": lambda status: "the time of day" if status.clock_mode == "wall" else "the events",
+    },
+    "Intake since it started": {
+        "Events a second": lambda status: f"{status.events_per_second:,.1f}",
+        "Accepted": lambda status: status.accepted,
+        "Duplicates": lambda status: status.duplicates,
+        "Refused": lambda status: status.refused,
+    },
+    "Queues": {
+        "Events queued": lambda status: status.queued,
+        "Lag": lambda status: f"{status.lag_seconds:,.3f} s",
+        "Held to reorder or retry": lambda status: status.waiting_events,
+        "Rows to publish": lambda status: status.unpublished,
+    },
+    "Results": {
+        "Active instances": lambda status: status.active_instances,
+        "Alerts": lambda status: status.alerts,
+        "Failures": lambda status: status.failures,
+    },
+}
+_FATES: list[Column[tuple[str, int]]] = [
+    Column("Fate", lambda row: row[0], 170),
+    Column("Events", lambda row: row[1], 80, is_number=True),
+]
+_SOURCES: list[Column[tuple[str, Source]]] = [
+    Column(
+        "Source",
+        lambda row: row[0],
+        240,
+        lambda row: icons.of_severity(Severity.ERROR) if row[1].problem else icons.icon("check", icons.GOOD),
+    ),
+    Column("Collected", lambda row: row[1].collected, 100, is_number=True),
+    Column("Lag", lambda row: f"{row[1].lag_seconds:,.1f} s", 90, is_number=True),
+    Column("Problem", lambda row: row[1].problem),
+]
+
+
+class StatusTab(QWidget):
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self._link = link
+        self.values: dict[str, QLabel] = {}
+        self.fates = Table("Fates", "No event has come yet.", _FATES)
+        self.sources = Table("Sources", "The service collects from no file or table. Events come by HTTP.", _SOURCES)
+        grid = QGridLayout()
+        grid.setSpacing(_GAP)
+        grid.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
+        for column, (title, facts) in enumerate(_GROUPS.items()):
+            self.values |= {name: widgets.label() for name in facts}
+            lines = [widgets.row(widgets.label(name, "muted"), None, self.values[name]) for name in facts]
+            grid.addWidget(_card(title, *lines, None), 0, column)
+            grid.setColumnStretch(column, 1)
+        grid.addWidget(_card("What became of events", self.fates), 1, 0)
+        grid.addWidget(_card("Sources", self.sources), 1, 1, 1, len(_GROUPS) - 1)
+        grid.setRowStretch(1, 1)
+        self.setLayout(grid)
+        link.changed.connect(self._show)
+
+    def _show(self) -> None:
+        if status := self._link.status:
+            for facts in _GROUPS.values():
+                for name, fact in facts.items():
+                    self.values[name].setText(readable(fact(status)))
+            if self._link.trouble:
+                self.values["State"].setText("not answering")
+            self.fates.set_rows([each for each in status.events.items() if each[1]])
+            self.sources.set_rows(list(status.sources.items()))
+
+
+def _card(title: str, *parts: widgets.Part) -> QFrame:
+    card = QFrame()
+    card.setProperty("role", "gadget")
+    card.setLayout(widgets.column(widgets.label(title, "heading"), *parts, margins=(12, 10, 12, 10)))
+    return card
