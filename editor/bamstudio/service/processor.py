@@ -181,8 +181,10 @@ class Processor:
                 event = event if clock or event.problem else replace(event, problem=_NO_TIME)
             elif clock and time - clock > horizon:
                 event = replace(event, problem=f"its time is more than {readable(horizon)} ahead of the clock")
-            elif clock is None or time > clock:
-                self._advance(time)
+            else:
+                self.recorder.board.history.catch_up(time)
+                engine.replay((event,))
+                return
         engine.deliver(event)
 
     def _known(self, identities: Iterable[str]) -> set[str]:

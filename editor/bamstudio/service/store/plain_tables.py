@@ -25,7 +25,9 @@ _COLUMN_TYPES: dict[Type, Any] = {
 
 
 def _in_utc(time: datetime) -> str:
-    utc = time if time.tzinfo is UTC or not 1 < time.year < 9999 else temporal.in_utc(time)
+    if time.tzinfo is UTC:
+        return time.isoformat(" ").removesuffix("+00:00")
+    utc = temporal.in_utc(time) if 1 < time.year < 9999 else time
     return utc.replace(tzinfo=None).isoformat(" ")
 
 
@@ -68,12 +70,11 @@ class PlainTable:
         write_note(self._connection, f"table {self.table.name}", self._description(meaning))
 
     def put(self, rows: Iterable[Iterable[Any]]) -> None:
-        writers = self._writers
-        written = [
-            tuple([None if value is None else write(value) for write, value in zip(writers, row, strict=True)])
-            for row in rows
+        columns = [
+            [None if value is None else write(value) for value in column]
+            for write, column in zip(self._writers, zip(*rows, strict=True), strict=False)
         ]
-        put_rows(self._connection, self.table, written, replacing=True)
+        put_rows(self._connection, self.table, list(zip(*columns, strict=True)), replacing=True)
 
     def _description(self, meaning: object) -> list[Any]:
         return [[[name, str(type_)] for name, type_ in self._types.items()], meaning]

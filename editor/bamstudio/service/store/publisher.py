@@ -22,6 +22,7 @@ from bamstudio.service.store.stored_events import event_of, input_chunks
 from bamstudio.service.store.summaries import SummaryTable
 
 _CHUNK = 2_000
+_NEEDS_NO_CONVERSION = {Type.STRING: str, Type.INTEGER: int}
 
 
 class Publisher:
@@ -151,6 +152,9 @@ class Publisher:
 
 
 def _read(field: Field, event: Event) -> Any:
+    raw = event.data.get(field.steps[0].name)
+    if type(raw) is _NEEDS_NO_CONVERSION.get(field.type) and len(field.steps) == 1:
+        return raw
     try:
         return field.read(event)
     except EvaluationError:
