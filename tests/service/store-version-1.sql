@@ -15,7 +15,7 @@ CREATE TABLE bam_failures (
 	reason TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "bam_failures" VALUES(1,1821603600000000,4,NULL,'event:4','its time is more than 366 d ahead of the clock');
+INSERT INTO "bam_failures" VALUES(1,1821603600000000,4,NULL,'event:4','it is more than the horizon of 366 d ahead of the clock');
 CREATE TABLE bam_history (
 	instance INTEGER NOT NULL, 
 	step INTEGER NOT NULL, 
@@ -65,7 +65,7 @@ CREATE TABLE bam_instances (
 	state TEXT, 
 	PRIMARY KEY (number)
 );
-INSERT INTO "bam_instances" VALUES(1,NULL,1767603660000000,NULL,1,2,'Thing','[''a'']','[["a"],{"key":"a","steps":1,"last":2,"age":["P0D","2026-01-05T09:00:00Z"],"late/0":["2026-01-05T09:10:00Z","ahead","2026-01-05T09:10:00Z"]}]');
+INSERT INTO "bam_instances" VALUES(1,NULL,1767603660000000,NULL,1,2,'Thing','[''a'']','[["a"],{"key":"a","steps":1,"last":2,"age":["P0D","2026-01-05T09:00:00Z"],"late/c3beff90":["2026-01-05T09:10:00Z","ahead","2026-01-05T09:10:00Z"]}]');
 CREATE TABLE bam_notes (
 	name TEXT NOT NULL, 
 	value TEXT, 
@@ -89,13 +89,13 @@ INSERT INTO "bam_notes" VALUES('version','1');
 CREATE TABLE bam_released (
 	time INTEGER, 
 	sequence TEXT NOT NULL, 
-	rank TEXT, 
+	detail TEXT, 
 	PRIMARY KEY (sequence)
 )
  WITHOUT ROWID
 
 ;
-INSERT INTO "bam_released" VALUES(1767603660000000,'["Thing","a"]','[0,2]');
+INSERT INTO "bam_released" VALUES(1767603660000000,'de1122b4c1a0f80c1a87e6eb7887ea76e169ff03990c5413d88df58a65688f4c','["[\"Thing\",\"a\"]",0,2]');
 CREATE TABLE bam_waiting (
 	arrival INTEGER NOT NULL, 
 	due INTEGER, 
@@ -193,9 +193,9 @@ INSERT INTO "summary_steps" VALUES('minute 2026-01-05T09:02:00 4f53cda18c2baa0c0
 INSERT INTO "summary_steps" VALUES('hour 2026-01-05T09:00:00 4f53cda18c2baa0c0354bb5f','hour','2026-01-05 09:00:00',2,'5');
 INSERT INTO "summary_steps" VALUES('day 2026-01-05T00:00:00 4f53cda18c2baa0c0354bb5f','day','2026-01-05 00:00:00',2,'5');
 INSERT INTO "summary_steps" VALUES('month 2026-01-01T00:00:00 4f53cda18c2baa0c0354bb5f','month','2026-01-01 00:00:00',2,'5');
-CREATE INDEX bam_instances_by_parent ON bam_instances (parent);
+CREATE INDEX bam_instances_loaded ON bam_instances (is_loaded);
 CREATE INDEX bam_instances_by_key ON bam_instances (context, "key");
 CREATE INDEX bam_instances_changed ON bam_instances (changed);
-CREATE INDEX bam_instances_loaded ON bam_instances (is_loaded);
+CREATE INDEX bam_instances_by_parent ON bam_instances (parent);
 CREATE INDEX bam_released_by_time ON bam_released (time);
 COMMIT;

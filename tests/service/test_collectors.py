@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 import sqlalchemy
@@ -53,6 +54,11 @@ def test_a_file_is_followed_through_half_lines_kills_and_rotation(collecting, tm
     assert [each["source"] for each in service.get("/failed")["items"]] == [f"live.jsonl:{line}" for line in (6, 7, 8)]
     path.write_text(steps("9"))
     wait_for_log(service, "1 2 3 4 5 6 7 8 9")
+    path.rename(tmp_path / "live.1")
+    append(path, steps("b"))
+    time.sleep(0.3)
+    append(tmp_path / "live.1", steps("a"))
+    wait_for_log(service, "1 2 3 4 5 6 7 8 9 a b")
 
 
 def test_a_table_file_keeps_its_header(collecting, tmp_path):
@@ -60,8 +66,8 @@ def test_a_table_file_keeps_its_header(collecting, tmp_path):
     append(path, f'\ufeffMy export\r\n\r\nWHAT;Time;ID;Text\r\nOpen;{TIME};a;\r\nStep;{TIME};a;1\r\nStep;{TIME};a;"2\n')
     wait_for_log(service, "1")
     service.kill()
-    append(path, f'3"\r\nStep;never;a;x\r\nStep;{TIME};a;4\r\n')
-    wait_for_log(service.start(), "1 2\n3 4")
+    append(path, f'3"\r\nStep;never;a;x\r\nStep;{TIME};a;4"\r\n')
+    wait_for_log(service.start(), '1 2\n3 4"')
     assert [each["source"] for each in service.get("/failed")["items"]] == ["live.csv:8"]
 
 

@@ -1,4 +1,5 @@
 import json
+import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -70,6 +71,8 @@ def test_a_bad_request_names_its_cause_and_stores_nothing(service):
         ('[{"type": "Open", "data": {"id": "\\ud800"}}]', 400, "not Unicode"),
         (good.encode() + b'{"type": "\xff"}', 400, "UTF-8"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', 400, "DOCTYPE"),
+        (f'{{"type": "Open", "data": {{"z": {"9" * 5000}e0}}}}', 400, "thousands of digits"),
+        ({"specversion": "1.0", "type": "Open", "id": "9", "data_base64": "e30="}, 400, "data_base64"),
         ("<a><b></a>", 400, "line 1"),
         ("[" * 5000, 400, "nested"),
         (good + json_lines([event("Open", "x" * 5_000_000)]), 413, "4 MB"),
@@ -203,6 +206,31 @@ def test_a_correction_takes_the_place_of_its_event(serve, model, store):
         assert (cell["by"], cell["count"], cell["sums"]) == ({"n": 2}, 1, {"x": Decimal("2.5")})
         assert len(each.get("/alerts")["items"]) == 1
         each.stop()
+
+
+def test_a_resubmission_that_would_count_twice_is_refused(serve, tmp_path):
+    strict = m.inbound(
+        "strict", type="Step", match="strict/extendedData/part = key", noCorrelationMatches="raiseException"
+    )
+    steps = m.inbound("step"), m.counter("steps", incrementedWhen="step")
+    service = serve(m.write_model(tmp_path, m.thing(*steps, strict)), "--clock", "event")
+    service.post("/events", [event("Open"), event("Step", part="b"), event("Open", None), event("Open", None)])
+    assert "failed only in part" in service.request("POST", "/failed/1/resubmit")[1]["error"]
+    correction = event("Open", "b") | {"id": "new"}
+    service.post("/failed/2/resubmit", correction)
+    assert service.post("/events", correction)["duplicates"] == 1
+    service.post("/purge", {"to": "2027-01-01"})
+    assert "is purged" in service.request("POST", "/failed/3/resubmit", correction)[1]["error"]
+
+
+def test_what_a_database_has_no_room_for_does_not_stop_the_service(serve, tmp_path, store):
+    thing = m.thing(m.metric("xmin", "decimal", "open/extendedData/x"), eventSequenceIDPath="*/extendedData/n")
+    service = serve(m.write_model(tmp_path, thing), "--clock", "event", "--store", store, "--reorder-delay", "PT0S")
+    key = random.Random(1).randbytes(4000).hex()
+    service.post("/events", event("Open", key, n=1, x="0." + "1" * 17_000))
+    service.stop()
+    assert keys(service.start()) == [key]
+    assert service.get("/status")["unpublished"] == 0
 
 
 def test_a_topic_takes_only_events_of_its_stream(serve, tmp_path):

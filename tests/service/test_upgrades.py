@@ -44,6 +44,29 @@ def test_a_compatible_model_takes_over(serve, tmp_path, store):
     assert [each["time"] for each in service.get("/alerts")["items"]] == ["2026-01-05T09:10:00Z"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "minutes"),
+    [
+        (["current-dateTime() + duration('PT10M')"], ["current-dateTime() + duration('PT10M')"], [10]),
+        (["at + duration('PT10M')"], ["at + duration('PT50M')", "at + duration('PT10M')"], [10, 50]),
+        (["at + duration('PT10M')"], ["at + duration('PT15M')"], [10]),
+        (["at + duration('PT30M')"], ["at + duration('PT40M')"], [40]),
+    ],
+)
+def test_an_edit_does_not_repeat_the_alert_of_a_deadline(serve, tmp_path, before, after, minutes):
+    for deadlines, more, events in (
+        (before, (), [event("Open", 0), event("Other", 20)]),
+        (after, STEPS, [event("Other", 59)]),
+    ):
+        at = m.metric("at", "dateTime", "open/predefinedData/creationTime")
+        late = m.trigger("late", *map(m.deadline, deadlines)), m.outbound("alert", "late")
+        service = serve(m.write_model(tmp_path, m.thing(at, *late, *more)), "--clock", "event")
+        service.post("/events", events)
+        alerts = service.get("/alerts")["items"]
+        service.stop()
+    assert [each["time"] for each in alerts] == [f"2026-01-05T09:{minute}:00Z" for minute in minutes]
+
+
 def test_another_model_is_refused_with_the_reason_and_can_rebuild(serve, tmp_path, store):
     options = "--clock", "event", "--store", store
     service = serve(m.write_model(tmp_path, m.thing(*STEPS, LAST)), *options)

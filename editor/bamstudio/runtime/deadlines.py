@@ -10,6 +10,7 @@ from bamstudio import limits
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import values_read
 from bamstudio.expressions.errors import EVALUATION_ERRORS, EvaluationError
+from bamstudio.expressions.terms import Clock
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agenda import TIMERS, Agenda
@@ -112,6 +113,16 @@ class Deadlines:
             if each.element.context is instance.context.element and (time := instance.values[each.queued]):
                 instance.values[each.queued] = None
                 self._queue(each, instance, time)
+
+    def review(self, deadline: Deadline, instance: Instance) -> None:
+        """Work it out under a model that may have changed, without testing again what has been tested."""
+        values, now = instance.values, self._agenda.clock
+        if values[deadline.due] and any(isinstance(each, Clock) for each in deadline.term.walk()):
+            return  # It depends on when it was set.
+        was_tested = values[deadline.stage] == _TESTED
+        self._set(deadline, instance, deadline.work_out(instance, now), now)
+        if was_tested and values[deadline.stage] == _OVERDUE and values[deadline.due]:
+            values[deadline.stage] = _TESTED
 
     def pending(self, most: int) -> tuple[list[Pending], int]:
         """The earliest, and how many there are."""

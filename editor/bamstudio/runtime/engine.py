@@ -218,9 +218,8 @@ class Engine:
     def work_out_deadlines(self, instance: Instance) -> None:
         """Outside any transaction."""
         for deadline in self.deadlines.of(instance.context.element):
-            self.deadlines.stale.append((deadline, instance))
             try:
-                self.deadlines.settle(self.agenda.clock)
+                self.deadlines.review(deadline, instance)
             except EVALUATION_ERRORS as error:
                 self._fail_timer(deadline.timer, instance, error)
             self.population.journal.clear()

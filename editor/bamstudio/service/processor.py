@@ -1,5 +1,6 @@
 """Runs inputs through the engine and into the store, in one transaction of the database."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ from bamstudio.service.store.stored_events import INPUT, body_of, body_of_end, i
 
 _LOOKED_UP_AT_ONCE = 1_000
 _DERIVED = (schema.INSTANCES, schema.HISTORY, schema.ALERTS, schema.FAILURES, schema.WAITING, schema.RELEASED)
+_log = logging.getLogger(__package__)
 _NO_TIME = "the event has no time, and the clock has not started"
 
 
@@ -49,7 +51,7 @@ class Move(NamedTuple):
 
 @dataclass
 class Batch:
-    """Making one does what needs neither engine nor store. Raises `UnicodeError` for text that is not Unicode."""
+    """Making one does what needs neither engine nor store. Raises `ValueError` for what is `NOT_STORABLE`."""
 
     events: Sequence[Event]
     move: Move | None = None
@@ -60,7 +62,7 @@ class Batch:
     def __post_init__(self) -> None:
         self.bodies = list(map(body_of, self.events))
         # A collector's position keeps it from repeating itself, and an id in its log may well be that of a case.
-        self.identities = [None if self.is_correction or self.move else identity_of(each) for each in self.events]
+        self.identities = [None if self.move else identity_of(each) for each in self.events]
 
 
 class Receipt(NamedTuple):
@@ -94,6 +96,8 @@ class Processor:
         if setup.rebuilds:
             self.publisher.clear_instances()
         self.follow_wall()
+        if setup.follows_wall and self.engine.now > datetime.now(UTC):
+            _log.warning("The stored clock is at %s, and stands still until then.", readable(self.engine.now))
         self.commit()
         self.publish()
 
@@ -120,9 +124,9 @@ class Processor:
         known, identities, rows = self._known(filter(None, batch.identities)), [], []
         counts, wall, find = self.recorder.counts, self._wall_stamp(), self.engine.project.catalog.find
         for event, body, identity in zip(self.engine.timed(batch.events), batch.bodies, batch.identities, strict=True):
-            if identity:
-                if identity in known:
-                    continue
+            if identity in known and not batch.is_correction:
+                continue
+            if identity and identity not in known:
                 known.add(identity)
                 identities.append((identity,))
             number = counts["inputs"] = counts["inputs"] + 1
@@ -180,7 +184,7 @@ class Processor:
             if time is None:
                 event = event if clock or event.problem else replace(event, problem=_NO_TIME)
             elif clock and time - clock > horizon:
-                event = replace(event, problem=f"its time is more than {readable(horizon)} ahead of the clock")
+                event = replace(event, problem=f"it is more than the horizon of {readable(horizon)} ahead of the clock")
             else:
                 self.recorder.board.history.catch_up(time)
                 engine.replay((event,))

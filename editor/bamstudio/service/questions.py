@@ -122,6 +122,8 @@ def resubmit(processor: Processor, number: int, corrected: Event | None) -> dict
         raise MissingError(f"There is no failure {number}.")
     if earlier := row.resubmitted or row.replaced_by:
         raise InputError(f"Failure {number} has been resubmitted already, as event {earlier}.")
+    if row.input is not None:
+        _refuse_counting_twice(processor, number, row)
     event = corrected or (event_of(row.body, 0) if row.body else None)
     if event is None or event.problem:
         raise InputError(f"Failure {number} has no event that can be sent as it is. Send a corrected one as the body.")
@@ -141,6 +143,17 @@ def end(processor: Processor, number: int) -> dict[str, Any]:
         raise InputError(f"Instance {number} has ended already.")
     processor.end(about["context"], about["key"])
     return instance(processor, number)
+
+
+def _refuse_counting_twice(processor: Processor, number: int, failure: Any) -> None:
+    advice = "To have it count again all the same, send it as a new event."
+    if failure.body is None:
+        raise InputError(f"The event of failure {number} is purged, and summaries keep its count. {advice}")
+    reached = processor.connection.scalar(select(HISTORY.c.instance).where(HISTORY.c.input == failure.input).limit(1))
+    if reached:
+        raise InputError(
+            f"The event of failure {number} did reach instance {reached}, and failed only in part. {advice}"
+        )
 
 
 def _paged(processor: Processor, chosen: Select[Any], order: Any, page: Page) -> tuple[list[Any], int | None]:

@@ -122,6 +122,8 @@ class _JsonReader:
         if wso2.is_event(item):
             return self._records.typed_event(line, None, None, wso2.flattened(item))
         type_name, time, data = (item.get(key_like(item, name) or "") for name in ("type", "time", "data"))
+        if "data_base64" in item and "specversion" in item:
+            return unreadable('a CloudEvent needs its fields under "data", not "data_base64"', self._file.name, line)
         if not isinstance(data, dict):
             if data is not None and item.keys() <= {"type", "time", "data", "id", "source", "specversion"}:
                 return unreadable('"data" must be an object', self._file.name, line)

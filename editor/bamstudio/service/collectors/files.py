@@ -1,6 +1,7 @@
 """Reads on in a file that grows: JSON Lines, CSV or TSV."""
 
 import os
+import re
 import time
 from hashlib import sha256
 from pathlib import Path
@@ -18,6 +19,9 @@ _HEAD_BYTES = 1024
 _TABLES = (".csv", ".tsv")
 _MOST_LINES_IN_A_ROW = 500
 _PATIENCE_SECONDS = 10
+_SECONDS_TO_LET_GO = 2
+"""The writer of a renamed file goes on with it for a moment."""
+_QUOTED_CELL = re.compile(rb'(?<![^,;|\t]) *"(?:[^"]|"")*+("?)')
 Position = dict[str, Any]
 
 
@@ -33,8 +37,9 @@ class FileCollector:
             for candidate in self._holders(position) if position else ():
                 with candidate.open("rb") as file:
                     if position and _head(file, position["offset"]) == position["head"]:
-                        events, reached = self._read_on(file, position, is_finished=candidate != path)
-                        if reached != position or candidate == path:
+                        is_finished = candidate != path and _quiet_seconds(file) > _SECONDS_TO_LET_GO
+                        events, reached = self._read_on(file, position, is_finished)
+                        if reached != position or not is_finished:
                             return events, reached
             with path.open("rb") as file:
                 start = {"file": path.stat().st_ino, "offset": 0, "line": 1, "header": None, "head": _head(file, 0)}
@@ -76,7 +81,7 @@ class FileCollector:
     def _whole_rows(self, file: IO[bytes], is_finished: bool) -> list[bytes]:
         """A line that is still being written is left for later, and so is a row whose quotation is open."""
         lines: list[bytes] = []
-        size = whole = quotes = 0
+        size = whole = 0
         # The first batch of a table must reach past its title and header.
         wanted = self._batch_size + _MOST_LINES_IN_A_ROW * (self._is_table and not file.tell())
         while whole < wanted and size < limits.REQUEST_BYTES:
@@ -85,9 +90,11 @@ class FileCollector:
                 break
             lines.append(line)
             size += len(line)
-            quotes += line.count(b'"') if self._source.path.suffix.lower() == ".csv" else 0
-            if quotes % 2 == 0 or len(lines) - whole > _MOST_LINES_IN_A_ROW:
-                whole, quotes = len(lines), 0
+            is_open = self._source.path.suffix.lower() == ".csv" and b"" in _QUOTED_CELL.findall(
+                b"".join(lines[whole:])
+            )
+            if not is_open or len(lines) - whole > _MOST_LINES_IN_A_ROW:
+                whole = len(lines)
         return lines if is_finished or size >= limits.REQUEST_BYTES else lines[:whole]
 
     def _without_whole_row(self, file: IO[bytes], position: Position) -> tuple[list[Event], Position]:
@@ -103,6 +110,11 @@ class FileCollector:
             return [], position
         offset, problem = file.tell(), unreadable(TOO_LARGE, self._source.path.name, position["line"])
         return [problem], position | {"offset": offset, "line": position["line"] + 1, "head": _head(file, offset)}
+
+
+def _quiet_seconds(file: IO[bytes]) -> float:
+    """Since it was written to or renamed."""
+    return time.time() - os.fstat(file.fileno()).st_ctime
 
 
 def _head(file: IO[bytes], offset: int) -> str:

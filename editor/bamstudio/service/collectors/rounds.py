@@ -1,6 +1,7 @@
 """The threads that take turns at the sources. Each source belongs to one thread, so its events keep their order."""
 
 import logging
+import re
 import threading
 import time
 from typing import Any, Protocol
@@ -13,9 +14,10 @@ from bamstudio.service.desk import BusyError, Desk, UnavailableError
 from bamstudio.service.processor import Batch, Move
 from bamstudio.service.settings import FileSource
 from bamstudio.service.status import SourceStatus
-from bamstudio.service.store.stored_events import NOT_UNICODE, is_unicode
+from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 
 _SHORTEST_SLEEP = 0.01
+_OPTION = re.compile(r"--(time-format|time-column|type-column|type|decimal|encoding)\b")
 _log = logging.getLogger(__package__)
 
 
@@ -49,18 +51,21 @@ def _go_round(desk: Desk, collectors: list[tuple[str, Collector]]) -> None:
 
 def _take_turn(desk: Desk, name: str, collector: Collector) -> bool:
     status = desk.status.sources[name]
+    source = desk.setup.settings.sources[name]
+    place = name if isinstance(source, FileSource) else f"{name}: {source.table}, {source.order_by}"
     try:
-        old = desk.ask(lambda processor: processor.positions.get(name))
+        old = desk.ask(lambda processor: processor.positions.get(place))
         events, new = collector.read(old)
         if new != old:
-            events = [each if is_unicode(each) else unreadable(NOT_UNICODE, each.file, each.line) for each in events]
-            status.collected += desk.submit(Batch(events, Move(name, old, new))).accepted
+            events = [each if is_storable(each) else unreadable(NOT_STORABLE, each.file, each.line) for each in events]
+            status.collected += desk.submit(Batch(events, Move(place, old, new))).accepted
     except (BusyError, UnavailableError):
         return False
     except Exception as error:
-        if status.problem != str(error):
-            _log.warning("The source %s waits: %s", name, error, exc_info=not isinstance(error, InputError))
-        status.problem = str(error)
+        problem = _OPTION.sub(lambda option: f"the key {option[1].replace('-', '_')}", str(error))
+        if status.problem != problem:
+            _log.warning("The source %s waits: %s", name, problem, exc_info=not isinstance(error, InputError))
+        status.problem = problem
         return False
     status.problem = ""
     if len(events) < desk.setup.settings.query_batch_size:

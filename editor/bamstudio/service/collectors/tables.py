@@ -1,5 +1,6 @@
 """Reads on in a database table, by a column whose values only rise."""
 
+import math
 import os
 from contextlib import nullcontext
 from datetime import date, time, timedelta
@@ -67,4 +68,5 @@ def _storable(value: Any) -> Any:
 def _cell(value: Any) -> Any:
     if value is None:
         return ""
-    return value if isinstance(value, int | float | date | time | timedelta) else str(value).strip()
+    is_number = isinstance(value, int | float) and math.isfinite(value)
+    return value if is_number or isinstance(value, date | time | timedelta) else str(value).strip()

@@ -13,6 +13,9 @@ from bamstudio.expressions.types import Type
 from bamstudio.service.store.schema import WHOLE, put_rows, read_note, storable, write_note
 
 _LONGEST_NAME = 56
+_LONGEST_DECIMAL = 4_000
+"""PostgreSQL has a limit. This cuts only a fraction, since a whole part is far shorter."""
+_SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
 _WHOLES = range(-(2**63), 2**63)
 _COLUMN_TYPES: dict[Type, Any] = {
     Type.BOOLEAN: sql.Boolean(),
@@ -35,7 +38,7 @@ _WRITERS: dict[Type, Callable[[Any], Any]] = {
     Type.STRING: storable,
     Type.BOOLEAN: bool,
     Type.INTEGER: lambda number: number if number in _WHOLES else None,
-    Type.DECIMAL: lambda number: lexical.to_text(Decimal(number)),
+    Type.DECIMAL: lambda number: lexical.to_text(Decimal(number))[:_LONGEST_DECIMAL],
     Type.DURATION: timedelta.total_seconds,
     Type.DATE: lambda day: day.date().isoformat(),
     Type.TIME: lexical.to_output,
@@ -85,7 +88,7 @@ def sql_names(names: Iterable[str]) -> list[str]:
     chosen: list[str] = []
     for name in names:
         candidate = plain = re.sub(r"\W", "_", name.lower(), flags=re.ASCII)[:_LONGEST_NAME]
-        while candidate in chosen:
+        while candidate in chosen or candidate in _SYSTEM_COLUMNS:
             candidate = f"{plain}_{len(chosen) + 1}" if candidate == plain else f"{candidate}_"
         chosen.append(candidate)
     return chosen

@@ -32,7 +32,7 @@ HISTORY = _table("history", "instance step", "instance step time input", "cause 
 ALERTS = _table("alerts", "id", "id time", "type body")
 FAILURES = _table("failures", "id", "id time input resubmitted", "source reason")
 WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
-RELEASED = _table("released", "sequence", "time", "sequence rank")
+RELEASED = _table("released", "sequence", "time", "sequence detail")
 Index("bam_instances_by_key", INSTANCES.c.context, INSTANCES.c.key)
 Index("bam_instances_by_parent", INSTANCES.c.parent)
 Index("bam_instances_loaded", INSTANCES.c.is_loaded)

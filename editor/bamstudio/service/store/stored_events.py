@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
+from bamstudio import limits
 from bamstudio.events.event import SOURCE, Event
 from bamstudio.events.fields import PREDEFINED_DATA
 from bamstudio.expressions import lexical
@@ -15,13 +16,13 @@ from bamstudio.service.store.value_json import decode, encode
 
 INPUT = "event"
 """Inside the engine, an event's file is this and its line is its id in the store."""
-NOT_UNICODE = "the event has text that is not Unicode"
+NOT_STORABLE = "the event has text that is not Unicode, or a number of thousands of digits"
 _LONGEST_IDENTITY = 200
 _CHUNK = 2_000
 
 
 def body_of(event: Event) -> str:
-    """Raises `UnicodeError` for text that is not Unicode."""
+    """Raises `ValueError` for what is `NOT_STORABLE`."""
     body = {"type": event.type, "time": stamp(event.time), "data": event.data}
     if event.extra:
         body["extra"] = event.extra
@@ -31,13 +32,16 @@ def body_of(event: Event) -> str:
         body["problem"] = event.problem
     if event.zone:
         body["zone"] = str(event.zone).removeprefix("UTC") or "UTC"
-    return encode(body).decode()
+    encoded = encode(body)
+    if len(encoded) > limits.NUMBER_DIGITS:
+        decode(encoded)  # A number can be too long to read back.
+    return encoded.decode()
 
 
-def is_unicode(event: Event) -> bool:
+def is_storable(event: Event) -> bool:
     try:
         return bool(body_of(event))
-    except UnicodeError:
+    except ValueError:
         return False
 
 

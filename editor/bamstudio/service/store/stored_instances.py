@@ -46,8 +46,14 @@ class Layout:
             for start in starts:
                 stopwatch.start(values, typed(Type.DATE_TIME, start))
         for name, slot in self._deadlines:
-            due, stage, queued = state.get(name, [None] * 3)
+            due, stage, queued = state.get(name) or self._before_edit(name, state)
             values[slot : slot + 3] = typed(Type.DATE_TIME, due), stage, typed(Type.DATE_TIME, queued)
+
+    def _before_edit(self, deadline: str, state: dict[str, Any]) -> list[Any]:
+        """A deadline that is new takes over from one of its trigger that is gone."""
+        trigger, present = deadline.rpartition("/")[0], dict(self._deadlines)
+        gone = (name for name in state if name.startswith(f"{trigger}/") and name not in present)
+        return list(state.pop(next(gone, ""), [None] * 3))
 
 
 class Layouts:
@@ -84,5 +90,7 @@ def _comparable(part: Any) -> Any:
 
 
 def _name(deadline: Element) -> str:
+    """It has no id, so it goes by what it says."""
     assert deadline.parent
-    return f"{deadline.parent.id}/{deadline.parent.of_kind(*kinds.DEADLINES).index(deadline)}"
+    words = " ".join(sorted(deadline.texts.values())).split()
+    return f"{deadline.parent.id}/{sha256(ascii(words).encode()).hexdigest()[:8]}"

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterator
 from datetime import datetime
+from hashlib import sha256
 from itertools import takewhile
 from typing import Any
 
@@ -41,7 +42,7 @@ class Waiting:
         if engine.reorderer and engine.clock:
             newest_first = reversed(engine.reorderer.last_released.items())
             changed = takewhile(lambda each: each[1][1] >= self._saved_at, newest_first)
-            rows = [(stamp(time), _group_text(group), typed_text(rank)) for group, (rank, time) in changed]
+            rows = [_released_row(group, rank, time) for group, (rank, time) in changed]
             put_rows(connection, RELEASED, rows, replacing=True)
             connection.execute(
                 delete(RELEASED).where(RELEASED.c.time < stamp(engine.clock - min(MEMORY, engine.clock - EARLIEST)))
@@ -58,12 +59,11 @@ class Waiting:
         engine.agenda.resume(clock, list(self._entries(rows)))
         self._stored = {row.arrival for row in rows}
         if engine.reorderer:
-            released = connection.execute(select(RELEASED).order_by(RELEASED.c.time))
-            engine.reorderer.resume(
-                OrderedDict(
-                    (self._group(row.sequence), (tuple(typed_value(row.rank)), moment(row.time))) for row in released
-                )
-            )
+            released: OrderedDict[Any, Any] = OrderedDict()
+            for row in connection.execute(select(RELEASED).order_by(RELEASED.c.time)):
+                group, *rank = typed_value(row.detail)
+                released[self._group(group)] = tuple(rank), moment(row.time)
+            engine.reorderer.resume(released)
 
     def _row(self, entry: Entry) -> tuple[Any, ...]:
         due, phase, arrival, _, _, subject = entry
@@ -92,6 +92,12 @@ class Waiting:
     def _group(self, text: str) -> tuple[Any, ...]:
         root, *key = typed_value(text)
         return self._roots.get(root), *key
+
+
+def _released_row(group: Any, rank: Any, time: datetime) -> tuple[Any, ...]:
+    """A key can be too long for an index."""
+    text = _group_text(group)
+    return stamp(time), sha256(text.encode()).hexdigest(), typed_text([text, *rank])
 
 
 def _group_text(group: Any) -> str:

@@ -15,7 +15,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import key_like
 from bamstudio.project.loading import Project
 from bamstudio.service.processor import Batch
-from bamstudio.service.store.stored_events import NOT_UNICODE
+from bamstudio.service.store.stored_events import NOT_STORABLE
 
 _NAME = "request"
 _CLOUD_ATTRIBUTES = ("type", "time", "id", "source")
@@ -45,8 +45,8 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
         events.append(event)
     try:
         return Batch(events)
-    except UnicodeError as error:
-        raise InputError(f"Nothing was stored: {NOT_UNICODE}.") from error
+    except ValueError as error:
+        raise InputError(f"Nothing was stored: {NOT_STORABLE}.") from error
 
 
 def _cloud_event(data: bytes) -> bytes:
