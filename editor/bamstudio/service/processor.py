@@ -1,7 +1,7 @@
 """Runs inputs through the engine and into the store, in one transaction of the database."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -121,23 +121,9 @@ class Processor:
             self.positions[batch.move.source] = batch.move.new
             write_note(self.connection, "positions", self.positions)
         self.follow_wall()
-        known, identities, rows = self._known(filter(None, batch.identities)), [], []
-        counts, wall, find = self.recorder.counts, self._wall_stamp(), self.engine.project.catalog.find
-        for event, body, identity in zip(self.engine.timed(batch.events), batch.bodies, batch.identities, strict=True):
-            if identity in known and not batch.is_correction:
-                continue
-            if identity and identity not in known:
-                known.add(identity)
-                identities.append((identity,))
-            number = counts["inputs"] = counts["inputs"] + 1
-            origin = storable(event.source) if batch.move else None
-            definition = find(event.type)
-            event.file, event.line = INPUT, number
-            self._run(event, is_at_clock=self.setup.follows_wall)
-            type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
-            rows.append((number, stamp(event.time or self.engine.clock), wall, None, type_name, origin, body))
+        rows: list[tuple[Any, ...]] = []
+        self._run(self._new_events(batch, rows), is_at_clock=self.setup.follows_wall)
         put_rows(self.connection, INPUTS, rows)
-        put_rows(self.connection, IDENTITIES, identities)
         return Receipt(len(rows), len(batch.events) - len(rows))
 
     def end(self, context_id: str, key: list[Any]) -> None:
@@ -177,19 +163,45 @@ class Processor:
         self.recorder.board.history.catch_up(time)
         self.engine.advance(time)
 
-    def _run(self, event: Event, is_at_clock: bool) -> None:
-        engine, time = self.engine, event.time
-        if not is_at_clock:
-            clock, horizon = engine.clock, self.setup.settings.horizon
-            if time is None:
-                event = event if clock or event.problem else replace(event, problem=_NO_TIME)
-            elif clock and time - clock > horizon:
-                event = replace(event, problem=f"it is more than the horizon of {readable(horizon)} ahead of the clock")
+    def _new_events(self, batch: Batch, rows: list[tuple[Any, ...]]) -> Iterator[Event]:
+        """Each gets its number, and a row among `rows`."""
+        known, identities = self._known(filter(None, batch.identities)), []
+        counts, wall, find = self.recorder.counts, self._wall_stamp(), self.engine.project.catalog.find
+        for event, body, identity in zip(self.engine.timed(batch.events), batch.bodies, batch.identities, strict=True):
+            if identity in known and not batch.is_correction:
+                continue
+            if identity and identity not in known:
+                known.add(identity)
+                identities.append((identity,))
+            number = counts["inputs"] = counts["inputs"] + 1
+            origin = storable(event.source) if batch.move else None
+            definition = find(event.type)
+            type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
+            rows.append((number, stamp(event.time or self.engine.clock), wall, None, type_name, origin, body))
+            event.file, event.line = INPUT, number
+            yield event
+        put_rows(self.connection, IDENTITIES, identities)
+
+    def _run(self, events: Iterable[Event], is_at_clock: bool) -> None:
+        if is_at_clock:
+            for event in events:
+                self.engine.deliver(event)
+        else:
+            self.engine.replay(self._within_horizon(events))
+
+    def _within_horizon(self, events: Iterable[Event]) -> Iterator[Event]:
+        """The others fail here, without moving the clock."""
+        engine, history, horizon = self.engine, self.recorder.board.history, self.setup.settings.horizon
+        for event in events:
+            time, clock = event.time, engine.clock
+            if time and clock and time - clock > horizon:
+                problem = f"it is more than the horizon of {readable(horizon)} ahead of the clock"
+                engine.deliver(replace(event, problem=problem))
+            elif time := time or clock:
+                history.catch_up(time)
+                yield event
             else:
-                self.recorder.board.history.catch_up(time)
-                engine.replay((event,))
-                return
-        engine.deliver(event)
+                engine.deliver(replace(event, problem=event.problem or _NO_TIME))
 
     def _known(self, identities: Iterable[str]) -> set[str]:
         wanted, known = list(identities), set[str]()
@@ -229,7 +241,7 @@ class Processor:
         if isinstance(stored, Event):
             [event] = self.engine.timed([stored])
             event.time = event.time or moment(row.clock)
-            self._run(event, is_at_clock=bool(wall))
+            self._run([event], is_at_clock=bool(wall))
         else:
             with suppress(InputError):  # The new model may have no such instance.
                 self.engine.end(*stored)

@@ -13,7 +13,7 @@ from bamstudio.service.processor import Batch, Processor
 from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, moment
 from bamstudio.service.store.stored_events import event_of, sendable
 from bamstudio.service.store.stored_instances import key_digest
-from bamstudio.service.store.value_json import decode
+from bamstudio.service.store.value_json import decode, typed
 
 _CHUNK = 1_000
 _FAILURES = select(FAILURES, INPUTS.c.origin, INPUTS.c.body, INPUTS.c.replaced_by).outerjoin(
@@ -79,9 +79,13 @@ def history(processor: Processor, number: int, page: Page) -> dict[str, Any]:
     about = instance(processor, number)
     rows, following = _paged(processor, select(HISTORY).where(HISTORY.c.instance == number), HISTORY.c.step, page)
     usual = {"created": False, "ended": False, "emitted": []}
-    steps = [
+    steps: list[dict[str, Any]] = [
         {"time": moment(row.time), "cause": row.cause, "event": row.input} | usual | decode(row.changes) for row in rows
     ]
+    members = processor.recorder.layouts.by_id[about["context"]].context.members
+    types = {each.id: each.value_type for each in members}
+    for step in steps:
+        step["values"] = {name: typed(types.get(name), value) for name, value in step["values"].items()}
     return {"instance": about, "items": steps, "next": following}
 
 

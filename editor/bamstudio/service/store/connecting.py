@@ -11,6 +11,13 @@ from sqlalchemy.exc import ArgumentError
 
 from bamstudio.errors import InputError
 
+_PRAGMAS = (
+    "page_size = 8192",
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "cache_size = -16000",
+    "wal_autocheckpoint = 4000",
+)
 _ADVISORY_LOCK = 0x42414D53
 _PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 
@@ -77,5 +84,5 @@ def cause_of(error: Exception) -> str:
 
 def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.isolation_level = None  # The driver would begin no transaction before a change of schema.
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "cache_size = -16000", "wal_autocheckpoint = 8000"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

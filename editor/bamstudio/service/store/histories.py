@@ -1,11 +1,10 @@
 """What happened to each instance, one step per transaction."""
 
 from collections.abc import Iterator
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
-from bamstudio.expressions.lexical import to_output
-from bamstudio.expressions.types import Type
-from bamstudio.model import kinds
 from bamstudio.runtime.agenda import TIMERS
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
@@ -20,13 +19,9 @@ _BY_HAND = "ended by hand"
 class Histories:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._members = {
-            context: [(each.id, context.slots[each]) for each in context.members if each.kind is not kinds.STOPWATCH]
+        self._names = {
+            context: {context.slots[each]: each.id for each in context.members if each not in context.stopwatches}
             for context in engine.population.contexts.values()
-        }
-        self._lengths = {
-            context: {each.id for each in context.members if each.value_type is Type.DURATION}
-            for context in self._members
         }
 
     def steps(self, journal: Journal, step: int) -> Iterator[tuple[Any, ...]]:
@@ -39,7 +34,7 @@ class Histories:
         number = event.line if event and event.file == INPUT else None
         cause = storable(event.type or "XML event") if event else self._timer()
         for instance, before in befores.items():
-            if instance.context not in self._members:
+            if instance.context not in self._names:
                 continue
             is_new = not isinstance(before, list)
             changes: dict[str, Any] = {"values": self._changes(instance, before)}
@@ -55,12 +50,12 @@ class Histories:
     def _changes(self, instance: Instance, before: list[Any] | Milestone) -> dict[str, Any]:
         context, values = instance.context, instance.values
         old = before if isinstance(before, list) else context.initial
-        changes = {name: values[slot] for name, slot in self._members[context] if values[slot] != old[slot]}
+        names = self._names[context]
+        written = compress(count(), map(is_not, values, old))
+        changes = {names[slot]: values[slot] for slot in written if slot in names and values[slot] != old[slot]}
         for member, stopwatch in context.stopwatches.items():
             if values[stopwatch.open] != old[stopwatch.open] or values[stopwatch.total] != old[stopwatch.total]:
                 changes[member.id] = stopwatch.read(values, self._engine.agenda.clock)
-        for name in self._lengths[context].intersection(changes):
-            changes[name] = changes[name] if changes[name] is None else to_output(changes[name])
         return changes
 
     def _timer(self) -> str:
