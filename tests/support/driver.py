@@ -120,7 +120,10 @@ class Driver:
         self.click(picker)
         position = picker.findText(wording)
         assert position >= 0, [picker.itemText(at) for at in range(picker.count())]
-        self.press("Home", *["Down"] * position, "Return")
+        self.press("Home", *["Down"] * position)
+        # Sent to the focused window, the key would close the list and then press a dialog's default button too.
+        QTest.keyClick(picker.view(), Qt.Key.Key_Return)
+        QApplication.processEvents()
 
     def menu(self, title, name):
         bar, menu = self.window.menuBar(), self.window.commands.menus[title]

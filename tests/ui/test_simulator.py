@@ -204,6 +204,9 @@ def test_a_column_mapping_is_previewed_and_kept_for_run(user, simulator, example
         user.pick(dialog.type, "Refilled")
         for column, meaning in {"when": "Event time", "terminal": "machine", "notes": "cash"}.items():
             user.pick(dialog.columns[column], meaning)
+        user.fill(dialog.time_format, "%M%M")
+        assert not dialog.play_button.isEnabled()
+        user.fill(dialog.time_format, "%Y-%m-%d %H:%M")
         assert dialog.events.rows[0].data == {"machine": "007", "cash": 1500}
         user.click(dialog.play_button)
 
@@ -211,12 +214,9 @@ def test_a_column_mapping_is_previewed_and_kept_for_run(user, simulator, example
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(log))
         QTimer.singleShot(0, lambda: user.press("Return"))
         user.wait(lambda: not dialog.isVisible())
-        later.start()
 
-    later = QTimer(singleShot=True, interval=200)
-    later.timeout.connect(lambda: map_columns(QApplication.activeModalWidget()))
     user.click_tab(simulator.sources, "File")
-    user.with_dialog(lambda: user.click_button("Preview and play a file…"), name_file)
+    user.with_dialog(lambda: user.click_button("Preview and play a file…"), name_file, map_columns)
     user.wait(lambda: simulator.alerts.rows)
     assert as_json("run", example, log)["outbound"][0]["data"]["machine"] == "007"
 

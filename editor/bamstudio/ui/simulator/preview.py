@@ -14,6 +14,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events, table_header
 from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.events.readers.spellings import checked_time_format
 from bamstudio.project.loading import Project
 from bamstudio.project.mappings import FILE_NAME, save_reading, saved_readings
 from bamstudio.simulation.live.sendable import sendable_events
@@ -97,6 +98,8 @@ class PreviewDialog(QDialog):
             fields_by_column={name: meaning for name, meaning in meanings.items() if meaning not in (_TYPE, _TIME)},
         )
         try:
+            if self.options.time_format:
+                checked_time_format(self.options.time_format)
             reading = partial(read_events, EventFile(self._file, self._file.name), self.options, self._project.catalog)
             with closing(reading()) as events:
                 self.events.set_rows(list(islice(events, _EVENTS_SHOWN)))
