@@ -196,7 +196,7 @@ def _reference_complaint(
     if target.kind.tag not in field.targets:
         wanted = " or ".join(
             kind.noun
-            for kind in (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET, kinds.CALENDAR)
+            for kind in (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET, *kinds.MONITOR.child_kinds)
             if kind.tag in field.targets
         )
         return f"This must name one {wanted}, not the {target.kind.noun} {target.id}."

@@ -48,7 +48,7 @@ def base_of(element: Element, field: Field) -> Element | None:
         return next((each for each in parts if first in each.by_id), parts[0] if parts else element.root)
     if field is fields.SHAPE_SET:
         return element.owner
-    if field is fields.STOPWATCH_CALENDAR:
+    if field.is_from_root:
         return element.root
     if element.context and not element.is_in_kpi_context:
         return element.context

@@ -158,6 +158,7 @@ STOPWATCH_CALENDAR = Field(
     "bs:calendar",
     hint="All time",
     targets=("bs:calendar",),
+    is_from_root=True,
 )
 
 PARAMETER_VALUE = Field("Value", FieldKind.TEXT, "As in 1000, PT30M or 2026-01-05.", "value")
@@ -325,6 +326,41 @@ OPEN_DAYS = Field("Days", FieldKind.WEEKDAYS, "", "days", is_required=True)
 OPENS = Field("From", FieldKind.TEXT, "", "from", hint="09:00", is_required=True)
 CLOSES = Field("Up to", FieldKind.TEXT, "An earlier time is on the next day.", "to", hint="17:00", is_required=True)
 HOLIDAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-04-03, or 12-25 for every year", is_required=True)
+
+
+def file_field(label: str, help_text: str, attribute: str, *suffixes: str, is_required: bool = True) -> Field:
+    return Field(label, FieldKind.FILE, help_text, attribute, is_required=is_required, suffixes=suffixes)
+
+
+PRIORITY = Field(
+    "Priority",
+    FieldKind.TEXT,
+    "Of those that take the same event, the highest goes first.",
+    "bs:priority",
+    hint="0",
+    is_rare=True,
+)
+PYTHON_FILE = file_field("Python file", "Relative to the model.", "location", ".py")
+AGENT_CLASS = Field("Class", FieldKind.PYTHON_NAME, "A subclass of bamstudio.Agent.", "class", is_required=True)
+WRITTEN_METRIC = _reference("Metric", "", ("metric",))
+EMITTED_EVENT = _reference("Outbound event", "", ("outboundEvent",))
+SCORING_FILE = file_field("Scoring model", "An ONNX file, relative to the model.", "location", ".onnx")
+SCORED_VALUE = _reference("Value", "", _VALUES)
+SCORE_METRIC = Field(
+    "Score goes to",
+    FieldKind.REFERENCE,
+    "It is empty while an input is.",
+    "ref",
+    ("bs:writes",),
+    is_required=True,
+    targets=("metric",),
+)
+SCORE_OUTPUT = Field("Output", FieldKind.TEXT, "Its name in the ONNX file.", "output", hint="The first")
+SCORE_COLUMN = Field(
+    "Column", FieldKind.TEXT, "Where the output has several: a position from 0, or a class label.", "column"
+)
+TABLE_FILE = file_field("File", "A CSV file with a header, relative to the model.", "location", ".csv", ".tsv", ".txt")
+TABLE_ENCODING = Field("Encoding", FieldKind.TEXT, "Such as cp1252.", "encoding", hint="utf-8", is_rare=True)
 
 CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
 CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)

@@ -1,27 +1,8 @@
 """Every kind of element in a monitor model, declared once."""
 
-from bamstudio.model import fields
+from bamstudio.model import connectivity_kinds, fields
+from bamstudio.model.declaring import listed, row
 from bamstudio.model.metamodel import Field, Group, Kind
-
-_NAMED: list[Field | Group] = [fields.NAME, fields.ID, fields.DESCRIPTION]
-
-
-def _listed(
-    tag: str,
-    label: str,
-    help_text: str,
-    *members: Field | Group,
-    other: tuple[str, ...] = (),
-    subject: Field | None = None,
-) -> Kind:
-    return Kind(tag, label, help_text, [*_NAMED, *members, fields.SILENCED], (), True, other, subject=subject)
-
-
-def _row(tag: str, label: str, *members: Field | Group, within: tuple[str, ...] = ()) -> Kind:
-    """IBM's editor may give it an id, a name and a description, also where those serve nothing here."""
-    return Kind(
-        tag, label, "", list(members), within, other_attributes=("id", "displayName"), other_tags=("description",)
-    )
 
 
 def _control(tag: str, label: str) -> Kind:
@@ -42,7 +23,7 @@ AFTER_LENGTH = Kind(
 )
 DEADLINES = (AT_DEADLINE, AFTER_LENGTH)
 TIMERS = (*SCHEDULES, *DEADLINES)
-TRIGGER = _listed(
+TRIGGER = listed(
     "trigger",
     "Trigger",
     "Watches for a situation, and sets off maps, counters, stopwatches and outbound events.",
@@ -61,7 +42,7 @@ EVENT_PART = Kind(
     other_tags=("description",),
 )
 _PARTS = Group("Event parts", (EVENT_PART,), "Short names for pieces of an XML event.", is_rare=True)
-INBOUND = _listed(
+INBOUND = listed(
     "inboundEvent",
     "Inbound event",
     "Subscribes to a type of event, and finds or creates the instance that it is about.",
@@ -75,6 +56,7 @@ INBOUND = _listed(
     fields.ROOT_ELEMENT,
     fields.SEQUENCE_PATH,
     fields.CREATION_TIME_PATH,
+    fields.PRIORITY,
     other=("globalInstanceIDPath",),
 )
 
@@ -82,7 +64,7 @@ ASSIGNMENT = Kind(
     "assignment", "Assignment", "", [fields.ASSIGNED_FIELD, fields.ASSIGNED_VALUE], ("outputValue", "assignments")
 )
 EMISSION = Kind("map", "Map", "", [fields.EMIT_TRIGGER, Group("Fields", (ASSIGNMENT,))], other_tags=("description",))
-OUTBOUND = _listed(
+OUTBOUND = listed(
     "outboundEvent",
     "Outbound event",
     "An event that the model emits, such as an alert.",
@@ -94,7 +76,7 @@ OUTBOUND = _listed(
 )
 
 MAP = Kind("map", "Map", "", [fields.MAP_TRIGGER, fields.MAP_VALUE], other_tags=("description",))
-METRIC = _listed(
+METRIC = listed(
     "metric",
     "Metric",
     "A value that each instance keeps.",
@@ -109,7 +91,7 @@ METRIC = _listed(
 INCREMENT = _control("incrementedWhen", "Add one on")
 DECREMENT = _control("decrementedWhen", "Subtract one on")
 SET_TO_ZERO = _control("setToZeroWhen", "Set to zero on")
-COUNTER = _listed(
+COUNTER = listed(
     "counter",
     "Counter",
     "Counts events and trigger firings.",
@@ -122,7 +104,7 @@ COUNTER = _listed(
 START = _control("startedWhen", "Start on")
 STOP = _control("stoppedWhen", "Stop on")
 RESET = _control("resetWhen", "Reset on")
-STOPWATCH = _listed(
+STOPWATCH = listed(
     "stopwatch",
     "Stopwatch",
     "Measures the time between events or trigger firings.",
@@ -135,7 +117,35 @@ STOPWATCH = _listed(
 )
 VALUES = (METRIC, COUNTER, STOPWATCH)
 
-CONTEXT = _listed(
+WRITES = Kind("bs:writes", "Metric", "", [fields.WRITTEN_METRIC])
+EMITS = Kind("bs:emits", "Outbound event", "", [fields.EMITTED_EVENT])
+PYTHON_AGENT = listed(
+    "bs:agent",
+    "Python agent",
+    "Hands events to a class of yours, which can set metrics and emit events. In a KPI context it is unbound.",
+    Group("Runs", SOURCES, "It runs before the triggers that are tested at the same moment."),
+    fields.PYTHON_FILE,
+    fields.AGENT_CLASS,
+    Group("May set", (WRITES,), "It can read every value, and set only these."),
+    Group("May emit", (EMITS,)),
+    fields.PRIORITY,
+)
+SCORING_INPUT = Kind("bs:input", "Input", "", [fields.SCORED_VALUE])
+SCORING_AGENT = listed(
+    "bs:scoringAgent",
+    "Scoring agent",
+    "Gives values of the instance to a trained model, and keeps its answer in a metric.",
+    Group("Runs", SOURCES, "It runs before the triggers that are tested at the same moment."),
+    fields.SCORING_FILE,
+    Group("Inputs", (SCORING_INPUT,), "In the order in which the model takes them."),
+    fields.SCORE_OUTPUT,
+    fields.SCORE_COLUMN,
+    fields.SCORE_METRIC,
+    fields.PRIORITY,
+)
+AGENTS = (PYTHON_AGENT, SCORING_AGENT)
+
+CONTEXT = listed(
     "monitoringContext",
     "Monitoring context",
     "One kind of thing to watch, such as an order. Each such thing gets an instance.",
@@ -147,16 +157,17 @@ CONTEXT = _listed(
     Group("Metrics", (METRIC,)),
     Group("Counters", (COUNTER,)),
     Group("Stopwatches", (STOPWATCH,)),
+    Group("Agents", AGENTS),
     other=("hideFromDashboards",),
 )
 CONTEXT.members.append(Group("Nested contexts", (CONTEXT,)))
 
-DETAILS = _listed(
+DETAILS = listed(
     "monitorDetailsModel", "Details model", "Says how events become metrics and alerts.", Group("Contexts", (CONTEXT,))
 )
 
 OPERAND = Kind("value", "Value", "", [fields.OPERAND])
-METRIC_FILTER = _row(
+METRIC_FILTER = row(
     "metricFilter", "Filter on a value", fields.FILTERED_VALUE, fields.OPERATOR, Group("Values", (OPERAND,))
 )
 ROLLING_PERIOD = Kind("rollingPeriod", "Rolling period", "", [fields.PERIOD_COUNT, fields.PERIOD_UNIT])
@@ -165,7 +176,7 @@ REPEATING_PERIOD = Kind(
 )
 FIXED_PERIOD = Kind("fixedPeriod", "Fixed period", "", [fields.PERIOD_START, fields.PERIOD_END, fields.PERIOD_ZONE])
 KPI_PERIODS = (ROLLING_PERIOD, REPEATING_PERIOD, FIXED_PERIOD)
-TIME_FILTER = _row(
+TIME_FILTER = row(
     "dateTimeMetricFilter", "Filter on a period", fields.DATED_VALUE, Group("Period", KPI_PERIODS, is_single=True)
 )
 AGGREGATION = Kind(
@@ -183,8 +194,8 @@ AGGREGATION = Kind(
     subject=fields.AGGREGATED_CONTEXT,
 )
 CALCULATION = Kind("calculatedDefinition", "Calculation from KPIs", "", [fields.CALCULATION])
-RANGE = _row("range", "Range", fields.NAME, fields.RANGE_START, fields.RANGE_END, fields.RANGE_COLOUR)
-KPI = _listed(
+RANGE = row("range", "Range", fields.NAME, fields.RANGE_START, fields.RANGE_END, fields.RANGE_COLOUR)
+KPI = listed(
     "kpi",
     "KPI",
     "One figure for many instances, such as an average.",
@@ -200,7 +211,7 @@ KPI = _listed(
     fields.IS_OFF_DASHBOARD,
     other=("versionAggregation", "enableKpiPrediction"),
 )
-KPI_CONTEXT = _listed(
+KPI_CONTEXT = listed(
     "kpiContext",
     "KPI context",
     "Holds KPIs, and the triggers and alerts that watch them.",
@@ -210,16 +221,15 @@ KPI_CONTEXT = _listed(
     Group("Inbound events", (INBOUND,)),
     Group("Outbound events", (OUTBOUND,)),
     Group("KPIs", (KPI,)),
+    Group("Agents", (PYTHON_AGENT,)),
 )
 CONTEXTS = (CONTEXT, KPI_CONTEXT)
-KPI_MODEL = _listed(
-    "kpiModel", "KPI model", "Says how instances add up to KPIs.", Group("KPI contexts", (KPI_CONTEXT,))
-)
+KPI_MODEL = listed("kpiModel", "KPI model", "Says how instances add up to KPIs.", Group("KPI contexts", (KPI_CONTEXT,)))
 
-MEASURE = _row("measure", "Measure", fields.NAME, fields.ID, fields.MEASURE_FUNCTION, fields.MEASURED_VALUE)
-LEVEL = _row("attribute", "Level", fields.LEVEL, fields.LEVEL_VALUE)
-DIMENSION = _row("dimension", "Dimension", fields.NAME, fields.ID, Group("Levels", (LEVEL,), is_table=True))
-CUBE = _listed(
+MEASURE = row("measure", "Measure", fields.NAME, fields.ID, fields.MEASURE_FUNCTION, fields.MEASURED_VALUE)
+LEVEL = row("attribute", "Level", fields.LEVEL, fields.LEVEL_VALUE)
+DIMENSION = row("dimension", "Dimension", fields.NAME, fields.ID, Group("Levels", (LEVEL,), is_table=True))
+CUBE = listed(
     "cube",
     "Cube",
     "Says by what the instances of a context can be grouped, and what is worked out for each group.",
@@ -230,16 +240,16 @@ CUBE = _listed(
     subject=fields.CUBE_CONTEXT,
 )
 DIMENSIONAL_MODEL, DATA_MART_MODEL = (
-    _listed(tag, "Dimensional model", "Says how instances are grouped for tables and charts.", Group("Cubes", (CUBE,)))
+    listed(tag, "Dimensional model", "Says how instances are grouped for tables and charts.", Group("Cubes", (CUBE,)))
     for tag in ("dimensionalModel", "dataMartModel")
 )
 
-SHAPE_SET = _row("shapeSet", "Shape set", fields.ID, fields.SHAPES, within=("shapeSets",))
+SHAPE_SET = row("shapeSet", "Shape set", fields.ID, fields.SHAPES, within=("shapeSets",))
 SHAPE_SET_USE = Kind("shapeSet", "Shape set", "", [fields.SHAPE_SET])
 
 
 def _action(tag: str, label: str, *own: Field) -> Kind:
-    return _row(tag, label, fields.ACTION_CONDITION, *own, Group("Shapes", (SHAPE_SET_USE,)), within=("actions",))
+    return row(tag, label, fields.ACTION_CONDITION, *own, Group("Shapes", (SHAPE_SET_USE,)), within=("actions",))
 
 
 SET_COLOUR = _action("setColor", "Colour shapes", fields.FILL_COLOUR, fields.OUTLINE_COLOUR)
@@ -263,12 +273,12 @@ VISUALIZATION = Kind(
     other_tags=("description", "svgDocument/svg"),
     subject=fields.VISUALIZED_CONTEXT,
 )
-VISUAL_MODEL = _listed(
+VISUAL_MODEL = listed(
     "visualModel", "Visual model", "Says how instances are drawn.", Group("Diagrams", (VISUALIZATION,))
 )
 
 IMPORT = Kind("import", "Import", "", [fields.LOCATION], other_attributes=("namespace",))
-EVENT_MODEL = _listed(
+EVENT_MODEL = listed(
     "eventModel",
     "Event model",
     "Names the files that define events, besides those in the model's own folder.",
@@ -279,7 +289,7 @@ PARAMETER = Kind(
 )
 OPENING_HOURS = Kind("bs:hours", "Opening hours", "", [fields.OPEN_DAYS, fields.OPENS, fields.CLOSES])
 HOLIDAY = Kind("bs:holiday", "Holiday", "", [fields.NAME, fields.HOLIDAY])
-CALENDAR = _listed(
+CALENDAR = listed(
     "bs:calendar",
     "Calendar",
     "Says which time is working time, for stopwatches and for bs:working-time and bs:add-working-time.",
@@ -287,13 +297,35 @@ CALENDAR = _listed(
     Group("Opening hours", (OPENING_HOURS,), "By the wall clock, also in summer time.", is_table=True),
     Group("Holidays", (HOLIDAY,), "Closed from midnight to midnight.", is_table=True),
 )
-MONITOR = _listed(
+COLUMN = Kind("bs:column", "Column", "", [fields.ID, fields.VALUE_TYPE, fields.IS_KEY])
+TABLE = listed(
+    "bs:table",
+    "Reference table",
+    "Facts from a file, which bs:lookup reads and nothing changes.",
+    fields.TABLE_FILE,
+    Group("Columns", (COLUMN,), "Matched to the header whatever its letter case, spaces, _ and -.", is_table=True),
+    fields.TABLE_ENCODING,
+)
+ARGUMENT = Kind("bs:argument", "Argument", "", [fields.ID, fields.VALUE_TYPE])
+PYTHON_FUNCTION = listed(
+    "bs:function",
+    "Python function",
+    "Lets expressions call the function of this id in a Python file, as py:id(…).",
+    fields.PYTHON_FILE,
+    fields.VALUE_TYPE,
+    Group("Arguments", (ARGUMENT,), "An empty value arrives as None.", is_table=True),
+)
+MONITOR = listed(
     "monitor",
     "Monitor model",
     "Says how business events become metrics and alerts.",
     fields.TIMESTAMP,
     Group("Parts", (DETAILS, KPI_MODEL, DIMENSIONAL_MODEL, DATA_MART_MODEL, VISUAL_MODEL, EVENT_MODEL), is_fixed=True),
     Group("Calendars", (CALENDAR,)),
+    Group("Reference tables", (TABLE,)),
+    Group("Python functions", (PYTHON_FUNCTION,)),
+    Group("Endpoints", connectivity_kinds.ENDPOINTS),
+    Group("Bindings", connectivity_kinds.BINDINGS),
     Group("Parameters", (PARAMETER,), "Limits and deadlines that any expression can read by id.", is_table=True),
 )
 FIXED_IDS = {

@@ -25,6 +25,8 @@ class FieldKind(Enum):
     DRAWING = auto()
     SHAPES = auto()
     WEEKDAYS = auto()
+    FILE = auto()
+    PYTHON_NAME = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,10 @@ class Field:
     """Each legal value with its wording. The first is what an absent attribute means."""
     targets: tuple[str, ...] = ()
     """The tags of the elements that a reference may name."""
+    suffixes: tuple[str, ...] = ()
+    """Of the files that a field may name."""
+    is_from_root: bool = False
+    """A reference that names a child of the model, wherever it stands."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from bamstudio.model.monitor import Model
 SCENARIO_SUFFIX = ".scenario.yaml"
 SAMPLE_STEM = "sample"
 _OWN_SUFFIXES = (".mm", ".cbe", ".yaml", ".html", ".svg")
+_CODE_SUFFIXES = {".py", ".xsl", ".xslt"}
 _DEFINITION_FOLDERS = ("events", "event definitions")
 _SCENARIO_FOLDERS = ("scenarios", "tests")
 _LARGEST_STREAM_BYTES = 1_000_000
@@ -46,6 +47,17 @@ def definition_files(model: Model) -> list[Path]:
     imported = [located_file(element) for element in model.of_kind(kinds.IMPORT)]
     beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or _is_stream(path)]
     return list({path.resolve(): path for path in (*imported, *beside) if path.is_file()}.values())
+
+
+def code_files(model: Model) -> list[Path]:
+    """The Python files and stylesheets that the model names."""
+    named = (
+        located_file(element, field)
+        for element in model.elements
+        for field, text in element.texts.items()
+        if text.strip() and _CODE_SUFFIXES.intersection(field.suffixes)
+    )
+    return [path for path in dict.fromkeys(named) if path.suffix.lower() in _CODE_SUFFIXES and path.is_file()]
 
 
 def dashboard_file(model: Path) -> Path:

@@ -1,6 +1,6 @@
 """Loads a model together with its event definitions, and analyses it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,14 +23,24 @@ if TYPE_CHECKING:
 
 class Project:
     def __init__(
-        self, model: Model, catalog: Catalog | None = None, overrides: Mapping[str, object] | None = None
+        self,
+        model: Model,
+        catalog: Catalog | None = None,
+        overrides: Mapping[str, object] | None = None,
+        read: Callable[[Path], str] = read_xml,
+        trusts_code: bool = False,
     ) -> None:
-        """`overrides` gives parameters other values."""
+        """`overrides` gives parameters other values, and `read` the text of a code file, which may be unsaved."""
+        self.read = read
+        self.trusts_code = trusts_code
         self.model = model
         self.overrides = overrides or {}
         self.catalog = catalog or Catalog(definition_files(model))
         self.analysis = Analysis(model, self.catalog, overrides)
         self.causes = Causes(self.analysis)
+
+    def with_parameters(self, overrides: Mapping[str, object]) -> "Project":
+        return Project(self.model, self.catalog, {**self.overrides, **overrides}, self.read, self.trusts_code)
 
     @cached_property
     def cascades(self) -> Cascades:
@@ -57,9 +67,9 @@ class Project:
         return Flow(self.causes)
 
 
-def load_project(path: Path, overrides: Mapping[str, object] | None = None) -> Project:
+def load_project(path: Path, overrides: Mapping[str, object] | None = None, trusts_code: bool = False) -> Project:
     """Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation."""
-    return Project(load_model(path), None, overrides)
+    return Project(load_model(path), None, overrides, trusts_code=trusts_code)
 
 
 def load_model(path: Path) -> Model:

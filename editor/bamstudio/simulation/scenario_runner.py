@@ -62,7 +62,7 @@ def run_scenario(scenario: Scenario, project: Project, coverage: Coverage | None
         own = project
         if case.parameters:
             try:
-                own = require_valid(Project(project.model, project.catalog, {**project.overrides, **case.parameters}))
+                own = require_valid(project.with_parameters(case.parameters))
             except InputError as error:
                 return InputError(error.message, scenario.file, case.line)
         return _Run(own, scenario.file, case, coverage).failure()

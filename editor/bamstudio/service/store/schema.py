@@ -10,8 +10,6 @@ from bamstudio.errors import InputError
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.service.typed_json import typed_text, typed_value
 
-MIGRATIONS: Sequence[Callable[[Connection], None]] = ()
-"""The first leads from version 1 to version 2, and so on. All that are due run in one transaction."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 WHOLE = BigInteger().with_variant(Integer, "sqlite")
 _OWN = MetaData()
@@ -33,11 +31,22 @@ ALERTS = _table("alerts", "id", "id time", "type body")
 FAILURES = _table("failures", "id", "id time input resubmitted", "source reason")
 WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
 RELEASED = _table("released", "sequence", "time", "sequence detail")
+RECENT = _table("recent", "id", "id instance time expires", "name value")
+"""The events that `bs:recent-*` functions can still see."""
+Index("bam_recent_by_expiry", RECENT.c.expires)
 Index("bam_instances_by_key", INSTANCES.c.context, INSTANCES.c.key)
 Index("bam_instances_by_parent", INSTANCES.c.parent)
 Index("bam_instances_loaded", INSTANCES.c.is_loaded)
 Index("bam_instances_changed", INSTANCES.c.changed)
 Index("bam_released_by_time", RELEASED.c.time)
+
+
+def _to_version_2(connection: Connection) -> None:
+    RECENT.create(connection)
+
+
+MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_2,)
+"""The first leads from version 1 to version 2, and so on. All that are due run in one transaction."""
 
 
 def migrate(connection: Connection) -> None:

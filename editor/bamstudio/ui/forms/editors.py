@@ -27,4 +27,6 @@ EDITORS: dict[FieldKind, Callable[[Session, Slot], Editor]] = {
     FieldKind.DRAWING: DrawingEditor,
     FieldKind.SHAPES: ShapesEditor,
     FieldKind.WEEKDAYS: WeekdaysEditor,
+    FieldKind.FILE: TextEditor,
+    FieldKind.PYTHON_NAME: TextEditor,
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QIcon
 
-from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Group, Kind
 from bamstudio.ui.kit.glyphs import Glyph
@@ -31,6 +31,8 @@ LOOKS = {
     kinds.COUNTER: Look("pound-box-outline", "#1594a3"),
     kinds.STOPWATCH: Look("timer-outline", "#9a63dd"),
     kinds.KPI: Look("speedometer", "#d9702a"),
+    kinds.PYTHON_AGENT: Look("language-python", "#5f8f1f"),
+    kinds.SCORING_AGENT: Look("chart-bell-curve-cumulative", "#5f8f1f"),
     kinds.TRIGGER: Look("flash", "#c57f0a"),
     kinds.OUTBOUND: Look("bell-ring-outline", "#dd4f68"),
     kinds.CONTEXT: Look("cube-outline", "#6f78e0"),
@@ -45,6 +47,13 @@ LOOKS = {
     definition_kinds.DEFINITIONS: Look("file-document-outline"),
     definition_kinds.DEFINITION: Look("email-outline", GOOD),
     kinds.CALENDAR: Look("calendar-clock-outline", "#9a63dd"),
+    kinds.TABLE: Look("table-search", "#1594a3"),
+    kinds.PYTHON_FUNCTION: Look("function-variant", "#5f8f1f"),
+    connectivity_kinds.HTTP_ENDPOINT: Look("web", "#6f78e0"),
+    connectivity_kinds.JMS_ENDPOINT: Look("tray-full", "#6f78e0"),
+    connectivity_kinds.MAIL_ENDPOINT: Look("at", "#6f78e0"),
+    connectivity_kinds.INBOUND_BINDING: Look("import", GOOD),
+    connectivity_kinds.OUTBOUND_BINDING: Look("export", "#dd4f68"),
     **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
     **dict.fromkeys(kinds.DEADLINES, Look("alarm")),
 }

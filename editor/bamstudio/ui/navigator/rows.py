@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
-from bamstudio.model import kinds
+from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
@@ -49,6 +49,9 @@ def model_row(study: Study) -> Row:
     def rows_in(*parts: Kind) -> tuple[Row, ...]:
         return tuple(_element_row(each, study) for part in root.of_kind(*parts) for each in part.children)
 
+    def rows_of(*own: Kind) -> tuple[Row, ...]:
+        return tuple(_element_row(each, study) for each in root.of_kind(*own))
+
     imports = (_element_row(each, study)._replace(text="Imports") for each in root.of_kind(kinds.EVENT_MODEL))
     definitions = (
         *imports,
@@ -59,7 +62,11 @@ def model_row(study: Study) -> Row:
         *rows_in(kinds.DETAILS, kinds.KPI_MODEL),
         *_folder("Cubes", place, rows_in(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)),
         *_folder("Diagrams", place, rows_in(kinds.VISUAL_MODEL)),
-        *_folder("Calendars", place, tuple(_element_row(each, study) for each in root.of_kind(kinds.CALENDAR))),
+        *_folder("Calendars", place, rows_of(kinds.CALENDAR)),
+        *_folder("Reference tables", place, rows_of(kinds.TABLE)),
+        *_folder("Python functions", place, rows_of(kinds.PYTHON_FUNCTION)),
+        *_folder("Connectivity", place, rows_of(*connectivity_kinds.ENDPOINTS, *connectivity_kinds.BINDINGS)),
+        *_folder("Code", place, tuple(_file_row(file, study, _SCHEMA) for file in study.code_files)),
         *_folder("Event definitions", place, definitions),
         *_folder("Scenarios", place, scenarios),
     )

@@ -1,0 +1,1 @@
+"""Starts a project from a Decision Server Insights solution."""

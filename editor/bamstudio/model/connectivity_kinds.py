@@ -1,0 +1,112 @@
+"""The endpoints and bindings that join a service to other systems."""
+
+from bamstudio.model.declaring import listed
+from bamstudio.model.fields import file_field
+from bamstudio.model.metamodel import Field, FieldKind, Group, Kind
+
+
+def _url(help_text: str, hint: str) -> Field:
+    return Field("Address", FieldKind.TEXT, help_text, "url", hint=hint)
+
+
+def _variable(label: str, holding: str, attribute: str) -> Field:
+    return Field(label, FieldKind.TEXT, f"The name of an environment variable that holds {holding}.", attribute)
+
+
+def _endpoint(*tags: str) -> Field:
+    return Field("Endpoint", FieldKind.REFERENCE, "", "endpoint", is_required=True, targets=tags, is_from_root=True)
+
+
+def _stylesheet(label: str, help_text: str, attribute: str, is_required: bool) -> Field:
+    return file_field(label, help_text, attribute, ".xsl", ".xslt", is_required=is_required)
+
+
+HTTP_URL = _url("Where outbound events are posted. Inbound ones need none.", "https://example.org/alerts")
+BROKER_URL = _url("The broker's STOMP connector; stomp+ssl:// for TLS.", "stomp://localhost:61613")
+MAIL_URL = _url("The mail server; smtps:// for TLS from the start.", "smtp://localhost:25")
+URL_VARIABLE = _variable("Address variable", "the address instead", "urlVariable")
+TOKEN_VARIABLE = _variable("Token variable", "a bearer token to send", "tokenVariable")
+USER = Field("User", FieldKind.TEXT, "If the server asks for one.", "user")
+PASSWORD_VARIABLE = _variable("Password variable", "the password", "passwordVariable")
+DESTINATION = Field("Destination", FieldKind.TEXT, "", "destination", hint="/queue/payments", is_required=True)
+SENDER = Field("From", FieldKind.TEXT, "", "from", hint="monitor@example.org", is_required=True)
+RECIPIENTS = Field("To", FieldKind.TEXT, "Addresses, with commas between them.", "to", is_required=True)
+
+HTTP_ENDPOINT = listed(
+    "bs:httpEndpoint",
+    "HTTP endpoint",
+    "A system that posts messages to the service, or that the service posts to.",
+    HTTP_URL,
+    URL_VARIABLE,
+    TOKEN_VARIABLE,
+)
+JMS_ENDPOINT = listed(
+    "bs:jmsEndpoint",
+    "JMS endpoint",
+    "A queue or a topic of a message broker.",
+    BROKER_URL,
+    URL_VARIABLE,
+    DESTINATION,
+    USER,
+    PASSWORD_VARIABLE,
+)
+MAIL_ENDPOINT = listed(
+    "bs:mailEndpoint",
+    "Mail endpoint",
+    "People who get alerts by e-mail.",
+    MAIL_URL,
+    URL_VARIABLE,
+    SENDER,
+    RECIPIENTS,
+    USER,
+    PASSWORD_VARIABLE,
+)
+ENDPOINTS = (HTTP_ENDPOINT, JMS_ENDPOINT, MAIL_ENDPOINT)
+
+INBOUND_ENDPOINT = _endpoint(HTTP_ENDPOINT.tag, JMS_ENDPOINT.tag)
+INBOUND_FORMAT = Field(
+    "Message format",
+    FieldKind.CHOICE,
+    "A message in this format is an event as it stands. Any other goes to the classifiers.",
+    "format",
+    choices={"json": "JSON", "cbe": "Common Base Event", "xml": "XML that the model reads"},
+)
+MESSAGE_TYPE = Field(
+    "Event type", FieldKind.EVENT_TYPE, "For messages that state none.", "eventType", hint="The message's own"
+)
+CLASSIFIER_TEST = Field("If", FieldKind.TEXT, "XPath 1.0 on the message.", "test", hint="/payment", is_required=True)
+TRANSFORMATION = _stylesheet("Transform with", "An XSLT 1.0 file that gives the event.", "transformation", True)
+DEFAULT_TRANSFORMATION = _stylesheet(
+    "Otherwise transform with", "Without one, such a message is discarded and counted.", "defaultTransformation", False
+)
+CLASSIFIER = Kind("bs:classifier", "Classifier", "", [CLASSIFIER_TEST, TRANSFORMATION])
+INBOUND_BINDING = listed(
+    "bs:inboundBinding",
+    "Inbound binding",
+    "Turns the messages of an endpoint into events.",
+    INBOUND_ENDPOINT,
+    INBOUND_FORMAT,
+    MESSAGE_TYPE,
+    Group("Classifiers", (CLASSIFIER,), "The first that matches chooses the transformation."),
+    DEFAULT_TRANSFORMATION,
+)
+
+OUTBOUND_ENDPOINT = _endpoint(*(each.tag for each in ENDPOINTS))
+OUTBOUND_FORMAT = Field(
+    "Message format",
+    FieldKind.CHOICE,
+    "",
+    "format",
+    choices={"json": "JSON (CloudEvents)", "cbe": "Common Base Event", "text": "Text for people"},
+)
+SENT_TYPE = Field("Event type", FieldKind.EVENT_TYPE, "", "eventType", is_required=True)
+SENDS = Kind("bs:sends", "Event type", "", [SENT_TYPE])
+OUTBOUND_BINDING = listed(
+    "bs:outboundBinding",
+    "Outbound binding",
+    "Sends outbound events to an endpoint.",
+    OUTBOUND_ENDPOINT,
+    OUTBOUND_FORMAT,
+    Group("Sends", (SENDS,), "With none, it sends every outbound event."),
+)
+BINDINGS = (INBOUND_BINDING, OUTBOUND_BINDING)

@@ -1,0 +1,1 @@
+"""Runs a project's own Python code and scoring models."""

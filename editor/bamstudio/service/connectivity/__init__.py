@@ -1,0 +1,1 @@
+"""Takes messages from other systems, and sends them outbound events."""
