@@ -1,0 +1,113 @@
+"""A valid project's bindings and their endpoints, as plain data. Environment variables are only named here."""
+
+from dataclasses import dataclass
+from email.utils import getaddresses
+from pathlib import Path
+
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.project.folders import located_file
+from bamstudio.project.loading import Project
+
+HTTP, JMS, MAIL = "http", "jms", "mail"
+_KINDS = {declared.HTTP_ENDPOINT: HTTP, declared.JMS_ENDPOINT: JMS, declared.MAIL_ENDPOINT: MAIL}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """What is not given is blank."""
+
+    id: str
+    kind: str
+    """`HTTP`, `JMS` or `MAIL`."""
+    url: str = ""
+    url_variable: str = ""
+    token_variable: str = ""
+    user: str = ""
+    password_variable: str = ""
+    destination: str = ""
+    sender: str = ""
+    recipients: tuple[str, ...] = ()
+    """Bare addresses."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    test: str
+    namespaces: tuple[tuple[str, str], ...]
+    stylesheet: Path
+
+
+@dataclass(frozen=True)
+class InboundBinding:
+    id: str
+    format: str
+    endpoint: Endpoint
+    event_type: str = ""
+    """For messages that state none."""
+    classifiers: tuple[Classifier, ...] = ()
+    default_stylesheet: Path | None = None
+
+
+@dataclass(frozen=True)
+class OutboundBinding:
+    id: str
+    format: str
+    endpoint: Endpoint
+    types: tuple[str, ...] = ()
+    """With none, it sends every outbound event."""
+
+
+def inbound_bindings(project: Project) -> list[InboundBinding]:
+    return [
+        InboundBinding(
+            binding.id,
+            binding.choice(declared.INBOUND_FORMAT),
+            _endpoint(endpoint),
+            binding.get(declared.MESSAGE_TYPE).strip(),
+            tuple(map(classifier_of, binding.of_kind(declared.CLASSIFIER))),
+            _file_if_any(binding, declared.DEFAULT_TRANSFORMATION),
+        )
+        for binding in project.model.root.of_kind(declared.INBOUND_BINDING)
+        if (endpoint := project.analysis.target(binding))
+    ]
+
+
+def outbound_bindings(project: Project) -> list[OutboundBinding]:
+    return [
+        OutboundBinding(
+            binding.id,
+            binding.choice(declared.OUTBOUND_FORMAT),
+            _endpoint(endpoint),
+            tuple(each.get(declared.SENT_TYPE).strip() for each in binding.of_kind(declared.SENDS)),
+        )
+        for binding in project.model.root.of_kind(declared.OUTBOUND_BINDING)
+        if (endpoint := project.analysis.target(binding))
+    ]
+
+
+def classifier_of(element: Element) -> Classifier:
+    namespaces = tuple((prefix, uri) for prefix, uri in element.node.namespaces.items() if prefix)
+    stylesheet = located_file(element, declared.TRANSFORMATION)
+    return Classifier(element.get(declared.CLASSIFIER_TEST).strip(), namespaces, stylesheet)
+
+
+def _file_if_any(element: Element, field: Field) -> Path | None:
+    return located_file(element, field) if element.get(field).strip() else None
+
+
+def _endpoint(element: Element) -> Endpoint:
+    given = {field.attribute: text.strip() for field, text in element.texts.items()}
+    return Endpoint(
+        element.id,
+        _KINDS[element.kind],
+        given.get("url", ""),
+        given.get("urlVariable", ""),
+        given.get("tokenVariable", ""),
+        given.get("user", ""),
+        given.get("passwordVariable", ""),
+        given.get("destination", ""),
+        given.get("from", ""),
+        tuple(address for _, address in getaddresses([given.get("to", "")]) if address),
+    )
