@@ -4,12 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bamstudio._api import ExpressionError, InputError, Monitor, Problem, evaluate, load, validate
+    from bamstudio._gateway import Gateway
 
-__all__ = ["ExpressionError", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
+__all__ = ["ExpressionError", "Gateway", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a command pays only for the layers that it needs.
+    if name == "Gateway":
+        from bamstudio._gateway import Gateway
+
+        return Gateway
     if name in __all__:
         from bamstudio import _api
 

@@ -2,6 +2,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from tests.support.receivers import HttpReceiver, make_certificate
 from tests.support.serving import Service
 
 
@@ -37,3 +38,15 @@ def serve(tmp_path_factory):
     for service in services:
         service.kill()
     assert not [log for each in services if "Traceback" in (log := each.log.read_text())]
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return make_certificate(tmp_path_factory.mktemp("certificate"))
+
+
+@pytest.fixture
+def receiver():
+    server = HttpReceiver()
+    yield server
+    server.stop()

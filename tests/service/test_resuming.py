@@ -14,7 +14,8 @@ from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.service import questions
-from bamstudio.service.processor import Batch, Processor, Setup
+from bamstudio.service.batches import Batch
+from bamstudio.service.processor import Processor, Setup
 from bamstudio.service.settings import ServiceSettings
 from bamstudio.service.store.connecting import Store
 from bamstudio.simulation.state import json_lines, state_document

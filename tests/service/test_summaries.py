@@ -8,7 +8,8 @@ import pytest
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
-from bamstudio.service.processor import Batch, Processor, Setup
+from bamstudio.service.batches import Batch
+from bamstudio.service.processor import Processor, Setup
 from bamstudio.service.settings import Purge, read_settings
 from bamstudio.service.store.connecting import Store
 from tests.support.commands import as_json

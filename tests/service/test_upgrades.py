@@ -12,7 +12,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from bamstudio.service.store import schema
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
+from tests.support.bindings import bound
 from tests.support.commands import refusal
+from tests.support.serving import eventually
 from tests.support.summaries import aggregate, kpi, kpis
 
 VERSION_1 = Path(__file__).with_name("store-version-1.sql")
@@ -101,18 +103,19 @@ def test_held_events_outlive_a_kill(serve, tmp_path, store):
     assert "is late" in service.get("/failed")["items"][0]["reason"]
 
 
-def first_model(folder):
+def first_model(folder, more=""):
     (folder / "service.yaml").write_text("version: 1\nsummaries: {steps: {event: Step, sum: n}}\n")
     timed = m.stopwatch("age", startedWhen="open"), m.trigger("late", m.deadline("duration('PT10M')", "age"))
     members = *STEPS, LAST, *timed, m.outbound("alert", "late")
-    return m.write_model(folder, m.thing(*members, eventSequenceIDPath="*/extendedData/n"))
+    return m.write_model(folder, m.thing(*members, eventSequenceIDPath="*/extendedData/n"), more=more)
 
 
-def test_a_store_of_version_1_opens_whole(serve, tmp_path):
+def test_a_store_of_version_1_opens_whole(serve, tmp_path, receiver):
     """The dump is of a real store, and must never be edited."""
     with closing(sqlite3.connect(tmp_path / "M.store.sqlite")) as connection:
         connection.executescript(VERSION_1.read_text())
-    service = serve(first_model(tmp_path), "--clock", "event", "--reorder-delay", "PT1M")
+    hook = bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")
+    service = serve(first_model(tmp_path, hook), "--clock", "event", "--reorder-delay", "PT1M")
     again = event("Open", 0, n=1) | {"id": "1"}
     assert service.post("/events", [again, event("Other", 30)]) == {"accepted": 1, "duplicates": 1}
     assert values(service) == [{"key": "a", "steps": 2, "last": 3, "age": "PT30M"}]
@@ -120,9 +123,24 @@ def test_a_store_of_version_1_opens_whole(serve, tmp_path):
     assert [each["cause"] for each in service.get("/instances/1/history")["items"]][:3] == ["Open", "Step", "Step"]
     assert service.get("/summaries/steps")["items"][0]["sums"] == {"n": 5}
     assert len(service.get("/failed")["items"]) == 1
+    assert [each["time"] for each in eventually(receiver.taken)] == ["2026-01-05T09:10:00Z"]
+
+
+def test_a_migrated_store_has_the_tables_of_a_new_one(tmp_path):
+    def layout(name, dump):
+        with closing(sqlite3.connect(tmp_path / name)) as connection:
+            connection.executescript(dump)
+        with Store(str(tmp_path / name)).database.begin() as connection:
+            schema.migrate(connection)
+            own = connection.exec_driver_sql("SELECT sql FROM sqlite_master WHERE name LIKE 'bam%'").scalars()
+            return schema.read_note(connection, "version"), {" ".join(each.split()) for each in own}
+
+    assert layout("old.sqlite", VERSION_1.read_text()) == layout("new.sqlite", "")
 
 
 def test_migrations_run_once_and_all_or_not_at_all(store, tmp_path, monkeypatch):
+    real_migrations = schema.MIGRATIONS
+
     def migrate(*statements):
         steps = [lambda connection, each=each: connection.exec_driver_sql(each) for each in statements]
         monkeypatch.setattr(schema, "MIGRATIONS", steps)
@@ -135,5 +153,7 @@ def test_migrations_run_once_and_all_or_not_at_all(store, tmp_path, monkeypatch)
         migrate("CREATE TABLE added (n integer)", "nonsense")
     assert migrate() == (1, False)
     assert migrate("CREATE TABLE added (n integer)") == migrate("nonsense") == (2, True)
+    newer = len(real_migrations) + 2
+    migrate(*["SELECT 1"] * (newer - 1))
     monkeypatch.undo()
-    assert "has version 2" in refusal("serve", first_model(tmp_path), "--port", 0, "--store", store)
+    assert f"has version {newer}" in refusal("serve", first_model(tmp_path), "--port", 0, "--store", store)

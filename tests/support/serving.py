@@ -25,10 +25,12 @@ def json_lines(events):
 
 
 class Service:
-    def __init__(self, model, log, *options, **environment):
+    def __init__(self, model, log, *options, prelude="", **environment):
+        """`prelude` is Python that runs in the process first."""
+        program = ("-c", f"{prelude}; from bamstudio.cli.main import main; main()") if prelude else ("-m", "bamstudio")
         self.log = log
         self.port = None
-        self._arguments = [sys.executable, "-m", "bamstudio", "serve", model, "--port", 0, *options]
+        self._arguments = [sys.executable, *program, "serve", model, "--port", 0, *options]
         self._environment = os.environ | environment
         self.process = None
 

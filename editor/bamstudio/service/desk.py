@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from sqlalchemy.exc import SQLAlchemyError
 
 from bamstudio.errors import InputError
-from bamstudio.service.processor import Batch, Processor, Receipt, Setup
+from bamstudio.service.batches import Batch, Receipt
+from bamstudio.service.processor import Processor, Setup
 from bamstudio.service.status import State, Status
 from bamstudio.service.store.connecting import Store, TakenError, cause_of
 

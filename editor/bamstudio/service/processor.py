@@ -2,33 +2,35 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec.structs import replace
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection
 
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import readable
+from bamstudio.project.connectivity import inbound_bindings
 from bamstudio.project.dashboards import Gadget
 from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.service.batches import Batch, Delivery, Receipt
+from bamstudio.service.feeding import Feeder
+from bamstudio.service.rebuilding import rebuild, require_all_inputs
 from bamstudio.service.settings import Purge, ServiceSettings
 from bamstudio.service.store import schema
+from bamstudio.service.store.bindings import Ledger
 from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of, with_past_members
+from bamstudio.service.store.outbox import Outbox
 from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
-from bamstudio.service.store.schema import IDENTITIES, INPUTS, moment, put_rows, read_note, stamp, storable, write_note
-from bamstudio.service.store.stored_events import INPUT, body_of, body_of_end, identity_of, input_chunks, input_of
+from bamstudio.service.store.schema import IDENTITIES, INPUTS, put_rows, read_note, stamp, storable, write_note
+from bamstudio.service.store.stored_events import INPUT, body_of_end
 
 _LOOKED_UP_AT_ONCE = 1_000
-_DERIVED = (schema.INSTANCES, schema.HISTORY, schema.ALERTS, schema.FAILURES, schema.WAITING, schema.RELEASED)
 _log = logging.getLogger(__package__)
-_NO_TIME = "the event has no time, and the clock has not started"
 
 
 @dataclass(frozen=True)
@@ -41,35 +43,6 @@ class Setup:
     accepts_loss: bool = False
 
 
-class Move(NamedTuple):
-    """Of a collector. It counts only if the stored position is still the one that it was read from."""
-
-    source: str
-    old: Any
-    new: Any
-
-
-@dataclass
-class Batch:
-    """Making one does what needs neither engine nor store. Raises `ValueError` for what is `NOT_STORABLE`."""
-
-    events: Sequence[Event]
-    move: Move | None = None
-    is_correction: bool = False
-    bodies: list[str] = field(init=False)
-    identities: list[str | None] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.bodies = list(map(body_of, self.events))
-        # A collector's position keeps it from repeating itself, and an id in its log may well be that of a case.
-        self.identities = [None if self.move else identity_of(each) for each in self.events]
-
-
-class Receipt(NamedTuple):
-    accepted: int
-    duplicates: int
-
-
 class Processor:
     """After any error but `InputError` it must be dropped, since its engine may be ahead of the store."""
 
@@ -77,7 +50,10 @@ class Processor:
         self.connection, self.setup = connection, setup
         self.engine = Engine(setup.project, Settings(setup.settings.reorder_delay))
         self.recorder = Recorder(self.engine, connection, setup.settings.ended_in_memory)
+        self._feeder = Feeder(self.recorder, setup.settings.horizon)
         schema.migrate(connection)
+        self.inbound = Ledger(connection, "inbound", inbound_bindings(setup.project))
+        self.outbox = Outbox(connection, setup.project)
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
         model: dict[str, Any] = {
             "shape": shape_of(setup.project),
@@ -86,10 +62,14 @@ class Processor:
         }
         stored = read_note(connection, "model", model)
         if setup.rebuilds:
-            self._rebuild()
+            if not setup.accepts_loss:
+                require_all_inputs(connection)
+            rebuild(connection, self.recorder, self._feeder, setup.follows_wall)
+            self.recorder.on_alerts = self.outbox.put  # Not before, since the past has been sent already.
         else:
             _require_fit(stored, model)
             model["shape"] = with_past_members(model["shape"], stored["shape"])
+            self.recorder.on_alerts = self.outbox.put
             self.recorder.resume(is_same_model=stored["digest"] == model["digest"])
         write_note(connection, "model", model)
         self.publisher = Publisher(connection, self.recorder, setup.settings.summaries)
@@ -111,6 +91,7 @@ class Processor:
             "alerts": counts["alerts"],
             "failures": counts["failures"],
             "unpublished": self.publisher.backlog,
+            "bindings": self.inbound.figures() | self.outbox.figures(),
         }
 
     def take(self, batch: Batch) -> Receipt:
@@ -122,8 +103,10 @@ class Processor:
             write_note(self.connection, "positions", self.positions)
         self.follow_wall()
         rows: list[tuple[Any, ...]] = []
-        self._run(self._new_events(batch, rows), is_at_clock=self.setup.follows_wall)
+        self._feeder.run(self._new_events(batch, rows), is_at_clock=self.setup.follows_wall)
         put_rows(self.connection, INPUTS, rows)
+        if batch.delivery:
+            self._count_delivery(batch.delivery, len(rows))
         return Receipt(len(rows), len(batch.events) - len(rows))
 
     def end(self, context_id: str, key: list[Any]) -> None:
@@ -138,7 +121,7 @@ class Processor:
         if not self.setup.follows_wall:
             return False
         now, due = datetime.now(UTC), self.engine.next_due
-        self._advance(now)
+        self._feeder.advance(now)
         return due is not None and due <= now
 
     def commit(self) -> None:
@@ -159,10 +142,6 @@ class Processor:
     def _wall_stamp(self) -> int | None:
         return stamp(self.engine.clock) if self.setup.follows_wall else None
 
-    def _advance(self, time: datetime) -> None:
-        self.recorder.board.history.catch_up(time)
-        self.engine.advance(time)
-
     def _new_events(self, batch: Batch, rows: list[tuple[Any, ...]]) -> Iterator[Event]:
         """Each gets its number, and a row among `rows`."""
         known, identities = self._known(filter(None, batch.identities)), []
@@ -174,7 +153,7 @@ class Processor:
                 known.add(identity)
                 identities.append((identity,))
             number = counts["inputs"] = counts["inputs"] + 1
-            origin = storable(event.source) if batch.move else None
+            origin = storable(event.source) if batch.move or batch.delivery else None
             definition = find(event.type)
             type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
             rows.append((number, stamp(event.time or self.engine.clock), wall, None, type_name, origin, body))
@@ -182,26 +161,12 @@ class Processor:
             yield event
         put_rows(self.connection, IDENTITIES, identities)
 
-    def _run(self, events: Iterable[Event], is_at_clock: bool) -> None:
-        if is_at_clock:
-            for event in events:
-                self.engine.deliver(event)
-        else:
-            self.engine.replay(self._within_horizon(events))
-
-    def _within_horizon(self, events: Iterable[Event]) -> Iterator[Event]:
-        """The others fail here, without moving the clock."""
-        engine, history, horizon = self.engine, self.recorder.board.history, self.setup.settings.horizon
-        for event in events:
-            time, clock = event.time, engine.clock
-            if time and clock and time - clock > horizon:
-                problem = f"it is more than the horizon of {readable(horizon)} ahead of the clock"
-                engine.deliver(replace(event, problem=problem))
-            elif time := time or clock:
-                history.catch_up(time)
-                yield event
-            else:
-                engine.deliver(replace(event, problem=event.problem or _NO_TIME))
+    def _count_delivery(self, delivery: Delivery, accepted: int) -> None:
+        """A discarded message that is delivered again counts once."""
+        named = set(filter(None, delivery.discarded))
+        new = named - self._known(named)
+        put_rows(self.connection, IDENTITIES, [(each,) for each in new])
+        self.inbound.count(delivery.binding, accepted=accepted, discarded=len(new) + delivery.discarded.count(None))
 
     def _known(self, identities: Iterable[str]) -> set[str]:
         wanted, known = list(identities), set[str]()
@@ -213,38 +178,6 @@ class Processor:
             )
             known.update(self.connection.exec_driver_sql(statement, some).scalars())
         return known
-
-    def _rebuild(self) -> None:
-        """It is one transaction, so a rebuild that is cut short leaves the old state."""
-        connection, counts = self.connection, self.recorder.counts
-        if (purged := read_note(connection, "purged")) and not self.setup.accepts_loss:
-            raise InputError(
-                f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did. "
-                "Add --accept-loss to rebuild from the rest."
-            )
-        last = read_note(connection, "counts", counts)
-        counts |= {"inputs": last["inputs"], "commits": last["commits"]}
-        for table in _DERIVED:
-            connection.execute(delete(table))
-        write_note(connection, "kpi_digests", {})
-        write_note(connection, "kpi_history", [])
-        for rows in input_chunks(connection, INPUTS.c.replaced_by.is_(None)):
-            for row in rows:
-                self._replay(row)
-            self.recorder.save()
-
-    def _replay(self, row: Any) -> None:
-        stored = input_of(row.body, row.id)
-        wall = moment(row.clock if self.setup.follows_wall else None)
-        if wall:
-            self._advance(wall)
-        if isinstance(stored, Event):
-            [event] = self.engine.timed([stored])
-            event.time = event.time or moment(row.clock)
-            self._run([event], is_at_clock=bool(wall))
-        else:
-            with suppress(InputError):  # The new model may have no such instance.
-                self.engine.end(*stored)
 
 
 def _require_fit(stored: dict[str, Any], model: dict[str, Any]) -> None:

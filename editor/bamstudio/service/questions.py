@@ -9,8 +9,9 @@ from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import event_record
 from bamstudio.runtime.instances import Instance
-from bamstudio.service.processor import Batch, Processor
-from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, moment
+from bamstudio.service.batches import Batch
+from bamstudio.service.processor import Processor
+from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, OUTBOX, moment
 from bamstudio.service.store.stored_events import event_of, sendable
 from bamstudio.service.store.stored_instances import key_digest
 from bamstudio.service.store.value_json import decode, typed
@@ -119,6 +120,30 @@ def failed(processor: Processor, page: Page) -> dict[str, Any]:
     return {"items": items, "next": following}
 
 
+def outbox(processor: Processor, page: Page, binding: str) -> dict[str, Any]:
+    chosen = select(OUTBOX).where(OUTBOX.c.binding == _sending(processor, binding))
+    rows, following = _paged(processor, chosen, OUTBOX.c.id, page)
+    items = [
+        {"id": row.id, "message_id": row.identity, "refusal": row.refusal, "event": event_record(event_of(row.body, 0))}
+        for row in rows
+    ]
+    return {"items": items, "next": following}
+
+
+def resend(processor: Processor, binding: str) -> dict[str, Any]:
+    if not processor.outbox.has_binding(_sending(processor, binding)):
+        raise InputError(f"The binding {binding} is no longer in the model. Put it back to send its messages.")
+    count = processor.outbox.resend(binding)
+    processor.connection.commit()
+    return {"queued": count}
+
+
+def discard(processor: Processor, binding: str, number: int | None) -> dict[str, Any]:
+    count = processor.outbox.discard(_sending(processor, binding), number)
+    processor.connection.commit()
+    return {"discarded": count}
+
+
 def resubmit(processor: Processor, number: int, corrected: Event | None) -> dict[str, Any]:
     """Once only, so that a repeated request does not repeat the event."""
     row = processor.connection.execute(_FAILURES.where(FAILURES.c.id == number)).first()
@@ -147,6 +172,12 @@ def end(processor: Processor, number: int) -> dict[str, Any]:
         raise InputError(f"Instance {number} has ended already.")
     processor.end(about["context"], about["key"])
     return instance(processor, number)
+
+
+def _sending(processor: Processor, binding: str) -> str:
+    if binding not in (known := processor.outbox.figures()):
+        raise MissingError(f"There is no outbound binding {quoted(binding)}.{suggestion(binding, known)}")
+    return binding
 
 
 def _refuse_counting_twice(processor: Processor, number: int, failure: Any) -> None:

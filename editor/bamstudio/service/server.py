@@ -5,18 +5,23 @@ import logging
 import signal
 import socket
 import threading
+import time
 
 from waitress.server import create_server
 
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
+from bamstudio.network import is_loopback
 from bamstudio.service.collectors.rounds import collector_threads
+from bamstudio.service.connectivity.worker import Worker
+from bamstudio.service.connectivity.workers import binding_workers
 from bamstudio.service.desk import Desk
 from bamstudio.service.web.app import application
-from bamstudio.service.web.guards import TOKEN_VARIABLE, is_loopback
+from bamstudio.service.web.guards import TOKEN_VARIABLE
 
 _REQUEST_THREADS = 32
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
+_WINDING_DOWN_SECONDS = 2
 _log = logging.getLogger(__package__)
 
 
@@ -26,6 +31,8 @@ def serve(desk: Desk, host: str, port: int, token: str) -> None:
             f"To listen on {quoted(host)}, put a secret token in the environment variable {TOKEN_VARIABLE}."
         )
     collectors = collector_threads(desk)
+    workers = binding_workers(desk)
+    app = application(desk, token)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -33,23 +40,38 @@ def serve(desk: Desk, host: str, port: int, token: str) -> None:
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}. See --host and --port.") from error
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
-        application(desk, token),
+        app,
         sockets=[listener],
         threads=_REQUEST_THREADS,
         ident="BAM Studio",
         max_request_body_size=2 * limits.REQUEST_BYTES,  # Below this, the refusal is ours and names the limit.
         recv_bytes=limits.MEGABYTE,
     )
-    handlers = {each: signal.signal(each, lambda *_: desk.stopping.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    told_to_stop = threading.Event()
+    stopper = threading.Thread(target=_wind_down, args=(told_to_stop, workers, desk), daemon=True)
+    handlers = {each: signal.signal(each, lambda *_: told_to_stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
     shown = f"[{host}]" if ":" in host else host
     _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], desk.store.name)
-    for thread in (threading.Thread(target=server.run, daemon=True), *collectors):
+    for thread in (threading.Thread(target=server.run, daemon=True), stopper, *collectors, *workers):
         thread.start()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         desk.run()
     finally:
+        told_to_stop.set()
         desk.stopping.set()
         server.task_dispatcher.shutdown()  # Answers that are under way still go out.
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+def _wind_down(told_to_stop: threading.Event, workers: list[Worker], desk: Desk) -> None:
+    """Bindings stop before the desk, so that it can still record what they have sent."""
+    told_to_stop.wait()
+    for worker in workers:
+        worker.stopping.set()
+    end = time.monotonic() + _WINDING_DOWN_SECONDS
+    for worker in workers:
+        if worker.is_alive():
+            worker.join(max(end - time.monotonic(), 0))
+    desk.stopping.set()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -17,6 +17,31 @@ class State(StrEnum):
     STANDBY = "standby"
     NO_STORE = "no store"
     STOPPED = "stopped"
+
+
+class BindingState(StrEnum):
+    CONNECTING = "connecting"
+    READY = "ready"
+    RETRYING = "retrying"
+    PAUSED = "paused"
+    REMOVED = "removed"
+
+
+@dataclass
+class BindingStatus:
+    direction: str
+    endpoint: str
+    state: BindingState
+    problem: str = ""
+    """The last one, which may be over."""
+    problem_time: datetime | None = None
+
+    def note(self, problem: str) -> None:
+        self.problem, self.problem_time = problem, datetime.now().astimezone()
+
+
+_REMOVED = BindingStatus("outbound", "", BindingState.REMOVED, "the model has no such binding, so its messages wait")
+_COUNTS = {"inbound": ("accepted", "discarded"), "outbound": ("sent", "backlog", "refused")}
 
 
 @dataclass
@@ -33,6 +58,7 @@ class Status:
         self.figures: dict[str, Any] = {}
         """The processor's, as of its last commit."""
         self.sources: dict[str, SourceStatus] = {}
+        self.bindings: dict[str, BindingStatus] = {}
         self.queued = self.refused = 0
         self.lag_seconds = 0.0
         self._fixed = {"model": model, "clock_mode": clock_mode, "started": datetime.now().astimezone()}
@@ -64,6 +90,7 @@ class Status:
             "queued": self.queued,
             "lag_seconds": round(self.lag_seconds, 3),
             **self.figures,
+            "bindings": self._bindings(),
             "sources": {
                 name: {
                     "collected": each.collected,
@@ -73,6 +100,16 @@ class Status:
                 for name, each in self.sources.items()
             },
         }
+
+    def _bindings(self) -> dict[str, dict[str, Any]]:
+        """A service that has not opened its store has no counts."""
+        stored, documents = self.figures.get("bindings", {}), {}
+        for name in self.bindings | stored:
+            status = self.bindings.get(name, _REMOVED)
+            state = status.state if self.state is State.READY else BindingState.PAUSED
+            counts = dict.fromkeys(_COUNTS[status.direction], 0) | stored[name] if name in stored else {}
+            documents[name] = asdict(status) | {"state": str(state)} | counts
+        return documents
 
     def _forget_the_old(self) -> None:
         while self._recent and self._recent[0][0] < time.monotonic() - _RATE_SECONDS:

@@ -40,6 +40,10 @@ def write_common_base_events(events: Iterable[Event], file: IO[bytes], catalog: 
     file.write(b"\n")
 
 
+def common_base_event_text(event: Event, catalog: Catalog) -> str:
+    return etree.tostring(_element(event, catalog), encoding="unicode", pretty_print=True)
+
+
 def _element(event: Event, catalog: Catalog) -> etree._Element:
     extra, definition = event.extra or {}, catalog.find(event.type)
     predefined = {name: value for name, value in extra.get(PREDEFINED_DATA, {}).items() if value is not None}

@@ -1,6 +1,7 @@
 """Writes what an engine has changed since the last commit, and gives a new engine the stored state."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
@@ -42,6 +43,8 @@ class Recorder:
         self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures", "retired"), 0)
         self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
         """Newest first."""
+        self.on_alerts: Callable[[list[tuple[str | None, str]]], None] | None = None
+        """It gets the type and the body of each, within the transaction that stores them."""
         self._connection = connection
         self._histories = Histories(engine)
         self._retirer = Retirer(engine, ended_in_memory)
@@ -147,6 +150,8 @@ class Recorder:
         ]
         for table, rows in ((ALERTS, alerts), (FAILURES, failures), (HISTORY, self._steps)):
             put_rows(self._connection, table, rows)
+        if alerts and self.on_alerts:
+            self.on_alerts([(type_name, body) for _, _, type_name, body in alerts])
         counts["alerts"] += len(alerts)
         counts["failures"] += len(failures)
         self.latest_alerts.extendleft(engine.outbound)

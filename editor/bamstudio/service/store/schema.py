@@ -33,6 +33,9 @@ WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
 RELEASED = _table("released", "sequence", "time", "sequence detail")
 RECENT = _table("recent", "id", "id instance time expires", "name value")
 """The events that `bs:recent-*` functions can still see."""
+OUTBOX = _table("outbox", "id", "id", "binding identity body refusal")
+"""A message stays until it is sent. One with a refusal is set aside."""
+Index("bam_outbox_by_binding", OUTBOX.c.binding, OUTBOX.c.id)
 Index("bam_recent_by_expiry", RECENT.c.expires)
 Index("bam_instances_by_key", INSTANCES.c.context, INSTANCES.c.key)
 Index("bam_instances_by_parent", INSTANCES.c.parent)
@@ -43,6 +46,7 @@ Index("bam_released_by_time", RELEASED.c.time)
 
 def _to_version_2(connection: Connection) -> None:
     RECENT.create(connection)
+    OUTBOX.create(connection)
 
 
 MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_2,)

@@ -1,22 +1,16 @@
 """Who may talk to the service."""
 
 import hmac
-import ipaddress
 from urllib.parse import urlsplit
 
 from flask import request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
+from bamstudio.network import is_loopback
+
 TOKEN_VARIABLE = "BAMSTUDIO_TOKEN"
 _OPEN_PATHS = ("/health",)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def guard(token: str) -> None:

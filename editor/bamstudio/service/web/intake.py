@@ -14,18 +14,22 @@ from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import key_like
 from bamstudio.project.loading import Project
-from bamstudio.service.processor import Batch
+from bamstudio.service.batches import Batch
 from bamstudio.service.store.stored_events import NOT_STORABLE
 
 _NAME = "request"
 _CLOUD_ATTRIBUTES = ("type", "time", "id", "source")
 
 
-def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
-    """The body says what it is, since curl labels everything as a form."""
+def body_of_request() -> bytes:
     if request.content_encoding not in (None, "identity"):
         raise UnsupportedMediaType("Send the body without compression.")
-    body = _cloud_event(request.get_data()) if "ce-type" in request.headers else request.get_data()
+    return _cloud_event(request.get_data()) if "ce-type" in request.headers else request.get_data()
+
+
+def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
+    """The body says what it is, since curl labels everything as a form."""
+    body = body_of_request()
     if not body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[", b"<")):
         raise InputError("The body must be JSON, JSON Lines or XML, in UTF-8." if body else "The body is empty.")
     events: list[Event] = []

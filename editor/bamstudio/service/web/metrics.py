@@ -22,6 +22,13 @@ _GAUGES = {
     "unpublished": ("unpublished_events", "Events that the plain tables and summaries lack."),
     "active_instances": ("active_instances", "Instances that have not ended."),
 }
+_OF_BINDINGS = {
+    "accepted": (CounterMetricFamily, "accepted_events", "Events stored from an inbound binding."),
+    "discarded": (CounterMetricFamily, "discarded_messages", "Inbound messages that matched no classifier."),
+    "sent": (CounterMetricFamily, "sent_messages", "Messages that reached their endpoint."),
+    "backlog": (GaugeMetricFamily, "backlog", "Messages that wait to be sent."),
+    "refused": (GaugeMetricFamily, "refused_messages", "Messages that are set aside."),
+}
 
 
 class _Snapshot(Collector):
@@ -46,6 +53,20 @@ class _Snapshot(Collector):
             lag.add_metric([name], source["lag_seconds"])
             collected.add_metric([name], source["collected"])
         yield from (fates, lag, collected)
+        yield from _binding_metrics(status["bindings"])
+
+
+def _binding_metrics(bindings: dict[str, dict[str, Any]]) -> Iterator[Metric]:
+    ready = GaugeMetricFamily("bamstudio_binding_ready", "1 unless it is held up.", labels=["binding"])
+    for binding, about in bindings.items():
+        ready.add_metric([binding], about["state"] == "ready")
+    yield ready
+    for key, (family, name, text) in _OF_BINDINGS.items():
+        metric = family(f"bamstudio_binding_{name}", text, labels=["binding"])
+        for binding, about in bindings.items():
+            if key in about:
+                metric.add_metric([binding], about[key])
+        yield metric
 
 
 def metrics_text(status: dict[str, Any]) -> bytes:

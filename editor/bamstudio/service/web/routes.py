@@ -134,6 +134,26 @@ def resubmit(desk: Desk, number: int) -> Any:
     return desk.ask(partial(questions.resubmit, number=number, corrected=events[0]))
 
 
+@route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING)
+def outbox(desk: Desk, binding: str) -> Any:
+    return desk.ask(partial(questions.outbox, page=_page(), binding=binding))
+
+
+@route("POST /outbox/<binding>/resend", "Queues the refused messages again.")
+def resend(desk: Desk, binding: str) -> Any:
+    return desk.ask(partial(questions.resend, binding=binding))
+
+
+@route(
+    "POST /outbox/<binding>/discard",
+    "Deletes the refused messages, or all those of a removed binding.",
+    {"id": "Deletes just this one, refused or not."},
+)
+def discard(desk: Desk, binding: str) -> Any:
+    number = _number("id", 0, range(2**62)) if "id" in request.args else None
+    return desk.ask(partial(questions.discard, binding=binding, number=number))
+
+
 @route(
     "GET /summaries/<name>",
     "A page of a summary's counts and sums, in order of time.",

@@ -1,0 +1,72 @@
+"""What the service and the gateway share in talking to other machines."""
+
+import ipaddress
+import ssl
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from http.client import HTTPException
+from typing import NamedTuple
+from urllib.parse import SplitResult, urlsplit
+
+_LONGEST_ANSWER = 10_000
+
+
+class Answer(NamedTuple):
+    status: int
+    text: str
+    retry_after: int
+    """In seconds. It is zero unless the server asks for a pause."""
+
+
+class Poster:
+    """It follows no redirect, so that a token goes only where it was meant to."""
+
+    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+        self._url, self._headers = url, {"User-Agent": "BAM Studio", **headers}
+        self._opener = urllib.request.OpenerDirector()
+        self._opener.add_handler(urllib.request.HTTPHandler())
+        if urlsplit(url).scheme == "https":
+            self._opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
+        if not is_loopback(urlsplit(url).hostname or ""):
+            self._opener.add_handler(urllib.request.ProxyHandler())
+
+    def post(self, body: bytes, headers: Mapping[str, str], timeout: float) -> Answer:
+        """Raises `OSError` when there is no answer."""
+        request = urllib.request.Request(self._url, body, {**self._headers, **headers})
+        try:
+            with self._opener.open(request, timeout=timeout) as response:
+                pause = response.headers.get("Retry-After", "")[:9]
+                text = response.read(_LONGEST_ANSWER).decode(errors="replace")
+                return Answer(response.status, text, int(pause) if pause.isdecimal() else 0)
+        except HTTPException as error:
+            raise ConnectionError("the answer is cut short, or is not HTTP") from error
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def split_address(url: str, *schemes: str) -> SplitResult | None:
+    """None unless it names a host, has one of the schemes and can be sent as it is."""
+    try:
+        parts = urlsplit(url)
+        is_whole = parts.scheme in schemes and (parts.hostname or "").encode("idna") and parts.port != 0
+    except ValueError:
+        return None
+    return parts if is_whole and is_token(url) else None
+
+
+def is_token(text: str) -> bool:
+    """Whether it can stand in a header as one word."""
+    return text.isascii() and text.isprintable() and " " not in text
+
+
+def reason_of(error: BaseException) -> str:
+    cause = error.reason if isinstance(error, urllib.error.URLError) else error
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted ({cause.verify_message.rstrip('.')})"
+    return str(getattr(cause, "strerror", None) or cause).rstrip(".")

@@ -1,0 +1,147 @@
+"""One connection to a message broker, over STOMP."""
+
+import logging
+import os
+import socket
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import count
+from typing import Any, NamedTuple
+
+from bamstudio.errors import InputError
+from bamstudio.service.connectivity.addresses import Address
+from bamstudio.service.connectivity.worker import PATIENCE_SECONDS
+
+_HEARTBEAT_MILLISECONDS = 10_000
+_FAREWELL_SECONDS = 1
+_logged = threading.local()
+
+
+class Frame(NamedTuple):
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def load_library() -> Any:
+    os.environ.setdefault("STOMP_SKIP_HOSTNAME_SCAN", "1")  # It would wait for DNS while it is imported.
+    try:
+        import stomp
+    except ImportError as error:
+        raise InputError("A JMS endpoint needs stomp.py. Install it with: pip install 'bamstudio[jms]'") from error
+    logging.getLogger("stomp.py").addFilter(_keep_cause)
+    return stomp
+
+
+def _keep_cause(record: logging.LogRecord) -> bool:
+    """The library tells why it could not connect only to its log, which would repeat that at every attempt."""
+    for argument in record.args or ():
+        if isinstance(argument, OSError):
+            _logged.cause = argument
+    return False
+
+
+class Broker:
+    """Every failure is an `OSError`, after which it can only be closed."""
+
+    def __init__(self, address: Address) -> None:
+        self._stomp, self._address = load_library(), address
+        self._changed = threading.Condition()
+        self._frames: deque[Frame] = deque()
+        self._receipts = count(1)
+        self._confirmed = self._problem = ""
+        self._is_greeted = False
+        place = [(address.host, address.port)]
+        self._connection = self._stomp.Connection12(
+            place,
+            try_loopback_connect=False,
+            reconnect_attempts_max=1,
+            reconnect_sleep_initial=0,
+            timeout=PATIENCE_SECONDS,
+            heartbeats=(_HEARTBEAT_MILLISECONDS, _HEARTBEAT_MILLISECONDS),
+            auto_decode=False,
+            auto_content_length=False,  # With a length, JMS consumers get bytes and not text.
+            heart_beat_receive_scale=2.5,
+        )
+        if address.is_encrypted:
+            self._connection.set_ssl(place, verify=True)
+        self._connection.set_listener("service", self)
+
+    def connect(self, headers: Mapping[str, str]) -> None:
+        address = self._address
+        self._call(self._connection.connect, address.user or None, address.password or None, headers=headers)
+        self._require(lambda: self._is_greeted, PATIENCE_SECONDS)
+
+    def request(
+        self, command: str, headers: Mapping[str, str], body: str = "", timeout: int = PATIENCE_SECONDS
+    ) -> None:
+        """Returns once the broker has confirmed it."""
+        receipt = str(next(self._receipts))
+        self._call(self._connection.send_frame, command, {**headers, "receipt": receipt}, body)
+        self._require(lambda: self._confirmed == receipt, timeout)
+
+    def receive(self, most: int, timeout: float) -> list[Frame]:
+        """Those that have come so far."""
+        self._wait(lambda: bool(self._frames), timeout)
+        return [self._frames.popleft() for _ in range(min(most, len(self._frames)))]
+
+    def acknowledge(self, frame: Frame) -> None:
+        self._call(self._connection.ack, frame.headers.get("ack") or frame.headers["message-id"])
+
+    def close(self) -> None:
+        if self._is_greeted and not self._problem:
+            with suppress(OSError):
+                self.request("DISCONNECT", {}, timeout=_FAREWELL_SECONDS)
+        transport = self._connection.transport
+        # The library's own thread is closing the same socket, and its farewell in TLS would wait for ever.
+        with suppress(OSError, AttributeError, TypeError):
+            socket.socket.shutdown(transport.socket, socket.SHUT_RDWR)
+        with suppress(OSError, AttributeError, KeyError, ValueError):
+            transport.disconnect_socket()
+
+    def on_connected(self, _frame: Any) -> None:
+        with self._changed:
+            self._is_greeted = True
+            self._changed.notify()
+
+    def on_message(self, frame: Any) -> None:
+        with self._changed:
+            self._frames.append(Frame(frame.headers, frame.body))
+            self._changed.notify()
+
+    def on_receipt(self, frame: Any) -> None:
+        with self._changed:
+            self._confirmed = "" if self._problem else frame.headers.get("receipt-id", "")
+            self._changed.notify()
+
+    def on_error(self, frame: Any) -> None:
+        self._fail(f"the broker says: {frame.headers.get('message') or frame.body.decode(errors='replace')}")
+
+    def on_disconnected(self) -> None:
+        self._fail("the connection to the broker was lost")
+
+    def _fail(self, problem: str) -> None:
+        with self._changed:
+            self._problem = self._problem or problem
+            self._changed.notify()
+
+    def _call(self, function: Callable[..., None], *arguments: Any, **named: Any) -> None:
+        _logged.cause = None
+        try:
+            function(*arguments, **named)
+        except (self._stomp.exception.StompException, AttributeError, TypeError) as error:
+            # The last two come of using a connection while the library's thread takes it apart.
+            raise _logged.cause or OSError(self._problem or "the connection to the broker was lost") from error
+
+    def _wait(self, condition: Callable[[], bool], timeout: float) -> bool:
+        with self._changed:
+            is_met = self._changed.wait_for(lambda: bool(self._problem) or condition(), timeout)
+        if self._problem:
+            raise OSError(self._problem)
+        return is_met
+
+    def _require(self, condition: Callable[[], bool], timeout: float) -> None:
+        if not self._wait(condition, timeout):
+            self._fail(f"the broker has not answered for {timeout} seconds")
+            raise TimeoutError(self._problem)

@@ -1,0 +1,90 @@
+"""Takes the messages of a broker's queue or topic, and acknowledges each once it is stored."""
+
+from hashlib import sha256
+from uuid import uuid4
+
+from bamstudio.events.event import Event
+from bamstudio.project.classifying import Classifiers
+from bamstudio.project.connectivity import InboundBinding
+from bamstudio.service.batches import Batch, Delivery
+from bamstudio.service.connectivity.addresses import Address
+from bamstudio.service.connectivity.broker import Broker, Frame
+from bamstudio.service.connectivity.worker import GLANCE_SECONDS, Worker, log
+from bamstudio.service.desk import BusyError, Desk
+from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
+
+_UNACKNOWLEDGED = 500
+
+
+class Consumer(Worker):
+    def __init__(self, desk: Desk, binding: InboundBinding, address: Address) -> None:
+        super().__init__(desk, binding.id, address)
+        self._destination = binding.endpoint.destination
+        self._classifiers = Classifiers(desk.setup.project, binding)
+        self._broker: Broker | None = None
+        self._subscription = ""
+
+    def work(self) -> None:
+        self._subscription = self.desk.ask(lambda processor: processor.inbound.subscription(self.name))
+        self._broker = broker = Broker(self.address)
+        self._subscribe(broker)
+        while self.may_work:
+            frames = broker.receive(_UNACKNOWLEDGED, GLANCE_SECONDS)
+            if frames and self._store(self._batch_of(frames)):
+                for frame in frames:
+                    broker.acknowledge(frame)
+            self.succeed()
+
+    def close(self) -> None:
+        """The broker takes back whatever is not acknowledged."""
+        broker, self._broker = self._broker, None
+        if broker:
+            broker.close()
+
+    def _subscribe(self, broker: Broker) -> None:
+        name, is_topic = self._subscription, self._destination.startswith("/topic/")
+        broker.connect({"client-id": name} if is_topic else {})
+        headers = {"id": name, "destination": self._destination, "ack": "client-individual"}
+        headers["activemq.prefetchSize"] = str(_UNACKNOWLEDGED)
+        if is_topic:
+            headers |= {"activemq.subscriptionName": name, "durable-subscription-name": name}
+        broker.request("SUBSCRIBE", headers)
+        log.info("The binding %s reads %s%s.", self.name, self._destination, f" as {name}" * is_topic)
+
+    def _store(self, batch: Batch) -> bool:
+        while self.may_work:
+            try:
+                self.desk.submit(batch)
+            except BusyError:
+                self.stopping.wait(GLANCE_SECONDS)
+            else:
+                return True
+        return False
+
+    def _batch_of(self, frames: list[Frame]) -> Batch:
+        events: list[Event] = []
+        identities: list[str] = []
+        discarded: list[str] = []
+        for frame in frames:
+            identity, its_events = self._identity_of(frame), self._events_in(frame)
+            if its_events is None:
+                discarded.append(identity)
+            else:
+                events += its_events
+                identities += (f"{identity}/{position}" for position in range(len(its_events)))
+        return Batch(events, delivery=Delivery(self.name, discarded, identities))
+
+    def _identity_of(self, frame: Frame) -> str:
+        """With its time, since a broker that has lost its data may count from the start again."""
+        about = self._subscription, frame.headers.get("message-id") or uuid4().hex, frame.headers.get("timestamp")
+        return sha256(ascii(about).encode()).hexdigest()[:32]
+
+    def _events_in(self, frame: Frame) -> list[Event] | None:
+        """None if it is discarded. One that cannot be read becomes a failed event that holds its text."""
+        name = f"{self.name} {frame.headers.get('message-id', '')}"
+        reading = self._classifiers.read(frame.body, name)
+        problem = reading.problem or ("" if all(map(is_storable, reading.events)) else NOT_STORABLE)
+        if not problem:
+            return None if reading.is_discarded else list(reading.events)
+        self.status.note(f"a message is listed as failed: {problem}")
+        return [Event(None, None, {"message": frame.body.decode(errors="backslashreplace")}, name, problem=problem)]

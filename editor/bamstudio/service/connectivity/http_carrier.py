@@ -1,0 +1,35 @@
+"""Posts messages."""
+
+from base64 import b64encode
+
+from bamstudio.network import Poster
+from bamstudio.service.connectivity.addresses import Address
+from bamstudio.service.connectivity.messages import Message, RefusedError
+from bamstudio.service.connectivity.worker import PATIENCE_SECONDS, BackOffError
+
+_ABOUT_THE_ENDPOINT = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429)
+"""These would meet any message alike, so setting one aside would help no other."""
+
+
+class HttpCarrier:
+    def __init__(self, address: Address) -> None:
+        headers = {}
+        if address.token:
+            headers["Authorization"] = f"Bearer {address.token}"
+        elif address.user:
+            headers["Authorization"] = f"Basic {b64encode(f'{address.user}:{address.password}'.encode()).decode()}"
+        self._poster = Poster(address.parts.geturl(), headers)
+
+    def send(self, message: Message) -> None:
+        headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
+        status, text, pause = self._poster.post(message.text.encode(), headers, PATIENCE_SECONDS)
+        if status in range(200, 300):
+            return
+        detail = "redirects are not followed" if status in range(300, 400) else text.strip()
+        problem = f"it answers with the status {status}" + f": {detail}" * bool(detail)
+        if status in range(400, 500) and status not in _ABOUT_THE_ENDPOINT:
+            raise RefusedError(problem)
+        raise BackOffError(problem, pause)
+
+    def close(self) -> None:
+        """Each message has a connection of its own."""

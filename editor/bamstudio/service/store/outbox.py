@@ -1,0 +1,102 @@
+"""Outbound events that have yet to reach their endpoints. They are written in the transaction that caused them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from uuid import uuid4
+
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+
+from bamstudio.project.connectivity import outbound_bindings
+from bamstudio.project.loading import Project
+from bamstudio.service.store.bindings import Ledger
+from bamstudio.service.store.schema import OUTBOX, put_rows, read_note, storable, write_note
+
+_WAITS = OUTBOX.c.refusal.is_(None)
+
+
+class Unsent(NamedTuple):
+    number: int
+    identity: str
+    body: str
+
+
+class Outbox:
+    def __init__(self, connection: Connection, project: Project) -> None:
+        self._connection = connection
+        bindings = outbound_bindings(project)
+        self._types = {
+            each.id: {*each.types, *(member for name in each.types for member in project.catalog.family(name))}
+            for each in bindings
+        }
+        self._ledger = Ledger(connection, "outbound", bindings)
+        for old, new in self._ledger.renamed.items():
+            connection.execute(update(OUTBOX).where(OUTBOX.c.binding == old).values(binding=new))
+        self._last: int = read_note(connection, "outbox", 0)
+        self._backlog, self._refused = self._counted(_WAITS), self._counted(~_WAITS)
+
+    def figures(self) -> dict[str, dict[str, int]]:
+        """For the model's bindings, and for removed ones that have left messages behind."""
+        names = dict.fromkeys([*self._types, *(self._backlog + self._refused)])
+        return {
+            name: self._ledger.counts(name) | {"backlog": self._backlog[name], "refused": self._refused[name]}
+            for name in names
+        }
+
+    def has_binding(self, binding: str) -> bool:
+        return binding in self._types
+
+    def put(self, alerts: Sequence[tuple[str | None, str]]) -> None:
+        """Each is a type and a stored body."""
+        rows = []
+        for binding, types in self._types.items():
+            for type_name, body in alerts:
+                if not types or type_name in types:
+                    self._last += 1
+                    self._backlog[binding] += 1
+                    # A Common Base Event's id has 32 characters or more, and starts with a letter.
+                    rows.append((self._last, binding, f"m{uuid4().hex}", body, None))
+        if rows:
+            put_rows(self._connection, OUTBOX, rows)
+            write_note(self._connection, "outbox", self._last)
+
+    def first(self, binding: str, count: int) -> list[Unsent]:
+        waiting = select(OUTBOX.c.id, OUTBOX.c.identity, OUTBOX.c.body).where(OUTBOX.c.binding == binding, _WAITS)
+        return [Unsent(*row) for row in self._connection.execute(waiting.order_by(OUTBOX.c.id).limit(count))]
+
+    def settle(self, binding: str, refusals: Mapping[int, str]) -> None:
+        """A message with a blank refusal was sent. It is safe to settle one twice."""
+        sent = [number for number, refusal in refusals.items() if not refusal]
+        self._ledger.count(binding, sent=self._delete(binding, OUTBOX.c.id.in_(sent)))
+        for number, refusal in refusals.items():
+            if refusal:
+                self._mark(binding, storable(refusal), OUTBOX.c.id == number, _WAITS)
+
+    def resend(self, binding: str) -> int:
+        return self._mark(binding, None, ~_WAITS)
+
+    def discard(self, binding: str, number: int | None) -> int:
+        """Without a number, all that would never be sent."""
+        if number is not None:
+            return self._delete(binding, OUTBOX.c.id == number)
+        return self._delete(binding, ~_WAITS) if self.has_binding(binding) else self._delete(binding)
+
+    def _mark(self, binding: str, refusal: str | None, *conditions: ColumnElement[bool]) -> int:
+        marking = update(OUTBOX).where(OUTBOX.c.binding == binding, *conditions).values(refusal=refusal)
+        count = self._connection.execute(marking).rowcount
+        old, new = (self._backlog, self._refused) if refusal else (self._refused, self._backlog)
+        old[binding] -= count
+        new[binding] += count
+        return count
+
+    def _delete(self, binding: str, *conditions: ColumnElement[bool]) -> int:
+        total = 0
+        for state, counts in ((_WAITS, self._backlog), (~_WAITS, self._refused)):
+            count = self._connection.execute(delete(OUTBOX).where(OUTBOX.c.binding == binding, state, *conditions))
+            counts[binding] -= count.rowcount
+            total += count.rowcount
+        return total
+
+    def _counted(self, state: ColumnElement[bool]) -> Counter[str]:
+        counting = select(OUTBOX.c.binding, func.count()).where(state).group_by(OUTBOX.c.binding)
+        return Counter(dict(self._connection.execute(counting).all()))
