@@ -1,6 +1,6 @@
 """Each rule has a module of fixtures with its name: BAD, by a part of the message, and GOOD.
 
-A fixture is a whole model, or members for a context that is sound without them.
+A fixture is a whole model, or members for a context that is sound without them. FILES stand beside it.
 """
 
 import importlib
@@ -25,6 +25,8 @@ def problems_in(folder, fixture):
 @pytest.mark.parametrize("code", [rule.CODE for rule in all_rules()], ids=rule_name)
 def test_one_mistake_gives_one_problem(tmp_path, code):
     fixtures = importlib.import_module(f"tests.validation.fixtures.{rule_name(code)}")
+    for name, text in getattr(fixtures, "FILES", {}).items():
+        (tmp_path / name).write_text(text)
     for words, fixture in fixtures.BAD.items():
         problems = problems_in(tmp_path, fixture)
         assert [each.code for each in problems] == [code], problems

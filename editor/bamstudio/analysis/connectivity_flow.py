@@ -26,17 +26,22 @@ def events_fed(binding: Element, analysis: Analysis) -> list[Element]:
     type_name = binding.get(declared.MESSAGE_TYPE).strip()
     if not type_name or binding.of_kind(declared.CLASSIFIER) or binding.get(declared.DEFAULT_TRANSFORMATION).strip():
         return analysis.inbound_events
-    return [
-        event
-        for event in analysis.inbound_events
-        if event.get(fields.EVENT_TYPE) == type_name or not event.get(fields.EVENT_TYPE)
-    ]
+    definition = analysis.catalog.find(type_name)
+    names = ("", type_name, *((definition.name, *definition.aliases) if definition else ()))
+    return [event for event in analysis.inbound_events if event.get(fields.EVENT_TYPE) in names]
 
 
 def events_sent(binding: Element, analysis: Analysis) -> list[Element]:
     types = sent_types(binding)
     outbound = analysis.model.of_kind(kinds.OUTBOUND)
     return [event for event in outbound if not types or emitted_type(event) in types]
+
+
+def known_types(analysis: Analysis) -> set[str]:
+    """An XML event needs no definition."""
+    defined = (name for each in analysis.catalog.definitions.values() for name in (each.name, *each.aliases))
+    taken = (event.get(fields.EVENT_TYPE) for event in analysis.inbound_events)
+    return {*defined, *taken, *map(emitted_type, analysis.model.of_kind(kinds.OUTBOUND))} - {""}
 
 
 def sent_types(binding: Element) -> list[str]:

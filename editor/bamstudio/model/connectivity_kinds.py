@@ -62,6 +62,9 @@ MAIL_ENDPOINT = listed(
     PASSWORD_VARIABLE,
 )
 ENDPOINTS = (HTTP_ENDPOINT, JMS_ENDPOINT, MAIL_ENDPOINT)
+URLS = {HTTP_ENDPOINT: HTTP_URL, JMS_ENDPOINT: BROKER_URL, MAIL_ENDPOINT: MAIL_URL}
+SCHEMES = {HTTP_URL: ("http", "https"), BROKER_URL: ("stomp", "stomp+ssl"), MAIL_URL: ("smtp", "smtps")}
+"""The plain one, and the encrypted one."""
 
 INBOUND_ENDPOINT = _endpoint(HTTP_ENDPOINT.tag, JMS_ENDPOINT.tag)
 INBOUND_FORMAT = Field(

@@ -1,0 +1,19 @@
+"""A binding names an event type that is not defined, and that no inbound or outbound event has."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.connectivity_flow import known_types
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import quoted, suggestion
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5062E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for element in project.model.of_kind(declared.INBOUND_BINDING, declared.SENDS):
+        field = declared.SENT_TYPE if element.kind is declared.SENDS else declared.MESSAGE_TYPE
+        name, known = element.get(field).strip(), known_types(project.analysis)
+        if name and name not in known and not project.catalog.has_unreadable_file:
+            yield Finding(f"The event type {quoted(name)} is not found.{suggestion(name, known)}", element, field)

@@ -1,0 +1,43 @@
+"""An endpoint lacks the address that it needs, or has one of another protocol, without a host, or with a password."""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.model.metamodel import Field
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5060E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    outbound = project.model.root.of_kind(declared.OUTBOUND_BINDING)
+    sent_to = set(map(project.analysis.target, outbound))
+    for endpoint in project.model.root.of_kind(*declared.ENDPOINTS):
+        field = declared.URLS[endpoint.kind]
+        url = endpoint.get(field).strip()
+        is_needed = endpoint.kind is not declared.HTTP_ENDPOINT or endpoint in sent_to
+        if url and (complaint := _complaint(url, field)):
+            yield Finding(complaint, endpoint, field)
+        elif is_needed and not (url or endpoint.get(declared.URL_VARIABLE).strip()):
+            yield Finding(f"Give an address such as {field.hint}, or a variable that holds one.", endpoint, field)
+
+
+def _complaint(url: str, field: Field) -> str | None:
+    """It never repeats the address, which may hold a secret."""
+    schemes = declared.SCHEMES[field]
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        return f"The host or the port cannot be read. Write the address like {field.hint}."
+    if parts.scheme not in schemes:
+        return f"The address must begin with {' or '.join(f'{each}://' for each in schemes)}."
+    if parts.password is not None:
+        return "A model must not hold a password. Keep it in an environment variable, and name that."
+    if not parts.hostname or port == 0:
+        return f"The address lacks a host or a port. Write it like {field.hint}."
+    if " " in url or not url.isprintable():
+        return "An address has no spaces or line breaks."
+    return None

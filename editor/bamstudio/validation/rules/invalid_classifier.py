@@ -1,0 +1,22 @@
+"""A classifier's test is not XPath 1.0, or uses a prefix that the model does not declare."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.errors import InputError
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.project.connectivity import classifier_of
+from bamstudio.project.loading import Project
+from bamstudio.project.messages.stylesheets import compiled_test
+
+CODE = "CWMMV5063E"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for element in project.model.of_kind(declared.CLASSIFIER):
+        classifier = classifier_of(element)
+        try:
+            if classifier.test:
+                compiled_test(classifier.test, classifier.namespaces)
+        except InputError as error:
+            yield Finding(error.message, element, declared.CLASSIFIER_TEST)

@@ -1,0 +1,21 @@
+"""An endpoint's token or broker password would travel to another machine without encryption."""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.project.loading import Project
+
+CODE = "CWMMV5068W"
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for endpoint in project.model.root.of_kind(declared.HTTP_ENDPOINT, declared.JMS_ENDPOINT):
+        field = declared.URLS[endpoint.kind]
+        plain, encrypted = declared.SCHEMES[field]
+        address = urlsplit(endpoint.get(field).strip())
+        has_secret = endpoint.get(declared.TOKEN_VARIABLE).strip() or endpoint.get(declared.PASSWORD_VARIABLE).strip()
+        if has_secret and address.scheme == plain and address.hostname not in _THIS_MACHINE:
+            yield Finding(f"Anyone on the way could read the secret. Use {encrypted}:// instead.", endpoint, field)
