@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from bamstudio.cli import parameters
 from bamstudio.cli.pipes import event_file
@@ -17,6 +18,8 @@ from bamstudio.errors import InputError, counted
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing import advice
+from bamstudio.importing.insights.new_project import OMISSIONS_FILE, import_solution
+from bamstudio.importing.insights.sources import is_source
 from bamstudio.importing.log_columns import Roles, guess_roles, sample_of
 from bamstudio.importing.new_project import NewProject
 from bamstudio.importing.plan import Promise
@@ -24,11 +27,11 @@ from bamstudio.importing.survey import survey
 from bamstudio.project.loading import load_project
 from bamstudio.project.mappings import with_saved_readings
 from bamstudio.simulation.replay import Replay, ReplayOptions
-from bamstudio.validation.validator import require_valid
+from bamstudio.validation.validator import require_valid, validate
 
 
 @click.command("import")
-@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(allow_dash=True))
+@click.argument("logs", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option("-o", "--output", "folder", required=True, type=click.Path(path_type=Path), help="The project's folder.")
 @click.option("--case-column", metavar="NAME", help="What identifies a case.  [default: guessed]")
 @click.option("--activity-column", metavar="NAME", help="What happened.  [default: guessed]")
@@ -57,7 +60,14 @@ def command(
     promises: tuple[tuple[str, timedelta, str], ...],
     **spelling: Any,
 ) -> None:
-    """Start a project from an event log, and print its KPIs."""
+    """Start a project from an event log, or from Decision Server Insights.
+
+    For a log, its KPIs are printed. From Insights come business models (.bmd) and agent descriptors (.adsc), or a
+    folder that holds them, and whatever cannot be carried over is listed. All options but -o are for logs.
+    """
+    if any(is_source(Path(each)) for each in logs):
+        _import_solution(list(map(Path, logs)), folder)
+        return
     temporaries = click.get_current_context().with_resource(ExitStack())
     files, options = [event_file(each, temporaries) for each in logs], ReadOptions(**spelling)
     sample = sample_of(files[0], replace(options, time_column=time_column))
@@ -83,6 +93,23 @@ def command(
     _tell(*(f"{each.wording}: {advice.about_promise(each, found.keeping(each, None))}" for each in plan.promises))
     _tell(f"The model is {model}.")
     _replay(model, files)
+
+
+def _import_solution(paths: list[Path], folder: Path) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if is_given and option.name not in ("logs", "folder"):
+            context.fail(f"{option.opts[0]} is for event logs, not for the files of Decision Server Insights.")
+    imported = import_solution(paths, folder)
+    _tell(*map(str, imported.omissions))
+    if imported.omissions:
+        _tell(f"What could not be carried over unchanged is listed above, and in {folder / OMISSIONS_FILE}.")
+    contexts, types = counted(imported.context_count, "context"), counted(imported.event_type_count, "event type")
+    _tell(f"The model is {imported.model}: {contexts}, {types} and {counted(imported.inbound_count, 'inbound event')}.")
+    if errors := validate(load_project(imported.model), only_errors=True):
+        _tell("It has errors to mend:", *map(str, errors))
+        raise SystemExit(1)
 
 
 def _replay(model: Path, files: list[EventFile]) -> None:

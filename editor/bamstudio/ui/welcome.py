@@ -35,7 +35,7 @@ class Card(QPushButton):
 
 
 class Welcome(widgets.Page):
-    def __init__(self, files: Files, import_log: Callable[[], None]) -> None:
+    def __init__(self, files: Files, import_log: Callable[[], None], import_insights: Callable[[], None]) -> None:
         super().__init__()
         self._files = files
         logo = widgets.label()
@@ -48,15 +48,16 @@ class Welcome(widgets.Page):
         ]
         starts = (
             widgets.button("Start from an event log…", import_log, "primary"),
+            widgets.button("From Decision Server Insights…", import_insights),
             widgets.button("New model…", files.new),
             widgets.button("Open…", files.choose),
-            widgets.label("or drop a model or a log here", "muted"),
         )
         self._recent = widgets.column(spacing=0, margins=(0, 14, 0, 0))
         content = widgets.panel(
             widgets.column(
                 widgets.row(logo, title, None, spacing=16),
-                widgets.row(*starts, None, spacing=8, margins=(0, 14, 0, 14)),
+                widgets.row(*starts, None, spacing=8, margins=(0, 14, 0, 0)),
+                widgets.row(widgets.label("Or drop a model or a log here.", "muted"), margins=(0, 0, 0, 10)),
                 widgets.label("Examples", "heading"),
                 widgets.label("Open one and press Run. You get a copy of your own to change.", "muted"),
                 *self.examples,

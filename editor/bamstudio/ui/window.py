@@ -15,6 +15,7 @@ from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.actions.files import Files
+from bamstudio.ui.actions.insights_import import import_insights
 from bamstudio.ui.actions.log_import import LOG_SUFFIXES, choose_log, import_log
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
@@ -47,7 +48,7 @@ class Window(QMainWindow):
         self.elements = Elements(self.session, self.banner, self.show_form)
         self.definitions = Definitions(self, self.session, self.show_form)
         self.trail = Trail(self.session)
-        self.welcome = Welcome(self.files, partial(choose_log, self))
+        self.welcome = Welcome(self.files, partial(choose_log, self), partial(import_insights, self))
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
         self.simulate_mode: SimulateMode | None = None

@@ -1,1 +1,1 @@
-"""Starts a project from a Decision Server Insights solution."""
+"""Makes a project from a Decision Server Insights business model and its agent descriptors."""

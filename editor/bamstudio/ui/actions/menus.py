@@ -13,6 +13,7 @@ from bamstudio.model import kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui import arrangement
 from bamstudio.ui.actions.commands import Command
+from bamstudio.ui.actions.insights_import import import_insights
 from bamstudio.ui.actions.log_import import choose_log
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
@@ -74,6 +75,7 @@ def _file(window: "Window") -> Entries:
     return [
         Command("&New Model…", files.new, _Key.New, "file-plus-outline"),
         Command("New Project from an Event &Log…", partial(choose_log, window), "", "table-arrow-right"),
+        Command("New Project from &Decision Server Insights…", partial(import_insights, window)),
         Command("&Open…", files.choose, _Key.Open, "folder-open-outline"),
         recent,
         None,

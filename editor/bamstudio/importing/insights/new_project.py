@@ -1,0 +1,104 @@
+"""Writes the files of a project for a solution."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.identifiers import id_from
+from bamstudio.editing.templates import model_text, xml_text
+from bamstudio.errors import InputError
+from bamstudio.expressions.types import Type
+from bamstudio.importing.insights.contexts import EntityContext, description
+from bamstudio.importing.insights.derivations import derive
+from bamstudio.importing.insights.descriptors import read_descriptor
+from bamstudio.importing.insights.ledger import Ledger, Omission, Place
+from bamstudio.importing.insights.records import add_record_event
+from bamstudio.importing.insights.routing import Routing
+from bamstudio.importing.insights.shapes import Nature, Shape, Shapes, Slot
+from bamstudio.importing.insights.solution import Solution
+from bamstudio.importing.insights.sources import MODEL_SUFFIX, read_sources
+from bamstudio.importing.insights.statements import read_statements
+from bamstudio.importing.model_parts import node
+from bamstudio.model import kinds
+from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX
+from bamstudio.workspace.new_files import create_files
+
+OMISSIONS_FILE = "not-imported.txt"
+_FIELD_TYPES = {Type.GROUP: "noValue", Type.INTEGER: "long", Type.DECIMAL: "double"}
+
+
+@dataclass(frozen=True)
+class Imported:
+    model: Path
+    omissions: list[Omission]
+    context_count: int
+    event_type_count: int
+    inbound_count: int
+
+
+def import_solution(paths: Sequence[Path], folder: Path) -> Imported:
+    """Raises `InputError`, and writes nothing, if there is no model to be made or a file would be written over."""
+    ledger = Ledger()
+    solution = _read(paths, ledger)
+    shapes = Shapes(solution, ledger)
+    contexts = {entity: EntityContext(entity, ledger) for entity in shapes.of(Nature.ENTITY)}
+    if not contexts:
+        message = "No business entity is defined, and a model needs one for its context."
+        raise InputError("\n".join([message, *map(str, ledger.omissions[:10])]), paths[0])
+    routing, events = Routing(shapes, contexts, ledger), shapes.of(Nature.EVENT)
+    routing.add(solution)
+    events += [add_record_event(each, shapes.event_ids, ledger) for each in contexts.values() if not each.creators]
+    derive(solution.derivations, shapes, contexts, ledger)
+    name = Path(os.path.abspath(folder)).name
+    model = folder / f"{id_from(name) or 'Model'}.mm"
+    texts = {
+        model: _model(name, contexts.values(), routing.unbound, shapes),
+        folder / "events.cbe": xml_text(node("eventDefinitionList", *map(_definition, events))),
+        folder / OMISSIONS_FILE: "".join(f"{omission}\n" for omission in ledger.omissions),
+    }
+    create_files({path: text.encode("utf-8", "backslashreplace") for path, text in texts.items()})
+    inbound_count = len(routing.unbound) + sum(len(context.inbound) for context in contexts.values())
+    return Imported(model, ledger.omissions, len(contexts), len(events), inbound_count)
+
+
+def _read(paths: Sequence[Path], ledger: Ledger) -> Solution:
+    solution, sources = Solution(), read_sources(paths, ledger)
+    if not any(file.suffix.lower() == MODEL_SUFFIX for file in sources):
+        raise InputError("Add the business model (.bmd) that defines the agents' entities and events.", paths[0])
+    for file, parts in sources.items():
+        for tokens in parts:
+            if file.suffix.lower() == MODEL_SUFFIX:
+                read_statements(tokens, solution, ledger)
+            else:
+                read_descriptor(tokens, Place(file, 1), solution, ledger)
+    return solution
+
+
+def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode], shapes: Shapes) -> str:
+    about = description(f"From Decision Server Insights, without its rules and Java code. See {OMISSIONS_FILE}.")
+    details = node(kinds.DETAILS.tag, *(each.node() for each in contexts), id=kinds.FIXED_IDS[kinds.DETAILS])
+    parts = [*filter(None, [about]), details]
+    if unbound:
+        title = "Unbound agents"
+        context = node(kinds.KPI_CONTEXT.tag, *unbound, id=shapes.context_ids.make(title), displayName=title)
+        parts.append(node(kinds.KPI_MODEL.tag, context, id=kinds.FIXED_IDS[kinds.KPI_MODEL]))
+    return model_text(name, parts, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
+
+
+def _definition(event: Shape) -> NewNode:
+    inherited = event.parent.slots if event.parent else {}
+    own = (_field(slot) for key, slot in event.slots.items() if key not in inherited)
+    return node("eventDefinition", *own, name=event.id, parent=event.parent.id if event.parent else "event")
+
+
+def _field(slot: Slot) -> NewNode:
+    return node(
+        "extendedDataElement",
+        *map(_field, slot.children.values()),
+        name=slot.id,
+        type=_FIELD_TYPES.get(slot.type, str(slot.type)),
+        defaultValue=slot.default,
+        maxOccurs="unbounded" if slot.repeats else None,
+    )

@@ -1,0 +1,26 @@
+"""An event type for loading an entity that no event creates, such as one that holds reference data."""
+
+from bamstudio.importing.insights.contexts import EntityContext, description, inbound_event
+from bamstudio.importing.insights.identifiers import Identifiers
+from bamstudio.importing.insights.ledger import Ledger
+from bamstudio.importing.insights.shapes import Nature, Shape
+from bamstudio.importing.insights.terms import field_path
+from bamstudio.importing.insights.tokens import Name
+
+
+def add_record_event(context: EntityContext, event_ids: Identifiers, ledger: Ledger) -> Shape:
+    entity = context.entity
+    assert entity.identifier
+    name = Name(f"{entity.name.text} record", entity.name.place)
+    slots = {key: slot for key, slot in entity.slots.items() if not slot.repeats}
+    event = Shape(name, Nature.EVENT, None, [], event_ids.make(name.text), slots)
+    id_ = context.ids.make(name.text)
+    inbound = inbound_event(
+        id_, name.text, event, description(f"Creates the {entity.name.text}, or replaces its values.")
+    )
+    context.receive(inbound, field_path(id_, (entity.identifier,)), creates=True)
+    for path, metric in context.metric_ids.items():
+        if metric != context.key:
+            context.set(metric, field_path(id_, path), id_)
+    ledger.note(name.place, f"No event creates {entity.name}, so the event type {event.id} is added for loading it.")
+    return event

@@ -1,0 +1,100 @@
+"""Finds the files of a solution, and reads their words with the lines on which they stand."""
+
+import html
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bamstudio import limits
+from bamstudio.document.encoding import read_xml
+from bamstudio.document.nodes import scan
+from bamstudio.document.text import Lines
+from bamstudio.errors import InputError, quoted
+from bamstudio.importing.insights.ledger import Ledger, Place
+from bamstudio.importing.insights.tokens import Sort, Token, tokens_in
+
+MODEL_SUFFIX, DESCRIPTOR_SUFFIX = SUFFIXES = ".bmd", ".adsc"
+_NOT_IMPORTED = {
+    ".brl": "Rules",
+    ".dta": "Decision tables",
+    ".java": "Java classes",
+    ".agg": "Global aggregates",
+    ".cdef": "Connectivity definitions",
+    ".xsd": "Types in XML schemas",
+}
+_PARTS = ("Bmd", "Bmi")
+_MARKUP = re.compile(r"<!\[CDATA\[(?P<verbatim>.*?)\]\]>|(?P<entity>&[^;]+;)|<!--.*?-->", re.DOTALL)
+
+
+def is_source(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES or path.is_dir()
+
+
+def read_sources(paths: Iterable[Path], ledger: Ledger) -> dict[Path, list[list[Token]]]:
+    """The parts of each file."""
+    files = {file.resolve(): file for path in paths for file in _files(path, ledger)}
+    sources, size = {}, 0
+    for file in files.values():
+        text = read_xml(file)
+        size += file.stat().st_size
+        if size > limits.INSIGHTS_BYTES:
+            limit = limits.INSIGHTS_BYTES // limits.MEGABYTE
+            raise InputError(f"With this file, the import is over the limit of {limit} MB.", file)
+        is_wrapped = text.lstrip().startswith("<")
+        parts = _unwrapped(text, file, ledger) if is_wrapped else [tokens_in(text, file)]
+        sources[file] = [_without_comments(list(part), ledger) for part in parts]
+    return sources
+
+
+def _files(path: Path, ledger: Ledger) -> list[Path]:
+    if not is_source(path):
+        raise InputError("This is no business model (.bmd), agent descriptor (.adsc) or folder of them.", path)
+    if not path.is_dir():
+        return [path]
+    found = []
+    for file in _walk(path):
+        if file.suffix.lower() in SUFFIXES:
+            found.append(file)
+        elif things := _NOT_IMPORTED.get(file.suffix.lower()):
+            ledger.note(Place(file, 1), f"{things} are not imported.")
+    if not found:
+        raise InputError("This folder holds no business model (.bmd) and no agent descriptor (.adsc).", path)
+    return found
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot list this folder: {error.strerror}.", error.filename) from error
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def _unwrapped(text: str, file: Path, ledger: Ledger) -> Iterator[Iterator[Token]]:
+    root, lines = scan(text, file), Lines(text)
+    if not any(part.local_name in _PARTS for part in root.children):
+        raise InputError("This XML is no business model: it has no Bmd element.", file, *lines.position(root.start))
+    for part in root.children:
+        line = lines.position(part.content_start)[0]
+        if part.local_name in _PARTS:
+            yield tokens_in(_MARKUP.sub(_on_same_lines, part.content.raw), file, line)
+        else:
+            ledger.note(Place(file, line), f"The element {quoted(part.tag)} is not known, and is left out.")
+
+
+def _on_same_lines(markup: re.Match[str]) -> str:
+    """What the markup means, with just the line breaks that it has in the file."""
+    if markup["entity"]:
+        return html.unescape(markup["entity"]).strip() or " "
+    return re.sub(r"[^\r\n]", "", markup[0]) if markup["verbatim"] is None else markup["verbatim"]
+
+
+def _without_comments(tokens: list[Token], ledger: Ledger) -> list[Token]:
+    comments = [token for token in tokens if token.sort is Sort.COMMENT]
+    if comments:
+        ledger.note(comments[0].place, "Comments are left out, here and below.")
+        if comments[-1].text.startswith("/*") and not comments[-1].text.endswith("*/"):
+            ledger.note(comments[-1].place, "This comment is never closed, so all that follows it is left out.")
+    return [token for token in tokens if token.sort is not Sort.COMMENT]
