@@ -1,4 +1,4 @@
-"""Where a scenario file names contexts, values, KPIs, parameters, event types and fields."""
+"""Where a scenario file names contexts, values, KPIs, parameters, bindings, event types and fields."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -11,7 +11,7 @@ from bamstudio.errors import InputError
 from bamstudio.project.yaml_nodes import NULLS, parse_yaml
 
 ScenarioName = tuple[str, ...]
-"""`context`, `event`, `kpi` or `parameter`, then an id, then the path to a value or a field inside that."""
+"""`context`, `event`, `kpi`, `binding` or `parameter`, then an id, then the path to a value or a field inside that."""
 _Found = Iterator[tuple[ScenarioName, yaml.Node]]
 
 
@@ -38,6 +38,8 @@ def _names(root: yaml.Node) -> _Found:
         for verb in ("expect", "end"):
             yield from _subject(step, verb, "context", "values")
         yield from _keys(_member(step, "expect_kpis"), ("kpi",))
+        if isinstance(binding := _member(step, "receive"), yaml.ScalarNode):
+            yield ("binding", binding.value), binding
         yield from _subject(step, "send", "event", "data")
         for event in _items(_member(step, "expect_events")):
             yield from _subject(event, "type", "event", "data")

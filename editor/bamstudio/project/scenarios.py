@@ -77,6 +77,16 @@ class Feed:
 
 
 @dataclass(frozen=True)
+class Receive:
+    line: int
+    binding: str
+    message: str | Path
+    is_discarded: bool = False
+    problem: str = ""
+    """A part of the one that is expected."""
+
+
+@dataclass(frozen=True)
 class End:
     line: int
     context: str
@@ -84,7 +94,7 @@ class End:
 
 
 Expectation = Expect | ExpectKpis | ExpectEvents | ExpectFailures
-Step = Send | Advance | Feed | End | Expectation
+Step = Send | Advance | Feed | Receive | End | Expectation
 
 
 @dataclass(frozen=True)
@@ -162,6 +172,20 @@ def _feed(entry: Entry) -> Feed:
     return Feed(entry.line, entry.file.parent / entry.mapping(("feed",))["feed"].text())
 
 
+def _receive(entry: Entry) -> Receive:
+    entries = entry.mapping(("receive", "message", "file", "discarded", "problem"))
+    if ("message" in entries) == ("file" in entries):
+        raise entry.error("Give either 'message', with its text, or 'file'.")
+    if "message" in entries and not isinstance(entries["message"].plain(), str):
+        raise entries["message"].error("The message is text. Put it in single quotes, or on the lines after a |.")
+    is_discarded = "discarded" in entries and entries["discarded"].typed(Type.BOOLEAN)
+    problem = entries["problem"].text() if "problem" in entries else ""
+    if is_discarded and problem:
+        raise entry.error("A message is discarded or has a problem, never both.")
+    message = entries["message"].text() if "message" in entries else entry.file.parent / entries["file"].text()
+    return Receive(entry.line, entries["receive"].text(), message, is_discarded, problem)
+
+
 def _expect_failures(entry: Entry) -> ExpectFailures:
     return ExpectFailures(
         entry.line, [each.text() for each in entry.mapping(("expect_failures",))["expect_failures"].items()]
@@ -214,6 +238,7 @@ _STEPS: dict[str, Callable[[Entry], Step]] = {
     "expect_events": _expect_events,
     "expect_failures": _expect_failures,
     "feed": _feed,
+    "receive": _receive,
     "end": _end,
 }
 

@@ -34,6 +34,7 @@ from bamstudio.project.scenarios import (
     ExpectFailures,
     ExpectKpis,
     Feed,
+    Receive,
     Scenario,
     Send,
     Step,
@@ -41,6 +42,7 @@ from bamstudio.project.scenarios import (
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.population import key_text
 from bamstudio.simulation.coverage import Coverage
+from bamstudio.simulation.messages import received
 from bamstudio.simulation.ordering import sorted_by_time
 from bamstudio.validation.validator import require_valid
 
@@ -78,6 +80,10 @@ def start_of(case: Case) -> datetime | None:
     return (isinstance(first, Send) and first.time) or DEFAULT_START
 
 
+def _expects(step: Step) -> bool:
+    return isinstance(step, Expectation) or (isinstance(step, Receive) and (step.is_discarded or bool(step.problem)))
+
+
 class _Run:
     def __init__(self, project: Project, file: Path, case: Case, coverage: Coverage | None) -> None:
         self._project = project
@@ -89,7 +95,7 @@ class _Run:
 
     def failure(self) -> InputError | None:
         case, engine = self._case, self._engine
-        if not any(isinstance(step, Expectation) for step in case.steps):
+        if not any(map(_expects, case.steps)):
             return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, case.line)
         if start := start_of(case):
             engine.advance(start)
@@ -123,6 +129,19 @@ class _Run:
                 self._note_coverage()
         engine.advance(engine.clock or DEFAULT_START)
 
+    def _receive(self, step: Receive) -> None:
+        reading = received(self._project, step, str(self._file))
+        happened = f"{reading.how} {reading.problem}".strip()
+        if step.problem and step.problem not in reading.problem:
+            raise InputError(f"Expected the problem {quoted(step.problem)}. {happened}")
+        if step.is_discarded and not reading.is_discarded:
+            raise InputError(f"Expected the message to be discarded. {happened}")
+        if not (reading.events or step.problem or step.is_discarded):
+            raise InputError(happened)
+        for event in reading.events:
+            event.line = step.line
+            self._engine.send(event)
+
     def _expect_failures(self, reasons: list[str]) -> None:
         actual = [failure.reason for failure in self._engine.failures]
         if len(actual) != len(reasons) or not all(map(str.__contains__, actual, reasons)):
@@ -140,6 +159,8 @@ class _Run:
                 engine.advance_by(step.length)
             case Feed():
                 self._feed(step.file)
+            case Receive():
+                self._receive(step)
             case ExpectFailures():
                 self._expect_failures(step.reasons)
             case End():

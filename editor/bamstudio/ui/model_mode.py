@@ -20,6 +20,7 @@ from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.validation.problems import Problem, Severity
 
 _LOWER_HEIGHT = 140
+_TEXT_TITLES = {".yaml": "Text", ".json": "Text", ".py": "Python", ".xsl": "XSLT", ".xslt": "XSLT"}
 
 
 class ModelMode(QWidget):
@@ -121,7 +122,7 @@ class ModelMode(QWidget):
         if self._session.current is None:
             return
         study, file = self._session.study, self._session.place.file
-        self.tabs.setTabText(1, "Text" if file.suffix.lower() in (".yaml", ".json") else "XML")
+        self.tabs.setTabText(1, _TEXT_TITLES.get(file.suffix.lower(), "XML"))
         has_form = file in study.outlines
         possible: dict[QWidget | None, bool] = {
             self.form: has_form,

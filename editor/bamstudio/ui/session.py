@@ -11,6 +11,7 @@ from bamstudio.editing.offers import Plan
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
+from bamstudio.project.messages import confinement
 from bamstudio.ui.kit.background import Background
 from bamstudio.validation.problems import Problem
 from bamstudio.workspace.open_model import OpenModel
@@ -151,6 +152,7 @@ class Session(QObject):
         self._pause.stop()
         self._background.close()
         self.closing.emit()
+        confinement.release()
 
     def _typed(self) -> None:
         self._background.cancel()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bamstudio.document.files import make_folder, read_bytes, replacing
+from bamstudio.document.files import make_folder, replacing
 from bamstudio.document.text import splice
 from bamstudio.editing.identifiers import free_name
 from bamstudio.editing.study import Study
@@ -11,7 +11,7 @@ from bamstudio.editing.values import field_replacements
 from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field
+from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.project.dashboards import AUTOMATIC
 from bamstudio.project.folders import dashboard_file, located_file, location_of
 from bamstudio.workspace.open_folder import OpenFolder
@@ -37,10 +37,19 @@ def copy_project(study: Study, source: OpenFolder, target: Path) -> Path:
     files = [file for file in study.texts if file.is_relative_to(source.path)]
     texts = study.texts | {study.path: _with_imports_from(target, study)}
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
-    drawings = (located_file(*each) for each in _references(study) if each[1] is fields.DRAWING)
-    contents |= {file: read_bytes(file) for file in drawings if file.is_relative_to(source.path) and file.is_file()}
+    for file in (located_file(*each) for each in _references(study)):
+        if file not in contents and file.is_relative_to(source.path) and file.is_file():
+            contents[file] = _whole(file)
     create_files({target / file.relative_to(source.path): content for file, content in contents.items()})
     return target / study.path.name
+
+
+def _whole(file: Path) -> bytes:
+    """A table or a scoring model may be larger than any document."""
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read this file: {error.strerror}.", file) from error
 
 
 def _with_imports_from(folder: Path, study: Study) -> str:
@@ -56,7 +65,10 @@ def _references(study: Study) -> list[tuple[Element, Field]]:
     """The fields of the model that name a file."""
     elements = study.project.model.elements if study.project and study.path not in study.broken else []
     return [
-        (each, field) for each in elements for field in (fields.LOCATION, fields.DRAWING) if each.get(field).strip()
+        (each, field)
+        for each in elements
+        for field, text in each.texts.items()
+        if text.strip() and (field in (fields.LOCATION, fields.DRAWING) or field.kind is FieldKind.FILE)
     ]
 
 

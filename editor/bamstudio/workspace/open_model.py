@@ -12,7 +12,8 @@ from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.offers import Plan
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
-from bamstudio.project.folders import listing
+from bamstudio.model.metamodel import FieldKind
+from bamstudio.project.folders import listing, located_file
 from bamstudio.workspace.new_files import create_definitions_file
 from bamstudio.workspace.open_folder import OpenFolder
 
@@ -49,6 +50,14 @@ class OpenModel:
 
     def adopt(self, study: Study) -> None:
         self.study: Study = study
+        elements = study.project.model.elements if study.project else []
+        named = (
+            located_file(element, field)
+            for element in elements
+            for field, text in element.texts.items()
+            if field.kind is FieldKind.FILE and text.strip()
+        )
+        self._stamps = {file: self._stamp(file) for file in named}
         for path in study.texts:
             with suppress(InputError):  # It has just gone; the next study will do without it.
                 self.folder.document(path)
@@ -59,13 +68,22 @@ class OpenModel:
         return self.study
 
     def notice_other_files(self) -> bool:
-        """Study the project anew if files have come or gone, and tell whether they have."""
+        """Study the project anew if files have come or gone, or a data file has changed, and tell whether so."""
         old, self._listing = self._listing, listing(self.path)
         has_changed = old != self._listing or not all(map(Path.exists, self.study.definition_files))
+        has_changed |= any(self._stamp(file) != stamp for file, stamp in self._stamps.items())
         if has_changed:
             self.folder.history.end_run()
             self.adopt(self.studying()())
         return has_changed
+
+    def _stamp(self, file: Path) -> tuple[int, ...] | None:
+        """Of a file that is edited here, only whether it exists counts: its document notices the rest."""
+        try:
+            status = file.stat()
+        except (OSError, ValueError):
+            return None
+        return () if file in self.study.code_files else (status.st_mtime_ns, status.st_size)
 
     def perform(self, plan: Plan, place: Place, run: Hashable = None) -> Edit:
         """Plan an edit and apply it. Raises `InputError`, and changes nothing, when it cannot be made.

@@ -34,9 +34,12 @@ class _Helper:
             reason = _TOO_SLOW
         except (EOFError, OSError):
             reason = "the process that ran it ended"
+        self.stop()
+        return InputError(reason)
+
+    def stop(self) -> None:
         self.process.kill()
         self.process.join()
-        return InputError(reason)
 
 
 _turn = threading.Lock()
@@ -53,6 +56,13 @@ def confined(function: Callable[..., Result], *arguments: object) -> Result:
     if isinstance(result, InputError):
         raise result
     return result
+
+
+def release() -> None:
+    """End the process now, and not only at exit. The next message starts another."""
+    with _turn:
+        if _helper:
+            _helper.stop()
 
 
 def _serve(pipe: Any) -> None:

@@ -12,8 +12,9 @@ from bamstudio.events.readers.event_file import EventBytes
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import key_like
-from bamstudio.events.shape import Part
+from bamstudio.events.shape import EventShape, Part
 from bamstudio.model import fields
+from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.project.messages.xml_view import is_xml, xml_view
 
@@ -30,9 +31,8 @@ class Recogniser:
         self._takes_every_type = False
         for event in project.analysis.inbound_events:
             if shape := project.analysis.shapes.get(event):
-                prefix, _, root = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
-                if root:
-                    self._roots.add(FieldStep(root, namespace=shape.namespaces.get(prefix, "")).tag)
+                if root := root_tag(event, shape):
+                    self._roots.add(root)
                 else:
                     self._parts += shape.parts.values()
                 self._types.add(event.get(fields.EVENT_TYPE))
@@ -97,6 +97,12 @@ class Recogniser:
         members = {str(each.tag): each for each in view} if not is_xml(text) else {}
         is_typed = key_like(members, "type") is not None
         return not is_typed and definition is not None and any(key_like(members, name) for name in definition.fields)
+
+
+def root_tag(event: Element, shape: EventShape) -> str:
+    """Blank for an inbound event that names no root element."""
+    prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
+    return name and FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
 
 
 def _is_in(event: Event, formats: tuple[str, ...]) -> bool:

@@ -1,7 +1,6 @@
 """A message as the XML that classifiers and stylesheets see."""
 
 import re
-from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,6 @@ from bamstudio.events.readers.json_values import TOO_DEEP, is_too_deep
 ANY_FIELD = "field"
 """With a `name` attribute, it stands for a field whose name cannot be a tag."""
 _ROOT, _ITEM = "json", "item"
-_TAG = re.compile(r"[^\W\d][\w.-]*")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LONGEST_EXPONENT = 400
 _DECODER = msgspec.json.Decoder(float_hook=Decimal)
@@ -32,6 +30,13 @@ def message_text(body: bytes) -> str:
 
 def is_xml(text: str) -> bool:
     return text.lstrip().startswith("<")
+
+
+def is_tag(name: str) -> bool:
+    try:
+        return etree.QName(name).localname == name
+    except ValueError:
+        return False
 
 
 def xml_view(text: str) -> etree._Element:
@@ -75,9 +80,8 @@ def _fill(element: etree._Element, value: Any) -> None:
 
 
 def _member(parent: etree._Element, name: str) -> etree._Element:
-    if _TAG.fullmatch(name):
-        with suppress(ValueError):
-            return etree.SubElement(parent, name)
+    if is_tag(name):
+        return etree.SubElement(parent, name)
     return etree.SubElement(parent, ANY_FIELD, name=_text(name))
 
 

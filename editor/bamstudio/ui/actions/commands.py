@@ -46,6 +46,14 @@ class Commands:
     def add_menu(self, title: str, entries: Iterable[Command | QMenu | None]) -> None:
         """None is a separator."""
         menu = self.menus[title.replace("&", "")] = self._window.menuBar().addMenu(title)
+        self._fill(menu, entries)
+
+    def submenu(self, title: str, entries: Iterable[Command | None]) -> QMenu:
+        menu = QMenu(title, self._window)
+        self._fill(menu, entries)
+        return menu
+
+    def _fill(self, menu: QMenu, entries: Iterable[Command | QMenu | None]) -> None:
         menu.aboutToShow.connect(self.refresh)
         for entry in entries:
             if entry is None:

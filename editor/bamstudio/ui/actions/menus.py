@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from bamstudio.editing.edit import Place
-from bamstudio.model import kinds
+from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui import arrangement
 from bamstudio.ui.actions.commands import Command
@@ -31,6 +31,13 @@ _ADDABLE = {
     kinds.TRIGGER: "&Trigger",
     kinds.OUTBOUND: "&Outbound Event",
     kinds.CONTEXT: "&Nested Context",
+}
+_CONNECTIVITY = {
+    connectivity_kinds.HTTP_ENDPOINT: "&HTTP Endpoint",
+    connectivity_kinds.JMS_ENDPOINT: "&JMS Endpoint",
+    connectivity_kinds.MAIL_ENDPOINT: "&Mail Endpoint",
+    connectivity_kinds.INBOUND_BINDING: "&Inbound Binding",
+    connectivity_kinds.OUTBOUND_BINDING: "&Outbound Binding",
 }
 ON_ELEMENT = ("Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Move Up", "Move Down", "Find Usages")
 """What the navigator's menu has, below Add."""
@@ -161,7 +168,7 @@ def _edit(window: "Window") -> Entries:
 
 
 def _add(window: "Window") -> Entries:
-    elements, definitions = window.elements, window.definitions
+    elements, definitions, submenu = window.elements, window.definitions, window.commands.submenu
 
     def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:
         act, home = (partial(each, kind, is_outermost) for each in (elements.add, elements.home_for))
@@ -179,6 +186,11 @@ def _add(window: "Window") -> Entries:
         adding(kinds.CONTEXT, "Conte&xt", is_outermost=True),
         adding(kinds.PARAMETER, "&Parameter"),
         adding(kinds.CALENDAR, "Ca&lendar"),
+        None,
+        submenu("A&gent", [adding(kinds.PYTHON_AGENT, "&Python Agent"), adding(kinds.SCORING_AGENT, "&Scoring Agent")]),
+        adding(kinds.TABLE, "&Reference Table"),
+        adding(kinds.PYTHON_FUNCTION, "Python &Function"),
+        submenu("Connecti&vity", [adding(kind, name) for kind, name in _CONNECTIVITY.items()]),
         None,
         command("&Event Type", definitions.add, "", "email-outline"),
         command("Event Type from a S&ample…", definitions.add_from_sample, "", "text-box-search-outline"),

@@ -11,6 +11,7 @@ from bamstudio.analysis.flow import Link, node_name
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.ui.flow.bands import Band
 from bamstudio.ui.flow.layout import BAND_TITLE, Box, Route, Size
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import theme
@@ -138,12 +139,10 @@ class EdgeItem(QGraphicsItem):
 
 
 class BandItem(QGraphicsItem):
-    def __init__(self, context: Element, box: Box) -> None:
+    def __init__(self, band: Band, box: Box) -> None:
         super().__init__()
-        self._title = (
-            " / ".join(each.name for each in reversed(list(context.lineage())) if each.context) or context.name
-        )
-        self._icon = icons.of_element(context)
+        self._title = band.title
+        self._icon = icons.icon(*band.look)
         self._area = QRectF(*box)
         self.setZValue(-1)
 

@@ -4,8 +4,11 @@ from collections.abc import Hashable
 
 from PySide6.QtGui import QFont, QFontMetricsF
 
+from bamstudio.analysis.flow import Link
+from bamstudio.model import kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
+from bamstudio.ui.flow.bands import Band, band_for, band_of, is_source
 from bamstudio.ui.flow.items import label_size, node_size
 from bamstudio.ui.flow.layout import Box, Edge, Node, lay_out
 
@@ -17,28 +20,29 @@ class Picture:
         self.project = project
         metrics = QFontMetricsF(font)
         ordered, links = sorted(elements, key=document_order), project.flow.links(elements)
-        contexts = sorted(set(map(_band_of, ordered)), key=document_order)
-        numbers: dict[Hashable, int] = {each: at for group in (ordered, contexts) for at, each in enumerate(group)}
+        band_by_element = {each: band_of(each, project) for each in ordered}
+        bands = sorted(set(band_by_element.values()), key=lambda band: band.rank)
+        numbers: dict[Hashable, int] = {each: at for group in (ordered, bands) for at, each in enumerate(group)}
         drawing = lay_out(
-            [Node(node_size(each, metrics), numbers[_band_of(each)]) for each in ordered],
+            [Node(node_size(each, metrics), numbers[band_by_element[each]]) for each in ordered],
             [
-                Edge(numbers[link.source], numbers[link.target], link.drives, label_size(link.label, metrics))
+                Edge(numbers[link.source], numbers[link.target], self._is_firm(link), label_size(link.label, metrics))
                 for link in links
             ],
         )
         self.boxes = dict(zip(ordered, drawing.boxes, strict=True))
         self.routes = list(zip(links, drawing.routes, strict=True))
-        self.bands = {contexts[number]: box for number, box in drawing.bands.items()}
-        for context in reversed(contexts):
-            self._enclose_nested(context)
+        self.bands = {bands[number]: box for number, box in drawing.bands.items()}
+        for band in reversed(bands):
+            self._enclose_nested(band)
 
-    def _enclose_nested(self, context: Element) -> None:
-        if inner := [self.bands[each] for each in context.children if each in self.bands]:
-            top, left = self.bands[context].y, min(box.x for box in inner) - _NESTING_MARGIN
+    def _is_firm(self, link: Link) -> bool:
+        """An endpoint that both gives and takes closes a circle, in which the way back should run backwards."""
+        return link.drives and not is_source(link.target, self.project)
+
+    def _enclose_nested(self, band: Band) -> None:
+        nested = band.holder.of_kind(*kinds.CONTEXTS) if band.holder else []
+        if inner := [self.bands[each] for each in map(band_for, nested) if each in self.bands]:
+            top, left = self.bands[band].y, min(box.x for box in inner) - _NESTING_MARGIN
             width = max(box.width for box in inner) + 2 * _NESTING_MARGIN
-            self.bands[context] = Box(left, top, width, inner[-1].y + inner[-1].height + _NESTING_MARGIN - top)
-
-
-def _band_of(element: Element) -> Element:
-    """Cubes and diagrams are in no context."""
-    return element.context or element.parent or element
+            self.bands[band] = Box(left, top, width, inner[-1].y + inner[-1].height + _NESTING_MARGIN - top)

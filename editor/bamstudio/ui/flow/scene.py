@@ -27,8 +27,8 @@ class FlowScene(QGraphicsScene):
 
     def filling(self) -> Iterator[None]:
         """One step for each item, so that a large scene can be made in slices."""
-        for context, box in self.picture.bands.items():
-            self._bands.append(BandItem(context, box))
+        for band, box in self.picture.bands.items():
+            self._bands.append(BandItem(band, box))
             self.addItem(self._bands[-1])
             yield
         for element, box in self.picture.boxes.items():

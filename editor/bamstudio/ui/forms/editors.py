@@ -7,6 +7,7 @@ from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor, Weekdays
 from bamstudio.ui.forms.drawing_editors import ColourEditor, DrawingEditor, ShapesEditor
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
+from bamstudio.ui.forms.file_editor import FileEditor
 from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.forms.text_editors import IdentifierEditor, ProseEditor, TextEditor, WholeNumberEditor
 from bamstudio.ui.session import Session
@@ -27,6 +28,6 @@ EDITORS: dict[FieldKind, Callable[[Session, Slot], Editor]] = {
     FieldKind.DRAWING: DrawingEditor,
     FieldKind.SHAPES: ShapesEditor,
     FieldKind.WEEKDAYS: WeekdaysEditor,
-    FieldKind.FILE: TextEditor,
-    FieldKind.PYTHON_NAME: TextEditor,
+    FieldKind.FILE: FileEditor,
+    FieldKind.PYTHON_NAME: ChoiceEditor,
 }

@@ -1,6 +1,7 @@
 """The Simulate mode: events go in on the left, what the model makes of them is in the middle, and why on the right."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from bamstudio.simulation.live.inputs import Setup
 from bamstudio.simulation.live.scenario_writing import inputs_for
 from bamstudio.simulation.live.snapshot import WhyAlert, WhyNotFired
+from bamstudio.simulation.messages import with_messages_read
 from bamstudio.simulation.scenario_runner import DEFAULT_START, Result, start_of
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
@@ -23,6 +25,7 @@ from bamstudio.ui.simulator.inspector import Inspector
 from bamstudio.ui.simulator.instances import Instances
 from bamstudio.ui.simulator.keeping import KeepDialog
 from bamstudio.ui.simulator.live_flow import LiveFlow
+from bamstudio.ui.simulator.messages import MessagePanel
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.simulator.sending import SendForm
 from bamstudio.ui.simulator.timeline import TimelineBar
@@ -45,6 +48,7 @@ class SimulateMode(QWidget):
         self.send = SendForm(simulation)
         self.files = FilePanel(simulation)
         self.traffic = TrafficPanel(simulation)
+        self.messages = MessagePanel(session, simulation)
         self.events = Table("Events", _NO_EVENTS, columns.EVENTS)
         self.instances = Instances(simulation)
         self.chart = Chart(simulation)
@@ -74,7 +78,9 @@ class SimulateMode(QWidget):
 
     def open_test(self, result: Result) -> None:
         """Run it up to the step that fails, or to its end."""
-        if (case := result.case) and self._simulation.is_ready:
+        study = self._simulation.study
+        if result.case and study and study.project:
+            case = with_messages_read(result.case, study.project)
             setup = Setup(start_of(case) or DEFAULT_START, case.reorder_delay, case.parameters)
             self._simulation.start_anew(setup, list(inputs_for(case, (result.failure and result.failure.line) or 0)))
             self._simulation.notice = f"{result.name}: {result.failure.message}" if result.failure else ""
@@ -82,6 +88,7 @@ class SimulateMode(QWidget):
     def _lay_out(self) -> None:
         for source, title in ((self.send, "Send"), (self.files, "File"), (self.traffic, "Random")):
             self.sources.addTab(source, title)
+        self.sources.setTabVisible(self.sources.addTab(self.messages, "Message"), False)
         self.results.addTab(self.chart, "Chart")
         for view in (
             self.flow,
@@ -93,7 +100,9 @@ class SimulateMode(QWidget):
             self.breakpoints,
         ):
             self.results.addTab(view, view.accessibleName())
-        left = widgets.splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
+        left = self._left = widgets.splitter(
+            "events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1
+        )
         middle = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
         panes = widgets.splitter(
             "simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1
@@ -113,7 +122,16 @@ class SimulateMode(QWidget):
         self.deadlines.on_pick(lambda row: inspector.ask(WhyNotFired(row.instance, row.trigger_id)))
         simulation.stopped.connect(lambda: self._show_moment(simulation.snapshot.position - 1))
         simulation.updated.connect(self._show)
+        self.messages.offered.connect(partial(self.sources.setTabVisible, self.sources.indexOf(self.messages)))
+        self.sources.currentChanged.connect(self._share_height)
         self._session.studied.connect(self._follow_model)
+
+    def _share_height(self) -> None:
+        """A message and its result need more room than a form, unless the user has chosen otherwise."""
+        if not self._left.property("was moved"):
+            whole, usual = self._left.height(), self._left.property("usual sizes")[0]
+            height = whole * 2 // 3 if self.sources.currentWidget() is self.messages else usual
+            self._left.setSizes([height, whole - height])
 
     def _show_moment(self, number: int) -> None:
         self.instances.table.clearSelection()  # The values on show are then those of the instance that it reached.

@@ -10,7 +10,8 @@ from bamstudio.document.text import Span
 from bamstudio.ui.kit.theme import code_font, theme
 from bamstudio.ui.text.colouring import colour_blocks
 from bamstudio.ui.text.positions import PARAGRAPH, Positions
-from bamstudio.ui.text.tokens import Mark, xml_marks
+from bamstudio.ui.text.python_typing import indent_step, next_indent
+from bamstudio.ui.text.tokens import Mark, python_marks, xml_marks
 
 _INDENT = "  "
 
@@ -23,7 +24,7 @@ class CodeView(QPlainTextEdit):
         self.text = ""
         """As in the file, with its own line breaks."""
         self.positions = Positions("")
-        self.is_xml = True
+        self.is_xml, self.is_python = True, False
         self.underlines: list[Mark] = []
         self.found: list[Span] = []
         self.bracketed = Span(0, 0)
@@ -39,6 +40,10 @@ class CodeView(QPlainTextEdit):
     @property
     def offset(self) -> int:
         return self.positions.in_python(self.textCursor().position())
+
+    @property
+    def _step(self) -> str:
+        return indent_step(self.text) if self.is_python else _INDENT
 
     def hold(self, text: str) -> None:
         """Say what the widget's content now stands for."""
@@ -72,14 +77,23 @@ class CodeView(QPlainTextEdit):
             start, end = map(self.positions.in_python, ends)
             underlines = (mark for mark in self.underlines if mark.start < end and mark.end > start)
             found = (Mark(*span, "found", is_ground=True) for span in self.found if start <= span.start < end)
-            colour_blocks(
-                blocks, [*xml_marks(self.text, start, end * self.is_xml), *underlines, *found], self.positions
+            tokens = (
+                python_marks(self.text, start, end)
+                if self.is_python
+                else xml_marks(self.text, start, end * self.is_xml)
             )
+            colour_blocks(blocks, [*tokens, *underlines, *found], self.positions)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        cursor = self.textCursor()
+        before = cursor.block().text()[: cursor.positionInBlock()]
+        indent = before[: len(before) - len(before.lstrip(" \t"))]
+        is_after_indent = self.is_python and before == indent and not cursor.hasSelection()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            before = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
-            self.insertPlainText("\n" + before[: len(before) - len(before.lstrip(" \t"))])
+            self.insertPlainText("\n" + (next_indent(before, indent, self._step) if self.is_python else indent))
+        elif event.key() == Qt.Key.Key_Backspace and is_after_indent and indent.endswith(self._step):
+            cursor.setPosition(cursor.position() - len(self._step), QTextCursor.MoveMode.KeepAnchor)
+            cursor.removeSelectedText()
         elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
             self._indent(is_outward=event.key() == Qt.Key.Key_Backtab)
         else:
@@ -91,18 +105,16 @@ class CodeView(QPlainTextEdit):
         self.colour()
 
     def _indent(self, is_outward: bool) -> None:
-        cursor = self.textCursor()
+        cursor, step = self.textCursor(), self._step
         if not (is_outward or cursor.hasSelection()):
-            self.insertPlainText(_INDENT)
+            self.insertPlainText(step)
             return
         start, end = self.document().findBlock(cursor.selectionStart()).position(), cursor.selectionEnd()
         cursor.setPosition(start)
         cursor.setPosition(max(end - self.textCursor().hasSelection(), start), QTextCursor.MoveMode.KeepAnchor)
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         lines = cursor.selectedText().split(PARAGRAPH)
-        cursor.insertText(
-            PARAGRAPH.join(line.removeprefix(_INDENT) if is_outward else _INDENT + line for line in lines)
-        )
+        cursor.insertText(PARAGRAPH.join(line.removeprefix(step) if is_outward else step + line for line in lines))
         cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         self.setTextCursor(cursor)
 

@@ -33,7 +33,7 @@ class SourceEditor(CodeView):
         self._typed_up_to = -1
         self.setAccessibleName("XML")
         widgets.UndoPassesOn(self)
-        self.assist = AssistPopup(self, self._assistance, lambda typed: typed == "<")
+        self.assist = AssistPopup(self, self._assistance, lambda typed: self.is_xml and typed == "<")
         self.textChanged.connect(self._take_typing)
         self.cursorPositionChanged.connect(self._select_at_cursor)
         session.edited.connect(self._show_text)
@@ -93,7 +93,8 @@ class SourceEditor(CodeView):
         if file == self._file:
             self._replace_what_differs(text)
         else:
-            self._file, self.is_xml = file, text.lstrip().startswith("<")
+            self._file, self.is_python = file, file.suffix.lower() == ".py"
+            self.is_xml = not self.is_python and (text.lstrip().startswith("<") or ".xsl" in file.suffix.lower())
             self.hold(text)
             self.setPlainText(text)
         self._raw = self.document().toRawText()
@@ -145,6 +146,10 @@ class SourceEditor(CodeView):
         if problem.finding:
             start, end = problem.finding.span
             return Span(start, end) if start < end else Span(start - 1, end + 1)
+        if problem.column == 1 and problem.file in self._session.study.code_files:  # Only the line is known.
+            start = min(lines.offset(problem.line, 1), len(self.text))
+            line = self.text[start:].partition("\n")[0].rstrip()
+            return Span(start + len(line) - len(line.lstrip()), start + len(line))
         # The parser names the place at which it gave up, which is often just past the end of a line.
         offset = min(lines.offset(problem.line, problem.column), len(self.text))
         return Span(max(offset - 1, lines.offset(problem.line, 1)), offset + 1)

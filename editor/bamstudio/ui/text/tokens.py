@@ -1,5 +1,6 @@
-"""Which stretches of XML and of expressions get which colour of the theme. Broken text is coloured too."""
+"""Which stretches of XML, of Python and of expressions get which colour of the theme. Broken text is coloured too."""
 
+import keyword
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +15,12 @@ _EXPRESSION = re.compile(
 )
 _MARKUP = re.compile(r"(?P<comment><!--.*?(?:-->|$)|<\?[^<]*?\?>)|</?(?:[^<>\"']|\"[^\"<]*\"|'[^'<]*')*+>?", re.DOTALL)
 _INSIDE_TAG = re.compile(r"""(?P<tag></?[^\s/>]*|/?>)|(?P<string>"[^"]*"|'[^']*')|(?P<attribute>[^\s=/>"']+)""")
+_PYTHON = re.compile(
+    r"(?P<comment>#[^\n]*)"
+    r"|(?P<string>[rbfRBF]{0,2}(?:('''|\"\"\")(?:\\.|(?!\3).)*+\3?|(['\"])(?:\\.|(?!\4)[^\n])*+\4?))"
+    rf"|(?P<tag>(?:{'|'.join(keyword.kwlist)})\b)|(?P<number>\d[\w.]*)|(?P<attribute>\w++(?=\())|\w+",
+    re.DOTALL,
+)
 
 
 class Mark(NamedTuple):
@@ -26,6 +33,11 @@ class Mark(NamedTuple):
 
 def expression_marks(text: str) -> Iterator[Mark]:
     return _named(_EXPRESSION.finditer(text))
+
+
+def python_marks(text: str, start: int, end: int) -> Iterator[Mark]:
+    """It reads from the top, since only that tells whether a line is inside a long string."""
+    return (mark for mark in _named(_PYTHON.finditer(text, 0, end)) if mark.end > start)
 
 
 def xml_marks(text: str, start: int, end: int) -> Iterator[Mark]:
