@@ -21,6 +21,13 @@ def links(analysis: Analysis) -> Iterator[tuple[Element, Element]]:
             yield binding, endpoint
 
 
+def is_source(element: Element, analysis: Analysis) -> bool:
+    """Whether it is an endpoint from which messages come."""
+    if element.kind not in declared.ENDPOINTS:
+        return False
+    return any(analysis.target(each) is element for each in element.root.of_kind(declared.INBOUND_BINDING))
+
+
 def events_fed(binding: Element, analysis: Analysis) -> list[Element]:
     """A message may state any type. A binding that names one and transforms nothing is meant for that one."""
     type_name = binding.get(declared.MESSAGE_TYPE).strip()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from bamstudio.analysis.causes import Causes
-from bamstudio.analysis.connectivity_flow import sent_types
+from bamstudio.analysis.connectivity_flow import is_source, sent_types
 from bamstudio.errors import counted
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.model.elements import Element
@@ -17,7 +17,7 @@ _MOST_TYPES_NAMED = 3
 
 def _http_endpoint(endpoint: Element, causes: Causes) -> str | None:
     clauses = []
-    if any(causes.analysis.target(each) is endpoint for each in endpoint.root.of_kind(declared.INBOUND_BINDING)):
+    if is_source(endpoint, causes.analysis):
         clauses.append("posts messages to the service")
     if address := _address(endpoint, declared.HTTP_URL):
         clauses.append(f"is sent outbound events at {address}")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bamstudio.analysis.connectivity_flow import is_source
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
@@ -23,7 +24,9 @@ _OUTGOING = Band((3, 0), "Messages out", LOOKS[declared.OUTBOUND_BINDING])
 
 def band_of(element: Element, project: Project) -> Band:
     if element.kind in (*declared.ENDPOINTS, *declared.BINDINGS):
-        return _INCOMING if element.kind is declared.INBOUND_BINDING or is_source(element, project) else _OUTGOING
+        return (
+            _INCOMING if element.kind is declared.INBOUND_BINDING or is_source(element, project.analysis) else _OUTGOING
+        )
     if element.parent is element.root:
         return _SHARED
     return band_for(element.context or element.parent or element)  # Cubes and diagrams are in no context.
@@ -32,10 +35,3 @@ def band_of(element: Element, project: Project) -> Band:
 def band_for(holder: Element) -> Band:
     title = " / ".join(each.name for each in reversed(list(holder.lineage())) if each.context) or holder.name
     return Band((2, holder.node.start), title, look_of(holder), holder)
-
-
-def is_source(element: Element, project: Project) -> bool:
-    """Whether it is an endpoint from which messages come."""
-    if element.kind not in declared.ENDPOINTS:
-        return False
-    return any(project.analysis.target(each) is element for each in element.root.of_kind(declared.INBOUND_BINDING))

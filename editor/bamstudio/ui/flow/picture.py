@@ -4,11 +4,12 @@ from collections.abc import Hashable
 
 from PySide6.QtGui import QFont, QFontMetricsF
 
+from bamstudio.analysis.connectivity_flow import is_source
 from bamstudio.analysis.flow import Link
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
-from bamstudio.ui.flow.bands import Band, band_for, band_of, is_source
+from bamstudio.ui.flow.bands import Band, band_for, band_of
 from bamstudio.ui.flow.items import label_size, node_size
 from bamstudio.ui.flow.layout import Box, Edge, Node, lay_out
 
@@ -38,7 +39,7 @@ class Picture:
 
     def _is_firm(self, link: Link) -> bool:
         """An endpoint that both gives and takes closes a circle, in which the way back should run backwards."""
-        return link.drives and not is_source(link.target, self.project)
+        return link.drives and not is_source(link.target, self.project.analysis)
 
     def _enclose_nested(self, band: Band) -> None:
         nested = band.holder.of_kind(*kinds.CONTEXTS) if band.holder else []

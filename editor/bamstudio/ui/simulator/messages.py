@@ -115,6 +115,7 @@ def _reading(project: Project, binding_id: str, text: str) -> Reading:
 def _text_box(name: str, hint: str) -> QPlainTextEdit:
     box = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
     box.setAccessibleName(name)
+    box.setProperty("role", "field")
     box.setFont(code_font())
     box.setMinimumHeight(40)
     return box
