@@ -26,6 +26,7 @@ class Poster:
         self._url, self._headers = url, {"User-Agent": "BAM Studio", **headers}
         self._opener = urllib.request.OpenerDirector()
         self._opener.add_handler(urllib.request.HTTPHandler())
+        self._opener.add_handler(urllib.request.UnknownHandler())
         if urlsplit(url).scheme == "https":
             self._opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
         if not is_loopback(urlsplit(url).hostname or ""):

@@ -3,6 +3,7 @@
 import json
 import sys
 from importlib.util import find_spec
+from uuid import uuid4
 
 import pytest
 
@@ -62,7 +63,7 @@ def test_nothing_is_lost_or_doubled_when_service_broker_and_receiver_die(serve, 
 
 def test_a_message_that_was_stored_but_not_acknowledged_counts_once(serve, tmp_path, broker, store):
     """The first service is one whose acknowledgements never leave."""
-    queue = f"/queue/again.{store[0] == '/'}"
+    queue = f"/queue/{uuid4().hex}"
     model = echo_model(tmp_path, bound("inbound", "payments", "jms", url=broker.url, destination=queue, **LOGIN))
     mute = "from bamstudio.service.connectivity.broker import Broker; Broker.acknowledge = lambda *_: None"
     first = serve(model, "--store", store, prelude=mute, BROKER_PASSWORD=PASSWORD)
@@ -77,8 +78,10 @@ def test_a_message_that_was_stored_but_not_acknowledged_counts_once(serve, tmp_p
     assert [each["data"]["n"] for each in second.get("/alerts")["items"]] == [1, 2, 3, 4]
     assert (second.get("/status")["duplicates"], binding_status(second, "payments")["discarded"]) == (5, 1)
     [failure] = second.get("/failed")["items"]
-    assert failure["event"]["data"] == {"message": '{"broken \\xff\0'}
+    assert failure["event"]["data"]["message"] == '{"broken \\xff\0'
     assert failure["source"].startswith("payments ID:")
+    assert "payments makes no event of it" in second.request("POST", "/failed/1/resubmit")[1]["error"]
+    assert second.post("/failed/1/resubmit", [step(5), step(6)]) == {"event": 7, "failed_again": None}
 
 
 def test_a_topic_keeps_messages_over_tls_while_the_service_is_down(serve, tmp_path, broker, certificate):

@@ -14,6 +14,7 @@ from bamstudio.service.processor import Processor
 from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, OUTBOX, moment
 from bamstudio.service.store.stored_events import event_of, sendable
 from bamstudio.service.store.stored_instances import key_digest
+from bamstudio.service.store.unread_messages import unread_message
 from bamstudio.service.store.value_json import decode, typed
 
 _CHUNK = 1_000
@@ -144,7 +145,13 @@ def discard(processor: Processor, binding: str, number: int | None) -> dict[str,
     return {"discarded": count}
 
 
-def resubmit(processor: Processor, number: int, corrected: Event | None) -> dict[str, Any]:
+def unread(processor: Processor, number: int) -> tuple[str, bytes] | None:
+    """The binding and the body, if the failure is of a message that could not be read."""
+    row = processor.connection.execute(_FAILURES.where(FAILURES.c.id == number)).first()
+    return unread_message(event_of(row.body, 0)) if row and row.body else None
+
+
+def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> dict[str, Any]:
     """Once only, so that a repeated request does not repeat the event."""
     row = processor.connection.execute(_FAILURES.where(FAILURES.c.id == number)).first()
     if row is None:
@@ -153,16 +160,17 @@ def resubmit(processor: Processor, number: int, corrected: Event | None) -> dict
         raise InputError(f"Failure {number} has been resubmitted already, as event {earlier}.")
     if row.input is not None:
         _refuse_counting_twice(processor, number, row)
-    event = corrected or (event_of(row.body, 0) if row.body else None)
-    if event is None or event.problem:
+    events = corrected or ([event_of(row.body, 0)] if row.body else [])
+    if not events or events[0].problem:
         raise InputError(f"Failure {number} has no event that can be sent as it is. Send a corrected one as the body.")
     counts = processor.recorder.counts
-    processor.take(Batch([event], is_correction=True))
+    before = counts["inputs"]
+    processor.take(Batch(events, is_correction=True))
     processor.connection.execute(update(FAILURES).where(FAILURES.c.id == number).values(resubmitted=counts["inputs"]))
     if row.input is not None:
         processor.publisher.replace(row.input, counts["inputs"])
     processor.commit()
-    again = select(FAILURES.c.reason).where(FAILURES.c.id > number, FAILURES.c.input == counts["inputs"])
+    again = select(FAILURES.c.reason).where(FAILURES.c.id > number, FAILURES.c.input > before)
     return {"event": counts["inputs"], "failed_again": processor.connection.scalar(again.limit(1))}
 
 

@@ -81,10 +81,8 @@ class Broker:
         self._call(self._connection.send_frame, command, {**headers, "receipt": receipt}, body)
         self._require(lambda: self._confirmed == receipt, timeout)
 
-    def receive(self, most: int, timeout: float) -> list[Frame]:
-        """Those that have come so far."""
-        self._wait(lambda: bool(self._frames), timeout)
-        return [self._frames.popleft() for _ in range(min(most, len(self._frames)))]
+    def receive(self, timeout: float) -> Frame | None:
+        return self._frames.popleft() if self._wait(lambda: bool(self._frames), timeout) else None
 
     def acknowledge(self, frame: Frame) -> None:
         self._call(self._connection.ack, frame.headers.get("ack") or frame.headers["message-id"])

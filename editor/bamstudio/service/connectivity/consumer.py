@@ -1,10 +1,11 @@
 """Takes the messages of a broker's queue or topic, and acknowledges each once it is stored."""
 
+import time
 from hashlib import sha256
 from uuid import uuid4
 
 from bamstudio.events.event import Event
-from bamstudio.project.classifying import Classifiers
+from bamstudio.project.classifying import Classifiers, Reading
 from bamstudio.project.connectivity import InboundBinding
 from bamstudio.service.batches import Batch, Delivery
 from bamstudio.service.connectivity.addresses import Address
@@ -12,8 +13,10 @@ from bamstudio.service.connectivity.broker import Broker, Frame
 from bamstudio.service.connectivity.worker import GLANCE_SECONDS, Worker, log
 from bamstudio.service.desk import BusyError, Desk
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
+from bamstudio.service.store.unread_messages import unread_event
 
 _UNACKNOWLEDGED = 500
+_GATHERING_SECONDS = 0.5
 
 
 class Consumer(Worker):
@@ -29,8 +32,8 @@ class Consumer(Worker):
         self._broker = broker = Broker(self.address)
         self._subscribe(broker)
         while self.may_work:
-            frames = broker.receive(_UNACKNOWLEDGED, GLANCE_SECONDS)
-            if frames and self._store(self._batch_of(frames)):
+            frames, batch = self._gather(broker)
+            if frames and self._store(batch):
                 for frame in frames:
                     broker.acknowledge(frame)
             self.succeed()
@@ -61,30 +64,39 @@ class Consumer(Worker):
                 return True
         return False
 
-    def _batch_of(self, frames: list[Frame]) -> Batch:
+    def _gather(self, broker: Broker) -> tuple[list[Frame], Batch]:
+        """Messages that wait together share a commit."""
+        frames: list[Frame] = []
         events: list[Event] = []
         identities: list[str] = []
         discarded: list[str] = []
-        for frame in frames:
+        end = time.monotonic() + _GATHERING_SECONDS
+        while frame := broker.receive(0 if frames else GLANCE_SECONDS):
+            frames.append(frame)
             identity, its_events = self._identity_of(frame), self._events_in(frame)
-            if its_events is None:
+            if not its_events:
                 discarded.append(identity)
-            else:
-                events += its_events
-                identities += (f"{identity}/{position}" for position in range(len(its_events)))
-        return Batch(events, delivery=Delivery(self.name, discarded, identities))
+            events += its_events
+            identities += (f"{identity}/{position}" for position in range(len(its_events)))
+            if len(events) >= _UNACKNOWLEDGED or time.monotonic() > end:
+                break
+        return frames, Batch(events, delivery=Delivery(self.name, discarded, identities))
 
     def _identity_of(self, frame: Frame) -> str:
         """With its time, since a broker that has lost its data may count from the start again."""
         about = self._subscription, frame.headers.get("message-id") or uuid4().hex, frame.headers.get("timestamp")
         return sha256(ascii(about).encode()).hexdigest()[:32]
 
-    def _events_in(self, frame: Frame) -> list[Event] | None:
-        """None if it is discarded. One that cannot be read becomes a failed event that holds its text."""
+    def _events_in(self, frame: Frame) -> list[Event]:
+        """One that cannot be read becomes a failed event, so that it holds up no other."""
         name = f"{self.name} {frame.headers.get('message-id', '')}"
-        reading = self._classifiers.read(frame.body, name)
+        try:
+            reading = self._classifiers.read(frame.body, name)
+        except Exception:
+            log.exception("The message %s met an internal error.", name)
+            reading = Reading("", problem="It met an internal error, which is in the log.")
         problem = reading.problem or ("" if all(map(is_storable, reading.events)) else NOT_STORABLE)
         if not problem:
-            return None if reading.is_discarded else list(reading.events)
+            return reading.events
         self.status.note(f"a message is listed as failed: {problem}")
-        return [Event(None, None, {"message": frame.body.decode(errors="backslashreplace")}, name, problem=problem)]
+        return [unread_event(self.name, frame.body, name, problem)]

@@ -12,7 +12,7 @@ from bamstudio.errors import InputError
 from bamstudio.service.desk import BusyError, Desk, UnavailableError
 from bamstudio.service.questions import MissingError
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
-from bamstudio.service.web.bindings import RECEIVERS, receivers_of
+from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
 from bamstudio.service.web.routing import ROUTES, json_response
 
@@ -22,7 +22,7 @@ _STATUSES: dict[type[Exception], int] = {InputError: 400, MissingError: 404, Bus
 def application(desk: Desk, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
-    app.config[RECEIVERS] = receivers_of(desk.setup.project)
+    app.config[RECEIVERS] = Receivers(desk.setup.project)
     app.before_request(partial(guard, token))
     app.after_request(_with_safe_headers)
     for each in ROUTES:

@@ -1,28 +1,42 @@
-"""The routes of inbound HTTP endpoints."""
+"""The messages that reach inbound bindings by HTTP."""
 
 from typing import Any
 
 from flask import current_app, request
 
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.project.classifying import Classifiers
+from bamstudio.events.event import Event
+from bamstudio.project.classifying import Classifiers, Reading
 from bamstudio.project.connectivity import HTTP, inbound_bindings
 from bamstudio.project.loading import Project
 from bamstudio.service.batches import Batch, Delivery
 from bamstudio.service.desk import Desk
 from bamstudio.service.questions import MissingError
-from bamstudio.service.store.stored_events import NOT_STORABLE
+from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.web.intake import body_of_request
 from bamstudio.service.web.routing import route
 
 RECEIVERS = "BAMSTUDIO_RECEIVERS"
-"""The key under which the application keeps `receivers_of`."""
+"""The key under which the application keeps its `Receivers`."""
 
 
-def receivers_of(project: Project) -> dict[str, tuple[str, Classifiers]]:
-    """The binding's id and its classifiers, for each endpoint."""
-    bindings = (each for each in inbound_bindings(project) if each.endpoint.kind == HTTP)
-    return {each.endpoint.id: (each.id, Classifiers(project, each)) for each in bindings}
+class Receivers:
+    def __init__(self, project: Project) -> None:
+        bindings = inbound_bindings(project)
+        self.classifiers = {each.id: Classifiers(project, each) for each in bindings}
+        self.bindings_by_endpoint = {each.endpoint.id: each.id for each in bindings if each.endpoint.kind == HTTP}
+
+
+def read_again(binding: str, body: bytes) -> list[Event] | None:
+    """The events in a message that failed, or None if its binding is gone."""
+    classifiers = current_app.config[RECEIVERS].classifiers.get(binding)
+    if classifiers is None:
+        return None
+    reading: Reading = classifiers.read(body, binding)
+    if not reading.events or not all(map(is_storable, reading.events)):
+        problem = reading.problem or (reading.how if reading.is_discarded else NOT_STORABLE)
+        raise InputError(f"The binding {binding} makes no event of it: {problem}")
+    return reading.events
 
 
 @route(
@@ -32,11 +46,10 @@ def receivers_of(project: Project) -> dict[str, tuple[str, Classifiers]]:
 )
 def send_to_endpoint(desk: Desk, endpoint: str) -> Any:
     receivers = current_app.config[RECEIVERS]
-    if endpoint not in receivers:
-        advice = suggestion(endpoint, receivers)
+    if (binding := receivers.bindings_by_endpoint.get(endpoint)) is None:
+        advice = suggestion(endpoint, receivers.bindings_by_endpoint)
         raise MissingError(f"The model has no HTTP endpoint {quoted(endpoint)} with an inbound binding.{advice}")
-    binding, classifiers = receivers[endpoint]
-    reading = classifiers.read(body_of_request(), binding)
+    reading = receivers.classifiers[binding].read(body_of_request(), binding)
     problem = reading.problem
     if not problem:
         try:

@@ -24,6 +24,7 @@ from bamstudio.service.settings import FILE_NAME, read_purge
 from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
 from bamstudio.service.store.summaries import GRAINS
+from bamstudio.service.web.bindings import read_again
 from bamstudio.service.web.intake import batch_in_request
 from bamstudio.service.web.metrics import metrics_text
 from bamstudio.service.web.routing import JSON, description, json_response, route
@@ -128,10 +129,13 @@ def failed(desk: Desk) -> Any:
 
 @route("POST /failed/<int:number>/resubmit", "Sends a failed event again, once.", body="A corrected event, if any.")
 def resubmit(desk: Desk, number: int) -> Any:
-    events = batch_in_request(desk.setup.project).events if request.get_data() else [None]
-    if len(events) != 1:
-        raise InputError(f"A correction is one event, but the body has {len(events)}.")
-    return desk.ask(partial(questions.resubmit, number=number, corrected=events[0]))
+    unread = desk.ask(partial(questions.unread, number=number))
+    events = read_again(unread[0], request.get_data() or unread[1]) if unread else None
+    if events is None and request.get_data():
+        events = list(batch_in_request(desk.setup.project).events)
+        if len(events) != 1:
+            raise InputError(f"A correction is one event, but the body has {len(events)}.")
+    return desk.ask(partial(questions.resubmit, number=number, corrected=events or ()))
 
 
 @route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING)

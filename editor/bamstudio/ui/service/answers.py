@@ -19,6 +19,24 @@ class Source(Struct):
     problem: str
 
 
+class Binding(Struct):
+    """It has only the counts of its direction."""
+
+    direction: str
+    state: str
+    problem: str
+    problem_time: datetime | None
+    accepted: int | None = None
+    discarded: int | None = None
+    sent: int | None = None
+    backlog: int | None = None
+    refused: int | None = None
+
+
+class Resending(Struct):
+    queued: int
+
+
 class Status(Struct):
     """Those with defaults are missing until the service has opened its store."""
 
@@ -34,6 +52,7 @@ class Status(Struct):
     queued: int
     lag_seconds: float
     sources: dict[str, Source]
+    bindings: dict[str, Binding] = {}
     clock: datetime | None = None
     events: dict[str, int] = {}
     active_instances: int = 0

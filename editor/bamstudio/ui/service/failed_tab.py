@@ -143,4 +143,6 @@ def _text_of(failure: Failure) -> str:
         return ""
     if xml := failure.event.get("xml"):
         return str(xml)
+    if failure.event.get("type") is None and isinstance(data := failure.event.get("data"), dict) and "binding" in data:
+        return str(data.get("message"))  # A broker's message that could not be read.
     return msgspec.json.format(_encode(failure.event)).decode()

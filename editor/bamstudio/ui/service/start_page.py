@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
 
-from bamstudio.errors import counted
+from bamstudio.errors import counted, shortened
+from bamstudio.project.connectivity import HTTP, Endpoint, inbound_bindings, outbound_bindings
+from bamstudio.project.loading import Project
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.service.link import Link
@@ -19,6 +21,7 @@ _CLOCKS = {"wall": "The time of day", "event": "The times of the events"}
 _REMEDIES = {"--accept-loss": "Rebuild from the rest", "--rebuild": "Rebuild"}
 """Options that a refusal may propose, with their buttons."""
 _BOX_WIDTH = 440
+_LONGEST_LIST = 300
 
 
 class StartPage(QWidget):
@@ -30,7 +33,7 @@ class StartPage(QWidget):
         self._link = link
         self._save = save
         self._show_problems = show_problems
-        self.refusal, self.caution = Banner(), Banner()
+        self.refusal, self.caution, self.reach = Banner(), Banner(), Banner()
         self.port = QSpinBox(minimum=0, maximum=65535, value=_USUAL_PORT)
         self.port.setSpecialValueText("Any free one")
         self.clock = widgets.Picker("Clock")
@@ -58,8 +61,8 @@ class StartPage(QWidget):
         boxes = widgets.row(None, *self._boxes, None, spacing=16)
         waiting = widgets.row(None, self._progress, self._cancel, None, spacing=10)
         page = widgets.panel(widgets.column(boxes, waiting, None, spacing=16, margins=(16, 56, 16, 16)), "page")
-        layout = widgets.column(self.refusal, self.caution, page, spacing=0)
-        layout.setStretch(2, 1)
+        layout = widgets.column(self.refusal, self.caution, self.reach, page, spacing=0)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
         for field in (self.address, self.token):
             field.returnPressed.connect(self._attach)
@@ -105,8 +108,30 @@ class StartPage(QWidget):
             choices = {"Show problems": self._show_problems}
         elif self._session.model.folder.modified:
             text, choices = "There are unsaved edits, which a service would not run.", {"Save": self._save}
+        project = None if errors else self._session.study.project
+        if (reach := _reach_of(project) if project else "") != self.reach.text:
+            self.reach.tell(reach, Severity.WARNING)
         if text != self.caution.text:
             self.caution.tell(text, Severity.WARNING, choices)
+
+
+def _reach_of(project: Project) -> str:
+    """A simulation touches nothing outside, so it is easy to forget that a service does."""
+    deeds = {
+        "take messages from": [each.endpoint for each in inbound_bindings(project) if each.endpoint.kind != HTTP],
+        "send to": [each.endpoint for each in outbound_bindings(project)],
+    }
+    told = [f"{deed} {_listed(endpoints)}" for deed, endpoints in deeds.items() if endpoints]
+    return f"A service that you start talks to real endpoints. It will {', and '.join(told)}." if told else ""
+
+
+def _listed(endpoints: list[Endpoint]) -> str:
+    return shortened(", ".join(dict.fromkeys(map(_place, endpoints))), _LONGEST_LIST)
+
+
+def _place(endpoint: Endpoint) -> str:
+    server = f"the address in {endpoint.url_variable}" if endpoint.url_variable else endpoint.url
+    return ", ".join(endpoint.recipients) or (f"{endpoint.destination} at {server}" if endpoint.destination else server)
 
 
 def _box(title: str, about: QWidget, fields: dict[str, QWidget], button: QWidget) -> QFrame:

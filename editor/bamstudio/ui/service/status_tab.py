@@ -1,4 +1,4 @@
-"""How the service is doing: its state, rates, queues and sources."""
+"""How the service is doing: its state, rates, queues, sources and bindings."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ from bamstudio.expressions.display import readable
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.service.answers import Source, Status
+from bamstudio.ui.service.bindings_view import BindingsView
 from bamstudio.ui.service.link import Link
 from bamstudio.ui.service.wording import time_text
 from bamstudio.validation.problems import Severity
@@ -61,18 +62,22 @@ class StatusTab(QWidget):
         self._link = link
         self.values: dict[str, QLabel] = {}
         self.fates = Table("Fates", "No event has come yet.", _FATES)
-        self.sources = Table("Sources", "The service collects from no file or table. Events come by HTTP.", _SOURCES)
+        self.sources = Table("Sources", "The service collects from no file or table.", _SOURCES)
+        self.bindings = BindingsView(link)
+        self._bindings_card = _card(self.bindings)
         grid = QGridLayout()
         grid.setSpacing(_GAP)
         grid.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
         for column, (title, facts) in enumerate(_GROUPS.items()):
             self.values |= {name: widgets.label() for name in facts}
             lines = [widgets.row(widgets.label(name, "muted"), None, self.values[name]) for name in facts]
-            grid.addWidget(_card(title, *lines, None), 0, column)
+            grid.addWidget(_card(_heading(title), *lines, None), 0, column)
             grid.setColumnStretch(column, 1)
-        grid.addWidget(_card("What became of events", self.fates), 1, 0)
-        grid.addWidget(_card("Sources", self.sources), 1, 1, 1, len(_GROUPS) - 1)
+        grid.addWidget(_card(_heading("What became of events"), self.fates), 1, 0)
+        grid.addWidget(_card(_heading("Sources"), self.sources), 1, 1, 1, len(_GROUPS) - 1)
+        grid.addWidget(self._bindings_card, 2, 0, 1, len(_GROUPS))
         grid.setRowStretch(1, 1)
+        self._grid = grid
         self.setLayout(grid)
         link.changed.connect(self._show)
 
@@ -85,10 +90,16 @@ class StatusTab(QWidget):
                 self.values["State"].setText("not answering")
             self.fates.set_rows([each for each in status.events.items() if each[1]])
             self.sources.set_rows(list(status.sources.items()))
+            self._bindings_card.setVisible(bool(status.bindings))
+            self._grid.setRowStretch(2, int(bool(status.bindings)))
 
 
-def _card(title: str, *parts: widgets.Part) -> QFrame:
+def _heading(title: str) -> QLabel:
+    return widgets.label(title, "heading")
+
+
+def _card(*parts: widgets.Part) -> QFrame:
     card = QFrame()
     card.setProperty("role", "gadget")
-    card.setLayout(widgets.column(widgets.label(title, "heading"), *parts, margins=(12, 10, 12, 10)))
+    card.setLayout(widgets.column(*parts, margins=(12, 10, 12, 10)))
     return card

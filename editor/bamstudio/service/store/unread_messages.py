@@ -1,0 +1,20 @@
+"""A broker's message that could not be read is stored as a failed event, from which it can be had again whole."""
+
+from base64 import b64decode, b64encode
+
+from bamstudio.events.event import Event
+
+
+def unread_event(binding: str, body: bytes, name: str, problem: str) -> Event:
+    data = {"binding": binding, "message": body.decode(errors="backslashreplace")}
+    if data["message"].encode() != body:
+        data["base64"] = b64encode(body).decode()
+    return Event(None, None, data, name, problem=problem)
+
+
+def unread_message(event: Event) -> tuple[str, bytes] | None:
+    """Its binding and its body, if the event stands for one."""
+    data = event.data
+    if not event.problem or event.type or not {"binding", "message"} <= data.keys():
+        return None
+    return data["binding"], b64decode(data["base64"]) if "base64" in data else data["message"].encode()

@@ -1,0 +1,86 @@
+"""How each binding of the service is doing."""
+
+from functools import partial
+from urllib.parse import quote
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.errors import counted
+from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.service.answers import Binding, Resending, reader
+from bamstudio.ui.service.client import Request
+from bamstudio.ui.service.link import Link
+from bamstudio.validation.problems import Severity
+
+_Row = tuple[str, Binding]
+
+
+def _icon(row: _Row) -> QIcon:
+    binding = row[1]
+    if binding.state == "retrying":
+        return icons.of_severity(Severity.ERROR)
+    if binding.state == "ready" and not binding.refused:
+        return icons.icon("check", icons.GOOD)
+    return icons.of_severity(Severity.WARNING)
+
+
+def _problem(row: _Row) -> str:
+    time, problem = row[1].problem_time, row[1].problem
+    return f"{time.astimezone():%b %d, %H:%M:%S}: {problem}" if time else problem
+
+
+_COLUMNS: list[Column[_Row]] = [
+    Column("Binding", lambda row: row[0], 170, _icon),
+    Column("Direction", lambda row: row[1].direction, 85),
+    Column("State", lambda row: row[1].state, 90),
+    Column("Accepted", lambda row: row[1].accepted, 85, is_number=True),
+    Column("Discarded", lambda row: row[1].discarded, 85, is_number=True),
+    Column("Sent", lambda row: row[1].sent, 80, is_number=True),
+    Column("Backlog", lambda row: row[1].backlog, 80, is_number=True),
+    Column("Refused", lambda row: row[1].refused, 80, is_number=True),
+    Column("Last problem", _problem),
+]
+
+
+class BindingsView(QWidget):
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self._link = link
+        self.table = Table("Bindings", "The model has no bindings.", _COLUMNS)
+        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.outcome = Banner(can_be_closed=True)
+        self.resend = widgets.button("Send refused messages again", self._resend)
+        head = widgets.row(widgets.label("Bindings", "heading"), None, self.resend)
+        self.setLayout(widgets.column(head, self.outcome, self.table))
+        self.table.selectionModel().selectionChanged.connect(self._offer)
+        link.changed.connect(self._show)
+        link.dropped.connect(self.outcome.hide)
+
+    def _show(self) -> None:
+        if status := self._link.status:
+            self.table.set_rows(list(status.bindings.items()))
+            self._offer()
+
+    def _offer(self) -> None:
+        self.resend.setVisible(any(binding.refused for _, binding in self.table.rows))
+        self.resend.setEnabled(self._link.is_ready and bool(self._resendable()))
+
+    def _resendable(self) -> list[str]:
+        """The chosen binding, or without a choice all of them."""
+        rows = self.table.chosen or self.table.rows
+        return [name for name, binding in rows if binding.refused and binding.state != "removed"]
+
+    def _resend(self) -> None:
+        queued: list[int] = []
+        for name in self._resendable():
+            request = Request(f"/outbox/{quote(name, safe='')}/resend", body=b"")
+            report = partial(self._report, queued)
+            self._link.client.ask(f"resend {name}", request, reader(Resending), report, self.outcome.tell)
+
+    def _report(self, queued: list[int], answer: Resending) -> None:
+        queued.append(answer.queued)
+        self.outcome.tell(f"Queued {counted(sum(queued), 'message')} again.", Severity.NOTICE)
+        self._link.refresh()

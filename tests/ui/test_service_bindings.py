@@ -1,0 +1,26 @@
+import bamstudio
+from tests.support.bindings import bound, echo_model, step
+from tests.support.receivers import HttpReceiver
+
+
+def test_real_endpoints_are_announced_and_refused_messages_are_sent_again(user, tmp_path, request):
+    receiver = HttpReceiver()
+    request.addfinalizer(receiver.stop)
+    receiver.answer = lambda *_: 400
+    hook = bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")
+    user.open(echo_model(tmp_path, bound("inbound", "shop", "http"), hook))
+    user.press("Ctrl+5")
+    mode = user.window.service_mode
+    assert mode.start_page.reach.text.endswith(f"real endpoints. It will send to {receiver.url}/alerts.")
+    user.fill(mode.start_page.port, "0")
+    user.click_button("Start")
+    user.wait(lambda: mode.link.is_ready)
+    user.click_tab(mode.tabs, "Status")
+    bamstudio.Gateway(mode.link.client.address).submit_all([step(1)])
+    view = mode.status.bindings
+    user.wait(view.resend.isVisible)
+    assert "status 400" in dict(view.table.rows)["hook"].problem
+    receiver.answer = lambda *_: 200
+    user.click_button("Send refused messages again")
+    user.wait(lambda: dict(view.table.rows)["hook"].sent == 1)
+    assert (view.outcome.text, view.resend.isVisible()) == ("Queued 1 message again.", False)
