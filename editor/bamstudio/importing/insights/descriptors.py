@@ -1,7 +1,6 @@
 """Reads agent descriptors."""
 
 import re
-from collections.abc import Callable
 
 from bamstudio.importing.insights.ledger import Ledger, NotCarriedError, Place
 from bamstudio.importing.insights.solution import Agent, Route, Solution
@@ -20,7 +19,7 @@ def read_descriptor(tokens: list[Token], start: Place, solution: Solution, ledge
         agent, horizon = _heading(cursor, ledger)
         solution.agents.append(agent)
         ledger.note(agent.name.place, f"The rules or Java code of the agent {agent.name} are not imported.")
-        for words in bulleted(cursor.until(), _starts_subscription):
+        for words in bulleted(cursor.until()):
             with ledger.attempt("The subscription is left out."):
                 agent.routes.append(_route(Cursor(words, start), horizon))
 
@@ -33,18 +32,18 @@ def read_binding(cursor: Cursor, route: Route) -> None:
     route.key = _trimmed(cursor.until())
 
 
-def bulleted(tokens: list[Token], starts_item: Callable[[Token], bool]) -> list[list[Token]]:
+def bulleted(tokens: list[Token]) -> list[list[Token]]:
     """A dash may also be a minus, so the word after it decides."""
     items: list[list[Token]] = [[]]
     for position, token in enumerate(tokens):
-        if token.text == "-" and any(map(starts_item, tokens[position + 1 : position + 2])):
+        if token.text == "-" and any(map(_starts_item, tokens[position + 1 : position + 2])):
             items.append([])
         else:
             items[-1].append(token)
     return list(filter(None, map(_trimmed, items)))
 
 
-def _starts_subscription(word: Token) -> bool:
+def _starts_item(word: Token) -> bool:
     return word.sort is Sort.WORD and word.text.casefold() not in _OPERAND_STARTS
 
 

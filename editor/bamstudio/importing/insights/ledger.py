@@ -55,5 +55,5 @@ class Ledger:
         """Inheritance and nested concepts multiply, so even a short file can ask for an enormous model."""
         self._parts += parts
         if self._parts > limits.INSIGHTS_PARTS:
-            message = f"Here the import passes the limit of {limits.INSIGHTS_PARTS:,} fields, elements and remarks."
+            message = f"Here the import passes the limit of {limits.INSIGHTS_PARTS:,} statements, elements and remarks."
             raise InputError(message, *place)

@@ -158,10 +158,10 @@ class Phrase:
             lower = self._compared(left, ">=")
             cursor.expect("and")
             return self._junction("and", [lower, self._compared(left, "<=")])
-        if left.type is Type.GROUP or (left.slot and left.slot.related):
-            if adjective := self._adjective(left):
-                return adjective
-        elif left.type is Type.STRING and "empty" not in left.constants and cursor.take("empty"):
+        has_attributes = left.type is Type.GROUP or (left.slot and left.slot.related)
+        if has_attributes and (adjective := self._adjective(left)):
+            return adjective
+        if left.type is Type.STRING and "empty" not in left.constants and cursor.take("empty"):
             return Term(f"string-length({left.text}) = 0", Type.BOOLEAN, is_compound=True)
         return self._compared(left, _COMPARISONS.get(cursor.take(*_COMPARISONS), "="))
 

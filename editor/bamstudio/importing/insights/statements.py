@@ -28,6 +28,7 @@ def read_statements(tokens: list[Token], solution: Solution, ledger: Ledger) -> 
     for is_full_stop, run in groupby(tokens, lambda token: token.text == "."):
         if not is_full_stop:
             words = list(run)
+            ledger.count(words[0].place)
             last = words[-1].place.line
             with ledger.attempt(f"The rest of the statement, which ends on line {last}, is left out."):
                 _Statement(Cursor(words, words[0].place), solution, ledger).read()
@@ -167,7 +168,7 @@ class _Statement:
         cursor.expect("where")
         read_binding(Cursor(cursor.until(":"), cursor.place), route)
         cursor.take(":")
-        actions = bulleted(cursor.until(), lambda word: word.text.casefold() == "set")
+        actions = bulleted(cursor.until())
         self._solution.initializations.append(Initialization(entity, route, actions))
 
     def _derivation(self) -> None:

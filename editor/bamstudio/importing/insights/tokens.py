@@ -70,6 +70,7 @@ class Cursor:
         """`place` serves when there are no tokens."""
         self.tokens = tokens
         self.position = 0
+        self._words = [token.text.casefold() for token in tokens]
         self._place = place
 
     @property
@@ -85,11 +86,13 @@ class Cursor:
         return self.tokens[min(self.position, len(self.tokens) - 1)].place if self.tokens else self._place
 
     def ahead(self, count: int) -> str:
-        return wording(self.tokens[self.position : self.position + count]).casefold()
+        return " ".join(self._words[self.position : self.position + count])
 
     def at(self, *phrases: str) -> str:
         """The first of the phrases that comes next, or nothing."""
-        return next((phrase for phrase in phrases if self.ahead(phrase.count(" ") + 1) == phrase), "")
+        word = self.ahead(1)
+        likely = (phrase for phrase in phrases if phrase.startswith(word))
+        return next((phrase for phrase in likely if self.ahead(phrase.count(" ") + 1) == phrase), "")
 
     def take(self, *phrases: str) -> str:
         phrase = self.at(*phrases)

@@ -40,6 +40,7 @@ class InsightsDialog(QDialog):
         body = widgets.column(
             widgets.label("Which solution should be imported?", "title"),
             widgets.label(_EXPLANATION, "muted", wraps=True),
+            widgets.label("Files to import", "heading"),
             widgets.row(self.sources, widgets.column(*adding, self._remove, None)),
             widgets.row(widgets.label("Project's folder"), self.folder, widgets.button("Choose…", self._browse)),
             self.obstacle,
