@@ -27,15 +27,16 @@ class _Helper:
         self._pipe.recv()  # The time that it takes to start counts against no message.
 
     def call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        """None when the process ends on the way."""
         try:
             self._pipe.send((function, arguments))
             if self._pipe.poll(limits.TRANSFORMATION_SECONDS):
                 return self._pipe.recv()
-            reason = _TOO_SLOW
+            result: InputError | None = InputError(_TOO_SLOW)
         except (EOFError, OSError):
-            reason = "the process that ran it ended"
+            result = None
         self.stop()
-        return InputError(reason)
+        return result
 
     def stop(self) -> None:
         self.process.kill()
@@ -48,14 +49,22 @@ _helper: _Helper | None = None
 
 def confined(function: Callable[..., Result], *arguments: object) -> Result:
     """Raises the function's own `InputError`, or one for the limit that it passed."""
-    global _helper
     with _turn:
-        if _helper is None or not _helper.process.is_alive():
-            _helper = _Helper()
-        result: Result | InputError = _helper.call(function, arguments)
+        result: Result | InputError | None = _living_helper().call(function, arguments)
+        if result is None:  # A signal meant for the whole service must not fail a sound message.
+            result = _living_helper().call(function, arguments)
+    if result is None:
+        raise InputError("the process that ran it ended")
     if isinstance(result, InputError):
         raise result
     return result
+
+
+def _living_helper() -> _Helper:
+    global _helper
+    if _helper is None or not _helper.process.is_alive():
+        _helper = _Helper()
+    return _helper
 
 
 def release() -> None:
