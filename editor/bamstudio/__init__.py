@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bamstudio._api import ExpressionError, InputError, Monitor, Problem, evaluate, load, validate
+    from bamstudio._api import Agent, ExpressionError, InputError, Monitor, Problem, evaluate, load, validate
     from bamstudio._gateway import Gateway
 
-__all__ = ["ExpressionError", "Gateway", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
+__all__ = ["Agent", "ExpressionError", "Gateway", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
 
 
 def __getattr__(name: str) -> Any:

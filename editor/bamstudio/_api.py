@@ -14,11 +14,12 @@ from bamstudio.expressions import evaluation
 from bamstudio.expressions.errors import EvaluationError, ExpressionError
 from bamstudio.expressions.types import to_python
 from bamstudio.project.loading import load_project
+from bamstudio.runtime.agents.interface import Agent
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.simulation.state import state_document
 from bamstudio.validation.validator import require_valid, validate_file
 
-__all__ = ["ExpressionError", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
+__all__ = ["Agent", "ExpressionError", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,11 +69,12 @@ def load(
     *,
     reorder_delay: timedelta | None = None,
     parameters: Mapping[str, object] | None = None,
+    trust_code: bool = False,
 ) -> Monitor:
     """Start a model, or the one in a folder. Raises `InputError` when it cannot be read or has errors."""
     if reorder_delay is not None and reorder_delay < timedelta(0):
         raise InputError("The reorder delay cannot be negative.")
-    return Monitor(Engine(require_valid(load_project(Path(model), parameters)), Settings(reorder_delay)))
+    return Monitor(Engine(require_valid(load_project(Path(model), parameters, trust_code)), Settings(reorder_delay)))
 
 
 def validate(model: str | PathLike[str]) -> list[Problem]:

@@ -48,6 +48,8 @@ class Trial:
 @pytest.fixture
 def trial(tmp_path):
     def start(*contexts, reorder_delay=None, more=""):
-        return Trial(bamstudio.load(write_model(tmp_path, *contexts, more=more), reorder_delay=reorder_delay))
+        return Trial(
+            bamstudio.load(write_model(tmp_path, *contexts, more=more), reorder_delay=reorder_delay, trust_code=True)
+        )
 
     return start

@@ -37,6 +37,13 @@ THING = m.thing(
     m.metric("n", "integer", "open/extendedData/n", "step/extendedData/n"),
     m.metric("x", "decimal", "12 div step/extendedData/n"),
     m.metric("at", "dateTime", "open/predefinedData/creationTime"),
+    m.metric("steps_in_an_hour", "integer", m.mapping("bs:recent-count(step, duration('PT1H'))", "step")),
+    *(
+        m.metric(
+            f"most_{length}", "integer", m.mapping(f"bs:recent-max(step/extendedData/n, duration('{length}'))", "step")
+        )
+        for length in ("PT30M", "P1D")
+    ),
     m.stopwatch("age", startedWhen="open"),
     m.stopwatch("worked", accumulates=True, calendar="Office", startedWhen="step"),
     m.trigger("ends", onEvent="close", ends=True),
@@ -53,7 +60,10 @@ KPIS = kpis(
     kpi("median", aggregate("median", "n", where("n", "equals", "3"))),
     kpi("mean_age", aggregate("avg", "age"), type="duration"),
     kpi("recent", aggregate("sum", "n", during("rolling", numPeriods=2, periodType="hours"))),
-    m.trigger("many", m.every(hours=1), when="recent > 2", repeats=False),
+    m.trigger(
+        "many", m.every(hours=1), when="recent > 2 or bs:recent-count(any_step, duration('PT2H')) > 2", repeats=False
+    ),
+    m.inbound("any_step", type="Step", match=""),
     m.outbound("many_alert", "many", text="'many'"),
 )
 EVENTS = st.tuples(

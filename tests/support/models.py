@@ -115,3 +115,29 @@ def write_model(folder, *contexts, fields=FIELDS, **options):
     path = folder / "M.mm"
     path.write_text(model_text(*contexts, **options), encoding="utf-8")
     return path
+
+
+def agent(name, *, sets="", emits="", priority=None, its_class=None, **sources):
+    """Its class is its name with a capital, in agents.py."""
+    named = {"class": its_class or name.capitalize(), "bs:priority": priority}
+    return tag(
+        "bs:agent", refs(**sources, **{"bs:writes": sets, "bs:emits": emits}), id=name, location="agents.py", **named
+    )
+
+
+def scoring_agent(inputs, score, location="model.onnx", on="step", **attributes):
+    rows = refs(onEvent=on, **{"bs:input": inputs, "bs:writes": score})
+    return tag("bs:scoringAgent", rows, id="scorer", location=location, **attributes)
+
+
+def function(name, gives, *takes, location="agents.py"):
+    arguments = (tag("bs:argument", id=f"a{at}", type=f"xsd:{each}") for at, each in enumerate(takes))
+    return tag("bs:function", *arguments, id=name, location=location, type=f"xsd:{gives}")
+
+
+def table(keys=1, name="Rates", location="rates.csv", encoding=None, **columns):
+    declared = (
+        tag("bs:column", id=column, type=f"xsd:{type}", isPartOfKey="true" if at < keys else None)
+        for at, (column, type) in enumerate(columns.items())
+    )
+    return tag("bs:table", *declared, id=name, location=location, encoding=encoding)

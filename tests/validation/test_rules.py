@@ -13,9 +13,24 @@ from tests.support.folders import ROOT
 from tests.support.models import definitions, metric, model_text, thing
 from tests.support.problem_list import problem_list
 
+AGENTS = """
+class Idle(Agent): ...
+class Setter(Agent):
+    def process(self, event):
+        self.instance["a"] = self.instance["key"]
+class Teller(Agent):
+    def process(self, event):
+        self.emit("alert")
+def twice(x): ...
+"""
+
 
 def problems_in(folder, fixture):
     (folder / "events.cbe").write_text(definitions())
+    (folder / "rates.csv").write_text("code,rate\na,1\n")
+    (folder / "model.onnx").touch()
+    (folder / "agents.py").write_text(AGENTS)
+    (folder / "broken.py").write_text("def twice(:")
     (folder / "M.mm").write_text(
         fixture if fixture.startswith("<mm:") else model_text(thing(fixture)), encoding="utf-8"
     )

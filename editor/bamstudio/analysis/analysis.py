@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property, partial
 
+from bamstudio.analysis.agents import event_priorities
 from bamstudio.analysis.event_shapes import ShapeError, shape_of
 from bamstudio.analysis.findings import AlreadyReportedError, Finding, Obstacle
 from bamstudio.analysis.names import DeadEndError, base_of, follow
 from bamstudio.analysis.parameters import parameter_values
-from bamstudio.analysis.reads import FieldRead
+from bamstudio.analysis.reads import FieldRead, RecentRead
 from bamstudio.analysis.scope import ModelScope, Restriction
 from bamstudio.cancelling import checkpoint
 from bamstudio.document.text import Span
@@ -100,9 +101,25 @@ class Analysis:
 
     @cached_property
     def inbound_events(self) -> list[Element]:
-        """In the order in which they are tried: a context's own before its nested contexts', and KPI contexts last."""
+        """In the order in which they are tried."""
+        return sorted(self.priorities, key=lambda event: -self.priorities[event])
+
+    @cached_property
+    def priorities(self) -> dict[Element, int]:
+        """Of the inbound events: a context's own before its nested contexts', and KPI contexts last."""
         contexts = self.model.of_kind(kinds.CONTEXT) + self.model.of_kind(kinds.KPI_CONTEXT)
-        return [event for context in contexts for event in context.of_kind(kinds.INBOUND)]
+        events = [event for context in contexts for event in context.of_kind(kinds.INBOUND)]
+        return event_priorities(events, self.model.of_kind(*kinds.AGENTS))
+
+    @cached_property
+    def recent_reads(self) -> list[RecentRead]:
+        parts = (
+            part
+            for (element, field), term in self.terms.items()
+            if "recent-" in element.get(field)
+            for part in term.walk()
+        )
+        return list(dict.fromkeys(each for each in parts if isinstance(each, RecentRead)))
 
     @cached_property
     def correlated_events(self) -> list[Element]:
@@ -202,8 +219,9 @@ def _reference_complaint(
         return f"This must name one {wanted}, not the {target.kind.noun} {target.id}."
     if field in fields.CONTEXT_REFERENCES:
         return None
-    if not element.is_within(base) or field is fields.WATCHED_STOPWATCH:
-        return None if target.parent is base else f"{target.id} is not a value of {base.id}. Choose one that is."
+    if not element.is_within(base) or field in fields.OWN_REFERENCES:
+        noun = "an outbound event" if field is fields.EMITTED_EVENT else "a value"
+        return None if target.parent is base else f"{target.id} is not {noun} of {base.id}. Choose one that is."
     if not target.is_within(base):
         return f"{target.id} is outside this context. Only elements of this context, or of one inside it, can drive it."
     return None

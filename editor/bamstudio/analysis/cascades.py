@@ -29,11 +29,11 @@ class Cascades:
         ]
 
     def following(self, occurrence: Element, through: Callable[[Element], object] = bool) -> Iterator[Element]:
-        """The occurrence, and the triggers that it can lead to by way of those that `through` accepts."""
+        """The occurrence, and the agents and triggers that it can lead to by way of those that `through` accepts."""
         seen, pending = {occurrence}, [occurrence]
         while pending:
             yield (current := pending.pop())
-            pending += (new := [each for each in self.plan(current).triggers if each not in seen and through(each)])
+            pending += (new := [each for each in self.plan(current).followers if each not in seen and through(each)])
             seen.update(new)
 
     def origins(self, element: Element) -> frozenset[Element]:
@@ -47,6 +47,8 @@ class Cascades:
         leading = {effect: list(causes) for effect, causes in self._causes.causes.items()}
         for effect in (*self._causes.causes, *model.of_kind(*kinds.TIMERS)):
             leading.setdefault(effect.owner, []).append(effect)
+        for element, agents in self._causes.agents_of.items():
+            leading.setdefault(element, []).extend(agents)
         for element in TopologicalSorter(leading).static_order():
             before = [origins[each] for each in leading.get(element, ())]
             origins.setdefault(element, before[0] if len(before) == 1 else frozenset().union(*before))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
+from bamstudio.analysis.agents import events_emitted_by, metrics_set_by
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import inbound_events_read, values_read
 from bamstudio.model import fields, kinds
@@ -14,7 +15,7 @@ CONTROLS = (kinds.SET_TO_ZERO, kinds.INCREMENT, kinds.DECREMENT, kinds.STOP, kin
 
 
 class Causes:
-    """An *effect* is a map, a control of a counter or stopwatch, or a source of a trigger.
+    """An *effect* is a map, a control of a counter or stopwatch, or a source of a trigger or an agent.
 
     Its *causes* are inbound events, triggers, metrics and counters.
     """
@@ -27,6 +28,11 @@ class Causes:
             self.causes[effect] = self._causes_of(effect)
             for cause in self.causes[effect]:
                 self._effects[cause].append(effect)
+        self.agents_of: dict[Element, list[Element]] = {}
+        """Those that may set a metric, or emit an outbound event."""
+        for agent in analysis.model.of_kind(*kinds.AGENTS):
+            for element in (*metrics_set_by(agent), *events_emitted_by(agent)):
+                self.agents_of.setdefault(element, []).append(agent)
 
     def effects(self, cause: Element) -> list[Element]:
         """In document order."""
@@ -48,6 +54,8 @@ class Causes:
         driven_by: dict[Element, dict[Element, None]] = defaultdict(dict)
         for effect, causes in self.causes.items():
             driven_by[effect.owner].update(dict.fromkeys(causes))
+        for element, agents in self.agents_of.items():
+            driven_by[element].update(dict.fromkeys(agents))
         # What nothing drives, or what drives nothing, is in no loop.
         driving = {cause for causes in driven_by.values() for cause in causes}
         driven_by = {

@@ -13,6 +13,8 @@ _SHAPES = {
     kinds.KPI: "doubleoctagon",
     kinds.CUBE: "box3d",
     kinds.VISUALIZATION: "tab",
+    kinds.TABLE: "cylinder",
+    **dict.fromkeys((*kinds.AGENTS, kinds.PYTHON_FUNCTION), "component"),
     **dict.fromkeys(kinds.VALUES, "box"),
 }
 

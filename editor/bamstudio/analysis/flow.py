@@ -5,15 +5,27 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from bamstudio.analysis import connectivity_flow
+from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
-from bamstudio.analysis.reads import inbound_events_read, values_read
+from bamstudio.analysis.reads import consulted_by, inbound_events_read, values_read
 from bamstudio.analysis.summaries import schedule_text
 from bamstudio.errors import shortened
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 
 _SUMMARIES = (kinds.KPI, kinds.CUBE, kinds.VISUALIZATION)
-_NODE_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *kinds.VALUES, *kinds.TIMERS, *_SUMMARIES)
+_NODE_KINDS = (
+    kinds.INBOUND,
+    kinds.TRIGGER,
+    kinds.OUTBOUND,
+    *kinds.VALUES,
+    *kinds.TIMERS,
+    *_SUMMARIES,
+    *kinds.AGENTS,
+    kinds.TABLE,
+    kinds.PYTHON_FUNCTION,
+)
 _LABELS = {
     kinds.INCREMENT: "+1",
     kinds.DECREMENT: "\N{MINUS SIGN}1",
@@ -39,23 +51,36 @@ class Flow:
     def __init__(self, causes: Causes) -> None:
         analysis = causes.analysis
         self.graph: nx.DiGraph[Element] = nx.DiGraph()
-        self.graph.add_nodes_from(analysis.model.of_kind(*_NODE_KINDS))
-        for schedule in analysis.model.of_kind(*kinds.TIMERS):
+        self.graph.add_nodes_from(analysis.model.of_kind(*_NODE_KINDS, *connectivity_flow.NODE_KINDS))
+        self._connect_drivers(causes)
+        self._connect_readers(analysis)
+
+    def _connect_drivers(self, causes: Causes) -> None:
+        for schedule in causes.analysis.model.of_kind(*kinds.TIMERS):
             self._connect(schedule, schedule.owner, drives=True)
         for effect, its_causes in causes.causes.items():
             for cause in its_causes:
                 self._connect(cause, effect.owner, drives=True, label=_LABELS.get(effect.kind))
+        for element, agents in causes.agents_of.items():
+            for agent in agents:
+                self._connect(agent, element, drives=True)
+        for source, target in connectivity_flow.links(causes.analysis):
+            self._connect(source, target, drives=True)
+
+    def _connect_readers(self, analysis: Analysis) -> None:
         for (element, _), source in analysis.targets.items():
             if source.kind in kinds.VALUES and element.owner.kind in _SUMMARIES:
                 self._connect(source, element.owner, drives=element.owner.kind is kinds.KPI)
             elif element.kind is kinds.AFTER_LENGTH:
                 self._connect(source, element, drives=False)
+            elif element.kind is kinds.SCORING_INPUT:
+                self._connect(source, element.owner, drives=False)
         for (element, field), term in analysis.terms.items():
             # Every inbound event reads the key; drawing that would only bury the flow in lines.
-            if field is not fields.CORRELATION:
-                for source in (*values_read(term), *inbound_events_read(term)):
-                    if source is not (reader := element if element.kind in kinds.DEADLINES else element.owner):
-                        self._connect(source, reader, drives=reader.kind is kinds.KPI)
+            own = [] if field is fields.CORRELATION else [*values_read(term), *inbound_events_read(term)]
+            for source in (*own, *consulted_by(term)):
+                if source is not (reader := element if element.kind in kinds.DEADLINES else element.owner):
+                    self._connect(source, reader, drives=reader.kind is kinds.KPI)
 
     def links(self, nodes: set[Element]) -> list[Link]:
         return [

@@ -4,14 +4,16 @@ It goes by names alone, so it also finds those in an expression that has a mista
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
+from bamstudio.analysis.model_calls import lookup_fields, lookup_sources, python_functions
 from bamstudio.analysis.names import DeadEndError, base_of, trail
 from bamstudio.document.text import Span
 from bamstudio.events.fields import EXTENDED_DATA
+from bamstudio.expressions.checker import PYTHON_PREFIX
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.parser import parse
 from bamstudio.expressions.syntax import Call, Literal, Path, Step, Syntax
@@ -86,14 +88,25 @@ def _named_in(element: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
             for part in parse(text).walk():
                 if isinstance(part, Path):
                     yield from _along(part, element, field)
-                elif isinstance(part, Call) and part.name.endswith("working-time") and part.arguments:
-                    yield from _calendar(part.arguments[-1], element)
+                elif isinstance(part, Call):
+                    yield from _in_call(part, element.root)
 
 
-def _calendar(name: Syntax, holder: Element) -> Iterator[tuple[Subject, Span]]:
-    for calendar in holder.root.of_kind(kinds.CALENDAR):
-        if isinstance(name, Literal) and name.value == calendar.id:
-            yield calendar, Span(name.start + 1, name.end - 1)
+def _in_call(call: Call, root: Element) -> Iterator[tuple[Subject, Span]]:
+    prefix, _, name = call.name.rpartition(":")
+    if prefix == PYTHON_PREFIX and (function := python_functions(root).get(name)):
+        yield function, Span(call.start + len(prefix) + 1, call.start + len(call.name))
+    elif name.endswith("working-time") and call.arguments:
+        yield from _in_quotes(call.arguments[-1], {each.id: each for each in root.of_kind(kinds.CALENDAR)})
+    elif name == "lookup" and len(call.arguments) > 1:
+        for source, span in _in_quotes(call.arguments[0], lookup_sources(root)):
+            yield source, span
+            yield from _in_quotes(call.arguments[-1], lookup_fields(source))
+
+
+def _in_quotes(name: Syntax, candidates: Mapping[str, Element]) -> Iterator[tuple[Element, Span]]:
+    if isinstance(name, Literal) and isinstance(name.value, str) and name.value in candidates:
+        yield candidates[name.value], Span(name.start + 1, name.end - 1)
 
 
 def _along(path: Path, holder: Element, field: Field) -> Iterator[tuple[Subject, Span]]:

@@ -107,7 +107,7 @@ def legal_targets(element: Element, field: Field) -> dict[str, Element]:
     base = base_of(element, field)
     if base is None:
         return {}
-    is_direct = not element.is_within(base) or field is fields.WATCHED_STOPWATCH
+    is_direct = not element.is_within(base) or field in fields.OWN_REFERENCES
     is_far = not element.is_within(base) or field in fields.CONTEXT_REFERENCES
     candidates = element.root.walk() if field in fields.CONTEXT_REFERENCES else base.walk()
     return {

@@ -1,10 +1,11 @@
-"""The steps of one occurrence, a delivery or a trigger firing, in the order in which they run."""
+"""The steps of one occurrence, a delivery, a trigger firing or an agent's run, in the order in which they run."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 
+from bamstudio.analysis.agents import metrics_set_by, priority_of
 from bamstudio.analysis.causes import CONTROLS, Causes
 from bamstudio.analysis.reads import values_read
 from bamstudio.model import fields, kinds
@@ -17,29 +18,43 @@ class Plan:
     maps: list[Element]
     """The occurrence's own maps, then the derived ones."""
     emissions: list[Element]
-    triggers: list[Element]
+    followers: list[Element]
+    """The agents that run, and then the triggers that are tested."""
+    set_by_agent: list[Element]
 
     @property
     def written(self) -> list[Element]:
-        return _owners([*self.controls, *self.maps])
+        return _owners([*self.set_by_agent, *self.controls, *self.maps])
 
 
 def plan_for(occurrence: Element, causes: Causes) -> Plan:
-    """The model must be free of loops."""
-    effects = sorted(causes.effects(occurrence), key=_nearest_context_first)
+    """The model must be free of loops. An agent's plan is for a run that sets all that it may."""
+    if occurrence.kind in kinds.AGENTS:
+        return plan_after_setting(metrics_set_by(occurrence), causes)
+    return _plan(sorted(causes.effects(occurrence), key=_nearest_context_first), [], causes)
+
+
+def plan_after_setting(metrics: list[Element], causes: Causes) -> Plan:
+    return _plan([], metrics, causes)
+
+
+def _plan(effects: list[Element], set_by_agent: list[Element], causes: Causes) -> Plan:
     named_once = {(effect.owner, effect.kind): effect for effect in effects if effect.kind in CONTROLS}
     controls = sorted(named_once.values(), key=lambda control: (-_depth(control), CONTROLS.index(control.kind)))
     maps = [effect for effect in effects if effect.kind is kinds.MAP]
-    maps += _derived_maps(_owners([*controls, *maps]), causes)
+    maps += _derived_maps(_owners([*set_by_agent, *controls, *maps]), causes)
     on_update = [
         effect
-        for value in _owners([*controls, *maps])
+        for value in _owners([*set_by_agent, *controls, *maps])
         for effect in causes.effects(value)
         if effect.kind is kinds.ON_VALUE_CHANGE
     ]
     on_occurrence = [effect for effect in effects if effect.kind in kinds.SOURCES]
-    triggers = _owners([*sorted(on_update, key=_nearest_context_first), *on_occurrence])
-    return Plan(controls, maps, [effect for effect in effects if effect.kind is kinds.EMISSION], triggers)
+    followers = _owners([*sorted(on_update, key=_nearest_context_first), *on_occurrence])
+    agents = sorted((each for each in followers if each.kind in kinds.AGENTS), key=_highest_priority_first)
+    triggers = [each for each in followers if each.kind is kinds.TRIGGER]
+    emissions = [effect for effect in effects if effect.kind is kinds.EMISSION]
+    return Plan(controls, maps, emissions, agents + triggers, set_by_agent)
 
 
 def key_maps(event: Element, causes: Causes) -> list[Element]:
@@ -60,6 +75,10 @@ def _depth(element: Element) -> int:
 
 def _nearest_context_first(effect: Element) -> tuple[int, int]:
     return -_depth(effect), document_order(effect)
+
+
+def _highest_priority_first(agent: Element) -> tuple[int, int, int]:
+    return -priority_of(agent), *_nearest_context_first(agent)
 
 
 def _derived_maps(updated: list[Element], causes: Causes) -> list[Element]:

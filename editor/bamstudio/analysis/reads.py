@@ -1,6 +1,7 @@
 """What a path in a model's expression can lead to."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from bamstudio.events.fields import CREATION_TIME, Field
 from bamstudio.expressions.terms import Application, Clock, Constant, Read, Term
@@ -33,6 +34,55 @@ class FieldRead(Read):
 @dataclass(frozen=True, slots=True)
 class ParameterRead(Constant):
     element: Element
+
+
+@dataclass(frozen=True, slots=True)
+class RecentRead(Read):
+    """It has no parts, because it does not count as reading its event."""
+
+    function: str
+    """count, sum, avg, min or max."""
+    event: Element
+    field: Field | None
+    length: timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Consultation(Read):
+    """It asks something outside the instance, and drives nothing."""
+
+    consulted: Element
+    arguments: tuple[Term, ...]
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.arguments
+
+
+@dataclass(frozen=True, slots=True)
+class InstanceLookup(Consultation):
+    """Of a value of a root context."""
+
+
+@dataclass(frozen=True, slots=True)
+class TableLookup(Consultation):
+    """Of a column."""
+
+
+@dataclass(frozen=True, slots=True)
+class PythonCall(Consultation):
+    pass
+
+
+def source_of(read: ValueRead | FieldRead | RecentRead | Consultation) -> Element:
+    if isinstance(read, Consultation):
+        return read.consulted.owner
+    return read.element if isinstance(read, ValueRead) else read.event
+
+
+def consulted_by(term: Term) -> list[Element]:
+    """The elements that it reads without being driven by them."""
+    return [source_of(each) for each in term.walk() if isinstance(each, RecentRead | Consultation)]
 
 
 def values_read(term: Term | None) -> list[Element]:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bamstudio.analysis.findings import AlreadyReportedError
+from bamstudio.analysis.model_calls import model_call
 from bamstudio.analysis.names import DeadEndError, follow
 from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
 from bamstudio.errors import quoted, suggestion
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.calendars import Calendar
+from bamstudio.expressions.checker import Check
 from bamstudio.expressions.errors import UnknownNameError
-from bamstudio.expressions.syntax import Path, Step
+from bamstudio.expressions.syntax import Call, Path, Step
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Value
 from bamstudio.model import kinds
@@ -75,6 +77,21 @@ class ModelScope:
         if calendar := self.calendars[name]:
             return calendar
         raise AlreadyReportedError
+
+    def call(self, tree: Call, check: Check) -> Term:
+        return model_call(self, tree, check)
+
+    def past_event(self, path: Path) -> tuple[Element, FieldRead | None]:
+        """An inbound event whose deliveries an instance can remember, and the field if the path goes on to one."""
+        event, used = self._target(path)
+        if event.kind is not kinds.INBOUND:
+            raise _error(path, f"{event.id} is no inbound event.")
+        if not (self.context and self.context.is_within(event.context)):
+            raise _error(path, f"{event.id} is delivered to other instances. Take one of this context or around it.")
+        if event not in self.shapes:
+            raise AlreadyReportedError
+        field = self.shapes[event].field(path.steps[used - 1], path.steps[used:]) if path.steps[used:] else None
+        return event, FieldRead(field.type, event, field) if field else None
 
     def _target(self, path: Path) -> tuple[Element, int]:
         if path.steps[0].name == "*" and self.own_event:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 
+from bamstudio.analysis import connectivity_summaries
+from bamstudio.analysis.agents import events_emitted_by, inputs_of, metrics_set_by
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
 from bamstudio.errors import counted
@@ -90,18 +92,40 @@ def _inbound(event: Element, causes: Causes) -> str | None:
 
 
 def _outbound(event: Element, causes: Causes) -> str | None:
-    when = _when(event.of_kind(kinds.EMISSION), causes)
+    when = _when_or_by(event, causes)
     condition = _condition(event, fields.FILTER, causes)
-    emits = f"emits {event.get(fields.EVENT_TYPE) or 'an event'}"
+    emits = f"emits {event.get(fields.EVENT_TYPE) or 'an event'}" + " if told to" * when.startswith("by ")
     return when and f"{emits} {when}" + (f", if {condition}" if condition else "")
 
 
 def _metric(metric: Element, causes: Causes) -> str | None:
-    when = _when(metric.of_kind(kinds.MAP), causes)
+    when = _when_or_by(metric, causes)
     if not when or metric.value_type is None:
         return None
     role = " that identifies the instance" if metric.flag(fields.IS_KEY) else ""
     return f"{metric.value_type.with_article}{role}, set {when}"
+
+
+def _python_agent(agent: Element, causes: Causes) -> str | None:
+    when = _when(agent.of_kind(*kinds.SOURCES), causes)
+    deeds = {"set": metrics_set_by(agent), "emit": events_emitted_by(agent)}
+    may = ", and ".join(f"{verb} {_names(elements)}" for verb, elements in deeds.items() if elements)
+    return when and f"runs {agent.get(fields.AGENT_CLASS) or 'a class'} {when}" + f". It may {may}" * bool(may)
+
+
+def _scoring_agent(agent: Element, causes: Causes) -> str | None:
+    when, inputs, score = _when(agent.of_kind(*kinds.SOURCES), causes), inputs_of(agent), metrics_set_by(agent)
+    return f"works out {_names(score)} from {_names(inputs)} {when}" if when and inputs and score else None
+
+
+def _table(table: Element, _causes: Causes) -> str | None:
+    others = [each for each in table.children if each not in table.keys]
+    return f"gives {_names(others)} for each {_names(table.keys)}" if others and table.keys else None
+
+
+def _names(elements: list[Element]) -> str:
+    *first, last = (each.name for each in elements)
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _controlled(element: Element, causes: Causes) -> str:
@@ -192,6 +216,12 @@ def _definition(element: Element, causes: Causes) -> str | None:
     return f"has the fields of {parent.name} ({', '.join(parent.fields)}), and those below"
 
 
+def _when_or_by(element: Element, causes: Causes) -> str:
+    agents = causes.agents_of.get(element)
+    ways = _when(element.of_kind(kinds.MAP, kinds.EMISSION), causes), f"by {_names(agents)}" if agents else ""
+    return ", and ".join(filter(None, ways))
+
+
 def _when(effects: Iterable[Element], causes: Causes) -> str:
     verbs = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires"}
     its_causes = dict.fromkeys(cause for effect in effects for cause in causes.causes[effect])
@@ -239,7 +269,11 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.STOPWATCH: _controlled,
     kinds.CONTEXT: _context,
     kinds.KPI: _kpi,
+    kinds.PYTHON_AGENT: _python_agent,
+    kinds.SCORING_AGENT: _scoring_agent,
+    kinds.TABLE: _table,
     kinds.CALENDAR: _calendar,
     kinds.EVENT_MODEL: _imports,
     definition_kinds.DEFINITION: _definition,
+    **connectivity_summaries.DESCRIBERS,
 }

@@ -85,4 +85,5 @@ def spelling_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+trust_option = click.option("--trust-code", is_flag=True, help="Let the project's Python agents and functions run.")
 set_option = click.option("--set", "overrides", type=SETTING, multiple=True, help="Give a parameter another value.")

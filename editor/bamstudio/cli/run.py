@@ -53,6 +53,7 @@ _MOST_FAILURES_ECHOED = 10
 @parameters.spelling_options
 @click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
 @parameters.set_option
+@parameters.trust_option
 @click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)
 @click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
 @click.option("--retries", type=click.IntRange(0, 1000), default=Settings.retries, help="For the policy 'retry'.")
@@ -72,6 +73,7 @@ def command(
     output_format: str,
     mappings: tuple[tuple[str, str], ...],
     overrides: tuple[tuple[str, str], ...],
+    trust_code: bool,
     order: str,
     reorder_delay: timedelta | None,
     retries: int,
@@ -90,7 +92,7 @@ def command(
 
     EVENTS are JSON Lines, JSON, CSV, TSV, xlsx, XES or XML files, gzipped or not; - is standard input.
     """
-    project = require_valid(load_project(model, dict(overrides)))
+    project = require_valid(load_project(model, dict(overrides), trust_code))
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
     _check_names(reading, project)
     reading = with_saved_readings(reading, project.model.path)

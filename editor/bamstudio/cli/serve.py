@@ -27,6 +27,7 @@ from bamstudio.validation.validator import require_valid
 @click.option("--clock", type=click.Choice(["wall", "event"]), default="wall", show_default=True)
 @click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
 @parameters.set_option
+@parameters.trust_option
 @click.option("--rebuild", is_flag=True, help="First work out the state anew from the stored events.")
 @click.option("--accept-loss", is_flag=True, help="Rebuild although some events have been purged.")
 def command(
@@ -37,6 +38,7 @@ def command(
     clock: str,
     reorder_delay: timedelta | None,
     overrides: tuple[tuple[str, str], ...],
+    trust_code: bool,
     rebuild: bool,
     accept_loss: bool,
 ) -> None:
@@ -49,7 +51,7 @@ def command(
     from bamstudio.service.store.connecting import Store
     from bamstudio.service.web.guards import TOKEN_VARIABLE
 
-    project = require_valid(load_project(model, dict(overrides)))
+    project = require_valid(load_project(model, dict(overrides), trust_code))
     settings = read_settings(project)
     if reorder_delay is not None:
         settings = replace(settings, reorder_delay=reorder_delay)

@@ -23,8 +23,13 @@ from bamstudio.validation.validator import require_valid
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Also write the results as JUnit XML.")
 @click.option("--coverage", "shows_coverage", is_flag=True, help="List the outcomes that no test brings about.")
 @parameters.set_option
+@parameters.trust_option
 def command(
-    paths: tuple[Path, ...], junit: Path | None, shows_coverage: bool, overrides: tuple[tuple[str, str], ...]
+    paths: tuple[Path, ...],
+    junit: Path | None,
+    shows_coverage: bool,
+    overrides: tuple[tuple[str, str], ...],
+    trust_code: bool,
 ) -> None:
     """Run scenario files, or all those under a folder."""
     files = [file for path in paths for file in scenario_files(path)]
@@ -36,7 +41,7 @@ def command(
     for file in files:
         try:
             scenario = read_scenario(file)
-            project = require_valid(load_project(scenario.model, dict(overrides)))
+            project = require_valid(load_project(scenario.model, dict(overrides), trust_code))
             coverage = (
                 coverages.setdefault(project.model.path.resolve(), Coverage(project.analysis))
                 if shows_coverage

@@ -15,7 +15,15 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.model.definition_kinds import definitions_outline
 from bamstudio.model.elements import Element, Outline
 from bamstudio.model.monitor import Model
-from bamstudio.project.folders import code_files, dashboard_file, definition_files, models_in, scenarios_beside
+from bamstudio.project.folders import (
+    code_files,
+    dashboard_file,
+    data_files,
+    definition_files,
+    file_stamp,
+    models_in,
+    scenarios_beside,
+)
 from bamstudio.project.loading import Project
 from bamstudio.project.scenarios import is_of_another_model
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
@@ -34,12 +42,14 @@ class Study:
         self.broken: dict[Path, InputError] = {}
         self.definition_files: list[Path] = []
         self.code_files: list[Path] = []
+        self.data_stamps: dict[Path, tuple[int, int]] = {}
         self.project: Project | None = None
         self.open_texts = open_texts
         self._outline(path, Model, earlier)
         self.problems = [Problem.from_error(UNREADABLE_MODEL, error) for error in self.broken.values()]
         if isinstance(model := self.outlines.get(path), Model):
             self.code_files = list(filter(self._is_readable, code_files(model)))
+            self.data_stamps = {file: file_stamp(file) for file in data_files(model)}
             self.project = Project(model, self._catalog(model, earlier), read=self._text)
             self.problems = self.problems or list(map(self._with_element, validate(self.project)))
         self.scenario_files = [
@@ -55,8 +65,8 @@ class Study:
 
     @property
     def sources(self) -> dict[Path, str]:
-        """The texts on which a run depends."""
-        return {
+        """The texts on which a run depends. A run reads data files itself, so a stamp stands in for each."""
+        return {file: str(stamp) for file, stamp in self.data_stamps.items()} | {
             file: self.texts[file]
             for file in (self.path, *self.definition_files, *self.code_files)
             if file in self.texts

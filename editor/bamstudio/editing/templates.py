@@ -27,13 +27,22 @@ _ATTRIBUTES = {
     definition_kinds.FIELD: {"type": "string"},
 }
 _NAMES = {kinds.KPI_CONTEXT: "Overview", kinds.CALENDAR: "Office"}
-_TYPES = {kinds.KPI: "decimal", kinds.METRIC: "integer", kinds.PARAMETER: "integer", **FIXED_TYPES}
+_TYPES = {
+    kinds.KPI: "decimal",
+    kinds.METRIC: "integer",
+    kinds.PARAMETER: "integer",
+    kinds.PYTHON_FUNCTION: "decimal",
+    kinds.ARGUMENT: "decimal",
+    kinds.COLUMN: "string",
+    **FIXED_TYPES,
+}
 _FIRST_CHILDREN = {
     kinds.METRIC: kinds.MAP,
     kinds.OUTBOUND: kinds.EMISSION,
     kinds.COUNTER: kinds.INCREMENT,
     kinds.STOPWATCH: kinds.START,
     kinds.CALENDAR: kinds.OPENING_HOURS,
+    **dict.fromkeys(kinds.AGENTS, kinds.ON_EVENT),
 }
 
 

@@ -32,6 +32,14 @@ def convert(type_: Type, raw: Any) -> Value:
     return value
 
 
+def in_stored_form(value: Any) -> Value:
+    """As an instance keeps it."""
+    if type(value) is datetime:
+        return temporal.in_utc(value)
+    stored: Value = temporal.zoned(value) if type(value) in (Date, time) else value
+    return stored
+
+
 def event_time(raw: object) -> datetime | None:
     moment = convert(Type.DATE_TIME, raw)
     try:

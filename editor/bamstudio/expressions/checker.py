@@ -1,6 +1,6 @@
 """Resolves the names in a parsed expression and gives each part its type."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -22,6 +22,10 @@ from bamstudio.expressions.types import MOMENTS, SCHEMA_NAMESPACES, Type
 
 _FUNCTION_NAMESPACE = "http://www.w3.org/2005/xpath-functions"
 _PREDECLARED = {"": _FUNCTION_NAMESPACE, "fn": _FUNCTION_NAMESPACE, "xs": SCHEMA_NAMESPACES[0], "bs": "urn:bamstudio:1"}
+PYTHON_PREFIX = "py"
+
+Check = Callable[[syntax.Syntax, Type | None], Term]
+"""Gives the term of an argument, converted to a type if one is wanted."""
 
 
 class Scope(Protocol):
@@ -31,6 +35,9 @@ class Scope(Protocol):
     def resolve(self, path: syntax.Path) -> Term: ...
 
     def calendar(self, name: str, start: int, end: int) -> Calendar: ...
+
+    def call(self, tree: syntax.Call, check: Check) -> Term:
+        """Of a function that reads the model, or that the model declares."""
 
 
 class Checker:
@@ -44,7 +51,12 @@ class Checker:
         self.malformed_constants: list[ExpressionError] = []
 
     def value(self, text: str, expected: Type | None = None) -> Term:
-        tree = parse(text)
+        return self._value(parse(text), expected)
+
+    def condition(self, text: str) -> Term:
+        return self._test(parse(text))
+
+    def _value(self, tree: syntax.Syntax, expected: Type | None) -> Term:
         term = self._term(tree)
         if term.type is Type.GROUP:
             raise _error(tree, "This is a group of fields. Name one of the fields in it.")
@@ -54,9 +66,6 @@ class Checker:
             message = f"This gives {term.type.with_article}, but {expected.with_article} is needed."
             raise _error(tree, message + _conversion_advice(term.type, expected))
         return self._converted(tree, term, expected)
-
-    def condition(self, text: str) -> Term:
-        return self._test(parse(text))
 
     def _term(self, tree: syntax.Syntax) -> Term:
         self._depth += 1
@@ -73,6 +82,8 @@ class Checker:
                 term = Junction(Type.BOOLEAN, tree.operator, tuple(map(self._test, _joined(tree, tree.operator))))
             case syntax.Operation():
                 term = self._operation(tree, list(map(self._term, tree.operands)))
+            case syntax.Call() if self._is_of_model(tree):
+                term = self._scope.call(tree, self._value)
             case syntax.Call():
                 term = self._call(tree, self._function(tree), list(map(self._term, tree.arguments)))
         self._depth -= 1
@@ -98,6 +109,10 @@ class Checker:
             types = " and ".join(operand.type.with_article for operand in operands)
             raise _error(tree, f"'{tree.operator}' does not work on {types}.")
         return self._apply(tree, tree.operator, overload, operands)
+
+    def _is_of_model(self, tree: syntax.Call) -> bool:
+        is_python = tree.name.startswith(f"{PYTHON_PREFIX}:") and PYTHON_PREFIX not in self._scope.namespaces
+        return is_python or bool(self._function(tree).model_signature)
 
     def _function(self, tree: syntax.Call) -> Function:
         prefix, _, name = tree.name.rpartition(":")

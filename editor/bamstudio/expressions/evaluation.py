@@ -5,11 +5,11 @@ from datetime import datetime
 
 from bamstudio.errors import quoted
 from bamstudio.expressions.calendars import Calendar
-from bamstudio.expressions.checker import Checker
+from bamstudio.expressions.checker import Check, Checker
 from bamstudio.expressions.codegen import constant_value
 from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, cause_of
 from bamstudio.expressions.numeric import exact_arithmetic
-from bamstudio.expressions.syntax import Path
+from bamstudio.expressions.syntax import Call, Path
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Value
 
@@ -24,6 +24,9 @@ class _NoModel:
 
     def calendar(self, name: str, start: int, end: int) -> Calendar:
         raise UnknownNameError("There are no calendars outside a model.", start, end)
+
+    def call(self, tree: Call, check: Check) -> Term:
+        raise UnknownNameError(f"{tree.name} works only inside a model.", tree.start, tree.start + len(tree.name))
 
 
 def evaluate(text: str, now: datetime) -> Value:

@@ -26,9 +26,13 @@ class Function:
     """The clock is then its one argument, which the caller does not write."""
     takes_calendar: bool = False
     """Its last argument then names one, and its Python is a method of `Calendar`."""
+    model_signature: str = ""
+    """Of a function that only a model's scope can check. It has no overloads."""
 
     def signature(self, name: str) -> str:
         """All overloads in one line, as in `substring(string, decimal, [decimal]) → string`."""
+        if self.model_signature:
+            return name + self.model_signature
         taken = [each.parameters[self.reads_clock :] for each in self.overloads]
         places = []
         for position in range(max(map(len, taken))):
@@ -60,7 +64,7 @@ def concatenation(count: int) -> Overload:
     return overload(*[_TEXT] * count, gives=STRING, python=strings.concat)
 
 
-def _declare(name: str, help_text: str, *overloads: Overload, **traits: bool) -> None:
+def _declare(name: str, help_text: str, *overloads: Overload, **traits: Any) -> None:
     FUNCTIONS[name] = Function(help_text, overloads, **traits)
 
 
@@ -233,9 +237,26 @@ def _declare_working_time() -> None:
     _declare("bs:day-of-week", "1 for Monday, up to 7 for Sunday.", *days)
 
 
+def _declare_history() -> None:
+    span = "delivered to this instance within the length, up to the clock"
+    FUNCTIONS["bs:recent-count"] = Function(
+        f"How many of the events were {span}.", (), model_signature="(event, duration) → integer"
+    )
+    for name, word in {"sum": "sum", "avg": "average", "min": "least", "max": "greatest"}.items():
+        FUNCTIONS[f"bs:recent-{name}"] = Function(
+            f"The {word} of a field in the events {span}.", (), model_signature="(field, duration) → value"
+        )
+    FUNCTIONS["bs:lookup"] = Function(
+        "A value of the active instance, or of the table's row, with that key.",
+        (),
+        model_signature="('context or table', key, 'value') → value",
+    )
+
+
 _declare_logic()
 _declare_numbers()
 _declare_strings()
 _declare_getters()
 _declare_times()
 _declare_working_time()
+_declare_history()

@@ -34,6 +34,10 @@ def bounded_decimal(number: Decimal) -> Decimal:
     raise EvaluationError(TOO_LARGE)
 
 
+def add_unrounded(left: Decimal, right: Decimal) -> Decimal:
+    return _UNROUNDED.add(left, right)
+
+
 def multiply_integers(left: int, right: int) -> int:
     return bounded_integer(left * right)
 

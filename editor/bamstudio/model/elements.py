@@ -151,7 +151,7 @@ class Element:
 
     @cached_property
     def keys(self) -> "list[Element]":
-        return [metric for metric in self.of_kind(kinds.METRIC) if metric.flag(fields.IS_KEY)]
+        return [metric for metric in self.of_kind(kinds.METRIC, kinds.COLUMN) if metric.flag(fields.IS_KEY)]
 
     @property
     def creating_events(self) -> "list[Element]":

@@ -363,4 +363,6 @@ TABLE_FILE = file_field("File", "A CSV file with a header, relative to the model
 TABLE_ENCODING = Field("Encoding", FieldKind.TEXT, "Such as cp1252.", "encoding", hint="utf-8", is_rare=True)
 
 CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
+OWN_REFERENCES = (WATCHED_STOPWATCH, WRITTEN_METRIC, EMITTED_EVENT, SCORED_VALUE, SCORE_METRIC)
+"""They cannot reach into a nested context."""
 CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)

@@ -1,6 +1,7 @@
 """Which files make up a project."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from bamstudio.document.files import read_text
@@ -51,13 +52,30 @@ def definition_files(model: Model) -> list[Path]:
 
 def code_files(model: Model) -> list[Path]:
     """The Python files and stylesheets that the model names."""
+    return [path for path in named_files(model) if path.suffix.lower() in _CODE_SUFFIXES]
+
+
+def data_files(model: Model) -> list[Path]:
+    """The reference tables and scoring models that it names."""
+    return [path for path in named_files(model) if path.suffix.lower() not in _CODE_SUFFIXES]
+
+
+def named_files(model: Model) -> list[Path]:
     named = (
         located_file(element, field)
         for element in model.elements
         for field, text in element.texts.items()
-        if text.strip() and _CODE_SUFFIXES.intersection(field.suffixes)
+        if field.suffixes and text.strip()
     )
-    return [path for path in dict.fromkeys(named) if path.suffix.lower() in _CODE_SUFFIXES and path.is_file()]
+    return [path for path in dict.fromkeys(named) if os.path.isfile(path)]
+
+
+def file_stamp(path: Path) -> tuple[int, int]:
+    """It changes with the file."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns
+    return 0, 0
 
 
 def dashboard_file(model: Path) -> Path:

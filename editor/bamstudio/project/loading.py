@@ -15,7 +15,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
-from bamstudio.project.folders import definition_files, find_model
+from bamstudio.project.folders import definition_files, find_model, named_files
 
 if TYPE_CHECKING:
     from bamstudio.analysis.flow import Flow
@@ -70,6 +70,18 @@ class Project:
 def load_project(path: Path, overrides: Mapping[str, object] | None = None, trusts_code: bool = False) -> Project:
     """Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation."""
     return Project(load_model(path), None, overrides, trusts_code=trusts_code)
+
+
+def project_of_texts(
+    path: Path, texts: Mapping[Path, str], overrides: Mapping[str, object], trusts_code: bool
+) -> Project:
+    """From the `sources` of a study, in another process."""
+    model = Model(texts[path], path)
+    others = {path, *named_files(model)}
+    catalog = Catalog([file for file in texts if file not in others], texts.__getitem__)
+    return Project(
+        model, catalog, overrides, lambda file: texts[file] if file in texts else read_xml(file), trusts_code
+    )
 
 
 def load_model(path: Path) -> Model:

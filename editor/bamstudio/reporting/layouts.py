@@ -14,7 +14,7 @@ from bamstudio.project.dashboards import WIDTHS, Gadget, read_layout
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.loading import Project
 from bamstudio.reporting.board import Board
-from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.engine import Engine, Settings
 
 _TILES_IN_A_ROW = 6
 _MOST_TILES = 18
@@ -24,7 +24,7 @@ _MOST_OF_A_SORT = 3
 def saved_or_automatic(project: Project) -> list[Gadget]:
     file = dashboard_file(project.model.path)
     saved = read_layout(read_text(file), file) if file.is_file() else None
-    for figure in Board(Engine(project)).figures(saved, [], 0) if saved else ():
+    for figure in Board(Engine(project, Settings(loads_agents=False))).figures(saved, [], 0) if saved else ():
         if figure.is_broken:
             raise InputError(figure.note, file)
     return automatic_layout(project) if saved is None else saved

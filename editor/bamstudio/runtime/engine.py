@@ -25,6 +25,7 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.outcomes import Attempt, Failure, Fate
 from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
+from bamstudio.runtime.resources import Resources
 from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
 
@@ -37,6 +38,8 @@ class Settings:
     reorder_delay: timedelta | None = None
     retry_delay: timedelta = timedelta(minutes=1)
     retries: int = 3
+    loads_agents: bool = True
+    """False for an engine that gets no events."""
     timers_sleep: bool = True
     """Results are the same either way, which is what tests turn this off to show."""
 
@@ -47,7 +50,10 @@ class Engine:
     def __init__(self, project: Project, settings: Settings | None = None) -> None:
         self._settings = settings = settings or Settings()
         self.project = project
-        self.population = Population(project.analysis)
+        resources = Resources(project)
+        if settings.loads_agents:
+            resources.load_agents()
+        self.population = Population(project.analysis, resources)
         self.kpis = Kpis(project.analysis, self.population)
         self.started: datetime | None = None
         """When the clock did. Restoring a checkpoint from before that leaves this as it is."""

@@ -12,6 +12,7 @@ from bamstudio.expressions.types import Value
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch, WorkingStopwatch
+from bamstudio.runtime.windows import NO_EVENTS, Memory, memory_key
 
 
 class Context:
@@ -35,6 +36,11 @@ class Context:
                 self._place(trigger, analysis)
             for deadline in trigger.of_kind(*kinds.DEADLINES):
                 self._place(deadline, analysis)
+        self.memories: dict[Hashable, Memory] = {}
+        for read in analysis.recent_reads:
+            if read.event.context is element and memory_key(read) not in self.memories:
+                self.memories[memory_key(read)] = Memory(len(self.initial), read)
+                self.initial.append(NO_EVENTS)
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
         self.indexes: dict[tuple[Element, ...], Index] = {}

@@ -17,6 +17,8 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.instances import Context, Instance, lookup_key
+from bamstudio.runtime.resources import Resources
+from bamstudio.runtime.windows import NO_EVENTS
 
 _FIRST_IMPLICIT_NUMBER = 2**60
 """Timers that are due together run in the order of their instances' numbers, and those of KPI contexts last."""
@@ -32,8 +34,10 @@ Journal = list[tuple[Instance, list[Any] | Milestone]]
 
 
 class Population:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, resources: Resources) -> None:
         model = analysis.model
+        self.resources = resources
+        """What expressions can consult besides instances."""
         self.contexts = {element: Context(element, analysis) for element in model.of_kind(kinds.CONTEXT)}
         self.instances: list[Instance] = []
         self.implicit = {
@@ -70,6 +74,8 @@ class Population:
                 self.journal += (instance, instance.values.copy()), (instance, Milestone.ENDED)
                 for stopwatch in instance.context.stopwatches.values():
                     stopwatch.halt(instance.values, at)
+                for memory in instance.context.memories.values():
+                    instance.values[memory.slot] = NO_EVENTS
                 _set_active(instance, False)
                 instance.ended = at
                 instance.touch()

@@ -5,7 +5,7 @@ from datetime import datetime
 from heapq import heappush
 
 from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.reads import ValueRead, values_read
+from bamstudio.analysis.reads import TableLookup, ValueRead, values_read
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.temporal import MICROSECOND, ZERO
 from bamstudio.expressions.terms import Clock, Read, Term
@@ -111,7 +111,7 @@ class Timers:
 
 
 def _reads_only_own_values(condition: Term, trigger: Element) -> bool:
-    inputs = (term for term in condition.walk() if isinstance(term, Read | Clock))
+    inputs = (term for term in condition.walk() if isinstance(term, Read | Clock) and not isinstance(term, TableLookup))
     return all(
         isinstance(term, ValueRead) and term.element.context is trigger.context and term.element.kind in kinds.VALUES
         for term in inputs

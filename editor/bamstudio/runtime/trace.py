@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.analysis.reads import Consultation, FieldRead, RecentRead, ValueRead
+from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.runtime.instances import Instance
+
+Operand = ValueRead | FieldRead | RecentRead | Consultation
 
 
 class Sort(Enum):
@@ -16,13 +19,18 @@ class Sort(Enum):
     FILTER = auto()
     POLICY = auto()
     OCCURRENCE = auto()
-    """An event is delivered, or a trigger fires."""
+    """An event is delivered, a trigger fires or an agent runs."""
     WRITE = auto()
-    """By a map, a default or a control."""
+    """By a map, a default, a control or an agent."""
     ASSIGNMENT = auto()
     EMISSION = auto()
     TEST = auto()
     DEADLINE = auto()
+
+
+class Unread(Enum):
+    UNREAD = auto()
+    """The value of an operand that its step did not get to."""
 
 
 class Site(NamedTuple):
@@ -31,7 +39,7 @@ class Site(NamedTuple):
     sort: Sort
     element: Element
     field: Field | None
-    reads: tuple[ValueRead | FieldRead, ...]
+    reads: tuple[Operand, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -67,7 +75,7 @@ class Tracer:
         operands: tuple[Any, ...],
         old: Any,
     ) -> Step:
-        if site.sort is Sort.OCCURRENCE:
+        if site.sort is Sort.OCCURRENCE and site.element.kind not in kinds.AGENTS:
             # It follows the test, or the policy, that allowed it.
             cause = next(
                 (
@@ -83,6 +91,14 @@ class Tracer:
     def end(self, step: Step, new: Any) -> Any:
         step.new, step.is_done = new, True
         return new
+
+    def operand(self, read: Operand, value: Any) -> Any:
+        """A look-up or a call may fail or be skipped, so it is reported when it is made, and not made for the trace."""
+        step = self.steps[-1] if self.steps else None
+        if step and not step.is_done and read in step.site.reads:
+            at = step.site.reads.index(read)
+            step.operands = (*step.operands[:at], value, *step.operands[at + 1 :])
+        return value
 
     def settle(self, is_undone: bool) -> None:
         for step in self.steps[self._committed :] if is_undone else ():

@@ -16,6 +16,7 @@ from bamstudio.service.store.schema import INPUTS, moment, read_note, write_note
 from bamstudio.service.store.stored_events import input_chunks, input_of
 
 _DERIVED = (
+    schema.RECENT,
     schema.INSTANCES,
     schema.HISTORY,
     schema.ALERTS,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from bamstudio.analysis.agents import events_emitted_by, metrics_set_by
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import CONTROLS
 from bamstudio.analysis.correlation import full_key, instance_search
@@ -27,24 +28,28 @@ class Outcome(NamedTuple):
 class Coverage:
     def __init__(self, analysis: Analysis) -> None:
         self.model = analysis.model
-        self._seen: set[Outcome] = set()
+        self.seen: set[Outcome] = set()
         self.possible = {
             Outcome(each.address, what): each for each in self.model.elements for what in _possible(each, analysis)
         }
 
     @property
     def missed(self) -> list[tuple[Element, str]]:
-        return [(element, outcome.what) for outcome, element in self.possible.items() if outcome not in self._seen]
+        return [(element, outcome.what) for outcome, element in self.possible.items() if outcome not in self.seen]
 
     def by_owner(self) -> dict[str, tuple[int, int]]:
         """For each element's path, how many of its outcomes were seen, and how many it has."""
         seen: dict[str, list[bool]] = defaultdict(list)
         for outcome, element in self.possible.items():
-            seen[element.path].append(outcome in self._seen)
+            seen[element.path].append(outcome in self.seen)
         return {path: (sum(flags), len(flags)) for path, flags in seen.items()}
 
     def note(self, steps: Iterable[Step]) -> None:
-        self._seen.update(Outcome(step.site.element.address, _outcome(step)) for step in steps if step.is_done)
+        for step in (each for each in steps if each.is_done):
+            element = step.site.element
+            self.seen.add(Outcome(element.address, _outcome(step)))
+            if step.cause and step.cause.site.element.kind in kinds.AGENTS:
+                self.seen.add(Outcome(step.cause.site.element.address, _deed(element)))
 
 
 def _outcome(step: Step) -> str:
@@ -67,9 +72,15 @@ def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
         )
     elif element.kind in (kinds.MAP, kinds.EMISSION, kinds.TRIGGER, *CONTROLS):
         yield _ran(element)
+    if element.kind in kinds.AGENTS:
+        yield from map(_deed, (*metrics_set_by(element), *events_emitted_by(element)))
     if element.kind is kinds.INBOUND and element.context and not element.is_in_kpi_context:
         is_by_key = instance_search(element, analysis).probes.keys() >= set(full_key(element.context))
         yield from (what for policy, what in _MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
+
+
+def _deed(target: Element) -> str:
+    return f"it {'emits' if target.kind is kinds.OUTBOUND else 'sets'} {target.id}"
 
 
 def _tested(label: str, is_true: bool) -> str:

@@ -12,9 +12,11 @@ from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
 from bamstudio.project.messages import confinement
+from bamstudio.project.python_files import python_elements
 from bamstudio.ui.kit.background import Background
 from bamstudio.validation.problems import Problem
 from bamstudio.workspace.open_model import OpenModel
+from bamstudio.workspace.settings import Settings
 from bamstudio.workspace.workspace import Workspace
 
 _PAUSE_MILLISECONDS = 15
@@ -34,6 +36,7 @@ class Session(QObject):
     stepped = Signal()
     """An edit other than a keystroke in a form is being made, undone or redone."""
     event_type_wanted = Signal()
+    trusted = Signal()
     covered = Signal()
     probed = Signal()
     closing = Signal()
@@ -48,6 +51,8 @@ class Session(QObject):
         self.live_values: dict[str, str] = {}
         """What the selected element's expressions come to in the simulation."""
         self._coverage: tuple[dict[Path, str], dict[str, tuple[int, int]]] = {}, {}
+        self._trusted: set[Path] = set()
+        """Folders. The settings remember them, if they can be written."""
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._study_in_background)
@@ -71,6 +76,24 @@ class Session(QObject):
         """By an element's path, the outcomes that the tests saw and all that it has. An edit makes it void."""
         sources, counts = self._coverage
         return counts if counts and self.current and sources == self.study.sources else {}
+
+    @property
+    def has_python(self) -> bool:
+        return bool(self.current and self.study.project and python_elements(self.study.project))
+
+    @property
+    def needs_trust(self) -> bool:
+        """Whether the model has Python code that the user has not yet let run."""
+        if not self.has_python or self.model.path.parent in self._trusted:
+            return False
+        if Settings().trusts(self.model.path):
+            self._trusted.add(self.model.path.parent)
+        return self.model.path.parent not in self._trusted
+
+    def trust(self) -> None:
+        self._trusted.add(self.model.path.parent)
+        Settings().trust(self.model.path)
+        self.trusted.emit()
 
     def set_coverage(self, study: Study, counts: dict[str, tuple[int, int]]) -> None:
         self._coverage = study.sources, counts

@@ -26,6 +26,13 @@ class Settings:
     def note_opened(self, model: Path) -> None:
         self.set(recent=list(map(str, dict.fromkeys([model, *self.recent])))[:_MOST_RECENT])
 
+    def trusts(self, model: Path) -> bool:
+        """Whether the user has let the Python code of the model's folder run."""
+        return str(model.resolve().parent) in self.get("trusted_folders", list[object]())
+
+    def trust(self, model: Path) -> None:
+        self.set(trusted_folders=[*self.get("trusted_folders", list[object]()), str(model.resolve().parent)])
+
     def get(self, name: str, otherwise: Setting) -> Setting:
         value = self._read().get(name)
         return value if isinstance(value, type(otherwise)) else otherwise

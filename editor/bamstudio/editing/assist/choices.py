@@ -9,6 +9,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.expressions.types import VALUE_TYPES
 from bamstudio.model.elements import FIXED_TYPES, Element
 from bamstudio.model.metamodel import Field, FieldKind
+from bamstudio.project.python_files import class_names
 
 
 def choices_for(study: Study, element: Element, field: Field) -> Iterator[Suggestion]:
@@ -27,6 +28,8 @@ def choices_for(study: Study, element: Element, field: Field) -> Iterator[Sugges
             yield from (Suggestion(name, name) for name in sorted(catalog.definitions.keys() - descendants))
         case FieldKind.SCHEMA_TYPE:
             yield from (Suggestion(name, name) for name in schema_names(catalog, element))
+        case FieldKind.PYTHON_NAME:
+            yield from (Suggestion(name, name) for name in class_names(study.project, element))
         case FieldKind.REFERENCE:
             for path, target in legal_targets(element, field).items():
                 where = (

@@ -7,10 +7,11 @@ from itertools import islice
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.names import base_of, parameters_of, path_to
+from bamstudio.editing.assist.calls import named_arguments, python_calls
 from bamstudio.editing.assist.suggestions import Assistance, Suggestion, matching
 from bamstudio.expressions.errors import ExpressionError
-from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS, find_function
-from bamstudio.expressions.parser import NAME, STRING, parse
+from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS
+from bamstudio.expressions.parser import STRING, parse
 from bamstudio.expressions.syntax import Path
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -19,7 +20,6 @@ from bamstudio.model.metamodel import Field
 _MOST_SUGGESTIONS = 200
 _TYPED = re.compile(r"(?:[\w.@]|\*(?=/))(?:[\w.@:/-]|\[\d+\])*$")
 _CLOSED = re.compile(rf"{STRING}|\(:.*?:\)", re.DOTALL)
-_BRACKET = re.compile(rf"(?:({NAME})\s*)?\(|\)")
 _OPERATORS = {
     "and": "both are true",
     "or": "at least one is true",
@@ -45,32 +45,14 @@ def assist_expression(analysis: Analysis, element: Element, field: Field, before
     if _ends_with_operand(text[: len(text) - len(typed)].rstrip()):
         operators = (Suggestion(f"{word} ", meaning) for word, meaning in _OPERATORS.items())
         return Assistance(typed, [each for each in operators if each.text.startswith(typed)])
-    functions = () if field is fields.ASSIGNED_FIELD else _functions()
-    calendars = _calendars(analysis, before_cursor)
-    candidates = matching(typed, [*calendars, *_paths(analysis, element, field), *functions])
+    functions = () if field is fields.ASSIGNED_FIELD else (*python_calls(element.root), *_functions())
+    names = named_arguments(element.context or element, before_cursor)
+    candidates = matching(typed, [*names, *_paths(analysis, element, field), *functions])
     checked = (
-        each if each.closing or each in calendars else _typed_if_legal(each, analysis, element, field)
+        each if each.closing or each in names else _typed_if_legal(each, analysis, element, field)
         for each in candidates
     )
     return Assistance(typed, list(islice(filter(None, checked), _MOST_SUGGESTIONS)))
-
-
-def signature_at(before_cursor: str) -> str:
-    """How the function around the cursor is called, and what it does. Blank outside any."""
-    open_calls: list[str] = []
-    for bracket in _BRACKET.finditer(_CLOSED.sub("''", before_cursor)):
-        open_calls = open_calls[:-1] if bracket[0] == ")" else [*open_calls, bracket[1] or ""]
-    for name in reversed(open_calls):
-        for spelling in (name, f"bs:{name}"):
-            if function := find_function(spelling, in_schema_namespace=False):
-                return f"{function.signature(spelling)}. {function.help}"
-    return ""
-
-
-def _calendars(analysis: Analysis, before_cursor: str) -> list[Suggestion]:
-    is_wanted = "working-time(" in signature_at(before_cursor)
-    calendars = analysis.model.root.of_kind(kinds.CALENDAR) if is_wanted else []
-    return [Suggestion(f"'{each.id}'", "calendar", each) for each in calendars]
 
 
 def _ends_with_operand(text: str) -> bool:

@@ -35,7 +35,7 @@ class EventFile:
         self._is_done = False
         try:
             with self._open() as file:
-                self._is_compressed = file.read(2) == _GZIP_MAGIC
+                self.is_compressed = file.read(2) == _GZIP_MAGIC
                 self.size = file.seek(0, io.SEEK_END)
         except OSError as error:
             raise InputError(f"Cannot read this file: {error.strerror}.", self.name) from error
@@ -51,14 +51,14 @@ class EventFile:
 
     def beginning(self) -> bytes:
         with self._open() as file:
-            return (gzip.GzipFile(fileobj=file) if self._is_compressed else file).read(4096)
+            return (gzip.GzipFile(fileobj=file) if self.is_compressed else file).read(4096)
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
         with self._open() as file:
             outer, self._reading = self._reading, self._reading or file
             try:
-                yield gzip.GzipFile(fileobj=file) if self._is_compressed else file  # type: ignore[misc]
+                yield gzip.GzipFile(fileobj=file) if self.is_compressed else file  # type: ignore[misc]
             finally:
                 self._reading, self._is_done = outer, True
 
@@ -104,7 +104,7 @@ class EventBytes(EventFile):
     def __init__(self, content: bytes, name: str, is_json_lines: bool = False) -> None:
         self._content, self.is_json_lines = content, is_json_lines
         super().__init__(Path(name), name)
-        self._is_compressed = False
+        self.is_compressed = False
 
     def _open(self) -> IO[bytes]:
         return io.BytesIO(self._content)

@@ -29,7 +29,7 @@ class CascadeWriter:
         self._source = frame.source
 
     def write_firing(self, trigger: Element) -> None:
-        with self._source.block(f"def {_firing(trigger)}(instance, origin, cause, fields, at, now)"):
+        with self._source.block(f"def {firing_name(trigger)}(instance, origin, cause, fields, at, now)"):
             self._source.add("values = instance.values")
             if trigger.flag(fields.TERMINATES):
                 self._source.add(f"{self._source.bind(self._linkage.population.ending.append)}(instance)")
@@ -64,15 +64,30 @@ class CascadeWriter:
     def write_occurrence(self, occurrence: Element) -> None:
         plan = plan_for(occurrence, self._linkage.causes)
         self._frame.write_occurrence_step(occurrence)
+        self._write_remembering(occurrence)
         for control in plan.controls:
             self._write_control(control)
         for element in plan.maps:
-            self._write_map(element)
-        self._write_upkeep(plan.written)
+            self.write_map(element)
+        self.write_upkeep(plan.written)
         for emission in plan.emissions:
             self._write_emission(emission)
-        for trigger in plan.triggers:
-            self._write_test(trigger, begins_cascade=False)
+        for follower in plan.followers:
+            self.write_follower(follower)
+
+    def write_follower(self, follower: Element) -> None:
+        if follower.kind is kinds.TRIGGER:
+            self._write_test(follower, begins_cascade=False)
+        else:
+            arguments = f"{self._frame.instance_of(follower)}, {self._frame.cascade_arguments}, occurrence"
+            self._source.add(f"{firing_name(follower)}({arguments})", follower)
+
+    def _write_remembering(self, occurrence: Element) -> None:
+        for memory in self._linkage.population.context_of(occurrence).memories.values():
+            if memory.event is occurrence:
+                field = memory.field
+                value = self._frame.stored(FieldRead(field.type, occurrence, field)) if field else "1"
+                self._source.add(f"{self._source.bind(memory.remember)}(values, {value}, at, now)", occurrence)
 
     def _write_control(self, control: Element) -> None:
         frame, bind, owner = self._frame, self._source.bind, control.owner
@@ -90,7 +105,7 @@ class CascadeWriter:
             frame.observed(bind(action) + arguments, Sort.WRITE, control, old=bind(stopwatch.read) + arguments), owner
         )
 
-    def _write_map(self, element: Element) -> None:
+    def write_map(self, element: Element) -> None:
         metric, term = element.owner, self._term(element, fields.MAP_VALUE)
         slot = self._frame.slot_of(metric)
         value = self._frame.observed(self._frame.stored(term), Sort.WRITE, element, fields.MAP_VALUE, term, slot)
@@ -99,7 +114,7 @@ class CascadeWriter:
         else:
             self._source.add(f"{slot} = {value}", metric)
 
-    def _write_upkeep(self, written: list[Element]) -> None:
+    def write_upkeep(self, written: list[Element]) -> None:
         """Wake the timers, and renew the indexes, that depend on what was written."""
         bind, timers = self._source.bind, self._linkage.timers
         changed = {value for value in written if not value.flag(fields.IS_KEY)}
@@ -126,6 +141,11 @@ class CascadeWriter:
                 self._frame.stored(term), Sort.ASSIGNMENT, assignment, fields.ASSIGNED_VALUE, term
             )
             source.add(f"{source.bind(assigned.field.write)}(event, {value})", outbound)
+        self.write_emitting(emission)
+
+    def write_emitting(self, emission: Element) -> None:
+        """Of the variable `event`, unless the filter holds it back."""
+        source, outbound = self._source, emission.owner
         emit = f"{source.bind(self._linkage.emitted.append)}(event)"
         condition = self._linkage.analysis.term(outbound, fields.FILTER)
         test = self._frame.generator.test(condition) if condition else "True"
@@ -149,7 +169,7 @@ class CascadeWriter:
                 frame.write_saving()
             if was_true:
                 source.add(f"{was_true} = True")
-            source.add(f"{_firing(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
+            source.add(f"{firing_name(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
             if begins_cascade:
                 frame.write_ending()
                 self._linkage.write_settling(source)
@@ -159,8 +179,8 @@ class CascadeWriter:
         return self._linkage.analysis.terms[element, field]
 
 
-def _firing(trigger: Element) -> str:
-    return f"fire_{cause_number(trigger)}"
+def firing_name(element: Element) -> str:
+    return f"fire_{cause_number(element)}"
 
 
 def _refuse_key(old: Value, new: Value) -> NoReturn:

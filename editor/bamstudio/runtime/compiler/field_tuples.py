@@ -41,6 +41,9 @@ def field_tuples(analysis: Analysis) -> dict[Element, FieldTuple]:
         for term in expression.walk():
             if isinstance(term, FieldRead) and term.event.kind is kinds.INBOUND:
                 of_event[term.event].position(term.field)
+    for read in analysis.recent_reads:
+        if read.field:
+            of_event[read.event].position(read.field)
     return of_event
 
 

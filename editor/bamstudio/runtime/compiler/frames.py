@@ -16,19 +16,21 @@ from functools import cached_property
 from typing import Any
 
 from bamstudio.analysis.correlation import contexts_down_to
-from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.analysis.reads import Consultation, FieldRead, InstanceLookup, PythonCall, RecentRead, ValueRead
 from bamstudio.expressions import numeric, temporal
 from bamstudio.expressions.codegen import Code, Generator
+from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.terms import Constant, Read, Term
 from bamstudio.expressions.types import MOMENTS, Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.field_tuples import FieldTuple
-from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.compiler.source import Source, tuple_or_single
 from bamstudio.runtime.instances import values_around
 from bamstudio.runtime.population import Population
-from bamstudio.runtime.trace import Site, Sort, Tracer
+from bamstudio.runtime.trace import Site, Sort, Tracer, Unread
+from bamstudio.runtime.windows import memory_key
 
 KpiReader = Callable[[Element, datetime], Any]
 
@@ -110,9 +112,13 @@ class Frame:
             return source
         return f"{self.source.bind(self.tracer.end)}({self._step(sort, element, field, term, old)}, {source})"
 
-    def write_occurrence_step(self, element: Element) -> None:
+    def write_occurrence_step(self, element: Element, work: str = "", inputs: Term | None = None) -> None:
+        """`work` is a statement within the step."""
         if self.tracer:
-            self.source.add(f"occurrence = {self._step(Sort.OCCURRENCE, element, None, None, 'None')}")
+            self.source.add(f"occurrence = {self._step(Sort.OCCURRENCE, element, None, inputs, 'None')}")
+        if work:
+            self.source.add(work, element)
+        if self.tracer:
             self.source.add(f"{self.source.bind(self.tracer.end)}(occurrence, True)")
 
     def _step(self, sort: Sort, element: Element, field: Field | None, term: Term | None, old: str) -> str:
@@ -120,17 +126,29 @@ class Frame:
         has_instance = sort not in (Sort.ROOT, Sort.FILTER, Sort.POLICY)
         parts = dict.fromkeys(term.walk()) if term else {}
         reads = tuple(
-            each for each in parts if isinstance(each, FieldRead) or (has_instance and isinstance(each, ValueRead))
+            each
+            for each in parts
+            if isinstance(each, FieldRead)
+            or (has_instance and isinstance(each, ValueRead))
+            or (sort is not Sort.POLICY and isinstance(each, RecentRead | Consultation))
         )
-        operands = "".join(f"{self.generator.value(read)}, " for read in reads)
+        unread = self.source.bind(Unread.UNREAD)
+        operands = "".join(
+            f"{self.generator.value(each) if isinstance(each, FieldRead | ValueRead) else unread}, " for each in reads
+        )
         instances = f"{'instance' if has_instance else None}, {'origin' if self.is_chained else None}"
         site = self.source.bind(Site(sort, element, field, reads))
-        cause = "None" if sort is Sort.OCCURRENCE else "occurrence"
+        cause = "None" if sort is Sort.OCCURRENCE and element.kind not in kinds.AGENTS else "occurrence"
         return f"{self.source.bind(self.tracer.begin)}({site}, {cause}, {instances}, ({operands}), {old})"
 
     def _read(self, read: Read) -> Code:
         if isinstance(read, FieldRead):
             return self._read_field(read)
+        if isinstance(read, RecentRead | Consultation):
+            value = self._read_recent(read) if isinstance(read, RecentRead) else self._consult(read)
+            if self.tracer:
+                value = f"{self.source.bind(self.tracer.operand)}({self.source.bind(read)}, {value})"
+            return self.generator.maybe_empty(value)
         assert isinstance(read, ValueRead)
         if read.element.kind is kinds.KPI:
             return self.generator.maybe_empty(
@@ -149,6 +167,29 @@ class Frame:
             return Code(f"{self.source.bind(context.stopwatches[element].read)}({holder.value}, at)", holder.guards)
         slot = f"{holder.value}[{context.slots[element]}]"
         return Code(slot, holder.guards if element.kind is kinds.COUNTER else (*holder.guards, f"{slot} is None"))
+
+    def _read_recent(self, read: RecentRead) -> str:
+        memory = self.population.context_of(read.event).memories.get(memory_key(read))
+        if memory is None:
+            raise ExpressionError("The run remembers only the events, fields and lengths that the model asks for.")
+        method = {"count": memory.count, "sum": memory.sum, "avg": memory.average}.get(read.function, memory.folded)
+        return f"{self.source.bind(method)}({self.values_of(read.event)}, now)"
+
+    def _consult(self, read: Consultation) -> str:
+        bind, resources, holder = self.source.bind, self.population.resources, read.consulted.parent
+        if isinstance(read, PythonCall):
+            return f"{bind(resources.function(read.consulted))}({', '.join(map(self.generator.value, read.arguments))})"
+        assert holder
+        rows = self.population.contexts[holder].by_key if isinstance(read, InstanceLookup) else resources.tables[holder]
+        found = self.generator.maybe_empty(
+            f"{bind(rows)}.get({tuple_or_single(list(map(self.stored, read.arguments)))})"
+        )
+        inner = (
+            f".read({bind(read.consulted)}, at)"
+            if isinstance(read, InstanceLookup)
+            else f"[{holder.children.index(read.consulted)}]"
+        )
+        return Code(found.value + inner, found.guards).or_else("None")
 
     def _read_field(self, read: FieldRead) -> Code:
         if read.event.kind is kinds.OUTBOUND or self.reads_event_directly:

@@ -9,6 +9,7 @@ from bamstudio.expressions.errors import cause_of
 from bamstudio.expressions.types import Value
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.runtime.compiler.agents import AgentWriter
 from bamstudio.runtime.compiler.cascades import CascadeWriter
 from bamstudio.runtime.compiler.field_tuples import field_tuples
 from bamstudio.runtime.compiler.frames import Frame
@@ -78,6 +79,8 @@ class Program:
             receiver.write()
         for trigger in linkage.analysis.model.of_kind(kinds.TRIGGER):
             CascadeWriter(linkage, self._frame(trigger, is_chained=True)).write_firing(trigger)
+        for agent in linkage.analysis.model.of_kind(*kinds.AGENTS):
+            AgentWriter(linkage, self._frame(agent, is_chained=True), agent).write()
         return {
             timer: CascadeWriter(linkage, self._frame(timer.trigger)).write_timer_test(timer)
             for timers in linkage.timers.of_context.values()

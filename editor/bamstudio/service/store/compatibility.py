@@ -1,11 +1,15 @@
 """Whether a model can take over the state that another version of it left."""
 
 from collections.abc import Iterator
-from hashlib import sha256
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import file_digest, sha256
+from pathlib import Path
 from typing import Any
 
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.project.folders import file_stamp, named_files
 from bamstudio.project.loading import Project
 
 Shape = dict[str, dict[str, Any]]
@@ -23,7 +27,9 @@ def shape_of(project: Project) -> Shape:
 
 
 def digest_of(project: Project) -> str:
-    return sha256(ascii([project.model.text, sorted(project.overrides.items())]).encode()).hexdigest()
+    """Tables and code count too, since the filters of KPIs and the deadlines can read them."""
+    files = [_file_digest(each, file_stamp(each)) for each in named_files(project.model)]
+    return sha256(ascii([project.model.text, sorted(project.overrides.items()), *files]).encode()).hexdigest()
 
 
 def obstacles(stored: Shape, new: Shape) -> Iterator[str]:
@@ -44,6 +50,13 @@ def obstacles(stored: Shape, new: Shape) -> Iterator[str]:
 def with_past_members(new: Shape, stored: Shape) -> Shape:
     """Ended instances keep the values of removed members, so such an id must not return with another type."""
     return {name: each | {"members": stored.get(name, each)["members"] | each["members"]} for name, each in new.items()}
+
+
+@lru_cache(maxsize=64)
+def _file_digest(path: Path, _stamp: tuple[int, int]) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+    return ""
 
 
 def _nature(member: Element) -> str:

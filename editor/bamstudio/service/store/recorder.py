@@ -14,6 +14,7 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
 from bamstudio.service.store.histories import Histories
+from bamstudio.service.store.recent import RecentEvents
 from bamstudio.service.store.retiring import Retirer
 from bamstudio.service.store.schema import (
     ALERTS,
@@ -47,6 +48,7 @@ class Recorder:
         """It gets the type and the body of each, within the transaction that stores them."""
         self._connection = connection
         self._histories = Histories(engine)
+        self._recent = RecentEvents(engine.population)
         self._retirer = Retirer(engine, ended_in_memory)
         self._steps: list[tuple[Any, ...]] = []
         self._changed: set[Instance] = set()
@@ -96,6 +98,7 @@ class Recorder:
                 for name, aggregate in engine.kpis.aggregates(engine.now).items():
                     aggregate.set_digest(digests[name])
         active = [*(each for each in engine.population.instances if each.is_active), *self._implicit]
+        self._recent.resume(connection, {each.number: each for each in active}, engine.now)
         for instance in active:
             engine.timers.resume(instance)
             engine.deadlines.resume(instance)
@@ -126,6 +129,8 @@ class Recorder:
         if journal:
             self.counts["steps"] += 1
             self._steps += self._histories.steps(journal, self.counts["steps"])
+            if self._recent.is_used:
+                self._recent.note(journal, self.counts["steps"])
             self._changed.update([instance for instance, _ in journal])
             if len(self._steps) + len(self.engine.outbound) > _MOST_UNWRITTEN:  # One move of the clock can do much.
                 self._write_output()
@@ -152,6 +157,7 @@ class Recorder:
             put_rows(self._connection, table, rows)
         if alerts and self.on_alerts:
             self.on_alerts([(type_name, body) for _, _, type_name, body in alerts])
+        self._recent.write(self._connection, engine.now)
         counts["alerts"] += len(alerts)
         counts["failures"] += len(failures)
         self.latest_alerts.extendleft(engine.outbound)

@@ -31,7 +31,7 @@ ALERTS = _table("alerts", "id", "id time", "type body")
 FAILURES = _table("failures", "id", "id time input resubmitted", "source reason")
 WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
 RELEASED = _table("released", "sequence", "time", "sequence detail")
-RECENT = _table("recent", "id", "id instance time expires", "name value")
+RECENT = _table("recent", "instance step name", "instance step time expires", "name value")
 """The events that `bs:recent-*` functions can still see."""
 OUTBOX = _table("outbox", "id", "id", "binding identity body refusal")
 """A message stays until it is sent. One with a refusal is set aside."""

@@ -13,6 +13,7 @@ from bamstudio.simulation.live.inputs import Breakpoint
 from bamstudio.simulation.live.timeline import Timeline
 
 _DEEDS = {Sort.OCCURRENCE: "fired", Sort.WRITE: "was updated", Sort.EMISSION: "was emitted"}
+_OWN_DEEDS = {kinds.INBOUND: "was delivered", **dict.fromkeys(kinds.AGENTS, "ran")}
 
 
 class Breaker:
@@ -40,7 +41,7 @@ class Breaker:
                 and element.path in self._paths
                 and (step.new or sort is Sort.WRITE)
             ):
-                return f"{element.owner.name} {'was delivered' if element.kind is kinds.INBOUND else _DEEDS[sort]}"
+                return f"{element.owner.name} {_OWN_DEEDS.get(element.kind, _DEEDS[sort])}"
         for instance in dict.fromkeys(step.instance for step in steps if step.instance and not step.is_undone):
             for text, condition in self._conditions:
                 if instance.context.element is condition.context and self._turned_true(condition, instance):

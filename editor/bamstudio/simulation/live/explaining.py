@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from bamstudio.analysis.reads import ValueRead, values_read
+from bamstudio.analysis.reads import ValueRead, source_of, values_read
 from bamstudio.analysis.summaries import schedule_text, summary
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
@@ -16,7 +16,7 @@ from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.trace import Sort, Step
-from bamstudio.simulation.live.narrating import moment_remark, read_name, shown, step_remark
+from bamstudio.simulation.live.narrating import moment_remark, operands_of, read_name, shown, step_remark
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.snapshot import Question, Remark, Scratch, WhyAlert, WhyNotFired, WhyStep, WhyValue
 
@@ -90,16 +90,15 @@ class Explainer:
         steps = self._timeline.trace(moment)
         step = steps[position] if position < len(steps) else None
         while step:
-            _, element, field, reads = step.site
+            _, element, field, _ = step.site
             holder = element.owner if field is fields.FILTER else element
             expression = holder.value(field) if field and field.kind is FieldKind.EXPRESSION else None
             yield Remark(step_remark(step).text, expression.unwrapped if expression else "", element.address)
-            for read, value in zip(reads, step.operands, strict=True):
+            for read, value in operands_of(step):
                 member = read.element if isinstance(read, ValueRead) else None
                 owner = step.holder_of(member) if member else None
                 question = WhyValue(owner.number, member.id, (moment, steps.index(step))) if member and owner else None
-                source = read.element if isinstance(read, ValueRead) else read.event
-                yield Remark(f"{read_name(read)} = {shown(value)}", "", source.address, 1, question=question)
+                yield Remark(f"{read_name(read)} = {shown(value)}", "", source_of(read).address, 1, question=question)
             if step.site.sort is Sort.TEST and step.cause is None and step.instance:
                 for deadline in self._run.engine.deadlines.of(element):
                     yield Remark(f"It is tested {schedule_text(deadline.element)}", "", deadline.element.address, 1)

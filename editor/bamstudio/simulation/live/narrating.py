@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.analysis.reads import FieldRead, PythonCall, RecentRead, ValueRead
 from bamstudio.errors import quoted, suggestion
 from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
@@ -11,7 +11,7 @@ from bamstudio.expressions.display import readable
 from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
 from bamstudio.runtime.outcomes import Fate
-from bamstudio.runtime.trace import Sort, Step
+from bamstudio.runtime.trace import Operand, Sort, Step, Unread
 from bamstudio.simulation.live.inputs import End
 from bamstudio.simulation.live.snapshot import MOST_ROWS, Remark, WhyStep
 from bamstudio.simulation.live.timeline import Moment, Timeline
@@ -27,8 +27,22 @@ def shown(value: object) -> str:
     return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(value)
 
 
-def read_name(read: ValueRead | FieldRead) -> str:
-    return read.element.name if isinstance(read, ValueRead) else read.field.label
+def read_name(read: Operand) -> str:
+    match read:
+        case ValueRead():
+            return read.element.name
+        case FieldRead():
+            return read.field.label
+        case RecentRead():
+            subject = read.field.label if read.field else read.event.name
+            return f"{read.function} of {subject} in the last {readable(read.length)}"
+        case PythonCall():
+            return f"{read.consulted.name}(…)"
+    return f"{read.consulted.name} in {read.consulted.parent and read.consulted.parent.name}"
+
+
+def operands_of(step: Step) -> list[tuple[Operand, object]]:
+    return [pair for pair in zip(step.site.reads, step.operands, strict=True) if pair[1] is not Unread.UNREAD]
 
 
 def moment_remark(moment: Moment, number: int) -> Remark:
@@ -63,10 +77,8 @@ def trace_remarks(project: Project, timeline: Timeline, number: int) -> Iterator
 
 
 def step_remark(step: Step) -> Remark:
-    _, element, _, reads = step.site
-    operands = ", ".join(
-        f"{read_name(read)} = {shown(value)}" for read, value in zip(reads, step.operands, strict=True)
-    )
+    element = step.site.element
+    operands = ", ".join(f"{read_name(read)} = {shown(value)}" for read, value in operands_of(step))
     text = _deed(step) if step.is_done else f"{element.owner.name} fails here"
     depth, cause = 0, step.cause
     while cause:
@@ -87,7 +99,7 @@ def _deed(step: Step) -> str:
         case Sort.POLICY if field:
             return f"{name}: {_MATCHES[field]}, so: {field.choices[element.choice(field)].lower()}"
         case Sort.OCCURRENCE if step.instance:
-            verb = "is delivered to" if element.kind is kinds.INBOUND else "fires for"
+            verb = {kinds.INBOUND: "is delivered to", kinds.TRIGGER: "fires for"}.get(element.kind, "runs for")
             return f"{name} {verb} {step.instance.label}"
         case Sort.WRITE if element.owner.kind is kinds.STOPWATCH:
             return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old)}"

@@ -8,9 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from bamstudio.errors import InputError
-from bamstudio.events.catalog import Catalog
-from bamstudio.model.monitor import Model
-from bamstudio.project.loading import Project
+from bamstudio.project.loading import project_of_texts
 from bamstudio.reporting.html_report import write_report
 from bamstudio.simulation.live.differences import differences
 from bamstudio.simulation.live.inputs import Breakpoint, Input, MoveBy, MoveTo, Seek, Setup
@@ -42,7 +40,7 @@ class Simulation:
         return bool(self._work or self._waiting)
 
     def load(self, path: Path, texts: Mapping[Path, str], setup: Setup) -> None:
-        """Take a model that has no errors through all that has happened. `texts` has it and its definitions."""
+        """Take a model that has no errors through all that has happened. `texts` are its study's sources."""
         self.stop()
         self._sources = path, texts, setup
         self._waiting.append(partial(self._loading, self._sources))
@@ -113,8 +111,8 @@ class Simulation:
             return  # A later edit has overtaken it.
         gc.collect()  # Runs that were dropped are large, and full of cycles.
         path, texts, setup = sources
-        catalog = Catalog([file for file in texts if file != path], texts.__getitem__)
-        run = Run(require_valid(Project(Model(texts[path], path), catalog, setup.parameters)), setup)
+        # The window sends a model with Python code only once the user has trusted it.
+        run = Run(require_valid(project_of_texts(path, texts, setup.parameters, trusts_code=True)), setup)
         if (earlier := self._run) and earlier.engine.clock:
             timeline = earlier.timeline
             later = (

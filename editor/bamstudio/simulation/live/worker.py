@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import signal
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -14,6 +15,7 @@ from bamstudio.simulation.live.snapshot import Snapshot, View
 
 _SECONDS_PER_ANSWER = 0.06
 _SECONDS_BETWEEN_LOOKS = 0.005
+_OVERDUE_SECONDS = 5
 
 
 class WorkerLostError(Exception):
@@ -32,6 +34,7 @@ class Worker:
         self._calls: list[Callable[[Simulation], None]] = []
         self._view = View()
         self._is_asked = True  # The process speaks first, to say that it is ready.
+        self._asked_at = time.monotonic()
         self._wants_answer = False
         self.has_answered = False
 
@@ -42,6 +45,10 @@ class Worker:
     @property
     def is_idle(self) -> bool:
         return not (self._is_asked or self._wants_answer)
+
+    @property
+    def is_overdue(self) -> bool:
+        return self._is_asked and time.monotonic() - self._asked_at > _OVERDUE_SECONDS
 
     def call(self, method: Callable[..., None], *arguments: Any) -> None:
         """Have a method of the `Simulation` called over there."""
@@ -63,6 +70,7 @@ class Worker:
             if self._wants_answer and not self._is_asked:
                 self._connection.send((self._calls, self._view))
                 self._calls, self._is_asked, self._wants_answer = [], True, False
+                self._asked_at = time.monotonic()
         except (EOFError, OSError) as error:
             raise WorkerLostError from error
         return snapshot

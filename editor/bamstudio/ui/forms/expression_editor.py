@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from bamstudio.editing.assist.expressions import assist_expression, signature_at
+from bamstudio.editing.assist.calls import signature_at
+from bamstudio.editing.assist.expressions import assist_expression
 from bamstudio.editing.assist.suggestions import Assistance
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.slots import Slot
@@ -69,6 +70,9 @@ class ExpressionEditor(TextEditor):
         self.live_value.setVisible(bool(self.live_value.text()))
 
     def _show_help(self) -> None:
-        signature = signature_at(self.expression.before_cursor) if self.expression.hasFocus() else ""
+        element = self.slot.element(self.session.study) if self.expression.hasFocus() else None
+        signature = (
+            signature_at(self.expression.before_cursor, element and element.root) if self.expression.hasFocus() else ""
+        )
         self.help.setText(signature or self.slot.field.help)
         self.help.setVisible(bool(self.help.text()))

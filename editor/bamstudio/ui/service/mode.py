@@ -25,6 +25,7 @@ from bamstudio.ui.service.start_page import StartPage
 from bamstudio.ui.service.status_tab import StatusTab
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.trust import TrustBanner
 from bamstudio.validation.problems import Severity
 
 
@@ -61,7 +62,9 @@ class ServiceMode(QStackedWidget):
         head = widgets.row(self._dot, self.heading, browse, self.leave_button, margins=(12, 6, 8, 2))
         head.setStretch(1, 1)
         self._live = widgets.panel(widgets.column(self.notice, head, self.tabs, spacing=0))
-        self.addWidget(self.start_page)
+        self.trust = TrustBanner(session)
+        self._before = widgets.panel(widgets.column(self.trust, self.start_page, spacing=0))
+        self.addWidget(self._before)
         self.addWidget(self._live)
         link.changed.connect(self._show)
         session.studied.connect(self._show)
@@ -84,7 +87,7 @@ class ServiceMode(QStackedWidget):
         link = self.link
         if not self.isVisible():
             return
-        self.setCurrentWidget(self._live if link.status else self.start_page)
+        self.setCurrentWidget(self._live if link.status else self._before)
         if not (link.status and link.outline):
             self.described.emit("No service")
             return

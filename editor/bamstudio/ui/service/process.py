@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
+from bamstudio.workspace.settings import Settings
+
 _LISTENING = re.compile(r"Listening on (http://[^/\s]+)")
 _LOGGED = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d ")
 _LINES_KEPT = 8
@@ -56,6 +58,7 @@ class ServiceProcess(QObject):
         self._said.clear()
         module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "bamstudio"]
         options = ["--port", str(launch.port), "--clock", launch.clock, *launch.options]
+        options += ["--trust-code"] * Settings().trusts(launch.model)
         self._process.start(sys.executable, [*module, "serve", str(launch.model.absolute()), *options])
 
     def stop(self) -> None:

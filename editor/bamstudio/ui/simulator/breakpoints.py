@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 from bamstudio.editing.study import Study
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.model import kinds
-from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.simulation.live.inputs import Breakpoint
 from bamstudio.ui.forms.notes import Complaints
@@ -17,6 +17,7 @@ from bamstudio.validation.problems import Severity
 
 _DEEDS = {
     kinds.TRIGGER: "fires",
+    **dict.fromkeys(kinds.AGENTS, "runs"),
     kinds.OUTBOUND: "is emitted",
     kinds.INBOUND: "is delivered",
     **dict.fromkeys(kinds.VALUES, "is updated"),
@@ -84,7 +85,7 @@ class Breakpoints(QWidget):
         if not (text and project and context):
             return
         try:
-            Inspection(Engine(project), context, text)
+            Inspection(Engine(project, Settings(loads_agents=False)), context, text)
         except ExpressionError as error:
             self.complaints.tell(str(error))
             return

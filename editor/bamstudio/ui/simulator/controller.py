@@ -54,9 +54,11 @@ class Controller(QObject):
         """Stands among the inputs for all the strides of one stretch of playing."""
         self._played_at = 0.0
         self._plays_feed = False
+        self._waits_for_trust = self._runs_once_trusted = self._was_stuck = False
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._exchange)
         session.switched.connect(self._leave_other_model)
+        session.trusted.connect(self._begin_once_trusted)
         session.selected.connect(self._probe)
         session.studied.connect(self._probe)
         self.updated.connect(lambda: session.set_live_values(self.snapshot.probed))
@@ -73,11 +75,17 @@ class Controller(QObject):
     def is_idle(self) -> bool:
         return self.worker is None or self.worker.is_idle
 
+    @property
+    def is_stuck(self) -> bool:
+        """Only a project's own code can keep the process from answering for good."""
+        return bool(self.worker and self.worker.is_overdue and self._session.has_python)
+
     def update_model(self) -> None:
         """Replay the inputs so far on the model as it is now, if that can run."""
         self._session.catch_up()
         study = self._session.study
-        if study.can_run and (self.study is None or self.is_out_of_date):
+        self._waits_for_trust = self._session.needs_trust
+        if study.can_run and not self._session.needs_trust and (self.study is None or self.is_out_of_date):
             self.study = study
             self._call(Simulation.load, study.path, study.sources, self.setup)
             self._call(Simulation.break_on, self.breakpoints)
@@ -87,6 +95,7 @@ class Controller(QObject):
 
     def run(self) -> None:
         """Play the project's sample events, unless the user has begun a run."""
+        self._runs_once_trusted = self._session.needs_trust
         if self.study and not self._inputs and (samples := sample_event_files(self.study.path)):
             self.play(Feed(samples[0]))
         elif self.snapshot.waiting_count:
@@ -146,6 +155,16 @@ class Controller(QObject):
             self.add(given)
         self.changed.emit()
 
+    def abandon(self) -> None:
+        """End the process, and keep the inputs for `replay_lost`."""
+        has_answered = self.worker and self.worker.has_answered
+        self.lost_inputs = self._inputs
+        self.close()
+        if has_answered:  # One that cannot even start would be started for ever.
+            self.update_model()
+        self.changed.emit()
+        self.updated.emit()
+
     def replay_lost(self) -> None:
         inputs, self.lost_inputs = self.lost_inputs or [], None
         self.update_model()
@@ -195,12 +214,16 @@ class Controller(QObject):
                 self._stride()
                 worker.exchange()
         except WorkerLostError:
-            self.lost_inputs = self._inputs
-            self.close()
-            if worker.has_answered:  # One that cannot even start would be started for ever.
-                self.update_model()
-            self.changed.emit()
+            self.abandon()
+        if self.is_stuck != self._was_stuck:
+            self._was_stuck = self.is_stuck
             self.updated.emit()
+
+    def _begin_once_trusted(self) -> None:
+        if self._waits_for_trust:
+            self.update_model()
+        if self._runs_once_trusted:
+            self.run()
 
     def _take(self, snapshot: Snapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
@@ -235,6 +258,7 @@ class Controller(QObject):
 
     def _leave_other_model(self) -> None:
         current = self._session.current
+        self._waits_for_trust = self._runs_once_trusted = False
         if self.study and (current is None or current.path != self.study.path):
             self.close()
             self.setup, self.breakpoints, self.lost_inputs = _usual_setup(), [], None

@@ -6,9 +6,11 @@ from bamstudio.errors import counted
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.trust import ask_for_trust
 from bamstudio.validation.problems import Severity, errors_among
 
 _LOST = "The simulation's process has ended, and the run with it. The model is untouched."
+_STUCK = "The simulation has not answered for some seconds. The model's Python code may be in an endless loop."
 
 
 class RunNotice(Banner):
@@ -26,6 +28,10 @@ class RunNotice(Banner):
             outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
             message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
             self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
+        elif self._session.needs_trust:
+            ask_for_trust(self, self._session)
+        elif simulation.is_stuck:
+            self._tell(_STUCK, Severity.WARNING, {"End the run": simulation.abandon})
         elif simulation.lost_inputs is not None:
             self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
         else:

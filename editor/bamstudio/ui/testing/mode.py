@@ -9,17 +9,19 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import counted
 from bamstudio.model.elements import Element
-from bamstudio.project.scenarios import read_scenario
+from bamstudio.project.python_files import python_elements
 from bamstudio.simulation.coverage import Coverage
-from bamstudio.simulation.scenario_runner import Result, run_scenario
+from bamstudio.simulation.scenario_runner import Result
+from bamstudio.simulation.suites import run_suite, run_trusted_suite
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.source_editor import SourceEditor
+from bamstudio.ui.trust import TrustBanner
 from bamstudio.validation.problems import Severity
 
 _PAUSE_MILLISECONDS = 400
@@ -49,7 +51,7 @@ class TestsMode(QWidget):
         self.results = Table("Tests", "", _RESULTS)
         self.missed = Table("Outcomes not covered", "", _MISSED)
         self.summary = widgets.label(wraps=True)
-        self.difference = Banner()
+        self.trust, self.difference = TrustBanner(session), Banner()
         self.source = SourceEditor(session)
         self.open_button = widgets.button("Open in the simulator", lambda: open_in_simulator(self.results.chosen[0]))
         head = widgets.row(
@@ -63,14 +65,18 @@ class TestsMode(QWidget):
         left = widgets.splitter("coverage", Qt.Orientation.Vertical, {self.results: 380, self.missed: 220}, 0)
         right = widgets.panel(widgets.column(self.difference, self.source, spacing=0))
         layout = widgets.column(
-            head, widgets.splitter("tests", Qt.Orientation.Horizontal, {left: 480, right: 800}, 1), spacing=0
+            self.trust,
+            head,
+            widgets.splitter("tests", Qt.Orientation.Horizontal, {left: 480, right: 800}, 1),
+            spacing=0,
         )
-        layout.setStretch(1, 1)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         self.results.on_pick(self._go_to)
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
         self._pause.timeout.connect(self._follow_edits)
         session.studied.connect(self._pause.start)
+        session.trusted.connect(self._begin_once_trusted)
         session.closing.connect(self._pause.stop)
         session.closing.connect(self._background.close)
         self.source.hide()
@@ -80,15 +86,19 @@ class TestsMode(QWidget):
         """On the texts as they are in the window, saved or not."""
         self._session.catch_up()
         study = self._tested = self._session.study
-        if study.can_run:
+        if study.can_run and not self._session.needs_trust:
             self.summary.setText("Running…")
             self._background.start(partial(_run_all, study), partial(self._take, study))
         else:
             self._background.cancel()
-            self.summary.setText("The model has errors, so its tests cannot run.")
+            self.summary.setText("" if study.can_run else "The model has errors, so its tests cannot run.")
             self.results.set_rows([])
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._follow_edits()
+
+    def _begin_once_trusted(self) -> None:
+        self._tested = None
         self._follow_edits()
 
     def _follow_edits(self) -> None:
@@ -126,10 +136,7 @@ class TestsMode(QWidget):
 
 def _run_all(study: Study) -> tuple[list[Result], Coverage]:
     assert study.project
-    results, coverage = [], Coverage(study.project.analysis)
-    for file in study.scenario_files:
-        try:
-            results += run_scenario(read_scenario(file, study.texts[file]), study.project, coverage)
-        except InputError as error:
-            results.append(Result(file, "(the file cannot be read)", error))
-    return results, coverage
+    scenarios = {file: study.texts[file] for file in study.scenario_files}
+    if python_elements(study.project) and scenarios:
+        return run_trusted_suite(study.project, study.sources, scenarios)
+    return run_suite(study.project, scenarios)

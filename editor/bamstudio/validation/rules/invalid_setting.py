@@ -1,9 +1,10 @@
-"""A target, a range, a period, a percentile, a time zone or a colour is not valid. Ranges and periods end above their
-start, and ranges in percent need a target.
+"""A target, a range, a period, a percentile, a priority, a time zone or a colour is not valid. Ranges and periods end
+above their start, and ranges in percent need a target.
 """
 
 from collections.abc import Iterator
 
+from bamstudio.analysis.agents import stated_priority
 from bamstudio.analysis.findings import Finding
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, written_values
@@ -16,10 +17,19 @@ from bamstudio.model.written_values import FieldValueError
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5044E"
+_WITH_SETTINGS = (
+    kinds.KPI,
+    kinds.AGGREGATION,
+    kinds.CUBE,
+    kinds.INBOUND,
+    *kinds.KPI_PERIODS,
+    *kinds.ACTIONS,
+    *kinds.AGENTS,
+)
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for element in project.model.of_kind(kinds.KPI, kinds.AGGREGATION, kinds.CUBE, *kinds.KPI_PERIODS, *kinds.ACTIONS):
+    for element in project.model.of_kind(*_WITH_SETTINGS):
         try:
             _read(element)
         except FieldValueError as error:
@@ -33,6 +43,7 @@ def _read(element: Element) -> None:
         period_of(element)
     elif is_relevant(element, fields.PERCENTILE):
         written_values.number(element, fields.PERCENTILE, 0, 100, Type.DECIMAL)
+    stated_priority(element)
     written_values.zone(element, fields.CUBE_ZONE)
     for field in element.texts:
         if field.kind is FieldKind.COLOUR:

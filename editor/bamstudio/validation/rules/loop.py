@@ -1,4 +1,4 @@
-"""Triggers and derived maps may not drive each other in a circle, because the cascade would never end."""
+"""Triggers, agents and derived maps may not drive each other in a circle, because the cascade would never end."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,6 @@
-"""An outbound event needs a map, which says when it is emitted and assigns at least one of its fields."""
+"""An outbound event needs a map, which says when it is emitted and assigns at least one of its fields, or an
+agent that may emit it.
+"""
 
 from collections.abc import Iterator
 
@@ -12,7 +14,7 @@ CODE = "CWMMV5011E"
 def check(project: Project) -> Iterator[Finding]:
     for event in project.model.of_kind(kinds.OUTBOUND):
         emissions = event.of_kind(kinds.EMISSION)
-        if not emissions:
+        if not emissions and event not in project.causes.agents_of:
             yield Finding(f"{event.name} has no map, so it is never emitted. Add one with a trigger.", event)
         for emission in emissions:
             if not emission.of_kind(kinds.ASSIGNMENT):

@@ -1,4 +1,4 @@
-"""No map, counter, stopwatch, outbound event or other trigger names this trigger, and it does not end its instance."""
+"""No map, counter, stopwatch, outbound event, agent or trigger names this trigger, and it ends no instance."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,6 @@
-"""A trigger's condition is looked at only when one of its sources or timers says so. Without any, it never fires."""
+"""A trigger's condition is looked at only when one of its sources or timers says so. Without any, it never fires.
+Nor does an agent run without a source.
+"""
 
 from collections.abc import Iterator
 
@@ -13,3 +15,6 @@ def check(project: Project) -> Iterator[Finding]:
     for trigger in project.model.of_kind(kinds.TRIGGER):
         if not trigger.children:
             yield Finding(f"{trigger.name} is never tested. Add an event, an update or a timer that tests it.", trigger)
+    for agent in project.model.of_kind(*kinds.AGENTS):
+        if not agent.of_kind(*kinds.SOURCES):
+            yield Finding(f"{agent.name} never runs. Add an event, a trigger or an update that runs it.", agent)

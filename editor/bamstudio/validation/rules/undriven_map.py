@@ -1,5 +1,6 @@
 """A map runs when its trigger fires, when the event that it reads arrives, or when a metric or counter that it reads
-is updated. This one has none of those. Its own metric and a parent's values do not count.
+is updated. This one has none of those. Its own metric, a parent's values, recent events and what it looks up do
+not count.
 """
 
 from collections.abc import Iterator

@@ -13,7 +13,7 @@ from bamstudio.events.definitions import EventDefinition, loose_name
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.rows import Row, Table, Tables
 
-_ROWS_SEARCHED = 50
+ROWS_SEARCHED = 50
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Header:
 
 def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalog: Catalog) -> Header | None:
     """None when the file is empty."""
-    samples = {table: list(islice(table.rows(), _ROWS_SEARCHED)) for table in tables}
+    samples = {table: list(islice(table.rows(), ROWS_SEARCHED)) for table in tables}
     if not any(samples.values()):
         return None
     known = _known_names(options, catalog)
@@ -65,16 +65,16 @@ def likely_rows(tables: Tables, options: ReadOptions, count: int) -> list[Sequen
     """For a table of which nothing is known: the first of its fullest rows, as the header, and so many after it."""
     with tables(options) as readings:
         samples = [
-            [cells for _, cells in islice(table.rows(), _ROWS_SEARCHED + count) if not isinstance(cells, str)]
+            [cells for _, cells in islice(table.rows(), ROWS_SEARCHED + count) if not isinstance(cells, str)]
             for table in readings
         ]
-    starts = [(rows, at) for rows in samples for at in range(min(len(rows), _ROWS_SEARCHED))]
+    starts = [(rows, at) for rows in samples for at in range(min(len(rows), ROWS_SEARCHED))]
     rows, at = max(starts, key=lambda start: sum(cell != "" for cell in start[0][start[1]]), default=([], 0))
     return rows[at : at + 1 + count]
 
 
 def _first_rows(tables: Sequence[Table]) -> Iterator[list[str]]:
-    rows = (cells for table in tables for _, cells in islice(table.rows(), _ROWS_SEARCHED))
+    rows = (cells for table in tables for _, cells in islice(table.rows(), ROWS_SEARCHED))
     return (list(map(str, cells)) for cells in rows if not isinstance(cells, str))
 
 
@@ -103,7 +103,7 @@ def _no_header(rows: list[Row], file: str) -> InputError:
         return InputError(f"There is no header that can be read: {unreadable[1]}.", file, unreadable[0])
     line, cells = rows[0]
     message = (
-        f"None of the first {_ROWS_SEARCHED} rows is a header that names 'type', 'time' or a field of an event. "
+        f"None of the first {ROWS_SEARCHED} rows is a header that names 'type', 'time' or a field of an event. "
         f"The first is {quoted(','.join(map(str, cells)), 120)}. See --type-column, --time-column and --map."
     )
     return InputError(message, file, line)

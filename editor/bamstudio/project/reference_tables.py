@@ -1,0 +1,150 @@
+"""The rows of a reference table, by key."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bamstudio import limits
+from bamstudio.errors import InputError, counted, quoted, suggestion
+from bamstudio.events.conversion import convert, in_stored_form
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.spellings import checked_encoding
+from bamstudio.events.readers.tables.cells import CellReader
+from bamstudio.events.readers.tables.delimited import delimited_tables
+from bamstudio.events.readers.tables.header import ROWS_SEARCHED, Header
+from bamstudio.events.readers.tables.numbers import NumberReader
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import NUMBERS, Type, Value
+from bamstudio.model import fields, written_values
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import file_stamp, located_file
+
+Rows = Mapping[Hashable, tuple[Value, ...]]
+"""A key of several columns is a tuple. A row has the table's columns in their order in the model."""
+_ADVICE_ON_OPTIONS = re.compile(r"(\. Settle it with|; see|\. Name its encoding, as in| ?See) --.*")
+_MOST_BYTES = 32 * limits.MEGABYTE
+
+
+class _Column(NamedTuple):
+    name: str
+    type: Type
+    is_key: bool
+
+
+def rows_of(table: Element) -> Rows:
+    """Raises `InputError`, or `FieldValueError` for the encoding. The file is read again only when it has changed."""
+    path = located_file(table, fields.TABLE_FILE)
+    if not path.is_file():
+        raise InputError(f"There is no file {table.get(fields.TABLE_FILE)}.", path)
+    columns = tuple(_Column(each.id, each.value_type or Type.STRING, each in table.keys) for each in table.children)
+    encoding = written_values.parsed(table, fields.TABLE_ENCODING, _encoding)
+    outcome = _outcome(path, file_stamp(path), columns, encoding)
+    if isinstance(outcome, InputError):
+        raise InputError(outcome.message, path, outcome.line)
+    return outcome
+
+
+def _encoding(name: str) -> str:
+    try:
+        return checked_encoding(name)
+    except InputError as error:
+        raise EvaluationError(error.message) from error
+
+
+@lru_cache(maxsize=16)
+def _outcome(
+    path: Path, stamp: tuple[int, int], columns: tuple[_Column, ...], encoding: str | None
+) -> Rows | InputError:
+    """The editor asks at every keystroke, so a failure is remembered too."""
+    if stamp[0] > _MOST_BYTES:
+        return InputError(f"The table is over the limit of {_MOST_BYTES // limits.MEGABYTE} MB.")
+    try:
+        file = EventFile(path)
+        if file.is_compressed or (b"\0" in file.beginning() and not encoding):
+            return InputError("This is not UTF-8 text. Save it as CSV, or give its encoding.")
+        return _Reader(_header(file, columns, encoding), columns).rows()
+    except InputError as error:
+        return InputError(_ADVICE_ON_OPTIONS.sub("", error.message).removesuffix(".") + ".", path, error.line)
+    except (OSError, UnicodeError) as error:
+        return InputError(f"Cannot read this file: {getattr(error, 'strerror', None) or error}.")
+
+
+def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -> Header:
+    wanted = {loose_name(each.name) for each in columns}
+    candidates = [
+        Header(table, line, list(cells), None)
+        for table in delimited_tables(file, encoding)
+        for line, cells in islice(table.rows(), ROWS_SEARCHED)
+        if not isinstance(cells, str)
+    ]
+    if not candidates:
+        raise InputError("The file has no header that can be read. If it is not empty, give its encoding.")
+    return max(candidates, key=lambda each: len(wanted.intersection(map(loose_name, each.names))))
+
+
+class _Reader:
+    def __init__(self, header: Header, columns: Sequence[_Column]) -> None:
+        self._header, self._columns = header, columns
+        self._positions = [self._position(each.name) for each in columns]
+        times = TimeReader(ReadOptions(), lambda: (text for text, _ in self._texts(Type.DATE_TIME, Type.DATE)))
+        numbers = NumberReader(ReadOptions(), header.table.usual_decimal_mark, lambda: self._texts(*NUMBERS))
+        self._converters = [CellReader(times, numbers).for_type(each.type) for each in columns]
+
+    def rows(self) -> Rows:
+        rows: dict[Hashable, tuple[Value, ...]] = {}
+        keys = [at for at, column in enumerate(self._columns) if column.is_key]
+        for line, cells in self._cells():
+            row = tuple(self._value(at, cell, line) for at, cell in enumerate(cells))
+            key = [row[at] for at in keys]
+            if None in key:
+                raise InputError(f"The key {self._columns[keys[key.index(None)]].name} is empty.", line=line)
+            if rows.setdefault(key[0] if len(key) == 1 else tuple(key), row) != row:
+                written = quoted(", ".join(cells[at] for at in keys))
+                raise InputError(f"An earlier row has the key {written} too, with other values.", line=line)
+        return rows
+
+    def _value(self, at: int, cell: str, line: int) -> Value:
+        column = self._columns[at]
+        try:
+            return in_stored_form(convert(column.type, self._converters[at](cell))) if cell else None
+        except (EvaluationError, OverflowError) as error:
+            raise InputError(f"In the column {column.name}, {error}.", line=line) from error
+        except InputError as error:
+            raise InputError(error.message, line=line) from error
+
+    def _cells(self) -> Iterator[tuple[int, list[Any]]]:
+        """Those of the model's columns."""
+        names = self._header.names
+        for line, cells in self._header.table.rows():
+            if line <= self._header.line or cells == names:
+                continue
+            if isinstance(cells, str):
+                raise InputError(f"Cannot read a row: {cells}.", line=line)
+            if any(cells[len(names) :]):
+                raise InputError(
+                    f"A row has {counted(len(cells), 'cell')}, but the header has {len(names)}.", line=line
+                )
+            yield line, [cells[at] if at < len(cells) else "" for at in self._positions]
+
+    def _texts(self, *types: Type) -> Iterator[tuple[str, bool]]:
+        for _, cells in self._cells():
+            pairs = zip(cells, self._columns, strict=True)
+            yield from ((cell, column.type is Type.INTEGER) for cell, column in pairs if column.type in types)
+
+    def _position(self, name: str) -> int:
+        names, line = self._header.names, self._header.line
+        alike = [at for at, each in enumerate(names) if loose_name(each) == loose_name(name)]
+        if not alike:
+            advice = suggestion(name, names)
+            raise InputError(
+                f"There is no column {quoted(name)} among {quoted(', '.join(names), 200)}.{advice}", line=line
+            )
+        if len(alike) > 1:
+            raise InputError(f"Columns {alike[0] + 1} and {alike[1] + 1} are both named {quoted(name)}.", line=line)
+        return alike[0]

@@ -1,0 +1,112 @@
+"""Loads and calls a project's Python files. Whatever goes wrong in them is told by their own lines."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from traceback import format_exception_only, walk_tb
+from types import ModuleType
+from typing import Any
+
+from bamstudio import limits
+from bamstudio.errors import InputError, quoted, shortened
+from bamstudio.events.conversion import convert, in_stored_form
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.expressions.types import Type, Value, to_python
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import located_file
+from bamstudio.project.loading import Project
+from bamstudio.project.python_files import python_elements, python_name
+from bamstudio.runtime.agents.interface import Agent
+
+_MOST_CALLS_SHOWN = 6
+
+
+class PythonCode:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._named: dict[Element, Any] = {}
+        self._folders: set[Path] = set()
+
+    def load(self) -> None:
+        """Each run loads the files anew, so that none sees what another has left in them. Raises `InputError`."""
+        modules: dict[Path, ModuleType] = {}
+        for element in python_elements(self._project):
+            path, name = located_file(element, fields.PYTHON_FILE).absolute(), python_name(element)
+            self._folders.add(path.parent)
+            if path not in modules:
+                modules[path] = self._module(path, self._project.read(located_file(element, fields.PYTHON_FILE)))
+            found = self._named[element] = getattr(modules[path], name, None)
+            if element.kind is kinds.PYTHON_FUNCTION and not callable(found):
+                raise InputError(f"{name} is not a function.", path)
+            if element.kind is kinds.PYTHON_AGENT and not (isinstance(found, type) and issubclass(found, Agent)):
+                raise InputError(f"{name} is not a subclass of bamstudio.Agent.", path)
+
+    def call_function(self, function: Element, *arguments: Value) -> Value:
+        assert function.value_type
+        result = self.call(function, lambda python: python(*map(to_python, arguments)))
+        try:
+            return from_python(function.value_type, result)
+        except ValueError as error:
+            raise EvaluationError(f"in the result of py:{function.id}, {error}") from error
+
+    def call(self, element: Element, use: Callable[[Any], Any]) -> Any:
+        """`use` gets the element's class or function."""
+        if element not in self._named:
+            raise EvaluationError("the project's Python code is not loaded")
+        try:
+            with exact_arithmetic():  # A fresh copy, which the code may change.
+                return use(self._named[element])
+        except (Exception, SystemExit) as error:
+            raise EvaluationError(self._trace(error)) from error
+
+    def _module(self, path: Path, text: str) -> ModuleType:
+        module = ModuleType(f"_bamstudio_project_{path.stem}")
+        # Standard output is for results.
+        vars(module).update(__file__=str(path), print=partial(print, file=sys.stderr))
+        try:
+            with _importable(module, path.parent):
+                exec(compile(text, path, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            raise InputError(f"This file cannot be loaded: {self._trace(error)}.", path) from error
+        return module
+
+    def _trace(self, error: BaseException) -> str:
+        calls = [
+            f"{Path(frame.f_code.co_filename).name}:{line} in {frame.f_code.co_qualname}"
+            for frame, line in walk_tb(error.__traceback__)
+            if Path(frame.f_code.co_filename).parent in self._folders
+        ]
+        what = shortened(" ".join(format_exception_only(error)[-1].split()), 500).removesuffix(".")
+        where = ", called from ".join(reversed(calls[-_MOST_CALLS_SHOWN:]))
+        return f"{what} (at {where})" if where else what
+
+
+def from_python(type_: Type, given: Any) -> Value:
+    """Raises `ValueError`."""
+    plain = given.item() if type(given).__module__ == "numpy" else given
+    if isinstance(plain, str) and len(plain) > limits.STRING_CHARACTERS:
+        raise ValueError(f"the text is over the limit of {limits.STRING_CHARACTERS:,} characters")
+    try:
+        return in_stored_form(convert(type_, plain))
+    except (EvaluationError, ArithmeticError, AttributeError, TypeError) as error:
+        raise ValueError(f"{quoted(given)} is not {type_.with_article}") from error
+
+
+@contextmanager
+def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
+    """While it loads, a file can import those beside it. They are forgotten afterwards, like the file itself."""
+    before = set(sys.modules)
+    sys.modules[module.__name__] = module
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        sys.path_importer_cache.pop(str(folder), None)
+        for name in sys.modules.keys() - before:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+                del sys.modules[name]

@@ -1,0 +1,83 @@
+"""Writes an agent's run. Unlike a trigger's firing, what follows depends on which metrics it has set."""
+
+from contextlib import AbstractContextManager
+
+from bamstudio.analysis.agents import events_emitted_by, inputs_of
+from bamstudio.analysis.plans import plan_after_setting, plan_for
+from bamstudio.analysis.reads import ValueRead
+from bamstudio.expressions.terms import Junction
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.agents.turns import Arrival, PythonAgent
+from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name
+from bamstudio.runtime.compiler.frames import Frame, cause_number
+from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.trace import Sort
+
+
+class AgentWriter:
+    def __init__(self, linkage: Linkage, frame: Frame, agent: Element) -> None:
+        self._linkage, self._frame, self._source, self._agent = linkage, frame, frame.source, agent
+        self._cascade = CascadeWriter(linkage, frame)
+        self._plan = plan_for(agent, linkage.causes)
+        self._reach: dict[Element, set[Element]] = {}
+        """The values, maps, agents and triggers that setting each metric leads to."""
+        for metric in self._plan.set_by_agent:
+            plan = plan_after_setting([metric], linkage.causes)
+            self._reach[metric] = {*plan.written, *plan.maps, *plan.followers}
+
+    def write(self) -> None:
+        source, cascade, plan = self._source, self._cascade, self._plan
+        with source.block(f"def {firing_name(self._agent)}(instance, origin, cause, fields, at, now, occurrence)"):
+            source.add("values = instance.values")
+            if self._agent.kind is kinds.SCORING_AGENT:
+                self._write_scoring()
+            else:
+                self._write_python()
+            for metric in plan.set_by_agent:
+                slot, new = self._frame.slot_of(metric), f"written[{source.bind(metric)}]"
+                with source.block(f"if {source.bind(metric)} in written"):
+                    source.add(f"{slot} = {self._frame.observed(new, Sort.WRITE, metric, old=slot)}")
+            for derived in plan.maps:
+                with self._if_reached(derived):
+                    cascade.write_map(derived)
+            for value in plan.written:
+                with self._if_reached(value):
+                    source.add("pass")
+                    cascade.write_upkeep([value])
+            self._write_emissions()
+            for follower in plan.followers:
+                with self._if_reached(follower):
+                    cascade.write_follower(follower)
+
+    def _write_scoring(self) -> None:
+        bind, [metric] = self._source.bind, self._plan.set_by_agent
+        inputs = tuple(ValueRead(each.value_type, each) for each in inputs_of(self._agent) if each.value_type)
+        scorer = self._linkage.population.resources.scorers[self._agent]
+        score = f"{bind(scorer.score)}({', '.join(map(self._frame.generator.value, inputs))})"
+        all_inputs = Junction(Type.BOOLEAN, "and", inputs)
+        self._frame.write_occurrence_step(self._agent, f"written = {{{bind(metric)}: {score}}}", all_inputs)
+
+    def _write_python(self) -> None:
+        linkage = self._linkage
+        arrivals = {cause_number(event): self._arrival(event) for event in linkage.analysis.inbound_events}
+        agent = PythonAgent(self._agent, linkage.analysis, linkage.population, linkage.read_kpi, arrivals)
+        run = f"{self._source.bind(agent.run)}(instance, cause, fields, at, now)"
+        self._frame.write_occurrence_step(self._agent, f"written, emitted = {run}")
+
+    def _arrival(self, event: Element) -> Arrival:
+        declared = self._linkage.analysis.shapes[event].declared_fields()
+        positions = {each.label: self._frame.tuples[event].position(each) for each in declared}
+        return Arrival(event.get(fields.EVENT_TYPE) or event.id, positions)
+
+    def _write_emissions(self) -> None:
+        if outbound := events_emitted_by(self._agent):
+            with self._source.block("for event in emitted"):
+                for each in outbound:
+                    with self._source.block(f"if event.file == {self._source.bind(each.path)}"):
+                        self._cascade.write_emitting(each)
+
+    def _if_reached(self, element: Element) -> AbstractContextManager[None]:
+        metrics = {metric for metric, reached in self._reach.items() if element in reached}
+        return self._source.block(f"if not {self._source.bind(metrics)}.isdisjoint(written)")

@@ -1,0 +1,37 @@
+"""What a run takes from the files around its model. They are read once, at its start."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bamstudio.errors import InputError
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
+from bamstudio.project.python_files import python_elements
+from bamstudio.project.reference_tables import rows_of
+from bamstudio.runtime.agents.python_code import PythonCode
+from bamstudio.runtime.agents.scoring import Scorer
+
+
+class Resources:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.tables = {each: rows_of(each) for each in project.model.of_kind(kinds.TABLE)}
+        self.code = PythonCode(project)
+        self.scorers = {each: Scorer(each) for each in project.model.of_kind(kinds.SCORING_AGENT)}
+
+    def load_agents(self) -> None:
+        """Until then, calling Python code is a failure. Raises `InputError`."""
+        if python_elements(self._project) and not self._project.trusts_code:
+            raise InputError(
+                "This model runs Python code, which can do all that you can. "
+                "If you trust it, add --trust-code (in Python, trust_code=True).",
+                self._project.model.path,
+            )
+        self.code.load()
+        for scorer in self.scorers.values():
+            scorer.load()
+
+    def function(self, element: Element) -> Callable[..., Any]:
+        return partial(self.code.call_function, element)

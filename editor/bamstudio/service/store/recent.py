@@ -1,0 +1,72 @@
+"""The events that instances remember. Each is a row of its own, so that a commit costs the same for any window."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, delete, select, update
+
+from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.expressions.types import Type
+from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.population import Journal, Population
+from bamstudio.runtime.windows import Memory
+from bamstudio.service.store.schema import RECENT, moment, put_rows, stamp
+from bamstudio.service.store.value_json import decode, encode, typed
+
+_LONGEST_LIFETIME = 2**60
+
+
+class RecentEvents:
+    def __init__(self, population: Population) -> None:
+        contexts = [*population.contexts.values(), *(each.context for each in population.implicit.values())]
+        self._memories: dict[Context, dict[str, list[Memory]]] = {}
+        """Those that get the same events share a name. The longest is first."""
+        for context in contexts:
+            for memory in sorted(context.memories.values(), key=lambda each: -each.length):
+                self._memories.setdefault(context, {}).setdefault(_name(memory), []).append(memory)
+        self.is_used = bool(self._memories)
+        self._rows: list[tuple[Any, ...]] = []
+
+    def note(self, journal: Journal, step: int) -> None:
+        """A transaction delivers an inbound event to an instance at most once."""
+        befores = {instance: before for instance, before in reversed(journal) if isinstance(before, list)}
+        for instance, before in befores.items():
+            for name, (longest, *_) in self._memories.get(instance.context, {}).items():
+                added = instance.values[longest.slot].added
+                if added and added is not before[longest.slot].added:
+                    time = stamp(added[0]) or 0
+                    expires = time + _lifetime(longest)
+                    self._rows.append((instance.number, step, time, expires, name, encode(added[1]).decode()))
+
+    def write(self, connection: Connection, now: datetime) -> None:
+        if self.is_used:
+            put_rows(connection, RECENT, self._rows)
+            self._rows.clear()
+            connection.execute(delete(RECENT).where(RECENT.c.expires <= stamp(now)))
+
+    def resume(self, connection: Connection, active: Mapping[int, Instance], now: datetime) -> None:
+        """Another version of the model may ask for other events, or for longer."""
+        if not self.is_used:
+            connection.execute(delete(RECENT))
+        for row in connection.execute(select(RECENT).order_by(RECENT.c.time)).all():
+            instance = active.get(row.instance)
+            for memory in self._memories.get(instance.context, {}).get(row.name, []) if instance else ():
+                assert instance
+                value = typed(memory.field.type if memory.field else Type.INTEGER, decode(row.value))
+                memory.remember(instance.values, value, moment(row.time), now)
+        for name, (longest, *_) in (each for named in self._memories.values() for each in named.items()):
+            expires = RECENT.c.time + _lifetime(longest)
+            connection.execute(
+                update(RECENT).where(RECENT.c.name == name, RECENT.c.expires != expires).values(expires=expires)
+            )
+
+
+def _name(memory: Memory) -> str:
+    field = memory.field
+    assert memory.event.context
+    return f"{memory.event.context.id}/{memory.event.id}" + (f"/{field.label}: {field.type}" if field else "")
+
+
+def _lifetime(memory: Memory) -> int:
+    return min(memory.length // MICROSECOND, _LONGEST_LIFETIME)
