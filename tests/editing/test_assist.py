@@ -65,3 +65,18 @@ def test_a_child_is_offered_a_correlation_on_its_whole_key(desk, tmp_path):
     opened.do(offer.plan)
     assert opened["add"].get(fields.CORRELATION) == "add/extendedData/id = ../key and add/extendedData/part = part"
     assert opened.study.problems == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("bs:lookup(", ["'Card'", "'Account'", "'Merchants'"]),
+        ("bs:lookup('Merchants', concat('a,', card), l", ["'latitude'", "'longitude'"]),
+        ("bs:recent-count(", ["issued", "paid"]),
+        ("mask", ["py:masked("]),
+    ],
+)
+def test_calls_offer_what_they_can_name(desk, typed, first):
+    fraud = desk(ROOT / "models/card-fraud")
+    found = assist_expression(fraud.study.project.analysis, fraud["is_suspect"], fields.CONDITION, typed).suggestions
+    assert [each.text for each in found[: len(first)]] == first

@@ -73,3 +73,13 @@ def test_an_id_follows_its_name_only_while_they_are_in_step(desk, example):
         "bad PINs",
         "place",
     ]
+
+
+def test_look_ups_and_windows_follow_a_rename_and_python_code_gets_a_warning(desk, tmp_path):
+    opened = desk(shutil.copytree(ROOT / "models/card-fraud", tmp_path / "fraud"))
+    for old, new in {"daily_limit": "most", "MDM/Account": "Holder", "paid": "spent"}.items():
+        opened.do(rename, opened[old], new)
+    assert opened.study.problems == []
+    assert "bs:lookup('Holder', account, 'most')" in opened.text
+    opened.do(rename, opened["fastest_travel"], "fastest")
+    assert [(each.file.name, each.code) for each in opened.study.problems] == [("agents.py", "CWMMV5055W")]

@@ -114,5 +114,6 @@ def legal_targets(element: Element, field: Field) -> dict[str, Element]:
         target.path if is_far else path_to(target, base) if target.kind.is_listed else target.id: target
         for target in candidates
         if target.kind.tag in field.targets and target.id and target is not element.owner
+        if not (field in (fields.WRITTEN_METRIC, fields.SCORE_METRIC) and target.flag(fields.IS_KEY))
         if target.parent is base or not is_direct or field in fields.CONTEXT_REFERENCES
     }

@@ -15,6 +15,7 @@ from bamstudio.editing.offers import Offer
 from bamstudio.editing.renaming import change_field
 from bamstudio.editing.structure import add_child
 from bamstudio.editing.study import Study
+from bamstudio.editing.table_columns import take_columns
 from bamstudio.errors import counted, quoted, suggested_in
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -51,7 +52,7 @@ def _adding(label: str, element: Element, kind: Kind) -> Offer:
 
 def _nearest_name(study: Study, finding: Finding) -> Iterator[Offer]:
     name, value = suggested_in(finding.message), finding.element.value(finding.field) if finding.field else None
-    if name and value:
+    if name and value and finding.field is not fields.TABLE_FILE:  # There, the name is that of a column.
         replacement = Replacement(*finding.span, escape(name, value.quote))
         edit = Edit(f"Change to {name}", {finding.element.file: [replacement]})
         yield Offer(f"Change to {quoted(name)}", lambda current: current.unless_changed(study, edit))
@@ -105,6 +106,11 @@ def _fitting_type(_study: Study, finding: Finding) -> Iterator[Offer]:
         yield _setting("Give it that type", aggregation, fields.KPI_FUNCTION, function)
 
 
+def _columns(_study: Study, finding: Finding) -> Iterator[Offer]:
+    if not finding.element.children:
+        yield Offer("Take the columns from the file", partial(take_columns, place=Place.of(finding.element)))
+
+
 def _choosing(label: str, field: Field, text: str) -> Fixer:
     def fixer(_study: Study, finding: Finding) -> Iterator[Offer]:
         is_vain = not text and not finding.element.get(fields.CONDITION).strip()
@@ -123,6 +129,7 @@ _FIXERS: dict[str, Fixer] = {
     "stopwatch_without_start": _first_child,
     "outbound_without_map": _first_child,
     "missing_correlation": lambda study, finding: correlation_offers(study, finding.element),
+    "unreadable_table": _columns,
     "aggregate_type": _fitting_type,
     "trigger_fires_once": _choosing("Make it repeatable", fields.IS_REPEATABLE, "true"),
     "flooding_timer": _choosing("Fire only when the condition turns true", fields.IS_REPEATABLE, ""),

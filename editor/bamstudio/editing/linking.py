@@ -24,6 +24,8 @@ def link_offers(study: Study, source: Element, target: Element) -> list[Offer]:
         return []
     if source is target or source in project.flow.driven_by(target):
         return []
+    if source.kind is kinds.PYTHON_AGENT and source.parent is target.parent:
+        return _permissions(source, target, project.causes.agents_of.get(target, []))
     present = {effect.kind for effect in project.causes.effects(source) if effect.owner is target}
     place, path = Place.of(target), path_to(source, target.context)
 
@@ -36,6 +38,15 @@ def link_offers(study: Study, source: Element, target: Element) -> list[Offer]:
     return [offer(label, kind, new) for label, kind, new in links if kind not in present]
 
 
+def _permissions(agent: Element, target: Element, permitted: list[Element]) -> list[Offer]:
+    kind = {kinds.METRIC: kinds.WRITES, kinds.OUTBOUND: kinds.EMITS}.get(target.kind)
+    if kind is None or agent in permitted or target.flag(fields.IS_KEY):
+        return []
+    label = f"Let {agent.name} {'set' if kind is kinds.WRITES else 'emit'} {target.name}"
+    place, new = Place.of(agent), NewNode(kind.tag, {"ref": target.id})
+    return [Offer(label, lambda current: add_child(current.require(place), kind, new, Edit(label)))]
+
+
 def _links(study: Study, source: Element, target: Element, path: str) -> Iterator[tuple[str, Kind, NewNode]]:
     if target.kind is kinds.METRIC:
         yield from (
@@ -43,7 +54,13 @@ def _links(study: Study, source: Element, target: Element, path: str) -> Iterato
         )
     for kind in target.kind.child_kinds:
         field = kind.reference
-        if field and source.kind.tag in field.targets and kind not in kinds.DEADLINES:
+        is_too_far = field in fields.OWN_REFERENCES and source.parent is not target.parent
+        if (
+            field
+            and source.kind.tag in field.targets
+            and kind not in (*kinds.DEADLINES, kinds.WRITES, kinds.EMITS)
+            and not is_too_far
+        ):
             new = (
                 NewNode(kind.tag, children=[NewNode("trigger", {"ref": path})])
                 if field.within

@@ -62,10 +62,13 @@ def _field(name: str, found: Sequence[Any], is_typed: bool) -> FieldDefinition:
     values = [item for each in found for item in (each if isinstance(each, list) else [each]) if item not in (None, "")]
     if groups := [each for each in values if isinstance(each, dict)]:
         return FieldDefinition(name, "noValue", None, repeats, _fields(groups, is_typed))
-    fitting = (
-        type_name for type_name in _FROM_TEXT if values and all(_fits(type_name, each, is_typed) for each in values)
-    )
-    return FieldDefinition(name, next(fitting, "string"), None, repeats)
+    return FieldDefinition(name, fitting_type(values, is_typed), None, repeats)
+
+
+def fitting_type(values: Sequence[Any], is_typed: bool = False) -> str:
+    """The name of a field's type."""
+    fitting = (name for name in _FROM_TEXT if values and all(_fits(name, each, is_typed) for each in values))
+    return next(fitting, "string")
 
 
 def _fits(type_name: str, value: Any, is_typed: bool) -> bool:

@@ -21,7 +21,7 @@ from bamstudio.events.readers.tables.numbers import NumberReader
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type, Value
-from bamstudio.model import fields, written_values
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import file_stamp, located_file
 
@@ -38,23 +38,19 @@ class _Column(NamedTuple):
 
 
 def rows_of(table: Element) -> Rows:
-    """Raises `InputError`, or `FieldValueError` for the encoding. The file is read again only when it has changed."""
+    """Raises `InputError`. The file is read again only when it has changed."""
     path = located_file(table, fields.TABLE_FILE)
     if not path.is_file():
         raise InputError(f"There is no file {table.get(fields.TABLE_FILE)}.", path)
     columns = tuple(_Column(each.id, each.value_type or Type.STRING, each in table.keys) for each in table.children)
-    encoding = written_values.parsed(table, fields.TABLE_ENCODING, _encoding)
-    outcome = _outcome(path, file_stamp(path), columns, encoding)
+    outcome = _outcome(path, file_stamp(path), columns, encoding_of(table))
     if isinstance(outcome, InputError):
         raise InputError(outcome.message, path, outcome.line)
     return outcome
 
 
-def _encoding(name: str) -> str:
-    try:
-        return checked_encoding(name)
-    except InputError as error:
-        raise EvaluationError(error.message) from error
+def encoding_of(table: Element) -> str | None:
+    return checked_encoding(name) if (name := table.get(fields.TABLE_ENCODING).strip()) else None
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
-from bamstudio.model.written_values import FieldValueError
 from bamstudio.project.loading import Project
 from bamstudio.project.reference_tables import rows_of
 
@@ -17,12 +16,17 @@ def check(project: Project) -> Iterator[Finding]:
     for table in project.model.of_kind(kinds.TABLE):
         if table.id in contexts:
             yield Finding("A context has this id too, so a look-up could mean either.", table, fields.ID)
+        elif not table.get(fields.TABLE_FILE).strip():
+            continue
         elif not table.keys:
             yield Finding(f"{table.name} has no key. Add the column by which its rows are found, as a key.", table)
-        elif table.get(fields.TABLE_FILE).strip() and all(each.id and each.value_type for each in table.children):
+        elif all(each.id and each.value_type for each in table.children):
             try:
                 rows_of(table)
-            except FieldValueError as error:
-                yield Finding.of_value(error)
             except InputError as error:
-                yield Finding(f"Line {error.line}: " * bool(error.line) + error.message, table, fields.TABLE_FILE)
+                message = f"Line {error.line}: " * bool(error.line) + error.message.removesuffix(".")
+                yield Finding(
+                    message + "." * (not message.endswith("?")),
+                    table,
+                    fields.TABLE_FILE if error.file else fields.TABLE_ENCODING,
+                )

@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+
+from bamstudio.ui.simulator.notice import RunNotice
+from bamstudio.ui.trust import TRUST
+from tests.support.folders import ROOT, replace_in
+from tests.support.models import agent, metric, thing, write_model
+
+
+@pytest.fixture
+def fraud(tmp_path):
+    pytest.importorskip("onnxruntime", reason="the extra 'scoring' is not installed")
+    return shutil.copytree(ROOT / "models/card-fraud", tmp_path / "fraud")
+
+
+def test_no_mode_runs_code_until_it_is_trusted_and_it_is_asked_once(user, open_window, fraud):
+    mark = fraud / "ran"
+    replace_in(fraud / "agents.py", "EARTH_RADIUS_KM =", f"open({str(mark)!r}, 'w').close()\nEARTH_RADIUS_KM =")
+    user.open(fraud)
+    window = user.window
+    for show in (window.show_service_mode, window.show_tests_mode, window.show_dashboard_mode, window.run_model):
+        show()
+        user.settle()
+    assert not mark.exists()
+    user.click_button(TRUST)
+    user.wait(lambda: window.simulation.snapshot.position)
+    assert mark.exists()
+    again = open_window()
+    again.open(fraud)
+    tests = again.window.show_tests_mode()
+    again.wait(lambda: "passed" in tests.summary.text())
+    assert tests.summary.text().endswith("passed, 0 failed. 26 of 26 outcomes covered.")
+
+
+def test_a_run_that_is_caught_in_a_loop_can_be_ended(user, tmp_path):
+    loop = "import bamstudio\nclass Busy(bamstudio.Agent):\n    def process(self, event):\n        while True: pass"
+    (tmp_path / "agents.py").write_text(loop)
+    user.open(write_model(tmp_path, thing(agent("busy", onEvent="open"))))
+    mode, simulation = user.window.show_simulate_mode(), user.window.simulation
+    user.click_button(TRUST)
+    user.settle()
+    user.pick(mode.send.type, "Open")
+    user.fill(mode.send.inputs["id"], "a")
+    user.click(mode.send.button)
+    user.wait(lambda: any("endless loop" in each.text for each in mode.findChildren(RunNotice)))
+    user.click_button("End the run")
+    user.settle()
+    assert simulation.is_ready
+    assert simulation.lost_inputs
+
+
+def test_a_table_is_made_from_its_file_and_read(user, tmp_path):
+    (tmp_path / "rates.csv").write_text("Region;Code;Unit price\nnorth;007;1,5\nnorth;008;2\n")
+    user.open(write_model(tmp_path, thing(metric("price", "decimal", "bs:lookup('Rates', key, 'Unit_price')"))))
+    user.menu("&Add", "Reference Table")
+    user.set("Id", "Rates")
+    user.set("File", "rates.csv")
+    user.settle()
+    user.click_button("Take the columns from the file")
+    assert user.problems == []
+    assert '<bs:column id="Code" type="xsd:string" isPartOfKey="true"/>' in user.text
