@@ -53,7 +53,7 @@ def test_a_run_that_is_caught_in_a_loop_can_be_ended(user, tmp_path):
 def test_a_table_is_made_from_its_file_and_read(user, tmp_path):
     (tmp_path / "rates.csv").write_text("Region;Code;Unit price\nnorth;007;1,5\nnorth;008;2\n")
     user.open(write_model(tmp_path, thing(metric("price", "decimal", "bs:lookup('Rates', key, 'Unit_price')"))))
-    user.menu("&Add", "Reference Table")
+    user.menu("Add", "Reference Table")
     user.set("Id", "Rates")
     user.set("File", "rates.csv")
     user.settle()

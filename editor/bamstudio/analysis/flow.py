@@ -65,7 +65,8 @@ class Flow:
             for agent in agents:
                 self._connect(agent, element, drives=True)
         for source, target in connectivity_flow.links(causes.analysis):
-            self._connect(source, target, drives=True)
+            # An endpoint that is used both ways would close a circle.
+            self._connect(source, target, drives=not connectivity_flow.is_source(target, causes.analysis))
 
     def _connect_readers(self, analysis: Analysis) -> None:
         for (element, _), source in analysis.targets.items():

@@ -17,7 +17,7 @@ from bamstudio.editing.study import Study
 from bamstudio.editing.values import attribute_to_write, field_replacements
 from bamstudio.errors import InputError
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
-from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.model.monitor import Model
@@ -31,6 +31,10 @@ _PASTED_KINDS = {
         kinds.CUBE,
         kinds.VISUALIZATION,
         kinds.CALENDAR,
+        kinds.TABLE,
+        kinds.PYTHON_FUNCTION,
+        *connectivity_kinds.ENDPOINTS,
+        *connectivity_kinds.BINDINGS,
         definition_kinds.DEFINITION,
     )
 }

@@ -13,7 +13,7 @@ from bamstudio.editing.study import Study
 from bamstudio.editing.usages import declarations, event_subjects
 from bamstudio.editing.values import field_replacements, set_field
 from bamstudio.errors import InputError
-from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.project.folders import dashboard_file
@@ -96,6 +96,8 @@ def _scenario_names(element: Element) -> list[ScenarioName]:
         return [("context", element.context.id, element.id)]
     if element.kind is kinds.EVENT_PART:
         return [("event", element.owner.get(fields.EVENT_TYPE) or element.owner.id, element.id)]
+    if element.kind is connectivity_kinds.INBOUND_BINDING:
+        return [("binding", element.id)]
     if element.kind is kinds.KPI:
         return [("kpi", element.id)]
     return [("parameter", element.id)] if element.kind is kinds.PARAMETER else []

@@ -72,6 +72,10 @@ class Study:
             if file in self.texts
         }
 
+    @property
+    def sample_files(self) -> list[Path]:
+        return [file for file in sample_event_files(self.path) if file not in self.data_stamps]
+
     @cached_property
     def neighbours(self) -> "list[Study]":
         """Of the other models in the folder, which share its event definitions."""

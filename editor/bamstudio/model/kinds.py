@@ -137,7 +137,7 @@ SCORING_AGENT = listed(
     "Gives values of the instance to a trained model, and keeps its answer in a metric.",
     Group("Runs", SOURCES, "It runs before the triggers that are tested at the same moment."),
     fields.SCORING_FILE,
-    Group("Inputs", (SCORING_INPUT,), "In the order in which the model takes them."),
+    Group("Inputs", (SCORING_INPUT,), "In the order in which the model takes them.", is_table=True),
     fields.SCORE_OUTPUT,
     fields.SCORE_COLUMN,
     fields.SCORE_METRIC,

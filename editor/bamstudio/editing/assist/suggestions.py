@@ -25,4 +25,6 @@ def matching(typed: str, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
     """Those in which a step of the path starts with what is typed, and then those that hold it anywhere."""
     word = typed.casefold()
     found = [each for each in suggestions if word in each.text.casefold()]
-    return sorted(found, key=lambda each: (each.text != typed, f"/{word}" not in f"/{each.text.casefold()}"))
+    return sorted(
+        found, key=lambda each: (each.text != typed, f"/{word}" not in "/" + each.text.casefold().lstrip("'"))
+    )

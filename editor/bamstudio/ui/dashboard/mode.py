@@ -15,7 +15,7 @@ from bamstudio.analysis.cubes import CREATION
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
 from bamstudio.project.dashboards import Gadget
-from bamstudio.project.folders import dashboard_file, sample_event_files
+from bamstudio.project.folders import dashboard_file
 from bamstudio.project.loading import Project
 from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.ui.actions.commands import Commands
@@ -148,7 +148,7 @@ class DashboardMode(QWidget):
             return
         choices: dict[str, Callable[[], object]] = {"Edit its text": partial(self._go_to, Place(dashboard_file(model)))}
         if not self._trouble:
-            choices = {f"Replay {each.name}": self._replay for each in sample_event_files(model)[:1]}
+            choices = {f"Replay {each.name}": self._replay for each in self._session.study.sample_files[:1]}
             choices["Send events"] = self._commands["Simulate"].trigger
         self.hint.tell(text, Severity.WARNING if self._trouble else Severity.NOTICE, choices)
 

@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.study import Study
 from bamstudio.project.dashboards import Gadget
-from bamstudio.project.folders import sample_event_files
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.simulation.live.inputs import Breakpoint, Feed, Generate, Input, MoveBy, MoveTo, MoveToNext, Seek, Setup
 from bamstudio.simulation.live.scenario_writing import Wishes
@@ -96,7 +95,7 @@ class Controller(QObject):
     def run(self) -> None:
         """Play the project's sample events, unless the user has begun a run."""
         self._runs_once_trusted = self._session.needs_trust
-        if self.study and not self._inputs and (samples := sample_event_files(self.study.path)):
+        if self.study and not self._inputs and (samples := self.study.sample_files):
             self.play(Feed(samples[0]))
         elif self.snapshot.waiting_count:
             self._set_playing(True)

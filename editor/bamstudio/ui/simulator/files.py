@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from bamstudio.errors import InputError
 from bamstudio.expressions.display import readable
-from bamstudio.project.folders import sample_event_files
 from bamstudio.simulation.live.inputs import Feed
 from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.forms.notes import Complaints
@@ -46,7 +45,7 @@ class FilePanel(widgets.Page):
         self._model = study.path
         while (item := self._samples.takeAt(0)) and (link := item.widget()):
             link.deleteLater()
-        for file in sample_event_files(study.path):
+        for file in study.sample_files:
             play = partial(self._simulation.play, Feed(file))
             self._samples.addWidget(widgets.link(file.name, icons.icon("play", icons.GOOD), play))
 
