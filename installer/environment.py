@@ -32,7 +32,7 @@ def prepare(with_developer_tools: bool) -> None:
         advice = "On Debian and Ubuntu, `sudo apt-get install python3-venv` adds what it needs."
         _run([sys.executable, "-m", "venv", "--clear", str(_FOLDER)], f"Python cannot make .venv. {advice}")
     install = [tool("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    project = ".[dev]" if with_developer_tools else "."
+    project = ".[dev]" if with_developer_tools else ".[scoring]"
     _run([*install, "--constraint", str(_CONSTRAINTS), "--editable", project], "pip could not install the packages.")
     # pip does not compile an editable install, and Python may be set not to keep what it compiles.
     _run([tool("python"), "-m", "compileall", "-q", "editor"], "The source does not compile.")

@@ -22,6 +22,7 @@ from bamstudio.project.folders import (
     definition_files,
     file_stamp,
     models_in,
+    sample_event_files,
     scenarios_beside,
 )
 from bamstudio.project.loading import Project
