@@ -70,4 +70,6 @@ def reason_of(error: BaseException) -> str:
     cause = error.reason if isinstance(error, urllib.error.URLError) else error
     if isinstance(cause, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({cause.verify_message.rstrip('.')})"
+    if isinstance(cause, TimeoutError):
+        return "it does not answer in time"
     return str(getattr(cause, "strerror", None) or cause).rstrip(".")

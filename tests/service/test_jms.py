@@ -32,16 +32,18 @@ def once_each(cloud_events):
     return [each["data"]["n"] for each in {each["id"]: each for each in cloud_events}.values()]
 
 
-def test_nothing_is_lost_or_doubled_when_service_broker_and_receiver_die(serve, tmp_path, broker, receiver):
+def test_nothing_is_lost_or_doubled_when_service_broker_and_receiver_die(
+    serve, tmp_path, broker, receiver, certificate
+):
     model = echo_model(
         tmp_path,
-        bound("inbound", "payments", "jms", url=broker.url, destination="/queue/in", **LOGIN),
+        bound("inbound", "payments", "jms", url=broker.tls_url, destination="/queue/in", **LOGIN),
         bound("outbound", "queue", "jms", url=broker.url, destination="/queue/out", **LOGIN),
         bound("outbound", "hook", "http", url=f"{receiver.url}/alerts"),
     )
     total = 1_200
     broker.send("/queue/in", steps(range(700)))
-    service = serve(model, BROKER_PASSWORD=PASSWORD)
+    service = serve(model, BROKER_PASSWORD=PASSWORD, SSL_CERT_FILE=str(certificate))
     eventually(lambda: receiver.requests)
     service.kill()
     service.start()
@@ -49,12 +51,15 @@ def test_nothing_is_lost_or_doubled_when_service_broker_and_receiver_die(serve, 
     eventually(lambda: binding_status(service, "queue")["sent"])
     broker.send("/queue/in", steps(range(700, total)))
     broker.kill()
+    service.post("/events", step(-1))  # So that each outbound binding has something to fail with.
     eventually(lambda: {each["state"] for each in service.get("/status")["bindings"].values()} == {"retrying"})
     broker.start()
     receiver.start()
-    eventually(lambda: [binding_status(service, each)["sent"] for each in ("queue", "hook")] == [total, total])
+    eventually(lambda: [binding_status(service, each)["sent"] for each in ("queue", "hook")] == [total + 1] * 2)
     frames = broker.drain("/queue/out")
-    assert once_each(receiver.taken()) == once_each(json.loads(each.body) for each in frames) == list(range(total))
+    alerts = [each["data"]["n"] for each in service.get("/state")["outbound"]]
+    assert once_each(receiver.taken()) == once_each(json.loads(each.body) for each in frames) == alerts
+    assert [n for n in alerts if n >= 0] == list(range(total))
     assert (frames[0].headers["type"], frames[0].headers["persistent"]) == ("Alert", "true")
     assert frames[0].headers["correlation-id"] == json.loads(frames[0].body)["id"]
     service.stop()

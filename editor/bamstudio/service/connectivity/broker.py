@@ -5,8 +5,9 @@ import os
 import socket
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -14,8 +15,10 @@ from bamstudio.errors import InputError
 from bamstudio.service.connectivity.addresses import Address
 from bamstudio.service.connectivity.worker import PATIENCE_SECONDS
 
-_HEARTBEAT_MILLISECONDS = 10_000
+_HEARTBEAT_MILLISECONDS = 5_000
 _FAREWELL_SECONDS = 1
+_LOST = "the connection to the broker was lost"
+_SILENT = "the broker has fallen silent"
 _logged = threading.local()
 
 
@@ -49,7 +52,7 @@ class Broker:
         self._stomp, self._address = load_library(), address
         self._changed = threading.Condition()
         self._frames: deque[Frame] = deque()
-        self._receipts = count(1)
+        self._serials = count(1)
         self._confirmed = self._problem = ""
         self._is_greeted = False
         place = [(address.host, address.port)]
@@ -62,10 +65,12 @@ class Broker:
             heartbeats=(_HEARTBEAT_MILLISECONDS, _HEARTBEAT_MILLISECONDS),
             auto_decode=False,
             auto_content_length=False,  # With a length, JMS consumers get bytes and not text.
-            heart_beat_receive_scale=2.5,
+            heart_beat_receive_scale=4,
         )
         if address.is_encrypted:
             self._connection.set_ssl(place, verify=True)
+            transport = self._connection.transport
+            transport.receive = partial(self._watch_for_end, transport.receive)
         self._connection.set_listener("service", self)
 
     def connect(self, headers: Mapping[str, str]) -> None:
@@ -73,13 +78,21 @@ class Broker:
         self._call(self._connection.connect, address.user or None, address.password or None, headers=headers)
         self._require(lambda: self._is_greeted, PATIENCE_SECONDS)
 
-    def request(
-        self, command: str, headers: Mapping[str, str], body: str = "", timeout: int = PATIENCE_SECONDS
-    ) -> None:
+    def request(self, command: str, headers: Mapping[str, str], timeout: int = PATIENCE_SECONDS) -> None:
         """Returns once the broker has confirmed it."""
-        receipt = str(next(self._receipts))
-        self._call(self._connection.send_frame, command, {**headers, "receipt": receipt}, body)
+        receipt = str(next(self._serials))
+        self._call(self._connection.send_frame, command, {**headers, "receipt": receipt})
         self._require(lambda: self._confirmed == receipt, timeout)
+
+    def send_together(self, messages: Iterable[tuple[Mapping[str, str], str]]) -> None:
+        """In a transaction, for which the broker writes to its disk only once."""
+        if not self._address.is_encrypted:  # Otherwise a broker that stops reading would block this for ever.
+            self._call(lambda: self._connection.transport.socket.settimeout(PATIENCE_SECONDS))
+        transaction = {"transaction": str(next(self._serials))}
+        self._call(self._connection.send_frame, "BEGIN", dict(transaction))
+        for headers, text in messages:
+            self._call(self._connection.send_frame, "SEND", {**headers, **transaction}, text)
+        self.request("COMMIT", transaction)
 
     def receive(self, timeout: float) -> Frame | None:
         return self._frames.popleft() if self._wait(lambda: bool(self._frames), timeout) else None
@@ -117,7 +130,16 @@ class Broker:
         self._fail(f"the broker says: {frame.headers.get('message') or frame.body.decode(errors='replace')}")
 
     def on_disconnected(self) -> None:
-        self._fail("the connection to the broker was lost")
+        self._fail(_LOST)
+
+    def on_heartbeat_timeout(self) -> None:
+        self._fail(_SILENT)
+
+    def _watch_for_end(self, receive: Callable[[], bytes | None]) -> bytes | None:
+        """In TLS, the library takes the end of the stream for a pause, and spins."""
+        if (data := receive()) == b"":
+            self._fail(_LOST)
+        return data
 
     def _fail(self, problem: str) -> None:
         with self._changed:
@@ -130,16 +152,18 @@ class Broker:
             function(*arguments, **named)
         except (self._stomp.exception.StompException, AttributeError, TypeError) as error:
             # The last two come of using a connection while the library's thread takes it apart.
-            raise _logged.cause or OSError(self._problem or "the connection to the broker was lost") from error
+            raise _logged.cause or OSError(self._problem or _LOST) from error
 
     def _wait(self, condition: Callable[[], bool], timeout: float) -> bool:
         with self._changed:
             is_met = self._changed.wait_for(lambda: bool(self._problem) or condition(), timeout)
+        if self._is_greeted and not (is_met or self._connection.transport.connected):
+            self._fail(_SILENT)  # In TLS, the library hangs before it can report missed heartbeats.
         if self._problem:
             raise OSError(self._problem)
         return is_met
 
     def _require(self, condition: Callable[[], bool], timeout: float) -> None:
         if not self._wait(condition, timeout):
-            self._fail(f"the broker has not answered for {timeout} seconds")
-            raise TimeoutError(self._problem)
+            self._fail(_SILENT)
+            raise TimeoutError

@@ -1,6 +1,7 @@
 """Posts messages."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 
 from bamstudio.network import Poster
 from bamstudio.service.connectivity.addresses import Address
@@ -12,6 +13,8 @@ _ABOUT_THE_ENDPOINT = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 42
 
 
 class HttpCarrier:
+    at_once = 1
+
     def __init__(self, address: Address) -> None:
         headers = {}
         if address.token:
@@ -20,7 +23,8 @@ class HttpCarrier:
             headers["Authorization"] = f"Basic {b64encode(f'{address.user}:{address.password}'.encode()).decode()}"
         self._poster = Poster(address.parts.geturl(), headers)
 
-    def send(self, message: Message) -> None:
+    def send(self, messages: Sequence[Message]) -> None:
+        [message] = messages
         headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
         status, text, pause = self._poster.post(message.text.encode(), headers, PATIENCE_SECONDS)
         if status in range(200, 300):

@@ -2,6 +2,7 @@
 
 import smtplib
 import ssl
+from collections.abc import Sequence
 from contextlib import suppress
 from email.message import EmailMessage
 from email.utils import formatdate, parseaddr
@@ -18,13 +19,16 @@ _NEEDS_LOGIN = 530
 
 
 class MailCarrier:
+    at_once = 1
+
     def __init__(self, address: Address, endpoint: Endpoint) -> None:
         if not f"{address.user}{address.password}".isascii():
             raise InputError(f"The user and the password of the endpoint {endpoint.id} must be in ASCII.")
         self._address, self._endpoint = address, endpoint
         self._server: smtplib.SMTP | None = None
 
-    def send(self, message: Message) -> None:
+    def send(self, messages: Sequence[Message]) -> None:
+        [message] = messages
         try:
             refused = (self._server or self._connect()).send_message(self._mail(message))
         except smtplib.SMTPRecipientsRefused as error:

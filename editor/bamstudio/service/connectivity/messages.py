@@ -1,6 +1,6 @@
 """An outbound event in the format that its binding chose."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
@@ -29,8 +29,11 @@ class RefusedError(Exception):
 
 
 class Carrier(Protocol):
-    def send(self, message: Message) -> None:
-        """Returns once the endpoint has it. Raises `RefusedError`, or `OSError` if it is worth trying again."""
+    at_once: int
+    """How many messages it can send so that all arrive or none."""
+
+    def send(self, messages: Sequence[Message]) -> None:
+        """Returns once the endpoint has them. Raises `RefusedError`, or `OSError` if it is worth trying again."""
 
     def close(self) -> None:
         """The next message connects anew."""

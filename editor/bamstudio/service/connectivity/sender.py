@@ -5,7 +5,7 @@ import time
 from bamstudio.errors import InputError
 from bamstudio.project.connectivity import OutboundBinding
 from bamstudio.service.connectivity.addresses import Address
-from bamstudio.service.connectivity.messages import Carrier, RefusedError, message_of
+from bamstudio.service.connectivity.messages import Carrier, Message, RefusedError, message_of
 from bamstudio.service.connectivity.worker import GLANCE_SECONDS, Worker, log
 from bamstudio.service.desk import Desk
 from bamstudio.service.processor import Processor
@@ -50,25 +50,35 @@ class Sender(Worker):
         """A crash repeats at most one round."""
         end = time.monotonic() + _ROUND_SECONDS
         try:
-            for each in messages:
-                self._outcomes[each.number] = self._send(each)
+            for first in range(0, len(messages), self._carrier.at_once):
+                self._send(messages[first : first + self._carrier.at_once])
                 self.succeed()
                 if time.monotonic() > end or not self.may_work:
                     break
         finally:
             self._settle()
 
-    def _send(self, unsent: Unsent) -> str:
-        event = event_of(unsent.body, 0)
+    def _send(self, group: list[Unsent]) -> None:
+        written: dict[int, Message] = {}
+        for number, identity, body in group:
+            try:
+                written[number] = message_of(event_of(body, 0), identity, self._format, self.desk.setup.project)
+            except InputError as error:
+                self._set_aside(number, error)
         try:
-            self._carrier.send(message_of(event, unsent.identity, self._format, self.desk.setup.project))
-        except (RefusedError, InputError) as error:
-            refusal = self.address.fit_to_show(str(error))
-            if not self.status.problem.endswith(refusal):
-                log.warning("The binding %s sets message %d aside: %s", self.name, unsent.number, refusal)
-            self.status.note(f"message {unsent.number} is set aside: {refusal}")
-            return refusal
-        return ""
+            if written:
+                self._carrier.send(list(written.values()))
+        except RefusedError as error:
+            for number in written:
+                self._set_aside(number, error)
+        else:
+            self._outcomes |= dict.fromkeys(written, "")
+
+    def _set_aside(self, number: int, error: Exception) -> None:
+        refusal = self._outcomes[number] = self.address.fit_to_show(str(error))
+        if not self.status.problem.endswith(refusal):
+            log.warning("The binding %s sets message %d aside: %s", self.name, number, refusal)
+        self.status.note(f"message {number} is set aside: {refusal}")
 
     def _settle(self) -> None:
         def settle(processor: Processor) -> None:
