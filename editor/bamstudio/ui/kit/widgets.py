@@ -140,8 +140,9 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: 
 class ElidedLabel(QLabel):
     """One line that gives way when there is no room for it. Large type shrinks first."""
 
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._cut = cut
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -151,9 +152,7 @@ class ElidedLabel(QLabel):
             if needed > self.width() and font.pixelSize() > _SMALLEST_SHRUNK:
                 font.setPixelSize(max(_SMALLEST_SHRUNK, font.pixelSize() * self.width() // needed - 1))
                 painter.setFont(font)
-            shown = painter.fontMetrics().elidedText(
-                " ".join(self.text().split()), Qt.TextElideMode.ElideRight, self.width()
-            )
+            shown = painter.fontMetrics().elidedText(" ".join(self.text().split()), self._cut, self.width())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
 
 

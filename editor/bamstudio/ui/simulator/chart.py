@@ -4,11 +4,10 @@ import math
 from typing import Any
 
 import pyqtgraph
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.errors import shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.types import Type
@@ -22,6 +21,7 @@ from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
 _LEAST_SECONDS_SHOWN = 60
+_KEY_CUT = Qt.TextElideMode.ElideMiddle  # Keys often differ only at their ends.
 
 
 class Chart(QWidget):
@@ -40,8 +40,12 @@ class Chart(QWidget):
         colour = icons.LOOKS[kinds.OUTBOUND].colour
         self.markers = pyqtgraph.ScatterPlotItem(symbol="t", size=11, pen=None, brush=colour, hoverable=True, tip=_tip)
         self._plot.addItem(self.markers)
-        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), widgets.label()) for _ in self.curves]
-        legend = widgets.panel(widgets.row(*(part for key in self._keys for part in key), None, spacing=4))
+        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), widgets.ElidedLabel(cut=_KEY_CUT)) for _ in self.curves]
+        keys = widgets.row(*(part for key in self._keys for part in key), spacing=4)
+        for _, name in self._keys:
+            keys.setStretchFactor(name, 1)
+        keys.addStretch(0)
+        legend = widgets.panel(keys)
         legend.setMinimumWidth(1)
         self.latest = widgets.label()
         self.latest.setMinimumWidth(1)
@@ -75,7 +79,10 @@ class Chart(QWidget):
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None
             curve.setData(*(line[1:] if line else ([], [])))
-            name.setText(f"{shortened(line.name, 18)}  " if line else "")
+            name.setText(line.name if line else "")
+            name.setToolTip(widgets.tooltip(name.text()))
+            name.setMaximumWidth(name.fontMetrics().horizontalAdvance(f"{name.text()}   "))
+            name.setVisible(line is not None)
             dot.setVisible(line is not None)
         self._frame(snapshot)
         self._bell.setVisible(bool(snapshot.alerts))
