@@ -90,7 +90,7 @@ class Kind:
     @cached_property
     def noun(self) -> str:
         """The label inside a sentence."""
-        return " ".join(word if word.isupper() else word.lower() for word in self.label.split())
+        return " ".join(word if word.isupper() or word == "Python" else word.lower() for word in self.label.split())
 
     @cached_property
     def reference(self) -> Field | None:

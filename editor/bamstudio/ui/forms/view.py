@@ -21,6 +21,8 @@ class FormView(widgets.Page):
         self._before = before
         self._session = session
         self.form: Form | None = None
+        self._is_fresh = False
+        """The form has been built for another element, and its selection has not been followed yet."""
         session.studied.connect(self._show)
         session.selected.connect(self._follow)
 
@@ -44,6 +46,7 @@ class FormView(widgets.Page):
 
     def _follow(self) -> None:
         self._show()
+        is_fresh, self._is_fresh = self._is_fresh, False
         element, field = self._session.element, self._session.place.field
         is_inside_form = element and (field or element is not element.owner)
         if (
@@ -53,7 +56,7 @@ class FormView(widgets.Page):
             and is_inside_form
             and (editor := self.form.editor_at(element, field))
         ):
-            if not editor.hasFocus() or field is element.kind.identifier:
+            if is_fresh or not editor.hasFocus() or field is element.kind.identifier:
                 editor.select(None)
             self._focus(editor)
 
@@ -70,6 +73,7 @@ class FormView(widgets.Page):
         form.setMaximumWidth(_WIDEST)
         form.refresh(element.owner, study)
         is_same_element = old is not None and old.blueprint.place == blueprint.place
+        self._is_fresh = not is_same_element
         focused = [slot for slot, editor in old.editors.items() if editor.hasFocus()] if old else []
         scrolled = self.verticalScrollBar().value()
         page = widgets.row(form)

@@ -90,7 +90,7 @@ class SourceEditor(CodeView):
             return
         self._is_following = True
         self.underlines, self._messages = [], []
-        if file == self._file:
+        if is_same_file := file == self._file:
             self._replace_what_differs(text)
         else:
             self._file, self.is_python = file, file.suffix.lower() == ".py"
@@ -99,6 +99,8 @@ class SourceEditor(CodeView):
             self.setPlainText(text)
         self._raw = self.document().toRawText()
         self._is_following = False
+        if not is_same_file:  # or the cursor, left at the top, would select the root
+            self._go_to_selected()
         self.colour()
 
     def _replace_what_differs(self, text: str) -> None:
@@ -139,7 +141,9 @@ class SourceEditor(CodeView):
         lines = Lines(self.text if any(problem.finding is None for problem in problems) else "")
         self.underlines = [Mark(*self._span_of(each, lines), each.severity, is_underline=True) for each in problems]
         self._messages = [problem.message for problem in problems]
-        self._select_at_cursor()
+        selected, outline = self._session.element, self._outline
+        if not (selected and outline and outline.at(self.offset).owner is selected.owner):  # It may name a field too.
+            self._select_at_cursor()
         self.colour()
 
     def _span_of(self, problem: Problem, lines: Lines) -> Span:
@@ -159,15 +163,18 @@ class SourceEditor(CodeView):
             return
         if origin is not self:
             self._show_text()
-            element, outline = self._session.element, self._outline
-            if element and outline and outline.at(self.offset).owner is not element.owner:
-                start = element.span(field).start if (field := self._session.place.field) else element.node.start
-                self._go_quietly(Span(start, start))
+            self._go_to_selected()
             self._show_problems()
         element = self._session.element
         has_bar = element and self._outline and element.owner.parent
         self.bracketed = Span(element.owner.node.start, element.owner.node.end) if element and has_bar else Span(0, 0)
         self.viewport().update()
+
+    def _go_to_selected(self) -> None:
+        element, outline = self._session.element, self._outline
+        if element and outline and outline.at(self.offset).owner is not element.owner:
+            start = element.span(field).start if (field := self._session.place.field) else element.node.start
+            self._go_quietly(Span(start, start))
 
     def _go_quietly(self, span: Span) -> None:
         self._is_following = True
