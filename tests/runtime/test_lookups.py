@@ -5,6 +5,7 @@ import pytest
 
 import bamstudio
 from tests.support.models import context, every, inbound, key, metric, outbound, table, thing, trigger, write_model
+from tests.support.summaries import aggregate, kpi, kpis, where
 
 OWNER = context(
     "Owner",
@@ -64,7 +65,7 @@ def test_a_table_as_people_save_it(trial, tmp_path, text):
         (b",1,", "Line 2: The key code is empty."),
         (b"a,one,", "Line 2: In the column unit_price, 'one' is not a decimal."),
         (b"a,1,,2", "Line 2: A row has 4 cells, but the header has 3."),
-        (b"a,1,01/02/2026", "Line 2: The time '01/02/2026' is ambiguous"),
+        (b"a,1,01/02/2026", "Line 2: The time '01/02/2026' is ambiguous: it could be day first or month first. Write"),
         (b"\xe9,1,", "Line 2: Cannot read a row: this is not UTF-8 text."),
     ],
 )
@@ -73,3 +74,10 @@ def test_a_bad_row_is_named(tmp_path, rows, complaint):
     [problem] = bamstudio.validate(write_model(tmp_path, PRICED, more=RATES))
     assert problem.message.startswith(complaint)
     assert "--" not in problem.message
+
+
+def test_a_filter_of_a_kpi_that_reads_a_table_is_refused_before_it_runs(tmp_path):
+    (tmp_path / "rates.csv").write_text("code,unit_price,since\n")
+    cheap = aggregate("count", "key", where("price", "lessThan", "bs:lookup('Rates', 'a', 'unit_price')"))
+    [problem] = bamstudio.validate(write_model(tmp_path, PRICED, more=kpis(kpi("cheap", cheap)) + RATES))
+    assert problem.message.startswith("A KPI's filter cannot call bs:lookup.")

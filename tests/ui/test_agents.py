@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
+from bamstudio.ui.kit.widgets import ElidedLabel
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.trust import TRUST
 from tests.support.folders import ROOT, replace_in
@@ -51,8 +53,8 @@ def test_a_run_that_is_caught_in_a_loop_can_be_ended(user, tmp_path):
 
 
 def test_a_table_is_made_from_its_file_and_read(user, tmp_path):
-    (tmp_path / "rates.csv").write_text("Region;Code;Unit price\nnorth;007;1,5\nnorth;008;2\n")
-    user.open(write_model(tmp_path, thing(metric("price", "decimal", "bs:lookup('Rates', key, 'Unit_price')"))))
+    (tmp_path / "rates.csv").write_text("Region;Code;Price (EUR)\nfar, north;007;1,5\nfar, north;008;2\n")
+    user.open(write_model(tmp_path, thing(metric("price", "decimal", "bs:lookup('Rates', key, 'Price_EUR')"))))
     user.menu("Add", "Reference Table")
     user.set("Id", "Rates")
     user.set("File", "rates.csv")
@@ -60,3 +62,28 @@ def test_a_table_is_made_from_its_file_and_read(user, tmp_path):
     user.click_button("Take the columns from the file")
     assert user.problems == []
     assert '<bs:column id="Code" type="xsd:string" isPartOfKey="true"/>' in user.text
+
+
+def test_what_is_added_from_a_python_file_is_the_one_selected(user, fraud):
+    user.open(fraud)
+    user.go_to("agents.py")
+    user.click(user.mode.source)
+    user.menu("Add", "Python Function")
+    user.settle()
+    user.type("twice")
+    user.settle()
+    assert '<bs:function id="twice"' in user.text
+
+
+def test_a_crowded_legend_shortens_each_key_and_tells_it_in_full(user, tmp_path):
+    user.open(write_model(tmp_path, thing(metric("n", "integer", "open/extendedData/n"))))
+    chart = user.window.show_simulate_mode().chart
+    user.settle()
+    keys = [f"a-key-that-is-rather-long-{number}" for number in range(8)]
+    for key in keys:
+        user.send("Open", id=key, n=1)
+    names = chart.findChildren(ElidedLabel)
+    QApplication.processEvents()
+    assert [name.text() for name in names if name.width() > 10] == keys
+    assert all(name.parentWidget().rect().contains(name.geometry()) for name in names)
+    assert keys[7] in names[7].toolTip()

@@ -30,7 +30,7 @@ def take_columns(study: Study, place: Place) -> Edit:
     if not sample:
         raise InputError("There is no header in this file.", path)
     header, *rows = sample
-    columns = {path_name(str(name)): _cells(rows, at) for at, name in enumerate(header) if name != ""}
+    columns = {path_name(str(name).rstrip(")]")): _cells(rows, at) for at, name in enumerate(header) if name != ""}
     key = next((name for name, cells in columns.items() if len(set(cells)) == len(rows)), next(iter(columns)))
     nodes = [
         NewNode(

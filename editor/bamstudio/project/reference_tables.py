@@ -11,6 +11,7 @@ from bamstudio import limits
 from bamstudio.errors import InputError, counted, quoted, suggestion
 from bamstudio.events.conversion import convert, in_stored_form
 from bamstudio.events.definitions import loose_name
+from bamstudio.events.inference import path_name
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.spellings import checked_encoding
@@ -28,6 +29,11 @@ from bamstudio.project.folders import file_stamp, located_file
 Rows = Mapping[Hashable, tuple[Value, ...]]
 """A key of several columns is a tuple. A row has the table's columns in their order in the model."""
 _ADVICE_ON_OPTIONS = re.compile(r"(\. Settle it with|; see|\. Name its encoding, as in| ?See) --.*")
+_ADVICE_FOR_FLAGS = {
+    "--time-format": " Write it with the year first, as in 2026-01-31.",
+    "--decimal": " Write it with no mark between thousands, or with a fourth decimal place.",
+    "--encoding": " Save it as UTF-8, or give its encoding.",
+}
 _MOST_BYTES = 32 * limits.MEGABYTE
 
 
@@ -66,13 +72,24 @@ def _outcome(
             return InputError("This is not UTF-8 text. Save it as CSV, or give its encoding.")
         return _Reader(_header(file, columns, encoding), columns).rows()
     except InputError as error:
-        return InputError(_ADVICE_ON_OPTIONS.sub("", error.message).removesuffix(".") + ".", path, error.line)
+        return InputError(_without_options(error.message), path, error.line)
     except (OSError, UnicodeError) as error:
         return InputError(f"Cannot read this file: {getattr(error, 'strerror', None) or error}.")
 
 
+def _comparable(name: str) -> str:
+    """A header may have signs that an id cannot, as in 'Price (EUR)'."""
+    return loose_name(path_name(name))
+
+
+def _without_options(message: str) -> str:
+    """The readers of events advise flags, which a table lacks."""
+    advice = next((text for flag, text in _ADVICE_FOR_FLAGS.items() if flag in message), "")
+    return _ADVICE_ON_OPTIONS.sub("", message).removesuffix(".") + f".{advice}"
+
+
 def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -> Header:
-    wanted = {loose_name(each.name) for each in columns}
+    wanted = {_comparable(each.name) for each in columns}
     candidates = [
         Header(table, line, list(cells), None)
         for table in delimited_tables(file, encoding)
@@ -81,7 +98,7 @@ def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -
     ]
     if not candidates:
         raise InputError("The file has no header that can be read. If it is not empty, give its encoding.")
-    return max(candidates, key=lambda each: len(wanted.intersection(map(loose_name, each.names))))
+    return max(candidates, key=lambda each: len(wanted.intersection(map(_comparable, each.names))))
 
 
 class _Reader:
@@ -136,6 +153,7 @@ class _Reader:
     def _position(self, name: str) -> int:
         names, line = self._header.names, self._header.line
         alike = [at for at, each in enumerate(names) if loose_name(each) == loose_name(name)]
+        alike = alike or [at for at, each in enumerate(names) if _comparable(each) == _comparable(name)]
         if not alike:
             advice = suggestion(name, names)
             raise InputError(

@@ -69,6 +69,7 @@ def likely_rows(tables: Tables, options: ReadOptions, count: int) -> list[Sequen
             for table in readings
         ]
     starts = [(rows, at) for rows in samples for at in range(min(len(rows), ROWS_SEARCHED))]
+    starts.sort(key=lambda start: start[1])  # A decimal comma can make a later row look as full as the header.
     rows, at = max(starts, key=lambda start: sum(cell != "" for cell in start[0][start[1]]), default=([], 0))
     return rows[at : at + 1 + count]
 
