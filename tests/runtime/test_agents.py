@@ -92,6 +92,8 @@ def test_an_exception_undoes_the_event_and_names_the_lines(trial, code):
         ('self.emit("alert", {"n": 2**40})', "for the field n, 1099511627776 does not fit"),
         ('self.emit("Alert", {"txet": 1})', "Alert has no field 'txet'. Did you mean 'text'?"),
         ('self.emit("Open")', "setter may emit no outbound event 'Open'"),
+        ("self.instance.a = 1", "has no attribute 'a'"),
+        ("raise GeneratorExit", "GeneratorExit"),
         ("raise SystemExit(3)", "SystemExit: 3"),
     ],
 )
@@ -102,6 +104,17 @@ def test_an_agent_cannot_overstep(trial, code, line, reason):
     )
     assert reason in failure
     assert failure.endswith("(at agents.py:4 in Setter.process)")
+
+
+def test_an_instance_reads_like_a_dictionary(trial, code):
+    code(
+        Setter="""
+        assert "a" in self.instance and "z" not in self.instance
+        self.instance["a"] = self.instance.get("z", 4)
+        assert dict(self.instance) == {"key": "a", "a": 4}
+        """
+    )
+    assert trial(thing(A, agent("setter", onEvent="open", sets="a"))).send("Open")["a"] == 4
 
 
 def test_an_agent_keeps_nothing_in_itself_and_a_timer_gives_it_no_event(trial, code):
@@ -153,6 +166,18 @@ def test_functions_are_typed_and_can_import_a_file_beside_them(trial, code, tmp_
     assert run.failures == ["/M/MDM/Thing/tax: in the result of py:taxed, 'much' is not a decimal"]
 
 
+def test_a_package_beside_the_file_is_loaded_anew_and_prints_beside_the_results(trial, code, tmp_path, capsys):
+    (tmp_path / "helpers").mkdir()
+    code(more="from helpers.rates import rate")
+    for rate in (1, 20):
+        (tmp_path / "helpers/rates.py").write_text(
+            f"print('loaded')\ndef rate():\n    print('asked')\n    return {rate}"
+        )
+        run = trial(thing(metric("rate", "integer", default="py:rate()")), more=function("rate", "integer"))
+        assert run.send("Open")["rate"] == rate
+        assert capsys.readouterr() == ("", "loaded\nasked\n")
+
+
 def test_code_runs_only_when_trusted_and_prints_beside_the_results(tmp_path, code):
     mark = tmp_path / "ran"
     code(Setter='print("hello")', more=f"open({str(mark)!r}, 'w').close()\ndef one():\n    return 1")
@@ -161,8 +186,9 @@ def test_code_runs_only_when_trusted_and_prints_beside_the_results(tmp_path, cod
     events.write_text('{"type": "Open", "time": "2026-01-05T09:00:00Z", "data": {"id": "a"}}')
     (tmp_path / "t.scenario.yaml").write_text("model: M.mm\ntests: [{name: t, steps: [{expect_events: []}]}]")
     assert bamstudio.validate(model) == []
-    for arguments in (("run", model, events), ("test", tmp_path)):
+    for arguments in (("run", model, events), ("test", tmp_path), ("serve", model, "--port", "0")):
         assert "--trust-code" in refusal(*arguments)
+    assert not list(tmp_path.glob("*.sqlite"))
     with pytest.raises(bamstudio.InputError, match="trust_code=True"):
         bamstudio.load(model)
     assert not mark.exists()
@@ -174,6 +200,7 @@ def test_code_runs_only_when_trusted_and_prints_beside_the_results(tmp_path, cod
     ("text", "complaint"),
     [
         ("import not_installed\nclass Setter: pass", r"No module named 'not_installed' \(at agents.py:1 in <module>\)"),
+        ("import bamstudio\nclass Setter(bamstudio.Agent):\n    async def process(self, event): ...", "never run"),
         ("class Setter: pass", "Setter is not a subclass of bamstudio.Agent"),
     ],
 )

@@ -21,6 +21,16 @@ class Setter(Agent):
 class Teller(Agent):
     def process(self, event):
         self.emit("alert")
+class Aliased(Agent):
+    def process(self, event):
+        thing, n = self.instance, event.data["n"]
+        thing["a"] = self.lookup("Thing", n)
+class Seeker(Agent):
+    def process(self, event):
+        self.lookup("Things", "a")
+class Reader(Agent):
+    def process(self, event):
+        event.data["txet"]
 def twice(x): ...
 """
 

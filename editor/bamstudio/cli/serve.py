@@ -11,6 +11,7 @@ import click
 from bamstudio.cli import parameters
 from bamstudio.project.loading import load_project
 from bamstudio.reporting.layouts import saved_or_automatic
+from bamstudio.runtime.resources import require_trust
 from bamstudio.validation.validator import require_valid
 
 
@@ -52,6 +53,7 @@ def command(
     from bamstudio.service.web.guards import TOKEN_VARIABLE
 
     project = require_valid(load_project(model, dict(overrides), trust_code))
+    require_trust(project)
     settings = read_settings(project)
     if reorder_delay is not None:
         settings = replace(settings, reorder_delay=reorder_delay)

@@ -23,15 +23,19 @@ class Resources:
 
     def load_agents(self) -> None:
         """Until then, calling Python code is a failure. Raises `InputError`."""
-        if python_elements(self._project) and not self._project.trusts_code:
-            raise InputError(
-                "This model runs Python code, which can do all that you can. "
-                "If you trust it, add --trust-code (in Python, trust_code=True).",
-                self._project.model.path,
-            )
+        require_trust(self._project)
         self.code.load()
         for scorer in self.scorers.values():
             scorer.load()
 
     def function(self, element: Element) -> Callable[..., Any]:
         return partial(self.code.call_function, element)
+
+
+def require_trust(project: Project) -> None:
+    if python_elements(project) and not project.trusts_code:
+        raise InputError(
+            "This model runs Python code, which can do all that you can. "
+            "If you trust it, add --trust-code (in Python, trust_code=True).",
+            project.model.path,
+        )

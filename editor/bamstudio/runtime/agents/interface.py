@@ -1,6 +1,6 @@
 """What the author of an agent sees. It is public, so none of it may change or go."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
@@ -19,6 +19,12 @@ class Values(Protocol):
     def __getitem__(self, name: str, /) -> Any: ...
 
     def __setitem__(self, name: str, value: Any, /) -> None: ...
+
+    def __contains__(self, name: object, /) -> bool: ...
+
+    def __iter__(self) -> Iterator[str]: ...
+
+    def get(self, name: str, default: Any = None, /) -> Any: ...
 
 
 class Turn(Protocol):

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from pathlib import Path
 from traceback import format_exception_only, walk_tb
 from types import ModuleType
@@ -42,8 +43,8 @@ class PythonCode:
             found = self._named[element] = getattr(modules[path], name, None)
             if element.kind is kinds.PYTHON_FUNCTION and not callable(found):
                 raise InputError(f"{name} is not a function.", path)
-            if element.kind is kinds.PYTHON_AGENT and not (isinstance(found, type) and issubclass(found, Agent)):
-                raise InputError(f"{name} is not a subclass of bamstudio.Agent.", path)
+            if element.kind is kinds.PYTHON_AGENT:
+                _check_agent(found, name, path)
 
     def call_function(self, function: Element, *arguments: Value) -> Value:
         assert function.value_type
@@ -60,17 +61,20 @@ class PythonCode:
         try:
             with exact_arithmetic():  # A fresh copy, which the code may change.
                 return use(self._named[element])
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             raise EvaluationError(self._trace(error)) from error
 
     def _module(self, path: Path, text: str) -> ModuleType:
         module = ModuleType(f"_bamstudio_project_{path.stem}")
-        # Standard output is for results.
-        vars(module).update(__file__=str(path), print=partial(print, file=sys.stderr))
+        module.__file__ = str(path)
         try:
             with _importable(module, path.parent):
                 exec(compile(text, path, "exec"), vars(module))
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             raise InputError(f"This file cannot be loaded: {self._trace(error)}.", path) from error
         return module
 
@@ -96,6 +100,13 @@ def from_python(type_: Type, given: Any) -> Value:
         raise ValueError(f"{quoted(given)} is not {type_.with_article}") from error
 
 
+def _check_agent(found: object, name: str, path: Path) -> None:
+    if not (isinstance(found, type) and issubclass(found, Agent)):
+        raise InputError(f"{name} is not a subclass of bamstudio.Agent.", path)
+    if any(test(found.process) for test in (iscoroutinefunction, isgeneratorfunction, isasyncgenfunction)):
+        raise InputError(f"{name}.process would never run. Write it without async and yield.", path)
+
+
 @contextmanager
 def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
     """While it loads, a file can import those beside it. They are forgotten afterwards, like the file itself."""
@@ -103,10 +114,18 @@ def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
     sys.modules[module.__name__] = module
     sys.path.append(str(folder))
     try:
-        yield
+        with redirect_stdout(sys.stderr):  # Standard output is for results.
+            yield
     finally:
+        for name in [each for each in sys.modules.keys() - before if _is_from(folder, each)]:
+            vars(sys.modules.pop(name)).setdefault("print", partial(print, file=sys.stderr))
         sys.path.remove(str(folder))
-        sys.path_importer_cache.pop(str(folder), None)
-        for name in sys.modules.keys() - before:
-            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
-                del sys.modules[name]
+        for searched in [each for each in sys.path_importer_cache if Path(each).is_relative_to(folder)]:
+            del sys.path_importer_cache[searched]
+
+
+def _is_from(folder: Path, module_name: str) -> bool:
+    """Not all that lies under the folder: an environment with installed packages may."""
+    top = sys.modules.get(module_name.partition(".")[0])
+    places = getattr(top, "__path__", None) or [getattr(top, "__file__", None) or ""]
+    return any(Path(place).parent == folder for place in places)

@@ -1,6 +1,6 @@
 """One run of a Python agent. It changes nothing: generated code applies what it asks for, once it has returned."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -69,31 +69,51 @@ class PythonAgent:
         return turn.deeds
 
 
-class _Turn:
-    def __init__(self, agent: PythonAgent, instance: Instance, at: datetime, now: datetime) -> None:
-        self._agent, self._instance, self._at = agent, instance, at
-        self.clock = now
-        self.deeds = Deeds({}, [])
+class _InstanceValues(Mapping[str, Any]):
+    __slots__ = ("_agent", "_at", "_instance", "_now", "_written")  # so that `self.instance.speed = 1` is not lost
 
-    @property
-    def instance(self) -> "_Turn":
-        return self
+    def __init__(self, agent: PythonAgent, instance: Instance, at: datetime, now: datetime, deeds: Deeds) -> None:
+        self._agent, self._instance, self._at, self._now, self._written = agent, instance, at, now, deeds.written
 
     def __getitem__(self, name: str) -> Any:
         member = self._member(name)
-        if member in self.deeds.written:
-            return to_python(self.deeds.written[member])
+        if member in self._written:
+            return to_python(self._written[member])
         if member.kind is kinds.PARAMETER:
             return to_python(self._agent.analysis.parameters[member])
         if member.kind is kinds.KPI:
-            return to_python(self._agent.read_kpi(member, self.clock))
+            return to_python(self._agent.read_kpi(member, self._now))
         return to_python(self._instance.read(member, self._at))
 
     def __setitem__(self, name: str, value: Any) -> None:
         member = self._member(name)
         if member not in self._agent.writable:
             raise PermissionError(f"{name} is not among the metrics that {self._agent.element.id} may set")
-        self.deeds.written[member] = _typed(member, value)
+        self._written[member] = _typed(member, value)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._agent.readable
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._agent.readable)
+
+    def __len__(self) -> int:
+        return len(self._agent.readable)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self._agent.readable else default
+
+    def _member(self, name: str) -> Element:
+        member: Element = _known(name, self._agent.readable, f"{self._instance.context.id} has no value")
+        return member
+
+
+class _Turn:
+    def __init__(self, agent: PythonAgent, instance: Instance, at: datetime, now: datetime) -> None:
+        self._agent, self._at = agent, at
+        self.clock = now
+        self.deeds = Deeds({}, [])
+        self.instance = _InstanceValues(agent, instance, at, now, self.deeds)
 
     def lookup(self, name: str, key: tuple[Any, ...]) -> Mapping[str, Any] | None:
         population = self._agent.population
@@ -120,10 +140,6 @@ class _Turn:
             except (ValueError, EvaluationError) as error:
                 raise ValueError(f"for the field {label}, {error}") from None
         self.deeds.emitted.append(event)
-
-    def _member(self, name: str) -> Element:
-        member: Element = _known(name, self._agent.readable, f"{self._instance.context.id} has no value")
-        return member
 
 
 def _known(name: str, known: Mapping[str, Any], complaint: str) -> Any:
