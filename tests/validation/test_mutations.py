@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bamstudio.analysis.agents import events_emitted_by, inputs_of
 from bamstudio.analysis.mentions import mentions_in
 from bamstudio.document.rewriting import remove_attribute, remove_node
 from bamstudio.document.text import Replacement, splice
@@ -24,6 +25,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.model import fields, kinds
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import sample_event_files
+from bamstudio.project.loading import project_of_texts
 from bamstudio.reporting.board import Board
 from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.runtime.engine import Engine
@@ -57,11 +59,14 @@ def breakages(study, element, field):
         yield Replacement(element.span(field).end, element.span(field).end, " (")
         if field not in (fields.SEQUENCE_PATH, fields.TEXT_VALUE):
             yield Replacement(*element.span(field), "time('09:00:00')")
+    elif field.attribute == "test":  # Any word is an XPath.
+        yield Replacement(*element.span(field), "nonsense (")
     else:
         yield Replacement(*element.span(field), "nonsense")
     if field.kind is FieldKind.REFERENCE:
         yield Replacement(*element.span(field), study.project.model.of_kind(kinds.OUTBOUND)[0].path)
-    if field.kind is FieldKind.VALUE_TYPE:
+    # Only running an agent tells what it sets.
+    if field.kind is FieldKind.VALUE_TYPE and element not in study.project.causes.agents_of:
         yield Replacement(*element.span(field), "xsd:time")
 
 
@@ -70,7 +75,10 @@ def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
     study, count = original(path), 0
     for element in study.project.model.elements:
         naming = (*study.project.mentions.of(element), *study.project.mentions.of(element.owner))
+        if element.flag(fields.IS_KEY):  # A look-up gives a key without naming it.
+            naming += (*study.project.mentions.of(element.parent),)
         allowed = {element.owner.address, *(each.element.owner.address for each in naming)}
+        allowed |= {each.address for each in events_emitted_by(element.owner)}
         for field in element.texts:
             for breakage in breakages(study, element, field):
                 blamed = {
@@ -102,14 +110,22 @@ def random_change(study, pick):
     return set_field(element, field, text).changes.get(study.path, [])
 
 
+def scoring_of(study):
+    """Whether an ONNX model fits is found out only when a run starts."""
+    agents = study.project.model.of_kind(kinds.SCORING_AGENT)
+    return [(each.get(fields.SCORING_FILE), each.get(fields.SCORE_OUTPUT), len(inputs_of(each))) for each in agents]
+
+
 @settings(max_examples=30)
 @given(st.sampled_from(EXAMPLES), st.randoms(use_true_random=True))
 def test_a_model_that_validates_compiles_and_runs(path, random):
     study = original(path)
     for _ in range(25):
         mutant = changed(study, random_change(study, random.choice))
-        study = mutant if mutant.can_run else study
-    engine = Engine(study.project)
+        study = mutant if mutant.can_run and scoring_of(mutant) == scoring_of(study) else study
+    if scoring_of(study):
+        pytest.importorskip("onnxruntime", reason="the extra 'scoring' is not installed")
+    engine = Engine(project_of_texts(path, study.sources, {}, trusts_code=True))
     engine.advance(datetime(2026, 3, 2, tzinfo=UTC))
     log = EventFile(sample_event_files(path)[0])
     engine.replay(engine.timed(islice(read_events(log, ReadOptions(), study.project.catalog), 30)))
