@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 _FOLDER = ROOT / ".venv"
 _TOOLS = _FOLDER / ("Scripts" if os.name == "nt" else "bin")
 _CONSTRAINTS = ROOT / "installer" / "constraints.txt"
+_MORE_EXTRAS = os.environ.get("BAMSTUDIO_EXTRAS", "")
 _OLDEST_PYTHON = (3, 11)
 
 
@@ -32,7 +33,7 @@ def prepare(with_developer_tools: bool) -> None:
         advice = "On Debian and Ubuntu, `sudo apt-get install python3-venv` adds what it needs."
         _run([sys.executable, "-m", "venv", "--clear", str(_FOLDER)], f"Python cannot make .venv. {advice}")
     install = [tool("python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    project = ".[dev]" if with_developer_tools else ".[scoring]"
+    project = f".[{','.join(filter(None, ['dev' if with_developer_tools else 'scoring', _MORE_EXTRAS]))}]"
     _run([*install, "--constraint", str(_CONSTRAINTS), "--editable", project], "pip could not install the packages.")
     # pip does not compile an editable install, and Python may be set not to keep what it compiles.
     _run([tool("python"), "-m", "compileall", "-q", "editor"], "The source does not compile.")
@@ -42,7 +43,12 @@ def prepare(with_developer_tools: bool) -> None:
 
 def _fingerprint() -> str:
     # The folder is part of it, because an environment does not survive a move.
-    inputs = (_CONSTRAINTS.read_bytes(), (ROOT / "pyproject.toml").read_bytes(), os.fsencode(ROOT))
+    inputs = (
+        _CONSTRAINTS.read_bytes(),
+        (ROOT / "pyproject.toml").read_bytes(),
+        os.fsencode(ROOT),
+        _MORE_EXTRAS.encode(),
+    )
     return hashlib.sha256(b"\0".join(inputs)).hexdigest()
 
 

@@ -40,7 +40,8 @@ def test_the_walkthrough_passes_until_an_expected_value_changes(atm):
 
 
 def test_our_examples_pass_their_scenarios_and_have_no_problems():
-    assert bamstudio("test", ROOT / "models").exit_code == 0
+    pytest.importorskip("onnxruntime", reason="the extra 'scoring' is not installed")
+    assert bamstudio("test", ROOT / "models", "--trust-code").exit_code == 0
     assert as_json("validate", *ROOT.glob("models/*/*.mm")) == {"problems": []}
 
 

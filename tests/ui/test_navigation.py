@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 
 from bamstudio.editing.edit import Place
 from tests.support.driver import LEFT
+from tests.support.folders import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -193,3 +194,14 @@ def test_every_control_has_a_name_and_every_form_fits(user):
         ] == []
     least = user.window.minimumSizeHint()
     assert (least.width() <= 1366, least.height() <= 700) == (True, True)
+
+
+def test_the_models_form_says_whether_spark_can_replay_it_and_leads_to_what_is_in_the_way(user):
+    user.go_to(user.session.study.project.model.root.name)
+    assert "can be replayed on Spark" in user.form.verdict.text()
+    user.open(ROOT / "models/orders")
+    user.go_to("Orders and parcels")
+    assert "cannot be replayed on Spark. The trigger backlog is high" in user.form.verdict.text()
+    user.mode.form.ensureWidgetVisible(user.form.obstacle)
+    user.click_row(user.form.obstacle, 0)
+    assert user.session.element.id == "backlog_is_high"

@@ -9,9 +9,9 @@ from bamstudio.cli.report import table_lines
 from bamstudio.document.files import replacing
 from bamstudio.expressions.display import readable
 from bamstudio.project.loading import Project
-from bamstudio.reporting.cube_views import cube_rows
-from bamstudio.runtime.engine import Engine
+from bamstudio.reporting.cube_views import cube_cells, cube_rows
 from bamstudio.simulation.exports import export_cube
+from bamstudio.simulation.replay import Outcome
 
 
 class CubeTable:
@@ -20,8 +20,9 @@ class CubeTable:
         self._cube = named(project.cubes, cube_id, "--cube: the model has no cube or context")
         self._axes = list(map(self._cube.axis, by))
 
-    def write(self, engine: Engine, output_format: str, output: Path | None) -> None:
-        rows = cube_rows(self._cube, engine, self._axes)
+    def write(self, outcome: Outcome, output_format: str, output: Path | None) -> None:
+        cells = cube_cells(self._cube, outcome.engine, self._axes) if outcome.cells is None else outcome.cells
+        rows = cube_rows(self._cube, cells, self._axes)
         if output:
             with replacing(output) as file:
                 export_cube(self._cube.id, rows, file, output.suffix.lower())

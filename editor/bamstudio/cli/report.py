@@ -1,7 +1,7 @@
 """The outcome of a replay as tables for a terminal."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from bamstudio.cli.terminal import printable
@@ -33,11 +33,25 @@ def report_lines(outcome: Outcome) -> Iterator[str]:
         failed = ([readable(each.time), each.source, each.reason] for each in outcome.failures)
         yield from _listing(["time", "source", "reason"], failed, len(outcome.failures), "--format json")
 
+    yield _fates(engine)
+    yield f"Keys used again after their instance ended: {engine.population.reused_keys():,}"
+    yield _clock(engine)
+
+
+def summary_lines(engine: Engine, counts: Mapping[str, int]) -> Iterator[str]:
+    yield from kpi_lines(engine)
+    yield f"Written: {', '.join(f'{count:,} {name}' for name, count in counts.items())}"
+    yield from (_fates(engine), _clock(engine))
+
+
+def _fates(engine: Engine) -> str:
     fates = engine.fates
     shown = [fate for fate in _FATES if fates[fate] or fate is not Fate.IGNORED]
-    yield f"{counted(fates.total(), 'event')}: {', '.join(f'{fates[fate]:,} {fate.label}' for fate in shown)}"
-    yield f"Keys used again after their instance ended: {engine.population.reused_keys():,}"
-    yield f"Clock: {readable(engine.clock)} UTC" if engine.clock else "The clock never started."
+    return f"{counted(fates.total(), 'event')}: {', '.join(f'{fates[fate]:,} {fate.label}' for fate in shown)}"
+
+
+def _clock(engine: Engine) -> str:
+    return f"Clock: {readable(engine.clock)} UTC" if engine.clock else "The clock never started."
 
 
 def _instances(context: Context, instances: list[Instance], engine: Engine) -> Iterator[str]:

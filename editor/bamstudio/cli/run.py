@@ -1,23 +1,25 @@
 """`bamstudio run`"""
 
-import gc
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from contextlib import ExitStack
 from datetime import datetime, timedelta
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 
+from bamstudio import limits
 from bamstudio.cli import parameters
 from bamstudio.cli.cube import CubeTable
-from bamstudio.cli.pipes import event_file
-from bamstudio.cli.report import report_lines
-from bamstudio.errors import InputError, counted, quoted, suggestion
+from bamstudio.cli.engines import rare_garbage_collection, replay_here, replay_on_spark
+from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
+from bamstudio.cli.pipes import event_files
+from bamstudio.cli.report import report_lines, summary_lines
+from bamstudio.cluster.wishes import Wishes
+from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
@@ -36,11 +38,10 @@ from bamstudio.simulation.exports import (
     export_report,
 )
 from bamstudio.simulation.live.sendable import sendable_events
-from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
+from bamstudio.simulation.replay import Outcome, ReplayOptions
+from bamstudio.simulation.result_folder import FORMATS, ResultFolder
 from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid
-
-_MOST_FAILURES_ECHOED = 10
 
 
 @click.command("run")
@@ -66,7 +67,13 @@ _MOST_FAILURES_ECHOED = 10
 @click.option("--cube", metavar="ID", help="Give the table of this cube, or of this context, instead.")
 @click.option("--by", metavar="DIMENSION[:LEVEL]", multiple=True, help="Group the cube, as in CreationTime:month.")
 @click.option("-o", "--output", type=parameters.output_file(CUBE_SUFFIXES), help="Write the cube: .csv, .xlsx, .json.")
-@click.option("--engine", type=click.Choice(["local"]), default="local", expose_value=False, hidden=True)
+@click.option(
+    "--results", type=click.Path(path_type=Path), metavar="FOLDER", help="Write all results there, and print a summary."
+)
+@click.option("--results-format", type=click.Choice(FORMATS), default=FORMATS[0], show_default=True)
+@click.option("--engine", type=click.Choice(["local", "spark"]), default="local", show_default=True)
+@click.option("--master", metavar="URL", help="Spark's master.  [default: this machine's cores]")
+@click.option("--partitions", type=click.IntRange(1, limits.PARTITIONS), help="On Spark.  [default: by cores and size]")
 def command(
     model: Path,
     events: tuple[str, ...],
@@ -86,18 +93,34 @@ def command(
     cube: str | None,
     by: tuple[str, ...],
     output: Path | None,
+    results: Path | None,
+    results_format: str,
+    engine: str,
+    master: str | None,
+    partitions: int | None,
     **reading_options: Any,
 ) -> None:
     """Replay event files and print the outcome.
 
-    EVENTS are JSON Lines, JSON, CSV, TSV, xlsx, XES or XML files, gzipped or not; - is standard input.
+    EVENTS are JSON Lines, JSON, CSV, TSV, Parquet, xlsx, XES or XML files, gzipped or not, or folders of them.
+    - is standard input.
     """
+    notify.cache_clear()
     project = require_valid(load_project(model, dict(overrides), trust_code))
-    reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=_notify)
+    reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=notify)
     _check_names(reading, project)
     reading = with_saved_readings(reading, project.model.path)
     if not cube and (by or output or output_format == "csv"):
         raise InputError("--by, --output and --format csv are for the table of a cube. Name one with --cube.")
+    if engine == "local" and (master or partitions):
+        raise InputError("--master and --partitions are for --engine spark.")
+    if report and engine == "spark":
+        raise InputError(
+            "--report follows the KPIs over time, which needs all instances in one engine. Leave out --engine."
+        )
+    if results and (alerts or instances):
+        raise InputError("--results has the alerts and the instances, so leave out --alerts and --instances.")
+    folder = ResultFolder(results.absolute(), results_format) if results else None
     table, gadgets = CubeTable(project, cube, by) if cube else None, saved_or_automatic(project) if report else []
     for written in filter(None, (alerts, instances, report, output)):
         if written.resolve() in (Path(name).resolve() for name in events):
@@ -111,17 +134,14 @@ def command(
         keeps_history=report is not None,
     )
     with ExitStack() as temporaries:
-        files = [event_file(name, temporaries) for name in events]
-        replay = Replay(project, files, options, temporaries.enter_context(tempfile.TemporaryFile()))
-        with _progress_bar(sum(file.size for file in files)) as on_progress, _rare_garbage_collection():
-            outcome = replay.run(on_progress)
-        if table:
-            table.write(outcome.engine, output_format, output)
+        files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
+        temporaries.enter_context(rare_garbage_collection())
+        if engine == "spark":
+            wishes = Wishes(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
+            outcome = replay_on_spark(project, files, options, wishes, scratch, master, partitions)
         else:
-            _print(outcome, output_format)
-        if table or output_format == "json":
-            _notify_of_failures(outcome)
-        _notify_of_lost_events(outcome, project)
+            outcome = replay_here(project, files, options, folder, scratch)
+        _present(outcome, output_format, folder, table, output)
         if alerts:
             export_alerts(outcome.outbound, alerts, project.catalog)
         if instances:
@@ -131,34 +151,22 @@ def command(
     raise SystemExit(1 if len(outcome.failures) else 0)
 
 
-def _print(outcome: Outcome, output_format: str) -> None:
-    if output_format == "text":
-        sys.stdout.writelines(f"{line}\n" for line in report_lines(outcome))
-        return
-    pieces = json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures))
-    while block := "".join(islice(pieces, 1000)):  # Standard output may be unbuffered.
-        sys.stdout.write(block)
-
-
-def _notify_of_failures(outcome: Outcome) -> None:
-    for _, failure in zip(range(_MOST_FAILURES_ECHOED), outcome.failures, strict=False):
-        click.echo(f"{failure.source}: {failure.reason}", err=True)
-    if (rest := len(outcome.failures) - _MOST_FAILURES_ECHOED) > 0:
-        click.echo(f"… and {counted(rest, 'more failure')}", err=True)
-
-
-def _notify_of_lost_events(outcome: Outcome, project: Project) -> None:
-    if not outcome.engine.fates.total():
-        _notify("The input holds no events.")
-    for name, count in outcome.engine.unknown_types.items():
-        what = f"the type {quoted(name)}" if name else "no type, and a root element that no inbound event names"
-        advice = suggestion(name or "", project.catalog.definitions.keys() - {name}) * (not project.catalog.find(name))
-        _notify(f"The model ignored {counted(count, 'event')} with {what}.{advice}")
-
-
-@cache  # A log that turns out to need sorting is read twice.
-def _notify(message: str) -> None:
-    click.echo(message, err=True)
+def _present(
+    outcome: Outcome, output_format: str, folder: ResultFolder | None, table: CubeTable | None, output: Path | None
+) -> None:
+    summary = folder.finish(outcome.engine, outcome.counts or Counter()) if folder else None
+    if table:
+        table.write(outcome, output_format, output)
+    elif output_format == "text":
+        lines = summary_lines(outcome.engine, summary["counts"]) if summary else report_lines(outcome)
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+    else:
+        pieces = json_lines(summary or state_document(outcome.engine, outcome.outbound, outcome.failures))
+        while block := "".join(islice(pieces, 1000)):  # Standard output may be unbuffered.
+            sys.stdout.write(block)
+    if table or summary or output_format == "json":
+        notify_of_failures(outcome)
+    notify_of_lost_events(outcome, outcome.engine.project)
 
 
 def _check_names(reading: ReadOptions, project: Project) -> None:
@@ -181,25 +189,3 @@ def _time(option: str, text: str | None, reading: ReadOptions) -> datetime | Non
         return TimeReader(reading).event_time(text)
     except (EvaluationError, InputError) as error:
         raise InputError(f"{option}: {quoted(text)} is not a time such as 2026-01-05T18:00:00Z.") from error
-
-
-@contextmanager
-def _progress_bar(total_bytes: int) -> Iterator[Callable[[int], Any]]:
-    if not sys.stderr.isatty():
-        yield lambda _bytes_read: None
-        return
-    from tqdm import tqdm
-
-    with tqdm(total=total_bytes, desc="Replaying", unit="B", unit_scale=True, delay=1, leave=False, miniters=0) as bar:
-        yield lambda bytes_read: bar.update(bytes_read - bar.n)
-
-
-@contextmanager
-def _rare_garbage_collection() -> Iterator[None]:
-    """A replay makes almost no cycles, so looking for them among ever more instances is wasted time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

@@ -11,7 +11,7 @@ from bamstudio.errors import counted
 from bamstudio.expressions.display import readable
 from bamstudio.project.dashboards import Gadget
 from bamstudio.reporting.figures import MOST_ROWS, Figure, Grid, Series, Step, Tile
-from bamstudio.runtime.aggregation.pivots import Key, Pivot, key_order, shown_member
+from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, key_order, shown_member
 from bamstudio.runtime.aggregation.time_buckets import following
 from bamstudio.runtime.engine import Engine
 
@@ -24,13 +24,20 @@ _GRAIN_UP_TO = {
 }
 
 
-def cube_rows(cube: Cube, engine: Engine, by: Sequence[Axis]) -> Iterator[list[Any]]:
-    """A header of ids, and then every group with every measure."""
-    axes, measures = list(dict.fromkeys(each for axis in by for each in axis.path)), list(cube.measures.values())
-    pivot = Pivot(cube, engine.population, axes, measures)
+def cube_cells(cube: Cube, engine: Engine, by: Sequence[Axis]) -> Cells:
+    pivot = Pivot(cube, engine.population, _with_coarser(by), list(cube.measures.values()))
     pivot.refresh(engine.now)
     pivot.close()
-    cells = pivot.cells(axes)
+    return pivot.cells(_with_coarser(by))
+
+
+def _with_coarser(by: Sequence[Axis]) -> list[Axis]:
+    return list(dict.fromkeys(each for axis in by for each in axis.path))
+
+
+def cube_rows(cube: Cube, cells: Cells, by: Sequence[Axis]) -> Iterator[list[Any]]:
+    """A header of ids, and then every group with every measure."""
+    axes = _with_coarser(by)
     yield [*map(str, axes), *cube.measures]
     for key in sorted(cells.groups, key=key_order) if axes else [()]:
         yield [*(shown_member(member, axis, cube) for member, axis in zip(key, axes, strict=True)), *cells.results(key)]

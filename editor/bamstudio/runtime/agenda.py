@@ -1,6 +1,6 @@
 """The clock, and all that waits for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta, timezone
 from heapq import heappop, heappush
 from typing import Any
@@ -21,6 +21,8 @@ class Agenda:
         # Being due before any time, this entry runs first, and later moves of the clock pay nothing for it.
         self.entries: list[Entry] = [(BEFORE_TIME, _START, 0, 0, self._start, on_start)]
         self.running: Entry | None = None
+        self.on_entry: Callable[[Entry], None] | None = None
+        """It is told of each before its turn."""
         self.arrivals = 0
         """How many entries `after` has made. Their numbers tell them apart."""
 
@@ -39,6 +41,8 @@ class Agenda:
         entries, self._heading = self.entries, time
         while entries and entries[0][0] <= time:
             entry = self.running = heappop(entries)
+            if self.on_entry:
+                self.on_entry(entry)
             self.clock = entry[0]
             entry[4](entry[5])
         self.running = None
@@ -49,10 +53,13 @@ class Agenda:
         """The subjects of one phase's entries, in order."""
         return [entry[5] for entry in sorted(entry for entry in self.entries if entry[1] == phase)]
 
-    def withdraw(self, phase: int) -> list[Any]:
-        withdrawn = self.waiting(phase)
+    def withdraw(self, phase: int) -> Iterator[Any]:
+        withdrawn = sorted(entry for entry in self.entries if entry[1] == phase)
         self.entries[:] = sorted(entry for entry in self.entries if entry[1] != phase)
-        return withdrawn
+        for entry in withdrawn:
+            if self.on_entry:
+                self.on_entry(entry)
+            yield entry[5]
 
     def _start(self, on_start: Callable[[datetime], None]) -> None:
         self.clock = self._heading

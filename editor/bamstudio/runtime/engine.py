@@ -214,10 +214,18 @@ class Engine:
 
     def finish(self) -> None:
         """At the end of a replay, release what is held and give up on what waits for a retry."""
+        for _ in self.finishing():
+            pass
+
+    def finishing(self) -> Iterator[int]:
+        """`finish`, which gives the number of each of its rounds before it."""
         with exact_arithmetic():
             if self.reorderer:
+                yield 0
                 self.reorderer.release_all()
+                yield 1
                 self._run_overdue()
+            yield 2
             for attempt in self.agenda.withdraw(RETRIES):
                 self._give_up(attempt, "no instance had matched the event when the replay ended")
 

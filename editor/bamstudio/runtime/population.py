@@ -49,6 +49,8 @@ class Population:
         self.ending: list[Instance] = []
         """Instances that end once the present cascade is over."""
         self.admitted = 0
+        self.has_all_roots = True
+        """False when other engines have some of the instances."""
 
     def context_of(self, element: Element) -> Context:
         assert element.context

@@ -1,5 +1,6 @@
 """Replays event files on a model."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,6 +15,7 @@ from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.project.loading import Project
 from bamstudio.reporting.board import Board
+from bamstudio.runtime.aggregation.pivots import Cells
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.outcomes import Failure
 from bamstudio.simulation.ordering import OutOfOrderError, merged_by_time, sorted_by_time
@@ -45,6 +47,10 @@ class Outcome:
     outbound: Spool[Event]
     failures: Spool[Failure]
     board: Board
+    cells: Cells | None = None
+    """Of the cube that was asked for, if the engine does not have the instances."""
+    counts: Counter[str] | None = None
+    """Of each list of results, if some may not be here."""
 
 
 class Replay:
@@ -102,13 +108,13 @@ class Replay:
                 break
         else:
             if timeless := next((event for event in leading if event.problem is None), None):
-                root = (
-                    f" Their root element is {xml_root(timeless.xml).tag!s}; check its namespace."
-                    if timeless.xml
-                    else ""
-                )
-                raise InputError(_NO_TIME + root, timeless.file)
+                raise no_time_error(timeless)
         return chain(leading, events)
+
+
+def no_time_error(event: Event) -> InputError:
+    root = f" Their root element is {xml_root(event.xml).tag!s}; check its namespace." if event.xml else ""
+    return InputError(_NO_TIME + root, event.file)
 
 
 def _sampled(events: list[Event], outcome: Outcome) -> Iterator[Event]:

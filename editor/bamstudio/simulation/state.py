@@ -1,11 +1,13 @@
 """The state of a run as one document, the one that `run --format json` prints."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import event_record, json_text
 from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.outcomes import Failure
 
 
@@ -14,14 +16,19 @@ def state_document(engine: Engine, outbound: Iterable[Event], failures: Iterable
     clock = engine.clock
     return {
         "clock": clock,
-        "instances": (
-            {"context": each.context.id, "key": each.key, "state": each.state, "values": each.read_all(clock)}
-            for each in engine.population.instances
-            if clock
-        ),
+        "instances": (instance_record(each, clock) for each in engine.population.instances if clock),
         "outbound": map(event_record, outbound),
         "failed": (failure._asdict() for failure in failures),
         "kpis": engine.kpis.read_all(engine.now),
+    }
+
+
+def instance_record(instance: Instance, clock: datetime) -> dict[str, Any]:
+    return {
+        "context": instance.context.id,
+        "key": instance.key,
+        "state": instance.state,
+        "values": instance.read_all(clock),
     }
 
 

@@ -4,15 +4,18 @@ import gzip
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from itertools import chain
 from pathlib import Path
-from typing import IO, TextIO
+from typing import IO, NamedTuple, TextIO
 
 from bamstudio import limits
 from bamstudio.errors import InputError
 
 TOO_LARGE = f"the event is over the limit of {limits.EVENT_BYTES // limits.MEGABYTE} MB"
+AMBIGUOUS_SPELLING = "only all of it tells how its dates or numbers are meant; see --time-format and --decimal"
 _BLOCK = 1 << 15
+_CUT_AT_ANY_LINE = ("utf-8", "ascii", "cp125", "iso8859")
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -24,9 +27,23 @@ class BrokenFileError(Exception):
         self.line = line
 
 
+class WholeFileNeededError(Exception):
+    """A part of the file, read alone, might not give the same events. The message is a clause that says why."""
+
+
+class Part(NamedTuple):
+    """Whole lines, by their bytes; or row groups of a Parquet file."""
+
+    start: int
+    end: int
+    first_line: int
+
+
 class EventFile:
     is_json_lines = False
     """Known beforehand. Otherwise its suffix and its beginning tell."""
+    part: Part | None = None
+    """Only its events are wanted. The format and the header are still those of the whole file."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path = path
@@ -48,6 +65,15 @@ class EventFile:
     def position(self) -> int:
         """How many bytes the present or last reading has got through."""
         return self._reading.tell() if self._reading else self.size * self._is_done
+
+    def limited_to(self, part: Part | None) -> "EventFile":
+        limited = copy(self)
+        limited.part = part
+        return limited
+
+    def require_whole(self, reason: str) -> None:
+        if self.part:
+            raise WholeFileNeededError(reason)
 
     def beginning(self) -> bytes:
         with self._open() as file:
@@ -76,8 +102,8 @@ class EventFile:
 
     def blocks(self, encoding: str | None) -> Iterator[tuple[int, Sequence[str | None]]]:
         """Some lines at a time, with the number of the first."""
-        number = 1
-        with self.open_text(encoding) as text:
+        number = self.part.first_line if self.part else 1
+        with (self._in_memory(self.part, encoding) if self.part else self).open_text(encoding) as text:
             while block := text.read(_BLOCK):
                 *whole, last = block.split("\n")
                 last += text.readline(limits.EVENT_BYTES + 1)
@@ -86,6 +112,13 @@ class EventFile:
                     self._skip_rest_of_line(text, number + len(whole))
                 yield number, [*whole, None if is_too_long else last.removesuffix("\n")] if last else whole
                 number += len(whole) + 1
+
+    def _in_memory(self, part: Part, encoding: str | None) -> "EventFile":
+        if self.is_compressed or not (encoding or "utf-8").startswith(_CUT_AT_ANY_LINE):
+            raise WholeFileNeededError("it is compressed" if self.is_compressed else f"it is in {encoding}")
+        with self._open() as file:
+            file.seek(part.start)
+            return EventBytes(file.read(part.end - part.start), self.name)
 
     def _open(self) -> IO[bytes]:
         return self.path.open("rb")

@@ -22,6 +22,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.events.readers.tables.delimited import delimited_tables
 from bamstudio.events.readers.tables.header import likely_rows, with_fitting_reading
+from bamstudio.events.readers.tables.parquet import is_parquet, parquet_table
 from bamstudio.events.readers.tables.rows import Row, Tables
 from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.events.readers.xml_events import read_xml_events
@@ -88,7 +89,7 @@ def _with_saved_reading(file: EventFile, options: ReadOptions, catalog: Catalog)
                 encoding=probing.encoding,
                 fields_by_column={OWN_TYPE: _ANY_TYPE},
             )
-            with closing(read_events(file, probing, catalog)) as events:
+            with closing(read_events(file.limited_to(None), probing, catalog)) as events:
                 first = next((each.data for each in islice(events, _EVENTS_TRIED) if each.problem is None), {})
             if all(key_like(first, name) for name in saved.header) and not catalog.find(str(first.get(_ANY_TYPE))):
                 return options.over(saved.options)
@@ -102,16 +103,23 @@ def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator
         return read_table(tables, file.name, options, catalog)
     text = _beginning(file, options)
     if text.startswith("<") and file.suffix not in _LINES_SUFFIXES:
+        file.require_whole("it is XML")
         return read_xml_events(file, options)
     is_document = re.match(r"\[\s*[{\]]|\{\s*\n", text)
     is_lines = _has_json_lines(text) or (file.suffix in _LINES_SUFFIXES and not is_document)
-    return read_json_lines(file, options) if is_lines else read_json_document(file, options)
+    if is_lines:
+        return read_json_lines(file, options)
+    file.require_whole("it is one JSON document")
+    return read_json_document(file, options)
 
 
 def _tables(file: EventFile, options: ReadOptions) -> Tables | None:
     if file.is_json_lines:
         return None
+    if is_parquet(file):
+        return partial(parquet_table, file)
     if file.beginning().startswith(_ZIP_MAGIC):
+        file.require_whole("it is a workbook")
         from bamstudio.events.readers.tables.workbook import sheets  # openpyxl is slow to import
 
         return partial(sheets, file)

@@ -14,7 +14,7 @@ from bamstudio import limits
 from bamstudio.events import wso2
 from bamstudio.events.event import SOURCE, Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
-from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, wrong_encoding
+from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, TOO_LARGE, EventFile, wrong_encoding
 from bamstudio.events.readers.json_values import TOO_DEEP, JsonValues, is_too_deep
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import RecordReader, key_like
@@ -135,6 +135,7 @@ class _JsonReader:
         return self._records.typed_event(line, type_name, time, data, extra=extra)
 
     def _all_times(self) -> Iterator[str]:
+        self._file.require_whole(AMBIGUOUS_SPELLING)
         with self._file.open_text(self._options.encoding) as text:
             for line in iter(partial(text.readline, limits.EVENT_BYTES), ""):
                 yield from _STRING.findall(line)

@@ -20,6 +20,10 @@ from bamstudio.runtime.instances import Instance, lookup_key
 from bamstudio.runtime.population import Population
 
 
+class AcrossRootsError(BaseException):
+    """It ends the run, and so must get past the agent's own `except Exception`."""
+
+
 class Deeds(NamedTuple):
     written: dict[Element, Value]
     emitted: list[Event]
@@ -126,6 +130,8 @@ class _Turn:
             row = population.resources.tables[source].get(wanted)
             values = dict(zip((each.id for each in source.children), row, strict=True)) if row else None
         else:
+            if not population.has_all_roots:
+                raise AcrossRootsError(f"The code of {self._agent.element.name} looks up an instance of {name}.")
             instance = population.contexts[source].by_key.get(wanted)
             values = instance.read_all(self._at) if instance else None
         return MappingProxyType({each: to_python(value) for each, value in values.items()}) if values else None

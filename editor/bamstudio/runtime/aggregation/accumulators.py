@@ -41,6 +41,7 @@ class Accumulator:
         return True
 
     def digest(self) -> list[Any]:
+        """What another accumulator must absorb to count these values too."""
         return [self.count]
 
     def absorb(self, digest: list[Any]) -> None:
@@ -125,6 +126,12 @@ class _Distinct(Accumulator):
     def can_be_digested(self) -> bool:
         return False
 
+    def digest(self) -> list[Any]:
+        return list(self._occurrences)
+
+    def absorb(self, digest: list[Any]) -> None:
+        self.change(digest, 1)
+
 
 class _Ranks(Accumulator):
     def __init__(self, *settings: Any) -> None:
@@ -157,7 +164,7 @@ class _Ranks(Accumulator):
         return self._function in ("min", "max")
 
     def digest(self) -> list[Any]:
-        return [self.result()] if self.count else []
+        return [self.result()] if self.count and self.can_be_digested else list(self._sorted)
 
     def absorb(self, digest: list[Any]) -> None:
         self.change(digest, 1)

@@ -32,6 +32,15 @@ class Cells:
     def results(self, key: Key) -> list[Any]:
         return [each.result() for each in self.groups.get(key) or self._fresh()]
 
+    def digest(self) -> dict[Key, list[list[Any]]]:
+        return {key: [each.digest() for each in totals] for key, totals in self.groups.items()}
+
+    def absorb(self, digest: dict[Key, list[list[Any]]]) -> None:
+        """Count instances that are kept elsewhere."""
+        for key, digests in digest.items():
+            for totals, own in zip(self.groups.setdefault(key, self._fresh()), digests, strict=True):
+                totals.absorb(own)
+
     def change(self, by_full_key: dict[Key, list[Key]], sign: int) -> None:
         grouped: dict[Key, list[Key]] = defaultdict(list)
         for full_key, rows in by_full_key.items():

@@ -97,20 +97,23 @@ class RouteWriter:
 
     @contextmanager
     def _if_root_fits(self, event: Element, observer: Frame | None = None) -> Iterator[bool]:
-        prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
-        if not name:
+        if (fits := root_test(event, self._analysis.shapes[event])) is None:
             yield False
             return
-        shape = self._analysis.shapes[event]
-        tag = FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
-        has_type = bool(event.get(fields.EVENT_TYPE))
-        test = f"{self._source.bind(partial(_has_root, tag, shape, has_type))}(event)"
+        test = f"{self._source.bind(fits)}(event)"
         with self._source.block(f"if {observer.observed(test, Sort.ROOT, event) if observer else test}"):
             yield True
 
     def _filter(self, event: Element, frame: Frame) -> str:
         condition = self._analysis.term(event, fields.FILTER)
         return frame.generator.test(condition) if condition else "True"
+
+
+def root_test(event: Element, shape: EventShape) -> Callable[[Event], bool] | None:
+    """None for an inbound event that names no root element."""
+    prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
+    tag = FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
+    return partial(_has_root, tag, shape, bool(event.get(fields.EVENT_TYPE))) if name else None
 
 
 def _type_names(event: Element, shape: EventShape) -> tuple[str, ...]:

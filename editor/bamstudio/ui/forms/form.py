@@ -12,9 +12,10 @@ from bamstudio.editing.correlating import correlation_offers
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
 from bamstudio.editing.usages import users
-from bamstudio.model import fields
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.project.partitioning import obstacle_to_partitioning, verdict
 from bamstudio.ui.forms.blueprint import Blueprint, is_rare
 from bamstudio.ui.forms.builder import Builder, labelled
 from bamstudio.ui.forms.editor import Editor
@@ -36,6 +37,9 @@ class Form(QWidget):
         self.offers = Banner()
         self.users = Links(session, "Used by")
         self._users_row = widgets.panel(labelled("Used by", self.users, is_heading=True))
+        self.verdict, self.obstacle = widgets.label(wraps=True), Links(session, "In the way")
+        verdict_lines = widgets.panel(widgets.column(self.verdict, self.obstacle, spacing=0))
+        self._verdict_row = widgets.panel(labelled("Large logs", verdict_lines, is_heading=True))
 
         builder = Builder(session)
         usual = [builder.member(member) for member in blueprint.members if not is_rare(member)]
@@ -50,7 +54,11 @@ class Form(QWidget):
         top = widgets.column(
             heading, self.summary, self._complaints[blueprint.place], self.offers, margins=(0, 0, 0, 6)
         )
-        self.setLayout(widgets.column(top, self.inputs, self._users_row, None, spacing=8, margins=(20, 12, 20, 16)))
+        self.setLayout(
+            widgets.column(
+                top, self.inputs, self._verdict_row, self._users_row, None, spacing=8, margins=(20, 12, 20, 16)
+            )
+        )
 
     def refresh(self, element: Element, study: Study) -> None:
         assert study.project
@@ -67,6 +75,7 @@ class Form(QWidget):
         self.offers.tell("This event does not find its instance yet." * bool(offers), Severity.NOTICE, offers)
         if offers:
             widgets.put_in_tab_order(*self.stops())
+        self._show_verdict(element, study)
         self._show_fields(element, study)
 
     def stops(self) -> list[QWidget]:
@@ -86,6 +95,14 @@ class Form(QWidget):
         """That of the field, or else the element's first."""
         own = [editor for slot, editor in self.editors.items() if slot.element(self._session.study) is element]
         return next((editor for editor in own if editor.slot.field is field), own[0] if own else None)
+
+    def _show_verdict(self, element: Element, study: Study) -> None:
+        is_shown = element.kind is kinds.MONITOR and study.can_run
+        self._verdict_row.setVisible(is_shown)
+        if is_shown and study.project:
+            obstacle = obstacle_to_partitioning(study.project)
+            self.verdict.setText(verdict(obstacle))
+            self.obstacle.show_elements([obstacle.element.owner] if obstacle else [])
 
     def _show_fields(self, element: Element, study: Study) -> None:
         unplaced: dict[tuple[Element, Field | None], list[Problem]] = defaultdict(list)

@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from bamstudio import limits
 from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, wrong_encoding
@@ -19,24 +20,38 @@ _UNCLOSED = "a quotation mark in this row is not closed, or not doubled"
 def delimited_tables(file: EventFile, encoding: str | None) -> list[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.EVENT_BYTES))
     # Spreadsheets separate with semicolons in the countries that write decimal commas.
-    return [Table(each, partial(_rows, file, encoding, each), None if each == ";" else ".") for each in _SEPARATORS]
+    return [
+        Table(
+            each,
+            partial(_rows, file.limited_to(None), encoding, each),
+            None if each == ";" else ".",
+            part_rows=partial(_rows, file, encoding, each) if file.part else None,
+        )
+        for each in _SEPARATORS
+    ]
 
 
 def _rows(file: EventFile, encoding: str | None, separator: str) -> Iterator[Row]:
     lines = file.lines(encoding)
     again: deque[tuple[int, str | None]] = deque()
+    further = chain(lines, _end_of_quoted(file))
     while numbered := again.popleft() if again else next(lines, None):
         number, line = numbered
         if line is None:
             yield number, TOO_LARGE
             continue
         line = line.removeprefix("\ufeff")  # Files that were joined each bring their own.
-        cells = _quoted_cells(line, separator, lines, again) if '"' in line else line.split(separator)
+        cells = _quoted_cells(line, separator, further, again) if '"' in line else line.split(separator)
         if cells is None:
             yield number, _UNCLOSED
         elif (joined := "".join(cells)) and not joined.isspace():
             is_decoded = joined.isascii() or not _UNDECODED.search(joined)
             yield number, list(map(str.strip, cells)) if is_decoded else wrong_encoding(encoding)
+
+
+def _end_of_quoted(file: EventFile) -> Iterator[tuple[int, str | None]]:
+    file.require_whole("a quoted cell runs over several lines")
+    yield from ()
 
 
 def _quoted_cells(

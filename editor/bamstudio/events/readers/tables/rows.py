@@ -17,6 +17,8 @@ class Table(NamedTuple):
     rows: Callable[[], Iterator[Row]]
     usual_decimal_mark: str | None = "."
     is_sheet: bool = False
+    part_rows: Callable[[], Iterator[Row]] | None = None
+    """If only a part of the file is wanted."""
 
 
 Tables = Callable[[ReadOptions], AbstractContextManager[Sequence[Table]]]

@@ -8,6 +8,7 @@ from bamstudio.errors import InputError, counted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
+from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, WholeFileNeededError
 from bamstudio.events.readers.optional import without_misfits
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import put_field
@@ -53,13 +54,13 @@ class _TableReader:
 
     def _rows(self) -> Iterator[Row]:
         """Each with a cell for every column."""
-        names, width = self._header.names, len(self._header.names)
-        for line, cells in self._header.table.rows():
+        names, width, table = self._header.names, len(self._header.names), self._header.table
+        for line, cells in (table.part_rows or table.rows)():
             if line <= self._header.line or cells == names:  # Files that were joined repeat their header.
                 continue
             if isinstance(cells, str) or len(cells) == width:
                 yield line, cells
-            elif self._header.table.is_sheet or not any(cells[width:]):
+            elif table.is_sheet or not any(cells[width:]):
                 yield line, [*cells, *[""] * (width - len(cells))]
             else:
                 yield line, f"the row has {counted(len(cells), 'cell')}, but the header has {width}"
@@ -109,6 +110,8 @@ class _TableReader:
         return plan
 
     def _all_texts(self, *types: Type) -> Iterator[tuple[str, Type]]:
+        if self._header.table.part_rows:
+            raise WholeFileNeededError(AMBIGUOUS_SPELLING)
         for _, cells in self._rows():
             if not isinstance(cells, str):
                 timing = (each for each in (self._columns.time, self._columns.date) if each is not None)

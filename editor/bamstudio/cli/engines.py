@@ -1,0 +1,73 @@
+"""The two ways in which `run` replays a log."""
+
+import gc
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import IO, Any
+
+from bamstudio.cluster.wishes import Wishes
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.project.loading import Project
+from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
+from bamstudio.simulation.result_folder import LISTS, ResultFolder
+from bamstudio.simulation.state import state_document
+
+
+def replay_here(
+    project: Project, files: list[EventFile], options: ReplayOptions, folder: ResultFolder | None, scratch: IO[bytes]
+) -> Outcome:
+    if folder:
+        folder.check()
+    with _progress_bar(sum(file.size for file in files)) as on_progress:
+        outcome = Replay(project, files, options, scratch).run(on_progress)
+    if folder is None:
+        return outcome
+    document = state_document(outcome.engine, outcome.outbound, outcome.failures)
+    for name in LISTS:
+        folder.write(project, name, 0, document[name])
+    lengths = len(outcome.engine.population.instances), len(outcome.outbound), len(outcome.failures)
+    return replace(outcome, counts=Counter(dict(zip(LISTS, lengths, strict=True))))
+
+
+def replay_on_spark(
+    project: Project,
+    files: list[EventFile],
+    options: ReplayOptions,
+    wishes: Wishes,
+    scratch: IO[bytes],
+    master: str | None,
+    partitions: int | None,
+) -> Outcome:
+    from bamstudio.cluster.replay import SparkReplay, require_partitionable
+    from bamstudio.cluster.session import spark_context
+
+    require_partitionable(project, options)
+    if wishes.folder:
+        wishes.folder.check()
+    with spark_context(master) as spark:
+        return SparkReplay(spark, project, options, wishes).run(files, scratch, partitions)
+
+
+@contextmanager
+def _progress_bar(total_bytes: int) -> Iterator[Callable[[int], Any]]:
+    if not sys.stderr.isatty():
+        yield lambda _bytes_read: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total_bytes, desc="Replaying", unit="B", unit_scale=True, delay=1, leave=False, miniters=0) as bar:
+        yield lambda bytes_read: bar.update(bytes_read - bar.n)
+
+
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """A replay makes almost no cycles, so looking for them among ever more instances is wasted time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

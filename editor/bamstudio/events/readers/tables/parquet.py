@@ -1,0 +1,92 @@
+"""The rows of Parquet files."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from bamstudio.errors import InputError, shortened
+from bamstudio.events.readers.event_file import EventFile, Part
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.rows import Row, Table
+
+_MAGIC = b"PAR1"
+_ROWS_AT_A_TIME = 4_096
+_DATA = "data."
+
+
+def is_parquet(file: EventFile) -> bool:
+    beginning = file.beginning()
+    return beginning.startswith(_MAGIC) and not beginning[len(_MAGIC) :][:1].isalnum() and file.suffix != ".csv"
+
+
+def require_pyarrow() -> None:
+    try:
+        import pyarrow.parquet  # noqa: F401
+    except ImportError as error:
+        raise InputError(
+            "Parquet needs pyarrow. Install it, or the extra that has it: pip install '.[spark]'"
+        ) from error
+
+
+@contextmanager
+def parquet_table(file: EventFile, _options: ReadOptions) -> Iterator[list[Table]]:
+    """The names of its columns come as row 0."""
+    part_rows = partial(_rows, file, file.part) if file.part else None
+    yield [Table("", partial(_rows, file, None), is_sheet=True, part_rows=part_rows)]
+
+
+def row_groups(file: EventFile) -> list[int]:
+    """The number of rows in each."""
+    with _opened(file) as parquet:
+        return [parquet.metadata.row_group(each).num_rows for each in range(parquet.num_row_groups)]
+
+
+def _rows(file: EventFile, part: Part | None) -> Iterator[Row]:
+    with _opened(file) as parquet:
+        yield 0, list(_columns(parquet.schema_arrow.empty_table()))
+        number, groups = (part.first_line, range(part.start, part.end)) if part else (1, range(parquet.num_row_groups))
+        for group in groups:
+            for batch in parquet.iter_batches(_ROWS_AT_A_TIME, [group], use_threads=False):
+                yield from enumerate(zip(*map(_cells, _columns(batch).values()), strict=True), number)
+                number += batch.num_rows
+
+
+def _columns(batch: Any) -> dict[str, Any]:
+    """A struct gives a column for each of its fields. Those of `data` go by their own names, as in JSON."""
+    import pyarrow
+
+    table = pyarrow.table(batch)
+    while any(pyarrow.types.is_struct(each.type) for each in table.schema):
+        table = table.flatten()
+    names = table.column_names
+    bare = [each if each.removeprefix(_DATA) in names else each.removeprefix(_DATA) for each in names]
+    return dict(zip(bare, table.columns, strict=True))
+
+
+def _cells(column: Any) -> list[Any]:
+    import pyarrow
+    import pyarrow.compute
+
+    if pyarrow.types.is_timestamp(column.type):
+        column = column.cast(pyarrow.timestamp("us", column.type.tz and "UTC"), safe=False)
+    if pyarrow.types.is_floating(column.type):
+        # As text, a number has the fewest digits that its own precision needs.
+        texts = column.cast(pyarrow.string()).to_pylist()
+        return ["" if each is None or math.isnan(float(each)) else Decimal(each) for each in texts]
+    return ["" if each is None else each for each in column.to_pylist()]
+
+
+@contextmanager
+def _opened(file: EventFile) -> Iterator[Any]:
+    require_pyarrow()
+    import pyarrow.parquet
+
+    try:
+        with file.open_bytes() as stream:
+            yield pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
+    except (pyarrow.ArrowException, ValueError, OverflowError) as error:
+        cause = shortened(" ".join(str(error).split()), 200).removesuffix(".")
+        raise InputError(f"This is not a Parquet file that can be read: {cause}.", file.name) from error

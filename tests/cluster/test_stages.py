@@ -1,0 +1,107 @@
+"""The stages of a replay are plain functions, so many more logs can be tried than Spark has time for."""
+
+import random
+import tempfile
+from collections import defaultdict
+from datetime import timedelta
+
+import pytest
+
+from bamstudio.cluster.dealing import deal
+from bamstudio.cluster.gathering import gathered
+from bamstudio.cluster.job import Job, PortableProject
+from bamstudio.cluster.partition import replay_partition
+from bamstudio.cluster.splitting import lines_in, numbered, parts_of
+from bamstudio.cluster.timing import timing_of
+from bamstudio.cluster.wishes import Wishes
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.project.loading import load_project
+from bamstudio.project.partitioning import obstacle_to_partitioning
+from bamstudio.runtime.engine import Settings
+from bamstudio.simulation.replay import Replay, ReplayOptions
+from bamstudio.simulation.state import json_lines, state_document
+from bamstudio.validation.validator import require_valid
+from tests.cluster.busy_model import START, busy_log, write_busy_model
+from tests.support.models import definitions
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = require_valid(load_project(write_busy_model(tmp_path_factory.mktemp("model"))))
+    assert obstacle_to_partitioning(project) is None
+    return project
+
+
+def split(files, part_bytes, catalog):
+    parts = [parts_of(each, part_bytes, ReadOptions(), catalog) for each in files]
+    return numbered(parts, lambda wanted: list(map(lines_in, wanted)))
+
+
+def by_partition(pairs, chance):
+    partitions = defaultdict(list)
+    for number, value in chance.sample(pairs, len(pairs)):
+        partitions[number].append(value)
+    return partitions
+
+
+def in_stages(job, files, scratch, chance):
+    cut = split(files, chance.choice([700, 5_000, 10**6]), job.project.catalog)
+    parts = enumerate(part for each in cut for part in each)
+    events = by_partition([pair for number, part in parts for pair in deal(job, number, part)], chance)
+    timing = timing_of(job, list(map(len, cut)), sorted(events[job.partitions], key=lambda each: each.number))
+    numbers = range(job.partitions)
+    results = by_partition([pair for at in numbers for pair in replay_partition(job, timing, events[at])], chance)
+    return gathered(job, timing, results[job.partitions], [results[at] for at in numbers], scratch)
+
+
+def text_of(outcome):
+    return [*json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures)), outcome.engine.fates]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_partitions_give_the_results_of_one_engine_in_its_order(project, tmp_path, seed):
+    chance = random.Random(seed)
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(busy_log(chance, 100, keys=chance.choice([3, 8])))
+    files = [EventFile(each) for each in sorted(tmp_path.iterdir())][: chance.choice([1, 2])]
+    options = ReplayOptions(
+        engine=Settings(chance.choice([None, None, timedelta(0), timedelta(minutes=2)])),
+        keeps_arrival_order=chance.random() < 0.4,
+        start=chance.choice([None, None, START + timedelta(minutes=4)]),
+        until=chance.choice([None, START + timedelta(hours=2)]),
+    )
+    job = Job(PortableProject.of(project), options, Wishes(instances=seed % 4 > 0), chance.choice([2, 3, 7]))
+    with tempfile.TemporaryFile() as scratch:
+        alone, shared_out = Replay(project, files, options, scratch).run(), in_stages(job, files, scratch, chance)
+        if job.wishes.instances:
+            assert text_of(shared_out) == text_of(alone)
+        assert shared_out.engine.kpis.read_all(alone.engine.now) == alone.engine.kpis.read_all(alone.engine.now)
+
+
+def events_in_parts(path, part_bytes):
+    catalog = Catalog([path.with_suffix(".cbe")], lambda _: definitions())
+    [parts] = split([EventFile(path)], part_bytes, catalog)
+    return [event for part in parts for event in read_events(part, ReadOptions(), catalog)]
+
+
+def test_parts_of_a_table_have_its_header_and_its_line_numbers(tmp_path):
+    rows = (f'Open;2026-01-05 09:{at:02};"a;{at}";1,5\r\n' + "\r\n" * (at % 3) for at in range(40))
+    (tmp_path / "log.csv").write_bytes(f"\ufeffExport\r\nType;Time;ID;x\r\n{''.join(rows)}broken".encode())
+    assert events_in_parts(tmp_path / "log.csv", 100) == events_in_parts(tmp_path / "log.csv", 10**6)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("log.csv", "type,time,id\n" + 'Open,2026-01-05,"a\n\n\nb"\n' * 20, "quoted cell"),
+        ("log.csv", "type,time,id\n" + "Open,13/01/2026,a\n" * 9 + "Open,01/02/2026,a\n" * 9, "--time-format"),
+        ("log.json", "[\n" + '{"type": "Open"},\n' * 20 + "{}]", "one JSON document"),
+    ],
+)
+def test_a_part_that_could_be_misread_is_not_read(tmp_path, name, text, reason):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(WholeFileNeededError, match=reason):
+        events_in_parts(tmp_path / name, 40)
