@@ -76,8 +76,8 @@ def test_a_bad_row_is_named(tmp_path, rows, complaint):
     assert "--" not in problem.message
 
 
-def test_a_filter_of_a_kpi_that_reads_a_table_is_refused_before_it_runs(tmp_path):
-    (tmp_path / "rates.csv").write_text("code,unit_price,since\n")
+def test_a_filter_of_a_kpi_can_read_a_table(trial, tmp_path):
+    (tmp_path / "rates.csv").write_text("code,unit_price,since\na,2,\nb,1,\n")
     cheap = aggregate("count", "key", where("price", "lessThan", "bs:lookup('Rates', 'a', 'unit_price')"))
-    [problem] = bamstudio.validate(write_model(tmp_path, PRICED, more=kpis(kpi("cheap", cheap)) + RATES))
-    assert problem.message.startswith("A KPI's filter cannot call bs:lookup.")
+    run = trial(PRICED, more=kpis(kpi("cheap", cheap)) + RATES).send("Open").send("Open", "b")
+    assert run.monitor.state()["kpis"] == {"cheap": 1}

@@ -12,7 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from bamstudio.service.store import schema
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
-from tests.support.bindings import bound
+from tests.support.bindings import bound, echo_model
 from tests.support.commands import refusal
 from tests.support.serving import eventually
 from tests.support.summaries import aggregate, kpi, kpis
@@ -124,6 +124,21 @@ def test_a_store_of_version_1_opens_whole(serve, tmp_path, receiver):
     assert service.get("/summaries/steps")["items"][0]["sums"] == {"n": 5}
     assert len(service.get("/failed")["items"]) == 1
     assert [each["time"] for each in eventually(receiver.taken)] == ["2026-01-05T09:10:00Z"]
+
+
+def second_model(folder):
+    total = m.metric("total", "integer", m.mapping("bs:recent-sum(step/extendedData/n, duration('PT1H'))", "step"))
+    return echo_model(folder, bound("outbound", "hook", "http", urlVariable="HOOK"), members=[total])
+
+
+def test_a_store_of_version_2_opens_whole(serve, tmp_path, receiver):
+    """The dump is of a real store with two remembered events and two unsent messages, and must never be edited."""
+    with closing(sqlite3.connect(tmp_path / "M.store.sqlite")) as connection:
+        connection.executescript(VERSION_1.with_name("store-version-2.sql").read_text())
+    service = serve(second_model(tmp_path), "--clock", "event", HOOK=f"{receiver.url}/alerts")
+    service.post("/events", event("Step", 65, n=4))
+    assert values(service)[0]["total"] == 6
+    assert [each["data"]["n"] for each in eventually(lambda: receiver.taken()[2:] and receiver.taken())] == [1, 2, 4]
 
 
 def test_a_migrated_store_has_the_tables_of_a_new_one(tmp_path):

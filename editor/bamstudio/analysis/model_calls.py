@@ -22,8 +22,6 @@ _ADDABLE = (*NUMBERS, Type.DURATION)
 
 def model_call(scope: "ModelScope", tree: Call, check: Check) -> Term:
     prefix, _, name = tree.name.partition(":")
-    if scope.element.kind is kinds.OPERAND:
-        raise _error(tree, f"A KPI's filter cannot call {tree.name}. Keep the result in a metric, and filter on that.")
     if prefix == PYTHON_PREFIX:
         return _python_call(scope, tree, name, check)
     if name == "lookup":

@@ -42,7 +42,9 @@ class Aggregate:
         """Stands in the totals for the instances that have been evicted."""
         self._read = reading_of(context, value)
         self._condition = condition and compiled(condition, population, context.element)
-        self._filters = [MetricFilter(each, analysis, context) for each in element.of_kind(kinds.METRIC_FILTER)]
+        self._filters = [
+            MetricFilter(each, analysis, population, context) for each in element.of_kind(kinds.METRIC_FILTER)
+        ]
         self._window: _Window | None = None
         for time_filter in element.of_kind(kinds.TIME_FILTER):
             self._window = _Window(period_of(time_filter.children[0]), self.totals)

@@ -10,13 +10,14 @@ from typing import Any
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import reads_time
-from bamstudio.expressions.codegen import Generator, Namespace, reads_nothing
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.runtime.aggregation.ledger import reading_of
+from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.population import Population
 
 _COMPARISONS = {
     "lessThan": operator.lt,
@@ -29,13 +30,11 @@ _COMPARISONS = {
 
 
 class MetricFilter:
-    def __init__(self, element: Element, analysis: Analysis, context: Context) -> None:
+    def __init__(self, element: Element, analysis: Analysis, population: Population, context: Context) -> None:
         self.value = analysis.targets[element, fields.FILTERED_VALUE]
         terms = [analysis.terms[each, fields.OPERAND] for each in element.children]
         self.reads_clock = any(map(reads_time, terms))
-        namespace = Namespace()
-        sources = (Generator(namespace, reads_nothing).value(term) for term in terms)
-        self._operands = namespace.evaluate(f"lambda now: [{', '.join(sources)}]")
+        self._operands = [compiled(term, population, context.element) for term in terms]
         self._operator = element.get(fields.OPERATOR)
         self._read = reading_of(context, self.value)
         self._test: Callable[[Any], object] | None = None
@@ -50,10 +49,10 @@ class MetricFilter:
     def _test_at(self, now: datetime) -> Callable[[Any], object]:
         try:
             with exact_arithmetic():
-                operands = [_comparable(each) for each in self._operands(now) if each is not None]
+                values = [each(None, None, now, now) for each in self._operands]
         except EVALUATION_ERRORS:
             return lambda _value: False
-        name = self._operator
+        name, operands = self._operator, [_comparable(each) for each in values if each is not None]
         if name in ("in", "notIn"):
             listed = set(operands)
             return lambda value: (value in listed) == (name == "in")
