@@ -37,7 +37,7 @@ def run(*command, **options):
 def repository(tmp_path_factory):
     """A repository of the files as they are now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("editor", "models", "resources"):
+    for name in ("docs", "editor", "models", "resources"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
