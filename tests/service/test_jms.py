@@ -111,4 +111,4 @@ def test_a_topic_keeps_messages_over_tls_while_the_service_is_down(serve, tmp_pa
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "stomp", None)
     model = echo_model(tmp_path, bound("inbound", "a", "jms", url="stomp://127.0.0.1:1", destination="/queue/a"))
-    assert "pip install 'bamstudio[jms]'" in refusal("serve", model, "--port", 0)
+    assert "pip install '.[jms]'" in refusal("serve", model, "--port", 0)

@@ -39,14 +39,27 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]}, subcommand_metavar="[PATH | COMMAND]"
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[PATH | COMMAND]",
+    invoke_without_command=True,
 )
 @click.version_option(package_name="bamstudio", message="BAM Studio %(version)s")
-def commands() -> None:
+@click.option("--self-test", is_flag=True, help="Check this installation in a window, on a copy of an example.")
+@click.pass_context
+def commands(context: click.Context, self_test: bool) -> None:
     """Build, test and run monitor models.
 
     With no command, opens the editor on the model or project folder at PATH, or on the welcome page.
     """
+    if self_test and context.invoked_subcommand:
+        context.fail("--self-test takes no command.")
+    if self_test:
+        from bamstudio.cli.self_test import run_self_test
+
+        context.exit(run_self_test())
+    if not context.invoked_subcommand:
+        context.fail("Missing command.")
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bamstudio.errors import InputError, quoted, shortened
+from bamstudio.extras import how_to_get
 
 _OLDEST_JAVA = 17
 _INSTALL_JAVA = f"Install Java {_OLDEST_JAVA} (on Debian: apt-get install openjdk-17-jre-headless), or set JAVA_HOME."
@@ -31,7 +32,7 @@ def spark_context(master: str | None) -> Iterator[Any]:
         from pyspark import SparkConf, SparkContext
         from pyspark.errors import PySparkException
     except ImportError as error:
-        raise InputError("--engine spark needs pyspark. Install the extra 'spark': pip install '.[spark]'") from error
+        raise InputError(f"--engine spark needs pyspark. {how_to_get('spark')}") from error
     _require_java()
     _prepare_environment()
     try:

@@ -11,12 +11,17 @@ from bamstudio.ui.kit import icons
 from bamstudio.ui.window import Window
 
 
-def run_editor(path: Path | None) -> int:
+def start_application() -> QApplication:
     application = QApplication(["bamstudio"])
     application.setApplicationName("BAM Studio")
     application.setDesktopFileName("bamstudio")
     application.setWindowIcon(icons.logo())
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for Qt's loop to end.
+    return application
+
+
+def run_editor(path: Path | None) -> int:
+    application = start_application()
     gc.freeze()  # The modules stay, and every collection would go through them again.
     window = Window()
     show_internal_errors_in(window.banner)

@@ -16,6 +16,7 @@ from bamstudio.events.conversion import convert, in_stored_form
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.types import Type, Value, to_python
+from bamstudio.extras import IS_BUNDLE
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import located_file
@@ -85,6 +86,8 @@ class PythonCode:
             if Path(frame.f_code.co_filename).parent in self._folders
         ]
         what = shortened(" ".join(format_exception_only(error)[-1].split()), 500).removesuffix(".")
+        if IS_BUNDLE and isinstance(error, ModuleNotFoundError):
+            what += "; the desktop bundle takes no further packages, so install BAM Studio with pip to use others"
         where = ", called from ".join(reversed(calls[-_MOST_CALLS_SHOWN:]))
         return f"{what} (at {where})" if where else what
 

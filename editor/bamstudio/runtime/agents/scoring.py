@@ -8,6 +8,7 @@ from bamstudio.analysis.agents import inputs_of, metrics_set_by
 from bamstudio.errors import InputError, counted, quoted, shortened
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Value
+from bamstudio.extras import how_to_get
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import located_file
@@ -70,7 +71,7 @@ class Scorer:
         try:
             import onnxruntime
         except ImportError as error:
-            message = "Scoring agents need onnxruntime. Install BAM Studio's extra 'scoring': pip install '.[scoring]'"
+            message = f"Scoring agents need onnxruntime. {how_to_get('scoring')}"
             raise InputError(message, self._agent.file) from error
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # More could add in another order, and a replay must repeat itself.

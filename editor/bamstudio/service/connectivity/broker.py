@@ -12,6 +12,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from bamstudio.errors import InputError
+from bamstudio.extras import how_to_get
 from bamstudio.service.connectivity.addresses import Address
 from bamstudio.service.connectivity.worker import PATIENCE_SECONDS
 
@@ -32,7 +33,7 @@ def load_library() -> Any:
     try:
         import stomp
     except ImportError as error:
-        raise InputError("A JMS endpoint needs stomp.py. Install it with: pip install 'bamstudio[jms]'") from error
+        raise InputError(f"A JMS endpoint needs stomp.py. {how_to_get('jms')}") from error
     logging.getLogger("stomp.py").addFilter(_keep_cause)
     return stomp
 

@@ -10,6 +10,7 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 from sqlalchemy.exc import ArgumentError
 
 from bamstudio.errors import InputError
+from bamstudio.extras import how_to_get
 
 _PRAGMAS = (
     "page_size = 8192",
@@ -73,7 +74,7 @@ def database_at(url: URL) -> Engine:
     try:
         return create_engine(url, poolclass=NullPool, connect_args=patience, hide_parameters=True)
     except (ImportError, ArgumentError) as error:
-        advice = " Install it with: pip install 'bamstudio[postgres]'" * bool(patience)
+        advice = f" {how_to_get('postgres')}" * bool(patience)
         raise InputError(f"There is no driver for {url.drivername}.{advice}") from error
 
 

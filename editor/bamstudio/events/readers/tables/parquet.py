@@ -11,6 +11,7 @@ from bamstudio.errors import InputError, shortened
 from bamstudio.events.readers.event_file import EventFile, Part
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.rows import Row, Table
+from bamstudio.extras import how_to_get
 
 _MAGIC = b"PAR1"
 _ROWS_AT_A_TIME = 4_096
@@ -26,9 +27,7 @@ def require_pyarrow() -> None:
     try:
         import pyarrow.parquet  # noqa: F401
     except ImportError as error:
-        raise InputError(
-            "Parquet needs pyarrow. Install it, or the extra that has it: pip install '.[spark]'"
-        ) from error
+        raise InputError(f"Parquet needs pyarrow. {how_to_get('spark')}") from error
 
 
 @contextmanager
