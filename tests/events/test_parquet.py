@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 from decimal import Decimal
+from uuid import UUID
 
 import pytest
 
@@ -47,3 +48,24 @@ def test_what_parquet_cannot_hold_and_a_damaged_file_are_refused(model, tmp_path
     )
     log.write_bytes(log.read_bytes()[:-20])
     assert "not a Parquet file that can be read" in refusal("run", model, log)
+
+
+def test_columns_as_other_programs_write_them(model, tmp_path):
+    columns = {
+        "type": [b"Open"],
+        "time": [1_767_603_600_000.0],
+        "id": pyarrow.array([UUID(int=7).bytes], pyarrow.uuid()),
+        "took": pyarrow.array([1_001], pyarrow.duration("ns")),
+        "picture": [b"\xff"],
+    }
+    parquet.write_table(pyarrow.table(columns), tmp_path / "log.parquet")
+    state = as_json("run", model, tmp_path / "log.parquet")
+    assert (state["clock"], state["instances"][0]["key"]) == ("2026-01-05T09:00:00Z", [str(UUID(int=7))])
+
+
+def test_columns_that_cannot_be_meant_are_told_of(model, tmp_path):
+    log, time = tmp_path / "log.parquet", ["2026-01-05"]
+    parquet.write_table(pyarrow.table([["Open"], time, ["a"], ["b"]], ["type", "time", "id", "id"]), log)
+    assert "Columns 3 and 4 are both named 'id'" in refusal("run", model, log)
+    parquet.write_table(pyarrow.table({"type": [["Open"]], "time": time}), log)
+    assert as_json("run", model, log)["instances"] == []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -16,6 +16,7 @@ from bamstudio.extras import how_to_get
 _MAGIC = b"PAR1"
 _ROWS_AT_A_TIME = 4_096
 _DATA = "data."
+_UUID = "extension<arrow.uuid>"
 
 
 def is_parquet(file: EventFile) -> bool:
@@ -45,37 +46,62 @@ def row_groups(file: EventFile) -> list[int]:
 
 def _rows(file: EventFile, part: Part | None) -> Iterator[Row]:
     with _opened(file) as parquet:
-        yield 0, list(_columns(parquet.schema_arrow.empty_table()))
+        yield 0, _names(_flat(parquet.schema_arrow.empty_table()))
         number, groups = (part.first_line, range(part.start, part.end)) if part else (1, range(parquet.num_row_groups))
         for group in groups:
             for batch in parquet.iter_batches(_ROWS_AT_A_TIME, [group], use_threads=False):
-                yield from enumerate(zip(*map(_cells, _columns(batch).values()), strict=True), number)
+                yield from enumerate(zip(*map(_cells, _flat(batch).columns), strict=True), number)
                 number += batch.num_rows
 
 
-def _columns(batch: Any) -> dict[str, Any]:
-    """A struct gives a column for each of its fields. Those of `data` go by their own names, as in JSON."""
+def _flat(batch: Any) -> Any:
+    """A struct gives a column for each of its fields."""
     import pyarrow
 
     table = pyarrow.table(batch)
     while any(pyarrow.types.is_struct(each.type) for each in table.schema):
         table = table.flatten()
+    return table
+
+
+def _names(table: Any) -> list[str]:
+    """The fields of `data` go by their own names, as in JSON."""
     names = table.column_names
-    bare = [each if each.removeprefix(_DATA) in names else each.removeprefix(_DATA) for each in names]
-    return dict(zip(bare, table.columns, strict=True))
+    return [each if each.removeprefix(_DATA) in names else each.removeprefix(_DATA) for each in names]
 
 
 def _cells(column: Any) -> list[Any]:
     import pyarrow
-    import pyarrow.compute
 
-    if pyarrow.types.is_timestamp(column.type):
-        column = column.cast(pyarrow.timestamp("us", column.type.tz and "UTC"), safe=False)
     if pyarrow.types.is_floating(column.type):
         # As text, a number has the fewest digits that its own precision needs.
-        texts = column.cast(pyarrow.string()).to_pylist()
-        return ["" if each is None or math.isnan(float(each)) else Decimal(each) for each in texts]
-    return ["" if each is None else each for each in column.to_pylist()]
+        return list(map(_number, column.cast(pyarrow.string()).to_pylist()))
+    if str(column.type) == _UUID:
+        return [str(each or "") for each in column.to_pylist()]
+    return ["" if each is None else each for each in _as_python_holds(column).to_pylist()]
+
+
+def _number(text: str | None) -> Decimal | str:
+    """A large one is written out, since it may be a time in milliseconds."""
+    if text is None or math.isnan(float(text)):
+        return ""
+    return Decimal(f"{Decimal(text):f}" if "e+" in text else text)
+
+
+def _as_python_holds(column: Any) -> Any:
+    import pyarrow
+
+    types, type_ = pyarrow.types, column.type
+    if types.is_timestamp(type_):
+        return column.cast(pyarrow.timestamp("us", type_.tz and "UTC"), safe=False)
+    if types.is_duration(type_):
+        return column.cast(pyarrow.duration("us"), safe=False)
+    if types.is_time64(type_):
+        return column.cast(pyarrow.time64("us"), safe=False)
+    if types.is_binary(type_):
+        with suppress(pyarrow.ArrowInvalid):  # Impala and older programs do not mark text as such.
+            return column.cast(pyarrow.string())
+    return column
 
 
 @contextmanager

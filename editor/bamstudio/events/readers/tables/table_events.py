@@ -93,7 +93,7 @@ class _TableReader:
         return self._times.event_time(cell)
 
     def _plan(self, cells: Sequence[Any]) -> tuple[str, list[tuple[Filling, Convert]]]:
-        written = self._header.type if self._columns.type is None else cells[self._columns.type]
+        written = self._header.type if self._columns.type is None else str(cells[self._columns.type])
         if plan := self._plans.get(written):
             return plan
         alike = [
