@@ -1,8 +1,10 @@
 """Starts Spark, and says in plain words what is missing or went wrong. No other module imports it."""
 
+import logging
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -35,12 +37,35 @@ def spark_context(master: str | None) -> Iterator[Any]:
         raise InputError(f"--engine spark needs pyspark. {how_to_get('spark')}") from error
     _require_java()
     _prepare_environment()
+    logging.root.addFilter(_is_not_of_py4j)
+    on_interruption = signal.getsignal(signal.SIGINT)
     try:
-        SparkContext._ensure_initialized()
+        with _interruption_put_off():
+            SparkContext._ensure_initialized()
         with SparkContext(conf=_configured(SparkConf(), master)) as spark:
+            # Spark's own handler talks to Java in the middle of another call. Stopping cancels the jobs anyway.
+            signal.signal(signal.SIGINT, on_interruption)
             yield spark
     except (Py4JError, PySparkException, ConnectionError) as error:
         raise InputError(f"Spark could not finish the replay: {_cause(error)}") from error
+
+
+@contextmanager
+def _interruption_put_off() -> Iterator[None]:
+    """Java ignores Ctrl+C. Abandoned while it starts, it would go on, and write a stack trace into the terminal."""
+    interruptions: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _frame: interruptions.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if interruptions:
+            signal.raise_signal(signal.SIGINT)
+
+
+def _is_not_of_py4j(record: logging.LogRecord) -> bool:
+    """It logs a traceback of what it then raises, Ctrl+C included."""
+    return Path(record.pathname).parent.name != "py4j"
 
 
 def _require_java() -> None:
@@ -77,6 +102,9 @@ def _cause(error: Exception) -> str:
         text = str(error)
     if "No module named 'bamstudio'" in text:
         return "a worker does not have BAM Studio. Install it on each, and name its Python in PYSPARK_PYTHON."
+    if "SparkContext has been shutdown" in text or "stopped SparkContext" in text:
+        return "the master did not answer, or it ended the application. Check --master, and the master's log."
     causes = _CAUSE.findall(text.replace("\n: ", "\n")) or [text]
     in_python = [each for each in causes if "." not in each.partition(":")[0]]
-    return shortened(" ".join((in_python or causes)[0].split()), 400)
+    cause = (in_python or causes)[0].removeprefix("org.apache.spark.SparkException: ")
+    return shortened(" ".join(cause.split()), 400)
