@@ -1,5 +1,6 @@
 """The stages of a replay are plain functions, so many more logs can be tried than Spark has time for."""
 
+import json
 import random
 import tempfile
 from collections import defaultdict
@@ -14,6 +15,7 @@ from bamstudio.cluster.partition import replay_partition
 from bamstudio.cluster.splitting import lines_in, numbered, parts_of
 from bamstudio.cluster.timing import timing_of
 from bamstudio.cluster.wishes import Wishes
+from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
 from bamstudio.events.readers.formats import read_events
@@ -25,7 +27,7 @@ from bamstudio.simulation.replay import Replay, ReplayOptions
 from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid
 from tests.cluster.busy_model import START, busy_log, write_busy_model
-from tests.support.models import definitions
+from tests.support.models import agent, context, definitions, inbound, key, thing, write_model
 
 
 @pytest.fixture(scope="module")
@@ -47,13 +49,20 @@ def by_partition(pairs, chance):
     return partitions
 
 
+def raise_first(reports):
+    for error in filter(None, (each.error for each in reports)):
+        raise error
+
+
 def in_stages(job, files, scratch, chance):
     cut = split(files, chance.choice([700, 5_000, 10**6]), job.project.catalog)
     parts = enumerate(part for each in cut for part in each)
     events = by_partition([pair for number, part in parts for pair in deal(job, number, part)], chance)
+    raise_first(events[job.partitions])
     timing = timing_of(job, list(map(len, cut)), sorted(events[job.partitions], key=lambda each: each.number))
     numbers = range(job.partitions)
     results = by_partition([pair for at in numbers for pair in replay_partition(job, timing, events[at])], chance)
+    raise_first(results[job.partitions])
     return gathered(job, timing, results[job.partitions], [results[at] for at in numbers], scratch)
 
 
@@ -79,6 +88,39 @@ def test_any_partitions_give_the_results_of_one_engine_in_its_order(project, tmp
         if job.wishes.instances:
             assert text_of(shared_out) == text_of(alone)
         assert shared_out.engine.kpis.read_all(alone.engine.now) == alone.engine.kpis.read_all(alone.engine.now)
+
+
+def both_ways(model, events, **options):
+    """Each event is the minute of an Open, or None, and its data."""
+    project, log = require_valid(load_project(model, trusts_code=True)), model.with_name("log.jsonl")
+    assert obstacle_to_partitioning(project) is None
+    records = ({"type": "Open", "time": at and f"2026-01-05T09:{at:02}:00Z", "data": data} for at, data in events)
+    log.write_text("".join(f"{json.dumps(each)}\n" for each in records))
+    job = Job(PortableProject.of(project), ReplayOptions(**options), Wishes(), 7)
+    with tempfile.TemporaryFile() as scratch:
+        alone = Replay(project, [EventFile(log)], job.options, scratch).run()
+        return text_of(alone), text_of(in_stages(job, [EventFile(log)], scratch, random.Random(0)))
+
+
+def test_events_without_a_key_are_put_in_sequence_together(tmp_path):
+    model = write_model(tmp_path, thing(eventSequenceIDPath="*/extendedData/n"))
+    alone, shared_out = both_ways(model, [(1, {"n": 2}), (2, {"n": 1})], engine=Settings(timedelta(0)))
+    assert "the event is late" in str(alone)
+    assert shared_out == alone
+
+
+def test_a_key_that_only_the_clock_would_give_stops_the_run(tmp_path):
+    day = "date(open/predefinedData/creationTime)"
+    model = write_model(tmp_path, context("Day", inbound("open", True, f"{day} = key"), key(day, type="date")))
+    with pytest.raises(InputError, match=r"log.jsonl:2.*has no time"):
+        both_ways(model, [(1, {}), (None, {})])
+
+
+def test_a_lookup_that_only_running_the_code_shows_stops_the_run(tmp_path):
+    code = "class Looker(Agent):\n    def process(self, event):\n        self.lookup('thing'.title(), 'a')"
+    (tmp_path / "agents.py").write_text(f"from bamstudio import Agent\n{code}")
+    with pytest.raises(InputError, match="looks up an instance of Thing"):
+        both_ways(write_model(tmp_path, thing(agent("looker", onEvent="open"))), [(1, {"id": "b"})])
 
 
 def events_in_parts(path, part_bytes):

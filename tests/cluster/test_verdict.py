@@ -13,6 +13,7 @@ from tests.support.models import agent, context, inbound, key, metric, outbound,
 OTHER = context(
     "Other", inbound("by_part", True, "by_part/extendedData/part = key", type="Open"), key("by_part/extendedData/part")
 )
+DEFAULT_KEY = metric("key", "string", "step/extendedData/id", default="'all'", isPartOfKey="true")
 LOOKING = "class Looker:\n    def process(self, event):\n        self.lookup('Thing', 'a')"
 
 
@@ -23,6 +24,8 @@ LOOKING = "class Looker:\n    def process(self, event):\n        self.lookup('Th
         ([thing(inbound("step", match="step/extendedData/id = key or key = 'all'"))], "step", "does not test"),
         ([thing(inbound("step", match="string(current-date()) = key"))], "step", "more than the event"),
         ([context("Thing", inbound("open", True), key("upper-case(open/extendedData/id)"))], "key", "another"),
+        ([context("Thing", inbound("open", True), inbound("step"), DEFAULT_KEY)], "key", "the default"),
+        ([thing(inbound("step", creationTimePath="current-dateTime()"))], "step", "reads the clock"),
         ([thing(), OTHER], "by_part", "different root keys"),
         ([thing(metric("m", "string", "bs:lookup('Thing', open/extendedData/text, 'key')"))], "m", "looks up"),
         ([thing(agent("looker", onEvent="open"))], "looker", "agents.py, line 3"),

@@ -56,7 +56,8 @@ def _terms(predicate: Term | None) -> list[Term]:
 
 def _search(context: Element, terms: list[Term]) -> Search:
     # An ancestor's other values could change without the instance being touched, which an index would miss.
-    indexable = {*full_key(context), *context.of_kind(kinds.METRIC, kinds.COUNTER)}
+    own = (value for term in terms for value in values_read(term) if value.parent is context)
+    indexable = {*full_key(context), *(value for value in own if value.kind in (kinds.METRIC, kinds.COUNTER))}
     probes: dict[Element, Term] = {}
     rest = []
     for term in terms:

@@ -18,7 +18,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import event_record
 from bamstudio.reporting.cube_views import cube_cells
 from bamstudio.runtime.agenda import BEFORE_TIME
-from bamstudio.runtime.agents.turns import AcrossRootsError
+from bamstudio.runtime.agents.python_code import AcrossRootsError
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.windows import NO_EVENTS

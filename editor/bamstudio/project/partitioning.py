@@ -1,16 +1,16 @@
 """Whether a model gives the same results when its events are shared out among engines by the key of their root."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from itertools import combinations
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.correlation import contexts_down_to, instance_search, root_key_probes
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.plans import key_maps
 from bamstudio.analysis.reads import Consultation, FieldRead, InstanceLookup, ValueRead
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, quoted
 from bamstudio.expressions.terms import Application, Clock, Constant, Junction, Term
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -22,7 +22,16 @@ CAN_BE_PARTITIONED = "Its events can be shared out by root key, so it can be rep
 
 def obstacle_to_partitioning(project: Project) -> Finding | None:
     """The project must be free of errors."""
-    checks = (_correlations, _created_keys, _shared_events, _kpi_contexts, _lookups, _python_lookups, _feedback)
+    checks = (
+        _correlations,
+        _created_keys,
+        _shared_events,
+        _kpi_contexts,
+        _time_paths,
+        _lookups,
+        _python_lookups,
+        _feedback,
+    )
     return next((finding for check in checks for finding in check(project)), None)
 
 
@@ -51,43 +60,64 @@ def _correlations(project: Project) -> Iterator[Finding]:
 
 def _created_keys(project: Project) -> Iterator[Finding]:
     for event in project.analysis.correlated_events:
-        if event.context and event in event.context.creating_events and len(contexts_down_to(event)) == 1:
+        if event.context and event.choice(fields.NO_MATCH) == "createNewContext" and len(contexts_down_to(event)) == 1:
             probes = instance_search(event, project.analysis).probes
-            for key_map in key_maps(event, project.causes):
+            maps = key_maps(event, project.causes)
+            for key in event.context.keys:
+                if all(each.owner is not key for each in maps):
+                    message = f"{event.name} looks for one {key.name}, and gives a new instance the default instead."
+                    yield Finding(message, key, fields.DEFAULT)
+            for key_map in maps:
                 if _recipe(project.analysis.terms[key_map, fields.MAP_VALUE]) != _recipe(probes[key_map.owner]):
                     message = f"{event.name} looks for one {key_map.owner.name}, and may give a new instance another."
                     yield Finding(f"{message} Use the same expression for both.", key_map, fields.MAP_VALUE)
 
 
 def _shared_events(project: Project) -> Iterator[Finding]:
-    analysis = project.analysis
-    distinct = {
-        (_type_of(each, analysis), each.get(fields.ROOT_ELEMENT), key_recipe(each, analysis)): each
-        for each in analysis.correlated_events
-    }
-    for first, second in combinations(distinct, 2):
-        if first[2] != second[2] and all(
-            one == other or not (one and other) for one, other in zip(first[:2], second[:2], strict=True)
-        ):
-            message = f"{distinct[first].name} and {distinct[second].name} take the same events to different root keys."
-            yield Finding(message, distinct[second], fields.CORRELATION)
+    takers = _takers(project.analysis)
+    for type_name, own in takers.items():
+        rivals = [*own.items(), *takers.get("", {}).items()] if type_name else list(own.items())
+        for (root, recipe), event in own.items():
+            for (other_root, other_recipe), other in rivals:
+                if (root == other_root or not (root and other_root)) and recipe != other_recipe:
+                    first, second = sorted((event, other), key=lambda each: each.node.start)
+                    message = f"{first.name} and {second.name} take the same events to different root keys."
+                    yield Finding(message, second, fields.CORRELATION)
+
+
+def _takers(analysis: Analysis) -> dict[str, dict[tuple[str, Hashable], Element]]:
+    """By type, one inbound event for each root element and way to the key. Those under "" take any type."""
+    takers: dict[str, dict[tuple[str, Hashable], Element]] = defaultdict(dict)
+    for event in analysis.correlated_events:
+        way = event.get(fields.ROOT_ELEMENT), key_recipe(event, analysis)
+        takers[_type_of(event, analysis)].setdefault(way, event)
+    return dict(takers)
 
 
 def _kpi_contexts(project: Project) -> Iterator[Finding]:
     for context in project.model.of_kind(kinds.KPI_CONTEXT):
         for kind in (kinds.TRIGGER, kinds.PYTHON_AGENT, kinds.OUTBOUND, kinds.INBOUND):
             for element in context.of_kind(kind):
-                message = f"The {kind.noun} {element.name} is in a KPI context, which must see all instances at once."
+                message = (
+                    f"The {kind.noun} {quoted(element.name)} is in a KPI context, which must see all instances at once."
+                )
                 yield Finding(message, element)
+
+
+def _time_paths(project: Project) -> Iterator[Finding]:
+    for (element, field), term in project.analysis.terms.items():
+        if field is fields.CREATION_TIME_PATH and any(isinstance(each, Clock) for each in term.walk()):
+            message = f"The creation time path of {element.name} reads the clock, which depends on all other events."
+            yield Finding(message, element, field)
 
 
 def _lookups(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
         for lookup in (each for each in term.walk() if isinstance(each, InstanceLookup)):
             if not _is_root_key(list(lookup.arguments), element):
-                source = lookup.consulted.context
-                message = f"{element.owner.name} looks up an instance of {source and source.name} by another root key."
-                yield Finding(message, element, field)
+                owner, source = element.owner, lookup.consulted.context
+                message = f"The {owner.kind.noun} {quoted(owner.name)} looks up an instance of {source and source.name}"
+                yield Finding(f"{message} by another root key.", element, field)
 
 
 def _python_lookups(project: Project) -> Iterator[Finding]:
@@ -103,23 +133,17 @@ def _python_lookups(project: Project) -> Iterator[Finding]:
 
 
 def _feedback(project: Project) -> Iterator[Finding]:
-    analysis = project.analysis
+    analysis, takers = project.analysis, _takers(project.analysis)
     for outbound in project.model.of_kind(kinds.OUTBOUND):
-        for event in analysis.correlated_events:
-            if _can_reach(outbound, event, analysis) and (
-                outbound in project.causes.agents_of
-                or not all(_keeps_key(each, event, analysis) for each in outbound.of_kind(kinds.EMISSION))
+        type_name = _type_of(outbound, analysis) or outbound.id
+        if type_name not in takers and not outbound.of_kind(kinds.EVENT_PART):
+            continue
+        for event in (*takers.get(type_name, {}).values(), *takers.get("", {}).values()):
+            if outbound in project.causes.agents_of or not all(
+                _keeps_key(each, event, analysis) for each in outbound.of_kind(kinds.EMISSION)
             ):
-                yield Finding(
-                    f"{outbound.name} feeds back into {event.name}, and may reach another root key.", outbound
-                )
-
-
-def _can_reach(outbound: Element, event: Element, analysis: Analysis) -> bool:
-    if taken := _type_of(event, analysis):
-        return taken == _type_of(outbound, analysis)
-    subscribed = {_type_of(each, analysis) for each in analysis.inbound_events} - {""}
-    return bool(outbound.of_kind(kinds.EVENT_PART)) or _type_of(outbound, analysis) in subscribed
+                message = f"{outbound.name} feeds back into {event.name}, and may reach another root key."
+                yield Finding(message, outbound)
 
 
 def _keeps_key(emission: Element, event: Element, analysis: Analysis) -> bool:

@@ -27,6 +27,10 @@ from bamstudio.runtime.agents.interface import Agent
 _MOST_CALLS_SHOWN = 6
 
 
+class AcrossRootsError(BaseException):
+    """It ends the run, and so must get past the agent's own `except Exception`."""
+
+
 class PythonCode:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -62,7 +66,7 @@ class PythonCode:
         try:
             with exact_arithmetic():  # A fresh copy, which the code may change.
                 return use(self._named[element])
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, AcrossRootsError):
             raise
         except BaseException as error:
             raise EvaluationError(self._trace(error)) from error

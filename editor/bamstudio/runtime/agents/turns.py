@@ -15,13 +15,9 @@ from bamstudio.expressions.types import Value, to_python
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agents.interface import Agent, AgentEvent
-from bamstudio.runtime.agents.python_code import from_python
+from bamstudio.runtime.agents.python_code import AcrossRootsError, from_python
 from bamstudio.runtime.instances import Instance, lookup_key
 from bamstudio.runtime.population import Population
-
-
-class AcrossRootsError(BaseException):
-    """It ends the run, and so must get past the agent's own `except Exception`."""
 
 
 class Deeds(NamedTuple):
