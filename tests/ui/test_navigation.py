@@ -201,7 +201,7 @@ def test_the_models_form_says_whether_spark_can_replay_it_and_leads_to_what_is_i
     assert "can be replayed on Spark" in user.form.verdict.text()
     user.open(ROOT / "models/orders")
     user.go_to("Orders and parcels")
-    assert "cannot be replayed on Spark. The trigger backlog is high" in user.form.verdict.text()
+    assert "cannot be replayed on Spark. The trigger 'backlog is high'" in user.form.verdict.text()
     user.mode.form.ensureWidgetVisible(user.form.obstacle)
     user.click_row(user.form.obstacle, 0)
     assert user.session.element.id == "backlog_is_high"
