@@ -33,6 +33,7 @@ def fix(opened, label):
         (counter("c", incrementedWhen="/M/MDM/Thing/opn"), "Change to 'open'"),
         (inbound("step", type="Stp"), "Change to 'Step'"),
         (metric("m", "strin"), "Change to 'xsd:string'"),
+        (metric("m", "integer", "open/extendedData/text"), "Make it a string"),
         (metric("two words", "string"), "Change to 'two_words'"),
         (inbound("step", creates=True), "Set it from id of step"),
         (inbound("step", match=""), "Correlate by id"),
@@ -45,7 +46,7 @@ def fix(opened, label):
         ),
         (metric("m", "integer", "1"), "Silence it here"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_fix_leaves_no_problem(desk, tmp_path, members, label):
     opened = desk(write_model(tmp_path, thing(members)))

@@ -17,6 +17,7 @@ from bamstudio.editing.structure import add_child
 from bamstudio.editing.study import Study
 from bamstudio.editing.table_columns import take_columns
 from bamstudio.errors import counted, quoted, suggested_in
+from bamstudio.expressions.types import VALUE_TYPES
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
@@ -106,6 +107,14 @@ def _fitting_type(_study: Study, finding: Finding) -> Iterator[Offer]:
         yield _setting("Give it that type", aggregation, fields.KPI_FUNCTION, function)
 
 
+def _type_of_map(_study: Study, finding: Finding) -> Iterator[Offer]:
+    metric = finding.element.owner
+    if metric.kind is kinds.METRIC and finding.field is fields.MAP_VALUE:
+        for given in VALUE_TYPES:
+            if finding.message.startswith(f"This gives {given.with_article}, but"):
+                yield _setting(f"Make it {given.with_article}", metric, fields.VALUE_TYPE, given)
+
+
 def _columns(_study: Study, finding: Finding) -> Iterator[Offer]:
     if not finding.element.children:
         yield Offer("Take the columns from the file", partial(take_columns, place=Place.of(finding.element)))
@@ -130,6 +139,7 @@ _FIXERS: dict[str, Fixer] = {
     "outbound_without_map": _first_child,
     "missing_correlation": lambda study, finding: correlation_offers(study, finding.element),
     "unreadable_table": _columns,
+    "expression_type": _type_of_map,
     "aggregate_type": _fitting_type,
     "trigger_fires_once": _choosing("Make it repeatable", fields.IS_REPEATABLE, "true"),
     "flooding_timer": _choosing("Fire only when the condition turns true", fields.IS_REPEATABLE, ""),
