@@ -1,12 +1,15 @@
 """What is always at hand above the modes."""
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
 
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
 from bamstudio.workspace.open_model import OpenModel
+
+_WIDTH_FOR_WORDS = 1000
 
 
 class TopBar(QToolBar):
@@ -26,7 +29,8 @@ class TopBar(QToolBar):
         adder.setMenu(commands.menus["Add"])
         self.addWidget(adder)
         palette = commands["Command Palette"]
-        search = widgets.button(f"Commands and elements    {palette.shortcut().toString()}", palette.trigger, "search")
+        self._search_keys = palette.shortcut().toString()
+        search = self._search = widgets.button("", palette.trigger, "search")
         search.setIcon(icons.icon("magnify"))
         self.run_button = widgets.button("Run", commands["Run"].trigger, "primary")
         self.run_button.setToolTip("Simulate the model, on the project's sample events if it has any (F5)")
@@ -34,6 +38,14 @@ class TopBar(QToolBar):
         rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(rest)
         session.edited.connect(self._show_current)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Beside the manual, the words would push Run out of sight."""
+        words = "Commands and elements    " if self.width() >= _WIDTH_FOR_WORDS else ""
+        self._search.setText(words + self._search_keys)
+        if layout := self.layout():
+            layout.invalidate()  # It does not hear of a change in what it has already hidden.
+        super().resizeEvent(event)
 
     def _show_current(self) -> None:
         current = str(self._session.current.path) if self._session.current else ""

@@ -65,10 +65,13 @@ class FlowTab(QWidget):
         self.whole.toggled.connect(view.show_whole)
         self._session.selected.connect(self._show_choice)
         self._show_choice()
+        legend = widgets.ElidedLabel("help")
+        legend.setText(_LEGEND)
+        legend.setToolTip(_LEGEND)
         bar = widgets.row(
             self.whole,
             self.search,
-            widgets.label(_LEGEND, "help", wraps=True),
+            legend,
             widgets.icon_button("magnify-minus-outline", "Zoom out", partial(view.zoom_by, -1)),
             widgets.icon_button("magnify-plus-outline", "Zoom in", partial(view.zoom_by, 1)),
             widgets.icon_button("fit-to-screen-outline", "Fit", view.fit_all),
