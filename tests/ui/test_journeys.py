@@ -38,7 +38,7 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
 
 
 def test_two_clicks_from_the_welcome_page_a_chart_moves_and_an_alert_fires(user):
-    user.click(user.window.welcome.examples[0])
+    user.click_button("Cash machines")
     user.click(user.window.top_bar.run_button)
     chart = user.window.simulate_mode.chart
     user.wait(lambda: "Low_Cash" in chart.latest.text())
