@@ -21,7 +21,8 @@ assert bamstudio.__file__.startswith(sys.prefix), bamstudio.__file__
 application = QApplication([])
 window = Window()
 window.show()
-window.welcome.examples[0].click()
+next(card for card in window.welcome.examples if card.accessibleName() == "Cash machines").click()
+window.help.show("tutorial.md")
 window.show_simulate_mode()
 assert window.session.study.can_run
 print(window.session.model.path.parent)

@@ -62,7 +62,9 @@ def test_sorting_filtering_and_grouping(user, view):
 
 def test_help_and_fixes_in_the_list(user, view):
     user.click_row(view.table, 0, column=3)
-    assert view.help.text().startswith("A division by zero fails")
+    assert user.window.help.pane.topic == "problem-codes.md#cwmmv5034w"
+    user.click_row(view.table, 1)
+    assert user.window.help.pane.topic == "problem-codes.md#cwmmv5030w"
     user.click_row(view.table, 1, column=4)
     user.choose_offer("Deliver it")
     assert "CWMMV5030W" not in user.problems
@@ -74,7 +76,7 @@ def test_fixes_in_the_form_by_click_and_by_key(user, view):
     user.go_to("cash is low")
     user.enter("Condition")
     user.press("F1")
-    assert view.help_title.text() == "CWMMV5034W"
+    assert user.window.help.pane.topic == "problem-codes.md#cwmmv5034w"
     user.enter("Condition")
     user.press("Ctrl+.", "Return")
     assert user.problems == ["CWMMV5022I"]

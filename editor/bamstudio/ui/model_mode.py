@@ -92,11 +92,6 @@ class ModelMode(QWidget):
         corner = near.rect().bottomLeft() if near.height() < _LOWER_HEIGHT else near.rect().center()
         show_offers(self._session, offers.values(), self, near.mapToGlobal(corner))
 
-    def show_problem_help(self) -> None:
-        for problem in self.problems_at_hand()[:1]:
-            self.below.bring_up(self.below.problems)
-            self.below.problems.show_help(problem)
-
     def show_tab(self, position: int) -> None:
         if self.tabs.isTabEnabled(position) and (view := self.tabs.widget(position)):
             self._forget_displaced()

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QPushButton
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.ui.actions.files import Files
+from bamstudio.ui.actions.help import Help
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.manual import topics
 from bamstudio.workspace.examples import bundled_examples
 
 _WIDTH = 680
@@ -35,7 +37,9 @@ class Card(QPushButton):
 
 
 class Welcome(widgets.Page):
-    def __init__(self, files: Files, import_log: Callable[[], None], import_insights: Callable[[], None]) -> None:
+    def __init__(
+        self, files: Files, manual: Help, import_log: Callable[[], None], import_insights: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._files = files
         logo = widgets.label()
@@ -52,12 +56,18 @@ class Welcome(widgets.Page):
             widgets.button("New model…", files.new),
             widgets.button("Open…", files.choose),
         )
+        reading = (
+            widgets.link("Tutorial", icons.icon("school-outline"), partial(manual.show, topics.TUTORIAL)),
+            widgets.link("Manual", icons.icon("book-open-variant"), manual.show_contents),
+        )
         self._recent = widgets.column(spacing=0, margins=(0, 14, 0, 0))
         content = widgets.panel(
             widgets.column(
                 widgets.row(logo, title, None, spacing=16),
                 widgets.row(*starts, None, spacing=8, margins=(0, 14, 0, 0)),
-                widgets.row(widgets.label("Or drop a model or a log here.", "muted"), margins=(0, 0, 0, 10)),
+                widgets.row(
+                    widgets.label("Or drop a model or a log here.", "muted"), None, *reading, margins=(0, 0, 0, 10)
+                ),
                 widgets.label("Examples", "heading"),
                 widgets.label("Open one and press Run. You get a copy of your own to change.", "muted"),
                 *self.examples,

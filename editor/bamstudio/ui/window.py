@@ -15,6 +15,7 @@ from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.actions.files import Files
+from bamstudio.ui.actions.help import Help
 from bamstudio.ui.actions.insights_import import import_insights
 from bamstudio.ui.actions.log_import import LOG_SUFFIXES, choose_log, import_log
 from bamstudio.ui.kit import widgets
@@ -48,7 +49,8 @@ class Window(QMainWindow):
         self.elements = Elements(self.session, self.banner, self.show_form)
         self.definitions = Definitions(self, self.session, self.show_form)
         self.trail = Trail(self.session)
-        self.welcome = Welcome(self.files, partial(choose_log, self), partial(import_insights, self))
+        self.help = Help(self)
+        self.welcome = Welcome(self.files, self.help, partial(choose_log, self), partial(import_insights, self))
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
         self.simulate_mode: SimulateMode | None = None
@@ -168,6 +170,7 @@ class Window(QMainWindow):
         session.edited.connect(self._show_state)
         session.refused.connect(lambda message: self.banner.tell(message, until=session.stepped))
         session.event_type_wanted.connect(self.definitions.add)
+        self.model_mode.below.problems.help_wanted.connect(self.help.show_problem)
         changes = session.studied, session.selected, self.simulation.changed
         for signal in (*changes, self._modes.currentChanged, self.model_mode.tabs.currentChanged):
             signal.connect(self._refresh_commands)

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
 from bamstudio.editing.edit import Place
 from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui import arrangement
 from bamstudio.ui.actions.commands import Command
+from bamstudio.ui.actions.help import NOTICES
 from bamstudio.ui.actions.insights_import import import_insights
 from bamstudio.ui.actions.log_import import choose_log
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
+from bamstudio.ui.manual import topics
 
 if TYPE_CHECKING:
     from bamstudio.ui.window import Window
@@ -47,15 +48,7 @@ def fill(window: "Window") -> None:
     menus = {"&File": _file, "&Edit": _edit, "&Add": _add, "&Go": _go, "&View": _view, "&Simulate": _simulate}
     for title, entries in menus.items():
         window.commands.add_menu(title, entries(window))
-    mode = window.model_mode
-    explain = Command(
-        "Help on This &Problem",
-        mode.show_problem_help,
-        "F1",
-        "",
-        lambda: window.mode is mode and window.session.study.problems,
-    )
-    window.commands.add_menu("&Help", [explain, Command("&About BAM Studio", partial(_about, window))])
+    window.commands.add_menu("&Help", _help(window))
 
 
 def _file(window: "Window") -> Entries:
@@ -315,6 +308,15 @@ def _simulate(window: "Window") -> Entries:
     ]
 
 
-def _about(window: "Window") -> None:
-    text = f"BAM Studio {version('bamstudio')}\n\nBuilds, tests and runs monitor models. MIT licence."
-    QMessageBox.about(window, "About BAM Studio", text)
+def _help(window: "Window") -> Entries:
+    manual = window.help
+    notices = [Command("Third-Party &Notices", manual.show_notices)] if NOTICES.is_file() else []
+    return [
+        Command("&Help on This", manual.explain, "F1", "help-circle-outline"),
+        Command("&Manual", manual.show_contents, "Shift+F1", "book-open-variant"),
+        Command("&Tutorial", partial(manual.show, topics.TUTORIAL)),
+        Command("&Keys", partial(manual.show, topics.KEYS)),
+        None,
+        *notices,
+        Command("&About BAM Studio", manual.show_about),
+    ]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QPoint, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from bamstudio.editing.fixes import fixes_for
@@ -15,28 +15,23 @@ from bamstudio.ui.offer_menu import show_offers
 from bamstudio.ui.panes.problem_rows import GROUPINGS, Arrangement, Heading, element_name
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity
-from bamstudio.validation.validator import rule_help
 
 Row = Problem | Heading
 _PLACE_COLUMN, _CODE_COLUMN, _FIX_COLUMN = 2, 3, 4
-_HELP_WIDTH = 380
+_WIDTH_FOR_ALL_COLUMNS = 760
 
 
 class ProblemsView(QWidget):
+    help_wanted = Signal(str)
+    chosen = Signal(str)
+    """Both give a code."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._arrangement = Arrangement()
         self.table = Table("Problems", "", self._columns())
-        self.help_title, self.help = widgets.label(role="heading"), widgets.label(wraps=True)
-        self._help_page = widgets.Page()
-        top = widgets.row(
-            self.help_title, None, widgets.icon_button("close", "Close help", partial(self._open_help, False))
-        )
-        self._help_page.put(widgets.panel(widgets.column(top, self.help, None, spacing=0, margins=(12, 2, 4, 6))))
-        self._help_page.setFixedWidth(_HELP_WIDTH)
-        self.setLayout(widgets.row(self.table, self._help_page, spacing=1))
-        self._help_page.hide()
+        self.setLayout(widgets.row(self.table))
         self.setFocusProxy(self.table)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.grouping = widgets.Picker("Group problems", characters=9)
@@ -53,7 +48,7 @@ class ProblemsView(QWidget):
         self.table.customContextMenuRequested.connect(self.show_fixes)
         self.table.clicked.connect(self._act)
         self.table.entered_by_key.connect(self._act)
-        self.table.selectionModel().currentChanged.connect(self._follow_with_help)
+        self.table.selectionModel().currentChanged.connect(self._announce_current)
         session.studied.connect(self._show)
 
     @property
@@ -62,15 +57,10 @@ class ProblemsView(QWidget):
         row = self.table.rows[index.row()] if index.isValid() else None
         return row if isinstance(row, Problem) else None
 
-    def show_help(self, problem: Problem) -> None:
-        self.help_title.setText(problem.code)
-        self.help.setText(rule_help(problem.code).replace("`", ""))
-        self._open_help(True)
-
-    def _open_help(self, is_open: bool) -> None:
-        self._help_page.setVisible(is_open)
-        self.table.setColumnHidden(_PLACE_COLUMN, is_open)
-        self.table.setColumnHidden(_CODE_COLUMN, is_open)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Beside the manual, the messages need the room."""
+        for column in (_PLACE_COLUMN, _CODE_COLUMN):
+            self.table.setColumnHidden(column, self.width() < _WIDTH_FOR_ALL_COLUMNS)
 
     def show_fixes(self, position: QPoint | None = None) -> None:
         if problem := self.current:
@@ -78,7 +68,7 @@ class ProblemsView(QWidget):
             offers = fixes_for(self._session.study, problem)
             menu = show_offers(self._session, offers, self, self.table.viewport().mapToGlobal(position))
             menu.addSeparator()
-            menu.addAction(f"Help on {problem.code}", partial(self.show_help, problem))
+            menu.addAction(f"Help on {problem.code}", partial(self.help_wanted.emit, problem.code))
 
     def _columns(self) -> list[Column[Row]]:
         def of_problem(value: Callable[[Problem], Any]) -> Callable[[Row], Any]:
@@ -142,15 +132,15 @@ class ProblemsView(QWidget):
             self._arrangement.folded ^= {row.title}
             self._show()
         elif index.column() == _CODE_COLUMN:
-            self.show_help(row)
+            self.help_wanted.emit(row.code)
         elif index.column() == _FIX_COLUMN:
             self.show_fixes(self.table.visualRect(index).bottomLeft())
         else:
             self._session.reveal(row)
 
-    def _follow_with_help(self) -> None:
-        if self._help_page.isVisible() and self.current:
-            self.show_help(self.current)
+    def _announce_current(self) -> None:
+        if self.current:
+            self.chosen.emit(self.current.code)
 
 
 def _icon(row: Row) -> QIcon:

@@ -1,0 +1,1 @@
+"""The manual, shown beside the work."""

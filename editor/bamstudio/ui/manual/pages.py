@@ -1,0 +1,54 @@
+"""The manual's pages as text documents, and the sections that their headings begin."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtGui import QTextBlock, QTextDocument
+
+FOLDER = Path(str(files("bamstudio_manual")))
+CONTENTS = "contents.md"
+_Feature = QTextDocument.MarkdownFeature
+
+
+class Section(NamedTuple):
+    anchor: str
+    title: str
+    position: int
+    """That of its heading in the document."""
+    paragraphs: list[str]
+
+
+def parsed(markdown: str) -> QTextDocument:
+    document = QTextDocument()
+    document.setUndoRedoEnabled(False)
+    document.setMarkdown(markdown, _Feature.MarkdownDialectGitHub)
+    return document
+
+
+def read_page(file: Path) -> QTextDocument:
+    return parsed(file.read_text("utf-8"))
+
+
+def blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    block = document.begin()
+    while block.isValid():
+        yield block
+        block = block.next()
+
+
+def sections(document: QTextDocument) -> list[Section]:
+    found: list[Section] = []
+    for block in blocks(document):
+        if block.blockFormat().headingLevel():
+            found.append(Section(_anchor(block.text()), block.text(), block.position(), []))
+        elif found:
+            found[-1].paragraphs.append(block.text())
+    return found
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub makes it, so that one link serves there and here."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")

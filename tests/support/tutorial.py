@@ -1,0 +1,134 @@
+"""The steps of docs/tutorial.md, one function for each of its sections."""
+
+from tests.support.manual import DOCS, code_blocks
+
+
+def add(user, kind, name):
+    user.menu("Add", kind)
+    user.type(name)
+    user.settle()
+
+
+def add_fields(user, *names):
+    for name in names:
+        user.click_button("Add field")
+        user.type(name)
+
+
+def start_a_project(user, folder):
+    user.with_file(lambda: user.menu("File", "New Model"), folder / "Desk")
+    user.type("Ticket")
+    user.go_to("key")
+    user.set("Name", "ticket")
+
+
+def describe_the_events(user):
+    [sample] = code_blocks(DOCS / "tutorial.md", "json")
+
+    def paste_the_sample(dialog):
+        user.click(dialog.sample)
+        dialog.sample.insertPlainText(sample)
+        user.wait(dialog.confirm.isEnabled)
+        user.click_button("Define", dialog)
+
+    add(user, "Event Type", "Opened")
+    add_fields(user, "ticket", "customer")
+    user.with_dialog(lambda: user.menu("Add", "Event Type from a Sample"), paste_the_sample)
+
+
+def route_them_to_tickets(user):
+    for name in ("Opened", "Replied", "Closed"):
+        add(user, "Inbound Event", name.lower())
+        user.select("Event type", name)
+        user.click_button("Correlate by ticket")
+
+
+def measure(user):
+    add(user, "Metric", "customer")
+    user.enter("Set to")
+    user.complete("cus", "opened/extendedData/customer")
+    user.settle()
+    user.click_button("Make it a string")
+    add(user, "Counter", "replies")
+    user.select("When", "replied")
+    add(user, "Stopwatch", "time open")
+    user.select("When", "opened")
+
+
+def end_a_ticket(user):
+    add(user, "Trigger", "done")
+    user.add_row("Tested", "On event")
+    user.select("Event", "closed")
+    user.click_button("Ends the instance")
+
+
+def raise_an_alert(user):
+    add(user, "Trigger", "too slow")
+    user.add_row("Tested", "When a stopwatch reaches a length")
+    user.select("When", "time open")
+    user.set("Reaches", "duration('PT4H')")
+    add(user, "Outbound Event", "overdue")
+    user.select("Event type", "Define a new event type")
+    add_fields(user, "ticket")
+    user.press("Alt+Left")
+    user.settle()
+    user.select("When", "too slow")
+    user.settle()
+    user.set("ticket", "ticket")
+
+
+def add_a_kpi(user):
+    user.go_to("time open")
+    add(user, "KPI", "average time open")
+    user.press("Ctrl+S")
+    user.go_to("Ticket")
+    user.click_tab(user.mode.tabs, "Monitoring Flow")
+
+
+def try_it(user):
+    user.click_button("Simulate")
+    user.settle()
+    user.send("Opened", ticket="T1", customer="Acme")
+    user.send("Opened", ticket="T2")
+    user.click_button("+1 h")
+    user.send("Replied", ticket="T2")
+    user.send("Closed", ticket="T2")
+    for _ in range(3):
+        user.click_button("+1 h")
+    user.settle()
+    simulator = user.window.simulate_mode
+    user.click_tab(simulator.results, "Alerts")
+    user.click_row(simulator.alerts, 0)
+    user.settle()
+
+
+def keep_it_as_a_test(user):
+    def name_it(dialog):
+        user.type("Slow tickets")
+        user.click_button("Save", dialog)
+
+    user.click_button("Simulate")
+    user.with_dialog(lambda: user.press("Ctrl+T"), name_it)
+    user.settle()
+    user.click_button("Tests")
+
+
+def break_it(user):
+    user.click_button("Model")
+    user.go_to("too slow")
+    user.click_tab(user.mode.tabs, "Form")
+    user.enter("Reaches")
+    user.press("Left", "Left", "Left", "Backspace")
+    user.type("5")
+    user.click_button("Tests")
+
+
+def build(user, folder):
+    """Sections 1 to 7."""
+    start_a_project(user, folder)
+    describe_the_events(user)
+    route_them_to_tickets(user)
+    assert user.problems == []
+    for step in (measure, end_a_ticket, raise_an_alert, add_a_kpi):
+        step(user)
+    assert user.problems == []
