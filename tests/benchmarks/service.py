@@ -46,7 +46,7 @@ def rate(folder, new_store):
         replay = [sys.executable, TOOL, "replay", log]
         baseline.append(seconds_for(partial(subprocess.check_output, replay), time.perf_counter))
         service = Service(
-            SHARED / "cases/atm/ATM.mm", folder / "log", "--clock", "event", "--store", new_store()
+            SHARED / "cases/atm/ATM.mm", folder / "log", "--clock", "event", "--store", new_store(), prelude="pass"
         ).start()
         began = time.perf_counter()
         send(service, iter(lines))
@@ -68,7 +68,7 @@ def short_lives():
 
 def growth(folder, new_store):
     model = models.write_model(folder, models.thing(*MEMBERS), more=kpis(kpi("mean", aggregate("avg", "n"))))
-    service = Service(model, folder / "log", "--clock", "event", "--store", new_store())
+    service = Service(model, folder / "log", "--clock", "event", "--store", new_store(), prelude="pass")
     events, sent = short_lives(), 0
     for total in (100_000, 300_000, 900_000):
         service.kill()

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import multiprocessing
 import os
 import re
 import subprocess
@@ -10,6 +11,8 @@ import time
 from decimal import Decimal
 
 PATIENCE_SECONDS = 60
+_FORKING = multiprocessing.get_context("forkserver")
+_FORKING.set_forkserver_preload(["tests.support.service_imports"])
 
 
 def eventually(condition):
@@ -24,13 +27,39 @@ def json_lines(events):
     return "".join(f"{json.dumps(each)}\n" for each in events)
 
 
+class _Forked:
+    """Most of a start is spent on imports, which a fork has behind it. It offers what the tests use of `Popen`."""
+
+    def __init__(self, arguments, log, environment):
+        self._process = _FORKING.Process(target=_run, args=(arguments, log, environment), name="service")
+        self._process.start()
+        self.kill, self.terminate = self._process.kill, self._process.terminate
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, seconds=None):
+        self._process.join(seconds)
+        return self.poll()
+
+
+def _run(arguments, log, environment):
+    from bamstudio.cli.main import main
+
+    os.dup2(os.open(log, os.O_WRONLY), 2)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv[1:] = arguments
+    main()
+
+
 class Service:
     def __init__(self, model, log, *options, prelude="", **environment):
-        """`prelude` is Python that runs in the process first."""
-        program = ("-c", f"{prelude}; from bamstudio.cli.main import main; main()") if prelude else ("-m", "bamstudio")
+        """With a `prelude`, Python that runs first, the process starts from nothing as a user's does."""
+        self._program = prelude and [sys.executable, "-c", f"{prelude}; from bamstudio.cli.main import main; main()"]
         self.log = log
         self.port = None
-        self._arguments = [sys.executable, *program, "serve", model, "--port", 0, *options]
+        self._arguments = list(map(str, ["serve", model, "--port", 0, *options]))
         self._environment = os.environ | environment
         self.process = None
 
@@ -40,7 +69,10 @@ class Service:
 
     def start(self, state="ready"):
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(list(map(str, self._arguments)), stderr=log, env=self._environment)
+            if self._program:
+                self.process = subprocess.Popen([*self._program, *self._arguments], stderr=log, env=self._environment)
+            else:
+                self.process = _Forked(self._arguments, self.log, self._environment)
         self.port = int(eventually(lambda: self._logged(r"Listening on http://127.0.0.1:(\d+)"))[1])
         self.wait_for(state)
         return self

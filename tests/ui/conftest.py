@@ -23,7 +23,7 @@ def open_window(qtbot):
         window.close()
         window.deleteLater()
     qtbot.wait(1)
-    assert not multiprocessing.active_children()
+    assert not [each for each in multiprocessing.active_children() if each.name != "service"]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from bamstudio.analysis import connectivity_flow
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import consulted_by, inbound_events_read, values_read
-from bamstudio.analysis.summaries import schedule_text
+from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.errors import shortened
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element

@@ -22,10 +22,11 @@ from bamstudio.runtime.compiler.program import Program
 from bamstudio.runtime.deadlines import Deadlines
 from bamstudio.runtime.feedback import Feedback
 from bamstudio.runtime.instances import Instance
-from bamstudio.runtime.outcomes import Attempt, Failure, Fate
+from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
 from bamstudio.runtime.resources import Resources
+from bamstudio.runtime.retries import Attempt, Ending, Retries
 from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
 
@@ -48,7 +49,7 @@ class Engine:
     """Runs a project that has no errors. `outbound` and `failures` are output: a caller may empty them at any time."""
 
     def __init__(self, project: Project, settings: Settings | None = None) -> None:
-        self._settings = settings = settings or Settings()
+        settings = settings or Settings()
         self.project = project
         resources = Resources(project)
         if settings.loads_agents:
@@ -79,6 +80,8 @@ class Engine:
         for timer in self.program.timer_tests:
             timers.connect(timer, self._commit, self._fail_timer)
         self._feedback = Feedback(self._feed_back, self._fail, len(self.program.feeds_back))
+        ending = Ending(self._commit, self._roll_back, self._fail, self._count)
+        self.retries = Retries(self.agenda, self._linkage, settings.retry_delay, settings.retries, self._retry, ending)
         delay = settings.reorder_delay
         self.reorderer = None if delay is None else Reorderer(delay, self.agenda, self._process)
 
@@ -226,8 +229,7 @@ class Engine:
                 yield 1
                 self._run_overdue()
             yield 2
-            for attempt in self.agenda.withdraw(RETRIES):
-                self._give_up(attempt, "no instance had matched the event when the replay ended")
+            self.retries.give_up_all()
 
     def work_out_deadlines(self, instance: Instance) -> None:
         """Outside any transaction."""
@@ -273,7 +275,7 @@ class Engine:
         if not fate and (len(self.unknown_types) < _MOST_UNKNOWN_TYPES or event.type in self.unknown_types):
             self.unknown_types[event.type] += 1
         if self._linkage.unsettled:
-            self._settle(Attempt(event, fate, is_counted))
+            self.retries.settle(Attempt(event, fate, is_counted))
         else:
             self._count(event, fate, is_counted)
         self._commit()
@@ -311,41 +313,10 @@ class Engine:
         """A retry runs the code of the program under which its event arrived."""
         return max((program.explain(error) for program in self._programs.values()), key=len)
 
-    def _settle(self, attempt: Attempt) -> None:
-        """See to what the policies `raiseException` and `retry` asked for."""
-        unsettled = self._linkage.unsettled
-        reasons = [each for each in unsettled if isinstance(each, str)]
-        attempt.routes = [each for each in unsettled if not isinstance(each, str)]
-        unsettled.clear()
-        if reasons:
-            self._fail_once(attempt, "; ".join(reasons))
-        if not attempt.routes:
-            self._count(attempt.event, attempt.fate, attempt.is_counted)
-        elif attempt.retries < self._settings.retries:
-            self.agenda.after(self._settings.retry_delay, RETRIES, self.retry, attempt)
-        else:
-            self._give_up(attempt, f"no instance matched the event, also after {attempt.retries} retries")
-
-    def retry(self, attempt: Attempt) -> None:
-        attempt.retries += 1
+    def _retry(self, attempt: Attempt) -> None:
         self.cause = attempt.event
-        try:
-            for route in attempt.routes:
-                attempt.fate |= route(attempt.event, self.agenda.clock)
-        except EVALUATION_ERRORS as error:
-            self._give_up(attempt, self._roll_back(error))
-        else:
-            self._settle(attempt)
-            self._commit()
-
-    def _give_up(self, attempt: Attempt, reason: str) -> None:
-        self._fail_once(attempt, reason)
-        self._count(attempt.event, Fate.FAILED, attempt.is_counted)
-
-    def _fail_once(self, attempt: Attempt, reason: str) -> None:
-        if not attempt.fate & Fate.FAILED:
-            attempt.fate |= Fate.FAILED
-            self._fail(attempt.event, reason)
+        for route in attempt.routes:
+            attempt.fate |= route(attempt.event, self.agenda.clock)
 
     def _fail_timer(self, timer: Timer, instance: Instance, error: BaseException) -> None:
         source = f"timer {timer.trigger.id} of {instance.context.id} {key_text(instance.key)}"

@@ -1,12 +1,8 @@
 """What became of events."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
-
-from bamstudio.events.event import Event
 
 
 class Fate(IntEnum):
@@ -36,14 +32,3 @@ class Failure(NamedTuple):
     """None only for input so broken that its time could not be read."""
     source: str
     reason: str
-
-
-@dataclass
-class Attempt:
-    """An event that some inbound event definitions want to try again."""
-
-    event: Event
-    fate: int
-    is_counted: bool
-    routes: list[Callable[[Event, datetime], int]] = field(default_factory=list)
-    retries: int = 0

@@ -26,7 +26,8 @@ from bamstudio.service.store.outbox import Outbox
 from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
-from bamstudio.service.store.schema import IDENTITIES, INPUTS, put_rows, read_note, stamp, storable, write_note
+from bamstudio.service.store.rows import marks, put_rows
+from bamstudio.service.store.schema import IDENTITIES, INPUTS, read_note, stamp, storable, write_note
 from bamstudio.service.store.stored_events import INPUT, body_of_end
 
 _LOOKED_UP_AT_ONCE = 1_000
@@ -174,7 +175,7 @@ class Processor:
             # A statement built by SQLAlchemy would keep these texts until the next full garbage collection.
             some = tuple(wanted[first : first + _LOOKED_UP_AT_ONCE])
             statement = (
-                f"SELECT identity FROM {IDENTITIES.name} WHERE identity IN ({schema.marks(self.connection, len(some))})"
+                f"SELECT identity FROM {IDENTITIES.name} WHERE identity IN ({marks(self.connection, len(some))})"
             )
             known.update(self.connection.exec_driver_sql(statement, some).scalars())
         return known

@@ -14,7 +14,8 @@ from bamstudio.errors import InputError, quoted
 from bamstudio.importing.insights.ledger import Ledger, Place
 from bamstudio.importing.insights.tokens import Sort, Token, tokens_in
 
-MODEL_SUFFIX, DESCRIPTOR_SUFFIX = SUFFIXES = ".bmd", ".adsc"
+MODEL_SUFFIX = ".bmd"
+SUFFIXES = MODEL_SUFFIX, ".adsc"
 _NOT_IMPORTED = {
     ".brl": "Rules",
     ".dta": "Decision tables",

@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from bamstudio.project.connectivity import outbound_bindings
 from bamstudio.project.loading import Project
 from bamstudio.service.store.bindings import Ledger
-from bamstudio.service.store.schema import OUTBOX, put_rows, read_note, storable, write_note
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import OUTBOX, read_note, storable, write_note
 
 _WAITS = OUTBOX.c.refusal.is_(None)
 

@@ -10,7 +10,8 @@ import sqlalchemy as sql
 
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.types import Type
-from bamstudio.service.store.schema import WHOLE, put_rows, read_note, storable, write_note
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import WHOLE, read_note, storable, write_note
 
 _LONGEST_NAME = 56
 _LONGEST_DECIMAL = 4_000

@@ -11,7 +11,8 @@ from bamstudio.expressions.types import Type
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Journal, Population
 from bamstudio.runtime.windows import Memory
-from bamstudio.service.store.schema import RECENT, moment, put_rows, stamp
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import RECENT, moment, stamp
 from bamstudio.service.store.value_json import decode, encode, typed
 
 _LONGEST_LIFETIME = 2**60

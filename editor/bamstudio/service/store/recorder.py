@@ -16,17 +16,8 @@ from bamstudio.runtime.population import Journal
 from bamstudio.service.store.histories import Histories
 from bamstudio.service.store.recent import RecentEvents
 from bamstudio.service.store.retiring import Retirer
-from bamstudio.service.store.schema import (
-    ALERTS,
-    FAILURES,
-    HISTORY,
-    INSTANCES,
-    put_rows,
-    read_note,
-    stamp,
-    storable,
-    write_note,
-)
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INSTANCES, read_note, stamp, storable, write_note
 from bamstudio.service.store.stored_events import INPUT, body_of, event_of
 from bamstudio.service.store.stored_instances import Layouts
 from bamstudio.service.store.value_json import decode, encode

@@ -1,6 +1,6 @@
 """The service's own tables. Times are microseconds since 1970 in UTC, and values are JSON, so that nothing rounds."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,6 +8,7 @@ from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData,
 
 from bamstudio.errors import InputError
 from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.service.store.rows import put_rows
 from bamstudio.service.typed_json import typed_text, typed_value
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -72,33 +73,6 @@ def read_note(connection: Connection, name: str, otherwise: Any = None) -> Any:
 
 def write_note(connection: Connection, name: str, value: Any) -> None:
     put_rows(connection, NOTES, [(name, typed_text(value))], replacing=True)
-
-
-def put_rows(
-    connection: Connection,
-    table: Table,
-    rows: Sequence[tuple[Any, ...]],
-    replacing: bool = False,
-    only: Collection[str] = (),
-) -> None:
-    """Tuples go straight to the driver, which is several times as fast as naming each value.
-
-    Replacing `only` the columns that can change spares the indexes of the others.
-    """
-    if not rows:
-        return
-    quote = connection.dialect.identifier_preparer.quote_identifier
-    names = [quote(each.name) for each in table.columns]
-    statement = f"INSERT INTO {quote(table.name)} ({', '.join(names)}) VALUES ({marks(connection, len(names))})"
-    if replacing:
-        key = [quote(each.name) for each in table.primary_key]
-        changes = ", ".join(f"{name} = excluded.{name}" for name in list(map(quote, only)) or names if name not in key)
-        statement += f" ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}"
-    connection.exec_driver_sql(statement, list(rows))
-
-
-def marks(connection: Connection, count: int) -> str:
-    return ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * count)
 
 
 def stamp(time: datetime | None) -> int | None:

@@ -13,9 +13,10 @@ from bamstudio.errors import InputError, counted
 from bamstudio.model.periods import EARLIEST
 from bamstudio.runtime.agenda import BEFORE_TIME, RELEASES, RETRIES, Entry
 from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.outcomes import Attempt
 from bamstudio.runtime.reordering import MEMORY, Held
-from bamstudio.service.store.schema import RELEASED, WAITING, moment, put_rows, stamp
+from bamstudio.runtime.retries import Attempt
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import RELEASED, WAITING, moment, stamp
 from bamstudio.service.store.stored_events import body_of, event_of
 from bamstudio.service.typed_json import typed_text, typed_value
 
@@ -87,7 +88,7 @@ class Waiting:
             else:
                 wanted = [routes[path] for path in detail["inbound"] if path in routes]
                 attempt = Attempt(event, detail["fate"], detail["is_counted"], wanted, detail["retries"])
-                yield moment(row.due), RETRIES, row.arrival, 0, engine.retry, attempt
+                yield moment(row.due), RETRIES, row.arrival, 0, engine.retries.retry, attempt
 
     def _group(self, text: str) -> tuple[Any, ...]:
         root, *key = typed_value(text)

@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import islice
 
 from bamstudio.analysis.reads import ValueRead, source_of, values_read
-from bamstudio.analysis.summaries import schedule_text, summary
+from bamstudio.analysis.sentences.elements import summary
+from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import ExpressionError

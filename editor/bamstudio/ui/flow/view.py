@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.analysis.summaries import summary
+from bamstudio.analysis.sentences.elements import summary
 from bamstudio.editing.edit import Place
 from bamstudio.editing.linking import link_offers
 from bamstudio.editing.study import Study

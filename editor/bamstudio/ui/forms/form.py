@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bamstudio.analysis.summaries import summary
+from bamstudio.analysis.sentences.elements import summary
 from bamstudio.editing.correlating import correlation_offers
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import FieldRead, inbound_events_read, tested_for_presence
-from bamstudio.analysis.summaries import schedule_text
+from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
 

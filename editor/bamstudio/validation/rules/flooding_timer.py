@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import values_read
-from bamstudio.analysis.summaries import schedule_text
+from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.schedules import Period, schedule_of

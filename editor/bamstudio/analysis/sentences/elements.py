@@ -3,27 +3,17 @@
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 
-from bamstudio.analysis import connectivity_summaries
 from bamstudio.analysis.agents import events_emitted_by, inputs_of, metrics_set_by
 from bamstudio.analysis.causes import Causes
-from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
+from bamstudio.analysis.sentences import connectivity
+from bamstudio.analysis.sentences.expressions import expression_text
+from bamstudio.analysis.sentences.kpis import kpi_sentence
+from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.errors import counted
-from bamstudio.expressions.display import readable
-from bamstudio.expressions.errors import EVALUATION_ERRORS
-from bamstudio.expressions.terms import Application, Constant, Junction, Term
 from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field, Kind
-from bamstudio.model.schedules import Once, Period, schedule_of
+from bamstudio.model.metamodel import Kind
 
-_COMPARISONS = {
-    ("eq", "="): "is",
-    ("ne", "!="): "is not",
-    ("lt", "<"): "is below",
-    ("le", "<="): "is at most",
-    ("gt", ">"): "is above",
-    ("ge", ">="): "is at least",
-}
 _VERBS = {
     kinds.INCREMENT: "goes up by one",
     kinds.DECREMENT: "goes down by one",
@@ -41,30 +31,12 @@ def summary(element: Element, causes: Causes) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}." if sentence else element.kind.help
 
 
-def schedule_text(element: Element) -> str:
-    if element.kind is kinds.AT_DEADLINE:
-        written = element.get(fields.DUE_TIME).strip()
-        return f"at {written}" if written and " " not in written else "at its deadline"
-    if element.kind is kinds.AFTER_LENGTH:
-        length = " ".join(element.get(fields.DUE_LENGTH).split())
-        return f"when {element.get(fields.WATCHED_STOPWATCH) or 'a stopwatch'} reaches {length or 'a length'}"
-    try:
-        schedule = schedule_of(element)
-    except EVALUATION_ERRORS:
-        return "at a time that is not set"
-    if isinstance(schedule, Period):
-        return "every day" if schedule.length == timedelta(days=1) else f"every {readable(schedule.length)}"
-    if isinstance(schedule, Once):
-        return f"at {readable(schedule.due)} UTC"
-    return f"each day at {readable(schedule.time_of_day)}"
-
-
 def _trigger(trigger: Element, causes: Causes) -> str | None:
     moments = [_when(trigger.of_kind(*kinds.SOURCES), causes), *map(schedule_text, trigger.of_kind(*kinds.TIMERS))]
     if not any(moments):
         return None
     sentence = f"fires {' and '.join(filter(None, moments))}"
-    if condition := _condition(trigger, fields.CONDITION, causes):
+    if condition := expression_text(trigger, fields.CONDITION, causes):
         sentence += f", if {condition}"
     if not trigger.flag(fields.IS_REPEATABLE):
         sentence += (
@@ -81,11 +53,11 @@ def _inbound(event: Element, causes: Causes) -> str | None:
     if not event.get(fields.EVENT_TYPE):
         return None
     sentence = f"takes {event.get(fields.EVENT_TYPE)} events"
-    if condition := _condition(event, fields.FILTER, causes):
+    if condition := expression_text(event, fields.FILTER, causes):
         sentence += f" if {condition}"
     if event.is_in_kpi_context:
         return sentence
-    if correlation := _condition(event, fields.CORRELATION, causes):
+    if correlation := expression_text(event, fields.CORRELATION, causes):
         sentence += f", for the instance where {correlation}"
     creates = event.choice(fields.NO_MATCH) == "createNewContext"
     return sentence + (". If there is none, it creates one" if creates else "")
@@ -93,7 +65,7 @@ def _inbound(event: Element, causes: Causes) -> str | None:
 
 def _outbound(event: Element, causes: Causes) -> str | None:
     when = _when_or_by(event, causes)
-    condition = _condition(event, fields.FILTER, causes)
+    condition = expression_text(event, fields.FILTER, causes)
     emits = f"emits {event.get(fields.EVENT_TYPE) or 'an event'}" + " if told to" * when.startswith("by ")
     return when and f"{emits} {when}" + (f", if {condition}" if condition else "")
 
@@ -149,59 +121,6 @@ def _context(context: Element, _causes: Causes) -> str | None:
     return keys and f"has one instance for each {keys}, which keeps {values}"
 
 
-def _kpi(kpi: Element, causes: Causes) -> str | None:
-    analysis = causes.analysis
-    for calculation in kpi.of_kind(kinds.CALCULATION):
-        return (formula := _condition(calculation, fields.CALCULATION, causes)) and f"worked out as {formula}"
-    for aggregation in kpi.of_kind(kinds.AGGREGATION):
-        context, value = (
-            analysis.target(aggregation, each) for each in (fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
-        )
-        if context and value:
-            filters = [_kpi_filter(each, causes) for each in aggregation.children]
-            return _aggregate(aggregation, context, value, causes) + f", where {' and '.join(filters)}" * bool(filters)
-    return None
-
-
-def _aggregate(aggregation: Element, context: Element, value: Element, causes: Causes) -> str:
-    function = aggregation.choice(fields.KPI_FUNCTION)
-    instances = f"instances of {context.name}"
-    if function in ("count", "bs:share"):
-        instances += (
-            "" if value.flag(fields.IS_KEY) or value.kind is not kinds.METRIC else f" with a value for {value.name}"
-        )
-        condition = _condition(aggregation, fields.SHARE_CONDITION, causes)
-        return (
-            f"the number of {instances}"
-            if function == "count"
-            else f"of the {instances}, the share in which {condition}"
-        )
-    word = fields.KPI_FUNCTION.choices.get(function, function).lower()
-    word += f" {aggregation.get(fields.PERCENTILE)}" * (function == "bs:percentile")
-    return f"the {word} of {value.name} over the {instances}"
-
-
-def _kpi_filter(element: Element, causes: Causes) -> str:
-    value = causes.analysis.target(element)
-    if element.kind is kinds.TIME_FILTER:
-        test = f"is {' '.join(map(_period, element.children))}"
-    else:
-        operands = ", ".join(_condition(each, fields.OPERAND, causes) for each in element.children)
-        test = f"{fields.OPERATOR.choices.get(element.choice(fields.OPERATOR), '…')} {operands}"
-    return f"{value.name if value else '…'} {test}".strip()
-
-
-def _period(period: Element) -> str:
-    if period.kind is kinds.ROLLING_PERIOD:
-        count, unit = period.get(fields.PERIOD_COUNT), period.get(fields.PERIOD_UNIT)
-        return f"in the last {unit[:-1] if count == '1' else f'{count} {unit}'}"
-    if period.kind is kinds.REPEATING_PERIOD:
-        which = "previous" if period.get(fields.PERIOD_BASIS) == "previousPeriod" else "present"
-        return f"in the {which} {fields.CALENDAR_UNIT.choices.get(period.choice(fields.CALENDAR_UNIT), '…')}"
-    ends = {"from": period.get(fields.PERIOD_START), "before": period.get(fields.PERIOD_END)}
-    return " and ".join(f"{word} {end}" for word, end in ends.items() if end) or "any time"
-
-
 def _imports(_element: Element, causes: Causes) -> str:
     catalog = causes.analysis.catalog
     elements = catalog.schemas.names(of_types_too=False) if catalog.has_schemas else []
@@ -231,35 +150,6 @@ def _when(effects: Iterable[Element], causes: Causes) -> str:
     return f"when {' or '.join(happenings)}" if happenings else ""
 
 
-def _condition(element: Element, field: Field, causes: Causes) -> str:
-    term = causes.analysis.term(element, field)
-    return (term and _in_words(term)) or " ".join(element.get(field).split())
-
-
-def _in_words(term: Term) -> str | None:
-    """None for what is clearer as it is written."""
-    match term:
-        case ValueRead() | ParameterRead():
-            return term.element.name
-        case FieldRead():
-            return f"the event's {term.field.label}"
-        case Constant(value=str()):
-            return f"\N{LEFT DOUBLE QUOTATION MARK}{term.value}\N{RIGHT DOUBLE QUOTATION MARK}"
-        case Constant():
-            return readable(term.value)
-        case Junction() if not any(isinstance(operand, Junction) for operand in term.operands):
-            return _joined(term.operator, term.operands)
-        case Application():
-            words = next((words for names, words in _COMPARISONS.items() if term.name in names), None)
-            return words and _joined(words, term.arguments)
-    return None
-
-
-def _joined(words: str, terms: Iterable[Term]) -> str | None:
-    parts = list(map(_in_words, terms))
-    return f" {words} ".join(filter(None, parts)) if all(parts) else None
-
-
 _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.TRIGGER: _trigger,
     kinds.INBOUND: _inbound,
@@ -268,12 +158,12 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.COUNTER: _controlled,
     kinds.STOPWATCH: _controlled,
     kinds.CONTEXT: _context,
-    kinds.KPI: _kpi,
+    kinds.KPI: kpi_sentence,
     kinds.PYTHON_AGENT: _python_agent,
     kinds.SCORING_AGENT: _scoring_agent,
     kinds.TABLE: _table,
     kinds.CALENDAR: _calendar,
     kinds.EVENT_MODEL: _imports,
     definition_kinds.DEFINITION: _definition,
-    **connectivity_summaries.DESCRIBERS,
+    **connectivity.DESCRIBERS,
 }

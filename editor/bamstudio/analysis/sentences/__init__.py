@@ -1,0 +1,1 @@
+"""Says in words what the parts of a model do."""

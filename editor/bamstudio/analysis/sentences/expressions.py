@@ -1,0 +1,48 @@
+"""A simple expression in words."""
+
+from collections.abc import Iterable
+
+from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
+from bamstudio.expressions.display import readable
+from bamstudio.expressions.terms import Application, Constant, Junction, Term
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+
+_COMPARISONS = {
+    ("eq", "="): "is",
+    ("ne", "!="): "is not",
+    ("lt", "<"): "is below",
+    ("le", "<="): "is at most",
+    ("gt", ">"): "is above",
+    ("ge", ">="): "is at least",
+}
+
+
+def expression_text(element: Element, field: Field, causes: Causes) -> str:
+    term = causes.analysis.term(element, field)
+    return (term and _in_words(term)) or " ".join(element.get(field).split())
+
+
+def _in_words(term: Term) -> str | None:
+    """None for what is clearer as it is written."""
+    match term:
+        case ValueRead() | ParameterRead():
+            return term.element.name
+        case FieldRead():
+            return f"the event's {term.field.label}"
+        case Constant(value=str()):
+            return f"\N{LEFT DOUBLE QUOTATION MARK}{term.value}\N{RIGHT DOUBLE QUOTATION MARK}"
+        case Constant():
+            return readable(term.value)
+        case Junction() if not any(isinstance(operand, Junction) for operand in term.operands):
+            return _joined(term.operator, term.operands)
+        case Application():
+            words = next((words for names, words in _COMPARISONS.items() if term.name in names), None)
+            return words and _joined(words, term.arguments)
+    return None
+
+
+def _joined(words: str, terms: Iterable[Term]) -> str | None:
+    parts = list(map(_in_words, terms))
+    return f" {words} ".join(filter(None, parts)) if all(parts) else None

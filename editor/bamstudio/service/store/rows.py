@@ -1,0 +1,60 @@
+"""Writes many rows at once. Tuples go straight to the driver, which is several times as fast as naming each value."""
+
+from collections.abc import Collection, Sequence
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Connection, Table
+from sqlalchemy.exc import DBAPIError
+
+_FEWEST_COPIED = 50
+
+
+def put_rows(
+    connection: Connection,
+    table: Table,
+    rows: Sequence[tuple[Any, ...]],
+    replacing: bool = False,
+    only: Collection[str] = (),
+) -> None:
+    """Replacing `only` the columns that can change spares the indexes of the others."""
+    if not rows:
+        return
+    quote = connection.dialect.identifier_preparer.quote_identifier
+    name, columns = quote(table.name), [quote(each.name) for each in table.columns]
+    listed, on_conflict = ", ".join(columns), ""
+    if replacing:
+        key = [quote(each.name) for each in table.primary_key]
+        changes = (f"{each} = excluded.{each}" for each in list(map(quote, only)) or columns if each not in key)
+        on_conflict = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
+    if connection.dialect.name != "postgresql" or len(rows) < _FEWEST_COPIED:
+        statement = f"INSERT INTO {name} ({listed}) VALUES ({marks(connection, len(columns))}) {on_conflict}"
+        connection.exec_driver_sql(statement, list(rows))
+    elif replacing:
+        # COPY cannot replace, and one INSERT must not meet a key twice.
+        key_of = itemgetter(*(at for at, each in enumerate(table.columns) if each.primary_key))
+        connection.exec_driver_sql(f"CREATE TEMPORARY TABLE bam_staged AS SELECT {listed} FROM {name} WITH NO DATA")
+        _copy(connection, "bam_staged", list({key_of(row): row for row in rows}.values()))
+        connection.exec_driver_sql(f"INSERT INTO {name} ({listed}) SELECT * FROM bam_staged {on_conflict}")
+        connection.exec_driver_sql("DROP TABLE bam_staged")
+    else:
+        _copy(connection, f"{name} ({listed})", rows)
+
+
+def marks(connection: Connection, count: int) -> str:
+    return ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * count)
+
+
+def _copy(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """SQLAlchemy has no COPY, so it must be told of the transaction and of an error."""
+    statement, driver = f"COPY {target} FROM STDIN", connection.connection.driver_connection
+    assert driver
+    if not connection.in_transaction():
+        connection.begin()
+    try:
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+    except connection.dialect.loaded_dbapi.Error as error:
+        connection.invalidate()
+        raise DBAPIError(statement, None, error) from error

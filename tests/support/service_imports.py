@@ -1,0 +1,11 @@
+"""What every service of the tests would import."""
+
+import sqlalchemy.dialects.postgresql
+import sqlalchemy.dialects.sqlite  # noqa: F401
+
+import bamstudio.cli.main
+import bamstudio.cli.serve
+import bamstudio.service.server  # noqa: F401
+from bamstudio.validation.validator import all_rules
+
+all_rules()
