@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from bamstudio.cli import parameters
-from bamstudio.cli.pipes import event_file
+from bamstudio.cli.inputs import event_file
 from bamstudio.cli.report import kpi_lines
 from bamstudio.cli.terminal import printable
 from bamstudio.errors import InputError, counted

@@ -15,8 +15,8 @@ from bamstudio import limits
 from bamstudio.cli import parameters
 from bamstudio.cli.cube import CubeTable
 from bamstudio.cli.engines import rare_garbage_collection, replay_here, replay_on_spark
+from bamstudio.cli.inputs import event_files
 from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
-from bamstudio.cli.pipes import event_files
 from bamstudio.cli.report import report_lines, summary_lines
 from bamstudio.cluster.wishes import Wishes
 from bamstudio.errors import InputError, quoted, suggestion
