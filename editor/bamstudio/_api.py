@@ -16,6 +16,7 @@ from bamstudio.expressions.types import to_python
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.agents.interface import Agent
 from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.service.preflight import service_problems
 from bamstudio.simulation.state import state_document
 from bamstudio.validation.validator import require_valid, validate_file
 
@@ -79,7 +80,7 @@ def load(
 
 def validate(model: str | PathLike[str]) -> list[Problem]:
     """The problems of a model. Raises `InputError` when there is no such file."""
-    return [Problem(**problem.as_record()) for problem in validate_file(Path(model))]
+    return [Problem(**problem.as_record()) for problem in validate_file(Path(model), service_problems)]
 
 
 def evaluate(expression: str) -> Any:

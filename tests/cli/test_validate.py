@@ -48,6 +48,16 @@ def test_sarif(example):
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == example.as_uri()
 
 
+def test_what_serve_would_refuse_is_an_error_that_stops_no_test(example):
+    example.with_name("service.yaml").write_text("summaries:\n  refills: {event: Refiled}")
+    example.with_suffix(".dashboard.yaml").write_text("gadgets: [{show: tile, kpi: gone}]")
+    settings, dashboard = errors(example)
+    assert (settings["file"], settings["line"]) == (str(example.with_name("service.yaml")), 2)
+    assert dashboard["file"].endswith(".dashboard.yaml")
+    assert "gone" in dashboard["message"]
+    assert bamstudio("test", example.parent).exit_code == 0
+
+
 def test_a_missing_file_or_a_mistyped_command_cannot_run(tmp_path):
     assert "No such file" in refusal("validate", tmp_path / "gone.mm")
     assert "Did you mean 'validate'?" in refusal("valdate")

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import click
 
+from bamstudio.service.preflight import service_problems
 from bamstudio.validation.problems import Problem, Severity, errors_among, tally
 from bamstudio.validation.validator import rule_help, rule_name, validate_file
 
@@ -15,8 +16,8 @@ from bamstudio.validation.validator import rule_help, rule_name, validate_file
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "sarif"]), default="text")
 def command(models: tuple[Path, ...], output_format: str) -> None:
-    """Print the problems of models."""
-    problems = [problem for model in models for problem in validate_file(model)]
+    """Print the problems of models, and of their dashboards and service.yaml."""
+    problems = [problem for model in models for problem in validate_file(model, service_problems)]
     if output_format == "text":
         for problem in problems:
             click.echo(problem)

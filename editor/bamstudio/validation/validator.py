@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Protocol, cast
@@ -13,7 +13,7 @@ from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
 from bamstudio.validation import rules
-from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, Severity, severity_of
+from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, Severity, errors_among, severity_of
 
 _MOST_ERRORS_SHOWN = 20
 
@@ -51,10 +51,11 @@ def validate(project: Project, only_errors: bool = False) -> list[Problem]:
     return sorted(problems, key=lambda problem: (problem.file != project.model.path, problem.line, problem.column))
 
 
-def validate_file(path: Path) -> list[Problem]:
-    """Raises `InputError` only when there is no text to judge."""
+def validate_file(path: Path, further: Callable[[Project], Iterable[Problem]]) -> list[Problem]:
+    """`further` looks at a model that has no errors. Raises `InputError` only when there is no text to judge."""
     try:
-        return validate(load_project(path))
+        problems = validate(project := load_project(path))
+        return problems if errors_among(problems) else [*problems, *further(project)]
     except InputError as error:
         if error.line is None:
             raise
