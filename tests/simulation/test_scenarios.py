@@ -63,7 +63,7 @@ def test_a_file_that_cannot_run(example, head, complaint):
 
 def test_junit(example):
     write(example, REFILL, "{expect_events: []}")
-    report = example.with_name("report.xml")
+    report = example.parent / "new folder" / "report.xml"
     bamstudio("test", example.parent, "--junit", report)
     assert [(suite.get("tests"), suite.get("failures")) for suite in etree.parse(report).getroot()] == [
         ("6", "0"),

@@ -1,5 +1,6 @@
 """`bamstudio test`"""
 
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -86,5 +87,7 @@ def _write_junit(results: list[Result], path: Path) -> None:
                 etree.SubElement(case, "failure", message=xml_safe(str(result.failure)))
         suite.set("tests", str(len(suite)))
         suite.set("failures", str(len(suite.findall("*/failure"))))
+    with suppress(OSError):  # Writing the file then tells what is wrong.
+        path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as output:
         output.write(etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True))
