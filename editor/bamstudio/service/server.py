@@ -16,6 +16,7 @@ from bamstudio.service.collectors.rounds import collector_threads
 from bamstudio.service.connectivity.worker import Worker
 from bamstudio.service.connectivity.workers import binding_workers
 from bamstudio.service.desk import Desk
+from bamstudio.service.tether import watch_tether
 from bamstudio.service.web.app import application
 from bamstudio.service.web.guards import TOKEN_VARIABLE
 
@@ -48,6 +49,7 @@ def serve(desk: Desk, host: str, port: int, token: str) -> None:
         recv_bytes=limits.MEGABYTE,
     )
     told_to_stop = threading.Event()
+    watch_tether(told_to_stop)
     stopper = threading.Thread(target=_wind_down, args=(told_to_stop, workers, desk), daemon=True)
     handlers = {each: signal.signal(each, lambda *_: told_to_stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
     shown = f"[{host}]" if ":" in host else host

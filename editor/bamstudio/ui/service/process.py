@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
+from bamstudio.service.tether import TETHER_VARIABLE
 from bamstudio.workspace.settings import Settings
 
 _LISTENING = re.compile(r"Listening on (http://[^/\s]+)")
@@ -36,6 +37,8 @@ class ServiceProcess(QObject):
         self._process = process = QProcess(self)
         environment = QProcessEnvironment.systemEnvironment()
         environment.insert("PYTHONIOENCODING", "utf-8")
+        if sys.platform != "win32":  # There, a thread that waits for input can block the loading of libraries.
+            environment.insert(TETHER_VARIABLE, "1")
         process.setProcessEnvironment(environment)
         process.setStandardOutputFile(QProcess.nullDevice())
         process.setReadChannel(QProcess.ProcessChannel.StandardError)
