@@ -192,6 +192,16 @@ def test_failed_events_are_listed_corrected_and_resubmitted(serve, model, store)
     assert service.request("POST", "/failed/1/resubmit", zero["event"])[0] == 400
     assert service.get("/instances")["items"][0]["values"]["share"] == Decimal("0.125")
     assert [each["resubmitted"] for each in service.get("/failed")["items"]] == [True, True, False]
+    assert service.get("/status")["resubmitted"] == 2
+    service.stop()
+    assert service.start().get("/status")["resubmitted"] == 2
+
+
+def test_a_senders_mistakes_are_named(service):
+    assert "no route 'POST /events/events'" in service.request("POST", "/events/events", "{}")[1]["error"]
+    service.post("/events", [event("Opne"), event("Opne"), event("Open", None)])
+    eventually(lambda: "1 new failure." in service.log.read_text())
+    assert service.log.read_text().count("'Opne', which is not defined. Did you mean 'Open'?") == 1
 
 
 def test_a_correction_takes_the_place_of_its_event(serve, model, store):

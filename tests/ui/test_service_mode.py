@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QObject, QUrl, Slot
+from PySide6.QtCore import QObject, QProcess, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 
@@ -110,6 +110,13 @@ def test_the_death_of_our_service_is_told(user, mode):
     user.wait(lambda: mode.link.is_ready)
     os.kill(mode.link.process.id, signal.SIGTERM)
     user.wait(lambda: "process has ended" in mode.start_page.refusal.text)
+
+
+def test_our_service_ends_when_its_pipe_closes_as_in_a_crash_of_the_editor(user, mode):
+    start(user, mode, "The time of day")
+    user.wait(lambda: mode.link.is_ready)
+    mode.link.process.findChild(QProcess).closeWriteChannel()
+    user.wait(lambda: "with the code 0" in mode.start_page.refusal.text)
 
 
 def test_unsaved_edits_and_errors_are_pointed_out(user, mode):
@@ -218,6 +225,7 @@ def test_a_failed_event_is_corrected_and_resubmitted(user, mode, service):
     user.fill(tab.text, corrected.replace("12.50", "1250"))
     user.click(tab.resubmit)
     user.wait(lambda: "processed" in tab.outcome.text and not tab.resubmit.isEnabled())
+    user.wait(lambda: mode.tabs.tabText(2) == "Failed (1)")
     assert choose_instance(user, mode, "<b>M9").title.text() == "Machine <b>M9 (active)"
 
 

@@ -123,6 +123,7 @@ class Desk:
                 except InputError as error:
                     _log.warning("Nothing was purged: %s", error)
             self.status.figures = processor.figures()
+            processor.remarks.note_failures(self.status.figures["failures"])
         processor.commit()
         processor.publish()
 

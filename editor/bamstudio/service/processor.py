@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
@@ -18,6 +18,7 @@ from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.service.batches import Batch, Delivery, Receipt
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.rebuilding import rebuild, require_all_inputs
+from bamstudio.service.remarks import Remarks
 from bamstudio.service.settings import Purge, ServiceSettings
 from bamstudio.service.store import schema
 from bamstudio.service.store.bindings import Ledger
@@ -27,7 +28,7 @@ from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.rows import marks, put_rows
-from bamstudio.service.store.schema import IDENTITIES, INPUTS, read_note, stamp, storable, write_note
+from bamstudio.service.store.schema import FAILURES, IDENTITIES, INPUTS, read_note, stamp, storable, write_note
 from bamstudio.service.store.stored_events import INPUT, body_of_end
 
 _LOOKED_UP_AT_ONCE = 1_000
@@ -76,6 +77,8 @@ class Processor:
         self.publisher = Publisher(connection, self.recorder, setup.settings.summaries)
         if setup.rebuilds:
             self.publisher.clear_instances()
+        self.remarks = Remarks(setup.project.catalog, self.recorder.counts["failures"])
+        self.resubmitted: int = connection.scalar(select(func.count(FAILURES.c.resubmitted))) or 0
         self.follow_wall()
         if setup.follows_wall and self.engine.now > datetime.now(UTC):
             _log.warning("The stored clock is at %s, and stands still until then.", readable(self.engine.now))
@@ -91,6 +94,7 @@ class Processor:
             "waiting_events": len(self.recorder.waiting),
             "alerts": counts["alerts"],
             "failures": counts["failures"],
+            "resubmitted": self.resubmitted,
             "unpublished": self.publisher.backlog,
             "bindings": self.inbound.figures() | self.outbox.figures(),
         }
@@ -157,6 +161,8 @@ class Processor:
             origin = storable(event.source) if batch.move or batch.delivery else None
             definition = find(event.type)
             type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
+            if type_name and not definition:
+                self.remarks.note_undefined_type(type_name)
             rows.append((number, stamp(event.time or self.engine.clock), wall, None, type_name, origin, body))
             event.file, event.line = INPUT, number
             yield event

@@ -166,7 +166,10 @@ def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> d
     counts = processor.recorder.counts
     before = counts["inputs"]
     processor.take(Batch(events, is_correction=True))
-    processor.connection.execute(update(FAILURES).where(FAILURES.c.id == number).values(resubmitted=counts["inputs"]))
+    # An event may have failed in several places, and its correction answers them all.
+    answered = FAILURES.c.id == number if row.input is None else FAILURES.c.input == row.input
+    marking = update(FAILURES).where(answered).values(resubmitted=counts["inputs"])
+    processor.resubmitted += processor.connection.execute(marking).rowcount
     if row.input is not None:
         processor.publisher.replace(row.input, counts["inputs"])
     processor.commit()

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from bamstudio import limits
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, quoted
 from bamstudio.service.desk import BusyError, Desk, UnavailableError
 from bamstudio.service.questions import MissingError
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
@@ -46,11 +46,18 @@ def _refusal(status: int, error: object) -> Response:
 
 
 def _http_refusal(error: HTTPException) -> Response:
-    is_unexplained = error.description == RequestEntityTooLarge.description
-    too_large = f"The request is over the limit of {limits.REQUEST_BYTES // limits.MEGABYTE} MB."
-    response = _refusal(error.code or 500, too_large if is_unexplained else error.description)
+    response = _refusal(error.code or 500, _explanation(error))
     response.headers.extend([header for header in error.get_headers() if header[0] != "Content-Type"])
     return response
+
+
+def _explanation(error: HTTPException) -> str | None:
+    """In place of the library's stock texts."""
+    if error is request.routing_exception:
+        return f"There is no route {quoted(f'{request.method} {request.path}')}. GET /openapi.json lists them."
+    if error.description == RequestEntityTooLarge.description:
+        return f"The request is over the limit of {limits.REQUEST_BYTES // limits.MEGABYTE} MB."
+    return error.description
 
 
 def _with_safe_headers(response: Response) -> Response:

@@ -59,7 +59,12 @@ class Status(Struct):
     waiting_events: int = 0
     alerts: int = 0
     failures: int = 0
+    resubmitted: int = 0
     unpublished: int = 0
+
+    @property
+    def open_failures(self) -> int:
+        return self.failures - self.resubmitted
 
 
 class Page(Struct, Generic[Item]):

@@ -96,7 +96,7 @@ class ServiceMode(QStackedWidget):
         self.heading.setText(f"{link.outline.name}{f' at {link.client.address}' * bool(link.client.address)}: {state}")
         self.leave_button.setText("Stop" if link.process.is_running else "Detach")
         self._live.setEnabled(not link.process.is_stopping)
-        failures = link.status.failures
+        failures = link.status.open_failures
         self.tabs.setTabText(self.tabs.indexOf(self.failed), "Failed" + f" ({failures:,})" * bool(failures))
         text, severity = self._remark()
         if text != self.notice.text:

@@ -36,7 +36,8 @@ _GROUPS: dict[str, dict[str, Callable[[Status], object]]] = {
     "Results": {
         "Active instances": lambda status: status.active_instances,
         "Alerts": lambda status: status.alerts,
-        "Failures": lambda status: status.failures,
+        "Failures": lambda status: status.open_failures,
+        "Resubmitted": lambda status: status.resubmitted,
     },
 }
 _FATES: list[Column[tuple[str, int]]] = [
