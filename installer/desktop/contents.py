@@ -17,9 +17,9 @@ _OF_NO_USE_TO_AGENTS = [
     *("distutils", "ensurepip", "lib2to3", "pydoc_data", "test", "venv", "antigravity", "this"),
     *("crypt", "_crypt", "nis", "ossaudiodev"),
 ]
-_BUILD_TOOLS = ["setuptools", "_distutils_hack", "pkg_resources", "pip", "PyInstaller"]
+_OF_THE_BUILD_MACHINE = ["setuptools", "_distutils_hack", "pkg_resources", "pip", "sitecustomize", "usercustomize"]
 _UNUSED = ["qtawesome", "qtpy", "PySide6.QtTest", "PySide6.QtUiTools", "PySide6.QtDBus", "lxml.isoschematron"]
-UNWANTED_MODULES = _UNDER_GPL + _OF_NO_USE_TO_AGENTS + _BUILD_TOOLS + _UNUSED
+UNWANTED_MODULES = _UNDER_GPL + _OF_NO_USE_TO_AGENTS + _OF_THE_BUILD_MACHINE + _UNUSED
 _UNWANTED_FILES = (
     "direct_url.json",  # It tells where the bundle was built.
     "libonnxruntime.",  # The Python module has a copy built in.
