@@ -20,7 +20,9 @@ def test_real_endpoints_are_announced_and_refused_messages_are_sent_again(user, 
     view = mode.status.bindings
     user.wait(view.resend.isVisible)
     assert "status 400" in dict(view.table.rows)["hook"].problem
+    assert mode.notice.text.startswith("The binding hook has set 1 message aside.")
     receiver.answer = lambda *_: 200
     user.click_button("Send refused messages again")
     user.wait(lambda: dict(view.table.rows)["hook"].sent == 1)
     assert (view.outcome.text, view.resend.isVisible()) == ("Queued 1 message again.", False)
+    assert not mode.notice.text

@@ -275,7 +275,7 @@ def test_attaching_needs_an_address_and_the_token(user, mode, serve):
         ("ftp://127.0.0.1", "", "Write the address like"),
         (f"http://me:secret@127.0.0.1:{service.port}", "", "its own field"),
         (service.url, "wrong", "token is missing or wrong"),
-        (f"{service.url}/elsewhere", "open sesame", "not found"),
+        (f"{service.url}/elsewhere", "open sesame", "no route"),
     ):
         attach(user, mode, address, token)
         user.wait(lambda expected=expected: expected in refusal.text)

@@ -112,6 +112,8 @@ class ServiceMode(QStackedWidget):
             return f"{link.trouble} What you see is out of date. Trying again…", Severity.ERROR
         if link.status.problem:
             return f"The service is not ready: {link.status.problem}.", Severity.WARNING
+        if hold_up := next(wording.hold_ups(link.status), None):
+            return f"{hold_up} See the Status tab.", Severity.WARNING
         if project is None:
             return f"This service runs {link.outline.name}, which is not the open model.", Severity.NOTICE
         if digest_of(project) != link.outline.digest:

@@ -1,14 +1,16 @@
 """A service's instances and values in the names and types of its model."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from bamstudio.errors import counted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.service.outline import ContextOutline, Member, Outline
-from bamstudio.ui.service.answers import Instance
+from bamstudio.ui.service.answers import Instance, Status
 
 
 def context_of(instance: Instance, outline: Outline | None) -> ContextOutline:
@@ -30,6 +32,16 @@ def values_text(values: dict[str, Any], context: ContextOutline) -> str:
 
 def time_text(time: datetime | None) -> str:
     return f"{readable(time)} UTC" if time else "Not started"
+
+
+def hold_ups(status: Status) -> Iterator[str]:
+    """What keeps messages from coming or going while the service itself is ready."""
+    for name, binding in status.bindings.items():
+        if binding.state == "retrying":
+            yield f"The binding {name} cannot get through."
+        elif binding.refused:
+            yield f"The binding {name} has set {counted(binding.refused, 'message')} aside."
+    yield from (f"The source {name} cannot be read." for name, source in status.sources.items() if source.problem)
 
 
 def _value_text(member: Member, value: Any) -> str:
