@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import chain, islice
@@ -17,6 +17,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.table_events import NO_TIME
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.importing.habits import Habits
 from bamstudio.importing.log_columns import Roles, Sample, as_text
@@ -167,7 +168,8 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     flaws: Counter[tuple[str, str]] = Counter()
     example = ""
     earliest, latest = _AFTER_TIME, _BEFORE_TIME
-    for time, event in _events(files, reading):
+    notices: dict[str, None] = {}
+    for time, event in _events(files, replace(reading, notify=notices.setdefault)):
         if event.time:
             earliest, latest = min(earliest, time), max(latest, time)
         case = as_text(event.data.get(case_field))
@@ -187,6 +189,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     for steps in (each for each in ordered if each[0][0] < earliest):  # Rows before any time happen as the log begins.
         steps[:] = [(max(time, earliest), activity) for time, activity in steps]
     remarks = [*_remarks(ordered, flaws, example), *further.doubts()]
+    remarks += (each for each in notices if NO_TIME not in each)  # Those rows are counted above.
     if clock := sample.clock_column(roles.time, options):
         remarks.append(f"The column {roles.time} has only days. Choose {clock} as the time to use both columns.")
     return Survey(ordered, latest, further.numbers, further.labels, remarks, habits)

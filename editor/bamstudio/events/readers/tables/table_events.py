@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from typing import Any
 
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import InputError, counted, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
@@ -17,18 +17,29 @@ from bamstudio.events.readers.tables.columns import Columns, Filling
 from bamstudio.events.readers.tables.header import Header, find_header, with_fitting_reading
 from bamstudio.events.readers.tables.numbers import NumberReader
 from bamstudio.events.readers.tables.rows import Row, Tables
+from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.events.readers.times import TimeReader, time_of_day
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type
 
+NO_TIME = "some rows have no time, and happen at the time of the row before"
 _MOST_TYPES_REMEMBERED = 1000
 
 
 def read_table(tables: Tables, file: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    options = with_fitting_reading(tables, options)
-    with tables(options) as readings:
-        if header := find_header(readings, file, options, catalog):
-            yield from without_misfits(_TableReader(header, file, options, catalog).events(), options, catalog)
+    fitted = with_fitting_reading(tables, options)
+    with tables(fitted) as readings:
+        try:
+            header = find_header(readings, file, fitted, catalog)
+            reader = _TableReader(header, file, fitted, catalog) if header else None
+        except InputError as error:
+            saved = next((each for each in options.saved if each.is_table), None)
+            if saved is None or fitted is not options or options.type or options.type_column:
+                raise
+            cause = f"The saved mapping needs the columns {quoted(', '.join(saved.header), 300)}; this file lacks some."
+            raise InputError(f"{cause} {error.message}", file, error.line) from error
+        if reader:
+            yield from without_misfits(reader.events(), fitted, catalog)
 
 
 class _TableReader:
@@ -46,11 +57,19 @@ class _TableReader:
     def events(self) -> Iterator[Event]:
         for line, cells in self._rows():
             try:
-                yield unreadable(cells, self._file, line) if isinstance(cells, str) else self._event(line, cells)
+                event = unreadable(cells, self._file, line) if isinstance(cells, str) else self._event(line, cells)
             except EvaluationError as error:
-                yield unreadable(str(error), self._file, line)
+                event = unreadable(str(error), self._file, line)
             except InputError as error:
                 raise InputError(error.message, self._file, line) from error
+            if event.time or isinstance(cells, str) or not self._is_total(cells):
+                yield event
+            else:
+                self._options.notify(f"{self._file}: a row of totals is left out.")
+
+    def _is_total(self, cells: Sequence[Any]) -> bool:
+        label = "" if self._columns.time is None else total_label(cells, self._columns.time)
+        return bool(label) and not self._catalog.find(label)
 
     def _rows(self) -> Iterator[Row]:
         """Each with a cell for every column."""
@@ -88,8 +107,8 @@ class _TableReader:
         if columns.date is not None and (cell == "" or isinstance(cell, time) or time_of_day(str(cell))):
             day = cells[columns.date]
             cell = f"{day.date() if isinstance(day, datetime) else day} {cell}".strip()
-        if cell == "":
-            self._options.notify(f"{self._file}: some rows have no time, and happen at the time of the row before.")
+        if cell == "" and not self._is_total(cells):
+            self._options.notify(f"{self._file}: {NO_TIME}.")
         return self._times.event_time(cell)
 
     def _plan(self, cells: Sequence[Any]) -> tuple[str, list[tuple[Filling, Convert]]]:
