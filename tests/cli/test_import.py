@@ -113,6 +113,7 @@ def test_any_log_gives_a_sound_project_that_runs_next_months_file_without_option
         "share_of_Answered_in_time": "0",
         "Answered_missed": "1",
         "Answered_pending": "1",
+        "mean_time_to_Answered": "PT5H",
         "mean_Cost_EUR": "3.25",
     }
     assert [each["data"] for each in outcome["outbound"]] == [
@@ -351,3 +352,20 @@ def test_the_advice_keeps_the_spelling_of_an_activity_and_speaks_of_one_case_as_
     _, said = imported(tmp_path, lines, "--end", "eMail", "--within", "Solved", "PT30M", "Open")
     for words in ("eMail ends 1 case.", "1 was late.", "1 is pending: the log ends before its deadline."):
         assert words in said
+
+
+@pytest.mark.parametrize("total", ["Total,,,8", "Summe:,,,8", ",,Grand total,8", "TOTAL,5,,8"])
+def test_a_row_of_totals_is_no_case(tmp_path, total):
+    lines = [*map(",".join, [HEADER, *ROWS]), "", total]
+    project, said = imported(tmp_path, lines)
+    assert ("a row of totals is left out" in said, "no time" in said) == (True, False)
+    kpis = kpis_for(project, lines)
+    assert (kpis["cases"], kpis["mean_Cost_EUR"]) == ("3", "3.25")
+    for case in ("Total,Opened,,8", "Total,,2026-01-26 09:00:00,8"):
+        assert kpis_for(project, [*lines, case])["cases"] == "4"
+
+
+def test_a_renamed_column_is_traced_to_the_saved_mapping(tmp_path):
+    project, _ = imported(tmp_path, SURVEYED)
+    (log := tmp_path / "later.csv").write_text("\n".join(["case,state,time", *SURVEYED[1:]]))
+    assert "The saved mapping needs the columns 'case, activity, time'" in refusal("run", project, log)

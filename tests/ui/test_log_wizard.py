@@ -1,6 +1,7 @@
 import shutil
+from datetime import timedelta
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bamstudio.ui.actions.log_import import import_log
@@ -190,3 +191,43 @@ def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
 
     user.menu("View", "Dark Theme")
     user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
+
+
+def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next_file(user, tmp_path):
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        user.press("F1")
+        assert "event log" in wizard.help.toPlainText()
+        for _ in range(3):
+            user.click(wizard.next)
+        user.click_button("Add a promise", wizard)
+        user.fill(wizard.promises.cards[0].limit, "90 min")
+        for _ in range(2):
+            user.click(wizard.next)
+
+    def load(way):
+        def click():
+            QTimer.singleShot(0, lambda: user.choose(mode.load.menu(), way))
+            user.click(mode.load)
+
+        user.with_file(click, log)
+        return tiles(user)["Cases"]
+
+    log = small_log(tmp_path)
+    user.with_dialog(lambda: import_log(user.window, log), go_through)
+    assert tiles(user)["Out missed"] == "1"
+    mode = user.window.dashboard_mode
+    cards = {each.title.text(): each for each in mode.board.cards}
+    assert [each.toPlainText() for each in cards["% out in time by team"].view.figures] == ["50"]
+    missed = cards["Cases that missed the deadline for out"].figure.content
+    assert [row[missed.header.index("time to out")] for row in missed.rows] == [timedelta(hours=2)]
+
+    user.click_button("limit for out: 1 h 30 min")
+    user.press("Ctrl+A")
+    user.type("PT3H")
+    user.press("Ctrl+S", "Ctrl+3")
+    assert tiles(user)["Out missed"] == "0"
+    assert bamstudio("test", tmp_path / "desk monitor").exit_code == 0
+
+    log.write_text("id,step,when,team\n3,in,2026-04-01 09:00,a")
+    assert (load("Added to this run"), load("In place of this run")) == ("3", "1")

@@ -7,8 +7,10 @@ from bamstudio.expressions import lexical
 from bamstudio.importing.log_columns import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.model_parts import ModelParts, literal, mapping, node
 from bamstudio.importing.plan import START, Early, Missing, Plan, Promise, activity_name
+from bamstudio.importing.promise_dashboard import PromiseFigures, promise_dashboard
 from bamstudio.importing.survey import Survey
 from bamstudio.model import kinds
+from bamstudio.project.dashboards import Gadget
 
 ALERT_TYPE = "Deadline_Missed"
 _INBOUND = "step"
@@ -24,10 +26,17 @@ class CaseModel:
         self._parts = ModelParts(plan.name)
         self._occurrences: dict[str, str] = {}
         self._first_times: dict[str, str] = {}
+        self._promise_figures: list[PromiseFigures] = []
+        self._groupings: dict[str, int] = {}
+        self.limits: dict[str, timedelta] = {}
+        """By the id of its parameter."""
         self._add_basics(roles)
+        # Tables of cases have their columns in this order, so what explains a miss comes first.
+        self.verdicts = list(map(self._add_promise, plan.promises, plan.promise_names))
+        for column in (each for each in plan.kept_columns if each not in survey.numbers):
+            self._add_column(column)
         ended = self._add_ending() if plan.ends else ""
         self.duration = self._add_duration(ended or self._latest) if plan.has_duration else ""
-        self.verdicts = list(map(self._add_promise, plan.promises, plan.promise_names))
         if ended:
             self._add_closing(ended)
         for each in plan.intervals:
@@ -35,12 +44,16 @@ class CaseModel:
         for activity in plan.counted:
             name = f"count of {activity_name(activity)}"
             self._parts.measure(name, "sum", self._parts.counter(name, self._occurrence(activity)))
-        for column in plan.kept_columns:
+        for column in (each for each in plan.kept_columns if each in survey.numbers):
             self._add_column(column)
         self._parts.dimension("last activity", self._activity)
 
     def text(self, zone: str) -> str:
         return self._parts.text("Follows each case of an event log, from whichever activity comes first.", zone)
+
+    def dashboard(self) -> list[Gadget]:
+        kpis = self._parts.shown_ids(kinds.KPI)
+        return promise_dashboard(self._promise_figures, kpis, self._groupings, self._start_dimension)
 
     def _field(self, column: str) -> str:
         return f"{_INBOUND}/extendedData/{self._sample.fields[column]}"
@@ -62,10 +75,16 @@ class CaseModel:
         self._first_times[START] = parts.metric(
             "started", "dateTime", mapping(f"if (empty(started)) then {time} else started")
         )
-        self._latest = parts.metric("latest", "dateTime", mapping(time), note="The time of the case's latest event.")
+        self._latest = parts.metric(
+            "latest",
+            "dateTime",
+            mapping(time),
+            note="The time of the case's latest event.",
+            is_hidden=bool(self._plan.promises),
+        )
         self.event_count = parts.counter("events", _INBOUND)
         self.case_count = parts.aggregate("cases", "integer", "count", self._key)
-        parts.dimension("start", self._first_times[START])
+        self._start_dimension = parts.dimension("start", self._first_times[START])
         parts.measure("events", "sum", self.event_count)
 
     def _add_ending(self) -> str:
@@ -138,10 +157,10 @@ class CaseModel:
         gives = parts.trigger(f"{column} is given", has_value, node("onEvent", ref=_INBOUND), **_REPEATABLE)
         value = parts.metric(f"last {column}", "decimal" if is_number else "string", mapping(field, gives))
         if is_number:
-            parts.aggregate(f"mean {column}", "decimal", "avg", value)
-            parts.measure(f"sum of {column}", "sum", value)
+            parts.aggregate(f"mean {column}", "decimal", "avg", value, displayName=f"mean of last {column}")
+            parts.measure(f"sum of {column}", "sum", value, displayName=f"sum of last {column}")
         elif column in self._survey.labels:
-            parts.dimension(column, value)
+            self._groupings[parts.dimension(column, value)] = len(set(self._sample.values(column)))
 
     def _add_promise(self, promise: Promise, b: str) -> str:
         parts = self._parts
@@ -152,6 +171,7 @@ class CaseModel:
             type="xsd:duration",
             value=lexical.to_text(promise.limit),
         )
+        self.limits[limit] = promise.limit
         start = self._first_time(promise.after)
         time = (
             f"bs:add-working-time({start}, {limit}, {literal(self._calendar)})"
@@ -164,6 +184,8 @@ class CaseModel:
             if promise.when_early is Early.MET
             else self._time_after(promise.after, promise.activity)
         )
+        taken_name = f"{'working ' * promise.in_working_time}time to {b}"
+        taken = parts.metric(taken_name, "duration", mapping(self._time_taken(promise, start, done)))
         is_left_out = ""
         if promise.when_early is Early.LEFT_OUT and promise.after != START:
             early = parts.trigger(
@@ -188,27 +210,36 @@ class CaseModel:
             ),
         ]
         choice = "".join(f"if ({test}) then {outcome} else " for test, outcome in outcomes) + "'pending'"
-        verdict = parts.metric(f"{b} in time", "string", mapping(choice), note=f"The promise: {promise.wording}.")
+        verdict = parts.metric(f"{b} in time", "string", mapping(choice), note=f"The limit is the parameter {limit}.")
         self._add_alert(b, overdue, {"case": self._key, "activity": literal(promise.activity), "deadline": due})
+        self._add_promise_figures(b, verdict, taken, f"mean {taken_name}")
+        return verdict
+
+    def _time_taken(self, promise: Promise, start: str, done: str) -> str:
+        length = f"{done} - {start}"
+        if promise.in_working_time:
+            length = f"bs:working-time({start}, {done}, {literal(self._calendar)})"
+        return f"if ({done} ge {start}) then {length} else ()"
+
+    def _add_promise_figures(self, b: str, verdict: str, taken: str, mean_name: str) -> None:
+        parts = self._parts
         is_met, is_decided = (
             node("bs:condition", expression=f"{verdict} = 'met'"),
             parts.where(verdict, "in", "'met'", "'missed'"),
         )
-        parts.aggregate(
-            f"share of {b} in time",
-            "decimal",
-            "bs:share",
-            verdict,
-            is_met,
-            is_decided,
-            note=f"The promise: {promise.wording}.",
+        share = parts.aggregate(f"share of {b} in time", "decimal", "bs:share", verdict, is_met, is_decided)
+        missed, pending = (
+            parts.aggregate(f"{b} {each}", "integer", "count", verdict, parts.where(verdict, "equals", literal(each)))
+            for each in ("missed", "pending")
         )
-        for outcome in ("missed", "pending"):
-            parts.aggregate(
-                f"{b} {outcome}", "integer", "count", verdict, parts.where(verdict, "equals", literal(outcome))
-            )
+        mean = parts.aggregate(mean_name, "duration", "avg", taken)
+        points = f"if ({verdict} = 'met') then 100 else if ({verdict} = 'missed') then 0 else ()"
+        note = "Its mean is the percentage in time, for any group of cases."
+        score = parts.metric(f"score for {b}", "integer", mapping(points), note=note, is_hidden=True)
+        percent = parts.measure(f"percent {b} in time", "avg", score, displayName=f"% {b} in time")
+        parts.measure(mean_name, "avg", taken)
         parts.dimension(f"{b} in time", verdict)
-        return verdict
+        self._promise_figures.append(PromiseFigures(b, share, missed, pending, mean, percent))
 
     def _add_alert(self, about: str, trigger: str, values: dict[str, str]) -> None:
         assignments = node("assignments")
@@ -247,8 +278,9 @@ class CaseModel:
 
     def _once(self, name: str, activity: str, condition: str) -> str:
         """The time at which the activity first occurs while the condition holds."""
+        is_promised = any(activity in (each.activity, each.after) for each in self._plan.promises)
         written = node("map")  # It has to name its own metric, whose id is not known yet.
-        metric = self._parts.metric(name, "dateTime", written, is_hidden=True)
+        metric = self._parts.metric(name, "dateTime", written, is_hidden=not is_promised)
         test = f"empty({metric})" + f" and {condition}" * bool(condition)
         written.children = mapping(
             f"if ({test}) then {self._latest} else {metric}", self._occurrence(activity)

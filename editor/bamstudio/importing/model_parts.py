@@ -45,8 +45,12 @@ class ModelParts:
             self._nodes[kind].append(node(kind.tag, id=id_, **attributes, description=note))
         else:
             description = NewNode("description", text=note) if note else None
-            self._nodes[kind].append(node(kind.tag, description, *children, id=id_, displayName=name, **attributes))
+            named = {"id": id_, "displayName": name, **attributes}
+            self._nodes[kind].append(node(kind.tag, description, *children, **named))
         return id_
+
+    def shown_ids(self, kind: Kind) -> list[str]:
+        return [each.attributes["id"] for each in self._nodes[kind] if "hideFromDashboards" not in each.attributes]
 
     def metric(self, name: str, type_: str, *maps: NewNode, note: str = "", is_hidden: bool = False) -> str:
         return self.add(
@@ -80,11 +84,11 @@ class ModelParts:
             operator=operator,
         )
 
-    def measure(self, name: str, function: str, value: str) -> None:
-        self.add(kinds.MEASURE, name, aggregationType=function, source=self._path(value))
+    def measure(self, name: str, function: str, value: str, **attributes: str) -> str:
+        return self.add(kinds.MEASURE, name, aggregationType=function, source=self._path(value), **attributes)
 
-    def dimension(self, name: str, value: str) -> None:
-        self.add(kinds.DIMENSION, name, node("attribute", level="1", attributeSource=self._path(value)))
+    def dimension(self, name: str, value: str) -> str:
+        return self.add(kinds.DIMENSION, name, node("attribute", level="1", attributeSource=self._path(value)))
 
     def text(self, description: str, zone: str) -> str:
         def of(*wanted: Kind) -> list[NewNode]:

@@ -18,7 +18,8 @@ from bamstudio.importing.model_parts import CONTEXT_ID, node
 from bamstudio.importing.plan import START, Missing, Plan, Promise, activity_name
 from bamstudio.importing.survey import Survey
 from bamstudio.project import mappings, scenarios
-from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX
+from bamstudio.project.dashboards import layout_text
+from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX, dashboard_file
 from bamstudio.project.yaml_nodes import yaml_text
 from bamstudio.workspace.new_files import create_files
 
@@ -48,6 +49,8 @@ class NewProject:
             mappings.FILE_NAME: yaml_text(mappings.readings_content([reading])),
             f"first{SCENARIO_SUFFIX}": self._scenario(path.name, model),
         }
+        if plan.promises:
+            texts[dashboard_file(path).name] = layout_text(model.dashboard())
         create_files({folder / name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()})
         return path
 
@@ -94,7 +97,10 @@ class NewProject:
         tests = [{"name": "two events make one case", "steps": steps}]
         for promise, name, verdict in zip(plan.promises, plan.promise_names, model.verdicts, strict=True):
             tests += self._promise_tests(promise, name, verdict)
-        return yaml_text({"version": scenarios.FORMAT_VERSION, "model": model_name, "start": _A_MONDAY, "tests": tests})
+        head = {"version": scenarios.FORMAT_VERSION, "model": model_name, "start": _A_MONDAY}
+        # With limits of their own, the tests still hold when the user changes the model's.
+        limits = {"parameters": model.limits} if model.limits else {}
+        return yaml_text({**head, **limits, "tests": tests})
 
     def _promise_tests(self, promise: Promise, name: str, verdict: str) -> list[dict[str, Any]]:
         try:

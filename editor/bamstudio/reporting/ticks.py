@@ -57,3 +57,9 @@ def _time_ticks(first: float, last: float, characters: float) -> list[tuple[floa
     pattern = f"%a {pattern}" if step < _DAY < span else pattern
     positions = (number * step for number in range(math.ceil(first / step), math.floor((last - span / 20) / step) + 1))
     return [(each, (datetime.fromtimestamp(0, UTC) + timedelta(seconds=each)).strftime(pattern)) for each in positions]
+
+
+def bar_figures(series: Series, characters: float) -> list[str]:
+    """What to write above each bar, or nothing unless all of it fits in so many characters."""
+    texts = [series.scale.text(each) if math.isfinite(as_float(each)) else "" for each in series.values]
+    return texts if (max(map(len, texts), default=0) + 1) * len(texts) <= characters else []

@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from bamstudio.analysis.cubes import CREATION
 from bamstudio.editing.edit import Place
@@ -18,10 +18,13 @@ from bamstudio.project.dashboards import Gadget
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.loading import Project
 from bamstudio.reporting.layouts import automatic_layout
+from bamstudio.simulation.live.inputs import Feed
 from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.actions.log_import import LOG_SUFFIXES
 from bamstudio.ui.dashboard.board import Board
 from bamstudio.ui.dashboard.gadget_panel import GadgetPanel
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
+from bamstudio.ui.dashboard.parameter_links import ParameterLinks
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
@@ -38,6 +41,7 @@ _PERIODS = {
     "Last 30 days": timedelta(days=30),
     "Last 365 days": timedelta(days=365),
 }
+_LOGS = f"Event logs (*{' *'.join(LOG_SUFFIXES)});;All files (*)"
 _ABOUT_PERIODS = "Narrows trends and alerts, and keeps only the instances created in it. KPIs have their own periods."
 
 
@@ -67,17 +71,24 @@ class DashboardMode(QWidget):
         )
         self._tools = [
             widgets.button("Add a gadget", self._add),
-            self._automatic,
             widgets.button("Save as a report…", self._save_report),
         ]
+        self.load, ways = QPushButton("Load a log"), QMenu(self)
+        ways.addAction("In place of this run…", partial(self._load, is_added=False))
+        ways.addAction("Added to this run…", partial(self._load, is_added=True))
+        self.load.setMenu(ways)
         self.hint, self.board = Banner(), Board()
         self.board.asked_more.connect(self._watch)
         self.panel = GadgetPanel(self._move, self._remove, partial(self._edit, None))
         self.panel.changed.connect(self._replace)
         self.panel.typed.connect(self._type)
         middle = widgets.row(self.board, self.panel, spacing=1)
-        bar = ClockBar(simulation, commands, [self.period, *self._tools])
-        layout = widgets.column(bar, RunNotice(session, simulation, show_problems), self.hint, middle, spacing=0)
+        bar = ClockBar(simulation, commands, [self.period, self.load, *self._tools])
+        self.parameters = ParameterLinks(go_to)
+        foot = widgets.row(self.parameters, self._automatic, margins=(10, 3, 10, 3))
+        foot.setStretch(0, 1)
+        notice = RunNotice(session, simulation, show_problems)
+        layout = widgets.column(bar, notice, self.hint, middle, foot, spacing=0)
         layout.setStretch(3, 1)
         self.setLayout(layout)
         session.studied.connect(self._follow_model)
@@ -113,6 +124,8 @@ class DashboardMode(QWidget):
             self._build()
         for tool in self._tools:
             tool.setEnabled(project is not None and not self._trouble)
+        self.parameters.show_project(project)
+        self.load.setEnabled(project is not None)
         self._automatic.setEnabled(project is not None and (chosen is not None or bool(self._trouble)))
         self._edit(self._edited if self._edited in range(len(gadgets)) else None)
         self._watch()
@@ -156,6 +169,15 @@ class DashboardMode(QWidget):
         self._simulation.reset()
         self._simulation.set_speed(None)
         self._simulation.run()
+
+    def _load(self, is_added: bool) -> None:
+        name, _ = QFileDialog.getOpenFileName(self, "Load a log", str(self._session.model.path.parent), _LOGS)
+        if not name:
+            return
+        if not is_added:
+            self._simulation.reset()
+        self._simulation.set_speed(None)
+        self._simulation.play(Feed(Path(name)))
 
     def _edit(self, position: int | None) -> None:
         self._edited = position

@@ -9,13 +9,14 @@ from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
 
 from bamstudio.expressions.display import as_float
 from bamstudio.reporting.figures import Series
-from bamstudio.reporting.ticks import bottom_ticks, extent_of, shows_lengths
+from bamstudio.reporting.ticks import bar_figures, bottom_ticks, extent_of, shows_lengths
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.plot import Plot
 from bamstudio.ui.kit.theme import theme
 
 _BAND_ALPHA = 34
 _AXIS_WIDTH = 60
+_ROOM_FOR_FIGURES = 0.16
 
 
 class SeriesChart(Plot):
@@ -30,6 +31,7 @@ class SeriesChart(Plot):
         self._target = pyqtgraph.InfiniteLine(angle=0)
         for item in (self._bands, self._bars, self._target):
             self.addItem(item)
+        self.figures: list[pyqtgraph.TextItem] = []
         self._line = self.plot(antialias=True, connect="finite")
         theme.changed.connect(self._draw)
 
@@ -80,7 +82,8 @@ class SeriesChart(Plot):
             self._line.setData(*points, pen=pyqtgraph.mkPen(theme.series(0), width=2), **dots)
         room = (most - least) * 0.05
         self._draw_scale(first, last)
-        self.setRange(xRange=(first, last), yRange=(least - room, most + room), padding=0)
+        above = (most - least) * _ROOM_FOR_FIGURES if self._as_bars else room
+        self.setRange(xRange=(first, last), yRange=(least - room, most + above), padding=0)
         self._label()
 
     def _draw_scale(self, first: float, last: float) -> None:
@@ -100,3 +103,13 @@ class SeriesChart(Plot):
         if self.series.positions:
             characters = (self.width() - _AXIS_WIDTH) / self.fontMetrics().horizontalAdvance("0")
             self.getAxis("bottom").setTicks([bottom_ticks(self.series, characters)])
+            self._write_figures(bar_figures(self.series, characters) if self._as_bars else [])
+
+    def _write_figures(self, texts: list[str]) -> None:
+        while self.figures:
+            self.removeItem(self.figures.pop())
+        for position, value, text in zip(self.series.positions, self.series.values, texts, strict=False):
+            if text:
+                self.figures.append(figure := pyqtgraph.TextItem(text, theme.colour("muted"), anchor=(0.5, 0.9)))
+                figure.setPos(position, max(as_float(value), 0))
+                self.addItem(figure, ignoreBounds=True)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from bamstudio.errors import InputError
@@ -17,6 +18,10 @@ from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.importing.promises_page import PromisesPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
+from bamstudio.ui.manual.reader import Reader, Visit
+
+_TOPIC = "from-a-log.md"
+_HELP_WIDTH = 380
 
 
 class Wizard(QDialog):
@@ -47,16 +52,30 @@ class Wizard(QDialog):
         buttons = widgets.row(
             *self._steps,
             None,
+            widgets.button("Help", self._toggle_help),
             widgets.button("Cancel", self.reject),
             self._back,
             self.next,
             spacing=14,
             margins=(20, 10, 20, 10),
         )
-        self.setLayout(widgets.column(widgets.panel(body, "page"), buttons, spacing=0))
+        self.help = Reader()  # The window's own manual is out of reach while this dialog is open.
+        self.help.setFixedWidth(_HELP_WIDTH)
+        self.help.hide()
+        QShortcut(QKeySequence("F1"), self).activated.connect(self._toggle_help)
+        pages = widgets.row(widgets.panel(body, "page"), self.help, spacing=1)
+        self.setLayout(widgets.column(pages, buttons, spacing=0))
         self.resize(960, 600)
         self.finished.connect(self._background.close)
         self._show()
+
+    def _toggle_help(self) -> None:
+        is_wanted = self.help.isHidden()
+        width = self.width() + (_HELP_WIDTH if is_wanted else -_HELP_WIDTH)
+        self.help.setVisible(is_wanted)
+        self.resize(width, self.height())
+        if is_wanted:
+            self.help.go_to(Visit(_TOPIC))
 
     def _go(self, step: int) -> None:
         project, position = self.columns.project, self._stack.currentIndex() + step

@@ -1,0 +1,37 @@
+"""The limits and other parameters by which the figures were worked out. Each leads to where it is changed."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from bamstudio.editing.edit import Place
+from bamstudio.expressions.display import readable
+from bamstudio.model import fields, kinds, written_values
+from bamstudio.project.loading import Project
+from bamstudio.ui.kit import icons, widgets
+
+_MOST_LINKS = 3
+
+
+class ParameterLinks(QWidget):
+    def __init__(self, go_to: Callable[[Place], None]) -> None:
+        super().__init__()
+        self._go_to = go_to
+        self._project: Project | None = None
+        self._links = widgets.row(spacing=12)
+        self.setLayout(widgets.row(self._links, None))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_project(self, project: Project | None) -> None:
+        if project is self._project:
+            return
+        self._project = project
+        widgets.clear(self._links)
+        parameters = project.model.root.of_kind(kinds.PARAMETER) if project else []
+        for each in parameters[:_MOST_LINKS]:
+            assert each.value_type
+            value = written_values.typed(each, fields.PARAMETER_VALUE, each.value_type)
+            change = partial(self._go_to, Place.of(each, fields.PARAMETER_VALUE))
+            text = f"{each.id.replace('_', ' ')}: {readable(value)}"
+            self._links.addWidget(widgets.link(text, icons.icon("pencil-outline"), change))
