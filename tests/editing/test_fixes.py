@@ -45,8 +45,12 @@ def fix(opened, label):
             "Fire only when the condition turns true",
         ),
         (metric("m", "integer", "1"), "Silence it here"),
+        (
+            counter("c") + counter("d") + metric("m", "decimal", "1 div (c div d) + c div 2"),
+            "Give no value when the divisor is zero",
+        ),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_fix_leaves_no_problem(desk, tmp_path, members, label):
     opened = desk(write_model(tmp_path, thing(members)))

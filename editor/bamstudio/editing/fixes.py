@@ -10,6 +10,7 @@ from bamstudio.document.value import escape
 from bamstudio.editing.correlating import correlation_offers, key_map_offers
 from bamstudio.editing.definitions import define, define_new
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.guarding import guard_offers
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.offers import Offer
 from bamstudio.editing.renaming import change_field
@@ -140,6 +141,7 @@ _FIXERS: dict[str, Fixer] = {
     "missing_correlation": lambda study, finding: correlation_offers(study, finding.element),
     "unreadable_table": _columns,
     "expression_type": _type_of_map,
+    "unguarded_division": guard_offers,
     "aggregate_type": _fitting_type,
     "trigger_fires_once": _choosing("Make it repeatable", fields.IS_REPEATABLE, "true"),
     "flooding_timer": _choosing("Fire only when the condition turns true", fields.IS_REPEATABLE, ""),

@@ -13,7 +13,7 @@ from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5034W"
-_DIVISIONS = ("div", "idiv", "mod")
+DIVISIONS = ("div", "idiv", "mod")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -22,7 +22,7 @@ def check(project: Project) -> Iterator[Finding]:
         fails_nothing = element.owner.kind in (kinds.KPI, kinds.VISUALIZATION)
         if (
             not fails_nothing
-            and any(name in text for name in _DIVISIONS)
+            and any(name in text for name in DIVISIONS)
             and _has_unguarded(term, _tested_before(element, project))
         ):
             message = (
@@ -32,9 +32,9 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _has_unguarded(term: Term, tested: set[Term]) -> bool:
-    if isinstance(term, Application) and term.name in _DIVISIONS:
+    if isinstance(term, Application) and term.name in DIVISIONS:
         divisor = term.arguments[1]
-        if not _is_never_zero(divisor) and tested.isdisjoint(_inputs(divisor)):
+        if not is_never_zero(divisor) and tested.isdisjoint(_inputs(divisor)):
             return True
     for position, part in enumerate(term.parts):
         if _has_unguarded(part, tested):
@@ -55,13 +55,13 @@ def _inputs(term: Term) -> set[Term]:
     return {each for each in term.walk() if isinstance(each, Read | Clock)}
 
 
-def _is_never_zero(term: Term) -> bool:
+def is_never_zero(term: Term) -> bool:
     if isinstance(term, Constant):
         return bool(term.value) or term.value is None
     if isinstance(term, Application) and term.name == Type.DECIMAL and term.arguments[0].type in NUMBERS:
-        return _is_never_zero(term.arguments[0])
+        return is_never_zero(term.arguments[0])
     is_sum = isinstance(term, Application) and term.name == "+"
-    return is_sum and all(map(_is_never_negative, term.parts)) and any(map(_is_never_zero, term.parts))
+    return is_sum and all(map(_is_never_negative, term.parts)) and any(map(is_never_zero, term.parts))
 
 
 def _is_never_negative(term: Term) -> bool:
