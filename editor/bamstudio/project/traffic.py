@@ -113,10 +113,10 @@ def _step_for(event: Element, analysis: Analysis) -> TrafficStep:
     for place, value in ((fields.SEQUENCE_PATH, COUNT), (fields.CREATION_TIME_PATH, TIME)):
         if isinstance(term := analysis.term(event, place), FieldRead) and term.field.label in data:
             data[term.field.label] = value if term.type is Type.INTEGER else TIME
-    return TrafficStep(event.get(fields.EVENT_TYPE), 1, data | _required_by(analysis.term(event, fields.FILTER)))
+    return TrafficStep(event.get(fields.EVENT_TYPE), 1, data | required_by(analysis.term(event, fields.FILTER)))
 
 
-def _required_by(condition: Term | None) -> dict[str, str]:
+def required_by(condition: Term | None) -> dict[str, str]:
     """The values that a filter asks for."""
     tests = (
         each.arguments

@@ -6,6 +6,7 @@ from bamstudio.analysis.reads import FieldRead
 from bamstudio.events.fields import CREATION_TIME, Field
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields
+from bamstudio.project.traffic import required_by
 
 
 def sendable_events(analysis: Analysis) -> dict[str, list[Field]]:
@@ -20,6 +21,15 @@ def sendable_events(analysis: Analysis) -> dict[str, list[Field]]:
         typed = {each.label: each for each in its_fields if each != CREATION_TIME and each.type is not Type.GROUP}
         by_type.setdefault(event.get(fields.EVENT_TYPE) or event.id, {}).update(typed)
     return {name: list(its_fields.values()) for name, its_fields in by_type.items()}
+
+
+def filtered_values(analysis: Analysis) -> dict[tuple[str, str], list[str]]:
+    """By an event's type and a field's label, the values that filters ask for."""
+    values: dict[tuple[str, str], list[str]] = {}
+    for event in analysis.inbound_events:
+        for label, value in required_by(analysis.term(event, fields.FILTER)).items():
+            values.setdefault((event.get(fields.EVENT_TYPE) or event.id, label), []).append(value)
+    return {field: list(dict.fromkeys(asked)) for field, asked in values.items()}
 
 
 def key_fields(analysis: Analysis) -> dict[tuple[str, str], str]:

@@ -79,6 +79,7 @@ class Chart(QWidget):
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None
             curve.setData(*(line[1:] if line else ([], [])))
+            curve.setSymbol("o" if line and len(set(line.times)) == 1 else None)  # One instant makes no line.
             name.setText(line.name if line else "")
             name.setToolTip(widgets.tooltip(name.text()))
             name.setMaximumWidth(name.fontMetrics().horizontalAdvance(f"{name.text()}   "))
@@ -106,6 +107,8 @@ class Chart(QWidget):
     def _colour(self) -> None:
         for position, (curve, (dot, _)) in enumerate(zip(self.curves, self._keys, strict=True)):
             curve.setPen(theme.series(position), width=2)
+            curve.setSymbolBrush(theme.series(position))
+            curve.setSymbolPen(None)
             dot.setStyleSheet(f"color: {theme.series(position).name()}")
 
 

@@ -22,6 +22,7 @@ from bamstudio.ui.session import Session
 _POLL_MILLISECONDS = 10
 _SHORTEST_STRIDE_SECONDS = 0.08
 _LONGEST_STRIDE_SECONDS = 0.5
+_NO_SAMPLE = "The project has no file of events to play. In Simulate, use Send for one event or Random for many."
 
 
 class Controller(QObject):
@@ -99,6 +100,9 @@ class Controller(QObject):
             self.play(Feed(samples[0]))
         elif self.snapshot.waiting_count:
             self._set_playing(True)
+        elif self.study and not self._inputs:
+            self.notice = _NO_SAMPLE
+            self.updated.emit()
 
     def play(self, source: Feed | Generate) -> None:
         self.add(source)

@@ -5,8 +5,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from bamstudio.editing.edit import Place
+from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.simulation.live.snapshot import Question, Scratch
+from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.simulator.controller import Controller
@@ -25,6 +27,9 @@ class Inspector(QWidget):
         self._questions: list[Question] = []
         self.values = ValueTree()
         self.steps = RemarkList("Steps", has_links=False)
+        self.failure = Complaints()
+        """Why the chosen event failed, which its steps only come to at their end."""
+        self.failure.setContentsMargins(*_BAR_MARGINS)
         self.answer = RemarkList("Why", has_links=True)
         self.scratch = QLineEdit(placeholderText="Evaluate an expression")
         self.scratch.setAccessibleName("Scratch pad")
@@ -34,9 +39,8 @@ class Inspector(QWidget):
         self._why = widgets.button("Why?", self._explain_step)
         self._open = widgets.icon_button("pencil-outline", "Open its form", self._open_form)
         self.tabs = QTabWidget()
-        for remarks, bar in ((self.answer, (self._back, None)), (self.steps, (self._step, self._why, None))):
-            page = widgets.column(remarks, widgets.row(*bar, margins=_BAR_MARGINS), spacing=0)
-            self.tabs.addTab(widgets.panel(page, "page"), remarks.accessibleName())
+        self.tabs.addTab(_page(self.answer, bar=(self._back,)), "Why")
+        self.tabs.addTab(_page(self.failure, self.steps, bar=(self._step, self._why)), "Steps")
         self.tabs.setCornerWidget(self._open)
         head = widgets.row(self.scratch, widgets.icon_button("close", "Close", self.hide), margins=_BAR_MARGINS)
         panes = widgets.splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
@@ -81,6 +85,8 @@ class Inspector(QWidget):
             if not snapshot.is_busy:
                 self.steps.set_remarks(snapshot.steps, study.project.model)
                 self.answer.set_remarks(snapshot.answer, study.project.model)
+                reasons = (failure.reason for moment, failure in snapshot.failures if moment == snapshot.view.moment)
+                self.failure.tell(shortened(next(reasons, ""), 300))
             self._show_values()
 
     def _show_values(self) -> None:
@@ -125,3 +131,7 @@ class Inspector(QWidget):
 
     def _open_form(self) -> None:
         self.opened.emit(self._place())
+
+
+def _page(*parts: QWidget, bar: tuple[QWidget, ...]) -> QWidget:
+    return widgets.panel(widgets.column(*parts, widgets.row(*bar, None, margins=_BAR_MARGINS), spacing=0), "page")

@@ -127,10 +127,10 @@ class SimulateMode(QWidget):
         self._session.studied.connect(self._follow_model)
 
     def _share_height(self) -> None:
-        """A message and its result need more room than a form, unless the user has chosen otherwise."""
+        """A message or a plan for traffic needs more room than one event, unless the user has chosen otherwise."""
         if not self._left.property("was moved"):
             whole, usual = self._left.height(), self._left.property("usual sizes")[0]
-            height = whole * 2 // 3 if self.sources.currentWidget() is self.messages else usual
+            height = whole * 2 // 3 if self.sources.currentWidget() in (self.messages, self.traffic) else usual
             self._left.setSizes([height, whole - height])
 
     def _show_moment(self, number: int) -> None:

@@ -1,5 +1,6 @@
 """A form that sends one event."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -12,9 +13,10 @@ from bamstudio.events.fields import Field
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.simulation.live.inputs import Send
-from bamstudio.simulation.live.sendable import key_fields, sendable_events
+from bamstudio.simulation.live.sendable import filtered_values, key_fields, sendable_events
 from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
 _MARGINS = (12, 10, 12, 8)
@@ -26,6 +28,8 @@ class SendForm(QWidget):
         self._simulation = simulation
         self._events: dict[str, list[Field]] = {}
         self._keys: dict[tuple[str, str], str] = {}
+        self._filtered: dict[tuple[str, str], list[str]] = {}
+        self._awaits_outcome = False
         self._typed: dict[str, str] = {}
         """By field name, so that a key typed for one type of event is there for the next."""
         self.inputs: dict[str, QLineEdit] = {}
@@ -39,14 +43,16 @@ class SendForm(QWidget):
         head = widgets.panel(widgets.column(top, self.complaints, margins=_MARGINS), "page")
         self.setLayout(widgets.column(head, self._page, spacing=0))
         simulation.changed.connect(self._show)
+        simulation.updated.connect(self._tell_outcome)
 
     def _show(self) -> None:
         study = self._simulation.study
         events = sendable_events(study.project.analysis) if study and study.project else {}
-        self._keys = key_fields(study.project.analysis) if study and study.project else {}
+        keys = key_fields(study.project.analysis) if study and study.project else {}
+        filtered = filtered_values(study.project.analysis) if study and study.project else {}
         self.button.setEnabled(bool(events))
-        if events != self._events:
-            self._events = events
+        if (events, keys, filtered) != (self._events, self._keys, self._filtered):
+            self._events, self._keys, self._filtered = events, keys, filtered
             self.type.offer({name: name for name in events})
             self._build()
 
@@ -56,28 +62,25 @@ class SendForm(QWidget):
         self.inputs = {}
         for field in self._events.get(self.type.currentData(), []):
             example = lexical.EXAMPLES.get(field.type)
-            hint = field.default or (f"{field.type}: {example}" if example else field.type)
+            asked = self._filtered.get((self.type.currentData(), field.label), [])
+            hint = field.default or ", ".join(asked) or (f"{field.type}: {example}" if example else field.type)
             line = self.inputs[field.label] = QLineEdit(self._typed.get(field.label, ""), placeholderText=hint)
             line.setAccessibleName(field.label)
             line.textChanged.connect(partial(self._typed.__setitem__, field.label))
             if key := self._keys.get((self.type.currentData(), field.label)):
-                offer = line.addAction(icons.icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
-                offer.setToolTip("Keys of the active instances (Alt+Down)")
-                offer.setShortcut("Alt+Down")
-                offer.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-                offer.triggered.connect(partial(self._offer_keys, line, key))
+                _add_choices(line, "Keys of the active instances", partial(self._active_keys, key))
+            elif asked:
+                _add_choices(line, "Values that the model's filters ask for", asked.copy)
             line.returnPressed.connect(self._send)
             rows.addRow(widgets.label(shortened(field.label, 36)), line)
         self.complaints.hide()
         self._page.put(widgets.panel(rows))
 
-    def _offer_keys(self, line: QLineEdit, key: str) -> None:
-        completer = QCompleter(list(map(lexical.to_output, self._simulation.snapshot.keys.get(key, []))), line)
-        completer.setWidget(line)
-        completer.activated.connect(line.setText)
-        completer.complete()
+    def _active_keys(self, key: str) -> list[str]:
+        return list(map(lexical.to_output, self._simulation.snapshot.keys.get(key, [])))
 
     def _send(self) -> None:
+        self._awaits_outcome = False
         event = Event(self.type.currentData(), None, {})
         for field in self._events[self.type.currentData()]:
             line = self.inputs[field.label]
@@ -92,3 +95,29 @@ class SendForm(QWidget):
                 return
         self.complaints.hide()
         self._simulation.add(Send(self.type.currentData(), event.data))
+        self._awaits_outcome = True
+
+    def _tell_outcome(self) -> None:
+        """A failure is shown until the run goes on, is reset, or is replayed on a mended model."""
+        if not (self._awaits_outcome and self._simulation.is_idle):
+            return
+        snapshot = self._simulation.snapshot
+        reasons = [failure.reason for moment, failure in snapshot.failures if moment == snapshot.position - 1]
+        self.complaints.tell(f"It failed, and changed nothing. {shortened(reasons[0], 300)}" if reasons else "")
+        self._awaits_outcome = bool(reasons)
+
+
+def _add_choices(line: QLineEdit, description: str, choices: Callable[[], list[str]]) -> None:
+    def show_choices() -> None:
+        completer = QCompleter(choices(), line)
+        completer.setWidget(line)
+        completer.activated.connect(line.setText)
+        if popup := completer.popup():
+            popup.setStyleSheet(f"border: 1px solid {theme.colour('muted').name()}")
+        completer.complete()
+
+    offer = line.addAction(icons.icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
+    offer.setToolTip(f"{description} (Alt+Down)")
+    offer.setShortcut("Alt+Down")
+    offer.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    offer.triggered.connect(show_choices)
