@@ -1,5 +1,7 @@
 """The Form tab: the form of the selected element."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -94,4 +96,9 @@ class FormView(widgets.Page):
             if self.form.rare.isAncestorOf(editor):
                 self.form.rare.open()
             editor.setFocus()
-            QTimer.singleShot(0, editor, lambda: self.ensureWidgetVisible(editor))  # once it has been laid out
+            QTimer.singleShot(0, editor, partial(self._scroll_to, editor))  # once it has been laid out
+
+    def _scroll_to(self, editor: Editor) -> None:
+        if editor.complaints.isVisible():
+            self.ensureWidgetVisible(editor.complaints, 0, 8)
+        self.ensureWidgetVisible(editor)

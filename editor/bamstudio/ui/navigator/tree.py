@@ -147,12 +147,16 @@ class Navigator(QTreeWidget):
 
     def _follow(self, origin: object, scrolls: bool = True) -> None:
         item = self.item_for(self._session.place)
-        if origin is not self and item and item is not self.currentItem():
+        if origin is self or item is None:
+            return
+        if item is not self.currentItem():
             self._is_following = True
-            self.setAutoScroll(scrolls)
+            self.setAutoScroll(False)
             self.setCurrentItem(item)
             self.setAutoScroll(True)
             self._is_following = False
+        if scrolls:  # A new row is current already, but may be in a closed folder or out of sight.
+            self.scrollToItem(item)
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if self._is_following or not isinstance(item, Item) or item.row is None:

@@ -1,5 +1,6 @@
 """How the model differs from another file, kept up to date while it is edited."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex
@@ -7,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 
 from bamstudio.analysis.comparison import Change, compare
 from bamstudio.editing.edit import Place
+from bamstudio.errors import InputError
 from bamstudio.model.monitor import Model
 from bamstudio.project.loading import load_model
 from bamstudio.ui.kit import icons
@@ -24,6 +26,7 @@ class ChangesView(Table[Change]):
         self.clicked.connect(self._go)
         self.entered_by_key.connect(self._go)
         session.studied.connect(self._show)
+        session.edited.connect(self._follow_disk)
 
     def compare_with(self, path: Path) -> None:
         """Raises `InputError`."""
@@ -41,6 +44,13 @@ class ChangesView(Table[Change]):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
+
+    def _follow_disk(self) -> None:
+        """Saving or reloading changes the file that the model is being compared with."""
+        model = self._session.current
+        if model and self._other and self._other.path == model.path and not model.folder.modified:
+            with suppress(InputError):  # Broken XML can be saved too.
+                self.compare_with(model.path)
 
     def _show(self) -> None:
         project = self._session.study.project if self._session.current else None

@@ -63,8 +63,12 @@ class LowerPane(QTabWidget):
         self.bring_up(self.changes)
 
     def _end_comparison(self) -> None:
+        is_unreadable = self._session.current and self._session.study.project is None
+        if self.currentWidget() is self.changes or is_unreadable:
+            self.setCurrentWidget(self.problems)
         self.setTabVisible(self.indexOf(self.changes), False)
 
     def _show_count(self) -> None:
         count = len(self._session.study.problems) if self._session.current else 0
+        self.setTabEnabled(self.indexOf(self.flow), bool(self._session.current and self._session.study.project))
         self.setTabText(0, f"Problems ({count:,})" if count else "Problems")
