@@ -369,3 +369,9 @@ def test_a_renamed_column_is_traced_to_the_saved_mapping(tmp_path):
     project, _ = imported(tmp_path, SURVEYED)
     (log := tmp_path / "later.csv").write_text("\n".join(["case,state,time", *SURVEYED[1:]]))
     assert "The saved mapping needs the columns 'case, activity, time'" in refusal("run", project, log)
+
+
+def test_the_report_of_a_local_log_says_that_its_times_are_in_utc(tmp_path):
+    project, _ = imported(tmp_path, SURVEYED, "--timezone", "Europe/Berlin", "--within", "Solved", "PT30M", "Open")
+    assert bamstudio("run", project, tmp_path / "log.csv", "--report", tmp_path / "report.html").exit_code == 0
+    assert "1 alert \N{MIDDLE DOT} times in UTC" in (tmp_path / "report.html").read_text("utf-8")

@@ -63,6 +63,12 @@ class Board:
         engine = self._engine
         return engine.now - max(self._since, engine.started or engine.now)
 
+    @property
+    def _zone_note(self) -> str:
+        """Whoever gave the model a zone would take its times for local ones."""
+        is_local = any(str(cube.zone) != "UTC" for cube in self._engine.project.cubes.values())
+        return " \N{MIDDLE DOT} times in UTC" if is_local else ""
+
     def _figure(self, gadget: Gadget) -> Figure:
         if gadget.query:
             return Figure("Query", None, "This gadget queries a store, so only a running service can show it.")
@@ -149,7 +155,7 @@ class Board:
             rows.append([instance.read(each, now) for each in context.shown])
             rows[-1].insert(keys, instance.state)
         header.insert(keys, "state")
-        note = _newest(len(rows), count, "instance")
+        note = _newest(len(rows), count, "instance") + self._zone_note
         return Figure(
             f"{context.element.name} instances",
             Grid(header, rows) if rows else None,
@@ -159,7 +165,7 @@ class Board:
     def _alerts(self, alerts: Sequence[Event], count: int) -> Figure:
         recent = [each for each in alerts[:MOST_ROWS] if each.time and each.time > self._since]
         rows = [[each.time, each.type, readable_fields(each.data)] for each in recent]
-        note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert")
+        note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert") + self._zone_note
         return Figure(
             "Alerts", Grid(["time", "alert", "details"], rows) if rows else None, note if rows else "There are none."
         )
