@@ -10,7 +10,15 @@ CHECKS = {
     "formatting": [tool("python"), "-m", "ruff", "format", "--check", "."],
     "mypy": [tool("python"), "-m", "mypy"],
     "import-linter": [tool("lint-imports")],
-    "pytest": [tool("python"), "-m", "pytest", *sys.argv[1:]],
+    "pytest": [
+        tool("python"),
+        "-m",
+        "pytest",
+        "--numprocesses=auto",
+        "--maxprocesses=8",
+        "--dist=worksteal",
+        *sys.argv[1:],
+    ],
 }
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<mm:monitor id="CardFraud" displayName="Card fraud"
+<mm:monitor id="CardFraud" displayName="Payment card fraud"
     timestamp="2026-12-26T00:00:00Z"
     xmlns:mm="http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
     xmlns:bs="urn:bamstudio:1"
     xmlns:xsd="http://www.w3.org/2001/XMLSchema">
   <description>Scores each card payment against the card's past. It shows rolling windows, look-ups, a Python agent and a scoring model.</description>
-  <monitorDetailsModel id="MDM" displayName="Card fraud">
+  <monitorDetailsModel id="MDM" displayName="Payment card fraud">
     <monitoringContext id="Card" displayName="Card">
       <trigger id="is_suspect" displayName="is suspect">
         <onValueChange ref="fraud_score"/>

@@ -16,6 +16,7 @@ from bamstudio.importing.plan import START, Early, Missing, Plan, Promise
 from bamstudio.importing.survey import survey
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from tests.support.commands import as_json, bamstudio, refusal
+from tests.support.examples import examples
 
 HEADER = ["Ticket No.", "Status", "Changed on", "Cost (EUR)"]
 ROWS = [
@@ -154,7 +155,7 @@ def plainly(case, promise, end):
     return "pending" if due >= end else "missed" if promise.when_missing is Missing.MISSED else "never came"
 
 
-@settings(max_examples=12)
+@settings(max_examples=examples(12))
 @given(st.sampled_from([START, "A"]), st.sampled_from(Missing), st.sampled_from(Early), st.integers(0, 999))
 def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, missing, early, seed):
     chance, folder, start = random.Random(seed), tmp_path_factory.mktemp("import"), datetime(2026, 1, 5, tzinfo=UTC)

@@ -5,6 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bamstudio import ExpressionError, evaluate
+from tests.support.examples import examples
 
 saxonche = pytest.importorskip("saxonche", reason="needs the extra `dev`")
 
@@ -64,7 +65,7 @@ def saxon():
 
 
 @pytest.mark.parametrize("type", LEAVES)
-@settings(max_examples=250)
+@settings(max_examples=examples(250))
 @given(data=st.data())
 def test_saxon_agrees(saxon, type, data):
     expression = f"string({data.draw(expressions(type))})"

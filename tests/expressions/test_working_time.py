@@ -9,6 +9,7 @@ import bamstudio
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model.calendars import week_of
+from tests.support.examples import examples
 
 MINUTE = timedelta(minutes=1)
 AROUND = [
@@ -32,7 +33,7 @@ def is_open(local, shifts, holidays):
     return local.date() not in holidays and any(covers(*shift) for shift in shifts)
 
 
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 @given(st.sampled_from(AROUND), st.randoms(use_true_random=True))
 def test_working_time_equals_a_count_of_minutes(around, random):
     zone, centre = ZoneInfo(around[0]), datetime.fromisoformat(around[1])

@@ -136,7 +136,8 @@ def recursion(argument, calls=1, until="false()"):
     ],
     ids=lambda value: value[:20],
 )
-def test_a_stylesheet_that_goes_wrong_is_named(reader, xsl, words):
+def test_a_stylesheet_that_goes_wrong_is_named(reader, xsl, words, monkeypatch):
+    monkeypatch.setattr(limits, "TRANSFORMATION_SECONDS", 60)  # A busy machine must not meet that limit first.
     problem = reader(classifier(), xsl=xsl)("<payment/>").problem
     assert problem.startswith("open.xsl")
     assert words in problem

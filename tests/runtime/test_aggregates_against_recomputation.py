@@ -16,6 +16,7 @@ from bamstudio.project.loading import load_project
 from bamstudio.runtime.aggregation.pivots import Pivot, shown_member
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.validator import require_valid
+from tests.support.examples import examples
 from tests.support.models import inbound, tag, trigger
 from tests.support.summaries import (
     aggregate,
@@ -167,7 +168,7 @@ def check_cells(cube, axis, pivot, rows):
             assert_same(*pair, (axis, member))
 
 
-@settings(max_examples=12)
+@settings(max_examples=examples(12))
 @given(st.sampled_from(CLOCK_CHANGES), st.randoms(use_true_random=True))
 def test_they_equal_a_plain_recomputation(project, change, random):
     engine, cube = Engine(project), project.cubes["Cube"]

@@ -9,6 +9,7 @@ from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.validator import require_valid
+from tests.support.examples import examples
 from tests.support.models import every, inbound, mapping, metric, outbound, thing, trigger, write_model
 
 START, LENGTH = datetime(2026, 1, 5, tzinfo=UTC), timedelta(minutes=10)
@@ -33,7 +34,7 @@ STEPS = st.tuples(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=examples(150))
 @given(st.lists(STEPS, min_size=10, max_size=60))
 def test_windows_equal_a_recount_through_late_events_failures_and_rewinds(project, steps):
     engine, past = Engine(project), []

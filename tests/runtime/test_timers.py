@@ -11,6 +11,7 @@ from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.validation.validator import require_valid
 from tests.support import models
+from tests.support.examples import examples
 from tests.support.models import context, counter, every, inbound, key, mapping, metric, outbound, tag, thing, trigger
 
 
@@ -93,7 +94,7 @@ def timed_project(timers):
     return require_valid(Project(Model(text, Path("M.mm")), Catalog([Path("e.cbe")], lambda _: models.definitions())))
 
 
-@settings(max_examples=200)
+@settings(max_examples=examples(200))
 @given(TIMERS, st.lists(EVENTS, min_size=6, max_size=25))
 def test_sleeping_timers_give_the_results_of_running_them_all(timers, events):
     project, outcomes = timed_project(timers), []

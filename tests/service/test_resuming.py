@@ -21,6 +21,7 @@ from bamstudio.service.store.connecting import Store
 from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid
 from tests.support import models as m
+from tests.support.examples import examples
 from tests.support.summaries import aggregate, during, kpi, kpis, where
 
 START = datetime(2026, 3, 27, 15, tzinfo=UTC)
@@ -86,7 +87,7 @@ def comparable(document):
     return state | {"failed": [(each["time"], each["reason"]) for each in state["failed"]]}
 
 
-@settings(max_examples=15)
+@settings(max_examples=examples(15))
 @given(st.lists(st.lists(EVENTS, min_size=8, max_size=25), min_size=4, max_size=10), st.sampled_from([None, 2]))
 def test_restarts_retirements_and_a_rebuild_change_nothing(project, batches, delay):
     delay = delay and timedelta(minutes=delay)

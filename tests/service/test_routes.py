@@ -74,7 +74,7 @@ def test_a_bad_request_names_its_cause_and_stores_nothing(service):
         (f'{{"type": "Open", "data": {{"z": {"9" * 5000}e0}}}}', 400, "thousands of digits"),
         ({"specversion": "1.0", "type": "Open", "id": "9", "data_base64": "e30="}, 400, "data_base64"),
         ("<a><b></a>", 400, "line 1"),
-        ("[" * 5000, 400, "nested"),
+        ("[" * 5000 + "]" * 5000, 400, "nested"),
         (good + json_lines([event("Open", "x" * 5_000_000)]), 413, "4 MB"),
         ('{"type":"X"}\n' * 50_001, 413, "50,000 events"),
         (good * 250_000, 413, "16 MB"),

@@ -17,6 +17,7 @@ from bamstudio.simulation.live import timeline
 from bamstudio.simulation.live.inputs import Feed, Generate, MoveBy, MoveTo, MoveToNext, Seek, Send, Setup
 from bamstudio.simulation.live.run import Run
 from bamstudio.simulation.live.typed_times import typed_move
+from tests.support.examples import examples
 from tests.support.folders import ROOT
 from tests.support.models import context, every, inbound, key, mapping, outbound, thing, trigger, write_model
 from tests.support.simulating import START, Simulating
@@ -35,7 +36,7 @@ def state(engine, alerts, failures):
     )
 
 
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 @given(
     project=st.sampled_from(PROJECTS),
     seed=st.integers(0, 1000),

@@ -14,6 +14,7 @@ from bamstudio.editing.study import Study
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.navigator.rows import model_row
+from tests.support.examples import examples
 from tests.support.folders import ROOT
 
 ANY = st.integers(0, 1000)
@@ -161,5 +162,5 @@ class Editing(RuleBasedStateMachine):
 
 
 def test_random_editing(user, tmp_path_factory):
-    limits = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate])
+    limits = settings(max_examples=examples(12), stateful_step_count=25, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Editing(user, tmp_path_factory.mktemp("project")), settings=limits)

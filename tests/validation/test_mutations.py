@@ -30,6 +30,7 @@ from bamstudio.reporting.board import Board
 from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.problems import errors_among
+from tests.support.examples import examples
 from tests.support.folders import ROOT
 
 EXAMPLES = sorted(ROOT.glob("models/*/*.mm"))
@@ -116,7 +117,7 @@ def scoring_of(study):
     return [(each.get(fields.SCORING_FILE), each.get(fields.SCORE_OUTPUT), len(inputs_of(each))) for each in agents]
 
 
-@settings(max_examples=30)
+@settings(max_examples=examples(30))
 @given(st.sampled_from(EXAMPLES), st.randoms(use_true_random=True))
 def test_a_model_that_validates_compiles_and_runs(path, random):
     study = original(path)

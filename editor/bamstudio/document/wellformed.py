@@ -31,4 +31,6 @@ def parse_xml(text: str, path: Path) -> etree._Element:
 def syntax_message(error: etree.XMLSyntaxError) -> str:
     if "Excessive depth" in error.msg:
         return f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels."
+    if error.msg.startswith("AttValue: \" or ' expected"):
+        return "The XML is not well-formed: the value of an attribute must stand in straight quotes."
     return f"The XML is not well-formed: {_LIBXML_POSITION.sub('', error.msg).strip().rstrip('.')}."

@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QTreeWidget
 
 from bamstudio.editing import copying, structure
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.study import Study
 from bamstudio.editing.usages import users
 from bamstudio.errors import counted
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui.kit.banner import Banner
@@ -52,7 +54,9 @@ class Elements:
     def rename(self) -> None:
         if (element := self.selected) and element.kind.identifier:
             self._show_form()
-            self._session.select(Place.of(element, element.kind.identifier))
+            # The navigator shows the name, and an id that is made of the name follows it.
+            is_made_of_name = id_from(element.get(fields.NAME)) == element.id
+            self._session.select(Place.of(element, fields.NAME if is_made_of_name else element.kind.identifier))
 
     def duplicate(self) -> None:
         self._on_selected(copying.duplicate)
