@@ -1,10 +1,12 @@
 """Sets up whatever is missing, and runs the linters and the tests. Arguments go to pytest."""
 
+import os
 import subprocess
 import sys
 
 from environment import ROOT, prepare, tool
 
+PROCESSES = min((os.cpu_count() or 1) + 1, 8)  # One more than the cores, since many tests wait for a server.
 CHECKS = {
     "ruff": [tool("python"), "-m", "ruff", "check", "."],
     "formatting": [tool("python"), "-m", "ruff", "format", "--check", "."],

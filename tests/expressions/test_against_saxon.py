@@ -76,5 +76,6 @@ def test_saxon_agrees(saxon, type, data):
     try:
         assert ours == saxon.evaluate_single(expression).get_string_value(encoding="UTF-8")
     except saxonche.PySaxonApiError as error:
-        assume("Unknown exception" not in str(error))  # Saxon itself fails on a few calls of substring.
+        # Saxon itself fails on a few calls of substring.
+        assume("Unknown exception" not in str(error) and "UnicodeString.substring" not in str(error))
         assert ours == "Division by zero."

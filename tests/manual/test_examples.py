@@ -47,7 +47,7 @@ def checkout(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", RUN_HERE, ids=lambda page: page.name)
 def test_the_commands_of_a_page(page):
     for line in command_lines(page):
-        _, name, *arguments = shlex.split(line, comments=True)
+        _, name, *arguments = shlex.split(line.partition(" > ")[0], comments=True)
         if name == "serve":  # It would take the usual port. tests/service/test_api_traffic.py serves this model.
             commands.get_command(None, name).make_context(name, arguments)
         else:

@@ -1,8 +1,9 @@
-"""How many cases a property test tries."""
+"""How many cases a test tries: all in CI, and a quarter elsewhere, to keep the usual run short."""
 
 import os
 
+THINNING = 1 if os.environ.get("CI") else 4
+
 
 def examples(in_ci):
-    """A quarter of them elsewhere, to keep the usual run short."""
-    return in_ci if os.environ.get("CI") else max(3, in_ci // 4)
+    return max(3, in_ci // THINNING)

@@ -150,6 +150,8 @@ def test_an_expression_shows_its_type_and_the_signature_at_the_cursor(user):
 def test_an_id_that_is_taken_is_not_written(user):
     user.go_to("place")
     user.press("F2")
+    assert user.editor("Name").control.hasFocus()
+    user.press("Tab")
     user.type("card")
     assert "'card' is taken" in user.editor("Id").complaints.text()
     user.press("Tab")

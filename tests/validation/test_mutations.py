@@ -30,7 +30,7 @@ from bamstudio.reporting.board import Board
 from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.problems import errors_among
-from tests.support.examples import examples
+from tests.support.examples import THINNING, examples
 from tests.support.folders import ROOT
 
 EXAMPLES = sorted(ROOT.glob("models/*/*.mm"))
@@ -74,7 +74,7 @@ def breakages(study, element, field):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
     study, count = original(path), 0
-    for element in study.project.model.elements:
+    for element in study.project.model.elements[::THINNING]:
         naming = (*study.project.mentions.of(element), *study.project.mentions.of(element.owner))
         if element.flag(fields.IS_KEY):  # A look-up gives a key without naming it.
             naming += (*study.project.mentions.of(element.parent),)
@@ -88,7 +88,7 @@ def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
                 assert blamed, (element, breakage)
                 assert blamed <= allowed, (element, breakage)
                 count += 1
-    assert count > 200
+    assert count > 200 // THINNING**2
 
 
 def random_change(study, pick):
