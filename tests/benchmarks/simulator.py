@@ -1,5 +1,6 @@
 """A simulation of 100,000 ATM events in the real window."""
 
+import gc
 import os
 import random
 import tempfile
@@ -68,7 +69,9 @@ def main():
         log = Path(folder) / "atm.jsonl"
         with make_log(Path(folder) / "longer.jsonl", EVENTS // 500).open() as longer, log.open("w") as file:
             file.writelines(islice(longer, EVENTS))
-        application, window = QApplication([]), Window()
+        application = QApplication([])
+        gc.freeze()  # as the command does
+        window = Window()
         window.show()
         QTest.qWaitForWindowExposed(window)
         user = Driver(Waiting(), window)
