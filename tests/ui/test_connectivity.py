@@ -26,9 +26,12 @@ def add(user, group, name):
     user.choose(menu, group)
     inner = next(each.menu() for each in menu.actions() if each.text().replace("&", "") == group)
     user.wait(inner.isVisible)
+    QTest.qWaitForWindowExposed(inner)
     user.choose(inner, name)
+    user.wait(lambda: QApplication.activePopupWidget() is None)
     user.window.activateWindow()
-    user.wait(user.window.isActiveWindow)
+    user.wait(lambda: QApplication.focusWindow() is user.window.windowHandle())
+    assert user.session.element.kind.label.casefold() == name.casefold()
 
 
 def test_a_binding_is_built_in_forms_and_tried_on_a_message(user, project):
