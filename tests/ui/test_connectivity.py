@@ -1,9 +1,7 @@
 import pytest
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.workspace.new_files import copy_project
-from tests.support.driver import LEFT
 from tests.support.messages import classifier, connected, http, receiving, sending, stylesheet
 from tests.support.models import definitions
 
@@ -21,16 +19,12 @@ def project(user, tmp_path):
 
 
 def add(user, group, name):
-    bar, menu = user.window.menuBar(), user.window.commands.menus["Add"]
-    QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
-    user.choose(menu, group)
-    inner = next(each.menu() for each in menu.actions() if each.text().replace("&", "") == group)
-    user.wait(inner.isVisible)
-    QTest.qWaitForWindowExposed(inner)
-    user.choose(inner, name)
-    user.wait(lambda: QApplication.activePopupWidget() is None)
-    user.window.activateWindow()
-    user.wait(lambda: QApplication.focusWindow() is user.window.windowHandle())
+    """The submenu stays closed: with no window manager, closing one can leave the window without the focus."""
+    groups = {each.text().replace("&", ""): each for each in user.window.commands.menus["Add"].actions()}
+    action = next(each for each in groups[group].menu().actions() if each.text().replace("&", "") == name)
+    assert action.isEnabled()
+    action.trigger()
+    QApplication.processEvents()
     assert user.session.element.kind.label.casefold() == name.casefold()
 
 
