@@ -65,8 +65,15 @@ def home_for(kind: Kind, near: Element) -> Element | None:
         return home
     if near.root.kind is not kinds.MONITOR:
         return None
-    home = next((each for each in near.root.walk() if kind in each.kind.child_kinds), None)
-    return home or (home_for(_HOLDERS[kind], near) if kind in _HOLDERS else None)
+    return _first_home(kind, near.root) or (home_for(_HOLDERS[kind], near) if kind in _HOLDERS else None)
+
+
+def _first_home(kind: Kind, within: Element) -> Element | None:
+    """The menus ask at every keystroke, so it goes only where such an element could be."""
+    if kind in within.kind.child_kinds:
+        return within
+    homes = (_first_home(kind, child) for child in within.children if kind in child.kind.descendant_kinds)
+    return next(filter(None, homes), None)
 
 
 def is_movable(element: Element | None) -> bool:

@@ -1,6 +1,7 @@
 """A model's XML seen through the metamodel."""
 
 import weakref
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -216,7 +217,16 @@ class Outline:
         return list(self.root.walk())
 
     def of_kind(self, *wanted: Kind) -> list[Element]:
-        return [element for element in self.elements if element.kind in wanted]
+        """In document order."""
+        found = [element for kind in dict.fromkeys(wanted) for element in self._by_kind.get(kind, ())]
+        return found if len(wanted) == 1 else sorted(found, key=document_order)
+
+    @cached_property
+    def _by_kind(self) -> dict[Kind, list[Element]]:
+        by_kind = defaultdict(list)
+        for element in self.elements:
+            by_kind[element.kind].append(element)
+        return by_kind
 
     def find(self, address: Address) -> Element | None:
         nearest = self.nearest(address)

@@ -113,6 +113,15 @@ class Kind:
         return [kind for group in self.groups for kind in group.kinds]
 
     @cached_property
+    def descendant_kinds(self) -> "set[Kind]":
+        found, pending = set(), [self]
+        while pending:
+            fresh = [kind for kind in pending.pop().child_kinds if kind not in found]
+            found.update(fresh)
+            pending += fresh
+        return found
+
+    @cached_property
     def child_kinds_by_path(self) -> "dict[tuple[str, ...], Kind]":
         return {(*kind.within, kind.tag): kind for kind in self.child_kinds}
 
