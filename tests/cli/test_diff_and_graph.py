@@ -56,6 +56,17 @@ def test_order_counts_because_it_decides_what_runs_first(before, example):
     ]
 
 
+def test_the_first_kpis_of_a_model_are_named(before, example):
+    tree = etree.parse(before)
+    tree.getroot().remove(part := tree.find("kpiModel"))
+    tree.write(before)
+    kpis = {f"KPI {each.getparent().get('id')}/{each.get('id')}" for each in part.iter("kpi")}
+    for models, how in (((before, example), "added"), ((example, before), "removed")):
+        named = {each["what"] for each in as_json("diff", *models)["changes"] if each["how"] == how}
+        assert kpis < named
+        assert "KPI model KM" not in named
+
+
 def test_dot_groups_contexts_and_keeps_names_as_text(tmp_path):
     model = shutil.copytree(ROOT / "models/orders", tmp_path / "orders") / "Orders.mm"
     replace_in(model, 'displayName="placed"', r'displayName="a&quot;]; \N"')

@@ -43,9 +43,9 @@ def compare(old: Element, new: Element) -> Iterator[Change]:
             if before and after:
                 yield from compare(before, after)
             elif after:
-                yield Change(_title(after), "added", "", _gist(after), after)
+                yield from (Change(_title(each), "added", "", _gist(each), each) for each in _worth_naming(after))
             elif before:
-                yield Change(_title(before), "removed", _gist(before), "", new)
+                yield from (Change(_title(each), "removed", _gist(each), "", new) for each in _worth_naming(before))
         if group.kinds[0].is_listed and not group.is_fixed:
             yield from _order(olds, news, new, group)
     if (old_xml := _foreign(old)) != (new_xml := _foreign(new)):
@@ -54,6 +54,16 @@ def compare(old: Element, new: Element) -> Iterator[Change]:
             for one, other in ((old_xml, new_xml), (new_xml, old_xml))
         )
         yield Change(f"other XML of {_where(new)}", "changed", next(names), next(names), new)
+
+
+def _worth_naming(element: Element) -> Iterator[Element]:
+    """The editor makes a KPI model, a KPI context and the like by itself, so it is their content that is news."""
+    is_part = element.kind in kinds.FIXED_IDS
+    if not (is_part and element.children):
+        yield element
+    if is_part or element.kind is kinds.KPI_CONTEXT:
+        for child in element.children:
+            yield from _worth_naming(child)
 
 
 def _by_name(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
