@@ -61,7 +61,7 @@ def test_a_fix_leaves_no_problem(desk, tmp_path, members, label):
 def test_the_published_model_gets_working_definitions_from_its_paths(desk, atm):
     atm.with_name("events.cbe").unlink()
     opened = desk(atm)
-    fix(opened, "Define all 7 missing event types from the model's paths")
+    fix(opened, "Create events.cbe with all 7 missing event types")
     opened.save()
     expected = json.loads(atm.with_name("expected.json").read_text())
     assert_matches(as_json("run", atm, atm.with_name("events.jsonl"), status=1), expected)

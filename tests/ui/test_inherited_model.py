@@ -9,7 +9,7 @@ def heir(user, atm):
         file.unlink()
     user.open(atm)
     user.go_to("ATM ready")
-    user.click_button("Define all 7 missing event types from the model's paths")
+    user.click_button("Create events.cbe with all 7 missing event types")
     user.settle()
     return user
 

@@ -23,6 +23,11 @@ class NoDefinitionsFileError(InputError):
     """Whoever applies edits can create one, and try again."""
 
 
+def new_definitions_file(folder: Path) -> Path:
+    name = free_name("events", {path.stem.casefold() for path in folder.glob("*.cbe")}, "_")
+    return folder / f"{name}.cbe"
+
+
 def definitions_home(study: Study, near: Path | None = None) -> Element | None:
     """The list that takes new event types: that of the file at hand, or else the first."""
     lists = [outline.root for outline in study.outlines.values() if outline.root.kind is DEFINITIONS]

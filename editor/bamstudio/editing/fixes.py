@@ -8,7 +8,7 @@ from bamstudio.analysis.missing_definitions import missing_definitions, missing_
 from bamstudio.document.text import Replacement
 from bamstudio.document.value import escape
 from bamstudio.editing.correlating import correlation_offers, key_map_offers
-from bamstudio.editing.definitions import define, define_new
+from bamstudio.editing.definitions import define, define_new, definitions_home, new_definitions_file
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.guarding import guard_offers
 from bamstudio.editing.identifiers import id_from
@@ -63,11 +63,12 @@ def _nearest_name(study: Study, finding: Finding) -> Iterator[Offer]:
 def _event_types(study: Study, finding: Finding) -> Iterator[Offer]:
     assert study.project
     missing = missing_types(study.project.analysis)
+    creating = "" if definitions_home(study) else f"Create {new_definitions_file(study.path.parent).name} with"
     if finding.element.get(fields.EVENT_TYPE) in missing:
         what = quoted(missing[0]) if len(missing) == 1 else f"all {counted(len(missing), 'missing event type')}"
-        yield Offer(f"Define {what} from the model's paths", _define_missing)
+        yield Offer(f"{creating} {what}" if creating else f"Define {what} from the model's paths", _define_missing)
     elif finding.field is fields.EVENT_TYPE:
-        yield Offer("Define a new event type", partial(define_new, near=Place.of(finding.element)))
+        yield Offer(f"{creating or 'Define'} a new event type", partial(define_new, near=Place.of(finding.element)))
 
 
 def _define_missing(study: Study) -> Edit:

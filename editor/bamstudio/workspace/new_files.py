@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bamstudio.document.files import make_folder, replacing
 from bamstudio.document.text import splice
-from bamstudio.editing.identifiers import free_name
+from bamstudio.editing.definitions import new_definitions_file
 from bamstudio.editing.study import Study
 from bamstudio.editing.templates import EMPTY_DEFINITIONS, new_model
 from bamstudio.editing.values import field_replacements
@@ -24,8 +24,7 @@ def create_model(path: Path) -> Path:
 
 
 def create_definitions_file(folder: Path) -> None:
-    name = free_name("events", {path.stem.casefold() for path in folder.glob("*.cbe")}, "_")
-    create_files({folder / f"{name}.cbe": EMPTY_DEFINITIONS.encode()})
+    create_files({new_definitions_file(folder): EMPTY_DEFINITIONS.encode()})
 
 
 def create_dashboard_file(model: Path) -> None:
