@@ -76,6 +76,22 @@ def test_a_bad_row_is_named(tmp_path, rows, complaint):
     assert "--" not in problem.message
 
 
+@pytest.mark.parametrize(
+    ("rows", "price"),
+    [
+        ("a;1,5;\nb;2;\nTotal;3,5;", None),
+        ("a;1;;2\nb;2;;3\nTotal;1,5;;5", None),
+        ("a;1;\n;;Total;9", None),
+        ("a;1;\nb;2;\nTotal;4;", 4),
+        ("Total;3;\na;1;\nb;2;", 3),
+    ],
+    ids=["sum", "sum of another column", "no key", "real key", "real key further up"],
+)
+def test_a_row_of_totals_is_no_key(trial, tmp_path, rows, price):
+    (tmp_path / "rates.csv").write_text(f"code;unit_price;since;stock\n{rows}\n")
+    assert trial(PRICED, more=RATES).send("Open", "Total")["price"] == price
+
+
 def test_a_filter_of_a_kpi_can_read_a_table(trial, tmp_path):
     (tmp_path / "rates.csv").write_text("code,unit_price,since\na,2,\nb,1,\n")
     cheap = aggregate("count", "key", where("price", "lessThan", "bs:lookup('Rates', 'a', 'unit_price')"))

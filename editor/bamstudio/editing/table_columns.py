@@ -15,6 +15,7 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import table_sample
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.numbers import proven_mark
+from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.model import fields, kinds
 from bamstudio.project.folders import located_file
 from bamstudio.project.reference_tables import encoding_of
@@ -30,6 +31,8 @@ def take_columns(study: Study, place: Place) -> Edit:
     if not sample:
         raise InputError("There is no header in this file.", path)
     header, *rows = sample
+    if rows and total_label(rows[-1]):
+        rows.pop()
     columns = {path_name(str(name).rstrip(")]")): _cells(rows, at) for at, name in enumerate(header) if name != ""}
     key = next((name for name, cells in columns.items() if len(set(cells)) == len(rows)), next(iter(columns)))
     nodes = [

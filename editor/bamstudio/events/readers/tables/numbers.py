@@ -32,7 +32,7 @@ class NumberReader:
 
     def plain(self, text: str, is_integer: bool) -> str:
         """The number as XML Schema writes it. What is no number comes back as it is."""
-        readings = _readings(text)
+        readings = readings_of(text)
         if self._mark:
             return readings.get(self._mark, text)
         if len(set(readings.values())) < 2:
@@ -57,23 +57,23 @@ class NumberReader:
         marks: set[str] = set()
         has_bare_integers = False
         for text, is_integer in self._all_numbers():
-            if len(readings := _readings(text)) == 1:
+            if len(readings := readings_of(text)) == 1:
                 marks.update(readings)
             has_bare_integers |= is_integer and bool(readings) and not text.endswith((".000", ",000"))
         return marks, has_bare_integers
 
 
 def is_number(text: str) -> bool:
-    return bool(_readings(text))
+    return bool(readings_of(text))
 
 
 def proven_mark(text: str) -> str | None:
     """The decimal mark, if the text is a number under only one."""
-    readings = _readings(text)
+    readings = readings_of(text)
     return next(iter(readings)) if len(readings) == 1 else None
 
 
-def _readings(text: str) -> dict[str, str]:
+def readings_of(text: str) -> dict[str, str]:
     """What the text means under each decimal mark that it fits."""
     bare = _DECORATION.sub("", text)
     negative = _NEGATIVE.fullmatch(bare)

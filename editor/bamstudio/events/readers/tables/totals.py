@@ -1,10 +1,12 @@
 """Tells a row that sums up a table from the rows that it sums."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
-from bamstudio.events.readers.tables.numbers import is_number
+from bamstudio.events.readers.tables.numbers import is_number, readings_of
 
 _LABEL = re.compile(
     r"((grand |sub-?)?total[es]?|totaal|sum|suma|somme|(gesamt|zwischen)?(summe|ergebnis)|gesamt) ?(:.*)?",
@@ -12,9 +14,19 @@ _LABEL = re.compile(
 )
 
 
-def total_label(cells: Sequence[Any], time_column: int) -> str:
-    """Blank unless the row has no time, and holds only a word such as Total and then numbers."""
+def total_label(cells: Sequence[Any]) -> str:
+    """Blank unless the row holds only a word such as Total and then numbers."""
     label, *figures = [each for each in cells if each not in ("", None)] or [""]
-    if not (isinstance(label, str) and _LABEL.fullmatch(label) and cells[time_column] in ("", None, label)):
-        return ""
-    return label if all(is_number(str(each)) for each in figures) else ""
+    is_total = isinstance(label, str) and _LABEL.fullmatch(label) and all(is_number(str(each)) for each in figures)
+    return label if is_total else ""
+
+
+def adds_up(total: str, cells: Iterable[str]) -> bool:
+    """Whether a number is the sum of two or more others, under either decimal mark."""
+    parts = list(map(readings_of, cells))
+    for mark, expected in readings_of(total).items():
+        with suppress(ArithmeticError):
+            terms = [Decimal(each[mark]) for each in parts if mark in each]
+            if sum(map(bool, terms)) > 1 and sum(terms) == Decimal(expected):
+                return True
+    return False
