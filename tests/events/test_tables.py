@@ -61,6 +61,11 @@ def test_spellings_of_a_time(read, time, options):
     assert read(one_row(time), *options)[0]["time"] == "2026-03-04T09:30:00Z"
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_a_pattern_without_a_year(read):
+    assert read(one_row("Mar 04 09:30"), "--time-format", "%b %d %H:%M")[0]["time"] == "1900-03-04T09:30:00Z"
+
+
 def test_a_day_and_a_time_in_two_columns(read):
     assert read(one_row("09:30", "Date", "2026-03-04"))[0]["time"] == "2026-03-04T09:30:00Z"
 

@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 
 from bamstudio.errors import InputError, quoted
-from bamstudio.events.readers.times import COUNTED_FORMATS
+from bamstudio.events.readers.times import COUNTED_FORMATS, parse_by_pattern
 
 
 def checked_encoding(text: str) -> str:
@@ -17,12 +17,18 @@ def checked_encoding(text: str) -> str:
     return codecs.lookup(text).name
 
 
+def checked_decimal_mark(text: str) -> str:
+    if text not in (".", ","):
+        raise InputError(f"{quoted(text)} is neither a dot nor a comma")
+    return text
+
+
 def checked_time_format(text: str) -> str:
     if text not in COUNTED_FORMATS:
         try:
             if "%" not in text:
                 raise ValueError(text)
-            datetime.strptime(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
+            parse_by_pattern(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
         except (ValueError, re.error) as error:
             choices = ", ".join(COUNTED_FORMATS)
             raise InputError(

@@ -23,6 +23,7 @@ COUNTED_FORMATS: dict[str, tuple[datetime, int | Decimal]] = {
 """Times written as a number: when it counts from, and its unit in microseconds."""
 _EPOCH_BY_DIGITS = {9: "epoch", 10: "epoch", 12: "epoch-ms", 13: "epoch-ms", 16: "epoch-us", 19: "epoch-ns"}
 _COMPACT_FORMATS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_YEAR_DIRECTIVES = {"%Y", "%y", "%G", "%c", "%x"}
 _NUMBER = re.compile(r"(\d{1,20})(?:[.,]\d{1,20})?", re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?|\d{8}T\d{4}.*", re.ASCII)
 _CLOCK = re.compile(
@@ -67,7 +68,7 @@ class TimeReader:
                 return _counted(text, pattern)
         elif pattern:
             try:
-                return datetime.strptime(text, pattern)
+                return parse_by_pattern(text, pattern)
             except ValueError:
                 pass  # The pattern is for the time column; other columns may be spelled otherwise.
         if _ISO.fullmatch(text) and "24:00:00" not in text:
@@ -114,6 +115,13 @@ class TimeReader:
         return {
             "day first" if first > 12 else "month first" for first, second in pairs if (first > 12) != (second > 12)
         }
+
+
+def parse_by_pattern(text: str, pattern: str) -> datetime:
+    """Python is giving up patterns that have a day and no year, so the year that it used to assume is spelled out."""
+    if _YEAR_DIRECTIVES.isdisjoint(re.findall("%.", pattern)):
+        text, pattern = f"{text} 1900", f"{pattern} %Y"
+    return datetime.strptime(text, pattern)
 
 
 def time_of_day(text: str) -> time | None:
