@@ -16,8 +16,8 @@ from bamstudio.expressions.types import to_python
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.agents.interface import Agent
 from bamstudio.runtime.engine import Engine, Settings
-from bamstudio.service.preflight import service_problems
 from bamstudio.simulation.state import state_document
+from bamstudio.validation.rules.unusable_service_file import service_problems
 from bamstudio.validation.validator import require_valid, validate_file
 
 __all__ = ["Agent", "ExpressionError", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]

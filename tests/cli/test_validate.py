@@ -1,7 +1,10 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
+
+import pytest
 
 from tests.support.commands import as_json, bamstudio, refusal
 from tests.support.folders import replace_in
@@ -50,12 +53,39 @@ def test_sarif(example):
 
 def test_what_serve_would_refuse_is_an_error_that_stops_no_test(example):
     example.with_name("service.yaml").write_text("summaries:\n  refills: {event: Refiled}")
-    example.with_suffix(".dashboard.yaml").write_text("gadgets: [{show: tile, kpi: gone}]")
+    example.with_suffix(".dashboard.yaml").write_text("gadgets:\n  - show: alerts\n  - {show: tile, kpi: gone}")
     settings, dashboard = errors(example)
     assert (settings["file"], settings["line"]) == (str(example.with_name("service.yaml")), 2)
     assert dashboard["file"].endswith(".dashboard.yaml")
     assert "gone" in dashboard["message"]
+    assert (dashboard["line"], dashboard["column"]) == (3, 23)
     assert bamstudio("test", example.parent).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "words"),
+    [
+        ("service.yaml", "# Nothing yet\n", None, ""),
+        ("service.yaml", "summaries:\n\u00a0\u00a0refills: {event: Refilled}", 2, "Line 2 has a no-break space"),
+        ("service.yaml", "version: 1\ncollectors:\u00a02\nhorizon: P1D", 3, "Line 2 has a no-break space"),
+        ("service.yaml", 'horizon: ""', 1, "A value is needed"),
+        ("service.yaml", "sources:\n  log: {file: a.csv, decimal: comma}", 2, "neither a dot nor a comma"),
+        ("CashMachines.dashboard.yaml", "gadgets:\n- show: bar\n  cube: Machine\n  by: gone", 4, "no dimension 'gone'"),
+    ],
+)
+def test_yaml_as_people_write_it(example, name, text, line, words):
+    example.with_name(name).write_text(text, "utf-8")
+    found = errors(example, status=int(bool(line)))
+    assert [(each["line"], words in each["message"]) for each in found] == [(line, True)] * bool(line), found
+
+
+def test_a_folder_stands_for_all_models_under_it(example, tmp_path):
+    root = tmp_path / "all"
+    for name in ("a", "b/deeper", ".hidden"):
+        replace_in(
+            shutil.copytree(example.parent, root / name, ignore=lambda *_: ["all"]) / example.name, "cash lt", "cahs lt"
+        )
+    assert [each["file"] for each in errors(root)] == [str(root / each / example.name) for each in ("a", "b/deeper")]
 
 
 def test_a_missing_file_or_a_mistyped_command_cannot_run(tmp_path):

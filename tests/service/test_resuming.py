@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
+from bamstudio.project.service_settings import ServiceSettings
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.service import questions
 from bamstudio.service.batches import Batch
 from bamstudio.service.processor import Processor, Setup
-from bamstudio.service.settings import ServiceSettings
 from bamstudio.service.store.connecting import Store
 from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid

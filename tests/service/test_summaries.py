@@ -8,9 +8,9 @@ import pytest
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
+from bamstudio.project.service_settings import Purge, read_settings
 from bamstudio.service.batches import Batch
 from bamstudio.service.processor import Processor, Setup
-from bamstudio.service.settings import Purge, read_settings
 from bamstudio.service.store.connecting import Store
 from tests.support.commands import as_json
 from tests.support.models import thing, write_model

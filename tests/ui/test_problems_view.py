@@ -33,6 +33,16 @@ def test_a_problem_in_a_definition_file_opens_that_file(user, example):
     assert user.session.place.file == definitions
 
 
+def test_a_mistake_in_service_yaml_is_listed_and_mended_in_place_and_stops_no_run(user, example):
+    example.with_name("service.yaml").write_text("version: 1\ncollectors: many\n")
+    user.open(example)
+    assert (user.problems, user.session.study.can_run) == (["CWMMV5057E"], True)
+    user.click_row(user.mode.below.problems.table, 0)
+    user.press("End", "Ctrl+Backspace")
+    user.type("3")
+    assert user.problems == []
+
+
 @pytest.fixture
 def view(user, example):
     replace_in(example, "cash lt 2000", "2000 div cash > 1")

@@ -45,10 +45,10 @@ def command(
 ) -> None:
     """Run a model as a service, until it is interrupted."""
     # SQLAlchemy and Flask are slow to import, and --help loads every command.
+    from bamstudio.project.service_settings import read_settings
     from bamstudio.service.desk import Desk
     from bamstudio.service.processor import Setup
     from bamstudio.service.server import serve
-    from bamstudio.service.settings import read_settings
     from bamstudio.service.store.connecting import Store
     from bamstudio.service.web.guards import TOKEN_VARIABLE
 

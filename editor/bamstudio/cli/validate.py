@@ -7,8 +7,9 @@ from urllib.parse import quote
 
 import click
 
-from bamstudio.service.preflight import service_problems
+from bamstudio.project.folders import model_files
 from bamstudio.validation.problems import Problem, Severity, errors_among, tally
+from bamstudio.validation.rules.unusable_service_file import service_problems
 from bamstudio.validation.validator import rule_help, rule_name, validate_file
 
 
@@ -16,8 +17,10 @@ from bamstudio.validation.validator import rule_help, rule_name, validate_file
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "sarif"]), default="text")
 def command(models: tuple[Path, ...], output_format: str) -> None:
-    """Print the problems of models, and of their dashboards and service.yaml."""
-    problems = [problem for model in models for problem in validate_file(model, service_problems)]
+    """Print the problems of models, or of all those under a folder, and of their dashboards and service.yaml."""
+    files = [file for path in models for file in model_files(path)]
+    found = (problem for file in files for problem in validate_file(file, service_problems))
+    problems = list({str(each): each for each in found}.values())  # Models in one folder share their other files.
     if output_format == "text":
         for problem in problems:
             click.echo(problem)

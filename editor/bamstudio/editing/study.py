@@ -27,7 +27,9 @@ from bamstudio.project.folders import (
 )
 from bamstudio.project.loading import Project
 from bamstudio.project.scenarios import is_of_another_model
+from bamstudio.project.service_settings import settings_file
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
+from bamstudio.validation.rules.unusable_service_file import service_problems
 from bamstudio.validation.validator import validate
 
 
@@ -59,10 +61,16 @@ class Study:
             if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
         ]
         self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
+        if settings_file(path).is_file():
+            self._is_readable(settings_file(path))  # Its text stays open while the model has errors.
+        self.errors = errors_among(self.problems)
+        """Those that keep the model from running. A mistake in its dashboard or in service.yaml does not."""
+        if self.project and not self.errors:
+            self.problems += service_problems(self.project)
 
     @property
     def can_run(self) -> bool:
-        return self.project is not None and not errors_among(self.problems)
+        return self.project is not None and not self.errors
 
     @property
     def sources(self) -> dict[Path, str]:

@@ -51,12 +51,17 @@ class Gadget:
 
 def read_layout(text: str, path: Path) -> list[Gadget] | None:
     """None when it is to follow the model."""
-    entries = parse_yaml(text, path).of_version(FORMAT_VERSION).mapping(("version", "gadgets"))
+    entries = gadget_entries(text, path)
+    return None if entries is None else list(map(gadget_of, entries))
+
+
+def gadget_entries(text: str, path: Path) -> list[Entry] | None:
+    entries = parse_yaml(text, path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(("version", "gadgets"))
     if "gadgets" not in entries:
         return None
     if len(listed := entries["gadgets"].items()) > _MOST_GADGETS:
         raise entries["gadgets"].error(f"This is over the limit of {_MOST_GADGETS} gadgets.")
-    return list(map(_gadget, listed))
+    return listed
 
 
 def layout_text(gadgets: Iterable[Gadget]) -> str:
@@ -64,7 +69,7 @@ def layout_text(gadgets: Iterable[Gadget]) -> str:
     return yaml_text({"version": FORMAT_VERSION, "gadgets": records})
 
 
-def _gadget(entry: Entry) -> Gadget:
+def gadget_of(entry: Entry) -> Gadget:
     entries = entry.mapping(_TEXTS, required=("show",))
     texts: dict[str, Any] = {name: each.text() for name, each in entries.items()}
     for name, allowed in (("show", SOURCES), ("width", WIDTHS)):
@@ -72,7 +77,7 @@ def _gadget(entry: Entry) -> Gadget:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
             raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")
     sources, given = SOURCES[texts["show"]], texts.keys() & {"kpi", "cube", "context", "query"}
-    if len(given) != bool(sources) or not given.issubset(sources):
+    if len(given) != bool(sources) or not given.issubset(sources) or not all(texts[name] for name in given):
         raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
     if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):
         raise entries[min(stray)].error(f"{quoted(min(stray))} is only for a cube.")

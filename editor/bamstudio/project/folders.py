@@ -19,6 +19,7 @@ _CODE_SUFFIXES = {".py", ".xsl", ".xslt"}
 _DEFINITION_FOLDERS = ("events", "event definitions")
 _SCENARIO_FOLDERS = ("scenarios", "tests")
 _LARGEST_STREAM_BYTES = 1_000_000
+_NO_MODEL = "This folder holds no model (.mm file)."
 
 
 def find_model(path: Path) -> Path:
@@ -27,7 +28,7 @@ def find_model(path: Path) -> Path:
         return path
     models = models_in(path)
     if not models:
-        raise InputError("This folder holds no model (.mm file).", path)
+        raise InputError(_NO_MODEL, path)
     if len(models) > 1:
         raise InputError(
             f"This folder holds several models. Name one: {', '.join(each.name for each in models)}.", path
@@ -94,10 +95,15 @@ def sample_event_files(model: Path) -> list[Path]:
 
 
 def scenario_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    found = sorted(path.rglob(f"*{SCENARIO_SUFFIX}"))
-    return [each for each in found if not any(part.startswith(".") for part in each.relative_to(path).parts)]
+    """The path itself, or all under that folder."""
+    return _files_under(path, f"*{SCENARIO_SUFFIX}") if path.is_dir() else [path]
+
+
+def model_files(path: Path) -> list[Path]:
+    """The path itself, or all under that folder."""
+    if models := _files_under(path, "*.[mM][mM]") if path.is_dir() else [path]:
+        return models
+    raise InputError(_NO_MODEL, path)
 
 
 def scenarios_beside(model: Path) -> list[Path]:
@@ -118,6 +124,12 @@ def _project_files(model: Path, subfolders: tuple[str, ...] = _DEFINITION_FOLDER
     entries = _entries(model.parent)
     folders = [entry for entry in entries if entry.name.lower() in subfolders and entry.is_dir()]
     return [path for path in entries + [inner for folder in folders for inner in _entries(folder)] if path.is_file()]
+
+
+def _files_under(folder: Path, pattern: str) -> list[Path]:
+    """Hidden ones are left out."""
+    found = sorted(each for each in folder.rglob(pattern) if not each.is_dir())
+    return [each for each in found if not any(part.startswith(".") for part in each.relative_to(folder).parts)]
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from bamstudio.errors import InputError
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.options import ReadOptions, SavedReading
-from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
-from bamstudio.expressions.errors import EvaluationError
+from bamstudio.events.readers.spellings import checked_decimal_mark, checked_encoding, checked_time_format
 from bamstudio.expressions.lexical import parse_zone
 from bamstudio.project.yaml_nodes import Entry, read_yaml, write_yaml
 
@@ -24,7 +23,7 @@ _TEXTS = {
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
-_CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding}
+_CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding, "decimal": checked_decimal_mark}
 READING_KEYS = ("columns", "optional", "timezone", *_TEXTS)
 
 
@@ -53,28 +52,18 @@ def readings_content(readings: list[SavedReading]) -> dict[str, object]:
 
 def reading_options(entries: Mapping[str, Entry]) -> ReadOptions:
     """From those under `READING_KEYS`."""
-    columns = (
-        {name: field.text() for name, field in entries["columns"].mapping().items()} if "columns" in entries else {}
-    )
-    zone = entries.get("timezone")
-    try:
-        options = ReadOptions(fields_by_column=columns, zone=parse_zone(zone.text()) if zone else None)
-    except EvaluationError as error:
-        raise entries["timezone"].error(f"{error}.") from error
-    for name, attribute in _TEXTS.items():
-        if name in entries:
-            options = replace(options, **{attribute: _checked(name, entries[name])})  # type: ignore[arg-type]
+    given: dict[str, Any] = {
+        attribute: entries[name].parsed(_CHECKS[name]) if name in _CHECKS else entries[name].text()
+        for name, attribute in _TEXTS.items()
+        if name in entries
+    }
+    if "columns" in entries:
+        given["fields_by_column"] = {name: field.text() for name, field in entries["columns"].mapping().items()}
+    if "timezone" in entries:
+        given["zone"] = entries["timezone"].parsed(parse_zone)
     if "optional" in entries:
-        options = replace(options, optional_fields=tuple(each.text() for each in entries["optional"].items()))
-    return options
-
-
-def _checked(name: str, entry: Entry) -> str:
-    text = entry.text()
-    try:
-        return _CHECKS[name](text) if name in _CHECKS else text
-    except InputError as error:
-        raise entry.error(f"{error}.") from error
+        given["optional_fields"] = tuple(each.text() for each in entries["optional"].items())
+    return ReadOptions(**given)
 
 
 def _reading(entry: Entry) -> SavedReading:

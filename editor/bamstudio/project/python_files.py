@@ -30,7 +30,9 @@ def python_tree(project: Project, element: Element) -> ast.Module:
     except SyntaxError as error:
         raise InputError(f"This is not Python: {error.msg}.", path, error.lineno or 1, error.offset or 1) from error
     except (ValueError, RecursionError, MemoryError) as error:
-        raise InputError(f"Python cannot read this file: {error or 'it is nested too deeply'}.", path, 1) from error
+        raise InputError(
+            f"Python cannot read this file: {str(error) or 'it is nested too deeply'}.", path, 1
+        ) from error
 
 
 def class_names(project: Project, agent: Element) -> list[str]:

@@ -10,7 +10,6 @@ from typing import Any
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import event_time
 from bamstudio.expressions import temporal
-from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.project.yaml_nodes import Entry, parse_yaml, read_yaml
 
@@ -267,11 +266,4 @@ def _fields(entry: Entry | None) -> dict[str, Any]:
 
 
 def _time(entry: Entry | None) -> datetime | None:
-    return _typed(entry, event_time) if entry else None
-
-
-def _typed(entry: Entry, convert: Callable[[str], Any]) -> Any:
-    try:
-        return convert(entry.text())
-    except EvaluationError as error:
-        raise entry.error(f"{error}.") from error
+    return entry.parsed(event_time) if entry else None

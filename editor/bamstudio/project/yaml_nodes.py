@@ -1,8 +1,9 @@
 """YAML read as text with line numbers, so that `007` and `no` stay as they are and every complaint has a place."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from bamstudio.expressions.types import Type
 
 NULLS = ("", "~", "null", "Null", "NULL")
 _MOST_NODES = 1_000_000
+# Text that is pasted from a web page or a mail has them in its indentation, and around its values.
+_STRAY_SPACE = re.compile(r"(?:^|[-:,\[{]) *[\u00a0\u202f]|[\u00a0\u202f]\r?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Entry:
         return isinstance(self.node, yaml.SequenceNode)
 
     def error(self, message: str) -> InputError:
-        return InputError(message, self.file, self.line, self.node.start_mark.column + 1)
+        mark = self.node.start_mark
+        return InputError(message + _about_stray_space(mark.buffer or ""), self.file, self.line, mark.column + 1)
 
     def text(self) -> str:
         value = self.plain()
@@ -43,9 +47,16 @@ class Entry:
         return value
 
     def typed(self, type_: Type) -> Any:
+        return self.parsed(partial(convert, type_))
+
+    def parsed(self, parse: Callable[[str], Any]) -> Any:
+        """`parse` raises `EvaluationError` or `InputError`, with a clause that says what is wrong."""
+        text = self.text()
+        if not text.strip():
+            raise self.error("A value is needed here.")
         try:
-            return convert(type_, self.text())
-        except EvaluationError as error:
+            return parse(text)
+        except (EvaluationError, InputError) as error:
             raise self.error(f"{error}.") from error
 
     def of_version(self, known: str) -> "Entry":
@@ -89,14 +100,16 @@ def read_yaml(path: Path) -> Entry:
 
 
 @lru_cache(maxsize=32)
-def parse_yaml(text: str, path: Path) -> Entry:
+def parse_yaml(text: str, path: Path, may_be_empty: bool = False) -> Entry:
     try:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         place = (error.problem_mark.line + 1, error.problem_mark.column + 1) if error.problem_mark else ()
-        raise InputError(f"This is not valid YAML: {error.problem}.", path, *place) from error
+        raise InputError(f"This is not valid YAML: {error.problem}.{_about_stray_space(text)}", path, *place) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError("This is not valid YAML: it has control characters, or is nested too deeply.", path) from error
+    if root is None and may_be_empty:
+        return parse_yaml("{}", path)
     if root is None:
         raise InputError("This file is empty.", path)
     _check_size(root, path)
@@ -140,6 +153,15 @@ def _check_size(root: yaml.Node, path: Path) -> None:
             return
         level, count = below, count + len(below)
     raise InputError(f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels.", path)
+
+
+def _about_stray_space(text: str) -> str:
+    """YAML takes a no-break space for a letter, so what it then complains of is something else."""
+    found = _STRAY_SPACE.search(text.removesuffix("\0"))
+    if found is None:
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    return f" Line {line} has a no-break space, which YAML does not take for a space. Type an ordinary one."
 
 
 def _choices(allowed: Collection[str]) -> str:

@@ -5,16 +5,12 @@ from itertools import groupby
 from math import ceil
 
 from bamstudio.analysis.cubes import COUNT, CREATION, Cube
-from bamstudio.document.files import read_text
-from bamstudio.errors import InputError
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.project.dashboards import WIDTHS, Gadget, read_layout
-from bamstudio.project.folders import dashboard_file
+from bamstudio.project.dashboards import WIDTHS, Gadget
 from bamstudio.project.loading import Project
-from bamstudio.reporting.board import Board
-from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.project.saved_layout import saved_layout
 
 _TILES_IN_A_ROW = 6
 _MOST_TILES = 18
@@ -22,11 +18,7 @@ _MOST_OF_A_SORT = 3
 
 
 def saved_or_automatic(project: Project) -> list[Gadget]:
-    file = dashboard_file(project.model.path)
-    saved = read_layout(read_text(file), file) if file.is_file() else None
-    for figure in Board(Engine(project, Settings(loads_agents=False))).figures(saved, [], 0) if saved else ():
-        if figure.is_broken:
-            raise InputError(figure.note, file)
+    saved = saved_layout(project)
     return automatic_layout(project) if saved is None else saved
 
 

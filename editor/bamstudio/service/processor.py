@@ -14,12 +14,12 @@ from bamstudio.expressions.display import readable
 from bamstudio.project.connectivity import inbound_bindings
 from bamstudio.project.dashboards import Gadget
 from bamstudio.project.loading import Project
+from bamstudio.project.service_settings import Purge, ServiceSettings
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.service.batches import Batch, Delivery, Receipt
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.rebuilding import rebuild, require_all_inputs
 from bamstudio.service.remarks import Remarks
-from bamstudio.service.settings import Purge, ServiceSettings
 from bamstudio.service.store import schema
 from bamstudio.service.store.bindings import Ledger
 from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of, with_past_members

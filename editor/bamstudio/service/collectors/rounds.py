@@ -8,11 +8,11 @@ from typing import Any, Protocol
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event, unreadable
+from bamstudio.project.service_settings import FileSource
 from bamstudio.service.batches import Batch, Move
 from bamstudio.service.collectors.files import FileCollector
 from bamstudio.service.collectors.tables import TableCollector
 from bamstudio.service.desk import BusyError, Desk, UnavailableError
-from bamstudio.service.settings import FileSource
 from bamstudio.service.status import SourceStatus
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 

@@ -13,8 +13,8 @@ from bamstudio.events.fields import Field
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
+from bamstudio.project.service_settings import Summary
 from bamstudio.runtime.instances import Context
-from bamstudio.service.settings import Summary
 from bamstudio.service.store.plain_tables import PlainTable, sql_names
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.schema import INPUTS, INSTANCES, moment, read_note, write_note

@@ -15,12 +15,12 @@ from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
+from bamstudio.project.service_settings import FILE_NAME, read_purge
 from bamstudio.project.yaml_nodes import parse_yaml
 from bamstudio.service import questions
 from bamstudio.service.desk import Desk
 from bamstudio.service.processor import Processor
 from bamstudio.service.questions import MissingError, Page
-from bamstudio.service.settings import FILE_NAME, read_purge
 from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
 from bamstudio.service.store.summaries import GRAINS

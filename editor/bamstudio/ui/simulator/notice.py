@@ -7,7 +7,7 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.trust import ask_for_trust
-from bamstudio.validation.problems import Severity, errors_among
+from bamstudio.validation.problems import Severity
 
 _LOST = "The simulation's process has ended, and the run with it. The model is untouched."
 _STUCK = "The simulation has not answered for some seconds. The model's Python code may be in an endless loop."
@@ -23,7 +23,7 @@ class RunNotice(Banner):
 
     def _show(self) -> None:
         simulation = self._simulation
-        errors = errors_among(self._session.study.problems) if self._session.current else []
+        errors = self._session.study.errors if self._session.current else []
         if errors and not simulation.complaint:
             outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
             message = f"The model has {counted(len(errors), 'error')}, so {outcome}."

@@ -17,7 +17,7 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.project.loading import Project
 from bamstudio.project.mappings import READING_KEYS, reading_options, with_saved_readings
-from bamstudio.project.yaml_nodes import Entry, read_yaml
+from bamstudio.project.yaml_nodes import Entry, parse_yaml
 
 FILE_NAME = "service.yaml"
 FORMAT_VERSION = "1"
@@ -85,12 +85,16 @@ class ServiceSettings:
     horizon: timedelta = timedelta(days=366)
 
 
+def settings_file(model: Path) -> Path:
+    return model.with_name(FILE_NAME)
+
+
 def read_settings(project: Project) -> ServiceSettings:
-    path, catalog = project.model.path.with_name(FILE_NAME), project.catalog
+    path, catalog = settings_file(project.model.path), project.catalog
     if not path.is_file():
         return ServiceSettings()
     allowed = ("version", "topics", "sources", "summaries", "purges", *_COUNTS, *_LENGTHS)
-    entries = read_yaml(path).of_version(FORMAT_VERSION).mapping(allowed)
+    entries = parse_yaml(project.read(path), path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(allowed)
     knobs: dict[str, Any] = {name: _length(entries[name]) for name in _LENGTHS if name in entries}
     knobs |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
     topics = entries["topics"].mapping() if "topics" in entries else {}
@@ -176,15 +180,15 @@ def _definition(entry: Entry, catalog: Catalog) -> EventDefinition:
 
 
 def _count(entry: Entry, span: range) -> int:
-    count: int | None = entry.typed(Type.INTEGER)
-    if count is None or count not in span:
+    count: int = entry.typed(Type.INTEGER)
+    if count not in span:
         raise entry.error(f"A number from {span[0]:,} to {span[-1]:,} is needed here.")
     return count
 
 
 def _length(entry: Entry) -> timedelta:
-    length: timedelta | None = entry.typed(Type.DURATION)
-    if length is None or not timedelta(0) <= length <= _LONGEST:
+    length: timedelta = entry.typed(Type.DURATION)
+    if not timedelta(0) <= length <= _LONGEST:
         raise entry.error("A length from zero to a thousand years is needed here, such as PT5S or P90D.")
     return length
 

@@ -1,0 +1,48 @@
+"""The layout that is saved beside a model, checked against what the model has."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bamstudio.analysis.cubes import named
+from bamstudio.errors import InputError
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.project.dashboards import Gadget, gadget_entries, gadget_of
+from bamstudio.project.folders import dashboard_file
+from bamstudio.project.loading import Project
+from bamstudio.project.yaml_nodes import Entry
+
+_AXES = {"bar": ("by",), "line": ("by",), "pivot": ("by", "across")}
+"""Those that each way to show a cube goes by."""
+
+
+def saved_layout(project: Project) -> list[Gadget] | None:
+    """None when it follows the model, which must be free of errors. Raises `InputError`."""
+    file = dashboard_file(project.model.path)
+    entries = gadget_entries(project.read(file), file) if file.is_file() else None
+    if entries is None:
+        return None
+    by_id = {kind: {each.id: each for each in project.model.of_kind(kind)} for kind in (kinds.KPI, kinds.CONTEXT)}
+    return [_checked(entry, project, by_id) for entry in entries]
+
+
+def _checked(entry: Entry, project: Project, by_id: dict[Kind, dict[str, Element]]) -> Gadget:
+    gadget, names = gadget_of(entry), entry.mapping()
+
+    def find(key: str, look_up: Callable[[str], Any]) -> Any:
+        try:
+            return look_up(getattr(gadget, key)) if getattr(gadget, key) else None
+        except InputError as error:
+            raise names[key].error(error.message) from error
+
+    find("kpi", lambda id_: named(by_id[kinds.KPI], id_, "The model has no KPI"))
+    if gadget.show == "diagram":
+        find("context", lambda id_: named(project.visualizations, id_, "There is no diagram of"))
+    else:
+        find("context", lambda id_: named(by_id[kinds.CONTEXT], id_, "The model has no context"))
+    if cube := find("cube", lambda id_: named(project.cubes, id_, "The model has no cube")):
+        find("measure", cube.measure)
+        for key in _AXES.get(gadget.show, ()):
+            find(key, cube.axis)
+    return gadget
