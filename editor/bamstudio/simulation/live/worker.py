@@ -13,7 +13,8 @@ from typing import Any
 from bamstudio.simulation.live.simulation import Simulation
 from bamstudio.simulation.live.snapshot import Snapshot, View
 
-_SECONDS_PER_ANSWER = 0.06
+_SECONDS_FOR_CALLS = 0.06
+_SECONDS_BETWEEN_ANSWERS = 0.1
 _SECONDS_BETWEEN_LOOKS = 0.005
 _OVERDUE_SECONDS = 5
 
@@ -35,7 +36,7 @@ class Worker:
         self._view = View()
         self._is_asked = True  # The process speaks first, to say that it is ready.
         self._asked_at = time.monotonic()
-        self._wants_answer = False
+        self._wants_answer = self._is_busy = False
         self.has_answered = False
 
     @property
@@ -44,7 +45,7 @@ class Worker:
 
     @property
     def is_idle(self) -> bool:
-        return not (self._is_asked or self._wants_answer)
+        return not (self._is_asked or self._wants_answer or self._is_busy)
 
     @property
     def is_overdue(self) -> bool:
@@ -65,9 +66,11 @@ class Worker:
         try:
             if self._is_asked and self._connection.poll():
                 snapshot, self._is_asked = self._connection.recv(), False
-                self._wants_answer |= bool(snapshot and snapshot.is_busy)
+                self._is_busy = bool(snapshot and snapshot.is_busy)
                 self.has_answered |= snapshot is not None
-            if self._wants_answer and not self._is_asked:
+            # A busy process is left alone between answers, so that a call to stop it need not wait its turn.
+            is_due = self._is_busy and time.monotonic() - self._asked_at > _SECONDS_BETWEEN_ANSWERS
+            if (self._wants_answer or is_due) and not self._is_asked:
                 self._connection.send((self._calls, self._view))
                 self._calls, self._is_asked, self._wants_answer = [], True, False
                 self._asked_at = time.monotonic()
@@ -93,5 +96,6 @@ def _serve(connection: Connection) -> None:
             calls, view = connection.recv()
             for call in calls:
                 call(simulation)
-            simulation.work(_SECONDS_PER_ANSWER)
+            if calls:
+                simulation.work(_SECONDS_FOR_CALLS)
             connection.send(simulation.snapshot(view))
