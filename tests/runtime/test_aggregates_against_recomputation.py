@@ -5,6 +5,7 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -17,7 +18,7 @@ from bamstudio.runtime.aggregation.pivots import Pivot, shown_member
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.validator import require_valid
 from tests.support.examples import examples
-from tests.support.models import inbound, tag, trigger
+from tests.support.models import calendar, inbound, stopwatch, tag, trigger
 from tests.support.summaries import (
     aggregate,
     cube,
@@ -201,3 +202,58 @@ def test_they_equal_a_plain_recomputation(project, change, random):
                 pivot.refresh(engine.clock, since)
                 check_cells(cube, axis, pivot, [row for row in rows if row["created"] > since])
     assert engine.failures
+
+
+OF_DURATIONS = [*PLAIN, "countdistinct"]
+CONDITIONS = {
+    "{} le duration('PT8H')": lambda length: length <= timedelta(hours=8),
+    "duration('PT2H') = {}": lambda length: length == timedelta(hours=2),
+    "{} gt duration('PT0S') and {} lt duration('PT7H')": lambda length: timedelta() < length < timedelta(hours=7),
+    "{} * 2 lt duration('PT8H')": lambda length: length < timedelta(hours=4),
+    "{} lt duration('P999999999D')": lambda length: True,
+}
+STOPWATCHES = {"plain": {}, "working": {"calendar": "Office"}, "accumulating": {"accumulates": True}}
+
+
+@pytest.fixture(scope="module")
+def timed_project(tmp_path_factory):
+    members = [stopwatch(name, startedWhen="open", stoppedWhen="step", **kind) for name, kind in STOPWATCHES.items()]
+    measures = (measure(f"{function}_{name}", function, name) for name in STOPWATCHES for function in OF_DURATIONS)
+    shares = (
+        kpi(f"{name}_{number}", aggregate("bs:share", "key", tag("bs:condition", expression=text.format(name, name))))
+        for name in STOPWATCHES
+        for number, text in enumerate(CONDITIONS)
+    )
+    late = kpi(
+        "late", aggregate("sum", "accumulating", where("plain", "greaterThan", "duration('PT1H')")), type="duration"
+    )
+    folder = tmp_path_factory.mktemp("timed")
+    return require_valid(
+        load_project(write_summarised(folder, kpis(*shares, late), cubes(cube(*measures)), calendar(), members=members))
+    )
+
+
+@settings(max_examples=examples(12))
+@given(st.randoms(use_true_random=True))
+def test_running_stopwatches_count_as_what_they_show_at_any_time(timed_project, random):
+    engine, cube = Engine(timed_project), timed_project.cubes["Cube"]
+    engine.advance(CLOCK_CHANGES[0])
+    pivot = Pivot(cube, engine.population, [], list(cube.measures.values()))
+    for _ in range(60):
+        time = engine.clock + timedelta(hours=random.choice([0, 1, 7]))
+        engine.send(
+            Event(random.choice(["Open", "Open", "Open", "Step", "Close"]), time, {"id": random.choice("abcdefg")})
+        )
+        now = time + timedelta(hours=random.choice([-9, 0, 0, 2]))
+        pivot.refresh(now)
+        rows = [each.read_all(now) for each in engine.population.instances]
+        expected = [OF_CUBES[function](column(rows, name)) for name in STOPWATCHES for function in OF_DURATIONS]
+        for name, *pair in zip(cube.measures, pivot.cells(()).results(()), [len(rows), *expected], strict=True):
+            assert_same(*pair, name)
+        actual = engine.kpis.read_all(now)
+        late = column([row for row in rows if row["plain"] > timedelta(hours=1)], "accumulating")
+        assert_same(actual["late"], PLAIN["sum"](late), "late")
+        for name, (number, holds) in product(STOPWATCHES, enumerate(CONDITIONS.values())):
+            assert_same(
+                actual[f"{name}_{number}"], PLAIN["avg"]([int(holds(row[name])) for row in rows]), (name, number)
+            )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.temporal import MICROSECOND, ZERO
 
-_WORKING_ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
+_ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Stopwatch:
@@ -20,6 +20,15 @@ class Stopwatch:
         total: timedelta = values[self.total]
         started: datetime | None = values[self.open]
         return total if started is None or at <= started else total + (at - started)
+
+    def clock(self, at: datetime) -> timedelta:
+        """What it would show if it had run since some fixed time."""
+        return at - _ORIGIN
+
+    def lead(self, values: list[Any], at: datetime) -> timedelta | None:
+        """How much more than its `clock` it shows from then on. None if the two do not keep pace."""
+        started: datetime | None = values[self.open]
+        return None if started is None or at < started else values[self.total] - (started - _ORIGIN)
 
     def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
         """When it will show a length that is more than it shows now, if nothing changes."""
@@ -73,6 +82,9 @@ class AccumulatingStopwatch(Stopwatch):
             return total + runs.at_latest + (at - runs.latest) * (runs.end - runs.first)
         return sum((max(at - start, ZERO) for start in runs.starts[runs.first : runs.end]), total)
 
+    def lead(self, values: list[Any], at: datetime) -> timedelta | None:
+        return None
+
     def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
         if (runs := values[self.open]) is None:
             return None
@@ -123,14 +135,20 @@ class WorkingStopwatch(Stopwatch):
     def read(self, values: list[Any], at: datetime) -> timedelta:
         return self._inner.read(values, at if values[self.open] is None else self._working(at))
 
+    def clock(self, at: datetime) -> timedelta:
+        return self._calendar.position(at)
+
+    def lead(self, values: list[Any], at: datetime) -> timedelta | None:
+        return None if values[self.open] is None else self._inner.lead(values, self._working(at))
+
     def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
         working = self._inner.reaches(values, length, self._working(now))
-        return working and self._calendar.instant(working - _WORKING_ORIGIN, now.year)
+        return working and self._calendar.instant(working - _ORIGIN, now.year)
 
     def starts(self, values: list[Any], now: datetime) -> list[datetime]:
         """As real instants, which keep their meaning when the calendar gains a holiday."""
         instant = self._calendar.instant
-        positions = (each - _WORKING_ORIGIN for each in self._inner.starts(values, now))
+        positions = (each - _ORIGIN for each in self._inner.starts(values, now))
         return [instant(each, now.year + 1, is_earliest=False) or instant(each, now.year) or now for each in positions]
 
     def start(self, values: list[Any], at: datetime) -> None:
@@ -143,4 +161,4 @@ class WorkingStopwatch(Stopwatch):
         self._inner.reset(values, self._working(at))
 
     def _working(self, at: datetime) -> datetime:
-        return _WORKING_ORIGIN + self._calendar.position(at)
+        return _ORIGIN + self._calendar.position(at)

@@ -3,11 +3,14 @@
 import decimal
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
+from datetime import timedelta
 from decimal import Decimal
 from functools import reduce
+from heapq import merge
 from operator import mul
-from typing import Any
+from typing import Any, Self
 
 from sortedcontainers import SortedList
 
@@ -47,6 +50,12 @@ class Accumulator:
     def absorb(self, digest: list[Any]) -> None:
         self.count += digest[0]
 
+    def joined(self, other: Self, shift: timedelta) -> Self:
+        """For reading only: one with the other's durations too, each of them longer by `shift`."""
+        both = copy(self)
+        both.count += other.count
+        return both
+
     def _numbers(self, values: Sequence[Any]) -> Sequence[Any]:
         return [value // MICROSECOND for value in values] if self._type is Type.DURATION else values
 
@@ -78,6 +87,11 @@ class Totals(Accumulator):
         super().absorb(digest)
         self.total = self._changed(self.total, [digest[1]], 1)
 
+    def joined(self, other: Self, shift: timedelta) -> Self:
+        both = super().joined(other, shift)
+        both.total += other.total + other.count * (shift // MICROSECOND)
+        return both
+
     def _changed(self, total: Any, numbers: Sequence[Any], sign: int) -> Any:
         if self._type is Type.DECIMAL:
             return reduce(_EXACT.add if sign > 0 else _EXACT.subtract, numbers, total)
@@ -98,6 +112,11 @@ class _Spread(Totals):
     def absorb(self, digest: list[Any]) -> None:
         super().absorb(digest)
         self._squares = self._changed(self._squares, [digest[2]], 1)
+
+    def joined(self, other: Self, shift: timedelta) -> Self:
+        both, added = super().joined(other, shift), shift // MICROSECOND
+        both._squares += other._squares + 2 * added * other.total + other.count * added * added
+        return both
 
     def result(self) -> Any:
         if self.count < 2:
@@ -132,11 +151,16 @@ class _Distinct(Accumulator):
     def absorb(self, digest: list[Any]) -> None:
         self.change(digest, 1)
 
+    def joined(self, other: Self, shift: timedelta) -> Self:
+        both = super().joined(other, shift)
+        both._occurrences = self._occurrences + Counter(each + shift for each in other._occurrences)
+        return both
+
 
 class _Ranks(Accumulator):
     def __init__(self, *settings: Any) -> None:
         super().__init__(*settings)
-        self._sorted = SortedList()
+        self._sorted: Any = SortedList()
 
     def change(self, values: Sequence[Any], sign: int) -> None:
         super().change(values, sign)
@@ -154,7 +178,7 @@ class _Ranks(Accumulator):
         if not self.count:
             return None
         if self._function in ("min", "max"):
-            return self._sorted[0 if self._function == "min" else -1]
+            return self._sorted[0 if self._function == "min" else self.count - 1]
         whole, hundredths = _EXACT.divmod(_EXACT.multiply(self._percentile, self.count - 1), 100)
         below, above = self._numbers([self._sorted[int(whole)], self._sorted[int(whole) + bool(hundredths)]])
         return self._from_number(_ROUNDED.fma(_EXACT.subtract(above, below), _EXACT.scaleb(hundredths, -2), below))
@@ -169,9 +193,32 @@ class _Ranks(Accumulator):
     def absorb(self, digest: list[Any]) -> None:
         self.change(digest, 1)
 
+    def joined(self, other: Self, shift: timedelta) -> Self:
+        both = super().joined(other, shift)
+        both._sorted = _Merged(self._sorted, other._sorted, shift)
+        return both
+
+
+class _Merged:
+    """Two sorted lists read as one, with each value of the second longer by `shift`."""
+
+    def __init__(self, first: Sequence[timedelta], second: Sequence[timedelta], shift: timedelta) -> None:
+        self._first, self._second, self._shift = first, second, shift
+
+    def __iter__(self) -> Iterator[timedelta]:
+        return merge(self._first, (each + self._shift for each in self._second))
+
+    def __getitem__(self, position: int) -> timedelta:
+        first, second, shift = self._first, self._second, self._shift
+        # Of the values before that position, some come from the first list and the rest from the second.
+        shares = range(max(0, position - len(second)), min(position, len(first)))
+        taken = shares.start + bisect_left(shares, True, key=lambda n: first[n] >= second[position - n - 1] + shift)
+        following = second[position - taken : position - taken + 1]
+        return min(*first[taken : taken + 1], *(each + shift for each in following), timedelta.max)
+
 
 def _without(ordered: list[Any], values: Sequence[Any]) -> list[Any]:
-    """Running stopwatches all leave at once, and one pass is then cheaper than a search for each."""
+    """When many leave at once, one pass is cheaper than a search for each."""
     kept, start = [], 0
     for value in sorted(values):
         position = start if ordered[start] == value else bisect_left(ordered, value, start)

@@ -19,6 +19,8 @@ from bamstudio.model.periods import EARLIEST, Bounds, KpiPeriod, instant_of, per
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
 from bamstudio.runtime.aggregation.filters import MetricFilter
 from bamstudio.runtime.aggregation.ledger import Ledger, reading_of
+from bamstudio.runtime.aggregation.measuring import Measuring, measuring
+from bamstudio.runtime.aggregation.running import tests_in
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
@@ -34,13 +36,15 @@ class Aggregate:
         percentile = (
             written_values.typed(element, fields.PERCENTILE, Type.DECIMAL) if function == "bs:percentile" else 50
         )
-        self._new_totals = partial(
-            accumulator, function, Type.INTEGER if condition else value.value_type, Decimal(percentile)
+        only_counts = function in ("count", "bs:share")
+        self._read, self._new_totals = (
+            Measuring(reading_of(context, value), partial(accumulator, function, Type.INTEGER))
+            if only_counts
+            else measuring(context, value, function, lambda: self._ledger.now, Decimal(percentile))
         )
         self.totals = self._new_totals()
         self.digest = self.totals.digest()
         """Stands in the totals for the instances that have been evicted."""
-        self._read = reading_of(context, value)
         self._condition = condition and compiled(condition, population, context.element)
         self._filters = [
             MetricFilter(each, analysis, population, context) for each in element.of_kind(kinds.METRIC_FILTER)
@@ -49,17 +53,20 @@ class Aggregate:
         for time_filter in element.of_kind(kinds.TIME_FILTER):
             self._window = _Window(period_of(time_filter.children[0]), self.totals)
             self._read_time = reading_of(context, analysis.targets[time_filter, fields.DATED_VALUE])
-        tested = values_read(condition)
         self._is_volatile = is_volatile = (
             any(each.reads_clock for each in self._filters)
-            or any(each.context is not context.element and not each.flag(fields.IS_KEY) for each in tested)
+            or any(
+                each.context is not context.element and not each.flag(fields.IS_KEY) for each in values_read(condition)
+            )
             or any(isinstance(each, Clock) for each in (condition.walk() if condition else ()))
         )
-        inputs = [] if function in ("count", "bs:share") else [value]
-        tested += (each.value for each in self._filters)
+        measured = [] if only_counts else [value]
+        tests = list(tests_in(condition)) if condition else []
+        tests += (test for each in self._filters for test in each.tests)
         is_plain = not (condition or self._filters or self._window)
         post = (self._window or self.totals).change
-        self._ledger = Ledger(context, self._read if is_plain else self._entry, post, inputs, tested, is_volatile)
+        entry_of = self._read if is_plain else self._entry
+        self._ledger: Ledger = Ledger(context, entry_of, post, measured, tests, is_volatile)
 
     def refresh(self, now: datetime) -> None:
         self._ledger.refresh(now)

@@ -12,9 +12,11 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import reads_time
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.expressions.terms import Constant
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.runtime.aggregation.ledger import reading_of
+from bamstudio.runtime.aggregation.running import Test
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
@@ -31,12 +33,13 @@ _COMPARISONS = {
 
 class MetricFilter:
     def __init__(self, element: Element, analysis: Analysis, population: Population, context: Context) -> None:
-        self.value = analysis.targets[element, fields.FILTERED_VALUE]
+        value = analysis.targets[element, fields.FILTERED_VALUE]
         terms = [analysis.terms[each, fields.OPERAND] for each in element.children]
         self.reads_clock = any(map(reads_time, terms))
+        self.tests = [Test(value, term.value if isinstance(term, Constant) else None) for term in terms]
         self._operands = [compiled(term, population, context.element) for term in terms]
         self._operator = element.get(fields.OPERATOR)
-        self._read = reading_of(context, self.value)
+        self._read = reading_of(context, value)
         self._test: Callable[[Any], object] | None = None
         self._test_time: datetime | None = None
 

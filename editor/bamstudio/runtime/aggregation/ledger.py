@@ -9,6 +9,7 @@ from typing import Any
 
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.runtime.aggregation.running import Running, Test
 from bamstudio.runtime.instances import Context, Instance
 
 Reading = Callable[[Instance, datetime], Any]
@@ -25,26 +26,27 @@ class Ledger:
         context: Context,
         entry_of: Reading,
         post: Callable[[Sequence[Any], int], None],
-        inputs: Iterable[Element],
-        tested: Iterable[Element],
+        measured: Iterable[Element],
+        tests: Sequence[Test],
         is_volatile: bool = False,
     ) -> None:
         """`entry_of` gives None for an instance that does not count, and `post` gets entries with a sign.
 
-        An entry is made of the `inputs`, and the `tested` values decide whether there is one. A volatile entry can
-        change although its instance is not touched and none of its stopwatches runs.
+        An entry holds the `measured` values as `measuring` reads them. The `tests` decide whether there is
+        one, and in which group. A volatile entry can change although its instance is not touched and none of its
+        stopwatches runs.
         """
         self.entries: dict[Instance, Any] = {}
         self._context = context
         self._entry_of = entry_of
         self._post = post
         self._is_volatile = is_volatile
-        self._open_runs, self._tested_runs = (
-            {context.stopwatches[each].open for each in values if each in context.stopwatches}
-            for values in (inputs, tested)
-        )
-        self._running: set[Instance] = set()
-        self._now = self._created_after = BEFORE_TIME
+        self._running = [
+            Running(context.stopwatches[value], {each.threshold for each in tests if each.value is value})
+            for value in {*measured, *(each.value for each in tests)} & context.stopwatches.keys()
+        ]
+        self._can_enter_by_waiting = any(each.value in context.stopwatches for each in tests)
+        self.now = self._created_after = BEFORE_TIME
         self._touched = context.watch()
 
     def close(self) -> None:
@@ -58,11 +60,11 @@ class Ledger:
 
     def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
         touched = self._changed(created_after)
-        running = self._running - touched if self._running and now != self._now else ()
-        self._now = now
+        overtaken = self._overtaken(now, touched) if self._running and now != self.now else ()
+        self.now = now
         entries, entry_of = self.entries, self._entry_of
         leaving, entering = [], []
-        for instance in chain(touched, running):
+        for instance in chain(touched, overtaken):
             old = entries.get(instance)
             new = entry_of(instance, now) if instance.exists and instance.created > created_after else None
             if new == old:
@@ -74,8 +76,9 @@ class Ledger:
             else:
                 entries[instance] = new
                 entering.append(new)
-        if self._open_runs or self._tested_runs:
-            self._note_running(touched)
+        for running in self._running:
+            running.forget(touched)
+            running.note(touched if self._can_enter_by_waiting else filter(entries.__contains__, touched), now)
         touched.clear()
         for changed, sign in ((leaving, -1), (entering, 1)):
             if changed:
@@ -93,11 +96,12 @@ class Ledger:
         self._created_after = created_after
         return touched
 
-    def _note_running(self, touched: set[Instance]) -> None:
-        self._running -= touched
-        for slot in self._open_runs | self._tested_runs:
-            candidates = touched if slot in self._tested_runs else filter(self.entries.__contains__, touched)
-            self._running.update(each for each in candidates if each.exists and each.values[slot] is not None)
+    def _overtaken(self, now: datetime, touched: set[Instance]) -> set[Instance]:
+        """The others whose entries the move of the clock may have changed."""
+        affected = {instance for each in self._running for instance in each.affected(self.now, now)}
+        if now < self.now:  # What is known of their stopwatches may not hold so early.
+            touched |= affected
+        return affected - touched
 
 
 def reading_of(context: Context, member: Element) -> Reading:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -10,6 +11,8 @@ from bamstudio.analysis.cubes import CREATION, Axis, Cube, Measure
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
 from bamstudio.runtime.aggregation.ledger import Ledger, Reading, reading_of
+from bamstudio.runtime.aggregation.measuring import Measuring, measuring
+from bamstudio.runtime.aggregation.running import Test
 from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
@@ -23,7 +26,7 @@ Slice = tuple[tuple[Axis, Any], ...]
 class Cells:
     """The groups along one choice of a pivot's axes."""
 
-    def __init__(self, positions: Sequence[int], measures: Sequence[Measure]) -> None:
+    def __init__(self, positions: Sequence[int], measures: Sequence[Measuring]) -> None:
         self.groups: dict[Key, list[Accumulator]] = {}
         self._sizes: dict[Key, int] = defaultdict(int)
         self._positions = positions
@@ -56,7 +59,7 @@ class Cells:
                 totals.change([each for each in map(itemgetter(position), rows) if each is not None], sign)
 
     def _fresh(self) -> list[Accumulator]:
-        return [accumulator(each.function, each.source.value_type if each.source else None) for each in self._measures]
+        return [each.new_accumulator() for each in self._measures]
 
 
 class Pivot:
@@ -65,17 +68,14 @@ class Pivot:
     ) -> None:
         self.context = context = population.contexts[cube.context]
         self._axes = axes
-        self._measures = measures
+        self._measures = list(map(self._measuring, measures))
         self._cells: dict[tuple[int, ...], Cells] = {}
         self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
         self._readings = [_member_reading(axis, cube, context) for axis in axes]
-        self._readings += [
-            reading_of(context, each.source) if each.source else lambda _instance, _now: True for each in measures
-        ]
-        sources = (*(each.source for each in measures), *(axis.source for axis in axes))
-        self._ledger = Ledger(
-            context, self._entry, self._post, filter(None, sources), filter(None, (axis.source for axis, _ in within))
-        )
+        self._readings += [each.read for each in self._measures]
+        measured = [each.source for each in measures if each.source]
+        tests = [Test(axis.source) for axis in (*axes, *dict(within)) if axis.source]
+        self._ledger = Ledger(context, self._entry, self._post, measured, tests)
 
     @property
     def size(self) -> int:
@@ -98,6 +98,11 @@ class Pivot:
     def instances(self) -> Iterator[Instance]:
         """Newest first."""
         return filter(self._ledger.entries.__contains__, reversed(self.context.instances))
+
+    def _measuring(self, measure: Measure) -> Measuring:
+        if measure.source is None:
+            return Measuring(lambda _instance, _now: True, partial(accumulator, measure.function, None))
+        return measuring(self.context, measure.source, measure.function, lambda: self._ledger.now)
 
     def _entry(self, instance: Instance, now: datetime) -> Key | None:
         for read, member in self._within:
