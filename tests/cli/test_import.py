@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.importing.log_columns import guess_roles, sample_of
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import START, Early, Missing, Plan, Promise
-from bamstudio.importing.survey import survey
+from bamstudio.importing.logs.guessing import guess_roles
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import START, Early, Missing, Plan, Promise
+from bamstudio.importing.logs.sample import sample_of
+from bamstudio.importing.logs.surveying import survey
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from tests.support.commands import as_json, bamstudio, refusal
 from tests.support.examples import examples

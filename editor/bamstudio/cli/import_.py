@@ -17,13 +17,14 @@ from bamstudio.cli.terminal import printable
 from bamstudio.errors import InputError, counted
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.importing import advice
 from bamstudio.importing.insights.new_project import OMISSIONS_FILE, import_solution
 from bamstudio.importing.insights.sources import is_source
-from bamstudio.importing.log_columns import Roles, guess_roles, sample_of
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import Promise
-from bamstudio.importing.survey import survey
+from bamstudio.importing.logs import advice
+from bamstudio.importing.logs.guessing import guess_roles
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import Promise
+from bamstudio.importing.logs.sample import Roles, sample_of
+from bamstudio.importing.logs.surveying import survey
 from bamstudio.project.loading import load_project
 from bamstudio.project.mappings import with_saved_readings
 from bamstudio.simulation.replay import Replay, ReplayOptions

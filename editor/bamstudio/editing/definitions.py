@@ -9,12 +9,13 @@ from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.structure import add_child
 from bamstudio.editing.study import Study
+from bamstudio.editing.templates import definition_node
 from bamstudio.editing.values import field_replacements, prefix_for
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
-from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.events.definitions import EventDefinition
 from bamstudio.model import fields, kinds
-from bamstudio.model.definition_kinds import DEFINITION, DEFINITIONS, FIELD
+from bamstudio.model.definition_kinds import DEFINITION, DEFINITIONS
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import location_of
 
@@ -39,10 +40,7 @@ def define(study: Study, definitions: Iterable[EventDefinition], near: Path | No
     if home is None:
         raise NoDefinitionsFileError("The project has no .cbe file that can hold event types.")
     for definition in definitions:
-        children = list(map(_field_node, definition.fields.values()))
-        add_child(
-            home, DEFINITION, NewNode(DEFINITION.tag, {"name": definition.name, "parent": "event"}, children), edit
-        )
+        add_child(home, DEFINITION, definition_node(definition), edit)
     return edit
 
 
@@ -71,18 +69,20 @@ def import_file(study: Study, file: Path) -> Edit:
     if event_models := root.of_kind(kinds.EVENT_MODEL):
         add_child(event_models[0], kinds.IMPORT, new, edit)
     else:
-        add_child(
-            root,
-            kinds.EVENT_MODEL,
-            NewNode(kinds.EVENT_MODEL.tag, {"id": kinds.FIXED_IDS[kinds.EVENT_MODEL], "displayName": "Imports"}, [new]),
-            edit,
-        )
-    prefixes: set[str] = set()
-    for namespace in dict.fromkeys(uri for uri, _ in catalog.schemas.names() if uri) if not catalog.definitions else ():
-        words = re.findall("[a-z]{2,}", namespace.lower())
-        usual = free_name(words[-1][:8] if words and not words[-1].startswith("xml") else "ns", prefixes, "")
-        prefixes.add(prefix_for(root, (namespace,), usual, edit))
+        attributes = {"id": kinds.FIXED_IDS[kinds.EVENT_MODEL], "displayName": "Imports"}
+        add_child(root, kinds.EVENT_MODEL, NewNode(kinds.EVENT_MODEL.tag, attributes, [new]), edit)
+    if catalog.has_schemas:
+        _declare_prefixes(root, (uri for uri, _ in catalog.schemas.names() if uri), edit)
     return edit
+
+
+def _declare_prefixes(root: Element, namespaces: Iterable[str], edit: Edit) -> None:
+    """Each is named after the last word of its namespace."""
+    prefixes: set[str] = set()
+    for namespace in dict.fromkeys(namespaces):
+        words = re.findall("[a-z]{2,}", namespace.lower())
+        wanted = words[-1][:8] if words and not words[-1].startswith("xml") else "ns"
+        prefixes.add(prefix_for(root, (namespace,), free_name(wanted, prefixes, ""), edit))
 
 
 def take_xml(study: Study, place: Place, root_element: str) -> Edit:
@@ -93,8 +93,3 @@ def take_xml(study: Study, place: Place, root_element: str) -> Edit:
     name = free_name(id_from(root_element.rpartition(":")[2]), taken_ids(event, kinds.EVENT_PART), "_")
     part = NewNode(kinds.EVENT_PART.tag, {"id": name, "path": root_element, "type": root_element})
     return add_child(event, kinds.EVENT_PART, part, edit)
-
-
-def _field_node(field: FieldDefinition) -> NewNode:
-    attributes = {"name": field.name, "type": field.type_name} | ({"maxOccurs": "unbounded"} if field.repeats else {})
-    return NewNode(FIELD.tag, attributes, list(map(_field_node, field.children.values())))

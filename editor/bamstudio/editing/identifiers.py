@@ -18,6 +18,10 @@ def id_from(name: str) -> str:
     return joined if not joined or re.fullmatch(NAME, joined) else f"_{joined}"
 
 
+def model_id(name: str) -> str:
+    return id_from(name) or "Model"
+
+
 def taken_ids(parent: Element, kind: Kind, apart_from: Element | None = None) -> set[str]:
     """In folded case, those that a child of this kind cannot have."""
     root, rivals = parent.root, list(parent.children)

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.first_drafts import draft
-from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.identifiers import free_name, id_from, model_id, taken_ids
 from bamstudio.editing.values import schema_type_name
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.expressions import lexical
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
 from bamstudio.model import definition_kinds, fields, kinds
@@ -87,16 +88,35 @@ def new_model(name: str) -> str:
 
 def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, str]] = ()) -> str:
     attributes = {
-        "id": id_from(name) or "Model",
+        "id": model_id(name),
         "displayName": name,
         "timestamp": lexical.to_text(datetime.now(UTC).replace(microsecond=0)),
         "xmlns:mm": _NAMESPACE,
         "xmlns:xsd": SCHEMA_NAMESPACES[0],
     }
-    return xml_text(NewNode("mm:monitor", attributes | dict(namespaces), parts))
+    return _xml_text(NewNode("mm:monitor", attributes | dict(namespaces), parts))
 
 
-def xml_text(root: NewNode) -> str:
+def definitions_text(definitions: Iterable[EventDefinition]) -> str:
+    return _xml_text(NewNode(definition_kinds.DEFINITIONS.tag, children=list(map(definition_node, definitions))))
+
+
+def definition_node(definition: EventDefinition) -> NewNode:
+    attributes = {"name": definition.name, "parent": definition.parent or "event"}
+    return NewNode(definition_kinds.DEFINITION.tag, attributes, list(map(_field_node, definition.fields.values())))
+
+
+def _field_node(field: FieldDefinition) -> NewNode:
+    node = NewNode(definition_kinds.FIELD.tag, {"name": field.name, "type": field.type_name})
+    if field.default is not None:
+        node.attributes["defaultValue"] = field.default
+    if field.repeats:
+        node.attributes["maxOccurs"] = "unbounded"
+    node.children += map(_field_node, field.children.values())
+    return node
+
+
+def _xml_text(root: NewNode) -> str:
     return "\n".join([_DECLARATION, *root.lines("  "), ""])
 
 

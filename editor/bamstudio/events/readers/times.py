@@ -33,7 +33,7 @@ _CLOCK = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)\.?", re.ASCII)
-_YEAR_LAST = re.compile(r"(\d\d?)(?P<mark>[-/.]) ?(\d\d?)(?P=mark) ?(\d{4}|\d\d)(?!\d)", re.ASCII)
+YEAR_LAST = re.compile(r"(\d\d?)(?P<mark>[-/.]) ?(\d\d?)(?P=mark) ?(\d{4}|\d\d)(?!\d)", re.ASCII)
 
 
 class TimeReader:
@@ -83,7 +83,7 @@ class TimeReader:
     def _day(self, text: str) -> date:
         if match := _YEAR_FIRST.fullmatch(text):
             return date(*map(int, match.groups()))
-        if match := _YEAR_LAST.fullmatch(text):
+        if match := YEAR_LAST.fullmatch(text):
             first, second, year = int(match[1]), int(match[3]), match[4]
             day, month = (first, second) if self._is_day_first(match) else (second, first)
             if len(year) == 2 and not self._options.time_format:
@@ -110,7 +110,7 @@ class TimeReader:
 
     @cached_property
     def _orders_seen(self) -> set[str]:
-        dates = filter(None, map(_YEAR_LAST.match, self._all_times()))
+        dates = filter(None, map(YEAR_LAST.match, self._all_times()))
         pairs = {(int(match[1]), int(match[3])) for match in dates}
         return {
             "day first" if first > 12 else "month first" for first, second in pairs if (first > 12) != (second > 12)

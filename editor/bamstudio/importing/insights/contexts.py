@@ -10,13 +10,8 @@ from bamstudio.importing.insights.ledger import Ledger
 from bamstudio.importing.insights.shapes import Shape, Slot
 from bamstudio.importing.insights.terms import Follow, Term, field_path, member_of, refuse_to_follow
 from bamstudio.importing.insights.tokens import Name
-from bamstudio.importing.model_parts import literal, mapping, node
+from bamstudio.importing.nodes import description, literal, mapping, node
 from bamstudio.model import kinds
-
-
-def description(*sentences: str) -> NewNode | None:
-    text = " ".join(filter(None, sentences))
-    return NewNode("description", text=text) if text else None
 
 
 def inbound_event(id_: str, name: str, event: Shape, *children: NewNode | None, **attributes: str) -> NewNode:

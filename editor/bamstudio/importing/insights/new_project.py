@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bamstudio.document.rewriting import NewNode
-from bamstudio.editing.identifiers import id_from
-from bamstudio.editing.templates import model_text, xml_text
+from bamstudio.editing.identifiers import model_id
+from bamstudio.editing.templates import definitions_text, model_text
 from bamstudio.errors import InputError
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.expressions.types import Type
-from bamstudio.importing.insights.contexts import EntityContext, description
+from bamstudio.importing.insights.contexts import EntityContext
 from bamstudio.importing.insights.derivations import derive
 from bamstudio.importing.insights.descriptors import read_descriptor
 from bamstudio.importing.insights.ledger import Ledger, Omission, Place
@@ -20,7 +21,7 @@ from bamstudio.importing.insights.shapes import Nature, Shape, Shapes, Slot
 from bamstudio.importing.insights.solution import Solution
 from bamstudio.importing.insights.sources import MODEL_SUFFIX, read_sources
 from bamstudio.importing.insights.statements import read_statements
-from bamstudio.importing.model_parts import node
+from bamstudio.importing.nodes import description, node
 from bamstudio.model import kinds
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX
 from bamstudio.workspace.new_files import create_files
@@ -52,10 +53,10 @@ def import_solution(paths: Sequence[Path], folder: Path) -> Imported:
     events += [add_record_event(each, shapes.event_ids, ledger) for each in contexts.values() if not each.creators]
     derive(solution.derivations, shapes, contexts, ledger)
     name = Path(os.path.abspath(folder)).name
-    model = folder / f"{id_from(name) or 'Model'}.mm"
+    model = folder / f"{model_id(name)}.mm"
     texts = {
         model: _model(name, contexts.values(), routing.unbound, shapes),
-        folder / "events.cbe": xml_text(node("eventDefinitionList", *map(_definition, events))),
+        folder / "events.cbe": definitions_text(map(_definition, events)),
         folder / OMISSIONS_FILE: "".join(f"{omission}\n" for omission in ledger.omissions),
     }
     create_files({path: text.encode("utf-8", "backslashreplace") for path, text in texts.items()})
@@ -87,18 +88,12 @@ def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode],
     return model_text(name, parts, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
 
 
-def _definition(event: Shape) -> NewNode:
+def _definition(event: Shape) -> EventDefinition:
     inherited = event.parent.slots if event.parent else {}
-    own = (_field(slot) for key, slot in event.slots.items() if key not in inherited)
-    return node("eventDefinition", *own, name=event.id, parent=event.parent.id if event.parent else "event")
+    own = {slot.id: _field(slot) for key, slot in event.slots.items() if key not in inherited}
+    return EventDefinition(event.id, parent=event.parent.id if event.parent else None, fields=own)
 
 
-def _field(slot: Slot) -> NewNode:
-    return node(
-        "extendedDataElement",
-        *map(_field, slot.children.values()),
-        name=slot.id,
-        type=_FIELD_TYPES.get(slot.type, str(slot.type)),
-        defaultValue=slot.default,
-        maxOccurs="unbounded" if slot.repeats else None,
-    )
+def _field(slot: Slot) -> FieldDefinition:
+    children = {each.id: _field(each) for each in slot.children.values()}
+    return FieldDefinition(slot.id, _FIELD_TYPES.get(slot.type, str(slot.type)), slot.default, slot.repeats, children)

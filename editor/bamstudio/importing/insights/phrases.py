@@ -12,7 +12,7 @@ from bamstudio.expressions.types import MOMENTS, NUMBERS, Type
 from bamstudio.importing.insights.ledger import NotCarriedError
 from bamstudio.importing.insights.terms import BUILT_IN_NAMES, Term
 from bamstudio.importing.insights.tokens import Cursor, Name, Sort
-from bamstudio.importing.model_parts import literal
+from bamstudio.importing.nodes import literal
 
 # Longer wordings stand before those that they begin with.
 _COMPARISONS = {

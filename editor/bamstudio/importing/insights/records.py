@@ -1,11 +1,12 @@
 """An event type for loading an entity that no event creates, such as one that holds reference data."""
 
-from bamstudio.importing.insights.contexts import EntityContext, description, inbound_event
+from bamstudio.importing.insights.contexts import EntityContext, inbound_event
 from bamstudio.importing.insights.identifiers import Identifiers
 from bamstudio.importing.insights.ledger import Ledger
 from bamstudio.importing.insights.shapes import Nature, Shape
 from bamstudio.importing.insights.terms import field_path
 from bamstudio.importing.insights.tokens import Name
+from bamstudio.importing.nodes import description
 
 
 def add_record_event(context: EntityContext, event_ids: Identifiers, ledger: Ledger) -> Shape:

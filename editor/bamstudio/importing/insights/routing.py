@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bamstudio.document.rewriting import NewNode
 from bamstudio.errors import shortened
 from bamstudio.expressions.types import Type
-from bamstudio.importing.insights.contexts import EntityContext, description, inbound_event
+from bamstudio.importing.insights.contexts import EntityContext, inbound_event
 from bamstudio.importing.insights.descriptors import PRIORITIES
 from bamstudio.importing.insights.identifiers import Identifiers
 from bamstudio.importing.insights.ledger import Ledger, NotCarriedError, Place
@@ -14,7 +14,7 @@ from bamstudio.importing.insights.shapes import Nature, Shape, Shapes
 from bamstudio.importing.insights.solution import Agent, Initialization, Route, Solution
 from bamstudio.importing.insights.terms import Follow, Term, event_term, refuse_to_follow
 from bamstudio.importing.insights.tokens import Cursor, Name, Token, wording
-from bamstudio.importing.model_parts import node
+from bamstudio.importing.nodes import description, node
 from bamstudio.model import fields
 
 _WORDS_PER_PART = 20

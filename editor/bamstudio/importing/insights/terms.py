@@ -7,7 +7,7 @@ from bamstudio.expressions.types import Type
 from bamstudio.importing.insights.ledger import NotCarriedError
 from bamstudio.importing.insights.shapes import Shape, Slot
 from bamstudio.importing.insights.tokens import Name
-from bamstudio.importing.model_parts import literal
+from bamstudio.importing.nodes import literal
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _MONTHS = "january february march april may june july august september october november december"

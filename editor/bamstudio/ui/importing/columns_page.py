@@ -15,11 +15,12 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.importing import advice
-from bamstudio.importing.carrying_over import with_choices_of
-from bamstudio.importing.log_columns import Roles, Sample, guess_roles, sample_of
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.survey import survey
+from bamstudio.importing.logs import advice
+from bamstudio.importing.logs.carrying_over import with_choices_of
+from bamstudio.importing.logs.guessing import guess_roles
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.sample import Roles, Sample, sample_of
+from bamstudio.importing.logs.surveying import survey
 from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background

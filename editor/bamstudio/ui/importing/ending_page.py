@@ -4,9 +4,9 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from bamstudio.errors import counted
-from bamstudio.importing import advice
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import activity_name
+from bamstudio.importing.logs import advice
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import activity_name
 from bamstudio.ui.importing.page import MOST_ACTIVITIES, TickList, WizardPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner

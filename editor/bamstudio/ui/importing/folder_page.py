@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 
 from bamstudio.editing.identifiers import free_name
-from bamstudio.importing.new_project import NewProject
+from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.kit import widgets
 

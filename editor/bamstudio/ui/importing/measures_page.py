@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import START, activity_name
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import START, activity_name
 from bamstudio.ui.importing.page import MOST_ACTIVITIES, TickList, WizardPage, activity_picker
 from bamstudio.ui.kit import icons, widgets
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import START, activity_name
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import START, activity_name
 from bamstudio.ui.kit import widgets
 
 MOST_ACTIVITIES = 500

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit
 
 from bamstudio.errors import InputError
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
-from bamstudio.importing import advice
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import START, Early, Missing, Promise, WorkingWeek, exact_length
+from bamstudio.importing.logs import advice
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek, exact_length
 from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.importing.page import WizardPage, activity_picker, offer_activities
 from bamstudio.ui.kit import icons, widgets

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from bamstudio.errors import InputError
-from bamstudio.importing.new_project import keep_as_sample
+from bamstudio.importing.logs.new_project import keep_as_sample
 from bamstudio.ui.importing.columns_page import ColumnsPage
 from bamstudio.ui.importing.ending_page import EndingPage
 from bamstudio.ui.importing.folder_page import FolderPage

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from bamstudio.errors import counted, shortened
-from bamstudio.importing.plan import START, Plan, Promise, activity_name
-from bamstudio.importing.survey import Ending, Keeping, Survey
+from bamstudio.importing.logs.plan import START, Plan, Promise, activity_name
+from bamstudio.importing.logs.survey import Ending, Keeping, Survey
 
 _MOST_KEPT = 6
 

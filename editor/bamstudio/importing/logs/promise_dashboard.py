@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from bamstudio.importing.model_parts import CONTEXT_ID, CUBE_ID
+from bamstudio.importing.logs.model_parts import CONTEXT_ID, CUBE_ID
 from bamstudio.project.dashboards import Gadget
 
 _MOST_GROUPINGS = 3

@@ -1,14 +1,13 @@
 """What a log proves about how it is written. A later file may prove nothing, as when it ends before the 13th."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.numbers import proven_mark
+from bamstudio.events.readers.times import YEAR_LAST
 
-_YEAR_LAST = re.compile(r"(\d\d?)(?P<mark>[-/.]) ?(\d\d?)(?P=mark) ?(\d{4}|\d\d)(?!\d)(?P<clock>.*)", re.ASCII)
 _MONTHS = 12
 
 
@@ -19,12 +18,12 @@ class Habits:
         self._marks: dict[str, set[str]] = defaultdict(set)
 
     def see_time(self, cell: object) -> None:
-        match = _YEAR_LAST.match(cell) if isinstance(cell, str) else None
+        match = YEAR_LAST.match(cell) if isinstance(cell, str) else None
         if match and (is_day_first := int(match[1]) > _MONTHS) != (int(match[3]) > _MONTHS):
             parts = ["%d", "%m"] if is_day_first else ["%m", "%d"]
             day = match["mark"].join([*parts, "%Y" if len(match[4]) == 4 else "%y"])
             # What does not fit a pattern is still read in its order, so the clock need not be exact.
-            clock = {1: " %H:%M", 2: " %H:%M:%S"}.get(match["clock"].count(":"), "")
+            clock = {1: " %H:%M", 2: " %H:%M:%S"}.get(match.string.count(":"), "")
             self._patterns.setdefault(parts[0], day + clock)
 
     def see_number(self, column: str, cell: object) -> None:

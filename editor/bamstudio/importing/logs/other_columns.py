@@ -6,8 +6,8 @@ from bamstudio.errors import quoted
 from bamstudio.events.event import Event
 from bamstudio.events.inference import CODE
 from bamstudio.events.readers.tables.numbers import is_number
-from bamstudio.importing.habits import Habits
-from bamstudio.importing.log_columns import Sample, as_text
+from bamstudio.importing.logs.habits import Habits
+from bamstudio.importing.logs.sample import Sample, as_text
 
 _MOST_CODES = 12
 _MOST_DIFFERENT_VALUES = 100

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import Enum
 from itertools import chain
 
@@ -36,6 +36,10 @@ class Promise:
     in_working_time: bool = False
     when_missing: Missing = Missing.MISSED
     when_early: Early = Early.WAIT
+
+    def deadline(self, start: datetime, calendar: Calendar | None) -> datetime:
+        """Raises `EvaluationError` or `OverflowError` for one out of range."""
+        return calendar.add(start, self.limit) if calendar and self.in_working_time else start + self.limit
 
     @property
     def wording(self) -> str:

@@ -1,7 +1,7 @@
-"""The columns of a log about which nothing is known, and a guess at what they hold."""
+"""The columns of a log about which nothing is known, with its first rows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,29 +20,11 @@ from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
-from bamstudio.importing.time_columns import are_days, are_moments, are_times_of_day
+from bamstudio.importing.logs.time_columns import are_days, are_times_of_day
 
 EVENT_TYPE = "Activity"
 OWN_TIME = "time"
 _ROWS_SAMPLED = 2000
-_MOST_ACTIVITIES = 200
-# The earlier a word stands, the surer it is.
-_CASE_WORDS = (
-    "caseid",
-    "caseconceptname",
-    "case",
-    "ticket",
-    "incident",
-    "order",
-    "claim",
-    "trace",
-    "patient",
-    "number",
-    "key",
-    "id",
-)
-_ACTIVITY_WORDS = ("activity", "conceptname", "event", "action", "step", "task", "status", "state", "type")
-_TIME_WORDS = ("complete", "timestamp", "time", "date", "when", "created")
 
 
 class Roles(NamedTuple):
@@ -63,9 +45,8 @@ class Sample:
         taken: set[str] = set()
         names = {}
         for column in self.columns:
-            names[column] = free_name(
-                path_name(column).strip("_.-") if re.match(r"[^\W\d_]", column) else path_name(column), taken, "_"
-            )
+            wanted = path_name(column).strip("_.-") if re.match(r"[^\W\d_]", column) else path_name(column)
+            names[column] = free_name(wanted, taken, "_")
             taken.add(names[column].casefold())
         return names
 
@@ -74,10 +55,8 @@ class Sample:
         return [row[position] for row in self.rows if row[position]]
 
     def column_like(self, name: str) -> str:
-        if found := [each for each in self.columns if each == name] or [
-            each for each in self.columns if loose_name(each) == loose_name(name)
-        ]:
-            return found[0]
+        if found := key_like(self.fields, name):
+            return found
         listed = quoted(", ".join(self.columns), 300)
         raise InputError(f"There is no column {quoted(name)} among {listed}.{suggestion(name, self.columns)}")
 
@@ -142,11 +121,8 @@ def sample_of(file: EventFile, options: ReadOptions) -> Sample:
     else:
         header = list(map(str, table[0])) if table else []
         records = [dict(zip(header, row, strict=False)) for row in table[1:] if row != table[0]]
-    columns = list(
-        dict.fromkeys(
-            name for record in records for name, value in record.items() if name and not isinstance(value, dict | list)
-        )
-    )
+    flat = (name for record in records for name, value in record.items() if not isinstance(value, dict | list))
+    columns = list(dict.fromkeys(filter(None, flat)))
     is_too_narrow = len(columns) < len(Roles._fields)
     # Rows that cannot be decoded were passed over. That may have been all of them, or the header.
     for line, cells in first_rows(file, options, _ROWS_SAMPLED if is_too_narrow else 1):
@@ -158,45 +134,6 @@ def sample_of(file: EventFile, options: ReadOptions) -> Sample:
             f"An event log needs rows with at least three columns: a case, an activity and a time.{found}", file.name
         )
     return Sample(columns, [[as_text(record.get(name)) for name in columns] for record in records], table is not None)
-
-
-def guess_roles(sample: Sample, options: ReadOptions, case: str = "", activity: str = "", time: str = "") -> Roles:
-    """Those that are given stay. One for which no column fits is blank."""
-    taken = {case, activity, time}
-
-    def best(words: Sequence[str], fits: Callable[[str], object], size: int) -> str:
-        """Names count first, and then how many different values there are."""
-        values = {each: sample.values(each) for each in sample.columns if each not in taken}
-        fitting = [each for each in values if 2 * len(values[each]) > len(sample.rows) and fits(each)]
-        taken.add(
-            chosen := min(fitting, key=lambda each: (_rank(each, words), size * len(set(values[each]))), default="")
-        )
-        return chosen
-
-    def variety(column: str) -> int:
-        return len(set(sample.values(column)))
-
-    if not time:
-        time = best(
-            _TIME_WORDS, lambda each: are_moments(sample.values(each), options) or sample.date_column(each, options), -1
-        )
-        clock = sample.clock_column(time, options)
-        if clock and clock not in taken and _rank(clock, _TIME_WORDS) <= _rank(time, _TIME_WORDS):
-            time = clock
-    taken.update((time, sample.date_column(time, options)))
-    taken.update(each for each in sample.columns if loose_name(each) == "date")
-    case = (
-        case
-        or best(_CASE_WORDS, lambda each: variety(each) < len(sample.values(each)), -1)
-        or best(_CASE_WORDS, bool, -1)
-    )
-    taken.update(sample.copies_of(case) if case else ())
-    activity = (
-        activity
-        or best(_ACTIVITY_WORDS, lambda each: 1 < variety(each) <= _MOST_ACTIVITIES, -1)
-        or best(_ACTIVITY_WORDS, bool, 1)
-    )
-    return Roles(case, activity, time)
 
 
 def as_text(value: Any) -> str:
@@ -221,7 +158,3 @@ def _records(file: EventFile, options: ReadOptions) -> list[dict[str, Any]]:
                 del record["time:timestamp"]
         records.append(record | {OWN_TIME: event.time} if has_own_time else record)
     return records
-
-
-def _rank(column: str, words: Sequence[str]) -> int:
-    return next((position for position, word in enumerate(words) if word in loose_name(column)), len(words))

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from bamstudio.document.rewriting import NewNode
-from bamstudio.editing.identifiers import free_name, id_from
-from bamstudio.editing.templates import model_text, new_map
+from bamstudio.editing.identifiers import free_name, id_from, model_id
+from bamstudio.editing.templates import model_text
+from bamstudio.importing.nodes import description, node
 from bamstudio.model import kinds
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
 
@@ -12,27 +13,10 @@ CONTEXT_ID, CUBE_ID = "Case", "Cases"
 _LONGEST_ID = 100
 
 
-def node(tag: str, /, *children: NewNode | None, **attributes: str | None) -> NewNode:
-    return NewNode(
-        tag, {name: value for name, value in attributes.items() if value is not None}, list(filter(None, children))
-    )
-
-
-def literal(text: str) -> str:
-    doubled = text.replace("'", "''")
-    return f"'{doubled}'"
-
-
-def mapping(expression: str, on: str = "") -> NewNode:
-    written = new_map(expression)
-    written.children[:0] = [node("trigger", ref=on)] * bool(on)
-    return written
-
-
 class ModelParts:
     def __init__(self, name: str) -> None:
         self._name = name
-        self._context_path = f"/{id_from(name) or 'Model'}/MDM/{CONTEXT_ID}"
+        self._context_path = f"/{model_id(name)}/MDM/{CONTEXT_ID}"
         self._nodes: dict[Kind, list[NewNode]] = defaultdict(list)
         self._taken: dict[object, set[str]] = defaultdict(set)
 
@@ -44,37 +28,35 @@ class ModelParts:
         if kind is kinds.PARAMETER:
             self._nodes[kind].append(node(kind.tag, id=id_, **attributes, description=note))
         else:
-            description = NewNode("description", text=note) if note else None
             named = {"id": id_, "displayName": name, **attributes}
-            self._nodes[kind].append(node(kind.tag, description, *children, **named))
+            self._nodes[kind].append(node(kind.tag, description(note), *children, **named))
         return id_
 
     def shown_ids(self, kind: Kind) -> list[str]:
         return [each.attributes["id"] for each in self._nodes[kind] if "hideFromDashboards" not in each.attributes]
 
     def metric(self, name: str, type_: str, *maps: NewNode, note: str = "", is_hidden: bool = False) -> str:
-        return self.add(
-            kinds.METRIC, name, *maps, note=note, type=f"xsd:{type_}", **{"bs:hidden": "true"} if is_hidden else {}
-        )
+        return self.add(kinds.METRIC, name, *maps, note=note, type=f"xsd:{type_}", **_hidden(is_hidden))
 
     def trigger(self, name: str, condition: str, *sources: NewNode, note: str = "", **flags: str) -> str:
-        return self.add(
-            kinds.TRIGGER,
-            name,
-            *sources,
-            node("gatingCondition", expression=condition) if condition else None,
-            note=note,
-            **flags,
-        )
+        gate = node("gatingCondition", expression=condition) if condition else None
+        return self.add(kinds.TRIGGER, name, *sources, gate, note=note, **flags)
+
+    def repeatable_trigger(self, name: str, condition: str, source: NewNode) -> str:
+        return self.trigger(name, condition, source, isRepeatable="true")
 
     def counter(self, name: str, trigger: str, is_hidden: bool = False) -> str:
-        hidden = {"bs:hidden": "true"} if is_hidden else {}
-        return self.add(kinds.COUNTER, name, node("incrementedWhen", ref=trigger), type="xsd:integer", **hidden)
+        return self.add(
+            kinds.COUNTER, name, node("incrementedWhen", ref=trigger), type="xsd:integer", **_hidden(is_hidden)
+        )
 
     def aggregate(self, name: str, type_: str, function: str, value: str, *inner: NewNode, **attributes: str) -> str:
         subject = node("monitoringContext", ref=self._context_path), node("metric", ref=self._path(value))
         definition = node(kinds.AGGREGATION.tag, *subject, *inner, aggregationType=function)
         return self.add(kinds.KPI, name, definition, type=f"xsd:{type_}", **attributes)
+
+    def count_where(self, name: str, counted: str, value: str, operator: str, *operands: str) -> str:
+        return self.aggregate(name, "integer", "count", counted, self.where(value, operator, *operands))
 
     def where(self, value: str, operator: str, *operands: str) -> NewNode:
         return node(
@@ -90,7 +72,7 @@ class ModelParts:
     def dimension(self, name: str, value: str) -> str:
         return self.add(kinds.DIMENSION, name, node("attribute", level="1", attributeSource=self._path(value)))
 
-    def text(self, description: str, zone: str) -> str:
+    def text(self, about: str, zone: str) -> str:
         def of(*wanted: Kind) -> list[NewNode]:
             return [each for kind in wanted for each in self._nodes[kind]]
 
@@ -106,8 +88,12 @@ class ModelParts:
         )
         parts = {kinds.DETAILS: context, kinds.KPI_MODEL: overview, kinds.DIMENSIONAL_MODEL: cube}
         wrapped = (node(kind.tag, content, id=kinds.FIXED_IDS[kind]) for kind, content in parts.items())
-        children = [NewNode("description", text=description), *wrapped, *of(kinds.CALENDAR, kinds.PARAMETER)]
+        children = [NewNode("description", text=about), *wrapped, *of(kinds.CALENDAR, kinds.PARAMETER)]
         return model_text(self._name, children, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
 
     def _path(self, value: str) -> str:
         return f"{self._context_path}/{value}"
+
+
+def _hidden(is_hidden: bool) -> dict[str, str]:
+    return {"bs:hidden": "true"} if is_hidden else {}

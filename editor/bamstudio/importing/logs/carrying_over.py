@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bamstudio.importing.new_project import NewProject
-from bamstudio.importing.plan import START
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import START
 
 
 def with_choices_of(old: NewProject, new: NewProject) -> NewProject:

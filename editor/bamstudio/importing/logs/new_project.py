@@ -1,0 +1,86 @@
+"""Writes the files of a project for a log."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from bamstudio.document.files import replacing
+from bamstudio.editing.identifiers import model_id
+from bamstudio.editing.templates import definitions_text
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.importing.logs.case_model import CaseModel
+from bamstudio.importing.logs.first_scenario import FirstScenario
+from bamstudio.importing.logs.plan import START, Plan
+from bamstudio.importing.logs.promise_parts import ALERT_FIELDS, ALERT_TYPE
+from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
+from bamstudio.importing.logs.survey import Survey
+from bamstudio.project import mappings
+from bamstudio.project.dashboards import layout_text
+from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX, dashboard_file
+from bamstudio.project.yaml_nodes import yaml_text
+from bamstudio.workspace.new_files import create_files
+
+
+@dataclass(frozen=True)
+class NewProject:
+    sample: Sample
+    roles: Roles
+    options: ReadOptions
+    survey: Survey
+    plan: Plan
+
+    def write(self, folder: Path) -> Path:
+        """Gives the model's path. Raises `InputError`, and writes nothing, if a file of that name is there already."""
+        self._check()
+        plan, model = self.plan, CaseModel(self.plan, self.survey, self.sample, self.roles)
+        path = folder / f"{model_id(plan.name)}.mm"
+        numbers = (each for each in plan.kept_columns if each in self.survey.numbers)
+        reading = self.sample.reading(self.roles, plan.kept_columns, self.survey.habits.settled(self.options, numbers))
+        has_calendar = any(each.in_working_time for each in plan.promises)
+        texts = {
+            path.name: model.text(plan.week.zone if has_calendar else str(self.options.zone or "UTC")),
+            "events.cbe": self._definitions(),
+            mappings.FILE_NAME: yaml_text(mappings.readings_content([reading])),
+            f"first{SCENARIO_SUFFIX}": self._scenario(model).text(path.name),
+        }
+        if plan.promises:
+            texts[dashboard_file(path).name] = layout_text(model.dashboard())
+        create_files({folder / name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()})
+        return path
+
+    def _check(self) -> None:
+        plan, known = self.plan, self.survey.activities
+        pairs = [*plan.intervals, *((each.after, each.activity) for each in plan.promises)]
+        for name in (*plan.ends, *(each for pair in pairs for each in pair)):
+            if name != START and name not in known:
+                raise InputError(f"The log has no activity {quoted(name)}.{suggestion(name, known)}")
+        if any(second in (first, START) for first, second in pairs):
+            raise InputError("A time is measured between two different activities.")
+
+    def _definitions(self) -> str:
+        columns = [self.roles.case, self.roles.activity, *self.plan.kept_columns]
+        types = {self.sample.fields[each]: "double" if each in self.survey.numbers else "string" for each in columns}
+        definitions = [_definition(EVENT_TYPE, types)]
+        if self.plan.promises:
+            definitions.append(_definition(ALERT_TYPE, ALERT_FIELDS))
+        return definitions_text(definitions)
+
+    def _scenario(self, model: CaseModel) -> FirstScenario:
+        case, activity = self.sample.fields[self.roles.case], self.sample.fields[self.roles.activity]
+        return FirstScenario(self.plan, model, list(self.survey.activities), case, activity)
+
+
+def keep_as_sample(log: Path, folder: Path) -> Path:
+    """A copy that Run will find. A file of that name that is there already stays as it is."""
+    copy = folder / "".join([SAMPLE_STEM, *log.suffixes[-2 if log.suffix.lower() == ".gz" else -1 :]])
+    if copy.exists():
+        return log
+    with replacing(copy) as file, log.open("rb") as original:
+        shutil.copyfileobj(original, file)
+    return copy
+
+
+def _definition(name: str, types: dict[str, str]) -> EventDefinition:
+    return EventDefinition(name, fields={field: FieldDefinition(field, type_) for field, type_ in types.items()})
