@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.ui.kit.widgets import ElidedLabel
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.trust import TRUST
 from tests.support.folders import ROOT, replace_in

@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from bamstudio.ui.internal_errors import show_internal_errors_in
+from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit.theme import theme
 from tests.support.folders import replace_in
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.ui.internal_errors import show_internal_errors_in
+from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit import icons
 from bamstudio.ui.window import Window
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
 
 from bamstudio.editing.edit import Place
-from bamstudio.ui import arrangement
 from bamstudio.ui.actions import menus
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
@@ -18,16 +17,17 @@ from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.help import Help
 from bamstudio.ui.actions.insights_import import import_insights
 from bamstudio.ui.actions.log_import import LOG_SUFFIXES, choose_log, import_log
+from bamstudio.ui.frame import arrangement
+from bamstudio.ui.frame.palette import Palette
+from bamstudio.ui.frame.status_bar import StatusBar
+from bamstudio.ui.frame.top_bar import TopBar
+from bamstudio.ui.frame.welcome import Welcome
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
-from bamstudio.ui.model_mode import ModelMode
-from bamstudio.ui.palette import Palette
+from bamstudio.ui.modelling.mode import ModelMode
+from bamstudio.ui.modelling.trail import Trail
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.ui.status import StatusBar
-from bamstudio.ui.top_bar import TopBar
-from bamstudio.ui.trail import Trail
-from bamstudio.ui.welcome import Welcome
 from bamstudio.workspace.settings import Settings
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from bamstudio.editing.definitions import define, define_new, import_file
 from bamstudio.editing.offers import Plan
-from bamstudio.ui.sample_dialog import SampleDialog
+from bamstudio.ui.importing.sample_dialog import SampleDialog
 from bamstudio.ui.session import Session
 
 DEFINITION_SUFFIXES = (".cbe", ".xsd", ".wsdl", ".json")

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QMenu
 from bamstudio.editing.edit import Place
 from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.metamodel import Kind
-from bamstudio.ui import arrangement
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.actions.help import NOTICES
 from bamstudio.ui.actions.insights_import import import_insights
 from bamstudio.ui.actions.log_import import choose_log
+from bamstudio.ui.frame import arrangement
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.manual import topics

@@ -12,6 +12,7 @@ from bamstudio.reporting.figures import Figure
 from bamstudio.reporting.layouts import rows_of, share_of_row
 from bamstudio.ui.dashboard.card import Card
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.containers import Page
 
 _LARGE_HEIGHT = 250
 _GAP = 10
@@ -25,7 +26,7 @@ class Board(QWidget):
         super().__init__()
         self.cards: list[Card] = []
         self.details: Card | None = None
-        self.page = widgets.Page()
+        self.page = Page()
         self._below = widgets.column(margins=(_GAP, 0, _GAP, 0))
         self.setLayout(widgets.column(self.page, self._below, spacing=4))
 

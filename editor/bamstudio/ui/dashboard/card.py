@@ -17,6 +17,8 @@ from bamstudio.ui.dashboard.series_chart import SeriesChart
 from bamstudio.ui.dashboard.tile import TileView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.drawing_view import DrawingView
+from bamstudio.ui.kit.elided_label import ElidedLabel
+from bamstudio.ui.kit.picker import Picker
 
 _View = TypeVar("_View", bound=QWidget)
 
@@ -33,11 +35,11 @@ class Card(QFrame):
         self.view: QWidget | None = None
         self._trail: list[Step] = []
         self._links: dict[str, Step] = {}
-        self.title, self.note = widgets.ElidedLabel("heading"), widgets.ElidedLabel("help")
+        self.title, self.note = ElidedLabel("heading"), ElidedLabel("help")
         self._excuse = widgets.label("…", "muted", wraps=True)
         self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.back = widgets.icon_button("arrow-left", "Back up", self._go_back)
-        self.instance = widgets.Picker("Instance", characters=8)
+        self.instance = Picker("Instance", characters=8)
         self.instance.activated.connect(self._choose_instance)
         self._body = widgets.column(self._excuse)
         head = widgets.row(self.back, self.title, self.instance, *([tool] if tool else []), spacing=4)

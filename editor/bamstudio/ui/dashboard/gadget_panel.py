@@ -11,7 +11,9 @@ from bamstudio.model import kinds
 from bamstudio.project.dashboards import WIDTHS, Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.theme import code_font
+from bamstudio.ui.kit.undo_keys import UndoPassesOn
 
 _WAYS = {
     "kpi": {"tile": "Tile with trend", "gauge": "Gauge", "line": "Line over time", "instances": "Its instances"},
@@ -33,7 +35,7 @@ class GadgetPanel(QWidget):
     def __init__(self, move: Callable[[int], None], remove: Callable[[], None], done: Callable[[], None]) -> None:
         super().__init__()
         names = ("Data", "Shown as", "Measure", "Group by", "Columns", "Width")
-        self.pickers = {name: widgets.Picker(name) for name in names}
+        self.pickers = {name: Picker(name) for name in names}
         self.title = QLineEdit(placeholderText="Automatic")
         self.title.setAccessibleName("Title")
         self._gadget = Gadget("alerts")
@@ -52,7 +54,7 @@ class GadgetPanel(QWidget):
         self._querying = widgets.panel(widgets.column(widgets.label("SQL"), self.query, about))
         self._form.addRow(self._querying)
         for field in (self.title, self.query):
-            widgets.UndoPassesOn(field)
+            UndoPassesOn(field)
         self.earlier = widgets.icon_button("arrow-left", "Move earlier", lambda: move(-1))
         self.later = widgets.icon_button("arrow-right", "Move later", lambda: move(1))
         buttons = widgets.row(

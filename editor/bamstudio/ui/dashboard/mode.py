@@ -27,6 +27,7 @@ from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
 from bamstudio.ui.dashboard.parameter_links import ParameterLinks
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
@@ -62,7 +63,7 @@ class DashboardMode(QWidget):
         self.gadgets: list[Gadget] = []
         self._edited: int | None = None
         self._trouble = ""
-        self.period = widgets.Picker("Period", characters=13)
+        self.period = Picker("Period", characters=13)
         self.period.offer({name: name for name in _PERIODS})
         self.period.setToolTip(widgets.tooltip(_ABOUT_PERIODS))
         self.period.activated.connect(self._watch)

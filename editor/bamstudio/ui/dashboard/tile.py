@@ -10,6 +10,7 @@ from bamstudio.reporting import svg_charts
 from bamstudio.reporting.figures import Tile
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.drawing_view import fitted
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.theme import theme
 
 
@@ -34,11 +35,11 @@ class TileView(QWidget):
         super().__init__()
         self._has_instances = has_instances
         self.value, self.range, self._dot = (
-            widgets.ElidedLabel("figure"),
+            ElidedLabel("figure"),
             widgets.label(role="heading"),
             widgets.label(),
         )
-        self.remarks, self.change = widgets.ElidedLabel("help"), widgets.ElidedLabel("help")
+        self.remarks, self.change = ElidedLabel("help"), ElidedLabel("help")
         self._picture = _Picture(is_gauge)
         if has_instances:
             self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.session import Session
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class FlowTab(QWidget):
         self.whole.toggled.connect(view.show_whole)
         self._session.selected.connect(self._show_choice)
         self._show_choice()
-        legend = widgets.ElidedLabel("help")
+        legend = ElidedLabel("help")
         legend.setText(_LEGEND)
         legend.setToolTip(_LEGEND)
         bar = widgets.row(

@@ -12,11 +12,12 @@ from bamstudio.editing.study import Study
 from bamstudio.model.metamodel import FieldKind, Kind
 from bamstudio.ui.forms.blueprint import Blueprint, Section
 from bamstudio.ui.forms.editor import USUAL_WIDTH, Editor
-from bamstudio.ui.forms.editors import EDITORS
+from bamstudio.ui.forms.editor_by_kind import EDITORS
 from bamstudio.ui.forms.links import Links
 from bamstudio.ui.forms.notes import Notes
 from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 
 _LABEL_WIDTH = 150
@@ -76,7 +77,7 @@ class Builder:
 
     def _alternatives(self, section: Section, inset: int) -> QLayout:
         by_tag, present = {kind.tag: kind for kind in section.group.kinds}, [each.kind for each in section.children]
-        picker = widgets.Picker(section.group.label)
+        picker = Picker(section.group.label)
         picker.setPlaceholderText("Choose…")
         picker.setFixedWidth(USUAL_WIDTH)
         picker.offer({tag: kind.label for tag, kind in by_tag.items()}, present[0].tag if present else "")

@@ -11,7 +11,8 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.slots import Slot
-from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 from bamstudio.ui.session import Session
 
@@ -42,7 +43,7 @@ class WeekdaysEditor(Editor):
 
 class ChoiceEditor(Editor):
     def __init__(self, session: Session, slot: Slot) -> None:
-        self.picker = widgets.Picker(slot.label)
+        self.picker = Picker(slot.label)
         self.picker.setPlaceholderText("Choose…")
         super().__init__(session, slot, self.picker)
         self.picker.activated.connect(self._pick)

@@ -15,6 +15,7 @@ from bamstudio.project.folders import location_of
 from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.containers import Fold
 from bamstudio.ui.kit.drawing_view import DrawingView
 from bamstudio.ui.session import Session
 
@@ -74,7 +75,7 @@ class ShapesEditor(TextEditor):
         self._names: list[str] = []
         self.picture = _picture()
         self.picture.clicked.connect(self._toggle)
-        self.fold = widgets.Fold("Pick them in the drawing", self.picture)
+        self.fold = Fold("Pick them in the drawing", self.picture)
         self.lines.insertWidget(1, self.fold)
         shape_set = slot.element(session.study)
         self.fold.open(not (shape_set and shape_names(shape_set)))

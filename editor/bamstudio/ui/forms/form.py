@@ -23,6 +23,7 @@ from bamstudio.ui.forms.links import Links
 from bamstudio.ui.forms.notes import Notes
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.containers import Fold
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity
 
@@ -46,7 +47,7 @@ class Form(QWidget):
         rare = [builder.member(member) for member in blueprint.members if is_rare(member)]
         self.editors, self._lists = builder.editors, builder.lists
         self._complaints = builder.complaints | {blueprint.place: Notes(session)}
-        self.rare = widgets.Fold("More settings", widgets.panel(widgets.column(*rare, spacing=8)))
+        self.rare = Fold("More settings", widgets.panel(widgets.column(*rare, spacing=8)))
         self.inputs = widgets.panel(widgets.column(*usual, self.rare, spacing=8))
         self.rare.setVisible(bool(rare))
         heading = widgets.row(self._picture, self._title, widgets.label(blueprint.kind.label, "muted"), spacing=10)

@@ -4,29 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from bamstudio.editing.fixes import fixes_for
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
 
 _MOST_FIXES = 4
-
-
-class Complaints(QLabel):
-    """It takes no room while it has nothing to say."""
-
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setMinimumWidth(1)
-        self.hide()
-
-    def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
-        self.setText(text)
-        self.setVisible(bool(text))
-        if text:
-            widgets.set_role(self, f"{severity}-text")
 
 
 class Notes(QWidget):
@@ -59,8 +45,7 @@ class Notes(QWidget):
     def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
         for link in self._links:
             self._fixes.removeWidget(link)
-            link.hide()
-            link.deleteLater()
+            widgets.discard(link)
         self._links, self.problems = [], ()
         self._complaints.tell(text, severity)
         self.setVisible(bool(text))

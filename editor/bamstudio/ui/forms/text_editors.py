@@ -8,8 +8,8 @@ from bamstudio.document.text import Span
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.slots import Slot
-from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.theme import code_font
+from bamstudio.ui.kit.undo_keys import UndoPassesOn
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.growing_edit import GrowingEdit
 
@@ -20,7 +20,7 @@ class TextEditor(Editor):
         super().__init__(session, slot, self.input, is_wide=control is not None)
         self.input.setPlaceholderText(slot.field.hint)
         self.input.textEdited.connect(self.type)
-        widgets.UndoPassesOn(self.input)
+        UndoPassesOn(self.input)
         session.stepped.connect(self.end_typing)
 
     def show_value(self, element: Element | None) -> None:

@@ -10,13 +10,14 @@ from bamstudio.ui.forms.blueprint import blueprint_of
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.form import Form
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.containers import Page
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem
 
 _WIDEST = 980
 
 
-class FormView(widgets.Page):
+class FormView(Page):
     def __init__(self, session: Session, before: QWidget) -> None:
         """`before` is what the Tab key comes from."""
         super().__init__()

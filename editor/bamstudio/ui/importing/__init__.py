@@ -1,1 +1,1 @@
-"""The wizard that makes a project from an event log."""
+"""The dialogs that make a project or event types from what the user has: a log, a solution or sample events."""

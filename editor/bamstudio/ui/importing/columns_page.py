@@ -24,6 +24,8 @@ from bamstudio.importing.logs.surveying import survey
 from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
+from bamstudio.ui.kit.containers import Fold
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, Table
 
 _ROWS_SHOWN = 100
@@ -64,7 +66,7 @@ class ColumnsPage(WizardPage):
         self._log = log
         self._background = background
         self._sample: Sample | None = None
-        self.pickers = {name: widgets.Picker(name) for name in _ROLES}
+        self.pickers = {name: Picker(name) for name in _ROLES}
         self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _SPELLINGS.items()}
         self.preview: Table[list[str]] = Table("First rows", "No rows could be read.")
         self.findings = widgets.label(wraps=True)
@@ -81,7 +83,7 @@ class ColumnsPage(WizardPage):
             spellings.addWidget(widgets.label(_SPELLINGS[name][0], "help"), 0, position)
             spellings.addWidget(field, 1, position)
             spellings.setColumnStretch(position, 2 if position else 3)
-        self._fold = widgets.Fold("How the file is written", widgets.panel(spellings))
+        self._fold = Fold("How the file is written", widgets.panel(spellings))
         self.setLayout(widgets.column(roles, self.preview, self._fold, self.findings, spacing=8))
         self._read()
 

@@ -8,6 +8,7 @@ from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, activity_name
 from bamstudio.ui.importing.page import MOST_ACTIVITIES, TickList, WizardPage, activity_picker
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 
 
 class MeasuresPage(WizardPage):
@@ -20,7 +21,7 @@ class MeasuresPage(WizardPage):
         self.duration = QCheckBox("The duration of a case")
         self.counted = TickList("Counts", ["How often it occurs in a case", "Events"])
         self.kept = TickList("Last values", ["The last value of a column", "Used for"])
-        self.intervals: list[tuple[widgets.Picker, widgets.Picker]] = []
+        self.intervals: list[tuple[Picker, Picker]] = []
         self._interval_rows = widgets.column()
         adding = widgets.link("Add a time between two activities", icons.icon("plus"), self._add_interval)
         self.setLayout(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, activity_name
-from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.picker import Picker
 
 MOST_ACTIVITIES = 500
 
@@ -49,12 +49,12 @@ class TickList(QTreeWidget):
                 item.setCheckState(0, Qt.CheckState.Checked if key in chosen else Qt.CheckState.Unchecked)
 
 
-def activity_picker(name: str, project: NewProject, chosen: str, offers_start: bool) -> widgets.Picker:
-    picker = widgets.Picker(name, characters=16)
+def activity_picker(name: str, project: NewProject, chosen: str, offers_start: bool) -> Picker:
+    picker = Picker(name, characters=16)
     offer_activities(picker, project, chosen, offers_start)
     return picker
 
 
-def offer_activities(picker: widgets.Picker, project: NewProject, chosen: str, offers_start: bool) -> None:
+def offer_activities(picker: Picker, project: NewProject, chosen: str, offers_start: bool) -> None:
     common = [each for each, _ in project.survey.activities.most_common(MOST_ACTIVITIES) if each]
     picker.offer({each: activity_name(each) for each in [*[START] * offers_start, *sorted(common)]}, chosen)

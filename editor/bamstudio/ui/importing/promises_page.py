@@ -14,6 +14,8 @@ from bamstudio.importing.logs.plan import START, Early, Missing, Promise, Workin
 from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.importing.page import WizardPage, activity_picker, offer_activities
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 
 _USUAL_LIMIT = timedelta(hours=4)
@@ -34,7 +36,7 @@ class PromiseCard(QFrame):
         self.limit = _short_field("Limit", exact_length(promise.limit), 90)
         self.working = QCheckBox("Only working time counts")
         self.working.setChecked(promise.in_working_time)
-        self.missing, self.early = widgets.Picker("If it never follows", 14), widgets.Picker("If it comes first", 14)
+        self.missing, self.early = Picker("If it never follows", 14), Picker("If it comes first", 14)
         self.missing.offer({each.name: each.value for each in Missing}, promise.when_missing.name)
         self.early.offer({each.name: each.value for each in Early}, promise.when_early.name)
         self.outcome = widgets.label(wraps=True)
@@ -115,7 +117,7 @@ class PromisesPage(WizardPage):
         self._week = widgets.panel(widgets.column(hours, self._note))
         self._rows = widgets.column(spacing=10)
         adding = widgets.row(widgets.link("Add a promise", icons.icon("plus"), self._add), None)
-        page = widgets.Page()
+        page = Page()
         page.put(widgets.panel(widgets.column(self._rows, adding, self._week, None, spacing=12)))
         self.setLayout(widgets.column(page))
         for signal in (self.days.changed, self.opens.textEdited, self.closes.textEdited, self.zone.textEdited):

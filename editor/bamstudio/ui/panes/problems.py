@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from bamstudio.editing.fixes import fixes_for
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.offer_menu import show_offers
 from bamstudio.ui.panes.problem_rows import GROUPINGS, Arrangement, Heading, element_name
@@ -34,7 +35,7 @@ class ProblemsView(QWidget):
         self.setLayout(widgets.row(self.table))
         self.setFocusProxy(self.table)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
-        self.grouping = widgets.Picker("Group problems", characters=9)
+        self.grouping = Picker("Group problems", characters=9)
         self.controls = self._make_controls()
 
         header = self.table.horizontalHeader()

@@ -8,6 +8,7 @@ from bamstudio.service.figure_json import LiveBoard, figure_text, read_board
 from bamstudio.ui.dashboard.board import Board
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.link import Link
 from bamstudio.ui.service.tab import LiveTab
@@ -19,7 +20,7 @@ class BoardTab(LiveTab):
         super().__init__(link)
         self._project = project
         self._layout: list[Gadget] = []
-        self.board, self.refusal, self.covered = Board(), Banner(), widgets.ElidedLabel("help")
+        self.board, self.refusal, self.covered = Board(), Banner(), ElidedLabel("help")
         self.board.asked_more.connect(self.refresh)
         layout = widgets.column(self.refusal, self.board, widgets.row(self.covered, margins=(12, 3, 12, 3)), spacing=0)
         layout.setStretch(1, 1)

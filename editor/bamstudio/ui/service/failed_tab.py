@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.containers import Splitter
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.service.answers import Failure, Page, Resubmission, reader
@@ -46,7 +48,7 @@ class FailedTab(LiveTab):
         self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.pager = Pager(_ON_A_PAGE, "newest")
         self.outcome = Banner(can_be_closed=True)
-        self.title, self.reason = widgets.ElidedLabel("heading"), widgets.label(wraps=True)
+        self.title, self.reason = ElidedLabel("heading"), widgets.label(wraps=True)
         self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setFont(code_font())
@@ -58,9 +60,7 @@ class FailedTab(LiveTab):
         form = widgets.column(self.title, self.reason, self.text, buttons, spacing=8, margins=(12, 10, 12, 10))
         left = widgets.panel(widgets.column(self.table, widgets.row(None, self.pager, None), spacing=0), "page")
         right = widgets.panel(widgets.column(self.outcome, form, spacing=0), "page")
-        self.setLayout(
-            widgets.column(widgets.splitter("failures", Qt.Orientation.Horizontal, {left: 790, right: 500}, 0))
-        )
+        self.setLayout(widgets.column(Splitter("failures", Qt.Orientation.Horizontal, {left: 790, right: 500}, 0)))
         self.pager.turned.connect(self.refresh)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
         self.text.textChanged.connect(self._keep_draft)

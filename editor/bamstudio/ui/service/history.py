@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.service import wording
 from bamstudio.ui.service.answers import History, Instance, Step, reader
@@ -28,7 +29,7 @@ class HistoryView(QWidget):
         self._link = link
         self._simulate = simulate
         self.instance: Instance | None = None
-        self.title, self.notice, self.timeline = widgets.ElidedLabel("heading"), Banner(can_be_closed=True), Timeline()
+        self.title, self.notice, self.timeline = ElidedLabel("heading"), Banner(can_be_closed=True), Timeline()
         self.values = widgets.label(role="muted", wraps=True)
         self.pager = Pager(_STEPS_ON_A_PAGE, "oldest")
         columns: list[Column[Step]] = [

@@ -8,6 +8,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit
 
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.containers import Splitter
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.service import wording
 from bamstudio.ui.service.answers import Instance, Page, reader
@@ -26,7 +28,7 @@ class InstancesTab(LiveTab):
     def __init__(self, link: Link, simulate: Callable[[Instance, Callable[[str], None]], None]) -> None:
         super().__init__(link)
         self._is_filling = False
-        self.context, self.state = widgets.Picker("Context", 10), widgets.Picker("State", 7)
+        self.context, self.state = Picker("Context", 10), Picker("State", 7)
         self.state.offer(_STATES)
         self.key = QLineEdit(clearButtonEnabled=True)
         self.key.setAccessibleName("Key")
@@ -42,7 +44,7 @@ class InstancesTab(LiveTab):
         self.history = HistoryView(link, simulate)
         filters = widgets.row(self.context, self.key, self.state, self.pager, margins=(8, 6, 8, 6))
         left = widgets.panel(widgets.column(filters, self.table, spacing=0), "page")
-        panes = widgets.splitter("histories", Qt.Orientation.Horizontal, {left: 510, self.history: 780}, 1)
+        panes = Splitter("histories", Qt.Orientation.Horizontal, {left: 510, self.history: 780}, 1)
         self.setLayout(widgets.column(panes))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self.key.textChanged.connect(lambda: self._pause.start())

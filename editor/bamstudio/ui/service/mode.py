@@ -14,6 +14,7 @@ from bamstudio.project.loading import Project
 from bamstudio.service.store.compatibility import digest_of
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.service import wording
 from bamstudio.ui.service.answers import Instance
 from bamstudio.ui.service.board_tab import BoardTab
@@ -56,7 +57,7 @@ class ServiceMode(QStackedWidget):
             ("Status", self.status),
         ):
             self.tabs.addTab(tab, title)
-        self.notice, self._dot, self.heading = Banner(), widgets.label(), widgets.ElidedLabel("heading")
+        self.notice, self._dot, self.heading = Banner(), widgets.label(), ElidedLabel("heading")
         self.leave_button = widgets.button("Stop", link.leave)
         browse = widgets.button("Open in a browser", lambda: QDesktopServices.openUrl(QUrl(f"{link.client.address}/")))
         head = widgets.row(self._dot, self.heading, browse, self.leave_button, margins=(12, 6, 8, 2))

@@ -11,6 +11,7 @@ from bamstudio.project.connectivity import HTTP, Endpoint, inbound_bindings, out
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.service.link import Link
 from bamstudio.ui.service.process import Launch
 from bamstudio.ui.session import Session
@@ -36,7 +37,7 @@ class StartPage(QWidget):
         self.refusal, self.caution, self.reach = Banner(), Banner(), Banner()
         self.port = QSpinBox(minimum=0, maximum=65535, value=_USUAL_PORT)
         self.port.setSpecialValueText("Any free one")
-        self.clock = widgets.Picker("Clock")
+        self.clock = Picker("Clock")
         self.clock.offer(_CLOCKS)
         self.address = QLineEdit(f"http://127.0.0.1:{_USUAL_PORT}")
         self.token = QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText="If it has one. Never saved.")

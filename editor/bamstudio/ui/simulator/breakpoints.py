@@ -10,8 +10,8 @@ from bamstudio.model import kinds
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.simulation.live.inputs import Breakpoint
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import Severity
 

@@ -16,6 +16,8 @@ from bamstudio.model.elements import Element
 from bamstudio.reporting.ticks import extent
 from bamstudio.simulation.live.snapshot import MOST_LINES, EventRow, Snapshot
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.elided_label import ElidedLabel
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.plot import Plot
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
@@ -31,7 +33,7 @@ class Chart(QWidget):
         super().__init__()
         self._simulation = simulation
         self._quantities: dict[str, Element] = {}
-        self.picker = widgets.Picker("Charted value", characters=18)
+        self.picker = Picker("Charted value", characters=18)
         self.picker.setPlaceholderText("No number to chart")
         self.picker.activated.connect(self.changed)
         self._plot = Plot()
@@ -40,7 +42,7 @@ class Chart(QWidget):
         colour = icons.LOOKS[kinds.OUTBOUND].colour
         self.markers = pyqtgraph.ScatterPlotItem(symbol="t", size=11, pen=None, brush=colour, hoverable=True, tip=_tip)
         self._plot.addItem(self.markers)
-        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), widgets.ElidedLabel(cut=_KEY_CUT)) for _ in self.curves]
+        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), ElidedLabel(cut=_KEY_CUT)) for _ in self.curves]
         keys = widgets.row(*(part for key in self._keys for part in key), spacing=4)
         for _, name in self._keys:
             keys.setStretchFactor(name, 1)

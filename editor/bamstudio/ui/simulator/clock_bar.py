@@ -13,6 +13,7 @@ from bamstudio.simulation.live.inputs import MoveBy
 from bamstudio.simulation.live.typed_times import typed_move
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.simulator.controller import Controller
 
@@ -38,7 +39,7 @@ class ClockBar(QToolBar):
         self.clock.setFont(code_font())
         self.clock.setMinimumWidth(self.clock.fontMetrics().horizontalAdvance("0" * 25))
         self.clock.setIndent(6)
-        self.speed = widgets.Picker("Speed", characters=13)
+        self.speed = Picker("Speed", characters=13)
         self.speed.activated.connect(lambda: simulation.set_speed(_SPEEDS[self.speed.currentData()]))
         self.steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, MoveBy(step))) for step in _STEPS]
         self.advance = QLineEdit(placeholderText="Advance by 35 min, or to 14:30")

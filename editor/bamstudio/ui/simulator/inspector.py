@@ -8,8 +8,9 @@ from bamstudio.editing.edit import Place
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.simulation.live.snapshot import Question, Scratch
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.remarks import RemarkList
@@ -43,7 +44,7 @@ class Inspector(QWidget):
         self.tabs.addTab(_page(self.failure, self.steps, bar=(self._step, self._why)), "Steps")
         self.tabs.setCornerWidget(self._open)
         head = widgets.row(self.scratch, widgets.icon_button("close", "Close", self.hide), margins=_BAR_MARGINS)
-        panes = widgets.splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
+        panes = Splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
         self.setLayout(widgets.column(head, panes, spacing=0))
         self.values.asked.connect(self.ask)
         self.scratch.returnPressed.connect(self._evaluate)

@@ -13,6 +13,7 @@ from bamstudio.model.elements import Element
 from bamstudio.simulation.live.inputs import End
 from bamstudio.simulation.live.snapshot import InstanceRow, WhyValue
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.simulator.controller import Controller
 
@@ -30,7 +31,7 @@ class Instances(QWidget):
         self._contexts: list[Element] = []
         self._members: list[Element | None] = []
         """What each column shows."""
-        self.picker = widgets.Picker("Context", characters=16)
+        self.picker = Picker("Context", characters=16)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setMaximumWidth(200)
         self.search.setAccessibleName("Search instances")

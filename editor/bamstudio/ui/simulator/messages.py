@@ -15,9 +15,10 @@ from bamstudio.model.connectivity_kinds import INBOUND_BINDING
 from bamstudio.project.classifying import Reading
 from bamstudio.project.loading import Project
 from bamstudio.simulation.messages import as_inputs, read_message
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
+from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
@@ -38,7 +39,7 @@ class MessagePanel(QWidget):
         self.reading: Reading | None = None
         """Of the text as it is now."""
         self._sends_when_read = False
-        self.binding = widgets.Picker("Inbound binding")
+        self.binding = Picker("Inbound binding")
         self.button = widgets.button("Send", self._send, "primary")
         self.button.setToolTip(widgets.tooltip("Send the message's events (Ctrl+Enter)"))
         self.message = _text_box("Message", "Paste a message, in JSON or XML.")

@@ -13,6 +13,7 @@ from bamstudio.simulation.messages import with_messages_read
 from bamstudio.simulation.scenario_runner import DEFAULT_START, Result, start_of
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Table
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator import columns
@@ -20,13 +21,13 @@ from bamstudio.ui.simulator.breakpoints import Breakpoints
 from bamstudio.ui.simulator.chart import Chart
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.ui.simulator.files import FilePanel
+from bamstudio.ui.simulator.file_panel import FilePanel
 from bamstudio.ui.simulator.inspector import Inspector
 from bamstudio.ui.simulator.instances import Instances
-from bamstudio.ui.simulator.keeping import KeepDialog
 from bamstudio.ui.simulator.live_flow import LiveFlow
 from bamstudio.ui.simulator.messages import MessagePanel
 from bamstudio.ui.simulator.notice import RunNotice
+from bamstudio.ui.simulator.save_test_dialog import SaveTestDialog
 from bamstudio.ui.simulator.sending import SendForm
 from bamstudio.ui.simulator.timeline import TimelineBar
 from bamstudio.ui.simulator.traffic import TrafficPanel
@@ -72,7 +73,7 @@ class SimulateMode(QWidget):
         if (
             study
             and study.project
-            and (dialog := KeepDialog(self, study.project.model, self._simulation.snapshot)).exec()
+            and (dialog := SaveTestDialog(self, study.project.model, self._simulation.snapshot)).exec()
         ):
             self._simulation.save_test(dialog.wishes)
 
@@ -100,13 +101,9 @@ class SimulateMode(QWidget):
             self.breakpoints,
         ):
             self.results.addTab(view, view.accessibleName())
-        left = self._left = widgets.splitter(
-            "events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1
-        )
-        middle = widgets.splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
-        panes = widgets.splitter(
-            "simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1
-        )
+        left = self._left = Splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
+        middle = Splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
+        panes = Splitter("simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1)
         layout = widgets.column(self.clock_bar, self.timeline, self.notice, panes, spacing=0)
         layout.setStretch(3, 1)
         self.setLayout(layout)
@@ -128,8 +125,8 @@ class SimulateMode(QWidget):
 
     def _share_height(self) -> None:
         """A message or a plan for traffic needs more room than one event, unless the user has chosen otherwise."""
-        if not self._left.property("was moved"):
-            whole, usual = self._left.height(), self._left.property("usual sizes")[0]
+        if not self._left.was_moved:
+            whole, usual = self._left.height(), self._left.usual_sizes[0]
             height = whole * 2 // 3 if self.sources.currentWidget() in (self.messages, self.traffic) else usual
             self._left.setSizes([height, whole - height])
 

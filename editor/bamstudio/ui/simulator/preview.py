@@ -18,8 +18,10 @@ from bamstudio.events.readers.spellings import checked_time_format
 from bamstudio.project.loading import Project
 from bamstudio.project.mappings import FILE_NAME, save_reading, saved_readings
 from bamstudio.simulation.live.sendable import sendable_events
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, Table
 
 _EVENTS_SHOWN = 50
@@ -40,9 +42,9 @@ class PreviewDialog(QDialog):
         self._file, self._project = file, project
         self.complaints = Complaints()
         self.events = Table("First events", "No event could be read.", _COLUMNS)
-        self.type = widgets.Picker("Event type", characters=20)
+        self.type = Picker("Event type", characters=20)
         self.time_format = QLineEdit(placeholderText="Usual spellings, or %d/%m/%Y %H:%M")
-        self.columns: dict[str, widgets.Picker] = {}
+        self.columns: dict[str, Picker] = {}
         self._header: tuple[str, ...] = ()
         self._saved = ReadOptions()
         try:
@@ -76,12 +78,12 @@ class PreviewDialog(QDialog):
         rows.addRow("Time format", self.time_format)
         rows.addRow(widgets.label("Columns", "heading"))
         for name in filter(None, self._header):
-            picker = self.columns[name] = widgets.Picker(f"Column {name}")
+            picker = self.columns[name] = Picker(f"Column {name}")
             picker.offer(meanings, chosen.get(name, ""))
             rows.addRow(widgets.label(shortened(name, 20)), picker)
         for picker in (self.type, *self.columns.values()):
             picker.activated.connect(self._read)
-        page = widgets.Page()
+        page = Page()
         page.put(widgets.panel(rows))
         page.setFixedWidth(380)
         return page

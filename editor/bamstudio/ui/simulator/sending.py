@@ -14,8 +14,10 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.simulation.live.inputs import Send
 from bamstudio.simulation.live.sendable import filtered_values, key_fields, sendable_events
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
@@ -33,11 +35,11 @@ class SendForm(QWidget):
         self._typed: dict[str, str] = {}
         """By field name, so that a key typed for one type of event is there for the next."""
         self.inputs: dict[str, QLineEdit] = {}
-        self.type = widgets.Picker("Event type")
+        self.type = Picker("Event type")
         self.type.activated.connect(self._build)
         self.button = widgets.button("Send", self._send, "primary")
         self.complaints = Complaints()
-        self._page = widgets.Page()
+        self._page = Page()
         top = widgets.row(self.type, self.button)
         top.setStretch(0, 1)
         head = widgets.panel(widgets.column(top, self.complaints, margins=_MARGINS), "page")

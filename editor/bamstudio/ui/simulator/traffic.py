@@ -13,8 +13,9 @@ from bamstudio.project.traffic import RANGES, Traffic, TrafficStep, save_traffic
 from bamstudio.simulation.generating import generate
 from bamstudio.simulation.live.inputs import Generate
 from bamstudio.simulation.live.typed_times import typed_length
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.containers import Page
 from bamstudio.ui.simulator.controller import Controller
 
 _NUMBERS = {"events": "Events", "per_hour": "Per hour", "keys": "Keys", "seed": "Seed"}
@@ -31,7 +32,7 @@ class TrafficPanel(QWidget):
         self.numbers: dict[str, QSpinBox] = {}
         self.complaints = Complaints()
         self.button = widgets.button("Generate and play", self._play, "primary")
-        self._page = widgets.Page()
+        self._page = Page()
         head = widgets.column(widgets.row(self.button, None), self.complaints, margins=(12, 10, 12, 8))
         self.setLayout(widgets.column(widgets.panel(head, "page"), self._page, spacing=0))
         simulation.changed.connect(self._show)

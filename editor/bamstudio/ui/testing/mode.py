@@ -18,6 +18,7 @@ from bamstudio.simulation.suites import run_suite, run_trusted_suite
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.source_editor import SourceEditor
@@ -62,12 +63,12 @@ class TestsMode(QWidget):
             margins=(8, 6, 8, 6),
         )
         head.setStretch(1, 1)
-        left = widgets.splitter("coverage", Qt.Orientation.Vertical, {self.results: 380, self.missed: 220}, 0)
+        left = Splitter("coverage", Qt.Orientation.Vertical, {self.results: 380, self.missed: 220}, 0)
         right = widgets.panel(widgets.column(self.difference, self.source, spacing=0))
         layout = widgets.column(
             self.trust,
             head,
-            widgets.splitter("tests", Qt.Orientation.Horizontal, {left: 480, right: 800}, 1),
+            Splitter("tests", Qt.Orientation.Horizontal, {left: 480, right: 800}, 1),
             spacing=0,
         )
         layout.setStretch(2, 1)

@@ -13,6 +13,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.usages import definition_at
 from bamstudio.model.elements import Outline
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.undo_keys import UndoPassesOn
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.assist_popup import AssistPopup
 from bamstudio.ui.text.code_view import CodeView
@@ -32,7 +33,7 @@ class SourceEditor(CodeView):
         self._run = object()
         self._typed_up_to = -1
         self.setAccessibleName("XML")
-        widgets.UndoPassesOn(self)
+        UndoPassesOn(self)
         self.assist = AssistPopup(self, self._assistance, lambda typed: self.is_xml and typed == "<")
         self.textChanged.connect(self._take_typing)
         self.cursorPositionChanged.connect(self._select_at_cursor)

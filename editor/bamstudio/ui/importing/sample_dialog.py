@@ -11,8 +11,8 @@ from bamstudio.errors import InputError
 from bamstudio.events.definitions import EventDefinition
 from bamstudio.events.inference import infer_definitions
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.kit.theme import code_font
 

@@ -9,15 +9,16 @@ from bamstudio.errors import InputError
 from bamstudio.expressions.display import readable
 from bamstudio.simulation.live.inputs import Feed
 from bamstudio.simulation.live.typed_times import typed_length
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.containers import Page
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.preview import PreviewDialog
 
 _EVENT_FILES = "Event files (*.jsonl *.ndjson *.json *.csv *.tsv *.xlsx *.xes *.xml *.gz);;All files (*)"
 
 
-class FilePanel(widgets.Page):
+class FilePanel(Page):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation

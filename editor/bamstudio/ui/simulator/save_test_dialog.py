@@ -14,14 +14,14 @@ from bamstudio.model.monitor import Model
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.simulation.live.scenario_writing import Wishes
 from bamstudio.simulation.live.snapshot import InstanceRow, Snapshot
-from bamstudio.ui.forms.notes import Complaints
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.complaints import Complaints
 
 _MOST_INSTANCES = 50
 _Check = Qt.CheckState
 
 
-class KeepDialog(QDialog):
+class SaveTestDialog(QDialog):
     def __init__(self, parent: QWidget, model: Model, snapshot: Snapshot) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save as a test")

@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
+from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.theme import theme
 from bamstudio.workspace.settings import Settings
 
@@ -29,22 +30,17 @@ def restore_window(window: QWidget, settings: Settings) -> None:
 
 
 def restore_panes(holder: QWidget, settings: Settings) -> None:
-    for splitter in holder.findChildren(QSplitter):
+    for splitter in holder.findChildren(Splitter):
         sizes = settings.get(f"panes.{splitter.objectName()}", list[int]())
         if len(sizes) == splitter.count() and all(size in range(100_000) for size in sizes) and any(sizes):
             splitter.setSizes(sizes)
 
 
 def reset_panes(window: QWidget) -> None:
-    for splitter in window.findChildren(QSplitter):
-        splitter.setSizes(splitter.property("usual sizes"))
-        splitter.setProperty("was moved", True)
+    for splitter in window.findChildren(Splitter):
+        splitter.choose_sizes(splitter.usual_sizes)
 
 
 def remember(window: QWidget, settings: Settings) -> None:
-    panes = {
-        f"panes.{each.objectName()}": each.sizes()
-        for each in window.findChildren(QSplitter)
-        if each.property("was moved")
-    }
+    panes = {f"panes.{each.objectName()}": each.sizes() for each in window.findChildren(Splitter) if each.was_moved}
     settings.set(geometry=bytes(window.saveGeometry().toBase64().data()).decode(), **panes)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
 
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 from bamstudio.workspace.open_model import OpenModel
 
@@ -16,7 +17,7 @@ class TopBar(QToolBar):
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__(iconSize=QSize(18, 18))
         self._session = session
-        self.picker = widgets.Picker("Open models", characters=20)
+        self.picker = Picker("Open models", characters=20)
         self.picker.activated.connect(lambda position: session.switch_to(session.workspace.models[position]))
         self.addWidget(self.picker)
         for names in (("New Model", "Open", "Save"), ("Undo", "Redo"), ("Back", "Forward")):

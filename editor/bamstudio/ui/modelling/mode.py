@@ -6,11 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from bamstudio.editing.fixes import fixes_for
-from bamstudio.ui.breadcrumb import Breadcrumb
 from bamstudio.ui.flow.tab import FlowTab
 from bamstudio.ui.forms.view import FormView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.containers import Splitter
+from bamstudio.ui.modelling.breadcrumb import Breadcrumb
 from bamstudio.ui.navigator.tree import Navigator
 from bamstudio.ui.offer_menu import show_offers
 from bamstudio.ui.panes.lower_pane import LowerPane
@@ -49,8 +50,8 @@ class ModelMode(QWidget):
             widgets.column(widgets.row(self.filter, margins=(6, 4, 6, 4)), self.navigator, spacing=0), "page"
         )
         centre = widgets.panel(widgets.column(self.notice, self.tabs, spacing=0))
-        self._rows = widgets.splitter("problems", Qt.Orientation.Vertical, {centre: 500, self.below: _LOWER_HEIGHT}, 0)
-        columns = widgets.splitter("navigator", Qt.Orientation.Horizontal, {left: 290, self._rows: 900}, 1)
+        self._rows = Splitter("problems", Qt.Orientation.Vertical, {centre: 500, self.below: _LOWER_HEIGHT}, 0)
+        columns = Splitter("navigator", Qt.Orientation.Horizontal, {left: 290, self._rows: 900}, 1)
         self.setLayout(widgets.column(columns))
         session.studied.connect(self._show_state)
         session.selected.connect(self._show_state)
@@ -71,8 +72,7 @@ class ModelMode(QWidget):
     def open_lower_pane(self, is_open: bool) -> None:
         if is_open != self.is_lower_pane_open:
             height = _LOWER_HEIGHT if is_open else 0
-            self._rows.setSizes([self._rows.height() - height, height])
-            self._rows.setProperty("was moved", True)
+            self._rows.choose_sizes([self._rows.height() - height, height])
 
     def problems_at_hand(self) -> list[Problem]:
         """That of the list while it has the focus, or else those of the field or the element being edited."""

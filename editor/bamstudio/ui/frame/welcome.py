@@ -12,6 +12,7 @@ from bamstudio.model import kinds
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.help import Help
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.containers import Page
 from bamstudio.ui.manual import topics
 from bamstudio.workspace.examples import bundled_examples
 
@@ -36,7 +37,7 @@ class Card(QPushButton):
         return QSize(_WIDTH, self._content.totalHeightForWidth(_WIDTH))
 
 
-class Welcome(widgets.Page):
+class Welcome(Page):
     def __init__(
         self, files: Files, manual: Help, import_log: Callable[[], None], import_insights: Callable[[], None]
     ) -> None:

@@ -1,0 +1,1 @@
+"""The Model mode. Its views have packages of their own."""
