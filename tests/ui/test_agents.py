@@ -7,7 +7,7 @@ from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.trust import TRUST
 from tests.support.folders import ROOT, replace_in
-from tests.support.models import agent, metric, thing, write_model
+from tests.support.models import agent, function, metric, thing, write_model
 
 
 @pytest.fixture
@@ -87,3 +87,23 @@ def test_a_crowded_legend_shortens_each_key_and_tells_it_in_full(user, tmp_path)
     assert [name.text() for name in names if name.width() > 10] == keys
     assert all(name.parentWidget().rect().contains(name.geometry()) for name in names)
     assert keys[7] in names[7].toolTip()
+
+
+def test_a_change_to_a_module_that_the_code_imports_outdates_the_run(user, tmp_path):
+    (tmp_path / "agents.py").write_text("from fees import usual\ndef fee():\n    return usual.FEE")
+    (tmp_path / "fees").mkdir()
+    (tmp_path / "fees/usual.py").write_text("from rates import FEE")
+    (tmp_path / "rates.py").write_text("FEE = 1")
+    charged = metric("n", "integer", "py:fee() * open/extendedData/n")
+    user.open(write_model(tmp_path, thing(charged), more=function("fee", "integer")))
+    user.press("Ctrl+2")
+    user.click_button(TRUST)
+    user.settle()
+    user.send("Open", id="a", n=1)
+    user.press("Ctrl+1")
+    (tmp_path / "rates.py").write_text("FEE = 25")
+    user.window.files.safekeeping.do_round()
+    assert user.window.status_bar.data.text().endswith("(out of date)")
+    user.press("Ctrl+2")
+    user.settle()
+    assert user.window.simulation.snapshot.instances[0].values["n"] == 25

@@ -26,6 +26,7 @@ from bamstudio.project.folders import (
     scenarios_beside,
 )
 from bamstudio.project.loading import Project
+from bamstudio.project.python_helpers import helper_modules
 from bamstudio.project.scenarios import is_of_another_model
 from bamstudio.project.service_settings import settings_file
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
@@ -52,7 +53,8 @@ class Study:
         self.problems = [Problem.from_error(UNREADABLE_MODEL, error) for error in self.broken.values()]
         if isinstance(model := self.outlines.get(path), Model):
             self.code_files = list(filter(self._is_readable, code_files(model)))
-            self.data_stamps = {file: file_stamp(file) for file in data_files(model)}
+            read_by_runs = *data_files(model), *helper_modules(self.code_files)
+            self.data_stamps = {file: file_stamp(file) for file in read_by_runs}
             self.project = Project(model, self._catalog(model, earlier), read=self._text)
             self.problems = self.problems or list(map(self._with_element, validate(self.project)))
         self.scenario_files = [
@@ -74,7 +76,7 @@ class Study:
 
     @property
     def sources(self) -> dict[Path, str]:
-        """The texts on which a run depends. A run reads data files itself, so a stamp stands in for each."""
+        """The texts on which a run depends. A stamp stands in for each data file and imported module."""
         return {file: str(stamp) for file, stamp in self.data_stamps.items()} | {
             file: self.texts[file]
             for file in (self.path, *self.definition_files, *self.code_files)

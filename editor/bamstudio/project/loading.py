@@ -78,7 +78,8 @@ def project_of_texts(
     """From the `sources` of a study, in another process."""
     model = Model(texts[path], path)
     others = {path, *named_files(model)}
-    catalog = Catalog([file for file in texts if file not in others], texts.__getitem__)
+    definitions = [file for file in texts if file not in others and file.suffix != ".py"]
+    catalog = Catalog(definitions, texts.__getitem__)
     return Project(
         model, catalog, overrides, lambda file: texts[file] if file in texts else read_xml(file), trusts_code
     )

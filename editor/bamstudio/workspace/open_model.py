@@ -57,7 +57,7 @@ class OpenModel:
             for field, text in element.texts.items()
             if field.kind is FieldKind.FILE and text.strip()
         )
-        self._stamps = {file: self._stamp(file) for file in named}
+        self._stamps = {file: self._stamp(file) for file in (*named, *study.data_stamps)}
         for path in study.texts:
             with suppress(InputError):  # It has just gone; the next study will do without it.
                 self.folder.document(path)
@@ -68,7 +68,7 @@ class OpenModel:
         return self.study
 
     def notice_other_files(self) -> bool:
-        """Study the project anew if files have come or gone, or a data file has changed, and tell whether so."""
+        """Study the project anew if files have come or gone, or one that runs read has changed, and tell whether so."""
         old, self._listing = self._listing, listing(self.path)
         has_changed = old != self._listing or not all(map(Path.exists, self.study.definition_files))
         has_changed |= any(self._stamp(file) != stamp for file, stamp in self._stamps.items())
