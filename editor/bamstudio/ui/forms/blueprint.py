@@ -6,11 +6,12 @@ from functools import partial
 from bamstudio.editing.assignments import assignment_to
 from bamstudio.editing.edit import Place
 from bamstudio.editing.study import Study
+from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Group, Kind
 from bamstudio.model.relevance import is_relevant
-from bamstudio.ui.forms.slots import AssignmentSlot, Slot
+from bamstudio.ui.forms.slots import AssignmentSlot, LengthSlot, Slot
 from bamstudio.ui.kit.icons import listed_groups
 
 _LEADING = (fields.NAME, fields.ID, fields.DESCRIPTION, fields.VISUALIZED_CONTEXT, fields.DRAWING)
@@ -52,7 +53,7 @@ def blueprint_of(element: Element, study: Study) -> Blueprint:
         if not is_relevant(element, member):
             continue
         if isinstance(member, Field):
-            members.append(Slot(place, member))
+            members.append(LengthSlot(place, member) if _holds_length(element, member) else Slot(place, member))
         elif member.is_fixed:  # Users think of contexts as the model's own, not as those of a part of it.
             for alike in _PARTS:
                 part = next(iter(element.of_kind(*alike)), None)
@@ -60,6 +61,13 @@ def blueprint_of(element: Element, study: Study) -> Blueprint:
         else:
             members.append(_section(element, member, study))
     return Blueprint(place, element.kind, tuple(members))
+
+
+def _holds_length(element: Element, field: Field) -> bool:
+    if field in (fields.RANGE_START, fields.RANGE_END):
+        kpi = element.owner
+        return kpi.value_type is Type.DURATION and kpi.choice(fields.RANGE_TYPE) != "percentage"
+    return field in (fields.PARAMETER_VALUE, fields.TARGET) and element.value_type is Type.DURATION
 
 
 def _rank(kind: Kind, member: Field | Group) -> int:

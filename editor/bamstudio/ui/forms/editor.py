@@ -30,19 +30,19 @@ class Editor(QWidget):
         self.slot = slot
         self.control = control
         self.complaints = Notes(session)
-        self.help = widgets.label(slot.field.help, "help", wraps=True)
+        self.help = widgets.label(slot.help, "help", wraps=True)
         self.line = widgets.row(control, spacing=10)
         self.lines = widgets.column(self.line, *[self.help] * is_wide, self.complaints, None, spacing=2)
         self.setLayout(self.lines)
         if is_wide:
-            self.help.setVisible(bool(slot.field.help))
+            self.help.setVisible(bool(slot.help))
         else:
             control.setMaximumWidth(USUAL_WIDTH)
             self.line.addWidget(self.help, 2)
             self.line.setStretch(0, 3)
         self.setFocusProxy(control)
         control.setAccessibleName(slot.label)
-        control.setAccessibleDescription(slot.field.help)
+        control.setAccessibleDescription(slot.help)
         control.installEventFilter(self)
         self._run = object()
         self._refusal = ""

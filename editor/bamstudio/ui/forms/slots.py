@@ -1,13 +1,20 @@
 """What one editor of a form reads and writes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bamstudio.editing.assignments import assign, assignment_to
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.renaming import change_field
 from bamstudio.editing.study import Study
+from bamstudio.errors import InputError
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.simulation.live.typed_times import typed_length
+from bamstudio.ui.kit.lengths import editable_length
 
 
 @dataclass(frozen=True)
@@ -19,11 +26,38 @@ class Slot:
     def label(self) -> str:
         return self.field.label
 
+    @property
+    def help(self) -> str:
+        return self.field.help
+
     def element(self, study: Study) -> Element | None:
         return study.element(self.place)
 
+    def shown(self, written: str) -> str:
+        return written
+
     def edit(self, text: str, study: Study) -> Edit:
         return change_field(study, study.require(self.place), self.field, text)
+
+
+@dataclass(frozen=True)
+class LengthSlot(Slot):
+    """Shows and takes `2 h`, while the document has `PT2H`."""
+
+    @property
+    def help(self) -> str:
+        return "A length of time, as in 2 h 30 min or PT2H30M."
+
+    def shown(self, written: str) -> str:
+        with suppress(EvaluationError):
+            return editable_length(lexical.parse(Type.DURATION, written))
+        return written
+
+    def edit(self, text: str, study: Study) -> Edit:
+        if text.strip() and not text.lstrip().startswith("P"):
+            with suppress(InputError):  # Validation then says what is wrong with the text.
+                text = lexical.to_output(typed_length(text))
+        return super().edit(text, study)
 
 
 @dataclass(frozen=True)

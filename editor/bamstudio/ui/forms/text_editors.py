@@ -25,7 +25,7 @@ class TextEditor(Editor):
 
     def show_value(self, element: Element | None) -> None:
         value = element.value(self.slot.field) if element else None
-        text = value.unwrapped if value else ""
+        text = self.slot.shown(value.unwrapped) if value else ""
         if text != self.input.text() and not self.is_being_typed_in:
             self.input.setText(text)
             if isinstance(self.input, QLineEdit) and not self.input.hasFocus():

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from bamstudio.errors import InputError
-from bamstudio.expressions.display import readable
 from bamstudio.simulation.live.inputs import Feed
 from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.lengths import editable_length
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.preview import PreviewDialog
 
@@ -40,7 +40,7 @@ class FilePanel(Page):
         study, delay = self._simulation.study, self._simulation.setup.reorder_delay
         self.setEnabled(study is not None)
         if not self.delay.hasFocus():
-            self.delay.setText(readable(delay))
+            self.delay.setText(editable_length(delay))
         if study is None or study.path == self._model:
             return
         self._model = study.path

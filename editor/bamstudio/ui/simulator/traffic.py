@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError, shortened
-from bamstudio.expressions.display import readable
 from bamstudio.project.traffic import RANGES, Traffic, TrafficStep, save_traffic, traffic_for
 from bamstudio.simulation.generating import generate
 from bamstudio.simulation.live.inputs import Generate
@@ -16,6 +15,7 @@ from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.lengths import editable_length
 from bamstudio.ui.simulator.controller import Controller
 
 _NUMBERS = {"events": "Events", "per_hour": "Per hour", "keys": "Keys", "seed": "Seed"}
@@ -65,7 +65,7 @@ class TrafficPanel(QWidget):
         for name, label in _NUMBERS.items():
             rows.addRow(label, self.numbers[name])
         self._disorder = QLineEdit(
-            readable(traffic.disorder or None), placeholderText="None, or up to, say, 5 min late"
+            editable_length(traffic.disorder or None), placeholderText="None, or up to, say, 5 min late"
         )
         self._disorder.setAccessibleName("Disorder")
         rows.addRow("Disorder", self._disorder)
