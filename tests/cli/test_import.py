@@ -51,6 +51,16 @@ def as_workbook(path, rows):
     book.save(path)
 
 
+def as_row_for_each_case(path, rows):
+    steps = ["Opened", "Answered", "Closed", "Won't <fix>"]
+    lines = [["Team", HEADER[0], *steps, "Due date", HEADER[3]]]
+    for case in dict.fromkeys(row[0] for row in rows):
+        own = [row for row in rows if row[0] == case]
+        times = {what: time for _, what, time, _ in own}
+        lines.append(["A", case, *(times.get(each, "n/a") for each in steps), "2026-12-24", own[-1][3]])
+    path.write_text("Tickets\n" + "\n".join(map(",".join, lines)) + "\nTotal,3,2,1,1,1,,6.5")
+
+
 def as_records(path, rows):
     path.write_text(json.dumps([dict(zip(HEADER, row, strict=True)) for row in rows]))
 
@@ -80,6 +90,7 @@ def as_xes(path, rows):
     [
         ("csv", as_csv),
         ("csv", as_saved_in_germany),
+        ("csv", as_row_for_each_case),
         ("xlsx", as_workbook),
         ("json", as_records),
         ("jsonl", as_typed_events),
@@ -140,6 +151,18 @@ def test_what_cannot_be_imported_is_refused_and_nothing_is_written_over(tmp_path
     assert (folder / "events.cbe").read_text() == "mine"
     as_csv(log, [[case, what, "03/04/2026 09:00", cost] for case, what, _, cost in ROWS])
     assert "--time-format" in refusal("import", log, "-o", tmp_path / "other")
+
+
+def test_step_columns_are_not_guessed_for_a_log_and_can_be_named(tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text("id,customer,task,start,end\n1,c,a,2026-01-05,2026-01-06\n2,c,b,2026-01-07,2026-01-09")
+    assert "2 events in 1 case" in bamstudio("import", log, "-o", tmp_path / "a").stderr
+    command = "import", log, "--case-column", "id", "-o"
+    assert "with --step-column" in bamstudio(*command, tmp_path / "b").stderr
+    steps = "--step-column", "Start", "--step-column", "end"
+    assert "4 events in 2 cases" in bamstudio(*command, tmp_path / "c", *steps).stderr
+    log.write_text("id,start\n3,2026-02-01")
+    assert "needs the columns 'id, start, end'" in refusal("run", tmp_path / "c", log)
 
 
 def plainly(case, promise, end):

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from bamstudio.ui.actions.log_import import import_log
 from bamstudio.ui.kit.theme import colours_of
+from bamstudio.ui.simulator.preview import PreviewDialog
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT
 
@@ -231,3 +232,21 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
 
     log.write_text("id,step,when,team\n3,in,2026-04-01 09:00,a")
     assert (load("Added to this run"), load("In place of this run")) == ("3", "1")
+
+
+def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):
+    log = tmp_path / "desk.csv"
+    log.write_text("Ticket,Team,Opened,Seen,Closed\n1,A,2026-01-05,2026-01-06,2026-01-08\n2,A,2026-01-06,2026-01-07,")
+
+    def go_through(wizard):
+        user.wait(lambda: wizard.columns.findings.text().startswith("5 events in 2 cases"))
+        user.click(wizard.columns.steps.boxes["Seen"])
+        user.wait(lambda: wizard.columns.findings.text().startswith("3 events in 2 cases"))
+        for _ in range(5):
+            user.click(wizard.next)
+
+    user.with_dialog(lambda: user.click_button("Start from an event log…"), user.naming(log), go_through)
+    shown = tiles(user)
+    assert (shown["Cases"], shown["Open cases"]) == ("2", "1")
+    preview = PreviewDialog(user.window, log, user.session.study.project)
+    assert [each.data["Step_name"] for each in preview.events.rows] == ["Opened", "Closed", "Opened"]

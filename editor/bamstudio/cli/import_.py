@@ -20,10 +20,10 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.insights.new_project import OMISSIONS_FILE, import_solution
 from bamstudio.importing.insights.sources import is_source
 from bamstudio.importing.logs import advice
-from bamstudio.importing.logs.guessing import guess_roles
+from bamstudio.importing.logs.guessing import guess_roles, guess_steps
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import Promise
-from bamstudio.importing.logs.sample import Roles, sample_of
+from bamstudio.importing.logs.sample import Roles, Sample, sample_of
 from bamstudio.importing.logs.surveying import survey
 from bamstudio.project.loading import load_project
 from bamstudio.project.mappings import with_saved_readings
@@ -37,6 +37,13 @@ from bamstudio.validation.validator import require_valid, validate
 @click.option("--case-column", metavar="NAME", help="What identifies a case.  [default: guessed]")
 @click.option("--activity-column", metavar="NAME", help="What happened.  [default: guessed]")
 @click.option("--time-column", metavar="NAME", help="When it happened.  [default: guessed]")
+@click.option(
+    "--step-column",
+    "steps",
+    metavar="NAME",
+    multiple=True,
+    help="With one row for each case: it holds the time of a step; '' for none.  [default: guessed]",
+)
 @parameters.spelling_options
 @click.option(
     "--end", "ends", metavar="ACTIVITY", multiple=True, help="It ends a case; '' for none.  [default: guessed]"
@@ -56,6 +63,7 @@ def command(
     case_column: str | None,
     activity_column: str | None,
     time_column: str | None,
+    steps: tuple[str, ...],
     ends: tuple[str, ...],
     keep_open: int | None,
     promises: tuple[tuple[str, timedelta, str], ...],
@@ -72,17 +80,12 @@ def command(
     temporaries = click.get_current_context().with_resource(ExitStack())
     files, options = [event_file(each, temporaries) for each in logs], ReadOptions(**spelling)
     sample = sample_of(files[0], replace(options, time_column=time_column))
-    roles = guess_roles(
-        sample,
-        options,
-        *(sample.column_like(each) if each else "" for each in (case_column, activity_column, time_column)),
-    )
-    for role, column in zip(Roles._fields, roles, strict=True):
-        if not column:
-            raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", files[0].name)
-        _tell(f"The {role} is in the column {column}.")
-    if date := sample.date_column(roles.time, options):
-        _tell(f"The day is in the column {date}.")
+    given = Roles(*(sample.column_like(each) if each else "" for each in (case_column, activity_column, time_column)))
+    if step_columns := _step_columns(sample, options, steps, given):
+        options = replace(options, step_columns=step_columns)
+        sample = sample_of(files[0], options)
+    roles = guess_roles(sample, options, *given)
+    _tell_columns(sample, roles, options, files[0].name)
     found = survey(files, sample, roles, options)
     name = "Log" if logs[0] == "-" else Path(logs[0]).name.partition(".")[0]
     plan = advice.suggested_plan(name, found, list(filter(None, ends)) if ends else None)
@@ -94,6 +97,27 @@ def command(
     _tell(*(f"{each.wording}: {advice.about_promise(each, found.keeping(each, None))}" for each in plan.promises))
     _tell(f"The model is {model}.")
     _replay(model, files)
+
+
+def _step_columns(sample: Sample, options: ReadOptions, named: tuple[str, ...], given: Roles) -> tuple[str, ...]:
+    has_other_roles = given.activity or given.time
+    if any(named) and has_other_roles:
+        raise click.UsageError("--step-column gives the activity and the time, so leave out their own options.")
+    if named or has_other_roles:
+        return tuple(dict.fromkeys(sample.column_like(each) for each in named if each))
+    return guess_steps(sample, options, given.case)
+
+
+def _tell_columns(sample: Sample, roles: Roles, options: ReadOptions, file: str) -> None:
+    """Raises `InputError` if one is lacking."""
+    for role, column in list(roles._asdict().items())[: 1 if options.step_columns else None]:
+        if not column:
+            raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", file)
+        _tell(f"The {role} is in the column {column}.")
+    if options.step_columns:
+        _tell(f"Each row is a whole case. Its steps are {', '.join(options.step_columns)}; see --step-column.")
+    if date := sample.date_column(roles.time, options):
+        _tell(f"The day is in the column {date}.")
 
 
 def _import_solution(paths: list[Path], folder: Path) -> None:

@@ -23,8 +23,9 @@ _TEXTS = {
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
+_LISTS = {"optional": "optional_fields", "step_columns": "step_columns"}
 _CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding, "decimal": checked_decimal_mark}
-READING_KEYS = ("columns", "optional", "timezone", *_TEXTS)
+READING_KEYS = ("columns", *_LISTS, "timezone", *_TEXTS)
 
 
 def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
@@ -61,8 +62,8 @@ def reading_options(entries: Mapping[str, Entry]) -> ReadOptions:
         given["fields_by_column"] = {name: field.text() for name, field in entries["columns"].mapping().items()}
     if "timezone" in entries:
         given["zone"] = entries["timezone"].parsed(parse_zone)
-    if "optional" in entries:
-        given["optional_fields"] = tuple(each.text() for each in entries["optional"].items())
+    for name in _LISTS.keys() & entries:
+        given[_LISTS[name]] = tuple(each.text() for each in entries[name].items())
     return ReadOptions(**given)
 
 
@@ -78,7 +79,7 @@ def _record(reading: SavedReading) -> dict[str, object]:
     options = reading.options
     texts = {name: getattr(options, attribute) for name, attribute in _TEXTS.items()}
     values = texts | {"timezone": options.zone and str(options.zone), "columns": dict(options.fields_by_column)}
-    values["optional"] = list(options.optional_fields)
+    values |= {name: list(getattr(options, attribute)) for name, attribute in _LISTS.items()}
     return {"header" if reading.is_table else "fields": list(reading.header)} | {
         name: value for name, value in values.items() if value
     }

@@ -1,9 +1,10 @@
 """Picks the reader for a file, by its suffix or else by how it begins."""
 
+import dataclasses
 import json
 import re
 import zlib
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import islice
@@ -18,12 +19,13 @@ from bamstudio.events.event import Event, unreadable
 from bamstudio.events.readers.event_file import BrokenFileError, EventFile, wrong_encoding
 from bamstudio.events.readers.json_events import read_json_document, read_json_lines
 from bamstudio.events.readers.optional import without_misfits
-from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.records import OWN_TYPE, key_like
 from bamstudio.events.readers.tables.delimited import delimited_tables
 from bamstudio.events.readers.tables.header import likely_rows, with_fitting_reading
 from bamstudio.events.readers.tables.parquet import is_parquet, parquet_table
 from bamstudio.events.readers.tables.rows import Row, Tables
+from bamstudio.events.readers.tables.steps import by_steps
 from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.events.readers.xml_events import read_xml_events
 
@@ -42,6 +44,15 @@ def read_events(file: EventFile, options: ReadOptions, catalog: Catalog) -> Gene
             yield from map(partial(replace, zone=options.zone), events) if options.zone else events
     except BrokenFileError as error:
         yield unreadable(f"{error}. The rest of the file was not read", file.name, error.line)
+
+
+def saved_table_options(file: EventFile, saved: Iterable[SavedReading]) -> ReadOptions:
+    """Of the first saved reading whose columns the file has, as a run would choose it."""
+    options = ReadOptions(saved=tuple(saved))
+    with suppress(InputError), _reading_errors(file, options):
+        if tables := _tables(file, options):
+            return dataclasses.replace(with_fitting_reading(tables, options), saved=())
+    return ReadOptions()
 
 
 def table_header(file: EventFile, options: ReadOptions) -> list[str]:
@@ -79,21 +90,24 @@ def _reading_errors(file: EventFile, options: ReadOptions) -> Iterator[None]:
 def _with_saved_reading(file: EventFile, options: ReadOptions, catalog: Catalog) -> ReadOptions:
     """For a log that is no table. Tables see to their own."""
     for saved in options.saved:
-        if not (saved.is_table or _tables(file, options)):
-            probing = options.over(saved.options)
-            probing = ReadOptions(
-                _ANY_TYPE,
-                None,
-                probing.time_column,
-                time_format=probing.time_format,
-                encoding=probing.encoding,
-                fields_by_column={OWN_TYPE: _ANY_TYPE},
-            )
-            with closing(read_events(file.limited_to(None), probing, catalog)) as events:
-                first = next((each.data for each in islice(events, _EVENTS_TRIED) if each.problem is None), {})
-            if all(key_like(first, name) for name in saved.header) and not catalog.find(str(first.get(_ANY_TYPE))):
-                return options.over(saved.options)
+        if not (saved.is_table or _tables(file, options)) and _fits_log(saved, file, options, catalog):
+            return options.over(saved.options)
     return options
+
+
+def _fits_log(saved: SavedReading, file: EventFile, options: ReadOptions, catalog: Catalog) -> bool:
+    """Whether the first event has its fields, and no type that the project knows."""
+    merged = options.over(saved.options)
+    probing = ReadOptions(
+        type=_ANY_TYPE,
+        time_column=merged.time_column,
+        time_format=merged.time_format,
+        encoding=merged.encoding,
+        fields_by_column={OWN_TYPE: _ANY_TYPE},
+    )
+    with closing(read_events(file.limited_to(None), probing, catalog)) as events:
+        first = next((each.data for each in islice(events, _EVENTS_TRIED) if each.problem is None), {})
+    return all(key_like(first, name) for name in saved.header) and not catalog.find(str(first.get(_ANY_TYPE)))
 
 
 def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
@@ -114,6 +128,11 @@ def _reader(file: EventFile, options: ReadOptions, catalog: Catalog) -> Iterator
 
 
 def _tables(file: EventFile, options: ReadOptions) -> Tables | None:
+    tables = _tables_as_written(file, options)
+    return tables and partial(by_steps, tables, file.name)
+
+
+def _tables_as_written(file: EventFile, options: ReadOptions) -> Tables | None:
     if file.is_json_lines:
         return None
     if is_parquet(file):

@@ -21,6 +21,8 @@ class ReadOptions:
     encoding: str | None = None
     decimal_mark: str | None = None
     sheet: str | None = None
+    step_columns: tuple[str, ...] = ()
+    """Of a table with one row for each case: those that hold the time of a step."""
     fields_by_column: Mapping[str, str] = field(default_factory=dict)
     optional_fields: tuple[str, ...] = ()
     """Their columns may be missing, and a value that does not fit is left out."""

@@ -1,9 +1,12 @@
-"""Guesses which columns of a log hold the case, the activity and the time."""
+"""Guesses which columns of a log hold the case, the activity and the time, or the times of a case's steps."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.numbers import is_number
+from bamstudio.events.readers.tables.steps import STEP_NAME, STEP_TIME
 from bamstudio.importing.logs.sample import Roles, Sample
 from bamstudio.importing.logs.time_columns import are_moments
 
@@ -23,19 +26,50 @@ _CASE_WORDS = (
     "key",
     "id",
 )
-_ACTIVITY_WORDS = ("activity", "conceptname", "event", "action", "step", "task", "status", "state", "type")
+_WORDS_OF_A_LOG = ("activity", "conceptname", "event", "action", "step", "task")
+_ACTIVITY_WORDS = (*_WORDS_OF_A_LOG, "status", "state", "type")
 _TIME_WORDS = ("complete", "timestamp", "time", "date", "when", "created")
+_WORDS_OF_NO_STEP = {
+    *("due", "deadline", "target", "planned", "expected", "promised", "scheduled", "sla"),
+    *("birth", "birthday", "birthdate", "updated", "modified"),
+}
+_NAMES_OF_AN_ACTIVITY = {word + ending for word in _WORDS_OF_A_LOG for ending in ("", "name", "id", "type")}
 
 
 def guess_roles(sample: Sample, options: ReadOptions, case: str = "", activity: str = "", time: str = "") -> Roles:
     """Those that are given stay. One for which no column fits is blank."""
-    guesser = _Guesser(sample, options, {case, activity, time})
+    if options.step_columns:
+        activity, time = activity or STEP_NAME, time or STEP_TIME
+    guesser = _Guesser(sample, options, {case, activity, time, *options.step_columns})
     time = time or guesser.time()
     guesser.taken.update((time, sample.date_column(time, options)))
     guesser.taken.update(each for each in sample.columns if loose_name(each) == "date")
     case = case or guesser.case()
     guesser.taken.update(sample.copies_of(case) if case else ())
     return Roles(case, activity or guesser.activity(), time)
+
+
+def possible_steps(sample: Sample, options: ReadOptions) -> list[str]:
+    """The columns of a table that hold times. A bare number counts as one only if the options say how."""
+
+    def holds_times(column: str) -> bool:
+        values = [each for each in sample.values(column) if any(map(str.isdigit, each))]
+        return are_moments(values, options) and bool(options.time_format or not all(map(is_number, values)))
+
+    return list(filter(holds_times, sample.columns)) if sample.is_table else []
+
+
+def guess_steps(sample: Sample, options: ReadOptions, case: str = "") -> tuple[str, ...]:
+    """None unless the table seems to have one row for each case, with the times of two or more steps."""
+    times = possible_steps(sample, options)
+    steps = tuple(each for each in times if _WORDS_OF_NO_STEP.isdisjoint(_words(each)))
+    others = [each for each in sample.columns if each not in times]
+    if len(steps) < 2 or not others or any(sample.clock_column(each, options) for each in steps):
+        return ()
+    case = case or min(others, key=lambda each: (_rank(each, _CASE_WORDS), -len(set(sample.values(each)))))
+    cases = sample.values(case)
+    names_activity = any(loose_name(each) in _NAMES_OF_AN_ACTIVITY for each in others if each != case)
+    return steps if 0 < len(cases) == len(set(cases)) and not names_activity else ()
 
 
 class _Guesser:
@@ -76,3 +110,7 @@ class _Guesser:
 
 def _rank(column: str, words: Sequence[str]) -> int:
     return next((position for position, word in enumerate(words) if word in loose_name(column)), len(words))
+
+
+def _words(column: str) -> list[str]:
+    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column)]

@@ -18,6 +18,8 @@ from bamstudio.events.readers.event_file import EventFile, wrong_encoding
 from bamstudio.events.readers.formats import first_rows, read_events, table_sample
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.records import OWN_TYPE, key_like
+from bamstudio.events.readers.tables.steps import STEP_NAME, STEP_TIME
+from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.importing.logs.time_columns import are_days, are_times_of_day
@@ -84,7 +86,7 @@ class Sample:
 
     def others(self, roles: Roles, options: ReadOptions) -> list[str]:
         """The columns that say something more."""
-        used = {*roles, *self.copies_of(roles.case), self.date_column(roles.time, options)}
+        used = {*roles, *self.copies_of(roles.case), self.date_column(roles.time, options), *options.step_columns}
         return [each for each in self.columns if each not in used]
 
     def reading(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
@@ -93,7 +95,8 @@ class Sample:
         mapped = {each: self.fields[each] for each in used if self.is_table or each in (OWN_TYPE, *self._renamed)}
         time_column = None if roles.time == OWN_TIME else roles.time
         date_column = self.date_column(roles.time, options) or None
-        needed = filter(None, (*roles, date_column))
+        gained = (STEP_NAME, STEP_TIME) if options.step_columns else ()
+        needed = (each for each in (*roles, date_column, *options.step_columns) if each and each not in gained)
         recognised = tuple(each for each in needed if self.is_table or each not in (OWN_TYPE, OWN_TIME))
         return SavedReading(
             recognised,
@@ -116,11 +119,14 @@ class Sample:
 def sample_of(file: EventFile, options: ReadOptions) -> Sample:
     """Raises `InputError`."""
     table = table_sample(file, options, _ROWS_SAMPLED)
+    if table is None and options.step_columns:
+        raise InputError("Only a table can have step columns. Save this as CSV or xlsx.", file.name)
     if table is None:
         records = _records(file, options)
     else:
         header = list(map(str, table[0])) if table else []
-        records = [dict(zip(header, row, strict=False)) for row in table[1:] if row != table[0]]
+        rows = (row for row in table[1:] if row != table[0] and not total_label(row))
+        records = [dict(zip(header, row, strict=False)) for row in rows]
     flat = (name for record in records for name, value in record.items() if not isinstance(value, dict | list))
     columns = list(dict.fromkeys(filter(None, flat)))
     is_too_narrow = len(columns) < len(Roles._fields)

@@ -27,7 +27,8 @@ _UNREADABLE = "cannot be read", "cannot be read"
 _NO_CASE = "names no case", "name no case"
 _NO_TIME = "has no time, and happens with the row before", "have no time, and happen with the row before"
 _SINGLE_ROWS = (
-    "No case has more than one row. An event log has a row for each step of a case, so check the case column."
+    "No case has more than one event, so check the case column. If each row of a table is a whole case, choose the "
+    "columns that hold the times of its steps (for the command, with --step-column)."
 )
 
 

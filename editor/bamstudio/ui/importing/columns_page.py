@@ -22,6 +22,7 @@ from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
 from bamstudio.importing.logs.surveying import survey
 from bamstudio.ui.importing.page import WizardPage
+from bamstudio.ui.importing.step_columns import StepColumns
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.containers import Fold
@@ -57,7 +58,7 @@ _OPTIONS_AS_LABELS = {
 class ColumnsPage(WizardPage):
     step = "Columns"
     question = "Which columns say what?"
-    explanation = "An event log has one row for each thing that happened to a case."
+    explanation = "A log has a row for each thing that happened to a case, or a row for each case."
 
     def __init__(self, log: Path, background: Background) -> None:
         super().__init__()
@@ -69,6 +70,8 @@ class ColumnsPage(WizardPage):
         self.pickers = {name: Picker(name) for name in _ROLES}
         self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _SPELLINGS.items()}
         self.preview: Table[list[str]] = Table("First rows", "No rows could be read.")
+        self.steps = StepColumns()
+        self.steps.changed.connect(self._read)
         self.findings = widgets.label(wraps=True)
         roles, spellings = QGridLayout(), QGridLayout()
         for position, (name, picker) in enumerate(self.pickers.items()):
@@ -84,7 +87,7 @@ class ColumnsPage(WizardPage):
             spellings.addWidget(field, 1, position)
             spellings.setColumnStretch(position, 2 if position else 3)
         self._fold = Fold("How the file is written", widgets.panel(spellings))
-        self.setLayout(widgets.column(roles, self.preview, self._fold, self.findings, spacing=8))
+        self.setLayout(widgets.column(roles, self.steps, self.preview, self._fold, self.findings, spacing=8))
         self._read()
 
     def enter(self, project: NewProject) -> None:
@@ -93,13 +96,12 @@ class ColumnsPage(WizardPage):
 
     def _read(self) -> None:
         try:
-            options = self._typed_options()
-            old, self._sample = self._sample, sample_of(EventFile(self._log, self._log.name), options)
+            sample, options = self._sampled()
         except InputError as error:
             self._background.cancel()
             self._take(error)
             return
-        sample = self._sample
+        old, self._sample = self._sample, sample
         self.preview.set_columns([Column(name, itemgetter(at), 160) for at, name in enumerate(sample.columns)])
         self.preview.set_rows(sample.rows[:_ROWS_SHOWN])
         kept = (
@@ -112,6 +114,14 @@ class ColumnsPage(WizardPage):
         roles = Roles(*(picker.currentData() or "" for picker in self.pickers.values()))
         self._show(None, "", "Reading the whole log…")
         self._background.start(partial(_surveyed, self._log, sample, roles, options), self._take)
+
+    def _sampled(self) -> tuple[Sample, ReadOptions]:
+        """Raises `InputError`."""
+        file, options = EventFile(self._log, self._log.name), self._typed_options()
+        sample = sample_of(file, options)
+        self.steps.offer(sample, options)
+        options = replace(options, step_columns=self.steps.chosen)
+        return sample_of(file, options) if options.step_columns else sample, options
 
     def _typed_options(self) -> ReadOptions:
         """Raises `InputError`."""

@@ -12,7 +12,7 @@ from bamstudio.errors import InputError, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events, table_header
+from bamstudio.events.readers.formats import read_events, saved_table_options, table_header
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.spellings import checked_time_format
 from bamstudio.project.loading import Project
@@ -48,9 +48,8 @@ class PreviewDialog(QDialog):
         self._header: tuple[str, ...] = ()
         self._saved = ReadOptions()
         try:
+            self._saved = saved_table_options(EventFile(file), saved_readings(project.model.path))
             self._header = tuple(table_header(EventFile(file), self._saved))
-            fitting = (each for each in saved_readings(project.model.path) if set(each.header) == set(self._header))
-            self._saved = next((each.options for each in fitting), self._saved)
         except InputError as error:
             self.complaints.tell(str(error))
         self.options = self._saved

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
+from bamstudio.errors import counted
 from bamstudio.events.readers.options import ReadOptions
 
 Row = tuple[int, Sequence[Any] | str]
@@ -23,3 +24,12 @@ class Table(NamedTuple):
 
 Tables = Callable[[ReadOptions], AbstractContextManager[Sequence[Table]]]
 """Opens a file as all the tables that it could be."""
+
+
+def fitted(cells: Sequence[Any] | str, width: int, table: Table) -> Sequence[Any] | str:
+    """With a cell for each of the header's columns, or else why the row cannot be read."""
+    if isinstance(cells, str) or len(cells) == width:
+        return cells
+    if table.is_sheet or not any(cells[width:]):
+        return [*cells, *[""] * (width - len(cells))]
+    return f"the row has {counted(len(cells), 'cell')}, but the header has {width}"

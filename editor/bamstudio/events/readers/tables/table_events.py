@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from typing import Any
 
-from bamstudio.errors import InputError, counted, quoted
+from bamstudio.errors import InputError, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
@@ -16,7 +16,7 @@ from bamstudio.events.readers.tables.cells import CellReader, Convert
 from bamstudio.events.readers.tables.columns import Columns, Filling
 from bamstudio.events.readers.tables.header import Header, find_header, with_fitting_reading
 from bamstudio.events.readers.tables.numbers import NumberReader
-from bamstudio.events.readers.tables.rows import Row, Tables
+from bamstudio.events.readers.tables.rows import Row, Tables, fitted
 from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.events.readers.times import TimeReader, time_of_day
 from bamstudio.expressions.errors import EvaluationError
@@ -27,19 +27,19 @@ _MOST_TYPES_REMEMBERED = 1000
 
 
 def read_table(tables: Tables, file: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    fitted = with_fitting_reading(tables, options)
-    with tables(fitted) as readings:
+    chosen = with_fitting_reading(tables, options)
+    with tables(chosen) as readings:
         try:
-            header = find_header(readings, file, fitted, catalog)
-            reader = _TableReader(header, file, fitted, catalog) if header else None
+            header = find_header(readings, file, chosen, catalog)
+            reader = _TableReader(header, file, chosen, catalog) if header else None
         except InputError as error:
             saved = next((each for each in options.saved if each.is_table), None)
-            if saved is None or fitted is not options or options.type or options.type_column:
+            if saved is None or chosen is not options or options.type or options.type_column:
                 raise
             cause = f"The saved mapping needs the columns {quoted(', '.join(saved.header), 300)}; this file lacks some."
             raise InputError(f"{cause} {error.message}", file, error.line) from error
         if reader:
-            yield from without_misfits(reader.events(), fitted, catalog)
+            yield from without_misfits(reader.events(), chosen, catalog)
 
 
 class _TableReader:
@@ -77,14 +77,8 @@ class _TableReader:
         """Each with a cell for every column."""
         names, width, table = self._header.names, len(self._header.names), self._header.table
         for line, cells in (table.part_rows or table.rows)():
-            if line <= self._header.line or cells == names:  # Files that were joined repeat their header.
-                continue
-            if isinstance(cells, str) or len(cells) == width:
-                yield line, cells
-            elif table.is_sheet or not any(cells[width:]):
-                yield line, [*cells, *[""] * (width - len(cells))]
-            else:
-                yield line, f"the row has {counted(len(cells), 'cell')}, but the header has {width}"
+            if line > self._header.line and cells != names:  # Files that were joined repeat their header.
+                yield line, cells if len(cells) == width else fitted(cells, width, table)
 
     def _event(self, line: int, cells: Sequence[Any]) -> Event:
         type_name, fillings = self._plan(cells)
