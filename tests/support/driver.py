@@ -1,7 +1,7 @@
 """Works the real window with keys and clicks, as a user does."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocument
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent, QKeySequence, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMenu, QToolTip, QTreeWidgetItemIterator
 
@@ -194,6 +194,16 @@ class Driver:
 
     def with_file(self, opening, path):
         self.with_dialog(opening, self.naming(path))
+
+    def drop(self, widget, *paths):
+        """As a file manager does that proposes to move them."""
+        data, at = QMimeData(), QPointF(widget.mapTo(self.window, widget.rect().center()))
+        data.setUrls([QUrl.fromLocalFile(each) for each in paths])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(at, Qt.CopyAction | Qt.MoveAction, data, LEFT, Qt.ShiftModifier)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+            assert (event.isAccepted(), event.dropAction()) == (True, Qt.CopyAction)
+        QApplication.processEvents()
 
     def node(self, id):
         """Where it is in the flow's view."""

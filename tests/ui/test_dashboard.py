@@ -64,8 +64,8 @@ def test_a_pivot_and_a_bar_drill_down_to_the_instances(user, mode):
 def test_a_gadget_is_added_saved_renamed_and_undone(user, mode, example):
     count = len(mode.board.cards)
     user.click_button("Add a gadget")
-    user.pick(mode.panel.pickers["Data"], "payments made")
-    user.pick(mode.panel.pickers["Shown as"], "Line over time")
+    user.pick(mode.arranger.panel.pickers["Data"], "payments made")
+    user.pick(mode.arranger.panel.pickers["Shown as"], "Line over time")
     user.click_button("Move earlier")
     user.click_button("Done")
     user.settle()
@@ -158,7 +158,7 @@ def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
 
 def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, mode, example):
     user.click_button("Change this gadget")
-    user.fill(mode.panel.title, "Emptiest")
+    user.fill(mode.arranger.panel.title, "Emptiest")
     user.press("Ctrl+S")
     assert "title: Emptiest" in example.with_suffix(".dashboard.yaml").read_text()
     user.type("!")
@@ -169,13 +169,54 @@ def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, mode, ex
 
 def test_a_query_gadget_is_added_edited_and_kept(user, mode, example):
     user.click_button("Add a gadget")
-    user.pick(mode.panel.pickers["Data"], "SQL on a service's store")
-    user.fill(mode.panel.query, "SELECT 'a', 2 ")
-    user.pick(mode.panel.pickers["Shown as"], "Table")
+    user.pick(mode.arranger.panel.pickers["Data"], "SQL on a service's store")
+    user.fill(mode.arranger.panel.query, "SELECT 'a', 2 ")
+    user.pick(mode.arranger.panel.pickers["Shown as"], "Table")
     user.click_button("Move earlier")
     user.settle()
-    assert (mode.gadgets[-2].show, mode.gadgets[-2].query) == ("pivot", "SELECT 'a', 2 ")
+    assert (mode.arranger.gadgets[-2].show, mode.arranger.gadgets[-2].query) == ("pivot", "SELECT 'a', 2 ")
     assert "only a running service" in mode.board.cards[-2].figure.note
-    assert not mode.panel.pickers["Measure"].isVisible()
+    assert not mode.arranger.panel.pickers["Measure"].isVisible()
     user.press("Ctrl+S")
     assert "SELECT" in example.with_suffix(".dashboard.yaml").read_text()
+
+
+def test_a_bad_log_does_not_take_the_place_of_the_run(user, mode, tmp_path):
+    simulation, log = user.window.simulation, tmp_path / "next.jsonl"
+    good = '{"type": "Refilled", "time": "2026-04-01T09:00:00Z", "data": {"machine": "A", "cash": 1}}\n'
+
+    def load(text):
+        log.write_text(text)
+        user.with_file(mode.load.menu().actions()[0].trigger, log)
+        user.wait(lambda: not (mode.load.banner.text.startswith("Reading") or simulation.is_playing))
+        user.settle()
+
+    for text, reason in (("", "no events"), (good.replace("Refilled", "Other"), "takes none"), (good + "{", ":2")):
+        load(text)
+        assert simulation.snapshot.event_count == 1014
+        assert reason in mode.load.banner.text
+    user.click_button("Load it anyway")
+    user.wait(lambda: simulation.snapshot.failure_count == 1 and not simulation.is_playing)
+    load(good * 3)
+    assert (simulation.snapshot.event_count, mode.load.banner.text) == (3, "")
+
+
+def test_a_length_of_time_is_typed_as_it_is_shown(user, example):
+    user.open(example)
+    user.menu("Add", "Parameter")
+    user.select("Type", "duration")
+    for typed, written, shown in (
+        ("2 h", "PT2H", "2 h"),
+        ("PT90M", "PT90M", "1 h 30 min"),
+        ("1h 5s", "PT1H5S", "PT1H5S"),
+    ):
+        user.set("Value", typed)
+        assert (user.problems, user.editor("Value").control.text()) == ([], typed)
+        user.press("Ctrl+S", "Tab")
+        user.session.refresh()
+        assert f'value="{written}"' in example.read_text()
+        assert user.editor("Value").control.text() == shown
+    user.go_to("time out of order")
+    user.set("Target", "45 min")
+    assert user.problems == []
+    assert 'value="PT45M"' in user.text

@@ -1,7 +1,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from bamstudio.ui.importing.insights_dialog import OmissionsDialog
+from bamstudio.ui.importing.omissions_dialog import OmissionsDialog
 
 
 def test_a_solution_is_chosen_imported_and_opened_beside_what_was_left_out(user, tmp_path):

@@ -70,7 +70,7 @@ def test_ask_why_rewind_change_a_limit_and_keep_the_run_as_a_test(user, atm):
     inspector = simulator.inspector
     user.send("ATM_Ready", ATM_number="007", initial_cash_level=3000)
     user.send("Customer_Action", customer_account="4711", customer_action="login")
-    user.fill(simulator.clock_bar.advance, "35 min")
+    user.fill(simulator.advancing.line, "35 min")
     user.press("Return")
     user.settle()
     [alert] = simulator.alerts.rows

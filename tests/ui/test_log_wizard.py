@@ -4,7 +4,6 @@ from datetime import timedelta
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
-from bamstudio.ui.actions.log_import import import_log
 from bamstudio.ui.kit.theme import colours_of
 from bamstudio.ui.simulator.preview import PreviewDialog
 from tests.support.commands import bamstudio
@@ -75,7 +74,7 @@ def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
         for _ in range(2):
             user.click(wizard.next)
 
-    user.with_dialog(lambda: import_log(user.window, log), go_through)
+    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
     shown = tiles(user)
     assert [shown[each] for each in ("Share of out in time", "Out missed", "Out pending")] == ["50%", "1", "1"]
 
@@ -84,7 +83,7 @@ def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path)
     user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
     user.press("Ctrl+2")
     mode = user.window.simulate_mode
-    user.fill(mode.clock_bar.advance, "2099-03-06 15:30")
+    user.fill(mode.advancing.line, "2099-03-06 15:30")
     user.press("Return")
     user.send("Opened", ticket="T1", priority="urgent")
     user.click_tab(mode.results, "Due")
@@ -143,7 +142,7 @@ def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
             user.fill(wizard.columns.spellings[name], " ")
         user.click_button("Cancel", wizard)
 
-    user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
+    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
 
 
 def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
@@ -178,7 +177,7 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         assert (plan.ends, plan.intervals, plan.kept_columns, wizard.promises.cards) == (["b"], [], [], [])
         user.click_button("Cancel", wizard)
 
-    user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
+    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
 
 
 def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
@@ -191,7 +190,7 @@ def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
         user.click_button("Cancel", wizard)
 
     user.menu("View", "Dark Theme")
-    user.with_dialog(lambda: import_log(user.window, small_log(tmp_path)), go_through)
+    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
 
 
 def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next_file(user, tmp_path):
@@ -215,7 +214,7 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
         return tiles(user)["Cases"]
 
     log = small_log(tmp_path)
-    user.with_dialog(lambda: import_log(user.window, log), go_through)
+    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
     assert tiles(user)["Out missed"] == "1"
     mode = user.window.dashboard_mode
     cards = {each.title.text(): each for each in mode.board.cards}

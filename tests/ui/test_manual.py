@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from bamstudio.model import definition_kinds, kinds
 from bamstudio.model.metamodel import Group
@@ -147,3 +147,27 @@ def test_notices_are_offered_only_where_there_are_some(open_window, tmp_path, mo
     user = open_window()
     user.menu("Help", "Third-Party Notices")
     assert user.window.help.pane.reader.toPlainText() == "# Qt <b>© its authors</b>"
+
+
+def test_the_manual_leaves_room_for_the_work_on_a_laptop(user, example):
+    user.window.showNormal()
+    user.window.resize(1366, 740)
+    user.open(example)
+    user.go_to("cash is low")
+    user.set("Name", "cash is running very low")
+    user.settle()
+    user.press("F1")
+    tabs = user.mode.tabs.tabBar()
+    user.wait(lambda: user.window.help.pane.isVisible() and tabs.width() >= tabs.sizeHint().width())
+    user.press("Ctrl+2")
+    user.settle()
+    user.send("Refilled", machine="A", cash=1)
+    simulator = user.window.simulate_mode
+    user.click_row(simulator.events, 0)
+    user.settle()
+    assert simulator.inspector.values.horizontalScrollBar().maximum() == 0
+    assert simulator.advancing.line.isVisible()
+    for keys, name in (("Ctrl+2", "Save as a test…"), ("Ctrl+3", "Save as a report…")):
+        user.press(keys)
+        assert any(each.text() == name and each.isVisible() for each in user.window.findChildren(QPushButton))
+    assert user.window.width() == 1366

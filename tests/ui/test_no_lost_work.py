@@ -2,11 +2,11 @@ import json
 import resource
 import signal
 import sys
+from functools import partial
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
 
 from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit.theme import theme
@@ -140,12 +140,22 @@ def test_dropping_opens_a_model_and_imports_a_schema(user, example, tmp_path_fac
     schema.write_text(
         '<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:shop"><element name="order"/></schema>'
     )
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(each) for each in (example, schema)])
-    for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(user.window, kind(QPointF(5, 5), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
+    user.drop(user.window.welcome, schema, example)
     assert 'xmlns:shop="urn:shop"' in user.text
     assert (user.item("shop.xsd").text(0), user.problems) == ("shop.xsd", [])
+
+
+def test_a_file_that_is_dropped_even_on_a_field_starts_its_import(user, example, tmp_path):
+    user.open(example)
+    user.go_to("cash is low")
+    field, before, titles = user.editor("Name").control, user.text, []
+    for name, text in (("log.json", '[{"case": 1}]'), ("cars.bmd", "a car is a concept.")):
+        (tmp_path / name).write_text(text)
+        user.with_dialog(partial(user.drop, field, tmp_path / name), lambda dialog: titles.append(dialog.windowTitle()))
+    assert titles == ["New project from log.json", "New project from Decision Server Insights"]
+    user.drop(field, example.with_name("machine.svg"))
+    assert "machine.svg is not a model" in user.window.banner.text
+    assert (user.text, len(user.session.workspace.models)) == (before, 1)
 
 
 def test_the_theme_the_panes_and_recent_models_are_remembered(user, open_window, example, home):

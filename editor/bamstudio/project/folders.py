@@ -47,7 +47,7 @@ def location_of(file: Path, folder: Path) -> str:
 
 def definition_files(model: Model) -> list[Path]:
     imported = [located_file(element) for element in model.of_kind(kinds.IMPORT)]
-    beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or _is_stream(path)]
+    beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or is_stream(path)]
     return list({path.resolve(): path for path in (*imported, *beside) if path.is_file()}.values())
 
 
@@ -141,7 +141,7 @@ def _entries(folder: Path) -> list[Path]:
         raise InputError(f"Cannot list this folder: {error.strerror}.", folder) from error
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     if path.suffix.lower() != ".json" or path.stat().st_size > _LARGEST_STREAM_BYTES:
         return False
     try:

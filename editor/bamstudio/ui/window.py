@@ -1,22 +1,20 @@
 """The main window: a rail of modes, a bar of what is always at hand, and the mode itself."""
 
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.ui.actions import menus
 from bamstudio.ui.actions.commands import Commands
-from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
+from bamstudio.ui.actions.definitions import Definitions
+from bamstudio.ui.actions.drops import Drops
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.help import Help
-from bamstudio.ui.actions.insights_import import import_insights
-from bamstudio.ui.actions.log_import import LOG_SUFFIXES, choose_log, import_log
+from bamstudio.ui.actions.imports import Imports
 from bamstudio.ui.frame import arrangement
 from bamstudio.ui.frame.palette import Palette
 from bamstudio.ui.frame.status_bar import StatusBar
@@ -48,9 +46,11 @@ class Window(QMainWindow):
         self.files = Files(self, self.session, self.banner, self.settings)
         self.elements = Elements(self.session, self.banner, self.show_form)
         self.definitions = Definitions(self, self.session, self.show_form)
+        self.imports = Imports(self)
+        self._drops = Drops(self)
         self.trail = Trail(self.session)
         self.help = Help(self)
-        self.welcome = Welcome(self.files, self.help, partial(choose_log, self), partial(import_insights, self))
+        self.welcome = Welcome(self.files, self.help, self.imports)
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
         self.model_mode = ModelMode(self.session)
         self.simulate_mode: SimulateMode | None = None
@@ -142,6 +142,9 @@ class Window(QMainWindow):
             self.show_simulate_mode()
         self.simulation.run()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.windowHandle().installEventFilter(self._drops)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_quit():
             arrangement.remember(self, self.settings)
@@ -150,19 +153,6 @@ class Window(QMainWindow):
             self.session.close()
         else:
             event.ignore()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
-            if path.suffix.lower() in DEFINITION_SUFFIXES and self.definitions.is_possible():
-                self.definitions.import_from(path)
-            elif path.suffix.lower() in LOG_SUFFIXES:
-                QTimer.singleShot(0, self, partial(import_log, self, path))  # The drag must end before a dialog opens.
-            else:
-                self.files.open(path)
 
     def _connect(self) -> None:
         session = self.session

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from bamstudio.editing.definitions import define, define_new, import_file
 from bamstudio.editing.offers import Plan
 from bamstudio.ui.importing.sample_dialog import SampleDialog
+from bamstudio.ui.kit.file_dialogs import files_like
 from bamstudio.ui.session import Session
 
 DEFINITION_SUFFIXES = (".cbe", ".xsd", ".wsdl", ".json")
@@ -34,7 +35,7 @@ class Definitions:
         dialog.deleteLater()
 
     def choose_import(self) -> None:
-        files = f"Schemas, WSO2 streams and event definitions ({' '.join(f'*{each}' for each in DEFINITION_SUFFIXES)})"
+        files = files_like("Schemas, WSO2 streams and event definitions", DEFINITION_SUFFIXES)
         start = str(self._session.model.folder.path)
         for name in QFileDialog.getOpenFileNames(self._window, "Import event definitions", start, files)[0]:
             self.import_from(Path(name))

@@ -12,8 +12,6 @@ from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.actions.help import NOTICES
-from bamstudio.ui.actions.insights_import import import_insights
-from bamstudio.ui.actions.log_import import choose_log
 from bamstudio.ui.frame import arrangement
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
@@ -74,8 +72,8 @@ def _file(window: "Window") -> Entries:
     recent.aboutToShow.connect(partial(_list_recent, window, recent))
     return [
         Command("&New Model…", files.new, _Key.New, "file-plus-outline"),
-        Command("New Project from an Event &Log…", partial(choose_log, window), "", "table-arrow-right"),
-        Command("New Project from &Decision Server Insights…", partial(import_insights, window)),
+        Command("New Project from an Event &Log…", window.imports.choose_log, "", "table-arrow-right"),
+        Command("New Project from &Decision Server Insights…", window.imports.from_insights),
         Command("&Open…", files.choose, _Key.Open, "folder-open-outline"),
         recent,
         None,

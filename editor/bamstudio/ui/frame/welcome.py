@@ -11,6 +11,7 @@ from bamstudio.errors import shortened
 from bamstudio.model import kinds
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.help import Help
+from bamstudio.ui.actions.imports import Imports
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import Page
 from bamstudio.ui.manual import topics
@@ -38,9 +39,7 @@ class Card(QPushButton):
 
 
 class Welcome(Page):
-    def __init__(
-        self, files: Files, manual: Help, import_log: Callable[[], None], import_insights: Callable[[], None]
-    ) -> None:
+    def __init__(self, files: Files, manual: Help, imports: Imports) -> None:
         super().__init__()
         self._files = files
         logo = widgets.label()
@@ -52,8 +51,8 @@ class Welcome(Page):
             for each in bundled_examples()
         ]
         starts = (
-            widgets.button("Start from an event log…", import_log, "primary"),
-            widgets.button("From Decision Server Insights…", import_insights),
+            widgets.button("Start from an event log…", imports.choose_log, "primary"),
+            widgets.button("From Decision Server Insights…", imports.from_insights),
             widgets.button("New model…", files.new),
             widgets.button("Open…", files.choose),
         )

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit
 
-from bamstudio.editing.identifiers import free_name
 from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.ui.importing.folder_field import FolderField
 from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.kit import widgets
 
@@ -22,16 +22,14 @@ class FolderPage(WizardPage):
 
     def __init__(self, log: Path) -> None:
         super().__init__()
-        taken = {each.name.casefold() for each in log.parent.glob("*")}
-        stem = log.name.partition(".")[0]
-        self.name, self.folder = QLineEdit(), QLineEdit(str(log.parent / free_name(f"{stem} monitor", taken)))
+        self.name, self.folder = QLineEdit(), FolderField(log.parent)
+        self.folder.suggest_beside(log)
         self.name.setAccessibleName("Name")
-        self.folder.setAccessibleName("Folder")
         self.keeps_log = QCheckBox("Keep a copy of the log in the project, for Run to replay")
         self.keeps_log.setChecked(True)
         form = QFormLayout()
         form.addRow("Name", self.name)
-        form.addRow("Folder", widgets.row(self.folder, widgets.button("Choose…", self._browse)))
+        form.addRow("Folder", widgets.row(self.folder, widgets.button("Choose…", self.folder.browse)))
         form.addRow("", self.keeps_log)
         self.setLayout(widgets.column(form, widgets.label(_WHAT_FOLLOWS, "muted", wraps=True), None, spacing=16))
         self.name.textEdited.connect(self._choose)
@@ -42,13 +40,7 @@ class FolderPage(WizardPage):
         self.name.setText(project.plan.name)
         self._choose()
 
-    def _browse(self) -> None:
-        if name := QFileDialog.getExistingDirectory(
-            self, "Folder for the project", str(Path(self.folder.text()).parent)
-        ):
-            self.folder.setText(name)
-
     def _choose(self) -> None:
         self._project.plan.name = self.name.text().strip()
-        self.obstacle = "Give a name and a folder." * (not (self.name.text().strip() and self.folder.text().strip()))
+        self.obstacle = "" if self._project.plan.name and self.folder.path else "Give a name and a folder."
         self.changed.emit()

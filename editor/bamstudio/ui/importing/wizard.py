@@ -1,6 +1,5 @@
 """Leads through the pages, and writes the project."""
 
-import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from bamstudio.errors import InputError
-from bamstudio.importing.logs.new_project import keep_as_sample
+from bamstudio.importing.logs.new_project import NewProject, keep_as_sample
 from bamstudio.ui.importing.columns_page import ColumnsPage
 from bamstudio.ui.importing.ending_page import EndingPage
 from bamstudio.ui.importing.folder_page import FolderPage
@@ -18,6 +17,7 @@ from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.importing.promises_page import PromisesPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
+from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.manual.reader import Reader, Visit
 
 _TOPIC = "from-a-log.md"
@@ -40,7 +40,7 @@ class Wizard(QDialog):
             page.changed.connect(self._show)
         self._steps = [widgets.label(f"{number}  {page.step}") for number, page in enumerate(self._pages, 1)]
         self._question, self._explanation = widgets.label(role="title"), widgets.label(role="muted", wraps=True)
-        self.obstacle = widgets.label(role="error-text", wraps=True)
+        self.obstacle = Complaints()
         self._back, self.next = (
             widgets.button("Back", partial(self._go, -1)),
             widgets.button("Next", partial(self._go, 1), "primary"),
@@ -84,13 +84,14 @@ class Wizard(QDialog):
             self._pages[position].enter(project)
             self._stack.setCurrentIndex(position)
             self._show()
-            return
-        folder = Path(os.path.abspath(os.path.expanduser(self.place.folder.text().strip())))
+        elif folder := self.place.folder.path:
+            self._create(project, folder)
+
+    def _create(self, project: NewProject, folder: Path) -> None:
         try:
             self.model = project.write(folder)
         except InputError as error:
-            self.obstacle.setText(str(error))
-            self.obstacle.show()
+            self.obstacle.tell(str(error))
             return
         with suppress(InputError):  # The project is whole without it.
             self.log = keep_as_sample(self.log, folder) if self.place.keeps_log.isChecked() else self.log
@@ -101,8 +102,7 @@ class Wizard(QDialog):
         page = self._pages[position]
         self._question.setText(page.question)
         self._explanation.setText(page.explanation)
-        self.obstacle.setText(page.obstacle)
-        self.obstacle.setVisible(bool(page.obstacle))
+        self.obstacle.tell(page.obstacle)
         for at, label in enumerate(self._steps):
             widgets.set_role(label, "heading" if at == position else "muted")
         self._back.setEnabled(position > 0)

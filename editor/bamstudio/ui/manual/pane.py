@@ -12,6 +12,7 @@ from bamstudio.ui.manual.pages import CONTENTS
 from bamstudio.ui.manual.reader import Reader, Visit
 
 _USUAL_WIDTH, _LEAST_WIDTH = 400, 300
+_SHARE_OF_WINDOW = 0.25
 
 
 class ManualPane(QDockWidget):
@@ -41,7 +42,8 @@ class ManualPane(QDockWidget):
         self.query.returnPressed.connect(self._enter_results)
         self.reader.moved.connect(self._show_visit)
         window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
-        window.resizeDocks([self], [_USUAL_WIDTH], Qt.Orientation.Horizontal)
+        width = min(_USUAL_WIDTH, int(window.width() * _SHARE_OF_WINDOW))
+        window.resizeDocks([self], [width], Qt.Orientation.Horizontal)
 
     @property
     def topic(self) -> str:

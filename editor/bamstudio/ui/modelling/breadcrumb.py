@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.errors import shortened
@@ -12,31 +13,51 @@ from bamstudio.ui.session import Session
 
 _MOST_STEPS = 3
 _LONGEST_NAME = 24
+_SPACING, _MARGIN = 2, 8
 
 
 class Breadcrumb(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, tabs: QTabWidget) -> None:
+        """It takes the room that the titles of the tabs leave."""
         super().__init__()
+        self._tabs = tabs
         self._session = session
         self._places: list[Place] = []
         self._links = [widgets.link("", icons.icon("circle-small"), partial(self._go, at)) for at in range(_MOST_STEPS)]
         self._marks = [widgets.label("\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}", "muted") for _ in self._links]
         parts = (part for pair in zip(self._marks, self._links, strict=True) for part in pair)
-        self.setLayout(widgets.row(*parts, spacing=2, margins=(0, 0, 8, 2)))
+        self.setLayout(widgets.row(*parts, spacing=_SPACING, margins=(0, 0, _MARGIN, 2)))
         session.studied.connect(self._show)
         session.selected.connect(self._show)
+        tabs.setCornerWidget(self)
+        tabs.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
 
     def _show(self) -> None:
         element = self._session.element
         lineage = list(element.owner.lineage()) if element else []
         steps = [each for each in lineage if each.kind not in kinds.FIXED_IDS or each is lineage[0]][:_MOST_STEPS][::-1]
         self._places = list(map(Place.of, steps))
-        for position, (mark, link) in enumerate(zip(self._marks, self._links, strict=True)):
-            mark.setVisible(0 < position < len(steps))
-            link.setVisible(position < len(steps))
         for link, step in zip(self._links, steps, strict=False):
             link.setText(widgets.without_mnemonic(shortened(step.name, _LONGEST_NAME)))
             link.setIcon(icons.of_element(step))
+        self._fit()
+
+    def _fit(self) -> None:
+        """The outermost steps give way first."""
+        room, count = self._tabs.width() - self._tabs.tabBar().sizeHint().width() - _MARGIN, len(self._places)
+        widths = [
+            mark.sizeHint().width() + link.sizeHint().width() + 2 * _SPACING
+            for mark, link in zip(self._marks, self._links, strict=True)
+        ]
+        first = next((at for at in range(count) if sum(widths[at:count]) <= room), count)
+        for position, (mark, link) in enumerate(zip(self._marks, self._links, strict=True)):
+            mark.setVisible(first < position < count)
+            link.setVisible(first <= position < count)
 
     def _go(self, position: int) -> None:
         self._session.select(self._places[position])

@@ -42,7 +42,7 @@ class ModelMode(QWidget):
         self.notice = Banner()
         for view, title in ((self.form, "Form"), (self.text_page, "XML"), (self.flow, "Monitoring Flow")):
             self.tabs.addTab(view, title)
-        self.tabs.setCornerWidget(Breadcrumb(session))
+        Breadcrumb(session, self.tabs)
         self._displaced: QWidget | None = None
         """The tab that the user had chosen before going to a file that lacks it."""
 

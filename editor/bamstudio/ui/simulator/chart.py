@@ -23,6 +23,7 @@ from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
 _LEAST_SECONDS_SHOWN = 60
+_LEAST_LEGEND_WIDTH = 220
 _KEY_CUT = Qt.TextElideMode.ElideMiddle  # Keys often differ only at their ends.
 
 
@@ -34,6 +35,7 @@ class Chart(QWidget):
         self._simulation = simulation
         self._quantities: dict[str, Element] = {}
         self.picker = Picker("Charted value", characters=18)
+        self.picker.setMinimumWidth(95)
         self.picker.setPlaceholderText("No number to chart")
         self.picker.activated.connect(self.changed)
         self._plot = Plot()
@@ -48,7 +50,7 @@ class Chart(QWidget):
             keys.setStretchFactor(name, 1)
         keys.addStretch(0)
         legend = widgets.panel(keys)
-        legend.setMinimumWidth(1)
+        legend.setMinimumWidth(_LEAST_LEGEND_WIDTH)
         self.latest = widgets.label()
         self.latest.setMinimumWidth(1)
         self._bell = widgets.label()

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from bamstudio.errors import InputError
 from bamstudio.simulation.live.inputs import Feed
@@ -11,18 +11,17 @@ from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.file_dialogs import choose_log
 from bamstudio.ui.kit.lengths import editable_length
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.preview import PreviewDialog
-
-_EVENT_FILES = "Event files (*.jsonl *.ndjson *.json *.csv *.tsv *.xlsx *.xes *.xml *.gz);;All files (*)"
 
 
 class FilePanel(Page):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
-        self._model: Path | None = None
+        self._listed: list[Path] = []
         self._samples = widgets.column(spacing=0)
         self.delay = QLineEdit(placeholderText="None: sort by time")
         self.delay.setAccessibleName("Reorder delay")
@@ -41,12 +40,12 @@ class FilePanel(Page):
         self.setEnabled(study is not None)
         if not self.delay.hasFocus():
             self.delay.setText(editable_length(delay))
-        if study is None or study.path == self._model:
+        samples = study.sample_files if study else []
+        if samples == self._listed:
             return
-        self._model = study.path
-        while (item := self._samples.takeAt(0)) and (link := item.widget()):
-            link.deleteLater()
-        for file in study.sample_files:
+        self._listed = samples
+        widgets.clear(self._samples)
+        for file in samples:
             play = partial(self._simulation.play, Feed(file))
             self._samples.addWidget(widgets.link(file.name, icons.icon("play", icons.GOOD), play))
 
@@ -61,6 +60,8 @@ class FilePanel(Page):
         study = self._simulation.study
         assert study
         assert study.project
-        name, _ = QFileDialog.getOpenFileName(self, "Play events", str(study.path.parent), _EVENT_FILES)
-        if name and (dialog := PreviewDialog(self, Path(name), study.project)).exec():
-            self._simulation.play(Feed(Path(name), dialog.options))
+        if file := choose_log(self, "Play events", study.path.parent):
+            dialog = PreviewDialog(self, file, study.project)
+            if dialog.exec():
+                self._simulation.play(Feed(file, dialog.options))
+            dialog.deleteLater()

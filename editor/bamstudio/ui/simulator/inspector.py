@@ -17,6 +17,7 @@ from bamstudio.ui.simulator.remarks import RemarkList
 from bamstudio.ui.simulator.values import ValueTree
 
 _BAR_MARGINS = (6, 4, 6, 4)
+_LEAST_WIDTH = 280
 
 
 class Inspector(QWidget):
@@ -46,6 +47,7 @@ class Inspector(QWidget):
         head = widgets.row(self.scratch, widgets.icon_button("close", "Close", self.hide), margins=_BAR_MARGINS)
         panes = Splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
         self.setLayout(widgets.column(head, panes, spacing=0))
+        self.setMinimumWidth(_LEAST_WIDTH)
         self.values.asked.connect(self.ask)
         self.scratch.returnPressed.connect(self._evaluate)
         self.answer.itemClicked.connect(self._follow)

@@ -13,6 +13,7 @@ from bamstudio.model.elements import Element
 from bamstudio.simulation.live.inputs import End
 from bamstudio.simulation.live.snapshot import InstanceRow, WhyValue
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, Table
 from bamstudio.ui.simulator.controller import Controller
@@ -32,13 +33,16 @@ class Instances(QWidget):
         self._members: list[Element | None] = []
         """What each column shows."""
         self.picker = Picker("Context", characters=16)
+        self.picker.setMinimumWidth(110)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setMinimumWidth(70)
         self.search.setMaximumWidth(200)
         self.search.setAccessibleName("Search instances")
         self.table: Table[InstanceRow] = Table("Instances", _NONE_YET)
         self.end_button = widgets.button("End instance", self._end)
-        self._count = widgets.label(role="muted")
-        bar = widgets.row(self.picker, self.search, self._count, None, self.end_button, spacing=8, margins=(8, 4, 8, 4))
+        self._count = ElidedLabel("muted")
+        bar = widgets.row(self.picker, self.search, self._count, self.end_button, spacing=8, margins=(8, 4, 8, 4))
+        bar.setStretchFactor(self._count, 1)
         self.setLayout(widgets.column(bar, self.table, spacing=0))
         self.picker.activated.connect(self._show_columns)
         self.search.textChanged.connect(self.changed)

@@ -17,6 +17,7 @@ from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import Table
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator import columns
+from bamstudio.ui.simulator.advancing import Advancing
 from bamstudio.ui.simulator.breakpoints import Breakpoints
 from bamstudio.ui.simulator.chart import Chart
 from bamstudio.ui.simulator.clock_bar import ClockBar
@@ -43,8 +44,9 @@ class SimulateMode(QWidget):
         super().__init__()
         self._session = session
         self._simulation = simulation
-        self.clock_bar = ClockBar(simulation, commands)
-        self.timeline = TimelineBar(simulation)
+        self.advancing = Advancing(simulation)
+        self.clock_bar = ClockBar(simulation, commands, self.advancing)
+        self.timeline = TimelineBar(simulation, self.save_test)
         self.notice = RunNotice(session, simulation, show_problems)
         self.send = SendForm(simulation)
         self.files = FilePanel(simulation)
@@ -70,12 +72,11 @@ class SimulateMode(QWidget):
 
     def save_test(self) -> None:
         study = self._simulation.study
-        if (
-            study
-            and study.project
-            and (dialog := SaveTestDialog(self, study.project.model, self._simulation.snapshot)).exec()
-        ):
-            self._simulation.save_test(dialog.wishes)
+        if study and study.project:
+            dialog = SaveTestDialog(self, study.project.model, self._simulation.snapshot)
+            if dialog.exec():
+                self._simulation.save_test(dialog.wishes)
+            dialog.deleteLater()
 
     def open_test(self, result: Result) -> None:
         """Run it up to the step that fails, or to its end."""
@@ -104,6 +105,8 @@ class SimulateMode(QWidget):
         left = self._left = Splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
         middle = Splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
         panes = Splitter("simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1)
+        for position in range(panes.count()):  # Or the middle alone would give way to the manual.
+            panes.setStretchFactor(position, 1)
         layout = widgets.column(self.clock_bar, self.timeline, self.notice, panes, spacing=0)
         layout.setStretch(3, 1)
         self.setLayout(layout)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
@@ -30,9 +30,9 @@ class ValueTree(QTreeWidget):
         self._lines: list[_Line] = []
         self.rows: list[QTreeWidgetItem] = []
         self.setAccessibleName("Values of the instance")
-        self.setHeaderLabels(["Click a line to ask why", "Value"])
+        self.setHeaderLabels(["Click to ask why", "Value"])
         self.setIndentation(12)
-        self.setColumnWidth(0, 200)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.itemClicked.connect(self._ask)
         self.itemActivated.connect(self._ask)
 

@@ -1,0 +1,71 @@
+"""Opens or imports the files that are dropped anywhere on the window."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QDropEvent
+
+from bamstudio.project.folders import is_stream
+from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES
+from bamstudio.ui.kit.file_dialogs import LOG_SUFFIXES
+
+if TYPE_CHECKING:
+    from bamstudio.ui.window import Window
+
+_WHAT_IS_TAKEN = "a model, an event log, event definitions or a Decision Server Insights file"
+
+
+class Drops(QObject):
+    """It filters the events of the native window, since a text field or a drawing would keep a drop for itself."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent):
+            return False
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if not paths:
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the file's giver would delete it.
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            QTimer.singleShot(0, self, partial(self._take_all, paths))  # The drag must end before a dialog opens.
+        return True
+
+    def _take_all(self, paths: list[Path]) -> None:
+        from bamstudio.importing.insights.sources import SUFFIXES  # The window starts sooner without it.
+
+        solution = [path for path in paths if path.suffix.lower() in SUFFIXES]
+        for path in sorted(paths, key=lambda path: not _is_model(path)):
+            if path not in solution:
+                self._take(path)
+        if solution:
+            self._window.imports.from_insights(solution)
+
+    def _take(self, path: Path) -> None:
+        window = self._window
+        if _is_model(path):
+            window.files.open(path)
+        elif _holds_definitions(path) and window.definitions.is_possible():
+            window.definitions.import_from(path)
+        elif _holds_definitions(path):
+            window.banner.tell(f"Open a model first, to import the event definitions of {path.name} into it.")
+        elif path.suffix.lower() in LOG_SUFFIXES:
+            window.imports.from_log(path)
+        else:
+            window.banner.tell(f"By its name, {path.name} is not {_WHAT_IS_TAKEN}.")
+
+
+def _is_model(path: Path) -> bool:
+    return path.suffix.lower() == ".mm" or path.is_dir()
+
+
+def _holds_definitions(path: Path) -> bool:
+    """JSON can be a log or a stream's definition."""
+    if path.suffix.lower() in LOG_SUFFIXES:
+        return path.is_file() and is_stream(path)
+    return path.suffix.lower() in DEFINITION_SUFFIXES

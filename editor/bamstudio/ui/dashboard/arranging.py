@@ -1,0 +1,89 @@
+"""Puts gadgets on the board, and adds, changes, moves and removes them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.analysis.cubes import CREATION
+from bamstudio.project.dashboards import Gadget
+from bamstudio.project.loading import Project
+from bamstudio.ui.dashboard.board import Board
+from bamstudio.ui.dashboard.gadget_panel import GadgetPanel
+from bamstudio.ui.dashboard.layout_file import choose_gadgets
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.session import Session
+
+
+class Arranger:
+    def __init__(self, session: Session, board: Board) -> None:
+        self._session = session
+        self._board = board
+        self._project: Project | None = None
+        self._edited: int | None = None
+        self.gadgets: list[Gadget] = []
+        self.panel = GadgetPanel(self._move, self._remove, partial(self._edit, None))
+        self.panel.changed.connect(self._replace)
+        self.panel.typed.connect(self._type)
+
+    def show_gadgets(self, gadgets: list[Gadget], project: Project | None) -> None:
+        self._project = project
+        if gadgets != self.gadgets:
+            self.gadgets = gadgets
+            scrolled = self._board.page.verticalScrollBar().value()
+            self._board.lay_out(gadgets, self._pencil)
+            QTimer.singleShot(0, self._board, partial(self._scroll, scrolled))
+        self._edit(self._edited if self._edited in range(len(gadgets)) else None)
+
+    def add(self) -> None:
+        self._session.catch_up()
+        assert self._project
+        cube = next(iter(self._project.cubes), None)
+        first = Gadget("bar", cube=cube, by=CREATION) if cube else Gadget("alerts")
+        self._change("Add gadget", [*self.gadgets, first], len(self.gadgets))
+        self.panel.pickers["Data"].setFocus()
+
+    def _pencil(self, position: int) -> QWidget:
+        return widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, position))
+
+    def _scroll(self, position: int) -> None:
+        self._board.page.verticalScrollBar().setValue(position)
+        if self._edited is not None:
+            self._board.page.ensureWidgetVisible(self._board.cards[self._edited])
+
+    def _edit(self, position: int | None) -> None:
+        self._edited = position
+        for at, card in enumerate(self._board.cards):
+            widgets.set_role(card, "edited gadget" if at == position else "gadget")
+        self.panel.setVisible(position is not None)
+        if position is not None and self._project:
+            self.panel.show_gadget(self.gadgets[position], self._project)
+            self.panel.earlier.setEnabled(position > 0)
+            self.panel.later.setEnabled(position < len(self.gadgets) - 1)
+
+    def _change(self, label: str, gadgets: list[Gadget], edited: int | None) -> None:
+        self._edited = edited
+        choose_gadgets(self._session, label, gadgets)
+
+    def _replace(self, gadget: Gadget) -> None:
+        if self._edited is not None:
+            gadgets = [gadget if at == self._edited else each for at, each in enumerate(self.gadgets)]
+            self._change("Change gadget", gadgets, self._edited)
+
+    def _type(self, field: str, text: str) -> None:
+        change: dict[str, Any] = {field: text}
+        gadgets = [replace(each, **change) if at == self._edited else each for at, each in enumerate(self.gadgets)]
+        choose_gadgets(self._session, f"Change {field}", gadgets, run=(self, self._edited, field))
+
+    def _move(self, step: int) -> None:
+        self._session.catch_up()
+        assert self._edited is not None
+        gadgets = list(self.gadgets)
+        gadgets.insert(self._edited + step, gadgets.pop(self._edited))
+        self._change("Move gadget", gadgets, self._edited + step)
+
+    def _remove(self) -> None:
+        self._session.catch_up()
+        self._change("Remove gadget", [each for at, each in enumerate(self.gadgets) if at != self._edited], None)

@@ -1,0 +1,42 @@
+"""Says why the dashboard is blank, or not laid out as the user chose."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bamstudio.editing.edit import Place
+from bamstudio.project.folders import dashboard_file
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.validation.problems import Severity
+
+_BLANK = "The dashboard follows the simulation, in which nothing has happened yet."
+
+
+class Hint(Banner):
+    def __init__(
+        self, session: Session, simulation: Controller, go_to: Callable[[Place], None], simulate: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._simulation = simulation
+        self._go_to = go_to
+        self._simulate = simulate
+
+    def follow(self, layout_trouble: str) -> None:
+        study, snapshot = self._session.study, self._simulation.snapshot
+        is_blank = not (snapshot.position or snapshot.waiting_count)
+        text = layout_trouble or (_BLANK if is_blank else "")
+        if text == self.text:
+            return
+        if layout_trouble:
+            edit = partial(self._go_to, Place(dashboard_file(study.path)))
+            self.tell(text, Severity.WARNING, {"Edit its text": edit})
+        else:
+            replaying = {f"Replay {each.name}": self._replay for each in study.sample_files[:1]}
+            self.tell(text, Severity.NOTICE, {**replaying, "Send events": self._simulate})
+
+    def _replay(self) -> None:
+        self._simulation.reset()
+        self._simulation.set_speed(None)
+        self._simulation.run()

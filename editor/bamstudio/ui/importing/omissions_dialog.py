@@ -1,0 +1,37 @@
+"""Shows what the import of a Decision Server Insights solution left out."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from bamstudio.errors import counted
+from bamstudio.importing.insights.ledger import Omission
+from bamstudio.importing.insights.new_project import OMISSIONS_FILE
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.table import Column, Table
+
+
+class OmissionsDialog(QDialog):
+    """Not modal, so that the list can be worked through beside the model."""
+
+    def __init__(self, parent: QWidget, omissions: list[Omission]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Not carried over")
+        columns: list[Column[Omission]] = [
+            Column("File", lambda each: str(Path(*each.place.file.parts[-2:])), 230),
+            Column("Line", lambda each: str(each.place.line), 50, is_number=True),
+            Column("What and why", lambda each: each.reason),
+        ]
+        self.table = Table("Not carried over", "Everything was carried over.", columns)
+        self.table.set_rows(omissions)
+        summary = f"{counted(len(omissions), 'thing')} could not be carried over unchanged"
+        body = widgets.column(
+            widgets.label(summary, "title"),
+            widgets.label(f"The project keeps this list in {OMISSIONS_FILE}.", "muted"),
+            self.table,
+            margins=(20, 16, 20, 12),
+        )
+        buttons = widgets.row(None, widgets.button("Close", self.accept, "primary"), margins=(20, 10, 20, 10))
+        self.setLayout(widgets.column(widgets.panel(body, "page"), buttons, spacing=0))
+        self.resize(1040, 440)
+        self.finished.connect(self.deleteLater)

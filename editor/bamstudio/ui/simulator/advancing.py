@@ -1,0 +1,40 @@
+"""Moves the simulation's clock by a length, or to a time."""
+
+from datetime import timedelta
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bamstudio.errors import InputError
+from bamstudio.expressions.display import readable
+from bamstudio.simulation.live.inputs import MoveBy
+from bamstudio.simulation.live.typed_times import typed_move
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.simulator.controller import Controller
+
+_STEPS = (timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
+_LENGTH_OR_TIME = "Write a length, such as 35 min or PT35M, or a time, such as 14:30 or 2026-03-29 14:30."
+
+
+class Advancing(QWidget):
+    def __init__(self, simulation: Controller) -> None:
+        super().__init__()
+        self._simulation = simulation
+        steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, MoveBy(step))) for step in _STEPS]
+        self.line = QLineEdit(placeholderText="Advance by 35 min, or to 14:30")
+        self.line.setAccessibleName("Advance the clock")
+        self.line.setToolTip(widgets.tooltip(_LENGTH_OR_TIME))
+        self.line.setMaximumWidth(230)
+        self.line.returnPressed.connect(self._advance)
+        self.setLayout(widgets.row(*steps, self.line, spacing=4))
+        self.setEnabled(simulation.is_ready)
+        simulation.changed.connect(lambda: self.setEnabled(simulation.is_ready))
+
+    def _advance(self) -> None:
+        simulation = self._simulation
+        try:
+            simulation.add(typed_move(self.line.text(), simulation.snapshot.clock or simulation.setup.start))
+        except InputError as error:
+            simulation.complaint = f"{error} {_LENGTH_OR_TIME}"
+            simulation.updated.emit()
+        self.line.selectAll()
