@@ -124,6 +124,24 @@ def test_ended_instances_leave_memory_and_stay_in_the_kpis(project, tmp_path):
     assert (values["count"], values["sum"], values["max"], values["recent"]) == (200, 1200, 6, 100)
 
 
+def test_plain_tables_catch_up_however_commits_restarts_and_publishing_alternate(project, store):
+    setup, keys = Setup(project, ServiceSettings(), follows_wall=False), [str(each) for each in range(730)]
+    with Store(store).writing() as connection:
+        processor = Processor(connection, setup)
+        processor.take(Batch([Event("Open", START, {"id": key, "n": 0}) for key in keys]))
+        for n, then in enumerate(["publish", "", "publish", "publish", "restart", "", "", "restart", "publish"], 1):
+            processor.take(Batch([Event("Step", START, {"id": key, "n": n}) for key in keys]))
+            processor.commit()
+            if then == "restart":
+                processor = Processor(connection, setup)
+            elif then == "publish":
+                processor.publish()
+            else:
+                continue
+            assert connection.exec_driver_sql("SELECT n, count(*) FROM context_thing GROUP BY n").all() == [(n, 730)]
+            assert connection.exec_driver_sql("SELECT count(*) FROM event_step").scalar() == n * 730
+
+
 @pytest.mark.parametrize(
     ("type_", "text"),
     [

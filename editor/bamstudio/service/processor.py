@@ -1,7 +1,7 @@
 """Runs inputs through the engine and into the store, in one transaction of the database."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -23,15 +23,15 @@ from bamstudio.service.remarks import Remarks
 from bamstudio.service.store import schema
 from bamstudio.service.store.bindings import Ledger
 from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of, with_past_members
+from bamstudio.service.store.identities import claim
 from bamstudio.service.store.outbox import Outbox
 from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
-from bamstudio.service.store.rows import marks, put_rows
-from bamstudio.service.store.schema import FAILURES, IDENTITIES, INPUTS, read_note, stamp, storable, write_note
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import FAILURES, INPUTS, read_note, stamp, storable, write_note
 from bamstudio.service.store.stored_events import INPUT, body_of_end
 
-_LOOKED_UP_AT_ONCE = 1_000
 _log = logging.getLogger(__package__)
 
 
@@ -149,14 +149,13 @@ class Processor:
 
     def _new_events(self, batch: Batch, rows: list[tuple[Any, ...]]) -> Iterator[Event]:
         """Each gets its number, and a row among `rows`."""
-        known, identities = self._known(filter(None, batch.identities)), []
+        unseen = claim(self.connection, batch.identities)
         counts, wall, find = self.recorder.counts, self._wall_stamp(), self.engine.project.catalog.find
         for event, body, identity in zip(self.engine.timed(batch.events), batch.bodies, batch.identities, strict=True):
-            if identity in known and not batch.is_correction:
+            if identity in unseen:
+                unseen.remove(identity)
+            elif identity and not batch.is_correction:
                 continue
-            if identity and identity not in known:
-                known.add(identity)
-                identities.append((identity,))
             number = counts["inputs"] = counts["inputs"] + 1
             origin = storable(event.source) if batch.move or batch.delivery else None
             definition = find(event.type)
@@ -166,25 +165,11 @@ class Processor:
             rows.append((number, stamp(event.time or self.engine.clock), wall, None, type_name, origin, body))
             event.file, event.line = INPUT, number
             yield event
-        put_rows(self.connection, IDENTITIES, identities)
 
     def _count_delivery(self, delivery: Delivery, accepted: int) -> None:
         """A discarded message that is delivered again counts once."""
-        named = set(filter(None, delivery.discarded))
-        new = named - self._known(named)
-        put_rows(self.connection, IDENTITIES, [(each,) for each in new])
+        new = claim(self.connection, delivery.discarded)
         self.inbound.count(delivery.binding, accepted=accepted, discarded=len(new) + delivery.discarded.count(None))
-
-    def _known(self, identities: Iterable[str]) -> set[str]:
-        wanted, known = list(identities), set[str]()
-        for first in range(0, len(wanted), _LOOKED_UP_AT_ONCE):
-            # A statement built by SQLAlchemy would keep these texts until the next full garbage collection.
-            some = tuple(wanted[first : first + _LOOKED_UP_AT_ONCE])
-            statement = (
-                f"SELECT identity FROM {IDENTITIES.name} WHERE identity IN ({marks(self.connection, len(some))})"
-            )
-            known.update(self.connection.exec_driver_sql(statement, some).scalars())
-        return known
 
 
 def _require_fit(stored: dict[str, Any], model: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.types import Type
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import WHOLE, read_note, storable, write_note
+from bamstudio.service.store.value_json import encode
 
 _LONGEST_NAME = 56
 _LONGEST_DECIMAL = 4_000
@@ -30,7 +31,7 @@ _COLUMN_TYPES: dict[Type, Any] = {
 
 def _in_utc(time: datetime) -> str:
     if time.tzinfo is UTC:
-        return time.isoformat(" ").removesuffix("+00:00")
+        return encode(time)[1:-2].decode().replace("T", " ")  # Several times as fast as `isoformat`.
     utc = temporal.in_utc(time) if 1 < time.year < 9999 else time
     return utc.replace(tzinfo=None).isoformat(" ")
 
@@ -73,12 +74,12 @@ class PlainTable:
         self.table.create(self._connection)
         write_note(self._connection, f"table {self.table.name}", self._description(meaning))
 
-    def put(self, rows: Iterable[Iterable[Any]]) -> None:
+    def put(self, rows: Iterable[Iterable[Any]], replacing: bool = True) -> None:
         columns = [
             [None if value is None else write(value) for value in column]
             for write, column in zip(self._writers, zip(*rows, strict=True), strict=False)
         ]
-        put_rows(self._connection, self.table, list(zip(*columns, strict=True)), replacing=True)
+        put_rows(self._connection, self.table, list(zip(*columns, strict=True)), replacing)
 
     def _description(self, meaning: object) -> list[Any]:
         return [[[name, str(type_)] for name, type_ in self._types.items()], meaning]

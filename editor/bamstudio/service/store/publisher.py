@@ -1,7 +1,7 @@
 """Brings the plain tables and the summaries up to date, from what the store itself holds."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -30,7 +30,7 @@ class Publisher:
         self._connection = connection
         self._recorder = recorder
         self._marks: dict[str, int] = read_note(connection, "published", {})
-        """By table: the last input, or for a context the last commit, that it has."""
+        """By table: the last input, or for a context the last mark of its instances, that it has."""
         definitions = recorder.engine.project.catalog.definitions
         self._fields = {name: list(EventShape(each).declared_fields()) for name, each in definitions.items()}
         names = sql_names(f"event_{name}" for name in definitions)
@@ -57,7 +57,7 @@ class Publisher:
         self._marks |= {each.table.name: counts["inputs"] for each in self._fed_by_events}
         if self._contexts:
             self._publish_instances(min(self._marks[each.table.name] for each in self._contexts.values()))
-            self._marks |= {each.table.name: counts["commits"] for each in self._contexts.values()}
+            self._marks |= dict.fromkeys((each.table.name for each in self._contexts.values()), self._recorder.seal())
         if self._marks != before:
             self._keep_marks()
 
@@ -86,18 +86,17 @@ class Publisher:
     def _keep_marks(self) -> None:
         write_note(self._connection, "published", self._marks)
 
-    def _publish_events(self, rows: list[Any]) -> None:
+    def _publish_events(self, rows: Sequence[Any]) -> None:
         by_type: dict[str, list[tuple[int, datetime, list[Any]]]] = defaultdict(list)
         for number, time, _, _, type_name, _, body in rows:
             if type_name in self.events and time is not None:
                 event = event_of(body, number)
-                by_type[type_name].append(
-                    (number, moment(time), [_read(each, event) for each in self._fields[type_name]])
-                )
+                values = [_read(each, event) for each in self._fields[type_name]]
+                by_type[type_name].append((number, moment(time), values))
         for type_name, events in by_type.items():
             table, labels = self.events[type_name], [each.label for each in self._fields[type_name]]
             mark = self._marks[table.table.name]
-            table.put((number, time, *values) for number, time, values in events if number > mark)
+            table.put(((number, time, *values) for number, time, values in events if number > mark), replacing=False)
             for each in self.summaries.values():
                 if each.summary.event == type_name:
                     new = (event for event in events if event[0] > self._marks[each.plain.table.name])

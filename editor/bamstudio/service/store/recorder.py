@@ -45,12 +45,15 @@ class Recorder:
         self._changed: set[Instance] = set()
         self._watchers = {context: context.watch() for context in engine.population.contexts.values()}
         self._last_sample: object = None
+        self._is_sealed = True
         engine.on_commit = self._note
 
     def save(self) -> None:
         """The caller commits."""
         engine, connection, now = self.engine, self._connection, self.engine.now
-        self.counts["commits"] += 1
+        if self._is_sealed:
+            self.counts["commits"] += 1
+            self._is_sealed = False
         self._write_output()
         changed = self._take_changed()
         rows = [self.layouts.row(each, now, self.counts["commits"]) for each in changed if each.exists]
@@ -64,6 +67,14 @@ class Recorder:
         if (samples := self.board.history.samples) and samples[-1] is not self._last_sample:
             write_note(connection, "kpi_history", samples)
             self._last_sample = samples[-1]
+
+    def seal(self) -> int:
+        """Give the mark of the instances saved so far. Those saved from now on get a higher one.
+
+        Commits share a mark until then, because changing an indexed column doubles PostgreSQL's work for a row.
+        """
+        self._is_sealed = True
+        return self.counts["commits"]
 
     def resume(self, is_same_model: bool) -> None:
         engine, connection = self.engine, self._connection

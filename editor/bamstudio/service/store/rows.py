@@ -1,6 +1,7 @@
 """Writes many rows at once. Tuples go straight to the driver, which is several times as fast as naming each value."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -8,6 +9,7 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
 _FEWEST_COPIED = 50
+_SQLITE_PARAMETERS = 400
 
 
 def put_rows(
@@ -27,9 +29,13 @@ def put_rows(
         key = [quote(each.name) for each in table.primary_key]
         changes = (f"{each} = excluded.{each}" for each in list(map(quote, only)) or columns if each not in key)
         on_conflict = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
-    if connection.dialect.name != "postgresql" or len(rows) < _FEWEST_COPIED:
-        statement = f"INSERT INTO {name} ({listed}) VALUES ({marks(connection, len(columns))}) {on_conflict}"
-        connection.exec_driver_sql(statement, list(rows))
+    is_sqlite = connection.dialect.name == "sqlite"
+    if is_sqlite or len(rows) < _FEWEST_COPIED:
+        # An error drops the whole transaction, so SQLite need keep no journal for undoing one statement.
+        insert = "INSERT OR FAIL" if is_sqlite else "INSERT"
+        for count, parameters in _bundled(rows, max(_SQLITE_PARAMETERS // len(columns), 1) if is_sqlite else 1):
+            values = ", ".join([f"({marks(connection, len(columns))})"] * count)
+            connection.exec_driver_sql(f"{insert} INTO {name} ({listed}) VALUES {values} {on_conflict}", parameters)
     elif replacing:
         # COPY cannot replace, and one INSERT must not meet a key twice.
         key_of = itemgetter(*(at for at, each in enumerate(table.columns) if each.primary_key))
@@ -43,6 +49,15 @@ def put_rows(
 
 def marks(connection: Connection, count: int) -> str:
     return ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * count)
+
+
+def _bundled(rows: Sequence[tuple[Any, ...]], count: int) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
+    """Many rows to a statement cost SQLite a third less. The rest go singly, so that few statements need preparing."""
+    rest = len(rows) - len(rows) % count
+    if rest:
+        yield count, [tuple(chain.from_iterable(rows[first : first + count])) for first in range(0, rest, count)]
+    if rest < len(rows):
+        yield 1, list(rows[rest:])
 
 
 def _copy(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:

@@ -1,11 +1,11 @@
 """Events as a store keeps them."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from bamstudio import limits
 from bamstudio.events.event import SOURCE, Event
@@ -84,9 +84,13 @@ def sendable(event: Event) -> dict[str, Any]:
     return record | ({"xml": event.xml.decode()} if event.xml else {})
 
 
-def input_chunks(connection: Connection, *conditions: ColumnElement[bool], after: int = 0) -> Iterator[list[Row[Any]]]:
+def input_chunks(
+    connection: Connection, *conditions: ColumnElement[bool], after: int = 0
+) -> Iterator[Sequence[Row[Any]]]:
     """In order, and never many at once."""
-    chosen = select(INPUTS).where(*conditions).order_by(INPUTS.c.id).limit(_CHUNK)
-    while rows := list(connection.execute(chosen.where(INPUTS.c.id > after))):
-        yield rows
-        after = rows[-1].id
+    # With a limit in place of an upper bound, PostgreSQL may sort all the rest for each chunk.
+    while first := connection.scalar(select(func.min(INPUTS.c.id)).where(INPUTS.c.id > after)):
+        after = first + _CHUNK
+        chunk = select(INPUTS).where(INPUTS.c.id.between(first, after), *conditions).order_by(INPUTS.c.id)
+        if rows := connection.execute(chunk).all():
+            yield rows
