@@ -22,6 +22,12 @@ def test_json_without_a_type(infer):
     }
 
 
+def test_a_field_may_be_called_type(infer):
+    assert infer('{"type": "Paid", "time": "2026-01-05", "n": 1}') == {"Paid": {"n": "long"}}
+    sample = '{"type": "Paid", "data": {"type": "refund", "card": {"type": "visa", "time": 3}}}'
+    assert infer(sample) == {"Paid": {"type": "string", "card/type": "string", "card/time": "long"}}
+
+
 def test_a_table_of_several_types(infer):
     sample = "type,time,id,sum,day\nA,2026-01-05,007,1,\nA,2026-01-05,12,1.5,\nB,2026-01-05,x,,2026-02-01\n"
     assert infer(sample) == {"A": {"id": "string", "sum": "double"}, "B": {"id": "string", "day": "date"}}

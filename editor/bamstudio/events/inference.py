@@ -32,7 +32,7 @@ def infer_definitions(file: EventFile, usual_name: str) -> list[EventDefinition]
         events = _sample(file, ReadOptions(type=usual_name))
     by_type = defaultdict(list)
     for event in events:
-        by_type[event.type or usual_name].append(event.data)
+        by_type[event.type or usual_name].append(_own_data(event))
     # JSON tells numbers from text by itself, and a number in quotes is meant as text.
     is_typed = file.beginning().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
     return [EventDefinition(name, fields=_fields(records, is_typed)) for name, records in by_type.items()]
@@ -48,11 +48,20 @@ def _sample(file: EventFile, options: ReadOptions) -> list[Event]:
     raise InputError("There is no event with fields here. For XML with a schema, import the schema instead.")
 
 
+def _own_data(event: Event) -> dict[str, Any]:
+    """A flat record has its type and its time among its members."""
+    return {
+        name: value
+        for name, value in event.data.items()
+        if name.lower() != "time" and not (name.lower() == "type" and value == event.type)
+    }
+
+
 def _fields(records: Iterable[dict[str, Any]], is_typed: bool) -> dict[str, FieldDefinition]:
     by_name = defaultdict(list)
     for record in records:
         for name, value in record.items():
-            if name.lower() not in ("", "type", "time") and (value is not None or is_typed):
+            if name and (value is not None or is_typed):
                 by_name[path_name(name)].append(value)
     return {name: _field(name, values, is_typed) for name, values in by_name.items()}
 
