@@ -3,25 +3,31 @@
 from dataclasses import replace
 
 from bamstudio.analysis.names import subject_of
-from bamstudio.document.text import Replacement, difference
+from bamstudio.document.text import Replacement
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.project.dashboards import Gadget, layout_text, read_layout
+from bamstudio.project.dashboards import Gadget, gadget_entries, gadget_of
 from bamstudio.project.folders import dashboard_file
+from bamstudio.project.yaml_nodes import rewritten
 
 
 def renamed_in_dashboard(study: Study, element: Element, new: str) -> list[Replacement]:
     file = dashboard_file(study.path)
     if file not in study.texts:
         return []
+    text, replacements = study.texts[file], []
     try:
-        gadgets = read_layout(study.texts[file], file) or []
+        gadgets = [(gadget_of(entry), entry.mapping()) for entry in gadget_entries(text, file) or ()]
     except InputError as error:
         raise InputError(f"{file.name} may use this name. Mend it first: {error.message}") from error
-    renamed = [_renamed(each, element, new) for each in gadgets]
-    return [difference(study.texts[file], layout_text(renamed))] if renamed != gadgets else []
+    for gadget, entries in gadgets:
+        renamed = _renamed(gadget, element, new)
+        for key, entry in entries.items():
+            if (value := getattr(renamed, key)) != getattr(gadget, key):
+                replacements += rewritten(entry.node, text, value)
+    return replacements
 
 
 def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:

@@ -1,6 +1,5 @@
 """Where a scenario file names contexts, values, KPIs, parameters, bindings, event types and fields."""
 
-import json
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import yaml
 
 from bamstudio.document.text import Replacement
 from bamstudio.errors import InputError
-from bamstudio.project.yaml_nodes import NULLS, parse_yaml
+from bamstudio.project.yaml_nodes import parse_yaml, rewritten
 
 ScenarioName = tuple[str, ...]
 """`context`, `event`, `kpi`, `binding` or `parameter`, then an id, then the path to a value or a field inside that."""
@@ -20,14 +19,7 @@ def renamed_in_scenario(text: str, file: Path, names: Collection[ScenarioName], 
         root = parse_yaml(text, file).node
     except InputError as error:
         raise InputError(f"{file.name} may use this name. Mend it first: {error.message}") from error
-    replacements = []
-    for name, node in _names(root):
-        if name in names and isinstance(node, yaml.ScalarNode):
-            # The marks also cover an anchor and quotation marks.
-            start = text.rfind(node.value, node.start_mark.index, node.end_mark.index)
-            spelling = json.dumps(new) if new in NULLS and not node.style else new
-            replacements += [Replacement(start, start + len(node.value), spelling)] * (start >= 0)
-    return replacements
+    return [each for name, node in _names(root) if name in names for each in rewritten(node, text, new)]
 
 
 def _names(root: yaml.Node) -> _Found:

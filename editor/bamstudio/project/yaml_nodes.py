@@ -11,13 +11,14 @@ import yaml
 
 from bamstudio import limits
 from bamstudio.document.files import read_text, replacing
+from bamstudio.document.text import Replacement
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import convert
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
-NULLS = ("", "~", "null", "Null", "NULL")
+_NULLS = ("", "~", "null", "Null", "NULL")
 _MOST_NODES = 1_000_000
 # Text that is pasted from a web page or a mail has them in its indentation, and around its values.
 _STRAY_SPACE = re.compile(r"(?:^|[-:,\[{]) *[\u00a0\u202f]|[\u00a0\u202f]\r?$", re.MULTILINE)
@@ -38,7 +39,7 @@ class Entry:
 
     def error(self, message: str) -> InputError:
         mark = self.node.start_mark
-        return InputError(message + _about_stray_space(mark.buffer or ""), self.file, self.line, mark.column + 1)
+        return InputError(_about_stray_space(mark.buffer or "") + message, self.file, self.line, mark.column + 1)
 
     def text(self) -> str:
         value = self.plain()
@@ -89,10 +90,18 @@ class Entry:
     def plain(self) -> Any:
         """Strings, None, lists and dictionaries."""
         if isinstance(self.node, yaml.ScalarNode):
-            return None if not self.node.style and self.node.value in NULLS else self.node.value
+            return None if not self.node.style and self.node.value in _NULLS else self.node.value
         if self.is_list:
             return [item.plain() for item in self.items()]
         return {name: entry.plain() for name, entry in self.mapping().items()}
+
+
+def rewritten(scalar: yaml.Node, text: str, new: str) -> list[Replacement]:
+    """Gives a value in the text another id. Its quotation marks and its anchor stay."""
+    start = text.rfind(scalar.value, scalar.start_mark.index, scalar.end_mark.index)
+    is_bare = isinstance(scalar, yaml.ScalarNode) and not scalar.style
+    spelling = f'"{new}"' if is_bare and new in _NULLS else new
+    return [Replacement(start, start + len(scalar.value), spelling)] if start >= 0 else []
 
 
 def read_yaml(path: Path) -> Entry:
@@ -105,7 +114,7 @@ def parse_yaml(text: str, path: Path, may_be_empty: bool = False) -> Entry:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         place = (error.problem_mark.line + 1, error.problem_mark.column + 1) if error.problem_mark else ()
-        raise InputError(f"This is not valid YAML: {error.problem}.{_about_stray_space(text)}", path, *place) from error
+        raise InputError(f"{_about_stray_space(text)}This is not valid YAML: {error.problem}.", path, *place) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError("This is not valid YAML: it has control characters, or is nested too deeply.", path) from error
     if root is None and may_be_empty:
@@ -136,7 +145,7 @@ def _node(value: Any) -> yaml.Node:
         pairs = [(_node(name), _node(each)) for name, each in value.items()]
         return yaml.MappingNode(resolver.DEFAULT_MAPPING_TAG, pairs, flow_style=is_flat)
     text = "null" if value is None else lexical.to_output(value)
-    return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in NULLS else None)
+    return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in _NULLS else None)
 
 
 def _check_size(root: yaml.Node, path: Path) -> None:
@@ -161,7 +170,7 @@ def _about_stray_space(text: str) -> str:
     if found is None:
         return ""
     line = text.count("\n", 0, found.start()) + 1
-    return f" Line {line} has a no-break space, which YAML does not take for a space. Type an ordinary one."
+    return f"Line {line} has a no-break space, where YAML needs an ordinary one. "
 
 
 def _choices(allowed: Collection[str]) -> str:
