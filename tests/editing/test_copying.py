@@ -2,7 +2,7 @@ import pytest
 
 from bamstudio.editing.copying import copied, duplicate, paste
 from bamstudio.editing.definitions import define
-from bamstudio.editing.renaming import change_field
+from bamstudio.editing.field_changes import change_field
 from bamstudio.errors import InputError
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.model import fields

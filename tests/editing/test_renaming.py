@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from bamstudio.editing.renaming import change_field, rename
+from bamstudio.editing.field_changes import change_field
+from bamstudio.editing.renaming import rename
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
 from tests.support.commands import bamstudio
@@ -83,3 +84,14 @@ def test_look_ups_and_windows_follow_a_rename_and_python_code_gets_a_warning(des
     assert "bs:lookup('Holder', account, 'most')" in opened.text
     opened.do(rename, opened["fastest_travel"], "fastest")
     assert [(each.file.name, each.code) for each in opened.study.problems] == [("agents.py", "CWMMV5055W")]
+
+
+def test_a_dashboard_follows_and_keeps_its_comments(desk, example):
+    layout = example.with_suffix(".dashboard.yaml")
+    text = "# Ours\ngadgets:\n  - show: bar  # first\n    cube: 'Machine'\n    by: place\n    title: place\n"
+    layout.write_text(text)
+    opened = desk(example)
+    for old, new in (("Machine/place", "null"), ("Machine", "Till")):
+        opened.do(rename, opened[old], new)
+    assert opened.folder.texts[layout] == text.replace("Machine", "Till").replace("by: place", 'by: "null"')
+    assert opened.study.problems == []

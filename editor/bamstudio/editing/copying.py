@@ -65,28 +65,18 @@ def paste(study: Study, near: Element, xml: str) -> Edit:
     if home is None:
         raise InputError(f"The copied {kind.noun} has no place in {near.file.name}.")
     original = home.node.source
-    if holders := way_down(home, kind)[:-1]:
-        making_room = add_child(home, holders[-1])
-        assert making_room.leads_to
-        home = Model(splice(original, making_room.changes[home.file])[0], home.file).nearest(
-            making_room.leads_to.address
-        )
+    home = _with_room_for(kind, home)
     siblings = home.of_kind(kind)
     after = near.node if near.kind is kind else predecessor(home, home.node, kind.tag)
     address = (*home.address, (kind.tag, siblings.index(near) + 1 if near.kind is kind else len(siblings)))
     text, _ = splice(home.node.source, [insert_child(home.node, _fitted(xml.strip(), home.node), after)])
-
-    outline = (
-        Model(text, home.file) if home.file == study.path else definition_kinds.definitions_outline(text, home.file)
-    )
-    pasted = outline.find(address)
+    parse = Model if home.file == study.path else definition_kinds.definitions_outline
+    pasted = parse(text, home.file).find(address)
     if pasted is None:
         raise InputError(_NOTHING_TO_PASTE)
-    defined = (
-        {name.casefold() for name in study.project.catalog.definitions}
-        if study.project and kind is definition_kinds.DEFINITION
-        else set()
-    )
+    defined: set[str] = set()
+    if study.project and kind is definition_kinds.DEFINITION:
+        defined = {name.casefold() for name in study.project.catalog.definitions}
     text, _ = splice(text, [*_free_ids(pasted, defined), *_own_spelling(pasted)])
     return Edit(f"Paste {pasted.name}", {home.file: [difference(original, text)]}, Place(home.file, address))
 
@@ -95,6 +85,17 @@ def duplicate(study: Study, element: Element) -> Edit:
     edit = paste(study, element, copied(element))
     edit.label = f"Duplicate {element.name}"
     return edit
+
+
+def _with_room_for(kind: Kind, home: Element) -> Element:
+    """The home itself, or else one in a new text that has what must lie between, such as a KPI context."""
+    holders = way_down(home, kind)[:-1]
+    if not holders:
+        return home
+    edit = add_child(home, holders[-1])
+    assert edit.leads_to
+    text, _ = splice(home.node.source, edit.changes[home.file])
+    return Model(text, home.file).nearest(edit.leads_to.address)
 
 
 def _fitted(xml: str, home: Node) -> str:
@@ -114,11 +115,8 @@ def _fitted(xml: str, home: Node) -> str:
 def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
     inside = [(each, field) for each in pasted.walk() for field in each.kind.fields]
     for element in pasted.walk():
-        if not (
-            element.parent
-            and element.kind.identifier
-            and (element is pasted or element.kind in (kinds.CONTEXT, kinds.KPI))
-        ):
+        can_clash = element is pasted or element.kind in (kinds.CONTEXT, kinds.KPI)
+        if not (can_clash and element.parent and element.kind.identifier):
             continue
         taken = taken_ids(element.parent, element.kind, element) | also_taken
         if element.id.casefold() not in taken:
@@ -127,9 +125,8 @@ def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
         also_taken.add(new.casefold())
         yield from field_replacements(element, element.kind.identifier, new)
         if name := element.get(fields.NAME):
-            yield from field_replacements(
-                element, fields.NAME, f"{name} copy{new.rpartition('_copy')[2].replace('_', ' ')}"
-            )
+            number = new.rpartition("_copy")[2].replace("_", " ")
+            yield from field_replacements(element, fields.NAME, f"{name} copy{number}")
         named = (mention for each, field in inside for mention in mentions_in(each, field))
         yield from respelled((each for each in named if _is_alike(each.subject, element)), new)
 

@@ -28,9 +28,8 @@ def _aggregation(node: NewNode, parent: Element, about: Element) -> None:
     node.attributes["aggregationType"] = "avg" if about.is_quantity and about.kind in kinds.VALUES else "count"
     for context in _contexts(about)[:1]:
         values = [about] if about.kind in kinds.VALUES else context.keys[:1]
-        node.children += (
-            NewNode(each.kind.tag if each is context else "metric", {"ref": each.path}) for each in (context, *values)
-        )
+        node.children.append(NewNode(kinds.CONTEXT.tag, {"ref": context.path}))
+        node.children += (NewNode("metric", {"ref": each.path}) for each in values)
 
 
 def _metric_filter(node: NewNode, _parent: Element, _about: Element) -> None:

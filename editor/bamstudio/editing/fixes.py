@@ -10,10 +10,10 @@ from bamstudio.document.value import escape
 from bamstudio.editing.correlating import correlation_offers, key_map_offers
 from bamstudio.editing.definitions import define, define_new, definitions_home, new_definitions_file
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.field_changes import change_field
 from bamstudio.editing.guarding import guard_offers
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.offers import Offer
-from bamstudio.editing.renaming import change_field
 from bamstudio.editing.structure import add_child
 from bamstudio.editing.study import Study
 from bamstudio.editing.table_columns import take_columns

@@ -15,6 +15,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 
 _MOST_FIELDS = 12
+_NOT_LINKED_HERE = (*kinds.DEADLINES, kinds.WRITES, kinds.EMITS)
 
 
 def link_offers(study: Study, source: Element, target: Element) -> list[Offer]:
@@ -49,24 +50,19 @@ def _permissions(agent: Element, target: Element, permitted: list[Element]) -> l
 
 def _links(study: Study, source: Element, target: Element, path: str) -> Iterator[tuple[str, Kind, NewNode]]:
     if target.kind is kinds.METRIC:
-        yield from (
-            (f"Set to {each}", kinds.MAP, new_map(each)) for each in _fitting_values(study, source, target, path)
-        )
+        for value in _fitting_values(study, source, target, path):
+            yield f"Set to {value}", kinds.MAP, new_map(value)
     for kind in target.kind.child_kinds:
         field = kind.reference
-        is_too_far = field in fields.OWN_REFERENCES and source.parent is not target.parent
-        if (
-            field
-            and source.kind.tag in field.targets
-            and kind not in (*kinds.DEADLINES, kinds.WRITES, kinds.EMITS)
-            and not is_too_far
-        ):
-            new = (
-                NewNode(kind.tag, children=[NewNode("trigger", {"ref": path})])
-                if field.within
-                else NewNode(kind.tag, {"ref": path})
-            )
-            yield f"{f'Add a {kind.noun} on' if field.within else kind.label} {source.name}", kind, new
+        if field is None or source.kind.tag not in field.targets or kind in _NOT_LINKED_HERE:
+            continue
+        if field in fields.OWN_REFERENCES and source.parent is not target.parent:
+            continue
+        if field.within:
+            trigger = NewNode("trigger", {"ref": path})
+            yield f"Add a {kind.noun} on {source.name}", kind, trigger.inside([kind.tag])
+        else:
+            yield f"{kind.label} {source.name}", kind, NewNode(kind.tag, {"ref": path})
 
 
 def _fitting_values(study: Study, source: Element, metric: Element, path: str) -> list[str]:
@@ -74,8 +70,7 @@ def _fitting_values(study: Study, source: Element, metric: Element, path: str) -
     if wanted is None or (metric.flag(fields.IS_KEY) and source.kind is not kinds.INBOUND):
         return []
     if shape and source.kind is kinds.INBOUND:
-        return [
-            f"{path}/{EXTENDED_DATA}/{each.label}" for each in shape.declared_fields() if wanted.accepts(each.type)
-        ][:_MOST_FIELDS]
+        labels = [each.label for each in shape.declared_fields() if wanted.accepts(each.type)]
+        return [f"{path}/{EXTENDED_DATA}/{label}" for label in labels[:_MOST_FIELDS]]
     drives = source.kind in (kinds.METRIC, kinds.COUNTER)
     return [path] if drives and source.value_type and wanted.accepts(source.value_type) else []

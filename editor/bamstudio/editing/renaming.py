@@ -4,33 +4,17 @@ from collections.abc import Iterable
 
 from bamstudio.analysis.mentions import Mention
 from bamstudio.document.text import Replacement
-from bamstudio.editing.consequences import consequences
 from bamstudio.editing.dashboard_names import renamed_in_dashboard
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.identifiers import check_id, free_name, id_from, taken_ids
 from bamstudio.editing.scenario_names import ScenarioName, renamed_in_scenario
 from bamstudio.editing.study import Study
 from bamstudio.editing.usages import declarations, event_subjects
-from bamstudio.editing.values import field_replacements, set_field
+from bamstudio.editing.values import field_replacements
 from bamstudio.errors import InputError
 from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field
 from bamstudio.project.folders import dashboard_file
-
-
-def change_field(study: Study, element: Element, field: Field, text: str) -> Edit:
-    """What typing or choosing in a form does."""
-    if field is element.kind.identifier:
-        return rename(study, element, text)
-    edit = set_field(element, field, text)
-    for consequence in consequences(element, field, text):
-        edit.merge(consequence)
-    is_in_step = element.kind.identifier and element.id in ("", id_from(element.get(field)))
-    if field is fields.NAME and is_in_step and id_from(text) and element.kind not in kinds.FIXED_IDS:
-        new_id = free_name(id_from(text), _taken(study, element), "_")
-        edit.merge(rename(study, element, new_id))
-    return edit
 
 
 def rename(study: Study, element: Element, new: str) -> Edit:
@@ -48,6 +32,11 @@ def rename(study: Study, element: Element, new: str) -> Edit:
         _rename_uses(study, [element], _scenario_names(element), new, edit)
         edit.add(dashboard_file(study.path), renamed_in_dashboard(study, element, new))
     return edit
+
+
+def rename_after(study: Study, element: Element, name: str) -> Edit:
+    """To a free id that is made from the name."""
+    return rename(study, element, free_name(id_from(name), _taken(study, element), "_"))
 
 
 def respelled(mentions: Iterable[Mention], new: str) -> list[Replacement]:

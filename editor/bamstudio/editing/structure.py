@@ -31,12 +31,7 @@ def add_child(
     node = new or new_element(parent, kind, edit, about=about)
     for holder in reversed(way[:-1]):
         node = replace(new_element(parent, holder, edit), children=[node])
-    rivals = [
-        each
-        for group in parent.kind.groups
-        if group.is_single and kind in group.kinds
-        for each in parent.of_kind(*group.kinds)
-    ]
+    rivals = _displaced_by(kind, parent)
     position = 0 if rivals else len(parent.of_kind(outermost))
     address = (*parent.address, (outermost.tag, position), *((each.tag, 0) for each in inner))
     edit.leads_to = Place(parent.file, address, next(iter(kind.fields), None))
@@ -44,11 +39,15 @@ def add_child(
         edit.add(parent.file, field_replacements(parent, definition_kinds.TYPE, "noValue"))
     declare_own_prefix(parent, kind.tag, edit)
     if rivals:
-        return edit.add(
-            parent.file,
-            [*(remove_node(each.node) for each in rivals), insert_child(parent.node, node, rivals[-1].node)],
-        )
+        removals = (remove_node(each.node) for each in rivals)
+        return edit.add(parent.file, [*removals, insert_child(parent.node, node, rivals[-1].node)])
     return edit.add(parent.file, [insertion(parent, outermost.within, node)])
+
+
+def _displaced_by(kind: Kind, parent: Element) -> list[Element]:
+    """What a new element takes the place of, in a group that holds only one."""
+    groups = (group for group in parent.kind.groups if group.is_single and kind in group.kinds)
+    return [each for group in groups for each in parent.of_kind(*group.kinds)]
 
 
 def way_down(parent: Element, kind: Kind) -> list[Kind]:
@@ -78,10 +77,9 @@ def _first_home(kind: Kind, within: Element) -> Element | None:
 
 def is_movable(element: Element | None) -> bool:
     """Whether it is a user's to delete, cut or move."""
-    parent = element.parent if element else None
-    return bool(
-        element and parent and any(element.kind in each.kinds and not each.is_fixed for each in parent.kind.groups)
-    )
+    if element is None or element.parent is None:
+        return False
+    return any(element.kind in group.kinds and not group.is_fixed for group in element.parent.kind.groups)
 
 
 def remove(element: Element) -> Edit:
@@ -90,10 +88,10 @@ def remove(element: Element) -> Edit:
     siblings = element.parent.of_kind(element.kind)
     if element.kind.is_listed and len(siblings) > 1:
         edit.leads_to = Place.of(siblings[min(siblings.index(element), len(siblings) - 2)])
+    elif element.kind.is_listed and element.parent.kind in kinds.FIXED_IDS:
+        edit.leads_to = Place.of(element.root)
     else:
-        edit.leads_to = Place.of(
-            element.root if element.parent.kind in kinds.FIXED_IDS and element.kind.is_listed else element.parent.owner
-        )
+        edit.leads_to = Place.of(element.parent.owner)
     return edit.add(element.file, [remove_node(outermost_emptied(element.node, element.parent))])
 
 

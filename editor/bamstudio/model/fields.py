@@ -5,6 +5,16 @@ from bamstudio.model.metamodel import Field, FieldKind
 _OCCURRENCES = ("inboundEvent", "trigger")
 _RAISE = {"raiseException": "List the event as failed"}
 _IGNORE = {"ignore": "Ignore the event"}
+_VALUES = ("metric", "counter", "stopwatch")
+_FUNCTIONS = {
+    "count": "Count",
+    "sum": "Sum",
+    "avg": "Average",
+    "min": "Minimum",
+    "max": "Maximum",
+    "stddev": "Standard deviation",
+    "median": "Median",
+}
 
 
 def _expression(label: str, help_text: str, *within: str, is_required: bool = False, is_rare: bool = False) -> Field:
@@ -19,6 +29,30 @@ def _event_path(label: str, help_text: str, attribute: str) -> Field:
     return Field(label, FieldKind.EXPRESSION, help_text, attribute, is_rare=True)
 
 
+def _context(attribute: str, *within: str, targets: tuple[str, ...] = ("monitoringContext",)) -> Field:
+    help_text = "Both its active and its ended instances."
+    return Field("Context", FieldKind.REFERENCE, help_text, attribute, within, is_required=True, targets=targets)
+
+
+def _value(label: str, help_text: str, attribute: str, *within: str) -> Field:
+    return Field(label, FieldKind.REFERENCE, help_text, attribute, within, is_required=True, targets=_VALUES)
+
+
+def _zone(attribute: str) -> Field:
+    return Field(
+        "Time zone", FieldKind.TEXT, "Such as Europe/Berlin. Days begin at its midnight.", attribute, hint="UTC"
+    )
+
+
+def _colour(label: str, attribute: str) -> Field:
+    return Field(label, FieldKind.COLOUR, "", attribute, hint="#RRGGBB")
+
+
+def file_field(label: str, help_text: str, attribute: str, *suffixes: str, is_required: bool = True) -> Field:
+    return Field(label, FieldKind.FILE, help_text, attribute, is_required=is_required, suffixes=suffixes)
+
+
+# Any element
 NAME = Field("Name", FieldKind.TEXT, "What people see, in any words.", "displayName")
 ID = Field("Id", FieldKind.IDENTIFIER, "What expressions call it. They follow a change.", "id", is_required=True)
 DESCRIPTION = Field(
@@ -28,7 +62,9 @@ TIMESTAMP = Field(
     "Timestamp", FieldKind.TEXT, "Tells versions of the model apart.", "timestamp", is_required=True, is_rare=True
 )
 LOCATION = Field("File", FieldKind.TEXT, "Relative to the model.", "location", is_required=True)
+SILENCED = Field("Silenced warnings", FieldKind.TEXT, "Codes that are not reported here.", "bs:silence", is_rare=True)
 
+# Contexts
 SEQUENCE_PATH = _event_path(
     "Sequence path",
     "What puts events in order when a reorder delay is set. In a context, * stands for each inbound event.",
@@ -38,6 +74,7 @@ CREATION_TIME_PATH = _event_path(
     "Creation time path", "Where the event's time is, when it is not in the envelope.", "creationTimePath"
 )
 
+# Triggers
 IS_REPEATABLE = Field(
     "Repeatable", FieldKind.FLAG, "Fire at every true test, not only when the condition turns true.", "isRepeatable"
 )
@@ -75,6 +112,7 @@ DUE_TIME = Field(
 WATCHED_STOPWATCH = _reference("When", "", ("stopwatch",))
 DUE_LENGTH = Field("Reaches", FieldKind.EXPRESSION, "A duration. Empty means never.", "expression", is_required=True)
 
+# Inbound and outbound events
 EVENT_TYPE = Field(
     "Event type", FieldKind.EVENT_TYPE, "One of the project's event definitions.", "extensionName", old_attribute="type"
 )
@@ -122,6 +160,7 @@ MANY_MATCHES = Field(
     choices=_IGNORE | {"deliverToAny": "Deliver to the oldest", "deliverToAll": "Deliver to all"} | _RAISE,
 )
 
+# Metrics and maps
 VALUE_TYPE = Field("Type", FieldKind.VALUE_TYPE, "What kind of value it holds.", "type", is_required=True)
 FIXED_TYPE = Field("Type", FieldKind.VALUE_TYPE, "There is only one choice.", "type", is_rare=True)
 IS_KEY = Field("Part of the key", FieldKind.FLAG, "Tells one instance from another.", "isPartOfKey")
@@ -147,6 +186,7 @@ EMIT_TRIGGER = Field(
 ASSIGNED_FIELD = Field("Field", FieldKind.EXPRESSION, "A path into this event.", "leftValue", is_required=True)
 ASSIGNED_VALUE = Field("Value", FieldKind.EXPRESSION, "", "rightValue", is_required=True)
 
+# Counters and stopwatches
 CONTROL = _reference("When", "An inbound event or a trigger.", _OCCURRENCES)
 IS_ACCUMULATED = Field(
     "Accumulating", FieldKind.FLAG, "Each start opens one more run, and the runs add up.", "isAccumulated"
@@ -161,41 +201,11 @@ STOPWATCH_CALENDAR = Field(
     is_from_root=True,
 )
 
+# Parameters
 PARAMETER_VALUE = Field("Value", FieldKind.TEXT, "As in 1000, PT30M or 2026-01-05.", "value")
 PARAMETER_NOTE = Field("Meaning", FieldKind.TEXT, "What it is for.", "description")
-SILENCED = Field("Silenced warnings", FieldKind.TEXT, "Codes that are not reported here.", "bs:silence", is_rare=True)
 
-_VALUES = ("metric", "counter", "stopwatch")
-_FUNCTIONS = {
-    "count": "Count",
-    "sum": "Sum",
-    "avg": "Average",
-    "min": "Minimum",
-    "max": "Maximum",
-    "stddev": "Standard deviation",
-    "median": "Median",
-}
-
-
-def _context(attribute: str, *within: str, targets: tuple[str, ...] = ("monitoringContext",)) -> Field:
-    help_text = "Both its active and its ended instances."
-    return Field("Context", FieldKind.REFERENCE, help_text, attribute, within, is_required=True, targets=targets)
-
-
-def _value(label: str, help_text: str, attribute: str, *within: str) -> Field:
-    return Field(label, FieldKind.REFERENCE, help_text, attribute, within, is_required=True, targets=_VALUES)
-
-
-def _zone(attribute: str) -> Field:
-    return Field(
-        "Time zone", FieldKind.TEXT, "Such as Europe/Berlin. Days begin at its midnight.", attribute, hint="UTC"
-    )
-
-
-def _colour(label: str, attribute: str) -> Field:
-    return Field(label, FieldKind.COLOUR, "", attribute, hint="#RRGGBB")
-
-
+# KPIs
 TARGET = Field("Target", FieldKind.TEXT, "The value to aim for, as in 500, 0.95 or PT4H.", "value", ("target",))
 RANGE_TYPE = Field(
     "Ranges are in",
@@ -288,6 +298,7 @@ PERIOD_ZONE = _zone("timezone")
 PERIOD_START = Field("From", FieldKind.TEXT, "Inside the period.", "startDate", hint="2026-01-01")
 PERIOD_END = Field("Up to", FieldKind.TEXT, "No longer inside the period.", "endDate", hint="2026-07-01")
 
+# Cubes
 CUBE_CONTEXT = _context("monitoringContext")
 CUBE_ZONE = _zone("bs:timezone")
 MEASURE_FUNCTION = Field(
@@ -302,6 +313,7 @@ MEASURED_VALUE = _value("Value", "Empty values are left out.", "source")
 LEVEL = Field("Level", FieldKind.TEXT, "1 is the coarsest.", "level", is_required=True)
 LEVEL_VALUE = _value("Value", "Instances are grouped by it.", "attributeSource")
 
+# Diagrams
 VISUALIZED_CONTEXT = _context("context", targets=("monitoringContext", "kpiContext"))
 DRAWING = Field(
     "Drawing", FieldKind.DRAWING, "An SVG file, relative to the model.", "location", ("svgDocument", "import")
@@ -321,17 +333,14 @@ LINKED_CONTEXT = Field(
     targets=VISUALIZED_CONTEXT.targets,
 )
 
+# Calendars
 CALENDAR_ZONE = _zone("timezone")
 OPEN_DAYS = Field("Days", FieldKind.WEEKDAYS, "", "days", is_required=True)
 OPENS = Field("From", FieldKind.TEXT, "", "from", hint="09:00", is_required=True)
 CLOSES = Field("Up to", FieldKind.TEXT, "An earlier time is on the next day.", "to", hint="17:00", is_required=True)
 HOLIDAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-04-03, or 12-25 for every year", is_required=True)
 
-
-def file_field(label: str, help_text: str, attribute: str, *suffixes: str, is_required: bool = True) -> Field:
-    return Field(label, FieldKind.FILE, help_text, attribute, is_required=is_required, suffixes=suffixes)
-
-
+# Agents and reference tables
 PRIORITY = Field(
     "Priority",
     FieldKind.TEXT,

@@ -119,11 +119,12 @@ VALUES = (METRIC, COUNTER, STOPWATCH)
 
 WRITES = Kind("bs:writes", "Metric", "", [fields.WRITTEN_METRIC])
 EMITS = Kind("bs:emits", "Outbound event", "", [fields.EMITTED_EVENT])
+_RUNS = Group("Runs", SOURCES, "It runs before the triggers that are tested at the same moment.")
 PYTHON_AGENT = listed(
     "bs:agent",
     "Python agent",
     "Hands events to a class of yours, which can set metrics and emit events. In a KPI context it is unbound.",
-    Group("Runs", SOURCES, "It runs before the triggers that are tested at the same moment."),
+    _RUNS,
     fields.PYTHON_FILE,
     fields.AGENT_CLASS,
     Group("May set", (WRITES,), "It can read every value, and set only these."),
@@ -135,7 +136,7 @@ SCORING_AGENT = listed(
     "bs:scoringAgent",
     "Scoring agent",
     "Gives values of the instance to a trained model, and keeps its answer in a metric.",
-    Group("Runs", SOURCES, "It runs before the triggers that are tested at the same moment."),
+    _RUNS,
     fields.SCORING_FILE,
     Group("Inputs", (SCORING_INPUT,), "In the order in which the model takes them.", is_table=True),
     fields.SCORE_OUTPUT,
@@ -145,15 +146,18 @@ SCORING_AGENT = listed(
 )
 AGENTS = (PYTHON_AGENT, SCORING_AGENT)
 
-CONTEXT = listed(
-    "monitoringContext",
-    "Monitoring context",
-    "One kind of thing to watch, such as an order. Each such thing gets an instance.",
+_OF_ANY_CONTEXT: tuple[Field | Group, ...] = (
     fields.SEQUENCE_PATH,
     fields.CREATION_TIME_PATH,
     Group("Triggers", (TRIGGER,)),
     Group("Inbound events", (INBOUND,)),
     Group("Outbound events", (OUTBOUND,)),
+)
+CONTEXT = listed(
+    "monitoringContext",
+    "Monitoring context",
+    "One kind of thing to watch, such as an order. Each such thing gets an instance.",
+    *_OF_ANY_CONTEXT,
     Group("Metrics", (METRIC,)),
     Group("Counters", (COUNTER,)),
     Group("Stopwatches", (STOPWATCH,)),
@@ -215,11 +219,7 @@ KPI_CONTEXT = listed(
     "kpiContext",
     "KPI context",
     "Holds KPIs, and the triggers and alerts that watch them.",
-    fields.SEQUENCE_PATH,
-    fields.CREATION_TIME_PATH,
-    Group("Triggers", (TRIGGER,)),
-    Group("Inbound events", (INBOUND,)),
-    Group("Outbound events", (OUTBOUND,)),
+    *_OF_ANY_CONTEXT,
     Group("KPIs", (KPI,)),
     Group("Agents", (PYTHON_AGENT,)),
 )

@@ -16,6 +16,7 @@ Bounds = tuple[datetime, datetime]
 """In UTC. The start is inside, and the end is not."""
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _MONTHS = {"months": 1, "years": 12, "monthly": 1, "quarterly": 3, "yearly": 12}
+_MINUTES = {"hours": 60, "days": 1440}
 _MOST_UNITS = 9_999_999
 
 
@@ -71,14 +72,7 @@ def period_of(element: Element) -> KpiPeriod:
         is_previous = element.choice(fields.PERIOD_BASIS) == "previousPeriod"
         return Repeating(_MONTHS.get(element.choice(fields.CALENDAR_UNIT), 0), is_previous, zone)
     if element.kind is kinds.ROLLING_PERIOD:
-        count, unit = (
-            written_values.number(element, fields.PERIOD_COUNT, 1, _MOST_UNITS) or 1,
-            element.get(fields.PERIOD_UNIT),
-        )
-        minutes = {"hours": 60, "days": 1440}.get(unit, 1)
-        return Rolling(
-            relativedelta(months=count * _MONTHS[unit]) if unit in _MONTHS else timedelta(minutes=count * minutes)
-        )
+        return _rolling(element)
     start, end = (written_values.parsed(element, each, _moment) for each in (fields.PERIOD_START, fields.PERIOD_END))
     period = Fixed(instant_of(start, zone) if start else EARLIEST, instant_of(end, zone) if end else LATEST, zone)
     if period.end <= period.start:
@@ -92,6 +86,14 @@ def instant_of(moment: datetime, zone: tzinfo) -> datetime:
         return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     except OverflowError:
         return EARLIEST if moment.year == 1 else LATEST
+
+
+def _rolling(element: Element) -> Rolling:
+    count = written_values.number(element, fields.PERIOD_COUNT, 1, _MOST_UNITS) or 1
+    unit = element.get(fields.PERIOD_UNIT)
+    if unit in _MONTHS:
+        return Rolling(relativedelta(months=count * _MONTHS[unit]))
+    return Rolling(timedelta(minutes=count * _MINUTES.get(unit, 1)))
 
 
 def _moment(text: str) -> object:

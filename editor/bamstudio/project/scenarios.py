@@ -1,99 +1,17 @@
 """Scenario files: tests of a model, written in YAML."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.conversion import event_time
-from bamstudio.expressions import temporal
-from bamstudio.expressions.types import Type
+from bamstudio.errors import InputError
+from bamstudio.project.scenario_steps import Step, read_fields, read_length, read_step, read_time
 from bamstudio.project.yaml_nodes import Entry, parse_yaml, read_yaml
 
 FORMAT_VERSION = "1"
 _SETTINGS = ("start", "reorder_delay", "parameters")
-
-
-@dataclass(frozen=True)
-class Send:
-    line: int
-    type: str
-    time: datetime | None
-    data: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Advance:
-    line: int
-    length: timedelta
-
-
-@dataclass(frozen=True)
-class Expect:
-    line: int
-    context: str
-    key: list[str]
-    state: str | None
-    values: dict[str, Any]
-    within: str | None = None
-
-
-@dataclass(frozen=True)
-class ExpectKpis:
-    line: int
-    values: dict[str, Any]
-    within: str | None = None
-
-
-@dataclass(frozen=True)
-class ExpectedEvent:
-    type: str
-    time: datetime | None
-    data: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class ExpectEvents:
-    line: int
-    events: list[ExpectedEvent]
-    within: str | None = None
-
-
-@dataclass(frozen=True)
-class ExpectFailures:
-    line: int
-    reasons: list[str]
-    """A part of each one's reason."""
-
-
-@dataclass(frozen=True)
-class Feed:
-    line: int
-    file: Path
-
-
-@dataclass(frozen=True)
-class Receive:
-    line: int
-    binding: str
-    message: str | Path
-    is_discarded: bool = False
-    problem: str = ""
-    """A part of the one that is expected."""
-
-
-@dataclass(frozen=True)
-class End:
-    line: int
-    context: str
-    key: list[str]
-
-
-Expectation = Expect | ExpectKpis | ExpectEvents | ExpectFailures
-Step = Send | Advance | Feed | Receive | End | Expectation
 
 
 @dataclass(frozen=True)
@@ -119,7 +37,7 @@ class Scenario:
 def read_scenario(path: Path, text: str | None = None) -> Scenario:
     root = (read_yaml(path) if text is None else parse_yaml(text, path)).of_version(FORMAT_VERSION)
     entries = root.mapping(("version", "model", *_SETTINGS, "setup", "tests"), required=("model", "tests"))
-    setup = list(map(_step, entries["setup"].items())) if "setup" in entries else []
+    setup = list(map(read_step, entries["setup"].items())) if "setup" in entries else []
     cases = [_case(entry, entries, setup) for entry in entries["tests"].items()]
     if not cases:
         raise entries["tests"].error("This scenario has no tests.")
@@ -138,132 +56,12 @@ def is_of_another_model(text: str, file: Path, model: Path) -> bool:
 def _case(entry: Entry, of_file: dict[str, Entry], setup: list[Step]) -> Case:
     entries = entry.mapping(("name", *_SETTINGS, "steps"), required=("name", "steps"))
     name, settings = entries["name"].text(), of_file | entries
-    start, delay = (
-        _time(settings.get("start")),
-        _length(settings["reorder_delay"]) if "reorder_delay" in settings else None,
-    )
-    parameters = _fields(of_file.get("parameters")) | _fields(entries.get("parameters"))
+    start = read_time(settings.get("start"))
+    delay = read_length(settings["reorder_delay"]) if "reorder_delay" in settings else None
+    parameters = read_fields(of_file.get("parameters")) | read_fields(entries.get("parameters"))
     try:
-        return Case(name, entry.line, [*setup, *map(_step, entries["steps"].items())], None, start, delay, parameters)
+        return Case(
+            name, entry.line, [*setup, *map(read_step, entries["steps"].items())], None, start, delay, parameters
+        )
     except InputError as mistake:
         return Case(name, entry.line, [], mistake)
-
-
-def _step(entry: Entry) -> Step:
-    names = list(entry.mapping())
-    verb = next((name for name in names if name in _STEPS), None)
-    if verb is None:
-        advice = suggestion(names[0], _STEPS) if names else ""
-        raise entry.error(f"A step needs one of {', '.join(_STEPS)}.{advice}")
-    return _STEPS[verb](entry)
-
-
-def _send(entry: Entry) -> Send:
-    entries = entry.mapping(("send", "time", "data"))
-    return Send(entry.line, entries["send"].text(), _time(entries.get("time")), _fields(entries.get("data")))
-
-
-def _advance(entry: Entry) -> Advance:
-    return Advance(entry.line, _length(entry.mapping(("advance",))["advance"]))
-
-
-def _feed(entry: Entry) -> Feed:
-    return Feed(entry.line, entry.file.parent / entry.mapping(("feed",))["feed"].text())
-
-
-def _receive(entry: Entry) -> Receive:
-    entries = entry.mapping(("receive", "message", "file", "discarded", "problem"))
-    if ("message" in entries) == ("file" in entries):
-        raise entry.error("Give either 'message', with its text, or 'file'.")
-    if "message" in entries and not isinstance(entries["message"].plain(), str):
-        raise entries["message"].error("The message is text. Put it in single quotes, or on the lines after a |.")
-    is_discarded = "discarded" in entries and entries["discarded"].typed(Type.BOOLEAN)
-    problem = entries["problem"].text() if "problem" in entries else ""
-    if is_discarded and problem:
-        raise entry.error("A message is discarded or has a problem, never both.")
-    message = entries["message"].text() if "message" in entries else entry.file.parent / entries["file"].text()
-    return Receive(entry.line, entries["receive"].text(), message, is_discarded, problem)
-
-
-def _expect_failures(entry: Entry) -> ExpectFailures:
-    return ExpectFailures(
-        entry.line, [each.text() for each in entry.mapping(("expect_failures",))["expect_failures"].items()]
-    )
-
-
-def _expect(entry: Entry) -> Expect:
-    entries = entry.mapping(("expect", "key", "state", "values", "within"), required=("key",))
-    state = entries["state"].text() if "state" in entries else None
-    if state not in (None, "active", "ended"):
-        raise entries["state"].error(f"The state is active or ended, not {quoted(state)}.")
-    return Expect(
-        entry.line,
-        entries["expect"].text(),
-        _key(entries["key"]),
-        state,
-        _fields(entries.get("values")),
-        _within(entries),
-    )
-
-
-def _expect_kpis(entry: Entry) -> ExpectKpis:
-    entries = entry.mapping(("expect_kpis", "within"))
-    if not (values := _fields(entries["expect_kpis"])):
-        raise entry.error("Name at least one KPI, with its value.")
-    return ExpectKpis(entry.line, values, _within(entries))
-
-
-def _expect_events(entry: Entry) -> ExpectEvents:
-    entries = entry.mapping(("expect_events", "within"))
-    listed = entries["expect_events"].items()
-    events = (item.mapping(("type", "time", "data"), required=("type",)) for item in listed)
-    return ExpectEvents(
-        entry.line,
-        [ExpectedEvent(event["type"].text(), _time(event.get("time")), _fields(event.get("data"))) for event in events],
-        _within(entries),
-    )
-
-
-def _end(entry: Entry) -> End:
-    entries = entry.mapping(("end", "key"), required=("key",))
-    return End(entry.line, entries["end"].text(), _key(entries["key"]))
-
-
-_STEPS: dict[str, Callable[[Entry], Step]] = {
-    "send": _send,
-    "advance": _advance,
-    "expect": _expect,
-    "expect_kpis": _expect_kpis,
-    "expect_events": _expect_events,
-    "expect_failures": _expect_failures,
-    "feed": _feed,
-    "receive": _receive,
-    "end": _end,
-}
-
-
-def _length(entry: Entry) -> timedelta:
-    length: timedelta = entry.typed(Type.DURATION)
-    if length < temporal.ZERO:
-        raise entry.error("The clock cannot go back.")
-    return length
-
-
-def _within(entries: dict[str, Entry]) -> str | None:
-    if "within" not in entries:
-        return None
-    text = entries["within"].text()
-    entries["within"].typed(Type.DURATION if text.startswith("P") else Type.DECIMAL)
-    return text
-
-
-def _key(entry: Entry) -> list[str]:
-    return [part.text() for part in (entry.items() if entry.is_list else [entry])]
-
-
-def _fields(entry: Entry | None) -> dict[str, Any]:
-    return {name: value.plain() for name, value in entry.mapping().items()} if entry else {}
-
-
-def _time(entry: Entry | None) -> datetime | None:
-    return entry.parsed(event_time) if entry else None

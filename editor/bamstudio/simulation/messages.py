@@ -11,7 +11,7 @@ from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.event import Event
 from bamstudio.events.fields import xml_root
 from bamstudio.model import fields
-from bamstudio.project import scenarios
+from bamstudio.project import scenario_steps, scenarios
 from bamstudio.project.classifying import Classifiers, Reading
 from bamstudio.project.connectivity import inbound_bindings
 from bamstudio.project.loading import Project
@@ -30,7 +30,7 @@ def read_message(project: Project, binding_id: str, body: bytes | str, name: str
     return Classifiers(project, bindings[binding_id]).read(data, name)
 
 
-def received(project: Project, step: scenarios.Receive, name: str) -> Reading:
+def received(project: Project, step: scenario_steps.Receive, name: str) -> Reading:
     body = step.message if isinstance(step.message, str) else read_bytes(step.message)
     return read_message(project, step.binding, body, name)
 
@@ -48,17 +48,17 @@ def as_inputs(project: Project, events: list[Event]) -> Iterator[Send]:
 
 def with_messages_read(case: scenarios.Case, project: Project) -> scenarios.Case:
     """The test with `send` steps in place of its `receive` steps."""
-    steps: list[scenarios.Step] = []
+    steps: list[scenario_steps.Step] = []
     for step in case.steps:
-        if not isinstance(step, scenarios.Receive):
+        if not isinstance(step, scenario_steps.Receive):
             steps.append(step)
             continue
         try:
             events = received(project, step, "").events
         except InputError:  # The test has failed here, and says why.
             events = []
-        steps += (scenarios.Send(-1, each.type, each.time, each.data) for each in as_inputs(project, events))
-        steps.append(scenarios.Advance(step.line, timedelta()))  # It marks where the step ends.
+        steps += (scenario_steps.Send(-1, each.type, each.time, each.data) for each in as_inputs(project, events))
+        steps.append(scenario_steps.Advance(step.line, timedelta()))  # It marks where the step ends.
     return replace(case, steps=steps)
 
 

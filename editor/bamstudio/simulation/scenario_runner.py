@@ -23,9 +23,8 @@ from bamstudio.expressions.types import MOMENTS, NUMBERS, Type, type_of
 from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
 from bamstudio.project.mappings import with_saved_readings
-from bamstudio.project.scenarios import (
+from bamstudio.project.scenario_steps import (
     Advance,
-    Case,
     End,
     Expect,
     Expectation,
@@ -35,10 +34,10 @@ from bamstudio.project.scenarios import (
     ExpectKpis,
     Feed,
     Receive,
-    Scenario,
     Send,
     Step,
 )
+from bamstudio.project.scenarios import Case, Scenario
 from bamstudio.runtime.engine import Engine, Settings
 from bamstudio.runtime.population import key_text
 from bamstudio.simulation.coverage import Coverage

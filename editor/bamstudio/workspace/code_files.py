@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.identifiers import free_name, id_from
-from bamstudio.editing.starters import python_starter
+from bamstudio.editing.python_starter import python_starter
 from bamstudio.editing.study import Study
 from bamstudio.editing.stylesheet_starter import stylesheet_starter
 from bamstudio.editing.values import field_replacements

@@ -32,11 +32,8 @@ def choices_for(study: Study, element: Element, field: Field) -> Iterator[Sugges
             yield from (Suggestion(name, name) for name in class_names(study.project, element))
         case FieldKind.REFERENCE:
             for path, target in legal_targets(element, field).items():
-                where = (
-                    f" (in {target.context.name})"
-                    if target.context and "/" in path and not path.startswith("/")
-                    else ""
-                )
+                is_elsewhere = "/" in path and not path.startswith("/")
+                where = f" (in {target.context.name})" if is_elsewhere and target.context else ""
                 yield Suggestion(path, target.name + where, target)
 
 

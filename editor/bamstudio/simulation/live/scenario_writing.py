@@ -10,7 +10,7 @@ from bamstudio.document.files import replacing
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import write_json_lines
-from bamstudio.project import scenarios
+from bamstudio.project import scenario_steps, scenarios
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.project.yaml_nodes import write_yaml
 from bamstudio.runtime.agenda import END_OF_TIME
@@ -56,13 +56,13 @@ def save_scenario(run: Run, wishes: Wishes) -> None:
 def inputs_for(case: scenarios.Case, up_to_line: int) -> Iterator[inputs.Input]:
     for step in case.steps:
         match step:
-            case scenarios.Send():
+            case scenario_steps.Send():
                 yield inputs.Send(step.type, step.data, step.time)
-            case scenarios.Advance():
+            case scenario_steps.Advance():
                 yield inputs.MoveBy(step.length)
-            case scenarios.End():
+            case scenario_steps.End():
                 yield inputs.End(step.context, step.key)
-            case scenarios.Feed():
+            case scenario_steps.Feed():
                 yield from (inputs.Feed(step.file), inputs.MoveTo(END_OF_TIME, stops_with_feed=True))
         if step.line == up_to_line:
             return

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bamstudio.editing.assignments import assign, assignment_to
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.renaming import change_field
+from bamstudio.editing.field_changes import change_field
 from bamstudio.editing.study import Study
 from bamstudio.errors import InputError
 from bamstudio.expressions import lexical

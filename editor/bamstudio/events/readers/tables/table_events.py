@@ -68,10 +68,10 @@ class _TableReader:
                 self._options.notify(f"{self._file}: a row of totals is left out.")
 
     def _is_total(self, cells: Sequence[Any]) -> bool:
-        label, time_column = total_label(cells), self._columns.time
-        if not label or time_column is None:
+        if self._columns.time is None:
             return False
-        return cells[time_column] in ("", None, label) and not self._catalog.find(label)
+        label = total_label(cells)
+        return bool(label) and cells[self._columns.time] in ("", None, label) and not self._catalog.find(label)
 
     def _rows(self) -> Iterator[Row]:
         """Each with a cell for every column."""

@@ -1,4 +1,4 @@
-"""What else has to change in a KPI when one of its choices does."""
+"""What typing or choosing in a form does: the field changes, and so does whatever has to follow it."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,12 @@ from bamstudio.analysis.aggregates import result_type
 from bamstudio.analysis.names import legal_targets, named_by
 from bamstudio.document.rewriting import remove_node
 from bamstudio.editing.edit import Edit
+from bamstudio.editing.identifiers import id_from
+from bamstudio.editing.renaming import rename, rename_after
+from bamstudio.editing.study import Study
 from bamstudio.editing.values import set_field
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
@@ -16,7 +19,23 @@ from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
 _CHOICES_OF_AN_AGGREGATE = (fields.KPI_FUNCTION, fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
 
 
-def consequences(element: Element, field: Field, text: str) -> Iterator[Edit]:
+def change_field(study: Study, element: Element, field: Field, text: str) -> Edit:
+    if field is element.kind.identifier:
+        return rename(study, element, text)
+    edit = set_field(element, field, text)
+    for consequence in _consequences_for_a_kpi(element, field, text):
+        edit.merge(consequence)
+    if field is fields.NAME and id_from(text) and _id_follows_name(element):
+        edit.merge(rename_after(study, element, text))
+    return edit
+
+
+def _id_follows_name(element: Element) -> bool:
+    is_in_step = element.id in ("", id_from(element.get(fields.NAME)))
+    return is_in_step and element.kind.identifier is not None and element.kind not in kinds.FIXED_IDS
+
+
+def _consequences_for_a_kpi(element: Element, field: Field, text: str) -> Iterator[Edit]:
     if field is fields.OPERATOR and text in TESTS_WITHOUT_OPERANDS:
         yield Edit("").add(element.file, [remove_node(each.node) for each in element.children])
     if field not in _CHOICES_OF_AN_AGGREGATE:
