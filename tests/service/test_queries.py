@@ -5,8 +5,8 @@ import pytest
 
 from bamstudio import limits
 from bamstudio.project.dashboards import Gadget
-from bamstudio.reporting import svg_charts
 from bamstudio.reporting.figures import MOST_ROWS
+from bamstudio.reporting.svg_chart import Chart
 from bamstudio.service.store.connecting import Store
 from bamstudio.service.store.queries import query_figure
 
@@ -42,7 +42,7 @@ def test_a_decimal_kept_as_text_is_a_number_in_a_chart(shop):
 @pytest.mark.parametrize("value", ["NULL", "'NaN'", "'1e999'", "1 = 1"])
 def test_a_chart_of_odd_values_can_be_drawn(shop, value):
     series = figure(shop, f"SELECT 'tea', {value}", "bar").content
-    assert "tea" in svg_charts.Chart(series, 400).drawn(as_bars=True).itertext()
+    assert "tea" in Chart(series, 400).drawn(as_bars=True).itertext()
 
 
 @pytest.mark.parametrize(

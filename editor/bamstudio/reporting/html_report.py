@@ -18,9 +18,10 @@ from bamstudio.expressions.display import readable
 from bamstudio.project.dashboards import Gadget
 from bamstudio.project.drawings import drawing_of
 from bamstudio.project.loading import Project
-from bamstudio.reporting import svg_charts
+from bamstudio.reporting import svg, tile_pictures
 from bamstudio.reporting.figures import Figure, Grid, Series, Sketches, Tile
 from bamstudio.reporting.layouts import rows_of, share_of_row
+from bamstudio.reporting.svg_chart import Chart
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.outcomes import Fate
 
@@ -35,7 +36,7 @@ def write_report(
     path: Path, engine: Engine, gadgets: Sequence[Gadget], figures: Sequence[Figure], period: timedelta | None = None
 ) -> None:
     with replacing(path) as file:
-        file.write(page(engine.project, coverage(engine, period), gadgets, figures))
+        file.write(page(engine.project, subtitle_of(engine, period), gadgets, figures))
 
 
 def page(
@@ -70,7 +71,7 @@ def page(
     return etree.tostring(html, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
 
 
-def coverage(engine: Engine, period: timedelta | None = None) -> str:
+def subtitle_of(engine: Engine, period: timedelta | None = None) -> str:
     if engine.clock is None:
         return "No event has arrived."
     failed = engine.fates[Fate.FAILED]
@@ -85,18 +86,18 @@ def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: 
     if isinstance(content, Tile):
         parts += _tile(content, gadget.show == "gauge")
     elif isinstance(content, Series):
-        parts.append(svg_charts.Chart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.show == "bar"))
+        parts.append(Chart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.show == "bar"))
     elif isinstance(content, Grid):
         parts.append(_tag("div", _table(content), look="scrolling"))
     elif isinstance(content, Sketches):
         parts.append(_tag("div", *_sketches(content, project), look="sketches"))
-        parts += [_tag("p", "There are more instances than these.", look="muted")] * (
-            len(content.choices) > len(content.drawn)
-        )
-    note = [_tag("p", figure.note, look="muted")] * bool(figure.note)
+        if len(content.choices) > len(content.drawn):
+            parts.append(_tag("p", "There are more instances than these.", look="muted"))
+    if figure.note:
+        parts.append(_tag("p", figure.note, look="muted"))
     size = "small" if gadget.is_small else "large"
     title = _tag("h2", _tag("a", figure.title, href=link) if link else figure.title)
-    return _tag("section", title, *parts, *note, look=size, style=f"flex-grow: {share * 100:.0f}")
+    return _tag("section", title, *parts, look=size, style=f"flex-grow: {share * 100:.0f}")
 
 
 def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
@@ -105,18 +106,15 @@ def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
     yield _tag(
         "p", text, look="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
     )
-    dot = (
-        [
-            _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg_charts.NEUTRAL}"),
-            _tag("b", f"{within.name} "),
-        ]
-        if within
-        else []
-    )
-    yield _tag("p", *dot, _tag("span", tile.remarks, look="muted"))
-    picture = svg_charts.gauge(tile) if as_gauge else svg_charts.sparkline(tile.trend)
-    picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
-    yield from [picture] * (as_gauge or len(tile.trend) > 1)
+    remarks = [_tag("span", tile.remarks, look="muted")]
+    if within:
+        dot = _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg.NEUTRAL}")
+        remarks = [dot, _tag("b", f"{within.name} "), *remarks]
+    yield _tag("p", *remarks)
+    if as_gauge or len(tile.trend) > 1:
+        picture = tile_pictures.gauge(tile) if as_gauge else tile_pictures.sparkline(tile.trend)
+        picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
+        yield picture
     yield _tag("p", tile.change, look="muted")
 
 
@@ -135,9 +133,9 @@ def _table(grid: Grid) -> _Node:
 def _sketches(sketches: Sketches, project: Project) -> Iterator[_Node]:
     """As images, a drawing's own styles cannot reach the page."""
     for sketch in sketches.drawn:
-        svg = drawing_of(project.visualizations[sketch.context]).svg(sketch.looks, _INK)
+        drawn = drawing_of(project.visualizations[sketch.context]).svg(sketch.looks, _INK)
         image = _tag(
-            "img", src=f"data:image/svg+xml;base64,{b64encode(svg).decode()}", alt=f"Diagram of {sketch.label}"
+            "img", src=f"data:image/svg+xml;base64,{b64encode(drawn).decode()}", alt=f"Diagram of {sketch.label}"
         )
         yield _tag("figure", image, _tag("figcaption", sketch.label))
 

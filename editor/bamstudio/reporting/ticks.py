@@ -14,7 +14,7 @@ _DAY = 86400
 
 def tick_step(span: float, count: float, is_length: bool) -> float:
     """A round distance that gives at most `count` steps."""
-    unit = next((unit for unit in (86400, 3600, 60) if is_length and span > 3 * unit), 1)
+    unit = next((unit for unit in (_DAY, 3600, 60) if is_length and span > 3 * unit), 1)
     wanted = max(abs(span), 1e-9) / unit / max(count, 2)
     power = 10.0 ** math.floor(math.log10(wanted))
     return unit * next(step * power for step in (1, 2, 5, 10, 20) if step * power >= wanted)

@@ -49,8 +49,8 @@ def figures_for_editor(desk: Desk) -> Any:
         raise InputError(f"Ask for at most {_MOST_ASKED} gadgets.")
     # A caller must not run SQL of its own. An editor may also have kept a gadget from before a restart.
     gadgets = [each for each in asked if not each.query or each in layout] or layout
-    covered, figures = live_figures(desk, gadgets)
-    return Response(figure_text(LiveBoard(covered, layout, dict(zip(gadgets, figures, strict=True)))), mimetype=JSON)
+    subtitle, figures = live_figures(desk, gadgets)
+    return Response(figure_text(LiveBoard(subtitle, layout, dict(zip(gadgets, figures, strict=True)))), mimetype=JSON)
 
 
 def live_figures(desk: Desk, gadgets: Sequence[Gadget]) -> tuple[str, list[Figure]]:
@@ -60,21 +60,21 @@ def live_figures(desk: Desk, gadgets: Sequence[Gadget]) -> tuple[str, list[Figur
         recorder = processor.recorder
         if any(each.query for each in gadgets):
             processor.publish()
-        covered = html_report.coverage(processor.engine)
+        subtitle = html_report.subtitle_of(processor.engine)
         if retired := recorder.counts["retired"]:
-            covered += f" Cubes and tables leave out {counted(retired, 'instance')} that ended long ago; KPIs do not."
-        return covered, recorder.board.figures(gadgets, list(recorder.latest_alerts), recorder.counts["alerts"])
+            subtitle += f" Cubes and tables leave out {counted(retired, 'instance')} that ended long ago; KPIs do not."
+        return subtitle, recorder.board.figures(gadgets, list(recorder.latest_alerts), recorder.counts["alerts"])
 
-    covered, figures = desk.ask(from_memory)
+    subtitle, figures = desk.ask(from_memory)
     pairs = zip(gadgets, figures, strict=True)
-    return covered, [query_figure(desk.store, each) if each.query else figure for each, figure in pairs]
+    return subtitle, [query_figure(desk.store, each) if each.query else figure for each, figure in pairs]
 
 
 def _page(desk: Desk, gadgets: Sequence[Gadget], links: Sequence[str]) -> Response:
     status = 200
     try:
-        covered, figures = live_figures(desk, gadgets)
+        subtitle, figures = live_figures(desk, gadgets)
     except UnavailableError as error:  # The page must go on refreshing itself.
-        status, covered, gadgets, figures = 503, str(error), [], []
-    html = html_report.page(desk.setup.project, covered, gadgets, figures, links, _REFRESH_SECONDS)
+        status, subtitle, gadgets, figures = 503, str(error), [], []
+    html = html_report.page(desk.setup.project, subtitle, gadgets, figures, links, _REFRESH_SECONDS)
     return Response(html, status, mimetype="text/html")

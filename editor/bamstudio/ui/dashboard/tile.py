@@ -6,7 +6,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.expressions import lexical
-from bamstudio.reporting import svg_charts
+from bamstudio.reporting import svg, tile_pictures
 from bamstudio.reporting.figures import Tile
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.drawing_view import fitted
@@ -22,8 +22,8 @@ class _Picture(QWidget):
         self.setFixedHeight(50)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        drawing = svg_charts.gauge(self.tile) if self._is_gauge else svg_charts.sparkline(self.tile.trend)
-        renderer, room = QSvgRenderer(svg_charts.as_bytes(drawing, theme.colour("text").name())), QRectF(self.rect())
+        drawing = tile_pictures.gauge(self.tile) if self._is_gauge else tile_pictures.sparkline(self.tile.trend)
+        renderer, room = QSvgRenderer(svg.as_bytes(drawing, theme.colour("text").name())), QRectF(self.rect())
         with QPainter(self) as painter:
             renderer.render(painter, fitted(renderer.viewBoxF().size(), room) if self._is_gauge else room)
 

@@ -52,6 +52,5 @@ class Dragging(QObject):
             area = self._tree.visualItemRect(target)
             is_below = area.top() > self._tree.visualItemRect(item).top()
             self._marker.setGeometry(area.left(), area.bottom() if is_below else area.top() - 1, area.width(), 2)
-            self._tree.scrollToItem(
-                self._tree.itemBelow(target) or target if is_below else self._tree.itemAbove(target) or target
-            )
+            beyond = self._tree.itemBelow(target) if is_below else self._tree.itemAbove(target)
+            self._tree.scrollToItem(beyond or target)

@@ -1,12 +1,13 @@
 """The navigator's widget. It changes only the items whose rows have changed, so it keeps up with typing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.structure import move
+from bamstudio.model.elements import Element
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.navigator.dragging import Dragging
@@ -83,11 +84,11 @@ class Navigator(QTreeWidget):
         if item.row is None or target.row is None:
             return
         own, other = item.row.place, target.row.place
-        is_alike = (
-            own.file == other.file and own.address and [own.address[-1][0]] == [tag for tag, _ in other.address[-1:]]
-        )
-        if is_alike and not (item.row.is_folder or target.row.is_folder):
-            self._session.perform(lambda study: move(study.require(own), other.address[-1][1]))
+        if item.row.is_folder or target.row.is_folder or own.file != other.file or not (own.address and other.address):
+            return
+        (own_tag, _), (tag, position) = own.address[-1], other.address[-1]
+        if tag == own_tag:
+            self._session.perform(lambda study: move(study.require(own), position))
 
     def _show(self) -> None:
         self._is_following = True
@@ -105,17 +106,23 @@ class Navigator(QTreeWidget):
         for item in filter(isValid, self._covered):
             item.setText(1, "")
         self._covered = []
-        counts, study = self._session.coverage, self._session.study if self._session.current else None
-        pending = list(self._items) if counts else []
-        while pending and study:
-            pending += (item := pending.pop()).items
-            element = study.element(item.row.place) if item.row and not item.row.is_folder else None
-            if element and item.row and item.row.place.file == study.path and element.path in counts:
+        counts = self._session.coverage
+        for item, element in self._model_elements() if counts else ():
+            if element.path in counts:
                 seen, total = counts[element.path]
                 item.setText(1, f"{seen}/{total}")
                 item.setForeground(1, theme.colour("muted" if seen == total else "error"))
                 self._covered.append(item)
         self.header().resizeSection(1, 56 if counts else 24)
+
+    def _model_elements(self) -> Iterator[tuple[Item, Element]]:
+        study, pending = self._session.study, list(self._items)
+        while pending:
+            item = pending.pop()
+            pending += item.items
+            row = item.row
+            if row and not row.is_folder and row.place.file == study.path and (element := study.element(row.place)):
+                yield item, element
 
     def _update(self, parent: QTreeWidgetItem, items: list[Item], rows: Sequence[Row]) -> None:
         old_keys, keys = [item.row and item.row.key for item in items], [row.key for row in rows]

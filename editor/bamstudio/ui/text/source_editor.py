@@ -184,8 +184,7 @@ class SourceEditor(CodeView):
 
     def _select_at_cursor(self) -> None:
         is_typed_in = self.document().characterCount() - 1 != self.positions.in_qt(len(self.text))
-        is_users = (self.parentWidget() or self).isAncestorOf(
-            self.window().focusWidget() or self.window()
-        )  # or the find bar
+        with_find_bar = self.parentWidget() or self
+        is_users = with_find_bar.isAncestorOf(self.window().focusWidget() or self.window())
         if is_users and not (self._is_following or is_typed_in) and (outline := self._outline):
             self._session.select(Place.of(outline.at(self.offset).owner), self)
