@@ -13,7 +13,7 @@ from desktop.contents import Entry
 
 FILE_NAME = "THIRD-PARTY-NOTICES.txt"
 _TEXTS = Path(__file__).with_name("licences")
-_SHARED_TEXTS = ("LGPL-3", "GPL-3", "LGPL-2.1", "Apache-2.0")
+_SHARED_TEXTS = ("LGPL-3", "GPL-3", "LGPL-2.1", "Apache-2.0", "ICU", "PostgreSQL", "Kerberos", "OpenLDAP", "Cyrus-SASL")
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _GPL_LIBRARY = re.compile(r"(lib)?(readline|_?gdbm)\b")
 _GPL = re.compile(r"(?<!L)GPL|GNU General Public")
@@ -32,7 +32,7 @@ def notices_for(entries: Iterable[Entry]) -> str:
     }
     for name, package in sorted(packages.items()):
         sections[f"{package.name} {package.version} ({_licence_name(package)})"] = _notice(name, package)
-    sections |= {f"The text of {name}": _read(_TEXTS / f"{name}.txt") for name in _SHARED_TEXTS}
+    sections |= {f"The licence {name}": _read(_TEXTS / f"{name}.txt") for name in _SHARED_TEXTS}
     listing = "".join(f"  {title}\n" for title in sections)
     parts = (f"{_RULE}\n{title}\n{_RULE}\n\n{text.strip()}\n" for title, text in sections.items())
     return "\n".join([f"This copy of BAM Studio contains the work of others, on the terms below.\n\n{listing}", *parts])

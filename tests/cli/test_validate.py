@@ -79,13 +79,15 @@ def test_yaml_as_people_write_it(example, name, text, line, words):
     assert [(each["line"], words in each["message"]) for each in found] == [(line, True)] * bool(line), found
 
 
-def test_a_folder_stands_for_all_models_under_it(example, tmp_path):
+def test_a_folder_stands_for_its_models_or_else_for_all_under_it(example, tmp_path):
     root = tmp_path / "all"
     for name in ("a", "b/deeper", ".hidden"):
         replace_in(
             shutil.copytree(example.parent, root / name, ignore=lambda *_: ["all"]) / example.name, "cash lt", "cahs lt"
         )
     assert [each["file"] for each in errors(root)] == [str(root / each / example.name) for each in ("a", "b/deeper")]
+    shutil.copytree(example.parent, root, ignore=lambda *_: ["all"], dirs_exist_ok=True)
+    assert errors(root, status=0) == []
 
 
 def test_a_missing_file_or_a_mistyped_command_cannot_run(tmp_path):

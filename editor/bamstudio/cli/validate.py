@@ -17,7 +17,10 @@ from bamstudio.validation.validator import rule_help, rule_name, validate_file
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "sarif"]), default="text")
 def command(models: tuple[Path, ...], output_format: str) -> None:
-    """Print the problems of models, or of all those under a folder, and of their dashboards and service.yaml."""
+    """Print the problems of models, and of their dashboards and service.yaml.
+
+    A folder stands for the models in it or, if it has none, for all those under it.
+    """
     files = [file for path in models for file in model_files(path)]
     found = (problem for file in files for problem in validate_file(file, service_problems))
     problems = list({str(each): each for each in found}.values())  # Models in one folder share their other files.

@@ -100,8 +100,10 @@ def scenario_files(path: Path) -> list[Path]:
 
 
 def model_files(path: Path) -> list[Path]:
-    """The path itself, or all under that folder."""
-    if models := _files_under(path, "*.[mM][mM]") if path.is_dir() else [path]:
+    """The path itself, or the models of that project. A folder that is no project is searched for some."""
+    if not path.is_dir():
+        return [path]
+    if models := models_in(path) or _files_under(path, "*.[mM][mM]"):
         return models
     raise InputError(_NO_MODEL, path)
 
