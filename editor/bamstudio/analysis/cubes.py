@@ -70,7 +70,7 @@ class Axis(NamedTuple):
     @property
     def name(self) -> str:
         if self.dimension.is_time:
-            return f"{self.step} {'of ' * bool(self.source)}{self.dimension.name}"
+            return f"{self.step} of {self.dimension.name}" if self.source else f"{self.step} {self.dimension.name}"
         return self.source.name if self.source and len(self.dimension.levels) > 1 else self.dimension.name
 
     @property

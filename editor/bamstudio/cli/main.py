@@ -21,7 +21,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"{__package__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}"
+        module = f"{__package__}.{cmd_name}_" if keyword.iskeyword(cmd_name) else f"{__package__}.{cmd_name}"
         return importlib.import_module(module).command if cmd_name in _COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

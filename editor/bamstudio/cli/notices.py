@@ -24,7 +24,8 @@ def notify_of_lost_events(outcome: Outcome, project: Project) -> None:
         notify("The input holds no events.")
     for name, count in outcome.engine.unknown_types.items():
         what = f"the type {quoted(name)}" if name else "no type, and a root element that no inbound event names"
-        advice = suggestion(name or "", project.catalog.definitions.keys() - {name}) * (not project.catalog.find(name))
+        catalog = project.catalog
+        advice = "" if catalog.find(name) else suggestion(name or "", catalog.definitions.keys() - {name})
         notify(f"The model ignored {counted(count, 'event')} with {what}.{advice}")
 
 

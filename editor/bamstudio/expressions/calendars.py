@@ -85,7 +85,8 @@ class Calendar:
             while midnight - offset < end:
                 for opens, closes in () if self._is_holiday(midnight.date()) else self.week[midnight.weekday()]:
                     stretch = max(midnight + opens - offset, start), min(midnight + closes - offset, end)
-                    yield from [stretch] * (stretch[0] < stretch[1])
+                    if stretch[0] < stretch[1]:
+                        yield stretch
                 midnight += _DAY
 
     def _offset_changes(self, first: datetime, last: datetime) -> Iterator[datetime]:

@@ -44,7 +44,8 @@ def week_of(shifts: list[tuple[list[int], timedelta, timedelta]]) -> list[list[H
     for numbers, opens, closes in shifts:
         for day in numbers:
             days[day].append((opens, closes if closes > opens else _DAY))
-            days[(day + 1) % len(days)] += [(ZERO, closes)] * (closes <= opens)
+            if closes <= opens:
+                days[(day + 1) % len(days)].append((ZERO, closes))
     return list(map(_merged, days))
 
 

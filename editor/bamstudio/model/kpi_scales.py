@@ -42,7 +42,7 @@ class Scale:
         places = 1 if self.places is None and self.is_percent else self.places
         rounded = number if places is None else round_decimal_half_even(number, places)
         digits = readable(rounded) if self.places is None else f"{rounded:,.{places}f}"
-        return f"{digits}{'%' * self.is_percent} {self.currency}".strip()
+        return f"{digits}{'%' if self.is_percent else ''} {self.currency}".strip()
 
 
 def scale_of(kpi: Element) -> Scale:

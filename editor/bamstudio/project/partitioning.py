@@ -13,7 +13,7 @@ from bamstudio.analysis.reads import Consultation, FieldRead, InstanceLookup, Va
 from bamstudio.errors import InputError, quoted
 from bamstudio.expressions.terms import Application, Clock, Constant, Junction, Term
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
 from bamstudio.project.python_files import python_tree
 
@@ -80,7 +80,7 @@ def _shared_events(project: Project) -> Iterator[Finding]:
         for (root, recipe), event in own.items():
             for (other_root, other_recipe), other in rivals:
                 if (root == other_root or not (root and other_root)) and recipe != other_recipe:
-                    first, second = sorted((event, other), key=lambda each: each.node.start)
+                    first, second = sorted((event, other), key=document_order)
                     message = f"{first.name} and {second.name} take the same events to different root keys."
                     yield Finding(message, second, fields.CORRELATION)
 

@@ -145,7 +145,7 @@ class Board:
         return Figure(
             diagram.context.name,
             sketches if sketches.drawn else None,
-            "There is no instance yet." * (not sketches.drawn),
+            "" if sketches.drawn else "There is no instance yet.",
         )
 
     def _instances(self, context: Context, newest_first: Iterator[Instance], count: int | None) -> Figure:

@@ -164,4 +164,7 @@ def _without_gaps(keys: list[Key], grain: str) -> list[Key]:
 
 
 def _part(shown: int, total: int, noun: str, which: str = "") -> str:
-    return f"{f'The {which} ' * bool(which)}{shown:,} of {counted(total, noun)}." if shown < total else ""
+    if shown >= total:
+        return ""
+    part = f"{shown:,} of {counted(total, noun)}."
+    return f"The {which} {part}" if which else part

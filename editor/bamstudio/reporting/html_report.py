@@ -75,8 +75,8 @@ def subtitle_of(engine: Engine, period: timedelta | None = None) -> str:
     if engine.clock is None:
         return "No event has arrived."
     failed = engine.fates[Fate.FAILED]
-    events = counted(engine.fates.total(), "event") + f", of which {failed:,} failed" * bool(failed)
-    narrowed = f" Charts and tables show the last {readable(period)}." * bool(period)
+    events = counted(engine.fates.total(), "event") + (f", of which {failed:,} failed" if failed else "")
+    narrowed = f" Charts and tables show the last {readable(period)}." if period else ""
     return f"From {readable(engine.started)} to {readable(engine.clock)} UTC: {events}.{narrowed}"
 
 
@@ -123,7 +123,7 @@ def _table(grid: Grid) -> _Node:
 
     def line(tag: str, values: Sequence[Any]) -> _Node:
         cells = zip(values, is_number, strict=True)
-        return _tag("tr", *(_tag(tag, readable(value), look="number" * is_right) for value, is_right in cells))
+        return _tag("tr", *(_tag(tag, readable(value), look="number" if is_right else "") for value, is_right in cells))
 
     rows = [line("td", row) for row in grid.rows]
     foot = [_tag("tfoot", rows.pop())] if grid.has_total else []

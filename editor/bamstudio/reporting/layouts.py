@@ -40,7 +40,7 @@ def automatic_layout(project: Project) -> list[Gadget]:
         *(tiles or list(_totals(cubes))[:_TILES_IN_A_ROW]),
         *charts,
         *(Gadget("pivot", cube=each.id, by=each.first_axis) for each in declared),
-        *[Gadget("alerts")] * bool(model.of_kind(kinds.OUTBOUND)),
+        *([Gadget("alerts")] if model.of_kind(kinds.OUTBOUND) else []),
         *(Gadget("instances", context=each.id, width="full") for each in roots),
     ]
 

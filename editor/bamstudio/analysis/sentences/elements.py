@@ -66,7 +66,7 @@ def _inbound(event: Element, causes: Causes) -> str | None:
 def _outbound(event: Element, causes: Causes) -> str | None:
     when = _when_or_by(event, causes)
     condition = expression_text(event, fields.FILTER, causes)
-    emits = f"emits {event.get(fields.EVENT_TYPE) or 'an event'}" + " if told to" * when.startswith("by ")
+    emits = f"emits {event.get(fields.EVENT_TYPE) or 'an event'}" + (" if told to" if when.startswith("by ") else "")
     return when and f"{emits} {when}" + (f", if {condition}" if condition else "")
 
 
@@ -82,7 +82,7 @@ def _python_agent(agent: Element, causes: Causes) -> str | None:
     when = _when(agent.of_kind(*kinds.SOURCES), causes)
     deeds = {"set": metrics_set_by(agent), "emit": events_emitted_by(agent)}
     may = ", and ".join(f"{verb} {_names(elements)}" for verb, elements in deeds.items() if elements)
-    return when and f"runs {agent.get(fields.AGENT_CLASS) or 'a class'} {when}" + f". It may {may}" * bool(may)
+    return when and f"runs {agent.get(fields.AGENT_CLASS) or 'a class'} {when}" + (f". It may {may}" if may else "")
 
 
 def _scoring_agent(agent: Element, causes: Causes) -> str | None:

@@ -16,7 +16,8 @@ def kpi_sentence(kpi: Element, causes: Causes) -> str | None:
         )
         if context and value:
             filters = [_kpi_filter(each, causes) for each in aggregation.children]
-            return _aggregate(aggregation, context, value, causes) + f", where {' and '.join(filters)}" * bool(filters)
+            aggregate = _aggregate(aggregation, context, value, causes)
+            return f"{aggregate}, where {' and '.join(filters)}" if filters else aggregate
     return None
 
 
@@ -34,7 +35,7 @@ def _aggregate(aggregation: Element, context: Element, value: Element, causes: C
             else f"of the {instances}, the share in which {condition}"
         )
     word = fields.KPI_FUNCTION.choices.get(function, function).lower()
-    word += f" {aggregation.get(fields.PERCENTILE)}" * (function == "bs:percentile")
+    word += f" {aggregation.get(fields.PERCENTILE)}" if function == "bs:percentile" else ""
     return f"the {word} of {value.name} over the {instances}"
 
 

@@ -64,7 +64,9 @@ class EventFile:
     @property
     def position(self) -> int:
         """How many bytes the present or last reading has got through."""
-        return self._reading.tell() if self._reading else self.size * self._is_done
+        if self._reading:
+            return self._reading.tell()
+        return self.size if self._is_done else 0
 
     def limited_to(self, part: Part | None) -> "EventFile":
         limited = copy(self)

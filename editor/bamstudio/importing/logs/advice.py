@@ -32,7 +32,7 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
         last, earlier = as_last[activity], as_earlier[activity]
         name = activity if activity_name(activity) == activity else f"Activity {activity}"
         cases = "every case" if last == len(survey.cases) else counted(last, "case")
-        yield f"{name} ends {cases}" + f", but also occurs earlier in {earlier:,}" * bool(earlier) + "."
+        yield f"{name} ends {cases}" + (f", but also occurs earlier in {earlier:,}" if earlier else "") + "."
     if ending.open_cases:
         yield f"At the end of the log, {counted(ending.open_cases, 'case')} would be open, with no duration yet."
     if ending.following_events:
@@ -51,7 +51,7 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
 
 def about_promise(promise: Promise, keeping: Keeping) -> str:
     b, a = activity_name(promise.activity), activity_name(promise.after)
-    early = f"; in {keeping.came_first:,}, it came before {a}" * (promise.after != START)
+    early = f"; in {keeping.came_first:,}, it came before {a}" if promise.after != START else ""
     late = "1 was late" if keeping.late == 1 else f"{keeping.late:,} were late"
     pending, whose = ("1 is", "its") if keeping.pending == 1 else (f"{keeping.pending:,} are", "their")
     total = sum(keeping) - keeping.came_first

@@ -43,7 +43,7 @@ class Promise:
 
     @property
     def wording(self) -> str:
-        length = exact_length(self.limit) + " of working time" * self.in_working_time
+        length = exact_length(self.limit) + (" of working time" if self.in_working_time else "")
         return f"{activity_name(self.activity)} within {length} from {activity_name(self.after)}"
 
 

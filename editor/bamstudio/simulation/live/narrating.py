@@ -85,7 +85,9 @@ def step_remark(step: Step) -> Remark:
         depth, cause = depth + (cause.site.sort is Sort.OCCURRENCE), cause.cause
     holder = step.holder_of(element.owner) if step.site.sort is Sort.WRITE and not step.is_undone else None
     write = (holder.number, element.owner.id, step.old) if holder else None
-    return Remark(text + " (undone)" * (step.is_undone and step.is_done), operands, element.address, depth, write=write)
+    if step.is_undone and step.is_done:
+        text += " (undone)"
+    return Remark(text, operands, element.address, depth, write=write)
 
 
 def _deed(step: Step) -> str:

@@ -131,9 +131,8 @@ def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
             for each in context.members
             if before[context.slots_of(each)] != instance.values[context.slots_of(each)]
         )
-    children = tuple(
-        _instance_row(run, each, depth - 1) for each in (instance.children or [])[: _ROWS_WHILE_BUSY * bool(depth)]
-    )
+    listed = instance.children[:_ROWS_WHILE_BUSY] if instance.children and depth else []
+    children = tuple(_instance_row(run, each, depth - 1) for each in listed)
     return InstanceRow(
         instance.number, context.id, instance.key, instance.state, instance.read_all(run.clock), changed, children
     )
@@ -159,7 +158,7 @@ def _charted(instance: Instance, view: View) -> Element | None:
 def _line(run: Run, instance: Instance, member: Element) -> Line:
     timeline, line = run.timeline, Line(instance.label, [], [])
     stopwatch, slot = instance.context.stopwatches.get(member), instance.context.slots[member]
-    points = [(run.clock, instance.values)] * instance.is_active
+    points = [(run.clock, instance.values)] if instance.is_active else []
     for moment, before in timeline.history.changes(instance, timeline.position, _POINTS_OF_A_LINE):
         # Each point shows the value just before it too: a metric then steps, and a stopwatch climbs.
         states = timeline.history.after(instance, moment, timeline.position), before

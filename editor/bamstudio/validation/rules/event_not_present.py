@@ -8,6 +8,7 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import FieldRead, inbound_events_read, tested_for_presence
 from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.model import fields, kinds
+from bamstudio.model.elements import document_order
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5031W"
@@ -20,7 +21,7 @@ def check(project: Project) -> Iterator[Finding]:
         if field not in _FIELDS or is_run_by_what_it_reads or not (read := inbound_events_read(term)):
             continue
         runner = element.parent if element.parent and field is fields.ASSIGNED_VALUE else element
-        others = sorted(project.cascades.origins(runner).difference(read), key=lambda each: each.node.start)
+        others = sorted(project.cascades.origins(runner).difference(read), key=document_order)
         if others and not any(isinstance(each, FieldRead) for each in tested_for_presence(term)):
             other = f"when {others[0].name} arrives" if others[0].kind is kinds.INBOUND else schedule_text(others[0])
             yield Finding(

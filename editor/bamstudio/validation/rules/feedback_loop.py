@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5038W"
@@ -18,7 +18,7 @@ def check(project: Project) -> Iterator[Finding]:
     fed_back = [each for each in project.model.of_kind(kinds.OUTBOUND) if each.get(fields.EVENT_TYPE) in taken - {""}]
     leads_to: dict[str, list[tuple[Element, Element]]] = defaultdict(list)
     for outbound in fed_back:
-        for origin in sorted(project.cascades.origins(outbound), key=lambda each: each.node.start):
+        for origin in sorted(project.cascades.origins(outbound), key=document_order):
             leads_to[origin.get(fields.EVENT_TYPE)].append((origin, outbound))
     reported: set[Element] = set()
     for outbound in fed_back:

@@ -47,7 +47,7 @@ def _advice(field: Field, text: str) -> str:
     prefix = "".join(text.rpartition(":")[:2])
     types = [prefix + type_ for type_ in VALUE_TYPES] if field is fields.VALUE_TYPE else []
     legal = ["true", "false"] if field.kind is FieldKind.FLAG else [*field.choices, *types]
-    return suggestion(text, legal) * (text not in legal)
+    return suggestion(text, legal) if text not in legal else ""
 
 
 def _is_valid(type_: Type, text: str) -> bool:

@@ -35,11 +35,11 @@ def _complaint(element: Element, value: Element | None) -> str:
     if wording is None:
         return ""
     if test in TESTS_WITHOUT_OPERANDS:
-        return f"'{wording}' compares with nothing. Remove the values below it." * bool(count)
+        return f"'{wording}' compares with nothing. Remove the values below it." if count else ""
     if test in ("like", "notLike") and value and value.value_type not in (None, Type.STRING):
         return f"'{wording}' needs a string, and {value.name} is none."
     if count == 0:
         return f"'{wording}' needs a value to compare with. Add one."
-    return f"'{wording}' takes one value. For several, choose 'is one of'." * (
-        count > 1 and test not in ("in", "notIn")
-    )
+    if count > 1 and test not in ("in", "notIn"):
+        return f"'{wording}' takes one value. For several, choose 'is one of'."
+    return ""

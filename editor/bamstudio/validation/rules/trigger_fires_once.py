@@ -13,10 +13,8 @@ CODE = "CWMMV5028W"
 
 def check(project: Project) -> Iterator[Finding]:
     for trigger in project.model.of_kind(kinds.TRIGGER):
-        is_tested_once = trigger.flag(fields.TERMINATES) or [each.kind for each in trigger.children] in (
-            [],
-            *([each] for each in (kinds.AT_MOMENT, *kinds.DEADLINES)),
-        )
+        moments = trigger.of_kind(kinds.AT_MOMENT, *kinds.DEADLINES)
+        is_tested_once = trigger.flag(fields.TERMINATES) or trigger.children == moments[:1]
         if not (is_tested_once or trigger.flag(fields.IS_REPEATABLE) or trigger.get(fields.CONDITION).strip()):
             message = f"{trigger.name} fires only once for each instance. Make it repeatable, or give it a condition."
             yield Finding(message, trigger, fields.IS_REPEATABLE)

@@ -16,6 +16,5 @@ def check(project: Project) -> Iterator[Finding]:
         try:
             drawing_of(visualization)
         except InputError as error:
-            yield Finding(
-                error.message + f" (line {error.line} of the drawing)" * bool(error.line), visualization, fields.DRAWING
-            )
+            place = f" (line {error.line} of the drawing)" if error.line else ""
+            yield Finding(error.message + place, visualization, fields.DRAWING)

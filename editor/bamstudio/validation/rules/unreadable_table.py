@@ -24,9 +24,6 @@ def check(project: Project) -> Iterator[Finding]:
             try:
                 rows_of(table)
             except InputError as error:
-                message = f"Line {error.line}: " * bool(error.line) + error.message.removesuffix(".")
-                yield Finding(
-                    message + "." * (not message.endswith("?")),
-                    table,
-                    fields.TABLE_FILE if error.file else fields.TABLE_ENCODING,
-                )
+                sentence = error.message if error.message.endswith((".", "?")) else f"{error.message}."
+                message = f"Line {error.line}: {sentence}" if error.line else sentence
+                yield Finding(message, table, fields.TABLE_FILE if error.file else fields.TABLE_ENCODING)
