@@ -130,8 +130,17 @@ class Driver:
         QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
         self.choose(menu, name)
 
+    def submenu(self, title, group, name):
+        """Opening it moves the focus to the menu, and closing it moves the focus back, both with a delay."""
+        own = self.window.windowHandle()
+        self.menu(title, group)
+        inner = _action(self.window.commands.menus[title], group).menu()
+        self.wait(lambda: inner.isVisible() and QApplication.focusWindow() is not own)
+        self.choose(inner, name)
+        self.wait(lambda: QApplication.focusWindow() is own)
+
     def choose(self, menu, name):
-        action = next(each for each in menu.actions() if each.text().replace("&", "").rstrip("…") == name)
+        action = _action(menu, name)
         assert menu.isVisible()
         assert action.isEnabled()
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
@@ -240,3 +249,7 @@ class Driver:
 
     def _focused(self):
         return QApplication.focusWindow() or self.window.windowHandle()
+
+
+def _action(menu, name):
+    return next(each for each in menu.actions() if each.text().replace("&", "").rstrip("…") == name)

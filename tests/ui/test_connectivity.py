@@ -19,12 +19,7 @@ def project(user, tmp_path):
 
 
 def add(user, group, name):
-    """The submenu stays closed: with no window manager, closing one can leave the window without the focus."""
-    groups = {each.text().replace("&", ""): each for each in user.window.commands.menus["Add"].actions()}
-    action = next(each for each in groups[group].menu().actions() if each.text().replace("&", "") == name)
-    assert action.isEnabled()
-    action.trigger()
-    QApplication.processEvents()
+    user.submenu("Add", group, name)
     assert user.session.element.kind.label.casefold() == name.casefold()
 
 
