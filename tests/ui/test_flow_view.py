@@ -108,3 +108,12 @@ def test_a_large_flow_arrives_later(user, tmp_path):
     assert view.drawn is None
     user.wait(lambda: view.drawn)
     assert len(view.drawn.nodes) == 100
+
+
+def test_an_export_does_not_replace_a_file_unasked(user, example):
+    drawing = example.with_name("machine.svg")
+    before = drawing.read_bytes()
+    user.open(example)
+    user.with_file(lambda: user.menu("File", "Export the Flow"), drawing.with_suffix(""))
+    assert drawing.read_bytes() == before
+    assert "exists already" in user.window.banner.text

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from bamstudio.model import definition_kinds, kinds
 from bamstudio.model.metamodel import Group
 from bamstudio.ui.actions import help as help_commands
-from bamstudio.ui.actions import menus
 from bamstudio.ui.manual import pages, topics
+from bamstudio.ui.menus import help as help_menu
 from bamstudio.validation.validator import all_rules
 from tests.support.folders import ROOT
 from tests.support.manual import DOCS, PAGES
@@ -140,7 +140,7 @@ def test_no_page_is_wider_than_the_pane(user):
 
 def test_notices_are_offered_only_where_there_are_some(open_window, tmp_path, monkeypatch):
     notices = tmp_path / "THIRD-PARTY-NOTICES.txt"
-    for module in (menus, help_commands):
+    for module in (help_menu, help_commands):
         monkeypatch.setattr(module, "NOTICES", notices)
     assert not any("Notices" in each.name for each in open_window().window.commands.actions)
     notices.write_text("# Qt <b>© its authors</b>", "utf-8")

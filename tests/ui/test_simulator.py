@@ -267,3 +267,17 @@ def test_a_failing_test_shows_its_difference_and_opens_in_the_simulator(user, ex
     assert {element.name: node.note for element, node in user.mode.flow.view.drawn.nodes.items()}[
         "cash is low"
     ] == "2/2"
+
+
+def test_the_file_tab_follows_the_folder_and_keeps_an_exact_delay(user, example):
+    user.open(example)
+    user.press("Ctrl+2")
+    mode = user.window.simulate_mode
+    user.click_tab(mode.sources, "File")
+    user.fill(mode.files.delay, "1 h 5 s")
+    user.press("Tab")
+    example.with_name("monday.jsonl").rename(example.with_name("friday.jsonl"))
+    user.window.files.safekeeping.do_round()
+    assert mode.files.delay.text() == "PT1H5S"
+    user.click_button("friday.jsonl")
+    user.wait(lambda: user.window.simulation.snapshot.waiting_count)

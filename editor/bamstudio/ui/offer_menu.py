@@ -6,9 +6,16 @@ from functools import partial
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QWidget
 
+from bamstudio.editing.fixes import fixes_for
 from bamstudio.editing.offers import Offer
+from bamstudio.editing.study import Study
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Problem
+
+
+def distinct_fixes(study: Study, problems: Iterable[Problem]) -> list[Offer]:
+    return list({each.label: each for problem in problems for each in fixes_for(study, problem)}.values())
 
 
 def show_offers(session: Session, offers: Iterable[Offer], parent: QWidget, position: QPoint) -> QMenu:

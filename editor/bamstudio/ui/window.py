@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from bamstudio.editing.edit import Place
-from bamstudio.ui.actions import menus
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.definitions import Definitions
 from bamstudio.ui.actions.drops import Drops
@@ -22,6 +21,7 @@ from bamstudio.ui.frame.top_bar import TopBar
 from bamstudio.ui.frame.welcome import Welcome
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.menus import placing
 from bamstudio.ui.modelling.mode import ModelMode
 from bamstudio.ui.modelling.trail import Trail
 from bamstudio.ui.session import Session
@@ -62,9 +62,11 @@ class Window(QMainWindow):
         self._modes.addWidget(self.model_mode)
         self.commands = Commands(self)
         self.palette_box = Palette(self, self.commands, self.session, self._go_to)
-        menus.fill(self)
+        placing.fill_menu_bar(self)
+        self.element_menu = placing.attach_element_menu(self.model_mode.navigator, self.commands)
         self.top_bar = TopBar(self.session, self.commands)
-        self._rail = self._make_rail()
+        self._rail = placing.rail_of_modes(self.commands)
+        self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self._rail)
         self.setCentralWidget(widgets.panel(widgets.column(self.top_bar, self.banner, self._modes, spacing=0)))
         self.status_bar = StatusBar(self.session, self.simulation, self.show_problems)
         self.setStatusBar(self.status_bar)
@@ -89,8 +91,7 @@ class Window(QMainWindow):
             self.simulate_mode = SimulateMode(self.session, self.simulation, self.commands, self.show_problems)
             self.simulate_mode.inspector.opened.connect(self._open_form)
             self.simulation.saved.connect(self.files.safekeeping.do_round)
-            self._modes.addWidget(self.simulate_mode)
-            arrangement.restore_panes(self.simulate_mode, self.settings)
+            self._add_mode(self.simulate_mode)
         self.simulation.update_model()
         self._modes.setCurrentWidget(self.simulate_mode)
         return self.simulate_mode
@@ -102,7 +103,7 @@ class Window(QMainWindow):
             self.dashboard_mode = DashboardMode(
                 self.session, self.simulation, self.commands, self.show_problems, self._go_to
             )
-            self._modes.addWidget(self.dashboard_mode)
+            self._add_mode(self.dashboard_mode)
         self.simulation.update_model()
         self._modes.setCurrentWidget(self.dashboard_mode)
         return self.dashboard_mode
@@ -112,8 +113,7 @@ class Window(QMainWindow):
             from bamstudio.ui.testing.mode import TestsMode
 
             self.tests_mode = TestsMode(self.session, lambda result: self.show_simulate_mode().open_test(result))
-            self._modes.addWidget(self.tests_mode)
-            arrangement.restore_panes(self.tests_mode, self.settings)
+            self._add_mode(self.tests_mode)
         self._modes.setCurrentWidget(self.tests_mode)
         return self.tests_mode
 
@@ -124,10 +124,13 @@ class Window(QMainWindow):
             self.service_mode = ServiceMode(self.session, self.simulation, self.files.save, self.show_problems)
             self.service_mode.described.connect(self.status_bar.describe_live_data)
             self.service_mode.simulated.connect(self.show_simulate_mode)
-            self._modes.addWidget(self.service_mode)
-            arrangement.restore_panes(self.service_mode, self.settings)
+            self._add_mode(self.service_mode)
         self._modes.setCurrentWidget(self.service_mode)
         return self.service_mode
+
+    def show_view(self, view: QWidget) -> None:
+        self.show_model_mode()
+        self.model_mode.show_view(view)
 
     def show_form(self) -> None:
         self.show_model_mode()
@@ -164,15 +167,10 @@ class Window(QMainWindow):
         changes = session.studied, session.selected, self.simulation.changed
         for signal in (*changes, self._modes.currentChanged, self.model_mode.tabs.currentChanged):
             signal.connect(self._refresh_commands)
-        navigator = self.model_mode.navigator
-        self.element_menu = QMenu(navigator)
-        self.element_menu.addMenu(self.commands.menus["Add"])
-        self.element_menu.addSeparator()
-        self.element_menu.addActions([self.commands[name] for name in menus.ON_ELEMENT])
-        navigator.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        navigator.customContextMenuRequested.connect(
-            lambda at: self.element_menu.popup(navigator.viewport().mapToGlobal(at))
-        )
+
+    def _add_mode(self, mode: QWidget) -> None:
+        self._modes.addWidget(mode)
+        arrangement.restore_panes(mode, self.settings)
 
     def _go_to(self, place: Place) -> None:
         self.show_model_mode()
@@ -181,14 +179,6 @@ class Window(QMainWindow):
     def _open_form(self, place: Place) -> None:
         self._go_to(place)
         self.model_mode.show_form()
-
-    def _make_rail(self) -> QToolBar:
-        rail = QToolBar("Modes", movable=False, iconSize=QSize(24, 24))
-        rail.setObjectName("rail")
-        rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        rail.addActions([self.commands[name] for name in ("Model", "Simulate", "Dashboard", "Tests", "Service")])
-        self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, rail)
-        return rail
 
     def _show_current(self) -> None:
         current = self.session.current

@@ -1,15 +1,16 @@
 """Commands as data. Menus, tool bars and shortcuts are all made from the one list."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from bamstudio.ui.kit import icons
+from bamstudio.ui.kit import icons, widgets
 
 Keys = str | QKeySequence.StandardKey
+_LONGEST_DETAIL = 50
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Command:
         return f"{self.verb} {self.name}".replace("&", "").strip(" …")
 
 
+Entries = list[Command | QMenu | None]
+"""None is a separator."""
+
+
 class Commands:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
@@ -43,17 +48,16 @@ class Commands:
     def __getitem__(self, plain_name: str) -> QAction:
         return next(action for command, action in self.actions.items() if command.plain_name == plain_name)
 
-    def add_menu(self, title: str, entries: Iterable[Command | QMenu | None]) -> None:
-        """None is a separator."""
+    def add_menu(self, title: str, entries: Entries) -> None:
         menu = self.menus[title.replace("&", "")] = self._window.menuBar().addMenu(title)
         self._fill(menu, entries)
 
-    def submenu(self, title: str, entries: Iterable[Command | None]) -> QMenu:
+    def submenu(self, title: str, entries: Entries) -> QMenu:
         menu = QMenu(title, self._window)
         self._fill(menu, entries)
         return menu
 
-    def _fill(self, menu: QMenu, entries: Iterable[Command | QMenu | None]) -> None:
+    def _fill(self, menu: QMenu, entries: Entries) -> None:
         menu.aboutToShow.connect(self.refresh)
         for entry in entries:
             if entry is None:
@@ -69,7 +73,8 @@ class Commands:
             if command.is_on:
                 action.setChecked(command.is_on())
             if command.detail:
-                action.setText(f"{command.name} {(command.detail() or '')[:50].replace('&', '&&')}".rstrip())
+                detail = widgets.without_mnemonic((command.detail() or "")[:_LONGEST_DETAIL])
+                action.setText(f"{command.name} {detail}".rstrip())
 
     def _action(self, command: Command) -> QAction:
         action = self.actions[command] = QAction(command.name, self._window, checkable=command.is_on is not None)

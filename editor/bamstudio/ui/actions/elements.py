@@ -51,6 +51,9 @@ class Elements:
                 lambda study: structure.add_child(study.require(Place.of(home)), kind, about=study.element(about))
             )
 
+    def can_rename(self) -> bool:
+        return bool(self.selected and self.selected.kind.identifier)
+
     def rename(self) -> None:
         if (element := self.selected) and element.kind.identifier:
             self._show_form()

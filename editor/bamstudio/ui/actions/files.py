@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from bamstudio.document.document import Document
 from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.ui.actions.safekeeping import Safekeeping
@@ -62,14 +61,14 @@ class Files:
         workspace, model = self._session.workspace, self._session.model
         is_last = all(other.folder is not model.folder for other in workspace.models if other is not model)
         # The files of a folder are saved and undone together, so changes stay until its last model is closed.
-        if not is_last or self._may_drop(model.folder, model.folder.modified):
+        if not is_last or self._may_drop(model.folder):
             workspace.close(model)
             self._banner.hide()
             self._session.switch_to(workspace.models[-1] if workspace.models else None)
             self.safekeeping.do_round()
 
     def may_quit(self) -> bool:
-        return all(self._may_drop(folder, folder.modified) for folder in self._session.workspace.folders)
+        return all(self._may_drop(folder) for folder in self._session.workspace.folders)
 
     @property
     def usual_folder(self) -> Path:
@@ -107,10 +106,10 @@ class Files:
         self.safekeeping.do_round()
         return True
 
-    def _may_drop(self, folder: OpenFolder, modified: list[Document]) -> bool:
-        if not modified:
+    def _may_drop(self, folder: OpenFolder) -> bool:
+        if not folder.modified:
             return True
-        names = ", ".join(document.path.name for document in modified)
+        names = ", ".join(document.path.name for document in folder.modified)
         buttons = _Button.Save | _Button.Discard | _Button.Cancel
         question = QMessageBox(QMessageBox.Icon.Question, "BAM Studio", "", buttons, self._window)
         question.setTextFormat(Qt.TextFormat.PlainText)

@@ -40,8 +40,7 @@ class Arranger:
     def add(self) -> None:
         self._session.catch_up()
         assert self._project
-        cube = next(iter(self._project.cubes), None)
-        first = Gadget("bar", cube=cube, by=CREATION) if cube else Gadget("alerts")
+        first = Gadget("bar", cube=next(iter(self._project.cubes)), by=CREATION)
         self._change("Add gadget", [*self.gadgets, first], len(self.gadgets))
         self.panel.pickers["Data"].setFocus()
 

@@ -60,12 +60,10 @@ class Board(QWidget):
 
     def _open(self, gadget: Gadget | None) -> None:
         if self.details:
-            self.details.hide()
-            self.details.deleteLater()
-        self.details = (
-            self._card(gadget, widgets.icon_button("close", "Close", partial(self._open, None))) if gadget else None
-        )
-        if self.details:
+            widgets.discard(self.details)
+            self.details = None
+        if gadget:
+            self.details = self._card(gadget, widgets.icon_button("close", "Close", partial(self._open, None)))
             self.details.setFixedHeight(_LARGE_HEIGHT)
             self._below.addWidget(self.details)
         self.asked_more.emit()

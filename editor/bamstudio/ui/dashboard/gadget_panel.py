@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bamstudio.analysis.cubes import Axis, Cube
 from bamstudio.model import kinds
@@ -12,7 +13,6 @@ from bamstudio.project.dashboards import WIDTHS, Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
 
 _WAYS = {
@@ -45,10 +45,8 @@ class GadgetPanel(QWidget):
             picker.activated.connect(self._choose_data if name == "Data" else self._choose)
         self._form.addRow("Title", self.title)
         self.title.textEdited.connect(lambda text: self.typed.emit("title", text))
-        self.query = QPlainTextEdit(tabChangesFocus=True, undoRedoEnabled=False)
-        self.query.setAccessibleName("SQL")
-        self.query.setProperty("role", "field")
-        self.query.setFont(code_font())
+        self.query = widgets.code_box("SQL")
+        self.query.setUndoRedoEnabled(False)
         self.query.textChanged.connect(self._type_query)
         about = widgets.label(_ABOUT_QUERIES, "help", wraps=True)
         self._querying = widgets.panel(widgets.column(widgets.label("SQL"), self.query, about))
@@ -102,17 +100,20 @@ class GadgetPanel(QWidget):
 
     def _offer_data(self, chosen: str) -> None:
         model = self._project.model
-        wordings = {f"kpi:{each.id}": (each.name, kinds.KPI) for each in model.of_kind(kinds.KPI)}
+        entries = {f"kpi:{each.id}": (each.name, icons.of_kind(each.kind)) for each in model.of_kind(kinds.KPI)}
         for cube in self._project.cubes.values():
             is_declared = cube.id != cube.context.id or cube.name != cube.context.name
-            wordings[f"cube:{cube.id}"] = cube.name if is_declared else f"{cube.name}, grouped", kinds.CUBE
-        drawable = (each for each in model.of_kind(*kinds.CONTEXTS) if self._ways("context", each.id))
-        wordings |= {f"context:{each.id}": (each.name, each.kind) for each in drawable} | {
-            ":": ("Alerts", kinds.OUTBOUND)
-        }
-        pictures = {key: icons.of_kind(kind) for key, (_, kind) in wordings.items()}
-        names = {key: name for key, (name, _) in wordings.items()} | {"query:": "SQL on a service's store"}
-        self.pickers["Data"].offer(names, chosen, pictures | {"query:": icons.icon("database-outline")})
+            entries[f"cube:{cube.id}"] = (
+                cube.name if is_declared else f"{cube.name}, grouped",
+                icons.of_kind(kinds.CUBE),
+            )
+        for context in model.of_kind(*kinds.CONTEXTS):
+            if self._ways("context", context.id):
+                entries[f"context:{context.id}"] = context.name, icons.of_kind(context.kind)
+        entries[":"] = "Alerts", icons.of_kind(kinds.OUTBOUND)
+        entries["query:"] = "SQL on a service's store", icons.icon("database-outline")
+        wordings = {key: wording for key, (wording, _) in entries.items()}
+        self.pickers["Data"].offer(wordings, chosen, {key: icon for key, (_, icon) in entries.items()})
 
     def _ways(self, sort: str, id_: str) -> dict[str, str]:
         listable = {each.id for each in self._project.model.of_kind(kinds.CONTEXT)}
@@ -122,8 +123,7 @@ class GadgetPanel(QWidget):
     def _choose_data(self) -> None:
         sort, _, id_ = self.pickers["Data"].currentData().partition(":")
         ways, old = self._ways(sort, id_), self._gadget
-        data = {each: id_ * (each == sort) for each in ("kpi", "cube", "context")}
-        data["query"] = (old.query or _FIRST_QUERY) * (sort == "query")
+        data: dict[str, Any] = {sort: (old.query or _FIRST_QUERY) if sort == "query" else id_} if sort else {}
         show = old.show if old.show in ways else next(iter(ways))
         self.changed.emit(Gadget(show, **data, title=self.title.text(), width=old.width))
 
@@ -135,7 +135,7 @@ class GadgetPanel(QWidget):
             show=show or old.show,
             measure=measure,
             by=by,
-            across=across * (show == "pivot"),
+            across=across if show == "pivot" else "",
             width=width,
             title=self.title.text(),
             query=self.query.toPlainText() if self.query.toPlainText().strip() else old.query,

@@ -51,8 +51,8 @@ class FlowTab(QWidget):
         start = str(self._session.model.path.with_suffix(".svg"))
         name, chosen = QFileDialog.getSaveFileName(self, "Export the flow", start, ";;".join(_FORMATS))
         if name and (scene := self.view.drawn):
-            path = Path(name if Path(name).suffix.lower() in _FORMATS.values() else name + _FORMATS[chosen])
             try:
+                path = _with_suffix(name, _FORMATS[chosen])
                 export(scene.picture.project, set(scene.nodes), path)
             except InputError as error:
                 self._session.refused.emit(str(error))
@@ -86,3 +86,12 @@ class FlowTab(QWidget):
     def _show_choice(self) -> None:
         centre = self.view.centre
         self.whole.setEnabled(bool(centre and centre.context and centre.kind not in kinds.CONTEXTS))
+
+
+def _with_suffix(name: str, usual: str) -> Path:
+    """The dialog has asked before replacing only the file that was named."""
+    if Path(name).suffix.lower() in _FORMATS.values():
+        return Path(name)
+    if (path := Path(name + usual)).exists():
+        raise InputError("This file exists already. To replace it, give its whole name.", path)
+    return path

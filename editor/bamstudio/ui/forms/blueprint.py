@@ -15,6 +15,8 @@ from bamstudio.ui.forms.slots import AssignmentSlot, LengthSlot, Slot
 from bamstudio.ui.kit.icons import listed_groups
 
 _LEADING = (fields.NAME, fields.ID, fields.DESCRIPTION, fields.VISUALIZED_CONTEXT, fields.DRAWING)
+_FIRST, _USUAL = -2, -1
+"""Ranks. Lists of elements follow, from 0."""
 _PARTS = ([kinds.DETAILS], [kinds.KPI_MODEL], [kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL], [kinds.VISUAL_MODEL])
 
 
@@ -73,9 +75,11 @@ def _holds_length(element: Element, field: Field) -> bool:
 def _rank(kind: Kind, member: Field | Group) -> int:
     """A form follows the schema, except that it begins with what the rest depends on."""
     if isinstance(member, Field):
-        return -2 if member in _LEADING else -1
+        return _FIRST if member in _LEADING else _USUAL
     listed = listed_groups(kind) if kind is not kinds.MONITOR else []
-    return listed.index(member) if member in listed else -1 - (member.is_single and kind.is_listed)
+    if member in listed:
+        return listed.index(member)
+    return _FIRST if member.is_single and kind.is_listed else _USUAL
 
 
 def _section(element: Element, group: Group, study: Study) -> Section:

@@ -100,7 +100,8 @@ class Builder:
             line = widgets.column(self._on_one_line(slots), complaints, spacing=2)
             return labelled(child.kind.label, line, self._buttons(child, is_ordered=False), inset=inset)
         rows = [self.member(member, inset + _CARD_MARGIN + 1) for member in child.members]
-        rows[:0] = [widgets.row(widgets.label(child.kind.label, "muted"))] * is_one_of_several_kinds
+        if is_one_of_several_kinds:
+            rows.insert(0, widgets.row(widgets.label(child.kind.label, "muted")))
         buttons = widgets.column(*self._tools(child, is_ordered=True), None, spacing=0)
         content = widgets.row(widgets.column(*rows, complaints), buttons, margins=(_CARD_MARGIN, 8, 4, 8))
         content.setStretch(0, 1)

@@ -87,7 +87,8 @@ class ShapesEditor(TextEditor):
         self.picture.offer({name: name for name in self.picture.shapes}, self._names)
 
     def _toggle(self, name: str) -> None:
-        self.choose(" ".join([each for each in self._names if each != name] + [name] * (name not in self._names)))
+        others = [each for each in self._names if each != name]
+        self.choose(" ".join(others if name in self._names else [*others, name]))
 
 
 def _picture() -> DrawingView:

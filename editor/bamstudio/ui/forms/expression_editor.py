@@ -70,9 +70,9 @@ class ExpressionEditor(TextEditor):
         self.live_value.setVisible(bool(self.live_value.text()))
 
     def _show_help(self) -> None:
-        element = self.slot.element(self.session.study) if self.expression.hasFocus() else None
-        signature = (
-            signature_at(self.expression.before_cursor, element and element.root) if self.expression.hasFocus() else ""
-        )
+        signature = ""
+        if self.expression.hasFocus():
+            element = self.slot.element(self.session.study)
+            signature = signature_at(self.expression.before_cursor, element and element.root)
         self.help.setText(signature or self.slot.field.help)
         self.help.setVisible(bool(self.help.text()))

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from bamstudio.editing.fixes import fixes_for
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.offer_menu import distinct_fixes
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
 
@@ -35,8 +35,7 @@ class Notes(QWidget):
             return
         self.tell("\n".join(problem.message for problem in problems), worst(problems) or Severity.ERROR)
         self.problems = problems
-        offers = {each.label: each for problem in problems for each in fixes_for(self._session.study, problem)}
-        for offer in list(offers.values())[:_MOST_FIXES]:
+        for offer in distinct_fixes(self._session.study, problems)[:_MOST_FIXES]:
             link = widgets.link(offer.label, icons.icon(*icons.FIX), partial(self._session.perform, offer.plan))
             link.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Ctrl+. reaches it, and Tab goes on to the next field.
             self._fixes.insertWidget(len(self._links), link)

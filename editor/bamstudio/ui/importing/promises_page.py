@@ -148,8 +148,7 @@ class PromisesPage(WizardPage):
 
     def _discard(self, card: PromiseCard) -> None:
         self.cards.remove(card)
-        card.hide()
-        card.deleteLater()
+        widgets.discard(card)
 
     def _choose(self) -> None:
         plan, self.obstacle = self._project.plan, ""

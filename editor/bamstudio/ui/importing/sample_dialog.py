@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QWidget
 
 from bamstudio.editing.identifiers import id_from
 from bamstudio.errors import InputError
@@ -14,7 +14,6 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.table import Column, Table
-from bamstudio.ui.kit.theme import code_font
 
 _HINT = 'Paste XML, a table with its header, or JSON such as {"type": "Paid_Out", "data": {"amount": 200}}'
 _COLUMNS: list[Column[tuple[str, str, str]]] = [
@@ -31,10 +30,7 @@ class SampleDialog(QDialog):
         self._defined = defined
         self._file: Path | None = None
         self.definitions: list[EventDefinition] = []
-        self.sample = QPlainTextEdit(placeholderText=_HINT, tabChangesFocus=True)
-        self.sample.setAccessibleName("Sample event")
-        self.sample.setProperty("role", "field")
-        self.sample.setFont(code_font())
+        self.sample = widgets.code_box("Sample event", _HINT)
         self.name = QLineEdit("New_Event")
         self.name.setAccessibleName("Type of events that state none")
         self.complaints = Complaints()

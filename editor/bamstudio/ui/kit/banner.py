@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, SignalInstance
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.validation.problems import Severity
@@ -16,7 +16,6 @@ class Banner(QFrame):
         self._symbol = widgets.label()
         self._message = widgets.label(wraps=True)
         self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._buttons: list[QPushButton] = []
         self._choices = widgets.row()
         layout = widgets.row(self._symbol, self._message, self._choices, spacing=8, margins=(12, 6, 8, 6))
         layout.setStretch(1, 1)
@@ -45,15 +44,9 @@ class Banner(QFrame):
         self._message.setText(text)
         self._symbol.setPixmap(icons.of_severity(severity).pixmap(16))
         widgets.set_role(self, severity.value)
-        for button in self._buttons:
-            button.hide()
-            button.deleteLater()
-        self._buttons = [
-            widgets.button(widgets.without_mnemonic(name), partial(self._choose, act))
-            for name, act in (choices or {}).items()
-        ]
-        for button in self._buttons:
-            self._choices.addWidget(button)
+        widgets.clear(self._choices)
+        for name, act in (choices or {}).items():
+            self._choices.addWidget(widgets.button(widgets.without_mnemonic(name), partial(self._choose, act)))
 
     def _choose(self, act: Callable[[], object]) -> None:
         self.hide()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QPlainTextEdit,
     QPushButton,
     QToolButton,
     QVBoxLayout,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from bamstudio.errors import shortened
 from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.theme import code_font
 
 Part = QWidget | QLayout | None
 """None is stretch."""
@@ -74,6 +76,15 @@ def link(text: str, icon: QIcon, on_click: Callable[[], object] | None = None) -
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     if on_click:
         widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def code_box(name: str, hint: str = "") -> QPlainTextEdit:
+    widget = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
+    widget.setAccessibleName(name)
+    widget.setProperty("role", "field")
+    widget.setFont(code_font())
+    widget.setMinimumHeight(40)
     return widget
 
 

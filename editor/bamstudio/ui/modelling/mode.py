@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
-from bamstudio.editing.fixes import fixes_for
 from bamstudio.ui.flow.tab import FlowTab
 from bamstudio.ui.forms.view import FormView
 from bamstudio.ui.kit import widgets
@@ -13,7 +12,7 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.modelling.breadcrumb import Breadcrumb
 from bamstudio.ui.navigator.tree import Navigator
-from bamstudio.ui.offer_menu import show_offers
+from bamstudio.ui.offer_menu import distinct_fixes, show_offers
 from bamstudio.ui.panes.lower_pane import LowerPane
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.find_bar import FindBar
@@ -58,7 +57,7 @@ class ModelMode(QWidget):
         session.revealed.connect(self._reveal)
         self.filter.textChanged.connect(self.navigator.filter_by)
         self.filter.returnPressed.connect(self.navigator.go_to_first_match)
-        self.navigator.itemActivated.connect(lambda: self.show_tab(self.tabs.currentIndex()))
+        self.navigator.itemActivated.connect(lambda: self.show_view(self.tabs.currentWidget()))
         for flow in (self.flow, self.below.flow):
             flow.opened.connect(self.show_form)
         self.below.wanted.connect(self.open_lower_pane)
@@ -85,22 +84,20 @@ class ModelMode(QWidget):
 
     def show_fixes(self) -> None:
         self._session.catch_up()
-        offers = {
-            each.label: each for problem in self.problems_at_hand() for each in fixes_for(self._session.study, problem)
-        }
+        offers = distinct_fixes(self._session.study, self.problems_at_hand())
         near = self.focusWidget() or self
         corner = near.rect().bottomLeft() if near.height() < _LOWER_HEIGHT else near.rect().center()
-        show_offers(self._session, offers.values(), self, near.mapToGlobal(corner))
+        show_offers(self._session, offers, self, near.mapToGlobal(corner))
 
-    def show_tab(self, position: int) -> None:
-        if self.tabs.isTabEnabled(position) and (view := self.tabs.widget(position)):
+    def show_view(self, view: QWidget) -> None:
+        if self._is_possible(view):
             self._forget_displaced()
             self.tabs.setCurrentWidget(view)
             view.setFocus()
 
     def show_form(self) -> None:
         self._displaced = self.form if self._displaced else None
-        if self.tabs.isTabEnabled(0):
+        if self._is_possible(self.form):
             self.tabs.setCurrentWidget(self.form)
 
     def open_find(self) -> None:
@@ -110,6 +107,9 @@ class ModelMode(QWidget):
     def go_to_definition(self) -> None:
         (self.source if self.source.isVisible() else self.form).go_to_definition()
 
+    def _is_possible(self, view: QWidget) -> bool:
+        return self.tabs.isTabEnabled(self.tabs.indexOf(view))
+
     def _forget_displaced(self) -> None:
         self._displaced = None
 
@@ -117,7 +117,7 @@ class ModelMode(QWidget):
         if self._session.current is None:
             return
         study, file = self._session.study, self._session.place.file
-        self.tabs.setTabText(1, _TEXT_TITLES.get(file.suffix.lower(), "XML"))
+        self.tabs.setTabText(self.tabs.indexOf(self.text_page), _TEXT_TITLES.get(file.suffix.lower(), "XML"))
         has_form = file in study.outlines
         possible: dict[QWidget | None, bool] = {
             self.form: has_form,

@@ -61,7 +61,8 @@ class Inspector(QWidget):
     def ask(self, question: Question | None) -> None:
         self.show()
         if question is not None:
-            self._questions += [question] * (self._questions[-1:] != [question])
+            if self._questions[-1:] != [question]:
+                self._questions.append(question)
             self._simulation.watch(question=question)
             self.tabs.setCurrentIndex(0)
 
@@ -126,11 +127,8 @@ class Inspector(QWidget):
     def _place(self) -> Place | None:
         study, listed = self._simulation.study, self.steps if self.tabs.currentIndex() else self.answer
         addresses = (each.address for each in (listed.current, *listed.remarks) if each and each.address is not None)
-        return (
-            next((Place.of(study.outlines[study.path].nearest(each).owner) for each in addresses), None)
-            if study
-            else None
-        )
+        address = next(addresses, None)
+        return Place.of(study.outlines[study.path].nearest(address).owner) if study and address is not None else None
 
     def _open_form(self) -> None:
         self.opened.emit(self._place())

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bamstudio.errors import InputError, counted, shortened
 from bamstudio.events.display import flat_fields
@@ -19,7 +19,6 @@ from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 
@@ -42,8 +41,8 @@ class MessagePanel(QWidget):
         self.binding = Picker("Inbound binding")
         self.button = widgets.button("Send", self._send, "primary")
         self.button.setToolTip(widgets.tooltip("Send the message's events (Ctrl+Enter)"))
-        self.message = _text_box("Message", "Paste a message, in JSON or XML.")
-        self.result = _text_box("Result", "Its events, and what the stylesheet gave, appear here.")
+        self.message = widgets.code_box("Message", "Paste a message, in JSON or XML.")
+        self.result = widgets.code_box("Result", "Its events, and what the stylesheet gave, appear here.")
         self.result.setReadOnly(True)
         self.how = widgets.label(role="help", wraps=True)
         self.complaints = Complaints()
@@ -111,15 +110,6 @@ def _reading(project: Project, binding_id: str, text: str) -> Reading:
         return read_message(project, binding_id, text, "pasted message")
     except InputError as error:
         return Reading("The message could not be read.", problem=error.message)
-
-
-def _text_box(name: str, hint: str) -> QPlainTextEdit:
-    box = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
-    box.setAccessibleName(name)
-    box.setProperty("role", "field")
-    box.setFont(code_font())
-    box.setMinimumHeight(40)
-    return box
 
 
 def _result_lines(reading: Reading) -> Iterator[str]:

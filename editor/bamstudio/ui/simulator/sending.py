@@ -49,9 +49,10 @@ class SendForm(QWidget):
 
     def _show(self) -> None:
         study = self._simulation.study
-        events = sendable_events(study.project.analysis) if study and study.project else {}
-        keys = key_fields(study.project.analysis) if study and study.project else {}
-        filtered = filtered_values(study.project.analysis) if study and study.project else {}
+        analysis = study.project.analysis if study and study.project else None
+        events = sendable_events(analysis) if analysis else {}
+        keys = key_fields(analysis) if analysis else {}
+        filtered = filtered_values(analysis) if analysis else {}
         self.button.setEnabled(bool(events))
         if (events, keys, filtered) != (self._events, self._keys, self._filtered):
             self._events, self._keys, self._filtered = events, keys, filtered

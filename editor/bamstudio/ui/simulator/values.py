@@ -1,6 +1,6 @@
 """One instance as a tree: its values, its triggers and its descendants."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
@@ -20,6 +20,10 @@ class _Line(NamedTuple):
     instance: InstanceRow
     element: Element
     parent: int | None
+
+    @property
+    def identity(self) -> tuple[int, Element]:
+        return self.instance.number, self.element
 
 
 class ValueTree(QTreeWidget):
@@ -42,10 +46,8 @@ class ValueTree(QTreeWidget):
         """`earlier` has the values that stand instead, in the middle of a cascade."""
         lines: list[_Line] = []
         if instance and instance.context in contexts:
-            lines += _lines(instance, contexts, None, lines)
-        if [(each.instance.number, each.element) for each in lines] != [
-            (each.instance.number, each.element) for each in self._lines
-        ]:
+            _add_lines(lines, instance, contexts, None)
+        if [each.identity for each in lines] != [each.identity for each in self._lines]:
             self._build(lines)
         self._lines = lines
         for item, (row, element, _) in zip(self.rows, lines, strict=True):
@@ -72,12 +74,10 @@ class ValueTree(QTreeWidget):
             self.asked.emit((WhyNotFired if element.kind is kinds.TRIGGER else WhyValue)(row.number, element.id))
 
 
-def _lines(
-    row: InstanceRow, contexts: Mapping[str, Element], parent: int | None, so_far: list[_Line]
-) -> Iterator[_Line]:
-    context, position = contexts[row.context], len(so_far)
-    yield _Line(row, context, parent)
-    for element in (*context.of_kind(*kinds.VALUES), *context.of_kind(kinds.TRIGGER)):
-        yield _Line(row, element, position)
+def _add_lines(lines: list[_Line], row: InstanceRow, contexts: Mapping[str, Element], parent: int | None) -> None:
+    context, position = contexts[row.context], len(lines)
+    lines.append(_Line(row, context, parent))
+    lines += (_Line(row, each, position) for each in (*context.of_kind(*kinds.VALUES), *context.of_kind(kinds.TRIGGER)))
     for child in row.children:
-        yield from _lines(child, contexts, position, so_far) if child.context in contexts else ()
+        if child.context in contexts:
+            _add_lines(lines, child, contexts, position)

@@ -1,0 +1,1 @@
+"""Every command of the window, in a module for each menu."""

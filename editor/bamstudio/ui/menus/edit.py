@@ -1,0 +1,58 @@
+"""The Edit menu."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+
+from bamstudio.ui.actions.commands import Command, Entries
+from bamstudio.ui.kit import icons
+
+if TYPE_CHECKING:
+    from bamstudio.ui.window import Window
+
+_Key = QKeySequence.StandardKey
+
+
+def entries(window: "Window") -> Entries:
+    session, elements, mode = window.session, window.elements, window.model_mode
+    command = partial(Command, is_possible=lambda: session.current)
+
+    def undoable() -> str | None:
+        return session.current.folder.history.undo_label if session.current else None
+
+    def redoable() -> str | None:
+        return session.current.folder.history.redo_label if session.current else None
+
+    def is_movable() -> bool:
+        return window.mode is mode and elements.is_movable()
+
+    def can_move(step: int) -> bool:
+        return is_movable() and elements.position_after(step) is not None
+
+    def moving(name: str, keys: str, step: int) -> Command:
+        return Command(name, partial(elements.move, step), keys, is_possible=partial(can_move, step))
+
+    def find() -> None:
+        window.show_model_mode()
+        mode.open_find()
+
+    return [
+        Command("&Undo", session.undo, _Key.Undo, "undo", undoable, detail=undoable),
+        Command("&Redo", session.redo, _Key.Redo, "redo", redoable, detail=redoable),
+        None,
+        command("Cu&t", elements.cut, _Key.Cut, "content-cut"),
+        command("&Copy", elements.copy, _Key.Copy, "content-copy"),
+        command("&Paste", elements.paste, _Key.Paste, "content-paste"),
+        Command("Dup&licate", elements.duplicate, "Ctrl+D", "content-duplicate", is_movable),
+        Command("&Delete", elements.delete, "Del", "trash-can-outline", is_movable, only_in=mode.navigator),
+        None,
+        Command("Re&name", elements.rename, "F2", is_possible=elements.can_rename),
+        Command("&Quick Fix", mode.show_fixes, "Ctrl+.", icons.FIX.glyph, lambda: window.mode is mode),
+        moving("&Move Up", "Alt+Up", -1),
+        moving("Move Do&wn", "Alt+Down", 1),
+        None,
+        command("&Find and Replace", find, "Ctrl+F", "magnify"),
+        Command("Find Ne&xt", partial(mode.find_bar.go, 1), "F3", is_possible=mode.source.isVisible),
+        Command("Find Pre&vious", partial(mode.find_bar.go, -1), "Shift+F3", is_possible=mode.source.isVisible),
+    ]
