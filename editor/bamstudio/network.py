@@ -9,6 +9,7 @@ from http.client import HTTPException
 from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
+SUCCESSES = range(200, 300)
 _LONGEST_ANSWER = 10_000
 
 
@@ -22,7 +23,8 @@ class Answer(NamedTuple):
 class Poster:
     """It follows no redirect, so that a token goes only where it was meant to."""
 
-    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+    def __init__(self, url: str, headers: Mapping[str, str], *, reads_successes: bool = True) -> None:
+        self._reads_successes = reads_successes
         self._url, self._headers = url, {"User-Agent": "BAM Studio", **headers}
         self._opener = urllib.request.OpenerDirector()
         self._opener.add_handler(urllib.request.HTTPHandler())
@@ -38,7 +40,8 @@ class Poster:
         try:
             with self._opener.open(request, timeout=timeout) as response:
                 pause = response.headers.get("Retry-After", "")[:9]
-                text = response.read(_LONGEST_ANSWER).decode(errors="replace")
+                is_wanted = self._reads_successes or response.status not in SUCCESSES
+                text = response.read(_LONGEST_ANSWER).decode(errors="replace") if is_wanted else ""
                 return Answer(response.status, text, int(pause) if pause.isdecimal() else 0)
         except HTTPException as error:
             raise ConnectionError("the answer is cut short, or is not HTTP") from error

@@ -9,7 +9,7 @@ from lxml import etree
 from tests.support import models as m
 from tests.support.bindings import binding_status, bound, echo_model, step
 from tests.support.commands import refusal
-from tests.support.receivers import MailReceiver
+from tests.support.receivers import HttpReceiver, MailReceiver
 from tests.support.serving import eventually
 
 STYLESHEET = """<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
@@ -83,6 +83,45 @@ def test_refusals_are_set_aside_and_a_stuck_endpoint_holds_up_no_other(serve, tm
     assert service.post("/outbox/moved/discard") == {"discarded": 0}
     assert service.post(f"/outbox/moved/discard?id={first}") == {"discarded": 1}
     assert {each.path for each in receiver.requests} == statuses.keys()
+
+
+def test_https_is_verified_and_an_echoed_login_is_masked(serve, tmp_path, certificate, request):
+    receiver = HttpReceiver(certificate)
+    request.addfinalizer(receiver.stop)
+    receiver.answer = lambda _, text: 422 if "bad" in text else 200
+    model = echo_model(tmp_path, bound("outbound", "hook", "http", urlVariable="HOOK"))
+    url = receiver.url.replace("//", "//bam:secret@") + "/alerts"
+    service = serve(model, HOOK=url)
+    service.post("/events", [step(1), step(2, "bad")])
+    eventually(lambda: "certificate is not trusted" in binding_status(service, "hook")["problem"])
+    service.kill()
+    assert not receiver.requests
+    service = serve(model, HOOK=url, SSL_CERT_FILE=str(certificate))
+    eventually(lambda: counts(service, "hook") == (1, 0, 1))
+    assert receiver.requests[0].headers["Authorization"] == "Basic YmFtOnNlY3JldA=="
+    [aside] = service.get("/outbox/hook")["items"]
+    assert aside["refusal"] == "it answers with the status 422: You sent Basic … to /…"
+
+
+def test_a_success_counts_although_its_body_never_comes(serve, tmp_path, receiver):
+    receiver.stalls = True
+    service = serve(echo_model(tmp_path, bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")))
+    service.post("/events", [step(1), step(2)])
+    eventually(lambda: counts(service, "hook") == (2, 0, 0))
+    assert numbers(receiver.taken()) == [1, 2]
+
+
+def test_resending_and_discarding_end_a_pause(serve, tmp_path, receiver):
+    receiver.headers["Retry-After"] = "600"
+    receiver.answer = lambda _, text: 503 if "bad" in text else 200
+    service = serve(echo_model(tmp_path, bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")))
+    service.post("/events", [step(1, "bad"), step(2)])
+    eventually(lambda: binding_status(service, "hook")["state"] == "retrying")
+    assert service.post("/outbox/hook/resend") == {"queued": 0}
+    eventually(lambda: len(receiver.requests) == 2)
+    assert service.post("/outbox/hook/discard?id=1") == {"discarded": 1}
+    eventually(lambda: counts(service, "hook") == (1, 0, 0))
+    assert [each.status for each in receiver.requests] == [503, 503, 200]
 
 
 def test_unsent_messages_outlive_a_rebuild_a_renaming_and_a_removal(serve, tmp_path, receiver):

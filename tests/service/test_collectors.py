@@ -102,3 +102,21 @@ def test_a_stray_line_fails_alone_and_an_unfinished_one_is_pointed_out(collectin
     eventually(
         lambda: "live.log:8: This line waits for a line feed" in service.get("/status")["sources"]["s"]["problem"]
     )
+
+
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+def test_times_that_python_lacks_hold_up_no_table(collecting, postgres):
+    url = postgres.new_database()
+
+    def execute(statement):
+        with Store(url).database.begin() as connection:
+            connection.exec_driver_sql(statement)
+
+    execute("CREATE TABLE log (done timestamptz, until date, type text, time text, id text, text text)")
+    rows = [("-infinity", "Open", ""), (TIME, "Step", "1"), ("infinity", "Step", "2"), ("infinity", "Step", "never")]
+    for done, type, text in rows:
+        execute(f"INSERT INTO log VALUES ('{done}', 'infinity', '{type}', '{TIME}', 'a', '{text}')")
+    service = collecting("{url_variable: LOG, table: log, order_by: done}", LOG=url)
+    wait_for_log(service, "1")
+    execute("UPDATE log SET done = '2026-01-06', until = '0044-03-15 BC' WHERE text = '2'")
+    wait_for_log(service, "1 2")

@@ -1,6 +1,7 @@
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -12,8 +13,8 @@ from bamstudio.project.service_settings import Purge, read_settings
 from bamstudio.service.batches import Batch
 from bamstudio.service.processor import Processor, Setup
 from bamstudio.service.store.connecting import Store
+from tests.support import models as m
 from tests.support.commands import as_json
-from tests.support.models import thing, write_model
 from tests.support.serving import eventually
 
 FIELDS = {"id": "string", "text": "string", "price": "double", "count": "long", "at": "dateTime"}
@@ -22,7 +23,7 @@ NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
 
 @pytest.fixture
 def model(tmp_path):
-    return write_model(tmp_path, thing(), fields=FIELDS)
+    return m.write_model(tmp_path, m.thing(), fields=FIELDS)
 
 
 @pytest.fixture
@@ -181,3 +182,16 @@ def test_a_scheduled_purge_archives_what_has_grown_old(serve, store, model):
     assert [row["count"] for row in service.get("/summaries/sales?per=month")["items"]] == [3]
     [archive] = model.with_name("archive").iterdir()
     assert [each["key"] for each in as_json("run", model, archive)["instances"]] == [["10"]]
+
+
+def test_an_archive_keeps_what_parts_read(serve, tmp_path):
+    part = m.tag("eventPart", id="order", path="order")
+    order = m.inbound("e", creates=True, type="", match="e/order/@number = key", inner=part)
+    model = m.write_model(tmp_path, m.context("Order", order, m.key("e/order/@number")))
+    service = serve(model)
+    service.post("/events", '<order number="Größe 7"/>')
+    archive = Path(service.post("/purge", {"to": "9000-01-01", "archive": True})["archive"])
+    assert [each["key"] for each in as_json("run", model, archive)["instances"]] == [["Größe 7"]]
+    for xml, problem in (("<order>", "not well-formed"), ("<!DOCTYPE order><order/>", "DOCTYPE is not accepted")):
+        line = {"type": "Order", "time": "2026-01-05T09:00:00Z", "data": {}, "xml": xml}
+        assert problem in service.request("POST", "/events", line)[1]["error"]

@@ -14,7 +14,7 @@ from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.bindings import bound, echo_model
 from tests.support.commands import refusal
-from tests.support.serving import eventually
+from tests.support.serving import PATIENCE_SECONDS, Service, eventually
 from tests.support.summaries import aggregate, kpi, kpis
 
 VERSION_1 = Path(__file__).with_name("store-version-1.sql")
@@ -172,3 +172,17 @@ def test_migrations_run_once_and_all_or_not_at_all(store, tmp_path, monkeypatch)
     migrate(*["SELECT 1"] * (newer - 1))
     monkeypatch.undo()
     assert f"has version {newer}" in refusal("serve", first_model(tmp_path), "--port", 0, "--store", store)
+
+
+def test_a_standby_that_could_not_take_over_is_refused_at_its_start(serve, tmp_path, store):
+    first = serve(m.write_model(tmp_path, m.thing(*STEPS, LAST)), "--store", store)
+    changed = m.write_model(tmp_path, m.thing(*STEPS, m.metric("last", "string", "step/extendedData/text")))
+    second = Service(changed, tmp_path / "log", "--store", store)
+    second.launch()
+    try:
+        assert second.process.wait(PATIENCE_SECONDS) == 2
+    finally:
+        second.kill()
+    assert "last of Thing was an integer and is now a string" in second.log.read_text()
+    serve(changed, "--store", store, "--rebuild", state="standby")
+    assert first.post("/events", event("Open", 0))["accepted"] == 1

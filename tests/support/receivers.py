@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -41,13 +42,16 @@ class Posted(NamedTuple):
 
 
 class HttpReceiver:
-    """`answer` gives the status for a request's path and text."""
+    """`answer` gives the status for a request's path and text. With a certificate, it speaks https."""
 
-    def __init__(self):
-        self.requests = []
+    def __init__(self, certificate=None):
+        self.requests, self.headers = [], {"Location": "/elsewhere"}
+        self.stalls = False
+        """It sends no body, and waits for the sender to hang up."""
+        self._certificate = certificate
         self.answer = lambda path, text: 200
         self._port = free_port()
-        self.url = f"http://127.0.0.1:{self._port}"
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self._port}"
         self.start()
 
     def taken(self, path="/alerts"):
@@ -64,14 +68,20 @@ class HttpReceiver:
                 status = receiver.answer(self.path, body.decode())
                 receiver.requests.append(Posted(self.path, dict(self.headers), body.decode(), status))
                 self.send_response(status)
-                self.send_header("Location", "/elsewhere")
+                for name, value in receiver.headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(f"You sent {self.headers['Authorization']} to {self.path}".encode())
+                with suppress(OSError):  # The sender may be content with the status.
+                    if receiver.stalls:
+                        self.rfile.read()
+                    self.wfile.write(f"You sent {self.headers['Authorization']} to {self.path}".encode())
 
             def log_message(self, *_):
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self._port), Handler)
+        if self._certificate:
+            self._server.socket = _context(self._certificate).wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def stop(self):

@@ -67,12 +67,15 @@ class Service:
     def url(self):
         return f"http://127.0.0.1:{self.port}"
 
-    def start(self, state="ready"):
+    def launch(self):
         with self.log.open("w") as log:
             if self._program:
                 self.process = subprocess.Popen([*self._program, *self._arguments], stderr=log, env=self._environment)
             else:
                 self.process = _Forked(self._arguments, self.log, self._environment)
+
+    def start(self, state="ready"):
+        self.launch()
         self.port = int(eventually(lambda: self._logged(r"Listening on http://127.0.0.1:(\d+)"))[1])
         self.wait_for(state)
         return self

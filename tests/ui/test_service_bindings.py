@@ -26,3 +26,11 @@ def test_real_endpoints_are_announced_and_refused_messages_are_sent_again(user, 
     user.wait(lambda: dict(view.table.rows)["hook"].sent == 1)
     assert (view.outcome.text, view.resend.isVisible()) == ("Queued 1 message again.", False)
     assert not mode.notice.text
+    receiver.answer = lambda *_: 400
+    bamstudio.Gateway(mode.link.client.address).submit_all([step(2), step(3)])
+    user.wait(lambda: dict(view.table.rows)["hook"].refused == 2)
+    user.click_button("Discard them")
+    assert view.outcome.text == "Delete 2 unsent messages of hook? This cannot be undone."
+    user.click_button("Delete")
+    user.wait(lambda: not view.discard.isVisible())
+    assert (view.outcome.text, dict(view.table.rows)["hook"].sent) == ("Deleted 2 messages.", 1)

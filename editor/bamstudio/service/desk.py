@@ -3,8 +3,10 @@
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -15,7 +17,9 @@ from bamstudio.errors import InputError
 from bamstudio.service.batches import Batch, Receipt
 from bamstudio.service.processor import Processor, Setup
 from bamstudio.service.status import State, Status
+from bamstudio.service.store.compatibility import require_fit
 from bamstudio.service.store.connecting import Store, TakenError, cause_of
+from bamstudio.service.store.schema import require_known_version
 
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
@@ -44,6 +48,8 @@ class Desk:
         self.store, self.setup = store, setup
         self.status = Status(setup.project.model.root.id, "wall" if setup.follows_wall else "event")
         self.stopping = threading.Event()
+        self.nudges: dict[str, threading.Event] = defaultdict(threading.Event)
+        """Setting that of a binding ends its pause between two attempts."""
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._in_hand: list[_Job] = []
         self._door = threading.Lock()
@@ -92,6 +98,8 @@ class Desk:
                 self._enter(State.READY, "")
                 self._serve(processor)
         except TakenError:
+            if self.status.state is State.STARTING:
+                self._require_fit_to_take_over()
             self._turn_away(State.STANDBY, "another service is writing to the store")
         except (SQLAlchemyError, OSError) as error:
             if self.status.state is State.STARTING and self.store.file:
@@ -102,6 +110,13 @@ class Desk:
                 raise
             _log.exception("An internal error undid a transaction. The service starts again from its store.")
             self._turn_away(State.NO_STORE, "an internal error, which is in the log")
+
+    def _require_fit_to_take_over(self) -> None:
+        """Otherwise a standby would be found useless only when it is needed."""
+        with suppress(SQLAlchemyError), self.store.database.connect() as connection:  # The store may not be made yet.
+            require_known_version(connection)
+            if not self.setup.rebuilds:
+                require_fit(connection, self.setup.project, self.setup.follows_wall)
 
     def _serve(self, processor: Processor) -> None:
         settings = self.setup.settings

@@ -8,7 +8,6 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import readable
 from bamstudio.project.connectivity import inbound_bindings
@@ -22,7 +21,7 @@ from bamstudio.service.rebuilding import rebuild, require_all_inputs
 from bamstudio.service.remarks import Remarks
 from bamstudio.service.store import schema
 from bamstudio.service.store.bindings import Ledger
-from bamstudio.service.store.compatibility import digest_of, obstacles, shape_of, with_past_members
+from bamstudio.service.store.compatibility import replace_model, take_over
 from bamstudio.service.store.identities import claim
 from bamstudio.service.store.outbox import Outbox
 from bamstudio.service.store.publisher import Publisher
@@ -57,23 +56,16 @@ class Processor:
         self.inbound = Ledger(connection, "inbound", inbound_bindings(setup.project))
         self.outbox = Outbox(connection, setup.project)
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
-        model: dict[str, Any] = {
-            "shape": shape_of(setup.project),
-            "digest": digest_of(setup.project),
-            "wall": setup.follows_wall,
-        }
-        stored = read_note(connection, "model", model)
         if setup.rebuilds:
             if not setup.accepts_loss:
                 require_all_inputs(connection)
             rebuild(connection, self.recorder, self._feeder, setup.follows_wall)
             self.recorder.on_alerts = self.outbox.put  # Not before, since the past has been sent already.
+            replace_model(connection, setup.project, setup.follows_wall)
         else:
-            _require_fit(stored, model)
-            model["shape"] = with_past_members(model["shape"], stored["shape"])
+            is_same_model = take_over(connection, setup.project, setup.follows_wall)
             self.recorder.on_alerts = self.outbox.put
-            self.recorder.resume(is_same_model=stored["digest"] == model["digest"])
-        write_note(connection, "model", model)
+            self.recorder.resume(is_same_model=is_same_model)
         self.publisher = Publisher(connection, self.recorder, setup.settings.summaries)
         if setup.rebuilds:
             self.publisher.clear_instances()
@@ -170,14 +162,3 @@ class Processor:
         """A discarded message that is delivered again counts once."""
         new = claim(self.connection, delivery.discarded)
         self.inbound.count(delivery.binding, accepted=accepted, discarded=len(new) + delivery.discarded.count(None))
-
-
-def _require_fit(stored: dict[str, Any], model: dict[str, Any]) -> None:
-    reasons = list(obstacles(stored["shape"], model["shape"]))
-    if stored["wall"] and not model["wall"]:  # The other way round, a history is loaded and the service goes live.
-        reasons.append("the store follows the wall clock, and --clock event would go back in time")
-    if reasons:
-        raise InputError(
-            f"This model cannot take over the stored state: {'; '.join(reasons)}. "
-            "Nothing was changed. Add --rebuild to run it on the stored events from the start, or name another --store."
-        )

@@ -23,7 +23,6 @@ _DERIVED = (
     schema.FAILURES,
     schema.WAITING,
     schema.RELEASED,
-    schema.RECENT,
 )
 
 

@@ -71,7 +71,7 @@ def _wind_down(told_to_stop: threading.Event, workers: list[Worker], desk: Desk)
     """Bindings stop before the desk, so that it can still record what they have sent."""
     told_to_stop.wait()
     for worker in workers:
-        worker.stopping.set()
+        worker.stop()
     end = time.monotonic() + _WINDING_DOWN_SECONDS
     for worker in workers:
         if worker.is_alive():

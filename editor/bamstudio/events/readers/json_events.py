@@ -9,8 +9,11 @@ from itertools import chain, starmap
 from typing import Annotated, Any
 
 import msgspec
+from lxml import etree
 
 from bamstudio import limits
+from bamstudio.document.wellformed import parse_xml
+from bamstudio.errors import InputError
 from bamstudio.events import wso2
 from bamstudio.events.event import SOURCE, Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
@@ -32,6 +35,7 @@ class _Usual(msgspec.Struct, gc=False):
     source: Any = None
     predefined: Any = msgspec.field(name=PREDEFINED_DATA, default=None)
     properties: Any = msgspec.field(name=PROPERTY_DATA, default=None)
+    xml: None = None
 
 
 _decode_usual = msgspec.json.Decoder(_Usual, float_hook=Decimal).decode
@@ -132,7 +136,13 @@ class _JsonReader:
             if (key := key_like(item, column)) is not None:
                 data.setdefault(key, item[key])
         extra = _extra(item.get("id"), item.get("source"), item.get(PREDEFINED_DATA), item.get(PROPERTY_DATA))
-        return self._records.typed_event(line, type_name, time, data, extra=extra)
+        if data is item or not isinstance(xml := item.get("xml"), str):
+            return self._records.typed_event(line, type_name, time, data, extra=extra)
+        try:
+            root = parse_xml(xml, self._file.path)
+        except InputError as error:
+            return unreadable(f'"xml" cannot be read: {error.message.rstrip(".")}', self._file.name, line)
+        return self._records.event(line, type_name, time, data, extra=extra, xml=etree.tostring(root))
 
     def _all_times(self) -> Iterator[str]:
         self._file.require_whole(AMBIGUOUS_SPELLING)

@@ -135,11 +135,9 @@ def _on_day(midnight: datetime, clock: re.Match[str]) -> datetime:
         if hour > 12:
             raise ValueError("not an hour of half a day")
         hour = hour % 12 + 12 * (clock["half"].upper() == "P")
-    zone = (
-        f"{clock['sign']}{clock['hours']:0>2}:{clock['minutes'] or '00'}"
-        if clock["sign"]
-        else ("Z" if clock["utc"] else "")
-    )
+    zone = "Z" if clock["utc"] else ""
+    if clock["sign"]:
+        zone = f"{clock['sign']}{clock['hours']:0>2}:{clock['minutes'] or '00'}"
     seconds = f"{clock['second'] or '00'}.{clock['fraction'] or 0}"
     moment: datetime = lexical.parse(Type.DATE_TIME, f"{midnight.date()}T{hour:02}:{clock['minute']}:{seconds}{zone}")
     return moment

@@ -20,6 +20,14 @@ from bamstudio.project.service_settings import TableSource
 from bamstudio.service.store.connecting import cause_of, database_at, parsed_url
 
 
+class _Never:
+    def __str__(self) -> str:
+        return "infinity"
+
+
+_NEVER = _Never()
+
+
 class TableCollector:
     def __init__(self, source: TableSource, catalog: Catalog, batch_size: int, folder: Path) -> None:
         self._source, self._catalog, self._batch_size = source, catalog, batch_size
@@ -29,6 +37,8 @@ class TableCollector:
         if url.get_backend_name() == "sqlite":  # Opening it to write would create a missing file.
             url = url.set(database=(folder / str(url.database)).resolve().as_uri(), query={"mode": "ro", "uri": "true"})
         self._database = database_at(url)
+        if self._database.driver == "psycopg":
+            sql.event.listen(self._database, "connect", _read_any_time)
         schema, _, name = source.table.rpartition(".")
         self._table = sql.table(name, sql.column(source.order_by), schema=schema or None)
 
@@ -41,6 +51,7 @@ class TableCollector:
             with self._database.connect() as connection:
                 result = connection.execute(chosen.limit(self._batch_size))
                 names, rows = list(result.keys())[1:], list(result)
+                rows = [row for row in rows if row[0] is not _NEVER]  # No row could come after it.
                 if len(rows) == self._batch_size:
                     ties = connection.execute(chosen.where(order == _untyped(rows[-1][0])))
                     rows = [*(row for row in rows if row[0] != rows[-1][0]), *ties]
@@ -54,6 +65,27 @@ class TableCollector:
         for event in events:
             event.file, event.line = f"{table.name}, {order.name} {rows[event.line - 2][0]}", 0
         return events, _storable(rows[-1][0])
+
+
+def _read_any_time(connection: Any, _record: object) -> None:
+    """A time that PostgreSQL has and Python lacks comes as its text, so that it fails one event at most."""
+    from psycopg import DataError
+    from psycopg.types import datetime as times
+
+    def lenient(loader: Any) -> type:
+        class Lenient(loader):  # type: ignore[misc]
+            def load(self, data: Any) -> Any:
+                try:
+                    return super().load(data)
+                except DataError:
+                    text = bytes(data).decode()
+                    return _NEVER if text == str(_NEVER) else text
+
+        return Lenient
+
+    loaders = {"date": times.DateLoader, "timestamp": times.TimestampLoader, "timestamptz": times.TimestamptzLoader}
+    for name, loader in loaders.items():
+        connection.adapters.register_loader(name, lenient(loader))
 
 
 def _untyped(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Where an endpoint is, with what the environment adds. Nothing here may be logged or shown."""
 
 import os
+from base64 import b64encode
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, unquote
 
@@ -35,12 +36,18 @@ class Address:
         return self.parts.scheme in _ENCRYPTED
 
     @property
+    def basic_login(self) -> str:
+        return b64encode(f"{self.user}:{self.password}".encode()).decode() if self.user else ""
+
+    @property
     def shows_secrets(self) -> bool:
         return bool(self.password or self.token) and not (self.is_encrypted or is_loopback(self.host))
 
     def fit_to_show(self, problem: str) -> str:
         """A server may repeat in its refusal what it was sent."""
-        hidden = [self.token, self.password, *(self.parts.path[1:], self.parts.query) * self.is_private]
+        hidden = [self.token, self.basic_login, self.password]
+        if self.is_private:
+            hidden += self.parts.path[1:], self.parts.query
         for secret in filter(None, hidden):
             problem = problem.replace(secret, "…")
         return shortened(one_line(problem), _LONGEST_PROBLEM)

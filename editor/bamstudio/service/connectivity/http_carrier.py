@@ -1,9 +1,8 @@
 """Posts messages."""
 
-from base64 import b64encode
 from collections.abc import Sequence
 
-from bamstudio.network import Poster
+from bamstudio.network import SUCCESSES, Poster
 from bamstudio.service.connectivity.addresses import Address
 from bamstudio.service.connectivity.messages import Message, RefusedError
 from bamstudio.service.connectivity.worker import PATIENCE_SECONDS, BackOffError
@@ -20,14 +19,15 @@ class HttpCarrier:
         if address.token:
             headers["Authorization"] = f"Bearer {address.token}"
         elif address.user:
-            headers["Authorization"] = f"Basic {b64encode(f'{address.user}:{address.password}'.encode()).decode()}"
-        self._poster = Poster(address.parts.geturl(), headers)
+            headers["Authorization"] = f"Basic {address.basic_login}"
+        # A body that stalls must not undo the confirmation that came before it.
+        self._poster = Poster(address.parts.geturl(), headers, reads_successes=False)
 
     def send(self, messages: Sequence[Message]) -> None:
         [message] = messages
         headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
         status, text, pause = self._poster.post(message.text.encode(), headers, PATIENCE_SECONDS)
-        if status in range(200, 300):
+        if status in SUCCESSES:
             return
         detail = "redirects are not followed" if status in range(300, 400) else text.strip()
         problem = f"it answers with the status {status}" + f": {detail}" * bool(detail)

@@ -26,6 +26,7 @@ class Worker(threading.Thread):
         self.desk, self.address = desk, address
         self.status = desk.status.bindings[binding]
         self.stopping = threading.Event()
+        self._nudge = desk.nudges[binding]
         self._pause = _FIRST_PAUSE
 
     def work(self) -> None:
@@ -41,8 +42,12 @@ class Worker(threading.Thread):
 
     def run(self) -> None:
         while not self.stopping.is_set():
-            pause = self._attempt() if self.may_work else GLANCE_SECONDS
-            self.stopping.wait(pause)
+            self._nudge.wait(self._attempt() if self.may_work else GLANCE_SECONDS)
+            self._nudge.clear()
+
+    def stop(self) -> None:
+        self.stopping.set()
+        self._nudge.set()
 
     def succeed(self) -> None:
         if self.status.state is BindingState.RETRYING:

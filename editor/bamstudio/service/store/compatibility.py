@@ -7,15 +7,50 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Connection
+
+from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import file_stamp, named_files
 from bamstudio.project.loading import Project
+from bamstudio.service.store.schema import read_note, write_note
 
 Shape = dict[str, dict[str, Any]]
 
 
-def shape_of(project: Project) -> Shape:
+def require_fit(connection: Connection, project: Project, follows_wall: bool) -> None:
+    if not (stored := read_note(connection, "model")):
+        return
+    reasons = list(_obstacles(stored["shape"], _shape_of(project)))
+    if stored["wall"] and not follows_wall:  # The other way round, a history is loaded and the service goes live.
+        reasons.append("the store follows the wall clock, and --clock event would go back in time")
+    if reasons:
+        raise InputError(
+            f"This model cannot take over the stored state: {'; '.join(reasons)}. "
+            "Nothing was changed. Add --rebuild to run it on the stored events from the start, or name another --store."
+        )
+
+
+def take_over(connection: Connection, project: Project, follows_wall: bool) -> bool:
+    """Makes it the store's model, and says whether it was that already."""
+    require_fit(connection, project, follows_wall)
+    model = _note_on(project, follows_wall)
+    stored = read_note(connection, "model", model)
+    write_note(connection, "model", model | {"shape": _with_past_members(model["shape"], stored["shape"])})
+    return bool(stored["digest"] == model["digest"])
+
+
+def replace_model(connection: Connection, project: Project, follows_wall: bool) -> None:
+    """After a rebuild, which leaves nothing of earlier versions."""
+    write_note(connection, "model", _note_on(project, follows_wall))
+
+
+def _note_on(project: Project, follows_wall: bool) -> dict[str, Any]:
+    return {"shape": _shape_of(project), "digest": digest_of(project), "wall": follows_wall}
+
+
+def _shape_of(project: Project) -> Shape:
     return {
         context.id: {
             "parent": context.parent.id if context.parent and context.parent.kind is kinds.CONTEXT else "",
@@ -32,11 +67,12 @@ def digest_of(project: Project) -> str:
     return sha256(ascii([project.model.text, sorted(project.overrides.items()), *files]).encode()).hexdigest()
 
 
-def obstacles(stored: Shape, new: Shape) -> Iterator[str]:
+def _obstacles(stored: Shape, new: Shape) -> Iterator[str]:
     """Members may come and go, and anything that holds no state may change."""
     for name, old in stored.items():
         if name not in new:
-            yield from [f"the context {name} is gone"] * bool(old["keys"])
+            if old["keys"]:
+                yield f"the context {name} is gone"
             continue
         if old["parent"] != new[name]["parent"]:
             yield f"the context {name} has another parent"
@@ -47,7 +83,7 @@ def obstacles(stored: Shape, new: Shape) -> Iterator[str]:
                 yield f"{member} of {name} was {nature} and is now {now}"
 
 
-def with_past_members(new: Shape, stored: Shape) -> Shape:
+def _with_past_members(new: Shape, stored: Shape) -> Shape:
     """Ended instances keep the values of removed members, so such an id must not return with another type."""
     return {name: each | {"members": stored.get(name, each)["members"] | each["members"]} for name, each in new.items()}
 

@@ -55,15 +55,23 @@ MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_2,)
 
 
 def migrate(connection: Connection) -> None:
-    latest = len(MIGRATIONS) + 1
-    if not inspect(connection).has_table(NOTES.name):
-        _OWN.create_all(connection)
-    elif (version := read_note(connection, "version")) > latest:
-        raise InputError(f"This store has version {version}; this BAM Studio reads up to {latest}. Upgrade it.")
-    else:
-        for migration in MIGRATIONS[version - 1 :]:
+    if inspect(connection).has_table(NOTES.name):
+        require_known_version(connection)
+        for migration in MIGRATIONS[read_note(connection, "version") - 1 :]:
             migration(connection)
-    write_note(connection, "version", latest)
+    else:
+        _OWN.create_all(connection)
+    write_note(connection, "version", _latest_version())
+
+
+def require_known_version(connection: Connection) -> None:
+    version, latest = read_note(connection, "version"), _latest_version()
+    if version > latest:
+        raise InputError(f"This store has version {version}; this BAM Studio reads up to {latest}. Upgrade it.")
+
+
+def _latest_version() -> int:
+    return len(MIGRATIONS) + 1
 
 
 def read_note(connection: Connection, name: str, otherwise: Any = None) -> Any:

@@ -143,9 +143,11 @@ def outbox(desk: Desk, binding: str) -> Any:
     return desk.ask(partial(questions.outbox, page=_page(), binding=binding))
 
 
-@route("POST /outbox/<binding>/resend", "Queues the refused messages again.")
+@route("POST /outbox/<binding>/resend", "Queues the refused messages again, and ends a pause between attempts.")
 def resend(desk: Desk, binding: str) -> Any:
-    return desk.ask(partial(questions.resend, binding=binding))
+    answer = desk.ask(partial(questions.resend, binding=binding))
+    desk.nudges[binding].set()
+    return answer
 
 
 @route(
@@ -155,7 +157,9 @@ def resend(desk: Desk, binding: str) -> Any:
 )
 def discard(desk: Desk, binding: str) -> Any:
     number = _number("id", 0, range(2**62)) if "id" in request.args else None
-    return desk.ask(partial(questions.discard, binding=binding, number=number))
+    answer = desk.ask(partial(questions.discard, binding=binding, number=number))
+    desk.nudges[binding].set()
+    return answer
 
 
 @route(

@@ -33,8 +33,9 @@ class Binding(Struct):
     refused: int | None = None
 
 
-class Resending(Struct):
-    queued: int
+class OutboxChange(Struct):
+    queued: int = 0
+    discarded: int = 0
 
 
 class Status(Struct):

@@ -10,7 +10,7 @@ from bamstudio.errors import counted
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.table import Column, Table
-from bamstudio.ui.service.answers import Binding, Resending, reader
+from bamstudio.ui.service.answers import Binding, OutboxChange, reader
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.link import Link
 from bamstudio.validation.problems import Severity
@@ -52,8 +52,9 @@ class BindingsView(QWidget):
         self.table = Table("Bindings", "The model has no bindings.", _COLUMNS)
         self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.outcome = Banner(can_be_closed=True)
-        self.resend = widgets.button("Send refused messages again", self._resend)
-        head = widgets.row(widgets.label("Bindings", "heading"), None, self.resend)
+        self.resend = widgets.button("Send refused messages again", lambda: self._post("resend", self._resendable()))
+        self.discard = widgets.button("Discard them", self._ask_to_discard)
+        head = widgets.row(widgets.label("Bindings", "heading"), None, self.resend, self.discard)
         self.setLayout(widgets.column(head, self.outcome, self.table))
         self.table.selectionModel().selectionChanged.connect(self._offer)
         link.changed.connect(self._show)
@@ -65,22 +66,35 @@ class BindingsView(QWidget):
             self._offer()
 
     def _offer(self) -> None:
-        self.resend.setVisible(any(binding.refused for _, binding in self.table.rows))
-        self.resend.setEnabled(self._link.is_ready and bool(self._resendable()))
+        for button, names in ((self.resend, self._resendable()), (self.discard, self._with_refusals())):
+            button.setVisible(any(binding.refused for _, binding in self.table.rows))
+            button.setEnabled(self._link.is_ready and bool(names))
+
+    def _with_refusals(self) -> dict[str, Binding]:
+        """The chosen binding, or without a choice all of them."""
+        return {name: binding for name, binding in self.table.chosen or self.table.rows if binding.refused}
 
     def _resendable(self) -> list[str]:
-        """The chosen binding, or without a choice all of them."""
-        rows = self.table.chosen or self.table.rows
-        return [name for name, binding in rows if binding.refused and binding.state != "removed"]
+        return [name for name, binding in self._with_refusals().items() if binding.state != "removed"]
 
-    def _resend(self) -> None:
-        queued: list[int] = []
-        for name in self._resendable():
-            request = Request(f"/outbox/{quote(name, safe='')}/resend", body=b"")
-            report = partial(self._report, queued)
-            self._link.client.ask(f"resend {name}", request, reader(Resending), report, self.outcome.tell)
+    def _ask_to_discard(self) -> None:
+        bindings = self._with_refusals()
+        # A removed binding loses its backlog too.
+        count = sum((each.refused or 0) + (each.backlog or 0) * (each.state == "removed") for each in bindings.values())
+        question = f"Delete {counted(count, 'unsent message')} of {', '.join(bindings)}? This cannot be undone."
+        self.outcome.tell(question, Severity.WARNING, {"Delete": partial(self._post, "discard", list(bindings))})
 
-    def _report(self, queued: list[int], answer: Resending) -> None:
-        queued.append(answer.queued)
-        self.outcome.tell(f"Queued {counted(sum(queued), 'message')} again.", Severity.NOTICE)
+    def _post(self, action: str, names: list[str]) -> None:
+        changes: list[OutboxChange] = []
+        for name in names:
+            request = Request(f"/outbox/{quote(name, safe='')}/{action}", body=b"")
+            report = partial(self._report, action, changes)
+            self._link.client.ask(f"{action} {name}", request, reader(OutboxChange), report, self.outcome.tell)
+
+    def _report(self, action: str, changes: list[OutboxChange], answer: OutboxChange) -> None:
+        changes.append(answer)
+        messages = counted(sum(each.queued + each.discarded for each in changes), "message")
+        self.outcome.tell(
+            f"Queued {messages} again." if action == "resend" else f"Deleted {messages}.", Severity.NOTICE
+        )
         self._link.refresh()

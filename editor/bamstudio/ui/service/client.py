@@ -7,10 +7,11 @@ from urllib.parse import urlencode
 
 import msgspec
 from PySide6.QtCore import QObject, QUrl
-from PySide6.QtNetwork import QHostAddress, QNetworkAccessManager, QNetworkProxy, QNetworkReply, QNetworkRequest
+from PySide6.QtNetwork import QNetworkAccessManager, QNetworkProxy, QNetworkReply, QNetworkRequest
 
 from bamstudio import limits
 from bamstudio.errors import InputError, shortened
+from bamstudio.network import is_loopback
 
 _Answer = TypeVar("_Answer")
 _PATIENCE_MILLISECONDS = 20_000
@@ -53,8 +54,7 @@ class Client(QObject):
         for purpose in list(self._open):
             self.cancel(purpose)
         self.address, self._token = address, token
-        host = QUrl(address).host()
-        is_local = host == "localhost" or QHostAddress(host).isLoopback()
+        is_local = is_loopback(QUrl(address).host())
         proxy = QNetworkProxy.ProxyType.NoProxy if is_local else QNetworkProxy.ProxyType.DefaultProxy
         self._network.setProxy(QNetworkProxy(proxy))
 

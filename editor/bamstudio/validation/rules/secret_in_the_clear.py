@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.model import connectivity_kinds as declared
+from bamstudio.network import is_loopback
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5068W"
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -17,5 +17,5 @@ def check(project: Project) -> Iterator[Finding]:
         plain, encrypted = declared.SCHEMES[field]
         address = urlsplit(endpoint.get(field).strip())
         has_secret = endpoint.get(declared.TOKEN_VARIABLE).strip() or endpoint.get(declared.PASSWORD_VARIABLE).strip()
-        if has_secret and address.scheme == plain and address.hostname not in _THIS_MACHINE:
+        if has_secret and address.scheme == plain and not is_loopback(address.hostname or ""):
             yield Finding(f"Anyone on the way could read the secret. Use {encrypted}:// instead.", endpoint, field)
