@@ -72,9 +72,8 @@ def _require_java() -> None:
     home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=Path(home, "bin") if home else None)
     if java is None:
-        raise InputError(
-            f"--engine spark finds no Java{f' in JAVA_HOME, {quoted(home, 200)}' * bool(home)}. {_INSTALL_JAVA}"
-        )
+        place = f" in JAVA_HOME, {quoted(home, 200)}" if home else ""
+        raise InputError(f"--engine spark finds no Java{place}. {_INSTALL_JAVA}")
     said = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
     if (version := re.search(r'version "(?:1\.)?(\d+)', said)) and int(version[1]) < _OLDEST_JAVA:
         raise InputError(f"--engine spark finds only Java {version[1]}. {_INSTALL_JAVA}")

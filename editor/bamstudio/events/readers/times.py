@@ -134,7 +134,7 @@ def _on_day(midnight: datetime, clock: re.Match[str]) -> datetime:
     if clock["half"]:
         if hour > 12:
             raise ValueError("not an hour of half a day")
-        hour = hour % 12 + 12 * (clock["half"].upper() == "P")
+        hour = hour % 12 + (12 if clock["half"].upper() == "P" else 0)
     zone = "Z" if clock["utc"] else ""
     if clock["sign"]:
         zone = f"{clock['sign']}{clock['hours']:0>2}:{clock['minutes'] or '00'}"

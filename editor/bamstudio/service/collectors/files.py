@@ -83,7 +83,9 @@ class FileCollector:
         lines: list[bytes] = []
         size = whole = 0
         # The first batch of a table must reach past its title and header.
-        wanted = self._batch_size + _MOST_LINES_IN_A_ROW * (self._is_table and not file.tell())
+        wanted = self._batch_size
+        if self._is_table and not file.tell():
+            wanted += _MOST_LINES_IN_A_ROW
         while whole < wanted and size < limits.REQUEST_BYTES:
             line = file.readline(limits.EVENT_BYTES + 1)
             if not (line.endswith(b"\n") or (is_finished and 0 < len(line) <= limits.EVENT_BYTES)):

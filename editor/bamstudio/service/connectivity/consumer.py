@@ -52,7 +52,7 @@ class Consumer(Worker):
         if is_topic:
             headers |= {"activemq.subscriptionName": name, "durable-subscription-name": name}
         broker.request("SUBSCRIBE", headers)
-        log.info("The binding %s reads %s%s.", self.name, self._destination, f" as {name}" * is_topic)
+        log.info("The binding %s reads %s%s.", self.name, self._destination, f" as {name}" if is_topic else "")
 
     def _store(self, batch: Batch) -> bool:
         while self.may_work:

@@ -30,7 +30,7 @@ class HttpCarrier:
         if status in SUCCESSES:
             return
         detail = "redirects are not followed" if status in range(300, 400) else text.strip()
-        problem = f"it answers with the status {status}" + f": {detail}" * bool(detail)
+        problem = f"it answers with the status {status}" + (f": {detail}" if detail else "")
         if status in range(400, 500) and status not in _ABOUT_THE_ENDPOINT:
             raise RefusedError(problem)
         raise BackOffError(problem, pause)

@@ -74,7 +74,7 @@ def database_at(url: URL) -> Engine:
     try:
         return create_engine(url, poolclass=NullPool, connect_args=patience, hide_parameters=True)
     except (ImportError, ArgumentError) as error:
-        advice = f" {how_to_get('postgres')}" * bool(patience)
+        advice = f" {how_to_get('postgres')}" if patience else ""
         raise InputError(f"There is no driver for {url.drivername}.{advice}") from error
 
 

@@ -26,7 +26,7 @@ def query_figure(store: Store, gadget: Gadget) -> Figure:
         header, rows = _run(store, f"SELECT * FROM (\n{gadget.query.strip().rstrip(';')}\n) AS q LIMIT {MOST_ROWS + 1}")
         if not rows:
             return Figure(title, None, "The query gives no rows.")
-        note = f"The first {MOST_ROWS} rows" * (len(rows) > MOST_ROWS)
+        note = f"The first {MOST_ROWS} rows" if len(rows) > MOST_ROWS else ""
         return Figure(title, _content(gadget.show, header, rows[:MOST_ROWS]), note)
     except (SQLAlchemyError, InputError, store.database.dialect.loaded_dbapi.Error) as error:
         return Figure(title, None, f"The query failed: {_cause(error)}", is_broken=True)

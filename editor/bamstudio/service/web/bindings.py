@@ -53,7 +53,7 @@ def send_to_endpoint(desk: Desk, endpoint: str) -> Any:
     problem = reading.problem
     if not problem:
         try:
-            batch = Batch(reading.events, delivery=Delivery(binding, [None] * reading.is_discarded))
+            batch = Batch(reading.events, delivery=Delivery(binding, [None] if reading.is_discarded else []))
         except ValueError:
             problem = NOT_STORABLE
         else:

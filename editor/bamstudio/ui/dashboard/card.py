@@ -143,7 +143,7 @@ class Card(QFrame):
 
     def _take(self, step: Step) -> None:
         if step.gadget.show == "instances":
-            title = self.title.text() + f", {step.label}" * bool(step.label)
+            title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
         else:
             self._move([*self._trail, step])

@@ -52,7 +52,7 @@ class TileView(QWidget):
     def show_tile(self, tile: Tile) -> None:
         within = tile.scale.range_of(tile.value)
         self.value.setText(tile.scale.text(tile.value) or "No value")
-        advice = "Click for its instances." * self._has_instances
+        advice = "Click for its instances." if self._has_instances else ""
         self.value.setToolTip(widgets.tooltip(f"{lexical.to_output(tile.value)}\n{advice}".strip()))
         self._dot.setPixmap(icons.icon("circle", (within and within.colour) or icons.NEUTRAL).pixmap(12))
         self.range.setText(within.name[:20] if within else "")

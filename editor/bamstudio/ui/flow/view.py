@@ -148,7 +148,8 @@ class FlowView(Canvas):
         selected = self._session.element
         for element, node in scene.nodes.items():
             seen, total = self._session.coverage.get(element.path, (0, 0))
-            node.note, node.note_colour = f"{seen}/{total}" * bool(total), "muted" if seen == total else "error"
+            node.note = f"{seen}/{total}" if total else ""
+            node.note_colour = "muted" if seen == total else "error"
         scene.choose(selected and selected.owner)
 
     def _matches(self, element: Element) -> bool:

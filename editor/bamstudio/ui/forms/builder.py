@@ -137,7 +137,8 @@ class Builder:
 
     def _buttons(self, child: Blueprint, is_ordered: bool) -> QLayout:
         tools = list(self._tools(child, is_ordered))[::-1]
-        return widgets.column(widgets.row(*[None] * is_ordered, *tools, spacing=0), None, margins=(0, 1, 0, 0))
+        stretch = [None] if is_ordered else []
+        return widgets.column(widgets.row(*stretch, *tools, spacing=0), None, margins=(0, 1, 0, 0))
 
     def _tools(self, child: Blueprint, is_ordered: bool) -> Iterator[QToolButton]:
         place, position = child.place, child.place.address[-1][1]

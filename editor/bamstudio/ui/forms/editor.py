@@ -32,7 +32,8 @@ class Editor(QWidget):
         self.complaints = Notes(session)
         self.help = widgets.label(slot.help, "help", wraps=True)
         self.line = widgets.row(control, spacing=10)
-        self.lines = widgets.column(self.line, *[self.help] * is_wide, self.complaints, None, spacing=2)
+        help_beneath = [self.help] if is_wide else []
+        self.lines = widgets.column(self.line, *help_beneath, self.complaints, None, spacing=2)
         self.setLayout(self.lines)
         if is_wide:
             self.help.setVisible(bool(slot.help))

@@ -73,7 +73,7 @@ class Form(QWidget):
         self.users.show_elements(its_users)
         self._users_row.setVisible(bool(its_users))
         offers = {each.label: partial(self._session.perform, each.plan) for each in correlation_offers(study, element)}
-        self.offers.tell("This event does not find its instance yet." * bool(offers), Severity.NOTICE, offers)
+        self.offers.tell("This event does not find its instance yet." if offers else "", Severity.NOTICE, offers)
         if offers:
             widgets.put_in_tab_order(*self.stops())
         self._show_verdict(element, study)

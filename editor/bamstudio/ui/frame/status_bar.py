@@ -41,5 +41,6 @@ class StatusBar(QStatusBar):
     def _show_data(self) -> None:
         snapshot = self._simulation.snapshot
         text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
-        simulated = text + " (out of date)" * self._simulation.is_out_of_date if snapshot.clock else ""
-        self.data.setText(self._live_data or simulated)
+        if self._simulation.is_out_of_date:
+            text += " (out of date)"
+        self.data.setText(self._live_data or (text if snapshot.clock else ""))

@@ -55,4 +55,5 @@ class TopBar(QToolBar):
 
     def _title(self, model: OpenModel) -> str:
         has_namesake = sum(each.path.name == model.path.name for each in self._session.workspace.models) > 1
-        return f"{model.path.name}{'*' * bool(model.folder.modified)}" + f" ({model.path.parent.name})" * has_namesake
+        title = f"{model.path.name}*" if model.folder.modified else model.path.name
+        return f"{title} ({model.path.parent.name})" if has_namesake else title

@@ -80,5 +80,6 @@ class MeasuresPage(WizardPage):
             self.kept.chosen,
         )
         plan.intervals = [(first.currentData(), second.currentData()) for first, second in self.intervals]
-        self.obstacle = "Choose two different activities." * any(first == second for first, second in plan.intervals)
+        has_equal_ends = any(first == second for first, second in plan.intervals)
+        self.obstacle = "Choose two different activities." if has_equal_ends else ""
         self.changed.emit()

@@ -71,7 +71,7 @@ class SampleDialog(QDialog):
         try:
             found = self._read()
             known = ", ".join(each.name for each in found if each.name in self._defined)
-            self.complaints.tell(f"Already defined, and left as it is: {known}." * bool(known))
+            self.complaints.tell(f"Already defined, and left as it is: {known}." if known else "")
         except InputError as error:
             found = []
             self.complaints.tell(f"Line {error.line}: {error.message}" if error.line else error.message)

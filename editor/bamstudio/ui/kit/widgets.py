@@ -131,3 +131,7 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: 
         else:
             layout.addWidget(part)
     return layout
+
+
+def tab_title(name: str, count: int) -> str:
+    return f"{name} ({count:,})" if count else name

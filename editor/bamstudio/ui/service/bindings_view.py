@@ -79,8 +79,9 @@ class BindingsView(QWidget):
 
     def _ask_to_discard(self) -> None:
         bindings = self._with_refusals()
+        count = sum(each.refused or 0 for each in bindings.values())
         # A removed binding loses its backlog too.
-        count = sum((each.refused or 0) + (each.backlog or 0) * (each.state == "removed") for each in bindings.values())
+        count += sum(each.backlog or 0 for each in bindings.values() if each.state == "removed")
         question = f"Delete {counted(count, 'unsent message')} of {', '.join(bindings)}? This cannot be undone."
         self.outcome.tell(question, Severity.WARNING, {"Delete": partial(self._post, "discard", list(bindings))})
 

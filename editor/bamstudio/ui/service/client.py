@@ -71,7 +71,8 @@ class Client(QObject):
             return
         self.cancel(purpose)
         query = urlencode({name: each for name, each in request.query.items() if each}, doseq=True)
-        sent = QNetworkRequest(QUrl(self.address + request.path + f"?{query}" * bool(query)))
+        target = f"{request.path}?{query}" if query else request.path
+        sent = QNetworkRequest(QUrl(self.address + target))
         if self._token:
             sent.setRawHeader(b"Authorization", f"Bearer {self._token}".encode())
         if request.body is None:

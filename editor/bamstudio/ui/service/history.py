@@ -108,7 +108,8 @@ class HistoryView(QWidget):
         if self.instance is None:
             return ""
         changes = wording.values_text(step.values, wording.context_of(self.instance, self._link.outline))
-        parts = "Created" * step.created, "Ended" * step.ended, *(f"Emitted {each}" for each in step.emitted), changes
+        turns = [word for word, happened in (("Created", step.created), ("Ended", step.ended)) if happened]
+        parts = *turns, *(f"Emitted {each}" for each in step.emitted), changes
         return " \N{MIDDLE DOT} ".join(filter(None, parts)) or "No change"
 
     def _open_in_simulator(self) -> None:

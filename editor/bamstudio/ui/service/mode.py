@@ -94,16 +94,17 @@ class ServiceMode(QStackedWidget):
             return
         state = "stopping" if link.process.is_stopping else "not answering" if link.trouble else link.status.state
         self._dot.setPixmap(icons.icon("circle", icons.GOOD if link.is_ready else icons.BAD).pixmap(12))
-        self.heading.setText(f"{link.outline.name}{f' at {link.client.address}' * bool(link.client.address)}: {state}")
+        place = f" at {link.client.address}" if link.client.address else ""
+        self.heading.setText(f"{link.outline.name}{place}: {state}")
         self.leave_button.setText("Stop" if link.process.is_running else "Detach")
         self._live.setEnabled(not link.process.is_stopping)
         failures = link.status.open_failures
-        self.tabs.setTabText(self.tabs.indexOf(self.failed), "Failed" + f" ({failures:,})" * bool(failures))
+        self.tabs.setTabText(self.tabs.indexOf(self.failed), widgets.tab_title("Failed", failures))
         text, severity = self._remark()
         if text != self.notice.text:
             self.notice.tell(text, severity)
         counts = f"{counted(sum(link.status.events.values()), 'event')}, {counted(link.status.alerts, 'alert')}"
-        self.described.emit(f"Live: {counts}" + " (out of date)" * (not link.is_ready))
+        self.described.emit(f"Live: {counts}" if link.is_ready else f"Live: {counts} (out of date)")
 
     def _remark(self) -> tuple[str, Severity]:
         link, project = self.link, self._served_project()
@@ -118,7 +119,7 @@ class ServiceMode(QStackedWidget):
         if project is None:
             return f"This service runs {link.outline.name}, which is not the open model.", Severity.NOTICE
         if digest_of(project) != link.outline.digest:
-            advice = " To run your edits, save, stop and start." * link.process.is_running
+            advice = " To run your edits, save, stop and start." if link.process.is_running else ""
             return f"This service runs another version of the open model, or other parameters.{advice}", Severity.NOTICE
         return "", Severity.NOTICE
 

@@ -118,7 +118,9 @@ def _result_lines(reading: Reading) -> Iterator[str]:
     if (rest := len(reading.events) - _MOST_EVENTS_SHOWN) > 0:
         yield f"… and {counted(rest, 'other event')}"
     if reading.transformed:
-        yield "\n" * bool(reading.events) + "The stylesheet gave:"
+        if reading.events:
+            yield ""
+        yield "The stylesheet gave:"
         yield shortened(reading.transformed.rstrip(), _LONGEST_TEXT_SHOWN)
 
 

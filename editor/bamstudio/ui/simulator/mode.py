@@ -172,4 +172,4 @@ class SimulateMode(QWidget):
         }
         for view in (self.alerts, self.deadlines, self.failures, self.held, self.differences):
             count = counts.get(view, len(view.rows))
-            self.results.setTabText(self.results.indexOf(view), view.accessibleName() + f" ({count:,})" * bool(count))
+            self.results.setTabText(self.results.indexOf(view), widgets.tab_title(view.accessibleName(), count))

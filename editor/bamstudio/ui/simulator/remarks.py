@@ -52,9 +52,7 @@ class RemarkList(QListWidget):
         self.remarks = remarks
         self.clear()
         for remark in remarks:
-            item = QListWidgetItem(
-                shortened(remark.text, 300) + f"\n{shortened(remark.detail, 300)}" * bool(remark.detail)
-            )
+            item = QListWidgetItem("\n".join(shortened(line, 300) for line in (remark.text, remark.detail) if line))
             if remark.address is not None:
                 item.setIcon(icons.of_element(model.nearest(remark.address).owner))
             elif remark.moment is not None:

@@ -80,7 +80,7 @@ class CodeView(QPlainTextEdit):
             tokens = (
                 python_marks(self.text, start, end)
                 if self.is_python
-                else xml_marks(self.text, start, end * self.is_xml)
+                else xml_marks(self.text, start, end if self.is_xml else 0)
             )
             colour_blocks(blocks, [*tokens, *underlines, *found], self.positions)
 

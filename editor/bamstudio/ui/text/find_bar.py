@@ -84,7 +84,8 @@ class FindBar(QWidget):
             self._view.found = spans
             self._view.colour()
         position = f"{spans.index(self._selected) + 1:,} of " if self._selected in spans else ""
-        self.count.setText(f"{position}{len(spans):,}" if spans else "No match" * bool(self.wanted.text()))
+        without_any = "No match" if self.wanted.text() else ""
+        self.count.setText(f"{position}{len(spans):,}" if spans else without_any)
 
     def _replace_one(self) -> None:
         if (selected := self._selected) in self._spans():

@@ -128,12 +128,11 @@ class SourceEditor(CodeView):
         self._session.type_text(self._file, self.text, self._run)
 
     def _shift_underlines(self, after: int, distance: int) -> None:
-        self.underlines = [
-            mark._replace(
-                start=mark.start + distance * (mark.start > after), end=mark.end + distance * (mark.end > after)
-            )
-            for mark in self.underlines
-        ]
+
+        def moved(offset: int) -> int:
+            return offset + distance if offset > after else offset
+
+        self.underlines = [mark._replace(start=moved(mark.start), end=moved(mark.end)) for mark in self.underlines]
 
     def _show_problems(self) -> None:
         if not (self.isVisible() and self._session.current):
