@@ -131,12 +131,13 @@ class Driver:
         self.choose(menu, name)
 
     def submenu(self, title, group, name):
-        """Opening it moves the focus to the menu, and closing it moves the focus back, both with a delay."""
+        """Opening it takes the focus, after a delay. A window manager would give that back, but Xvfb has none."""
         own = self.window.windowHandle()
         self.menu(title, group)
         inner = _action(self.window.commands.menus[title], group).menu()
         self.wait(lambda: inner.isVisible() and QApplication.focusWindow() is not own)
         self.choose(inner, name)
+        own.requestActivate()
         self.wait(lambda: QApplication.focusWindow() is own)
 
     def choose(self, menu, name):

@@ -137,7 +137,7 @@ class Editing(RuleBasedStateMachine):
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
             value = slot.element(fresh) and slot.element(fresh).value(slot.field)
             if isinstance(editor, TextEditor):
-                assert editor.control.text() == (value.unwrapped if value else "")
+                assert editor.control.text() == (slot.shown(value.unwrapped) if value else "")
 
     def teardown(self):
         if not self.originals:

@@ -5,8 +5,8 @@ from msgspec import Struct
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
-from bamstudio.service.store.compatibility import digest_of
 
 
 class Member(Struct):

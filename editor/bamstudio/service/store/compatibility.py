@@ -1,10 +1,6 @@
 """Whether a model can take over the state that another version of it left."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
-from hashlib import file_digest, sha256
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,7 +8,7 @@ from sqlalchemy import Connection
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.project.folders import file_stamp, named_files
+from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
 from bamstudio.service.store.schema import read_note, write_note
 
@@ -61,12 +57,6 @@ def _shape_of(project: Project) -> Shape:
     }
 
 
-def digest_of(project: Project) -> str:
-    """Tables and code count too, since the filters of KPIs and the deadlines can read them."""
-    files = [_file_digest(each, file_stamp(each)) for each in named_files(project.model)]
-    return sha256(ascii([project.model.text, sorted(project.overrides.items()), *files]).encode()).hexdigest()
-
-
 def _obstacles(stored: Shape, new: Shape) -> Iterator[str]:
     """Members may come and go, and anything that holds no state may change."""
     for name, old in stored.items():
@@ -86,13 +76,6 @@ def _obstacles(stored: Shape, new: Shape) -> Iterator[str]:
 def _with_past_members(new: Shape, stored: Shape) -> Shape:
     """Ended instances keep the values of removed members, so such an id must not return with another type."""
     return {name: each | {"members": stored.get(name, each)["members"] | each["members"]} for name, each in new.items()}
-
-
-@lru_cache(maxsize=64)
-def _file_digest(path: Path, _stamp: tuple[int, int]) -> str:
-    with suppress(OSError), path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
-    return ""
 
 
 def _nature(member: Element) -> str:

@@ -10,8 +10,8 @@ from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from bamstudio.errors import counted
+from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
-from bamstudio.service.store.compatibility import digest_of
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.elided_label import ElidedLabel

@@ -1,0 +1,22 @@
+"""Tells one version of a project from another."""
+
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import file_digest, sha256
+from pathlib import Path
+
+from bamstudio.project.folders import file_stamp, named_files
+from bamstudio.project.loading import Project
+
+
+def digest_of(project: Project) -> str:
+    """Tables and code count too, since the filters of KPIs and the deadlines can read them."""
+    files = [_file_digest(each, file_stamp(each)) for each in named_files(project.model)]
+    return sha256(ascii([project.model.text, sorted(project.overrides.items()), *files]).encode()).hexdigest()
+
+
+@lru_cache(maxsize=64)
+def _file_digest(path: Path, _stamp: tuple[int, int]) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+    return ""
