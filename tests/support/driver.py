@@ -126,19 +126,16 @@ class Driver:
         QApplication.processEvents()
 
     def menu(self, title, name):
-        bar, menu = self.window.menuBar(), self.window.commands.menus[title]
-        QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
-        self.choose(menu, name)
+        self.choose(self._open_menu(title), name)
 
     def submenu(self, title, group, name):
-        """Opening it takes the focus, after a delay. A window manager would give that back, but Xvfb has none."""
-        own = self.window.windowHandle()
-        self.menu(title, group)
-        inner = _action(self.window.commands.menus[title], group).menu()
-        self.wait(lambda: inner.isVisible() and QApplication.focusWindow() is not own)
-        self.choose(inner, name)
-        own.requestActivate()
-        self.wait(lambda: QApplication.focusWindow() is own)
+        """Opens it by key: after a made-up click on its entry, Qt would leave both menus open."""
+        outer = self._open_menu(title)
+        entry = _action(outer, group)
+        outer.setActiveAction(entry)
+        QTest.keyClick(outer, Qt.Key.Key_Right)
+        self.choose(entry.menu(), name)
+        assert QApplication.activePopupWidget() is None
 
     def choose(self, menu, name):
         action = _action(menu, name)
@@ -247,6 +244,11 @@ class Driver:
             self.fill(form.inputs[name], str(value))
         self.click(form.button)
         self.settle()
+
+    def _open_menu(self, title):
+        bar, menu = self.window.menuBar(), self.window.commands.menus[title]
+        QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
+        return menu
 
     def _focused(self):
         return QApplication.focusWindow() or self.window.windowHandle()
