@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from bamstudio.errors import counted
@@ -23,6 +24,7 @@ class OmissionsDialog(QDialog):
             Column("What and why", lambda each: each.reason),
         ]
         self.table = Table("Not carried over", "Everything was carried over.", columns)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # A long folder must not hide the name of the file.
         self.table.set_rows(omissions)
         summary = f"{counted(len(omissions), 'thing')} could not be carried over unchanged"
         body = widgets.column(
