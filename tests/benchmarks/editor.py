@@ -100,5 +100,5 @@ if __name__ == "__main__":
     application = QApplication([])
     gc.freeze()  # as the command does
     with tempfile.TemporaryDirectory() as name:
-        os.environ["BAMSTUDIO_HOME"] = name
+        os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it studied anew.
         measure(Path(name))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from bamstudio.analysis.findings import Finding
@@ -49,6 +49,8 @@ class Study:
         self.data_stamps: dict[Path, tuple[int, int]] = {}
         self.project: Project | None = None
         self.open_texts = open_texts
+        # The project keeps this. A method would tie the two in a cycle, left by each keystroke for a slow collection.
+        self._text = partial(_read_once, self.texts, open_texts)
         self._outline(path, Model, earlier)
         self.problems = [Problem.from_error(UNREADABLE_MODEL, error) for error in self.broken.values()]
         if isinstance(model := self.outlines.get(path), Model):
@@ -166,12 +168,13 @@ class Study:
         above = [each for each in outline.elements if outline.lines.position(each.node.start)[0] <= problem.line]
         return replace(problem, finding=Finding(problem.message, above[-1] if above else outline.root))
 
-    def _text(self, file: Path) -> str:
-        if file not in self.texts:
-            self.texts[file] = self.open_texts[file] if file in self.open_texts else read_xml(file)
-        return self.texts[file]
-
     def _is_readable(self, file: Path) -> bool:
         with suppress(InputError):  # For a definition, the catalog meets the same error and reports it.
             self._text(file)
         return file in self.texts
+
+
+def _read_once(texts: dict[Path, str], open_texts: Mapping[Path, str], file: Path) -> str:
+    if file not in texts:
+        texts[file] = open_texts[file] if file in open_texts else read_xml(file)
+    return texts[file]
