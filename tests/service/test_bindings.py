@@ -48,7 +48,7 @@ def test_inbound_messages_are_classified_and_counted(serve, tmp_path):
 
 def test_refusals_are_set_aside_and_a_stuck_endpoint_holds_up_no_other(serve, tmp_path, receiver, store):
     released = threading.Event()
-    statuses = {"/alerts": lambda text: 422 if "bad" in text else 200, "/moved-secret": lambda _: 307}
+    statuses = {"/alerts": lambda text: 422 if "wrong" in text else 200, "/moved-secret": lambda _: 307}
     statuses["/silent"] = lambda _: released.wait() and 200
     receiver.answer = lambda path, text: statuses[path](text)
     model = echo_model(
@@ -60,7 +60,7 @@ def test_refusals_are_set_aside_and_a_stuck_endpoint_holds_up_no_other(serve, tm
         members=[m.outbound("never", "stepped", "Close", accepts="false()")],
     )
     service = serve(model, "--store", store, TOKEN="token-secret", MOVED=f"{receiver.url}/moved-secret")
-    service.post("/events", [step(1), step(2, "bad"), step(3, "x" * 2_000)])
+    service.post("/events", [step(1), step(2, "wrong"), step(3, "x" * 2_000)])
     eventually(lambda: counts(service, "hook") == (2, 0, 1))
     eventually(lambda: "redirects are not followed" in binding_status(service, "moved")["problem"])
     assert [counts(service, each) for each in ("silent", "moved", "other")] == [(0, 3, 0), (0, 3, 0), (0, 0, 0)]
@@ -88,11 +88,11 @@ def test_refusals_are_set_aside_and_a_stuck_endpoint_holds_up_no_other(serve, tm
 def test_https_is_verified_and_an_echoed_login_is_masked(serve, tmp_path, certificate, request):
     receiver = HttpReceiver(certificate)
     request.addfinalizer(receiver.stop)
-    receiver.answer = lambda _, text: 422 if "bad" in text else 200
+    receiver.answer = lambda _, text: 422 if "wrong" in text else 200
     model = echo_model(tmp_path, bound("outbound", "hook", "http", urlVariable="HOOK"))
     url = receiver.url.replace("//", "//bam:secret@") + "/alerts"
     service = serve(model, HOOK=url)
-    service.post("/events", [step(1), step(2, "bad")])
+    service.post("/events", [step(1), step(2, "wrong")])
     eventually(lambda: "certificate is not trusted" in binding_status(service, "hook")["problem"])
     service.kill()
     assert not receiver.requests
@@ -113,9 +113,9 @@ def test_a_success_counts_although_its_body_never_comes(serve, tmp_path, receive
 
 def test_resending_and_discarding_end_a_pause(serve, tmp_path, receiver):
     receiver.headers["Retry-After"] = "600"
-    receiver.answer = lambda _, text: 503 if "bad" in text else 200
+    receiver.answer = lambda _, text: 503 if "wrong" in text else 200
     service = serve(echo_model(tmp_path, bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")))
-    service.post("/events", [step(1, "bad"), step(2)])
+    service.post("/events", [step(1, "wrong"), step(2)])
     eventually(lambda: binding_status(service, "hook")["state"] == "retrying")
     assert service.post("/outbox/hook/resend") == {"queued": 0}
     eventually(lambda: len(receiver.requests) == 2)
