@@ -117,13 +117,16 @@ class Driver:
         self.type(text)
 
     def pick(self, picker, wording):
+        window = picker.window()
         self.click(picker)
+        self._await_focus(picker.view().window())
         position = picker.findText(wording)
         assert position >= 0, [picker.itemText(at) for at in range(picker.count())]
         self.press("Home", *["Down"] * position)
         # Sent to the focused window, the key would close the list and then press a dialog's default button too.
         QTest.keyClick(picker.view(), Qt.Key.Key_Return)
         QApplication.processEvents()
+        self._await_focus(window)
 
     def menu(self, title, name):
         self.choose(self._open_menu(title), name)
@@ -249,6 +252,10 @@ class Driver:
         bar, menu = self.window.menuBar(), self.window.commands.menus[title]
         QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
         return menu
+
+    def _await_focus(self, window):
+        """The X server reports each move of the focus late. Keys sent before that would go astray."""
+        self.wait(lambda: QApplication.focusWindow() is window.windowHandle())
 
     def _focused(self):
         return QApplication.focusWindow() or self.window.windowHandle()

@@ -1,8 +1,7 @@
 import shutil
 from datetime import timedelta
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QTimer
 
 from bamstudio.ui.kit.theme import colours_of
 from bamstudio.ui.simulator.preview import PreviewDialog
@@ -116,14 +115,6 @@ def small_log(tmp_path):
     return log
 
 
-def pick(user, picker, key):
-    """The entry that begins with that letter."""
-    picker.setFocus()
-    QTest.keyClick(picker, Qt.Key.Key_Space)
-    QTest.keyClicks(picker.view(), key)
-    QTest.keyClick(picker.view(), Qt.Key.Key_Return)
-
-
 def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
     def go_through(wizard):
         user.click_button("How the file is written", wizard)
@@ -136,7 +127,7 @@ def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
         ]:
             user.wait(wizard.next.isEnabled)
             user.fill(wizard.columns.spellings[name], text)
-            pick(user, wizard.columns.pickers["Case"], "i")
+            user.pick(wizard.columns.pickers["Case"], "id")
             assert wizard.obstacle.text().startswith(f"{label}: ")
             assert not wizard.next.isEnabled()
             user.fill(wizard.columns.spellings[name], " ")
@@ -162,7 +153,7 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         go(wizard, "Back", 3)
         user.click_button("How the file is written", wizard)
         user.fill(wizard.columns.spellings["zone"], "Europe/Berlin")
-        pick(user, wizard.columns.pickers["Case"], "i")
+        user.pick(wizard.columns.pickers["Case"], "id")
         go(wizard, "Next", 3)
         assert (wizard.promises.opens.text(), wizard.next.isEnabled()) == ("9", False)
         user.fill(wizard.promises.opens, "08:00")
@@ -171,7 +162,7 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         assert (plan.intervals, plan.week.zone) == ([("", "out")], "Europe/Berlin")
 
         go(wizard, "Back", 3)
-        pick(user, wizard.columns.pickers["Activity"], "t")
+        user.pick(wizard.columns.pickers["Activity"], "team")
         go(wizard, "Next", 3)
         plan = wizard.columns.project.plan
         assert (plan.ends, plan.intervals, plan.kept_columns, wizard.promises.cards) == (["b"], [], [], [])
