@@ -59,7 +59,7 @@ def test_nothing_is_lost_or_doubled_when_service_broker_and_receiver_die(
     frames = broker.drain("/queue/out")
     alerts = [each["data"]["n"] for each in service.get("/state")["outbound"]]
     assert once_each(receiver.taken()) == once_each(json.loads(each.body) for each in frames) == alerts
-    assert [n for n in alerts if n >= 0] == list(range(total))
+    assert sorted(alerts) == list(range(-1, total))  # After a crash, the broker may deliver newer messages first.
     assert (frames[0].headers["type"], frames[0].headers["persistent"]) == ("Alert", "true")
     assert frames[0].headers["correlation-id"] == json.loads(frames[0].body)["id"]
     service.stop()
