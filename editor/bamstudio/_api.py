@@ -14,9 +14,9 @@ from bamstudio.expressions import evaluation
 from bamstudio.expressions.errors import EvaluationError, ExpressionError
 from bamstudio.expressions.types import to_python
 from bamstudio.project.loading import load_project
+from bamstudio.replay.results.state_document import state_document
 from bamstudio.runtime.agents.interface import Agent
-from bamstudio.runtime.engine import Engine, Settings
-from bamstudio.simulation.state import state_document
+from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.validation.rules.unusable_service_file import service_problems
 from bamstudio.validation.validator import require_valid, validate_file
 
@@ -75,7 +75,9 @@ def load(
     """Start a model, or the one in a folder. Raises `InputError` when it cannot be read or has errors."""
     if reorder_delay is not None and reorder_delay < timedelta(0):
         raise InputError("The reorder delay cannot be negative.")
-    return Monitor(Engine(require_valid(load_project(Path(model), parameters, trust_code)), Settings(reorder_delay)))
+    return Monitor(
+        Engine(require_valid(load_project(Path(model), parameters, trust_code)), EngineOptions(reorder_delay))
+    )
 
 
 def validate(model: str | PathLike[str]) -> list[Problem]:

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication
 from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import write_json_lines
 from bamstudio.project.loading import load_project
+from bamstudio.replay.inputs import Feed, Send
 from bamstudio.runtime.engine import Engine
-from bamstudio.simulation.live.inputs import Feed, Send
-from bamstudio.ui.window import Window
+from bamstudio.ui.window import MainWindow
 from tests.benchmarks.editor import Waiting, elapsed
 from tests.benchmarks.measuring import report, seconds_for
 from tests.support.driver import Driver
@@ -103,7 +103,7 @@ def main():
         os.environ["BAMSTUDIO_HOME"], folder = name, Path(name)
         for each in DEFINITIONS.items():
             read_at_every_event(folder, *each)
-        application, window = QApplication([]), Window()
+        application, window = QApplication([]), MainWindow()
         window.show()
         QTest.qWaitForWindowExposed(window)
         user = Driver(Waiting(), window)

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.editing.edit import Place
-from bamstudio.ui.window import Window
+from bamstudio.ui.window import MainWindow
 from tests.benchmarks.large_model import write_large_model
 from tests.benchmarks.measuring import report, seconds_for
 from tests.support.driver import Driver
@@ -78,7 +78,7 @@ def measure(folder):
         for _ in range(5)
     ]
     report("From the command to the window", f"{median(starts):.2f} s", "1.5")
-    model, window = write_large_model(folder), Window()
+    model, window = write_large_model(folder), MainWindow()
     window.show()
     window.activateWindow()
     QTest.qWaitForWindowActive(window)

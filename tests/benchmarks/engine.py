@@ -9,7 +9,7 @@ from statistics import median
 
 from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
-from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.runtime.engine import Engine, EngineOptions
 from tests.benchmarks.measuring import report, seconds_for
 from tests.support.folders import SHARED
 
@@ -67,7 +67,7 @@ def per_instance(machines=10_000):
 
 def idle_month():
     sleeping = seconds_for(partial(started(10_000).advance_by, MONTH))
-    awake = seconds_for(partial(started(100, Settings(timers_sleep=False)).advance_by, MONTH)) * 100
+    awake = seconds_for(partial(started(100, EngineOptions(timers_sleep=False)).advance_by, MONTH)) * 100
     report("A month for 10,000 quiet machines (300,000 daily updates)", f"{sleeping:.1f} s")
     report("The same with every timer run, scaled up from 100", f"{awake:.0f} s")
 

@@ -13,8 +13,8 @@ from statistics import median
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.simulation.live.inputs import Feed
-from bamstudio.ui.window import Window
+from bamstudio.replay.inputs import Feed
+from bamstudio.ui.window import MainWindow
 from tests.benchmarks.editor import Waiting, elapsed
 from tests.benchmarks.measuring import report, seconds_for
 from tests.benchmarks.replay import make_log, run
@@ -71,7 +71,7 @@ def main():
             file.writelines(islice(longer, EVENTS))
         application = QApplication([])
         gc.freeze()  # as the command does
-        window = Window()
+        window = MainWindow()
         window.show()
         QTest.qWaitForWindowExposed(window)
         user = Driver(Waiting(), window)

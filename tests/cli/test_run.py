@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 from bamstudio.events.event import Event
-from bamstudio.simulation.ordering import sorted_by_time
+from bamstudio.replay.ordering import sorted_by_time
 from tests.support.commands import as_json, bamstudio, refusal
 from tests.support.models import counter, inbound, metric, outbound, thing, trigger, write_model
 

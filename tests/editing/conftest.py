@@ -12,21 +12,21 @@ class Desk:
         self.folder = self.model.folder
 
     @property
-    def study(self):
-        return self.model.current_study()
+    def snapshot(self):
+        return self.model.current_snapshot()
 
     @property
     def text(self):
         return self.folder.texts[self.model.path]
 
     def __getitem__(self, path):
-        elements = (each for outline in self.study.outlines.values() for each in outline.elements if each.id)
+        elements = (each for outline in self.snapshot.outlines.values() for each in outline.elements if each.id)
         return next(
             each for each in elements if "/".join(up.id for up in reversed(list(each.lineage()))).endswith(f"/{path}")
         )
 
     def do(self, plan, *arguments):
-        self.model.perform(lambda study: plan(study, *arguments), Place(self.model.path))
+        self.model.perform(lambda snapshot: plan(snapshot, *arguments), Place(self.model.path))
 
     def save(self):
         for document in self.folder.modified:
@@ -34,5 +34,5 @@ class Desk:
 
 
 @pytest.fixture
-def desk():
+def writer():
     return Desk

@@ -15,16 +15,16 @@ OPEN_THE_EXAMPLE = """
 import sys
 from PySide6.QtWidgets import QApplication
 import bamstudio
-from bamstudio.ui.window import Window
+from bamstudio.ui.window import MainWindow
 
 assert bamstudio.__file__.startswith(sys.prefix), bamstudio.__file__
 application = QApplication([])
-window = Window()
+window = MainWindow()
 window.show()
 next(card for card in window.welcome.examples if card.accessibleName() == "Cash machines").click()
 window.help.show("tutorial.md")
 window.show_simulate_mode()
-assert window.session.study.can_run
+assert window.session.snapshot.can_run
 print(window.session.model.path.parent)
 window.close()
 """

@@ -8,7 +8,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
 from bamstudio.model.monitor import Model
 from bamstudio.project.loading import Project
-from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.validation.validator import require_valid
 from tests.support import models
 from tests.support.examples import examples
@@ -99,7 +99,7 @@ def timed_project(timers):
 def test_sleeping_timers_give_the_results_of_running_them_all(timers, events):
     project, outcomes = timed_project(timers), []
     for timers_sleep in (True, False):
-        engine, time = Engine(project, Settings(timers_sleep=timers_sleep)), datetime(2026, 1, 5, tzinfo=UTC)
+        engine, time = Engine(project, EngineOptions(timers_sleep=timers_sleep)), datetime(2026, 1, 5, tzinfo=UTC)
         for minutes, type, id, n in [(0, "Open", "a", 0), *events]:
             time += timedelta(minutes=minutes)
             engine.send(Event(type, time, {"id": id, "n": n}))

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from bamstudio.events.event import Event
+from bamstudio.project.formats.service_settings import ServiceSettings
 from bamstudio.project.loading import load_project
-from bamstudio.project.service_settings import ServiceSettings
-from bamstudio.runtime.engine import Engine, Settings
-from bamstudio.service import questions
+from bamstudio.replay.results.state_document import json_lines, state_document
+from bamstudio.runtime.engine import Engine, EngineOptions
+from bamstudio.service import queries
 from bamstudio.service.batches import Batch
-from bamstudio.service.processor import Processor, Setup
+from bamstudio.service.processor import Processor, ServiceOptions
 from bamstudio.service.store.connecting import Store
-from bamstudio.simulation.state import json_lines, state_document
 from bamstudio.validation.validator import require_valid
 from tests.support import models as m
 from tests.support.examples import examples
@@ -91,7 +91,7 @@ def comparable(document):
 @given(st.lists(st.lists(EVENTS, min_size=8, max_size=25), min_size=4, max_size=10), st.sampled_from([None, 2]))
 def test_restarts_retirements_and_a_rebuild_change_nothing(project, batches, delay):
     delay = delay and timedelta(minutes=delay)
-    unbroken, time = Engine(project, Settings(delay)), START
+    unbroken, time = Engine(project, EngineOptions(delay)), START
     knobs = ServiceSettings(reorder_delay=delay, ended_in_memory=0)
     with tempfile.TemporaryDirectory() as folder, Store(str(Path(folder) / "store")).writing() as connection:
         for batch in batches:
@@ -101,17 +101,17 @@ def test_restarts_retirements_and_a_rebuild_change_nothing(project, batches, del
                 data = {"id": key, "n": number, "part": str(number % 2)}
                 events.append(Event(type_, time - timedelta(minutes=lateness), data))
             unbroken.replay(map(replace, events))
-            processor = Processor(connection, Setup(project, knobs, follows_wall=False))
+            processor = Processor(connection, ServiceOptions(project, knobs, follows_wall=False))
             processor.take(Batch(events))
             processor.commit()
             expected = comparable(state_document(unbroken, unbroken.outbound, unbroken.failures))
-            assert comparable(questions.state(processor)) == expected
-        rebuilt = Processor(connection, Setup(project, knobs, follows_wall=False, rebuilds=True))
-        assert comparable(questions.state(rebuilt)) == expected
+            assert comparable(queries.state(processor)) == expected
+        rebuilt = Processor(connection, ServiceOptions(project, knobs, follows_wall=False, rebuilds=True))
+        assert comparable(queries.state(rebuilt)) == expected
 
 
 def test_ended_instances_leave_memory_and_stay_in_the_kpis(project, tmp_path):
-    setup = Setup(project, ServiceSettings(ended_in_memory=5), follows_wall=False)
+    setup = ServiceOptions(project, ServiceSettings(ended_in_memory=5), follows_wall=False)
     with Store(str(tmp_path / "store")).writing() as connection:
         for day in range(4):
             processor = Processor(connection, setup)
@@ -120,12 +120,12 @@ def test_ended_instances_leave_memory_and_stay_in_the_kpis(project, tmp_path):
             processor.take(Batch([Event(type_, time, {"id": key, "n": 2, "part": "p"}) for type_, key in lives]))
             processor.commit()
             assert len(processor.engine.population.instances) <= 110
-        values = questions.kpis(Processor(connection, setup))
+        values = queries.kpis(Processor(connection, setup))
     assert (values["count"], values["sum"], values["max"], values["recent"]) == (200, 1200, 6, 100)
 
 
 def test_plain_tables_catch_up_however_commits_restarts_and_publishing_alternate(project, store):
-    setup, keys = Setup(project, ServiceSettings(), follows_wall=False), [str(each) for each in range(730)]
+    setup, keys = ServiceOptions(project, ServiceSettings(), follows_wall=False), [str(each) for each in range(730)]
     with Store(store).writing() as connection:
         processor = Processor(connection, setup)
         processor.take(Batch([Event("Open", START, {"id": key, "n": 0}) for key in keys]))
@@ -164,9 +164,11 @@ def test_a_value_of_each_type_comes_back_as_key_and_as_metric(tmp_path, type_, t
     unbroken = Engine(project)
     with Store(str(tmp_path / "store")).writing() as connection:
         for _ in range(2):
-            processor = Processor(connection, Setup(project, ServiceSettings(), follows_wall=False))
+            processor = Processor(connection, ServiceOptions(project, ServiceSettings(), follows_wall=False))
             unbroken.send(Event("Open", START, {"text": text}))
             processor.take(Batch([Event("Open", START, {"text": text})]))
             processor.commit()
-        assert comparable(questions.state(processor)) == comparable(state_document(unbroken, [], []))
-        assert questions.instances(processor, questions.Page(), "Thing", [text], "")["items"][0]["values"]["opens"] == 2
+        assert comparable(queries.state(processor)) == comparable(state_document(unbroken, [], []))
+        assert (
+            queries.instances(processor, queries.PageRequest(), "Thing", [text], "")["items"][0]["values"]["opens"] == 2
+        )

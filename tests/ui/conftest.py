@@ -2,7 +2,7 @@ import multiprocessing
 
 import pytest
 
-from bamstudio.ui.window import Window
+from bamstudio.ui.window import MainWindow
 from tests.support.driver import Driver
 
 
@@ -11,7 +11,7 @@ def open_window(qtbot):
     windows = []
 
     def open_one():
-        windows.append(window := Window())
+        windows.append(window := MainWindow())
         with qtbot.waitActive(window):
             window.show()
             window.activateWindow()

@@ -102,7 +102,7 @@ def test_a_change_to_a_module_that_the_code_imports_outdates_the_run(user, tmp_p
     user.send("Open", id="a", n=1)
     user.press("Ctrl+1")
     (tmp_path / "rates.py").write_text("FEE = 25")
-    user.window.files.safekeeping.do_round()
+    user.window.files.autosave.do_round()
     assert user.window.status_bar.data.text().endswith("(out of date)")
     user.press("Ctrl+2")
     user.settle()

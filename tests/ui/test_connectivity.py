@@ -84,7 +84,7 @@ def test_a_stylesheet_is_checked_as_typed_and_follows_the_disk(user, project, tm
     assert user.editor("Transform with").complaints.text() == "Line 3: XSLT 1.0 has no <xsl:nothing>."
     user.press("Ctrl+Z")
     assert user.problems == []
-    copy = copy_project(user.session.study, user.session.model.folder, tmp_path_factory.mktemp("copy"))
+    copy = copy_project(user.session.snapshot, user.session.model.folder, tmp_path_factory.mktemp("copy"))
     assert copy.with_name("open.xsl").read_text() == stylesheet()
     (folder / "open.xsl").write_text(stylesheet('<event type="Gone"/>'))
     user.wait(lambda: user.problems == ["CWMMV5064E"])
@@ -112,4 +112,4 @@ def test_python_is_started_indented_and_saved(user, project):
     user.press("Ctrl+Z")
     assert not source.text.endswith("return 0")
     user.settle()
-    assert not [each for each in user.session.study.problems if each.file.suffix == ".py"]
+    assert not [each for each in user.session.snapshot.problems if each.file.suffix == ".py"]

@@ -71,7 +71,7 @@ def test_every_view_recovers_from_broken_xml(user, example):
     assert not user.editor("Name").isEnabled()
     user.press("Alt+3", "Ctrl+Z")
     assert (user.problems, user.mode.notice.text, user.text) == ([], "", example.read_text())
-    assert user.mode.flow.view.study is user.session.study
+    assert user.mode.flow.view.snapshot is user.session.snapshot
     user.press("Alt+1")
     assert user.editor("Name").isEnabled()
 

@@ -183,7 +183,7 @@ def test_every_control_has_a_name_and_every_form_fits(user):
     user.window.resize(1366, 700)
     controls = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit, QTextEdit)
     elements = [
-        each for outline in user.session.study.outlines.values() for each in outline.elements if each.kind.is_listed
+        each for outline in user.session.snapshot.outlines.values() for each in outline.elements if each.kind.is_listed
     ]
     for element in elements:
         user.session.select(Place.of(element))
@@ -199,7 +199,7 @@ def test_every_control_has_a_name_and_every_form_fits(user):
 
 
 def test_the_models_form_says_whether_spark_can_replay_it_and_leads_to_what_is_in_the_way(user):
-    user.go_to(user.session.study.project.model.root.name)
+    user.go_to(user.session.snapshot.project.model.root.name)
     assert "can be replayed on Spark" in user.form.verdict.text()
     user.open(ROOT / "models/orders")
     user.go_to("Orders and parcels")

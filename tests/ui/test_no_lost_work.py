@@ -24,8 +24,8 @@ def edited(user, example):
 def crash(user, home):
     user.wait(lambda: any("precious" in draft.read_text() for draft in home.glob("recovery/*.json")))
     user.session.workspace.models.clear()
-    user.window.files.safekeeping.findChild(QTimer).stop()
-    user.window.files.safekeeping.lock.unlock()
+    user.window.files.autosave.findChild(QTimer).stop()
+    user.window.files.autosave.lock.unlock()
     user.window.hide()
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolButton
 
 from bamstudio.document.text import Span
 from bamstudio.editing.edit import Place
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.navigator.rows import model_row
@@ -63,7 +63,7 @@ class Editing(RuleBasedStateMachine):
 
     @rule(number=ANY)
     def select(self, number):
-        elements = (each for outline in self.session.study.outlines.values() for each in outline.elements)
+        elements = (each for outline in self.session.snapshot.outlines.values() for each in outline.elements)
         self.session.select(Place.of(one_of((each for each in elements if each.kind.is_listed), number)))
 
     @rule(number=ANY, text=TEXT, erases=st.booleans())
@@ -108,7 +108,7 @@ class Editing(RuleBasedStateMachine):
         source.go_to(Span(offset, offset))
         self.user.press("Return") if text == "\n" else self.user.type(text)
         self.user.settle()
-        if undoes_damage and self.session.study.broken:
+        if undoes_damage and self.session.snapshot.broken:
             self.user.press("Ctrl+Z")
 
     @rule()
@@ -123,7 +123,7 @@ class Editing(RuleBasedStateMachine):
     def views_equal_a_fresh_parse(self):
         self.user.settle()
         model, mode = self.session.model, self.user.mode
-        fresh = Study(model.path, model.folder.texts)
+        fresh = ProjectSnapshot(model.path, model.folder.texts)
         assert [replace(each, finding=None) for each in mode.below.problems.table.rows] == [
             replace(each, finding=None) for each in fresh.problems
         ]
@@ -133,7 +133,7 @@ class Editing(RuleBasedStateMachine):
             return
         assert shown(mode.navigator.topLevelItem(0)) == expected(model_row(fresh))
         if mode.flow.isVisible():
-            assert mode.flow.view.study.texts == fresh.texts
+            assert mode.flow.view.snapshot.texts == fresh.texts
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
             value = slot.element(fresh) and slot.element(fresh).value(slot.field)
             if isinstance(editor, TextEditor):

@@ -10,15 +10,17 @@ from hypothesis import strategies as st
 
 from bamstudio.analysis.agents import events_emitted_by, inputs_of
 from bamstudio.analysis.mentions import mentions_in
+from bamstudio.dashboard.figure_builder import FigureBuilder
+from bamstudio.dashboard.layouts import automatic_layout
 from bamstudio.document.rewriting import remove_attribute, remove_node
 from bamstudio.document.text import Replacement, splice
 from bamstudio.editing.assist.choices import choices_for
 from bamstudio.editing.assist.expressions import assist_expression
-from bamstudio.editing.linking import link_offers
-from bamstudio.editing.structure import is_movable
-from bamstudio.editing.study import Study
-from bamstudio.editing.usages import users
-from bamstudio.editing.values import set_field
+from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.edits.flow_links import link_choices
+from bamstudio.editing.edits.structure import is_movable
+from bamstudio.editing.refactorings.usages import users
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
@@ -26,8 +28,6 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import sample_event_files
 from bamstudio.project.loading import project_of_texts
-from bamstudio.reporting.board import Board
-from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.runtime.engine import Engine
 from bamstudio.validation.problems import errors_among
 from tests.support.examples import THINNING, examples
@@ -39,21 +39,23 @@ FREE_TEXT = (fields.NAME, fields.DESCRIPTION, fields.PARAMETER_NOTE, fields.SILE
 
 @cache
 def original(path):
-    return Study(path, {})
+    return ProjectSnapshot(path, {})
 
 
-def changed(study, replacements):
-    return Study(study.path, {study.path: splice(study.texts[study.path], replacements)[0]}, study)
+def changed(snapshot, replacements):
+    return ProjectSnapshot(
+        snapshot.path, {snapshot.path: splice(snapshot.texts[snapshot.path], replacements)[0]}, snapshot
+    )
 
 
-def breakages(study, element, field):
+def breakages(snapshot, element, field):
     if field in FREE_TEXT:
         return
     if field.is_required and field.attribute:
         yield remove_attribute(element.node.find(*field.within), field.attribute)
     if field.kind is FieldKind.IDENTIFIER:
         yield Replacement(*element.span(field), "not an id")
-        if users(study, element):
+        if users(snapshot, element):
             yield Replacement(*element.span(field), "elsewhere")
     elif field.kind is FieldKind.EXPRESSION:
         yield from (Replacement(*element.span(field, each.part), "nowhere") for each in mentions_in(element, field))
@@ -65,25 +67,25 @@ def breakages(study, element, field):
     else:
         yield Replacement(*element.span(field), "nonsense")
     if field.kind is FieldKind.REFERENCE:
-        yield Replacement(*element.span(field), study.project.model.of_kind(kinds.OUTBOUND)[0].path)
+        yield Replacement(*element.span(field), snapshot.project.model.of_kind(kinds.OUTBOUND)[0].path)
     # Only running an agent tells what it sets.
-    if field.kind is FieldKind.VALUE_TYPE and element not in study.project.causes.agents_of:
+    if field.kind is FieldKind.VALUE_TYPE and element not in snapshot.project.causes.agents_of:
         yield Replacement(*element.span(field), "xsd:time")
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
-    study, count = original(path), 0
-    for element in study.project.model.elements[::THINNING]:
-        naming = (*study.project.mentions.of(element), *study.project.mentions.of(element.owner))
+    snapshot, count = original(path), 0
+    for element in snapshot.project.model.elements[::THINNING]:
+        naming = (*snapshot.project.mentions.of(element), *snapshot.project.mentions.of(element.owner))
         if element.flag(fields.IS_KEY):  # A look-up gives a key without naming it.
-            naming += (*study.project.mentions.of(element.parent),)
+            naming += (*snapshot.project.mentions.of(element.parent),)
         allowed = {element.owner.address, *(each.element.owner.address for each in naming)}
         allowed |= {each.address for each in events_emitted_by(element.owner)}
         for field in element.texts:
-            for breakage in breakages(study, element, field):
+            for breakage in breakages(snapshot, element, field):
                 blamed = {
-                    each.finding.element.owner.address for each in errors_among(changed(study, [breakage]).problems)
+                    each.finding.element.owner.address for each in errors_among(changed(snapshot, [breakage]).problems)
                 }
                 assert blamed, (element, breakage)
                 assert blamed <= allowed, (element, breakage)
@@ -91,45 +93,45 @@ def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
     assert count > 200 // THINNING**2
 
 
-def random_change(study, pick):
-    element = pick(study.project.model.elements)
+def random_change(snapshot, pick):
+    element = pick(snapshot.project.model.elements)
     how = pick(["remove", "link", "field", "field", "field"])
     if how == "remove":
         return [remove_node(element.node)] if is_movable(element) else []
     if how == "link":
-        nodes = list(study.project.flow.graph) or [element]
-        offers = link_offers(study, pick(nodes), pick(nodes))
-        return pick(offers).plan(study).changes[study.path] if offers else []
+        nodes = list(snapshot.project.flow.graph) or [element]
+        offers = link_choices(snapshot, pick(nodes), pick(nodes))
+        return pick(offers).plan(snapshot).changes[snapshot.path] if offers else []
     field = pick([each for each in element.kind.fields if each not in FREE_TEXT])
     if field.kind is FieldKind.EXPRESSION:
-        offered = assist_expression(study.project.analysis, element, field, "").suggestions
+        offered = assist_expression(snapshot.project.analysis, element, field, "").suggestions
         paths = [each.text for each in offered if not each.closing] or ["()"]
         form = pick(["{}", "{} = {}", "{} + {}", "exists({})", "concat({}, {})", "if (exists({})) then () else {}"])
         text = form.format(pick(paths), pick(paths))
     else:
-        text = pick(["", *(each.text for each in choices_for(study, element, field))])
-    return set_field(element, field, text).changes.get(study.path, [])
+        text = pick(["", *(each.text for each in choices_for(snapshot, element, field))])
+    return set_field(element, field, text).changes.get(snapshot.path, [])
 
 
-def scoring_of(study):
+def scoring_of(snapshot):
     """Whether an ONNX model fits is found out only when a run starts."""
-    agents = study.project.model.of_kind(kinds.SCORING_AGENT)
+    agents = snapshot.project.model.of_kind(kinds.SCORING_AGENT)
     return [(each.get(fields.SCORING_FILE), each.get(fields.SCORE_OUTPUT), len(inputs_of(each))) for each in agents]
 
 
 @settings(max_examples=examples(30))
 @given(st.sampled_from(EXAMPLES), st.randoms(use_true_random=True))
 def test_a_model_that_validates_compiles_and_runs(path, random):
-    study = original(path)
+    snapshot = original(path)
     for _ in range(25):
-        mutant = changed(study, random_change(study, random.choice))
-        study = mutant if mutant.can_run and scoring_of(mutant) == scoring_of(study) else study
-    if scoring_of(study):
+        mutant = changed(snapshot, random_change(snapshot, random.choice))
+        snapshot = mutant if mutant.can_run and scoring_of(mutant) == scoring_of(snapshot) else snapshot
+    if scoring_of(snapshot):
         pytest.importorskip("onnxruntime", reason="the extra 'scoring' is not installed")
-    engine = Engine(project_of_texts(path, study.sources, {}, trusts_code=True))
+    engine = Engine(project_of_texts(path, snapshot.sources, {}, trusts_code=True))
     engine.advance(datetime(2026, 3, 2, tzinfo=UTC))
     log = EventFile(sample_event_files(path)[0])
-    engine.replay(engine.timed(islice(read_events(log, ReadOptions(), study.project.catalog), 30)))
+    engine.replay(engine.timed(islice(read_events(log, ReadOptions(), snapshot.project.catalog), 30)))
     engine.finish()
-    assert all(each.title for each in Board(engine).figures(automatic_layout(study.project), [], 0))
+    assert all(each.title for each in FigureBuilder(engine).figures(automatic_layout(snapshot.project), [], 0))
     assert engine.fates.total() == 30

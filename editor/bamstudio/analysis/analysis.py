@@ -6,12 +6,12 @@ from functools import cached_property, partial
 
 from bamstudio.analysis.agents import event_priorities
 from bamstudio.analysis.event_shapes import ShapeError, shape_of
-from bamstudio.analysis.findings import AlreadyReportedError, Finding, Obstacle
+from bamstudio.analysis.findings import AlreadyReportedError, Finding, FindingKind
 from bamstudio.analysis.names import DeadEndError, base_of, follow
 from bamstudio.analysis.parameters import parameter_values
 from bamstudio.analysis.reads import FieldRead, RecentRead
 from bamstudio.analysis.scope import ModelScope, Restriction
-from bamstudio.cancelling import checkpoint
+from bamstudio.cancellation import checkpoint
 from bamstudio.document.text import Span
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.shape import EventShape
@@ -29,7 +29,7 @@ from bamstudio.model.relevance import is_relevant
 from bamstudio.model.written_values import FieldValueError
 
 _EVENT_PATHS = (fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
-_OBSTACLES = {ExpressionSyntaxError: Obstacle.EXPRESSION_SYNTAX, UnknownNameError: Obstacle.EXPRESSION_NAME}
+_FINDING_KINDS = {ExpressionSyntaxError: FindingKind.EXPRESSION_SYNTAX, UnknownNameError: FindingKind.EXPRESSION_NAME}
 _FIXED_TYPES = {
     fields.CREATION_TIME_PATH: Type.DATE_TIME,
     fields.DUE_TIME: Type.DATE_TIME,
@@ -59,8 +59,8 @@ class Analysis:
         self.targets: dict[tuple[Element, Field | None], Element] = {}
         self.terms: dict[tuple[Element, Field], Term] = {}
         """An inbound event also has the sequence and creation time paths that it inherits."""
-        self.findings: dict[Obstacle, list[Finding]] = defaultdict(list)
-        self.parameters, self.findings[Obstacle.PARAMETER] = parameter_values(model, overrides or {})
+        self.findings: dict[FindingKind, list[Finding]] = defaultdict(list)
+        self.parameters, self.findings[FindingKind.PARAMETER] = parameter_values(model, overrides or {})
         self.calendars = {each.id: self._calendar(each) for each in model.root.of_kind(kinds.CALENDAR)}
         for event in model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
             try:
@@ -130,7 +130,7 @@ class Analysis:
         try:
             return calendar_of(element)
         except FieldValueError as error:
-            self.findings[Obstacle.CALENDAR].append(Finding.of_value(error))
+            self.findings[FindingKind.CALENDAR].append(Finding.of_value(error))
             return None
 
     def _link(self, element: Element, field: Field) -> None:
@@ -143,10 +143,10 @@ class Analysis:
         except DeadEndError as error:
             start = element.get(field).index("/".join(names)) + sum(len(name) + 1 for name in names[: error.step])
             part = Span(start, start + len(names[error.step]))
-            self.findings[Obstacle.REFERENCE].append(Finding(str(error), element, field, part))
+            self.findings[FindingKind.REFERENCE].append(Finding(str(error), element, field, part))
             return
         if complaint := _reference_complaint(element, field, base, target, names[used:]):
-            self.findings[Obstacle.REFERENCE].append(Finding(complaint, element, field))
+            self.findings[FindingKind.REFERENCE].append(Finding(complaint, element, field))
         else:
             self.targets[element, field] = target
 
@@ -174,7 +174,7 @@ class Analysis:
             self._record(error, element, field, holder)
 
     def _record(self, error: ExpressionError, element: Element, field: Field, holder: Element) -> None:
-        findings = self.findings[_OBSTACLES.get(type(error), Obstacle.EXPRESSION_TYPE)]
+        findings = self.findings[_FINDING_KINDS.get(type(error), FindingKind.EXPRESSION_TYPE)]
         is_inherited = holder is not element
         if is_inherited and any((each.element, each.field) == (holder, field) for each in findings):
             return

@@ -5,7 +5,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 
 from bamstudio.analysis.causes import Causes
-from bamstudio.analysis.plans import Plan, plan_for
+from bamstudio.analysis.plans import ExecutionPlan, plan_for
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 
@@ -13,9 +13,9 @@ from bamstudio.model.elements import Element
 class Cascades:
     def __init__(self, causes: Causes) -> None:
         self._causes = causes
-        self._plans: dict[Element, Plan] = {}
+        self._plans: dict[Element, ExecutionPlan] = {}
 
-    def plan(self, occurrence: Element) -> Plan:
+    def plan(self, occurrence: Element) -> ExecutionPlan:
         if occurrence not in self._plans:
             self._plans[occurrence] = plan_for(occurrence, self._causes)
         return self._plans[occurrence]

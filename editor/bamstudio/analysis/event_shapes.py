@@ -2,19 +2,19 @@
 
 from lxml import etree
 
-from bamstudio.analysis.findings import Finding, Obstacle
+from bamstudio.analysis.findings import Finding, FindingKind
 from bamstudio.document.text import Span
 from bamstudio.errors import quoted, suggestion
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.fields import part_selector
-from bamstudio.events.shape import CBE_NAMESPACE, EventShape, Part
+from bamstudio.events.shape import CBE_NAMESPACE, EventPart, EventShape
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import has_old_spelling
 
 
 class ShapeError(Exception):
-    def __init__(self, obstacle: Obstacle, finding: Finding) -> None:
+    def __init__(self, obstacle: FindingKind, finding: Finding) -> None:
         super().__init__(finding.message)
         self.obstacle = obstacle
         self.finding = finding
@@ -27,13 +27,13 @@ def shape_of(event: Element, catalog: Catalog) -> EventShape:
     takes_every_type = not name and event.kind is kinds.INBOUND and not has_old_spelling(event.node)
     # An XML event is described by its parts; its extension name, if it has one, then only selects it.
     if definition is None and not part_elements and not takes_every_type:
-        raise ShapeError(Obstacle.EVENT_TYPE, Finding(_type_not_found(name, catalog), event, fields.EVENT_TYPE))
+        raise ShapeError(FindingKind.EVENT_TYPE, Finding(_type_not_found(name, catalog), event, fields.EVENT_TYPE))
     namespaces = {"cbe": CBE_NAMESPACE} | {prefix: uri for prefix, uri in event.node.namespaces.items() if prefix}
     parts = {part.id: _part(part, namespaces, catalog) for part in part_elements}
     root_prefix = event.get(fields.ROOT_ELEMENT).rpartition(":")[0]
     if root_prefix and root_prefix not in namespaces:
         message = f"The prefix {quoted(root_prefix)} is not declared in the model."
-        raise ShapeError(Obstacle.EVENT_PART, Finding(message, event, fields.ROOT_ELEMENT))
+        raise ShapeError(FindingKind.EVENT_PART, Finding(message, event, fields.ROOT_ELEMENT))
     return EventShape(definition, parts, namespaces)
 
 
@@ -44,7 +44,7 @@ def _type_not_found(name: str, catalog: Catalog) -> str:
     return f"The event type {quoted(name)} is not found.{advice}"
 
 
-def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) -> Part:
+def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) -> EventPart:
     own_namespaces = {prefix: uri for prefix, uri in element.node.namespaces.items() if prefix}
     namespaces = tuple((event_namespaces | own_namespaces).items())
     path = element.get(fields.PART_PATH).strip()
@@ -52,9 +52,9 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
         part_selector(path, namespaces)(etree.Element("probe"))
     except etree.XPathError as error:
         finding = Finding(f"This path cannot be followed: {error}.", element, fields.PART_PATH)
-        raise ShapeError(Obstacle.EVENT_PART, finding) from error
+        raise ShapeError(FindingKind.EVENT_PART, finding) from error
     if not element.get(fields.PART_TYPE):
-        return Part(path, catalog.schemas.undescribed(), namespaces)
+        return EventPart(path, catalog.schemas.undescribed(), namespaces)
     namespace, name = element.qualified_name(fields.PART_TYPE)
     schema_type = None if namespace is None else catalog.schemas.find(namespace, name)
     if schema_type is None:
@@ -63,5 +63,5 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
         end = len(element.get(fields.PART_TYPE).rstrip())
         part = Span(end - len(name), end) if advice else None
         finding = Finding(message + (advice or " Check its prefix and the imports."), element, fields.PART_TYPE, part)
-        raise ShapeError(Obstacle.EVENT_TYPE, finding)
-    return Part(path, schema_type, namespaces)
+        raise ShapeError(FindingKind.EVENT_TYPE, finding)
+    return EventPart(path, schema_type, namespaces)

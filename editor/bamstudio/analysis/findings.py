@@ -35,7 +35,7 @@ class Finding:
         return value.unwrapped_span(self.span) if value else None
 
 
-class Obstacle(Enum):
+class FindingKind(Enum):
     """What the analysis could not work out. Validation has a rule for each."""
 
     EVENT_TYPE = auto()

@@ -16,7 +16,7 @@ from bamstudio.events.fields import EXTENDED_DATA
 from bamstudio.expressions.checker import PYTHON_PREFIX
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.parser import parse
-from bamstudio.expressions.syntax import Call, Literal, Path, Step, Syntax
+from bamstudio.expressions.syntax import Call, Literal, Path, PathStep, Syntax
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -81,7 +81,7 @@ def _named_in(element: Element, field: Field) -> Iterator[tuple[Subject, Span]]:
     if field.kind is FieldKind.EVENT_TYPE:
         yield (text,), Span(0, len(text))
     elif field.kind is FieldKind.REFERENCE:
-        steps = tuple(Step(*name.span(), name[0]) for name in _STEP.finditer(text))
+        steps = tuple(PathStep(*name.span(), name[0]) for name in _STEP.finditer(text))
         yield from _along(Path(0, len(text), steps, text.lstrip().startswith("/")), element, field)
     else:
         with suppress(ExpressionError):
@@ -122,7 +122,7 @@ def _along(path: Path, holder: Element, field: Field) -> Iterator[tuple[Subject,
             yield from _inside(target, path.steps[position + 1 :])
 
 
-def _inside(event: Element, steps: Sequence[Step]) -> Iterator[tuple[Subject, Span]]:
+def _inside(event: Element, steps: Sequence[PathStep]) -> Iterator[tuple[Subject, Span]]:
     if event.kind not in (kinds.INBOUND, kinds.OUTBOUND) or not steps:
         return
     if part := event.by_id.get(steps[0].name):
@@ -134,5 +134,5 @@ def _inside(event: Element, steps: Sequence[Step]) -> Iterator[tuple[Subject, Sp
             yield subject, _name_span(step)
 
 
-def _name_span(step: Step) -> Span:
+def _name_span(step: PathStep) -> Span:
     return Span(step.end - len(step.name), step.end)

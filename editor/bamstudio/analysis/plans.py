@@ -13,7 +13,7 @@ from bamstudio.model.elements import Element, document_order
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExecutionPlan:
     controls: list[Element]
     maps: list[Element]
     """The occurrence's own maps, then the derived ones."""
@@ -27,18 +27,18 @@ class Plan:
         return _owners([*self.set_by_agent, *self.controls, *self.maps])
 
 
-def plan_for(occurrence: Element, causes: Causes) -> Plan:
+def plan_for(occurrence: Element, causes: Causes) -> ExecutionPlan:
     """The model must be free of loops. An agent's plan is for a run that sets all that it may."""
     if occurrence.kind in kinds.AGENTS:
         return plan_after_setting(metrics_set_by(occurrence), causes)
     return _plan(sorted(causes.effects(occurrence), key=_nearest_context_first), [], causes)
 
 
-def plan_after_setting(metrics: list[Element], causes: Causes) -> Plan:
+def plan_after_setting(metrics: list[Element], causes: Causes) -> ExecutionPlan:
     return _plan([], metrics, causes)
 
 
-def _plan(effects: list[Element], set_by_agent: list[Element], causes: Causes) -> Plan:
+def _plan(effects: list[Element], set_by_agent: list[Element], causes: Causes) -> ExecutionPlan:
     named_once = {(effect.owner, effect.kind): effect for effect in effects if effect.kind in CONTROLS}
     controls = sorted(named_once.values(), key=lambda control: (-_depth(control), CONTROLS.index(control.kind)))
     maps = [effect for effect in effects if effect.kind is kinds.MAP]
@@ -54,7 +54,7 @@ def _plan(effects: list[Element], set_by_agent: list[Element], causes: Causes) -
     agents = sorted((each for each in followers if each.kind in kinds.AGENTS), key=_highest_priority_first)
     triggers = [each for each in followers if each.kind is kinds.TRIGGER]
     emissions = [effect for effect in effects if effect.kind is kinds.EMISSION]
-    return Plan(controls, maps, emissions, agents + triggers, set_by_agent)
+    return ExecutionPlan(controls, maps, emissions, agents + triggers, set_by_agent)
 
 
 def key_maps(event: Element, causes: Causes) -> list[Element]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bamstudio.events.fields import CREATION_TIME, Field
+from bamstudio.events.fields import CREATION_TIME, EventField
 from bamstudio.expressions.terms import Application, Clock, Constant, Read, Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
@@ -24,7 +24,7 @@ class ValueRead(Read):
 @dataclass(frozen=True, slots=True)
 class FieldRead(Read):
     event: Element
-    field: Field
+    field: EventField
 
     @property
     def is_in_utc(self) -> bool:
@@ -43,7 +43,7 @@ class RecentRead(Read):
     function: str
     """count, sum, avg, min or max."""
     event: Element
-    field: Field | None
+    field: EventField | None
     length: timedelta
 
 

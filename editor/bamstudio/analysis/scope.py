@@ -13,7 +13,7 @@ from bamstudio.events.shape import EventShape
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.checker import Check
 from bamstudio.expressions.errors import UnknownNameError
-from bamstudio.expressions.syntax import Call, Path, Step
+from bamstudio.expressions.syntax import Call, Path, PathStep
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Value
 from bamstudio.model import kinds
@@ -119,7 +119,7 @@ class ModelScope:
             raise AlreadyReportedError
         return ValueRead(target.value_type, target)
 
-    def _field(self, event: Element, step: Step, inner: tuple[Step, ...]) -> Term:
+    def _field(self, event: Element, step: PathStep, inner: tuple[PathStep, ...]) -> Term:
         if event is not self.own_event:
             if event.kind is kinds.OUTBOUND:
                 raise _error(step, f"{event.id} is an outbound event. Only its own filter can read it.")
@@ -133,5 +133,5 @@ class ModelScope:
         return FieldRead(field.type, event, field)
 
 
-def _error(place: Path | Step, message: str) -> UnknownNameError:
+def _error(place: Path | PathStep, message: str) -> UnknownNameError:
     return UnknownNameError(message, place.start, place.end)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from bamstudio.analysis.cubes import named
 from bamstudio.cli.report import table_lines
+from bamstudio.dashboard.cube_views import cube_cells, cube_rows
 from bamstudio.document.files import replacing
 from bamstudio.expressions.display import readable
 from bamstudio.project.loading import Project
-from bamstudio.reporting.cube_views import cube_cells, cube_rows
-from bamstudio.simulation.exports import export_cube
-from bamstudio.simulation.replay import Outcome
+from bamstudio.replay.log_replay import ReplayResult
+from bamstudio.replay.results.exports import export_cube
 
 
 class CubeTable:
@@ -20,7 +20,7 @@ class CubeTable:
         self._cube = named(project.cubes, cube_id, "--cube: the model has no cube or context")
         self._axes = list(map(self._cube.axis, by))
 
-    def write(self, outcome: Outcome, output_format: str, output: Path | None) -> None:
+    def write(self, outcome: ReplayResult, output_format: str, output: Path | None) -> None:
         cells = cube_cells(self._cube, outcome.engine, self._axes) if outcome.cells is None else outcome.cells
         rows = cube_rows(self._cube, cells, self._axes)
         if output:

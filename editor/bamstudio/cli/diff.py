@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from bamstudio.analysis.comparison import compare
 from bamstudio.cli.terminal import printable
+from bamstudio.comparison import compare
 from bamstudio.errors import counted
 from bamstudio.project.loading import load_model
 

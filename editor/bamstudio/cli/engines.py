@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, Any
 
-from bamstudio.cluster.wishes import Wishes
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.project.loading import Project
-from bamstudio.simulation.replay import Outcome, Replay, ReplayOptions
-from bamstudio.simulation.result_folder import LISTS, ResultFolder
-from bamstudio.simulation.state import state_document
+from bamstudio.replay.log_replay import Replay, ReplayOptions, ReplayResult
+from bamstudio.replay.results.folder import LISTS, ResultFolder
+from bamstudio.replay.results.state_document import state_document
+from bamstudio.spark.output_options import OutputOptions
 
 
 def replay_here(
     project: Project, files: list[EventFile], options: ReplayOptions, folder: ResultFolder | None, scratch: IO[bytes]
-) -> Outcome:
+) -> ReplayResult:
     if folder:
         folder.check()
     with _progress_bar(sum(file.size for file in files)) as on_progress:
@@ -36,19 +36,19 @@ def replay_on_spark(
     project: Project,
     files: list[EventFile],
     options: ReplayOptions,
-    wishes: Wishes,
+    output: OutputOptions,
     scratch: IO[bytes],
     master: str | None,
     partitions: int | None,
-) -> Outcome:
-    from bamstudio.cluster.replay import SparkReplay, require_partitionable
-    from bamstudio.cluster.session import spark_context
+) -> ReplayResult:
+    from bamstudio.spark.driver import SparkReplay, require_partitionable
+    from bamstudio.spark.session import spark_context
 
     require_partitionable(project, options)
-    if wishes.folder:
-        wishes.folder.check()
+    if output.folder:
+        output.folder.check()
     with spark_context(master) as spark:
-        return SparkReplay(spark, project, options, wishes).run(files, scratch, partitions)
+        return SparkReplay(spark, project, options, output).run(files, scratch, partitions)
 
 
 @contextmanager

@@ -9,9 +9,9 @@ import click
 from bamstudio.cli import parameters
 from bamstudio.document.files import replacing
 from bamstudio.events.writers.json_text import write_json_lines
+from bamstudio.project.formats.traffic_plan import RANGES, traffic_for
 from bamstudio.project.loading import load_project
-from bamstudio.project.traffic import RANGES, traffic_for
-from bamstudio.simulation.generating import generate
+from bamstudio.simulator.random_traffic import generate
 from bamstudio.validation.validator import require_valid
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from bamstudio.analysis.dot import as_dot
 from bamstudio.cli import parameters
 from bamstudio.document.files import replacing
 from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.flow.dot import as_dot
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project, load_project
 from bamstudio.ui.requirements import FOR_ANY_SCREEN, require_libraries

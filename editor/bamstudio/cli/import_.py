@@ -20,14 +20,14 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.insights.new_project import OMISSIONS_FILE, import_solution
 from bamstudio.importing.insights.sources import is_source
 from bamstudio.importing.logs import advice
-from bamstudio.importing.logs.guessing import guess_roles, guess_steps
+from bamstudio.importing.logs.column_roles import guess_roles, guess_steps
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import Promise
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
-from bamstudio.importing.logs.surveying import survey
+from bamstudio.importing.logs.survey_reader import survey
+from bamstudio.project.formats.column_mappings import with_saved_readings
 from bamstudio.project.loading import load_project
-from bamstudio.project.mappings import with_saved_readings
-from bamstudio.simulation.replay import Replay, ReplayOptions
+from bamstudio.replay.log_replay import Replay, ReplayOptions
 from bamstudio.validation.validator import require_valid, validate
 
 

@@ -6,20 +6,20 @@ import click
 
 from bamstudio.errors import counted, quoted, suggestion
 from bamstudio.project.loading import Project
-from bamstudio.simulation.replay import Outcome
-from bamstudio.simulation.result_folder import FAILED
+from bamstudio.replay.log_replay import ReplayResult
+from bamstudio.replay.results.folder import FAILED
 
 _MOST_FAILURES_ECHOED = 10
 
 
-def notify_of_failures(outcome: Outcome) -> None:
+def notify_of_failures(outcome: ReplayResult) -> None:
     for _, failure in zip(range(_MOST_FAILURES_ECHOED), outcome.failures, strict=False):
         click.echo(f"{failure.source}: {failure.reason}", err=True)
     if (rest := (outcome.counts[FAILED] if outcome.counts else len(outcome.failures)) - _MOST_FAILURES_ECHOED) > 0:
         click.echo(f"… and {counted(rest, 'more failure')}", err=True)
 
 
-def notify_of_lost_events(outcome: Outcome, project: Project) -> None:
+def notify_of_lost_events(outcome: ReplayResult, project: Project) -> None:
     if not outcome.engine.fates.total():
         notify("The input holds no events.")
     for name, count in outcome.engine.unknown_types.items():

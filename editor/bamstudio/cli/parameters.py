@@ -9,7 +9,7 @@ import click
 
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.conversion import event_time
-from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
+from bamstudio.events.readers.option_checks import checked_encoding, checked_time_format
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type

@@ -9,17 +9,17 @@ from bamstudio.errors import counted, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
 from bamstudio.model.kpi_scales import scale_of
+from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.outcomes import Fate
-from bamstudio.simulation.replay import Outcome
 
 _MOST_ROWS = 20
 _WIDEST_CELL = 40
 _FATES = (Fate.DELIVERED, Fate.FILTERED, Fate.UNMATCHED, Fate.IGNORED, Fate.UNKNOWN_TYPE, Fate.FAILED)
 
 
-def report_lines(outcome: Outcome) -> Iterator[str]:
+def report_lines(outcome: ReplayResult) -> Iterator[str]:
     engine = outcome.engine
     for context in engine.population.contexts.values():
         yield from _instances(context, context.instances, engine)

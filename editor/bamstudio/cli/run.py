@@ -18,18 +18,17 @@ from bamstudio.cli.engines import rare_garbage_collection, replay_here, replay_o
 from bamstudio.cli.inputs import event_files
 from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
 from bamstudio.cli.report import report_lines, summary_lines
-from bamstudio.cluster.wishes import Wishes
+from bamstudio.dashboard.layouts import saved_or_automatic
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
+from bamstudio.project.formats.column_mappings import with_saved_readings
 from bamstudio.project.loading import Project, load_project
-from bamstudio.project.mappings import with_saved_readings
-from bamstudio.reporting.layouts import saved_or_automatic
-from bamstudio.runtime.engine import Settings
-from bamstudio.simulation.exports import (
+from bamstudio.replay.log_replay import ReplayOptions, ReplayResult
+from bamstudio.replay.results.exports import (
     ALERT_SUFFIXES,
     CUBE_SUFFIXES,
     INSTANCE_SUFFIXES,
@@ -37,10 +36,11 @@ from bamstudio.simulation.exports import (
     export_instances,
     export_report,
 )
-from bamstudio.simulation.live.sendable import sendable_events
-from bamstudio.simulation.replay import Outcome, ReplayOptions
-from bamstudio.simulation.result_folder import FORMATS, ResultFolder
-from bamstudio.simulation.state import json_lines, state_document
+from bamstudio.replay.results.folder import FORMATS, ResultFolder
+from bamstudio.replay.results.state_document import json_lines, state_document
+from bamstudio.replay.sendable_events import sendable_events
+from bamstudio.runtime.engine import EngineOptions
+from bamstudio.spark.output_options import OutputOptions
 from bamstudio.validation.validator import require_valid
 
 
@@ -57,7 +57,7 @@ from bamstudio.validation.validator import require_valid
 @parameters.trust_option
 @click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)
 @click.option("--reorder-delay", type=parameters.DURATION, help="Hold events this long to put them in sequence.")
-@click.option("--retries", type=click.IntRange(0, 1000), default=Settings.retries, help="For the policy 'retry'.")
+@click.option("--retries", type=click.IntRange(0, 1000), default=EngineOptions.retries, help="For the policy 'retry'.")
 @click.option("--retry-delay", type=parameters.DURATION, default="PT1M", show_default=True)
 @click.option("--start", metavar="TIME", help="Start the clock here; events with no time happen at the clock.")
 @click.option("--until", metavar="TIME", help="After the last event, move the clock on to this time.")
@@ -127,7 +127,7 @@ def command(
             raise InputError("This is one of the event files, so it will not be written over.", written)
     options = ReplayOptions(
         reading,
-        Settings(reorder_delay, retry_delay, retries),
+        EngineOptions(reorder_delay, retry_delay, retries),
         keeps_arrival_order=order == "arrival",
         start=_time("--start", start, reading),
         until=_time("--until", until, reading),
@@ -137,8 +137,8 @@ def command(
         files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
         temporaries.enter_context(rare_garbage_collection())
         if engine == "spark":
-            wishes = Wishes(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
-            outcome = replay_on_spark(project, files, options, wishes, scratch, master, partitions)
+            wanted = OutputOptions(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
+            outcome = replay_on_spark(project, files, options, wanted, scratch, master, partitions)
         else:
             outcome = replay_here(project, files, options, folder, scratch)
         _present(outcome, output_format, folder, table, output)
@@ -152,7 +152,7 @@ def command(
 
 
 def _present(
-    outcome: Outcome, output_format: str, folder: ResultFolder | None, table: CubeTable | None, output: Path | None
+    outcome: ReplayResult, output_format: str, folder: ResultFolder | None, table: CubeTable | None, output: Path | None
 ) -> None:
     summary = folder.finish(outcome.engine, outcome.counts or Counter()) if folder else None
     if table:

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from bamstudio.cli import parameters
+from bamstudio.dashboard.layouts import saved_or_automatic
 from bamstudio.project.loading import load_project
-from bamstudio.reporting.layouts import saved_or_automatic
 from bamstudio.runtime.resources import require_trust
 from bamstudio.validation.validator import require_valid
 
@@ -45,19 +45,19 @@ def command(
 ) -> None:
     """Run a model as a service, until it is interrupted."""
     # SQLAlchemy and Flask are slow to import, and --help loads every command.
-    from bamstudio.project.service_settings import read_settings
-    from bamstudio.service.desk import Desk
-    from bamstudio.service.processor import Setup
+    from bamstudio.project.formats.service_settings import read_settings
+    from bamstudio.service.processor import ServiceOptions
     from bamstudio.service.server import serve
     from bamstudio.service.store.connecting import Store
     from bamstudio.service.web.guards import TOKEN_VARIABLE
+    from bamstudio.service.writer import Writer
 
     project = require_valid(load_project(model, dict(overrides), trust_code))
     require_trust(project)
     settings = read_settings(project)
     if reorder_delay is not None:
         settings = replace(settings, reorder_delay=reorder_delay)
-    setup = Setup(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
+    setup = ServiceOptions(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO)
-    desk = Desk(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), setup)
-    serve(desk, host, port, os.environ.get(TOKEN_VARIABLE, ""))
+    writer = Writer(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), setup)
+    serve(writer, host, port, os.environ.get(TOKEN_VARIABLE, ""))

@@ -13,9 +13,9 @@ from bamstudio.document.value import xml_safe
 from bamstudio.errors import InputError, counted
 from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files
 from bamstudio.project.loading import load_project
-from bamstudio.project.scenarios import read_scenario
-from bamstudio.simulation.coverage import Coverage
-from bamstudio.simulation.scenario_runner import Result, run_scenario
+from bamstudio.scenarios.coverage import Coverage
+from bamstudio.scenarios.runner import ScenarioResult, run_scenario
+from bamstudio.scenarios.scenario_file import read_scenario
 from bamstudio.validation.validator import require_valid
 
 
@@ -36,7 +36,7 @@ def command(
     files = [file for path in paths for file in scenario_files(path)]
     if not files:
         raise InputError(f"There is no *{SCENARIO_SUFFIX} file here.", paths[0])
-    results: list[Result] = []
+    results: list[ScenarioResult] = []
     coverages: dict[Path, Coverage] = {}
     has_unusable_file = False
     for file in files:
@@ -50,7 +50,7 @@ def command(
             )
             own = run_scenario(scenario, project, coverage)
         except InputError as error:
-            own, has_unusable_file = [Result(file, "(the file cannot be run)", error)], True
+            own, has_unusable_file = [ScenarioResult(file, "(the file cannot be run)", error)], True
             click.echo(error, err=True)
         else:
             _print(file, own)
@@ -64,7 +64,7 @@ def command(
     raise SystemExit(2 if has_unusable_file else 1 if failed else 0)
 
 
-def _print(file: Path, results: list[Result]) -> None:
+def _print(file: Path, results: list[ScenarioResult]) -> None:
     click.echo(file)
     for result in results:
         click.echo(f"  FAIL  {result.name}\n        {result.failure}" if result.failure else f"  ok    {result.name}")
@@ -77,7 +77,7 @@ def _print_coverage(coverage: Coverage) -> None:
         click.echo(f"  line {model.lines.position(element.node.start)[0]}, {element.owner.id}: never seen: {what}")
 
 
-def _write_junit(results: list[Result], path: Path) -> None:
+def _write_junit(results: list[ScenarioResult], path: Path) -> None:
     root = etree.Element("testsuites")
     for file, of_file in groupby(results, lambda result: xml_safe(str(result.file))):
         suite = etree.SubElement(root, "testsuite", name=file)

@@ -12,17 +12,17 @@ Place = TypeVar("Place")
 
 
 @dataclass
-class Step(Generic[Place]):
+class UndoStep(Generic[Place]):
     label: str
     changes: list[tuple[Document, Sequence[Replacement]]]
     place: Place
     """Where the user was, so that undoing can lead back there."""
 
 
-class History(Generic[Place]):
+class UndoHistory(Generic[Place]):
     def __init__(self) -> None:
-        self._undoable: list[Step[Place]] = []
-        self._redoable: list[Step[Place]] = []
+        self._undoable: list[UndoStep[Place]] = []
+        self._redoable: list[UndoStep[Place]] = []
         self._open_run: Hashable = None
 
     @property
@@ -39,7 +39,7 @@ class History(Generic[Place]):
         if self.continues(run):
             self._undoable[-1].changes[:0] = inverse
         else:
-            self._undoable.append(Step(label, inverse, place))
+            self._undoable.append(UndoStep(label, inverse, place))
         self._open_run = run
         self._redoable.clear()
 
@@ -49,16 +49,16 @@ class History(Generic[Place]):
     def end_run(self) -> None:
         self._open_run = None
 
-    def undo(self) -> Step[Place]:
+    def undo(self) -> UndoStep[Place]:
         return self._move(self._undoable, self._redoable)
 
-    def redo(self) -> Step[Place]:
+    def redo(self) -> UndoStep[Place]:
         return self._move(self._redoable, self._undoable)
 
-    def _move(self, source: list[Step[Place]], target: list[Step[Place]]) -> Step[Place]:
+    def _move(self, source: list[UndoStep[Place]], target: list[UndoStep[Place]]) -> UndoStep[Place]:
         self.end_run()
         step = source.pop()
-        target.append(Step(step.label, _perform(step.changes), step.place))
+        target.append(UndoStep(step.label, _perform(step.changes), step.place))
         return step
 
 

@@ -35,7 +35,7 @@ class FieldStep(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Field:
+class EventField:
     """A field under `extendedData`. Subclasses find their values elsewhere in the event."""
 
     steps: tuple[FieldStep, ...]
@@ -62,7 +62,7 @@ class Field:
         if (raw := self._find(source)) is not _MISSING:
             with suppress(EvaluationError):
                 raw = self.read(source)
-            Field(self.steps, self.type).write(target, cast(Value, raw))
+            EventField(self.steps, self.type).write(target, cast(Value, raw))
 
     def write(self, event: Event, value: Value) -> None:
         if self.bounds and value is not None and value not in self.bounds:
@@ -99,7 +99,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class EnvelopeField(Field):
+class EnvelopeField(EventField):
     """A field under `predefinedData` or `propertyData`."""
 
     section: str = PREDEFINED_DATA
@@ -123,7 +123,7 @@ CREATION_TIME = EnvelopeField((FieldStep("creationTime"),), Type.DATE_TIME)
 
 
 @dataclass(frozen=True)
-class PartField(Field):
+class PartField(EventField):
     """A field of an event part; its first step is the part's id. In an event that is not XML, that id is a group."""
 
     part_path: str = ""

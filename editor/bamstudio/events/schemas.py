@@ -18,7 +18,7 @@ _XSD = f"{{{SCHEMA_NAMESPACES[0]}}}"
 
 
 @dataclass(frozen=True)
-class Member:
+class SchemaMember:
     """An element or an attribute that a type allows."""
 
     step: FieldStep
@@ -46,20 +46,20 @@ class SchemaType:
             current = current.base_type
         return FieldDefinition(name, "string", default)
 
-    def members(self) -> list[Member]:
+    def members(self) -> list[SchemaMember]:
         if self._is_open_ended or not self.xsd_type.is_complex():
             return []
         declarations = [(each, False) for each in self._particles() if isinstance(each, xmlschema.XsdElement)]
         declarations += [(each, True) for name, each in self.xsd_type.attributes.items() if name]
         return [self._member(declaration, is_attribute) for declaration, is_attribute in declarations]
 
-    def member(self, step: FieldStep) -> Member | None:
+    def member(self, step: FieldStep) -> SchemaMember | None:
         for member in self.members():
             if (member.step.tag, member.step.is_attribute) == (step.tag, step.is_attribute):
                 return member
         if not self._allows_undeclared(step):
             return None
-        return Member(step, self.schemas.element(step.tag) or SchemaType(self.schemas))
+        return SchemaMember(step, self.schemas.element(step.tag) or SchemaType(self.schemas))
 
     @property
     def _is_open_ended(self) -> bool:
@@ -77,10 +77,12 @@ class SchemaType:
         has_elements = self.xsd_type.is_complex() and not self.xsd_type.has_simple_content()
         return list(self.xsd_type.content.iter_elements()) if has_elements else []
 
-    def _member(self, declaration: Any, is_attribute: bool) -> Member:
+    def _member(self, declaration: Any, is_attribute: bool) -> SchemaMember:
         name = etree.QName(declaration.name)
         step = FieldStep(name.localname, namespace=name.namespace or "", is_attribute=is_attribute)
-        return Member(step, SchemaType(self.schemas, declaration.type), declaration.default if is_attribute else None)
+        return SchemaMember(
+            step, SchemaType(self.schemas, declaration.type), declaration.default if is_attribute else None
+        )
 
 
 class Schemas:

@@ -12,12 +12,12 @@ from bamstudio.events.fields import (
     PREDEFINED_DATA,
     PROPERTY_DATA,
     EnvelopeField,
-    Field,
+    EventField,
     FieldStep,
     PartField,
 )
 from bamstudio.expressions.errors import UnknownNameError
-from bamstudio.expressions.syntax import Step
+from bamstudio.expressions.syntax import PathStep
 from bamstudio.expressions.types import Type
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ PREDEFINED_FIELDS = {
 
 
 @dataclass(frozen=True)
-class Part:
+class EventPart:
     path: str
     type: "SchemaType"
     namespaces: tuple[tuple[str, str], ...]
@@ -57,10 +57,10 @@ class Part:
 @dataclass(frozen=True)
 class EventShape:
     definition: EventDefinition | None
-    parts: Mapping[str, Part] = field(default_factory=dict)
+    parts: Mapping[str, EventPart] = field(default_factory=dict)
     namespaces: Mapping[str, str] = field(default_factory=dict)
 
-    def declared_fields(self) -> Iterator[Field]:
+    def declared_fields(self) -> Iterator[EventField]:
         """The fields of the definition, all of which are checked when an event arrives."""
         for path, definition in self.definition.leaves() if self.definition else ():
             yield self._data_field(tuple(map(FieldStep, path)), definition)
@@ -82,7 +82,7 @@ class EventShape:
                 pending += ((f"{path}/{self._spelled(each.step)}", each.type) for each in type_.members())
                 yield path
 
-    def field(self, event: Step, steps: Sequence[Step]) -> Field:
+    def field(self, event: PathStep, steps: Sequence[PathStep]) -> EventField:
         sections = [EXTENDED_DATA, PREDEFINED_DATA, PROPERTY_DATA, *self.parts]
         if not steps:
             raise _unknown(event, f"Name a field of this event, as in {event.name}/{EXTENDED_DATA}/….")
@@ -104,11 +104,13 @@ class EventShape:
             raise _unknown(section, f"{event.name} has no event type, so its {EXTENDED_DATA} is not defined.")
         return self._data_field(path, _walk(self.definition.fields, inner, f"{self.definition.name} has no field"))
 
-    def _data_field(self, path: tuple[FieldStep, ...], definition: FieldDefinition) -> Field:
+    def _data_field(self, path: tuple[FieldStep, ...], definition: FieldDefinition) -> EventField:
         assert self.definition
-        return Field(path, definition.type, definition.default, definition.bounds, frozenset(self.definition.fields))
+        return EventField(
+            path, definition.type, definition.default, definition.bounds, frozenset(self.definition.fields)
+        )
 
-    def _part_field(self, first: Step, steps: Sequence[Step]) -> Field:
+    def _part_field(self, first: PathStep, steps: Sequence[PathStep]) -> EventField:
         part = self.parts[first.name]
         current, default, path = part.type, None, [FieldStep(first.name)]
         for step in steps:
@@ -121,7 +123,7 @@ class EventShape:
         found = current.as_field(path[-1].name, default)
         return PartField(tuple(path), found.type, default, found.bounds, frozenset(), part.path, part.namespaces)
 
-    def _qualified(self, step: Step) -> FieldStep:
+    def _qualified(self, step: PathStep) -> FieldStep:
         prefix, _, name = step.name.rpartition(":")
         if prefix and prefix not in self.namespaces:
             raise _unknown(step, f"The prefix {quoted(prefix)} is not declared in the model.")
@@ -134,7 +136,7 @@ class EventShape:
         return ("@" if step.is_attribute else "") + (f"{prefix}:{step.name}" if prefix else step.tag)
 
 
-def _walk(fields: Mapping[str, FieldDefinition], steps: Sequence[Step], complaint: str) -> FieldDefinition:
+def _walk(fields: Mapping[str, FieldDefinition], steps: Sequence[PathStep], complaint: str) -> FieldDefinition:
     for step in steps:
         if step.name not in fields:
             raise _not_among(step, fields, complaint)
@@ -143,9 +145,9 @@ def _walk(fields: Mapping[str, FieldDefinition], steps: Sequence[Step], complain
     return found
 
 
-def _unknown(step: Step, message: str) -> UnknownNameError:
+def _unknown(step: PathStep, message: str) -> UnknownNameError:
     return UnknownNameError(message, step.start, step.end)
 
 
-def _not_among(step: Step, names: Iterable[str], complaint: str) -> UnknownNameError:
+def _not_among(step: PathStep, names: Iterable[str], complaint: str) -> UnknownNameError:
     return _unknown(step, f"{complaint} {quoted(step.name)}.{suggestion(step.name, names)}")

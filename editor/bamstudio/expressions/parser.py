@@ -18,7 +18,7 @@ from bamstudio import limits
 from bamstudio.errors import quoted
 from bamstudio.expressions.errors import ExpressionSyntaxError
 from bamstudio.expressions.numeric import TOO_LARGE
-from bamstudio.expressions.syntax import Call, Conditional, Literal, Operation, Path, Step, Syntax
+from bamstudio.expressions.syntax import Call, Conditional, Literal, Operation, Path, PathStep, Syntax
 from bamstudio.expressions.types import Type
 
 
@@ -188,10 +188,10 @@ class _Parser(tdop.Parser[_Token]):
             steps.append(self._step(self.token))
         return Path(first.span[0], self.token.span[1], tuple(steps), is_absolute)
 
-    def _step(self, token: _Token) -> Step:
+    def _step(self, token: _Token) -> PathStep:
         start = token.span[0]
         if token.symbol in ("..", ".", "*"):
-            return Step(*token.span, token.symbol)
+            return PathStep(*token.span, token.symbol)
         is_attribute = token.symbol == "@"
         if is_attribute:
             self.advance()
@@ -199,7 +199,7 @@ class _Parser(tdop.Parser[_Token]):
         if not name.is_name:
             after_slash = self.source[:start].rstrip().endswith("/")
             raise name.wrong_syntax(_ADVICE["/"] if after_slash else None)
-        return Step(start, name.span[1], name.text, is_attribute, self._position() if self._accept("[") else None)
+        return PathStep(start, name.span[1], name.text, is_attribute, self._position() if self._accept("[") else None)
 
     def _position(self) -> int:
         self.advance()

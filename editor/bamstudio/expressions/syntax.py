@@ -29,7 +29,7 @@ class Literal(Syntax):
 
 
 @dataclass(frozen=True, slots=True)
-class Step(Syntax):
+class PathStep(Syntax):
     name: str
     """A name with or without a prefix, `..`, or the `*` that stands for an inbound event."""
     is_attribute: bool = False
@@ -38,7 +38,7 @@ class Step(Syntax):
 
 @dataclass(frozen=True, slots=True)
 class Path(Syntax):
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
     is_absolute: bool = False
 
 

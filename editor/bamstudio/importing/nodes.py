@@ -1,7 +1,7 @@
 """Shorthand for writing the XML and the expressions of a new model."""
 
 from bamstudio.document.rewriting import NewNode
-from bamstudio.editing.templates import new_map
+from bamstudio.editing.templates.elements import new_map
 
 
 def node(tag: str, /, *children: NewNode | None, **attributes: str | None) -> NewNode:

@@ -18,7 +18,7 @@ from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model, named_files
 
 if TYPE_CHECKING:
-    from bamstudio.analysis.flow import Flow
+    from bamstudio.flow.graph import Flow
 
 
 class Project:
@@ -62,7 +62,7 @@ class Project:
 
     @cached_property
     def flow(self) -> "Flow":
-        from bamstudio.analysis.flow import Flow  # networkx is slow to import
+        from bamstudio.flow.graph import Flow  # networkx is slow to import
 
         return Flow(self.causes)
 

@@ -8,10 +8,10 @@ from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
-from bamstudio.project.dashboards import Gadget, gadget_entries, gadget_of
 from bamstudio.project.folders import dashboard_file
+from bamstudio.project.formats.dashboard_layout import Gadget, gadget_entries, gadget_of
+from bamstudio.project.formats.yaml_nodes import YamlNode
 from bamstudio.project.loading import Project
-from bamstudio.project.yaml_nodes import Entry
 
 _AXES = {"bar": ("by",), "line": ("by",), "pivot": ("by", "across")}
 """Those that each way to show a cube goes by."""
@@ -27,7 +27,7 @@ def saved_layout(project: Project) -> list[Gadget] | None:
     return [_checked(entry, project, by_id) for entry in entries]
 
 
-def _checked(entry: Entry, project: Project, by_id: dict[Kind, dict[str, Element]]) -> Gadget:
+def _checked(entry: YamlNode, project: Project, by_id: dict[Kind, dict[str, Element]]) -> Gadget:
     gadget, names = gadget_of(entry), entry.mapping()
 
     def find(key: str, look_up: Callable[[str], Any]) -> Any:

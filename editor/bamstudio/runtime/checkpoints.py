@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from bamstudio.runtime.agenda import TIMERS, Agenda, Entry
+from msgspec.structs import replace
+
+from bamstudio.runtime.agenda import Agenda, AgendaEntry
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.reordering import Reorderer
@@ -43,6 +45,6 @@ def _detached(instance: Instance, values: list[Any]) -> list[Any]:
     return own
 
 
-def _copied(entries: list[Entry]) -> Iterator[Entry]:
+def _copied(entries: list[AgendaEntry]) -> Iterator[AgendaEntry]:
     """Retries and held events change as they wait."""
-    return (entry if entry[1] <= TIMERS else (*entry[:5], copy(entry[5])) for entry in entries)
+    return (replace(entry, subject=copy(entry.subject)) if entry.holds_event else entry for entry in entries)

@@ -13,7 +13,7 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS, EvaluationError
 from bamstudio.expressions.terms import Clock
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.agenda import TIMERS, Agenda
+from bamstudio.runtime.agenda import TIMERS, Agenda, AgendaEntry
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.timers import Timer, Timers
@@ -156,9 +156,8 @@ class Deadlines:
         if (queued := instance.values[deadline.queued]) is None or time < queued:
             instance.values[deadline.queued] = time
             timer = deadline.timer
-            heappush(
-                self._agenda.entries, (time, TIMERS, instance.number, timer.order + 1, self._actions[timer], instance)
-            )
+            entry = AgendaEntry(time, TIMERS, instance.number, timer.order + 1, self._actions[timer], instance)
+            heappush(self._agenda.entries, entry)
 
     def _falls_due(self, deadlines: list[Deadline], instance: Instance) -> bool:
         """A schedule of the same trigger that falls on this instant has just tested it, and once is enough."""
@@ -178,11 +177,11 @@ class Deadlines:
 
     def _refuse_endless_repeats(self, deadline: Deadline, instance: Instance, now: datetime) -> None:
         """Events come from outside and end by themselves, but a timer could set itself again for ever."""
-        if (running := self._agenda.running) is None or running[1] != TIMERS:
+        if (running := self._agenda.running) is None or not running.is_timer:
             return
         if (minute := now.replace(second=0, microsecond=0)) != self._minute:
             self._minute, self._repeats = minute, Counter()
-        self._repeats[running[5]] += running[5] is instance
+        self._repeats[running.subject] += running.subject is instance
         if self._repeats[instance] > limits.DEADLINE_REPEATS:
             del self._repeats[instance]
             raise EvaluationError(

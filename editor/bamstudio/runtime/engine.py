@@ -26,7 +26,7 @@ from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
 from bamstudio.runtime.resources import Resources
-from bamstudio.runtime.retries import Attempt, Ending, Retries
+from bamstudio.runtime.retries import Attempt, Retries, TransactionHooks
 from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
 
@@ -35,7 +35,7 @@ _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
-class Settings:
+class EngineOptions:
     reorder_delay: timedelta | None = None
     retry_delay: timedelta = timedelta(minutes=1)
     retries: int = 3
@@ -48,8 +48,8 @@ class Settings:
 class Engine:
     """Runs a project that has no errors. `outbound` and `failures` are output: a caller may empty them at any time."""
 
-    def __init__(self, project: Project, settings: Settings | None = None) -> None:
-        settings = settings or Settings()
+    def __init__(self, project: Project, settings: EngineOptions | None = None) -> None:
+        settings = settings or EngineOptions()
         self.project = project
         resources = Resources(project)
         if settings.loads_agents:
@@ -80,7 +80,7 @@ class Engine:
         for timer in self.program.timer_tests:
             timers.connect(timer, self._commit, self._fail_timer)
         self._feedback = Feedback(self._feed_back, self._fail, len(self.program.feeds_back))
-        ending = Ending(self._commit, self._roll_back, self._fail, self._count)
+        ending = TransactionHooks(self._commit, self._roll_back, self._fail, self._count)
         self.retries = Retries(self.agenda, self._linkage, settings.retry_delay, settings.retries, self._retry, ending)
         delay = settings.reorder_delay
         self.reorderer = None if delay is None else Reorderer(delay, self.agenda, self._process)
@@ -97,7 +97,7 @@ class Engine:
     @property
     def next_due(self) -> datetime | None:
         """When the next timer, retry or release is due."""
-        return self.agenda.entries[0][0] if self.agenda.entries and self.clock else None
+        return self.agenda.entries[0].due if self.agenda.entries and self.clock else None
 
     @property
     def fates(self) -> Counter[Fate]:
@@ -175,7 +175,7 @@ class Engine:
                 time = event.time
                 if time is None:
                     self._give_clock_time(event)
-                elif entries and entries[0][0] <= time:
+                elif entries and entries[0].due <= time:
                     agenda.advance(time)
                 elif time > agenda.clock:
                     agenda.clock = time

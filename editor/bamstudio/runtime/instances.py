@@ -11,8 +11,8 @@ from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Value
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.runtime.recent_events import NO_EVENTS, RecentEventMemory, memory_key
 from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch, WorkingStopwatch
-from bamstudio.runtime.windows import NO_EVENTS, Memory, memory_key
 
 
 class Context:
@@ -36,10 +36,10 @@ class Context:
                 self._place(trigger, analysis)
             for deadline in trigger.of_kind(*kinds.DEADLINES):
                 self._place(deadline, analysis)
-        self.memories: dict[Hashable, Memory] = {}
+        self.memories: dict[Hashable, RecentEventMemory] = {}
         for read in analysis.recent_reads:
             if read.event.context is element and memory_key(read) not in self.memories:
-                self.memories[memory_key(read)] = Memory(len(self.initial), read)
+                self.memories[memory_key(read)] = RecentEventMemory(len(self.initial), read)
                 self.initial.append(NO_EVENTS)
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}

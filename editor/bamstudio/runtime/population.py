@@ -17,8 +17,8 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.instances import Context, Instance, lookup_key
+from bamstudio.runtime.recent_events import NO_EVENTS
 from bamstudio.runtime.resources import Resources
-from bamstudio.runtime.windows import NO_EVENTS
 
 _FIRST_IMPLICIT_NUMBER = 2**60
 """Timers that are due together run in the order of their instances' numbers, and those of KPI contexts last."""

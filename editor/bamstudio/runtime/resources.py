@@ -7,9 +7,9 @@ from typing import Any
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.project.formats.python_files import python_elements
+from bamstudio.project.formats.reference_tables import rows_of
 from bamstudio.project.loading import Project
-from bamstudio.project.python_files import python_elements
-from bamstudio.project.reference_tables import rows_of
 from bamstudio.runtime.agents.python_code import PythonCode
 from bamstudio.runtime.agents.scoring import Scorer
 

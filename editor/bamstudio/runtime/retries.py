@@ -23,7 +23,7 @@ class Attempt:
     retries: int = 0
 
 
-class Ending(NamedTuple):
+class TransactionHooks(NamedTuple):
     """The engine's ways to end a transaction, and to account for its event."""
 
     commit: Callable[[], None]
@@ -40,7 +40,7 @@ class Retries:
         delay: timedelta,
         most: int,
         offer: Callable[[Attempt], None],
-        ending: Ending,
+        ending: TransactionHooks,
     ) -> None:
         self._agenda, self._unsettled = agenda, linkage.unsettled
         self._delay, self._most = delay, most

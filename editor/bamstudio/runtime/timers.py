@@ -12,7 +12,7 @@ from bamstudio.expressions.terms import Clock, Read, Term
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.schedules import Period, schedule_of
-from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, TIMERS, Agenda
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, TIMERS, Agenda, AgendaEntry
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
 
@@ -78,7 +78,8 @@ class Timers:
             if journal:
                 commit()
             if period and agenda.clock <= last_start:
-                heappush(agenda.entries, (agenda.clock + period, TIMERS, instance.number, timer.order, run, instance))
+                entry = AgendaEntry(agenda.clock + period, TIMERS, instance.number, timer.order, run, instance)
+                heappush(agenda.entries, entry)
             else:
                 self._schedule(timer, instance, agenda.clock)
 
@@ -101,13 +102,21 @@ class Timers:
         for timer in self.of_context[instance.context.element]:
             if timer.bit & waking:
                 # Another timer is the cause, and this one's turn at the same instant may be still to come.
-                is_ahead = running is not None and running[1:4] < (TIMERS, instance.number, timer.order)
+                turn = TIMERS, instance.number, timer.order
+                is_ahead = running is not None and (running.phase, running.number, running.order) < turn
                 self._schedule(timer, instance, max(after - MICROSECOND, instance.created) if is_ahead else after)
+
+    def running_trigger(self) -> Element | None:
+        """Return the trigger whose timer or deadline is running now, if any is."""
+        entry = self._agenda.running
+        if entry is None or not entry.is_timer:
+            return None
+        return self.of_context[entry.subject.context.element][entry.order // 2].trigger
 
     def _schedule(self, timer: Timer, instance: Instance, after: datetime) -> None:
         due = timer.next_after(after, instance.created)
         if due is not None:
-            heappush(self._agenda.entries, (due, TIMERS, instance.number, timer.order, timer.run, instance))
+            heappush(self._agenda.entries, AgendaEntry(due, TIMERS, instance.number, timer.order, timer.run, instance))
 
 
 def _reads_only_own_values(condition: Term, trigger: Element) -> bool:

@@ -13,7 +13,7 @@ from bamstudio.runtime.instances import Instance
 Operand = ValueRead | FieldRead | RecentRead | Consultation
 
 
-class Sort(Enum):
+class StepKind(Enum):
     ROOT = auto()
     """Whether an XML event has the root element that an inbound event names."""
     FILTER = auto()
@@ -36,16 +36,16 @@ class Unread(Enum):
 class Site(NamedTuple):
     """A place in the generated code."""
 
-    sort: Sort
+    sort: StepKind
     element: Element
     field: Field | None
     reads: tuple[Operand, ...]
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class TraceStep:
     site: Site
-    cause: "Step | None"
+    cause: "TraceStep | None"
     instance: Instance | None
     origin: Instance | None
     operands: tuple[Any, ...]
@@ -63,32 +63,32 @@ class Step:
 
 class Tracer:
     def __init__(self) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[TraceStep] = []
         self._committed = 0
 
     def begin(
         self,
         site: Site,
-        cause: Step | None,
+        cause: TraceStep | None,
         instance: Instance | None,
         origin: Instance | None,
         operands: tuple[Any, ...],
         old: Any,
-    ) -> Step:
-        if site.sort is Sort.OCCURRENCE and site.element.kind not in kinds.AGENTS:
+    ) -> TraceStep:
+        if site.sort is StepKind.OCCURRENCE and site.element.kind not in kinds.AGENTS:
             # It follows the test, or the policy, that allowed it.
             cause = next(
                 (
                     each
                     for each in reversed(self.steps)
-                    if each.site.sort in (Sort.TEST, Sort.POLICY) and each.site.element is site.element
+                    if each.site.sort in (StepKind.TEST, StepKind.POLICY) and each.site.element is site.element
                 ),
                 None,
             )
-        self.steps.append(Step(site, cause, instance, origin, operands, old))
+        self.steps.append(TraceStep(site, cause, instance, origin, operands, old))
         return self.steps[-1]
 
-    def end(self, step: Step, new: Any) -> Any:
+    def end(self, step: TraceStep, new: Any) -> Any:
         step.new, step.is_done = new, True
         return new
 
@@ -105,6 +105,6 @@ class Tracer:
             step.is_undone = True
         self._committed = len(self.steps)
 
-    def take(self) -> list[Step]:
+    def take(self) -> list[TraceStep]:
         steps, self.steps, self._committed = self.steps, [], 0
         return steps

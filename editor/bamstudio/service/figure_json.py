@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from bamstudio.dashboard.figures import DiagramContent, DiagramState, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError
 from bamstudio.model.kpi_scales import Range, Scale
-from bamstudio.project.dashboards import SOURCES, WIDTHS, Gadget
-from bamstudio.project.drawings import Look
-from bamstudio.reporting.figures import Figure, Grid, Series, Sketch, Sketches, Step, Tile
+from bamstudio.project.formats.dashboard_layout import SOURCES, WIDTHS, Gadget
+from bamstudio.project.formats.svg_drawing import ShapeStyle
 from bamstudio.service.typed_json import typed_text, typed_value
 
 
@@ -22,7 +22,20 @@ class LiveBoard(NamedTuple):
 
 _RECORDS: dict[str, Any] = {
     each.__name__: each
-    for each in (LiveBoard, Gadget, Figure, Tile, Series, Grid, Sketches, Sketch, Step, Look, Scale, Range)
+    for each in (
+        LiveBoard,
+        Gadget,
+        Figure,
+        Tile,
+        Series,
+        Grid,
+        DiagramContent,
+        DiagramState,
+        DrillDown,
+        ShapeStyle,
+        Scale,
+        Range,
+    )
 }
 _MAKERS = _RECORDS | {"tuple": lambda *items: items, "dict": lambda *pairs: dict(pairs)}
 _ALL_SOURCES = {source for sources in SOURCES.values() for source in sources}

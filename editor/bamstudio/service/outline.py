@@ -9,7 +9,7 @@ from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
 
 
-class Member(Struct):
+class ValueOutline(Struct):
     name: str
     type: Type | None
     is_key: bool = False
@@ -19,25 +19,25 @@ class ContextOutline(Struct):
     name: str
     key: list[str]
     """The names of its parts, those of its ancestors first."""
-    members: dict[str, Member]
+    members: dict[str, ValueOutline]
 
 
-class Outline(Struct):
+class ModelOutline(Struct):
     id: str
     name: str
     digest: str
     contexts: dict[str, ContextOutline]
 
 
-def outline_of(project: Project) -> Outline:
+def outline_of(project: Project) -> ModelOutline:
     root = project.model.root
     contexts = {each.id: _context(each) for each in project.model.of_kind(kinds.CONTEXT)}
-    return Outline(root.id, root.name, digest_of(project), contexts)
+    return ModelOutline(root.id, root.name, digest_of(project), contexts)
 
 
 def _context(context: Element) -> ContextOutline:
     values = context.of_kind(*kinds.VALUES)
-    members = {each.id: Member(each.name, each.value_type, each.flag(fields.IS_KEY)) for each in values}
+    members = {each.id: ValueOutline(each.name, each.value_type, each.flag(fields.IS_KEY)) for each in values}
     return ContextOutline(context.name, _key(context), members)
 
 

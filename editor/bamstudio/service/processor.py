@@ -8,19 +8,18 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from bamstudio.connectivity.bindings import inbound_bindings
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import readable
-from bamstudio.project.connectivity import inbound_bindings
-from bamstudio.project.dashboards import Gadget
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.service_settings import Purge, ServiceSettings
 from bamstudio.project.loading import Project
-from bamstudio.project.service_settings import Purge, ServiceSettings
-from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.service.batches import Batch, Delivery, Receipt
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.rebuilding import rebuild, require_all_inputs
-from bamstudio.service.remarks import Remarks
 from bamstudio.service.store import schema
-from bamstudio.service.store.bindings import Ledger
+from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.compatibility import replace_model, take_over
 from bamstudio.service.store.identities import claim
 from bamstudio.service.store.outbox import Outbox
@@ -30,12 +29,13 @@ from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import FAILURES, INPUTS, read_note, stamp, storable, write_note
 from bamstudio.service.store.stored_events import INPUT, body_of_end
+from bamstudio.service.throttled_log import ThrottledLog
 
 _log = logging.getLogger(__package__)
 
 
 @dataclass(frozen=True)
-class Setup:
+class ServiceOptions:
     project: Project
     settings: ServiceSettings
     gadgets: Sequence[Gadget] = ()
@@ -47,13 +47,13 @@ class Setup:
 class Processor:
     """After any error but `InputError` it must be dropped, since its engine may be ahead of the store."""
 
-    def __init__(self, connection: Connection, setup: Setup) -> None:
+    def __init__(self, connection: Connection, setup: ServiceOptions) -> None:
         self.connection, self.setup = connection, setup
-        self.engine = Engine(setup.project, Settings(setup.settings.reorder_delay))
+        self.engine = Engine(setup.project, EngineOptions(setup.settings.reorder_delay))
         self.recorder = Recorder(self.engine, connection, setup.settings.ended_in_memory)
         self._feeder = Feeder(self.recorder, setup.settings.horizon)
         schema.migrate(connection)
-        self.inbound = Ledger(connection, "inbound", inbound_bindings(setup.project))
+        self.inbound = BindingRegistry(connection, "inbound", inbound_bindings(setup.project))
         self.outbox = Outbox(connection, setup.project)
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
         if setup.rebuilds:
@@ -69,7 +69,7 @@ class Processor:
         self.publisher = Publisher(connection, self.recorder, setup.settings.summaries)
         if setup.rebuilds:
             self.publisher.clear_instances()
-        self.remarks = Remarks(setup.project.catalog, self.recorder.counts["failures"])
+        self.remarks = ThrottledLog(setup.project.catalog, self.recorder.counts["failures"])
         self.resubmitted: int = connection.scalar(select(func.count(FAILURES.c.resubmitted))) or 0
         self.follow_wall()
         if setup.follows_wall and self.engine.now > datetime.now(UTC):

@@ -12,13 +12,13 @@ from waitress.server import create_server
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
 from bamstudio.network import is_loopback
-from bamstudio.service.collectors.rounds import collector_threads
-from bamstudio.service.connectivity.worker import Worker
-from bamstudio.service.connectivity.workers import binding_workers
-from bamstudio.service.desk import Desk
-from bamstudio.service.tether import watch_tether
+from bamstudio.service.collectors.poller import collector_threads
+from bamstudio.service.parent_watchdog import watch_tether
+from bamstudio.service.transports.worker import BindingWorker
+from bamstudio.service.transports.workers import binding_workers
 from bamstudio.service.web.app import application
 from bamstudio.service.web.guards import TOKEN_VARIABLE
+from bamstudio.service.writer import Writer
 
 _REQUEST_THREADS = 32
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
@@ -26,14 +26,14 @@ _WINDING_DOWN_SECONDS = 2
 _log = logging.getLogger(__package__)
 
 
-def serve(desk: Desk, host: str, port: int, token: str) -> None:
+def serve(writer: Writer, host: str, port: int, token: str) -> None:
     if not token and not is_loopback(host):
         raise InputError(
             f"To listen on {quoted(host)}, put a secret token in the environment variable {TOKEN_VARIABLE}."
         )
-    collectors = collector_threads(desk)
-    workers = binding_workers(desk)
-    app = application(desk, token)
+    collectors = collector_threads(writer)
+    workers = binding_workers(writer)
+    app = application(writer, token)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -50,24 +50,24 @@ def serve(desk: Desk, host: str, port: int, token: str) -> None:
     )
     told_to_stop = threading.Event()
     watch_tether(told_to_stop)
-    stopper = threading.Thread(target=_wind_down, args=(told_to_stop, workers, desk), daemon=True)
+    stopper = threading.Thread(target=_wind_down, args=(told_to_stop, workers, writer), daemon=True)
     handlers = {each: signal.signal(each, lambda *_: told_to_stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
     shown = f"[{host}]" if ":" in host else host
-    _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], desk.store.name)
+    _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], writer.store.name)
     for thread in (threading.Thread(target=server.run, daemon=True), stopper, *collectors, *workers):
         thread.start()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
-        desk.run()
+        writer.run()
     finally:
         told_to_stop.set()
-        desk.stopping.set()
+        writer.stopping.set()
         server.task_dispatcher.shutdown()  # Answers that are under way still go out.
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
 
-def _wind_down(told_to_stop: threading.Event, workers: list[Worker], desk: Desk) -> None:
+def _wind_down(told_to_stop: threading.Event, workers: list[BindingWorker], writer: Writer) -> None:
     """Bindings stop before the desk, so that it can still record what they have sent."""
     told_to_stop.wait()
     for worker in workers:
@@ -76,4 +76,4 @@ def _wind_down(told_to_stop: threading.Event, workers: list[Worker], desk: Desk)
     for worker in workers:
         if worker.is_alive():
             worker.join(max(end - time.monotonic(), 0))
-    desk.stopping.set()
+    writer.stopping.set()

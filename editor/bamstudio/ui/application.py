@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit import icons
-from bamstudio.ui.window import Window
+from bamstudio.ui.window import MainWindow
 
 
 def start_application() -> QApplication:
@@ -23,7 +23,7 @@ def start_application() -> QApplication:
 def run_editor(path: Path | None) -> int:
     application = start_application()
     gc.freeze()  # The modules stay, and every collection would go through them again.
-    window = Window()
+    window = MainWindow()
     show_internal_errors_in(window.banner)
     window.show()
     window.files.open_recovered()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from bamstudio.errors import counted
 from bamstudio.ui.application import start_application
-from bamstudio.ui.window import Window
+from bamstudio.ui.window import MainWindow
 from bamstudio.validation.problems import Problem, Severity
 from bamstudio.workspace.examples import bundled_examples
 
@@ -48,30 +48,30 @@ def passed_steps() -> Iterator[str]:
 
 class _Trial:
     def __init__(self) -> None:
-        self._window: Window
+        self._window: MainWindow
         self._errors: list[BaseException] = []
         sys.excepthook = lambda _kind, error, _trace: self._errors.append(error)  # Qt hands it those of slots.
 
     def open_example(self) -> str:
-        window = self._window = Window()
+        window = self._window = MainWindow()
         window.show()
         self._wait("the window to show", window.windowHandle().isExposed)
         example = next((each for each in bundled_examples() if each.model.name == _EXAMPLE), None)
         if example is None:
             raise StepError(f"{_EXAMPLE} is not among the examples")
         window.session.switch_to(window.session.workspace.open(example.own_copy()))
-        _require(window.session.study.can_run, f"it has errors: {'; '.join(self._listed_errors())}")
+        _require(window.session.snapshot.can_run, f"it has errors: {'; '.join(self._listed_errors())}")
         return example.title
 
     def find_planted_error(self) -> str:
         session = self._window.session
         path = session.model.path
-        session.type_text(path, session.study.texts[path].replace(_SOUND, _PLANTED, 1), run=self)
+        session.type_text(path, session.snapshot.texts[path].replace(_SOUND, _PLANTED, 1), run=self)
         self._wait("the model to be checked", lambda: not session.model.is_stale)
         found = [each for each in self._listed_errors() if "no_such_metric" in each]
         _require(found, "it is not among the problems")
         session.undo()
-        _require(session.study.can_run, "it is still there after Undo")
+        _require(session.snapshot.can_run, "it is still there after Undo")
         return found[0]
 
     def draw_flow(self) -> str:
@@ -106,7 +106,7 @@ class _Trial:
 
     def end(self) -> None:
         if hasattr(self, "_window"):  # It is not closed, which would ask about a planted error that a step left.
-            self._window.files.safekeeping.stop()
+            self._window.files.autosave.stop()
             self._window.simulation.close()
             self._window.session.close()
         sys.excepthook = sys.__excepthook__

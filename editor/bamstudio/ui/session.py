@@ -6,17 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from bamstudio.connectivity.classifiers import xslt_worker
 from bamstudio.editing.edit import Place
-from bamstudio.editing.offers import Plan
-from bamstudio.editing.study import Study
+from bamstudio.editing.quick_fix import EditPlanner
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
-from bamstudio.project.messages import confinement
-from bamstudio.project.python_files import python_elements
+from bamstudio.project.formats.python_files import python_elements
 from bamstudio.ui.kit.background import Background
 from bamstudio.validation.problems import Problem
 from bamstudio.workspace.open_model import OpenModel
-from bamstudio.workspace.settings import Settings
+from bamstudio.workspace.settings import UserSettings
 from bamstudio.workspace.workspace import Workspace
 
 _PAUSE_MILLISECONDS = 15
@@ -28,7 +28,7 @@ class Session(QObject):
     """Another model is the current one, or a model was opened or closed."""
     edited = Signal()
     """A text changed, or was saved. The study may lag behind it."""
-    studied = Signal()
+    analysed = Signal()
     selected = Signal(object)
     """Carries the view that made the selection, which need not follow it."""
     revealed = Signal(Problem)
@@ -55,7 +55,7 @@ class Session(QObject):
         """Folders. The settings remember them, if they can be written."""
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._study_in_background)
+        self._pause.timeout.connect(self._analyse_in_background)
 
     @property
     def model(self) -> OpenModel:
@@ -63,40 +63,40 @@ class Session(QObject):
         return self.current
 
     @property
-    def study(self) -> Study:
-        return self.model.study
+    def snapshot(self) -> ProjectSnapshot:
+        return self.model.snapshot
 
     @property
     def element(self) -> Element | None:
         """The selected one, or the nearest to where it was."""
-        return self.study.nearest(self.place) if self.current else None
+        return self.snapshot.nearest(self.place) if self.current else None
 
     @property
     def coverage(self) -> dict[str, tuple[int, int]]:
         """By an element's path, the outcomes that the tests saw and all that it has. An edit makes it void."""
         sources, counts = self._coverage
-        return counts if counts and self.current and sources == self.study.sources else {}
+        return counts if counts and self.current and sources == self.snapshot.sources else {}
 
     @property
     def has_python(self) -> bool:
-        return bool(self.current and self.study.project and python_elements(self.study.project))
+        return bool(self.current and self.snapshot.project and python_elements(self.snapshot.project))
 
     @property
     def needs_trust(self) -> bool:
         """Whether the model has Python code that the user has not yet let run."""
         if not self.has_python or self.model.path.parent in self._trusted:
             return False
-        if Settings().trusts(self.model.path):
+        if UserSettings().trusts(self.model.path):
             self._trusted.add(self.model.path.parent)
         return self.model.path.parent not in self._trusted
 
     def trust(self) -> None:
         self._trusted.add(self.model.path.parent)
-        Settings().trust(self.model.path)
+        UserSettings().trust(self.model.path)
         self.trusted.emit()
 
-    def set_coverage(self, study: Study, counts: dict[str, tuple[int, int]]) -> None:
-        self._coverage = study.sources, counts
+    def set_coverage(self, snapshot: ProjectSnapshot, counts: dict[str, tuple[int, int]]) -> None:
+        self._coverage = snapshot.sources, counts
         self.covered.emit()
 
     def set_live_values(self, values: dict[str, str]) -> None:
@@ -107,16 +107,16 @@ class Session(QObject):
     def switch_to(self, model: OpenModel | None, place: Place | None = None) -> None:
         self.current, self.is_indirect = model, False
         if model:
-            model.current_study()
+            model.current_snapshot()
             self.place = place or _first_place(model)
         self.switched.emit()
         self.edited.emit()
-        self.studied.emit()
+        self.analysed.emit()
         self.selected.emit(None)
 
     def select(self, place: Place, origin: object = None, is_indirect: bool = False) -> None:
         self.is_indirect = is_indirect
-        self.place = place if place.file in self.study.texts else Place(self.model.path)
+        self.place = place if place.file in self.snapshot.texts else Place(self.model.path)
         self.selected.emit(origin)
 
     def reveal(self, problem: Problem) -> None:
@@ -124,7 +124,7 @@ class Session(QObject):
         self.select(Place.of(finding.element, finding.field) if finding else Place(problem.file))
         self.revealed.emit(problem)
 
-    def perform(self, plan: Plan) -> bool:
+    def perform(self, plan: EditPlanner) -> bool:
         """Make an edit as one step, or say why it cannot be made."""
         try:
             edit = self.model.perform(plan, self.place)
@@ -136,7 +136,7 @@ class Session(QObject):
         self.refresh(edit.leads_to)
         return True
 
-    def type(self, plan: Plan, place: Place, run: Hashable) -> None:
+    def type(self, plan: EditPlanner, place: Place, run: Hashable) -> None:
         """Make the edit of one keystroke. Raises `InputError` for the field to show."""
         self.model.perform(plan, place, run)
         self._typed()
@@ -156,14 +156,14 @@ class Session(QObject):
 
     def refresh(self, place: Place | None = None) -> None:
         """Bring every view up to date at once."""
-        study = self.model.current_study()
-        moves = place is not None and place.file in study.texts
+        snapshot = self.model.current_snapshot()
+        moves = place is not None and place.file in snapshot.texts
         if place and moves:
             self.place, self.is_indirect = place, False
-        elif self.place.file not in study.texts:
-            self.place, moves = Place(study.path), True
+        elif self.place.file not in snapshot.texts:
+            self.place, moves = Place(snapshot.path), True
         self.edited.emit()
-        self.studied.emit()
+        self.analysed.emit()
         if moves:
             self.selected.emit(None)
 
@@ -175,28 +175,28 @@ class Session(QObject):
         self._pause.stop()
         self._background.close()
         self.closing.emit()
-        confinement.release()
+        xslt_worker.release()
 
     def _typed(self) -> None:
         self._background.cancel()
         self.edited.emit()
         self._pause.start()
 
-    def _study_in_background(self) -> None:
+    def _analyse_in_background(self) -> None:
         if self.current and self.current.is_stale:
-            self._background.start(self.current.studying(), partial(self._take_study, self.current))
+            self._background.start(self.current.analysing(), partial(self._take_snapshot, self.current))
 
-    def _take_study(self, model: OpenModel, study: Study) -> None:
-        if model is not self.current or not model.is_current(study):
+    def _take_snapshot(self, model: OpenModel, snapshot: ProjectSnapshot) -> None:
+        if model is not self.current or not model.is_current(snapshot):
             self._pause.start()
             return
         # Freeing a large study takes a while, and can wait until the new one has been painted.
-        QTimer.singleShot(_FREEING_MILLISECONDS, self, partial(id, model.study))
-        model.adopt(study)
-        self.studied.emit()
+        QTimer.singleShot(_FREEING_MILLISECONDS, self, partial(id, model.snapshot))
+        model.adopt(snapshot)
+        self.analysed.emit()
 
 
 def _first_place(model: OpenModel) -> Place:
-    project = model.study.project
+    project = model.snapshot.project
     contexts = (element for element in (project.model.elements if project else ()) if element.context)
     return next(map(Place.of, contexts), Place(model.path))

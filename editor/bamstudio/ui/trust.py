@@ -10,7 +10,7 @@ TRUST = "Trust this folder"
 
 
 def ask_for_trust(banner: Banner, session: Session) -> None:
-    names = ", ".join(file.name for file in session.study.code_files if file.suffix.lower() == ".py")
+    names = ", ".join(file.name for file in session.snapshot.code_files if file.suffix.lower() == ".py")
     text = f"This model runs Python code ({names}), which can do all that you can on this computer. None has run yet."
     if text != banner.text:
         banner.tell(text, Severity.WARNING, {TRUST: session.trust})
@@ -20,12 +20,12 @@ class TrustBanner(Banner):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.trusted.connect(self._show)
         QTimer.singleShot(0, self, self._show)  # Shown before it has a parent, it would be a window.
 
     def _show(self) -> None:
-        if self._session.needs_trust and self._session.study.can_run:
+        if self._session.needs_trust and self._session.snapshot.can_run:
             ask_for_trust(self, self._session)
         else:
             self.hide()

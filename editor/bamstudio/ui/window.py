@@ -23,10 +23,10 @@ from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.menus import placing
 from bamstudio.ui.modelling.mode import ModelMode
-from bamstudio.ui.modelling.trail import Trail
+from bamstudio.ui.modelling.navigation_history import NavigationHistory
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.workspace.settings import Settings
+from bamstudio.workspace.settings import UserSettings
 
 if TYPE_CHECKING:
     from bamstudio.ui.dashboard.mode import DashboardMode
@@ -35,9 +35,9 @@ if TYPE_CHECKING:
     from bamstudio.ui.testing.mode import TestsMode
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        self.settings = Settings()
+        self.settings = UserSettings()
         arrangement.apply_theme(self.settings)
         super().__init__()
         self.session = Session(self)
@@ -48,7 +48,7 @@ class Window(QMainWindow):
         self.definitions = Definitions(self, self.session, self.show_form)
         self.imports = Imports(self)
         self._drops = Drops(self)
-        self.trail = Trail(self.session)
+        self.trail = NavigationHistory(self.session)
         self.help = Help(self)
         self.welcome = Welcome(self.files, self.help, self.imports)
         self.session.revealed.connect(self.show_model_mode)  # First, because only a view on show can take the focus.
@@ -90,7 +90,7 @@ class Window(QMainWindow):
 
             self.simulate_mode = SimulateMode(self.session, self.simulation, self.commands, self.show_problems)
             self.simulate_mode.inspector.opened.connect(self._open_form)
-            self.simulation.saved.connect(self.files.safekeeping.do_round)
+            self.simulation.saved.connect(self.files.autosave.do_round)
             self._add_mode(self.simulate_mode)
         self.simulation.update_model()
         self._modes.setCurrentWidget(self.simulate_mode)
@@ -151,7 +151,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_quit():
             arrangement.remember(self, self.settings)
-            self.files.safekeeping.stop()
+            self.files.autosave.stop()
             self.simulation.close()
             self.session.close()
         else:
@@ -164,7 +164,7 @@ class Window(QMainWindow):
         session.refused.connect(lambda message: self.banner.tell(message, until=session.stepped))
         session.event_type_wanted.connect(self.definitions.add)
         self.model_mode.below.problems.help_wanted.connect(self.help.show_problem)
-        changes = session.studied, session.selected, self.simulation.changed
+        changes = session.analysed, session.selected, self.simulation.changed
         for signal in (*changes, self._modes.currentChanged, self.model_mode.tabs.currentChanged):
             signal.connect(self._refresh_commands)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from bamstudio.analysis.findings import Finding
-from bamstudio.cancelling import checkpoint
+from bamstudio.cancellation import checkpoint
 from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_values import field_replacements
 from bamstudio.editing.identifiers import free_name, id_from
-from bamstudio.editing.python_starter import python_starter
-from bamstudio.editing.study import Study
-from bamstudio.editing.stylesheet_starter import stylesheet_starter
-from bamstudio.editing.values import field_replacements
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.editing.templates.python_file import python_starter
+from bamstudio.editing.templates.stylesheet import stylesheet_starter
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.project.folders import located_file, location_of
@@ -23,12 +23,12 @@ def has_starter(field: Field) -> bool:
     return field.suffixes[0] in (_PYTHON, _STYLESHEET)
 
 
-def start_code_file(model: OpenModel, place: Place, field: Field, study: Study) -> Edit:
+def start_code_file(model: OpenModel, place: Place, field: Field, snapshot: ProjectSnapshot) -> Edit:
     """Writes the file, and gives the edit that names it. Undoing that leaves the file on disk."""
-    assert study.project
-    element = study.require(place)
+    assert snapshot.project
+    element = snapshot.require(place)
     file = _new_path(element, field)
-    text = python_starter(element) if _PYTHON in field.suffixes else stylesheet_starter(element, study.project)
+    text = python_starter(element) if _PYTHON in field.suffixes else stylesheet_starter(element, snapshot.project)
     create_files({file: text.encode()})
     if file in model.folder.documents:  # It was open before it was deleted.
         model.folder.reload(model.folder.document(file))

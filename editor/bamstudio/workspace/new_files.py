@@ -4,16 +4,16 @@ from pathlib import Path
 
 from bamstudio.document.files import make_folder, replacing
 from bamstudio.document.text import splice
-from bamstudio.editing.definitions import new_definitions_file
-from bamstudio.editing.study import Study
-from bamstudio.editing.templates import EMPTY_DEFINITIONS, new_model
-from bamstudio.editing.values import field_replacements
+from bamstudio.editing.edits.event_definitions import new_definitions_file
+from bamstudio.editing.edits.field_values import field_replacements
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.editing.templates.elements import EMPTY_DEFINITIONS, new_model
 from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
-from bamstudio.project.dashboards import AUTOMATIC
 from bamstudio.project.folders import dashboard_file, located_file, location_of
+from bamstudio.project.formats.dashboard_layout import AUTOMATIC
 from bamstudio.workspace.open_folder import OpenFolder
 
 
@@ -31,16 +31,16 @@ def create_dashboard_file(model: Path) -> None:
     create_files({dashboard_file(model): AUTOMATIC.encode()})
 
 
-def copy_project(study: Study, source: OpenFolder, target: Path) -> Path:
+def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) -> Path:
     """The model and the files around it as they are in the editor. Gives the copy of the model."""
-    files = [file for file in study.texts if file.is_relative_to(source.path)]
-    texts = study.texts | {study.path: _with_imports_from(target, study)}
+    files = [file for file in snapshot.texts if file.is_relative_to(source.path)]
+    texts = snapshot.texts | {snapshot.path: _with_imports_from(target, snapshot)}
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
-    for file in (located_file(*each) for each in _references(study)):
+    for file in (located_file(*each) for each in _references(snapshot)):
         if file not in contents and file.is_relative_to(source.path) and file.is_file():
             contents[file] = _whole(file)
     create_files({target / file.relative_to(source.path): content for file, content in contents.items()})
-    return target / study.path.name
+    return target / snapshot.path.name
 
 
 def _whole(file: Path) -> bytes:
@@ -51,18 +51,18 @@ def _whole(file: Path) -> bytes:
         raise InputError(f"Cannot read this file: {error.strerror}.", file) from error
 
 
-def _with_imports_from(folder: Path, study: Study) -> str:
+def _with_imports_from(folder: Path, snapshot: ProjectSnapshot) -> str:
     """Files outside the project are not copied, so the copy must point back at them."""
     replacements = []
-    for element, field in _references(study):
-        if not (file := located_file(element, field)).is_relative_to(study.path.parent):
+    for element, field in _references(snapshot):
+        if not (file := located_file(element, field)).is_relative_to(snapshot.path.parent):
             replacements += field_replacements(element, field, location_of(file, folder))
-    return splice(study.texts[study.path], replacements)[0]
+    return splice(snapshot.texts[snapshot.path], replacements)[0]
 
 
-def _references(study: Study) -> list[tuple[Element, Field]]:
+def _references(snapshot: ProjectSnapshot) -> list[tuple[Element, Field]]:
     """The fields of the model that name a file."""
-    elements = study.project.model.elements if study.project and study.path not in study.broken else []
+    elements = snapshot.project.model.elements if snapshot.project and snapshot.path not in snapshot.broken else []
     return [
         (each, field)
         for each in elements

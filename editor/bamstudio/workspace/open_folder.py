@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from pathlib import Path
 
 from bamstudio.document.document import Document
-from bamstudio.document.history import History
+from bamstudio.document.history import UndoHistory
 from bamstudio.document.text import difference
 from bamstudio.editing.edit import Place
 
@@ -13,7 +13,7 @@ class OpenFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.documents: dict[Path, Document] = {}
-        self.history: History[Place] = History()
+        self.history: UndoHistory[Place] = UndoHistory()
 
     @property
     def texts(self) -> dict[Path, str]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bamstudio.document.text import splice
-from bamstudio.editing.definitions import NoDefinitionsFileError
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.offers import Plan
-from bamstudio.editing.study import Study
+from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError
+from bamstudio.editing.quick_fix import EditPlanner
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import listing, located_file
@@ -20,7 +20,7 @@ from bamstudio.workspace.open_folder import OpenFolder
 
 class _Typing(NamedTuple):
     run: Hashable
-    base: Study
+    base: ProjectSnapshot
     files: set[Path]
     """Those that the run has changed."""
 
@@ -32,49 +32,49 @@ class OpenModel:
         self._typing: _Typing | None = None
         folder.document(path)
         self._listing = listing(path)
-        self.adopt(Study(path, folder.texts))
+        self.adopt(ProjectSnapshot(path, folder.texts))
 
     @property
     def is_stale(self) -> bool:
-        return not self.is_current(self.study)
+        return not self.is_current(self.snapshot)
 
-    def is_current(self, study: Study) -> bool:
+    def is_current(self, snapshot: ProjectSnapshot) -> bool:
         documents = self.folder.documents
         # Other models of the folder count too, since renaming an event type rewrites them.
-        texts = {**study.open_texts, **study.texts}
+        texts = {**snapshot.open_texts, **snapshot.texts}
         return all(path not in documents or documents[path].text == text for path, text in texts.items())
 
-    def studying(self) -> Callable[[], Study]:
+    def analysing(self) -> Callable[[], ProjectSnapshot]:
         """The work of studying the present texts, which any thread may do."""
-        return partial(Study, self.path, self.folder.texts, self.study)
+        return partial(ProjectSnapshot, self.path, self.folder.texts, self.snapshot)
 
-    def adopt(self, study: Study) -> None:
-        self.study: Study = study
-        elements = study.project.model.elements if study.project else []
+    def adopt(self, snapshot: ProjectSnapshot) -> None:
+        self.snapshot: ProjectSnapshot = snapshot
+        elements = snapshot.project.model.elements if snapshot.project else []
         named = (
             located_file(element, field)
             for element in elements
             for field, text in element.texts.items()
             if field.kind is FieldKind.FILE and text.strip()
         )
-        self._stamps = {file: self._stamp(file) for file in (*named, *study.data_stamps)}
-        for path in study.texts:
+        self._stamps = {file: self._stamp(file) for file in (*named, *snapshot.data_stamps)}
+        for path in snapshot.texts:
             with suppress(InputError):  # It has just gone; the next study will do without it.
                 self.folder.document(path)
 
-    def current_study(self) -> Study:
+    def current_snapshot(self) -> ProjectSnapshot:
         if self.is_stale:
-            self.adopt(self.studying()())
-        return self.study
+            self.adopt(self.analysing()())
+        return self.snapshot
 
     def notice_other_files(self) -> bool:
         """Study the project anew if files have come or gone, or one that runs read has changed, and tell whether so."""
         old, self._listing = self._listing, listing(self.path)
-        has_changed = old != self._listing or not all(map(Path.exists, self.study.definition_files))
+        has_changed = old != self._listing or not all(map(Path.exists, self.snapshot.definition_files))
         has_changed |= any(self._stamp(file) != stamp for file, stamp in self._stamps.items())
         if has_changed:
             self.folder.history.end_run()
-            self.adopt(self.studying()())
+            self.adopt(self.analysing()())
         return has_changed
 
     def _stamp(self, file: Path) -> tuple[int, ...] | None:
@@ -83,9 +83,9 @@ class OpenModel:
             status = file.stat()
         except (OSError, ValueError):
             return None
-        return () if file in self.study.code_files else (status.st_mtime_ns, status.st_size)
+        return () if file in self.snapshot.code_files else (status.st_mtime_ns, status.st_size)
 
-    def perform(self, plan: Plan, place: Place, run: Hashable = None) -> Edit:
+    def perform(self, plan: EditPlanner, place: Place, run: Hashable = None) -> Edit:
         """Plan an edit and apply it. Raises `InputError`, and changes nothing, when it cannot be made.
 
         Each keystroke of a `run` is planned against the study from before its first. So typing never waits for an
@@ -93,7 +93,7 @@ class OpenModel:
         """
         typing = self._typing
         if typing is None or run is None or typing.run != run or not self.folder.history.continues(run):
-            typing = _Typing(run, self.current_study(), set())
+            typing = _Typing(run, self.current_snapshot(), set())
         base = typing.base
         if place.file in base.broken:
             raise InputError(f"Mend the XML of {place.file.name} first.")
@@ -104,7 +104,7 @@ class OpenModel:
                 raise
             create_definitions_file(self.folder.path)
             self.notice_other_files()
-            edit = plan(base := self.study)
+            edit = plan(base := self.snapshot)
         if broken := next((file for file in edit.changes if file in base.broken), None):
             raise InputError(f"This would also change {broken.name}. Mend that file first.")
         files = {*typing.files, *edit.changes}

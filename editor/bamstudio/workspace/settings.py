@@ -13,7 +13,7 @@ _MOST_RECENT = 8
 Setting = TypeVar("Setting")
 
 
-class Settings:
+class UserSettings:
     """They are read anew for each use, since another window may have changed them. Unknown keys are kept."""
 
     def __init__(self) -> None:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from bamstudio.analysis.names import legal_targets
 from bamstudio.editing.assist.suggestions import Suggestion
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.events.catalog import Catalog
 from bamstudio.expressions.types import VALUE_TYPES
 from bamstudio.model.elements import FIXED_TYPES, Element
 from bamstudio.model.metamodel import Field, FieldKind
-from bamstudio.project.python_files import class_names
+from bamstudio.project.formats.python_files import class_names
 
 
-def choices_for(study: Study, element: Element, field: Field) -> Iterator[Suggestion]:
+def choices_for(snapshot: ProjectSnapshot, element: Element, field: Field) -> Iterator[Suggestion]:
     """Each with its wording as the detail. A value's type comes without a prefix."""
-    assert study.project
-    catalog = study.project.catalog
+    assert snapshot.project
+    catalog = snapshot.project.catalog
     yield from (Suggestion(value, wording) for value, wording in field.choices.items())
     match field.kind:
         case FieldKind.FLAG:
@@ -29,7 +29,7 @@ def choices_for(study: Study, element: Element, field: Field) -> Iterator[Sugges
         case FieldKind.SCHEMA_TYPE:
             yield from (Suggestion(name, name) for name in schema_names(catalog, element))
         case FieldKind.PYTHON_NAME:
-            yield from (Suggestion(name, name) for name in class_names(study.project, element))
+            yield from (Suggestion(name, name) for name in class_names(snapshot.project, element))
         case FieldKind.REFERENCE:
             for path, target in legal_targets(element, field).items():
                 is_elsewhere = "/" in path and not path.startswith("/")

@@ -11,8 +11,8 @@ from bamstudio.editing.assist.choices import choices_for
 from bamstudio.editing.assist.expressions import assist_expression
 from bamstudio.editing.assist.suggestions import Assistance, Suggestion, matching
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.study import Study
-from bamstudio.editing.values import attribute_to_write, schema_type_name
+from bamstudio.editing.edits.field_values import attribute_to_write, schema_type_name
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.elements import Address, Element, Outline
 from bamstudio.model.metamodel import Field, FieldKind, Kind
 
@@ -47,14 +47,14 @@ class _Level:
         return [each for each in self.kind.fields if each.within == self.within and each.attribute]
 
 
-def assist_markup(study: Study, file: Path, before_cursor: str) -> Assistance:
-    outline, start = study.outlines.get(file), before_cursor.rfind("<")
+def assist_markup(snapshot: ProjectSnapshot, file: Path, before_cursor: str) -> Assistance:
+    outline, start = snapshot.outlines.get(file), before_cursor.rfind("<")
     if outline is None or start < 0:
         return _NOTHING
     unfinished = before_cursor[start:]
     if opening := _OPEN_TAG.fullmatch(unfinished):
         level = _level_at(outline, f"{before_cursor[:start]}<{opening['tag']}>")
-        return _inside_tag(study, outline, level, opening) if level else _NOTHING
+        return _inside_tag(snapshot, outline, level, opening) if level else _NOTHING
     is_naming = re.fullmatch(r"</?[\w:.-]*", unfinished)
     level = _level_at(outline, before_cursor[:start] if is_naming else before_cursor)
     if level is None or not (is_naming or _WHOLE_TAG.match(unfinished)):
@@ -81,7 +81,7 @@ def _children(level: _Level) -> Iterator[Suggestion]:
     return (Suggestion(f"<{tag}", detail) for tag, detail in below.items())
 
 
-def _inside_tag(study: Study, outline: Outline, level: _Level, opening: re.Match[str]) -> Assistance:
+def _inside_tag(snapshot: ProjectSnapshot, outline: Outline, level: _Level, opening: re.Match[str]) -> Assistance:
     name, value = opening["attribute"], opening["double"] if opening["single"] is None else opening["single"]
     if value is None:
         names = {attribute_to_write(each, outline.root.node): each.help for each in level.fields}
@@ -89,13 +89,17 @@ def _inside_tag(study: Study, outline: Outline, level: _Level, opening: re.Match
         return Assistance(name, matching(name, (Suggestion(f'{each}="', names[each], closing='"') for each in missing)))
     own = next((each for each in level.fields if name in (each.attribute, each.old_attribute)), None)
     element = outline.nearest(level.address)
-    return _values(study, element, own, value) if own else _NOTHING
+    return _values(snapshot, element, own, value) if own else _NOTHING
 
 
-def _values(study: Study, element: Element, own: Field, typed: str) -> Assistance:
+def _values(snapshot: ProjectSnapshot, element: Element, own: Field, typed: str) -> Assistance:
     if own.kind is FieldKind.EXPRESSION:
-        return assist_expression(study.project.analysis, element, own, unescape(typed)) if study.project else _NOTHING
-    choices = list(choices_for(study, element, own))
+        return (
+            assist_expression(snapshot.project.analysis, element, own, unescape(typed))
+            if snapshot.project
+            else _NOTHING
+        )
+    choices = list(choices_for(snapshot, element, own))
     if own.kind is FieldKind.VALUE_TYPE:
         choices = [Suggestion(schema_type_name(element, each.text, Edit(""))) for each in choices]
     return Assistance(typed, matching(typed, choices))

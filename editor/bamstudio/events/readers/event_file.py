@@ -31,7 +31,7 @@ class WholeFileNeededError(Exception):
     """A part of the file, read alone, might not give the same events. The message is a clause that says why."""
 
 
-class Part(NamedTuple):
+class FileRange(NamedTuple):
     """Whole lines, by their bytes; or row groups of a Parquet file."""
 
     start: int
@@ -42,7 +42,7 @@ class Part(NamedTuple):
 class EventFile:
     is_json_lines = False
     """Known beforehand. Otherwise its suffix and its beginning tell."""
-    part: Part | None = None
+    part: FileRange | None = None
     """Only its events are wanted. The format and the header are still those of the whole file."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
@@ -68,7 +68,7 @@ class EventFile:
             return self._reading.tell()
         return self.size if self._is_done else 0
 
-    def limited_to(self, part: Part | None) -> "EventFile":
+    def limited_to(self, part: FileRange | None) -> "EventFile":
         limited = copy(self)
         limited.part = part
         return limited
@@ -115,7 +115,7 @@ class EventFile:
                 yield number, [*whole, None if is_too_long else last.removesuffix("\n")] if last else whole
                 number += len(whole) + 1
 
-    def _in_memory(self, part: Part, encoding: str | None) -> "EventFile":
+    def _in_memory(self, part: FileRange, encoding: str | None) -> "EventFile":
         if self.is_compressed or not (encoding or "utf-8").startswith(_CUT_AT_ANY_LINE):
             raise WholeFileNeededError("it is compressed" if self.is_compressed else f"it is in {encoding}")
         with self._open() as file:

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from bamstudio.document.rewriting import NewNode
 from bamstudio.errors import shortened
 from bamstudio.expressions.types import Type
+from bamstudio.importing.insights.business_types import BusinessType, ResolvedAttribute
 from bamstudio.importing.insights.identifiers import Identifiers
-from bamstudio.importing.insights.ledger import Ledger
-from bamstudio.importing.insights.shapes import Shape, Slot
-from bamstudio.importing.insights.terms import Follow, Term, field_path, member_of, refuse_to_follow
+from bamstudio.importing.insights.report import ImportReport
+from bamstudio.importing.insights.terms import Follow, TypedExpression, field_path, member_of, refuse_to_follow
 from bamstudio.importing.insights.tokens import Name
 from bamstudio.importing.nodes import description, literal, mapping, node
 from bamstudio.model import kinds
 
 
-def inbound_event(id_: str, name: str, event: Shape, *children: NewNode | None, **attributes: str) -> NewNode:
+def inbound_event(id_: str, name: str, event: BusinessType, *children: NewNode | None, **attributes: str) -> NewNode:
     time_path = field_path(id_, (event.timestamp,)) if event.timestamp else None
     return node(
         kinds.INBOUND.tag,
@@ -28,14 +28,14 @@ def inbound_event(id_: str, name: str, event: Shape, *children: NewNode | None, 
 
 
 class EntityContext:
-    def __init__(self, entity: Shape, ledger: Ledger) -> None:
+    def __init__(self, entity: BusinessType, ledger: ImportReport) -> None:
         assert entity.identifier
         self.entity = entity
         self.ids = Identifiers(ledger)
         self.inbound: list[NewNode] = []
         self.creators: list[str] = []
         self.counters: list[NewNode] = []
-        self.metric_ids: dict[tuple[Slot, ...], str] = {}
+        self.metric_ids: dict[tuple[ResolvedAttribute, ...], str] = {}
         self.metrics: dict[str, NewNode] = {}
         self._ledger = ledger
         for slot in sorted(entity.slots.values(), key=lambda slot: slot is not entity.identifier):
@@ -43,13 +43,15 @@ class EntityContext:
         self.key = self.metric_ids[(entity.identifier,)]
         self.metrics[self.key].attributes["isPartOfKey"] = "true"
 
-    def term(self, read: Callable[[str], str] = str, follow: Follow = refuse_to_follow) -> Term:
+    def term(self, read: Callable[[str], str] = str, follow: Follow = refuse_to_follow) -> TypedExpression:
         """`read` gives the text that reads a metric."""
 
-        def spell(path: tuple[Slot, ...]) -> str:
+        def spell(path: tuple[ResolvedAttribute, ...]) -> str:
             return read(self.metric_ids[path]) if path in self.metric_ids else ""
 
-        return Term("", Type.GROUP, member=lambda name: member_of(self.entity.slots, name, spell, (), follow))
+        return TypedExpression(
+            "", Type.GROUP, member=lambda name: member_of(self.entity.slots, name, spell, (), follow)
+        )
 
     def receive(self, inbound: NewNode, key: str, creates: bool, is_delivered: bool = True) -> None:
         id_ = inbound.attributes["id"]
@@ -83,7 +85,7 @@ class EntityContext:
             displayName=self.entity.name.text,
         )
 
-    def _add_metrics(self, path: tuple[Slot, ...]) -> None:
+    def _add_metrics(self, path: tuple[ResolvedAttribute, ...]) -> None:
         slot = path[-1]
         self._ledger.count(slot.name.place)
         if slot.repeats:
@@ -104,13 +106,13 @@ class EntityContext:
             )
 
 
-def _about(slot: Slot) -> str:
+def _about(slot: ResolvedAttribute) -> str:
     if slot.related:
         return f"The key of the related {slot.related.name.text}, for bs:lookup('{slot.related.id}', key, 'metric')."
     return f"One of: {shortened(', '.join(slot.values), 1000)}." if slot.values else ""
 
 
-def _default(slot: Slot) -> NewNode | None:
+def _default(slot: ResolvedAttribute) -> NewNode | None:
     if slot.default is None:
         return None
     text = literal(slot.default)

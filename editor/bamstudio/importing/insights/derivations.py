@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from bamstudio.importing.insights.business_types import BusinessType, BusinessTypes, TypeCategory
 from bamstudio.importing.insights.contexts import EntityContext
-from bamstudio.importing.insights.ledger import Ledger, NotCarriedError
 from bamstudio.importing.insights.phrases import Phrase
+from bamstudio.importing.insights.report import ImportReport, NotCarriedError
 from bamstudio.importing.insights.routing import assignments
-from bamstudio.importing.insights.shapes import Nature, Shape, Shapes
 from bamstudio.importing.insights.solution import Derivation
 from bamstudio.importing.insights.tokens import Cursor
 
@@ -14,16 +14,21 @@ _Inputs = dict[str, set[str]]
 """The metrics that each derived metric of a context reads."""
 
 
-def derive(derivations: list[Derivation], shapes: Shapes, contexts: dict[Shape, EntityContext], ledger: Ledger) -> None:
-    inputs: dict[Shape, _Inputs] = defaultdict(dict)
+def derive(
+    derivations: list[Derivation],
+    shapes: BusinessTypes,
+    contexts: dict[BusinessType, EntityContext],
+    ledger: ImportReport,
+) -> None:
+    inputs: dict[BusinessType, _Inputs] = defaultdict(dict)
     for derivation in derivations:
         with ledger.attempt(f"The formula for {derivation.attribute} is left out."):
-            for entity in shapes.find(derivation.entity, Nature.ENTITY).family:
+            for entity in shapes.find(derivation.entity, TypeCategory.ENTITY).family:
                 ledger.count(derivation.entity.place, len(derivation.value))
                 _derive(derivation, shapes, contexts[entity], inputs[entity])
 
 
-def _derive(derivation: Derivation, shapes: Shapes, context: EntityContext, inputs: _Inputs) -> None:
+def _derive(derivation: Derivation, shapes: BusinessTypes, context: EntityContext, inputs: _Inputs) -> None:
     name = derivation.attribute
     read: set[str] = set()
 

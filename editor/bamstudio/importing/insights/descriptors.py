@@ -2,9 +2,9 @@
 
 import re
 
-from bamstudio.importing.insights.ledger import Ledger, NotCarriedError, Place
-from bamstudio.importing.insights.solution import Agent, Route, Solution
-from bamstudio.importing.insights.tokens import Cursor, Sort, Token, wording
+from bamstudio.importing.insights.report import ImportReport, NotCarriedError, SourceLocation
+from bamstudio.importing.insights.solution import AgentDescriptor, EventRoute, Solution
+from bamstudio.importing.insights.tokens import Cursor, Token, TokenKind, wording
 
 PRIORITIES = {"low": 1, "medium": 5, "high": 10}
 _HORIZON = ("with a horizon of", "with an horizon of", "with a time horizon of", "whose horizon is")
@@ -13,7 +13,7 @@ _CLAUSE_STARTS = (*_CLAUSES, *(f", {clause}" for clause in _CLAUSES))
 _OPERAND_STARTS = ("the", "this", "it", "not", "all", "any", "none")
 
 
-def read_descriptor(tokens: list[Token], start: Place, solution: Solution, ledger: Ledger) -> None:
+def read_descriptor(tokens: list[Token], start: SourceLocation, solution: Solution, ledger: ImportReport) -> None:
     with ledger.attempt("The agent is left out."):
         cursor = Cursor(_trimmed(tokens), start)
         agent, horizon = _heading(cursor, ledger)
@@ -24,7 +24,7 @@ def read_descriptor(tokens: list[Token], start: Place, solution: Solution, ledge
                 agent.routes.append(_route(Cursor(words, start), horizon))
 
 
-def read_binding(cursor: Cursor, route: Route) -> None:
+def read_binding(cursor: Cursor, route: EventRoute) -> None:
     """What follows `where`."""
     cursor.take("this", "the")
     route.entity = cursor.name("comes from")
@@ -44,7 +44,7 @@ def bulleted(tokens: list[Token]) -> list[list[Token]]:
 
 
 def _starts_item(word: Token) -> bool:
-    return word.sort is Sort.WORD and word.text.casefold() not in _OPERAND_STARTS
+    return word.sort is TokenKind.WORD and word.text.casefold() not in _OPERAND_STARTS
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:
@@ -54,8 +54,8 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
     return tokens[:end]
 
 
-def _heading(cursor: Cursor, ledger: Ledger) -> tuple[Agent, list[Token]]:
-    agent, horizon = Agent(cursor.name("is an agent"), None, PRIORITIES["medium"]), []
+def _heading(cursor: Cursor, ledger: ImportReport) -> tuple[AgentDescriptor, list[Token]]:
+    agent, horizon = AgentDescriptor(cursor.name("is an agent"), None, PRIORITIES["medium"]), []
     cursor.expect("is an agent")
     while True:
         cursor.take(", and", ",", "and")
@@ -72,7 +72,7 @@ def _heading(cursor: Cursor, ledger: Ledger) -> tuple[Agent, list[Token]]:
             return agent, horizon
 
 
-def _read_priority(place: Place, words: list[Token], agent: Agent) -> None:
+def _read_priority(place: SourceLocation, words: list[Token], agent: AgentDescriptor) -> None:
     written = wording(words).casefold().replace(" ", "")
     if written in PRIORITIES:
         agent.priority = PRIORITIES[written]
@@ -82,9 +82,9 @@ def _read_priority(place: Place, words: list[Token], agent: Agent) -> None:
         raise NotCarriedError(place, "A priority is high, medium, low or a whole number of up to nine digits.")
 
 
-def _route(cursor: Cursor, horizon: list[Token]) -> Route:
+def _route(cursor: Cursor, horizon: list[Token]) -> EventRoute:
     cursor.take("a", "an")
-    route = Route(cursor.name(*_CLAUSES), horizon=horizon)
+    route = EventRoute(cursor.name(*_CLAUSES), horizon=horizon)
     remaining = list(_CLAUSES)
     while not cursor.is_done:
         cursor.take(",")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from bamstudio.editing.identifiers import id_from
 from bamstudio.events.definitions import loose_name
-from bamstudio.importing.insights.ledger import Ledger
+from bamstudio.importing.insights.report import ImportReport
 from bamstudio.importing.insights.tokens import Name
 
 _LONGEST = 100
@@ -15,7 +15,7 @@ _KEYWORDS = ("if", "then", "else", "and", "or", "div", "idiv", "mod", "eq", "ne"
 class Identifiers:
     """Ids differ in more than case and underscores, which the readers of events ignore in a field's name."""
 
-    def __init__(self, ledger: Ledger, taken: Iterable[str] = ()) -> None:
+    def __init__(self, ledger: ImportReport, taken: Iterable[str] = ()) -> None:
         self._ledger = ledger
         self._taken = {*_KEYWORDS, *map(loose_name, taken)}
         self._clashes: Counter[str] = Counter()

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.identifiers import model_id
-from bamstudio.editing.templates import definitions_text, model_text
+from bamstudio.editing.templates.elements import definitions_text, model_text
 from bamstudio.errors import InputError
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.expressions.types import Type
+from bamstudio.importing.insights.business_types import BusinessType, BusinessTypes, ResolvedAttribute, TypeCategory
 from bamstudio.importing.insights.contexts import EntityContext
 from bamstudio.importing.insights.derivations import derive
 from bamstudio.importing.insights.descriptors import read_descriptor
-from bamstudio.importing.insights.ledger import Ledger, Omission, Place
 from bamstudio.importing.insights.records import add_record_event
+from bamstudio.importing.insights.report import ImportReport, Omission, SourceLocation
 from bamstudio.importing.insights.routing import Routing
-from bamstudio.importing.insights.shapes import Nature, Shape, Shapes, Slot
 from bamstudio.importing.insights.solution import Solution
 from bamstudio.importing.insights.sources import MODEL_SUFFIX, read_sources
 from bamstudio.importing.insights.statements import read_statements
@@ -41,14 +41,14 @@ class Imported:
 
 def import_solution(paths: Sequence[Path], folder: Path) -> Imported:
     """Raises `InputError`, and writes nothing, if there is no model to be made or a file would be written over."""
-    ledger = Ledger()
+    ledger = ImportReport()
     solution = _read(paths, ledger)
-    shapes = Shapes(solution, ledger)
-    contexts = {entity: EntityContext(entity, ledger) for entity in shapes.of(Nature.ENTITY)}
+    shapes = BusinessTypes(solution, ledger)
+    contexts = {entity: EntityContext(entity, ledger) for entity in shapes.of(TypeCategory.ENTITY)}
     if not contexts:
         message = "No business entity is defined, and a model needs one for its context."
         raise InputError("\n".join([message, *map(str, ledger.omissions[:10])]), paths[0])
-    routing, events = Routing(shapes, contexts, ledger), shapes.of(Nature.EVENT)
+    routing, events = Routing(shapes, contexts, ledger), shapes.of(TypeCategory.EVENT)
     routing.add(solution)
     events += [add_record_event(each, shapes.event_ids, ledger) for each in contexts.values() if not each.creators]
     derive(solution.derivations, shapes, contexts, ledger)
@@ -64,7 +64,7 @@ def import_solution(paths: Sequence[Path], folder: Path) -> Imported:
     return Imported(model, ledger.omissions, len(contexts), len(events), inbound_count)
 
 
-def _read(paths: Sequence[Path], ledger: Ledger) -> Solution:
+def _read(paths: Sequence[Path], ledger: ImportReport) -> Solution:
     solution, sources = Solution(), read_sources(paths, ledger)
     if not any(file.suffix.lower() == MODEL_SUFFIX for file in sources):
         raise InputError("Add the business model (.bmd) that defines the agents' entities and events.", paths[0])
@@ -73,11 +73,11 @@ def _read(paths: Sequence[Path], ledger: Ledger) -> Solution:
             if file.suffix.lower() == MODEL_SUFFIX:
                 read_statements(tokens, solution, ledger)
             else:
-                read_descriptor(tokens, Place(file, 1), solution, ledger)
+                read_descriptor(tokens, SourceLocation(file, 1), solution, ledger)
     return solution
 
 
-def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode], shapes: Shapes) -> str:
+def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode], shapes: BusinessTypes) -> str:
     about = description(f"From Decision Server Insights, without its rules and Java code. See {OMISSIONS_FILE}.")
     details = node(kinds.DETAILS.tag, *(each.node() for each in contexts), id=kinds.FIXED_IDS[kinds.DETAILS])
     parts = [*filter(None, [about]), details]
@@ -88,12 +88,12 @@ def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode],
     return model_text(name, parts, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
 
 
-def _definition(event: Shape) -> EventDefinition:
+def _definition(event: BusinessType) -> EventDefinition:
     inherited = event.parent.slots if event.parent else {}
     own = {slot.id: _field(slot) for key, slot in event.slots.items() if key not in inherited}
     return EventDefinition(event.id, parent=event.parent.id if event.parent else None, fields=own)
 
 
-def _field(slot: Slot) -> FieldDefinition:
+def _field(slot: ResolvedAttribute) -> FieldDefinition:
     children = {each.id: _field(each) for each in slot.children.values()}
     return FieldDefinition(slot.id, _FIELD_TYPES.get(slot.type, str(slot.type)), slot.default, slot.repeats, children)

@@ -9,9 +9,9 @@ from bamstudio import limits
 from bamstudio.errors import quoted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.types import MOMENTS, NUMBERS, Type
-from bamstudio.importing.insights.ledger import NotCarriedError
-from bamstudio.importing.insights.terms import BUILT_IN_NAMES, Term
-from bamstudio.importing.insights.tokens import Cursor, Name, Sort
+from bamstudio.importing.insights.report import NotCarriedError
+from bamstudio.importing.insights.terms import BUILT_IN_NAMES, TypedExpression
+from bamstudio.importing.insights.tokens import Cursor, Name, TokenKind
 from bamstudio.importing.nodes import literal
 
 # Longer wordings stand before those that they begin with.
@@ -35,10 +35,10 @@ _LISTS = {
 }
 _UNITS = tuple(unit + end for unit in ("second", "minute", "hour", "day", "week") for end in ("", "s"))
 _CONSTANTS = {
-    "true": Term("true()", Type.BOOLEAN),
-    "false": Term("false()", Type.BOOLEAN),
-    "null": Term("()", Type.EMPTY),
-    "now": Term("current-dateTime()", Type.DATE_TIME),
+    "true": TypedExpression("true()", Type.BOOLEAN),
+    "false": TypedExpression("false()", Type.BOOLEAN),
+    "null": TypedExpression("()", Type.EMPTY),
+    "now": TypedExpression("current-dateTime()", Type.DATE_TIME),
 }
 _LONGEST_NUMBER = 40
 _MOST_OPERANDS = 100
@@ -47,14 +47,14 @@ _MOST_OPERANDS = 100
 def read_length(cursor: Cursor) -> timedelta:
     place, length = cursor.place, timedelta()
     while True:
-        number = cursor.take_sort(Sort.NUMBER)
+        number = cursor.take_sort(TokenKind.NUMBER)
         if not number or not (unit := cursor.take(*_UNITS)):
             raise cursor.unexpected("a number of seconds, minutes, hours, days or weeks")
         try:
             length += timedelta(**{f"{unit.removesuffix('s')}s": float(number)})
         except OverflowError as error:
             raise NotCarriedError(place, "This length of time is too great.") from error
-        if not (cursor.token and cursor.token.sort is Sort.NUMBER):
+        if not (cursor.token and cursor.token.sort is TokenKind.NUMBER):
             return length
 
 
@@ -63,14 +63,16 @@ def length_text(length: timedelta) -> str:
 
 
 class Phrase:
-    def __init__(self, cursor: Cursor, subjects: Mapping[str, Term], attribute_names: Collection[str]) -> None:
+    def __init__(
+        self, cursor: Cursor, subjects: Mapping[str, TypedExpression], attribute_names: Collection[str]
+    ) -> None:
         """`subjects` are what may follow `this`. An attribute with no `of` belongs to the first."""
         self._cursor = cursor
         self._subjects = subjects
         self._attribute_names = attribute_names
         self._depth = self._operands = self._open_lists = 0
 
-    def whole(self, wanted: Term | None = None) -> Term:
+    def whole(self, wanted: TypedExpression | None = None) -> TypedExpression:
         """All that is left of the words. Those for the possible values of `wanted` are understood too."""
         term = self._either(wanted)
         self._cursor.finish()
@@ -78,10 +80,10 @@ class Phrase:
             raise self._failure(f"This is longer than {limits.EXPRESSION_CHARACTERS:,} characters as an expression.")
         return term
 
-    def condition(self) -> Term:
+    def condition(self) -> TypedExpression:
         return self._truth(self.whole())
 
-    def value(self, wanted: Term | None = None) -> Term:
+    def value(self, wanted: TypedExpression | None = None) -> TypedExpression:
         self._operands += 1
         if self._operands > _MOST_OPERANDS:
             raise self._failure(f"This has more than {_MOST_OPERANDS} operands.")
@@ -98,21 +100,23 @@ class Phrase:
             raise cursor.unexpected(quoted(next(iter(self._subjects))))
         return self._deeper(self._attribute) if cursor.take("the") else self._literal()
 
-    def _either(self, wanted: Term | None = None) -> Term:
+    def _either(self, wanted: TypedExpression | None = None) -> TypedExpression:
         return self._joined("or", lambda: self._joined("and", lambda: self._negation(wanted)))
 
-    def _joined(self, joint: str, read: Callable[[], Term]) -> Term:
+    def _joined(self, joint: str, read: Callable[[], TypedExpression]) -> TypedExpression:
         terms = [read()]
         while self._cursor.take(joint):
             terms.append(read())
         return self._junction(joint, terms)
 
-    def _junction(self, joint: str, terms: list[Term]) -> Term:
+    def _junction(self, joint: str, terms: list[TypedExpression]) -> TypedExpression:
         if len(terms) == 1:
             return terms[0]
-        return Term(f" {joint} ".join(self._truth(term).operand for term in terms), Type.BOOLEAN, is_compound=True)
+        return TypedExpression(
+            f" {joint} ".join(self._truth(term).operand for term in terms), Type.BOOLEAN, is_compound=True
+        )
 
-    def _negation(self, wanted: Term | None) -> Term:
+    def _negation(self, wanted: TypedExpression | None) -> TypedExpression:
         cursor = self._cursor
         if cursor.take("it is not true that") or (not wanted and cursor.take("not")):
             return _negated(self._truth(self._deeper(lambda: self._negation(None))))
@@ -120,7 +124,7 @@ class Phrase:
             return self._deeper(lambda: self._listed(_LISTS[heading]))
         return self._test(self._sum(wanted))
 
-    def _listed(self, joint: str) -> Term:
+    def _listed(self, joint: str) -> TypedExpression:
         if self._open_lists:
             raise self._failure("A list of conditions inside another is ambiguous.")
         self._open_lists += 1
@@ -131,7 +135,7 @@ class Phrase:
         self._open_lists -= 1
         return _negated(self._junction("or", terms)) if joint == "nor" else self._junction(joint, terms)
 
-    def _test(self, left: Term) -> Term:
+    def _test(self, left: TypedExpression) -> TypedExpression:
         cursor = self._cursor
         if cursor.take("is not"):
             return _negated(self._predicate(left))
@@ -145,10 +149,10 @@ class Phrase:
             return _negated(self._text_test(left))
         return self._text_test(left) if cursor.at(*_TEXT_TESTS) else left
 
-    def _predicate(self, left: Term) -> Term:
+    def _predicate(self, left: TypedExpression) -> TypedExpression:
         cursor = self._cursor
         if cursor.take("null"):
-            return Term(f"empty({self._plain(left).text})", Type.BOOLEAN)
+            return TypedExpression(f"empty({self._plain(left).text})", Type.BOOLEAN)
         if cursor.take("one of {"):
             options = [self._compared(left, "=")]
             while cursor.expect(",", "}") == ",":
@@ -162,28 +166,28 @@ class Phrase:
         if has_attributes and (adjective := self._adjective(left)):
             return adjective
         if left.type is Type.STRING and "empty" not in left.constants and cursor.take("empty"):
-            return Term(f"string-length({left.text}) = 0", Type.BOOLEAN, is_compound=True)
+            return TypedExpression(f"string-length({left.text}) = 0", Type.BOOLEAN, is_compound=True)
         return self._compared(left, _COMPARISONS.get(cursor.take(*_COMPARISONS), "="))
 
-    def _adjective(self, owner: Term) -> Term | None:
+    def _adjective(self, owner: TypedExpression) -> TypedExpression | None:
         place = self._cursor.place
         self._cursor.take("a", "an")
         key = self._cursor.take_known(self._attribute_names.__contains__)
         return self._truth(self._attribute_of(owner, Name(key, place))) if key else None
 
-    def _text_test(self, left: Term) -> Term:
+    def _text_test(self, left: TypedExpression) -> TypedExpression:
         function, right = _TEXT_TESTS[self._cursor.expect(*_TEXT_TESTS)], self._sum(None)
         if {left.type, right.type} != {Type.STRING}:
             raise self._failure("Only text can be searched for text.")
-        return Term(f"{function}({left.text}, {right.text})", Type.BOOLEAN)
+        return TypedExpression(f"{function}({left.text}, {right.text})", Type.BOOLEAN)
 
-    def _compared(self, left: Term, operator: str) -> Term:
+    def _compared(self, left: TypedExpression, operator: str) -> TypedExpression:
         right = self._plain(self._sum(self._plain(left)))
         if left.type != right.type and not {left.type, right.type} <= set(NUMBERS):
             raise self._failure(f"This compares {left.type.with_article} with {right.type.with_article}.")
-        return Term(f"{left.operand} {operator} {right.operand}", Type.BOOLEAN, is_compound=True)
+        return TypedExpression(f"{left.operand} {operator} {right.operand}", Type.BOOLEAN, is_compound=True)
 
-    def _sum(self, wanted: Term | None) -> Term:
+    def _sum(self, wanted: TypedExpression | None) -> TypedExpression:
         term = self._product(wanted)
         while not self._is_at_bullet() and (sign := self._cursor.take("+", "-")):
             term = self._calculated(term, sign, self._product(None))
@@ -193,7 +197,7 @@ class Phrase:
         token = self._cursor.token
         return bool(self._open_lists and token and token.text == "-" and token.starts_line)
 
-    def _product(self, wanted: Term | None) -> Term:
+    def _product(self, wanted: TypedExpression | None) -> TypedExpression:
         term = self.value(wanted)
         while sign := self._cursor.take("*", "/"):
             term = self._calculated(term, "div" if sign == "/" else sign, self.value())
@@ -201,10 +205,10 @@ class Phrase:
             return self._calculated(self.value(), "+" if side == "after" else "-", term)
         return term
 
-    def _calculated(self, left: Term, operator: str, right: Term) -> Term:
+    def _calculated(self, left: TypedExpression, operator: str, right: TypedExpression) -> TypedExpression:
         types = left.type, right.type
         if operator == "+" and Type.STRING in types:
-            return Term(f"concat({self._plain(left).text}, {self._plain(right).text})", Type.STRING)
+            return TypedExpression(f"concat({self._plain(left).text}, {self._plain(right).text})", Type.STRING)
         if set(types) <= set(NUMBERS):
             gives = Type.DECIMAL if Type.DECIMAL in types or operator == "div" else Type.INTEGER
         elif operator in ("+", "-") and right.type is Type.DURATION and left.type in (*MOMENTS, Type.DURATION):
@@ -213,9 +217,9 @@ class Phrase:
             gives = Type.DURATION
         else:
             raise self._failure(f"This calculates with {left.type.with_article} and {right.type.with_article}.")
-        return Term(f"{left.operand} {operator} {right.operand}", gives, is_compound=True)
+        return TypedExpression(f"{left.operand} {operator} {right.operand}", gives, is_compound=True)
 
-    def _attribute(self) -> Term:
+    def _attribute(self) -> TypedExpression:
         cursor, place = self._cursor, self._cursor.place
         key = cursor.take_known(lambda run: run in self._attribute_names or run in BUILT_IN_NAMES)
         if not key:
@@ -223,28 +227,28 @@ class Phrase:
         owner = self.value() if cursor.take("of") else next(iter(self._subjects.values()))
         return self._attribute_of(owner, Name(key, place))
 
-    def _attribute_of(self, owner: Term, name: Name) -> Term:
+    def _attribute_of(self, owner: TypedExpression, name: Name) -> TypedExpression:
         if term := owner.attribute(name):
             return term
         raise NotCarriedError(name.place, f"There is no attribute {name} here.")
 
-    def _literal(self) -> Term:
+    def _literal(self) -> TypedExpression:
         cursor = self._cursor
-        text = cursor.take_sort(Sort.TEXT)
+        text = cursor.take_sort(TokenKind.TEXT)
         if len(text) > 1 and text[-1] in '"\u201d':
-            return Term(literal(re.sub(r"""\\(["'\\])""", r"\1", text[1:-1])), Type.STRING)
-        sign, number = cursor.take("-"), cursor.take_sort(Sort.NUMBER)
+            return TypedExpression(literal(re.sub(r"""\\(["'\\])""", r"\1", text[1:-1])), Type.STRING)
+        sign, number = cursor.take("-"), cursor.take_sort(TokenKind.NUMBER)
         if text or not number or len(number) > _LONGEST_NUMBER:
             cursor.position -= sum(map(bool, (text, sign, number)))
             raise cursor.unexpected("a value")
         if cursor.at(*_UNITS):
             cursor.position -= 1
             length = read_length(cursor)
-            return Term(length_text(-length if sign else length), Type.DURATION)
-        term = Term(number, Type.DECIMAL if "." in number else Type.INTEGER)
+            return TypedExpression(length_text(-length if sign else length), Type.DURATION)
+        term = TypedExpression(number, Type.DECIMAL if "." in number else Type.INTEGER)
         return replace(term, text=sign + number, is_compound=bool(sign))
 
-    def _deeper(self, read: Callable[[], Term]) -> Term:
+    def _deeper(self, read: Callable[[], TypedExpression]) -> TypedExpression:
         self._depth += 1
         if self._depth > limits.INSIGHTS_DEPTH:
             raise self._failure(f"This is nested deeper than the limit of {limits.INSIGHTS_DEPTH} levels.")
@@ -252,12 +256,12 @@ class Phrase:
         self._depth -= 1
         return term
 
-    def _truth(self, term: Term) -> Term:
+    def _truth(self, term: TypedExpression) -> TypedExpression:
         if term.type is not Type.BOOLEAN:
             raise self._failure(f"A condition is needed here, not {term.type.with_article}.")
         return term
 
-    def _plain(self, term: Term) -> Term:
+    def _plain(self, term: TypedExpression) -> TypedExpression:
         if term.type is Type.GROUP:
             raise self._failure("A single value is needed here, not a whole event, entity or concept.")
         return term
@@ -266,6 +270,6 @@ class Phrase:
         return NotCarriedError(self._cursor.place, reason)
 
 
-def _negated(term: Term) -> Term:
+def _negated(term: TypedExpression) -> TypedExpression:
     """Not `!=`, which would be false for an empty value."""
-    return Term(f"not({term.text})", Type.BOOLEAN)
+    return TypedExpression(f"not({term.text})", Type.BOOLEAN)

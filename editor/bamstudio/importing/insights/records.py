@@ -1,20 +1,20 @@
 """An event type for loading an entity that no event creates, such as one that holds reference data."""
 
+from bamstudio.importing.insights.business_types import BusinessType, TypeCategory
 from bamstudio.importing.insights.contexts import EntityContext, inbound_event
 from bamstudio.importing.insights.identifiers import Identifiers
-from bamstudio.importing.insights.ledger import Ledger
-from bamstudio.importing.insights.shapes import Nature, Shape
+from bamstudio.importing.insights.report import ImportReport
 from bamstudio.importing.insights.terms import field_path
 from bamstudio.importing.insights.tokens import Name
 from bamstudio.importing.nodes import description
 
 
-def add_record_event(context: EntityContext, event_ids: Identifiers, ledger: Ledger) -> Shape:
+def add_record_event(context: EntityContext, event_ids: Identifiers, ledger: ImportReport) -> BusinessType:
     entity = context.entity
     assert entity.identifier
     name = Name(f"{entity.name.text} record", entity.name.place)
     slots = {key: slot for key, slot in entity.slots.items() if not slot.repeats}
-    event = Shape(name, Nature.EVENT, None, [], event_ids.make(name.text), slots)
+    event = BusinessType(name, TypeCategory.EVENT, None, [], event_ids.make(name.text), slots)
     id_ = context.ids.make(name.text)
     inbound = inbound_event(
         id_, name.text, event, description(f"Creates the {entity.name.text}, or replaces its values.")

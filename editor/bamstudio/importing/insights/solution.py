@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bamstudio.importing.insights.ledger import Place
+from bamstudio.importing.insights.report import SourceLocation
 from bamstudio.importing.insights.tokens import Name, Token
 
 
@@ -26,7 +26,7 @@ class Declaration:
 
 
 @dataclass
-class Route:
+class EventRoute:
     """The events of one type that go to an entity, or to an agent that has none."""
 
     event: Name
@@ -39,7 +39,7 @@ class Route:
 @dataclass
 class Initialization:
     entity: Name
-    route: Route
+    route: EventRoute
     actions: list[list[Token]]
 
 
@@ -51,12 +51,12 @@ class Derivation:
 
 
 @dataclass
-class Agent:
+class AgentDescriptor:
     name: Name
     entity: Name | None
     priority: int
-    routes: list[Route] = field(default_factory=list)
-    numbered_at: Place | None = None
+    routes: list[EventRoute] = field(default_factory=list)
+    numbered_at: SourceLocation | None = None
     """Where the priority stands, if it is a number."""
 
 
@@ -67,4 +67,4 @@ class Solution:
     """Each with its owner."""
     initializations: list[Initialization] = field(default_factory=list)
     derivations: list[Derivation] = field(default_factory=list)
-    agents: list[Agent] = field(default_factory=list)
+    agents: list[AgentDescriptor] = field(default_factory=list)

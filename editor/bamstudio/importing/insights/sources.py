@@ -11,8 +11,8 @@ from bamstudio.document.encoding import read_xml
 from bamstudio.document.nodes import scan
 from bamstudio.document.text import Lines
 from bamstudio.errors import InputError, quoted
-from bamstudio.importing.insights.ledger import Ledger, Place
-from bamstudio.importing.insights.tokens import Sort, Token, tokens_in
+from bamstudio.importing.insights.report import ImportReport, SourceLocation
+from bamstudio.importing.insights.tokens import Token, TokenKind, tokens_in
 
 MODEL_SUFFIX = ".bmd"
 SUFFIXES = MODEL_SUFFIX, ".adsc"
@@ -32,7 +32,7 @@ def is_source(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES or path.is_dir()
 
 
-def read_sources(paths: Iterable[Path], ledger: Ledger) -> dict[Path, list[list[Token]]]:
+def read_sources(paths: Iterable[Path], ledger: ImportReport) -> dict[Path, list[list[Token]]]:
     """The parts of each file."""
     files = {file.resolve(): file for path in paths for file in _files(path, ledger)}
     sources, size = {}, 0
@@ -48,7 +48,7 @@ def read_sources(paths: Iterable[Path], ledger: Ledger) -> dict[Path, list[list[
     return sources
 
 
-def _files(path: Path, ledger: Ledger) -> list[Path]:
+def _files(path: Path, ledger: ImportReport) -> list[Path]:
     if not is_source(path):
         raise InputError("This is no business model (.bmd), agent descriptor (.adsc) or folder of them.", path)
     if not path.is_dir():
@@ -58,7 +58,7 @@ def _files(path: Path, ledger: Ledger) -> list[Path]:
         if file.suffix.lower() in SUFFIXES:
             found.append(file)
         elif things := _NOT_IMPORTED.get(file.suffix.lower()):
-            ledger.note(Place(file, 1), f"{things} are not imported.")
+            ledger.note(SourceLocation(file, 1), f"{things} are not imported.")
     if not found:
         raise InputError("This folder holds no business model (.bmd) and no agent descriptor (.adsc).", path)
     return found
@@ -73,7 +73,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _unwrapped(text: str, file: Path, ledger: Ledger) -> Iterator[Iterator[Token]]:
+def _unwrapped(text: str, file: Path, ledger: ImportReport) -> Iterator[Iterator[Token]]:
     root, lines = scan(text, file), Lines(text)
     if not any(part.local_name in _PARTS for part in root.children):
         raise InputError("This XML is no business model: it has no Bmd element.", file, *lines.position(root.start))
@@ -82,7 +82,7 @@ def _unwrapped(text: str, file: Path, ledger: Ledger) -> Iterator[Iterator[Token
         if part.local_name in _PARTS:
             yield tokens_in(_MARKUP.sub(_on_same_lines, part.content.raw), file, line)
         else:
-            ledger.note(Place(file, line), f"The element {quoted(part.tag)} is not known, and is left out.")
+            ledger.note(SourceLocation(file, line), f"The element {quoted(part.tag)} is not known, and is left out.")
 
 
 def _on_same_lines(markup: re.Match[str]) -> str:
@@ -92,10 +92,10 @@ def _on_same_lines(markup: re.Match[str]) -> str:
     return re.sub(r"[^\r\n]", "", markup[0]) if markup["verbatim"] is None else markup["verbatim"]
 
 
-def _without_comments(tokens: list[Token], ledger: Ledger) -> list[Token]:
-    comments = [token for token in tokens if token.sort is Sort.COMMENT]
+def _without_comments(tokens: list[Token], ledger: ImportReport) -> list[Token]:
+    comments = [token for token in tokens if token.sort is TokenKind.COMMENT]
     if comments:
         ledger.note(comments[0].place, "Comments are left out, here and below.")
         if comments[-1].text.startswith("/*") and not comments[-1].text.endswith("*/"):
             ledger.note(comments[-1].place, "This comment is never closed, so all that follows it is left out.")
-    return [token for token in tokens if token.sort is not Sort.COMMENT]
+    return [token for token in tokens if token.sort is not TokenKind.COMMENT]

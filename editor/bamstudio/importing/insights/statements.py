@@ -4,9 +4,16 @@ from itertools import groupby
 
 from bamstudio.errors import quoted
 from bamstudio.importing.insights.descriptors import bulleted, read_binding
-from bamstudio.importing.insights.ledger import Ledger, NotCarriedError
-from bamstudio.importing.insights.solution import Attribute, Declaration, Derivation, Initialization, Route, Solution
-from bamstudio.importing.insights.tokens import Cursor, Name, Sort, Token, wording
+from bamstudio.importing.insights.report import ImportReport, NotCarriedError
+from bamstudio.importing.insights.solution import (
+    Attribute,
+    Declaration,
+    Derivation,
+    EventRoute,
+    Initialization,
+    Solution,
+)
+from bamstudio.importing.insights.tokens import Cursor, Name, Token, TokenKind, wording
 
 ENUMERATION = "enumeration"
 _ONE, _MANY = ("a", "an"), ("some", "several different", "several")
@@ -24,7 +31,7 @@ _NAME_ENDS = (
 _UNCHECKED_FACETS = ("mandatory", "required", "unique", "read-only", "read only")
 
 
-def read_statements(tokens: list[Token], solution: Solution, ledger: Ledger) -> None:
+def read_statements(tokens: list[Token], solution: Solution, ledger: ImportReport) -> None:
     for is_full_stop, run in groupby(tokens, lambda token: token.text == "."):
         if not is_full_stop:
             words = list(run)
@@ -35,7 +42,7 @@ def read_statements(tokens: list[Token], solution: Solution, ledger: Ledger) -> 
 
 
 class _Statement:
-    def __init__(self, cursor: Cursor, solution: Solution, ledger: Ledger) -> None:
+    def __init__(self, cursor: Cursor, solution: Solution, ledger: ImportReport) -> None:
         self._cursor = cursor
         self._solution = solution
         self._ledger = ledger
@@ -128,7 +135,7 @@ class _Statement:
             return
         if text.endswith(" by default"):
             sign_and_value = words[:-2]
-            is_text = sign_and_value[0].sort is Sort.TEXT
+            is_text = sign_and_value[0].sort is TokenKind.TEXT
             written = wording(sign_and_value)
             attribute.default = written[1:-1] if is_text else written.replace("- ", "-")
         elif text in _UNCHECKED_FACETS or not may_be_type or attribute.type:
@@ -156,14 +163,14 @@ class _Statement:
         self._solution.declarations.append(declaration)
         cursor.take(":")
         while not cursor.is_done:
-            declaration.values.append(cursor.take_sort(Sort.TEXT)[1:-1] or cursor.name().text)
+            declaration.values.append(cursor.take_sort(TokenKind.TEXT)[1:-1] or cursor.name().text)
             if not cursor.is_done:
                 cursor.expect(",")
 
     def _initialization(self, entity: Name) -> None:
         cursor = self._cursor
         cursor.expect(*_ONE)
-        route = Route(cursor.name("where"))
+        route = EventRoute(cursor.name("where"))
         cursor.take(",")
         cursor.expect("where")
         read_binding(Cursor(cursor.until(":"), cursor.place), route)

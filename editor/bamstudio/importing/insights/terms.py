@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from bamstudio.expressions.types import Type
-from bamstudio.importing.insights.ledger import NotCarriedError
-from bamstudio.importing.insights.shapes import Shape, Slot
+from bamstudio.importing.insights.business_types import BusinessType, ResolvedAttribute
+from bamstudio.importing.insights.report import NotCarriedError
 from bamstudio.importing.insights.tokens import Name
 from bamstudio.importing.nodes import literal
 
@@ -25,17 +25,17 @@ _PARTS: dict[str, tuple[str, tuple[Type, ...], Type, str]] = {
 """For each: the function, what it takes, what it gives, and the names of its values from 1."""
 _TIMESTAMPS = ("timestamp", "time stamp")
 BUILT_IN_NAMES = {*_PARTS, *_TIMESTAMPS, "longitude", "latitude"}
-Follow = Callable[[Shape, "Term", Name], "Term | None"]
+Follow = Callable[[BusinessType, "TypedExpression", Name], "TypedExpression | None"]
 """Reads an attribute of the entity whose key the term gives."""
 
 
 @dataclass(frozen=True)
-class Term:
+class TypedExpression:
     text: str
     type: Type
-    slot: Slot | None = None
-    member: "Callable[[Name], Term | None] | None" = None
-    constants: "Mapping[str, Term]" = field(default_factory=dict)
+    slot: ResolvedAttribute | None = None
+    member: "Callable[[Name], TypedExpression | None] | None" = None
+    constants: "Mapping[str, TypedExpression]" = field(default_factory=dict)
     """The words that stand for its possible values."""
     is_compound: bool = False
 
@@ -43,30 +43,35 @@ class Term:
     def operand(self) -> str:
         return f"({self.text})" if self.is_compound else self.text
 
-    def attribute(self, name: Name) -> "Term | None":
+    def attribute(self, name: Name) -> "TypedExpression | None":
         return (self.member and self.member(name)) or self._part(name.key)
 
-    def _part(self, key: str) -> "Term | None":
+    def _part(self, key: str) -> "TypedExpression | None":
         if key not in _PARTS or self.type not in _PARTS[key][1]:
             return None
         function, _, gives, names = _PARTS[key]
-        constants = {name: Term(str(number), Type.INTEGER) for number, name in enumerate(names.split(), 1)}
-        return Term(f"{function.format(self.type)}({self.text})", gives, constants=constants)
+        constants = {name: TypedExpression(str(number), Type.INTEGER) for number, name in enumerate(names.split(), 1)}
+        return TypedExpression(f"{function.format(self.type)}({self.text})", gives, constants=constants)
 
 
-def refuse_to_follow(entity: Shape, key: Term, name: Name) -> Term | None:
+def refuse_to_follow(entity: BusinessType, key: TypedExpression, name: Name) -> TypedExpression | None:
     if name.key in entity.slots:
         raise NotCarriedError(name.place, f"{name} belongs to another entity, which cannot be read here.")
     return None
 
 
-def slot_term(slot: Slot, spell: Callable[[tuple[Slot, ...]], str], path: tuple[Slot, ...], follow: Follow) -> Term:
+def slot_term(
+    slot: ResolvedAttribute,
+    spell: Callable[[tuple[ResolvedAttribute, ...]], str],
+    path: tuple[ResolvedAttribute, ...],
+    follow: Follow,
+) -> TypedExpression:
     """`spell` gives the text that reads the value at a path of attributes."""
     path = (*path, slot)
-    constants = {value.casefold(): Term(literal(value), Type.STRING) for value in slot.values}
-    term = Term(spell(path), slot.type, slot, constants=constants)
+    constants = {value.casefold(): TypedExpression(literal(value), Type.STRING) for value in slot.values}
+    term = TypedExpression(spell(path), slot.type, slot, constants=constants)
 
-    def member(name: Name) -> Term | None:
+    def member(name: Name) -> TypedExpression | None:
         if entity := slot.related:
             is_key = entity.identifier and entity.identifier.name.key == name.key
             return term if is_key else follow(entity, term, name)
@@ -76,27 +81,31 @@ def slot_term(slot: Slot, spell: Callable[[tuple[Slot, ...]], str], path: tuple[
 
 
 def member_of(
-    slots: dict[str, Slot], name: Name, spell: Callable[[tuple[Slot, ...]], str], path: tuple[Slot, ...], follow: Follow
-) -> Term | None:
+    slots: dict[str, ResolvedAttribute],
+    name: Name,
+    spell: Callable[[tuple[ResolvedAttribute, ...]], str],
+    path: tuple[ResolvedAttribute, ...],
+    follow: Follow,
+) -> TypedExpression | None:
     slot = slots.get(name.key)
     if slot and slot.repeats:
         raise NotCarriedError(name.place, f"{name} has several values, and an expression reads only one.")
     return slot_term(slot, spell, path, follow) if slot else None
 
 
-def field_path(inbound: str, path: tuple[Slot, ...]) -> str:
+def field_path(inbound: str, path: tuple[ResolvedAttribute, ...]) -> str:
     return "/".join([inbound, "extendedData", *(slot.id for slot in path)])
 
 
-def event_term(event: Shape, inbound: str, follow: Follow = refuse_to_follow) -> Term:
-    def member(name: Name) -> Term | None:
+def event_term(event: BusinessType, inbound: str, follow: Follow = refuse_to_follow) -> TypedExpression:
+    def member(name: Name) -> TypedExpression | None:
         slot, time = event.slots.get(name.key), f"{inbound}/predefinedData/creationTime"
         is_time = slot is event.timestamp if slot else name.key in _TIMESTAMPS
         if not is_time:
             return member_of(event.slots, name, lambda path: field_path(inbound, path), (), follow)
         if event.timestamp is None:
-            return Term(time, Type.DATE_TIME)
+            return TypedExpression(time, Type.DATE_TIME)
         own = field_path(inbound, (event.timestamp,))
-        return Term(f"if (exists({own})) then {own} else {time}", Type.DATE_TIME, is_compound=True)
+        return TypedExpression(f"if (exists({own})) then {own} else {time}", Type.DATE_TIME, is_compound=True)
 
-    return Term(inbound, Type.GROUP, member=member)
+    return TypedExpression(inbound, Type.GROUP, member=member)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bamstudio.document.text import Lines
 from bamstudio.errors import quoted
-from bamstudio.importing.insights.ledger import NotCarriedError, Place
+from bamstudio.importing.insights.report import NotCarriedError, SourceLocation
 
 _TOKEN = re.compile(
     r"""(?P<comment>(?:--|//)[^\r\n]*|/\*(?:.*?\*/|.*))
@@ -24,7 +24,7 @@ LONGEST_NAME = 20
 """In words."""
 
 
-class Sort(StrEnum):
+class TokenKind(StrEnum):
     COMMENT = "comment"
     TEXT = "text"
     NAME = "name"
@@ -34,15 +34,15 @@ class Sort(StrEnum):
 
 
 class Token(NamedTuple):
-    sort: Sort
+    sort: TokenKind
     text: str
-    place: Place
+    place: SourceLocation
     starts_line: bool
 
 
 class Name(NamedTuple):
     text: str
-    place: Place
+    place: SourceLocation
 
     @property
     def key(self) -> str:
@@ -57,7 +57,7 @@ def tokens_in(text: str, file: Path, first_line: int = 1) -> Iterator[Token]:
     lines, previous = Lines(text), 0
     for found in _TOKEN.finditer(text):
         line = lines.position(found.start())[0] + first_line - 1
-        yield Token(Sort(found.lastgroup or ""), found[0], Place(file, line), line != previous)
+        yield Token(TokenKind(found.lastgroup or ""), found[0], SourceLocation(file, line), line != previous)
         previous = line
 
 
@@ -66,7 +66,7 @@ def wording(tokens: list[Token]) -> str:
 
 
 class Cursor:
-    def __init__(self, tokens: list[Token], place: Place) -> None:
+    def __init__(self, tokens: list[Token], place: SourceLocation) -> None:
         """`place` serves when there are no tokens."""
         self.tokens = tokens
         self.position = 0
@@ -82,7 +82,7 @@ class Cursor:
         return None if self.is_done else self.tokens[self.position]
 
     @property
-    def place(self) -> Place:
+    def place(self) -> SourceLocation:
         return self.tokens[min(self.position, len(self.tokens) - 1)].place if self.tokens else self._place
 
     def ahead(self, count: int) -> str:
@@ -99,7 +99,7 @@ class Cursor:
         self.position += len(phrase.split())
         return phrase
 
-    def take_sort(self, sort: Sort) -> str:
+    def take_sort(self, sort: TokenKind) -> str:
         token = self.token
         if token is None or token.sort is not sort:
             return ""
@@ -128,9 +128,9 @@ class Cursor:
 
     def name(self, *stops: str) -> Name:
         place, start = self.place, self.position
-        if text := " ".join(self.take_sort(Sort.NAME)[1:-1].split()):
+        if text := " ".join(self.take_sort(TokenKind.NAME)[1:-1].split()):
             return Name(text, place)
-        while (token := self.token) and token.sort in (Sort.WORD, Sort.NUMBER) and not self.at(*stops):
+        while (token := self.token) and token.sort in (TokenKind.WORD, TokenKind.NUMBER) and not self.at(*stops):
             # After a forgotten full stop, the next statement must not become part of a name.
             if self.position > start and token.starts_line and self.at("a", "an"):
                 break

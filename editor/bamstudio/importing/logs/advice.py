@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from bamstudio.errors import counted, shortened
-from bamstudio.importing.logs.plan import START, Plan, Promise, activity_name
-from bamstudio.importing.logs.survey import Ending, Keeping, Survey
+from bamstudio.importing.logs.plan import START, ImportPlan, Promise, activity_name
+from bamstudio.importing.logs.survey import EndingStatistics, PromiseStatistics, Survey
 
 _MOST_KEPT = 6
 
 
-def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> Plan:
+def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> ImportPlan:
     """It splits no case of this log."""
     ends = survey.likely_ends if ends is None else ends
-    return Plan(
+    return ImportPlan(
         name, ends, survey.ending(ends, 0).days_needed, kept_columns=[*survey.labels, *survey.numbers][:_MOST_KEPT]
     )
 
@@ -23,7 +23,7 @@ def overview(survey: Survey) -> str:
     return f"{counts}, from {first.date()} to {survey.end.date()}."
 
 
-def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) -> Iterator[str]:
+def about_ends(survey: Survey, ends: list[str], days_open: int, ending: EndingStatistics) -> Iterator[str]:
     if not ends:
         yield "No case will ever end. Its duration is the time from its first event to its latest."
         return
@@ -49,7 +49,7 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: Ending) 
         yield f"Kept open for {counted(days_open, 'day')}, no case is split."
 
 
-def about_promise(promise: Promise, keeping: Keeping) -> str:
+def about_promise(promise: Promise, keeping: PromiseStatistics) -> str:
     b, a = activity_name(promise.activity), activity_name(promise.after)
     early = f"; in {keeping.came_first:,}, it came before {a}" if promise.after != START else ""
     late = "1 was late" if keeping.late == 1 else f"{keeping.late:,} were late"

@@ -5,20 +5,20 @@ from datetime import timedelta
 from bamstudio.expressions import lexical
 from bamstudio.importing.logs.activity_parts import INBOUND, ActivityParts
 from bamstudio.importing.logs.model_parts import ModelParts
-from bamstudio.importing.logs.plan import START, Plan, activity_name
+from bamstudio.importing.logs.plan import START, ImportPlan, activity_name
 from bamstudio.importing.logs.promise_dashboard import promise_dashboard
 from bamstudio.importing.logs.promise_parts import PromiseParts
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
 from bamstudio.importing.nodes import mapping, node
 from bamstudio.model import kinds
-from bamstudio.project.dashboards import Gadget
+from bamstudio.project.formats.dashboard_layout import Gadget
 
 _LONG = timedelta(days=2)
 
 
 class CaseModel:
-    def __init__(self, plan: Plan, survey: Survey, sample: Sample, roles: Roles) -> None:
+    def __init__(self, plan: ImportPlan, survey: Survey, sample: Sample, roles: Roles) -> None:
         self._plan = plan
         self._survey = survey
         self._sample = sample

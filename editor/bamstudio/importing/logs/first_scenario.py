@@ -9,10 +9,10 @@ from bamstudio.errors import InputError
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.logs.case_model import CaseModel
 from bamstudio.importing.logs.model_parts import CONTEXT_ID
-from bamstudio.importing.logs.plan import Missing, Plan, Promise, activity_name
+from bamstudio.importing.logs.plan import ImportPlan, Missing, Promise, activity_name
 from bamstudio.importing.logs.sample import EVENT_TYPE
-from bamstudio.project import scenarios
-from bamstudio.project.yaml_nodes import yaml_text
+from bamstudio.project.formats.yaml_nodes import yaml_text
+from bamstudio.scenarios import scenario_file
 
 _A_MONDAY = datetime(2026, 1, 5, 9, tzinfo=UTC)
 _KEY = "example"
@@ -21,7 +21,7 @@ _Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class FirstScenario:
-    plan: Plan
+    plan: ImportPlan
     model: CaseModel
     activities: list[str]
     case_field: str
@@ -31,7 +31,7 @@ class FirstScenario:
         plan, promises, tests = self.plan, self.model.promises, [self._case_test()]
         for promise, name, verdict in zip(plan.promises, plan.promise_names, promises.verdicts, strict=True):
             tests += self._promise_tests(promise, name, verdict)
-        head = {"version": scenarios.FORMAT_VERSION, "model": model_name, "start": _A_MONDAY}
+        head = {"version": scenario_file.FORMAT_VERSION, "model": model_name, "start": _A_MONDAY}
         # With limits of their own, the tests still hold when the user changes the model's.
         limits = {"parameters": promises.limits} if promises.limits else {}
         return yaml_text({**head, **limits, "tests": tests})

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.identifiers import free_name, id_from, model_id
-from bamstudio.editing.templates import model_text
+from bamstudio.editing.templates.elements import model_text
 from bamstudio.importing.nodes import description, node
 from bamstudio.model import kinds
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind

@@ -6,20 +6,20 @@ from pathlib import Path
 
 from bamstudio.document.files import replacing
 from bamstudio.editing.identifiers import model_id
-from bamstudio.editing.templates import definitions_text
+from bamstudio.editing.templates.elements import definitions_text
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.logs.case_model import CaseModel
 from bamstudio.importing.logs.first_scenario import FirstScenario
-from bamstudio.importing.logs.plan import START, Plan
+from bamstudio.importing.logs.plan import START, ImportPlan
 from bamstudio.importing.logs.promise_parts import ALERT_FIELDS, ALERT_TYPE
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
-from bamstudio.project import mappings
-from bamstudio.project.dashboards import layout_text
 from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX, dashboard_file
-from bamstudio.project.yaml_nodes import yaml_text
+from bamstudio.project.formats import column_mappings
+from bamstudio.project.formats.dashboard_layout import layout_text
+from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.new_files import create_files
 
 
@@ -29,7 +29,7 @@ class NewProject:
     roles: Roles
     options: ReadOptions
     survey: Survey
-    plan: Plan
+    plan: ImportPlan
 
     def write(self, folder: Path) -> Path:
         """Gives the model's path. Raises `InputError`, and writes nothing, if a file of that name is there already."""
@@ -37,12 +37,12 @@ class NewProject:
         plan, model = self.plan, CaseModel(self.plan, self.survey, self.sample, self.roles)
         path = folder / f"{model_id(plan.name)}.mm"
         numbers = (each for each in plan.kept_columns if each in self.survey.numbers)
-        reading = self.sample.reading(self.roles, plan.kept_columns, self.survey.habits.settled(self.options, numbers))
+        reading = self.sample.reading(self.roles, plan.kept_columns, self.survey.formats.settled(self.options, numbers))
         has_calendar = any(each.in_working_time for each in plan.promises)
         texts = {
             path.name: model.text(plan.week.zone if has_calendar else str(self.options.zone or "UTC")),
             "events.cbe": self._definitions(),
-            mappings.FILE_NAME: yaml_text(mappings.readings_content([reading])),
+            column_mappings.FILE_NAME: yaml_text(column_mappings.readings_content([reading])),
             f"first{SCENARIO_SUFFIX}": self._scenario(model).text(path.name),
         }
         if plan.promises:

@@ -6,7 +6,7 @@ from bamstudio.errors import quoted
 from bamstudio.events.event import Event
 from bamstudio.events.inference import CODE
 from bamstudio.events.readers.tables.numbers import is_number
-from bamstudio.importing.logs.habits import Habits
+from bamstudio.importing.logs.format_inference import InferredFormats
 from bamstudio.importing.logs.sample import Sample, as_text
 
 _MOST_CODES = 12
@@ -14,9 +14,9 @@ _MOST_DIFFERENT_VALUES = 100
 
 
 class OtherColumns:
-    def __init__(self, columns: list[str], sample: Sample, habits: Habits) -> None:
+    def __init__(self, columns: list[str], sample: Sample, formats: InferredFormats) -> None:
         self._sample = sample
-        self._habits = habits
+        self._formats = formats
         self._values: dict[str, set[str]] = {each: set() for each in columns}
         self._texts: dict[str, str] = {}
         """By column, the first value that is no quantity, and where it is."""
@@ -28,7 +28,7 @@ class OtherColumns:
                 if column not in self._texts and not _is_quantity(text):
                     self._texts[column] = f"{quoted(text)} at {event.source}"
                 if column not in self._texts and self._sample.is_table:
-                    self._habits.see_number(column, cell)
+                    self._formats.see_number(column, cell)
                 if len(seen) <= _MOST_DIFFERENT_VALUES:
                     seen.add(text)
 

@@ -63,7 +63,7 @@ class WorkingWeek:
 
 
 @dataclass
-class Plan:
+class ImportPlan:
     name: str
     ends: list[str] = field(default_factory=list)
     days_open: int = 0

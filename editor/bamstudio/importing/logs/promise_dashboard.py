@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bamstudio.importing.logs.model_parts import CONTEXT_ID, CUBE_ID
-from bamstudio.project.dashboards import Gadget
+from bamstudio.project.formats.dashboard_layout import Gadget
 
 _MOST_GROUPINGS = 3
 _MOST_BARS = 12

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bamstudio.expressions.calendars import Calendar
-from bamstudio.importing.logs.habits import Habits
+from bamstudio.importing.logs.format_inference import InferredFormats
 from bamstudio.importing.logs.plan import Promise
 
 Case = list[tuple[datetime, str]]
 
 
-class Ending(NamedTuple):
+class EndingStatistics(NamedTuple):
     """What happens if cases end with certain activities."""
 
     open_cases: int
@@ -26,7 +26,7 @@ class Ending(NamedTuple):
     follow_ups: list[str]
 
 
-class Keeping(NamedTuple):
+class PromiseStatistics(NamedTuple):
     """How a promise was kept. A case in which B came first is also counted by what came after A."""
 
     met: int
@@ -47,7 +47,7 @@ class Survey:
     labels: list[str]
     """Those with few different values, by which cases can be grouped."""
     remarks: list[str]
-    habits: Habits
+    formats: InferredFormats
 
     @cached_property
     def activities(self) -> Counter[str]:
@@ -98,7 +98,7 @@ class Survey:
         cases = [[each for _, each in case if each not in harmless] for case in self.cases]
         return Counter(case[-1] for case in cases if case), Counter(each for case in cases for each in set(case[:-1]))
 
-    def ending(self, ends: Collection[str], days_open: int) -> Ending:
+    def ending(self, ends: Collection[str], days_open: int) -> EndingStatistics:
         follow_ups = self.follow_ups(ends)
         harmless = {*follow_ups, ""}
         following, open_cases, split_off, days_needed = [], 0, 0, 0
@@ -116,9 +116,9 @@ class Survey:
                 if activity not in harmless:
                     ended = piece_ended = time if activity in ends else None
             open_cases += ended is None
-        return Ending(open_cases, len(following), sum(following), split_off, days_needed, follow_ups)
+        return EndingStatistics(open_cases, len(following), sum(following), split_off, days_needed, follow_ups)
 
-    def keeping(self, promise: Promise, calendar: Calendar | None) -> Keeping:
+    def keeping(self, promise: Promise, calendar: Calendar | None) -> PromiseStatistics:
         """Raises `EvaluationError` or `OverflowError` for a deadline out of range."""
         counts: Counter[str] = Counter()
         for case in self.cases:
@@ -132,4 +132,4 @@ class Survey:
             else:
                 counts["missing" if due < self.end else "pending"] += 1
             counts["came_first"] += promise.activity in names[:start]
-        return Keeping(*(counts[name] for name in Keeping._fields))
+        return PromiseStatistics(*(counts[name] for name in PromiseStatistics._fields))

@@ -27,7 +27,7 @@ class Values(Protocol):
     def get(self, name: str, default: Any = None, /) -> Any: ...
 
 
-class Turn(Protocol):
+class Invocation(Protocol):
     """The engine's side of one run."""
 
     @property
@@ -44,7 +44,7 @@ class Turn(Protocol):
 class Agent:
     """Override `process`. Each run gets a new object, so whatever must last goes into a metric."""
 
-    _turn: Turn
+    _turn: Invocation
 
     def process(self, event: AgentEvent | None) -> None:
         """`event` is None when a timer led to the run. An exception undoes the event and lists it as failed."""

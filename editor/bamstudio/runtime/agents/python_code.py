@@ -20,8 +20,8 @@ from bamstudio.extras import IS_BUNDLE
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import located_file
+from bamstudio.project.formats.python_files import python_elements, python_name
 from bamstudio.project.loading import Project
-from bamstudio.project.python_files import python_elements, python_name
 from bamstudio.runtime.agents.interface import Agent
 
 _MOST_CALLS_SHOWN = 6

@@ -17,10 +17,10 @@ from bamstudio.model import fields, kinds, written_values
 from bamstudio.model.elements import Element
 from bamstudio.model.periods import EARLIEST, Bounds, KpiPeriod, instant_of, period_of
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
+from bamstudio.runtime.aggregation.contributions import ContributionTracker, reading_of
 from bamstudio.runtime.aggregation.filters import MetricFilter
-from bamstudio.runtime.aggregation.ledger import Ledger, reading_of
 from bamstudio.runtime.aggregation.measuring import Measuring, measuring
-from bamstudio.runtime.aggregation.running import tests_in
+from bamstudio.runtime.aggregation.running_stopwatches import tests_in
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
@@ -66,7 +66,7 @@ class Aggregate:
         is_plain = not (condition or self._filters or self._window)
         post = (self._window or self.totals).change
         entry_of = self._read if is_plain else self._entry
-        self._ledger: Ledger = Ledger(context, entry_of, post, measured, tests, is_volatile)
+        self._ledger: ContributionTracker = ContributionTracker(context, entry_of, post, measured, tests, is_volatile)
 
     def refresh(self, now: datetime) -> None:
         self._ledger.refresh(now)

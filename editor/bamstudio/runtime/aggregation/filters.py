@@ -15,8 +15,8 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.terms import Constant
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
-from bamstudio.runtime.aggregation.ledger import reading_of
-from bamstudio.runtime.aggregation.running import Test
+from bamstudio.runtime.aggregation.contributions import reading_of
+from bamstudio.runtime.aggregation.running_stopwatches import Test
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population

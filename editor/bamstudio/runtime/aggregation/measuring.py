@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
-from bamstudio.runtime.aggregation.ledger import Reading, reading_of
+from bamstudio.runtime.aggregation.contributions import Reading, reading_of
 from bamstudio.runtime.instances import Context, Instance
 
 

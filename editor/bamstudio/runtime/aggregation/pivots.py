@@ -10,9 +10,9 @@ from typing import Any
 from bamstudio.analysis.cubes import CREATION, Axis, Cube, Measure
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
-from bamstudio.runtime.aggregation.ledger import Ledger, Reading, reading_of
+from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, reading_of
 from bamstudio.runtime.aggregation.measuring import Measuring, measuring
-from bamstudio.runtime.aggregation.running import Test
+from bamstudio.runtime.aggregation.running_stopwatches import Test
 from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
@@ -75,7 +75,7 @@ class Pivot:
         self._readings += [each.read for each in self._measures]
         measured = [each.source for each in measures if each.source]
         tests = [Test(axis.source) for axis in (*axes, *dict(within)) if axis.source]
-        self._ledger = Ledger(context, self._entry, self._post, measured, tests)
+        self._ledger = ContributionTracker(context, self._entry, self._post, measured, tests)
 
     @property
     def size(self) -> int:

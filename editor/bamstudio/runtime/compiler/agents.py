@@ -9,11 +9,11 @@ from bamstudio.expressions.terms import Junction
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.agents.turns import Arrival, PythonAgent
+from bamstudio.runtime.agents.invocation import Arrival, PythonAgent
 from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name
 from bamstudio.runtime.compiler.frames import Frame, cause_number
 from bamstudio.runtime.compiler.linkage import Linkage
-from bamstudio.runtime.trace import Sort
+from bamstudio.runtime.trace import StepKind
 
 
 class AgentWriter:
@@ -38,7 +38,7 @@ class AgentWriter:
             for metric in plan.set_by_agent:
                 slot, new = self._frame.slot_of(metric), f"written[{source.bind(metric)}]"
                 with source.block(f"if {source.bind(metric)} in written"):
-                    source.add(f"{slot} = {self._frame.observed(new, Sort.WRITE, metric, old=slot)}")
+                    source.add(f"{slot} = {self._frame.observed(new, StepKind.WRITE, metric, old=slot)}")
             for derived in plan.maps:
                 with self._if_reached(derived):
                     cascade.write_map(derived)

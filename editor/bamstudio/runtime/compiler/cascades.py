@@ -17,7 +17,7 @@ from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.population import refile
 from bamstudio.runtime.timers import Timer
-from bamstudio.runtime.trace import Sort
+from bamstudio.runtime.trace import StepKind
 
 _COUNTING = {kinds.SET_TO_ZERO: "0", kinds.INCREMENT: "{} + 1", kinds.DECREMENT: "{} - 1"}
 
@@ -56,7 +56,7 @@ class CascadeWriter:
         with source.block(f"def {name}(instance, now)"):
             source.add("values, at = instance.values, now")
             observed = frame.observed(
-                due, Sort.DEADLINE, deadline.element, deadline.field, deadline.term, f"values[{deadline.due}]"
+                due, StepKind.DEADLINE, deadline.element, deadline.field, deadline.term, f"values[{deadline.due}]"
             )
             source.add(f"return {observed}", deadline.element)
         return name
@@ -93,7 +93,7 @@ class CascadeWriter:
         frame, bind, owner = self._frame, self._source.bind, control.owner
         if owner.kind is kinds.COUNTER:
             slot = frame.slot_of(owner)
-            new = frame.observed(_COUNTING[control.kind].format(slot), Sort.WRITE, control, old=slot)
+            new = frame.observed(_COUNTING[control.kind].format(slot), StepKind.WRITE, control, old=slot)
             self._source.add(f"{slot} = {new}", owner)
             return
         stopwatch, arguments = (
@@ -102,13 +102,14 @@ class CascadeWriter:
         )
         action = {kinds.START: stopwatch.start, kinds.STOP: stopwatch.stop, kinds.RESET: stopwatch.reset}[control.kind]
         self._source.add(
-            frame.observed(bind(action) + arguments, Sort.WRITE, control, old=bind(stopwatch.read) + arguments), owner
+            frame.observed(bind(action) + arguments, StepKind.WRITE, control, old=bind(stopwatch.read) + arguments),
+            owner,
         )
 
     def write_map(self, element: Element) -> None:
         metric, term = element.owner, self._term(element, fields.MAP_VALUE)
         slot = self._frame.slot_of(metric)
-        value = self._frame.observed(self._frame.stored(term), Sort.WRITE, element, fields.MAP_VALUE, term, slot)
+        value = self._frame.observed(self._frame.stored(term), StepKind.WRITE, element, fields.MAP_VALUE, term, slot)
         if metric.flag(fields.IS_KEY):
             self._source.add(f"if (key := {value}) != {slot}: {self._source.bind(_refuse_key)}({slot}, key)", metric)
         else:
@@ -138,7 +139,7 @@ class CascadeWriter:
             assert isinstance(assigned, FieldRead)
             term = self._term(assignment, fields.ASSIGNED_VALUE)
             value = self._frame.observed(
-                self._frame.stored(term), Sort.ASSIGNMENT, assignment, fields.ASSIGNED_VALUE, term
+                self._frame.stored(term), StepKind.ASSIGNMENT, assignment, fields.ASSIGNED_VALUE, term
             )
             source.add(f"{source.bind(assigned.field.write)}(event, {value})", outbound)
         self.write_emitting(emission)
@@ -150,7 +151,7 @@ class CascadeWriter:
         condition = self._linkage.analysis.term(outbound, fields.FILTER)
         test = self._frame.generator.test(condition) if condition else "True"
         source.add(
-            f"if {self._frame.observed(test, Sort.EMISSION, emission, fields.FILTER, condition)}: {emit}", outbound
+            f"if {self._frame.observed(test, StepKind.EMISSION, emission, fields.FILTER, condition)}: {emit}", outbound
         )
 
     def _write_test(self, trigger: Element, begins_cascade: bool) -> None:
@@ -158,7 +159,7 @@ class CascadeWriter:
         condition = self._linkage.analysis.term(trigger, fields.CONDITION)
         test = frame.generator.test(condition) if condition else "True"
         was_true = None if trigger.flag(fields.IS_REPEATABLE) else frame.slot_of(trigger)
-        test = frame.observed(test, Sort.TEST, trigger, fields.CONDITION, condition, was_true or "None")
+        test = frame.observed(test, StepKind.TEST, trigger, fields.CONDITION, condition, was_true or "None")
         if was_true:
             with source.block(f"if not {test}", trigger):
                 if begins_cascade:  # No transaction notes this write, and a store must still learn of it.

@@ -4,11 +4,11 @@ from collections.abc import Hashable
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import FieldRead
-from bamstudio.events.fields import CREATION_TIME, Field
+from bamstudio.events.fields import CREATION_TIME, EventField
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.compiler.source import SourceBuilder
 
 _READY_AS_DECODED = {Type.STRING: "str", Type.INTEGER: "int", Type.BOOLEAN: "bool"}
 
@@ -16,12 +16,12 @@ _READY_AS_DECODED = {Type.STRING: "str", Type.INTEGER: "int", Type.BOOLEAN: "boo
 class FieldTuple:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._positions: dict[Field, int] = {}
+        self._positions: dict[EventField, int] = {}
 
-    def position(self, field: Field) -> int:
+    def position(self, field: EventField) -> int:
         return self._positions.setdefault(field, len(self._positions))
 
-    def write_binding(self, source: Source) -> None:
+    def write_binding(self, source: SourceBuilder) -> None:
         """Build the tuple from the variables `event` and `at`."""
         items = [_write_item(source, field, f"item_{position}") for field, position in self._positions.items()]
         source.add(f"{self.name} = ({''.join(f'{item}, ' for item in items)})")
@@ -47,12 +47,12 @@ def field_tuples(analysis: Analysis) -> dict[Element, FieldTuple]:
     return of_event
 
 
-def _write_item(source: Source, field: Field, variable: str) -> str:
+def _write_item(source: SourceBuilder, field: EventField, variable: str) -> str:
     if field == CREATION_TIME:
         return "at"
     converted = f"{variable} = {source.bind(field.read)}(event)"
     step = field.steps[0]
-    if type(field) is Field and len(field.steps) == step.position == 1 and field.type in _READY_AS_DECODED:
+    if type(field) is EventField and len(field.steps) == step.position == 1 and field.type in _READY_AS_DECODED:
         source.add(f"{variable} = event.data.get({source.bind(step.name)})")
         source.add(f"if type({variable}) is not {_READY_AS_DECODED[field.type]}: {converted}")
     else:

@@ -26,18 +26,18 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.field_tuples import FieldTuple
-from bamstudio.runtime.compiler.source import Source, tuple_or_single
+from bamstudio.runtime.compiler.source import SourceBuilder, tuple_or_single
 from bamstudio.runtime.instances import values_around
 from bamstudio.runtime.population import Population
-from bamstudio.runtime.trace import Site, Sort, Tracer, Unread
-from bamstudio.runtime.windows import memory_key
+from bamstudio.runtime.recent_events import memory_key
+from bamstudio.runtime.trace import Site, StepKind, Tracer, Unread
 
 KpiReader = Callable[[Element, datetime], Any]
 
 
 @dataclass
 class Frame:
-    source: Source
+    source: SourceBuilder
     population: Population
     tuples: dict[Element, FieldTuple]
     context: Element
@@ -101,7 +101,7 @@ class Frame:
     def observed(
         self,
         source: str,
-        sort: Sort,
+        sort: StepKind,
         element: Element,
         field: Field | None = None,
         term: Term | None = None,
@@ -115,22 +115,22 @@ class Frame:
     def write_occurrence_step(self, element: Element, work: str = "", inputs: Term | None = None) -> None:
         """`work` is a statement within the step."""
         if self.tracer:
-            self.source.add(f"occurrence = {self._step(Sort.OCCURRENCE, element, None, inputs, 'None')}")
+            self.source.add(f"occurrence = {self._step(StepKind.OCCURRENCE, element, None, inputs, 'None')}")
         if work:
             self.source.add(work, element)
         if self.tracer:
             self.source.add(f"{self.source.bind(self.tracer.end)}(occurrence, True)")
 
-    def _step(self, sort: Sort, element: Element, field: Field | None, term: Term | None, old: str) -> str:
+    def _step(self, sort: StepKind, element: Element, field: Field | None, term: Term | None, old: str) -> str:
         assert self.tracer
-        has_instance = sort not in (Sort.ROOT, Sort.FILTER, Sort.POLICY)
+        has_instance = sort not in (StepKind.ROOT, StepKind.FILTER, StepKind.POLICY)
         parts = dict.fromkeys(term.walk()) if term else {}
         reads = tuple(
             each
             for each in parts
             if isinstance(each, FieldRead)
             or (has_instance and isinstance(each, ValueRead))
-            or (sort is not Sort.POLICY and isinstance(each, RecentRead | Consultation))
+            or (sort is not StepKind.POLICY and isinstance(each, RecentRead | Consultation))
         )
         unread = self.source.bind(Unread.UNREAD)
         operands = "".join(
@@ -138,7 +138,7 @@ class Frame:
         )
         instances = f"{'instance' if has_instance else None}, {'origin' if self.is_chained else None}"
         site = self.source.bind(Site(sort, element, field, reads))
-        cause = "None" if sort is Sort.OCCURRENCE and element.kind not in kinds.AGENTS else "occurrence"
+        cause = "None" if sort is StepKind.OCCURRENCE and element.kind not in kinds.AGENTS else "occurrence"
         return f"{self.source.bind(self.tracer.begin)}({site}, {cause}, {instances}, ({operands}), {old})"
 
     def _read(self, read: Read) -> Code:
@@ -206,7 +206,7 @@ def compiled(
     term: Term, population: Population, context: Element, read_kpi: KpiReader | None = None, as_stored: bool = False
 ) -> Callable[..., Any]:
     """A function of `instance, values, at, now`, for use between events."""
-    frame = Frame(Source(), population, {}, context, read_kpi=read_kpi)
+    frame = Frame(SourceBuilder(), population, {}, context, read_kpi=read_kpi)
     value = frame.stored(term) if as_stored else frame.generator.value(term)
     function: Callable[..., Any] = frame.source.namespace.evaluate(f"lambda instance, values, at, now: {value}")
     return function

@@ -16,7 +16,7 @@ from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.linkage import Linkage, Route
 from bamstudio.runtime.compiler.receivers import ReceiverWriter, retry_route_name
 from bamstudio.runtime.compiler.routes import RouteWriter, subscribers
-from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.timers import Test, Timer
@@ -27,7 +27,7 @@ class Program:
     def __init__(self, linkage: Linkage, tracer: Tracer | None = None) -> None:
         self._linkage = linkage
         self._tracer = tracer
-        self._source = Source()
+        self._source = SourceBuilder()
         self._source.namespace.variables["occurrence"] = None  # outside any cascade
         analysis = linkage.analysis
         self._tuples = field_tuples(analysis)

@@ -16,7 +16,7 @@ from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.source import tuple_or_single
 from bamstudio.runtime.instances import Index, Instance
 from bamstudio.runtime.outcomes import Fate
-from bamstudio.runtime.trace import Sort
+from bamstudio.runtime.trace import StepKind
 
 _MATCHES = {
     fields.NO_MATCH: "no instance matches",
@@ -103,7 +103,7 @@ class ReceiverWriter:
         passed_over = Fate.UNMATCHED if policy is fields.NO_MATCH else Fate.IGNORED
         if self._frame.tracer:
             predicate = self._linkage.analysis.term(event, fields.CORRELATION)
-            source.add(self._frame.observed("True", Sort.POLICY, event, policy, predicate))
+            source.add(self._frame.observed("True", StepKind.POLICY, event, policy, predicate))
         match event.choice(policy):
             case "createNewContext":
                 self._write_creation()
@@ -139,7 +139,7 @@ class ReceiverWriter:
             if term := analysis.term(element, field):
                 # A key's map runs again in the cascade, and is traced there.
                 value = (
-                    frame.observed(frame.stored(term), Sort.WRITE, element, field, term)
+                    frame.observed(frame.stored(term), StepKind.WRITE, element, field, term)
                     if field is fields.DEFAULT
                     else frame.stored(term)
                 )

@@ -16,9 +16,9 @@ from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.receivers import receiver_name
-from bamstudio.runtime.compiler.source import Source
+from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.outcomes import Fate
-from bamstudio.runtime.trace import Sort
+from bamstudio.runtime.trace import StepKind
 
 _UNLESS_FAILING = suppress(*EVALUATION_ERRORS)
 
@@ -34,7 +34,7 @@ def subscribers(analysis: Analysis) -> dict[str | None, list[Element]]:
 
 
 class RouteWriter:
-    def __init__(self, linkage: Linkage, source: Source, frame_for: Callable[[Element], Frame]) -> None:
+    def __init__(self, linkage: Linkage, source: SourceBuilder, frame_for: Callable[[Element], Frame]) -> None:
         self._linkage = linkage
         self._analysis = linkage.analysis
         self._source = source
@@ -57,7 +57,7 @@ class RouteWriter:
                     receive = f"{receiver_name(event)}(fields, at, now)"
                     test = self._filter(event, frame)
                     if condition := self._analysis.term(event, fields.FILTER):
-                        test = frame.observed(test, Sort.FILTER, event, fields.FILTER, condition)
+                        test = frame.observed(test, StepKind.FILTER, event, fields.FILTER, condition)
                     source.add(f"fate |= {receive} if {test} else {Fate.FILTERED:d}", event)
             self._linkage.write_settling(source)
             source.add("return fate")
@@ -101,7 +101,7 @@ class RouteWriter:
             yield False
             return
         test = f"{self._source.bind(fits)}(event)"
-        with self._source.block(f"if {observer.observed(test, Sort.ROOT, event) if observer else test}"):
+        with self._source.block(f"if {observer.observed(test, StepKind.ROOT, event) if observer else test}"):
             yield True
 
     def _filter(self, event: Element, frame: Frame) -> str:

@@ -10,7 +10,7 @@ from bamstudio.model.elements import Element
 _FILE_NAME = "<monitor model>"
 
 
-class Source:
+class SourceBuilder:
     def __init__(self) -> None:
         self.namespace = Namespace()
         self.bind = self.namespace.bind

@@ -13,7 +13,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.readers.event_file import TOO_LARGE, EventBytes
 from bamstudio.events.readers.formats import read_events
-from bamstudio.project.service_settings import FileSource
+from bamstudio.project.formats.service_settings import FileSource
 
 _HEAD_BYTES = 1024
 _TABLES = (".csv", ".tsv")

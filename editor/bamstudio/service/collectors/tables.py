@@ -16,7 +16,7 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
 from bamstudio.events.readers.tables.rows import Table
 from bamstudio.events.readers.tables.table_events import read_table
-from bamstudio.project.service_settings import TableSource
+from bamstudio.project.formats.service_settings import TableSource
 from bamstudio.service.store.connecting import cause_of, database_at, parsed_url
 
 

@@ -7,11 +7,11 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from bamstudio.project.connectivity import Endpoint, InboundBinding, OutboundBinding
+from bamstudio.connectivity.bindings import Endpoint, InboundBinding, OutboundBinding
 from bamstudio.service.store.schema import read_note, write_note
 
 
-class Ledger:
+class BindingRegistry:
     def __init__(
         self, connection: Connection, direction: str, bindings: Sequence[InboundBinding | OutboundBinding]
     ) -> None:

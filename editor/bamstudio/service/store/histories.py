@@ -5,7 +5,6 @@ from itertools import compress, count
 from operator import is_not
 from typing import Any
 
-from bamstudio.runtime.agenda import TIMERS
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
@@ -59,7 +58,5 @@ class Histories:
         return changes
 
     def _timer(self) -> str:
-        running = self._engine.agenda.running
-        if running is None or running[1] != TIMERS:
-            return _BY_HAND
-        return f"timer {self._engine.timers.of_context[running[5].context.element][running[3] // 2].trigger.id}"
+        trigger = self._engine.timers.running_trigger()
+        return f"timer {trigger.id}" if trigger else _BY_HAND

@@ -7,9 +7,9 @@ from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from bamstudio.project.connectivity import outbound_bindings
+from bamstudio.connectivity.bindings import outbound_bindings
 from bamstudio.project.loading import Project
-from bamstudio.service.store.bindings import Ledger
+from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import OUTBOX, read_note, storable, write_note
 
@@ -30,7 +30,7 @@ class Outbox:
             each.id: {*each.types, *(member for name in each.types for member in project.catalog.family(name))}
             for each in bindings
         }
-        self._ledger = Ledger(connection, "outbound", bindings)
+        self._ledger = BindingRegistry(connection, "outbound", bindings)
         for old, new in self._ledger.renamed.items():
             connection.execute(update(OUTBOX).where(OUTBOX.c.binding == old).values(binding=new))
         self._last: int = read_note(connection, "outbox", 0)

@@ -9,11 +9,11 @@ from sqlalchemy import Connection, delete, select, update
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
-from bamstudio.events.fields import Field
+from bamstudio.events.fields import EventField
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
-from bamstudio.project.service_settings import Summary
+from bamstudio.project.formats.service_settings import Summary
 from bamstudio.runtime.instances import Context
 from bamstudio.service.store.plain_tables import PlainTable, sql_names
 from bamstudio.service.store.recorder import Recorder
@@ -150,7 +150,7 @@ class Publisher:
         self._marks[table.table.name] = 0
 
 
-def _read(field: Field, event: Event) -> Any:
+def _read(field: EventField, event: Event) -> Any:
     raw = event.data.get(field.steps[0].name)
     if type(raw) is _NEEDS_NO_CONVERSION.get(field.type) and len(field.steps) == 1:
         return raw

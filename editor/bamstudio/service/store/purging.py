@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, select
 from bamstudio.document.files import make_folder, replacing
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.model.periods import EARLIEST
-from bamstudio.project.service_settings import Purge
+from bamstudio.project.formats.service_settings import Purge
 from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.schema import INPUTS, moment, read_note, stamp, write_note
 from bamstudio.service.store.stored_events import event_of, input_chunks, sendable

@@ -10,7 +10,7 @@ from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.expressions.types import Type
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Journal, Population
-from bamstudio.runtime.windows import Memory
+from bamstudio.runtime.recent_events import RecentEventMemory
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import RECENT, moment, stamp
 from bamstudio.service.store.value_json import decode, encode, typed
@@ -21,7 +21,7 @@ _LONGEST_LIFETIME = 2**60
 class RecentEvents:
     def __init__(self, population: Population) -> None:
         contexts = [*population.contexts.values(), *(each.context for each in population.implicit.values())]
-        self._memories: dict[Context, dict[str, list[Memory]]] = {}
+        self._memories: dict[Context, dict[str, list[RecentEventMemory]]] = {}
         """Those that get the same events share a name. The longest is first."""
         for context in contexts:
             for memory in sorted(context.memories.values(), key=lambda each: -each.length):
@@ -63,11 +63,11 @@ class RecentEvents:
             )
 
 
-def _name(memory: Memory) -> str:
+def _name(memory: RecentEventMemory) -> str:
     field = memory.field
     assert memory.event.context
     return f"{memory.event.context.id}/{memory.event.id}" + (f"/{field.label}: {field.type}" if field else "")
 
 
-def _lifetime(memory: Memory) -> int:
+def _lifetime(memory: RecentEventMemory) -> int:
     return min(memory.length // MICROSECOND, _LONGEST_LIFETIME)

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from bamstudio.dashboard.figure_builder import FigureBuilder
+from bamstudio.dashboard.figures import MOST_ROWS
 from bamstudio.events.event import Event
 from bamstudio.expressions.numeric import exact_arithmetic
-from bamstudio.reporting.board import Board
-from bamstudio.reporting.figures import MOST_ROWS
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
@@ -29,7 +29,7 @@ _MOST_UNWRITTEN = 20_000
 class Recorder:
     def __init__(self, engine: Engine, connection: Connection, ended_in_memory: int) -> None:
         self.engine = engine
-        self.board = Board(engine)
+        self.board = FigureBuilder(engine)
         self.layouts = Layouts(engine.population)
         self.waiting = Waiting(engine)
         self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures", "retired"), 0)

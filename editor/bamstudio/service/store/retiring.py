@@ -1,7 +1,6 @@
 """Takes ended instances out of memory, without changing any KPI."""
 
 from bamstudio.expressions.numeric import exact_arithmetic
-from bamstudio.runtime.agenda import TIMERS
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 
@@ -38,7 +37,6 @@ class Retirer:
                 aggregate.keep_share_of(leaving)
         population.evict(leaving)
         engine.kpis.read_all(engine.now)  # Only a refresh makes them let go.
-        entries = engine.agenda.entries
-        entries[:] = sorted(each for each in entries if each[1] != TIMERS or each[5] not in leaving)
+        engine.agenda.drop_timers_of(leaving)
         self._left = ended - len(leaving)
         return leaving

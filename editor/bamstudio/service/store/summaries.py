@@ -17,7 +17,7 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.lexical import to_output
 from bamstudio.expressions.temporal import in_utc
 from bamstudio.expressions.types import Type
-from bamstudio.project.service_settings import Summary
+from bamstudio.project.formats.service_settings import Summary
 from bamstudio.service.store.plain_tables import PlainTable
 
 GRAINS = {"second": "microsecond", "minute": "second", "hour": "minute", "day": "hour", "month": "day"}

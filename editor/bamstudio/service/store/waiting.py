@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from bamstudio.errors import InputError, counted
 from bamstudio.model.periods import EARLIEST
-from bamstudio.runtime.agenda import BEFORE_TIME, RELEASES, RETRIES, Entry
+from bamstudio.runtime.agenda import BEFORE_TIME, RELEASES, RETRIES, AgendaEntry
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.reordering import MEMORY, Held
 from bamstudio.runtime.retries import Attempt
@@ -35,7 +35,8 @@ class Waiting:
         engine = self._engine
         if not (engine.reorderer or engine.program.retry_routes):
             return
-        entries = {each[2]: each for each in engine.agenda.entries if each[1] >= RETRIES and each[5].event is not None}
+        holding = (entry for entry in engine.agenda.entries if entry.holds_event)
+        entries = {entry.number: entry for entry in holding if entry.subject.event is not None}
         if gone := [{"gone": arrival} for arrival in self._stored - entries.keys()]:
             connection.execute(delete(WAITING).where(WAITING.c.arrival == bindparam("gone")), gone)
         put_rows(connection, WAITING, [self._row(entries[arrival]) for arrival in entries.keys() - self._stored])
@@ -66,8 +67,8 @@ class Waiting:
                 released[self._group(group)] = tuple(rank), moment(row.time)
             engine.reorderer.resume(released)
 
-    def _row(self, entry: Entry) -> tuple[Any, ...]:
-        due, phase, arrival, _, _, subject = entry
+    def _row(self, entry: AgendaEntry) -> tuple[Any, ...]:
+        subject = entry.subject
         detail = {"file": subject.event.file, "line": subject.event.line}
         if isinstance(subject, Held):
             detail |= {"group": _group_text(subject.group), "rank": subject.rank}
@@ -75,20 +76,20 @@ class Waiting:
             paths = {route: path for path, route in self._engine.program.retry_routes.items()}
             detail |= {"fate": subject.fate, "is_counted": subject.is_counted, "retries": subject.retries}
             detail["inbound"] = [paths[each] for each in subject.routes]
-        return arrival, stamp(due), phase, body_of(subject.event), typed_text(detail)
+        return entry.number, stamp(entry.due), entry.phase, body_of(subject.event), typed_text(detail)
 
-    def _entries(self, rows: list[Any]) -> Iterator[Entry]:
+    def _entries(self, rows: list[Any]) -> Iterator[AgendaEntry]:
         engine, routes = self._engine, self._engine.program.retry_routes
         for row in rows:
             detail = typed_value(row.detail)
             event = event_of(row.event, detail["line"], detail["file"])
             if row.phase == RELEASES and engine.reorderer:
                 held = Held(tuple(detail["rank"]), row.arrival, self._group(detail["group"]), event)
-                yield moment(row.due), RELEASES, row.arrival, 0, engine.reorderer.release, held
+                yield AgendaEntry(moment(row.due), RELEASES, row.arrival, 0, engine.reorderer.release, held)
             else:
                 wanted = [routes[path] for path in detail["inbound"] if path in routes]
                 attempt = Attempt(event, detail["fate"], detail["is_counted"], wanted, detail["retries"])
-                yield moment(row.due), RETRIES, row.arrival, 0, engine.retries.retry, attempt
+                yield AgendaEntry(moment(row.due), RETRIES, row.arrival, 0, engine.retries.retry, attempt)
 
     def _group(self, text: str) -> tuple[Any, ...]:
         root, *key = typed_value(text)

@@ -9,32 +9,32 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
-from bamstudio.service.desk import BusyError, Desk, UnavailableError
-from bamstudio.service.questions import MissingError
+from bamstudio.service.queries import MissingError
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
 from bamstudio.service.web.routing import ROUTES, json_response
+from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
 _STATUSES: dict[type[Exception], int] = {InputError: 400, MissingError: 404, BusyError: 429, UnavailableError: 503}
 
 
-def application(desk: Desk, token: str) -> Flask:
+def application(writer: Writer, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
-    app.config[RECEIVERS] = Receivers(desk.setup.project)
+    app.config[RECEIVERS] = Receivers(writer.setup.project)
     app.before_request(partial(guard, token))
     app.after_request(_with_safe_headers)
     for each in ROUTES:
-        app.add_url_rule(each.rule, each.view.__name__, partial(_respond, each.view, desk), methods=[each.method])
+        app.add_url_rule(each.rule, each.view.__name__, partial(_respond, each.view, writer), methods=[each.method])
     for error, status in _STATUSES.items():
         app.register_error_handler(error, partial(_refusal, status))
     app.register_error_handler(HTTPException, _http_refusal)
     return app
 
 
-def _respond(view: Callable[..., Any], desk: Desk, /, **variables: Any) -> Response:
-    answer = view(desk, **variables)
+def _respond(view: Callable[..., Any], writer: Writer, /, **variables: Any) -> Response:
+    answer = view(writer, **variables)
     return answer if isinstance(answer, Response) else json_response(answer)
 
 

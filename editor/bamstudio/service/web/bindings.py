@@ -4,17 +4,17 @@ from typing import Any
 
 from flask import current_app, request
 
+from bamstudio.connectivity.bindings import HTTP, inbound_bindings
+from bamstudio.connectivity.classifiers.classify import ClassifiedMessage, Classifiers
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.event import Event
-from bamstudio.project.classifying import Classifiers, Reading
-from bamstudio.project.connectivity import HTTP, inbound_bindings
 from bamstudio.project.loading import Project
 from bamstudio.service.batches import Batch, Delivery
-from bamstudio.service.desk import Desk
-from bamstudio.service.questions import MissingError
+from bamstudio.service.queries import MissingError
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.web.intake import body_of_request
 from bamstudio.service.web.routing import route
+from bamstudio.service.writer import Writer
 
 RECEIVERS = "BAMSTUDIO_RECEIVERS"
 """The key under which the application keeps its `Receivers`."""
@@ -32,7 +32,7 @@ def read_again(binding: str, body: bytes) -> list[Event] | None:
     classifiers = current_app.config[RECEIVERS].classifiers.get(binding)
     if classifiers is None:
         return None
-    reading: Reading = classifiers.read(body, binding)
+    reading: ClassifiedMessage = classifiers.read(body, binding)
     if not reading.events or not all(map(is_storable, reading.events)):
         problem = reading.problem or (reading.how if reading.is_discarded else NOT_STORABLE)
         raise InputError(f"The binding {binding} makes no event of it: {problem}")
@@ -44,7 +44,7 @@ def read_again(binding: str, body: bytes) -> list[Event] | None:
     "Takes a message for an HTTP endpoint. Gives the counts `accepted`, `duplicates` and `discarded`.",
     body="One message, in the binding's format or for its classifiers.",
 )
-def send_to_endpoint(desk: Desk, endpoint: str) -> Any:
+def send_to_endpoint(writer: Writer, endpoint: str) -> Any:
     receivers = current_app.config[RECEIVERS]
     if (binding := receivers.bindings_by_endpoint.get(endpoint)) is None:
         advice = suggestion(endpoint, receivers.bindings_by_endpoint)
@@ -57,6 +57,6 @@ def send_to_endpoint(desk: Desk, endpoint: str) -> Any:
         except ValueError:
             problem = NOT_STORABLE
         else:
-            return desk.submit(batch)._asdict() | {"discarded": int(reading.is_discarded)}
-    desk.status.bindings[binding].note(f"a message from {request.remote_addr} was refused: {problem}")
+            return writer.submit(batch)._asdict() | {"discarded": int(reading.is_discarded)}
+    writer.status.bindings[binding].note(f"a message from {request.remote_addr} was refused: {problem}")
     raise InputError(f"Nothing was stored: {problem.rstrip('.')}.")

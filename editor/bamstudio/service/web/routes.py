@@ -15,12 +15,12 @@ from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.project.service_settings import FILE_NAME, read_purge
-from bamstudio.project.yaml_nodes import parse_yaml
-from bamstudio.service import questions
-from bamstudio.service.desk import Desk
+from bamstudio.project.formats.service_settings import FILE_NAME, read_purge
+from bamstudio.project.formats.yaml_nodes import parse_yaml
+from bamstudio.replay.results.state_document import json_lines
+from bamstudio.service import queries
 from bamstudio.service.processor import Processor
-from bamstudio.service.questions import MissingError, Page
+from bamstudio.service.queries import MissingError, PageRequest
 from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
 from bamstudio.service.store.summaries import GRAINS
@@ -28,7 +28,7 @@ from bamstudio.service.web.bindings import read_again
 from bamstudio.service.web.intake import batch_in_request
 from bamstudio.service.web.metrics import metrics_text
 from bamstudio.service.web.routing import JSON, description, json_response, route
-from bamstudio.simulation.state import json_lines
+from bamstudio.service.writer import Writer
 
 _LIMIT = {"limit": f"How many items, up to {limits.PAGE_ROWS:,}.", "after": "The `next` of the page before."}
 _PAGING = _LIMIT | {"order": "oldest or newest first."}
@@ -37,54 +37,54 @@ _LONGEST_PURGE = 2_000
 
 
 @route("POST /events", "Stores and processes events. Gives the counts `accepted` and `duplicates`.", body=_EVENTS)
-def send_events(desk: Desk) -> Any:
-    return desk.submit(batch_in_request(desk.setup.project))._asdict()
+def send_events(writer: Writer) -> Any:
+    return writer.submit(batch_in_request(writer.setup.project))._asdict()
 
 
 @route("POST /endpoints/<adaptor>/<topic>", "The same, for the stream bound to a topic.", body="WSO2's XML or JSON.")
-def send_to_topic(desk: Desk, adaptor: str, topic: str) -> Any:
-    name, topics = f"{adaptor}/{topic}", desk.setup.settings.topics
+def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Any:
+    name, topics = f"{adaptor}/{topic}", writer.setup.settings.topics
     if name not in topics:
         raise MissingError(f"{quoted(name)} is not among the topics of {FILE_NAME}.{suggestion(name, topics)}")
-    return desk.submit(batch_in_request(desk.setup.project, topics[name]))._asdict()
+    return writer.submit(batch_in_request(writer.setup.project, topics[name]))._asdict()
 
 
 @route("GET /health", "Answers 200 when the service is ready.")
-def health(desk: Desk) -> Any:
-    state = desk.status.state
+def health(writer: Writer) -> Any:
+    state = writer.status.state
     return json_response({"state": str(state)}, 200 if state is State.READY else 503)
 
 
 @route("GET /status", "Rates, queue depths and lag.")
-def status(desk: Desk) -> Any:
-    return desk.status.document()
+def status(writer: Writer) -> Any:
+    return writer.status.document()
 
 
 @route("GET /metrics", "The status, for Prometheus.", gives="text/plain")
-def metrics(desk: Desk) -> Any:
-    return Response(metrics_text(desk.status.document()), content_type="text/plain; version=0.0.4; charset=utf-8")
+def metrics(writer: Writer) -> Any:
+    return Response(metrics_text(writer.status.document()), content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 @route("GET /openapi.json", "This description.")
-def openapi(desk: Desk) -> Any:
-    return description(desk.setup.project.model.root.name)
+def openapi(writer: Writer) -> Any:
+    return description(writer.setup.project.model.root.name)
 
 
 @route("GET /state", "Everything, as `run --format json` gives it.")
-def state(desk: Desk) -> Any:
+def state(writer: Writer) -> Any:
     def written(processor: Processor) -> IO[bytes]:
         """In a file, so that a slow reader holds up nobody."""
         file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
-        file.writelines(line.encode() for line in json_lines(questions.state(processor)))
+        file.writelines(line.encode() for line in json_lines(queries.state(processor)))
         file.seek(0)
         return file
 
-    return send_file(desk.ask(written), JSON)
+    return send_file(writer.ask(written), JSON)
 
 
 @route("GET /kpis", "The value of each KPI.")
-def kpis(desk: Desk) -> Any:
-    return desk.ask(questions.kpis)
+def kpis(writer: Writer) -> Any:
+    return writer.ask(queries.kpis)
 
 
 @route(
@@ -92,61 +92,61 @@ def kpis(desk: Desk) -> Any:
     "A page of instances.",
     _PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
 )
-def instances(desk: Desk) -> Any:
+def instances(writer: Writer) -> Any:
     wanted = (
         _page(),
         request.args.get("context", ""),
         request.args.getlist("key"),
         _choice("state", ("", "active", "ended")),
     )
-    return desk.ask(lambda processor: questions.instances(processor, *wanted))
+    return writer.ask(lambda processor: queries.instances(processor, *wanted))
 
 
 @route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING)
-def history(desk: Desk, number: int) -> Any:
-    return desk.ask(partial(questions.history, number=number, page=_page()))
+def history(writer: Writer, number: int) -> Any:
+    return writer.ask(partial(queries.history, number=number, page=_page()))
 
 
 @route("GET /instances/<int:number>/events", "The events of an instance, its ancestors and descendants.", _PAGING)
-def events_of(desk: Desk, number: int) -> Any:
-    return desk.ask(partial(questions.events_of, number=number, page=_page()))
+def events_of(writer: Writer, number: int) -> Any:
+    return writer.ask(partial(queries.events_of, number=number, page=_page()))
 
 
 @route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.")
-def end(desk: Desk, number: int) -> Any:
-    return desk.ask(partial(questions.end, number=number))
+def end(writer: Writer, number: int) -> Any:
+    return writer.ask(partial(queries.end, number=number))
 
 
 @route("GET /alerts", "A page of outbound events.", _PAGING)
-def alerts(desk: Desk) -> Any:
-    return desk.ask(partial(questions.alerts, page=_page()))
+def alerts(writer: Writer) -> Any:
+    return writer.ask(partial(queries.alerts, page=_page()))
 
 
 @route("GET /failed", "A page of failed events and timers.", _PAGING)
-def failed(desk: Desk) -> Any:
-    return desk.ask(partial(questions.failed, page=_page()))
+def failed(writer: Writer) -> Any:
+    return writer.ask(partial(queries.failed, page=_page()))
 
 
 @route("POST /failed/<int:number>/resubmit", "Sends a failed event again, once.", body="A corrected event, if any.")
-def resubmit(desk: Desk, number: int) -> Any:
-    unread = desk.ask(partial(questions.unread, number=number))
+def resubmit(writer: Writer, number: int) -> Any:
+    unread = writer.ask(partial(queries.unread, number=number))
     events = read_again(unread[0], request.get_data() or unread[1]) if unread else None
     if events is None and request.get_data():
-        events = list(batch_in_request(desk.setup.project).events)
+        events = list(batch_in_request(writer.setup.project).events)
         if len(events) != 1:
             raise InputError(f"A correction is one event, but the body has {len(events)}.")
-    return desk.ask(partial(questions.resubmit, number=number, corrected=events or ()))
+    return writer.ask(partial(queries.resubmit, number=number, corrected=events or ()))
 
 
 @route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING)
-def outbox(desk: Desk, binding: str) -> Any:
-    return desk.ask(partial(questions.outbox, page=_page(), binding=binding))
+def outbox(writer: Writer, binding: str) -> Any:
+    return writer.ask(partial(queries.outbox, page=_page(), binding=binding))
 
 
 @route("POST /outbox/<binding>/resend", "Queues the refused messages again, and ends a pause between attempts.")
-def resend(desk: Desk, binding: str) -> Any:
-    answer = desk.ask(partial(questions.resend, binding=binding))
-    desk.nudges[binding].set()
+def resend(writer: Writer, binding: str) -> Any:
+    answer = writer.ask(partial(queries.resend, binding=binding))
+    writer.wakeups[binding].set()
     return answer
 
 
@@ -155,10 +155,10 @@ def resend(desk: Desk, binding: str) -> Any:
     "Deletes the refused messages, or all those of a removed binding.",
     {"id": "Deletes just this one, refused or not."},
 )
-def discard(desk: Desk, binding: str) -> Any:
+def discard(writer: Writer, binding: str) -> Any:
     number = _number("id", 0, range(2**62)) if "id" in request.args else None
-    answer = desk.ask(partial(questions.discard, binding=binding, number=number))
-    desk.nudges[binding].set()
+    answer = writer.ask(partial(queries.discard, binding=binding, number=number))
+    writer.wakeups[binding].set()
     return answer
 
 
@@ -167,8 +167,8 @@ def discard(desk: Desk, binding: str) -> Any:
     "A page of a summary's counts and sums, in order of time.",
     _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
 )
-def summary(desk: Desk, name: str) -> Any:
-    if name not in (known := desk.setup.settings.summaries):
+def summary(writer: Writer, name: str) -> Any:
+    if name not in (known := writer.setup.settings.summaries):
         raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
     grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
     start, end = (_time(each, ReadOptions(zone=known[name].zone)) for each in ("from", "to"))
@@ -177,21 +177,21 @@ def summary(desk: Desk, name: str) -> Any:
         processor.publish()
         return processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
 
-    found = desk.ask(rows)
+    found = writer.ask(rows)
     return {"items": [row for _, row in found[:limit]], "next": found[limit - 1][0] if len(found) > limit else None}
 
 
 @route("POST /purge", "Deletes or archives raw events.", body="`event`, `from`, `to` or `older_than`, and `archive`.")
-def purge(desk: Desk) -> Any:
+def purge(writer: Writer) -> Any:
     place = Path("request")
     if len(body := request.get_data()) > _LONGEST_PURGE:
         raise InputError(f"A purge is described in at most {_LONGEST_PURGE:,} bytes.")
-    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), desk.setup.project.catalog)
-    return desk.ask(lambda processor: processor.purge(what))
+    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), writer.setup.project.catalog)
+    return writer.ask(lambda processor: processor.purge(what))
 
 
-def _page() -> Page:
-    return Page(_number("after", 0, range(2**62)), _limit(), _choice("order", ("oldest", "newest")) == "newest")
+def _page() -> PageRequest:
+    return PageRequest(_number("after", 0, range(2**62)), _limit(), _choice("order", ("oldest", "newest")) == "newest")
 
 
 def _limit() -> int:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bamstudio.editing.definitions import define, define_new, import_file
-from bamstudio.editing.offers import Plan
+from bamstudio.editing.edits.event_definitions import define, define_new, import_file
+from bamstudio.editing.quick_fix import EditPlanner
 from bamstudio.ui.importing.sample_dialog import SampleDialog
 from bamstudio.ui.kit.file_dialogs import files_like
 from bamstudio.ui.session import Session
@@ -22,13 +22,13 @@ class Definitions:
         self._show_form = show_form
 
     def is_possible(self) -> bool:
-        return bool(self._session.current and self._session.study.project)
+        return bool(self._session.current and self._session.snapshot.project)
 
     def add(self) -> None:
         self._define(partial(define_new, near=self._session.place))
 
     def add_from_sample(self) -> None:
-        project = self._session.study.project
+        project = self._session.snapshot.project
         dialog = SampleDialog(self._window, set(project.catalog.definitions if project else ()))
         if dialog.exec():
             self._define(partial(define, definitions=dialog.definitions, near=self._session.place.file))
@@ -43,6 +43,6 @@ class Definitions:
     def import_from(self, file: Path) -> None:
         self._define(partial(import_file, file=file))
 
-    def _define(self, plan: Plan) -> None:
+    def _define(self, plan: EditPlanner) -> None:
         self._show_form()
         self._session.perform(plan)

@@ -12,7 +12,7 @@ from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES
 from bamstudio.ui.kit.file_dialogs import LOG_SUFFIXES
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 _WHAT_IS_TAKEN = "a model, an event log, event definitions or a Decision Server Insights file"
 
@@ -20,7 +20,7 @@ _WHAT_IS_TAKEN = "a model, an event log, event definitions or a Decision Server 
 class Drops(QObject):
     """It filters the events of the native window, since a text field or a drawing would keep a drop for itself."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
 

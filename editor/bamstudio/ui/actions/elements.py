@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QGraphicsView, QTreeWidget
 
-from bamstudio.editing import copying, structure
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits import copy_paste, structure
 from bamstudio.editing.identifiers import id_from
-from bamstudio.editing.study import Study
-from bamstudio.editing.usages import users
+from bamstudio.editing.refactorings.usages import users
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
@@ -36,7 +36,7 @@ class Elements:
         return structure.is_movable(self.selected) and not self._session.is_indirect
 
     def home_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
-        project = self._session.study.project if self._session.current else None
+        project = self._session.snapshot.project if self._session.current else None
         if project is None:
             return None
         selected, root = self.selected, project.model.root
@@ -48,7 +48,9 @@ class Elements:
             self._show_form()
             about = Place.of(self.selected if self.selected and self.selected.root is home.root else home)
             self._session.perform(
-                lambda study: structure.add_child(study.require(Place.of(home)), kind, about=study.element(about))
+                lambda snapshot: structure.add_child(
+                    snapshot.require(Place.of(home)), kind, about=snapshot.element(about)
+                )
             )
 
     def can_rename(self) -> bool:
@@ -62,14 +64,14 @@ class Elements:
             self._session.select(Place.of(element, fields.NAME if is_made_of_name else element.kind.identifier))
 
     def duplicate(self) -> None:
-        self._on_selected(copying.duplicate)
+        self._on_selected(copy_paste.duplicate)
 
     def delete(self) -> None:
         """It asks nothing, since it can be undone, but tells what is left without the element."""
         element = self.selected
         assert element
-        names = [each.name for each in users(self._session.study, element)]
-        if not self._on_selected(lambda _study, current: structure.remove(current)):
+        names = [each.name for each in users(self._session.snapshot, element)]
+        if not self._on_selected(lambda _snapshot, current: structure.remove(current)):
             return
         if self.selected and len(self.selected.address) < len(element.address):
             self._session.select(self._session.place, is_indirect=True)  # A key held down must not go on to the parent.
@@ -87,7 +89,7 @@ class Elements:
 
     def move(self, step: int) -> None:
         if (position := self.position_after(step)) is not None:
-            self._on_selected(lambda _study, element: structure.move(element, position))
+            self._on_selected(lambda _snapshot, element: structure.move(element, position))
 
     def cut(self) -> None:
         if not _done_by_focused_widget("cut") and self.is_movable():
@@ -96,16 +98,16 @@ class Elements:
 
     def copy(self) -> None:
         if not _done_by_focused_widget("copy") and self.selected and self.is_movable():
-            QApplication.clipboard().setText(copying.copied(self.selected))
+            QApplication.clipboard().setText(copy_paste.copied(self.selected))
 
     def paste(self) -> None:
         if not _done_by_focused_widget("paste"):
-            self._on_selected(partial(copying.paste, xml=QApplication.clipboard().text()))
+            self._on_selected(partial(copy_paste.paste, xml=QApplication.clipboard().text()))
 
-    def _on_selected(self, plan: Callable[[Study, Element], Edit]) -> bool:
+    def _on_selected(self, plan: Callable[[ProjectSnapshot, Element], Edit]) -> bool:
         selected = self.selected
         return selected is not None and self._session.perform(
-            lambda study: plan(study, study.require(Place.of(selected)))
+            lambda snapshot: plan(snapshot, snapshot.require(Place.of(selected)))
         )
 
 

@@ -8,25 +8,25 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bamstudio.errors import InputError
 from bamstudio.model import fields
-from bamstudio.ui.actions.safekeeping import Safekeeping
+from bamstudio.ui.actions.autosave import Autosave
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
 from bamstudio.workspace.examples import Example
 from bamstudio.workspace.new_files import copy_project, create_model
 from bamstudio.workspace.open_folder import OpenFolder
-from bamstudio.workspace.settings import Settings
+from bamstudio.workspace.settings import UserSettings
 
 _Button = QMessageBox.StandardButton
 _MODELS = "Monitor models (*.mm);;All files (*)"
 
 
 class Files:
-    def __init__(self, window: QWidget, session: Session, banner: Banner, settings: Settings) -> None:
+    def __init__(self, window: QWidget, session: Session, banner: Banner, settings: UserSettings) -> None:
         self._window = window
         self._session = session
         self._banner = banner
         self.settings = settings
-        self.safekeeping = Safekeeping(session, banner)
+        self.autosave = Autosave(session, banner)
 
     def new(self) -> None:
         start, option = str(self.usual_folder / "New model.mm"), QFileDialog.Option.DontConfirmOverwrite
@@ -46,7 +46,7 @@ class Files:
         self._open(example.own_copy)
 
     def open_recovered(self) -> None:
-        for path in self.safekeeping.recovery.models():
+        for path in self.autosave.recovery.models():
             self.open(path)
 
     def save(self) -> bool:
@@ -55,7 +55,7 @@ class Files:
 
     def save_copy(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self.usual_folder)):
-            self._open(lambda: copy_project(self._session.study, self._session.model.folder, Path(name)))
+            self._open(lambda: copy_project(self._session.snapshot, self._session.model.folder, Path(name)))
 
     def close_model(self) -> None:
         workspace, model = self._session.workspace, self._session.model
@@ -65,7 +65,7 @@ class Files:
             workspace.close(model)
             self._banner.hide()
             self._session.switch_to(workspace.models[-1] if workspace.models else None)
-            self.safekeeping.do_round()
+            self.autosave.do_round()
 
     def may_quit(self) -> bool:
         return all(self._may_drop(folder) for folder in self._session.workspace.folders)
@@ -80,7 +80,7 @@ class Files:
             self._banner.hide()
         try:
             model = self._session.workspace.open(prepare())
-            self.safekeeping.recover(model)
+            self.autosave.recover(model)
         except InputError as error:
             self._banner.tell(str(error))
             return False
@@ -91,7 +91,7 @@ class Files:
     def _save(self, folder: OpenFolder) -> bool:
         try:
             if conflict := next((each for each in folder.modified if each.changed_on_disk), None):
-                self.safekeeping.offer_choice(folder, conflict)
+                self.autosave.offer_choice(folder, conflict)
                 return False
             for document in folder.modified:
                 document.save()
@@ -103,7 +103,7 @@ class Files:
             self._session.edited.emit()
         folder.history.end_run()
         self._banner.hide()
-        self.safekeeping.do_round()
+        self.autosave.do_round()
         return True
 
     def _may_drop(self, folder: OpenFolder) -> bool:

@@ -15,14 +15,14 @@ from bamstudio.ui.manual.pane import ManualPane
 from bamstudio.ui.manual.reader import Visit
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 NOTICES = Path(str(files("bamstudio_resources") / "THIRD-PARTY-NOTICES.txt"))
 """Only a bundle has it."""
 
 
 class Help:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
 
     @cached_property

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bamstudio.simulation.live.inputs import Feed
+from bamstudio.replay.inputs import Feed
 from bamstudio.ui.kit.file_dialogs import choose_log
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 
 class Imports:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
 
     def choose_log(self) -> None:

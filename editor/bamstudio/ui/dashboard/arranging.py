@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.analysis.cubes import CREATION
-from bamstudio.project.dashboards import Gadget
+from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import Project
-from bamstudio.ui.dashboard.board import Board
+from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.gadget_panel import GadgetPanel
 from bamstudio.ui.dashboard.layout_file import choose_gadgets
 from bamstudio.ui.kit import widgets
@@ -18,7 +18,7 @@ from bamstudio.ui.session import Session
 
 
 class Arranger:
-    def __init__(self, session: Session, board: Board) -> None:
+    def __init__(self, session: Session, board: CardGrid) -> None:
         self._session = session
         self._board = board
         self._project: Project | None = None

@@ -7,11 +7,11 @@ from typing import TypeVar, cast
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from bamstudio.dashboard.figures import DiagramContent, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError
-from bamstudio.project.dashboards import Gadget
-from bamstudio.project.drawings import drawing_of
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.svg_drawing import drawing_of
 from bamstudio.project.loading import Project
-from bamstudio.reporting.figures import Figure, Grid, Series, Sketches, Step, Tile
 from bamstudio.ui.dashboard.grid_view import GridView
 from bamstudio.ui.dashboard.series_chart import SeriesChart
 from bamstudio.ui.dashboard.tile import TileView
@@ -23,7 +23,7 @@ from bamstudio.ui.kit.picker import Picker
 _View = TypeVar("_View", bound=QWidget)
 
 
-class Card(QFrame):
+class GadgetCard(QFrame):
     drilled = Signal()
     opened = Signal(object)
     """Carries the gadget for a list of instances."""
@@ -33,8 +33,8 @@ class Card(QFrame):
         self.gadget = gadget
         self.figure: Figure | None = None
         self.view: QWidget | None = None
-        self._trail: list[Step] = []
-        self._links: dict[str, Step] = {}
+        self._trail: list[DrillDown] = []
+        self._links: dict[str, DrillDown] = {}
         self.title, self.note = ElidedLabel("heading"), ElidedLabel("help")
         self._excuse = widgets.label("…", "muted", wraps=True)
         self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -65,11 +65,11 @@ class Card(QFrame):
         """The project has the drawings."""
         old, self.figure = self.figure, figure
         content = figure.content
-        if figure == old and not isinstance(content, Sketches):  # Its drawing may have changed on disk.
+        if figure == old and not isinstance(content, DiagramContent):  # Its drawing may have changed on disk.
             return
         self.title.setText(self._heading)
         self.title.setToolTip(widgets.tooltip(self._heading))
-        self.instance.setVisible(isinstance(content, Sketches) and len(content.choices) > 1)
+        self.instance.setVisible(isinstance(content, DiagramContent) and len(content.choices) > 1)
         if isinstance(content, Tile):
             self._view(self._tile).show_tile(content)
         elif isinstance(content, Series):
@@ -78,7 +78,7 @@ class Card(QFrame):
             self._view(self._grid).show_grid(content)
         elif content:
             try:
-                self._show_sketch(content, project)
+                self._show_diagram(content, project)
             except InputError as error:
                 figure, content = figure._replace(note=error.message), None
         self.note.setText(figure.note)
@@ -103,7 +103,7 @@ class Card(QFrame):
     def _tile(self) -> TileView:
         view = TileView(self.gadget.show == "gauge", has_instances=not self.gadget.query)
         behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
-        view.clicked.connect(lambda: self._take(Step("", behind)))
+        view.clicked.connect(lambda: self._take(DrillDown("", behind)))
         return view
 
     def _chart(self) -> SeriesChart:
@@ -121,27 +121,27 @@ class Card(QFrame):
         view.clicked.connect(lambda name: self._take(self._links[name]._replace(label="")))
         return view
 
-    def _show_sketch(self, sketches: Sketches, project: Project | None) -> None:
-        sketch, view = sketches.drawn[0], self._view(self._drawing)
-        self._links = sketch.links
-        if not (visualization := project.visualizations.get(sketch.context) if project else None):
+    def _show_diagram(self, diagrams: DiagramContent, project: Project | None) -> None:
+        diagram_state, view = diagrams.drawn[0], self._view(self._drawing)
+        self._links = diagram_state.links
+        if not (visualization := project.visualizations.get(diagram_state.context) if project else None):
             raise InputError("The open model does not have this diagram's drawing.")
-        view.show_drawing(drawing_of(visualization), sketch.looks)
-        view.offer({name: f"Go to {step.label}" for name, step in sketch.links.items()})
+        view.show_drawing(drawing_of(visualization), diagram_state.looks)
+        view.offer({name: f"Go to {step.label}" for name, step in diagram_state.links.items()})
         if not self.instance.view().isVisible():
             self.instance.offer(
-                {str(number): label for number, label in sketches.choices.items()}, str(sketch.instance)
+                {str(number): label for number, label in diagrams.choices.items()}, str(diagram_state.instance)
             )
 
     def _choose_instance(self) -> None:
         chosen = replace(self.asked, instance=int(self.instance.currentData()))
         if self._trail:
-            self._trail[-1] = Step("", chosen)
+            self._trail[-1] = DrillDown("", chosen)
         else:
             self.gadget = chosen
         self.drilled.emit()
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: DrillDown) -> None:
         if step.gadget.show == "instances":
             title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
@@ -151,7 +151,7 @@ class Card(QFrame):
     def _go_back(self) -> None:
         self._move(self._trail[:-1])
 
-    def _move(self, trail: list[Step]) -> None:
+    def _move(self, trail: list[DrillDown]) -> None:
         self._trail, self.figure = trail, None
         self.back.setVisible(bool(trail))
         self.drilled.emit()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bamstudio.analysis.cubes import Axis, Cube
 from bamstudio.model import kinds
-from bamstudio.project.dashboards import WIDTHS, Gadget
+from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker

@@ -8,15 +8,15 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 
+from bamstudio.dashboard.figures import Grid
 from bamstudio.expressions.display import readable
-from bamstudio.reporting.figures import Grid
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 
 _ROWS_MEASURED = 20
 _WIDEST_COLUMN = 320
 
 
-class GridView(Table[list[Any]]):
+class GridView(TableView[list[Any]]):
     picked = Signal(object)
 
     def __init__(self, name: str) -> None:

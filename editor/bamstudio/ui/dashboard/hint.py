@@ -24,16 +24,16 @@ class Hint(Banner):
         self._simulate = simulate
 
     def follow(self, layout_trouble: str) -> None:
-        study, snapshot = self._session.study, self._simulation.snapshot
-        is_blank = not (snapshot.position or snapshot.waiting_count)
+        snapshot, run = self._session.snapshot, self._simulation.snapshot
+        is_blank = not (run.position or run.waiting_count)
         text = layout_trouble or (_BLANK if is_blank else "")
         if text == self.text:
             return
         if layout_trouble:
-            edit = partial(self._go_to, Place(dashboard_file(study.path)))
+            edit = partial(self._go_to, Place(dashboard_file(snapshot.path)))
             self.tell(text, Severity.WARNING, {"Edit its text": edit})
         else:
-            replaying = {f"Replay {each.name}": self._replay for each in study.sample_files[:1]}
+            replaying = {f"Replay {each.name}": self._replay for each in snapshot.sample_files[:1]}
             self.tell(text, Severity.NOTICE, {**replaying, "Send events": self._simulate})
 
     def _replay(self) -> None:

@@ -4,28 +4,30 @@ from collections.abc import Hashable, Sequence
 
 from bamstudio.document.text import difference
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
-from bamstudio.project.dashboards import AUTOMATIC, Gadget, layout_text, read_layout
 from bamstudio.project.folders import dashboard_file
+from bamstudio.project.formats.dashboard_layout import AUTOMATIC, Gadget, layout_text, read_layout
 from bamstudio.ui.session import Session
 from bamstudio.workspace.new_files import create_dashboard_file
 
 
-def chosen_gadgets(study: Study) -> list[Gadget] | None:
+def chosen_gadgets(snapshot: ProjectSnapshot) -> list[Gadget] | None:
     """None while the layout follows the model. Raises `InputError`."""
-    file = dashboard_file(study.path)
-    return read_layout(study.texts[file], file) if study.has_dashboard_file else None
+    file = dashboard_file(snapshot.path)
+    return read_layout(snapshot.texts[file], file) if snapshot.has_dashboard_file else None
 
 
 def choose_gadgets(session: Session, label: str, gadgets: Sequence[Gadget] | None, run: Hashable = None) -> None:
     """Keystrokes of one `run` are undone together."""
     file, text = dashboard_file(session.model.path), AUTOMATIC if gadgets is None else layout_text(gadgets)
     try:
-        if not session.study.has_dashboard_file:
+        if not session.snapshot.has_dashboard_file:
             create_dashboard_file(session.model.path)
             session.model.notice_other_files()
-        session.type(lambda study: Edit(label).add(file, [difference(study.texts[file], text)]), session.place, run)
+        session.type(
+            lambda snapshot: Edit(label).add(file, [difference(snapshot.texts[file], text)]), session.place, run
+        )
     except InputError as error:
         session.refused.emit(str(error))
     if run is None:

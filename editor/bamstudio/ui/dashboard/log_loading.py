@@ -6,15 +6,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from bamstudio import limits
-from bamstudio.cancelling import checkpoint
+from bamstudio.cancellation import checkpoint
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.project.formats.column_mappings import with_saved_readings
 from bamstudio.project.loading import Project
-from bamstudio.project.mappings import with_saved_readings
-from bamstudio.simulation.live.inputs import Feed
-from bamstudio.simulation.live.sendable import sendable_events
+from bamstudio.replay.inputs import Feed
+from bamstudio.replay.sendable_events import sendable_events
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.file_dialogs import choose_log
@@ -42,13 +42,13 @@ class LoadButton(QPushButton):
 
     def _choose(self, replaces: bool) -> None:
         log = choose_log(self, "Load a log", self._session.model.path.parent)
-        study, snapshot = self._simulation.study, self._simulation.snapshot
-        if not (log and study and study.project):
+        loaded, snapshot = self._simulation.loaded, self._simulation.snapshot
+        if not (log and loaded and loaded.project):
             return
         self._give_up()
         if replaces and (snapshot.moment_count or snapshot.waiting_count):
             self.banner.tell(f"Reading {log.name}…", Severity.NOTICE, {"Cancel": self._give_up})
-            self._background.start(partial(_examined, log, study.project), partial(self._decide, log))
+            self._background.start(partial(_examined, log, loaded.project), partial(self._decide, log))
         else:
             self._play(log, replaces)
 

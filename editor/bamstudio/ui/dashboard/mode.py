@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from bamstudio.dashboard.layouts import automatic_layout
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
 from bamstudio.project.loading import Project
-from bamstudio.reporting.layouts import automatic_layout
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.dashboard.arranging import Arranger
-from bamstudio.ui.dashboard.board import Board
+from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.hint import Hint
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
 from bamstudio.ui.dashboard.log_loading import LoadButton
@@ -50,7 +50,7 @@ class DashboardMode(QWidget):
         self._session = session
         self._simulation = simulation
         self._trouble = ""
-        self.board = Board()
+        self.board = CardGrid()
         self.board.asked_more.connect(self._watch)
         self.arranger = Arranger(session, self.board)
         self.period = Picker("Period", characters=13)
@@ -75,14 +75,14 @@ class DashboardMode(QWidget):
         layout = widgets.column(bar, notice, self.load.banner, self.hint, middle, foot, spacing=0)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
-        session.studied.connect(self._follow_model)
+        session.analysed.connect(self._follow_model)
         simulation.changed.connect(self._lay_out)
         simulation.updated.connect(self._show)
 
     @property
     def _project(self) -> Project | None:
-        study = self._simulation.study
-        return study.project if study and self._session.current else None
+        snapshot = self._simulation.loaded
+        return snapshot.project if snapshot and self._session.current else None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._lay_out()
@@ -99,7 +99,7 @@ class DashboardMode(QWidget):
             return
         project, chosen, self._trouble = self._project, None, ""
         try:
-            chosen = chosen_gadgets(self._session.study) if project else []
+            chosen = chosen_gadgets(self._session.snapshot) if project else []
         except InputError as error:
             self._trouble = f"The layout cannot be read, so this is the automatic one. {error}"
         gadgets = automatic_layout(project) if project and chosen is None else chosen or []

@@ -7,9 +7,9 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
 
+from bamstudio.dashboard.axis_ticks import bar_figures, bottom_ticks, extent_of, shows_lengths
+from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
-from bamstudio.reporting.figures import Series
-from bamstudio.reporting.ticks import bar_figures, bottom_ticks, extent_of, shows_lengths
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.plot import Plot
 from bamstudio.ui.kit.theme import theme

@@ -5,9 +5,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.dashboard import svg, tile_pictures
+from bamstudio.dashboard.figures import Tile
 from bamstudio.expressions import lexical
-from bamstudio.reporting import svg, tile_pictures
-from bamstudio.reporting.figures import Tile
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.drawing_view import fitted
 from bamstudio.ui.kit.elided_label import ElidedLabel

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from bamstudio.analysis.connectivity_flow import is_source
+from bamstudio.analysis.binding_links import is_source
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
-from bamstudio.ui.kit.icons import LOOKS, Look, look_of
+from bamstudio.ui.kit.icons import LOOKS, IconStyle, look_of
 
 
 class Band(NamedTuple):
     rank: tuple[int, int]
     title: str
-    look: Look
+    look: IconStyle
     holder: Element | None = None
 
 

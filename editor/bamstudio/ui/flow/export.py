@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.analysis.dot import as_dot
 from bamstudio.document.files import replacing
+from bamstudio.flow.dot import as_dot
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.picture import Picture

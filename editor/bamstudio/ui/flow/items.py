@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from bamstudio.analysis.flow import Link, node_name
 from bamstudio.errors import shortened
+from bamstudio.flow.graph import FlowEdge, node_name
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.ui.flow.bands import Band
-from bamstudio.ui.flow.layout import BAND_TITLE, Box, Route, Size
+from bamstudio.ui.flow.layout import BAND_TITLE, Box, EdgePath, Size
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import theme
 from bamstudio.validation.problems import Severity
@@ -96,7 +96,7 @@ class NodeItem(QGraphicsItem):
 
 
 class EdgeItem(QGraphicsItem):
-    def __init__(self, link: Link, route: Route) -> None:
+    def __init__(self, link: FlowEdge, route: EdgePath) -> None:
         super().__init__()
         self.link = link
         self._is_lit = False

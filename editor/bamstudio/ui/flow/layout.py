@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from bamstudio.ui.flow import stacking
 from bamstudio.ui.flow.layering import columns as node_columns
-from bamstudio.ui.flow.stacking import Slot
+from bamstudio.ui.flow.stacking import LayerCell
 
 _COLUMN_GAP, _WIDEST_GAP = 22, 70
 _LEAST_WIDTH = 6
@@ -30,52 +30,52 @@ class Box(NamedTuple):
     height: float
 
 
-class Node(NamedTuple):
+class LayoutNode(NamedTuple):
     size: Size
     band: int = 0
     """Nodes of one band are drawn in one strip across the picture."""
 
 
-class Edge(NamedTuple):
+class LayoutEdge(NamedTuple):
     source: int
     target: int
     is_firm: bool = True
     label_size: Size | None = None
 
 
-class Route(NamedTuple):
+class EdgePath(NamedTuple):
     points: list[Point]
     """From source to target. Between two of them the edge is level at both ends."""
     label: Box | None
 
 
 @dataclass(frozen=True)
-class Drawing:
+class GraphLayout:
     boxes: list[Box]
-    routes: list[Route]
+    routes: list[EdgePath]
     bands: dict[int, Box]
 
 
-def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Drawing:
+def lay_out(nodes: Sequence[LayoutNode], edges: Sequence[LayoutEdge]) -> GraphLayout:
     if not nodes:
-        return Drawing([], [], {})
+        return GraphLayout([], [], {})
     firm, loose = ([edge[:2] for edge in edges if edge.is_firm is firmness] for firmness in (True, False))
     placed = zip(nodes, node_columns(len(nodes), firm, loose), strict=True)
-    slots = [Slot(2 * column, node.band, *node.size) for node, column in placed]
+    slots = [LayerCell(2 * column, node.band, *node.size) for node, column in placed]
     chains = _chains(slots, edges)
-    columns: list[list[Slot]] = [[] for _ in range(max(slot.column for slot in slots) + 1)]
+    columns: list[list[LayerCell]] = [[] for _ in range(max(slot.column for slot in slots) + 1)]
     for slot in dict.fromkeys([*slots, *(slot for chain in chains for slot in chain)]):
         columns[slot.column].append(slot)
     stacking.order(columns)
     stacking.level(columns)
     grid = _Grid(columns)
     bands = _stack_bands(columns, grid.width)
-    return Drawing(list(map(grid.box, slots)), list(map(grid.route, chains)), bands)
+    return GraphLayout(list(map(grid.box, slots)), list(map(grid.route, chains)), bands)
 
 
-def _chains(slots: list[Slot], edges: Sequence[Edge]) -> list[list[Slot]]:
-    shared: dict[tuple[int, bool, int, int], Slot] = {}
-    joined: set[tuple[Slot, Slot]] = set()
+def _chains(slots: list[LayerCell], edges: Sequence[LayoutEdge]) -> list[list[LayerCell]]:
+    shared: dict[tuple[int, bool, int, int], LayerCell] = {}
+    joined: set[tuple[LayerCell, LayerCell]] = set()
     chains = []
     for edge in edges:
         source, target = slots[edge.source], slots[edge.target]
@@ -83,10 +83,10 @@ def _chains(slots: list[Slot], edges: Sequence[Edge]) -> list[list[Slot]]:
         chain = [source]
         for column in range(source.column + step, target.column, step):
             if edge.label_size and column == target.column - step:
-                chain.append(Slot(column, target.band, *edge.label_size))
+                chain.append(LayerCell(column, target.band, *edge.label_size))
             else:
                 chain.append(
-                    shared.setdefault((edge.source, edge.is_firm, target.band, column), Slot(column, target.band))
+                    shared.setdefault((edge.source, edge.is_firm, target.band, column), LayerCell(column, target.band))
                 )
         chain.append(target)
         for left, right in pairwise(chain[::step]):
@@ -98,8 +98,8 @@ def _chains(slots: list[Slot], edges: Sequence[Edge]) -> list[list[Slot]]:
     return chains
 
 
-def _stack_bands(columns: list[list[Slot]], width: float) -> dict[int, Box]:
-    members: dict[int, list[Slot]] = defaultdict(list)
+def _stack_bands(columns: list[list[LayerCell]], width: float) -> dict[int, Box]:
+    members: dict[int, list[LayerCell]] = defaultdict(list)
     for column in columns:
         for slot in column:
             members[slot.band].append(slot)
@@ -115,7 +115,7 @@ def _stack_bands(columns: list[list[Slot]], width: float) -> dict[int, Box]:
 
 
 class _Grid:
-    def __init__(self, columns: list[list[Slot]]) -> None:
+    def __init__(self, columns: list[list[LayerCell]]) -> None:
         self._widths = [max([_LEAST_WIDTH, *(slot.width for slot in column)]) for column in columns]
         # Steep edges get more room, or they would run together.
         climbs = (
@@ -125,11 +125,11 @@ class _Grid:
         self._starts = [0, *accumulate(width + gap for width, gap in zip(self._widths, gaps, strict=True))]
         self.width = self._starts[-1] - gaps[-1]
 
-    def box(self, slot: Slot) -> Box:
+    def box(self, slot: LayerCell) -> Box:
         x = self._starts[slot.column] + (self._widths[slot.column] - slot.width) / 2
         return Box(x, slot.y - slot.height / 2, slot.width, slot.height)
 
-    def route(self, chain: list[Slot]) -> Route:
+    def route(self, chain: list[LayerCell]) -> EdgePath:
         is_backwards = chain[0].column > chain[-1].column
         first, *between, last = chain[::-1] if is_backwards else chain
         points = [(self.box(first).x + first.width, first.y), self._ends(first)[1]]
@@ -139,8 +139,8 @@ class _Grid:
             points += () if is_bare_gap else self._ends(slot)
         points += self._ends(last)[0], (self.box(last).x, last.y)
         label = self.box(chain[-2]) if chain[-2].width else None
-        return Route(points[::-1] if is_backwards else points, label)
+        return EdgePath(points[::-1] if is_backwards else points, label)
 
-    def _ends(self, slot: Slot) -> tuple[Point, Point]:
+    def _ends(self, slot: LayerCell) -> tuple[Point, Point]:
         start = self._starts[slot.column]
         return (start, slot.y), (start + self._widths[slot.column], slot.y)

@@ -4,14 +4,14 @@ from collections.abc import Hashable
 
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from bamstudio.analysis.connectivity_flow import is_source
-from bamstudio.analysis.flow import Link
+from bamstudio.analysis.binding_links import is_source
+from bamstudio.flow.graph import FlowEdge
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.bands import Band, band_for, band_of
 from bamstudio.ui.flow.items import label_size, node_size
-from bamstudio.ui.flow.layout import Box, Edge, Node, lay_out
+from bamstudio.ui.flow.layout import Box, LayoutEdge, LayoutNode, lay_out
 
 _NESTING_MARGIN = 7
 
@@ -25,9 +25,11 @@ class Picture:
         bands = sorted(set(band_by_element.values()), key=lambda band: band.rank)
         numbers: dict[Hashable, int] = {each: at for group in (ordered, bands) for at, each in enumerate(group)}
         drawing = lay_out(
-            [Node(node_size(each, metrics), numbers[band_by_element[each]]) for each in ordered],
+            [LayoutNode(node_size(each, metrics), numbers[band_by_element[each]]) for each in ordered],
             [
-                Edge(numbers[link.source], numbers[link.target], self._is_firm(link), label_size(link.label, metrics))
+                LayoutEdge(
+                    numbers[link.source], numbers[link.target], self._is_firm(link), label_size(link.label, metrics)
+                )
                 for link in links
             ],
         )
@@ -37,7 +39,7 @@ class Picture:
         for band in reversed(bands):
             self._enclose_nested(band)
 
-    def _is_firm(self, link: Link) -> bool:
+    def _is_firm(self, link: FlowEdge) -> bool:
         """An endpoint that both gives and takes closes a circle, in which the way back should run backwards."""
         return link.drives and not is_source(link.target, self.project.analysis)
 

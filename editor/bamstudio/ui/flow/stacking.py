@@ -12,20 +12,20 @@ _GAP_AT_LINE = 7
 
 
 @dataclass(eq=False, slots=True)
-class Slot:
+class LayerCell:
     """Room in a column for a node or a label, or for an edge that passes through."""
 
     column: int
     band: int
     width: float = 0
     height: float = 0
-    lefts: "list[Slot]" = field(default_factory=list)
-    rights: "list[Slot]" = field(default_factory=list)
+    lefts: "list[LayerCell]" = field(default_factory=list)
+    rights: "list[LayerCell]" = field(default_factory=list)
     position: float = 0
     y: float = 0
 
 
-def order(columns: list[list[Slot]]) -> None:
+def order(columns: list[list[LayerCell]]) -> None:
     """Sorts each column by the mean position of its slots' neighbours, back and forth, and keeps the best."""
     for column in columns:
         column.sort(key=lambda slot: slot.band)
@@ -42,7 +42,7 @@ def order(columns: list[list[Slot]]) -> None:
     columns[:] = best
 
 
-def level(columns: list[list[Slot]]) -> None:
+def level(columns: list[list[LayerCell]]) -> None:
     """Gives each slot its `y` within its band."""
     stacks = [list(slots) for column in columns for _, slots in groupby(column, lambda slot: slot.band)]
     offsets = [[0, *accumulate(_distance(upper, lower) for upper, lower in pairwise(stack))] for stack in stacks]
@@ -55,16 +55,16 @@ def level(columns: list[list[Slot]]) -> None:
             _settle(stack, its_offsets, looks_left=sweep % 2 == 0)
 
 
-def _number(column: list[Slot]) -> None:
+def _number(column: list[LayerCell]) -> None:
     for position, slot in enumerate(column):
         slot.position = (position + 0.5) / len(column)
 
 
-def _mean_position(slot: Slot, neighbours: list[Slot]) -> float:
+def _mean_position(slot: LayerCell, neighbours: list[LayerCell]) -> float:
     return sum([each.position for each in neighbours]) / len(neighbours) if neighbours else slot.position
 
 
-def _crossings(columns: list[list[Slot]]) -> int:
+def _crossings(columns: list[list[LayerCell]]) -> int:
     count = 0
     for column in columns:
         ends: list[float] = []
@@ -75,11 +75,11 @@ def _crossings(columns: list[list[Slot]]) -> int:
     return count
 
 
-def _distance(upper: Slot, lower: Slot) -> float:
+def _distance(upper: LayerCell, lower: LayerCell) -> float:
     return (upper.height + lower.height) / 2 + (_GAP_AT_BOX if upper.height or lower.height else _GAP_AT_LINE)
 
 
-def _settle(stack: list[Slot], offsets: list[float], looks_left: bool) -> None:
+def _settle(stack: list[LayerCell], offsets: list[float], looks_left: bool) -> None:
     """Moves slots as near to their neighbours as their order allows. Slots that would collide move as one pool."""
     pools: list[tuple[float, int]] = []
     for slot, offset in zip(stack, offsets, strict=True):

@@ -8,17 +8,17 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.analysis.sentences.elements import summary
 from bamstudio.editing.edit import Place
-from bamstudio.editing.linking import link_offers
-from bamstudio.editing.study import Study
+from bamstudio.editing.edits.flow_links import link_choices
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
+from bamstudio.sentences.elements import summary
 from bamstudio.ui.flow.canvas import Canvas
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
 from bamstudio.ui.kit.background import Background
-from bamstudio.ui.offer_menu import show_offers
+from bamstudio.ui.quick_fix_menu import show_offers
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import worst
 
@@ -33,26 +33,26 @@ class FlowView(Canvas):
         self._centre = session.place
         self._shows_whole = self._must_frame = False
         self._search = ""
-        self._wanted: tuple[Study, Element] | None = None
+        self._wanted: tuple[ProjectSnapshot, Element] | None = None
         self.drawn: FlowScene | None = None
-        self.study: Study | None = None
+        self.snapshot: ProjectSnapshot | None = None
         """That of what is drawn."""
         self._background = Background(self)
         self._slices = QTimer(self, singleShot=True, interval=0)
         self._slices.timeout.connect(self._fill_some)
-        self._filling: tuple[Study, FlowScene, Iterator[None]] | None = None
+        self._filling: tuple[ProjectSnapshot, FlowScene, Iterator[None]] | None = None
         self.clicked.connect(lambda element: session.select(Place.of(element.owner), self))
         self.link_begun.connect(self._show_targets)
         self.link_ended.connect(self._link)
-        session.studied.connect(self._draw)
+        session.analysed.connect(self._draw)
         session.selected.connect(self._follow)
         session.covered.connect(self._mark)
         session.closing.connect(self._background.close)
 
     @property
     def centre(self) -> Element | None:
-        study = self._session.study if self._session.current else None
-        outline = study.outlines.get(study.path) if study else None
+        snapshot = self._session.snapshot if self._session.current else None
+        outline = snapshot.outlines.get(snapshot.path) if snapshot else None
         return (
             outline.nearest(self._centre.address if self._centre.file == outline.path else ()).owner
             if outline
@@ -69,7 +69,7 @@ class FlowView(Canvas):
 
     def go_to_next_match(self) -> None:
         """In the whole model, not only in what is drawn."""
-        project, selected = self._session.study.project, self._session.element
+        project, selected = self._session.snapshot.project, self._session.element
         if project and (found := [each for each in project.flow.graph if each.kind.is_listed and self._matches(each)]):
             self._session.select(Place.of(found[(found.index(selected) + 1) % len(found) if selected in found else 0]))
 
@@ -78,7 +78,7 @@ class FlowView(Canvas):
         self._follow(None)
 
     def describe(self, element: Element) -> str:
-        assert self.study is not None
+        assert self.snapshot is not None
         owner = element.owner
         written = [
             f"{field.label}: {' '.join(text.split())}"
@@ -86,8 +86,8 @@ class FlowView(Canvas):
             for field, text in each.texts.items()
             if field.kind is FieldKind.EXPRESSION
         ]
-        sentence = [summary(owner, self.study.project.causes)] if self.study.project else []
-        return "\n".join([*sentence, *written, *(each.message for each in self.study.problems_of(owner))])
+        sentence = [summary(owner, self.snapshot.project.causes)] if self.snapshot.project else []
+        return "\n".join([*sentence, *written, *(each.message for each in self.snapshot.problems_of(owner))])
 
     def _follow(self, origin: object) -> None:
         """A click in the drawing leaves it as it is, so that nothing jumps away from under the pointer."""
@@ -98,37 +98,37 @@ class FlowView(Canvas):
     def _draw(self) -> None:
         if not (self.isVisible() and (centre := self.centre)):
             return
-        study = self._session.study
-        wanted = study, centre.context or centre if self._shows_whole else centre
+        snapshot = self._session.snapshot
+        wanted = snapshot, centre.context or centre if self._shows_whole else centre
         if wanted == self._wanted:
             self._mark()
             return
         self._wanted, self._filling = wanted, None
         work = partial(_picture, *wanted, QApplication.font())
-        if len(study.outlines[study.path].elements) > _MOST_ELEMENTS_AT_ONCE:
-            self._background.start(work, partial(self._take, study, _SLICE_SECONDS))
+        if len(snapshot.outlines[snapshot.path].elements) > _MOST_ELEMENTS_AT_ONCE:
+            self._background.start(work, partial(self._take, snapshot, _SLICE_SECONDS))
         else:
             self._background.cancel()
-            self._take(study, float("inf"), work())
+            self._take(snapshot, float("inf"), work())
 
-    def _take(self, study: Study, seconds: float, picture: Picture) -> None:
+    def _take(self, snapshot: ProjectSnapshot, seconds: float, picture: Picture) -> None:
         scene = FlowScene(picture)
-        self._filling = study, scene, scene.filling()
+        self._filling = snapshot, scene, scene.filling()
         self._fill_some(seconds)
 
     def _fill_some(self, seconds: float = _SLICE_SECONDS) -> None:
         if self._filling is None:
             return
-        study, scene, steps = self._filling
+        snapshot, scene, steps = self._filling
         deadline = time.monotonic() + seconds
         if any(time.monotonic() > deadline for _ in steps):
             self._slices.start()
             return
         for element, node in scene.nodes.items():
-            node.severity = worst(study.problems_of(element))
+            node.severity = worst(snapshot.problems_of(element))
         is_same = self.drawn and [each.address for each in self.drawn.nodes] == [each.address for each in scene.nodes]
         self.setScene(scene)
-        self._filling, self.drawn, self.study = None, scene, study
+        self._filling, self.drawn, self.snapshot = None, scene, snapshot
         if self._must_frame and not is_same:
             self.fit_readably()
             self.centerOn(0, 0)
@@ -136,7 +136,7 @@ class FlowView(Canvas):
 
     def _mark(self) -> None:
         scene, element = self.drawn, self._session.element
-        if scene is None or self._wanted is None or self._wanted[0] is not self.study:
+        if scene is None or self._wanted is None or self._wanted[0] is not self.snapshot:
             return
         self._annotate(scene)
         scene.fade_all_but(set(filter(self._matches, scene.nodes)) if self._search else None)
@@ -156,14 +156,16 @@ class FlowView(Canvas):
         return self._search in f"{element.name} {element.id}".casefold()
 
     def _show_targets(self, source: Element) -> None:
-        if self.drawn and (study := self.study):
-            self.drawn.fade_all_but({source, *(each for each in self.drawn.nodes if link_offers(study, source, each))})
+        if self.drawn and (snapshot := self.snapshot):
+            self.drawn.fade_all_but(
+                {source, *(each for each in self.drawn.nodes if link_choices(snapshot, source, each))}
+            )
 
     def _link(self, source: Element, target: Element | None, position: QPoint) -> None:
         self._mark()
-        if target is None or target is source or self.study is None:
+        if target is None or target is source or self.snapshot is None:
             return
-        offers = link_offers(self.study, source, target)
+        offers = link_choices(self.snapshot, source, target)
         if len(offers) == 1:
             self._session.perform(offers[0].plan)
         elif offers:
@@ -172,6 +174,6 @@ class FlowView(Canvas):
             self._session.refused.emit(f"No further link can lead from {source.name} to {target.name}.")
 
 
-def _picture(study: Study, centre: Element, font: QFont) -> Picture:
-    assert study.project
-    return Picture(study.project, study.project.flow.showing(centre), font)
+def _picture(snapshot: ProjectSnapshot, centre: Element, font: QFont) -> Picture:
+    assert snapshot.project
+    return Picture(snapshot.project, snapshot.project.flow.showing(centre), font)

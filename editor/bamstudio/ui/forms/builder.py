@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.structure import add_child, move, remove
-from bamstudio.editing.study import Study
+from bamstudio.editing.edits.structure import add_child, move, remove
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.metamodel import FieldKind, Kind
-from bamstudio.ui.forms.blueprint import Blueprint, Section
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.editor import USUAL_WIDTH, Editor
 from bamstudio.ui.forms.editor_by_kind import EDITORS
 from bamstudio.ui.forms.links import Links
 from bamstudio.ui.forms.notes import Notes
-from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.forms.spec import FormSection, FormSpec
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
@@ -41,21 +41,21 @@ def labelled(text: str, *parts: widgets.Part, inset: int = 0, is_heading: bool =
 class Builder:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.editors: dict[Slot, Editor] = {}
-        self.lists: dict[Section, Links] = {}
+        self.editors: dict[FieldAccessor, Editor] = {}
+        self.lists: dict[FormSection, Links] = {}
         self.complaints: dict[Place, Notes] = {}
         """For the problems of an inner element that belong to none of its fields."""
 
-    def member(self, member: Slot | Section, inset: int = 0) -> QLayout:
-        if isinstance(member, Section):
+    def member(self, member: FieldAccessor | FormSection, inset: int = 0) -> QLayout:
+        if isinstance(member, FormSection):
             return self._section(member, inset)
         return labelled("" if member.field.kind is FieldKind.FLAG else member.label, self._editor(member), inset=inset)
 
-    def _editor(self, slot: Slot) -> Editor:
+    def _editor(self, slot: FieldAccessor) -> Editor:
         editor = self.editors[slot] = EDITORS[slot.field.kind](self._session, slot)
         return editor
 
-    def _section(self, section: Section, inset: int) -> QLayout:
+    def _section(self, section: FormSection, inset: int) -> QLayout:
         group = section.group
         if group.kinds[0].is_listed:
             links = self.lists[section] = Links(self._session, group.label)
@@ -75,7 +75,7 @@ class Builder:
             return widgets.column(*rows)
         return widgets.column(widgets.label(group.label, "heading"), *rows, margins=(0, 6, 0, 2))
 
-    def _alternatives(self, section: Section, inset: int) -> QLayout:
+    def _alternatives(self, section: FormSection, inset: int) -> QLayout:
         by_tag, present = {kind.tag: kind for kind in section.group.kinds}, [each.kind for each in section.children]
         picker = Picker(section.group.label)
         picker.setPlaceholderText("Choose…")
@@ -93,7 +93,7 @@ class Builder:
             rows += (*(self.member(member, inset) for member in child.members), self.complaints[child.place])
         return widgets.column(*rows, spacing=8)
 
-    def _child(self, child: Blueprint, inset: int, is_one_of_several_kinds: bool) -> QLayout:
+    def _child(self, child: FormSpec, inset: int, is_one_of_several_kinds: bool) -> QLayout:
         complaints = self.complaints[child.place] = Notes(self._session)
         slots = child.slots
         if len(child.members) == 1 or all(slot.field.kind is FieldKind.WHOLE_NUMBER for slot in slots):
@@ -110,23 +110,23 @@ class Builder:
         card.setLayout(content)
         return widgets.column(card)
 
-    def _on_one_line(self, slots: list[Slot]) -> QLayout:
+    def _on_one_line(self, slots: list[FieldAccessor]) -> QLayout:
         if len(slots) == 1:
             return widgets.row(self._editor(slots[0]))
         return widgets.row(*(part for slot in slots for part in (self._cell(slot), widgets.label(slot.label))), None)
 
-    def _cell(self, slot: Slot) -> Editor:
+    def _cell(self, slot: FieldAccessor) -> Editor:
         editor = self._editor(slot)
         editor.put_help_in_tooltip()
         return editor
 
-    def _table(self, section: Section) -> list[QLayout]:
+    def _table(self, section: FormSection) -> list[QLayout]:
         if not section.children:
             return []
         titles = [widgets.label(field.label, "help") for field in section.group.kinds[0].fields]
         return [_table_row(titles, widgets.row()), *self._table_rows(section, depth=0)]
 
-    def _table_rows(self, section: Section, depth: int) -> Iterator[QLayout]:
+    def _table_rows(self, section: FormSection, depth: int) -> Iterator[QLayout]:
         for child in section.children:
             cells = [self._cell(slot) for slot in child.slots]
             cells[0].setContentsMargins(_INDENT * depth, 0, 0, 0)
@@ -135,15 +135,15 @@ class Builder:
             for inner in child.sections:
                 yield from self._table_rows(inner, depth + 1)
 
-    def _buttons(self, child: Blueprint, is_ordered: bool) -> QLayout:
+    def _buttons(self, child: FormSpec, is_ordered: bool) -> QLayout:
         tools = list(self._tools(child, is_ordered))[::-1]
         stretch = [None] if is_ordered else []
         return widgets.column(widgets.row(*stretch, *tools, spacing=0), None, margins=(0, 1, 0, 0))
 
-    def _tools(self, child: Blueprint, is_ordered: bool) -> Iterator[QToolButton]:
+    def _tools(self, child: FormSpec, is_ordered: bool) -> Iterator[QToolButton]:
         place, position = child.place, child.place.address[-1][1]
         yield widgets.icon_button(
-            "close", "Remove", lambda: self._session.perform(lambda study: remove(study.require(place)))
+            "close", "Remove", lambda: self._session.perform(lambda snapshot: remove(snapshot.require(place)))
         )
         if child.kind in child.kind.child_kinds:
             yield widgets.icon_button(
@@ -153,7 +153,7 @@ class Builder:
             plan = partial(_move_to, place, position - 1)
             yield widgets.icon_button("arrow-up", "Move up", partial(self._session.perform, plan))
 
-    def _adder(self, section: Section) -> QToolButton:
+    def _adder(self, section: FormSection) -> QToolButton:
         first, *others = section.group.kinds
         if not others:
             return widgets.link(f"Add {first.noun}", icons.icon("plus"), partial(self._add, section.place, first))
@@ -167,11 +167,11 @@ class Builder:
         return button
 
     def _add(self, parent: Place, kind: Kind) -> None:
-        self._session.perform(lambda study: add_child(study.require(parent), kind))
+        self._session.perform(lambda snapshot: add_child(snapshot.require(parent), kind))
 
 
-def _move_to(place: Place, position: int, study: Study) -> Edit:
-    return move(study.require(place), position)
+def _move_to(place: Place, position: int, snapshot: ProjectSnapshot) -> Edit:
+    return move(snapshot.require(place), position)
 
 
 def _table_row(cells: Sequence[QWidget], buttons: QLayout) -> QLayout:

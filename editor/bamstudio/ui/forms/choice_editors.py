@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox
 
 from bamstudio.editing.assist.choices import choices_for, schema_names
-from bamstudio.editing.definitions import take_xml
+from bamstudio.editing.edits.event_definitions import take_xml
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.editor import Editor
-from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
@@ -21,7 +21,7 @@ _NEW_TYPE, _XML = "\0new", "\0xml"
 
 
 class FlagEditor(Editor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         self.box = QCheckBox(slot.label)
         super().__init__(session, slot, self.box)
         self.box.setFixedWidth(150)
@@ -32,7 +32,7 @@ class FlagEditor(Editor):
 
 
 class WeekdaysEditor(Editor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         self.days = WeekdayPicker()
         super().__init__(session, slot, self.days)
         self.days.changed.connect(self.choose)
@@ -42,7 +42,7 @@ class WeekdaysEditor(Editor):
 
 
 class ChoiceEditor(Editor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         self.picker = Picker(slot.label)
         self.picker.setPlaceholderText("Choose…")
         super().__init__(session, slot, self.picker)
@@ -54,7 +54,7 @@ class ChoiceEditor(Editor):
         """It lists only the present choice until it is opened, because a large model has thousands."""
         if element is None:
             return
-        field, project = self.slot.field, self.session.study.project
+        field, project = self.slot.field, self.session.snapshot.project
         target = project.analysis.target(element, field) if project and field.kind is FieldKind.REFERENCE else None
         value_type = element.declared_type if field.kind is FieldKind.VALUE_TYPE else None
         self._present = str(value_type or element.get(field) or next(iter(field.choices), ""))
@@ -66,12 +66,12 @@ class ChoiceEditor(Editor):
             self.picker.offer({self._present: wording} if wording else {}, self._present, pictures)
 
     def _offer_all(self) -> None:
-        study, field = self.session.study, self.slot.field
-        element = self.slot.element(study)
-        if element is None or study.project is None:
+        snapshot, field = self.session.snapshot, self.slot.field
+        element = self.slot.element(snapshot)
+        if element is None or snapshot.project is None:
             return
-        choices = list(choices_for(study, element, field))
-        if target := study.project.analysis.target(element, field):
+        choices = list(choices_for(snapshot, element, field))
+        if target := snapshot.project.analysis.target(element, field):
             self._present = next((each.text for each in choices if each.element is target), self._present)
         wordings = ({"": field.hint} if field.hint else {}) | {each.text: each.detail for each in choices}
         pictures = {each.text: icons.of_element(each.element) for each in choices if each.element}
@@ -79,7 +79,7 @@ class ChoiceEditor(Editor):
             wordings.setdefault(self._present, self._present)
         if field is fields.EVENT_TYPE:
             roots = (
-                schema_names(study.project.catalog, element, of_types_too=False)
+                schema_names(snapshot.project.catalog, element, of_types_too=False)
                 if element.kind is kinds.INBOUND
                 else []
             )

@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QFileDialog, QMenu, QToolButton
 
-from bamstudio.editing.first_drafts import SIGNAL_COLOURS
+from bamstudio.editing.templates.initial_values import SIGNAL_COLOURS
 from bamstudio.errors import InputError
 from bamstudio.model import written_values
 from bamstudio.model.elements import Element
-from bamstudio.project.drawings import drawing_of, shape_names
 from bamstudio.project.folders import location_of
-from bamstudio.ui.forms.slots import Slot
+from bamstudio.project.formats.svg_drawing import drawing_of, shape_names
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import Fold
@@ -27,7 +27,7 @@ _PICTURE_HEIGHT = 220
 
 
 class ColourEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot)
         self.swatch = widgets.icon_button("square-outline", f"Choose the {slot.label.lower()}", lambda: None)
         menu = QMenu(self.swatch)
@@ -52,7 +52,7 @@ class ColourEditor(TextEditor):
 
 
 class DrawingEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot)
         self.line.insertWidget(1, widgets.button("Choose…", self._browse))
         self.picture = _picture()
@@ -70,14 +70,14 @@ class DrawingEditor(TextEditor):
 
 
 class ShapesEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot)
         self._names: list[str] = []
         self.picture = _picture()
         self.picture.clicked.connect(self._toggle)
         self.fold = Fold("Pick them in the drawing", self.picture)
         self.lines.insertWidget(1, self.fold)
-        shape_set = slot.element(session.study)
+        shape_set = slot.element(session.snapshot)
         self.fold.open(not (shape_set and shape_names(shape_set)))
 
     def show_value(self, element: Element | None) -> None:

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.document.text import Span
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.usages import definition_at
+from bamstudio.editing.refactorings.usages import definition_at
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.notes import Notes
-from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
@@ -24,7 +24,7 @@ USUAL_WIDTH = 330
 class Editor(QWidget):
     """A control with its help beside it or, if it is wide, beneath it. The field's problems come last."""
 
-    def __init__(self, session: Session, slot: Slot, control: QWidget, is_wide: bool = False) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor, control: QWidget, is_wide: bool = False) -> None:
         super().__init__()
         self.session = session
         self.slot = slot
@@ -76,8 +76,8 @@ class Editor(QWidget):
 
     def go_to_definition(self) -> None:
         self.session.catch_up()
-        element = self.slot.element(self.session.study)
-        if element and (place := definition_at(self.session.study, element, self.slot.field, self.offset)):
+        element = self.slot.element(self.session.snapshot)
+        if element and (place := definition_at(self.session.snapshot, element, self.slot.field, self.offset)):
             self.session.select(place)
 
     def type(self, text: str) -> None:
@@ -88,7 +88,7 @@ class Editor(QWidget):
         except InputError as error:
             self._refusal = error.message
             with suppress(InputError):  # The keystrokes before it were only steps on the way to this text.
-                self.session.type(lambda _study: Edit(""), place, self._run)
+                self.session.type(lambda _snapshot: Edit(""), place, self._run)
         else:
             if not self._refusal:
                 return
@@ -103,7 +103,7 @@ class Editor(QWidget):
         self._run = object()
         if self._refusal and self.session.current:
             self._refusal = ""
-            self.refresh(self.slot.element(self.session.study), [])
+            self.refresh(self.slot.element(self.session.snapshot), [])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut and self.window().focusWidget() is not self.control:

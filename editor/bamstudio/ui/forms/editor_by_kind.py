@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from bamstudio.model.metamodel import FieldKind
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor, WeekdaysEditor
 from bamstudio.ui.forms.drawing_editors import ColourEditor, DrawingEditor, ShapesEditor
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.file_editor import FileEditor
-from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.forms.text_editors import IdentifierEditor, ProseEditor, TextEditor, WholeNumberEditor
 from bamstudio.ui.session import Session
 
-EDITORS: dict[FieldKind, Callable[[Session, Slot], Editor]] = {
+EDITORS: dict[FieldKind, Callable[[Session, FieldAccessor], Editor]] = {
     FieldKind.TEXT: TextEditor,
     FieldKind.IDENTIFIER: IdentifierEditor,
     FieldKind.PROSE: ProseEditor,

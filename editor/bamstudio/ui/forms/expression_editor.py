@@ -6,7 +6,7 @@ from bamstudio.editing.assist.calls import signature_at
 from bamstudio.editing.assist.expressions import assist_expression
 from bamstudio.editing.assist.suggestions import Assistance
 from bamstudio.model.elements import Element
-from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
@@ -19,7 +19,7 @@ _TYPE_WIDTH = 56
 
 
 class ExpressionEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         self.expression = ExpressionEdit()
         super().__init__(session, slot, self.expression)
         self.result_type = widgets.label(role="help")
@@ -40,7 +40,7 @@ class ExpressionEditor(TextEditor):
 
     @property
     def offset(self) -> int | None:
-        element = self.slot.element(self.session.study)
+        element = self.slot.element(self.session.snapshot)
         value = element.value(self.slot.field) if element else None
         return value.offset_of_unwrapped(len(self.expression.before_cursor)) if value else None
 
@@ -48,7 +48,7 @@ class ExpressionEditor(TextEditor):
         super().refresh(element, problems)
         located = ((problem.finding and problem.finding.shown_part, problem.severity) for problem in problems)
         self.expression.underline(Mark(*part, severity, is_underline=True) for part, severity in located if part)
-        project = self.session.study.project
+        project = self.session.snapshot.project
         term = project.analysis.term(element, self.slot.field) if project and element else None
         self.result_type.setText(term.type.split()[0] if term else "")
         self._probe = element.get(self.slot.field) if element else ""
@@ -59,11 +59,11 @@ class ExpressionEditor(TextEditor):
         self._show_help()
 
     def _assistance(self) -> Assistance:
-        study = self.session.study
-        holder = study.element(self.slot.place)
-        if study.project is None or holder is None:
+        snapshot = self.session.snapshot
+        holder = snapshot.element(self.slot.place)
+        if snapshot.project is None or holder is None:
             return Assistance("", [])
-        return assist_expression(study.project.analysis, holder, self.slot.field, self.expression.before_cursor)
+        return assist_expression(snapshot.project.analysis, holder, self.slot.field, self.expression.before_cursor)
 
     def _show_live_value(self) -> None:
         self.live_value.setText(self.session.live_values.get(self._probe, ""))
@@ -72,7 +72,7 @@ class ExpressionEditor(TextEditor):
     def _show_help(self) -> None:
         signature = ""
         if self.expression.hasFocus():
-            element = self.slot.element(self.session.study)
+            element = self.slot.element(self.session.snapshot)
             signature = signature_at(self.expression.before_cursor, element and element.root)
         self.help.setText(signature or self.slot.field.help)
         self.help.setVisible(bool(self.help.text()))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from bamstudio.editing.edit import Place
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import located_file, location_of
-from bamstudio.ui.forms.slots import Slot
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
@@ -19,7 +19,7 @@ from bamstudio.workspace.code_files import has_starter, start_code_file
 
 
 class FileEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot)
         self._file: Path | None = None
         self.open_button = widgets.button("Open", self._open)
@@ -33,13 +33,13 @@ class FileEditor(TextEditor):
 
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
         """It also shows the problems inside the file."""
-        study, field = self.session.study, self.slot.field
+        snapshot, field = self.session.snapshot, self.slot.field
         self._file = located_file(element, field) if element and element.get(field).strip() else None
-        inside = (each for each in study.problems if each.file == self._file and each.file in study.code_files)
+        inside = (each for each in snapshot.problems if each.file == self._file and each.file in snapshot.code_files)
         super().refresh(
             element, [*problems, *(replace(each, message=f"Line {each.line}: {each.message}") for each in inside)]
         )
-        can_open = self._file in study.code_files
+        can_open = self._file in snapshot.code_files
         self.open_button.setVisible(can_open)
         self.new_button.setVisible(has_starter(field) and not can_open)
 
@@ -55,9 +55,9 @@ class FileEditor(TextEditor):
 
     def _open(self) -> None:
         self.session.catch_up()
-        if problem := next((each for each in self.session.study.problems if each.file == self._file), None):
+        if problem := next((each for each in self.session.snapshot.problems if each.file == self._file), None):
             self.session.reveal(problem)
-        elif self._file and self._file in self.session.study.code_files:
+        elif self._file and self._file in self.session.snapshot.code_files:
             self.session.select(Place(self._file))
 
     def _start(self) -> None:

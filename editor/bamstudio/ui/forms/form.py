@@ -7,20 +7,20 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bamstudio.analysis.sentences.elements import summary
-from bamstudio.editing.correlating import correlation_offers
 from bamstudio.editing.edit import Place
-from bamstudio.editing.study import Study
-from bamstudio.editing.usages import users
+from bamstudio.editing.fixes.correlation import correlation_fixes
+from bamstudio.editing.refactorings.usages import users
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
-from bamstudio.project.partitioning import obstacle_to_partitioning, verdict
-from bamstudio.ui.forms.blueprint import Blueprint, is_rare
+from bamstudio.sentences.elements import summary
+from bamstudio.spark.partitioning import obstacle_to_partitioning, verdict
 from bamstudio.ui.forms.builder import Builder, labelled
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.links import Links
 from bamstudio.ui.forms.notes import Notes
+from bamstudio.ui.forms.spec import FormSpec, is_rare
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Fold
@@ -29,7 +29,7 @@ from bamstudio.validation.problems import Problem, Severity
 
 
 class Form(QWidget):
-    def __init__(self, session: Session, blueprint: Blueprint) -> None:
+    def __init__(self, session: Session, blueprint: FormSpec) -> None:
         super().__init__()
         self.blueprint = blueprint
         self._session = session
@@ -61,23 +61,25 @@ class Form(QWidget):
             )
         )
 
-    def refresh(self, element: Element, study: Study) -> None:
-        assert study.project
+    def refresh(self, element: Element, snapshot: ProjectSnapshot) -> None:
+        assert snapshot.project
         self._picture.setPixmap(icons.of_element(element).pixmap(24))
         self._title.setText(element.name)
-        self.summary.setText(summary(element, study.project.causes))
-        self.inputs.setEnabled(element.file not in study.broken)
+        self.summary.setText(summary(element, snapshot.project.causes))
+        self.inputs.setEnabled(element.file not in snapshot.broken)
         for section, links in self._lists.items():
-            links.show_elements(study.require(section.place).of_kind(*section.group.kinds))
-        its_users = users(study, element)
+            links.show_elements(snapshot.require(section.place).of_kind(*section.group.kinds))
+        its_users = users(snapshot, element)
         self.users.show_elements(its_users)
         self._users_row.setVisible(bool(its_users))
-        offers = {each.label: partial(self._session.perform, each.plan) for each in correlation_offers(study, element)}
+        offers = {
+            each.label: partial(self._session.perform, each.plan) for each in correlation_fixes(snapshot, element)
+        }
         self.offers.tell("This event does not find its instance yet." if offers else "", Severity.NOTICE, offers)
         if offers:
             widgets.put_in_tab_order(*self.stops())
-        self._show_verdict(element, study)
-        self._show_fields(element, study)
+        self._show_verdict(element, snapshot)
+        self._show_fields(element, snapshot)
 
     def stops(self) -> list[QWidget]:
         """What the Tab key reaches, from the top down. An offer follows the choice that brings it up."""
@@ -94,24 +96,24 @@ class Form(QWidget):
 
     def editor_at(self, element: Element, field: Field | None) -> Editor | None:
         """That of the field, or else the element's first."""
-        own = [editor for slot, editor in self.editors.items() if slot.element(self._session.study) is element]
+        own = [editor for slot, editor in self.editors.items() if slot.element(self._session.snapshot) is element]
         return next((editor for editor in own if editor.slot.field is field), own[0] if own else None)
 
-    def _show_verdict(self, element: Element, study: Study) -> None:
-        is_shown = element.kind is kinds.MONITOR and study.can_run
+    def _show_verdict(self, element: Element, snapshot: ProjectSnapshot) -> None:
+        is_shown = element.kind is kinds.MONITOR and snapshot.can_run
         self._verdict_row.setVisible(is_shown)
-        if is_shown and study.project:
-            obstacle = obstacle_to_partitioning(study.project)
+        if is_shown and snapshot.project:
+            obstacle = obstacle_to_partitioning(snapshot.project)
             self.verdict.setText(verdict(obstacle))
             self.obstacle.show_elements([obstacle.element.owner] if obstacle else [])
 
-    def _show_fields(self, element: Element, study: Study) -> None:
+    def _show_fields(self, element: Element, snapshot: ProjectSnapshot) -> None:
         unplaced: dict[tuple[Element, Field | None], list[Problem]] = defaultdict(list)
-        for problem in study.problems_of(element):
+        for problem in snapshot.problems_of(element):
             assert problem.finding
             unplaced[problem.finding.element, problem.finding.field].append(problem)
         for slot, editor in self.editors.items():
-            holder = slot.element(study)
+            holder = slot.element(snapshot)
             problems = unplaced.pop((holder, slot.field), []) if holder else []
             editor.refresh(holder, problems)
             is_set = holder and holder.get(slot.field) and slot.field not in (fields.FIXED_TYPE, fields.TIMESTAMP)

@@ -21,7 +21,7 @@ class Links(QListWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
         self._session = session
-        self._entries: list[tuple[str, icons.Look, Place]] = []
+        self._entries: list[tuple[str, icons.IconStyle, Place]] = []
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setWrapping(True)

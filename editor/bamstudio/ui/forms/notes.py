@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.complaints import Complaints
-from bamstudio.ui.offer_menu import distinct_fixes
+from bamstudio.ui.kit.error_label import ErrorLabel
+from bamstudio.ui.quick_fix_menu import distinct_fixes
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
 
@@ -19,7 +19,7 @@ class Notes(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._complaints = Complaints()
+        self._complaints = ErrorLabel()
         self._fixes = widgets.row(None)
         self._links: list[QToolButton] = []
         self.problems: Sequence[Problem] = ()
@@ -35,7 +35,7 @@ class Notes(QWidget):
             return
         self.tell("\n".join(problem.message for problem in problems), worst(problems) or Severity.ERROR)
         self.problems = problems
-        for offer in distinct_fixes(self._session.study, problems)[:_MOST_FIXES]:
+        for offer in distinct_fixes(self._session.snapshot, problems)[:_MOST_FIXES]:
             link = widgets.link(offer.label, icons.icon(*icons.FIX), partial(self._session.perform, offer.plan))
             link.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Ctrl+. reaches it, and Tab goes on to the next field.
             self._fixes.insertWidget(len(self._links), link)

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from bamstudio.document.text import Span
 from bamstudio.model.elements import Element
+from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.editor import Editor
-from bamstudio.ui.forms.slots import Slot
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
 from bamstudio.ui.session import Session
@@ -15,7 +15,7 @@ from bamstudio.ui.text.growing_edit import GrowingEdit
 
 
 class TextEditor(Editor):
-    def __init__(self, session: Session, slot: Slot, control: GrowingEdit | None = None) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor, control: GrowingEdit | None = None) -> None:
         self.input = control or QLineEdit(maxLength=2**30)
         super().__init__(session, slot, self.input, is_wide=control is not None)
         self.input.setPlaceholderText(slot.field.hint)
@@ -39,13 +39,13 @@ class TextEditor(Editor):
 
 
 class IdentifierEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot)
         self.input.setFont(code_font())
 
 
 class WholeNumberEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot)
         assert isinstance(self.input, QLineEdit)
         self.input.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,7}"), self))
@@ -54,5 +54,5 @@ class WholeNumberEditor(TextEditor):
 
 
 class ProseEditor(TextEditor):
-    def __init__(self, session: Session, slot: Slot) -> None:
+    def __init__(self, session: Session, slot: FieldAccessor) -> None:
         super().__init__(session, slot, GrowingEdit())

@@ -6,18 +6,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.ui.forms.blueprint import blueprint_of
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.form import Form
+from bamstudio.ui.forms.spec import blueprint_of
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem
 
 _WIDEST = 980
 
 
-class FormView(Page):
+class FormView(ScrollPage):
     def __init__(self, session: Session, before: QWidget) -> None:
         """`before` is what the Tab key comes from."""
         super().__init__()
@@ -26,7 +26,7 @@ class FormView(Page):
         self.form: Form | None = None
         self._is_fresh = False
         """The form has been built for another element, and its selection has not been followed yet."""
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.selected.connect(self._follow)
 
     def reveal(self, problem: Problem) -> None:
@@ -67,14 +67,14 @@ class FormView(Page):
         element = self._session.element
         if element is None or not self.isVisible():
             return
-        study, old = self._session.study, self.form
-        blueprint = blueprint_of(element.owner, study)
+        snapshot, old = self._session.snapshot, self.form
+        blueprint = blueprint_of(element.owner, snapshot)
         if old and old.blueprint == blueprint:
-            old.refresh(element.owner, study)
+            old.refresh(element.owner, snapshot)
             return
         form = self.form = Form(self._session, blueprint)
         form.setMaximumWidth(_WIDEST)
-        form.refresh(element.owner, study)
+        form.refresh(element.owner, snapshot)
         is_same_element = old is not None and old.blueprint.place == blueprint.place
         self._is_fresh = not is_same_element
         focused = [slot for slot, editor in old.editors.items() if editor.hasFocus()] if old else []

@@ -6,22 +6,22 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.theme import theme
-from bamstudio.workspace.settings import Settings
+from bamstudio.workspace.settings import UserSettings
 
 _USUAL_SIZE = QSize(1440, 900)
 
 
-def apply_theme(settings: Settings) -> None:
+def apply_theme(settings: UserSettings) -> None:
     is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme.apply("dark" if settings.get("dark", is_dark) else "light")
 
 
-def toggle_theme(settings: Settings) -> None:
+def toggle_theme(settings: UserSettings) -> None:
     theme.apply("light" if theme.name == "dark" else "dark")
     settings.set(dark=theme.name == "dark")
 
 
-def restore_window(window: QWidget, settings: Settings) -> None:
+def restore_window(window: QWidget, settings: UserSettings) -> None:
     if not window.restoreGeometry(QByteArray.fromBase64(settings.get("geometry", "").encode())):
         window.resize(_USUAL_SIZE.boundedTo(window.screen().availableSize()))
         if window.size() != _USUAL_SIZE:
@@ -29,7 +29,7 @@ def restore_window(window: QWidget, settings: Settings) -> None:
     restore_panes(window, settings)
 
 
-def restore_panes(holder: QWidget, settings: Settings) -> None:
+def restore_panes(holder: QWidget, settings: UserSettings) -> None:
     for splitter in holder.findChildren(Splitter):
         sizes = settings.get(f"panes.{splitter.objectName()}", list[int]())
         if len(sizes) == splitter.count() and all(size in range(100_000) for size in sizes) and any(sizes):
@@ -41,6 +41,6 @@ def reset_panes(window: QWidget) -> None:
         splitter.choose_sizes(splitter.usual_sizes)
 
 
-def remember(window: QWidget, settings: Settings) -> None:
+def remember(window: QWidget, settings: UserSettings) -> None:
     panes = {f"panes.{each.objectName()}": each.sizes() for each in window.findChildren(Splitter) if each.was_moved}
     settings.set(geometry=bytes(window.saveGeometry().toBase64().data()).decode(), **panes)

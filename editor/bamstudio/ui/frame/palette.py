@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
 from bamstudio.editing.edit import Place
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.offer_list import OfferList
+from bamstudio.ui.kit.suggestion_list import SuggestionList
 from bamstudio.ui.session import Session
 
 _WIDTH = 620
 _MOST_ENTRIES = 60
 
 
-class Entry(NamedTuple):
+class PaletteEntry(NamedTuple):
     icon: QIcon
     text: str
     detail: str
@@ -32,12 +32,12 @@ class Palette(QFrame):
         self._commands = commands
         self._session = session
         self._go_to = go_to
-        self._all: list[Entry] = []
-        self._shown: list[Entry] = []
+        self._all: list[PaletteEntry] = []
+        self._shown: list[PaletteEntry] = []
         self._focused_before: QWidget | None = None
         self.line = QLineEdit(placeholderText="Type a command, or the name of an element")
         self.line.setAccessibleName("Command palette")
-        self.list = OfferList("Commands and elements")
+        self.list = SuggestionList("Commands and elements")
         self.setProperty("role", "popup")
         self.setLayout(widgets.column(self.line, self.list, margins=(8, 8, 8, 8)))
         self.hide()
@@ -65,16 +65,16 @@ class Palette(QFrame):
             return True
         return self.list.take_key(event)
 
-    def _entries(self) -> Iterator[Entry]:
+    def _entries(self) -> Iterator[PaletteEntry]:
         self._commands.refresh()
         for command, action in self._commands.actions.items():
             if action.isEnabled():
                 picture = action.icon() if command.glyph else icons.icon("chevron-right")
-                yield Entry(picture, command.plain_name, action.shortcut().toString(), action.trigger)
-        outlines = self._session.study.outlines.values() if self._session.current else ()
+                yield PaletteEntry(picture, command.plain_name, action.shortcut().toString(), action.trigger)
+        outlines = self._session.snapshot.outlines.values() if self._session.current else ()
         for element in (each for outline in outlines for each in outline.elements if each.kind.identifier):
             detail = element.kind.label + (f" in {element.parent.owner.name}" if element.parent else "")
-            yield Entry(icons.of_element(element), element.name, detail, partial(self._go_to, Place.of(element)))
+            yield PaletteEntry(icons.of_element(element), element.name, detail, partial(self._go_to, Place.of(element)))
 
     def _narrow(self) -> None:
         typed = " ".join(self.line.text().casefold().replace("_", " ").split())

@@ -23,7 +23,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.problems)
         self.addPermanentWidget(self.data)
         self.setContentsMargins(4, 0, 8, 0)
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         simulation.updated.connect(self._show_data)
 
     def describe_live_data(self, text: str) -> None:
@@ -32,7 +32,7 @@ class StatusBar(QStatusBar):
         self._show_data()
 
     def _show(self) -> None:
-        problems = self._session.study.problems if self._session.current else []
+        problems = self._session.snapshot.problems if self._session.current else []
         severity = worst(problems)
         self.problems.setIcon(icons.of_severity(severity) if severity else icons.icon("check-circle", icons.GOOD))
         self.problems.setText(tally(problems))

@@ -13,14 +13,14 @@ from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.help import Help
 from bamstudio.ui.actions.imports import Imports
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.manual import topics
 from bamstudio.workspace.examples import bundled_examples
 
 _WIDTH = 680
 
 
-class Card(QPushButton):
+class WelcomeCard(QPushButton):
     def __init__(self, icon: QIcon, title: str, text: str, on_click: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -38,7 +38,7 @@ class Card(QPushButton):
         return QSize(_WIDTH, self._content.totalHeightForWidth(_WIDTH))
 
 
-class Welcome(Page):
+class Welcome(ScrollPage):
     def __init__(self, files: Files, manual: Help, imports: Imports) -> None:
         super().__init__()
         self._files = files
@@ -47,7 +47,7 @@ class Welcome(Page):
         motto = widgets.label("Turn business events into metrics and alerts, and try it live.", "muted")
         title = widgets.column(widgets.label("BAM Studio", "display"), motto, spacing=0)
         self.examples = [
-            Card(icons.of_kind(kinds.MONITOR), each.title, each.description, partial(files.open_example, each))
+            WelcomeCard(icons.of_kind(kinds.MONITOR), each.title, each.description, partial(files.open_example, each))
             for each in bundled_examples()
         ]
         starts = (

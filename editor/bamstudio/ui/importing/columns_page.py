@@ -11,23 +11,23 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.option_checks import checked_encoding, checked_time_format
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.spellings import checked_encoding, checked_time_format
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.importing.logs import advice
-from bamstudio.importing.logs.carrying_over import with_choices_of
-from bamstudio.importing.logs.guessing import guess_roles
+from bamstudio.importing.logs.column_roles import guess_roles
 from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan_transfer import with_choices_of
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
-from bamstudio.importing.logs.surveying import survey
+from bamstudio.importing.logs.survey_reader import survey
 from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.importing.step_columns import StepColumns
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.containers import Fold
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 
 _ROWS_SHOWN = 100
 _ROLES = {
@@ -69,7 +69,7 @@ class ColumnsPage(WizardPage):
         self._sample: Sample | None = None
         self.pickers = {name: Picker(name) for name in _ROLES}
         self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _SPELLINGS.items()}
-        self.preview: Table[list[str]] = Table("First rows", "No rows could be read.")
+        self.preview: TableView[list[str]] = TableView("First rows", "No rows could be read.")
         self.steps = StepColumns()
         self.steps.changed.connect(self._read)
         self.findings = widgets.label(wraps=True)

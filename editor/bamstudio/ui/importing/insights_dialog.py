@@ -11,7 +11,7 @@ from bamstudio.importing.insights.new_project import Imported, import_solution
 from bamstudio.ui.importing.folder_field import FolderField
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
-from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.error_label import ErrorLabel
 
 _FILES = "Business models and agent descriptors (*.bmd *.adsc)"
 _EXPLANATION = (
@@ -29,7 +29,7 @@ class InsightsDialog(QDialog):
         self._background = Background(self)
         self.sources, self.folder = QListWidget(), FolderField(start)
         self.sources.setAccessibleName("Files to import")
-        self.obstacle = Complaints()
+        self.obstacle = ErrorLabel()
         self._remove = widgets.button("Remove", self._remove_chosen)
         self._import = widgets.button("Import", self._begin, "primary")
         self._import.setDefault(True)

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from bamstudio.errors import counted
-from bamstudio.importing.insights.ledger import Omission
 from bamstudio.importing.insights.new_project import OMISSIONS_FILE
+from bamstudio.importing.insights.report import Omission
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 
 
 class OmissionsDialog(QDialog):
@@ -23,7 +23,7 @@ class OmissionsDialog(QDialog):
             Column("Line", lambda each: str(each.place.line), 50, is_number=True),
             Column("What and why", lambda each: each.reason),
         ]
-        self.table = Table("Not carried over", "Everything was carried over.", columns)
+        self.table = TableView("Not carried over", "Everything was carried over.", columns)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # A long folder must not hide the name of the file.
         self.table.set_rows(omissions)
         summary = f"{counted(len(omissions), 'thing')} could not be carried over unchanged"

@@ -11,11 +11,11 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek, exact_length
-from bamstudio.simulation.live.typed_times import typed_length
 from bamstudio.ui.importing.page import WizardPage, activity_picker, offer_activities
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.picker import Picker
+from bamstudio.ui.kit.time_input import typed_length
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 
 _USUAL_LIMIT = timedelta(hours=4)
@@ -117,7 +117,7 @@ class PromisesPage(WizardPage):
         self._week = widgets.panel(widgets.column(hours, self._note))
         self._rows = widgets.column(spacing=10)
         adding = widgets.row(widgets.link("Add a promise", icons.icon("plus"), self._add), None)
-        page = Page()
+        page = ScrollPage()
         page.put(widgets.panel(widgets.column(self._rows, adding, self._week, None, spacing=12)))
         self.setLayout(widgets.column(page))
         for signal in (self.days.changed, self.opens.textEdited, self.closes.textEdited, self.zone.textEdited):

@@ -12,8 +12,8 @@ from bamstudio.events.definitions import EventDefinition
 from bamstudio.events.inference import infer_definitions
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.complaints import Complaints
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.error_label import ErrorLabel
+from bamstudio.ui.kit.table import Column, TableView
 
 _HINT = 'Paste XML, a table with its header, or JSON such as {"type": "Paid_Out", "data": {"amount": 200}}'
 _COLUMNS: list[Column[tuple[str, str, str]]] = [
@@ -33,8 +33,8 @@ class SampleDialog(QDialog):
         self.sample = widgets.code_box("Sample event", _HINT)
         self.name = QLineEdit("New_Event")
         self.name.setAccessibleName("Type of events that state none")
-        self.complaints = Complaints()
-        self.preview = Table("Fields found", "The fields that are found show here.", _COLUMNS)
+        self.complaints = ErrorLabel()
+        self.preview = TableView("Fields found", "The fields that are found show here.", _COLUMNS)
         buttons = QDialogButtonBox(_Button.Cancel)
         self.confirm = buttons.addButton("Define", QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setProperty("role", "primary")

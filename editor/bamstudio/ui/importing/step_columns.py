@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from bamstudio.errors import shortened
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.importing.logs.guessing import guess_steps, possible_steps
+from bamstudio.importing.logs.column_roles import guess_steps, possible_steps
 from bamstudio.importing.logs.sample import Sample
 from bamstudio.ui.kit import widgets
 

@@ -17,7 +17,7 @@ from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.importing.promises_page import PromisesPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
-from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.manual.reader import Reader, Visit
 
 _TOPIC = "from-a-log.md"
@@ -40,7 +40,7 @@ class Wizard(QDialog):
             page.changed.connect(self._show)
         self._steps = [widgets.label(f"{number}  {page.step}") for number, page in enumerate(self._pages, 1)]
         self._question, self._explanation = widgets.label(role="title"), widgets.label(role="muted", wraps=True)
-        self.obstacle = Complaints()
+        self.obstacle = ErrorLabel()
         self._back, self.next = (
             widgets.button("Back", partial(self._go, -1)),
             widgets.button("Next", partial(self._go, 1), "primary"),

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, QTimer
 
-from bamstudio.cancelling import unless_cancelled
+from bamstudio.cancellation import unless_cancelled
 
 _POLL_MILLISECONDS = 5
 _SWITCH_SECONDS, _USUAL_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()

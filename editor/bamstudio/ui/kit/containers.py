@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 from bamstudio.ui.kit import icons, widgets
 
 
-class Page(QScrollArea):
+class ScrollPage(QScrollArea):
     """Content that scrolls down, and never sideways."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QTra
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.project.drawings import Drawing, Look
+from bamstudio.project.formats.svg_drawing import Drawing, ShapeStyle
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.theme import colours_of, theme
 
@@ -29,7 +29,7 @@ class DrawingView(QWidget):
         self.setAccessibleName("Drawing")
         self.setMouseTracking(True)
         self._renderer = QSvgRenderer(self)
-        self._shown: tuple[Drawing, Mapping[str, Look]] | None = None
+        self._shown: tuple[Drawing, Mapping[str, ShapeStyle]] | None = None
         self._follows_theme = False
         self._offered: Mapping[str, str] = {}
         self._marked: Collection[str] = ()
@@ -39,7 +39,7 @@ class DrawingView(QWidget):
     def shapes(self) -> Mapping[str, str]:
         return self._shown[0].shapes if self._shown else {}
 
-    def show_drawing(self, drawing: Drawing, looks: Mapping[str, Look]) -> None:
+    def show_drawing(self, drawing: Drawing, looks: Mapping[str, ShapeStyle]) -> None:
         if (drawing, looks) != self._shown:
             self._shown, self._follows_theme = (drawing, looks), drawing.follows_theme
             self._load()

@@ -17,53 +17,53 @@ GOOD, BAD = "#2a9657", "#e0484e"
 NONE = QIcon()
 
 
-class Look(NamedTuple):
+class IconStyle(NamedTuple):
     glyph: str
     colour: str = NEUTRAL
 
 
 LOOKS = {
-    kinds.MONITOR: Look("monitor-dashboard", "#3d82e0"),
-    kinds.DETAILS: Look("sitemap-outline"),
-    kinds.EVENT_MODEL: Look("file-import-outline"),
-    kinds.INBOUND: Look("location-enter", GOOD),
-    kinds.METRIC: Look("gauge", "#3d82e0"),
-    kinds.COUNTER: Look("pound-box-outline", "#1594a3"),
-    kinds.STOPWATCH: Look("timer-outline", "#9a63dd"),
-    kinds.KPI: Look("speedometer", "#d9702a"),
-    kinds.PYTHON_AGENT: Look("language-python", "#5f8f1f"),
-    kinds.SCORING_AGENT: Look("chart-bell-curve-cumulative", "#5f8f1f"),
-    kinds.TRIGGER: Look("flash", "#c57f0a"),
-    kinds.OUTBOUND: Look("bell-ring-outline", "#dd4f68"),
-    kinds.CONTEXT: Look("cube-outline", "#6f78e0"),
-    kinds.KPI_CONTEXT: Look("view-dashboard-outline", "#d9702a"),
-    kinds.CUBE: Look("table-pivot", "#1594a3"),
-    kinds.VISUALIZATION: Look("shape-outline", "#b8689a"),
-    kinds.KPI_MODEL: Look("sitemap-outline"),
-    kinds.DIMENSIONAL_MODEL: Look("sitemap-outline"),
-    kinds.DATA_MART_MODEL: Look("sitemap-outline"),
-    kinds.VISUAL_MODEL: Look("sitemap-outline"),
-    kinds.PARAMETER: Look("tune-variant", "#b8689a"),
-    definition_kinds.DEFINITIONS: Look("file-document-outline"),
-    definition_kinds.DEFINITION: Look("email-outline", GOOD),
-    kinds.CALENDAR: Look("calendar-clock-outline", "#9a63dd"),
-    kinds.TABLE: Look("table-search", "#1594a3"),
-    kinds.PYTHON_FUNCTION: Look("function-variant", "#5f8f1f"),
-    connectivity_kinds.HTTP_ENDPOINT: Look("web", "#6f78e0"),
-    connectivity_kinds.JMS_ENDPOINT: Look("tray-full", "#6f78e0"),
-    connectivity_kinds.MAIL_ENDPOINT: Look("at", "#6f78e0"),
-    connectivity_kinds.INBOUND_BINDING: Look("import", GOOD),
-    connectivity_kinds.OUTBOUND_BINDING: Look("export", "#dd4f68"),
-    **dict.fromkeys(kinds.SCHEDULES, Look("clock-outline")),
-    **dict.fromkeys(kinds.DEADLINES, Look("alarm")),
+    kinds.MONITOR: IconStyle("monitor-dashboard", "#3d82e0"),
+    kinds.DETAILS: IconStyle("sitemap-outline"),
+    kinds.EVENT_MODEL: IconStyle("file-import-outline"),
+    kinds.INBOUND: IconStyle("location-enter", GOOD),
+    kinds.METRIC: IconStyle("gauge", "#3d82e0"),
+    kinds.COUNTER: IconStyle("pound-box-outline", "#1594a3"),
+    kinds.STOPWATCH: IconStyle("timer-outline", "#9a63dd"),
+    kinds.KPI: IconStyle("speedometer", "#d9702a"),
+    kinds.PYTHON_AGENT: IconStyle("language-python", "#5f8f1f"),
+    kinds.SCORING_AGENT: IconStyle("chart-bell-curve-cumulative", "#5f8f1f"),
+    kinds.TRIGGER: IconStyle("flash", "#c57f0a"),
+    kinds.OUTBOUND: IconStyle("bell-ring-outline", "#dd4f68"),
+    kinds.CONTEXT: IconStyle("cube-outline", "#6f78e0"),
+    kinds.KPI_CONTEXT: IconStyle("view-dashboard-outline", "#d9702a"),
+    kinds.CUBE: IconStyle("table-pivot", "#1594a3"),
+    kinds.VISUALIZATION: IconStyle("shape-outline", "#b8689a"),
+    kinds.KPI_MODEL: IconStyle("sitemap-outline"),
+    kinds.DIMENSIONAL_MODEL: IconStyle("sitemap-outline"),
+    kinds.DATA_MART_MODEL: IconStyle("sitemap-outline"),
+    kinds.VISUAL_MODEL: IconStyle("sitemap-outline"),
+    kinds.PARAMETER: IconStyle("tune-variant", "#b8689a"),
+    definition_kinds.DEFINITIONS: IconStyle("file-document-outline"),
+    definition_kinds.DEFINITION: IconStyle("email-outline", GOOD),
+    kinds.CALENDAR: IconStyle("calendar-clock-outline", "#9a63dd"),
+    kinds.TABLE: IconStyle("table-search", "#1594a3"),
+    kinds.PYTHON_FUNCTION: IconStyle("function-variant", "#5f8f1f"),
+    connectivity_kinds.HTTP_ENDPOINT: IconStyle("web", "#6f78e0"),
+    connectivity_kinds.JMS_ENDPOINT: IconStyle("tray-full", "#6f78e0"),
+    connectivity_kinds.MAIL_ENDPOINT: IconStyle("at", "#6f78e0"),
+    connectivity_kinds.INBOUND_BINDING: IconStyle("import", GOOD),
+    connectivity_kinds.OUTBOUND_BINDING: IconStyle("export", "#dd4f68"),
+    **dict.fromkeys(kinds.SCHEDULES, IconStyle("clock-outline")),
+    **dict.fromkeys(kinds.DEADLINES, IconStyle("alarm")),
 }
 """In the order in which the navigator lists them, which is that of the flow."""
-FIX = Look("lightbulb-on-outline", "#c57f0a")
-_PLAIN = Look("circle-small")
+FIX = IconStyle("lightbulb-on-outline", "#c57f0a")
+_PLAIN = IconStyle("circle-small")
 _SEVERITIES = {
-    Severity.ERROR: Look("close-circle", BAD),
-    Severity.WARNING: Look("alert", "#c57f0a"),
-    Severity.NOTICE: Look("information-outline", "#3d82e0"),
+    Severity.ERROR: IconStyle("close-circle", BAD),
+    Severity.WARNING: IconStyle("alert", "#c57f0a"),
+    Severity.NOTICE: IconStyle("information-outline", "#3d82e0"),
 }
 
 
@@ -80,7 +80,7 @@ def listed_groups(kind: Kind) -> list[Group]:
     )
 
 
-def look_of(element: Element) -> Look:
+def look_of(element: Element) -> IconStyle:
     look = LOOKS.get(element.kind, _PLAIN)
     return look._replace(glyph="key-variant") if element.flag(fields.IS_KEY) else look
 

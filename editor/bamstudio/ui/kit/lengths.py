@@ -6,7 +6,7 @@ from datetime import timedelta
 from bamstudio.errors import InputError
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
-from bamstudio.simulation.live.typed_times import typed_length
+from bamstudio.ui.kit.time_input import typed_length
 
 
 def editable_length(length: timedelta | None) -> str:

@@ -2,7 +2,7 @@
 
 import pyqtgraph
 
-from bamstudio.reporting.ticks import tick_step, tick_text
+from bamstudio.dashboard.axis_ticks import tick_step, tick_text
 from bamstudio.ui.kit.theme import theme
 
 _PIXELS_PER_TICK = 44

@@ -79,7 +79,7 @@ class _Rows(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(new - 1, len(self.columns) - 1))
 
 
-class Table(QTableView, Generic[Row]):
+class TableView(QTableView, Generic[Row]):
     entered_by_key = Signal(QModelIndex)
 
     def __init__(self, name: str, when_empty: str, columns: Sequence[Column[Row]] = ()) -> None:

@@ -13,7 +13,7 @@ CONTENTS = "contents.md"
 _Feature = QTextDocument.MarkdownFeature
 
 
-class Section(NamedTuple):
+class ManualSection(NamedTuple):
     anchor: str
     title: str
     position: int
@@ -39,11 +39,11 @@ def blocks(document: QTextDocument) -> Iterator[QTextBlock]:
         block = block.next()
 
 
-def sections(document: QTextDocument) -> list[Section]:
-    found: list[Section] = []
+def sections(document: QTextDocument) -> list[ManualSection]:
+    found: list[ManualSection] = []
     for block in blocks(document):
         if block.blockFormat().headingLevel():
-            found.append(Section(_anchor(block.text()), block.text(), block.position(), []))
+            found.append(ManualSection(_anchor(block.text()), block.text(), block.position(), []))
         elif found:
             found[-1].paragraphs.append(block.text())
     return found

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bamstudio.errors import counted
-from bamstudio.ui.manual.pages import CONTENTS, FOLDER, Section, read_page, sections
+from bamstudio.ui.manual.pages import CONTENTS, FOLDER, ManualSection, read_page, sections
 
 _MOST_RESULTS = 30
 _EXCERPT_CHARACTERS = 170
@@ -44,7 +44,7 @@ def _entries() -> list[_Entry]:
     return entries
 
 
-def _entry(page: str, first: Section, section: Section) -> _Entry:
+def _entry(page: str, first: ManualSection, section: ManualSection) -> _Entry:
     title = section.title if section is first else f"{first.title}: {section.title}"
     return _Entry(f"{page}#{section.anchor}", title, " ".join(section.paragraphs))
 

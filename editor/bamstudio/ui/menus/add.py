@@ -9,7 +9,7 @@ from bamstudio.ui.actions.commands import Command, Entries
 from bamstudio.ui.kit import icons
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 _ADDABLE = {
     kinds.INBOUND: "&Inbound Event",
@@ -29,7 +29,7 @@ _CONNECTIVITY = {
 }
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     elements, definitions, submenu = window.elements, window.definitions, window.commands.submenu
 
     def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:

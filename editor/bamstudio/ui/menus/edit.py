@@ -9,12 +9,12 @@ from bamstudio.ui.actions.commands import Command, Entries
 from bamstudio.ui.kit import icons
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 _Key = QKeySequence.StandardKey
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     session, elements, mode = window.session, window.elements, window.model_mode
     command = partial(Command, is_possible=lambda: session.current)
 

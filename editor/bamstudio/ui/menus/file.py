@@ -11,12 +11,12 @@ from bamstudio.ui.actions.commands import Command, Entries
 from bamstudio.ui.kit import widgets
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 _Key = QKeySequence.StandardKey
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     files, definitions = window.files, window.definitions
     on_model = partial(Command, is_possible=lambda: window.session.current)
     on_readable_model = partial(Command, is_possible=definitions.is_possible)
@@ -42,7 +42,7 @@ def entries(window: "Window") -> Entries:
     ]
 
 
-def _list_recent(window: "Window", menu: QMenu) -> None:
+def _list_recent(window: "MainWindow", menu: QMenu) -> None:
     menu.clear()
     for path in window.settings.recent:
         menu.addAction(widgets.without_mnemonic(f"{path.name}  ({path.parent})"), partial(window.files.open, path))
@@ -50,7 +50,7 @@ def _list_recent(window: "Window", menu: QMenu) -> None:
         menu.addAction("Nothing yet").setEnabled(False)
 
 
-def _export_flow(window: "Window") -> None:
+def _export_flow(window: "MainWindow") -> None:
     session, flow = window.session, window.model_mode.flow
     if session.place.file != session.model.path:
         session.select(Place(session.model.path))
@@ -58,11 +58,11 @@ def _export_flow(window: "Window") -> None:
     flow.export()
 
 
-def _compare_with_other(window: "Window") -> None:
+def _compare_with_other(window: "MainWindow") -> None:
     window.show_model_mode()
     window.model_mode.below.choose_comparison()
 
 
-def _compare_with_saved(window: "Window") -> None:
+def _compare_with_saved(window: "MainWindow") -> None:
     window.show_model_mode()
     window.model_mode.below.compare_with(window.session.model.path)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from bamstudio.ui.actions.commands import Command, Entries
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     trail, mode = window.trail, window.model_mode
     command = partial(Command, is_possible=lambda: window.mode is mode)
 

@@ -8,10 +8,10 @@ from bamstudio.ui.actions.help import NOTICES
 from bamstudio.ui.manual import topics
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     manual = window.help
     notices = [Command("Third-Party &Notices", manual.show_notices)] if NOTICES.is_file() else []
     return [

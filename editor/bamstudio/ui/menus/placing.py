@@ -9,7 +9,7 @@ from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.menus import add, edit, file, go, help, simulate, view
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 _MENUS = {
     "&File": file.entries,
@@ -24,7 +24,7 @@ _MODES = ("Model", "Simulate", "Dashboard", "Tests", "Service")
 _ON_ELEMENT = ("Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Move Up", "Move Down", "Find Usages")
 
 
-def fill_menu_bar(window: "Window") -> None:
+def fill_menu_bar(window: "MainWindow") -> None:
     for title, entries in _MENUS.items():
         window.commands.add_menu(title, entries(window))
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from bamstudio.ui.actions.commands import Command, Entries
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     simulation = window.simulation
     command = partial(Command, is_possible=lambda: simulation.is_ready)
 

@@ -9,10 +9,10 @@ from bamstudio.ui.frame import arrangement
 from bamstudio.ui.kit.theme import theme
 
 if TYPE_CHECKING:
-    from bamstudio.ui.window import Window
+    from bamstudio.ui.window import MainWindow
 
 
-def entries(window: "Window") -> Entries:
+def entries(window: "MainWindow") -> Entries:
     mode = window.model_mode
     command = partial(Command, is_possible=lambda: window.session.current)
 

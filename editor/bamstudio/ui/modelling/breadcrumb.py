@@ -27,7 +27,7 @@ class Breadcrumb(QWidget):
         self._marks = [widgets.label("\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}", "muted") for _ in self._links]
         parts = (part for pair in zip(self._marks, self._links, strict=True) for part in pair)
         self.setLayout(widgets.row(*parts, spacing=_SPACING, margins=(0, 0, _MARGIN, 2)))
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.selected.connect(self._show)
         tabs.setCornerWidget(self)
         tabs.installEventFilter(self)

@@ -12,8 +12,8 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.modelling.breadcrumb import Breadcrumb
 from bamstudio.ui.navigator.tree import Navigator
-from bamstudio.ui.offer_menu import distinct_fixes, show_offers
 from bamstudio.ui.panes.lower_pane import LowerPane
+from bamstudio.ui.quick_fix_menu import distinct_fixes, show_offers
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.find_bar import FindBar
 from bamstudio.ui.text.source_editor import SourceEditor
@@ -52,7 +52,7 @@ class ModelMode(QWidget):
         self._rows = Splitter("problems", Qt.Orientation.Vertical, {centre: 500, self.below: _LOWER_HEIGHT}, 0)
         columns = Splitter("navigator", Qt.Orientation.Horizontal, {left: 290, self._rows: 900}, 1)
         self.setLayout(widgets.column(columns))
-        session.studied.connect(self._show_state)
+        session.analysed.connect(self._show_state)
         session.selected.connect(self._show_state)
         session.revealed.connect(self._reveal)
         self.filter.textChanged.connect(self.navigator.filter_by)
@@ -79,12 +79,12 @@ class ModelMode(QWidget):
             return list(filter(None, [self.below.problems.current]))
         editor, element = self.form.focused, self._session.element
         return list(editor.complaints.problems if editor else ()) or (
-            self._session.study.problems_of(element.owner) if element else []
+            self._session.snapshot.problems_of(element.owner) if element else []
         )
 
     def show_fixes(self) -> None:
         self._session.catch_up()
-        offers = distinct_fixes(self._session.study, self.problems_at_hand())
+        offers = distinct_fixes(self._session.snapshot, self.problems_at_hand())
         near = self.focusWidget() or self
         corner = near.rect().bottomLeft() if near.height() < _LOWER_HEIGHT else near.rect().center()
         show_offers(self._session, offers, self, near.mapToGlobal(corner))
@@ -116,17 +116,17 @@ class ModelMode(QWidget):
     def _show_state(self) -> None:
         if self._session.current is None:
             return
-        study, file = self._session.study, self._session.place.file
+        snapshot, file = self._session.snapshot, self._session.place.file
         self.tabs.setTabText(self.tabs.indexOf(self.text_page), _TEXT_TITLES.get(file.suffix.lower(), "XML"))
-        has_form = file in study.outlines
+        has_form = file in snapshot.outlines
         possible: dict[QWidget | None, bool] = {
             self.form: has_form,
             self.text_page: True,
-            self.flow: has_form and file == study.path,
+            self.flow: has_form and file == snapshot.path,
         }
         wanted = self._displaced or self.tabs.currentWidget()
         # Mending a file that never had a form must not pull the user out of its text.
-        self._displaced = None if possible[wanted] or file in study.broken else wanted
+        self._displaced = None if possible[wanted] or file in snapshot.broken else wanted
         shown = next(view for view in (wanted, self.form, self.text_page) if view and possible[view])
         self.tabs.setTabEnabled(self.tabs.indexOf(shown), True)
         self.tabs.setCurrentWidget(shown)
@@ -137,9 +137,9 @@ class ModelMode(QWidget):
     def _show_notice(self) -> None:
         if self._session.current is None:
             return
-        study, file = self._session.study, self._session.place.file
-        problem = next((problem for problem in study.problems if problem.file == file), None)
-        if problem and file in study.broken and self.tabs.currentWidget() is not self.text_page:
+        snapshot, file = self._session.snapshot, self._session.place.file
+        problem = next((problem for problem in snapshot.problems if problem.file == file), None)
+        if problem and file in snapshot.broken and self.tabs.currentWidget() is not self.text_page:
             message = f"The XML is broken at line {problem.line}, so this is its last good state, read-only."
             self.notice.tell(message, Severity.WARNING, {"Show the line": partial(self._session.reveal, problem)})
         else:

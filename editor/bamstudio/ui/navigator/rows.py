@@ -5,21 +5,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bamstudio.editing.edit import Place
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
-from bamstudio.ui.kit.icons import LOOKS, Look, listed_groups, look_of
+from bamstudio.ui.kit.icons import LOOKS, IconStyle, listed_groups, look_of
 from bamstudio.validation.problems import Severity, worst
 
-_FOLDER, _SCHEMA, _SCENARIO = Look("folder-outline"), Look("file-code-outline"), Look("flask-outline")
+_FOLDER, _SCHEMA, _SCENARIO = IconStyle("folder-outline"), IconStyle("file-code-outline"), IconStyle("flask-outline")
 
 
 class Row(NamedTuple):
     key: Hashable
     text: str
-    look: Look
+    look: IconStyle
     place: Place
     """A folder has the place of the element that it is in."""
     severity: Severity | None = None
@@ -40,24 +40,24 @@ class Row(NamedTuple):
         return all(word in f"{self.text} {self.id}".casefold() for word in words)
 
 
-def model_row(study: Study) -> Row:
-    place = Place(study.path)
-    if study.project is None:
-        return Row(place, study.path.name, LOOKS[kinds.MONITOR], place, worst(study.problems))
-    root = study.project.model.root
+def model_row(snapshot: ProjectSnapshot) -> Row:
+    place = Place(snapshot.path)
+    if snapshot.project is None:
+        return Row(place, snapshot.path.name, LOOKS[kinds.MONITOR], place, worst(snapshot.problems))
+    root = snapshot.project.model.root
 
     def rows_in(*parts: Kind) -> tuple[Row, ...]:
-        return tuple(_element_row(each, study) for part in root.of_kind(*parts) for each in part.children)
+        return tuple(_element_row(each, snapshot) for part in root.of_kind(*parts) for each in part.children)
 
     def rows_of(*own: Kind) -> tuple[Row, ...]:
-        return tuple(_element_row(each, study) for each in root.of_kind(*own))
+        return tuple(_element_row(each, snapshot) for each in root.of_kind(*own))
 
-    imports = (_element_row(each, study)._replace(text="Imports") for each in root.of_kind(kinds.EVENT_MODEL))
+    imports = (_element_row(each, snapshot)._replace(text="Imports") for each in root.of_kind(kinds.EVENT_MODEL))
     definitions = (
         *imports,
-        *(_file_row(file, study, _SCHEMA) for file in study.definition_files if file in study.texts),
+        *(_file_row(file, snapshot, _SCHEMA) for file in snapshot.definition_files if file in snapshot.texts),
     )
-    scenarios = tuple(_file_row(file, study, _SCENARIO) for file in study.scenario_files)
+    scenarios = tuple(_file_row(file, snapshot, _SCENARIO) for file in snapshot.scenario_files)
     children = (
         *rows_in(kinds.DETAILS, kinds.KPI_MODEL),
         *_folder("Cubes", place, rows_in(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)),
@@ -66,28 +66,28 @@ def model_row(study: Study) -> Row:
         *_folder("Reference tables", place, rows_of(kinds.TABLE)),
         *_folder("Python functions", place, rows_of(kinds.PYTHON_FUNCTION)),
         *_folder("Connectivity", place, rows_of(*connectivity_kinds.ENDPOINTS, *connectivity_kinds.BINDINGS)),
-        *_folder("Code", place, tuple(_file_row(file, study, _SCHEMA) for file in study.code_files)),
+        *_folder("Code", place, tuple(_file_row(file, snapshot, _SCHEMA) for file in snapshot.code_files)),
         *_folder("Event definitions", place, definitions),
         *_folder("Scenarios", place, scenarios),
     )
-    return Row(place, root.name, look_of(root), place, worst(study.problems), children)
+    return Row(place, root.name, look_of(root), place, worst(snapshot.problems), children)
 
 
-def _file_row(file: Path, study: Study, look: Look) -> Row:
-    severity = worst(problem for problem in study.problems if problem.file == file)
-    if outline := study.outlines.get(file):
-        return _element_row(outline.root, study)._replace(severity=severity)
+def _file_row(file: Path, snapshot: ProjectSnapshot, look: IconStyle) -> Row:
+    severity = worst(problem for problem in snapshot.problems if problem.file == file)
+    if outline := snapshot.outlines.get(file):
+        return _element_row(outline.root, snapshot)._replace(severity=severity)
     return Row(Place(file), file.name.removesuffix(SCENARIO_SUFFIX), look, Place(file), severity)
 
 
-def _element_row(element: Element, study: Study) -> Row:
+def _element_row(element: Element, snapshot: ProjectSnapshot) -> Row:
     place = Place.of(element)
-    groups, problems = listed_groups(element.kind), study.problems_of(element)
+    groups, problems = listed_groups(element.kind), snapshot.problems_of(element)
     if not (groups or problems):
         return Row(place, element.name, look_of(element), place, None, (), element.id)
     children: list[Row] = []
     for group in groups:
-        rows = tuple(_element_row(child, study) for child in element.of_kind(*group.kinds))
+        rows = tuple(_element_row(child, snapshot) for child in element.of_kind(*group.kinds))
         children += rows if group.kinds[0] is element.kind or len(groups) == 1 else _folder(group.label, place, rows)
     severity = _worst_of(children, worst(problems))
     return Row(place, element.name, look_of(element), place, severity, tuple(children), element.id)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
 
 from bamstudio.editing.edit import Place
-from bamstudio.editing.structure import move
+from bamstudio.editing.edits.structure import move
 from bamstudio.model.elements import Element
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import theme
@@ -45,7 +45,7 @@ class Navigator(QTreeWidget):
         Dragging(self).dropped.connect(self._move)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._confirm)
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.selected.connect(self._follow)
         session.covered.connect(self._show)
 
@@ -88,11 +88,11 @@ class Navigator(QTreeWidget):
             return
         (own_tag, _), (tag, position) = own.address[-1], other.address[-1]
         if tag == own_tag:
-            self._session.perform(lambda study: move(study.require(own), position))
+            self._session.perform(lambda snapshot: move(snapshot.require(own), position))
 
     def _show(self) -> None:
         self._is_following = True
-        rows = [model_row(model.study) for model in self._session.workspace.models]
+        rows = [model_row(model.snapshot) for model in self._session.workspace.models]
         self._update(
             self.invisibleRootItem(), self._items, [row.filtered(self._words) for row in rows] if self._words else rows
         )
@@ -116,12 +116,17 @@ class Navigator(QTreeWidget):
         self.header().resizeSection(1, 56 if counts else 24)
 
     def _model_elements(self) -> Iterator[tuple[Item, Element]]:
-        study, pending = self._session.study, list(self._items)
+        snapshot, pending = self._session.snapshot, list(self._items)
         while pending:
             item = pending.pop()
             pending += item.items
             row = item.row
-            if row and not row.is_folder and row.place.file == study.path and (element := study.element(row.place)):
+            if (
+                row
+                and not row.is_folder
+                and row.place.file == snapshot.path
+                and (element := snapshot.element(row.place))
+            ):
                 yield item, element
 
     def _update(self, parent: QTreeWidgetItem, items: list[Item], rows: Sequence[Row]) -> None:

@@ -6,26 +6,26 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QShowEvent
 
-from bamstudio.analysis.comparison import Change, compare
+from bamstudio.comparison import Change, compare
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
 from bamstudio.model.monitor import Model
 from bamstudio.project.loading import load_model
 from bamstudio.ui.kit import icons
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
 
 _LOOKS = {"added": ("plus", icons.GOOD), "removed": ("minus", icons.BAD), "changed": ("pencil-outline", icons.NEUTRAL)}
 
 
-class ChangesView(Table[Change]):
+class ChangesView(TableView[Change]):
     def __init__(self, session: Session) -> None:
         super().__init__("Changes", "")
         self._session = session
         self._other: Model | None = None
         self.clicked.connect(self._go)
         self.entered_by_key.connect(self._go)
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.edited.connect(self._follow_disk)
 
     def compare_with(self, path: Path) -> None:
@@ -53,7 +53,7 @@ class ChangesView(Table[Change]):
                 self.compare_with(model.path)
 
     def _show(self) -> None:
-        project = self._session.study.project if self._session.current else None
+        project = self._session.snapshot.project if self._session.current else None
         if self.isVisible() and self._other and project:
             self.set_rows(list(compare(self._other.root, project.model.root)))
 

@@ -35,7 +35,7 @@ class LowerPane(QTabWidget):
         hider = widgets.icon_button("chevron-down", "Hide this pane", lambda: self.wanted.emit(False))
         self.setCornerWidget(widgets.panel(widgets.row(self.problems.controls, hider, margins=(0, 0, 4, 2))))
         self.currentChanged.connect(lambda position: self.problems.controls.setVisible(position == 0))
-        session.studied.connect(self._show_count)
+        session.analysed.connect(self._show_count)
         session.switched.connect(self._end_comparison)
         self._end_comparison()
 
@@ -63,12 +63,12 @@ class LowerPane(QTabWidget):
         self.bring_up(self.changes)
 
     def _end_comparison(self) -> None:
-        is_unreadable = self._session.current and self._session.study.project is None
+        is_unreadable = self._session.current and self._session.snapshot.project is None
         if self.currentWidget() is self.changes or is_unreadable:
             self.setCurrentWidget(self.problems)
         self.setTabVisible(self.indexOf(self.changes), False)
 
     def _show_count(self) -> None:
-        count = len(self._session.study.problems) if self._session.current else 0
-        self.setTabEnabled(self.indexOf(self.flow), bool(self._session.current and self._session.study.project))
+        count = len(self._session.snapshot.problems) if self._session.current else 0
+        self.setTabEnabled(self.indexOf(self.flow), bool(self._session.current and self._session.snapshot.project))
         self.setTabText(0, f"Problems ({count:,})" if count else "Problems")

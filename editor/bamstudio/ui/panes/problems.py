@@ -8,12 +8,12 @@ from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
-from bamstudio.editing.fixes import fixes_for
+from bamstudio.editing.fixes.for_problems import fixes_for
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.table import Column, Table
-from bamstudio.ui.offer_menu import show_offers
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.panes.problem_rows import GROUPINGS, Arrangement, Heading, element_name
+from bamstudio.ui.quick_fix_menu import show_offers
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity
 
@@ -31,7 +31,7 @@ class ProblemsView(QWidget):
         super().__init__()
         self._session = session
         self._arrangement = Arrangement()
-        self.table = Table("Problems", "", self._columns())
+        self.table = TableView("Problems", "", self._columns())
         self.setLayout(widgets.row(self.table))
         self.setFocusProxy(self.table)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
@@ -50,7 +50,7 @@ class ProblemsView(QWidget):
         self.table.clicked.connect(self._act)
         self.table.entered_by_key.connect(self._act)
         self.table.selectionModel().currentChanged.connect(self._announce_current)
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
 
     @property
     def current(self) -> Problem | None:
@@ -66,7 +66,7 @@ class ProblemsView(QWidget):
     def show_fixes(self, position: QPoint | None = None) -> None:
         if problem := self.current:
             position = position or self.table.visualRect(self.table.currentIndex()).bottomLeft()
-            offers = fixes_for(self._session.study, problem)
+            offers = fixes_for(self._session.snapshot, problem)
             menu = show_offers(self._session, offers, self, self.table.viewport().mapToGlobal(position))
             menu.addSeparator()
             menu.addAction(f"Help on {problem.code}", partial(self.help_wanted.emit, problem.code))
@@ -90,7 +90,7 @@ class ProblemsView(QWidget):
         ]
 
     def _bulb(self, problem: Problem) -> QIcon | None:
-        return icons.icon(*icons.FIX) if self._session.current and fixes_for(self._session.study, problem) else None
+        return icons.icon(*icons.FIX) if self._session.current and fixes_for(self._session.snapshot, problem) else None
 
     def _make_controls(self) -> QWidget:
         self.filter.setAccessibleName("Filter problems")
@@ -121,7 +121,7 @@ class ProblemsView(QWidget):
         self._show()
 
     def _show(self) -> None:
-        problems = self._session.study.problems if self._session.current else []
+        problems = self._session.snapshot.problems if self._session.current else []
         self.table.when_empty = (
             "The filters hide every problem." if problems else "No problems. Press Run to try the model."
         )

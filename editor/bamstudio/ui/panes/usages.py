@@ -5,9 +5,9 @@ from PySide6.QtGui import QShowEvent
 
 from bamstudio.analysis.mentions import Mention
 from bamstudio.editing.edit import Place
-from bamstudio.editing.usages import usages
+from bamstudio.editing.refactorings.usages import usages
 from bamstudio.ui.kit import icons
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
 
 _COLUMNS: list[Column[Mention]] = [
@@ -17,14 +17,14 @@ _COLUMNS: list[Column[Mention]] = [
 ]
 
 
-class UsagesView(Table[Mention]):
+class UsagesView(TableView[Mention]):
     def __init__(self, session: Session) -> None:
         super().__init__("Usages", "", _COLUMNS)
         self._session = session
         self._subject = session.place
         self.clicked.connect(self._go)
         self.entered_by_key.connect(self._go)
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.selected.connect(self.follow)
 
     def follow(self, origin: object = None) -> None:
@@ -38,10 +38,10 @@ class UsagesView(Table[Mention]):
 
     def _show(self) -> None:
         if self.isVisible() and self._session.current:
-            nearest = self._session.study.nearest(self._subject)
+            nearest = self._session.snapshot.nearest(self._subject)
             element = nearest if nearest is None or nearest.kind.identifier else nearest.owner
             self.when_empty = f"Nothing uses {element.name}." if element else "Select an element to see what uses it."
-            self.set_rows(usages(self._session.study, element) if element else [])
+            self.set_rows(usages(self._session.snapshot, element) if element else [])
             self.viewport().update()
 
     def _go(self, index: QModelIndex) -> None:

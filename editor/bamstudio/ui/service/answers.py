@@ -13,13 +13,13 @@ from bamstudio.errors import InputError
 Item = TypeVar("Item")
 
 
-class Source(Struct):
+class SourceReport(Struct):
     collected: int
     lag_seconds: float
     problem: str
 
 
-class Binding(Struct):
+class BindingReport(Struct):
     """It has only the counts of its direction."""
 
     direction: str
@@ -38,7 +38,7 @@ class OutboxChange(Struct):
     discarded: int = 0
 
 
-class Status(Struct):
+class StatusReport(Struct):
     """Those with defaults are missing until the service has opened its store."""
 
     state: str
@@ -52,8 +52,8 @@ class Status(Struct):
     events_per_second: float
     queued: int
     lag_seconds: float
-    sources: dict[str, Source]
-    bindings: dict[str, Binding] = {}
+    sources: dict[str, SourceReport]
+    bindings: dict[str, BindingReport] = {}
     clock: datetime | None = None
     events: dict[str, int] = {}
     active_instances: int = 0
@@ -73,7 +73,7 @@ class Page(Struct, Generic[Item]):
     next: int | None
 
 
-class Instance(Struct):
+class InstanceRecord(Struct):
     id: int
     context: str
     key: list[Any]
@@ -83,7 +83,7 @@ class Instance(Struct):
     values: dict[str, Any]
 
 
-class Step(Struct):
+class HistoryEntry(Struct):
     time: datetime
     cause: str
     event: int | None
@@ -97,11 +97,11 @@ class Step(Struct):
         return self.event is None and self.cause == "ended by hand"
 
 
-class History(Page[Step]):
-    instance: Instance
+class InstanceHistory(Page[HistoryEntry]):
+    instance: InstanceRecord
 
 
-class Failure(Struct):
+class FailureRecord(Struct):
     id: int
     time: datetime | None
     source: str

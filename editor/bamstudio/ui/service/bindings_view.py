@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from bamstudio.errors import counted
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
-from bamstudio.ui.kit.table import Column, Table
-from bamstudio.ui.service.answers import Binding, OutboxChange, reader
+from bamstudio.ui.kit.table import Column, TableView
+from bamstudio.ui.service.answers import BindingReport, OutboxChange, reader
 from bamstudio.ui.service.client import Request
-from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.validation.problems import Severity
 
-_Row = tuple[str, Binding]
+_Row = tuple[str, BindingReport]
 
 
 def _icon(row: _Row) -> QIcon:
@@ -46,11 +46,11 @@ _COLUMNS: list[Column[_Row]] = [
 
 
 class BindingsView(QWidget):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceConnection) -> None:
         super().__init__()
         self._link = link
-        self.table = Table("Bindings", "The model has no bindings.", _COLUMNS)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.table = TableView("Bindings", "The model has no bindings.", _COLUMNS)
+        self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.outcome = Banner(can_be_closed=True)
         self.resend = widgets.button("Send refused messages again", lambda: self._post("resend", self._resendable()))
         self.discard = widgets.button("Discard them", self._ask_to_discard)
@@ -70,7 +70,7 @@ class BindingsView(QWidget):
             button.setVisible(any(binding.refused for _, binding in self.table.rows))
             button.setEnabled(self._link.is_ready and bool(names))
 
-    def _with_refusals(self) -> dict[str, Binding]:
+    def _with_refusals(self) -> dict[str, BindingReport]:
         """The chosen binding, or without a choice all of them."""
         return {name: binding for name, binding in self.table.chosen or self.table.rows if binding.refused}
 

@@ -11,11 +11,11 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.elided_label import ElidedLabel
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.kit.theme import code_font
-from bamstudio.ui.service.answers import Failure, Page, Resubmission, reader
+from bamstudio.ui.service.answers import FailureRecord, Page, Resubmission, reader
 from bamstudio.ui.service.client import Request
-from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.pager import Pager
 from bamstudio.ui.service.tab import LiveTab
 from bamstudio.validation.problems import Severity
@@ -25,11 +25,11 @@ _encode = msgspec.json.Encoder(decimal_format="number").encode
 _NO_EVENT = "No event is stored for this failure. You can write one here, as JSON or XML, to send in its place."
 
 
-def _icon(row: Failure) -> QIcon:
+def _icon(row: FailureRecord) -> QIcon:
     return icons.icon("check", icons.GOOD) if row.resubmitted else icons.of_severity(Severity.ERROR)
 
 
-_COLUMNS: list[Column[Failure]] = [
+_COLUMNS: list[Column[FailureRecord]] = [
     Column("Time", lambda row: row.time, 156),
     Column("State", lambda row: "resubmitted" if row.resubmitted else "failed", 120, _icon),
     Column("Event", lambda row: str((row.event or {}).get("type") or row.source), 130),
@@ -38,14 +38,14 @@ _COLUMNS: list[Column[Failure]] = [
 
 
 class FailedTab(LiveTab):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceConnection) -> None:
         super().__init__(link)
-        self.failure: Failure | None = None
+        self.failure: FailureRecord | None = None
         self._is_filling = False
         self._drafts: dict[int, str] = {}
         """Corrections by failure, so that a look at another loses nothing."""
-        self.table = Table("Failed", "No event or timer has failed.", _COLUMNS)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.table = TableView("Failed", "No event or timer has failed.", _COLUMNS)
+        self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.pager = Pager(_ON_A_PAGE, "newest")
         self.outcome = Banner(can_be_closed=True)
         self.title, self.reason = ElidedLabel("heading"), widgets.label(wraps=True)
@@ -69,9 +69,9 @@ class FailedTab(LiveTab):
     def _ask(self) -> None:
         request = Request("/failed", self.pager.query)
         refused = partial(self.outcome.tell, until=self._link.polled)
-        self._link.client.ask("failed", request, reader(Page[Failure]), self._take, refused)
+        self._link.client.ask("failed", request, reader(Page[FailureRecord]), self._take, refused)
 
-    def _take(self, page: Page[Failure]) -> None:
+    def _take(self, page: Page[FailureRecord]) -> None:
         number, scrolled = self.failure and self.failure.id, self.table.verticalScrollBar().value()
         self.failure = next((each for each in page.items if each.id == number), self.failure)
         self.pager.offer(page.next)
@@ -86,7 +86,7 @@ class FailedTab(LiveTab):
         if not self._is_filling:
             self._edit(next(iter(self.table.chosen), None))
 
-    def _edit(self, failure: Failure | None) -> None:
+    def _edit(self, failure: FailureRecord | None) -> None:
         self.failure = failure
         self.outcome.hide()
         self.text.setPlainText(self._drafts.get(failure.id, _text_of(failure)) if failure else "")
@@ -137,7 +137,7 @@ class FailedTab(LiveTab):
         self._take(Page([], None))
 
 
-def _text_of(failure: Failure) -> str:
+def _text_of(failure: FailureRecord) -> str:
     """An XML event is corrected as XML, since that is what the model reads."""
     if failure.event is None:
         return ""

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.elided_label import ElidedLabel
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service import wording
-from bamstudio.ui.service.answers import History, Instance, Step, reader
+from bamstudio.ui.service.answers import HistoryEntry, InstanceHistory, InstanceRecord, reader
 from bamstudio.ui.service.client import Request
-from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.connection import ServiceConnection
+from bamstudio.ui.service.history_strip import HistoryStrip, look_of
 from bamstudio.ui.service.pager import Pager
-from bamstudio.ui.service.timeline import Timeline, look_of
 from bamstudio.validation.problems import Severity
 
 _STEPS_ON_A_PAGE = 500
@@ -23,23 +23,25 @@ _ABOUT_SIMULATING = "Replays this instance's events on the open model, in place 
 
 
 class HistoryView(QWidget):
-    def __init__(self, link: Link, simulate: Callable[[Instance, Callable[[str], None]], None]) -> None:
+    def __init__(
+        self, link: ServiceConnection, simulate: Callable[[InstanceRecord, Callable[[str], None]], None]
+    ) -> None:
         """`simulate` also gets a way to say why it could not."""
         super().__init__()
         self._link = link
         self._simulate = simulate
-        self.instance: Instance | None = None
-        self.title, self.notice, self.timeline = ElidedLabel("heading"), Banner(can_be_closed=True), Timeline()
+        self.instance: InstanceRecord | None = None
+        self.title, self.notice, self.timeline = ElidedLabel("heading"), Banner(can_be_closed=True), HistoryStrip()
         self.values = widgets.label(role="muted", wraps=True)
         self.pager = Pager(_STEPS_ON_A_PAGE, "oldest")
-        columns: list[Column[Step]] = [
+        columns: list[Column[HistoryEntry]] = [
             Column("Time", lambda step: step.time, 156),
             Column("Age", self._age, 108, is_number=True),
             Column("Cause", lambda step: step.cause, 170, lambda step: icons.icon(*look_of(step))),
             Column("What happened", self._outcome),
         ]
-        self.steps = Table("History", "", columns)
-        self.steps.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.steps = TableView("History", "", columns)
+        self.steps.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.detail = widgets.label(wraps=True)
         self.detail.setContentsMargins(12, 6, 12, 6)
         self.end_button = widgets.button("End by hand", self._ask_to_end)
@@ -58,7 +60,7 @@ class HistoryView(QWidget):
         link.changed.connect(self._show)
         self.follow(None)
 
-    def follow(self, instance: Instance | None) -> None:
+    def follow(self, instance: InstanceRecord | None) -> None:
         self._link.client.cancel("history")
         self.instance = instance
         self.notice.hide()
@@ -69,9 +71,9 @@ class HistoryView(QWidget):
     def refresh(self) -> None:
         if self.instance:
             request = Request(f"/instances/{self.instance.id}/history", self.pager.query)
-            self._link.client.ask("history", request, reader(History), self._take, self._refuse)
+            self._link.client.ask("history", request, reader(InstanceHistory), self._take, self._refuse)
 
-    def _take(self, history: History) -> None:
+    def _take(self, history: InstanceHistory) -> None:
         self.instance = history.instance
         self.pager.offer(history.next)
         self._show_steps(history.items)
@@ -79,7 +81,7 @@ class HistoryView(QWidget):
     def _refuse(self, message: str) -> None:
         self.notice.tell(message, until=self._link.polled)
 
-    def _show_steps(self, steps: list[Step]) -> None:
+    def _show_steps(self, steps: list[HistoryEntry]) -> None:
         self.steps.set_rows(steps)
         self.timeline.show_steps(steps)
         self._show_step()
@@ -101,10 +103,10 @@ class HistoryView(QWidget):
             self.end_button.setEnabled(link.is_ready and instance.ended is None)
             self.simulate_button.setEnabled(link.is_ready)
 
-    def _age(self, step: Step) -> timedelta | None:
+    def _age(self, step: HistoryEntry) -> timedelta | None:
         return step.time - self.instance.created if self.instance else None
 
-    def _outcome(self, step: Step) -> str:
+    def _outcome(self, step: HistoryEntry) -> str:
         if self.instance is None:
             return ""
         changes = wording.values_text(step.values, wording.context_of(self.instance, self._link.outline))
@@ -124,4 +126,4 @@ class HistoryView(QWidget):
 
     def _end(self, number: int) -> None:
         link, request = self._link, Request(f"/instances/{number}/end", body=b"")
-        link.client.ask(f"end {number}", request, reader(Instance), lambda _: link.refresh(), self.notice.tell)
+        link.client.ask(f"end {number}", request, reader(InstanceRecord), lambda _: link.refresh(), self.notice.tell)

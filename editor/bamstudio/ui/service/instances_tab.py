@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QLineEdit
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service import wording
-from bamstudio.ui.service.answers import Instance, Page, reader
+from bamstudio.ui.service.answers import InstanceRecord, Page, reader
 from bamstudio.ui.service.client import Request
+from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.history import HistoryView
-from bamstudio.ui.service.link import Link
 from bamstudio.ui.service.pager import Pager
 from bamstudio.ui.service.tab import LiveTab
 
@@ -25,7 +25,9 @@ _STATES = {"": "Any state", "active": "Active", "ended": "Ended"}
 
 
 class InstancesTab(LiveTab):
-    def __init__(self, link: Link, simulate: Callable[[Instance, Callable[[str], None]], None]) -> None:
+    def __init__(
+        self, link: ServiceConnection, simulate: Callable[[InstanceRecord, Callable[[str], None]], None]
+    ) -> None:
         super().__init__(link)
         self._is_filling = False
         self.context, self.state = Picker("Context", 10), Picker("State", 7)
@@ -33,14 +35,14 @@ class InstancesTab(LiveTab):
         self.key = QLineEdit(clearButtonEnabled=True)
         self.key.setAccessibleName("Key")
         self.pager = Pager(_ON_A_PAGE, "newest")
-        columns: list[Column[Instance]] = [
+        columns: list[Column[InstanceRecord]] = [
             Column("Context", lambda row: wording.context_of(row, link.outline).name, 110),
             Column("Key", wording.key_text, 130),
             Column("State", lambda row: row.state, 90, _state_icon),
             Column("Created", lambda row: row.created),
         ]
-        self.table = Table("Instances", "", columns)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.table = TableView("Instances", "", columns)
+        self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.history = HistoryView(link, simulate)
         filters = widgets.row(self.context, self.key, self.state, self.pager, margins=(8, 6, 8, 6))
         left = widgets.panel(widgets.column(filters, self.table, spacing=0), "page")
@@ -74,17 +76,17 @@ class InstancesTab(LiveTab):
     def _ask(self) -> None:
         wanted = {"context": self.context.currentData(), "key": self._key_parts(), "state": self.state.currentData()}
         request = Request("/instances", self.pager.query | wanted)
-        self._link.client.ask("instances", request, reader(Page[Instance]), self._take, self._refuse)
+        self._link.client.ask("instances", request, reader(Page[InstanceRecord]), self._take, self._refuse)
         self.history.refresh()
 
-    def _take(self, page: Page[Instance]) -> None:
+    def _take(self, page: Page[InstanceRecord]) -> None:
         is_filtered = self.key.text() or self.state.currentData()
         self._fill(page, "No instance is like that." if is_filtered else "There is no instance yet.")
 
     def _refuse(self, message: str) -> None:
         self._fill(Page([], None), message)
 
-    def _fill(self, page: Page[Instance], when_empty: str) -> None:
+    def _fill(self, page: Page[InstanceRecord], when_empty: str) -> None:
         """New instances push the rows down, and the selection must stay with its instance."""
         followed, scrolled = self.history.instance, self.table.verticalScrollBar().value()
         self.pager.offer(page.next)
@@ -109,5 +111,5 @@ class InstancesTab(LiveTab):
         self._refuse("")
 
 
-def _state_icon(row: Instance) -> QIcon:
+def _state_icon(row: InstanceRecord) -> QIcon:
     return icons.icon("flag-checkered") if row.ended else icons.icon("circle-medium", icons.GOOD)

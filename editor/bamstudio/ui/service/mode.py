@@ -16,11 +16,11 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.service import wording
-from bamstudio.ui.service.answers import Instance
+from bamstudio.ui.service.answers import InstanceRecord
 from bamstudio.ui.service.board_tab import BoardTab
+from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.failed_tab import FailedTab
 from bamstudio.ui.service.instances_tab import InstancesTab
-from bamstudio.ui.service.link import Link
 from bamstudio.ui.service.pulling import Pull, Pulled
 from bamstudio.ui.service.start_page import StartPage
 from bamstudio.ui.service.status_tab import StatusTab
@@ -43,7 +43,7 @@ class ServiceMode(QStackedWidget):
         self._session = session
         self._simulation = simulation
         self._pulled: TemporaryDirectory[str] | None = None
-        self.link = link = Link(self)
+        self.link = link = ServiceConnection(self)
         self.start_page = StartPage(session, link, save, show_problems)
         self.dashboard = BoardTab(link, self._served_project)
         self.instances = InstancesTab(link, self._simulate)
@@ -68,7 +68,7 @@ class ServiceMode(QStackedWidget):
         self.addWidget(self._before)
         self.addWidget(self._live)
         link.changed.connect(self._show)
-        session.studied.connect(self._show)
+        session.analysed.connect(self._show)
         session.closing.connect(self._close)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -81,7 +81,7 @@ class ServiceMode(QStackedWidget):
 
     def _served_project(self) -> Project | None:
         """The open model, if the service runs some version of it."""
-        project, outline = self._session.study.project if self._session.current else None, self.link.outline
+        project, outline = self._session.snapshot.project if self._session.current else None, self.link.outline
         return project if project and outline and project.model.root.id == outline.id else None
 
     def _show(self) -> None:
@@ -123,7 +123,7 @@ class ServiceMode(QStackedWidget):
             return f"This service runs another version of the open model, or other parameters.{advice}", Severity.NOTICE
         return "", Severity.NOTICE
 
-    def _simulate(self, instance: Instance, refused: Callable[[str], None]) -> None:
+    def _simulate(self, instance: InstanceRecord, refused: Callable[[str], None]) -> None:
         self._simulation.update_model()
         if self._served_project() is None:
             refused("To replay this instance, open the model that the service runs.")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
-from bamstudio.service.tether import TETHER_VARIABLE
-from bamstudio.workspace.settings import Settings
+from bamstudio.service.parent_watchdog import TETHER_VARIABLE
+from bamstudio.workspace.settings import UserSettings
 
 _LISTENING = re.compile(r"Listening on (http://[^/\s]+)")
 _LOGGED = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d ")
@@ -61,7 +61,7 @@ class ServiceProcess(QObject):
         self._said.clear()
         module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "bamstudio"]
         options = ["--port", str(launch.port), "--clock", launch.clock, *launch.options]
-        options += ["--trust-code"] * Settings().trusts(launch.model)
+        options += ["--trust-code"] * UserSettings().trusts(launch.model)
         self._process.start(sys.executable, [*module, "serve", str(launch.model.absolute()), *options])
 
     def stop(self) -> None:

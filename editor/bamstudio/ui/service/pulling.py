@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 
 from bamstudio import limits
 from bamstudio.events.writers.json_text import json_text
+from bamstudio.replay.inputs import End, Feed
 from bamstudio.runtime.agenda import END_OF_TIME
-from bamstudio.simulation.live.inputs import End, Feed, Input, MoveTo
-from bamstudio.ui.service.answers import Events, History, reader
+from bamstudio.simulator.inputs import MoveTo, SimulatorInput
+from bamstudio.ui.service.answers import Events, InstanceHistory, reader
 from bamstudio.ui.service.client import Client, Request
 
 _PURPOSE = "pull"
 
 
 class Pulled(NamedTuple):
-    history: History
+    history: InstanceHistory
     """With only the last step."""
     event_count: int
-    inputs: list[Input]
+    inputs: list[SimulatorInput]
 
 
 class Pull:
@@ -47,7 +48,7 @@ class Pull:
             self._ask_for_page(page.next)
         elif self._files:
             request = Request(f"{self._path}/history", {"limit": 1, "order": "newest"})
-            self._client.ask(_PURPOSE, request, reader(History), self._finish, self._refused)
+            self._client.ask(_PURPOSE, request, reader(InstanceHistory), self._finish, self._refused)
         else:
             self._refused("The events of this instance have been purged from the store.")
 
@@ -56,14 +57,14 @@ class Pull:
         suffix, text = (".xml", str(event["xml"])) if event.get("xml") else (".jsonl", json_text(event))
         self._files.setdefault(self._stem.with_suffix(suffix), []).append(f"{text}\n")
 
-    def _finish(self, history: History) -> None:
+    def _finish(self, history: InstanceHistory) -> None:
         try:
             for file, events in self._files.items():
                 file.write_text("".join(events), "utf-8")
         except OSError as error:
             self._refused(f"The events cannot be written to a temporary file: {error.strerror}.")
             return
-        inputs: list[Input] = [*map(Feed, self._files), MoveTo(END_OF_TIME, stops_with_feed=True)]
+        inputs: list[SimulatorInput] = [*map(Feed, self._files), MoveTo(END_OF_TIME, stops_with_feed=True)]
         for last in history.items:
             if last.event is None:  # A timer or a person had the last word.
                 inputs.append(MoveTo(last.time))

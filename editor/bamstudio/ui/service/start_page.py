@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
 
+from bamstudio.connectivity.bindings import HTTP, Endpoint, inbound_bindings, outbound_bindings
 from bamstudio.errors import counted, shortened
-from bamstudio.project.connectivity import HTTP, Endpoint, inbound_bindings, outbound_bindings
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.process import Launch
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity, errors_among
@@ -27,7 +27,7 @@ _LONGEST_LIST = 300
 
 class StartPage(QWidget):
     def __init__(
-        self, session: Session, link: Link, save: Callable[[], object], show_problems: Callable[[], None]
+        self, session: Session, link: ServiceConnection, save: Callable[[], object], show_problems: Callable[[], None]
     ) -> None:
         super().__init__()
         self._session = session
@@ -67,7 +67,7 @@ class StartPage(QWidget):
         self.setLayout(layout)
         for field in (self.address, self.token):
             field.returnPressed.connect(self._attach)
-        for signal in (link.changed, session.edited, session.studied):
+        for signal in (link.changed, session.edited, session.analysed):
             signal.connect(self._show)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -104,12 +104,12 @@ class StartPage(QWidget):
     def _show_caution(self) -> None:
         choices: dict[str, Callable[[], object]] = {}
         text = ""
-        if errors := errors_among(self._session.study.problems):
+        if errors := errors_among(self._session.snapshot.problems):
             text = f"The model has {counted(len(errors), 'error')}. A service runs only a saved model that has none."
             choices = {"Show problems": self._show_problems}
         elif self._session.model.folder.modified:
             text, choices = "There are unsaved edits, which a service would not run.", {"Save": self._save}
-        project = None if errors else self._session.study.project
+        project = None if errors else self._session.snapshot.project
         if (reach := _reach_of(project) if project else "") != self.reach.text:
             self.reach.tell(reach, Severity.WARNING)
         if text != self.caution.text:
@@ -118,11 +118,11 @@ class StartPage(QWidget):
 
 def _reach_of(project: Project) -> str:
     """A simulation touches nothing outside, so it is easy to forget that a service does."""
-    deeds = {
+    effects = {
         "take messages from": [each.endpoint for each in inbound_bindings(project) if each.endpoint.kind != HTTP],
         "send to": [each.endpoint for each in outbound_bindings(project)],
     }
-    told = [f"{deed} {_listed(endpoints)}" for deed, endpoints in deeds.items() if endpoints]
+    told = [f"{deed} {_listed(endpoints)}" for deed, endpoints in effects.items() if endpoints]
     return f"A service that you start talks to real endpoints. It will {', and '.join(told)}." if told else ""
 
 

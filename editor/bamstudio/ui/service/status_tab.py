@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from bamstudio.expressions.display import readable
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.table import Column, Table
-from bamstudio.ui.service.answers import Source, Status
+from bamstudio.ui.kit.table import Column, TableView
+from bamstudio.ui.service.answers import SourceReport, StatusReport
 from bamstudio.ui.service.bindings_view import BindingsView
-from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.wording import time_text
 from bamstudio.validation.problems import Severity
 
 _GAP = 10
-_GROUPS: dict[str, dict[str, Callable[[Status], object]]] = {
+_GROUPS: dict[str, dict[str, Callable[[StatusReport], object]]] = {
     "Service": {
         "State": lambda status: status.state,
         "Started": lambda status: f"{status.started.astimezone():%Y-%m-%d %H:%M:%S %Z}",
@@ -44,7 +44,7 @@ _FATES: list[Column[tuple[str, int]]] = [
     Column("Fate", lambda row: row[0], 170),
     Column("Events", lambda row: row[1], 80, is_number=True),
 ]
-_SOURCES: list[Column[tuple[str, Source]]] = [
+_SOURCES: list[Column[tuple[str, SourceReport]]] = [
     Column(
         "Source",
         lambda row: row[0],
@@ -58,12 +58,12 @@ _SOURCES: list[Column[tuple[str, Source]]] = [
 
 
 class StatusTab(QWidget):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceConnection) -> None:
         super().__init__()
         self._link = link
         self.values: dict[str, QLabel] = {}
-        self.fates = Table("Fates", "No event has come yet.", _FATES)
-        self.sources = Table("Sources", "The service collects from no file or table.", _SOURCES)
+        self.fates = TableView("Fates", "No event has come yet.", _FATES)
+        self.sources = TableView("Sources", "The service collects from no file or table.", _SOURCES)
         self.bindings = BindingsView(link)
         self._bindings_card = _card(self.bindings)
         grid = QGridLayout()

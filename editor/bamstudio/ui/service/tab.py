@@ -3,13 +3,13 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.ui.service.link import Link
+from bamstudio.ui.service.connection import ServiceConnection
 
 
 class LiveTab(QWidget):
     """It asks the service only while it is on show."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: ServiceConnection) -> None:
         super().__init__()
         self._link = link
         link.polled.connect(self.refresh)

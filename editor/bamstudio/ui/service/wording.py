@@ -9,24 +9,24 @@ from bamstudio.errors import counted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.service.outline import ContextOutline, Member, Outline
-from bamstudio.ui.service.answers import Instance, Status
+from bamstudio.service.outline import ContextOutline, ModelOutline, ValueOutline
+from bamstudio.ui.service.answers import InstanceRecord, StatusReport
 
 
-def context_of(instance: Instance, outline: Outline | None) -> ContextOutline:
+def context_of(instance: InstanceRecord, outline: ModelOutline | None) -> ContextOutline:
     return (outline and outline.contexts.get(instance.context)) or ContextOutline(instance.context, [], {})
 
 
-def key_text(instance: Instance) -> str:
+def key_text(instance: InstanceRecord) -> str:
     return ", ".join(map(lexical.to_output, instance.key))
 
 
-def title_of(instance: Instance, outline: Outline | None) -> str:
+def title_of(instance: InstanceRecord, outline: ModelOutline | None) -> str:
     return f"{context_of(instance, outline).name} {key_text(instance)}"
 
 
 def values_text(values: dict[str, Any], context: ContextOutline) -> str:
-    members = ((context.members.get(name) or Member(name, None), value) for name, value in values.items())
+    members = ((context.members.get(name) or ValueOutline(name, None), value) for name, value in values.items())
     return ", ".join(f"{each.name}: {_value_text(each, value)}" for each, value in members if not each.is_key)
 
 
@@ -34,7 +34,7 @@ def time_text(time: datetime | None) -> str:
     return f"{readable(time)} UTC" if time else "Not started"
 
 
-def hold_ups(status: Status) -> Iterator[str]:
+def hold_ups(status: StatusReport) -> Iterator[str]:
     """What keeps messages from coming or going while the service itself is ready."""
     for name, binding in status.bindings.items():
         if binding.state == "retrying":
@@ -44,7 +44,7 @@ def hold_ups(status: Status) -> Iterator[str]:
     yield from (f"The source {name} cannot be read." for name, source in status.sources.items() if source.problem)
 
 
-def _value_text(member: Member, value: Any) -> str:
+def _value_text(member: ValueOutline, value: Any) -> str:
     if isinstance(value, str) and member.type:  # JSON has no times or durations.
         with suppress(EvaluationError):
             return readable(lexical.parse(member.type, value))

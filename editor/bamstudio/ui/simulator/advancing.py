@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bamstudio.errors import InputError
 from bamstudio.expressions.display import readable
-from bamstudio.simulation.live.inputs import MoveBy
-from bamstudio.simulation.live.typed_times import typed_move
+from bamstudio.replay.inputs import Advance
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.time_input import typed_move
 from bamstudio.ui.simulator.controller import Controller
 
 _STEPS = (timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
@@ -20,7 +20,7 @@ class Advancing(QWidget):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
-        steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, MoveBy(step))) for step in _STEPS]
+        steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, Advance(step))) for step in _STEPS]
         self.line = QLineEdit(placeholderText="Advance by 35 min, or to 14:30")
         self.line.setAccessibleName("Advance the clock")
         self.line.setToolTip(widgets.tooltip(_LENGTH_OR_TIME))

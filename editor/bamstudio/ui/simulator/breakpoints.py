@@ -4,18 +4,18 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.model import kinds
-from bamstudio.runtime.engine import Engine, Settings
+from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.runtime.inspection import Inspection
-from bamstudio.simulation.live.inputs import Breakpoint
+from bamstudio.simulator.inputs import Breakpoint
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import Severity
 
-_DEEDS = {
+_EFFECTS = {
     kinds.TRIGGER: "fires",
     **dict.fromkeys(kinds.AGENTS, "runs"),
     kinds.OUTBOUND: "is emitted",
@@ -28,7 +28,7 @@ class Breakpoints(QWidget):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
-        self._study: Study | None = None
+        self._snapshot: ProjectSnapshot | None = None
         self._offered: list[Breakpoint] = []
         self.setAccessibleName("Stop at")
         self.list = QListWidget()
@@ -38,7 +38,7 @@ class Breakpoints(QWidget):
         self.condition = QLineEdit(placeholderText="Type a condition on the context above, and press Enter")
         self.condition.setAccessibleName("Breakpoint condition")
         self.condition.returnPressed.connect(self._add_condition)
-        self.complaints = Complaints()
+        self.complaints = ErrorLabel()
         head = widgets.column(self.condition, self.complaints, margins=(8, 6, 8, 6))
         self.setLayout(widgets.column(widgets.panel(head, "page"), self.list, spacing=0))
         simulation.changed.connect(self._show)
@@ -47,17 +47,17 @@ class Breakpoints(QWidget):
         self._show()
 
     def _show(self) -> None:
-        study, ticked = self._simulation.study, self._simulation.breakpoints
-        self.setEnabled(study is not None)
-        if not (study and study.project and self.isVisible()) or study is self._study:
+        snapshot, ticked = self._simulation.loaded, self._simulation.breakpoints
+        self.setEnabled(snapshot is not None)
+        if not (snapshot and snapshot.project and self.isVisible()) or snapshot is self._snapshot:
             return
-        self._study = study
+        self._snapshot = snapshot
         offers = {each: (f"{each.condition} turns true", icons.icon("function")) for each in ticked if each.condition}
         offers[Breakpoint()] = "An event or timer fails", icons.of_severity(Severity.ERROR)
-        for kind, deed in _DEEDS.items():
+        for kind, deed in _EFFECTS.items():
             offers |= {
                 Breakpoint(each.path): (f"{each.name} {deed}", icons.of_element(each))
-                for each in study.project.model.of_kind(kind)
+                for each in snapshot.project.model.of_kind(kind)
             }
         self._fill(offers)
 
@@ -79,18 +79,18 @@ class Breakpoints(QWidget):
 
     def _add_condition(self) -> None:
         simulation, text = self._simulation, self.condition.text().strip()
-        project = self._study.project if self._study else None
+        project = self._snapshot.project if self._snapshot else None
         contexts = project.model.of_kind(kinds.CONTEXT) if project else ()
         context = next((each for each in contexts if each.id == simulation.view.context), None)
         if not (text and project and context):
             return
         try:
-            Inspection(Engine(project, Settings(loads_agents=False)), context, text)
+            Inspection(Engine(project, EngineOptions(loads_agents=False)), context, text)
         except ExpressionError as error:
             self.complaints.tell(str(error))
             return
         self.complaints.hide()
         self.condition.clear()
         simulation.break_on([Breakpoint(context.path, text), *simulation.breakpoints])
-        self._study = None
+        self._snapshot = None
         self._show()

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.dashboard.axis_ticks import extent
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.reporting.ticks import extent
-from bamstudio.simulation.live.snapshot import MOST_LINES, EventRow, Snapshot
+from bamstudio.simulator.snapshot import MOST_LINES, EventRow, RunSnapshot
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.picker import Picker
@@ -27,7 +27,7 @@ _LEAST_LEGEND_WIDTH = 220
 _KEY_CUT = Qt.TextElideMode.ElideMiddle  # Keys often differ only at their ends.
 
 
-class Chart(QWidget):
+class ValueChart(QWidget):
     changed = Signal()
 
     def __init__(self, simulation: Controller) -> None:
@@ -94,7 +94,7 @@ class Chart(QWidget):
         hint = "" if snapshot.lines else "The chosen value of the instances above is drawn here as the clock moves."
         self.latest.setText(_in_words(snapshot.alerts[0]) if snapshot.alerts else hint)
 
-    def _frame(self, snapshot: Snapshot) -> None:
+    def _frame(self, snapshot: RunSnapshot) -> None:
         values = [value for line in snapshot.lines for value in line.values if math.isfinite(value)]
         for side in ("left", "bottom"):
             self._plot.showAxis(side, bool(values))

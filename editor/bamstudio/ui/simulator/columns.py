@@ -6,7 +6,7 @@ from bamstudio.events.display import readable_fields
 from bamstudio.model import kinds
 from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.outcomes import Failure, Fate
-from bamstudio.simulation.live.snapshot import Difference, EventRow
+from bamstudio.simulator.snapshot import Difference, EventRow
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.table import Column
 from bamstudio.validation.problems import Severity

@@ -9,14 +9,24 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from bamstudio.editing.study import Study
-from bamstudio.project.dashboards import Gadget
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.replay.inputs import Advance, Feed
 from bamstudio.runtime.agenda import END_OF_TIME
-from bamstudio.simulation.live.inputs import Breakpoint, Feed, Generate, Input, MoveBy, MoveTo, MoveToNext, Seek, Setup
-from bamstudio.simulation.live.scenario_writing import Wishes
-from bamstudio.simulation.live.simulation import Simulation
-from bamstudio.simulation.live.snapshot import Snapshot, View, probes_for
-from bamstudio.simulation.live.worker import Worker, WorkerLostError
+from bamstudio.scenarios.recording import RecordingOptions
+from bamstudio.simulator.inputs import (
+    AdvanceWithinFeed,
+    Breakpoint,
+    Generate,
+    MoveTo,
+    MoveToNext,
+    RunOptions,
+    Seek,
+    SimulatorInput,
+)
+from bamstudio.simulator.simulation import Simulation
+from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest, probes_for
+from bamstudio.simulator.worker import SimulationProcess, WorkerLostError
 from bamstudio.ui.session import Session
 
 _POLL_MILLISECONDS = 10
@@ -36,20 +46,20 @@ class Controller(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.worker: Worker | None = None
-        self.study: Study | None = None
+        self.worker: SimulationProcess | None = None
+        self.loaded: ProjectSnapshot | None = None
         """The state of the model that runs."""
-        self.snapshot = Snapshot()
+        self.snapshot = RunSnapshot()
         self.complaint = self.notice = ""
         self.setup = _usual_setup()
-        self.lost_inputs: list[Input] | None = None
+        self.lost_inputs: list[SimulatorInput] | None = None
         """Those of a run whose process has died."""
         self.speed: timedelta | None = timedelta(minutes=10)
         """Of the clock in one second. None plays the rest of a file as fast as it can."""
         self.is_playing = False
-        self.view = View()
+        self.view = SnapshotRequest()
         self.breakpoints: list[Breakpoint] = []
-        self._inputs: list[Input] = []
+        self._inputs: list[SimulatorInput] = []
         self._played_to: MoveTo | None = None
         """Stands among the inputs for all the strides of one stretch of playing."""
         self._played_at = 0.0
@@ -60,16 +70,16 @@ class Controller(QObject):
         session.switched.connect(self._leave_other_model)
         session.trusted.connect(self._begin_once_trusted)
         session.selected.connect(self._probe)
-        session.studied.connect(self._probe)
+        session.analysed.connect(self._probe)
         self.updated.connect(lambda: session.set_live_values(self.snapshot.probed))
 
     @property
     def is_ready(self) -> bool:
-        return self.study is not None
+        return self.loaded is not None
 
     @property
     def is_out_of_date(self) -> bool:
-        return bool(self.study and self._session.current and self.study.sources != self._session.study.sources)
+        return bool(self.loaded and self._session.current and self.loaded.sources != self._session.snapshot.sources)
 
     @property
     def is_idle(self) -> bool:
@@ -83,11 +93,11 @@ class Controller(QObject):
     def update_model(self) -> None:
         """Replay the inputs so far on the model as it is now, if that can run."""
         self._session.catch_up()
-        study = self._session.study
+        snapshot = self._session.snapshot
         self._waits_for_trust = self._session.needs_trust
-        if study.can_run and not self._session.needs_trust and (self.study is None or self.is_out_of_date):
-            self.study = study
-            self._call(Simulation.load, study.path, study.sources, self.setup)
+        if snapshot.can_run and not self._session.needs_trust and (self.loaded is None or self.is_out_of_date):
+            self.loaded = snapshot
+            self._call(Simulation.load, snapshot.path, snapshot.sources, self.setup)
             self._call(Simulation.break_on, self.breakpoints)
             self._probe()
         self.changed.emit()
@@ -96,11 +106,11 @@ class Controller(QObject):
     def run(self) -> None:
         """Play the project's sample events, unless the user has begun a run."""
         self._runs_once_trusted = self._session.needs_trust
-        if self.study and not self._inputs and (samples := self.study.sample_files):
+        if self.loaded and not self._inputs and (samples := self.loaded.sample_files):
             self.play(Feed(samples[0]))
         elif self.snapshot.waiting_count:
             self._set_playing(True)
-        elif self.study and not self._inputs:
+        elif self.loaded and not self._inputs:
             self.notice = _NO_SAMPLE
             self.updated.emit()
 
@@ -109,7 +119,7 @@ class Controller(QObject):
         self._set_playing(True)
         self._plays_feed = True
 
-    def add(self, given: Input) -> None:
+    def add(self, given: SimulatorInput) -> None:
         self.complaint, self.notice, self.lost_inputs, self._played_to = "", "", None, None
         self._inputs.append(given)
         self._call(Simulation.add, given)
@@ -130,17 +140,17 @@ class Controller(QObject):
         self.add(MoveToNext(only_timers))
 
     def set_reorder_delay(self, delay: timedelta | None) -> None:
-        if self.study and delay != self.setup.reorder_delay:
+        if self.loaded and delay != self.setup.reorder_delay:
             self.setup = replace(self.setup, reorder_delay=delay)
-            self._call(Simulation.load, self.study.path, self.study.sources, self.setup)
+            self._call(Simulation.load, self.loaded.path, self.loaded.sources, self.setup)
 
     def break_on(self, breakpoints: list[Breakpoint]) -> None:
         self.breakpoints = breakpoints
         self._call(Simulation.break_on, breakpoints)
 
-    def save_test(self, wishes: Wishes) -> None:
+    def save_test(self, options: RecordingOptions) -> None:
         self.complaint = ""
-        self._call(Simulation.save_test, wishes)
+        self._call(Simulation.save_test, options)
 
     def save_report(self, path: Path, gadgets: list[Gadget]) -> None:
         self.complaint = ""
@@ -149,7 +159,7 @@ class Controller(QObject):
     def reset(self) -> None:
         self.start_anew(replace(_usual_setup(), reorder_delay=self.setup.reorder_delay), [])
 
-    def start_anew(self, setup: Setup, inputs: list[Input]) -> None:
+    def start_anew(self, setup: RunOptions, inputs: list[SimulatorInput]) -> None:
         self._set_playing(False)
         self.setup, self._inputs, self.complaint, self.notice = setup, [], "", ""
         self.watch(moment=None, question=None, chosen=())
@@ -184,7 +194,7 @@ class Controller(QObject):
         self._poll.stop()
         if self.worker:
             self.worker.close()
-        self.worker, self.study, self.snapshot, self._inputs = None, None, Snapshot(), []
+        self.worker, self.loaded, self.snapshot, self._inputs = None, None, RunSnapshot(), []
         self.is_playing = self._plays_feed = False
 
     def _set_playing(self, is_playing: bool) -> None:
@@ -199,7 +209,7 @@ class Controller(QObject):
         self.changed.emit()
 
     def _call(self, method: Callable[..., None], *arguments: Any) -> None:
-        self.worker = self.worker or Worker()
+        self.worker = self.worker or SimulationProcess()
         self.worker.call(method, *arguments)
         self._poll.start()
 
@@ -228,7 +238,7 @@ class Controller(QObject):
         if self._runs_once_trusted:
             self.run()
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _take(self, snapshot: RunSnapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
         self.complaint = snapshot.complaint or self.complaint
         if self._played_to and snapshot.clock:
@@ -252,17 +262,19 @@ class Controller(QObject):
             self._played_to = MoveTo(self.snapshot.clock or self.setup.start)
             self._inputs.append(self._played_to)
         length = (self.speed or timedelta(days=30)) * min(self._played_at - before, _LONGEST_STRIDE_SECONDS)
-        is_to_end = self.speed is None and self._plays_feed
-        self._call(Simulation.add, MoveTo(END_OF_TIME, True) if is_to_end else MoveBy(length, self._plays_feed))
+        if self.speed is None and self._plays_feed:
+            self._call(Simulation.add, MoveTo(END_OF_TIME, stops_with_feed=True))
+        else:
+            self._call(Simulation.add, AdvanceWithinFeed(length) if self._plays_feed else Advance(length))
 
     def _probe(self) -> None:
-        if self.study and (element := self._session.element) and (project := self._session.study.project):
+        if self.loaded and (element := self._session.element) and (project := self._session.snapshot.project):
             self.watch(probes=probes_for(element.owner, project.analysis))
 
     def _leave_other_model(self) -> None:
         current = self._session.current
         self._waits_for_trust = self._runs_once_trusted = False
-        if self.study and (current is None or current.path != self.study.path):
+        if self.loaded and (current is None or current.path != self.loaded.path):
             self.close()
             self.setup, self.breakpoints, self.lost_inputs = _usual_setup(), [], None
             self.complaint = self.notice = ""
@@ -270,9 +282,9 @@ class Controller(QObject):
             self.updated.emit()
 
 
-def _usual_setup() -> Setup:
-    return Setup(datetime.now(UTC).replace(second=0, microsecond=0))
+def _usual_setup() -> RunOptions:
+    return RunOptions(datetime.now(UTC).replace(second=0, microsecond=0))
 
 
-def _possibilities(snapshot: Snapshot) -> tuple[bool, ...]:
+def _possibilities(snapshot: RunSnapshot) -> tuple[bool, ...]:
     return snapshot.has_next, snapshot.has_timer, snapshot.is_busy, snapshot.position > 0, bool(snapshot.steps)

@@ -6,18 +6,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit
 
 from bamstudio.errors import InputError
-from bamstudio.simulation.live.inputs import Feed
-from bamstudio.simulation.live.typed_times import typed_length
+from bamstudio.replay.inputs import Feed
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.complaints import Complaints
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.file_dialogs import choose_log
 from bamstudio.ui.kit.lengths import editable_length
+from bamstudio.ui.kit.time_input import typed_length
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.preview import PreviewDialog
 
 
-class FilePanel(Page):
+class FilePanel(ScrollPage):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
@@ -27,7 +27,7 @@ class FilePanel(Page):
         self.delay.setAccessibleName("Reorder delay")
         self.delay.setToolTip(widgets.tooltip("Events keep the file's order, and are held this long, such as 5 min."))
         self.delay.editingFinished.connect(self._set_delay)
-        self._complaints = Complaints()
+        self._complaints = ErrorLabel()
         note = widgets.label("A file's events arrive as the clock passes their times.", "help", wraps=True)
         other = widgets.row(widgets.button("Preview and play a file…", self._choose), None)
         delay = widgets.row(widgets.label("Reorder delay"), self.delay)
@@ -36,11 +36,11 @@ class FilePanel(Page):
         simulation.changed.connect(self._show)
 
     def _show(self) -> None:
-        study, delay = self._simulation.study, self._simulation.setup.reorder_delay
-        self.setEnabled(study is not None)
+        snapshot, delay = self._simulation.loaded, self._simulation.setup.reorder_delay
+        self.setEnabled(snapshot is not None)
         if not self.delay.hasFocus():
             self.delay.setText(editable_length(delay))
-        samples = study.sample_files if study else []
+        samples = snapshot.sample_files if snapshot else []
         if samples == self._listed:
             return
         self._listed = samples
@@ -57,11 +57,11 @@ class FilePanel(Page):
             self._complaints.tell(f"{error} Write it like 5 min.")
 
     def _choose(self) -> None:
-        study = self._simulation.study
-        assert study
-        assert study.project
-        if file := choose_log(self, "Play events", study.path.parent):
-            dialog = PreviewDialog(self, file, study.project)
+        snapshot = self._simulation.loaded
+        assert snapshot
+        assert snapshot.project
+        if file := choose_log(self, "Play events", snapshot.path.parent):
+            dialog = PreviewDialog(self, file, snapshot.project)
             if dialog.exec():
                 self._simulation.play(Feed(file, dialog.options))
             dialog.deleteLater()

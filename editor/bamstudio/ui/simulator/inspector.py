@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 from bamstudio.editing.edit import Place
 from bamstudio.errors import shortened
 from bamstudio.model import kinds
-from bamstudio.simulation.live.snapshot import Question, Scratch
+from bamstudio.simulator.snapshot import Question, Scratch
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.complaints import Complaints
 from bamstudio.ui.kit.containers import Splitter
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.simulator.controller import Controller
-from bamstudio.ui.simulator.remarks import RemarkList
+from bamstudio.ui.simulator.trace_list import TraceList
 from bamstudio.ui.simulator.values import ValueTree
 
 _BAR_MARGINS = (6, 4, 6, 4)
@@ -28,11 +28,11 @@ class Inspector(QWidget):
         self._simulation = simulation
         self._questions: list[Question] = []
         self.values = ValueTree()
-        self.steps = RemarkList("Steps", has_links=False)
-        self.failure = Complaints()
+        self.steps = TraceList("Steps", has_links=False)
+        self.failure = ErrorLabel()
         """Why the chosen event failed, which its steps only come to at their end."""
         self.failure.setContentsMargins(*_BAR_MARGINS)
-        self.answer = RemarkList("Why", has_links=True)
+        self.answer = TraceList("Why", has_links=True)
         self.scratch = QLineEdit(placeholderText="Evaluate an expression")
         self.scratch.setAccessibleName("Scratch pad")
         self.scratch.setFont(code_font())
@@ -84,18 +84,18 @@ class Inspector(QWidget):
         self._show()
 
     def _show(self) -> None:
-        study, snapshot = self._simulation.study, self._simulation.snapshot
-        if self.isVisible() and study and study.project:
+        loaded, snapshot = self._simulation.loaded, self._simulation.snapshot
+        if self.isVisible() and loaded and loaded.project:
             if not snapshot.is_busy:
-                self.steps.set_remarks(snapshot.steps, study.project.model)
-                self.answer.set_remarks(snapshot.answer, study.project.model)
+                self.steps.set_lines(snapshot.steps, loaded.project.model)
+                self.answer.set_lines(snapshot.answer, loaded.project.model)
                 reasons = (failure.reason for moment, failure in snapshot.failures if moment == snapshot.view.moment)
                 self.failure.tell(shortened(next(reasons, ""), 300))
             self._show_values()
 
     def _show_values(self) -> None:
-        study, snapshot, step = self._simulation.study, self._simulation.snapshot, self.steps.current
-        contexts = study.project.model.of_kind(kinds.CONTEXT) if study and study.project else []
+        loaded, snapshot, step = self._simulation.loaded, self._simulation.snapshot, self.steps.current
+        contexts = loaded.project.model.of_kind(kinds.CONTEXT) if loaded and loaded.project else []
         is_stepping = step and self.steps.isVisible() and snapshot.view.moment == snapshot.position - 1
         later = self.steps.remarks[self.steps.currentRow() + 1 :] if is_stepping else ()
         earlier = {each.write[:2]: each.write[2] for each in reversed(later) if each.write}
@@ -125,10 +125,10 @@ class Inspector(QWidget):
         self._show_values()
 
     def _place(self) -> Place | None:
-        study, listed = self._simulation.study, self.steps if self.tabs.currentIndex() else self.answer
+        loaded, listed = self._simulation.loaded, self.steps if self.tabs.currentIndex() else self.answer
         addresses = (each.address for each in (listed.current, *listed.remarks) if each and each.address is not None)
         address = next(addresses, None)
-        return Place.of(study.outlines[study.path].nearest(address).owner) if study and address is not None else None
+        return Place.of(loaded.outlines[loaded.path].nearest(address).owner) if loaded and address is not None else None
 
     def _open_form(self) -> None:
         self.opened.emit(self._place())

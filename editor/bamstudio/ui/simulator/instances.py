@@ -10,12 +10,12 @@ from bamstudio.analysis.correlation import full_key
 from bamstudio.errors import counted
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.simulation.live.inputs import End
-from bamstudio.simulation.live.snapshot import InstanceRow, WhyValue
+from bamstudio.replay.inputs import End
+from bamstudio.simulator.snapshot import InstanceRow, WhyValue
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.simulator.controller import Controller
 
 _NONE_YET = "No instances yet. Send an event that creates one, or play a file."
@@ -38,7 +38,7 @@ class Instances(QWidget):
         self.search.setMinimumWidth(70)
         self.search.setMaximumWidth(200)
         self.search.setAccessibleName("Search instances")
-        self.table: Table[InstanceRow] = Table("Instances", _NONE_YET)
+        self.table: TableView[InstanceRow] = TableView("Instances", _NONE_YET)
         self.end_button = widgets.button("End instance", self._end)
         self._count = ElidedLabel("muted")
         bar = widgets.row(self.picker, self.search, self._count, self.end_button, spacing=8, margins=(8, 4, 8, 4))
@@ -58,8 +58,8 @@ class Instances(QWidget):
         return next((each for each in self._contexts if each.id == self.picker.currentData()), None)
 
     def _show_contexts(self) -> None:
-        study = self._simulation.study
-        contexts = study.project.model.of_kind(kinds.CONTEXT) if study and study.project else []
+        snapshot = self._simulation.loaded
+        contexts = snapshot.project.model.of_kind(kinds.CONTEXT) if snapshot and snapshot.project else []
         if contexts != self._contexts:
             self._contexts = contexts
             pictures = {each.id: icons.of_element(each) for each in contexts}

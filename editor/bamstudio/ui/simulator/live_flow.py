@@ -18,7 +18,7 @@ class LiveFlow(FlowView):
 
     @property
     def centre(self) -> Element | None:
-        project = self._session.study.project if self._session.current else None
+        project = self._session.snapshot.project if self._session.current else None
         contexts = project.model.of_kind(kinds.CONTEXT) if project else ()
         return next((each for each in contexts if each.id == self._simulation.view.context), None)
 

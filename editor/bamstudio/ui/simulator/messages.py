@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.connectivity.classifiers.classify import ClassifiedMessage
 from bamstudio.errors import InputError, counted, shortened
 from bamstudio.events.display import flat_fields
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
 from bamstudio.model.connectivity_kinds import INBOUND_BINDING
-from bamstudio.project.classifying import Reading
 from bamstudio.project.loading import Project
-from bamstudio.simulation.messages import as_inputs, read_message
+from bamstudio.scenarios.messages import as_inputs, read_message
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
-from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
@@ -35,7 +35,7 @@ class MessagePanel(QWidget):
         super().__init__()
         self._simulation = simulation
         self._project: Project | None = None
-        self.reading: Reading | None = None
+        self.reading: ClassifiedMessage | None = None
         """Of the text as it is now."""
         self._sends_when_read = False
         self.binding = Picker("Inbound binding")
@@ -45,7 +45,7 @@ class MessagePanel(QWidget):
         self.result = widgets.code_box("Result", "Its events, and what the stylesheet gave, appear here.")
         self.result.setReadOnly(True)
         self.how = widgets.label(role="help", wraps=True)
-        self.complaints = Complaints()
+        self.complaints = ErrorLabel()
         top = widgets.row(self.binding, self.button)
         top.setStretch(0, 1)
         page = widgets.column(top, self.message, self.how, self.complaints, self.result, margins=(12, 10, 12, 8))
@@ -67,7 +67,7 @@ class MessagePanel(QWidget):
         self._show(None)
 
     def _follow_model(self) -> None:
-        project = self._simulation.study.project if self._simulation.study else None
+        project = self._simulation.loaded.project if self._simulation.loaded else None
         if project is not self._project:
             self._project = project
             bindings = project.model.root.of_kind(INBOUND_BINDING) if project else []
@@ -87,7 +87,7 @@ class MessagePanel(QWidget):
         else:
             self._show(None)
 
-    def _show(self, reading: Reading | None) -> None:
+    def _show(self, reading: ClassifiedMessage | None) -> None:
         self.reading = reading
         self.how.setText(reading.how if reading else "")
         self.how.setVisible(reading is not None)
@@ -105,14 +105,14 @@ class MessagePanel(QWidget):
                 self._simulation.add(given)
 
 
-def _reading(project: Project, binding_id: str, text: str) -> Reading:
+def _reading(project: Project, binding_id: str, text: str) -> ClassifiedMessage:
     try:
         return read_message(project, binding_id, text, "pasted message")
     except InputError as error:
-        return Reading("The message could not be read.", problem=error.message)
+        return ClassifiedMessage("The message could not be read.", problem=error.message)
 
 
-def _result_lines(reading: Reading) -> Iterator[str]:
+def _result_lines(reading: ClassifiedMessage) -> Iterator[str]:
     for event in reading.events[:_MOST_EVENTS_SHOWN]:
         yield from _event_lines(event)
     if (rest := len(reading.events) - _MOST_EVENTS_SHOWN) > 0:

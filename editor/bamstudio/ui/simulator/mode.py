@@ -6,20 +6,19 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from bamstudio.simulation.live.inputs import Setup
-from bamstudio.simulation.live.scenario_writing import inputs_for
-from bamstudio.simulation.live.snapshot import WhyAlert, WhyNotFired
-from bamstudio.simulation.messages import with_messages_read
-from bamstudio.simulation.scenario_runner import DEFAULT_START, Result, start_of
+from bamstudio.scenarios.messages import with_messages_read
+from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
+from bamstudio.simulator.inputs import RunOptions, inputs_for
+from bamstudio.simulator.snapshot import WhyAlert, WhyNotFired
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import Splitter
-from bamstudio.ui.kit.table import Table
+from bamstudio.ui.kit.table import TableView
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator import columns
 from bamstudio.ui.simulator.advancing import Advancing
 from bamstudio.ui.simulator.breakpoints import Breakpoints
-from bamstudio.ui.simulator.chart import Chart
+from bamstudio.ui.simulator.chart import ValueChart
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.file_panel import FilePanel
@@ -52,15 +51,15 @@ class SimulateMode(QWidget):
         self.files = FilePanel(simulation)
         self.traffic = TrafficPanel(simulation)
         self.messages = MessagePanel(session, simulation)
-        self.events = Table("Events", _NO_EVENTS, columns.EVENTS)
+        self.events = TableView("Events", _NO_EVENTS, columns.EVENTS)
         self.instances = Instances(simulation)
-        self.chart = Chart(simulation)
+        self.chart = ValueChart(simulation)
         self.flow = LiveFlow(session, simulation)
-        self.alerts = Table("Alerts", "The model has emitted no event yet.", columns.ALERTS)
-        self.failures = Table("Failed", "No event or timer has failed.", columns.FAILURES)
-        self.deadlines = Table("Due", "No deadline is pending.", columns.DEADLINES)
-        self.held = Table("Held", "No event waits to be reordered or tried again.", columns.HELD)
-        self.differences = Table("Changes", _NO_EDIT, columns.DIFFERENCES)
+        self.alerts = TableView("Alerts", "The model has emitted no event yet.", columns.ALERTS)
+        self.failures = TableView("Failed", "No event or timer has failed.", columns.FAILURES)
+        self.deadlines = TableView("Due", "No deadline is pending.", columns.DEADLINES)
+        self.held = TableView("Held", "No event waits to be reordered or tried again.", columns.HELD)
+        self.differences = TableView("Changes", _NO_EDIT, columns.DIFFERENCES)
         self.breakpoints = Breakpoints(simulation)
         self.inspector = Inspector(simulation)
         self.sources, self.results = QTabWidget(), QTabWidget()
@@ -71,19 +70,19 @@ class SimulateMode(QWidget):
         self.inspector.step_through()
 
     def save_test(self) -> None:
-        study = self._simulation.study
-        if study and study.project:
-            dialog = SaveTestDialog(self, study.project.model, self._simulation.snapshot)
+        snapshot = self._simulation.loaded
+        if snapshot and snapshot.project:
+            dialog = SaveTestDialog(self, snapshot.project.model, self._simulation.snapshot)
             if dialog.exec():
-                self._simulation.save_test(dialog.wishes)
+                self._simulation.save_test(dialog.options)
             dialog.deleteLater()
 
-    def open_test(self, result: Result) -> None:
+    def open_test(self, result: ScenarioResult) -> None:
         """Run it up to the step that fails, or to its end."""
-        study = self._simulation.study
-        if result.case and study and study.project:
-            case = with_messages_read(result.case, study.project)
-            setup = Setup(start_of(case) or DEFAULT_START, case.reorder_delay, case.parameters)
+        snapshot = self._simulation.loaded
+        if result.case and snapshot and snapshot.project:
+            case = with_messages_read(result.case, snapshot.project)
+            setup = RunOptions(start_of(case) or DEFAULT_START, case.reorder_delay, case.parameters)
             self._simulation.start_anew(setup, list(inputs_for(case, (result.failure and result.failure.line) or 0)))
             self._simulation.notice = f"{result.name}: {result.failure.message}" if result.failure else ""
 
@@ -124,7 +123,7 @@ class SimulateMode(QWidget):
         simulation.updated.connect(self._show)
         self.messages.offered.connect(partial(self.sources.setTabVisible, self.sources.indexOf(self.messages)))
         self.sources.currentChanged.connect(self._share_height)
-        self._session.studied.connect(self._follow_model)
+        self._session.analysed.connect(self._follow_model)
 
     def _share_height(self) -> None:
         """A message or a plan for traffic needs more room than one event, unless the user has chosen otherwise."""

@@ -23,7 +23,7 @@ class RunNotice(Banner):
 
     def _show(self) -> None:
         simulation = self._simulation
-        errors = self._session.study.errors if self._session.current else []
+        errors = self._session.snapshot.errors if self._session.current else []
         if errors and not simulation.complaint:
             outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
             message = f"The model has {counted(len(errors), 'error')}, so {outcome}."

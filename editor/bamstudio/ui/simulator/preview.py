@@ -13,16 +13,16 @@ from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.formats import read_events, saved_table_options, table_header
+from bamstudio.events.readers.option_checks import checked_time_format
 from bamstudio.events.readers.options import ReadOptions, SavedReading
-from bamstudio.events.readers.spellings import checked_time_format
+from bamstudio.project.formats.column_mappings import FILE_NAME, save_reading, saved_readings
 from bamstudio.project.loading import Project
-from bamstudio.project.mappings import FILE_NAME, save_reading, saved_readings
-from bamstudio.simulation.live.sendable import sendable_events
+from bamstudio.replay.sendable_events import sendable_events
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.complaints import Complaints
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 
 _EVENTS_SHOWN = 50
 _TYPE, _TIME = " type", " time"
@@ -40,8 +40,8 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Play {file.name}")
         self._file, self._project = file, project
-        self.complaints = Complaints()
-        self.events = Table("First events", "No event could be read.", _COLUMNS)
+        self.complaints = ErrorLabel()
+        self.events = TableView("First events", "No event could be read.", _COLUMNS)
         self.type = Picker("Event type", characters=20)
         self.time_format = QLineEdit(placeholderText="Usual spellings, or %d/%m/%Y %H:%M")
         self.columns: dict[str, Picker] = {}
@@ -82,7 +82,7 @@ class PreviewDialog(QDialog):
             rows.addRow(widgets.label(shortened(name, 20)), picker)
         for picker in (self.type, *self.columns.values()):
             picker.activated.connect(self._read)
-        page = Page()
+        page = ScrollPage()
         page.put(widgets.panel(rows))
         page.setFixedWidth(380)
         return page

@@ -12,17 +12,17 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import SCENARIO_SUFFIX
-from bamstudio.simulation.live.scenario_writing import Wishes
-from bamstudio.simulation.live.snapshot import InstanceRow, Snapshot
+from bamstudio.scenarios.recording import RecordingOptions
+from bamstudio.simulator.snapshot import InstanceRow, RunSnapshot
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.complaints import Complaints
+from bamstudio.ui.kit.error_label import ErrorLabel
 
 _MOST_INSTANCES = 50
 _Check = Qt.CheckState
 
 
 class SaveTestDialog(QDialog):
-    def __init__(self, parent: QWidget, model: Model, snapshot: Snapshot) -> None:
+    def __init__(self, parent: QWidget, model: Model, snapshot: RunSnapshot) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save as a test")
         self._model = model
@@ -39,7 +39,7 @@ class SaveTestDialog(QDialog):
         contexts = {each.id: each for each in model.of_kind(kinds.CONTEXT)}
         for row in snapshot.instances[:_MOST_INSTANCES]:
             self._offer(row, contexts[row.context], is_ticked=row is snapshot.instances[0])
-        self.complaints = Complaints()
+        self.complaints = ErrorLabel()
         save = widgets.button("Save", self._save, "primary")
         save.setDefault(True)
         ending = widgets.row(None, widgets.button("Cancel", self.reject), save)
@@ -48,7 +48,7 @@ class SaveTestDialog(QDialog):
         self.resize(560, 460)
 
     @property
-    def wishes(self) -> Wishes:
+    def options(self) -> RecordingOptions:
         name = self.name.text().strip()
         stem = "-".join(re.findall(r"\w+", name.lower()))[:60] or "test"
         values: dict[int, list[str]] = {}
@@ -56,9 +56,11 @@ class SaveTestDialog(QDialog):
             if item.checkState(0) is _Check.Checked:
                 values.setdefault(number, []).append(member)
         kpis = tuple(id_ for id_, item in self._kpi_ticks.items() if item.checkState(0) is _Check.Checked)
-        return Wishes(name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values, kpis)
+        return RecordingOptions(
+            name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values, kpis
+        )
 
-    def _offer_kpis(self, snapshot: Snapshot) -> dict[str, QTreeWidgetItem]:
+    def _offer_kpis(self, snapshot: RunSnapshot) -> dict[str, QTreeWidgetItem]:
         kpis = self._model.of_kind(kinds.KPI)
         return self._branch(["KPIs", ""], kpis, snapshot.kpis, is_ticked=True) if kpis else {}
 
@@ -80,12 +82,12 @@ class SaveTestDialog(QDialog):
         return items
 
     def _save(self) -> None:
-        wishes = self.wishes
-        if not wishes.name:
+        options = self.options
+        if not options.name:
             self.complaints.tell("Give the test a name.")
-        elif wishes.file.exists():
-            self.complaints.tell(f"{wishes.file.name} exists already. Choose another name.")
-        elif not (wishes.expects_alerts or wishes.values or wishes.kpis):
+        elif options.file.exists():
+            self.complaints.tell(f"{options.file.name} exists already. Choose another name.")
+        elif not (options.expects_alerts or options.values or options.kpis):
             self.complaints.tell("Tick something to expect.")
         else:
             self.accept()

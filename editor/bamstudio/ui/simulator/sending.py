@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCompleter, QFormLayout, QLineEdit, QWidget
 from bamstudio.errors import shortened
 from bamstudio.events.conversion import convert
 from bamstudio.events.event import Event
-from bamstudio.events.fields import Field
+from bamstudio.events.fields import EventField
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.simulation.live.inputs import Send
-from bamstudio.simulation.live.sendable import filtered_values, key_fields, sendable_events
+from bamstudio.replay.inputs import Send
+from bamstudio.replay.sendable_events import filtered_values, key_fields, sendable_events
 from bamstudio.ui.kit import icons, widgets
-from bamstudio.ui.kit.complaints import Complaints
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
@@ -28,7 +28,7 @@ class SendForm(QWidget):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
-        self._events: dict[str, list[Field]] = {}
+        self._events: dict[str, list[EventField]] = {}
         self._keys: dict[tuple[str, str], str] = {}
         self._filtered: dict[tuple[str, str], list[str]] = {}
         self._awaits_outcome = False
@@ -38,8 +38,8 @@ class SendForm(QWidget):
         self.type = Picker("Event type")
         self.type.activated.connect(self._build)
         self.button = widgets.button("Send", self._send, "primary")
-        self.complaints = Complaints()
-        self._page = Page()
+        self.complaints = ErrorLabel()
+        self._page = ScrollPage()
         top = widgets.row(self.type, self.button)
         top.setStretch(0, 1)
         head = widgets.panel(widgets.column(top, self.complaints, margins=_MARGINS), "page")
@@ -48,8 +48,8 @@ class SendForm(QWidget):
         simulation.updated.connect(self._tell_outcome)
 
     def _show(self) -> None:
-        study = self._simulation.study
-        analysis = study.project.analysis if study and study.project else None
+        snapshot = self._simulation.loaded
+        analysis = snapshot.project.analysis if snapshot and snapshot.project else None
         events = sendable_events(analysis) if analysis else {}
         keys = key_fields(analysis) if analysis else {}
         filtered = filtered_values(analysis) if analysis else {}
@@ -90,7 +90,7 @@ class SendForm(QWidget):
             try:
                 if line.text():
                     # Whatever its place in XML, a model also finds a field among the data.
-                    Field(field.steps, field.type).write(event, convert(field.type, line.text()))
+                    EventField(field.steps, field.type).write(event, convert(field.type, line.text()))
             except EvaluationError as error:
                 self.complaints.tell(f"In {field.label}, {error}.")
                 line.setFocus()

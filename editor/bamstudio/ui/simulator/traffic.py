@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError, shortened
-from bamstudio.project.traffic import RANGES, Traffic, TrafficStep, save_traffic, traffic_for
-from bamstudio.simulation.generating import generate
-from bamstudio.simulation.live.inputs import Generate
-from bamstudio.simulation.live.typed_times import typed_length
+from bamstudio.project.formats.traffic_plan import RANGES, Traffic, TrafficStep, save_traffic, traffic_for
+from bamstudio.simulator.inputs import Generate
+from bamstudio.simulator.random_traffic import generate
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.complaints import Complaints
-from bamstudio.ui.kit.containers import Page
+from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.lengths import editable_length
+from bamstudio.ui.kit.time_input import typed_length
 from bamstudio.ui.simulator.controller import Controller
 
 _NUMBERS = {"events": "Events", "per_hour": "Per hour", "keys": "Keys", "seed": "Seed"}
@@ -26,13 +26,13 @@ class TrafficPanel(QWidget):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
-        self._study: Study | None = None
+        self._snapshot: ProjectSnapshot | None = None
         self._traffic = Traffic([])
         self._is_edited = False
         self.numbers: dict[str, QSpinBox] = {}
-        self.complaints = Complaints()
+        self.complaints = ErrorLabel()
         self.button = widgets.button("Generate and play", self._play, "primary")
-        self._page = Page()
+        self._page = ScrollPage()
         head = widgets.column(widgets.row(self.button, None), self.complaints, margins=(12, 10, 12, 8))
         self.setLayout(widgets.column(widgets.panel(head, "page"), self._page, spacing=0))
         simulation.changed.connect(self._show)
@@ -41,15 +41,15 @@ class TrafficPanel(QWidget):
         self._show()
 
     def _show(self) -> None:
-        study = self._simulation.study
-        self.setEnabled(study is not None)
-        if not (study and study.project and self.isVisible()) or study is self._study:
+        snapshot = self._simulation.loaded
+        self.setEnabled(snapshot is not None)
+        if not (snapshot and snapshot.project and self.isVisible()) or snapshot is self._snapshot:
             return
-        is_same_model, self._study = self._study and self._study.path == study.path, study
+        is_same_model, self._snapshot = self._snapshot and self._snapshot.path == snapshot.path, snapshot
         if is_same_model and self._is_edited:
             return  # What the user has typed outlives an edit of the model.
         try:
-            self._traffic = traffic_for(study.project.analysis)
+            self._traffic = traffic_for(snapshot.project.analysis)
             self.complaints.hide()
         except InputError as error:
             self._traffic = Traffic([])
@@ -98,13 +98,13 @@ class TrafficPanel(QWidget):
         self._set(step, "data", step.data | {name: text})
 
     def _play(self) -> None:
-        assert self._study
-        assert self._study.project
+        assert self._snapshot
+        assert self._snapshot.project
         try:
             traffic = replace(self._traffic, disorder=typed_length(self._disorder.text()))
-            next(generate(traffic, self._study.project.analysis, self._simulation.setup.start))
+            next(generate(traffic, self._snapshot.project.analysis, self._simulation.setup.start))
             if self._is_edited or traffic != self._traffic:
-                save_traffic(self._study.path, traffic)
+                save_traffic(self._snapshot.path, traffic)
                 self._is_edited = False
         except InputError as error:
             self.complaints.tell(str(error))

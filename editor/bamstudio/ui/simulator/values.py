@@ -11,7 +11,7 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
-from bamstudio.simulation.live.snapshot import InstanceRow, WhyNotFired, WhyValue
+from bamstudio.simulator.snapshot import InstanceRow, WhyNotFired, WhyValue
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import bold_font, theme
 

@@ -8,18 +8,18 @@ from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.editing.edit import Place
-from bamstudio.editing.study import Study
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted
 from bamstudio.model.elements import Element
-from bamstudio.project.python_files import python_elements
-from bamstudio.simulation.coverage import Coverage
-from bamstudio.simulation.scenario_runner import Result
-from bamstudio.simulation.suites import run_suite, run_trusted_suite
+from bamstudio.project.formats.python_files import python_elements
+from bamstudio.scenarios.coverage import Coverage
+from bamstudio.scenarios.runner import ScenarioResult
+from bamstudio.scenarios.suites import run_suite, run_trusted_suite
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
-from bamstudio.ui.kit.table import Column, Table
+from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.ui.trust import TrustBanner
@@ -27,7 +27,7 @@ from bamstudio.validation.problems import Severity
 
 _PAUSE_MILLISECONDS = 400
 _NO_TESTS = "No tests yet. Try the model under Simulate, and press Save as a test."
-_RESULTS: list[Column[Result]] = [
+_RESULTS: list[Column[ScenarioResult]] = [
     Column(
         "Test",
         lambda row: row.name,
@@ -43,14 +43,14 @@ _MISSED: list[Column[tuple[Element, str]]] = [
 
 
 class TestsMode(QWidget):
-    def __init__(self, session: Session, open_in_simulator: Callable[[Result], None]) -> None:
+    def __init__(self, session: Session, open_in_simulator: Callable[[ScenarioResult], None]) -> None:
         super().__init__()
         self._session = session
-        self._tested: Study | None = None
+        self._tested: ProjectSnapshot | None = None
         self._background = Background(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self.results = Table("Tests", "", _RESULTS)
-        self.missed = Table("Outcomes not covered", "", _MISSED)
+        self.results = TableView("Tests", "", _RESULTS)
+        self.missed = TableView("Outcomes not covered", "", _MISSED)
         self.summary = widgets.label(wraps=True)
         self.trust, self.difference = TrustBanner(session), Banner()
         self.source = SourceEditor(session)
@@ -76,7 +76,7 @@ class TestsMode(QWidget):
         self.results.on_pick(self._go_to)
         self.results.selectionModel().selectionChanged.connect(self._show_chosen)
         self._pause.timeout.connect(self._follow_edits)
-        session.studied.connect(self._pause.start)
+        session.analysed.connect(self._pause.start)
         session.trusted.connect(self._begin_once_trusted)
         session.closing.connect(self._pause.stop)
         session.closing.connect(self._background.close)
@@ -86,13 +86,13 @@ class TestsMode(QWidget):
     def run(self) -> None:
         """On the texts as they are in the window, saved or not."""
         self._session.catch_up()
-        study = self._tested = self._session.study
-        if study.can_run and not self._session.needs_trust:
+        snapshot = self._tested = self._session.snapshot
+        if snapshot.can_run and not self._session.needs_trust:
             self.summary.setText("Running…")
-            self._background.start(partial(_run_all, study), partial(self._take, study))
+            self._background.start(partial(_run_all, snapshot), partial(self._take, snapshot))
         else:
             self._background.cancel()
-            self.summary.setText("" if study.can_run else "The model has errors, so its tests cannot run.")
+            self.summary.setText("" if snapshot.can_run else "The model has errors, so its tests cannot run.")
             self.results.set_rows([])
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -103,10 +103,10 @@ class TestsMode(QWidget):
         self._follow_edits()
 
     def _follow_edits(self) -> None:
-        if self.isVisible() and self._session.current and self._tested is not self._session.study:
+        if self.isVisible() and self._session.current and self._tested is not self._session.snapshot:
             self.run()
 
-    def _take(self, study: Study, outcome: tuple[list[Result], Coverage]) -> None:
+    def _take(self, snapshot: ProjectSnapshot, outcome: tuple[list[ScenarioResult], Coverage]) -> None:
         results, coverage = outcome
         failed, total = [each for each in results if each.failure], len(coverage.possible)
         covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
@@ -114,7 +114,7 @@ class TestsMode(QWidget):
         self.results.when_empty, self.missed.when_empty = _NO_TESTS, "No outcome is left uncovered."
         self.results.set_rows(results)
         self.missed.set_rows(coverage.missed)
-        self._session.set_coverage(study, coverage.by_owner() if results else {})
+        self._session.set_coverage(snapshot, coverage.by_owner() if results else {})
         self.source.setVisible(bool(results))
         if results and self.isVisible() and not self.source.hasFocus():
             first = (failed or results)[0]
@@ -122,7 +122,7 @@ class TestsMode(QWidget):
             self._go_to(first)
         self._show_chosen()
 
-    def _go_to(self, result: Result) -> None:
+    def _go_to(self, result: ScenarioResult) -> None:
         self._session.select(Place(result.file))
         line = (result.failure and result.failure.line) or (result.case.line if result.case else 1)
         self.source.setTextCursor(QTextCursor(self.source.document().findBlockByNumber(line - 1)))
@@ -135,9 +135,9 @@ class TestsMode(QWidget):
         self.difference.tell(f"Line {failure.line or 1}: {failure.message}" if failure else "")
 
 
-def _run_all(study: Study) -> tuple[list[Result], Coverage]:
-    assert study.project
-    scenarios = {file: study.texts[file] for file in study.scenario_files}
-    if python_elements(study.project) and scenarios:
-        return run_trusted_suite(study.project, study.sources, scenarios)
-    return run_suite(study.project, scenarios)
+def _run_all(snapshot: ProjectSnapshot) -> tuple[list[ScenarioResult], Coverage]:
+    assert snapshot.project
+    scenarios = {file: snapshot.texts[file] for file in snapshot.scenario_files}
+    if python_elements(snapshot.project) and scenarios:
+        return run_trusted_suite(snapshot.project, snapshot.sources, scenarios)
+    return run_suite(snapshot.project, scenarios)

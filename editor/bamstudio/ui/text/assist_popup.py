@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from bamstudio.editing.assist.suggestions import Assistance
 from bamstudio.ui.kit import icons
-from bamstudio.ui.kit.offer_list import OfferList
+from bamstudio.ui.kit.suggestion_list import SuggestionList
 from bamstudio.ui.text.positions import Positions
 
 _WIDTH = 560
@@ -24,7 +24,7 @@ class AssistPopup(QObject):
         self._editor = editor
         self._assist = assist
         self._opens_on = opens_on
-        self._list: OfferList | None = None
+        self._list: SuggestionList | None = None
         self._offered = Assistance("", [])
         self._is_asked_for = False
         # Keys that come in a burst are all typed before any suggestion is worked out.
@@ -85,7 +85,7 @@ class AssistPopup(QObject):
             return
         self._offered = offered
         if self._list is None:
-            self._list = OfferList("Suggestions", self._editor.window())
+            self._list = SuggestionList("Suggestions", self._editor.window())
             self._list.setProperty("role", "popup")
             self._list.ensurePolished()
             self._list.picked.connect(self._accept)
@@ -93,7 +93,7 @@ class AssistPopup(QObject):
         self._list.offer((icons.of_element(each.element) if each.element else plain, *each[:2]) for each in suggestions)
         self._place(self._list)
 
-    def _place(self, popup: OfferList) -> None:
+    def _place(self, popup: SuggestionList) -> None:
         window, caret = self._editor.window(), self._editor.cursorRect()
         below = self._editor.viewport().mapTo(window, caret.bottomLeft()) + QPoint(0, 5)
         left = below.x() - self._editor.fontMetrics().horizontalAdvance(self._offered.typed) - 24

@@ -10,7 +10,7 @@ from bamstudio.document.text import Lines, Span, difference, newline_of
 from bamstudio.editing.assist.markup import assist_markup
 from bamstudio.editing.assist.suggestions import Assistance
 from bamstudio.editing.edit import Place
-from bamstudio.editing.usages import definition_at
+from bamstudio.editing.refactorings.usages import definition_at
 from bamstudio.model.elements import Outline
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
@@ -38,7 +38,7 @@ class SourceEditor(CodeView):
         self.textChanged.connect(self._take_typing)
         self.cursorPositionChanged.connect(self._select_at_cursor)
         session.edited.connect(self._show_text)
-        session.studied.connect(self._show_problems)
+        session.analysed.connect(self._show_problems)
         session.selected.connect(self._follow)
 
     def reveal(self, problem: Problem) -> None:
@@ -51,7 +51,7 @@ class SourceEditor(CodeView):
             element = outline.at(self.offset)
             spans = ((field, element.span(field)) for field in element.kind.fields)
             for field in [field for field, span in spans if span.start <= self.offset <= span.end]:
-                if place := definition_at(self._session.study, element, field, self.offset):
+                if place := definition_at(self._session.snapshot, element, field, self.offset):
                     self._session.select(place)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -75,11 +75,11 @@ class SourceEditor(CodeView):
     @property
     def _outline(self) -> Outline | None:
         """Only while it is of the very text on show."""
-        outline = self._session.study.outlines.get(self._session.place.file)
+        outline = self._session.snapshot.outlines.get(self._session.place.file)
         return outline if outline and outline.text == self.text else None
 
     def _assistance(self) -> Assistance:
-        return assist_markup(self._session.study, self._session.place.file, self.text[: self.offset])
+        return assist_markup(self._session.snapshot, self._session.place.file, self.text[: self.offset])
 
     def _show_text(self) -> None:
         session = self._session
@@ -137,7 +137,7 @@ class SourceEditor(CodeView):
     def _show_problems(self) -> None:
         if not (self.isVisible() and self._session.current):
             return
-        problems = [problem for problem in self._session.study.problems if problem.file == self._file]
+        problems = [problem for problem in self._session.snapshot.problems if problem.file == self._file]
         lines = Lines(self.text if any(problem.finding is None for problem in problems) else "")
         self.underlines = [Mark(*self._span_of(each, lines), each.severity, is_underline=True) for each in problems]
         self._messages = [problem.message for problem in problems]
@@ -150,7 +150,7 @@ class SourceEditor(CodeView):
         if problem.finding:
             start, end = problem.finding.span
             return Span(start, end) if start < end else Span(start - 1, end + 1)
-        if problem.column == 1 and problem.file in self._session.study.code_files:  # Only the line is known.
+        if problem.column == 1 and problem.file in self._session.snapshot.code_files:  # Only the line is known.
             start = min(lines.offset(problem.line, 1), len(self.text))
             line = self.text[start:].partition("\n")[0].rstrip()
             return Span(start + len(line) - len(line.lstrip()), start + len(line))

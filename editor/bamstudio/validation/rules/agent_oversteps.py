@@ -10,8 +10,8 @@ from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import located_file
+from bamstudio.project.formats.python_files import definitions, python_name, python_tree
 from bamstudio.project.loading import Project
-from bamstudio.project.python_files import definitions, python_name, python_tree
 
 CODE = "CWMMV5055W"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bamstudio.analysis.connectivity_flow import known_types
+from bamstudio.analysis.binding_links import known_types
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import quoted, suggestion
 from bamstudio.model import connectivity_kinds as declared

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import FieldRead, inbound_events_read, tested_for_presence
-from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import document_order
 from bamstudio.project.loading import Project
+from bamstudio.sentences.timers import schedule_text
 
 CODE = "CWMMV5031W"
 _FIELDS = (fields.CONDITION, fields.MAP_VALUE, fields.ASSIGNED_VALUE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bamstudio.analysis.findings import Finding, Obstacle
+from bamstudio.analysis.findings import Finding, FindingKind
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV0000E"
@@ -10,4 +10,4 @@ CODE = "CWMMV0000E"
 
 def check(project: Project) -> Iterable[Finding]:
     # The type may well be in the file that cannot be read, which has a problem of its own.
-    return [] if project.catalog.has_unreadable_file else project.analysis.findings[Obstacle.EVENT_TYPE]
+    return [] if project.catalog.has_unreadable_file else project.analysis.findings[FindingKind.EVENT_TYPE]

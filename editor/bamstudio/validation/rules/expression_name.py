@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from bamstudio.analysis.findings import Finding, Obstacle
+from bamstudio.analysis.findings import Finding, FindingKind
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5007E"
 
 
 def check(project: Project) -> Iterable[Finding]:
-    return project.analysis.findings[Obstacle.EXPRESSION_NAME]
+    return project.analysis.findings[FindingKind.EXPRESSION_NAME]

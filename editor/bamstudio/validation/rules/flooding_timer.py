@@ -7,11 +7,11 @@ from datetime import timedelta
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import values_read
-from bamstudio.analysis.sentences.timers import schedule_text
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.schedules import Period, schedule_of
 from bamstudio.project.loading import Project
+from bamstudio.sentences.timers import schedule_text
 
 CODE = "CWMMV5037W"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bamstudio.analysis.connectivity_flow import emitted_type, events_fed
+from bamstudio.analysis.binding_links import emitted_type, events_fed
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import quoted
 from bamstudio.model import connectivity_kinds as declared

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from bamstudio.analysis.findings import Finding, Obstacle
+from bamstudio.analysis.findings import Finding, FindingKind
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5051E"
 
 
 def check(project: Project) -> Iterable[Finding]:
-    return project.analysis.findings[Obstacle.CALENDAR]
+    return project.analysis.findings[FindingKind.CALENDAR]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
+from bamstudio.connectivity.bindings import classifier_of
+from bamstudio.connectivity.classifiers.stylesheets import compiled_test
 from bamstudio.errors import InputError
 from bamstudio.model import connectivity_kinds as declared
-from bamstudio.project.connectivity import classifier_of
 from bamstudio.project.loading import Project
-from bamstudio.project.messages.stylesheets import compiled_test
 
 CODE = "CWMMV5063E"
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError, quoted
 from bamstudio.model import fields, kinds
+from bamstudio.project.formats.reference_tables import Footer, content_of
 from bamstudio.project.loading import Project
-from bamstudio.project.reference_tables import Footer, content_of
 
 CODE = "CWMMV5058I"
 

@@ -6,7 +6,7 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.document.text import Span
 from bamstudio.errors import quoted, suggestion
 from bamstudio.model import fields, kinds
-from bamstudio.project.drawings import drawing_of, shape_names
+from bamstudio.project.formats.svg_drawing import drawing_of, shape_names
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5050W"

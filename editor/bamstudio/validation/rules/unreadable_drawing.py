@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
-from bamstudio.project.drawings import drawing_of
+from bamstudio.project.formats.svg_drawing import drawing_of
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5049E"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
+from bamstudio.project.formats.reference_tables import rows_of
 from bamstudio.project.loading import Project
-from bamstudio.project.reference_tables import rows_of
 
 CODE = "CWMMV5052E"
 

@@ -7,8 +7,8 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError, counted, quoted, suggestion
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.project.formats.python_files import definitions, python_elements, python_name, python_tree
 from bamstudio.project.loading import Project
-from bamstudio.project.python_files import definitions, python_elements, python_name, python_tree
 
 CODE = "CWMMV5053E"
 

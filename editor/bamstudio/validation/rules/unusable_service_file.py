@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.errors import InputError
+from bamstudio.project.formats.service_settings import read_settings
 from bamstudio.project.loading import Project
 from bamstudio.project.saved_layout import saved_layout
-from bamstudio.project.service_settings import read_settings
 from bamstudio.validation.problems import Problem
 
 CODE = "CWMMV5057E"

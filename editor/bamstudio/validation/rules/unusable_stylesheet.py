@@ -5,16 +5,16 @@ that is not defined.
 from collections.abc import Iterator
 from pathlib import Path
 
-from bamstudio.analysis.connectivity_flow import known_types
+from bamstudio.analysis.binding_links import known_types
 from bamstudio.analysis.findings import Finding
+from bamstudio.connectivity.classifiers.stylesheets import compiled_stylesheet
+from bamstudio.connectivity.classifiers.xml_view import ANY_FIELD
 from bamstudio.document.wellformed import parse_xml
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.readers.records import key_like
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.project.folders import located_file
 from bamstudio.project.loading import Project
-from bamstudio.project.messages.stylesheets import compiled_stylesheet
-from bamstudio.project.messages.xml_view import ANY_FIELD
 
 CODE = "CWMMV5064E"
 

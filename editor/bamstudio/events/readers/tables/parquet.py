@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from bamstudio.errors import InputError, shortened
-from bamstudio.events.readers.event_file import EventFile, Part
+from bamstudio.events.readers.event_file import EventFile, FileRange
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.rows import Row, Table
 from bamstudio.extras import how_to_get
@@ -44,7 +44,7 @@ def row_groups(file: EventFile) -> list[int]:
         return [parquet.metadata.row_group(each).num_rows for each in range(parquet.num_row_groups)]
 
 
-def _rows(file: EventFile, part: Part | None) -> Iterator[Row]:
+def _rows(file: EventFile, part: FileRange | None) -> Iterator[Row]:
     with _opened(file) as parquet:
         yield 0, _names(_flat(parquet.schema_arrow.empty_table()))
         number, groups = (part.first_line, range(part.start, part.end)) if part else (1, range(parquet.num_row_groups))

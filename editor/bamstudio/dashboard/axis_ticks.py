@@ -1,0 +1,65 @@
+"""Where the marks of a chart's axes go, and what they say."""
+
+import math
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from bamstudio.dashboard.figures import Series
+from bamstudio.errors import shortened
+from bamstudio.expressions.display import as_float, readable
+
+_LONGEST_SECONDS = 1e13
+_DAY = 86400
+
+
+def tick_step(span: float, count: float, is_length: bool) -> float:
+    """A round distance that gives at most `count` steps."""
+    unit = next((unit for unit in (_DAY, 3600, 60) if is_length and span > 3 * unit), 1)
+    wanted = max(abs(span), 1e-9) / unit / max(count, 2)
+    power = 10.0 ** math.floor(math.log10(wanted))
+    return unit * next(step * power for step in (1, 2, 5, 10, 20) if step * power >= wanted)
+
+
+def tick_text(value: float, is_length: bool, is_percent: bool = False) -> str:
+    if is_length and abs(value) < _LONGEST_SECONDS:
+        return readable(timedelta(seconds=value))
+    return f"{value * 100:,.10g}%" if is_percent else f"{value:,.10g}"
+
+
+def extent(values: Iterable[float]) -> tuple[float, float]:
+    """From zero or below to zero or above, and never flat."""
+    finite = [0.0, *filter(math.isfinite, values)]
+    return min(finite), max(finite) if max(finite) > min(finite) else 1.0
+
+
+def extent_of(series: Series) -> tuple[float, float]:
+    return extent(map(as_float, (*series.values, series.scale.target)))
+
+
+def shows_lengths(series: Series) -> bool:
+    return any(isinstance(each, timedelta) for each in series.values)
+
+
+def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:
+    """Positions with labels that fit in a line of so many characters."""
+    if not (labels := series.labels):
+        return _time_ticks(series.positions[0], series.positions[-1], characters)
+    are_times = all(label[:4].isdigit() for label in labels)
+    stride = math.ceil((max(map(len, labels)) + 3) * len(labels) / max(characters, 1)) if are_times else 1
+    longest = max(3, int(characters * stride / len(labels)) - 1)
+    return [(position, shortened(labels[position], longest)) for position in range(stride // 2, len(labels), stride)]
+
+
+def _time_ticks(first: float, last: float, characters: float) -> list[tuple[float, str]]:
+    span = last - first
+    step = tick_step(span, characters / 9, is_length=True)
+    pattern = "%b %Y" if span > 300 * _DAY else "%d %b" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
+    pattern = f"%a {pattern}" if step < _DAY < span else pattern
+    positions = (number * step for number in range(math.ceil(first / step), math.floor((last - span / 20) / step) + 1))
+    return [(each, (datetime.fromtimestamp(0, UTC) + timedelta(seconds=each)).strftime(pattern)) for each in positions]
+
+
+def bar_figures(series: Series, characters: float) -> list[str]:
+    """What to write above each bar, or nothing unless all of it fits in so many characters."""
+    texts = [series.scale.text(each) if math.isfinite(as_float(each)) else "" for each in series.values]
+    return texts if (max(map(len, texts), default=0) + 1) * len(texts) <= characters else []

@@ -1,0 +1,177 @@
+"""Works out the figures of a dashboard from a running engine."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import islice, takewhile
+from typing import Any
+
+from bamstudio.analysis.cubes import named
+from bamstudio.dashboard.cube_views import CubeView
+from bamstudio.dashboard.diagrams import Diagram
+from bamstudio.dashboard.figures import MOST_ROWS, Figure, Grid, Series, Tile
+from bamstudio.dashboard.kpi_history import KpiHistory
+from bamstudio.errors import InputError, counted
+from bamstudio.events.display import readable_fields
+from bamstudio.events.event import Event
+from bamstudio.expressions.display import as_float
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
+from bamstudio.model.kpi_scales import Scale, scale_of
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.runtime.aggregation.accumulators import Totals
+from bamstudio.runtime.aggregation.pivots import Pivot
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Context, Instance
+
+_LOOKS_BACK = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
+_SPARE_PIVOTS = 4
+_INSTANCES_DRAWN = 6
+_UP, _DOWN = "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
+
+
+class FigureBuilder:
+    def __init__(self, engine: Engine) -> None:
+        self.history = KpiHistory(engine)
+        self._engine = engine
+        self._pivots: dict[Hashable, Pivot] = {}
+        """The most recently used is last."""
+        self._diagrams: dict[Element, Diagram] = {}
+        self._since = BEFORE_TIME
+
+    def figures(
+        self, gadgets: Sequence[Gadget], alerts: Sequence[Event], alert_count: int, period: timedelta | None = None
+    ) -> list[Figure]:
+        """`alerts` are the latest, newest first. The period ends at the clock, and narrows all but KPIs' values."""
+        now = self._engine.now
+        self._since = now - period if period and period < now - BEFORE_TIME else BEFORE_TIME
+        figures = []
+        for gadget in gadgets:
+            try:
+                with exact_arithmetic():
+                    figure = self._alerts(alerts, alert_count) if gadget.show == "alerts" else self._figure(gadget)
+            except InputError as error:
+                figure = Figure(gadget.kpi or gadget.cube or gadget.context, None, error.message, is_broken=True)
+            figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
+        for key in list(self._pivots)[: -len(gadgets) - _SPARE_PIVOTS]:
+            self._pivots.pop(key).close()
+        return figures
+
+    @property
+    def _span(self) -> timedelta:
+        engine = self._engine
+        return engine.now - max(self._since, engine.started or engine.now)
+
+    @property
+    def _zone_note(self) -> str:
+        """Whoever gave the model a zone would take its times for local ones."""
+        is_local = any(str(cube.zone) != "UTC" for cube in self._engine.project.cubes.values())
+        return " \N{MIDDLE DOT} times in UTC" if is_local else ""
+
+    def _figure(self, gadget: Gadget) -> Figure:
+        if gadget.query:
+            return Figure("Query", None, "This gadget queries a store, so only a running service can show it.")
+        if gadget.kpi:
+            return self._of_kpi(named(self._engine.kpis.by_id, gadget.kpi, "The model has no KPI"), gadget)
+        if gadget.cube:
+            return self._of_cube(gadget)
+        if gadget.show == "diagram":
+            return self._diagram(gadget)
+        context = named(
+            {each.id: each for each in self._engine.population.contexts.values()},
+            gadget.context,
+            "The model has no context",
+        )
+        recent = takewhile(lambda each: each.created > self._since, reversed(context.instances))
+        return self._instances(context, recent, len(context.instances) if self._since is BEFORE_TIME else None)
+
+    def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
+        engine, scale = self._engine, scale_of(kpi)
+        value, aggregates = engine.kpis.read_all(engine.now, [kpi])[kpi.id], engine.kpis.aggregates_behind(kpi)
+        if gadget.show == "instances":
+            if not aggregates:
+                return Figure(kpi.name, None, "This KPI reads no instances.")
+            widest, aggregate = max(aggregates.items(), key=lambda each: each[1].totals.count)
+            figure = self._instances(aggregate.context, aggregate.instances(), aggregate.totals.count)
+            return (
+                figure
+                if widest is kpi
+                else figure._replace(note=f"Those of {widest.name}, which it reads. {figure.note}")
+            )
+        points = [*self.history.of(kpi.id, self._since, engine.now), (engine.now, value)]
+        if gadget.show == "line":
+            if not kpi.is_quantity:
+                return Figure(kpi.name, None, "Only numbers and durations can be drawn. Show it as a tile.")
+            series = Series([time.timestamp() for time, _ in points], [each for _, each in points], scale)
+            has_line = sum(each is not None for each in series.values) > 1
+            return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
+        is_share = any(each.get(fields.KPI_FUNCTION) == "bs:share" for each in kpi.children)
+        totals = aggregates[kpi].totals if is_share else None
+        fraction = f"{totals.total:,} of {totals.count:,}" if isinstance(totals, Totals) else ""
+        trend = [as_float(each) for _, each in points]
+        return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)))
+
+    def _change(self, points: list[tuple[datetime, Any]], scale: Scale) -> str:
+        """Since a round time that suits the length of the run."""
+        now, value = points[-1]
+        back = next((each for each in _LOOKS_BACK if 2 * each <= self._span), _LOOKS_BACK[-1])
+        time, earlier = next((each for each in reversed(points) if now - each[0] >= back), (now, None))
+        if value is None or earlier is None:
+            return ""
+        when = f"{time:%H:%M}" if back < timedelta(days=1) else f"{time.day} {time:%b}"
+        if value == earlier:
+            return f"no change since {when}"
+        amount = scale.text(abs(value - earlier)).replace("%", " points" if scale.is_percent else "%")
+        return f"{_UP if value > earlier else _DOWN} {amount} since {when}"
+
+    def _of_cube(self, gadget: Gadget) -> Figure:
+        cube = named(self._engine.project.cubes, gadget.cube, "The model has no cube")
+        view = CubeView(cube, gadget, self._span)
+        key = cube.id, view.axes, view.measures, view.within
+        pivot = self._pivots.pop(key) if key in self._pivots else Pivot(cube, self._engine.population, *key[1:])
+        self._pivots[key] = pivot
+        pivot.refresh(self._engine.now, self._since)
+        if gadget.show == "instances":
+            return self._instances(pivot.context, pivot.instances(), pivot.size)
+        return view.figure(pivot)
+
+    def _diagram(self, gadget: Gadget) -> Figure:
+        visualization = named(self._engine.project.visualizations, gadget.context, "There is no diagram of")
+        if visualization not in self._diagrams:
+            self._diagrams[visualization] = Diagram(visualization, self._engine)
+        diagram = self._diagrams[visualization]
+        diagrams = diagram.diagrams(gadget.instance, _INSTANCES_DRAWN)
+        return Figure(
+            diagram.context.name,
+            diagrams if diagrams.drawn else None,
+            "" if diagrams.drawn else "There is no instance yet.",
+        )
+
+    def _instances(self, context: Context, newest_first: Iterator[Instance], count: int | None) -> Figure:
+        now, keys = self._engine.now, len(context.key_columns)
+        header, rows = [each.name for each in context.shown], []
+        for instance in islice(newest_first, MOST_ROWS):
+            rows.append([instance.read(each, now) for each in context.shown])
+            rows[-1].insert(keys, instance.state)
+        header.insert(keys, "state")
+        note = _newest(len(rows), count, "instance") + self._zone_note
+        return Figure(
+            f"{context.element.name} instances",
+            Grid(header, rows) if rows else None,
+            note if rows else "There are none.",
+        )
+
+    def _alerts(self, alerts: Sequence[Event], count: int) -> Figure:
+        recent = [each for each in alerts[:MOST_ROWS] if each.time and each.time > self._since]
+        rows = [[each.time, each.type, readable_fields(each.data)] for each in recent]
+        note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert") + self._zone_note
+        return Figure(
+            "Alerts", Grid(["time", "alert", "details"], rows) if rows else None, note if rows else "There are none."
+        )
+
+
+def _newest(shown: int, count: int | None, noun: str) -> str:
+    if shown < MOST_ROWS or shown == count:
+        return counted(shown, noun)
+    return f"The newest {shown} of {counted(count, noun)}" if count else f"The newest {counted(shown, noun)}"

@@ -1,0 +1,150 @@
+"""A dashboard as one HTML page that needs no other file, no network and no script."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from decimal import Decimal
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from bamstudio.dashboard import svg, tile_pictures
+from bamstudio.dashboard.figures import DiagramContent, Figure, Grid, Series, Tile
+from bamstudio.dashboard.layouts import rows_of, share_of_row
+from bamstudio.dashboard.svg_chart import SvgChart
+from bamstudio.document.files import replacing
+from bamstudio.document.value import xml_safe
+from bamstudio.errors import counted
+from bamstudio.expressions import lexical
+from bamstudio.expressions.display import readable
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.svg_drawing import drawing_of
+from bamstudio.project.loading import Project
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.outcomes import Fate
+
+_PAGE_WIDTH = 1200
+_LONG_VALUE = 11
+_INK = "#1c2128"
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_Node = etree._Element
+
+
+def write_report(
+    path: Path, engine: Engine, gadgets: Sequence[Gadget], figures: Sequence[Figure], period: timedelta | None = None
+) -> None:
+    with replacing(path) as file:
+        file.write(page(engine.project, subtitle_of(engine, period), gadgets, figures))
+
+
+def page(
+    project: Project,
+    subtitle: str,
+    gadgets: Sequence[Gadget],
+    figures: Sequence[Figure],
+    links: Sequence[str] = (),
+    refresh_seconds: int = 0,
+) -> bytes:
+    """`links` gives the address to which each gadget's title leads."""
+    name = project.model.root.name
+    head = _tag(
+        "head",
+        _tag("meta", charset="utf-8"),
+        _tag("meta", content=_POLICY, **{"http-equiv": "Content-Security-Policy"}),
+        _tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        _tag("title", name),
+        _tag("style", (files("bamstudio_resources") / "report" / "style.css").read_text("utf-8")),
+    )
+    if refresh_seconds:
+        head.append(_tag("meta", content=str(refresh_seconds), **{"http-equiv": "refresh"}))
+    body = _tag("body", _tag("h1", name), _tag("p", subtitle, look="muted"))
+    for row in rows_of(gadgets):
+        shares = [share_of_row(gadgets[position]) for position in row]
+        cards = (
+            _card(gadgets[at], figures[at], project, share / sum(shares), links[at] if links else "")
+            for at, share in zip(row, shares, strict=True)
+        )
+        body.append(_tag("div", *cards, look="row"))
+    html = _tag("html", head, body, lang="en")
+    return etree.tostring(html, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
+
+
+def subtitle_of(engine: Engine, period: timedelta | None = None) -> str:
+    if engine.clock is None:
+        return "No event has arrived."
+    failed = engine.fates[Fate.FAILED]
+    events = counted(engine.fates.total(), "event") + (f", of which {failed:,} failed" if failed else "")
+    narrowed = f" Charts and tables show the last {readable(period)}." if period else ""
+    return f"From {readable(engine.started)} to {readable(engine.clock)} UTC: {events}.{narrowed}"
+
+
+def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: str) -> _Node:
+    content = figure.content
+    parts: list[_Node] = []
+    if isinstance(content, Tile):
+        parts += _tile(content, gadget.show == "gauge")
+    elif isinstance(content, Series):
+        parts.append(SvgChart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.show == "bar"))
+    elif isinstance(content, Grid):
+        parts.append(_tag("div", _table(content), look="scrolling"))
+    elif isinstance(content, DiagramContent):
+        parts.append(_tag("div", *_diagrams(content, project), look="sketches"))
+        if len(content.choices) > len(content.drawn):
+            parts.append(_tag("p", "There are more instances than these.", look="muted"))
+    if figure.note:
+        parts.append(_tag("p", figure.note, look="muted"))
+    size = "small" if gadget.is_small else "large"
+    title = _tag("h2", _tag("a", figure.title, href=link) if link else figure.title)
+    return _tag("section", title, *parts, look=size, style=f"flex-grow: {share * 100:.0f}")
+
+
+def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
+    within = tile.scale.range_of(tile.value)
+    text = tile.scale.text(tile.value) or "No value"
+    yield _tag(
+        "p", text, look="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
+    )
+    remarks = [_tag("span", tile.remarks, look="muted")]
+    if within:
+        dot = _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg.NEUTRAL}")
+        remarks = [dot, _tag("b", f"{within.name} "), *remarks]
+    yield _tag("p", *remarks)
+    if as_gauge or len(tile.trend) > 1:
+        picture = tile_pictures.gauge(tile) if as_gauge else tile_pictures.sparkline(tile.trend)
+        picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
+        yield picture
+    yield _tag("p", tile.change, look="muted")
+
+
+def _table(grid: Grid) -> _Node:
+    is_number = [any(type(row[at]) in (int, Decimal, timedelta) for row in grid.rows) for at in range(len(grid.header))]
+
+    def line(tag: str, values: Sequence[Any]) -> _Node:
+        cells = zip(values, is_number, strict=True)
+        return _tag("tr", *(_tag(tag, readable(value), look="number" if is_right else "") for value, is_right in cells))
+
+    rows = [line("td", row) for row in grid.rows]
+    foot = [_tag("tfoot", rows.pop())] if grid.has_total else []
+    return _tag("table", _tag("thead", line("th", grid.header)), _tag("tbody", *rows), *foot)
+
+
+def _diagrams(diagrams: DiagramContent, project: Project) -> Iterator[_Node]:
+    """As images, a drawing's own styles cannot reach the page."""
+    for diagram_state in diagrams.drawn:
+        drawn = drawing_of(project.visualizations[diagram_state.context]).svg(diagram_state.looks, _INK)
+        image = _tag(
+            "img", src=f"data:image/svg+xml;base64,{b64encode(drawn).decode()}", alt=f"Diagram of {diagram_state.label}"
+        )
+        yield _tag("figure", image, _tag("figcaption", diagram_state.label))
+
+
+def _tag(tag: str, /, *content: _Node | str, look: str = "", **attributes: str) -> _Node:
+    """Text is never taken for markup."""
+    node = etree.Element(
+        tag, {name: xml_safe(value) for name, value in (attributes | {"class": look}).items() if value}
+    )
+    node.text = xml_safe("".join(each for each in content if isinstance(each, str)))
+    node.extend([each for each in content if not isinstance(each, str)])
+    return node

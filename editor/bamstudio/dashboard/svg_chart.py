@@ -1,0 +1,86 @@
+"""A series as a chart of lines or bars, for pages."""
+
+import math
+from collections.abc import Iterator
+
+from bamstudio.dashboard import svg
+from bamstudio.dashboard.axis_ticks import bottom_ticks, extent_of, shows_lengths, tick_step, tick_text
+from bamstudio.dashboard.figures import Series
+from bamstudio.expressions.display import as_float
+
+_HEIGHT, _TOP, _BOTTOM, _RIGHT = 220, 16, 24, 12
+_CHARACTER = 6.6
+
+
+class SvgChart:
+    def __init__(self, series: Series, width: int) -> None:
+        self._series = series
+        self._width = width
+        self._least, self._most = extent_of(series)
+        is_length = shows_lengths(series)
+        step = tick_step(self._most - self._least, 5, is_length)
+        numbers = range(math.ceil(self._least / step), math.floor(self._most / step) + 1)
+        self._ticks = {step * each: tick_text(step * each, is_length, series.scale.is_percent) for each in numbers}
+        self._left = 12 + 1.15 * _CHARACTER * max(map(len, self._ticks.values()))
+        margin = 0.5 if series.labels else 0
+        self._first, self._last = series.positions[0] - margin, series.positions[-1] + margin
+
+    def drawn(self, as_bars: bool) -> svg.Node:
+        series = self._series
+        points = [
+            (self._x(position), self._y(as_float(value)))
+            for position, value in zip(series.positions, series.values, strict=True)
+        ]
+        marks = self._bars(points) if as_bars else svg.lines(points, svg.ACCENT)
+        return svg.picture(self._width, _HEIGHT, *self._backdrop(), *marks, *self._labels())
+
+    def _x(self, position: float) -> float:
+        share = (position - self._first) / (self._last - self._first or 1)
+        return self._left + (self._width - self._left - _RIGHT) * share
+
+    def _y(self, value: float) -> float:
+        return _HEIGHT - _BOTTOM - (_HEIGHT - _TOP - _BOTTOM) * (value - self._least) / (self._most - self._least)
+
+    def _backdrop(self) -> Iterator[svg.Node]:
+        left, right, scale = self._left, self._width - _RIGHT, self._series.scale
+        for each in scale.ranges:
+            top, bottom = (self._y(min(max(as_float(end), self._least), self._most)) for end in (each.end, each.start))
+            yield svg.node(
+                "rect",
+                x=left,
+                y=top,
+                width=right - left,
+                height=bottom - top,
+                fill=each.colour or svg.NEUTRAL,
+                opacity=0.12,
+            )
+        for value, text in self._ticks.items():
+            yield svg.node("path", d=f"M{left},{self._y(value):.1f} H{right}", stroke="currentColor", opacity=0.12)
+            yield svg.text(text, left - 6, self._y(value) + 4, "end")
+        if math.isfinite(target := as_float(scale.target)):
+            yield svg.node(
+                "path",
+                d=f"M{left},{self._y(target):.1f} H{right}",
+                stroke="currentColor",
+                stroke_dasharray="4 4",
+                opacity=0.6,
+            )
+            yield svg.text("target", right, self._y(target) - 4, "end")
+
+    def _bars(self, points: list[tuple[float, float]]) -> Iterator[svg.Node]:
+        series, room, floor = self._series, self._x(1) - self._x(0), self._y(0)
+        width = min(0.7 * room, 70)
+        for (x, y), label, value in zip(points, series.labels, series.values, strict=True):
+            if math.isfinite(y):
+                text = series.scale.text(value)
+                bar = svg.node(
+                    "rect", x=x - width / 2, y=min(y, floor), width=width, height=abs(floor - y), fill=svg.ACCENT, rx=2
+                )
+                bar.append(svg.node("title", f"{label}: {text}"))
+                yield bar
+                if len(text) * _CHARACTER < room:
+                    yield svg.text(text, x, min(y, floor) - 4, "middle")
+
+    def _labels(self) -> Iterator[svg.Node]:
+        for position, label in bottom_ticks(self._series, (self._width - self._left - _RIGHT) / _CHARACTER):
+            yield svg.text(label, self._x(position), _HEIGHT - 6, "middle")

@@ -1,0 +1,1 @@
+"""This package plans the basic changes to a model: setting fields, and adding, moving, linking and copying elements."""

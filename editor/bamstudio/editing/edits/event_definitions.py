@@ -1,0 +1,95 @@
+"""Gives a project more event types: new ones, those of sample events, and those of an imported file."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_values import field_replacements, prefix_for
+from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.editing.templates.elements import definition_node
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.definitions import EventDefinition
+from bamstudio.model import fields, kinds
+from bamstudio.model.definition_kinds import DEFINITION, DEFINITIONS
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import location_of
+
+
+class NoDefinitionsFileError(InputError):
+    """Whoever applies edits can create one, and try again."""
+
+
+def new_definitions_file(folder: Path) -> Path:
+    name = free_name("events", {path.stem.casefold() for path in folder.glob("*.cbe")}, "_")
+    return folder / f"{name}.cbe"
+
+
+def definitions_home(snapshot: ProjectSnapshot, near: Path | None = None) -> Element | None:
+    """The list that takes new event types: that of the file at hand, or else the first."""
+    lists = [outline.root for outline in snapshot.outlines.values() if outline.root.kind is DEFINITIONS]
+    return next((each for each in lists if each.file == near), lists[0] if lists else None)
+
+
+def define(snapshot: ProjectSnapshot, definitions: Iterable[EventDefinition], near: Path | None = None) -> Edit:
+    home, edit = definitions_home(snapshot, near), Edit("Define event types")
+    if home is None:
+        raise NoDefinitionsFileError("The project has no .cbe file that can hold event types.")
+    for definition in definitions:
+        add_child(home, DEFINITION, definition_node(definition), edit)
+    return edit
+
+
+def define_new(snapshot: ProjectSnapshot, near: Place) -> Edit:
+    """For an inbound or outbound event, the type is named after it and becomes its type."""
+    assert snapshot.project
+    selected = snapshot.element(near)
+    event = selected if selected and fields.EVENT_TYPE in selected.kind.fields else None
+    wanted = "_".join(word[:1].upper() + word[1:] for word in id_from(event.name if event else "new event").split("_"))
+    name = free_name(wanted or "New_Event", {each.casefold() for each in snapshot.project.catalog.definitions}, "_")
+    edit = define(snapshot, [EventDefinition(name)], near.file)
+    edit.label = "Add event type"
+    return edit.add(event.file, field_replacements(event, fields.EVENT_TYPE, name)) if event else edit
+
+
+def import_file(snapshot: ProjectSnapshot, file: Path) -> Edit:
+    """It also declares a prefix for each namespace of a schema, which paths into its events need."""
+    assert snapshot.project
+    root, catalog = snapshot.project.model.root, Catalog([file])
+    if catalog.has_unreadable_file:
+        raise catalog.errors[0]
+    if file.resolve() in map(Path.resolve, snapshot.definition_files):
+        raise InputError(f"{file.name} is already part of the project.")
+    edit = Edit(f"Import {file.name}")
+    new = NewNode(kinds.IMPORT.tag, {"location": location_of(file, root.file.parent)})
+    if event_models := root.of_kind(kinds.EVENT_MODEL):
+        add_child(event_models[0], kinds.IMPORT, new, edit)
+    else:
+        attributes = {"id": kinds.FIXED_IDS[kinds.EVENT_MODEL], "displayName": "Imports"}
+        add_child(root, kinds.EVENT_MODEL, NewNode(kinds.EVENT_MODEL.tag, attributes, [new]), edit)
+    if catalog.has_schemas:
+        _declare_prefixes(root, (uri for uri, _ in catalog.schemas.names() if uri), edit)
+    return edit
+
+
+def _declare_prefixes(root: Element, namespaces: Iterable[str], edit: Edit) -> None:
+    """Each is named after the last word of its namespace."""
+    prefixes: set[str] = set()
+    for namespace in dict.fromkeys(namespaces):
+        words = re.findall("[a-z]{2,}", namespace.lower())
+        wanted = words[-1][:8] if words and not words[-1].startswith("xml") else "ns"
+        prefixes.add(prefix_for(root, (namespace,), free_name(wanted, prefixes, ""), edit))
+
+
+def take_xml(snapshot: ProjectSnapshot, place: Place, root_element: str) -> Edit:
+    """Make an inbound event take the XML documents with this root, through one part."""
+    event, edit = snapshot.require(place), Edit(f"Take {root_element}")
+    for field, text in ((fields.EVENT_TYPE, ""), (fields.ROOT_ELEMENT, root_element)):
+        edit.add(event.file, field_replacements(event, field, text))
+    name = free_name(id_from(root_element.rpartition(":")[2]), taken_ids(event, kinds.EVENT_PART), "_")
+    part = NewNode(kinds.EVENT_PART.tag, {"id": name, "path": root_element, "type": root_element})
+    return add_child(event, kinds.EVENT_PART, part, edit)

@@ -1,0 +1,54 @@
+"""What typing or choosing in a form does: the field changes, and so does whatever has to follow it."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.aggregates import result_type
+from bamstudio.analysis.names import legal_targets, named_by
+from bamstudio.document.rewriting import remove_node
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.identifiers import id_from
+from bamstudio.editing.refactorings.rename import rename, rename_after
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
+
+_CHOICES_OF_AN_AGGREGATE = (fields.KPI_FUNCTION, fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
+
+
+def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text: str) -> Edit:
+    if field is element.kind.identifier:
+        return rename(snapshot, element, text)
+    edit = set_field(element, field, text)
+    for consequence in _consequences_for_a_kpi(element, field, text):
+        edit.merge(consequence)
+    if field is fields.NAME and id_from(text) and _id_follows_name(element):
+        edit.merge(rename_after(snapshot, element, text))
+    return edit
+
+
+def _id_follows_name(element: Element) -> bool:
+    is_in_step = element.id in ("", id_from(element.get(fields.NAME)))
+    return is_in_step and element.kind.identifier is not None and element.kind not in kinds.FIXED_IDS
+
+
+def _consequences_for_a_kpi(element: Element, field: Field, text: str) -> Iterator[Edit]:
+    if field is fields.OPERATOR and text in TESTS_WITHOUT_OPERANDS:
+        yield Edit("").add(element.file, [remove_node(each.node) for each in element.children])
+    if field not in _CHOICES_OF_AN_AGGREGATE:
+        return
+    function, value = element.get(fields.KPI_FUNCTION), named_by(element, fields.AGGREGATED_VALUE)
+    if field is fields.KPI_FUNCTION:
+        function = text
+        if text == "bs:percentile" and not element.get(fields.PERCENTILE):
+            yield set_field(element, fields.PERCENTILE, fields.PERCENTILE.hint)
+    elif chosen := legal_targets(element, field).get(text):
+        value = chosen if field is fields.AGGREGATED_VALUE else next(iter(chosen.keys), None)
+        if value and value is not chosen:
+            yield set_field(element, fields.AGGREGATED_VALUE, value.path)
+    result = result_type(function, value.value_type) if value and value.value_type else None
+    if result and not (element.owner.value_type or Type.EMPTY).accepts(result):
+        yield set_field(element.owner, fields.VALUE_TYPE, Type.DECIMAL if result is Type.INTEGER else result)

@@ -1,0 +1,78 @@
+"""The links that can be made from one node of the flow to another."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.names import path_to
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.quick_fix import QuickFix
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.editing.templates.elements import new_map
+from bamstudio.events.fields import EXTENDED_DATA
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+
+_MOST_FIELDS = 12
+_NOT_LINKED_HERE = (*kinds.DEADLINES, kinds.WRITES, kinds.EMITS)
+
+
+def link_choices(snapshot: ProjectSnapshot, source: Element, target: Element) -> list[QuickFix]:
+    """None that would be an error, or that is there already."""
+    project = snapshot.project
+    if project is None or target.context is None or not source.is_within(target.context):
+        return []
+    if source is target or source in project.flow.driven_by(target):
+        return []
+    if source.kind is kinds.PYTHON_AGENT and source.parent is target.parent:
+        return _permissions(source, target, project.causes.agents_of.get(target, []))
+    present = {effect.kind for effect in project.causes.effects(source) if effect.owner is target}
+    place, path = Place.of(target), path_to(source, target.context)
+
+    def offer(label: str, kind: Kind, new: NewNode) -> QuickFix:
+        return QuickFix(
+            label, lambda current: add_child(current.require(place), kind, new, Edit(f"Link to {target.name}"))
+        )
+
+    links = _links(snapshot, source, target, path)
+    return [offer(label, kind, new) for label, kind, new in links if kind not in present]
+
+
+def _permissions(agent: Element, target: Element, permitted: list[Element]) -> list[QuickFix]:
+    kind = {kinds.METRIC: kinds.WRITES, kinds.OUTBOUND: kinds.EMITS}.get(target.kind)
+    if kind is None or agent in permitted or target.flag(fields.IS_KEY):
+        return []
+    label = f"Let {agent.name} {'set' if kind is kinds.WRITES else 'emit'} {target.name}"
+    place, new = Place.of(agent), NewNode(kind.tag, {"ref": target.id})
+    return [QuickFix(label, lambda current: add_child(current.require(place), kind, new, Edit(label)))]
+
+
+def _links(
+    snapshot: ProjectSnapshot, source: Element, target: Element, path: str
+) -> Iterator[tuple[str, Kind, NewNode]]:
+    if target.kind is kinds.METRIC:
+        for value in _fitting_values(snapshot, source, target, path):
+            yield f"Set to {value}", kinds.MAP, new_map(value)
+    for kind in target.kind.child_kinds:
+        field = kind.reference
+        if field is None or source.kind.tag not in field.targets or kind in _NOT_LINKED_HERE:
+            continue
+        if field in fields.OWN_REFERENCES and source.parent is not target.parent:
+            continue
+        if field.within:
+            trigger = NewNode("trigger", {"ref": path})
+            yield f"Add a {kind.noun} on {source.name}", kind, trigger.inside([kind.tag])
+        else:
+            yield f"{kind.label} {source.name}", kind, NewNode(kind.tag, {"ref": path})
+
+
+def _fitting_values(snapshot: ProjectSnapshot, source: Element, metric: Element, path: str) -> list[str]:
+    wanted, shape = metric.value_type, snapshot.project.analysis.shapes.get(source) if snapshot.project else None
+    if wanted is None or (metric.flag(fields.IS_KEY) and source.kind is not kinds.INBOUND):
+        return []
+    if shape and source.kind is kinds.INBOUND:
+        labels = [each.label for each in shape.declared_fields() if wanted.accepts(each.type)]
+        return [f"{path}/{EXTENDED_DATA}/{label}" for label in labels[:_MOST_FIELDS]]
+    drives = source.kind in (kinds.METRIC, kinds.COUNTER)
+    return [path] if drives and source.value_type and wanted.accepts(source.value_type) else []

@@ -1,0 +1,106 @@
+"""Adds, moves and removes elements."""
+
+from dataclasses import replace
+
+from bamstudio.document.rewriting import NewNode, insert_child, move_node, remove_node
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_values import declare_own_prefix, field_replacements
+from bamstudio.editing.edits.schema_order import insertion, outermost_emptied
+from bamstudio.editing.templates.elements import new_element
+from bamstudio.errors import InputError
+from bamstudio.model import definition_kinds, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.model.monitor import has_old_spelling
+
+_HOLDERS = {
+    kinds.KPI: kinds.KPI_CONTEXT,
+    kinds.KPI_CONTEXT: kinds.KPI_MODEL,
+    kinds.CUBE: kinds.DIMENSIONAL_MODEL,
+    kinds.VISUALIZATION: kinds.VISUAL_MODEL,
+}
+"""Those that a model need not have yet."""
+
+
+def add_child(
+    parent: Element, kind: Kind, new: NewNode | None = None, edit: Edit | None = None, about: Element | None = None
+) -> Edit:
+    """It also adds what must lie between the two, such as a KPI model and a KPI context."""
+    edit = edit or Edit(f"Add {kind.noun}")
+    outermost, *inner = way = way_down(parent, kind)
+    node = new or new_element(parent, kind, edit, about=about)
+    for holder in reversed(way[:-1]):
+        node = replace(new_element(parent, holder, edit), children=[node])
+    rivals = _displaced_by(kind, parent)
+    position = 0 if rivals else len(parent.of_kind(outermost))
+    address = (*parent.address, (outermost.tag, position), *((each.tag, 0) for each in inner))
+    edit.leads_to = Place(parent.file, address, next(iter(kind.fields), None))
+    if kind is definition_kinds.FIELD is parent.kind and not parent.children:
+        edit.add(parent.file, field_replacements(parent, definition_kinds.TYPE, "noValue"))
+    declare_own_prefix(parent, kind.tag, edit)
+    if rivals:
+        removals = (remove_node(each.node) for each in rivals)
+        return edit.add(parent.file, [*removals, insert_child(parent.node, node, rivals[-1].node)])
+    return edit.add(parent.file, [insertion(parent, outermost.within, node)])
+
+
+def _displaced_by(kind: Kind, parent: Element) -> list[Element]:
+    """What a new element takes the place of, in a group that holds only one."""
+    groups = (group for group in parent.kind.groups if group.is_single and kind in group.kinds)
+    return [each for group in groups for each in parent.of_kind(*group.kinds)]
+
+
+def way_down(parent: Element, kind: Kind) -> list[Kind]:
+    """The kinds from a child of the parent down to `kind`."""
+    if kind in parent.kind.child_kinds or kind not in _HOLDERS:
+        return [kind]
+    is_old = kind is kinds.CUBE and has_old_spelling(parent.node)
+    return [*way_down(parent, kinds.DATA_MART_MODEL if is_old else _HOLDERS[kind]), kind]
+
+
+def home_for(kind: Kind, near: Element) -> Element | None:
+    """The element that takes a new one of this kind when `near` is selected."""
+    if home := next((each for each in near.lineage() if kind in each.kind.child_kinds), None):
+        return home
+    if near.root.kind is not kinds.MONITOR:
+        return None
+    return _first_home(kind, near.root) or (home_for(_HOLDERS[kind], near) if kind in _HOLDERS else None)
+
+
+def _first_home(kind: Kind, within: Element) -> Element | None:
+    """The menus ask at every keystroke, so it goes only where such an element could be."""
+    if kind in within.kind.child_kinds:
+        return within
+    homes = (_first_home(kind, child) for child in within.children if kind in child.kind.descendant_kinds)
+    return next(filter(None, homes), None)
+
+
+def is_movable(element: Element | None) -> bool:
+    """Whether it is a user's to delete, cut or move."""
+    if element is None or element.parent is None:
+        return False
+    return any(element.kind in group.kinds and not group.is_fixed for group in element.parent.kind.groups)
+
+
+def remove(element: Element) -> Edit:
+    assert element.parent
+    edit = Edit(f"Delete {element.name if element.kind.identifier else element.kind.noun}")
+    siblings = element.parent.of_kind(element.kind)
+    if element.kind.is_listed and len(siblings) > 1:
+        edit.leads_to = Place.of(siblings[min(siblings.index(element), len(siblings) - 2)])
+    elif element.kind.is_listed and element.parent.kind in kinds.FIXED_IDS:
+        edit.leads_to = Place.of(element.root)
+    else:
+        edit.leads_to = Place.of(element.parent.owner)
+    return edit.add(element.file, [remove_node(outermost_emptied(element.node, element.parent))])
+
+
+def move(element: Element, position: int) -> Edit:
+    """To another position among its siblings of the same kind."""
+    assert element.parent
+    siblings = element.parent.of_kind(element.kind)
+    own = siblings.index(element)
+    if position == own or position not in range(len(siblings)):
+        raise InputError(f"{element.name} cannot move further.")
+    edit = Edit(f"Move {element.name}", leads_to=Place.of(siblings[position]))
+    return edit.add(element.file, move_node(element.node, siblings[position].node, is_after=position > own))

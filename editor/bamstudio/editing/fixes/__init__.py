@@ -1,0 +1,1 @@
+"""This package plans the quick fixes for problems."""

@@ -1,0 +1,150 @@
+"""Quick fixes: the edits that mend a problem, where the mend is clear."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.document.text import Replacement
+from bamstudio.document.value import escape
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.event_definitions import define, define_new, definitions_home, new_definitions_file
+from bamstudio.editing.edits.field_changes import change_field
+from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.edits.table_columns import take_columns
+from bamstudio.editing.fixes.correlation import correlation_fixes, key_map_fixes
+from bamstudio.editing.fixes.division_guard import guard_fixes
+from bamstudio.editing.fixes.missing_definitions import missing_definitions, missing_types
+from bamstudio.editing.identifiers import id_from
+from bamstudio.editing.quick_fix import QuickFix
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import counted, quoted, suggested_in
+from bamstudio.expressions.types import VALUE_TYPES
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Kind
+from bamstudio.validation.problems import Problem, Severity
+from bamstudio.validation.validator import rule_name
+
+Fixer = Callable[[ProjectSnapshot, Finding], Iterator[QuickFix]]
+_MOST_OFFERS = 3
+
+
+def fixes_for(snapshot: ProjectSnapshot, problem: Problem) -> list[QuickFix]:
+    finding = problem.finding
+    if finding is None or problem.file != snapshot.path:
+        return []
+    fixer = _FIXERS.get(rule_name(problem.code))
+    offers = [*_nearest_name(snapshot, finding), *(fixer(snapshot, finding) if fixer else ())]
+    if problem.severity is not Severity.ERROR:
+        owner = finding.element.owner
+        codes = f"{owner.get(fields.SILENCED)} {problem.code}".strip()
+        offers.append(_setting("Silence it here", owner, fields.SILENCED, codes))
+    return offers
+
+
+def _setting(label: str, element: Element, field: Field, text: str) -> QuickFix:
+    place = Place.of(element)
+    return QuickFix(label, lambda snapshot: change_field(snapshot, snapshot.require(place), field, text))
+
+
+def _adding(label: str, element: Element, kind: Kind) -> QuickFix:
+    place = Place.of(element)
+    return QuickFix(label, lambda snapshot: add_child(snapshot.require(place), kind))
+
+
+def _nearest_name(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    name, value = suggested_in(finding.message), finding.element.value(finding.field) if finding.field else None
+    if name and value and finding.field is not fields.TABLE_FILE:  # There, the name is that of a column.
+        replacement = Replacement(*finding.span, escape(name, value.quote))
+        edit = Edit(f"Change to {name}", {finding.element.file: [replacement]})
+        yield QuickFix(f"Change to {quoted(name)}", lambda current: current.unless_changed(snapshot, edit))
+
+
+def _event_types(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    assert snapshot.project
+    missing = missing_types(snapshot.project.analysis)
+    creating = "" if definitions_home(snapshot) else f"Create {new_definitions_file(snapshot.path.parent).name} with"
+    if finding.element.get(fields.EVENT_TYPE) in missing:
+        what = quoted(missing[0]) if len(missing) == 1 else f"all {counted(len(missing), 'missing event type')}"
+        yield QuickFix(f"{creating} {what}" if creating else f"Define {what} from the model's paths", _define_missing)
+    elif finding.field is fields.EVENT_TYPE:
+        yield QuickFix(f"{creating or 'Define'} a new event type", partial(define_new, near=Place.of(finding.element)))
+
+
+def _define_missing(snapshot: ProjectSnapshot) -> Edit:
+    assert snapshot.project
+    edit = define(snapshot, missing_definitions(snapshot.project.analysis))
+    edit.leads_to = None
+    return edit
+
+
+def _key_maps(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    assert finding.element.context
+    for event in finding.element.context.creating_events:
+        if f"{event.path} " in finding.message:
+            yield from key_map_fixes(snapshot, event, finding.element)
+
+
+def _creators(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    for event in finding.element.of_kind(kinds.INBOUND)[:_MOST_OFFERS]:
+        yield _setting(f"Let {event.name} create it", event, fields.NO_MATCH, "createNewContext")
+
+
+def _valid_id(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    if new := kinds.FIXED_IDS.get(finding.element.kind) or id_from(finding.element.id):
+        yield _setting(f"Change to {quoted(new)}", finding.element, fields.ID, new)
+
+
+def _first_child(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    element = finding.element
+    if element.kind is kinds.STOPWATCH:
+        yield _adding("Add a start", element, kinds.START)
+    elif element.kind is kinds.OUTBOUND:
+        yield _adding("Add a map", element, kinds.EMISSION)
+
+
+def _fitting_type(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    for aggregation in finding.element.of_kind(kinds.AGGREGATION):
+        function = aggregation.get(fields.KPI_FUNCTION)  # Choosing it again makes the type follow.
+        yield _setting("Give it that type", aggregation, fields.KPI_FUNCTION, function)
+
+
+def _type_of_map(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    metric = finding.element.owner
+    if metric.kind is kinds.METRIC and finding.field is fields.MAP_VALUE:
+        for given in VALUE_TYPES:
+            if finding.message.startswith(f"This gives {given.with_article}, but"):
+                yield _setting(f"Make it {given.with_article}", metric, fields.VALUE_TYPE, given)
+
+
+def _columns(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    if not finding.element.children:
+        yield QuickFix("Take the columns from the file", partial(take_columns, place=Place.of(finding.element)))
+
+
+def _choosing(label: str, field: Field, text: str) -> Fixer:
+    def fixer(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+        is_vain = not text and not finding.element.get(fields.CONDITION).strip()
+        if finding.field is field and not is_vain:
+            yield _setting(label, finding.element, field, text)
+
+    return fixer
+
+
+_FIXERS: dict[str, Fixer] = {
+    "event_type_not_found": _event_types,
+    "key_gets_no_value": _key_maps,
+    "context_never_created": _creators,
+    "invalid_id": _valid_id,
+    "fixed_id": _valid_id,
+    "stopwatch_without_start": _first_child,
+    "outbound_without_map": _first_child,
+    "missing_correlation": lambda snapshot, finding: correlation_fixes(snapshot, finding.element),
+    "unreadable_table": _columns,
+    "expression_type": _type_of_map,
+    "unguarded_division": guard_fixes,
+    "aggregate_type": _fitting_type,
+    "trigger_fires_once": _choosing("Make it repeatable", fields.IS_REPEATABLE, "true"),
+    "flooding_timer": _choosing("Fire only when the condition turns true", fields.IS_REPEATABLE, ""),
+    "event_never_delivered": _choosing("Deliver it", fields.ONE_MATCH, "deliverEvent"),
+}

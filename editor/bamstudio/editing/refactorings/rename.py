@@ -1,0 +1,98 @@
+"""Gives something another id, and rewrites every place that names it."""
+
+from collections.abc import Iterable
+
+from bamstudio.analysis.mentions import Mention
+from bamstudio.document.text import Replacement
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.edits.field_values import field_replacements
+from bamstudio.editing.identifiers import check_id, free_name, id_from, taken_ids
+from bamstudio.editing.refactorings.rename_in_dashboard import renamed_in_dashboard
+from bamstudio.editing.refactorings.rename_in_scenarios import ScenarioName, renamed_in_scenario
+from bamstudio.editing.refactorings.usages import declarations, event_subjects
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import InputError
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import dashboard_file
+
+
+def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
+    edit = Edit(f"Rename {element.id or element.kind.noun}")
+    if new == element.id:
+        return edit
+    check_id(new, _taken(snapshot, element))
+    if subjects := event_subjects(snapshot, element):
+        _rename_in_definitions(snapshot, element, new, edit)
+        for each in (snapshot, *snapshot.neighbours):
+            _rename_uses(each, subjects, [("event", *subject) for subject in subjects], new, edit)
+    else:
+        assert element.kind.identifier
+        edit.add(element.file, field_replacements(element, element.kind.identifier, new))
+        _rename_uses(snapshot, [element], _scenario_names(element), new, edit)
+        edit.add(dashboard_file(snapshot.path), renamed_in_dashboard(snapshot, element, new))
+    return edit
+
+
+def rename_after(snapshot: ProjectSnapshot, element: Element, name: str) -> Edit:
+    """To a free id that is made from the name."""
+    return rename(snapshot, element, free_name(id_from(name), _taken(snapshot, element), "_"))
+
+
+def respelled(mentions: Iterable[Mention], new: str) -> list[Replacement]:
+    return [Replacement(*mention.element.span(mention.field, mention.part), new) for mention in mentions]
+
+
+def _taken(snapshot: ProjectSnapshot, element: Element) -> set[str]:
+    taken = taken_ids(element.parent, element.kind, element) if element.parent else set()
+    if snapshot.project and (subjects := event_subjects(snapshot, element)):
+        catalog = snapshot.project.catalog
+        if element.kind is definition_kinds.DEFINITION:
+            names = list(catalog.definitions)
+        else:
+            definitions = filter(None, (catalog.find(subject[0]) for subject in subjects))
+            names = [name for each in definitions for name in each.names_under(subjects[0][1:-1])]
+        taken |= {name.casefold() for name in names if name != element.id}
+    return taken
+
+
+def _rename_in_definitions(snapshot: ProjectSnapshot, element: Element, new: str, edit: Edit) -> None:
+    declared = {each for subject in event_subjects(snapshot, element) for each in declarations(snapshot, subject)}
+    for each in declared | {element}:
+        edit.add(each.file, field_replacements(each, definition_kinds.NAME, new))
+    if element.kind is definition_kinds.DEFINITION:
+        for outline in snapshot.outlines.values():
+            for each in outline.of_kind(definition_kinds.DEFINITION):
+                if element.id and each.get(definition_kinds.PARENT) == element.id:
+                    edit.add(each.file, field_replacements(each, definition_kinds.PARENT, new))
+
+
+def _rename_uses(
+    snapshot: ProjectSnapshot,
+    subjects: Iterable[Element | tuple[str, ...]],
+    names: list[ScenarioName],
+    new: str,
+    edit: Edit,
+) -> None:
+    if snapshot.path in snapshot.broken:
+        raise InputError(f"{snapshot.path.name} may use this name. Mend its XML first.")
+    assert snapshot.project
+    edit.add(
+        snapshot.path, respelled((each for subject in subjects for each in snapshot.project.mentions.of(subject)), new)
+    )
+    for file in snapshot.scenario_files if names else ():
+        edit.add(file, renamed_in_scenario(snapshot.texts[file], file, names, new))
+
+
+def _scenario_names(element: Element) -> list[ScenarioName]:
+    if element.kind is kinds.CONTEXT:
+        return [("context", element.id)]
+    if element.kind in kinds.VALUES and element.context:
+        return [("context", element.context.id, element.id)]
+    if element.kind is kinds.EVENT_PART:
+        return [("event", element.owner.get(fields.EVENT_TYPE) or element.owner.id, element.id)]
+    if element.kind is connectivity_kinds.INBOUND_BINDING:
+        return [("binding", element.id)]
+    if element.kind is kinds.KPI:
+        return [("kpi", element.id)]
+    return [("parameter", element.id)] if element.kind is kinds.PARAMETER else []

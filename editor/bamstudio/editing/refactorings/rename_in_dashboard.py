@@ -1,0 +1,62 @@
+"""Keeps a saved dashboard in step when something that it shows gets another id."""
+
+from dataclasses import replace
+
+from bamstudio.analysis.names import subject_of
+from bamstudio.document.text import Replacement
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import InputError
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import dashboard_file
+from bamstudio.project.formats.dashboard_layout import Gadget, gadget_entries, gadget_of
+from bamstudio.project.formats.yaml_nodes import rewritten
+
+
+def renamed_in_dashboard(snapshot: ProjectSnapshot, element: Element, new: str) -> list[Replacement]:
+    file = dashboard_file(snapshot.path)
+    if file not in snapshot.texts:
+        return []
+    text, replacements = snapshot.texts[file], []
+    try:
+        gadgets = [(gadget_of(entry), entry.mapping()) for entry in gadget_entries(text, file) or ()]
+    except InputError as error:
+        raise InputError(f"{file.name} may use this name. Mend it first: {error.message}") from error
+    for gadget, entries in gadgets:
+        renamed = _renamed(gadget, element, new)
+        for key, entry in entries.items():
+            if (value := getattr(renamed, key)) != getattr(gadget, key):
+                replacements += rewritten(entry.node, text, value)
+    return replacements
+
+
+def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:
+    old = element.id
+    cubes = (each for each in element.root.walk() if each.kind is kinds.CUBE and each.id == gadget.cube)
+    declared = next(cubes, None)
+
+    def swap(name: str, applies: object = True) -> str:
+        return new if applies and name == old else name
+
+    def in_axes(of_dimension: object, of_level: object) -> Gadget:
+        parts = (each.partition(":") for each in (gadget.by, gadget.across))
+        by, across = (
+            swap(dimension, of_dimension) + colon + swap(level, of_level) for dimension, colon, level in parts
+        )
+        return replace(gadget, by=by, across=across)
+
+    if element.kind is kinds.KPI:
+        return replace(gadget, kpi=swap(gadget.kpi))
+    if element.kind is kinds.CUBE or element.kind in kinds.CONTEXTS:
+        is_cube = element.kind is kinds.CUBE
+        return replace(
+            gadget, cube=swap(gadget.cube, is_cube or not declared), context=swap(gadget.context, not is_cube)
+        )
+    if declared:
+        is_level = element.kind in kinds.VALUES and element.parent is subject_of(declared)
+        changed = in_axes(element.parent is declared, is_level)
+        return replace(changed, measure=swap(gadget.measure, element.parent is declared))
+    if element.kind in kinds.VALUES and element.context and element.context.id == gadget.cube:
+        function, _, value = gadget.measure.partition("_")
+        return replace(in_axes(True, True), measure=f"{function}_{new}" if value == old else gadget.measure)
+    return gadget

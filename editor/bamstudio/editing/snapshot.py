@@ -1,0 +1,180 @@
+"""All that is known about one state of a model and the files around it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from bamstudio.analysis.findings import Finding
+from bamstudio.document.encoding import read_xml
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.model.definition_kinds import definitions_outline
+from bamstudio.model.elements import Element, Outline
+from bamstudio.model.monitor import Model
+from bamstudio.project.folders import (
+    code_files,
+    dashboard_file,
+    data_files,
+    definition_files,
+    file_stamp,
+    models_in,
+    sample_event_files,
+    scenarios_beside,
+)
+from bamstudio.project.formats.python_imports import helper_modules
+from bamstudio.project.formats.service_settings import settings_file
+from bamstudio.project.loading import Project
+from bamstudio.scenarios.scenario_file import is_of_another_model
+from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
+from bamstudio.validation.rules.unusable_service_file import service_problems
+from bamstudio.validation.validator import validate
+
+
+class ProjectSnapshot:
+    """It does not change once made, so it can be made on another thread."""
+
+    def __init__(self, path: Path, open_texts: Mapping[Path, str], earlier: "ProjectSnapshot | None" = None) -> None:
+        self.path = path
+        self.texts: dict[Path, str] = {}
+        """Of each file that was read."""
+        self.outlines: dict[Path, Outline] = {}
+        """For a file that is broken, its last good state, if it had one."""
+        self.broken: dict[Path, InputError] = {}
+        self.definition_files: list[Path] = []
+        self.code_files: list[Path] = []
+        self.data_stamps: dict[Path, tuple[int, int]] = {}
+        self.project: Project | None = None
+        self.open_texts = open_texts
+        # The project keeps this. A method would tie the two in a cycle, left by each keystroke for a slow collection.
+        self._text = partial(_read_once, self.texts, open_texts)
+        self._outline(path, Model, earlier)
+        self.problems = [Problem.from_error(UNREADABLE_MODEL, error) for error in self.broken.values()]
+        if isinstance(model := self.outlines.get(path), Model):
+            self.code_files = list(filter(self._is_readable, code_files(model)))
+            read_by_runs = *data_files(model), *helper_modules(self.code_files)
+            self.data_stamps = {file: file_stamp(file) for file in read_by_runs}
+            self.project = Project(model, self._catalog(model, earlier), read=self._text)
+            self.problems = self.problems or list(map(self._with_element, validate(self.project)))
+        self.scenario_files = [
+            file
+            for file in scenarios_beside(path)
+            if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
+        ]
+        self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
+        if settings_file(path).is_file():
+            self._is_readable(settings_file(path))  # Its text stays open while the model has errors.
+        self.errors = errors_among(self.problems)
+        """Those that keep the model from running. A mistake in its dashboard or in service.yaml does not."""
+        if self.project and not self.errors:
+            self.problems += service_problems(self.project)
+
+    @property
+    def can_run(self) -> bool:
+        return self.project is not None and not self.errors
+
+    @property
+    def sources(self) -> dict[Path, str]:
+        """The texts on which a run depends. A stamp stands in for each data file and imported module."""
+        return {file: str(stamp) for file, stamp in self.data_stamps.items()} | {
+            file: self.texts[file]
+            for file in (self.path, *self.definition_files, *self.code_files)
+            if file in self.texts
+        }
+
+    @property
+    def sample_files(self) -> list[Path]:
+        return [file for file in sample_event_files(self.path) if file not in self.data_stamps]
+
+    @cached_property
+    def neighbours(self) -> "list[ProjectSnapshot]":
+        """Of the other models in the folder, which share its event definitions."""
+        snapshots = []
+        for other in models_in(self.path.parent):
+            with suppress(InputError):
+                snapshots += [] if other == self.path else [ProjectSnapshot(other, {**self.open_texts, **self.texts})]
+        return snapshots
+
+    def text_of(self, file: Path) -> str:
+        return (
+            self.texts[file]
+            if file in self.texts
+            else next(each.texts[file] for each in self.neighbours if file in each.texts)
+        )
+
+    def element(self, place: Place) -> Element | None:
+        outline = self.outlines.get(place.file)
+        return outline.find(place.address) if outline else None
+
+    def require(self, place: Place) -> Element:
+        if element := self.element(place):
+            return element
+        raise InputError("That element is no longer there.")
+
+    def unless_changed(self, earlier: "ProjectSnapshot", edit: Edit) -> Edit:
+        """For an edit that was planned on the text of an earlier study."""
+        if earlier.texts != self.texts:
+            raise InputError("The text has changed since that was offered.")
+        return edit
+
+    def nearest(self, place: Place) -> Element | None:
+        outline = self.outlines.get(place.file)
+        return outline.nearest(place.address) if outline else None
+
+    def problems_of(self, owner: Element) -> list[Problem]:
+        """Those that the element's form shows."""
+        return self._problems_by_owner.get(owner, [])
+
+    @cached_property
+    def _problems_by_owner(self) -> dict[Element, list[Problem]]:
+        by_owner = defaultdict(list)
+        for problem in self.problems:
+            if problem.finding:
+                by_owner[problem.finding.element.owner].append(problem)
+        return by_owner
+
+    def _outline(self, file: Path, parse: Callable[[str, Path], Outline], earlier: "ProjectSnapshot | None") -> None:
+        text, outline = self._text(file), earlier.outlines.get(file) if earlier else None
+        try:
+            if outline is None or outline.text != text:
+                outline = parse(text, file)
+                outline.dismantle_when_dropped()
+        except InputError as error:
+            self.broken[file] = error
+        if outline:
+            self.outlines[file] = outline
+
+    def _catalog(self, model: Model, earlier: "ProjectSnapshot | None") -> Catalog:
+        """Schemas are slow to load, so the earlier catalog serves for as long as its files are the same."""
+        files = self.definition_files = definition_files(model)
+        for file in files:
+            if self._is_readable(file) and file.suffix.lower() == ".cbe":
+                self._outline(file, definitions_outline, earlier)
+        is_same = (
+            earlier
+            and earlier.definition_files == files
+            and all(earlier.texts.get(each) == self.texts.get(each) for each in files)
+        )
+        return earlier.project.catalog if earlier and earlier.project and is_same else Catalog(files, self._text)
+
+    def _with_element(self, problem: Problem) -> Problem:
+        """The catalog knows only the line of a mistake in a definition."""
+        outline = self.outlines.get(problem.file)
+        if problem.finding or outline is None or problem.file in self.broken:
+            return problem
+        above = [each for each in outline.elements if outline.lines.position(each.node.start)[0] <= problem.line]
+        return replace(problem, finding=Finding(problem.message, above[-1] if above else outline.root))
+
+    def _is_readable(self, file: Path) -> bool:
+        with suppress(InputError):  # For a definition, the catalog meets the same error and reports it.
+            self._text(file)
+        return file in self.texts
+
+
+def _read_once(texts: dict[Path, str], open_texts: Mapping[Path, str], file: Path) -> str:
+    if file not in texts:
+        texts[file] = open_texts[file] if file in open_texts else read_xml(file)
+    return texts[file]

@@ -1,0 +1,1 @@
+"""This package supplies the starting content of new elements and new files."""

@@ -1,0 +1,126 @@
+"""What new things start as: with a free name, and with the parts that they cannot do without."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.edits.field_values import schema_type_name
+from bamstudio.editing.identifiers import free_name, id_from, model_id, taken_ids
+from bamstudio.editing.templates.initial_values import draft
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.expressions import lexical
+from bamstudio.expressions.types import SCHEMA_NAMESPACES
+from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model.elements import FIXED_TYPES, Element
+from bamstudio.model.metamodel import Kind
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+_NAMESPACE = "http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
+EMPTY_DEFINITIONS = f"{_DECLARATION}\n<eventDefinitionList>\n</eventDefinitionList>\n"
+_ATTRIBUTES = {
+    kinds.PERIOD: {"minutes": "5"},
+    kinds.EACH_DAY: {"value": "18:00:00"},
+    kinds.PARAMETER: {"value": "0"},
+    kinds.OPENING_HOURS: {"days": "Mon-Fri", "from": "09:00", "to": "17:00"},
+    kinds.INBOUND: {"oneCorrelationMatch": "deliverEvent"},
+    definition_kinds.DEFINITION: {"parent": "event"},
+    definition_kinds.FIELD: {"type": "string"},
+}
+_NAMES = {kinds.KPI_CONTEXT: "Overview", kinds.CALENDAR: "Office"}
+_TYPES = {
+    kinds.KPI: "decimal",
+    kinds.METRIC: "integer",
+    kinds.PARAMETER: "integer",
+    kinds.PYTHON_FUNCTION: "decimal",
+    kinds.ARGUMENT: "decimal",
+    kinds.COLUMN: "string",
+    **FIXED_TYPES,
+}
+_FIRST_CHILDREN = {
+    kinds.METRIC: kinds.MAP,
+    kinds.OUTBOUND: kinds.EMISSION,
+    kinds.COUNTER: kinds.INCREMENT,
+    kinds.STOPWATCH: kinds.START,
+    kinds.CALENDAR: kinds.OPENING_HOURS,
+    **dict.fromkeys(kinds.AGENTS, kinds.ON_EVENT),
+}
+
+
+def new_element(
+    parent: Element, kind: Kind, edit: Edit, name: str | None = None, about: Element | None = None
+) -> NewNode:
+    """`edit` gets any declaration of a prefix that the element needs."""
+    node = NewNode(kind.tag)
+    if kind in kinds.FIXED_IDS:
+        node.attributes["id"] = kinds.FIXED_IDS[kind]
+    elif kind.identifier and kind.identifier.attribute:
+        name = free_name(name or _NAMES.get(kind) or f"new {kind.noun}", taken_ids(parent, kind))
+        node.attributes[kind.identifier.attribute] = id_from(name)
+        if fields.NAME in kind.fields:
+            node.attributes["displayName"] = name
+    if kind in _TYPES:
+        is_of_lengths = kind is kinds.KPI and about and about.kind in kinds.VALUES and about.value_type == "duration"
+        node.attributes["type"] = schema_type_name(parent, "duration" if is_of_lengths else _TYPES[kind], edit)
+    drafted = draft(kind, parent, about)
+    node.attributes |= _ATTRIBUTES.get(kind, {}) | drafted.attributes
+    node.children += drafted.children
+    if kind in _FIRST_CHILDREN:
+        node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
+    if kind is kinds.CONTEXT:
+        node.children.append(
+            _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
+        )
+    return node
+
+
+def new_map(expression: str) -> NewNode:
+    value = NewNode("singleValue", {"expression": expression})
+    return value.inside([kinds.MAP.tag, "outputValue"])
+
+
+def new_model(name: str) -> str:
+    context = NewNode(
+        kinds.CONTEXT.tag, {"id": "new_context", "displayName": "new context"}, [_key("key", "xsd:string")]
+    )
+    return model_text(name, [NewNode(kinds.DETAILS.tag, {"id": kinds.FIXED_IDS[kinds.DETAILS]}, [context])])
+
+
+def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, str]] = ()) -> str:
+    attributes = {
+        "id": model_id(name),
+        "displayName": name,
+        "timestamp": lexical.to_text(datetime.now(UTC).replace(microsecond=0)),
+        "xmlns:mm": _NAMESPACE,
+        "xmlns:xsd": SCHEMA_NAMESPACES[0],
+    }
+    return _xml_text(NewNode("mm:monitor", attributes | dict(namespaces), parts))
+
+
+def definitions_text(definitions: Iterable[EventDefinition]) -> str:
+    return _xml_text(NewNode(definition_kinds.DEFINITIONS.tag, children=list(map(definition_node, definitions))))
+
+
+def definition_node(definition: EventDefinition) -> NewNode:
+    attributes = {"name": definition.name, "parent": definition.parent or "event"}
+    return NewNode(definition_kinds.DEFINITION.tag, attributes, list(map(_field_node, definition.fields.values())))
+
+
+def _field_node(field: FieldDefinition) -> NewNode:
+    node = NewNode(definition_kinds.FIELD.tag, {"name": field.name, "type": field.type_name})
+    if field.default is not None:
+        node.attributes["defaultValue"] = field.default
+    if field.repeats:
+        node.attributes["maxOccurs"] = "unbounded"
+    node.children += map(_field_node, field.children.values())
+    return node
+
+
+def _xml_text(root: NewNode) -> str:
+    return "\n".join([_DECLARATION, *root.lines("  "), ""])
+
+
+def _key(name: str, type_name: str) -> NewNode:
+    return NewNode(
+        kinds.METRIC.tag, {"id": id_from(name), "displayName": name, "type": type_name, "isPartOfKey": "true"}
+    )

@@ -1,0 +1,1 @@
+"""The monitoring flow as a graph, and its export as DOT."""

@@ -1,0 +1,52 @@
+"""The flow in Graphviz's DOT language."""
+
+from collections.abc import Iterator
+
+from bamstudio.flow.graph import Flow, node_name
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element, document_order
+
+_SHAPES = {
+    kinds.INBOUND: "cds",
+    kinds.TRIGGER: "hexagon",
+    kinds.OUTBOUND: "note",
+    kinds.KPI: "doubleoctagon",
+    kinds.CUBE: "box3d",
+    kinds.VISUALIZATION: "tab",
+    kinds.TABLE: "cylinder",
+    **dict.fromkeys((*kinds.AGENTS, kinds.PYTHON_FUNCTION), "component"),
+    **dict.fromkeys(kinds.VALUES, "box"),
+}
+
+
+def as_dot(flow: Flow, root: Element, nodes: set[Element]) -> str:
+    names = {node: f"n{number}" for number, node in enumerate(sorted(nodes, key=document_order))}
+    edges = []
+    for source, target, drives, label in flow.links(nodes):
+        style = "solid" if drives else "dashed"
+        edges.append(f"  {names[source]} -> {names[target]} [style={style}, label={_quoted(label)}];")
+    return "\n".join(
+        [f"digraph {_quoted(root.name)} {{", "  rankdir=LR;", *_members(root, names, "  "), *edges, "}", ""]
+    )
+
+
+def _members(holder: Element, names: dict[Element, str], indent: str) -> Iterator[str]:
+    for element in holder.children:
+        if element in names:
+            shape = _SHAPES.get(element.kind, "ellipse")
+            yield f"{indent}{names[element]} [label={_quoted(node_name(element))}, shape={shape}];"
+        if element.kind not in kinds.CONTEXTS:
+            yield from _members(element, names, indent)
+        elif inside := list(_members(element, names, indent + "  ")):
+            cluster = _quoted(f"cluster {element.path}")
+            yield from (
+                f"{indent}subgraph {cluster} {{",
+                f"{indent}  label={_quoted(element.name)};",
+                *inside,
+                f"{indent}}}",
+            )
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'"{escaped}"'

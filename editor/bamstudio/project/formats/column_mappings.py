@@ -1,0 +1,85 @@
+"""How a project's tables are to be read, saved so that nobody need say it again."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.readers.option_checks import checked_decimal_mark, checked_encoding, checked_time_format
+from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.expressions.lexical import parse_zone
+from bamstudio.project.formats.yaml_nodes import YamlNode, read_yaml, write_yaml
+
+FILE_NAME = "columns.yaml"
+FORMAT_VERSION = "1"
+_TEXTS = {
+    "type": "type",
+    "type_column": "type_column",
+    "time_column": "time_column",
+    "date_column": "date_column",
+    "time_format": "time_format",
+    "encoding": "encoding",
+    "decimal": "decimal_mark",
+    "sheet": "sheet",
+}
+_LISTS = {"optional": "optional_fields", "step_columns": "step_columns"}
+_CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding, "decimal": checked_decimal_mark}
+READING_KEYS = ("columns", *_LISTS, "timezone", *_TEXTS)
+
+
+def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
+    return replace(options, saved=tuple(saved_readings(model)))
+
+
+def saved_readings(model: Path) -> list[SavedReading]:
+    path = model.with_name(FILE_NAME)
+    if not path.is_file():
+        return []
+    root = read_yaml(path).of_version(FORMAT_VERSION)
+    return list(map(_reading, root.mapping(("version", "tables"), required=("tables",))["tables"].items()))
+
+
+def save_reading(model: Path, reading: SavedReading) -> None:
+    """It takes the place of any for the same header."""
+    header = set(map(loose_name, reading.header))
+    others = [each for each in saved_readings(model) if set(map(loose_name, each.header)) != header]
+    write_yaml(model.with_name(FILE_NAME), readings_content([reading, *others]))
+
+
+def readings_content(readings: list[SavedReading]) -> dict[str, object]:
+    return {"version": FORMAT_VERSION, "tables": list(map(_record, readings))}
+
+
+def reading_options(entries: Mapping[str, YamlNode]) -> ReadOptions:
+    """From those under `READING_KEYS`."""
+    given: dict[str, Any] = {
+        attribute: entries[name].parsed(_CHECKS[name]) if name in _CHECKS else entries[name].text()
+        for name, attribute in _TEXTS.items()
+        if name in entries
+    }
+    if "columns" in entries:
+        given["fields_by_column"] = {name: field.text() for name, field in entries["columns"].mapping().items()}
+    if "timezone" in entries:
+        given["zone"] = entries["timezone"].parsed(parse_zone)
+    for name in _LISTS.keys() & entries:
+        given[_LISTS[name]] = tuple(each.text() for each in entries[name].items())
+    return ReadOptions(**given)
+
+
+def _reading(entry: YamlNode) -> SavedReading:
+    entries = entry.mapping(("header", "fields", *READING_KEYS))
+    if ("header" in entries) == ("fields" in entries):
+        raise entry.error("Give either 'header', for tables, or 'fields', for other logs.")
+    names = entries.get("header") or entries["fields"]
+    return SavedReading(tuple(each.text() for each in names.items()), reading_options(entries), "header" in entries)
+
+
+def _record(reading: SavedReading) -> dict[str, object]:
+    options = reading.options
+    texts = {name: getattr(options, attribute) for name, attribute in _TEXTS.items()}
+    values = texts | {"timezone": options.zone and str(options.zone), "columns": dict(options.fields_by_column)}
+    values |= {name: list(getattr(options, attribute)) for name, attribute in _LISTS.items()}
+    return {"header" if reading.is_table else "fields": list(reading.header)} | {
+        name: value for name, value in values.items() if value
+    }

@@ -1,0 +1,84 @@
+"""A dashboard's layout, as it is saved beside its model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bamstudio.errors import quoted, suggestion
+from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, yaml_text
+
+FORMAT_VERSION = "1"
+AUTOMATIC = f"version: {FORMAT_VERSION}\n"
+"""A layout that lists no gadgets follows the model."""
+SOURCES = {
+    "tile": ("kpi", "cube", "query"),
+    "gauge": ("kpi",),
+    "line": ("kpi", "cube", "query"),
+    "bar": ("cube", "query"),
+    "pivot": ("cube", "query"),
+    "instances": ("context", "kpi", "cube"),
+    "alerts": (),
+    "diagram": ("context",),
+}
+"""Each way to show data, with what can name that data."""
+WIDTHS = {"third": 2, "half": 3, "two thirds": 4, "full": 6}
+_TEXTS = ("show", "kpi", "cube", "context", "query", "measure", "by", "across", "title", "width")
+_MOST_GADGETS = 100
+
+
+@dataclass(frozen=True)
+class Gadget:
+    show: str
+    kpi: str = ""
+    cube: str = ""
+    context: str = ""
+    measure: str = ""
+    by: str = ""
+    across: str = ""
+    title: str = ""
+    width: str = ""
+    query: str = ""
+    """SQL, for a service to run on its store."""
+    within: tuple[tuple[str, Any], ...] = ()
+    """Axes with the members that the user has drilled into. Like `instance`, it is not saved."""
+    instance: int | None = None
+
+    @property
+    def is_small(self) -> bool:
+        return self.show in ("tile", "gauge")
+
+
+def read_layout(text: str, path: Path) -> list[Gadget] | None:
+    """None when it is to follow the model."""
+    entries = gadget_entries(text, path)
+    return None if entries is None else list(map(gadget_of, entries))
+
+
+def gadget_entries(text: str, path: Path) -> list[YamlNode] | None:
+    entries = parse_yaml(text, path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(("version", "gadgets"))
+    if "gadgets" not in entries:
+        return None
+    if len(listed := entries["gadgets"].items()) > _MOST_GADGETS:
+        raise entries["gadgets"].error(f"This is over the limit of {_MOST_GADGETS} gadgets.")
+    return listed
+
+
+def layout_text(gadgets: Iterable[Gadget]) -> str:
+    records = [{name: getattr(each, name) for name in _TEXTS if getattr(each, name)} for each in gadgets]
+    return yaml_text({"version": FORMAT_VERSION, "gadgets": records})
+
+
+def gadget_of(entry: YamlNode) -> Gadget:
+    entries = entry.mapping(_TEXTS, required=("show",))
+    texts: dict[str, Any] = {name: each.text() for name, each in entries.items()}
+    for name, allowed in (("show", SOURCES), ("width", WIDTHS)):
+        if name in texts and texts[name] not in allowed:
+            advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
+            raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")
+    sources, given = SOURCES[texts["show"]], texts.keys() & {"kpi", "cube", "context", "query"}
+    if len(given) != bool(sources) or not given.issubset(sources) or not all(texts[name] for name in given):
+        raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
+    if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):
+        raise entries[min(stray)].error(f"{quoted(min(stray))} is only for a cube.")
+    return Gadget(**texts)

@@ -1,0 +1,211 @@
+"""The rows of a reference table, by key."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from bamstudio import limits
+from bamstudio.errors import InputError, counted, quoted, suggestion
+from bamstudio.events.conversion import convert, in_stored_form
+from bamstudio.events.definitions import loose_name
+from bamstudio.events.inference import path_name
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.option_checks import checked_encoding
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.cells import CellReader
+from bamstudio.events.readers.tables.delimited import delimited_tables
+from bamstudio.events.readers.tables.header import ROWS_SEARCHED, Header
+from bamstudio.events.readers.tables.numbers import NumberReader, is_number
+from bamstudio.events.readers.tables.totals import adds_up, total_label
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import NUMBERS, Type, Value
+from bamstudio.model import fields
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import file_stamp, located_file
+
+Rows = Mapping[Hashable, tuple[Value, ...]]
+"""A key of several columns is a tuple. A row has the table's columns in their order in the model."""
+_ADVICE_ON_OPTIONS = re.compile(r"(\. Settle it with|; see|\. Name its encoding, as in| ?See) --.*")
+_ADVICE_FOR_FLAGS = {
+    "--time-format": " Write it with the year first, as in 2026-01-31.",
+    "--decimal": " Write it with no mark between thousands, or with a fourth decimal place.",
+    "--encoding": " Save it as UTF-8, or give its encoding.",
+}
+_MOST_BYTES = 32 * limits.MEGABYTE
+
+
+class _MisfitError(InputError):
+    """A row lacks its key, or has a value of another type."""
+
+
+class _Column(NamedTuple):
+    name: str
+    type: Type
+    is_key: bool
+
+
+class Footer(NamedTuple):
+    """A last row that looks like a row of totals."""
+
+    line: int
+    label: str
+    is_left_out: bool
+
+
+class Content(NamedTuple):
+    rows: Rows
+    footer: Footer | None
+
+
+def rows_of(table: Element) -> Rows:
+    return content_of(table).rows
+
+
+def content_of(table: Element) -> Content:
+    """Raises `InputError`. The file is read again only when it has changed."""
+    path = located_file(table, fields.TABLE_FILE)
+    if not path.is_file():
+        raise InputError(f"There is no file {table.get(fields.TABLE_FILE)}.", path)
+    columns = tuple(_Column(each.id, each.value_type or Type.STRING, each in table.keys) for each in table.children)
+    outcome = _outcome(path, file_stamp(path), columns, encoding_of(table))
+    if isinstance(outcome, InputError):
+        raise InputError(outcome.message, path, outcome.line)
+    return outcome
+
+
+def encoding_of(table: Element) -> str | None:
+    return checked_encoding(name) if (name := table.get(fields.TABLE_ENCODING).strip()) else None
+
+
+@lru_cache(maxsize=16)
+def _outcome(
+    path: Path, stamp: tuple[int, int], columns: tuple[_Column, ...], encoding: str | None
+) -> Content | InputError:
+    """The editor asks at every keystroke, so a failure is remembered too."""
+    if stamp[0] > _MOST_BYTES:
+        return InputError(f"The table is over the limit of {_MOST_BYTES // limits.MEGABYTE} MB.")
+    try:
+        file = EventFile(path)
+        if file.is_compressed or (b"\0" in file.beginning() and not encoding):
+            return InputError("This is not UTF-8 text. Save it as CSV, or give its encoding.")
+        return _Reader(_header(file, columns, encoding), columns).content()
+    except InputError as error:
+        return InputError(_without_options(error.message), path, error.line)
+    except (OSError, UnicodeError) as error:
+        return InputError(f"Cannot read this file: {getattr(error, 'strerror', None) or error}.")
+
+
+def _comparable(name: str) -> str:
+    """A header may have signs that an id cannot, as in 'Price (EUR)'."""
+    return loose_name(path_name(name))
+
+
+def _without_options(message: str) -> str:
+    """The readers of events advise flags, which a table lacks."""
+    advice = next((text for flag, text in _ADVICE_FOR_FLAGS.items() if flag in message), "")
+    return _ADVICE_ON_OPTIONS.sub("", message).removesuffix(".") + f".{advice}"
+
+
+def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -> Header:
+    wanted = {_comparable(each.name) for each in columns}
+    candidates = [
+        Header(table, line, list(cells), None)
+        for table in delimited_tables(file, encoding)
+        for line, cells in islice(table.rows(), ROWS_SEARCHED)
+        if not isinstance(cells, str)
+    ]
+    if not candidates:
+        raise InputError("The file has no header that can be read. If it is not empty, give its encoding.")
+    return max(candidates, key=lambda each: len(wanted.intersection(map(_comparable, each.names))))
+
+
+class _Reader:
+    def __init__(self, header: Header, columns: Sequence[_Column]) -> None:
+        self._header, self._columns = header, columns
+        self._rows: dict[Hashable, tuple[Value, ...]] = {}
+        self._keys = [at for at, column in enumerate(columns) if column.is_key]
+        self._positions = [self._position(each.name) for each in columns]
+        times = TimeReader(ReadOptions(), lambda: (text for text, _ in self._texts(Type.DATE_TIME, Type.DATE)))
+        numbers = NumberReader(ReadOptions(), header.table.usual_decimal_mark, lambda: self._texts(*NUMBERS))
+        self._converters = [CellReader(times, numbers).for_type(each.type) for each in columns]
+
+    def content(self) -> Content:
+        last: tuple[int, Sequence[str]] | None = None
+        for following in self._body():
+            if last:
+                self._add(*last)
+            last = following
+        return Content(self._rows, self._add_last(*last) if last else None)
+
+    def _add_last(self, line: int, cells: Sequence[str]) -> Footer | None:
+        """A word such as Total may be a real key. It is none if its row adds up the others, or does not fit."""
+        if not (label := total_label(cells)):
+            self._add(line, cells)
+            return None
+        if not any(adds_up(cell, self._column_above(line, at)) for at, cell in enumerate(cells) if is_number(cell)):
+            with suppress(_MisfitError):
+                self._add(line, cells)
+                return Footer(line, label, is_left_out=False)
+        return Footer(line, label, is_left_out=True)
+
+    def _add(self, line: int, cells: Sequence[str]) -> None:
+        own = self._own(cells)
+        row = tuple(self._value(at, cell, line) for at, cell in enumerate(own))
+        key = [row[at] for at in self._keys]
+        if None in key:
+            raise _MisfitError(f"The key {self._columns[self._keys[key.index(None)]].name} is empty.", line=line)
+        if self._rows.setdefault(key[0] if len(key) == 1 else tuple(key), row) != row:
+            written = quoted(", ".join(own[at] for at in self._keys))
+            raise InputError(f"An earlier row has the key {written} too, with other values.", line=line)
+
+    def _value(self, at: int, cell: str, line: int) -> Value:
+        column = self._columns[at]
+        try:
+            return in_stored_form(convert(column.type, self._converters[at](cell))) if cell else None
+        except (EvaluationError, OverflowError) as error:
+            raise _MisfitError(f"In the column {column.name}, {error}.", line=line) from error
+        except InputError as error:
+            raise InputError(error.message, line=line) from error
+
+    def _body(self) -> Iterator[tuple[int, Sequence[str]]]:
+        names = self._header.names
+        for line, cells in self._header.table.rows():
+            if line <= self._header.line or cells == names:
+                continue
+            if isinstance(cells, str):
+                raise InputError(f"Cannot read a row: {cells}.", line=line)
+            if any(cells[len(names) :]):
+                raise InputError(
+                    f"A row has {counted(len(cells), 'cell')}, but the header has {len(names)}.", line=line
+                )
+            yield line, cells
+
+    def _own(self, cells: Sequence[str]) -> list[str]:
+        """Those of the model's columns."""
+        return [cells[at] if at < len(cells) else "" for at in self._positions]
+
+    def _column_above(self, end: int, at: int) -> Iterator[str]:
+        return (cells[at] for line, cells in self._body() if line < end and at < len(cells))
+
+    def _texts(self, *types: Type) -> Iterator[tuple[str, bool]]:
+        for _, cells in self._body():
+            pairs = zip(self._own(cells), self._columns, strict=True)
+            yield from ((cell, column.type is Type.INTEGER) for cell, column in pairs if column.type in types)
+
+    def _position(self, name: str) -> int:
+        names, line = self._header.names, self._header.line
+        alike = [at for at, each in enumerate(names) if loose_name(each) == loose_name(name)]
+        alike = alike or [at for at, each in enumerate(names) if _comparable(each) == _comparable(name)]
+        if not alike:
+            advice = suggestion(name, names)
+            raise InputError(
+                f"There is no column {quoted(name)} among {quoted(', '.join(names), 200)}.{advice}", line=line
+            )
+        if len(alike) > 1:
+            raise InputError(f"Columns {alike[0] + 1} and {alike[1] + 1} are both named {quoted(name)}.", line=line)
+        return alike[0]

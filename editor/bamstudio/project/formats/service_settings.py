@@ -1,0 +1,202 @@
+"""A project's service.yaml."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.definitions import EventDefinition
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.times import TimeReader
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import NUMBERS, Type
+from bamstudio.project.formats.column_mappings import READING_KEYS, reading_options, with_saved_readings
+from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml
+from bamstudio.project.loading import Project
+
+FILE_NAME = "service.yaml"
+FORMAT_VERSION = "1"
+_COUNTS = {
+    "collectors": range(1, 65),
+    "query_batch_size": range(1, 50_001),
+    "queue_threshold": range(1, 1_000_001),
+    "ended_in_memory": range(100_000_001),
+}
+_LENGTHS = ("publishing_interval", "idle_sleep", "reorder_delay", "horizon")
+_LONGEST = timedelta(days=365_000)
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+PURGE_KEYS = ("event", "from", "to", "older_than", "archive")
+
+
+@dataclass(frozen=True)
+class FileSource:
+    path: Path
+    reading: ReadOptions
+
+
+@dataclass(frozen=True)
+class TableSource:
+    url: str
+    url_variable: str
+    table: str
+    order_by: str
+    reading: ReadOptions
+
+
+@dataclass(frozen=True)
+class Summary:
+    event: str
+    by: tuple[str, ...]
+    sums: tuple[str, ...]
+    time: str
+    """The field that dates an event. Without one, the event's own time does."""
+    zone: tzinfo
+
+
+@dataclass(frozen=True)
+class Purge:
+    event: str = ""
+    start: datetime | None = None
+    end: datetime | None = None
+    older_than: timedelta | None = None
+    archive: bool = False
+    every: timedelta = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class ServiceSettings:
+    topics: Mapping[str, str] = field(default_factory=dict)
+    """The event type for each adaptor/topic."""
+    sources: Mapping[str, FileSource | TableSource] = field(default_factory=dict)
+    summaries: Mapping[str, Summary] = field(default_factory=dict)
+    purges: tuple[Purge, ...] = ()
+    collectors: int = 2
+    query_batch_size: int = 1_000
+    queue_threshold: int = 20_000
+    ended_in_memory: int = 10_000
+    publishing_interval: timedelta = timedelta(seconds=5)
+    idle_sleep: timedelta = timedelta(seconds=1)
+    reorder_delay: timedelta | None = None
+    horizon: timedelta = timedelta(days=366)
+
+
+def settings_file(model: Path) -> Path:
+    return model.with_name(FILE_NAME)
+
+
+def read_settings(project: Project) -> ServiceSettings:
+    path, catalog = settings_file(project.model.path), project.catalog
+    if not path.is_file():
+        return ServiceSettings()
+    allowed = ("version", "topics", "sources", "summaries", "purges", *_COUNTS, *_LENGTHS)
+    entries = parse_yaml(project.read(path), path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(allowed)
+    knobs: dict[str, Any] = {name: _length(entries[name]) for name in _LENGTHS if name in entries}
+    knobs |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
+    topics = entries["topics"].mapping() if "topics" in entries else {}
+    for name, entry in topics.items():
+        if not re.fullmatch("[^/]+/[^/]+", name):
+            raise entry.error(f"{quoted(name)} is not of the form adaptor/topic.")
+    purges = entries["purges"].items() if "purges" in entries else []
+    return ServiceSettings(
+        {name: _definition(entry, catalog).name for name, entry in topics.items()},
+        {name: _source(entry, project) for name, entry in _named(entries.get("sources")).items()},
+        {name: _summary(entry, catalog) for name, entry in _named(entries.get("summaries")).items()},
+        tuple(read_purge(each, catalog, (*PURGE_KEYS, "every")) for each in purges),
+        **knobs,
+    )
+
+
+def read_purge(entry: YamlNode, catalog: Catalog, allowed: Collection[str] = PURGE_KEYS) -> Purge:
+    entries = entry.mapping(allowed)
+    if ("to" in entries) == ("older_than" in entries):
+        raise entry.error("Say which events go, with either 'to' or 'older_than'.")
+    start, end = (_moment(entries[name]) if name in entries else None for name in ("from", "to"))
+    if start and end and start >= end:
+        raise entries["to"].error("'to' must be later than 'from'. The events at 'to' itself stay.")
+    return Purge(
+        _definition(entries["event"], catalog).name if "event" in entries else "",
+        start,
+        end,
+        _length(entries["older_than"]) if "older_than" in entries else None,
+        "archive" in entries and entries["archive"].typed(Type.BOOLEAN),
+        _length(entries["every"]) if "every" in entries else Purge.every,
+    )
+
+
+def _named(entry: YamlNode | None) -> dict[str, YamlNode]:
+    entries = entry.mapping() if entry else {}
+    for name, each in entries.items():
+        if not _NAME.fullmatch(name):
+            raise each.error(f"Name {quoted(name)} with up to 40 small letters, digits and _, starting with a letter.")
+    return entries
+
+
+def _source(entry: YamlNode, project: Project) -> FileSource | TableSource:
+    is_file = "file" in entry.mapping()
+    own = ("file",) if is_file else ("url", "url_variable", "table", "order_by")
+    entries = entry.mapping((*own, *READING_KEYS), required=() if is_file else ("table", "order_by"))
+    reading = with_saved_readings(reading_options(entries), project.model.path)
+    if is_file:
+        if (reading.encoding or "").startswith(("utf-16", "utf-32")):
+            raise entries["encoding"].error("A growing file must be in UTF-8 or a one-byte encoding.")
+        return FileSource(project.model.path.parent / entries["file"].text(), reading)
+    url, variable, table, order_by = (entries[name].text() if name in entries else "" for name in own)
+    if bool(url) == bool(variable):
+        raise entry.error("Give either 'url' or 'url_variable', the name of an environment variable that holds it.")
+    if re.match(r"[^/]*//[^/@]*:.*@", url) or "password" in parse_qs(urlsplit(f"?{url.partition('?')[2]}").query):
+        raise entries["url"].error("A project file must not hold a password. Use 'url_variable' instead.")
+    return TableSource(url, variable, table, order_by, reading)
+
+
+def _summary(entry: YamlNode, catalog: Catalog) -> Summary:
+    entries = entry.mapping(("event", "by", "sum", "time", "timezone"), required=("event",))
+    definition = _definition(entries["event"], catalog)
+    types = {"/".join(path): each.type for path, each in definition.leaves()}
+
+    def names(key: str, wanted: Collection[Type] = (), role: str = "") -> tuple[str, ...]:
+        listed = [] if key not in entries else entries[key].items() if entries[key].is_list else [entries[key]]
+        for each in listed:
+            if (name := each.text()) not in types:
+                advice = suggestion(name, types) or f" It has {', '.join(types)}."
+                raise each.error(f"{definition.name} has no field {quoted(name)}.{advice}")
+            if wanted and types[name] not in wanted:
+                raise each.error(f"{quoted(name)} is {types[name].with_article}, so it cannot be {role}.")
+        return tuple(dict.fromkeys(each.text() for each in listed))
+
+    time = names("time", (Type.STRING, Type.DATE_TIME, Type.DATE, Type.INTEGER), "a time")
+    zone = reading_options({name: entries[name] for name in entries.keys() & {"timezone"}}).zone
+    return Summary(definition.name, names("by"), names("sum", NUMBERS, "added up"), "".join(time[:1]), zone or UTC)
+
+
+def _definition(entry: YamlNode, catalog: Catalog) -> EventDefinition:
+    if definition := catalog.find(name := entry.text()):
+        return definition
+    raise entry.error(f"The event type {quoted(name)} is not defined.{suggestion(name, catalog.definitions)}")
+
+
+def _count(entry: YamlNode, span: range) -> int:
+    count: int = entry.typed(Type.INTEGER)
+    if count not in span:
+        raise entry.error(f"A number from {span[0]:,} to {span[-1]:,} is needed here.")
+    return count
+
+
+def _length(entry: YamlNode) -> timedelta:
+    length: timedelta = entry.typed(Type.DURATION)
+    if not timedelta(0) <= length <= _LONGEST:
+        raise entry.error("A length from zero to a thousand years is needed here, such as PT5S or P90D.")
+    return length
+
+
+def _moment(entry: YamlNode) -> datetime | None:
+    try:
+        if moment := TimeReader(ReadOptions()).event_time(entry.text()):
+            return moment
+    except (EvaluationError, InputError):
+        pass
+    raise entry.error(f"{quoted(entry.text())} is not a time such as 2026-01-05 or 2026-01-05T18:00:00Z.")

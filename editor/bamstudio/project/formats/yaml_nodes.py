@@ -1,0 +1,177 @@
+"""YAML read as text with line numbers, so that `007` and `no` stay as they are and every complaint has a place."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bamstudio import limits
+from bamstudio.document.files import read_text, replacing
+from bamstudio.document.text import Replacement
+from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.conversion import convert
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_MOST_NODES = 1_000_000
+# Text that is pasted from a web page or a mail has them in its indentation, and around its values.
+_STRAY_SPACE = re.compile(r"(?:^|[-:,\[{]) *[\u00a0\u202f]|[\u00a0\u202f]\r?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class YamlNode:
+    node: yaml.Node
+    file: Path
+
+    @property
+    def line(self) -> int:
+        return int(self.node.start_mark.line) + 1
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.node, yaml.SequenceNode)
+
+    def error(self, message: str) -> InputError:
+        mark = self.node.start_mark
+        return InputError(_about_stray_space(mark.buffer or "") + message, self.file, self.line, mark.column + 1)
+
+    def text(self) -> str:
+        value = self.plain()
+        if not isinstance(value, str):
+            raise self.error("A single value is needed here.")
+        return value
+
+    def typed(self, type_: Type) -> Any:
+        return self.parsed(partial(convert, type_))
+
+    def parsed(self, parse: Callable[[str], Any]) -> Any:
+        """`parse` raises `EvaluationError` or `InputError`, with a clause that says what is wrong."""
+        text = self.text()
+        if not text.strip():
+            raise self.error("A value is needed here.")
+        try:
+            return parse(text)
+        except (EvaluationError, InputError) as error:
+            raise self.error(f"{error}.") from error
+
+    def of_version(self, known: str) -> "YamlNode":
+        version = self.mapping().get("version")
+        if version and version.text() != known:
+            raise version.error(f"This file has version {version.text()}; this BAM Studio reads {known}.")
+        return self
+
+    def items(self) -> "list[YamlNode]":
+        if not self.is_list:
+            raise self.error("A list is needed here.")
+        return [YamlNode(item, self.file) for item in self.node.value]
+
+    def mapping(self, allowed: Collection[str] | None = None, required: Collection[str] = ()) -> "dict[str, YamlNode]":
+        if not isinstance(self.node, yaml.MappingNode):
+            raise self.error("Names with values, as in {name: value}, are needed here.")
+        entries = {}
+        for key_node, value_node in self.node.value:
+            key = YamlNode(key_node, self.file)
+            name = key.text()
+            if name in entries:
+                raise key.error(f"{quoted(name)} is given twice.")
+            if allowed is not None and name not in allowed:
+                raise key.error(f"{quoted(name)} is not known here.{suggestion(name, allowed) or _choices(allowed)}")
+            entries[name] = YamlNode(value_node, self.file)
+        if missing := next((name for name in required if name not in entries), None):
+            raise self.error(f"{quoted(missing)} is missing.")
+        return entries
+
+    def plain(self) -> Any:
+        """Strings, None, lists and dictionaries."""
+        if isinstance(self.node, yaml.ScalarNode):
+            return None if not self.node.style and self.node.value in _NULLS else self.node.value
+        if self.is_list:
+            return [item.plain() for item in self.items()]
+        return {name: entry.plain() for name, entry in self.mapping().items()}
+
+
+def rewritten(scalar: yaml.Node, text: str, new: str) -> list[Replacement]:
+    """Gives a value in the text another id. Its quotation marks and its anchor stay."""
+    start = text.rfind(scalar.value, scalar.start_mark.index, scalar.end_mark.index)
+    is_bare = isinstance(scalar, yaml.ScalarNode) and not scalar.style
+    spelling = f'"{new}"' if is_bare and new in _NULLS else new
+    return [Replacement(start, start + len(scalar.value), spelling)] if start >= 0 else []
+
+
+def read_yaml(path: Path) -> YamlNode:
+    return parse_yaml(read_text(path), path)
+
+
+@lru_cache(maxsize=32)
+def parse_yaml(text: str, path: Path, may_be_empty: bool = False) -> YamlNode:
+    try:
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        place = (error.problem_mark.line + 1, error.problem_mark.column + 1) if error.problem_mark else ()
+        raise InputError(f"{_about_stray_space(text)}This is not valid YAML: {error.problem}.", path, *place) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError("This is not valid YAML: it has control characters, or is nested too deeply.", path) from error
+    if root is None and may_be_empty:
+        return parse_yaml("{}", path)
+    if root is None:
+        raise InputError("This file is empty.", path)
+    _check_size(root, path)
+    return YamlNode(root, path)
+
+
+def write_yaml(path: Path, content: Mapping[str, Any]) -> None:
+    with replacing(path) as file:
+        file.write(yaml_text(content).encode("utf-8", "backslashreplace"))
+
+
+def yaml_text(content: Mapping[str, Any]) -> str:
+    """Every value is written as the text that reads back as it."""
+    return str(yaml.serialize(_node(content), None, yaml.BaseDumper, allow_unicode=True, width=120))
+
+
+def _node(value: Any) -> yaml.Node:
+    resolver = yaml.resolver.BaseResolver
+    if isinstance(value, Mapping | list):
+        items = list(value.values() if isinstance(value, Mapping) else value)
+        is_flat = not any(isinstance(each, Mapping | list) for each in items)
+        if isinstance(value, list):
+            return yaml.SequenceNode(resolver.DEFAULT_SEQUENCE_TAG, list(map(_node, value)), flow_style=is_flat)
+        pairs = [(_node(name), _node(each)) for name, each in value.items()]
+        return yaml.MappingNode(resolver.DEFAULT_MAPPING_TAG, pairs, flow_style=is_flat)
+    text = "null" if value is None else lexical.to_output(value)
+    return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in _NULLS else None)
+
+
+def _check_size(root: yaml.Node, path: Path) -> None:
+    """Aliases let a few lines stand for a tree of any size, or for an endless one."""
+    level, count = [root], 0
+    for _ in range(limits.DATA_DEPTH):
+        below: list[yaml.Node] = []
+        for node in level:
+            if isinstance(node, yaml.CollectionNode):
+                below += (part for item in node.value for part in (item if isinstance(item, tuple) else (item,)))
+            if count + len(below) > _MOST_NODES:
+                raise InputError(f"This file is over the limit of {_MOST_NODES:,} values.", path)
+        if not below:
+            return
+        level, count = below, count + len(below)
+    raise InputError(f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels.", path)
+
+
+def _about_stray_space(text: str) -> str:
+    """YAML takes a no-break space for a letter, so what it then complains of is something else."""
+    found = _STRAY_SPACE.search(text.removesuffix("\0"))
+    if found is None:
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    return f"Line {line} has a no-break space, where YAML needs an ordinary one. "
+
+
+def _choices(allowed: Collection[str]) -> str:
+    return f" Use {', '.join(allowed)}."

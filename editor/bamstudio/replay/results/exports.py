@@ -1,0 +1,76 @@
+"""Writes the alerts and the instances of a run to files, in the format that each file's suffix names."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from bamstudio.dashboard.figures import MOST_ROWS
+from bamstudio.document.files import replacing
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.event import Event
+from bamstudio.events.writers.common_base_events import write_common_base_events
+from bamstudio.events.writers.json_text import write_json_lines
+from bamstudio.events.writers.tables import write_csv, write_workbook
+from bamstudio.model.elements import Element
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.replay.log_replay import ReplayResult
+from bamstudio.replay.results.state_document import json_lines
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Context
+
+ALERT_SUFFIXES = (".jsonl", ".xml")
+INSTANCE_SUFFIXES = (".csv", ".xlsx")
+CUBE_SUFFIXES = (".csv", ".xlsx", ".json")
+
+
+def export_alerts(alerts: Iterable[Event], path: Path, catalog: Catalog) -> None:
+    with replacing(path) as file:
+        if path.suffix.lower() == ".xml":
+            write_common_base_events(alerts, file, catalog)
+        else:
+            write_json_lines(alerts, file)
+
+
+def export_instances(engine: Engine, path: Path) -> None:
+    """A workbook gets a sheet for each context. In CSV they share one table."""
+    contexts = list(engine.population.contexts.values())
+    with replacing(path) as file:
+        if path.suffix.lower() == ".xlsx":
+            write_workbook({context.id: _rows(engine, [context]) for context in contexts}, file)
+        else:
+            write_csv(_rows(engine, contexts), file)
+
+
+def export_cube(cube_id: str, rows: Iterator[list[Any]], file: IO[bytes], suffix: str) -> None:
+    """The first row is the header."""
+    if suffix == ".xlsx":
+        write_workbook({cube_id: rows}, file)
+    elif suffix == ".csv":
+        write_csv(rows, file)
+    else:
+        header = next(rows)
+        document = {"cube": cube_id, "rows": (dict(zip(header, row, strict=True)) for row in rows)}
+        file.writelines(map(str.encode, json_lines(document)))
+
+
+def export_report(outcome: ReplayResult, gadgets: list[Gadget], path: Path) -> None:
+    from bamstudio.dashboard.html_report import write_report  # Few runs need it.
+
+    latest = list(deque(outcome.outbound, MOST_ROWS))[::-1]
+    write_report(path, outcome.engine, gadgets, outcome.board.figures(gadgets, latest, len(outcome.outbound)))
+
+
+def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
+    members = {context: set(context.shown) for context in contexts}
+    columns = list(dict.fromkeys(each for context in contexts for each in context.shown))
+    ids = ["context", "state", *(column.id for column in columns)]
+    yield [*ids[:2], *(_title(column, is_shared=ids.count(column.id) > 1) for column in columns)]
+    for instance in engine.population.instances:
+        if (own := members.get(instance.context)) and engine.clock:
+            values = (instance.read(column, engine.clock) if column in own else None for column in columns)
+            yield [instance.context.id, instance.state, *values]
+
+
+def _title(column: Element, is_shared: bool) -> str:
+    return f"{column.context.id}/{column.id}" if is_shared and column.context else column.id

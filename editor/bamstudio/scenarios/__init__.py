@@ -1,0 +1,1 @@
+"""This package runs scenario files, measures their coverage and records new ones."""

@@ -1,0 +1,95 @@
+"""Which outcomes of a model its tests have brought about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bamstudio.analysis.agents import events_emitted_by, metrics_set_by
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.causes import CONTROLS
+from bamstudio.analysis.correlation import full_key, instance_search
+from bamstudio.expressions.terms import Constant
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Address, Element
+from bamstudio.runtime.trace import StepKind, TraceStep
+
+_MATCHES = {
+    fields.NO_MATCH: "no instance matches",
+    fields.ONE_MATCH: "one matches",
+    fields.MANY_MATCHES: "several match",
+}
+
+
+class CoverageItem(NamedTuple):
+    address: Address
+    what: str
+
+
+class Coverage:
+    def __init__(self, analysis: Analysis) -> None:
+        self.model = analysis.model
+        self.seen: set[CoverageItem] = set()
+        self.possible = {
+            CoverageItem(each.address, what): each for each in self.model.elements for what in _possible(each, analysis)
+        }
+
+    @property
+    def missed(self) -> list[tuple[Element, str]]:
+        return [(element, outcome.what) for outcome, element in self.possible.items() if outcome not in self.seen]
+
+    def by_owner(self) -> dict[str, tuple[int, int]]:
+        """For each element's path, how many of its outcomes were seen, and how many it has."""
+        seen: dict[str, list[bool]] = defaultdict(list)
+        for outcome, element in self.possible.items():
+            seen[element.path].append(outcome in self.seen)
+        return {path: (sum(flags), len(flags)) for path, flags in seen.items()}
+
+    def note(self, steps: Iterable[TraceStep]) -> None:
+        for step in (each for each in steps if each.is_done):
+            element = step.site.element
+            self.seen.add(CoverageItem(element.address, _outcome(step)))
+            if step.cause and step.cause.site.element.kind in kinds.AGENTS:
+                self.seen.add(CoverageItem(step.cause.site.element.address, _deed(element)))
+
+
+def _outcome(step: TraceStep) -> str:
+    sort, element, field, _ = step.site
+    if sort is StepKind.POLICY and field:
+        return _MATCHES[field]
+    if field in fields.CONDITIONS and field:
+        holder = element.owner if sort is StepKind.EMISSION else element
+        if holder.get(field).strip():
+            return _tested(field.label, bool(step.new))
+    return _ran(element) if sort in (StepKind.WRITE, StepKind.EMISSION, StepKind.TEST) else ""
+
+
+def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
+    field = fields.CONDITION if element.kind is kinds.TRIGGER else fields.FILTER
+    test = analysis.term(element.owner if element.kind is kinds.EMISSION else element, field)
+    if test and element.kind is not kinds.OUTBOUND:
+        yield from (
+            _tested(field.label, each) for each in ([bool(test.value)] if isinstance(test, Constant) else (True, False))
+        )
+    elif element.kind in (kinds.MAP, kinds.EMISSION, kinds.TRIGGER, *CONTROLS):
+        yield _ran(element)
+    if element.kind in kinds.AGENTS:
+        yield from map(_deed, (*metrics_set_by(element), *events_emitted_by(element)))
+    if element.kind is kinds.INBOUND and element.context and not element.is_in_kpi_context:
+        is_by_key = instance_search(element, analysis).probes.keys() >= set(full_key(element.context))
+        yield from (what for policy, what in _MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
+
+
+def _deed(target: Element) -> str:
+    return f"it {'emits' if target.kind is kinds.OUTBOUND else 'sets'} {target.id}"
+
+
+def _tested(label: str, is_true: bool) -> str:
+    return f"its {label.lower()} is {'true' if is_true else 'false'}"
+
+
+def _ran(element: Element) -> str:
+    if element.kind is kinds.TRIGGER:
+        return "it is tested"
+    if element.kind in CONTROLS:
+        return f"{element.kind.noun} {element.get(fields.CONTROL)}"
+    return f"map {element.address[-1][1] + 1} runs"

@@ -1,0 +1,162 @@
+"""Runs the tests of a scenario file."""
+
+import tempfile
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+
+from bamstudio.cancellation import checkpoint
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.event import Event
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.formats import read_events
+from bamstudio.project.formats.column_mappings import with_saved_readings
+from bamstudio.project.loading import Project
+from bamstudio.replay.inputs import Advance, End, Feed, Send
+from bamstudio.replay.ordering import sorted_by_time
+from bamstudio.runtime.engine import Engine, EngineOptions
+from bamstudio.scenarios.coverage import Coverage
+from bamstudio.scenarios.expectations import require_events, require_instance, require_kpis, require_names
+from bamstudio.scenarios.messages import received
+from bamstudio.scenarios.scenario_file import Scenario, ScenarioTest
+from bamstudio.scenarios.steps import (
+    Action,
+    Expect,
+    Expectation,
+    ExpectEvents,
+    ExpectFailures,
+    ExpectKpis,
+    Receive,
+)
+from bamstudio.validation.validator import require_valid
+
+DEFAULT_START = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    file: Path
+    name: str
+    failure: InputError | None
+    case: ScenarioTest | None = None
+
+
+def run_scenario(scenario: Scenario, project: Project, coverage: Coverage | None = None) -> list[ScenarioResult]:
+    """The project must be free of errors."""
+
+    def failure_of(case: ScenarioTest) -> InputError | None:
+        own = project
+        if case.parameters:
+            try:
+                own = require_valid(project.with_parameters(case.parameters))
+            except InputError as error:
+                return InputError(error.message, scenario.file, case.line)
+        return _Run(own, scenario.file, case, coverage).failure()
+
+    return [ScenarioResult(scenario.file, case.name, case.mistake or failure_of(case), case) for case in scenario.cases]
+
+
+def start_of(case: ScenarioTest) -> datetime | None:
+    """None when the first event of a file starts the clock."""
+    first = case.steps[0].action if case.steps else None
+    if case.start or isinstance(first, Feed):
+        return case.start
+    return (isinstance(first, Send) and first.time) or DEFAULT_START
+
+
+def _expects(action: Action) -> bool:
+    if isinstance(action, Receive):
+        return action.is_discarded or bool(action.problem)
+    return isinstance(action, Expectation)
+
+
+class _Run:
+    def __init__(self, project: Project, file: Path, case: ScenarioTest, coverage: Coverage | None) -> None:
+        self._project = project
+        self._file = file
+        self._case = case
+        self._coverage = coverage
+        self._engine = Engine(project, EngineOptions(case.reorder_delay))
+        self._engine.set_tracing(coverage is not None)
+
+    def failure(self) -> InputError | None:
+        case, engine = self._case, self._engine
+        if not any(_expects(step.action) for step in case.steps):
+            return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, case.line)
+        if start := start_of(case):
+            engine.advance(start)
+        allowances = (at for at, step in enumerate(case.steps) if isinstance(step.action, ExpectFailures))
+        last_allowance = max(allowances, default=0)
+        for position, step in enumerate(case.steps):
+            try:
+                self._take(step.action, step.line)
+            except InputError as error:
+                return InputError(str(error), self._file, step.line)
+            finally:
+                self._note_coverage()
+            if engine.failures and position >= last_allowance:
+                return InputError(f"An event failed: {engine.failures[0].reason}.", self._file, step.line)
+        engine.finish()
+        self._note_coverage()
+        reasons = (failure.reason for failure in engine.failures)
+        return next((InputError(f"An event failed: {reason}.", self._file, case.line) for reason in reasons), None)
+
+    def _note_coverage(self) -> None:
+        checkpoint()
+        if self._coverage:
+            self._coverage.note(self._engine.tracer.take())
+
+    def _feed(self, feed: Feed) -> None:
+        engine, options = self._engine, with_saved_readings(feed.options, self._project.model.path)
+        events = engine.timed(read_events(EventFile(feed.file), options, self._project.catalog))
+        with tempfile.TemporaryFile() as scratch:
+            ordered = iter(events) if self._case.reorder_delay is not None else sorted_by_time([events], scratch)
+            while batch := list(islice(ordered, 500)):
+                engine.replay(batch)
+                self._note_coverage()
+        engine.advance(engine.clock or DEFAULT_START)
+
+    def _receive(self, step: Receive, line: int) -> None:
+        reading = received(self._project, step, str(self._file))
+        happened = f"{reading.how} {reading.problem}".strip()
+        if step.problem and step.problem not in reading.problem:
+            raise InputError(f"Expected the problem {quoted(step.problem)}. {happened}")
+        if step.is_discarded and not reading.is_discarded:
+            raise InputError(f"Expected the message to be discarded. {happened}")
+        if not (reading.events or step.problem or step.is_discarded):
+            raise InputError(happened)
+        for event in reading.events:
+            event.line = line
+            self._engine.send(event)
+
+    def _expect_failures(self, reasons: list[str]) -> None:
+        actual = [failure.reason for failure in self._engine.failures]
+        if len(actual) != len(reasons) or not all(map(str.__contains__, actual, reasons)):
+            wanted, got = ("; ".join(each[:5]) or "none" for each in (reasons, actual))
+            raise InputError(f"Expected these failures: {wanted}. Got: {got}.")
+        self._engine.failures.clear()
+
+    def _take(self, step: Action, line: int) -> None:
+        engine = self._engine
+        match step:
+            case Send():
+                require_names(self._project, step.type, step.data)
+                engine.send(Event(step.type, step.time, step.data, str(self._file), line))
+            case Advance():
+                engine.advance_by(step.length)
+            case Feed():
+                self._feed(step)
+            case Receive():
+                self._receive(step, line)
+            case ExpectFailures():
+                self._expect_failures(step.reasons)
+            case End():
+                engine.end(step.context, step.key)
+            case Expect():
+                require_instance(step, engine)
+            case ExpectKpis():
+                require_kpis(step, engine)
+            case ExpectEvents():
+                require_events(step, engine)
+                engine.outbound.clear()

@@ -1,0 +1,80 @@
+"""The sentences that say what endpoints and bindings do."""
+
+import re
+from collections.abc import Callable
+
+from bamstudio.analysis.binding_links import is_source, sent_types
+from bamstudio.analysis.causes import Causes
+from bamstudio.errors import counted
+from bamstudio.model import connectivity_kinds as declared
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Kind
+
+_FORMATS = {"json": "JSON", "cbe": "Common Base Events", "xml": "XML", "text": "text"}
+_CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
+_MOST_TYPES_NAMED = 3
+
+
+def _http_endpoint(endpoint: Element, causes: Causes) -> str | None:
+    clauses = []
+    if is_source(endpoint, causes.analysis):
+        clauses.append("posts messages to the service")
+    if address := _address(endpoint, declared.HTTP_URL):
+        clauses.append(f"is sent outbound events at {address}")
+    return f"a system that {' and '.join(clauses)}" if clauses else None
+
+
+def _jms_endpoint(endpoint: Element, _causes: Causes) -> str | None:
+    destination, address = endpoint.get(declared.DESTINATION).strip(), _address(endpoint, declared.BROKER_URL)
+    return f"the destination {destination} of the broker at {address}" if destination and address else None
+
+
+def _mail_endpoint(endpoint: Element, _causes: Causes) -> str | None:
+    recipients, address = endpoint.get(declared.RECIPIENTS).strip(), _address(endpoint, declared.MAIL_URL)
+    return f"mail to {recipients}, through the server at {address}" if recipients and address else None
+
+
+def _inbound_binding(binding: Element, causes: Causes) -> str | None:
+    endpoint = causes.analysis.target(binding)
+    if endpoint is None:
+        return None
+    sentence = f"takes {_format(binding, declared.INBOUND_FORMAT)} from {endpoint.name}"
+    if type_name := binding.get(declared.MESSAGE_TYPE).strip():
+        sentence += f", as {type_name} unless a type is stated"
+    default = binding.get(declared.DEFAULT_TRANSFORMATION).strip()
+    otherwise = f"transformed with {default}" if default else "discarded"
+    if classifiers := binding.of_kind(declared.CLASSIFIER):
+        tried = counted(len(classifiers), "classifier")
+        return f"{sentence}. A message of unknown shape is tried on {tried}, and otherwise {otherwise}"
+    return f"{sentence}. A message of unknown shape is {otherwise}"
+
+
+def _outbound_binding(binding: Element, causes: Causes) -> str | None:
+    endpoint = causes.analysis.target(binding)
+    if endpoint is None:
+        return None
+    types = list(dict.fromkeys(filter(None, sent_types(binding))))
+    if len(types) > _MOST_TYPES_NAMED:
+        what = f"events of {len(types)} types"
+    else:
+        what = f"{' and '.join(types)} events" if types else "every outbound event"
+    return f"sends {what} to {endpoint.name}, as {_format(binding, declared.OUTBOUND_FORMAT)}"
+
+
+def _format(binding: Element, field: Field) -> str:
+    return _FORMATS.get(binding.choice(field), binding.choice(field))
+
+
+def _address(endpoint: Element, field: Field) -> str:
+    if variable := endpoint.get(declared.URL_VARIABLE).strip():
+        return f"the address in {variable}"
+    return _CREDENTIALS.sub("", endpoint.get(field).strip())
+
+
+DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
+    declared.HTTP_ENDPOINT: _http_endpoint,
+    declared.JMS_ENDPOINT: _jms_endpoint,
+    declared.MAIL_ENDPOINT: _mail_endpoint,
+    declared.INBOUND_BINDING: _inbound_binding,
+    declared.OUTBOUND_BINDING: _outbound_binding,
+}

@@ -1,0 +1,60 @@
+"""The sentence that says how a KPI is worked out."""
+
+from bamstudio.analysis.causes import Causes
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.sentences.expressions import expression_text
+
+
+def kpi_sentence(kpi: Element, causes: Causes) -> str | None:
+    analysis = causes.analysis
+    for calculation in kpi.of_kind(kinds.CALCULATION):
+        return (formula := expression_text(calculation, fields.CALCULATION, causes)) and f"worked out as {formula}"
+    for aggregation in kpi.of_kind(kinds.AGGREGATION):
+        context, value = (
+            analysis.target(aggregation, each) for each in (fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
+        )
+        if context and value:
+            filters = [_kpi_filter(each, causes) for each in aggregation.children]
+            aggregate = _aggregate(aggregation, context, value, causes)
+            return f"{aggregate}, where {' and '.join(filters)}" if filters else aggregate
+    return None
+
+
+def _aggregate(aggregation: Element, context: Element, value: Element, causes: Causes) -> str:
+    function = aggregation.choice(fields.KPI_FUNCTION)
+    instances = f"instances of {context.name}"
+    if function in ("count", "bs:share"):
+        instances += (
+            "" if value.flag(fields.IS_KEY) or value.kind is not kinds.METRIC else f" with a value for {value.name}"
+        )
+        condition = expression_text(aggregation, fields.SHARE_CONDITION, causes)
+        return (
+            f"the number of {instances}"
+            if function == "count"
+            else f"of the {instances}, the share in which {condition}"
+        )
+    word = fields.KPI_FUNCTION.choices.get(function, function).lower()
+    word += f" {aggregation.get(fields.PERCENTILE)}" if function == "bs:percentile" else ""
+    return f"the {word} of {value.name} over the {instances}"
+
+
+def _kpi_filter(element: Element, causes: Causes) -> str:
+    value = causes.analysis.target(element)
+    if element.kind is kinds.TIME_FILTER:
+        test = f"is {' '.join(map(_period, element.children))}"
+    else:
+        operands = ", ".join(expression_text(each, fields.OPERAND, causes) for each in element.children)
+        test = f"{fields.OPERATOR.choices.get(element.choice(fields.OPERATOR), '…')} {operands}"
+    return f"{value.name if value else '…'} {test}".strip()
+
+
+def _period(period: Element) -> str:
+    if period.kind is kinds.ROLLING_PERIOD:
+        count, unit = period.get(fields.PERIOD_COUNT), period.get(fields.PERIOD_UNIT)
+        return f"in the last {unit[:-1] if count == '1' else f'{count} {unit}'}"
+    if period.kind is kinds.REPEATING_PERIOD:
+        which = "previous" if period.get(fields.PERIOD_BASIS) == "previousPeriod" else "present"
+        return f"in the {which} {fields.CALENDAR_UNIT.choices.get(period.choice(fields.CALENDAR_UNIT), '…')}"
+    ends = {"from": period.get(fields.PERIOD_START), "before": period.get(fields.PERIOD_END)}
+    return " and ".join(f"{word} {end}" for word, end in ends.items() if end) or "any time"

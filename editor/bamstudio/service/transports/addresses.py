@@ -1,0 +1,83 @@
+"""Where an endpoint is, with what the environment adds. Nothing here may be logged or shown."""
+
+import os
+from base64 import b64encode
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, unquote
+
+from bamstudio.connectivity.bindings import Endpoint
+from bamstudio.errors import InputError, shortened
+from bamstudio.network import is_loopback, is_token, split_address
+
+_PORTS = {"http": 80, "https": 443, "stomp": 61613, "stomp+ssl": 61614, "smtp": 25, "smtps": 465}
+_ENCRYPTED = ("https", "stomp+ssl", "smtps")
+_LONGEST_PROBLEM = 300
+
+
+@dataclass(frozen=True)
+class Address:
+    parts: SplitResult = field(repr=False)
+    user: str
+    password: str = field(repr=False)
+    token: str = field(repr=False)
+    is_private: bool
+    """It comes from a variable, and its path may be a secret, as that of a web hook is."""
+
+    @property
+    def host(self) -> str:
+        return self.parts.hostname or ""
+
+    @property
+    def port(self) -> int:
+        return self.parts.port or _PORTS[self.parts.scheme]
+
+    @property
+    def is_encrypted(self) -> bool:
+        return self.parts.scheme in _ENCRYPTED
+
+    @property
+    def basic_login(self) -> str:
+        return b64encode(f"{self.user}:{self.password}".encode()).decode() if self.user else ""
+
+    @property
+    def shows_secrets(self) -> bool:
+        return bool(self.password or self.token) and not (self.is_encrypted or is_loopback(self.host))
+
+    def fit_to_show(self, problem: str) -> str:
+        """A server may repeat in its refusal what it was sent."""
+        hidden = [self.token, self.basic_login, self.password]
+        if self.is_private:
+            hidden += self.parts.path[1:], self.parts.query
+        for secret in filter(None, hidden):
+            problem = problem.replace(secret, "…")
+        return shortened(one_line(problem), _LONGEST_PROBLEM)
+
+
+def address_of(endpoint: Endpoint, *schemes: str) -> Address:
+    """Raises `InputError`."""
+    url = _variable(endpoint, endpoint.url_variable).strip() or endpoint.url
+    if (parts := split_address(url, *schemes)) is None:
+        where = f"the environment variable {endpoint.url_variable}" if endpoint.url_variable else "the model"
+        forms = " or ".join(f"{scheme}://host:port" for scheme in schemes)
+        raise InputError(
+            f"The endpoint {endpoint.id} needs an address like {forms} in {where}, in ASCII with no spaces."
+        )
+    token = _variable(endpoint, endpoint.token_variable).strip()
+    if not is_token(token):
+        raise InputError(f"The token in {endpoint.token_variable} may have only ASCII characters, and no spaces.")
+    user = endpoint.user or unquote(parts.username or "")
+    password = _variable(endpoint, endpoint.password_variable).rstrip("\r\n") or unquote(parts.password or "")
+    if not f"{user}{password}".isprintable():
+        raise InputError(f"The user or the password of the endpoint {endpoint.id} has a control character.")
+    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2])
+    return Address(bare, user, password, token, bool(endpoint.url_variable))
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def _variable(endpoint: Endpoint, name: str) -> str:
+    if name and not os.environ.get(name, "").strip():
+        raise InputError(f"The endpoint {endpoint.id} needs the environment variable {name}, which is not set.")
+    return os.environ[name] if name else ""

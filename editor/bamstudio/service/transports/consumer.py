@@ -1,0 +1,102 @@
+"""Takes the messages of a broker's queue or topic, and acknowledges each once it is stored."""
+
+import time
+from hashlib import sha256
+from uuid import uuid4
+
+from bamstudio.connectivity.bindings import InboundBinding
+from bamstudio.connectivity.classifiers.classify import ClassifiedMessage, Classifiers
+from bamstudio.events.event import Event
+from bamstudio.service.batches import Batch, Delivery
+from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
+from bamstudio.service.store.unread_messages import unread_event
+from bamstudio.service.transports.addresses import Address
+from bamstudio.service.transports.broker import Broker, StompFrame
+from bamstudio.service.transports.worker import GLANCE_SECONDS, BindingWorker, log
+from bamstudio.service.writer import BusyError, Writer
+
+_UNACKNOWLEDGED = 500
+_GATHERING_SECONDS = 0.5
+
+
+class Consumer(BindingWorker):
+    def __init__(self, writer: Writer, binding: InboundBinding, address: Address) -> None:
+        super().__init__(writer, binding.id, address)
+        self._destination = binding.endpoint.destination
+        self._classifiers = Classifiers(writer.setup.project, binding)
+        self._broker: Broker | None = None
+        self._subscription = ""
+
+    def work(self) -> None:
+        self._subscription = self.writer.ask(lambda processor: processor.inbound.subscription(self.name))
+        self._broker = broker = Broker(self.address)
+        self._subscribe(broker)
+        while self.may_work:
+            frames, batch = self._gather(broker)
+            if frames and self._store(batch):
+                for frame in frames:
+                    broker.acknowledge(frame)
+            self.succeed()
+
+    def close(self) -> None:
+        """The broker takes back whatever is not acknowledged."""
+        broker, self._broker = self._broker, None
+        if broker:
+            broker.close()
+
+    def _subscribe(self, broker: Broker) -> None:
+        name, is_topic = self._subscription, self._destination.startswith("/topic/")
+        broker.connect({"client-id": name} if is_topic else {})
+        headers = {"id": name, "destination": self._destination, "ack": "client-individual"}
+        headers["activemq.prefetchSize"] = str(_UNACKNOWLEDGED)
+        if is_topic:
+            headers |= {"activemq.subscriptionName": name, "durable-subscription-name": name}
+        broker.request("SUBSCRIBE", headers)
+        log.info("The binding %s reads %s%s.", self.name, self._destination, f" as {name}" if is_topic else "")
+
+    def _store(self, batch: Batch) -> bool:
+        while self.may_work:
+            try:
+                self.writer.submit(batch)
+            except BusyError:
+                self.stopping.wait(GLANCE_SECONDS)
+            else:
+                return True
+        return False
+
+    def _gather(self, broker: Broker) -> tuple[list[StompFrame], Batch]:
+        """Messages that wait together share a commit."""
+        frames: list[StompFrame] = []
+        events: list[Event] = []
+        identities: list[str] = []
+        discarded: list[str] = []
+        end = time.monotonic() + _GATHERING_SECONDS
+        while frame := broker.receive(0 if frames else GLANCE_SECONDS):
+            frames.append(frame)
+            identity, its_events = self._identity_of(frame), self._events_in(frame)
+            if not its_events:
+                discarded.append(identity)
+            events += its_events
+            identities += (f"{identity}/{position}" for position in range(len(its_events)))
+            if len(events) >= _UNACKNOWLEDGED or time.monotonic() > end:
+                break
+        return frames, Batch(events, delivery=Delivery(self.name, discarded, identities))
+
+    def _identity_of(self, frame: StompFrame) -> str:
+        """With its time, since a broker that has lost its data may count from the start again."""
+        about = self._subscription, frame.headers.get("message-id") or uuid4().hex, frame.headers.get("timestamp")
+        return sha256(ascii(about).encode()).hexdigest()[:32]
+
+    def _events_in(self, frame: StompFrame) -> list[Event]:
+        """One that cannot be read becomes a failed event, so that it holds up no other."""
+        name = f"{self.name} {frame.headers.get('message-id', '')}"
+        try:
+            reading = self._classifiers.read(frame.body, name)
+        except Exception:
+            log.exception("The message %s met an internal error.", name)
+            reading = ClassifiedMessage("", problem="It met an internal error, which is in the log.")
+        problem = reading.problem or ("" if all(map(is_storable, reading.events)) else NOT_STORABLE)
+        if not problem:
+            return reading.events
+        self.status.note(f"a message is listed as failed: {problem}")
+        return [unread_event(self.name, frame.body, name, problem)]

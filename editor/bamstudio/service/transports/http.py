@@ -1,0 +1,39 @@
+"""Posts messages."""
+
+from collections.abc import Sequence
+
+from bamstudio.network import SUCCESSES, Poster
+from bamstudio.service.transports.addresses import Address
+from bamstudio.service.transports.messages import Message, RefusedError
+from bamstudio.service.transports.worker import PATIENCE_SECONDS, BackOffError
+
+_ABOUT_THE_ENDPOINT = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429)
+"""These would meet any message alike, so setting one aside would help no other."""
+
+
+class HttpTransport:
+    at_once = 1
+
+    def __init__(self, address: Address) -> None:
+        headers = {}
+        if address.token:
+            headers["Authorization"] = f"Bearer {address.token}"
+        elif address.user:
+            headers["Authorization"] = f"Basic {address.basic_login}"
+        # A body that stalls must not undo the confirmation that came before it.
+        self._poster = Poster(address.parts.geturl(), headers, reads_successes=False)
+
+    def send(self, messages: Sequence[Message]) -> None:
+        [message] = messages
+        headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
+        status, text, pause = self._poster.post(message.text.encode(), headers, PATIENCE_SECONDS)
+        if status in SUCCESSES:
+            return
+        detail = "redirects are not followed" if status in range(300, 400) else text.strip()
+        problem = f"it answers with the status {status}" + (f": {detail}" if detail else "")
+        if status in range(400, 500) and status not in _ABOUT_THE_ENDPOINT:
+            raise RefusedError(problem)
+        raise BackOffError(problem, pause)
+
+    def close(self) -> None:
+        """Each message has a connection of its own."""

@@ -1,0 +1,81 @@
+"""An outbound event in the format that its binding chose."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from bamstudio.document.value import xml_safe
+from bamstudio.events.display import flat_fields
+from bamstudio.events.event import Event
+from bamstudio.events.fields import PREDEFINED_DATA
+from bamstudio.events.writers.common_base_events import common_base_event_text
+from bamstudio.events.writers.json_text import json_text
+from bamstudio.expressions import lexical
+from bamstudio.expressions.display import readable
+from bamstudio.project.loading import Project
+
+
+class Message(NamedTuple):
+    id: str
+    event: Event
+    content_type: str
+    text: str
+
+
+class RefusedError(Exception):
+    """This message will never get through as it is, but the next one may."""
+
+
+class Transport(Protocol):
+    at_once: int
+    """How many messages it can send so that all arrive or none."""
+
+    def send(self, messages: Sequence[Message]) -> None:
+        """Returns once the endpoint has them. Raises `RefusedError`, or `OSError` if it is worth trying again."""
+
+    def close(self) -> None:
+        """The next message connects anew."""
+
+
+def message_of(event: Event, identity: str, format_name: str, project: Project) -> Message:
+    """Raises `InputError` if the format cannot hold the event."""
+    content_type, write = _FORMATS[format_name]
+    return Message(identity, event, f"{content_type}; charset=utf-8", write(event, identity, project))
+
+
+def field_texts(event: Event) -> list[str]:
+    """With exact values, since a number may be that of an account."""
+    fields = flat_fields(_all_data(event))
+    return [f"{name}: {lexical.to_output(value)}" for name, value in fields if value is not None]
+
+
+def _all_data(event: Event) -> dict[str, object]:
+    return event.data | (event.extra or {})
+
+
+def _cloud_event(event: Event, identity: str, project: Project) -> str:
+    attributes = {"specversion": "1.0", "id": identity, "source": f"/bamstudio/{quote(project.model.root.id)}"}
+    about = {"type": event.type, "time": event.time, "datacontenttype": "application/json"}
+    return json_text(attributes | about | {"data": _all_data(event)})
+
+
+def _common_base_event(event: Event, identity: str, project: Project) -> str:
+    extra = event.extra or {}
+    assigned = {name: value for name, value in extra.get(PREDEFINED_DATA, {}).items() if value is not None}
+    named = replace(event, extra=extra | {PREDEFINED_DATA: {"globalInstanceId": identity} | assigned})
+    return common_base_event_text(named, project.catalog)
+
+
+def _text(event: Event, identity: str, project: Project) -> str:
+    fields = [each.replace("\n", "\n    ") for each in field_texts(event)]
+    lines = [f"{event.type} at {readable(event.time)} UTC", "", *fields, ""]
+    return xml_safe("\n".join([*lines, f"From {project.model.root.name}, message {identity}", ""]))
+
+
+_FORMATS: dict[str, tuple[str, Callable[[Event, str, Project], str]]] = {
+    "json": ("application/cloudevents+json", _cloud_event),
+    "cbe": ("application/xml", _common_base_event),
+    "text": ("text/plain", _text),
+}

@@ -1,0 +1,52 @@
+"""What comes out differently when the same events meet a changed model."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from bamstudio.events.display import readable_fields
+from bamstudio.expressions.display import readable
+from bamstudio.simulator.run import Run
+from bamstudio.simulator.snapshot import MOST_ROWS, Difference
+
+
+def differences(before: Run, after: Run) -> list[Difference]:
+    return list(islice(_all(before, after), MOST_ROWS))
+
+
+def _all(before: Run, after: Run) -> Iterator[Difference]:
+    old, new = _outputs(before), _outputs(after)
+    lost = (Difference(what, detail, None) for what, detail in (old - new).elements())
+    gained = (Difference(what, None, detail) for what, detail in (new - old).elements())
+    yield from sorted([*lost, *gained], key=lambda each: each.what.rpartition(" at ")[2])
+    old_kpis, new_kpis = (run.engine.kpis.read_all(run.clock) for run in (before, after))
+    for id_, value in new_kpis.items():
+        if old_kpis.get(id_) != value:
+            yield Difference(f"KPI {id_}", old_kpis.get(id_), value)
+    old_values, new_values = _instances(before), _instances(after)
+    for name in old_values | new_values:
+        if name not in old_values or name not in new_values:
+            yield Difference(
+                name, *(side[name]["state"] if name in side else None for side in (old_values, new_values))
+            )
+            continue
+        for member, value in new_values[name].items():
+            if old_values[name].get(member, value) != value:
+                yield Difference(f"{member} of {name}", old_values[name][member], value)
+
+
+def _outputs(run: Run) -> Counter[tuple[str, str]]:
+    alerts = (
+        (f"{each.type} at {readable(each.time)}", readable_fields(each.data) or "emitted")
+        for _, each in run.timeline.alerts
+    )
+    failures = ((f"Failure at {readable(each.time)}", each.reason) for _, each in run.timeline.failures)
+    return Counter([*alerts, *failures])
+
+
+def _instances(run: Run) -> dict[str, dict[str, Any]]:
+    return {
+        f"{each.context.id} {each.label}": {"state": each.state, **each.read_all(run.clock)}
+        for each in run.engine.population.instances
+    }

@@ -1,0 +1,182 @@
+"""One run of one state of a model: it turns a user's inputs into moments."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from operator import itemgetter
+
+from bamstudio import limits
+from bamstudio.dashboard.figure_builder import FigureBuilder
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event
+from bamstudio.project.loading import Project
+from bamstudio.replay.clock_driver import ClockDriver
+from bamstudio.replay.inputs import Advance, End, Feed, Send
+from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
+from bamstudio.runtime.engine import Engine, EngineOptions
+from bamstudio.scenarios.recording import RecordedRun
+from bamstudio.simulator.arrivals import Arrival, Arrivals, read_arrivals
+from bamstudio.simulator.breakpoints import BreakpointChecker
+from bamstudio.simulator.inputs import (
+    AdvanceWithinFeed,
+    Breakpoint,
+    Generate,
+    MoveTo,
+    MoveToNext,
+    RunOptions,
+    Seek,
+    SimulatorInput,
+)
+from bamstudio.simulator.random_traffic import generate
+from bamstudio.simulator.timeline import Moment, Timeline
+
+_MOMENTS_AT_A_TIME = 50
+
+
+class Run:
+    def __init__(self, project: Project, setup: RunOptions) -> None:
+        self.project = project
+        self.setup = setup
+        self.engine = Engine(project, EngineOptions(setup.reorder_delay))
+        self.board = FigureBuilder(self.engine)
+        self._driver = ClockDriver(self.engine, self.board.history)
+        self.timeline = Timeline(self._driver)
+        self.arrivals = Arrivals()
+        self.stopped_for = ""
+        """The reason of the breakpoint that the last input ran into."""
+        self._breaker: BreakpointChecker | None = None
+
+    @property
+    def clock(self) -> datetime:
+        return self.engine.clock or self.setup.start
+
+    @property
+    def has_next(self) -> bool:
+        return bool(self.timeline.is_rewound or self.arrivals.upcoming or self.engine.next_due)
+
+    def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
+        self._breaker = BreakpointChecker(self.project, self.timeline, breakpoints) if breakpoints else None
+        self.engine.set_tracing(bool(breakpoints))
+
+    def take(self, given: SimulatorInput) -> Iterator[None]:
+        """Yields between small pieces of work, so that a long input can be watched, and dropped halfway."""
+        self.stopped_for = ""
+        if isinstance(given, Seek):
+            self.timeline.seek(given.position)
+            return
+        if self.timeline.is_rewound:
+            self.arrivals.put_back(_arrivals_of(self.timeline.cut()))
+            self.board.history.cut(self.clock)
+        if isinstance(given, Feed):
+            yield from self._feed(given)
+            return
+        self.engine.advance(self.clock)
+        match given:
+            case Send():
+                [event] = self.engine.timed([Event(given.type, given.time or self.clock, given.data, "sent by hand")])
+                yield from self._move(event.time or self.clock) if (event.time or self.clock) > self.clock else ()
+                self._act(event)
+            case End():
+                self._act(given)
+            case Generate():
+                self.arrivals.add(generate(given.traffic, self.project.analysis, self.clock), given.traffic.events)
+            case MoveTo():
+                yield from self._move(given.time, given.stops_with_feed)
+            case Advance():
+                until = self.clock + min(given.length, END_OF_TIME - self.clock)
+                yield from self._move(until, stops_with_feed=isinstance(given, AdvanceWithinFeed))
+            case MoveToNext():
+                yield from self._move(self.engine.next_due or self.clock) if given.only_timers else self._next()
+
+    def repeat(self, earlier: "Run") -> Iterator[None]:
+        """Go through all that another run has, and take over what waits for it. That run must not be rewound."""
+        self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
+        if earlier.engine.clock is None:
+            return
+        self.engine.advance(earlier.engine.started or earlier.clock)
+        for count, (clock, action) in enumerate(actions):
+            while (due := self.engine.next_due) and due <= clock:
+                self.timeline.advance(due)
+            self._driver.advance_idle(clock)
+            with suppress(InputError):  # The instance to end may not exist in this model.
+                self.timeline.act(action)
+            if count % _MOMENTS_AT_A_TIME == 0:
+                self.timeline.keep_up()
+                yield
+        while (due := self.engine.next_due) and due <= earlier.clock:
+            self.timeline.advance(due)
+            self.timeline.keep_up()
+            yield
+        self._driver.advance_idle(earlier.clock)
+
+    def recorded(self) -> RecordedRun:
+        """Return what has happened up to the state on show, from which a test can be written."""
+        timeline, position = self.timeline, self.timeline.position
+        return RecordedRun(
+            self.engine,
+            self.clock,
+            _arrivals_of(timeline.moments[:position]),
+            [alert for moment, alert in timeline.alerts if moment < position],
+            [failure for moment, failure in timeline.failures if moment < position],
+            self.setup.reorder_delay,
+            self.setup.parameters,
+        )
+
+    def _feed(self, feed: Feed) -> Iterator[None]:
+        arrivals: list[Arrival] = []
+        yield from read_arrivals(feed, self.project, self.engine, arrivals)
+        if self.setup.reorder_delay is None:
+            arrivals.sort(key=itemgetter(0))
+        first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.setup.start)
+        self.engine.advance(self.engine.clock or first)
+        self.arrivals.add(_emptying(arrivals), len(arrivals))
+
+    def _move(self, until: datetime, stops_with_feed: bool = False) -> Iterator[None]:
+        arrivals, count = self.arrivals, 0
+        while not self.stopped_for and (arrivals.upcoming or not stops_with_feed):
+            if not self._take_next(until):
+                self._driver.advance_idle(until if until < END_OF_TIME else self.clock)
+                return
+            if (count := count + 1) % _MOMENTS_AT_A_TIME == 0:
+                self.timeline.keep_up()
+                yield
+
+    def _next(self) -> Iterator[None]:
+        """Timers that change nothing are passed over, up to a point."""
+        position = self.timeline.position
+        for _ in range(limits.QUIET_TIMERS_PASSED):
+            if self.timeline.position > position or not self._take_next(END_OF_TIME):
+                return
+            yield
+
+    def _take_next(self, until: datetime) -> bool:
+        upcoming, due = self.arrivals.upcoming, self.engine.next_due
+        if due and due <= until and (upcoming is None or due <= upcoming[0]):
+            self._after(self.timeline.advance(due))
+        elif upcoming and upcoming[0] <= until:
+            self._driver.advance_idle(upcoming[0])
+            self._act(self.arrivals.take())
+        else:
+            return False
+        return True
+
+    def _act(self, action: Event | End) -> None:
+        self.timeline.act(action)
+        self._after(True)
+
+    def _after(self, is_moment: bool) -> None:
+        if self._breaker:
+            steps = self.engine.tracer.take()
+            self.stopped_for = self._breaker.reason(steps) if is_moment else ""
+        if self.timeline.position >= limits.SIMULATION_MOMENTS:
+            raise InputError(f"The simulation has reached its limit of {limits.SIMULATION_MOMENTS:,} events. Reset it.")
+
+
+def _arrivals_of(moments: list[Moment]) -> list[Arrival]:
+    return [(moment.clock, moment.action) for moment in moments if moment.action]
+
+
+def _emptying(arrivals: list[Arrival]) -> Iterator[Arrival]:
+    arrivals.reverse()
+    while arrivals:
+        yield arrivals.pop()

@@ -1,0 +1,143 @@
+"""A user's inputs, and the run that they lead to on the present state of the model."""
+
+import gc
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from bamstudio.dashboard.html_report import write_report
+from bamstudio.errors import InputError
+from bamstudio.project.loading import project_of_texts
+from bamstudio.replay.inputs import Advance
+from bamstudio.scenarios.recording import RecordingOptions, save_scenario
+from bamstudio.simulator.differences import differences
+from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
+from bamstudio.simulator.run import Run
+from bamstudio.simulator.snapshot import Difference, RunSnapshot, SnapshotRequest
+from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
+from bamstudio.validation.validator import require_valid
+
+_Job = SimulatorInput | partial[Iterator[None]]
+_Sources = tuple[Path, Mapping[Path, str], RunOptions]
+
+
+class Simulation:
+    """Its methods only queue work, which `work` then does in order."""
+
+    def __init__(self) -> None:
+        self._run: Run | None = None
+        self._sources: _Sources | None = None
+        self._breakpoints: Sequence[Breakpoint] = ()
+        self._waiting: deque[_Job] = deque()
+        self._job: _Job | None = None
+        self._work: Iterator[None] | None = None
+        self._differences: list[Difference] | None = None
+        self._complaint = self._notice = self._stopped_for = ""
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._work or self._waiting)
+
+    def load(self, path: Path, texts: Mapping[Path, str], setup: RunOptions) -> None:
+        """Take a model that has no errors through all that has happened. `texts` are its study's sources."""
+        self.stop()
+        self._sources = path, texts, setup
+        self._waiting.append(partial(self._loading, self._sources))
+
+    def reset(self, setup: RunOptions) -> None:
+        self._waiting.clear()
+        self._run = self._work = self._job = self._differences = None
+        if self._sources:
+            self.load(*self._sources[:2], setup)
+
+    def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
+        self._breakpoints = breakpoints
+        if self._run:
+            self._run.break_on(breakpoints)
+
+    def add(self, given: SimulatorInput) -> None:
+        if isinstance(given, Seek) and self._waiting and isinstance(self._waiting[-1], Seek):
+            self._waiting.pop()  # A drag on the timeline asks faster than anyone can look.
+        self._waiting.append(given)
+
+    def save_test(self, options: RecordingOptions) -> None:
+        self._waiting.append(partial(self._saving, options))
+
+    def save_report(self, path: Path, view: SnapshotRequest) -> None:
+        self._waiting.append(partial(self._reporting, path, view))
+
+    def stop(self) -> None:
+        """Cut short the last input, if it is a move of the clock."""
+        if self._waiting:
+            if isinstance(self._waiting[-1], MoveTo | Advance):
+                self._waiting.pop()
+        elif isinstance(self._job, MoveTo | Advance):
+            self._work = self._job = None
+
+    def work(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self.is_busy and time.monotonic() < deadline:
+            try:
+                self._work = self._work or self._begin(self._waiting.popleft())
+                next(self._work)
+            except StopIteration:
+                self._finish()
+            except InputError as error:
+                self._complaint = str(error)
+                self._finish()
+
+    def snapshot(self, view: SnapshotRequest) -> RunSnapshot:
+        snapshot = snapshot_of(self._run, view, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
+        snapshot.differences = self._differences
+        snapshot.complaint, snapshot.notice, snapshot.stopped_for = self._complaint, self._notice, self._stopped_for
+        self._complaint = self._notice = self._stopped_for = ""
+        return snapshot
+
+    def _begin(self, job: _Job) -> Iterator[None]:
+        self._job = job
+        return job() if isinstance(job, partial) else self._run.take(job) if self._run else iter(())
+
+    def _finish(self) -> None:
+        self._work = self._job = None
+        if self._run:
+            self._run.timeline.keep_up()
+            if self._run.stopped_for:
+                self._stopped_for, self._run.stopped_for = self._run.stopped_for, ""
+                self._waiting = deque(job for job in self._waiting if not isinstance(job, MoveTo | Advance))
+
+    def _loading(self, sources: _Sources) -> Iterator[None]:
+        if sources is not self._sources:
+            return  # A later edit has overtaken it.
+        gc.collect()  # Runs that were dropped are large, and full of cycles.
+        path, texts, setup = sources
+        # The window sends a model with Python code only once the user has trusted it.
+        run = Run(require_valid(project_of_texts(path, texts, setup.parameters, trusts_code=True)), setup)
+        if (earlier := self._run) and earlier.engine.clock:
+            timeline = earlier.timeline
+            later = (
+                sum(bool(each.action) for each in timeline.moments[timeline.position :])
+                if timeline.is_rewound
+                else None
+            )
+            timeline.seek(len(timeline.moments))
+            yield from run.repeat(earlier)
+            self._differences = differences(earlier, run)
+            if later is not None:
+                actions = [number + 1 for number, each in enumerate(run.timeline.moments) if each.action]
+                run.timeline.seek(([0, *actions])[max(0, len(actions) - later)])
+        run.break_on(self._breakpoints)
+        self._run = run
+
+    def _saving(self, options: RecordingOptions) -> Iterator[None]:
+        if self._run:
+            save_scenario(self._run.recorded(), options)
+            self._notice = f"The test is saved in {options.file.name}."
+        yield
+
+    def _reporting(self, path: Path, view: SnapshotRequest) -> Iterator[None]:
+        if self._run:
+            write_report(path, self._run.engine, view.gadgets, figures_of(self._run, view), view.period)
+            self._notice = f"The report is saved in {path.name}."
+        yield

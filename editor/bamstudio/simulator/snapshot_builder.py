@@ -1,0 +1,177 @@
+"""Makes snapshots of a run."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+from bamstudio.dashboard.figures import Figure
+from bamstudio.events.event import Event
+from bamstudio.expressions.display import as_float, readable
+from bamstudio.expressions.errors import ExpressionError
+from bamstudio.model.elements import Element
+from bamstudio.runtime.inspection import Inspection
+from bamstudio.runtime.instances import Instance
+from bamstudio.simulator.explanations import Explainer
+from bamstudio.simulator.run import Run
+from bamstudio.simulator.snapshot import (
+    MOST_LINES,
+    MOST_ROWS,
+    ChartLine,
+    EventRow,
+    InstanceRow,
+    RunSnapshot,
+    SnapshotRequest,
+)
+from bamstudio.simulator.timeline import Moment
+from bamstudio.simulator.trace_text import shown, trace_lines
+
+_ROWS_WHILE_BUSY = 40
+_POINTS_OF_A_LINE = 600
+_KEYS_OFFERED = 30
+
+
+def snapshot_of(run: Run, view: SnapshotRequest, is_busy: bool) -> RunSnapshot:
+    """While the run is busy, only what fits the screen is worked out, and no question is answered."""
+    timeline, engine, most = run.timeline, run.engine, _ROWS_WHILE_BUSY if is_busy else MOST_ROWS
+    position = timeline.position
+    alert_count, failure_count = (
+        bisect_left(each, position, key=itemgetter(0)) for each in (timeline.alerts, timeline.failures)
+    )
+    instances = next((each.instances for each in engine.population.contexts.values() if each.id == view.context), [])
+    listed = list(islice((each for each in instances if _has_text(each, view.search)), most))
+    chosen = [each for each in map(engine.population.numbered, view.chosen) if each]
+    has_moment = not is_busy and view.moment is not None and view.moment < len(timeline.moments)
+    foremost = (chosen or (_reached(run, view) if has_moment else []) or listed)[:1]
+    snapshot = RunSnapshot(
+        view=view,
+        clock=engine.clock,
+        is_busy=is_busy,
+        has_next=run.has_next,
+        has_timer=engine.next_due is not None,
+        position=position,
+        moment_count=len(timeline.moments),
+        waiting_count=run.arrivals.count,
+        event_count=engine.fates.total(),
+        events=[_moment_row(timeline.moments[number], number) for number in range(position)[: -most - 1 : -1]],
+        alert_count=alert_count,
+        alerts=[_event_row(timeline.alerts[number][1], number) for number in range(alert_count)[: -most - 1 : -1]],
+        failure_count=failure_count,
+        failures=timeline.failures[max(0, failure_count - most) : failure_count][::-1],
+        held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:most])],
+        instance_count=len(instances),
+        instances=[_instance_row(run, each, depth=0) for each in listed],
+        focus=next((_instance_row(run, each, depth=3) for each in foremost), None),
+        keys=dict(_keys(run)),
+        lines=[
+            _line(run, each, member) for each in (chosen or listed)[:MOST_LINES] if (member := _charted(each, view))
+        ],
+    )
+    if view.gadgets:
+        snapshot.figures = figures_of(run, view)
+    if not is_busy:
+        if engine.deadlines.all:
+            snapshot.deadlines, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
+        snapshot.kpis = engine.kpis.read_all(engine.now)
+        snapshot.steps = list(trace_lines(run.project, timeline, view.moment or 0)) if has_moment else []
+        snapshot.answer = Explainer(run).answer(view.question) if view.question else []
+        snapshot.probed = dict(_probed(run, view, foremost))
+    return snapshot
+
+
+def figures_of(run: Run, view: SnapshotRequest) -> list[Figure]:
+    alerts = run.timeline.alerts
+    count = bisect_left(alerts, run.timeline.position, key=itemgetter(0))
+    latest = [alert for _, alert in reversed(alerts[max(0, count - MOST_ROWS) : count])]
+    return run.board.figures(view.gadgets, latest, count, view.period)
+
+
+def _reached(run: Run, view: SnapshotRequest) -> list[Instance]:
+    """The first instance that the chosen moment changed or, failing that, tested."""
+    steps = sorted(run.timeline.trace(view.moment or 0), key=lambda step: not step.new)
+    found = (
+        run.engine.population.numbered(step.instance.number) for step in steps if step.instance and step.instance.key
+    )
+    instance = next(filter(None, found), None)
+    while instance and instance.parent and instance.context.id != view.context:
+        instance = instance.parent
+    return [instance] if instance else []
+
+
+def _probed(run: Run, view: SnapshotRequest, preferred: list[Instance]) -> Iterator[tuple[str, str]]:
+    population = run.engine.population
+    for context, expression in view.probes:
+        fitting = (
+            each
+            for each in chain(preferred, population.implicit.values(), reversed(population.instances))
+            if each.context.id == context
+        )
+        if instance := next(fitting, None):
+            with suppress(ExpressionError):
+                inspection = Inspection(run.engine, instance.context.element, expression)
+                yield expression, f"Now, for {instance.label}: {shown(inspection.value(instance, run.clock))}"
+
+
+def _moment_row(moment: Moment, number: int) -> EventRow:
+    action = moment.action
+    if isinstance(action, Event):
+        return EventRow(
+            number, action.time, action.type or "", action.data, "held" if moment.fate is None else moment.fate
+        )
+    return EventRow(number, moment.clock, "Ended by hand" if action else "Timer", {"key": action.key} if action else {})
+
+
+def _event_row(event: Event, number: int) -> EventRow:
+    return EventRow(number, event.time, event.type or "", event.data)
+
+
+def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
+    context, before = (
+        instance.context,
+        run.timeline.history.before(instance, run.timeline.position - 1) or instance.context.initial,
+    )
+    changed: frozenset[str] = frozenset()
+    if before is not instance.values:
+        changed = frozenset(
+            each.id
+            for each in context.members
+            if before[context.slots_of(each)] != instance.values[context.slots_of(each)]
+        )
+    listed = instance.children[:_ROWS_WHILE_BUSY] if instance.children and depth else []
+    children = tuple(_instance_row(run, each, depth - 1) for each in listed)
+    return InstanceRow(
+        instance.number, context.id, instance.key, instance.state, instance.read_all(run.clock), changed, children
+    )
+
+
+def _keys(run: Run) -> Iterator[tuple[str, list[Any]]]:
+    for context in run.engine.population.contexts.values():
+        newest = list(islice(reversed(context.by_key.values()), _KEYS_OFFERED))
+        for key in context.element.keys:
+            yield key.path, list(dict.fromkeys(each.values[context.slots[key]] for each in newest))
+
+
+def _has_text(instance: Instance, search: str) -> bool:
+    texts = (value for value in instance.values if isinstance(value, str))
+    return not search or any(search.casefold() in text.casefold() for text in (*texts, *map(readable, instance.key)))
+
+
+def _charted(instance: Instance, view: SnapshotRequest) -> Element | None:
+    member = instance.context.element.by_id.get(view.charted)
+    return member if member and member.is_quantity else None
+
+
+def _line(run: Run, instance: Instance, member: Element) -> ChartLine:
+    timeline, line = run.timeline, ChartLine(instance.label, [], [])
+    stopwatch, slot = instance.context.stopwatches.get(member), instance.context.slots[member]
+    points = [(run.clock, instance.values)] if instance.is_active else []
+    for moment, before in timeline.history.changes(instance, timeline.position, _POINTS_OF_A_LINE):
+        # Each point shows the value just before it too: a metric then steps, and a stopwatch climbs.
+        states = timeline.history.after(instance, moment, timeline.position), before
+        points += ((timeline.moments[moment].clock, values) for values in states if values)
+    for time, values in reversed(points):
+        line.times.append(time.timestamp())
+        line.values.append(as_float(stopwatch.read(values, time) if stopwatch else values[slot]))
+    return line

@@ -1,0 +1,135 @@
+"""Puts moments and steps into words."""
+
+from collections.abc import Iterator
+
+from bamstudio.analysis.reads import FieldRead, PythonCall, RecentRead, ValueRead
+from bamstudio.errors import quoted, suggestion
+from bamstudio.events.display import readable_fields
+from bamstudio.events.event import Event
+from bamstudio.events.fields import xml_root
+from bamstudio.expressions.display import readable
+from bamstudio.model import fields, kinds
+from bamstudio.project.loading import Project
+from bamstudio.replay.inputs import End
+from bamstudio.runtime.outcomes import Fate
+from bamstudio.runtime.trace import Operand, StepKind, TraceStep, Unread
+from bamstudio.simulator.snapshot import MOST_ROWS, TraceLine, WhyStep
+from bamstudio.simulator.timeline import Moment, Timeline
+
+_MATCHES = {
+    fields.NO_MATCH: "no instance matches",
+    fields.ONE_MATCH: "one instance matches",
+    fields.MANY_MATCHES: "several match",
+}
+
+
+def shown(value: object) -> str:
+    return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(value)
+
+
+def read_name(read: Operand) -> str:
+    match read:
+        case ValueRead():
+            return read.element.name
+        case FieldRead():
+            return read.field.label
+        case RecentRead():
+            subject = read.field.label if read.field else read.event.name
+            return f"{read.function} of {subject} in the last {readable(read.length)}"
+        case PythonCall():
+            return f"{read.consulted.name}(…)"
+    return f"{read.consulted.name} in {read.consulted.parent and read.consulted.parent.name}"
+
+
+def operands_of(step: TraceStep) -> list[tuple[Operand, object]]:
+    return [pair for pair in zip(step.site.reads, step.operands, strict=True) if pair[1] is not Unread.UNREAD]
+
+
+def moment_line(moment: Moment, number: int) -> TraceLine:
+    action, when = moment.action, readable(moment.clock)
+    if isinstance(action, Event):
+        content = (
+            f"XML with the root {xml_root(action.xml).tag!s}"
+            if action.xml and not action.data
+            else readable_fields(action.data)
+        )
+        return TraceLine(f"{action.type or 'An event'} arrived at {when}", content, moment=number)
+    return TraceLine(f"{'Ended by hand' if isinstance(action, End) else 'The clock reached'} {when}", moment=number)
+
+
+def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[TraceLine]:
+    moment, steps = timeline.moments[number], timeline.trace(number)
+    yield moment_line(moment, number)
+    if isinstance(moment.action, Event) and moment.fate is Fate.UNKNOWN_TYPE and not steps:
+        name = moment.action.type or ""
+        yield TraceLine(
+            "No inbound event takes this type", suggestion(name, project.catalog.definitions.keys() - {name}).strip()
+        )
+    elif isinstance(moment.action, Event) and not steps and moment.fate is not Fate.FAILED:
+        yield TraceLine("It is held for reordering", "Its steps are those of the moment at which it is released.")
+    # Timers of many instances can fall on one instant, and most of them do nothing.
+    is_crowded = len(steps) > MOST_ROWS
+    numbered = [(at, step) for at, step in enumerate(steps) if step.cause or step.new or not is_crowded]
+    yield from (step_line(step)._replace(question=WhyStep(number, at)) for at, step in numbered[:MOST_ROWS])
+    yield from (
+        TraceLine("Failed", failure.reason) for at, failure in timeline.failures[-10 * MOST_ROWS :] if at == number
+    )
+
+
+def step_line(step: TraceStep) -> TraceLine:
+    element = step.site.element
+    operands = ", ".join(f"{read_name(read)} = {shown(value)}" for read, value in operands_of(step))
+    text = _deed(step) if step.is_done else f"{element.owner.name} fails here"
+    depth, cause = 0, step.cause
+    while cause:
+        depth, cause = depth + (cause.site.sort is StepKind.OCCURRENCE), cause.cause
+    holder = step.holder_of(element.owner) if step.site.sort is StepKind.WRITE and not step.is_undone else None
+    write = (holder.number, element.owner.id, step.old) if holder else None
+    if step.is_undone and step.is_done:
+        text += " (undone)"
+    return TraceLine(text, operands, element.address, depth, write=write)
+
+
+def _deed(step: TraceStep) -> str:
+    sort, element, field, _ = step.site
+    name = element.owner.name
+    match sort:
+        case StepKind.ROOT:
+            return f"{name}: the root element {'is' if step.new else 'is not'} {_wanted_root(step)}"
+        case StepKind.FILTER:
+            return f"{name}: the filter {'accepts' if step.new else 'turns away'} the event"
+        case StepKind.POLICY if field:
+            return f"{name}: {_MATCHES[field]}, so: {field.choices[element.choice(field)].lower()}"
+        case StepKind.OCCURRENCE if step.instance:
+            verb = {kinds.INBOUND: "is delivered to", kinds.TRIGGER: "fires for"}.get(element.kind, "runs for")
+            return f"{name} {verb} {step.instance.label}"
+        case StepKind.WRITE if element.owner.kind is kinds.STOPWATCH:
+            return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old)}"
+        case StepKind.WRITE:
+            return f"{name}: {shown(step.old)} → {shown(step.new)}"
+        case StepKind.ASSIGNMENT:
+            return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new)}"
+        case StepKind.DEADLINE:
+            return f"{name}: {_deadline_change(step)}"
+        case StepKind.EMISSION:
+            return f"{name} is {'emitted' if step.new else 'held back by its filter'}"
+    return f"{name}: {_test_result(step)}"
+
+
+def _test_result(step: TraceStep) -> str:
+    if step.new and step.old:
+        return "true, but it has fired and not been false since"
+    if not step.site.element.get(fields.CONDITION):
+        return "tested, with no condition to meet"
+    return f"the condition is {'true' if step.new else 'false'}"
+
+
+def _deadline_change(step: TraceStep) -> str:
+    if step.new is None:
+        return "the deadline is cancelled" if step.old else "there is no deadline"
+    return f"the deadline {'stays at' if step.new == step.old else 'is set to'} {readable(step.new)}"
+
+
+def _wanted_root(step: TraceStep) -> str:
+    namespace, name = step.site.element.qualified_name(fields.ROOT_ELEMENT)
+    return f"{name} in the namespace {quoted(namespace, 200)}" if namespace else name

@@ -1,0 +1,135 @@
+"""The driver: it lays out the stages of a replay, and leaves their scheduling and their retries to Spark."""
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from math import ceil
+from typing import IO, Any
+
+from bamstudio import limits
+from bamstudio.errors import InputError
+from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.project.loading import Project
+from bamstudio.replay.log_replay import ReplayOptions, ReplayResult
+from bamstudio.runtime.engine import Engine
+from bamstudio.spark.file_splits import lines_in, numbered, parts_of
+from bamstudio.spark.job import Job, PortableProject
+from bamstudio.spark.log_timing import Timing, timing_of
+from bamstudio.spark.map_stage import MapSummary, map_split
+from bamstudio.spark.merge_stage import gathered, write_part
+from bamstudio.spark.output_options import OutputOptions
+from bamstudio.spark.partitioning import obstacle_to_partitioning, verdict
+from bamstudio.spark.replay_stage import replay_partition
+
+_LARGEST_PART, _SMALLEST_PART = 32 * limits.MEGABYTE, limits.MEGABYTE
+_PARTITION_BYTES = 256 * limits.MEGABYTE
+
+
+def require_partitionable(project: Project, options: ReplayOptions) -> None:
+    if obstacle := obstacle_to_partitioning(project):
+        line, column = project.model.lines.position(obstacle.span.start)
+        raise InputError(f"{obstacle.element.path}: {verdict(obstacle)}", project.model.path, line, column)
+    if not options.engine.retry_delay:
+        raise InputError("On Spark, --retry-delay must be more than zero.")
+    Engine(project, options.engine)  # Code that is not trusted, or does not load, is refused here and not by each task.
+
+
+class SparkReplay:
+    def __init__(self, spark: Any, project: Project, options: ReplayOptions, output: OutputOptions) -> None:
+        """`spark` is a `SparkContext`."""
+        self._spark, self._project, self._options, self._output = spark, project, options, output
+        self._notify = options.reading.notify
+
+    def run(
+        self, files: list[EventFile], scratch: IO[bytes], partitions: int | None = None, part_bytes: int | None = None
+    ) -> ReplayResult:
+        size, cores = sum(each.size for each in files), self._spark.defaultParallelism
+        partitions = partitions or cores * ceil((size + 1) / cores / _PARTITION_BYTES)
+        part_bytes = part_bytes or max(_SMALLEST_PART, min(_LARGEST_PART, size // cores + 1))
+        options = replace(self._options, reading=replace(self._options.reading, notify=ReadOptions.notify))
+        job = Job(PortableProject.of(self._project), options, self._output, partitions)
+
+        split = numbered([self._parts(each, part_bytes) for each in files], self._count_lines)
+        events, reports = self._deal(job, split)
+        timing = timing_of(job, list(map(len, split)), reports)
+        results = _shuffled(events, job, partial(_replaying, job, timing))
+        replayed = self._reports(results, job)
+        _raise_first(each.error for each in replayed)
+        if self._output.folder:
+            writing = results.mapPartitionsWithIndex(partial(_writing, job))
+            _raise_first(writing.collect())
+        wanted = range(0 if self._output.folder else partitions)
+        return gathered(job, timing, replayed, (self._values(results, each) for each in wanted), scratch)
+
+    def _parts(self, file: EventFile, part_bytes: int) -> list[EventFile]:
+        file = EventFile(file.path.absolute(), file.name)
+        try:
+            return parts_of(file, part_bytes, self._options.reading, self._project.catalog)
+        except WholeFileNeededError as reason:
+            return self._whole(file, reason)
+
+    def _whole(self, file: EventFile, reason: Exception) -> list[EventFile]:
+        self._notify(f"{file.name} is read by a single task, since {reason}.")
+        return [file.limited_to(None)]
+
+    def _count_lines(self, parts: Sequence[EventFile]) -> list[int]:
+        counts: list[int] = self._spark.parallelize(parts, max(1, len(parts))).map(lines_in).collect()
+        return counts
+
+    def _deal(self, job: Job, split: list[list[EventFile]]) -> tuple[Any, list[MapSummary]]:
+        """A file that turns out to need reading as a whole is put back together in `split`."""
+        while True:
+            owners = [at for at, parts in enumerate(split) for _ in parts]
+            parts = list(enumerate(part for its_parts in split for part in its_parts))
+            events = _shuffled(self._spark.parallelize(parts, len(parts)), job, partial(_dealing, job))
+            reports = sorted(self._reports(events, job), key=lambda each: each.number)
+            torn = {owners[each.number]: each.error for each in reports if isinstance(each.error, WholeFileNeededError)}
+            if not torn:
+                break
+            for at, reason in torn.items():
+                split[at] = self._whole(split[at][0], reason)
+        for notice in dict.fromkeys(notice for each in reports for notice in each.notices):
+            self._notify(notice)
+        _raise_first(each.error for each in reports)
+        return events, reports
+
+    def _reports(self, shuffled: Any, job: Job) -> list[Any]:
+        """Asking for them runs the stage, whose output Spark then keeps for the next."""
+        return self._values(shuffled, job.partitions)
+
+    def _values(self, shuffled: Any, partition: int) -> list[Any]:
+        return [value for _, value in self._spark.runJob(shuffled, iter, [partition])]
+
+
+def _shuffled(source: Any, job: Job, task: Callable[[int, Iterator[Any]], Iterator[tuple[int, Any]]]) -> Any:
+    return source.mapPartitionsWithIndex(task).partitionBy(job.partitions + 1, int)
+
+
+def _dealing(job: Job, _index: int, parts: Iterator[tuple[int, EventFile]]) -> Iterator[tuple[int, Any]]:
+    _collect_garbage_rarely()
+    for number, file in parts:
+        yield from map_split(job, number, file)
+
+
+def _replaying(job: Job, timing: Timing, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    if index < job.partitions:
+        _collect_garbage_rarely()
+        yield from replay_partition(job, timing, (block for _, block in pairs))
+
+
+def _writing(job: Job, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[InputError]:
+    if index < job.partitions:
+        yield from write_part(job, index, (block for _, block in pairs))
+
+
+def _collect_garbage_rarely() -> None:
+    """A worker's process serves one task after another, and the engine of the last is full of cycles."""
+    gc.collect()
+    gc.set_threshold(200_000)
+
+
+def _raise_first(errors: Iterable[Exception | None]) -> None:
+    if error := next(filter(None, errors), None):
+        raise error

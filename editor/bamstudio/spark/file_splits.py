@@ -1,0 +1,66 @@
+"""Cuts large files into parts that tasks can read alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from bamstudio import limits
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.readers.event_file import EventFile, FileRange, WholeFileNeededError
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.parquet import is_parquet, row_groups
+
+_USUAL_EVENT_BYTES = 128
+LineCounter = Callable[[Sequence[EventFile]], Sequence[int]]
+"""Gives `lines_in` for each."""
+
+
+def parts_of(file: EventFile, part_bytes: int, options: ReadOptions, catalog: Catalog) -> list[EventFile]:
+    """Lines are not yet numbered. Raises `WholeFileNeededError`."""
+    if is_parquet(file):
+        return list(map(file.limited_to, _of_row_groups(row_groups(file), part_bytes // _USUAL_EVENT_BYTES)))
+    if file.size <= part_bytes:
+        return [file]
+    list(read_events(file.limited_to(FileRange(0, 0, 0)), replace(options, notify=ReadOptions.notify), catalog))
+    ends = dict.fromkeys([0, *_line_starts(file, part_bytes), file.size])
+    return [file.limited_to(FileRange(start, end, 0)) for start, end in pairwise(ends)]
+
+
+def numbered(files: list[list[EventFile]], count_lines: LineCounter) -> list[list[EventFile]]:
+    """A failure names its line, so each part must know how many come before it."""
+    unnumbered = [parts for parts in files if parts[0].part and not parts[0].part.first_line]
+    counts = iter(count_lines([each for parts in unnumbered for each in parts[:-1]]) if unnumbered else ())
+    for parts in unnumbered:
+        firsts = accumulate([next(counts) for _ in parts[:-1]], initial=1)
+        for each, first in zip(parts, firsts, strict=True):
+            each.part = each.part and each.part._replace(first_line=first)
+    return files
+
+
+def lines_in(file: EventFile) -> int:
+    assert file.part
+    with file.open_bytes() as stream:
+        stream.seek(file.part.start)
+        content = stream.read(file.part.end - file.part.start)
+    return content.count(b"\n") + content.count(b"\r") - content.count(b"\r\n")
+
+
+def _line_starts(file: EventFile, part_bytes: int) -> Iterator[int]:
+    with file.open_bytes() as stream:
+        for position in range(part_bytes, file.size, part_bytes):
+            stream.seek(position)
+            if stream.readline(limits.EVENT_BYTES).endswith(b"\n"):
+                yield min(stream.tell(), file.size)
+            elif stream.tell() < file.size:
+                raise WholeFileNeededError("its lines are too long, or do not end with a line feed")
+
+
+def _of_row_groups(sizes: list[int], part_rows: int) -> Iterator[FileRange]:
+    start, first_row, rows = 0, 1, 0
+    for end, size in enumerate(sizes, 1):
+        rows += size
+        if rows >= part_rows and end < len(sizes):
+            yield FileRange(start, end, first_row)
+            start, first_row, rows = end, first_row + rows, 0
+    yield FileRange(start, len(sizes), first_row)

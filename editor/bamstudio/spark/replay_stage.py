@@ -1,0 +1,150 @@
+"""The second stage: one engine replays all the events of a partition."""
+
+import tempfile
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from typing import Any
+
+from bamstudio.analysis.cubes import named
+from bamstudio.dashboard.cube_views import cube_cells
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event
+from bamstudio.events.writers.json_text import event_record
+from bamstudio.replay.results.folder import FAILED, INSTANCES, OUTBOUND
+from bamstudio.replay.results.state_document import instance_record
+from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.runtime.agents.python_code import AcrossRootsError
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.recent_events import NO_EVENTS
+from bamstudio.spark.job import Job
+from bamstudio.spark.log_timing import Timing
+from bamstudio.spark.shuffle_blocks import Block, Item, SpilledBlocks, packed
+from bamstudio.spark.sort_keys import SortKeys
+
+_BATCH = 5_000
+FAILURES_REPORTED = 10
+
+
+@dataclass
+class PartitionSummary:
+    """What the driver learns of a partition."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    tally: list[int] = field(default_factory=list)
+    unknown_types: Counter[str | None] = field(default_factory=Counter)
+    first_failures: list[Item] = field(default_factory=list)
+    kpis: dict[str, list[Any]] = field(default_factory=dict)
+    cells: dict[Any, Any] = field(default_factory=dict)
+    error: InputError | None = None
+
+
+def replay_partition(
+    job: Job, timing: Timing, blocks: Iterable[Block]
+) -> Iterator[tuple[int, Block | PartitionSummary]]:
+    report = PartitionSummary()
+    try:
+        with tempfile.TemporaryFile() as scratch:
+            yield from _Partition(job, timing, report).replay(SpilledBlocks(blocks, scratch))
+    except InputError as error:
+        report.error = error
+    except AcrossRootsError as error:
+        report.error = InputError(f"It cannot be replayed on Spark. {error}", job.portable.path)
+    yield job.partitions, report
+
+
+class _Partition:
+    def __init__(self, job: Job, timing: Timing, report: PartitionSummary) -> None:
+        self._job, self._timing, self._report = job, timing, report
+        self._engine = Engine(job.project, job.options.engine)
+        self._engine.population.has_all_roots = False
+        self._sort_keys = SortKeys(self._engine)
+
+    def replay(self, spilled: SpilledBlocks) -> Iterator[tuple[int, Block]]:
+        engine, timing = self._engine, self._timing
+        if timing.start:
+            engine.advance(timing.start)
+        items = spilled.merged(adjust=self._placed)
+        while batch := list(islice(items, _BATCH)):
+            engine.replay(self._on_the_clock(batch))
+            yield from self._output(at_least=_BATCH)
+        if timing.end:
+            engine.advance(timing.end)
+        for round_ in engine.finishing():
+            self._sort_keys.begin_ending(round_)
+        yield from self._output(at_least=0)
+        yield from self._instances()
+        self._sum_up()
+
+    def _placed(self, part: int, items: list[Item]) -> list[Item]:
+        inherited = self._timing.inherited[part]
+        if items[0][0] >= inherited:
+            return items
+        if self._job.options.keeps_arrival_order:
+            return [(max(place, inherited), *rest) for place, *rest in items]
+        return [(inherited if place == BEFORE_TIME else place, *rest) for place, *rest in items]
+
+    def _on_the_clock(self, items: list[Item]) -> Iterator[Event]:
+        """The events of other partitions have moved the clock too."""
+        agenda, begin = self._engine.agenda, self._sort_keys.begin_event
+        for place, position, event in items:
+            if place > agenda.clock:
+                agenda.advance(place)
+            begin(place, position)
+            yield event
+
+    def _output(self, at_least: int) -> Iterator[tuple[int, Block]]:
+        sort_keys, output, report = self._sort_keys, self._job.output, self._report
+        sort_keys.collect()
+        for name, items, as_record in (
+            (OUTBOUND, sort_keys.outbound, event_record),
+            (FAILED, sort_keys.failures, _fields),
+        ):
+            if len(items) < at_least:
+                continue
+            report.counts[name] += len(items)
+            if name == FAILED:
+                report.first_failures += items[: FAILURES_REPORTED - len(report.first_failures)]
+            if output.folder:
+                yield from self._addressed(name, [(sort_key, as_record(each)) for sort_key, each in items])
+            elif name == FAILED or output.outbound:
+                yield from self._addressed(name, items)
+            items.clear()
+
+    def _instances(self) -> Iterator[tuple[int, Block]]:
+        instances, output = self._engine.population.instances, self._job.output
+        self._report.counts[INSTANCES] = len(instances)
+        for start in range(0, len(instances) if output.instances or output.folder else 0, _BATCH):
+            items = [
+                (self._sort_keys.of_instances[each.number], self._portable(each))
+                for each in instances[start : start + _BATCH]
+            ]
+            yield from self._addressed(INSTANCES, items)
+
+    def _portable(self, instance: Instance) -> Any:
+        if self._job.output.folder:
+            return instance_record(instance, self._engine.now)
+        for memory in instance.context.memories.values():
+            instance.values[memory.slot] = NO_EVENTS
+        parent = self._sort_keys.of_instances[instance.parent.number] if instance.parent else None
+        return instance.context.id, parent, instance.created, instance.ended, instance.values
+
+    def _addressed(self, name: str, items: list[Any]) -> Iterator[tuple[int, Block]]:
+        for part, its_items in groupby(items, lambda item: bisect_right(self._timing.borders, item[0])):
+            yield from ((part, block) for block in packed(name, list(its_items)))
+
+    def _sum_up(self) -> None:
+        engine, output, report = self._engine, self._job.output, self._report
+        report.tally, report.unknown_types = engine.tally, engine.unknown_types
+        if output.folder or not output.instances:
+            report.kpis = {name: each.totals.digest() for name, each in engine.kpis.aggregates(engine.now).items()}
+        if output.cube:
+            cube = named(engine.project.cubes, output.cube, "The model has no cube")
+            report.cells = cube_cells(cube, engine, list(map(cube.axis, output.by))).digest()
+
+
+def _fields(failure: Any) -> dict[str, Any]:
+    return dict(failure._asdict())

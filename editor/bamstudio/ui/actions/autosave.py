@@ -1,0 +1,134 @@
+"""Watches for what other programs do to open files, and keeps unsaved work where a crash cannot reach it."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from bamstudio.document.document import Document
+from bamstudio.document.files import make_folder
+from bamstudio.editing.edit import Place
+from bamstudio.errors import InputError
+from bamstudio.model.elements import Element
+from bamstudio.project.folders import models_in
+from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.session import Session
+from bamstudio.validation.problems import Severity
+from bamstudio.workspace.open_folder import OpenFolder
+from bamstudio.workspace.open_model import OpenModel
+from bamstudio.workspace.recovery import Recovery
+from bamstudio.workspace.user_folders import data_folder
+
+_MILLISECONDS_BETWEEN_ROUNDS = 1000
+
+
+class Autosave(QObject):
+    def __init__(self, session: Session, banner: Banner) -> None:
+        super().__init__(session)
+        self._session = session
+        self._banner = banner
+        folder, owner = data_folder() / "recovery", secrets.token_hex(8)
+        with suppress(InputError):  # The first draft that cannot be written says so.
+            make_folder(folder)
+        self.lock = _lock(folder, owner)
+        self.lock.tryLock(0)
+        self.recovery = Recovery(folder, owner, lambda other: not _lock(folder, other).tryLock(0))
+        # Polling also works on network drives, and survives the renames by which editors save.
+        self._rounds = QTimer(self, interval=_MILLISECONDS_BETWEEN_ROUNDS)
+        self._rounds.timeout.connect(self.do_round)
+        self._rounds.start()
+
+    def recover(self, model: OpenModel) -> None:
+        files = dict.fromkeys([*model.snapshot.texts, *models_in(model.path.parent)])
+        drafts = {file: draft for file in files if (draft := self.recovery.take(file))}
+        texts = {file: draft.text for file, draft in drafts.items() if draft.text != model.folder.document(file).text}
+        for file in texts:
+            model.folder.document(file).saved_digest = drafts[file].saved_digest  # Saving asks if it has changed since.
+        if texts:
+            model.folder.rewrite("Recover", texts, Place(model.path))
+            names = ", ".join(file.name for file in texts)
+            self._banner.tell(
+                f"Unsaved changes to {names} were recovered. Undo in {model.path.name} drops them.", Severity.NOTICE
+            )
+
+    def do_round(self) -> None:
+        try:
+            self.keep_drafts()
+        except InputError as error:
+            self._banner.tell(f"Unsaved changes would not outlive a crash. {error}", Severity.WARNING)
+        workspace, selected = self._session.workspace, self._session.element
+        try:
+            touched = [
+                (folder, each)
+                for folder in workspace.folders
+                for each in folder.documents.values()
+                if each.was_touched()
+            ]
+            for folder, document in touched:
+                self._notice(folder, document)
+            others = [model.notice_other_files() for model in workspace.models]
+        except InputError as error:
+            self._banner.tell(str(error), Severity.WARNING)
+            return
+        if self._session.current and (touched or any(others)):
+            self._refresh(selected)
+
+    def keep_drafts(self) -> None:
+        models = self._session.workspace.models
+        self.recovery.keep({document: model.path for model in models for document in model.folder.modified})
+
+    def stop(self) -> None:
+        """The user has saved or given up all changes."""
+        self._rounds.stop()
+        self.recovery.keep({})
+        self.lock.unlock()
+
+    def offer_choice(self, folder: OpenFolder, document: Document) -> None:
+        choices = {
+            "Load theirs": lambda: self._settle(folder, document, keeps_own=False),
+            "Save mine": lambda: self._settle(folder, document, keeps_own=True),
+        }
+        message = f"Another program changed {document.path.name}, and it has unsaved changes here too."
+        self._banner.tell(message, Severity.WARNING, choices)
+
+    def _notice(self, folder: OpenFolder, document: Document) -> None:
+        if not document.path.exists():
+            if any(model.path == document.path for model in self._session.workspace.models):
+                document.count_as_unsaved()
+                self._banner.tell(
+                    f"{document.path.name} is gone from its folder. Saving puts it back.", Severity.WARNING
+                )
+        elif not document.changed_on_disk:
+            document.read()
+        elif document.is_modified:
+            self.offer_choice(folder, document)
+        else:
+            folder.reload(document)
+            self._banner.tell(f"Another program changed {document.path.name}, so it was reloaded.", Severity.NOTICE)
+
+    def _settle(self, folder: OpenFolder, document: Document, keeps_own: bool) -> None:
+        try:
+            if keeps_own:
+                document.save()
+            else:
+                folder.reload(document)
+        except InputError as error:
+            self._banner.tell(str(error))
+        if self._session.current:
+            self._refresh(self._session.element)
+
+    def _refresh(self, selected: Element | None) -> None:
+        """The selected element may have moved, and the next keystroke must not go to a different one."""
+        outline = self._session.model.current_snapshot().outlines.get(selected.file) if selected else None
+        place = None
+        if outline and selected:
+            same = (each for each in outline.of_kind(selected.owner.kind) if each.path == selected.path)
+            place = Place.of(next(same, outline.root))
+        self._session.refresh(None if place and selected and place == Place.of(selected.owner) else place)
+
+
+def _lock(folder: Path, owner: str) -> QLockFile:
+    lock = QLockFile(str(folder / f"{owner}.lock"))
+    lock.setStaleLockTime(0)  # It is stale when its process has gone, and never by age.
+    return lock

@@ -1,0 +1,69 @@
+"""Cards in rows, and below them the instances behind the one that was clicked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.dashboard.figures import Figure
+from bamstudio.dashboard.layouts import rows_of, share_of_row
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.loading import Project
+from bamstudio.ui.dashboard.card import GadgetCard
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.containers import ScrollPage
+
+_LARGE_HEIGHT = 250
+_GAP = 10
+
+
+class CardGrid(QWidget):
+    asked_more = Signal()
+    """`asked` has changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards: list[GadgetCard] = []
+        self.details: GadgetCard | None = None
+        self.page = ScrollPage()
+        self._below = widgets.column(margins=(_GAP, 0, _GAP, 0))
+        self.setLayout(widgets.column(self.page, self._below, spacing=4))
+
+    @property
+    def asked(self) -> tuple[Gadget, ...]:
+        return tuple(card.asked for card in (*self.cards, self.details) if card)
+
+    def lay_out(self, gadgets: Sequence[Gadget], tool: Callable[[int], QWidget] | None = None) -> None:
+        """`tool` makes the button for the card at a position."""
+        self.cards = [self._card(gadget, tool(at) if tool else None) for at, gadget in enumerate(gadgets)]
+        rows = []
+        for positions in rows_of(gadgets):
+            rows.append(row := widgets.row(spacing=_GAP))
+            for card in (self.cards[position] for position in positions):
+                row.addWidget(card, share_of_row(card.gadget))
+                if not card.gadget.is_small:
+                    card.setFixedHeight(_LARGE_HEIGHT)
+        self.page.put(widgets.panel(widgets.column(*rows, None, spacing=_GAP, margins=(_GAP,) * 4)), "board")
+        self._open(None)
+
+    def show_figures(self, figures: Mapping[Gadget, Figure], project: Project | None) -> None:
+        for card in (*self.cards, self.details):
+            if card and card.asked in figures:
+                card.show_figure(figures[card.asked], project)
+
+    def _card(self, gadget: Gadget, tool: QWidget | None) -> GadgetCard:
+        card = GadgetCard(gadget, tool)
+        card.drilled.connect(self.asked_more)
+        card.opened.connect(self._open)
+        return card
+
+    def _open(self, gadget: Gadget | None) -> None:
+        if self.details:
+            widgets.discard(self.details)
+            self.details = None
+        if gadget:
+            self.details = self._card(gadget, widgets.icon_button("close", "Close", partial(self._open, None)))
+            self.details.setFixedHeight(_LARGE_HEIGHT)
+            self._below.addWidget(self.details)
+        self.asked_more.emit()

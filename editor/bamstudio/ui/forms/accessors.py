@@ -1,0 +1,78 @@
+"""What one editor of a form reads and writes."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_changes import change_field
+from bamstudio.editing.edits.outbound_assignments import assign, assignment_to
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import InputError
+from bamstudio.expressions import lexical
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.ui.kit.lengths import editable_length
+from bamstudio.ui.kit.time_input import typed_length
+
+
+@dataclass(frozen=True)
+class FieldAccessor:
+    place: Place
+    field: Field
+
+    @property
+    def label(self) -> str:
+        return self.field.label
+
+    @property
+    def help(self) -> str:
+        return self.field.help
+
+    def element(self, snapshot: ProjectSnapshot) -> Element | None:
+        return snapshot.element(self.place)
+
+    def shown(self, written: str) -> str:
+        return written
+
+    def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
+        return change_field(snapshot, snapshot.require(self.place), self.field, text)
+
+
+@dataclass(frozen=True)
+class DurationAccessor(FieldAccessor):
+    """Shows and takes `2 h`, while the document has `PT2H`."""
+
+    @property
+    def help(self) -> str:
+        return "A length of time, as in 2 h 30 min or PT2H30M."
+
+    def shown(self, written: str) -> str:
+        with suppress(EvaluationError):
+            return editable_length(lexical.parse(Type.DURATION, written))
+        return written
+
+    def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
+        if text.strip() and not text.lstrip().startswith("P"):
+            with suppress(InputError):  # Validation then says what is wrong with the text.
+                text = lexical.to_output(typed_length(text))
+        return super().edit(text, snapshot)
+
+
+@dataclass(frozen=True)
+class AssignmentAccessor(FieldAccessor):
+    """Its place is that of an outbound map, which has an assignment for the event's field only while it has a value."""
+
+    field_path: str
+
+    @property
+    def label(self) -> str:
+        return self.field_path
+
+    def element(self, snapshot: ProjectSnapshot) -> Element | None:
+        emission = snapshot.element(self.place)
+        return emission and assignment_to(emission, self.field_path)
+
+    def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
+        return assign(snapshot.require(self.place), self.field_path, text)

@@ -1,0 +1,98 @@
+"""What an element's form consists of, as plain data. While that stays the same, the form keeps its widgets."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from bamstudio.editing.edit import Place
+from bamstudio.editing.edits.outbound_assignments import assignment_to
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Group, Kind
+from bamstudio.model.relevance import is_relevant
+from bamstudio.ui.forms.accessors import AssignmentAccessor, DurationAccessor, FieldAccessor
+from bamstudio.ui.kit.icons import listed_groups
+
+_LEADING = (fields.NAME, fields.ID, fields.DESCRIPTION, fields.VISUALIZED_CONTEXT, fields.DRAWING)
+_FIRST, _USUAL = -2, -1
+"""Ranks. Lists of elements follow, from 0."""
+_PARTS = ([kinds.DETAILS], [kinds.KPI_MODEL], [kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL], [kinds.VISUAL_MODEL])
+
+
+@dataclass(frozen=True)
+class FormSection:
+    place: Place
+    group: Group
+    slots: tuple[FieldAccessor, ...]
+    children: "tuple[FormSpec, ...]"
+    """Empty for a group whose elements have forms of their own."""
+
+
+@dataclass(frozen=True)
+class FormSpec:
+    place: Place
+    kind: Kind
+    members: tuple[FieldAccessor | FormSection, ...]
+
+    @property
+    def slots(self) -> list[FieldAccessor]:
+        return [member for member in self.members if isinstance(member, FieldAccessor)]
+
+    @property
+    def sections(self) -> list[FormSection]:
+        return [member for member in self.members if isinstance(member, FormSection)]
+
+
+def is_rare(member: FieldAccessor | FormSection) -> bool:
+    return member.group.is_rare and not member.children if isinstance(member, FormSection) else member.field.is_rare
+
+
+def blueprint_of(element: Element, snapshot: ProjectSnapshot) -> FormSpec:
+    place = Place.of(element)
+    members: list[FieldAccessor | FormSection] = []
+    for member in sorted(element.kind.members, key=partial(_rank, element.kind)):
+        if not is_relevant(element, member):
+            continue
+        if isinstance(member, Field):
+            members.append(
+                DurationAccessor(place, member) if _holds_length(element, member) else FieldAccessor(place, member)
+            )
+        elif member.is_fixed:  # Users think of contexts as the model's own, not as those of a part of it.
+            for alike in _PARTS:
+                part = next(iter(element.of_kind(*alike)), None)
+                members.append(_section(part or element, (part.kind if part else alike[0]).groups[0], snapshot))
+        else:
+            members.append(_section(element, member, snapshot))
+    return FormSpec(place, element.kind, tuple(members))
+
+
+def _holds_length(element: Element, field: Field) -> bool:
+    if field in (fields.RANGE_START, fields.RANGE_END):
+        kpi = element.owner
+        return kpi.value_type is Type.DURATION and kpi.choice(fields.RANGE_TYPE) != "percentage"
+    return field in (fields.PARAMETER_VALUE, fields.TARGET) and element.value_type is Type.DURATION
+
+
+def _rank(kind: Kind, member: Field | Group) -> int:
+    """A form follows the schema, except that it begins with what the rest depends on."""
+    if isinstance(member, Field):
+        return _FIRST if member in _LEADING else _USUAL
+    listed = listed_groups(kind) if kind is not kinds.MONITOR else []
+    if member in listed:
+        return listed.index(member)
+    return _FIRST if member.is_single and kind.is_listed else _USUAL
+
+
+def _section(element: Element, group: Group, snapshot: ProjectSnapshot) -> FormSection:
+    place = Place.of(element)
+    paths = _event_fields(element, snapshot) if kinds.ASSIGNMENT in group.kinds else []
+    has_slot = {assignment_to(element, path) for path in paths}
+    children = (each for each in element.of_kind(*group.kinds) if not each.kind.is_listed and each not in has_slot)
+    slots = tuple(AssignmentAccessor(place, fields.ASSIGNED_VALUE, path) for path in paths)
+    return FormSection(place, group, slots, tuple(blueprint_of(child, snapshot) for child in children))
+
+
+def _event_fields(emission: Element, snapshot: ProjectSnapshot) -> list[str]:
+    shape = snapshot.project and snapshot.project.analysis.shapes.get(emission.owner)
+    return [field.label for field in shape.declared_fields()] if shape else []

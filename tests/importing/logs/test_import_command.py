@@ -1,0 +1,402 @@
+import json
+import random
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.importing.logs.column_roles import guess_roles
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.plan import START, Early, ImportPlan, Missing, Promise
+from bamstudio.importing.logs.sample import sample_of
+from bamstudio.importing.logs.survey_reader import survey
+from bamstudio.project.folders import SCENARIO_SUFFIX
+from tests.support.commands import as_json, bamstudio, refusal
+from tests.support.examples import examples
+
+HEADER = ["Ticket No.", "Status", "Changed on", "Cost (EUR)"]
+ROWS = [
+    ["007", "Opened", "2026-01-25 09:00:00", "1.5"],
+    ["008", "Won't <fix>", "2026-01-25 09:30:00", ""],
+    ["007", "Answered", "2026-01-25 14:00:00", ""],
+    ["007", "Closed", "2026-01-26 09:00:00", "2.5"],
+    ["009", "Opened", "2026-01-26 08:00:00", "4"],
+]
+
+
+def as_csv(path, rows):
+    path.write_text("\n".join(map(",".join, [HEADER, *rows])))
+
+
+def as_saved_in_germany(path, rows):
+    lines = (
+        [case, what, f"{datetime.fromisoformat(time):%d.%m.%Y %H:%M}", cost.replace(".", ",")]
+        for case, what, time, cost in rows
+    )
+    path.write_text("Export\n\n" + "\n".join(map(";".join, [HEADER, *lines])), "utf-8-sig")
+
+
+def as_workbook(path, rows):
+    book = openpyxl.Workbook()
+    for row in [
+        HEADER,
+        *([case, what, datetime.fromisoformat(time), cost and float(cost)] for case, what, time, cost in rows),
+    ]:
+        book.active.append(row)
+    book.save(path)
+
+
+def as_row_for_each_case(path, rows):
+    steps = ["Opened", "Answered", "Closed", "Won't <fix>"]
+    lines = [["Team", HEADER[0], *steps, "Due date", HEADER[3]]]
+    for case in dict.fromkeys(row[0] for row in rows):
+        own = [row for row in rows if row[0] == case]
+        times = {what: time for _, what, time, _ in own}
+        lines.append(["A", case, *(times.get(each, "n/a") for each in steps), "2026-12-24", own[-1][3]])
+    path.write_text("Tickets\n" + "\n".join(map(",".join, lines)) + "\nTotal,3,2,1,1,1,,6.5")
+
+
+def as_records(path, rows):
+    path.write_text(json.dumps([dict(zip(HEADER, row, strict=True)) for row in rows]))
+
+
+def as_typed_events(path, rows):
+    events = (
+        {"type": what, "time": f"{time}Z", "data": {"ticket": case, "Cost (EUR)": float(cost) if cost else None}}
+        for case, what, time, cost in rows
+    )
+    path.write_text("\n".join(map(json.dumps, events)))
+
+
+def as_xes(path, rows):
+    traces = (
+        f'<trace><string key="concept:name" value="{case}"/><event>'
+        f'<string key="concept:name" value="{what.replace("<", "&lt;")}"/>'
+        f'<date key="time:timestamp" value="{time.replace(" ", "T")}Z"/>'
+        + f'<float key="Cost (EUR)" value="{cost}"/>' * bool(cost)
+        + "</event></trace>"
+        for case, what, time, cost in rows
+    )
+    path.write_text(f'<log xes.version="1.0">{"".join(traces)}</log>')
+
+
+@pytest.mark.parametrize(
+    ("suffix", "write"),
+    [
+        ("csv", as_csv),
+        ("csv", as_saved_in_germany),
+        ("csv", as_row_for_each_case),
+        ("xlsx", as_workbook),
+        ("json", as_records),
+        ("jsonl", as_typed_events),
+        ("xes", as_xes),
+    ],
+)
+def test_any_log_gives_a_sound_project_that_runs_next_months_file_without_options(tmp_path, suffix, write):
+    first, later, folder = tmp_path / f"january.{suffix}", tmp_path / f"february.{suffix}", tmp_path / "project"
+    write(first, ROWS)
+    write(later, [[case, what, time.replace("-01-", "-02-"), cost] for case, what, time, cost in ROWS])
+    result = bamstudio(
+        "import",
+        first,
+        "-o",
+        folder,
+        "--end",
+        "Closed",
+        "--end",
+        "Won't <fix>",
+        "--within",
+        "Answered",
+        "PT4H",
+        "Opened",
+    )
+    assert result.exit_code == 0, result.stderr
+    assert as_json("validate", folder) == {"problems": []}
+    assert bamstudio("test", folder).stdout.endswith("3 passed, 0 failed\n")
+    outcome = as_json("run", folder, later)
+    assert {name: str(value) for name, value in outcome["kpis"].items() if "median" not in name} == {
+        "cases": "3",
+        "open_cases": "1",
+        "mean_duration": "PT12H",
+        "share_of_Answered_in_time": "0",
+        "Answered_missed": "1",
+        "Answered_pending": "1",
+        "mean_time_to_Answered": "PT5H",
+        "mean_Cost_EUR": "3.25",
+    }
+    assert [each["data"] for each in outcome["outbound"]] == [
+        {"case": "007", "activity": "Answered", "deadline": "2026-02-25T13:00:00Z"}
+    ]
+    assert [
+        row["start:month"] for row in as_json("run", folder, later, "--cube", "Cases", "--by", "start:month")["rows"]
+    ] == ["2026-02"]
+
+
+def test_what_cannot_be_imported_is_refused_and_nothing_is_written_over(tmp_path):
+    log, folder = tmp_path / "log.csv", tmp_path / "project"
+    as_csv(log, ROWS)
+    command = "import", log, "-o", folder
+    assert "Did you mean 'Status'" in refusal(*command, "--activity-column", "State")
+    assert "Did you mean 'Closed'" in refusal(*command, "--end", "Close")
+    assert "column of their own" in refusal(*command, "--case-column", "status", "--activity-column", "Status")
+    assert not folder.exists()
+    bamstudio(*command)
+    (folder / "events.cbe").write_text("mine")
+    assert "already exists" in refusal(*command)
+    assert (folder / "events.cbe").read_text() == "mine"
+    as_csv(log, [[case, what, "03/04/2026 09:00", cost] for case, what, _, cost in ROWS])
+    assert "--time-format" in refusal("import", log, "-o", tmp_path / "other")
+
+
+def test_step_columns_are_not_guessed_for_a_log_and_can_be_named(tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text("id,customer,task,start,end\n1,c,a,2026-01-05,2026-01-06\n2,c,b,2026-01-07,2026-01-09")
+    assert "2 events in 1 case" in bamstudio("import", log, "-o", tmp_path / "a").stderr
+    command = "import", log, "--case-column", "id", "-o"
+    assert "with --step-column" in bamstudio(*command, tmp_path / "b").stderr
+    steps = "--step-column", "Start", "--step-column", "end"
+    assert "4 events in 2 cases" in bamstudio(*command, tmp_path / "c", *steps).stderr
+    log.write_text("id,start\n3,2026-02-01")
+    assert "needs the columns 'id, start, end'" in refusal("run", tmp_path / "c", log)
+
+
+def plainly(case, promise, end):
+    names = [name for _, name in case]
+    if promise.after not in (START, *names):
+        return None
+    start = names.index(promise.after) if promise.after else 0
+    if promise.activity in names[:start] and promise.when_early is not Early.WAIT:
+        return "met" if promise.when_early is Early.MET else "came first"
+    due = case[start][0] + promise.limit
+    done = [time for time, name in case[start:] if name == promise.activity]
+    if done:
+        return "met" if done[0] <= due else "missed"
+    return "pending" if due >= end else "missed" if promise.when_missing is Missing.MISSED else "never came"
+
+
+@settings(max_examples=examples(12))
+@given(st.sampled_from([START, "A"]), st.sampled_from(Missing), st.sampled_from(Early), st.integers(0, 999))
+def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, missing, early, seed):
+    chance, folder, start = random.Random(seed), tmp_path_factory.mktemp("import"), datetime(2026, 1, 5, tzinfo=UTC)
+    cases = [
+        sorted(
+            (
+                (start + timedelta(hours=chance.randrange(60)), chance.choice("ABCE"))
+                for _ in range(chance.randint(1, 5))
+            ),
+            key=lambda each: each[0],
+        )
+        for _ in range(60)
+    ]
+    as_csv(
+        log := folder / "log.csv",
+        [[f"c{number}", name, time.isoformat(), ""] for number, case in enumerate(cases) for time, name in case],
+    )
+    sample, promise = (
+        sample_of(EventFile(log), ReadOptions()),
+        Promise("B", after, timedelta(hours=12), False, missing, early),
+    )
+    roles = guess_roles(sample, ReadOptions())
+    found = survey([EventFile(log)], sample, roles, ReadOptions())
+
+    plan = ImportPlan(
+        "Log", ["E"], found.ending(["E"], 0).days_needed, True, ["A"], [], [("A", "B"), (START, "C")], [promise]
+    )
+    model = NewProject(sample, roles, ReadOptions(), found, plan).write(folder / "kept")
+    assert as_json("validate", model) == {"problems": []}
+    assert bamstudio("test", model.parent).exit_code == 0
+    verdicts = {each["key"][0]: each["values"]["B_in_time"] for each in as_json("run", model, log)["instances"]}
+    assert verdicts == {f"c{number}": plainly(case, promise, found.end) for number, case in enumerate(cases)}
+    keeping, counts = (
+        found.keeping(promise, None),
+        Counter(plainly(case, Promise("B", after, promise.limit), found.end) for case in cases),
+    )
+    assert (keeping.met, keeping.late + keeping.missing, keeping.pending) == (
+        counts["met"],
+        counts["missed"],
+        counts["pending"],
+    )
+
+    hasty = NewProject(sample, roles, ReadOptions(), found, ImportPlan("Log", ["E"], seed % 2)).write(folder / "hasty")
+    assert as_json("run", hasty, log)["kpis"]["cases"] == len(cases) + found.ending(["E"], seed % 2).split_off
+
+
+def test_one_stray_word_in_a_column_of_numbers_is_pointed_out(tmp_path):
+    as_csv(log := tmp_path / "log.csv", [*ROWS, ["009", "Closed", "2026-01-27 08:00:00", "n/a"]])
+    assert "Cost (EUR) is taken as text, because of 'n/a' at" in bamstudio("import", log, "-o", tmp_path / "p").stderr
+
+
+def imported(tmp_path, lines, *options):
+    """The project's folder, and what the import said."""
+    (log := tmp_path / "log.csv").write_text("\n".join(lines))
+    result = bamstudio("import", log, "-o", tmp_path / "project", *options)
+    assert result.exit_code == 0, result.stderr
+    assert as_json("validate", tmp_path / "project") == {"problems": []}
+    assert bamstudio("test", tmp_path / "project").exit_code == 0
+    return tmp_path / "project", result.stderr
+
+
+def kpis_for(project, lines):
+    (log := project.parent / "later.csv").write_text("\n".join(lines))
+    return {name: str(value) for name, value in as_json("run", project, log)["kpis"].items()}
+
+
+@pytest.mark.parametrize(("suffix", "write"), [("csv", as_csv), ("json", as_records), ("xes", as_xes)])
+def test_a_word_in_a_kept_column_of_numbers_breaks_no_promise(tmp_path, suffix, write):
+    write(log := tmp_path / f"log.{suffix}", ROWS)
+    bamstudio("import", log, "-o", tmp_path / "p", "--within", "Answered", "PT6H", "Opened")
+    write(log, [[case, what, time, cost or "n/a"] for case, what, time, cost in ROWS])
+    assert bamstudio("run", tmp_path / "p", log).stderr.count("so Cost_EUR is left empty") == 1
+    outcome = as_json("run", tmp_path / "p", log)
+    assert (outcome["outbound"], str(outcome["kpis"]["mean_Cost_EUR"])) == ([], "3.25")
+
+
+def test_a_later_file_may_lack_a_kept_column(tmp_path):
+    project, _ = imported(tmp_path, map(",".join, [HEADER, *ROWS]))
+    assert kpis_for(project, (",".join(row[:3]) for row in [HEADER, *ROWS]))["cases"] == "3"
+
+
+SURVEYED = [
+    "case,activity,time",
+    "1,Open,2026-01-05 09:00",
+    "1,Solved,2026-01-05 10:00",
+    "1,Survey,2026-01-05 11:00",
+]
+
+
+def test_a_follow_up_leaves_a_case_ended_but_more_work_reopens_it(tmp_path):
+    lines = [
+        *SURVEYED,
+        "2,Open,2026-01-05 09:00",
+        "2,Solved,2026-01-05 10:00",
+        "2,Open,2026-01-05 11:00",
+    ]
+    project, said = imported(tmp_path, lines, "--end", "Solved")
+    assert "does not reopen a case: Survey." in said
+    assert "1 case would be open" in said
+    assert "Solved ends 1 case, but also occurs earlier in 1." in said
+    kpis = kpis_for(project, lines)
+    names = "cases", "open_cases", "reopened_cases", "cases_with_Survey_after_the_end", "mean_duration"
+    assert [kpis[each] for each in names] == ["2", "1", "1", "1", "PT1H"]
+
+
+def test_promises_about_one_activity_get_names_of_their_own(tmp_path):
+    promises = ("PT1H", ""), ("PT1H", "Open"), ("P2DT30M", "Open")
+    project, _ = imported(tmp_path, SURVEYED, *(part for each in promises for part in ("--within", "Solved", *each)))
+    model = (project / "log.mm").read_text()
+    for name in ("Solved after the start", "Solved within 1 h from Open", "Solved within 2 d 30 min from Open"):
+        assert model.count(f'displayName="share of {name} in time"') == 1
+        assert f"{name} at the deadline is in time" in (project / f"first{SCENARIO_SUFFIX}").read_text()
+
+
+@pytest.mark.parametrize("days", [0, 1, 5])
+def test_the_first_tests_pass_for_a_promise_that_counts_from_an_end(tmp_path, days):
+    imported(tmp_path, SURVEYED, "--end", "Solved", "--keep-open", days, "--within", "Survey", "P2D", "Solved")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Case,Activity,Due Date,Start Time,Start Date", "1,{},2026-03-01,{},2026-01-{}"),
+        ("Fall;Vorgang;Uhrzeit;Datum", "1;{};{};{}.01.2026"),
+    ],
+)
+def test_the_day_and_the_time_of_day_may_have_a_column_each(tmp_path, header, row):
+    lines = [header, row.format("Open", "09:00", 13), row.format("Ask", "09:00", 14), row.format("Close", "11:00", 15)]
+    project, said = imported(tmp_path, lines)
+    date = "Datum" if "Datum" in header else "Start Date"
+    assert f"The day is in the column {date}." in said
+    assert kpis_for(project, lines)["mean_duration"] == "P2DT2H"
+    by_days = bamstudio("import", tmp_path / "log.csv", "-o", tmp_path / "days", "--time-column", date)
+    assert f"The column {date} has only days. Choose" in by_days.stderr
+
+
+def test_the_second_name_of_a_case_in_xes_is_not_taken_for_the_activity(tmp_path):
+    steps = ("Open", "2026-01-05 09:00:00"), ("Close", "2026-01-05 10:00:00")
+    as_xes(log := tmp_path / "log.xes", [[case, what, time, ""] for case in "ABC" for what, time in steps])
+    assert "The activity is in the column concept:name." in bamstudio("import", log, "-o", tmp_path / "p").stderr
+    assert "case:concept:name" not in (tmp_path / "p/columns.yaml").read_text()
+
+
+@pytest.mark.parametrize(("day", "duration"), [("25/01/2026", "P1D"), ("01/25/2026", "P31D")])
+def test_what_the_first_file_proves_about_its_spelling_settles_the_next(tmp_path, day, duration):
+    header = "case;activity;when;amount"
+    project, _ = imported(tmp_path, [header, f"1;Open;{day} 9:00 AM;11,50", f"1;Close;{day} 1:00 PM;11,50"])
+    kpis = kpis_for(project, [header, "1;Open;03/04/2026 1:00 PM;1.100", "1;Close;04/04/2026 1:00 PM;1.100"])
+    assert (kpis["mean_duration"], kpis["mean_amount"]) == (duration, "1100")
+
+
+def test_the_figures_count_rows_without_a_time_or_a_case_as_the_replay_does(tmp_path):
+    lines = [
+        "case,activity,time",
+        "0,Open,",
+        "1,Open,2026-01-05 09:00",
+        "1,Close,2026-01-05 10:00",
+        "2,Open,",
+        "1,,2026-01-05 10:30",
+        ",Open,2026-01-09 09:00",
+    ]
+    project, said = imported(tmp_path, lines, "--end", "Close", "--within", "Close", "PT2H", "Open")
+    for words in ("5 events in 3 cases", "2 of 6 rows have no time", "1 of 6 rows names no", "2 cases would be open"):
+        assert words in said
+    assert "In 2, Close never followed; in 0, it came before Open. 0 are pending" in said
+    kpis = kpis_for(project, lines)
+    assert [kpis[each] for each in ("cases", "open_cases", "Close_missed", "Close_pending")] == ["3", "2", "2", "0"]
+
+
+@pytest.mark.parametrize(("column", "person", "line"), [("who", "José", 2), ("Bearbeiter Süd", "Al", 1)])
+def test_a_log_in_another_encoding_is_refused_with_the_option_to_use(tmp_path, column, person, line):
+    lines = [f"{SURVEYED[0]},{column}", *(f"{row},{person}" for row in SURVEYED[1:])]
+    (log := tmp_path / "log.csv").write_text("\n".join(lines), "cp1252")
+    said = refusal("import", log, "-o", tmp_path / "p")
+    assert f"log.csv:{line}" in said
+    assert "--encoding cp1252" in said
+    assert bamstudio("import", log, "-o", tmp_path / "p", "--encoding", "cp1252").exit_code == 0
+
+
+def test_the_time_column_is_heeded_when_a_member_named_time_holds_something_else(tmp_path):
+    records = ({"case": case, "step": what, "@timestamp": time, "time": 3} for case, what, time, _ in ROWS)
+    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert bamstudio("import", log, "-o", tmp_path / "p", "--time-column", "@timestamp").exit_code == 0
+    assert as_json("run", tmp_path / "p", log)["kpis"]["cases"] == 3
+
+
+def test_a_log_can_come_from_standard_input(tmp_path):
+    result = bamstudio("import", "-", "-o", tmp_path, stdin="\n".join(SURVEYED))
+    assert (result.exit_code, (tmp_path / "Log.mm").exists()) == (0, True)
+    assert "3 events in 1 case" in result.stderr
+
+
+def test_the_advice_keeps_the_spelling_of_an_activity_and_speaks_of_one_case_as_one(tmp_path):
+    lines = [*SURVEYED, "1,eMail,2026-01-05 12:00", "2,Open,2026-01-05 12:00"]
+    _, said = imported(tmp_path, lines, "--end", "eMail", "--within", "Solved", "PT30M", "Open")
+    for words in ("eMail ends 1 case.", "1 was late.", "1 is pending: the log ends before its deadline."):
+        assert words in said
+
+
+@pytest.mark.parametrize("total", ["Total,,,8", "Summe:,,,8", ",,Grand total,8", "TOTAL,5,,8"])
+def test_a_row_of_totals_is_no_case(tmp_path, total):
+    lines = [*map(",".join, [HEADER, *ROWS]), "", total]
+    project, said = imported(tmp_path, lines)
+    assert ("a row of totals is left out" in said, "no time" in said) == (True, False)
+    kpis = kpis_for(project, lines)
+    assert (kpis["cases"], kpis["mean_Cost_EUR"]) == ("3", "3.25")
+    for case in ("Total,Opened,,8", "Total,,2026-01-26 09:00:00,8"):
+        assert kpis_for(project, [*lines, case])["cases"] == "4"
+
+
+def test_a_renamed_column_is_traced_to_the_saved_mapping(tmp_path):
+    project, _ = imported(tmp_path, SURVEYED)
+    (log := tmp_path / "later.csv").write_text("\n".join(["case,state,time", *SURVEYED[1:]]))
+    assert "The saved mapping needs the columns 'case, activity, time'" in refusal("run", project, log)
+
+
+def test_the_report_of_a_local_log_says_that_its_times_are_in_utc(tmp_path):
+    project, _ = imported(tmp_path, SURVEYED, "--timezone", "Europe/Berlin", "--within", "Solved", "PT30M", "Open")
+    assert bamstudio("run", project, tmp_path / "log.csv", "--report", tmp_path / "report.html").exit_code == 0
+    assert "1 alert \N{MIDDLE DOT} times in UTC" in (tmp_path / "report.html").read_text("utf-8")

@@ -1,0 +1,149 @@
+"""The stages of a replay are plain functions, so many more logs can be tried than Spark has time for."""
+
+import json
+import random
+import tempfile
+from collections import defaultdict
+from datetime import timedelta
+
+import pytest
+
+from bamstudio.errors import InputError
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
+from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.project.loading import load_project
+from bamstudio.replay.log_replay import Replay, ReplayOptions
+from bamstudio.replay.results.state_document import json_lines, state_document
+from bamstudio.runtime.engine import EngineOptions
+from bamstudio.spark.file_splits import lines_in, numbered, parts_of
+from bamstudio.spark.job import Job, PortableProject
+from bamstudio.spark.log_timing import timing_of
+from bamstudio.spark.map_stage import map_split
+from bamstudio.spark.merge_stage import gathered
+from bamstudio.spark.output_options import OutputOptions
+from bamstudio.spark.partitioning import obstacle_to_partitioning
+from bamstudio.spark.replay_stage import replay_partition
+from bamstudio.validation.validator import require_valid
+from tests.spark.busy_model import START, busy_log, write_busy_model
+from tests.support.models import agent, context, definitions, inbound, key, thing, write_model
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = require_valid(load_project(write_busy_model(tmp_path_factory.mktemp("model"))))
+    assert obstacle_to_partitioning(project) is None
+    return project
+
+
+def split(files, part_bytes, catalog):
+    parts = [parts_of(each, part_bytes, ReadOptions(), catalog) for each in files]
+    return numbered(parts, lambda wanted: list(map(lines_in, wanted)))
+
+
+def by_partition(pairs, chance):
+    partitions = defaultdict(list)
+    for number, value in chance.sample(pairs, len(pairs)):
+        partitions[number].append(value)
+    return partitions
+
+
+def raise_first(reports):
+    for error in filter(None, (each.error for each in reports)):
+        raise error
+
+
+def in_stages(job, files, scratch, chance):
+    cut = split(files, chance.choice([700, 5_000, 10**6]), job.project.catalog)
+    parts = enumerate(part for each in cut for part in each)
+    events = by_partition([pair for number, part in parts for pair in map_split(job, number, part)], chance)
+    raise_first(events[job.partitions])
+    timing = timing_of(job, list(map(len, cut)), sorted(events[job.partitions], key=lambda each: each.number))
+    numbers = range(job.partitions)
+    results = by_partition([pair for at in numbers for pair in replay_partition(job, timing, events[at])], chance)
+    raise_first(results[job.partitions])
+    return gathered(job, timing, results[job.partitions], [results[at] for at in numbers], scratch)
+
+
+def text_of(outcome):
+    return [*json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures)), outcome.engine.fates]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_partitions_give_the_results_of_one_engine_in_its_order(project, tmp_path, seed):
+    chance = random.Random(seed)
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(busy_log(chance, 100, keys=chance.choice([3, 8])))
+    files = [EventFile(each) for each in sorted(tmp_path.iterdir())][: chance.choice([1, 2])]
+    options = ReplayOptions(
+        engine=EngineOptions(chance.choice([None, None, timedelta(0), timedelta(minutes=2)])),
+        keeps_arrival_order=chance.random() < 0.4,
+        start=chance.choice([None, None, START + timedelta(minutes=4)]),
+        until=chance.choice([None, START + timedelta(hours=2)]),
+    )
+    job = Job(PortableProject.of(project), options, OutputOptions(instances=seed % 4 > 0), chance.choice([2, 3, 7]))
+    with tempfile.TemporaryFile() as scratch:
+        alone, shared_out = Replay(project, files, options, scratch).run(), in_stages(job, files, scratch, chance)
+        if job.output.instances:
+            assert text_of(shared_out) == text_of(alone)
+        assert shared_out.engine.kpis.read_all(alone.engine.now) == alone.engine.kpis.read_all(alone.engine.now)
+
+
+def both_ways(model, events, **options):
+    """Each event is the minute of an Open, or None, and its data."""
+    project, log = require_valid(load_project(model, trusts_code=True)), model.with_name("log.jsonl")
+    assert obstacle_to_partitioning(project) is None
+    records = ({"type": "Open", "time": at and f"2026-01-05T09:{at:02}:00Z", "data": data} for at, data in events)
+    log.write_text("".join(f"{json.dumps(each)}\n" for each in records))
+    job = Job(PortableProject.of(project), ReplayOptions(**options), OutputOptions(), 7)
+    with tempfile.TemporaryFile() as scratch:
+        alone = Replay(project, [EventFile(log)], job.options, scratch).run()
+        return text_of(alone), text_of(in_stages(job, [EventFile(log)], scratch, random.Random(0)))
+
+
+def test_events_without_a_key_are_put_in_sequence_together(tmp_path):
+    model = write_model(tmp_path, thing(eventSequenceIDPath="*/extendedData/n"))
+    alone, shared_out = both_ways(model, [(1, {"n": 2}), (2, {"n": 1})], engine=EngineOptions(timedelta(0)))
+    assert "the event is late" in str(alone)
+    assert shared_out == alone
+
+
+def test_a_key_that_only_the_clock_would_give_stops_the_run(tmp_path):
+    day = "date(open/predefinedData/creationTime)"
+    model = write_model(tmp_path, context("Day", inbound("open", True, f"{day} = key"), key(day, type="date")))
+    with pytest.raises(InputError, match=r"log.jsonl:2.*has no time"):
+        both_ways(model, [(1, {}), (None, {})])
+
+
+def test_a_lookup_that_only_running_the_code_shows_stops_the_run(tmp_path):
+    code = "class Looker(Agent):\n    def process(self, event):\n        self.lookup('thing'.title(), 'a')"
+    (tmp_path / "agents.py").write_text(f"from bamstudio import Agent\n{code}")
+    with pytest.raises(InputError, match="looks up an instance of Thing"):
+        both_ways(write_model(tmp_path, thing(agent("looker", onEvent="open"))), [(1, {"id": "b"})])
+
+
+def events_in_parts(path, part_bytes):
+    catalog = Catalog([path.with_suffix(".cbe")], lambda _: definitions())
+    [parts] = split([EventFile(path)], part_bytes, catalog)
+    return [event for part in parts for event in read_events(part, ReadOptions(), catalog)]
+
+
+def test_parts_of_a_table_have_its_header_and_its_line_numbers(tmp_path):
+    rows = (f'Open;2026-01-05 09:{at:02};"a;{at}";1,5\r\n' + "\r\n" * (at % 3) for at in range(40))
+    (tmp_path / "log.csv").write_bytes(f"\ufeffExport\r\nType;Time;ID;x\r\n{''.join(rows)}broken".encode())
+    assert events_in_parts(tmp_path / "log.csv", 100) == events_in_parts(tmp_path / "log.csv", 10**6)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("log.csv", "type,time,id\n" + 'Open,2026-01-05,"a\n\n\nb"\n' * 20, "quoted cell"),
+        ("log.csv", "type,time,id\n" + "Open,13/01/2026,a\n" * 9 + "Open,01/02/2026,a\n" * 9, "--time-format"),
+        ("log.json", "[\n" + '{"type": "Open"},\n' * 20 + "{}]", "one JSON document"),
+    ],
+)
+def test_a_part_that_could_be_misread_is_not_read(tmp_path, name, text, reason):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(WholeFileNeededError, match=reason):
+        events_in_parts(tmp_path / name, 40)

@@ -1,0 +1,242 @@
+import shutil
+from datetime import timedelta
+
+from PySide6.QtCore import QTimer
+
+from bamstudio.ui.kit.theme import colours_of
+from bamstudio.ui.simulator.preview import PreviewDialog
+from tests.support.commands import bamstudio
+from tests.support.folders import ROOT
+
+
+def tiles(user):
+    user.wait(lambda: user.window.simulation.snapshot.event_count and not user.window.simulation.is_playing)
+    user.settle()
+    return {
+        each.title.text(): each.view.value.text()
+        for each in user.window.dashboard_mode.board.cards
+        if each.gadget.is_small
+    }
+
+
+def test_from_the_helpdesk_log_to_its_dashboard(user, shared, tmp_path):
+    log = shutil.copy(shared / "cases/helpdesk/helpdesk.csv", tmp_path)
+
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        assert [each.currentText() for each in wizard.columns.pickers.values()] == [
+            "CaseID",
+            "ActivityID",
+            "CompleteTimestamp",
+        ]
+        user.click(wizard.next)
+        assert "Activity 6 ends every case, but also occurs earlier in 326." in wizard.ending.advice.text
+        assert "586 more events would follow" in wizard.ending.advice.text
+        user.fill(wizard.ending.days.lineEdit(), "0")
+        assert "would count 346 cases too many" in wizard.ending.advice.text
+        user.click_button("Keep them open for 42 days", wizard)
+        for _ in range(4):
+            user.click(wizard.next)
+
+    user.with_dialog(lambda: user.click_button("Start from an event log…"), user.naming(log), go_through)
+    shown = tiles(user)
+    assert (shown["Cases"], shown["Mean duration in days"], user.problems) == ("3,804", "8.8", [])
+    assert bamstudio("test", tmp_path / "helpdesk monitor").exit_code == 0
+
+
+def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
+    log = tmp_path / "desk.csv"
+    rows = [
+        "1,in,06/03/2026 16:00",
+        "1,out,09/03/2026 11:00",
+        "2,in,09/03/2026 09:00",
+        "2,out,09/03/2026 13:01",
+        "3,in,09/03/2026 13:00",
+    ]
+    log.write_text("\n".join(["id,step,when", *rows]))
+
+    def go_through(wizard):
+        user.wait(lambda: "ambiguous" in wizard.obstacle.text())
+        assert not wizard.next.isEnabled()
+        user.fill(wizard.columns.spellings["time_format"], "%d/%m/%Y %H:%M")
+        user.wait(wizard.next.isEnabled)
+        for _ in range(3):
+            user.click(wizard.next)
+        user.click_button("Add a promise", wizard)
+        [card] = wizard.promises.cards
+        user.fill(card.limit, "soon")
+        assert not wizard.next.isEnabled()
+        user.fill(card.limit, "4 h")
+        assert card.outcome.text().startswith("Of 3 cases, 0 met it and 2 were late.")
+        user.click(card.working)
+        assert card.outcome.text().startswith("Of 3 cases, 1 met it and 1 was late.")
+        for _ in range(2):
+            user.click(wizard.next)
+
+    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
+    shown = tiles(user)
+    assert [shown[each] for each in ("Share of out in time", "Out missed", "Out pending")] == ["50%", "1", "1"]
+
+
+def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path):
+    user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
+    user.press("Ctrl+2")
+    mode = user.window.simulate_mode
+    user.fill(mode.advancing.line, "2099-03-06 15:30")
+    user.press("Return")
+    user.send("Opened", ticket="T1", priority="urgent")
+    user.click_tab(mode.results, "Due")
+    assert (str(mode.deadlines.rows[0].time), mode.deadlines.rows[0].trigger) == (
+        "2099-03-09 08:30:00+00:00",
+        "reply is overdue",
+    )
+    user.click_row(mode.deadlines, 0)
+    user.settle()
+    assert "Its deadline is 2099-03-09 08:30:00" in [each.text for each in mode.inspector.answer.remarks]
+
+    user.press("Ctrl+1")
+    user.go_to("Office")
+    user.click_button("Sat")
+    user.set("Id", "Desk_hours")
+    assert (user.problems, user.text.count("Desk_hours")) == ([], 3)
+    user.press("Ctrl+2")
+    user.settle()
+    assert str(mode.deadlines.rows[0].time) == "2099-03-07 08:30:00+00:00"
+
+
+def small_log(tmp_path):
+    rows = [
+        "1,in,2026-03-02 09:00,a",
+        "1,out,2026-03-02 11:00,b",
+        "2,in,2026-03-03 09:00,a",
+        "2,out,2026-03-03 10:00,b",
+    ]
+    (log := tmp_path / "desk.csv").write_text("\n".join(["id,step,when,team", *rows]))
+    return log
+
+
+def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
+    def go_through(wizard):
+        user.click_button("How the file is written", wizard)
+        for name, text, label in [
+            ("time_format", "%Y-%m-%d %H:%M:%M", "Time format"),
+            ("time_format", "%Q", "Time format"),
+            ("time_format", "dd/MM/yyyy", "Time format"),
+            ("encoding", "hex", "Encoding"),
+            ("zone", "Berlin", "Time zone"),
+        ]:
+            user.wait(wizard.next.isEnabled)
+            user.fill(wizard.columns.spellings[name], text)
+            user.pick(wizard.columns.pickers["Case"], "id")
+            assert wizard.obstacle.text().startswith(f"{label}: ")
+            assert not wizard.next.isEnabled()
+            user.fill(wizard.columns.spellings[name], " ")
+        user.click_button("Cancel", wizard)
+
+    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
+
+
+def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
+    def go(wizard, button, pages):
+        for _ in range(pages):
+            user.wait(lambda: wizard.columns.project)
+            user.click_button(button, wizard)
+
+    def go_through(wizard):
+        go(wizard, "Next", 2)
+        user.click_button("Add a time between two activities", wizard)
+        go(wizard, "Next", 1)
+        user.click_button("Add a promise", wizard)
+        user.fill(wizard.promises.cards[0].limit, "2 d 30 min")
+        user.click(wizard.promises.cards[0].working)
+        user.fill(wizard.promises.opens, "9")
+        go(wizard, "Back", 3)
+        user.click_button("How the file is written", wizard)
+        user.fill(wizard.columns.spellings["zone"], "Europe/Berlin")
+        user.pick(wizard.columns.pickers["Case"], "id")
+        go(wizard, "Next", 3)
+        assert (wizard.promises.opens.text(), wizard.next.isEnabled()) == ("9", False)
+        user.fill(wizard.promises.opens, "08:00")
+        plan = wizard.columns.project.plan
+        assert [each.wording for each in plan.promises] == ["out within 2 d 30 min of working time from the start"]
+        assert (plan.intervals, plan.week.zone) == ([("", "out")], "Europe/Berlin")
+
+        go(wizard, "Back", 3)
+        user.pick(wizard.columns.pickers["Activity"], "team")
+        go(wizard, "Next", 3)
+        plan = wizard.columns.project.plan
+        assert (plan.ends, plan.intervals, plan.kept_columns, wizard.promises.cards) == (["b"], [], [], [])
+        user.click_button("Cancel", wizard)
+
+    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
+
+
+def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        user.click(wizard.next)
+        ends = wizard.ending.ends
+        row, picture = ends.visualItemRect(ends.topLevelItem(1)), ends.viewport().grab().toImage()
+        assert colours_of("dark")["disabled"] in {picture.pixelColor(x, row.center().y()).name() for x in range(20)}
+        user.click_button("Cancel", wizard)
+
+    user.menu("View", "Dark Theme")
+    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
+
+
+def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next_file(user, tmp_path):
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        user.press("F1")
+        assert "event log" in wizard.help.toPlainText()
+        for _ in range(3):
+            user.click(wizard.next)
+        user.click_button("Add a promise", wizard)
+        user.fill(wizard.promises.cards[0].limit, "90 min")
+        for _ in range(2):
+            user.click(wizard.next)
+
+    def load(way):
+        def click():
+            QTimer.singleShot(0, lambda: user.choose(mode.load.menu(), way))
+            user.click(mode.load)
+
+        user.with_file(click, log)
+        return tiles(user)["Cases"]
+
+    log = small_log(tmp_path)
+    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
+    assert tiles(user)["Out missed"] == "1"
+    mode = user.window.dashboard_mode
+    cards = {each.title.text(): each for each in mode.board.cards}
+    assert [each.toPlainText() for each in cards["% out in time by team"].view.figures] == ["50"]
+    missed = cards["Cases that missed the deadline for out"].figure.content
+    assert [row[missed.header.index("time to out")] for row in missed.rows] == [timedelta(hours=2)]
+
+    user.click_button("limit for out: 1 h 30 min")
+    user.press("Ctrl+A")
+    user.type("PT3H")
+    user.press("Ctrl+S", "Ctrl+3")
+    assert tiles(user)["Out missed"] == "0"
+    assert bamstudio("test", tmp_path / "desk monitor").exit_code == 0
+
+    log.write_text("id,step,when,team\n3,in,2026-04-01 09:00,a")
+    assert (load("Added to this run"), load("In place of this run")) == ("3", "1")
+
+
+def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):
+    log = tmp_path / "desk.csv"
+    log.write_text("Ticket,Team,Opened,Seen,Closed\n1,A,2026-01-05,2026-01-06,2026-01-08\n2,A,2026-01-06,2026-01-07,")
+
+    def go_through(wizard):
+        user.wait(lambda: wizard.columns.findings.text().startswith("5 events in 2 cases"))
+        user.click(wizard.columns.steps.boxes["Seen"])
+        user.wait(lambda: wizard.columns.findings.text().startswith("3 events in 2 cases"))
+        for _ in range(5):
+            user.click(wizard.next)
+
+    user.with_dialog(lambda: user.click_button("Start from an event log…"), user.naming(log), go_through)
+    shown = tiles(user)
+    assert (shown["Cases"], shown["Open cases"]) == ("2", "1")
+    preview = PreviewDialog(user.window, log, user.session.snapshot.project)
+    assert [each.data["Step_name"] for each in preview.events.rows] == ["Opened", "Closed", "Opened"]
