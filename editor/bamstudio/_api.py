@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.conversion import event_time
 from bamstudio.events.event import Event
 from bamstudio.expressions import evaluation
@@ -75,9 +75,12 @@ def load(
     """Start a model, or the one in a folder. Raises `InputError` when it cannot be read or has errors."""
     if reorder_delay is not None and reorder_delay < timedelta(0):
         raise InputError("The reorder delay cannot be negative.")
-    return Monitor(
-        Engine(require_valid(load_project(Path(model), parameters, trust_code)), EngineOptions(reorder_delay))
-    )
+    project = require_valid(load_project(Path(model), parameters, trust_code))
+    try:
+        return Monitor(Engine(project, EngineOptions(reorder_delay)))
+    except InputError as error:
+        error.advised({ErrorCode.UNTRUSTED_CODE: "If you trust it, pass trust_code=True."})
+        raise
 
 
 def validate(model: str | PathLike[str]) -> list[Problem]:

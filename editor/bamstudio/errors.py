@@ -1,13 +1,47 @@
-"""Errors that a user's input causes. They are shown as messages, never as tracebacks."""
+"""This module defines the error that bad input causes, and helpers for wording its message."""
 
 import difflib
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import copy
+from enum import StrEnum, auto
 from os import PathLike
+from typing import Self
+
+
+class ErrorCode(StrEnum):
+    """An error code names a fault that a front end can advise on or react to. Code never looks at a message."""
+
+    AMBIGUOUS_NUMBER = auto()
+    AMBIGUOUS_TIME = auto()
+    """Its field `formats` lists the time formats that would settle it."""
+    CANNOT_LISTEN = auto()
+    EVENT_TOO_LARGE = auto()
+    EVENTS_PURGED = auto()
+    GUESSED_DECIMAL_MARK = auto()
+    MODEL_DOES_NOT_FIT_STORE = auto()
+    NEEDS_WHOLE_FILE = auto()
+    NO_EVENT_TIME = auto()
+    NO_EVENT_TYPE = auto()
+    NO_HEADER = auto()
+    NO_MAPPED_COLUMN = auto()
+    NO_TIME_COLUMN = auto()
+    NO_TYPE_COLUMN = auto()
+    NOT_A_TIME = auto()
+    ONE_EVENT_PER_CASE = auto()
+    ROW_WITHOUT_TIME = auto()
+    SEVERAL_SHEETS = auto()
+    TWO_DIGIT_YEAR = auto()
+    UNFILLED_FIELD = auto()
+    UNTRUSTED_CODE = auto()
+    WRONG_ENCODING = auto()
+
+
+Advice = Mapping[ErrorCode, str]
+"""Each front end has such a table, which says in its own terms what to do. `{name}` stands for an error's field."""
 
 
 class InputError(Exception):
-    """A file, an option or an argument that cannot be used, with where and why."""
+    """An input error says where and why a file, an option or an argument cannot be used. It is shown as a message."""
 
     def __init__(
         self,
@@ -15,16 +49,39 @@ class InputError(Exception):
         file: str | PathLike[str] | None = None,
         line: int | None = None,
         column: int | None = None,
+        *,
+        code: ErrorCode | None = None,
+        fields: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(message, file, line, column)
         self.message = message
         self.file = file
         self.line = line
         self.column = column
+        self.code = code
+        self.fields = fields or {}
+        self.advice = ""
+
+    @property
+    def text(self) -> str:
+        """Return the message followed by the advice, without the place."""
+        return f"{self.message} {self.advice}" if self.advice else self.message
+
+    def at(self, file: str | PathLike[str] | None, line: int | None) -> Self:
+        """Return a copy of this error that points to the given place."""
+        placed = copy(self)
+        placed.file, placed.line = file, line
+        return placed
+
+    def advised(self, advice: Advice) -> Self:
+        """Take the advice that a front end has for this error's code, if it has any, and return the error."""
+        if self.code and self.code in advice:
+            self.advice = advice[self.code].format_map(self.fields)
+        return self
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
-        return f"{place}: {self.message}" if place else self.message
+        return f"{place}: {self.text}" if place else self.text
 
 
 def quoted(value: object, longest: int = 60) -> str:
@@ -36,17 +93,21 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def suggestion(wrong: str, candidates: Iterable[str]) -> str:
-    """A sentence that proposes the nearest name, or nothing when none is near."""
+def nearest_name(wrong: str, candidates: Iterable[str]) -> str | None:
+    """Return the candidate that is spelled most like the wrong name, or None if none is close."""
     by_folded_name = {candidate.casefold(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(wrong.casefold(), by_folded_name, n=1, cutoff=0.7)
-    return f" Did you mean {quoted(by_folded_name[nearest[0]])}?" if nearest else ""
+    return by_folded_name[nearest[0]] if nearest else None
 
 
-def suggested_in(message: str) -> str | None:
-    """The name that a message's `suggestion` proposes."""
-    found = re.search(r" Did you mean '([^'…\\]+)'\?$", message)
-    return found[1] if found else None
+def did_you_mean(name: str | None) -> str:
+    """Return a sentence, with a leading space, that proposes the name. For None, return an empty string."""
+    return f" Did you mean {quoted(name)}?" if name else ""
+
+
+def suggestion(wrong: str, candidates: Iterable[str]) -> str:
+    """Return a sentence that proposes the nearest name, or an empty string if none is close."""
+    return did_you_mean(nearest_name(wrong, candidates))
 
 
 def counted(count: int, noun: str) -> str:

@@ -75,7 +75,7 @@ def refreshing(user, folder, open_share):
     simulation, log = user.window.simulation, folder / "many.log.jsonl"
     with log.open("wb") as file:
         write_json_lines(orders(open_share), file)
-    user.window.show_model_mode()
+    user.window.modes.show_model()
     simulation.reset()
     simulation.set_speed(None)
     simulation.play(Feed(log))
@@ -91,7 +91,7 @@ def refreshing(user, folder, open_share):
 
     report(
         f"Opening the dashboard, {open_share:.0%} with a running stopwatch",
-        f"{after(user.window.show_dashboard_mode):.0f} ms",
+        f"{after(user.window.modes.show_dashboard):.0f} ms",
     )
     times = [after(partial(order, number)) for number in range(15)]
     report("  from an event to the repainted window", f"{median(times):.0f} ms, at worst {max(times):.0f}", "200")
@@ -108,7 +108,7 @@ def main():
         QTest.qWaitForWindowExposed(window)
         user = Driver(Waiting(), window)
         user.open(shutil.copytree(ROOT / "models/orders", folder / "orders"))
-        window.show_dashboard_mode()
+        window.modes.show_dashboard()
         for open_share in (0, 0.1, 1):
             refreshing(user, folder, open_share)
         window.close()

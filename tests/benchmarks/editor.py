@@ -12,6 +12,7 @@ from statistics import median
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bamstudio import garbage_collection
 from bamstudio.editing.edit import Place
 from bamstudio.ui.window import MainWindow
 from tests.benchmarks.large_model import write_large_model
@@ -98,7 +99,7 @@ def measure(folder):
 
 if __name__ == "__main__":
     application = QApplication([])
-    gc.freeze()  # as the command does
+    garbage_collection.exempt_loaded_modules()  # as the command does
     with tempfile.TemporaryDirectory() as name:
         os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it studied anew.
         measure(Path(name))

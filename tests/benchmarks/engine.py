@@ -1,12 +1,12 @@
 """How the engine's cost depends on the number of instances and on idle time. It needs ../shared."""
 
-import gc
 import random
 import tracemalloc
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from statistics import median
 
+from bamstudio import garbage_collection
 from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.engine import Engine, EngineOptions
@@ -73,7 +73,7 @@ def idle_month():
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)  # as `bamstudio run` does
+    garbage_collection.tune(garbage_collection.REPLAY)  # as `bamstudio run` does
     per_event("each as busy", lambda count: timedelta(minutes=30) / count)
     # With the same traffic in all, timers of the many sleep between visits and must be woken; those of the few do not.
     per_event("the same traffic in all", lambda _count: timedelta(milliseconds=18))

@@ -1,6 +1,5 @@
 """A simulation of 100,000 ATM events in the real window."""
 
-import gc
 import os
 import random
 import tempfile
@@ -13,6 +12,7 @@ from statistics import median
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bamstudio import garbage_collection
 from bamstudio.replay.inputs import Feed
 from bamstudio.ui.window import MainWindow
 from tests.benchmarks.editor import Waiting, elapsed
@@ -70,13 +70,13 @@ def main():
         with make_log(Path(folder) / "longer.jsonl", EVENTS // 500).open() as longer, log.open("w") as file:
             file.writelines(islice(longer, EVENTS))
         application = QApplication([])
-        gc.freeze()  # as the command does
+        garbage_collection.exempt_loaded_modules()  # as the command does
         window = MainWindow()
         window.show()
         QTest.qWaitForWindowExposed(window)
         user = Driver(Waiting(), window)
         user.open(SHARED / "cases/atm/ATM.mm")
-        window.show_simulate_mode()
+        window.modes.show_simulate()
         measure(user, log)
         window.close()
         application.quit()

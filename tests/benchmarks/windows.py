@@ -1,12 +1,12 @@
 """What an event costs with `bs:recent-*`, as the window grows, and in the card-fraud example."""
 
-import gc
 import tempfile
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
+from bamstudio import garbage_collection
 from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.engine import Engine
@@ -41,7 +41,7 @@ def card_fraud():
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)  # as `bamstudio run` does
+    garbage_collection.tune(garbage_collection.REPLAY)  # as `bamstudio run` does
     with tempfile.TemporaryDirectory() as name:
         for events_held in (10, 1_000, 100_000):
             window(Path(name), events_held)

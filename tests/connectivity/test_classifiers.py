@@ -6,6 +6,7 @@ import pytest
 from bamstudio import limits
 from bamstudio.connectivity.bindings import Endpoint, OutboundBinding, inbound_bindings, outbound_bindings
 from bamstudio.connectivity.classifiers.classify import Classifiers
+from bamstudio.model.connectivity_kinds import ENDPOINT_KINDS
 from bamstudio.project.loading import load_project
 from tests.support.messages import classifier, connected, http, mail, receiving, sending, stylesheet
 from tests.support.models import definitions, inbound, tag
@@ -36,8 +37,9 @@ def seen(reading):
 
 def test_bindings_are_plain_data(tmp_path):
     (tmp_path / "M.mm").write_text(connected(mail(to='a@x.org, "Desk, night" <b@x.org>'), sending("Alert")))
+    kind = next(kind for kind in ENDPOINT_KINDS if kind.name == "mail")
     endpoint = Endpoint(
-        "Shop", "mail", "smtp://localhost", sender="monitor@example.org", recipients=("a@x.org", "b@x.org")
+        "Shop", kind, "smtp://localhost", sender="monitor@example.org", recipients=("a@x.org", "b@x.org")
     )
     assert outbound_bindings(load_project(tmp_path)) == [OutboundBinding("Out", "json", endpoint, ("Alert",))]
 

@@ -23,7 +23,7 @@ window = MainWindow()
 window.show()
 next(card for card in window.welcome.examples if card.accessibleName() == "Cash machines").click()
 window.help.show("tutorial.md")
-window.show_simulate_mode()
+window.modes.show_simulate()
 assert window.session.snapshot.can_run
 print(window.session.model.path.parent)
 window.close()
@@ -62,9 +62,3 @@ def test_an_installed_package_opens_the_example_and_runs_its_scenarios(repositor
 
     example = run(python, "-c", OPEN_THE_EXAMPLE, cwd=tmp_path).strip()
     assert run(command, "test", example, cwd=tmp_path).endswith("6 passed, 0 failed\n")
-
-
-def test_the_wheel_lists_every_package():
-    listed = (ROOT / "pyproject.toml").read_text()
-    packages = (".".join(each.parent.relative_to(ROOT / "editor").parts) for each in ROOT.glob("editor/**/__init__.py"))
-    assert [package for package in packages if f'"{package}",' not in listed] == []

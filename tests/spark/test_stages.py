@@ -8,11 +8,12 @@ from datetime import timedelta
 
 import pytest
 
+from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.project.loading import load_project
 from bamstudio.replay.log_replay import Replay, ReplayOptions
 from bamstudio.replay.results.state_document import json_lines, state_document
@@ -38,7 +39,7 @@ def project(tmp_path_factory):
 
 
 def split(files, part_bytes, catalog):
-    parts = [parts_of(each, part_bytes, ReadOptions(), catalog) for each in files]
+    parts = [parts_of(each, part_bytes, ReadOptions(advice=COMMAND_ADVICE), catalog) for each in files]
     return numbered(parts, lambda wanted: list(map(lines_in, wanted)))
 
 
@@ -126,7 +127,7 @@ def test_a_lookup_that_only_running_the_code_shows_stops_the_run(tmp_path):
 def events_in_parts(path, part_bytes):
     catalog = Catalog([path.with_suffix(".cbe")], lambda _: definitions())
     [parts] = split([EventFile(path)], part_bytes, catalog)
-    return [event for part in parts for event in read_events(part, ReadOptions(), catalog)]
+    return [event for part in parts for event in read_events(part, ReadOptions(advice=COMMAND_ADVICE), catalog)]
 
 
 def test_parts_of_a_table_have_its_header_and_its_line_numbers(tmp_path):

@@ -77,7 +77,7 @@ class ActiveMq:
 
     @contextmanager
     def _connected(self):
-        from bamstudio.service.transports.broker import load_library
+        from bamstudio.service.transports.jms_broker import load_library
 
         stomp, frames = load_library(), queue.SimpleQueue()
         listener = stomp.ConnectionListener()

@@ -15,7 +15,7 @@ class Driver:
         self.qtbot = qtbot
         self.window = window
         self.session = window.session
-        self.mode = window.model_mode
+        self.mode = window.modes.model
 
     @property
     def text(self):
@@ -241,7 +241,7 @@ class Driver:
         self.mode.source.go_to(Span(offset, offset))
 
     def send(self, type, **data):
-        form = self.window.simulate_mode.send
+        form = self.window.modes.simulate.send
         self.pick(form.type, type)
         for name, value in data.items():
             self.fill(form.inputs[name], str(value))

@@ -96,7 +96,7 @@ def try_it(user):
     for _ in range(3):
         user.click_button("+1 h")
     user.settle()
-    simulator = user.window.simulate_mode
+    simulator = user.window.modes.simulate
     user.click_tab(simulator.results, "Alerts")
     user.click_row(simulator.alerts, 0)
     user.settle()

@@ -47,7 +47,7 @@ def test_the_dashboard(user, tmp_path):
     user.press("F5")
     user.window.simulation.set_speed(None)
     user.wait(lambda: user.window.simulation.snapshot.event_count and not user.window.simulation.is_playing)
-    take(user, "dashboard", user.window.dashboard_mode)
+    take(user, "dashboard", user.window.modes.dashboard)
 
 
 def test_the_tutorial(user, tmp_path):
@@ -60,4 +60,4 @@ def test_the_tutorial(user, tmp_path):
         lambda: view.mapFromScene(view.scene().itemsBoundingRect()).boundingRect(),
     )
     tutorial.try_it(user)
-    take(user, "tutorial-simulator", user.window.simulate_mode)
+    take(user, "tutorial-simulator", user.window.modes.simulate)

@@ -21,7 +21,12 @@ def test_no_mode_runs_code_until_it_is_trusted_and_it_is_asked_once(user, open_w
     replace_in(fraud / "agents.py", "EARTH_RADIUS_KM =", f"open({str(mark)!r}, 'w').close()\nEARTH_RADIUS_KM =")
     user.open(fraud)
     window = user.window
-    for show in (window.show_service_mode, window.show_tests_mode, window.show_dashboard_mode, window.run_model):
+    for show in (
+        window.modes.show_service,
+        window.modes.show_tests,
+        window.modes.show_dashboard,
+        window.modes.run_model,
+    ):
         show()
         user.settle()
     assert not mark.exists()
@@ -30,7 +35,7 @@ def test_no_mode_runs_code_until_it_is_trusted_and_it_is_asked_once(user, open_w
     assert mark.exists()
     again = open_window()
     again.open(fraud)
-    tests = again.window.show_tests_mode()
+    tests = again.window.modes.show_tests()
     again.wait(lambda: "passed" in tests.summary.text())
     assert tests.summary.text().endswith("passed, 0 failed. 26 of 26 outcomes covered.")
 
@@ -39,7 +44,7 @@ def test_a_run_that_is_caught_in_a_loop_can_be_ended(user, tmp_path):
     loop = "import bamstudio\nclass Busy(bamstudio.Agent):\n    def process(self, event):\n        while True: pass"
     (tmp_path / "agents.py").write_text(loop)
     user.open(write_model(tmp_path, thing(agent("busy", onEvent="open"))))
-    mode, simulation = user.window.show_simulate_mode(), user.window.simulation
+    mode, simulation = user.window.modes.show_simulate(), user.window.simulation
     user.click_button(TRUST)
     user.settle()
     user.pick(mode.send.type, "Open")
@@ -77,7 +82,7 @@ def test_what_is_added_from_a_python_file_is_the_one_selected(user, fraud):
 
 def test_a_crowded_legend_shortens_each_key_and_tells_it_in_full(user, tmp_path):
     user.open(write_model(tmp_path, thing(metric("n", "integer", "open/extendedData/n"))))
-    chart = user.window.show_simulate_mode().chart
+    chart = user.window.modes.show_simulate().chart
     user.settle()
     keys = [f"a-key-that-is-rather-long-{number}" for number in range(8)]
     for key in keys:

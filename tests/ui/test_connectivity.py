@@ -38,7 +38,7 @@ def test_a_binding_is_built_in_forms_and_tried_on_a_message(user, project):
     assert user.problems == []
 
     user.press("Ctrl+2")
-    mode = user.window.simulate_mode
+    mode = user.window.modes.simulate
     user.settle()
     user.click_tab(mode.sources, "Message")
     panel = mode.messages

@@ -237,7 +237,7 @@ def test_open_views_follow_a_switch_to_dark(user, example):
     user.press("Alt+2", "Alt+3", "Ctrl+2")
     user.send("Refilled", machine="M1", cash=5)
     user.menu("View", "Dark Theme")
-    assert is_dark(user.window.simulate_mode.chart)
+    assert is_dark(user.window.modes.simulate.chart)
     user.press("Alt+3")
     assert is_dark(user.mode.flow.view)
     user.press("Alt+2")

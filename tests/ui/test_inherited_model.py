@@ -17,7 +17,7 @@ def heir(user, atm):
 def test_a_first_run_says_what_to_send_and_why_it_fails(heir):
     heir.press("F5")
     heir.settle()
-    simulator = heir.window.simulate_mode
+    simulator = heir.window.modes.simulate
     assert "no file of events" in simulator.notice.text
     heir.send("ATM_Ready", ATM_number="A1", initial_cash_level=5000)
     assert simulator.chart.curves[0].opts["symbol"]

@@ -15,7 +15,7 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
     assert 'expression="current_cash_level lt 2500"' in user.mode.source.toPlainText()
 
     user.press("Ctrl+2")
-    simulator = user.window.simulate_mode
+    simulator = user.window.modes.simulate
     user.send("ATM_Ready", ATM_number="007", initial_cash_level=3000)
     user.click_button("+10 min")
     user.send("Cash_Withdrawal", amount_withdrawn=500)
@@ -40,7 +40,7 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
 def test_two_clicks_from_the_welcome_page_a_chart_moves_and_an_alert_fires(user):
     user.click_button("Cash machines")
     user.click(user.window.top_bar.run_button)
-    chart = user.window.simulate_mode.chart
+    chart = user.window.modes.simulate.chart
     user.wait(lambda: "Low_Cash" in chart.latest.text())
     drawn_up_to = chart.curves[0].getData()[0][-1]
     user.wait(lambda: chart.curves[0].getData()[0][-1] > drawn_up_to)
@@ -66,7 +66,7 @@ def test_ask_why_rewind_change_a_limit_and_keep_the_run_as_a_test(user, atm):
 
     user.open(atm)
     user.press("Ctrl+2")
-    simulator = user.window.simulate_mode
+    simulator = user.window.modes.simulate
     inspector = simulator.inspector
     user.send("ATM_Ready", ATM_number="007", initial_cash_level=3000)
     user.send("Customer_Action", customer_account="4711", customer_action="login")

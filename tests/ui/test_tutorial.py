@@ -21,16 +21,16 @@ def test_from_an_empty_folder_to_a_tested_model(user, tmp_path, monkeypatch):
     assert window.top_bar.run_button.isVisible()
 
     tutorial.try_it(user)
-    assert [(alert.type, alert.data) for alert in window.simulate_mode.alerts.rows] == [("Overdue", {"ticket": "T1"})]
+    assert [(alert.type, alert.data) for alert in window.modes.simulate.alerts.rows] == [("Overdue", {"ticket": "T1"})]
     user.click_button("Dashboard")
-    user.wait(lambda: shows(window.dashboard_mode, "2 h 30 min"))
+    user.wait(lambda: shows(window.modes.dashboard, "2 h 30 min"))
 
     tutorial.keep_it_as_a_test(user)
-    user.wait(lambda: shows(window.tests_mode, "1 passed, 0 failed"))
+    user.wait(lambda: shows(window.modes.tests, "1 passed, 0 failed"))
     tutorial.break_it(user)
-    user.wait(lambda: shows(window.tests_mode, "Expected these outbound events: Overdue"))
+    user.wait(lambda: shows(window.modes.tests, "Expected these outbound events: Overdue"))
     user.press("Ctrl+Z")
-    user.wait(lambda: shows(window.tests_mode, "1 passed, 0 failed"))
+    user.wait(lambda: shows(window.modes.tests, "1 passed, 0 failed"))
 
     monkeypatch.chdir(tmp_path)
     [line] = command_lines(DOCS / "tutorial.md")

@@ -22,8 +22,8 @@ from bamstudio.editing.edits.structure import is_movable
 from bamstudio.editing.refactorings.usages import users
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.model import fields, kinds
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import sample_event_files

@@ -13,11 +13,12 @@ from bamstudio.analysis.reads import FieldRead, RecentRead
 from bamstudio.analysis.scope import ModelScope, Restriction
 from bamstudio.cancellation import checkpoint
 from bamstudio.document.text import Span
+from bamstudio.errors import did_you_mean
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.checker import Checker
-from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError
+from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError, WrongTypeError
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
@@ -143,7 +144,8 @@ class Analysis:
         except DeadEndError as error:
             start = element.get(field).index("/".join(names)) + sum(len(name) + 1 for name in names[: error.step])
             part = Span(start, start + len(names[error.step]))
-            self.findings[FindingKind.REFERENCE].append(Finding(str(error), element, field, part))
+            finding = Finding(error.message + did_you_mean(error.nearest), element, field, part, nearest=error.nearest)
+            self.findings[FindingKind.REFERENCE].append(finding)
             return
         if complaint := _reference_complaint(element, field, base, target, names[used:]):
             self.findings[FindingKind.REFERENCE].append(Finding(complaint, element, field))
@@ -179,7 +181,10 @@ class Analysis:
         if is_inherited and any((each.element, each.field) == (holder, field) for each in findings):
             return
         message = f"For {element.id}: {error.message}" if is_inherited else error.message
-        findings.append(Finding(message, holder, field, Span(error.start, error.end)))
+        nearest = error.nearest if isinstance(error, UnknownNameError) else None
+        actual_type = error.actual_type if isinstance(error, WrongTypeError) else None
+        part = Span(error.start, error.end)
+        findings.append(Finding(message, holder, field, part, nearest=nearest, actual_type=actual_type))
 
     def scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
         owner = element.owner

@@ -4,7 +4,7 @@ from lxml import etree
 
 from bamstudio.analysis.findings import Finding, FindingKind
 from bamstudio.document.text import Span
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import did_you_mean, nearest_name, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.fields import part_selector
 from bamstudio.events.shape import CBE_NAMESPACE, EventPart, EventShape
@@ -27,7 +27,7 @@ def shape_of(event: Element, catalog: Catalog) -> EventShape:
     takes_every_type = not name and event.kind is kinds.INBOUND and not has_old_spelling(event.node)
     # An XML event is described by its parts; its extension name, if it has one, then only selects it.
     if definition is None and not part_elements and not takes_every_type:
-        raise ShapeError(FindingKind.EVENT_TYPE, Finding(_type_not_found(name, catalog), event, fields.EVENT_TYPE))
+        raise ShapeError(FindingKind.EVENT_TYPE, _type_not_found(event, catalog))
     namespaces = {"cbe": CBE_NAMESPACE} | {prefix: uri for prefix, uri in event.node.namespaces.items() if prefix}
     parts = {part.id: _part(part, namespaces, catalog) for part in part_elements}
     root_prefix = event.get(fields.ROOT_ELEMENT).rpartition(":")[0]
@@ -37,11 +37,13 @@ def shape_of(event: Element, catalog: Catalog) -> EventShape:
     return EventShape(definition, parts, namespaces)
 
 
-def _type_not_found(name: str, catalog: Catalog) -> str:
-    if not name:
-        return "No event type is given. Choose one of the project's event definitions."
-    advice = suggestion(name, catalog.definitions) or " Define it in a .cbe file in the model's folder."
-    return f"The event type {quoted(name)} is not found.{advice}"
+def _type_not_found(event: Element, catalog: Catalog) -> Finding:
+    if not (name := event.get(fields.EVENT_TYPE)):
+        message = "No event type is given. Choose one of the project's event definitions."
+        return Finding(message, event, fields.EVENT_TYPE)
+    nearest = nearest_name(name, catalog.definitions)
+    advice = did_you_mean(nearest) or " Define it in a .cbe file in the model's folder."
+    return Finding(f"The event type {quoted(name)} is not found.{advice}", event, fields.EVENT_TYPE, nearest=nearest)
 
 
 def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) -> EventPart:
@@ -58,10 +60,11 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
     namespace, name = element.qualified_name(fields.PART_TYPE)
     schema_type = None if namespace is None else catalog.schemas.find(namespace, name)
     if schema_type is None:
-        advice = suggestion(name, {each for _, each in catalog.schemas.names()} - {name})
+        nearest = nearest_name(name, {each for _, each in catalog.schemas.names()} - {name})
         message = f"No imported schema has the type {quoted(element.get(fields.PART_TYPE))}."
         end = len(element.get(fields.PART_TYPE).rstrip())
-        part = Span(end - len(name), end) if advice else None
-        finding = Finding(message + (advice or " Check its prefix and the imports."), element, fields.PART_TYPE, part)
+        part = Span(end - len(name), end) if nearest else None
+        message += did_you_mean(nearest) or " Check its prefix and the imports."
+        finding = Finding(message, element, fields.PART_TYPE, part, nearest=nearest)
         raise ShapeError(FindingKind.EVENT_TYPE, finding)
     return EventPart(path, schema_type, namespaces)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from bamstudio.document.text import Span
+from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.model.written_values import FieldValueError
@@ -18,6 +19,12 @@ class Finding:
     """Characters of the field's value."""
     file_span: Span | None = None
     """For text that belongs to no field."""
+    nearest: str | None = None
+    """This is the name that was probably meant where the finding points."""
+    actual_type: Type | None = None
+    """This is the type that an expression gives, if its field needs another."""
+    related: Element | None = None
+    """This is a second element that takes part in the problem."""
 
     @classmethod
     def of_value(cls, error: FieldValueError) -> "Finding":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.reads import FieldRead, InstanceLookup, PythonCall, RecentRead, TableLookup
-from bamstudio.errors import counted, quoted, suggestion
+from bamstudio.errors import counted, nearest_name, quoted
 from bamstudio.expressions.checker import PYTHON_PREFIX, Check
 from bamstudio.expressions.errors import ExpressionError, UnknownNameError
 from bamstudio.expressions.syntax import Call, Literal, Path, Syntax
@@ -85,9 +85,10 @@ def _lookup(scope: "ModelScope", tree: Call, check: Check) -> Term:
 def _python_call(scope: "ModelScope", tree: Call, name: str, check: Check) -> Term:
     functions = python_functions(scope.element.root)
     if name not in functions:
-        advice = suggestion(tree.name, (f"{PYTHON_PREFIX}:{each}" for each in functions)) or " Add it to the model."
+        nearest = nearest_name(tree.name, (f"{PYTHON_PREFIX}:{known}" for known in functions))
+        advice = "" if nearest else " Add it to the model."
         message = f"There is no Python function {quoted(name)}.{advice}"
-        raise UnknownNameError(message, tree.start, tree.start + len(tree.name))
+        raise UnknownNameError(message, tree.start, tree.start + len(tree.name), nearest)
     function = functions[name]
     if len(tree.arguments) != len(function.children):
         taken = counted(len(function.children), "argument")
@@ -107,8 +108,8 @@ def _named(tree: Syntax, candidates: dict[str, Element], noun: str) -> Element:
     if not (isinstance(tree, Literal) and isinstance(tree.value, str)):
         raise _error(tree, "Write an id here, in quotes.")
     if tree.value not in candidates:
-        message = f"There is no {noun} {quoted(tree.value)}.{suggestion(tree.value, candidates)}"
-        raise UnknownNameError(message, tree.start + 1, tree.end - 1)
+        message = f"There is no {noun} {quoted(tree.value)}."
+        raise UnknownNameError(message, tree.start + 1, tree.end - 1, nearest_name(tree.value, candidates))
     return candidates[tree.value]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import nearest_name, quoted
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
@@ -12,9 +12,9 @@ _CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.KPI_MODEL, kinds.VISUALIZATIO
 
 
 class DeadEndError(Exception):
-    def __init__(self, message: str, step: int) -> None:
+    def __init__(self, message: str, step: int, nearest: str | None = None) -> None:
         super().__init__(message)
-        self.step = step
+        self.message, self.step, self.nearest = message, step, nearest
 
 
 def follow(context: Element, names: Sequence[str], is_absolute: bool) -> tuple[Element, int]:
@@ -85,16 +85,16 @@ def _step(current: Element, name: str, position: int) -> Element:
             raise DeadEndError("'..' leads out of the model.", position)
         return current.parent
     if name not in current.by_id:
-        raise DeadEndError(f"There is no {quoted(name)} in {current.id}.{_advice(current, name)}", position)
+        raise DeadEndError(f"There is no {quoted(name)} in {current.id}.", position, _probably_meant(current, name))
     return current.by_id[name]
 
 
-def _advice(context: Element, name: str) -> str:
+def _probably_meant(context: Element, name: str) -> str | None:
     if context.parent and context.parent.kind is kinds.CONTEXT and name in context.parent.by_id:
-        return f" Did you mean {quoted(f'../{name}')}?"
+        return f"../{name}"
     if child := next((each for each in context.of_kind(kinds.CONTEXT) if name in each.by_id), None):
-        return f" Did you mean {quoted(f'{child.id}/{name}')}?"
-    return suggestion(name, [*context.by_id, *parameters_of(context)])
+        return f"{child.id}/{name}"
+    return nearest_name(name, [*context.by_id, *parameters_of(context)])
 
 
 def path_to(target: Element, context: Element) -> str:

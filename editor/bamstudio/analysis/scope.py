@@ -8,7 +8,7 @@ from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.model_calls import model_call
 from bamstudio.analysis.names import DeadEndError, follow
 from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import nearest_name, quoted
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.checker import Check
@@ -72,8 +72,9 @@ class ModelScope:
 
     def calendar(self, name: str, start: int, end: int) -> Calendar:
         if name not in self.calendars:
-            advice = suggestion(name, self.calendars) or " Add one to the model."
-            raise UnknownNameError(f"There is no calendar {quoted(name)}.{advice}", start, end)
+            nearest = nearest_name(name, self.calendars)
+            advice = "" if nearest else " Add one to the model."
+            raise UnknownNameError(f"There is no calendar {quoted(name)}.{advice}", start, end, nearest)
         if calendar := self.calendars[name]:
             return calendar
         raise AlreadyReportedError
@@ -101,7 +102,8 @@ class ModelScope:
         try:
             return follow(self.context, [step.name for step in path.steps], path.is_absolute)
         except DeadEndError as error:
-            raise _error(path.steps[error.step], str(error)) from error
+            step = path.steps[error.step]
+            raise UnknownNameError(error.message, step.start, step.end, error.nearest) from error
 
     def _value(self, target: Element, path: Path) -> Term:
         here = self.context

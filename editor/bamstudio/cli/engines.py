@@ -1,6 +1,5 @@
 """The two ways in which `run` replays a log."""
 
-import gc
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -60,14 +59,3 @@ def _progress_bar(total_bytes: int) -> Iterator[Callable[[int], Any]]:
 
     with tqdm(total=total_bytes, desc="Replaying", unit="B", unit_scale=True, delay=1, leave=False, miniters=0) as bar:
         yield lambda bytes_read: bar.update(bytes_read - bar.n)
-
-
-@contextmanager
-def rare_garbage_collection() -> Iterator[None]:
-    """A replay makes almost no cycles, so looking for them among ever more instances is wasted time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

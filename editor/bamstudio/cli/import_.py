@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 from bamstudio.cli import parameters
+from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.inputs import event_file
 from bamstudio.cli.report import kpi_lines
 from bamstudio.cli.terminal import printable
@@ -78,7 +79,7 @@ def command(
         _import_solution(list(map(Path, logs)), folder)
         return
     temporaries = click.get_current_context().with_resource(ExitStack())
-    files, options = [event_file(each, temporaries) for each in logs], ReadOptions(**spelling)
+    files, options = [event_file(each, temporaries) for each in logs], ReadOptions(**spelling, advice=COMMAND_ADVICE)
     sample = sample_of(files[0], replace(options, time_column=time_column))
     given = Roles(*(sample.column_like(each) if each else "" for each in (case_column, activity_column, time_column)))
     if step_columns := _step_columns(sample, options, steps, given):
@@ -138,7 +139,7 @@ def _import_solution(paths: list[Path], folder: Path) -> None:
 
 
 def _replay(model: Path, files: list[EventFile]) -> None:
-    options = ReplayOptions(with_saved_readings(ReadOptions(), model))
+    options = ReplayOptions(with_saved_readings(ReadOptions(advice=COMMAND_ADVICE), model))
     with tempfile.TemporaryFile() as scratch:
         outcome = Replay(require_valid(load_project(model)), files, options, scratch).run()
         click.echo("\n".join(kpi_lines(outcome.engine)))

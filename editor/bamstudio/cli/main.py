@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.errors import InputError, suggestion
 
 _COMMANDS = ("edit", "import", "validate", "run", "test", "serve", "generate", "graph", "diff")
@@ -34,7 +35,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(str(error), err=True)
+            click.echo(str(error.advised(COMMAND_ADVICE)), err=True)
             ctx.exit(_COULD_NOT_RUN)
 
 

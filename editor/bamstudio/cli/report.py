@@ -60,11 +60,9 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
     if not instances or engine.clock is None:
         yield ""
         return
-    shown, clock = instances[:_MOST_ROWS], engine.clock
-    columns = [[member.name, *(readable(each.read(member, clock)) for each in shown)] for member in context.shown]
+    rows = [context.shown_header(), *(instance.shown_row(engine.clock) for instance in instances[:_MOST_ROWS])]
+    clipped = [[shortened(readable(cell), _WIDEST_CELL) for cell in column] for column in zip(*rows, strict=True)]
     key_count = len(context.key_columns)
-    columns.insert(key_count, ["state", *(each.state for each in shown)])
-    clipped = [[shortened(cell, _WIDEST_CELL) for cell in column] for column in columns]
     for block in _blocks(clipped[:key_count], clipped[key_count:]):
         yield from table_lines(list(zip(*block, strict=True)))
     yield from _rest(len(instances), "--instances FILE")

@@ -11,10 +11,11 @@ from typing import Any
 
 import click
 
-from bamstudio import limits
+from bamstudio import garbage_collection, limits
 from bamstudio.cli import parameters
+from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.cube import CubeTable
-from bamstudio.cli.engines import rare_garbage_collection, replay_here, replay_on_spark
+from bamstudio.cli.engines import replay_here, replay_on_spark
 from bamstudio.cli.inputs import event_files
 from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
 from bamstudio.cli.report import report_lines, summary_lines
@@ -107,7 +108,7 @@ def command(
     """
     notify.cache_clear()
     project = require_valid(load_project(model, dict(overrides), trust_code))
-    reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=notify)
+    reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=notify, advice=COMMAND_ADVICE)
     _check_names(reading, project)
     reading = with_saved_readings(reading, project.model.path)
     if not cube and (by or output or output_format == "csv"):
@@ -135,7 +136,7 @@ def command(
     )
     with ExitStack() as temporaries:
         files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
-        temporaries.enter_context(rare_garbage_collection())
+        temporaries.enter_context(garbage_collection.tuned(garbage_collection.REPLAY))
         if engine == "spark":
             wanted = OutputOptions(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
             outcome = replay_on_spark(project, files, options, wanted, scratch, master, partitions)

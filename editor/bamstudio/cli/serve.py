@@ -2,14 +2,18 @@
 
 import logging
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import click
+import msgspec
 
 from bamstudio.cli import parameters
 from bamstudio.dashboard.layouts import saved_or_automatic
+from bamstudio.errors import InputError
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.resources import require_trust
 from bamstudio.validation.validator import require_valid
@@ -31,7 +35,24 @@ from bamstudio.validation.validator import require_valid
 @parameters.trust_option
 @click.option("--rebuild", is_flag=True, help="First work out the state anew from the stored events.")
 @click.option("--accept-loss", is_flag=True, help="Rebuild although some events have been purged.")
-def command(
+@click.option("--report-start", is_flag=True, hidden=True, help="Tell the editor, in JSON, how the start went.")
+def command(report_start: bool, **options: Any) -> None:
+    """Run a model as a service, until it is interrupted."""
+    from bamstudio.service.api import Listening, Refusal
+
+    def report(message: Listening | Refusal) -> None:
+        if report_start:
+            click.echo(b"\n" + msgspec.json.encode(message))  # A model's own code may have left a line open.
+
+    try:
+        _serve(lambda address: report(Listening(address)), **options)
+    except InputError as error:
+        report(Refusal(error.message, str(error.file) if error.file else None, error.line, error.code))
+        raise
+
+
+def _serve(
+    on_listening: Callable[[str], None],
     model: Path,
     port: int,
     host: str,
@@ -43,7 +64,6 @@ def command(
     rebuild: bool,
     accept_loss: bool,
 ) -> None:
-    """Run a model as a service, until it is interrupted."""
     # SQLAlchemy and Flask are slow to import, and --help loads every command.
     from bamstudio.project.formats.service_settings import read_settings
     from bamstudio.service.processor import ServiceOptions
@@ -60,4 +80,4 @@ def command(
     setup = ServiceOptions(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO)
     writer = Writer(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), setup)
-    serve(writer, host, port, os.environ.get(TOKEN_VARIABLE, ""))
+    serve(writer, host, port, os.environ.get(TOKEN_VARIABLE, ""), on_listening)

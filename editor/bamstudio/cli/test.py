@@ -8,6 +8,7 @@ import click
 from lxml import etree
 
 from bamstudio.cli import parameters
+from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.document.files import replacing
 from bamstudio.document.value import xml_safe
 from bamstudio.errors import InputError, counted
@@ -50,7 +51,10 @@ def command(
             )
             own = run_scenario(scenario, project, coverage)
         except InputError as error:
-            own, has_unusable_file = [ScenarioResult(file, "(the file cannot be run)", error)], True
+            own, has_unusable_file = (
+                [ScenarioResult(file, "(the file cannot be run)", error.advised(COMMAND_ADVICE))],
+                True,
+            )
             click.echo(error, err=True)
         else:
             _print(file, own)

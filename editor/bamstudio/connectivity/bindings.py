@@ -10,17 +10,13 @@ from bamstudio.model.metamodel import Field
 from bamstudio.project.folders import located_file
 from bamstudio.project.loading import Project
 
-HTTP, JMS, MAIL = "http", "jms", "mail"
-_KINDS = {declared.HTTP_ENDPOINT: HTTP, declared.JMS_ENDPOINT: JMS, declared.MAIL_ENDPOINT: MAIL}
-
 
 @dataclass(frozen=True)
 class Endpoint:
     """What is not given is blank."""
 
     id: str
-    kind: str
-    """`HTTP`, `JMS` or `MAIL`."""
+    kind: declared.EndpointKind
     url: str = ""
     url_variable: str = ""
     token_variable: str = ""
@@ -101,7 +97,7 @@ def _endpoint(element: Element) -> Endpoint:
     given = {field.attribute: text.strip() for field, text in element.texts.items()}
     return Endpoint(
         element.id,
-        _KINDS[element.kind],
+        declared.ENDPOINTS[element.kind],
         given.get("url", ""),
         given.get("urlVariable", ""),
         given.get("tokenVariable", ""),

@@ -11,6 +11,7 @@ from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Seri
 from bamstudio.errors import counted
 from bamstudio.expressions.display import readable
 from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, key_order, shown_member
 from bamstudio.runtime.aggregation.time_buckets import following
 from bamstudio.runtime.engine import Engine
@@ -52,10 +53,12 @@ class CubeView:
         self._gadget = gadget
         self.within = tuple((cube.axis(text), member) for text, member in gadget.within)
         by = gadget.by or cube.first_axis
-        self._rows = self._axes(by, span) if gadget.show in ("bar", "line", "pivot") else ()
-        self._columns = self._axes(gadget.across, span) if gadget.show == "pivot" and gadget.across else ()
+        self._rows = self._axes(by, span) if "by" in gadget.kind.axis_keys else ()
+        self._columns = (
+            self._axes(gadget.across, span) if gadget.kind.display is Display.PIVOT and gadget.across else ()
+        )
         self.axes = tuple(dict.fromkeys((*self._rows, *self._columns)))
-        has_all = gadget.show == "pivot" and not (gadget.measure or gadget.across)
+        has_all = gadget.kind.display is Display.PIVOT and not (gadget.measure or gadget.across)
         self.measures: tuple[Measure, ...] = (
             tuple(cube.measures.values()) if has_all else (cube.measure(gadget.measure or COUNT),)
         )
@@ -74,11 +77,11 @@ class CubeView:
         return f"{what} by {by}" if by else what
 
     def figure(self, pivot: Pivot) -> Figure:
-        if self._gadget.show == "tile":
+        if self._gadget.kind.display is Display.VALUE:
             return Figure(self.title, Tile(pivot.cells(()).results(())[0]))
         if not pivot.cells(self._rows).groups:
             return Figure(self.title, None, "No instance was created in this period.")
-        return self._table(pivot) if self._gadget.show == "pivot" else self._chart(pivot)
+        return self._table(pivot) if self._gadget.kind.display is Display.PIVOT else self._chart(pivot)
 
     def _axes(self, text: str, span: timedelta) -> tuple[Axis, ...]:
         axis = self._cube.axis(text)

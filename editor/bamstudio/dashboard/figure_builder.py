@@ -19,6 +19,7 @@ from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.model.kpi_scales import Scale, scale_of
 from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Totals
 from bamstudio.runtime.aggregation.pivots import Pivot
@@ -50,7 +51,11 @@ class FigureBuilder:
         for gadget in gadgets:
             try:
                 with exact_arithmetic():
-                    figure = self._alerts(alerts, alert_count) if gadget.show == "alerts" else self._figure(gadget)
+                    figure = (
+                        self._alerts(alerts, alert_count)
+                        if gadget.kind.display is Display.ALERTS
+                        else self._figure(gadget)
+                    )
             except InputError as error:
                 figure = Figure(gadget.kpi or gadget.cube or gadget.context, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
@@ -76,7 +81,7 @@ class FigureBuilder:
             return self._of_kpi(named(self._engine.kpis.by_id, gadget.kpi, "The model has no KPI"), gadget)
         if gadget.cube:
             return self._of_cube(gadget)
-        if gadget.show == "diagram":
+        if gadget.kind.display is Display.DIAGRAM:
             return self._diagram(gadget)
         context = named(
             {each.id: each for each in self._engine.population.contexts.values()},
@@ -89,7 +94,7 @@ class FigureBuilder:
     def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
         engine, scale = self._engine, scale_of(kpi)
         value, aggregates = engine.kpis.read_all(engine.now, [kpi])[kpi.id], engine.kpis.aggregates_behind(kpi)
-        if gadget.show == "instances":
+        if gadget.kind.display is Display.INSTANCES:
             if not aggregates:
                 return Figure(kpi.name, None, "This KPI reads no instances.")
             widest, aggregate = max(aggregates.items(), key=lambda each: each[1].totals.count)
@@ -100,7 +105,7 @@ class FigureBuilder:
                 else figure._replace(note=f"Those of {widest.name}, which it reads. {figure.note}")
             )
         points = [*self.history.of(kpi.id, self._since, engine.now), (engine.now, value)]
-        if gadget.show == "line":
+        if gadget.kind.display is Display.SERIES:
             if not kpi.is_quantity:
                 return Figure(kpi.name, None, "Only numbers and durations can be drawn. Show it as a tile.")
             series = Series([time.timestamp() for time, _ in points], [each for _, each in points], scale)
@@ -132,7 +137,7 @@ class FigureBuilder:
         pivot = self._pivots.pop(key) if key in self._pivots else Pivot(cube, self._engine.population, *key[1:])
         self._pivots[key] = pivot
         pivot.refresh(self._engine.now, self._since)
-        if gadget.show == "instances":
+        if gadget.kind.display is Display.INSTANCES:
             return self._instances(pivot.context, pivot.instances(), pivot.size)
         return view.figure(pivot)
 
@@ -149,16 +154,11 @@ class FigureBuilder:
         )
 
     def _instances(self, context: Context, newest_first: Iterator[Instance], count: int | None) -> Figure:
-        now, keys = self._engine.now, len(context.key_columns)
-        header, rows = [each.name for each in context.shown], []
-        for instance in islice(newest_first, MOST_ROWS):
-            rows.append([instance.read(each, now) for each in context.shown])
-            rows[-1].insert(keys, instance.state)
-        header.insert(keys, "state")
+        rows = [instance.shown_row(self._engine.now) for instance in islice(newest_first, MOST_ROWS)]
         note = _newest(len(rows), count, "instance") + self._zone_note
         return Figure(
             f"{context.element.name} instances",
-            Grid(header, rows) if rows else None,
+            Grid(context.shown_header(), rows) if rows else None,
             note if rows else "There are none.",
         )
 

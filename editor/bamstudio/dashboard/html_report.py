@@ -84,9 +84,9 @@ def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: 
     content = figure.content
     parts: list[_Node] = []
     if isinstance(content, Tile):
-        parts += _tile(content, gadget.show == "gauge")
+        parts += _tile(content, gadget.kind.is_gauge)
     elif isinstance(content, Series):
-        parts.append(SvgChart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.show == "bar"))
+        parts.append(SvgChart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.kind.has_bars))
     elif isinstance(content, Grid):
         parts.append(_tag("div", _table(content), look="scrolling"))
     elif isinstance(content, DiagramContent):

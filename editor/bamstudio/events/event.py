@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from bamstudio.errors import ErrorCode
+
 SOURCE = "source"
 """The key in `extra` of the emitter's name, within which an event's id is unique."""
 
@@ -24,11 +26,14 @@ class Event(msgspec.Struct, gc=False):
     """Why this could not be read. It travels with the other events, to be reported in its place."""
     zone: tzinfo | None = None
     """Of the dateTimes in its fields that state none."""
+    problem_code: ErrorCode | None = None
 
     @property
     def source(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
-def unreadable(problem: str, file: str, line: int, time: datetime | None = None) -> Event:
-    return Event(None, time, {}, file, line, problem=problem)
+def unreadable(
+    problem: str, file: str, line: int, time: datetime | None = None, code: ErrorCode | None = None
+) -> Event:
+    return Event(None, time, {}, file, line, problem=problem, problem_code=code)

@@ -14,8 +14,8 @@ from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import FIELD_TYPES, EventDefinition, FieldDefinition
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.expressions.errors import EvaluationError
 
 _EVENTS_READ = 2000

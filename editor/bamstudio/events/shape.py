@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import nearest_name, quoted
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.events.fields import (
     EXTENDED_DATA,
@@ -150,4 +150,4 @@ def _unknown(step: PathStep, message: str) -> UnknownNameError:
 
 
 def _not_among(step: PathStep, names: Iterable[str], complaint: str) -> UnknownNameError:
-    return _unknown(step, f"{complaint} {quoted(step.name)}.{suggestion(step.name, names)}")
+    return UnknownNameError(f"{complaint} {quoted(step.name)}.", step.start, step.end, nearest_name(step.name, names))

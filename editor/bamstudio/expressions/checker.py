@@ -6,12 +6,12 @@ from functools import partial
 from typing import Protocol
 
 from bamstudio import limits
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import nearest_name, quoted
 from bamstudio.expressions import syntax
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.codegen import constant_value
 from bamstudio.expressions.constructors import conversion
-from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, cause_of
+from bamstudio.expressions.errors import EVALUATION_ERRORS, ExpressionError, UnknownNameError, WrongTypeError, cause_of
 from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS, Function, concatenation, find_function
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.operators import OPERATORS
@@ -46,8 +46,8 @@ class Checker:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._depth = 0
-        self.certain_failures: list[ExpressionError] = []
-        """Constant parts that fail whenever they run. They are no error yet: a condition may keep them from running."""
+        self.certain_failures: dict[str, ExpressionError] = {}
+        """These constant parts, listed by cause, fail whenever they run. A condition may keep them from running."""
         self.malformed_constants: list[ExpressionError] = []
 
     def value(self, text: str, expected: Type | None = None) -> Term:
@@ -64,7 +64,7 @@ class Checker:
             return term
         if not expected.accepts(term.type):
             message = f"This gives {term.type.with_article}, but {expected.with_article} is needed."
-            raise _error(tree, message + _conversion_advice(term.type, expected))
+            raise WrongTypeError(message + _conversion_advice(term.type, expected), tree.start, tree.end, term.type)
         return self._converted(tree, term, expected)
 
     def _term(self, tree: syntax.Syntax) -> Term:
@@ -125,8 +125,8 @@ class Checker:
             return function
         if namespace == _PREDECLARED["bs"] and f"bs:{name}" in FUNCTIONS:
             return FUNCTIONS[f"bs:{name}"]
-        advice = suggestion(tree.name if prefix == "bs" else name, [*FUNCTIONS, *SCHEMA_FUNCTIONS])
-        raise UnknownNameError(f"There is no function {quoted(tree.name)}.{advice}", *span)
+        nearest = nearest_name(tree.name if prefix == "bs" else name, [*FUNCTIONS, *SCHEMA_FUNCTIONS])
+        raise UnknownNameError(f"There is no function {quoted(tree.name)}.", *span, nearest)
 
     def _call(self, tree: syntax.Call, function: Function, arguments: list[Term]) -> Term:
         overloads: Sequence[Overload] = function.overloads
@@ -176,7 +176,7 @@ class Checker:
         except EVALUATION_ERRORS as error:
             cause = cause_of(error)
             failure = _error(tree, f"{cause[0].upper()}{cause[1:]}.")
-            self.certain_failures.append(failure)
+            self.certain_failures.setdefault(cause, failure)
             if term.overload.checks_constants:
                 self.malformed_constants.append(failure)
             return None

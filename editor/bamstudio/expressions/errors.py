@@ -2,7 +2,8 @@
 
 import decimal
 
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, did_you_mean
+from bamstudio.expressions.types import Type
 
 
 class ExpressionError(InputError):
@@ -23,7 +24,20 @@ class ExpressionSyntaxError(ExpressionError):
 
 
 class UnknownNameError(ExpressionError):
-    """A path or a function name leads nowhere."""
+    """This error says that a path or a function name leads nowhere."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0, nearest: str | None = None) -> None:
+        """`nearest` is the name that was probably meant. The message then proposes it."""
+        super().__init__(message + did_you_mean(nearest), start, end)
+        self.nearest = nearest
+
+
+class WrongTypeError(ExpressionError):
+    """This error says that an expression gives a value of another type than its place needs."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0, actual_type: Type | None = None) -> None:
+        super().__init__(message, start, end)
+        self.actual_type = actual_type
 
 
 class EvaluationError(Exception):

@@ -37,6 +37,6 @@ def evaluate(text: str, now: datetime) -> Value:
             value: Value = constant_value(term, now)
     except EVALUATION_ERRORS as error:
         cause = cause_of(error)
-        located = (each for each in checker.certain_failures if each.message[1:-1] == cause[1:])
-        raise next(located, ExpressionError(f"{cause[0].upper()}{cause[1:]}.", 0, len(text))) from error
+        anywhere = ExpressionError(f"{cause[0].upper()}{cause[1:]}.", 0, len(text))
+        raise checker.certain_failures.get(cause, anywhere) from error
     return value

@@ -1,5 +1,7 @@
 """The endpoints and bindings that join a service to other systems."""
 
+from dataclasses import dataclass
+
 from bamstudio.model.declaring import listed
 from bamstudio.model.fields import file_field
 from bamstudio.model.metamodel import Field, FieldKind, Group, Kind
@@ -32,41 +34,87 @@ DESTINATION = Field("Destination", FieldKind.TEXT, "", "destination", hint="/que
 SENDER = Field("From", FieldKind.TEXT, "", "from", hint="monitor@example.org", is_required=True)
 RECIPIENTS = Field("To", FieldKind.TEXT, "Addresses, with commas between them.", "to", is_required=True)
 
-HTTP_ENDPOINT = listed(
-    "bs:httpEndpoint",
-    "HTTP endpoint",
-    "A system that posts messages to the service, or that the service posts to.",
-    HTTP_URL,
-    URL_VARIABLE,
-    TOKEN_VARIABLE,
-)
-JMS_ENDPOINT = listed(
-    "bs:jmsEndpoint",
-    "JMS endpoint",
-    "A queue or a topic of a message broker.",
-    BROKER_URL,
-    URL_VARIABLE,
-    DESTINATION,
-    USER,
-    PASSWORD_VARIABLE,
-)
-MAIL_ENDPOINT = listed(
-    "bs:mailEndpoint",
-    "Mail endpoint",
-    "People who get alerts by e-mail.",
-    MAIL_URL,
-    URL_VARIABLE,
-    SENDER,
-    RECIPIENTS,
-    USER,
-    PASSWORD_VARIABLE,
-)
-ENDPOINTS = (HTTP_ENDPOINT, JMS_ENDPOINT, MAIL_ENDPOINT)
-URLS = {HTTP_ENDPOINT: HTTP_URL, JMS_ENDPOINT: BROKER_URL, MAIL_ENDPOINT: MAIL_URL}
-SCHEMES = {HTTP_URL: ("http", "https"), BROKER_URL: ("stomp", "stomp+ssl"), MAIL_URL: ("smtp", "smtps")}
-"""The plain one, and the encrypted one."""
 
-INBOUND_ENDPOINT = _endpoint(HTTP_ENDPOINT.tag, JMS_ENDPOINT.tag)
+@dataclass(frozen=True)
+class EndpointKind:
+    """An endpoint kind holds all that differs between HTTP, JMS and mail, except for the code that talks to them."""
+
+    name: str
+    """The module of this name in `service/transports` has that code."""
+    element: Kind
+    url: Field
+    ports: dict[str, int]
+    """This gives the usual port of the plain scheme, and then that of the encrypted one."""
+    glyph: str
+    sentence: str
+    """This describes an endpoint. `{address}` and the names of its attributes stand for their values."""
+    is_inbound: bool = True
+    """An inbound binding can take messages from it."""
+    is_web: bool = False
+    """Its messages come as requests to the service. Otherwise the service connects and fetches them."""
+    upgrades_to_tls: bool = False
+    """Even with the plain scheme, the connection is encrypted before a password is sent."""
+
+
+ENDPOINT_KINDS = (
+    EndpointKind(
+        "http",
+        listed(
+            "bs:httpEndpoint",
+            "HTTP endpoint",
+            "A system that posts messages to the service, or that the service posts to.",
+            HTTP_URL,
+            URL_VARIABLE,
+            TOKEN_VARIABLE,
+        ),
+        HTTP_URL,
+        {"http": 80, "https": 443},
+        "web",
+        "is sent outbound events at {address}",
+        is_web=True,
+    ),
+    EndpointKind(
+        "jms",
+        listed(
+            "bs:jmsEndpoint",
+            "JMS endpoint",
+            "A queue or a topic of a message broker.",
+            BROKER_URL,
+            URL_VARIABLE,
+            DESTINATION,
+            USER,
+            PASSWORD_VARIABLE,
+        ),
+        BROKER_URL,
+        {"stomp": 61613, "stomp+ssl": 61614},
+        "tray-full",
+        "the destination {destination} of the broker at {address}",
+    ),
+    EndpointKind(
+        "mail",
+        listed(
+            "bs:mailEndpoint",
+            "Mail endpoint",
+            "People who get alerts by e-mail.",
+            MAIL_URL,
+            URL_VARIABLE,
+            SENDER,
+            RECIPIENTS,
+            USER,
+            PASSWORD_VARIABLE,
+        ),
+        MAIL_URL,
+        {"smtp": 25, "smtps": 465},
+        "at",
+        "mail to {to}, through the server at {address}",
+        is_inbound=False,
+        upgrades_to_tls=True,
+    ),
+)
+ENDPOINTS = {kind.element: kind for kind in ENDPOINT_KINDS}
+"""This gives the endpoint kind for each kind of element that is an endpoint."""
+
+INBOUND_ENDPOINT = _endpoint(*(kind.element.tag for kind in ENDPOINT_KINDS if kind.is_inbound))
 INBOUND_FORMAT = Field(
     "Message format",
     FieldKind.CHOICE,

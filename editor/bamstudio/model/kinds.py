@@ -324,7 +324,7 @@ MONITOR = listed(
     Group("Calendars", (CALENDAR,)),
     Group("Reference tables", (TABLE,)),
     Group("Python functions", (PYTHON_FUNCTION,)),
-    Group("Endpoints", connectivity_kinds.ENDPOINTS),
+    Group("Endpoints", tuple(connectivity_kinds.ENDPOINTS)),
     Group("Bindings", connectivity_kinds.BINDINGS),
     Group("Parameters", (PARAMETER,), "Limits and deadlines that any expression can read by id.", is_table=True),
 )

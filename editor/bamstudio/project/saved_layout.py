@@ -10,11 +10,9 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.formats.dashboard_layout import Gadget, gadget_entries, gadget_of
+from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.project.formats.yaml_nodes import YamlNode
 from bamstudio.project.loading import Project
-
-_AXES = {"bar": ("by",), "line": ("by",), "pivot": ("by", "across")}
-"""Those that each way to show a cube goes by."""
 
 
 def saved_layout(project: Project) -> list[Gadget] | None:
@@ -37,12 +35,12 @@ def _checked(entry: YamlNode, project: Project, by_id: dict[Kind, dict[str, Elem
             raise names[key].error(error.message) from error
 
     find("kpi", lambda id_: named(by_id[kinds.KPI], id_, "The model has no KPI"))
-    if gadget.show == "diagram":
+    if gadget.kind.display is Display.DIAGRAM:
         find("context", lambda id_: named(project.visualizations, id_, "There is no diagram of"))
     else:
         find("context", lambda id_: named(by_id[kinds.CONTEXT], id_, "The model has no context"))
     if cube := find("cube", lambda id_: named(project.cubes, id_, "The model has no cube")):
         find("measure", cube.measure)
-        for key in _AXES.get(gadget.show, ()):
+        for key in gadget.kind.axis_keys:
             find(key, cube.axis)
     return gadget

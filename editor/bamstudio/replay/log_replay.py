@@ -8,12 +8,12 @@ from itertools import chain, islice
 from typing import IO
 
 from bamstudio.dashboard.figure_builder import FigureBuilder
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import xml_root
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.project.loading import Project
 from bamstudio.replay.clock_driver import ClockDriver
 from bamstudio.replay.ordering import OutOfOrderError, merged_by_time, sorted_by_time
@@ -25,10 +25,6 @@ from bamstudio.runtime.outcomes import Failure
 _BATCH = 500
 _MOST_OPEN_FILES = 100
 _LOOKAHEAD_FOR_A_TIME = 10_000
-_NO_TIME = (
-    "These events have no time. Name the column or field that holds it with --time-column, "
-    "set a creation time path in the model, or give one time for all with --start."
-)
 
 
 @dataclass(frozen=True)
@@ -114,7 +110,7 @@ class Replay:
 
 def no_time_error(event: Event) -> InputError:
     root = f" Their root element is {xml_root(event.xml).tag!s}; check its namespace." if event.xml else ""
-    return InputError(_NO_TIME + root, event.file)
+    return InputError(f"These events have no time.{root}", event.file, code=ErrorCode.NO_EVENT_TIME)
 
 
 def _collect(outcome: ReplayResult) -> None:

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Container, Iterator
 from datetime import UTC, datetime, timedelta, timezone
 from heapq import heappop, heappush
-from typing import Any
-
-import msgspec
+from typing import Any, NamedTuple
 
 BEFORE_TIME = datetime.min.replace(tzinfo=timezone(timedelta(hours=1)))
 """Earlier than any time in UTC, even the zero time that some programs write for "never"."""
@@ -14,7 +12,7 @@ _START, TIMERS, RETRIES, RELEASES = range(4)
 """The phases of one instant, in order. Arriving events come after them all."""
 
 
-class AgendaEntry(msgspec.Struct, order=True):
+class AgendaEntry(NamedTuple):
     """An agenda entry is a call of `action` on `subject` that waits for its time. Entries sort by their fields."""
 
     due: datetime

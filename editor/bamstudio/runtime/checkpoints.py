@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from msgspec.structs import replace
-
 from bamstudio.runtime.agenda import Agenda, AgendaEntry
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
@@ -47,4 +45,4 @@ def _detached(instance: Instance, values: list[Any]) -> list[Any]:
 
 def _copied(entries: list[AgendaEntry]) -> Iterator[AgendaEntry]:
     """Retries and held events change as they wait."""
-    return (replace(entry, subject=copy(entry.subject)) if entry.holds_event else entry for entry in entries)
+    return (entry._replace(subject=copy(entry.subject)) if entry.holds_event else entry for entry in entries)

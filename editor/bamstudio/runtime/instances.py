@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.correlation import full_key
+from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Value
@@ -21,10 +21,8 @@ class Context:
     def __init__(self, element: Element, analysis: Analysis) -> None:
         self.element = element
         self.id = element.id
-        self.members = element.of_kind(*kinds.VALUES)
-        self.key_columns = full_key(element)
-        self.shown = list(dict.fromkeys([*self.key_columns, *(each for each in self.members if not each.is_hidden)]))
-        """The columns of a table of instances."""
+        self.columns = InstanceColumns(element)
+        self.members, self.key_columns = self.columns.values, self.columns.keys
         self.slots: dict[Element, int] = {}
         self.initial: list[Any] = []
         self.stopwatches: dict[Element, Stopwatch] = {}
@@ -63,6 +61,10 @@ class Context:
             for watcher in self.watchers:
                 watcher |= self.touched
             self.touched.clear()
+
+    def shown_header(self) -> list[str]:
+        """Return the titles that go with `Instance.shown_row`."""
+        return self.columns.with_state((column.name for column in self.columns.shown), "state")
 
     def slots_of(self, member: Element) -> slice:
         return slice(self.slots[member], self.slots[member] + 1 + (member in self.stopwatches))
@@ -135,6 +137,11 @@ class Instance:
     def holder_of(self, member: Element) -> "Instance | None":
         """This instance or the ancestor that has the member."""
         return self if member in self.context.slots else self.parent and self.parent.holder_of(member)
+
+    def shown_row(self, at: datetime) -> list[Any]:
+        """Return the instance's cells in a table for people, as of the given time."""
+        columns = self.context.columns
+        return columns.with_state((self.read(column, at) for column in columns.shown), self.state)
 
     def read_all(self, at: datetime) -> dict[str, Value]:
         return {member.id: self.read(member, at) for member in self.context.members}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.python_files import python_elements
@@ -34,8 +34,5 @@ class Resources:
 
 def require_trust(project: Project) -> None:
     if python_elements(project) and not project.trusts_code:
-        raise InputError(
-            "This model runs Python code, which can do all that you can. "
-            "If you trust it, add --trust-code (in Python, trust_code=True).",
-            project.model.path,
-        )
+        message = "This model runs Python code, which can do all that you can."
+        raise InputError(message, project.model.path, code=ErrorCode.UNTRUSTED_CODE)

@@ -15,23 +15,19 @@ _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 _MOST_TYPES_NAMED = 3
 
 
-def _http_endpoint(endpoint: Element, causes: Causes) -> str | None:
-    clauses = []
-    if is_source(endpoint, causes.analysis):
-        clauses.append("posts messages to the service")
-    if address := _address(endpoint, declared.HTTP_URL):
-        clauses.append(f"is sent outbound events at {address}")
-    return f"a system that {' and '.join(clauses)}" if clauses else None
-
-
-def _jms_endpoint(endpoint: Element, _causes: Causes) -> str | None:
-    destination, address = endpoint.get(declared.DESTINATION).strip(), _address(endpoint, declared.BROKER_URL)
-    return f"the destination {destination} of the broker at {address}" if destination and address else None
-
-
-def _mail_endpoint(endpoint: Element, _causes: Causes) -> str | None:
-    recipients, address = endpoint.get(declared.RECIPIENTS).strip(), _address(endpoint, declared.MAIL_URL)
-    return f"mail to {recipients}, through the server at {address}" if recipients and address else None
+def _endpoint(endpoint: Element, causes: Causes) -> str | None:
+    kind = declared.ENDPOINTS[endpoint.kind]
+    given = {field.attribute: endpoint.get(field).strip() for field in endpoint.kind.fields}
+    address = _address(endpoint, kind.url)
+    known = {name: text for name, text in (given | {"address": address}).items() if text}
+    try:
+        sentence = kind.sentence.format_map(known)
+    except KeyError:  # The sentence names something that is still blank.
+        sentence = None
+    if not kind.is_web:
+        return sentence
+    posting = "posts messages to the service" if is_source(endpoint, causes.analysis) else None
+    return f"a system that {' and '.join(filter(None, (posting, sentence)))}" if posting or sentence else None
 
 
 def _inbound_binding(binding: Element, causes: Causes) -> str | None:
@@ -72,9 +68,7 @@ def _address(endpoint: Element, field: Field) -> str:
 
 
 DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
-    declared.HTTP_ENDPOINT: _http_endpoint,
-    declared.JMS_ENDPOINT: _jms_endpoint,
-    declared.MAIL_ENDPOINT: _mail_endpoint,
+    **dict.fromkeys(declared.ENDPOINTS, _endpoint),
     declared.INBOUND_BINDING: _inbound_binding,
     declared.OUTBOUND_BINDING: _outbound_binding,
 }

@@ -8,7 +8,8 @@ import msgspec
 from bamstudio.dashboard.figures import DiagramContent, DiagramState, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError
 from bamstudio.model.kpi_scales import Range, Scale
-from bamstudio.project.formats.dashboard_layout import SOURCES, WIDTHS, Gadget
+from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
+from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES
 from bamstudio.project.formats.svg_drawing import ShapeStyle
 from bamstudio.service.typed_json import typed_text, typed_value
 
@@ -38,7 +39,6 @@ _RECORDS: dict[str, Any] = {
     )
 }
 _MAKERS = _RECORDS | {"tuple": lambda *items: items, "dict": lambda *pairs: dict(pairs)}
-_ALL_SOURCES = {source for sources in SOURCES.values() for source in sources}
 _FLAWS = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError)
 
 
@@ -93,7 +93,7 @@ def _is_gadget(value: Any) -> bool:
         gadget = msgspec.convert(vars(value), Gadget)
     except (TypeError, msgspec.ValidationError):
         return False
-    if gadget != value or gadget.show not in SOURCES or gadget.width not in ("", *WIDTHS):
+    if gadget != value or gadget.show not in GADGET_KINDS or gadget.width not in ("", *WIDTHS):
         return False
-    sources, given = SOURCES[gadget.show], {each for each in _ALL_SOURCES if getattr(gadget, each)}
+    sources, given = gadget.kind.sources, {source for source in SOURCES if getattr(gadget, source)}
     return len(given) == bool(sources) and given.issubset(sources)

@@ -1,15 +1,13 @@
-"""What can be asked of a processor. Each function runs on the desk's thread, and returns nothing that may change."""
+"""These are the reads that the writer runs for requests. They return only data that will not change afterwards."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, select
 
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import event_record
 from bamstudio.runtime.instances import Instance
-from bamstudio.service.batches import Batch
 from bamstudio.service.processor import Processor
 from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, OUTBOX, moment
 from bamstudio.service.store.stored_events import event_of, sendable
@@ -18,7 +16,7 @@ from bamstudio.service.store.unread_messages import unread_message
 from bamstudio.service.store.value_json import decode, typed
 
 _CHUNK = 1_000
-_FAILURES = select(FAILURES, INPUTS.c.origin, INPUTS.c.body, INPUTS.c.replaced_by).outerjoin(
+FAILURES_WITH_INPUTS = select(FAILURES, INPUTS.c.origin, INPUTS.c.body, INPUTS.c.replaced_by).outerjoin(
     INPUTS, INPUTS.c.id == FAILURES.c.input
 )
 
@@ -43,7 +41,7 @@ def state(processor: Processor) -> dict[str, Any]:
         "clock": processor.engine.clock,
         "instances": (_instance(processor, row)[1] for row in everything(select(INSTANCES), INSTANCES.c.number)),
         "outbound": (event_record(event_of(row.body, 0)) for row in everything(select(ALERTS), ALERTS.c.id)),
-        "failed": map(_failure, everything(_FAILURES, FAILURES.c.id)),
+        "failed": map(_failure, everything(FAILURES_WITH_INPUTS, FAILURES.c.id)),
         "kpis": kpis(processor),
     }
 
@@ -114,7 +112,7 @@ def alerts(processor: Processor, page: PageRequest) -> dict[str, Any]:
 
 
 def failed(processor: Processor, page: PageRequest) -> dict[str, Any]:
-    rows, following = _paged(processor, _FAILURES, FAILURES.c.id, page)
+    rows, following = _paged(processor, FAILURES_WITH_INPUTS, FAILURES.c.id, page)
     items = [
         {"id": row.id, **_failure(row), "resubmitted": row.resubmitted is not None}
         | {"event": sendable(event_of(row.body, 0)) if row.body else None}
@@ -124,7 +122,7 @@ def failed(processor: Processor, page: PageRequest) -> dict[str, Any]:
 
 
 def outbox(processor: Processor, page: PageRequest, binding: str) -> dict[str, Any]:
-    chosen = select(OUTBOX).where(OUTBOX.c.binding == _sending(processor, binding))
+    chosen = select(OUTBOX).where(OUTBOX.c.binding == require_outbound_binding(processor, binding))
     rows, following = _paged(processor, chosen, OUTBOX.c.id, page)
     items = [
         {"id": row.id, "message_id": row.identity, "refusal": row.refusal, "event": event_record(event_of(row.body, 0))}
@@ -133,75 +131,16 @@ def outbox(processor: Processor, page: PageRequest, binding: str) -> dict[str, A
     return {"items": items, "next": following}
 
 
-def resend(processor: Processor, binding: str) -> dict[str, Any]:
-    if not processor.outbox.has_binding(_sending(processor, binding)):
-        raise InputError(f"The binding {binding} is no longer in the model. Put it back to send its messages.")
-    count = processor.outbox.resend(binding)
-    processor.connection.commit()
-    return {"queued": count}
-
-
-def discard(processor: Processor, binding: str, number: int | None) -> dict[str, Any]:
-    count = processor.outbox.discard(_sending(processor, binding), number)
-    processor.connection.commit()
-    return {"discarded": count}
-
-
 def unread(processor: Processor, number: int) -> tuple[str, bytes] | None:
     """The binding and the body, if the failure is of a message that could not be read."""
-    row = processor.connection.execute(_FAILURES.where(FAILURES.c.id == number)).first()
+    row = processor.connection.execute(FAILURES_WITH_INPUTS.where(FAILURES.c.id == number)).first()
     return unread_message(event_of(row.body, 0)) if row and row.body else None
 
 
-def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> dict[str, Any]:
-    """Once only, so that a repeated request does not repeat the event."""
-    row = processor.connection.execute(_FAILURES.where(FAILURES.c.id == number)).first()
-    if row is None:
-        raise MissingError(f"There is no failure {number}.")
-    if earlier := row.resubmitted or row.replaced_by:
-        raise InputError(f"Failure {number} has been resubmitted already, as event {earlier}.")
-    if row.input is not None:
-        _refuse_counting_twice(processor, number, row)
-    events = corrected or ([event_of(row.body, 0)] if row.body else [])
-    if not events or events[0].problem:
-        raise InputError(f"Failure {number} has no event that can be sent as it is. Send a corrected one as the body.")
-    counts = processor.recorder.counts
-    before = counts["inputs"]
-    processor.take(Batch(events, is_correction=True))
-    # An event may have failed in several places, and its correction answers them all.
-    answered = FAILURES.c.id == number if row.input is None else FAILURES.c.input == row.input
-    marking = update(FAILURES).where(answered).values(resubmitted=counts["inputs"])
-    processor.resubmitted += processor.connection.execute(marking).rowcount
-    if row.input is not None:
-        processor.publisher.replace(row.input, counts["inputs"])
-    processor.commit()
-    again = select(FAILURES.c.reason).where(FAILURES.c.id > number, FAILURES.c.input > before)
-    return {"event": counts["inputs"], "failed_again": processor.connection.scalar(again.limit(1))}
-
-
-def end(processor: Processor, number: int) -> dict[str, Any]:
-    about = instance(processor, number)
-    if about["state"] != "active":
-        raise InputError(f"Instance {number} has ended already.")
-    processor.end(about["context"], about["key"])
-    return instance(processor, number)
-
-
-def _sending(processor: Processor, binding: str) -> str:
+def require_outbound_binding(processor: Processor, binding: str) -> str:
     if binding not in (known := processor.outbox.figures()):
         raise MissingError(f"There is no outbound binding {quoted(binding)}.{suggestion(binding, known)}")
     return binding
-
-
-def _refuse_counting_twice(processor: Processor, number: int, failure: Any) -> None:
-    advice = "To have it count again all the same, send it as a new event."
-    if failure.body is None:
-        raise InputError(f"The event of failure {number} is purged, and summaries keep its count. {advice}")
-    reached = processor.connection.scalar(select(HISTORY.c.instance).where(HISTORY.c.input == failure.input).limit(1))
-    if reached:
-        raise InputError(
-            f"The event of failure {number} did reach instance {reached}, and failed only in part. {advice}"
-        )
 
 
 def _paged(processor: Processor, chosen: Select[Any], order: Any, page: PageRequest) -> tuple[list[Any], int | None]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete
 
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import ErrorCode, InputError, counted
 from bamstudio.events.event import Event
 from bamstudio.runtime.engine import Engine
 from bamstudio.service.feeding import Feeder
@@ -29,8 +29,8 @@ _DERIVED = (
 def require_all_inputs(connection: Connection) -> None:
     if purged := read_note(connection, "purged"):
         raise InputError(
-            f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did. "
-            "Add --accept-loss to rebuild from the rest."
+            f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did.",
+            code=ErrorCode.EVENTS_PURGED,
         )
 
 

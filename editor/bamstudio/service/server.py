@@ -1,16 +1,17 @@
 """Starts the threads of a service, and runs its desk until it is told to stop."""
 
-import gc
 import logging
+import os
 import signal
 import socket
 import threading
 import time
+from collections.abc import Callable
 
 from waitress.server import create_server
 
-from bamstudio import limits
-from bamstudio.errors import InputError, quoted
+from bamstudio import garbage_collection, limits
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.network import is_loopback
 from bamstudio.service.collectors.poller import collector_threads
 from bamstudio.service.parent_watchdog import watch_tether
@@ -21,12 +22,11 @@ from bamstudio.service.web.guards import TOKEN_VARIABLE
 from bamstudio.service.writer import Writer
 
 _REQUEST_THREADS = 32
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 _WINDING_DOWN_SECONDS = 2
 _log = logging.getLogger(__package__)
 
 
-def serve(writer: Writer, host: str, port: int, token: str) -> None:
+def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callable[[str], None]) -> None:
     if not token and not is_loopback(host):
         raise InputError(
             f"To listen on {quoted(host)}, put a secret token in the environment variable {TOKEN_VARIABLE}."
@@ -37,8 +37,8 @@ def serve(writer: Writer, host: str, port: int, token: str) -> None:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        reason = str(error.strerror).partition(" (")[0]
-        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. See --host and --port.") from error
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}.", code=ErrorCode.CANNOT_LISTEN) from error
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
         app,
@@ -53,10 +53,12 @@ def serve(writer: Writer, host: str, port: int, token: str) -> None:
     stopper = threading.Thread(target=_wind_down, args=(told_to_stop, workers, writer), daemon=True)
     handlers = {each: signal.signal(each, lambda *_: told_to_stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
     shown = f"[{host}]" if ":" in host else host
-    _log.info("Listening on http://%s:%d/ with the store %s", shown, listener.getsockname()[1], writer.store.name)
+    address = f"http://{shown}:{listener.getsockname()[1]}"
+    _log.info("Listening on %s/ with the store %s", address, writer.store.name)
+    on_listening(address)
     for thread in (threading.Thread(target=server.run, daemon=True), stopper, *collectors, *workers):
         thread.start()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    garbage_collection.tune(garbage_collection.SERVICE)
     try:
         writer.run()
     finally:

@@ -10,7 +10,7 @@ from bamstudio import limits
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.read import read_events
 from bamstudio.project.formats.column_mappings import with_saved_readings
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import End, Feed

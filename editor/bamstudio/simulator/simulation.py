@@ -1,12 +1,12 @@
 """A user's inputs, and the run that they lead to on the present state of the model."""
 
-import gc
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from bamstudio import garbage_collection
 from bamstudio.dashboard.html_report import write_report
 from bamstudio.errors import InputError
 from bamstudio.project.loading import project_of_texts
@@ -110,7 +110,7 @@ class Simulation:
     def _loading(self, sources: _Sources) -> Iterator[None]:
         if sources is not self._sources:
             return  # A later edit has overtaken it.
-        gc.collect()  # Runs that were dropped are large, and full of cycles.
+        garbage_collection.free_dropped_engines()
         path, texts, setup = sources
         # The window sends a model with Python code only once the user has trusted it.
         run = Run(require_valid(project_of_texts(path, texts, setup.parameters, trusts_code=True)), setup)

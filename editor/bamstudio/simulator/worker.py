@@ -1,6 +1,5 @@
 """The simulation's process. A busy engine on a thread of the window would make every repaint slow."""
 
-import gc
 import multiprocessing
 import signal
 import time
@@ -10,6 +9,7 @@ from multiprocessing.connection import Connection
 from operator import methodcaller
 from typing import Any
 
+from bamstudio import garbage_collection
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
 
@@ -86,7 +86,7 @@ class SimulationProcess:
 
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window, which ends this process.
-    gc.set_threshold(200_000, 50, 100)  # A run keeps all that it makes, so looking for garbage finds none.
+    garbage_collection.tune(garbage_collection.SIMULATION)
     simulation = Simulation()
     with suppress(EOFError, ConnectionError):
         connection.send(None)

@@ -1,13 +1,12 @@
 """The driver: it lays out the stages of a replay, and leaves their scheduling and their retries to Spark."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from math import ceil
 from typing import IO, Any
 
-from bamstudio import limits
+from bamstudio import garbage_collection, limits
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
 from bamstudio.events.readers.options import ReadOptions
@@ -32,7 +31,7 @@ def require_partitionable(project: Project, options: ReplayOptions) -> None:
         line, column = project.model.lines.position(obstacle.span.start)
         raise InputError(f"{obstacle.element.path}: {verdict(obstacle)}", project.model.path, line, column)
     if not options.engine.retry_delay:
-        raise InputError("On Spark, --retry-delay must be more than zero.")
+        raise InputError("On Spark, the retry delay must be more than zero.")
     Engine(project, options.engine)  # Code that is not trusted, or does not load, is refused here and not by each task.
 
 
@@ -126,8 +125,8 @@ def _writing(job: Job, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator
 
 def _collect_garbage_rarely() -> None:
     """A worker's process serves one task after another, and the engine of the last is full of cycles."""
-    gc.collect()
-    gc.set_threshold(200_000)
+    garbage_collection.free_dropped_engines()
+    garbage_collection.tune(garbage_collection.REPLAY)
 
 
 def _raise_first(errors: Iterable[Exception | None]) -> None:

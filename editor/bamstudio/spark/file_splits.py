@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from bamstudio import limits
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.readers.event_file import EventFile, FileRange, WholeFileNeededError
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.events.readers.tables.parquet import is_parquet, row_groups
 
 _USUAL_EVENT_BYTES = 128

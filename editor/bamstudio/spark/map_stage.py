@@ -8,7 +8,7 @@ from itertools import islice
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
-from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.read import read_events
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.engine import Engine

@@ -102,7 +102,7 @@ def _cause(error: Exception) -> str:
     if "No module named 'bamstudio'" in text:
         return "a worker does not have BAM Studio. Install it on each, and name its Python in PYSPARK_PYTHON."
     if "SparkContext has been shutdown" in text or "stopped SparkContext" in text:
-        return "the master did not answer, or it ended the application. Check --master, and the master's log."
+        return "the master did not answer, or it ended the application. Check the master's address and its log."
     causes = _CAUSE.findall(text.replace("\n: ", "\n")) or [text]
     in_python = [each for each in causes if "." not in each.partition(":")[0]]
     cause = (in_python or causes)[0].removeprefix("org.apache.spark.SparkException: ")

@@ -1,11 +1,11 @@
 """Starts the editor."""
 
-import gc
 import signal
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from bamstudio import garbage_collection
 from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit import icons
 from bamstudio.ui.window import MainWindow
@@ -22,7 +22,7 @@ def start_application() -> QApplication:
 
 def run_editor(path: Path | None) -> int:
     application = start_application()
-    gc.freeze()  # The modules stay, and every collection would go through them again.
+    garbage_collection.exempt_loaded_modules()
     window = MainWindow()
     show_internal_errors_in(window.banner)
     window.show()

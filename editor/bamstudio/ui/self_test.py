@@ -75,7 +75,7 @@ class _Trial:
         return found[0]
 
     def draw_flow(self) -> str:
-        mode = self._window.model_mode
+        mode = self._window.modes.model
         mode.tabs.setCurrentWidget(mode.flow)
         self._wait("the layout", lambda: mode.flow.layout() is not None and mode.flow.view.drawn is not None)
         scene, picture = mode.flow.view.drawn, mode.flow.view.viewport().grab().toImage()
@@ -88,7 +88,7 @@ class _Trial:
     def simulate(self) -> str:
         simulation = self._window.simulation
         simulation.speed = None
-        self._window.run_model()
+        self._window.modes.run_model()
         self._wait("the simulator's process", lambda: simulation.is_idle and not simulation.is_playing)
         snapshot = simulation.snapshot
         _require(simulation.lost_inputs is None, "the simulator's process ended")
@@ -98,7 +98,7 @@ class _Trial:
         return f"{counted(snapshot.event_count, 'event')} and {counted(snapshot.alert_count, 'alert')}"
 
     def run_scenarios(self) -> str:
-        table = self._window.show_tests_mode().results
+        table = self._window.modes.show_tests().results
         self._wait("the results", lambda: bool(table.rows))
         for result in table.rows:
             _require(not result.failure, f"{result.name}: {result.failure}")
@@ -112,7 +112,7 @@ class _Trial:
         sys.excepthook = sys.__excepthook__
 
     def _listed_errors(self) -> list[str]:
-        problems = [row for row in self._window.model_mode.below.problems.table.rows if isinstance(row, Problem)]
+        problems = [row for row in self._window.modes.model.below.problems.table.rows if isinstance(row, Problem)]
         return [f"{each.code}: {each.message}" for each in problems if each.severity is Severity.ERROR]
 
     def _wait(self, what: str, is_done: Callable[[], bool]) -> None:

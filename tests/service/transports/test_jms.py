@@ -70,7 +70,7 @@ def test_a_message_that_was_stored_but_not_acknowledged_counts_once(serve, tmp_p
     """The first service is one whose acknowledgements never leave."""
     queue = f"/queue/{uuid4().hex}"
     model = echo_model(tmp_path, bound("inbound", "payments", "jms", url=broker.url, destination=queue, **LOGIN))
-    mute = "from bamstudio.service.connectivity.broker import Broker; Broker.acknowledge = lambda *_: None"
+    mute = "from bamstudio.service.transports.jms_broker import Broker; Broker.acknowledge = lambda *_: None"
     first = serve(model, "--store", store, prelude=mute, BROKER_PASSWORD=PASSWORD)
     second = serve(model, "--store", store, state="standby", BROKER_PASSWORD=PASSWORD)
     broker.send(queue, [*steps([1]), b'{"broken \xff\0', "<unknown/>", json.dumps([step(2), step(3, id="x")])])

@@ -16,7 +16,7 @@ def mode(user, example):
     user.click_button("Replay monday.jsonl")
     user.wait(lambda: user.window.simulation.snapshot.event_count == 1014 and not user.window.simulation.is_playing)
     user.settle()
-    return user.window.dashboard_mode
+    return user.window.modes.dashboard
 
 
 def card(mode, title):
@@ -104,7 +104,7 @@ def test_a_diagram_shows_the_chosen_instance_and_links_to_another(user, example)
         user.send("Refilled", machine=machine, cash=cash)
     user.press("Ctrl+3")
     user.settle()
-    drawn = next(each for each in user.window.dashboard_mode.board.cards if each.gadget.show == "diagram")
+    drawn = next(each for each in user.window.modes.dashboard.board.cards if each.gadget.show == "diagram")
     user.pick(drawn.instance, "B")
     user.settle()
     corner = drawn.view.area_of("cassette").topLeft().toPoint() + QPoint(12, 12)
@@ -152,8 +152,8 @@ def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
     user.window.simulation.set_speed(None)
     user.wait(lambda: user.window.simulation.snapshot.event_count == 1014)
     user.press("Ctrl+3")
-    user.wait(lambda: all(each.figure and each.figure.content for each in user.window.dashboard_mode.board.cards))
-    assert card(user.window.dashboard_mode, "New KPI").view.remarks.text() == "5 of 5"
+    user.wait(lambda: all(each.figure and each.figure.content for each in user.window.modes.dashboard.board.cards))
+    assert card(user.window.modes.dashboard, "New KPI").view.remarks.text() == "5 of 5"
 
 
 def test_a_typed_title_is_saved_at_once_and_moves_with_its_gadget(user, mode, example):

@@ -14,7 +14,7 @@ def tiles(user):
     user.settle()
     return {
         each.title.text(): each.view.value.text()
-        for each in user.window.dashboard_mode.board.cards
+        for each in user.window.modes.dashboard.board.cards
         if each.gadget.is_small
     }
 
@@ -81,7 +81,7 @@ def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
 def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path):
     user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
     user.press("Ctrl+2")
-    mode = user.window.simulate_mode
+    mode = user.window.modes.simulate
     user.fill(mode.advancing.line, "2099-03-06 15:30")
     user.press("Return")
     user.send("Opened", ticket="T1", priority="urgent")
@@ -207,7 +207,7 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
     log = small_log(tmp_path)
     user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
     assert tiles(user)["Out missed"] == "1"
-    mode = user.window.dashboard_mode
+    mode = user.window.modes.dashboard
     cards = {each.title.text(): each for each in mode.board.cards}
     assert [each.toPlainText() for each in cards["% out in time by team"].view.figures] == ["50"]
     missed = cards["Cases that missed the deadline for out"].figure.content

@@ -162,7 +162,7 @@ def test_the_manual_leaves_room_for_the_work_on_a_laptop(user, example):
     user.press("Ctrl+2")
     user.settle()
     user.send("Refilled", machine="A", cash=1)
-    simulator = user.window.simulate_mode
+    simulator = user.window.modes.simulate
     user.click_row(simulator.events, 0)
     user.settle()
     assert simulator.inspector.values.horizontalScrollBar().maximum() == 0

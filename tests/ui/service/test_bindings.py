@@ -10,7 +10,7 @@ def test_real_endpoints_are_announced_and_refused_messages_are_sent_again(user, 
     hook = bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")
     user.open(echo_model(tmp_path, bound("inbound", "shop", "http"), hook))
     user.press("Ctrl+5")
-    mode = user.window.service_mode
+    mode = user.window.modes.service
     assert mode.start_page.reach.text.endswith(f"real endpoints. It will send to {receiver.url}/alerts.")
     user.fill(mode.start_page.port, "0")
     user.click_button("Start")

@@ -44,7 +44,7 @@ def serve(example, tmp_path):
 def mode(user, example):
     user.open(example)
     user.press("Ctrl+5")
-    return user.window.service_mode
+    return user.window.modes.service
 
 
 @pytest.fixture
@@ -179,11 +179,11 @@ def test_an_instance_has_a_timeline_is_ended_and_is_replayed(user, mode, service
     user.wait(lambda: not mode.instances.table.rows)
     events = service.get(f"/instances/{history.instance.id}/events?limit=1000")["items"]
     user.click_button("Open in simulator")
-    user.wait(lambda: user.window.mode is not mode)
+    user.wait(lambda: user.window.modes.current is not mode)
     user.settle()
     simulation = user.window.simulation
     assert (simulation.snapshot.event_count, simulation.complaint) == (len(events), "")
-    assert [row.state for row in user.window.simulate_mode.instances.table.rows] == ["ended"]
+    assert [row.state for row in user.window.modes.simulate.instances.table.rows] == ["ended"]
     assert user.window.status_bar.data.text().startswith("Simulation")
 
 

@@ -17,7 +17,7 @@ from tests.support.folders import replace_in
 def simulator(user, example):
     user.open(example)
     user.press("Ctrl+2")
-    return user.window.simulate_mode
+    return user.window.modes.simulate
 
 
 def test_a_value_of_the_wrong_type_is_not_sent(user, simulator):
@@ -92,7 +92,7 @@ def test_a_model_with_errors_does_not_run(user, example):
     replace_in(example, "cash lt 2000", "cash lt")
     user.open(example)
     user.press("F5")
-    assert user.window.simulate_mode.notice.text == "The model has 1 error, so it cannot run yet."
+    assert user.window.modes.simulate.notice.text == "The model has 1 error, so it cannot run yet."
     user.click_button("Show problems")
     assert user.mode.below.problems.table.hasFocus()
 
@@ -110,13 +110,13 @@ def test_the_window_outlives_the_engine(user, simulator):
 
 def test_an_engine_that_dies_as_it_starts_waits_to_be_started_again(user, example):
     user.open(example)
-    user.window.show_simulate_mode()
+    user.window.modes.show_simulate()
     os.kill(user.window.simulation.worker.process_id, signal.SIGKILL)
-    user.wait(lambda: "process has ended" in user.window.simulate_mode.notice.text)
+    user.wait(lambda: "process has ended" in user.window.modes.simulate.notice.text)
     assert user.window.simulation.worker is None
     user.click_button("Replay the events")
     user.send("Refilled", machine="M1", cash=5000)
-    assert len(user.window.simulate_mode.instances.table.rows) == 1
+    assert len(user.window.modes.simulate.instances.table.rows) == 1
 
 
 def test_an_event_shows_the_instance_that_it_reached_and_forms_show_its_values(user, simulator):
@@ -248,12 +248,12 @@ def test_a_failing_test_shows_its_difference_and_opens_in_the_simulator(user, ex
     replace_in(example.with_name("alerts.scenario.yaml"), "total_paid: 1000", "total_paid: 999")
     user.open(example)
     user.press("Ctrl+4")
-    tests = user.window.tests_mode
+    tests = user.window.modes.tests
     user.wait(lambda: "1 failed" in tests.summary.text())
     assert tests.difference.text == "Line 18: total_paid is 1000, not 999."
     user.click(tests.open_button)
     user.settle()
-    assert user.window.simulate_mode.instances.table.rows[0].values["total_paid"] == 1000
+    assert user.window.modes.simulate.instances.table.rows[0].values["total_paid"] == 1000
 
     user.press("Ctrl+4")
     tests.source.setFocus()
@@ -272,7 +272,7 @@ def test_a_failing_test_shows_its_difference_and_opens_in_the_simulator(user, ex
 def test_the_file_tab_follows_the_folder_and_keeps_an_exact_delay(user, example):
     user.open(example)
     user.press("Ctrl+2")
-    mode = user.window.simulate_mode
+    mode = user.window.modes.simulate
     user.click_tab(mode.sources, "File")
     user.fill(mode.files.delay, "1 h 5 s")
     user.press("Tab")

@@ -10,8 +10,8 @@ from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import PREDEFINED_DATA, FieldStep, part_selector
 from bamstudio.events.readers.event_file import EventBytes
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.events.readers.records import key_like
 from bamstudio.events.shape import EventPart, EventShape
 from bamstudio.model import fields
@@ -54,11 +54,11 @@ class Recogniser:
             is_known = any(self._fits_default_type(each, formats) for each in events)
         flawed = next((each for each in events if each.problem), None)
         if flawed and (is_known or self._was_meant_as_event(text)):
-            raise InputError(str(flawed.problem).partition(". ")[0].partition("; see --")[0], None, flawed.line)
+            raise InputError(str(flawed.problem), None, flawed.line)
         return events if is_known else []
 
     def _read(self, text: str, name: str, type_name: str | None) -> list[Event]:
-        options = ReadOptions(type=type_name, encoding="utf-8")
+        options = ReadOptions(type=type_name, encoding="utf-8", is_one_message=True)
         try:
             read = read_events(EventBytes(text.encode(), "message"), options, self._catalog)
             events = list(islice(read, limits.REQUEST_EVENTS + 1))

@@ -46,7 +46,7 @@ def _event(element: etree._Element, records: RecordReader, default_type: str, ca
         extra[SOURCE] = source
     event = records.event(0, type_name, time, data, extra=extra or None)
     if event.problem:
-        raise InputError(event.problem.partition("; see --")[0])
+        raise InputError(event.problem)
     return event
 
 

@@ -12,8 +12,8 @@ from bamstudio.errors import InputError
 from bamstudio.events.definitions import FIELD_TYPES
 from bamstudio.events.inference import fitting_type, path_name
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import table_sample
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import table_sample
 from bamstudio.events.readers.tables.numbers import proven_mark
 from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.model import fields, kinds

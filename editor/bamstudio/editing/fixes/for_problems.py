@@ -17,7 +17,7 @@ from bamstudio.editing.fixes.missing_definitions import missing_definitions, mis
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.errors import counted, quoted, suggested_in
+from bamstudio.errors import counted, quoted
 from bamstudio.expressions.types import VALUE_TYPES
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -53,8 +53,8 @@ def _adding(label: str, element: Element, kind: Kind) -> QuickFix:
 
 
 def _nearest_name(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
-    name, value = suggested_in(finding.message), finding.element.value(finding.field) if finding.field else None
-    if name and value and finding.field is not fields.TABLE_FILE:  # There, the name is that of a column.
+    name, value = finding.nearest, finding.element.value(finding.field) if finding.field else None
+    if name and value:
         replacement = Replacement(*finding.span, escape(name, value.quote))
         edit = Edit(f"Change to {name}", {finding.element.file: [replacement]})
         yield QuickFix(f"Change to {quoted(name)}", lambda current: current.unless_changed(snapshot, edit))
@@ -79,10 +79,8 @@ def _define_missing(snapshot: ProjectSnapshot) -> Edit:
 
 
 def _key_maps(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
-    assert finding.element.context
-    for event in finding.element.context.creating_events:
-        if f"{event.path} " in finding.message:
-            yield from key_map_fixes(snapshot, event, finding.element)
+    if finding.related:
+        yield from key_map_fixes(snapshot, finding.related, finding.element)
 
 
 def _creators(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
@@ -110,11 +108,9 @@ def _fitting_type(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[Quic
 
 
 def _type_of_map(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
-    metric = finding.element.owner
-    if metric.kind is kinds.METRIC and finding.field is fields.MAP_VALUE:
-        for given in VALUE_TYPES:
-            if finding.message.startswith(f"This gives {given.with_article}, but"):
-                yield _setting(f"Make it {given.with_article}", metric, fields.VALUE_TYPE, given)
+    metric, given = finding.element.owner, finding.actual_type
+    if metric.kind is kinds.METRIC and finding.field is fields.MAP_VALUE and given and given in VALUE_TYPES:
+        yield _setting(f"Make it {given.with_article}", metric, fields.VALUE_TYPE, given)
 
 
 def _columns(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:

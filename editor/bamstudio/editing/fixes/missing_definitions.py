@@ -11,7 +11,7 @@ from bamstudio.analysis.mentions import mentions_in
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.checker import Checker
-from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -111,7 +111,8 @@ class _Search:
             else:
                 type_of(field, Type.BOOLEAN if field in fields.CONDITIONS else analysis.expected_type(element, field))
         except ExpressionError as error:
-            return type(error) is not ExpressionError  # A wrong name or a slip in the syntax says nothing about types.
+            # A wrong name or a slip in the syntax says nothing about types.
+            return isinstance(error, UnknownNameError | ExpressionSyntaxError)
         except AlreadyReportedError:
             pass
         return True

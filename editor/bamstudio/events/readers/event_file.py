@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import IO, NamedTuple, TextIO
 
 from bamstudio import limits
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
+from bamstudio.events.event import Event, unreadable
 
 TOO_LARGE = f"the event is over the limit of {limits.EVENT_BYTES // limits.MEGABYTE} MB"
-AMBIGUOUS_SPELLING = "only all of it tells how its dates or numbers are meant; see --time-format and --decimal"
+AMBIGUOUS_SPELLING = "only all of it tells how its dates or numbers are meant"
 _BLOCK = 1 << 15
 _CUT_AT_ANY_LINE = ("utf-8", "ascii", "cp125", "iso8859")
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -22,9 +23,9 @@ _GZIP_MAGIC = b"\x1f\x8b"
 class BrokenFileError(Exception):
     """A flaw past which a file cannot be read. The events before it still count."""
 
-    def __init__(self, problem: str, line: int) -> None:
+    def __init__(self, problem: str, line: int, code: ErrorCode | None = None) -> None:
         super().__init__(problem)
-        self.line = line
+        self.line, self.code = line, code
 
 
 class WholeFileNeededError(Exception):
@@ -146,4 +147,10 @@ class EventBytes(EventFile):
 
 
 def wrong_encoding(encoding: str | None) -> str:
-    return f"this is not {encoding or 'UTF-8'} text. Name its encoding, as in --encoding cp1252 or --encoding utf-16"
+    """Return the clause that says that a file is not in the encoding in which it is being read."""
+    return f"this is not {encoding or 'UTF-8'} text"
+
+
+def too_large(file: str, line: int) -> Event:
+    """Return the unreadable event that stands for one over the size limit."""
+    return unreadable(TOO_LARGE, file, line, code=ErrorCode.EVENT_TOO_LARGE)

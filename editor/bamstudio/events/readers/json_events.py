@@ -13,11 +13,11 @@ from lxml import etree
 
 from bamstudio import limits
 from bamstudio.document.wellformed import parse_xml
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events import wso2
 from bamstudio.events.event import SOURCE, Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
-from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, TOO_LARGE, EventFile, wrong_encoding
+from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, EventFile, too_large, wrong_encoding
 from bamstudio.events.readers.json_values import TOO_DEEP, JsonValues, is_too_deep
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.records import RecordReader, key_like
@@ -98,13 +98,13 @@ class _JsonReader:
 
     def from_line(self, line: str | None, number: int) -> Iterator[Event]:
         if line is None:
-            yield unreadable(TOO_LARGE, self._file.name, number)
+            yield too_large(self._file.name, number)
         if line is None or not line.strip():
             return
         try:
             value = _decode_any(line.lstrip("\ufeff"))
         except UnicodeError:
-            problem = wrong_encoding(self._options.encoding)
+            problem = self._options.problem(wrong_encoding(self._options.encoding), ErrorCode.WRONG_ENCODING)
         except RecursionError:
             problem = TOO_DEEP
         except (ValueError, ArithmeticError) as error:
@@ -145,7 +145,7 @@ class _JsonReader:
         return self._records.event(line, type_name, time, data, extra=extra, xml=etree.tostring(root))
 
     def _all_times(self) -> Iterator[str]:
-        self._file.require_whole(AMBIGUOUS_SPELLING)
+        self._file.require_whole(self._options.problem(AMBIGUOUS_SPELLING, ErrorCode.NEEDS_WHOLE_FILE))
         with self._file.open_text(self._options.encoding) as text:
             for line in iter(partial(text.readline, limits.EVENT_BYTES), ""):
                 yield from _STRING.findall(line)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, TextIO
 
 from bamstudio import limits
+from bamstudio.errors import ErrorCode
 from bamstudio.events.readers.event_file import TOO_LARGE, BrokenFileError
 
 TOO_DEEP = f"the event is nested deeper than the limit of {limits.DATA_DEPTH} levels"
@@ -84,7 +85,7 @@ class JsonValues:
 
     def _read_more(self) -> bool:
         if len(self._buffer) - self._position > limits.EVENT_BYTES:
-            raise BrokenFileError(TOO_LARGE, self._line)
+            raise BrokenFileError(TOO_LARGE, self._line, ErrorCode.EVENT_TOO_LARGE)
         more = self._text.read(_CHUNK)
         if more:
             self._buffer, self._position = self._buffer[self._position :] + more, 0

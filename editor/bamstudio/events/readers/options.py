@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from typing import Any
 
+from bamstudio.errors import Advice, ErrorCode
+
 
 def _ignore(_message: str) -> None:
     pass
@@ -29,6 +31,22 @@ class ReadOptions:
     saved: "tuple[SavedReading, ...]" = ()
     notify: Callable[[str], None] = _ignore
     """Told of what is no error, but may not be what the user meant."""
+
+    advice: Advice = field(default_factory=dict, compare=False)
+    """The front end words this, and the readers add it to their errors, notices and unreadable events."""
+    muted: tuple[ErrorCode, ...] = ()
+    """Notices with these codes are not passed to `notify`."""
+    is_one_message: bool = False
+    """The input is taken whole or not at all, as the body of a request is."""
+
+    def tell(self, notice: str, code: ErrorCode) -> None:
+        """Pass a notice to `notify`, with the front end's advice."""
+        if code not in self.muted:
+            self.notify(f"{notice} {self.advice.get(code, '')}".rstrip())
+
+    def problem(self, clause: str, code: ErrorCode) -> str:
+        """Return why an event cannot be read, with the front end's advice and without a final full stop."""
+        return f"{clause}. {self.advice[code].removesuffix('.')}" if code in self.advice else clause
 
     def over(self, base: "ReadOptions") -> "ReadOptions":
         """What these options leave open is taken from `base`."""

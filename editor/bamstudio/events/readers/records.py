@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.readers.options import ReadOptions
@@ -34,7 +34,7 @@ class RecordReader:
         except EvaluationError as error:
             return unreadable(str(error), self._file, line)
         except InputError as error:
-            raise InputError(error.message, self._file, line) from error
+            raise error.at(self._file, line) from error
         if options.time_column and key_like(data, options.time_column) is None:
             options.notify(
                 f"{self._file}: some events have no field {quoted(options.time_column)}, and keep their own time."
@@ -52,7 +52,7 @@ class RecordReader:
         event = self.event(line, type_name, time, data, **more)
         if event.type or event.problem:
             return event
-        return unreadable("the event has no type. Give one with --type or --type-column", self._file, line)
+        return unreadable(self._options.problem("the event has no type", ErrorCode.NO_EVENT_TYPE), self._file, line)
 
 
 def key_like(data: Mapping[str, Any], name: str) -> str | None:

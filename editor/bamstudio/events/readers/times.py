@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
@@ -57,8 +57,8 @@ class TimeReader:
             moment = cell if isinstance(cell, datetime) else self._parse(" ".join(str(cell).split()))
         except (ValueError, ArithmeticError, EvaluationError) as error:
             pattern = self._options.time_format
-            advice = f"does not fit --time-format {pattern}" if pattern else "is not a date and time; see --time-format"
-            raise EvaluationError(f"{quoted(cell)} {advice}") from error
+            flaw = f"does not fit the time format {pattern}" if pattern else "is not a date and time"
+            raise EvaluationError(self._options.problem(f"{quoted(cell)} {flaw}", ErrorCode.NOT_A_TIME)) from error
         return temporal.placed_in(moment, self._options.zone)
 
     def _parse(self, text: str) -> datetime:
@@ -87,9 +87,8 @@ class TimeReader:
             first, second, year = int(match[1]), int(match[3]), match[4]
             day, month = (first, second) if self._is_day_first(match) else (second, first)
             if len(year) == 2 and not self._options.time_format:
-                self._options.notify(
-                    "A year of two digits is taken to be the last part of its date. See --time-format."
-                )
+                notice = "A year of two digits is taken to be the last part of its date."
+                self._options.tell(notice, ErrorCode.TWO_DIGIT_YEAR)
             return date(int(year) if len(year) == 4 else datetime.strptime(year, "%y").year, month, day)
         return _spelled_out_day(text)
 
@@ -176,4 +175,5 @@ def _spelled_out_day(text: str) -> date:
 
 
 def _ambiguous(text: str, cause: str, formats: str) -> InputError:
-    return InputError(f"The time {quoted(text)} is ambiguous: {cause}. Settle it with --time-format {formats}.")
+    message = f"The time {quoted(text)} is ambiguous: {cause}."
+    return InputError(message, code=ErrorCode.AMBIGUOUS_TIME, fields={"formats": formats})

@@ -8,7 +8,7 @@ from lxml import etree
 from bamstudio import limits
 from bamstudio.document.encoding import stated_encoding
 from bamstudio.document.wellformed import DTD_REFUSAL, SAFE_PARSING, syntax_message
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.readers.event_file import TOO_LARGE, BrokenFileError, EventFile
 
 _CHUNK = 1 << 16
@@ -37,7 +37,7 @@ class XmlStream:
                 piece = "\n" * piece.count("\n")
             yield from self._feed(piece)
             if self._held > limits.EVENT_BYTES:
-                raise BrokenFileError(TOO_LARGE, self._line)
+                raise BrokenFileError(TOO_LARGE, self._line, ErrorCode.EVENT_TOO_LARGE)
         if self._depth > 1:
             raise BrokenFileError("the file ends in the middle of an element", self._line)
         yield from self._feed(f"</{_OUTER}>")

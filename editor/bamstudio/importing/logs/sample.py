@@ -14,10 +14,11 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.inference import path_name
-from bamstudio.events.readers.event_file import EventFile, wrong_encoding
-from bamstudio.events.readers.formats import first_rows, read_events, table_sample
+from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.events.readers.read import first_rows, read_events, table_sample
 from bamstudio.events.readers.records import OWN_TYPE, key_like
+from bamstudio.events.readers.tables.rows import UndecodableRow
 from bamstudio.events.readers.tables.steps import STEP_NAME, STEP_TIME
 from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.expressions.errors import EvaluationError
@@ -132,7 +133,7 @@ def sample_of(file: EventFile, options: ReadOptions) -> Sample:
     is_too_narrow = len(columns) < len(Roles._fields)
     # Rows that cannot be decoded were passed over. That may have been all of them, or the header.
     for line, cells in first_rows(file, options, _ROWS_SAMPLED if is_too_narrow else 1):
-        if cells == wrong_encoding(options.encoding):
+        if isinstance(cells, UndecodableRow):
             raise InputError(f"Cannot read this row: {cells}.", file.name, line)
     if is_too_narrow:
         found = f" This one has {quoted(', '.join(columns), 200)}." if columns else ""

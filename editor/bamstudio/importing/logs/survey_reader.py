@@ -9,13 +9,12 @@ from operator import itemgetter
 
 from bamstudio import limits
 from bamstudio.cancellation import checkpoint
-from bamstudio.errors import InputError
+from bamstudio.errors import Advice, ErrorCode, InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.table_events import NO_TIME
+from bamstudio.events.readers.read import read_events
 from bamstudio.importing.logs.format_inference import InferredFormats
 from bamstudio.importing.logs.other_columns import OtherColumns
 from bamstudio.importing.logs.sample import Roles, Sample, as_text
@@ -26,10 +25,7 @@ _BEFORE_TIME, _AFTER_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.repla
 _UNREADABLE = "cannot be read", "cannot be read"
 _NO_CASE = "names no case", "name no case"
 _NO_TIME = "has no time, and happens with the row before", "have no time, and happen with the row before"
-_SINGLE_ROWS = (
-    "No case has more than one event, so check the case column. If each row of a table is a whole case, choose the "
-    "columns that hold the times of its steps (for the command, with --step-column)."
-)
+_SINGLE_ROWS = "No case has more than one event, so check the case column."
 
 
 def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: ReadOptions) -> Survey:
@@ -44,13 +40,14 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
         OtherColumns(others, sample, formats),
     )
     notices: dict[str, None] = {}
-    for time, event in _events(files, replace(reading, notify=notices.setdefault)):
+    # Rows without a time are counted here, so the reader need not tell of them.
+    reading = replace(reading, notify=notices.setdefault, muted=(ErrorCode.ROW_WITHOUT_TIME,))
+    for time, event in _events(files, reading):
         if rows.take(time, event):
             formats.see_time(event.data.get(sample.fields[day_column]))
             further.see(event)
     cases = rows.cases()
-    remarks = [*rows.remarks(), *further.doubts()]
-    remarks += (each for each in notices if NO_TIME not in each)  # Those rows are counted above.
+    remarks = [*rows.remarks(options.advice), *further.doubts(), *notices]
     if clock := sample.clock_column(roles.time, options):
         remarks.append(f"The column {roles.time} has only days. Choose {clock} as the time to use both columns.")
     return Survey(cases, rows.latest, further.numbers, further.labels, remarks, formats)
@@ -92,14 +89,14 @@ class _Rows:
                 steps[:] = [(max(time, self._earliest), activity) for time, activity in steps]
         return ordered
 
-    def remarks(self) -> Iterator[str]:
+    def remarks(self, advice: Advice) -> Iterator[str]:
         total = self._taken + self._flaws[_UNREADABLE] + self._flaws[_NO_CASE]
         for flaw, count in self._flaws.items():
             yield f"{count:,} of {total:,} rows {flaw[count > 1]}.{self._first_problem if flaw == _UNREADABLE else ''}"
         if total == limits.SIMULATION_MOMENTS:
             yield f"These figures are from the first {total:,} rows."
         if self._taken == len(self._cases):
-            yield _SINGLE_ROWS
+            yield f"{_SINGLE_ROWS} {advice.get(ErrorCode.ONE_EVENT_PER_CASE, '')}".rstrip()
 
     @property
     def _taken(self) -> int:

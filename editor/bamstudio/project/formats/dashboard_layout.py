@@ -6,22 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from bamstudio.errors import quoted, suggestion
+from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, Display, GadgetKind
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, yaml_text
 
 FORMAT_VERSION = "1"
 AUTOMATIC = f"version: {FORMAT_VERSION}\n"
 """A layout that lists no gadgets follows the model."""
-SOURCES = {
-    "tile": ("kpi", "cube", "query"),
-    "gauge": ("kpi",),
-    "line": ("kpi", "cube", "query"),
-    "bar": ("cube", "query"),
-    "pivot": ("cube", "query"),
-    "instances": ("context", "kpi", "cube"),
-    "alerts": (),
-    "diagram": ("context",),
-}
-"""Each way to show data, with what can name that data."""
 WIDTHS = {"third": 2, "half": 3, "two thirds": 4, "full": 6}
 _TEXTS = ("show", "kpi", "cube", "context", "query", "measure", "by", "across", "title", "width")
 _MOST_GADGETS = 100
@@ -45,8 +35,12 @@ class Gadget:
     instance: int | None = None
 
     @property
+    def kind(self) -> GadgetKind:
+        return GADGET_KINDS[self.show]
+
+    @property
     def is_small(self) -> bool:
-        return self.show in ("tile", "gauge")
+        return self.kind.display is Display.VALUE
 
 
 def read_layout(text: str, path: Path) -> list[Gadget] | None:
@@ -72,11 +66,11 @@ def layout_text(gadgets: Iterable[Gadget]) -> str:
 def gadget_of(entry: YamlNode) -> Gadget:
     entries = entry.mapping(_TEXTS, required=("show",))
     texts: dict[str, Any] = {name: each.text() for name, each in entries.items()}
-    for name, allowed in (("show", SOURCES), ("width", WIDTHS)):
+    for name, allowed in (("show", GADGET_KINDS), ("width", WIDTHS)):
         if name in texts and texts[name] not in allowed:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
             raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")
-    sources, given = SOURCES[texts["show"]], texts.keys() & {"kpi", "cube", "context", "query"}
+    sources, given = GADGET_KINDS[texts["show"]].sources, texts.keys() & SOURCES
     if len(given) != bool(sources) or not given.issubset(sources) or not all(texts[name] for name in given):
         raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
     if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):

@@ -1,6 +1,5 @@
 """The rows of a reference table, by key."""
 
-import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bamstudio import limits
-from bamstudio.errors import InputError, counted, quoted, suggestion
+from bamstudio.errors import Advice, ErrorCode, InputError, counted, quoted, suggestion
 from bamstudio.events.conversion import convert, in_stored_form
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.inference import path_name
@@ -30,11 +29,10 @@ from bamstudio.project.folders import file_stamp, located_file
 
 Rows = Mapping[Hashable, tuple[Value, ...]]
 """A key of several columns is a tuple. A row has the table's columns in their order in the model."""
-_ADVICE_ON_OPTIONS = re.compile(r"(\. Settle it with|; see|\. Name its encoding, as in| ?See) --.*")
-_ADVICE_FOR_FLAGS = {
-    "--time-format": " Write it with the year first, as in 2026-01-31.",
-    "--decimal": " Write it with no mark between thousands, or with a fourth decimal place.",
-    "--encoding": " Save it as UTF-8, or give its encoding.",
+_ADVICE: Advice = {
+    ErrorCode.AMBIGUOUS_TIME: "Write it with the year first, as in 2026-01-31.",
+    ErrorCode.AMBIGUOUS_NUMBER: "Write it with no mark between thousands, or with a fourth decimal place.",
+    ErrorCode.WRONG_ENCODING: "Save it as UTF-8, or give its encoding.",
 }
 _MOST_BYTES = 32 * limits.MEGABYTE
 
@@ -74,7 +72,7 @@ def content_of(table: Element) -> Content:
     columns = tuple(_Column(each.id, each.value_type or Type.STRING, each in table.keys) for each in table.children)
     outcome = _outcome(path, file_stamp(path), columns, encoding_of(table))
     if isinstance(outcome, InputError):
-        raise InputError(outcome.message, path, outcome.line)
+        raise outcome.at(path, outcome.line)
     return outcome
 
 
@@ -95,7 +93,7 @@ def _outcome(
             return InputError("This is not UTF-8 text. Save it as CSV, or give its encoding.")
         return _Reader(_header(file, columns, encoding), columns).content()
     except InputError as error:
-        return InputError(_without_options(error.message), path, error.line)
+        return error.at(path, error.line).advised(_ADVICE)
     except (OSError, UnicodeError) as error:
         return InputError(f"Cannot read this file: {getattr(error, 'strerror', None) or error}.")
 
@@ -105,17 +103,11 @@ def _comparable(name: str) -> str:
     return loose_name(path_name(name))
 
 
-def _without_options(message: str) -> str:
-    """The readers of events advise flags, which a table lacks."""
-    advice = next((text for flag, text in _ADVICE_FOR_FLAGS.items() if flag in message), "")
-    return _ADVICE_ON_OPTIONS.sub("", message).removesuffix(".") + f".{advice}"
-
-
 def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -> Header:
     wanted = {_comparable(each.name) for each in columns}
     candidates = [
         Header(table, line, list(cells), None)
-        for table in delimited_tables(file, encoding)
+        for table in delimited_tables(file, ReadOptions(encoding=encoding, advice=_ADVICE))
         for line, cells in islice(table.rows(), ROWS_SEARCHED)
         if not isinstance(cells, str)
     ]
@@ -170,7 +162,7 @@ class _Reader:
         except (EvaluationError, OverflowError) as error:
             raise _MisfitError(f"In the column {column.name}, {error}.", line=line) from error
         except InputError as error:
-            raise InputError(error.message, line=line) from error
+            raise error.at(None, line) from error
 
     def _body(self) -> Iterator[tuple[int, Sequence[str]]]:
         names = self._header.names

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.errors import Advice, ErrorCode, InputError, quoted, suggestion
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import EventDefinition
 from bamstudio.events.readers.options import ReadOptions
@@ -31,6 +31,18 @@ _LENGTHS = ("publishing_interval", "idle_sleep", "reorder_delay", "horizon")
 _LONGEST = timedelta(days=365_000)
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 PURGE_KEYS = ("event", "from", "to", "older_than", "archive")
+SOURCE_ADVICE: Advice = {
+    ErrorCode.AMBIGUOUS_NUMBER: "Settle it with the key decimal.",
+    ErrorCode.AMBIGUOUS_TIME: "Settle it with the key time_format {formats}.",
+    ErrorCode.NO_EVENT_TYPE: "Give one with the key type or the key type_column.",
+    ErrorCode.NO_HEADER: "See the keys type_column, time_column and columns.",
+    ErrorCode.NO_MAPPED_COLUMN: "See the key columns.",
+    ErrorCode.NO_TIME_COLUMN: "See the key time_column.",
+    ErrorCode.NO_TYPE_COLUMN: "See the key type or the key type_column.",
+    ErrorCode.NOT_A_TIME: "See the key time_format.",
+    ErrorCode.WRONG_ENCODING: "Name its encoding with the key encoding, as in cp1252.",
+}
+"""This advice on a source that cannot be read names the keys of service.yaml."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +152,7 @@ def _source(entry: YamlNode, project: Project) -> FileSource | TableSource:
     is_file = "file" in entry.mapping()
     own = ("file",) if is_file else ("url", "url_variable", "table", "order_by")
     entries = entry.mapping((*own, *READING_KEYS), required=() if is_file else ("table", "order_by"))
-    reading = with_saved_readings(reading_options(entries), project.model.path)
+    reading = with_saved_readings(replace(reading_options(entries), advice=SOURCE_ADVICE), project.model.path)
     if is_file:
         if (reading.encoding or "").startswith(("utf-16", "utf-32")):
             raise entries["encoding"].error("A growing file must be in UTF-8 or a one-byte encoding.")

@@ -62,8 +62,8 @@ def export_report(outcome: ReplayResult, gadgets: list[Gadget], path: Path) -> N
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
-    members = {context: set(context.shown) for context in contexts}
-    columns = list(dict.fromkeys(each for context in contexts for each in context.shown))
+    members = {context: set(context.columns.shown) for context in contexts}
+    columns = list(dict.fromkeys(each for context in contexts for each in context.columns.shown))
     ids = ["context", "state", *(column.id for column in columns)]
     yield [*ids[:2], *(_title(column, is_shared=ids.count(column.id) > 1) for column in columns)]
     for instance in engine.population.instances:

@@ -29,7 +29,7 @@ class ResultFolder:
     def check(self) -> None:
         """Before the work begins. Parts of an earlier run would mix with the new ones."""
         if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
-            raise InputError("--results needs a folder that is new or empty.", self.path)
+            raise InputError("The results need a folder that is new or empty.", self.path)
         if self.format == "parquet":
             require_pyarrow()
         make_folder(self.path)

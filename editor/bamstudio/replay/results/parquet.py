@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from bamstudio.analysis.correlation import full_key
+from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.document.files import make_folder, replacing
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.writers.json_text import json_text
@@ -51,7 +51,7 @@ def write_parquet(
 
 
 def _columns(context: Element) -> _Columns:
-    members = [*full_key(context)[: -len(context.keys)], *context.of_kind(*kinds.VALUES)]
+    members = InstanceColumns(context).stored
     ids = ["state", *(each.id.casefold() for each in members)]
     return [("state", Type.STRING)] + [
         (f"{each.context.id}/{each.id}" if ids.count(each.id.casefold()) > 1 else each.id, each.value_type)

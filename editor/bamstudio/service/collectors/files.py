@@ -10,13 +10,13 @@ from typing import IO, Any
 from bamstudio import limits
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
-from bamstudio.events.event import Event, unreadable
-from bamstudio.events.readers.event_file import TOO_LARGE, EventBytes
-from bamstudio.events.readers.formats import read_events
+from bamstudio.events.event import Event
+from bamstudio.events.readers.event_file import EventBytes, too_large
+from bamstudio.events.readers.log_formats import DELIMITED
+from bamstudio.events.readers.read import read_events
 from bamstudio.project.formats.service_settings import FileSource
 
 _HEAD_BYTES = 1024
-_TABLES = (".csv", ".tsv")
 _MOST_LINES_IN_A_ROW = 500
 _PATIENCE_SECONDS = 10
 _SECONDS_TO_LET_GO = 2
@@ -28,7 +28,7 @@ Position = dict[str, Any]
 class FileCollector:
     def __init__(self, source: FileSource, catalog: Catalog, batch_size: int) -> None:
         self._source, self._catalog, self._batch_size = source, catalog, batch_size
-        self._is_table = source.path.suffix.lower() in _TABLES
+        self._is_table = source.path.suffix.lower() in DELIMITED.suffixes
 
     def read(self, position: Position | None) -> tuple[list[Event], Position | None]:
         """A file that was renamed within its folder is read to its end before the new one is begun."""
@@ -110,7 +110,7 @@ class FileCollector:
             part = file.readline(limits.MEGABYTE)
         if not part:
             return [], position
-        offset, problem = file.tell(), unreadable(TOO_LARGE, self._source.path.name, position["line"])
+        offset, problem = file.tell(), too_large(self._source.path.name, position["line"])
         return [problem], position | {"offset": offset, "line": position["line"] + 1, "head": _head(file, offset)}
 
 

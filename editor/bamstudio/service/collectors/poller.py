@@ -1,14 +1,13 @@
 """The threads that take turns at the sources. Each source belongs to one thread, so its events keep their order."""
 
 import logging
-import re
 import threading
 import time
 from typing import Any, Protocol
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event, unreadable
-from bamstudio.project.formats.service_settings import FileSource
+from bamstudio.project.formats.service_settings import SOURCE_ADVICE, FileSource
 from bamstudio.service.batches import Batch, Move
 from bamstudio.service.collectors.files import FileCollector
 from bamstudio.service.collectors.tables import TableCollector
@@ -17,7 +16,6 @@ from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
 _SHORTEST_SLEEP = 0.01
-_OPTION = re.compile(r"--(time-format|time-column|type-column|type|decimal|encoding)\b")
 _log = logging.getLogger(__package__)
 
 
@@ -64,7 +62,7 @@ def _take_turn(writer: Writer, name: str, collector: Collector) -> bool:
     except (BusyError, UnavailableError):
         return False
     except Exception as error:
-        problem = _OPTION.sub(lambda option: f"the key {option[1].replace('-', '_')}", str(error))
+        problem = str(error.advised(SOURCE_ADVICE) if isinstance(error, InputError) else error)
         if status.problem != problem:
             _log.warning("The source %s waits: %s", name, problem, exc_info=not isinstance(error, InputError))
         status.problem = problem

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.digest import digest_of
@@ -20,11 +20,11 @@ def require_fit(connection: Connection, project: Project, follows_wall: bool) ->
         return
     reasons = list(_obstacles(stored["shape"], _shape_of(project)))
     if stored["wall"] and not follows_wall:  # The other way round, a history is loaded and the service goes live.
-        reasons.append("the store follows the wall clock, and --clock event would go back in time")
+        reasons.append("the store follows the wall clock, and following the times of events would go back in time")
     if reasons:
         raise InputError(
-            f"This model cannot take over the stored state: {'; '.join(reasons)}. "
-            "Nothing was changed. Add --rebuild to run it on the stored events from the start, or name another --store."
+            f"This model cannot take over the stored state: {'; '.join(reasons)}. Nothing was changed.",
+            code=ErrorCode.MODEL_DOES_NOT_FIT_STORE,
         )
 
 

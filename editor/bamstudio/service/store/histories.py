@@ -8,11 +8,10 @@ from typing import Any
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
+from bamstudio.service.api import ENDED_BY_HAND
 from bamstudio.service.store.schema import stamp, storable
 from bamstudio.service.store.stored_events import INPUT
 from bamstudio.service.store.value_json import encode
-
-_BY_HAND = "ended by hand"
 
 
 class Histories:
@@ -59,4 +58,4 @@ class Histories:
 
     def _timer(self) -> str:
         trigger = self._engine.timers.running_trigger()
-        return f"timer {trigger.id}" if trigger else _BY_HAND
+        return f"timer {trigger.id}" if trigger else ENDED_BY_HAND

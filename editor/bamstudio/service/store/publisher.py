@@ -109,7 +109,7 @@ class Publisher:
             by_context = defaultdict(list)
             for row in rows:
                 instance, key = recorder.layouts.instance(row)
-                inherited = key[: len(key) - len(instance.context.key_slots)]
+                inherited = key[: len(instance.context.columns.inherited_keys)]
                 about = row.number, row.parent, instance.state, instance.created, instance.ended, now
                 by_context[row.context].append((*about, *inherited, *instance.read_all(now).values()))
             for context_id, its_rows in by_context.items():
@@ -123,10 +123,7 @@ class Publisher:
     def _context_table(self, name: str, context: Context) -> PlainTable:
         columns = [("instance_id", Type.INTEGER), ("parent_id", Type.INTEGER), ("instance_state", Type.STRING)]
         columns += [(each, Type.DATE_TIME) for each in ("created_at", "ended_at", "read_at")]
-        members = dict.fromkeys(
-            [*context.key_columns[: len(context.key_columns) - len(context.key_slots)], *context.members]
-        )
-        columns += [(each.id, each.value_type or Type.STRING) for each in members]
+        columns += [(column.id, column.value_type or Type.STRING) for column in context.columns.stored]
         return self._ready(PlainTable(self._connection, name, columns))
 
     def _summary_table(self, name: str, summary: Summary) -> SummaryTable:

@@ -13,6 +13,7 @@ from bamstudio import limits
 from bamstudio.dashboard.figures import MOST_ROWS, Content, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError, counted, quoted
 from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.service.store.connecting import Store, cause_of
 
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -27,7 +28,7 @@ def query_figure(store: Store, gadget: Gadget) -> Figure:
         if not rows:
             return Figure(title, None, "The query gives no rows.")
         note = f"The first {MOST_ROWS} rows" if len(rows) > MOST_ROWS else ""
-        return Figure(title, _content(gadget.show, header, rows[:MOST_ROWS]), note)
+        return Figure(title, _content(gadget.kind.display, header, rows[:MOST_ROWS]), note)
     except (SQLAlchemyError, InputError, store.database.dialect.loaded_dbapi.Error) as error:
         return Figure(title, None, f"The query failed: {_cause(error)}", is_broken=True)
 
@@ -57,10 +58,10 @@ def _run(store: Store, statement: str) -> tuple[list[str], list[list[Any]]]:
         ]
 
 
-def _content(show: str, header: list[str], rows: list[list[Any]]) -> Content:
-    if show == "tile":
+def _content(display: Display, header: list[str], rows: list[list[Any]]) -> Content:
+    if display is Display.VALUE:
         return Tile(rows[0][-1])
-    if show == "pivot":
+    if display is Display.PIVOT:
         return Grid(header, rows)
     if len(header) < 2:
         raise InputError("a chart needs a column of labels and then a column of numbers")

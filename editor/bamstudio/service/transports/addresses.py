@@ -7,15 +7,15 @@ from urllib.parse import SplitResult, unquote
 
 from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.errors import InputError, shortened
+from bamstudio.model.connectivity_kinds import EndpointKind
 from bamstudio.network import is_loopback, is_token, split_address
 
-_PORTS = {"http": 80, "https": 443, "stomp": 61613, "stomp+ssl": 61614, "smtp": 25, "smtps": 465}
-_ENCRYPTED = ("https", "stomp+ssl", "smtps")
 _LONGEST_PROBLEM = 300
 
 
 @dataclass(frozen=True)
 class Address:
+    kind: EndpointKind
     parts: SplitResult = field(repr=False)
     user: str
     password: str = field(repr=False)
@@ -29,11 +29,12 @@ class Address:
 
     @property
     def port(self) -> int:
-        return self.parts.port or _PORTS[self.parts.scheme]
+        return self.parts.port or self.kind.ports[self.parts.scheme]
 
     @property
     def is_encrypted(self) -> bool:
-        return self.parts.scheme in _ENCRYPTED
+        _, encrypted = self.kind.ports
+        return self.parts.scheme == encrypted
 
     @property
     def basic_login(self) -> str:
@@ -53,8 +54,9 @@ class Address:
         return shortened(one_line(problem), _LONGEST_PROBLEM)
 
 
-def address_of(endpoint: Endpoint, *schemes: str) -> Address:
-    """Raises `InputError`."""
+def address_of(endpoint: Endpoint) -> Address:
+    """Return the endpoint's address and credentials. Raises `InputError` if they are missing or malformed."""
+    schemes = endpoint.kind.ports
     url = _variable(endpoint, endpoint.url_variable).strip() or endpoint.url
     if (parts := split_address(url, *schemes)) is None:
         where = f"the environment variable {endpoint.url_variable}" if endpoint.url_variable else "the model"
@@ -70,7 +72,7 @@ def address_of(endpoint: Endpoint, *schemes: str) -> Address:
     if not f"{user}{password}".isprintable():
         raise InputError(f"The user or the password of the endpoint {endpoint.id} has a control character.")
     bare = parts._replace(netloc=parts.netloc.rpartition("@")[2])
-    return Address(bare, user, password, token, bool(endpoint.url_variable))
+    return Address(endpoint.kind, bare, user, password, token, bool(endpoint.url_variable))
 
 
 def one_line(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.network import SUCCESSES, Poster
 from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.messages import Message, RefusedError
@@ -37,3 +38,8 @@ class HttpTransport:
 
     def close(self) -> None:
         """Each message has a connection of its own."""
+
+
+def transport(address: Address, _endpoint: Endpoint) -> HttpTransport:
+    """Return the transport that posts to an HTTP endpoint."""
+    return HttpTransport(address)

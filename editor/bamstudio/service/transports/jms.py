@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from bamstudio.connectivity.bindings import Endpoint, InboundBinding
 from bamstudio.service.transports.addresses import Address, one_line
-from bamstudio.service.transports.broker import Broker
+from bamstudio.service.transports.jms_broker import Broker, load_library
+from bamstudio.service.transports.jms_consumer import JmsConsumer
 from bamstudio.service.transports.messages import Message
+from bamstudio.service.writer import Writer
 
 
 class JmsTransport:
@@ -33,3 +36,15 @@ class JmsTransport:
             "type": one_line(message.event.type or ""),
             "correlation-id": message.id,
         }
+
+
+def transport(address: Address, endpoint: Endpoint) -> JmsTransport:
+    """Return the transport that sends to the endpoint's queue or topic."""
+    load_library()
+    return JmsTransport(address, endpoint.destination)
+
+
+def consumer(writer: Writer, binding: InboundBinding, address: Address) -> JmsConsumer:
+    """Return the thread that takes messages from the binding's queue or topic."""
+    load_library()
+    return JmsConsumer(writer, binding, address)

@@ -96,3 +96,8 @@ def _listed(refusals: dict[str, tuple[int, bytes]]) -> str:
 
 def _reply(code: int, text: bytes | str) -> str:
     return f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}"
+
+
+def transport(address: Address, endpoint: Endpoint) -> MailTransport:
+    """Return the transport that mails to the endpoint's recipients."""
+    return MailTransport(address, endpoint)

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import current_app, request
 
-from bamstudio.connectivity.bindings import HTTP, inbound_bindings
+from bamstudio.connectivity.bindings import inbound_bindings
 from bamstudio.connectivity.classifiers.classify import ClassifiedMessage, Classifiers
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.event import Event
@@ -24,7 +24,7 @@ class Receivers:
     def __init__(self, project: Project) -> None:
         bindings = inbound_bindings(project)
         self.classifiers = {each.id: Classifiers(project, each) for each in bindings}
-        self.bindings_by_endpoint = {each.endpoint.id: each.id for each in bindings if each.endpoint.kind == HTTP}
+        self.bindings_by_endpoint = {each.endpoint.id: each.id for each in bindings if each.endpoint.kind.is_web}
 
 
 def read_again(binding: str, body: bytes) -> list[Event] | None:

@@ -7,11 +7,11 @@ from flask import request
 from werkzeug.exceptions import RequestEntityTooLarge, UnsupportedMediaType
 
 from bamstudio import limits
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.event import Event
-from bamstudio.events.readers.event_file import TOO_LARGE, EventBytes
-from bamstudio.events.readers.formats import read_events
+from bamstudio.events.readers.event_file import EventBytes
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.events.readers.records import key_like
 from bamstudio.project.loading import Project
 from bamstudio.service.batches import Batch
@@ -34,13 +34,13 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
         raise InputError("The body must be JSON, JSON Lines or XML, in UTF-8." if body else "The body is empty.")
     events: list[Event] = []
     stream = project.catalog.find(type_name)
-    for event in read_events(EventBytes(body, _NAME), ReadOptions(type=type_name), project.catalog):
-        if event.problem == TOO_LARGE or len(events) == limits.REQUEST_EVENTS:
+    options = ReadOptions(type=type_name, is_one_message=True)
+    for event in read_events(EventBytes(body, _NAME), options, project.catalog):
+        if event.problem_code is ErrorCode.EVENT_TOO_LARGE or len(events) == limits.REQUEST_EVENTS:
             too_many = f"the request is over the limit of {limits.REQUEST_EVENTS:,} events"
             raise RequestEntityTooLarge(f"Nothing was stored: {event.problem or too_many}.")
         if event.problem:
-            problem = event.problem.partition(". ")[0].partition("; see --")[0]
-            raise InputError(f"Event {len(events) + 1}, line {event.line}: {problem}. Nothing was stored.")
+            raise InputError(f"Event {len(events) + 1}, line {event.line}: {event.problem}. Nothing was stored.")
         if stream and stream.is_stream and not any(key_like(event.data, name) for name in stream.fields):
             fields = quoted(", ".join(stream.fields), 200)
             raise InputError(

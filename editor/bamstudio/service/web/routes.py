@@ -18,7 +18,7 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.formats.service_settings import FILE_NAME, read_purge
 from bamstudio.project.formats.yaml_nodes import parse_yaml
 from bamstudio.replay.results.state_document import json_lines
-from bamstudio.service import queries
+from bamstudio.service import commands, queries
 from bamstudio.service.processor import Processor
 from bamstudio.service.queries import MissingError, PageRequest
 from bamstudio.service.status import State
@@ -114,7 +114,7 @@ def events_of(writer: Writer, number: int) -> Any:
 
 @route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.")
 def end(writer: Writer, number: int) -> Any:
-    return writer.ask(partial(queries.end, number=number))
+    return writer.ask(partial(commands.end, number=number))
 
 
 @route("GET /alerts", "A page of outbound events.", _PAGING)
@@ -135,7 +135,7 @@ def resubmit(writer: Writer, number: int) -> Any:
         events = list(batch_in_request(writer.setup.project).events)
         if len(events) != 1:
             raise InputError(f"A correction is one event, but the body has {len(events)}.")
-    return writer.ask(partial(queries.resubmit, number=number, corrected=events or ()))
+    return writer.ask(partial(commands.resubmit, number=number, corrected=events or ()))
 
 
 @route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING)
@@ -145,7 +145,7 @@ def outbox(writer: Writer, binding: str) -> Any:
 
 @route("POST /outbox/<binding>/resend", "Queues the refused messages again, and ends a pause between attempts.")
 def resend(writer: Writer, binding: str) -> Any:
-    answer = writer.ask(partial(queries.resend, binding=binding))
+    answer = writer.ask(partial(commands.resend, binding=binding))
     writer.wakeups[binding].set()
     return answer
 
@@ -157,7 +157,7 @@ def resend(writer: Writer, binding: str) -> Any:
 )
 def discard(writer: Writer, binding: str) -> Any:
     number = _number("id", 0, range(2**62)) if "id" in request.args else None
-    answer = writer.ask(partial(queries.discard, binding=binding, number=number))
+    answer = writer.ask(partial(commands.discard, binding=binding, number=number))
     writer.wakeups[binding].set()
     return answer
 

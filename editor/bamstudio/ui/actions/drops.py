@@ -2,17 +2,17 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QWidget
 
+from bamstudio.events.readers.log_formats import LOG_SUFFIXES
 from bamstudio.project.folders import is_stream
-from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES
-from bamstudio.ui.kit.file_dialogs import LOG_SUFFIXES
-
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
+from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
+from bamstudio.ui.actions.files import Files
+from bamstudio.ui.actions.imports import Imports
+from bamstudio.ui.kit.banner import Banner
 
 _WHAT_IS_TAKEN = "a model, an event log, event definitions or a Decision Server Insights file"
 
@@ -20,9 +20,11 @@ _WHAT_IS_TAKEN = "a model, an event log, event definitions or a Decision Server 
 class Drops(QObject):
     """It filters the events of the native window, since a text field or a drawing would keep a drop for itself."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, window: QWidget, files: Files, definitions: Definitions, imports: Imports, banner: Banner
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._files, self._definitions, self._imports, self._banner = files, definitions, imports, banner
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
@@ -44,20 +46,19 @@ class Drops(QObject):
             if path not in solution:
                 self._take(path)
         if solution:
-            self._window.imports.from_insights(solution)
+            self._imports.from_insights(solution)
 
     def _take(self, path: Path) -> None:
-        window = self._window
         if _is_model(path):
-            window.files.open(path)
-        elif _holds_definitions(path) and window.definitions.is_possible():
-            window.definitions.import_from(path)
+            self._files.open(path)
+        elif _holds_definitions(path) and self._definitions.is_possible():
+            self._definitions.import_from(path)
         elif _holds_definitions(path):
-            window.banner.tell(f"Open a model first, to import the event definitions of {path.name} into it.")
+            self._banner.tell(f"Open a model first, to import the event definitions of {path.name} into it.")
         elif path.suffix.lower() in LOG_SUFFIXES:
-            window.imports.from_log(path)
+            self._imports.from_log(path)
         else:
-            window.banner.tell(f"By its name, {path.name} is not {_WHAT_IS_TAKEN}.")
+            self._banner.tell(f"By its name, {path.name} is not {_WHAT_IS_TAKEN}.")
 
 
 def _is_model(path: Path) -> bool:

@@ -4,31 +4,30 @@ from functools import cached_property
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMessageBox
 
+from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.manual import topics
 from bamstudio.ui.manual.pages import CONTENTS
 from bamstudio.ui.manual.pane import ManualPane
 from bamstudio.ui.manual.reader import Visit
-
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
+from bamstudio.ui.modes import Modes
+from bamstudio.ui.session import Session
 
 NOTICES = Path(str(files("bamstudio_resources") / "THIRD-PARTY-NOTICES.txt"))
 """Only a bundle has it."""
 
 
 class Help:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(self, window: QMainWindow, session: Session, modes: Modes, commands: Commands) -> None:
+        self._window, self._session, self._modes, self._commands = window, session, modes, commands
 
     @cached_property
     def pane(self) -> ManualPane:
         pane = ManualPane(self._window)
-        self._window.model_mode.below.problems.chosen.connect(self._follow_problem)
+        self._modes.model.below.problems.chosen.connect(self._follow_problem)
         return pane
 
     def show(self, topic: str) -> None:
@@ -59,16 +58,15 @@ class Help:
             self.show_problem(code)
 
     def _topics_at_hand(self) -> list[str]:
-        window = self._window
-        if window.session.current is None:
+        if self._session.current is None:
             return [CONTENTS]
-        if window.mode is not window.model_mode:
-            return [topic for name, topic in topics.OF_MODE.items() if window.commands[name].isChecked()]
-        problems = [topics.of_problem(each.code) for each in window.model_mode.problems_at_hand()]
+        if self._modes.current is not self._modes.model:
+            return [topic for name, topic in topics.OF_MODE.items() if self._commands[name].isChecked()]
+        problems = [topics.of_problem(each.code) for each in self._modes.model.problems_at_hand()]
         return list(dict.fromkeys([*problems, *self._topics_of_view(), topics.OF_MODE["Model"]]))
 
     def _topics_of_view(self) -> list[str]:
-        mode, session = self._window.model_mode, self._window.session
+        mode, session = self._modes.model, self._session
         if mode.below.problems.hasFocus():
             return [topics.PROBLEMS]
         if mode.tabs.currentWidget() is mode.flow:

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from bamstudio.replay.inputs import Feed
+from bamstudio.ui.actions.files import Files
 from bamstudio.ui.kit.file_dialogs import choose_log
-
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
+from bamstudio.ui.modes import Modes
+from bamstudio.ui.simulator.controller import Controller
 
 
 class Imports:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(self, window: QWidget, files: Files, modes: Modes, simulation: Controller) -> None:
+        self._window, self._files, self._modes, self._simulation = window, files, modes, simulation
 
     def choose_log(self) -> None:
-        if log := choose_log(self._window, "Choose an event log", self._window.files.usual_folder):
+        if log := choose_log(self._window, "Choose an event log", self._files.usual_folder):
             self.from_log(log)
 
     def from_log(self, log: Path) -> None:
@@ -24,10 +25,10 @@ class Imports:
 
         window = self._window
         wizard = Wizard(window, log)
-        if wizard.exec() and wizard.model and window.files.open(wizard.model):
-            window.show_dashboard_mode()
-            window.simulation.set_speed(None)
-            window.simulation.play(Feed(wizard.log))
+        if wizard.exec() and wizard.model and self._files.open(wizard.model):
+            self._modes.show_dashboard()
+            self._simulation.set_speed(None)
+            self._simulation.play(Feed(wizard.log))
         wizard.deleteLater()
 
     def from_insights(self, sources: Sequence[Path] = ()) -> None:
@@ -35,10 +36,10 @@ class Imports:
         from bamstudio.ui.importing.omissions_dialog import OmissionsDialog
 
         window = self._window
-        dialog = InsightsDialog(window, window.files.usual_folder)
+        dialog = InsightsDialog(window, self._files.usual_folder)
         dialog.add(sources)
-        if dialog.exec() and (imported := dialog.imported) and window.files.open(imported.model):
-            window.show_model_mode()
+        if dialog.exec() and (imported := dialog.imported) and self._files.open(imported.model):
+            self._modes.show_model()
             if imported.omissions:
                 OmissionsDialog(window, imported.omissions).show()
         dialog.deleteLater()

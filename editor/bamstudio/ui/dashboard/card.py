@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from bamstudio.dashboard.figures import DiagramContent, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError
 from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.project.formats.svg_drawing import drawing_of
 from bamstudio.project.loading import Project
 from bamstudio.ui.dashboard.grid_view import GridView
@@ -101,13 +102,13 @@ class GadgetCard(QFrame):
         return cast(_View, self.view)
 
     def _tile(self) -> TileView:
-        view = TileView(self.gadget.show == "gauge", has_instances=not self.gadget.query)
+        view = TileView(self.gadget.kind.is_gauge, has_instances=not self.gadget.query)
         behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
         view.clicked.connect(lambda: self._take(DrillDown("", behind)))
         return view
 
     def _chart(self) -> SeriesChart:
-        view = SeriesChart(self.gadget.show == "bar")
+        view = SeriesChart(self.gadget.kind.has_bars)
         view.picked.connect(self._take)
         return view
 
@@ -142,7 +143,7 @@ class GadgetCard(QFrame):
         self.drilled.emit()
 
     def _take(self, step: DrillDown) -> None:
-        if step.gadget.show == "instances":
+        if step.gadget.kind.display is Display.INSTANCES:
             title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
         else:

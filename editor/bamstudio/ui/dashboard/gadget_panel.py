@@ -10,19 +10,12 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from bamstudio.analysis.cubes import Axis, Cube
 from bamstudio.model import kinds
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
+from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, Display, kinds_offered_for
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
 
-_WAYS = {
-    "kpi": {"tile": "Tile with trend", "gauge": "Gauge", "line": "Line over time", "instances": "Its instances"},
-    "cube": {"bar": "Bars", "line": "Line", "pivot": "Pivot table", "tile": "Tile with the total"},
-    "context": {"instances": "Table of instances", "diagram": "Diagram"},
-    "query": {"pivot": "Table", "tile": "Tile", "bar": "Bars", "line": "Line"},
-    "": {"alerts": "List"},
-}
-"""By the sort of data."""
 _FIRST_QUERY = "SELECT type, count(*) AS events\nFROM bam_inputs\nGROUP BY type"
 _ABOUT_QUERIES = "A service runs it on its store. A chart takes labels and then numbers; a tile, the last column."
 
@@ -67,10 +60,10 @@ class GadgetPanel(QWidget):
 
     def show_gadget(self, gadget: Gadget, project: Project) -> None:
         self._gadget, self._project = gadget, project
-        sort = next((each for each in _WAYS if each and getattr(gadget, each)), "")
+        sort = next((source for source in SOURCES if getattr(gadget, source)), "")
         self._offer_data(f"{sort}:{gadget.kpi or gadget.cube or gadget.context}")
         cube = project.cubes.get(gadget.cube)
-        is_grouped, is_pivot = gadget.show in ("bar", "line", "pivot"), gadget.show == "pivot"
+        is_grouped, is_pivot = "by" in gadget.kind.axis_keys, gadget.kind.display is Display.PIVOT
         measures = {each.id: each.name for each in cube.measures.values()} if cube else {}
         axes = _axes(cube) if cube and is_grouped else {}
         offers = {
@@ -117,8 +110,11 @@ class GadgetPanel(QWidget):
 
     def _ways(self, sort: str, id_: str) -> dict[str, str]:
         listable = {each.id for each in self._project.model.of_kind(kinds.CONTEXT)}
-        possible = {"diagram": id_ in self._project.visualizations, "instances": sort != "context" or id_ in listable}
-        return {way: wording for way, wording in _WAYS[sort].items() if possible.get(way, True)}
+        possible = {
+            Display.DIAGRAM: id_ in self._project.visualizations,
+            Display.INSTANCES: sort != "context" or id_ in listable,
+        }
+        return {kind.name: label for kind, label in kinds_offered_for(sort).items() if possible.get(kind.display, True)}
 
     def _choose_data(self) -> None:
         sort, _, id_ = self.pickers["Data"].currentData().partition(":")
@@ -135,7 +131,7 @@ class GadgetPanel(QWidget):
             show=show or old.show,
             measure=measure,
             by=by,
-            across=across if show == "pivot" else "",
+            across=across if "across" in GADGET_KINDS[show or old.show].axis_keys else "",
             width=width,
             title=self.title.text(),
             query=self.query.toPlainText() if self.query.toPlainText().strip() else old.query,

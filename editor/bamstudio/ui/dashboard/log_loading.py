@@ -9,8 +9,8 @@ from bamstudio import limits
 from bamstudio.cancellation import checkpoint
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
 from bamstudio.project.formats.column_mappings import with_saved_readings
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Feed

@@ -21,6 +21,7 @@ from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan_transfer import with_choices_of
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
 from bamstudio.importing.logs.survey_reader import survey
+from bamstudio.ui.advice import WIZARD_ADVICE
 from bamstudio.ui.importing.page import WizardPage
 from bamstudio.ui.importing.step_columns import StepColumns
 from bamstudio.ui.kit import widgets
@@ -46,12 +47,6 @@ _CHECKS: dict[str, Callable[[str], Any]] = {
     "time_format": checked_time_format,
     "zone": lexical.parse_zone,
     "encoding": checked_encoding,
-}
-_OPTIONS_AS_LABELS = {
-    "--time-format": "Time format:",
-    "--encoding": "Encoding",
-    "--decimal": "Decimal mark",
-    "--sheet": "Sheet",
 }
 
 
@@ -133,7 +128,7 @@ class ColumnsPage(WizardPage):
                 raise InputError(f"{_SPELLINGS[name][0]}: {error}.") from error
         if values["decimal_mark"] not in (None, ".", ","):
             raise InputError("The decimal mark is a dot or a comma.")
-        return ReadOptions(**values)
+        return ReadOptions(**values, advice=WIZARD_ADVICE)
 
     def _take(self, outcome: NewProject | Exception) -> None:
         if isinstance(outcome, NewProject):
@@ -143,12 +138,9 @@ class ColumnsPage(WizardPage):
             days = [f"The day is in the column {date}."] if date else []
             self._show(outcome, "", " ".join([advice.overview(outcome.survey), *days, *outcome.survey.remarks]))
             return
-        message = str(outcome)
-        for option, label in _OPTIONS_AS_LABELS.items():
-            if option in message:
-                message = message.replace(option, label)
-                self._fold.open()
-        self._show(None, message, "")
+        if isinstance(outcome, InputError) and outcome.advised(WIZARD_ADVICE).advice:
+            self._fold.open()
+        self._show(None, str(outcome), "")
 
     def _show(self, project: NewProject | None, obstacle: str, findings: str) -> None:
         self.project, self.obstacle = project, obstacle

@@ -1,6 +1,5 @@
 """Does one piece of work at a time on another thread, and hands its result to the window's thread."""
 
-import gc
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,12 +8,12 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QObject, QTimer
 
+from bamstudio import garbage_collection
 from bamstudio.cancellation import unless_cancelled
 
 _POLL_MILLISECONDS = 5
 _SWITCH_SECONDS, _USUAL_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
 _QUIET_MILLISECONDS = 2000
-_MOST_UNCOLLECTED = 3_000_000
 
 
 class Background(QObject):
@@ -34,10 +33,9 @@ class Background(QObject):
     def start(self, work: Callable[[], Any], on_done: Callable[[Any], None]) -> None:
         """It takes the place of any work under way."""
         self.cancel()
-        if not self._busy and gc.get_count()[0] > _MOST_UNCOLLECTED:
-            gc.collect()
-        # A collection on the other thread could destroy a widget there, which Qt does not survive.
-        gc.disable()
+        if not self._busy:
+            garbage_collection.collect_if_overdue()
+        garbage_collection.pause()
         self._busy.add(id(self))
         # Painting enters Python many times, and would wait out the usual 5 ms for the interpreter each time.
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -72,4 +70,4 @@ class Background(QObject):
 
     def _resume_collecting(self) -> None:
         if not self._busy:
-            gc.enable()
+            garbage_collection.resume()

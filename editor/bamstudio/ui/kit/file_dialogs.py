@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xes", ".xml", ".json", ".jsonl", ".ndjson", ".gz")
+from bamstudio.events.readers.log_formats import LOG_SUFFIXES
 
 
 def choose_log(parent: QWidget, title: str, start: Path) -> Path | None:

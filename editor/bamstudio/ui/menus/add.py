@@ -1,15 +1,13 @@
 """The Add menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.metamodel import Kind
-from bamstudio.ui.actions.commands import Command, Entries
+from bamstudio.ui.actions.commands import Command, Commands, Entries
+from bamstudio.ui.actions.definitions import Definitions
+from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.kit import icons
-
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
 
 _ADDABLE = {
     kinds.INBOUND: "&Inbound Event",
@@ -21,16 +19,14 @@ _ADDABLE = {
     kinds.CONTEXT: "&Nested Context",
 }
 _CONNECTIVITY = {
-    connectivity_kinds.HTTP_ENDPOINT: "&HTTP Endpoint",
-    connectivity_kinds.JMS_ENDPOINT: "&JMS Endpoint",
-    connectivity_kinds.MAIL_ENDPOINT: "&Mail Endpoint",
+    **{kind: f"&{kind.label.removesuffix(' endpoint')} Endpoint" for kind in connectivity_kinds.ENDPOINTS},
     connectivity_kinds.INBOUND_BINDING: "&Inbound Binding",
     connectivity_kinds.OUTBOUND_BINDING: "&Outbound Binding",
 }
 
 
-def entries(window: "MainWindow") -> Entries:
-    elements, definitions, submenu = window.elements, window.definitions, window.commands.submenu
+def entries(commands: Commands, elements: Elements, definitions: Definitions) -> Entries:
+    submenu = commands.submenu
 
     def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:
         act, home = (partial(each, kind, is_outermost) for each in (elements.add, elements.home_for))

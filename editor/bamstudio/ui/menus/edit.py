@@ -1,21 +1,20 @@
 """The Edit menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
 from bamstudio.ui.actions.commands import Command, Entries
+from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.kit import icons
-
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
+from bamstudio.ui.modes import Modes
+from bamstudio.ui.session import Session
 
 _Key = QKeySequence.StandardKey
 
 
-def entries(window: "MainWindow") -> Entries:
-    session, elements, mode = window.session, window.elements, window.model_mode
+def entries(session: Session, modes: Modes, elements: Elements) -> Entries:
+    mode = modes.model
     command = partial(Command, is_possible=lambda: session.current)
 
     def undoable() -> str | None:
@@ -25,7 +24,7 @@ def entries(window: "MainWindow") -> Entries:
         return session.current.folder.history.redo_label if session.current else None
 
     def is_movable() -> bool:
-        return window.mode is mode and elements.is_movable()
+        return modes.current is mode and elements.is_movable()
 
     def can_move(step: int) -> bool:
         return is_movable() and elements.position_after(step) is not None
@@ -34,7 +33,7 @@ def entries(window: "MainWindow") -> Entries:
         return Command(name, partial(elements.move, step), keys, is_possible=partial(can_move, step))
 
     def find() -> None:
-        window.show_model_mode()
+        modes.show_model()
         mode.open_find()
 
     return [
@@ -48,7 +47,7 @@ def entries(window: "MainWindow") -> Entries:
         Command("&Delete", elements.delete, "Del", "trash-can-outline", is_movable, only_in=mode.navigator),
         None,
         Command("Re&name", elements.rename, "F2", is_possible=elements.can_rename),
-        Command("&Quick Fix", mode.show_fixes, "Ctrl+.", icons.FIX.glyph, lambda: window.mode is mode),
+        Command("&Quick Fix", mode.show_fixes, "Ctrl+.", icons.FIX.glyph, lambda: modes.current is mode),
         moving("&Move Up", "Alt+Up", -1),
         moving("Move Do&wn", "Alt+Down", 1),
         None,

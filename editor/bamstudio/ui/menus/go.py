@@ -1,23 +1,22 @@
 """The Go menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bamstudio.ui.actions.commands import Command, Entries
+from bamstudio.ui.frame.palette import Palette
+from bamstudio.ui.modelling.navigation_history import NavigationHistory
+from bamstudio.ui.modes import Modes
 
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
 
-
-def entries(window: "MainWindow") -> Entries:
-    trail, mode = window.trail, window.model_mode
-    command = partial(Command, is_possible=lambda: window.mode is mode)
+def entries(modes: Modes, trail: NavigationHistory, palette: Palette) -> Entries:
+    mode = modes.model
+    command = partial(Command, is_possible=lambda: modes.current is mode)
 
     def going(name: str, keys: str, glyph: str, step: int) -> Command:
-        return Command(name, partial(trail.go, step), keys, glyph, lambda: window.mode is mode and trail.can_go(step))
+        return Command(name, partial(trail.go, step), keys, glyph, lambda: modes.current is mode and trail.can_go(step))
 
     return [
-        Command("&Command Palette", window.palette_box.open, "Ctrl+K", "magnify"),
+        Command("&Command Palette", palette.open, "Ctrl+K", "magnify"),
         None,
         going("&Back", "Alt+Left", "arrow-left", -1),
         going("&Forward", "Alt+Right", "arrow-right", 1),

@@ -1,32 +1,12 @@
-"""Puts the commands in the menu bar, and some of them also in the rail and in the navigator's menu."""
-
-from typing import TYPE_CHECKING
+"""This module builds the rail of modes and the navigator's context menu from the commands of the menu bar."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QToolBar
 
 from bamstudio.ui.actions.commands import Commands
-from bamstudio.ui.menus import add, edit, file, go, help, simulate, view
 
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
-
-_MENUS = {
-    "&File": file.entries,
-    "&Edit": edit.entries,
-    "&Add": add.entries,
-    "&Go": go.entries,
-    "&View": view.entries,
-    "&Simulate": simulate.entries,
-    "&Help": help.entries,
-}
 _MODES = ("Model", "Simulate", "Dashboard", "Tests", "Service")
 _ON_ELEMENT = ("Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Move Up", "Move Down", "Find Usages")
-
-
-def fill_menu_bar(window: "MainWindow") -> None:
-    for title, entries in _MENUS.items():
-        window.commands.add_menu(title, entries(window))
 
 
 def rail_of_modes(commands: Commands) -> QToolBar:

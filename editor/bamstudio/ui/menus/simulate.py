@@ -1,23 +1,21 @@
 """The Simulate menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bamstudio.ui.actions.commands import Command, Entries
+from bamstudio.ui.modes import Modes
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.controller import Controller
 
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
 
-
-def entries(window: "MainWindow") -> Entries:
-    simulation = window.simulation
+def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
     command = partial(Command, is_possible=lambda: simulation.is_ready)
 
     def has_begun() -> bool:
         return simulation.snapshot.position > 0
 
     return [
-        Command("&Run", window.run_model, "F5", is_possible=lambda: window.session.current),
+        Command("&Run", modes.run_model, "F5", is_possible=lambda: session.current),
         command("&Play or Pause", simulation.play_or_pause, "F6", "play-pause"),
         Command("&Next", simulation.move_to_next, "F10", "skip-next", lambda: simulation.snapshot.has_next),
         Command(
@@ -29,7 +27,7 @@ def entries(window: "MainWindow") -> Entries:
         ),
         Command(
             "Step Through the &Event",
-            lambda: window.show_simulate_mode().step_through(),
+            lambda: modes.show_simulate().step_through(),
             "F11",
             "debug-step-into",
             has_begun,
@@ -38,15 +36,15 @@ def entries(window: "MainWindow") -> Entries:
         None,
         Command(
             "Save as a &Test…",
-            lambda: window.show_simulate_mode().save_test(),
+            lambda: modes.show_simulate().save_test(),
             "Ctrl+T",
             "flask-plus-outline",
             has_begun,
         ),
         Command(
             "Run &All Tests",
-            lambda: window.show_tests_mode().run(),
+            lambda: modes.show_tests().run(),
             "Ctrl+F5",
-            is_possible=lambda: window.session.current,
+            is_possible=lambda: session.current,
         ),
     ]

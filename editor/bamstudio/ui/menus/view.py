@@ -2,40 +2,37 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMainWindow
 
 from bamstudio.ui.actions.commands import Command, Entries
 from bamstudio.ui.frame import arrangement
 from bamstudio.ui.kit.theme import theme
+from bamstudio.ui.modes import Modes
+from bamstudio.ui.session import Session
+from bamstudio.workspace.settings import UserSettings
 
-if TYPE_CHECKING:
-    from bamstudio.ui.window import MainWindow
 
-
-def entries(window: "MainWindow") -> Entries:
-    mode = window.model_mode
-    command = partial(Command, is_possible=lambda: window.session.current)
+def entries(window: QMainWindow, session: Session, modes: Modes, settings: UserSettings) -> Entries:
+    mode = modes.model
+    command = partial(Command, is_possible=lambda: session.current)
 
     def switching(
         name: str, show: Callable[[], object], keys: str, glyph: str, widget: Callable[[], object]
     ) -> Command:
-        return command(name, show, keys, glyph, is_on=lambda: window.mode is widget())
+        return command(name, show, keys, glyph, is_on=lambda: modes.current is widget())
 
     return [
-        switching("&Model", window.show_model_mode, "Ctrl+1", "pencil-ruler", lambda: mode),
-        switching(
-            "&Simulate", window.show_simulate_mode, "Ctrl+2", "play-circle-outline", lambda: window.simulate_mode
-        ),
-        switching(
-            "D&ashboard", window.show_dashboard_mode, "Ctrl+3", "view-dashboard-outline", lambda: window.dashboard_mode
-        ),
-        switching("&Tests", window.show_tests_mode, "Ctrl+4", "flask-outline", lambda: window.tests_mode),
-        switching("Ser&vice", window.show_service_mode, "Ctrl+5", "server-network", lambda: window.service_mode),
+        switching("&Model", modes.show_model, "Ctrl+1", "pencil-ruler", lambda: mode),
+        switching("&Simulate", modes.show_simulate, "Ctrl+2", "play-circle-outline", lambda: modes.simulate),
+        switching("D&ashboard", modes.show_dashboard, "Ctrl+3", "view-dashboard-outline", lambda: modes.dashboard),
+        switching("&Tests", modes.show_tests, "Ctrl+4", "flask-outline", lambda: modes.tests),
+        switching("Ser&vice", modes.show_service, "Ctrl+5", "server-network", lambda: modes.service),
         None,
-        command("&Form", partial(window.show_view, mode.form), "Alt+1"),
-        command("&XML", partial(window.show_view, mode.text_page), "Alt+2"),
-        command("Monitoring F&low", partial(window.show_view, mode.flow), "Alt+3"),
-        command("&Problems", window.show_problems, "Ctrl+Shift+M"),
+        command("&Form", partial(modes.show_view, mode.form), "Alt+1"),
+        command("&XML", partial(modes.show_view, mode.text_page), "Alt+2"),
+        command("Monitoring F&low", partial(modes.show_view, mode.flow), "Alt+3"),
+        command("&Problems", modes.show_problems, "Ctrl+Shift+M"),
         command(
             "&Bottom Pane",
             lambda: mode.open_lower_pane(not mode.is_lower_pane_open),
@@ -43,6 +40,6 @@ def entries(window: "MainWindow") -> Entries:
             is_on=lambda: mode.is_lower_pane_open,
         ),
         None,
-        Command("&Dark Theme", partial(arrangement.toggle_theme, window.settings), is_on=lambda: theme.name == "dark"),
+        Command("&Dark Theme", partial(arrangement.toggle_theme, settings), is_on=lambda: theme.name == "dark"),
         Command("&Reset Layout", partial(arrangement.reset_panes, window)),
     ]

@@ -7,10 +7,10 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.errors import counted
+from bamstudio.service.api import BindingReport, OutboxChange, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.table import Column, TableView
-from bamstudio.ui.service.answers import BindingReport, OutboxChange, reader
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.validation.problems import Severity

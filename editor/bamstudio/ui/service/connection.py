@@ -5,8 +5,7 @@ import os
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.errors import InputError
-from bamstudio.service.outline import ModelOutline
-from bamstudio.ui.service.answers import StatusReport, reader
+from bamstudio.service.api import ModelOutline, StatusReport, reader
 from bamstudio.ui.service.client import Client, Request, address_of
 from bamstudio.ui.service.process import Launch, ServiceProcess
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPlainTextEdit
 
+from bamstudio.service.api import FailureRecord, Page, Resubmission, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.kit.theme import code_font
-from bamstudio.ui.service.answers import FailureRecord, Page, Resubmission, reader
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.pager import Pager

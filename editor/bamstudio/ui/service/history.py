@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.service.api import HistoryEntry, InstanceHistory, InstanceRecord, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service import wording
-from bamstudio.ui.service.answers import HistoryEntry, InstanceHistory, InstanceRecord, reader
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.history_strip import HistoryStrip, look_of

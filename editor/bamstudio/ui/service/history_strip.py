@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.expressions.display import readable
 from bamstudio.model import kinds
+from bamstudio.service.api import HistoryEntry
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import theme
-from bamstudio.ui.service.answers import HistoryEntry
 
 _MARGIN, _LINE, _HEIGHT = 18, 18, 52
 

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit
 
+from bamstudio.service.api import InstanceRecord, Page, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service import wording
-from bamstudio.ui.service.answers import InstanceRecord, Page, reader
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.history import HistoryView

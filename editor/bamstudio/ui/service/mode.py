@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 from bamstudio.errors import counted
 from bamstudio.project.digest import digest_of
 from bamstudio.project.loading import Project
+from bamstudio.service.api import InstanceRecord
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.service import wording
-from bamstudio.ui.service.answers import InstanceRecord
 from bamstudio.ui.service.board_tab import BoardTab
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.failed_tab import FailedTab

@@ -1,19 +1,20 @@
 """A service that the editor has started, in a process of its own."""
 
-import re
 import sys
-from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
+from bamstudio.errors import InputError
+from bamstudio.service.api import Listening, Refusal
 from bamstudio.service.parent_watchdog import TETHER_VARIABLE
+from bamstudio.ui.advice import SERVICE_ADVICE
 from bamstudio.workspace.settings import UserSettings
 
-_LISTENING = re.compile(r"Listening on (http://[^/\s]+)")
-_LOGGED = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d ")
-_LINES_KEPT = 8
+_REPORTS = msgspec.json.Decoder(Listening | Refusal)
 _GRACE_MILLISECONDS = 5_000
 
 
@@ -33,16 +34,17 @@ class ServiceProcess(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.is_stopping = False
-        self._said: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.refusal: InputError | None = None
+        """This is why the last process refused to run, if it did."""
+        self._last_logged = b""
         self._process = process = QProcess(self)
         environment = QProcessEnvironment.systemEnvironment()
         environment.insert("PYTHONIOENCODING", "utf-8")
         if sys.platform != "win32":  # There, a thread that waits for input can block the loading of libraries.
             environment.insert(TETHER_VARIABLE, "1")
         process.setProcessEnvironment(environment)
-        process.setStandardOutputFile(QProcess.nullDevice())
-        process.setReadChannel(QProcess.ProcessChannel.StandardError)
-        process.readyReadStandardError.connect(self._read)
+        process.readyReadStandardOutput.connect(self._read_reports)
+        process.readyReadStandardError.connect(self._read_log)
         process.finished.connect(self._finish)
         process.errorOccurred.connect(self._fail)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MILLISECONDS)
@@ -58,9 +60,9 @@ class ServiceProcess(QObject):
 
     def start(self, launch: Launch) -> None:
         self.is_stopping = False
-        self._said.clear()
+        self.refusal, self._last_logged = None, b""
         module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "bamstudio"]
-        options = ["--port", str(launch.port), "--clock", launch.clock, *launch.options]
+        options = ["--report-start", "--port", str(launch.port), "--clock", launch.clock, *launch.options]
         options += ["--trust-code"] * UserSettings().trusts(launch.model)
         self._process.start(sys.executable, [*module, "serve", str(launch.model.absolute()), *options])
 
@@ -77,20 +79,27 @@ class ServiceProcess(QObject):
             self._process.kill()
             self._process.waitForFinished()
 
-    def _read(self) -> None:
+    def _read_reports(self) -> None:
         while self._process.canReadLine():
-            line = bytes(self._process.readLine().data()).decode(errors="replace").rstrip()
-            if _LOGGED.match(line):
-                self._said.clear()  # Only what follows the log tells why it ended.
-                if (found := _LISTENING.search(line)) and not self.is_stopping:
-                    self.listening.emit(found[1])
-            elif line:
-                self._said.append(line)
+            with suppress(ValueError, RecursionError):  # A model's own code may print anything.
+                report = _REPORTS.decode(self._process.readLine().data())
+                if isinstance(report, Refusal):
+                    self.refusal = InputError(report.message, report.file, report.line, code=report.code)
+                elif not self.is_stopping:
+                    self.listening.emit(report.address)
 
-    def _finish(self, code: int) -> None:
-        self._read()
+    def _read_log(self) -> None:
+        self._last_logged = bytes(self._process.readAllStandardError().data()).strip() or self._last_logged
+
+    def _finish(self, code: int, status: QProcess.ExitStatus) -> None:
+        self._read_reports()
+        self._read_log()
         self._grace.stop()
-        reason = "\n".join(self._said) or f"The service's process has ended, with the code {code}."
+        reason = f"The service's process has ended, with the code {code}."
+        if self.refusal:
+            reason = str(self.refusal.advised(SERVICE_ADVICE))
+        elif code and status is QProcess.ExitStatus.NormalExit and self._last_logged:
+            reason += f" {self._last_logged.splitlines()[-1].decode(errors='replace')}"
         was_told, self.is_stopping = self.is_stopping, False
         self.ended.emit("" if was_told else reason)
 

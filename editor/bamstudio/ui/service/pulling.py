@@ -8,8 +8,8 @@ from bamstudio import limits
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.replay.inputs import End, Feed
 from bamstudio.runtime.agenda import END_OF_TIME
+from bamstudio.service.api import Events, InstanceHistory, reader
 from bamstudio.simulator.inputs import MoveTo, SimulatorInput
-from bamstudio.ui.service.answers import Events, InstanceHistory, reader
 from bamstudio.ui.service.client import Client, Request
 
 _PURPOSE = "pull"

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
 
-from bamstudio.connectivity.bindings import HTTP, Endpoint, inbound_bindings, outbound_bindings
-from bamstudio.errors import counted, shortened
+from bamstudio.connectivity.bindings import Endpoint, inbound_bindings, outbound_bindings
+from bamstudio.errors import ErrorCode, counted, shortened
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
@@ -19,8 +19,11 @@ from bamstudio.validation.problems import Severity, errors_among
 
 _USUAL_PORT = 9763
 _CLOCKS = {"wall": "The time of day", "event": "The times of the events"}
-_REMEDIES = {"--accept-loss": "Rebuild from the rest", "--rebuild": "Rebuild"}
-"""Options that a refusal may propose, with their buttons."""
+_REMEDIES = {
+    ErrorCode.MODEL_DOES_NOT_FIT_STORE: ("Rebuild", ("--rebuild",)),
+    ErrorCode.EVENTS_PURGED: ("Rebuild from the rest", ("--rebuild", "--accept-loss")),
+}
+"""For each refusal that a second start can overcome, this gives the button's text and the options to start with."""
 _BOX_WIDTH = 440
 _LONGEST_LIST = 300
 
@@ -94,12 +97,11 @@ class StartPage(QWidget):
         self._show_caution()
 
     def _remedy(self) -> dict[str, Callable[[], object]]:
-        link = self._link
-        for option, wording in _REMEDIES.items():
-            if link.launch and f"Add {option}" in link.trouble:
-                options = tuple(dict.fromkeys(("--rebuild", option)))
-                return {wording: partial(link.start, link.launch._replace(options=options))}
-        return {}
+        link, refusal = self._link, self._link.process.refusal
+        if not (link.launch and link.trouble and refusal and refusal.code in _REMEDIES):
+            return {}
+        wording, options = _REMEDIES[refusal.code]
+        return {wording: partial(link.start, link.launch._replace(options=options))}
 
     def _show_caution(self) -> None:
         choices: dict[str, Callable[[], object]] = {}
@@ -119,7 +121,7 @@ class StartPage(QWidget):
 def _reach_of(project: Project) -> str:
     """A simulation touches nothing outside, so it is easy to forget that a service does."""
     effects = {
-        "take messages from": [each.endpoint for each in inbound_bindings(project) if each.endpoint.kind != HTTP],
+        "take messages from": [each.endpoint for each in inbound_bindings(project) if not each.endpoint.kind.is_web],
         "send to": [each.endpoint for each in outbound_bindings(project)],
     }
     told = [f"{deed} {_listed(endpoints)}" for deed, endpoints in effects.items() if endpoints]

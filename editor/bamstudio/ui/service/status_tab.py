@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from bamstudio.expressions.display import readable
+from bamstudio.service.api import SourceReport, StatusReport
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.table import Column, TableView
-from bamstudio.ui.service.answers import SourceReport, StatusReport
 from bamstudio.ui.service.bindings_view import BindingsView
 from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.wording import time_text

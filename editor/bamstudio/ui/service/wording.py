@@ -9,8 +9,7 @@ from bamstudio.errors import counted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.service.outline import ContextOutline, ModelOutline, ValueOutline
-from bamstudio.ui.service.answers import InstanceRecord, StatusReport
+from bamstudio.service.api import ContextOutline, InstanceRecord, ModelOutline, StatusReport, ValueOutline
 
 
 def context_of(instance: InstanceRecord, outline: ModelOutline | None) -> ContextOutline:

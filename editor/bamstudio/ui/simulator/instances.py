@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bamstudio.analysis.correlation import full_key
+from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.errors import counted
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
@@ -69,12 +69,12 @@ class Instances(QWidget):
     def _show_columns(self) -> None:
         columns: list[Column[InstanceRow]] = []
         if context := self.context:
-            keys = full_key(context)
-            columns += [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(keys)]
-            columns.append(Column("State", lambda row: row.state, 60))
-            members = [each for each in context.of_kind(*kinds.VALUES) if each not in keys and not each.is_hidden]
-            self._members = [*(key if key.context is context else None for key in keys), None, *members]
-            columns += map(_column, members)
+            table = InstanceColumns(context)
+            keys = [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(table.keys)]
+            values = map(_column, table.shown[len(keys) :])
+            columns = table.with_state([*keys, *values], Column("State", lambda row: row.state, 60))
+            own = (None if member in table.inherited_keys else member for member in table.shown)
+            self._members = table.with_state(own, None)
         self.table.set_columns(columns)
         self.changed.emit()
         self._show()

@@ -8,16 +8,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
-from bamstudio.errors import InputError, shortened
+from bamstudio.errors import ErrorCode, InputError, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.formats import read_events, saved_table_options, table_header
 from bamstudio.events.readers.option_checks import checked_time_format
 from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.events.readers.read import read_events, saved_table_options, table_header
 from bamstudio.project.formats.column_mappings import FILE_NAME, save_reading, saved_readings
 from bamstudio.project.loading import Project
 from bamstudio.replay.sendable_events import sendable_events
+from bamstudio.ui.advice import PREVIEW_ADVICE
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.error_label import ErrorLabel
@@ -92,6 +93,7 @@ class PreviewDialog(QDialog):
         column_of = {meaning: name for name, meaning in meanings.items()}
         self.options = replace(
             self._saved,
+            advice=PREVIEW_ADVICE,
             type=self.type.currentData() or None,
             type_column=column_of.get(_TYPE),
             time_column=column_of.get(_TIME),
@@ -107,8 +109,8 @@ class PreviewDialog(QDialog):
             self.complaints.hide()
         except InputError as error:
             self.events.set_rows([])
-            lacks_meanings = self._header and "--map" in error.message
-            self.complaints.tell("Say on the left what the columns hold." if lacks_meanings else str(error))
+            lacks_meanings = self._header and error.code in (ErrorCode.NO_HEADER, ErrorCode.NO_MAPPED_COLUMN)
+            self.complaints.tell(error.advice if lacks_meanings else str(error))
         self.play_button.setEnabled(bool(self.events.rows))
 
     def _play(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bamstudio.analysis.binding_links import known_types
 from bamstudio.analysis.findings import Finding
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import did_you_mean, nearest_name, quoted
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.project.loading import Project
 
@@ -16,4 +16,6 @@ def check(project: Project) -> Iterator[Finding]:
         field = declared.SENT_TYPE if element.kind is declared.SENDS else declared.MESSAGE_TYPE
         name, known = element.get(field).strip(), known_types(project.analysis)
         if name and name not in known and not project.catalog.has_unreadable_file:
-            yield Finding(f"The event type {quoted(name)} is not found.{suggestion(name, known)}", element, field)
+            nearest = nearest_name(name, known)
+            message = f"The event type {quoted(name)} is not found.{did_you_mean(nearest)}"
+            yield Finding(message, element, field, nearest=nearest)

@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.model import connectivity_kinds as declared
-from bamstudio.model.metamodel import Field
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5060E"
@@ -15,18 +14,19 @@ def check(project: Project) -> Iterator[Finding]:
     outbound = project.model.root.of_kind(declared.OUTBOUND_BINDING)
     sent_to = set(map(project.analysis.target, outbound))
     for endpoint in project.model.root.of_kind(*declared.ENDPOINTS):
-        field = declared.URLS[endpoint.kind]
+        kind = declared.ENDPOINTS[endpoint.kind]
+        field = kind.url
         url = endpoint.get(field).strip()
-        is_needed = endpoint.kind is not declared.HTTP_ENDPOINT or endpoint in sent_to
-        if url and (complaint := _complaint(url, field)):
+        is_needed = not kind.is_web or endpoint in sent_to
+        if url and (complaint := _complaint(url, kind)):
             yield Finding(complaint, endpoint, field)
         elif is_needed and not (url or endpoint.get(declared.URL_VARIABLE).strip()):
             yield Finding(f"Give an address such as {field.hint}, or a variable that holds one.", endpoint, field)
 
 
-def _complaint(url: str, field: Field) -> str | None:
+def _complaint(url: str, kind: declared.EndpointKind) -> str | None:
     """It never repeats the address, which may hold a secret."""
-    schemes = declared.SCHEMES[field]
+    field, schemes = kind.url, kind.ports
     try:
         parts = urlsplit(url)
         port = parts.port

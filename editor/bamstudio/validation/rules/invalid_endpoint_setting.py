@@ -27,7 +27,8 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _lacks_user(endpoint: Element) -> bool:
-    may_name_user = endpoint.get(declared.URL_VARIABLE).strip() or "@" in endpoint.get(declared.URLS[endpoint.kind])
+    url = endpoint.get(declared.ENDPOINTS[endpoint.kind].url)
+    may_name_user = endpoint.get(declared.URL_VARIABLE).strip() or "@" in url
     has_password = _VARIABLE.fullmatch(endpoint.get(declared.PASSWORD_VARIABLE).strip())
     return bool(has_password) and not (may_name_user or endpoint.get(declared.USER).strip())
 

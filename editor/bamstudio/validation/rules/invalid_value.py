@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
-from bamstudio.errors import quoted, suggestion
+from bamstudio.errors import did_you_mean, nearest_name, quoted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import VALUE_TYPES, Type
@@ -24,9 +24,9 @@ def check(project: Project) -> Iterator[Finding]:
                 and text.strip()
                 and (allowed := _allowed_instead(element, field, text))
             ):
-                yield Finding(
-                    f"{field.attribute} must be {allowed}, not {quoted(text)}.{_advice(field, text)}", element, field
-                )
+                nearest = _probably_meant(field, text)
+                message = f"{field.attribute} must be {allowed}, not {quoted(text)}.{did_you_mean(nearest)}"
+                yield Finding(message, element, field, nearest=nearest)
 
 
 def _allowed_instead(element: Element, field: Field, text: str) -> str | None:
@@ -43,11 +43,11 @@ def _allowed_instead(element: Element, field: Field, text: str) -> str | None:
     return None
 
 
-def _advice(field: Field, text: str) -> str:
+def _probably_meant(field: Field, text: str) -> str | None:
     prefix = "".join(text.rpartition(":")[:2])
     types = [prefix + type_ for type_ in VALUE_TYPES] if field is fields.VALUE_TYPE else []
     legal = ["true", "false"] if field.kind is FieldKind.FLAG else [*field.choices, *types]
-    return suggestion(text, legal) if text not in legal else ""
+    return nearest_name(text, legal) if text not in legal else None
 
 
 def _is_valid(type_: Type, text: str) -> bool:

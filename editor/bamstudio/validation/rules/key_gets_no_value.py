@@ -20,4 +20,4 @@ def check(project: Project) -> Iterator[Finding]:
             is_reported_elsewhere = any(map(project.analysis.is_unresolved, maps))
             if key not in filled and not is_reported_elsewhere and not (maps and key.get(fields.DEFAULT)):
                 message = f"The key {key.id} gets no value when {event.path} creates the context."
-                yield Finding(f"{message} Give it a map that reads that event.", key)
+                yield Finding(f"{message} Give it a map that reads that event.", key, related=event)

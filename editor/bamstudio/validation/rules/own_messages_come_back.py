@@ -14,6 +14,6 @@ def check(project: Project) -> Iterator[Finding]:
     readers = {target(binding): binding for binding in root.of_kind(declared.INBOUND_BINDING)}
     for binding in root.of_kind(declared.OUTBOUND_BINDING):
         endpoint = target(binding)
-        if endpoint and endpoint.kind is declared.JMS_ENDPOINT and endpoint in readers:
+        if endpoint and endpoint in readers and not declared.ENDPOINTS[endpoint.kind].is_web:
             message = f"What this sends comes back through {readers[endpoint].name}. Send to another destination."
             yield Finding(message, binding, declared.OUTBOUND_ENDPOINT)

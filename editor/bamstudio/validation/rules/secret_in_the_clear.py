@@ -12,10 +12,10 @@ CODE = "CWMMV5068W"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    for endpoint in project.model.root.of_kind(declared.HTTP_ENDPOINT, declared.JMS_ENDPOINT):
-        field = declared.URLS[endpoint.kind]
-        plain, encrypted = declared.SCHEMES[field]
+    for endpoint in project.model.root.of_kind(*declared.ENDPOINTS):
+        kind = declared.ENDPOINTS[endpoint.kind]
+        field, (plain, encrypted) = kind.url, kind.ports
         address = urlsplit(endpoint.get(field).strip())
         has_secret = endpoint.get(declared.TOKEN_VARIABLE).strip() or endpoint.get(declared.PASSWORD_VARIABLE).strip()
-        if has_secret and address.scheme == plain and not is_loopback(address.hostname or ""):
+        if has_secret and address.scheme == plain and not (kind.upgrades_to_tls or is_loopback(address.hostname or "")):
             yield Finding(f"Anyone on the way could read the secret. Use {encrypted}:// instead.", endpoint, field)

@@ -24,6 +24,6 @@ def check(project: Project) -> Iterator[Finding]:
             try:
                 rows_of(table)
             except InputError as error:
-                sentence = error.message if error.message.endswith((".", "?")) else f"{error.message}."
+                sentence = error.text if error.text.endswith((".", "?")) else f"{error.text}."
                 message = f"Line {error.line}: {sentence}" if error.line else sentence
                 yield Finding(message, table, fields.TABLE_FILE if error.file else fields.TABLE_ENCODING)

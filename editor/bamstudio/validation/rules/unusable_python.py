@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
-from bamstudio.errors import InputError, counted, quoted, suggestion
+from bamstudio.errors import InputError, counted, did_you_mean, nearest_name, quoted
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.python_files import definitions, python_elements, python_name, python_tree
@@ -32,7 +32,8 @@ def _mismatches(element: Element, defined: dict[str, ast.AST]) -> Iterator[Findi
     is_function, name = element.kind is kinds.PYTHON_FUNCTION, python_name(element)
     if name and name not in defined and "*" not in defined:
         message = f"{element.get(fields.PYTHON_FILE)} has no {'function' if is_function else 'class'} {quoted(name)}."
-        yield Finding(message + suggestion(name, defined), element, fields.ID if is_function else fields.AGENT_CLASS)
+        nearest, field = nearest_name(name, defined), fields.ID if is_function else fields.AGENT_CLASS
+        yield Finding(message + did_you_mean(nearest), element, field, nearest=nearest)
     elif is_function and isinstance(found := defined.get(name), ast.FunctionDef) and not found.decorator_list:
         most, given = len(found.args.posonlyargs + found.args.args), len(element.children)
         if given < most - len(found.args.defaults) or (given > most and not found.args.vararg):

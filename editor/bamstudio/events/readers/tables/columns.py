@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.errors import ErrorCode, InputError, quoted, suggestion
 from bamstudio.events.definitions import EventDefinition, loose_name
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.header import Header
@@ -26,13 +26,15 @@ class Columns:
         for position, name in enumerate(header.names):
             self._positions[loose_name(name)].append(position)
         self._mapped = {
-            field: self._required(name, "--map")
+            field: self._required(name, ErrorCode.NO_MAPPED_COLUMN)
             for name, field in options.fields_by_column.items()
             if field not in options.optional_fields or self._find(name) is not None
         }
-        self.type = None if header.type else self._required(options.type_column or "type", "--type or --type-column")
-        self.time = self._required(options.time_column, "--time-column") if options.time_column else self._find("time")
-        self.date = self._required(options.date_column, "date_column") if options.date_column else self._find("date")
+        self.type = None if header.type else self._required(options.type_column or "type", ErrorCode.NO_TYPE_COLUMN)
+        self.time = (
+            self._required(options.time_column, ErrorCode.NO_TIME_COLUMN) if options.time_column else self._find("time")
+        )
+        self.date = self._required(options.date_column, None) if options.date_column else self._find("date")
         """Where the day is, should the time column hold only times of day."""
 
     def fillings(self, definition: EventDefinition | None) -> list[Filling]:
@@ -80,13 +82,16 @@ class Columns:
             raise self._error(f"Columns {numbers} are both named {quoted(name)}. Rename one.")
         return positions[0] if positions else None
 
-    def _required(self, name: str, option: str) -> int:
+    def _required(self, name: str, code: ErrorCode | None) -> int:
         position = self._find(name)
         if position is None:
             names = self._header.names
-            advice = suggestion(name, names) or f" See {option}."
-            raise self._error(f"There is no column {quoted(name)} among {quoted(', '.join(names), 300)}.{advice}")
+            advice = suggestion(name, names)
+            raise self._error(
+                f"There is no column {quoted(name)} among {quoted(', '.join(names), 300)}.{advice}",
+                None if advice else code,
+            )
         return position
 
-    def _error(self, message: str) -> InputError:
-        return InputError(message, self._file, self._header.line or None)
+    def _error(self, message: str, code: ErrorCode | None = None) -> InputError:
+        return InputError(message, self._file, self._header.line or None, code=code)

@@ -8,8 +8,10 @@ from functools import partial
 from itertools import chain
 
 from bamstudio import limits
+from bamstudio.errors import ErrorCode
 from bamstudio.events.readers.event_file import TOO_LARGE, EventFile, wrong_encoding
-from bamstudio.events.readers.tables.rows import Row, Table
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.rows import Row, Table, UndecodableRow
 
 _SEPARATORS = ",;\t|"
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -17,22 +19,23 @@ _MOST_LINES_IN_A_ROW = 500
 _UNCLOSED = "a quotation mark in this row is not closed, or not doubled"
 
 
-def delimited_tables(file: EventFile, encoding: str | None) -> list[Table]:
+def delimited_tables(file: EventFile, options: ReadOptions) -> list[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.EVENT_BYTES))
     # Spreadsheets separate with semicolons in the countries that write decimal commas.
     return [
         Table(
             each,
-            partial(_rows, file.limited_to(None), encoding, each),
+            partial(_rows, file.limited_to(None), options, each),
             None if each == ";" else ".",
-            part_rows=partial(_rows, file, encoding, each) if file.part else None,
+            part_rows=partial(_rows, file, options, each) if file.part else None,
         )
         for each in _SEPARATORS
     ]
 
 
-def _rows(file: EventFile, encoding: str | None, separator: str) -> Iterator[Row]:
-    lines = file.lines(encoding)
+def _rows(file: EventFile, options: ReadOptions, separator: str) -> Iterator[Row]:
+    lines = file.lines(options.encoding)
+    undecodable = UndecodableRow(options.problem(wrong_encoding(options.encoding), ErrorCode.WRONG_ENCODING))
     again: deque[tuple[int, str | None]] = deque()
     further = chain(lines, _end_of_quoted(file))
     while numbered := again.popleft() if again else next(lines, None):
@@ -46,7 +49,7 @@ def _rows(file: EventFile, encoding: str | None, separator: str) -> Iterator[Row
             yield number, _UNCLOSED
         elif (joined := "".join(cells)) and not joined.isspace():
             is_decoded = joined.isascii() or not _UNDECODED.search(joined)
-            yield number, list(map(str.strip, cells)) if is_decoded else wrong_encoding(encoding)
+            yield number, list(map(str.strip, cells)) if is_decoded else undecodable
 
 
 def _end_of_quoted(file: EventFile) -> Iterator[tuple[int, str | None]]:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import EventDefinition, loose_name
 from bamstudio.events.readers.options import ReadOptions
@@ -47,7 +47,7 @@ def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalo
         raise _no_header(next(filter(None, samples.values())), file)
     rivals = dict.fromkeys(header.table.name for score, header in scored if score == best_score)
     if best.table.is_sheet and len(rivals) > 1:
-        raise InputError(f"Several sheets hold events: {', '.join(rivals)}. Choose one with --sheet.", file)
+        raise InputError(f"Several sheets hold events: {', '.join(rivals)}.", file, code=ErrorCode.SEVERAL_SHEETS)
     return best
 
 
@@ -105,6 +105,6 @@ def _no_header(rows: list[Row], file: str) -> InputError:
     line, cells = rows[0]
     message = (
         f"None of the first {ROWS_SEARCHED} rows is a header that names 'type', 'time' or a field of an event. "
-        f"The first is {quoted(','.join(map(str, cells)), 120)}. See --type-column, --time-column and --map."
+        f"The first is {quoted(','.join(map(str, cells)), 120)}."
     )
-    return InputError(message, file, line)
+    return InputError(message, file, line, code=ErrorCode.NO_HEADER)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.readers.options import ReadOptions
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -26,7 +26,7 @@ class NumberReader:
     ) -> None:
         """`all_numbers` gives each one's text and whether its field is an integer. It is asked once, if ever."""
         self._mark = options.decimal_mark
-        self._notify = options.notify
+        self._options = options
         self._usual_mark = usual_mark
         self._all_numbers = all_numbers
 
@@ -40,7 +40,8 @@ class NumberReader:
         marks_seen, has_bare_integers = self._evidence
         if len(marks_seen) == 1:
             if self._usual_mark and self._usual_mark not in marks_seen:
-                self._notify("The table has decimal commas, so a dot, as in 1.250, groups thousands. See --decimal.")
+                notice = "The table has decimal commas, so a dot, as in 1.250, groups thousands."
+                self._options.tell(notice, ErrorCode.GUESSED_DECIMAL_MARK)
             return readings[next(iter(marks_seen))]
         if is_integer and has_bare_integers and not marks_seen:
             return readings["," if "." in text else "."]
@@ -48,7 +49,7 @@ class NumberReader:
             return readings["."]
         either = " or ".join(readings.values())
         raise InputError(
-            f"The number {quoted(text)} is ambiguous: it could be {either}. Settle it with --decimal . or --decimal ,"
+            f"The number {quoted(text)} is ambiguous: it could be {either}.", code=ErrorCode.AMBIGUOUS_NUMBER
         )
 
     @cached_property

@@ -11,6 +11,10 @@ Row = tuple[int, Sequence[Any] | str]
 """A line number with its cells, or with why they cannot be read. Rows with nothing in them are left out."""
 
 
+class UndecodableRow(str):
+    """This stands in place of the cells of a row that is not in the file's encoding, and says so."""
+
+
 class Table(NamedTuple):
     """One way to read a file: with one separator, or one sheet of it."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from typing import Any
 
-from bamstudio.errors import InputError, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
@@ -22,7 +22,6 @@ from bamstudio.events.readers.times import TimeReader, time_of_day
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type
 
-NO_TIME = "some rows have no time, and happen at the time of the row before"
 _MOST_TYPES_REMEMBERED = 1000
 
 
@@ -37,7 +36,7 @@ def read_table(tables: Tables, file: str, options: ReadOptions, catalog: Catalog
             if saved is None or chosen is not options or options.type or options.type_column:
                 raise
             cause = f"The saved mapping needs the columns {quoted(', '.join(saved.header), 300)}; this file lacks some."
-            raise InputError(f"{cause} {error.message}", file, error.line) from error
+            raise InputError(f"{cause} {error.message}", file, error.line, code=error.code) from error
         if reader:
             yield from without_misfits(reader.events(), chosen, catalog)
 
@@ -57,11 +56,11 @@ class _TableReader:
     def events(self) -> Iterator[Event]:
         for line, cells in self._rows():
             try:
-                event = unreadable(cells, self._file, line) if isinstance(cells, str) else self._event(line, cells)
+                event = unreadable(str(cells), self._file, line) if isinstance(cells, str) else self._event(line, cells)
             except EvaluationError as error:
                 event = unreadable(str(error), self._file, line)
             except InputError as error:
-                raise InputError(error.message, self._file, line) from error
+                raise error.at(self._file, line) from error
             if event.time or isinstance(cells, str) or not self._is_total(cells):
                 yield event
             else:
@@ -104,7 +103,8 @@ class _TableReader:
             day = cells[columns.date]
             cell = f"{day.date() if isinstance(day, datetime) else day} {cell}".strip()
         if cell == "" and not self._is_total(cells):
-            self._options.notify(f"{self._file}: {NO_TIME}.")
+            notice = f"{self._file}: some rows have no time, and happen at the time of the row before."
+            self._options.tell(notice, ErrorCode.ROW_WITHOUT_TIME)
         return self._times.event_time(cell)
 
     def _plan(self, cells: Sequence[Any]) -> tuple[str, list[tuple[Filling, Convert]]]:
@@ -117,7 +117,7 @@ class _TableReader:
         definition = self._catalog.find(str(written)) or (alike[0] if len(alike) == 1 else None)
         if definition and (unfilled := self._columns.unfilled(definition)):
             names = ", ".join(unfilled)
-            self._options.notify(f"{self._file}: no column fills {names} of {definition.name}. See --map.")
+            self._options.tell(f"{self._file}: no column fills {names} of {definition.name}.", ErrorCode.UNFILLED_FIELD)
         fillings = [(each, self._cells.for_type(each.type)) for each in self._columns.fillings(definition)]
         plan = definition.name if definition else str(written), fillings
         if definition or len(self._plans) < _MOST_TYPES_REMEMBERED:
@@ -126,7 +126,7 @@ class _TableReader:
 
     def _all_texts(self, *types: Type) -> Iterator[tuple[str, Type]]:
         if self._header.table.part_rows:
-            raise WholeFileNeededError(AMBIGUOUS_SPELLING)
+            raise WholeFileNeededError(self._options.problem(AMBIGUOUS_SPELLING, ErrorCode.NEEDS_WHOLE_FILE))
         for _, cells in self._rows():
             if not isinstance(cells, str):
                 timing = (each for each in (self._columns.time, self._columns.date) if each is not None)

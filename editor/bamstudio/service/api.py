@@ -8,9 +8,12 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from bamstudio.errors import InputError
+from bamstudio.errors import ErrorCode, InputError
+from bamstudio.expressions.types import Type
 
 Item = TypeVar("Item")
+ENDED_BY_HAND = "ended by hand"
+"""This is the cause in an instance's history of an end that a person asked for."""
 
 
 class SourceReport(Struct):
@@ -94,7 +97,7 @@ class HistoryEntry(Struct):
 
     @property
     def is_by_hand(self) -> bool:
-        return self.event is None and self.cause == "ended by hand"
+        return self.event is None and self.cause == ENDED_BY_HAND
 
 
 class InstanceHistory(Page[HistoryEntry]):
@@ -113,6 +116,41 @@ class FailureRecord(Struct):
 class Resubmission(Struct):
     event: int
     failed_again: str | None
+
+
+class ValueOutline(Struct):
+    name: str
+    type: Type | None
+    is_key: bool = False
+
+
+class ContextOutline(Struct):
+    name: str
+    key: list[str]
+    """The names of its parts, those of its ancestors first."""
+    members: dict[str, ValueOutline]
+
+
+class ModelOutline(Struct):
+    id: str
+    name: str
+    digest: str
+    contexts: dict[str, ContextOutline]
+
+
+class Listening(Struct, tag=True):
+    """A service that the window has started writes this to its standard output once it has an address."""
+
+    address: str
+
+
+class Refusal(Struct, tag=True):
+    """A service that the window has started writes this to its standard output if it cannot run."""
+
+    message: str
+    file: str | None
+    line: int | None
+    code: ErrorCode | None
 
 
 Events = Page[dict[str, Any]]

@@ -11,7 +11,7 @@ from bamstudio.service.batches import Batch, Delivery
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.store.unread_messages import unread_event
 from bamstudio.service.transports.addresses import Address
-from bamstudio.service.transports.broker import Broker, StompFrame
+from bamstudio.service.transports.jms_broker import Broker, StompFrame
 from bamstudio.service.transports.worker import GLANCE_SECONDS, BindingWorker, log
 from bamstudio.service.writer import BusyError, Writer
 
@@ -19,7 +19,7 @@ _UNACKNOWLEDGED = 500
 _GATHERING_SECONDS = 0.5
 
 
-class Consumer(BindingWorker):
+class JmsConsumer(BindingWorker):
     def __init__(self, writer: Writer, binding: InboundBinding, address: Address) -> None:
         super().__init__(writer, binding.id, address)
         self._destination = binding.endpoint.destination

@@ -1,0 +1,31 @@
+"""This module says which columns a table of instances has, wherever such a table is shown or written."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from bamstudio.analysis.correlation import full_key
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+
+Cell = TypeVar("Cell")
+
+
+class InstanceColumns:
+    """This class lists the keys and values of one context in the two orders in which tables have them."""
+
+    def __init__(self, context: Element) -> None:
+        self.keys = full_key(context)
+        """These are the keys of the context's ancestors, followed by its own."""
+        self.values = context.of_kind(*kinds.VALUES)
+        """These are the context's metrics, counters and stopwatches, in the order of the model."""
+        self.inherited_keys = [key for key in self.keys if key.context is not context]
+        self.shown = [*self.keys, *(value for value in self.values if value not in self.keys and not value.is_hidden)]
+        """A table for people has the keys first, and leaves out hidden values."""
+        self.stored = [*self.inherited_keys, *self.values]
+        """A table for other programs has every value."""
+
+    def with_state(self, cells: Iterable[Cell], state: Cell) -> list[Cell]:
+        """Take one cell for each shown column, and return them with the cell for the state after the keys."""
+        row = list(cells)
+        row.insert(len(self.keys), state)
+        return row

@@ -1,0 +1,33 @@
+"""This module words the command line's advice on errors, which names its options."""
+
+from bamstudio.errors import Advice, ErrorCode
+
+COMMAND_ADVICE: Advice = {
+    ErrorCode.AMBIGUOUS_NUMBER: "Settle it with --decimal . or --decimal ,",
+    ErrorCode.AMBIGUOUS_TIME: "Settle it with --time-format {formats}.",
+    ErrorCode.CANNOT_LISTEN: "See --host and --port.",
+    ErrorCode.EVENTS_PURGED: "Add --accept-loss to rebuild from the rest.",
+    ErrorCode.GUESSED_DECIMAL_MARK: "See --decimal.",
+    ErrorCode.MODEL_DOES_NOT_FIT_STORE: (
+        "Add --rebuild to run it on the stored events from the start, or name another --store."
+    ),
+    ErrorCode.NEEDS_WHOLE_FILE: "See --time-format and --decimal.",
+    ErrorCode.NO_EVENT_TIME: (
+        "Name the column or field that holds it with --time-column, set a creation time path in the model, "
+        "or give one time for all with --start."
+    ),
+    ErrorCode.NO_EVENT_TYPE: "Give one with --type or --type-column.",
+    ErrorCode.NO_HEADER: "See --type-column, --time-column and --map.",
+    ErrorCode.NO_MAPPED_COLUMN: "See --map.",
+    ErrorCode.NO_TIME_COLUMN: "See --time-column.",
+    ErrorCode.NO_TYPE_COLUMN: "See --type or --type-column.",
+    ErrorCode.NOT_A_TIME: "See --time-format.",
+    ErrorCode.ONE_EVENT_PER_CASE: (
+        "If each row of a table is a whole case, name the columns that hold the times of its steps with --step-column."
+    ),
+    ErrorCode.SEVERAL_SHEETS: "Choose one with --sheet.",
+    ErrorCode.TWO_DIGIT_YEAR: "See --time-format.",
+    ErrorCode.UNFILLED_FIELD: "See --map.",
+    ErrorCode.UNTRUSTED_CODE: "If you trust it, add --trust-code.",
+    ErrorCode.WRONG_ENCODING: "Name its encoding, as in --encoding cp1252 or --encoding utf-16.",
+}

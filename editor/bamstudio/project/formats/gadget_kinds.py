@@ -1,0 +1,64 @@
+"""This module lists the kinds of gadget: the data that each can show, and the form in which it shows it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+SOURCES = ("kpi", "cube", "context", "query")
+"""These are the keys of a gadget that can name its data."""
+
+
+class Display(Enum):
+    """A display is the form of a gadget's content, which decides how its figure is worked out."""
+
+    VALUE = auto()
+    SERIES = auto()
+    PIVOT = auto()
+    INSTANCES = auto()
+    ALERTS = auto()
+    DIAGRAM = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class GadgetKind:
+    """A gadget kind is one value of the key `show` in a dashboard's file."""
+
+    name: str
+    display: Display
+    labels: dict[str, str]
+    """This has the kind's name in the editor for each source that it can show. With no label, it is not offered."""
+    is_gauge: bool = False
+    has_bars: bool = False
+
+    @property
+    def sources(self) -> list[str]:
+        """Return the keys of which such a gadget needs one. The list is empty if it needs none."""
+        return [source for source in self.labels if source]
+
+    @property
+    def axis_keys(self) -> tuple[str, ...]:
+        """Return the keys by which such a gadget groups a cube."""
+        return {Display.SERIES: ("by",), Display.PIVOT: ("by", "across")}.get(self.display, ())
+
+
+GADGET_KINDS = {
+    kind.name: kind
+    for kind in (
+        GadgetKind("tile", Display.VALUE, {"kpi": "Tile with trend", "cube": "Tile with the total", "query": "Tile"}),
+        GadgetKind("gauge", Display.VALUE, {"kpi": "Gauge"}, is_gauge=True),
+        GadgetKind("line", Display.SERIES, {"kpi": "Line over time", "cube": "Line", "query": "Line"}),
+        GadgetKind("bar", Display.SERIES, {"cube": "Bars", "query": "Bars"}, has_bars=True),
+        GadgetKind("pivot", Display.PIVOT, {"cube": "Pivot table", "query": "Table"}),
+        GadgetKind(
+            "instances", Display.INSTANCES, {"context": "Table of instances", "kpi": "Its instances", "cube": ""}
+        ),
+        GadgetKind("alerts", Display.ALERTS, {"": "List"}),
+        GadgetKind("diagram", Display.DIAGRAM, {"context": "Diagram"}),
+    )
+}
+_USUAL_KINDS = {"cube": "bar", "query": "pivot"}
+
+
+def kinds_offered_for(source: str) -> dict[GadgetKind, str]:
+    """Return the kinds that the editor offers for a source, with their labels. The usual one comes first."""
+    kinds = sorted(GADGET_KINDS.values(), key=lambda kind: kind.name != _USUAL_KINDS.get(source))
+    return {kind: kind.labels[source] for kind in kinds if kind.labels.get(source)}

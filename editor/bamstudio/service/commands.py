@@ -1,0 +1,73 @@
+"""These are the changes, other than new events, that the writer makes for requests."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import select, update
+
+from bamstudio.errors import InputError
+from bamstudio.events.event import Event
+from bamstudio.service.batches import Batch
+from bamstudio.service.processor import Processor
+from bamstudio.service.queries import FAILURES_WITH_INPUTS, MissingError, instance, require_outbound_binding
+from bamstudio.service.store.schema import FAILURES, HISTORY
+from bamstudio.service.store.stored_events import event_of
+
+
+def resend(processor: Processor, binding: str) -> dict[str, Any]:
+    if not processor.outbox.has_binding(require_outbound_binding(processor, binding)):
+        raise InputError(f"The binding {binding} is no longer in the model. Put it back to send its messages.")
+    count = processor.outbox.resend(binding)
+    processor.connection.commit()
+    return {"queued": count}
+
+
+def discard(processor: Processor, binding: str, number: int | None) -> dict[str, Any]:
+    count = processor.outbox.discard(require_outbound_binding(processor, binding), number)
+    processor.connection.commit()
+    return {"discarded": count}
+
+
+def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> dict[str, Any]:
+    """Once only, so that a repeated request does not repeat the event."""
+    row = processor.connection.execute(FAILURES_WITH_INPUTS.where(FAILURES.c.id == number)).first()
+    if row is None:
+        raise MissingError(f"There is no failure {number}.")
+    if earlier := row.resubmitted or row.replaced_by:
+        raise InputError(f"Failure {number} has been resubmitted already, as event {earlier}.")
+    if row.input is not None:
+        _refuse_counting_twice(processor, number, row)
+    events = corrected or ([event_of(row.body, 0)] if row.body else [])
+    if not events or events[0].problem:
+        raise InputError(f"Failure {number} has no event that can be sent as it is. Send a corrected one as the body.")
+    counts = processor.recorder.counts
+    before = counts["inputs"]
+    processor.take(Batch(events, is_correction=True))
+    # An event may have failed in several places, and its correction answers them all.
+    answered = FAILURES.c.id == number if row.input is None else FAILURES.c.input == row.input
+    marking = update(FAILURES).where(answered).values(resubmitted=counts["inputs"])
+    processor.resubmitted += processor.connection.execute(marking).rowcount
+    if row.input is not None:
+        processor.publisher.replace(row.input, counts["inputs"])
+    processor.commit()
+    again = select(FAILURES.c.reason).where(FAILURES.c.id > number, FAILURES.c.input > before)
+    return {"event": counts["inputs"], "failed_again": processor.connection.scalar(again.limit(1))}
+
+
+def end(processor: Processor, number: int) -> dict[str, Any]:
+    about = instance(processor, number)
+    if about["state"] != "active":
+        raise InputError(f"Instance {number} has ended already.")
+    processor.end(about["context"], about["key"])
+    return instance(processor, number)
+
+
+def _refuse_counting_twice(processor: Processor, number: int, failure: Any) -> None:
+    advice = "To have it count again all the same, send it as a new event."
+    if failure.body is None:
+        raise InputError(f"The event of failure {number} is purged, and summaries keep its count. {advice}")
+    reached = processor.connection.scalar(select(HISTORY.c.instance).where(HISTORY.c.input == failure.input).limit(1))
+    if reached:
+        raise InputError(
+            f"The event of failure {number} did reach instance {reached}, and failed only in part. {advice}"
+        )

@@ -1,0 +1,39 @@
+"""This module words the window's advice on errors, which names its fields and buttons."""
+
+from bamstudio.errors import Advice, ErrorCode
+
+_SAY_WHAT_COLUMNS_HOLD = "Say on the left what the columns hold."
+
+WIZARD_ADVICE: Advice = {
+    ErrorCode.AMBIGUOUS_NUMBER: "Settle it by entering a dot or a comma as the Decimal mark.",
+    ErrorCode.AMBIGUOUS_TIME: "Settle it with Time format: {formats}.",
+    ErrorCode.GUESSED_DECIMAL_MARK: "If that is wrong, enter the Decimal mark.",
+    ErrorCode.NOT_A_TIME: "Check the Time format.",
+    ErrorCode.ONE_EVENT_PER_CASE: (
+        "If each row of a table is a whole case, choose the columns that hold the times of its steps."
+    ),
+    ErrorCode.SEVERAL_SHEETS: "Enter the name of one as the Sheet.",
+    ErrorCode.TWO_DIGIT_YEAR: "If that is wrong, enter a Time format.",
+    ErrorCode.WRONG_ENCODING: "Enter its Encoding, such as cp1252 or utf-16.",
+}
+"""This is the advice of the wizard that imports a log."""
+
+PREVIEW_ADVICE: Advice = {
+    ErrorCode.AMBIGUOUS_NUMBER: "Settle it with the key decimal in columns.yaml.",
+    ErrorCode.AMBIGUOUS_TIME: "Settle it with the time format {formats}.",
+    ErrorCode.NO_EVENT_TYPE: "Choose an event type on the left.",
+    ErrorCode.NO_HEADER: _SAY_WHAT_COLUMNS_HOLD,
+    ErrorCode.NO_MAPPED_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
+    ErrorCode.NO_TYPE_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
+    ErrorCode.NOT_A_TIME: "Check the time format.",
+    ErrorCode.WRONG_ENCODING: "Save it as UTF-8.",
+}
+"""This is the advice of the dialog that shows a file before the simulator plays it."""
+
+SERVICE_ADVICE: Advice = {
+    ErrorCode.CANNOT_LISTEN: "Choose another port.",
+    ErrorCode.EVENTS_PURGED: "You can rebuild from the events that are left.",
+    ErrorCode.MODEL_DOES_NOT_FIT_STORE: "A rebuild runs it on the stored events from the start.",
+    ErrorCode.UNTRUSTED_CODE: "To trust it, open the Simulate mode.",
+}
+"""This is the advice of the Service mode, for a service that refuses to start."""

@@ -1,0 +1,125 @@
+"""This module holds the window's five modes, and switches between them."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from bamstudio.editing.edit import Place
+from bamstudio.ui.actions.commands import Commands
+from bamstudio.ui.actions.files import Files
+from bamstudio.ui.frame import arrangement
+from bamstudio.ui.modelling.mode import ModelMode
+from bamstudio.ui.session import Session
+from bamstudio.ui.simulator.controller import Controller
+from bamstudio.workspace.settings import UserSettings
+
+if TYPE_CHECKING:
+    from bamstudio.ui.dashboard.mode import DashboardMode
+    from bamstudio.ui.service.mode import ServiceMode
+    from bamstudio.ui.simulator.mode import SimulateMode
+    from bamstudio.ui.testing.mode import TestsMode
+
+
+class Modes(QStackedWidget):
+    """This stack shows one mode at a time. All but the Model mode are slow to import, and built on first use."""
+
+    live_data_described = Signal(str)
+    """The Service mode sends this with a text for the status bar."""
+
+    def __init__(
+        self, session: Session, simulation: Controller, files: Files, commands: Commands, settings: UserSettings
+    ) -> None:
+        super().__init__()
+        self._session, self._simulation, self._files = session, simulation, files
+        self._commands, self._settings = commands, settings
+        session.revealed.connect(self.show_model)  # First, because only a view on show can take the focus.
+        self.model = ModelMode(session)
+        self.simulate: SimulateMode | None = None
+        self.dashboard: DashboardMode | None = None
+        self.tests: TestsMode | None = None
+        self.service: ServiceMode | None = None
+        self.addWidget(self.model)
+
+    @property
+    def current(self) -> QWidget | None:
+        return self.currentWidget()
+
+    def show_model(self) -> None:
+        self.setCurrentWidget(self.model)
+
+    def show_simulate(self) -> "SimulateMode":
+        if self.simulate is None:
+            from bamstudio.ui.simulator.mode import SimulateMode
+
+            self.simulate = SimulateMode(self._session, self._simulation, self._commands, self.show_problems)
+            self.simulate.inspector.opened.connect(self._open_form)
+            self._simulation.saved.connect(self._files.autosave.do_round)
+            self._add(self.simulate)
+        self._simulation.update_model()
+        self.setCurrentWidget(self.simulate)
+        return self.simulate
+
+    def show_dashboard(self) -> "DashboardMode":
+        if self.dashboard is None:
+            from bamstudio.ui.dashboard.mode import DashboardMode
+
+            self.dashboard = DashboardMode(
+                self._session, self._simulation, self._commands, self.show_problems, self.go_to
+            )
+            self._add(self.dashboard)
+        self._simulation.update_model()
+        self.setCurrentWidget(self.dashboard)
+        return self.dashboard
+
+    def show_tests(self) -> "TestsMode":
+        if self.tests is None:
+            from bamstudio.ui.testing.mode import TestsMode
+
+            self.tests = TestsMode(self._session, lambda result: self.show_simulate().open_test(result))
+            self._add(self.tests)
+        self.setCurrentWidget(self.tests)
+        return self.tests
+
+    def show_service(self) -> "ServiceMode":
+        if self.service is None:
+            from bamstudio.ui.service.mode import ServiceMode
+
+            self.service = ServiceMode(self._session, self._simulation, self._files.save, self.show_problems)
+            self.service.described.connect(self.live_data_described)
+            self.service.simulated.connect(self.show_simulate)
+            self._add(self.service)
+        self.setCurrentWidget(self.service)
+        return self.service
+
+    def show_view(self, view: QWidget) -> None:
+        """Switch to the Model mode, and to one of its views."""
+        self.show_model()
+        self.model.show_view(view)
+
+    def show_form(self) -> None:
+        self.show_model()
+        self.model.show_form()
+
+    def show_problems(self) -> None:
+        self.show_model()
+        self.model.below.bring_up(self.model.below.problems)
+
+    def go_to(self, place: Place) -> None:
+        """Switch to the Model mode, and select the element at the given place."""
+        self.show_model()
+        self._session.select(place)
+
+    def run_model(self) -> None:
+        """Play the simulation, on the dashboard if that is on show and otherwise in the Simulate mode."""
+        if self.current is not self.dashboard:
+            self.show_simulate()
+        self._simulation.run()
+
+    def _add(self, mode: QWidget) -> None:
+        self.addWidget(mode)
+        arrangement.restore_panes(mode, self._settings)
+
+    def _open_form(self, place: Place) -> None:
+        self.go_to(place)
+        self.model.show_form()
