@@ -1,4 +1,7 @@
-"""BAM Studio's public Python API, described in docs/python-api.md. Every other module is internal and may change."""
+"""This is BAM Studio's public Python API, described in docs/python-api.md.
+
+All other modules are internal and may change.
+"""
 
 from typing import TYPE_CHECKING, Any
 

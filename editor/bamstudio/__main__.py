@@ -1,4 +1,4 @@
-"""Lets `python -m bamstudio` stand for the command."""
+"""This module lets `python -m bamstudio` run the `bamstudio` command."""
 
 from bamstudio.cli.main import main
 

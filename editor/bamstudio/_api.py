@@ -1,4 +1,4 @@
-"""What `import bamstudio` offers. Once released, none of it may change or go."""
+"""This module implements the API that `import bamstudio` provides. Once released, none of it may change or go."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ __all__ = ["Agent", "ExpressionError", "InputError", "Monitor", "Problem", "eval
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """One finding of `validate`, with the fields that `bamstudio validate --format json` prints."""
+    """A problem is one finding of `validate`, with the fields that `bamstudio validate --format json` prints."""
 
     code: str
     severity: str
@@ -37,7 +37,7 @@ class Problem:
 
 
 class Monitor:
-    """A running model, as `load` gives it. Use it from one thread at a time."""
+    """A monitor is a running model, as `load` returns it. Use it from one thread at a time."""
 
     def __init__(self, _engine: Engine, /) -> None:
         self._engine = _engine
@@ -49,7 +49,7 @@ class Monitor:
         self._engine.send(Event(type, _time(time), _plain(data or {}), "send", self._sent))
 
     def advance(self, to: datetime | timedelta | str) -> None:
-        """Move the clock up to a time, or on by a length, and run the timers that fall due."""
+        """Move the clock up to a time, or on by a duration, and run the timers that fall due."""
         if isinstance(to, timedelta):
             self._engine.advance_by(to)
         elif time := _time(to):
@@ -60,7 +60,7 @@ class Monitor:
         self._engine.end(context, key)
 
     def state(self) -> dict[str, Any]:
-        """A copy of the state, shaped as `bamstudio run --format json` prints it, with Python values."""
+        """Return a copy of the state, shaped as `bamstudio run --format json` prints it, with Python values."""
         document: dict[str, Any] = _plain(state_document(self._engine, self._engine.outbound, self._engine.failures))
         return document
 
@@ -72,7 +72,7 @@ def load(
     parameters: Mapping[str, object] | None = None,
     trust_code: bool = False,
 ) -> Monitor:
-    """Start a model, or the one in a folder. Raises `InputError` when it cannot be read or has errors."""
+    """Start a model, or the one in a folder. Raise `InputError` if it cannot be read or has errors."""
     if reorder_delay is not None and reorder_delay < timedelta(0):
         raise InputError("The reorder delay cannot be negative.")
     project = require_valid(load_project(Path(model), parameters, trust_code))
@@ -84,12 +84,12 @@ def load(
 
 
 def validate(model: str | PathLike[str]) -> list[Problem]:
-    """The problems of a model. Raises `InputError` when there is no such file."""
+    """Return the problems of a model. Raise `InputError` if there is no such file."""
     return [Problem(**problem.as_record()) for problem in validate_file(Path(model), service_problems)]
 
 
 def evaluate(expression: str) -> Any:
-    """The value of an expression that reads no model. Raises `ExpressionError`."""
+    """Return the value of an expression that reads no model. Raise `ExpressionError` if it has a mistake or fails."""
     return to_python(evaluation.evaluate(expression, datetime.now(UTC)))
 
 

@@ -1,4 +1,4 @@
-"""Submits events to a running service. Like all of the public API, it may not change once released."""
+"""This module submits events to a running service. Like all of the public API, it may not change once released."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,19 +11,22 @@ import msgspec
 
 from bamstudio import limits
 from bamstudio.errors import InputError, counted, quoted
-from bamstudio.network import Answer, Poster, is_token, reason_of, split_address
+from bamstudio.network import HttpResponse, Poster, is_token, reason_of, split_address
 
 _KEYS = ("type", "data", "time", "id")
-_EVENTS_AT_ONCE = 1_000
-_PASSING_STATUSES = (429, 502, 503, 504)
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+_EVENTS_PER_REQUEST = 1_000
+_TRANSIENT_STATUSES = (429, 502, 503, 504)
+_FIRST_PAUSE, _MAX_PAUSE = 0.05, 1.0
 
 
 class Gateway:
-    """The way in to the service at `url`. Several threads may share one."""
+    """A gateway is a client that submits events to the service at `url`. Several threads may share one."""
 
     def __init__(self, url: str, token: str | None = None, *, timeout: float = 60) -> None:
-        """A request is repeated for `timeout` seconds while the service is busy, not ready or out of reach."""
+        """Create a gateway.
+
+        It retries a request for `timeout` seconds while the service is busy, not ready or out of reach.
+        """
         address = split_address(url, "http", "https")
         if address is None or "@" in address.netloc or address.query or address.fragment:
             raise InputError("Write the address like http://127.0.0.1:9763, with no name, password or query.")
@@ -40,11 +43,14 @@ class Gateway:
         time: datetime | str | None = None,
         id: str | None = None,
     ) -> None:
-        """Returns once the event is stored. Raises `InputError` if it is refused, and `ConnectionError` at timeout."""
+        """Submit one event and wait until it is stored.
+
+        Raise `InputError` if it is refused, and `ConnectionError` if the timeout passes.
+        """
         self.submit_all([{"type": type, "data": data, "time": time, "id": id}])
 
     def submit_all(self, events: Iterable[Mapping[str, Any]]) -> None:
-        """The same for many, in order. Each has the key `type`, and any of `data`, `time` and `id`."""
+        """Submit events in order, as `submit` does. Each has the key `type`, and any of `data`, `time` and `id`."""
         stored = 0
         try:
             for lines in _requests(events):
@@ -56,29 +62,29 @@ class Gateway:
             raise
 
     def _send(self, body: bytes) -> None:
-        end, pause = monotonic() + self._timeout, _FIRST_PAUSE
+        deadline, pause = monotonic() + self._timeout, _FIRST_PAUSE
         while True:
             try:
-                answer = self._poster.post(body, {}, max(end - monotonic(), _LONGEST_PAUSE))
+                response = self._poster.post(body, {}, max(deadline - monotonic(), _MAX_PAUSE))
             except OSError as error:
                 reason = reason_of(error)
             else:
-                if answer.status not in _PASSING_STATUSES:
-                    return self._require_receipt(answer)
-                reason = f"it answers with the status {answer.status}"
-            if monotonic() + pause > end:
+                if response.status not in _TRANSIENT_STATUSES:
+                    return self._require_accepted(response)
+                reason = f"it answers with the status {response.status}"
+            if monotonic() + pause > deadline:
                 raise ConnectionError(f"The service at {self._url} has not confirmed the events: {reason}.")
             sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE)
+            pause = min(2 * pause, _MAX_PAUSE)
 
-    def _require_receipt(self, answer: Answer) -> None:
+    def _require_accepted(self, response: HttpResponse) -> None:
         try:
-            document = dict(json.loads(answer.text))
+            document = dict(json.loads(response.text))
         except (ValueError, TypeError):
             document = {}
-        if answer.status != 200 or "accepted" not in document:
-            stranger = f"{self._url} answers with the status {answer.status}, and not as a BAM Studio service."
-            raise InputError(str(document.get("error", stranger)))
+        if response.status != 200 or "accepted" not in document:
+            fallback = f"{self._url} answers with the status {response.status}, and not as a BAM Studio service."
+            raise InputError(str(document.get("error", fallback)))
 
 
 def _requests(events: Iterable[Mapping[str, Any]]) -> Iterator[list[bytes]]:
@@ -87,7 +93,7 @@ def _requests(events: Iterable[Mapping[str, Any]]) -> Iterator[list[bytes]]:
     for number, event in enumerate(events, 1):
         lines.append(_line(event, number))
         size += len(lines[-1])
-        if len(lines) == _EVENTS_AT_ONCE or size > limits.EVENT_BYTES:
+        if len(lines) == _EVENTS_PER_REQUEST or size > limits.EVENT_BYTES:
             yield lines
             lines, size = [], 0
     if lines:
@@ -95,7 +101,7 @@ def _requests(events: Iterable[Mapping[str, Any]]) -> Iterator[list[bytes]]:
 
 
 def _line(event: Mapping[str, Any], number: int) -> bytes:
-    """With an id, so that the service knows a repeated request."""
+    """Encode an event as a line of JSON. It always has an id, so that the service recognises a repeated request."""
     if not isinstance(event, Mapping) or not event.get("type"):
         raise InputError(f"Event {number} needs to be a mapping with a 'type'.")
     if unknown := [key for key in event if key not in _KEYS]:

@@ -1,4 +1,4 @@
-"""Lets long work on another thread end early, once its result is no longer wanted."""
+"""This module lets long work on another thread end early, once its result is no longer wanted."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -6,25 +6,26 @@ from threading import Event
 from typing import TypeVar
 
 Result = TypeVar("Result")
-_unwanted: ContextVar[Event | None] = ContextVar("unwanted", default=None)
+_cancel_event: ContextVar[Event | None] = ContextVar("cancel_event", default=None)
 
 
 class _CancelledError(Exception):
-    pass
+    """This error unwinds cancelled work from `checkpoint` to `unless_cancelled`."""
 
 
 def checkpoint() -> None:
-    """Long work calls this now and then."""
-    if (unwanted := _unwanted.get()) and unwanted.is_set():
+    """Abort the current work if it has been cancelled. Long work calls this now and then."""
+    if (cancelled := _cancel_event.get()) and cancelled.is_set():
         raise _CancelledError
 
 
-def unless_cancelled(work: Callable[[], Result], unwanted: Event) -> Result | None:
-    token = _unwanted.set(unwanted)
+def unless_cancelled(work: Callable[[], Result], cancelled: Event) -> Result | None:
+    """Run `work` and return its result, or return None if a `checkpoint` finds that `cancelled` is set."""
+    token = _cancel_event.set(cancelled)
     try:
         checkpoint()
         return work()
     except _CancelledError:
         return None
     finally:
-        _unwanted.reset(token)
+        _cancel_event.reset(token)

@@ -1,4 +1,4 @@
-"""What differs between two models, element by element. Layout, comments and the spelling of defaults do not count."""
+"""This module compares two models element by element. Layout, comments and the spelling of defaults do not count."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,14 +18,16 @@ _TOKEN = re.compile(rf"{STRING}|{NAME}|{NUMBER}|\S")
 
 
 class Change(NamedTuple):
+    """A change is one difference between two models: something that was added, removed or changed."""
+
     what: str
-    """As in "condition of out_of_cash"."""
+    """This names what differs, as in "condition of out_of_cash"."""
     how: str
-    """`added`, `removed` or `changed`."""
+    """This is `added`, `removed` or `changed`."""
     old: str
     new: str
     element: Element
-    """In the new model: the one that changed, or that lost something."""
+    """This is the element of the new model that was added or changed, or that lost something."""
     field: Field | None = None
 
     def __str__(self) -> str:
@@ -33,37 +35,47 @@ class Change(NamedTuple):
 
 
 def compare(old: Element, new: Element) -> Iterator[Change]:
+    """Yield the differences between two versions of an element, including those of its descendants."""
     for field in new.kind.fields:
         if _meaning(old, field) != _meaning(new, field):
             yield Change(_part_of(new, field), "changed", _shown(old, field), _shown(new, field), new, field)
     for group in new.kind.groups:
         olds, news = old.of_kind(*group.kinds), new.of_kind(*group.kinds)
         is_named = group.kinds[0].identifier or group.kinds[0].is_listed or kinds.ASSIGNMENT in group.kinds
-        for before, after in _by_name(olds, news) if is_named else _by_likeness(olds, news):
+        for before, after in _by_name(olds, news) if is_named else _by_similarity(olds, news):
             if before and after:
                 yield from compare(before, after)
             elif after:
-                yield from (Change(_title(each), "added", "", _gist(each), each) for each in _worth_naming(after))
+                yield from (
+                    Change(_title(added), "added", "", _field_summary(added), added)
+                    for added in _reported_elements(after)
+                )
             elif before:
-                yield from (Change(_title(each), "removed", _gist(each), "", new) for each in _worth_naming(before))
+                yield from (
+                    Change(_title(removed), "removed", _field_summary(removed), "", new)
+                    for removed in _reported_elements(before)
+                )
         if group.kinds[0].is_listed and not group.is_fixed:
             yield from _order(olds, news, new, group)
     if (old_xml := _foreign(old)) != (new_xml := _foreign(new)):
         names = (
-            " ".join(dict.fromkeys(each[0] for each in one if each not in other))
+            " ".join(dict.fromkeys(entry[0] for entry in one if entry not in other))
             for one, other in ((old_xml, new_xml), (new_xml, old_xml))
         )
         yield Change(f"other XML of {_where(new)}", "changed", next(names), next(names), new)
 
 
-def _worth_naming(element: Element) -> Iterator[Element]:
-    """The editor makes a KPI model, a KPI context and the like by itself, so it is their content that is news."""
+def _reported_elements(element: Element) -> Iterator[Element]:
+    """Yield the elements to report when this one is added or removed.
+
+    The editor creates a KPI model, a KPI context and the like by itself, so it is their content that matters.
+    """
     is_part = element.kind in kinds.FIXED_IDS
     if not (is_part and element.children):
         yield element
     if is_part or element.kind is kinds.KPI_CONTEXT:
         for child in element.children:
-            yield from _worth_naming(child)
+            yield from _reported_elements(child)
 
 
 def _by_name(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
@@ -76,18 +88,18 @@ def _by_name(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element
     yield from ((element, None) for namesakes in unmatched.values() for element in namesakes)
 
 
-def _by_likeness(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
-    for kind in dict.fromkeys(each.kind for each in (*olds, *news)):
-        before, after = ([each for each in side if each.kind is kind] for side in (olds, news))
+def _by_similarity(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
+    for kind in dict.fromkeys(element.kind for element in (*olds, *news)):
+        before, after = ([element for element in side if element.kind is kind] for side in (olds, news))
         matcher = SequenceMatcher(None, list(map(_fingerprint, before)), list(map(_fingerprint, after)), autojunk=False)
         for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             yield from zip_longest(before[old_start:old_end], after[new_start:new_end])
 
 
 def _order(olds: list[Element], news: list[Element], parent: Element, group: Group) -> Iterator[Change]:
-    """Document order decides the order in which things run."""
-    shared = {each.id for each in olds} & {each.id for each in news}
-    before, after = (", ".join(each.id for each in side if each.id in shared) for side in (olds, news))
+    """Yield a change if a group's elements were reordered, because document order decides when each one runs."""
+    shared = {element.id for element in olds} & {element.id for element in news}
+    before, after = (", ".join(element.id for element in side if element.id in shared) for side in (olds, news))
     if before != after:
         yield Change(f"order of the {group.label.lower()} of {parent.id}", "changed", before, after, parent)
 
@@ -101,7 +113,7 @@ def _name(element: Element) -> str:
 
 
 def _fingerprint(element: Element) -> tuple[object, ...]:
-    return tuple(_meaning(each, field) for each in element.walk() for field in each.kind.fields)
+    return tuple(_meaning(part, field) for part in element.walk() for field in part.kind.fields)
 
 
 def _meaning(element: Element, field: Field) -> object:
@@ -129,7 +141,7 @@ def _shown(element: Element, field: Field) -> str:
     return value.unwrapped if value else ""
 
 
-def _gist(element: Element) -> str:
+def _field_summary(element: Element) -> str:
     if element.kind.is_listed:
         return ""
     own = (field for field in element.kind.fields if element.get(field) and field is not element.kind.identifier)

@@ -13,7 +13,7 @@ class ErrorCode(StrEnum):
 
     AMBIGUOUS_NUMBER = auto()
     AMBIGUOUS_TIME = auto()
-    """Its field `formats` lists the time formats that would settle it."""
+    """This code says that a time can be read in several ways. The field `formats` lists those that would settle it."""
     CANNOT_LISTEN = auto()
     EVENT_TOO_LARGE = auto()
     EVENTS_PURGED = auto()
@@ -37,7 +37,7 @@ class ErrorCode(StrEnum):
 
 
 Advice = Mapping[ErrorCode, str]
-"""Each front end has such a table, which says in its own terms what to do. `{name}` stands for an error's field."""
+"""Advice is a front end's table of what to do about each error code. `{name}` stands for an error's field."""
 
 
 class InputError(Exception):
@@ -74,7 +74,7 @@ class InputError(Exception):
         return placed
 
     def advised(self, advice: Advice) -> Self:
-        """Take the advice that a front end has for this error's code, if it has any, and return the error."""
+        """Attach the advice that a front end has for this error's code, if any, and return the error."""
         if self.code and self.code in advice:
             self.advice = advice[self.code].format_map(self.fields)
         return self
@@ -84,13 +84,13 @@ class InputError(Exception):
         return f"{place}: {self.text}" if place else self.text
 
 
-def quoted(value: object, longest: int = 60) -> str:
-    """A user's value as it appears inside a message: in quotes, on one line, and not too long."""
-    return repr(shortened(str(value), longest))
+def quoted(value: object, max_length: int = 60) -> str:
+    """Return a user's value as it appears inside a message: in quotes, on one line, and not too long."""
+    return repr(shortened(str(value), max_length))
 
 
-def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+def shortened(text: str, max_length: int) -> str:
+    return text if len(text) <= max_length else text[: max_length - 1] + "…"
 
 
 def nearest_name(wrong: str, candidates: Iterable[str]) -> str | None:
@@ -111,4 +111,5 @@ def suggestion(wrong: str, candidates: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun in the singular or plural, as in "1 event" or "2,000 events"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,15 +4,15 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Each is the number of allocations between two collections, and then of collections between two of older objects.
+# These are arguments of gc.set_threshold: allocations between collections, then collections between older generations.
 REPLAY = (200_000,)
-"""A replay makes almost no cycles, so looking for them among ever more instances is wasted time."""
+"""These thresholds suit a replay, which makes almost no cycles: searching ever more instances for them wastes time."""
 SIMULATION = (200_000, 50, 100)
-"""A simulation also keeps its whole history, so a full collection is slow and finds nothing."""
+"""These thresholds suit a simulation, which keeps its whole history, so a full collection is slow and finds nothing."""
 SERVICE = (10_000,)
-"""A service runs for months, and its requests do leave cycles behind."""
+"""These thresholds suit a service, which runs for months and whose requests do leave cycles behind."""
 
-_MOST_ALLOCATIONS_WHILE_PAUSED = 3_000_000
+_MAX_ALLOCATIONS_WHILE_PAUSED = 3_000_000
 
 
 def tune(thresholds: tuple[int, ...]) -> None:
@@ -22,7 +22,7 @@ def tune(thresholds: tuple[int, ...]) -> None:
 
 @contextmanager
 def tuned(thresholds: tuple[int, ...]) -> Iterator[None]:
-    """Set how often the collector runs, for the length of a `with` block."""
+    """Set how often the collector runs, for the duration of a `with` block."""
     usual = gc.get_threshold()
     tune(thresholds)
     try:
@@ -32,7 +32,7 @@ def tuned(thresholds: tuple[int, ...]) -> Iterator[None]:
 
 
 def free_dropped_engines() -> None:
-    """Collect now. An engine is large and full of cycles, so it stays in memory until the collector runs."""
+    """Run a full collection now. A dropped engine is large and full of cycles, so only the collector frees it."""
     gc.collect()
 
 
@@ -56,5 +56,5 @@ def resume() -> None:
 
 def collect_if_overdue() -> None:
     """Collect now, if the collector has been paused for so long that garbage may be piling up."""
-    if gc.get_count()[0] > _MOST_ALLOCATIONS_WHILE_PAUSED:
+    if gc.get_count()[0] > _MAX_ALLOCATIONS_WHILE_PAUSED:
         gc.collect()

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md states each of them."""
+"""This module sets the sizes past which input is refused. docs/limits.md states each of them."""
 
 MEGABYTE = 1024 * 1024
 

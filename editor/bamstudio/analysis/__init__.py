@@ -1,1 +1,1 @@
-"""What a model means: names, types and what drives what. Computed once, for every view and the compiler."""
+"""This package resolves a model's names, types and causes once, for all views and for the compiler."""

@@ -1,4 +1,4 @@
-"""What an agent may do, and the order in which those that take the same event go."""
+"""This module says what an agent may read, set and emit, and orders agents and inbound events by priority."""
 
 from contextlib import suppress
 
@@ -7,10 +7,11 @@ from bamstudio.model import fields, kinds, written_values
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
-_HIGHEST_PRIORITY = 2**31
+_MAX_PRIORITY = 2**31
 
 
 def metrics_set_by(agent: Element) -> list[Element]:
+    """Return the metrics that an agent may set."""
     if agent.kind is kinds.SCORING_AGENT:
         return _named([agent], fields.SCORE_METRIC)
     return list(dict.fromkeys(_named(agent.of_kind(kinds.WRITES), fields.WRITTEN_METRIC)))
@@ -21,35 +22,41 @@ def events_emitted_by(agent: Element) -> list[Element]:
 
 
 def readable_by(agent: Element) -> dict[str, Element]:
-    """By id. A value hides those further out that have the same."""
-    around = [each for each in agent.lineage() if each.kind in kinds.CONTEXTS][::-1]
+    """Return the parameters, values and KPIs that an agent can read, by id.
+
+    An inner one hides an outer one of that id.
+    """
+    around = [ancestor for ancestor in agent.lineage() if ancestor.kind in kinds.CONTEXTS][::-1]
     return parameters_of(agent) | {
-        each.id: each for context in around for each in context.of_kind(*kinds.VALUES, kinds.KPI)
+        value.id: value for context in around for value in context.of_kind(*kinds.VALUES, kinds.KPI)
     }
 
 
 def inputs_of(scoring_agent: Element) -> list[Element]:
+    """Return the values that a scoring agent passes to its trained model, in order."""
     return _named(scoring_agent.of_kind(kinds.SCORING_INPUT), fields.SCORED_VALUE)
 
 
 def events_taken_by(agent: Element) -> list[Element]:
+    """Return the inbound events on which an agent runs."""
     return _named(agent.of_kind(kinds.ON_EVENT), fields.EVENT_SOURCE)
 
 
 def stated_priority(element: Element) -> int | None:
-    """Raises `FieldValueError`."""
-    priority: int | None = written_values.number(element, fields.PRIORITY, -_HIGHEST_PRIORITY, _HIGHEST_PRIORITY)
+    """Return the priority that an element states, or None if it is blank. Raise `FieldValueError` if it is invalid."""
+    priority: int | None = written_values.number(element, fields.PRIORITY, -_MAX_PRIORITY, _MAX_PRIORITY)
     return priority
 
 
 def priority_of(element: Element) -> int:
+    """Return an element's priority, or 0 if it is blank or invalid."""
     with suppress(written_values.FieldValueError):
         return stated_priority(element) or 0
     return 0
 
 
 def event_priorities(events: list[Element], agents: list[Element]) -> dict[Element, int]:
-    """An inbound event that states none has the highest of the agents that run on it."""
+    """Return each inbound event's priority. One that states none gets the highest of the agents that run on it."""
     of_agents: dict[Element, list[int]] = {}
     for agent in agents:
         for event in events_taken_by(agent):
@@ -61,4 +68,4 @@ def event_priorities(events: list[Element], agents: list[Element]) -> dict[Eleme
 
 
 def _named(holders: list[Element], field: Field) -> list[Element]:
-    return [target for each in holders if (target := named_by(each, field))]
+    return [target for holder in holders if (target := named_by(holder, field))]

@@ -1,10 +1,10 @@
-"""What the aggregate functions of KPIs and cubes take and give."""
+"""This module gives the result types of the aggregate functions of KPIs and cubes."""
 
 from bamstudio.expressions.types import NUMBERS, Type
 
 
 def result_type(function: str, source: Type) -> Type | None:
-    """None when the function does not work on values of that type."""
+    """Return the type of an aggregate of `source` values, or None if the function does not work on that type."""
     if function in ("count", "countdistinct"):
         return Type.INTEGER
     if function == "bs:share":

@@ -1,4 +1,4 @@
-"""Resolves every reference of a model and checks every expression."""
+"""This module resolves every reference in a model and type-checks every expression."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from bamstudio.analysis.agents import event_priorities
 from bamstudio.analysis.event_shapes import ShapeError, shape_of
 from bamstudio.analysis.findings import AlreadyReportedError, Finding, FindingKind
-from bamstudio.analysis.names import DeadEndError, base_of, follow
+from bamstudio.analysis.names import UnresolvedPathError, base_of, follow
 from bamstudio.analysis.parameters import parameter_values
 from bamstudio.analysis.reads import FieldRead, RecentRead
 from bamstudio.analysis.scope import ModelScope, Restriction
@@ -51,7 +51,10 @@ _RESTRICTIONS = {
 
 
 class Analysis:
-    """What could not be worked out is absent from `shapes`, `targets` and `terms`, and has a finding instead."""
+    """An analysis holds a model's event shapes, resolved references and typed expressions.
+
+    Whatever could not be resolved is absent from `shapes`, `targets` and `terms`, and has a finding instead.
+    """
 
     def __init__(self, model: Model, catalog: Catalog, overrides: Mapping[str, object] | None = None) -> None:
         self.model = model
@@ -59,20 +62,20 @@ class Analysis:
         self.shapes: dict[Element, EventShape] = {}
         self.targets: dict[tuple[Element, Field | None], Element] = {}
         self.terms: dict[tuple[Element, Field], Term] = {}
-        """An inbound event also has the sequence and creation time paths that it inherits."""
+        """This maps each expression field to its term, including the event paths that an inbound event inherits."""
         self.findings: dict[FindingKind, list[Finding]] = defaultdict(list)
         self.parameters, self.findings[FindingKind.PARAMETER] = parameter_values(model, overrides or {})
-        self.calendars = {each.id: self._calendar(each) for each in model.root.of_kind(kinds.CALENDAR)}
+        self.calendars = {calendar.id: self._calendar(calendar) for calendar in model.root.of_kind(kinds.CALENDAR)}
         for event in model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
             try:
                 self.shapes[event] = shape_of(event, catalog)
             except ShapeError as error:
-                self.findings[error.obstacle].append(error.finding)
+                self.findings[error.kind].append(error.finding)
         for element in model.elements:
             checkpoint()
             for field, text in element.texts.items():
                 if field.kind is FieldKind.REFERENCE and text:
-                    self._link(element, field)
+                    self._resolve_reference(element, field)
                 elif (
                     field.kind is FieldKind.EXPRESSION
                     and text.strip()
@@ -84,14 +87,15 @@ class Analysis:
                 self._check_event_path(element, field)
 
     def term(self, element: Element, field: Field) -> Term | None:
+        """Return the checked expression in a field, or None if it is blank or has an error."""
         return self.terms.get((element, field))
 
     def target(self, element: Element, field: Field | None = None) -> Element | None:
-        """What a reference names; without a field, the element's first reference."""
+        """Return the element that a reference field names. Without a field, use the element's first reference."""
         return self.targets.get((element, field or element.kind.reference))
 
     def is_unresolved(self, element: Element) -> bool:
-        """Whether a reference or an expression of the element is there but not understood."""
+        """Return whether the element has a reference or an expression that is filled in but could not be resolved."""
         return any(
             element.get(field).strip() and (element, field) not in self.targets
             if field.kind is FieldKind.REFERENCE
@@ -102,29 +106,30 @@ class Analysis:
 
     @cached_property
     def inbound_events(self) -> list[Element]:
-        """In the order in which they are tried."""
+        """Return the inbound events in the order in which they are tried, highest priority first."""
         return sorted(self.priorities, key=lambda event: -self.priorities[event])
 
     @cached_property
     def priorities(self) -> dict[Element, int]:
-        """Of the inbound events: a context's own before its nested contexts', and KPI contexts last."""
+        """Return each inbound event's priority. A context's events precede nested ones; KPI contexts come last."""
         contexts = self.model.of_kind(kinds.CONTEXT) + self.model.of_kind(kinds.KPI_CONTEXT)
         events = [event for context in contexts for event in context.of_kind(kinds.INBOUND)]
         return event_priorities(events, self.model.of_kind(*kinds.AGENTS))
 
     @cached_property
     def recent_reads(self) -> list[RecentRead]:
+        """Return the distinct `bs:recent-*` calls in the model's expressions."""
         parts = (
             part
             for (element, field), term in self.terms.items()
             if "recent-" in element.get(field)
             for part in term.walk()
         )
-        return list(dict.fromkeys(each for each in parts if isinstance(each, RecentRead)))
+        return list(dict.fromkeys(read for read in parts if isinstance(read, RecentRead)))
 
     @cached_property
     def correlated_events(self) -> list[Element]:
-        """The inbound events that have to find their instance."""
+        """Return the inbound events that have to find their instance, which are those outside KPI contexts."""
         return [event for event in self.inbound_events if not event.is_in_kpi_context]
 
     def _calendar(self, element: Element) -> Calendar | None:
@@ -134,26 +139,26 @@ class Analysis:
             self.findings[FindingKind.CALENDAR].append(Finding.of_value(error))
             return None
 
-    def _link(self, element: Element, field: Field) -> None:
+    def _resolve_reference(self, element: Element, field: Field) -> None:
         if (base := base_of(element, field)) is None:
             return
         path = element.get(field).strip()
         names = path.removeprefix("/").split("/")
         try:
             target, used = follow(base, names, path.startswith("/"))
-        except DeadEndError as error:
+        except UnresolvedPathError as error:
             start = element.get(field).index("/".join(names)) + sum(len(name) + 1 for name in names[: error.step])
             part = Span(start, start + len(names[error.step]))
             finding = Finding(error.message + did_you_mean(error.nearest), element, field, part, nearest=error.nearest)
             self.findings[FindingKind.REFERENCE].append(finding)
             return
-        if complaint := _reference_complaint(element, field, base, target, names[used:]):
-            self.findings[FindingKind.REFERENCE].append(Finding(complaint, element, field))
+        if message := _reference_error(element, field, base, target, names[used:]):
+            self.findings[FindingKind.REFERENCE].append(Finding(message, element, field))
         else:
             self.targets[element, field] = target
 
     def _check_event_path(self, element: Element, field: Field) -> None:
-        holder = next((each for each in element.lineage() if each.get(field).strip()), None)
+        holder = next((ancestor for ancestor in element.lineage() if ancestor.get(field).strip()), None)
         if holder:
             self._check(element, field, holder)
 
@@ -178,7 +183,7 @@ class Analysis:
     def _record(self, error: ExpressionError, element: Element, field: Field, holder: Element) -> None:
         findings = self.findings[_FINDING_KINDS.get(type(error), FindingKind.EXPRESSION_TYPE)]
         is_inherited = holder is not element
-        if is_inherited and any((each.element, each.field) == (holder, field) for each in findings):
+        if is_inherited and any((finding.element, finding.field) == (holder, field) for finding in findings):
             return
         message = f"For {element.id}: {error.message}" if is_inherited else error.message
         nearest = error.nearest if isinstance(error, UnknownNameError) else None
@@ -187,6 +192,7 @@ class Analysis:
         findings.append(Finding(message, holder, field, part, nearest=nearest, actual_type=actual_type))
 
     def scope(self, element: Element, field: Field, holder: Element) -> ModelScope:
+        """Return the scope of an element's expression. `holder` has its text: the element, or one it inherits from."""
         owner = element.owner
         scope = partial(ModelScope, holder, base_of(holder, field), self.shapes, self.parameters, self.calendars)
         if owner.kind is kinds.INBOUND:
@@ -196,6 +202,7 @@ class Analysis:
         return scope(restriction=_RESTRICTIONS.get(field))
 
     def expected_type(self, element: Element, field: Field) -> Type | None:
+        """Return the type that the expression in a field must give, or None if no type is required or known."""
         if field is fields.ASSIGNED_VALUE:
             assigned = self.term(element, fields.ASSIGNED_FIELD)
             return assigned.type if assigned else None
@@ -210,9 +217,7 @@ class Analysis:
         return element.owner.value_type if field in (fields.MAP_VALUE, fields.DEFAULT, fields.CALCULATION) else None
 
 
-def _reference_complaint(
-    element: Element, field: Field, base: Element, target: Element, surplus: list[str]
-) -> str | None:
+def _reference_error(element: Element, field: Field, base: Element, target: Element, surplus: list[str]) -> str | None:
     if surplus:
         return f"{target.id} has nothing inside it that can be named."
     if target.kind.tag not in field.targets:

@@ -1,4 +1,4 @@
-"""The part of the monitoring flow that leads from endpoints to inbound events, and from outbound events back."""
+"""This module finds the edges of the monitoring flow that join endpoints, bindings and events."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ NODE_KINDS = (*declared.ENDPOINTS, *declared.BINDINGS)
 
 
 def links(analysis: Analysis) -> Iterator[tuple[Element, Element]]:
+    """Yield (source, target) pairs from endpoints through bindings to inbound events, and from outbound events back."""
     for binding in analysis.model.root.of_kind(declared.INBOUND_BINDING):
         if endpoint := analysis.target(binding):
             yield endpoint, binding
@@ -22,14 +23,17 @@ def links(analysis: Analysis) -> Iterator[tuple[Element, Element]]:
 
 
 def is_source(element: Element, analysis: Analysis) -> bool:
-    """Whether it is an endpoint from which messages come."""
+    """Return whether the element is an endpoint from which an inbound binding takes messages."""
     if element.kind not in declared.ENDPOINTS:
         return False
-    return any(analysis.target(each) is element for each in element.root.of_kind(declared.INBOUND_BINDING))
+    return any(analysis.target(binding) is element for binding in element.root.of_kind(declared.INBOUND_BINDING))
 
 
 def events_fed(binding: Element, analysis: Analysis) -> list[Element]:
-    """A message may state any type. A binding that names one and transforms nothing is meant for that one."""
+    """Return the inbound events that a binding's messages are meant for.
+
+    A message may state any type, so that is all of them, unless the binding names one type and transforms nothing.
+    """
     type_name = binding.get(declared.MESSAGE_TYPE).strip()
     if not type_name or binding.of_kind(declared.CLASSIFIER) or binding.get(declared.DEFAULT_TRANSFORMATION).strip():
         return analysis.inbound_events
@@ -39,21 +43,25 @@ def events_fed(binding: Element, analysis: Analysis) -> list[Element]:
 
 
 def events_sent(binding: Element, analysis: Analysis) -> list[Element]:
+    """Return the outbound events that a binding sends. A binding that lists no types sends them all."""
     types = sent_types(binding)
     outbound = analysis.model.of_kind(kinds.OUTBOUND)
     return [event for event in outbound if not types or emitted_type(event) in types]
 
 
 def known_types(analysis: Analysis) -> set[str]:
-    """An XML event needs no definition."""
-    defined = (name for each in analysis.catalog.definitions.values() for name in (each.name, *each.aliases))
+    """Return the event types that are defined or that the model uses, since an XML event needs no definition."""
+    defined = (
+        name for definition in analysis.catalog.definitions.values() for name in (definition.name, *definition.aliases)
+    )
     taken = (event.get(fields.EVENT_TYPE) for event in analysis.inbound_events)
     return {*defined, *taken, *map(emitted_type, analysis.model.of_kind(kinds.OUTBOUND))} - {""}
 
 
 def sent_types(binding: Element) -> list[str]:
-    return [each.get(declared.SENT_TYPE).strip() for each in binding.of_kind(declared.SENDS)]
+    return [child.get(declared.SENT_TYPE).strip() for child in binding.of_kind(declared.SENDS)]
 
 
 def emitted_type(event: Element) -> str:
+    """Return the type of the events that an outbound event emits: its event type, or else its id."""
     return event.get(fields.EVENT_TYPE) or event.id

@@ -1,4 +1,4 @@
-"""Whole cascades: where they begin and what they reach. The model must be free of loops."""
+"""This module traces cascades, the chains of steps that an event or a timer sets off. The model must have no loops."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -11,45 +11,54 @@ from bamstudio.model.elements import Element
 
 
 class Cascades:
+    """This class caches execution plans, and finds where each cascade can begin and what it can reach."""
+
     def __init__(self, causes: Causes) -> None:
         self._causes = causes
         self._plans: dict[Element, ExecutionPlan] = {}
 
     def plan(self, occurrence: Element) -> ExecutionPlan:
+        """Return the execution plan for an inbound event, a trigger or an agent."""
         if occurrence not in self._plans:
             self._plans[occurrence] = plan_for(occurrence, self._causes)
         return self._plans[occurrence]
 
     @cached_property
     def with_maps(self) -> list[tuple[Element, list[Element]]]:
-        """Each inbound event or trigger that runs several maps, with those maps in order."""
+        """Return each inbound event or trigger that runs several maps, together with those maps in order."""
         occurrences = self._causes.analysis.model.of_kind(kinds.INBOUND, kinds.TRIGGER)
         return [
-            (each, maps) for each in occurrences if self._causes.effects(each) and len(maps := self.plan(each).maps) > 1
+            (occurrence, maps)
+            for occurrence in occurrences
+            if self._causes.effects(occurrence) and len(maps := self.plan(occurrence).maps) > 1
         ]
 
     def following(self, occurrence: Element, through: Callable[[Element], object] = bool) -> Iterator[Element]:
-        """The occurrence, and the agents and triggers that it can lead to by way of those that `through` accepts."""
+        """Yield the occurrence, and the agents and triggers that it can lead to by way of those `through` accepts."""
         seen, pending = {occurrence}, [occurrence]
         while pending:
             yield (current := pending.pop())
-            pending += (new := [each for each in self.plan(current).followers if each not in seen and through(each)])
+            pending += (
+                new := [
+                    follower for follower in self.plan(current).followers if follower not in seen and through(follower)
+                ]
+            )
             seen.update(new)
 
     def origins(self, element: Element) -> frozenset[Element]:
-        """The inbound events and the timers whose cascades can run a trigger or an effect."""
+        """Return the inbound events and the timers whose cascades can run a trigger or an effect."""
         return self._origins.get(element, frozenset())
 
     @cached_property
     def _origins(self) -> dict[Element, frozenset[Element]]:
         model = self._causes.analysis.model
-        origins = {each: frozenset([each]) for each in model.of_kind(kinds.INBOUND, *kinds.TIMERS)}
+        origins = {origin: frozenset([origin]) for origin in model.of_kind(kinds.INBOUND, *kinds.TIMERS)}
         leading = {effect: list(causes) for effect, causes in self._causes.causes.items()}
         for effect in (*self._causes.causes, *model.of_kind(*kinds.TIMERS)):
             leading.setdefault(effect.owner, []).append(effect)
         for element, agents in self._causes.agents_of.items():
             leading.setdefault(element, []).extend(agents)
         for element in TopologicalSorter(leading).static_order():
-            before = [origins[each] for each in leading.get(element, ())]
+            before = [origins[predecessor] for predecessor in leading.get(element, ())]
             origins.setdefault(element, before[0] if len(before) == 1 else frozenset().union(*before))
         return origins

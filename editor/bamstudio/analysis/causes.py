@@ -1,4 +1,4 @@
-"""What drives what."""
+"""This module works out which elements of a model cause which others to run."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,13 +11,14 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 
 CONTROLS = (kinds.SET_TO_ZERO, kinds.INCREMENT, kinds.DECREMENT, kinds.STOP, kinds.RESET, kinds.START)
-"""In the order in which they run."""
+"""These are the controls of counters and stopwatches, in the order in which they run."""
 
 
 class Causes:
-    """An *effect* is a map, a control of a counter or stopwatch, or a source of a trigger or an agent.
+    """This class maps each effect in a model to its causes, and each cause to its effects.
 
-    Its *causes* are inbound events, triggers, metrics and counters.
+    An *effect* is a map, a control of a counter or stopwatch, or a source of a trigger or an agent. Its *causes* are
+    inbound events, triggers, metrics and counters.
     """
 
     def __init__(self, analysis: Analysis) -> None:
@@ -29,13 +30,13 @@ class Causes:
             for cause in self.causes[effect]:
                 self._effects[cause].append(effect)
         self.agents_of: dict[Element, list[Element]] = {}
-        """Those that may set a metric, or emit an outbound event."""
+        """This maps a metric or an outbound event to the agents that may set or emit it."""
         for agent in analysis.model.of_kind(*kinds.AGENTS):
             for element in (*metrics_set_by(agent), *events_emitted_by(agent)):
                 self.agents_of.setdefault(element, []).append(agent)
 
     def effects(self, cause: Element) -> list[Element]:
-        """In document order."""
+        """Return the effects of a cause, in document order."""
         return self._effects.get(cause, [])
 
     def _causes_of(self, effect: Element) -> list[Element]:
@@ -50,18 +51,18 @@ class Causes:
         ]
 
     def loops(self) -> Iterator[list[Element]]:
-        """Chains in which each element drives the next, and the last drives the first."""
+        """Yield each loop as a list in which every element drives the next, and the last drives the first."""
         driven_by: dict[Element, dict[Element, None]] = defaultdict(dict)
         for effect, causes in self.causes.items():
             driven_by[effect.owner].update(dict.fromkeys(causes))
         for element, agents in self.agents_of.items():
             driven_by[element].update(dict.fromkeys(agents))
-        # What nothing drives, or what drives nothing, is in no loop.
+        # An element that has no cause, or that causes nothing, cannot be in a loop.
         driving = {cause for causes in driven_by.values() for cause in causes}
         driven_by = {
-            each: {cause: None for cause in causes if cause in driven_by}
-            for each, causes in driven_by.items()
-            if each in driving
+            driven: {cause: None for cause in causes if cause in driven_by}
+            for driven, causes in driven_by.items()
+            if driven in driving
         }
         while True:
             try:

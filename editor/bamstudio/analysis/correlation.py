@@ -1,4 +1,4 @@
-"""Takes a correlation predicate apart, so that instances can be found by a hash index and not by trying them all."""
+"""This module splits a correlation predicate, so that instances are found by a hash index instead of a full scan."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from bamstudio.model.elements import Element
 
 @dataclass(frozen=True)
 class Search:
-    """For the instances of a context whose values equal the probes, and that satisfy the rest."""
+    """A search finds the instances of a context whose values equal the `probes` and that satisfy the `rest`."""
 
     context: Element
     probes: dict[Element, Term]
@@ -19,12 +19,13 @@ class Search:
 
 
 def instance_search(event: Element, analysis: Analysis) -> Search:
+    """Return the search for the instances that an inbound event is about."""
     assert event.context
     return _search(event.context, _terms(analysis.term(event, fields.CORRELATION)))
 
 
 def parent_search(event: Element, analysis: Analysis) -> Search | None:
-    """Where a new instance belongs; None in a root context."""
+    """Return the search for the parent of an instance that the event creates, or None in a root context."""
     context = event.context
     if context is None or context.parent is None or context.parent.kind is not kinds.CONTEXT:
         return None
@@ -34,18 +35,19 @@ def parent_search(event: Element, analysis: Analysis) -> Search | None:
 
 
 def root_key_probes(event: Element, analysis: Analysis) -> list[Term]:
-    """What in the event the predicate compares with the key of the root context."""
+    """Return the terms that the event's correlation predicate compares with the key of the root context."""
     probes = instance_search(event, analysis).probes
     return [probes[key] for key in contexts_down_to(event)[0].keys if key in probes]
 
 
 def contexts_down_to(element: Element) -> list[Element]:
-    return [each for each in element.lineage() if each.kind in kinds.CONTEXTS][::-1]
+    """Return the contexts around an element, outermost first. A context is the last of its own list."""
+    return [ancestor for ancestor in element.lineage() if ancestor.kind in kinds.CONTEXTS][::-1]
 
 
 def full_key(context: Element) -> list[Element]:
-    """The ancestors' keys, then the context's own. No two active instances share it."""
-    return [key for each in contexts_down_to(context) for key in each.keys]
+    """Return the keys of a context's ancestors, then its own. No two active instances share all their values."""
+    return [key for ancestor in contexts_down_to(context) for key in ancestor.keys]
 
 
 def _terms(predicate: Term | None) -> list[Term]:

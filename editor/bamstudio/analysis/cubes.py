@@ -1,4 +1,4 @@
-"""The cubes of a model that has no errors: those that it declares, and one of all the values of each context."""
+"""This module builds the cubes of a valid model: those that it declares, and a default cube for each context."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,14 +21,17 @@ _Named = TypeVar("_Named")
 
 
 class Measure(NamedTuple):
+    """A measure is an aggregate that a cube computes for each group of instances."""
+
     id: str
     name: str
     function: str
     source: Element | None
-    """None stands for the instance itself."""
+    """This is the value that is aggregated. None stands for the instance itself."""
 
     @property
     def is_quantity(self) -> bool:
+        """Return whether the measure gives a number or a duration."""
         return result_type(self.function, (self.source and self.source.value_type) or Type.INTEGER) in (
             *NUMBERS,
             Type.DURATION,
@@ -36,10 +39,12 @@ class Measure(NamedTuple):
 
 
 class Dimension(NamedTuple):
+    """A dimension is a time, or a hierarchy of values, by which a cube groups instances."""
+
     id: str
     name: str
     levels: tuple[Element, ...]
-    """The values, from coarse to fine. The times of creation and termination have none."""
+    """These are the values to group by, from coarse to fine. The times of creation and termination have none."""
 
     @property
     def is_time(self) -> bool:
@@ -47,14 +52,14 @@ class Dimension(NamedTuple):
 
     @property
     def steps(self) -> tuple[str, ...]:
-        """What may follow its id and a colon."""
+        """Return the level ids or time grains that may follow the dimension's id and a colon."""
         if not self.is_time:
             return tuple(level.id for level in self.levels)
         return GRAINS[:-2] if self.levels and self.levels[0].value_type is Type.DATE else GRAINS
 
 
 class Axis(NamedTuple):
-    """One level of a dimension, or one grain of a time."""
+    """An axis is one level of a dimension, or one grain of a time dimension."""
 
     dimension: Dimension
     step: str
@@ -64,8 +69,9 @@ class Axis(NamedTuple):
 
     @property
     def source(self) -> Element | None:
+        """Return the value that the axis groups by, or None for the time of creation or termination."""
         levels = self.dimension.levels
-        return next((each for each in levels if self.dimension.is_time or each.id == self.step), None)
+        return next((level for level in levels if self.dimension.is_time or level.id == self.step), None)
 
     @property
     def name(self) -> str:
@@ -75,13 +81,17 @@ class Axis(NamedTuple):
 
     @property
     def path(self) -> "tuple[Axis, ...]":
-        """It and the levels above it, which tell two towns of one name apart."""
+        """Return the levels above this axis and then the axis itself.
+
+        Together they tell two towns of one name apart.
+        """
         steps = self.dimension.steps
         above = () if self.dimension.is_time else steps[: steps.index(self.step)]
-        return tuple(Axis(self.dimension, each) for each in (*above, self.step))
+        return tuple(Axis(self.dimension, step) for step in (*above, self.step))
 
     @property
     def finer(self) -> "Axis | None":
+        """Return the axis that a drill-down leads to, or None if this is the finest."""
         steps = self.dimension.steps
         following = (_FINER if self.dimension.is_time else dict(pairwise(steps))).get(self.step)
         return Axis(self.dimension, following) if following and following in steps else None
@@ -89,6 +99,8 @@ class Axis(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cube:
+    """A cube holds the measures and the dimensions by which the instances of one context are summarised."""
+
     id: str
     name: str
     context: Element
@@ -98,7 +110,10 @@ class Cube:
 
     @property
     def first_axis(self) -> str:
-        """The coarsest level of the first dimension. A time is left to find its own grain."""
+        """Return the coarsest level of the first dimension.
+
+        A time dimension gets no grain, so that one is chosen later.
+        """
         first = next(iter(self.dimensions.values()))
         return first.id if first.is_time else str(Axis(first, first.steps[0]))
 
@@ -106,51 +121,57 @@ class Cube:
         return named(self.measures, id_, f"The cube {self.id} has no measure")
 
     def axis(self, text: str) -> Axis:
-        """From `DIMENSION` or `DIMENSION:STEP`. A time goes by day, and any other by its finest level, unless told."""
+        """Parse `DIMENSION` or `DIMENSION:STEP`. The default step is the day for a time, or else the finest level."""
         id_, _, step = text.partition(":")
         dimension = named(self.dimensions, id_, f"The cube {self.id} has no dimension")
-        steps = {each: each for each in dimension.steps}
+        steps = {name: name for name in dimension.steps}
         usual = "day" if dimension.is_time else dimension.steps[-1]
         return Axis(dimension, named(steps, step or usual, f"The dimension {dimension.id} has no level"))
 
 
 def cubes_of(analysis: Analysis) -> dict[str, Cube]:
-    declared = {each.id: _declared(each, analysis) for each in analysis.model.of_kind(kinds.CUBE)}
+    """Return the declared cubes by id, and a cube of all values for each context whose id no cube has taken."""
+    declared = {cube.id: _declared(cube, analysis) for cube in analysis.model.of_kind(kinds.CUBE)}
     contexts = analysis.model.of_kind(kinds.CONTEXT)
-    return declared | {each.id: _of_all_values(each) for each in contexts if each.id not in declared}
+    return declared | {context.id: _of_all_values(context) for context in contexts if context.id not in declared}
 
 
-def named(candidates: Mapping[str, _Named], id_: str, complaint: str) -> _Named:
+def named(candidates: Mapping[str, _Named], id_: str, message_start: str) -> _Named:
+    """Return the candidate with this id. If there is none, raise an `InputError` that begins with `message_start`."""
     if id_ not in candidates:
         listed = f" There are: {', '.join(list(candidates)[:20])}." if candidates else ""
-        raise InputError(f"{complaint} {quoted(id_)}.{suggestion(id_, candidates) or listed}")
+        raise InputError(f"{message_start} {quoted(id_)}.{suggestion(id_, candidates) or listed}")
     return candidates[id_]
 
 
 def _declared(cube: Element, analysis: Analysis) -> Cube:
     def levels(dimension: Element) -> tuple[Element, ...]:
-        ordered = sorted(dimension.children, key=lambda each: written_values.typed(each, fields.LEVEL, Type.INTEGER))
-        return tuple(analysis.targets[each, fields.LEVEL_VALUE] for each in ordered)
+        ordered = sorted(dimension.children, key=lambda level: written_values.typed(level, fields.LEVEL, Type.INTEGER))
+        return tuple(analysis.targets[level, fields.LEVEL_VALUE] for level in ordered)
 
     measures = [
-        Measure(each.id, each.name, each.get(fields.MEASURE_FUNCTION), analysis.target(each))
-        for each in cube.of_kind(kinds.MEASURE)
+        Measure(measure.id, measure.name, measure.get(fields.MEASURE_FUNCTION), analysis.target(measure))
+        for measure in cube.of_kind(kinds.MEASURE)
     ]
-    dimensions = [Dimension(each.id, each.name, levels(each)) for each in cube.of_kind(kinds.DIMENSION)]
+    dimensions = [
+        Dimension(dimension.id, dimension.name, levels(dimension)) for dimension in cube.of_kind(kinds.DIMENSION)
+    ]
     context, zone = analysis.targets[cube, fields.CUBE_CONTEXT], written_values.zone(cube, fields.CUBE_ZONE)
     return _completed(cube, context, measures, dimensions, zone)
 
 
 def _of_all_values(context: Element) -> Cube:
-    values = [each for each in context.of_kind(*kinds.VALUES) if not each.is_hidden and each.id not in RESERVED_IDS]
+    values = [value for value in context.of_kind(*kinds.VALUES) if not value.is_hidden and value.id not in RESERVED_IDS]
     measures = [
-        Measure(f"{function}_{each.id}", f"{word} of {each.name}", function, each)
-        for each in values
-        if each.is_quantity
+        Measure(f"{function}_{value.id}", f"{word} of {value.name}", function, value)
+        for value in values
+        if value.is_quantity
         for function, word in (("sum", "sum"), ("avg", "average"))
     ]
-    groupable = (each for each in values if each.value_type not in (Type.DECIMAL, Type.DURATION))
-    return _completed(context, context, measures, [Dimension(each.id, each.name, (each,)) for each in groupable], UTC)
+    groupable = (value for value in values if value.value_type not in (Type.DECIMAL, Type.DURATION))
+    return _completed(
+        context, context, measures, [Dimension(value.id, value.name, (value,)) for value in groupable], UTC
+    )
 
 
 def _completed(
@@ -162,7 +183,7 @@ def _completed(
         named_after.id,
         named_after.name,
         context,
-        {each.id: each for each in measures},
-        {each.id: each for each in dimensions},
+        {measure.id: measure for measure in measures},
+        {dimension.id: dimension for dimension in dimensions},
         zone,
     )

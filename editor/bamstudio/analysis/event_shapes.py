@@ -1,4 +1,4 @@
-"""Joins each inbound and outbound event of a model to its definition and its parts' schemas."""
+"""This module joins each inbound and outbound event of a model to its definition and to the schemas of its parts."""
 
 from lxml import etree
 
@@ -14,13 +14,16 @@ from bamstudio.model.monitor import has_old_spelling
 
 
 class ShapeError(Exception):
-    def __init__(self, obstacle: FindingKind, finding: Finding) -> None:
+    """This error carries the finding that says why an event's shape cannot be resolved."""
+
+    def __init__(self, kind: FindingKind, finding: Finding) -> None:
         super().__init__(finding.message)
-        self.obstacle = obstacle
+        self.kind = kind
         self.finding = finding
 
 
 def shape_of(event: Element, catalog: Catalog) -> EventShape:
+    """Return the shape, or readable fields, of an inbound or outbound event. Raise `ShapeError` if that fails."""
     name = event.get(fields.EVENT_TYPE)
     definition = catalog.find(name)
     part_elements = event.of_kind(kinds.EVENT_PART)
@@ -60,7 +63,7 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
     namespace, name = element.qualified_name(fields.PART_TYPE)
     schema_type = None if namespace is None else catalog.schemas.find(namespace, name)
     if schema_type is None:
-        nearest = nearest_name(name, {each for _, each in catalog.schemas.names()} - {name})
+        nearest = nearest_name(name, {known for _, known in catalog.schemas.names()} - {name})
         message = f"No imported schema has the type {quoted(element.get(fields.PART_TYPE))}."
         end = len(element.get(fields.PART_TYPE).rstrip())
         part = Span(end - len(name), end) if nearest else None

@@ -1,4 +1,4 @@
-"""Something wrong with a model, named by element and field. Its place in the text is derived from those."""
+"""This module defines findings, in which the analysis and the validation rules report what is wrong with a model."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,13 +12,15 @@ from bamstudio.model.written_values import FieldValueError
 
 @dataclass(frozen=True)
 class Finding:
+    """A finding is a fault in a model, located by element and field. Its place in the text is derived from those."""
+
     message: str
     element: Element
     field: Field | None = None
     part: Span | None = None
-    """Characters of the field's value."""
+    """This is the range of characters at fault within the field's value."""
     file_span: Span | None = None
-    """For text that belongs to no field."""
+    """This is the range at fault in the file, for text that belongs to no field."""
     nearest: str | None = None
     """This is the name that was probably meant where the finding points."""
     actual_type: Type | None = None
@@ -37,13 +39,13 @@ class Finding:
 
     @property
     def shown_part(self) -> Span | None:
-        """The characters at fault in the field as a form shows it."""
+        """Return the range of characters at fault in the field's text as a form shows it."""
         value = self.element.value(self.field) if self.field else None
         return value.unwrapped_span(self.span) if value else None
 
 
 class FindingKind(Enum):
-    """What the analysis could not work out. Validation has a rule for each."""
+    """A finding kind names what the analysis could not resolve. Validation has a rule for each."""
 
     EVENT_TYPE = auto()
     EVENT_PART = auto()
@@ -56,4 +58,4 @@ class FindingKind(Enum):
 
 
 class AlreadyReportedError(Exception):
-    """An expression leans on an element that has a problem of its own. One mistake should give one problem."""
+    """This error ends the check of an expression that depends on a faulty element, so one mistake gives one problem."""

@@ -20,12 +20,12 @@ class InstanceColumns:
         """These are the context's metrics, counters and stopwatches, in the order of the model."""
         self.inherited_keys = [key for key in self.keys if key.context is not context]
         self.shown = [*self.keys, *(value for value in self.values if value not in self.keys and not value.is_hidden)]
-        """A table for people has the keys first, and leaves out hidden values."""
+        """These are the columns of a table for people, which has the keys first and leaves out hidden values."""
         self.stored = [*self.inherited_keys, *self.values]
-        """A table for other programs has every value."""
+        """These are the columns of a table for other programs, which has every value."""
 
     def with_state(self, cells: Iterable[Cell], state: Cell) -> list[Cell]:
-        """Take one cell for each shown column, and return them with the cell for the state after the keys."""
+        """Build a row from one cell for each shown column, and insert the cell for the state after the keys."""
         row = list(cells)
         row.insert(len(self.keys), state)
         return row

@@ -1,4 +1,4 @@
-"""Every place where a model names one of its elements, an event type or a field of an event.
+"""This module finds every place where a model names one of its elements, an event type or a field of an event.
 
 It goes by names alone, so it also finds those in an expression that has a mistake elsewhere.
 """
@@ -10,7 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from bamstudio.analysis.model_calls import lookup_fields, lookup_sources, python_functions
-from bamstudio.analysis.names import DeadEndError, base_of, trail
+from bamstudio.analysis.names import UnresolvedPathError, base_of, elements_along
 from bamstudio.document.text import Span
 from bamstudio.events.fields import EXTENDED_DATA
 from bamstudio.expressions.checker import PYTHON_PREFIX
@@ -26,19 +26,21 @@ _STEP = re.compile(r"[^/\s]+")
 _NAMING_KINDS = (FieldKind.EVENT_TYPE, FieldKind.REFERENCE, FieldKind.EXPRESSION)
 
 Subject = Element | tuple[str, ...]
-"""An element, or an event type's name with the path to a field, if any."""
+"""A subject is what a mention names: an element, or an event type's name with the path to a field, if any."""
 
 
 class Mention(NamedTuple):
+    """A mention is one place in an element's field where a subject is named."""
+
     subject: Subject
     element: Element
     field: Field
     part: Span
-    """The name's characters in the field's value."""
+    """This is the range of the name's characters within the field's value."""
 
 
 class Mentions:
-    """It parses only the fields whose text holds the name that is asked about."""
+    """This class searches a model for mentions. It parses only the fields whose text contains the name in question."""
 
     def __init__(self, model: Model) -> None:
         self._naming = [
@@ -50,21 +52,23 @@ class Mentions:
 
     def of(self, subject: Subject) -> list[Mention]:
         name = subject.id if isinstance(subject, Element) else subject[-1]
-        return [each for each in self._holding(name) if each.subject == subject]
+        return [mention for mention in self._holding(name) if mention.subject == subject]
 
     def from_outside(self, element: Element) -> list[Mention]:
-        """How other elements use this one, in document order and once for each field."""
-        found = (each for each in self._holding(element.id) if each.subject is element)
+        """Return the mentions of an element by other elements, in document order and once for each field."""
+        found = (mention for mention in self._holding(element.id) if mention.subject is element)
         return list(
-            {(each.element, each.field): each for each in found if not each.element.is_within(element)}.values()
+            {
+                (mention.element, mention.field): mention for mention in found if not mention.element.is_within(element)
+            }.values()
         )
 
     def _holding(self, name: str) -> Iterator[Mention]:
         return (
-            each
+            mention
             for element, field, text in self._naming
             if name and name in text
-            for each in mentions_in(element, field)
+            for mention in mentions_in(element, field)
         )
 
 
@@ -97,7 +101,7 @@ def _in_call(call: Call, root: Element) -> Iterator[tuple[Subject, Span]]:
     if prefix == PYTHON_PREFIX and (function := python_functions(root).get(name)):
         yield function, Span(call.start + len(prefix) + 1, call.start + len(call.name))
     elif name.endswith("working-time") and call.arguments:
-        yield from _in_quotes(call.arguments[-1], {each.id: each for each in root.of_kind(kinds.CALENDAR)})
+        yield from _in_quotes(call.arguments[-1], {calendar.id: calendar for calendar in root.of_kind(kinds.CALENDAR)})
     elif name == "lookup" and len(call.arguments) > 1:
         for source, span in _in_quotes(call.arguments[0], lookup_sources(root)):
             yield source, span
@@ -114,9 +118,11 @@ def _along(path: Path, holder: Element, field: Field) -> Iterator[tuple[Subject,
         for event in holder.owner.walk():
             yield from _inside(event, path.steps[1:])
         return
-    with suppress(DeadEndError):
+    with suppress(UnresolvedPathError):
         names = [step.name for step in path.steps]
-        for position, target in enumerate(trail(base_of(holder, field) or holder.root, names, path.is_absolute)):
+        for position, target in enumerate(
+            elements_along(base_of(holder, field) or holder.root, names, path.is_absolute)
+        ):
             if names[position] == target.id:
                 yield target, _name_span(path.steps[position])
             yield from _inside(target, path.steps[position + 1 :])

@@ -1,7 +1,8 @@
-"""Checks the calls that read a model: `bs:recent-*`, `bs:lookup`, and its own Python functions."""
+"""This module checks the calls that read a model: `bs:recent-*`, `bs:lookup` and the model's own Python functions."""
 
+from collections.abc import Callable
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.analysis.reads import FieldRead, InstanceLookup, PythonCall, RecentRead, TableLookup
@@ -14,49 +15,58 @@ from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 
-if TYPE_CHECKING:
-    from bamstudio.analysis.scope import ModelScope
-
 _ADDABLE = (*NUMBERS, Type.DURATION)
 
 
-def model_call(scope: "ModelScope", tree: Call, check: Check) -> Term:
+class CallSite(NamedTuple):
+    """A call site says which model a call stands in, and what may be read at that place."""
+
+    root: Element
+    allows_recent_events: bool
+    allows_instance_lookup: bool
+    past_event: Callable[[Path], tuple[Element, FieldRead | None]]
+    """This resolves the path in a `bs:recent-*` call to an inbound event, and to a field if it names one."""
+
+
+def model_call(site: CallSite, tree: Call, check: Check) -> Term:
+    """Check a call of `bs:recent-*`, `bs:lookup` or a Python function, and return its term."""
     prefix, _, name = tree.name.partition(":")
     if prefix == PYTHON_PREFIX:
-        return _python_call(scope, tree, name, check)
+        return _python_call(site, tree, name, check)
     if name == "lookup":
-        return _lookup(scope, tree, check)
-    return _recent(scope, tree, name.removeprefix("recent-"), check)
+        return _lookup(site, tree, check)
+    return _recent(site, tree, name.removeprefix("recent-"), check)
 
 
 def lookup_sources(root: Element) -> dict[str, Element]:
-    """The root contexts and the tables."""
-    contexts = (each for part in root.of_kind(kinds.DETAILS) for each in part.of_kind(kinds.CONTEXT))
-    return {each.id: each for each in (*contexts, *root.of_kind(kinds.TABLE))}
+    """Return the root contexts and the reference tables that `bs:lookup` can read, by id."""
+    contexts = (context for part in root.of_kind(kinds.DETAILS) for context in part.of_kind(kinds.CONTEXT))
+    return {source.id: source for source in (*contexts, *root.of_kind(kinds.TABLE))}
 
 
 def lookup_fields(source: Element) -> dict[str, Element]:
-    return {each.id: each for each in source.of_kind(*kinds.VALUES, kinds.COLUMN)}
+    """Return the values of a context, or the columns of a table, that `bs:lookup` can read, by id."""
+    return {value.id: value for value in source.of_kind(*kinds.VALUES, kinds.COLUMN)}
 
 
 def python_functions(root: Element) -> dict[str, Element]:
-    return {each.id: each for each in root.of_kind(kinds.PYTHON_FUNCTION)}
+    return {function.id: function for function in root.of_kind(kinds.PYTHON_FUNCTION)}
 
 
-def _recent(scope: "ModelScope", tree: Call, function: str, check: Check) -> Term:
+def _recent(site: CallSite, tree: Call, function: str, check: Check) -> Term:
     wanted = "an inbound event" if function == "count" else "a field of an inbound event"
     if len(tree.arguments) != 2 or not isinstance(path := tree.arguments[0], Path):
         raise _error(tree, f"{tree.name} takes {wanted} and a duration.")
-    if scope.restriction or (scope.own_event and scope.own_event.kind is kinds.INBOUND) or scope.reads_only_own_event:
+    if not site.allows_recent_events:
         raise _error(tree, f"{tree.name} works in maps, triggers and outbound events. Keep its result in a metric.")
-    event, read = scope.past_event(path)
+    event, read = site.past_event(path)
     if (read is None) != (function == "count"):
         raise _error(path, f"{tree.name} takes {wanted}.")
-    length = check(tree.arguments[1], Type.DURATION)
-    if not (isinstance(length, Constant) and isinstance(length.value, timedelta) and length.value > timedelta(0)):
+    duration = check(tree.arguments[1], Type.DURATION)
+    if not (isinstance(duration, Constant) and isinstance(duration.value, timedelta) and duration.value > timedelta(0)):
         raise _error(tree.arguments[1], "This must be a fixed length above zero: a parameter, or as duration('PT1H').")
     type_ = _recent_type(function, read, path) if read else Type.INTEGER
-    return RecentRead(type_, function, event, read.field if read else None, length.value)
+    return RecentRead(type_, function, event, read.field if read else None, duration.value)
 
 
 def _recent_type(function: str, read: FieldRead, path: Path) -> Type:
@@ -65,25 +75,25 @@ def _recent_type(function: str, read: FieldRead, path: Path) -> Type:
     return Type.DECIMAL if (function, read.type) == ("avg", Type.INTEGER) else read.type
 
 
-def _lookup(scope: "ModelScope", tree: Call, check: Check) -> Term:
+def _lookup(site: CallSite, tree: Call, check: Check) -> Term:
     if len(tree.arguments) < 3:
         raise _error(tree, f"{tree.name} takes the id of a context or a table, a key, and the id of a value.")
     name, *key, field = tree.arguments
-    source = _named(name, lookup_sources(scope.element.root), "root context or reference table")
+    source = _named(name, lookup_sources(site.root), "root context or reference table")
     value = _named(field, lookup_fields(source), f"value of {source.id} named")
-    if source.kind is kinds.CONTEXT and (scope.restriction or scope.reads_only_own_event):
+    if source.kind is kinds.CONTEXT and not site.allows_instance_lookup:
         raise _error(name, "Only tables can be looked up here. Keep the value in a metric, and read that.")
     if not source.keys or value.value_type is None:
         raise AlreadyReportedError
     if len(key) != len(source.keys):
-        columns = ", ".join(each.id for each in source.keys)
+        columns = ", ".join(column.id for column in source.keys)
         raise _error(tree, f"The key of {source.id} is [{columns}], but the call gives {counted(len(key), 'part')}.")
     lookup = TableLookup if source.kind is kinds.TABLE else InstanceLookup
     return lookup(value.value_type, value, _arguments(key, source.keys, check))
 
 
-def _python_call(scope: "ModelScope", tree: Call, name: str, check: Check) -> Term:
-    functions = python_functions(scope.element.root)
+def _python_call(site: CallSite, tree: Call, name: str, check: Check) -> Term:
+    functions = python_functions(site.root)
     if name not in functions:
         nearest = nearest_name(tree.name, (f"{PYTHON_PREFIX}:{known}" for known in functions))
         advice = "" if nearest else " Add it to the model."
@@ -99,9 +109,9 @@ def _python_call(scope: "ModelScope", tree: Call, name: str, check: Check) -> Te
 
 
 def _arguments(given: list[Syntax], declared: list[Element], check: Check) -> tuple[Term, ...]:
-    if not all(each.value_type for each in declared):
+    if not all(parameter.value_type for parameter in declared):
         raise AlreadyReportedError
-    return tuple(check(tree, each.value_type) for tree, each in zip(given, declared, strict=True))
+    return tuple(check(tree, parameter.value_type) for tree, parameter in zip(given, declared, strict=True))
 
 
 def _named(tree: Syntax, candidates: dict[str, Element], noun: str) -> Element:

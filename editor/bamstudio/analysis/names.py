@@ -1,4 +1,4 @@
-"""Follows id paths, such as `Item/priced` or `/ATM/MDM/ATM_MC/ATM_ready`, and writes them."""
+"""This module resolves and writes id paths, such as `Item/priced` or `/ATM/MDM/ATM_MC/ATM_ready`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,26 +11,28 @@ from bamstudio.model.metamodel import Field
 _CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.KPI_MODEL, kinds.VISUALIZATION, *kinds.CONTEXTS)
 
 
-class DeadEndError(Exception):
+class UnresolvedPathError(Exception):
+    """This error says that an id path cannot be resolved. `step` is the index of the name that fails."""
+
     def __init__(self, message: str, step: int, nearest: str | None = None) -> None:
         super().__init__(message)
         self.message, self.step, self.nearest = message, step, nearest
 
 
 def follow(context: Element, names: Sequence[str], is_absolute: bool) -> tuple[Element, int]:
-    """The element reached, and how many names that took. Any further names lie inside the element."""
-    passed = list(trail(context, names, is_absolute))
+    """Resolve an id path, and return the element reached and the number of names used. Further names lie inside it."""
+    passed = list(elements_along(context, names, is_absolute))
     return passed[-1], len(passed)
 
 
-def trail(context: Element, names: Sequence[str], is_absolute: bool) -> Iterator[Element]:
-    """The element that each name leads to, until one has no elements to name inside it."""
+def elements_along(context: Element, names: Sequence[str], is_absolute: bool) -> Iterator[Element]:
+    """Yield the element that each name of an id path leads to, until one has no elements to name inside it."""
     current = context
     for position, name in enumerate(names):
         if is_absolute and position == 0:
             current = context.root
             if name != current.id:
-                raise DeadEndError(f"An absolute path starts with the model's id, {quoted(current.id)}.", 0)
+                raise UnresolvedPathError(f"An absolute path starts with the model's id, {quoted(current.id)}.", 0)
         elif position == 0 and name not in context.by_id and name in parameters_of(context):
             current = context.root.by_id[name]
         elif current.kind in _CONTAINERS:
@@ -41,31 +43,31 @@ def trail(context: Element, names: Sequence[str], is_absolute: bool) -> Iterator
 
 
 def base_of(element: Element, field: Field) -> Element | None:
-    """Where the relative paths in a field start. None when that depends on a reference that is broken."""
+    """Return the element from which a field's relative paths start, or None if that depends on a broken reference."""
     if field in fields.CONTEXT_REFERENCES:
         first = element.get(field).strip().partition("/")[0]
         parts = element.root.of_kind(kinds.DETAILS, kinds.KPI_MODEL)
-        return next((each for each in parts if first in each.by_id), parts[0] if parts else element.root)
+        return next((part for part in parts if first in part.by_id), parts[0] if parts else element.root)
     if field is fields.SHAPE_SET:
         return element.owner
     if field.is_from_root:
         return element.root
     if element.context and not element.is_in_kpi_context:
         return element.context
-    holder = next((each for each in element.lineage() if each.kind.subject), None)
+    holder = next((ancestor for ancestor in element.lineage() if ancestor.kind.subject), None)
     return subject_of(holder) if holder else element.context
 
 
 def subject_of(element: Element) -> Element | None:
-    """The context that an aggregate, a cube or a diagram is about."""
+    """Return the context that an aggregate, a cube or a diagram is about."""
     field = element.kind.subject
     return named_by(element, field) if field else None
 
 
 def named_by(element: Element, field: Field) -> Element | None:
-    """What a reference leads to, if that is of a fitting kind."""
+    """Return the element that a reference field names, or None if there is none or it is of the wrong kind."""
     path = element.get(field).strip()
-    with suppress(DeadEndError):
+    with suppress(UnresolvedPathError):
         target, _ = follow(
             base_of(element, field) or element.root, path.removeprefix("/").split("/"), path.startswith("/")
         )
@@ -74,7 +76,8 @@ def named_by(element: Element, field: Field) -> Element | None:
 
 
 def parameters_of(element: Element) -> dict[str, Element]:
-    return {name: each for name, each in element.root.by_id.items() if each.kind is kinds.PARAMETER}
+    """Return the parameters of the model that the element is in, by id."""
+    return {name: child for name, child in element.root.by_id.items() if child.kind is kinds.PARAMETER}
 
 
 def _step(current: Element, name: str, position: int) -> Element:
@@ -82,28 +85,30 @@ def _step(current: Element, name: str, position: int) -> Element:
         return current
     if name == "..":
         if current.parent is None:
-            raise DeadEndError("'..' leads out of the model.", position)
+            raise UnresolvedPathError("'..' leads out of the model.", position)
         return current.parent
     if name not in current.by_id:
-        raise DeadEndError(f"There is no {quoted(name)} in {current.id}.", position, _probably_meant(current, name))
+        raise UnresolvedPathError(
+            f"There is no {quoted(name)} in {current.id}.", position, _probably_meant(current, name)
+        )
     return current.by_id[name]
 
 
 def _probably_meant(context: Element, name: str) -> str | None:
     if context.parent and context.parent.kind is kinds.CONTEXT and name in context.parent.by_id:
         return f"../{name}"
-    if child := next((each for each in context.of_kind(kinds.CONTEXT) if name in each.by_id), None):
+    if child := next((nested for nested in context.of_kind(kinds.CONTEXT) if name in nested.by_id), None):
         return f"{child.id}/{name}"
     return nearest_name(name, [*context.by_id, *parameters_of(context)])
 
 
 def path_to(target: Element, context: Element) -> str:
-    """From a context to an element in it or below it."""
+    """Return the relative id path from a context to an element in it or below it."""
     return target.path.removeprefix(f"{context.path}/")
 
 
 def legal_targets(element: Element, field: Field) -> dict[str, Element]:
-    """What a reference may name, by the path to write for it."""
+    """Return the elements that a reference field may name, by the path to write for each."""
     base = base_of(element, field)
     if base is None:
         return {}

@@ -1,4 +1,4 @@
-"""The value of each parameter: the model's own, or one that a scenario or a command gives instead."""
+"""This module gives each parameter its value: the model's own, or an override from a scenario or a command."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,7 +16,7 @@ from bamstudio.model.monitor import Model
 
 
 def parameter_values(model: Model, overrides: Mapping[str, Any]) -> tuple[dict[Element, Value], list[Finding]]:
-    """Raises `InputError` for an override that does not fit the model."""
+    """Return each parameter's value, and findings for invalid ones. Raise `InputError` if an override does not fit."""
     parameters = parameters_of(model.root)
     if unknown := next((name for name in overrides if name not in parameters), None):
         raise InputError(f"The model has no parameter {quoted(unknown)}.{suggestion(unknown, parameters)}", model.path)

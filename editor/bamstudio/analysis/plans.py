@@ -1,4 +1,4 @@
-"""The steps of one occurrence, a delivery, a trigger firing or an agent's run, in the order in which they run."""
+"""This module orders the steps of one occurrence: an event's delivery, a trigger's firing or an agent's run."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,27 +14,34 @@ from bamstudio.model.elements import Element, document_order
 
 @dataclass(frozen=True)
 class ExecutionPlan:
+    """An execution plan lists the controls, maps, emissions and followers that one occurrence runs, each in order."""
+
     controls: list[Element]
     maps: list[Element]
-    """The occurrence's own maps, then the derived ones."""
+    """These are the occurrence's own maps, and then the derived ones, which run because their inputs were written."""
     emissions: list[Element]
     followers: list[Element]
-    """The agents that run, and then the triggers that are tested."""
+    """These are the agents that run afterwards, and then the triggers that are tested."""
     set_by_agent: list[Element]
 
     @property
     def written(self) -> list[Element]:
+        """Return the metrics, counters and stopwatches that the plan writes."""
         return _owners([*self.set_by_agent, *self.controls, *self.maps])
 
 
 def plan_for(occurrence: Element, causes: Causes) -> ExecutionPlan:
-    """The model must be free of loops. An agent's plan is for a run that sets all that it may."""
+    """Return the execution plan for an inbound event, a trigger or an agent.
+
+    The model must be free of loops. An agent's plan is for a run that sets every metric that it may.
+    """
     if occurrence.kind in kinds.AGENTS:
         return plan_after_setting(metrics_set_by(occurrence), causes)
     return _plan(sorted(causes.effects(occurrence), key=_nearest_context_first), [], causes)
 
 
 def plan_after_setting(metrics: list[Element], causes: Causes) -> ExecutionPlan:
+    """Return the execution plan for what follows when an agent has set these metrics."""
     return _plan([], metrics, causes)
 
 
@@ -51,14 +58,14 @@ def _plan(effects: list[Element], set_by_agent: list[Element], causes: Causes) -
     ]
     on_occurrence = [effect for effect in effects if effect.kind in kinds.SOURCES]
     followers = _owners([*sorted(on_update, key=_nearest_context_first), *on_occurrence])
-    agents = sorted((each for each in followers if each.kind in kinds.AGENTS), key=_highest_priority_first)
-    triggers = [each for each in followers if each.kind is kinds.TRIGGER]
+    agents = sorted((follower for follower in followers if follower.kind in kinds.AGENTS), key=_highest_priority_first)
+    triggers = [follower for follower in followers if follower.kind is kinds.TRIGGER]
     emissions = [effect for effect in effects if effect.kind is kinds.EMISSION]
     return ExecutionPlan(controls, maps, emissions, agents + triggers, set_by_agent)
 
 
 def key_maps(event: Element, causes: Causes) -> list[Element]:
-    """The maps that give a new instance its key when `event` creates it."""
+    """Return the maps that give a new instance its key when `event` creates it."""
     assert event.context
     keys = event.context.keys
     return [effect for effect in causes.effects(event) if effect.kind is kinds.MAP and effect.owner in keys]
@@ -94,7 +101,7 @@ def _derived_maps(updated: list[Element], causes: Causes) -> list[Element]:
 
     def ordered(inputs: dict[Element, list[Element]]) -> list[Element]:
         return _in_order(
-            {each: [writer for value in inputs[each] for writer in writers.get(value, [])] for each in inputs}
+            {derived: [writer for value in inputs[derived] for writer in writers.get(value, [])] for derived in inputs}
         )
 
     def all_inputs(derived: Element) -> list[Element]:
@@ -104,12 +111,12 @@ def _derived_maps(updated: list[Element], causes: Causes) -> list[Element]:
     try:
         return ordered({derived: all_inputs(derived) for derived in affected})
     except CycleError:
-        # A child may read a parent's value that it feeds. That read drives nothing, so it gives way.
+        # A child may read a parent's value that it feeds. That read drives nothing, so it is left out of the order.
         return ordered({derived: causes.causes[derived] for derived in affected})
 
 
 def _in_order(predecessors: dict[Element, list[Element]]) -> list[Element]:
-    """Each after its predecessors, and otherwise in document order."""
+    """Sort elements so that each comes after its predecessors, and otherwise in document order."""
     sorter = TopologicalSorter(predecessors)
     sorter.prepare()
     ready: list[tuple[int, Element]] = []

@@ -1,4 +1,4 @@
-"""What a path in a model's expression can lead to."""
+"""This module defines the terms by which an expression reads a model's values, events, parameters and tables."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,7 +12,7 @@ from bamstudio.model.elements import Element
 
 @dataclass(frozen=True, slots=True)
 class ValueRead(Read):
-    """A metric, a counter, a stopwatch or a KPI."""
+    """This term reads a metric, a counter, a stopwatch or a KPI."""
 
     element: Element
 
@@ -23,6 +23,8 @@ class ValueRead(Read):
 
 @dataclass(frozen=True, slots=True)
 class FieldRead(Read):
+    """This term reads a field of an inbound or outbound event."""
+
     event: Element
     field: EventField
 
@@ -33,15 +35,20 @@ class FieldRead(Read):
 
 @dataclass(frozen=True, slots=True)
 class ParameterRead(Constant):
+    """This term is the value of a parameter, which is a constant while the model runs."""
+
     element: Element
 
 
 @dataclass(frozen=True, slots=True)
 class RecentRead(Read):
-    """It has no parts, because it does not count as reading its event."""
+    """This term is a `bs:recent-*` call, which aggregates an instance's events over a rolling window.
+
+    It has no parts, because it does not count as reading its event.
+    """
 
     function: str
-    """count, sum, avg, min or max."""
+    """This names the aggregate: count, sum, avg, min or max."""
     event: Element
     field: EventField | None
     length: timedelta
@@ -49,7 +56,10 @@ class RecentRead(Read):
 
 @dataclass(frozen=True, slots=True)
 class Consultation(Read):
-    """It asks something outside the instance, and drives nothing."""
+    """This term reads something outside the instance, by a look-up or a Python call.
+
+    What it reads does not drive it.
+    """
 
     consulted: Element
     arguments: tuple[Term, ...]
@@ -61,48 +71,51 @@ class Consultation(Read):
 
 @dataclass(frozen=True, slots=True)
 class InstanceLookup(Consultation):
-    """Of a value of a root context."""
+    """This term is a `bs:lookup` of a value in an instance of a root context."""
 
 
 @dataclass(frozen=True, slots=True)
 class TableLookup(Consultation):
-    """Of a column."""
+    """This term is a `bs:lookup` of a column in a reference table."""
 
 
 @dataclass(frozen=True, slots=True)
 class PythonCall(Consultation):
-    pass
+    """This term calls one of the model's Python functions."""
 
 
 def source_of(read: ValueRead | FieldRead | RecentRead | Consultation) -> Element:
+    """Return the element that a term reads from: a value, an event, a table or a Python function."""
     if isinstance(read, Consultation):
         return read.consulted.owner
     return read.element if isinstance(read, ValueRead) else read.event
 
 
 def consulted_by(term: Term) -> list[Element]:
-    """The elements that it reads without being driven by them."""
-    return [source_of(each) for each in term.walk() if isinstance(each, RecentRead | Consultation)]
+    """Return the elements that a term reads without being driven by them."""
+    return [source_of(part) for part in term.walk() if isinstance(part, RecentRead | Consultation)]
 
 
 def values_read(term: Term | None) -> list[Element]:
-    return list(dict.fromkeys(each.element for each in term.walk() if isinstance(each, ValueRead))) if term else []
+    """Return the distinct metrics, counters, stopwatches and KPIs that a term reads."""
+    return list(dict.fromkeys(part.element for part in term.walk() if isinstance(part, ValueRead))) if term else []
 
 
 def inbound_events_read(term: Term | None) -> list[Element]:
-    events = (each.event for each in term.walk() if isinstance(each, FieldRead)) if term else ()
+    events = (part.event for part in term.walk() if isinstance(part, FieldRead)) if term else ()
     return [event for event in dict.fromkeys(events) if event.kind is kinds.INBOUND]
 
 
 def reads_time(term: Term | None) -> bool:
-    """Whether it reads the clock or a stopwatch."""
+    """Return whether a term reads the clock or a stopwatch."""
     parts = term.walk() if term else ()
     return any(
-        isinstance(each, Clock) or (isinstance(each, ValueRead) and each.element.kind is kinds.STOPWATCH)
-        for each in parts
+        isinstance(part, Clock) or (isinstance(part, ValueRead) and part.element.kind is kinds.STOPWATCH)
+        for part in parts
     )
 
 
 def tested_for_presence(term: Term) -> list[Term]:
-    tests = (each for each in term.walk() if isinstance(each, Application) and each.name.endswith(("exists", "empty")))
+    """Return the reads that stand inside a call of `exists` or `empty`."""
+    tests = (part for part in term.walk() if isinstance(part, Application) and part.name.endswith(("exists", "empty")))
     return [part for test in tests for part in test.walk() if isinstance(part, Read)]

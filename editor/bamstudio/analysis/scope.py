@@ -1,12 +1,12 @@
-"""What an expression may read, depending on where in the model it stands."""
+"""This module decides what an expression may read, which depends on where in the model it stands."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from bamstudio.analysis.findings import AlreadyReportedError
-from bamstudio.analysis.model_calls import model_call
-from bamstudio.analysis.names import DeadEndError, follow
+from bamstudio.analysis.model_calls import CallSite, model_call
+from bamstudio.analysis.names import UnresolvedPathError, follow
 from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
 from bamstudio.errors import nearest_name, quoted
 from bamstudio.events.shape import EventShape
@@ -22,22 +22,25 @@ from bamstudio.model.metamodel import Kind
 
 
 class Restriction(NamedTuple):
-    """For an expression that is worked out between events."""
+    """A restriction limits the kinds of element that an expression may read, if it is evaluated between events."""
 
     readable: tuple[Kind, ...]
     wording: str
+    """This names what may be read, for an error message."""
 
 
 @dataclass(frozen=True)
 class ModelScope:
+    """A model scope resolves the paths, calendars and model calls of one expression in a model."""
+
     element: Element
     context: Element | None
-    """Where relative paths start. None when the reference that says so is broken."""
+    """This is the context from which relative paths start, or None if the reference to it is broken."""
     shapes: Mapping[Element, EventShape]
     parameters: Mapping[Element, Value]
     calendars: Mapping[str, Calendar | None]
     own_event: Element | None = None
-    """The event that the expression belongs to. It is what `*` stands for, and the only readable outbound event."""
+    """This is the event that the expression belongs to: what `*` stands for, and the only readable outbound event."""
     reads_only_own_event: bool = False
     restriction: Restriction | None = None
 
@@ -80,10 +83,18 @@ class ModelScope:
         raise AlreadyReportedError
 
     def call(self, tree: Call, check: Check) -> Term:
-        return model_call(self, tree, check)
+        is_unrestricted = not (self.restriction or self.reads_only_own_event)
+        is_in_inbound_event = self.own_event is not None and self.own_event.kind is kinds.INBOUND
+        site = CallSite(
+            self.element.root,
+            allows_recent_events=is_unrestricted and not is_in_inbound_event,
+            allows_instance_lookup=is_unrestricted,
+            past_event=self.past_event,
+        )
+        return model_call(site, tree, check)
 
     def past_event(self, path: Path) -> tuple[Element, FieldRead | None]:
-        """An inbound event whose deliveries an instance can remember, and the field if the path goes on to one."""
+        """Resolve a `bs:recent-*` path to an inbound event that the instance can remember, and its field, if any."""
         event, used = self._target(path)
         if event.kind is not kinds.INBOUND:
             raise _error(path, f"{event.id} is no inbound event.")
@@ -101,7 +112,7 @@ class ModelScope:
             raise AlreadyReportedError
         try:
             return follow(self.context, [step.name for step in path.steps], path.is_absolute)
-        except DeadEndError as error:
+        except UnresolvedPathError as error:
             step = path.steps[error.step]
             raise UnknownNameError(error.message, step.start, step.end, error.nearest) from error
 

@@ -1,1 +1,1 @@
-"""Files as text: encodings, XML spans, edits and the undo history."""
+"""This package treats files as text: their encodings, the positions of XML nodes, edits and the undo history."""

@@ -1,4 +1,4 @@
-"""A file that is being edited. Its text is the truth; its tree is derived."""
+"""This module holds the text of a file that is being edited, and tracks whether it differs from the file on disk."""
 
 import hashlib
 from pathlib import Path
@@ -8,16 +8,18 @@ from bamstudio.document.files import make_folder, read_bytes, replacing
 
 
 class Document:
+    """A document is a file that is being edited. Only its text is kept; any tree is derived from that."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.text = self.read()
 
     def read(self) -> str:
-        """The text on disk, which from now on counts as the saved one."""
-        stamp, data = self._stamp(), read_bytes(self.path)
+        """Return the text on disk, which from now on counts as the saved text."""
+        signature, data = self._stat_signature(), read_bytes(self.path)
         text, self._byte_order_mark = decode_xml(data, self.path)
         self._saved_text: str | None = text
-        self.saved_digest, self._seen_stamp = _digest(data), stamp
+        self.saved_digest, self._seen_signature = _digest(data), signature
         return text
 
     @property
@@ -26,13 +28,16 @@ class Document:
 
     @property
     def changed_on_disk(self) -> bool:
-        """Whether another program has written the file since it was read or saved here."""
+        """Return whether another program has written the file since it was read or saved here."""
         return self.path.exists() and _digest(read_bytes(self.path)) != self.saved_digest
 
     def was_touched(self) -> bool:
-        """A cheap look at whether anything has happened to the file since the last look."""
-        old, self._seen_stamp = self._seen_stamp, self._stamp()
-        return old != self._seen_stamp
+        """Return whether the file's time, size or inode has changed since the last check.
+
+        This does not read the file.
+        """
+        old, self._seen_signature = self._seen_signature, self._stat_signature()
+        return old != self._seen_signature
 
     def count_as_unsaved(self) -> None:
         self._saved_text = None
@@ -45,9 +50,9 @@ class Document:
         make_folder(self.path.parent)
         with replacing(self.path) as file:
             file.write(data)
-        self._saved_text, self.saved_digest, self._seen_stamp = self.text, _digest(data), self._stamp()
+        self._saved_text, self.saved_digest, self._seen_signature = self.text, _digest(data), self._stat_signature()
 
-    def _stamp(self) -> tuple[int, int, int] | None:
+    def _stat_signature(self) -> tuple[int, int, int] | None:
         try:
             status = self.path.stat()
         except OSError:

@@ -1,4 +1,4 @@
-"""The encoding that an XML file states for itself, kept so that saving gives the same bytes."""
+"""This module decodes and encodes an XML file in the encoding that it states, so that saving gives the same bytes."""
 
 import codecs
 import re
@@ -16,12 +16,13 @@ def read_xml(path: Path) -> str:
 
 
 def decode_xml(data: bytes, path: Path) -> tuple[str, bytes]:
-    """The text, and the byte order mark that stood before it."""
+    """Return the text of an XML file, and the byte order mark that stood before it."""
     encoding, mark = stated_encoding(data)
     return decode(data[len(mark) :], encoding, path), mark
 
 
 def stated_encoding(beginning: bytes) -> tuple[str, bytes]:
+    """Return the encoding that an XML file's first bytes state, or else UTF-8, and its byte order mark, if any."""
     mark = next((mark for mark in _MARKS if beginning.startswith(mark)), b"")
     return _encoding(mark, beginning[:200].decode("latin-1")), mark
 

@@ -1,4 +1,4 @@
-"""Reading and writing whole files, with errors that a user can act on."""
+"""This module reads and writes whole files, and raises errors that a user can act on."""
 
 import os
 import secrets
@@ -47,21 +47,21 @@ def make_folder(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole on disk."""
+    """Open a temporary file that replaces `path` atomically, once it has been written to disk in full."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError("Cannot write this file: it is read-only.", path)
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write this file: {error.strerror}.", path) from error
     finally:
-        if draft.exists():
-            draft.unlink()
+        if temporary.exists():
+            temporary.unlink()

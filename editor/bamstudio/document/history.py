@@ -1,4 +1,4 @@
-"""The one gate through which documents change, and so the one undo history of a project."""
+"""All changes to documents go through this module, which gives a project a single undo history."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,13 +13,17 @@ Place = TypeVar("Place")
 
 @dataclass
 class UndoStep(Generic[Place]):
+    """An undo step holds the replacements that undo or redo one edit, which may span several documents."""
+
     label: str
     changes: list[tuple[Document, Sequence[Replacement]]]
     place: Place
-    """Where the user was, so that undoing can lead back there."""
+    """This records where the user was, so that undoing can lead back there."""
 
 
 class UndoHistory(Generic[Place]):
+    """An undo history applies changes to documents, and keeps the steps that undo and redo them."""
+
     def __init__(self) -> None:
         self._undoable: list[UndoStep[Place]] = []
         self._redoable: list[UndoStep[Place]] = []
@@ -44,9 +48,11 @@ class UndoHistory(Generic[Place]):
         self._redoable.clear()
 
     def continues(self, run: Hashable) -> bool:
+        """Return whether a change with this `run` would be merged into the last undo step."""
         return run is not None and run == self._open_run
 
     def end_run(self) -> None:
+        """Make the next change start a new undo step."""
         self._open_run = None
 
     def undo(self) -> UndoStep[Place]:

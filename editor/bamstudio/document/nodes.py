@@ -1,4 +1,4 @@
-"""XML elements that know where they stand in the text."""
+"""This module scans XML into a tree of nodes that know their positions in the text."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -19,9 +19,11 @@ _ATTRIBUTE = re.compile(r"""([^\s=]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL | re.ASC
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """A node is an XML element, with the offsets of its tags, attributes and content in the source text."""
+
     source: str = field(repr=False)
     tag: str
-    """With the usual prefix of its namespace, whichever the file uses."""
+    """This is the tag with the usual prefix of its namespace, whichever prefix the file uses."""
     written_tag: str
     parent: "Node | None" = field(repr=False)
     start: int
@@ -62,7 +64,7 @@ class Node:
         return None if value is None else value.text
 
     def find(self, *tags: str) -> "Node | None":
-        """The first node at the end of a path of tags."""
+        """Return the first descendant at the end of a path of tags, or None."""
         if not tags:
             return self
         for child in self.children:
@@ -71,7 +73,7 @@ class Node:
         return None
 
     def dismantle(self) -> None:
-        """Cut the links downwards, so that the tree is freed without the cycle collector."""
+        """Clear the lists of children throughout the tree, so that it is freed without the cycle collector."""
         pending = [self]
         while pending:
             children = pending.pop().children
@@ -88,7 +90,7 @@ class Node:
 
 
 def scan(text: str, path: Path, usual_prefixes: Mapping[str, str] | None = None) -> Node:
-    """The root of the text's tree. lxml first vouches for the text, so the scan need not check anything."""
+    """Parse XML text and return its root node. lxml first checks that it is well-formed, so the scan checks nothing."""
     parse_xml(text, path)
     roots: list[Node] = []
     current: Node | None = None
@@ -119,7 +121,7 @@ def _node(text: str, tag: re.Match[str], parent: Node | None, usual_prefixes: Ma
     if ":" in name:
         name = _usual(name, namespaces, usual_prefixes)
     if has_prefixes:
-        attributes = {_usual(each, namespaces, usual_prefixes): value for each, value in attributes.items()}
+        attributes = {_usual(attribute, namespaces, usual_prefixes): value for attribute, value in attributes.items()}
     return Node(
         text, name, tag["name"], parent, tag.start(), tag.end("attributes"), end, end, end, attributes, namespaces
     )

@@ -1,4 +1,4 @@
-"""Changes to XML as the smallest text replacements, in the layout that the file already has."""
+"""This module expresses changes to XML as minimal text replacements that keep the file's layout."""
 
 import re
 from collections.abc import Sequence
@@ -14,19 +14,24 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 @dataclass
 class NewNode:
+    """A new node describes an XML element that is to be inserted into a file."""
+
     tag: str
     attributes: dict[str, str] = field(default_factory=dict)
     children: "list[NewNode]" = field(default_factory=list)
     text: str = ""
 
     def inside(self, wrappers: Sequence[str]) -> "NewNode":
+        """Return this node wrapped in elements with these tags, outermost first."""
         node = self
         for tag in reversed(wrappers):
             node = NewNode(tag, children=[node])
         return node
 
     def prefixed(self, prefix: str) -> "NewNode":
-        return NewNode(prefix + self.tag, self.attributes, [each.prefixed(prefix) for each in self.children], self.text)
+        return NewNode(
+            prefix + self.tag, self.attributes, [child.prefixed(prefix) for child in self.children], self.text
+        )
 
     def lines(self, indent: str) -> list[str]:
         opening = self.tag + "".join(_attribute(name, value) for name, value in self.attributes.items())
@@ -55,7 +60,7 @@ def set_content(node: Node, text: str) -> Replacement:
 
 
 def insert_child(parent: Node, child: NewNode | str, after: Node | None) -> Replacement:
-    """Put a child, or the XML of one, after one of its siblings or first."""
+    """Return the replacement that inserts a child, or the XML of one, after a sibling or else as the first child."""
     newline, step = newline_of(parent.source), _indent_step(parent)
     indent = _indent_of(after) if after else _indent_of(parent) + step
     lines = _LINE_BREAK.split(child) if isinstance(child, str) else child.lines(step)
@@ -81,7 +86,7 @@ def move_node(node: Node, beside: Node, is_after: bool) -> list[Replacement]:
 
 
 def unindented(node: Node, text: str) -> str:
-    """`text` is the node's XML, perhaps changed."""
+    """Remove the node's indentation from each line of `text`, which is the node's XML, perhaps changed."""
     return "\n".join(line.removeprefix(_indent_of(node)) for line in _LINE_BREAK.split(text))
 
 

@@ -1,4 +1,4 @@
-"""Positions in text, and replacements of its parts."""
+"""This module works with positions in text, and applies and computes replacements."""
 
 import re
 from bisect import bisect_right
@@ -9,18 +9,22 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Span(NamedTuple):
+    """A span is a range of character offsets that includes its start but not its end."""
+
     start: int
     end: int
 
 
 class Replacement(NamedTuple):
+    """A replacement puts `text` in place of the characters from `start` up to `end`."""
+
     start: int
     end: int
     text: str
 
 
 class Lines:
-    """Turns offsets into lines and columns, both counted from 1."""
+    """This class converts between a text's offsets and its lines and columns, which are both counted from 1."""
 
     def __init__(self, text: str) -> None:
         self._starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
@@ -34,12 +38,13 @@ class Lines:
 
 
 def newline_of(text: str) -> str:
+    """Return the first line ending in the text, or a line feed if it has none."""
     first = _LINE_END.search(text)
     return first[0] if first else "\n"
 
 
 def splice(text: str, replacements: Iterable[Replacement]) -> tuple[str, list[Replacement]]:
-    """The text after replacements that do not overlap, and the replacements that undo them."""
+    """Apply replacements that do not overlap, and return the new text and the replacements that undo them."""
     pieces: list[str] = []
     inverse = []
     position = shift = 0
@@ -54,17 +59,17 @@ def splice(text: str, replacements: Iterable[Replacement]) -> tuple[str, list[Re
 
 
 def difference(old: str, new: str) -> Replacement:
-    """The one smallest replacement that turns `old` into `new`."""
+    """Return the smallest single replacement that turns `old` into `new`."""
     shortest = min(len(old), len(new))
-    head = _shared(shortest, lambda start, end: old[start:end] == new[start:end])
-    tail = _shared(shortest - head, lambda start, end: old[-end : -start or None] == new[-end : -start or None])
+    head = _common_length(shortest, lambda start, end: old[start:end] == new[start:end])
+    tail = _common_length(shortest - head, lambda start, end: old[-end : -start or None] == new[-end : -start or None])
     return Replacement(head, len(old) - tail, new[head : len(new) - tail])
 
 
-def _shared(most: int, is_same: Callable[[int, int], bool]) -> int:
+def _common_length(high: int, is_same: Callable[[int, int], bool]) -> int:
     # Bisecting on slices keeps the comparing in C, which matters on every keystroke in a large file.
-    least = 0
-    while least < most:
-        middle = (least + most + 1) // 2
-        least, most = (middle, most) if is_same(least, middle) else (least, middle - 1)
-    return least
+    low = 0
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if is_same(low, middle) else (low, middle - 1)
+    return low

@@ -1,4 +1,4 @@
-"""An attribute's value or an element's text, with the way back from each character to the file."""
+"""This module decodes and escapes XML values, and maps each decoded character back to its offset in the file."""
 
 import re
 from bisect import bisect_left
@@ -17,10 +17,12 @@ _XML_SPACE = " \t\r\n"
 
 @dataclass(slots=True)
 class Value:
+    """A value is an attribute's value or an element's text as the file spells it, with its offset in the file."""
+
     raw: str
     start: int
     quote: str
-    """The quotation mark around an attribute's value; empty for an element's text."""
+    """This is the quotation mark around an attribute's value. It is empty for an element's text."""
 
     @property
     def span(self) -> Span:
@@ -28,30 +30,32 @@ class Value:
 
     @property
     def text(self) -> str:
-        """What an XML parser reports for an attribute."""
+        """Return the decoded text, as an XML parser reports it for an attribute."""
         return self._decode(_AS_PARSED)[0] if _NEEDS_DECODING.search(self.raw) else self.raw
 
     @property
     def unwrapped(self) -> str:
-        """What a form shows: a line break and the indentation around it are one space."""
+        """Return the text as a form shows it, where a line break and the indentation around it are one space."""
         return self._decode(_AS_UNWRAPPED)[0]
 
     def file_span(self, part: Span) -> Span:
-        """Where a part of `text` stands in the file."""
+        """Return where a part of `text` stands in the file."""
         offsets = self._decode(_AS_PARSED)[1]
         last = len(offsets) - 1
         return Span(offsets[min(part.start, last)], offsets[min(part.end, last)])
 
     def offset_of_unwrapped(self, position: int) -> int:
+        """Return the file offset of a position in `unwrapped`."""
         offsets = self._decode(_AS_UNWRAPPED)[1]
         return offsets[min(position, len(offsets) - 1)]
 
     def unwrapped_span(self, in_file: Span) -> Span:
+        """Return the part of `unwrapped` that a range of the file holds."""
         offsets = self._decode(_AS_UNWRAPPED)[1]
         return Span(bisect_left(offsets, in_file.start), bisect_left(offsets, in_file.end))
 
     def rewritten(self, unwrapped: str) -> Replacement:
-        """The smallest change to the file after which a form shows `unwrapped`."""
+        """Return the smallest change to the file after which a form shows `unwrapped`."""
         if "<" in self.raw:
             return Replacement(*self.span, escape(unwrapped, self.quote))
         old, offsets = self._decode(_AS_UNWRAPPED)
@@ -59,7 +63,7 @@ class Value:
         return Replacement(offsets[start], offsets[end], escape(new, self.quote))
 
     def _decode(self, special: re.Pattern[str]) -> tuple[str, list[int]]:
-        """The text, and the file offset of each of its characters and of its end."""
+        """Return the decoded text, and the file offset of each of its characters and of its end."""
         position, end = self._bounds()
         pieces: list[str] = []
         offsets: list[int] = []
@@ -73,7 +77,7 @@ class Value:
         return "".join(pieces) + self.raw[position:end], offsets
 
     def _bounds(self) -> tuple[int, int]:
-        """Text on lines of its own is indented for layout, which is no part of it."""
+        """Return the range of `raw` to decode. The space around text on lines of its own is layout, and is left out."""
         if self.quote or "\n" not in self.raw:
             return 0, len(self.raw)
         start = len(self.raw) - len(self.raw.lstrip(_XML_SPACE))
@@ -91,11 +95,12 @@ def _meaning(match: re.Match[str]) -> str:
 
 
 def xml_safe(text: str) -> str:
-    """The text with a replacement mark for each character that XML cannot hold in any form."""
+    """Return the text with U+FFFD in place of each character that XML cannot hold in any form."""
     return re.sub(_UNWRITABLE, "\ufffd", text)
 
 
 def escape(text: str, quote: str) -> str:
+    """Escape text for an attribute that stands in this quotation mark, or for an element's text if `quote` is empty."""
     text = xml_safe(text).replace("&", "&amp;").replace("<", "&lt;")
     for character in "\t\r\n":
         text = text.replace(character, f"&#{ord(character)};")

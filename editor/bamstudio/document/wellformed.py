@@ -1,4 +1,4 @@
-"""lxml as the judge of XML: no DTDs, no entities, no network."""
+"""This module checks with lxml that XML is well-formed. It allows no DTDs, no entities and no network access."""
 
 import re
 from pathlib import Path
@@ -29,6 +29,7 @@ def parse_xml(text: str, path: Path) -> etree._Element:
 
 
 def syntax_message(error: etree.XMLSyntaxError) -> str:
+    """Reword a syntax error from lxml as a message for users."""
     if "Excessive depth" in error.msg:
         return f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels."
     if error.msg.startswith("AttValue: \" or ' expected"):

@@ -1,1 +1,1 @@
-"""The expression language, a scalar subset of XPath 2.0: parsing, types, functions and code generation."""
+"""This package parses, type-checks and compiles the expression language, a scalar subset of XPath 2.0."""

@@ -1,4 +1,4 @@
-"""Working time: the time at which a zone's wall clock shows opening hours, on a day that is no holiday."""
+"""This module computes working time: the opening hours by a zone's wall clock, on days that are not holidays."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.temporal import ZERO, in_utc
 
 Hours = tuple[timedelta, timedelta]
-"""From and up to, counted from midnight."""
+"""Opening hours are a pair of an opening time and a closing time, both counted from midnight."""
 _DAY, _WEEK, _SECOND = timedelta(days=1), timedelta(days=7), timedelta(seconds=1)
 _YEARS, _ORIGIN_YEAR = limits.CALENDAR_YEARS, 2020
 _FIRST, _LAST = datetime(_YEARS.start, 1, 1, tzinfo=UTC), datetime(_YEARS.stop, 1, 1, tzinfo=UTC) - timedelta.resolution
@@ -19,43 +19,44 @@ _OUT_OF_RANGE = f"a calendar covers only the years {_YEARS.start} to {_YEARS[-1]
 
 
 class _Year(NamedTuple):
-    """The open stretches of a year in UTC."""
+    """This class holds the open intervals of one year, in UTC."""
 
     starts: list[datetime]
     positions: list[timedelta]
-    """That of each start, and then that of the year's end."""
+    """This has the working-time position of each start, and then that of the year's end."""
 
 
 class Calendar:
-    """A *position* is the working time from a fixed origin up to an instant."""
+    """A calendar measures working time. A *position* is the working time from a fixed origin up to an instant."""
 
     def __init__(self, zone: tzinfo, week: Sequence[Sequence[Hours]], is_holiday: Callable[[date], bool]) -> None:
-        """`week` has the hours of each day from Monday on, in order and without overlaps."""
+        """Create a calendar. `week` has the hours of each day from Monday on, in order and without overlaps."""
         self.week = week
         self._zone = zone
         self._is_holiday = is_holiday
         self._years: dict[int, _Year] = {}
 
     def between(self, start: datetime, end: datetime) -> timedelta:
+        """Return the working time between two instants."""
         return self.position(_covered(end)) - self.position(_covered(start))
 
-    def add(self, start: datetime, length: timedelta) -> datetime:
-        """The nearest instant that is so much working time away: closing time, not the next opening."""
+    def add(self, start: datetime, duration: timedelta) -> datetime:
+        """Return the nearest instant that is so much working time away: closing time, not the next opening."""
         position = self.position(start := _covered(start))
-        instant = self.instant(position + length, start.year, is_earliest=length > ZERO) if length else start
+        instant = self.instant(position + duration, start.year, is_earliest=duration > ZERO) if duration else start
         if instant is None:
             raise EvaluationError(_OUT_OF_RANGE)
         return instant
 
     def position(self, instant: datetime) -> timedelta:
-        """Of an instant in UTC. Outside the years that are covered, no time passes."""
+        """Return the position of an instant in UTC. Outside the years that are covered, no time passes."""
         instant = min(max(instant, _FIRST), _LAST)
         starts, positions = self._year(instant.year)
         at = bisect_right(starts, instant) - 1
         return positions[0] if at < 0 else min(positions[at] + (instant - starts[at]), positions[at + 1])
 
     def instant(self, position: timedelta, from_year: int, is_earliest: bool = True) -> datetime | None:
-        """The earliest with that position from a year on, or else the latest from that year back."""
+        """Return the earliest instant with this position from a year on, or else the latest from that year back."""
         from_year = min(max(from_year, _YEARS.start), _YEARS[-1])
         for year in range(from_year, _YEARS.stop) if is_earliest else range(from_year, _YEARS.start - 1, -1):
             starts, positions = self._year(year)
@@ -68,29 +69,32 @@ class Calendar:
         step = 1 if wanted >= _ORIGIN_YEAR else -1
         for year in range(_ORIGIN_YEAR, wanted + step, step) if wanted not in self._years else ():
             if year not in self._years:
-                stretches = list(self._stretches(year))
-                lengths = [end - start for start, end in stretches]
+                intervals = list(self._open_intervals(year))
+                durations = [end - start for start, end in intervals]
                 if year < _ORIGIN_YEAR:
-                    first = self._years[year + 1].positions[0] - sum(lengths, ZERO)
+                    first = self._years[year + 1].positions[0] - sum(durations, ZERO)
                 else:
                     first = self._years[year - 1].positions[-1] if year > _ORIGIN_YEAR else ZERO
-                self._years[year] = _Year([start for start, _ in stretches], list(accumulate(lengths, initial=first)))
+                self._years[year] = _Year([start for start, _ in intervals], list(accumulate(durations, initial=first)))
         return self._years[wanted]
 
-    def _stretches(self, year: int) -> Iterator[tuple[datetime, datetime]]:
+    def _open_intervals(self, year: int) -> Iterator[tuple[datetime, datetime]]:
         first, last = datetime(year, 1, 1, tzinfo=UTC), datetime(year + 1, 1, 1, tzinfo=UTC)
         for start, end in pairwise([first, *self._offset_changes(first, last), last]):
             offset = self._offset(start)
             midnight = (start + offset).replace(hour=0, minute=0, second=0)
             while midnight - offset < end:
                 for opens, closes in () if self._is_holiday(midnight.date()) else self.week[midnight.weekday()]:
-                    stretch = max(midnight + opens - offset, start), min(midnight + closes - offset, end)
-                    if stretch[0] < stretch[1]:
-                        yield stretch
+                    interval = max(midnight + opens - offset, start), min(midnight + closes - offset, end)
+                    if interval[0] < interval[1]:
+                        yield interval
                 midnight += _DAY
 
     def _offset_changes(self, first: datetime, last: datetime) -> Iterator[datetime]:
-        """`zoneinfo` does not list them, so they are searched for, a week at a time."""
+        """Yield the instants at which the zone's offset changes.
+
+        `zoneinfo` does not list them, so search week by week.
+        """
         while first < last:
             before, after = first, min(first + _WEEK, last)
             first = after

@@ -1,4 +1,4 @@
-"""Resolves the names in a parsed expression and gives each part its type."""
+"""This module resolves the names in a parsed expression and gives each part its type."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -25,10 +25,12 @@ _PREDECLARED = {"": _FUNCTION_NAMESPACE, "fn": _FUNCTION_NAMESPACE, "xs": SCHEMA
 PYTHON_PREFIX = "py"
 
 Check = Callable[[syntax.Syntax, Type | None], Term]
-"""Gives the term of an argument, converted to a type if one is wanted."""
+"""A check is a callback that returns the term of an argument, converted to a type if one is wanted."""
 
 
 class Scope(Protocol):
+    """A scope tells the checker what the paths, calendars and model functions in an expression refer to."""
+
     @property
     def namespaces(self) -> Mapping[str, str]: ...
 
@@ -37,23 +39,29 @@ class Scope(Protocol):
     def calendar(self, name: str, start: int, end: int) -> Calendar: ...
 
     def call(self, tree: syntax.Call, check: Check) -> Term:
-        """Of a function that reads the model, or that the model declares."""
+        """Check a call of a function that reads the model or that the model declares, and return its term."""
 
 
 class Checker:
-    """Checks one expression. It raises `ExpressionError` at the first mistake."""
+    """A checker turns one expression into a typed term. It raises `ExpressionError` at the first mistake."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._depth = 0
         self.certain_failures: dict[str, ExpressionError] = {}
-        """These constant parts, listed by cause, fail whenever they run. A condition may keep them from running."""
+        """This holds, by cause, the errors of constant parts that fail whenever they run.
+
+        A condition may keep them from running.
+        """
         self.malformed_constants: list[ExpressionError] = []
+        """These are the errors of constants that are mistakes in the model, such as a malformed pattern."""
 
     def value(self, text: str, expected: Type | None = None) -> Term:
+        """Check an expression that gives a value, and return its term, converted to the expected type, if any."""
         return self._value(parse(text), expected)
 
     def condition(self, text: str) -> Term:
+        """Check an expression that is tested for truth, and return its term."""
         return self._test(parse(text))
 
     def _value(self, tree: syntax.Syntax, expected: Type | None) -> Term:
@@ -136,7 +144,10 @@ class Checker:
             arguments = [self._converted(tree, argument, Type.STRING) for argument in arguments]
         overload = _fitting(overloads, hidden + arguments)
         if overload is None:
-            taken = dict.fromkeys(_listed([each.type for each in one.parameters[len(hidden) :]]) for one in overloads)
+            taken = dict.fromkeys(
+                _listed([parameter.type for parameter in candidate.parameters[len(hidden) :]])
+                for candidate in overloads
+            )
             given = _listed([argument.type for argument in arguments])
             raise _error(tree, f"{tree.name} takes {' or '.join(taken)}, not {given}.")
         if function.takes_calendar:
@@ -158,14 +169,19 @@ class Checker:
     def _apply(self, tree: syntax.Syntax, name: str, overload: Overload, arguments: list[Term]) -> Term:
         pairs = list(zip(overload.parameters, arguments, strict=True))
         if any(
-            argument.type is Type.EMPTY and each.when_empty is WhenEmpty.RESULT_IS_EMPTY for each, argument in pairs
+            argument.type is Type.EMPTY and parameter.when_empty is WhenEmpty.RESULT_IS_EMPTY
+            for parameter, argument in pairs
         ):
             return Constant(Type.EMPTY, None)
         converted = tuple(self._converted(tree, argument, parameter.type) for parameter, argument in pairs)
         term = Application(overload.result, name, overload, converted)
         if all(isinstance(argument, Constant) for argument in converted):
             return self._folded(tree, term) or term
-        if overload.checks_constants and converted[1:] and all(isinstance(each, Constant) for each in converted[1:]):
+        if (
+            overload.checks_constants
+            and converted[1:]
+            and all(isinstance(argument, Constant) for argument in converted[1:])
+        ):
             self._folded(tree, Application(term.type, name, overload, (Constant(Type.STRING, ""), *converted[1:])))
         return term
 
@@ -187,7 +203,7 @@ def _error(tree: syntax.Syntax, message: str) -> ExpressionError:
 
 
 def _joined(tree: syntax.Syntax, operator: str) -> list[syntax.Syntax]:
-    """The operands of a chain such as `a or b or c`, which may be long without being deep."""
+    """Return the operands of a chain such as `a or b or c`, which may be long without being deep."""
     operands = []
     while isinstance(tree, syntax.Operation) and tree.operator == operator:
         tree, right = tree.operands
@@ -196,7 +212,7 @@ def _joined(tree: syntax.Syntax, operator: str) -> list[syntax.Syntax]:
 
 
 def _fitting(overloads: Sequence[Overload], arguments: Sequence[Term]) -> Overload | None:
-    """The overload for exactly these types, else the first that accepts them."""
+    """Return the overload for exactly these argument types, or else the first that accepts them."""
     given = [argument.type for argument in arguments]
     accepting = None
     for overload in overloads:
@@ -213,5 +229,5 @@ def _listed(types: Sequence[Type]) -> str:
 
 
 def _conversion_advice(source: Type, target: Type) -> str:
-    convertible = any(each.parameters[0].type is source for each in SCHEMA_FUNCTIONS[target].overloads)
+    convertible = any(overload.parameters[0].type is source for overload in SCHEMA_FUNCTIONS[target].overloads)
     return f" Convert it with {target}(…)." if convertible else ""

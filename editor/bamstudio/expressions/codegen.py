@@ -1,6 +1,7 @@
-"""Python source for a checked expression.
+"""This module generates Python source for a checked expression.
 
-No text of a model ever enters that source. Strings, like all other objects, are bound to made-up names in a namespace.
+No text of a model ever enters that source. Strings, like all other objects, are bound to generated names in a
+namespace.
 """
 
 import ast
@@ -19,7 +20,7 @@ _LEVELS_PER_FUNCTION = 25  # Python's parser allows 200 nested brackets, and one
 
 
 class Namespace:
-    """The global variables of generated code."""
+    """A namespace holds the global variables of generated code."""
 
     def __init__(self) -> None:
         self.variables: dict[str, Any] = {}
@@ -27,6 +28,7 @@ class Namespace:
         self._numbers = count()
 
     def bind(self, value: object) -> str:
+        """Return source for a value: a literal for None, a boolean or a small integer, or else a variable."""
         if value is None or isinstance(value, bool) or (type(value) is int and value.bit_length() < 64):
             return f"({value!r})"
         if id(value) not in self._names:
@@ -35,6 +37,7 @@ class Namespace:
         return self._names[id(value)]
 
     def fresh(self, stem: str) -> str:
+        """Return a new, unique variable name that begins with `stem`."""
         return f"{stem}_{next(self._numbers)}"
 
     def evaluate(self, source: str) -> Any:
@@ -43,9 +46,10 @@ class Namespace:
 
 @dataclass(frozen=True, slots=True)
 class Code:
-    """`value` may run only when no guard holds; when one does, the result is empty.
+    """This class holds the Python source of a value, and guards that test whether the value is empty.
 
-    Keeping the guards apart lets a whole formula test each input once, and then compute at Python's own speed.
+    `value` may run only when no guard holds. Keeping the guards apart lets a whole formula test each input once, and
+    then compute at Python's own speed.
     """
 
     value: str
@@ -53,26 +57,33 @@ class Code:
 
     @property
     def is_empty(self) -> str:
+        """Return source that tests whether the value is empty. It is blank if there are no guards."""
         return " or ".join(self.guards)
 
     def or_else(self, fallback: str) -> str:
+        """Return source that gives the value, or `fallback` when the value is empty."""
         if fallback == "None" and self.guards == (f"{self.value} is None",):
             return self.value
         return f"({fallback} if {self.is_empty} else {self.value})" if self.guards else self.value
 
 
 class Generator:
+    """A generator translates terms into Python source.
+
+    Its `read` callback gives the code for each read of the model.
+    """
+
     def __init__(self, namespace: Namespace, read: Callable[[Read], Code]) -> None:
         self._namespace = namespace
         self._read = read
         self._depth = 0
 
     def value(self, term: Term) -> str:
-        """Source that gives the value, or None."""
+        """Return source that gives the term's value, or None when that is empty."""
         return self.code(term).or_else("None")
 
     def test(self, term: Term) -> str:
-        """Source whose truth in Python is the term's truth in XPath."""
+        """Return source whose truth in Python is the term's truth in XPath."""
         return self.code(term).or_else("False")
 
     def code(self, term: Term) -> Code:
@@ -84,6 +95,7 @@ class Generator:
         return code
 
     def maybe_empty(self, source: str) -> Code:
+        """Return code for source that may give None, with a guard that evaluates it once and keeps the result."""
         held = self._namespace.fresh("held")
         return Code(held, (f"({held} := {source}) is None",))
 
@@ -149,6 +161,7 @@ def _refuse_empty(function: str) -> NoReturn:
 
 
 def reads_nothing(read: Read) -> Code:
+    """Raise `ValueError`. This is the `read` callback for terms that must be constant."""
     raise ValueError(f"{read} is not constant")
 
 

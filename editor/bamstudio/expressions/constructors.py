@@ -1,4 +1,4 @@
-"""The constructor of each type, which is how a value changes its type."""
+"""This module declares the constructor of each type, such as `integer(x)`, which converts values to that type."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -36,4 +36,5 @@ CONSTRUCTORS = {type_: _constructor(type_) for type_ in VALUE_TYPES}
 
 
 def conversion(source: Type, target: Type) -> Overload:
-    return next(each for each in CONSTRUCTORS[target] if each.parameters[0].type is source)
+    """Return the constructor overload that converts a value from one type to another."""
+    return next(candidate for candidate in CONSTRUCTORS[target] if candidate.parameters[0].type is source)

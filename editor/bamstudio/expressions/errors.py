@@ -1,4 +1,4 @@
-"""What can go wrong with an expression, when it is checked and when it runs."""
+"""This module defines the errors that an expression can cause, when it is checked and when it runs."""
 
 import decimal
 
@@ -7,7 +7,7 @@ from bamstudio.expressions.types import Type
 
 
 class ExpressionError(InputError):
-    """A mistake in an expression. `start` and `end` are offsets of the characters at fault."""
+    """This error reports a mistake in an expression. `start` and `end` are the offsets of the characters at fault."""
 
     def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
         super().__init__(message)
@@ -20,14 +20,14 @@ class ExpressionError(InputError):
 
 
 class ExpressionSyntaxError(ExpressionError):
-    """The text is not an expression of the subset."""
+    """This error says that a text is not an expression of the supported subset of XPath."""
 
 
 class UnknownNameError(ExpressionError):
     """This error says that a path or a function name leads nowhere."""
 
     def __init__(self, message: str, start: int = 0, end: int = 0, nearest: str | None = None) -> None:
-        """`nearest` is the name that was probably meant. The message then proposes it."""
+        """Create the error. `nearest` is the name that was probably meant, which the message then proposes."""
         super().__init__(message + did_you_mean(nearest), start, end)
         self.nearest = nearest
 
@@ -41,14 +41,14 @@ class WrongTypeError(ExpressionError):
 
 
 class EvaluationError(Exception):
-    """A value that cannot be computed. The message is a clause in lower case, to follow a colon."""
+    """This error says that a value cannot be computed. Its message is a clause in lower case, to follow a colon."""
 
 
 EVALUATION_ERRORS = (EvaluationError, ArithmeticError, RecursionError)
 
 
 def cause_of(error: BaseException) -> str:
-    """One of `EVALUATION_ERRORS` in a user's words."""
+    """Describe one of `EVALUATION_ERRORS` in a user's words, as a clause in lower case."""
     if isinstance(error, EvaluationError):
         return str(error)
     if isinstance(error, RecursionError):

@@ -1,4 +1,4 @@
-"""Evaluates an expression that stands alone, outside any model."""
+"""This module evaluates an expression that stands alone, outside any model."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -15,6 +15,8 @@ from bamstudio.expressions.types import Value
 
 
 class _NoModel:
+    """This scope rejects every path, calendar and model function, because there is no model."""
+
     @property
     def namespaces(self) -> Mapping[str, str]:
         return {}

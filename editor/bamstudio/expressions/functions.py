@@ -1,4 +1,4 @@
-"""The functions that expressions can call. Adding one takes one `_declare` here."""
+"""This module declares the functions that expressions can call. Adding one takes one call of `_declare`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,25 +20,27 @@ _REQUIRED_NUMBER = Parameter(DECIMAL, WhenEmpty.FAILS)
 
 @dataclass(frozen=True)
 class Function:
+    """This class describes one function of the expression language: its help text and its overloads."""
+
     help: str
     overloads: tuple[Overload, ...]
     reads_clock: bool = False
-    """The clock is then its one argument, which the caller does not write."""
+    """If this is true, the clock is the function's one argument, which the caller does not write."""
     takes_calendar: bool = False
-    """Its last argument then names one, and its Python is a method of `Calendar`."""
+    """If this is true, the last argument names a calendar, and the implementation is a method of `Calendar`."""
     model_signature: str = ""
-    """Of a function that only a model's scope can check. It has no overloads."""
+    """This is the signature of a function that only a model's scope can check. Such a function has no overloads."""
 
     def signature(self, name: str) -> str:
-        """All overloads in one line, as in `substring(string, decimal, [decimal]) → string`."""
+        """Return all overloads in one line, as in `substring(string, decimal, [decimal]) → string`."""
         if self.model_signature:
             return name + self.model_signature
-        taken = [each.parameters[self.reads_clock :] for each in self.overloads]
+        taken = [variant.parameters[self.reads_clock :] for variant in self.overloads]
         places = []
         for position in range(max(map(len, taken))):
-            types = _either(each[position].type for each in taken if position < len(each))
+            types = _either(parameters[position].type for parameters in taken if position < len(parameters))
             places.append(types if position < min(map(len, taken)) else f"[{types}]")
-        return f"{name}({', '.join(places)}) → {_either(each.result for each in self.overloads)}"
+        return f"{name}({', '.join(places)}) → {_either(variant.result for variant in self.overloads)}"
 
 
 def _either(types: Iterable[Type]) -> str:
@@ -55,12 +57,16 @@ SCHEMA_FUNCTIONS["dayTimeDuration"] = SCHEMA_FUNCTIONS["duration"]
 
 
 def find_function(name: str, in_schema_namespace: bool) -> Function | None:
-    """Either prefix reaches every function. It only decides for `string`, `boolean` and `dateTime`, which both have."""
+    """Return the function of this name, or None.
+
+    Either prefix reaches every function. It only decides for `string`, `boolean` and `dateTime`, which both have.
+    """
     first, second = (SCHEMA_FUNCTIONS, FUNCTIONS) if in_schema_namespace else (FUNCTIONS, SCHEMA_FUNCTIONS)
     return first.get(name) or second.get(name)
 
 
 def concatenation(count: int) -> Overload:
+    """Return the overload of `concat` for this number of arguments."""
     return overload(*[_TEXT] * count, gives=STRING, python=strings.concat)
 
 
@@ -190,7 +196,7 @@ def _declare_getters() -> None:
     for source in MOMENTS:
         _declare_getter("timezone", source, DURATION, "{0}.utcoffset()", may_be_empty=True)
     for part in ("years", "months"):
-        _declare_getter(part, DURATION, INTEGER, lambda _length: 0)
+        _declare_getter(part, DURATION, INTEGER, lambda _duration: 0)
     for part, below in (("days", None), ("hours", 24), ("minutes", 60)):
         component = partial(temporal.whole_units, unit=timedelta(**{part: 1}), below=below)
         _declare_getter(part, DURATION, INTEGER, component)
@@ -233,7 +239,7 @@ def _declare_working_time() -> None:
         overload(Type.DATE_TIME, DURATION, STRING, gives=Type.DATE_TIME, python=Calendar.add),
         takes_calendar=True,
     )
-    days = (overload(each, gives=INTEGER, python="{0}.isoweekday()") for each in (Type.DATE_TIME, Type.DATE))
+    days = (overload(type_, gives=INTEGER, python="{0}.isoweekday()") for type_ in (Type.DATE_TIME, Type.DATE))
     _declare("bs:day-of-week", "1 for Monday, up to 7 for Sunday.", *days)
 
 

@@ -1,4 +1,4 @@
-"""Values as XML Schema writes them: from text and to text."""
+"""This module converts values to and from text, in the forms that XML Schema defines."""
 
 import re
 from collections.abc import Callable
@@ -45,10 +45,10 @@ def _microseconds(seconds: str | None) -> timedelta:
 
 def _since_midnight(match: re.Match[str]) -> timedelta:
     hour, minute, second = map(int, match.group("hour", "minute", "second"))
-    length = timedelta(hours=hour, minutes=minute, seconds=second) + _microseconds(match["fraction"])
-    if minute > 59 or second > 59 or length > timedelta(days=1):
+    duration = timedelta(hours=hour, minutes=minute, seconds=second) + _microseconds(match["fraction"])
+    if minute > 59 or second > 59 or duration > timedelta(days=1):
         raise ValueError("no such time of day")
-    return length
+    return duration
 
 
 def _date(match: re.Match[str]) -> Date:
@@ -57,8 +57,8 @@ def _date(match: re.Match[str]) -> Date:
 
 def _duration(match: re.Match[str]) -> timedelta:
     days, hours, minutes = (int(part or 0) for part in match.group(2, 3, 4))
-    length = timedelta(days=days, hours=hours, minutes=minutes) + _microseconds(match[5])
-    return -length if match[1] else length
+    duration = timedelta(days=days, hours=hours, minutes=minutes) + _microseconds(match[5])
+    return -duration if match[1] else duration
 
 
 _FORMS: dict[Type, tuple[str, Callable[[re.Match[str]], Value]]] = {
@@ -74,6 +74,7 @@ _PARSERS = {type_: (re.compile(pattern, re.ASCII), build) for type_, (pattern, b
 
 
 def parse(type_: Type, text: str) -> Any:
+    """Parse text as a value of a type. Raise `EvaluationError` if it is malformed or out of range."""
     if type_ is Type.STRING:
         return text
     trimmed = text.strip(" \t\r\n")
@@ -89,9 +90,9 @@ def parse(type_: Type, text: str) -> Any:
 
 
 def to_text(value: Value | date) -> str:
-    """XPath's string value."""
+    """Return a value as text, as XPath's `string()` writes it."""
     if type(value) is datetime and value.tzinfo is UTC and not value.microsecond:
-        return value.isoformat()[:-6] + "Z"  # the time of nearly every event
+        return value.isoformat()[:-6] + "Z"  # A fast path for the time of nearly every event.
     match value:
         case None:
             return ""
@@ -109,7 +110,7 @@ def to_text(value: Value | date) -> str:
 
 
 def to_output(value: Value | date) -> str:
-    """As results show a value: like `to_text`, but a date in UTC is a plain date."""
+    """Return a value as results show it, which is like `to_text` except that a date in UTC has no Z."""
     return to_text(value).removesuffix("Z") if isinstance(value, Date) else to_text(value)
 
 
@@ -125,20 +126,20 @@ def _zone_text(moment: datetime | time) -> str:
     return f"{'-' if offset < temporal.ZERO else '+'}{hours:02}:{minutes:02}"
 
 
-def _duration_text(length: timedelta) -> str:
-    if not length:
+def _duration_text(duration: timedelta) -> str:
+    if not duration:
         return "PT0S"
-    size = abs(length)
+    size = abs(duration)
     hours, rest = divmod(size.seconds, 3600)
     minutes, seconds = divmod(rest, 60)
     parts = ((str(hours), "H"), (str(minutes), "M"), (_trimmed(f"{seconds}.{size.microseconds:06}"), "S"))
     clock = "".join(count + unit for count, unit in parts if count != "0")
     days = f"{size.days}D" if size.days else ""
-    return f"{'-' if length < temporal.ZERO else ''}P{days}{'T' if clock else ''}{clock}"
+    return f"{'-' if duration < temporal.ZERO else ''}P{days}{'T' if clock else ''}{clock}"
 
 
 def parse_zone(text: str) -> tzinfo:
-    """A name such as Europe/Berlin, or an offset, also in Java's spelling `GMT+01:00`."""
+    """Parse a time zone: a name such as Europe/Berlin, or an offset, also in Java's spelling `GMT+01:00`."""
     offset = text.removeprefix("GMT").removeprefix("UTC") or "Z"
     try:
         zone: tzinfo = (

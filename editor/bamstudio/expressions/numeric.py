@@ -1,4 +1,4 @@
-"""Arithmetic on integers and exact decimals."""
+"""This module implements arithmetic on integers and exact decimals."""
 
 import decimal
 import math
@@ -18,17 +18,22 @@ Number = int | Decimal
 
 
 def exact_arithmetic() -> AbstractContextManager[decimal.Context]:
-    """Generated code uses Python's operators, so it must run inside this, whatever the host program has set."""
+    """Return a context manager that sets the decimal precision and range of the expression language.
+
+    Generated code uses Python's operators, so it must run inside this, whatever the host program has set.
+    """
     return decimal.localcontext(_ARITHMETIC)
 
 
 def bounded_integer(number: int) -> int:
+    """Return the number, or raise `EvaluationError` if it has too many digits."""
     if -INTEGER_BOUND < number < INTEGER_BOUND:
         return number
     raise EvaluationError(TOO_LARGE)
 
 
 def bounded_decimal(number: Decimal) -> Decimal:
+    """Return the number, or raise `EvaluationError` if its exponent is over the limit."""
     if abs(number.adjusted()) < limits.NUMBER_DIGITS:
         return number
     raise EvaluationError(TOO_LARGE)
@@ -43,7 +48,7 @@ def multiply_integers(left: int, right: int) -> int:
 
 
 def divide_whole(left: Number, right: Number) -> int:
-    """XPath's `idiv` cuts towards zero, where Python's `//` rounds down."""
+    """Divide as XPath's `idiv` does, which truncates towards zero where Python's `//` rounds down."""
     return bounded_integer(math.trunc(Fraction(left) / Fraction(right)))
 
 
@@ -57,7 +62,7 @@ def decimal_remainder(left: Decimal, right: Decimal) -> Decimal:
 
 
 def round_half_up(number: Decimal) -> Decimal:
-    """A half goes towards positive infinity, also below zero."""
+    """Round to a whole number. A half goes towards positive infinity, also below zero."""
     return number.to_integral_value(decimal.ROUND_HALF_UP if number > 0 else decimal.ROUND_HALF_DOWN)
 
 

@@ -1,4 +1,4 @@
-"""Every pairing of types that each operator takes."""
+"""This module declares an overload for every pairing of types that each operator takes."""
 
 from collections import defaultdict
 from itertools import product
@@ -52,15 +52,15 @@ def _declare_times() -> None:
         overload(DATE_TIME, DURATION, gives=DATE_TIME, python="{0} + {1}", keeps_utc=True),
         overload(DURATION, DATE_TIME, gives=DATE_TIME, python="{0} + {1}", keeps_utc=True),
         overload(DATE, DURATION, gives=DATE, python=temporal.shift_date, keeps_utc=True),
-        overload(DURATION, DATE, gives=DATE, python=lambda length, day: temporal.shift_date(day, length)),
+        overload(DURATION, DATE, gives=DATE, python=lambda duration, day: temporal.shift_date(day, duration)),
         overload(TIME, DURATION, gives=TIME, python=temporal.shift_time, keeps_utc=True),
-        overload(DURATION, TIME, gives=TIME, python=lambda length, time: temporal.shift_time(time, length)),
+        overload(DURATION, TIME, gives=TIME, python=lambda duration, time: temporal.shift_time(time, duration)),
     ]
     OPERATORS["-"] += [
         overload(DURATION, DURATION, gives=DURATION, python="{0} - {1}"),
         overload(DATE_TIME, DURATION, gives=DATE_TIME, python="{0} - {1}", keeps_utc=True),
-        overload(DATE, DURATION, gives=DATE, python=lambda day, length: temporal.shift_date(day, -length)),
-        overload(TIME, DURATION, gives=TIME, python=lambda time, length: temporal.shift_time(time, -length)),
+        overload(DATE, DURATION, gives=DATE, python=lambda day, duration: temporal.shift_date(day, -duration)),
+        overload(TIME, DURATION, gives=TIME, python=lambda time, duration: temporal.shift_time(time, -duration)),
         overload(zoned_date_time, zoned_date_time, gives=DURATION, python="{0} - {1}"),
         overload(zoned_date, zoned_date, gives=DURATION, python="{0} - {1}"),
         overload(TIME, TIME, gives=DURATION, python=temporal.time_difference),
@@ -68,7 +68,9 @@ def _declare_times() -> None:
     for number in NUMBERS:
         OPERATORS["*"] += [
             overload(DURATION, number, gives=DURATION, python=temporal.multiply),
-            overload(number, DURATION, gives=DURATION, python=lambda factor, length: temporal.multiply(length, factor)),
+            overload(
+                number, DURATION, gives=DURATION, python=lambda factor, duration: temporal.multiply(duration, factor)
+            ),
         ]
         OPERATORS["div"].append(overload(DURATION, number, gives=DURATION, python=temporal.divide))
     OPERATORS["div"].append(overload(DURATION, DURATION, gives=DECIMAL, python=temporal.ratio))

@@ -1,4 +1,4 @@
-"""The grammar of the subset, on elementpath's operator-precedence parser.
+"""This module parses the supported subset of XPath, with a grammar built on elementpath's operator-precedence parser.
 
 elementpath's ready-made XPath 2.0 grammar is not used: it evaluates while it parses, and reserves the names of its
 functions, so it rejects expressions that monitor models rely on, such as `current-date() + duration('P30D')`.
@@ -22,8 +22,11 @@ from bamstudio.expressions.syntax import Call, Conditional, Literal, Operation, 
 from bamstudio.expressions.types import Type
 
 
-def _alone(package: str, name: str) -> ModuleType:
-    """A module that needs nothing of its package. All of elementpath would add a quarter of a second to each start."""
+def _import_without_package(package: str, name: str) -> ModuleType:
+    """Import one module without its package.
+
+    Importing all of elementpath would add a quarter of a second to each start.
+    """
     outer = find_spec(package)
     spec = PathFinder.find_spec(f"{__name__}.{name}", outer.submodule_search_locations) if outer else None
     if spec is None or spec.loader is None:
@@ -36,7 +39,7 @@ def _alone(package: str, name: str) -> ModuleType:
 if TYPE_CHECKING:
     from elementpath import tdop
 else:
-    tdop = _alone("elementpath", "tdop")
+    tdop = _import_without_package("elementpath", "tdop")
 
 NAME = r"[^\W\d][\w.\-\u00b7\u0300-\u036f]*+"
 STRING = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
@@ -70,7 +73,7 @@ _ADVICE = {
 
 
 class _Token(tdop.Token[Any]):
-    """elementpath calls `nud` on a token that begins an operand, and `led` on one that follows an operand."""
+    """This is a token of an expression. elementpath calls `nud` if it begins an operand, `led` if it follows one."""
 
     parser: "_Parser"
 
@@ -98,6 +101,8 @@ class _Token(tdop.Token[Any]):
 
 
 class _Parser(tdop.Parser[_Token]):
+    """This parser builds a `Syntax` tree from the text of one expression."""
+
     token_base_class = _Token
     literals_pattern = re.compile(f"{STRING}|{NUMBER}")
     name_pattern = re.compile(f"{NAME}(?::{NAME})?")
@@ -247,12 +252,13 @@ def parse(text: str) -> Syntax:
 
 
 def too_deep(start: int, end: int) -> ExpressionSyntaxError:
+    """Return the error for an expression that is nested deeper than the limit."""
     message = f"The expression is nested deeper than the limit of {limits.EXPRESSION_DEPTH} levels."
     return ExpressionSyntaxError(message, start, end)
 
 
 def _blank_comments(text: str) -> str:
-    """Comments nest, which a tokenizer cannot follow. Spaces in their place keep every offset right."""
+    """Replace comments with spaces, which keeps every offset right. Comments nest, so a tokenizer cannot skip them."""
     position = 0
     while found := _STRING_OR_COMMENT.search(text, position):
         position = found.end()

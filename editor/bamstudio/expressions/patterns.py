@@ -1,4 +1,4 @@
-"""XPath's regular expressions. elementpath translates them, and the regex package runs them with a time limit."""
+"""This module runs XPath's regular expressions. elementpath translates them; `regex` runs them with a time limit."""
 
 import re
 from functools import lru_cache, partial
@@ -15,8 +15,8 @@ _SPACE_OUTSIDE_CLASS = re.compile(rf"({_CLASS}|\\[\[\\])|[ \t\r\n]", re.DOTALL)
 _SHORTHAND_OUTSIDE_CLASS = re.compile(rf"{_CLASS}|(\\[sSwW])|\\.", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 _ESCAPABLE = r"nrt\|.?*+(){}-[]^$sSiIcCdDwWpP123456789"
-_PIECE = re.compile(rf"{_CLASS}|\\.|\{{(?P<least>\d{{1,12}})[,\d]*\}}|.", re.DOTALL)
-_MOST_UNROLLED = 100_000
+_PIECE = re.compile(rf"{_CLASS}|\\.|\{{(?P<minimum>\d{{1,12}})[,\d]*\}}|.", re.DOTALL)
+_MAX_UNROLLED = 100_000
 _REPLACEMENT_PART = re.compile(r"\\(?P<escaped>[\\$])|\$(?P<digits>[0-9]+)|(?P<plain>[^\\$]+)|.", re.DOTALL)
 _TOO_SLOW = f"a regular expression ran for more than the limit of {limits.PATTERN_SECONDS} seconds"
 
@@ -52,19 +52,20 @@ def replace(text: str, pattern: str, replacement: str, flags: str = "") -> str:
 
 
 def _compiled_for(text: str, pattern: str, flags: str) -> Any:
-    """The regex package writes counted repeats out in full, which takes gigabytes for a{2147483647}.
+    """Compile a pattern for use on this text, capping its repeat counts if they are too large.
 
-    All counts beyond the length of the text act alike, so such a pattern gets the least of them.
+    The regex package writes counted repeats out in full, which takes gigabytes for a{2147483647}. All counts beyond the
+    length of the text act alike, so such a pattern gets the least of them.
     """
     compiled = _compile(pattern, flags, None) or _compile(pattern, flags, len(text) + 1)
     if compiled is None:
-        raise EvaluationError(f"the counts in {quoted(pattern)} are over the limit of {_MOST_UNROLLED:,} repeats")
+        raise EvaluationError(f"the counts in {quoted(pattern)} are over the limit of {_MAX_UNROLLED:,} repeats")
     return compiled
 
 
 @lru_cache(maxsize=256)
-def _compile(pattern: str, flags: str, largest_count: int | None) -> Any:
-    """None when it is too large."""
+def _compile(pattern: str, flags: str, max_count: int | None) -> Any:
+    """Translate and compile a pattern, or return None if its counted repeats make it too large."""
     import regex  # Both are slow to import, and few models have patterns.
     from elementpath.regex import RegexError, translate_pattern
 
@@ -77,13 +78,13 @@ def _compile(pattern: str, flags: str, largest_count: int | None) -> Any:
     except (RegexError, re.error, OverflowError, RecursionError, ValueError) as error:
         reason = str(error).partition(" at position")[0]
         raise EvaluationError(f"{quoted(pattern)} is not a regular expression: {reason}") from error
-    if largest_count:
-        translated = _PIECE.sub(partial(_with_counts_up_to, largest_count), translated)
-    return regex.compile(translated, mask) if _unrolled_size(translated) <= _MOST_UNROLLED else None
+    if max_count:
+        translated = _PIECE.sub(partial(_with_counts_up_to, max_count), translated)
+    return regex.compile(translated, mask) if _unrolled_size(translated) <= _MAX_UNROLLED else None
 
 
-def _with_counts_up_to(largest: int, piece: re.Match[str]) -> str:
-    return re.sub(r"\d+", lambda count: str(min(int(count[0]), largest)), piece[0]) if piece["least"] else piece[0]
+def _with_counts_up_to(max_count: int, piece: re.Match[str]) -> str:
+    return re.sub(r"\d+", lambda count: str(min(int(count[0]), max_count)), piece[0]) if piece["minimum"] else piece[0]
 
 
 def _unrolled_size(pattern: str) -> int:
@@ -91,8 +92,8 @@ def _unrolled_size(pattern: str) -> int:
     for piece in _PIECE.finditer(pattern):
         if piece[0] == "(":
             groups.append([])
-        elif piece["least"] and groups[-1]:
-            groups[-1][-1] *= int(piece["least"]) or 1
+        elif piece["minimum"] and groups[-1]:
+            groups[-1][-1] *= int(piece["minimum"]) or 1
         else:
             size = sum(groups.pop()) if piece[0] == ")" and len(groups) > 1 else 1
             groups[-1].append(size)

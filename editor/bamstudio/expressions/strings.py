@@ -1,4 +1,4 @@
-"""XPath's functions on strings, where Python has no equal."""
+"""This module implements those of XPath's string functions that have no equivalent in Python."""
 
 import re
 from decimal import Decimal

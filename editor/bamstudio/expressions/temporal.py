@@ -1,4 +1,4 @@
-"""Arithmetic on durations, dates and times."""
+"""This module implements arithmetic on durations, dates and times."""
 
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
@@ -12,7 +12,7 @@ ZERO = timedelta(0)
 MICROSECOND = timedelta(microseconds=1)
 _MINUTE = timedelta(minutes=1)
 _DAY = timedelta(days=1)
-_WIDEST_OFFSET = timedelta(hours=14)
+_MAX_OFFSET = timedelta(hours=14)
 _REFERENCE_DAY = date(1972, 12, 31)  # the day on which XPath places a time to compute with it
 _MILLION = Decimal(1_000_000)
 
@@ -20,7 +20,7 @@ Moment = TypeVar("Moment", datetime, time)
 
 
 def zoned(moment: Moment) -> Moment:
-    """A missing zone counts as UTC."""
+    """Return the time with UTC as its zone if it has none."""
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -29,46 +29,47 @@ def in_utc(moment: datetime) -> datetime:
 
 
 def zone_at(offset: timedelta) -> timezone:
-    if abs(offset) > _WIDEST_OFFSET or offset % _MINUTE:
+    if abs(offset) > _MAX_OFFSET or offset % _MINUTE:
         raise EvaluationError("a time zone must be whole minutes, and within 14 hours of UTC")
     return timezone(offset)
 
 
-def seconds_in(length: timedelta) -> Decimal:
-    if length.microseconds:
-        return length // MICROSECOND / _MILLION
-    return Decimal(length.days * 86400 + length.seconds)
+def seconds_in(duration: timedelta) -> Decimal:
+    if duration.microseconds:
+        return duration // MICROSECOND / _MILLION
+    return Decimal(duration.days * 86400 + duration.seconds)
 
 
 def from_seconds(seconds: Number) -> timedelta:
     return MICROSECOND * round(seconds * _MILLION)
 
 
-def multiply(length: timedelta, factor: Number) -> timedelta:
-    return MICROSECOND * round(length // MICROSECOND * factor)
+def multiply(duration: timedelta, factor: Number) -> timedelta:
+    return MICROSECOND * round(duration // MICROSECOND * factor)
 
 
-def divide(length: timedelta, divisor: Number) -> timedelta:
-    return MICROSECOND * round(Decimal(length // MICROSECOND) / divisor)
+def divide(duration: timedelta, divisor: Number) -> timedelta:
+    return MICROSECOND * round(Decimal(duration // MICROSECOND) / divisor)
 
 
 def ratio(left: timedelta, right: timedelta) -> Decimal:
     return Decimal(left // MICROSECOND) / (right // MICROSECOND)
 
 
-def whole_units(length: timedelta, unit: timedelta, below: int | None = None) -> int:
-    """One component of a duration, with the duration's sign."""
-    count = abs(length) // unit
+def whole_units(duration: timedelta, unit: timedelta, below: int | None = None) -> int:
+    """Return one component of a duration, such as its hours, with the duration's sign."""
+    count = abs(duration) // unit
     if below:
         count %= below
-    return -count if length < ZERO else count
+    return -count if duration < ZERO else count
 
 
-def seconds_component(length: timedelta) -> Decimal:
-    return seconds_in(length) % 60
+def seconds_component(duration: timedelta) -> Decimal:
+    return seconds_in(duration) % 60
 
 
 def seconds_of(moment: datetime | time) -> Decimal:
+    """Return the seconds component of a time, with its fraction."""
     return moment.second + moment.microsecond / _MILLION
 
 
@@ -86,12 +87,12 @@ def combine(day: Date, clock_time: time) -> datetime:
     return datetime.combine(day.date(), clock_time, day.tzinfo or clock_time.tzinfo)
 
 
-def shift_date(day: Date, length: timedelta) -> Date:
-    return date_of(day + length)
+def shift_date(day: Date, duration: timedelta) -> Date:
+    return date_of(day + duration)
 
 
-def shift_time(clock_time: time, length: timedelta) -> time:
-    return (datetime.combine(_REFERENCE_DAY, clock_time) + length % _DAY).timetz()
+def shift_time(clock_time: time, duration: timedelta) -> time:
+    return (datetime.combine(_REFERENCE_DAY, clock_time) + duration % _DAY).timetz()
 
 
 def time_difference(left: time, right: time) -> timedelta:
@@ -99,6 +100,7 @@ def time_difference(left: time, right: time) -> timedelta:
 
 
 def adjust(moment: datetime, offset: timedelta | None = ZERO) -> datetime:
+    """Convert a time to an offset from UTC, as XPath's `adjust-dateTime-to-timezone` does. None removes the zone."""
     if offset is None:
         return moment.replace(tzinfo=None)
     zone = zone_at(offset)
@@ -108,7 +110,7 @@ def adjust(moment: datetime, offset: timedelta | None = ZERO) -> datetime:
 
 
 def placed_in(moment: datetime, zone: tzinfo | None) -> datetime:
-    """A moment that states no zone gets the offset that this one has at that time."""
+    """Give a time that states no zone the offset that `zone` has at that time."""
     offset = moment.replace(tzinfo=zone).utcoffset() if moment.tzinfo is None else None
     return moment if offset is None else moment.replace(tzinfo=timezone(offset))
 

@@ -1,4 +1,4 @@
-"""A checked expression: names are resolved, every part has a type, and constants are folded."""
+"""This module defines terms, the parts of a checked expression, with names resolved and constants folded."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,15 +9,18 @@ from bamstudio.expressions.types import Type, Value
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """A term is a node of a checked expression, with the type of the value that it gives."""
+
     type: Type
 
     @property
     def parts(self) -> "tuple[Term, ...]":
+        """Return the terms directly inside this one."""
         return ()
 
     @property
     def is_in_utc(self) -> bool:
-        """Whether a date or time is known to be in UTC, so that no code need see to its zone."""
+        """Return whether this date or time is known to be in UTC, so that generated code need not check its zone."""
         return False
 
     def walk(self) -> "Iterator[Term]":
@@ -30,11 +33,15 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Constant(Term):
+    """This term has a value that is known before the model runs."""
+
     value: Value
 
 
 @dataclass(frozen=True, slots=True)
 class Clock(Term):
+    """This term reads the current time from the engine's clock."""
+
     @property
     def is_in_utc(self) -> bool:
         return True
@@ -42,11 +49,13 @@ class Clock(Term):
 
 @dataclass(frozen=True, slots=True)
 class Read(Term):
-    """What a path leads to. The scope that resolves paths gives subclasses of this."""
+    """This term reads what a path refers to. The scope that resolves paths returns subclasses of it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Application(Term):
+    """This term applies one overload of an operator or a function to its arguments."""
+
     name: str
     overload: Overload
     arguments: tuple[Term, ...]
@@ -62,6 +71,8 @@ class Application(Term):
 
 @dataclass(frozen=True, slots=True)
 class Junction(Term):
+    """This term joins conditions with `and` or with `or`."""
+
     operator: str
     operands: tuple[Term, ...]
 
@@ -72,6 +83,8 @@ class Junction(Term):
 
 @dataclass(frozen=True, slots=True)
 class Choice(Term):
+    """This term is an `if … then … else` expression."""
+
     test: Term
     then: Term
     otherwise: Term

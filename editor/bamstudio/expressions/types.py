@@ -1,4 +1,4 @@
-"""The types of values, and how Python holds each."""
+"""This module defines the types of the expression language, and the Python class that holds each."""
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -6,6 +6,8 @@ from enum import StrEnum
 
 
 class Type(StrEnum):
+    """This enumeration lists the types that an expression can have."""
+
     BOOLEAN = "boolean"
     STRING = "string"
     INTEGER = "integer"
@@ -15,9 +17,9 @@ class Type(StrEnum):
     TIME = "time"
     DATE_TIME = "dateTime"
     EMPTY = "empty"
-    """The type of `()`, which fits everywhere."""
+    """This is the type of `()`, which fits everywhere."""
     GROUP = "group of fields"
-    """A piece of an event that has no value of its own. It can only be tested for being there."""
+    """This is the type of a piece of an event that has no value of its own. It can only be tested for presence."""
 
     @property
     def with_article(self) -> str:
@@ -26,6 +28,7 @@ class Type(StrEnum):
         return f"an {self}" if self is Type.INTEGER else f"a {self}"
 
     def accepts(self, other: "Type") -> bool:
+        """Return whether a value of the other type can stand where this type is needed."""
         return other in (self, Type.EMPTY) or (self, other) == (Type.DECIMAL, Type.INTEGER)
 
 
@@ -36,7 +39,7 @@ SCHEMA_NAMESPACES = ("http://www.w3.org/2001/XMLSchema", "http://www.w3.org/2001
 
 
 class Date(datetime):
-    """A day, held as its first moment, because an XPath date may have a time zone and Python's may not."""
+    """A date is held as its day's first moment, because an XPath date may have a time zone and Python's may not."""
 
     __slots__ = ()
 
@@ -45,7 +48,7 @@ Value = bool | str | int | Decimal | timedelta | datetime | time | None
 
 
 def to_python(value: Value) -> Value | date:
-    """The value as programs outside the package get it."""
+    """Return a value as programs outside the package get it, which makes a `Date` a plain `date`."""
     return value.date() if isinstance(value, Date) else value
 
 

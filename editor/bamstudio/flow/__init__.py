@@ -1,1 +1,1 @@
-"""The monitoring flow as a graph, and its export as DOT."""
+"""This package builds a model's monitoring flow as a graph, and exports it as DOT."""

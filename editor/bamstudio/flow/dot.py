@@ -1,4 +1,4 @@
-"""The flow in Graphviz's DOT language."""
+"""This module writes the monitoring flow in Graphviz's DOT language."""
 
 from collections.abc import Iterator
 
@@ -20,6 +20,7 @@ _SHAPES = {
 
 
 def as_dot(flow: Flow, root: Element, nodes: set[Element]) -> str:
+    """Return the DOT text for these nodes of the flow, with a cluster for each context."""
     names = {node: f"n{number}" for number, node in enumerate(sorted(nodes, key=document_order))}
     edges = []
     for source, target, drives, label in flow.links(nodes):

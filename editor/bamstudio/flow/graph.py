@@ -1,4 +1,4 @@
-"""The monitoring flow: which elements drive which, and which only read others."""
+"""This module builds the monitoring flow, a graph of which elements drive others and which only read them."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -37,6 +37,8 @@ _LABELS = {
 
 
 class FlowEdge(NamedTuple):
+    """An edge says that its source drives its target or, if `drives` is false, is only joined to it, as by a read."""
+
     source: Element
     target: Element
     drives: bool
@@ -44,10 +46,13 @@ class FlowEdge(NamedTuple):
 
 
 def node_name(node: Element) -> str:
+    """Return the label of a node: the element's name or, for a timer, its schedule in words."""
     return " ".join((shortened(schedule_text(node), 50) if node.kind in kinds.TIMERS else node.name).split())
 
 
 class Flow:
+    """A flow is the directed graph of a model's events, triggers, values, KPIs, agents and endpoints."""
+
     def __init__(self, causes: Causes) -> None:
         analysis = causes.analysis
         self.graph: nx.DiGraph[Element] = nx.DiGraph()
@@ -65,7 +70,7 @@ class Flow:
             for agent in agents:
                 self._connect(agent, element, drives=True)
         for source, target in binding_links.links(causes.analysis):
-            # An endpoint that is used both ways would close a circle.
+            # An endpoint that is used both ways would make a cycle.
             self._connect(source, target, drives=not binding_links.is_source(target, causes.analysis))
 
     def _connect_readers(self, analysis: Analysis) -> None:
@@ -84,6 +89,7 @@ class Flow:
                     self._connect(source, reader, drives=reader.kind is kinds.KPI)
 
     def links(self, nodes: set[Element]) -> list[FlowEdge]:
+        """Return the edges that have both ends among these nodes."""
         return [
             FlowEdge(source, target, data["drives"], ", ".join(data["labels"]))
             for source, target, data in self.graph.edges(data=True)
@@ -91,7 +97,11 @@ class Flow:
         ]
 
     def showing(self, centre: Element) -> set[Element]:
-        """All in a context or a model. Of a node: all that drives it or that it drives, and its other neighbours."""
+        """Return the nodes to show for a selected element.
+
+        For a node, these are all that drive it or that it drives, and its other neighbours. For any other element, they
+        are all nodes in its context or model, and the inputs of the KPIs among them.
+        """
         if centre not in self.graph:
             inside = {node for node in self.graph if node.is_within(centre.context or centre.root)}
             return inside.union(*(self.graph.predecessors(node) for node in inside if node.kind is kinds.KPI))
@@ -99,6 +109,7 @@ class Flow:
         return {centre} | nx.ancestors(self._driving, centre) | self.driven_by(centre) | neighbours
 
     def driven_by(self, node: Element) -> set[Element]:
+        """Return all nodes that this node drives, directly or through others."""
         return nx.descendants(self._driving, node)
 
     @cached_property

@@ -1,1 +1,1 @@
-"""The metamodel, and typed views of a model's XML."""
+"""This package holds the metamodel, and typed views of a model's XML."""

@@ -1,4 +1,4 @@
-"""A calendar as it is written in a model."""
+"""This module reads a calendar's opening hours, holidays and time zone from a model."""
 
 import re
 from datetime import date, timedelta
@@ -21,17 +21,22 @@ _LEAP_YEAR = 2000
 
 
 def calendar_of(element: Element) -> Calendar | None:
-    """None while a required field is blank. Raises `FieldValueError`."""
-    if any(not each.get(field).strip() for each in element.children for field in each.kind.fields if field.is_required):
+    """Build an element's calendar, or return None while a required field is blank.
+
+    Raise `FieldValueError` if invalid.
+    """
+    if any(
+        not child.get(field).strip() for child in element.children for field in child.kind.fields if field.is_required
+    ):
         return None
     shifts = [
         (
-            written_values.parsed(each, fields.OPEN_DAYS, weekdays),
-            *(written_values.parsed(each, end, time_of_day) for end in (fields.OPENS, fields.CLOSES)),
+            written_values.parsed(hours, fields.OPEN_DAYS, weekdays),
+            *(written_values.parsed(hours, end, time_of_day) for end in (fields.OPENS, fields.CLOSES)),
         )
-        for each in element.of_kind(kinds.OPENING_HOURS)
+        for hours in element.of_kind(kinds.OPENING_HOURS)
     ]
-    holidays = {written_values.parsed(each, fields.HOLIDAY, _holiday) for each in element.of_kind(kinds.HOLIDAY)}
+    holidays = {written_values.parsed(holiday, fields.HOLIDAY, _holiday) for holiday in element.of_kind(kinds.HOLIDAY)}
     if not any(week := week_of(shifts)):
         raise FieldValueError("this calendar is never open. Add opening hours", element, None)
     zone = written_values.zone(element, fields.CALENDAR_ZONE)
@@ -39,7 +44,7 @@ def calendar_of(element: Element) -> Calendar | None:
 
 
 def week_of(shifts: list[tuple[list[int], timedelta, timedelta]]) -> list[list[Hours]]:
-    """Hours that do not end after their start go on into the next day."""
+    """Return each weekday's merged opening hours. Hours that do not end after their start go on into the next day."""
     days: list[list[Hours]] = [[] for _ in WEEKDAYS]
     for numbers, opens, closes in shifts:
         for day in numbers:
@@ -50,7 +55,7 @@ def week_of(shifts: list[tuple[list[int], timedelta, timedelta]]) -> list[list[H
 
 
 def weekdays(text: str) -> list[int]:
-    """From `Mon-Fri` or `Mon Wed`. Monday is 0."""
+    """Parse days such as `Mon-Fri` or `Mon Wed` into their numbers, where Monday is 0."""
     numbers = {name.casefold(): number for number, name in enumerate(WEEKDAYS)}
     found: list[int] = []
     for part in text.replace(",", " ").split():
@@ -58,11 +63,12 @@ def weekdays(text: str) -> list[int]:
         if not {first, last or first} <= numbers.keys():
             raise EvaluationError(f"{quoted(part)} is not a day such as Mon, nor days such as Mon-Fri")
         count = (numbers[last or first] - numbers[first]) % len(numbers) + 1
-        found += ((numbers[first] + each) % len(numbers) for each in range(count))
+        found += ((numbers[first] + offset) % len(numbers) for offset in range(count))
     return found
 
 
 def time_of_day(text: str) -> timedelta:
+    """Parse a time such as 09:00 or 24:00 into the duration since midnight."""
     if found := _TIME_OF_DAY.fullmatch(text):
         return timedelta(hours=int(found[1] or found[3]), minutes=int(found[2] or found[4]))
     raise EvaluationError(f"{quoted(text)} is not a time of day such as 09:00 or 24:00")

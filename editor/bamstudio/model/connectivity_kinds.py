@@ -1,4 +1,4 @@
-"""The endpoints and bindings that join a service to other systems."""
+"""This module declares the endpoints and bindings that join a service to other systems."""
 
 from dataclasses import dataclass
 
@@ -40,20 +40,20 @@ class EndpointKind:
     """An endpoint kind holds all that differs between HTTP, JMS and mail, except for the code that talks to them."""
 
     name: str
-    """The module of this name in `service/transports` has that code."""
+    """This is the name of the module in `service/transports` that talks to such endpoints."""
     element: Kind
     url: Field
     ports: dict[str, int]
     """This gives the usual port of the plain scheme, and then that of the encrypted one."""
     glyph: str
     sentence: str
-    """This describes an endpoint. `{address}` and the names of its attributes stand for their values."""
+    """This is the template that describes an endpoint. `{address}` and attribute names stand for their values."""
     is_inbound: bool = True
-    """An inbound binding can take messages from it."""
+    """If this is true, an inbound binding can take messages from such an endpoint."""
     is_web: bool = False
-    """Its messages come as requests to the service. Otherwise the service connects and fetches them."""
+    """If this is true, messages come as requests to the service. Otherwise the service connects and fetches them."""
     upgrades_to_tls: bool = False
-    """Even with the plain scheme, the connection is encrypted before a password is sent."""
+    """If this is true, the connection is encrypted before a password is sent, even with the plain scheme."""
 
 
 ENDPOINT_KINDS = (
@@ -142,7 +142,7 @@ INBOUND_BINDING = listed(
     DEFAULT_TRANSFORMATION,
 )
 
-OUTBOUND_ENDPOINT = _endpoint(*(each.tag for each in ENDPOINTS))
+OUTBOUND_ENDPOINT = _endpoint(*(kind.tag for kind in ENDPOINTS))
 OUTBOUND_FORMAT = Field(
     "Message format",
     FieldKind.CHOICE,

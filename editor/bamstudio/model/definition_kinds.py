@@ -1,4 +1,4 @@
-"""The elements of a .cbe file, declared like those of a model so that the same forms and edits serve them."""
+"""This module declares the elements of a .cbe file like a model's, so that the same forms and edits serve them."""
 
 from pathlib import Path
 
@@ -52,6 +52,7 @@ DEFINITIONS = Kind(
 
 
 def definitions_outline(text: str, path: Path) -> Outline:
+    """Parse the text of a .cbe file into an outline of its event definitions."""
     root = scan(text, path)
     if ":" in root.tag:
         root = scan(text, path, {root.namespace: ""})

@@ -1,4 +1,4 @@
-"""A model's XML seen through the metamodel."""
+"""This module presents a model's XML as a tree of elements, whose kinds and fields come from the metamodel."""
 
 import weakref
 from collections import defaultdict
@@ -17,10 +17,15 @@ _TYPES_BY_NAME = {str(type_): type_ for type_ in VALUE_TYPES} | {"dayTimeDuratio
 FIXED_TYPES = {kinds.COUNTER: Type.INTEGER, kinds.STOPWATCH: Type.DURATION}
 
 Address = tuple[tuple[str, int], ...]
-"""Tags with their positions among siblings of that tag. Unlike an id, it survives typing in any field."""
+"""An address locates an element by the tags that lead to it, each with its position among siblings of that tag.
+
+Unlike an id, it survives typing in any field.
+"""
 
 
 class Element:
+    """An element is an XML node together with its kind, which says what fields and children it has."""
+
     def __init__(self, node: Node, kind: Kind, parent: "Element | None", file: Path, address: Address) -> None:
         self.node = node
         self.file = file
@@ -29,7 +34,7 @@ class Element:
         self.address = address
         self._outer_context: Element | None = parent and parent.context
         self.texts = _field_texts(node, kind)
-        """Of the fields that are present."""
+        """This maps each field that is present to its text."""
         self.id = self.texts.get(kind.identifier, "") if kind.identifier else ""
         self.children: list[Element] = []
         if node.children and kind.child_kinds:
@@ -49,6 +54,7 @@ class Element:
 
     @property
     def name(self) -> str:
+        """Return the name to show to users: the display name, or else the id, or else a description."""
         if given := self.get(fields.NAME) or self.id:
             return given
         if self.parent is None:
@@ -59,19 +65,19 @@ class Element:
 
     @property
     def path(self) -> str:
-        """The absolute id path of the element, or of the nearest one around it that has an id."""
+        """Return the absolute id path of the element, or of the nearest one around it that has an id."""
         above = self.parent.path if self.parent else ""
         return f"{above}/{self.id or self._subject_id}" if self.kind.is_listed else above
 
     @property
     def _subject_id(self) -> str:
-        """It stands in for the id of a diagram, which has none."""
+        """Return the id of the context that a diagram is about. It stands in for the diagram's id, as it has none."""
         subject = self.kind.subject if self.kind.is_listed and not self.kind.identifier else None
         return self.get(subject).strip().rpartition("/")[2] if subject else ""
 
     @property
     def context(self) -> "Element | None":
-        """The context that the element is in; for a context, itself."""
+        """Return the context that the element is in. A context returns itself."""
         return self if self.kind in kinds.CONTEXTS else self._outer_context
 
     @property
@@ -80,7 +86,7 @@ class Element:
 
     @property
     def owner(self) -> "Element":
-        """The element whose form shows this one: a map's metric, say."""
+        """Return the element whose form shows this one, such as a map's metric. A listed element returns itself."""
         return self if self.kind.is_listed or self.parent is None else self.parent.owner
 
     @property
@@ -89,21 +95,25 @@ class Element:
 
     @cached_property
     def by_id(self) -> "dict[str, Element]":
+        """Return the children by id. Of several with one id, the first counts."""
         return {child.id: child for child in reversed(self.children) if child.id}
 
     def lineage(self) -> "Iterator[Element]":
+        """Yield this element and then its ancestors, up to the root."""
         element: Element | None = self
         while element:
             yield element
             element = element.parent
 
     def is_within(self, other: "Element | None") -> bool:
+        """Return whether this element is the other one or a descendant of it."""
         element: Element | None = self
         while element and element is not other:
             element = element.parent
         return element is not None
 
     def of_kind(self, *wanted: Kind) -> "list[Element]":
+        """Return the direct children of these kinds."""
         return [child for child in self.children if child.kind in wanted]
 
     def walk(self) -> "Iterator[Element]":
@@ -117,17 +127,18 @@ class Element:
         return _value(self.node, field) if field in self.texts else None
 
     def get(self, field: Field) -> str:
-        """The field's text, which is blank when the field is absent."""
+        """Return the field's text, which is blank when the field is absent."""
         return self.texts.get(field, "")
 
     def flag(self, field: Field) -> bool:
         return self.get(field).strip() in ("true", "1")
 
     def choice(self, field: Field) -> str:
+        """Return the text of a choice field, or its default if it is blank."""
         return self.get(field) or next(iter(field.choices))
 
     def qualified_name(self, field: Field) -> tuple[str | None, str]:
-        """The namespace, which is None for a prefix that is not declared, and the local name."""
+        """Return the namespace and the local name that a field holds. An undeclared prefix gives the namespace None."""
         prefix, _, name = self.get(field).strip().rpartition(":")
         return self.node.namespaces.get(prefix) if prefix else "", name
 
@@ -142,7 +153,7 @@ class Element:
 
     @property
     def is_quantity(self) -> bool:
-        """Whether it is a value that a chart can show."""
+        """Return whether this is a value or a KPI that a chart can show: a number or a duration that is not a key."""
         is_measurable = self.kind in (*kinds.VALUES, kinds.KPI) and self.value_type in (*NUMBERS, Type.DURATION)
         return is_measurable and not self.flag(fields.IS_KEY)
 
@@ -156,10 +167,11 @@ class Element:
 
     @property
     def creating_events(self) -> "list[Element]":
+        """Return the inbound events of this context that create an instance when none matches."""
         return [event for event in self.of_kind(kinds.INBOUND) if event.choice(fields.NO_MATCH) == "createNewContext"]
 
     def span(self, field: Field | None = None, part: Span | None = None) -> Span:
-        """Where to point: at part of a field, at the field, or else at the element's tag."""
+        """Return the range in the file of a part of a field, of the whole field, or else of the element's tag."""
         value = self.value(field) if field else None
         if value is None:
             return self.node.name_span
@@ -194,7 +206,7 @@ def document_order(element: Element) -> int:
 
 
 class Outline:
-    """One state of an XML file's text, as elements. Each edit leads to a new one."""
+    """An outline is the tree of elements for one state of an XML file's text. Each edit leads to a new one."""
 
     def __init__(self, root: Node, kind: Kind, path: Path) -> None:
         self.text = root.source
@@ -202,9 +214,10 @@ class Outline:
         self.root = Element(root, kind, None, path, ())
 
     def dismantle_when_dropped(self) -> None:
-        """Typing makes outlines so fast that the cycle collector would stall the window to clear them away.
+        """Break the tree's reference cycles when the outline is dropped, so that it is freed at once.
 
-        An element that outlives its outline then still has its fields and its ancestors, but no children.
+        Typing makes outlines so fast that the cycle collector would stall the window to clear them away. An element
+        that outlives its outline still has its fields and its ancestors, but no children.
         """
         weakref.finalize(self, _dismantle, self.elements).atexit = False
 
@@ -217,7 +230,7 @@ class Outline:
         return list(self.root.walk())
 
     def of_kind(self, *wanted: Kind) -> list[Element]:
-        """In document order."""
+        """Return all elements of these kinds, in document order."""
         found = [element for kind in dict.fromkeys(wanted) for element in self._by_kind.get(kind, ())]
         return found if len(wanted) == 1 else sorted(found, key=document_order)
 
@@ -233,7 +246,7 @@ class Outline:
         return nearest if nearest.address == address else None
 
     def nearest(self, address: Address) -> Element:
-        """The element at an address or, when that is gone, the last one on the way to it."""
+        """Return the element at an address or, when that is gone, the last one on the way to it."""
         element = self.root
         for step in address:
             child = next((child for child in element.children if child.address[-1] == step), None)
@@ -243,7 +256,10 @@ class Outline:
         return element
 
     def at(self, offset: int) -> Element:
+        """Return the innermost element that contains an offset in the text."""
         element = self.root
-        while child := next((each for each in element.children if each.node.start <= offset <= each.node.end), None):
+        while child := next(
+            (inner for inner in element.children if inner.node.start <= offset <= inner.node.end), None
+        ):
             element = child
         return element

@@ -1,4 +1,4 @@
-"""Every field of a monitor model, declared once."""
+"""This module declares every field of a monitor model, once."""
 
 from bamstudio.model.metamodel import Field, FieldKind
 
@@ -49,6 +49,7 @@ def _colour(label: str, attribute: str) -> Field:
 
 
 def file_field(label: str, help_text: str, attribute: str, *suffixes: str, is_required: bool = True) -> Field:
+    """Declare a field that names a file with one of these suffixes."""
     return Field(label, FieldKind.FILE, help_text, attribute, is_required=is_required, suffixes=suffixes)
 
 
@@ -373,5 +374,6 @@ TABLE_ENCODING = Field("Encoding", FieldKind.TEXT, "Such as cp1252.", "encoding"
 
 CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
 OWN_REFERENCES = (WATCHED_STOPWATCH, WRITTEN_METRIC, EMITTED_EVENT, SCORED_VALUE, SCORE_METRIC)
-"""They cannot reach into a nested context."""
+"""These references must name an element of their own context, and cannot reach into a nested one."""
 CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)
+"""These references name a context, which may be anywhere in the model."""

@@ -1,4 +1,4 @@
-"""The XML in an element that the metamodel does not describe."""
+"""This module finds foreign XML: the attributes and child nodes of an element that the metamodel does not describe."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -10,7 +10,10 @@ from bamstudio.model.metamodel import Kind
 
 
 def foreign_attributes(element: Element, counts_inert: bool = False) -> list[str]:
-    """Inert ones are those that IBM's editor writes and that have no effect here."""
+    """Return the names of an element's attributes that the metamodel does not describe.
+
+    With `counts_inert`, include those that IBM's editor writes and that have no effect here.
+    """
     known = known_attributes(element.kind)
     others = (
         name
@@ -32,7 +35,7 @@ def known_attributes(kind: Kind) -> set[str]:
 
 @cache
 def known_tags(kind: Kind) -> dict[str, Any]:
-    """Each with the tags known inside it."""
+    """Return the child tags that a kind knows, each mapped to the tags known inside it."""
     tags: dict[str, Any] = {}
     others = (path.split("/") for path in kind.other_tags)
     for path in (*others, *kind.child_kinds_by_path, *(field.within for field in kind.fields)):

@@ -1,4 +1,4 @@
-"""Every kind of element in a monitor model, declared once."""
+"""This module declares every kind of element in a monitor model, once."""
 
 from bamstudio.model import connectivity_kinds, fields
 from bamstudio.model.declaring import listed, row
@@ -337,4 +337,4 @@ FIXED_IDS = {
     EVENT_MODEL: "EM",
 }
 UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,))
-"""Within each of these, no two elements of a model share an id."""
+"""These are groups of kinds within which no two elements of a model may share an id."""

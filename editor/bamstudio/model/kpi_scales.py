@@ -1,4 +1,4 @@
-"""How a KPI's value is judged and shown: its target, its ranges and its format."""
+"""This module reads a KPI's target, ranges and number format, by which its value is judged and shown."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,10 +13,12 @@ from bamstudio.model import fields, kinds, written_values
 from bamstudio.model.elements import Element
 from bamstudio.model.written_values import FieldValueError
 
-_MOST_PLACES = 28
+_MAX_PLACES = 28
 
 
 class Range(NamedTuple):
+    """A range is a named, coloured band of a KPI's values that includes its start but not its end."""
+
     name: str
     start: Any
     end: Any
@@ -25,6 +27,8 @@ class Range(NamedTuple):
 
 @dataclass(frozen=True)
 class Scale:
+    """A scale holds a KPI's target, its ranges and its number format."""
+
     target: Any = None
     ranges: tuple[Range, ...] = ()
     is_percent: bool = False
@@ -32,9 +36,10 @@ class Scale:
     currency: str = ""
 
     def range_of(self, value: Any) -> Range | None:
-        return next((each for each in self.ranges if value is not None and each.start <= value < each.end), None)
+        return next((band for band in self.ranges if value is not None and band.start <= value < band.end), None)
 
     def text(self, value: Any) -> str:
+        """Format a value of the KPI for display, with its decimal places, percent sign and currency."""
         if type(value) not in (int, Decimal):
             return readable(value)
         with exact_arithmetic():
@@ -46,7 +51,7 @@ class Scale:
 
 
 def scale_of(kpi: Element) -> Scale:
-    """Raises `FieldValueError`."""
+    """Read the scale of a KPI. Raise `FieldValueError` if its target, a range or its precision is invalid."""
     if not kpi.is_quantity:
         if kpi.value_type and (kpi.get(fields.TARGET).strip() or kpi.of_kind(kinds.RANGE)):
             raise FieldValueError("only a number or a duration can have a target or ranges", kpi, fields.VALUE_TYPE)
@@ -57,11 +62,11 @@ def scale_of(kpi: Element) -> Scale:
     if is_relative and kpi.of_kind(kinds.RANGE) and not target:
         raise FieldValueError("ranges in percent need a target other than zero", kpi, fields.TARGET)
     ranges = (
-        _range(each, Type.DECIMAL if is_relative else type_, target if is_relative else None)
-        for each in kpi.of_kind(kinds.RANGE)
+        _range(child, Type.DECIMAL if is_relative else type_, target if is_relative else None)
+        for child in kpi.of_kind(kinds.RANGE)
     )
-    is_share = any(each.get(fields.KPI_FUNCTION) == "bs:share" for each in kpi.children)
-    places = written_values.number(kpi, fields.PRECISION, 0, _MOST_PLACES)
+    is_share = any(child.get(fields.KPI_FUNCTION) == "bs:share" for child in kpi.children)
+    places = written_values.number(kpi, fields.PRECISION, 0, _MAX_PLACES)
     return Scale(
         target,
         tuple(filter(None, ranges)),
@@ -72,14 +77,14 @@ def scale_of(kpi: Element) -> Scale:
 
 
 def _range(element: Element, type_: Type, whole: Any) -> Range | None:
-    start, end = (written_values.typed(element, each, type_) for each in (fields.RANGE_START, fields.RANGE_END))
+    start, end = (written_values.typed(element, field, type_) for field in (fields.RANGE_START, fields.RANGE_END))
     if start is None or end is None:
         return None
     if end <= start:
         raise FieldValueError("a range must end above its start", element, fields.RANGE_END)
     if whole:
         try:
-            start, end = sorted(_percent_of(whole, each) for each in (start, end))
+            start, end = sorted(_percent_of(whole, percent) for percent in (start, end))
         except ArithmeticError as error:
             raise FieldValueError("this share of the target is too large", element, fields.RANGE_END) from error
     name = element.get(fields.NAME) or element.node.get("id") or ""

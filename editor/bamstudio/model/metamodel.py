@@ -1,4 +1,7 @@
-"""The terms in which element kinds are declared. Forms, menus, checks and edits are all driven by them."""
+"""This module defines the classes with which kinds of element are declared.
+
+They drive forms, menus, checks and edits.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,10 +9,12 @@ from enum import Enum, auto
 from functools import cached_property
 
 OWN_PREFIX, OWN_NAMESPACE = "bs", "urn:bamstudio:1"
-"""For what BAM Studio adds to IBM's format."""
+"""These are the XML prefix and the namespace of what BAM Studio adds to IBM's format."""
 
 
 class FieldKind(Enum):
+    """A field kind says what a field's text means, and so which widget edits it and how it is checked."""
+
     TEXT = auto()
     IDENTIFIER = auto()
     PROSE = auto()
@@ -31,32 +36,34 @@ class FieldKind(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """A field declares one editable value of an element: where it is in the XML, and how a form shows it."""
+
     label: str
     kind: FieldKind
     help: str
     attribute: str | None
-    """None when the value is the text of the element at `within`."""
+    """This is the XML attribute that holds the value, or None if the value is the text of the element at `within`."""
     within: tuple[str, ...] = ()
-    """The tags that lead from the element to the one that carries the value."""
+    """These are the tags that lead from the element to the one that carries the value."""
     old_attribute: str | None = None
-    """The attribute's name in 6.0.2 models."""
+    """This is the attribute's name in 6.0.2 models."""
     hint: str = ""
-    """What a form shows while the field is blank."""
+    """This is the placeholder that a form shows while the field is blank."""
     is_required: bool = False
     is_rare: bool = False
     choices: Mapping[str, str] = field(default_factory=dict)
-    """Each legal value with its wording. The first is what an absent attribute means."""
+    """This maps each legal value to its label. The first is what an absent attribute means."""
     targets: tuple[str, ...] = ()
-    """The tags of the elements that a reference may name."""
+    """These are the tags of the elements that a reference may name."""
     suffixes: tuple[str, ...] = ()
-    """Of the files that a field may name."""
+    """These are the suffixes of the files that a file field may name."""
     is_from_root: bool = False
-    """A reference that names a child of the model, wherever it stands."""
+    """If this is true, the reference is resolved from the model's root, wherever the field stands."""
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Child elements that belong together, in a form or in the navigator."""
+    """A group declares child elements that are shown together, in a form or in the navigator."""
 
     label: str
     kinds: "tuple[Kind, ...]"
@@ -64,37 +71,40 @@ class Group:
     is_rare: bool = False
     is_table: bool = False
     is_fixed: bool = False
-    """Users neither add nor remove its elements."""
+    """If this is true, users neither add nor remove the group's elements."""
     is_single: bool = False
-    """It holds exactly one element, of any of its kinds."""
+    """If this is true, the group holds exactly one element, of any of its kinds."""
 
 
 @dataclass(frozen=True, eq=False)
 class Kind:
+    """A kind declares one type of element, such as a metric: its XML tag, its fields and its groups of children."""
+
     tag: str
     label: str
     help: str
     members: list[Field | Group] = field(default_factory=list, repr=False)
-    """In the order of the schema, which is also that of the form."""
+    """These are the fields and groups in the order of the schema, which is also that of the form."""
     within: tuple[str, ...] = ()
-    """The tags that wrap elements of this kind inside their parent."""
+    """These are the tags that wrap elements of this kind inside their parent."""
     is_listed: bool = False
-    """It has a row in the navigator and a form of its own; other elements are part of their parent's form."""
+    """If this is true, an element has a row in the navigator and its own form. Others are part of their parent's."""
     other_attributes: tuple[str, ...] = ()
-    """Attributes that IBM's editor writes and that have no effect here."""
+    """These are the attributes that IBM's editor writes and that have no effect here."""
     other_tags: tuple[str, ...] = ()
-    """Each may be a path, as in `a/b`."""
+    """These are the child tags that are accepted but have no effect here. Each may be a path, as in `a/b`."""
     subject: Field | None = None
-    """The reference to the context that the element is about, from which the paths inside it start."""
+    """This field names the context that the element is about, from which the paths inside it start."""
 
     @cached_property
     def noun(self) -> str:
-        """The label inside a sentence."""
+        """Return the label as it is written inside a sentence."""
         return " ".join(word if word.isupper() or word == "Python" else word.lower() for word in self.label.split())
 
     @cached_property
     def reference(self) -> Field | None:
-        return next((each for each in self.fields if each.kind is FieldKind.REFERENCE), None)
+        """Return the first reference field, or None if there is none."""
+        return next((member for member in self.fields if member.kind is FieldKind.REFERENCE), None)
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -102,7 +112,7 @@ class Kind:
 
     @cached_property
     def identifier(self) -> Field | None:
-        return next((each for each in self.fields if each.kind is FieldKind.IDENTIFIER), None)
+        return next((member for member in self.fields if member.kind is FieldKind.IDENTIFIER), None)
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -127,11 +137,12 @@ class Kind:
 
     @cached_property
     def wrappers(self) -> set[tuple[str, ...]]:
+        """Return the paths of the tags that only wrap child elements."""
         return {path[:length] for path in self.child_kinds_by_path for length in range(1, len(path))}
 
     @cached_property
     def tag_order(self) -> list[str]:
-        """The tags of direct children, in the order in which they are written."""
+        """Return the tags of the direct children, in the order in which they are written."""
         tags: list[str] = []
         for member in self.members:
             if isinstance(member, Group):

@@ -1,4 +1,4 @@
-"""A monitor model's file."""
+"""This module parses the text of a monitor model's file."""
 
 import re
 from pathlib import Path
@@ -14,6 +14,8 @@ _NAMESPACE = re.compile(r"http://www\.ibm\.com/xmlns/prod/websphere/monitoring/(
 
 
 class Model(Outline):
+    """A model is the outline of a monitor model's file. Creating one from any other text raises `InputError`."""
+
     def __init__(self, text: str, path: Path) -> None:
         node = scan(text, path, {OWN_NAMESPACE: OWN_PREFIX})
         if node.local_name != kinds.MONITOR.tag or not _NAMESPACE.fullmatch(node.namespace):
@@ -26,6 +28,6 @@ class Model(Outline):
 
 
 def has_old_spelling(node: Node) -> bool:
-    """Whether the node is part of a 6.0.2 model."""
+    """Return whether the node is part of a 6.0.2 model."""
     namespace = _NAMESPACE.fullmatch(node.root.namespace)
     return namespace is not None and namespace["version"].startswith("6.0")

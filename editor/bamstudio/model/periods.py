@@ -1,4 +1,4 @@
-"""The stretch of time that a KPI covers at a time of the clock."""
+"""This module computes the period that a KPI covers at a given time of the clock."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -13,30 +13,34 @@ from bamstudio.model.elements import Element
 from bamstudio.model.written_values import FieldValueError
 
 Bounds = tuple[datetime, datetime]
-"""In UTC. The start is inside, and the end is not."""
+"""Bounds are the start and the end of a period, in UTC. The start is inside the period, and the end is not."""
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _MONTHS = {"months": 1, "years": 12, "monthly": 1, "quarterly": 3, "yearly": 12}
 _MINUTES = {"hours": 60, "days": 1440}
-_MOST_UNITS = 9_999_999
+_MAX_UNITS = 9_999_999
 
 
 @dataclass(frozen=True)
 class Rolling:
-    length: timedelta | relativedelta
+    """A rolling period has a fixed duration and ends at the clock."""
+
+    duration: timedelta | relativedelta
     zone: tzinfo = UTC
 
     def bounds(self, clock: datetime) -> Bounds:
         end = min(clock, LATEST - MICROSECOND) + MICROSECOND
         try:
-            return clock - self.length + MICROSECOND, end
+            return clock - self.duration + MICROSECOND, end
         except (OverflowError, ValueError):
             return EARLIEST, end
 
 
 @dataclass(frozen=True)
 class Repeating:
+    """A repeating period is the present or the previous day, month, quarter or year in a time zone."""
+
     months: int
-    """None of them for a day."""
+    """This is the number of months in the period, or 0 for a day."""
     is_previous: bool
     zone: tzinfo
 
@@ -54,6 +58,8 @@ class Repeating:
 
 @dataclass(frozen=True)
 class Fixed:
+    """A fixed period has a start and an end that do not move with the clock."""
+
     start: datetime
     end: datetime
     zone: tzinfo
@@ -66,14 +72,14 @@ KpiPeriod = Rolling | Repeating | Fixed
 
 
 def period_of(element: Element) -> KpiPeriod:
-    """Raises `FieldValueError`."""
+    """Read the period that an element declares. Raise `FieldValueError` if its values are invalid."""
     zone = written_values.zone(element, fields.PERIOD_ZONE)
     if element.kind is kinds.REPEATING_PERIOD:
         is_previous = element.choice(fields.PERIOD_BASIS) == "previousPeriod"
         return Repeating(_MONTHS.get(element.choice(fields.CALENDAR_UNIT), 0), is_previous, zone)
     if element.kind is kinds.ROLLING_PERIOD:
         return _rolling(element)
-    start, end = (written_values.parsed(element, each, _moment) for each in (fields.PERIOD_START, fields.PERIOD_END))
+    start, end = (written_values.parsed(element, field, _moment) for field in (fields.PERIOD_START, fields.PERIOD_END))
     period = Fixed(instant_of(start, zone) if start else EARLIEST, instant_of(end, zone) if end else LATEST, zone)
     if period.end <= period.start:
         raise FieldValueError("the period must end after its start", element, fields.PERIOD_END)
@@ -81,7 +87,7 @@ def period_of(element: Element) -> KpiPeriod:
 
 
 def instant_of(moment: datetime, zone: tzinfo) -> datetime:
-    """`zone` is that of a moment which states none."""
+    """Convert a time to UTC, taking it to be in `zone` if it states no zone of its own."""
     try:
         return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     except OverflowError:
@@ -89,7 +95,7 @@ def instant_of(moment: datetime, zone: tzinfo) -> datetime:
 
 
 def _rolling(element: Element) -> Rolling:
-    count = written_values.number(element, fields.PERIOD_COUNT, 1, _MOST_UNITS) or 1
+    count = written_values.number(element, fields.PERIOD_COUNT, 1, _MAX_UNITS) or 1
     unit = element.get(fields.PERIOD_UNIT)
     if unit in _MONTHS:
         return Rolling(relativedelta(months=count * _MONTHS[unit]))

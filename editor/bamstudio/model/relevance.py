@@ -1,4 +1,4 @@
-"""Which of the members of its kind have an effect on one particular element."""
+"""This module says which fields and groups have an effect on one particular element."""
 
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -6,11 +6,15 @@ from bamstudio.model.metamodel import Field, Group
 
 _ONLY_WITH_INSTANCES = (fields.CORRELATION, fields.NO_MATCH, fields.ONE_MATCH, fields.MANY_MATCHES)
 FUNCTION_NEEDING = {fields.PERCENTILE: "bs:percentile", fields.SHARE_CONDITION: "bs:share"}
+"""This maps a field to the one KPI function that needs it."""
 TESTS_WITHOUT_OPERANDS = ("isNull", "isNotNull")
 
 
 def is_relevant(element: Element, member: Field | Group) -> bool:
-    """What is wrong where it stands stays relevant, so that a form can show the problem and take it away."""
+    """Return whether a field or a group has an effect on this element.
+
+    One that is wrong where it stands stays relevant, so that a form can show the problem and let the user remove it.
+    """
     if isinstance(member, Group):
         return bool(element.get(fields.OPERATOR) not in TESTS_WITHOUT_OPERANDS or element.children)
     if member in FUNCTION_NEEDING:

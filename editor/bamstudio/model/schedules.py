@@ -1,4 +1,4 @@
-"""When a trigger's timers are due."""
+"""This module computes when a trigger's scheduled timers are due."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -17,6 +17,8 @@ _ANY_DAY = date(2000, 1, 1)
 
 @dataclass(frozen=True)
 class Period:
+    """This schedule repeats at a fixed interval, counted from the creation of the instance."""
+
     length: timedelta
 
     def next_after(self, moment: datetime, created: datetime) -> datetime | None:
@@ -28,6 +30,8 @@ class Period:
 
 @dataclass(frozen=True)
 class Once:
+    """This schedule is due once, at a fixed time."""
+
     due: datetime
 
     def next_after(self, moment: datetime, created: datetime) -> datetime | None:
@@ -36,6 +40,8 @@ class Once:
 
 @dataclass(frozen=True)
 class Daily:
+    """This schedule is due at the same time each day."""
+
     time_of_day: time
 
     def next_after(self, moment: datetime, created: datetime) -> datetime | None:
@@ -46,7 +52,7 @@ Schedule = Period | Once | Daily
 
 
 def schedule_of(element: Element) -> Schedule:
-    """Raises `EvaluationError` or `OverflowError` when the element's values are not valid."""
+    """Read a timer's schedule. Raise `EvaluationError` or `OverflowError` if its values are invalid."""
     if element.kind is kinds.AT_MOMENT:
         return Once(temporal.in_utc(lexical.parse(Type.DATE_TIME, element.get(fields.MOMENT))))
     if element.kind is kinds.EACH_DAY:

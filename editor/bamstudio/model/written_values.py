@@ -1,4 +1,4 @@
-"""Fields whose text is a value of some type."""
+"""This module parses the text of fields into typed values, such as numbers, time zones and colours."""
 
 import re
 from collections.abc import Callable
@@ -17,6 +17,8 @@ _COLOUR = re.compile("#?([0-9a-fA-F]{6})")
 
 
 class FieldValueError(EvaluationError):
+    """This error says that a field's text is not a valid value, and names the element and the field."""
+
     def __init__(self, clause: str, element: Element, field: Field | None) -> None:
         super().__init__(clause)
         self.element = element
@@ -24,7 +26,7 @@ class FieldValueError(EvaluationError):
 
 
 def parsed(element: Element, field: Field, parse: Callable[[str], Any]) -> Any:
-    """None for a blank field."""
+    """Parse a field's text with `parse`, or return None if it is blank. Raise `FieldValueError` if that fails."""
     try:
         return parse(text) if (text := element.get(field).strip()) else None
     except EvaluationError as error:
@@ -32,22 +34,25 @@ def parsed(element: Element, field: Field, parse: Callable[[str], Any]) -> Any:
 
 
 def typed(element: Element, field: Field, type_: Type) -> Any:
+    """Parse a field's text as a value of a type, or return None if it is blank."""
     return parsed(element, field, partial(lexical.parse, type_))
 
 
-def number(element: Element, field: Field, least: int, most: int, type_: Type = Type.INTEGER) -> Any:
+def number(element: Element, field: Field, minimum: int, maximum: int, type_: Type = Type.INTEGER) -> Any:
+    """Parse a field's text as a number from `minimum` to `maximum`, or return None if it is blank."""
     value = typed(element, field, type_)
-    if value is not None and not least <= value <= most:
-        raise FieldValueError(f"{quoted(value)} is not between {least} and {most:,}", element, field)
+    if value is not None and not minimum <= value <= maximum:
+        raise FieldValueError(f"{quoted(value)} is not between {minimum} and {maximum:,}", element, field)
     return value
 
 
 def zone(element: Element, field: Field) -> tzinfo:
+    """Return the time zone in a field, or UTC if it is blank."""
     return parsed(element, field, lexical.parse_zone) or UTC
 
 
 def colour(element: Element, field: Field) -> str:
-    """As `#rrggbb`, or blank."""
+    """Return the colour in a field as `#rrggbb`, or an empty string if it is blank."""
     return parsed(element, field, _colour) or ""
 
 

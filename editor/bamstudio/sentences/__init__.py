@@ -1,1 +1,1 @@
-"""Says in words what the parts of a model do."""
+"""This package describes in English what the parts of a model do."""

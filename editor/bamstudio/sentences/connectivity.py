@@ -1,4 +1,4 @@
-"""The sentences that say what endpoints and bindings do."""
+"""This module writes the sentences that say what endpoints and bindings do."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from bamstudio.model.metamodel import Field, Kind
 
 _FORMATS = {"json": "JSON", "cbe": "Common Base Events", "xml": "XML", "text": "text"}
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
-_MOST_TYPES_NAMED = 3
+_MAX_TYPES_NAMED = 3
 
 
 def _endpoint(endpoint: Element, causes: Causes) -> str | None:
@@ -50,7 +50,7 @@ def _outbound_binding(binding: Element, causes: Causes) -> str | None:
     if endpoint is None:
         return None
     types = list(dict.fromkeys(filter(None, sent_types(binding))))
-    if len(types) > _MOST_TYPES_NAMED:
+    if len(types) > _MAX_TYPES_NAMED:
         what = f"events of {len(types)} types"
     else:
         what = f"{' and '.join(types)} events" if types else "every outbound event"

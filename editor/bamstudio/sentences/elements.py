@@ -1,4 +1,4 @@
-"""One sentence that says what an element does."""
+"""This module writes the short summary that says what an element does."""
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
@@ -22,10 +22,11 @@ _VERBS = {
     kinds.STOP: "stops",
     kinds.RESET: "is reset",
 }
-_MOST_LISTED = 4
+_MAX_LISTED = 4
 
 
 def summary(element: Element, causes: Causes) -> str:
+    """Describe what an element does in a sentence or two. If that cannot be said, return the help text of its kind."""
     describe = _DESCRIBERS.get(element.kind)
     sentence = describe(element, causes) if describe else None
     return f"{sentence[0].upper()}{sentence[1:]}." if sentence else element.kind.help
@@ -91,12 +92,12 @@ def _scoring_agent(agent: Element, causes: Causes) -> str | None:
 
 
 def _table(table: Element, _causes: Causes) -> str | None:
-    others = [each for each in table.children if each not in table.keys]
+    others = [column for column in table.children if column not in table.keys]
     return f"gives {_names(others)} for each {_names(table.keys)}" if others and table.keys else None
 
 
 def _names(elements: list[Element]) -> str:
-    *first, last = (each.name for each in elements)
+    *first, last = (element.name for element in elements)
     return f"{', '.join(first)} and {last}" if first else last
 
 
@@ -124,8 +125,8 @@ def _context(context: Element, _causes: Causes) -> str | None:
 def _imports(_element: Element, causes: Causes) -> str:
     catalog = causes.analysis.catalog
     elements = catalog.schemas.names(of_types_too=False) if catalog.has_schemas else []
-    offered = f"{counted(len(catalog.definitions), 'event type')} and {counted(len(elements), 'XML element')}"
-    return f"with these files, inbound events can choose among {offered}"
+    available = f"{counted(len(catalog.definitions), 'event type')} and {counted(len(elements), 'XML element')}"
+    return f"with these files, inbound events can choose among {available}"
 
 
 def _definition(element: Element, causes: Causes) -> str | None:
@@ -145,8 +146,8 @@ def _when(effects: Iterable[Element], causes: Causes) -> str:
     verbs = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires"}
     its_causes = dict.fromkeys(cause for effect in effects for cause in causes.causes[effect])
     happenings = [f"{cause.name} {verbs.get(cause.kind, 'is updated')}" for cause in its_causes]
-    if len(happenings) > _MOST_LISTED:
-        happenings[_MOST_LISTED - 1 :] = [f"one of {len(happenings) - _MOST_LISTED + 1} other things happens"]
+    if len(happenings) > _MAX_LISTED:
+        happenings[_MAX_LISTED - 1 :] = [f"one of {len(happenings) - _MAX_LISTED + 1} other things happens"]
     return f"when {' or '.join(happenings)}" if happenings else ""
 
 

@@ -1,4 +1,4 @@
-"""A simple expression in words."""
+"""This module puts simple expressions into words."""
 
 from collections.abc import Iterable
 
@@ -20,12 +20,13 @@ _COMPARISONS = {
 
 
 def expression_text(element: Element, field: Field, causes: Causes) -> str:
+    """Return the expression in a field in words if it is simple, and otherwise as it is written."""
     term = causes.analysis.term(element, field)
     return (term and _in_words(term)) or " ".join(element.get(field).split())
 
 
 def _in_words(term: Term) -> str | None:
-    """None for what is clearer as it is written."""
+    """Put a term into words, or return None if it is clearer as it is written."""
     match term:
         case ValueRead() | ParameterRead():
             return term.element.name

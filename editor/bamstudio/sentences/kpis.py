@@ -1,4 +1,4 @@
-"""The sentence that says how a KPI is worked out."""
+"""This module writes the sentence that says how a KPI is computed."""
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.model import fields, kinds
@@ -12,10 +12,10 @@ def kpi_sentence(kpi: Element, causes: Causes) -> str | None:
         return (formula := expression_text(calculation, fields.CALCULATION, causes)) and f"worked out as {formula}"
     for aggregation in kpi.of_kind(kinds.AGGREGATION):
         context, value = (
-            analysis.target(aggregation, each) for each in (fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
+            analysis.target(aggregation, field) for field in (fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
         )
         if context and value:
-            filters = [_kpi_filter(each, causes) for each in aggregation.children]
+            filters = [_kpi_filter(child, causes) for child in aggregation.children]
             aggregate = _aggregate(aggregation, context, value, causes)
             return f"{aggregate}, where {' and '.join(filters)}" if filters else aggregate
     return None
@@ -44,7 +44,7 @@ def _kpi_filter(element: Element, causes: Causes) -> str:
     if element.kind is kinds.TIME_FILTER:
         test = f"is {' '.join(map(_period, element.children))}"
     else:
-        operands = ", ".join(expression_text(each, fields.OPERAND, causes) for each in element.children)
+        operands = ", ".join(expression_text(operand, fields.OPERAND, causes) for operand in element.children)
         test = f"{fields.OPERATOR.choices.get(element.choice(fields.OPERATOR), '…')} {operands}"
     return f"{value.name if value else '…'} {test}".strip()
 

@@ -1,4 +1,4 @@
-"""When a timer is due, in words."""
+"""This module says in words when a timer is due."""
 
 from datetime import timedelta
 
@@ -10,12 +10,13 @@ from bamstudio.model.schedules import Once, Period, schedule_of
 
 
 def schedule_text(element: Element) -> str:
+    """Return a phrase that says when a timer is due, such as "every day" or "at its deadline"."""
     if element.kind is kinds.AT_DEADLINE:
         written = element.get(fields.DUE_TIME).strip()
         return f"at {written}" if written and " " not in written else "at its deadline"
     if element.kind is kinds.AFTER_LENGTH:
-        length = " ".join(element.get(fields.DUE_LENGTH).split())
-        return f"when {element.get(fields.WATCHED_STOPWATCH) or 'a stopwatch'} reaches {length or 'a length'}"
+        duration = " ".join(element.get(fields.DUE_LENGTH).split())
+        return f"when {element.get(fields.WATCHED_STOPWATCH) or 'a stopwatch'} reaches {duration or 'a length'}"
     try:
         schedule = schedule_of(element)
     except EVALUATION_ERRORS:

@@ -1,1 +1,1 @@
-"""The rules that a model must keep, and the problems that they find."""
+"""This package holds the rules that a model must keep, and reports the problems that they find."""

@@ -1,4 +1,4 @@
-"""A problem as users meet it: a code, a message and a place."""
+"""This module defines validation problems as users see them, and counts them by severity."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ UNREADABLE_MODEL = "CWMMV5000E"
 
 
 class Severity(StrEnum):
+    """A severity says how serious a problem is. The members are in order, with the worst first."""
+
     ERROR = "error"
     WARNING = "warning"
     NOTICE = "info"
@@ -24,13 +26,15 @@ _SEVERITIES = {"E": Severity.ERROR, "W": Severity.WARNING, "I": Severity.NOTICE}
 
 @dataclass(frozen=True)
 class Problem:
+    """A problem is one result of validation: a code, a message and a place in a file."""
+
     code: str
     message: str
     file: Path
     line: int
     column: int
     finding: Finding | None = None
-    """None when the problem is in another file, or the text is no model."""
+    """This is the finding behind the problem. It is None if the problem is in another file, or the text is no model."""
 
     @classmethod
     def from_error(cls, code: str, error: InputError) -> "Problem":
@@ -45,6 +49,7 @@ class Problem:
         return self.finding.element.path if self.finding else None
 
     def as_record(self) -> dict[str, Any]:
+        """Return the fields that `bamstudio validate --format json` prints."""
         return {
             "code": self.code,
             "severity": self.severity.value,
@@ -64,11 +69,13 @@ def severity_of(code: str) -> Severity:
 
 
 def worst(problems: Iterable[Problem]) -> Severity | None:
+    """Return the highest severity among the problems, or None if there are none."""
     present = {problem.severity for problem in problems}
     return next((severity for severity in Severity if severity in present), None) if present else None
 
 
 def tally(problems: Iterable[Problem]) -> str:
+    """Return the numbers of problems as text, such as "1 error, 2 warnings"."""
     counts = Counter(problem.severity for problem in problems)
     parts = [counted(counts[severity], severity.name.lower()) for severity in Severity if counts[severity]]
     return ", ".join(parts) or "No problems"

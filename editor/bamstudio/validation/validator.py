@@ -1,4 +1,4 @@
-"""Runs every rule. A rule is a module in `rules` with a `CODE` and a `check`; its docstring is its help."""
+"""This module runs every validation rule on a project."""
 
 import importlib
 import pkgutil
@@ -15,10 +15,12 @@ from bamstudio.project.loading import Project, load_project
 from bamstudio.validation import rules
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, Severity, errors_among, severity_of
 
-_MOST_ERRORS_SHOWN = 20
+_MAX_ERRORS_SHOWN = 20
 
 
 class Rule(Protocol):
+    """A rule is a module in `rules` with a `CODE` and a `check` function. Its docstring is its help."""
+
     CODE: str
     __name__: str
     __doc__: str
@@ -29,7 +31,7 @@ class Rule(Protocol):
 @cache
 def all_rules() -> list[Rule]:
     modules = (
-        importlib.import_module(f"{rules.__name__}.{each.name}") for each in pkgutil.iter_modules(rules.__path__)
+        importlib.import_module(f"{rules.__name__}.{found.name}") for found in pkgutil.iter_modules(rules.__path__)
     )
     return sorted((cast(Rule, module) for module in modules), key=lambda rule: rule.CODE)
 
@@ -43,7 +45,10 @@ def rule_help(code: str) -> str:
 
 
 def validate(project: Project, only_errors: bool = False) -> list[Problem]:
-    """Warnings are about how a model behaves, so they are looked for only once it can run."""
+    """Return a project's problems, sorted by place.
+
+    Warnings are about how a model behaves, so they are looked for only once it has no errors.
+    """
     problems = _found(project, Severity.ERROR)
     if not only_errors:
         milder = _found(project, Severity.NOTICE) + ([] if problems else _found(project, Severity.WARNING))
@@ -51,11 +56,14 @@ def validate(project: Project, only_errors: bool = False) -> list[Problem]:
     return sorted(problems, key=lambda problem: (problem.file != project.model.path, problem.line, problem.column))
 
 
-def validate_file(path: Path, further: Callable[[Project], Iterable[Problem]]) -> list[Problem]:
-    """`further` looks at a model that has no errors. Raises `InputError` only when there is no text to judge."""
+def validate_file(path: Path, extra_check: Callable[[Project], Iterable[Problem]]) -> list[Problem]:
+    """Load a model and return its problems, including those from `extra_check` if it has no errors.
+
+    Raise `InputError` only if there is no text to validate.
+    """
     try:
         problems = validate(project := load_project(path))
-        return problems if errors_among(problems) else [*problems, *further(project)]
+        return problems if errors_among(problems) else [*problems, *extra_check(project)]
     except InputError as error:
         if error.line is None:
             raise
@@ -63,9 +71,10 @@ def validate_file(path: Path, further: Callable[[Project], Iterable[Problem]]) -
 
 
 def require_valid(project: Project) -> Project:
+    """Return the project if it has no errors, and otherwise raise an `InputError` that lists them."""
     errors = validate(project, only_errors=True)
     if errors:
-        listed = [str(error) for error in errors[:_MOST_ERRORS_SHOWN]]
+        listed = [str(error) for error in errors[:_MAX_ERRORS_SHOWN]]
         if len(errors) > len(listed):
             listed.append(f"… and {len(errors) - len(listed)} more")
         raise InputError("\n".join(["The model cannot run until its errors are mended:", *listed]), project.model.path)
