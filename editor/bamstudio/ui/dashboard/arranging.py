@@ -1,4 +1,4 @@
-"""Puts gadgets on the board, and adds, changes, moves and removes them."""
+"""This module edits the list of gadgets on the dashboard."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,8 @@ from bamstudio.ui.session import Session
 
 
 class Arranger:
+    """The arranger puts gadgets on the dashboard, and adds, changes, moves and removes them as undoable edits."""
+
     def __init__(self, session: Session, board: CardGrid) -> None:
         self._session = session
         self._board = board
@@ -33,18 +35,19 @@ class Arranger:
         if gadgets != self.gadgets:
             self.gadgets = gadgets
             scrolled = self._board.page.verticalScrollBar().value()
-            self._board.lay_out(gadgets, self._pencil)
+            self._board.lay_out(gadgets, self._edit_button)
             QTimer.singleShot(0, self._board, partial(self._scroll, scrolled))
         self._edit(self._edited if self._edited in range(len(gadgets)) else None)
 
     def add(self) -> None:
+        """Append a bar chart of the first cube, and open it in the gadget panel."""
         self._session.catch_up()
         assert self._project
         first = Gadget("bar", cube=next(iter(self._project.cubes)), by=CREATION)
         self._change("Add gadget", [*self.gadgets, first], len(self.gadgets))
         self.panel.pickers["Data"].setFocus()
 
-    def _pencil(self, position: int) -> QWidget:
+    def _edit_button(self, position: int) -> QWidget:
         return widgets.icon_button("pencil-outline", "Change this gadget", partial(self._edit, position))
 
     def _scroll(self, position: int) -> None:
@@ -68,12 +71,14 @@ class Arranger:
 
     def _replace(self, gadget: Gadget) -> None:
         if self._edited is not None:
-            gadgets = [gadget if at == self._edited else each for at, each in enumerate(self.gadgets)]
+            gadgets = [gadget if at == self._edited else old_gadget for at, old_gadget in enumerate(self.gadgets)]
             self._change("Change gadget", gadgets, self._edited)
 
     def _type(self, field: str, text: str) -> None:
         change: dict[str, Any] = {field: text}
-        gadgets = [replace(each, **change) if at == self._edited else each for at, each in enumerate(self.gadgets)]
+        gadgets = [
+            replace(gadget, **change) if at == self._edited else gadget for at, gadget in enumerate(self.gadgets)
+        ]
         choose_gadgets(self._session, f"Change {field}", gadgets, run=(self, self._edited, field))
 
     def _move(self, step: int) -> None:
@@ -85,4 +90,4 @@ class Arranger:
 
     def _remove(self) -> None:
         self._session.catch_up()
-        self._change("Remove gadget", [each for at, each in enumerate(self.gadgets) if at != self._edited], None)
+        self._change("Remove gadget", [gadget for at, gadget in enumerate(self.gadgets) if at != self._edited], None)

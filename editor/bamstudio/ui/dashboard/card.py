@@ -1,4 +1,4 @@
-"""One gadget: its title, its content, and the way back from drilling into it."""
+"""This module holds the card that shows one gadget on a dashboard."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,9 +25,11 @@ _View = TypeVar("_View", bound=QWidget)
 
 
 class GadgetCard(QFrame):
+    """A gadget card shows one gadget's title and content, with a button to go back after drilling down."""
+
     drilled = Signal()
     opened = Signal(object)
-    """Carries the gadget for a list of instances."""
+    """This is emitted when the user asks for the instances behind a figure, with the gadget that lists them."""
 
     def __init__(self, gadget: Gadget, tool: QWidget | None) -> None:
         super().__init__()
@@ -37,12 +39,12 @@ class GadgetCard(QFrame):
         self._trail: list[DrillDown] = []
         self._links: dict[str, DrillDown] = {}
         self.title, self.note = ElidedLabel("heading"), ElidedLabel("help")
-        self._excuse = widgets.label("…", "muted", wraps=True)
-        self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._placeholder = widgets.label("…", "muted", wraps=True)
+        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.back = widgets.icon_button("arrow-left", "Back up", self._go_back)
         self.instance = Picker("Instance", characters=8)
         self.instance.activated.connect(self._choose_instance)
-        self._body = widgets.column(self._excuse)
+        self._body = widgets.column(self._placeholder)
         head = widgets.row(self.back, self.title, self.instance, *([tool] if tool else []), spacing=4)
         head.setStretch(1, 1)
         layout = widgets.column(head, self._body, self.note, spacing=2, margins=(12, 6, 8, 8))
@@ -54,16 +56,17 @@ class GadgetCard(QFrame):
             part.hide()
 
     @property
-    def asked(self) -> Gadget:
-        """The gadget as far as the user has drilled into it."""
+    def requested(self) -> Gadget:
+        """Return the gadget whose figure the card needs: its own, or the one that the user has drilled down to."""
         return self._trail[-1].gadget if self._trail else self.gadget
 
     @property
     def as_shown(self) -> Gadget:
-        return replace(self.asked, title=self._heading) if self._trail else self.gadget
+        """Return the gadget as it is on screen, with the title of any drill-down, for use in a report."""
+        return replace(self.requested, title=self._heading) if self._trail else self.gadget
 
     def show_figure(self, figure: Figure, project: Project | None) -> None:
-        """The project has the drawings."""
+        """Show a newly computed figure. The project supplies the drawings of diagrams."""
         old, self.figure = self.figure, figure
         content = figure.content
         if figure == old and not isinstance(content, DiagramContent):  # Its drawing may have changed on disk.
@@ -84,8 +87,8 @@ class GadgetCard(QFrame):
                 figure, content = figure._replace(note=error.message), None
         self.note.setText(figure.note)
         self.note.setVisible(bool(content and figure.note))
-        self._excuse.setText(figure.note)
-        self._excuse.setVisible(content is None)
+        self._placeholder.setText(figure.note)
+        self._placeholder.setVisible(content is None)
         if self.view:
             self.view.setVisible(content is not None)
 
@@ -95,7 +98,7 @@ class GadgetCard(QFrame):
         return ": ".join(filter(None, labels))
 
     def _view(self, make: Callable[[], _View]) -> _View:
-        """A gadget always has the same sort of content."""
+        """Return the content view, making it on first use. A gadget always has the same kind of content."""
         if self.view is None:
             self.view = make()
             self._body.addWidget(self.view)
@@ -104,22 +107,22 @@ class GadgetCard(QFrame):
     def _tile(self) -> TileView:
         view = TileView(self.gadget.kind.is_gauge, has_instances=not self.gadget.query)
         behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
-        view.clicked.connect(lambda: self._take(DrillDown("", behind)))
+        view.clicked.connect(lambda: self._drill_down(DrillDown("", behind)))
         return view
 
     def _chart(self) -> SeriesChart:
         view = SeriesChart(self.gadget.kind.has_bars)
-        view.picked.connect(self._take)
+        view.picked.connect(self._drill_down)
         return view
 
     def _grid(self) -> GridView:
         view = GridView(self._heading)
-        view.picked.connect(self._take)
+        view.picked.connect(self._drill_down)
         return view
 
     def _drawing(self) -> DrawingView:
         view = DrawingView()
-        view.clicked.connect(lambda name: self._take(self._links[name]._replace(label="")))
+        view.clicked.connect(lambda name: self._drill_down(self._links[name]._replace(label="")))
         return view
 
     def _show_diagram(self, diagrams: DiagramContent, project: Project | None) -> None:
@@ -135,24 +138,24 @@ class GadgetCard(QFrame):
             )
 
     def _choose_instance(self) -> None:
-        chosen = replace(self.asked, instance=int(self.instance.currentData()))
+        chosen = replace(self.requested, instance=int(self.instance.currentData()))
         if self._trail:
             self._trail[-1] = DrillDown("", chosen)
         else:
             self.gadget = chosen
         self.drilled.emit()
 
-    def _take(self, step: DrillDown) -> None:
+    def _drill_down(self, step: DrillDown) -> None:
         if step.gadget.kind.display is Display.INSTANCES:
             title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
         else:
-            self._move([*self._trail, step])
+            self._set_trail([*self._trail, step])
 
     def _go_back(self) -> None:
-        self._move(self._trail[:-1])
+        self._set_trail(self._trail[:-1])
 
-    def _move(self, trail: list[DrillDown]) -> None:
+    def _set_trail(self, trail: list[DrillDown]) -> None:
         self._trail, self.figure = trail, None
         self.back.setVisible(bool(trail))
         self.drilled.emit()

@@ -1,4 +1,4 @@
-"""Cards in rows, and below them the instances behind the one that was clicked."""
+"""This module arranges the gadget cards of a dashboard."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -19,8 +19,10 @@ _GAP = 10
 
 
 class CardGrid(QWidget):
-    asked_more = Signal()
-    """`asked` has changed."""
+    """The card grid shows gadget cards in rows, and below them the instances behind the figure that was clicked."""
+
+    requests_changed = Signal()
+    """This is emitted when `requested` has changed, so that new figures are needed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,11 +33,12 @@ class CardGrid(QWidget):
         self.setLayout(widgets.column(self.page, self._below, spacing=4))
 
     @property
-    def asked(self) -> tuple[Gadget, ...]:
-        return tuple(card.asked for card in (*self.cards, self.details) if card)
+    def requested(self) -> tuple[Gadget, ...]:
+        """Return the gadgets whose figures the cards need now."""
+        return tuple(card.requested for card in (*self.cards, self.details) if card)
 
     def lay_out(self, gadgets: Sequence[Gadget], tool: Callable[[int], QWidget] | None = None) -> None:
-        """`tool` makes the button for the card at a position."""
+        """Replace the cards with one for each gadget. `tool` makes the button for the card at a position."""
         self.cards = [self._card(gadget, tool(at) if tool else None) for at, gadget in enumerate(gadgets)]
         rows = []
         for positions in rows_of(gadgets):
@@ -49,12 +52,12 @@ class CardGrid(QWidget):
 
     def show_figures(self, figures: Mapping[Gadget, Figure], project: Project | None) -> None:
         for card in (*self.cards, self.details):
-            if card and card.asked in figures:
-                card.show_figure(figures[card.asked], project)
+            if card and card.requested in figures:
+                card.show_figure(figures[card.requested], project)
 
     def _card(self, gadget: Gadget, tool: QWidget | None) -> GadgetCard:
         card = GadgetCard(gadget, tool)
-        card.drilled.connect(self.asked_more)
+        card.drilled.connect(self.requests_changed)
         card.opened.connect(self._open)
         return card
 
@@ -66,4 +69,4 @@ class CardGrid(QWidget):
             self.details = self._card(gadget, widgets.icon_button("close", "Close", partial(self._open, None)))
             self.details.setFixedHeight(_LARGE_HEIGHT)
             self._below.addWidget(self.details)
-        self.asked_more.emit()
+        self.requests_changed.emit()

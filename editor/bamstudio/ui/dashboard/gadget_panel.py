@@ -1,4 +1,4 @@
-"""Chooses what a gadget shows, and how."""
+"""This module holds the side panel in which a gadget is edited."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,9 +21,11 @@ _ABOUT_QUERIES = "A service runs it on its store. A chart takes labels and then 
 
 
 class GadgetPanel(QWidget):
+    """The gadget panel is a form for choosing which data a gadget shows, and how."""
+
     changed = Signal(object)
     typed = Signal(str, str)
-    """Carries the name of a field of the gadget, and its text."""
+    """This is emitted on typing in a text field, with the name of the gadget's field and the new text."""
 
     def __init__(self, move: Callable[[int], None], remove: Callable[[], None], done: Callable[[], None]) -> None:
         super().__init__()
@@ -42,8 +44,8 @@ class GadgetPanel(QWidget):
         self.query.setUndoRedoEnabled(False)
         self.query.textChanged.connect(self._type_query)
         about = widgets.label(_ABOUT_QUERIES, "help", wraps=True)
-        self._querying = widgets.panel(widgets.column(widgets.label("SQL"), self.query, about))
-        self._form.addRow(self._querying)
+        self._query_panel = widgets.panel(widgets.column(widgets.label("SQL"), self.query, about))
+        self._form.addRow(self._query_panel)
         for field in (self.title, self.query):
             UndoPassesOn(field)
         self.earlier = widgets.icon_button("arrow-left", "Move earlier", lambda: move(-1))
@@ -60,14 +62,14 @@ class GadgetPanel(QWidget):
 
     def show_gadget(self, gadget: Gadget, project: Project) -> None:
         self._gadget, self._project = gadget, project
-        sort = next((source for source in SOURCES if getattr(gadget, source)), "")
-        self._offer_data(f"{sort}:{gadget.kpi or gadget.cube or gadget.context}")
+        source_kind = next((source for source in SOURCES if getattr(gadget, source)), "")
+        self._fill_data_picker(f"{source_kind}:{gadget.kpi or gadget.cube or gadget.context}")
         cube = project.cubes.get(gadget.cube)
         is_grouped, is_pivot = "by" in gadget.kind.axis_keys, gadget.kind.display is Display.PIVOT
-        measures = {each.id: each.name for each in cube.measures.values()} if cube else {}
+        measures = {measure.id: measure.name for measure in cube.measures.values()} if cube else {}
         axes = _axes(cube) if cube and is_grouped else {}
-        offers = {
-            "Shown as": (self._ways(sort, gadget.context), gadget.show),
+        choices = {
+            "Shown as": (self._gadget_kinds(source_kind, gadget.context), gadget.show),
             "Measure": (
                 {"": "All"} | measures if cube and is_pivot and not gadget.across else measures,
                 gadget.measure,
@@ -76,12 +78,12 @@ class GadgetPanel(QWidget):
             "Columns": ({"": "The measures"} | axes if cube and is_pivot else {}, gadget.across),
             "Width": ({} if gadget.is_small else {name: name for name in WIDTHS}, gadget.width or "half"),
         }
-        for name, (wordings, chosen) in offers.items():
-            self.pickers[name].offer(wordings, chosen or next(iter(wordings), ""))
-            self._form.setRowVisible(self.pickers[name], bool(wordings))
+        for name, (labels, chosen) in choices.items():
+            self.pickers[name].offer(labels, chosen or next(iter(labels), ""))
+            self._form.setRowVisible(self.pickers[name], bool(labels))
         if self.title.text() != gadget.title:
             self.title.setText(gadget.title)
-        self._form.setRowVisible(self._querying, sort == "query")
+        self._form.setRowVisible(self._query_panel, source_kind == "query")
         is_cleared = self.query.hasFocus() and not self.query.toPlainText().strip()
         if self.query.toPlainText() != gadget.query and not is_cleared:
             with QSignalBlocker(self.query):
@@ -91,9 +93,9 @@ class GadgetPanel(QWidget):
         if (text := self.query.toPlainText()).strip():  # A gadget without data could not be read back.
             self.typed.emit("query", text)
 
-    def _offer_data(self, chosen: str) -> None:
+    def _fill_data_picker(self, chosen: str) -> None:
         model = self._project.model
-        entries = {f"kpi:{each.id}": (each.name, icons.of_kind(each.kind)) for each in model.of_kind(kinds.KPI)}
+        entries = {f"kpi:{kpi.id}": (kpi.name, icons.of_kind(kpi.kind)) for kpi in model.of_kind(kinds.KPI)}
         for cube in self._project.cubes.values():
             is_declared = cube.id != cube.context.id or cube.name != cube.context.name
             entries[f"cube:{cube.id}"] = (
@@ -101,30 +103,37 @@ class GadgetPanel(QWidget):
                 icons.of_kind(kinds.CUBE),
             )
         for context in model.of_kind(*kinds.CONTEXTS):
-            if self._ways("context", context.id):
+            if self._gadget_kinds("context", context.id):
                 entries[f"context:{context.id}"] = context.name, icons.of_kind(context.kind)
         entries[":"] = "Alerts", icons.of_kind(kinds.OUTBOUND)
         entries["query:"] = "SQL on a service's store", icons.icon("database-outline")
-        wordings = {key: wording for key, (wording, _) in entries.items()}
-        self.pickers["Data"].offer(wordings, chosen, {key: icon for key, (_, icon) in entries.items()})
+        labels = {key: label for key, (label, _) in entries.items()}
+        self.pickers["Data"].offer(labels, chosen, {key: icon for key, (_, icon) in entries.items()})
 
-    def _ways(self, sort: str, id_: str) -> dict[str, str]:
-        listable = {each.id for each in self._project.model.of_kind(kinds.CONTEXT)}
+    def _gadget_kinds(self, source_kind: str, id_: str) -> dict[str, str]:
+        """Return the labels of the gadget kinds that can show this data, by the name of the kind."""
+        listable = {context.id for context in self._project.model.of_kind(kinds.CONTEXT)}
         possible = {
             Display.DIAGRAM: id_ in self._project.visualizations,
-            Display.INSTANCES: sort != "context" or id_ in listable,
+            Display.INSTANCES: source_kind != "context" or id_ in listable,
         }
-        return {kind.name: label for kind, label in kinds_offered_for(sort).items() if possible.get(kind.display, True)}
+        return {
+            kind.name: label
+            for kind, label in kinds_offered_for(source_kind).items()
+            if possible.get(kind.display, True)
+        }
 
     def _choose_data(self) -> None:
-        sort, _, id_ = self.pickers["Data"].currentData().partition(":")
-        ways, old = self._ways(sort, id_), self._gadget
-        data: dict[str, Any] = {sort: (old.query or _FIRST_QUERY) if sort == "query" else id_} if sort else {}
-        show = old.show if old.show in ways else next(iter(ways))
+        source_kind, _, id_ = self.pickers["Data"].currentData().partition(":")
+        gadget_kinds, old = self._gadget_kinds(source_kind, id_), self._gadget
+        data: dict[str, Any] = (
+            {source_kind: (old.query or _FIRST_QUERY) if source_kind == "query" else id_} if source_kind else {}
+        )
+        show = old.show if old.show in gadget_kinds else next(iter(gadget_kinds))
         self.changed.emit(Gadget(show, **data, title=self.title.text(), width=old.width))
 
     def _choose(self) -> None:
-        show, measure, by, across, width = (each.currentData() or "" for each in list(self.pickers.values())[1:])
+        show, measure, by, across, width = (picker.currentData() or "" for picker in list(self.pickers.values())[1:])
         old = self._gadget
         chosen = replace(
             old,

@@ -1,4 +1,4 @@
-"""A pivot table, or a list of instances or alerts."""
+"""This module shows the gadgets whose content is a table."""
 
 from datetime import timedelta
 from decimal import Decimal
@@ -13,17 +13,19 @@ from bamstudio.expressions.display import readable
 from bamstudio.ui.kit.table import Column, TableView
 
 _ROWS_MEASURED = 20
-_WIDEST_COLUMN = 320
+_MAX_COLUMN_WIDTH = 320
 
 
 class GridView(TableView[list[Any]]):
+    """A grid view shows a pivot table, or a list of instances or alerts. A click on a row drills down."""
+
     picked = Signal(object)
 
     def __init__(self, name: str) -> None:
         super().__init__(name, "")
         self.grid = Grid([], [])
-        self._needed: list[int] = []
-        """The widths of the columns. They only grow, so that a live table keeps still."""
+        self._column_widths: list[int] = []
+        """These are the widths that the columns need. They only grow, so that a live table keeps still."""
         self.horizontalHeader().setStretchLastSection(False)
         self.clicked.connect(self._pick)
         self.entered_by_key.connect(self._pick)
@@ -32,9 +34,9 @@ class GridView(TableView[list[Any]]):
         old, self.grid = self.grid, grid
         if grid.header != old.header:
             self.set_columns([self._column(position) for position in range(len(grid.header))])
-            self._needed = [self.fontMetrics().horizontalAdvance(title) + 18 for title in grid.header]
+            self._column_widths = [self.fontMetrics().horizontalAdvance(title) + 18 for title in grid.header]
         self.set_rows(grid.rows)
-        self._needed = [max(self._width(position), each) for position, each in enumerate(self._needed)]
+        self._column_widths = [max(self._width(position), width) for position, width in enumerate(self._column_widths)]
         self._fit()
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if grid.steps else Qt.CursorShape.ArrowCursor)
 
@@ -43,9 +45,9 @@ class GridView(TableView[list[Any]]):
         self._fit()
 
     def _fit(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._needed))
-        for position, width in enumerate(self._needed):
-            self.setColumnWidth(position, width + spare // len(self._needed))
+        spare = max(0, self.viewport().width() - sum(self._column_widths))
+        for position, width in enumerate(self._column_widths):
+            self.setColumnWidth(position, width + spare // len(self._column_widths))
 
     def _column(self, position: int) -> Column[list[Any]]:
         is_number = any(type(row[position]) in (int, Decimal, timedelta) for row in self.grid.rows)
@@ -57,7 +59,7 @@ class GridView(TableView[list[Any]]):
     def _width(self, position: int) -> int:
         rows = self.grid.rows[:_ROWS_MEASURED] + self.grid.rows[-1:]
         longest = max((readable(row[position]) for row in rows), key=len)
-        return min(self.fontMetrics().horizontalAdvance(longest) + 22, _WIDEST_COLUMN)
+        return min(self.fontMetrics().horizontalAdvance(longest) + 22, _MAX_COLUMN_WIDTH)
 
     def _pick(self, cell: QModelIndex) -> None:
         if self.grid.steps:

@@ -1,4 +1,4 @@
-"""Says why the dashboard is blank, or not laid out as the user chose."""
+"""This module holds the banner above the dashboard's gadgets."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +14,8 @@ _BLANK = "The dashboard follows the simulation, in which nothing has happened ye
 
 
 class Hint(Banner):
+    """The hint is a banner that says why the dashboard is blank, or why it is not laid out as the user chose."""
+
     def __init__(
         self, session: Session, simulation: Controller, go_to: Callable[[Place], None], simulate: Callable[[], None]
     ) -> None:
@@ -23,17 +25,18 @@ class Hint(Banner):
         self._go_to = go_to
         self._simulate = simulate
 
-    def follow(self, layout_trouble: str) -> None:
+    def follow(self, layout_error: str) -> None:
+        """Show the layout's error if there is one, or else a hint for as long as the simulation is empty."""
         snapshot, run = self._session.snapshot, self._simulation.snapshot
         is_blank = not (run.position or run.waiting_count)
-        text = layout_trouble or (_BLANK if is_blank else "")
+        text = layout_error or (_BLANK if is_blank else "")
         if text == self.text:
             return
-        if layout_trouble:
+        if layout_error:
             edit = partial(self._go_to, Place(dashboard_file(snapshot.path)))
             self.tell(text, Severity.WARNING, {"Edit its text": edit})
         else:
-            replaying = {f"Replay {each.name}": self._replay for each in snapshot.sample_files[:1]}
+            replaying = {f"Replay {file.name}": self._replay for file in snapshot.sample_files[:1]}
             self.tell(text, Severity.NOTICE, {**replaying, "Send events": self._simulate})
 
     def _replay(self) -> None:

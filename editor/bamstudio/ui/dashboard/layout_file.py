@@ -1,4 +1,7 @@
-"""The gadgets of the open model. Changing them is an edit like any other: it is undone and saved with the rest."""
+"""This module reads and writes the open model's dashboard layout.
+
+A change to the layout is an edit like any other: it is undone and saved with the rest.
+"""
 
 from collections.abc import Hashable, Sequence
 
@@ -13,13 +16,19 @@ from bamstudio.workspace.new_files import create_dashboard_file
 
 
 def chosen_gadgets(snapshot: ProjectSnapshot) -> list[Gadget] | None:
-    """None while the layout follows the model. Raises `InputError`."""
+    """Return the gadgets in the layout file, or None if the layout is automatic.
+
+    Raise `InputError` if it is invalid.
+    """
     file = dashboard_file(snapshot.path)
     return read_layout(snapshot.texts[file], file) if snapshot.has_dashboard_file else None
 
 
 def choose_gadgets(session: Session, label: str, gadgets: Sequence[Gadget] | None, run: Hashable = None) -> None:
-    """Keystrokes of one `run` are undone together."""
+    """Write these gadgets to the layout file as an undoable edit; None restores the automatic layout.
+
+    Keystrokes that pass the same `run` are undone together.
+    """
     file, text = dashboard_file(session.model.path), AUTOMATIC if gadgets is None else layout_text(gadgets)
     try:
         if not session.snapshot.has_dashboard_file:

@@ -1,4 +1,4 @@
-"""The Dashboard mode: gadgets in rows, fed by the simulation."""
+"""This module assembles the Dashboard mode."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -17,7 +17,7 @@ from bamstudio.ui.dashboard.arranging import Arranger
 from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.hint import Hint
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
-from bamstudio.ui.dashboard.log_loading import LoadButton
+from bamstudio.ui.dashboard.load_button import LoadButton
 from bamstudio.ui.dashboard.parameter_links import ParameterLinks
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.picker import Picker
@@ -38,6 +38,8 @@ _ABOUT_PERIODS = "Narrows trends and alerts, and keeps only the instances create
 
 
 class DashboardMode(QWidget):
+    """The Dashboard mode shows gadgets in rows, with figures from the running simulation."""
+
     def __init__(
         self,
         session: Session,
@@ -49,9 +51,9 @@ class DashboardMode(QWidget):
         super().__init__()
         self._session = session
         self._simulation = simulation
-        self._trouble = ""
+        self._layout_error = ""
         self.board = CardGrid()
-        self.board.asked_more.connect(self._watch)
+        self.board.requests_changed.connect(self._watch)
         self.arranger = Arranger(session, self.board)
         self.period = Picker("Period", characters=13)
         self.period.offer({name: name for name in _PERIODS})
@@ -97,22 +99,22 @@ class DashboardMode(QWidget):
     def _lay_out(self) -> None:
         if not self.isVisible():
             return
-        project, chosen, self._trouble = self._project, None, ""
+        project, chosen, self._layout_error = self._project, None, ""
         try:
             chosen = chosen_gadgets(self._session.snapshot) if project else []
         except InputError as error:
-            self._trouble = f"The layout cannot be read, so this is the automatic one. {error}"
+            self._layout_error = f"The layout cannot be read, so this is the automatic one. {error}"
         gadgets = automatic_layout(project) if project and chosen is None else chosen or []
         self.arranger.show_gadgets(gadgets, project)
         for tool in self._tools:
-            tool.setEnabled(project is not None and not self._trouble)
+            tool.setEnabled(project is not None and not self._layout_error)
         self.parameters.show_project(project)
         self.load.setEnabled(project is not None)
-        self._automatic.setEnabled(project is not None and (chosen is not None or bool(self._trouble)))
+        self._automatic.setEnabled(project is not None and (chosen is not None or bool(self._layout_error)))
         self._watch()
 
     def _watch(self) -> None:
-        self._simulation.watch(gadgets=self.board.asked, period=_PERIODS[self.period.currentData()])
+        self._simulation.watch(gadgets=self.board.requested, period=_PERIODS[self.period.currentData()])
         self._show()
 
     def _show(self) -> None:
@@ -121,11 +123,11 @@ class DashboardMode(QWidget):
             self.hint.hide()
             return
         self.board.show_figures(dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False)), project)
-        self.hint.follow(self._trouble)
+        self.hint.follow(self._layout_error)
 
     def _save_report(self) -> None:
-        usual = self._session.model.path.with_suffix(".html")
-        dialog = QFileDialog(self, "Save as a report", str(usual), "Web pages (*.html)")
+        default_path = self._session.model.path.with_suffix(".html")
+        dialog = QFileDialog(self, "Save as a report", str(default_path), "Web pages (*.html)")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("html")
         if dialog.exec():

@@ -1,4 +1,4 @@
-"""The limits and other parameters by which the figures were worked out. Each leads to where it is changed."""
+"""This module shows the model's parameters at the foot of the dashboard."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,10 +11,12 @@ from bamstudio.model import fields, kinds, written_values
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
 
-_MOST_LINKS = 3
+_MAX_LINKS = 3
 
 
 class ParameterLinks(QWidget):
+    """This row shows the first few limits and other parameters behind the figures, each as a link to its form."""
+
     def __init__(self, go_to: Callable[[Place], None]) -> None:
         super().__init__()
         self._go_to = go_to
@@ -29,9 +31,9 @@ class ParameterLinks(QWidget):
         self._project = project
         widgets.clear(self._links)
         parameters = project.model.root.of_kind(kinds.PARAMETER) if project else []
-        for each in parameters[:_MOST_LINKS]:
-            assert each.value_type
-            value = written_values.typed(each, fields.PARAMETER_VALUE, each.value_type)
-            change = partial(self._go_to, Place.of(each, fields.PARAMETER_VALUE))
-            text = f"{each.id.replace('_', ' ')}: {readable(value)}"
+        for parameter in parameters[:_MAX_LINKS]:
+            assert parameter.value_type
+            value = written_values.typed(parameter, fields.PARAMETER_VALUE, parameter.value_type)
+            change = partial(self._go_to, Place.of(parameter, fields.PARAMETER_VALUE))
+            text = f"{parameter.id.replace('_', ' ')}: {readable(value)}"
             self._links.addWidget(widgets.link(text, icons.icon("pencil-outline"), change))

@@ -1,4 +1,4 @@
-"""A line or bars. A click on a bar leads to what is behind it."""
+"""This module draws the dashboard's line and bar charts."""
 
 import math
 from typing import Any
@@ -20,6 +20,8 @@ _ROOM_FOR_FIGURES = 0.16
 
 
 class SeriesChart(Plot):
+    """A series chart draws values as a line or as bars, with their target and ranges. A click on a bar drills down."""
+
     picked = Signal(object)
 
     def __init__(self, as_bars: bool) -> None:
@@ -66,13 +68,13 @@ class SeriesChart(Plot):
         series = self.series
         if not series.positions:
             return
-        values, (least, most) = list(map(as_float, series.values)), extent_of(series)
+        values, (low, high) = list(map(as_float, series.values)), extent_of(series)
         margin = 0.5 if series.labels else 0
         first, last = series.positions[0] - margin, series.positions[-1] + margin
         self.value_axis.shows_lengths, self.value_axis.shows_percent = shows_lengths(series), series.scale.is_percent
         self._bars.setVisible(self._as_bars)
         if self._as_bars:
-            heights = [each if math.isfinite(each) else 0 for each in values]
+            heights = [value if math.isfinite(value) else 0 for value in values]
             self._bars.setOpts(x=series.positions, height=heights, brush=theme.series(0))
         else:
             dots: dict[str, Any] = (
@@ -80,10 +82,10 @@ class SeriesChart(Plot):
             )
             points = (series.positions, values) if any(map(math.isfinite, values)) else ([], [])
             self._line.setData(*points, pen=pyqtgraph.mkPen(theme.series(0), width=2), **dots)
-        room = (most - least) * 0.05
+        room = (high - low) * 0.05
         self._draw_scale(first, last)
-        above = (most - least) * _ROOM_FOR_FIGURES if self._as_bars else room
-        self.setRange(xRange=(first, last), yRange=(least - room, most + above), padding=0)
+        above = (high - low) * _ROOM_FOR_FIGURES if self._as_bars else room
+        self.setRange(xRange=(first, last), yRange=(low - room, high + above), padding=0)
         self._label()
 
     def _draw_scale(self, first: float, last: float) -> None:
@@ -92,11 +94,11 @@ class SeriesChart(Plot):
         if math.isfinite(target):
             self._target.setPen(pyqtgraph.mkPen(theme.colour("muted"), style=Qt.PenStyle.DashLine))
             self._target.setValue(target)
-        bands = [each for each in scale.ranges if math.isfinite(as_float(each.start) + as_float(each.end))]
+        bands = [band for band in scale.ranges if math.isfinite(as_float(band.start) + as_float(band.end))]
         self._bands.setVisible(bool(bands))
         if bands:
-            tints = [QColor(f"#{_BAND_ALPHA:02x}{(each.colour or icons.NEUTRAL)[1:]}") for each in bands]
-            starts, ends = [as_float(each.start) for each in bands], [as_float(each.end) for each in bands]
+            tints = [QColor(f"#{_BAND_ALPHA:02x}{(band.colour or icons.NEUTRAL)[1:]}") for band in bands]
+            starts, ends = [as_float(band.start) for band in bands], [as_float(band.end) for band in bands]
             self._bands.setOpts(x0=[first] * len(bands), x1=[last] * len(bands), y0=starts, y1=ends, brushes=tints)
 
     def _label(self) -> None:

@@ -1,4 +1,4 @@
-"""One value, with its range, its target and its trend."""
+"""This module shows the gadgets that hold a single value."""
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -15,6 +15,8 @@ from bamstudio.ui.kit.theme import theme
 
 
 class _Picture(QWidget):
+    """This widget paints a tile's gauge or sparkline."""
+
     def __init__(self, is_gauge: bool) -> None:
         super().__init__()
         self.tile = Tile(None)
@@ -29,6 +31,8 @@ class _Picture(QWidget):
 
 
 class TileView(QWidget):
+    """A tile view shows one value with its range, its target and its trend."""
+
     clicked = Signal()
 
     def __init__(self, is_gauge: bool, has_instances: bool) -> None:

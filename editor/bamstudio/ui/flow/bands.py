@@ -1,4 +1,4 @@
-"""The strips in which the flow is drawn: one for each context, and others for what is in none."""
+"""This module assigns each element of the flow to a band: one for each context, and others for what is in none."""
 
 from typing import NamedTuple
 
@@ -11,10 +11,14 @@ from bamstudio.ui.kit.icons import LOOKS, IconStyle, look_of
 
 
 class Band(NamedTuple):
+    """A band is a titled horizontal strip of the flow drawing that holds related elements."""
+
     rank: tuple[int, int]
+    """This sort key orders the bands from top to bottom."""
     title: str
     look: IconStyle
     holder: Element | None = None
+    """This is the context or other container that the band stands for, or None for the fixed bands."""
 
 
 _INCOMING = Band((0, 0), "Messages in", LOOKS[declared.INBOUND_BINDING])
@@ -23,6 +27,7 @@ _OUTGOING = Band((3, 0), "Messages out", LOOKS[declared.OUTBOUND_BINDING])
 
 
 def band_of(element: Element, project: Project) -> Band:
+    """Return the band in which an element is drawn."""
     if element.kind in (*declared.ENDPOINTS, *declared.BINDINGS):
         return (
             _INCOMING if element.kind is declared.INBOUND_BINDING or is_source(element, project.analysis) else _OUTGOING
@@ -33,5 +38,8 @@ def band_of(element: Element, project: Project) -> Band:
 
 
 def band_for(holder: Element) -> Band:
-    title = " / ".join(each.name for each in reversed(list(holder.lineage())) if each.context) or holder.name
+    """Return the band that stands for a context or other container, titled with its path."""
+    title = (
+        " / ".join(ancestor.name for ancestor in reversed(list(holder.lineage())) if ancestor.context) or holder.name
+    )
     return Band((2, holder.node.start), title, look_of(holder), holder)

@@ -1,4 +1,4 @@
-"""Writes the flow as SVG, PNG or DOT."""
+"""This module writes the flow to an SVG, PNG or DOT file."""
 
 import math
 from collections import deque
@@ -18,10 +18,11 @@ from bamstudio.ui.flow.scene import FlowScene
 from bamstudio.ui.kit.theme import theme
 
 _PIXELS_PER_UNIT = 2
-_MOST_PIXELS, _LONGEST_SIDE = 60_000_000, 30_000
+_MAX_PIXELS, _MAX_SIDE = 60_000_000, 30_000
 
 
 def export_without_screen(project: Project, elements: set[Element], path: Path) -> None:
+    """Export the flow from the command line, starting an offscreen Qt application if there is none."""
     if QApplication.instance() is None:
         QApplication(["bamstudio", "-platform", "offscreen"])
         theme.apply("light")
@@ -29,11 +30,12 @@ def export_without_screen(project: Project, elements: set[Element], path: Path) 
 
 
 def export(project: Project, elements: set[Element], path: Path) -> None:
+    """Write the flow among these elements to a file, in the format that its suffix names (SVG by default)."""
     if path.suffix.lower() == ".dot":
         content = as_dot(project.flow, project.model.root, elements).encode()
     else:
         scene, buffer = FlowScene(Picture(project, elements, QApplication.font())), QBuffer()
-        deque(scene.filling(), maxlen=0)
+        deque(scene.add_items(), maxlen=0)
         (_write_png if path.suffix.lower() == ".png" else _write_svg)(scene, buffer)
         content = bytes(buffer.data().data())
     with replacing(path) as file:
@@ -54,8 +56,8 @@ def _write_svg(scene: FlowScene, buffer: QBuffer) -> None:
 
 def _write_png(scene: FlowScene, buffer: QBuffer) -> None:
     size = scene.sceneRect().size()
-    fitting = math.sqrt(_MOST_PIXELS / (size.width() * size.height())), _LONGEST_SIDE / max(size.width(), size.height())
-    image = QImage((size * min(_PIXELS_PER_UNIT, *fitting)).toSize(), QImage.Format.Format_RGB32)
+    max_scales = math.sqrt(_MAX_PIXELS / (size.width() * size.height())), _MAX_SIDE / max(size.width(), size.height())
+    image = QImage((size * min(_PIXELS_PER_UNIT, *max_scales)).toSize(), QImage.Format.Format_RGB32)
     _render(scene, image)
     QImageWriter(buffer, b"png").write(image)
 

@@ -1,4 +1,4 @@
-"""The nodes, edges and bands of the flow, as they are painted."""
+"""These graphics items paint the nodes, edges and bands of the flow."""
 
 import math
 from itertools import pairwise
@@ -19,10 +19,10 @@ from bamstudio.validation.problems import Severity
 
 _ICON = 18
 _PADDING = 8
-_WIDEST_TEXT = 120
+_MAX_TEXT_WIDTH = 120
 _ARROW = 8
 _NOTE_HEIGHT = 15
-_LEAST_ZOOM_FOR_DETAIL = 0.25
+_MIN_ZOOM_FOR_DETAIL = 0.25
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
@@ -32,7 +32,7 @@ def node_text(element: Element) -> str:
 
 
 def node_size(element: Element, metrics: QFontMetricsF) -> Size:
-    text = metrics.boundingRect(QRectF(0, 0, _WIDEST_TEXT, 0), _WRAPPED, node_text(element))
+    text = metrics.boundingRect(QRectF(0, 0, _MAX_TEXT_WIDTH, 0), _WRAPPED, node_text(element))
     return math.ceil(text.width()) + _ICON + 3 * _PADDING, math.ceil(max(text.height(), _ICON)) + 12
 
 
@@ -41,10 +41,12 @@ def label_size(label: str, metrics: QFontMetricsF) -> Size | None:
 
 
 def _shows_detail(painter: QPainter) -> bool:
-    return painter.worldTransform().m11() > _LEAST_ZOOM_FOR_DETAIL
+    return painter.worldTransform().m11() > _MIN_ZOOM_FOR_DETAIL
 
 
 class NodeItem(QGraphicsItem):
+    """A node item paints one element as a box with its icon and name, and with any note or problem badge."""
+
     def __init__(self, element: Element, box: Box) -> None:
         super().__init__()
         self.element = element
@@ -52,7 +54,7 @@ class NodeItem(QGraphicsItem):
         self.is_chosen = self.is_faded = False
         self.severity: Severity | None = None
         self.note = ""
-        """Shown on its lower edge: a live value, or how much of it the tests cover."""
+        """This text is shown on the node's lower edge: a live value, or how much of the element the tests cover."""
         self.note_colour = "text"
         self.setZValue(3)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -61,17 +63,17 @@ class NodeItem(QGraphicsItem):
         return self.area.adjusted(-2, -8, 8, _NOTE_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        look, area = icons.look_of(self.element), self.area
+        style, area = icons.look_of(self.element), self.area
         painter.setOpacity(0.25 if self.is_faded else 1)
         if not _shows_detail(painter):
-            painter.fillRect(area, QColor(look.colour))
+            painter.fillRect(area, QColor(style.colour))
             return
-        painter.setPen(QPen(theme.colour("accent"), 2.5) if self.is_chosen else QPen(QColor(look.colour), 1.2))
+        painter.setPen(QPen(theme.colour("accent"), 2.5) if self.is_chosen else QPen(QColor(style.colour), 1.2))
         painter.setBrush(theme.colour("selection" if self.is_chosen else "surface"))
         radius = 6 if self.element.kind in kinds.VALUES else min(area.height() / 2, 15)
         painter.drawRoundedRect(area, radius, radius)
-        picture = QRectF(area.left() + _PADDING, area.center().y() - _ICON / 2, _ICON, _ICON)
-        icons.icon(*look).paint(painter, picture.toRect())
+        icon_area = QRectF(area.left() + _PADDING, area.center().y() - _ICON / 2, _ICON, _ICON)
+        icons.icon(*style).paint(painter, icon_area.toRect())
         painter.setPen(theme.colour("text"))
         painter.drawText(area.adjusted(_ICON + 2 * _PADDING - 2, 0, -_PADDING, 0), _WRAPPED, node_text(self.element))
         if self.note:
@@ -96,10 +98,12 @@ class NodeItem(QGraphicsItem):
 
 
 class EdgeItem(QGraphicsItem):
+    """An edge item paints one link as an arrow: solid if its source drives its target, dashed if it is only read."""
+
     def __init__(self, link: FlowEdge, route: EdgePath) -> None:
         super().__init__()
         self.link = link
-        self._is_lit = False
+        self._is_highlighted = False
         self.label_area = QRectF(*route.label) if route.label else QRectF()
         points = [QPointF(*point) for point in route.points]
         tip = points[-1]
@@ -115,18 +119,18 @@ class EdgeItem(QGraphicsItem):
         self.setZValue(link.drives)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
-    def light(self, is_lit: bool) -> None:
-        if is_lit != self._is_lit:
-            self._is_lit = is_lit
-            self.setZValue(2 if is_lit else self.link.drives)
+    def set_highlighted(self, is_highlighted: bool) -> None:
+        if is_highlighted != self._is_highlighted:
+            self._is_highlighted = is_highlighted
+            self.setZValue(2 if is_highlighted else self.link.drives)
 
     def boundingRect(self) -> QRectF:
         return self._bounds
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        colour = theme.colour("accent" if self._is_lit else "muted" if self.link.drives else "disabled")
+        colour = theme.colour("accent" if self._is_highlighted else "muted" if self.link.drives else "disabled")
         style = Qt.PenStyle.SolidLine if self.link.drives else Qt.PenStyle.DashLine
-        painter.strokePath(self.path, QPen(colour, 1.8 if self._is_lit else 1.1, style))
+        painter.strokePath(self.path, QPen(colour, 1.8 if self._is_highlighted else 1.1, style))
         if not _shows_detail(painter):
             return
         painter.setPen(Qt.PenStyle.NoPen)
@@ -134,11 +138,13 @@ class EdgeItem(QGraphicsItem):
         painter.drawPolygon(self._arrow)
         if self.link.label:
             painter.fillRect(self.label_area, theme.colour("raised"))
-            painter.setPen(theme.colour("accent" if self._is_lit else "muted"))
+            painter.setPen(theme.colour("accent" if self._is_highlighted else "muted"))
             painter.drawText(self.label_area, _CENTRED, self.link.label)
 
 
 class BandItem(QGraphicsItem):
+    """A band item paints the background and the title of one band."""
+
     def __init__(self, band: Band, box: Box) -> None:
         super().__init__()
         self._title = band.title

@@ -1,17 +1,17 @@
-"""Puts the nodes of a graph in columns, so that edges run from left to right."""
+"""This module assigns the nodes of a graph to columns, so that edges run from left to right."""
 
 from collections.abc import Sequence
 
 import networkx as nx
 
 
-def columns(count: int, firm: Sequence[tuple[int, int]], loose: Sequence[tuple[int, int]]) -> list[int]:
-    """The column of each node. Where there is a cycle, `loose` edges run backwards before `firm` ones do."""
-    order = _sequence(count, firm, loose)
+def columns(count: int, strong: Sequence[tuple[int, int]], weak: Sequence[tuple[int, int]]) -> list[int]:
+    """Return the column of each node. In a cycle, `weak` edges are made to run backwards before `strong` ones are."""
+    order = _node_order(count, strong, weak)
     rank = {node: position for position, node in enumerate(order)}
     before: list[list[int]] = [[] for _ in range(count)]
     after: list[list[int]] = [[] for _ in range(count)]
-    for edge in (*firm, *loose):
+    for edge in (*strong, *weak):
         left, right = sorted(edge, key=rank.__getitem__)
         before[right].append(left)
         after[left].append(right)
@@ -25,11 +25,11 @@ def columns(count: int, firm: Sequence[tuple[int, int]], loose: Sequence[tuple[i
     return column
 
 
-def _sequence(count: int, firm: Sequence[tuple[int, int]], loose: Sequence[tuple[int, int]]) -> list[int]:
-    whole = _graph(count, [*firm, *loose])
-    by_firm_edges = [node for knot in _knots_in_order(_graph(count, firm)) for node in sorted(knot)]
-    firm_rank = {node: position for position, node in enumerate(by_firm_edges)}
-    return [node for knot in _knots_in_order(whole) for node in sorted(knot, key=firm_rank.__getitem__)]
+def _node_order(count: int, strong: Sequence[tuple[int, int]], weak: Sequence[tuple[int, int]]) -> list[int]:
+    whole = _graph(count, [*strong, *weak])
+    by_strong_edges = [node for component in _ordered_components(_graph(count, strong)) for node in sorted(component)]
+    strong_rank = {node: position for position, node in enumerate(by_strong_edges)}
+    return [node for component in _ordered_components(whole) for node in sorted(component, key=strong_rank.__getitem__)]
 
 
 def _graph(count: int, edges: Sequence[tuple[int, int]]) -> "nx.DiGraph[int]":
@@ -39,8 +39,11 @@ def _graph(count: int, edges: Sequence[tuple[int, int]]) -> "nx.DiGraph[int]":
     return graph
 
 
-def _knots_in_order(graph: "nx.DiGraph[int]") -> list[set[int]]:
-    """The groups of nodes that all lead to each other, each before those that it leads to."""
-    knots = nx.condensation(graph)
-    members: dict[int, set[int]] = {knot: knots.nodes[knot]["members"] for knot in knots}
-    return [members[knot] for knot in nx.lexicographical_topological_sort(knots, lambda knot: min(members[knot]))]
+def _ordered_components(graph: "nx.DiGraph[int]") -> list[set[int]]:
+    """Return the strongly connected components of the graph, in topological order."""
+    components = nx.condensation(graph)
+    members: dict[int, set[int]] = {component: components.nodes[component]["members"] for component in components}
+    return [
+        members[component]
+        for component in nx.lexicographical_topological_sort(components, lambda component: min(members[component]))
+    ]

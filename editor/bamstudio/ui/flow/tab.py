@@ -1,4 +1,4 @@
-"""The flow with its controls. Its view is made on first use, because networkx is slow to import."""
+"""This module holds the tab that shows the flow with its search, zoom and export controls."""
 
 from functools import partial
 from pathlib import Path
@@ -22,8 +22,10 @@ _FORMATS = {"SVG drawing (*.svg)": ".svg", "PNG picture (*.png)": ".png", "Graph
 
 
 class FlowTab(QWidget):
+    """The flow tab shows the flow and its controls. Its view is made on first use, as networkx is slow to import."""
+
     opened = Signal()
-    """The user asked for the selected element's form."""
+    """This is emitted when the user asks for the selected element's form."""
 
     def __init__(self, session: Session, has_controls: bool = True) -> None:
         super().__init__()
@@ -45,7 +47,7 @@ class FlowTab(QWidget):
         self.view.show()
 
     def export(self) -> None:
-        """What is drawn, in the window's theme."""
+        """Ask for a file name, and export what is drawn in the window's theme."""
         from bamstudio.ui.flow.export import export
 
         start = str(self._session.model.path.with_suffix(".svg"))
@@ -64,8 +66,8 @@ class FlowTab(QWidget):
         self.search.textChanged.connect(view.search)
         self.search.returnPressed.connect(view.go_to_next_match)
         self.whole.toggled.connect(view.show_whole)
-        self._session.selected.connect(self._show_choice)
-        self._show_choice()
+        self._session.selected.connect(self._enable_whole_checkbox)
+        self._enable_whole_checkbox()
         legend = ElidedLabel("help")
         legend.setText(_LEGEND)
         legend.setToolTip(_LEGEND)
@@ -83,15 +85,18 @@ class FlowTab(QWidget):
         bar.setStretch(2, 1)
         return widgets.panel(bar)
 
-    def _show_choice(self) -> None:
+    def _enable_whole_checkbox(self) -> None:
         centre = self.view.centre
         self.whole.setEnabled(bool(centre and centre.context and centre.kind not in kinds.CONTEXTS))
 
 
-def _with_suffix(name: str, usual: str) -> Path:
-    """The dialog has asked before replacing only the file that was named."""
+def _with_suffix(name: str, default_suffix: str) -> Path:
+    """Return the path with the default suffix added, unless it has a known one.
+
+    Raise `InputError` if that file exists, since the dialog asks before replacing only the file that was named.
+    """
     if Path(name).suffix.lower() in _FORMATS.values():
         return Path(name)
-    if (path := Path(name + usual)).exists():
+    if (path := Path(name + default_suffix)).exists():
         raise InputError("This file exists already. To replace it, give its whole name.", path)
     return path

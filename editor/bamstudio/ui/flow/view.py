@@ -1,4 +1,4 @@
-"""The flow around the selection, or of its whole context. A large one is laid out in the background."""
+"""This module keeps the flow drawing in step with the model and the selection."""
 
 import time
 from collections.abc import Iterator
@@ -22,11 +22,16 @@ from bamstudio.ui.quick_fix_menu import show_offers
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import worst
 
-_MOST_ELEMENTS_AT_ONCE = 600
+_MAX_FOREGROUND_ELEMENTS = 600
 _SLICE_SECONDS = 0.02
 
 
 class FlowView(Canvas):
+    """The flow view draws the flow around the selection, or its whole context, and links nodes on a drag.
+
+    A large model is laid out in the background.
+    """
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -36,11 +41,11 @@ class FlowView(Canvas):
         self._wanted: tuple[ProjectSnapshot, Element] | None = None
         self.drawn: FlowScene | None = None
         self.snapshot: ProjectSnapshot | None = None
-        """That of what is drawn."""
+        """This is the project snapshot from which the current drawing was made."""
         self._background = Background(self)
         self._slices = QTimer(self, singleShot=True, interval=0)
         self._slices.timeout.connect(self._fill_some)
-        self._filling: tuple[ProjectSnapshot, FlowScene, Iterator[None]] | None = None
+        self._pending: tuple[ProjectSnapshot, FlowScene, Iterator[None]] | None = None
         self.clicked.connect(lambda element: session.select(Place.of(element.owner), self))
         self.link_begun.connect(self._show_targets)
         self.link_ended.connect(self._link)
@@ -51,6 +56,7 @@ class FlowView(Canvas):
 
     @property
     def centre(self) -> Element | None:
+        """Return the element around which the flow is drawn, or None if there is no model to draw."""
         snapshot = self._session.snapshot if self._session.current else None
         outline = snapshot.outlines.get(snapshot.path) if snapshot else None
         return (
@@ -60,17 +66,21 @@ class FlowView(Canvas):
         )
 
     def show_whole(self, shows_whole: bool) -> None:
+        """Switch between drawing the whole context and drawing only the flow around the selection."""
         self._shows_whole = shows_whole
         self._follow(None)
 
     def search(self, text: str) -> None:
+        """Fade the nodes whose name and id do not contain this text."""
         self._search = text.strip().casefold()
         self._mark()
 
     def go_to_next_match(self) -> None:
-        """In the whole model, not only in what is drawn."""
+        """Select the next element that matches the search, in the whole model and not only in the drawing."""
         project, selected = self._session.snapshot.project, self._session.element
-        if project and (found := [each for each in project.flow.graph if each.kind.is_listed and self._matches(each)]):
+        if project and (
+            found := [element for element in project.flow.graph if element.kind.is_listed and self._matches(element)]
+        ):
             self._session.select(Place.of(found[(found.index(selected) + 1) % len(found) if selected in found else 0]))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -82,15 +92,18 @@ class FlowView(Canvas):
         owner = element.owner
         written = [
             f"{field.label}: {' '.join(text.split())}"
-            for each in owner.walk()
-            for field, text in each.texts.items()
+            for part in owner.walk()
+            for field, text in part.texts.items()
             if field.kind is FieldKind.EXPRESSION
         ]
         sentence = [summary(owner, self.snapshot.project.causes)] if self.snapshot.project else []
-        return "\n".join([*sentence, *written, *(each.message for each in self.snapshot.problems_of(owner))])
+        return "\n".join([*sentence, *written, *(problem.message for problem in self.snapshot.problems_of(owner))])
 
     def _follow(self, origin: object) -> None:
-        """A click in the drawing leaves it as it is, so that nothing jumps away from under the pointer."""
+        """Centre the drawing on the selection, unless it was made by a click in the drawing.
+
+        That exception keeps nodes from jumping away from under the pointer.
+        """
         if origin is not self:
             self._centre, self._must_frame = self._session.place, True
         self._draw()
@@ -103,38 +116,42 @@ class FlowView(Canvas):
         if wanted == self._wanted:
             self._mark()
             return
-        self._wanted, self._filling = wanted, None
+        self._wanted, self._pending = wanted, None
         work = partial(_picture, *wanted, QApplication.font())
-        if len(snapshot.outlines[snapshot.path].elements) > _MOST_ELEMENTS_AT_ONCE:
-            self._background.start(work, partial(self._take, snapshot, _SLICE_SECONDS))
+        if len(snapshot.outlines[snapshot.path].elements) > _MAX_FOREGROUND_ELEMENTS:
+            self._background.start(work, partial(self._build_scene, snapshot, _SLICE_SECONDS))
         else:
             self._background.cancel()
-            self._take(snapshot, float("inf"), work())
+            self._build_scene(snapshot, float("inf"), work())
 
-    def _take(self, snapshot: ProjectSnapshot, seconds: float, picture: Picture) -> None:
+    def _build_scene(self, snapshot: ProjectSnapshot, seconds: float, picture: Picture) -> None:
         scene = FlowScene(picture)
-        self._filling = snapshot, scene, scene.filling()
+        self._pending = snapshot, scene, scene.add_items()
         self._fill_some(seconds)
 
     def _fill_some(self, seconds: float = _SLICE_SECONDS) -> None:
-        if self._filling is None:
+        """Add items to the pending scene for at most this many seconds, and show it once it is complete."""
+        if self._pending is None:
             return
-        snapshot, scene, steps = self._filling
+        snapshot, scene, steps = self._pending
         deadline = time.monotonic() + seconds
         if any(time.monotonic() > deadline for _ in steps):
             self._slices.start()
             return
         for element, node in scene.nodes.items():
             node.severity = worst(snapshot.problems_of(element))
-        is_same = self.drawn and [each.address for each in self.drawn.nodes] == [each.address for each in scene.nodes]
+        is_same = self.drawn and [element.address for element in self.drawn.nodes] == [
+            element.address for element in scene.nodes
+        ]
         self.setScene(scene)
-        self._filling, self.drawn, self.snapshot = None, scene, snapshot
+        self._pending, self.drawn, self.snapshot = None, scene, snapshot
         if self._must_frame and not is_same:
             self.fit_readably()
             self.centerOn(0, 0)
         self._mark()
 
     def _mark(self) -> None:
+        """Refresh the notes, highlights and fading of the current drawing."""
         scene, element = self.drawn, self._session.element
         if scene is None or self._wanted is None or self._wanted[0] is not self.snapshot:
             return
@@ -158,18 +175,18 @@ class FlowView(Canvas):
     def _show_targets(self, source: Element) -> None:
         if self.drawn and (snapshot := self.snapshot):
             self.drawn.fade_all_but(
-                {source, *(each for each in self.drawn.nodes if link_choices(snapshot, source, each))}
+                {source, *(candidate for candidate in self.drawn.nodes if link_choices(snapshot, source, candidate))}
             )
 
     def _link(self, source: Element, target: Element | None, position: QPoint) -> None:
         self._mark()
         if target is None or target is source or self.snapshot is None:
             return
-        offers = link_choices(self.snapshot, source, target)
-        if len(offers) == 1:
-            self._session.perform(offers[0].plan)
-        elif offers:
-            show_offers(self._session, offers, self, self.viewport().mapToGlobal(position))
+        choices = link_choices(self.snapshot, source, target)
+        if len(choices) == 1:
+            self._session.perform(choices[0].plan)
+        elif choices:
+            show_offers(self._session, choices, self, self.viewport().mapToGlobal(position))
         else:
             self._session.refused.emit(f"No further link can lead from {source.name} to {target.name}.")
 

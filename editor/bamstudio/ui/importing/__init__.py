@@ -1,1 +1,1 @@
-"""The dialogs that make a project or event types from what the user has: a log, a solution or sample events."""
+"""These dialogs make a project or event types from what the user has: a log, a solution or sample events."""

@@ -1,4 +1,4 @@
-"""Shows the log, and asks which columns hold the case, the activity and the time."""
+"""This module holds the first page of the log wizard."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,7 +36,7 @@ _ROLES = {
     "Activity": "What happened",
     "Time": "When it happened",
 }
-_SPELLINGS = {
+_FORMAT_FIELDS = {
     "time_format": ("Time format", "Usual ones, or %d/%m/%Y %H:%M"),
     "zone": ("Time zone", "UTC, or Europe/Berlin"),
     "encoding": ("Encoding", "utf-8, or cp1252"),
@@ -51,6 +51,8 @@ _CHECKS: dict[str, Callable[[str], Any]] = {
 
 
 class ColumnsPage(WizardPage):
+    """The columns page previews the log, and asks which columns hold the case, the activity and the time."""
+
     step = "Columns"
     question = "Which columns say what?"
     explanation = "A log has a row for each thing that happened to a case, or a row for each case."
@@ -63,12 +65,12 @@ class ColumnsPage(WizardPage):
         self._background = background
         self._sample: Sample | None = None
         self.pickers = {name: Picker(name) for name in _ROLES}
-        self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _SPELLINGS.items()}
+        self.spellings = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _FORMAT_FIELDS.items()}
         self.preview: TableView[list[str]] = TableView("First rows", "No rows could be read.")
         self.steps = StepColumns()
         self.steps.changed.connect(self._read)
         self.findings = widgets.label(wraps=True)
-        roles, spellings = QGridLayout(), QGridLayout()
+        roles, format_grid = QGridLayout(), QGridLayout()
         for position, (name, picker) in enumerate(self.pickers.items()):
             for line, part in enumerate((widgets.label(name, "heading"), picker, widgets.label(_ROLES[name], "help"))):
                 roles.addWidget(part, line, position)
@@ -76,17 +78,20 @@ class ColumnsPage(WizardPage):
             picker.setPlaceholderText("Choose…")
             picker.activated.connect(self._read)
         for position, (name, field) in enumerate(self.spellings.items()):
-            field.setAccessibleName(_SPELLINGS[name][0])
+            field.setAccessibleName(_FORMAT_FIELDS[name][0])
             field.textEdited.connect(self._read)
-            spellings.addWidget(widgets.label(_SPELLINGS[name][0], "help"), 0, position)
-            spellings.addWidget(field, 1, position)
-            spellings.setColumnStretch(position, 2 if position else 3)
-        self._fold = Fold("How the file is written", widgets.panel(spellings))
+            format_grid.addWidget(widgets.label(_FORMAT_FIELDS[name][0], "help"), 0, position)
+            format_grid.addWidget(field, 1, position)
+            format_grid.setColumnStretch(position, 2 if position else 3)
+        self._fold = Fold("How the file is written", widgets.panel(format_grid))
         self.setLayout(widgets.column(roles, self.steps, self.preview, self._fold, self.findings, spacing=8))
         self._read()
 
     def enter(self, project: NewProject) -> None:
-        """Only now does its plan hold the user's choices, and not just guesses."""
+        """Remember the project when the user comes back to this page, so that the choices in its plan are kept.
+
+        Only now does the plan hold the user's choices, and not just guesses.
+        """
         self._returned_with = project
 
     def _read(self) -> None:
@@ -94,7 +99,7 @@ class ColumnsPage(WizardPage):
             sample, options = self._sampled()
         except InputError as error:
             self._background.cancel()
-            self._take(error)
+            self._show_survey(error)
             return
         old, self._sample = self._sample, sample
         self.preview.set_columns([Column(name, itemgetter(at), 160) for at, name in enumerate(sample.columns)])
@@ -108,48 +113,49 @@ class ColumnsPage(WizardPage):
             picker.offer({name: name for name in sample.columns}, column)
         roles = Roles(*(picker.currentData() or "" for picker in self.pickers.values()))
         self._show(None, "", "Reading the whole log…")
-        self._background.start(partial(_surveyed, self._log, sample, roles, options), self._take)
+        self._background.start(partial(_surveyed, self._log, sample, roles, options), self._show_survey)
 
     def _sampled(self) -> tuple[Sample, ReadOptions]:
-        """Raises `InputError`."""
+        """Read the log's first rows, and return them with the options used. Raise `InputError` if that fails."""
         file, options = EventFile(self._log, self._log.name), self._typed_options()
         sample = sample_of(file, options)
-        self.steps.offer(sample, options)
+        self.steps.show_sample(sample, options)
         options = replace(options, step_columns=self.steps.chosen)
         return sample_of(file, options) if options.step_columns else sample, options
 
     def _typed_options(self) -> ReadOptions:
-        """Raises `InputError`."""
+        """Return the read options that the user has typed, or raise `InputError` if one is not valid."""
         values: dict[str, Any] = {}
         for name, field in self.spellings.items():
             try:
                 values[name] = _CHECKS.get(name, str)(text) if (text := field.text().strip()) else None
             except (InputError, EvaluationError) as error:
-                raise InputError(f"{_SPELLINGS[name][0]}: {error}.") from error
+                raise InputError(f"{_FORMAT_FIELDS[name][0]}: {error}.") from error
         if values["decimal_mark"] not in (None, ".", ","):
             raise InputError("The decimal mark is a dot or a comma.")
         return ReadOptions(**values, advice=WIZARD_ADVICE)
 
-    def _take(self, outcome: NewProject | Exception) -> None:
-        if isinstance(outcome, NewProject):
+    def _show_survey(self, result: NewProject | Exception) -> None:
+        if isinstance(result, NewProject):
             if self._returned_with:
-                outcome = with_choices_of(self._returned_with, outcome)
-            date = outcome.sample.date_column(outcome.roles.time, outcome.options)
+                result = with_choices_of(self._returned_with, result)
+            date = result.sample.date_column(result.roles.time, result.options)
             days = [f"The day is in the column {date}."] if date else []
-            self._show(outcome, "", " ".join([advice.overview(outcome.survey), *days, *outcome.survey.remarks]))
+            self._show(result, "", " ".join([advice.overview(result.survey), *days, *result.survey.remarks]))
             return
-        if isinstance(outcome, InputError) and outcome.advised(WIZARD_ADVICE).advice:
+        if isinstance(result, InputError) and result.advised(WIZARD_ADVICE).advice:
             self._fold.open()
-        self._show(None, str(outcome), "")
+        self._show(None, str(result), "")
 
-    def _show(self, project: NewProject | None, obstacle: str, findings: str) -> None:
-        self.project, self.obstacle = project, obstacle
+    def _show(self, project: NewProject | None, error: str, findings: str) -> None:
+        self.project, self.error = project, error
         self.findings.setText(findings)
         widgets.set_role(self.findings, "warning-text" if project and project.survey.remarks else "")
         self.changed.emit()
 
 
 def _surveyed(log: Path, sample: Sample, roles: Roles, options: ReadOptions) -> NewProject | InputError:
+    """Read the whole log, and return a new project with a suggested plan, or the error that stopped the reading."""
     try:
         found = survey([EventFile(log, log.name)], sample, roles, options)
     except InputError as error:

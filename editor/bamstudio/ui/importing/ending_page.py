@@ -1,4 +1,4 @@
-"""Asks which activities end a case, and shows what that would do to the log's cases."""
+"""This module holds the log wizard's Ending page."""
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
@@ -7,15 +7,17 @@ from bamstudio.errors import counted
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import activity_name
-from bamstudio.ui.importing.page import MOST_ACTIVITIES, TickList, WizardPage
+from bamstudio.ui.importing.page import MAX_ACTIVITIES, TickList, WizardPage
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.validation.problems import Severity
 
-_MOST_DAYS = 36_500
+_MAX_DAYS = 36_500
 
 
 class EndingPage(WizardPage):
+    """The ending page asks which activities end a case, and shows what that would do to the log's cases."""
+
     step = "Ending"
     question = "Which activities end a case?"
     explanation = "Any activity can open a case. Once a case is closed, a further event starts a new one."
@@ -23,7 +25,7 @@ class EndingPage(WizardPage):
     def __init__(self) -> None:
         super().__init__()
         self.ends = TickList("End activities", ["Activity", "Events", "Last in a case", "Earlier in a case"])
-        self.days = QSpinBox(maximum=_MOST_DAYS)
+        self.days = QSpinBox(maximum=_MAX_DAYS)
         self.days.setAccessibleName("Days kept open")
         self.advice = Banner()
         keeping = widgets.row(
@@ -41,11 +43,14 @@ class EndingPage(WizardPage):
     def enter(self, project: NewProject) -> None:
         self._project, survey = project, project.survey
         counts = survey.activities, survey.last_activities, survey.earlier_activities
-        ordered = sorted(filter(None, survey.activities), key=lambda each: (-survey.last_activities[each], each))[
-            :MOST_ACTIVITIES
-        ]
-        self.ends.offer(
-            {each: [activity_name(each), *(f"{count[each]:,}" for count in counts)] for each in ordered},
+        ordered = sorted(
+            filter(None, survey.activities), key=lambda activity: (-survey.last_activities[activity], activity)
+        )[:MAX_ACTIVITIES]
+        self.ends.set_rows(
+            {
+                activity: [activity_name(activity), *(f"{count[activity]:,}" for count in counts)]
+                for activity in ordered
+            },
             project.plan.ends,
         )
         with QSignalBlocker(self.days):
@@ -61,11 +66,11 @@ class EndingPage(WizardPage):
         plan.days_open = self.days.value()
         self.days.setSuffix(" day" if plan.days_open == 1 else " days")
         ending = survey.ending(plan.ends, plan.days_open)
-        remedy = {
+        fix = {
             f"Keep them open for {counted(ending.days_needed, 'day')}": lambda: self.days.setValue(ending.days_needed)
         }
         text = "\n".join(advice.about_ends(survey, plan.ends, plan.days_open, ending))
         self.advice.tell(
-            text, Severity.WARNING if ending.split_off else Severity.NOTICE, remedy if ending.split_off else {}
+            text, Severity.WARNING if ending.split_off else Severity.NOTICE, fix if ending.split_off else {}
         )
         self.days.setEnabled(bool(plan.ends))

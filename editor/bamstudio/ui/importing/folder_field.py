@@ -1,4 +1,4 @@
-"""Where a new project goes."""
+"""This module holds the folder input that the import dialogs share."""
 
 import os
 from pathlib import Path
@@ -9,8 +9,10 @@ from bamstudio.editing.identifiers import free_name
 
 
 class FolderField(QLineEdit):
+    """A folder field is a text input for the folder in which a new project is created."""
+
     def __init__(self, start: Path) -> None:
-        """`start` is where browsing begins while the field is blank."""
+        """Create the field. `start` is where browsing begins while the field is blank."""
         super().__init__()
         self._start = start
         self.setAccessibleName("Folder")
@@ -21,7 +23,8 @@ class FolderField(QLineEdit):
         return Path(os.path.abspath(os.path.expanduser(text))) if text else None
 
     def suggest_beside(self, source: Path) -> None:
-        taken = {each.name.casefold() for each in source.parent.glob("*")}
+        """Fill in an unused folder name next to the source, based on the source's name."""
+        taken = {entry.name.casefold() for entry in source.parent.glob("*")}
         self.setText(str(source.parent / free_name(f"{source.name.partition('.')[0]} monitor", taken)))
 
     def browse(self) -> None:

@@ -1,4 +1,4 @@
-"""Asks what the project is called, and where it goes."""
+"""This module holds the last page of the log wizard."""
 
 from pathlib import Path
 
@@ -16,6 +16,8 @@ _WHAT_FOLLOWS = (
 
 
 class FolderPage(WizardPage):
+    """The folder page asks for the project's name and folder, and whether to keep a copy of the log."""
+
     step = "Project"
     question = "Where should the project go?"
     explanation = "No file that is there already is written over."
@@ -42,5 +44,5 @@ class FolderPage(WizardPage):
 
     def _choose(self) -> None:
         self._project.plan.name = self.name.text().strip()
-        self.obstacle = "" if self._project.plan.name and self.folder.path else "Give a name and a folder."
+        self.error = "" if self._project.plan.name and self.folder.path else "Give a name and a folder."
         self.changed.emit()

@@ -1,4 +1,4 @@
-"""Asks for the files of a Decision Server Insights solution and for a folder."""
+"""This module holds the dialog that imports a Decision Server Insights solution."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -21,6 +21,8 @@ _EXPLANATION = (
 
 
 class InsightsDialog(QDialog):
+    """This dialog asks for a solution's files and a project folder, and runs the import in the background."""
+
     def __init__(self, parent: QWidget, start: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle("New project from Decision Server Insights")
@@ -84,18 +86,18 @@ class InsightsDialog(QDialog):
     def _begin(self) -> None:
         assert self.folder.path
         self.setEnabled(False)
-        self._background.start(partial(_outcome, self._paths, self.folder.path), self._end)
+        self._background.start(partial(_try_import, self._paths, self.folder.path), self._end)
 
-    def _end(self, outcome: Imported | InputError) -> None:
+    def _end(self, result: Imported | InputError) -> None:
         self.setEnabled(True)
-        if isinstance(outcome, InputError):
-            self.obstacle.tell(str(outcome))
+        if isinstance(result, InputError):
+            self.obstacle.tell(str(result))
         else:
-            self.imported = outcome
+            self.imported = result
             self.accept()
 
 
-def _outcome(paths: list[Path], folder: Path) -> Imported | InputError:
+def _try_import(paths: list[Path], folder: Path) -> Imported | InputError:
     try:
         return import_solution(paths, folder)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Asks what to measure in each case."""
+"""This module holds the log wizard's Measures page."""
 
 from functools import partial
 
@@ -6,12 +6,14 @@ from PySide6.QtWidgets import QCheckBox
 
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, activity_name
-from bamstudio.ui.importing.page import MOST_ACTIVITIES, TickList, WizardPage, activity_picker
+from bamstudio.ui.importing.page import MAX_ACTIVITIES, TickList, WizardPage, activity_picker
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 
 
 class MeasuresPage(WizardPage):
+    """The measures page asks which durations, counts and column values to measure in each case."""
+
     step = "Measures"
     question = "What should be measured?"
     explanation = "Cases and their events are always counted. All of this can be changed in the model later."
@@ -39,11 +41,13 @@ class MeasuresPage(WizardPage):
     def enter(self, project: NewProject) -> None:
         self._project, plan, survey = project, project.plan, project.survey
         self.duration.setChecked(plan.has_duration)
-        common = survey.activities.most_common(MOST_ACTIVITIES)
-        self.counted.offer({each: [activity_name(each), f"{count:,}"] for each, count in common if each}, plan.counted)
+        common = survey.activities.most_common(MAX_ACTIVITIES)
+        self.counted.set_rows(
+            {activity: [activity_name(activity), f"{count:,}"] for activity, count in common if activity}, plan.counted
+        )
         uses = dict.fromkeys(survey.labels, "grouping") | dict.fromkeys(survey.numbers, "sums and means")
         others = project.sample.others(project.roles, project.options)
-        self.kept.offer({each: [each, uses.get(each, "tables")] for each in others}, plan.kept_columns)
+        self.kept.set_rows({column: [column, uses.get(column, "tables")] for column in others}, plan.kept_columns)
         self.kept.setVisible(bool(self.kept.topLevelItemCount()))
         self._show_intervals()
 
@@ -81,5 +85,5 @@ class MeasuresPage(WizardPage):
         )
         plan.intervals = [(first.currentData(), second.currentData()) for first, second in self.intervals]
         has_equal_ends = any(first == second for first, second in plan.intervals)
-        self.obstacle = "Choose two different activities." if has_equal_ends else ""
+        self.error = "Choose two different activities." if has_equal_ends else ""
         self.changed.emit()

@@ -1,4 +1,4 @@
-"""Shows what the import of a Decision Server Insights solution left out."""
+"""This module shows what the import of a Decision Server Insights solution left out."""
 
 from pathlib import Path
 
@@ -13,15 +13,15 @@ from bamstudio.ui.kit.table import Column, TableView
 
 
 class OmissionsDialog(QDialog):
-    """Not modal, so that the list can be worked through beside the model."""
+    """This dialog lists what an import left out. It is not modal, so the user can work through it beside the model."""
 
     def __init__(self, parent: QWidget, omissions: list[Omission]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Not carried over")
         columns: list[Column[Omission]] = [
-            Column("File", lambda each: str(Path(*each.place.file.parts[-2:])), 230),
-            Column("Line", lambda each: str(each.place.line), 50, is_number=True),
-            Column("What and why", lambda each: each.reason),
+            Column("File", lambda omission: str(Path(*omission.place.file.parts[-2:])), 230),
+            Column("Line", lambda omission: str(omission.place.line), 50, is_number=True),
+            Column("What and why", lambda omission: omission.reason),
         ]
         self.table = TableView("Not carried over", "Everything was carried over.", columns)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # A long folder must not hide the name of the file.

@@ -1,4 +1,4 @@
-"""What the wizard's pages share."""
+"""This module holds the base class and the widgets that the log wizard's pages share."""
 
 from collections.abc import Iterable
 
@@ -9,22 +9,26 @@ from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, activity_name
 from bamstudio.ui.kit.picker import Picker
 
-MOST_ACTIVITIES = 500
+MAX_ACTIVITIES = 500
 
 
 class WizardPage(QWidget):
+    """A wizard page is one step of the log wizard, with a title, a question and an explanation."""
+
     changed = Signal()
     step = ""
     question = ""
     explanation = ""
-    obstacle = ""
-    """Why the user cannot go on yet."""
+    error = ""
+    """This message says why the user cannot go on yet. It is empty when the page is complete."""
 
     def enter(self, project: NewProject) -> None:
-        """The project is a new one whenever the columns have changed."""
+        """Prepare the page as the user arrives at it. The project is a new object whenever the columns have changed."""
 
 
 class TickList(QTreeWidget):
+    """A tick list is a table with a checkbox on each row."""
+
     ticked = Signal()
 
     def __init__(self, name: str, titles: list[str]) -> None:
@@ -38,9 +42,10 @@ class TickList(QTreeWidget):
     @property
     def chosen(self) -> list[str]:
         items = filter(None, map(self.topLevelItem, range(self.topLevelItemCount())))
-        return [each.data(0, Qt.ItemDataRole.UserRole) for each in items if each.checkState(0) is Qt.CheckState.Checked]
+        return [item.data(0, Qt.ItemDataRole.UserRole) for item in items if item.checkState(0) is Qt.CheckState.Checked]
 
-    def offer(self, rows: dict[str, list[str]], chosen: Iterable[str]) -> None:
+    def set_rows(self, rows: dict[str, list[str]], chosen: Iterable[str]) -> None:
+        """Replace the rows, which are given as cell texts by key, and tick those whose keys are chosen."""
         with QSignalBlocker(self):
             self.clear()
             for key, cells in rows.items():
@@ -49,12 +54,15 @@ class TickList(QTreeWidget):
                 item.setCheckState(0, Qt.CheckState.Checked if key in chosen else Qt.CheckState.Unchecked)
 
 
-def activity_picker(name: str, project: NewProject, chosen: str, offers_start: bool) -> Picker:
+def activity_picker(name: str, project: NewProject, chosen: str, includes_start: bool) -> Picker:
     picker = Picker(name, characters=16)
-    offer_activities(picker, project, chosen, offers_start)
+    fill_activity_picker(picker, project, chosen, includes_start)
     return picker
 
 
-def offer_activities(picker: Picker, project: NewProject, chosen: str, offers_start: bool) -> None:
-    common = [each for each, _ in project.survey.activities.most_common(MOST_ACTIVITIES) if each]
-    picker.offer({each: activity_name(each) for each in [*[START] * offers_start, *sorted(common)]}, chosen)
+def fill_activity_picker(picker: Picker, project: NewProject, chosen: str, includes_start: bool) -> None:
+    """Fill a picker with the log's most common activities, after the start of a case if that is included."""
+    common = [activity for activity, _ in project.survey.activities.most_common(MAX_ACTIVITIES) if activity]
+    picker.offer(
+        {activity: activity_name(activity) for activity in [*[START] * includes_start, *sorted(common)]}, chosen
+    )

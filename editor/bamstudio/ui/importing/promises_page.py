@@ -1,4 +1,4 @@
-"""Asks for promises of the form "B within T of A", and shows how the log has kept each."""
+"""This module holds the log wizard's Promises page."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -11,14 +11,14 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek, exact_length
-from bamstudio.ui.importing.page import WizardPage, activity_picker, offer_activities
+from bamstudio.ui.importing.page import WizardPage, activity_picker, fill_activity_picker
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.time_input import typed_length
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 
-_USUAL_LIMIT = timedelta(hours=4)
+_DEFAULT_LIMIT = timedelta(hours=4)
 _ABOUT_WORKING_TIME = (
     "A limit of 1 d is 24 working hours. Times in the log that state no zone are read as {}, which the first page can "
     "change. Add holidays to the model's calendar afterwards."
@@ -27,18 +27,20 @@ _HOW_TO_WRITE_A_LIMIT = "Write the limit as in 4 h, 30 min or 2 d."
 
 
 class PromiseCard(QFrame):
+    """A promise card is the form for one promise, with a line on how well the log has kept it."""
+
     changed = Signal()
 
     def __init__(self, project: NewProject, promise: Promise, remove: Callable[[], None]) -> None:
         super().__init__()
-        self.activity = activity_picker("Promised activity", project, promise.activity, offers_start=False)
-        self.after = activity_picker("Counted from", project, promise.after, offers_start=True)
+        self.activity = activity_picker("Promised activity", project, promise.activity, includes_start=False)
+        self.after = activity_picker("Counted from", project, promise.after, includes_start=True)
         self.limit = _short_field("Limit", exact_length(promise.limit), 90)
         self.working = QCheckBox("Only working time counts")
         self.working.setChecked(promise.in_working_time)
         self.missing, self.early = Picker("If it never follows", 14), Picker("If it comes first", 14)
-        self.missing.offer({each.name: each.value for each in Missing}, promise.when_missing.name)
-        self.early.offer({each.name: each.value for each in Early}, promise.when_early.name)
+        self.missing.offer({choice.name: choice.value for choice in Missing}, promise.when_missing.name)
+        self.early.offer({choice.name: choice.value for choice in Early}, promise.when_early.name)
         self.outcome = widgets.label(wraps=True)
         sentence = widgets.row(
             self.activity,
@@ -51,7 +53,11 @@ class PromiseCard(QFrame):
             widgets.icon_button("close", "Remove", remove),
         )
         choices = widgets.row(
-            *(part for each in (self.missing, self.early) for part in (widgets.label(each.accessibleName()), each)),
+            *(
+                part
+                for picker in (self.missing, self.early)
+                for part in (widgets.label(picker.accessibleName()), picker)
+            ),
             None,
         )
         self.setLayout(widgets.column(sentence, self.outcome, choices, spacing=8, margins=(12, 10, 8, 10)))
@@ -62,13 +68,13 @@ class PromiseCard(QFrame):
         self.working.clicked.connect(self.changed)
 
     def adapt_to(self, project: NewProject) -> bool:
-        """Whether the log still has its activities."""
+        """Refill the pickers from the project's log, and return whether it still has the promise's activities."""
         for picker in (self.activity, self.after):
-            offer_activities(picker, project, picker.currentData(), offers_start=picker is self.after)
+            fill_activity_picker(picker, project, picker.currentData(), includes_start=picker is self.after)
         return None not in (self.activity.currentData(), self.after.currentData())
 
     def promise(self) -> Promise:
-        """Raises `InputError`."""
+        """Return the promise that the card describes, or raise `InputError` if it is not valid."""
         activity, after = self.activity.currentData(), self.after.currentData()
         self.early.setEnabled(after != START)
         if activity == after:
@@ -90,6 +96,8 @@ class PromiseCard(QFrame):
 
 
 class PromisesPage(WizardPage):
+    """The promises page asks for promises of the form "B within T of A", and shows how the log has kept each."""
+
     step = "Promises"
     question = "Is there a promise to keep?"
     explanation = "Each one raises an alert at the moment when its deadline passes. You can go on without any."
@@ -130,12 +138,12 @@ class PromisesPage(WizardPage):
         for field, text in ((self.opens, week.opens), (self.closes, week.closes), (self.zone, week.zone)):
             field.setText(text)
         # The cards stay as they were typed, since the plan holds only those that are valid.
-        for card in [each for each in self.cards if not each.adapt_to(project)]:
+        for card in [card for card in self.cards if not card.adapt_to(project)]:
             self._discard(card)
         self._choose()
 
     def _add(self) -> None:
-        promise = Promise(self._project.survey.likely_answer, START, _USUAL_LIMIT)
+        promise = Promise(self._project.survey.likely_answer, START, _DEFAULT_LIMIT)
         card: PromiseCard = PromiseCard(self._project, promise, lambda: self._remove(card))
         card.changed.connect(self._choose)
         self.cards.append(card)
@@ -151,8 +159,10 @@ class PromisesPage(WizardPage):
         widgets.discard(card)
 
     def _choose(self) -> None:
-        plan, self.obstacle = self._project.plan, ""
-        plan.week = WorkingWeek(self.days.text, *(each.text().strip() for each in (self.opens, self.closes, self.zone)))
+        plan, self.error = self._project.plan, ""
+        plan.week = WorkingWeek(
+            self.days.text, *(field.text().strip() for field in (self.opens, self.closes, self.zone))
+        )
         plan.promises = []
         self._week.setVisible(any(card.working.isChecked() for card in self.cards))
         for card in self.cards:
@@ -163,9 +173,9 @@ class PromisesPage(WizardPage):
                 card.outcome.setText(advice.about_promise(promise, self._project.survey.keeping(promise, calendar)))
                 plan.promises.append(promise)
             except InputError as error:
-                self.obstacle = error.message
+                self.error = error.message
             except EVALUATION_ERRORS as error:
-                self.obstacle = f"This deadline cannot be worked out: {cause_of(error)}."
+                self.error = f"This deadline cannot be worked out: {cause_of(error)}."
         self.changed.emit()
 
 

@@ -1,4 +1,4 @@
-"""Defines event types from events that are pasted in, or from the start of a log."""
+"""This module holds the dialog that infers event definitions from samples."""
 
 import tempfile
 from pathlib import Path
@@ -25,6 +25,8 @@ _Button = QDialogButtonBox.StandardButton
 
 
 class SampleDialog(QDialog):
+    """The sample dialog defines event types from events that are pasted in, or from the start of a log."""
+
     def __init__(self, parent: QWidget, defined: set[str]) -> None:
         super().__init__(parent)
         self._defined = defined
@@ -33,7 +35,7 @@ class SampleDialog(QDialog):
         self.sample = widgets.code_box("Sample event", _HINT)
         self.name = QLineEdit("New_Event")
         self.name.setAccessibleName("Type of events that state none")
-        self.complaints = ErrorLabel()
+        self.error_label = ErrorLabel()
         self.preview = TableView("Fields found", "The fields that are found show here.", _COLUMNS)
         buttons = QDialogButtonBox(_Button.Cancel)
         self.confirm = buttons.addButton("Define", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -50,7 +52,7 @@ class SampleDialog(QDialog):
         )
         self.setLayout(
             widgets.column(
-                self.sample, options, self.complaints, self.preview, buttons, spacing=10, margins=(14, 14, 14, 14)
+                self.sample, options, self.error_label, self.preview, buttons, spacing=10, margins=(14, 14, 14, 14)
             )
         )
         self.setWindowTitle("Define from a sample event")
@@ -70,13 +72,15 @@ class SampleDialog(QDialog):
     def _infer(self) -> None:
         try:
             found = self._read()
-            known = ", ".join(each.name for each in found if each.name in self._defined)
-            self.complaints.tell(f"Already defined, and left as it is: {known}." if known else "")
+            known = ", ".join(definition.name for definition in found if definition.name in self._defined)
+            self.error_label.tell(f"Already defined, and left as it is: {known}." if known else "")
         except InputError as error:
             found = []
-            self.complaints.tell(f"Line {error.line}: {error.message}" if error.line else error.message)
-        self.definitions = [each for each in found if each.name not in self._defined]
-        leaves = ((each.name, path, field) for each in self.definitions for path, field in each.leaves())
+            self.error_label.tell(f"Line {error.line}: {error.message}" if error.line else error.message)
+        self.definitions = [definition for definition in found if definition.name not in self._defined]
+        leaves = (
+            (definition.name, path, field) for definition in self.definitions for path, field in definition.leaves()
+        )
         self.preview.set_rows([(name, "/".join(path), field.type_name) for name, path, field in leaves])
         self.confirm.setEnabled(bool(self.definitions))
 

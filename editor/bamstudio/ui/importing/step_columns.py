@@ -1,4 +1,4 @@
-"""Asks which columns hold the times of steps, for a table that has one row for each case."""
+"""This module holds the part of the Columns page for logs that have one row for each case."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
@@ -10,17 +10,19 @@ from bamstudio.importing.logs.sample import Sample
 from bamstudio.ui.kit import widgets
 
 _QUESTION = "If each row is a whole case, tick the columns that hold the times of its steps. Each gives an activity."
-_IN_A_LINE = 5
+_BOXES_PER_ROW = 5
 
 
 class StepColumns(QWidget):
+    """This widget has a checkbox for each column of times, for the user to tick those that are steps of a case."""
+
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.boxes: dict[str, QCheckBox] = {}
         self._grid = QGridLayout()
-        self._grid.setColumnStretch(_IN_A_LINE, 1)
+        self._grid.setColumnStretch(_BOXES_PER_ROW, 1)
         self._grid.setHorizontalSpacing(16)
         self.setLayout(widgets.column(widgets.label(_QUESTION, "help", wraps=True), self._grid, spacing=4))
         self.hide()
@@ -29,8 +31,8 @@ class StepColumns(QWidget):
     def chosen(self) -> tuple[str, ...]:
         return tuple(name for name, box in self.boxes.items() if box.isChecked())
 
-    def offer(self, sample: Sample, options: ReadOptions) -> None:
-        """The user's ticks stay for as long as the columns with times are the same."""
+    def show_sample(self, sample: Sample, options: ReadOptions) -> None:
+        """List the sample's columns of times. The user's ticks stay for as long as those columns are the same."""
         names = possible_steps(sample, options)
         if names == list(self.boxes):
             return
@@ -42,5 +44,5 @@ class StepColumns(QWidget):
             box = self.boxes[name] = QCheckBox(widgets.without_mnemonic(shortened(name, 24)))
             box.setChecked(name in guessed)
             box.clicked.connect(self.changed)
-            self._grid.addWidget(box, *divmod(position, _IN_A_LINE))
+            self._grid.addWidget(box, *divmod(position, _BOXES_PER_ROW))
         self.setVisible(len(names) > 1)

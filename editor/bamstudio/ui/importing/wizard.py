@@ -1,4 +1,4 @@
-"""Leads through the pages, and writes the project."""
+"""This module holds the wizard that makes a new project from an event log."""
 
 from contextlib import suppress
 from functools import partial
@@ -25,6 +25,8 @@ _HELP_WIDTH = 380
 
 
 class Wizard(QDialog):
+    """The wizard leads the user through its pages, and then writes the project."""
+
     def __init__(self, parent: QWidget, log: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"New project from {log.name}")
@@ -93,7 +95,7 @@ class Wizard(QDialog):
         except InputError as error:
             self.obstacle.tell(str(error))
             return
-        with suppress(InputError):  # The project is whole without it.
+        with suppress(InputError):  # The project is complete without the copy of the log.
             self.log = keep_as_sample(self.log, folder) if self.place.keeps_log.isChecked() else self.log
         self.accept()
 
@@ -102,9 +104,9 @@ class Wizard(QDialog):
         page = self._pages[position]
         self._question.setText(page.question)
         self._explanation.setText(page.explanation)
-        self.obstacle.tell(page.obstacle)
+        self.obstacle.tell(page.error)
         for at, label in enumerate(self._steps):
             widgets.set_role(label, "heading" if at == position else "muted")
         self._back.setEnabled(position > 0)
         self.next.setText("Create" if page is self.place else "Next")
-        self.next.setEnabled(self.columns.project is not None and not page.obstacle)
+        self.next.setEnabled(self.columns.project is not None and not page.error)

@@ -1,1 +1,1 @@
-"""The Service mode: starts a service or attaches to one, and shows what it holds."""
+"""This package holds the Service mode, which starts a service or attaches to one, and shows what it holds."""

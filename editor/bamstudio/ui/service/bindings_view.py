@@ -1,4 +1,4 @@
-"""How each binding of the service is doing."""
+"""This module shows the service's bindings on the Status tab."""
 
 from functools import partial
 from urllib.parse import quote
@@ -46,9 +46,11 @@ _COLUMNS: list[Column[_Row]] = [
 
 
 class BindingsView(QWidget):
-    def __init__(self, link: ServiceConnection) -> None:
+    """The bindings view lists each binding's state and counts, and resends or discards refused messages."""
+
+    def __init__(self, connection: ServiceConnection) -> None:
         super().__init__()
-        self._link = link
+        self._connection = connection
         self.table = TableView("Bindings", "The model has no bindings.", _COLUMNS)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.outcome = Banner(can_be_closed=True)
@@ -56,22 +58,22 @@ class BindingsView(QWidget):
         self.discard = widgets.button("Discard them", self._ask_to_discard)
         head = widgets.row(widgets.label("Bindings", "heading"), None, self.resend, self.discard)
         self.setLayout(widgets.column(head, self.outcome, self.table))
-        self.table.selectionModel().selectionChanged.connect(self._offer)
-        link.changed.connect(self._show)
-        link.dropped.connect(self.outcome.hide)
+        self.table.selectionModel().selectionChanged.connect(self._update_buttons)
+        connection.changed.connect(self._show)
+        connection.dropped.connect(self.outcome.hide)
 
     def _show(self) -> None:
-        if status := self._link.status:
+        if status := self._connection.status:
             self.table.set_rows(list(status.bindings.items()))
-            self._offer()
+            self._update_buttons()
 
-    def _offer(self) -> None:
+    def _update_buttons(self) -> None:
         for button, names in ((self.resend, self._resendable()), (self.discard, self._with_refusals())):
             button.setVisible(any(binding.refused for _, binding in self.table.rows))
-            button.setEnabled(self._link.is_ready and bool(names))
+            button.setEnabled(self._connection.is_ready and bool(names))
 
     def _with_refusals(self) -> dict[str, BindingReport]:
-        """The chosen binding, or without a choice all of them."""
+        """Return the bindings that have refused messages, out of the selected one or, without a selection, all."""
         return {name: binding for name, binding in self.table.chosen or self.table.rows if binding.refused}
 
     def _resendable(self) -> list[str]:
@@ -79,9 +81,9 @@ class BindingsView(QWidget):
 
     def _ask_to_discard(self) -> None:
         bindings = self._with_refusals()
-        count = sum(each.refused or 0 for each in bindings.values())
+        count = sum(binding.refused or 0 for binding in bindings.values())
         # A removed binding loses its backlog too.
-        count += sum(each.backlog or 0 for each in bindings.values() if each.state == "removed")
+        count += sum(binding.backlog or 0 for binding in bindings.values() if binding.state == "removed")
         question = f"Delete {counted(count, 'unsent message')} of {', '.join(bindings)}? This cannot be undone."
         self.outcome.tell(question, Severity.WARNING, {"Delete": partial(self._post, "discard", list(bindings))})
 
@@ -90,12 +92,12 @@ class BindingsView(QWidget):
         for name in names:
             request = Request(f"/outbox/{quote(name, safe='')}/{action}", body=b"")
             report = partial(self._report, action, changes)
-            self._link.client.ask(f"{action} {name}", request, reader(OutboxChange), report, self.outcome.tell)
+            self._connection.client.ask(f"{action} {name}", request, reader(OutboxChange), report, self.outcome.tell)
 
     def _report(self, action: str, changes: list[OutboxChange], answer: OutboxChange) -> None:
         changes.append(answer)
-        messages = counted(sum(each.queued + each.discarded for each in changes), "message")
+        messages = counted(sum(change.queued + change.discarded for change in changes), "message")
         self.outcome.tell(
             f"Queued {messages} again." if action == "resend" else f"Deleted {messages}.", Severity.NOTICE
         )
-        self._link.refresh()
+        self._connection.refresh()

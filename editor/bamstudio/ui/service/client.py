@@ -1,4 +1,4 @@
-"""Requests to one service. None of them blocks the window."""
+"""This module sends HTTP requests to a service without blocking the window."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -13,25 +13,29 @@ from bamstudio import limits
 from bamstudio.errors import InputError, shortened
 from bamstudio.network import is_loopback
 
-_Answer = TypeVar("_Answer")
-_PATIENCE_MILLISECONDS = 20_000
-_LARGEST_ANSWER = 200 * limits.MEGABYTE
-_LONGEST_REFUSAL = 600
+_Response = TypeVar("_Response")
+_TIMEOUT_MILLISECONDS = 20_000
+_MAX_RESPONSE_BYTES = 200 * limits.MEGABYTE
+_MAX_ERROR_LENGTH = 600
 
 
 class Request(NamedTuple):
+    """A request is the path, the query and the optional body of one HTTP call to a service."""
+
     path: str
     query: Mapping[str, Any] = {}
     body: bytes | None = None
-    """With one, even an empty one, it is a POST."""
+    """This is the content to send. With a body, even an empty one, the request is a POST."""
 
 
-class _Refusal(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
+    """This is the JSON body of a service's error response."""
+
     error: str
 
 
 def address_of(text: str) -> str:
-    """The URL that paths are added to. Raises `InputError`."""
+    """Return the service's base URL for a typed address, or raise `InputError` if the address is not valid."""
     text = text.strip()
     url = QUrl(text if "://" in text else f"http://{text}", QUrl.ParsingMode.StrictMode)
     if not url.isValid() or url.scheme() not in ("http", "https") or not url.host():
@@ -42,15 +46,19 @@ def address_of(text: str) -> str:
 
 
 class Client(QObject):
+    """The client sends asynchronous requests to one service, and passes their responses to callbacks."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.address = self._token = ""
         self._network = QNetworkAccessManager(self)
-        self._network.setRedirectPolicy(QNetworkRequest.RedirectPolicy.ManualRedirectPolicy)  # The token stays here.
-        self._network.setTransferTimeout(_PATIENCE_MILLISECONDS)
+        # Following a redirect could send the token to another host.
+        self._network.setRedirectPolicy(QNetworkRequest.RedirectPolicy.ManualRedirectPolicy)
+        self._network.setTransferTimeout(_TIMEOUT_MILLISECONDS)
         self._open: dict[str, tuple[Request, QNetworkReply]] = {}
 
-    def point_at(self, address: str, token: str = "") -> None:
+    def set_address(self, address: str, token: str = "") -> None:
+        """Cancel all open requests, and use this address and token from now on. An empty address disconnects."""
         for purpose in list(self._open):
             self.cancel(purpose)
         self.address, self._token = address, token
@@ -62,15 +70,18 @@ class Client(QObject):
         self,
         purpose: str,
         request: Request,
-        read: Callable[[bytes], _Answer],
-        take: Callable[[_Answer], object],
-        refused: Callable[[str], object],
+        read: Callable[[bytes], _Response],
+        on_result: Callable[[_Response], object],
+        on_error: Callable[[str], object],
     ) -> None:
-        """One request is open for each purpose, so polls do not pile up and a late answer never replaces a newer."""
+        """Send a request, decode its response with `read`, and pass that to `on_result`, or a message to `on_error`.
+
+        One request is open for each purpose, so polls do not pile up and a late response never replaces a newer one.
+        """
         if not self.address or (purpose in self._open and self._open[purpose][0] == request):
             return
         self.cancel(purpose)
-        query = urlencode({name: each for name, each in request.query.items() if each}, doseq=True)
+        query = urlencode({name: value for name, value in request.query.items() if value}, doseq=True)
         target = f"{request.path}?{query}" if query else request.path
         sent = QNetworkRequest(QUrl(self.address + target))
         if self._token:
@@ -78,11 +89,11 @@ class Client(QObject):
         if request.body is None:
             reply = self._network.get(sent)
         else:
-            sent.setRawHeader(b"Content-Type", b"application/octet-stream")  # The body says what it is.
+            sent.setRawHeader(b"Content-Type", b"application/octet-stream")  # The service detects the format.
             reply = self._network.post(sent, request.body)
         self._open[purpose] = request, reply
-        reply.downloadProgress.connect(lambda size, _total: reply.abort() if size > _LARGEST_ANSWER else None)
-        reply.finished.connect(partial(self._finish, purpose, reply, read, take, refused))
+        reply.downloadProgress.connect(lambda size, _total: reply.abort() if size > _MAX_RESPONSE_BYTES else None)
+        reply.finished.connect(partial(self._finish, purpose, reply, read, on_result, on_error))
 
     def cancel(self, purpose: str) -> None:
         if purpose in self._open:
@@ -92,20 +103,20 @@ class Client(QObject):
         self,
         purpose: str,
         reply: QNetworkReply,
-        read: Callable[[bytes], _Answer],
-        take: Callable[[_Answer], object],
-        refused: Callable[[str], object],
+        read: Callable[[bytes], _Response],
+        on_result: Callable[[_Response], object],
+        on_error: Callable[[str], object],
     ) -> None:
         reply.deleteLater()
         if purpose not in self._open or self._open[purpose][1] is not reply:
             return
         del self._open[purpose]
         try:
-            answer = read(_body_of(reply))
+            response = read(_body_of(reply))
         except InputError as error:
-            refused(str(error))
+            on_error(str(error))
         else:
-            take(answer)
+            on_result(response)
 
 
 def _body_of(reply: QNetworkReply) -> bytes:
@@ -120,7 +131,7 @@ def _body_of(reply: QNetworkReply) -> bytes:
     if status in range(300, 400):
         raise InputError("This address redirects to another, and redirects are not followed.")
     try:
-        message = msgspec.json.decode(body, type=_Refusal).error
+        message = msgspec.json.decode(body, type=_ErrorBody).error
     except (ValueError, msgspec.DecodeError):
         message = f"The answer has the HTTP status {status}."
-    raise InputError(shortened(message, _LONGEST_REFUSAL))
+    raise InputError(shortened(message, _MAX_ERROR_LENGTH))

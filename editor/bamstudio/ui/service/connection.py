@@ -1,4 +1,4 @@
-"""The editor's tie to a service, its own or another's, and the latest that it has heard from it."""
+"""This module tracks the service that the window is connected to."""
 
 import os
 
@@ -7,45 +7,50 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from bamstudio.errors import InputError
 from bamstudio.service.api import ModelOutline, StatusReport, reader
 from bamstudio.ui.service.client import Client, Request, address_of
-from bamstudio.ui.service.process import Launch, ServiceProcess
+from bamstudio.ui.service.process import LaunchOptions, ServiceProcess
 
 _POLL_MILLISECONDS = 1_000
 
 
 class ServiceConnection(QObject):
+    """A service connection starts a service or attaches to one, polls it, and holds its latest status."""
+
     changed = Signal()
     polled = Signal()
-    """The service is ready, so views should ask it for what they show."""
+    """This is emitted after each poll that finds the service ready, so that views request their data."""
     dropped = Signal()
-    """What views show is of a service or a model that is no more."""
+    """This is emitted when the service is gone or runs another model, so that views clear what they show."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.client = Client(self)
         self.process = ServiceProcess(self)
-        self.launch: Launch | None = None
-        """The last one, also after its process has ended."""
+        self.launch: LaunchOptions | None = None
+        """These are the options with which the service was last started. They are kept after its process ends."""
         self.status: StatusReport | None = None
-        """None until a service has answered."""
+        """This is the latest status report, or None until a service has answered."""
         self.outline: ModelOutline | None = None
-        self.trouble = ""
-        """Why the service does not answer, or why there is none."""
+        self.error_message = ""
+        """This message says why the service does not answer, or why there is none."""
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self.refresh)
         # The process inherits this token, and then asks for it.
-        self.process.listening.connect(lambda address: self._point_at(address, os.environ.get("BAMSTUDIO_TOKEN", "")))
+        self.process.listening.connect(lambda address: self._connect_to(address, os.environ.get("BAMSTUDIO_TOKEN", "")))
         self.process.ended.connect(self._drop)
 
     @property
-    def is_engaged(self) -> bool:
+    def is_active(self) -> bool:
+        """Return whether a service has been started or attached to, even if it has not answered yet."""
         return self.process.is_running or bool(self.client.address)
 
     @property
     def is_ready(self) -> bool:
-        return bool(self.status and self.status.state == "ready" and not (self.trouble or self.process.is_stopping))
+        return bool(
+            self.status and self.status.state == "ready" and not (self.error_message or self.process.is_stopping)
+        )
 
-    def start(self, launch: Launch) -> None:
-        self.launch, self.trouble = launch, ""
+    def start(self, launch: LaunchOptions) -> None:
+        self.launch, self.error_message = launch, ""
         self.process.start(launch)
         self.changed.emit()
 
@@ -54,20 +59,21 @@ class ServiceConnection(QObject):
         try:
             if not token.isprintable():
                 raise InputError("A token is one line of text.")
-            self._point_at(address_of(address), token.strip())
+            self._connect_to(address_of(address), token.strip())
         except InputError as error:
             self._drop(str(error))
 
     def leave(self) -> None:
         """Stop our own service, or detach from another."""
         if self.process.is_running:
-            self.client.point_at("")
+            self.client.set_address("")
             self.process.stop()
             self.changed.emit()
         else:
             self._drop("")
 
     def watch(self, is_watched: bool) -> None:
+        """Start or stop polling the service's status."""
         if is_watched:
             self._poll.start()
             self.refresh()
@@ -75,47 +81,53 @@ class ServiceConnection(QObject):
             self._poll.stop()
 
     def refresh(self) -> None:
-        self.client.ask("status", Request("/status"), reader(StatusReport), self._take_status, self._miss)
+        self.client.ask("status", Request("/status"), reader(StatusReport), self._receive_status, self._handle_error)
 
     def close(self) -> None:
         self._poll.stop()
-        self.client.point_at("")
+        self.client.set_address("")
         self.process.close()
 
-    def _point_at(self, address: str, token: str) -> None:
-        self.trouble = ""
-        self.client.point_at(address, token)
+    def _connect_to(self, address: str, token: str) -> None:
+        self.error_message = ""
+        self.client.set_address(address, token)
         self.refresh()
         self.changed.emit()
 
-    def _take_status(self, status: StatusReport) -> None:
+    def _receive_status(self, status: StatusReport) -> None:
         if self.status and self.status.started == status.started:
-            self._take(status)
+            self._set_status(status)
         else:  # It may have come back with another model.
             request = Request("/internal/outline")
-            self.client.ask("outline", request, reader(ModelOutline), lambda each: self._meet(status, each), self._miss)
+            self.client.ask(
+                "outline",
+                request,
+                reader(ModelOutline),
+                lambda outline: self._receive_outline(status, outline),
+                self._handle_error,
+            )
 
-    def _meet(self, status: StatusReport, outline: ModelOutline) -> None:
+    def _receive_outline(self, status: StatusReport, outline: ModelOutline) -> None:
         if outline != self.outline:
             self.outline = outline
             self.dropped.emit()
-        self._take(status)
+        self._set_status(status)
 
-    def _take(self, status: StatusReport) -> None:
-        self.status, self.trouble = status, ""
+    def _set_status(self, status: StatusReport) -> None:
+        self.status, self.error_message = status, ""
         self.changed.emit()
         if self.is_ready:
             self.polled.emit()
 
-    def _miss(self, message: str) -> None:
+    def _handle_error(self, message: str) -> None:
         if self.status or self.process.is_running:
-            self.trouble = message
+            self.error_message = message
             self.changed.emit()
         else:
             self._drop(message)
 
-    def _drop(self, trouble: str) -> None:
-        self.client.point_at("")
-        self.status, self.outline, self.trouble = None, None, trouble
+    def _drop(self, error_message: str) -> None:
+        self.client.set_address("")
+        self.status, self.outline, self.error_message = None, None, error_message
         self.dropped.emit()
         self.changed.emit()

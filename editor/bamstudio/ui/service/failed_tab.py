@@ -1,4 +1,4 @@
-"""Failed events and timers, beside the chosen event's text, which can be corrected and sent again."""
+"""This module holds the Service mode's Failed tab."""
 
 from functools import partial
 
@@ -20,7 +20,7 @@ from bamstudio.ui.service.pager import Pager
 from bamstudio.ui.service.tab import LiveTab
 from bamstudio.validation.problems import Severity
 
-_ON_A_PAGE = 100
+_PAGE_SIZE = 100
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 _NO_EVENT = "No event is stored for this failure. You can write one here, as JSON or XML, to send in its place."
 
@@ -38,15 +38,17 @@ _COLUMNS: list[Column[FailureRecord]] = [
 
 
 class FailedTab(LiveTab):
-    def __init__(self, link: ServiceConnection) -> None:
-        super().__init__(link)
+    """This tab lists failed events and timers beside the chosen event's text, which can be corrected and sent again."""
+
+    def __init__(self, connection: ServiceConnection) -> None:
+        super().__init__(connection)
         self.failure: FailureRecord | None = None
         self._is_filling = False
         self._drafts: dict[int, str] = {}
-        """Corrections by failure, so that a look at another loses nothing."""
+        """This maps a failure's id to its corrected text, so that selecting another failure loses nothing."""
         self.table = TableView("Failed", "No event or timer has failed.", _COLUMNS)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.pager = Pager(_ON_A_PAGE, "newest")
+        self.pager = Pager(_PAGE_SIZE, "newest")
         self.outcome = Banner(can_be_closed=True)
         self.title, self.reason = ElidedLabel("heading"), widgets.label(wraps=True)
         self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -61,20 +63,20 @@ class FailedTab(LiveTab):
         left = widgets.panel(widgets.column(self.table, widgets.row(None, self.pager, None), spacing=0), "page")
         right = widgets.panel(widgets.column(self.outcome, form, spacing=0), "page")
         self.setLayout(widgets.column(Splitter("failures", Qt.Orientation.Horizontal, {left: 790, right: 500}, 0)))
-        self.pager.turned.connect(self.refresh)
+        self.pager.page_changed.connect(self.refresh)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
         self.text.textChanged.connect(self._keep_draft)
-        link.changed.connect(self._show)
+        connection.changed.connect(self._show)
 
-    def _ask(self) -> None:
+    def _request_data(self) -> None:
         request = Request("/failed", self.pager.query)
-        refused = partial(self.outcome.tell, until=self._link.polled)
-        self._link.client.ask("failed", request, reader(Page[FailureRecord]), self._take, refused)
+        on_error = partial(self.outcome.tell, until=self._connection.polled)
+        self._connection.client.ask("failed", request, reader(Page[FailureRecord]), self._show_page, on_error)
 
-    def _take(self, page: Page[FailureRecord]) -> None:
+    def _show_page(self, page: Page[FailureRecord]) -> None:
         number, scrolled = self.failure and self.failure.id, self.table.verticalScrollBar().value()
-        self.failure = next((each for each in page.items if each.id == number), self.failure)
-        self.pager.offer(page.next)
+        self.failure = next((failure for failure in page.items if failure.id == number), self.failure)
+        self.pager.set_next(page.next)
         self._is_filling = True
         self.table.set_rows(page.items)
         self.table.choose(lambda row: row.id == number)
@@ -114,31 +116,33 @@ class FailedTab(LiveTab):
         self.text.setReadOnly(not is_open)
         self.text.setPlaceholderText(_NO_EVENT if failure else "Choose a failure to correct its event.")
         self.revert.setEnabled(failure is not None and is_open and failure.id in self._drafts)
-        self.resubmit.setEnabled(is_open and self._link.is_ready and bool(self.text.toPlainText().strip()))
+        self.resubmit.setEnabled(is_open and self._connection.is_ready and bool(self.text.toPlainText().strip()))
 
     def _resubmit(self) -> None:
         assert self.failure
         number = self.failure.id
         # With no body the service sends the stored event, with all that its text does not show.
         request = Request(f"/failed/{number}/resubmit", body=self._drafts.get(number, "").encode(errors="replace"))
-        self._link.client.ask(f"resubmit {number}", request, reader(Resubmission), self._report, self.outcome.tell)
+        self._connection.client.ask(
+            f"resubmit {number}", request, reader(Resubmission), self._report, self.outcome.tell
+        )
 
     def _report(self, sent: Resubmission) -> None:
         if sent.failed_again:
             self.outcome.tell(f"It failed again, and is listed anew: {sent.failed_again}", Severity.WARNING)
         else:
             self.outcome.tell(f"It was processed as event {sent.event:,}.", Severity.NOTICE)
-        self._link.refresh()
+        self._connection.refresh()
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
         self._drafts.clear()
         self._edit(None)
         self.pager.reset()
-        self._take(Page([], None))
+        self._show_page(Page([], None))
 
 
 def _text_of(failure: FailureRecord) -> str:
-    """An XML event is corrected as XML, since that is what the model reads."""
+    """Return the failed event as text to edit. An XML event is given as XML, since that is what the model reads."""
     if failure.event is None:
         return ""
     if xml := failure.event.get("xml"):

@@ -1,4 +1,4 @@
-"""What happened to one instance from start to end, and what can be done with it."""
+"""This module shows the history of one of the service's instances."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -18,27 +18,29 @@ from bamstudio.ui.service.history_strip import HistoryStrip, look_of
 from bamstudio.ui.service.pager import Pager
 from bamstudio.validation.problems import Severity
 
-_STEPS_ON_A_PAGE = 500
+_PAGE_SIZE = 500
 _ABOUT_SIMULATING = "Replays this instance's events on the open model, in place of the simulator's present run."
 
 
 class HistoryView(QWidget):
+    """The history view lists what happened to one instance, with buttons to end it or replay it in the simulator."""
+
     def __init__(
-        self, link: ServiceConnection, simulate: Callable[[InstanceRecord, Callable[[str], None]], None]
+        self, connection: ServiceConnection, simulate: Callable[[InstanceRecord, Callable[[str], None]], None]
     ) -> None:
-        """`simulate` also gets a way to say why it could not."""
+        """Create the view. `simulate` is called with an instance, and with a callback for an error message."""
         super().__init__()
-        self._link = link
+        self._connection = connection
         self._simulate = simulate
         self.instance: InstanceRecord | None = None
         self.title, self.notice, self.timeline = ElidedLabel("heading"), Banner(can_be_closed=True), HistoryStrip()
         self.values = widgets.label(role="muted", wraps=True)
-        self.pager = Pager(_STEPS_ON_A_PAGE, "oldest")
+        self.pager = Pager(_PAGE_SIZE, "oldest")
         columns: list[Column[HistoryEntry]] = [
             Column("Time", lambda step: step.time, 156),
             Column("Age", self._age, 108, is_number=True),
             Column("Cause", lambda step: step.cause, 170, lambda step: icons.icon(*look_of(step))),
-            Column("What happened", self._outcome),
+            Column("What happened", self._effects_text),
         ]
         self.steps = TableView("History", "", columns)
         self.steps.setSelectionMode(TableView.SelectionMode.SingleSelection)
@@ -53,15 +55,16 @@ class HistoryView(QWidget):
         layout = widgets.column(self.notice, self._top, self.steps, self.detail, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self.pager.turned.connect(self.steps.clearSelection)
-        self.pager.turned.connect(self.refresh)
+        self.pager.page_changed.connect(self.steps.clearSelection)
+        self.pager.page_changed.connect(self.refresh)
         self.timeline.picked.connect(self.steps.selectRow)
         self.steps.selectionModel().selectionChanged.connect(self._show_step)
-        link.changed.connect(self._show)
+        connection.changed.connect(self._show)
         self.follow(None)
 
     def follow(self, instance: InstanceRecord | None) -> None:
-        self._link.client.cancel("history")
+        """Show this instance's history from its first page, or nothing for None."""
+        self._connection.client.cancel("history")
         self.instance = instance
         self.notice.hide()
         self.pager.reset()
@@ -71,15 +74,17 @@ class HistoryView(QWidget):
     def refresh(self) -> None:
         if self.instance:
             request = Request(f"/instances/{self.instance.id}/history", self.pager.query)
-            self._link.client.ask("history", request, reader(InstanceHistory), self._take, self._refuse)
+            self._connection.client.ask(
+                "history", request, reader(InstanceHistory), self._show_history, self._show_error
+            )
 
-    def _take(self, history: InstanceHistory) -> None:
+    def _show_history(self, history: InstanceHistory) -> None:
         self.instance = history.instance
-        self.pager.offer(history.next)
+        self.pager.set_next(history.next)
         self._show_steps(history.items)
 
-    def _refuse(self, message: str) -> None:
-        self.notice.tell(message, until=self._link.polled)
+    def _show_error(self, message: str) -> None:
+        self.notice.tell(message, until=self._connection.polled)
 
     def _show_steps(self, steps: list[HistoryEntry]) -> None:
         self.steps.set_rows(steps)
@@ -90,28 +95,28 @@ class HistoryView(QWidget):
     def _show_step(self) -> None:
         step = next(iter(self.steps.chosen), None)
         self.timeline.mark(self.steps.currentIndex().row() if step else -1)
-        self.detail.setText(f"{step.cause}: {self._outcome(step)}" if step else "")
+        self.detail.setText(f"{step.cause}: {self._effects_text(step)}" if step else "")
         self.detail.setVisible(step is not None)
 
     def _show(self) -> None:
-        instance, link = self.instance, self._link
+        instance, connection = self.instance, self._connection
         self._top.setVisible(instance is not None)
         self.steps.when_empty = "" if instance else "Choose an instance to see its history."
         if instance:
-            self.title.setText(f"{wording.title_of(instance, link.outline)} ({instance.state})")
-            self.values.setText(wording.values_text(instance.values, wording.context_of(instance, link.outline)))
-            self.end_button.setEnabled(link.is_ready and instance.ended is None)
-            self.simulate_button.setEnabled(link.is_ready)
+            self.title.setText(f"{wording.title_of(instance, connection.outline)} ({instance.state})")
+            self.values.setText(wording.values_text(instance.values, wording.context_of(instance, connection.outline)))
+            self.end_button.setEnabled(connection.is_ready and instance.ended is None)
+            self.simulate_button.setEnabled(connection.is_ready)
 
     def _age(self, step: HistoryEntry) -> timedelta | None:
         return step.time - self.instance.created if self.instance else None
 
-    def _outcome(self, step: HistoryEntry) -> str:
+    def _effects_text(self, step: HistoryEntry) -> str:
         if self.instance is None:
             return ""
-        changes = wording.values_text(step.values, wording.context_of(self.instance, self._link.outline))
-        turns = [word for word, happened in (("Created", step.created), ("Ended", step.ended)) if happened]
-        parts = *turns, *(f"Emitted {each}" for each in step.emitted), changes
+        changes = wording.values_text(step.values, wording.context_of(self.instance, self._connection.outline))
+        state_changes = [word for word, happened in (("Created", step.created), ("Ended", step.ended)) if happened]
+        parts = *state_changes, *(f"Emitted {event_type}" for event_type in step.emitted), changes
         return " \N{MIDDLE DOT} ".join(filter(None, parts)) or "No change"
 
     def _open_in_simulator(self) -> None:
@@ -120,10 +125,12 @@ class HistoryView(QWidget):
 
     def _ask_to_end(self) -> None:
         assert self.instance
-        title = wording.title_of(self.instance, self._link.outline)
+        title = wording.title_of(self.instance, self._connection.outline)
         choices = {"End it": partial(self._end, self.instance.id)}
         self.notice.tell(f"End {title} and all instances inside it? This cannot be undone.", Severity.WARNING, choices)
 
     def _end(self, number: int) -> None:
-        link, request = self._link, Request(f"/instances/{number}/end", body=b"")
-        link.client.ask(f"end {number}", request, reader(InstanceRecord), lambda _: link.refresh(), self.notice.tell)
+        connection, request = self._connection, Request(f"/instances/{number}/end", body=b"")
+        connection.client.ask(
+            f"end {number}", request, reader(InstanceRecord), lambda _: connection.refresh(), self.notice.tell
+        )

@@ -1,4 +1,4 @@
-"""An instance's steps as marks on a line of time."""
+"""This module draws the timeline above an instance's history."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,7 @@ _MARGIN, _LINE, _HEIGHT = 18, 18, 52
 
 
 def look_of(step: HistoryEntry) -> icons.IconStyle:
+    """Return the icon and colour that stand for a step of an instance's history."""
     if step.ended:
         return icons.IconStyle("flag-checkered")
     if step.emitted:
@@ -26,6 +27,8 @@ def look_of(step: HistoryEntry) -> icons.IconStyle:
 
 
 class HistoryStrip(QWidget):
+    """The history strip draws an instance's steps as dots on a time axis. A click picks the nearest one."""
+
     picked = Signal(int)
 
     def __init__(self) -> None:
@@ -41,6 +44,7 @@ class HistoryStrip(QWidget):
         self.update()
 
     def mark(self, position: int) -> None:
+        """Draw a ring around the step at this position, or around none for -1."""
         self._chosen = position
         self.update()
 
@@ -50,7 +54,7 @@ class HistoryStrip(QWidget):
         return QPointF(_MARGIN + share * (self.width() - 2 * _MARGIN), _LINE)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        distances = [abs(self.place_of(each).x() - event.position().x()) for each in self._steps]
+        distances = [abs(self.place_of(step).x() - event.position().x()) for step in self._steps]
         if distances and event.button() == Qt.MouseButton.LeftButton:
             self.picked.emit(distances.index(min(distances)))
 
@@ -62,7 +66,7 @@ class HistoryStrip(QWidget):
             painter.setPen(QPen(theme.colour("outline"), 2))
             painter.drawLine(_MARGIN, _LINE, self.width() - _MARGIN, _LINE)
             painter.setPen(theme.colour("surface"))
-            for step in sorted(self._steps, key=_radius):  # The rare ones must not be covered.
+            for step in sorted(self._steps, key=_radius):  # The large dots come last, so small ones cannot hide them.
                 painter.setBrush(QColor(look_of(step).colour))
                 painter.drawEllipse(self.place_of(step), _radius(step), _radius(step))
             if self._chosen in range(len(self._steps)):

@@ -1,4 +1,4 @@
-"""A service's instances, newest first, beside the history of the chosen one."""
+"""This module holds the Service mode's Instances tab."""
 
 import csv
 from collections.abc import Callable
@@ -19,77 +19,81 @@ from bamstudio.ui.service.history import HistoryView
 from bamstudio.ui.service.pager import Pager
 from bamstudio.ui.service.tab import LiveTab
 
-_ON_A_PAGE = 100
+_PAGE_SIZE = 100
 _PAUSE_MILLISECONDS = 250
 _STATES = {"": "Any state", "active": "Active", "ended": "Ended"}
 
 
 class InstancesTab(LiveTab):
+    """This tab lists a service's instances, newest first, beside the history of the chosen one."""
+
     def __init__(
-        self, link: ServiceConnection, simulate: Callable[[InstanceRecord, Callable[[str], None]], None]
+        self, connection: ServiceConnection, simulate: Callable[[InstanceRecord, Callable[[str], None]], None]
     ) -> None:
-        super().__init__(link)
+        super().__init__(connection)
         self._is_filling = False
         self.context, self.state = Picker("Context", 10), Picker("State", 7)
         self.state.offer(_STATES)
         self.key = QLineEdit(clearButtonEnabled=True)
         self.key.setAccessibleName("Key")
-        self.pager = Pager(_ON_A_PAGE, "newest")
+        self.pager = Pager(_PAGE_SIZE, "newest")
         columns: list[Column[InstanceRecord]] = [
-            Column("Context", lambda row: wording.context_of(row, link.outline).name, 110),
+            Column("Context", lambda row: wording.context_of(row, connection.outline).name, 110),
             Column("Key", wording.key_text, 130),
             Column("State", lambda row: row.state, 90, _state_icon),
             Column("Created", lambda row: row.created),
         ]
         self.table = TableView("Instances", "", columns)
         self.table.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.history = HistoryView(link, simulate)
+        self.history = HistoryView(connection, simulate)
         filters = widgets.row(self.context, self.key, self.state, self.pager, margins=(8, 6, 8, 6))
         left = widgets.panel(widgets.column(filters, self.table, spacing=0), "page")
         panes = Splitter("histories", Qt.Orientation.Horizontal, {left: 510, self.history: 780}, 1)
         self.setLayout(widgets.column(panes))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self.key.textChanged.connect(lambda: self._pause.start())
-        self.context.activated.connect(self._ask_for_key)
+        self.context.activated.connect(self._reset_key_field)
         for signal in (self._pause.timeout, self.context.activated, self.state.activated):
             signal.connect(self._filter)
-        self.pager.turned.connect(self.refresh)
+        self.pager.page_changed.connect(self.refresh)
         self.table.selectionModel().selectionChanged.connect(self._follow_choice)
 
     def _filter(self) -> None:
         self.pager.reset()
         self.refresh()
 
-    def _ask_for_key(self) -> None:
-        outline = self._link.outline
+    def _reset_key_field(self) -> None:
+        outline = self._connection.outline
         context = outline.contexts.get(self.context.currentData()) if outline else None
         self.key.clear()
         self.key.setEnabled(context is not None)
         self.key.setPlaceholderText(f"Find by {', '.join(context.key)}" if context else "For a key, pick a context")
 
     def _key_parts(self) -> list[str]:
-        outline, text = self._link.outline, self.key.text().strip()
+        outline, text = self._connection.outline, self.key.text().strip()
         if text and outline and len(outline.contexts[self.context.currentData()].key) > 1:
             return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
         return [text] if text else []
 
-    def _ask(self) -> None:
+    def _request_data(self) -> None:
         wanted = {"context": self.context.currentData(), "key": self._key_parts(), "state": self.state.currentData()}
         request = Request("/instances", self.pager.query | wanted)
-        self._link.client.ask("instances", request, reader(Page[InstanceRecord]), self._take, self._refuse)
+        self._connection.client.ask(
+            "instances", request, reader(Page[InstanceRecord]), self._show_page, self._show_error
+        )
         self.history.refresh()
 
-    def _take(self, page: Page[InstanceRecord]) -> None:
+    def _show_page(self, page: Page[InstanceRecord]) -> None:
         is_filtered = self.key.text() or self.state.currentData()
         self._fill(page, "No instance is like that." if is_filtered else "There is no instance yet.")
 
-    def _refuse(self, message: str) -> None:
+    def _show_error(self, message: str) -> None:
         self._fill(Page([], None), message)
 
     def _fill(self, page: Page[InstanceRecord], when_empty: str) -> None:
-        """New instances push the rows down, and the selection must stay with its instance."""
+        """Show a page of instances, keeping the selection on its instance when new ones push the rows down."""
         followed, scrolled = self.history.instance, self.table.verticalScrollBar().value()
-        self.pager.offer(page.next)
+        self.pager.set_next(page.next)
         self.table.when_empty, self._is_filling = when_empty, True
         self.table.set_rows(page.items)
         self.table.choose(lambda row: followed is not None and row.id == followed.id)
@@ -101,14 +105,14 @@ class InstancesTab(LiveTab):
         if not self._is_filling:
             self.history.follow(next(iter(self.table.chosen), None))
 
-    def _forget(self) -> None:
-        contexts = self._link.outline.contexts if self._link.outline else {}
-        names = {id_: each.name for id_, each in contexts.items()}
+    def _clear(self) -> None:
+        contexts = self._connection.outline.contexts if self._connection.outline else {}
+        names = {id_: context.name for id_, context in contexts.items()}
         self.context.offer(names if len(names) == 1 else {"": "All contexts"} | names)
-        self._ask_for_key()
+        self._reset_key_field()
         self.history.follow(None)
         self.pager.reset()
-        self._refuse("")
+        self._show_error("")
 
 
 def _state_icon(row: InstanceRecord) -> QIcon:

@@ -1,4 +1,4 @@
-"""A service that the editor has started, in a process of its own."""
+"""This module runs a service as a child process of the window."""
 
 import sys
 from contextlib import suppress
@@ -18,7 +18,9 @@ _REPORTS = msgspec.json.Decoder(Listening | Refusal)
 _GRACE_MILLISECONDS = 5_000
 
 
-class Launch(NamedTuple):
+class LaunchOptions(NamedTuple):
+    """These options say which model a service is to run, on which port and clock, and with which further flags."""
+
     model: Path
     port: int
     clock: str
@@ -26,10 +28,12 @@ class Launch(NamedTuple):
 
 
 class ServiceProcess(QObject):
+    """A service process starts and stops `bamstudio serve`, and reports its address or why it ended."""
+
     listening = Signal(str)
-    """Carries the address."""
+    """This is emitted with the service's address once it accepts requests."""
     ended = Signal(str)
-    """Carries why, unless it was told to stop."""
+    """This is emitted when the process ends, with the reason, or with an empty string if it was told to stop."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -58,7 +62,7 @@ class ServiceProcess(QObject):
     def id(self) -> int:
         return self._process.processId()
 
-    def start(self, launch: Launch) -> None:
+    def start(self, launch: LaunchOptions) -> None:
         self.is_stopping = False
         self.refusal, self._last_logged = None, b""
         module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "bamstudio"]
@@ -73,7 +77,7 @@ class ServiceProcess(QObject):
             self._grace.start()
 
     def close(self) -> None:
-        """Waits, because the window is about to go."""
+        """Stop the process and wait for it to end, because the window is about to close."""
         self.stop()
         if self.is_running and not self._process.waitForFinished(_GRACE_MILLISECONDS):
             self._process.kill()
@@ -100,8 +104,8 @@ class ServiceProcess(QObject):
             reason = str(self.refusal.advised(SERVICE_ADVICE))
         elif code and status is QProcess.ExitStatus.NormalExit and self._last_logged:
             reason += f" {self._last_logged.splitlines()[-1].decode(errors='replace')}"
-        was_told, self.is_stopping = self.is_stopping, False
-        self.ended.emit("" if was_told else reason)
+        was_stopped, self.is_stopping = self.is_stopping, False
+        self.ended.emit("" if was_stopped else reason)
 
     def _fail(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:

@@ -1,4 +1,4 @@
-"""The two ways to a service: start one on the open model, or attach to one that runs."""
+"""This module holds the page that the Service mode shows while there is no service."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,40 +13,46 @@ from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.service.connection import ServiceConnection
-from bamstudio.ui.service.process import Launch
+from bamstudio.ui.service.process import LaunchOptions
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity, errors_among
 
-_USUAL_PORT = 9763
+_DEFAULT_PORT = 9763
 _CLOCKS = {"wall": "The time of day", "event": "The times of the events"}
-_REMEDIES = {
+_FIXES = {
     ErrorCode.MODEL_DOES_NOT_FIT_STORE: ("Rebuild", ("--rebuild",)),
     ErrorCode.EVENTS_PURGED: ("Rebuild from the rest", ("--rebuild", "--accept-loss")),
 }
 """For each refusal that a second start can overcome, this gives the button's text and the options to start with."""
 _BOX_WIDTH = 440
-_LONGEST_LIST = 300
+_MAX_LIST_LENGTH = 300
 
 
 class StartPage(QWidget):
+    """The start page lets the user start a service on the open model, or attach to one that is running."""
+
     def __init__(
-        self, session: Session, link: ServiceConnection, save: Callable[[], object], show_problems: Callable[[], None]
+        self,
+        session: Session,
+        connection: ServiceConnection,
+        save: Callable[[], object],
+        show_problems: Callable[[], None],
     ) -> None:
         super().__init__()
         self._session = session
-        self._link = link
+        self._connection = connection
         self._save = save
         self._show_problems = show_problems
         self.refusal, self.caution, self.reach = Banner(), Banner(), Banner()
-        self.port = QSpinBox(minimum=0, maximum=65535, value=_USUAL_PORT)
+        self.port = QSpinBox(minimum=0, maximum=65535, value=_DEFAULT_PORT)
         self.port.setSpecialValueText("Any free one")
         self.clock = Picker("Clock")
         self.clock.offer(_CLOCKS)
-        self.address = QLineEdit(f"http://127.0.0.1:{_USUAL_PORT}")
+        self.address = QLineEdit(f"http://127.0.0.1:{_DEFAULT_PORT}")
         self.token = QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText="If it has one. Never saved.")
         self._about = widgets.label(role="muted", wraps=True)
         self._progress = widgets.label(role="muted")
-        self._cancel = widgets.button("Cancel", link.leave)
+        self._cancel = widgets.button("Cancel", connection.leave)
         about_attaching = widgets.label("Watches a service that is already running, here or elsewhere.", "muted", True)
         self._boxes = (
             _box(
@@ -70,38 +76,38 @@ class StartPage(QWidget):
         self.setLayout(layout)
         for field in (self.address, self.token):
             field.returnPressed.connect(self._attach)
-        for signal in (link.changed, session.edited, session.analysed):
+        for signal in (connection.changed, session.edited, session.analysed):
             signal.connect(self._show)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
     def _start(self) -> None:
-        self._link.start(Launch(self._session.model.path, self.port.value(), self.clock.currentData()))
+        self._connection.start(LaunchOptions(self._session.model.path, self.port.value(), self.clock.currentData()))
 
     def _attach(self) -> None:
-        self._link.attach(self.address.text(), self.token.text())
+        self._connection.attach(self.address.text(), self.token.text())
 
     def _show(self) -> None:
-        link, current = self._link, self._session.current
+        connection, current = self._connection, self._session.current
         if not (current and self.isVisible()):
             return
         self._about.setText(f"Runs {current.path.name} as saved, until this window closes.")
         for box in self._boxes:
-            box.setEnabled(not link.is_engaged)
-        self._progress.setText("Starting…" if link.process.is_running else "Attaching…")
+            box.setEnabled(not connection.is_active)
+        self._progress.setText("Starting…" if connection.process.is_running else "Attaching…")
         for part in (self._progress, self._cancel):
-            part.setVisible(link.is_engaged)
-        if link.trouble != self.refusal.text:
-            self.refusal.tell(link.trouble, Severity.ERROR, self._remedy())
+            part.setVisible(connection.is_active)
+        if connection.error_message != self.refusal.text:
+            self.refusal.tell(connection.error_message, Severity.ERROR, self._fix_choices())
         self._show_caution()
 
-    def _remedy(self) -> dict[str, Callable[[], object]]:
-        link, refusal = self._link, self._link.process.refusal
-        if not (link.launch and link.trouble and refusal and refusal.code in _REMEDIES):
+    def _fix_choices(self) -> dict[str, Callable[[], object]]:
+        connection, refusal = self._connection, self._connection.process.refusal
+        if not (connection.launch and connection.error_message and refusal and refusal.code in _FIXES):
             return {}
-        wording, options = _REMEDIES[refusal.code]
-        return {wording: partial(link.start, link.launch._replace(options=options))}
+        label, options = _FIXES[refusal.code]
+        return {label: partial(connection.start, connection.launch._replace(options=options))}
 
     def _show_caution(self) -> None:
         choices: dict[str, Callable[[], object]] = {}
@@ -112,27 +118,32 @@ class StartPage(QWidget):
         elif self._session.model.folder.modified:
             text, choices = "There are unsaved edits, which a service would not run.", {"Save": self._save}
         project = None if errors else self._session.snapshot.project
-        if (reach := _reach_of(project) if project else "") != self.reach.text:
-            self.reach.tell(reach, Severity.WARNING)
+        if (warning := _endpoint_warning(project) if project else "") != self.reach.text:
+            self.reach.tell(warning, Severity.WARNING)
         if text != self.caution.text:
             self.caution.tell(text, Severity.WARNING, choices)
 
 
-def _reach_of(project: Project) -> str:
-    """A simulation touches nothing outside, so it is easy to forget that a service does."""
+def _endpoint_warning(project: Project) -> str:
+    """Return a warning that names the real endpoints a service would use, or an empty string if there are none.
+
+    A simulation touches nothing outside, so it is easy to forget that a service does.
+    """
     effects = {
-        "take messages from": [each.endpoint for each in inbound_bindings(project) if not each.endpoint.kind.is_web],
-        "send to": [each.endpoint for each in outbound_bindings(project)],
+        "take messages from": [
+            binding.endpoint for binding in inbound_bindings(project) if not binding.endpoint.kind.is_web
+        ],
+        "send to": [binding.endpoint for binding in outbound_bindings(project)],
     }
-    told = [f"{deed} {_listed(endpoints)}" for deed, endpoints in effects.items() if endpoints]
-    return f"A service that you start talks to real endpoints. It will {', and '.join(told)}." if told else ""
+    phrases = [f"{action} {_listed(endpoints)}" for action, endpoints in effects.items() if endpoints]
+    return f"A service that you start talks to real endpoints. It will {', and '.join(phrases)}." if phrases else ""
 
 
 def _listed(endpoints: list[Endpoint]) -> str:
-    return shortened(", ".join(dict.fromkeys(map(_place, endpoints))), _LONGEST_LIST)
+    return shortened(", ".join(dict.fromkeys(map(_endpoint_text, endpoints))), _MAX_LIST_LENGTH)
 
 
-def _place(endpoint: Endpoint) -> str:
+def _endpoint_text(endpoint: Endpoint) -> str:
     server = f"the address in {endpoint.url_variable}" if endpoint.url_variable else endpoint.url
     return ", ".join(endpoint.recipients) or (f"{endpoint.destination} at {server}" if endpoint.destination else server)
 

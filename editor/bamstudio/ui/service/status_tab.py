@@ -1,4 +1,4 @@
-"""How the service is doing: its state, rates, queues, sources and bindings."""
+"""This module holds the Service mode's Status tab."""
 
 from collections.abc import Callable
 
@@ -58,13 +58,15 @@ _SOURCES: list[Column[tuple[str, SourceReport]]] = [
 
 
 class StatusTab(QWidget):
-    def __init__(self, link: ServiceConnection) -> None:
+    """The status tab shows the service's state, rates, queues, sources and bindings."""
+
+    def __init__(self, connection: ServiceConnection) -> None:
         super().__init__()
-        self._link = link
+        self._connection = connection
         self.values: dict[str, QLabel] = {}
         self.fates = TableView("Fates", "No event has come yet.", _FATES)
         self.sources = TableView("Sources", "The service collects from no file or table.", _SOURCES)
-        self.bindings = BindingsView(link)
+        self.bindings = BindingsView(connection)
         self._bindings_card = _card(self.bindings)
         grid = QGridLayout()
         grid.setSpacing(_GAP)
@@ -80,16 +82,16 @@ class StatusTab(QWidget):
         grid.setRowStretch(1, 1)
         self._grid = grid
         self.setLayout(grid)
-        link.changed.connect(self._show)
+        connection.changed.connect(self._show)
 
     def _show(self) -> None:
-        if status := self._link.status:
+        if status := self._connection.status:
             for facts in _GROUPS.values():
                 for name, fact in facts.items():
                     self.values[name].setText(readable(fact(status)))
-            if self._link.trouble:
+            if self._connection.error_message:
                 self.values["State"].setText("not answering")
-            self.fates.set_rows([each for each in status.events.items() if each[1]])
+            self.fates.set_rows([row for row in status.events.items() if row[1]])
             self.sources.set_rows(list(status.sources.items()))
             self._bindings_card.setVisible(bool(status.bindings))
             self._grid.setRowStretch(2, int(bool(status.bindings)))

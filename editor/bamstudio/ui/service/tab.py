@@ -1,4 +1,4 @@
-"""What the tabs of the Service mode have in common."""
+"""This module holds the base class of the Service mode's tabs that request their own data."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -7,23 +7,25 @@ from bamstudio.ui.service.connection import ServiceConnection
 
 
 class LiveTab(QWidget):
-    """It asks the service only while it is on show."""
+    """A live tab requests its data after each poll of the service, but only while it is visible."""
 
-    def __init__(self, link: ServiceConnection) -> None:
+    def __init__(self, connection: ServiceConnection) -> None:
         super().__init__()
-        self._link = link
-        link.polled.connect(self.refresh)
-        link.dropped.connect(self._forget)
+        self._connection = connection
+        connection.polled.connect(self.refresh)
+        connection.dropped.connect(self._clear)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        if self.isVisible() and self._link.is_ready:
-            self._ask()
+        if self.isVisible() and self._connection.is_ready:
+            self._request_data()
 
-    def _ask(self) -> None:
+    def _request_data(self) -> None:
+        """Request the data that the tab shows."""
         raise NotImplementedError
 
-    def _forget(self) -> None:
+    def _clear(self) -> None:
+        """Clear the tab, because the service is gone or runs another model."""
         raise NotImplementedError

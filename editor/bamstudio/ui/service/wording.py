@@ -1,4 +1,4 @@
-"""A service's instances and values in the names and types of its model."""
+"""This module formats a service's instances and values as text, using the names and types of its model."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +13,7 @@ from bamstudio.service.api import ContextOutline, InstanceRecord, ModelOutline, 
 
 
 def context_of(instance: InstanceRecord, outline: ModelOutline | None) -> ContextOutline:
+    """Return the outline of an instance's context, or a bare one named by its id if the model has no such context."""
     return (outline and outline.contexts.get(instance.context)) or ContextOutline(instance.context, [], {})
 
 
@@ -25,16 +26,17 @@ def title_of(instance: InstanceRecord, outline: ModelOutline | None) -> str:
 
 
 def values_text(values: dict[str, Any], context: ContextOutline) -> str:
+    """Return the values as a list of names and values on one line, leaving out the keys."""
     members = ((context.members.get(name) or ValueOutline(name, None), value) for name, value in values.items())
-    return ", ".join(f"{each.name}: {_value_text(each, value)}" for each, value in members if not each.is_key)
+    return ", ".join(f"{member.name}: {_value_text(member, value)}" for member, value in members if not member.is_key)
 
 
 def time_text(time: datetime | None) -> str:
     return f"{readable(time)} UTC" if time else "Not started"
 
 
-def hold_ups(status: StatusReport) -> Iterator[str]:
-    """What keeps messages from coming or going while the service itself is ready."""
+def delivery_problems(status: StatusReport) -> Iterator[str]:
+    """Yield a message for each binding or source that holds up messages while the service itself is ready."""
     for name, binding in status.bindings.items():
         if binding.state == "retrying":
             yield f"The binding {name} cannot get through."

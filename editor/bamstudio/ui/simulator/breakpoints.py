@@ -1,4 +1,4 @@
-"""What a playing simulation stops at."""
+"""This module holds the tab in which the user sets breakpoints."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QShowEvent
@@ -25,11 +25,13 @@ _EFFECTS = {
 
 
 class Breakpoints(QWidget):
+    """This panel lists what a playing simulation can stop at, with a checkbox for each, and takes new conditions."""
+
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
         self._snapshot: ProjectSnapshot | None = None
-        self._offered: list[Breakpoint] = []
+        self._listed: list[Breakpoint] = []
         self.setAccessibleName("Stop at")
         self.list = QListWidget()
         self.list.setAccessibleName("Breakpoints")
@@ -38,8 +40,8 @@ class Breakpoints(QWidget):
         self.condition = QLineEdit(placeholderText="Type a condition on the context above, and press Enter")
         self.condition.setAccessibleName("Breakpoint condition")
         self.condition.returnPressed.connect(self._add_condition)
-        self.complaints = ErrorLabel()
-        head = widgets.column(self.condition, self.complaints, margins=(8, 6, 8, 6))
+        self.error_label = ErrorLabel()
+        head = widgets.column(self.condition, self.error_label, margins=(8, 6, 8, 6))
         self.setLayout(widgets.column(widgets.panel(head, "page"), self.list, spacing=0))
         simulation.changed.connect(self._show)
 
@@ -52,21 +54,23 @@ class Breakpoints(QWidget):
         if not (snapshot and snapshot.project and self.isVisible()) or snapshot is self._snapshot:
             return
         self._snapshot = snapshot
-        offers = {each: (f"{each.condition} turns true", icons.icon("function")) for each in ticked if each.condition}
-        offers[Breakpoint()] = "An event or timer fails", icons.of_severity(Severity.ERROR)
-        for kind, deed in _EFFECTS.items():
-            offers |= {
-                Breakpoint(each.path): (f"{each.name} {deed}", icons.of_element(each))
-                for each in snapshot.project.model.of_kind(kind)
+        choices = {
+            point: (f"{point.condition} turns true", icons.icon("function")) for point in ticked if point.condition
+        }
+        choices[Breakpoint()] = "An event or timer fails", icons.of_severity(Severity.ERROR)
+        for kind, effect in _EFFECTS.items():
+            choices |= {
+                Breakpoint(element.path): (f"{element.name} {effect}", icons.of_element(element))
+                for element in snapshot.project.model.of_kind(kind)
             }
-        self._fill(offers)
+        self._fill(choices)
 
-    def _fill(self, offers: dict[Breakpoint, tuple[str, QIcon]]) -> None:
-        self._offered = list(offers)
+    def _fill(self, choices: dict[Breakpoint, tuple[str, QIcon]]) -> None:
+        self._listed = list(choices)
         with QSignalBlocker(self.list):
             self.list.clear()
-            for offer, (text, icon) in offers.items():
-                is_ticked = offer in self._simulation.breakpoints
+            for point, (text, icon) in choices.items():
+                is_ticked = point in self._simulation.breakpoints
                 QListWidgetItem(icon, text, self.list).setCheckState(
                     Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
                 )
@@ -74,22 +78,22 @@ class Breakpoints(QWidget):
     def _apply(self) -> None:
         states = (self.list.item(position).checkState() for position in range(self.list.count()))
         self._simulation.break_on(
-            [each for each, state in zip(self._offered, states, strict=True) if state is Qt.CheckState.Checked]
+            [point for point, state in zip(self._listed, states, strict=True) if state is Qt.CheckState.Checked]
         )
 
     def _add_condition(self) -> None:
         simulation, text = self._simulation, self.condition.text().strip()
         project = self._snapshot.project if self._snapshot else None
         contexts = project.model.of_kind(kinds.CONTEXT) if project else ()
-        context = next((each for each in contexts if each.id == simulation.view.context), None)
+        context = next((element for element in contexts if element.id == simulation.view.context), None)
         if not (text and project and context):
             return
         try:
             Inspection(Engine(project, EngineOptions(loads_agents=False)), context, text)
         except ExpressionError as error:
-            self.complaints.tell(str(error))
+            self.error_label.tell(str(error))
             return
-        self.complaints.hide()
+        self.error_label.hide()
         self.condition.clear()
         simulation.break_on([Breakpoint(context.path, text), *simulation.breakpoints])
         self._snapshot = None

@@ -1,4 +1,4 @@
-"""One value of several instances over time, with the alerts marked."""
+"""This module holds the simulator's Chart tab."""
 
 import math
 from typing import Any
@@ -22,12 +22,14 @@ from bamstudio.ui.kit.plot import Plot
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
-_LEAST_SECONDS_SHOWN = 60
-_LEAST_LEGEND_WIDTH = 220
-_KEY_CUT = Qt.TextElideMode.ElideMiddle  # Keys often differ only at their ends.
+_MIN_SECONDS_SHOWN = 60
+_MIN_LEGEND_WIDTH = 220
+_KEY_ELISION = Qt.TextElideMode.ElideMiddle  # Keys often differ only at their ends.
 
 
 class ValueChart(QWidget):
+    """The value chart plots one value of several instances over time, and marks the alerts."""
+
     changed = Signal()
 
     def __init__(self, simulation: Controller) -> None:
@@ -44,19 +46,19 @@ class ValueChart(QWidget):
         colour = icons.LOOKS[kinds.OUTBOUND].colour
         self.markers = pyqtgraph.ScatterPlotItem(symbol="t", size=11, pen=None, brush=colour, hoverable=True, tip=_tip)
         self._plot.addItem(self.markers)
-        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), ElidedLabel(cut=_KEY_CUT)) for _ in self.curves]
+        self._keys = [(widgets.label("\N{BLACK CIRCLE}"), ElidedLabel(cut=_KEY_ELISION)) for _ in self.curves]
         keys = widgets.row(*(part for key in self._keys for part in key), spacing=4)
         for _, name in self._keys:
             keys.setStretchFactor(name, 1)
         keys.addStretch(0)
         legend = widgets.panel(keys)
-        legend.setMinimumWidth(_LEAST_LEGEND_WIDTH)
+        legend.setMinimumWidth(_MIN_LEGEND_WIDTH)
         self.latest = widgets.label()
         self.latest.setMinimumWidth(1)
-        self._bell = widgets.label()
-        self._bell.setPixmap(icons.of_kind(kinds.OUTBOUND).pixmap(16))
+        self._alert_icon = widgets.label()
+        self._alert_icon.setPixmap(icons.of_kind(kinds.OUTBOUND).pixmap(16))
         head = widgets.row(self.picker, legend, spacing=12, margins=(8, 6, 8, 0))
-        foot = widgets.row(self._bell, self.latest, margins=(12, 0, 8, 6))
+        foot = widgets.row(self._alert_icon, self.latest, margins=(12, 0, 8, 6))
         head.setStretch(1, 1)
         foot.setStretch(1, 1)
         self.setLayout(widgets.column(widgets.panel(widgets.column(head, self._plot, foot, spacing=2), "page")))
@@ -64,12 +66,15 @@ class ValueChart(QWidget):
         theme.changed.connect(self._colour)
         simulation.updated.connect(self._show)
 
-    def offer(self, context: Element | None) -> None:
+    def set_context(self, context: Element | None) -> None:
+        """List the context's numbers and durations in the picker of the charted value."""
         self._quantities = {
-            each.id: each for each in (context.children if context else ()) if each.is_quantity and not each.is_hidden
+            member.id: member
+            for member in (context.children if context else ())
+            if member.is_quantity and not member.is_hidden
         }
-        pictures = {name: icons.of_element(each) for name, each in self._quantities.items()}
-        self.picker.offer({name: each.name for name, each in self._quantities.items()}, None, pictures)
+        pictures = {name: icons.of_element(member) for name, member in self._quantities.items()}
+        self.picker.offer({name: member.name for name, member in self._quantities.items()}, None, pictures)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -90,23 +95,24 @@ class ValueChart(QWidget):
             name.setVisible(line is not None)
             dot.setVisible(line is not None)
         self._frame(snapshot)
-        self._bell.setVisible(bool(snapshot.alerts))
+        self._alert_icon.setVisible(bool(snapshot.alerts))
         hint = "" if snapshot.lines else "The chosen value of the instances above is drawn here as the clock moves."
-        self.latest.setText(_in_words(snapshot.alerts[0]) if snapshot.alerts else hint)
+        self.latest.setText(_alert_text(snapshot.alerts[0]) if snapshot.alerts else hint)
 
     def _frame(self, snapshot: RunSnapshot) -> None:
+        """Fit the axes to the lines, and place the alert markers along the top."""
         values = [value for line in snapshot.lines for value in line.values if math.isfinite(value)]
         for side in ("left", "bottom"):
             self._plot.showAxis(side, bool(values))
         alerts = [alert for alert in snapshot.alerts if alert.time and values]
-        least, most = extent(values)
-        top = most + (most - least) * 0.08
+        low, high = extent(values)
+        top = high + (high - low) * 0.08
         times = [alert.time.timestamp() for alert in alerts if alert.time]
-        self.markers.setData(x=times, y=[top] * len(alerts), data=list(map(_in_words, alerts)))
+        self.markers.setData(x=times, y=[top] * len(alerts), data=list(map(_alert_text, alerts)))
         if values and snapshot.clock:
             start = min(line.times[0] for line in snapshot.lines if line.times)
-            end = max(snapshot.clock.timestamp(), start + _LEAST_SECONDS_SHOWN)
-            self._plot.setRange(xRange=(start, end), yRange=(least, top), padding=0.03)
+            end = max(snapshot.clock.timestamp(), start + _MIN_SECONDS_SHOWN)
+            self._plot.setRange(xRange=(start, end), yRange=(low, top), padding=0.03)
 
     def _colour(self) -> None:
         for position, (curve, (dot, _)) in enumerate(zip(self.curves, self._keys, strict=True)):
@@ -116,7 +122,7 @@ class ValueChart(QWidget):
             dot.setStyleSheet(f"color: {theme.series(position).name()}")
 
 
-def _in_words(alert: EventRow) -> str:
+def _alert_text(alert: EventRow) -> str:
     return " ".join(
         f"{readable(alert.time)} \N{MIDDLE DOT} {alert.type} \N{MIDDLE DOT} {readable_fields(alert.data)}".split()
     )

@@ -1,4 +1,4 @@
-"""The simulation's clock, and the controls that play it."""
+"""This module holds the toolbar that the Simulate and Dashboard modes share."""
 
 from datetime import timedelta
 
@@ -23,6 +23,8 @@ _SPEEDS = {
 
 
 class ClockBar(QToolBar):
+    """The clock bar shows the simulation's time, with the controls that play it, step it and set its speed."""
+
     def __init__(self, simulation: Controller, commands: Commands, *tools: QWidget) -> None:
         super().__init__(iconSize=QSize(20, 20))
         self._simulation = simulation

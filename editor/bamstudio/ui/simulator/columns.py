@@ -1,4 +1,4 @@
-"""The columns of the simulator's tables."""
+"""This module defines the columns of the simulator's tables."""
 
 from PySide6.QtGui import QIcon
 

@@ -1,4 +1,4 @@
-"""The window's side of a simulation: it passes inputs to the engine's process, and holds the latest snapshot."""
+"""This module connects the window to the process in which a simulation runs."""
 
 import time
 from collections.abc import Callable
@@ -30,17 +30,20 @@ from bamstudio.simulator.worker import SimulationProcess, WorkerLostError
 from bamstudio.ui.session import Session
 
 _POLL_MILLISECONDS = 10
-_SHORTEST_STRIDE_SECONDS = 0.08
-_LONGEST_STRIDE_SECONDS = 0.5
+_MIN_TICK_SECONDS = 0.08
+_MAX_TICK_SECONDS = 0.5
 _NO_SAMPLE = "The project has no file of events to play. In Simulate, use Send for one event or Random for many."
 
 
 class Controller(QObject):
+    """The controller passes inputs to the simulation's process, polls it, and holds the latest snapshot of the run."""
+
     changed = Signal()
-    """What can be done has changed: another model is loaded, or the clock plays or pauses."""
+    """This is emitted when the available actions change, as when a model is loaded or the clock plays or pauses."""
     updated = Signal()
+    """This is emitted when there is a new snapshot, error or notice to show."""
     stopped = Signal()
-    """At a breakpoint."""
+    """This is emitted when the run stops at a breakpoint."""
     saved = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -48,20 +51,20 @@ class Controller(QObject):
         self._session = session
         self.worker: SimulationProcess | None = None
         self.loaded: ProjectSnapshot | None = None
-        """The state of the model that runs."""
+        """This is the project snapshot that the simulation runs, which may be older than the text in the editor."""
         self.snapshot = RunSnapshot()
         self.complaint = self.notice = ""
-        self.setup = _usual_setup()
+        self.options = _default_options()
         self.lost_inputs: list[SimulatorInput] | None = None
-        """Those of a run whose process has died."""
+        """These are the inputs of a run whose process has died, kept so that they can be replayed."""
         self.speed: timedelta | None = timedelta(minutes=10)
-        """Of the clock in one second. None plays the rest of a file as fast as it can."""
+        """This is how far the clock moves in one real second. None plays the rest of a file as fast as it can."""
         self.is_playing = False
         self.view = SnapshotRequest()
         self.breakpoints: list[Breakpoint] = []
         self._inputs: list[SimulatorInput] = []
         self._played_to: MoveTo | None = None
-        """Stands among the inputs for all the strides of one stretch of playing."""
+        """This one input stands in `_inputs` for all the clock ticks of one uninterrupted period of playing."""
         self._played_at = 0.0
         self._plays_feed = False
         self._waits_for_trust = self._runs_once_trusted = self._was_stuck = False
@@ -87,7 +90,7 @@ class Controller(QObject):
 
     @property
     def is_stuck(self) -> bool:
-        """Only a project's own code can keep the process from answering for good."""
+        """Return whether the process seems to hang, which only a project's own Python code can cause."""
         return bool(self.worker and self.worker.is_overdue and self._session.has_python)
 
     def update_model(self) -> None:
@@ -97,7 +100,7 @@ class Controller(QObject):
         self._waits_for_trust = self._session.needs_trust
         if snapshot.can_run and not self._session.needs_trust and (self.loaded is None or self.is_out_of_date):
             self.loaded = snapshot
-            self._call(Simulation.load, snapshot.path, snapshot.sources, self.setup)
+            self._call(Simulation.load, snapshot.path, snapshot.sources, self.options)
             self._call(Simulation.break_on, self.breakpoints)
             self._probe()
         self.changed.emit()
@@ -120,11 +123,13 @@ class Controller(QObject):
         self._plays_feed = True
 
     def add(self, given: SimulatorInput) -> None:
+        """Pass an input to the simulation, and remember it in case the process dies."""
         self.complaint, self.notice, self.lost_inputs, self._played_to = "", "", None, None
         self._inputs.append(given)
         self._call(Simulation.add, given)
 
     def seek(self, position: int) -> None:
+        """Pause, and move the run to this position on its timeline."""
         self._set_playing(False)
         self.add(Seek(position))
 
@@ -140,9 +145,9 @@ class Controller(QObject):
         self.add(MoveToNext(only_timers))
 
     def set_reorder_delay(self, delay: timedelta | None) -> None:
-        if self.loaded and delay != self.setup.reorder_delay:
-            self.setup = replace(self.setup, reorder_delay=delay)
-            self._call(Simulation.load, self.loaded.path, self.loaded.sources, self.setup)
+        if self.loaded and delay != self.options.reorder_delay:
+            self.options = replace(self.options, reorder_delay=delay)
+            self._call(Simulation.load, self.loaded.path, self.loaded.sources, self.options)
 
     def break_on(self, breakpoints: list[Breakpoint]) -> None:
         self.breakpoints = breakpoints
@@ -157,13 +162,14 @@ class Controller(QObject):
         self._call(Simulation.save_report, path, replace(self.view, gadgets=tuple(gadgets)))
 
     def reset(self) -> None:
-        self.start_anew(replace(_usual_setup(), reorder_delay=self.setup.reorder_delay), [])
+        self.restart(replace(_default_options(), reorder_delay=self.options.reorder_delay), [])
 
-    def start_anew(self, setup: RunOptions, inputs: list[SimulatorInput]) -> None:
+    def restart(self, options: RunOptions, inputs: list[SimulatorInput]) -> None:
+        """Discard the current run, and start another with these options and inputs."""
         self._set_playing(False)
-        self.setup, self._inputs, self.complaint, self.notice = setup, [], "", ""
+        self.options, self._inputs, self.complaint, self.notice = options, [], "", ""
         self.watch(moment=None, question=None, chosen=())
-        self._call(Simulation.reset, setup)
+        self._call(Simulation.reset, options)
         for given in inputs:
             self.add(given)
         self.changed.emit()
@@ -181,10 +187,10 @@ class Controller(QObject):
     def replay_lost(self) -> None:
         inputs, self.lost_inputs = self.lost_inputs or [], None
         self.update_model()
-        self.start_anew(self.setup, inputs)
+        self.restart(self.options, inputs)
 
     def watch(self, **changes: Any) -> None:
-        """Change parts of the view."""
+        """Change which data the snapshots carry. The keywords are fields of `SnapshotRequest`."""
         self.view = replace(self.view, **changes)
         if self.worker:
             self.worker.watch(self.view)
@@ -222,9 +228,9 @@ class Controller(QObject):
             return
         try:
             if snapshot := worker.exchange():
-                self._take(snapshot)
-            if self.is_playing and worker.is_idle and time.monotonic() - self._played_at > _SHORTEST_STRIDE_SECONDS:
-                self._stride()
+                self._receive_snapshot(snapshot)
+            if self.is_playing and worker.is_idle and time.monotonic() - self._played_at > _MIN_TICK_SECONDS:
+                self._tick()
                 worker.exchange()
         except WorkerLostError:
             self.abandon()
@@ -238,7 +244,7 @@ class Controller(QObject):
         if self._runs_once_trusted:
             self.run()
 
-    def _take(self, snapshot: RunSnapshot) -> None:
+    def _receive_snapshot(self, snapshot: RunSnapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
         self.complaint = snapshot.complaint or self.complaint
         if self._played_to and snapshot.clock:
@@ -252,22 +258,24 @@ class Controller(QObject):
         if snapshot.notice:
             self.notice = snapshot.notice
             self.saved.emit()
-        if _possibilities(old) != _possibilities(snapshot):
+        if _action_state(old) != _action_state(snapshot):
             self.changed.emit()
         self.updated.emit()
 
-    def _stride(self) -> None:
+    def _tick(self) -> None:
+        """Advance the playing clock in proportion to the real time since the last tick."""
         before, self._played_at = self._played_at, time.monotonic()
         if self._played_to is None:
-            self._played_to = MoveTo(self.snapshot.clock or self.setup.start)
+            self._played_to = MoveTo(self.snapshot.clock or self.options.start)
             self._inputs.append(self._played_to)
-        length = (self.speed or timedelta(days=30)) * min(self._played_at - before, _LONGEST_STRIDE_SECONDS)
+        duration = (self.speed or timedelta(days=30)) * min(self._played_at - before, _MAX_TICK_SECONDS)
         if self.speed is None and self._plays_feed:
             self._call(Simulation.add, MoveTo(END_OF_TIME, stops_with_feed=True))
         else:
-            self._call(Simulation.add, AdvanceWithinFeed(length) if self._plays_feed else Advance(length))
+            self._call(Simulation.add, AdvanceWithinFeed(duration) if self._plays_feed else Advance(duration))
 
     def _probe(self) -> None:
+        """Ask for the live values of the selected element's expressions."""
         if self.loaded and (element := self._session.element) and (project := self._session.snapshot.project):
             self.watch(probes=probes_for(element.owner, project.analysis))
 
@@ -276,15 +284,16 @@ class Controller(QObject):
         self._waits_for_trust = self._runs_once_trusted = False
         if self.loaded and (current is None or current.path != self.loaded.path):
             self.close()
-            self.setup, self.breakpoints, self.lost_inputs = _usual_setup(), [], None
+            self.options, self.breakpoints, self.lost_inputs = _default_options(), [], None
             self.complaint = self.notice = ""
             self.changed.emit()
             self.updated.emit()
 
 
-def _usual_setup() -> RunOptions:
+def _default_options() -> RunOptions:
     return RunOptions(datetime.now(UTC).replace(second=0, microsecond=0))
 
 
-def _possibilities(snapshot: RunSnapshot) -> tuple[bool, ...]:
+def _action_state(snapshot: RunSnapshot) -> tuple[bool, ...]:
+    """Return the parts of a snapshot that decide which actions are enabled."""
     return snapshot.has_next, snapshot.has_timer, snapshot.is_busy, snapshot.position > 0, bool(snapshot.steps)

@@ -1,4 +1,4 @@
-"""The files that a simulation can play."""
+"""This module holds the simulator's File tab."""
 
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,8 @@ from bamstudio.ui.simulator.preview import PreviewDialog
 
 
 class FilePanel(ScrollPage):
+    """The file panel plays one of the project's sample files or any other log, and sets the reorder delay."""
+
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
@@ -27,16 +29,16 @@ class FilePanel(ScrollPage):
         self.delay.setAccessibleName("Reorder delay")
         self.delay.setToolTip(widgets.tooltip("Events keep the file's order, and are held this long, such as 5 min."))
         self.delay.editingFinished.connect(self._set_delay)
-        self._complaints = ErrorLabel()
+        self._error_label = ErrorLabel()
         note = widgets.label("A file's events arrive as the clock passes their times.", "help", wraps=True)
         other = widgets.row(widgets.button("Preview and play a file…", self._choose), None)
         delay = widgets.row(widgets.label("Reorder delay"), self.delay)
-        parts = note, self._samples, other, delay, self._complaints, None
+        parts = note, self._samples, other, delay, self._error_label, None
         self.put(widgets.panel(widgets.column(*parts, margins=(12, 10, 12, 8))))
         simulation.changed.connect(self._show)
 
     def _show(self) -> None:
-        snapshot, delay = self._simulation.loaded, self._simulation.setup.reorder_delay
+        snapshot, delay = self._simulation.loaded, self._simulation.options.reorder_delay
         self.setEnabled(snapshot is not None)
         if not self.delay.hasFocus():
             self.delay.setText(editable_length(delay))
@@ -52,9 +54,9 @@ class FilePanel(ScrollPage):
     def _set_delay(self) -> None:
         try:
             self._simulation.set_reorder_delay(typed_length(self.delay.text()) if self.delay.text().strip() else None)
-            self._complaints.hide()
+            self._error_label.hide()
         except InputError as error:
-            self._complaints.tell(f"{error} Write it like 5 min.")
+            self._error_label.tell(f"{error} Write it like 5 min.")
 
     def _choose(self) -> None:
         snapshot = self._simulation.loaded

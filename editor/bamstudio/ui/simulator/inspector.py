@@ -1,4 +1,4 @@
-"""The pane that explains: an instance's values, an event's steps, and the answer to a question."""
+"""This module holds the pane that explains a simulation's results."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -17,10 +17,12 @@ from bamstudio.ui.simulator.trace_list import TraceList
 from bamstudio.ui.simulator.values import ValueTree
 
 _BAR_MARGINS = (6, 4, 6, 4)
-_LEAST_WIDTH = 280
+_MIN_WIDTH = 280
 
 
 class Inspector(QWidget):
+    """The inspector shows an instance's values, the steps that an event caused, and the answer to a "why" question."""
+
     opened = Signal(Place)
 
     def __init__(self, simulation: Controller) -> None:
@@ -30,7 +32,7 @@ class Inspector(QWidget):
         self.values = ValueTree()
         self.steps = TraceList("Steps", has_links=False)
         self.failure = ErrorLabel()
-        """Why the chosen event failed, which its steps only come to at their end."""
+        """This label says why the chosen event failed, which the list of steps shows only at its end."""
         self.failure.setContentsMargins(*_BAR_MARGINS)
         self.answer = TraceList("Why", has_links=True)
         self.scratch = QLineEdit(placeholderText="Evaluate an expression")
@@ -47,7 +49,7 @@ class Inspector(QWidget):
         head = widgets.row(self.scratch, widgets.icon_button("close", "Close", self.hide), margins=_BAR_MARGINS)
         panes = Splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
         self.setLayout(widgets.column(head, panes, spacing=0))
-        self.setMinimumWidth(_LEAST_WIDTH)
+        self.setMinimumWidth(_MIN_WIDTH)
         self.values.asked.connect(self.ask)
         self.scratch.returnPressed.connect(self._evaluate)
         self.answer.itemClicked.connect(self._follow)
@@ -59,6 +61,7 @@ class Inspector(QWidget):
         self.hide()
 
     def ask(self, question: Question | None) -> None:
+        """Show the inspector, and request the answer to the question if there is one."""
         self.show()
         if question is not None:
             if self._questions[-1:] != [question]:
@@ -67,6 +70,7 @@ class Inspector(QWidget):
             self.tabs.setCurrentIndex(0)
 
     def show_moment(self, number: int) -> None:
+        """Show the steps of the event or timer with this number on the timeline."""
         self._simulation.watch(moment=number)
         self.tabs.setCurrentIndex(1)
         self.show()
@@ -98,8 +102,8 @@ class Inspector(QWidget):
         contexts = loaded.project.model.of_kind(kinds.CONTEXT) if loaded and loaded.project else []
         is_stepping = step and self.steps.isVisible() and snapshot.view.moment == snapshot.position - 1
         later = self.steps.remarks[self.steps.currentRow() + 1 :] if is_stepping else ()
-        earlier = {each.write[:2]: each.write[2] for each in reversed(later) if each.write}
-        self.values.show_instance(snapshot.focus, {each.id: each for each in contexts}, earlier)
+        earlier = {line.write[:2]: line.write[2] for line in reversed(later) if line.write}
+        self.values.show_instance(snapshot.focus, {context.id: context for context in contexts}, earlier)
         self.scratch.setEnabled(snapshot.focus is not None)
         self._back.setEnabled(len(self._questions) > 1)
         self._step.setEnabled(snapshot.position > 0)
@@ -111,10 +115,10 @@ class Inspector(QWidget):
             self.ask(Scratch(focus.number, self.scratch.text()))
 
     def _follow(self) -> None:
-        if remark := self.answer.current:
-            if remark.moment is not None and remark.question is None:
-                self.show_moment(remark.moment)
-            self.ask(remark.question)
+        if line := self.answer.current:
+            if line.moment is not None and line.question is None:
+                self.show_moment(line.moment)
+            self.ask(line.question)
 
     def _explain_step(self) -> None:
         self.ask(self.steps.current.question if self.steps.current else None)
@@ -126,7 +130,7 @@ class Inspector(QWidget):
 
     def _place(self) -> Place | None:
         loaded, listed = self._simulation.loaded, self.steps if self.tabs.currentIndex() else self.answer
-        addresses = (each.address for each in (listed.current, *listed.remarks) if each and each.address is not None)
+        addresses = (line.address for line in (listed.current, *listed.remarks) if line and line.address is not None)
         address = next(addresses, None)
         return Place.of(loaded.outlines[loaded.path].nearest(address).owner) if loaded and address is not None else None
 

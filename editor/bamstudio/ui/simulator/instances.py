@@ -1,4 +1,4 @@
-"""The instances of one context, with their values."""
+"""This module holds the simulator's table of instances."""
 
 from functools import partial
 from typing import Any
@@ -22,8 +22,10 @@ _NONE_YET = "No instances yet. Send an event that creates one, or play a file."
 
 
 class Instances(QWidget):
+    """This panel lists the instances of one context with their values, and lets the user search or end them."""
+
     changed = Signal()
-    """Another context, search or selection."""
+    """This is emitted when the context, the search text or the selection changes."""
     asked = Signal(object)
 
     def __init__(self, simulation: Controller) -> None:
@@ -31,7 +33,7 @@ class Instances(QWidget):
         self._simulation = simulation
         self._contexts: list[Element] = []
         self._members: list[Element | None] = []
-        """What each column shows."""
+        """This holds the element whose value each column shows, or None for the state and for inherited keys."""
         self.picker = Picker("Context", characters=16)
         self.picker.setMinimumWidth(110)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -55,15 +57,15 @@ class Instances(QWidget):
 
     @property
     def context(self) -> Element | None:
-        return next((each for each in self._contexts if each.id == self.picker.currentData()), None)
+        return next((context for context in self._contexts if context.id == self.picker.currentData()), None)
 
     def _show_contexts(self) -> None:
         snapshot = self._simulation.loaded
         contexts = snapshot.project.model.of_kind(kinds.CONTEXT) if snapshot and snapshot.project else []
         if contexts != self._contexts:
             self._contexts = contexts
-            pictures = {each.id: icons.of_element(each) for each in contexts}
-            self.picker.offer({each.id: each.name for each in contexts}, None, pictures)
+            pictures = {context.id: icons.of_element(context) for context in contexts}
+            self.picker.offer({context.id: context.name for context in contexts}, None, pictures)
             self._show_columns()
 
     def _show_columns(self) -> None:

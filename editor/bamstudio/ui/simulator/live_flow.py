@@ -1,4 +1,4 @@
-"""The flow of the watched context, with an instance's values and the path that an event took."""
+"""This module holds the simulator's Flow tab."""
 
 from bamstudio.expressions.display import readable
 from bamstudio.model import kinds
@@ -10,6 +10,8 @@ from bamstudio.ui.simulator.controller import Controller
 
 
 class LiveFlow(FlowView):
+    """The live flow draws the watched context, with an instance's values and the path that an event took."""
+
     def __init__(self, session: Session, simulation: Controller) -> None:
         super().__init__(session)
         self._simulation = simulation
@@ -20,7 +22,7 @@ class LiveFlow(FlowView):
     def centre(self) -> Element | None:
         project = self._session.snapshot.project if self._session.current else None
         contexts = project.model.of_kind(kinds.CONTEXT) if project else ()
-        return next((each for each in contexts if each.id == self._simulation.view.context), None)
+        return next((context for context in contexts if context.id == self._simulation.view.context), None)
 
     def _annotate(self, scene: FlowScene) -> None:
         snapshot, model = self._simulation.snapshot, scene.picture.project.model
@@ -29,5 +31,5 @@ class LiveFlow(FlowView):
             is_own = focus and context and focus.context == context.id and element.context is context
             node.note = readable(focus.values.get(element.id)) if focus and is_own else ""
             node.note_colour = "accent" if focus and element.id in focus.changed else "muted"
-        reached = (model.nearest(each.address) for each in snapshot.steps if each.address is not None)
-        scene.light_path({*(node for element in reached for node in (element, element.owner))})
+        reached = (model.nearest(step.address) for step in snapshot.steps if step.address is not None)
+        scene.highlight_path({*(node for element in reached for node in (element, element.owner))})

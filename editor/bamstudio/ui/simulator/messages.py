@@ -1,4 +1,4 @@
-"""Tries a binding's classifiers on a pasted message, and sends what comes of it."""
+"""This module holds the simulator's Message tab."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -23,20 +23,22 @@ from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 
 _PAUSE_MILLISECONDS = 150
-_MOST_EVENTS_SHOWN = 50
-_LONGEST_TEXT_SHOWN = 20_000
+_MAX_EVENTS_SHOWN = 50
+_MAX_TEXT_SHOWN = 20_000
 
 
 class MessagePanel(QWidget):
-    offered = Signal(bool)
-    """Whether the model that runs has an inbound binding."""
+    """The message panel runs a binding's classifiers on a pasted message, and sends the resulting events."""
+
+    availability_changed = Signal(bool)
+    """This is emitted when the running model changes, with whether it has an inbound binding."""
 
     def __init__(self, session: Session, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
         self._project: Project | None = None
         self.reading: ClassifiedMessage | None = None
-        """Of the text as it is now."""
+        """This is the classification of the current text, or None while there is none yet."""
         self._sends_when_read = False
         self.binding = Picker("Inbound binding")
         self.button = widgets.button("Send", self._send, "primary")
@@ -45,10 +47,10 @@ class MessagePanel(QWidget):
         self.result = widgets.code_box("Result", "Its events, and what the stylesheet gave, appear here.")
         self.result.setReadOnly(True)
         self.how = widgets.label(role="help", wraps=True)
-        self.complaints = ErrorLabel()
+        self.error_label = ErrorLabel()
         top = widgets.row(self.binding, self.button)
         top.setStretch(0, 1)
-        page = widgets.column(top, self.message, self.how, self.complaints, self.result, margins=(12, 10, 12, 8))
+        page = widgets.column(top, self.message, self.how, self.error_label, self.result, margins=(12, 10, 12, 8))
         page.setStretchFactor(self.message, 2)
         page.setStretchFactor(self.result, 3)
         self.setLayout(widgets.column(widgets.panel(page, "page")))
@@ -59,8 +61,8 @@ class MessagePanel(QWidget):
         keys.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         keys.setKeys([QKeySequence("Ctrl+Return"), QKeySequence("Ctrl+Enter")])
         keys.activated.connect(self._send)
-        self.message.textChanged.connect(self._outdate)
-        self.binding.activated.connect(self._outdate)
+        self.message.textChanged.connect(self._invalidate)
+        self.binding.activated.connect(self._invalidate)
         simulation.changed.connect(self._follow_model)
         session.closing.connect(self._pause.stop)
         session.closing.connect(self._background.close)
@@ -71,11 +73,11 @@ class MessagePanel(QWidget):
         if project is not self._project:
             self._project = project
             bindings = project.model.root.of_kind(INBOUND_BINDING) if project else []
-            self.binding.offer({each.id: each.name for each in bindings})
-            self.offered.emit(bool(bindings))
-            self._outdate()
+            self.binding.offer({binding.id: binding.name for binding in bindings})
+            self.availability_changed.emit(bool(bindings))
+            self._invalidate()
 
-    def _outdate(self) -> None:
+    def _invalidate(self) -> None:
         self.reading, self._sends_when_read = None, False
         self._background.cancel()
         self._pause.start()
@@ -83,45 +85,45 @@ class MessagePanel(QWidget):
     def _read(self) -> None:
         text = self.message.toPlainText()
         if self._project and self.binding.count() and text.strip():
-            self._background.start(partial(_reading, self._project, self.binding.currentData(), text), self._show)
+            self._background.start(partial(_classify, self._project, self.binding.currentData(), text), self._show)
         else:
             self._show(None)
 
-    def _show(self, reading: ClassifiedMessage | None) -> None:
-        self.reading = reading
-        self.how.setText(reading.how if reading else "")
-        self.how.setVisible(reading is not None)
-        self.complaints.tell(reading.problem if reading else "")
-        self.result.setPlainText("\n".join(_result_lines(reading)) if reading else "")
-        self.button.setEnabled(bool(reading and reading.events))
-        if self._sends_when_read and reading:
+    def _show(self, classified: ClassifiedMessage | None) -> None:
+        self.reading = classified
+        self.how.setText(classified.how if classified else "")
+        self.how.setVisible(classified is not None)
+        self.error_label.tell(classified.problem if classified else "")
+        self.result.setPlainText("\n".join(_result_lines(classified)) if classified else "")
+        self.button.setEnabled(bool(classified and classified.events))
+        if self._sends_when_read and classified:
             self._send()
 
     def _send(self) -> None:
-        """Just after a change, it waits for the reading of the new text."""
+        """Send the message's events. Just after a change, wait until the new text has been classified."""
         self._sends_when_read = self.reading is None
         if self._project and self.reading:
             for given in as_inputs(self._project, self.reading.events):
                 self._simulation.add(given)
 
 
-def _reading(project: Project, binding_id: str, text: str) -> ClassifiedMessage:
+def _classify(project: Project, binding_id: str, text: str) -> ClassifiedMessage:
     try:
         return read_message(project, binding_id, text, "pasted message")
     except InputError as error:
         return ClassifiedMessage("The message could not be read.", problem=error.message)
 
 
-def _result_lines(reading: ClassifiedMessage) -> Iterator[str]:
-    for event in reading.events[:_MOST_EVENTS_SHOWN]:
+def _result_lines(classified: ClassifiedMessage) -> Iterator[str]:
+    for event in classified.events[:_MAX_EVENTS_SHOWN]:
         yield from _event_lines(event)
-    if (rest := len(reading.events) - _MOST_EVENTS_SHOWN) > 0:
+    if (rest := len(classified.events) - _MAX_EVENTS_SHOWN) > 0:
         yield f"… and {counted(rest, 'other event')}"
-    if reading.transformed:
-        if reading.events:
+    if classified.transformed:
+        if classified.events:
             yield ""
         yield "The stylesheet gave:"
-        yield shortened(reading.transformed.rstrip(), _LONGEST_TEXT_SHOWN)
+        yield shortened(classified.transformed.rstrip(), _MAX_TEXT_SHOWN)
 
 
 def _event_lines(event: Event) -> Iterator[str]:

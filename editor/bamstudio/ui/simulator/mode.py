@@ -1,4 +1,4 @@
-"""The Simulate mode: events go in on the left, what the model makes of them is in the middle, and why on the right."""
+"""This module assembles the Simulate mode."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import TableView
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator import columns
-from bamstudio.ui.simulator.advancing import Advancing
+from bamstudio.ui.simulator.advance_bar import AdvanceBar
 from bamstudio.ui.simulator.breakpoints import Breakpoints
 from bamstudio.ui.simulator.chart import ValueChart
 from bamstudio.ui.simulator.clock_bar import ClockBar
@@ -28,7 +28,7 @@ from bamstudio.ui.simulator.live_flow import LiveFlow
 from bamstudio.ui.simulator.messages import MessagePanel
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.ui.simulator.save_test_dialog import SaveTestDialog
-from bamstudio.ui.simulator.sending import SendForm
+from bamstudio.ui.simulator.send_form import SendForm
 from bamstudio.ui.simulator.timeline import TimelineBar
 from bamstudio.ui.simulator.traffic import TrafficPanel
 
@@ -37,13 +37,15 @@ _NO_EDIT = "Edit the model, and what then comes out differently is listed here."
 
 
 class SimulateMode(QWidget):
+    """The Simulate mode has inputs on the left, the model's results in the middle and the inspector on the right."""
+
     def __init__(
         self, session: Session, simulation: Controller, commands: Commands, show_problems: Callable[[], None]
     ) -> None:
         super().__init__()
         self._session = session
         self._simulation = simulation
-        self.advancing = Advancing(simulation)
+        self.advancing = AdvanceBar(simulation)
         self.clock_bar = ClockBar(simulation, commands, self.advancing)
         self.timeline = TimelineBar(simulation, self.save_test)
         self.notice = RunNotice(session, simulation, show_problems)
@@ -78,12 +80,12 @@ class SimulateMode(QWidget):
             dialog.deleteLater()
 
     def open_test(self, result: ScenarioResult) -> None:
-        """Run it up to the step that fails, or to its end."""
+        """Replay a test in the simulator, up to the step that fails or else to its end."""
         snapshot = self._simulation.loaded
         if result.case and snapshot and snapshot.project:
-            case = with_messages_read(result.case, snapshot.project)
-            setup = RunOptions(start_of(case) or DEFAULT_START, case.reorder_delay, case.parameters)
-            self._simulation.start_anew(setup, list(inputs_for(case, (result.failure and result.failure.line) or 0)))
+            test = with_messages_read(result.case, snapshot.project)
+            options = RunOptions(start_of(test) or DEFAULT_START, test.reorder_delay, test.parameters)
+            self._simulation.restart(options, list(inputs_for(test, (result.failure and result.failure.line) or 0)))
             self._simulation.notice = f"{result.name}: {result.failure.message}" if result.failure else ""
 
     def _lay_out(self) -> None:
@@ -104,7 +106,7 @@ class SimulateMode(QWidget):
         left = self._left = Splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
         middle = Splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
         panes = Splitter("simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1)
-        for position in range(panes.count()):  # Or the middle alone would give way to the manual.
+        for position in range(panes.count()):  # Otherwise only the middle pane shrinks when the manual opens.
             panes.setStretchFactor(position, 1)
         layout = widgets.column(self.clock_bar, self.timeline, self.notice, panes, spacing=0)
         layout.setStretch(3, 1)
@@ -121,19 +123,21 @@ class SimulateMode(QWidget):
         self.deadlines.on_pick(lambda row: inspector.ask(WhyNotFired(row.instance, row.trigger_id)))
         simulation.stopped.connect(lambda: self._show_moment(simulation.snapshot.position - 1))
         simulation.updated.connect(self._show)
-        self.messages.offered.connect(partial(self.sources.setTabVisible, self.sources.indexOf(self.messages)))
+        self.messages.availability_changed.connect(
+            partial(self.sources.setTabVisible, self.sources.indexOf(self.messages))
+        )
         self.sources.currentChanged.connect(self._share_height)
         self._session.analysed.connect(self._follow_model)
 
     def _share_height(self) -> None:
-        """A message or a plan for traffic needs more room than one event, unless the user has chosen otherwise."""
+        """Give the Message and Random tabs more height than the others, unless the user has moved the splitter."""
         if not self._left.was_moved:
-            whole, usual = self._left.height(), self._left.usual_sizes[0]
-            height = whole * 2 // 3 if self.sources.currentWidget() in (self.messages, self.traffic) else usual
+            whole, default_height = self._left.height(), self._left.usual_sizes[0]
+            height = whole * 2 // 3 if self.sources.currentWidget() in (self.messages, self.traffic) else default_height
             self._left.setSizes([height, whole - height])
 
     def _show_moment(self, number: int) -> None:
-        self.instances.table.clearSelection()  # The values on show are then those of the instance that it reached.
+        self.instances.table.clearSelection()  # The inspector then shows the instance that the event reached.
         self.inspector.show_moment(number)
 
     def _follow_model(self) -> None:
@@ -142,7 +146,7 @@ class SimulateMode(QWidget):
 
     def _watch(self) -> None:
         instances = self.instances
-        self.chart.offer(instances.context)
+        self.chart.set_context(instances.context)
         self._simulation.watch(
             context=instances.picker.currentData() or "",
             search=instances.search.text().strip(),

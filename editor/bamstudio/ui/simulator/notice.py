@@ -1,4 +1,4 @@
-"""Says why a run is not what the user may expect, and what came of the last request."""
+"""This module holds the banner that reports on the simulation's state."""
 
 from collections.abc import Callable
 
@@ -14,6 +14,8 @@ _STUCK = "The simulation has not answered for some seconds. The model's Python c
 
 
 class RunNotice(Banner):
+    """The run notice says why a run is not what the user may expect, and what came of the last request."""
+
     def __init__(self, session: Session, simulation: Controller, show_problems: Callable[[], None]) -> None:
         super().__init__()
         self._session = session
@@ -25,8 +27,8 @@ class RunNotice(Banner):
         simulation = self._simulation
         errors = self._session.snapshot.errors if self._session.current else []
         if errors and not simulation.complaint:
-            outcome = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
-            message = f"The model has {counted(len(errors), 'error')}, so {outcome}."
+            consequence = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
+            message = f"The model has {counted(len(errors), 'error')}, so {consequence}."
             self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
         elif self._session.needs_trust:
             ask_for_trust(self, self._session)

@@ -1,4 +1,4 @@
-"""Shows how a file's first events are read, and lets a table's columns be mapped."""
+"""This module holds the dialog that previews a file before the simulator plays it."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -27,7 +27,7 @@ from bamstudio.ui.kit.table import Column, TableView
 
 _EVENTS_SHOWN = 50
 _TYPE, _TIME = " type", " time"
-"""The space keeps them apart from any field's name."""
+"""These picker keys mark the columns of an event's type and time. The space keeps them apart from any field's name."""
 _COLUMNS: list[Column[Event]] = [
     Column("Line", lambda event: event.line, 44),
     Column("Time", lambda event: event.time, 156),
@@ -37,11 +37,13 @@ _COLUMNS: list[Column[Event]] = [
 
 
 class PreviewDialog(QDialog):
+    """The preview dialog shows how a file's first events are read, and lets the user map a table's columns."""
+
     def __init__(self, parent: QWidget, file: Path, project: Project) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Play {file.name}")
         self._file, self._project = file, project
-        self.complaints = ErrorLabel()
+        self.error_label = ErrorLabel()
         self.events = TableView("First events", "No event could be read.", _COLUMNS)
         self.type = Picker("Event type", characters=20)
         self.time_format = QLineEdit(placeholderText="Usual spellings, or %d/%m/%Y %H:%M")
@@ -52,14 +54,14 @@ class PreviewDialog(QDialog):
             self._saved = saved_table_options(EventFile(file), saved_readings(project.model.path))
             self._header = tuple(table_header(EventFile(file), self._saved))
         except InputError as error:
-            self.complaints.tell(str(error))
+            self.error_label.tell(str(error))
         self.options = self._saved
         self.play_button = widgets.button("Play", self._play, "primary")
         note = widgets.label(f"The mapping is kept in {FILE_NAME}, for every table with these columns.", "help")
         note.setVisible(bool(self._header))
         middle = widgets.row(*[self._mapping()] if self._header else [], self.events, spacing=12)
-        ending = widgets.row(note, None, widgets.button("Cancel", self.reject), self.play_button)
-        self.setLayout(widgets.column(middle, self.complaints, ending, margins=(12, 12, 12, 12)))
+        buttons = widgets.row(note, None, widgets.button("Cancel", self.reject), self.play_button)
+        self.setLayout(widgets.column(middle, self.error_label, buttons, margins=(12, 12, 12, 12)))
         self.play_button.setDefault(True)
         self.resize(1000, 440)
         self._read()
@@ -103,14 +105,16 @@ class PreviewDialog(QDialog):
         try:
             if self.options.time_format:
                 checked_time_format(self.options.time_format)
-            reading = partial(read_events, EventFile(self._file, self._file.name), self.options, self._project.catalog)
-            with closing(reading()) as events:
+            open_events = partial(
+                read_events, EventFile(self._file, self._file.name), self.options, self._project.catalog
+            )
+            with closing(open_events()) as events:
                 self.events.set_rows(list(islice(events, _EVENTS_SHOWN)))
-            self.complaints.hide()
+            self.error_label.hide()
         except InputError as error:
             self.events.set_rows([])
             lacks_meanings = self._header and error.code in (ErrorCode.NO_HEADER, ErrorCode.NO_MAPPED_COLUMN)
-            self.complaints.tell(error.advice if lacks_meanings else str(error))
+            self.error_label.tell(error.advice if lacks_meanings else str(error))
         self.play_button.setEnabled(bool(self.events.rows))
 
     def _play(self) -> None:
@@ -118,6 +122,6 @@ class PreviewDialog(QDialog):
             if self._header and self.options != self._saved:
                 save_reading(self._project.model.path, SavedReading(self._header, self.options))
         except InputError as error:
-            self.complaints.tell(str(error))
+            self.error_label.tell(str(error))
         else:
             self.accept()

@@ -1,4 +1,4 @@
-"""Asks what a test that is made from the run should expect."""
+"""This module holds the dialog that saves a run as a test."""
 
 import re
 from typing import Any
@@ -17,11 +17,13 @@ from bamstudio.simulator.snapshot import InstanceRow, RunSnapshot
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.error_label import ErrorLabel
 
-_MOST_INSTANCES = 50
+_MAX_INSTANCES = 50
 _Check = Qt.CheckState
 
 
 class SaveTestDialog(QDialog):
+    """This dialog asks for a test's name, and which of the run's alerts, values and KPIs it should expect."""
+
     def __init__(self, parent: QWidget, model: Model, snapshot: RunSnapshot) -> None:
         super().__init__(parent)
         self.setWindowTitle("Save as a test")
@@ -35,15 +37,15 @@ class SaveTestDialog(QDialog):
         self.values.setAccessibleName("Values to expect")
         self.values.setHeaderLabels(["Expect these values", "Value"])
         self.values.setColumnWidth(0, 300)
-        self._kpi_ticks = self._offer_kpis(snapshot)
-        contexts = {each.id: each for each in model.of_kind(kinds.CONTEXT)}
-        for row in snapshot.instances[:_MOST_INSTANCES]:
-            self._offer(row, contexts[row.context], is_ticked=row is snapshot.instances[0])
-        self.complaints = ErrorLabel()
+        self._kpi_ticks = self._add_kpis(snapshot)
+        contexts = {context.id: context for context in model.of_kind(kinds.CONTEXT)}
+        for row in snapshot.instances[:_MAX_INSTANCES]:
+            self._add_instance(row, contexts[row.context], is_ticked=row is snapshot.instances[0])
+        self.error_label = ErrorLabel()
         save = widgets.button("Save", self._save, "primary")
         save.setDefault(True)
-        ending = widgets.row(None, widgets.button("Cancel", self.reject), save)
-        parts = widgets.row(widgets.label("Name"), self.name), self.alerts, self.values, self.complaints, ending
+        buttons = widgets.row(None, widgets.button("Cancel", self.reject), save)
+        parts = widgets.row(widgets.label("Name"), self.name), self.alerts, self.values, self.error_label, buttons
         self.setLayout(widgets.column(*parts, spacing=8, margins=(12, 12, 12, 12)))
         self.resize(560, 460)
 
@@ -60,14 +62,14 @@ class SaveTestDialog(QDialog):
             name, self._model.path.with_name(stem + SCENARIO_SUFFIX), self.alerts.isChecked(), values, kpis
         )
 
-    def _offer_kpis(self, snapshot: RunSnapshot) -> dict[str, QTreeWidgetItem]:
+    def _add_kpis(self, snapshot: RunSnapshot) -> dict[str, QTreeWidgetItem]:
         kpis = self._model.of_kind(kinds.KPI)
         return self._branch(["KPIs", ""], kpis, snapshot.kpis, is_ticked=True) if kpis else {}
 
-    def _offer(self, row: InstanceRow, context: Element, is_ticked: bool) -> None:
+    def _add_instance(self, row: InstanceRow, context: Element, is_ticked: bool) -> None:
         title = [f"{context.name} {', '.join(map(readable, row.key))}", row.state]
         items = self._branch(title, context.of_kind(*kinds.VALUES), row.values, is_ticked)
-        self._ticks += ((row.number, *each) for each in items.items())
+        self._ticks += ((row.number, *entry) for entry in items.items())
 
     def _branch(
         self, title: list[str], members: list[Element], values: dict[str, Any], is_ticked: bool
@@ -84,10 +86,10 @@ class SaveTestDialog(QDialog):
     def _save(self) -> None:
         options = self.options
         if not options.name:
-            self.complaints.tell("Give the test a name.")
+            self.error_label.tell("Give the test a name.")
         elif options.file.exists():
-            self.complaints.tell(f"{options.file.name} exists already. Choose another name.")
+            self.error_label.tell(f"{options.file.name} exists already. Choose another name.")
         elif not (options.expects_alerts or options.values or options.kpis):
-            self.complaints.tell("Tick something to expect.")
+            self.error_label.tell("Tick something to expect.")
         else:
             self.accept()

@@ -1,4 +1,4 @@
-"""A slider over all that has happened, which shows the state as it was."""
+"""This module holds the simulator's timeline."""
 
 from collections.abc import Callable
 
@@ -10,6 +10,8 @@ from bamstudio.ui.simulator.controller import Controller
 
 
 class TimelineBar(QWidget):
+    """The timeline bar has a slider over all that has happened in the run, which rewinds it to an earlier state."""
+
     def __init__(self, simulation: Controller, save_test: Callable[[], None]) -> None:
         super().__init__()
         self._simulation = simulation

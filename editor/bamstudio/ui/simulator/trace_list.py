@@ -1,4 +1,4 @@
-"""A list of the lines of a trace or of an answer."""
+"""This module holds the list widget of the inspector's Steps and Why tabs."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -16,8 +16,11 @@ from bamstudio.ui.kit.theme import bold_font, theme
 _ICON_AND_MARGINS = 36
 
 
-class _Wrapping(QStyledItemDelegate):
-    """Under a style sheet, Qt measures wrapped text as if the icon took no room, and then cuts off its last line."""
+class _WrappingDelegate(QStyledItemDelegate):
+    """This delegate measures the height of wrapped text, allowing for the icon.
+
+    Under a style sheet, Qt measures the text as if the icon took no room, and then cuts off its last line.
+    """
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         self.initStyleOption(option, index)
@@ -27,13 +30,15 @@ class _Wrapping(QStyledItemDelegate):
 
 
 class TraceList(QListWidget):
+    """A trace list shows the lines of an event's trace, or of the answer to a "why" question."""
+
     def __init__(self, name: str, has_links: bool) -> None:
         super().__init__()
         self._has_links = has_links
         self.remarks: Sequence[TraceLine] = ()
         self.setAccessibleName(name)
         self.setWordWrap(True)
-        self.setItemDelegate(_Wrapping(self))
+        self.setItemDelegate(_WrappingDelegate(self))
         self.setSpacing(2)
         self.setIconSize(QSize(16, 16))
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -46,28 +51,26 @@ class TraceList(QListWidget):
     def current(self) -> TraceLine | None:
         return self.remarks[self.currentRow()] if 0 <= self.currentRow() < len(self.remarks) else None
 
-    def set_lines(self, remarks: Sequence[TraceLine], model: Outline) -> None:
-        if remarks == self.remarks:
+    def set_lines(self, lines: Sequence[TraceLine], model: Outline) -> None:
+        if lines == self.remarks:
             return
-        self.remarks = remarks
+        self.remarks = lines
         self.clear()
-        for remark in remarks:
-            item = QListWidgetItem("\n".join(shortened(line, 300) for line in (remark.text, remark.detail) if line))
-            if remark.address is not None:
-                item.setIcon(icons.of_element(model.nearest(remark.address).owner))
-            elif remark.moment is not None:
+        for line in lines:
+            item = QListWidgetItem("\n".join(shortened(text, 300) for text in (line.text, line.detail) if text))
+            if line.address is not None:
+                item.setIcon(icons.of_element(model.nearest(line.address).owner))
+            elif line.moment is not None:
                 item.setIcon(icons.icon("clock-outline"))
                 item.setFont(bold_font())
-            if self._is_link(remark):
-                item.setToolTip(
-                    widgets.tooltip("Click to go further back" if remark.question else "Click for its steps")
-                )
+            if self._is_link(line):
+                item.setToolTip(widgets.tooltip("Click to go further back" if line.question else "Click for its steps"))
             self.addItem(item)
         self._colour()
 
-    def _is_link(self, remark: TraceLine) -> bool:
-        return self._has_links and (remark.question is not None or remark.moment is not None)
+    def _is_link(self, line: TraceLine) -> bool:
+        return self._has_links and (line.question is not None or line.moment is not None)
 
     def _colour(self) -> None:
-        for position, remark in enumerate(self.remarks):
-            self.item(position).setForeground(theme.colour("accent" if self._is_link(remark) else "text"))
+        for position, line in enumerate(self.remarks):
+            self.item(position).setForeground(theme.colour("accent" if self._is_link(line) else "text"))

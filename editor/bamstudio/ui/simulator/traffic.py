@@ -1,4 +1,4 @@
-"""The plan for random events, as a form."""
+"""This module holds the simulator's Random tab."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,6 +23,8 @@ _VALUES_HELP = "A value is a range (1..100), a list (a, b, c), key, time or coun
 
 
 class TrafficPanel(QWidget):
+    """The traffic panel is a form that edits the plan for random events, and plays the events that it generates."""
+
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
@@ -30,10 +32,10 @@ class TrafficPanel(QWidget):
         self._traffic = Traffic([])
         self._is_edited = False
         self.numbers: dict[str, QSpinBox] = {}
-        self.complaints = ErrorLabel()
+        self.error_label = ErrorLabel()
         self.button = widgets.button("Generate and play", self._play, "primary")
         self._page = ScrollPage()
-        head = widgets.column(widgets.row(self.button, None), self.complaints, margins=(12, 10, 12, 8))
+        head = widgets.column(widgets.row(self.button, None), self.error_label, margins=(12, 10, 12, 8))
         self.setLayout(widgets.column(widgets.panel(head, "page"), self._page, spacing=0))
         simulation.changed.connect(self._show)
 
@@ -50,10 +52,10 @@ class TrafficPanel(QWidget):
             return  # What the user has typed outlives an edit of the model.
         try:
             self._traffic = traffic_for(snapshot.project.analysis)
-            self.complaints.hide()
+            self.error_label.hide()
         except InputError as error:
             self._traffic = Traffic([])
-            self.complaints.tell(str(error))
+            self.error_label.tell(str(error))
         self.button.setEnabled(bool(self._traffic.steps))
         self._is_edited = False
         self._page.put(widgets.panel(self._form(self._traffic)))
@@ -84,14 +86,14 @@ class TrafficPanel(QWidget):
                 rows.addRow(widgets.label(shortened(name, 20)), line)
         return rows
 
-    def _number(self, holder: object, name: str, allowed: range, label: str) -> QSpinBox:
-        box = QSpinBox(minimum=allowed.start, maximum=allowed[-1], value=getattr(holder, name))
+    def _number(self, target: object, name: str, allowed: range, label: str) -> QSpinBox:
+        box = QSpinBox(minimum=allowed.start, maximum=allowed[-1], value=getattr(target, name))
         box.setAccessibleName(label)
-        box.valueChanged.connect(partial(self._set, holder, name))
+        box.valueChanged.connect(partial(self._set, target, name))
         return box
 
-    def _set(self, holder: object, name: str, value: object) -> None:
-        setattr(holder, name, value)
+    def _set(self, target: object, name: str, value: object) -> None:
+        setattr(target, name, value)
         self._is_edited = True
 
     def _set_value(self, step: TrafficStep, name: str, text: str) -> None:
@@ -102,12 +104,12 @@ class TrafficPanel(QWidget):
         assert self._snapshot.project
         try:
             traffic = replace(self._traffic, disorder=typed_length(self._disorder.text()))
-            next(generate(traffic, self._snapshot.project.analysis, self._simulation.setup.start))
+            next(generate(traffic, self._snapshot.project.analysis, self._simulation.options.start))
             if self._is_edited or traffic != self._traffic:
                 save_traffic(self._snapshot.path, traffic)
                 self._is_edited = False
         except InputError as error:
-            self.complaints.tell(str(error))
+            self.error_label.tell(str(error))
         else:
-            self.complaints.hide()
+            self.error_label.hide()
             self._simulation.play(Generate(traffic))

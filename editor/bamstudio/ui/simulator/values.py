@@ -1,4 +1,4 @@
-"""One instance as a tree: its values, its triggers and its descendants."""
+"""This module holds the inspector's tree of values."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ from bamstudio.ui.kit.theme import bold_font, theme
 
 
 class _Line(NamedTuple):
+    """A line is one row of the tree: an element of an instance, with the index of its parent row."""
+
     instance: InstanceRow
     element: Element
     parent: int | None
@@ -27,6 +29,8 @@ class _Line(NamedTuple):
 
 
 class ValueTree(QTreeWidget):
+    """The value tree shows one instance with its values, triggers and descendants. A click on a row asks why."""
+
     asked = Signal(object)
 
     def __init__(self) -> None:
@@ -43,11 +47,11 @@ class ValueTree(QTreeWidget):
     def show_instance(
         self, instance: InstanceRow | None, contexts: Mapping[str, Element], earlier: Mapping[tuple[int, str], Any]
     ) -> None:
-        """`earlier` has the values that stand instead, in the middle of a cascade."""
+        """Show an instance. While the user steps through an event, `earlier` has the values to show instead."""
         lines: list[_Line] = []
         if instance and instance.context in contexts:
             _add_lines(lines, instance, contexts, None)
-        if [each.identity for each in lines] != [each.identity for each in self._lines]:
+        if [line.identity for line in lines] != [line.identity for line in self._lines]:
             self._build(lines)
         self._lines = lines
         for item, (row, element, _) in zip(self.rows, lines, strict=True):
@@ -77,7 +81,9 @@ class ValueTree(QTreeWidget):
 def _add_lines(lines: list[_Line], row: InstanceRow, contexts: Mapping[str, Element], parent: int | None) -> None:
     context, position = contexts[row.context], len(lines)
     lines.append(_Line(row, context, parent))
-    lines += (_Line(row, each, position) for each in (*context.of_kind(*kinds.VALUES), *context.of_kind(kinds.TRIGGER)))
+    lines += (
+        _Line(row, member, position) for member in (*context.of_kind(*kinds.VALUES), *context.of_kind(kinds.TRIGGER))
+    )
     for child in row.children:
         if child.context in contexts:
             _add_lines(lines, child, contexts, position)

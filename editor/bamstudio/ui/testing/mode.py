@@ -1,4 +1,4 @@
-"""The Tests mode: the model's tests on the left, and the chosen one's steps and differences on the right."""
+"""This module assembles the Tests mode."""
 
 from collections.abc import Callable
 from functools import partial
@@ -43,6 +43,8 @@ _MISSED: list[Column[tuple[Element, str]]] = [
 
 
 class TestsMode(QWidget):
+    """The Tests mode lists the model's tests on the left, and the chosen one's steps and differences on the right."""
+
     def __init__(self, session: Session, open_in_simulator: Callable[[ScenarioResult], None]) -> None:
         super().__init__()
         self._session = session
@@ -84,12 +86,12 @@ class TestsMode(QWidget):
         self._show_chosen()
 
     def run(self) -> None:
-        """On the texts as they are in the window, saved or not."""
+        """Run all tests in the background, on the texts as they are in the window, saved or not."""
         self._session.catch_up()
         snapshot = self._tested = self._session.snapshot
         if snapshot.can_run and not self._session.needs_trust:
             self.summary.setText("Running…")
-            self._background.start(partial(_run_all, snapshot), partial(self._take, snapshot))
+            self._background.start(partial(_run_all, snapshot), partial(self._show_results, snapshot))
         else:
             self._background.cancel()
             self.summary.setText("" if snapshot.can_run else "The model has errors, so its tests cannot run.")
@@ -106,9 +108,9 @@ class TestsMode(QWidget):
         if self.isVisible() and self._session.current and self._tested is not self._session.snapshot:
             self.run()
 
-    def _take(self, snapshot: ProjectSnapshot, outcome: tuple[list[ScenarioResult], Coverage]) -> None:
-        results, coverage = outcome
-        failed, total = [each for each in results if each.failure], len(coverage.possible)
+    def _show_results(self, snapshot: ProjectSnapshot, suite_result: tuple[list[ScenarioResult], Coverage]) -> None:
+        results, coverage = suite_result
+        failed, total = [result for result in results if result.failure], len(coverage.possible)
         covered = f"{total - len(coverage.missed):,} of {counted(total, 'outcome')} covered"
         self.summary.setText(f"{len(results) - len(failed):,} passed, {len(failed):,} failed. {covered}.")
         self.results.when_empty, self.missed.when_empty = _NO_TESTS, "No outcome is left uncovered."

@@ -1,4 +1,4 @@
-"""Moves the simulation's clock by a length, or to a time."""
+"""This module holds the controls that advance the simulation's clock."""
 
 from datetime import timedelta
 from functools import partial
@@ -13,17 +13,19 @@ from bamstudio.ui.kit.time_input import typed_move
 from bamstudio.ui.simulator.controller import Controller
 
 _STEPS = (timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
-_LENGTH_OR_TIME = "Write a length, such as 35 min or PT35M, or a time, such as 14:30 or 2026-03-29 14:30."
+_DURATION_OR_TIME = "Write a length, such as 35 min or PT35M, or a time, such as 14:30 or 2026-03-29 14:30."
 
 
-class Advancing(QWidget):
+class AdvanceBar(QWidget):
+    """The advance bar has buttons and a field that move the simulation's clock by a duration, or to a time."""
+
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
         steps = [widgets.button(f"+{readable(step)}", partial(simulation.add, Advance(step))) for step in _STEPS]
         self.line = QLineEdit(placeholderText="Advance by 35 min, or to 14:30")
         self.line.setAccessibleName("Advance the clock")
-        self.line.setToolTip(widgets.tooltip(_LENGTH_OR_TIME))
+        self.line.setToolTip(widgets.tooltip(_DURATION_OR_TIME))
         self.line.setMaximumWidth(230)
         self.line.returnPressed.connect(self._advance)
         self.setLayout(widgets.row(*steps, self.line, spacing=4))
@@ -33,8 +35,8 @@ class Advancing(QWidget):
     def _advance(self) -> None:
         simulation = self._simulation
         try:
-            simulation.add(typed_move(self.line.text(), simulation.snapshot.clock or simulation.setup.start))
+            simulation.add(typed_move(self.line.text(), simulation.snapshot.clock or simulation.options.start))
         except InputError as error:
-            simulation.complaint = f"{error} {_LENGTH_OR_TIME}"
+            simulation.complaint = f"{error} {_DURATION_OR_TIME}"
             simulation.updated.emit()
         self.line.selectAll()

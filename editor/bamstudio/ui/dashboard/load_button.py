@@ -1,4 +1,4 @@
-"""Plays a log on the dashboard. A run gives way to it only once the whole file has proved fit."""
+"""This module loads a log into the simulation from the dashboard."""
 
 from functools import partial
 from pathlib import Path
@@ -26,18 +26,23 @@ _RUN_IS_KEPT = "The run is as it was."
 
 
 class LoadButton(QPushButton):
+    """The load button plays a log, added to the current run or in its place.
+
+    A run is replaced only after the whole file has been checked.
+    """
+
     def __init__(self, session: Session, simulation: Controller) -> None:
         super().__init__("Load a log")
         self._session = session
         self._simulation = simulation
         self._background = Background(self)
         self.banner = Banner(can_be_closed=True)
-        """For its holder to place."""
-        ways = QMenu(self)
-        ways.addAction("In place of this run…", partial(self._choose, replaces=True))
-        ways.addAction("Added to this run…", partial(self._choose, replaces=False))
-        self.setMenu(ways)
-        session.switched.connect(self._give_up)
+        """This banner reports on the check of the log. The button's owner puts it in a layout."""
+        menu = QMenu(self)
+        menu.addAction("In place of this run…", partial(self._choose, replaces=True))
+        menu.addAction("Added to this run…", partial(self._choose, replaces=False))
+        self.setMenu(menu)
+        session.switched.connect(self._cancel)
         session.closing.connect(self._background.close)
 
     def _choose(self, replaces: bool) -> None:
@@ -45,19 +50,19 @@ class LoadButton(QPushButton):
         loaded, snapshot = self._simulation.loaded, self._simulation.snapshot
         if not (log and loaded and loaded.project):
             return
-        self._give_up()
+        self._cancel()
         if replaces and (snapshot.moment_count or snapshot.waiting_count):
-            self.banner.tell(f"Reading {log.name}…", Severity.NOTICE, {"Cancel": self._give_up})
-            self._background.start(partial(_examined, log, loaded.project), partial(self._decide, log))
+            self.banner.tell(f"Reading {log.name}…", Severity.NOTICE, {"Cancel": self._cancel})
+            self._background.start(partial(_warning_or_error, log, loaded.project), partial(self._finish_check, log))
         else:
             self._play(log, replaces)
 
-    def _decide(self, log: Path, doubt: str | InputError) -> None:
+    def _finish_check(self, log: Path, problem: str | InputError) -> None:
         play = partial(self._play, log, replaces=True)
-        if isinstance(doubt, InputError):
-            self.banner.tell(f"{doubt} {_RUN_IS_KEPT}")
-        elif doubt:
-            self.banner.tell(f"{doubt} {_RUN_IS_KEPT}", Severity.WARNING, {"Load it anyway": play})
+        if isinstance(problem, InputError):
+            self.banner.tell(f"{problem} {_RUN_IS_KEPT}")
+        elif problem:
+            self.banner.tell(f"{problem} {_RUN_IS_KEPT}", Severity.WARNING, {"Load it anyway": play})
         else:
             self.banner.hide()
             play()
@@ -68,29 +73,32 @@ class LoadButton(QPushButton):
         self._simulation.set_speed(None)
         self._simulation.play(Feed(log))
 
-    def _give_up(self) -> None:
+    def _cancel(self) -> None:
         self._background.cancel()
         self.banner.hide()
 
 
-def _examined(log: Path, project: Project) -> str | InputError:
+def _warning_or_error(log: Path, project: Project) -> str | InputError:
     try:
-        return _doubt_about(log, project)
+        return _check_log(log, project)
     except InputError as error:
         return error
 
 
-def _doubt_about(log: Path, project: Project) -> str:
-    """Blank for a sound log. Raises `InputError` for one that the simulator would refuse."""
-    options, taken = with_saved_readings(ReadOptions(), project.model.path), sendable_events(project.analysis)
-    count, is_taken, first_problem = 0, False, ""
+def _check_log(log: Path, project: Project) -> str:
+    """Read the whole log and return a warning about it, or an empty string if it is sound.
+
+    Raise `InputError` for a log that the simulator would refuse.
+    """
+    options, accepted_types = with_saved_readings(ReadOptions(), project.model.path), sendable_events(project.analysis)
+    count, is_accepted, first_problem = 0, False, ""
     for count, event in enumerate(read_events(EventFile(log, log.name), options, project.catalog), 1):
         checkpoint()
         if count > limits.SIMULATION_MOMENTS:
             raise InputError(f"This is over the simulator's limit of {limits.SIMULATION_MOMENTS:,} events.", log.name)
         if event.problem and not first_problem:
             first_problem = f"Not every event can be read. {event.source}: {event.problem.removesuffix('.')}."
-        is_taken |= event.type in taken or event.xml is not None
+        is_accepted |= event.type in accepted_types or event.xml is not None
     if not count:
         raise InputError("This file holds no events.", log.name)
-    return first_problem or ("" if is_taken else f"The model takes none of the types of event in {log.name}.")
+    return first_problem or ("" if is_accepted else f"The model takes none of the types of event in {log.name}.")

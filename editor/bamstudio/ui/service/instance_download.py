@@ -1,4 +1,4 @@
-"""Fetches the events of one instance into files, and works out how the simulator is to replay them."""
+"""This module downloads the events of one instance from a service, for the simulator to replay."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,45 +15,54 @@ from bamstudio.ui.service.client import Client, Request
 _PURPOSE = "pull"
 
 
-class Pulled(NamedTuple):
+class DownloadedInstance(NamedTuple):
+    """A downloaded instance holds the simulator inputs that replay one of the service's instances."""
+
     history: InstanceHistory
-    """With only the last step."""
+    """This is the instance's history, cut down to its last step."""
     event_count: int
     inputs: list[SimulatorInput]
 
 
-class Pull:
+class InstanceDownload:
+    """An instance download fetches an instance's events into files, and builds the inputs that replay them."""
+
     def __init__(
-        self, client: Client, number: int, folder: Path, take: Callable[[Pulled], None], refused: Callable[[str], None]
+        self,
+        client: Client,
+        number: int,
+        folder: Path,
+        on_result: Callable[[DownloadedInstance], None],
+        on_error: Callable[[str], None],
     ) -> None:
         self._client = client
         self._path = f"/instances/{number}"
         self._stem = folder / f"instance-{number}"
         self._files: dict[Path, list[str]] = {}
-        self._take = take
-        self._refused = refused
+        self._on_result = on_result
+        self._on_error = on_error
 
     def start(self) -> None:
         self._client.cancel(_PURPOSE)
-        self._ask_for_page(0)
+        self._request_page(0)
 
-    def _ask_for_page(self, after: int) -> None:
+    def _request_page(self, after: int) -> None:
         request = Request(f"{self._path}/events", {"limit": limits.PAGE_ROWS, "after": after})
-        self._client.ask(_PURPOSE, request, reader(Events), self._take_page, self._refused)
+        self._client.ask(_PURPOSE, request, reader(Events), self._receive_page, self._on_error)
 
-    def _take_page(self, page: Events) -> None:
+    def _receive_page(self, page: Events) -> None:
         for event in page.items:
             self._keep(event)
         if page.next is not None:
-            self._ask_for_page(page.next)
+            self._request_page(page.next)
         elif self._files:
             request = Request(f"{self._path}/history", {"limit": 1, "order": "newest"})
-            self._client.ask(_PURPOSE, request, reader(InstanceHistory), self._finish, self._refused)
+            self._client.ask(_PURPOSE, request, reader(InstanceHistory), self._finish, self._on_error)
         else:
-            self._refused("The events of this instance have been purged from the store.")
+            self._on_error("The events of this instance have been purged from the store.")
 
     def _keep(self, event: dict[str, Any]) -> None:
-        """An XML event is replayed as XML, since a model may read any part of it."""
+        """Add an event to the lines of its file. An XML event stays XML, since a model may read any part of it."""
         suffix, text = (".xml", str(event["xml"])) if event.get("xml") else (".jsonl", json_text(event))
         self._files.setdefault(self._stem.with_suffix(suffix), []).append(f"{text}\n")
 
@@ -62,12 +71,12 @@ class Pull:
             for file, events in self._files.items():
                 file.write_text("".join(events), "utf-8")
         except OSError as error:
-            self._refused(f"The events cannot be written to a temporary file: {error.strerror}.")
+            self._on_error(f"The events cannot be written to a temporary file: {error.strerror}.")
             return
         inputs: list[SimulatorInput] = [*map(Feed, self._files), MoveTo(END_OF_TIME, stops_with_feed=True)]
         for last in history.items:
-            if last.event is None:  # A timer or a person had the last word.
+            if last.event is None:  # The last step came from a timer or a person, not from an event.
                 inputs.append(MoveTo(last.time))
             if last.is_by_hand:
                 inputs.append(End(history.instance.context, history.instance.key))
-        self._take(Pulled(history, sum(map(len, self._files.values())), inputs))
+        self._on_result(DownloadedInstance(history, sum(map(len, self._files.values())), inputs))

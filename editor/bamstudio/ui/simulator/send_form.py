@@ -1,4 +1,4 @@
-"""A form that sends one event."""
+"""This module holds the simulator's Send tab."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,15 +25,17 @@ _MARGINS = (12, 10, 12, 8)
 
 
 class SendForm(QWidget):
+    """The send form has an input for each field of the chosen event type, and sends one event to the simulation."""
+
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
         self._events: dict[str, list[EventField]] = {}
         self._keys: dict[tuple[str, str], str] = {}
         self._filtered: dict[tuple[str, str], list[str]] = {}
-        self._awaits_outcome = False
+        self._awaits_result = False
         self._typed: dict[str, str] = {}
-        """By field name, so that a key typed for one type of event is there for the next."""
+        """This maps field names to typed text, so that a key typed for one type of event is there for the next."""
         self.inputs: dict[str, QLineEdit] = {}
         self.type = Picker("Event type")
         self.type.activated.connect(self._build)
@@ -45,7 +47,7 @@ class SendForm(QWidget):
         head = widgets.panel(widgets.column(top, self.complaints, margins=_MARGINS), "page")
         self.setLayout(widgets.column(head, self._page, spacing=0))
         simulation.changed.connect(self._show)
-        simulation.updated.connect(self._tell_outcome)
+        simulation.updated.connect(self._show_result)
 
     def _show(self) -> None:
         snapshot = self._simulation.loaded
@@ -65,15 +67,15 @@ class SendForm(QWidget):
         self.inputs = {}
         for field in self._events.get(self.type.currentData(), []):
             example = lexical.EXAMPLES.get(field.type)
-            asked = self._filtered.get((self.type.currentData(), field.label), [])
-            hint = field.default or ", ".join(asked) or (f"{field.type}: {example}" if example else field.type)
+            filter_values = self._filtered.get((self.type.currentData(), field.label), [])
+            hint = field.default or ", ".join(filter_values) or (f"{field.type}: {example}" if example else field.type)
             line = self.inputs[field.label] = QLineEdit(self._typed.get(field.label, ""), placeholderText=hint)
             line.setAccessibleName(field.label)
             line.textChanged.connect(partial(self._typed.__setitem__, field.label))
             if key := self._keys.get((self.type.currentData(), field.label)):
                 _add_choices(line, "Keys of the active instances", partial(self._active_keys, key))
-            elif asked:
-                _add_choices(line, "Values that the model's filters ask for", asked.copy)
+            elif filter_values:
+                _add_choices(line, "Values that the model's filters ask for", filter_values.copy)
             line.returnPressed.connect(self._send)
             rows.addRow(widgets.label(shortened(field.label, 36)), line)
         self.complaints.hide()
@@ -83,13 +85,13 @@ class SendForm(QWidget):
         return list(map(lexical.to_output, self._simulation.snapshot.keys.get(key, [])))
 
     def _send(self) -> None:
-        self._awaits_outcome = False
+        self._awaits_result = False
         event = Event(self.type.currentData(), None, {})
         for field in self._events[self.type.currentData()]:
             line = self.inputs[field.label]
             try:
                 if line.text():
-                    # Whatever its place in XML, a model also finds a field among the data.
+                    # The model also finds a field in the event's data, even one that is declared with a place in XML.
                     EventField(field.steps, field.type).write(event, convert(field.type, line.text()))
             except EvaluationError as error:
                 self.complaints.tell(f"In {field.label}, {error}.")
@@ -98,16 +100,16 @@ class SendForm(QWidget):
                 return
         self.complaints.hide()
         self._simulation.add(Send(self.type.currentData(), event.data))
-        self._awaits_outcome = True
+        self._awaits_result = True
 
-    def _tell_outcome(self) -> None:
-        """A failure is shown until the run goes on, is reset, or is replayed on a mended model."""
-        if not (self._awaits_outcome and self._simulation.is_idle):
+    def _show_result(self) -> None:
+        """Show why the sent event failed, until the run goes on, is reset, or is replayed on a fixed model."""
+        if not (self._awaits_result and self._simulation.is_idle):
             return
         snapshot = self._simulation.snapshot
         reasons = [failure.reason for moment, failure in snapshot.failures if moment == snapshot.position - 1]
         self.complaints.tell(f"It failed, and changed nothing. {shortened(reasons[0], 300)}" if reasons else "")
-        self._awaits_outcome = bool(reasons)
+        self._awaits_result = bool(reasons)
 
 
 def _add_choices(line: QLineEdit, description: str, choices: Callable[[], list[str]]) -> None:
@@ -119,8 +121,8 @@ def _add_choices(line: QLineEdit, description: str, choices: Callable[[], list[s
             popup.setStyleSheet(f"border: 1px solid {theme.colour('muted').name()}")
         completer.complete()
 
-    offer = line.addAction(icons.icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
-    offer.setToolTip(f"{description} (Alt+Down)")
-    offer.setShortcut("Alt+Down")
-    offer.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    offer.triggered.connect(show_choices)
+    action = line.addAction(icons.icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
+    action.setToolTip(f"{description} (Alt+Down)")
+    action.setShortcut("Alt+Down")
+    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    action.triggered.connect(show_choices)
