@@ -1,1 +1,1 @@
-"""The window. No other package imports Qt."""
+"""This package is the desktop application's user interface. No other package imports Qt."""

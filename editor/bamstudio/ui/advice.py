@@ -1,4 +1,4 @@
-"""This module words the window's advice on errors, which names its fields and buttons."""
+"""This module holds the advice that the window adds to errors, which names the window's fields and buttons."""
 
 from bamstudio.errors import Advice, ErrorCode
 

@@ -1,4 +1,4 @@
-"""Starts the editor."""
+"""This module starts the Qt application and opens the main window."""
 
 import signal
 from pathlib import Path
@@ -21,6 +21,7 @@ def start_application() -> QApplication:
 
 
 def run_editor(path: Path | None) -> int:
+    """Open the main window on any recovered models and the given path. Return the exit code when it closes."""
     application = start_application()
     garbage_collection.exempt_loaded_modules()
     window = MainWindow()

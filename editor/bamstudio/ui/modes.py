@@ -33,7 +33,7 @@ class Modes(QStackedWidget):
         super().__init__()
         self._session, self._simulation, self._files = session, simulation, files
         self._commands, self._settings = commands, settings
-        session.revealed.connect(self.show_model)  # First, because only a view on show can take the focus.
+        session.revealed.connect(self.show_model)  # First, because only a visible view can take the focus.
         self.model = ModelMode(session)
         self.simulate: SimulateMode | None = None
         self.dashboard: DashboardMode | None = None
@@ -111,7 +111,7 @@ class Modes(QStackedWidget):
         self._session.select(place)
 
     def run_model(self) -> None:
-        """Play the simulation, on the dashboard if that is on show and otherwise in the Simulate mode."""
+        """Play the simulation, on the dashboard if that is showing and otherwise in the Simulate mode."""
         if self.current is not self.dashboard:
             self.show_simulate()
         self._simulation.run()

@@ -1,4 +1,4 @@
-"""A menu of edits that are on offer."""
+"""This module builds the popup menu of quick fixes."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -15,13 +15,15 @@ from bamstudio.validation.problems import Problem
 
 
 def distinct_fixes(snapshot: ProjectSnapshot, problems: Iterable[Problem]) -> list[QuickFix]:
-    return list({each.label: each for problem in problems for each in fixes_for(snapshot, problem)}.values())
+    """Return the quick fixes for these problems, keeping one for each label."""
+    return list({fix.label: fix for problem in problems for fix in fixes_for(snapshot, problem)}.values())
 
 
-def show_offers(session: Session, offers: Iterable[QuickFix], parent: QWidget, position: QPoint) -> QMenu:
+def show_offers(session: Session, fixes: Iterable[QuickFix], parent: QWidget, position: QPoint) -> QMenu:
+    """Pop up a menu of quick fixes at a screen position, and return the menu."""
     menu = QMenu(parent.window())
-    for offer in offers:
-        menu.addAction(widgets.without_mnemonic(offer.label), partial(session.perform, offer.plan))
+    for fix in fixes:
+        menu.addAction(widgets.without_mnemonic(fix.label), partial(session.perform, fix.plan))
     if menu.isEmpty():
         menu.addAction("No quick fix").setEnabled(False)
     menu.aboutToHide.connect(menu.deleteLater)

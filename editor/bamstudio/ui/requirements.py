@@ -1,4 +1,4 @@
-"""Checks that a window can open. Qt would abort the process without saying what to do."""
+"""This module checks that a window can open, because Qt would abort the process without saying what to do."""
 
 import ctypes
 import os
@@ -30,10 +30,11 @@ _FOR_X11 = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
 PACKAGES = FOR_ANY_SCREEN | _FOR_X11
-"""Each system library that Qt needs, with the Debian package that has it."""
+"""This maps each system library that Qt needs to the Debian package that provides it."""
 
 
 def check_requirements() -> None:
+    """Raise `InputError` on Linux if a system library that Qt needs is missing, or there is no X display."""
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
@@ -43,6 +44,7 @@ def check_requirements() -> None:
 
 
 def require_libraries(packages: dict[str, str]) -> None:
+    """Raise `InputError`, naming the Debian packages to install, if any of these libraries fails to load on Linux."""
     if sys.platform != "linux":
         return
     if missing := [package for library, package in packages.items() if not _loads(library)]:

@@ -1,4 +1,4 @@
-"""Takes the real window through an example, to show that an installation is whole."""
+"""The self-test drives the real window through an example, to show that an installation is complete."""
 
 import sys
 import time
@@ -14,49 +14,53 @@ from bamstudio.validation.problems import Problem, Severity
 from bamstudio.workspace.examples import bundled_examples
 
 _EXAMPLE = "CashMachines.mm"
-_SOUND, _PLANTED = 'expression="cash lt ', 'expression="no_such_metric lt '
+_VALID, _PLANTED = 'expression="cash lt ', 'expression="no_such_metric lt '
 _SECONDS_PER_STEP = 30
 _POLL_MILLISECONDS = 20
 
 
 class StepError(Exception):
+    """This error says that a step of the self-test failed, and why."""
+
     pass
 
 
 def passed_steps() -> Iterator[str]:
-    """A line for each. The caller has given the window a data folder of its own."""
+    """Run the steps and yield a line for each that passes. The caller must give the window its own data folder."""
     _application = start_application()
-    trial = _Trial()
+    self_test = _SelfTest()
     steps = {
-        "Open an example": trial.open_example,
-        "Find a planted error": trial.find_planted_error,
-        "Draw the flow": trial.draw_flow,
-        "Simulate": trial.simulate,
-        "Run the scenarios": trial.run_scenarios,
+        "Open an example": self_test.open_example,
+        "Find a planted error": self_test.find_planted_error,
+        "Draw the flow": self_test.draw_flow,
+        "Simulate": self_test.simulate,
+        "Run the scenarios": self_test.run_scenarios,
     }
     try:
         for name, step in steps.items():
             try:
-                outcome = step()
+                result = step()
             except Exception as error:
                 cause = error if isinstance(error, StepError) else format_exception_only(error)[-1].strip()
                 raise StepError(f"{name}: {cause}") from error
-            yield f"{name}: {outcome}"
+            yield f"{name}: {result}"
     finally:
-        trial.end()
+        self_test.end()
 
 
-class _Trial:
+class _SelfTest:
+    """This class holds the window under test, and has a method for each step."""
+
     def __init__(self) -> None:
         self._window: MainWindow
         self._errors: list[BaseException] = []
-        sys.excepthook = lambda _kind, error, _trace: self._errors.append(error)  # Qt hands it those of slots.
+        sys.excepthook = lambda _kind, error, _trace: self._errors.append(error)  # Errors in Qt slots end here.
 
     def open_example(self) -> str:
         window = self._window = MainWindow()
         window.show()
         self._wait("the window to show", window.windowHandle().isExposed)
-        example = next((each for each in bundled_examples() if each.model.name == _EXAMPLE), None)
+        example = next((bundled for bundled in bundled_examples() if bundled.model.name == _EXAMPLE), None)
         if example is None:
             raise StepError(f"{_EXAMPLE} is not among the examples")
         window.session.switch_to(window.session.workspace.open(example.own_copy()))
@@ -66,9 +70,9 @@ class _Trial:
     def find_planted_error(self) -> str:
         session = self._window.session
         path = session.model.path
-        session.type_text(path, session.snapshot.texts[path].replace(_SOUND, _PLANTED, 1), run=self)
+        session.type_text(path, session.snapshot.texts[path].replace(_VALID, _PLANTED, 1), run=self)
         self._wait("the model to be checked", lambda: not session.model.is_stale)
-        found = [each for each in self._listed_errors() if "no_such_metric" in each]
+        found = [error for error in self._listed_errors() if "no_such_metric" in error]
         _require(found, "it is not among the problems")
         session.undo()
         _require(session.snapshot.can_run, "it is still there after Undo")
@@ -105,7 +109,7 @@ class _Trial:
         return f"{counted(len(table.rows), 'test')} passed"
 
     def end(self) -> None:
-        if hasattr(self, "_window"):  # It is not closed, which would ask about a planted error that a step left.
+        if hasattr(self, "_window"):  # Closing it would ask whether to save a planted error that a step left.
             self._window.files.autosave.stop()
             self._window.simulation.close()
             self._window.session.close()
@@ -113,7 +117,7 @@ class _Trial:
 
     def _listed_errors(self) -> list[str]:
         problems = [row for row in self._window.modes.model.below.problems.table.rows if isinstance(row, Problem)]
-        return [f"{each.code}: {each.message}" for each in problems if each.severity is Severity.ERROR]
+        return [f"{problem.code}: {problem.message}" for problem in problems if problem.severity is Severity.ERROR]
 
     def _wait(self, what: str, is_done: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _SECONDS_PER_STEP
@@ -128,6 +132,6 @@ class _Trial:
         raise StepError(f"waited {_SECONDS_PER_STEP} seconds for {what}")
 
 
-def _require(condition: object, otherwise: str) -> None:
+def _require(condition: object, message: str) -> None:
     if not condition:
-        raise StepError(otherwise)
+        raise StepError(message)

@@ -1,4 +1,4 @@
-"""What all views share: the open models, the one selection, and the way to change a document."""
+"""The session holds what all views share: the open models, the one selection, and the way to change a document."""
 
 from collections.abc import Hashable
 from functools import partial
@@ -19,26 +19,33 @@ from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.settings import UserSettings
 from bamstudio.workspace.workspace import Workspace
 
-_PAUSE_MILLISECONDS = 15
+_ANALYSIS_DELAY_MILLISECONDS = 15
 _FREEING_MILLISECONDS = 100
 
 
 class Session(QObject):
+    """A session holds the open models and the selection, applies edits, and signals each change to the views."""
+
     switched = Signal()
-    """Another model is the current one, or a model was opened or closed."""
+    """This is emitted when another model becomes the current one, or a model is opened or closed."""
     edited = Signal()
-    """A text changed, or was saved. The study may lag behind it."""
+    """This is emitted when a text changes or is saved. The snapshot may lag behind the text."""
     analysed = Signal()
+    """This is emitted when an up-to-date snapshot is ready for the views to show."""
     selected = Signal(object)
-    """Carries the view that made the selection, which need not follow it."""
+    """This is emitted when the selection changes. It carries the view that changed it, which need not follow it."""
     revealed = Signal(Problem)
+    """This asks the views to show where a problem is."""
     refused = Signal(str)
+    """This carries the error message of an edit or command that could not be carried out."""
     stepped = Signal()
-    """An edit other than a keystroke in a form is being made, undone or redone."""
+    """This is emitted when an edit other than a keystroke in a form is made, undone or redone."""
     event_type_wanted = Signal()
     trusted = Signal()
     covered = Signal()
+    """This is emitted when new test coverage is available."""
     probed = Signal()
+    """This is emitted when `live_values` changes."""
     closing = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -47,15 +54,15 @@ class Session(QObject):
         self.current: OpenModel | None = None
         self.place = Place(Path())
         self.is_indirect = False
-        """The place only holds what the user chose, such as a folder, and so is not itself to be deleted."""
+        """This is true if the place only contains what the user chose, such as a folder, and must not be deleted."""
         self.live_values: dict[str, str] = {}
-        """What the selected element's expressions come to in the simulation."""
+        """This maps each expression of the selected element to its value in the simulation."""
         self._coverage: tuple[dict[Path, str], dict[str, tuple[int, int]]] = {}, {}
         self._trusted: set[Path] = set()
-        """Folders. The settings remember them, if they can be written."""
+        """These are the folders whose Python code may run. The settings remember them too, if they can be written."""
         self._background = Background(self)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._analyse_in_background)
+        self._analysis_timer = QTimer(self, singleShot=True, interval=_ANALYSIS_DELAY_MILLISECONDS)
+        self._analysis_timer.timeout.connect(self._analyse_in_background)
 
     @property
     def model(self) -> OpenModel:
@@ -68,12 +75,12 @@ class Session(QObject):
 
     @property
     def element(self) -> Element | None:
-        """The selected one, or the nearest to where it was."""
+        """Return the selected element or, if it is gone, the one nearest to where it was."""
         return self.snapshot.nearest(self.place) if self.current else None
 
     @property
     def coverage(self) -> dict[str, tuple[int, int]]:
-        """By an element's path, the outcomes that the tests saw and all that it has. An edit makes it void."""
+        """Map each element's path to how many outcomes the tests saw and how many it has. An edit empties the map."""
         sources, counts = self._coverage
         return counts if counts and self.current and sources == self.snapshot.sources else {}
 
@@ -83,7 +90,7 @@ class Session(QObject):
 
     @property
     def needs_trust(self) -> bool:
-        """Whether the model has Python code that the user has not yet let run."""
+        """Return whether the model has Python code that the user has not yet allowed to run."""
         if not self.has_python or self.model.path.parent in self._trusted:
             return False
         if UserSettings().trusts(self.model.path):
@@ -115,17 +122,19 @@ class Session(QObject):
         self.selected.emit(None)
 
     def select(self, place: Place, origin: object = None, is_indirect: bool = False) -> None:
+        """Move the selection to a place. `origin` is the view that asks for it."""
         self.is_indirect = is_indirect
         self.place = place if place.file in self.snapshot.texts else Place(self.model.path)
         self.selected.emit(origin)
 
     def reveal(self, problem: Problem) -> None:
+        """Select the element or file that has the problem, and ask the views to show it."""
         finding = problem.finding
         self.select(Place.of(finding.element, finding.field) if finding else Place(problem.file))
         self.revealed.emit(problem)
 
     def perform(self, plan: EditPlanner) -> bool:
-        """Make an edit as one step, or say why it cannot be made."""
+        """Make an edit as one undo step and return True, or emit `refused` with the reason and return False."""
         try:
             edit = self.model.perform(plan, self.place)
         except InputError as error:
@@ -137,11 +146,15 @@ class Session(QObject):
         return True
 
     def type(self, plan: EditPlanner, place: Place, run: Hashable) -> None:
-        """Make the edit of one keystroke. Raises `InputError` for the field to show."""
+        """Make the edit of one keystroke, or raise `InputError` for the field to show.
+
+        Consecutive keystrokes with the same `run` form one undo step.
+        """
         self.model.perform(plan, place, run)
         self._typed()
 
     def type_text(self, file: Path, text: str, run: Hashable, label: str = "Typing") -> None:
+        """Replace the whole text of a file after a keystroke, and analyse it in the background."""
         self.stepped.emit()
         self.model.folder.rewrite(label, {file: text}, self.place, run)
         self._typed()
@@ -168,11 +181,12 @@ class Session(QObject):
             self.selected.emit(None)
 
     def catch_up(self) -> None:
+        """Analyse the current model now if its snapshot lags behind the text."""
         if self.current and self.current.is_stale:
             self.refresh()
 
     def close(self) -> None:
-        self._pause.stop()
+        self._analysis_timer.stop()
         self._background.close()
         self.closing.emit()
         xslt_worker.release()
@@ -180,7 +194,7 @@ class Session(QObject):
     def _typed(self) -> None:
         self._background.cancel()
         self.edited.emit()
-        self._pause.start()
+        self._analysis_timer.start()
 
     def _analyse_in_background(self) -> None:
         if self.current and self.current.is_stale:
@@ -188,9 +202,9 @@ class Session(QObject):
 
     def _take_snapshot(self, model: OpenModel, snapshot: ProjectSnapshot) -> None:
         if model is not self.current or not model.is_current(snapshot):
-            self._pause.start()
+            self._analysis_timer.start()
             return
-        # Freeing a large study takes a while, and can wait until the new one has been painted.
+        # Freeing a large snapshot takes a while, and can wait until the new one has been painted.
         QTimer.singleShot(_FREEING_MILLISECONDS, self, partial(id, model.snapshot))
         model.adopt(snapshot)
         self.analysed.emit()

@@ -1,4 +1,4 @@
-"""Asks, once for each folder, whether a project's Python code may run."""
+"""This module asks the user, once for each folder, whether a project's Python code may run."""
 
 from PySide6.QtCore import QTimer
 
@@ -17,6 +17,8 @@ def ask_for_trust(banner: Banner, session: Session) -> None:
 
 
 class TrustBanner(Banner):
+    """This banner shows while the current model could run but its Python code is not yet trusted."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -1,4 +1,4 @@
-"""The main window: a rail of modes, a bar of what is always at hand, and the mode itself."""
+"""This module assembles the main window from the rail of modes, the top bar and the current mode."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.definitions import Definitions
-from bamstudio.ui.actions.drops import Drops
+from bamstudio.ui.actions.drops import FileDropFilter
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.help import Help
@@ -18,7 +18,7 @@ from bamstudio.ui.frame.top_bar import TopBar
 from bamstudio.ui.frame.welcome import Welcome
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
-from bamstudio.ui.menus import add, edit, file, go, help, placing, simulate, view
+from bamstudio.ui.menus import add, edit, file, go, help, rail_and_context_menu, simulate, view
 from bamstudio.ui.modelling.navigation_history import NavigationHistory
 from bamstudio.ui.modes import Modes
 from bamstudio.ui.session import Session
@@ -27,6 +27,8 @@ from bamstudio.workspace.settings import UserSettings
 
 
 class MainWindow(QMainWindow):
+    """The main window creates the session, the commands and the views, and connects them to each other."""
+
     def __init__(self) -> None:
         self.settings = UserSettings()
         arrangement.apply_theme(self.settings)
@@ -35,22 +37,22 @@ class MainWindow(QMainWindow):
         self.simulation = Controller(self.session)
         self.banner = Banner(can_be_closed=True)
         self.files = Files(self, self.session, self.banner, self.settings)
-        self.trail = NavigationHistory(self.session)
+        self.navigation_history = NavigationHistory(self.session)
         self.commands = Commands(self)
         self.modes = Modes(self.session, self.simulation, self.files, self.commands, self.settings)
         self.elements = Elements(self.session, self.banner, self.modes.show_form)
         self.definitions = Definitions(self, self.session, self.modes.show_form)
         self.imports = Imports(self, self.files, self.modes, self.simulation)
-        self._drops = Drops(self, self.files, self.definitions, self.imports, self.banner)
+        self._drop_filter = FileDropFilter(self, self.files, self.definitions, self.imports, self.banner)
         self.help = Help(self, self.session, self.modes, self.commands)
         self.welcome = Welcome(self.files, self.help, self.imports)
         self.modes.addWidget(self.welcome)
 
         self.palette_box = Palette(self, self.commands, self.session, self.modes.go_to)
         self._fill_menu_bar()
-        self.element_menu = placing.attach_element_menu(self.modes.model.navigator, self.commands)
+        self.element_menu = rail_and_context_menu.attach_element_menu(self.modes.model.navigator, self.commands)
         self.top_bar = TopBar(self.session, self.commands)
-        self._rail = placing.rail_of_modes(self.commands)
+        self._rail = rail_and_context_menu.rail_of_modes(self.commands)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self._rail)
         self.setCentralWidget(widgets.panel(widgets.column(self.top_bar, self.banner, self.modes, spacing=0)))
         self.status_bar = StatusBar(self.session, self.simulation, self.modes.show_problems)
@@ -63,7 +65,7 @@ class MainWindow(QMainWindow):
         self._show_state()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.windowHandle().installEventFilter(self._drops)
+        self.windowHandle().installEventFilter(self._drop_filter)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_quit():
@@ -79,7 +81,7 @@ class MainWindow(QMainWindow):
         add_menu("&File", file.entries(self, session, modes, self.files, self.imports, self.definitions, self.settings))
         add_menu("&Edit", edit.entries(session, modes, self.elements))
         add_menu("&Add", add.entries(self.commands, self.elements, self.definitions))
-        add_menu("&Go", go.entries(modes, self.trail, self.palette_box))
+        add_menu("&Go", go.entries(modes, self.navigation_history, self.palette_box))
         add_menu("&View", view.entries(self, session, modes, self.settings))
         add_menu("&Simulate", simulate.entries(session, modes, self.simulation))
         add_menu("&Help", help.entries(self.help))

@@ -1,1 +1,1 @@
-"""What menus, buttons and shortcuts do."""
+"""This package holds the code that menus, buttons and shortcuts run."""

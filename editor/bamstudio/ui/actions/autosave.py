@@ -1,4 +1,4 @@
-"""Watches for what other programs do to open files, and keeps unsaved work where a crash cannot reach it."""
+"""This module notices when other programs change open files, and keeps drafts of unsaved work in case of a crash."""
 
 import secrets
 from contextlib import suppress
@@ -20,10 +20,12 @@ from bamstudio.workspace.open_model import OpenModel
 from bamstudio.workspace.recovery import Recovery
 from bamstudio.workspace.user_folders import data_folder
 
-_MILLISECONDS_BETWEEN_ROUNDS = 1000
+_POLL_MILLISECONDS = 1000
 
 
 class Autosave(QObject):
+    """This object writes recovery drafts and checks the open files for outside changes, once a second."""
+
     def __init__(self, session: Session, banner: Banner) -> None:
         super().__init__(session)
         self._session = session
@@ -35,11 +37,12 @@ class Autosave(QObject):
         self.lock.tryLock(0)
         self.recovery = Recovery(folder, owner, lambda other: not _lock(folder, other).tryLock(0))
         # Polling also works on network drives, and survives the renames by which editors save.
-        self._rounds = QTimer(self, interval=_MILLISECONDS_BETWEEN_ROUNDS)
-        self._rounds.timeout.connect(self.do_round)
-        self._rounds.start()
+        self._poll_timer = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll_timer.timeout.connect(self.do_round)
+        self._poll_timer.start()
 
     def recover(self, model: OpenModel) -> None:
+        """Restore the unsaved changes that a crash left for a model's files, as one undo step."""
         files = dict.fromkeys([*model.snapshot.texts, *models_in(model.path.parent)])
         drafts = {file: draft for file in files if (draft := self.recovery.take(file))}
         texts = {file: draft.text for file, draft in drafts.items() if draft.text != model.folder.document(file).text}
@@ -53,6 +56,7 @@ class Autosave(QObject):
             )
 
     def do_round(self) -> None:
+        """Write the recovery drafts, and then react to any files that changed on disk."""
         try:
             self.keep_drafts()
         except InputError as error:
@@ -60,13 +64,13 @@ class Autosave(QObject):
         workspace, selected = self._session.workspace, self._session.element
         try:
             touched = [
-                (folder, each)
+                (folder, document)
                 for folder in workspace.folders
-                for each in folder.documents.values()
-                if each.was_touched()
+                for document in folder.documents.values()
+                if document.was_touched()
             ]
             for folder, document in touched:
-                self._notice(folder, document)
+                self._handle_disk_change(folder, document)
             others = [model.notice_other_files() for model in workspace.models]
         except InputError as error:
             self._banner.tell(str(error), Severity.WARNING)
@@ -79,20 +83,21 @@ class Autosave(QObject):
         self.recovery.keep({document: model.path for model in models for document in model.folder.modified})
 
     def stop(self) -> None:
-        """The user has saved or given up all changes."""
-        self._rounds.stop()
+        """Stop polling and delete the drafts. Call this once the user has saved or discarded all changes."""
+        self._poll_timer.stop()
         self.recovery.keep({})
         self.lock.unlock()
 
-    def offer_choice(self, folder: OpenFolder, document: Document) -> None:
+    def ask_about_conflict(self, folder: OpenFolder, document: Document) -> None:
+        """Ask which version to keep of a file that has changed both here and on disk."""
         choices = {
-            "Load theirs": lambda: self._settle(folder, document, keeps_own=False),
-            "Save mine": lambda: self._settle(folder, document, keeps_own=True),
+            "Load theirs": lambda: self._resolve_conflict(folder, document, keeps_own=False),
+            "Save mine": lambda: self._resolve_conflict(folder, document, keeps_own=True),
         }
         message = f"Another program changed {document.path.name}, and it has unsaved changes here too."
         self._banner.tell(message, Severity.WARNING, choices)
 
-    def _notice(self, folder: OpenFolder, document: Document) -> None:
+    def _handle_disk_change(self, folder: OpenFolder, document: Document) -> None:
         if not document.path.exists():
             if any(model.path == document.path for model in self._session.workspace.models):
                 document.count_as_unsaved()
@@ -102,12 +107,12 @@ class Autosave(QObject):
         elif not document.changed_on_disk:
             document.read()
         elif document.is_modified:
-            self.offer_choice(folder, document)
+            self.ask_about_conflict(folder, document)
         else:
             folder.reload(document)
             self._banner.tell(f"Another program changed {document.path.name}, so it was reloaded.", Severity.NOTICE)
 
-    def _settle(self, folder: OpenFolder, document: Document, keeps_own: bool) -> None:
+    def _resolve_conflict(self, folder: OpenFolder, document: Document, keeps_own: bool) -> None:
         try:
             if keeps_own:
                 document.save()
@@ -119,11 +124,11 @@ class Autosave(QObject):
             self._refresh(self._session.element)
 
     def _refresh(self, selected: Element | None) -> None:
-        """The selected element may have moved, and the next keystroke must not go to a different one."""
+        """Refresh the views and find the selected element again, so that the next keystroke cannot edit another."""
         outline = self._session.model.current_snapshot().outlines.get(selected.file) if selected else None
         place = None
         if outline and selected:
-            same = (each for each in outline.of_kind(selected.owner.kind) if each.path == selected.path)
+            same = (element for element in outline.of_kind(selected.owner.kind) if element.path == selected.path)
             place = Place.of(next(same, outline.root))
         self._session.refresh(None if place and selected and place == Place.of(selected.owner) else place)
 

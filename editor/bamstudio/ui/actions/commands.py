@@ -1,4 +1,4 @@
-"""Commands as data. Menus, tool bars and shortcuts are all made from the one list."""
+"""This module represents commands as data. Menus, tool bars and shortcuts are all made from the same commands."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,36 +10,42 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from bamstudio.ui.kit import icons, widgets
 
 Keys = str | QKeySequence.StandardKey
-_LONGEST_DETAIL = 50
+_MAX_DETAIL_LENGTH = 50
 
 
 @dataclass(frozen=True)
 class Command:
+    """A command describes one menu entry: its name, shortcut and icon, what it runs, and when it is enabled."""
+
     name: str
-    """With & before the letter that picks it in its menu."""
-    act: Callable[[], object]
+    """This is the text of the menu entry, with & before its mnemonic letter."""
+    callback: Callable[[], object]
     keys: Keys = ""
     glyph: str = ""
     is_possible: Callable[[], object] = lambda: True
     is_on: Callable[[], bool] | None = None
+    """This returns whether the entry is ticked. It is None for an entry that cannot be ticked."""
     detail: Callable[[], str | None] | None = None
-    """Words that follow the name for now, as in "Undo typing"."""
+    """This returns the words that currently follow the name, as in "Undo typing"."""
     verb: str = ""
-    """What its menu's title says for it, and must be said wherever else it is listed."""
+    """This word precedes the name outside its menu, where no menu title supplies it, as in "Add Metric"."""
     colour: str = icons.NEUTRAL
     only_in: QWidget | None = None
-    """The widget that must have the focus for its keys to work."""
+    """If set, this widget must have the focus for the shortcut to work."""
 
     @property
     def plain_name(self) -> str:
+        """Return the name with its verb, and without mnemonic or ellipsis. Commands are looked up by this name."""
         return f"{self.verb} {self.name}".replace("&", "").strip(" …")
 
 
 Entries = list[Command | QMenu | None]
-"""None is a separator."""
+"""A menu's entries are commands and submenus, with None for a separator."""
 
 
 class Commands:
+    """This registry makes a Qt action for each command, builds the menus, and finds actions by name."""
+
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self.actions: dict[Command, QAction] = {}
@@ -68,12 +74,13 @@ class Commands:
                 menu.addAction(self._action(entry))
 
     def refresh(self) -> None:
+        """Update the enabled state, the tick and the text of every action."""
         for command, action in self.actions.items():
             action.setEnabled(bool(command.is_possible()))
             if command.is_on:
                 action.setChecked(command.is_on())
             if command.detail:
-                detail = widgets.without_mnemonic((command.detail() or "")[:_LONGEST_DETAIL])
+                detail = widgets.without_mnemonic((command.detail() or "")[:_MAX_DETAIL_LENGTH])
                 action.setText(f"{command.name} {detail}".rstrip())
 
     def _action(self, command: Command) -> QAction:
@@ -94,5 +101,5 @@ class Commands:
 
     def _run(self, command: Command) -> None:
         if command.is_possible():
-            command.act()
+            command.callback()
         self.refresh()

@@ -1,4 +1,4 @@
-"""Opens or imports the files that are dropped anywhere on the window."""
+"""This module opens or imports the files that are dropped anywhere on the window."""
 
 from functools import partial
 from pathlib import Path
@@ -14,11 +14,11 @@ from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.imports import Imports
 from bamstudio.ui.kit.banner import Banner
 
-_WHAT_IS_TAKEN = "a model, an event log, event definitions or a Decision Server Insights file"
+_ACCEPTED_FILES = "a model, an event log, event definitions or a Decision Server Insights file"
 
 
-class Drops(QObject):
-    """It filters the events of the native window, since a text field or a drawing would keep a drop for itself."""
+class FileDropFilter(QObject):
+    """This event filter catches dropped files on the native window, before a text field or a drawing can take them."""
 
     def __init__(
         self, window: QWidget, files: Files, definitions: Definitions, imports: Imports, banner: Banner
@@ -32,23 +32,23 @@ class Drops(QObject):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if not paths:
             return False
-        event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the file's giver would delete it.
+        event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the source program would delete it.
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            QTimer.singleShot(0, self, partial(self._take_all, paths))  # The drag must end before a dialog opens.
+            QTimer.singleShot(0, self, partial(self._open_all, paths))  # The drag must end before a dialog opens.
         return True
 
-    def _take_all(self, paths: list[Path]) -> None:
+    def _open_all(self, paths: list[Path]) -> None:
         from bamstudio.importing.insights.sources import SUFFIXES  # The window starts sooner without it.
 
         solution = [path for path in paths if path.suffix.lower() in SUFFIXES]
         for path in sorted(paths, key=lambda path: not _is_model(path)):
             if path not in solution:
-                self._take(path)
+                self._open(path)
         if solution:
             self._imports.from_insights(solution)
 
-    def _take(self, path: Path) -> None:
+    def _open(self, path: Path) -> None:
         if _is_model(path):
             self._files.open(path)
         elif _holds_definitions(path) and self._definitions.is_possible():
@@ -58,7 +58,7 @@ class Drops(QObject):
         elif path.suffix.lower() in LOG_SUFFIXES:
             self._imports.from_log(path)
         else:
-            self._banner.tell(f"By its name, {path.name} is not {_WHAT_IS_TAKEN}.")
+            self._banner.tell(f"By its name, {path.name} is not {_ACCEPTED_FILES}.")
 
 
 def _is_model(path: Path) -> bool:
@@ -66,7 +66,7 @@ def _is_model(path: Path) -> bool:
 
 
 def _holds_definitions(path: Path) -> bool:
-    """JSON can be a log or a stream's definition."""
+    """Return whether a file holds event definitions. A JSON file is read, as it can be a log or a stream definition."""
     if path.suffix.lower() in LOG_SUFFIXES:
         return path.is_file() and is_stream(path)
     return path.suffix.lower() in DEFINITION_SUFFIXES

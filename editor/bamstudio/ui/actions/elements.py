@@ -1,4 +1,4 @@
-"""Commands on the selected element."""
+"""This module holds the commands that act on the selected element."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,10 +18,12 @@ from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity
 
-_MOST_USERS_NAMED = 8
+_MAX_USERS_NAMED = 8
 
 
 class Elements:
+    """This class adds, renames, moves, copies and deletes elements at the selection."""
+
     def __init__(self, session: Session, banner: Banner, show_form: Callable[[], None]) -> None:
         self._session = session
         self._banner = banner
@@ -29,13 +31,15 @@ class Elements:
 
     @property
     def selected(self) -> Element | None:
+        """Return the element whose form shows the selection."""
         element = self._session.element
         return element.owner if element else None
 
     def is_movable(self) -> bool:
         return structure.is_movable(self.selected) and not self._session.is_indirect
 
-    def home_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
+    def parent_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
+        """Return the element that a new one of this kind would be added to, or None if there is none."""
         project = self._session.snapshot.project if self._session.current else None
         if project is None:
             return None
@@ -44,12 +48,12 @@ class Elements:
         return structure.home_for(kind, selected if selected and is_near else root)
 
     def add(self, kind: Kind, is_outermost: bool = False) -> None:
-        if home := self.home_for(kind, is_outermost):
+        if parent := self.parent_for(kind, is_outermost):
             self._show_form()
-            about = Place.of(self.selected if self.selected and self.selected.root is home.root else home)
+            about = Place.of(self.selected if self.selected and self.selected.root is parent.root else parent)
             self._session.perform(
                 lambda snapshot: structure.add_child(
-                    snapshot.require(Place.of(home)), kind, about=snapshot.element(about)
+                    snapshot.require(Place.of(parent)), kind, about=snapshot.element(about)
                 )
             )
 
@@ -57,6 +61,7 @@ class Elements:
         return bool(self.selected and self.selected.kind.identifier)
 
     def rename(self) -> None:
+        """Put the cursor in the form field that renames the selected element."""
         if (element := self.selected) and element.kind.identifier:
             self._show_form()
             # The navigator shows the name, and an id that is made of the name follows it.
@@ -67,21 +72,22 @@ class Elements:
         self._on_selected(copy_paste.duplicate)
 
     def delete(self) -> None:
-        """It asks nothing, since it can be undone, but tells what is left without the element."""
+        """Delete the selected element without asking, since it can be undone, and warn if others still use it."""
         element = self.selected
         assert element
-        names = [each.name for each in users(self._session.snapshot, element)]
+        names = [user.name for user in users(self._session.snapshot, element)]
         if not self._on_selected(lambda _snapshot, current: structure.remove(current)):
             return
         if self.selected and len(self.selected.address) < len(element.address):
             self._session.select(self._session.place, is_indirect=True)  # A key held down must not go on to the parent.
         if names:
-            rest = len(names) - _MOST_USERS_NAMED
-            listed = ", ".join(names[:_MOST_USERS_NAMED]) + (f" and {counted(rest, 'other')}" if rest > 0 else "")
+            rest = len(names) - _MAX_USERS_NAMED
+            listed = ", ".join(names[:_MAX_USERS_NAMED]) + (f" and {counted(rest, 'other')}" if rest > 0 else "")
             message = f"Deleted {element.name}, which is still used by {listed}."
             self._banner.tell(message, Severity.WARNING, {"Undo": self._session.undo}, until=self._session.stepped)
 
     def position_after(self, step: int) -> int | None:
+        """Return where among its siblings a move by `step` puts the selected element, or None if it cannot move."""
         element = self.selected
         siblings = element.parent.of_kind(element.kind) if element and element.parent and self.is_movable() else []
         position = siblings.index(element) + step if element in siblings else -1
@@ -112,7 +118,10 @@ class Elements:
 
 
 def _done_by_focused_widget(method: str) -> bool:
-    """The clipboard is about elements only while the navigator or the flow has the focus."""
+    """Let the focused widget cut, copy or paste if it can, and return whether the command ends there.
+
+    The clipboard commands act on elements only while the navigator or the flow has the focus.
+    """
     widget = QApplication.focusWidget()
     if hasattr(widget, method):
         getattr(widget, method)()

@@ -1,4 +1,4 @@
-"""Creating, opening, saving and closing, so that no work is lost: neither the user's nor another program's."""
+"""This module creates, opens, saves and closes models without losing the user's work or another program's."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +21,8 @@ _MODELS = "Monitor models (*.mm);;All files (*)"
 
 
 class Files:
+    """This class carries out the commands that create, open, save and close models."""
+
     def __init__(self, window: QWidget, session: Session, banner: Banner, settings: UserSettings) -> None:
         self._window = window
         self._session = session
@@ -36,6 +38,7 @@ class Files:
             self._session.select(self._session.place._replace(field=fields.NAME))
 
     def choose(self) -> None:
+        """Ask for a model in a file dialog, and open it."""
         if name := QFileDialog.getOpenFileName(self._window, "Open a model", str(self.usual_folder), _MODELS)[0]:
             self.open(Path(name))
 
@@ -46,11 +49,12 @@ class Files:
         self._open(example.own_copy)
 
     def open_recovered(self) -> None:
+        """Open the models that had unsaved changes when an earlier run crashed."""
         for path in self.autosave.recovery.models():
             self.open(path)
 
     def save(self) -> bool:
-        """Saves every changed file of the current project."""
+        """Save every changed file of the current project, and return whether that succeeded."""
         return self._save(self._session.model.folder)
 
     def save_copy(self) -> None:
@@ -61,17 +65,19 @@ class Files:
         workspace, model = self._session.workspace, self._session.model
         is_last = all(other.folder is not model.folder for other in workspace.models if other is not model)
         # The files of a folder are saved and undone together, so changes stay until its last model is closed.
-        if not is_last or self._may_drop(model.folder):
+        if not is_last or self._confirm_close(model.folder):
             workspace.close(model)
             self._banner.hide()
             self._session.switch_to(workspace.models[-1] if workspace.models else None)
             self.autosave.do_round()
 
     def may_quit(self) -> bool:
-        return all(self._may_drop(folder) for folder in self._session.workspace.folders)
+        """Ask whether to save each project that has changes. Return False if the user cancels or a save fails."""
+        return all(self._confirm_close(folder) for folder in self._session.workspace.folders)
 
     @property
     def usual_folder(self) -> Path:
+        """Return the folder in which file dialogs start."""
         current = self._session.current
         return current.folder.path if current else next((path.parent for path in self.settings.recent), Path.home())
 
@@ -90,8 +96,8 @@ class Files:
 
     def _save(self, folder: OpenFolder) -> bool:
         try:
-            if conflict := next((each for each in folder.modified if each.changed_on_disk), None):
-                self.autosave.offer_choice(folder, conflict)
+            if conflict := next((document for document in folder.modified if document.changed_on_disk), None):
+                self.autosave.ask_about_conflict(folder, conflict)
                 return False
             for document in folder.modified:
                 document.save()
@@ -106,7 +112,7 @@ class Files:
         self.autosave.do_round()
         return True
 
-    def _may_drop(self, folder: OpenFolder) -> bool:
+    def _confirm_close(self, folder: OpenFolder) -> bool:
         if not folder.modified:
             return True
         names = ", ".join(document.path.name for document in folder.modified)

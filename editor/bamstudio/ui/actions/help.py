@@ -1,4 +1,4 @@
-"""The commands of the Help menu."""
+"""This module carries out the commands of the Help menu."""
 
 from functools import cached_property
 from importlib.metadata import version
@@ -17,10 +17,12 @@ from bamstudio.ui.modes import Modes
 from bamstudio.ui.session import Session
 
 NOTICES = Path(str(files("bamstudio_resources") / "THIRD-PARTY-NOTICES.txt"))
-"""Only a bundle has it."""
+"""This is the file of third-party licence notices, which only the desktop bundle has."""
 
 
 class Help:
+    """This class opens the manual at a given topic, or at the one that fits what the user is working on."""
+
     def __init__(self, window: QMainWindow, session: Session, modes: Modes, commands: Commands) -> None:
         self._window, self._session, self._modes, self._commands = window, session, modes, commands
 
@@ -41,10 +43,13 @@ class Help:
         self.show(topics.of_problem(code))
 
     def explain(self) -> None:
-        """What is at hand, while the focus stays there. Asked again, it goes on to the next thing at hand."""
-        at_hand = self._topics_at_hand()
-        position = at_hand.index(self.pane.topic) + 1 if self.pane.topic in at_hand else 0
-        self.show(at_hand[position % len(at_hand)])
+        """Show help on what the user is working on, without moving the focus.
+
+        A repeat shows the next relevant topic.
+        """
+        relevant = self._relevant_topics()
+        position = relevant.index(self.pane.topic) + 1 if self.pane.topic in relevant else 0
+        self.show(relevant[position % len(relevant)])
 
     def show_notices(self) -> None:
         self.pane.visit(Visit(str(NOTICES)))
@@ -57,12 +62,12 @@ class Help:
         if self.pane.topic.startswith(topics.PROBLEM_CODES):
             self.show_problem(code)
 
-    def _topics_at_hand(self) -> list[str]:
+    def _relevant_topics(self) -> list[str]:
         if self._session.current is None:
             return [CONTENTS]
         if self._modes.current is not self._modes.model:
             return [topic for name, topic in topics.OF_MODE.items() if self._commands[name].isChecked()]
-        problems = [topics.of_problem(each.code) for each in self._modes.model.problems_at_hand()]
+        problems = [topics.of_problem(problem.code) for problem in self._modes.model.current_problems()]
         return list(dict.fromkeys([*problems, *self._topics_of_view(), topics.OF_MODE["Model"]]))
 
     def _topics_of_view(self) -> list[str]:

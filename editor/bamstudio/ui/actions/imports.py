@@ -1,4 +1,7 @@
-"""Commands that make a project from something else. The window starts sooner without their dialogs' modules."""
+"""This module holds the commands that make a project from an event log or a Decision Server Insights solution.
+
+The dialogs' modules are imported on first use, so that the window starts sooner.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +16,8 @@ from bamstudio.ui.simulator.controller import Controller
 
 
 class Imports:
+    """This class runs the import dialogs and opens the projects that they create."""
+
     def __init__(self, window: QWidget, files: Files, modes: Modes, simulation: Controller) -> None:
         self._window, self._files, self._modes, self._simulation = window, files, modes, simulation
 

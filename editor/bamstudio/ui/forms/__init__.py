@@ -1,1 +1,1 @@
-"""Forms, built from the metamodel with one widget for each kind of field."""
+"""This package builds forms from the metamodel, with one widget for each kind of field."""

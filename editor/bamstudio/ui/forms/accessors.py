@@ -1,4 +1,4 @@
-"""What one editor of a form reads and writes."""
+"""Accessors connect the editors of a form to the fields that they read and write."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from bamstudio.ui.kit.time_input import typed_length
 
 @dataclass(frozen=True)
 class FieldAccessor:
+    """A field accessor locates one field of one element, formats its value, and plans edits to it."""
+
     place: Place
     field: Field
 
@@ -34,15 +36,17 @@ class FieldAccessor:
         return snapshot.element(self.place)
 
     def shown(self, written: str) -> str:
+        """Return the text that the editor shows for a value as it is written in the document."""
         return written
 
     def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
+        """Plan the edit that gives the field this text."""
         return change_field(snapshot, snapshot.require(self.place), self.field, text)
 
 
 @dataclass(frozen=True)
 class DurationAccessor(FieldAccessor):
-    """Shows and takes `2 h`, while the document has `PT2H`."""
+    """This accessor shows and accepts a duration as `2 h`, while the document holds `PT2H`."""
 
     @property
     def help(self) -> str:
@@ -62,7 +66,10 @@ class DurationAccessor(FieldAccessor):
 
 @dataclass(frozen=True)
 class AssignmentAccessor(FieldAccessor):
-    """Its place is that of an outbound map, which has an assignment for the event's field only while it has a value."""
+    """This accessor edits the value that an outbound map assigns to one field of its event.
+
+    Its place is that of the map, because the assignment exists only while it has a value.
+    """
 
     field_path: str
 

@@ -1,4 +1,4 @@
-"""Turns the members of a blueprint into widgets."""
+"""This module turns the members of a form spec into widgets."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -11,10 +11,10 @@ from bamstudio.editing.edits.structure import add_child, move, remove
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.metamodel import FieldKind, Kind
 from bamstudio.ui.forms.accessors import FieldAccessor
-from bamstudio.ui.forms.editor import USUAL_WIDTH, Editor
+from bamstudio.ui.forms.editor import DEFAULT_WIDTH, Editor
 from bamstudio.ui.forms.editor_by_kind import EDITORS
-from bamstudio.ui.forms.links import Links
-from bamstudio.ui.forms.notes import Notes
+from bamstudio.ui.forms.links import ElementLinks
+from bamstudio.ui.forms.notes import ProblemNotes
 from bamstudio.ui.forms.spec import FormSection, FormSpec
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
@@ -27,6 +27,7 @@ _BUTTONS_WIDTH = 80
 
 
 def labelled(text: str, *parts: widgets.Part, inset: int = 0, is_heading: bool = False) -> QLayout:
+    """Return a row of a form, with a label of fixed width followed by the given parts."""
     label = widgets.label(text, "heading" if is_heading else "", wraps=True)
     label.setFixedWidth(_LABEL_WIDTH - inset)
     label.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -38,37 +39,40 @@ def labelled(text: str, *parts: widgets.Part, inset: int = 0, is_heading: bool =
     return layout
 
 
-class Builder:
+class FormBuilder:
+    """A form builder makes the widgets of one form, and records those that the form must refresh later."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.editors: dict[FieldAccessor, Editor] = {}
-        self.lists: dict[FormSection, Links] = {}
-        self.complaints: dict[Place, Notes] = {}
-        """For the problems of an inner element that belong to none of its fields."""
+        self.lists: dict[FormSection, ElementLinks] = {}
+        self.notes: dict[Place, ProblemNotes] = {}
+        """This maps each nested element's place to the notes for its problems that belong to none of its fields."""
 
     def member(self, member: FieldAccessor | FormSection, inset: int = 0) -> QLayout:
+        """Build the layout of one field or section. `inset` is how many pixels it is indented by."""
         if isinstance(member, FormSection):
             return self._section(member, inset)
         return labelled("" if member.field.kind is FieldKind.FLAG else member.label, self._editor(member), inset=inset)
 
-    def _editor(self, slot: FieldAccessor) -> Editor:
-        editor = self.editors[slot] = EDITORS[slot.field.kind](self._session, slot)
+    def _editor(self, accessor: FieldAccessor) -> Editor:
+        editor = self.editors[accessor] = EDITORS[accessor.field.kind](self._session, accessor)
         return editor
 
     def _section(self, section: FormSection, inset: int) -> QLayout:
         group = section.group
         if group.kinds[0].is_listed:
-            links = self.lists[section] = Links(self._session, group.label)
-            return labelled(group.label, widgets.column(links, widgets.row(self._adder(section), None), spacing=0))
+            links = self.lists[section] = ElementLinks(self._session, group.label)
+            return labelled(group.label, widgets.column(links, widgets.row(self._add_button(section), None), spacing=0))
         if group.is_single:
             return self._alternatives(section, inset)
-        rows = [self.member(slot, inset) for slot in section.slots]
+        rows = [self.member(accessor, inset) for accessor in section.accessors]
         rows += (
             self._table(section)
             if group.is_table
-            else [self._child(each, inset, len(group.kinds) > 1) for each in section.children]
+            else [self._child(child, inset, len(group.kinds) > 1) for child in section.children]
         )
-        last = widgets.row(self._adder(section), widgets.label(group.help, "help", wraps=True), spacing=10)
+        last = widgets.row(self._add_button(section), widgets.label(group.help, "help", wraps=True), spacing=10)
         last.setStretch(1, 1)
         rows.append(last if group.is_table else labelled("", last, inset=inset))
         if inset:
@@ -76,10 +80,10 @@ class Builder:
         return widgets.column(widgets.label(group.label, "heading"), *rows, margins=(0, 6, 0, 2))
 
     def _alternatives(self, section: FormSection, inset: int) -> QLayout:
-        by_tag, present = {kind.tag: kind for kind in section.group.kinds}, [each.kind for each in section.children]
+        by_tag, present = {kind.tag: kind for kind in section.group.kinds}, [child.kind for child in section.children]
         picker = Picker(section.group.label)
         picker.setPlaceholderText("Choose…")
-        picker.setFixedWidth(USUAL_WIDTH)
+        picker.setFixedWidth(DEFAULT_WIDTH)
         picker.offer({tag: kind.label for tag, kind in by_tag.items()}, present[0].tag if present else "")
 
         def choose() -> None:
@@ -89,34 +93,36 @@ class Builder:
         picker.activated.connect(choose)
         rows: list[widgets.Part] = [labelled(section.group.label, widgets.row(picker, None), inset=inset)]
         for child in section.children:
-            self.complaints[child.place] = Notes(self._session)
-            rows += (*(self.member(member, inset) for member in child.members), self.complaints[child.place])
+            self.notes[child.place] = ProblemNotes(self._session)
+            rows += (*(self.member(member, inset) for member in child.members), self.notes[child.place])
         return widgets.column(*rows, spacing=8)
 
     def _child(self, child: FormSpec, inset: int, is_one_of_several_kinds: bool) -> QLayout:
-        complaints = self.complaints[child.place] = Notes(self._session)
-        slots = child.slots
-        if len(child.members) == 1 or all(slot.field.kind is FieldKind.WHOLE_NUMBER for slot in slots):
-            line = widgets.column(self._on_one_line(slots), complaints, spacing=2)
+        notes = self.notes[child.place] = ProblemNotes(self._session)
+        accessors = child.accessors
+        if len(child.members) == 1 or all(accessor.field.kind is FieldKind.WHOLE_NUMBER for accessor in accessors):
+            line = widgets.column(self._on_one_line(accessors), notes, spacing=2)
             return labelled(child.kind.label, line, self._buttons(child, is_ordered=False), inset=inset)
         rows = [self.member(member, inset + _CARD_MARGIN + 1) for member in child.members]
         if is_one_of_several_kinds:
             rows.insert(0, widgets.row(widgets.label(child.kind.label, "muted")))
         buttons = widgets.column(*self._tools(child, is_ordered=True), None, spacing=0)
-        content = widgets.row(widgets.column(*rows, complaints), buttons, margins=(_CARD_MARGIN, 8, 4, 8))
+        content = widgets.row(widgets.column(*rows, notes), buttons, margins=(_CARD_MARGIN, 8, 4, 8))
         content.setStretch(0, 1)
         card = QFrame()
         card.setProperty("role", "box")
         card.setLayout(content)
         return widgets.column(card)
 
-    def _on_one_line(self, slots: list[FieldAccessor]) -> QLayout:
-        if len(slots) == 1:
-            return widgets.row(self._editor(slots[0]))
-        return widgets.row(*(part for slot in slots for part in (self._cell(slot), widgets.label(slot.label))), None)
+    def _on_one_line(self, accessors: list[FieldAccessor]) -> QLayout:
+        if len(accessors) == 1:
+            return widgets.row(self._editor(accessors[0]))
+        return widgets.row(
+            *(part for accessor in accessors for part in (self._cell(accessor), widgets.label(accessor.label))), None
+        )
 
-    def _cell(self, slot: FieldAccessor) -> Editor:
-        editor = self._editor(slot)
+    def _cell(self, accessor: FieldAccessor) -> Editor:
+        editor = self._editor(accessor)
         editor.put_help_in_tooltip()
         return editor
 
@@ -128,10 +134,10 @@ class Builder:
 
     def _table_rows(self, section: FormSection, depth: int) -> Iterator[QLayout]:
         for child in section.children:
-            cells = [self._cell(slot) for slot in child.slots]
+            cells = [self._cell(accessor) for accessor in child.accessors]
             cells[0].setContentsMargins(_INDENT * depth, 0, 0, 0)
-            complaints = self.complaints[child.place] = Notes(self._session)
-            yield widgets.column(_table_row(cells, self._buttons(child, is_ordered=True)), complaints, spacing=2)
+            notes = self.notes[child.place] = ProblemNotes(self._session)
+            yield widgets.column(_table_row(cells, self._buttons(child, is_ordered=True)), notes, spacing=2)
             for inner in child.sections:
                 yield from self._table_rows(inner, depth + 1)
 
@@ -153,7 +159,7 @@ class Builder:
             plan = partial(_move_to, place, position - 1)
             yield widgets.icon_button("arrow-up", "Move up", partial(self._session.perform, plan))
 
-    def _adder(self, section: FormSection) -> QToolButton:
+    def _add_button(self, section: FormSection) -> QToolButton:
         first, *others = section.group.kinds
         if not others:
             return widgets.link(f"Add {first.noun}", icons.icon("plus"), partial(self._add, section.place, first))

@@ -1,4 +1,4 @@
-"""The editors of fields that are picked from a list or ticked."""
+"""This module holds the editors of fields that are picked from a list or ticked."""
 
 from functools import partial
 
@@ -17,13 +17,15 @@ from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 from bamstudio.ui.session import Session
 
 _NEW_TYPE, _XML = "\0new", "\0xml"
-"""Entries that are no value of the field."""
+"""These are the keys of entries that run a command instead of giving the field a value."""
 
 
 class FlagEditor(Editor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        self.box = QCheckBox(slot.label)
-        super().__init__(session, slot, self.box)
+    """This editor shows a true-or-false field as a check box."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        self.box = QCheckBox(accessor.label)
+        super().__init__(session, accessor, self.box)
         self.box.setFixedWidth(150)
         self.box.clicked.connect(lambda is_on: self.choose("true" if is_on else ""))
 
@@ -32,9 +34,9 @@ class FlagEditor(Editor):
 
 
 class WeekdaysEditor(Editor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
         self.days = WeekdayPicker()
-        super().__init__(session, slot, self.days)
+        super().__init__(session, accessor, self.days)
         self.days.changed.connect(self.choose)
 
     def show_value(self, element: Element | None) -> None:
@@ -42,50 +44,52 @@ class WeekdaysEditor(Editor):
 
 
 class ChoiceEditor(Editor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        self.picker = Picker(slot.label)
+    """This editor shows a field as a drop-down list of its possible values."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        self.picker = Picker(accessor.label)
         self.picker.setPlaceholderText("Choose…")
-        super().__init__(session, slot, self.picker)
+        super().__init__(session, accessor, self.picker)
         self.picker.activated.connect(self._pick)
-        self.picker.opening.connect(self._offer_all)
-        self._present = ""
+        self.picker.opening.connect(self._list_all_choices)
+        self._current = ""
 
     def show_value(self, element: Element | None) -> None:
-        """It lists only the present choice until it is opened, because a large model has thousands."""
+        """Show only the current choice. The others are listed on opening, because a large model has thousands."""
         if element is None:
             return
         field, project = self.slot.field, self.session.snapshot.project
         target = project.analysis.target(element, field) if project and field.kind is FieldKind.REFERENCE else None
         value_type = element.declared_type if field.kind is FieldKind.VALUE_TYPE else None
-        self._present = str(value_type or element.get(field) or next(iter(field.choices), ""))
-        wording = target.name if target else field.choices.get(self._present) or self._present or field.hint
-        if field is fields.EVENT_TYPE and not wording and (root := element.get(fields.ROOT_ELEMENT)):
-            wording = f"{root} (XML)"
-        pictures = {self._present: icons.of_element(target)} if target else {}
+        self._current = str(value_type or element.get(field) or next(iter(field.choices), ""))
+        label = target.name if target else field.choices.get(self._current) or self._current or field.hint
+        if field is fields.EVENT_TYPE and not label and (root := element.get(fields.ROOT_ELEMENT)):
+            label = f"{root} (XML)"
+        pictures = {self._current: icons.of_element(target)} if target else {}
         if not self.picker.view().isVisible():
-            self.picker.offer({self._present: wording} if wording else {}, self._present, pictures)
+            self.picker.offer({self._current: label} if label else {}, self._current, pictures)
 
-    def _offer_all(self) -> None:
+    def _list_all_choices(self) -> None:
         snapshot, field = self.session.snapshot, self.slot.field
         element = self.slot.element(snapshot)
         if element is None or snapshot.project is None:
             return
         choices = list(choices_for(snapshot, element, field))
         if target := snapshot.project.analysis.target(element, field):
-            self._present = next((each.text for each in choices if each.element is target), self._present)
-        wordings = ({"": field.hint} if field.hint else {}) | {each.text: each.detail for each in choices}
-        pictures = {each.text: icons.of_element(each.element) for each in choices if each.element}
-        if self._present:
-            wordings.setdefault(self._present, self._present)
+            self._current = next((choice.text for choice in choices if choice.element is target), self._current)
+        labels = ({"": field.hint} if field.hint else {}) | {choice.text: choice.detail for choice in choices}
+        pictures = {choice.text: icons.of_element(choice.element) for choice in choices if choice.element}
+        if self._current:
+            labels.setdefault(self._current, self._current)
         if field is fields.EVENT_TYPE:
             roots = (
                 schema_names(snapshot.project.catalog, element, of_types_too=False)
                 if element.kind is kinds.INBOUND
                 else []
             )
-            wordings |= {_XML + name: f"{name} (XML)" for name in roots}
-            wordings[_NEW_TYPE], pictures[_NEW_TYPE] = "Define a new event type", icons.icon("plus")
-        self.picker.offer(wordings or {"": "There is nothing to choose yet"}, self._present, pictures)
+            labels |= {_XML + name: f"{name} (XML)" for name in roots}
+            labels[_NEW_TYPE], pictures[_NEW_TYPE] = "Define a new event type", icons.icon("plus")
+        self.picker.offer(labels or {"": "There is nothing to choose yet"}, self._current, pictures)
 
     def _pick(self) -> None:
         chosen = self.picker.currentData()
@@ -93,5 +97,5 @@ class ChoiceEditor(Editor):
             self.session.event_type_wanted.emit()
         elif chosen and chosen.startswith(_XML):
             self.session.perform(partial(take_xml, place=self.slot.place, root_element=chosen.removeprefix(_XML)))
-        elif chosen != self._present:
+        elif chosen != self._current:
             self.choose(chosen)

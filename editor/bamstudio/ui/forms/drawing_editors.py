@@ -1,4 +1,4 @@
-"""The editors of colours, of a diagram's drawing, and of the shapes in it."""
+"""This module holds the editors of colours, of a diagram's drawing, and of the shapes in that drawing."""
 
 from functools import partial
 from pathlib import Path
@@ -27,9 +27,11 @@ _PICTURE_HEIGHT = 220
 
 
 class ColourEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot)
-        self.swatch = widgets.icon_button("square-outline", f"Choose the {slot.label.lower()}", lambda: None)
+    """This editor is a text field with a swatch that opens a menu of colours."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
+        self.swatch = widgets.icon_button("square-outline", f"Choose the {accessor.label.lower()}", lambda: None)
         menu = QMenu(self.swatch)
         for name, colour in _COLOURS.items():
             menu.addAction(icons.icon("square", colour), name, partial(self.choose, colour))
@@ -52,8 +54,10 @@ class ColourEditor(TextEditor):
 
 
 class DrawingEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot)
+    """This editor takes the location of an SVG file, and shows a preview of the drawing."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
         self.line.insertWidget(1, widgets.button("Choose…", self._browse))
         self.picture = _picture()
         self.lines.insertWidget(1, self.picture)
@@ -70,14 +74,16 @@ class DrawingEditor(TextEditor):
 
 
 class ShapesEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot)
+    """This editor takes a list of shape names, which the user can type or click in the drawing."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
         self._names: list[str] = []
         self.picture = _picture()
         self.picture.clicked.connect(self._toggle)
         self.fold = Fold("Pick them in the drawing", self.picture)
         self.lines.insertWidget(1, self.fold)
-        shape_set = slot.element(session.snapshot)
+        shape_set = accessor.element(session.snapshot)
         self.fold.open(not (shape_set and shape_names(shape_set)))
 
     def show_value(self, element: Element | None) -> None:
@@ -87,7 +93,7 @@ class ShapesEditor(TextEditor):
         self.picture.offer({name: name for name in self.picture.shapes}, self._names)
 
     def _toggle(self, name: str) -> None:
-        others = [each for each in self._names if each != name]
+        others = [other for other in self._names if other != name]
         self.choose(" ".join(others if name in self._names else [*others, name]))
 
 
@@ -98,6 +104,7 @@ def _picture() -> DrawingView:
 
 
 def _draw(picture: DrawingView, element: Element | None) -> bool:
+    """Show the drawing of the element's diagram, and return whether there is one that can be read."""
     try:
         if element:
             picture.show_drawing(drawing_of(element.owner), {})

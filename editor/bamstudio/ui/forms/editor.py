@@ -1,4 +1,4 @@
-"""What the editors of all kinds of field share."""
+"""This module defines the base class of all field editors."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,48 +13,49 @@ from bamstudio.editing.refactorings.usages import definition_at
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.accessors import FieldAccessor
-from bamstudio.ui.forms.notes import Notes
+from bamstudio.ui.forms.notes import ProblemNotes
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity, worst
 
-USUAL_WIDTH = 330
+DEFAULT_WIDTH = 330
 
 
 class Editor(QWidget):
-    """A control with its help beside it or, if it is wide, beneath it. The field's problems come last."""
+    """An editor shows one field: a control, its help beside it (or beneath a wide one), and the field's problems."""
 
-    def __init__(self, session: Session, slot: FieldAccessor, control: QWidget, is_wide: bool = False) -> None:
+    def __init__(self, session: Session, accessor: FieldAccessor, control: QWidget, is_wide: bool = False) -> None:
         super().__init__()
         self.session = session
-        self.slot = slot
+        self.slot = accessor
         self.control = control
-        self.complaints = Notes(session)
-        self.help = widgets.label(slot.help, "help", wraps=True)
+        self.complaints = ProblemNotes(session)
+        self.help = widgets.label(accessor.help, "help", wraps=True)
         self.line = widgets.row(control, spacing=10)
         help_beneath = [self.help] if is_wide else []
         self.lines = widgets.column(self.line, *help_beneath, self.complaints, None, spacing=2)
         self.setLayout(self.lines)
         if is_wide:
-            self.help.setVisible(bool(slot.help))
+            self.help.setVisible(bool(accessor.help))
         else:
-            control.setMaximumWidth(USUAL_WIDTH)
+            control.setMaximumWidth(DEFAULT_WIDTH)
             self.line.addWidget(self.help, 2)
             self.line.setStretch(0, 3)
         self.setFocusProxy(control)
-        control.setAccessibleName(slot.label)
-        control.setAccessibleDescription(slot.help)
+        control.setAccessibleName(accessor.label)
+        control.setAccessibleDescription(accessor.help)
         control.installEventFilter(self)
-        self._run = object()
-        self._refusal = ""
+        self._typing_run = object()
+        self._error = ""
 
     @property
     def is_being_typed_in(self) -> bool:
-        return bool(self._refusal) or self.session.model.folder.history.continues(self._run)
+        """Return whether the user is in the middle of typing here, so that the text must not be replaced."""
+        return bool(self._error) or self.session.model.folder.history.continues(self._typing_run)
 
     @property
     def offset(self) -> int | None:
-        """Where in the file its cursor is, if it has one."""
+        """Return the cursor's offset in the file, or None if the editor does not track one."""
         return None
 
     def put_help_in_tooltip(self) -> None:
@@ -64,9 +65,9 @@ class Editor(QWidget):
 
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
         self.show_value(element)
-        if not self._refusal:
+        if not self._error:
             self.complaints.show_problems(problems)
-        widgets.set_role(self.control, bool(self._refusal) or worst(problems) is Severity.ERROR, "faulty")
+        widgets.set_role(self.control, bool(self._error) or worst(problems) is Severity.ERROR, "faulty")
 
     def show_value(self, element: Element | None) -> None:
         raise NotImplementedError
@@ -81,28 +82,29 @@ class Editor(QWidget):
             self.session.select(place)
 
     def type(self, text: str) -> None:
-        """Each keystroke goes into the document at once, so saving, undoing or leaving can never miss one."""
+        """Write typed text to the document at once, so that saving, undoing or leaving can never miss a keystroke."""
         place = self.slot.place._replace(field=self.slot.field)
         try:
-            self.session.type(partial(self.slot.edit, text), place, self._run)
+            self.session.type(partial(self.slot.edit, text), place, self._typing_run)
         except InputError as error:
-            self._refusal = error.message
-            with suppress(InputError):  # The keystrokes before it were only steps on the way to this text.
-                self.session.type(lambda _snapshot: Edit(""), place, self._run)
+            self._error = error.message
+            with suppress(InputError):  # Revert the earlier keystrokes, which only led up to this text.
+                self.session.type(lambda _snapshot: Edit(""), place, self._typing_run)
         else:
-            if not self._refusal:
+            if not self._error:
                 return
-            self._refusal = ""
-        self.complaints.tell(self._refusal)
+            self._error = ""
+        self.complaints.tell(self._error)
 
     def choose(self, text: str) -> None:
+        """Set the field to a value as an undo step of its own."""
         self.session.perform(partial(self.slot.edit, text))
 
     def end_typing(self) -> None:
-        """Text that the document did not take gives way to what the document has."""
-        self._run = object()
-        if self._refusal and self.session.current:
-            self._refusal = ""
+        """End the current run of keystrokes, and replace any rejected text with the document's value."""
+        self._typing_run = object()
+        if self._error and self.session.current:
+            self._error = ""
             self.refresh(self.slot.element(self.session.snapshot), [])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

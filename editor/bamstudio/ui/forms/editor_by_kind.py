@@ -1,4 +1,4 @@
-"""One editor for each kind of field."""
+"""This module maps each kind of field to its editor."""
 
 from collections.abc import Callable
 

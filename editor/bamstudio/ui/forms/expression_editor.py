@@ -1,4 +1,4 @@
-"""The editor of an expression: content assist, the result's type, and how the function at the cursor is called."""
+"""This module defines the editor of expression fields."""
 
 from collections.abc import Sequence
 
@@ -19,16 +19,18 @@ _TYPE_WIDTH = 56
 
 
 class ExpressionEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
+    """This editor adds content assist, the result's type, the live value and function signatures to an expression."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
         self.expression = ExpressionEdit()
-        super().__init__(session, slot, self.expression)
+        super().__init__(session, accessor, self.expression)
         self.result_type = widgets.label(role="help")
         self.result_type.setFixedWidth(_TYPE_WIDTH)
         self.result_type.setToolTip("The type of the result")
         self.line.addWidget(self.result_type)
         self.live_value = widgets.label(role="muted", wraps=True)
         self.live_value.hide()
-        self._probe = ""
+        self._expression_text = ""
         self.lines.insertWidget(1, self.live_value)
         session.probed.connect(self._show_live_value)
         self.assist = AssistPopup(
@@ -51,7 +53,7 @@ class ExpressionEditor(TextEditor):
         project = self.session.snapshot.project
         term = project.analysis.term(element, self.slot.field) if project and element else None
         self.result_type.setText(term.type.split()[0] if term else "")
-        self._probe = element.get(self.slot.field) if element else ""
+        self._expression_text = element.get(self.slot.field) if element else ""
         self._show_live_value()
 
     def end_typing(self) -> None:
@@ -66,7 +68,7 @@ class ExpressionEditor(TextEditor):
         return assist_expression(snapshot.project.analysis, holder, self.slot.field, self.expression.before_cursor)
 
     def _show_live_value(self) -> None:
-        self.live_value.setText(self.session.live_values.get(self._probe, ""))
+        self.live_value.setText(self.session.live_values.get(self._expression_text, ""))
         self.live_value.setVisible(bool(self.live_value.text()))
 
     def _show_help(self) -> None:

@@ -1,4 +1,4 @@
-"""The editor of a field that names a file of the project."""
+"""This module defines the editor of a field that names a file of the project."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,11 +19,13 @@ from bamstudio.workspace.code_files import has_starter, start_code_file
 
 
 class FileEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot)
+    """This editor is a text field with buttons that choose, open or create the file."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
         self._file: Path | None = None
         self.open_button = widgets.button("Open", self._open)
-        self.new_button = widgets.button("New", self._start)
+        self.new_button = widgets.button("New", self._create)
         # Three buttons leave no room for the help beside them.
         self.line.removeWidget(self.help)
         self.lines.insertWidget(1, self.help)
@@ -32,12 +34,17 @@ class FileEditor(TextEditor):
         self.line.addStretch()
 
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
-        """It also shows the problems inside the file."""
+        """Show the value and the field's problems, followed by the problems inside the named file."""
         snapshot, field = self.session.snapshot, self.slot.field
         self._file = located_file(element, field) if element and element.get(field).strip() else None
-        inside = (each for each in snapshot.problems if each.file == self._file and each.file in snapshot.code_files)
+        inside = (
+            problem
+            for problem in snapshot.problems
+            if problem.file == self._file and problem.file in snapshot.code_files
+        )
         super().refresh(
-            element, [*problems, *(replace(each, message=f"Line {each.line}: {each.message}") for each in inside)]
+            element,
+            [*problems, *(replace(problem, message=f"Line {problem.line}: {problem.message}") for problem in inside)],
         )
         can_open = self._file in snapshot.code_files
         self.open_button.setVisible(can_open)
@@ -55,12 +62,12 @@ class FileEditor(TextEditor):
 
     def _open(self) -> None:
         self.session.catch_up()
-        if problem := next((each for each in self.session.snapshot.problems if each.file == self._file), None):
+        if problem := next((found for found in self.session.snapshot.problems if found.file == self._file), None):
             self.session.reveal(problem)
         elif self._file and self._file in self.session.snapshot.code_files:
             self.session.select(Place(self._file))
 
-    def _start(self) -> None:
+    def _create(self) -> None:
         session = self.session
         if session.perform(partial(start_code_file, session.model, self.slot.place, self.slot.field)):
             # Where the model named the file already, no text has changed.

@@ -1,4 +1,4 @@
-"""One element's form: what it does, its fields, and what uses it."""
+"""This module defines the form of one element."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,10 +16,10 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.sentences.elements import summary
 from bamstudio.spark.partitioning import obstacle_to_partitioning, verdict
-from bamstudio.ui.forms.builder import Builder, labelled
+from bamstudio.ui.forms.builder import FormBuilder, labelled
 from bamstudio.ui.forms.editor import Editor
-from bamstudio.ui.forms.links import Links
-from bamstudio.ui.forms.notes import Notes
+from bamstudio.ui.forms.links import ElementLinks
+from bamstudio.ui.forms.notes import ProblemNotes
 from bamstudio.ui.forms.spec import FormSpec, is_rare
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
@@ -29,32 +29,32 @@ from bamstudio.validation.problems import Problem, Severity
 
 
 class Form(QWidget):
-    def __init__(self, session: Session, blueprint: FormSpec) -> None:
+    """A form shows what an element does, the editors of its fields, and the elements that use it."""
+
+    def __init__(self, session: Session, spec: FormSpec) -> None:
         super().__init__()
-        self.blueprint = blueprint
+        self.spec = spec
         self._session = session
         self._picture, self._title = widgets.label(), widgets.label(role="title", wraps=True)
         self.summary = widgets.label(wraps=True)
-        self.offers = Banner()
-        self.users = Links(session, "Used by")
+        self.fix_banner = Banner()
+        self.users = ElementLinks(session, "Used by")
         self._users_row = widgets.panel(labelled("Used by", self.users, is_heading=True))
-        self.verdict, self.obstacle = widgets.label(wraps=True), Links(session, "In the way")
+        self.verdict, self.obstacle = widgets.label(wraps=True), ElementLinks(session, "In the way")
         verdict_lines = widgets.panel(widgets.column(self.verdict, self.obstacle, spacing=0))
         self._verdict_row = widgets.panel(labelled("Large logs", verdict_lines, is_heading=True))
 
-        builder = Builder(session)
-        usual = [builder.member(member) for member in blueprint.members if not is_rare(member)]
-        rare = [builder.member(member) for member in blueprint.members if is_rare(member)]
+        builder = FormBuilder(session)
+        usual = [builder.member(member) for member in spec.members if not is_rare(member)]
+        rare = [builder.member(member) for member in spec.members if is_rare(member)]
         self.editors, self._lists = builder.editors, builder.lists
-        self._complaints = builder.complaints | {blueprint.place: Notes(session)}
+        self._notes = builder.notes | {spec.place: ProblemNotes(session)}
         self.rare = Fold("More settings", widgets.panel(widgets.column(*rare, spacing=8)))
         self.inputs = widgets.panel(widgets.column(*usual, self.rare, spacing=8))
         self.rare.setVisible(bool(rare))
-        heading = widgets.row(self._picture, self._title, widgets.label(blueprint.kind.label, "muted"), spacing=10)
+        heading = widgets.row(self._picture, self._title, widgets.label(spec.kind.label, "muted"), spacing=10)
         heading.setStretch(1, 1)
-        top = widgets.column(
-            heading, self.summary, self._complaints[blueprint.place], self.offers, margins=(0, 0, 0, 6)
-        )
+        top = widgets.column(heading, self.summary, self._notes[spec.place], self.fix_banner, margins=(0, 0, 0, 6))
         self.setLayout(
             widgets.column(
                 top, self.inputs, self._verdict_row, self._users_row, None, spacing=8, margins=(20, 12, 20, 16)
@@ -72,64 +72,68 @@ class Form(QWidget):
         its_users = users(snapshot, element)
         self.users.show_elements(its_users)
         self._users_row.setVisible(bool(its_users))
-        offers = {
-            each.label: partial(self._session.perform, each.plan) for each in correlation_fixes(snapshot, element)
-        }
-        self.offers.tell("This event does not find its instance yet." if offers else "", Severity.NOTICE, offers)
-        if offers:
-            widgets.put_in_tab_order(*self.stops())
+        fixes = {fix.label: partial(self._session.perform, fix.plan) for fix in correlation_fixes(snapshot, element)}
+        self.fix_banner.tell("This event does not find its instance yet." if fixes else "", Severity.NOTICE, fixes)
+        if fixes:
+            widgets.put_in_tab_order(*self.tab_stops())
         self._show_verdict(element, snapshot)
         self._show_fields(element, snapshot)
 
-    def stops(self) -> list[QWidget]:
-        """What the Tab key reaches, from the top down. An offer follows the choice that brings it up."""
+    def tab_stops(self) -> list[QWidget]:
+        """Return the widgets in Tab order: top down, except that fixes follow the event type that prompts them."""
         found = [
-            each
-            for each in _in_layout_order(self)
-            if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()
+            widget
+            for widget in _in_layout_order(self)
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
         ]
-        offers = [each for each in found if self.offers.isAncestorOf(each)]
-        stops = [each for each in found if each not in offers]
-        choices = [editor.control for slot, editor in self.editors.items() if slot.field is fields.EVENT_TYPE]
+        fix_buttons = [widget for widget in found if self.fix_banner.isAncestorOf(widget)]
+        stops = [widget for widget in found if widget not in fix_buttons]
+        choices = [editor.control for accessor, editor in self.editors.items() if accessor.field is fields.EVENT_TYPE]
         position = stops.index(choices[0]) + 1 if choices else 0
-        return stops[:position] + offers + stops[position:]
+        return stops[:position] + fix_buttons + stops[position:]
 
     def editor_at(self, element: Element, field: Field | None) -> Editor | None:
-        """That of the field, or else the element's first."""
-        own = [editor for slot, editor in self.editors.items() if slot.element(self._session.snapshot) is element]
+        """Return the editor of an element's field, or else the element's first editor, or None."""
+        own = [
+            editor for accessor, editor in self.editors.items() if accessor.element(self._session.snapshot) is element
+        ]
         return next((editor for editor in own if editor.slot.field is field), own[0] if own else None)
 
     def _show_verdict(self, element: Element, snapshot: ProjectSnapshot) -> None:
+        """Say, on the model's own form, whether its logs can be partitioned, and link to what prevents that."""
         is_shown = element.kind is kinds.MONITOR and snapshot.can_run
         self._verdict_row.setVisible(is_shown)
         if is_shown and snapshot.project:
-            obstacle = obstacle_to_partitioning(snapshot.project)
-            self.verdict.setText(verdict(obstacle))
-            self.obstacle.show_elements([obstacle.element.owner] if obstacle else [])
+            blocker = obstacle_to_partitioning(snapshot.project)
+            self.verdict.setText(verdict(blocker))
+            self.obstacle.show_elements([blocker.element.owner] if blocker else [])
 
     def _show_fields(self, element: Element, snapshot: ProjectSnapshot) -> None:
+        """Refresh every editor, and show each problem at its field or else at the nearest enclosing element."""
         unplaced: dict[tuple[Element, Field | None], list[Problem]] = defaultdict(list)
         for problem in snapshot.problems_of(element):
             assert problem.finding
             unplaced[problem.finding.element, problem.finding.field].append(problem)
-        for slot, editor in self.editors.items():
-            holder = slot.element(snapshot)
-            problems = unplaced.pop((holder, slot.field), []) if holder else []
+        for accessor, editor in self.editors.items():
+            holder = accessor.element(snapshot)
+            problems = unplaced.pop((holder, accessor.field), []) if holder else []
             editor.refresh(holder, problems)
-            is_set = holder and holder.get(slot.field) and slot.field not in (fields.FIXED_TYPE, fields.TIMESTAMP)
+            is_set = (
+                holder and holder.get(accessor.field) and accessor.field not in (fields.FIXED_TYPE, fields.TIMESTAMP)
+            )
             if (problems or is_set) and self.rare.isAncestorOf(editor):
                 self.rare.open()
         by_place: dict[Place, list[Problem]] = defaultdict(list)
         for (holder, _), problems in unplaced.items():
-            by_place[next(filter(self._complaints.__contains__, map(Place.of, holder.lineage())))] += problems
-        for place, complaints in self._complaints.items():
-            complaints.show_problems(by_place[place])
+            by_place[next(filter(self._notes.__contains__, map(Place.of, holder.lineage())))] += problems
+        for place, notes in self._notes.items():
+            notes.show_problems(by_place[place])
 
 
-def _in_layout_order(holder: QWidget | QLayout) -> Iterator[QWidget]:
-    if isinstance(holder, QWidget):
-        yield holder
-    layout = holder.layout()
+def _in_layout_order(container: QWidget | QLayout) -> Iterator[QWidget]:
+    if isinstance(container, QWidget):
+        yield container
+    layout = container.layout()
     for item in filter(None, map(layout.itemAt, range(layout.count())) if layout else ()):
         if inner := item.widget() or item.layout():
             yield from _in_layout_order(inner)

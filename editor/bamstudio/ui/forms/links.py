@@ -1,4 +1,4 @@
-"""Lists of elements that lead to their forms."""
+"""This module defines the lists of links that lead from a form to other elements."""
 
 from collections.abc import Sequence
 
@@ -12,11 +12,11 @@ from bamstudio.model.elements import Element
 from bamstudio.ui.kit import icons
 from bamstudio.ui.session import Session
 
-_MOST_LINKS = 60
+_MAX_LINKS = 60
 
 
-class Links(QListWidget):
-    """They run on like words, and take as many lines as they need."""
+class ElementLinks(QListWidget):
+    """This list shows elements as links that wrap like words, and grows to as many lines as they need."""
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
@@ -37,16 +37,16 @@ class Links(QListWidget):
         self.hide()
 
     def show_elements(self, elements: Sequence[Element]) -> None:
-        entries = [(each.name, icons.look_of(each), Place.of(each)) for each in elements[:_MOST_LINKS]]
+        entries = [(element.name, icons.look_of(element), Place.of(element)) for element in elements[:_MAX_LINKS]]
         if entries == self._entries:
             return
         self._entries = entries
         self.clear()
-        for name, look, _ in entries:
-            item = QListWidgetItem(icons.icon(*look), shortened(" ".join(name.split()), 50), self)
+        for name, style, _ in entries:
+            item = QListWidgetItem(icons.icon(*style), shortened(" ".join(name.split()), 50), self)
             item.setSizeHint(QSize(self.fontMetrics().horizontalAdvance(item.text()) + 44, self._line_height))
-        if len(elements) > _MOST_LINKS:
-            QListWidgetItem(f"and {len(elements) - _MOST_LINKS:,} more", self).setFlags(Qt.ItemFlag.NoItemFlags)
+        if len(elements) > _MAX_LINKS:
+            QListWidgetItem(f"and {len(elements) - _MAX_LINKS:,} more", self).setFlags(Qt.ItemFlag.NoItemFlags)
         self.setVisible(bool(entries))
         self._fit()
 

@@ -1,4 +1,4 @@
-"""What an element's form consists of, as plain data. While that stays the same, the form keeps its widgets."""
+"""This module describes an element's form as plain data. While that stays the same, the form keeps its widgets."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -15,28 +15,32 @@ from bamstudio.ui.forms.accessors import AssignmentAccessor, DurationAccessor, F
 from bamstudio.ui.kit.icons import listed_groups
 
 _LEADING = (fields.NAME, fields.ID, fields.DESCRIPTION, fields.VISUALIZED_CONTEXT, fields.DRAWING)
-_FIRST, _USUAL = -2, -1
-"""Ranks. Lists of elements follow, from 0."""
+_FIRST, _NORMAL = -2, -1
+"""These ranks order the members of a form. Lists of elements come after them, with ranks from 0."""
 _PARTS = ([kinds.DETAILS], [kinds.KPI_MODEL], [kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL], [kinds.VISUAL_MODEL])
 
 
 @dataclass(frozen=True)
 class FormSection:
+    """A form section shows one group of an element's children."""
+
     place: Place
     group: Group
-    slots: tuple[FieldAccessor, ...]
+    accessors: tuple[FieldAccessor, ...]
     children: "tuple[FormSpec, ...]"
-    """Empty for a group whose elements have forms of their own."""
+    """These are the specs of the nested elements. There are none if those elements have forms of their own."""
 
 
 @dataclass(frozen=True)
 class FormSpec:
+    """A form spec lists the fields and sections that one element shows, in order."""
+
     place: Place
     kind: Kind
     members: tuple[FieldAccessor | FormSection, ...]
 
     @property
-    def slots(self) -> list[FieldAccessor]:
+    def accessors(self) -> list[FieldAccessor]:
         return [member for member in self.members if isinstance(member, FieldAccessor)]
 
     @property
@@ -45,10 +49,12 @@ class FormSpec:
 
 
 def is_rare(member: FieldAccessor | FormSection) -> bool:
+    """Return whether a member belongs under "More settings"."""
     return member.group.is_rare and not member.children if isinstance(member, FormSection) else member.field.is_rare
 
 
-def blueprint_of(element: Element, snapshot: ProjectSnapshot) -> FormSpec:
+def spec_of(element: Element, snapshot: ProjectSnapshot) -> FormSpec:
+    """Return the spec of an element's form, leaving out the members that do not apply to it."""
     place = Place.of(element)
     members: list[FieldAccessor | FormSection] = []
     for member in sorted(element.kind.members, key=partial(_rank, element.kind)):
@@ -56,7 +62,7 @@ def blueprint_of(element: Element, snapshot: ProjectSnapshot) -> FormSpec:
             continue
         if isinstance(member, Field):
             members.append(
-                DurationAccessor(place, member) if _holds_length(element, member) else FieldAccessor(place, member)
+                DurationAccessor(place, member) if _holds_duration(element, member) else FieldAccessor(place, member)
             )
         elif member.is_fixed:  # Users think of contexts as the model's own, not as those of a part of it.
             for alike in _PARTS:
@@ -67,7 +73,7 @@ def blueprint_of(element: Element, snapshot: ProjectSnapshot) -> FormSpec:
     return FormSpec(place, element.kind, tuple(members))
 
 
-def _holds_length(element: Element, field: Field) -> bool:
+def _holds_duration(element: Element, field: Field) -> bool:
     if field in (fields.RANGE_START, fields.RANGE_END):
         kpi = element.owner
         return kpi.value_type is Type.DURATION and kpi.choice(fields.RANGE_TYPE) != "percentage"
@@ -75,22 +81,24 @@ def _holds_length(element: Element, field: Field) -> bool:
 
 
 def _rank(kind: Kind, member: Field | Group) -> int:
-    """A form follows the schema, except that it begins with what the rest depends on."""
+    """Return a member's sort key. A form follows the schema's order, but begins with what the rest depends on."""
     if isinstance(member, Field):
-        return _FIRST if member in _LEADING else _USUAL
+        return _FIRST if member in _LEADING else _NORMAL
     listed = listed_groups(kind) if kind is not kinds.MONITOR else []
     if member in listed:
         return listed.index(member)
-    return _FIRST if member.is_single and kind.is_listed else _USUAL
+    return _FIRST if member.is_single and kind.is_listed else _NORMAL
 
 
 def _section(element: Element, group: Group, snapshot: ProjectSnapshot) -> FormSection:
     place = Place.of(element)
     paths = _event_fields(element, snapshot) if kinds.ASSIGNMENT in group.kinds else []
-    has_slot = {assignment_to(element, path) for path in paths}
-    children = (each for each in element.of_kind(*group.kinds) if not each.kind.is_listed and each not in has_slot)
-    slots = tuple(AssignmentAccessor(place, fields.ASSIGNED_VALUE, path) for path in paths)
-    return FormSection(place, group, slots, tuple(blueprint_of(child, snapshot) for child in children))
+    with_accessor = {assignment_to(element, path) for path in paths}
+    children = (
+        child for child in element.of_kind(*group.kinds) if not child.kind.is_listed and child not in with_accessor
+    )
+    accessors = tuple(AssignmentAccessor(place, fields.ASSIGNED_VALUE, path) for path in paths)
+    return FormSection(place, group, accessors, tuple(spec_of(child, snapshot) for child in children))
 
 
 def _event_fields(emission: Element, snapshot: ProjectSnapshot) -> list[str]:

@@ -1,4 +1,4 @@
-"""The editors of fields that are typed in."""
+"""This module holds the editors of fields that are typed in."""
 
 from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
@@ -15,10 +15,12 @@ from bamstudio.ui.text.growing_edit import GrowingEdit
 
 
 class TextEditor(Editor):
-    def __init__(self, session: Session, slot: FieldAccessor, control: GrowingEdit | None = None) -> None:
+    """This editor writes each keystroke to the document. It has one line, unless it is given a growing control."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor, control: GrowingEdit | None = None) -> None:
         self.input = control or QLineEdit(maxLength=2**30)
-        super().__init__(session, slot, self.input, is_wide=control is not None)
-        self.input.setPlaceholderText(slot.field.hint)
+        super().__init__(session, accessor, self.input, is_wide=control is not None)
+        self.input.setPlaceholderText(accessor.field.hint)
         self.input.textEdited.connect(self.type)
         UndoPassesOn(self.input)
         session.stepped.connect(self.end_typing)
@@ -39,14 +41,18 @@ class TextEditor(Editor):
 
 
 class IdentifierEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot)
+    """This editor shows an id in the code font."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
         self.input.setFont(code_font())
 
 
 class WholeNumberEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot)
+    """This editor accepts up to seven digits."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
         assert isinstance(self.input, QLineEdit)
         self.input.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,7}"), self))
         self.input.setPlaceholderText("0")
@@ -54,5 +60,7 @@ class WholeNumberEditor(TextEditor):
 
 
 class ProseEditor(TextEditor):
-    def __init__(self, session: Session, slot: FieldAccessor) -> None:
-        super().__init__(session, slot, GrowingEdit())
+    """This editor wraps longer text, such as a description, and grows to show all of it."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor, GrowingEdit())

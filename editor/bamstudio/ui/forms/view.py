@@ -1,4 +1,4 @@
-"""The Form tab: the form of the selected element."""
+"""The Form tab shows the form of the selected element."""
 
 from functools import partial
 
@@ -8,28 +8,31 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.form import Form
-from bamstudio.ui.forms.spec import blueprint_of
+from bamstudio.ui.forms.spec import spec_of
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem
 
-_WIDEST = 980
+_MAX_WIDTH = 980
 
 
 class FormView(ScrollPage):
+    """This view follows the selection, and builds a new form only when the form's spec changes."""
+
     def __init__(self, session: Session, before: QWidget) -> None:
-        """`before` is what the Tab key comes from."""
+        """Create an empty view. `before` is the widget that precedes the form in Tab order."""
         super().__init__()
         self._before = before
         self._session = session
         self.form: Form | None = None
         self._is_fresh = False
-        """The form has been built for another element, and its selection has not been followed yet."""
+        """This is true from when a form is built for another element until the selection has been followed."""
         session.analysed.connect(self._show)
         session.selected.connect(self._follow)
 
     def reveal(self, problem: Problem) -> None:
+        """Focus the editor of the field that has the problem, and select the faulty text."""
         finding = problem.finding
         if self.form and finding and (editor := self.form.editor_at(finding.element, finding.field)):
             self._focus(editor)
@@ -68,22 +71,22 @@ class FormView(ScrollPage):
         if element is None or not self.isVisible():
             return
         snapshot, old = self._session.snapshot, self.form
-        blueprint = blueprint_of(element.owner, snapshot)
-        if old and old.blueprint == blueprint:
+        spec = spec_of(element.owner, snapshot)
+        if old and old.spec == spec:
             old.refresh(element.owner, snapshot)
             return
-        form = self.form = Form(self._session, blueprint)
-        form.setMaximumWidth(_WIDEST)
+        form = self.form = Form(self._session, spec)
+        form.setMaximumWidth(_MAX_WIDTH)
         form.refresh(element.owner, snapshot)
-        is_same_element = old is not None and old.blueprint.place == blueprint.place
+        is_same_element = old is not None and old.spec.place == spec.place
         self._is_fresh = not is_same_element
-        focused = [slot for slot, editor in old.editors.items() if editor.hasFocus()] if old else []
+        focused = [accessor for accessor, editor in old.editors.items() if editor.hasFocus()] if old else []
         scrolled = self.verticalScrollBar().value()
         page = widgets.row(form)
         page.addStretch()
         page.setStretch(0, 1)
         self.put(widgets.panel(page))
-        widgets.put_in_tab_order(self._before, *form.stops())
+        widgets.put_in_tab_order(self._before, *form.tab_stops())
         self.setFocusProxy(next(iter(form.editors.values()), form.inputs))
         if old and is_same_element:
             if old.rare.is_open:

@@ -1,1 +1,1 @@
-"""What surrounds the modes: the bars, the palette, the welcome page and the window's arrangement."""
+"""This package holds what surrounds the modes: the bars, the palette, the welcome page and the saved layout."""

@@ -1,4 +1,4 @@
-"""The size of the window, the widths of its panes and its theme, kept from one start to the next."""
+"""This module keeps the window's size, the sizes of its panes and its theme from one start to the next."""
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QGuiApplication
@@ -8,7 +8,7 @@ from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.theme import theme
 from bamstudio.workspace.settings import UserSettings
 
-_USUAL_SIZE = QSize(1440, 900)
+_DEFAULT_SIZE = QSize(1440, 900)
 
 
 def apply_theme(settings: UserSettings) -> None:
@@ -23,14 +23,14 @@ def toggle_theme(settings: UserSettings) -> None:
 
 def restore_window(window: QWidget, settings: UserSettings) -> None:
     if not window.restoreGeometry(QByteArray.fromBase64(settings.get("geometry", "").encode())):
-        window.resize(_USUAL_SIZE.boundedTo(window.screen().availableSize()))
-        if window.size() != _USUAL_SIZE:
+        window.resize(_DEFAULT_SIZE.boundedTo(window.screen().availableSize()))
+        if window.size() != _DEFAULT_SIZE:
             window.setWindowState(Qt.WindowState.WindowMaximized)
     restore_panes(window, settings)
 
 
-def restore_panes(holder: QWidget, settings: UserSettings) -> None:
-    for splitter in holder.findChildren(Splitter):
+def restore_panes(parent: QWidget, settings: UserSettings) -> None:
+    for splitter in parent.findChildren(Splitter):
         sizes = settings.get(f"panes.{splitter.objectName()}", list[int]())
         if len(sizes) == splitter.count() and all(size in range(100_000) for size in sizes) and any(sizes):
             splitter.setSizes(sizes)
@@ -42,5 +42,10 @@ def reset_panes(window: QWidget) -> None:
 
 
 def remember(window: QWidget, settings: UserSettings) -> None:
-    panes = {f"panes.{each.objectName()}": each.sizes() for each in window.findChildren(Splitter) if each.was_moved}
+    """Save the window's geometry, and the sizes of the panes that the user has resized."""
+    panes = {
+        f"panes.{splitter.objectName()}": splitter.sizes()
+        for splitter in window.findChildren(Splitter)
+        if splitter.was_moved
+    }
     settings.set(geometry=bytes(window.saveGeometry().toBase64().data()).decode(), **panes)

@@ -1,4 +1,4 @@
-"""A fault in BAM Studio itself is logged and shown, and the window goes on."""
+"""This module logs and shows faults in BAM Studio itself, so that the window can keep running."""
 
 import sys
 import traceback
@@ -11,10 +11,12 @@ from bamstudio.errors import InputError
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.workspace.user_folders import data_folder
 
-_LARGEST_LOG_BYTES = 1_000_000
+_MAX_LOG_BYTES = 1_000_000
 
 
 def show_internal_errors_in(banner: Banner) -> None:
+    """Install an exception hook that shows uncaught errors in the banner, and logs all but `InputError`."""
+
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, InputError):
             banner.tell(str(error))
@@ -23,7 +25,7 @@ def show_internal_errors_in(banner: Banner) -> None:
         heading = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC, BAM Studio {version('bamstudio')}\n"
         with suppress(OSError):
             log.parent.mkdir(parents=True, exist_ok=True)
-            is_full = log.exists() and log.stat().st_size > _LARGEST_LOG_BYTES
+            is_full = log.exists() and log.stat().st_size > _MAX_LOG_BYTES
             with log.open("w" if is_full else "a", encoding="utf-8", errors="backslashreplace") as file:
                 file.writelines([heading, *traceback.format_exception(error), "\n"])
         banner.tell(

@@ -1,4 +1,4 @@
-"""One box from which to run any command or go to any element."""
+"""The command palette is a search box from which the user can run any command or go to any element."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,17 +16,21 @@ from bamstudio.ui.kit.suggestion_list import SuggestionList
 from bamstudio.ui.session import Session
 
 _WIDTH = 620
-_MOST_ENTRIES = 60
+_MAX_ENTRIES = 60
 
 
 class PaletteEntry(NamedTuple):
+    """A palette entry is one row of the palette: a command to run or an element to go to."""
+
     icon: QIcon
     text: str
     detail: str
-    act: Callable[[], object]
+    callback: Callable[[], object]
 
 
 class Palette(QFrame):
+    """This popup lists the enabled commands and the elements whose names match what the user types."""
+
     def __init__(self, window: QWidget, commands: Commands, session: Session, go_to: Callable[[Place], None]) -> None:
         super().__init__(window)
         self._commands = commands
@@ -42,7 +46,7 @@ class Palette(QFrame):
         self.setLayout(widgets.column(self.line, self.list, margins=(8, 8, 8, 8)))
         self.hide()
         self.line.installEventFilter(self)
-        self.line.textEdited.connect(self._narrow)
+        self.line.textEdited.connect(self._filter)
         self.list.picked.connect(self._run)
 
     def open(self) -> None:
@@ -53,7 +57,7 @@ class Palette(QFrame):
         self.show()
         self.raise_()
         self.line.setFocus()
-        self._narrow()
+        self._filter()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -72,23 +76,25 @@ class Palette(QFrame):
                 picture = action.icon() if command.glyph else icons.icon("chevron-right")
                 yield PaletteEntry(picture, command.plain_name, action.shortcut().toString(), action.trigger)
         outlines = self._session.snapshot.outlines.values() if self._session.current else ()
-        for element in (each for outline in outlines for each in outline.elements if each.kind.identifier):
+        for element in (
+            candidate for outline in outlines for candidate in outline.elements if candidate.kind.identifier
+        ):
             detail = element.kind.label + (f" in {element.parent.owner.name}" if element.parent else "")
             yield PaletteEntry(icons.of_element(element), element.name, detail, partial(self._go_to, Place.of(element)))
 
-    def _narrow(self) -> None:
+    def _filter(self) -> None:
         typed = " ".join(self.line.text().casefold().replace("_", " ").split())
-        names = ((each.text.casefold().replace("_", " "), each) for each in self._all)
-        found = [(name, each) for name, each in names if all(word in name for word in typed.split())]
-        best = nsmallest(_MOST_ENTRIES, found, lambda pair: (pair[0] != typed, not pair[0].startswith(typed)))
-        self._shown = [each for _, each in best]
-        self.list.offer(each[:3] for each in self._shown)
+        names = ((entry.text.casefold().replace("_", " "), entry) for entry in self._all)
+        found = [(name, entry) for name, entry in names if all(word in name for word in typed.split())]
+        best = nsmallest(_MAX_ENTRIES, found, lambda pair: (pair[0] != typed, not pair[0].startswith(typed)))
+        self._shown = [entry for _, entry in best]
+        self.list.set_entries(entry[:3] for entry in self._shown)
         height = self.line.sizeHint().height() + self.list.height() + 24
         self.setGeometry((self.window().width() - _WIDTH) // 2, 64, _WIDTH, height)
 
     def _run(self, row: int) -> None:
         self._close()
-        self._shown[row].act()
+        self._shown[row].callback()
 
     def _close(self) -> None:
         if self._focused_before in QApplication.allWidgets() and self._focused_before:

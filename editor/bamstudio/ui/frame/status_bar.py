@@ -1,4 +1,4 @@
-"""The status bar: the count of problems, and what the data on show is."""
+"""The status bar shows the number of problems, and says which data the window is showing."""
 
 from collections.abc import Callable
 
@@ -27,7 +27,7 @@ class StatusBar(QStatusBar):
         simulation.updated.connect(self._show_data)
 
     def describe_live_data(self, text: str) -> None:
-        """It takes the place of the simulation's, unless it is blank."""
+        """Show a description of live data in place of the simulation's. A blank text brings the simulation's back."""
         self._live_data = text
         self._show_data()
 

@@ -1,4 +1,4 @@
-"""What is always at hand above the modes."""
+"""The top bar holds the controls that every mode needs: the open models, common commands, search and Run."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
@@ -10,7 +10,7 @@ from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 from bamstudio.workspace.open_model import OpenModel
 
-_WIDTH_FOR_WORDS = 1000
+_MIN_WIDTH_FOR_SEARCH_LABEL = 1000
 
 
 class TopBar(QToolBar):
@@ -23,12 +23,12 @@ class TopBar(QToolBar):
         for names in (("New Model", "Open", "Save"), ("Undo", "Redo"), ("Back", "Forward")):
             self.addActions([commands[name] for name in names])
             self.addSeparator()
-        adder = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        adder.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        adder.setText("Add")
-        adder.setIcon(icons.icon("plus"))
-        adder.setMenu(commands.menus["Add"])
-        self.addWidget(adder)
+        add_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        add_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        add_button.setText("Add")
+        add_button.setIcon(icons.icon("plus"))
+        add_button.setMenu(commands.menus["Add"])
+        self.addWidget(add_button)
         palette = commands["Command Palette"]
         self._search_keys = palette.shortcut().toString()
         search = self._search = widgets.button("", palette.trigger, "search")
@@ -41,11 +41,11 @@ class TopBar(QToolBar):
         session.edited.connect(self._show_current)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Beside the manual, the words would push Run out of sight."""
-        words = "Commands and elements    " if self.width() >= _WIDTH_FOR_WORDS else ""
+        """Drop the search button's label when the bar is narrow, as beside the manual, so that Run stays visible."""
+        words = "Commands and elements    " if self.width() >= _MIN_WIDTH_FOR_SEARCH_LABEL else ""
         self._search.setText(words + self._search_keys)
         if layout := self.layout():
-            layout.invalidate()  # It does not hear of a change in what it has already hidden.
+            layout.invalidate()  # The layout is not told when a widget that it has hidden changes size.
         super().resizeEvent(event)
 
     def _show_current(self) -> None:
@@ -54,6 +54,6 @@ class TopBar(QToolBar):
         self.picker.setToolTip(widgets.tooltip(current))
 
     def _title(self, model: OpenModel) -> str:
-        has_namesake = sum(each.path.name == model.path.name for each in self._session.workspace.models) > 1
+        has_namesake = sum(other.path.name == model.path.name for other in self._session.workspace.models) > 1
         title = f"{model.path.name}*" if model.folder.modified else model.path.name
         return f"{title} ({model.path.parent.name})" if has_namesake else title

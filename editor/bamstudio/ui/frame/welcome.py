@@ -1,4 +1,4 @@
-"""The page that shows while no model is open."""
+"""The welcome page shows while no model is open."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +21,8 @@ _WIDTH = 680
 
 
 class WelcomeCard(QPushButton):
+    """A welcome card is a large button with an icon, a title and a description."""
+
     def __init__(self, icon: QIcon, title: str, text: str, on_click: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -39,6 +41,8 @@ class WelcomeCard(QPushButton):
 
 
 class Welcome(ScrollPage):
+    """This page lists the ways to start a project, the bundled examples and the recent models."""
+
     def __init__(self, files: Files, manual: Help, imports: Imports) -> None:
         super().__init__()
         self._files = files
@@ -47,8 +51,10 @@ class Welcome(ScrollPage):
         motto = widgets.label("Turn business events into metrics and alerts, and try it live.", "muted")
         title = widgets.column(widgets.label("BAM Studio", "display"), motto, spacing=0)
         self.examples = [
-            WelcomeCard(icons.of_kind(kinds.MONITOR), each.title, each.description, partial(files.open_example, each))
-            for each in bundled_examples()
+            WelcomeCard(
+                icons.of_kind(kinds.MONITOR), example.title, example.description, partial(files.open_example, example)
+            )
+            for example in bundled_examples()
         ]
         starts = (
             widgets.button("Start from an event log…", imports.choose_log, "primary"),

@@ -1,1 +1,1 @@
-"""Widgets, colours and icons that know nothing of any one view."""
+"""This package holds the widgets, colours and icons that any view can use."""

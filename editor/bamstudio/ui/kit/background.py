@@ -1,4 +1,4 @@
-"""Does one piece of work at a time on another thread, and hands its result to the window's thread."""
+"""This module runs one job at a time on another thread, and hands its result to the window's thread."""
 
 import sys
 from collections.abc import Callable
@@ -12,26 +12,28 @@ from bamstudio import garbage_collection
 from bamstudio.cancellation import unless_cancelled
 
 _POLL_MILLISECONDS = 5
-_SWITCH_SECONDS, _USUAL_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
-_QUIET_MILLISECONDS = 2000
+_SWITCH_SECONDS, _DEFAULT_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
+_IDLE_MILLISECONDS = 2000
 
 
 class Background(QObject):
+    """This worker runs one cancellable job at a time on its own thread, with garbage collection paused."""
+
     _busy: ClassVar[set[int]] = set()
-    """The interpreter's settings are shared, so they go back only when none is at work."""
+    """These are the ids of the busy workers. The interpreter's settings are restored only when there are none."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._executor = ThreadPoolExecutor(1, "bamstudio-background")
         self._running: tuple[Future[Any], Callable[[Any], None]] | None = None
-        self._is_unwanted = Event()
-        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._poll.timeout.connect(self._take_result)
-        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
-        self._quiet.timeout.connect(self._resume_collecting)
+        self._cancelled = Event()
+        self._poll_timer = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll_timer.timeout.connect(self._take_result)
+        self._idle_timer = QTimer(self, singleShot=True, interval=_IDLE_MILLISECONDS)
+        self._idle_timer.timeout.connect(self._resume_collecting)
 
     def start(self, work: Callable[[], Any], on_done: Callable[[Any], None]) -> None:
-        """It takes the place of any work under way."""
+        """Cancel any running job and start `work`. Its result is passed to `on_done` on the window's thread."""
         self.cancel()
         if not self._busy:
             garbage_collection.collect_if_overdue()
@@ -39,34 +41,34 @@ class Background(QObject):
         self._busy.add(id(self))
         # Painting enters Python many times, and would wait out the usual 5 ms for the interpreter each time.
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self._is_unwanted = Event()
-        self._running = self._executor.submit(unless_cancelled, work, self._is_unwanted), on_done
-        self._poll.start()
+        self._cancelled = Event()
+        self._running = self._executor.submit(unless_cancelled, work, self._cancelled), on_done
+        self._poll_timer.start()
 
     def cancel(self) -> None:
-        self._is_unwanted.set()
+        self._cancelled.set()
 
     def close(self) -> None:
         self.cancel()
         self._executor.shutdown()
         self._finish()
-        self._quiet.stop()
+        self._idle_timer.stop()
         self._resume_collecting()
 
     def _take_result(self) -> None:
         if self._running and self._running[0].done():
             future, on_done = self._running
             self._finish()
-            if not self._is_unwanted.is_set():
+            if not self._cancelled.is_set():
                 on_done(future.result())
 
     def _finish(self) -> None:
         self._running = None
-        self._poll.stop()
+        self._poll_timer.stop()
         self._busy.discard(id(self))
         if not self._busy:
-            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
-        self._quiet.start()  # Collecting takes long enough to be felt, so it waits for a pause in the typing.
+            sys.setswitchinterval(_DEFAULT_SWITCH_SECONDS)
+        self._idle_timer.start()  # Garbage collection is slow enough to notice, so it waits for a pause in typing.
 
     def _resume_collecting(self) -> None:
         if not self._busy:

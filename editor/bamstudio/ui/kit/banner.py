@@ -1,4 +1,4 @@
-"""A message across the top of a view, with what can be done about it. It takes the place of a dialog."""
+"""This module defines the banner that views use in place of a message dialog."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -11,6 +11,8 @@ from bamstudio.validation.problems import Severity
 
 
 class Banner(QFrame):
+    """A banner is a message across the top of a view, with buttons for what can be done about it."""
+
     def __init__(self, can_be_closed: bool = False) -> None:
         super().__init__()
         self._symbol = widgets.label()
@@ -35,7 +37,7 @@ class Banner(QFrame):
         choices: Mapping[str, Callable[[], object]] | None = None,
         until: SignalInstance | None = None,
     ) -> None:
-        """Blank text hides the banner, and so does the signal `until`."""
+        """Show a message with a button for each choice. Blank text hides the banner, and so does the signal `until`."""
         self.setVisible(bool(text))
         if not text:
             return
@@ -45,12 +47,12 @@ class Banner(QFrame):
         self._symbol.setPixmap(icons.of_severity(severity).pixmap(16))
         widgets.set_role(self, severity.value)
         widgets.clear(self._choices)
-        for name, act in (choices or {}).items():
-            self._choices.addWidget(widgets.button(widgets.without_mnemonic(name), partial(self._choose, act)))
+        for name, callback in (choices or {}).items():
+            self._choices.addWidget(widgets.button(widgets.without_mnemonic(name), partial(self._choose, callback)))
 
-    def _choose(self, act: Callable[[], object]) -> None:
+    def _choose(self, callback: Callable[[], object]) -> None:
         self.hide()
-        act()
+        callback()
 
     def _withdraw(self, text: str) -> None:
         if self.text == text:

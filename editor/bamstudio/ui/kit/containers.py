@@ -1,4 +1,4 @@
-"""Widgets that hold others, and show only a part of them."""
+"""This module defines containers that scroll, fold or split their content."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
@@ -7,7 +7,7 @@ from bamstudio.ui.kit import icons, widgets
 
 
 class ScrollPage(QScrollArea):
-    """Content that scrolls down, and never sideways."""
+    """A scroll page scrolls its content vertically, and never sideways."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -15,6 +15,7 @@ class ScrollPage(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def put(self, content: QWidget, role: str = "page") -> None:
+        """Replace the page's content."""
         # The old content may be in the middle of the click that replaces it.
         if old := self.takeWidget():
             old.setParent(self)
@@ -26,7 +27,7 @@ class ScrollPage(QScrollArea):
 
 
 class Fold(QWidget):
-    """Content that stays out of the way until it is asked for."""
+    """A fold is a collapsible section, whose content is hidden until its title is clicked."""
 
     def __init__(self, title: str, content: QWidget) -> None:
         super().__init__()
@@ -45,10 +46,10 @@ class Fold(QWidget):
 
 
 class Splitter(QSplitter):
-    """Its name is the key under which the settings keep its sizes."""
+    """This splitter's pane sizes are kept in the settings, under its name."""
 
     def __init__(self, name: str, orientation: Qt.Orientation, panes: dict[QWidget, int], stretching: int) -> None:
-        """`panes` gives each its first size, and `stretching` is the position of the one that takes spare room."""
+        """Add the `panes`, each with its initial size. `stretching` is the index of the one that takes spare room."""
         super().__init__(orientation, handleWidth=1)
         self.usual_sizes = list(panes.values())
         self.was_moved = False
@@ -61,7 +62,7 @@ class Splitter(QSplitter):
         self.splitterMoved.connect(self._note_move)
 
     def choose_sizes(self, sizes: list[int]) -> None:
-        """On the user's behalf, so they are remembered like those of a drag."""
+        """Set the sizes on the user's behalf, so that they are remembered as if the user had dragged them."""
         self.setSizes(sizes)
         self._note_move()
 

@@ -1,4 +1,4 @@
-"""An SVG drawing, some of whose shapes can be clicked."""
+"""This module shows an SVG drawing, some of whose shapes can be clicked."""
 
 from collections.abc import Collection, Mapping
 
@@ -14,14 +14,16 @@ from bamstudio.ui.kit.theme import colours_of, theme
 _MARGIN = 4
 
 
-def fitted(size: QSizeF, room: QRectF) -> QRectF:
-    """As large as fits, in the middle."""
-    area = QRectF(QPointF(), size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
-    area.moveCenter(room.center())
+def fitted(size: QSizeF, bounds: QRectF) -> QRectF:
+    """Return the largest rectangle with the proportions of `size` that fits in `bounds`, centred there."""
+    area = QRectF(QPointF(), size.scaled(bounds.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    area.moveCenter(bounds.center())
     return area
 
 
 class DrawingView(QWidget):
+    """This widget paints an SVG drawing scaled to fit, and emits the name of a shape that is clicked."""
+
     clicked = Signal(str)
 
     def __init__(self) -> None:
@@ -31,7 +33,7 @@ class DrawingView(QWidget):
         self._renderer = QSvgRenderer(self)
         self._shown: tuple[Drawing, Mapping[str, ShapeStyle]] | None = None
         self._follows_theme = False
-        self._offered: Mapping[str, str] = {}
+        self._tooltips: Mapping[str, str] = {}
         self._marked: Collection[str] = ()
         theme.changed.connect(self._load)
 
@@ -39,17 +41,18 @@ class DrawingView(QWidget):
     def shapes(self) -> Mapping[str, str]:
         return self._shown[0].shapes if self._shown else {}
 
-    def show_drawing(self, drawing: Drawing, looks: Mapping[str, ShapeStyle]) -> None:
-        if (drawing, looks) != self._shown:
-            self._shown, self._follows_theme = (drawing, looks), drawing.follows_theme
+    def show_drawing(self, drawing: Drawing, styles: Mapping[str, ShapeStyle]) -> None:
+        if (drawing, styles) != self._shown:
+            self._shown, self._follows_theme = (drawing, styles), drawing.follows_theme
             self._load()
 
     def offer(self, tooltips: Mapping[str, str], marked: Collection[str] = ()) -> None:
-        """Say which shapes take clicks, and which are outlined."""
-        self._offered, self._marked = tooltips, marked
+        """Make the shapes in `tooltips` clickable, and outline those in `marked`."""
+        self._tooltips, self._marked = tooltips, marked
         self.update()
 
     def area_of(self, name: str) -> QRectF:
+        """Return the named shape's rectangle in the widget, which is empty if the drawing has no such shape."""
         id_, box, area = self.shapes.get(name, ""), self._renderer.viewBoxF(), self._area
         if box.isEmpty() or not self._renderer.elementExists(id_):
             return QRectF()
@@ -61,7 +64,7 @@ class DrawingView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         name = self._shape_at(event.position())
         self.setCursor(Qt.CursorShape.PointingHandCursor if name else Qt.CursorShape.ArrowCursor)
-        self.setToolTip(widgets.tooltip(self._offered.get(name, "")))
+        self.setToolTip(widgets.tooltip(self._tooltips.get(name, "")))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (name := self._shape_at(event.position())):
@@ -84,16 +87,16 @@ class DrawingView(QWidget):
         )
 
     def _shape_at(self, position: QPointF) -> str:
-        """The smallest, since it may lie inside others."""
+        """Return the name of the smallest clickable shape at a position, since it may lie inside others."""
         hits = (
             (area.width() * area.height(), name)
-            for name in self._offered
+            for name in self._tooltips
             if (area := self.area_of(name)).contains(position)
         )
         return min(hits, default=(0, ""))[1]
 
     def _load(self) -> None:
         if self._shown:
-            drawing, looks = self._shown
-            self._renderer.load(drawing.svg(looks, colours_of(theme.name if self._follows_theme else "light")["text"]))
+            drawing, styles = self._shown
+            self._renderer.load(drawing.svg(styles, colours_of(theme.name if self._follows_theme else "light")["text"]))
             self.update()

@@ -1,26 +1,26 @@
-"""A label for text that may not fit."""
+"""This module defines a label for text that may not fit."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-_SMALLEST_SHRUNK = 13
+_MIN_FONT_PIXELS = 13
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way when there is no room for it. Large type shrinks first."""
+    """This one-line label shortens its text with an ellipsis when it does not fit. A large font shrinks first."""
 
     def __init__(self, role: str = "", cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self._cut = cut
+        self._elide_mode = cut
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             font, needed = self.font(), self.fontMetrics().horizontalAdvance(self.text())
-            if needed > self.width() and font.pixelSize() > _SMALLEST_SHRUNK:
-                font.setPixelSize(max(_SMALLEST_SHRUNK, font.pixelSize() * self.width() // needed - 1))
+            if needed > self.width() and font.pixelSize() > _MIN_FONT_PIXELS:
+                font.setPixelSize(max(_MIN_FONT_PIXELS, font.pixelSize() * self.width() // needed - 1))
                 painter.setFont(font)
-            shown = painter.fontMetrics().elidedText(" ".join(self.text().split()), self._cut, self.width())
+            shown = painter.fontMetrics().elidedText(" ".join(self.text().split()), self._elide_mode, self.width())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)

@@ -1,4 +1,4 @@
-"""What is wrong with the input of a form or a dialog."""
+"""This module defines the label that says what is wrong with the input of a form or a dialog."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
@@ -8,7 +8,7 @@ from bamstudio.validation.problems import Severity
 
 
 class ErrorLabel(QLabel):
-    """It takes no room while it has nothing to say."""
+    """This label shows an error or a warning, and takes no room while it has none."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -16,6 +16,7 @@ class ErrorLabel(QLabel):
         self.hide()
 
     def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
+        """Show a message in the colour of its severity. Blank text hides the label."""
         self.setText(text)
         self.setVisible(bool(text))
         if text:

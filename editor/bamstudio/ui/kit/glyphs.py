@@ -1,4 +1,4 @@
-"""Icons drawn from the Material Design font, so that they are sharp at any size.
+"""This module draws icons from the Material Design font, so that they are sharp at any size.
 
 The font comes with QtAwesome. Importing that package would add half a second to the start, so only its files are used.
 """
@@ -27,7 +27,7 @@ _DISABLED_ALPHA = 96
 
 @cache
 def _font() -> tuple[str, dict[str, str]]:
-    """Its family, and the code of each glyph."""
+    """Load the icon font, and return its family and the hexadecimal code point of each glyph."""
     package = find_spec("qtawesome")
     folder = Path(str(package and package.origin)).with_name("fonts")
     font, codes = (next(folder.glob(f"materialdesignicons6-*.{suffix}")) for suffix in ("ttf", "json"))
@@ -37,6 +37,8 @@ def _font() -> tuple[str, dict[str, str]]:
 
 
 class Glyph(QIconEngine):
+    """This icon engine paints one character of the icon font in one colour."""
+
     def __init__(self, name: str, colour: str) -> None:
         super().__init__()
         self._name = name

@@ -1,4 +1,4 @@
-"""One icon and one colour for each kind of thing. The colours are middle tones, which suit both themes."""
+"""This module gives each kind of element an icon and a colour. The colours are middle tones that suit both themes."""
 
 from functools import cache
 from importlib.resources import files
@@ -18,6 +18,8 @@ NONE = QIcon()
 
 
 class IconStyle(NamedTuple):
+    """An icon style is the name of a glyph in the icon font, with its colour."""
+
     glyph: str
     colour: str = NEUTRAL
 
@@ -55,7 +57,7 @@ LOOKS = {
     **dict.fromkeys(kinds.SCHEDULES, IconStyle("clock-outline")),
     **dict.fromkeys(kinds.DEADLINES, IconStyle("alarm")),
 }
-"""In the order in which the navigator lists them, which is that of the flow."""
+"""This maps each kind of element to its icon, in the order of the flow, which the navigator also follows."""
 FIX = IconStyle("lightbulb-on-outline", "#c57f0a")
 _PLAIN = IconStyle("circle-small")
 _SEVERITIES = {
@@ -72,15 +74,17 @@ def icon(glyph: str, colour: str = NEUTRAL) -> QIcon:
 
 @cache
 def listed_groups(kind: Kind) -> list[Group]:
-    """Those whose elements have forms of their own, in the order of the flow."""
+    """Return a kind's groups whose elements have forms of their own, in the order of the flow."""
     return sorted(
-        (each for each in kind.groups if each.kinds[0].is_listed), key=lambda each: list(LOOKS).index(each.kinds[0])
+        (group for group in kind.groups if group.kinds[0].is_listed),
+        key=lambda group: list(LOOKS).index(group.kinds[0]),
     )
 
 
 def look_of(element: Element) -> IconStyle:
-    look = LOOKS.get(element.kind, _PLAIN)
-    return look._replace(glyph="key-variant") if element.flag(fields.IS_KEY) else look
+    """Return the icon style of an element's kind, with a key as the glyph if the element is a key."""
+    style = LOOKS.get(element.kind, _PLAIN)
+    return style._replace(glyph="key-variant") if element.flag(fields.IS_KEY) else style
 
 
 def of_element(element: Element) -> QIcon:

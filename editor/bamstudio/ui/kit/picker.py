@@ -1,4 +1,4 @@
-"""The window's combo box."""
+"""This module defines the combo box that all views use."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QWheelEvent
@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 
 class Picker(QComboBox):
-    """A combo box that the wheel scrolls past, and whose longest entry does not widen the page."""
+    """A picker is a combo box that ignores the mouse wheel, and whose longest entry does not widen the page."""
 
     opening = Signal()
-    """The user is about to choose, with the list or with keys."""
+    """This is emitted just before the user chooses, whether from the list or with keys."""
 
     def __init__(self, name: str, characters: int = 12) -> None:
         super().__init__()
@@ -19,18 +19,22 @@ class Picker(QComboBox):
         self.setMinimumContentsLength(characters)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setMaxVisibleItems(20)
-        self._offered: list[tuple[str, str]] = []
+        self._choices: list[tuple[str, str]] = []
 
     def offer(
-        self, wordings: dict[str, str], chosen: str | None = None, pictures: dict[str, QIcon] | None = None
+        self, labels: dict[str, str], chosen: str | None = None, pictures: dict[str, QIcon] | None = None
     ) -> None:
-        """Each entry's data is its key. With nothing `chosen`, the present entry stays, or else the first is taken."""
+        """Set the entries from a map of keys to labels, and select the key `chosen`.
+
+        Each entry's data is its key. If `chosen` is None, the current entry stays selected, or else the first is
+        selected.
+        """
         wanted = self.currentData() if chosen is None else chosen
-        if list(wordings.items()) != self._offered:
-            self._offered = list(wordings.items())
+        if list(labels.items()) != self._choices:
+            self._choices = list(labels.items())
             self.clear()
-            for key, wording in self._offered:
-                self.addItem((pictures or {}).get(key, QIcon()), wording, key)
+            for key, label in self._choices:
+                self.addItem((pictures or {}).get(key, QIcon()), label, key)
         self.setCurrentIndex(max(self.findData(wanted), 0 if chosen is None else -1))
 
     def showPopup(self) -> None:

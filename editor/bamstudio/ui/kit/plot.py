@@ -1,4 +1,4 @@
-"""A pyqtgraph plot in the colours of the theme, with an axis that can show lengths of time."""
+"""This module defines a pyqtgraph plot in the theme's colours, with an axis that can show durations."""
 
 import pyqtgraph
 
@@ -9,16 +9,20 @@ _PIXELS_PER_TICK = 44
 
 
 class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
+    """This axis labels its ticks as numbers, durations or percentages."""
+
     shows_lengths = shows_percent = False
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value, self.shows_lengths, self.shows_percent) for value in values]
 
-    def tickSpacing(self, least: float, most: float, size: float) -> list[tuple[float, float]]:
-        return [(tick_step(most - least, max(size / _PIXELS_PER_TICK, 4), self.shows_lengths), 0)]
+    def tickSpacing(self, minimum: float, maximum: float, size: float) -> list[tuple[float, float]]:
+        return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.shows_lengths), 0)]
 
 
 class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+    """This plot shows values over time in the theme's colours, and cannot be panned or zoomed."""
+
     def __init__(self) -> None:
         axis = ValueAxis("left")
         super().__init__(axisItems={"bottom": pyqtgraph.DateAxisItem(utcOffset=0), "left": axis})

@@ -1,4 +1,4 @@
-"""A list to pick from with keys that are pressed in another widget."""
+"""This module defines the list of suggestions that the command palette and content assist show."""
 
 from collections.abc import Iterable
 
@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from bamstudio.ui.kit.theme import theme
 
-_MOST_ROWS_ON_SHOW = 9
-_WIDEST_TEXT = 430
+_MAX_VISIBLE_ROWS = 9
+_MAX_TEXT_WIDTH = 430
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -8, Qt.Key.Key_PageDown: 8}
 
 
 class SuggestionList(QTreeWidget):
+    """This list never takes the focus. The user picks a row with a click, or with keys pressed in another widget."""
+
     picked = Signal(int)
 
     def __init__(self, name: str, parent: QWidget | None = None) -> None:
@@ -27,18 +29,20 @@ class SuggestionList(QTreeWidget):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.itemClicked.connect(lambda item: self.picked.emit(self.indexOfTopLevelItem(item)))
 
-    def offer(self, entries: Iterable[tuple[QIcon, str, str]]) -> None:
+    def set_entries(self, entries: Iterable[tuple[QIcon, str, str]]) -> None:
+        """Replace the rows with these (icon, text, detail) entries, and select the first."""
         self.clear()
         for icon, text, detail in entries:
             item = QTreeWidgetItem(self, [f"{text}   ", detail])
             item.setIcon(0, icon)
             item.setForeground(1, theme.colour("muted"))
-        self.setColumnWidth(0, min(self.sizeHintForColumn(0), _WIDEST_TEXT))
-        rows = min(self.topLevelItemCount(), _MOST_ROWS_ON_SHOW)
+        self.setColumnWidth(0, min(self.sizeHintForColumn(0), _MAX_TEXT_WIDTH))
+        rows = min(self.topLevelItemCount(), _MAX_VISIBLE_ROWS)
         self.setFixedHeight(rows * self.sizeHintForRow(0) + 2 * self.frameWidth())
         self.setCurrentIndex(self.model().index(0, 0))
 
     def take_key(self, event: QKeyEvent) -> bool:
+        """Handle a key that moves through the list or picks a row, and return whether it was such a key."""
         row, count, key = self.currentIndex().row(), self.topLevelItemCount(), Qt.Key(event.key())
         if count and key in _STEPS:
             self.setCurrentIndex(self.model().index(max(0, min(row + _STEPS[key], count - 1)), 0))

@@ -1,4 +1,4 @@
-"""A read-only table of rows that are replaced often. Cells are worked out only when they are shown."""
+"""This module defines a read-only table for rows that are replaced often. Only visible cells are computed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,11 +18,13 @@ Row = TypeVar("Row")
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
-_LONGEST_CELL = 400
+_MAX_CELL_LENGTH = 400
 
 
 @dataclass(frozen=True)
 class Column(Generic[Row]):
+    """A column says how to get one cell's value, icon and emphasis from a row."""
+
     title: str
     value: Callable[[Row], Any]
     width: int = 120
@@ -32,6 +34,8 @@ class Column(Generic[Row]):
 
 
 class _Rows(QAbstractTableModel):
+    """This Qt table model presents a sequence of rows through a list of columns."""
+
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.columns: Sequence[Column[Any]] = ()
@@ -53,7 +57,7 @@ class _Rows(QAbstractTableModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         column, row = self.columns[index.column()], self.rows[index.row()]
         if role == _Role.DisplayRole:
-            return " ".join(readable(column.value(row))[:_LONGEST_CELL].splitlines())
+            return " ".join(readable(column.value(row))[:_MAX_CELL_LENGTH].splitlines())
         if role == _Role.TextAlignmentRole:
             return _alignment(column.is_number or type(column.value(row)) in (int, Decimal))
         if role in (_Role.FontRole, _Role.ForegroundRole) and column.is_marked and column.is_marked(row):
@@ -63,10 +67,11 @@ class _Rows(QAbstractTableModel):
         return widgets.tooltip(self.exact(index)) if role == _Role.ToolTipRole else None
 
     def exact(self, index: Index) -> str:
+        """Return a cell's full, unrounded value as text, for tooltips and the clipboard."""
         return lexical.to_output(self.columns[index.column()].value(self.rows[index.row()]))
 
     def replace_rows(self, rows: Sequence[Any]) -> None:
-        """Without a reset, so that the selection and the scroll position stay."""
+        """Replace the rows without resetting the model, so that the selection and the scroll position stay."""
         old, new = len(self.rows), len(rows)
         if new > old:
             self.beginInsertRows(_ROOT, old, new - 1)
@@ -80,6 +85,8 @@ class _Rows(QAbstractTableModel):
 
 
 class TableView(QTableView, Generic[Row]):
+    """This read-only table shows one object in each row, and the text `when_empty` while it has no rows."""
+
     entered_by_key = Signal(QModelIndex)
 
     def __init__(self, name: str, when_empty: str, columns: Sequence[Column[Row]] = ()) -> None:
@@ -103,6 +110,7 @@ class TableView(QTableView, Generic[Row]):
 
     @property
     def chosen(self) -> list[Row]:
+        """Return the selected rows, from the top down."""
         return [self.rows[position] for position in sorted({index.row() for index in self.selectedIndexes()})]
 
     def set_columns(self, columns: Sequence[Column[Row]]) -> None:
@@ -116,13 +124,13 @@ class TableView(QTableView, Generic[Row]):
         if rows != self.rows:
             self._rows.replace_rows(rows)
 
-    def on_pick(self, act: Callable[[Row], object]) -> None:
-        """For a click on a row, or Enter."""
+    def on_pick(self, callback: Callable[[Row], object]) -> None:
+        """Call `callback` with a row whenever the user clicks it or presses Enter on it."""
         for signal in (self.clicked, self.entered_by_key):
-            signal.connect(lambda index: act(self.rows[index.row()]))
+            signal.connect(lambda index: callback(self.rows[index.row()]))
 
     def choose(self, is_wanted: Callable[[Row], bool]) -> None:
-        """Select the first such row, or none."""
+        """Select the first row that `is_wanted` accepts, or clear the selection if there is none."""
         position = next((at for at, row in enumerate(self.rows) if is_wanted(row)), None)
         if position is None:
             self.selectionModel().clear()

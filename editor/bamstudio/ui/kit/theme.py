@@ -1,4 +1,4 @@
-"""The colours and fonts of the window."""
+"""This module supplies the window's colours and fonts."""
 
 import json
 from functools import cache
@@ -33,11 +33,14 @@ def _resource(name: str) -> str:
 
 @cache
 def colours_of(name: str) -> dict[str, Any]:
+    """Return the named theme's colours, keyed by token."""
     colours: dict[str, Any] = json.loads(_resource(f"{name}.json"))
     return colours
 
 
 class Theme(QObject):
+    """This object holds the current theme, light or dark, and applies it to the application."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -49,6 +52,7 @@ class Theme(QObject):
         return QColor(colours_of(self.name)[token])
 
     def series(self, position: int) -> QColor:
+        """Return the colour of a chart's series at this position. The colours repeat when they run out."""
         series = colours_of(self.name)["series"]
         return QColor(series[position % len(series)])
 

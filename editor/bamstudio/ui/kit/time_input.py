@@ -1,4 +1,4 @@
-"""Lengths and times as people type them into the simulator."""
+"""This module parses durations and times as people type them."""
 
 import re
 from contextlib import suppress
@@ -18,18 +18,18 @@ _UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minute
 
 
 def typed_length(text: str) -> timedelta:
-    """`1 h 30 min` or `PT1H30M`. Blank is no time at all."""
+    """Parse a duration such as `1 h 30 min` or `PT1H30M`, or raise `InputError`. Blank text means zero."""
     text = text.strip().removeprefix("+")
     with suppress(EvaluationError, OverflowError):
         if not _PART.sub("", text):
             return sum((float(count) * _UNITS[unit[0].lower()] for count, unit in _PART.findall(text)), timedelta())
-        if isinstance(length := convert(Type.DURATION, text.upper()), timedelta) and length >= timedelta():
-            return length
+        if isinstance(duration := convert(Type.DURATION, text.upper()), timedelta) and duration >= timedelta():
+            return duration
     raise InputError(f"{quoted(text)} is not a length.")
 
 
 def typed_move(text: str, clock: datetime) -> Advance | MoveTo:
-    """A time of day is the next such."""
+    """Parse a duration or a time into a move of the simulator's clock. A time of day means its next occurrence."""
     with suppress(InputError):
         return Advance(typed_length(text))
     if hours := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", text.strip()):

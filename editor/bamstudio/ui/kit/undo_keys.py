@@ -1,4 +1,4 @@
-"""Keeps one undo history for a document, whichever widget has the focus."""
+"""This module sends Undo and Redo to the document's one history, whichever widget has the focus."""
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 
 class UndoPassesOn(QObject):
-    """Text widgets keep Undo and Redo for themselves. Those that edit a document must leave them to its history."""
+    """This event filter stops a text widget from handling Undo and Redo, so that they reach the document's history."""
 
     def __init__(self, widget: QWidget) -> None:
         super().__init__(widget)

@@ -1,4 +1,4 @@
-"""Seven buttons, one for each day of the week."""
+"""This module defines the control for choosing days of the week."""
 
 from contextlib import suppress
 
@@ -11,6 +11,8 @@ from bamstudio.ui.kit import widgets
 
 
 class WeekdayPicker(QWidget):
+    """This row of seven toggle buttons shows and edits a space-separated list of weekdays."""
+
     changed = Signal(str)
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Makes Qt's small widgets and layouts the way this window uses them. Users' text is never taken for markup."""
+"""These functions make small widgets and layouts in the window's style. They never treat users' text as markup."""
 
 import html
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import code_font
 
 Part = QWidget | QLayout | None
-"""None is stretch."""
+"""A part of a layout is a widget, a nested layout, or None for stretchable space."""
 Margins = tuple[int, int, int, int]
 
 
@@ -36,7 +36,7 @@ def label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
 
 
 def set_role(widget: QWidget, value: object, name: str = "role") -> None:
-    """Change a property that the style sheet looks at."""
+    """Set a property that the style sheet selects on, and restyle the widget."""
     if widget.property(name) != value:
         widget.setProperty(name, value)
         widget.style().unpolish(widget)
@@ -44,10 +44,12 @@ def set_role(widget: QWidget, value: object, name: str = "role") -> None:
 
 
 def tooltip(text: str) -> str:
+    """Return plain text as an escaped tooltip that wraps, cut to 2,000 characters."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text[:2000])}</p>" if text else ""
 
 
 def without_mnemonic(text: str) -> str:
+    """Escape each & so that Qt shows it instead of making the next letter a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -68,6 +70,7 @@ def icon_button(glyph: str, name: str, on_click: Callable[[], object]) -> QToolB
 
 
 def link(text: str, icon: QIcon, on_click: Callable[[], object] | None = None) -> QToolButton:
+    """Return a button that looks like a link."""
     widget = QToolButton()
     widget.setText(without_mnemonic(shortened(text, 60)))
     widget.setIcon(icon)
@@ -80,6 +83,7 @@ def link(text: str, icon: QIcon, on_click: Callable[[], object] | None = None) -
 
 
 def code_box(name: str, hint: str = "") -> QPlainTextEdit:
+    """Return a plain multi-line text field in the code font."""
     widget = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
     widget.setAccessibleName(name)
     widget.setProperty("role", "field")
@@ -97,6 +101,7 @@ def column(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> Q
 
 
 def panel(layout: QLayout, role: str = "") -> QWidget:
+    """Wrap a layout in a widget."""
     widget = QWidget()
     widget.setProperty("role", role)
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground, bool(role))
@@ -105,12 +110,13 @@ def panel(layout: QLayout, role: str = "") -> QWidget:
 
 
 def discard(widget: QWidget) -> None:
-    """It may be in the middle of the click that asks for this."""
+    """Hide a widget now and delete it later, because it may still be handling the click that removes it."""
     widget.hide()
     widget.deleteLater()
 
 
 def clear(layout: QLayout) -> None:
+    """Remove and discard the widgets of a layout."""
     while (item := layout.takeAt(0)) and (old := item.widget()):
         discard(old)
 

@@ -1,1 +1,1 @@
-"""The manual, shown beside the work."""
+"""This package shows the manual in a pane beside the user's work."""

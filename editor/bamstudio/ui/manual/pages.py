@@ -1,4 +1,4 @@
-"""The manual's pages as text documents, and the sections that their headings begin."""
+"""This module reads the manual's pages as text documents, and splits them into sections at their headings."""
 
 import re
 from collections.abc import Iterator
@@ -14,10 +14,12 @@ _Feature = QTextDocument.MarkdownFeature
 
 
 class ManualSection(NamedTuple):
+    """A section is one heading of a page, with the paragraphs up to the next heading."""
+
     anchor: str
     title: str
     position: int
-    """That of its heading in the document."""
+    """This is the position of the heading in the document."""
     paragraphs: list[str]
 
 
@@ -50,5 +52,5 @@ def sections(document: QTextDocument) -> list[ManualSection]:
 
 
 def _anchor(heading: str) -> str:
-    """As GitHub makes it, so that one link serves there and here."""
+    """Return a heading's anchor as GitHub makes it, so that the same link works there and here."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")

@@ -1,4 +1,4 @@
-"""The manual's pane, at the right of the window, so that a page can be followed while it is read."""
+"""The manual's pane docks at the right of the window, so that the user can follow a page while working."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,11 +11,13 @@ from bamstudio.ui.kit import widgets
 from bamstudio.ui.manual.pages import CONTENTS
 from bamstudio.ui.manual.reader import Reader, Visit
 
-_USUAL_WIDTH, _LEAST_WIDTH = 400, 300
+_DEFAULT_WIDTH, _MIN_WIDTH = 400, 300
 _SHARE_OF_WINDOW = 0.25
 
 
 class ManualPane(QDockWidget):
+    """This dock holds the manual's reader, under a bar with its history buttons and search box."""
+
     def __init__(self, window: QMainWindow) -> None:
         super().__init__("Manual", window, features=QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self.reader = Reader()
@@ -24,11 +26,13 @@ class ManualPane(QDockWidget):
         self._back = widgets.icon_button("arrow-left", "Previous page", partial(self.reader.go, -1))
         self._forward = widgets.icon_button("arrow-right", "Next page", partial(self.reader.go, 1))
         contents = widgets.icon_button("format-list-bulleted", "Contents", partial(self.open, CONTENTS))
-        closer = widgets.icon_button("close", "Close the manual", self.close)
-        bar = widgets.row(self._back, self._forward, contents, self.query, closer, spacing=4, margins=(4, 6, 4, 6))
+        close_button = widgets.icon_button("close", "Close the manual", self.close)
+        bar = widgets.row(
+            self._back, self._forward, contents, self.query, close_button, spacing=4, margins=(4, 6, 4, 6)
+        )
         self.setTitleBarWidget(widgets.panel(bar))
         self.setWidget(self.reader)
-        self.reader.setMinimumWidth(_LEAST_WIDTH)
+        self.reader.setMinimumWidth(_MIN_WIDTH)
         self._keys: dict[str, Callable[[], object]] = {
             "Alt+Left": partial(self.reader.go, -1),
             "Alt+Right": partial(self.reader.go, 1),
@@ -42,12 +46,12 @@ class ManualPane(QDockWidget):
         self.query.returnPressed.connect(self._enter_results)
         self.reader.moved.connect(self._show_visit)
         window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
-        width = min(_USUAL_WIDTH, int(window.width() * _SHARE_OF_WINDOW))
+        width = min(_DEFAULT_WIDTH, int(window.width() * _SHARE_OF_WINDOW))
         window.resizeDocks([self], [width], Qt.Orientation.Horizontal)
 
     @property
     def topic(self) -> str:
-        """The link that leads to what is on show."""
+        """Return the link to the page and section that are shown, or a blank while the pane is closed."""
         visit = self.reader.visit
         return f"{visit.page}#{visit.anchor}".rstrip("#") if self.isVisible() else ""
 
@@ -64,13 +68,13 @@ class ManualPane(QDockWidget):
         self.query.selectAll()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """While the focus is here, keys that the window has for the model act on the manual."""
+        """Make Back, Copy, Find and similar keys act on the manual, not the model, while the focus is here."""
         if event.type() in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress) and isinstance(event, QKeyEvent):
-            act = self._keys.get(QKeySequence(event.keyCombination()).toString())
-            if act:
+            callback = self._keys.get(QKeySequence(event.keyCombination()).toString())
+            if callback:
                 event.accept()
                 if event.type() is QEvent.Type.KeyPress:
-                    act()
+                    callback()
                 return True
         return False
 

@@ -1,4 +1,4 @@
-"""Shows one page at a time, follows its links and remembers the way back."""
+"""This module defines the widget that displays the manual's pages."""
 
 from typing import NamedTuple
 
@@ -10,20 +10,24 @@ from bamstudio.ui.kit.theme import code_font, theme
 from bamstudio.ui.manual import pages, styling
 from bamstudio.ui.manual.search import results_page
 
-_MOST_MARKS = 500
+_MAX_MARKS = 500
 
 
 class Visit(NamedTuple):
+    """A visit is one entry in the reader's history: a section of a page, or the results of a search."""
+
     page: str = ""
-    """A file of the manual, or the whole path of another. Without one, the results of the query are shown."""
+    """This names a file of the manual, or is the full path of another. If blank, the query's results are shown."""
     anchor: str = ""
     query: str = ""
-    """Its words are marked."""
-    left_at: int | None = None
-    """How far it was scrolled when the reader went elsewhere."""
+    """This is the search text, whose words are highlighted on the page."""
+    scroll_position: int | None = None
+    """This is how far the page was scrolled when the user left it."""
 
 
 class Reader(QTextBrowser):
+    """The reader shows one page of the manual at a time, follows its links, and keeps a history of visits."""
+
     moved = Signal()
 
     def __init__(self) -> None:
@@ -35,7 +39,7 @@ class Reader(QTextBrowser):
         self._at = -1
         self._page = QTextDocument()
         self._top = 0
-        """The position to keep at the top while the text is laid out anew."""
+        """This is the text position to keep at the top of the view while the page is laid out again."""
         self._refit = QTimer(self, singleShot=True, interval=0)
         self._refit.timeout.connect(self._fit)
         self.verticalScrollBar().valueChanged.connect(self._note_top)
@@ -47,10 +51,11 @@ class Reader(QTextBrowser):
         return self._visits[self._at] if self._visits else Visit()
 
     def go_to(self, visit: Visit, replaces: bool = False) -> None:
-        if self._visits and (replaces or visit == self.visit._replace(left_at=None)):
+        """Show a visit and add it to the history, in place of the current one if `replaces` is set."""
+        if self._visits and (replaces or visit == self.visit._replace(scroll_position=None)):
             self._at -= 1
         elif self._visits:
-            self._keep_place()
+            self._save_scroll_position()
         self._at += 1
         self._visits[self._at :] = [visit]
         self._load()
@@ -60,7 +65,7 @@ class Reader(QTextBrowser):
 
     def go(self, step: int) -> None:
         if self.can_go(step):
-            self._keep_place()
+            self._save_scroll_position()
             self._at += step
             self._load()
 
@@ -80,12 +85,12 @@ class Reader(QTextBrowser):
         if not self._refit.isActive():
             self._top = self.cursorForPosition(QPoint(0, 0)).position() if self.verticalScrollBar().value() else 0
 
-    def _keep_place(self) -> None:
-        self._visits[self._at] = self.visit._replace(left_at=self.verticalScrollBar().value())
+    def _save_scroll_position(self) -> None:
+        self._visits[self._at] = self.visit._replace(scroll_position=self.verticalScrollBar().value())
 
     def _load_again(self) -> None:
         if self._visits:
-            self._keep_place()
+            self._save_scroll_position()
             self._load()
 
     def _load(self) -> None:
@@ -94,13 +99,13 @@ class Reader(QTextBrowser):
         self.setDocument(page)
         self._page = page  # Qt does not own it.
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        start = next((each.position for each in pages.sections(page) if each.anchor == visit.anchor), 0)
+        start = next((section.position for section in pages.sections(page) if section.anchor == visit.anchor), 0)
         self.setTextCursor(QTextCursor(page.findBlock(start)))
         self._top = start
         self._mark(visit.query.split(), start if visit.anchor else None)
         self._fit()
-        if visit.left_at is not None:
-            self.verticalScrollBar().setValue(visit.left_at)
+        if visit.scroll_position is not None:
+            self.verticalScrollBar().setValue(visit.scroll_position)
         self.moved.emit()
 
     def _fit(self) -> None:
@@ -112,17 +117,17 @@ class Reader(QTextBrowser):
         self.verticalScrollBar().setValue(int(top))
 
     def _mark(self, words: list[str], heading: int | None) -> None:
-        """The heading too, since a section near the end of its page cannot be scrolled to the top."""
+        """Highlight the words, and the heading too, since a section near the end cannot be scrolled to the top."""
         found: list[QTextCursor] = []
         if heading:
             found.append(line := QTextCursor(self._page.findBlock(heading)))
             line.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         for word in words:
             match = self._page.find(word)
-            while not match.isNull() and len(found) < _MOST_MARKS:
+            while not match.isNull() and len(found) < _MAX_MARKS:
                 found.append(match)
                 match = self._page.find(word, match)
-        self.setExtraSelections([_marked(each) for each in found])
+        self.setExtraSelections([_marked(cursor) for cursor in found])
 
 
 def _document_for(visit: Visit) -> QTextDocument:

@@ -1,4 +1,4 @@
-"""Finds the sections that have all the words of a query, and lists them as a page."""
+"""This module finds the manual's sections that contain all the words of a query, and lists them as a page."""
 
 import re
 import textwrap
@@ -8,29 +8,31 @@ from typing import NamedTuple
 from bamstudio.errors import counted
 from bamstudio.ui.manual.pages import CONTENTS, FOLDER, ManualSection, read_page, sections
 
-_MOST_RESULTS = 30
+_MAX_RESULTS = 30
 _EXCERPT_CHARACTERS = 170
 _CHARACTERS_BEFORE = 50
 
 
 class _Entry(NamedTuple):
+    """An entry is one searchable section of the manual, with the link that leads to it."""
+
     link: str
     title: str
     text: str
 
 
 def results_page(query: str) -> str:
-    """In Markdown, with the best section first."""
+    """Return the search results as a Markdown page, with the best section first."""
     words = query.lower().split()
-    found = [each for each in _entries() if all(word in f"{each.title} {each.text}".lower() for word in words)]
+    found = [entry for entry in _entries() if all(word in f"{entry.title} {entry.text}".lower() for word in words)]
     if not found:
         return f"# Nothing found\n\nNo section has all of these words. Try fewer, or the [contents]({CONTENTS})."
-    found.sort(key=lambda each: _relevance(each, words), reverse=True)
+    found.sort(key=lambda entry: _relevance(entry, words), reverse=True)
     results = [
-        f"[{_escaped(each.title)}]({each.link})\\\n{_escaped(_excerpt(each.text, words))}"
-        for each in found[:_MOST_RESULTS]
+        f"[{_escaped(entry.title)}]({entry.link})\\\n{_escaped(_excerpt(entry.text, words))}"
+        for entry in found[:_MAX_RESULTS]
     ]
-    shown = f"The best {_MOST_RESULTS} of " if len(found) > _MOST_RESULTS else ""
+    shown = f"The best {_MAX_RESULTS} of " if len(found) > _MAX_RESULTS else ""
     return "\n\n".join([f"# {shown}{counted(len(found), 'section')}", *results])
 
 
@@ -40,7 +42,7 @@ def _entries() -> list[_Entry]:
     for file in sorted(FOLDER.glob("*.md")):
         if file.name != CONTENTS:
             parts = sections(read_page(file))
-            entries += [_entry(file.name, parts[0], each) for each in parts if each.paragraphs]
+            entries += [_entry(file.name, parts[0], section) for section in parts if section.paragraphs]
     return entries
 
 

@@ -1,4 +1,4 @@
-"""Gives a page the theme's colours, and fits its tables, code and pictures into a narrow pane."""
+"""This module gives a page the theme's colours, and fits its tables, code and pictures into a narrow pane."""
 
 from typing import NamedTuple
 
@@ -21,14 +21,14 @@ from bamstudio.ui.manual.pages import FOLDER, blocks
 
 _LINE_PERCENT = 120
 _HEADING_STEPS = {1: 2, 2: 1}
-"""By level, how many of Qt's font sizes a heading is above the text."""
+"""This maps a heading's level to how many of Qt's font sizes it is larger than the text."""
 
 
 class _Run(NamedTuple):
-    """Characters that share one format."""
+    """A run is a range of characters that share one format."""
 
     selection: QTextCursor
-    look: QTextCharFormat
+    char_format: QTextCharFormat
 
 
 def style(document: QTextDocument) -> None:
@@ -44,10 +44,12 @@ def style(document: QTextDocument) -> None:
 
 
 def fit_pictures(document: QTextDocument, width: int, pixel_ratio: float) -> None:
-    """Scaled here, because Qt would drop pixels and leave a screenshot's text unreadable."""
+    """Scale the pictures smoothly to fit the width, because Qt would drop pixels and make screenshots unreadable."""
     room = width - 2 * document.documentMargin()
-    for selection, look in [run for block in blocks(document) for run in _runs(block) if run.look.isImageFormat()]:
-        picture = look.toImageFormat()
+    for selection, char_format in [
+        run for block in blocks(document) for run in _runs(block) if run.char_format.isImageFormat()
+    ]:
+        picture = char_format.toImageFormat()
         original = QImage(str(FOLDER / picture.name()))
         picture.setWidth(min(room, original.width()))
         scaled = original.scaledToWidth(int(picture.width() * pixel_ratio), Qt.TransformationMode.SmoothTransformation)
@@ -57,11 +59,13 @@ def fit_pictures(document: QTextDocument, width: int, pixel_ratio: float) -> Non
 
 def _runs(block: QTextBlock) -> list[_Run]:
     runs = []
-    for each in block.textFormats():
+    for format_range in block.textFormats():
         selection = QTextCursor(block)
-        selection.setPosition(block.position() + each.start)
-        selection.setPosition(block.position() + each.start + each.length, QTextCursor.MoveMode.KeepAnchor)
-        runs.append(_Run(selection, QTextCharFormat(each.format)))
+        selection.setPosition(block.position() + format_range.start)
+        selection.setPosition(
+            block.position() + format_range.start + format_range.length, QTextCursor.MoveMode.KeepAnchor
+        )
+        runs.append(_Run(selection, QTextCharFormat(format_range.format)))
     return runs
 
 
@@ -70,53 +74,53 @@ def _is_code(block: QTextBlock) -> bool:
 
 
 def _language(block: QTextBlock) -> object:
-    """Qt joins listings that follow one another, and only this tells them apart."""
+    """Return a code block's language, the only thing that tells apart adjacent listings, which Qt joins."""
     return block.blockFormat().property(QTextFormat.Property.BlockCodeLanguage) if _is_code(block) else None
 
 
 def _style_block(block: QTextBlock) -> None:
-    look, cursor = block.blockFormat(), QTextCursor(block)
+    block_format, cursor = block.blockFormat(), QTextCursor(block)
     if _is_code(block):
-        look.setNonBreakableLines(False)
-        look.setBackground(theme.colour("window"))
-        look.setTopMargin(0 if _language(block.previous()) == _language(block) else 8)
-        look.setBottomMargin(0 if _language(block.next()) == _language(block) else 8)
-    elif look.headingLevel():
-        look.setTopMargin(18 if block.position() else 0)
-        look.setBottomMargin(6)
+        block_format.setNonBreakableLines(False)
+        block_format.setBackground(theme.colour("window"))
+        block_format.setTopMargin(0 if _language(block.previous()) == _language(block) else 8)
+        block_format.setBottomMargin(0 if _language(block.next()) == _language(block) else 8)
+    elif block_format.headingLevel():
+        block_format.setTopMargin(18 if block.position() else 0)
+        block_format.setBottomMargin(6)
     elif not cursor.currentTable():
-        look.setTopMargin(4 if block.textList() else 8)
-        look.setBottomMargin(look.topMargin())
-        if not any(run.look.isImageFormat() for run in _runs(block)):
-            look.setLineHeight(_LINE_PERCENT, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
-    cursor.setBlockFormat(look)
+        block_format.setTopMargin(4 if block.textList() else 8)
+        block_format.setBottomMargin(block_format.topMargin())
+        if not any(run.char_format.isImageFormat() for run in _runs(block)):
+            block_format.setLineHeight(_LINE_PERCENT, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+    cursor.setBlockFormat(block_format)
 
 
 def _style_run(run: _Run, block: QTextBlock) -> None:
-    look = run.look
+    char_format = run.char_format
     if level := block.blockFormat().headingLevel():
-        look.setProperty(QTextFormat.Property.FontSizeAdjustment, _HEADING_STEPS.get(level, 0))
-    elif look.fontFixedPitch() or _is_code(block):
+        char_format.setProperty(QTextFormat.Property.FontSizeAdjustment, _HEADING_STEPS.get(level, 0))
+    elif char_format.fontFixedPitch() or _is_code(block):
         font = code_font()
-        look.setFontFamilies([font.family()])
-        look.clearProperty(QTextFormat.Property.FontPointSize)
-        look.setProperty(QTextFormat.Property.FontPixelSize, font.pixelSize() - 1)
-        look.setBackground(theme.colour("window"))
-    if look.isAnchor():
-        look.setForeground(theme.colour("accent"))
-    run.selection.setCharFormat(look)
+        char_format.setFontFamilies([font.family()])
+        char_format.clearProperty(QTextFormat.Property.FontPointSize)
+        char_format.setProperty(QTextFormat.Property.FontPixelSize, font.pixelSize() - 1)
+        char_format.setBackground(theme.colour("window"))
+    if char_format.isAnchor():
+        char_format.setForeground(theme.colour("accent"))
+    run.selection.setCharFormat(char_format)
 
 
 def _style_table(table: QTextTable) -> None:
-    look = table.format()
-    look.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99))  # Its border comes on top.
-    look.setBorderCollapse(True)
-    look.setBorder(1)
-    look.setBorderBrush(theme.colour("line"))
-    look.setCellPadding(5)
-    look.setTopMargin(6)
-    look.setBottomMargin(6)
-    table.setFormat(look)
+    table_format = table.format()
+    table_format.setWidth(QTextLength(QTextLength.Type.PercentageLength, 99))  # Its border comes on top.
+    table_format.setBorderCollapse(True)
+    table_format.setBorder(1)
+    table_format.setBorderBrush(theme.colour("line"))
+    table_format.setCellPadding(5)
+    table_format.setTopMargin(6)
+    table_format.setBottomMargin(6)
+    table.setFormat(table_format)
     corner = table.cellAt(0, 0).firstCursorPosition()
     if corner.atBlockEnd() and corner != table.cellAt(0, 0).lastCursorPosition():
         corner.deleteChar()  # After a listing, Qt begins the table with an empty line, and plain type.
@@ -126,6 +130,6 @@ def _style_table(table: QTextTable) -> None:
         corner.mergeCharFormat(bold)
     for column in range(table.columns()):
         heading = table.cellAt(0, column)
-        heading_look = heading.format()
-        heading_look.setBackground(theme.colour("window"))
-        heading.setFormat(heading_look)
+        heading_format = heading.format()
+        heading_format.setBackground(theme.colour("window"))
+        heading.setFormat(heading_format)

@@ -1,1 +1,1 @@
-"""Every command of the window, in a module for each menu."""
+"""This package declares every command of the window, in a module for each menu."""

@@ -1,4 +1,4 @@
-"""The Add menu."""
+"""This module declares the commands of the Add menu."""
 
 from functools import partial
 
@@ -29,8 +29,8 @@ def entries(commands: Commands, elements: Elements, definitions: Definitions) ->
     submenu = commands.submenu
 
     def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:
-        act, home = (partial(each, kind, is_outermost) for each in (elements.add, elements.home_for))
-        return Command(name, act, "", icons.LOOKS[kind].glyph, home, colour=icons.LOOKS[kind].colour, verb="Add")
+        add, parent = (partial(method, kind, is_outermost) for method in (elements.add, elements.parent_for))
+        return Command(name, add, "", icons.LOOKS[kind].glyph, parent, colour=icons.LOOKS[kind].colour, verb="Add")
 
     command = partial(Command, is_possible=definitions.is_possible, verb="Add")
     return [

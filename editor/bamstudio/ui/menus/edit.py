@@ -1,4 +1,4 @@
-"""The Edit menu."""
+"""This module declares the commands of the Edit menu."""
 
 from functools import partial
 

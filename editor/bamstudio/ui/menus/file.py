@@ -1,4 +1,4 @@
-"""The File menu."""
+"""This module declares the commands of the File menu."""
 
 from functools import partial
 

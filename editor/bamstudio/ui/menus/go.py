@@ -1,4 +1,4 @@
-"""The Go menu."""
+"""This module declares the commands of the Go menu."""
 
 from functools import partial
 
@@ -8,12 +8,14 @@ from bamstudio.ui.modelling.navigation_history import NavigationHistory
 from bamstudio.ui.modes import Modes
 
 
-def entries(modes: Modes, trail: NavigationHistory, palette: Palette) -> Entries:
+def entries(modes: Modes, history: NavigationHistory, palette: Palette) -> Entries:
     mode = modes.model
     command = partial(Command, is_possible=lambda: modes.current is mode)
 
     def going(name: str, keys: str, glyph: str, step: int) -> Command:
-        return Command(name, partial(trail.go, step), keys, glyph, lambda: modes.current is mode and trail.can_go(step))
+        return Command(
+            name, partial(history.go, step), keys, glyph, lambda: modes.current is mode and history.can_go(step)
+        )
 
     return [
         Command("&Command Palette", palette.open, "Ctrl+K", "magnify"),

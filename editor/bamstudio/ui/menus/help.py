@@ -1,4 +1,4 @@
-"""The Help menu."""
+"""This module declares the commands of the Help menu."""
 
 from functools import partial
 

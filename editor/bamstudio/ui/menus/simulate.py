@@ -1,4 +1,4 @@
-"""The Simulate menu."""
+"""This module declares the commands of the Simulate menu."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The View menu."""
+"""This module declares the commands of the View menu."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,1 +1,1 @@
-"""The Model mode. Its views have packages of their own."""
+"""This package holds the Model mode. Its views have packages of their own."""

@@ -1,4 +1,4 @@
-"""The way from the model down to the selected element."""
+"""The breadcrumb shows the path from the model down to the selected element."""
 
 from functools import partial
 
@@ -11,21 +11,25 @@ from bamstudio.model import kinds
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.session import Session
 
-_MOST_STEPS = 3
-_LONGEST_NAME = 24
+_MAX_STEPS = 3
+_MAX_NAME_LENGTH = 24
 _SPACING, _MARGIN = 2, 8
 
 
 class Breadcrumb(QWidget):
+    """This row of links leads to the selected element and its nearest ancestors."""
+
     def __init__(self, session: Session, tabs: QTabWidget) -> None:
-        """It takes the room that the titles of the tabs leave."""
+        """Put the breadcrumb in the corner of `tabs`, in the room that their titles leave."""
         super().__init__()
         self._tabs = tabs
         self._session = session
         self._places: list[Place] = []
-        self._links = [widgets.link("", icons.icon("circle-small"), partial(self._go, at)) for at in range(_MOST_STEPS)]
-        self._marks = [widgets.label("\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}", "muted") for _ in self._links]
-        parts = (part for pair in zip(self._marks, self._links, strict=True) for part in pair)
+        self._links = [widgets.link("", icons.icon("circle-small"), partial(self._go, at)) for at in range(_MAX_STEPS)]
+        self._separators = [
+            widgets.label("\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}", "muted") for _ in self._links
+        ]
+        parts = (part for pair in zip(self._separators, self._links, strict=True) for part in pair)
         self.setLayout(widgets.row(*parts, spacing=_SPACING, margins=(0, 0, _MARGIN, 2)))
         session.analysed.connect(self._show)
         session.selected.connect(self._show)
@@ -40,23 +44,25 @@ class Breadcrumb(QWidget):
     def _show(self) -> None:
         element = self._session.element
         lineage = list(element.owner.lineage()) if element else []
-        steps = [each for each in lineage if each.kind not in kinds.FIXED_IDS or each is lineage[0]][:_MOST_STEPS][::-1]
+        steps = [ancestor for ancestor in lineage if ancestor.kind not in kinds.FIXED_IDS or ancestor is lineage[0]][
+            :_MAX_STEPS
+        ][::-1]
         self._places = list(map(Place.of, steps))
         for link, step in zip(self._links, steps, strict=False):
-            link.setText(widgets.without_mnemonic(shortened(step.name, _LONGEST_NAME)))
+            link.setText(widgets.without_mnemonic(shortened(step.name, _MAX_NAME_LENGTH)))
             link.setIcon(icons.of_element(step))
         self._fit()
 
     def _fit(self) -> None:
-        """The outermost steps give way first."""
+        """Hide the steps that do not fit, starting with the outermost."""
         room, count = self._tabs.width() - self._tabs.tabBar().sizeHint().width() - _MARGIN, len(self._places)
         widths = [
-            mark.sizeHint().width() + link.sizeHint().width() + 2 * _SPACING
-            for mark, link in zip(self._marks, self._links, strict=True)
+            separator.sizeHint().width() + link.sizeHint().width() + 2 * _SPACING
+            for separator, link in zip(self._separators, self._links, strict=True)
         ]
         first = next((at for at in range(count) if sum(widths[at:count]) <= room), count)
-        for position, (mark, link) in enumerate(zip(self._marks, self._links, strict=True)):
-            mark.setVisible(first < position < count)
+        for position, (separator, link) in enumerate(zip(self._separators, self._links, strict=True)):
+            separator.setVisible(first < position < count)
             link.setVisible(first <= position < count)
 
     def _go(self, position: int) -> None:

@@ -1,4 +1,4 @@
-"""The Model mode: the navigator beside three views of one document, above its problems."""
+"""The Model mode puts the navigator beside three views of one document, with the problems below them."""
 
 from functools import partial
 
@@ -24,6 +24,8 @@ _TEXT_TITLES = {".yaml": "Text", ".json": "Text", ".py": "Python", ".xsl": "XSLT
 
 
 class ModelMode(QWidget):
+    """This widget lays out the views of the Model mode, and enables the tabs that suit the selected file."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -42,8 +44,8 @@ class ModelMode(QWidget):
         for view, title in ((self.form, "Form"), (self.text_page, "XML"), (self.flow, "Monitoring Flow")):
             self.tabs.addTab(view, title)
         Breadcrumb(session, self.tabs)
-        self._displaced: QWidget | None = None
-        """The tab that the user had chosen before going to a file that lacks it."""
+        self._preferred_tab: QWidget | None = None
+        """This is the tab that the user had chosen before going to a file that lacks it."""
 
         left = widgets.panel(
             widgets.column(widgets.row(self.filter, margins=(6, 4, 6, 4)), self.navigator, spacing=0), "page"
@@ -62,7 +64,7 @@ class ModelMode(QWidget):
             flow.opened.connect(self.show_form)
         self.below.wanted.connect(self.open_lower_pane)
         self.tabs.currentChanged.connect(self._show_notice)
-        self.tabs.tabBarClicked.connect(self._forget_displaced)
+        self.tabs.tabBarClicked.connect(self._forget_preferred_tab)
 
     @property
     def is_lower_pane_open(self) -> bool:
@@ -73,8 +75,8 @@ class ModelMode(QWidget):
             height = _LOWER_HEIGHT if is_open else 0
             self._rows.choose_sizes([self._rows.height() - height, height])
 
-    def problems_at_hand(self) -> list[Problem]:
-        """That of the list while it has the focus, or else those of the field or the element being edited."""
+    def current_problems(self) -> list[Problem]:
+        """Return the list's current problem if it has the focus, or else those of the field or element being edited."""
         if self.below.problems.hasFocus():
             return list(filter(None, [self.below.problems.current]))
         editor, element = self.form.focused, self._session.element
@@ -84,20 +86,20 @@ class ModelMode(QWidget):
 
     def show_fixes(self) -> None:
         self._session.catch_up()
-        offers = distinct_fixes(self._session.snapshot, self.problems_at_hand())
+        fixes = distinct_fixes(self._session.snapshot, self.current_problems())
         near = self.focusWidget() or self
         corner = near.rect().bottomLeft() if near.height() < _LOWER_HEIGHT else near.rect().center()
-        show_offers(self._session, offers, self, near.mapToGlobal(corner))
+        show_offers(self._session, fixes, self, near.mapToGlobal(corner))
 
     def show_view(self, view: QWidget) -> None:
-        if self._is_possible(view):
-            self._forget_displaced()
+        if self._is_enabled(view):
+            self._forget_preferred_tab()
             self.tabs.setCurrentWidget(view)
             view.setFocus()
 
     def show_form(self) -> None:
-        self._displaced = self.form if self._displaced else None
-        if self._is_possible(self.form):
+        self._preferred_tab = self.form if self._preferred_tab else None
+        if self._is_enabled(self.form):
             self.tabs.setCurrentWidget(self.form)
 
     def open_find(self) -> None:
@@ -107,11 +109,11 @@ class ModelMode(QWidget):
     def go_to_definition(self) -> None:
         (self.source if self.source.isVisible() else self.form).go_to_definition()
 
-    def _is_possible(self, view: QWidget) -> bool:
+    def _is_enabled(self, view: QWidget) -> bool:
         return self.tabs.isTabEnabled(self.tabs.indexOf(view))
 
-    def _forget_displaced(self) -> None:
-        self._displaced = None
+    def _forget_preferred_tab(self) -> None:
+        self._preferred_tab = None
 
     def _show_state(self) -> None:
         if self._session.current is None:
@@ -124,9 +126,9 @@ class ModelMode(QWidget):
             self.text_page: True,
             self.flow: has_form and file == snapshot.path,
         }
-        wanted = self._displaced or self.tabs.currentWidget()
-        # Mending a file that never had a form must not pull the user out of its text.
-        self._displaced = None if possible[wanted] or file in snapshot.broken else wanted
+        wanted = self._preferred_tab or self.tabs.currentWidget()
+        # Fixing a file that never had a form must not pull the user out of its text.
+        self._preferred_tab = None if possible[wanted] or file in snapshot.broken else wanted
         shown = next(view for view in (wanted, self.form, self.text_page) if view and possible[view])
         self.tabs.setTabEnabled(self.tabs.indexOf(shown), True)
         self.tabs.setCurrentWidget(shown)

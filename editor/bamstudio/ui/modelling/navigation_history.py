@@ -1,9 +1,9 @@
-"""The places that have been selected, for going back and forward."""
+"""This module records the places that have been selected, for the Back and Forward commands."""
 
 from bamstudio.editing.edit import Place
 from bamstudio.ui.session import Session
 
-_LONGEST = 200
+_MAX_PLACES = 200
 
 
 class NavigationHistory:
@@ -28,5 +28,5 @@ class NavigationHistory:
         element = self._session.element
         place = Place.of(element.owner) if element else Place(self._session.place.file)
         if self._places[self._position : self._position + 1] != [place]:
-            self._places = [*self._places[: self._position + 1][-_LONGEST:], place]
+            self._places = [*self._places[: self._position + 1][-_MAX_PLACES:], place]
             self._position = len(self._places) - 1

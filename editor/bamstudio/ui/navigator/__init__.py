@@ -1,1 +1,1 @@
-"""The tree of all that is open."""
+"""The navigator is the tree of the open models and their elements and files."""

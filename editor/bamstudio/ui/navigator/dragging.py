@@ -1,4 +1,4 @@
-"""Reorders the navigator's rows with the mouse. A row can only move among its own siblings."""
+"""This module lets the mouse reorder the navigator's rows. A row can only move among its own siblings."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QMouseEvent
@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QApplication, QTreeWidget, QTreeWidgetItem
 from bamstudio.ui.kit import widgets
 
 
-class Dragging(QObject):
+class RowDragFilter(QObject):
+    """This event filter follows the drag of a tree's row, and draws a line where the row would land."""
+
     dropped = Signal(object, object)
-    """The item, and the sibling whose position it takes."""
+    """This carries the dragged item, and the sibling whose position it takes."""
 
     def __init__(self, tree: QTreeWidget) -> None:
         super().__init__(tree)

@@ -1,4 +1,4 @@
-"""What the navigator lists, as plain data."""
+"""This module builds the rows that the navigator lists, as plain data."""
 
 from collections.abc import Hashable, Iterator
 from pathlib import Path
@@ -17,13 +17,15 @@ _FOLDER, _SCHEMA, _SCENARIO = IconStyle("folder-outline"), IconStyle("file-code-
 
 
 class Row(NamedTuple):
+    """A row is one node of the navigator's tree: an element, a file or a folder."""
+
     key: Hashable
     text: str
-    look: IconStyle
+    style: IconStyle
     place: Place
-    """A folder has the place of the element that it is in."""
+    """This is the place that the row selects. A folder has the place of the element that it is in."""
     severity: Severity | None = None
-    """The worst in it or below it."""
+    """This is the severity of the worst problem in the row or below it."""
     children: "tuple[Row, ...]" = ()
     id: str = ""
 
@@ -32,27 +34,28 @@ class Row(NamedTuple):
         return self.key != self.place
 
     def filtered(self, words: list[str]) -> "Row":
-        """With only the rows that hold all the words, what is inside them, and the way to them."""
-        kept = (each if each._holds(words) else each.filtered(words) for each in self.children)
-        return self._replace(children=tuple(each for each in kept if each.children or each._holds(words)))
+        """Return a copy that keeps only the rows that contain all the words, with their descendants and ancestors."""
+        kept = (row if row._matches(words) else row.filtered(words) for row in self.children)
+        return self._replace(children=tuple(row for row in kept if row.children or row._matches(words)))
 
-    def _holds(self, words: list[str]) -> bool:
+    def _matches(self, words: list[str]) -> bool:
         return all(word in f"{self.text} {self.id}".casefold() for word in words)
 
 
 def model_row(snapshot: ProjectSnapshot) -> Row:
+    """Return the top row of a model, with all its elements and files below it."""
     place = Place(snapshot.path)
     if snapshot.project is None:
         return Row(place, snapshot.path.name, LOOKS[kinds.MONITOR], place, worst(snapshot.problems))
     root = snapshot.project.model.root
 
     def rows_in(*parts: Kind) -> tuple[Row, ...]:
-        return tuple(_element_row(each, snapshot) for part in root.of_kind(*parts) for each in part.children)
+        return tuple(_element_row(child, snapshot) for part in root.of_kind(*parts) for child in part.children)
 
     def rows_of(*own: Kind) -> tuple[Row, ...]:
-        return tuple(_element_row(each, snapshot) for each in root.of_kind(*own))
+        return tuple(_element_row(child, snapshot) for child in root.of_kind(*own))
 
-    imports = (_element_row(each, snapshot)._replace(text="Imports") for each in root.of_kind(kinds.EVENT_MODEL))
+    imports = (_element_row(element, snapshot)._replace(text="Imports") for element in root.of_kind(kinds.EVENT_MODEL))
     definitions = (
         *imports,
         *(_file_row(file, snapshot, _SCHEMA) for file in snapshot.definition_files if file in snapshot.texts),
@@ -73,11 +76,11 @@ def model_row(snapshot: ProjectSnapshot) -> Row:
     return Row(place, root.name, look_of(root), place, worst(snapshot.problems), children)
 
 
-def _file_row(file: Path, snapshot: ProjectSnapshot, look: IconStyle) -> Row:
+def _file_row(file: Path, snapshot: ProjectSnapshot, style: IconStyle) -> Row:
     severity = worst(problem for problem in snapshot.problems if problem.file == file)
     if outline := snapshot.outlines.get(file):
         return _element_row(outline.root, snapshot)._replace(severity=severity)
-    return Row(Place(file), file.name.removesuffix(SCENARIO_SUFFIX), look, Place(file), severity)
+    return Row(Place(file), file.name.removesuffix(SCENARIO_SUFFIX), style, Place(file), severity)
 
 
 def _element_row(element: Element, snapshot: ProjectSnapshot) -> Row:

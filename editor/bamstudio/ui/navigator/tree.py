@@ -1,4 +1,4 @@
-"""The navigator's widget. It changes only the items whose rows have changed, so it keeps up with typing."""
+"""This module defines the navigator's tree widget."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,16 +10,18 @@ from bamstudio.editing.edits.structure import move
 from bamstudio.model.elements import Element
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import theme
-from bamstudio.ui.navigator.dragging import Dragging
+from bamstudio.ui.navigator.dragging import RowDragFilter
 from bamstudio.ui.navigator.rows import Row, model_row
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity
 from bamstudio.workspace.open_model import OpenModel
 
-_MOST_ROWS_UNFOLDED = 12
+_MAX_ROWS_UNFOLDED = 12
 
 
 class Item(QTreeWidgetItem):
+    """This tree item remembers the row that it shows, and its child items."""
+
     def __init__(self) -> None:
         super().__init__()
         self.row: Row | None = None
@@ -27,6 +29,8 @@ class Item(QTreeWidgetItem):
 
 
 class Navigator(QTreeWidget):
+    """The navigator shows the open models as a tree. It updates only changed rows, so it keeps up with typing."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
@@ -42,7 +46,7 @@ class Navigator(QTreeWidget):
         self.header().resizeSection(1, 24)
         self._words: list[str] = []
         self._covered: list[Item] = []
-        Dragging(self).dropped.connect(self._move)
+        RowDragFilter(self).dropped.connect(self._move)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._confirm)
         session.analysed.connect(self._show)
@@ -50,7 +54,7 @@ class Navigator(QTreeWidget):
         session.covered.connect(self._show)
 
     def item_for(self, place: Place) -> Item | None:
-        """That of the element at the place, or of the nearest one around it."""
+        """Return the item of the element at a place, or of the nearest element that contains it."""
         models = self._session.workspace.models
         if self._session.current not in models:
             return None
@@ -73,7 +77,7 @@ class Navigator(QTreeWidget):
             self.expandAll()
 
     def go_to_first_match(self) -> None:
-        item = next((each for each in self._items if each.items), None)
+        item = next((top for top in self._items if top.items), None)
         while item and item.items:
             item = item.items[0]
         if item:
@@ -149,13 +153,13 @@ class Navigator(QTreeWidget):
     def _fill(self, item: Item, row: Row, old: Row | None) -> None:
         item.row = row
         item.setText(0, " ".join(row.text.split()))
-        item.setIcon(0, icons.icon(*row.look))
+        item.setIcon(0, icons.icon(*row.style))
         if row.severity or (old and old.severity):
             is_marked = row.severity in (Severity.ERROR, Severity.WARNING)
             item.setIcon(1, icons.of_severity(row.severity) if row.severity and is_marked else icons.NONE)
         self._update(item, item.items, row.children)
         if row.children and not (old and old.children):
-            item.setExpanded(not row.is_folder or len(row.children) <= _MOST_ROWS_UNFOLDED)
+            item.setExpanded(not row.is_folder or len(row.children) <= _MAX_ROWS_UNFOLDED)
 
     def _follow(self, origin: object, scrolls: bool = True) -> None:
         item = self.item_for(self._session.place)

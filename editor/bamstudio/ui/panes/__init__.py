@@ -1,1 +1,1 @@
-"""The lists below the editor."""
+"""This package holds the lists below the editor: problems, usages and changes."""

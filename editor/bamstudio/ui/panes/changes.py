@@ -1,4 +1,4 @@
-"""How the model differs from another file, kept up to date while it is edited."""
+"""The Changes tab shows how the model differs from another file, and keeps up while the model is edited."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,10 +15,12 @@ from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
 
-_LOOKS = {"added": ("plus", icons.GOOD), "removed": ("minus", icons.BAD), "changed": ("pencil-outline", icons.NEUTRAL)}
+_ICONS = {"added": ("plus", icons.GOOD), "removed": ("minus", icons.BAD), "changed": ("pencil-outline", icons.NEUTRAL)}
 
 
 class ChangesView(TableView[Change]):
+    """This table has a row for each difference between the current model and the one that it is compared with."""
+
     def __init__(self, session: Session) -> None:
         super().__init__("Changes", "")
         self._session = session
@@ -29,13 +31,13 @@ class ChangesView(TableView[Change]):
         session.edited.connect(self._follow_disk)
 
     def compare_with(self, path: Path) -> None:
-        """Raises `InputError`."""
+        """List the differences from the model in a file. Raise `InputError` if that model cannot be loaded."""
         self._other = load_model(path)
         where = "on disk" if path == self._session.model.path else f"in {path.name}"
         self.when_empty = f"The model is the same as {where}."
         self.set_columns(
             [
-                Column("Change", str, 360, lambda change: icons.icon(*_LOOKS[change.how])),
+                Column("Change", str, 360, lambda change: icons.icon(*_ICONS[change.how])),
                 Column(where[0].upper() + where[1:], lambda change: change.old, 300),
                 Column("Here", lambda change: change.new),
             ]
@@ -46,7 +48,7 @@ class ChangesView(TableView[Change]):
         self._show()
 
     def _follow_disk(self) -> None:
-        """Saving or reloading changes the file that the model is being compared with."""
+        """Compare again after a save or a reload, if the model is being compared with its own file."""
         model = self._session.current
         if model and self._other and self._other.path == model.path and not model.folder.modified:
             with suppress(InputError):  # Broken XML can be saved too.

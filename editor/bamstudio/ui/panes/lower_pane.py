@@ -1,4 +1,4 @@
-"""The tabs below the editor."""
+"""This module defines the pane of tabs below the editor."""
 
 from pathlib import Path
 
@@ -15,8 +15,10 @@ from bamstudio.ui.session import Session
 
 
 class LowerPane(QTabWidget):
+    """The lower pane holds the Problems, Usages, Flow and Changes tabs."""
+
     wanted = Signal(bool)
-    """Whether the pane should be open."""
+    """This asks the Model mode to open (True) or hide (False) the pane."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -32,14 +34,15 @@ class LowerPane(QTabWidget):
             (self.changes, "Changes"),
         ):
             self.addTab(view, title)
-        hider = widgets.icon_button("chevron-down", "Hide this pane", lambda: self.wanted.emit(False))
-        self.setCornerWidget(widgets.panel(widgets.row(self.problems.controls, hider, margins=(0, 0, 4, 2))))
+        hide_button = widgets.icon_button("chevron-down", "Hide this pane", lambda: self.wanted.emit(False))
+        self.setCornerWidget(widgets.panel(widgets.row(self.problems.controls, hide_button, margins=(0, 0, 4, 2))))
         self.currentChanged.connect(lambda position: self.problems.controls.setVisible(position == 0))
         session.analysed.connect(self._show_count)
         session.switched.connect(self._end_comparison)
         self._end_comparison()
 
     def bring_up(self, view: QWidget) -> None:
+        """Open the pane, switch to one of its tabs and give that tab the focus."""
         self.wanted.emit(True)
         self.setCurrentWidget(view)
         view.setFocus()

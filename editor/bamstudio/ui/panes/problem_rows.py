@@ -1,4 +1,4 @@
-"""The rows of the Problems view: filtered, sorted, and under headings if they are grouped."""
+"""This module filters, sorts and groups the rows of the Problems view."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -24,17 +24,21 @@ SORT_KEYS: list[Callable[[Problem], Any]] = [
     lambda problem: (problem.file, problem.line, problem.column),
     lambda problem: problem.code,
 ]
-"""One for each column."""
+"""This lists the sort key of each column, in column order."""
 
 
 class Heading(NamedTuple):
+    """A heading is the row above a group of problems, which can fold the group away."""
+
     title: str
     size: int
     is_folded: bool
 
 
 @dataclass
-class Arrangement:
+class ProblemListOptions:
+    """These options say how the user has filtered, grouped and sorted the problems."""
+
     words: list[str] = field(default_factory=list)
     hidden: set[Severity] = field(default_factory=set)
     grouping: str = "Not grouped"
@@ -43,7 +47,8 @@ class Arrangement:
     is_descending: bool = False
 
     def rows(self, problems: list[Problem]) -> list[Problem | Heading]:
-        shown = [each for each in problems if each.severity not in self.hidden and self._has_words(each)]
+        """Return the problems that pass the filters, in order, and under headings if they are grouped."""
+        shown = [problem for problem in problems if problem.severity not in self.hidden and self._has_words(problem)]
         if self.sorted_by in range(len(SORT_KEYS)):
             shown.sort(key=SORT_KEYS[self.sorted_by], reverse=self.is_descending)
         if (title_of := GROUPINGS[self.grouping]) is None:

@@ -1,4 +1,4 @@
-"""The list of problems. Choosing one leads to its field; its code opens its help, and its bulb its fixes."""
+"""The Problems tab lists the model's problems, and leads from each to its field, its help and its quick fixes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +12,7 @@ from bamstudio.editing.fixes.for_problems import fixes_for
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, TableView
-from bamstudio.ui.panes.problem_rows import GROUPINGS, Arrangement, Heading, element_name
+from bamstudio.ui.panes.problem_rows import GROUPINGS, Heading, ProblemListOptions, element_name
 from bamstudio.ui.quick_fix_menu import show_offers
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity
@@ -23,14 +23,17 @@ _WIDTH_FOR_ALL_COLUMNS = 760
 
 
 class ProblemsView(QWidget):
+    """This view is the table of problems, with the controls that filter and group it."""
+
     help_wanted = Signal(str)
+    """This carries a problem code whose help the user has asked for."""
     chosen = Signal(str)
-    """Both give a code."""
+    """This carries the code of the problem that has become the current row."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._arrangement = Arrangement()
+        self._options = ProblemListOptions()
         self.table = TableView("Problems", "", self._columns())
         self.setLayout(widgets.row(self.table))
         self.setFocusProxy(self.table)
@@ -44,11 +47,11 @@ class ProblemsView(QWidget):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
-        header.sortIndicatorChanged.connect(self._arrange)
+        header.sortIndicatorChanged.connect(self._apply_options)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self.show_fixes)
-        self.table.clicked.connect(self._act)
-        self.table.entered_by_key.connect(self._act)
+        self.table.clicked.connect(self._activate)
+        self.table.entered_by_key.connect(self._activate)
         self.table.selectionModel().currentChanged.connect(self._announce_current)
         session.analysed.connect(self._show)
 
@@ -59,15 +62,15 @@ class ProblemsView(QWidget):
         return row if isinstance(row, Problem) else None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Beside the manual, the messages need the room."""
+        """Hide the Place and Code columns when the view is narrow, as beside the manual, so that the messages fit."""
         for column in (_PLACE_COLUMN, _CODE_COLUMN):
             self.table.setColumnHidden(column, self.width() < _WIDTH_FOR_ALL_COLUMNS)
 
     def show_fixes(self, position: QPoint | None = None) -> None:
         if problem := self.current:
             position = position or self.table.visualRect(self.table.currentIndex()).bottomLeft()
-            offers = fixes_for(self._session.snapshot, problem)
-            menu = show_offers(self._session, offers, self, self.table.viewport().mapToGlobal(position))
+            fixes = fixes_for(self._session.snapshot, problem)
+            menu = show_offers(self._session, fixes, self, self.table.viewport().mapToGlobal(position))
             menu.addSeparator()
             menu.addAction(f"Help on {problem.code}", partial(self.help_wanted.emit, problem.code))
 
@@ -82,39 +85,42 @@ class ProblemsView(QWidget):
                 icon=_icon,
             ),
             Column("Element", of_problem(element_name), 160),
-            Column("Place", of_problem(lambda each: f"{each.file.name}:{each.line}:{each.column}"), 150),
+            Column("Place", of_problem(lambda problem: f"{problem.file.name}:{problem.line}:{problem.column}"), 150),
             Column(
-                "Code", of_problem(lambda each: each.code), 140, of_problem(lambda _: icons.icon("help-circle-outline"))
+                "Code",
+                of_problem(lambda problem: problem.code),
+                140,
+                of_problem(lambda _: icons.icon("help-circle-outline")),
             ),
-            Column("Fix", lambda _row: None, 36, of_problem(self._bulb)),
+            Column("Fix", lambda _row: None, 36, of_problem(self._fix_icon)),
         ]
 
-    def _bulb(self, problem: Problem) -> QIcon | None:
+    def _fix_icon(self, problem: Problem) -> QIcon | None:
         return icons.icon(*icons.FIX) if self._session.current and fixes_for(self._session.snapshot, problem) else None
 
     def _make_controls(self) -> QWidget:
         self.filter.setAccessibleName("Filter problems")
         self.filter.setFixedWidth(160)
-        self.filter.textChanged.connect(self._arrange)
+        self.filter.textChanged.connect(self._apply_options)
         self.grouping.offer({name: name for name in GROUPINGS})
-        self.grouping.activated.connect(self._arrange)
+        self.grouping.activated.connect(self._apply_options)
         self._toggles: dict[Severity, QToolButton] = {}
         for severity in Severity:
             toggle = self._toggles[severity] = widgets.icon_button(
-                "check", f"Show {severity.name.lower()}s", self._arrange
+                "check", f"Show {severity.name.lower()}s", self._apply_options
             )
             toggle.setIcon(icons.of_severity(severity))
             toggle.setCheckable(True)
             toggle.setChecked(True)
         return widgets.panel(widgets.row(*self._toggles.values(), self.filter, self.grouping, spacing=4))
 
-    def _arrange(self) -> None:
+    def _apply_options(self) -> None:
         header = self.table.horizontalHeader()
-        self._arrangement = Arrangement(
+        self._options = ProblemListOptions(
             self.filter.text().casefold().split(),
             {severity for severity, toggle in self._toggles.items() if not toggle.isChecked()},
             self.grouping.currentData(),
-            self._arrangement.folded,
+            self._options.folded,
             header.sortIndicatorSection(),
             header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
@@ -125,12 +131,12 @@ class ProblemsView(QWidget):
         self.table.when_empty = (
             "The filters hide every problem." if problems else "No problems. Press Run to try the model."
         )
-        self.table.set_rows(self._arrangement.rows(problems))
+        self.table.set_rows(self._options.rows(problems))
 
-    def _act(self, index: QModelIndex) -> None:
+    def _activate(self, index: QModelIndex) -> None:
         row = self.table.rows[index.row()]
         if isinstance(row, Heading):
-            self._arrangement.folded ^= {row.title}
+            self._options.folded ^= {row.title}
             self._show()
         elif index.column() == _CODE_COLUMN:
             self.help_wanted.emit(row.code)

@@ -1,4 +1,4 @@
-"""The places that use the selected element."""
+"""The Usages tab lists the places that use the selected element."""
 
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QShowEvent
@@ -11,13 +11,24 @@ from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.session import Session
 
 _COLUMNS: list[Column[Mention]] = [
-    Column("Used by", lambda each: each.element.owner.name, 220, lambda each: icons.of_element(each.element.owner)),
-    Column("In", lambda each: (each.element.kind if len(each.element.kind.members) == 1 else each.field).label, 150),
-    Column("As", lambda each: " ".join(each.element.get(each.field).split())),
+    Column(
+        "Used by",
+        lambda mention: mention.element.owner.name,
+        220,
+        lambda mention: icons.of_element(mention.element.owner),
+    ),
+    Column(
+        "In",
+        lambda mention: (mention.element.kind if len(mention.element.kind.members) == 1 else mention.field).label,
+        150,
+    ),
+    Column("As", lambda mention: " ".join(mention.element.get(mention.field).split())),
 ]
 
 
 class UsagesView(TableView[Mention]):
+    """This table has a row for each mention of the selected element. Choosing a row selects that mention."""
+
     def __init__(self, session: Session) -> None:
         super().__init__("Usages", "", _COLUMNS)
         self._session = session
@@ -28,7 +39,7 @@ class UsagesView(TableView[Mention]):
         session.selected.connect(self.follow)
 
     def follow(self, origin: object = None) -> None:
-        """It stays on its subject while the user goes through the list."""
+        """List the usages of the new selection, unless the user made it by going through this list."""
         if origin is not self:
             self._subject = self._session.place
             self._show()

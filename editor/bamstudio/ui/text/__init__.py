@@ -1,1 +1,1 @@
-"""Editors of text: the XML tab and expression fields."""
+"""This package holds the text editors: the XML tab and the expression fields."""

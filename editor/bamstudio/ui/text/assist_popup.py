@@ -1,4 +1,4 @@
-"""The list of suggestions at a cursor. It lies inside the window and grabs no keys, so shortcuts keep working."""
+"""This module shows content assist's suggestions at the cursor of a text editor."""
 
 from collections.abc import Callable
 
@@ -16,35 +16,37 @@ _CLOSING_EVENTS = (QEvent.Type.FocusOut, QEvent.Type.Hide, QEvent.Type.MouseButt
 
 
 class AssistPopup(QObject):
+    """This popup lists suggestions inside the window. It does not grab the keyboard, so shortcuts keep working."""
+
     def __init__(
         self, editor: QTextEdit | QPlainTextEdit, assist: Callable[[], Assistance], opens_on: Callable[[str], bool]
     ) -> None:
-        """Ctrl+Space opens it, and so does typing a character that `opens_on` accepts."""
+        """Attach the popup to an editor. Ctrl+Space opens it, as does typing a character that `opens_on` accepts."""
         super().__init__(editor)
         self._editor = editor
         self._assist = assist
         self._opens_on = opens_on
         self._list: SuggestionList | None = None
-        self._offered = Assistance("", [])
+        self._shown = Assistance("", [])
         self._is_asked_for = False
         # Keys that come in a burst are all typed before any suggestion is worked out.
-        self._renewal = QTimer(self, singleShot=True, interval=0)
-        self._renewal.timeout.connect(self._renew)
+        self._update_timer = QTimer(self, singleShot=True, interval=0)
+        self._update_timer.timeout.connect(self._update)
         editor.installEventFilter(self)
         editor.viewport().installEventFilter(self)
 
     @property
     def texts(self) -> list[str]:
-        """What is on offer; nothing while it is closed."""
-        return [each.text for each in self._offered.suggestions]
+        """Return the texts of the listed suggestions, of which there are none while the popup is closed."""
+        return [suggestion.text for suggestion in self._shown.suggestions]
 
     def open(self) -> None:
         self._is_asked_for = True
-        self._renew()
+        self._update()
 
     def close(self) -> None:
-        self._renewal.stop()
-        self._offered, self._is_asked_for = Assistance("", []), False
+        self._update_timer.stop()
+        self._shown, self._is_asked_for = Assistance("", []), False
         if self._list:
             self._list.hide()
             self._list.deleteLater()
@@ -62,8 +64,8 @@ class AssistPopup(QObject):
             self.open()
             return True
         is_typing = event.key() == Qt.Key.Key_Backspace or bool(event.text() and event.text().isprintable())
-        if self._renewal.isActive() and not is_typing:
-            self._renew()
+        if self._update_timer.isActive() and not is_typing:
+            self._update()
         if self._list and event.key() == Qt.Key.Key_Escape:
             self.close()
             return True
@@ -71,32 +73,37 @@ class AssistPopup(QObject):
             return True
         if is_typing and (self._list or self._opens_on(event.text())):
             self._is_asked_for &= event.text() != " "
-            self._renewal.start()
+            self._update_timer.start()
         elif event.key() not in (Qt.Key.Key_Shift, Qt.Key.Key_AltGr):
             self.close()
         return False
 
-    def _renew(self) -> None:
-        self._renewal.stop()
-        typed, suggestions = offered = self._assist()
+    def _update(self) -> None:
+        self._update_timer.stop()
+        typed, suggestions = assistance = self._assist()
         is_complete = not typed or (suggestions and suggestions[0].text.strip() == typed)
         if not suggestions or (is_complete and not self._is_asked_for):
             self.close()
             return
-        self._offered = offered
+        self._shown = assistance
         if self._list is None:
             self._list = SuggestionList("Suggestions", self._editor.window())
             self._list.setProperty("role", "popup")
             self._list.ensurePolished()
             self._list.picked.connect(self._accept)
-        plain = icons.icon("function-variant" if any(each.closing == ")" for each in suggestions) else "circle-small")
-        self._list.offer((icons.of_element(each.element) if each.element else plain, *each[:2]) for each in suggestions)
+        plain = icons.icon(
+            "function-variant" if any(suggestion.closing == ")" for suggestion in suggestions) else "circle-small"
+        )
+        self._list.set_entries(
+            (icons.of_element(suggestion.element) if suggestion.element else plain, *suggestion[:2])
+            for suggestion in suggestions
+        )
         self._place(self._list)
 
     def _place(self, popup: SuggestionList) -> None:
         window, caret = self._editor.window(), self._editor.cursorRect()
         below = self._editor.viewport().mapTo(window, caret.bottomLeft()) + QPoint(0, 5)
-        left = below.x() - self._editor.fontMetrics().horizontalAdvance(self._offered.typed) - 24
+        left = below.x() - self._editor.fontMetrics().horizontalAdvance(self._shown.typed) - 24
         fits_below = below.y() + popup.height() < window.height()
         top = below.y() if fits_below else below.y() - caret.height() - popup.height() - 10
         popup.setGeometry(max(0, min(left, window.width() - _WIDTH - 8)), top, _WIDTH, popup.height())
@@ -104,7 +111,7 @@ class AssistPopup(QObject):
         popup.raise_()
 
     def _accept(self, row: int) -> None:
-        typed, chosen = self._offered.typed, self._offered.suggestions[row]
+        typed, chosen = self._shown.typed, self._shown.suggestions[row]
         self.close()
         cursor = self._editor.textCursor()
         start = cursor.selectionStart() - Positions(typed).in_qt(len(typed))

@@ -1,4 +1,4 @@
-"""A text widget with line numbers, which colours only the lines on show, so that a large file costs no more."""
+"""This module defines the text widget that shows a file's source."""
 
 from collections.abc import Iterator
 
@@ -17,39 +17,44 @@ _INDENT = "  "
 
 
 class CodeView(QPlainTextEdit):
-    held = Signal()
+    """This text widget has line numbers, and colours only the visible lines, so that a large file costs no more."""
+
+    text_set = Signal()
+    """This is emitted when `text` has been replaced."""
 
     def __init__(self) -> None:
         super().__init__(undoRedoEnabled=False, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.text = ""
-        """As in the file, with its own line breaks."""
+        """This is the text as it is in the file, with the file's own line breaks."""
         self.positions = Positions("")
         self.is_xml, self.is_python = True, False
         self.underlines: list[Mark] = []
         self.found: list[Span] = []
-        self.bracketed = Span(0, 0)
-        """The stretch that has a bar beside its line numbers."""
+        """These are the matches of the find bar, which are highlighted."""
+        self.marked_span = Span(0, 0)
+        """This span has a bar beside its line numbers."""
         self.setFont(code_font())
         self.setAcceptDrops(False)  # A dropped file is for the window.
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self._gutter = _Gutter(self)
-        self.updateRequest.connect(self._renew_gutter)
+        self.updateRequest.connect(self._update_gutter)
         self.verticalScrollBar().valueChanged.connect(self.colour)
         theme.changed.connect(self.colour)
 
     @property
     def offset(self) -> int:
+        """Return the cursor's offset in `text`."""
         return self.positions.in_python(self.textCursor().position())
 
     @property
     def _step(self) -> str:
         return indent_step(self.text) if self.is_python else _INDENT
 
-    def hold(self, text: str) -> None:
-        """Say what the widget's content now stands for."""
+    def set_file_text(self, text: str) -> None:
+        """Record the file text that the widget's content stands for, without changing that content."""
         self.text, self.positions = text, Positions(text)
         self.found = []
-        self.held.emit()
+        self.text_set.emit()
 
     def cursor_over(self, span: Span) -> QTextCursor:
         cursor = self.textCursor()
@@ -58,13 +63,14 @@ class CodeView(QPlainTextEdit):
         return cursor
 
     def go_to(self, span: Span) -> None:
+        """Select a span, and scroll to it unless it is well within view."""
         self.horizontalScrollBar().setValue(0)
-        was_on_show = self.cursor_over(span).block() in list(self.blocks_on_show())[:-3]
+        was_visible = self.cursor_over(span).block() in list(self.visible_blocks())[:-3]
         self.setTextCursor(self.cursor_over(span))
-        if not was_on_show:
+        if not was_visible:
             self.verticalScrollBar().setValue(self.textCursor().blockNumber() - 4)
 
-    def blocks_on_show(self) -> Iterator[QTextBlock]:
+    def visible_blocks(self) -> Iterator[QTextBlock]:
         block = self.firstVisibleBlock()
         for _ in range(self.viewport().height() // self.fontMetrics().height() + 2):
             if block.isValid():
@@ -72,11 +78,12 @@ class CodeView(QPlainTextEdit):
             block = block.next()
 
     def colour(self) -> None:
-        if blocks := list(self.blocks_on_show()):
+        """Apply syntax colours, underlines and search highlights to the visible lines."""
+        if blocks := list(self.visible_blocks()):
             ends = blocks[0].position(), blocks[-1].position() + blocks[-1].length()
             start, end = map(self.positions.in_python, ends)
             underlines = (mark for mark in self.underlines if mark.start < end and mark.end > start)
-            found = (Mark(*span, "found", is_ground=True) for span in self.found if start <= span.start < end)
+            found = (Mark(*span, "found", is_background=True) for span in self.found if start <= span.start < end)
             tokens = (
                 python_marks(self.text, start, end)
                 if self.is_python
@@ -101,7 +108,7 @@ class CodeView(QPlainTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._renew_gutter()
+        self._update_gutter()
         self.colour()
 
     def _indent(self, is_outward: bool) -> None:
@@ -118,7 +125,7 @@ class CodeView(QPlainTextEdit):
         cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
         self.setTextCursor(cursor)
 
-    def _renew_gutter(self) -> None:
+    def _update_gutter(self) -> None:
         width = self.fontMetrics().horizontalAdvance("9") * max(3, len(str(self.blockCount()))) + 20
         if width != self.viewportMargins().left():
             self.setViewportMargins(width, 0, 0, 0)
@@ -127,16 +134,18 @@ class CodeView(QPlainTextEdit):
 
 
 class _Gutter(QWidget):
+    """The gutter paints the line numbers, and the bar beside the marked span."""
+
     def __init__(self, view: CodeView) -> None:
         super().__init__(view)
         self._view = view
 
     def paintEvent(self, event: QPaintEvent) -> None:
         view = self._view
-        start, end = map(view.positions.in_qt, view.bracketed)
+        start, end = map(view.positions.in_qt, view.marked_span)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("raised"))
-            for block in view.blocks_on_show():
+            for block in view.visible_blocks():
                 line = view.blockBoundingGeometry(block).translated(view.contentOffset())
                 painter.setPen(theme.colour("text" if block == view.textCursor().block() else "muted"))
                 area = QRectF(0, line.top(), self.width() - 10, line.height())

@@ -1,4 +1,4 @@
-"""Find and replace in the XML tab."""
+"""This module provides find and replace for the XML tab."""
 
 import re
 from bisect import bisect_left
@@ -14,6 +14,8 @@ from bamstudio.ui.text.code_view import CodeView
 
 
 class FindBar(QWidget):
+    """This bar finds and replaces literal text in a code view, and counts the matches."""
+
     def __init__(self, session: Session, view: CodeView) -> None:
         super().__init__()
         self._session = session
@@ -41,7 +43,7 @@ class FindBar(QWidget):
         self.hide()
         self.wanted.textEdited.connect(lambda: self.go(0))
         self.matches_case.toggled.connect(lambda: self.go(0))
-        view.held.connect(self._mark, Qt.ConnectionType.QueuedConnection)
+        view.text_set.connect(self._mark, Qt.ConnectionType.QueuedConnection)
 
     def open(self) -> None:
         if (selected := self._view.textCursor().selectedText()) and selected.isprintable():
@@ -52,7 +54,10 @@ class FindBar(QWidget):
         self._mark()
 
     def go(self, step: int) -> None:
-        """A step of 0 stays on the present match while it still is one."""
+        """Select the next match (1) or the previous one (-1).
+
+        A step of 0 stays on the selection while it still matches.
+        """
         if spans := self._spans():
             selected = self._selected
             position = bisect_left(spans, Span(selected.start, 0))

@@ -1,4 +1,4 @@
-"""Fields of one paragraph that wrap, and grow to show all of it."""
+"""This module defines text fields of one paragraph, which wrap and grow to show all of it."""
 
 from collections.abc import Iterable
 
@@ -14,6 +14,8 @@ from bamstudio.ui.text.tokens import Mark, expression_marks
 
 
 class GrowingEdit(QTextEdit):
+    """This field behaves like a line edit, but wraps its text and grows to fit it."""
+
     textEdited = Signal(str)  # noqa: N815 (as QLineEdit calls it)
 
     def __init__(self) -> None:
@@ -65,6 +67,8 @@ class GrowingEdit(QTextEdit):
 
 
 class ExpressionEdit(GrowingEdit):
+    """This growing field colours an expression and underlines its problems. Ctrl+click asks for a definition."""
+
     definition_asked = Signal()
 
     def __init__(self) -> None:

@@ -1,4 +1,7 @@
-"""Python counts characters. Qt counts UTF-16 units, and holds each line break as one, however it is written."""
+"""This module converts between Python's text offsets and Qt's positions.
+
+Python counts characters. Qt counts UTF-16 units, and holds each line break as one, however it is written.
+"""
 
 import re
 from bisect import bisect_left
@@ -8,6 +11,8 @@ _WIDE = re.compile("[\U00010000-\U0010ffff]")
 
 
 class Positions:
+    """This class converts between Python offsets and Qt positions in one text."""
+
     def __init__(self, text: str) -> None:
         self._length = len(text)
         # Both searches are slow beside these tests, and most files need neither.
@@ -24,5 +29,5 @@ class Positions:
 
 
 def as_in_qt(text: str) -> str:
-    """What `QTextDocument.toRawText` gives for this text."""
+    """Return the text as `QTextDocument.toRawText` would give it, with paragraph separators for line breaks."""
     return text.replace("\r\n", PARAGRAPH).replace("\r", PARAGRAPH).replace("\n", PARAGRAPH)

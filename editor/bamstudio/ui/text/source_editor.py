@@ -1,4 +1,4 @@
-"""The XML tab: the text of the selected element's file."""
+"""The XML tab shows and edits the text of the selected element's file."""
 
 from pathlib import Path
 
@@ -23,6 +23,8 @@ from bamstudio.validation.problems import Problem
 
 
 class SourceEditor(CodeView):
+    """This editor keeps its text and cursor in step with the session's document and selection."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -30,7 +32,7 @@ class SourceEditor(CodeView):
         self._raw = ""
         self._messages: list[str] = []
         self._is_following = False
-        self._run = object()
+        self._typing_run = object()
         self._typed_up_to = -1
         self.setAccessibleName("XML")
         UndoPassesOn(self)
@@ -74,7 +76,7 @@ class SourceEditor(CodeView):
 
     @property
     def _outline(self) -> Outline | None:
-        """Only while it is of the very text on show."""
+        """Return the file's outline, or None unless it was parsed from exactly the text that is shown."""
         outline = self._session.snapshot.outlines.get(self._session.place.file)
         return outline if outline and outline.text == self.text else None
 
@@ -96,7 +98,7 @@ class SourceEditor(CodeView):
         else:
             self._file, self.is_python = file, file.suffix.lower() == ".py"
             self.is_xml = not self.is_python and (text.lstrip().startswith("<") or ".xsl" in file.suffix.lower())
-            self.hold(text)
+            self.set_file_text(text)
             self.setPlainText(text)
         self._raw = self.document().toRawText()
         self._is_following = False
@@ -109,23 +111,24 @@ class SourceEditor(CodeView):
         positions, cursor = Positions(self._raw), self.textCursor()
         cursor.setPosition(positions.in_qt(start))
         cursor.setPosition(positions.in_qt(end), QTextCursor.MoveMode.KeepAnchor)
-        self.hold(text)
+        self.set_file_text(text)
         cursor.insertText(new)
         self.setTextCursor(cursor)
 
     def _take_typing(self) -> None:
+        """Pass what the user has typed on to the document, in the file's own line breaks."""
         if self._is_following or self._file is None or (raw := self.document().toRawText()) == self._raw:
             return
         change, old_positions = difference(self._raw, raw), Positions(self._raw)
-        start, end = (self.positions.in_python(old_positions.in_qt(each)) for each in change[:2])
+        start, end = (self.positions.in_python(old_positions.in_qt(offset)) for offset in change[:2])
         new = change.text.replace(PARAGRAPH, newline_of(self.text))
         if not start - 1 <= self._typed_up_to <= end + 1 or PARAGRAPH in change.text:
-            self._run = object()
+            self._typing_run = object()
         self._raw, self._typed_up_to = raw, start + len(new)
         self._shift_underlines(start, len(new) - (end - start))
-        self.hold(self.text[:start] + new + self.text[end:])
+        self.set_file_text(self.text[:start] + new + self.text[end:])
         self.colour()
-        self._session.type_text(self._file, self.text, self._run)
+        self._session.type_text(self._file, self.text, self._typing_run)
 
     def _shift_underlines(self, after: int, distance: int) -> None:
 
@@ -139,7 +142,9 @@ class SourceEditor(CodeView):
             return
         problems = [problem for problem in self._session.snapshot.problems if problem.file == self._file]
         lines = Lines(self.text if any(problem.finding is None for problem in problems) else "")
-        self.underlines = [Mark(*self._span_of(each, lines), each.severity, is_underline=True) for each in problems]
+        self.underlines = [
+            Mark(*self._span_of(problem, lines), problem.severity, is_underline=True) for problem in problems
+        ]
         self._messages = [problem.message for problem in problems]
         selected, outline = self._session.element, self._outline
         if not (selected and outline and outline.at(self.offset).owner is selected.owner):  # It may name a field too.
@@ -167,7 +172,7 @@ class SourceEditor(CodeView):
             self._show_problems()
         element = self._session.element
         has_bar = element and self._outline and element.owner.parent
-        self.bracketed = Span(element.owner.node.start, element.owner.node.end) if element and has_bar else Span(0, 0)
+        self.marked_span = Span(element.owner.node.start, element.owner.node.end) if element and has_bar else Span(0, 0)
         self.viewport().update()
 
     def _go_to_selected(self) -> None:
@@ -177,6 +182,7 @@ class SourceEditor(CodeView):
             self._go_quietly(Span(start, start))
 
     def _go_quietly(self, span: Span) -> None:
+        """Move the cursor without changing the session's selection."""
         self._is_following = True
         self.go_to(span)
         self._is_following = False
@@ -184,6 +190,6 @@ class SourceEditor(CodeView):
     def _select_at_cursor(self) -> None:
         is_typed_in = self.document().characterCount() - 1 != self.positions.in_qt(len(self.text))
         with_find_bar = self.parentWidget() or self
-        is_users = with_find_bar.isAncestorOf(self.window().focusWidget() or self.window())
-        if is_users and not (self._is_following or is_typed_in) and (outline := self._outline):
+        is_moved_by_user = with_find_bar.isAncestorOf(self.window().focusWidget() or self.window())
+        if is_moved_by_user and not (self._is_following or is_typed_in) and (outline := self._outline):
             self._session.select(Place.of(outline.at(self.offset).owner), self)

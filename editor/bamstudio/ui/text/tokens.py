@@ -1,4 +1,4 @@
-"""Which stretches of XML, of Python and of expressions get which colour of the theme. Broken text is coloured too."""
+"""This module finds the tokens to colour in XML, Python and expressions. It copes with broken text too."""
 
 import keyword
 import re
@@ -24,11 +24,13 @@ _PYTHON = re.compile(
 
 
 class Mark(NamedTuple):
+    """A mark gives a span of text a theme colour, for its letters, a wavy underline or its background."""
+
     start: int
     end: int
     colour: str
     is_underline: bool = False
-    is_ground: bool = False
+    is_background: bool = False
 
 
 def expression_marks(text: str) -> Iterator[Mark]:
@@ -36,12 +38,12 @@ def expression_marks(text: str) -> Iterator[Mark]:
 
 
 def python_marks(text: str, start: int, end: int) -> Iterator[Mark]:
-    """It reads from the top, since only that tells whether a line is inside a long string."""
+    """Yield the marks between two offsets. It scans from the top, to know whether a line is inside a long string."""
     return (mark for mark in _named(_PYTHON.finditer(text, 0, end)) if mark.end > start)
 
 
 def xml_marks(text: str, start: int, end: int) -> Iterator[Mark]:
-    """Those between two offsets, without going through all that comes before."""
+    """Yield the marks between two offsets, without tokenising all that comes before."""
     comment = text.rfind("<!--", 0, start)
     is_in_comment = comment > text.rfind("-->", 0, start)
     for markup in _MARKUP.finditer(text, comment if is_in_comment else max(text.rfind("<", 0, start + 1), 0), end):

@@ -10,6 +10,7 @@ _ON_ELEMENT = ("Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Move Up
 
 
 def rail_of_modes(commands: Commands) -> QToolBar:
+    """Build the tool bar at the left of the window that switches between the modes."""
     rail = QToolBar("Modes", movable=False, iconSize=QSize(24, 24))
     rail.setObjectName("rail")
     rail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
