@@ -1,1 +1,1 @@
-"""What a dashboard shows, as plain data that the window and the HTML report both draw."""
+"""This package computes what a dashboard shows, as plain data that the window and the HTML report both draw."""

@@ -1,4 +1,4 @@
-"""Where the marks of a chart's axes go, and what they say."""
+"""This module chooses the positions and labels of the ticks on a chart's axes."""
 
 import math
 from collections.abc import Iterable
@@ -8,26 +8,26 @@ from bamstudio.dashboard.figures import Series
 from bamstudio.errors import shortened
 from bamstudio.expressions.display import as_float, readable
 
-_LONGEST_SECONDS = 1e13
+_MAX_SECONDS = 1e13
 _DAY = 86400
 
 
-def tick_step(span: float, count: float, is_length: bool) -> float:
-    """A round distance that gives at most `count` steps."""
-    unit = next((unit for unit in (_DAY, 3600, 60) if is_length and span > 3 * unit), 1)
+def tick_step(span: float, count: float, is_duration: bool) -> float:
+    """Return a round distance between ticks that divides `span` into at most `count` steps."""
+    unit = next((unit for unit in (_DAY, 3600, 60) if is_duration and span > 3 * unit), 1)
     wanted = max(abs(span), 1e-9) / unit / max(count, 2)
     power = 10.0 ** math.floor(math.log10(wanted))
     return unit * next(step * power for step in (1, 2, 5, 10, 20) if step * power >= wanted)
 
 
-def tick_text(value: float, is_length: bool, is_percent: bool = False) -> str:
-    if is_length and abs(value) < _LONGEST_SECONDS:
+def tick_text(value: float, is_duration: bool, is_percent: bool = False) -> str:
+    if is_duration and abs(value) < _MAX_SECONDS:
         return readable(timedelta(seconds=value))
     return f"{value * 100:,.10g}%" if is_percent else f"{value:,.10g}"
 
 
 def extent(values: Iterable[float]) -> tuple[float, float]:
-    """From zero or below to zero or above, and never flat."""
+    """Return the range of a value axis, which covers the finite values and zero, and is never empty."""
     finite = [0.0, *filter(math.isfinite, values)]
     return min(finite), max(finite) if max(finite) > min(finite) else 1.0
 
@@ -37,29 +37,35 @@ def extent_of(series: Series) -> tuple[float, float]:
 
 
 def shows_lengths(series: Series) -> bool:
-    return any(isinstance(each, timedelta) for each in series.values)
+    """Tell whether the series has durations among its values."""
+    return any(isinstance(value, timedelta) for value in series.values)
 
 
 def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:
-    """Positions with labels that fit in a line of so many characters."""
+    """Return the positions and labels of the horizontal axis, such that they fit in so many characters."""
     if not (labels := series.labels):
         return _time_ticks(series.positions[0], series.positions[-1], characters)
     are_times = all(label[:4].isdigit() for label in labels)
     stride = math.ceil((max(map(len, labels)) + 3) * len(labels) / max(characters, 1)) if are_times else 1
-    longest = max(3, int(characters * stride / len(labels)) - 1)
-    return [(position, shortened(labels[position], longest)) for position in range(stride // 2, len(labels), stride)]
+    max_characters = max(3, int(characters * stride / len(labels)) - 1)
+    return [
+        (position, shortened(labels[position], max_characters)) for position in range(stride // 2, len(labels), stride)
+    ]
 
 
 def _time_ticks(first: float, last: float, characters: float) -> list[tuple[float, str]]:
     span = last - first
-    step = tick_step(span, characters / 9, is_length=True)
+    step = tick_step(span, characters / 9, is_duration=True)
     pattern = "%b %Y" if span > 300 * _DAY else "%d %b" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
     pattern = f"%a {pattern}" if step < _DAY < span else pattern
     positions = (number * step for number in range(math.ceil(first / step), math.floor((last - span / 20) / step) + 1))
-    return [(each, (datetime.fromtimestamp(0, UTC) + timedelta(seconds=each)).strftime(pattern)) for each in positions]
+    return [
+        (position, (datetime.fromtimestamp(0, UTC) + timedelta(seconds=position)).strftime(pattern))
+        for position in positions
+    ]
 
 
 def bar_figures(series: Series, characters: float) -> list[str]:
-    """What to write above each bar, or nothing unless all of it fits in so many characters."""
-    texts = [series.scale.text(each) if math.isfinite(as_float(each)) else "" for each in series.values]
+    """Return the text to write above each bar, or an empty list unless all of it fits in so many characters."""
+    texts = [series.scale.text(value) if math.isfinite(as_float(value)) else "" for value in series.values]
     return texts if (max(map(len, texts), default=0) + 1) * len(texts) <= characters else []

@@ -1,4 +1,4 @@
-"""A cube as a table, as a chart and as a total."""
+"""This module presents a cube as a pivot table, a chart or a total."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, key_order, s
 from bamstudio.runtime.aggregation.time_buckets import following
 from bamstudio.runtime.engine import Engine
 
-_MOST_BARS, _MOST_TIMES, _MOST_COLUMNS = 12, 120, 24
+_MAX_BARS, _MAX_TIMES, _MAX_COLUMNS = 12, 120, 24
 _GRAIN_UP_TO = {
     "minute": timedelta(hours=1),
     "hour": timedelta(days=2),
@@ -26,6 +26,7 @@ _GRAIN_UP_TO = {
 
 
 def cube_cells(cube: Cube, engine: Engine, by: Sequence[Axis]) -> Cells:
+    """Compute all measures of a cube once, grouped by the given axes and the coarser levels above them."""
     pivot = Pivot(cube, engine.population, _with_coarser(by), list(cube.measures.values()))
     pivot.refresh(engine.now)
     pivot.close()
@@ -33,11 +34,11 @@ def cube_cells(cube: Cube, engine: Engine, by: Sequence[Axis]) -> Cells:
 
 
 def _with_coarser(by: Sequence[Axis]) -> list[Axis]:
-    return list(dict.fromkeys(each for axis in by for each in axis.path))
+    return list(dict.fromkeys(level for axis in by for level in axis.path))
 
 
 def cube_rows(cube: Cube, cells: Cells, by: Sequence[Axis]) -> Iterator[list[Any]]:
-    """A header of ids, and then every group with every measure."""
+    """Yield a header of ids, and then a row for every group with every measure."""
     axes = _with_coarser(by)
     yield [*map(str, axes), *cube.measures]
     for key in sorted(cells.groups, key=key_order) if axes else [()]:
@@ -45,10 +46,13 @@ def cube_rows(cube: Cube, cells: Cells, by: Sequence[Axis]) -> Iterator[list[Any
 
 
 class CubeView:
-    """What one gadget wants of a cube. Raises `InputError` if the cube does not have that."""
+    """A cube view resolves the axes and measures that one gadget wants of a cube, and makes the gadget's figure.
+
+    Creating it raises `InputError` if the cube does not have them.
+    """
 
     def __init__(self, cube: Cube, gadget: Gadget, span: timedelta) -> None:
-        """A time with no grain gets one that suits the `span`."""
+        """Resolve what the gadget names. A time axis with no grain gets one that suits the `span`."""
         self._cube = cube
         self._gadget = gadget
         self.within = tuple((cube.axis(text), member) for text, member in gadget.within)
@@ -87,35 +91,41 @@ class CubeView:
         axis = self._cube.axis(text)
         if axis.dimension.is_time and ":" not in text:
             fitting = (
-                grain for grain, longest in _GRAIN_UP_TO.items() if span <= longest and grain in axis.dimension.steps
+                grain for grain, max_span in _GRAIN_UP_TO.items() if span <= max_span and grain in axis.dimension.steps
             )
             axis = axis._replace(step=next(fitting, "year"))
-        return tuple(each for each in axis.path if each == axis or each not in dict(self.within))
+        return tuple(level for level in axis.path if level == axis or level not in dict(self.within))
 
     def _table(self, pivot: Pivot) -> Figure:
         by_row = pivot.cells(self._rows)
-        keys = _some(by_row.groups, self._rows, MOST_ROWS)
-        columns = _some(pivot.cells(self._columns).groups, self._columns, _MOST_COLUMNS) if self._columns else []
+        keys = _limited(by_row.groups, self._rows, MOST_ROWS)
+        columns = _limited(pivot.cells(self._columns).groups, self._columns, _MAX_COLUMNS) if self._columns else []
         inner, by_column = pivot.cells((*self._rows, *self._columns)), pivot.cells(self._columns)
         titles = (
-            [*(self._label(each, self._columns) for each in columns), "Total"]
+            [*(self._label(column, self._columns) for column in columns), "Total"]
             if columns
-            else [each.name for each in self.measures]
+            else [measure.name for measure in self.measures]
         )
         rows = [
-            [self._label(key, self._rows), *(inner.results(key + each)[0] for each in columns), *by_row.results(key)]
+            [
+                self._label(key, self._rows),
+                *(inner.results(key + column)[0] for column in columns),
+                *by_row.results(key),
+            ]
             for key in keys
         ]
-        rows.append(["Total", *(by_column.results(each)[0] for each in columns), *pivot.cells(()).results(())])
-        steps = [
-            *map(self._step, keys),
+        rows.append(["Total", *(by_column.results(column)[0] for column in columns), *pivot.cells(()).results(())])
+        drill_downs = [
+            *map(self._drill_down, keys),
             DrillDown("", Gadget("instances", cube=self._cube.id, within=self._gadget.within)),
         ]
         notes = [
-            _part(len(keys), len(by_row.groups), "row"),
-            _part(len(columns), len(by_column.groups), "column") if columns else "",
+            _truncation_note(len(keys), len(by_row.groups), "row"),
+            _truncation_note(len(columns), len(by_column.groups), "column") if columns else "",
         ]
-        return Figure(self.title, Grid([self._rows[-1].name, *titles], rows, True, steps), " ".join(notes).strip())
+        return Figure(
+            self.title, Grid([self._rows[-1].name, *titles], rows, True, drill_downs), " ".join(notes).strip()
+        )
 
     def _chart(self, pivot: Pivot) -> Figure:
         if not self.measures[0].is_quantity:
@@ -123,16 +133,16 @@ class CubeView:
         cells, axis = pivot.cells(self._rows), self._rows[-1]
         if axis.dimension.is_time:
             dated = [key for key in cells.groups if key[0]]
-            keys = _without_gaps(sorted(nlargest(_MOST_TIMES, dated)), axis.step)
-            note = _part(_MOST_TIMES, len(dated), axis.step, "latest")
+            keys = _without_gaps(sorted(nlargest(_MAX_TIMES, dated)), axis.step)
+            note = _truncation_note(_MAX_TIMES, len(dated), axis.step, "latest")
         else:
             sizes = {key: cells.results(key)[0] for key in cells.groups}
             keys = nlargest(
-                _MOST_BARS, sorted(sizes, key=key_order), key=lambda key: (sizes[key] is not None, sizes[key])
+                _MAX_BARS, sorted(sizes, key=key_order), key=lambda key: (sizes[key] is not None, sizes[key])
             )
-            note = _part(len(keys), len(sizes), "group", "largest")
+            note = _truncation_note(len(keys), len(sizes), "group", "largest")
         values, labels = [cells.results(key)[0] for key in keys], [self._label(key, self._rows) for key in keys]
-        series = Series(list(range(len(keys))), values, labels=labels, steps=list(map(self._step, keys)))
+        series = Series(list(range(len(keys))), values, labels=labels, steps=list(map(self._drill_down, keys)))
         return (
             Figure(self.title, series, note) if keys else Figure(self.title, None, "No instance has such a time yet.")
         )
@@ -140,10 +150,11 @@ class CubeView:
     def _label(self, key: Key, axes: Sequence[Axis]) -> str:
         members = (shown_member(member, axis, self._cube) for member, axis in zip(key, axes, strict=True))
         return " / ".join(
-            "(empty)" if each is None else str(each) if type(each) is int else readable(each) for each in members
+            "(empty)" if member is None else str(member) if type(member) is int else readable(member)
+            for member in members
         )
 
-    def _step(self, key: Key) -> DrillDown:
+    def _drill_down(self, key: Key) -> DrillDown:
         within = (*self._gadget.within, *zip(map(str, self._rows), key, strict=True))
         finer = self._rows[-1].finer if key[-1] is not None else None
         deeper = (
@@ -154,22 +165,24 @@ class CubeView:
         return DrillDown(self._label(key, self._rows), deeper)
 
 
-def _some(keys: Iterable[Key], axes: Sequence[Axis], most: int) -> list[Key]:
-    """The first, or of times the latest."""
-    return sorted((nlargest if axes[-1].dimension.is_time else nsmallest)(most, keys, key=key_order), key=key_order)
+def _limited(keys: Iterable[Key], axes: Sequence[Axis], max_count: int) -> list[Key]:
+    """Return up to `max_count` keys in order: the first ones, or the latest on a time axis."""
+    return sorted(
+        (nlargest if axes[-1].dimension.is_time else nsmallest)(max_count, keys, key=key_order), key=key_order
+    )
 
 
 def _without_gaps(keys: list[Key], grain: str) -> list[Key]:
-    """With the times at which nothing happened, unless there are too many of them."""
+    """Return the keys with the time buckets in which nothing happened filled in, unless there are too many."""
     filled = keys[:1]
     for key in keys[1:]:
-        while len(filled) <= _MOST_TIMES and (between := following(filled[-1][0], grain)) < key[0]:
+        while len(filled) <= _MAX_TIMES and (between := following(filled[-1][0], grain)) < key[0]:
             filled.append((between,))
         filled.append(key)
-    return filled if len(filled) <= _MOST_TIMES else keys
+    return filled if len(filled) <= _MAX_TIMES else keys
 
 
-def _part(shown: int, total: int, noun: str, which: str = "") -> str:
+def _truncation_note(shown: int, total: int, noun: str, which: str = "") -> str:
     if shown >= total:
         return ""
     part = f"{shown:,} of {counted(total, noun)}."

@@ -1,4 +1,4 @@
-"""What the actions of a diagram make of its shapes, for one instance."""
+"""This module applies a diagram's actions to an instance, to find the colours, texts and links of its shapes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,11 +17,13 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 
-_MOST_CHOICES = 100
-_LONGEST_TEXT = 200
+_MAX_CHOICES = 100
+_MAX_TEXT_LENGTH = 200
 
 
 class Diagram:
+    """A diagram holds the compiled actions of one visualization, and evaluates them on instances."""
+
     def __init__(self, visualization: Element, engine: Engine) -> None:
         self._engine = engine
         self._analysis = analysis = engine.project.analysis
@@ -35,12 +37,12 @@ class Diagram:
         }
 
     def diagrams(self, chosen: int | None, count: int) -> DiagramContent:
-        """Of the chosen instance, or else of the first few, where active ones come first."""
-        offered = list(islice(self._instances(self.context), _MOST_CHOICES))
+        """Return the diagram of the chosen instance, or else those of the first `count`, active ones first."""
+        choices = list(islice(self._instances(self.context), _MAX_CHOICES))
         wanted = self._engine.population.numbered(chosen) if chosen else None
-        drawn = [wanted] if wanted and wanted.context.element is self.context else offered[:count]
+        drawn = [wanted] if wanted and wanted.context.element is self.context else choices[:count]
         return DiagramContent(
-            list(map(self._diagram_state, drawn)), {each.number: each.label for each in (*offered, *drawn)}
+            list(map(self._diagram_state, drawn)), {instance.number: instance.label for instance in (*choices, *drawn)}
         )
 
     def _instances(self, context: Element) -> Iterator[Instance]:
@@ -49,11 +51,12 @@ class Diagram:
             return iter([population.implicit[context]])
         instances = population.contexts[context].instances
         return chain(
-            (each for each in instances if each.is_active), (each for each in reversed(instances) if each.ended)
+            (instance for instance in instances if instance.is_active),
+            (instance for instance in reversed(instances) if instance.ended),
         )
 
     def _diagram_state(self, instance: Instance) -> DiagramState:
-        looks: dict[str, ShapeStyle] = defaultdict(ShapeStyle)
+        styles: dict[str, ShapeStyle] = defaultdict(ShapeStyle)
         links = {}
         for action in self._actions:
             if not self._value(action, fields.ACTION_CONDITION, instance, when_absent=True):
@@ -62,31 +65,31 @@ class Diagram:
                 name for use in action.children for name in shape_names(self._analysis.targets[use, fields.SHAPE_SET])
             ):
                 if action.kind is not kinds.SET_LINK:
-                    self._apply(action, looks[name], instance)
+                    self._apply(action, styles[name], instance)
                 elif link := self._link(instance, self._analysis.targets[action, fields.LINKED_CONTEXT]):
                     links[name] = link
-        return DiagramState(self.context.id, instance.number, instance.label, dict(looks), links)
+        return DiagramState(self.context.id, instance.number, instance.label, dict(styles), links)
 
-    def _apply(self, action: Element, look: ShapeStyle, instance: Instance) -> None:
-        look.fill = written_values.colour(action, fields.FILL_COLOUR) or look.fill
-        look.outline = written_values.colour(action, fields.OUTLINE_COLOUR) or look.outline
-        look.text_colour = written_values.colour(action, fields.TEXT_COLOUR) or look.text_colour
-        look.is_hidden |= action.kind is kinds.HIDE_SHAPES
+    def _apply(self, action: Element, style: ShapeStyle, instance: Instance) -> None:
+        style.fill = written_values.colour(action, fields.FILL_COLOUR) or style.fill
+        style.outline = written_values.colour(action, fields.OUTLINE_COLOUR) or style.outline
+        style.text_colour = written_values.colour(action, fields.TEXT_COLOUR) or style.text_colour
+        style.is_hidden |= action.kind is kinds.HIDE_SHAPES
         if action.kind is kinds.SET_TEXT:
-            look.text = readable(self._value(action, fields.TEXT_VALUE, instance))[:_LONGEST_TEXT]
+            style.text = readable(self._value(action, fields.TEXT_VALUE, instance))[:_MAX_TEXT_LENGTH]
 
     def _link(self, instance: Instance, context: Element) -> DrillDown | None:
-        """To the related instance of a context above or below; in any other context, to its first."""
+        """Return a link to the related instance of a context above or below, or to the first instance of any other."""
         related = self._instances(context)
         if context.is_within(self.context) or self.context.is_within(context):
-            related = (each for each in _family(instance) if each.context.element is context)
+            related = (relative for relative in _relatives(instance) if relative.context.element is context)
         target = next(related, None)
         return (
             DrillDown(target.label, Gadget("diagram", context=context.id, instance=target.number)) if target else None
         )
 
     def _value(self, action: Element, field: Field, instance: Instance, when_absent: Any = None) -> Any:
-        """One that fails is empty."""
+        """Evaluate an expression of an action on an instance. One that fails gives None."""
         try:
             expression = self._expressions.get((action, field))
             return expression.value(instance, self._engine.now) if expression else when_absent
@@ -94,12 +97,12 @@ class Diagram:
             return None
 
 
-def _family(instance: Instance) -> Iterator[Instance]:
+def _relatives(instance: Instance) -> Iterator[Instance]:
     ancestor = instance.parent
     while ancestor:
         yield ancestor
         ancestor = ancestor.parent
     descendants = list(instance.children or ())
-    for each in descendants:
-        yield each
-        descendants += each.children or ()
+    for descendant in descendants:
+        yield descendant
+        descendants += descendant.children or ()

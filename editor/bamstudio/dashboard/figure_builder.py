@@ -1,4 +1,4 @@
-"""Works out the figures of a dashboard from a running engine."""
+"""This module computes the figures of a dashboard from a running engine."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -26,25 +26,30 @@ from bamstudio.runtime.aggregation.pivots import Pivot
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context, Instance
 
-_LOOKS_BACK = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
+_LOOKBACKS = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
 _SPARE_PIVOTS = 4
 _INSTANCES_DRAWN = 6
 _UP, _DOWN = "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
 
 
 class FigureBuilder:
+    """A figure builder makes a figure for each gadget, and keeps the KPI history and the pivots between refreshes."""
+
     def __init__(self, engine: Engine) -> None:
         self.history = KpiHistory(engine)
         self._engine = engine
         self._pivots: dict[Hashable, Pivot] = {}
-        """The most recently used is last."""
+        """This caches the pivots of cube gadgets, with the most recently used last."""
         self._diagrams: dict[Element, Diagram] = {}
         self._since = BEFORE_TIME
 
     def figures(
         self, gadgets: Sequence[Gadget], alerts: Sequence[Event], alert_count: int, period: timedelta | None = None
     ) -> list[Figure]:
-        """`alerts` are the latest, newest first. The period ends at the clock, and narrows all but KPIs' values."""
+        """Return a figure for each gadget.
+
+        `alerts` are the latest ones, newest first. The period ends at the clock, and narrows all but KPIs' values.
+        """
         now = self._engine.now
         self._since = now - period if period and period < now - BEFORE_TIME else BEFORE_TIME
         figures = []
@@ -70,7 +75,7 @@ class FigureBuilder:
 
     @property
     def _zone_note(self) -> str:
-        """Whoever gave the model a zone would take its times for local ones."""
+        """Return a note that times are in UTC if the model has another zone, whose users would take them as local."""
         is_local = any(str(cube.zone) != "UTC" for cube in self._engine.project.cubes.values())
         return " \N{MIDDLE DOT} times in UTC" if is_local else ""
 
@@ -84,11 +89,11 @@ class FigureBuilder:
         if gadget.kind.display is Display.DIAGRAM:
             return self._diagram(gadget)
         context = named(
-            {each.id: each for each in self._engine.population.contexts.values()},
+            {context.id: context for context in self._engine.population.contexts.values()},
             gadget.context,
             "The model has no context",
         )
-        recent = takewhile(lambda each: each.created > self._since, reversed(context.instances))
+        recent = takewhile(lambda instance: instance.created > self._since, reversed(context.instances))
         return self._instances(context, recent, len(context.instances) if self._since is BEFORE_TIME else None)
 
     def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
@@ -97,7 +102,7 @@ class FigureBuilder:
         if gadget.kind.display is Display.INSTANCES:
             if not aggregates:
                 return Figure(kpi.name, None, "This KPI reads no instances.")
-            widest, aggregate = max(aggregates.items(), key=lambda each: each[1].totals.count)
+            widest, aggregate = max(aggregates.items(), key=lambda pair: pair[1].totals.count)
             figure = self._instances(aggregate.context, aggregate.instances(), aggregate.totals.count)
             return (
                 figure
@@ -108,20 +113,20 @@ class FigureBuilder:
         if gadget.kind.display is Display.SERIES:
             if not kpi.is_quantity:
                 return Figure(kpi.name, None, "Only numbers and durations can be drawn. Show it as a tile.")
-            series = Series([time.timestamp() for time, _ in points], [each for _, each in points], scale)
-            has_line = sum(each is not None for each in series.values) > 1
+            series = Series([time.timestamp() for time, _ in points], [point_value for _, point_value in points], scale)
+            has_line = sum(point_value is not None for point_value in series.values) > 1
             return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
-        is_share = any(each.get(fields.KPI_FUNCTION) == "bs:share" for each in kpi.children)
+        is_share = any(child.get(fields.KPI_FUNCTION) == "bs:share" for child in kpi.children)
         totals = aggregates[kpi].totals if is_share else None
         fraction = f"{totals.total:,} of {totals.count:,}" if isinstance(totals, Totals) else ""
-        trend = [as_float(each) for _, each in points]
+        trend = [as_float(point_value) for _, point_value in points]
         return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)))
 
     def _change(self, points: list[tuple[datetime, Any]], scale: Scale) -> str:
-        """Since a round time that suits the length of the run."""
+        """Describe how a KPI has changed over a round period that suits the duration of the run."""
         now, value = points[-1]
-        back = next((each for each in _LOOKS_BACK if 2 * each <= self._span), _LOOKS_BACK[-1])
-        time, earlier = next((each for each in reversed(points) if now - each[0] >= back), (now, None))
+        back = next((lookback for lookback in _LOOKBACKS if 2 * lookback <= self._span), _LOOKBACKS[-1])
+        time, earlier = next((point for point in reversed(points) if now - point[0] >= back), (now, None))
         if value is None or earlier is None:
             return ""
         when = f"{time:%H:%M}" if back < timedelta(days=1) else f"{time.day} {time:%b}"
@@ -163,8 +168,8 @@ class FigureBuilder:
         )
 
     def _alerts(self, alerts: Sequence[Event], count: int) -> Figure:
-        recent = [each for each in alerts[:MOST_ROWS] if each.time and each.time > self._since]
-        rows = [[each.time, each.type, readable_fields(each.data)] for each in recent]
+        recent = [alert for alert in alerts[:MOST_ROWS] if alert.time and alert.time > self._since]
+        rows = [[alert.time, alert.type, readable_fields(alert.data)] for alert in recent]
         note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert") + self._zone_note
         return Figure(
             "Alerts", Grid(["time", "alert", "details"], rows) if rows else None, note if rows else "There are none."

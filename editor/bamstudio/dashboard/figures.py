@@ -1,4 +1,4 @@
-"""The content of each sort of gadget. A figure is small however large the run is."""
+"""A figure is the content of one gadget, as plain data. It is small however large the run is."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -11,29 +11,34 @@ MOST_ROWS = 200
 
 
 class DrillDown(NamedTuple):
-    """Where a click on a row or a bar leads."""
+    """A drill-down is the gadget that a click on a row, a bar or a shape leads to, with a label for it."""
 
     label: str
     gadget: Gadget
 
 
 class Tile(NamedTuple):
+    """A tile shows a single value, with its scale, its trend and its recent change."""
+
     value: Any
     scale: Scale = Scale()
     fraction: str = ""
-    """A share's numerator and denominator."""
+    """This gives a share's numerator and denominator, as in "4 of 5"."""
     trend: Sequence[float] = ()
     change: str = ""
 
     @property
     def remarks(self) -> str:
+        """Return the line under the value, which gives the fraction and the target."""
         target = f"target {self.scale.text(self.scale.target)}" if self.scale.target is not None else ""
         return " \N{MIDDLE DOT} ".join(filter(None, (self.fraction, target)))
 
 
 class Series(NamedTuple):
+    """A series holds the points of a line chart or a bar chart."""
+
     positions: list[float]
-    """Seconds since 1970 if there are no labels, and otherwise 0, 1, 2…"""
+    """These are the horizontal positions: seconds since 1970 if there are no labels, and otherwise 0, 1, 2…"""
     values: list[Any]
     scale: Scale = Scale()
     labels: Sequence[str] = ()
@@ -41,37 +46,43 @@ class Series(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """A grid is a table of values, whose rows may each lead to a drill-down."""
+
     header: list[str]
     rows: list[list[Any]]
     has_total: bool = False
-    """As its last row."""
+    """This says whether the last row is a total."""
     steps: Sequence[DrillDown] = ()
 
 
 class DiagramState(NamedTuple):
-    """One instance in its context's diagram."""
+    """A diagram state says how the shapes of a context's diagram look for one instance."""
 
     context: str
     instance: int
     label: str
     looks: dict[str, ShapeStyle]
     links: dict[str, DrillDown]
-    """By shape."""
+    """This maps the name of a shape to where a click on it leads."""
 
 
 class DiagramContent(NamedTuple):
+    """This is the content of a diagram gadget: the instances that are drawn, and those that can be chosen."""
+
     drawn: list[DiagramState]
     choices: dict[int, str]
-    """The instances on offer, by number."""
+    """This maps the number of each instance that the user can choose to its label."""
 
 
 Content = Tile | Series | Grid | DiagramContent
 
 
 class Figure(NamedTuple):
+    """A figure is all that one gadget shows: a title, its content and a note."""
+
     title: str
     content: Content | None
     note: str = ""
-    """Without content, why there is none."""
+    """This is a line under the content or, without content, the reason why there is none."""
     is_broken: bool = False
-    """The gadget names something that the model does not have."""
+    """This is True when the gadget names something that the model does not have."""

@@ -1,4 +1,4 @@
-"""A dashboard as one HTML page that needs no other file, no network and no script."""
+"""This module writes a dashboard as one HTML page that needs no other file, no network and no script."""
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ from bamstudio.runtime.outcomes import Fate
 
 _PAGE_WIDTH = 1200
 _LONG_VALUE = 11
-_INK = "#1c2128"
+_TEXT_COLOUR = "#1c2128"
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _Node = etree._Element
 
@@ -47,7 +47,7 @@ def page(
     links: Sequence[str] = (),
     refresh_seconds: int = 0,
 ) -> bytes:
-    """`links` gives the address to which each gadget's title leads."""
+    """Return the HTML of a dashboard. `links` gives the address to which each gadget's title leads."""
     name = project.model.root.name
     head = _tag(
         "head",
@@ -59,14 +59,14 @@ def page(
     )
     if refresh_seconds:
         head.append(_tag("meta", content=str(refresh_seconds), **{"http-equiv": "refresh"}))
-    body = _tag("body", _tag("h1", name), _tag("p", subtitle, look="muted"))
+    body = _tag("body", _tag("h1", name), _tag("p", subtitle, css_class="muted"))
     for row in rows_of(gadgets):
         shares = [share_of_row(gadgets[position]) for position in row]
         cards = (
             _card(gadgets[at], figures[at], project, share / sum(shares), links[at] if links else "")
             for at, share in zip(row, shares, strict=True)
         )
-        body.append(_tag("div", *cards, look="row"))
+        body.append(_tag("div", *cards, css_class="row"))
     html = _tag("html", head, body, lang="en")
     return etree.tostring(html, method="html", encoding="utf-8", doctype="<!DOCTYPE html>")
 
@@ -88,34 +88,34 @@ def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: 
     elif isinstance(content, Series):
         parts.append(SvgChart(content, int(_PAGE_WIDTH * share) - 40).drawn(gadget.kind.has_bars))
     elif isinstance(content, Grid):
-        parts.append(_tag("div", _table(content), look="scrolling"))
+        parts.append(_tag("div", _table(content), css_class="scrolling"))
     elif isinstance(content, DiagramContent):
-        parts.append(_tag("div", *_diagrams(content, project), look="sketches"))
+        parts.append(_tag("div", *_diagrams(content, project), css_class="sketches"))
         if len(content.choices) > len(content.drawn):
-            parts.append(_tag("p", "There are more instances than these.", look="muted"))
+            parts.append(_tag("p", "There are more instances than these.", css_class="muted"))
     if figure.note:
-        parts.append(_tag("p", figure.note, look="muted"))
+        parts.append(_tag("p", figure.note, css_class="muted"))
     size = "small" if gadget.is_small else "large"
     title = _tag("h2", _tag("a", figure.title, href=link) if link else figure.title)
-    return _tag("section", title, *parts, look=size, style=f"flex-grow: {share * 100:.0f}")
+    return _tag("section", title, *parts, css_class=size, style=f"flex-grow: {share * 100:.0f}")
 
 
 def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
     within = tile.scale.range_of(tile.value)
     text = tile.scale.text(tile.value) or "No value"
     yield _tag(
-        "p", text, look="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
+        "p", text, css_class="value long" if len(text) > _LONG_VALUE else "value", title=lexical.to_output(tile.value)
     )
-    remarks = [_tag("span", tile.remarks, look="muted")]
+    caption = [_tag("span", tile.remarks, css_class="muted")]
     if within:
         dot = _tag("span", "\N{BLACK CIRCLE} ", style=f"color: {within.colour or svg.NEUTRAL}")
-        remarks = [dot, _tag("b", f"{within.name} "), *remarks]
-    yield _tag("p", *remarks)
+        caption = [dot, _tag("b", f"{within.name} "), *caption]
+    yield _tag("p", *caption)
     if as_gauge or len(tile.trend) > 1:
         picture = tile_pictures.gauge(tile) if as_gauge else tile_pictures.sparkline(tile.trend)
         picture.set("preserveAspectRatio", "xMidYMid" if as_gauge else "none")
         yield picture
-    yield _tag("p", tile.change, look="muted")
+    yield _tag("p", tile.change, css_class="muted")
 
 
 def _table(grid: Grid) -> _Node:
@@ -123,7 +123,9 @@ def _table(grid: Grid) -> _Node:
 
     def line(tag: str, values: Sequence[Any]) -> _Node:
         cells = zip(values, is_number, strict=True)
-        return _tag("tr", *(_tag(tag, readable(value), look="number" if is_right else "") for value, is_right in cells))
+        return _tag(
+            "tr", *(_tag(tag, readable(value), css_class="number" if is_right else "") for value, is_right in cells)
+        )
 
     rows = [line("td", row) for row in grid.rows]
     foot = [_tag("tfoot", rows.pop())] if grid.has_total else []
@@ -131,20 +133,20 @@ def _table(grid: Grid) -> _Node:
 
 
 def _diagrams(diagrams: DiagramContent, project: Project) -> Iterator[_Node]:
-    """As images, a drawing's own styles cannot reach the page."""
+    """Yield each diagram as an embedded image, so that a drawing's own styles cannot reach the page."""
     for diagram_state in diagrams.drawn:
-        drawn = drawing_of(project.visualizations[diagram_state.context]).svg(diagram_state.looks, _INK)
+        drawn = drawing_of(project.visualizations[diagram_state.context]).svg(diagram_state.looks, _TEXT_COLOUR)
         image = _tag(
             "img", src=f"data:image/svg+xml;base64,{b64encode(drawn).decode()}", alt=f"Diagram of {diagram_state.label}"
         )
         yield _tag("figure", image, _tag("figcaption", diagram_state.label))
 
 
-def _tag(tag: str, /, *content: _Node | str, look: str = "", **attributes: str) -> _Node:
-    """Text is never taken for markup."""
+def _tag(tag: str, /, *content: _Node | str, css_class: str = "", **attributes: str) -> _Node:
+    """Build an HTML element. Strings in its content are always text, and never taken for markup."""
     node = etree.Element(
-        tag, {name: xml_safe(value) for name, value in (attributes | {"class": look}).items() if value}
+        tag, {name: xml_safe(value) for name, value in (attributes | {"class": css_class}).items() if value}
     )
-    node.text = xml_safe("".join(each for each in content if isinstance(each, str)))
-    node.extend([each for each in content if not isinstance(each, str)])
+    node.text = xml_safe("".join(part for part in content if isinstance(part, str)))
+    node.extend([part for part in content if not isinstance(part, str)])
     return node

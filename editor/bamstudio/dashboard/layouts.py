@@ -1,4 +1,4 @@
-"""Which gadgets a model gets when nobody has chosen any, and how gadgets fall into rows."""
+"""This module chooses the gadgets of a model that has no saved layout, and arranges gadgets in rows."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -13,8 +13,8 @@ from bamstudio.project.loading import Project
 from bamstudio.project.saved_layout import saved_layout
 
 _TILES_IN_A_ROW = 6
-_MOST_TILES = 18
-_MOST_OF_A_SORT = 3
+_MAX_TILES = 18
+_MAX_PER_KIND = 3
 
 
 def saved_or_automatic(project: Project) -> list[Gadget]:
@@ -23,35 +23,39 @@ def saved_or_automatic(project: Project) -> list[Gadget]:
 
 
 def automatic_layout(project: Project) -> list[Gadget]:
+    """Return gadgets that suit the model's KPIs, cubes, diagrams, alerts and top contexts."""
     model = project.model
-    kpis = [each for each in model.of_kind(kinds.KPI) if not each.flag(fields.IS_OFF_DASHBOARD)]
-    roots = [each for details in model.of_kind(kinds.DETAILS) for each in details.children][:_MOST_OF_A_SORT]
-    declared = [project.cubes[each.id] for each in model.of_kind(kinds.CUBE)][:_MOST_OF_A_SORT]
-    cubes = declared or [project.cubes[each.id] for each in roots]
-    tiles = [Gadget("gauge" if each.of_kind(kinds.RANGE) else "tile", kpi=each.id) for each in kpis][:_MOST_TILES]
-    trends = [each for each in kpis if each.is_quantity and each.choice(fields.KEEPS_HISTORY) == "true"]
-    trends.sort(key=lambda each: (not each.of_kind(kinds.RANGE), _only_grows(each)))
+    kpis = [kpi for kpi in model.of_kind(kinds.KPI) if not kpi.flag(fields.IS_OFF_DASHBOARD)]
+    roots = [context for details in model.of_kind(kinds.DETAILS) for context in details.children][:_MAX_PER_KIND]
+    declared = [project.cubes[cube.id] for cube in model.of_kind(kinds.CUBE)][:_MAX_PER_KIND]
+    cubes = declared or [project.cubes[root.id] for root in roots]
+    tiles = [Gadget("gauge" if kpi.of_kind(kinds.RANGE) else "tile", kpi=kpi.id) for kpi in kpis][:_MAX_TILES]
+    trends = [kpi for kpi in kpis if kpi.is_quantity and kpi.choice(fields.KEEPS_HISTORY) == "true"]
+    trends.sort(key=lambda kpi: (not kpi.of_kind(kinds.RANGE), _only_grows(kpi)))
     charts = [
-        *(Gadget("line", kpi=each.id, width="third") for each in trends[:1]),
+        *(Gadget("line", kpi=kpi.id, width="third") for kpi in trends[:1]),
         *(gadget for cube in cubes for gadget in _bars(cube, bool(declared))),
-        *(Gadget("diagram", context=each, width="third") for each in list(project.visualizations)[:_MOST_OF_A_SORT]),
+        *(
+            Gadget("diagram", context=context_id, width="third")
+            for context_id in list(project.visualizations)[:_MAX_PER_KIND]
+        ),
     ]
     return [
         *(tiles or list(_totals(cubes))[:_TILES_IN_A_ROW]),
         *charts,
-        *(Gadget("pivot", cube=each.id, by=each.first_axis) for each in declared),
+        *(Gadget("pivot", cube=cube.id, by=cube.first_axis) for cube in declared),
         *([Gadget("alerts")] if model.of_kind(kinds.OUTBOUND) else []),
-        *(Gadget("instances", context=each.id, width="full") for each in roots),
+        *(Gadget("instances", context=root.id, width="full") for root in roots),
     ]
 
 
 def share_of_row(gadget: Gadget) -> int:
-    """In sixths. The gadgets of a row that is not full stretch to fill it."""
+    """Return a gadget's width in sixths of a row. The gadgets of a row that is not full stretch to fill it."""
     return 1 if gadget.is_small else WIDTHS[gadget.width or "half"]
 
 
 def rows_of(gadgets: Sequence[Gadget]) -> list[list[int]]:
-    """The positions of the gadgets in each row."""
+    """Arrange the gadgets in rows, and return the positions of those in each row."""
     rows: list[list[int]] = []
     for is_small, run in groupby(range(len(gadgets)), lambda position: gadgets[position].is_small):
         positions = list(run)
@@ -67,30 +71,43 @@ def rows_of(gadgets: Sequence[Gadget]) -> list[list[int]]:
 
 
 def _only_grows(kpi: Element) -> bool:
-    """Then its line says little."""
-    return any(each.get(fields.KPI_FUNCTION) in ("count", "sum") for each in kpi.children)
+    """Tell whether a KPI is a count or a sum, whose line chart says little because it mostly just grows."""
+    return any(child.get(fields.KPI_FUNCTION) in ("count", "sum") for child in kpi.children)
 
 
 def _totals(cubes: list[Cube]) -> Iterator[Gadget]:
     yield from (Gadget("tile", cube=cube.id) for cube in cubes)
     for cube in cubes:
         yield from (
-            Gadget("tile", cube=cube.id, measure=each.id) for each in cube.measures.values() if each.function == "avg"
+            Gadget("tile", cube=cube.id, measure=measure.id)
+            for measure in cube.measures.values()
+            if measure.function == "avg"
         )
 
 
 def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
     first, second, *_ = cube.dimensions.values()
     if is_declared and first.is_time:
-        yield from (Gadget("bar", cube=cube.id, by=each.id, width="third") for each in (first, second) if each.levels)
+        yield from (
+            Gadget("bar", cube=cube.id, by=dimension.id, width="third")
+            for dimension in (first, second)
+            if dimension.levels
+        )
         return
     if is_declared:
-        measure = next((each for each in cube.measures if each != COUNT and cube.measures[each].is_quantity), COUNT)
+        measure = next(
+            (
+                measure_id
+                for measure_id in cube.measures
+                if measure_id != COUNT and cube.measures[measure_id].is_quantity
+            ),
+            COUNT,
+        )
         yield Gadget("bar", cube=cube.id, measure=measure, by=cube.first_axis, width="third")
         return
     yield Gadget("bar", cube=cube.id, by=CREATION, width="third")
-    values = (level for each in cube.dimensions.values() for level in each.levels)
+    values = (level for dimension in cube.dimensions.values() for level in dimension.levels)
     labels = [
-        each for each in values if each.value_type in (Type.STRING, Type.BOOLEAN) and not each.flag(fields.IS_KEY)
+        level for level in values if level.value_type in (Type.STRING, Type.BOOLEAN) and not level.flag(fields.IS_KEY)
     ]
-    yield from (Gadget("bar", cube=cube.id, by=each.id, width="third") for each in labels[:1])
+    yield from (Gadget("bar", cube=cube.id, by=level.id, width="third") for level in labels[:1])

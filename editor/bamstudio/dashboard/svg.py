@@ -1,4 +1,4 @@
-"""The parts of pictures. Lines and text are in `currentColor`, so that they suit any theme."""
+"""This module builds SVG elements. Lines and text are in `currentColor`, so that they suit any theme."""
 
 import math
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ Node = etree._Element
 
 
 def lines(points: list[tuple[float, float]], colour: str, floor: float | None = None) -> Iterator[Node]:
-    """An empty value breaks the line. With a `floor`, the area down to that is shaded."""
+    """Yield the paths of a line through the points, broken at empty values. With a `floor`, the area is shaded."""
     for is_drawn, run in groupby(points, lambda point: math.isfinite(point[1])):
         if is_drawn:
             stretch = list(run)
@@ -42,6 +42,7 @@ def picture(width: int, height: int, *parts: Node) -> Node:
 
 
 def node(tag: str, words: str = "", **attributes: object) -> Node:
+    """Build an SVG element. Underscores in the names of attributes become hyphens."""
     texts = {
         name.replace("_", "-"): f"{value:.6g}" if isinstance(value, float) else str(value)
         for name, value in attributes.items()
@@ -51,6 +52,7 @@ def node(tag: str, words: str = "", **attributes: object) -> Node:
     return made
 
 
-def as_bytes(drawing: Node, ink: str) -> bytes:
-    drawing.set("color", ink)
+def as_bytes(drawing: Node, text_colour: str) -> bytes:
+    """Serialize a drawing, with `text_colour` as its `currentColor`."""
+    drawing.set("color", text_colour)
     return etree.tostring(drawing)

@@ -1,4 +1,4 @@
-"""A series as a chart of lines or bars, for pages."""
+"""This module draws the charts of HTML pages."""
 
 import math
 from collections.abc import Iterator
@@ -9,19 +9,23 @@ from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
 
 _HEIGHT, _TOP, _BOTTOM, _RIGHT = 220, 16, 24, 12
-_CHARACTER = 6.6
+_CHARACTER_WIDTH = 6.6
 
 
 class SvgChart:
+    """This class draws a series as an SVG chart of lines or bars, with its axes, ranges and target."""
+
     def __init__(self, series: Series, width: int) -> None:
         self._series = series
         self._width = width
-        self._least, self._most = extent_of(series)
-        is_length = shows_lengths(series)
-        step = tick_step(self._most - self._least, 5, is_length)
-        numbers = range(math.ceil(self._least / step), math.floor(self._most / step) + 1)
-        self._ticks = {step * each: tick_text(step * each, is_length, series.scale.is_percent) for each in numbers}
-        self._left = 12 + 1.15 * _CHARACTER * max(map(len, self._ticks.values()))
+        self._low, self._high = extent_of(series)
+        is_duration = shows_lengths(series)
+        step = tick_step(self._high - self._low, 5, is_duration)
+        numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
+        self._ticks = {
+            step * number: tick_text(step * number, is_duration, series.scale.is_percent) for number in numbers
+        }
+        self._left = 12 + 1.15 * _CHARACTER_WIDTH * max(map(len, self._ticks.values()))
         margin = 0.5 if series.labels else 0
         self._first, self._last = series.positions[0] - margin, series.positions[-1] + margin
 
@@ -32,26 +36,28 @@ class SvgChart:
             for position, value in zip(series.positions, series.values, strict=True)
         ]
         marks = self._bars(points) if as_bars else svg.lines(points, svg.ACCENT)
-        return svg.picture(self._width, _HEIGHT, *self._backdrop(), *marks, *self._labels())
+        return svg.picture(self._width, _HEIGHT, *self._background(), *marks, *self._labels())
 
     def _x(self, position: float) -> float:
         share = (position - self._first) / (self._last - self._first or 1)
         return self._left + (self._width - self._left - _RIGHT) * share
 
     def _y(self, value: float) -> float:
-        return _HEIGHT - _BOTTOM - (_HEIGHT - _TOP - _BOTTOM) * (value - self._least) / (self._most - self._least)
+        return _HEIGHT - _BOTTOM - (_HEIGHT - _TOP - _BOTTOM) * (value - self._low) / (self._high - self._low)
 
-    def _backdrop(self) -> Iterator[svg.Node]:
+    def _background(self) -> Iterator[svg.Node]:
         left, right, scale = self._left, self._width - _RIGHT, self._series.scale
-        for each in scale.ranges:
-            top, bottom = (self._y(min(max(as_float(end), self._least), self._most)) for end in (each.end, each.start))
+        for scale_range in scale.ranges:
+            top, bottom = (
+                self._y(min(max(as_float(end), self._low), self._high)) for end in (scale_range.end, scale_range.start)
+            )
             yield svg.node(
                 "rect",
                 x=left,
                 y=top,
                 width=right - left,
                 height=bottom - top,
-                fill=each.colour or svg.NEUTRAL,
+                fill=scale_range.colour or svg.NEUTRAL,
                 opacity=0.12,
             )
         for value, text in self._ticks.items():
@@ -78,9 +84,9 @@ class SvgChart:
                 )
                 bar.append(svg.node("title", f"{label}: {text}"))
                 yield bar
-                if len(text) * _CHARACTER < room:
+                if len(text) * _CHARACTER_WIDTH < room:
                     yield svg.text(text, x, min(y, floor) - 4, "middle")
 
     def _labels(self) -> Iterator[svg.Node]:
-        for position, label in bottom_ticks(self._series, (self._width - self._left - _RIGHT) / _CHARACTER):
+        for position, label in bottom_ticks(self._series, (self._width - self._left - _RIGHT) / _CHARACTER_WIDTH):
             yield svg.text(label, self._x(position), _HEIGHT - 6, "middle")

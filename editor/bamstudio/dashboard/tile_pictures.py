@@ -1,4 +1,4 @@
-"""The small pictures on tiles, as SVG."""
+"""This module draws the sparklines and gauges of tiles, as SVG."""
 
 import math
 from collections.abc import Sequence
@@ -12,22 +12,22 @@ from bamstudio.expressions.display import as_float
 def sparkline(values: Sequence[float]) -> svg.Node:
     width, height = 200, 44
     finite = list(filter(math.isfinite, values))
-    least, most = min(finite, default=0), max(finite, default=0)
-    if most == least:  # A flat line runs through the middle.
-        least, most = least - (abs(least) or 1), most + (abs(most) or 1)
-    heights = [height - 3 - (height - 6) * (each - least) / (most - least) for each in values]
+    low, high = min(finite, default=0), max(finite, default=0)
+    if high == low:  # A flat line runs through the middle.
+        low, high = low - (abs(low) or 1), high + (abs(high) or 1)
+    heights = [height - 3 - (height - 6) * (value - low) / (high - low) for value in values]
     points = [(2 + (width - 4) * position / max(len(values) - 1, 1), y) for position, y in enumerate(heights)]
     return svg.picture(width, height, *svg.lines(points, svg.ACCENT, floor=height))
 
 
 def gauge(tile: Tile) -> svg.Node:
-    """An arc of the ranges, with a needle at the value and a mark at the target."""
+    """Draw an arc of the tile's ranges, with a needle at the value and a mark at the target."""
     ranges, value, target = tile.scale.ranges, as_float(tile.value), as_float(tile.scale.target)
-    ends = [as_float(end) for each in ranges for end in (each.start, each.end)]
-    least, most = (min(ends), max(ends)) if ends and min(ends) < max(ends) else extent([value, 1.25 * target])
+    ends = [as_float(end) for scale_range in ranges for end in (scale_range.start, scale_range.end)]
+    low, high = (min(ends), max(ends)) if ends and min(ends) < max(ends) else extent([value, 1.25 * target])
 
     def at(number: float, radius: float) -> str:
-        angle = math.pi * min(max((number - least) / (most - least), 0), 1)
+        angle = math.pi * min(max((number - low) / (high - low), 0), 1)
         return f"{50 - radius * math.cos(angle):.2f},{51 - radius * math.sin(angle):.2f}"
 
     def arc(start: float, end: float, colour: str, opacity: float) -> svg.Node:
@@ -40,8 +40,11 @@ def gauge(tile: Tile) -> svg.Node:
             opacity=opacity,
         )
 
-    parts = [arc(least, most, svg.NEUTRAL, 0.2)]
-    parts += (arc(as_float(each.start), as_float(each.end), each.colour or svg.NEUTRAL, 1) for each in ranges)
+    parts = [arc(low, high, svg.NEUTRAL, 0.2)]
+    parts += (
+        arc(as_float(scale_range.start), as_float(scale_range.end), scale_range.colour or svg.NEUTRAL, 1)
+        for scale_range in ranges
+    )
     if math.isfinite(target):
         parts.append(
             svg.node("path", d=f"M{at(target, 33)} L{at(target, 49)}", stroke="currentColor", stroke_width=1.5)

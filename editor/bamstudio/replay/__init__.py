@@ -1,1 +1,1 @@
-"""Drives the engine: replays of files, scenarios, and the live simulation behind the window."""
+"""This package drives the engine: it defines a model's inputs, moves the clock, and replays logs of events."""

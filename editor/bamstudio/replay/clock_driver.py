@@ -12,7 +12,7 @@ class ClockDriver:
     """A clock driver moves an engine forward in time, and stops at each instant at which a KPI sample is due."""
 
     def __init__(self, engine: Engine, history: KpiHistory | None) -> None:
-        """Without a `history`, no samples are taken."""
+        """Drive this engine, and record samples in `history`. Without a history, no samples are taken."""
         self.engine = engine
         self.history = history
 
@@ -24,7 +24,7 @@ class ClockDriver:
     def advance_idle(self, time: datetime) -> None:
         """Move the clock up to `time`. This is faster than `advance`, but no timer may be due on the way."""
         self._sample_before(time)
-        self.engine.move_quietly(time)
+        self.engine.advance_idle(time)
 
     def replay(self, timed_events: Iterable[Event]) -> None:
         """Deliver events in the order given, and move the clock to the time of each."""

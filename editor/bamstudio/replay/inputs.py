@@ -29,7 +29,7 @@ class Feed:
 class Advance:
     """This input moves the clock forward by a duration."""
 
-    length: timedelta
+    duration: timedelta
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Replays event files on a model."""
+"""This module replays event files on a model, in one process."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -23,45 +23,52 @@ from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.runtime.outcomes import Failure
 
 _BATCH = 500
-_MOST_OPEN_FILES = 100
+_MAX_OPEN_FILES = 100
 _LOOKAHEAD_FOR_A_TIME = 10_000
 
 
 @dataclass(frozen=True)
 class ReplayOptions:
+    """These options say how a replay reads and orders its events, and when its clock starts and stops."""
+
     reading: ReadOptions = field(default_factory=ReadOptions)
     engine: EngineOptions = field(default_factory=EngineOptions)
     keeps_arrival_order: bool = False
     start: datetime | None = None
     until: datetime | None = None
     keeps_history: bool = False
-    """Of the KPIs, for a report."""
+    """This says whether to sample the KPIs along the way, for a report."""
 
 
 @dataclass(frozen=True)
 class ReplayResult:
+    """A replay's result holds the engine in its final state, with all outbound events and failures."""
+
     engine: Engine
     outbound: Spool[Event]
     failures: Spool[Failure]
-    board: FigureBuilder
+    figure_builder: FigureBuilder
     cells: Cells | None = None
-    """Of the cube that was asked for, if the engine does not have the instances."""
+    """These are the cells of the cube that was asked for, if the engine does not have the instances."""
     counts: Counter[str] | None = None
-    """Of each list of results, if some may not be here."""
+    """This gives the full length of each list of results, when some of their items may not be here."""
 
 
 class Replay:
+    """A replay feeds the events of some files to a new engine, in order of time or of arrival."""
+
     def __init__(self, project: Project, files: list[EventFile], options: ReplayOptions, scratch: IO[bytes]) -> None:
-        """`scratch` is an empty temporary file, which must stay open while the outcome is read."""
+        """Prepare a replay. `scratch` is an empty temporary file, which must stay open while the result is read."""
         self._project = project
         self._files = files
         self._options = options
         self._scratch = scratch
 
     def run(self, on_progress: Callable[[int], None] = lambda _bytes_read: None) -> ReplayResult:
+        """Replay all the files, and report the number of bytes read so far to `on_progress`."""
         if self._options.keeps_arrival_order:
             return self._run(chain.from_iterable, on_progress)
-        if len(self._files) <= _MOST_OPEN_FILES:
+        if len(self._files) <= _MAX_OPEN_FILES:
             # Most logs are in order, and one pass is enough for them. The others usually show it early.
             try:
                 return self._run(merged_by_time, on_progress)
@@ -74,14 +81,14 @@ class Replay:
     ) -> ReplayResult:
         options = self._options
         engine = Engine(self._project, options.engine)
-        outcome = ReplayResult(engine, Spool(self._scratch), Spool(self._scratch), FigureBuilder(engine))
-        driver = ClockDriver(engine, outcome.board.history if options.keeps_history else None)
+        result = ReplayResult(engine, Spool(self._scratch), Spool(self._scratch), FigureBuilder(engine))
+        driver = ClockDriver(engine, result.figure_builder.history if options.keeps_history else None)
         readers = [read_events(file, options.reading, self._project.catalog) for file in self._files]
         try:
             events = self._with_clock_started(engine, order([engine.timed(reader) for reader in readers]))
             while batch := list(islice(events, _BATCH)):
                 driver.replay(batch)
-                _collect(outcome)
+                _collect(result)
                 on_progress(sum(file.position for file in self._files))
         finally:
             for reader in readers:
@@ -89,8 +96,8 @@ class Replay:
         if options.until:
             driver.advance(options.until)
         engine.finish()
-        _collect(outcome)
-        return outcome
+        _collect(result)
+        return result
 
     def _with_clock_started(self, engine: Engine, events: Iterator[Event]) -> Iterator[Event]:
         if self._options.start:
@@ -109,13 +116,14 @@ class Replay:
 
 
 def no_time_error(event: Event) -> InputError:
+    """Return the error for a log whose events have no time, given one of those events."""
     root = f" Their root element is {xml_root(event.xml).tag!s}; check its namespace." if event.xml else ""
     return InputError(f"These events have no time.{root}", event.file, code=ErrorCode.NO_EVENT_TIME)
 
 
-def _collect(outcome: ReplayResult) -> None:
-    engine = outcome.engine
-    outcome.outbound.extend(engine.outbound)
-    outcome.failures.extend(engine.failures)
+def _collect(result: ReplayResult) -> None:
+    engine = result.engine
+    result.outbound.extend(engine.outbound)
+    result.failures.extend(engine.failures)
     engine.outbound.clear()
     engine.failures.clear()

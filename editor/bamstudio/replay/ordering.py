@@ -1,4 +1,4 @@
-"""Puts the events of several files in time order. An event with no time stays behind the one before it."""
+"""This module puts the events of several files in time order. An event with no time stays behind the one before it."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -16,21 +16,21 @@ _time, _event = itemgetter(0), itemgetter(1)
 
 
 class OutOfOrderError(Exception):
-    pass
+    """This error says that a file's events are not in time order, so they must be sorted and not just merged."""
 
 
 def merged_by_time(files: list[Iterable[Event]]) -> Iterator[Event]:
-    """Streams files that are each in order, and raises `OutOfOrderError` on finding that one is not."""
+    """Merge files that are each in order as they are read. Raises `OutOfOrderError` on finding that one is not."""
     if len(files) == 1:
         return _checked(files[0])
-    return map(_event, heapq.merge(*(_placed(_checked(events)) for events in files), key=_time))
+    return map(_event, heapq.merge(*(_with_sort_times(_checked(events)) for events in files), key=_time))
 
 
 def sorted_by_time(files: list[Iterable[Event]], scratch: IO[bytes]) -> Iterator[Event]:
-    """A stable sort, which goes through `scratch` when there is more than one chunk."""
-    placed = chain.from_iterable(map(_placed, files))
+    """Sort the events of all files stably by time. More than one chunk of them is spilled to `scratch`."""
+    timed = chain.from_iterable(map(_with_sort_times, files))
     runs: list[Iterable[tuple[datetime, Event]]] = []
-    while len(chunk := sorted(islice(placed, _SORTED_IN_MEMORY), key=_time)) == _SORTED_IN_MEMORY:
+    while len(chunk := sorted(islice(timed, _SORTED_IN_MEMORY), key=_time)) == _SORTED_IN_MEMORY:
         run: Spool[tuple[datetime, Event]] = Spool(scratch)
         run.extend(chunk)
         runs.append(run)
@@ -48,7 +48,7 @@ def _checked(events: Iterable[Event]) -> Iterator[Event]:
         yield event
 
 
-def _placed(events: Iterable[Event]) -> Iterator[tuple[datetime, Event]]:
+def _with_sort_times(events: Iterable[Event]) -> Iterator[tuple[datetime, Event]]:
     latest = BEFORE_TIME
     for event in events:
         latest = event.time or latest

@@ -1,1 +1,1 @@
-"""The engine: a state machine that takes events and clock moves. It has no threads and no wall clock."""
+"""The engine is a state machine that takes events and clock moves. It has no threads and no wall clock."""

@@ -1,4 +1,4 @@
-"""The state of an engine between two transactions. It can be put back any number of times, in any order."""
+"""This module saves an engine's state and restores it, so that the simulator can rewind."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -11,11 +11,18 @@ from bamstudio.runtime.reordering import Reorderer
 
 
 class Checkpoint:
+    """A checkpoint is a copy of an engine's state, taken between two transactions.
+
+    Checkpoints can be restored any number of times, in any order.
+    """
+
     def __init__(self, population: Population, agenda: Agenda, reorderer: Reorderer | None, tally: list[int]) -> None:
         self._parts = population, agenda, reorderer, tally
         self._instances = list(population.instances)
-        everyone = (*self._instances, *population.implicit.values())
-        self._states = [(_detached(each, each.values), each.ended, each.asleep) for each in everyone]
+        all_instances = (*self._instances, *population.implicit.values())
+        self._states = [
+            (_detached(instance, instance.values), instance.ended, instance.asleep) for instance in all_instances
+        ]
         self._admitted = population.admitted
         self._clock, self._entries = agenda.clock, list(_copied(agenda.entries))
         self._released = reorderer.last_released.copy() if reorderer else None
@@ -23,8 +30,8 @@ class Checkpoint:
 
     def restore(self) -> None:
         population, agenda, reorderer, tally = self._parts
-        everyone = (*self._instances, *population.implicit.values())
-        for instance, (values, ended, asleep) in zip(everyone, self._states, strict=True):
+        all_instances = (*self._instances, *population.implicit.values())
+        for instance, (values, ended, asleep) in zip(all_instances, self._states, strict=True):
             if instance.context.watchers and (instance.ended != ended or instance.values != values):
                 instance.touch()
             instance.values[:], instance.asleep = _detached(instance, values), asleep
@@ -37,6 +44,7 @@ class Checkpoint:
 
 
 def _detached(instance: Instance, values: list[Any]) -> list[Any]:
+    """Return a copy of an instance's values that shares no list of stopwatch starts with the original."""
     own = values.copy()
     for stopwatch in instance.context.accumulating:
         stopwatch.detach(own)
@@ -44,5 +52,5 @@ def _detached(instance: Instance, values: list[Any]) -> list[Any]:
 
 
 def _copied(entries: list[AgendaEntry]) -> Iterator[AgendaEntry]:
-    """Retries and held events change as they wait."""
+    """Yield the entries with copies of their retries and held events, since those change as they wait."""
     return (entry._replace(subject=copy(entry.subject)) if entry.holds_event else entry for entry in entries)

@@ -1,4 +1,7 @@
-"""Timers whose time an instance's values give. While one waits, it is one entry of the agenda and nothing else."""
+"""This module runs deadlines, which are timers whose due time is computed from an instance's values.
+
+While a deadline waits, it costs one entry of the agenda and nothing else.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -22,9 +25,11 @@ _AHEAD, _OVERDUE, _TESTED = "ahead", "overdue", "tested"
 
 
 class Deadline:
-    """Its slots hold its time, how far it has got, and the time of its entry in the agenda.
+    """A deadline tests its trigger at a time that is computed for each instance.
 
-    A deadline that is put off keeps its entry, which then only makes a new one. So moving it often costs no memory.
+    It takes three slots of an instance's values: the due time, the stage (ahead, overdue or tested), and the time of
+    its entry in the agenda. A deadline that is postponed keeps its entry, which then only makes a new one. So moving it
+    often costs no memory.
     """
 
     def __init__(self, element: Element, timer: Timer, analysis: Analysis, population: Population) -> None:
@@ -35,28 +40,34 @@ class Deadline:
         self.term = analysis.terms[element, self.field]
         self.inputs = {*values_read(self.term), *filter(None, [watched])}
         self.due, self.stage, self.queued = range(context.slots[element], context.slots[element] + 3)
-        self.work_out: Callable[[Instance, datetime], datetime | None]
+        self.compute_due: Callable[[Instance, datetime], datetime | None]
         self._stopwatch = context.stopwatches[watched] if watched else None
 
-    def time_for_length(self, values: list[Any], length: Any, now: datetime) -> datetime | None:
-        """A stopwatch that has got there stays at the time when it did, until it shows less again."""
+    def time_for_duration(self, values: list[Any], duration: Any, now: datetime) -> datetime | None:
+        """Return the time at which the watched stopwatch reaches `duration`, or None if it will not.
+
+        Once the stopwatch has got there, the result stays the time when it did, until it shows less again.
+        """
         assert self._stopwatch
-        if length is None:
+        if duration is None:
             return None
-        if self._stopwatch.read(values, now) >= length:
+        if self._stopwatch.read(values, now) >= duration:
             known: datetime | None = values[self.due]
             return known if known and known <= now else now
         try:
-            return self._stopwatch.reaches(values, length, now)
+            return self._stopwatch.reaches(values, duration, now)
         except OverflowError:
             return None
 
     def pending_time(self, instance: Instance) -> datetime | None:
+        """Return the instance's due time, or None if it has none, has been tested for it or has ended."""
         is_pending = instance.is_active and instance.values[self.stage] != _TESTED
         return instance.values[self.due] if is_pending else None
 
 
 class Pending(NamedTuple):
+    """This is one row in the list of deadlines that have not fallen due yet."""
+
     time: datetime
     trigger_id: str
     trigger: str
@@ -65,6 +76,8 @@ class Pending(NamedTuple):
 
 
 class Deadlines:
+    """This class keeps the due times of all deadlines of a model up to date, and queues them in the agenda."""
+
     def __init__(self, analysis: Analysis, population: Population, agenda: Agenda, timers: Timers) -> None:
         self._population = population
         self._agenda = agenda
@@ -75,17 +88,17 @@ class Deadlines:
             for element in timer.trigger.of_kind(*kinds.DEADLINES)
         ]
         self.stale: list[tuple[Deadline, Instance]] = []
-        """To be worked out at the end of the present transaction. The instance may be an ancestor."""
+        """These deadlines are recomputed at the end of the present transaction. The instance may be an ancestor."""
         self._actions: dict[Timer, Callable[[Instance], None]] = {}
         self._repeats: Counter[Instance] = Counter()
         self._minute = agenda.clock
 
     def of(self, holder: Element) -> list[Deadline]:
-        """Of a context or a trigger."""
-        return [each for each in self.all if holder in (each.element.context, each.timer.trigger)]
+        """Return the deadlines of a context or of a trigger."""
+        return [deadline for deadline in self.all if holder in (deadline.element.context, deadline.timer.trigger)]
 
     def connect(self, commit: Callable[[], None], fail: Callable[[Timer, Instance, BaseException], None]) -> None:
-        """Say how the transaction of a test ends."""
+        """Set the callbacks that commit or fail the transaction in which a deadline tests its trigger."""
 
         def action_for(timer: Timer, deadlines: list[Deadline]) -> Callable[[Instance], None]:
             def run(instance: Instance) -> None:
@@ -98,49 +111,55 @@ class Deadlines:
 
             return run
 
-        self._actions = {each.timer: action_for(each.timer, self.of(each.timer.trigger)) for each in self.all}
+        self._actions = {
+            deadline.timer: action_for(deadline.timer, self.of(deadline.timer.trigger)) for deadline in self.all
+        }
 
-    def settle(self, now: datetime) -> None:
+    def update_stale(self, now: datetime) -> None:
+        """Recompute the deadlines whose inputs have changed in this transaction."""
         stale = dict.fromkeys(self.stale)
         self.stale.clear()
         for deadline, touched in stale:
             for instance in _below(touched, deadline.element):
-                self._set(deadline, instance, deadline.work_out(instance, now), now)
+                self._set(deadline, instance, deadline.compute_due(instance, now), now)
 
     def resume(self, instance: Instance) -> None:
-        """For an instance from a store."""
-        for each in self.all:
-            if each.element.context is instance.context.element and (time := instance.values[each.queued]):
-                instance.values[each.queued] = None
-                self._queue(each, instance, time)
+        """Queue the deadlines of an instance that was read back from a store."""
+        for deadline in self.all:
+            if deadline.element.context is instance.context.element and (time := instance.values[deadline.queued]):
+                instance.values[deadline.queued] = None
+                self._queue(deadline, instance, time)
 
-    def review(self, deadline: Deadline, instance: Instance) -> None:
-        """Work it out under a model that may have changed, without testing again what has been tested."""
+    def recompute(self, deadline: Deadline, instance: Instance) -> None:
+        """Recompute a deadline under a model that may have changed, without testing again what has been tested."""
         values, now = instance.values, self._agenda.clock
-        if values[deadline.due] and any(isinstance(each, Clock) for each in deadline.term.walk()):
+        if values[deadline.due] and any(isinstance(term, Clock) for term in deadline.term.walk()):
             return  # It depends on when it was set.
         was_tested = values[deadline.stage] == _TESTED
-        self._set(deadline, instance, deadline.work_out(instance, now), now)
+        self._set(deadline, instance, deadline.compute_due(instance, now), now)
         if was_tested and values[deadline.stage] == _OVERDUE and values[deadline.due]:
             values[deadline.stage] = _TESTED
 
-    def pending(self, most: int) -> tuple[list[Pending], int]:
-        """The earliest, and how many there are."""
+    def pending(self, max_count: int) -> tuple[list[Pending], int]:
+        """Return the earliest `max_count` pending deadlines, and how many are pending in all."""
         waiting = [
             (time, instance.number, position, instance)
-            for position, each in enumerate(self.all)
-            for instance in self._active(each)
-            if (time := each.pending_time(instance))
+            for position, deadline in enumerate(self.all)
+            for instance in self._active(deadline)
+            if (time := deadline.pending_time(instance))
         ]
-        earliest = ((time, self.all[at].timer.trigger, each) for time, _, at, each in nsmallest(most, waiting))
+        earliest = (
+            (time, self.all[at].timer.trigger, instance) for time, _, at, instance in nsmallest(max_count, waiting)
+        )
         return [
-            Pending(time, trigger.id, trigger.name, each.number, each.label) for time, trigger, each in earliest
+            Pending(time, trigger.id, trigger.name, instance.number, instance.label)
+            for time, trigger, instance in earliest
         ], len(waiting)
 
     def _active(self, deadline: Deadline) -> Iterator[Instance]:
         context = self._population.context_of(deadline.element)
         yield from context.by_key.values()
-        yield from (each for each in self._population.implicit.values() if each.context is context)
+        yield from (instance for instance in self._population.implicit.values() if instance.context is context)
 
     def _set(self, deadline: Deadline, instance: Instance, due: datetime | None, now: datetime) -> None:
         values = instance.values
@@ -160,23 +179,29 @@ class Deadlines:
             heappush(self._agenda.entries, entry)
 
     def _falls_due(self, deadlines: list[Deadline], instance: Instance) -> bool:
-        """A schedule of the same trigger that falls on this instant has just tested it, and once is enough."""
+        """Mark the deadlines that are due now as tested, and tell whether their trigger must be tested.
+
+        It need not be if a schedule of the same trigger falls on this instant, since that has just tested it.
+        """
         values, now, stages = instance.values, self._agenda.clock, set()
-        for each in deadlines:
-            if values[each.queued] == now:
-                values[each.queued] = None
+        for deadline in deadlines:
+            if values[deadline.queued] == now:
+                values[deadline.queued] = None
                 instance.touch()
-                if (due := each.pending_time(instance)) and due > now:
-                    self._queue(each, instance, due)
+                if (due := deadline.pending_time(instance)) and due > now:
+                    self._queue(deadline, instance, due)
                 elif due:
-                    stages.add(values[each.stage])
-                    values[each.stage] = _TESTED
+                    stages.add(values[deadline.stage])
+                    values[deadline.stage] = _TESTED
         if stages == {_AHEAD}:
             return deadlines[0].timer.next_after(now - now.resolution, instance.created) != now
         return bool(stages)
 
     def _refuse_endless_repeats(self, deadline: Deadline, instance: Instance, now: datetime) -> None:
-        """Events come from outside and end by themselves, but a timer could set itself again for ever."""
+        """Raise `EvaluationError` if an instance's timers keep setting its deadline again, which could last for ever.
+
+        Events need no such limit, since they come from outside and end by themselves.
+        """
         if (running := self._agenda.running) is None or not running.is_timer:
             return
         if (minute := now.replace(second=0, microsecond=0)) != self._minute:
@@ -191,7 +216,7 @@ class Deadlines:
 
 
 def _below(instance: Instance, element: Element) -> Iterator[Instance]:
-    """The active instances of the element's context, at or below this one."""
+    """Yield the active instances of the element's context that are this instance or lie below it."""
     if instance.is_active and instance.context.element is element.context:
         yield instance
     elif instance.is_active and element.is_within(instance.context.element):

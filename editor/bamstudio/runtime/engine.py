@@ -1,4 +1,4 @@
-"""Delivers events to a compiled model, one transaction each, and moves its clock."""
+"""The engine delivers events to a compiled model, in one transaction each, and moves the model's clock."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -30,46 +30,52 @@ from bamstudio.runtime.retries import Attempt, Retries, TransactionHooks
 from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
 
-_MOST_UNKNOWN_TYPES = 10
+_MAX_UNKNOWN_TYPES = 10
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
 class EngineOptions:
+    """These options say how an engine reorders and retries events, and what it loads."""
+
     reorder_delay: timedelta | None = None
     retry_delay: timedelta = timedelta(minutes=1)
     retries: int = 3
     loads_agents: bool = True
-    """False for an engine that gets no events."""
+    """This says whether to load Python code and scoring models. An engine that gets no events needs neither."""
     timers_sleep: bool = True
-    """Results are the same either way, which is what tests turn this off to show."""
+    """This lets timers skip tests that could change nothing. Tests turn it off to show that results are the same."""
 
 
 class Engine:
-    """Runs a project that has no errors. `outbound` and `failures` are output: a caller may empty them at any time."""
+    """An engine runs a project that has no errors.
 
-    def __init__(self, project: Project, settings: EngineOptions | None = None) -> None:
-        settings = settings or EngineOptions()
+    The lists `outbound` and `failures` are its output, and a caller may empty them at any time.
+    """
+
+    def __init__(self, project: Project, options: EngineOptions | None = None) -> None:
+        options = options or EngineOptions()
         self.project = project
         resources = Resources(project)
-        if settings.loads_agents:
+        if options.loads_agents:
             resources.load_agents()
         self.population = Population(project.analysis, resources)
         self.kpis = Kpis(project.analysis, self.population)
         self.started: datetime | None = None
-        """When the clock did. Restoring a checkpoint from before that leaves this as it is."""
+        """This is the time at which the clock started. Restoring an earlier checkpoint leaves it as it is."""
         self.outbound: list[Event] = []
         self.failures: list[Failure] = []
         self.unknown_types: Counter[str | None] = Counter()
-        """The first few types that nothing subscribes to, with how often each arrived."""
+        """This counts the events of the first few types that nothing subscribes to."""
         self.on_commit: Callable[[Journal], None] | None = None
         self.on_fate: Callable[[Event, Fate], None] | None = None
         self.cause: Event | None = None
-        """During `on_commit`, the event of the transaction, if it has one."""
+        """During `on_commit`, this is the event of the transaction, if it has one."""
         self.tally = [0] * (2 * max(Fate))
+        """This counts the events that have arrived, indexed by the combined bits of their `Fate`."""
         self.agenda = Agenda(self._start)
         self.tracer = Tracer()
-        self.timers = timers = Timers(project.analysis, self.agenda, self.population.journal, settings.timers_sleep)
+        self.timers = timers = Timers(project.analysis, self.agenda, self.population.journal, options.timers_sleep)
         self.deadlines = Deadlines(project.analysis, self.population, self.agenda, timers)
         self.deadlines.connect(self._commit, self._fail_timer)
         self._linkage = Linkage(
@@ -80,9 +86,9 @@ class Engine:
         for timer in self.program.timer_tests:
             timers.connect(timer, self._commit, self._fail_timer)
         self._feedback = Feedback(self._feed_back, self._fail, len(self.program.feeds_back))
-        ending = TransactionHooks(self._commit, self._roll_back, self._fail, self._count)
-        self.retries = Retries(self.agenda, self._linkage, settings.retry_delay, settings.retries, self._retry, ending)
-        delay = settings.reorder_delay
+        hooks = TransactionHooks(self._commit, self._roll_back, self._fail, self._count)
+        self.retries = Retries(self.agenda, self._linkage, options.retry_delay, options.retries, self._retry, hooks)
+        delay = options.reorder_delay
         self.reorderer = None if delay is None else Reorderer(delay, self.agenda, self._process)
 
     @property
@@ -91,17 +97,17 @@ class Engine:
 
     @property
     def now(self) -> datetime:
-        """The time at which to read values. Before the clock has started there are none, so any will do."""
+        """Return the time at which to read values. Before the clock has started there are none, so any will do."""
         return self.clock or _ANY_TIME
 
     @property
     def next_due(self) -> datetime | None:
-        """When the next timer, retry or release is due."""
+        """Return the time at which the next timer, retry or release is due, if there is one."""
         return self.agenda.entries[0].due if self.agenda.entries and self.clock else None
 
     @property
     def fates(self) -> Counter[Fate]:
-        """How many of the events that arrived met each fate."""
+        """Return how many of the events that arrived met each fate."""
         counts: Counter[Fate] = Counter()
         for bits, count in enumerate(self.tally):
             counts[Fate.of(bits)] += count
@@ -109,21 +115,22 @@ class Engine:
 
     @property
     def emitting(self) -> Sequence[Event]:
-        """During `on_commit`, the outbound events of the transaction."""
+        """Return the outbound events of the transaction that is being committed, for use in `on_commit`."""
         return self._linkage.emitted
 
     def set_tracing(self, is_on: bool) -> None:
-        """While it is on, `tracer` gets every step. Results are the same either way."""
+        """Turn tracing on or off. While it is on, `tracer` gets every step. Results are the same either way."""
         if is_on not in self._programs:
             self._programs[is_on] = Program(self._linkage, self.tracer if is_on else None)
         self.program, self._is_tracing = self._programs[is_on], is_on
         for timer, test in self.program.timer_tests.items():
             timer.test = test
-        for deadline, work_out in self.program.deadline_times.items():
-            deadline.work_out = work_out
+        for deadline, compute_due in self.program.deadline_times.items():
+            deadline.compute_due = compute_due
 
     @contextmanager
     def traced(self, is_on: bool = True) -> Iterator[Tracer]:
+        """Turn tracing on or off for the length of a `with` block, and start with an empty tracer."""
         was_on = self._is_tracing
         self.set_tracing(is_on)
         self.tracer.take()
@@ -136,39 +143,42 @@ class Engine:
         return Checkpoint(self.population, self.agenda, self.reorderer, self.tally)
 
     def waiting_events(self) -> list[Event]:
-        """Those that are held for reordering, or wait for a retry."""
-        waiting = (each.event for phase in (RELEASES, RETRIES) for each in self.agenda.waiting(phase))
+        """Return the events that are held for reordering or wait for a retry."""
+        waiting = (subject.event for phase in (RELEASES, RETRIES) for subject in self.agenda.waiting(phase))
         return [event for event in waiting if event]
 
     def next_test(self, instance: Instance, trigger: Element) -> datetime | None:
-        timers = (each for each in self.program.timer_tests if each.trigger is trigger and instance.is_active)
+        """Return the time at which a schedule next tests the trigger for this instance, if one will."""
+        timers = (timer for timer in self.program.timer_tests if timer.trigger is trigger and instance.is_active)
         return next((timer.next_after(self.agenda.clock, instance.created) for timer in timers), None)
 
-    def move_quietly(self, time: datetime) -> None:
-        """`advance`, for a caller who knows that nothing is due on the way."""
+    def advance_idle(self, time: datetime) -> None:
+        """Move the clock up to a time without running the agenda. The caller must know that nothing is due before."""
         if time > self.agenda.clock:
             self.agenda.clock = time
 
     def timed(self, events: Iterable[Event]) -> Iterable[Event]:
-        """The events with the times that the model's creation time paths give them."""
+        """Return the events with the times that the model's creation time paths give them."""
         return map(self._with_creation_time, events) if self.program.has_time_paths else events
 
     def send(self, event: Event) -> None:
+        """Give one event its creation time, move the clock up to that time, and deliver it."""
         self.replay(self.timed([event]))
 
     def deliver(self, timed_event: Event) -> None:
-        """At the clock, whatever the event's own time is."""
+        """Deliver an event at the present clock, whatever its own time is."""
         with exact_arithmetic():
             if timed_event.time is None:
                 self._give_clock_time(timed_event)
             self._take(timed_event)
 
     def replay(self, timed_events: Iterable[Event]) -> None:
+        """Deliver events in the order given, and move the clock up to the time of each."""
         agenda = self.agenda
         entries = agenda.entries
         is_plain = not (self.reorderer or self.on_commit or self.on_fate or self._is_tracing or self.deadlines.all)
         route_for, untyped_route = self.program.routes.get, self.program.untyped_route
-        emitted, unsettled = self._linkage.emitted, self._linkage.unsettled
+        emitted, unresolved = self._linkage.emitted, self._linkage.unresolved
         tally, journal = self.tally, self.population.journal
         with exact_arithmetic():
             for event in timed_events:
@@ -182,13 +192,13 @@ class Engine:
                 if event.problem is not None or not is_plain:
                     self._take(event)
                     continue
-                # This is `_process` written out, which spares the usual event four calls.
+                # This is `_process` inlined, which saves four calls for the usual event.
                 try:
                     fate = route_for(event.type, untyped_route)(event, agenda.clock)
                 except EVALUATION_ERRORS as error:
                     self._reject(event, self._roll_back(error))
                     continue
-                if emitted or unsettled or not fate:
+                if emitted or unresolved or not fate:
                     self._conclude(event, fate, is_counted=True)
                 else:
                     tally[fate] += 1
@@ -199,12 +209,12 @@ class Engine:
         with exact_arithmetic():
             self.agenda.advance(time)
 
-    def advance_by(self, length: timedelta) -> None:
+    def advance_by(self, duration: timedelta) -> None:
         if self.clock is None:
             raise InputError("The clock has not started, so it cannot move by a length. Give a time.")
-        if length > END_OF_TIME - self.clock:
+        if duration > END_OF_TIME - self.clock:
             raise InputError("That would move the clock past the year 9999.")
-        self.advance(self.clock + max(length, timedelta(0)))
+        self.advance(self.clock + max(duration, timedelta(0)))
 
     def end(self, context_id: str, key: Sequence[object]) -> None:
         """End an instance and its descendants by hand."""
@@ -216,12 +226,12 @@ class Engine:
         self._commit()
 
     def finish(self) -> None:
-        """At the end of a replay, release what is held and give up on what waits for a retry."""
+        """End a replay: release the held events, and give up on those that wait for a retry."""
         for _ in self.finishing():
             pass
 
     def finishing(self) -> Iterator[int]:
-        """`finish`, which gives the number of each of its rounds before it."""
+        """Do what `finish` does, and yield the number of each of its stages before running that stage."""
         with exact_arithmetic():
             if self.reorderer:
                 yield 0
@@ -232,10 +242,10 @@ class Engine:
             self.retries.give_up_all()
 
     def work_out_deadlines(self, instance: Instance) -> None:
-        """Outside any transaction."""
+        """Recompute all deadlines of an instance. Call this outside any transaction."""
         for deadline in self.deadlines.of(instance.context.element):
             try:
-                self.deadlines.review(deadline, instance)
+                self.deadlines.recompute(deadline, instance)
             except EVALUATION_ERRORS as error:
                 self._fail_timer(deadline.timer, instance, error)
             self.population.journal.clear()
@@ -257,7 +267,7 @@ class Engine:
             self._run_overdue()
 
     def _run_overdue(self) -> None:
-        """A deadline that is set to a time in the past is due at once."""
+        """Run the deadlines that were set to a time in the past, since those are due at once."""
         if self.deadlines.all and self.clock:
             self.agenda.advance(self.clock)
 
@@ -272,10 +282,10 @@ class Engine:
             self._conclude(event, fate, is_counted)
 
     def _conclude(self, event: Event, fate: int, is_counted: bool) -> None:
-        if not fate and (len(self.unknown_types) < _MOST_UNKNOWN_TYPES or event.type in self.unknown_types):
+        if not fate and (len(self.unknown_types) < _MAX_UNKNOWN_TYPES or event.type in self.unknown_types):
             self.unknown_types[event.type] += 1
-        if self._linkage.unsettled:
-            self.retries.settle(Attempt(event, fate, is_counted))
+        if self._linkage.unresolved:
+            self.retries.resolve(Attempt(event, fate, is_counted))
         else:
             self._count(event, fate, is_counted)
         self._commit()
@@ -293,7 +303,7 @@ class Engine:
         self.cause = None
         journal.clear()
         if self._is_tracing:
-            self.tracer.settle(is_undone=False)
+            self.tracer.end_transaction(is_undone=False)
         if emitted := self._linkage.emitted:
             self.outbound += emitted
             subscribed = [event for event in emitted if event.file in self.program.feeds_back]
@@ -303,14 +313,17 @@ class Engine:
     def _roll_back(self, error: BaseException) -> str:
         self.population.roll_back()
         self.cause = None
-        self.tracer.settle(is_undone=True)
+        self.tracer.end_transaction(is_undone=True)
         self._linkage.emitted.clear()
-        self._linkage.unsettled.clear()
+        self._linkage.unresolved.clear()
         self.deadlines.stale.clear()
         return self._explain(error)
 
     def _explain(self, error: BaseException) -> str:
-        """A retry runs the code of the program under which its event arrived."""
+        """Describe an error with the element at fault.
+
+        Both programs are asked, since a retry runs the code of the program under which its event arrived.
+        """
         return max((program.explain(error) for program in self._programs.values()), key=len)
 
     def _retry(self, attempt: Attempt) -> None:

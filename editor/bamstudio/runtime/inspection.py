@@ -1,4 +1,4 @@
-"""Evaluates an expression of the user's on a living instance, and changes nothing."""
+"""This module evaluates a user's expression on an instance of a running engine, and changes nothing."""
 
 from datetime import datetime
 from typing import Any
@@ -16,7 +16,10 @@ from bamstudio.runtime.instances import Instance
 
 
 class Inspection:
-    """No event is present, so fields read as empty. Raises `ExpressionError`."""
+    """An inspection is a compiled expression that can be evaluated on the instances of one context, between events.
+
+    No event is present, so fields read as empty. Compiling and evaluating both raise `ExpressionError`.
+    """
 
     def __init__(self, engine: Engine, context: Element, expression: str | Term) -> None:
         self.context = context
@@ -28,7 +31,7 @@ class Inspection:
         self._evaluate = compiled(self.term, engine.population, context, engine.kpis.read)
 
     def value(self, instance: Instance, clock: datetime, values: list[Any] | None = None) -> Any:
-        """`values` stands in for the instance's own."""
+        """Evaluate the expression on an instance. If `values` is given, it is read in place of the instance's own."""
         try:
             with exact_arithmetic():
                 return self._evaluate(instance, values or instance.values, clock, clock)

@@ -1,4 +1,4 @@
-"""Instances, where their values lie, and how they are found."""
+"""This module defines instances, the layout of their values, and the indexes by which they are found."""
 
 from collections.abc import Hashable, Iterable
 from datetime import datetime
@@ -16,7 +16,7 @@ from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch, Work
 
 
 class Context:
-    """A monitoring context at run time: the layout of its instances' values, and its active instances."""
+    """A context at run time holds the layout of its instances' values, and the instances themselves."""
 
     def __init__(self, element: Element, analysis: Analysis) -> None:
         self.element = element
@@ -43,20 +43,21 @@ class Context:
         self.by_key: dict[Hashable, Instance] = {}
         self.indexes: dict[tuple[Element, ...], Index] = {}
         self.instances: list[Instance] = []
-        """Active or ended, in order of creation."""
+        """This lists the active and the ended instances, in order of creation."""
         self.watchers: list[set[Instance]] = []
         self.touched: set[Instance] = set()
-        """Since the watchers were last told. It stays empty while there are none."""
+        """These instances have changed since the watchers were last notified. It stays empty without watchers."""
 
     def watch(self) -> "set[Instance]":
-        """A set that holds all instances at first, and that `tell_watchers` adds to."""
+        """Return a new set that holds all instances at first, and to which `tell_watchers` adds the changed ones."""
         self.watchers.append(set(self.instances))
         return self.watchers[-1]
 
     def unwatch(self, watcher: "set[Instance]") -> None:
-        self.watchers[:] = [each for each in self.watchers if each is not watcher]
+        self.watchers[:] = [other for other in self.watchers if other is not watcher]
 
     def tell_watchers(self) -> None:
+        """Add the instances that have changed since the last call to the set of every watcher."""
         if self.touched:
             for watcher in self.watchers:
                 watcher |= self.touched
@@ -67,11 +68,12 @@ class Context:
         return self.columns.with_state((column.name for column in self.columns.shown), "state")
 
     def slots_of(self, member: Element) -> slice:
+        """Return the slice of an instance's values that a metric, counter or stopwatch takes up."""
         return slice(self.slots[member], self.slots[member] + 1 + (member in self.stopwatches))
 
     def _place(self, member: Element, analysis: Analysis) -> None:
         slot = self.slots[member] = len(self.initial)
-        # A trigger's slot holds the result of its last test. `Deadline` says what is in its three.
+        # A trigger's slot holds the result of its last test. `Deadline` describes the three slots of a deadline.
         initial: dict[object, list[Any]] = {kinds.COUNTER: [0], kinds.STOPWATCH: [ZERO, None], kinds.TRIGGER: [False]}
         self.initial += initial.get(member.kind, [None] * (3 if member.kind in kinds.DEADLINES else 1))
         if member.kind is kinds.STOPWATCH:
@@ -84,6 +86,8 @@ class Context:
 
 
 class Instance:
+    """An instance is one monitored thing of a context, such as an order, with its values in a flat list of slots."""
+
     __slots__ = (
         "asleep",
         "children",
@@ -106,10 +110,10 @@ class Instance:
         self.is_active = True
         self.ended: datetime | None = None
         self.exists = False
-        """Not before it is admitted, nor after its creation has been undone."""
+        """This is True from when the instance is admitted until its creation is undone or it is evicted."""
         self.children: list[Instance] | None = None
         self.asleep = 0
-        """One bit for each sleeping timer."""
+        """This bit mask has one bit set for each sleeping timer."""
 
     @property
     def key(self) -> list[Value]:
@@ -125,17 +129,18 @@ class Instance:
         return "active" if self.is_active else "ended"
 
     def touch(self) -> None:
+        """Mark the instance as changed, for the watchers of its context."""
         if self.context.watchers:
             self.context.touched.add(self)
 
     def read(self, member: Element, at: datetime) -> Any:
-        """A value of this instance or of an ancestor."""
+        """Return a value of this instance or of an ancestor. A stopwatch is read as of the given time."""
         holder = self.holder_of(member) or self
         stopwatch = holder.context.stopwatches.get(member)
         return stopwatch.read(holder.values, at) if stopwatch else holder.values[holder.context.slots[member]]
 
     def holder_of(self, member: Element) -> "Instance | None":
-        """This instance or the ancestor that has the member."""
+        """Return this instance or the ancestor that has the member, or None if none has it."""
         return self if member in self.context.slots else self.parent and self.parent.holder_of(member)
 
     def shown_row(self, at: datetime) -> list[Any]:
@@ -148,40 +153,41 @@ class Instance:
 
 
 def lookup_key(parts: list[Any]) -> Hashable:
-    """Most keys have one part, and then no tuple need be built for each event."""
+    """Return the dictionary key for the parts of a key. A single part stands alone, which saves a tuple per event."""
     return parts[0] if len(parts) == 1 else tuple(parts)
 
 
 def values_around(origin: Instance | None, context: Context) -> list[Any] | None:
-    """The values of the instance of `context` in or below which a cascade began."""
+    """Return the values of the instance of `context` in or below which a cascade began, if there is one."""
     while origin and origin.context is not context:
         origin = origin.parent
     return origin.values if origin else None
 
 
 class Index:
-    """The active instances of a context, by values that several of them may share."""
+    """An index finds the active instances of a context by values that several of them may share."""
 
     def __init__(self, columns: tuple[Element, ...]) -> None:
         self._columns = columns
         self._buckets: dict[Hashable, dict[Instance, None]] = {}
-        self._filed_under: dict[Instance, Hashable] = {}
+        self._key_of: dict[Instance, Hashable] = {}
 
     def clear(self) -> None:
         self._buckets.clear()
-        self._filed_under.clear()
+        self._key_of.clear()
 
     def find(self, key: Hashable) -> Iterable[Instance]:
         return self._buckets.get(key, ())
 
-    def refile(self, instance: Instance) -> None:
+    def reindex(self, instance: Instance) -> None:
+        """Move an instance to the bucket of its present values, or remove it if it has ended or a value is empty."""
         parts = [instance.read(column, instance.created) for column in self._columns]
         new = lookup_key(parts) if instance.is_active and None not in parts else None
-        old = self._filed_under.pop(instance, None)
+        old = self._key_of.pop(instance, None)
         if old is not None and old != new:
             del self._buckets[old][instance]
             if not self._buckets[old]:
                 del self._buckets[old]
         if new is not None:
-            self._filed_under[instance] = new
+            self._key_of[instance] = new
             self._buckets.setdefault(new, {})[instance] = None

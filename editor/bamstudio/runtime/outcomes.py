@@ -1,4 +1,4 @@
-"""What became of events."""
+"""This module describes what became of an event: its fate and, if it failed, the reason."""
 
 from datetime import datetime
 from enum import IntEnum
@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class Fate(IntEnum):
-    """Each inbound event definition that an event meets adds one of these bits. The highest is the event's fate."""
+    """A fate says what became of an event.
+
+    Each inbound event definition that the event meets adds one of these bits, and the highest is the event's fate.
+    """
 
     UNKNOWN_TYPE = 0
     FILTERED = 1
@@ -17,6 +20,7 @@ class Fate(IntEnum):
 
     @classmethod
     def of(cls, bits: int) -> "Fate":
+        """Return the fate that the highest of these bits stands for."""
         return _BY_HIGHEST_BIT[bits.bit_length()]
 
     @property
@@ -28,7 +32,9 @@ _BY_HIGHEST_BIT = list(Fate)
 
 
 class Failure(NamedTuple):
+    """A failure records an event or a timer that could not be processed, and the reason."""
+
     time: datetime | None
-    """None only for input so broken that its time could not be read."""
+    """This is the time of the event or timer. It is None only for input so broken that its time could not be read."""
     source: str
     reason: str

@@ -1,4 +1,4 @@
-"""All instances, and the transaction in which they change."""
+"""This module holds all instances of an engine, and the journal with which a transaction is rolled back."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -21,55 +21,60 @@ from bamstudio.runtime.recent_events import NO_EVENTS
 from bamstudio.runtime.resources import Resources
 
 _FIRST_IMPLICIT_NUMBER = 2**60
-"""Timers that are due together run in the order of their instances' numbers, and those of KPI contexts last."""
+"""The instances of KPI contexts are numbered from here, so that their timers run last among those due together."""
 
 
 class Milestone(Enum):
+    """A milestone is a journal entry which says that an instance was created or ended."""
+
     CREATED = auto()
     ENDED = auto()
 
 
 Journal = list[tuple[Instance, list[Any] | Milestone]]
-"""What a transaction touched, in order: each instance with its values from before, or with what happened to it."""
+"""A journal lists, in order, each instance that a transaction touched, with its earlier values or a milestone."""
 
 
 class Population:
+    """The population is the set of all instances of one engine. It creates, finds, ends and evicts them."""
+
     def __init__(self, analysis: Analysis, resources: Resources) -> None:
         model = analysis.model
         self.resources = resources
-        """What expressions can consult besides instances."""
+        """These are the tables, code and scoring models that expressions can consult besides instances."""
         self.contexts = {element: Context(element, analysis) for element in model.of_kind(kinds.CONTEXT)}
         self.instances: list[Instance] = []
         self.implicit = {
-            each: _implicit(Context(each, analysis), position)
-            for position, each in enumerate(model.of_kind(kinds.KPI_CONTEXT))
+            context: _implicit(Context(context, analysis), position)
+            for position, context in enumerate(model.of_kind(kinds.KPI_CONTEXT))
         }
-        """The one instance of each KPI context, which is not among `instances`."""
+        """This maps each KPI context to its one instance, which is not among `instances`."""
         self.journal: Journal = []
         self.ending: list[Instance] = []
-        """Instances that end once the present cascade is over."""
+        """These instances end once the present cascade is over."""
         self.admitted = 0
         self.has_all_roots = True
-        """False when other engines have some of the instances."""
+        """This says whether all instances are here. It is False on Spark, where other engines have some of them."""
 
     def context_of(self, element: Element) -> Context:
         assert element.context
         return self.contexts.get(element.context) or self.implicit[element.context].context
 
     def admit(self, instance: Instance) -> None:
-        """Take in a new instance whose key has been set."""
+        """Number and register a new instance whose key has been set."""
         context, key = instance.context, instance.key
         if None in key:
             raise EvaluationError(f"the key {context.key_columns[key.index(None)].id} of the new instance is empty")
         if lookup_key(key) in context.by_key:
             raise EvaluationError(f"an active instance of {context.id} already has the key {key_text(key)}")
         instance.number = self.admitted = self.admitted + 1
-        self._list(instance)
+        self._register(instance)
         instance.touch()
         self.journal.append((instance, Milestone.CREATED))
         _set_active(instance, True)
 
     def end_requested(self, at: datetime) -> None:
+        """End the instances in `ending`, and their descendants, at the given time."""
         while self.ending:
             instance = self.ending.pop()
             if instance.is_active:
@@ -90,7 +95,7 @@ class Population:
             instance.touch()
             if isinstance(before, list):
                 instance.values[:] = before
-                refile(instance)
+                reindex(instance)
             elif before is Milestone.ENDED:
                 _set_active(instance, True)
                 instance.ended = None
@@ -103,7 +108,7 @@ class Population:
                     instance.parent.children.pop()
 
     def refill(self, instances: list[Instance], admitted: int) -> None:
-        """Have exactly these instances, as they are now."""
+        """Replace all instances by these, in their present state, and rebuild the indexes."""
         for instance in set(self.instances).symmetric_difference(instances):
             instance.exists = False
             instance.touch()
@@ -115,33 +120,40 @@ class Population:
                 index.clear()
         for instance in instances:
             instance.children = None
-            self._list(instance)
+            self._register(instance)
             if instance.is_active:
                 _set_active(instance, True)
 
     def evict(self, leaving: set[Instance]) -> None:
-        """Forget ended instances."""
-        families = {each.parent for each in leaving if each.parent}
-        listings = [self.instances, *(each.instances for each in self.contexts.values())]
-        for listing in listings + [each.children for each in families if each.children]:
-            listing[:] = [each for each in listing if each not in leaving]
+        """Remove ended instances from memory."""
+        parents = {instance.parent for instance in leaving if instance.parent}
+        listings = [self.instances, *(context.instances for context in self.contexts.values())]
+        for listing in listings + [parent.children for parent in parents if parent.children]:
+            listing[:] = [instance for instance in listing if instance not in leaving]
         for instance in leaving:
             instance.exists, instance.children = False, None
             instance.touch()
 
     def numbered(self, number: int) -> Instance | None:
+        """Return the instance with this number, or None if it is not in memory."""
         if number >= _FIRST_IMPLICIT_NUMBER:
-            return next((each for each in self.implicit.values() if each.number == number), None)
+            return next((instance for instance in self.implicit.values() if instance.number == number), None)
         position = bisect_left(self.instances, number, key=attrgetter("number"))
-        return next((each for each in self.instances[position : position + 1] if each.number == number), None)
+        return next(
+            (instance for instance in self.instances[position : position + 1] if instance.number == number), None
+        )
 
     def newest(self, context_id: str, written_key: Sequence[object]) -> Instance | None:
-        """The instance that a user names by context and key. Raises `InputError` when those do not fit the model."""
+        """Return the newest instance with the context and key that a user wrote, or None if there is none.
+
+        Raises `InputError` when the context or the key does not fit the model.
+        """
         context, key = self.typed_key(context_id, written_key)
-        ended = (each for each in reversed(context.instances) if each.key == key)
+        ended = (instance for instance in reversed(context.instances) if instance.key == key)
         return context.by_key.get(lookup_key(key)) or next(ended, None)
 
     def typed_key(self, context_id: str, written_key: Sequence[object]) -> tuple[Context, list[Any]]:
+        """Return the context that a user named, and their key converted to its types. Raises `InputError`."""
         by_id = {context.id: context for context in self.contexts.values()}
         context = by_id.get(context_id)
         if context is None:
@@ -153,10 +165,10 @@ class Population:
         return context, [_key_part(column, part) for column, part in parts]
 
     def reused_keys(self) -> int:
-        """How often a key was used again after its instance had ended."""
-        return len(self.instances) - len({(each.context, *each.key) for each in self.instances})
+        """Return how often a key was used again after its instance had ended."""
+        return len(self.instances) - len({(instance.context, *instance.key) for instance in self.instances})
 
-    def _list(self, instance: Instance) -> None:
+    def _register(self, instance: Instance) -> None:
         instance.exists = True
         self.instances.append(instance)
         instance.context.instances.append(instance)
@@ -165,12 +177,14 @@ class Population:
             parent.children.append(instance)
 
 
-def refile(instance: Instance) -> None:
+def reindex(instance: Instance) -> None:
+    """Update all indexes of the instance's context after its values or its state have changed."""
     for index in instance.context.indexes.values():
-        index.refile(instance)
+        index.reindex(instance)
 
 
 def key_text(key: Sequence[Any]) -> str:
+    """Return a key as quoted text, for messages."""
     return quoted(", ".join(map(lexical.to_output, key)))
 
 
@@ -186,7 +200,7 @@ def _set_active(instance: Instance, is_active: bool) -> None:
         instance.context.by_key[lookup_key(instance.key)] = instance
     else:
         del instance.context.by_key[lookup_key(instance.key)]
-    refile(instance)
+    reindex(instance)
 
 
 def _key_part(column: Element, written: object) -> Any:

@@ -1,4 +1,4 @@
-"""The past events that an instance remembers for `bs:recent-*`."""
+"""This module keeps the past events that an instance remembers for the `bs:recent-*` functions."""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
@@ -16,39 +16,42 @@ from bamstudio.model.elements import Element
 Entry = tuple[datetime, Any]
 Fold = Callable[[Any, Any], Any]
 _Stack = tuple[Entry, "_Stack", int, Any] | None
-"""An entry, the stack beneath it, and the count and the fold of both."""
+"""A stack is a linked list: the top entry, the stack beneath it, and the count and the fold of all its entries."""
 _ZEROS = {Type.INTEGER: 0, Type.DECIMAL: Decimal(0), Type.DURATION: temporal.ZERO}
 
 
 @dataclass(slots=True, eq=False)
 class RollingWindow:
-    """A queue made of two stacks, so that each event is folded twice however long the window is.
+    """A rolling window is a queue made of two stacks, so that each event is folded twice however long the window is.
 
-    It never changes. A copy of an instance's values is therefore all that a rollback or a checkpoint needs.
+    It is immutable. A copy of an instance's values is therefore all that a rollback or a checkpoint needs.
     """
 
     older: _Stack = None
-    """The oldest is on top."""
+    """This stack holds the older entries, with the oldest on top."""
     newer: _Stack = None
-    """The newest is on top."""
+    """This stack holds the newer entries, with the newest on top."""
     border: datetime | None = None
-    """The time of the newest among the older."""
+    """This is the time of the newest entry in `older`."""
     added: Entry | None = None
-    """The last to come in."""
+    """This is the entry that was added last."""
 
 
 NO_EVENTS = RollingWindow()
 
 
 class RecentEventMemory:
-    """One slot of a context's instances, which serves the calls that have the same `memory_key`."""
+    """A memory manages one rolling window in each instance, shared by all calls that have the same `memory_key`."""
 
     def __init__(self, slot: int, read: RecentRead) -> None:
         self.slot = slot
         self.event, self.field, self.length, self._fold = memory_key(read)
 
     def remember(self, values: list[Any], value: Any, at: datetime, now: datetime) -> None:
-        """An event from the future counts as one of now, so that it is among its own recent events."""
+        """Add an event's value to an instance's window.
+
+        An event from the future counts as one of now, so that it is among its own recent events.
+        """
         entry = min(at, now), value
         if value is None or now - entry[0] >= self.length:
             return
@@ -65,6 +68,7 @@ class RecentEventMemory:
         return (window.older[2] if window.older else 0) + (window.newer[2] if window.newer else 0)
 
     def folded(self, values: list[Any], now: datetime) -> Any:
+        """Return the sum, minimum or maximum of the values in the window, or None if it is empty."""
         window = self._window(values, now)
         older, newer = window.older, window.newer
         if older and newer:
@@ -82,7 +86,7 @@ class RecentEventMemory:
         return (total if isinstance(total, timedelta) else Decimal(total)) / self.count(values, now)
 
     def _window(self, values: list[Any], now: datetime) -> RollingWindow:
-        """Dropping what is too old changes no later answer, so it needs no transaction."""
+        """Return the window without its expired entries. That changes no later answer, so it needs no transaction."""
         window: RollingWindow = values[self.slot]
         older, newer, border = window.older, window.newer, window.border
         while older or newer:
@@ -99,7 +103,7 @@ class RecentEventMemory:
         return window
 
     def _inserted(self, stack: _Stack, entry: Entry, lies_above: Callable[[datetime, datetime], bool]) -> _Stack:
-        """Only a late event has others above it."""
+        """Return the stack with the entry in its place by time. Only a late event ends up below the top."""
         above = []
         while stack and lies_above(stack[0][0], entry[0]):
             above.append(stack[0])
@@ -114,6 +118,7 @@ class RecentEventMemory:
 
 
 def memory_key(read: RecentRead) -> tuple[Element, EventField | None, timedelta, Fold]:
+    """Return what calls must have in common to share a window: the event, field, duration and fold function."""
     adds_decimals = read.field and read.field.type is Type.DECIMAL
     # Rounding on the way would make a sum depend on where the two stacks meet.
     folds: dict[str, Fold] = {"min": min, "max": max}

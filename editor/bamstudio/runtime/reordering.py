@@ -1,4 +1,4 @@
-"""Holds events for a while, and releases those of one producer in the order of their sequence indicators."""
+"""This module holds events for a while, and releases those of one producer in order of their sequence indicators."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -14,20 +14,25 @@ from bamstudio.expressions.types import Date, Value
 from bamstudio.runtime.agenda import RELEASES, Agenda
 
 MEMORY = timedelta(minutes=5)
+"""The last released indicator of a group is remembered for this long, so that late events can be refused."""
 
 Rank = tuple[int, Any]
 
 
 @dataclass(order=True, slots=True)
 class Held:
+    """This is an event that waits for its release. Held events sort by sequence indicator, and then by arrival."""
+
     rank: Rank
     arrival: int
     group: Hashable = field(compare=False)
     event: Event | None = field(compare=False)
-    """None once released."""
+    """This is the waiting event, or None once it has been released."""
 
 
 class Reorderer:
+    """A reorderer delays each event, so that those which belong before it in its group can still overtake it."""
+
     def __init__(self, delay: timedelta, agenda: Agenda, deliver: Callable[[Event], None]) -> None:
         self._delay = delay
         self._agenda = agenda
@@ -36,10 +41,10 @@ class Reorderer:
         self.last_released: OrderedDict[Hashable, tuple[Rank, datetime]] = OrderedDict()
 
     def hold(self, event: Event, group: Hashable, indicator: Value) -> None:
-        """Raises `EvaluationError` for an event that cannot be put in its place."""
+        """Hold an event for the delay. Raises `EvaluationError` if its indicator is empty or the event is too late."""
         if indicator is None:
             raise EvaluationError("the event's sequence indicator is empty")
-        self._forget_quiet_groups()
+        self._forget_idle_groups()
         rank = _rank(indicator)
         if group in self.last_released and rank < (released := self.last_released[group][0]):
             own, other = lexical.to_text(rank[1]), lexical.to_text(released[1])
@@ -51,7 +56,7 @@ class Reorderer:
         self._agenda.after(self._delay, RELEASES, self.release, held)
 
     def resume(self, last_released: OrderedDict[Hashable, tuple[Rank, datetime]]) -> None:
-        """After the agenda has been put back to an earlier state."""
+        """Rebuild the held events from the agenda, after that has been restored to an earlier state."""
         self.last_released, self._held = last_released, {}
         for held in self._agenda.waiting(RELEASES):
             if held.event is not None:
@@ -62,6 +67,7 @@ class Reorderer:
             self.release(held)
 
     def release(self, due: Held) -> None:
+        """Deliver an event whose delay is over, after all held events of its group that belong before it."""
         while due.event is not None:
             waiting = self._held[due.group]
             first = heappop(waiting)
@@ -73,7 +79,7 @@ class Reorderer:
             assert event is not None
             self._deliver(event)
 
-    def _forget_quiet_groups(self) -> None:
+    def _forget_idle_groups(self) -> None:
         while self.last_released and self._agenda.clock - next(iter(self.last_released.values()))[1] >= MEMORY:
             self.last_released.popitem(last=False)
 

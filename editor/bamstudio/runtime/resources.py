@@ -1,4 +1,4 @@
-"""What a run takes from the files around its model. They are read once, at its start."""
+"""This module loads what a run needs from the files around its model."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,14 +15,16 @@ from bamstudio.runtime.agents.scoring import Scorer
 
 
 class Resources:
+    """The resources of a run are its reference tables, Python code and scoring models, read once at its start."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.tables = {each: rows_of(each) for each in project.model.of_kind(kinds.TABLE)}
+        self.tables = {table: rows_of(table) for table in project.model.of_kind(kinds.TABLE)}
         self.code = PythonCode(project)
-        self.scorers = {each: Scorer(each) for each in project.model.of_kind(kinds.SCORING_AGENT)}
+        self.scorers = {agent: Scorer(agent) for agent in project.model.of_kind(kinds.SCORING_AGENT)}
 
     def load_agents(self) -> None:
-        """Until then, calling Python code is a failure. Raises `InputError`."""
+        """Load the Python code and the scoring models, which fail if called before that. Raises `InputError`."""
         require_trust(self._project)
         self.code.load()
         for scorer in self.scorers.values():
@@ -33,6 +35,7 @@ class Resources:
 
 
 def require_trust(project: Project) -> None:
+    """Raise `InputError` if the project has Python code that the user has not trusted."""
     if python_elements(project) and not project.trusts_code:
         message = "This model runs Python code, which can do all that you can."
         raise InputError(message, project.model.path, code=ErrorCode.UNTRUSTED_CODE)

@@ -1,4 +1,7 @@
-"""A stopwatch takes two slots of an instance's values: the total of its finished runs, and then its open runs."""
+"""This module implements stopwatches.
+
+A stopwatch takes two slots of an instance's values: the total of its finished runs, and then its open runs.
+"""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
@@ -10,7 +13,7 @@ _ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Stopwatch:
-    """Its open run is the time when it started."""
+    """A plain stopwatch has at most one open run, which it stores as the time when the run started."""
 
     def __init__(self, slot: int) -> None:
         self.total = slot
@@ -22,21 +25,21 @@ class Stopwatch:
         return total if started is None or at <= started else total + (at - started)
 
     def clock(self, at: datetime) -> timedelta:
-        """What it would show if it had run since some fixed time."""
+        """Return the reference clock: what the stopwatch would show if it had run since a fixed origin."""
         return at - _ORIGIN
 
-    def lead(self, values: list[Any], at: datetime) -> timedelta | None:
-        """How much more than its `clock` it shows from then on. None if the two do not keep pace."""
+    def offset(self, values: list[Any], at: datetime) -> timedelta | None:
+        """Return how much more than `clock` the stopwatch shows from `at` on, or None if that is not constant."""
         started: datetime | None = values[self.open]
         return None if started is None or at < started else values[self.total] - (started - _ORIGIN)
 
-    def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
-        """When it will show a length that is more than it shows now, if nothing changes."""
+    def reaches(self, values: list[Any], duration: timedelta, now: datetime) -> datetime | None:
+        """Return when the stopwatch will show a duration that is more than it shows now, or None if it is stopped."""
         started: datetime | None = values[self.open]
-        return started and started + (length - values[self.total])
+        return started and started + (duration - values[self.total])
 
     def starts(self, values: list[Any], now: datetime) -> list[datetime]:
-        """Starting at each of these gives the open runs again."""
+        """Return the start times of the open runs. Starting the stopwatch at each of them recreates those runs."""
         return [values[self.open]] if values[self.open] else []
 
     def start(self, values: list[Any], at: datetime) -> None:
@@ -58,10 +61,10 @@ class Stopwatch:
 
 
 class _OpenRuns(NamedTuple):
-    """The runs that began at `starts[first:end]`.
+    """These are the open runs of an accumulating stopwatch, which began at `starts[first:end]`.
 
-    A transaction undoes by putting an earlier tuple back. Tuples share one list, of which each sees its own part, so a
-    start or a stop costs the same however many runs are open.
+    A rollback puts an earlier tuple back. Tuples share one list, of which each sees its own part, so a start or a stop
+    costs the same however many runs are open.
     """
 
     starts: list[datetime]
@@ -69,10 +72,12 @@ class _OpenRuns(NamedTuple):
     end: int
     latest: datetime
     at_latest: timedelta
-    """The total of the runs at the latest start."""
+    """This is the total of the open runs at the time of the latest start."""
 
 
 class AccumulatingStopwatch(Stopwatch):
+    """An accumulating stopwatch adds up overlapping runs. Each start opens a run, and each stop closes the oldest."""
+
     def read(self, values: list[Any], at: datetime) -> timedelta:
         total: timedelta = values[self.total]
         runs: _OpenRuns | None = values[self.open]
@@ -82,14 +87,14 @@ class AccumulatingStopwatch(Stopwatch):
             return total + runs.at_latest + (at - runs.latest) * (runs.end - runs.first)
         return sum((max(at - start, ZERO) for start in runs.starts[runs.first : runs.end]), total)
 
-    def lead(self, values: list[Any], at: datetime) -> timedelta | None:
+    def offset(self, values: list[Any], at: datetime) -> timedelta | None:
         return None
 
-    def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
+    def reaches(self, values: list[Any], duration: timedelta, now: datetime) -> datetime | None:
         if (runs := values[self.open]) is None:
             return None
         now = max(now, runs.latest)
-        microseconds: int = -((self.read(values, now) - length) // MICROSECOND // (runs.end - runs.first))
+        microseconds: int = -((self.read(values, now) - duration) // MICROSECOND // (runs.end - runs.first))
         return now + microseconds * MICROSECOND
 
     def starts(self, values: list[Any], now: datetime) -> list[datetime]:
@@ -125,7 +130,7 @@ class AccumulatingStopwatch(Stopwatch):
 
 
 class WorkingStopwatch(Stopwatch):
-    """Runs another stopwatch on a clock that stands still while the calendar is closed."""
+    """A working-time stopwatch runs another stopwatch on a clock that stands still while the calendar is closed."""
 
     def __init__(self, inner: Stopwatch, calendar: Calendar) -> None:
         super().__init__(inner.total)
@@ -138,18 +143,21 @@ class WorkingStopwatch(Stopwatch):
     def clock(self, at: datetime) -> timedelta:
         return self._calendar.position(at)
 
-    def lead(self, values: list[Any], at: datetime) -> timedelta | None:
-        return None if values[self.open] is None else self._inner.lead(values, self._working(at))
+    def offset(self, values: list[Any], at: datetime) -> timedelta | None:
+        return None if values[self.open] is None else self._inner.offset(values, self._working(at))
 
-    def reaches(self, values: list[Any], length: timedelta, now: datetime) -> datetime | None:
-        working = self._inner.reaches(values, length, self._working(now))
+    def reaches(self, values: list[Any], duration: timedelta, now: datetime) -> datetime | None:
+        working = self._inner.reaches(values, duration, self._working(now))
         return working and self._calendar.instant(working - _ORIGIN, now.year)
 
     def starts(self, values: list[Any], now: datetime) -> list[datetime]:
-        """As real instants, which keep their meaning when the calendar gains a holiday."""
+        """Return the start times as real instants, which keep their meaning when the calendar gains a holiday."""
         instant = self._calendar.instant
-        positions = (each - _ORIGIN for each in self._inner.starts(values, now))
-        return [instant(each, now.year + 1, is_earliest=False) or instant(each, now.year) or now for each in positions]
+        positions = (start - _ORIGIN for start in self._inner.starts(values, now))
+        return [
+            instant(position, now.year + 1, is_earliest=False) or instant(position, now.year) or now
+            for position in positions
+        ]
 
     def start(self, values: list[Any], at: datetime) -> None:
         self._inner.start(values, self._working(at))

@@ -1,4 +1,4 @@
-"""Runs the timers of triggers, and lets them sleep while testing them could change nothing."""
+"""This module runs the timers of triggers, and lets them sleep while testing them could change nothing."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -17,16 +17,16 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
 
 Test = Callable[[Instance, datetime], bool]
-"""Tests a trigger at a time, and tells whether the next test would be bound to change nothing."""
+"""A test evaluates a trigger at a time, and tells whether the next test would be bound to change nothing."""
 
 
 class Timer:
-    """All the schedules of one trigger."""
+    """A timer combines all the schedules of one trigger."""
 
     def __init__(self, trigger: Element, position: int, condition: Term | None, may_sleep: bool) -> None:
         self.trigger = trigger
         self.order = 2 * position
-        """Among the timers of an instance. The number after it is for the trigger's deadlines."""
+        """This is its rank among the timers of an instance. The number after it is for the trigger's deadlines."""
         self.bit = 1 << position
         self.schedules = [schedule_of(element) for element in trigger.of_kind(*kinds.SCHEDULES)]
         self.next_after = self.schedules[0].next_after if len(self.schedules) == 1 else self._earliest_after
@@ -42,6 +42,8 @@ class Timer:
 
 
 class Timers:
+    """This class puts the timers of instances on the agenda, and wakes sleeping ones when their inputs change."""
+
     def __init__(self, analysis: Analysis, agenda: Agenda, journal: Journal, may_sleep: bool) -> None:
         self._agenda = agenda
         self._journal = journal
@@ -59,11 +61,11 @@ class Timers:
         commit: Callable[[], None],
         fail: Callable[[Timer, Instance, BaseException], None],
     ) -> None:
-        """Say how the transaction of the timer's test ends."""
+        """Set the callbacks that commit or fail the transaction in which the timer tests its trigger."""
         agenda, journal = self._agenda, self._journal
-        lone = timer.schedules[0] if len(timer.schedules) == 1 else None
-        # Adding a lone period to the time when it fell due is ten times as fast as working out the next time.
-        period = lone.length if isinstance(lone, Period) else ZERO
+        single = timer.schedules[0] if len(timer.schedules) == 1 else None
+        # With a single period, adding it to the last due time is ten times as fast as calling `next_after`.
+        period = single.length if isinstance(single, Period) else ZERO
         last_start = END_OF_TIME - min(period, END_OF_TIME - BEFORE_TIME)
 
         def run(instance: Instance) -> None:
@@ -90,20 +92,23 @@ class Timers:
             self._schedule(timer, instance, instance.created)
 
     def resume(self, instance: Instance) -> None:
-        """For an instance from a store. Whatever was due up to the clock has run."""
+        """Schedule the timers of an instance that was read back from a store. All that was due by now has run."""
         for timer in self.of_context[instance.context.element]:
             self._schedule(timer, instance, self._agenda.clock)
 
     def wake(self, instance: Instance, bits: int) -> None:
-        """A rollback does not undo this. At worst, that costs one test that changes nothing."""
+        """Schedule the instance's sleeping timers that `bits` selects.
+
+        A rollback does not undo this. At worst, that costs one test that changes nothing.
+        """
         waking = instance.asleep & bits
         instance.asleep ^= waking
         running, after = self._agenda.running, self._agenda.clock
         for timer in self.of_context[instance.context.element]:
             if timer.bit & waking:
-                # Another timer is the cause, and this one's turn at the same instant may be still to come.
-                turn = TIMERS, instance.number, timer.order
-                is_ahead = running is not None and (running.phase, running.number, running.order) < turn
+                # If another timer is the cause, this one may still be due later within the same instant.
+                rank = TIMERS, instance.number, timer.order
+                is_ahead = running is not None and (running.phase, running.number, running.order) < rank
                 self._schedule(timer, instance, max(after - MICROSECOND, instance.created) if is_ahead else after)
 
     def running_trigger(self) -> Element | None:

@@ -1,4 +1,4 @@
-"""What a traced run does, step by step. A second compilation of the model reports to this."""
+"""This module records the steps of a traced run, which a second compilation of the model reports."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,14 +14,16 @@ Operand = ValueRead | FieldRead | RecentRead | Consultation
 
 
 class StepKind(Enum):
+    """These are the kinds of step that a trace can hold."""
+
     ROOT = auto()
-    """Whether an XML event has the root element that an inbound event names."""
+    """This step tests whether an XML event has the root element that an inbound event names."""
     FILTER = auto()
     POLICY = auto()
     OCCURRENCE = auto()
-    """An event is delivered, a trigger fires or an agent runs."""
+    """In this step an event is delivered, a trigger fires or an agent runs."""
     WRITE = auto()
-    """By a map, a default, a control or an agent."""
+    """In this step a map, a default, a control or an agent changes a value."""
     ASSIGNMENT = auto()
     EMISSION = auto()
     TEST = auto()
@@ -29,14 +31,16 @@ class StepKind(Enum):
 
 
 class Unread(Enum):
+    """This enum holds the marker for operands that were never evaluated."""
+
     UNREAD = auto()
-    """The value of an operand that its step did not get to."""
+    """This stands for the value of an operand that its step did not get to."""
 
 
 class Site(NamedTuple):
-    """A place in the generated code."""
+    """A site is a place in the generated code that reports a step, with the element and the operands that it is for."""
 
-    sort: StepKind
+    kind: StepKind
     element: Element
     field: Field | None
     reads: tuple[Operand, ...]
@@ -44,24 +48,29 @@ class Site(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class TraceStep:
+    """A trace step is one execution of a site, with its cause, its operands, and the values before and after."""
+
     site: Site
     cause: "TraceStep | None"
     instance: Instance | None
     origin: Instance | None
     operands: tuple[Any, ...]
-    """The value of each of the site's reads."""
+    """These are the values of the site's reads, in the same order."""
     old: Any
     new: Any = None
     is_done: bool = False
-    """It stays False for the step that failed."""
+    """This says whether the step finished. It stays False for the step that failed."""
     is_undone: bool = False
 
     def holder_of(self, member: Element) -> Instance | None:
+        """Return the instance whose value of the member this step could see, if there is one."""
         nearest = self.origin or self.instance
         return nearest.holder_of(member) if nearest else None
 
 
 class Tracer:
+    """A tracer collects the steps that traced code reports."""
+
     def __init__(self) -> None:
         self.steps: list[TraceStep] = []
         self._committed = 0
@@ -75,13 +84,13 @@ class Tracer:
         operands: tuple[Any, ...],
         old: Any,
     ) -> TraceStep:
-        if site.sort is StepKind.OCCURRENCE and site.element.kind not in kinds.AGENTS:
-            # It follows the test, or the policy, that allowed it.
+        if site.kind is StepKind.OCCURRENCE and site.element.kind not in kinds.AGENTS:
+            # A firing or a delivery is caused by the test or the policy that allowed it.
             cause = next(
                 (
-                    each
-                    for each in reversed(self.steps)
-                    if each.site.sort in (StepKind.TEST, StepKind.POLICY) and each.site.element is site.element
+                    step
+                    for step in reversed(self.steps)
+                    if step.site.kind in (StepKind.TEST, StepKind.POLICY) and step.site.element is site.element
                 ),
                 None,
             )
@@ -93,18 +102,23 @@ class Tracer:
         return new
 
     def operand(self, read: Operand, value: Any) -> Any:
-        """A look-up or a call may fail or be skipped, so it is reported when it is made, and not made for the trace."""
+        """Record the result of a look-up or a call in the current step, and return it.
+
+        These may fail or be skipped, so they are reported when they are made, and never made just for the trace.
+        """
         step = self.steps[-1] if self.steps else None
         if step and not step.is_done and read in step.site.reads:
             at = step.site.reads.index(read)
             step.operands = (*step.operands[:at], value, *step.operands[at + 1 :])
         return value
 
-    def settle(self, is_undone: bool) -> None:
+    def end_transaction(self, is_undone: bool) -> None:
+        """Close the steps of the present transaction, and mark them as undone if it was rolled back."""
         for step in self.steps[self._committed :] if is_undone else ():
             step.is_undone = True
         self._committed = len(self.steps)
 
     def take(self) -> list[TraceStep]:
+        """Return the steps collected so far, and forget them."""
         steps, self.steps, self._committed = self.steps, [], 0
         return steps

@@ -1,4 +1,4 @@
-"""Which outcomes of a model its tests have brought about."""
+"""This module measures which of a model's possible outcomes its tests have brought about."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,46 +21,54 @@ _MATCHES = {
 
 
 class CoverageItem(NamedTuple):
+    """A coverage item is one outcome of one element, such as a trigger's condition being true."""
+
     address: Address
     what: str
 
 
 class Coverage:
+    """Coverage holds the outcomes that a model can have, and those that traced tests have reached."""
+
     def __init__(self, analysis: Analysis) -> None:
         self.model = analysis.model
         self.seen: set[CoverageItem] = set()
         self.possible = {
-            CoverageItem(each.address, what): each for each in self.model.elements for what in _possible(each, analysis)
+            CoverageItem(element.address, what): element
+            for element in self.model.elements
+            for what in _possible(element, analysis)
         }
 
     @property
     def missed(self) -> list[tuple[Element, str]]:
-        return [(element, outcome.what) for outcome, element in self.possible.items() if outcome not in self.seen]
+        """Return each outcome that no test has reached, with its element."""
+        return [(element, item.what) for item, element in self.possible.items() if item not in self.seen]
 
     def by_owner(self) -> dict[str, tuple[int, int]]:
-        """For each element's path, how many of its outcomes were seen, and how many it has."""
+        """Return, for each element's path, how many of its outcomes were seen and how many it has."""
         seen: dict[str, list[bool]] = defaultdict(list)
-        for outcome, element in self.possible.items():
-            seen[element.path].append(outcome in self.seen)
+        for item, element in self.possible.items():
+            seen[element.path].append(item in self.seen)
         return {path: (sum(flags), len(flags)) for path, flags in seen.items()}
 
     def note(self, steps: Iterable[TraceStep]) -> None:
-        for step in (each for each in steps if each.is_done):
+        """Mark the outcomes of these trace steps as seen."""
+        for step in (step for step in steps if step.is_done):
             element = step.site.element
             self.seen.add(CoverageItem(element.address, _outcome(step)))
             if step.cause and step.cause.site.element.kind in kinds.AGENTS:
-                self.seen.add(CoverageItem(step.cause.site.element.address, _deed(element)))
+                self.seen.add(CoverageItem(step.cause.site.element.address, _agent_effect(element)))
 
 
 def _outcome(step: TraceStep) -> str:
-    sort, element, field, _ = step.site
-    if sort is StepKind.POLICY and field:
+    kind, element, field, _ = step.site
+    if kind is StepKind.POLICY and field:
         return _MATCHES[field]
     if field in fields.CONDITIONS and field:
-        holder = element.owner if sort is StepKind.EMISSION else element
+        holder = element.owner if kind is StepKind.EMISSION else element
         if holder.get(field).strip():
             return _tested(field.label, bool(step.new))
-    return _ran(element) if sort in (StepKind.WRITE, StepKind.EMISSION, StepKind.TEST) else ""
+    return _ran(element) if kind in (StepKind.WRITE, StepKind.EMISSION, StepKind.TEST) else ""
 
 
 def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
@@ -68,18 +76,19 @@ def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
     test = analysis.term(element.owner if element.kind is kinds.EMISSION else element, field)
     if test and element.kind is not kinds.OUTBOUND:
         yield from (
-            _tested(field.label, each) for each in ([bool(test.value)] if isinstance(test, Constant) else (True, False))
+            _tested(field.label, is_true)
+            for is_true in ([bool(test.value)] if isinstance(test, Constant) else (True, False))
         )
     elif element.kind in (kinds.MAP, kinds.EMISSION, kinds.TRIGGER, *CONTROLS):
         yield _ran(element)
     if element.kind in kinds.AGENTS:
-        yield from map(_deed, (*metrics_set_by(element), *events_emitted_by(element)))
+        yield from map(_agent_effect, (*metrics_set_by(element), *events_emitted_by(element)))
     if element.kind is kinds.INBOUND and element.context and not element.is_in_kpi_context:
         is_by_key = instance_search(element, analysis).probes.keys() >= set(full_key(element.context))
         yield from (what for policy, what in _MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
 
 
-def _deed(target: Element) -> str:
+def _agent_effect(target: Element) -> str:
     return f"it {'emits' if target.kind is kinds.OUTBOUND else 'sets'} {target.id}"
 
 

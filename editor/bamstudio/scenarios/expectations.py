@@ -1,4 +1,7 @@
-"""Compares what a scenario expects with what there is. Each function raises `InputError` to name the differences."""
+"""This module checks a scenario's expectations against an engine.
+
+Each check raises `InputError` with the differences.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -49,6 +52,7 @@ def require_events(step: ExpectEvents, engine: Engine) -> None:
 
 
 def require_names(project: Project, type_name: str, data: Mapping[str, Any]) -> None:
+    """Raise `InputError` if the event type, or one of the fields in `data`, is not defined."""
     events = project.model.of_kind(kinds.INBOUND, kinds.OUTBOUND)
     users = [event for event in events if event.get(fields.EVENT_TYPE) in (type_name, "")]
     parts = {part.id for event in users for part in event.of_kind(kinds.EVENT_PART)}
@@ -92,12 +96,15 @@ def _difference(name: str, actual: Any, written: Any, within: str | None) -> Ite
 
 
 def _is_near(actual: Any, expected: Any, within: str | None) -> bool:
-    """A number is the tolerance of numbers, and a length that of lengths and times."""
+    """Tell whether a value is as expected.
+
+    A numeric tolerance applies to numbers, a duration to durations and times.
+    """
     if actual == expected or actual is None or expected is None or within is None:
         return bool(actual == expected)
-    is_length = within.startswith("P")
-    applies = type_of(actual) in ((Type.DURATION, Type.DATE_TIME, Type.DATE) if is_length else NUMBERS)
-    return applies and abs(actual - expected) <= convert(Type.DURATION if is_length else Type.DECIMAL, within)
+    is_duration = within.startswith("P")
+    applies = type_of(actual) in ((Type.DURATION, Type.DATE_TIME, Type.DATE) if is_duration else NUMBERS)
+    return applies and abs(actual - expected) <= convert(Type.DURATION if is_duration else Type.DECIMAL, within)
 
 
 def _shown(value: Any) -> str:

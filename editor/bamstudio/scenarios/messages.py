@@ -1,4 +1,4 @@
-"""Messages for inbound bindings, as scenarios and the simulator hand them in."""
+"""This module turns the messages that scenarios and the simulator give to inbound bindings into events."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -22,8 +22,8 @@ from bamstudio.scenarios.steps import Receive, ScenarioStep
 
 
 def read_message(project: Project, binding_id: str, body: bytes | str, name: str) -> ClassifiedMessage:
-    """Raises `InputError` when there is no such binding."""
-    bindings = {each.id: each for each in inbound_bindings(project)}
+    """Classify a message as the named inbound binding would. Raises `InputError` when there is no such binding."""
+    bindings = {binding.id: binding for binding in inbound_bindings(project)}
     if binding_id not in bindings:
         raise InputError(f"The model has no inbound binding {quoted(binding_id)}.{suggestion(binding_id, bindings)}")
     # Pasted XML may still state the encoding that it once had.
@@ -32,15 +32,19 @@ def read_message(project: Project, binding_id: str, body: bytes | str, name: str
 
 
 def received(project: Project, step: Receive, name: str) -> ClassifiedMessage:
+    """Read and classify the message of a `receive` step."""
     body = step.message if isinstance(step.message, str) else read_bytes(step.message)
     return read_message(project, step.binding, body, name)
 
 
 def as_inputs(project: Project, events: list[Event]) -> Iterator[Send]:
-    """A run is kept as plain data, so whatever the model reads in an event's XML goes into its data."""
+    """Yield a `Send` for each event.
+
+    A run is kept as plain data, so what the model reads in XML is copied to the data.
+    """
     known = sendable_events(project.analysis)
     for event in events:
-        names = [*filter(None, [event.type]), *_untyped_takers(project, event)]
+        names = [*filter(None, [event.type]), *_untyped_subscribers(project, event)]
         plain = Event(None, None, deepcopy(event.data))
         for field in (field for name in names for field in known.get(name, ())):
             field.copy(event, plain)
@@ -63,12 +67,12 @@ def with_messages_read(test: ScenarioTest, project: Project) -> ScenarioTest:
     return replace(test, steps=steps)
 
 
-def _untyped_takers(project: Project, event: Event) -> list[str]:
+def _untyped_subscribers(project: Project, event: Event) -> list[str]:
     if event.xml is None:
         return []
     analysis, roots = project.analysis, ("", xml_root(event.xml).tag)
     return [
-        each.id
-        for each in analysis.inbound_events
-        if not each.get(fields.EVENT_TYPE) and root_tag(each, analysis.shapes[each]) in roots
+        inbound.id
+        for inbound in analysis.inbound_events
+        if not inbound.get(fields.EVENT_TYPE) and root_tag(inbound, analysis.shapes[inbound]) in roots
     ]

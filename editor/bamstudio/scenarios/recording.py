@@ -18,17 +18,19 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.outcomes import Failure
 from bamstudio.scenarios import scenario_file
 
-_MOST_EVENTS_WRITTEN_OUT = 200
+_MAX_INLINE_EVENTS = 200
 _Step = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class RecordingOptions:
+    """These options give the name and file of a recorded test, and say what it is to expect."""
+
     name: str
     file: Path
     expects_alerts: bool
     values: dict[int, list[str]]
-    """By the number of an instance, the ids of the values to expect."""
+    """This maps the number of an instance to the ids of the values to expect of it."""
     kpis: tuple[str, ...] = ()
 
 
@@ -67,7 +69,7 @@ def save_scenario(run: RecordedRun, options: RecordingOptions) -> None:
 def _input_steps(run: RecordedRun, clock: datetime, log: Path) -> Iterator[_Step]:
     actions = run.actions
     events = [action for time, action in actions if isinstance(action, Event) and action.time == time]
-    if len(events) == len(actions) > _MOST_EVENTS_WRITTEN_OUT:
+    if len(events) == len(actions) > _MAX_INLINE_EVENTS:
         with replacing(log) as file:
             write_json_lines(events, file)
         yield {"feed": log.name}

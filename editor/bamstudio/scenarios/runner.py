@@ -1,4 +1,4 @@
-"""Runs the tests of a scenario file."""
+"""This module runs the tests of a scenario file."""
 
 import tempfile
 from dataclasses import dataclass
@@ -36,6 +36,8 @@ DEFAULT_START = datetime(2026, 1, 1, tzinfo=UTC)
 
 @dataclass(frozen=True)
 class ScenarioResult:
+    """This is the result of one test, or of a file that cannot be run. A test that passed has no `failure`."""
+
     file: Path
     name: str
     failure: InputError | None
@@ -43,25 +45,25 @@ class ScenarioResult:
 
 
 def run_scenario(scenario: Scenario, project: Project, coverage: Coverage | None = None) -> list[ScenarioResult]:
-    """The project must be free of errors."""
+    """Run each test of a scenario on a new engine, and return the results. The project must be free of errors."""
 
-    def failure_of(case: ScenarioTest) -> InputError | None:
+    def failure_of(test: ScenarioTest) -> InputError | None:
         own = project
-        if case.parameters:
+        if test.parameters:
             try:
-                own = require_valid(project.with_parameters(case.parameters))
+                own = require_valid(project.with_parameters(test.parameters))
             except InputError as error:
-                return InputError(error.message, scenario.file, case.line)
-        return _Run(own, scenario.file, case, coverage).failure()
+                return InputError(error.message, scenario.file, test.line)
+        return _Run(own, scenario.file, test, coverage).failure()
 
-    return [ScenarioResult(scenario.file, case.name, case.mistake or failure_of(case), case) for case in scenario.cases]
+    return [ScenarioResult(scenario.file, test.name, test.error or failure_of(test), test) for test in scenario.cases]
 
 
-def start_of(case: ScenarioTest) -> datetime | None:
-    """None when the first event of a file starts the clock."""
-    first = case.steps[0].action if case.steps else None
-    if case.start or isinstance(first, Feed):
-        return case.start
+def start_of(test: ScenarioTest) -> datetime | None:
+    """Return the time at which a test's clock starts, or None when the first event of a file starts it."""
+    first = test.steps[0].action if test.steps else None
+    if test.start or isinstance(first, Feed):
+        return test.start
     return (isinstance(first, Send) and first.time) or DEFAULT_START
 
 
@@ -72,35 +74,37 @@ def _expects(action: Action) -> bool:
 
 
 class _Run:
-    def __init__(self, project: Project, file: Path, case: ScenarioTest, coverage: Coverage | None) -> None:
+    """This class runs the steps of one test on an engine of its own."""
+
+    def __init__(self, project: Project, file: Path, test: ScenarioTest, coverage: Coverage | None) -> None:
         self._project = project
         self._file = file
-        self._case = case
+        self._test = test
         self._coverage = coverage
-        self._engine = Engine(project, EngineOptions(case.reorder_delay))
+        self._engine = Engine(project, EngineOptions(test.reorder_delay))
         self._engine.set_tracing(coverage is not None)
 
     def failure(self) -> InputError | None:
-        case, engine = self._case, self._engine
-        if not any(_expects(step.action) for step in case.steps):
-            return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, case.line)
-        if start := start_of(case):
+        test, engine = self._test, self._engine
+        if not any(_expects(step.action) for step in test.steps):
+            return InputError("This test expects nothing. Add an expect or expect_events step.", self._file, test.line)
+        if start := start_of(test):
             engine.advance(start)
-        allowances = (at for at, step in enumerate(case.steps) if isinstance(step.action, ExpectFailures))
-        last_allowance = max(allowances, default=0)
-        for position, step in enumerate(case.steps):
+        failure_steps = (at for at, step in enumerate(test.steps) if isinstance(step.action, ExpectFailures))
+        last_failure_step = max(failure_steps, default=0)
+        for position, step in enumerate(test.steps):
             try:
                 self._take(step.action, step.line)
             except InputError as error:
                 return InputError(str(error), self._file, step.line)
             finally:
                 self._note_coverage()
-            if engine.failures and position >= last_allowance:
+            if engine.failures and position >= last_failure_step:
                 return InputError(f"An event failed: {engine.failures[0].reason}.", self._file, step.line)
         engine.finish()
         self._note_coverage()
         reasons = (failure.reason for failure in engine.failures)
-        return next((InputError(f"An event failed: {reason}.", self._file, case.line) for reason in reasons), None)
+        return next((InputError(f"An event failed: {reason}.", self._file, test.line) for reason in reasons), None)
 
     def _note_coverage(self) -> None:
         checkpoint()
@@ -111,29 +115,29 @@ class _Run:
         engine, options = self._engine, with_saved_readings(feed.options, self._project.model.path)
         events = engine.timed(read_events(EventFile(feed.file), options, self._project.catalog))
         with tempfile.TemporaryFile() as scratch:
-            ordered = iter(events) if self._case.reorder_delay is not None else sorted_by_time([events], scratch)
+            ordered = iter(events) if self._test.reorder_delay is not None else sorted_by_time([events], scratch)
             while batch := list(islice(ordered, 500)):
                 engine.replay(batch)
                 self._note_coverage()
         engine.advance(engine.clock or DEFAULT_START)
 
     def _receive(self, step: Receive, line: int) -> None:
-        reading = received(self._project, step, str(self._file))
-        happened = f"{reading.how} {reading.problem}".strip()
-        if step.problem and step.problem not in reading.problem:
+        classified = received(self._project, step, str(self._file))
+        happened = f"{classified.how} {classified.problem}".strip()
+        if step.problem and step.problem not in classified.problem:
             raise InputError(f"Expected the problem {quoted(step.problem)}. {happened}")
-        if step.is_discarded and not reading.is_discarded:
+        if step.is_discarded and not classified.is_discarded:
             raise InputError(f"Expected the message to be discarded. {happened}")
-        if not (reading.events or step.problem or step.is_discarded):
+        if not (classified.events or step.problem or step.is_discarded):
             raise InputError(happened)
-        for event in reading.events:
+        for event in classified.events:
             event.line = line
             self._engine.send(event)
 
     def _expect_failures(self, reasons: list[str]) -> None:
         actual = [failure.reason for failure in self._engine.failures]
         if len(actual) != len(reasons) or not all(map(str.__contains__, actual, reasons)):
-            wanted, got = ("; ".join(each[:5]) or "none" for each in (reasons, actual))
+            wanted, got = ("; ".join(texts[:5]) or "none" for texts in (reasons, actual))
             raise InputError(f"Expected these failures: {wanted}. Got: {got}.")
         self._engine.failures.clear()
 
@@ -144,7 +148,7 @@ class _Run:
                 require_names(self._project, step.type, step.data)
                 engine.send(Event(step.type, step.time, step.data, str(self._file), line))
             case Advance():
-                engine.advance_by(step.length)
+                engine.advance_by(step.duration)
             case Feed():
                 self._feed(step)
             case Receive():

@@ -1,4 +1,4 @@
-"""Scenario files: tests of a model, written in YAML."""
+"""This module reads scenario files, which hold the tests of a model in YAML."""
 
 import os
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Any
 
 from bamstudio.errors import InputError
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, read_yaml
-from bamstudio.scenarios.steps import ScenarioStep, read_fields, read_length, read_step, read_time
+from bamstudio.scenarios.steps import ScenarioStep, read_duration, read_fields, read_step, read_time
 
 FORMAT_VERSION = "1"
 _SETTINGS = ("start", "reorder_delay", "parameters")
@@ -16,19 +16,23 @@ _SETTINGS = ("start", "reorder_delay", "parameters")
 
 @dataclass(frozen=True)
 class ScenarioTest:
+    """A scenario test is a named list of steps, with the settings under which they run."""
+
     name: str
     line: int
     steps: list[ScenarioStep]
-    mistake: InputError | None = None
-    """A step that cannot be read fails its own test, and the others still run."""
+    error: InputError | None = None
+    """This is the error of a step that cannot be read. It fails its own test, and the other tests still run."""
     start: datetime | None = None
     reorder_delay: timedelta | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
-    """The file's, and over them the test's own."""
+    """These are the file's parameters, overridden by the test's own."""
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scenario is a file of tests, with the path of the model that they are for."""
+
     file: Path
     model: Path
     cases: list[ScenarioTest]
@@ -38,14 +42,14 @@ def read_scenario(path: Path, text: str | None = None) -> Scenario:
     root = (read_yaml(path) if text is None else parse_yaml(text, path)).of_version(FORMAT_VERSION)
     entries = root.mapping(("version", "model", *_SETTINGS, "setup", "tests"), required=("model", "tests"))
     setup = list(map(read_step, entries["setup"].items())) if "setup" in entries else []
-    cases = [_case(entry, entries, setup) for entry in entries["tests"].items()]
-    if not cases:
+    tests = [_read_test(entry, entries, setup) for entry in entries["tests"].items()]
+    if not tests:
         raise entries["tests"].error("This scenario has no tests.")
-    return Scenario(path, path.parent / entries["model"].text(), cases)
+    return Scenario(path, path.parent / entries["model"].text(), tests)
 
 
 def is_of_another_model(text: str, file: Path, model: Path) -> bool:
-    """A file that cannot be read could be of any."""
+    """Tell whether a scenario's text names another model. An unreadable file could be of any, so it gives False."""
     try:
         named = parse_yaml(text, file).mapping(required=("model",))["model"].text()
     except InputError:
@@ -53,15 +57,15 @@ def is_of_another_model(text: str, file: Path, model: Path) -> bool:
     return Path(os.path.normpath(file.parent / named)) not in (model, model.parent)
 
 
-def _case(entry: YamlNode, of_file: dict[str, YamlNode], setup: list[ScenarioStep]) -> ScenarioTest:
+def _read_test(entry: YamlNode, of_file: dict[str, YamlNode], setup: list[ScenarioStep]) -> ScenarioTest:
     entries = entry.mapping(("name", *_SETTINGS, "steps"), required=("name", "steps"))
     name, settings = entries["name"].text(), of_file | entries
     start = read_time(settings.get("start"))
-    delay = read_length(settings["reorder_delay"]) if "reorder_delay" in settings else None
+    delay = read_duration(settings["reorder_delay"]) if "reorder_delay" in settings else None
     parameters = read_fields(of_file.get("parameters")) | read_fields(entries.get("parameters"))
     try:
         return ScenarioTest(
             name, entry.line, [*setup, *map(read_step, entries["steps"].items())], None, start, delay, parameters
         )
-    except InputError as mistake:
-        return ScenarioTest(name, entry.line, [], mistake)
+    except InputError as error:
+        return ScenarioTest(name, entry.line, [], error)

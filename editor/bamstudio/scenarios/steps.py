@@ -1,4 +1,4 @@
-"""The steps of a test in a scenario file, and how each is read."""
+"""This module defines the steps of a test in a scenario file, and reads them from YAML."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from bamstudio.replay.inputs import Advance, End, Feed, Input, Send
 
 @dataclass(frozen=True)
 class Expect:
+    """This step expects an instance to have a state and some values. `within` is the tolerance."""
+
     context: str
     key: list[str]
     state: str | None
@@ -25,12 +27,16 @@ class Expect:
 
 @dataclass(frozen=True)
 class ExpectKpis:
+    """This step expects KPIs to have some values. `within` is the tolerance."""
+
     values: dict[str, Any]
     within: str | None = None
 
 
 @dataclass(frozen=True)
 class ExpectedEvent:
+    """This describes one outbound event of an `ExpectEvents` step. Only the time and the fields given are compared."""
+
     type: str
     time: datetime | None
     data: dict[str, Any]
@@ -38,23 +44,29 @@ class ExpectedEvent:
 
 @dataclass(frozen=True)
 class ExpectEvents:
+    """This step expects exactly these outbound events, in order, since the last such step."""
+
     events: list[ExpectedEvent]
     within: str | None = None
 
 
 @dataclass(frozen=True)
 class ExpectFailures:
+    """This step expects exactly these failures, in order, since the last such step."""
+
     reasons: list[str]
-    """A part of each one's reason."""
+    """This holds, for each failure, a text that its reason must contain."""
 
 
 @dataclass(frozen=True)
 class Receive:
+    """This step hands a message, as text or as a file, to an inbound binding."""
+
     binding: str
     message: str | Path
     is_discarded: bool = False
     problem: str = ""
-    """A part of the one that is expected."""
+    """If the message is expected to have a problem, this is a text that the problem must contain."""
 
 
 Expectation = Expect | ExpectKpis | ExpectEvents | ExpectFailures
@@ -83,7 +95,7 @@ def _send(entry: YamlNode) -> Send:
 
 
 def _advance(entry: YamlNode) -> Advance:
-    return Advance(read_length(entry.mapping(("advance",))["advance"]))
+    return Advance(read_duration(entry.mapping(("advance",))["advance"]))
 
 
 def _feed(entry: YamlNode) -> Feed:
@@ -105,7 +117,7 @@ def _receive(entry: YamlNode) -> Receive:
 
 
 def _expect_failures(entry: YamlNode) -> ExpectFailures:
-    return ExpectFailures([each.text() for each in entry.mapping(("expect_failures",))["expect_failures"].items()])
+    return ExpectFailures([reason.text() for reason in entry.mapping(("expect_failures",))["expect_failures"].items()])
 
 
 def _expect(entry: YamlNode) -> Expect:
@@ -160,11 +172,11 @@ _STEPS: dict[str, Callable[[YamlNode], Action]] = {
 }
 
 
-def read_length(entry: YamlNode) -> timedelta:
-    length: timedelta = entry.typed(Type.DURATION)
-    if length < temporal.ZERO:
+def read_duration(entry: YamlNode) -> timedelta:
+    duration: timedelta = entry.typed(Type.DURATION)
+    if duration < temporal.ZERO:
         raise entry.error("The clock cannot go back.")
-    return length
+    return duration
 
 
 def _within(entries: dict[str, YamlNode]) -> str | None:

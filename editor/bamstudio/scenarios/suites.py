@@ -1,4 +1,4 @@
-"""Runs all the scenario files of one model."""
+"""This module runs all the scenario files of one model."""
 
 import multiprocessing
 from collections.abc import Mapping
@@ -12,10 +12,11 @@ from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.runner import ScenarioResult, run_scenario
 from bamstudio.scenarios.scenario_file import read_scenario
 
-_SECONDS_BETWEEN_LOOKS = 0.02
+_POLL_SECONDS = 0.02
 
 
 def run_suite(project: Project, scenarios: Mapping[Path, str]) -> tuple[list[ScenarioResult], Coverage]:
+    """Run scenarios, given as the text of each file, and return their results and their coverage."""
     results, coverage = [], Coverage(project.analysis)
     for file, text in scenarios.items():
         try:
@@ -28,15 +29,17 @@ def run_suite(project: Project, scenarios: Mapping[Path, str]) -> tuple[list[Sce
 def run_trusted_suite(
     project: Project, sources: Mapping[Path, str], scenarios: Mapping[Path, str]
 ) -> tuple[list[ScenarioResult], Coverage]:
-    """In a process of its own, since Python code that is being typed may loop for ever or crash."""
+    """Run the suite in a process of its own, since Python code that is being typed may loop for ever or crash."""
     context = multiprocessing.get_context("spawn")
     own_end, other_end = context.Pipe(duplex=False)
-    process = context.Process(target=_report, args=(other_end, project.model.path, sources, scenarios), daemon=True)
+    process = context.Process(
+        target=_run_and_send, args=(other_end, project.model.path, sources, scenarios), daemon=True
+    )
     process.start()
     other_end.close()
     coverage = Coverage(project.analysis)
     try:
-        while not own_end.poll(_SECONDS_BETWEEN_LOOKS):
+        while not own_end.poll(_POLL_SECONDS):
             checkpoint()
         results, coverage.seen = own_end.recv()
     except EOFError:
@@ -49,6 +52,8 @@ def run_trusted_suite(
     return results, coverage
 
 
-def _report(connection: Connection, path: Path, sources: Mapping[Path, str], scenarios: Mapping[Path, str]) -> None:
+def _run_and_send(
+    connection: Connection, path: Path, sources: Mapping[Path, str], scenarios: Mapping[Path, str]
+) -> None:
     results, coverage = run_suite(project_of_texts(path, sources, {}, trusts_code=True), scenarios)
     connection.send((results, coverage.seen))

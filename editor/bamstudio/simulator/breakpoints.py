@@ -1,4 +1,4 @@
-"""Tells whether a moment has met a breakpoint."""
+"""This module decides when the simulator stops at a breakpoint."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,31 +17,33 @@ _OWN_EFFECTS = {kinds.INBOUND: "was delivered", **dict.fromkeys(kinds.AGENTS, "r
 
 
 class BreakpointChecker:
+    """This class checks the trace of each new moment against the user's breakpoints."""
+
     def __init__(self, project: Project, timeline: Timeline, breakpoints: Iterable[Breakpoint]) -> None:
         self._timeline = timeline
-        self._paths = {each.path for each in breakpoints if not each.condition}
+        self._paths = {breakpoint_.path for breakpoint_ in breakpoints if not breakpoint_.condition}
         self._conditions: list[tuple[str, Inspection]] = []
         contexts = {context.path: context for context in project.model.of_kind(kinds.CONTEXT)}
-        for each in breakpoints:
-            if each.condition and each.path in contexts:
+        for breakpoint_ in breakpoints:
+            if breakpoint_.condition and breakpoint_.path in contexts:
                 with suppress(ExpressionError):  # The window has checked it; an edit may have broken it since.
-                    inspection = Inspection(timeline.engine, contexts[each.path], each.condition)
-                    self._conditions.append((each.condition, inspection))
+                    inspection = Inspection(timeline.engine, contexts[breakpoint_.path], breakpoint_.condition)
+                    self._conditions.append((breakpoint_.condition, inspection))
 
     def reason(self, steps: list[TraceStep]) -> str:
-        """Why to stop after the latest moment, which had these steps. Blank when there is no reason."""
+        """Return the reason to stop after the latest moment, which had these steps, or "" if there is none."""
         timeline = self._timeline
         if "" in self._paths and timeline.failures and timeline.failures[-1][0] == timeline.position - 1:
             return "something failed"
         for step in steps:
-            sort, element, *_ = step.site
+            kind, element, *_ = step.site
             if (
-                sort in _EFFECTS
+                kind in _EFFECTS
                 and not step.is_undone
                 and element.path in self._paths
-                and (step.new or sort is StepKind.WRITE)
+                and (step.new or kind is StepKind.WRITE)
             ):
-                return f"{element.owner.name} {_OWN_EFFECTS.get(element.kind, _EFFECTS[sort])}"
+                return f"{element.owner.name} {_OWN_EFFECTS.get(element.kind, _EFFECTS[kind])}"
         for instance in dict.fromkeys(step.instance for step in steps if step.instance and not step.is_undone):
             for text, condition in self._conditions:
                 if instance.context.element is condition.context and self._turned_true(condition, instance):

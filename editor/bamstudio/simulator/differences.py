@@ -1,4 +1,4 @@
-"""What comes out differently when the same events meet a changed model."""
+"""This module finds what comes out differently when the same events meet a changed model."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from bamstudio.simulator.snapshot import MOST_ROWS, Difference
 
 
 def differences(before: Run, after: Run) -> list[Difference]:
+    """Return the first differences between two runs: in their alerts and failures, KPIs and instances."""
     return list(islice(_all(before, after), MOST_ROWS))
 
 
@@ -19,7 +20,7 @@ def _all(before: Run, after: Run) -> Iterator[Difference]:
     old, new = _outputs(before), _outputs(after)
     lost = (Difference(what, detail, None) for what, detail in (old - new).elements())
     gained = (Difference(what, None, detail) for what, detail in (new - old).elements())
-    yield from sorted([*lost, *gained], key=lambda each: each.what.rpartition(" at ")[2])
+    yield from sorted([*lost, *gained], key=lambda difference: difference.what.rpartition(" at ")[2])
     old_kpis, new_kpis = (run.engine.kpis.read_all(run.clock) for run in (before, after))
     for id_, value in new_kpis.items():
         if old_kpis.get(id_) != value:
@@ -38,15 +39,15 @@ def _all(before: Run, after: Run) -> Iterator[Difference]:
 
 def _outputs(run: Run) -> Counter[tuple[str, str]]:
     alerts = (
-        (f"{each.type} at {readable(each.time)}", readable_fields(each.data) or "emitted")
-        for _, each in run.timeline.alerts
+        (f"{alert.type} at {readable(alert.time)}", readable_fields(alert.data) or "emitted")
+        for _, alert in run.timeline.alerts
     )
-    failures = ((f"Failure at {readable(each.time)}", each.reason) for _, each in run.timeline.failures)
+    failures = ((f"Failure at {readable(failure.time)}", failure.reason) for _, failure in run.timeline.failures)
     return Counter([*alerts, *failures])
 
 
 def _instances(run: Run) -> dict[str, dict[str, Any]]:
     return {
-        f"{each.context.id} {each.label}": {"state": each.state, **each.read_all(run.clock)}
-        for each in run.engine.population.instances
+        f"{instance.context.id} {instance.label}": {"state": instance.state, **instance.read_all(run.clock)}
+        for instance in run.engine.population.instances
     }

@@ -1,4 +1,4 @@
-"""Answers "why?" about a value, a step, an alert or a trigger, and evaluates the scratch pad."""
+"""This module answers "why?" about a value, a step, an alert or a trigger, and evaluates the scratch pad."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,6 +25,8 @@ _MOMENTS_SEARCHED_FOR_A_TEST = 4
 
 
 class Explainer:
+    """An explainer answers a question about a run with lines of text, for which it traces past moments again."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self._timeline = run.timeline
@@ -67,16 +69,16 @@ class Explainer:
         yield TraceLine(summary(member, self._run.project.causes), "", member.address)
 
     def _last_write(self, moment: int, instance: Instance, member: Element, before: int | None = None) -> int | None:
-        def is_it(step: TraceStep) -> bool:
+        def writes_member(step: TraceStep) -> bool:
             holder = (
                 step.holder_of(member)
-                if step.site.sort is StepKind.WRITE and step.site.element.owner is member
+                if step.site.kind is StepKind.WRITE and step.site.element.owner is member
                 else None
             )
             return holder is not None and holder.number == instance.number and not (step.is_undone and before is None)
 
         steps = self._timeline.trace(moment)[:before]
-        return next((at for at in reversed(range(len(steps))) if is_it(steps[at])), None)
+        return next((at for at in reversed(range(len(steps))) if writes_member(steps[at])), None)
 
     def _alert(self, number: int) -> Iterator[TraceLine]:
         alerts = self._timeline.alerts
@@ -85,13 +87,13 @@ class Explainer:
             first -= 1
         steps = enumerate(self._timeline.trace(moment))
         emissions = (
-            at for at, step in steps if step.site.sort is StepKind.EMISSION and step.new and not step.is_undone
+            at for at, step in steps if step.site.kind is StepKind.EMISSION and step.new and not step.is_undone
         )
         for at in islice(emissions, number - first, number - first + 1):
             yield from self._step(moment, at)
 
     def _step(self, moment: int, position: int) -> Iterator[TraceLine]:
-        """The step with its operands, then what led to it, and so on back to the event."""
+        """Yield the lines of a step with its operands, then of what led to it, and so on back to the event."""
         steps = self._timeline.trace(moment)
         step = steps[position] if position < len(steps) else None
         while step:
@@ -106,7 +108,7 @@ class Explainer:
                 yield TraceLine(
                     f"{read_name(read)} = {shown(value)}", "", source_of(read).address, 1, question=question
                 )
-            if step.site.sort is StepKind.TEST and step.cause is None and step.instance:
+            if step.site.kind is StepKind.TEST and step.cause is None and step.instance:
                 for deadline in self._run.engine.deadlines.of(element):
                     yield TraceLine(f"It is tested {schedule_text(deadline.element)}", "", deadline.element.address, 1)
                     yield from _questions_about(step.instance, deadline, moment)

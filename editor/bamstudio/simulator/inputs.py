@@ -1,4 +1,4 @@
-"""What a user can do to a running model."""
+"""This module defines the simulator's options, its breakpoints, and the inputs that only the simulator takes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,15 +13,20 @@ from bamstudio.scenarios.scenario_file import ScenarioTest
 
 @dataclass(frozen=True)
 class RunOptions:
+    """These options say how a simulated run starts: its clock, its reorder delay and its parameters."""
+
     start: datetime
-    """Of the clock, unless a file comes first: then it starts at the file's first event."""
+    """This is the time at which the clock starts, unless a file comes first and starts it at its first event."""
     reorder_delay: timedelta | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Breakpoint:
-    """On what an element does; on a condition that turns true in a context; or, with neither, on a failure."""
+    """A breakpoint stops the simulator when the element at `path` does something.
+
+    With a condition, it stops when that turns true in the context at `path`. With neither, it stops at a failure.
+    """
 
     path: str = ""
     condition: str = ""
@@ -29,14 +34,18 @@ class Breakpoint:
 
 @dataclass(frozen=True)
 class Generate:
+    """This input queues random events by a traffic plan."""
+
     traffic: Traffic
 
 
 @dataclass
 class MoveTo:
+    """This input moves the clock up to a time, and delivers the waiting events on the way."""
+
     time: datetime
     stops_with_feed: bool = False
-    """Go no further than the last event that is waiting."""
+    """If this is set, the clock goes no further than the last event that is waiting."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +55,17 @@ class AdvanceWithinFeed(Advance):
 
 @dataclass(frozen=True)
 class MoveToNext:
-    """Take one waiting event, or run the next timers if they come first."""
+    """This input takes one waiting event, or runs the next timers if they come first."""
 
     only_timers: bool = False
 
 
 @dataclass(frozen=True)
 class Seek:
-    """Show the state after this many moments. Any other input goes on from there, and the later events wait again."""
+    """This input shows the state after so many moments.
+
+    Any other input goes on from there, and later events wait again.
+    """
 
     position: int
 

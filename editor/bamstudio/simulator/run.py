@@ -1,4 +1,4 @@
-"""One run of one state of a model: it turns a user's inputs into moments."""
+"""This module turns a user's inputs into the moments of a timeline."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -34,39 +34,45 @@ _MOMENTS_AT_A_TIME = 50
 
 
 class Run:
-    def __init__(self, project: Project, setup: RunOptions) -> None:
+    """A run simulates one version of a model, with its engine, its timeline and the events that still wait."""
+
+    def __init__(self, project: Project, options: RunOptions) -> None:
         self.project = project
-        self.setup = setup
-        self.engine = Engine(project, EngineOptions(setup.reorder_delay))
-        self.board = FigureBuilder(self.engine)
-        self._driver = ClockDriver(self.engine, self.board.history)
+        self.options = options
+        self.engine = Engine(project, EngineOptions(options.reorder_delay))
+        self.figure_builder = FigureBuilder(self.engine)
+        self._driver = ClockDriver(self.engine, self.figure_builder.history)
         self.timeline = Timeline(self._driver)
         self.arrivals = Arrivals()
         self.stopped_for = ""
-        """The reason of the breakpoint that the last input ran into."""
-        self._breaker: BreakpointChecker | None = None
+        """This is the reason of the breakpoint that the last input ran into, or "" if it met none."""
+        self._breakpoint_checker: BreakpointChecker | None = None
 
     @property
     def clock(self) -> datetime:
-        return self.engine.clock or self.setup.start
+        return self.engine.clock or self.options.start
 
     @property
     def has_next(self) -> bool:
+        """Tell whether there is a later moment, a waiting event or a timer to step to."""
         return bool(self.timeline.is_rewound or self.arrivals.upcoming or self.engine.next_due)
 
     def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
-        self._breaker = BreakpointChecker(self.project, self.timeline, breakpoints) if breakpoints else None
+        self._breakpoint_checker = BreakpointChecker(self.project, self.timeline, breakpoints) if breakpoints else None
         self.engine.set_tracing(bool(breakpoints))
 
     def take(self, given: SimulatorInput) -> Iterator[None]:
-        """Yields between small pieces of work, so that a long input can be watched, and dropped halfway."""
+        """Carry out an input.
+
+        This yields between small pieces of work, so that it can be watched or dropped halfway.
+        """
         self.stopped_for = ""
         if isinstance(given, Seek):
             self.timeline.seek(given.position)
             return
         if self.timeline.is_rewound:
             self.arrivals.put_back(_arrivals_of(self.timeline.cut()))
-            self.board.history.cut(self.clock)
+            self.figure_builder.history.cut(self.clock)
         if isinstance(given, Feed):
             yield from self._feed(given)
             return
@@ -83,13 +89,13 @@ class Run:
             case MoveTo():
                 yield from self._move(given.time, given.stops_with_feed)
             case Advance():
-                until = self.clock + min(given.length, END_OF_TIME - self.clock)
+                until = self.clock + min(given.duration, END_OF_TIME - self.clock)
                 yield from self._move(until, stops_with_feed=isinstance(given, AdvanceWithinFeed))
             case MoveToNext():
                 yield from self._move(self.engine.next_due or self.clock) if given.only_timers else self._next()
 
     def repeat(self, earlier: "Run") -> Iterator[None]:
-        """Go through all that another run has, and take over what waits for it. That run must not be rewound."""
+        """Repeat all that another run has been through, and take over its waiting events. It must not be rewound."""
         self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
         if earlier.engine.clock is None:
             return
@@ -101,11 +107,11 @@ class Run:
             with suppress(InputError):  # The instance to end may not exist in this model.
                 self.timeline.act(action)
             if count % _MOMENTS_AT_A_TIME == 0:
-                self.timeline.keep_up()
+                self.timeline.checkpoint_if_due()
                 yield
         while (due := self.engine.next_due) and due <= earlier.clock:
             self.timeline.advance(due)
-            self.timeline.keep_up()
+            self.timeline.checkpoint_if_due()
             yield
         self._driver.advance_idle(earlier.clock)
 
@@ -118,16 +124,16 @@ class Run:
             _arrivals_of(timeline.moments[:position]),
             [alert for moment, alert in timeline.alerts if moment < position],
             [failure for moment, failure in timeline.failures if moment < position],
-            self.setup.reorder_delay,
-            self.setup.parameters,
+            self.options.reorder_delay,
+            self.options.parameters,
         )
 
     def _feed(self, feed: Feed) -> Iterator[None]:
         arrivals: list[Arrival] = []
         yield from read_arrivals(feed, self.project, self.engine, arrivals)
-        if self.setup.reorder_delay is None:
+        if self.options.reorder_delay is None:
             arrivals.sort(key=itemgetter(0))
-        first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.setup.start)
+        first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.options.start)
         self.engine.advance(self.engine.clock or first)
         self.arrivals.add(_emptying(arrivals), len(arrivals))
 
@@ -138,11 +144,11 @@ class Run:
                 self._driver.advance_idle(until if until < END_OF_TIME else self.clock)
                 return
             if (count := count + 1) % _MOMENTS_AT_A_TIME == 0:
-                self.timeline.keep_up()
+                self.timeline.checkpoint_if_due()
                 yield
 
     def _next(self) -> Iterator[None]:
-        """Timers that change nothing are passed over, up to a point."""
+        """Step to the next moment. Timers that change nothing are passed over, up to a limit."""
         position = self.timeline.position
         for _ in range(limits.QUIET_TIMERS_PASSED):
             if self.timeline.position > position or not self._take_next(END_OF_TIME):
@@ -152,7 +158,7 @@ class Run:
     def _take_next(self, until: datetime) -> bool:
         upcoming, due = self.arrivals.upcoming, self.engine.next_due
         if due and due <= until and (upcoming is None or due <= upcoming[0]):
-            self._after(self.timeline.advance(due))
+            self._check_stop(self.timeline.advance(due))
         elif upcoming and upcoming[0] <= until:
             self._driver.advance_idle(upcoming[0])
             self._act(self.arrivals.take())
@@ -162,12 +168,12 @@ class Run:
 
     def _act(self, action: Event | End) -> None:
         self.timeline.act(action)
-        self._after(True)
+        self._check_stop(True)
 
-    def _after(self, is_moment: bool) -> None:
-        if self._breaker:
+    def _check_stop(self, is_moment: bool) -> None:
+        if self._breakpoint_checker:
             steps = self.engine.tracer.take()
-            self.stopped_for = self._breaker.reason(steps) if is_moment else ""
+            self.stopped_for = self._breakpoint_checker.reason(steps) if is_moment else ""
         if self.timeline.position >= limits.SIMULATION_MOMENTS:
             raise InputError(f"The simulation has reached its limit of {limits.SIMULATION_MOMENTS:,} events. Reset it.")
 

@@ -1,4 +1,4 @@
-"""A user's inputs, and the run that they lead to on the present state of the model."""
+"""This module queues the window's requests, and carries them out on a run of the present version of the model."""
 
 import time
 from collections import deque
@@ -24,7 +24,10 @@ _Sources = tuple[Path, Mapping[Path, str], RunOptions]
 
 
 class Simulation:
-    """Its methods only queue work, which `work` then does in order."""
+    """A simulation owns the current run, and repeats it whenever the model changes.
+
+    Loading, inputs and saving are only queued, and `work` then does them in order.
+    """
 
     def __init__(self) -> None:
         self._run: Run | None = None
@@ -34,23 +37,26 @@ class Simulation:
         self._job: _Job | None = None
         self._work: Iterator[None] | None = None
         self._differences: list[Difference] | None = None
-        self._complaint = self._notice = self._stopped_for = ""
+        self._error = self._notice = self._stopped_for = ""
 
     @property
     def is_busy(self) -> bool:
         return bool(self._work or self._waiting)
 
-    def load(self, path: Path, texts: Mapping[Path, str], setup: RunOptions) -> None:
-        """Take a model that has no errors through all that has happened. `texts` are its study's sources."""
+    def load(self, path: Path, texts: Mapping[Path, str], options: RunOptions) -> None:
+        """Queue a run of an error-free model through all that has happened.
+
+        `texts` are its `ProjectSnapshot.sources`.
+        """
         self.stop()
-        self._sources = path, texts, setup
+        self._sources = path, texts, options
         self._waiting.append(partial(self._loading, self._sources))
 
-    def reset(self, setup: RunOptions) -> None:
+    def reset(self, options: RunOptions) -> None:
         self._waiting.clear()
         self._run = self._work = self._job = self._differences = None
         if self._sources:
-            self.load(*self._sources[:2], setup)
+            self.load(*self._sources[:2], options)
 
     def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
         self._breakpoints = breakpoints
@@ -59,14 +65,14 @@ class Simulation:
 
     def add(self, given: SimulatorInput) -> None:
         if isinstance(given, Seek) and self._waiting and isinstance(self._waiting[-1], Seek):
-            self._waiting.pop()  # A drag on the timeline asks faster than anyone can look.
+            self._waiting.pop()  # A drag on the timeline sends many seeks, and only the last one matters.
         self._waiting.append(given)
 
     def save_test(self, options: RecordingOptions) -> None:
         self._waiting.append(partial(self._saving, options))
 
-    def save_report(self, path: Path, view: SnapshotRequest) -> None:
-        self._waiting.append(partial(self._reporting, path, view))
+    def save_report(self, path: Path, request: SnapshotRequest) -> None:
+        self._waiting.append(partial(self._reporting, path, request))
 
     def stop(self) -> None:
         """Cut short the last input, if it is a move of the clock."""
@@ -77,6 +83,7 @@ class Simulation:
             self._work = self._job = None
 
     def work(self, seconds: float) -> None:
+        """Do queued work for about this many seconds, or until there is none left."""
         deadline = time.monotonic() + seconds
         while self.is_busy and time.monotonic() < deadline:
             try:
@@ -85,14 +92,15 @@ class Simulation:
             except StopIteration:
                 self._finish()
             except InputError as error:
-                self._complaint = str(error)
+                self._error = str(error)
                 self._finish()
 
-    def snapshot(self, view: SnapshotRequest) -> RunSnapshot:
-        snapshot = snapshot_of(self._run, view, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
+    def snapshot(self, request: SnapshotRequest) -> RunSnapshot:
+        """Return the requested view of the run, with any error, notice or stop that is new since the last one."""
+        snapshot = snapshot_of(self._run, request, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
         snapshot.differences = self._differences
-        snapshot.complaint, snapshot.notice, snapshot.stopped_for = self._complaint, self._notice, self._stopped_for
-        self._complaint = self._notice = self._stopped_for = ""
+        snapshot.complaint, snapshot.notice, snapshot.stopped_for = self._error, self._notice, self._stopped_for
+        self._error = self._notice = self._stopped_for = ""
         return snapshot
 
     def _begin(self, job: _Job) -> Iterator[None]:
@@ -102,22 +110,22 @@ class Simulation:
     def _finish(self) -> None:
         self._work = self._job = None
         if self._run:
-            self._run.timeline.keep_up()
+            self._run.timeline.checkpoint_if_due()
             if self._run.stopped_for:
                 self._stopped_for, self._run.stopped_for = self._run.stopped_for, ""
                 self._waiting = deque(job for job in self._waiting if not isinstance(job, MoveTo | Advance))
 
     def _loading(self, sources: _Sources) -> Iterator[None]:
         if sources is not self._sources:
-            return  # A later edit has overtaken it.
+            return  # A later edit has replaced these sources.
         garbage_collection.free_dropped_engines()
-        path, texts, setup = sources
+        path, texts, options = sources
         # The window sends a model with Python code only once the user has trusted it.
-        run = Run(require_valid(project_of_texts(path, texts, setup.parameters, trusts_code=True)), setup)
+        run = Run(require_valid(project_of_texts(path, texts, options.parameters, trusts_code=True)), options)
         if (earlier := self._run) and earlier.engine.clock:
             timeline = earlier.timeline
             later = (
-                sum(bool(each.action) for each in timeline.moments[timeline.position :])
+                sum(bool(moment.action) for moment in timeline.moments[timeline.position :])
                 if timeline.is_rewound
                 else None
             )
@@ -125,7 +133,7 @@ class Simulation:
             yield from run.repeat(earlier)
             self._differences = differences(earlier, run)
             if later is not None:
-                actions = [number + 1 for number, each in enumerate(run.timeline.moments) if each.action]
+                actions = [number + 1 for number, moment in enumerate(run.timeline.moments) if moment.action]
                 run.timeline.seek(([0, *actions])[max(0, len(actions) - later)])
         run.break_on(self._breakpoints)
         self._run = run
@@ -136,8 +144,8 @@ class Simulation:
             self._notice = f"The test is saved in {options.file.name}."
         yield
 
-    def _reporting(self, path: Path, view: SnapshotRequest) -> Iterator[None]:
+    def _reporting(self, path: Path, request: SnapshotRequest) -> Iterator[None]:
         if self._run:
-            write_report(path, self._run.engine, view.gadgets, figures_of(self._run, view), view.period)
+            write_report(path, self._run.engine, request.gadgets, figures_of(self._run, request), request.period)
             self._notice = f"The report is saved in {path.name}."
         yield

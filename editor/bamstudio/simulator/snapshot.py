@@ -1,4 +1,4 @@
-"""What the window asks to see of a run, and what it gets. A snapshot is small however large the run is."""
+"""This module defines what the window asks to see of a run, and the snapshot that it gets in return."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -18,27 +18,37 @@ MOST_LINES = 8
 
 
 class WhyValue(NamedTuple):
+    """This question asks what last changed a value of an instance."""
+
     instance: int
     member: str
     before: tuple[int, int] | None = None
-    """A moment and a step in it. With None, the value on show is meant."""
+    """This is the moment, and the step in it, before which to look. With None, the value on show is meant."""
 
 
 class WhyStep(NamedTuple):
+    """This question asks what led to one step of a moment."""
+
     moment: int
     step: int
 
 
 class WhyAlert(NamedTuple):
+    """This question asks what led to an alert."""
+
     number: int
 
 
 class WhyNotFired(NamedTuple):
+    """This question asks why a trigger has not fired for an instance."""
+
     instance: int
     trigger: str
 
 
 class Scratch(NamedTuple):
+    """This question asks for the value of the scratch pad's expression on an instance."""
+
     instance: int
     expression: str
 
@@ -48,65 +58,71 @@ Question = WhyValue | WhyStep | WhyAlert | WhyNotFired | Scratch
 
 @dataclass(frozen=True)
 class SnapshotRequest:
+    """A snapshot request says which instances, moment, question and gadgets the window is showing."""
+
     context: str = ""
     search: str = ""
     charted: str = ""
-    """The id of a value of that context."""
+    """This is the id of the context's value that is to be charted."""
     chosen: tuple[int, ...] = ()
-    """The numbers of the instances to chart. With none, the first few are."""
+    """These are the numbers of the instances to chart. With none, the first few are charted."""
     moment: int | None = None
-    """The one whose steps are wanted."""
+    """This is the number of the moment whose steps are wanted."""
     question: Question | None = None
     probes: tuple[tuple[str, str], ...] = ()
-    """Expressions whose present values are wanted, each after the id of its context."""
+    """These pair the id of a context with an expression whose present value is wanted."""
     gadgets: tuple[Gadget, ...] = ()
     period: timedelta | None = None
 
 
 def probes_for(owner: Element, analysis: Analysis) -> tuple[tuple[str, str], ...]:
-    """The expressions on an element's form that have a value between events."""
+    """Return the expressions on an element's form that have a value between events, each after its context's id."""
     parts = (part for part in owner.walk() if part.owner is owner)
     return tuple(
-        (owner.context.id, part.get(each))
+        (owner.context.id, part.get(text_field))
         for part in parts
-        for each in part.texts
+        for text_field in part.texts
         if owner.context
         and part.kind is not kinds.AGGREGATION
-        and (term := analysis.term(part, each))
+        and (term := analysis.term(part, text_field))
         and values_read(term)
         if not any(isinstance(read, FieldRead) for read in term.walk())
     )
 
 
 class TraceLine(NamedTuple):
-    """One line of a trace or of an answer."""
+    """A trace line is one line of text in a moment's trace or in the answer to a question."""
 
     text: str
     detail: str = ""
     address: Address | None = None
     depth: int = 0
     moment: int | None = None
-    """Set when the line is about a whole moment."""
+    """This is the number of the moment, when the line is about a whole moment."""
     question: Question | None = None
-    """What to ask in order to go further back."""
+    """This is the question to ask in order to go further back."""
     write: tuple[int, str, Any] | None = None
-    """The instance and the value that the step changed, with the value from before."""
+    """This gives the instance's number, the id of the value that the step changed, and the value from before."""
 
 
 class InstanceRow(NamedTuple):
+    """An instance row holds an instance's key, state and values, for a table or the inspector."""
+
     number: int
     context: str
     key: list[Any]
     state: str
     values: dict[str, Any]
     changed: frozenset[str]
-    """By the latest moment."""
+    """These are the ids of the values that the latest moment changed."""
     children: "tuple[InstanceRow, ...]" = ()
 
 
 class EventRow(NamedTuple):
+    """An event row describes a moment, an alert or a held event, for a table."""
+
     number: int
-    """Among the moments, or among the alerts."""
+    """This is the row's position among the moments, the alerts or the held events."""
     time: datetime | None
     type: str
     data: dict[str, Any]
@@ -114,13 +130,15 @@ class EventRow(NamedTuple):
 
 
 class Difference(NamedTuple):
+    """A difference is one result that an edit of the model has changed, with its values before and after."""
+
     what: str
     before: Any
     after: Any
 
 
 class ChartLine(NamedTuple):
-    """One instance's value over time. Times are seconds since 1970, and a length is in seconds."""
+    """A chart line is one instance's value over time. Times are seconds since 1970, and durations are in seconds."""
 
     name: str
     times: list[float]
@@ -129,6 +147,8 @@ class ChartLine(NamedTuple):
 
 @dataclass
 class RunSnapshot:
+    """A run snapshot is all that the window shows of a run at one time. It is small however large the run is."""
+
     view: SnapshotRequest = field(default_factory=SnapshotRequest)
     clock: datetime | None = None
     is_busy: bool = False
@@ -137,35 +157,35 @@ class RunSnapshot:
     position: int = 0
     moment_count: int = 0
     waiting_count: int = 0
-    """Of the events that the clock has not reached yet."""
+    """This counts the events that the clock has not reached yet."""
     event_count: int = 0
     events: list[EventRow] = field(default_factory=list)
-    """The latest, newest first, as are `alerts` and `failures`."""
+    """These are the latest moments, newest first. `alerts` and `failures` are in the same order."""
     alert_count: int = 0
     alerts: list[EventRow] = field(default_factory=list)
     failure_count: int = 0
     failures: list[tuple[int, Failure]] = field(default_factory=list)
     held: list[EventRow] = field(default_factory=list)
     deadline_count: int | None = None
-    """None when the model has no deadlines, and while the run is busy."""
+    """This counts the pending deadlines. It is None when the model has no deadlines, and while the run is busy."""
     deadlines: list[Pending] = field(default_factory=list)
     instance_count: int = 0
     instances: list[InstanceRow] = field(default_factory=list)
     focus: InstanceRow | None = None
-    """The first of the chosen instances, or the one that the chosen moment reached, with its descendants."""
+    """This is the first chosen instance, or the one that the chosen moment reached, with its descendants."""
     keys: dict[str, list[Any]] = field(default_factory=dict)
-    """By a key's path, the values that the newest active instances have for it."""
+    """This maps a key's path to the values that the newest active instances have for it."""
     lines: list[ChartLine] = field(default_factory=list)
     steps: list[TraceLine] = field(default_factory=list)
     answer: list[TraceLine] = field(default_factory=list)
     probed: dict[str, str] = field(default_factory=dict)
-    """By expression, its value in words."""
+    """This maps each probed expression to its value in words."""
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
-    """One for each of the view's gadgets."""
+    """These are the figures of the requested gadgets, in the same order."""
     differences: list[Difference] | None = None
-    """From the run before the last edit."""
+    """These are the differences from the run before the last edit."""
     stopped_for: str = ""
     complaint: str = ""
-    """Why an input could not be taken."""
+    """This message says why an input could not be carried out."""
     notice: str = ""

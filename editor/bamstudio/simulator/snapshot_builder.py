@@ -1,4 +1,4 @@
-"""Makes snapshots of a run."""
+"""This module builds the snapshots that the window shows of a run."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -30,23 +30,25 @@ from bamstudio.simulator.trace_text import shown, trace_lines
 
 _ROWS_WHILE_BUSY = 40
 _POINTS_OF_A_LINE = 600
-_KEYS_OFFERED = 30
+_MAX_KEY_CHOICES = 30
 
 
-def snapshot_of(run: Run, view: SnapshotRequest, is_busy: bool) -> RunSnapshot:
-    """While the run is busy, only what fits the screen is worked out, and no question is answered."""
-    timeline, engine, most = run.timeline, run.engine, _ROWS_WHILE_BUSY if is_busy else MOST_ROWS
+def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapshot:
+    """Build a snapshot. While the run is busy, only what fits the screen is computed, and no question is answered."""
+    timeline, engine, max_rows = run.timeline, run.engine, _ROWS_WHILE_BUSY if is_busy else MOST_ROWS
     position = timeline.position
     alert_count, failure_count = (
-        bisect_left(each, position, key=itemgetter(0)) for each in (timeline.alerts, timeline.failures)
+        bisect_left(outputs, position, key=itemgetter(0)) for outputs in (timeline.alerts, timeline.failures)
     )
-    instances = next((each.instances for each in engine.population.contexts.values() if each.id == view.context), [])
-    listed = list(islice((each for each in instances if _has_text(each, view.search)), most))
-    chosen = [each for each in map(engine.population.numbered, view.chosen) if each]
-    has_moment = not is_busy and view.moment is not None and view.moment < len(timeline.moments)
-    foremost = (chosen or (_reached(run, view) if has_moment else []) or listed)[:1]
+    instances = next(
+        (context.instances for context in engine.population.contexts.values() if context.id == request.context), []
+    )
+    listed = list(islice((instance for instance in instances if _has_text(instance, request.search)), max_rows))
+    chosen = [instance for instance in map(engine.population.numbered, request.chosen) if instance]
+    has_moment = not is_busy and request.moment is not None and request.moment < len(timeline.moments)
+    focused = (chosen or (_reached(run, request) if has_moment else []) or listed)[:1]
     snapshot = RunSnapshot(
-        view=view,
+        view=request,
         clock=engine.clock,
         is_busy=is_busy,
         has_next=run.has_next,
@@ -55,58 +57,60 @@ def snapshot_of(run: Run, view: SnapshotRequest, is_busy: bool) -> RunSnapshot:
         moment_count=len(timeline.moments),
         waiting_count=run.arrivals.count,
         event_count=engine.fates.total(),
-        events=[_moment_row(timeline.moments[number], number) for number in range(position)[: -most - 1 : -1]],
+        events=[_moment_row(timeline.moments[number], number) for number in range(position)[: -max_rows - 1 : -1]],
         alert_count=alert_count,
-        alerts=[_event_row(timeline.alerts[number][1], number) for number in range(alert_count)[: -most - 1 : -1]],
+        alerts=[_event_row(timeline.alerts[number][1], number) for number in range(alert_count)[: -max_rows - 1 : -1]],
         failure_count=failure_count,
-        failures=timeline.failures[max(0, failure_count - most) : failure_count][::-1],
-        held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:most])],
+        failures=timeline.failures[max(0, failure_count - max_rows) : failure_count][::-1],
+        held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:max_rows])],
         instance_count=len(instances),
-        instances=[_instance_row(run, each, depth=0) for each in listed],
-        focus=next((_instance_row(run, each, depth=3) for each in foremost), None),
+        instances=[_instance_row(run, instance, depth=0) for instance in listed],
+        focus=next((_instance_row(run, instance, depth=3) for instance in focused), None),
         keys=dict(_keys(run)),
         lines=[
-            _line(run, each, member) for each in (chosen or listed)[:MOST_LINES] if (member := _charted(each, view))
+            _line(run, instance, member)
+            for instance in (chosen or listed)[:MOST_LINES]
+            if (member := _charted(instance, request))
         ],
     )
-    if view.gadgets:
-        snapshot.figures = figures_of(run, view)
+    if request.gadgets:
+        snapshot.figures = figures_of(run, request)
     if not is_busy:
         if engine.deadlines.all:
             snapshot.deadlines, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
         snapshot.kpis = engine.kpis.read_all(engine.now)
-        snapshot.steps = list(trace_lines(run.project, timeline, view.moment or 0)) if has_moment else []
-        snapshot.answer = Explainer(run).answer(view.question) if view.question else []
-        snapshot.probed = dict(_probed(run, view, foremost))
+        snapshot.steps = list(trace_lines(run.project, timeline, request.moment or 0)) if has_moment else []
+        snapshot.answer = Explainer(run).answer(request.question) if request.question else []
+        snapshot.probed = dict(_probed(run, request, focused))
     return snapshot
 
 
-def figures_of(run: Run, view: SnapshotRequest) -> list[Figure]:
+def figures_of(run: Run, request: SnapshotRequest) -> list[Figure]:
     alerts = run.timeline.alerts
     count = bisect_left(alerts, run.timeline.position, key=itemgetter(0))
     latest = [alert for _, alert in reversed(alerts[max(0, count - MOST_ROWS) : count])]
-    return run.board.figures(view.gadgets, latest, count, view.period)
+    return run.figure_builder.figures(request.gadgets, latest, count, request.period)
 
 
-def _reached(run: Run, view: SnapshotRequest) -> list[Instance]:
-    """The first instance that the chosen moment changed or, failing that, tested."""
-    steps = sorted(run.timeline.trace(view.moment or 0), key=lambda step: not step.new)
+def _reached(run: Run, request: SnapshotRequest) -> list[Instance]:
+    """Return, in a list, the first instance that the chosen moment changed or, failing that, tested."""
+    steps = sorted(run.timeline.trace(request.moment or 0), key=lambda step: not step.new)
     found = (
         run.engine.population.numbered(step.instance.number) for step in steps if step.instance and step.instance.key
     )
     instance = next(filter(None, found), None)
-    while instance and instance.parent and instance.context.id != view.context:
+    while instance and instance.parent and instance.context.id != request.context:
         instance = instance.parent
     return [instance] if instance else []
 
 
-def _probed(run: Run, view: SnapshotRequest, preferred: list[Instance]) -> Iterator[tuple[str, str]]:
+def _probed(run: Run, request: SnapshotRequest, preferred: list[Instance]) -> Iterator[tuple[str, str]]:
     population = run.engine.population
-    for context, expression in view.probes:
+    for context, expression in request.probes:
         fitting = (
-            each
-            for each in chain(preferred, population.implicit.values(), reversed(population.instances))
-            if each.context.id == context
+            candidate
+            for candidate in chain(preferred, population.implicit.values(), reversed(population.instances))
+            if candidate.context.id == context
         )
         if instance := next(fitting, None):
             with suppress(ExpressionError):
@@ -135,12 +139,12 @@ def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
     changed: frozenset[str] = frozenset()
     if before is not instance.values:
         changed = frozenset(
-            each.id
-            for each in context.members
-            if before[context.slots_of(each)] != instance.values[context.slots_of(each)]
+            member.id
+            for member in context.members
+            if before[context.slots_of(member)] != instance.values[context.slots_of(member)]
         )
     listed = instance.children[:_ROWS_WHILE_BUSY] if instance.children and depth else []
-    children = tuple(_instance_row(run, each, depth - 1) for each in listed)
+    children = tuple(_instance_row(run, child, depth - 1) for child in listed)
     return InstanceRow(
         instance.number, context.id, instance.key, instance.state, instance.read_all(run.clock), changed, children
     )
@@ -148,9 +152,9 @@ def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
 
 def _keys(run: Run) -> Iterator[tuple[str, list[Any]]]:
     for context in run.engine.population.contexts.values():
-        newest = list(islice(reversed(context.by_key.values()), _KEYS_OFFERED))
+        newest = list(islice(reversed(context.by_key.values()), _MAX_KEY_CHOICES))
         for key in context.element.keys:
-            yield key.path, list(dict.fromkeys(each.values[context.slots[key]] for each in newest))
+            yield key.path, list(dict.fromkeys(instance.values[context.slots[key]] for instance in newest))
 
 
 def _has_text(instance: Instance, search: str) -> bool:
@@ -158,8 +162,8 @@ def _has_text(instance: Instance, search: str) -> bool:
     return not search or any(search.casefold() in text.casefold() for text in (*texts, *map(readable, instance.key)))
 
 
-def _charted(instance: Instance, view: SnapshotRequest) -> Element | None:
-    member = instance.context.element.by_id.get(view.charted)
+def _charted(instance: Instance, request: SnapshotRequest) -> Element | None:
+    member = instance.context.element.by_id.get(request.charted)
     return member if member and member.is_quantity else None
 
 
@@ -168,7 +172,7 @@ def _line(run: Run, instance: Instance, member: Element) -> ChartLine:
     stopwatch, slot = instance.context.stopwatches.get(member), instance.context.slots[member]
     points = [(run.clock, instance.values)] if instance.is_active else []
     for moment, before in timeline.history.changes(instance, timeline.position, _POINTS_OF_A_LINE):
-        # Each point shows the value just before it too: a metric then steps, and a stopwatch climbs.
+        # Each change is drawn with the value just before it, so a metric shows as steps and a stopwatch as a ramp.
         states = timeline.history.after(instance, moment, timeline.position), before
         points += ((timeline.moments[moment].clock, values) for values in states if values)
     for time, values in reversed(points):

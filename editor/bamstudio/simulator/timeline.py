@@ -1,4 +1,4 @@
-"""An engine with all that it has been through, so that it can go back to any moment and say what happened in it."""
+"""This module records all that an engine has been through, so that it can be rewound and explained."""
 
 import time
 from bisect import bisect_left, bisect_right
@@ -22,19 +22,23 @@ from bamstudio.simulator.value_history import ValueHistory
 
 _SECONDS_BETWEEN_CHECKPOINTS = 0.04
 _WORK_PER_CHECKPOINT = 12
-"""With many instances a checkpoint is slow and large, so this many times as much work comes between two."""
+"""The work between two checkpoints takes at least this many times as long as one, since they can be slow and large."""
 _first = itemgetter(0)
 
 
 class Moment(msgspec.Struct, gc=False):
+    """A moment is a timeline's entry: an event, a manual end, or an instant at which timers changed something."""
+
     clock: datetime
     action: Event | End | None
-    """None for timers that changed something."""
+    """This is the event or the manual end, or None for timers."""
     fate: Fate | None = None
-    """None while an event is held, or waits for a retry."""
+    """This is what became of the event. It is None while the event is held or waits for a retry."""
 
 
 class Timeline:
+    """A timeline keeps a run's moments and some checkpoints, so that it can go back to any moment and trace it."""
+
     def __init__(self, driver: ClockDriver) -> None:
         self.engine = engine = driver.engine
         self._driver = driver
@@ -43,41 +47,47 @@ class Timeline:
         self.alerts: list[tuple[int, Event]] = []
         self.failures: list[tuple[int, Failure]] = []
         self.position = 0
-        """How many of the moments the engine's state includes."""
+        """This is the number of moments that the engine's state includes."""
         self._head: Checkpoint | None = None
-        """The latest state, while an earlier one is on show."""
+        """This checkpoint holds the latest state while an earlier one is on show."""
         self._checkpoints = [(0, engine.checkpoint())]
         self._next_checkpoint = time.process_time() + _SECONDS_BETWEEN_CHECKPOINTS
-        self._undecided: dict[int, Moment] = {}
-        self._has_news = False
+        self._awaiting_fate: dict[int, Moment] = {}
+        self._has_committed = False
         self._traces: dict[int, list[TraceStep]] = {}
-        engine.on_commit, engine.on_fate = self._record, self._decide
+        engine.on_commit, engine.on_fate = self._record, self._record_fate
 
     @property
     def is_rewound(self) -> bool:
         return self._head is not None
 
     def act(self, action: Event | End) -> None:
-        """At the clock. Raises `InputError` for an instance that cannot be ended."""
+        """Deliver an event or end an instance at the clock, as a new moment.
+
+        Raises `InputError` if it cannot be ended.
+        """
         assert self.engine.clock
-        moment = self._undecided[id(action)] = Moment(self.engine.clock, action)
+        moment = self._awaiting_fate[id(action)] = Moment(self.engine.clock, action)
         try:
             self._perform(action)
         finally:
             if isinstance(action, End):
-                del self._undecided[id(action)]
+                del self._awaiting_fate[id(action)]
         self._close(moment)
 
     def advance(self, instant: datetime) -> bool:
-        """To an instant with nothing due before it. Tells whether that made a moment."""
-        self._has_news = False
+        """Move the clock to an instant with nothing due before it, and tell whether that made a moment."""
+        self._has_committed = False
         self._driver.advance(instant)
-        if is_moment := bool(self._has_news or self.engine.failures):
+        if is_moment := bool(self._has_committed or self.engine.failures):
             self._close(Moment(instant, None))
         return is_moment
 
-    def keep_up(self) -> None:
-        """To be called now and then as moments are added."""
+    def checkpoint_if_due(self) -> None:
+        """Take a checkpoint if enough work has been done since the last.
+
+        Call this now and then as moments are added.
+        """
         start = time.process_time()
         if start > self._next_checkpoint and self._checkpoints[-1][0] < self.position and not self.is_rewound:
             self._checkpoints.append((self.position, self.engine.checkpoint()))
@@ -85,6 +95,7 @@ class Timeline:
             self._next_checkpoint = start + max(_SECONDS_BETWEEN_CHECKPOINTS, _WORK_PER_CHECKPOINT * cost)
 
     def seek(self, position: int) -> None:
+        """Put the engine into its state after this many moments. The later moments are kept."""
         position = max(0, min(position, len(self.moments)))
         if position < len(self.moments):
             self._head = self._head or self.engine.checkpoint()
@@ -95,7 +106,7 @@ class Timeline:
         self.position = position
 
     def cut(self) -> list[Moment]:
-        """Make the state on show the latest, and give the moments that came after it."""
+        """Make the state on show the latest, and return the moments that came after it."""
         later = self.moments[self.position :]
         del self.moments[self.position :]
         for outputs in (self.alerts, self.failures):
@@ -104,15 +115,15 @@ class Timeline:
         self.history.cut(self.position)
         self._head, self._traces = None, {}
         waiting = set(map(id, self.engine.waiting_events()))
-        self._undecided = {
-            id(each.action): each for each in (self.moments if waiting else ()) if id(each.action) in waiting
+        self._awaiting_fate = {
+            id(moment.action): moment for moment in (self.moments if waiting else ()) if id(moment.action) in waiting
         }
-        for moment in self._undecided.values():
+        for moment in self._awaiting_fate.values():
             moment.fate = None
         return later
 
     def trace(self, number: int) -> list[TraceStep]:
-        """The steps of a moment, which is gone through again to get them."""
+        """Return the steps of a moment, which is replayed with tracing to get them."""
         if number not in self._traces:
             present, moment = self.engine.checkpoint(), self.moments[number]
             self._go_to(number)
@@ -126,7 +137,7 @@ class Timeline:
 
     def _go_to(self, position: int) -> None:
         start, checkpoint = self._checkpoints[bisect_right(self._checkpoints, max(position - 1, 0), key=_first) - 1]
-        # A checkpoint may be of a later clock than its last moment, so the way always leads through that moment.
+        # A checkpoint's clock may be later than its last moment, so start early enough to replay the last moment.
         checkpoint.restore()
         with self._replaying():
             if self.engine.started:
@@ -142,7 +153,7 @@ class Timeline:
             with engine.traced(False):
                 yield
         finally:
-            engine.on_commit, engine.on_fate = self._record, self._decide
+            engine.on_commit, engine.on_fate = self._record, self._record_fate
             engine.outbound.clear()
             engine.failures.clear()
 
@@ -163,15 +174,15 @@ class Timeline:
         self.moments.append(moment)
         self.position += 1
         if engine.outbound or engine.failures:
-            self.alerts += ((number, each) for each in engine.outbound)
-            self.failures += ((number, each) for each in engine.failures)
+            self.alerts += ((number, alert) for alert in engine.outbound)
+            self.failures += ((number, failure) for failure in engine.failures)
             engine.outbound.clear()
             engine.failures.clear()
 
     def _record(self, journal: Journal) -> None:
-        self._has_news = True
+        self._has_committed = True
         self.history.record(journal, self.position)
 
-    def _decide(self, event: Event, fate: Fate) -> None:
-        if moment := self._undecided.pop(id(event), None):
+    def _record_fate(self, event: Event, fate: Fate) -> None:
+        if moment := self._awaiting_fate.pop(id(event), None):
             moment.fate = fate

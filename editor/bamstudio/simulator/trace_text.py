@@ -1,4 +1,4 @@
-"""Puts moments and steps into words."""
+"""This module puts moments and trace steps into words."""
 
 from collections.abc import Iterator
 
@@ -24,10 +24,12 @@ _MATCHES = {
 
 
 def shown(value: object) -> str:
+    """Return a value as a trace shows it, with text in quotes and None as "empty"."""
     return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(value)
 
 
 def read_name(read: Operand) -> str:
+    """Return the words that name an operand in a trace."""
     match read:
         case ValueRead():
             return read.element.name
@@ -42,6 +44,7 @@ def read_name(read: Operand) -> str:
 
 
 def operands_of(step: TraceStep) -> list[tuple[Operand, object]]:
+    """Return each operand that a step has read, with its value."""
     return [pair for pair in zip(step.site.reads, step.operands, strict=True) if pair[1] is not Unread.UNREAD]
 
 
@@ -58,6 +61,7 @@ def moment_line(moment: Moment, number: int) -> TraceLine:
 
 
 def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[TraceLine]:
+    """Yield the lines that describe a moment: what arrived, each step, and any failures."""
     moment, steps = timeline.moments[number], timeline.trace(number)
     yield moment_line(moment, number)
     if isinstance(moment.action, Event) and moment.fate is Fate.UNKNOWN_TYPE and not steps:
@@ -79,21 +83,21 @@ def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[T
 def step_line(step: TraceStep) -> TraceLine:
     element = step.site.element
     operands = ", ".join(f"{read_name(read)} = {shown(value)}" for read, value in operands_of(step))
-    text = _deed(step) if step.is_done else f"{element.owner.name} fails here"
+    text = _step_text(step) if step.is_done else f"{element.owner.name} fails here"
     depth, cause = 0, step.cause
     while cause:
-        depth, cause = depth + (cause.site.sort is StepKind.OCCURRENCE), cause.cause
-    holder = step.holder_of(element.owner) if step.site.sort is StepKind.WRITE and not step.is_undone else None
+        depth, cause = depth + (cause.site.kind is StepKind.OCCURRENCE), cause.cause
+    holder = step.holder_of(element.owner) if step.site.kind is StepKind.WRITE and not step.is_undone else None
     write = (holder.number, element.owner.id, step.old) if holder else None
     if step.is_undone and step.is_done:
         text += " (undone)"
     return TraceLine(text, operands, element.address, depth, write=write)
 
 
-def _deed(step: TraceStep) -> str:
-    sort, element, field, _ = step.site
+def _step_text(step: TraceStep) -> str:
+    kind, element, field, _ = step.site
     name = element.owner.name
-    match sort:
+    match kind:
         case StepKind.ROOT:
             return f"{name}: the root element {'is' if step.new else 'is not'} {_wanted_root(step)}"
         case StepKind.FILTER:

@@ -1,4 +1,4 @@
-"""The values that instances have had. It keeps the copies that transactions make anyway."""
+"""This module remembers the values that instances have had, for charts and explanations."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -12,6 +12,11 @@ Values = list[Any]
 
 
 class ValueHistory:
+    """A value history keeps each instance's values from before every moment that touched it.
+
+    It only keeps the copies that transactions make anyway.
+    """
+
     def __init__(self) -> None:
         # By the instance's number, since a replay makes its instances anew.
         self._moments: dict[int, list[int]] = defaultdict(list)
@@ -27,13 +32,17 @@ class ValueHistory:
                 self._before[instance.number].append(None if isinstance(before, Milestone) else before)
 
     def cut(self, position: int) -> None:
+        """Forget the moments from this position on."""
         self.latest = -1
         for number, moments in self._moments.items():
             kept = bisect_left(moments, position)
             del moments[kept:], self._before[number][kept:]
 
     def before(self, instance: Instance, moment: int) -> Values | None:
-        """Its values before that moment: its present ones if the moment left it alone, and None if it created it."""
+        """Return an instance's values before a moment.
+
+        These are its present values if the moment left it alone, and None if the moment created it.
+        """
         moments = self._moments[instance.number]
         position = bisect_left(moments, moment)
         return (
@@ -41,19 +50,19 @@ class ValueHistory:
         )
 
     def changes(
-        self, instance: Instance, position: int, most: int | None = None
+        self, instance: Instance, position: int, max_count: int | None = None
     ) -> Iterator[tuple[int, Values | None]]:
-        """Newest first, the moments before `position` that touched it, with its values before each.
+        """Yield the moments before `position` that touched an instance, newest first, with its values before each.
 
-        With `most`, an even choice of about that many.
+        With `max_count`, about that many are chosen at even distances.
         """
         moments, before = self._moments[instance.number], self._before[instance.number]
         count = bisect_left(moments, position)
-        stride = 1 + count // most if most else 1
-        return ((moments[each], before[each]) for each in reversed(range(0, count, stride)))
+        stride = 1 + count // max_count if max_count else 1
+        return ((moments[index], before[index]) for index in reversed(range(0, count, stride)))
 
     def after(self, instance: Instance, moment: int, position: int) -> Values:
-        """The instance's values are those at `position`, which is later."""
+        """Return an instance's values after a moment. Its present values must be those at the later `position`."""
         moments = self._moments[instance.number]
         following = bisect_left(moments, moment + 1)
         is_later = following < len(moments) and moments[following] < position

@@ -1,1 +1,1 @@
-"""Replays a log on Apache Spark: the usual readers and engine, each on a share of the events."""
+"""This package replays a log on Apache Spark, where the usual readers and engine each run on a share of the events."""

@@ -1,4 +1,4 @@
-"""The driver: it lays out the stages of a replay, and leaves their scheduling and their retries to Spark."""
+"""The driver lays out the stages of a replay, and leaves their scheduling and their retries to Spark."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -22,45 +22,48 @@ from bamstudio.spark.output_options import OutputOptions
 from bamstudio.spark.partitioning import obstacle_to_partitioning, verdict
 from bamstudio.spark.replay_stage import replay_partition
 
-_LARGEST_PART, _SMALLEST_PART = 32 * limits.MEGABYTE, limits.MEGABYTE
+_MAX_PART_BYTES, _MIN_PART_BYTES = 32 * limits.MEGABYTE, limits.MEGABYTE
 _PARTITION_BYTES = 256 * limits.MEGABYTE
 
 
 def require_partitionable(project: Project, options: ReplayOptions) -> None:
-    if obstacle := obstacle_to_partitioning(project):
-        line, column = project.model.lines.position(obstacle.span.start)
-        raise InputError(f"{obstacle.element.path}: {verdict(obstacle)}", project.model.path, line, column)
+    """Raise `InputError` unless this project, with these options, can be replayed on Spark."""
+    if finding := obstacle_to_partitioning(project):
+        line, column = project.model.lines.position(finding.span.start)
+        raise InputError(f"{finding.element.path}: {verdict(finding)}", project.model.path, line, column)
     if not options.engine.retry_delay:
         raise InputError("On Spark, the retry delay must be more than zero.")
     Engine(project, options.engine)  # Code that is not trusted, or does not load, is refused here and not by each task.
 
 
 class SparkReplay:
+    """A Spark replay gives the same result as a local one, by running the map, replay and merge stages."""
+
     def __init__(self, spark: Any, project: Project, options: ReplayOptions, output: OutputOptions) -> None:
-        """`spark` is a `SparkContext`."""
+        """Prepare a replay on `spark`, which is a `SparkContext`."""
         self._spark, self._project, self._options, self._output = spark, project, options, output
         self._notify = options.reading.notify
 
     def run(
         self, files: list[EventFile], scratch: IO[bytes], partitions: int | None = None, part_bytes: int | None = None
     ) -> ReplayResult:
-        size, cores = sum(each.size for each in files), self._spark.defaultParallelism
+        size, cores = sum(file.size for file in files), self._spark.defaultParallelism
         partitions = partitions or cores * ceil((size + 1) / cores / _PARTITION_BYTES)
-        part_bytes = part_bytes or max(_SMALLEST_PART, min(_LARGEST_PART, size // cores + 1))
+        part_bytes = part_bytes or max(_MIN_PART_BYTES, min(_MAX_PART_BYTES, size // cores + 1))
         options = replace(self._options, reading=replace(self._options.reading, notify=ReadOptions.notify))
         job = Job(PortableProject.of(self._project), options, self._output, partitions)
 
-        split = numbered([self._parts(each, part_bytes) for each in files], self._count_lines)
-        events, reports = self._deal(job, split)
-        timing = timing_of(job, list(map(len, split)), reports)
-        results = _shuffled(events, job, partial(_replaying, job, timing))
-        replayed = self._reports(results, job)
-        _raise_first(each.error for each in replayed)
+        split = numbered([self._parts(file, part_bytes) for file in files], self._count_lines)
+        events, summaries = self._run_map_stage(job, split)
+        timing = timing_of(job, list(map(len, split)), summaries)
+        results = _shuffled(events, job, partial(_replay_task, job, timing))
+        replayed = self._summaries(results, job)
+        _raise_first(summary.error for summary in replayed)
         if self._output.folder:
-            writing = results.mapPartitionsWithIndex(partial(_writing, job))
+            writing = results.mapPartitionsWithIndex(partial(_write_task, job))
             _raise_first(writing.collect())
         wanted = range(0 if self._output.folder else partitions)
-        return gathered(job, timing, replayed, (self._values(results, each) for each in wanted), scratch)
+        return gathered(job, timing, replayed, (self._values(results, partition) for partition in wanted), scratch)
 
     def _parts(self, file: EventFile, part_bytes: int) -> list[EventFile]:
         file = EventFile(file.path.absolute(), file.name)
@@ -77,25 +80,32 @@ class SparkReplay:
         counts: list[int] = self._spark.parallelize(parts, max(1, len(parts))).map(lines_in).collect()
         return counts
 
-    def _deal(self, job: Job, split: list[list[EventFile]]) -> tuple[Any, list[MapSummary]]:
-        """A file that turns out to need reading as a whole is put back together in `split`."""
+    def _run_map_stage(self, job: Job, split: list[list[EventFile]]) -> tuple[Any, list[MapSummary]]:
+        """Run the map stage, and return the shuffled events with the summary of each part.
+
+        If a file turns out to need reading as a whole, it is put back together in `split` and the stage runs again.
+        """
         while True:
             owners = [at for at, parts in enumerate(split) for _ in parts]
             parts = list(enumerate(part for its_parts in split for part in its_parts))
-            events = _shuffled(self._spark.parallelize(parts, len(parts)), job, partial(_dealing, job))
-            reports = sorted(self._reports(events, job), key=lambda each: each.number)
-            torn = {owners[each.number]: each.error for each in reports if isinstance(each.error, WholeFileNeededError)}
-            if not torn:
+            events = _shuffled(self._spark.parallelize(parts, len(parts)), job, partial(_map_task, job))
+            summaries = sorted(self._summaries(events, job), key=lambda summary: summary.number)
+            unsplittable = {
+                owners[summary.number]: summary.error
+                for summary in summaries
+                if isinstance(summary.error, WholeFileNeededError)
+            }
+            if not unsplittable:
                 break
-            for at, reason in torn.items():
+            for at, reason in unsplittable.items():
                 split[at] = self._whole(split[at][0], reason)
-        for notice in dict.fromkeys(notice for each in reports for notice in each.notices):
+        for notice in dict.fromkeys(notice for summary in summaries for notice in summary.notices):
             self._notify(notice)
-        _raise_first(each.error for each in reports)
-        return events, reports
+        _raise_first(summary.error for summary in summaries)
+        return events, summaries
 
-    def _reports(self, shuffled: Any, job: Job) -> list[Any]:
-        """Asking for them runs the stage, whose output Spark then keeps for the next."""
+    def _summaries(self, shuffled: Any, job: Job) -> list[Any]:
+        """Fetch the summaries of a stage's tasks. That runs the stage, whose output Spark then keeps for the next."""
         return self._values(shuffled, job.partitions)
 
     def _values(self, shuffled: Any, partition: int) -> list[Any]:
@@ -106,25 +116,25 @@ def _shuffled(source: Any, job: Job, task: Callable[[int, Iterator[Any]], Iterat
     return source.mapPartitionsWithIndex(task).partitionBy(job.partitions + 1, int)
 
 
-def _dealing(job: Job, _index: int, parts: Iterator[tuple[int, EventFile]]) -> Iterator[tuple[int, Any]]:
+def _map_task(job: Job, _index: int, parts: Iterator[tuple[int, EventFile]]) -> Iterator[tuple[int, Any]]:
     _collect_garbage_rarely()
     for number, file in parts:
         yield from map_split(job, number, file)
 
 
-def _replaying(job: Job, timing: Timing, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+def _replay_task(job: Job, timing: Timing, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
     if index < job.partitions:
         _collect_garbage_rarely()
         yield from replay_partition(job, timing, (block for _, block in pairs))
 
 
-def _writing(job: Job, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[InputError]:
+def _write_task(job: Job, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[InputError]:
     if index < job.partitions:
         yield from write_part(job, index, (block for _, block in pairs))
 
 
 def _collect_garbage_rarely() -> None:
-    """A worker's process serves one task after another, and the engine of the last is full of cycles."""
+    """Free the engine of this worker's last task, which is full of cycles, and tune the collector for a replay."""
     garbage_collection.free_dropped_engines()
     garbage_collection.tune(garbage_collection.REPLAY)
 

@@ -1,4 +1,4 @@
-"""Cuts large files into parts that tasks can read alone."""
+"""This module cuts large files into parts that tasks can read independently."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,11 +13,14 @@ from bamstudio.events.readers.tables.parquet import is_parquet, row_groups
 
 _USUAL_EVENT_BYTES = 128
 LineCounter = Callable[[Sequence[EventFile]], Sequence[int]]
-"""Gives `lines_in` for each."""
+"""A line counter returns `lines_in` for each of the given parts."""
 
 
 def parts_of(file: EventFile, part_bytes: int, options: ReadOptions, catalog: Catalog) -> list[EventFile]:
-    """Lines are not yet numbered. Raises `WholeFileNeededError`."""
+    """Split a file into parts of about `part_bytes`, whose lines are not yet numbered.
+
+    Raises `WholeFileNeededError` if the file cannot be split.
+    """
     if is_parquet(file):
         return list(map(file.limited_to, _of_row_groups(row_groups(file), part_bytes // _USUAL_EVENT_BYTES)))
     if file.size <= part_bytes:
@@ -28,17 +31,18 @@ def parts_of(file: EventFile, part_bytes: int, options: ReadOptions, catalog: Ca
 
 
 def numbered(files: list[list[EventFile]], count_lines: LineCounter) -> list[list[EventFile]]:
-    """A failure names its line, so each part must know how many come before it."""
+    """Give each part the number of its first line, so that a failure can name its line, and return the files."""
     unnumbered = [parts for parts in files if parts[0].part and not parts[0].part.first_line]
-    counts = iter(count_lines([each for parts in unnumbered for each in parts[:-1]]) if unnumbered else ())
+    counts = iter(count_lines([part for parts in unnumbered for part in parts[:-1]]) if unnumbered else ())
     for parts in unnumbered:
         firsts = accumulate([next(counts) for _ in parts[:-1]], initial=1)
-        for each, first in zip(parts, firsts, strict=True):
-            each.part = each.part and each.part._replace(first_line=first)
+        for part, first in zip(parts, firsts, strict=True):
+            part.part = part.part and part.part._replace(first_line=first)
     return files
 
 
 def lines_in(file: EventFile) -> int:
+    """Count the line ends in one part of a file."""
     assert file.part
     with file.open_bytes() as stream:
         stream.seek(file.part.start)

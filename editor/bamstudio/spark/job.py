@@ -1,4 +1,4 @@
-"""What every task of a replay is told."""
+"""This module defines the job: the project and the options that are sent to every task of a replay."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from bamstudio.spark.output_options import OutputOptions
 
 @dataclass(frozen=True)
 class PortableProject:
-    """Its texts travel with the tasks, so that an edit during a long run changes nothing."""
+    """This holds a project's texts, which are sent with the tasks so that an edit during a run changes nothing."""
 
     path: Path
     sources: Mapping[Path, str]
@@ -30,6 +30,7 @@ class PortableProject:
         )
 
     def load(self) -> Project:
+        """Build the project from its texts. Raises `InputError` if a data file is not the one that the driver saw."""
         project = project_of_texts(self.path, self.sources, self.overrides, self.trusts_code)
         for file in data_files(project.model):
             if str(file_stamp(file)) != self.sources.get(file):
@@ -39,11 +40,13 @@ class PortableProject:
 
 @dataclass(frozen=True)
 class Job:
+    """A job is all that a task needs to know of a replay. Each task loads the project from it anew."""
+
     portable: PortableProject
     options: ReplayOptions
     output: OutputOptions
     partitions: int
-    """Each shuffle has one more, for the reports of its tasks to the driver."""
+    """This is the number of engines. Each shuffle has one more partition, for its tasks' summaries to the driver."""
 
     @cached_property
     def project(self) -> Project:

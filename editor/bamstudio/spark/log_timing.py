@@ -1,4 +1,4 @@
-"""What the partitions must know of the log as a whole, to move their clocks as one engine would."""
+"""This module derives the timing of a whole log from the summaries of its parts."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,34 +13,36 @@ from bamstudio.spark.sort_keys import time_key
 
 @dataclass(frozen=True)
 class Timing:
+    """The timing is what partitions must know of the whole log, to move their clocks as one engine would."""
+
     start: datetime | None
     end: datetime | None
     inherited: list[datetime]
-    """For each part, the place in time that the events before it had reached."""
+    """This gives, for each part, the place in time that the events before it had reached."""
     borders: list[bytes]
-    """The stamps at which the results pass from one part to the next."""
+    """These are the sort keys at which the results pass from one output part to the next."""
 
 
-def timing_of(job: Job, parts_per_file: list[int], reports: list[MapSummary]) -> Timing:
+def timing_of(job: Job, parts_per_file: list[int], summaries: list[MapSummary]) -> Timing:
     options = job.options
     if options.keeps_arrival_order:
-        first = next((each.first for each in reports if each.first), None)
+        first = next((summary.first for summary in summaries if summary.first), None)
     else:
-        first = min((each.earliest for each in reports if each.earliest), default=None)
+        first = min((summary.earliest for summary in summaries if summary.earliest), default=None)
     start = options.start or first
-    if start is None and (timeless := next((each.timeless for each in reports if each.timeless), None)):
+    if start is None and (timeless := next((summary.timeless for summary in summaries if summary.timeless), None)):
         raise no_time_error(timeless)
-    end = max(filter(None, (start, options.until, *(each.latest for each in reports))), default=None)
-    sample = sorted(time for each in reports for time in each.sampled_times)
+    end = max(filter(None, (start, options.until, *(summary.latest for summary in summaries))), default=None)
+    sample = sorted(time for summary in summaries for time in summary.sampled_times)
     borders = [time_key(sample[len(sample) * at // job.partitions]) for at in range(1, job.partitions) if sample]
-    return Timing(start, end, _inherited(parts_per_file, reports, options.keeps_arrival_order), borders)
+    return Timing(start, end, _inherited(parts_per_file, summaries, options.keeps_arrival_order), borders)
 
 
-def _inherited(parts_per_file: list[int], reports: list[MapSummary], keeps_arrival_order: bool) -> list[datetime]:
-    places, place, remaining = [], BEFORE_TIME, iter(reports)
+def _inherited(parts_per_file: list[int], summaries: list[MapSummary], keeps_arrival_order: bool) -> list[datetime]:
+    places, place, remaining = [], BEFORE_TIME, iter(summaries)
     for count in parts_per_file:
         place = place if keeps_arrival_order else BEFORE_TIME
-        for report in islice(remaining, count):
+        for summary in islice(remaining, count):
             places.append(place)
-            place = max(place, report.latest or place) if keeps_arrival_order else report.last or place
+            place = max(place, summary.latest or place) if keeps_arrival_order else summary.last or place
     return places

@@ -1,4 +1,4 @@
-"""The first stage: a task reads one part of a file, and deals its events out to the partitions."""
+"""In the map stage, which comes first, each task reads one part of a file and assigns its events to partitions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -23,23 +23,24 @@ _POSITIONS_IN_A_PART = 2**36
 
 @dataclass
 class MapSummary:
-    """What the driver learns of a part."""
+    """A map summary tells the driver the times, notices and error that a task found in one part of a file."""
 
     number: int
     first: datetime | None = None
     earliest: datetime | None = None
     latest: datetime | None = None
     last: datetime | None = None
-    """The first and the last go by position. All four are None when no event has a time."""
+    """`first` and `last` are the times of the first and last timed event. All four are None if there is none."""
     sampled_times: list[datetime] = field(default_factory=list)
     timeless: Event | None = None
     notices: dict[str, None] = field(default_factory=dict)
     error: InputError | WholeFileNeededError | None = None
 
-    def note(self, events: list[Event]) -> None:
-        times = [each.time for each in events if each.time]
+    def add(self, events: list[Event]) -> None:
+        """Add the times of a batch of events to the summary."""
+        times = [event.time for event in events if event.time]
         if not times:
-            self.timeless = self.timeless or next((each for each in events if each.problem is None), None)
+            self.timeless = self.timeless or next((event for event in events if event.problem is None), None)
             return
         self.first, self.last = self.first or times[0], times[-1]
         self.earliest, self.latest = (
@@ -50,22 +51,25 @@ class MapSummary:
 
 
 def map_split(job: Job, number: int, file: EventFile) -> Iterator[tuple[int, Block | MapSummary]]:
-    """An item is the event's place in time, its position among all events, and the event."""
-    report = MapSummary(number)
-    reading = replace(job.options.reading, notify=report.notices.setdefault)
+    """Read one part, and yield blocks of its events under their partitions, and finally its summary.
+
+    Each item of a block is an event's place in time, its position among all events, and the event.
+    """
+    summary = MapSummary(number)
+    reading = replace(job.options.reading, notify=summary.notices.setdefault)
     try:
         engine = Engine(job.project, job.options.engine)
         events = engine.timed(read_events(file, reading, job.project.catalog))
-        yield from _blocks(job, Router(engine, job.partitions), iter(events), report)
+        yield from _blocks(job, Router(engine, job.partitions), iter(events), summary)
     except (InputError, WholeFileNeededError) as error:
-        report.error = error
-    yield job.partitions, report
+        summary.error = error
+    yield job.partitions, summary
 
 
-def _blocks(job: Job, router: Router, events: Iterator[Event], report: MapSummary) -> Iterable[tuple[int, Block]]:
-    position, place, keeps_order = report.number * _POSITIONS_IN_A_PART, BEFORE_TIME, job.options.keeps_arrival_order
+def _blocks(job: Job, router: Router, events: Iterator[Event], summary: MapSummary) -> Iterable[tuple[int, Block]]:
+    position, place, keeps_order = summary.number * _POSITIONS_IN_A_PART, BEFORE_TIME, job.options.keeps_arrival_order
     while batch := list(islice(events, _EVENTS_AT_ONCE)):
-        report.note(batch)
+        summary.add(batch)
         by_partition: list[list[Item]] = [[] for _ in range(job.partitions)]
         with exact_arithmetic():
             for event in batch:
@@ -75,4 +79,4 @@ def _blocks(job: Job, router: Router, events: Iterator[Event], report: MapSummar
                 by_partition[router.partition_of(event, position)].append((place, position, event))
         for partition, items in enumerate(by_partition):
             items.sort()
-            yield from ((partition, block) for block in packed(report.number, items))
+            yield from ((partition, block) for block in packed(summary.number, items))

@@ -1,4 +1,4 @@
-"""The last stage: the results of the partitions are put in order, in files or in the driver."""
+"""In the merge stage, which comes last, the partitions' results are put in order, in files or in the driver."""
 
 import tempfile
 from collections import Counter
@@ -23,7 +23,10 @@ from bamstudio.spark.shuffle_blocks import Block, SpilledBlocks
 
 
 def write_part(job: Job, part: int, blocks: Iterable[Block]) -> Iterator[InputError]:
-    """In a worker."""
+    """Merge one part of the results into the output folder, and yield the error if that fails.
+
+    This runs in a worker.
+    """
     assert job.output.folder
     try:
         with tempfile.TemporaryFile() as scratch:
@@ -35,36 +38,39 @@ def write_part(job: Job, part: int, blocks: Iterable[Block]) -> Iterator[InputEr
 
 
 def gathered(
-    job: Job, timing: Timing, reports: list[PartitionSummary], parts: Iterable[Iterable[Block]], scratch: IO[bytes]
+    job: Job, timing: Timing, summaries: list[PartitionSummary], parts: Iterable[Iterable[Block]], scratch: IO[bytes]
 ) -> ReplayResult:
-    """Its engine has run no event, but holds the instances or the totals of those that have."""
+    """Combine the results of all partitions in the driver.
+
+    The result's engine has run no event, but holds the instances or the totals of the engines that have.
+    """
     engine = Engine(job.project, job.options.engine)
-    outcome = ReplayResult(engine, Spool(scratch), Spool(scratch), FigureBuilder(engine))
+    result = ReplayResult(engine, Spool(scratch), Spool(scratch), FigureBuilder(engine))
     if timing.end:
         engine.advance(timing.end)
-    _take_parts(outcome, parts)
+    _take_parts(result, parts)
     if job.output.folder:
-        earliest = sorted(item for report in reports for item in report.first_failures)[:FAILURES_REPORTED]
-        outcome.failures.extend(failure for _, failure in earliest)
-    engine.tally[:] = map(sum, zip(*(each.tally for each in reports), strict=True))
-    engine.unknown_types = sum((each.unknown_types for each in reports), Counter())
+        earliest = sorted(item for summary in summaries for item in summary.first_failures)[:FAILURES_REPORTED]
+        result.failures.extend(failure for _, failure in earliest)
+    engine.tally[:] = map(sum, zip(*(summary.tally for summary in summaries), strict=True))
+    engine.unknown_types = sum((summary.unknown_types for summary in summaries), Counter())
     with exact_arithmetic():
-        for report in (each for each in reports if each.kpis):
+        for summary in (summary for summary in summaries if summary.kpis):
             for name, aggregate in engine.kpis.aggregates(engine.now).items():
-                aggregate.totals.absorb(report.kpis[name])
-    counts = sum((each.counts for each in reports), Counter[str]())
-    return _with_cells(replace(outcome, counts=counts), job, reports)
+                aggregate.totals.absorb(summary.kpis[name])
+    counts = sum((summary.counts for summary in summaries), Counter[str]())
+    return _with_cells(replace(result, counts=counts), job, summaries)
 
 
-def _take_parts(outcome: ReplayResult, parts: Iterable[Iterable[Block]]) -> None:
-    population = outcome.engine.population
-    contexts = {each.id: each for each in population.contexts.values()}
+def _take_parts(result: ReplayResult, parts: Iterable[Iterable[Block]]) -> None:
+    population = result.engine.population
+    contexts = {context.id: context for context in population.contexts.values()}
     instances: dict[bytes, Instance] = {}
     for blocks in parts:
         with tempfile.TemporaryFile() as scratch:
             spilled = SpilledBlocks(blocks, scratch)
-            outcome.outbound.extend(event for _, event in spilled.merged(OUTBOUND))
-            outcome.failures.extend(failure for _, failure in spilled.merged(FAILED))
+            result.outbound.extend(event for _, event in spilled.merged(OUTBOUND))
+            result.failures.extend(failure for _, failure in spilled.merged(FAILED))
             for sort_key, (context, parent, created, ended, values) in spilled.merged(INSTANCES):
                 instance = instances[sort_key] = Instance(contexts[context], instances.get(parent), created)
                 instance.number, instance.values = len(instances), values
@@ -72,11 +78,11 @@ def _take_parts(outcome: ReplayResult, parts: Iterable[Iterable[Block]]) -> None
     population.refill(list(instances.values()), len(instances))
 
 
-def _with_cells(outcome: ReplayResult, job: Job, reports: list[PartitionSummary]) -> ReplayResult:
-    if job.output.cube is None or outcome.engine.population.instances:
-        return outcome
+def _with_cells(result: ReplayResult, job: Job, summaries: list[PartitionSummary]) -> ReplayResult:
+    if job.output.cube is None or result.engine.population.instances:
+        return result
     cube = named(job.project.cubes, job.output.cube, "The model has no cube")
-    cells = cube_cells(cube, outcome.engine, list(map(cube.axis, job.output.by)))
-    for report in reports:
-        cells.absorb(report.cells)
-    return replace(outcome, cells=cells)
+    cells = cube_cells(cube, result.engine, list(map(cube.axis, job.output.by)))
+    for summary in summaries:
+        cells.absorb(summary.cells)
+    return replace(result, cells=cells)

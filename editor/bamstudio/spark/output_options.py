@@ -1,4 +1,4 @@
-"""Which results a replay on Spark is to bring back."""
+"""This module defines which results a replay on Spark brings back."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,11 @@ from bamstudio.replay.results.folder import ResultFolder
 
 @dataclass(frozen=True)
 class OutputOptions:
-    """What is wanted besides the KPIs and the failures."""
+    """These options say which results are wanted besides the KPIs and the failures."""
 
     instances: bool = True
     outbound: bool = True
     folder: ResultFolder | None = None
-    """The workers write all results there, and the driver gets none."""
+    """If this folder is given, the workers write all results there, and the driver gets none."""
     cube: str | None = None
     by: tuple[str, ...] = ()

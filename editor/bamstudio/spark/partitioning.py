@@ -1,4 +1,4 @@
-"""Whether a model gives the same results when its events are shared out among engines by the key of their root."""
+"""This module checks that a model gives the same results when its events are shared out among engines by root key."""
 
 import ast
 from collections import defaultdict
@@ -21,7 +21,7 @@ CAN_BE_PARTITIONED = "Its events can be shared out by root key, so it can be rep
 
 
 def obstacle_to_partitioning(project: Project) -> Finding | None:
-    """The project must be free of errors."""
+    """Return the first reason why the model cannot be partitioned, or None. The project must be free of errors."""
     checks = (
         _correlations,
         _created_keys,
@@ -35,13 +35,14 @@ def obstacle_to_partitioning(project: Project) -> Finding | None:
     return next((finding for check in checks for finding in check(project)), None)
 
 
-def verdict(obstacle: Finding | None) -> str:
-    return f"It cannot be replayed on Spark. {obstacle.message}" if obstacle else CAN_BE_PARTITIONED
+def verdict(finding: Finding | None) -> str:
+    """Return the sentences that tell a user whether the model can be replayed on Spark, and if not, why."""
+    return f"It cannot be replayed on Spark. {finding.message}" if finding else CAN_BE_PARTITIONED
 
 
-def key_recipe(event: Element, analysis: Analysis) -> Hashable:
-    """Equal for two inbound events that take the same root key from any one event."""
-    return tuple(map(_recipe, root_key_probes(event, analysis)))
+def key_signature(event: Element, analysis: Analysis) -> Hashable:
+    """Return a value that is equal for two inbound events that take the same root key from any one event."""
+    return tuple(map(_signature, root_key_probes(event, analysis)))
 
 
 def _correlations(project: Project) -> Iterator[Finding]:
@@ -53,7 +54,7 @@ def _correlations(project: Project) -> Iterator[Finding]:
                     f"The correlation of {event.name} does not test that {key.name}, the key of {root.name}, equals"
                 )
                 yield Finding(f"{message} something in the event.", event, fields.CORRELATION)
-            elif any(isinstance(each, Clock | InstanceLookup) for each in probes[key].walk()):
+            elif any(isinstance(term, Clock | InstanceLookup) for term in probes[key].walk()):
                 message = f"The correlation of {event.name} needs more than the event to find the key of {root.name}."
                 yield Finding(message, event, fields.CORRELATION)
 
@@ -64,34 +65,34 @@ def _created_keys(project: Project) -> Iterator[Finding]:
             probes = instance_search(event, project.analysis).probes
             maps = key_maps(event, project.causes)
             for key in event.context.keys:
-                if all(each.owner is not key for each in maps):
+                if all(key_map.owner is not key for key_map in maps):
                     message = f"{event.name} looks for one {key.name}, and gives a new instance the default instead."
                     yield Finding(message, key, fields.DEFAULT)
             for key_map in maps:
-                if _recipe(project.analysis.terms[key_map, fields.MAP_VALUE]) != _recipe(probes[key_map.owner]):
+                if _signature(project.analysis.terms[key_map, fields.MAP_VALUE]) != _signature(probes[key_map.owner]):
                     message = f"{event.name} looks for one {key_map.owner.name}, and may give a new instance another."
                     yield Finding(f"{message} Use the same expression for both.", key_map, fields.MAP_VALUE)
 
 
 def _shared_events(project: Project) -> Iterator[Finding]:
-    takers = _takers(project.analysis)
-    for type_name, own in takers.items():
-        rivals = [*own.items(), *takers.get("", {}).items()] if type_name else list(own.items())
-        for (root, recipe), event in own.items():
-            for (other_root, other_recipe), other in rivals:
-                if (root == other_root or not (root and other_root)) and recipe != other_recipe:
+    subscribers = _subscribers(project.analysis)
+    for type_name, own in subscribers.items():
+        others = [*own.items(), *subscribers.get("", {}).items()] if type_name else list(own.items())
+        for (root, signature), event in own.items():
+            for (other_root, other_signature), other in others:
+                if (root == other_root or not (root and other_root)) and signature != other_signature:
                     first, second = sorted((event, other), key=document_order)
                     message = f"{first.name} and {second.name} take the same events to different root keys."
                     yield Finding(message, second, fields.CORRELATION)
 
 
-def _takers(analysis: Analysis) -> dict[str, dict[tuple[str, Hashable], Element]]:
-    """By type, one inbound event for each root element and way to the key. Those under "" take any type."""
-    takers: dict[str, dict[tuple[str, Hashable], Element]] = defaultdict(dict)
+def _subscribers(analysis: Analysis) -> dict[str, dict[tuple[str, Hashable], Element]]:
+    """Return, by type, one inbound event for each root element and key signature. Those under "" take any type."""
+    subscribers: dict[str, dict[tuple[str, Hashable], Element]] = defaultdict(dict)
     for event in analysis.correlated_events:
-        way = event.get(fields.ROOT_ELEMENT), key_recipe(event, analysis)
-        takers[_type_of(event, analysis)].setdefault(way, event)
-    return dict(takers)
+        variant = event.get(fields.ROOT_ELEMENT), key_signature(event, analysis)
+        subscribers[_type_of(event, analysis)].setdefault(variant, event)
+    return dict(subscribers)
 
 
 def _kpi_contexts(project: Project) -> Iterator[Finding]:
@@ -106,14 +107,14 @@ def _kpi_contexts(project: Project) -> Iterator[Finding]:
 
 def _time_paths(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
-        if field is fields.CREATION_TIME_PATH and any(isinstance(each, Clock) for each in term.walk()):
+        if field is fields.CREATION_TIME_PATH and any(isinstance(part, Clock) for part in term.walk()):
             message = f"The creation time path of {element.name} reads the clock, which depends on all other events."
             yield Finding(message, element, field)
 
 
 def _lookups(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
-        for lookup in (each for each in term.walk() if isinstance(each, InstanceLookup)):
+        for lookup in (part for part in term.walk() if isinstance(part, InstanceLookup)):
             if not _is_root_key(list(lookup.arguments), element):
                 owner, source = element.owner, lookup.consulted.context
                 message = f"The {owner.kind.noun} {quoted(owner.name)} looks up an instance of {source and source.name}"
@@ -121,8 +122,8 @@ def _lookups(project: Project) -> Iterator[Finding]:
 
 
 def _python_lookups(project: Project) -> Iterator[Finding]:
-    """What only running the code would show is caught then."""
-    contexts = {each.id for each in project.model.of_kind(kinds.CONTEXT)}
+    """Yield a finding for each look-up of an instance that an agent's source shows. Others are caught at run time."""
+    contexts = {context.id for context in project.model.of_kind(kinds.CONTEXT)}
     for agent in project.model.of_kind(kinds.PYTHON_AGENT):
         with suppress(InputError):
             for node in ast.walk(python_tree(project, agent)):
@@ -133,14 +134,14 @@ def _python_lookups(project: Project) -> Iterator[Finding]:
 
 
 def _feedback(project: Project) -> Iterator[Finding]:
-    analysis, takers = project.analysis, _takers(project.analysis)
+    analysis, subscribers = project.analysis, _subscribers(project.analysis)
     for outbound in project.model.of_kind(kinds.OUTBOUND):
         type_name = _type_of(outbound, analysis) or outbound.id
-        if type_name not in takers and not outbound.of_kind(kinds.EVENT_PART):
+        if type_name not in subscribers and not outbound.of_kind(kinds.EVENT_PART):
             continue
-        for event in (*takers.get(type_name, {}).values(), *takers.get("", {}).values()):
+        for event in (*subscribers.get(type_name, {}).values(), *subscribers.get("", {}).values()):
             if outbound in project.causes.agents_of or not all(
-                _keeps_key(each, event, analysis) for each in outbound.of_kind(kinds.EMISSION)
+                _keeps_key(emission, event, analysis) for emission in outbound.of_kind(kinds.EMISSION)
             ):
                 message = f"{outbound.name} feeds back into {event.name}, and may reach another root key."
                 yield Finding(message, outbound)
@@ -148,14 +149,14 @@ def _feedback(project: Project) -> Iterator[Finding]:
 
 def _keeps_key(emission: Element, event: Element, analysis: Analysis) -> bool:
     assigned = {
-        _recipe(analysis.terms[each, fields.ASSIGNED_FIELD]): analysis.terms[each, fields.ASSIGNED_VALUE]
-        for each in emission.of_kind(kinds.ASSIGNMENT)
+        _signature(analysis.terms[assignment, fields.ASSIGNED_FIELD]): analysis.terms[assignment, fields.ASSIGNED_VALUE]
+        for assignment in emission.of_kind(kinds.ASSIGNMENT)
     }
-    return _is_root_key([assigned.get(_recipe(probe)) for probe in root_key_probes(event, analysis)], emission)
+    return _is_root_key([assigned.get(_signature(probe)) for probe in root_key_probes(event, analysis)], emission)
 
 
 def _is_root_key(terms: list[Term | None], holder: Element) -> bool:
-    read = [each.element if isinstance(each, ValueRead) else None for each in terms]
+    read = [term.element if isinstance(term, ValueRead) else None for term in terms]
     return read == contexts_down_to(holder)[0].keys
 
 
@@ -164,8 +165,8 @@ def _type_of(event: Element, analysis: Analysis) -> str:
     return definition.name if definition else event.get(fields.EVENT_TYPE)
 
 
-def _recipe(term: Term) -> Hashable:
-    """The term, whichever event it reads."""
+def _signature(term: Term) -> Hashable:
+    """Return a value that is equal for terms that differ only in which event they read."""
     own: Hashable = None
     match term:
         case FieldRead():
@@ -180,4 +181,4 @@ def _recipe(term: Term) -> Hashable:
             own = term.consulted
         case _ if not term.parts:
             own = term
-    return own, term.type, tuple(map(_recipe, term.parts))
+    return own, term.type, tuple(map(_signature, term.parts))

@@ -1,4 +1,4 @@
-"""The second stage: one engine replays all the events of a partition."""
+"""In the replay stage, which comes second, one engine replays all the events of a partition."""
 
 import tempfile
 from bisect import bisect_right
@@ -31,7 +31,7 @@ FAILURES_REPORTED = 10
 
 @dataclass
 class PartitionSummary:
-    """What the driver learns of a partition."""
+    """A partition summary tells the driver the counts, totals and first failures of one partition, or its error."""
 
     counts: Counter[str] = field(default_factory=Counter)
     tally: list[int] = field(default_factory=list)
@@ -45,20 +45,23 @@ class PartitionSummary:
 def replay_partition(
     job: Job, timing: Timing, blocks: Iterable[Block]
 ) -> Iterator[tuple[int, Block | PartitionSummary]]:
-    report = PartitionSummary()
+    """Replay one partition, and yield blocks of its results under their output parts, and finally its summary."""
+    summary = PartitionSummary()
     try:
         with tempfile.TemporaryFile() as scratch:
-            yield from _Partition(job, timing, report).replay(SpilledBlocks(blocks, scratch))
+            yield from _Partition(job, timing, summary).replay(SpilledBlocks(blocks, scratch))
     except InputError as error:
-        report.error = error
+        summary.error = error
     except AcrossRootsError as error:
-        report.error = InputError(f"It cannot be replayed on Spark. {error}", job.portable.path)
-    yield job.partitions, report
+        summary.error = InputError(f"It cannot be replayed on Spark. {error}", job.portable.path)
+    yield job.partitions, summary
 
 
 class _Partition:
-    def __init__(self, job: Job, timing: Timing, report: PartitionSummary) -> None:
-        self._job, self._timing, self._report = job, timing, report
+    """This class runs the engine of one partition, and packs its results into blocks with their sort keys."""
+
+    def __init__(self, job: Job, timing: Timing, summary: PartitionSummary) -> None:
+        self._job, self._timing, self._summary = job, timing, summary
         self._engine = Engine(job.project, job.options.engine)
         self._engine.population.has_all_roots = False
         self._sort_keys = SortKeys(self._engine)
@@ -67,19 +70,19 @@ class _Partition:
         engine, timing = self._engine, self._timing
         if timing.start:
             engine.advance(timing.start)
-        items = spilled.merged(adjust=self._placed)
+        items = spilled.merged(adjust=self._with_inherited_times)
         while batch := list(islice(items, _BATCH)):
-            engine.replay(self._on_the_clock(batch))
+            engine.replay(self._advancing_clock(batch))
             yield from self._output(at_least=_BATCH)
         if timing.end:
             engine.advance(timing.end)
-        for round_ in engine.finishing():
-            self._sort_keys.begin_ending(round_)
+        for stage in engine.finishing():
+            self._sort_keys.begin_ending(stage)
         yield from self._output(at_least=0)
         yield from self._instances()
-        self._sum_up()
+        self._fill_summary()
 
-    def _placed(self, part: int, items: list[Item]) -> list[Item]:
+    def _with_inherited_times(self, part: int, items: list[Item]) -> list[Item]:
         inherited = self._timing.inherited[part]
         if items[0][0] >= inherited:
             return items
@@ -87,8 +90,8 @@ class _Partition:
             return [(max(place, inherited), *rest) for place, *rest in items]
         return [(inherited if place == BEFORE_TIME else place, *rest) for place, *rest in items]
 
-    def _on_the_clock(self, items: list[Item]) -> Iterator[Event]:
-        """The events of other partitions have moved the clock too."""
+    def _advancing_clock(self, items: list[Item]) -> Iterator[Event]:
+        """Yield the events, and first move the clock to where the events of all partitions would have moved it."""
         agenda, begin = self._engine.agenda, self._sort_keys.begin_event
         for place, position, event in items:
             if place > agenda.clock:
@@ -97,7 +100,7 @@ class _Partition:
             yield event
 
     def _output(self, at_least: int) -> Iterator[tuple[int, Block]]:
-        sort_keys, output, report = self._sort_keys, self._job.output, self._report
+        sort_keys, output, summary = self._sort_keys, self._job.output, self._summary
         sort_keys.collect()
         for name, items, as_record in (
             (OUTBOUND, sort_keys.outbound, event_record),
@@ -105,24 +108,24 @@ class _Partition:
         ):
             if len(items) < at_least:
                 continue
-            report.counts[name] += len(items)
+            summary.counts[name] += len(items)
             if name == FAILED:
-                report.first_failures += items[: FAILURES_REPORTED - len(report.first_failures)]
+                summary.first_failures += items[: FAILURES_REPORTED - len(summary.first_failures)]
             if output.folder:
-                yield from self._addressed(name, [(sort_key, as_record(each)) for sort_key, each in items])
+                yield from self._blocks_by_part(name, [(sort_key, as_record(result)) for sort_key, result in items])
             elif name == FAILED or output.outbound:
-                yield from self._addressed(name, items)
+                yield from self._blocks_by_part(name, items)
             items.clear()
 
     def _instances(self) -> Iterator[tuple[int, Block]]:
         instances, output = self._engine.population.instances, self._job.output
-        self._report.counts[INSTANCES] = len(instances)
+        self._summary.counts[INSTANCES] = len(instances)
         for start in range(0, len(instances) if output.instances or output.folder else 0, _BATCH):
             items = [
-                (self._sort_keys.of_instances[each.number], self._portable(each))
-                for each in instances[start : start + _BATCH]
+                (self._sort_keys.of_instances[instance.number], self._portable(instance))
+                for instance in instances[start : start + _BATCH]
             ]
-            yield from self._addressed(INSTANCES, items)
+            yield from self._blocks_by_part(INSTANCES, items)
 
     def _portable(self, instance: Instance) -> Any:
         if self._job.output.folder:
@@ -132,18 +135,20 @@ class _Partition:
         parent = self._sort_keys.of_instances[instance.parent.number] if instance.parent else None
         return instance.context.id, parent, instance.created, instance.ended, instance.values
 
-    def _addressed(self, name: str, items: list[Any]) -> Iterator[tuple[int, Block]]:
+    def _blocks_by_part(self, name: str, items: list[Any]) -> Iterator[tuple[int, Block]]:
         for part, its_items in groupby(items, lambda item: bisect_right(self._timing.borders, item[0])):
             yield from ((part, block) for block in packed(name, list(its_items)))
 
-    def _sum_up(self) -> None:
-        engine, output, report = self._engine, self._job.output, self._report
-        report.tally, report.unknown_types = engine.tally, engine.unknown_types
+    def _fill_summary(self) -> None:
+        engine, output, summary = self._engine, self._job.output, self._summary
+        summary.tally, summary.unknown_types = engine.tally, engine.unknown_types
         if output.folder or not output.instances:
-            report.kpis = {name: each.totals.digest() for name, each in engine.kpis.aggregates(engine.now).items()}
+            summary.kpis = {
+                name: aggregate.totals.digest() for name, aggregate in engine.kpis.aggregates(engine.now).items()
+            }
         if output.cube:
             cube = named(engine.project.cubes, output.cube, "The model has no cube")
-            report.cells = cube_cells(cube, engine, list(map(cube.axis, output.by))).digest()
+            summary.cells = cube_cells(cube, engine, list(map(cube.axis, output.by))).digest()
 
 
 def _fields(failure: Any) -> dict[str, Any]:

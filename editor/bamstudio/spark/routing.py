@@ -1,4 +1,4 @@
-"""Which partition an event belongs to."""
+"""This module decides which partition an event belongs to."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,15 +16,18 @@ from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.routes import root_test, subscribers
 from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.engine import Engine
-from bamstudio.spark.partitioning import key_recipe
+from bamstudio.spark.partitioning import key_signature
 
 _KeyOf = Callable[[Event], Sequence[Any]]
 _SPREAD = 0x9E3779B97F4A7C15
-"""Keys that are all multiples of ten, say, must not all meet in one partition."""
+"""This multiplier mixes the hash, so that keys that are all multiples of ten, say, do not share one partition."""
 
 
 class Router:
-    """For a model that can be partitioned. Use it inside `exact_arithmetic`."""
+    """A router assigns events to partitions by the hash of their root key.
+
+    The model must be one that can be partitioned. Use the router inside `exact_arithmetic`.
+    """
 
     def __init__(self, engine: Engine, partitions: int) -> None:
         self._engine, self._analysis, self._partitions = engine, engine.project.analysis, partitions
@@ -34,7 +37,7 @@ class Router:
         self._needs_time = {name: any(map(self._has_time_in_key, events)) for name, events in by_type.items()}
 
     def partition_of(self, event: Event, otherwise: int) -> int:
-        """`otherwise` spreads the events that fare the same anywhere."""
+        """Return the event's partition. The number `otherwise` spreads the events whose fate is the same anywhere."""
         if event.problem is not None:
             return otherwise % self._partitions
         if event.time is None and self._needs_time.get(event.type, self._needs_time[None]):
@@ -44,7 +47,7 @@ class Router:
             key = self._by_type.get(event.type, self._by_type[None])(event)
         except EVALUATION_ERRORS:
             key = ()
-        if not self._meets_others(key):
+        if not self._groups_events(key):
             return otherwise % self._partitions
         code = 0
         for part in key:
@@ -52,8 +55,11 @@ class Router:
             code = 31 * code + (crc32(part.encode(errors="replace")) if isinstance(part, str) else hash(part or 0))
         return (code * _SPREAD >> 32) % self._partitions
 
-    def _meets_others(self, key: Sequence[Any]) -> bool:
-        """An empty key finds no instance, but the events that have it are put in sequence together."""
+    def _groups_events(self, key: Sequence[Any]) -> bool:
+        """Tell whether the events with this key must all go to one partition.
+
+        An empty key finds no instance, but when events are reordered, those that have it are put in sequence together.
+        """
         return bool(key) and (self._reorders or None not in key)
 
     def _has_time_in_key(self, event: Element) -> bool:
@@ -61,16 +67,16 @@ class Router:
         return any(isinstance(part, FieldRead) and part.field == CREATION_TIME for part in parts)
 
     def _reader(self, events: list[Element]) -> _KeyOf:
-        distinct = {key_recipe(each, self._analysis): each for each in events}
+        distinct = {key_signature(event, self._analysis): event for event in events}
         if len(distinct) == 1:
             return self._compiled(events[0])
-        ways = [(root_test(each, self._analysis.shapes[each]), self._compiled(each)) for each in events]
+        readers = [(root_test(event, self._analysis.shapes[event]), self._compiled(event)) for event in events]
 
         def only_key(event: Event) -> Sequence[Any]:
             keys = set()
-            for fits, key_of in ways:
-                with suppress(*EVALUATION_ERRORS):  # A filter may keep the engine from going this way.
-                    if (fits is None or fits(event)) and self._meets_others(key := key_of(event)):
+            for fits, key_of in readers:
+                with suppress(*EVALUATION_ERRORS):  # A filter may keep the engine from ever reading this key.
+                    if (fits is None or fits(event)) and self._groups_events(key := key_of(event)):
                         keys.add(key)
             if len(keys) > 1:
                 raise InputError("This event goes to several root keys, so Spark cannot replay it.", event.source)

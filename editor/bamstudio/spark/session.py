@@ -1,4 +1,4 @@
-"""Starts Spark, and says in plain words what is missing or went wrong. No other module imports it."""
+"""This module starts Spark, and says in plain words what is missing or went wrong. No other module imports pyspark."""
 
 import logging
 import os
@@ -16,8 +16,8 @@ from typing import Any
 from bamstudio.errors import InputError, quoted, shortened
 from bamstudio.extras import how_to_get
 
-_OLDEST_JAVA = 17
-_INSTALL_JAVA = f"Install Java {_OLDEST_JAVA} (on Debian: apt-get install openjdk-17-jre-headless), or set JAVA_HOME."
+_MIN_JAVA = 17
+_INSTALL_JAVA = f"Install Java {_MIN_JAVA} (on Debian: apt-get install openjdk-17-jre-headless), or set JAVA_HOME."
 _ON_THIS_MACHINE = {
     "spark.ui.enabled": "false",
     "spark.driver.host": "127.0.0.1",
@@ -28,7 +28,10 @@ _CAUSE = re.compile(r"^(?:\w+\.)*\w*(?:Error|Exception): .*", re.MULTILINE)
 
 @contextmanager
 def spark_context(master: str | None) -> Iterator[Any]:
-    """Without a master, it takes that of Spark's own configuration, or else this machine's cores."""
+    """Start a `SparkContext` for the length of a `with` block.
+
+    Without a master, it takes that of Spark's own configuration, or else this machine's cores.
+    """
     try:
         from py4j.protocol import Py4JError
         from pyspark import SparkConf, SparkContext
@@ -52,7 +55,10 @@ def spark_context(master: str | None) -> Iterator[Any]:
 
 @contextmanager
 def _interruption_put_off() -> Iterator[None]:
-    """Java ignores Ctrl+C. Abandoned while it starts, it would go on, and write a stack trace into the terminal."""
+    """Defer Ctrl+C until the block is over.
+
+    Java ignores Ctrl+C. Abandoned while it starts, it would go on, and write a stack trace into the terminal.
+    """
     interruptions: list[int] = []
     usual = signal.signal(signal.SIGINT, lambda number, _frame: interruptions.append(number))
     try:
@@ -64,7 +70,7 @@ def _interruption_put_off() -> Iterator[None]:
 
 
 def _is_not_of_py4j(record: logging.LogRecord) -> bool:
-    """It logs a traceback of what it then raises, Ctrl+C included."""
+    """Tell whether a log record is not from py4j, which logs a traceback of what it then raises, Ctrl+C included."""
     return Path(record.pathname).parent.name != "py4j"
 
 
@@ -74,8 +80,8 @@ def _require_java() -> None:
     if java is None:
         place = f" in JAVA_HOME, {quoted(home, 200)}" if home else ""
         raise InputError(f"--engine spark finds no Java{place}. {_INSTALL_JAVA}")
-    said = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
-    if (version := re.search(r'version "(?:1\.)?(\d+)', said)) and int(version[1]) < _OLDEST_JAVA:
+    output = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
+    if (version := re.search(r'version "(?:1\.)?(\d+)', output)) and int(version[1]) < _MIN_JAVA:
         raise InputError(f"--engine spark finds only Java {version[1]}. {_INSTALL_JAVA}")
 
 
@@ -95,7 +101,10 @@ def _configured(settings: Any, master: str | None) -> Any:
 
 
 def _cause(error: Exception) -> str:
-    """The error of a worker's Python is the last line of a traceback inside Java's."""
+    """Return a short reason for a Spark error.
+
+    A worker's Python error is the last line of a traceback inside Java's.
+    """
     text = type(error).__name__
     with suppress(Exception):  # Java's part of the text is fetched from a process that may be gone.
         text = str(error)
@@ -104,6 +113,6 @@ def _cause(error: Exception) -> str:
     if "SparkContext has been shutdown" in text or "stopped SparkContext" in text:
         return "the master did not answer, or it ended the application. Check the master's address and its log."
     causes = _CAUSE.findall(text.replace("\n: ", "\n")) or [text]
-    in_python = [each for each in causes if "." not in each.partition(":")[0]]
+    in_python = [cause for cause in causes if "." not in cause.partition(":")[0]]
     cause = (in_python or causes)[0].removeprefix("org.apache.spark.SparkException: ")
     return shortened(" ".join(cause.split()), 400)

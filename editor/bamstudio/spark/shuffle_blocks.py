@@ -1,5 +1,6 @@
-"""Sorted runs of items, which cross Spark's shuffle as bytes. Handing it one event at a time would cost more than
-running the model.
+"""This module packs sorted runs of items into blocks of bytes for Spark's shuffle, and merges them again.
+
+Handing Spark one event at a time would cost more than running the model.
 """
 
 import pickle
@@ -8,26 +9,29 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import IO, Any, NamedTuple
 
-_MOST_ITEMS = 5_000
+_MAX_ITEMS = 5_000
 Item = tuple[Any, ...]
-"""Items sort by their first members, and no two have the same."""
+"""An item is a tuple that sorts by its leading members, which no two items have in common."""
 
 
 class Block(NamedTuple):
+    """A block is a sorted run of pickled items, with a label that says which part or list they come from."""
+
     label: Any
     least: Any
-    """The first member of its first item."""
+    """This is the first member of the block's first item."""
     content: bytes
 
 
 def packed(label: Any, items: list[Item]) -> Iterator[Block]:
-    for start in range(0, len(items), _MOST_ITEMS):
-        some = items[start : start + _MOST_ITEMS]
+    """Yield sorted items as blocks of limited size."""
+    for start in range(0, len(items), _MAX_ITEMS):
+        some = items[start : start + _MAX_ITEMS]
         yield Block(label, some[0][0], pickle.dumps(some, pickle.HIGHEST_PROTOCOL))
 
 
 class SpilledBlocks:
-    """The blocks of a partition, which arrive in any order. They wait on disk until a merge gets to them."""
+    """This class keeps the blocks of a partition, which arrive in any order, on disk until a merge gets to them."""
 
     def __init__(self, blocks: Iterable[Block], scratch: IO[bytes]) -> None:
         self._scratch = scratch
@@ -39,8 +43,13 @@ class SpilledBlocks:
     def merged(
         self, label: Any = None, adjust: Callable[[Any, list[Item]], list[Item]] | None = None
     ) -> Iterator[Item]:
-        """Those with the label, or all. `adjust` gets a block's label and items, and may move them later."""
-        waiting = sorted((each for each in self._places if label in (None, each[0])), key=itemgetter(1), reverse=True)
+        """Yield in order the items of the blocks that have the label, or of all blocks.
+
+        `adjust` gets a block's label and items, and may move the items later.
+        """
+        waiting = sorted(
+            (place for place in self._places if label in (None, place[0])), key=itemgetter(1), reverse=True
+        )
         pending: list[Item] = []
         while waiting:
             # Loading at least as much as is left over keeps the sorting from growing with the number of blocks.

@@ -46,10 +46,10 @@ class SortKeys:
         if (rank := (self._agenda.clock, _ARRIVALS, place, position)) > self._highest:
             self._highest, self._highest_key = rank, None
 
-    def begin_ending(self, round_: int) -> None:
-        """Note that a round of `Engine.finishing` begins. Each round has an order of its own."""
+    def begin_ending(self, stage: int) -> None:
+        """Note that a stage of `Engine.finishing` begins. Each stage has an order of its own."""
         self.collect()
-        self._ending, self._highest = time_key(END_OF_TIME) + bytes([_ARRIVALS + 1, round_]), _LOWEST
+        self._ending, self._highest = time_key(END_OF_TIME) + bytes([_ARRIVALS + 1, stage]), _LOWEST
 
     def collect(self) -> None:
         """Give keys to all that the engine has made since the last call."""

@@ -1,4 +1,4 @@
-"""Writes the alerts and the instances of a run to files, in the format that each file's suffix names."""
+"""This module exports a run's alerts, instances, cubes and report, in the format that each file's suffix names."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ def export_alerts(alerts: Iterable[Event], path: Path, catalog: Catalog) -> None
 
 
 def export_instances(engine: Engine, path: Path) -> None:
-    """A workbook gets a sheet for each context. In CSV they share one table."""
+    """Write all instances to a file. A workbook gets a sheet for each context, and in CSV they share one table."""
     contexts = list(engine.population.contexts.values())
     with replacing(path) as file:
         if path.suffix.lower() == ".xlsx":
@@ -43,7 +43,7 @@ def export_instances(engine: Engine, path: Path) -> None:
 
 
 def export_cube(cube_id: str, rows: Iterator[list[Any]], file: IO[bytes], suffix: str) -> None:
-    """The first row is the header."""
+    """Write a cube's rows, of which the first is the header, as a workbook, CSV or JSON."""
     if suffix == ".xlsx":
         write_workbook({cube_id: rows}, file)
     elif suffix == ".csv":
@@ -54,16 +54,16 @@ def export_cube(cube_id: str, rows: Iterator[list[Any]], file: IO[bytes], suffix
         file.writelines(map(str.encode, json_lines(document)))
 
 
-def export_report(outcome: ReplayResult, gadgets: list[Gadget], path: Path) -> None:
+def export_report(result: ReplayResult, gadgets: list[Gadget], path: Path) -> None:
     from bamstudio.dashboard.html_report import write_report  # Few runs need it.
 
-    latest = list(deque(outcome.outbound, MOST_ROWS))[::-1]
-    write_report(path, outcome.engine, gadgets, outcome.board.figures(gadgets, latest, len(outcome.outbound)))
+    latest = list(deque(result.outbound, MOST_ROWS))[::-1]
+    write_report(path, result.engine, gadgets, result.figure_builder.figures(gadgets, latest, len(result.outbound)))
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
     members = {context: set(context.columns.shown) for context in contexts}
-    columns = list(dict.fromkeys(each for context in contexts for each in context.columns.shown))
+    columns = list(dict.fromkeys(column for context in contexts for column in context.columns.shown))
     ids = ["context", "state", *(column.id for column in columns)]
     yield [*ids[:2], *(_title(column, is_shared=ids.count(column.id) > 1) for column in columns)]
     for instance in engine.population.instances:

@@ -1,4 +1,4 @@
-"""The results of a replay as a folder of JSON Lines or Parquet files, which several processes can write at once."""
+"""This module writes the results of a replay as a folder of JSON Lines or Parquet files."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,16 +18,18 @@ from bamstudio.runtime.engine import Engine
 FORMAT_VERSION = 1
 FORMATS = ("jsonl", "parquet")
 LISTS = INSTANCES, OUTBOUND, FAILED = "instances", "outbound", "failed"
-"""As in the document of `run --format json`, whose records they have."""
+"""These name the lists of results, which have the same records as in the document of `run --format json`."""
 
 
 @dataclass(frozen=True)
 class ResultFolder:
+    """A result folder holds each list of results in numbered parts, which several processes can write at once."""
+
     path: Path
     format: str
 
     def check(self) -> None:
-        """Before the work begins. Parts of an earlier run would mix with the new ones."""
+        """Create the folder before the work begins, and refuse one in which parts of an earlier run could mix in."""
         if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
             raise InputError("The results need a folder that is new or empty.", self.path)
         if self.format == "parquet":
@@ -35,7 +37,7 @@ class ResultFolder:
         make_folder(self.path)
 
     def write(self, project: Project, name: str, part: int, records: Iterable[dict[str, Any]]) -> None:
-        """Writing a part again replaces it. Only the first part is written even if it is empty."""
+        """Write or replace one part of the named list. An empty part is written only if it is the first."""
         folder, file_name, remaining = self.path / name, f"part-{part:05}.{self.format}", iter(records)
         first = next(remaining, None)
         if first is None and part:
@@ -49,7 +51,7 @@ class ResultFolder:
             file.writelines(f"{json_text(record)}\n".encode() for record in records)
 
     def finish(self, engine: Engine, counts: Mapping[str, int]) -> dict[str, Any]:
-        """The summary comes last, so a folder that has one is whole."""
+        """Write and return the summary. It comes last, so a folder that has one is complete."""
         summary = {
             "version": FORMAT_VERSION,
             "clock": engine.clock,

@@ -1,4 +1,4 @@
-"""Writes the records of a run as Parquet, with a typed table for each context."""
+"""This module writes the records of a run as Parquet, with a typed table for each context."""
 
 import decimal
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from bamstudio.project.loading import Project
 
 _ROWS_IN_A_GROUP = 20_000
 _DIGITS, _PLACES = 38, 18
-"""The widest decimal that Spark reads."""
+"""These are the precision and the scale of decimals. Spark reads none with more digits."""
 _ROUNDING = decimal.Context(prec=_DIGITS)
 _SMALLEST = decimal.Decimal(1).scaleb(-_PLACES)
 _Columns = list[tuple[str, Type]]
@@ -31,17 +31,19 @@ _LISTS: dict[str, _Columns] = {
 def write_parquet(
     project: Project, folder: Path, file_name: str, records: Iterable[dict[str, Any]], writes_empty: bool
 ) -> None:
-    """The folder's name says what the records are."""
+    """Write one part of a list of results. The folder's name says which list the records belong to."""
     with ExitStack() as files:
         if folder.name in _LISTS:
             table = _Table(folder / file_name, _LISTS[folder.name], files)
             tables = [table]
             for record in records:
                 row = (record[name] for name, _ in _LISTS[folder.name])
-                table.add([json_text(each) if isinstance(each, dict) else each for each in row])
+                table.add([json_text(value) if isinstance(value, dict) else value for value in row])
         else:
-            contexts = {each.id: each for each in project.model.of_kind(kinds.CONTEXT)}
-            by_id = {name: _Table(folder / name / file_name, _columns(each), files) for name, each in contexts.items()}
+            contexts = {context.id: context for context in project.model.of_kind(kinds.CONTEXT)}
+            by_id = {
+                name: _Table(folder / name / file_name, _columns(context), files) for name, context in contexts.items()
+            }
             tables = list(by_id.values())
             for record in records:
                 outer_key = record["key"][: -len(contexts[record["context"]].keys)]
@@ -52,15 +54,17 @@ def write_parquet(
 
 def _columns(context: Element) -> _Columns:
     members = InstanceColumns(context).stored
-    ids = ["state", *(each.id.casefold() for each in members)]
+    ids = ["state", *(member.id.casefold() for member in members)]
     return [("state", Type.STRING)] + [
-        (f"{each.context.id}/{each.id}" if ids.count(each.id.casefold()) > 1 else each.id, each.value_type)
-        for each in members
-        if each.context and each.value_type
+        (f"{member.context.id}/{member.id}" if ids.count(member.id.casefold()) > 1 else member.id, member.value_type)
+        for member in members
+        if member.context and member.value_type
     ]
 
 
 class _Table:
+    """A table buffers rows, and writes them to one Parquet file a row group at a time."""
+
     def __init__(self, path: Path, columns: _Columns, files: ExitStack) -> None:
         self._path, self._columns, self._files = path, columns, files
         self._rows: list[list[Any]] = []

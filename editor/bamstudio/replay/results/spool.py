@@ -1,4 +1,4 @@
-"""A list that grows on disk, so that a replay's memory does not grow with its log."""
+"""This module keeps long lists on disk, so that a replay's memory does not grow with its log."""
 
 import pickle
 import tempfile
@@ -13,7 +13,10 @@ _BATCH = 500
 
 
 class Spool(Generic[Item]):
-    """Several spools may share one file: a large sort would otherwise run out of file handles."""
+    """A spool is an append-only list that is pickled to a file in batches.
+
+    Several spools may share one file, since a large sort would otherwise run out of file handles.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file

@@ -1,4 +1,4 @@
-"""The state of a run as one document, the one that `run --format json` prints."""
+"""This module builds the document that `run --format json` prints, which holds the state of a run."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -12,11 +12,11 @@ from bamstudio.runtime.outcomes import Failure
 
 
 def state_document(engine: Engine, outbound: Iterable[Event], failures: Iterable[Failure]) -> dict[str, Any]:
-    """Its lists are iterators, so that a large state is never held twice."""
+    """Return the state of a run as a document. Its lists are iterators, so that a large state is never held twice."""
     clock = engine.clock
     return {
         "clock": clock,
-        "instances": (instance_record(each, clock) for each in engine.population.instances if clock),
+        "instances": (instance_record(instance, clock) for instance in engine.population.instances if clock),
         "outbound": map(event_record, outbound),
         "failed": (failure._asdict() for failure in failures),
         "kpis": engine.kpis.read_all(engine.now),
@@ -33,7 +33,7 @@ def instance_record(instance: Instance, clock: datetime) -> dict[str, Any]:
 
 
 def json_lines(document: Mapping[str, Any]) -> Iterator[str]:
-    """The document as JSON, with each item of its lists on a line."""
+    """Yield the document as pieces of JSON text, with each item of its lists on a line of its own."""
     for position, (name, value) in enumerate(document.items()):
         yield f'{"," if position else "{"}\n "{name}": '
         if isinstance(value, Iterator):

@@ -1,1 +1,1 @@
-"""Runs a project's own Python code and scoring models."""
+"""This package runs a project's own Python code and scoring models."""

@@ -1,4 +1,4 @@
-"""What the author of an agent sees. It is public, so none of it may change or go."""
+"""This module is the API for the authors of agents. It is public, so none of its documented names may change or go."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 @dataclass(frozen=True, kw_only=True)
 class AgentEvent:
-    """The event that led to an agent's run. `data` has each field of its definition, with None for an empty one."""
+    """This is the event that led to an agent's run. `data` has each field of its definition, with None if empty."""
 
     type: str
     time: datetime
@@ -16,6 +16,8 @@ class AgentEvent:
 
 
 class Values(Protocol):
+    """This is the dictionary-like view through which an agent reads and sets values by id."""
+
     def __getitem__(self, name: str, /) -> Any: ...
 
     def __setitem__(self, name: str, value: Any, /) -> None: ...
@@ -28,7 +30,7 @@ class Values(Protocol):
 
 
 class Invocation(Protocol):
-    """The engine's side of one run."""
+    """An invocation is the engine's side of one run of an agent, to which `Agent` forwards its calls."""
 
     @property
     def instance(self) -> Values: ...
@@ -42,27 +44,34 @@ class Invocation(Protocol):
 
 
 class Agent:
-    """Override `process`. Each run gets a new object, so whatever must last goes into a metric."""
+    """This is the base class of Python agents, which override `process`.
 
-    _turn: Invocation
+    Each run gets a new object, so whatever must last goes into a metric.
+    """
+
+    _invocation: Invocation
 
     def process(self, event: AgentEvent | None) -> None:
-        """`event` is None when a timer led to the run. An exception undoes the event and lists it as failed."""
+        """Handle one run of the agent.
+
+        `event` is None when a timer led to the run. An exception undoes the event and lists it as failed.
+        """
         raise NotImplementedError(f"{type(self).__name__} has no method process(self, event)")
 
     @property
     def instance(self) -> Values:
-        """By id, all that an expression here can read without a path, and the values of the contexts around."""
-        return self._turn.instance
+        """Return, by id, all that an expression here can read without a path, and the values of enclosing contexts."""
+        return self._invocation.instance
 
     @property
     def clock(self) -> datetime:
-        return self._turn.clock
+        """Return the time on the engine's clock."""
+        return self._invocation.clock
 
     def lookup(self, name: str, /, *key: Any) -> Mapping[str, Any] | None:
-        """The values of a context's active instance, or of a table's row. None when there is none with the key."""
-        return self._turn.lookup(name, key)
+        """Return the values of a context's active instance or of a table's row, or None if none has the key."""
+        return self._invocation.lookup(name, key)
 
     def emit(self, name: str, /, data: Mapping[str, Any] | None = None) -> None:
         """Emit one of the agent's outbound events, named by its id or its type."""
-        self._turn.emit(name, data or {})
+        self._invocation.emit(name, data or {})

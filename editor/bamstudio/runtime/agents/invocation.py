@@ -1,4 +1,7 @@
-"""One run of a Python agent. It changes nothing: generated code applies what it asks for, once it has returned."""
+"""This module runs a Python agent once.
+
+The run changes nothing by itself: generated code applies what the agent asked for, once it has returned.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
@@ -21,56 +24,67 @@ from bamstudio.runtime.population import Population
 
 
 class AgentEffects(NamedTuple):
+    """These are the metrics that one run of an agent has set, and the events that it has emitted."""
+
     written: dict[Element, Value]
     emitted: list[Event]
-    """The `file` of each is the path of its outbound event."""
+    """These are the emitted events. The `file` of each is the path of its outbound event."""
 
 
-class Arrival(NamedTuple):
-    """How to make an `AgentEvent` of an inbound event's tuple of fields."""
+class EventLayout(NamedTuple):
+    """A layout gives an inbound event's type and the position of each field in its tuple, to build an `AgentEvent`."""
 
     type: str
     positions: Mapping[str, int]
 
 
 class PythonAgent:
+    """This class runs the code of one Python agent, and knows what that code may read, set and emit."""
+
     def __init__(
         self,
         element: Element,
         analysis: Analysis,
         population: Population,
         read_kpi: Callable[[Element, datetime], Any],
-        arrivals: Mapping[int, Arrival],
+        layouts: Mapping[int, EventLayout],
     ) -> None:
         self.element, self.analysis, self.population, self.read_kpi = element, analysis, population, read_kpi
-        self._arrivals = arrivals
+        self._layouts = layouts
         self.writable = metrics_set_by(element)
         self.readable = readable_by(element)
         emitted = events_emitted_by(element)
-        self.outbound = {each.get(fields.EVENT_TYPE): each for each in emitted} | {each.id: each for each in emitted}
-        self.fields = {each: {one.label: one for one in analysis.shapes[each].declared_fields()} for each in emitted}
-        self.sources = {each.id: each for each in (*population.contexts, *population.resources.tables)}
+        self.outbound = {event.get(fields.EVENT_TYPE): event for event in emitted} | {
+            event.id: event for event in emitted
+        }
+        self.fields = {
+            event: {field.label: field for field in analysis.shapes[event].declared_fields()} for event in emitted
+        }
+        self.sources = {source.id: source for source in (*population.contexts, *population.resources.tables)}
 
     def run(
         self, instance: Instance, cause: int | None, items: tuple[Value, ...], at: datetime, now: datetime
     ) -> AgentEffects:
-        turn, event = _Turn(self, instance, at, now), None
+        """Run the agent on an instance. `cause` and `items` are the number and the fields of the inbound event."""
+        invocation, event = _Invocation(self, instance, at, now), None
         if cause is not None:
-            type_name, positions = self._arrivals[cause]
+            type_name, positions = self._layouts[cause]
             data = {label: to_python(items[position]) for label, position in positions.items()}
             event = AgentEvent(type=type_name, time=at, data=MappingProxyType(data))
 
-        def process(its_class: type[Agent]) -> None:
-            agent = its_class()
-            agent._turn = turn
+        def process(agent_class: type[Agent]) -> None:
+            agent = agent_class()
+            agent._invocation = invocation
             agent.process(event)
 
         self.population.resources.code.call(self.element, process)
-        return turn.effects
+        return invocation.effects
 
 
 class _InstanceValues(Mapping[str, Any]):
-    __slots__ = ("_agent", "_at", "_instance", "_now", "_written")  # so that `self.instance.speed = 1` is not lost
+    """This is an agent's `self.instance`. It reads the instance's values, and only collects what is assigned."""
+
+    __slots__ = ("_agent", "_at", "_instance", "_now", "_written")  # so that `self.instance.speed = 1` fails
 
     def __init__(
         self, agent: PythonAgent, instance: Instance, at: datetime, now: datetime, effects: AgentEffects
@@ -110,7 +124,9 @@ class _InstanceValues(Mapping[str, Any]):
         return member
 
 
-class _Turn:
+class _Invocation:
+    """This class serves the look-ups and collects the effects of one run of an agent."""
+
     def __init__(self, agent: PythonAgent, instance: Instance, at: datetime, now: datetime) -> None:
         self._agent, self._at = agent, at
         self.clock = now
@@ -122,17 +138,17 @@ class _Turn:
         source = _known(name, self._agent.sources, "there is no context or reference table")
         columns = source.keys if source.kind is kinds.TABLE else population.contexts[source].key_columns
         if len(key) != len(columns):
-            raise TypeError(f"the key of {name} is [{', '.join(each.id for each in columns)}]")
+            raise TypeError(f"the key of {name} is [{', '.join(column.id for column in columns)}]")
         wanted = lookup_key(list(map(_typed, columns, key)))
         if source.kind is kinds.TABLE:
             row = population.resources.tables[source].get(wanted)
-            values = dict(zip((each.id for each in source.children), row, strict=True)) if row else None
+            values = dict(zip((column.id for column in source.children), row, strict=True)) if row else None
         else:
             if not population.has_all_roots:
                 raise AcrossRootsError(f"The code of {self._agent.element.name} looks up an instance of {name}.")
             instance = population.contexts[source].by_key.get(wanted)
             values = instance.read_all(self._at) if instance else None
-        return MappingProxyType({each: to_python(value) for each, value in values.items()}) if values else None
+        return MappingProxyType({label: to_python(value) for label, value in values.items()}) if values else None
 
     def emit(self, name: str, data: Mapping[str, Any]) -> None:
         outbound = _known(name, self._agent.outbound, f"{self._agent.element.id} may emit no outbound event")
@@ -146,9 +162,9 @@ class _Turn:
         self.effects.emitted.append(event)
 
 
-def _known(name: str, known: Mapping[str, Any], complaint: str) -> Any:
+def _known(name: str, known: Mapping[str, Any], message: str) -> Any:
     if name not in known:
-        raise LookupError(f"{complaint} {quoted(name)}.{suggestion(str(name), known)}")
+        raise LookupError(f"{message} {quoted(name)}.{suggestion(str(name), known)}")
     return known[name]
 
 

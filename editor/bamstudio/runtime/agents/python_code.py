@@ -1,4 +1,4 @@
-"""Loads and calls a project's Python files. Whatever goes wrong in them is told by their own lines."""
+"""This module loads and calls a project's Python files, and reports their errors by their own files and lines."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -24,21 +24,26 @@ from bamstudio.project.formats.python_files import python_elements, python_name
 from bamstudio.project.loading import Project
 from bamstudio.runtime.agents.interface import Agent
 
-_MOST_CALLS_SHOWN = 6
+_MAX_CALLS_SHOWN = 6
 
 
 class AcrossRootsError(BaseException):
-    """It ends the run, and so must get past the agent's own `except Exception`."""
+    """An agent raises this by looking up an instance when other engines hold some of the instances, as on Spark.
+
+    It ends the run, so it is a `BaseException` that gets past the agent's own `except Exception`.
+    """
 
 
 class PythonCode:
+    """This class holds the agent classes and functions that a project's Python files define."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._named: dict[Element, Any] = {}
         self._folders: set[Path] = set()
 
     def load(self) -> None:
-        """Each run loads the files anew, so that none sees what another has left in them. Raises `InputError`."""
+        """Load the files anew, so that no run sees what another has left in them. Raises `InputError`."""
         modules: dict[Path, ModuleType] = {}
         for element in python_elements(self._project):
             path, name = located_file(element, fields.PYTHON_FILE).absolute(), python_name(element)
@@ -60,7 +65,7 @@ class PythonCode:
             raise EvaluationError(f"in the result of py:{function.id}, {error}") from error
 
     def call(self, element: Element, use: Callable[[Any], Any]) -> Any:
-        """`use` gets the element's class or function."""
+        """Call `use` with the element's class or function, and turn what the code raises into an `EvaluationError`."""
         if element not in self._named:
             raise EvaluationError("the project's Python code is not loaded")
         try:
@@ -92,12 +97,12 @@ class PythonCode:
         what = shortened(" ".join(format_exception_only(error)[-1].split()), 500).removesuffix(".")
         if IS_BUNDLE and isinstance(error, ModuleNotFoundError):
             what += "; the desktop bundle takes no further packages, so install BAM Studio with pip to use others"
-        where = ", called from ".join(reversed(calls[-_MOST_CALLS_SHOWN:]))
+        where = ", called from ".join(reversed(calls[-_MAX_CALLS_SHOWN:]))
         return f"{what} (at {where})" if where else what
 
 
 def from_python(type_: Type, given: Any) -> Value:
-    """Raises `ValueError`."""
+    """Convert a value from a user's code to a value of the given type. Raises `ValueError` if it does not fit."""
     plain = given.item() if type(given).__module__ == "numpy" else given
     if isinstance(plain, str) and len(plain) > limits.STRING_CHARACTERS:
         raise ValueError(f"the text is over the limit of {limits.STRING_CHARACTERS:,} characters")
@@ -116,7 +121,7 @@ def _check_agent(found: object, name: str, path: Path) -> None:
 
 @contextmanager
 def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
-    """While it loads, a file can import those beside it. They are forgotten afterwards, like the file itself."""
+    """Let a file import those beside it while it loads. They are forgotten afterwards, like the file itself."""
     before = set(sys.modules)
     sys.modules[module.__name__] = module
     sys.path.append(str(folder))
@@ -124,15 +129,15 @@ def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
         with redirect_stdout(sys.stderr):  # Standard output is for results.
             yield
     finally:
-        for name in [each for each in sys.modules.keys() - before if _is_from(folder, each)]:
+        for name in [added for added in sys.modules.keys() - before if _is_from(folder, added)]:
             vars(sys.modules.pop(name)).setdefault("print", partial(print, file=sys.stderr))
         sys.path.remove(str(folder))
-        for searched in [each for each in sys.path_importer_cache if Path(each).is_relative_to(folder)]:
+        for searched in [entry for entry in sys.path_importer_cache if Path(entry).is_relative_to(folder)]:
             del sys.path_importer_cache[searched]
 
 
 def _is_from(folder: Path, module_name: str) -> bool:
-    """Not all that lies under the folder: an environment with installed packages may."""
+    """Tell whether a module's top package lies directly in the folder. Installed packages may lie deeper in it."""
     top = sys.modules.get(module_name.partition(".")[0])
     places = getattr(top, "__path__", None) or [getattr(top, "__file__", None) or ""]
     return any(Path(place).parent == folder for place in places)

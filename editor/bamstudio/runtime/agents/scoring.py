@@ -1,4 +1,4 @@
-"""Asks an ONNX model for the score of one instance."""
+"""This module asks an ONNX model for the score of one instance."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -26,7 +26,10 @@ _ONLY_FATAL_MESSAGES = 4
 
 
 class Scorer:
-    """A model takes either all the inputs in one tensor, or each in a tensor of its own."""
+    """A scorer runs the ONNX model of one scoring agent.
+
+    The model takes all inputs in one tensor, or each in its own.
+    """
 
     def __init__(self, agent: Element) -> None:
         self._path = located_file(agent, fields.SCORING_FILE)
@@ -37,15 +40,17 @@ class Scorer:
         self._column = agent.get(fields.SCORE_COLUMN).strip()
         self._session: Any = None
         self._tensors: list[tuple[str, str, int]] = []
-        """Each with its name, its array type and its rank."""
+        """This lists the name, the array type and the rank of each input tensor."""
 
     def load(self) -> None:
-        """Raises `InputError` when the model does not fit the agent."""
+        """Open the model. Raises `InputError` when it cannot run or does not fit the agent."""
         self._session = session = self._open()
-        inputs, outputs = session.get_inputs(), [each.name for each in session.get_outputs()]
-        if odd := next((each for each in inputs if each.type not in _ARRAY_TYPES), None):
-            raise InputError(f"Its input {quoted(odd.name)} is a {odd.type}, which no value can fill.", self._path)
-        self._tensors = [(each.name, _ARRAY_TYPES[each.type], len(each.shape)) for each in inputs]
+        inputs, outputs = session.get_inputs(), [output.name for output in session.get_outputs()]
+        if unsupported := next((tensor for tensor in inputs if tensor.type not in _ARRAY_TYPES), None):
+            raise InputError(
+                f"Its input {quoted(unsupported.name)} is a {unsupported.type}, which no value can fill.", self._path
+            )
+        self._tensors = [(tensor.name, _ARRAY_TYPES[tensor.type], len(tensor.shape)) for tensor in inputs]
         wanted = (inputs[0].shape or [1])[-1] if len(inputs) == 1 else len(inputs)
         if isinstance(wanted, int) and wanted != self._input_count:
             message = f"It takes {counted(wanted, 'input')}, but {self._agent.id} gives it {self._input_count}."
@@ -55,6 +60,7 @@ class Scorer:
             raise InputError(f"It has no output {quoted(self._output)}, only {', '.join(outputs)}.", self._path)
 
     def score(self, *inputs: Value) -> Value:
+        """Return the model's score for these inputs, or None if any of them is empty."""
         if None in inputs:
             return None
         assert self._metric.value_type
@@ -63,7 +69,7 @@ class Scorer:
         except Exception as error:  # onnxruntime's own errors have no common base.
             raise EvaluationError(f"{self._path.name} cannot score these values: {_cause(error)}") from error
         try:
-            return from_python(self._metric.value_type, self._chosen(answer))
+            return from_python(self._metric.value_type, self._column_of(answer))
         except ValueError as error:
             raise EvaluationError(f"in the output {self._output} of {self._path.name}, {error}") from error
 
@@ -84,15 +90,18 @@ class Scorer:
     def _arrays(self, inputs: Sequence[Value]) -> dict[str, Any]:
         import numpy
 
-        plain = [each.total_seconds() if isinstance(each, timedelta) else each for each in inputs]
-        groups = [plain] if len(self._tensors) == 1 else [[each] for each in plain]
+        plain = [value.total_seconds() if isinstance(value, timedelta) else value for value in inputs]
+        groups = [plain] if len(self._tensors) == 1 else [[value] for value in plain]
         return {
             name: numpy.array(group, array_type).reshape([*[1] * (rank - 1), len(group)][:rank])
             for (name, array_type, rank), group in zip(self._tensors, groups, strict=True)
         }
 
-    def _chosen(self, answer: Any) -> Any:
-        """Classifiers exported from scikit-learn give a list with a mapping from each class to its probability."""
+    def _column_of(self, answer: Any) -> Any:
+        """Return the agent's column of the model's output.
+
+        Classifiers exported from scikit-learn give a list with a mapping from each class to its probability.
+        """
         import numpy
 
         is_by_class = isinstance(answer, list) and isinstance(answer[0], dict)

@@ -1,1 +1,1 @@
-"""KPIs and cubes, kept up to date by looking only at the instances that have changed."""
+"""This package keeps KPIs and cubes up to date by looking only at the instances that have changed."""

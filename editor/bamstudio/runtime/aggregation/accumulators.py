@@ -1,4 +1,7 @@
-"""Aggregate functions that values can be added to and taken from. They are exact, so the order leaves no trace."""
+"""Accumulators compute aggregate functions of values that can be added and removed one by one.
+
+They are exact, so the order of the changes does not affect the result.
+"""
 
 import decimal
 from bisect import bisect_left
@@ -23,7 +26,7 @@ _FEW = 2
 
 
 class Accumulator:
-    """It counts. No value given to an accumulator is empty."""
+    """This base class of all accumulators counts its values. No value given to an accumulator is empty."""
 
     def __init__(self, function: str, type_: Type | None, percentile: Decimal) -> None:
         self.count = 0
@@ -32,7 +35,7 @@ class Accumulator:
         self._percentile = percentile
 
     def change(self, values: Sequence[Any], sign: int) -> None:
-        """Add them with a sign of 1, or take them away with -1."""
+        """Add the values if `sign` is 1, or remove them if it is -1."""
         self.count += sign * len(values)
 
     def result(self) -> Any:
@@ -40,18 +43,19 @@ class Accumulator:
 
     @property
     def can_be_digested(self) -> bool:
-        """Whether a few numbers can stand for any number of values that will never be taken away."""
+        """Tell whether a few numbers can stand for any number of values that will never be removed."""
         return True
 
     def digest(self) -> list[Any]:
-        """What another accumulator must absorb to count these values too."""
+        """Return a summary of the values, which another accumulator can `absorb` to count them too."""
         return [self.count]
 
     def absorb(self, digest: list[Any]) -> None:
+        """Count the values that another accumulator's digest stands for."""
         self.count += digest[0]
 
     def joined(self, other: Self, shift: timedelta) -> Self:
-        """For reading only: one with the other's durations too, each of them longer by `shift`."""
+        """Return a read-only accumulator that also holds the other's durations, each of them longer by `shift`."""
         both = copy(self)
         both.count += other.count
         return both
@@ -67,7 +71,7 @@ class Accumulator:
 
 
 class Totals(Accumulator):
-    """Sums and averages. A share is the average of truths."""
+    """This accumulator computes sums and averages. A share is the average of Boolean values."""
 
     total: Any = 0
 
@@ -99,12 +103,16 @@ class Totals(Accumulator):
 
 
 class _Spread(Totals):
+    """This accumulator computes the sample variance and the standard deviation."""
+
     _squares: Any = 0
 
     def change(self, values: Sequence[Any], sign: int) -> None:
         super().change(values, sign)
         multiply = _EXACT.multiply if self._type is Type.DECIMAL else mul
-        self._squares = self._changed(self._squares, [multiply(each, each) for each in self._numbers(values)], sign)
+        self._squares = self._changed(
+            self._squares, [multiply(number, number) for number in self._numbers(values)], sign
+        )
 
     def digest(self) -> list[Any]:
         return [*super().digest(), self._squares]
@@ -127,6 +135,8 @@ class _Spread(Totals):
 
 
 class _Distinct(Accumulator):
+    """This accumulator counts distinct values."""
+
     def __init__(self, *settings: Any) -> None:
         super().__init__(*settings)
         self._occurrences: Counter[Any] = Counter()
@@ -153,11 +163,13 @@ class _Distinct(Accumulator):
 
     def joined(self, other: Self, shift: timedelta) -> Self:
         both = super().joined(other, shift)
-        both._occurrences = self._occurrences + Counter(each + shift for each in other._occurrences)
+        both._occurrences = self._occurrences + Counter(value + shift for value in other._occurrences)
         return both
 
 
 class _Ranks(Accumulator):
+    """This accumulator keeps its values sorted, for the minimum, the maximum, the median and percentiles."""
+
     def __init__(self, *settings: Any) -> None:
         super().__init__(*settings)
         self._sorted: Any = SortedList()
@@ -200,13 +212,13 @@ class _Ranks(Accumulator):
 
 
 class _Merged:
-    """Two sorted lists read as one, with each value of the second longer by `shift`."""
+    """This view reads two sorted lists as one, with each value of the second longer by `shift`."""
 
     def __init__(self, first: Sequence[timedelta], second: Sequence[timedelta], shift: timedelta) -> None:
         self._first, self._second, self._shift = first, second, shift
 
     def __iter__(self) -> Iterator[timedelta]:
-        return merge(self._first, (each + self._shift for each in self._second))
+        return merge(self._first, (value + self._shift for value in self._second))
 
     def __getitem__(self, position: int) -> timedelta:
         first, second, shift = self._first, self._second, self._shift
@@ -214,11 +226,11 @@ class _Merged:
         shares = range(max(0, position - len(second)), min(position, len(first)))
         taken = shares.start + bisect_left(shares, True, key=lambda n: first[n] >= second[position - n - 1] + shift)
         following = second[position - taken : position - taken + 1]
-        return min(*first[taken : taken + 1], *(each + shift for each in following), timedelta.max)
+        return min(*first[taken : taken + 1], *(value + shift for value in following), timedelta.max)
 
 
 def _without(ordered: list[Any], values: Sequence[Any]) -> list[Any]:
-    """When many leave at once, one pass is cheaper than a search for each."""
+    """Return a sorted list without the given values. For many values, one pass is cheaper than many removals."""
     kept, start = [], 0
     for value in sorted(values):
         position = start if ordered[start] == value else bisect_left(ordered, value, start)
@@ -237,5 +249,5 @@ _BY_FUNCTION: dict[str, type[Accumulator]] = {
 
 
 def accumulator(function: str, type_: Type | None, percentile: Decimal = Decimal(50)) -> Accumulator:
-    """`type_` is that of the values."""
+    """Return an empty accumulator for the named function, over values of the type `type_`."""
     return _BY_FUNCTION[function](function, type_, percentile)

@@ -1,4 +1,4 @@
-"""The value of an aggregated KPI."""
+"""This module computes the value of an aggregated KPI."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -27,7 +27,7 @@ from bamstudio.runtime.population import Population
 
 
 class Aggregate:
-    """It must be refreshed inside `exact_arithmetic`."""
+    """An aggregate holds the running totals of one aggregated KPI. It must be refreshed inside `exact_arithmetic`."""
 
     def __init__(self, element: Element, analysis: Analysis, population: Population) -> None:
         self.context = context = population.contexts[analysis.targets[element, fields.AGGREGATED_CONTEXT]]
@@ -40,73 +40,79 @@ class Aggregate:
         self._read, self._new_totals = (
             Measuring(reading_of(context, value), partial(accumulator, function, Type.INTEGER))
             if only_counts
-            else measuring(context, value, function, lambda: self._ledger.now, Decimal(percentile))
+            else measuring(context, value, function, lambda: self._tracker.now, Decimal(percentile))
         )
         self.totals = self._new_totals()
         self.digest = self.totals.digest()
-        """Stands in the totals for the instances that have been evicted."""
+        """This summary stands in the totals for the instances that have been evicted."""
         self._condition = condition and compiled(condition, population, context.element)
         self._filters = [
-            MetricFilter(each, analysis, population, context) for each in element.of_kind(kinds.METRIC_FILTER)
+            MetricFilter(child, analysis, population, context) for child in element.of_kind(kinds.METRIC_FILTER)
         ]
-        self._window: _Window | None = None
+        self._window: _TimeWindow | None = None
         for time_filter in element.of_kind(kinds.TIME_FILTER):
-            self._window = _Window(period_of(time_filter.children[0]), self.totals)
+            self._window = _TimeWindow(period_of(time_filter.children[0]), self.totals)
             self._read_time = reading_of(context, analysis.targets[time_filter, fields.DATED_VALUE])
         self._is_volatile = is_volatile = (
-            any(each.reads_clock for each in self._filters)
+            any(metric_filter.reads_clock for metric_filter in self._filters)
             or any(
-                each.context is not context.element and not each.flag(fields.IS_KEY) for each in values_read(condition)
+                read.context is not context.element and not read.flag(fields.IS_KEY) for read in values_read(condition)
             )
-            or any(isinstance(each, Clock) for each in (condition.walk() if condition else ()))
+            or any(isinstance(term, Clock) for term in (condition.walk() if condition else ()))
         )
         measured = [] if only_counts else [value]
         tests = list(tests_in(condition)) if condition else []
-        tests += (test for each in self._filters for test in each.tests)
+        tests += (test for metric_filter in self._filters for test in metric_filter.tests)
         is_plain = not (condition or self._filters or self._window)
-        post = (self._window or self.totals).change
+        update_totals = (self._window or self.totals).change
         entry_of = self._read if is_plain else self._entry
-        self._ledger: ContributionTracker = ContributionTracker(context, entry_of, post, measured, tests, is_volatile)
+        self._tracker: ContributionTracker = ContributionTracker(
+            context, entry_of, update_totals, measured, tests, is_volatile
+        )
 
     def refresh(self, now: datetime) -> None:
-        self._ledger.refresh(now)
+        self._tracker.refresh(now)
         if self._window:
             self._window.move(now)
 
     def instances(self) -> Iterator[Instance]:
-        """Those that counted at the last refresh, newest first."""
-        entries, window = self._ledger.entries, self._window
-        counted = (each for each in reversed(self.context.instances) if each in entries)
-        return (each for each in counted if window.holds(entries[each])) if window else counted
+        """Yield the instances that counted at the last refresh, newest first."""
+        entries, window = self._tracker.entries, self._window
+        counted = (instance for instance in reversed(self.context.instances) if instance in entries)
+        return (instance for instance in counted if window.holds(entries[instance])) if window else counted
 
     def needs(self, ended: Instance) -> bool:
-        """Whether evicting it could make the value wrong, now or later."""
-        if self._is_volatile or (entry := self._ledger.entries.get(ended)) is None:
+        """Tell whether evicting an ended instance could make the value wrong, now or later."""
+        if self._is_volatile or (entry := self._tracker.entries.get(ended)) is None:
             return self._is_volatile
         return self._window.may_hold(entry) if self._window else not self.totals.can_be_digested
 
     def keep_share_of(self, leaving: set[Instance]) -> None:
-        """Right after a refresh, for instances that it does not need."""
-        entries = self._ledger.entries
-        if self._window is None and (values := [entries[each] for each in leaving if each in entries]):
+        """Add to the digest what instances contribute, before they are evicted.
+
+        Call this right after a refresh, and only for instances that the aggregate does not need.
+        """
+        entries = self._tracker.entries
+        if self._window is None and (values := [entries[instance] for instance in leaving if instance in entries]):
             evicted = self._new_totals()
             evicted.absorb(self.digest)
             evicted.change(values, 1)
             self.set_digest(evicted.digest())
 
     def set_digest(self, digest: list[Any]) -> None:
+        """Restart the totals from a digest of evicted instances. A KPI with a time filter ignores this."""
         if self._window:
             return
         self.digest = digest
         self.totals = self._new_totals()
         self.totals.absorb(digest)
-        self._ledger.restart(self.totals.change)
+        self._tracker.restart(self.totals.change)
 
     def _entry(self, instance: Instance, now: datetime) -> Any:
         if (value := self._read(instance, now)) is None:
             return None
-        for each in self._filters:
-            if not each.passes(instance, now):
+        for metric_filter in self._filters:
+            if not metric_filter.passes(instance, now):
                 return None
         if self._condition:
             try:
@@ -116,13 +122,13 @@ class Aggregate:
         if self._window is None:
             return value
         time = self._read_time(instance, now)
-        if isinstance(time, Date):  # It is that day of the calendar in the period's zone.
+        if isinstance(time, Date):  # A date means that calendar day in the period's zone.
             time = instant_of(datetime(time.year, time.month, time.day), self._window.period.zone)
         return time and (time, instance.number, value)
 
 
-class _Window:
-    """Entries in order of time, of which the totals have those inside the period."""
+class _TimeWindow:
+    """A window keeps a KPI's entries in order of time, and keeps those inside its period in the totals."""
 
     def __init__(self, period: KpiPeriod, totals: Accumulator) -> None:
         self.period = period
@@ -134,7 +140,7 @@ class _Window:
         return self._bounds[0] <= entry[0] < self._bounds[1]
 
     def may_hold(self, entry: tuple[datetime, int, Any]) -> bool:
-        """Periods move only forwards."""
+        """Tell whether an entry is inside the period or could be later. Periods move only forwards."""
         return self._bounds[0] <= entry[0]
 
     def change(self, entries: Sequence[Any], sign: int) -> None:

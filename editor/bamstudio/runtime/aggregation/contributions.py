@@ -1,4 +1,4 @@
-"""What each instance of a context contributes to some totals."""
+"""This module tracks what each instance of a context contributes to some totals."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
@@ -9,62 +9,64 @@ from typing import Any
 
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agenda import BEFORE_TIME
-from bamstudio.runtime.aggregation.running_stopwatches import Running, Test
+from bamstudio.runtime.aggregation.running_stopwatches import RunningStopwatches, ValueTest
 from bamstudio.runtime.instances import Context, Instance
 
 Reading = Callable[[Instance, datetime], Any]
+"""A reading is a function that returns one value of an instance at a time."""
 
 
 class ContributionTracker:
-    """When an instance has been touched, its old entry leaves the totals and a new one enters them.
+    """A tracker remembers the entry that each instance contributes to some totals, and replaces it when it changes.
 
-    That happens only when the totals are wanted. Undoing a transaction touches its instances again, and needs no more.
+    That happens only when the totals are wanted. A rollback touches its instances again, and needs nothing more.
     """
 
     def __init__(
         self,
         context: Context,
         entry_of: Reading,
-        post: Callable[[Sequence[Any], int], None],
+        update_totals: Callable[[Sequence[Any], int], None],
         measured: Iterable[Element],
-        tests: Sequence[Test],
+        tests: Sequence[ValueTest],
         is_volatile: bool = False,
     ) -> None:
-        """`entry_of` gives None for an instance that does not count, and `post` gets entries with a sign.
+        """Start to watch the instances of a context.
 
-        An entry holds the `measured` values as `measuring` reads them. The `tests` decide whether there is
-        one, and in which group. A volatile entry can change although its instance is not touched and none of its
-        stopwatches runs.
+        `entry_of` gives None for an instance that does not count, and `update_totals` gets entries with a sign. An
+        entry holds the `measured` values as `measuring` reads them. The `tests` decide whether there is one, and in
+        which group. A volatile entry can change although its instance is not touched and none of its stopwatches runs.
         """
         self.entries: dict[Instance, Any] = {}
         self._context = context
         self._entry_of = entry_of
-        self._post = post
+        self._update_totals = update_totals
         self._is_volatile = is_volatile
         self._running = [
-            Running(context.stopwatches[value], {each.threshold for each in tests if each.value is value})
-            for value in {*measured, *(each.value for each in tests)} & context.stopwatches.keys()
+            RunningStopwatches(context.stopwatches[value], {test.threshold for test in tests if test.value is value})
+            for value in {*measured, *(test.value for test in tests)} & context.stopwatches.keys()
         ]
-        self._can_enter_by_waiting = any(each.value in context.stopwatches for each in tests)
+        self._can_enter_by_waiting = any(test.value in context.stopwatches for test in tests)
         self.now = self._created_after = BEFORE_TIME
         self._touched = context.watch()
 
     def close(self) -> None:
         self._context.unwatch(self._touched)
 
-    def restart(self, post: Callable[[Sequence[Any], int], None]) -> None:
-        """With other totals, which all instances enter at the next refresh."""
-        self._post = post
+    def restart(self, update_totals: Callable[[Sequence[Any], int], None]) -> None:
+        """Switch to other totals, which all instances enter at the next refresh."""
+        self._update_totals = update_totals
         self.entries.clear()
         self._touched.update(self._context.instances)
 
     def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
+        """Bring the totals up to date as of `now`, counting only the instances created after the given time."""
         touched = self._changed(created_after)
-        overtaken = self._overtaken(now, touched) if self._running and now != self.now else ()
+        affected = self._affected_by_clock(now, touched) if self._running and now != self.now else ()
         self.now = now
         entries, entry_of = self.entries, self._entry_of
         leaving, entering = [], []
-        for instance in chain(touched, overtaken):
+        for instance in chain(touched, affected):
             old = entries.get(instance)
             new = entry_of(instance, now) if instance.exists and instance.created > created_after else None
             if new == old:
@@ -78,11 +80,11 @@ class ContributionTracker:
                 entering.append(new)
         for running in self._running:
             running.forget(touched)
-            running.note(touched if self._can_enter_by_waiting else filter(entries.__contains__, touched), now)
+            running.track(touched if self._can_enter_by_waiting else filter(entries.__contains__, touched), now)
         touched.clear()
         for changed, sign in ((leaving, -1), (entering, 1)):
             if changed:
-                self._post(changed, sign)
+                self._update_totals(changed, sign)
 
     def _changed(self, created_after: datetime) -> set[Instance]:
         touched, instances = self._touched, self._context.instances
@@ -91,21 +93,21 @@ class ContributionTracker:
             touched.update(instances)
         elif created_after != self._created_after:
             bounds = (created_after, self._created_after)
-            first, last = sorted(bisect_right(instances, each, key=attrgetter("created")) for each in bounds)
+            first, last = sorted(bisect_right(instances, bound, key=attrgetter("created")) for bound in bounds)
             touched.update(instances[first:last])
         self._created_after = created_after
         return touched
 
-    def _overtaken(self, now: datetime, touched: set[Instance]) -> set[Instance]:
-        """The others whose entries the move of the clock may have changed."""
-        affected = {instance for each in self._running for instance in each.affected(self.now, now)}
-        if now < self.now:  # What is known of their stopwatches may not hold so early.
+    def _affected_by_clock(self, now: datetime, touched: set[Instance]) -> set[Instance]:
+        """Return the untouched instances whose entries the move of the clock may have changed."""
+        affected = {instance for running in self._running for instance in running.affected(self.now, now)}
+        if now < self.now:  # The recorded offsets of their stopwatches may not hold at an earlier time.
             touched |= affected
         return affected - touched
 
 
 def reading_of(context: Context, member: Element) -> Reading:
-    """`Instance.read` for one of the context's own values, at a fraction of its cost."""
+    """Return a function that reads one of the context's own values, at a fraction of the cost of `Instance.read`."""
     if stopwatch := context.stopwatches.get(member):
         read = stopwatch.read
         return lambda instance, now: read(instance.values, now)

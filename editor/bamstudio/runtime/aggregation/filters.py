@@ -1,4 +1,4 @@
-"""The filters of a KPI on the values of instances."""
+"""This module applies a KPI's metric filters to instances."""
 
 import fnmatch
 import glob
@@ -16,7 +16,7 @@ from bamstudio.expressions.terms import Constant
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.runtime.aggregation.contributions import reading_of
-from bamstudio.runtime.aggregation.running_stopwatches import Test
+from bamstudio.runtime.aggregation.running_stopwatches import ValueTest
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
@@ -32,11 +32,13 @@ _COMPARISONS = {
 
 
 class MetricFilter:
+    """A metric filter compares one value of an instance with its operands, to decide whether the instance counts."""
+
     def __init__(self, element: Element, analysis: Analysis, population: Population, context: Context) -> None:
         value = analysis.targets[element, fields.FILTERED_VALUE]
-        terms = [analysis.terms[each, fields.OPERAND] for each in element.children]
+        terms = [analysis.terms[child, fields.OPERAND] for child in element.children]
         self.reads_clock = any(map(reads_time, terms))
-        self.tests = [Test(value, term.value if isinstance(term, Constant) else None) for term in terms]
+        self.tests = [ValueTest(value, term.value if isinstance(term, Constant) else None) for term in terms]
         self._operands = [compiled(term, population, context.element) for term in terms]
         self._operator = element.get(fields.OPERATOR)
         self._read = reading_of(context, value)
@@ -52,10 +54,10 @@ class MetricFilter:
     def _test_at(self, now: datetime) -> Callable[[Any], object]:
         try:
             with exact_arithmetic():
-                values = [each(None, None, now, now) for each in self._operands]
+                values = [evaluate(None, None, now, now) for evaluate in self._operands]
         except EVALUATION_ERRORS:
             return lambda _value: False
-        name, operands = self._operator, [_comparable(each) for each in values if each is not None]
+        name, operands = self._operator, [_comparable(value) for value in values if value is not None]
         if name in ("in", "notIn"):
             listed = set(operands)
             return lambda value: (value in listed) == (name == "in")

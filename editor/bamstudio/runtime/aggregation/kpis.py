@@ -1,4 +1,4 @@
-"""The KPIs of a running model. Each is worked out when it is read, and costs nothing until then."""
+"""This module computes the KPIs of a running model."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -19,12 +19,15 @@ from bamstudio.runtime.population import Population
 
 
 class Kpis:
+    """This class holds an engine's KPIs. Each is computed when it is read, and costs nothing until then."""
+
     def __init__(self, analysis: Analysis, population: Population) -> None:
         self.by_id = {kpi.id: kpi for kpi in analysis.model.of_kind(kinds.KPI)}
         self._analysis = analysis
         self._population = population
         self._terms = {
-            each.owner: analysis.terms[each, fields.CALCULATION] for each in analysis.model.of_kind(kinds.CALCULATION)
+            calculation.owner: analysis.terms[calculation, fields.CALCULATION]
+            for calculation in analysis.model.of_kind(kinds.CALCULATION)
         }
         self._aggregates: dict[Element, Aggregate] = {}
         self._formulas: dict[Element, Callable[..., Any]] = {}
@@ -32,28 +35,29 @@ class Kpis:
         self._latest: dict[Element, Any] = {}
 
     def read_all(self, now: datetime, kpis: Iterable[Element] | None = None) -> dict[str, Any]:
+        """Return the values of the given KPIs, or of all, by id."""
         wanted = list(self.by_id.values() if kpis is None else kpis)
         with exact_arithmetic():
-            self._work_out(self._in_order(wanted), now)
+            self._compute(self._in_order(wanted), now)
         return {kpi.id: self._latest[kpi] for kpi in wanted}
 
     def read(self, kpi: Element, now: datetime) -> Any:
-        """For generated code, which runs inside `exact_arithmetic`."""
+        """Return the value of one KPI. This is for generated code, which already runs inside `exact_arithmetic`."""
         if kpi not in self._orders:
             self._orders[kpi] = self._in_order([kpi])
-        self._work_out(self._orders[kpi], now)
+        self._compute(self._orders[kpi], now)
         return self._latest[kpi]
 
     def aggregates_behind(self, kpi: Element) -> dict[Element, Aggregate]:
-        """Its own, or those from which it is calculated, as of their last reading."""
-        return {each: self._aggregates[each] for each in self._in_order([kpi]) if each in self._aggregates}
+        """Return a KPI's own aggregate, or those from which it is calculated, as of their last reading."""
+        return {source: self._aggregates[source] for source in self._in_order([kpi]) if source in self._aggregates}
 
     def aggregates(self, now: datetime) -> dict[str, Aggregate]:
-        """All of them, refreshed, by the id of their KPI."""
+        """Refresh all aggregates, and return them by the id of their KPI."""
         self.read_all(now)
         return {kpi.id: aggregate for kpi, aggregate in self._aggregates.items()}
 
-    def _work_out(self, kpis: list[Element], now: datetime) -> None:
+    def _compute(self, kpis: list[Element], now: datetime) -> None:
         for kpi in kpis:
             self._latest[kpi] = self._calculated(kpi, now) if kpi in self._terms else self._aggregated(kpi, now)
 
@@ -69,7 +73,11 @@ class Kpis:
         if kpi not in self._formulas:
             assert kpi.context
             self._formulas[kpi] = compiled(
-                self._terms[kpi], self._population, kpi.context, lambda each, _now: self._latest[each], as_stored=True
+                self._terms[kpi],
+                self._population,
+                kpi.context,
+                lambda source, _now: self._latest[source],
+                as_stored=True,
             )
         try:
             return self._formulas[kpi](None, None, now, now)
@@ -77,7 +85,7 @@ class Kpis:
             return None
 
     def _in_order(self, kpis: list[Element]) -> list[Element]:
-        """These and all that they read, inputs first."""
+        """Return these KPIs and all that they read, inputs first."""
         inputs: dict[Element, list[Element]] = {}
         pending = list(kpis)
         while pending:

@@ -1,4 +1,4 @@
-"""Aggregates one value of many instances, such that running stopwatches cost nothing as the clock moves."""
+"""This module aggregates one value of many instances, such that running stopwatches cost nothing as the clock moves."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -14,55 +14,60 @@ from bamstudio.runtime.instances import Context, Instance
 
 
 class Measuring(NamedTuple):
+    """This pairs a function that reads a value of an instance with a factory of the accumulators that aggregate it."""
+
     read: Reading
-    """What it gives is only for those accumulators."""
+    """This reads an instance's value in a form that only the accumulators from `new_accumulator` understand."""
     new_accumulator: Callable[[], Accumulator]
 
 
 def measuring(
     context: Context, member: Element, function: str, now: Callable[[], datetime], percentile: Decimal = Decimal(50)
 ) -> Measuring:
+    """Return the reader and the accumulator factory that apply an aggregate function to one value of a context."""
     plain = Measuring(reading_of(context, member), partial(accumulator, function, member.value_type, percentile))
     if (stopwatch := context.stopwatches.get(member)) is None:
         return plain
 
-    def read(instance: Instance, at: datetime) -> "timedelta | _Lead":
-        lead = stopwatch.lead(instance.values, at)
-        return stopwatch.read(instance.values, at) if lead is None else _Lead(lead)
+    def read(instance: Instance, at: datetime) -> "timedelta | _Offset":
+        offset = stopwatch.offset(instance.values, at)
+        return stopwatch.read(instance.values, at) if offset is None else _Offset(offset)
 
-    return Measuring(read, partial(_OfStopwatches, function, percentile, lambda: stopwatch.clock(now())))
-
-
-class _Lead(NamedTuple):
-    """Of a running stopwatch over its clock. Unlike what the stopwatch shows, it stays the same."""
-
-    length: timedelta
+    return Measuring(read, partial(_StopwatchAccumulator, function, percentile, lambda: stopwatch.clock(now())))
 
 
-class _OfStopwatches(Accumulator):
+class _Offset(NamedTuple):
+    """An offset is how far a running stopwatch is ahead of its clock. Unlike the stopwatch's value, it is constant."""
+
+    duration: timedelta
+
+
+class _StopwatchAccumulator(Accumulator):
+    """This accumulator keeps fixed durations and the offsets of running stopwatches apart until it is read."""
+
     def __init__(self, function: str, percentile: Decimal, clock: Callable[[], timedelta]) -> None:
         super().__init__(function, Type.DURATION, percentile)
-        self._lengths, self._leads = (accumulator(function, Type.DURATION, percentile) for _ in range(2))
+        self._durations, self._offsets = (accumulator(function, Type.DURATION, percentile) for _ in range(2))
         self._clock = clock
 
     def change(self, values: Sequence[Any], sign: int) -> None:
         super().change(values, sign)
-        self._lengths.change([each for each in values if not isinstance(each, _Lead)], sign)
-        self._leads.change([each.length for each in values if isinstance(each, _Lead)], sign)
+        self._durations.change([value for value in values if not isinstance(value, _Offset)], sign)
+        self._offsets.change([value.duration for value in values if isinstance(value, _Offset)], sign)
 
     def result(self) -> Any:
         return self._as_shown().result()
 
     @property
     def can_be_digested(self) -> bool:
-        return self._lengths.can_be_digested
+        return self._durations.can_be_digested
 
     def digest(self) -> list[Any]:
         return self._as_shown().digest()
 
     def absorb(self, digest: list[Any]) -> None:
-        self._lengths.absorb(digest)
-        self.count = self._lengths.count + self._leads.count
+        self._durations.absorb(digest)
+        self.count = self._durations.count + self._offsets.count
 
     def _as_shown(self) -> Accumulator:
-        return self._lengths.joined(self._leads, self._clock()) if self._leads.count else self._lengths
+        return self._durations.joined(self._offsets, self._clock()) if self._offsets.count else self._durations

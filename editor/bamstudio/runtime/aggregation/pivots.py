@@ -1,4 +1,4 @@
-"""The cells of a cube: instances grouped along some axes, with measures for each group."""
+"""This module computes the cells of a cube: its instances grouped along some axes, with measures for each group."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,19 +12,19 @@ from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
 from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, reading_of
 from bamstudio.runtime.aggregation.measuring import Measuring, measuring
-from bamstudio.runtime.aggregation.running_stopwatches import Test
+from bamstudio.runtime.aggregation.running_stopwatches import ValueTest
 from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
 
 Key = tuple[Any, ...]
-"""A member of each of some axes. Instances whose value is empty form the member None."""
+"""A key names a group by its member on each of some axes. Instances whose value is empty form the member None."""
 Slice = tuple[tuple[Axis, Any], ...]
-"""Only the instances with these members."""
+"""A slice selects the instances that have the given member on each of the given axes."""
 
 
 class Cells:
-    """The groups along one choice of a pivot's axes."""
+    """Cells hold the measures of each group along one choice of a pivot's axes."""
 
     def __init__(self, positions: Sequence[int], measures: Sequence[Measuring]) -> None:
         self.groups: dict[Key, list[Accumulator]] = {}
@@ -33,13 +33,13 @@ class Cells:
         self._measures = measures
 
     def results(self, key: Key) -> list[Any]:
-        return [each.result() for each in self.groups.get(key) or self._fresh()]
+        return [totals.result() for totals in self.groups.get(key) or self._fresh()]
 
     def digest(self) -> dict[Key, list[list[Any]]]:
-        return {key: [each.digest() for each in totals] for key, totals in self.groups.items()}
+        return {key: [total.digest() for total in totals] for key, totals in self.groups.items()}
 
     def absorb(self, digest: dict[Key, list[list[Any]]]) -> None:
-        """Count instances that are kept elsewhere."""
+        """Add the digest of other cells, whose instances are kept elsewhere."""
         for key, digests in digest.items():
             for totals, own in zip(self.groups.setdefault(key, self._fresh()), digests, strict=True):
                 totals.absorb(own)
@@ -56,13 +56,15 @@ class Cells:
             if key not in self.groups:
                 self.groups[key] = self._fresh()
             for position, totals in enumerate(self.groups[key], -len(self._measures)):
-                totals.change([each for each in map(itemgetter(position), rows) if each is not None], sign)
+                totals.change([value for value in map(itemgetter(position), rows) if value is not None], sign)
 
     def _fresh(self) -> list[Accumulator]:
-        return [each.new_accumulator() for each in self._measures]
+        return [measure.new_accumulator() for measure in self._measures]
 
 
 class Pivot:
+    """A pivot groups a cube's instances along some axes, and keeps the groups' measures up to date incrementally."""
+
     def __init__(
         self, cube: Cube, population: Population, axes: Sequence[Axis], measures: Sequence[Measure], within: Slice = ()
     ) -> None:
@@ -72,37 +74,37 @@ class Pivot:
         self._cells: dict[tuple[int, ...], Cells] = {}
         self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
         self._readings = [_member_reading(axis, cube, context) for axis in axes]
-        self._readings += [each.read for each in self._measures]
-        measured = [each.source for each in measures if each.source]
-        tests = [Test(axis.source) for axis in (*axes, *dict(within)) if axis.source]
-        self._ledger = ContributionTracker(context, self._entry, self._post, measured, tests)
+        self._readings += [measure.read for measure in self._measures]
+        measured = [measure.source for measure in measures if measure.source]
+        tests = [ValueTest(axis.source) for axis in (*axes, *dict(within)) if axis.source]
+        self._tracker = ContributionTracker(context, self._entry, self._update_cells, measured, tests)
 
     @property
     def size(self) -> int:
-        return len(self._ledger.entries)
+        return len(self._tracker.entries)
 
     def close(self) -> None:
-        self._ledger.close()
+        self._tracker.close()
 
     def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
-        self._ledger.refresh(now, created_after)
+        self._tracker.refresh(now, created_after)
 
     def cells(self, axes: Sequence[Axis]) -> Cells:
-        """Along some of its axes. Along none, there is one group for the grand total."""
+        """Return the groups along some of the pivot's axes. Along none, there is one group for the grand total."""
         positions = tuple(map(self._axes.index, axes))
         if positions not in self._cells:
             self._cells[positions] = Cells(positions, self._measures)
-            self._cells[positions].change(self._grouped(list(self._ledger.entries.values())), 1)
+            self._cells[positions].change(self._grouped(list(self._tracker.entries.values())), 1)
         return self._cells[positions]
 
     def instances(self) -> Iterator[Instance]:
-        """Newest first."""
-        return filter(self._ledger.entries.__contains__, reversed(self.context.instances))
+        """Yield the instances that the pivot counts, newest first."""
+        return filter(self._tracker.entries.__contains__, reversed(self.context.instances))
 
     def _measuring(self, measure: Measure) -> Measuring:
         if measure.source is None:
             return Measuring(lambda _instance, _now: True, partial(accumulator, measure.function, None))
-        return measuring(self.context, measure.source, measure.function, lambda: self._ledger.now)
+        return measuring(self.context, measure.source, measure.function, lambda: self._tracker.now)
 
     def _entry(self, instance: Instance, now: datetime) -> Key | None:
         for read, member in self._within:
@@ -110,24 +112,25 @@ class Pivot:
                 return None
         return tuple([read(instance, now) for read in self._readings])
 
-    def _post(self, entries: Sequence[Key], sign: int) -> None:
+    def _update_cells(self, entries: Sequence[Key], sign: int) -> None:
         grouped = self._grouped(entries) if self._cells else {}
         for cells in self._cells.values():
             cells.change(grouped, sign)
 
     def _grouped(self, entries: Sequence[Key]) -> dict[Key, list[Key]]:
-        grouped, length = defaultdict(list), len(self._axes)
+        grouped, axis_count = defaultdict(list), len(self._axes)
         for entry in entries:
-            grouped[entry[:length]].append(entry)
+            grouped[entry[:axis_count]].append(entry)
         return grouped
 
 
 def key_order(key: Key) -> Key:
-    """The empty member comes last."""
+    """Return the sort key of a group, by which the empty member comes last."""
     return tuple((member is None, member) for member in key)
 
 
 def shown_member(member: Any, axis: Axis, cube: Cube) -> Any:
+    """Return a member as it is shown: a time bucket as its label, and any other as it is."""
     return bucket_label(member, axis.step, cube.zone) if axis.dimension.is_time and member else member
 
 

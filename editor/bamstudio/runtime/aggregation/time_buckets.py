@@ -1,4 +1,4 @@
-"""The minute, hour, day, week, month, quarter or year that a time falls in."""
+"""This module finds the minute, hour, day, week, month, quarter or year that a time falls in."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, tzinfo
@@ -10,16 +10,21 @@ from bamstudio.expressions.types import Date
 from bamstudio.model.periods import EARLIEST
 
 Bucket = date
-"""Its first day or, for a minute or an hour, its first instant in UTC: one hour of the wall clock can come twice."""
+"""A bucket is a period, given by its first day.
+
+A minute or an hour is given by its first instant in UTC, since one hour of the wall clock can come twice.
+"""
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 def bucketing(grain: str, zone: tzinfo) -> Callable[[datetime], Bucket]:
+    """Return a function that maps a time to its bucket of the given grain."""
     return partial(_instant if grain in ("hour", "minute") else _day, grain, zone)
 
 
 def following(bucket: Bucket, grain: str) -> Bucket:
+    """Return the bucket that comes after this one."""
     return bucket + (relativedelta(months=_MONTHS[grain]) if grain in _MONTHS else timedelta(**{f"{grain}s": 1}))
 
 

@@ -1,1 +1,4 @@
-"""Turns an analysed model into Python functions. Their source holds made-up names only, never a model's text."""
+"""The compiler turns an analysed model into Python functions.
+
+Their source holds generated names only, never a model's text.
+"""

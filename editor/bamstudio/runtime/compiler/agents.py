@@ -1,4 +1,4 @@
-"""Writes an agent's run. Unlike a trigger's firing, what follows depends on which metrics it has set."""
+"""This module generates the code that runs an agent."""
 
 from contextlib import AbstractContextManager
 
@@ -9,7 +9,7 @@ from bamstudio.expressions.terms import Junction
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.agents.invocation import Arrival, PythonAgent
+from bamstudio.runtime.agents.invocation import EventLayout, PythonAgent
 from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name
 from bamstudio.runtime.compiler.frames import Frame, cause_number
 from bamstudio.runtime.compiler.linkage import Linkage
@@ -17,12 +17,17 @@ from bamstudio.runtime.trace import StepKind
 
 
 class AgentWriter:
+    """This class writes the function that runs one agent and applies its effects.
+
+    Unlike after a trigger's firing, what follows depends on which metrics the agent has set.
+    """
+
     def __init__(self, linkage: Linkage, frame: Frame, agent: Element) -> None:
         self._linkage, self._frame, self._source, self._agent = linkage, frame, frame.source, agent
         self._cascade = CascadeWriter(linkage, frame)
         self._plan = plan_for(agent, linkage.causes)
         self._reach: dict[Element, set[Element]] = {}
-        """The values, maps, agents and triggers that setting each metric leads to."""
+        """This maps each metric to the values, maps, agents and triggers that setting it leads to."""
         for metric in self._plan.set_by_agent:
             plan = plan_after_setting([metric], linkage.causes)
             self._reach[metric] = {*plan.written, *plan.maps, *plan.followers}
@@ -45,7 +50,7 @@ class AgentWriter:
             for value in plan.written:
                 with self._if_reached(value):
                     source.add("pass")
-                    cascade.write_upkeep([value])
+                    cascade.write_invalidation([value])
             self._write_emissions()
             for follower in plan.followers:
                 with self._if_reached(follower):
@@ -53,7 +58,7 @@ class AgentWriter:
 
     def _write_scoring(self) -> None:
         bind, [metric] = self._source.bind, self._plan.set_by_agent
-        inputs = tuple(ValueRead(each.value_type, each) for each in inputs_of(self._agent) if each.value_type)
+        inputs = tuple(ValueRead(value.value_type, value) for value in inputs_of(self._agent) if value.value_type)
         scorer = self._linkage.population.resources.scorers[self._agent]
         score = f"{bind(scorer.score)}({', '.join(map(self._frame.generator.value, inputs))})"
         all_inputs = Junction(Type.BOOLEAN, "and", inputs)
@@ -61,22 +66,22 @@ class AgentWriter:
 
     def _write_python(self) -> None:
         linkage = self._linkage
-        arrivals = {cause_number(event): self._arrival(event) for event in linkage.analysis.inbound_events}
-        agent = PythonAgent(self._agent, linkage.analysis, linkage.population, linkage.read_kpi, arrivals)
+        layouts = {cause_number(event): self._layout(event) for event in linkage.analysis.inbound_events}
+        agent = PythonAgent(self._agent, linkage.analysis, linkage.population, linkage.read_kpi, layouts)
         run = f"{self._source.bind(agent.run)}(instance, cause, fields, at, now)"
         self._frame.write_occurrence_step(self._agent, f"written, emitted = {run}")
 
-    def _arrival(self, event: Element) -> Arrival:
+    def _layout(self, event: Element) -> EventLayout:
         declared = self._linkage.analysis.shapes[event].declared_fields()
-        positions = {each.label: self._frame.tuples[event].position(each) for each in declared}
-        return Arrival(event.get(fields.EVENT_TYPE) or event.id, positions)
+        positions = {field.label: self._frame.tuples[event].position(field) for field in declared}
+        return EventLayout(event.get(fields.EVENT_TYPE) or event.id, positions)
 
     def _write_emissions(self) -> None:
         if outbound := events_emitted_by(self._agent):
             with self._source.block("for event in emitted"):
-                for each in outbound:
-                    with self._source.block(f"if event.file == {self._source.bind(each.path)}"):
-                        self._cascade.write_emitting(each)
+                for outbound_event in outbound:
+                    with self._source.block(f"if event.file == {self._source.bind(outbound_event.path)}"):
+                        self._cascade.write_emitting(outbound_event)
 
     def _if_reached(self, element: Element) -> AbstractContextManager[None]:
         metrics = {metric for metric, reached in self._reach.items() if element in reached}

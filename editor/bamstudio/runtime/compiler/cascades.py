@@ -1,4 +1,4 @@
-"""Writes what happens in an occurrence: a delivery, or the firing of a trigger."""
+"""This module generates the code of cascades: all that follows from an event's delivery or a trigger's firing."""
 
 from typing import NoReturn
 
@@ -15,7 +15,7 @@ from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.frames import Frame, cause_number
 from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.deadlines import Deadline
-from bamstudio.runtime.population import refile
+from bamstudio.runtime.population import reindex
 from bamstudio.runtime.timers import Timer
 from bamstudio.runtime.trace import StepKind
 
@@ -23,12 +23,15 @@ _COUNTING = {kinds.SET_TO_ZERO: "0", kinds.INCREMENT: "{} + 1", kinds.DECREMENT:
 
 
 class CascadeWriter:
+    """This class writes the controls, maps, emissions and trigger tests that a delivery or a firing leads to."""
+
     def __init__(self, linkage: Linkage, frame: Frame) -> None:
         self._linkage = linkage
         self._frame = frame
         self._source = frame.source
 
     def write_firing(self, trigger: Element) -> None:
+        """Write the function that runs when a trigger fires."""
         with self._source.block(f"def {firing_name(trigger)}(instance, origin, cause, fields, at, now)"):
             self._source.add("values = instance.values")
             if trigger.flag(fields.TERMINATES):
@@ -36,23 +39,23 @@ class CascadeWriter:
             self.write_occurrence(trigger)
 
     def write_timer_test(self, timer: Timer) -> str:
-        """Gives the function's name."""
+        """Write the function with which a timer tests its trigger, and return its name."""
         frame, source = self._frame, self._source
         name = source.namespace.fresh("timer")
         with source.block(f"def {name}(instance, now)"):
             source.add("values, at = instance.values, now")
             self._write_test(timer.trigger, begins_cascade=True)
-            watches = frame.population.context_of(timer.trigger).stopwatches
-            stopped = [f"values[{watches[each].open}] is None" for each in timer.inputs if each in watches]
+            stopwatches = frame.population.context_of(timer.trigger).stopwatches
+            stopped = [f"values[{stopwatches[value].open}] is None" for value in timer.inputs if value in stopwatches]
             source.add(f"return {' and '.join([str(timer.may_sleep), *stopped])}")
         return name
 
     def write_deadline(self, deadline: Deadline) -> str:
-        """Gives the function's name."""
+        """Write the function that computes a deadline's due time, and return its name."""
         frame, source = self._frame, self._source
         name, due = source.namespace.fresh("deadline"), frame.stored(deadline.term)
         if deadline.field is fields.DUE_LENGTH:
-            due = f"{source.bind(deadline.time_for_length)}(values, {due}, now)"
+            due = f"{source.bind(deadline.time_for_duration)}(values, {due}, now)"
         with source.block(f"def {name}(instance, now)"):
             source.add("values, at = instance.values, now")
             observed = frame.observed(
@@ -62,6 +65,7 @@ class CascadeWriter:
         return name
 
     def write_occurrence(self, occurrence: Element) -> None:
+        """Write the statements that a delivery or a firing runs, in the order of its plan."""
         plan = plan_for(occurrence, self._linkage.causes)
         self._frame.write_occurrence_step(occurrence)
         self._write_remembering(occurrence)
@@ -69,13 +73,14 @@ class CascadeWriter:
             self._write_control(control)
         for element in plan.maps:
             self.write_map(element)
-        self.write_upkeep(plan.written)
+        self.write_invalidation(plan.written)
         for emission in plan.emissions:
             self._write_emission(emission)
         for follower in plan.followers:
             self.write_follower(follower)
 
     def write_follower(self, follower: Element) -> None:
+        """Write the test of a trigger, or the call of an agent, that comes next in the cascade."""
         if follower.kind is kinds.TRIGGER:
             self._write_test(follower, begins_cascade=False)
         else:
@@ -115,8 +120,8 @@ class CascadeWriter:
         else:
             self._source.add(f"{slot} = {value}", metric)
 
-    def write_upkeep(self, written: list[Element]) -> None:
-        """Wake the timers, and renew the indexes, that depend on what was written."""
+    def write_invalidation(self, written: list[Element]) -> None:
+        """Write code that refreshes the timers, indexes and deadlines that depend on the written values."""
         bind, timers = self._source.bind, self._linkage.timers
         changed = {value for value in written if not value.flag(fields.IS_KEY)}
         for context in dict.fromkeys(map(self._linkage.population.context_of, written)):
@@ -125,10 +130,10 @@ class CascadeWriter:
             if bits := sum(timer.bit for timer in sleepers if changed.intersection(timer.inputs)):
                 self._source.add(f"if {instance}.asleep & {bits}: {bind(timers.wake)}({instance}, {bits})")
             if any(changed.intersection(columns) for columns in context.indexes):
-                self._source.add(f"{bind(refile)}({instance})")
+                self._source.add(f"{bind(reindex)}({instance})")
             own = {value for value in changed if value.context is context.element}
-            stale = (each for each in self._linkage.deadlines.all if own & each.inputs)
-            self._linkage.write_marking(self._source, stale, instance)
+            stale = (deadline for deadline in self._linkage.deadlines.all if own & deadline.inputs)
+            self._linkage.write_mark_stale(self._source, stale, instance)
 
     def _write_emission(self, emission: Element) -> None:
         source, outbound = self._source, emission.owner
@@ -145,7 +150,7 @@ class CascadeWriter:
         self.write_emitting(emission)
 
     def write_emitting(self, emission: Element) -> None:
-        """Of the variable `event`, unless the filter holds it back."""
+        """Write code that emits the variable `event`, unless the outbound event's filter holds it back."""
         source, outbound = self._source, emission.owner
         emit = f"{source.bind(self._linkage.emitted.append)}(event)"
         condition = self._linkage.analysis.term(outbound, fields.FILTER)
@@ -162,18 +167,18 @@ class CascadeWriter:
         test = frame.observed(test, StepKind.TEST, trigger, fields.CONDITION, condition, was_true or "None")
         if was_true:
             with source.block(f"if not {test}", trigger):
-                if begins_cascade:  # No transaction notes this write, and a store must still learn of it.
+                if begins_cascade:  # This write is not journaled, but a store must still learn of it.
                     source.add(f"if {was_true}: {frame.instance_of(trigger)}.touch()")
                 source.add(f"{was_true} = False")
         with source.block(f"elif not {was_true}" if was_true else f"if {test}", trigger):
             if begins_cascade:
-                frame.write_saving()
+                frame.write_journaling()
             if was_true:
                 source.add(f"{was_true} = True")
             source.add(f"{firing_name(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
             if begins_cascade:
                 frame.write_ending()
-                self._linkage.write_settling(source)
+                self._linkage.write_update_stale(source)
                 source.add("return False")
 
     def _term(self, element: Element, field: Field) -> Term:
@@ -181,6 +186,7 @@ class CascadeWriter:
 
 
 def firing_name(element: Element) -> str:
+    """Return the name of the generated function that fires a trigger or runs an agent."""
     return f"fire_{cause_number(element)}"
 
 

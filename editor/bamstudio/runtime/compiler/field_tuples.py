@@ -1,4 +1,4 @@
-"""An arriving event's fields are typed once, and then travel through its cascade as a tuple."""
+"""An arriving event's fields are converted to their types once, and then passed through its cascade as a tuple."""
 
 from collections.abc import Hashable
 
@@ -14,21 +14,24 @@ _READY_AS_DECODED = {Type.STRING: "str", Type.INTEGER: "int", Type.BOOLEAN: "boo
 
 
 class FieldTuple:
+    """A field tuple gives each field that the model reads a position in a tuple of the generated code."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self._positions: dict[EventField, int] = {}
 
     def position(self, field: EventField) -> int:
+        """Return a field's position in the tuple, and add the field if it is new."""
         return self._positions.setdefault(field, len(self._positions))
 
     def write_binding(self, source: SourceBuilder) -> None:
-        """Build the tuple from the variables `event` and `at`."""
+        """Write code that builds the tuple from the variables `event` and `at`."""
         items = [_write_item(source, field, f"item_{position}") for field, position in self._positions.items()]
         source.add(f"{self.name} = ({''.join(f'{item}, ' for item in items)})")
 
 
 def field_tuples(analysis: Analysis) -> dict[Element, FieldTuple]:
-    """Inbound events of one type share a tuple, unless they have parts."""
+    """Return the field tuple of each inbound event. Those of one type share a tuple, unless they have parts."""
     shared: dict[Hashable, FieldTuple] = {}
     of_event = {}
     for event in analysis.inbound_events:

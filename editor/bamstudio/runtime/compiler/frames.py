@@ -1,6 +1,6 @@
-"""How an expression reaches values and event fields from inside one generated function.
+"""This module generates the code with which an expression reads values and event fields.
 
-Those functions share their variable names:
+All generated functions use the same variable names:
 
     instance, values   the instance that the function is about, and its values
     origin             the instance in which the cascade began
@@ -37,16 +37,18 @@ KpiReader = Callable[[Element, datetime], Any]
 
 @dataclass
 class Frame:
+    """A frame describes the scope of one generated function, and writes the expressions that are valid in it."""
+
     source: SourceBuilder
     population: Population
     tuples: dict[Element, FieldTuple]
     context: Element
     cause: Element | None = None
-    """The inbound event being delivered, when that is known as the code is written."""
+    """This is the inbound event being delivered, when that is known as the code is written."""
     is_chained: bool = False
-    """A trigger's firing: only `cause` and `origin` tell how the cascade began."""
+    """This is True inside a firing or an agent's run, where only `cause` and `origin` tell how the cascade began."""
     reads_event_directly: bool = False
-    """There is no tuple yet, only the variable `event`."""
+    """This is True where fields are read from the variable `event`, because there is no tuple yet."""
     tracer: Tracer | None = None
     read_kpi: KpiReader | None = None
 
@@ -60,12 +62,13 @@ class Frame:
 
     @property
     def cascade_arguments(self) -> str:
+        """Return the source of the arguments that pass the cascade on to a firing or an agent."""
         if self.is_chained:
             return "origin, cause, fields, at, now"
         return f"instance, {cause_number(self.cause)}, fields, at, now" if self.cause else "instance, None, (), at, now"
 
     def instance_of(self, element: Element) -> str:
-        """The instance that holds an element of this context or of one around it."""
+        """Return source for the instance that holds an element of this context or of an enclosing one."""
         assert element.context
         return "instance" + ".parent" * self._lineage.index(element.context)
 
@@ -75,8 +78,8 @@ class Frame:
     def slot_of(self, element: Element) -> str:
         return f"{self.values_of(element)}[{self.population.context_of(element).slots[element]}]"
 
-    def write_saving(self) -> None:
-        """Remember the values that a cascade from `instance` can change: its own and its ancestors'."""
+    def write_journaling(self) -> None:
+        """Write code that journals the values that a cascade from `instance` can change: its own and its ancestors'."""
         remember = self.source.bind(self.population.journal.append)
         for context in self._lineage:
             self.source.add(f"{remember}(({self.instance_of(context)}, {self.values_of(context)}.copy()))")
@@ -84,11 +87,12 @@ class Frame:
             self.source.add(f"if {watchers}: {self.instance_of(context)}.touch()")
 
     def write_ending(self) -> None:
+        """Write code that ends the instances which the cascade has terminated."""
         population, bind = self.population, self.source.bind
         self.source.add(f"if {bind(population.ending)}: {bind(population.end_requested)}(at)")
 
     def stored(self, term: Term) -> str:
-        """The term's value in the form in which it is kept."""
+        """Return source for the term's value, in the form in which it is stored."""
         code = self.generator.code(term)
         if term.type in MOMENTS and not term.is_in_utc:
             normalize = self.source.bind(temporal.in_utc if term.type is Type.DATE_TIME else temporal.zoned)
@@ -101,19 +105,19 @@ class Frame:
     def observed(
         self,
         source: str,
-        sort: StepKind,
+        kind: StepKind,
         element: Element,
         field: Field | None = None,
         term: Term | None = None,
         old: str = "None",
     ) -> str:
-        """The same value, which is also reported as a step if the program is traced."""
+        """Return `source`, wrapped so that it also reports a step if the program is traced."""
         if self.tracer is None:
             return source
-        return f"{self.source.bind(self.tracer.end)}({self._step(sort, element, field, term, old)}, {source})"
+        return f"{self.source.bind(self.tracer.end)}({self._step(kind, element, field, term, old)}, {source})"
 
     def write_occurrence_step(self, element: Element, work: str = "", inputs: Term | None = None) -> None:
-        """`work` is a statement within the step."""
+        """Write the statement `work`, if there is one, and in a traced program report the occurrence around it."""
         if self.tracer:
             self.source.add(f"occurrence = {self._step(StepKind.OCCURRENCE, element, None, inputs, 'None')}")
         if work:
@@ -121,24 +125,24 @@ class Frame:
         if self.tracer:
             self.source.add(f"{self.source.bind(self.tracer.end)}(occurrence, True)")
 
-    def _step(self, sort: StepKind, element: Element, field: Field | None, term: Term | None, old: str) -> str:
+    def _step(self, kind: StepKind, element: Element, field: Field | None, term: Term | None, old: str) -> str:
         assert self.tracer
-        has_instance = sort not in (StepKind.ROOT, StepKind.FILTER, StepKind.POLICY)
+        has_instance = kind not in (StepKind.ROOT, StepKind.FILTER, StepKind.POLICY)
         parts = dict.fromkeys(term.walk()) if term else {}
         reads = tuple(
-            each
-            for each in parts
-            if isinstance(each, FieldRead)
-            or (has_instance and isinstance(each, ValueRead))
-            or (sort is not StepKind.POLICY and isinstance(each, RecentRead | Consultation))
+            part
+            for part in parts
+            if isinstance(part, FieldRead)
+            or (has_instance and isinstance(part, ValueRead))
+            or (kind is not StepKind.POLICY and isinstance(part, RecentRead | Consultation))
         )
         unread = self.source.bind(Unread.UNREAD)
         operands = "".join(
-            f"{self.generator.value(each) if isinstance(each, FieldRead | ValueRead) else unread}, " for each in reads
+            f"{self.generator.value(read) if isinstance(read, FieldRead | ValueRead) else unread}, " for read in reads
         )
         instances = f"{'instance' if has_instance else None}, {'origin' if self.is_chained else None}"
-        site = self.source.bind(Site(sort, element, field, reads))
-        cause = "None" if sort is StepKind.OCCURRENCE and element.kind not in kinds.AGENTS else "occurrence"
+        site = self.source.bind(Site(kind, element, field, reads))
+        cause = "None" if kind is StepKind.OCCURRENCE and element.kind not in kinds.AGENTS else "occurrence"
         return f"{self.source.bind(self.tracer.begin)}({site}, {cause}, {instances}, ({operands}), {old})"
 
     def _read(self, read: Read) -> Code:
@@ -205,7 +209,7 @@ class Frame:
 def compiled(
     term: Term, population: Population, context: Element, read_kpi: KpiReader | None = None, as_stored: bool = False
 ) -> Callable[..., Any]:
-    """A function of `instance, values, at, now`, for use between events."""
+    """Compile a term to a function of `instance, values, at, now`, for use between events."""
     frame = Frame(SourceBuilder(), population, {}, context, read_kpi=read_kpi)
     value = frame.stored(term) if as_stored else frame.generator.value(term)
     function: Callable[..., Any] = frame.source.namespace.evaluate(f"lambda instance, values, at, now: {value}")
@@ -213,5 +217,5 @@ def compiled(
 
 
 def cause_number(element: Element) -> int:
-    """A number that is this element's alone, for use in generated names."""
+    """Return a number that is this element's alone, for use in generated names."""
     return element.node.start

@@ -1,4 +1,4 @@
-"""What generated code is bound to."""
+"""This module defines the link between generated code and the engine that runs it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -14,11 +14,13 @@ from bamstudio.runtime.population import Population
 from bamstudio.runtime.timers import Timers
 
 Route = Callable[[Event, datetime], int]
-"""Offers an event to inbound event definitions at a time of the clock, and gives the bits of its `Fate`."""
+"""A route passes an event to inbound event definitions at a time of the clock, and returns the bits of its `Fate`."""
 
 
 @dataclass(frozen=True)
 class Linkage:
+    """A linkage holds the parts of one engine that generated code is bound to."""
+
     analysis: Analysis
     causes: Causes
     population: Population
@@ -26,15 +28,16 @@ class Linkage:
     deadlines: Deadlines
     read_kpi: KpiReader
     emitted: list[Event] = field(default_factory=list)
-    """The outbound events of the present transaction."""
-    unsettled: list[str | Route] = field(default_factory=list)
-    """What policies left to the engine in the present transaction: reasons to fail, and routes to try again."""
+    """These are the outbound events of the present transaction."""
+    unresolved: list[str | Route] = field(default_factory=list)
+    """This lists what policies left to the engine in the present transaction: reasons to fail, and routes to retry."""
 
-    def write_marking(self, source: SourceBuilder, deadlines: Iterable[Deadline], instance: str) -> None:
-        """Have these worked out anew when the transaction ends."""
+    def write_mark_stale(self, source: SourceBuilder, deadlines: Iterable[Deadline], instance: str) -> None:
+        """Write code that marks an instance's deadlines to be recomputed when the transaction ends."""
         for deadline in deadlines:
             source.add(f"{source.bind(self.deadlines.stale.append)}(({source.bind(deadline)}, {instance}))")
 
-    def write_settling(self, source: SourceBuilder) -> None:
+    def write_update_stale(self, source: SourceBuilder) -> None:
+        """Write code that recomputes the deadlines that were marked as stale."""
         if self.deadlines.all:
-            source.add(f"if {source.bind(self.deadlines.stale)}: {source.bind(self.deadlines.settle)}(now)")
+            source.add(f"if {source.bind(self.deadlines.stale)}: {source.bind(self.deadlines.update_stale)}(now)")

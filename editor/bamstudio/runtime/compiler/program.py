@@ -1,4 +1,4 @@
-"""A whole model as Python functions, bound to one engine's state."""
+"""This module compiles a whole model."""
 
 from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime
@@ -24,6 +24,8 @@ from bamstudio.runtime.trace import Tracer
 
 
 class Program:
+    """A program is a model compiled to Python functions, which are bound to one engine's state."""
+
     def __init__(self, linkage: Linkage, tracer: Tracer | None = None) -> None:
         self._linkage = linkage
         self._tracer = tracer
@@ -35,8 +37,8 @@ class Program:
 
         timer_tests = self._write_cascades()
         deadlines = {
-            each: CascadeWriter(linkage, self._frame(each.element)).write_deadline(each)
-            for each in linkage.deadlines.all
+            deadline: CascadeWriter(linkage, self._frame(deadline.element)).write_deadline(deadline)
+            for deadline in linkage.deadlines.all
         }
         writer = RouteWriter(linkage, self._source, self._frame)
         retrying = [event for event in analysis.correlated_events if event.choice(fields.NO_MATCH) == "retry"]
@@ -57,18 +59,23 @@ class Program:
         self._sequence_places: dict[str | None, Callable[[Event, datetime], tuple[Hashable, Value] | None]]
         self.routes, self._creation_times, self._sequence_places = map(self._functions, per_type)
         self.untyped_route = self.routes[None]
-        self.retry_routes: dict[str, Route] = self._functions({each.path: retry_route_name(each) for each in retrying})
+        self.retry_routes: dict[str, Route] = self._functions(
+            {event.path: retry_route_name(event) for event in retrying}
+        )
         self.has_time_paths = any(field is fields.CREATION_TIME_PATH for _, field in analysis.terms)
         self.feeds_back = {event.path for event in analysis.model.of_kind(kinds.OUTBOUND) if self._is_subscribed(event)}
-        """The paths of the outbound events that the model subscribes to."""
+        """These are the paths of the outbound events that the model subscribes to."""
 
     def creation_time(self, event: Event, now: datetime) -> datetime | None:
+        """Return the time that a creation time path reads from the event, or None if none finds one."""
         return self._creation_times.get(event.type, self._creation_times[None])(event, now)
 
     def place_in_sequence(self, event: Event, now: datetime) -> tuple[Hashable, Value] | None:
+        """Return the event's group and sequence indicator, or None if no inbound event accepts it."""
         return self._sequence_places.get(event.type, self._sequence_places[None])(event, now)
 
     def explain(self, error: BaseException) -> str:
+        """Describe an error of generated code, with the path of the element at fault if that is known."""
         element = self._source.element_at_fault(error)
         return f"{element.path}: {cause_of(error)}" if element else cause_of(error)
 

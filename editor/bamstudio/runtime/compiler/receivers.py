@@ -1,4 +1,4 @@
-"""Writes what one inbound event does with an event that passed its filter: correlate, apply the policy, deliver."""
+"""This module generates the code that handles an event once it has passed an inbound event's filter."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,6 +34,8 @@ def retry_route_name(event: Element) -> str:
 
 
 class ReceiverWriter:
+    """This class writes the functions of one inbound event that correlate an event, apply the policy and deliver it."""
+
     def __init__(self, linkage: Linkage, frame: Frame, event: Element) -> None:
         self._linkage = linkage
         self._frame = frame
@@ -54,7 +56,7 @@ class ReceiverWriter:
         source = self._source
         with source.block(f"def {self._deliver}(instance, fields, at, now)"):
             source.add("values = instance.values")
-            self._frame.write_saving()
+            self._frame.write_journaling()
             CascadeWriter(self._linkage, self._frame).write_occurrence(self._event)
             self._frame.write_ending()
             source.add(f"return {Fate.DELIVERED:d}")
@@ -99,8 +101,8 @@ class ReceiverWriter:
 
     def _write_policy(self, policy: Field) -> None:
         source, event = self._source, self._event
-        unsettled, by_age = source.bind(self._linkage.unsettled.append), source.bind(attrgetter("number"))
-        passed_over = Fate.UNMATCHED if policy is fields.NO_MATCH else Fate.IGNORED
+        unresolved, by_age = source.bind(self._linkage.unresolved.append), source.bind(attrgetter("number"))
+        undelivered = Fate.UNMATCHED if policy is fields.NO_MATCH else Fate.IGNORED
         if self._frame.tracer:
             predicate = self._linkage.analysis.term(event, fields.CORRELATION)
             source.add(self._frame.observed("True", StepKind.POLICY, event, policy, predicate))
@@ -118,10 +120,10 @@ class ReceiverWriter:
                 return
             case choice:
                 if choice == "raiseException":
-                    source.add(f"{unsettled}({source.bind(f'{event.path}: {_MATCHES[policy]}')})")
+                    source.add(f"{unresolved}({source.bind(f'{event.path}: {_MATCHES[policy]}')})")
                 elif choice == "retry":
-                    source.add(f"{unsettled}({retry_route_name(event)})")
-                source.add(f"return {passed_over:d}")
+                    source.add(f"{unresolved}({retry_route_name(event)})")
+                source.add(f"return {undelivered:d}")
                 return
         source.add(f"return {self._deliver}(instance, fields, at, now)")
 
@@ -146,7 +148,7 @@ class ReceiverWriter:
                 source.add(f"{frame.slot_of(element.owner)} = {value}", element.owner)
         source.add(f"{source.bind(self._linkage.population.admit)}(instance)", self._event)
         source.add(f"{source.bind(self._linkage.timers.start)}(instance)")
-        self._linkage.write_marking(source, self._linkage.deadlines.of(self._context.element), "instance")
+        self._linkage.write_mark_stale(source, self._linkage.deadlines.of(self._context.element), "instance")
 
     def _is_by_key(self, search: Search) -> bool:
         return search.probes.keys() == set(self._linkage.population.contexts[search.context].key_columns)

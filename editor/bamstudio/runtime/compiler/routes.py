@@ -1,4 +1,4 @@
-"""Writes, for each event type, the functions that go through the inbound events that subscribe to it."""
+"""This module generates the code that passes an event to the inbound events that subscribe to its type."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -20,13 +20,15 @@ from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.outcomes import Fate
 from bamstudio.runtime.trace import StepKind
 
-_UNLESS_FAILING = suppress(*EVALUATION_ERRORS)
+_IGNORING_ERRORS = suppress(*EVALUATION_ERRORS)
 
 
 def subscribers(analysis: Analysis) -> dict[str | None, list[Element]]:
-    """The inbound events that each type name reaches, in order. Under None are those that take any type."""
+    """Return the inbound events that each type name reaches, in order. Under None are those that take any type."""
     names = {event: _type_names(event, analysis.shapes[event]) for event in analysis.inbound_events}
-    by_type: dict[str | None, list[Element]] = {name: [] for each in names.values() for name in each} | {None: []}
+    by_type: dict[str | None, list[Element]] = {name: [] for type_names in names.values() for name in type_names} | {
+        None: []
+    }
     for event, its_names in names.items():
         for name in its_names or by_type:
             by_type[name].append(event)
@@ -34,6 +36,8 @@ def subscribers(analysis: Analysis) -> dict[str | None, list[Element]]:
 
 
 class RouteWriter:
+    """This class writes, for one event type, the functions that route an event and find its time and sequence."""
+
     def __init__(self, linkage: Linkage, source: SourceBuilder, frame_for: Callable[[Element], Frame]) -> None:
         self._linkage = linkage
         self._analysis = linkage.analysis
@@ -41,6 +45,7 @@ class RouteWriter:
         self._frame_for = frame_for
 
     def write_route(self, name: str, events: Sequence[Element]) -> None:
+        """Write a function that passes an event to each of these inbound events, and returns the bits of its fate."""
         source = self._source
         with source.block(f"def {name}(event, now)"):
             source.add(f"at, fate = event.time, {Fate.UNKNOWN_TYPE:d}")
@@ -59,26 +64,26 @@ class RouteWriter:
                     if condition := self._analysis.term(event, fields.FILTER):
                         test = frame.observed(test, StepKind.FILTER, event, fields.FILTER, condition)
                     source.add(f"fate |= {receive} if {test} else {Fate.FILTERED:d}", event)
-            self._linkage.write_settling(source)
+            self._linkage.write_update_stale(source)
             source.add("return fate")
 
     def write_creation_time(self, name: str, events: Sequence[Element]) -> None:
-        """A function that gives the time from the first inbound event that accepts the event and finds one."""
+        """Write a function that returns the time from the first inbound event that accepts the event and finds one."""
         with self._source.block(f"def {name}(event, now)"):
             for event in events:
                 if path := self._analysis.term(event, fields.CREATION_TIME_PATH):
                     with self._if_accepted(event) as frame:
                         self._source.add(f"if (time := {frame.stored(path)}) is not None: return time", event)
-            # An event that every filter turns away still moves the clock, so it should not go by another time.
+            # An event that every filter rejects still moves the clock, so its time must come from the same paths.
             for event in events:
                 if (path := self._analysis.term(event, fields.CREATION_TIME_PATH)) and event.get(fields.FILTER):
                     frame = replace(self._frame_for(event), reads_event_directly=True)
-                    with self._if_root_fits(event), self._source.block(f"with {self._source.bind(_UNLESS_FAILING)}"):
+                    with self._if_root_fits(event), self._source.block(f"with {self._source.bind(_IGNORING_ERRORS)}"):
                         self._source.add(f"if (time := {frame.stored(path)}) is not None: return time", event)
             self._source.add("return None")
 
     def write_sequence_place(self, name: str, events: Sequence[Element]) -> None:
-        """A function that gives the event's group and sequence indicator, or None when nothing accepts it."""
+        """Write a function that returns the event's group and sequence indicator, or None when nothing accepts it."""
         with self._source.block(f"def {name}(event, now)"):
             for event in events:
                 with self._if_accepted(event) as frame:
@@ -110,7 +115,7 @@ class RouteWriter:
 
 
 def root_test(event: Element, shape: EventShape) -> Callable[[Event], bool] | None:
-    """None for an inbound event that names no root element."""
+    """Return a test of whether an event has the root element that an inbound event names, or None if it names none."""
     prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
     tag = FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
     return partial(_has_root, tag, shape, bool(event.get(fields.EVENT_TYPE))) if name else None

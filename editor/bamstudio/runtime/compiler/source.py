@@ -1,4 +1,4 @@
-"""Python source under construction, in which each line remembers the element that it is for."""
+"""This module assembles generated Python source and executes it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,8 @@ _FILE_NAME = "<monitor model>"
 
 
 class SourceBuilder:
+    """A source builder collects lines of Python, and remembers the model element that each line is for."""
+
     def __init__(self) -> None:
         self.namespace = Namespace()
         self.bind = self.namespace.bind
@@ -33,7 +35,7 @@ class SourceBuilder:
         exec(compile("\n".join(self._lines), _FILE_NAME, "exec"), self.namespace.variables)
 
     def element_at_fault(self, error: BaseException) -> Element | None:
-        """Found from the traceback, so that code that does not fail pays nothing for it."""
+        """Return the element whose line raised the error. It is found from the traceback, so success costs nothing."""
         lines = [
             line
             for frame, line in walk_tb(error.__traceback__)
@@ -43,5 +45,5 @@ class SourceBuilder:
 
 
 def tuple_or_single(parts: list[str]) -> str:
-    """Source for what `lookup_key` gives."""
+    """Return source for the key that `lookup_key` would make of these parts."""
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)},)"
