@@ -1,1 +1,1 @@
-"""Changes to a project, worked out as text replacements. Nothing here applies them."""
+"""This package plans changes to a project as text replacements. Nothing here applies them."""

@@ -1,4 +1,4 @@
-"""A planned change, and a place in a project."""
+"""This module defines `Edit`, a planned change, and `Place`, a location in a project."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from bamstudio.model.metamodel import Field
 
 
 class Place(NamedTuple):
-    """Unlike an element, it stays meaningful from one state of the text to the next."""
+    """A place locates a file, an element or a field. Unlike an element, it stays usable after the text changes."""
 
     file: Path
     address: Address = ()
@@ -24,13 +24,16 @@ class Place(NamedTuple):
 
 @dataclass
 class Edit:
+    """An edit is a planned change: text replacements, in one or more files, that are applied and undone together."""
+
     label: str
-    """What the Edit menu shows after "Undo"."""
+    """The Edit menu shows this text after "Undo"."""
     changes: dict[Path, list[Replacement]] = field(default_factory=dict)
     leads_to: Place | None = None
+    """This place is selected once the edit has been applied."""
 
     def add(self, file: Path, replacements: Iterable[Replacement]) -> "Edit":
-        """What the edit already has is not added twice."""
+        """Add replacements for a file, skipping those that the edit already has, and return the edit."""
         if merged := list(dict.fromkeys([*self.changes.get(file, []), *replacements])):
             self.changes[file] = merged
         return self

@@ -1,4 +1,4 @@
-"""Makes ids from names, and says which are free."""
+"""This module makes ids from names, and tells which ids are free."""
 
 import re
 from itertools import count
@@ -9,12 +9,12 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 
-_LONGEST = 120
+_MAX_ID_LENGTH = 120
 
 
 def id_from(name: str) -> str:
-    """Blank for a name with no letter or digit."""
-    joined = "_".join(re.findall(r"\w+", name))[:_LONGEST]
+    """Return a valid id made from a name, or an empty string if the name has no letter or digit."""
+    joined = "_".join(re.findall(r"\w+", name))[:_MAX_ID_LENGTH]
     return joined if not joined or re.fullmatch(NAME, joined) else f"_{joined}"
 
 
@@ -23,27 +23,28 @@ def model_id(name: str) -> str:
 
 
 def taken_ids(parent: Element, kind: Kind, apart_from: Element | None = None) -> set[str]:
-    """In folded case, those that a child of this kind cannot have."""
-    root, rivals = parent.root, list(parent.children)
+    """Return the case-folded ids that a child of this kind cannot have."""
+    root, others = parent.root, list(parent.children)
     if kind is kinds.PARAMETER:
-        rivals += (child for each in root.walk() if each.kind in kinds.CONTEXTS for child in each.children)
+        others += (child for element in root.walk() if element.kind in kinds.CONTEXTS for child in element.children)
     elif parent.kind in kinds.CONTEXTS or kind is kinds.KPI:
-        rivals += root.of_kind(kinds.PARAMETER)
+        others += root.of_kind(kinds.PARAMETER)
     for alike in kinds.UNIQUE_IN_MODEL:
-        rivals += (each for each in root.walk() if each.kind in alike) if kind in alike else ()
-    return {each.id.casefold() for each in rivals if each is not apart_from}
+        others += (element for element in root.walk() if element.kind in alike) if kind in alike else ()
+    return {other.id.casefold() for other in others if other is not apart_from}
 
 
 def free_name(wanted: str, taken: set[str], separator: str = " ") -> str:
-    """The name, with a number behind it if its id would be taken."""
+    """Return the wanted name, with a number appended if its id would be taken."""
     candidates = (wanted if number == 1 else f"{wanted}{separator}{number}" for number in count(1))
     return next(
-        name for name in candidates if {name.casefold(), id_from(name[-_LONGEST:]).casefold()}.isdisjoint(taken)
+        name for name in candidates if {name.casefold(), id_from(name[-_MAX_ID_LENGTH:]).casefold()}.isdisjoint(taken)
     )
 
 
 def check_id(new: str, taken: set[str]) -> None:
-    if not re.fullmatch(NAME, new) or len(new) > _LONGEST:
+    """Raise `InputError` if a new id is invalid or taken."""
+    if not re.fullmatch(NAME, new) or len(new) > _MAX_ID_LENGTH:
         raise InputError("Start with a letter, and go on with letters, digits or _. Until then, the old one stays.")
     if new.casefold() in taken:
         raise InputError(f"{quoted(new)} is taken, so the old one stays.")

@@ -1,4 +1,4 @@
-"""An edit that the editor proposes, and that one click makes."""
+"""This module defines the quick fix, an edit that the editor proposes and one click applies."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,5 +10,7 @@ EditPlanner = Callable[[ProjectSnapshot], Edit]
 
 
 class QuickFix(NamedTuple):
+    """A quick fix has a label, and a function that plans its edit on the snapshot that is current when it is chosen."""
+
     label: str
     plan: EditPlanner

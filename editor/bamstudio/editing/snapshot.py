@@ -1,4 +1,4 @@
-"""All that is known about one state of a model and the files around it."""
+"""This module parses and validates one state of a model and the files around it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -35,21 +35,25 @@ from bamstudio.validation.validator import validate
 
 
 class ProjectSnapshot:
-    """It does not change once made, so it can be made on another thread."""
+    """A snapshot is the parsed and validated state of a project's files.
+
+    It never changes once it is built, so it can be built on another thread.
+    """
 
     def __init__(self, path: Path, open_texts: Mapping[Path, str], earlier: "ProjectSnapshot | None" = None) -> None:
         self.path = path
         self.texts: dict[Path, str] = {}
-        """Of each file that was read."""
+        """This maps each file that was read to its text."""
         self.outlines: dict[Path, Outline] = {}
-        """For a file that is broken, its last good state, if it had one."""
+        """This maps each XML file to its elements. A broken file keeps its last good ones, if any."""
         self.broken: dict[Path, InputError] = {}
+        """This maps each file that could not be parsed to its error."""
         self.definition_files: list[Path] = []
         self.code_files: list[Path] = []
         self.data_stamps: dict[Path, tuple[int, int]] = {}
         self.project: Project | None = None
         self.open_texts = open_texts
-        # The project keeps this. A method would tie the two in a cycle, left by each keystroke for a slow collection.
+        # The project keeps this. With a bound method, each keystroke would leave a reference cycle, slow to collect.
         self._text = partial(_read_once, self.texts, open_texts)
         self._outline(path, Model, earlier)
         self.problems = [Problem.from_error(UNREADABLE_MODEL, error) for error in self.broken.values()]
@@ -68,7 +72,7 @@ class ProjectSnapshot:
         if settings_file(path).is_file():
             self._is_readable(settings_file(path))  # Its text stays open while the model has errors.
         self.errors = errors_among(self.problems)
-        """Those that keep the model from running. A mistake in its dashboard or in service.yaml does not."""
+        """These problems keep the model from running. A mistake in its dashboard or service.yaml does not."""
         if self.project and not self.errors:
             self.problems += service_problems(self.project)
 
@@ -78,7 +82,10 @@ class ProjectSnapshot:
 
     @property
     def sources(self) -> dict[Path, str]:
-        """The texts on which a run depends. A stamp stands in for each data file and imported module."""
+        """Return the texts on which a run depends.
+
+        Size and modification time stand in for each data file and imported module.
+        """
         return {file: str(stamp) for file, stamp in self.data_stamps.items()} | {
             file: self.texts[file]
             for file in (self.path, *self.definition_files, *self.code_files)
@@ -91,7 +98,7 @@ class ProjectSnapshot:
 
     @cached_property
     def neighbours(self) -> "list[ProjectSnapshot]":
-        """Of the other models in the folder, which share its event definitions."""
+        """Return snapshots of the other models in the folder, which share this one's event definitions."""
         snapshots = []
         for other in models_in(self.path.parent):
             with suppress(InputError):
@@ -102,7 +109,7 @@ class ProjectSnapshot:
         return (
             self.texts[file]
             if file in self.texts
-            else next(each.texts[file] for each in self.neighbours if file in each.texts)
+            else next(neighbour.texts[file] for neighbour in self.neighbours if file in neighbour.texts)
         )
 
     def element(self, place: Place) -> Element | None:
@@ -110,22 +117,24 @@ class ProjectSnapshot:
         return outline.find(place.address) if outline else None
 
     def require(self, place: Place) -> Element:
+        """Return the element at a place, or raise `InputError` if it is no longer there."""
         if element := self.element(place):
             return element
         raise InputError("That element is no longer there.")
 
     def unless_changed(self, earlier: "ProjectSnapshot", edit: Edit) -> Edit:
-        """For an edit that was planned on the text of an earlier study."""
+        """Return an edit that was planned on an earlier snapshot, or raise `InputError` if any text has changed."""
         if earlier.texts != self.texts:
             raise InputError("The text has changed since that was offered.")
         return edit
 
     def nearest(self, place: Place) -> Element | None:
+        """Return the element at a place or, if it is gone, its nearest ancestor that still exists."""
         outline = self.outlines.get(place.file)
         return outline.nearest(place.address) if outline else None
 
     def problems_of(self, owner: Element) -> list[Problem]:
-        """Those that the element's form shows."""
+        """Return the problems that the element's form shows."""
         return self._problems_by_owner.get(owner, [])
 
     @cached_property
@@ -148,7 +157,7 @@ class ProjectSnapshot:
             self.outlines[file] = outline
 
     def _catalog(self, model: Model, earlier: "ProjectSnapshot | None") -> Catalog:
-        """Schemas are slow to load, so the earlier catalog serves for as long as its files are the same."""
+        """Return the event catalog. Schemas load slowly, so the earlier one is reused if its files are unchanged."""
         files = self.definition_files = definition_files(model)
         for file in files:
             if self._is_readable(file) and file.suffix.lower() == ".cbe":
@@ -156,16 +165,18 @@ class ProjectSnapshot:
         is_same = (
             earlier
             and earlier.definition_files == files
-            and all(earlier.texts.get(each) == self.texts.get(each) for each in files)
+            and all(earlier.texts.get(file) == self.texts.get(file) for file in files)
         )
         return earlier.project.catalog if earlier and earlier.project and is_same else Catalog(files, self._text)
 
     def _with_element(self, problem: Problem) -> Problem:
-        """The catalog knows only the line of a mistake in a definition."""
+        """Attach an element to a problem in a definitions file, for which the catalog knows only the line."""
         outline = self.outlines.get(problem.file)
         if problem.finding or outline is None or problem.file in self.broken:
             return problem
-        above = [each for each in outline.elements if outline.lines.position(each.node.start)[0] <= problem.line]
+        above = [
+            element for element in outline.elements if outline.lines.position(element.node.start)[0] <= problem.line
+        ]
         return replace(problem, finding=Finding(problem.message, above[-1] if above else outline.root))
 
     def _is_readable(self, file: Path) -> bool:

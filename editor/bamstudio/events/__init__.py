@@ -1,1 +1,1 @@
-"""Business events: their definitions, their fields, and the files that hold them."""
+"""This package defines business events and their fields, and reads and writes the files that hold them."""

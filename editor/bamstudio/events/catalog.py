@@ -1,4 +1,4 @@
-"""All the event definitions and XML schemas of a project."""
+"""This module collects the event definitions and XML schemas of a project."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -19,8 +19,10 @@ _SCHEMA_SUFFIXES = (".xsd", ".wsdl")
 
 
 class Catalog:
+    """A catalog holds a project's event definitions, with their inherited fields, and its XML schemas."""
+
     def __init__(self, files: Iterable[Path] = (), read: Callable[[Path], str] = read_xml) -> None:
-        """`read` gives a file's text, which in the editor may not be saved yet."""
+        """Load the files, and collect their errors. `read` returns a file's text, which may not be saved yet."""
         self.errors: list[InputError] = []
         self._declared: dict[str, EventDefinition] = {}
         self._schemas: Schemas | None = None
@@ -44,11 +46,11 @@ class Catalog:
         return self._schemas is not None
 
     def family(self, name: str) -> list[str]:
-        """The type, and all that inherit from it."""
-        return [each for each, definition in self._declared.items() if name in self.ancestry(each)]
+        """Return the names of the type and of all the types that inherit from it."""
+        return [candidate for candidate, definition in self._declared.items() if name in self.ancestry(candidate)]
 
     def ancestry(self, name: str) -> list[str]:
-        """The type, its parent, and so on, as far as they are defined."""
+        """Return the names of the type, its parent and so on, as far as they are defined."""
         names: list[str] = []
         while name in self._declared and name not in names:
             names.append(name)

@@ -1,4 +1,4 @@
-"""Event definitions in IBM's .cbe files."""
+"""This module reads the event definitions in IBM's .cbe files."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def read_cbe_definitions(text: str, path: Path) -> list[EventDefinition]:
             line=element.sourceline or 1,
             parent=element.get("parent") or None,
             fields=_fields(element, path),
-            properties={_name(each, path): _default(each) for each in element.iterchildren("{*}property")},
+            properties={_name(child, path): _default(child) for child in element.iterchildren("{*}property")},
         )
         for element in parse_xml(text, path).iter("{*}eventDefinition")
     ]

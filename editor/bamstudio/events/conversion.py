@@ -1,4 +1,4 @@
-"""Turns what an event carries, be it text, JSON or a Python value, into the type that its definition gives."""
+"""This module converts a field's raw value, whether text, JSON or Python, to the type that its definition gives."""
 
 import math
 import re
@@ -20,7 +20,7 @@ _CONTAINERS: dict[type, str] = {dict: "a group of fields", list: "a list"}
 
 
 def convert(type_: Type, raw: Any) -> Value:
-    """Raises `EvaluationError` when `raw` is not of that type."""
+    """Convert a raw value to a type, or raise `EvaluationError` if it is not of that type."""
     if isinstance(raw, str) and type_ is not Type.STRING:
         raw = raw.strip() or None
     if raw is None:
@@ -33,7 +33,7 @@ def convert(type_: Type, raw: Any) -> Value:
 
 
 def in_stored_form(value: Any) -> Value:
-    """As an instance keeps it."""
+    """Return a value as an instance stores it: a dateTime in UTC, and a date or a time with a zone."""
     if type(value) is datetime:
         return temporal.in_utc(value)
     stored: Value = temporal.zoned(value) if type(value) in (Date, time) else value
@@ -41,6 +41,7 @@ def in_stored_form(value: Any) -> Value:
 
 
 def event_time(raw: object) -> datetime | None:
+    """Convert a raw value to a time in UTC, or to None if it is empty."""
     moment = convert(Type.DATE_TIME, raw)
     try:
         return temporal.in_utc(moment) if isinstance(moment, datetime) else None

@@ -1,4 +1,4 @@
-"""What fields an event type has, whichever kind of file defined it."""
+"""These classes describe an event type and its fields, whichever kind of file defined it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -24,12 +24,14 @@ _IGNORED_IN_NAMES = str.maketrans("", "", " _-:\t\r\n\u00a0\ufeff")
 
 @lru_cache(maxsize=4096)
 def loose_name(name: str) -> str:
-    """A name without what people spell differently: letter case, spaces, `_`, `-` and `:`."""
+    """Normalise a name for comparison by dropping letter case, spaces, `_`, `-` and `:`."""
     return name.casefold().translate(_IGNORED_IN_NAMES)
 
 
 @dataclass(frozen=True)
 class FieldDefinition:
+    """A field definition gives the name, type and default of an event field, and any fields nested in it."""
+
     name: str
     type_name: str
     default: str | None = None
@@ -42,31 +44,35 @@ class FieldDefinition:
 
     @property
     def bounds(self) -> range | None:
+        """Return the range that a fixed-width integer type allows, or None for any other type."""
         bits = _BITS.get(self.type_name)
         return range(-(2 ** (bits - 1)), 2 ** (bits - 1)) if bits else None
 
 
 @dataclass(frozen=True)
 class EventDefinition:
+    """An event definition describes one event type: its fields, its parent, and where it is declared."""
+
     name: str
     file: Path | None = None
     line: int = 1
     parent: str | None = None
     fields: dict[str, FieldDefinition] = field(default_factory=dict)
     properties: dict[str, str | None] = field(default_factory=dict)
-    """Each property's default."""
+    """This maps the name of each property to its default."""
     aliases: tuple[str, ...] = ()
     is_stream: bool = False
-    """A WSO2 stream: its fields have an order, which tables without a header rely on."""
+    """This is true for a WSO2 stream, whose fields have an order that tables without a header rely on."""
 
     def names_under(self, path: Iterable[str]) -> list[str]:
+        """Return the names of the fields directly inside the group at this path."""
         level = self.fields
         for name in path:
             level = level[name].children if name in level else {}
         return list(level)
 
     def leaves(self) -> Iterator[tuple[tuple[str, ...], FieldDefinition]]:
-        """Each field that holds a value, with its path."""
+        """Yield the path and definition of each field that holds a value."""
         return _leaves((), self.fields)
 
 

@@ -1,4 +1,4 @@
-"""An event's fields on one level, for tables and messages."""
+"""This module flattens an event's nested fields, for display in tables and messages."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -11,6 +11,7 @@ def readable_fields(data: Mapping[str, Any]) -> str:
 
 
 def flat_fields(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each value in nested data with its path, such as `items[2]/price`."""
     if isinstance(data, dict):
         for name, value in data.items():
             yield from flat_fields(value, f"{path}/{name}" if path else name)

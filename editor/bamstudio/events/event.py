@@ -1,4 +1,4 @@
-"""One event, as it arrived or as the model emitted it. Its fields get their types only when a model reads them."""
+"""This module defines the record that holds one event."""
 
 from datetime import datetime, tzinfo
 from typing import Any
@@ -8,32 +8,36 @@ import msgspec
 from bamstudio.errors import ErrorCode
 
 SOURCE = "source"
-"""The key in `extra` of the emitter's name, within which an event's id is unique."""
+"""Under this key, `Event.extra` holds the name of the emitter, within which an event's id is unique."""
 
 
 class Event(msgspec.Struct, gc=False):
+    """An event is kept as it arrived or as the model emitted it. Its fields get types only when a model reads them."""
+
     type: str | None
     time: datetime | None
-    """In UTC."""
+    """This is when the event happened, in UTC."""
     data: dict[str, Any]
     file: str = ""
     line: int = 0
     extra: dict[str, Any] | None = None
-    """What is neither type, time nor data, under `predefinedData` and `propertyData`."""
+    """This holds what is neither type, time nor data, under `predefinedData` and `propertyData`."""
     xml: bytes | None = None
-    """The event's XML, for event parts to read. Bytes, so that events can be sorted on disk and sent to a process."""
+    """Event parts read this XML. It is bytes, so that events can be sorted on disk and sent to another process."""
     problem: str | None = None
-    """Why this could not be read. It travels with the other events, to be reported in its place."""
+    """This says why the event could not be read. It stays among the other events, to be reported in order."""
     zone: tzinfo | None = None
-    """Of the dateTimes in its fields that state none."""
+    """This time zone applies to the dateTimes in the event's fields that state none."""
     problem_code: ErrorCode | None = None
 
     @property
     def source(self) -> str:
+        """Return the file and line from which the event was read, as `file:line`."""
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
 def unreadable(
     problem: str, file: str, line: int, time: datetime | None = None, code: ErrorCode | None = None
 ) -> Event:
+    """Return the placeholder event for input that could not be read."""
     return Event(None, time, {}, file, line, problem=problem, problem_code=code)

@@ -1,4 +1,4 @@
-"""One place in an event that a model reads or assigns."""
+"""These classes read and write the fields of an event that a model refers to."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,12 +18,14 @@ from bamstudio.expressions.types import Type, Value
 
 EXTENDED_DATA, PREDEFINED_DATA, PROPERTY_DATA = "extendedData", "predefinedData", "propertyData"
 OWN_VALUE = ""
-"""The key of a field's own value, when it also has fields inside it."""
+"""A field that also has fields inside it keeps its own value under this key."""
 _MISSING = object()
 _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 
 
 class FieldStep(NamedTuple):
+    """A field step is one name in the path to a field, with its position among repeated fields, counted from 1."""
+
     name: str
     position: int = 1
     namespace: str = ""
@@ -36,14 +38,14 @@ class FieldStep(NamedTuple):
 
 @dataclass(frozen=True)
 class EventField:
-    """A field under `extendedData`. Subclasses find their values elsewhere in the event."""
+    """An event field reads and writes one value under `extendedData`. Subclasses look elsewhere in the event."""
 
     steps: tuple[FieldStep, ...]
     type: Type
     default: str | None = None
     bounds: range | None = None
     declared_names: frozenset[str] = field(default=frozenset(), compare=False)
-    """Names that belong to a field of the definition exactly, and so are no other spelling of this one."""
+    """The definition declares these exact names, so none is taken as another spelling of this field."""
 
     @property
     def label(self) -> str:
@@ -58,7 +60,10 @@ class EventField:
             raise EvaluationError(f"in the field {self.label}, {error}") from error
 
     def copy(self, source: Event, target: Event) -> None:
-        """Into the target's data, where every kind of field is looked for too. The value is not converted."""
+        """Copy the field into the target's data, where every kind of field is also looked for.
+
+        A value that cannot be converted is copied as it is.
+        """
         if (raw := self._find(source)) is not _MISSING:
             with suppress(EvaluationError):
                 raw = self.read(source)
@@ -100,7 +105,7 @@ class EventField:
 
 @dataclass(frozen=True)
 class EnvelopeField(EventField):
-    """A field under `predefinedData` or `propertyData`."""
+    """An envelope field reads and writes one value under `predefinedData` or `propertyData`."""
 
     section: str = PREDEFINED_DATA
 
@@ -124,7 +129,10 @@ CREATION_TIME = EnvelopeField((FieldStep("creationTime"),), Type.DATE_TIME)
 
 @dataclass(frozen=True)
 class PartField(EventField):
-    """A field of an event part; its first step is the part's id. In an event that is not XML, that id is a group."""
+    """A part field reads one value of an event part, and its first step is the part's id.
+
+    In an event that is not XML, that id names a group of fields.
+    """
 
     part_path: str = ""
     namespaces: tuple[tuple[str, str], ...] = ()
@@ -150,13 +158,14 @@ class PartField(EventField):
 
 @lru_cache(maxsize=1)
 def xml_root(xml: bytes) -> etree._Element:
-    """Cached, because each field of an event is read right after the one before."""
+    """Parse an event's XML. The last result is cached, because an event's fields are read one after another."""
     parser: etree.XMLParser = etree.XMLParser(**SAFE_PARSING)
     return etree.fromstring(xml, parser)
 
 
 @lru_cache(maxsize=1024)
 def part_selector(path: str, namespaces: tuple[tuple[str, str], ...]) -> etree.XPath:
+    """Return the compiled XPath that selects an event part in an event's XML."""
     absolute = path if path.startswith("/") else f"/{path}"
     return etree.XPath(absolute, namespaces=dict(namespaces), regexp=False, smart_strings=False)
 

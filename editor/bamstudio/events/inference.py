@@ -1,4 +1,4 @@
-"""Works out event definitions from sample events."""
+"""This module infers event definitions from sample events."""
 
 import re
 from collections import defaultdict
@@ -20,12 +20,15 @@ from bamstudio.expressions.errors import EvaluationError
 
 _EVENTS_READ = 2000
 CODE = re.compile(r"\+.*|0\d+|.*[A-Za-z].*")
-"""Text that could be read as a number, but would not be the same afterwards."""
+"""This matches codes such as `007` or `+44`, which could be read as numbers but would be changed by that."""
 _FROM_TEXT = ("long", "double", "boolean", "dateTime", "date", "duration")
 
 
 def infer_definitions(file: EventFile, usual_name: str) -> list[EventDefinition]:
-    """`usual_name` is for events that state no type. Raises `InputError` when there is no event."""
+    """Infer a definition for each event type in the file's first events.
+
+    Events that state no type get `usual_name`. Raise `InputError` if there is no event.
+    """
     try:
         events = _sample(file, ReadOptions())
     except InputError:
@@ -49,7 +52,7 @@ def _sample(file: EventFile, options: ReadOptions) -> list[Event]:
 
 
 def _own_data(event: Event) -> dict[str, Any]:
-    """A flat record has its type and its time among its members."""
+    """Return an event's data without the type and time members that a flat record has."""
     return {
         name: value
         for name, value in event.data.items()
@@ -67,16 +70,18 @@ def _fields(records: Iterable[dict[str, Any]], is_typed: bool) -> dict[str, Fiel
 
 
 def _field(name: str, found: Sequence[Any], is_typed: bool) -> FieldDefinition:
-    repeats = any(isinstance(each, list) for each in found)
-    values = [item for each in found for item in (each if isinstance(each, list) else [each]) if item not in (None, "")]
-    if groups := [each for each in values if isinstance(each, dict)]:
+    repeats = any(isinstance(value, list) for value in found)
+    values = [
+        item for value in found for item in (value if isinstance(value, list) else [value]) if item not in (None, "")
+    ]
+    if groups := [value for value in values if isinstance(value, dict)]:
         return FieldDefinition(name, "noValue", None, repeats, _fields(groups, is_typed))
     return FieldDefinition(name, fitting_type(values, is_typed), None, repeats)
 
 
 def fitting_type(values: Sequence[Any], is_typed: bool = False) -> str:
-    """The name of a field's type."""
-    fitting = (name for name in _FROM_TEXT if values and all(_fits(name, each, is_typed) for each in values))
+    """Return the name of the first field type that fits all the values, or else `string`."""
+    fitting = (name for name in _FROM_TEXT if values and all(_fits(name, value, is_typed) for value in values))
     return next(fitting, "string")
 
 
@@ -93,6 +98,6 @@ def _fits(type_name: str, value: Any, is_typed: bool) -> bool:
 
 
 def path_name(name: str) -> str:
-    """One that an expression can spell. Readers match names without regard to spaces and the like."""
+    """Turn a name into one that an expression can spell. Readers still match it, as they ignore spaces and the like."""
     joined = re.sub(r"[^\w.-]+", "_", name.strip())
     return joined if re.match(r"[^\W\d]", joined) else f"_{joined}"

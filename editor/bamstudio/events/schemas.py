@@ -1,4 +1,4 @@
-"""XSD and WSDL types, which say what an event part holds."""
+"""This module loads the XSD and WSDL types that say what an event part holds."""
 
 import warnings
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _XSD = f"{{{SCHEMA_NAMESPACES[0]}}}"
 
 @dataclass(frozen=True)
 class SchemaMember:
-    """An element or an attribute that a type allows."""
+    """A schema member is an element or an attribute that a type allows."""
 
     step: FieldStep
     type: "SchemaType"
@@ -28,12 +28,16 @@ class SchemaMember:
 
 @dataclass(frozen=True)
 class SchemaType:
-    """With no `xsd_type`, content that no schema describes: any step is allowed, and gives a string."""
+    """A schema type tells which elements and attributes some XML content may have.
+
+    Without an `xsd_type`, it stands for content that no schema describes: any step is allowed, and gives a string.
+    """
 
     schemas: "Schemas"
     xsd_type: Any = None
 
     def as_field(self, name: str, default: str | None) -> FieldDefinition:
+        """Return the definition of a field of this type, using the nearest built-in type that fields can have."""
         if self._is_open_ended:
             return FieldDefinition(name, "string")
         current = self.xsd_type
@@ -49,8 +53,10 @@ class SchemaType:
     def members(self) -> list[SchemaMember]:
         if self._is_open_ended or not self.xsd_type.is_complex():
             return []
-        declarations = [(each, False) for each in self._particles() if isinstance(each, xmlschema.XsdElement)]
-        declarations += [(each, True) for name, each in self.xsd_type.attributes.items() if name]
+        declarations = [
+            (particle, False) for particle in self._particles() if isinstance(particle, xmlschema.XsdElement)
+        ]
+        declarations += [(attribute, True) for name, attribute in self.xsd_type.attributes.items() if name]
         return [self._member(declaration, is_attribute) for declaration, is_attribute in declarations]
 
     def member(self, step: FieldStep) -> SchemaMember | None:
@@ -71,7 +77,7 @@ class SchemaType:
         if step.is_attribute:
             return self.xsd_type.is_complex() and None in self.xsd_type.attributes
         # A wildcard allows it, or it stands in for the head of a substitution group.
-        return any(each.is_matching(step.tag) for each in self._particles())
+        return any(particle.is_matching(step.tag) for particle in self._particles())
 
     def _particles(self) -> list[Any]:
         has_elements = self.xsd_type.is_complex() and not self.xsd_type.has_simple_content()
@@ -86,27 +92,31 @@ class SchemaType:
 
 
 class Schemas:
+    """This class holds the XML schemas of a project, and looks up their types and elements."""
+
     def __init__(self) -> None:
         self._maps: list[Any] = []
 
     def add(self, text: str, path: Path) -> None:
         root = parse_xml(text, path)
-        sources = [etree.tostring(each, encoding="unicode", with_tail=False) for each in root.iter(f"{_XSD}schema")]
+        sources = [
+            etree.tostring(element, encoding="unicode", with_tail=False) for element in root.iter(f"{_XSD}schema")
+        ]
         if not sources:
             raise InputError("This file holds no XML schema.", path, 1, 1)
         try:
-            with warnings.catch_warnings(record=True) as complaints:
+            with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
                 # Includes may name other files of this machine, but never an address on a network.
                 options: dict[str, Any] = {"allow": "local", "defuse": "always", "use_fallback": False}
                 schema = xmlschema.XMLSchema(list(sources), base_url=str(path.resolve().parent), **options)
         except (xmlschema.XMLSchemaException, OSError, SyntaxError, RecursionError) as error:
-            reasons = [str(complaint.message) for complaint in complaints] + [getattr(error, "message", str(error))]
+            reasons = [str(warning.message) for warning in caught] + [getattr(error, "message", str(error))]
             raise InputError(f"This schema cannot be used: {' '.join(reasons).rstrip('.')}.", path, 1, 1) from error
         self._maps.append(schema.maps)
 
     def find(self, namespace: str, name: str) -> SchemaType | None:
-        """A named type, or else the type of the element of that name."""
+        """Return the type with this name, or else the type of the element with this name, or None."""
         if namespace in SCHEMA_NAMESPACES:
             built_in = xmlschema.XMLSchema.builtin_types().get(name)
             return None if built_in is None else SchemaType(self, built_in)
@@ -118,10 +128,11 @@ class Schemas:
         return next((SchemaType(self, maps.elements[tag].type) for maps in self._maps if tag in maps.elements), None)
 
     def undescribed(self) -> SchemaType:
+        """Return the type of content that no schema describes."""
         return SchemaType(self)
 
     def names(self, of_types_too: bool = True) -> list[tuple[str, str]]:
-        """The namespace and local name of each type and element."""
+        """Return the namespace and local name of each element and, optionally, of each type."""
         tags = (
             tag
             for maps in self._maps

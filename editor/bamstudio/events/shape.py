@@ -1,4 +1,4 @@
-"""What paths are valid inside one inbound or outbound event: its definition's fields, the envelope and its parts."""
+"""This module resolves the paths inside an inbound or outbound event: its fields, its envelope and its parts."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bamstudio.events.schemas import SchemaType
 
 CBE_NAMESPACE = "http://www.ibm.com/AC/commonbaseevent1_0_1"
-_MOST_PART_PATHS = 500
+_MAX_PART_PATHS = 500
 
 
 def _typed(type_name: str, names: str) -> dict[str, FieldDefinition]:
@@ -49,6 +49,8 @@ PREDEFINED_FIELDS = {
 
 @dataclass(frozen=True)
 class EventPart:
+    """An event part is a piece of an event's XML that an XPath selects and a schema type describes."""
+
     path: str
     type: "SchemaType"
     namespaces: tuple[tuple[str, str], ...]
@@ -56,17 +58,19 @@ class EventPart:
 
 @dataclass(frozen=True)
 class EventShape:
+    """An event shape says which paths are valid inside one inbound or outbound event, and their types."""
+
     definition: EventDefinition | None
     parts: Mapping[str, EventPart] = field(default_factory=dict)
     namespaces: Mapping[str, str] = field(default_factory=dict)
 
     def declared_fields(self) -> Iterator[EventField]:
-        """The fields of the definition, all of which are checked when an event arrives."""
+        """Yield the fields of the definition, all of which are checked when an event arrives."""
         for path, definition in self.definition.leaves() if self.definition else ():
             yield self._data_field(tuple(map(FieldStep, path)), definition)
 
     def paths(self, in_envelope: bool) -> Iterator[str]:
-        """As an expression spells them after the event's id."""
+        """Yield the paths in the envelope, or those outside it, as an expression spells them after the event's id."""
         if in_envelope:
             envelope = EventDefinition("", fields=PREDEFINED_FIELDS)
             yield from ("/".join((PREDEFINED_DATA, *path)) for path, _ in envelope.leaves())
@@ -76,13 +80,14 @@ class EventShape:
             yield from (f"{PROPERTY_DATA}/{name}" for name in self.definition.properties)
         # Schemas may be recursive, so the nearest members come first and the rest are cut off.
         pending = deque((name, part.type) for name, part in self.parts.items())
-        for _ in range(_MOST_PART_PATHS):
+        for _ in range(_MAX_PART_PATHS):
             if pending:
                 path, type_ = pending.popleft()
-                pending += ((f"{path}/{self._spelled(each.step)}", each.type) for each in type_.members())
+                pending += ((f"{path}/{self._spelled(member.step)}", member.type) for member in type_.members())
                 yield path
 
     def field(self, event: PathStep, steps: Sequence[PathStep]) -> EventField:
+        """Resolve the path after an event's id to a field, or raise `UnknownNameError`."""
         sections = [EXTENDED_DATA, PREDEFINED_DATA, PROPERTY_DATA, *self.parts]
         if not steps:
             raise _unknown(event, f"Name a field of this event, as in {event.name}/{EXTENDED_DATA}/….")
@@ -117,7 +122,7 @@ class EventShape:
             path.append(self._qualified(step))
             member = current.member(path[-1])
             if member is None:
-                names = [self._spelled(each.step) for each in current.members()]
+                names = [self._spelled(allowed.step) for allowed in current.members()]
                 raise _not_among(step, names, f"{path[-2].name} has no")
             current, default = member.type, member.default
         found = current.as_field(path[-1].name, default)
@@ -136,12 +141,12 @@ class EventShape:
         return ("@" if step.is_attribute else "") + (f"{prefix}:{step.name}" if prefix else step.tag)
 
 
-def _walk(fields: Mapping[str, FieldDefinition], steps: Sequence[PathStep], complaint: str) -> FieldDefinition:
+def _walk(fields: Mapping[str, FieldDefinition], steps: Sequence[PathStep], message_start: str) -> FieldDefinition:
     for step in steps:
         if step.name not in fields:
-            raise _not_among(step, fields, complaint)
+            raise _not_among(step, fields, message_start)
         found = fields[step.name]
-        fields, complaint = found.children, f"{found.name} has no field"
+        fields, message_start = found.children, f"{found.name} has no field"
     return found
 
 
@@ -149,5 +154,7 @@ def _unknown(step: PathStep, message: str) -> UnknownNameError:
     return UnknownNameError(message, step.start, step.end)
 
 
-def _not_among(step: PathStep, names: Iterable[str], complaint: str) -> UnknownNameError:
-    return UnknownNameError(f"{complaint} {quoted(step.name)}.", step.start, step.end, nearest_name(step.name, names))
+def _not_among(step: PathStep, names: Iterable[str], message_start: str) -> UnknownNameError:
+    return UnknownNameError(
+        f"{message_start} {quoted(step.name)}.", step.start, step.end, nearest_name(step.name, names)
+    )

@@ -1,4 +1,4 @@
-"""WSO2's stream definitions, and the shape of its events."""
+"""This module reads WSO2's stream definitions, and recognises and flattens its events."""
 
 import json
 from collections.abc import Mapping
@@ -13,11 +13,15 @@ _TYPES = {"INT": "int", "LONG": "long", "FLOAT": "float", "DOUBLE": "double", "S
 
 
 def looks_like_stream(text: str) -> bool:
-    """A project folder also holds JSON events and results. Only a stream has a list under a section's name."""
+    """Tell whether JSON text is a stream definition.
+
+    A project folder also holds JSON events and results, but only a stream has a list under a section's name.
+    """
     return any(text.partition(f'"{section}"')[2].lstrip(": \t\r\n").startswith("[") for section in SECTIONS)
 
 
 def read_stream(text: str, path: Path) -> EventDefinition:
+    """Read a WSO2 stream definition as an event definition."""
     try:
         stream = json.loads(text)
     except json.JSONDecodeError as error:
@@ -46,7 +50,7 @@ def _field(entry: object, prefix: str, path: Path) -> FieldDefinition:
 
 
 def flattened(sections: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """An event's fields under the names that models use."""
+    """Return a WSO2 event's fields on one level, under the prefixed names that models use."""
     return {
         prefix + name: value
         for section, prefix in SECTIONS.items()
@@ -55,4 +59,5 @@ def flattened(sections: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def is_event(record: Mapping[str, Any]) -> bool:
+    """Tell whether a JSON object is a WSO2 event, which holds nothing but WSO2's sections."""
     return bool(record) and all(name in SECTIONS and isinstance(section, dict) for name, section in record.items())

@@ -1,26 +1,29 @@
-"""Shorthand for writing the XML and the expressions of a new model."""
+"""These helpers build the XML nodes and the expressions of a new model."""
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.templates.elements import new_map
 
 
 def node(tag: str, /, *children: NewNode | None, **attributes: str | None) -> NewNode:
-    """What is None is left out."""
+    """Return a new XML node, leaving out the children and attributes that are None."""
     given = {name: value for name, value in attributes.items() if value is not None}
     return NewNode(tag, given, list(filter(None, children)))
 
 
 def description(*sentences: str) -> NewNode | None:
+    """Return a description node with these sentences, or None if all of them are blank."""
     text = " ".join(filter(None, sentences))
     return NewNode("description", text=text) if text else None
 
 
 def literal(text: str) -> str:
+    """Return text as a string literal of the expression language."""
     doubled = text.replace("'", "''")
     return f"'{doubled}'"
 
 
 def mapping(expression: str, on: str = "") -> NewNode:
+    """Return a map node that assigns an expression. `on` names its trigger, if it has one."""
     written = new_map(expression)
     if on:
         written.children.insert(0, node("trigger", ref=on))

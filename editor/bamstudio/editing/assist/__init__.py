@@ -1,1 +1,1 @@
-"""Content assist: what may be typed at the cursor."""
+"""Content assist suggests what may be typed at the cursor."""

@@ -1,4 +1,4 @@
-"""Content assist for the calls that name parts of the model."""
+"""This module gives content assist inside function calls: signatures, and arguments that name model elements."""
 
 import re
 from collections.abc import Iterator
@@ -16,13 +16,15 @@ _TOKEN = re.compile(rf"(?P<string>{STRING})|\(:.*?:\)|(?:(?P<name>(?:{NAME}:)?{N
 
 
 class OpenCall(NamedTuple):
+    """An open call is a function call whose closing bracket has not been typed yet."""
+
     name: str
     strings: list[str]
-    """For each argument so far, its text in quotes, if it has one."""
+    """This holds the string literal of each argument so far, or an empty string if it has none."""
 
 
 def open_calls(before_cursor: str) -> list[OpenCall]:
-    """The innermost first. A mere bracket has a blank name."""
+    """Return the calls that are open at the cursor, innermost first. A plain bracket has a blank name."""
     calls: list[OpenCall] = []
     for token in _TOKEN.finditer(before_cursor):
         if token["string"]:
@@ -38,11 +40,13 @@ def open_calls(before_cursor: str) -> list[OpenCall]:
 
 
 def signature_at(before_cursor: str, root: Element | None = None) -> str:
-    """How the function around the cursor is called, and what it does. Blank outside any."""
-    own = {f"{PYTHON_PREFIX}:{name}": each for name, each in python_functions(root).items()} if root else {}
+    """Return the signature and help of the function around the cursor, or an empty string outside any call."""
+    python_by_name = (
+        {f"{PYTHON_PREFIX}:{name}": function for name, function in python_functions(root).items()} if root else {}
+    )
     for call in open_calls(before_cursor):
-        if call.name in own:
-            return call.name + _python_signature(own[call.name])
+        if call.name in python_by_name:
+            return call.name + _python_signature(python_by_name[call.name])
         name = call.name.rpartition(":")[2]
         for spelling in (name, f"bs:{name}"):
             if function := find_function(spelling, in_schema_namespace=False):
@@ -51,18 +55,19 @@ def signature_at(before_cursor: str, root: Element | None = None) -> str:
 
 
 def python_calls(root: Element) -> Iterator[Suggestion]:
+    """Suggest a call to each Python function that the model declares."""
     for name, function in python_functions(root).items():
         yield Suggestion(f"{PYTHON_PREFIX}:{name}(", _python_signature(function), function, closing=")")
 
 
 def named_arguments(context: Element, before_cursor: str) -> list[Suggestion]:
-    """What the argument at the cursor may name."""
+    """Suggest the calendars, events, lookup sources or fields that the argument at the cursor may name."""
     call, root = next(iter(open_calls(before_cursor)), OpenCall("", [""])), context.root
     name, position = call.name.rpartition(":")[2], len(call.strings) - 1
     if name.endswith("working-time"):
         return _quoted(root.of_kind(kinds.CALENDAR))
     if name == "recent-count" and not position:
-        return [Suggestion(each.id, each.kind.noun, each) for each in context.of_kind(kinds.INBOUND)]
+        return [Suggestion(event.id, event.kind.noun, event) for event in context.of_kind(kinds.INBOUND)]
     if name == "lookup" and not position:
         return _quoted(list(lookup_sources(root).values()))
     source = lookup_sources(root).get(call.strings[0]) if name == "lookup" else None
@@ -70,9 +75,9 @@ def named_arguments(context: Element, before_cursor: str) -> list[Suggestion]:
 
 
 def _quoted(elements: list[Element]) -> list[Suggestion]:
-    return [Suggestion(f"'{each.id}'", each.value_type or each.kind.noun, each) for each in elements]
+    return [Suggestion(f"'{element.id}'", element.value_type or element.kind.noun, element) for element in elements]
 
 
 def _python_signature(function: Element) -> str:
-    arguments = ", ".join(f"{each.id}: {each.value_type}" for each in function.children)
+    arguments = ", ".join(f"{argument.id}: {argument.value_type}" for argument in function.children)
     return f"({arguments}) → {function.value_type}"

@@ -1,4 +1,4 @@
-"""The values that a field may have, for pickers in forms and for completion in XML."""
+"""This module lists the values that a field may have, for pickers in forms and for completion in XML."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from bamstudio.project.formats.python_files import class_names
 
 
 def choices_for(snapshot: ProjectSnapshot, element: Element, field: Field) -> Iterator[Suggestion]:
-    """Each with its wording as the detail. A value's type comes without a prefix."""
+    """Yield the values that a field may have, with their labels as details. Value types have no prefix."""
     assert snapshot.project
     catalog = snapshot.project.catalog
     yield from (Suggestion(value, wording) for value, wording in field.choices.items())
@@ -38,7 +38,7 @@ def choices_for(snapshot: ProjectSnapshot, element: Element, field: Field) -> It
 
 
 def schema_names(catalog: Catalog, element: Element, of_types_too: bool = True) -> list[str]:
-    """Of the imported schemas' elements, with the prefixes that the model has for them."""
+    """Return the names of the imported schemas' elements, and optionally types, with the model's prefixes."""
     prefixes = {uri: f"{prefix}:" for prefix, uri in element.node.namespaces.items() if prefix} | {"": ""}
     names = catalog.schemas.names(of_types_too) if catalog.has_schemas else ()
     return sorted(prefixes[uri] + name for uri, name in names if uri in prefixes)

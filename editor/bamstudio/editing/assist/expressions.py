@@ -1,4 +1,4 @@
-"""Content assist inside an expression. It offers a path only if the analysis would accept it there."""
+"""This module gives content assist inside an expression. It suggests only paths that the analysis accepts there."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,9 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
-_MOST_SUGGESTIONS = 200
+_MAX_SUGGESTIONS = 200
 _TYPED = re.compile(r"(?:[\w.@]|\*(?=/))(?:[\w.@:/-]|\[\d+\])*$")
-_CLOSED = re.compile(rf"{STRING}|\(:.*?:\)", re.DOTALL)
+_STRING_OR_COMMENT = re.compile(rf"{STRING}|\(:.*?:\)", re.DOTALL)
 _OPERATORS = {
     "and": "both are true",
     "or": "at least one is true",
@@ -38,21 +38,22 @@ _OPERATORS = {
 
 
 def assist_expression(analysis: Analysis, element: Element, field: Field, before_cursor: str) -> Assistance:
-    text = _CLOSED.sub("''", before_cursor)
+    """Suggest the operators, paths or functions that may be typed at the cursor in an expression."""
+    text = _STRING_OR_COMMENT.sub("''", before_cursor)
     typed = found[0] if (found := _TYPED.search(text[-500:])) else ""
     if re.search(r"""['"]|\(:""", text.replace("''", "")) or typed[:1].isdigit():
         return Assistance(typed, [])
     if _ends_with_operand(text[: len(text) - len(typed)].rstrip()):
         operators = (Suggestion(f"{word} ", meaning) for word, meaning in _OPERATORS.items())
-        return Assistance(typed, [each for each in operators if each.text.startswith(typed)])
+        return Assistance(typed, [operator for operator in operators if operator.text.startswith(typed)])
     functions = () if field is fields.ASSIGNED_FIELD else (*python_calls(element.root), *_functions())
     names = named_arguments(element.context or element, before_cursor)
     candidates = matching(typed, [*names, *_paths(analysis, element, field), *functions])
     checked = (
-        each if each.closing or each in names else _typed_if_legal(each, analysis, element, field)
-        for each in candidates
+        candidate if candidate.closing or candidate in names else _typed_if_legal(candidate, analysis, element, field)
+        for candidate in candidates
     )
-    return Assistance(typed, list(islice(filter(None, checked), _MOST_SUGGESTIONS)))
+    return Assistance(typed, list(islice(filter(None, checked), _MAX_SUGGESTIONS)))
 
 
 def _ends_with_operand(text: str) -> bool:
@@ -69,14 +70,14 @@ def _functions() -> Iterator[Suggestion]:
 def _paths(analysis: Analysis, element: Element, field: Field) -> Iterator[Suggestion]:
     if (context := base_of(element, field)) is None:
         return
-    around = [each for each in context.lineage() if each.kind is kinds.CONTEXT]
-    reached = {each: each.path for each in analysis.model.of_kind(kinds.KPI)}
-    reached |= {each: "../" * level + each.id for level, holder in enumerate(around) for each in holder.children}
-    reached |= {each: path_to(each, context) for each in context.walk() if each.kind.is_listed}
-    reached |= {each: name for name, each in parameters_of(context).items()}
+    around = [ancestor for ancestor in context.lineage() if ancestor.kind is kinds.CONTEXT]
+    reached = {kpi: kpi.path for kpi in analysis.model.of_kind(kinds.KPI)}
+    reached |= {child: "../" * level + child.id for level, holder in enumerate(around) for child in holder.children}
+    reached |= {descendant: path_to(descendant, context) for descendant in context.walk() if descendant.kind.is_listed}
+    reached |= {parameter: name for name, parameter in parameters_of(context).items()}
     if element.kind in kinds.CONTEXTS:
         reached = dict.fromkeys(_inbound_events(context)[:1], "*")
-    yield from (Suggestion(path, "", each) for each, path in reached.items() if each.value_type)
+    yield from (Suggestion(path, "", target) for target, path in reached.items() if target.value_type)
     events = [(event, path, analysis.shapes[event]) for event, path in reached.items() if event in analysis.shapes]
     for in_envelope in (False, True):
         for event, path, shape in events:
@@ -87,11 +88,11 @@ def _typed_if_legal(suggestion: Suggestion, analysis: Analysis, element: Element
     readers = _inbound_events(element) if element.kind in kinds.CONTEXTS else [element]
     try:
         path = parse(suggestion.text)
-        terms = [analysis.scope(each, field, element).resolve(path) for each in readers if isinstance(path, Path)]
+        terms = [analysis.scope(reader, field, element).resolve(path) for reader in readers if isinstance(path, Path)]
     except (ExpressionError, AlreadyReportedError):
         return None
     return suggestion._replace(detail=terms[0].type) if terms else None
 
 
 def _inbound_events(context: Element) -> list[Element]:
-    return [each for each in context.walk() if each.kind is kinds.INBOUND]
+    return [element for element in context.walk() if element.kind is kinds.INBOUND]

@@ -1,4 +1,4 @@
-"""Content assist in the XML tab. It goes by the text before the cursor, which need not be well-formed."""
+"""This module gives content assist in the XML tab from the text before the cursor, which may be ill-formed."""
 
 import re
 from collections import Counter
@@ -27,7 +27,7 @@ _NOTHING = Assistance("", [])
 
 @dataclass
 class _Level:
-    """An open tag: the element that it is, or lies in, and the wrappers from there down to it."""
+    """A level is one open tag, with the model element that it is or lies in, and the wrapper tags in between."""
 
     tag: str
     kind: Kind
@@ -36,7 +36,7 @@ class _Level:
     counts: Counter[str] = field(default_factory=Counter)
 
     def entered(self, tag: str) -> "_Level":
-        kind = next((each for each in self.kind.child_kinds if (each.within, each.tag) == (self.within, tag)), None)
+        kind = next((child for child in self.kind.child_kinds if (child.within, child.tag) == (self.within, tag)), None)
         if kind is None:
             return _Level(tag, self.kind, self.address, (*self.within, tag), self.counts)
         self.counts[tag] += 1
@@ -44,10 +44,15 @@ class _Level:
 
     @property
     def fields(self) -> list[Field]:
-        return [each for each in self.kind.fields if each.within == self.within and each.attribute]
+        return [
+            model_field
+            for model_field in self.kind.fields
+            if model_field.within == self.within and model_field.attribute
+        ]
 
 
 def assist_markup(snapshot: ProjectSnapshot, file: Path, before_cursor: str) -> Assistance:
+    """Suggest the tags, attributes or attribute values that may be typed at the cursor."""
     outline, start = snapshot.outlines.get(file), before_cursor.rfind("<")
     if outline is None or start < 0:
         return _NOTHING
@@ -74,7 +79,7 @@ def _level_at(outline: Outline, text: str) -> _Level | None:
 
 
 def _children(level: _Level) -> Iterator[Suggestion]:
-    paths = {each.within: each.help for each in level.kind.fields if each.within}
+    paths = {model_field.within: model_field.help for model_field in level.kind.fields if model_field.within}
     paths |= {(*kind.within, kind.tag): kind.help or kind.label for kind in level.kind.child_kinds}
     depth = len(level.within)
     below = {path[depth]: detail for path, detail in paths.items() if path[:depth] == level.within and path[depth:]}
@@ -84,22 +89,26 @@ def _children(level: _Level) -> Iterator[Suggestion]:
 def _inside_tag(snapshot: ProjectSnapshot, outline: Outline, level: _Level, opening: re.Match[str]) -> Assistance:
     name, value = opening["attribute"], opening["double"] if opening["single"] is None else opening["single"]
     if value is None:
-        names = {attribute_to_write(each, outline.root.node): each.help for each in level.fields}
-        missing = (each for each in names if not re.search(rf"\s{each}\s*=", opening["written"]))
-        return Assistance(name, matching(name, (Suggestion(f'{each}="', names[each], closing='"') for each in missing)))
-    own = next((each for each in level.fields if name in (each.attribute, each.old_attribute)), None)
+        names = {attribute_to_write(model_field, outline.root.node): model_field.help for model_field in level.fields}
+        missing = (attribute for attribute in names if not re.search(rf"\s{attribute}\s*=", opening["written"]))
+        return Assistance(
+            name, matching(name, (Suggestion(f'{attribute}="', names[attribute], closing='"') for attribute in missing))
+        )
+    model_field = next(
+        (candidate for candidate in level.fields if name in (candidate.attribute, candidate.old_attribute)), None
+    )
     element = outline.nearest(level.address)
-    return _values(snapshot, element, own, value) if own else _NOTHING
+    return _values(snapshot, element, model_field, value) if model_field else _NOTHING
 
 
-def _values(snapshot: ProjectSnapshot, element: Element, own: Field, typed: str) -> Assistance:
-    if own.kind is FieldKind.EXPRESSION:
+def _values(snapshot: ProjectSnapshot, element: Element, model_field: Field, typed: str) -> Assistance:
+    if model_field.kind is FieldKind.EXPRESSION:
         return (
-            assist_expression(snapshot.project.analysis, element, own, unescape(typed))
+            assist_expression(snapshot.project.analysis, element, model_field, unescape(typed))
             if snapshot.project
             else _NOTHING
         )
-    choices = list(choices_for(snapshot, element, own))
-    if own.kind is FieldKind.VALUE_TYPE:
-        choices = [Suggestion(schema_type_name(element, each.text, Edit(""))) for each in choices]
+    choices = list(choices_for(snapshot, element, model_field))
+    if model_field.kind is FieldKind.VALUE_TYPE:
+        choices = [Suggestion(schema_type_name(element, choice.text, Edit(""))) for choice in choices]
     return Assistance(typed, matching(typed, choices))

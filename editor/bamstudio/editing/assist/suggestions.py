@@ -1,4 +1,4 @@
-"""What content assist offers, and how it narrows that down as a word is typed."""
+"""This module defines content assist's suggestions, and narrows them down as a word is typed."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,24 +7,32 @@ from bamstudio.model.elements import Element
 
 
 class Suggestion(NamedTuple):
+    """A suggestion is one entry in the content assist list: the text to insert, and a detail shown beside it."""
+
     text: str
     detail: str = ""
     element: Element | None = None
-    """Whose icon it has."""
+    """The suggestion is shown with this element's icon."""
     closing: str = ""
-    """What goes in after the cursor."""
+    """This text is inserted after the cursor, as a closing bracket is."""
 
 
 class Assistance(NamedTuple):
+    """This is the result of content assist: the suggestions, and the typed text that they complete."""
+
     typed: str
-    """What a suggestion replaces, just before the cursor."""
+    """A chosen suggestion replaces this text, which stands just before the cursor."""
     suggestions: list[Suggestion]
 
 
 def matching(typed: str, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
-    """Those in which a step of the path starts with what is typed, and then those that hold it anywhere."""
+    """Return the suggestions that contain the typed text. Those with a path step that starts with it come first."""
     word = typed.casefold()
-    found = [each for each in suggestions if word in each.text.casefold()]
+    found = [suggestion for suggestion in suggestions if word in suggestion.text.casefold()]
     return sorted(
-        found, key=lambda each: (each.text != typed, f"/{word}" not in "/" + each.text.casefold().lstrip("'"))
+        found,
+        key=lambda suggestion: (
+            suggestion.text != typed,
+            f"/{word}" not in "/" + suggestion.text.casefold().lstrip("'"),
+        ),
     )

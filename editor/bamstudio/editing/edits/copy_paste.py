@@ -1,4 +1,4 @@
-"""Copies an element as XML, and pastes such XML into any model or file of definitions."""
+"""This module copies an element as XML, and pastes such XML into any model or file of definitions."""
 
 import re
 from collections.abc import Iterator
@@ -11,9 +11,9 @@ from bamstudio.document.text import Replacement, difference, splice
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import attribute_to_write, field_replacements
 from bamstudio.editing.edits.schema_order import predecessor
-from bamstudio.editing.edits.structure import add_child, home_for, way_down
+from bamstudio.editing.edits.structure import add_child, home_for, kinds_down_to
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
-from bamstudio.editing.refactorings.rename import respelled
+from bamstudio.editing.refactorings.rename import mention_replacements
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
@@ -42,7 +42,7 @@ _NOTHING_TO_PASTE = "The clipboard holds no element of a model. Copy one in the 
 
 
 def copied(element: Element) -> str:
-    """It declares the prefixes that it uses, so it means the same anywhere."""
+    """Return an element's XML for the clipboard. It declares the prefixes that it uses, so it is valid anywhere."""
     node = element.node
     text = node.source[node.start : node.end]
     used = {prefix: uri for prefix, uri in node.namespaces.items() if prefix and f"{prefix}:" in text}
@@ -52,33 +52,37 @@ def copied(element: Element) -> str:
 
 
 def kind_in(xml: str) -> Kind | None:
+    """Return the kind of the element that the XML starts with, or None if it is not one that can be pasted."""
     opening = re.match(r"\s*<(?:[\w.-]+:)?(\w+)", xml)
     return _PASTED_KINDS.get(opening[1]) if opening else None
 
 
 def paste(snapshot: ProjectSnapshot, near: Element, xml: str) -> Edit:
+    """Plan the insertion of copied XML at or after the element `near`. Ids that are taken get new ones."""
     kind = kind_in(xml)
     if kind is None:
         raise InputError(_NOTHING_TO_PASTE)
     # Pasted on a context, a context becomes its neighbour, as with every other kind.
-    home = near.parent if near.kind is kind else home_for(kind, near)
-    if home is None:
+    parent = near.parent if near.kind is kind else home_for(kind, near)
+    if parent is None:
         raise InputError(f"The copied {kind.noun} has no place in {near.file.name}.")
-    original = home.node.source
-    home = _with_room_for(kind, home)
-    siblings = home.of_kind(kind)
-    after = near.node if near.kind is kind else predecessor(home, home.node, kind.tag)
-    address = (*home.address, (kind.tag, siblings.index(near) + 1 if near.kind is kind else len(siblings)))
-    text, _ = splice(home.node.source, [insert_child(home.node, _fitted(xml.strip(), home.node), after)])
-    parse = Model if home.file == snapshot.path else definition_kinds.definitions_outline
-    pasted = parse(text, home.file).find(address)
+    original = parent.node.source
+    parent = _with_containers_for(kind, parent)
+    siblings = parent.of_kind(kind)
+    after = near.node if near.kind is kind else predecessor(parent, parent.node, kind.tag)
+    address = (*parent.address, (kind.tag, siblings.index(near) + 1 if near.kind is kind else len(siblings)))
+    text, _ = splice(
+        parent.node.source, [insert_child(parent.node, _without_needless_namespaces(xml.strip(), parent.node), after)]
+    )
+    parse = Model if parent.file == snapshot.path else definition_kinds.definitions_outline
+    pasted = parse(text, parent.file).find(address)
     if pasted is None:
         raise InputError(_NOTHING_TO_PASTE)
     defined: set[str] = set()
     if snapshot.project and kind is definition_kinds.DEFINITION:
         defined = {name.casefold() for name in snapshot.project.catalog.definitions}
     text, _ = splice(text, [*_free_ids(pasted, defined), *_own_spelling(pasted)])
-    return Edit(f"Paste {pasted.name}", {home.file: [difference(original, text)]}, Place(home.file, address))
+    return Edit(f"Paste {pasted.name}", {parent.file: [difference(original, text)]}, Place(parent.file, address))
 
 
 def duplicate(snapshot: ProjectSnapshot, element: Element) -> Edit:
@@ -87,33 +91,33 @@ def duplicate(snapshot: ProjectSnapshot, element: Element) -> Edit:
     return edit
 
 
-def _with_room_for(kind: Kind, home: Element) -> Element:
-    """The home itself, or else one in a new text that has what must lie between, such as a KPI context."""
-    holders = way_down(home, kind)[:-1]
-    if not holders:
-        return home
-    edit = add_child(home, holders[-1])
+def _with_containers_for(kind: Kind, parent: Element) -> Element:
+    """Return the parent to paste into. If it lacks a container such as a KPI context, add that in a new text."""
+    containers = kinds_down_to(parent, kind)[:-1]
+    if not containers:
+        return parent
+    edit = add_child(parent, containers[-1])
     assert edit.leads_to
-    text, _ = splice(home.node.source, edit.changes[home.file])
-    return Model(text, home.file).nearest(edit.leads_to.address)
+    text, _ = splice(parent.node.source, edit.changes[parent.file])
+    return Model(text, parent.file).nearest(edit.leads_to.address)
 
 
-def _fitted(xml: str, home: Node) -> str:
-    """Without the declarations that its new place makes needless."""
+def _without_needless_namespaces(xml: str, parent: Node) -> str:
+    """Return the XML without the namespace declarations that its new parent makes needless."""
     try:
         root = scan(xml, Path())
     except InputError as error:
         raise InputError(f"The clipboard cannot be pasted. {error.message}") from error
     needless = []
     for name in filter(is_namespace_declaration, root.attributes):
-        pair = {root.get(name), home.namespaces.get(name.partition(":")[2])}
+        pair = {root.get(name), parent.namespaces.get(name.partition(":")[2])}
         if len(pair) == 1 or pair == set(SCHEMA_NAMESPACES):
             needless.append(remove_attribute(root, name))
     return splice(xml, needless)[0]
 
 
 def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
-    inside = [(each, field) for each in pasted.walk() for field in each.kind.fields]
+    inside = [(descendant, field) for descendant in pasted.walk() for field in descendant.kind.fields]
     for element in pasted.walk():
         can_clash = element is pasted or element.kind in (kinds.CONTEXT, kinds.KPI)
         if not (can_clash and element.parent and element.kind.identifier):
@@ -127,12 +131,15 @@ def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
         if name := element.get(fields.NAME):
             number = new.rpartition("_copy")[2].replace("_", " ")
             yield from field_replacements(element, fields.NAME, f"{name} copy{number}")
-        named = (mention for each, field in inside for mention in mentions_in(each, field))
-        yield from respelled((each for each in named if _is_alike(each.subject, element)), new)
+        named = (mention for descendant, field in inside for mention in mentions_in(descendant, field))
+        yield from mention_replacements((mention for mention in named if _is_alike(mention.subject, element)), new)
 
 
 def _is_alike(subject: object, element: Element) -> bool:
-    """Until it has a free id, a copy's names for itself may lead to the original."""
+    """Tell whether a subject has the element's path and kind.
+
+    Until a copy has a free id, its references to itself may resolve to the original.
+    """
     return isinstance(subject, Element) and (subject.path, subject.kind) == (element.path, element.kind)
 
 

@@ -1,4 +1,4 @@
-"""Gives a project more event types: new ones, those of sample events, and those of an imported file."""
+"""This module adds event types to a project: new ones, those of sample events, and those of an imported file."""
 
 import re
 from collections.abc import Iterable
@@ -21,43 +21,47 @@ from bamstudio.project.folders import location_of
 
 
 class NoDefinitionsFileError(InputError):
-    """Whoever applies edits can create one, and try again."""
+    """The project has no .cbe file for new event types. The caller can create one and try again."""
 
 
 def new_definitions_file(folder: Path) -> Path:
+    """Return a free path for a new .cbe file in the folder, without creating the file."""
     name = free_name("events", {path.stem.casefold() for path in folder.glob("*.cbe")}, "_")
     return folder / f"{name}.cbe"
 
 
-def definitions_home(snapshot: ProjectSnapshot, near: Path | None = None) -> Element | None:
-    """The list that takes new event types: that of the file at hand, or else the first."""
+def definitions_list(snapshot: ProjectSnapshot, near: Path | None = None) -> Element | None:
+    """Return the list to which new event types are added: that of the file `near`, or else the first."""
     lists = [outline.root for outline in snapshot.outlines.values() if outline.root.kind is DEFINITIONS]
-    return next((each for each in lists if each.file == near), lists[0] if lists else None)
+    return next((root for root in lists if root.file == near), lists[0] if lists else None)
 
 
 def define(snapshot: ProjectSnapshot, definitions: Iterable[EventDefinition], near: Path | None = None) -> Edit:
-    home, edit = definitions_home(snapshot, near), Edit("Define event types")
-    if home is None:
+    """Plan the addition of event definitions to one of the project's .cbe files."""
+    parent, edit = definitions_list(snapshot, near), Edit("Define event types")
+    if parent is None:
         raise NoDefinitionsFileError("The project has no .cbe file that can hold event types.")
     for definition in definitions:
-        add_child(home, DEFINITION, definition_node(definition), edit)
+        add_child(parent, DEFINITION, definition_node(definition), edit)
     return edit
 
 
 def define_new(snapshot: ProjectSnapshot, near: Place) -> Edit:
-    """For an inbound or outbound event, the type is named after it and becomes its type."""
+    """Plan a new, empty event type. If an event is selected, the type is named after it and becomes its type."""
     assert snapshot.project
     selected = snapshot.element(near)
     event = selected if selected and fields.EVENT_TYPE in selected.kind.fields else None
     wanted = "_".join(word[:1].upper() + word[1:] for word in id_from(event.name if event else "new event").split("_"))
-    name = free_name(wanted or "New_Event", {each.casefold() for each in snapshot.project.catalog.definitions}, "_")
+    name = free_name(
+        wanted or "New_Event", {defined.casefold() for defined in snapshot.project.catalog.definitions}, "_"
+    )
     edit = define(snapshot, [EventDefinition(name)], near.file)
     edit.label = "Add event type"
     return edit.add(event.file, field_replacements(event, fields.EVENT_TYPE, name)) if event else edit
 
 
 def import_file(snapshot: ProjectSnapshot, file: Path) -> Edit:
-    """It also declares a prefix for each namespace of a schema, which paths into its events need."""
+    """Plan the import of a definitions file. Each namespace of a schema gets a prefix, which event paths need."""
     assert snapshot.project
     root, catalog = snapshot.project.model.root, Catalog([file])
     if catalog.has_unreadable_file:
@@ -77,7 +81,7 @@ def import_file(snapshot: ProjectSnapshot, file: Path) -> Edit:
 
 
 def _declare_prefixes(root: Element, namespaces: Iterable[str], edit: Edit) -> None:
-    """Each is named after the last word of its namespace."""
+    """Declare a prefix for each namespace, named after the namespace's last word."""
     prefixes: set[str] = set()
     for namespace in dict.fromkeys(namespaces):
         words = re.findall("[a-z]{2,}", namespace.lower())

@@ -1,4 +1,4 @@
-"""What typing or choosing in a form does: the field changes, and so does whatever has to follow it."""
+"""This module plans a change made in a form: the field itself, and whatever has to change with it."""
 
 from collections.abc import Iterator
 
@@ -20,6 +20,7 @@ _CHOICES_OF_AN_AGGREGATE = (fields.KPI_FUNCTION, fields.AGGREGATED_CONTEXT, fiel
 
 
 def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text: str) -> Edit:
+    """Plan setting a field together with its consequences, such as a rename or a KPI's new type."""
     if field is element.kind.identifier:
         return rename(snapshot, element, text)
     edit = set_field(element, field, text)
@@ -37,7 +38,7 @@ def _id_follows_name(element: Element) -> bool:
 
 def _consequences_for_a_kpi(element: Element, field: Field, text: str) -> Iterator[Edit]:
     if field is fields.OPERATOR and text in TESTS_WITHOUT_OPERANDS:
-        yield Edit("").add(element.file, [remove_node(each.node) for each in element.children])
+        yield Edit("").add(element.file, [remove_node(operand.node) for operand in element.children])
     if field not in _CHOICES_OF_AN_AGGREGATE:
         return
     function, value = element.get(fields.KPI_FUNCTION), named_by(element, fields.AGGREGATED_VALUE)

@@ -1,4 +1,4 @@
-"""Gives a field of an element another value."""
+"""This module plans the text replacements that give an element's field another value."""
 
 from bamstudio.document.nodes import Node
 from bamstudio.document.rewriting import NewNode, remove_attribute, remove_node, set_attribute, set_content
@@ -13,7 +13,7 @@ from bamstudio.model.monitor import has_old_spelling
 
 
 def set_field(element: Element, field: Field, text: str) -> Edit:
-    """Blank text removes a field that is not required. For a value's type, the text is the type's bare name."""
+    """Plan setting one field. Blank text removes an optional field, and a value type is given without a prefix."""
     edit = Edit(f"Change {field.label.lower()}")
     if field.kind is FieldKind.VALUE_TYPE and text:
         text = schema_type_name(element, text, edit)
@@ -23,6 +23,7 @@ def set_field(element: Element, field: Field, text: str) -> Edit:
 
 
 def field_replacements(element: Element, field: Field, text: str) -> list[Replacement]:
+    """Return the replacements that write the text into a field, without declaring any prefix."""
     holder = element.node.find(*field.within)
     old = element.value(field)
     if text == (old.unwrapped if old else ""):
@@ -39,11 +40,12 @@ def field_replacements(element: Element, field: Field, text: str) -> list[Replac
 
 
 def schema_type_name(element: Element, type_name: str, edit: Edit) -> str:
-    """The name with the prefix that the file has for XML Schema. If it has none, the edit declares one."""
+    """Return a type's name with the file's prefix for XML Schema. If there is none, `edit` declares one."""
     return f"{prefix_for(element, SCHEMA_NAMESPACES, 'xsd', edit)}:{type_name}"
 
 
 def prefix_for(element: Element, namespaces: tuple[str, ...], usual: str, edit: Edit) -> str:
+    """Return the file's prefix for any of the namespaces. If there is none, `edit` declares one like `usual`."""
     declared = element.node.namespaces
     if prefix := next((prefix for prefix, uri in declared.items() if prefix and uri in namespaces), None):
         return prefix
@@ -54,7 +56,7 @@ def prefix_for(element: Element, namespaces: tuple[str, ...], usual: str, edit: 
 
 
 def declare_own_prefix(element: Element, name: str, edit: Edit) -> None:
-    """Before a tag or an attribute of our own is written."""
+    """Make `edit` declare BAM Studio's prefix, if the tag or attribute name needs it and it is missing."""
     declared = element.node.namespaces.get(OWN_PREFIX)
     if not name.startswith(f"{OWN_PREFIX}:") or declared == OWN_NAMESPACE:
         return
@@ -64,6 +66,7 @@ def declare_own_prefix(element: Element, name: str, edit: Edit) -> None:
 
 
 def attribute_to_write(field: Field, anywhere: Node) -> str:
+    """Return the field's attribute name in the spelling, old or current, that the node's file uses."""
     assert field.attribute
     return field.old_attribute if field.old_attribute and has_old_spelling(anywhere) else field.attribute
 

@@ -1,4 +1,4 @@
-"""The links that can be made from one node of the flow to another."""
+"""This module lists the links that can be made from one node of the monitoring flow to another."""
 
 from collections.abc import Iterator
 
@@ -14,12 +14,12 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 
-_MOST_FIELDS = 12
+_MAX_FIELDS = 12
 _NOT_LINKED_HERE = (*kinds.DEADLINES, kinds.WRITES, kinds.EMITS)
 
 
 def link_choices(snapshot: ProjectSnapshot, source: Element, target: Element) -> list[QuickFix]:
-    """None that would be an error, or that is there already."""
+    """Return the ways to link two elements, leaving out links that exist already or would be errors."""
     project = snapshot.project
     if project is None or target.context is None or not source.is_within(target.context):
         return []
@@ -30,13 +30,13 @@ def link_choices(snapshot: ProjectSnapshot, source: Element, target: Element) ->
     present = {effect.kind for effect in project.causes.effects(source) if effect.owner is target}
     place, path = Place.of(target), path_to(source, target.context)
 
-    def offer(label: str, kind: Kind, new: NewNode) -> QuickFix:
+    def fix(label: str, kind: Kind, new: NewNode) -> QuickFix:
         return QuickFix(
             label, lambda current: add_child(current.require(place), kind, new, Edit(f"Link to {target.name}"))
         )
 
     links = _links(snapshot, source, target, path)
-    return [offer(label, kind, new) for label, kind, new in links if kind not in present]
+    return [fix(label, kind, new) for label, kind, new in links if kind not in present]
 
 
 def _permissions(agent: Element, target: Element, permitted: list[Element]) -> list[QuickFix]:
@@ -72,7 +72,7 @@ def _fitting_values(snapshot: ProjectSnapshot, source: Element, metric: Element,
     if wanted is None or (metric.flag(fields.IS_KEY) and source.kind is not kinds.INBOUND):
         return []
     if shape and source.kind is kinds.INBOUND:
-        labels = [each.label for each in shape.declared_fields() if wanted.accepts(each.type)]
-        return [f"{path}/{EXTENDED_DATA}/{label}" for label in labels[:_MOST_FIELDS]]
+        labels = [field.label for field in shape.declared_fields() if wanted.accepts(field.type)]
+        return [f"{path}/{EXTENDED_DATA}/{label}" for label in labels[:_MAX_FIELDS]]
     drives = source.kind in (kinds.METRIC, kinds.COUNTER)
     return [path] if drives and source.value_type and wanted.accepts(source.value_type) else []

@@ -1,4 +1,4 @@
-"""An outbound map seen as one value for each field of its event."""
+"""This module reads and edits an outbound map as one assigned value for each field of its event."""
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
@@ -10,12 +10,13 @@ from bamstudio.model.elements import Element
 
 
 def assignment_to(emission: Element, field_path: str) -> Element | None:
+    """Return the outbound map's assignment to an event field, or None if it has none."""
     wanted = _left_value(emission, field_path)
-    return next((each for each in emission.children if each.get(fields.ASSIGNED_FIELD).strip() == wanted), None)
+    return next((child for child in emission.children if child.get(fields.ASSIGNED_FIELD).strip() == wanted), None)
 
 
 def assign(emission: Element, field_path: str, expression: str) -> Edit:
-    """A blank expression leaves the field out of the event."""
+    """Plan assigning an expression to an event field. A blank expression leaves the field out of the event."""
     if assignment := assignment_to(emission, field_path):
         edit = set_field(assignment, fields.ASSIGNED_VALUE, expression) if expression else remove(assignment)
     else:

@@ -1,4 +1,4 @@
-"""Where in its parent a new piece of XML goes, so that the file keeps the order of the schema."""
+"""This module decides where new XML goes in its parent, so that the file keeps the order of the schema."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def insertion(element: Element, wrappers: Sequence[str], new: NewNode) -> Replac
 
 
 def predecessor(element: Element, parent: Node, tag: str) -> Node | None:
-    """The child of `parent` after which one more with this tag belongs."""
+    """Return the child of `parent` after which a new node with this tag belongs, or None if it goes first."""
     if same := [child for child in parent.children if child.tag == tag]:
         return same[-1]
     order = element.kind.tag_order if parent is element.node else [tag]
@@ -36,7 +36,7 @@ def predecessor(element: Element, parent: Node, tag: str) -> Node | None:
 
 
 def outermost_emptied(node: Node, element: Element) -> Node:
-    """What to remove with a node: also the wrappers inside the element that hold nothing else."""
+    """Return the node to remove: this one, or its outermost wrapper in the element that holds nothing else."""
     while node.parent and node.parent is not element.node and _holds_only(node.parent, node):
         node = node.parent
     return node

@@ -1,4 +1,4 @@
-"""Adds, moves and removes elements."""
+"""This module plans adding, moving and removing elements."""
 
 from dataclasses import replace
 
@@ -13,70 +13,73 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.model.monitor import has_old_spelling
 
-_HOLDERS = {
+_CONTAINERS = {
     kinds.KPI: kinds.KPI_CONTEXT,
     kinds.KPI_CONTEXT: kinds.KPI_MODEL,
     kinds.CUBE: kinds.DIMENSIONAL_MODEL,
     kinds.VISUALIZATION: kinds.VISUAL_MODEL,
 }
-"""Those that a model need not have yet."""
+"""This maps a kind to the kind of its container, for the containers that a model may not have yet."""
 
 
 def add_child(
     parent: Element, kind: Kind, new: NewNode | None = None, edit: Edit | None = None, about: Element | None = None
 ) -> Edit:
-    """It also adds what must lie between the two, such as a KPI model and a KPI context."""
+    """Plan adding an element, with any missing containers above it, such as a KPI model and a KPI context."""
     edit = edit or Edit(f"Add {kind.noun}")
-    outermost, *inner = way = way_down(parent, kind)
+    outermost, *inner = path = kinds_down_to(parent, kind)
     node = new or new_element(parent, kind, edit, about=about)
-    for holder in reversed(way[:-1]):
-        node = replace(new_element(parent, holder, edit), children=[node])
-    rivals = _displaced_by(kind, parent)
-    position = 0 if rivals else len(parent.of_kind(outermost))
-    address = (*parent.address, (outermost.tag, position), *((each.tag, 0) for each in inner))
+    for container in reversed(path[:-1]):
+        node = replace(new_element(parent, container, edit), children=[node])
+    displaced = _displaced_by(kind, parent)
+    position = 0 if displaced else len(parent.of_kind(outermost))
+    address = (*parent.address, (outermost.tag, position), *((inner_kind.tag, 0) for inner_kind in inner))
     edit.leads_to = Place(parent.file, address, next(iter(kind.fields), None))
     if kind is definition_kinds.FIELD is parent.kind and not parent.children:
         edit.add(parent.file, field_replacements(parent, definition_kinds.TYPE, "noValue"))
     declare_own_prefix(parent, kind.tag, edit)
-    if rivals:
-        removals = (remove_node(each.node) for each in rivals)
-        return edit.add(parent.file, [*removals, insert_child(parent.node, node, rivals[-1].node)])
+    if displaced:
+        removals = (remove_node(old_child.node) for old_child in displaced)
+        return edit.add(parent.file, [*removals, insert_child(parent.node, node, displaced[-1].node)])
     return edit.add(parent.file, [insertion(parent, outermost.within, node)])
 
 
 def _displaced_by(kind: Kind, parent: Element) -> list[Element]:
-    """What a new element takes the place of, in a group that holds only one."""
+    """Return the elements that a new one replaces, because their group holds only one."""
     groups = (group for group in parent.kind.groups if group.is_single and kind in group.kinds)
-    return [each for group in groups for each in parent.of_kind(*group.kinds)]
+    return [child for group in groups for child in parent.of_kind(*group.kinds)]
 
 
-def way_down(parent: Element, kind: Kind) -> list[Kind]:
-    """The kinds from a child of the parent down to `kind`."""
-    if kind in parent.kind.child_kinds or kind not in _HOLDERS:
+def kinds_down_to(parent: Element, kind: Kind) -> list[Kind]:
+    """Return the kinds on the path from a child of the parent down to `kind`."""
+    if kind in parent.kind.child_kinds or kind not in _CONTAINERS:
         return [kind]
     is_old = kind is kinds.CUBE and has_old_spelling(parent.node)
-    return [*way_down(parent, kinds.DATA_MART_MODEL if is_old else _HOLDERS[kind]), kind]
+    return [*kinds_down_to(parent, kinds.DATA_MART_MODEL if is_old else _CONTAINERS[kind]), kind]
 
 
 def home_for(kind: Kind, near: Element) -> Element | None:
-    """The element that takes a new one of this kind when `near` is selected."""
-    if home := next((each for each in near.lineage() if kind in each.kind.child_kinds), None):
-        return home
+    """Return the element that becomes the parent of a new one of this kind when `near` is selected."""
+    if parent := next((ancestor for ancestor in near.lineage() if kind in ancestor.kind.child_kinds), None):
+        return parent
     if near.root.kind is not kinds.MONITOR:
         return None
-    return _first_home(kind, near.root) or (home_for(_HOLDERS[kind], near) if kind in _HOLDERS else None)
+    return _first_parent(kind, near.root) or (home_for(_CONTAINERS[kind], near) if kind in _CONTAINERS else None)
 
 
-def _first_home(kind: Kind, within: Element) -> Element | None:
-    """The menus ask at every keystroke, so it goes only where such an element could be."""
+def _first_parent(kind: Kind, within: Element) -> Element | None:
+    """Return the first element that can hold this kind.
+
+    The menus ask at every keystroke, so branches that cannot hold it are skipped.
+    """
     if kind in within.kind.child_kinds:
         return within
-    homes = (_first_home(kind, child) for child in within.children if kind in child.kind.descendant_kinds)
-    return next(filter(None, homes), None)
+    parents = (_first_parent(kind, child) for child in within.children if kind in child.kind.descendant_kinds)
+    return next(filter(None, parents), None)
 
 
 def is_movable(element: Element | None) -> bool:
-    """Whether it is a user's to delete, cut or move."""
+    """Tell whether the user may delete, cut or move the element."""
     if element is None or element.parent is None:
         return False
     return any(element.kind in group.kinds and not group.is_fixed for group in element.parent.kind.groups)
@@ -96,7 +99,7 @@ def remove(element: Element) -> Edit:
 
 
 def move(element: Element, position: int) -> Edit:
-    """To another position among its siblings of the same kind."""
+    """Plan moving an element to another position among its siblings of the same kind."""
     assert element.parent
     siblings = element.parent.of_kind(element.kind)
     own = siblings.index(element)

@@ -1,4 +1,4 @@
-"""Gives a reference table the columns of its file."""
+"""This module gives a reference table the columns of its file."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,7 +24,7 @@ _ROWS_LOOKED_AT = 2_000
 
 
 def take_columns(snapshot: ProjectSnapshot, place: Place) -> Edit:
-    """The first column whose values all differ becomes the key."""
+    """Plan adding a column for each one in the table's file. The first with unique values becomes the key."""
     table, edit = snapshot.require(place), Edit("Take the columns from the file")
     path = located_file(table, fields.TABLE_FILE)
     sample = table_sample(EventFile(path), ReadOptions(encoding=encoding_of(table)), _ROWS_LOOKED_AT)
@@ -52,5 +52,5 @@ def _cells(rows: list[Sequence[Any]], at: int) -> list[str]:
 
 
 def _type_name(cells: list[str]) -> str:
-    with_dots = [each.replace(".", "").replace(",", ".") if proven_mark(each) == "," else each for each in cells]
+    with_dots = [cell.replace(".", "").replace(",", ".") if proven_mark(cell) == "," else cell for cell in cells]
     return FIELD_TYPES[fitting_type(with_dots)]

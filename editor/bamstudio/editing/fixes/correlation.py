@@ -1,4 +1,4 @@
-"""Offers a new inbound event its correlation, and the key its map."""
+"""These quick fixes give a new inbound event its correlation, and a key its map."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,10 +17,11 @@ from bamstudio.events.fields import EXTENDED_DATA
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 
-_MOST_OFFERS = 3
+_MAX_FIXES = 3
 
 
 def correlation_fixes(snapshot: ProjectSnapshot, event: Element) -> Iterator[QuickFix]:
+    """Yield fixes that correlate an event by the fields that are likely to hold its context's key."""
     if not (snapshot.project and event.kind is kinds.INBOUND and event.context and event.context.keys):
         return
     if event.get(fields.CORRELATION).strip() or event not in snapshot.project.analysis.shapes:
@@ -28,34 +29,35 @@ def correlation_fixes(snapshot: ProjectSnapshot, event: Element) -> Iterator[Qui
     keys = full_key(event.context)
     matches = [_matching_fields(snapshot, event, key) for key in keys]
     if all(matches):
-        choices = [[each[0] for each in matches]]
+        choices = [[labels[0] for labels in matches]]
     else:
         choices = (
-            [[label] for label in _fields_of_type(snapshot, event, keys[0])[:_MOST_OFFERS]] if len(keys) == 1 else []
+            [[label] for label in _fields_of_type(snapshot, event, keys[0])[:_MAX_FIXES]] if len(keys) == 1 else []
         )
     for labels in choices:
         yield QuickFix(f"Correlate by {' and '.join(labels)}", partial(_correlate, Place.of(event), labels))
 
 
 def key_map_fixes(snapshot: ProjectSnapshot, event: Element, key: Element) -> Iterator[QuickFix]:
+    """Yield fixes that set a key from a likely field of the event."""
     places = Place.of(event), Place.of(key)
 
     def plan(label: str, current: ProjectSnapshot) -> Edit:
         its_event, its_key = map(current.require, places)
         return _add_key_map(its_event, its_key, label, Edit("Add the key's map"))
 
-    for label in _matching_fields(snapshot, event, key)[:1] or _fields_of_type(snapshot, event, key)[:_MOST_OFFERS]:
+    for label in _matching_fields(snapshot, event, key)[:1] or _fields_of_type(snapshot, event, key)[:_MAX_FIXES]:
         yield QuickFix(f"Set it from {label} of {event.name}", partial(plan, label))
 
 
 def _matching_fields(snapshot: ProjectSnapshot, event: Element, key: Element) -> list[str]:
-    """Those named like the key, or like a field by which any event already finds it."""
+    """Return the event's fields that are named like the key, or like a field already correlated with it."""
     assert snapshot.project
     analysis = snapshot.project.analysis
     probes = (
-        instance_search(each, analysis).probes.get(key)
-        for each in analysis.inbound_events
-        if each.is_within(key.context)
+        instance_search(inbound, analysis).probes.get(key)
+        for inbound in analysis.inbound_events
+        if inbound.is_within(key.context)
     )
     names = {key.id, key.name, *(probe.field.label for probe in probes if isinstance(probe, FieldRead))}
     return [label for label in _fields_of_type(snapshot, event, key) if loose_name(label) in map(loose_name, names)]
@@ -90,7 +92,7 @@ def _correlate(place: Place, labels: list[str], snapshot: ProjectSnapshot) -> Ed
     for field in sorted(values, key=lambda field: bool(field.within)):
         edit.add(event.file, field_replacements(event, field, values[field]))
     if values.get(fields.NO_MATCH, event.get(fields.NO_MATCH)) == "createNewContext":
-        filled = [each.owner for each in key_maps(event, snapshot.project.causes)] if snapshot.project else []
+        filled = [key_map.owner for key_map in key_maps(event, snapshot.project.causes)] if snapshot.project else []
         for key, label in pairs:
             if key.context is event.context and key not in filled:
                 _add_key_map(event, key, label, edit)

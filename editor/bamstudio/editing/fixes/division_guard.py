@@ -1,4 +1,4 @@
-"""Makes a map give no value where it would divide by zero."""
+"""This quick fix makes a map give no value where it would divide by zero."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,7 @@ from bamstudio.validation.rules.unguarded_division import DIVISIONS, is_never_ze
 
 
 def guard_fixes(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+    """Yield the fix that wraps a map's expression in a test that no divisor is zero, if that is possible."""
     assert snapshot.project
     element, field = finding.element, fields.MAP_VALUE
     if finding.field is not field or not (value := element.value(field)):
@@ -35,7 +36,7 @@ def guard_fixes(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFi
 
 
 def _tests_of_divisors(text: str, checker: Checker) -> list[str]:
-    """Inner divisors come first, since testing an outer one divides by them."""
+    """Return a non-zero test for each divisor. Inner ones come first, since outer tests divide by them."""
     trees = list(parse(text).walk())
     if any(isinstance(tree, Conditional) for tree in trees):
         return []  # A test around the whole would also empty the branches that do not divide.

@@ -1,4 +1,4 @@
-"""Quick fixes: the edits that mend a problem, where the mend is clear."""
+"""This module finds the quick fixes for a validation problem, where the right edit is clear."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,7 +7,7 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.document.text import Replacement
 from bamstudio.document.value import escape
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.edits.event_definitions import define, define_new, definitions_home, new_definitions_file
+from bamstudio.editing.edits.event_definitions import define, define_new, definitions_list, new_definitions_file
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.edits.structure import add_child
 from bamstudio.editing.edits.table_columns import take_columns
@@ -26,7 +26,7 @@ from bamstudio.validation.problems import Problem, Severity
 from bamstudio.validation.validator import rule_name
 
 Fixer = Callable[[ProjectSnapshot, Finding], Iterator[QuickFix]]
-_MOST_OFFERS = 3
+_MAX_FIXES = 3
 
 
 def fixes_for(snapshot: ProjectSnapshot, problem: Problem) -> list[QuickFix]:
@@ -34,12 +34,12 @@ def fixes_for(snapshot: ProjectSnapshot, problem: Problem) -> list[QuickFix]:
     if finding is None or problem.file != snapshot.path:
         return []
     fixer = _FIXERS.get(rule_name(problem.code))
-    offers = [*_nearest_name(snapshot, finding), *(fixer(snapshot, finding) if fixer else ())]
+    fixes = [*_nearest_name(snapshot, finding), *(fixer(snapshot, finding) if fixer else ())]
     if problem.severity is not Severity.ERROR:
         owner = finding.element.owner
         codes = f"{owner.get(fields.SILENCED)} {problem.code}".strip()
-        offers.append(_setting("Silence it here", owner, fields.SILENCED, codes))
-    return offers
+        fixes.append(_setting("Silence it here", owner, fields.SILENCED, codes))
+    return fixes
 
 
 def _setting(label: str, element: Element, field: Field, text: str) -> QuickFix:
@@ -63,7 +63,7 @@ def _nearest_name(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[Quick
 def _event_types(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
     assert snapshot.project
     missing = missing_types(snapshot.project.analysis)
-    creating = "" if definitions_home(snapshot) else f"Create {new_definitions_file(snapshot.path.parent).name} with"
+    creating = "" if definitions_list(snapshot) else f"Create {new_definitions_file(snapshot.path.parent).name} with"
     if finding.element.get(fields.EVENT_TYPE) in missing:
         what = quoted(missing[0]) if len(missing) == 1 else f"all {counted(len(missing), 'missing event type')}"
         yield QuickFix(f"{creating} {what}" if creating else f"Define {what} from the model's paths", _define_missing)
@@ -84,7 +84,7 @@ def _key_maps(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]
 
 
 def _creators(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
-    for event in finding.element.of_kind(kinds.INBOUND)[:_MOST_OFFERS]:
+    for event in finding.element.of_kind(kinds.INBOUND)[:_MAX_FIXES]:
         yield _setting(f"Let {event.name} create it", event, fields.NO_MATCH, "createNewContext")
 
 
@@ -120,8 +120,8 @@ def _columns(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]
 
 def _choosing(label: str, field: Field, text: str) -> Fixer:
     def fixer(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
-        is_vain = not text and not finding.element.get(fields.CONDITION).strip()
-        if finding.field is field and not is_vain:
+        is_pointless = not text and not finding.element.get(fields.CONDITION).strip()
+        if finding.field is field and not is_pointless:
             yield _setting(label, finding.element, field, text)
 
     return fixer

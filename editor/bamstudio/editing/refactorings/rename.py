@@ -1,4 +1,4 @@
-"""Gives something another id, and rewrites every place that names it."""
+"""This module gives an element another id, and rewrites every place that refers to it."""
 
 from collections.abc import Iterable
 
@@ -24,8 +24,8 @@ def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
     check_id(new, _taken(snapshot, element))
     if subjects := event_subjects(snapshot, element):
         _rename_in_definitions(snapshot, element, new, edit)
-        for each in (snapshot, *snapshot.neighbours):
-            _rename_uses(each, subjects, [("event", *subject) for subject in subjects], new, edit)
+        for model_snapshot in (snapshot, *snapshot.neighbours):
+            _rename_uses(model_snapshot, subjects, [("event", *subject) for subject in subjects], new, edit)
     else:
         assert element.kind.identifier
         edit.add(element.file, field_replacements(element, element.kind.identifier, new))
@@ -35,11 +35,12 @@ def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
 
 
 def rename_after(snapshot: ProjectSnapshot, element: Element, name: str) -> Edit:
-    """To a free id that is made from the name."""
+    """Plan renaming an element to a free id that is made from a display name."""
     return rename(snapshot, element, free_name(id_from(name), _taken(snapshot, element), "_"))
 
 
-def respelled(mentions: Iterable[Mention], new: str) -> list[Replacement]:
+def mention_replacements(mentions: Iterable[Mention], new: str) -> list[Replacement]:
+    """Return the replacements that write a new name over each mention."""
     return [Replacement(*mention.element.span(mention.field, mention.part), new) for mention in mentions]
 
 
@@ -51,20 +52,22 @@ def _taken(snapshot: ProjectSnapshot, element: Element) -> set[str]:
             names = list(catalog.definitions)
         else:
             definitions = filter(None, (catalog.find(subject[0]) for subject in subjects))
-            names = [name for each in definitions for name in each.names_under(subjects[0][1:-1])]
+            names = [name for definition in definitions for name in definition.names_under(subjects[0][1:-1])]
         taken |= {name.casefold() for name in names if name != element.id}
     return taken
 
 
 def _rename_in_definitions(snapshot: ProjectSnapshot, element: Element, new: str, edit: Edit) -> None:
-    declared = {each for subject in event_subjects(snapshot, element) for each in declarations(snapshot, subject)}
-    for each in declared | {element}:
-        edit.add(each.file, field_replacements(each, definition_kinds.NAME, new))
+    declared = {
+        declaration for subject in event_subjects(snapshot, element) for declaration in declarations(snapshot, subject)
+    }
+    for declaration in declared | {element}:
+        edit.add(declaration.file, field_replacements(declaration, definition_kinds.NAME, new))
     if element.kind is definition_kinds.DEFINITION:
         for outline in snapshot.outlines.values():
-            for each in outline.of_kind(definition_kinds.DEFINITION):
-                if element.id and each.get(definition_kinds.PARENT) == element.id:
-                    edit.add(each.file, field_replacements(each, definition_kinds.PARENT, new))
+            for definition in outline.of_kind(definition_kinds.DEFINITION):
+                if element.id and definition.get(definition_kinds.PARENT) == element.id:
+                    edit.add(definition.file, field_replacements(definition, definition_kinds.PARENT, new))
 
 
 def _rename_uses(
@@ -78,7 +81,10 @@ def _rename_uses(
         raise InputError(f"{snapshot.path.name} may use this name. Mend its XML first.")
     assert snapshot.project
     edit.add(
-        snapshot.path, respelled((each for subject in subjects for each in snapshot.project.mentions.of(subject)), new)
+        snapshot.path,
+        mention_replacements(
+            (mention for subject in subjects for mention in snapshot.project.mentions.of(subject)), new
+        ),
     )
     for file in snapshot.scenario_files if names else ():
         edit.add(file, renamed_in_scenario(snapshot.texts[file], file, names, new))

@@ -1,4 +1,4 @@
-"""Keeps a saved dashboard in step when something that it shows gets another id."""
+"""This module updates a saved dashboard when something that it shows gets another id."""
 
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from bamstudio.project.formats.yaml_nodes import rewritten
 
 
 def renamed_in_dashboard(snapshot: ProjectSnapshot, element: Element, new: str) -> list[Replacement]:
+    """Return the replacements that put an element's new id into the dashboard file."""
     file = dashboard_file(snapshot.path)
     if file not in snapshot.texts:
         return []
@@ -32,14 +33,14 @@ def renamed_in_dashboard(snapshot: ProjectSnapshot, element: Element, new: str) 
 
 def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:
     old = element.id
-    cubes = (each for each in element.root.walk() if each.kind is kinds.CUBE and each.id == gadget.cube)
+    cubes = (cube for cube in element.root.walk() if cube.kind is kinds.CUBE and cube.id == gadget.cube)
     declared = next(cubes, None)
 
     def swap(name: str, applies: object = True) -> str:
         return new if applies and name == old else name
 
     def in_axes(of_dimension: object, of_level: object) -> Gadget:
-        parts = (each.partition(":") for each in (gadget.by, gadget.across))
+        parts = (axis.partition(":") for axis in (gadget.by, gadget.across))
         by, across = (
             swap(dimension, of_dimension) + colon + swap(level, of_level) for dimension, colon, level in parts
         )

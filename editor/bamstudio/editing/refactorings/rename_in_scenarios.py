@@ -1,4 +1,4 @@
-"""Where a scenario file names contexts, values, KPIs, parameters, bindings, event types and fields."""
+"""This module renames contexts, values, KPIs, parameters, bindings, event types and fields in scenario files."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,16 +10,20 @@ from bamstudio.errors import InputError
 from bamstudio.project.formats.yaml_nodes import parse_yaml, rewritten
 
 ScenarioName = tuple[str, ...]
-"""`context`, `event`, `kpi`, `binding` or `parameter`, then an id, then the path to a value or a field inside that."""
+"""A scenario name identifies something that a scenario refers to.
+
+It is `context`, `event`, `kpi`, `binding` or `parameter`, then an id, then the path to a value or a field inside that.
+"""
 _Found = Iterator[tuple[ScenarioName, yaml.Node]]
 
 
 def renamed_in_scenario(text: str, file: Path, names: Collection[ScenarioName], new: str) -> list[Replacement]:
+    """Return the replacements that write `new` wherever the scenario uses one of the names."""
     try:
         root = parse_yaml(text, file).node
     except InputError as error:
         raise InputError(f"{file.name} may use this name. Mend it first: {error.message}") from error
-    return [each for name, node in _names(root) if name in names for each in rewritten(node, text, new)]
+    return [replacement for name, node in _names(root) if name in names for replacement in rewritten(node, text, new)]
 
 
 def _names(root: yaml.Node) -> _Found:
@@ -37,10 +41,10 @@ def _names(root: yaml.Node) -> _Found:
             yield from _subject(event, "type", "event", "data")
 
 
-def _subject(holder: yaml.Node, naming_key: str, sort: str, content_key: str) -> _Found:
+def _subject(holder: yaml.Node, naming_key: str, kind: str, content_key: str) -> _Found:
     if isinstance(node := _member(holder, naming_key), yaml.ScalarNode):
-        yield (sort, node.value), node
-        yield from _keys(_member(holder, content_key), (sort, node.value))
+        yield (kind, node.value), node
+        yield from _keys(_member(holder, content_key), (kind, node.value))
 
 
 def _keys(node: yaml.Node | None, above: ScenarioName) -> _Found:

@@ -1,4 +1,4 @@
-"""From a thing to the places that use it, and from a name to the thing."""
+"""This module finds the places that use an element, and the definition that a name refers to."""
 
 from bamstudio.analysis.mentions import Mention, Subject, mentions_in
 from bamstudio.editing.edit import Place
@@ -14,19 +14,25 @@ def usages(snapshot: ProjectSnapshot, element: Element) -> list[Mention]:
     mentions = snapshot.project.mentions
     subjects = event_subjects(snapshot, element)
     return (
-        [each for subject in subjects for each in mentions.of(subject)] if subjects else mentions.from_outside(element)
+        [mention for subject in subjects for mention in mentions.of(subject)]
+        if subjects
+        else mentions.from_outside(element)
     )
 
 
 def users(snapshot: ProjectSnapshot, element: Element) -> list[Element]:
-    return list(dict.fromkeys(each.element.owner for each in usages(snapshot, element)))
+    """Return the elements that refer to this one, each once."""
+    return list(dict.fromkeys(mention.element.owner for mention in usages(snapshot, element)))
 
 
 def event_subjects(snapshot: ProjectSnapshot, element: Element) -> list[tuple[str, ...]]:
-    """What an element of a .cbe file is called in models. A field is also that of every type that inherits it."""
+    """Return the paths by which models refer to an event type or a field of a .cbe file.
+
+    A field has one path for every type that declares or inherits it.
+    """
     if snapshot.project is None or element.kind not in (definition_kinds.DEFINITION, definition_kinds.FIELD):
         return []
-    type_name, *path = (each.id for each in reversed(list(element.lineage())) if each.kind.identifier)
+    type_name, *path = (ancestor.id for ancestor in reversed(list(element.lineage())) if ancestor.kind.identifier)
     if not path:
         return [(type_name,)]
     catalog = snapshot.project.catalog
@@ -35,21 +41,26 @@ def event_subjects(snapshot: ProjectSnapshot, element: Element) -> list[tuple[st
 
 
 def declarations(snapshot: ProjectSnapshot, subject: tuple[str, ...]) -> list[Element]:
-    found = (each for outline in snapshot.outlines.values() for each in outline.of_kind(definition_kinds.DEFINITION))
-    level = [each for each in found if each.id == subject[0]]
+    """Return the elements of .cbe files that declare the event type or field with this path."""
+    found = (
+        definition
+        for outline in snapshot.outlines.values()
+        for definition in outline.of_kind(definition_kinds.DEFINITION)
+    )
+    level = [definition for definition in found if definition.id == subject[0]]
     for name in subject[1:]:
-        level = [child for each in level for child in each.of_kind(definition_kinds.FIELD) if child.id == name]
+        level = [child for parent in level for child in parent.of_kind(definition_kinds.FIELD) if child.id == name]
     return level
 
 
 def definition_at(snapshot: ProjectSnapshot, element: Element, field: Field, offset: int | None) -> Place | None:
-    """Of the name at an offset in the file, or else of the field's last name."""
+    """Return where the name at a file offset is defined. Without an offset, the field's last name is used."""
     if field is definition_kinds.PARENT:
         return _place_of(snapshot, (element.get(field),))
     mentions = mentions_in(element, field)
     if offset is not None:
-        spans = ((each, element.span(field, each.part)) for each in mentions)
-        mentions = [each for each, span in spans if span.start <= offset <= span.end]
+        spans = ((mention, element.span(field, mention.part)) for mention in mentions)
+        mentions = [mention for mention, span in spans if span.start <= offset <= span.end]
     return _place_of(snapshot, mentions[-1].subject) if mentions else None
 
 
@@ -58,6 +69,10 @@ def _place_of(snapshot: ProjectSnapshot, subject: Subject) -> Place | None:
         return Place.of(subject)
     assert snapshot.project
     catalog = snapshot.project.catalog
-    declared = [each for name in catalog.ancestry(subject[0]) for each in declarations(snapshot, (name, *subject[1:]))]
+    declared = [
+        declaration
+        for name in catalog.ancestry(subject[0])
+        for declaration in declarations(snapshot, (name, *subject[1:]))
+    ]
     definition = catalog.find(subject[0])
     return Place.of(declared[0]) if declared else Place(definition.file) if definition and definition.file else None

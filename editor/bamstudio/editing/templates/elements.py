@@ -1,4 +1,4 @@
-"""What new things start as: with a free name, and with the parts that they cannot do without."""
+"""This module builds new elements, models and definitions files, with free names and their required parts."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -7,7 +7,7 @@ from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.field_values import schema_type_name
 from bamstudio.editing.identifiers import free_name, id_from, model_id, taken_ids
-from bamstudio.editing.templates.initial_values import draft
+from bamstudio.editing.templates.initial_values import initial_node
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.expressions import lexical
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
@@ -50,7 +50,7 @@ _FIRST_CHILDREN = {
 def new_element(
     parent: Element, kind: Kind, edit: Edit, name: str | None = None, about: Element | None = None
 ) -> NewNode:
-    """`edit` gets any declaration of a prefix that the element needs."""
+    """Return the XML of a new element. Any prefix declaration that it needs is added to `edit`."""
     node = NewNode(kind.tag)
     if kind in kinds.FIXED_IDS:
         node.attributes["id"] = kinds.FIXED_IDS[kind]
@@ -60,11 +60,11 @@ def new_element(
         if fields.NAME in kind.fields:
             node.attributes["displayName"] = name
     if kind in _TYPES:
-        is_of_lengths = kind is kinds.KPI and about and about.kind in kinds.VALUES and about.value_type == "duration"
-        node.attributes["type"] = schema_type_name(parent, "duration" if is_of_lengths else _TYPES[kind], edit)
-    drafted = draft(kind, parent, about)
-    node.attributes |= _ATTRIBUTES.get(kind, {}) | drafted.attributes
-    node.children += drafted.children
+        is_of_durations = kind is kinds.KPI and about and about.kind in kinds.VALUES and about.value_type == "duration"
+        node.attributes["type"] = schema_type_name(parent, "duration" if is_of_durations else _TYPES[kind], edit)
+    initial = initial_node(kind, parent, about)
+    node.attributes |= _ATTRIBUTES.get(kind, {}) | initial.attributes
+    node.children += initial.children
     if kind in _FIRST_CHILDREN:
         node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
     if kind is kinds.CONTEXT:
@@ -80,6 +80,7 @@ def new_map(expression: str) -> NewNode:
 
 
 def new_model(name: str) -> str:
+    """Return the text of a new model, which has one context with a key."""
     context = NewNode(
         kinds.CONTEXT.tag, {"id": "new_context", "displayName": "new context"}, [_key("key", "xsd:string")]
     )
@@ -87,6 +88,7 @@ def new_model(name: str) -> str:
 
 
 def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, str]] = ()) -> str:
+    """Return the text of a model file whose root holds these parts."""
     attributes = {
         "id": model_id(name),
         "displayName": name,
@@ -98,6 +100,7 @@ def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, 
 
 
 def definitions_text(definitions: Iterable[EventDefinition]) -> str:
+    """Return the text of a .cbe file that holds these definitions."""
     return _xml_text(NewNode(definition_kinds.DEFINITIONS.tag, children=list(map(definition_node, definitions))))
 
 

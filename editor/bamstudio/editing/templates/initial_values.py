@@ -1,4 +1,4 @@
-"""What the parts of KPIs, cubes and diagrams start as, so that a new one already works where it can."""
+"""This module gives new parts of KPIs, cubes and diagrams initial values, so that they work at once if possible."""
 
 from collections.abc import Callable
 
@@ -12,16 +12,16 @@ from bamstudio.model.metamodel import Field, Kind
 SIGNAL_COLOURS = {"good": "#2A9657", "fair": "#E0A020", "poor": "#E0484E"}
 
 
-def draft(kind: Kind, parent: Element, about: Element | None) -> NewNode:
-    """`about` is what the user had selected."""
+def initial_node(kind: Kind, parent: Element, about: Element | None) -> NewNode:
+    """Return a node with the initial attributes and children for a kind. `about` is the element that was selected."""
     node = NewNode(kind.tag)
-    if kind in _DRAFTERS:
-        _DRAFTERS[kind](node, parent, about or parent)
+    if kind in _INITIALIZERS:
+        _INITIALIZERS[kind](node, parent, about or parent)
     return node
 
 
 def _kpi(node: NewNode, parent: Element, about: Element) -> None:
-    node.children.append(draft(kinds.AGGREGATION, parent, about))
+    node.children.append(initial_node(kinds.AGGREGATION, parent, about))
 
 
 def _aggregation(node: NewNode, parent: Element, about: Element) -> None:
@@ -29,7 +29,7 @@ def _aggregation(node: NewNode, parent: Element, about: Element) -> None:
     for context in _contexts(about)[:1]:
         values = [about] if about.kind in kinds.VALUES else context.keys[:1]
         node.children.append(NewNode(kinds.CONTEXT.tag, {"ref": context.path}))
-        node.children += (NewNode("metric", {"ref": each.path}) for each in values)
+        node.children += (NewNode("metric", {"ref": value.path}) for value in values)
 
 
 def _metric_filter(node: NewNode, _parent: Element, _about: Element) -> None:
@@ -39,7 +39,7 @@ def _metric_filter(node: NewNode, _parent: Element, _about: Element) -> None:
 
 def _time_filter(node: NewNode, parent: Element, about: Element) -> None:
     node.attributes |= _first_value(parent, fields.DATED_VALUE, lambda value: value.value_type in DATED)
-    node.children.append(draft(kinds.ROLLING_PERIOD, parent, about))
+    node.children.append(initial_node(kinds.ROLLING_PERIOD, parent, about))
 
 
 def _range(node: NewNode, parent: Element, _about: Element) -> None:
@@ -51,13 +51,13 @@ def _range(node: NewNode, parent: Element, _about: Element) -> None:
 
 
 def _about_a_free_context(kind: Kind) -> Callable[[NewNode, Element, Element], None]:
-    def drafter(node: NewNode, parent: Element, about: Element) -> None:
+    def initialize(node: NewNode, parent: Element, about: Element) -> None:
         assert kind.subject
-        taken = {subject_of(each) for each in parent.root.walk() if each.kind is kind}
-        for context in [each for each in _contexts(about) if each not in taken][:1]:
+        taken = {subject_of(element) for element in parent.root.walk() if element.kind is kind}
+        for context in [candidate for candidate in _contexts(about) if candidate not in taken][:1]:
             node.attributes[str(kind.subject.attribute)] = context.path
 
-    return drafter
+    return initialize
 
 
 def _measure(node: NewNode, parent: Element, _about: Element) -> None:
@@ -78,19 +78,20 @@ def _action(node: NewNode, parent: Element, _about: Element) -> None:
 
 
 def _contexts(about: Element) -> list[Element]:
-    """That of `about` comes first."""
+    """Return the model's contexts, starting with the one that holds `about`."""
     return sorted(
-        (each for each in about.root.walk() if each.kind is kinds.CONTEXT), key=lambda each: each is not about.context
+        (element for element in about.root.walk() if element.kind is kinds.CONTEXT),
+        key=lambda context: context is not about.context,
     )
 
 
 def _first_value(parent: Element, field: Field, fits: Callable[[Element], bool]) -> dict[str, str]:
     context = base_of(parent, field)
     values = filter(fits, context.of_kind(*kinds.VALUES) if context else ())
-    return next(({str(field.attribute): each.path} for each in values), {})
+    return next(({str(field.attribute): value.path} for value in values), {})
 
 
-_DRAFTERS: dict[Kind, Callable[[NewNode, Element, Element], object]] = {
+_INITIALIZERS: dict[Kind, Callable[[NewNode, Element, Element], object]] = {
     kinds.KPI: _kpi,
     kinds.AGGREGATION: _aggregation,
     kinds.METRIC_FILTER: _metric_filter,

@@ -1,4 +1,4 @@
-"""What a new Python file holds."""
+"""This module supplies the starting text of a new Python file."""
 
 import keyword
 
@@ -22,9 +22,9 @@ def {name}({arguments}):
 
 
 def python_starter(element: Element) -> str:
-    """For an agent or a function."""
+    """Return starting Python code for an agent or a function."""
     if element.kind is kinds.PYTHON_FUNCTION:
-        arguments = (_identifier(each.id, "value") for each in element.of_kind(kinds.ARGUMENT))
+        arguments = (_identifier(argument.id, "value") for argument in element.of_kind(kinds.ARGUMENT))
         return _FUNCTION.format(name=_identifier(element.id, "function"), arguments=", ".join(arguments))
     from_id = "".join(word.capitalize() for word in element.id.replace("-", "_").split("_"))
     return _AGENT.format(name=_identifier(element.get(fields.AGENT_CLASS).strip() or from_id, "NewAgent"))

@@ -1,4 +1,4 @@
-"""What a new stylesheet holds: an event with each of its fields, taken from the element of the same name."""
+"""This module writes a starting stylesheet, which fills each event field from the element of the same name."""
 
 from collections.abc import Iterator
 from xml.sax.saxutils import quoteattr
@@ -24,7 +24,7 @@ _STYLESHEET = """\
 
 
 def stylesheet_starter(element: Element, project: Project) -> str:
-    """For a classifier or an inbound binding."""
+    """Return a starting XSLT stylesheet for a classifier or an inbound binding."""
     taken = (event.get(fields.EVENT_TYPE) for event in project.analysis.inbound_events)
     type_name = element.owner.get(declared.MESSAGE_TYPE).strip() or next(filter(None, taken), "")
     definition = project.catalog.find(type_name)

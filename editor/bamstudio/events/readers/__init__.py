@@ -1,1 +1,1 @@
-"""Reads files of events as streams. What cannot be read becomes an event with a `problem`, and reading goes on."""
+"""This package streams events from files. What cannot be read becomes an event with a `problem`; reading goes on."""

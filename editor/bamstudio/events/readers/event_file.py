@@ -1,4 +1,4 @@
-"""A file of events, which may be compressed and can be read more than once."""
+"""This module opens event files, whole or in part, and reads them as bytes, text or lines."""
 
 import gzip
 import io
@@ -21,7 +21,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class BrokenFileError(Exception):
-    """A flaw past which a file cannot be read. The events before it still count."""
+    """This error means that a file cannot be read past a certain line. The events before it still count."""
 
     def __init__(self, problem: str, line: int, code: ErrorCode | None = None) -> None:
         super().__init__(problem)
@@ -29,11 +29,14 @@ class BrokenFileError(Exception):
 
 
 class WholeFileNeededError(Exception):
-    """A part of the file, read alone, might not give the same events. The message is a clause that says why."""
+    """This error means that a part of a file, read alone, might not give the same events.
+
+    The message is a clause that says why.
+    """
 
 
 class FileRange(NamedTuple):
-    """Whole lines, by their bytes; or row groups of a Parquet file."""
+    """A file range is a run of whole lines, given by byte offsets, or a run of row groups in a Parquet file."""
 
     start: int
     end: int
@@ -41,10 +44,12 @@ class FileRange(NamedTuple):
 
 
 class EventFile:
+    """An event file is a source of events that may be compressed and can be read more than once."""
+
     is_json_lines = False
-    """Known beforehand. Otherwise its suffix and its beginning tell."""
+    """This is true if the file is known to be JSON Lines. Otherwise its suffix and first bytes decide."""
     part: FileRange | None = None
-    """Only its events are wanted. The format and the header are still those of the whole file."""
+    """If this is set, only that range's events are read. The format and header still come from the whole file."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path = path
@@ -64,21 +69,24 @@ class EventFile:
 
     @property
     def position(self) -> int:
-        """How many bytes the present or last reading has got through."""
+        """Return how many bytes the current or last read has consumed."""
         if self._reading:
             return self._reading.tell()
         return self.size if self._is_done else 0
 
     def limited_to(self, part: FileRange | None) -> "EventFile":
+        """Return a copy that reads only this part of the file, or all of it if the part is None."""
         limited = copy(self)
         limited.part = part
         return limited
 
     def require_whole(self, reason: str) -> None:
+        """Raise `WholeFileNeededError` if only a part of the file is being read."""
         if self.part:
             raise WholeFileNeededError(reason)
 
     def beginning(self) -> bytes:
+        """Return the first 4,096 bytes, after decompression."""
         with self._open() as file:
             return (gzip.GzipFile(fileobj=file) if self.is_compressed else file).read(4096)
 
@@ -93,18 +101,18 @@ class EventFile:
 
     @contextmanager
     def open_text(self, encoding: str | None) -> Iterator[TextIO]:
-        """Bytes that are not of the encoding become lone surrogates, so that readers can name their line."""
+        """Open the file as text. Undecodable bytes become lone surrogates, so that readers can name their line."""
         with self.open_bytes() as file, io.TextIOWrapper(file, encoding or "utf-8", "surrogateescape") as text:
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
 
     def lines(self, encoding: str | None) -> Iterator[tuple[int, str | None]]:
-        """Each with its number, and without its line break. None stands for one that is over the limit."""
+        """Yield each line's number and its text without the line break. None stands for a line over the size limit."""
         return chain.from_iterable(enumerate(lines, first) for first, lines in self.blocks(encoding))
 
     def blocks(self, encoding: str | None) -> Iterator[tuple[int, Sequence[str | None]]]:
-        """Some lines at a time, with the number of the first."""
+        """Yield the lines in blocks, each block with the number of its first line."""
         number = self.part.first_line if self.part else 1
         with (self._in_memory(self.part, encoding) if self.part else self).open_text(encoding) as text:
             while block := text.read(_BLOCK):
@@ -135,7 +143,7 @@ class EventFile:
 
 
 class EventBytes(EventFile):
-    """Events that are in memory already. They are never decompressed, so their size is what it seems."""
+    """This event file is held in memory. It is never decompressed, so it cannot grow beyond its apparent size."""
 
     def __init__(self, content: bytes, name: str, is_json_lines: bool = False) -> None:
         self._content, self.is_json_lines = content, is_json_lines

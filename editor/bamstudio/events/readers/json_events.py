@@ -1,4 +1,4 @@
-"""Events in JSON Lines and in JSON documents: ours, CloudEvents, flat records and WSO2's."""
+"""This module reads events from JSON Lines and JSON documents: BAM Studio's, CloudEvents, flat records and WSO2's."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,8 +25,8 @@ from bamstudio.events.readers.records import RecordReader, key_like
 _STRING = re.compile(r'"(\d[^"\\]{5,40})"')
 
 
-class _Usual(msgspec.Struct, gc=False):
-    """The form that nearly every line has, which msgspec decodes and checks in one pass."""
+class _StandardEvent(msgspec.Struct, gc=False):
+    """This is the form that nearly every line has, which msgspec decodes and checks in one pass."""
 
     type: str
     time: Annotated[datetime, msgspec.Meta(tz=True)]
@@ -38,7 +38,7 @@ class _Usual(msgspec.Struct, gc=False):
     xml: None = None
 
 
-_decode_usual = msgspec.json.Decoder(_Usual, float_hook=Decimal).decode
+_decode_standard = msgspec.json.Decoder(_StandardEvent, float_hook=Decimal).decode
 _decode_any = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
@@ -47,33 +47,33 @@ def read_json_lines(file: EventFile, options: ReadOptions) -> Iterator[Event]:
     is_overridden = options.type or options.type_column or options.time_column or options.fields_by_column
 
     def events_of(first: int, lines: Sequence[str | None]) -> Iterable[Event]:
-        usual = None if is_overridden else _usual_events(file.name, first, lines)
-        if usual is not None:
-            return usual
+        standard = None if is_overridden else _standard_events(file.name, first, lines)
+        if standard is not None:
+            return standard
         return (event for number, line in enumerate(lines, first) for event in reader.from_line(line, number))
 
     return chain.from_iterable(starmap(events_of, file.blocks(options.encoding)))
 
 
-def _usual_events(file: str, first: int, lines: Sequence[Any]) -> list[Event] | None:
-    """None unless all of the lines have the usual form."""
+def _standard_events(file: str, first: int, lines: Sequence[Any]) -> list[Event] | None:
+    """Decode a block of lines on the fast path, or return None unless all of them have the standard form."""
     # A short line cannot be nested too deeply, which spares it that check.
     if lines[-1] is None or not (max(map(len, lines)) < 2 * limits.DATA_DEPTH or all(map(_is_shallow, lines))):
         return None
     try:
-        decoded = list(map(_decode_usual, lines))
+        decoded = list(map(_decode_standard, lines))
         return [
             Event(
-                each.type,
-                each.time if each.time.tzinfo is UTC else each.time.astimezone(UTC),
-                each.data,
+                record.type,
+                record.time if record.time.tzinfo is UTC else record.time.astimezone(UTC),
+                record.data,
                 file,
                 number,
-                _extra(each.id, each.source, each.predefined, each.properties)
-                if each.id is not None or each.predefined or each.properties
+                _extra(record.id, record.source, record.predefined, record.properties)
+                if record.id is not None or record.predefined or record.properties
                 else None,
             )
-            for number, each in enumerate(decoded, first)
+            for number, record in enumerate(decoded, first)
         ]
     except (ValueError, ArithmeticError):
         return None
@@ -91,6 +91,8 @@ def _is_shallow(line: str) -> bool:
 
 
 class _JsonReader:
+    """This reader makes events from JSON of any supported form, one line or value at a time."""
+
     def __init__(self, file: EventFile, options: ReadOptions) -> None:
         self._file = file
         self._options = options
@@ -152,7 +154,7 @@ class _JsonReader:
 
 
 def _unwrapped(value: Any) -> Iterator[Any]:
-    """The events inside lists, and inside WSO2's "events" and "event"."""
+    """Yield the events in a JSON value, looking inside lists and inside WSO2's "events" and "event"."""
     if isinstance(value, list):
         for item in value:
             yield from _unwrapped(item)

@@ -1,4 +1,4 @@
-"""The values of a JSON document one by one, without holding the document."""
+"""This module streams the values of a JSON document, without holding the whole document in memory."""
 
 import json
 import re
@@ -18,7 +18,10 @@ _DECODER = json.JSONDecoder(parse_float=Decimal)
 
 
 class JsonValues:
-    """Gives each top-level value with its line. A list, or a list under "events", is given item by item."""
+    """This iterator yields each top-level JSON value with its line number.
+
+    A list, or a list under "events", is yielded item by item.
+    """
 
     def __init__(self, text: TextIO) -> None:
         self._text = text
@@ -68,7 +71,7 @@ class JsonValues:
                 return value
 
     def _peek(self) -> str:
-        """The next character that is not a space, with enough read after it to tell how a value begins."""
+        """Return the next character that is not a space, and buffer enough after it to tell how a value begins."""
         while True:
             self._move_to(_SPACE.match(self._buffer, self._position).end())  # type: ignore[union-attr]
             if len(self._buffer) - self._position > 200 or not self._read_more():
@@ -96,7 +99,7 @@ def is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(limits.DATA_DEPTH):
         containers = (
-            each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)
+            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
         )
         level = [inner for container in containers for inner in container]
         if not level:

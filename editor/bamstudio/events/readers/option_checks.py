@@ -1,4 +1,4 @@
-"""Checks what a user says about how a file is written. Each check raises `InputError`."""
+"""These functions check the user's options for how a file is written, and raise `InputError` for a bad one."""
 
 import codecs
 import io

@@ -1,4 +1,4 @@
-"""Keeps a field that is only nice to have from failing its event."""
+"""This module keeps a bad value in an optional field from failing its event."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,8 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions.errors import EvaluationError
 
 
-def without_misfits(events: Iterator[Event], options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    """An optional field whose value is not of its type is emptied."""
+def without_invalid_optional_values(events: Iterator[Event], options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
+    """Return the events, with each optional field emptied if its value is not of the field's type."""
     return _emptied(events, options, catalog) if options.optional_fields else events
 
 
@@ -19,7 +19,7 @@ def _emptied(events: Iterator[Event], options: ReadOptions, catalog: Catalog) ->
     for event in events:
         definition = catalog.find(event.type)
         fields = definition.fields if definition else {}
-        for name in (each for each in options.optional_fields if each in fields):
+        for name in (optional for optional in options.optional_fields if optional in fields):
             try:
                 convert(fields[name].type, event.data.get(name))
             except EvaluationError as error:

@@ -1,4 +1,4 @@
-"""What a user can say about how to read event files."""
+"""This module defines the options that say how to read event files."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +14,8 @@ def _ignore(_message: str) -> None:
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """Read options say how to interpret an event file: its columns, formats, time zone and encoding."""
+
     type: str | None = None
     type_column: str | None = None
     time_column: str | None = None
@@ -24,22 +26,23 @@ class ReadOptions:
     decimal_mark: str | None = None
     sheet: str | None = None
     step_columns: tuple[str, ...] = ()
-    """Of a table with one row for each case: those that hold the time of a step."""
+    """In a table with one row for each case, each of these columns holds the time of a step."""
     fields_by_column: Mapping[str, str] = field(default_factory=dict)
     optional_fields: tuple[str, ...] = ()
-    """Their columns may be missing, and a value that does not fit is left out."""
+    """These fields may have no column, and a value that does not fit one of them is left out."""
     saved: "tuple[SavedReading, ...]" = ()
+    """These are the project's saved column mappings. The first that matches a file is used."""
     notify: Callable[[str], None] = _ignore
-    """Told of what is no error, but may not be what the user meant."""
+    """This callback receives notices about what is not an error, but may not be what the user meant."""
 
     advice: Advice = field(default_factory=dict, compare=False)
-    """The front end words this, and the readers add it to their errors, notices and unreadable events."""
+    """The readers add this advice, worded by the front end, to their errors, notices and unreadable events."""
     muted: tuple[ErrorCode, ...] = ()
     """Notices with these codes are not passed to `notify`."""
     is_one_message: bool = False
-    """The input is taken whole or not at all, as the body of a request is."""
+    """This is true if the input is accepted whole or not at all, as the body of a request is."""
 
-    def tell(self, notice: str, code: ErrorCode) -> None:
+    def notify_with_advice(self, notice: str, code: ErrorCode) -> None:
         """Pass a notice to `notify`, with the front end's advice."""
         if code not in self.muted:
             self.notify(f"{notice} {self.advice.get(code, '')}".rstrip())
@@ -49,7 +52,7 @@ class ReadOptions:
         return f"{clause}. {self.advice[code].removesuffix('.')}" if code in self.advice else clause
 
     def over(self, base: "ReadOptions") -> "ReadOptions":
-        """What these options leave open is taken from `base`."""
+        """Return these options, with whatever they leave unset taken from `base`."""
         own: dict[str, Any] = {name: value for name, value in vars(self).items() if value}
         if self.type or self.type_column:
             own |= {"type": self.type, "type_column": self.type_column}
@@ -59,8 +62,13 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class SavedReading:
+    """A saved column mapping holds the options for reading the files that have certain columns."""
+
     header: tuple[str, ...]
-    """It applies to the tables that have these columns."""
+    """The mapping applies to the tables that have these columns."""
     options: ReadOptions
     is_table: bool = True
-    """Otherwise it applies to the other logs whose first event has these fields, and no type that the project knows."""
+    """This is false if the mapping is for logs that are not tables.
+
+    It then applies if the first event has the fields in `header`, and no type that the project knows.
+    """

@@ -1,4 +1,4 @@
-"""Makes events of named values, as JSON, XES and WSO2's XML give them."""
+"""This module makes events from records of named values, as JSON, XES and WSO2's XML give them."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -11,17 +11,19 @@ from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 
 OWN_TYPE = "type"
-"""As a column to map, it stands for the type that the format itself gives."""
+"""In a column mapping, this name stands for the event type that the file's format itself gives."""
 
 
 class RecordReader:
+    """A record reader turns records of named values into events, and applies the read options to them."""
+
     def __init__(self, file: str, options: ReadOptions, all_times: Callable[[], Iterable[str]] = tuple) -> None:
         self._file = file
         self._options = options
         self._times = TimeReader(options, all_times)
 
     def event(self, line: int, type_name: object, time: object, data: dict[str, Any], **more: Any) -> Event:
-        """The options override the type and the time that the format itself gives."""
+        """Make an event from a record. The options override the type and the time that the format gives."""
         options = self._options
         try:
             if options.type_column:
@@ -49,6 +51,7 @@ class RecordReader:
         return Event(options.type or type_name, moment, data, self._file, line, **more)
 
     def typed_event(self, line: int, type_name: object, time: object, data: dict[str, Any], **more: Any) -> Event:
+        """Make an event from a record, or an unreadable event if it turns out to have no type."""
         event = self.event(line, type_name, time, data, **more)
         if event.type or event.problem:
             return event
@@ -56,6 +59,7 @@ class RecordReader:
 
 
 def key_like(data: Mapping[str, Any], name: str) -> str | None:
+    """Return the key that matches a name exactly or apart from case and separators, or None."""
     if name in data:
         return name
     wanted = loose_name(name)
@@ -63,6 +67,7 @@ def key_like(data: Mapping[str, Any], name: str) -> str | None:
 
 
 def put_field(data: dict[str, Any], path: Iterable[str], value: Any) -> None:
+    """Set the value at a path in nested data, creating the groups on the way."""
     *groups, name = path
     for group in groups:
         if not isinstance(data.get(group), dict):

@@ -1,4 +1,4 @@
-"""Dates and times as people and their programs spell them."""
+"""This module parses dates and times in the many ways that people and their programs write them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -20,7 +20,7 @@ COUNTED_FORMATS: dict[str, tuple[datetime, int | Decimal]] = {
     "epoch-ns": (_EPOCH, Decimal("0.001")),
     "excel": (datetime(1899, 12, 30), 86_400_000_000),
 }
-"""Times written as a number: when it counts from, and its unit in microseconds."""
+"""This maps each numeric time format to the time from which it counts, and its unit in microseconds."""
 _EPOCH_BY_DIGITS = {9: "epoch", 10: "epoch", 12: "epoch-ms", 13: "epoch-ms", 16: "epoch-us", 19: "epoch-ns"}
 _COMPACT_FORMATS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _YEAR_DIRECTIVES = {"%Y", "%y", "%G", "%c", "%x"}
@@ -37,14 +37,18 @@ YEAR_LAST = re.compile(r"(\d\d?)(?P<mark>[-/.]) ?(\d\d?)(?P=mark) ?(\d{4}|\d\d)(
 
 
 class TimeReader:
-    """Raises `EvaluationError` for a value that is no time, and `InputError` when the file's times are ambiguous."""
+    """A time reader parses the dates and times of one file.
+
+    It raises `EvaluationError` for a value that is not a time, and `InputError` when the file's times are ambiguous.
+    """
 
     def __init__(self, options: ReadOptions, all_times: Callable[[], Iterable[str]] = tuple) -> None:
-        """`all_times` is asked once, if ever, to learn from the whole file whether days or months come first."""
+        """Create a reader that calls `all_times` at most once, to learn whether days or months come first."""
         self._options = options
         self._all_times = all_times
 
     def event_time(self, cell: object) -> datetime | None:
+        """Parse a cell as an event's time in UTC, or return None if it is empty."""
         if cell is None or cell == "":
             return None
         try:
@@ -53,12 +57,13 @@ class TimeReader:
             raise EvaluationError(f"the time {quoted(cell)} is out of range") from error
 
     def moment(self, cell: object) -> datetime:
+        """Parse a cell as a date and time. One that states no time zone is placed in that of the options."""
         try:
             moment = cell if isinstance(cell, datetime) else self._parse(" ".join(str(cell).split()))
         except (ValueError, ArithmeticError, EvaluationError) as error:
             pattern = self._options.time_format
-            flaw = f"does not fit the time format {pattern}" if pattern else "is not a date and time"
-            raise EvaluationError(self._options.problem(f"{quoted(cell)} {flaw}", ErrorCode.NOT_A_TIME)) from error
+            reason = f"does not fit the time format {pattern}" if pattern else "is not a date and time"
+            raise EvaluationError(self._options.problem(f"{quoted(cell)} {reason}", ErrorCode.NOT_A_TIME)) from error
         return temporal.placed_in(moment, self._options.zone)
 
     def _parse(self, text: str) -> datetime:
@@ -88,7 +93,7 @@ class TimeReader:
             day, month = (first, second) if self._is_day_first(match) else (second, first)
             if len(year) == 2 and not self._options.time_format:
                 notice = "A year of two digits is taken to be the last part of its date."
-                self._options.tell(notice, ErrorCode.TWO_DIGIT_YEAR)
+                self._options.notify_with_advice(notice, ErrorCode.TWO_DIGIT_YEAR)
             return date(int(year) if len(year) == 4 else datetime.strptime(year, "%y").year, month, day)
         return _spelled_out_day(text)
 
@@ -117,13 +122,17 @@ class TimeReader:
 
 
 def parse_by_pattern(text: str, pattern: str) -> datetime:
-    """Python is giving up patterns that have a day and no year, so the year that it used to assume is spelled out."""
+    """Parse a time with a `strptime` pattern.
+
+    Python is giving up patterns that have a day and no year, so the year that it used to assume is spelled out.
+    """
     if _YEAR_DIRECTIVES.isdisjoint(re.findall("%.", pattern)):
         text, pattern = f"{text} 1900", f"{pattern} %Y"
     return datetime.strptime(text, pattern)
 
 
 def time_of_day(text: str) -> time | None:
+    """Parse text that holds only a time of day, or return None for any other text."""
     clock = _CLOCK.fullmatch(text)
     return _on_day(datetime(2000, 1, 1), clock).timetz() if clock else None
 
@@ -166,9 +175,9 @@ def _spelled_out_day(text: str) -> date:
 
     if len(text) > 60 or not re.search(r"[A-Za-z]{3}", text):
         raise ValueError("no month is named")
-    # dateutil fills in what is missing. Two different fillings show whether anything was.
-    fillings = (datetime(2000, 1, 1), datetime(2004, 3, 3))
-    first, second = (parser.parse(text, default=filling, dayfirst=True, ignoretz=True) for filling in fillings)
+    # dateutil fills in what is missing. Parsing with two different defaults shows whether anything was.
+    defaults = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    first, second = (parser.parse(text, default=default, dayfirst=True, ignoretz=True) for default in defaults)
     if first != second or first.time() != time():
         raise ValueError("not a whole date")
     return first.date()

@@ -1,4 +1,4 @@
-"""Events in XML: Common Base Events, WSO2's, those of an XES log, and any other document as one event."""
+"""This module reads events from XML: Common Base Events, WSO2 events, XES logs, or any document as one event."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -41,10 +41,14 @@ def _known_event(element: etree._Element, path: tuple[str, ...], records: Record
     match path:
         case ("CommonBaseEvent",) | ("CommonBaseEvents" | "events" | "log", "CommonBaseEvent"):
             return _common_base_event(element, records)
-        case ("event",) | ("events", "event") if len(element) and all(_name(each) in wso2.SECTIONS for each in element):
-            sections = {_name(section): {_name(each): each.text for each in section} for section in element}
+        case ("event",) | ("events", "event") if len(element) and all(
+            _name(child) in wso2.SECTIONS for child in element
+        ):
+            sections = {_name(section): {_name(child): child.text for child in section} for section in element}
             return records.typed_event(line, None, None, wso2.flattened(sections))
-        case ("log", "trace", "event") | ("log", "event") if all(each.get("key") for each in element) and len(element):
+        case ("log", "trace", "event") | ("log", "event") if all(child.get("key") for child in element) and len(
+            element
+        ):
             data = _of_trace(element) | _xes_attributes(element)
             return records.typed_event(line, data.get("concept:name"), data.get("time:timestamp"), data)
     return None
@@ -53,8 +57,10 @@ def _known_event(element: etree._Element, path: tuple[str, ...], records: Record
 def _common_base_event(element: etree._Element, records: RecordReader) -> Event:
     element.tag = f"{{{CBE_NAMESPACE}}}CommonBaseEvent"  # Logs often leave the namespace out.
     predefined: dict[str, Any] = dict(element.attrib)
-    predefined |= {_name(each): dict(each.attrib) for each in element if _name(each) in _CBE_GROUPS}
-    properties = {each.get("name"): each.findtext("{*}*") for each in element.iterchildren("{*}contextDataElements")}
+    predefined |= {_name(child): dict(child.attrib) for child in element if _name(child) in _CBE_GROUPS}
+    properties = {
+        context.get("name"): context.findtext("{*}*") for context in element.iterchildren("{*}contextDataElements")
+    }
     return records.event(
         element.sourceline or 0,
         element.get("extensionName"),
@@ -68,7 +74,7 @@ def _common_base_event(element: etree._Element, records: RecordReader) -> Event:
 def _extended_data(parent: etree._Element, tag: str) -> dict[str, Any]:
     by_name: dict[str, list[Any]] = {}
     for element in parent.iterchildren(tag):
-        values: list[Any] = [each.text or "" for each in element.iterchildren("{*}values", "{*}hexValue")]
+        values: list[Any] = [child.text or "" for child in element.iterchildren("{*}values", "{*}hexValue")]
         if children := _extended_data(element, "{*}children"):
             values = [children | {OWN_VALUE: values[0]} if values else children]
         by_name.setdefault(element.get("name", ""), []).extend(values or [None])
@@ -83,7 +89,7 @@ def _of_trace(event: etree._Element) -> dict[str, Any]:
 
 def _xes_attributes(element: etree._Element) -> dict[str, Any]:
     children = element.iterchildren(*(f"{{*}}{name}" for name in _XES_VALUES))
-    return {each.get("key", ""): each.get("value") for each in children}
+    return {child.get("key", ""): child.get("value") for child in children}
 
 
 def _is_empty_list(root: etree._Element) -> bool:

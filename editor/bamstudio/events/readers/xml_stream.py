@@ -1,4 +1,4 @@
-"""The elements of an XML file as they end, without holding the file. It may have several roots, as a log does."""
+"""This module streams the elements of an XML file without holding it in memory. A log may have several roots."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,12 +13,15 @@ from bamstudio.events.readers.event_file import TOO_LARGE, BrokenFileError, Even
 
 _CHUNK = 1 << 16
 _PROLOGUE = re.compile(r"(\ufeff?<\?xml\s[^>]*>|<!DOCTYPE)")
-_LONGEST_DECLARATION = 200
+_MAX_DECLARATION_LENGTH = 200
 _OUTER = "events-of-the-file"
 
 
 class XmlStream:
-    """Raises `BrokenFileError` at the first flaw, after giving all that came before it."""
+    """An XML stream yields a file's elements as they end.
+
+    At the first error it raises `BrokenFileError`, after yielding all that came before.
+    """
 
     def __init__(self, file: EventFile, encoding: str | None) -> None:
         self._file = file
@@ -28,7 +31,7 @@ class XmlStream:
         self._line = 1
 
     def __iter__(self) -> Iterator[tuple[etree._Element, int]]:
-        """Each element with its depth, which is 0 for a root."""
+        """Yield each element with its depth, which is 0 for a root."""
         yield from self._feed(f"<{_OUTER}>")
         for piece in self._pieces():
             if self._depth == 1 and _PROLOGUE.fullmatch(piece):
@@ -59,25 +62,25 @@ class XmlStream:
                 yield from filter(None, _PROLOGUE.split(chunk))
 
     def _feed(self, piece: str) -> Iterator[tuple[etree._Element, int]]:
-        flaw = None
+        failure = None
         try:
             self._parser.feed(piece.encode())
         except etree.XMLSyntaxError as error:
             reason = syntax_message(error).removesuffix(".").replace(f" {_OUTER} line 1 and", " no open tag and")
-            flaw = BrokenFileError(reason[0].lower() + reason[1:], error.lineno or self._line)
+            failure = BrokenFileError(reason[0].lower() + reason[1:], error.lineno or self._line)
         self._held += len(piece)
         self._line += piece.count("\n")
         for action, element in self._parser.read_events():
             self._depth += 1 if action == "start" else -1
             if action == "end" and self._depth and isinstance(element, etree._Element):
                 yield element, self._depth - 1
-        if flaw:
-            raise flaw
+        if failure:
+            raise failure
 
 
 def _up_to_end_of_tag(read: Callable[[int], str]) -> str:
     rest = ""
-    while len(rest) < _LONGEST_DECLARATION and not rest.endswith(">") and (character := read(1)):
+    while len(rest) < _MAX_DECLARATION_LENGTH and not rest.endswith(">") and (character := read(1)):
         rest += character
     return rest
 

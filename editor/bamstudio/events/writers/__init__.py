@@ -1,1 +1,1 @@
-"""Writes events and tables in the formats of other programs."""
+"""This package writes events and tables in the formats of other programs."""

@@ -1,4 +1,4 @@
-"""Events as a list of Common Base Events, version 1.0.1."""
+"""This module writes events as Common Base Events, version 1.0.1."""
 
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
@@ -27,7 +27,7 @@ _SOURCE = {
 }
 _TYPES = {Type.INTEGER: "long", Type.DECIMAL: "double", Type.BOOLEAN: "boolean", Type.DATE_TIME: "dateTime"}
 _NARROW_TYPES = ("byte", "short", "int", "float")
-_LONGEST_NAME, _LONGEST_VALUE = 64, 1024
+_MAX_NAME_LENGTH, _MAX_VALUE_LENGTH = 64, 1024
 
 
 def write_common_base_events(events: Iterable[Event], file: IO[bytes], catalog: Catalog) -> None:
@@ -48,10 +48,10 @@ def _element(event: Event, catalog: Catalog) -> etree._Element:
     extra, definition = event.extra or {}, catalog.find(event.type)
     predefined = {name: value for name, value in extra.get(PREDEFINED_DATA, {}).items() if value is not None}
     root = etree.Element(_tag("CommonBaseEvent"), nsmap=_NAMESPACES)
-    own = {"version": "1.0.1", "extensionName": _text(event.type, _LONGEST_NAME), "creationTime": event.time}
+    own = {"version": "1.0.1", "extensionName": _text(event.type, _MAX_NAME_LENGTH), "creationTime": event.time}
     _set(root, own | {name: value for name, value in predefined.items() if not isinstance(value, dict)})
     for name, value in extra.get(PROPERTY_DATA, {}).items():
-        context = etree.SubElement(root, _tag("contextDataElements"), name=_text(name, _LONGEST_NAME), type="string")
+        context = etree.SubElement(root, _tag("contextDataElements"), name=_text(name, _MAX_NAME_LENGTH), type="string")
         etree.SubElement(context, _tag("contextValue")).text = _text(value)
     _add_fields(root, "extendedDataElements", event.data, definition.fields if definition else {})
     for name in ("reporterComponentId", "sourceComponentId"):
@@ -69,7 +69,7 @@ def _add_fields(
     for name, content in data.items():
         field = declared.get(name)
         for value in content if isinstance(content, list) else [content]:
-            element = etree.SubElement(parent, _tag(tag), name=_text(name, _LONGEST_NAME), type=_type(value, field))
+            element = etree.SubElement(parent, _tag(tag), name=_text(name, _MAX_NAME_LENGTH), type=_type(value, field))
             if isinstance(value, dict):
                 _add_fields(element, "children", value, field.children if field else {})
             elif value is not None:
@@ -89,10 +89,10 @@ def _set(element: etree._Element, attributes: Mapping[str, Any]) -> None:
         element.set(name, _text(value))
 
 
-def _text(value: Any, longest: int = _LONGEST_VALUE) -> str:
+def _text(value: Any, max_length: int = _MAX_VALUE_LENGTH) -> str:
     text = xml_safe(lexical.to_output(value))
-    if len(text) > longest:
-        raise InputError(f"A Common Base Event allows {longest:,} characters, so {quoted(text)} needs JSON Lines.")
+    if len(text) > max_length:
+        raise InputError(f"A Common Base Event allows {max_length:,} characters, so {quoted(text)} needs JSON Lines.")
     return text
 
 

@@ -1,4 +1,4 @@
-"""Values and events as JSON, with decimals written in full."""
+"""This module writes values and events as JSON, with every digit of a decimal."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -15,16 +15,17 @@ def write_json_lines(events: Iterable[Event], file: IO[bytes]) -> None:
 
 
 def event_record(event: Event) -> dict[str, Any]:
+    """Return the object that represents an event in JSON Lines."""
     return {"type": event.type, "time": event.time, "data": event.data, **(event.extra or {})}
 
 
 def json_text(value: Any) -> str:
-    """Like `json.dumps`, which cannot write a decimal as a number without losing digits."""
+    """Return a value as JSON text. Unlike `json.dumps`, this writes a decimal as a number without losing digits."""
     return _WRITERS.get(type(value), _as_string)(value)
 
 
 def _object(members: dict[str, Any]) -> str:
-    written = [f"{_quoted(name)}: {_WRITERS.get(type(each), _as_string)(each)}" for name, each in members.items()]
+    written = [f"{_quoted(name)}: {_WRITERS.get(type(value), _as_string)(value)}" for name, value in members.items()]
     return f"{{{', '.join(written)}}}"
 
 

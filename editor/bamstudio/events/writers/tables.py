@@ -1,4 +1,4 @@
-"""Tables as CSV and xlsx. Users' text stays text: no cell can become a formula."""
+"""This module writes tables as CSV and xlsx. Users' text stays text: no cell can become a formula."""
 
 import codecs
 import csv
@@ -16,7 +16,7 @@ from bamstudio.expressions.types import to_python
 Rows = Iterable[Sequence[Any]]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NOT_IN_TITLES = re.compile(r"[\\/*?:\[\]]")
-_MOST_ROWS, _LONGEST_CELL, _LONGEST_TITLE = 1_048_576, 32_767, 31
+_MAX_ROWS, _MAX_CELL_LENGTH, _MAX_TITLE_LENGTH = 1_048_576, 32_767, 31
 _LARGEST_EXACT = 10**15
 
 
@@ -26,26 +26,26 @@ def write_csv(rows: Rows, file: IO[bytes]) -> None:
 
 
 def write_workbook(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
-    """The first row of each sheet is its header."""
+    """Write an xlsx workbook with these sheets. The first row of each sheet is its header."""
     import openpyxl  # slow to import
 
     book = openpyxl.Workbook(write_only=True)
     try:
         _fill(book, sheets)
     finally:
-        book.save(file)  # Also after an error, or the open sheets would complain when they are dropped.
+        book.save(file)  # Also after an error, or the open sheets would report errors when they are dropped.
 
 
 def _fill(book: Any, sheets: Mapping[str, Rows]) -> None:
     from openpyxl.utils import get_column_letter
 
     for number, (title, rows) in enumerate(sheets.items(), 1):
-        fitting = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 5]}~{number}"
+        fitting = title if len(title) <= _MAX_TITLE_LENGTH else f"{title[: _MAX_TITLE_LENGTH - 5]}~{number}"
         sheet = book.create_sheet(_NOT_IN_TITLES.sub("_", fitting))
         sheet.freeze_panes = "A2"
         for count, row in enumerate(rows, 1):
-            if count > _MOST_ROWS:
-                raise InputError(f"A sheet holds {_MOST_ROWS:,} rows, and {title} has more. Use CSV.")
+            if count > _MAX_ROWS:
+                raise InputError(f"A sheet holds {_MAX_ROWS:,} rows, and {title} has more. Use CSV.")
             for position, name in enumerate(row if count == 1 else (), 1):
                 sheet.column_dimensions[get_column_letter(position)].width = max(20, len(name) + 2)
             sheet.append([_sheet_cell(sheet, value) for value in row])
@@ -64,8 +64,8 @@ def _sheet_cell(sheet: Any, value: Any) -> Any:
     if not isinstance(value, str):
         value = to_python(value)
         return value.replace(tzinfo=None) if isinstance(value, datetime | time) else value
-    if len(value) > _LONGEST_CELL:
-        raise InputError(f"A cell holds {_LONGEST_CELL:,} characters, and {quoted(value)} has more. Use CSV.")
+    if len(value) > _MAX_CELL_LENGTH:
+        raise InputError(f"A cell holds {_MAX_CELL_LENGTH:,} characters, and {quoted(value)} has more. Use CSV.")
     cell = WriteOnlyCell(sheet, xml_safe(value))
     cell.data_type = "s"
     return cell

@@ -1,1 +1,1 @@
-"""Makes a project from a Decision Server Insights business model and its agent descriptors."""
+"""This package makes a project from a Decision Server Insights business model and its agent descriptors."""

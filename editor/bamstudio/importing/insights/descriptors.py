@@ -1,8 +1,8 @@
-"""Reads agent descriptors."""
+"""This module parses agent descriptors (.adsc files)."""
 
 import re
 
-from bamstudio.importing.insights.report import ImportReport, NotCarriedError, SourceLocation
+from bamstudio.importing.insights.report import ImportReport, NotImportedError, SourceLocation
 from bamstudio.importing.insights.solution import AgentDescriptor, EventRoute, Solution
 from bamstudio.importing.insights.tokens import Cursor, Token, TokenKind, wording
 
@@ -13,19 +13,20 @@ _CLAUSE_STARTS = (*_CLAUSES, *(f", {clause}" for clause in _CLAUSES))
 _OPERAND_STARTS = ("the", "this", "it", "not", "all", "any", "none")
 
 
-def read_descriptor(tokens: list[Token], start: SourceLocation, solution: Solution, ledger: ImportReport) -> None:
-    with ledger.attempt("The agent is left out."):
+def read_descriptor(tokens: list[Token], start: SourceLocation, solution: Solution, report: ImportReport) -> None:
+    """Parse one agent descriptor, and add its agent to the solution."""
+    with report.attempt("The agent is left out."):
         cursor = Cursor(_trimmed(tokens), start)
-        agent, horizon = _heading(cursor, ledger)
+        agent, horizon = _heading(cursor, report)
         solution.agents.append(agent)
-        ledger.note(agent.name.place, f"The rules or Java code of the agent {agent.name} are not imported.")
+        report.note(agent.name.location, f"The rules or Java code of the agent {agent.name} are not imported.")
         for words in bulleted(cursor.until()):
-            with ledger.attempt("The subscription is left out."):
+            with report.attempt("The subscription is left out."):
                 agent.routes.append(_route(Cursor(words, start), horizon))
 
 
 def read_binding(cursor: Cursor, route: EventRoute) -> None:
-    """What follows `where`."""
+    """Parse the clause after `where`, and store its entity and key in the route."""
     cursor.take("this", "the")
     route.entity = cursor.name("comes from")
     cursor.expect("comes from")
@@ -33,7 +34,7 @@ def read_binding(cursor: Cursor, route: EventRoute) -> None:
 
 
 def bulleted(tokens: list[Token]) -> list[list[Token]]:
-    """A dash may also be a minus, so the word after it decides."""
+    """Split tokens into the items of a dashed list. A dash may also be a minus, so the word after it decides."""
     items: list[list[Token]] = [[]]
     for position, token in enumerate(tokens):
         if token.text == "-" and any(map(_starts_item, tokens[position + 1 : position + 2])):
@@ -44,7 +45,7 @@ def bulleted(tokens: list[Token]) -> list[list[Token]]:
 
 
 def _starts_item(word: Token) -> bool:
-    return word.sort is TokenKind.WORD and word.text.casefold() not in _OPERAND_STARTS
+    return word.kind is TokenKind.WORD and word.text.casefold() not in _OPERAND_STARTS
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:
@@ -54,7 +55,7 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
     return tokens[:end]
 
 
-def _heading(cursor: Cursor, ledger: ImportReport) -> tuple[AgentDescriptor, list[Token]]:
+def _heading(cursor: Cursor, report: ImportReport) -> tuple[AgentDescriptor, list[Token]]:
     agent, horizon = AgentDescriptor(cursor.name("is an agent"), None, PRIORITIES["medium"]), []
     cursor.expect("is an agent")
     while True:
@@ -62,8 +63,8 @@ def _heading(cursor: Cursor, ledger: ImportReport) -> tuple[AgentDescriptor, lis
         if cursor.take("related to a", "related to an"):
             agent.entity = cursor.name("whose", "processing", *_HORIZON)
         elif cursor.take("whose priority is"):
-            with ledger.attempt("The priority is taken to be medium."):
-                _read_priority(cursor.place, cursor.until(",", "processing", *_HORIZON), agent)
+            with report.attempt("The priority is taken to be medium."):
+                _read_priority(cursor.location, cursor.until(",", "processing", *_HORIZON), agent)
         elif cursor.take(*_HORIZON):
             horizon = cursor.until(",", "processing", "whose")
         else:
@@ -72,14 +73,14 @@ def _heading(cursor: Cursor, ledger: ImportReport) -> tuple[AgentDescriptor, lis
             return agent, horizon
 
 
-def _read_priority(place: SourceLocation, words: list[Token], agent: AgentDescriptor) -> None:
+def _read_priority(location: SourceLocation, words: list[Token], agent: AgentDescriptor) -> None:
     written = wording(words).casefold().replace(" ", "")
     if written in PRIORITIES:
         agent.priority = PRIORITIES[written]
     elif re.fullmatch(r"[-+]?[0-9]{1,9}", written):
-        agent.priority, agent.numbered_at = int(written), place
+        agent.priority, agent.numbered_at = int(written), location
     else:
-        raise NotCarriedError(place, "A priority is high, medium, low or a whole number of up to nine digits.")
+        raise NotImportedError(location, "A priority is high, medium, low or a whole number of up to nine digits.")
 
 
 def _route(cursor: Cursor, horizon: list[Token]) -> EventRoute:
@@ -91,11 +92,11 @@ def _route(cursor: Cursor, horizon: list[Token]) -> EventRoute:
         if not (clause := cursor.take(*remaining)):
             raise cursor.unexpected("one each of 'when', 'where' and 'with a horizon of'")
         remaining.remove(clause)
-        place, words = cursor.place, cursor.until(*_CLAUSE_STARTS)
+        location, words = cursor.location, cursor.until(*_CLAUSE_STARTS)
         if clause == "when":
             route.condition = words
         elif clause == "where":
-            read_binding(Cursor(words, place), route)
+            read_binding(Cursor(words, location), route)
         else:
             route.horizon = words
     return route

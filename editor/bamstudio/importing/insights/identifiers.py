@@ -1,4 +1,4 @@
-"""Gives the names of one scope their ids."""
+"""This module gives unique ids to the names of one scope."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,19 +8,23 @@ from bamstudio.events.definitions import loose_name
 from bamstudio.importing.insights.report import ImportReport
 from bamstudio.importing.insights.tokens import Name
 
-_LONGEST = 100
+_MAX_ID_LENGTH = 100
 _KEYWORDS = ("if", "then", "else", "and", "or", "div", "idiv", "mod", "eq", "ne", "lt", "le", "gt", "ge")
 
 
 class Identifiers:
-    """Ids differ in more than case and underscores, which the readers of events ignore in a field's name."""
+    """This class hands out the ids of one scope.
 
-    def __init__(self, ledger: ImportReport, taken: Iterable[str] = ()) -> None:
-        self._ledger = ledger
+    They differ in more than case and underscores, because event readers ignore those in a field's name.
+    """
+
+    def __init__(self, report: ImportReport, taken: Iterable[str] = ()) -> None:
+        self._report = report
         self._taken = {*_KEYWORDS, *map(loose_name, taken)}
         self._clashes: Counter[str] = Counter()
 
     def make(self, text: str) -> str:
+        """Return a free id made from the text, and mark it as taken."""
         id_ = wanted = _wanted(text)
         while loose_name(id_) in self._taken:
             self._clashes[loose_name(wanted)] += 1
@@ -29,12 +33,12 @@ class Identifiers:
         return id_
 
     def of(self, name: Name) -> str:
-        """For a name of the user's, who is told when it cannot have the id that they would expect."""
+        """Return a free id for one of the user's names, and note in the report if it is not the expected one."""
         id_ = self.make(name.text)
         if id_ != _wanted(name.text):
-            self._ledger.note(name.place, f"{name} becomes {id_}, because the id {_wanted(name.text)} is taken.")
+            self._report.note(name.location, f"{name} becomes {id_}, because the id {_wanted(name.text)} is taken.")
         return id_
 
 
 def _wanted(text: str) -> str:
-    return id_from(text)[:_LONGEST] or "value"
+    return id_from(text)[:_MAX_ID_LENGTH] or "value"

@@ -1,4 +1,4 @@
-"""Writes the files of a project for a solution."""
+"""This module imports a Decision Server Insights solution, and writes the files of the new project."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -32,6 +32,8 @@ _FIELD_TYPES = {Type.GROUP: "noValue", Type.INTEGER: "long", Type.DECIMAL: "doub
 
 @dataclass(frozen=True)
 class Imported:
+    """This is the result of an import: the new model's path, what was left out, and how much was created."""
+
     model: Path
     omissions: list[Omission]
     context_count: int
@@ -40,60 +42,73 @@ class Imported:
 
 
 def import_solution(paths: Sequence[Path], folder: Path) -> Imported:
-    """Raises `InputError`, and writes nothing, if there is no model to be made or a file would be written over."""
-    ledger = ImportReport()
-    solution = _read(paths, ledger)
-    shapes = BusinessTypes(solution, ledger)
-    contexts = {entity: EntityContext(entity, ledger) for entity in shapes.of(TypeCategory.ENTITY)}
+    """Import a solution's files as a new project in the folder.
+
+    Raise `InputError`, and write nothing, if no model can be made or a file would be overwritten.
+    """
+    report = ImportReport()
+    solution = _read(paths, report)
+    business_types = BusinessTypes(solution, report)
+    contexts = {entity: EntityContext(entity, report) for entity in business_types.of(TypeCategory.ENTITY)}
     if not contexts:
         message = "No business entity is defined, and a model needs one for its context."
-        raise InputError("\n".join([message, *map(str, ledger.omissions[:10])]), paths[0])
-    routing, events = Routing(shapes, contexts, ledger), shapes.of(TypeCategory.EVENT)
+        raise InputError("\n".join([message, *map(str, report.omissions[:10])]), paths[0])
+    routing, events = Routing(business_types, contexts, report), business_types.of(TypeCategory.EVENT)
     routing.add(solution)
-    events += [add_record_event(each, shapes.event_ids, ledger) for each in contexts.values() if not each.creators]
-    derive(solution.derivations, shapes, contexts, ledger)
+    events += [
+        add_record_event(context, business_types.event_ids, report)
+        for context in contexts.values()
+        if not context.creators
+    ]
+    derive(solution.derivations, business_types, contexts, report)
     name = Path(os.path.abspath(folder)).name
     model = folder / f"{model_id(name)}.mm"
     texts = {
-        model: _model(name, contexts.values(), routing.unbound, shapes),
+        model: _model(name, contexts.values(), routing.unbound, business_types),
         folder / "events.cbe": definitions_text(map(_definition, events)),
-        folder / OMISSIONS_FILE: "".join(f"{omission}\n" for omission in ledger.omissions),
+        folder / OMISSIONS_FILE: "".join(f"{omission}\n" for omission in report.omissions),
     }
     create_files({path: text.encode("utf-8", "backslashreplace") for path, text in texts.items()})
     inbound_count = len(routing.unbound) + sum(len(context.inbound) for context in contexts.values())
-    return Imported(model, ledger.omissions, len(contexts), len(events), inbound_count)
+    return Imported(model, report.omissions, len(contexts), len(events), inbound_count)
 
 
-def _read(paths: Sequence[Path], ledger: ImportReport) -> Solution:
-    solution, sources = Solution(), read_sources(paths, ledger)
+def _read(paths: Sequence[Path], report: ImportReport) -> Solution:
+    solution, sources = Solution(), read_sources(paths, report)
     if not any(file.suffix.lower() == MODEL_SUFFIX for file in sources):
         raise InputError("Add the business model (.bmd) that defines the agents' entities and events.", paths[0])
     for file, parts in sources.items():
         for tokens in parts:
             if file.suffix.lower() == MODEL_SUFFIX:
-                read_statements(tokens, solution, ledger)
+                read_statements(tokens, solution, report)
             else:
-                read_descriptor(tokens, SourceLocation(file, 1), solution, ledger)
+                read_descriptor(tokens, SourceLocation(file, 1), solution, report)
     return solution
 
 
-def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode], shapes: BusinessTypes) -> str:
+def _model(name: str, contexts: Iterable[EntityContext], unbound: list[NewNode], business_types: BusinessTypes) -> str:
     about = description(f"From Decision Server Insights, without its rules and Java code. See {OMISSIONS_FILE}.")
-    details = node(kinds.DETAILS.tag, *(each.node() for each in contexts), id=kinds.FIXED_IDS[kinds.DETAILS])
+    details = node(kinds.DETAILS.tag, *(context.node() for context in contexts), id=kinds.FIXED_IDS[kinds.DETAILS])
     parts = [*filter(None, [about]), details]
     if unbound:
         title = "Unbound agents"
-        context = node(kinds.KPI_CONTEXT.tag, *unbound, id=shapes.context_ids.make(title), displayName=title)
+        context = node(kinds.KPI_CONTEXT.tag, *unbound, id=business_types.context_ids.make(title), displayName=title)
         parts.append(node(kinds.KPI_MODEL.tag, context, id=kinds.FIXED_IDS[kinds.KPI_MODEL]))
     return model_text(name, parts, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
 
 
 def _definition(event: BusinessType) -> EventDefinition:
-    inherited = event.parent.slots if event.parent else {}
-    own = {slot.id: _field(slot) for key, slot in event.slots.items() if key not in inherited}
+    inherited = event.parent.attributes if event.parent else {}
+    own = {attribute.id: _field(attribute) for key, attribute in event.attributes.items() if key not in inherited}
     return EventDefinition(event.id, parent=event.parent.id if event.parent else None, fields=own)
 
 
-def _field(slot: ResolvedAttribute) -> FieldDefinition:
-    children = {each.id: _field(each) for each in slot.children.values()}
-    return FieldDefinition(slot.id, _FIELD_TYPES.get(slot.type, str(slot.type)), slot.default, slot.repeats, children)
+def _field(attribute: ResolvedAttribute) -> FieldDefinition:
+    children = {child.id: _field(child) for child in attribute.children.values()}
+    return FieldDefinition(
+        attribute.id,
+        _FIELD_TYPES.get(attribute.type, str(attribute.type)),
+        attribute.default,
+        attribute.repeats,
+        children,
+    )

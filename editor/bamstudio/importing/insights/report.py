@@ -1,4 +1,4 @@
-"""Keeps account of an import: what could not be carried over, and how large the result has grown."""
+"""This module records what an import has to leave out, and how large its result has grown."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,8 @@ class SourceLocation(NamedTuple):
 
 
 class Omission(NamedTuple):
+    """An omission says what was left out of an import or changed by it, and where that is in the source."""
+
     place: SourceLocation
     reason: str
 
@@ -22,16 +24,18 @@ class Omission(NamedTuple):
         return f"{self.place.file}:{self.place.line}: {self.reason}"
 
 
-class NotCarriedError(Exception):
-    """Gives up one part of the input. The import goes on without it."""
+class NotImportedError(Exception):
+    """This error means that one part of the input cannot be imported. The import goes on without it."""
 
-    def __init__(self, place: SourceLocation, reason: str) -> None:
-        super().__init__(place, reason)
-        self.place = place
+    def __init__(self, location: SourceLocation, reason: str) -> None:
+        super().__init__(location, reason)
+        self.location = location
         self.reason = reason
 
 
 class ImportReport:
+    """An import report collects the omissions of one import, and enforces the limit on its size."""
+
     def __init__(self) -> None:
         self._omissions: dict[Omission, None] = {}
         self._parts = 0
@@ -40,20 +44,25 @@ class ImportReport:
     def omissions(self) -> list[Omission]:
         return sorted(self._omissions, key=lambda omission: omission.place)
 
-    def note(self, place: SourceLocation, reason: str) -> None:
-        self.count(place)
-        self._omissions[Omission(place, reason)] = None
+    def note(self, location: SourceLocation, reason: str) -> None:
+        """Record an omission. One that is already recorded is listed only once."""
+        self.count(location)
+        self._omissions[Omission(location, reason)] = None
 
     @contextmanager
     def attempt(self, consequence: str) -> Iterator[None]:
+        """Run a block, and record a `NotImportedError` from it as an omission with this consequence."""
         try:
             yield
-        except NotCarriedError as error:
-            self.note(error.place, f"{error.reason} {consequence}")
+        except NotImportedError as error:
+            self.note(error.location, f"{error.reason} {consequence}")
 
-    def count(self, place: SourceLocation, parts: int = 1) -> None:
-        """Inheritance and nested concepts multiply, so even a short file can ask for an enormous model."""
+    def count(self, location: SourceLocation, parts: int = 1) -> None:
+        """Count parts towards the size limit, and raise `InputError` beyond it.
+
+        Inheritance and nested concepts multiply, so even a short file can ask for an enormous model.
+        """
         self._parts += parts
         if self._parts > limits.INSIGHTS_PARTS:
             message = f"Here the import passes the limit of {limits.INSIGHTS_PARTS:,} statements, elements and remarks."
-            raise InputError(message, *place)
+            raise InputError(message, *location)

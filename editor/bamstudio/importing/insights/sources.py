@@ -1,4 +1,4 @@
-"""Finds the files of a solution, and reads their words with the lines on which they stand."""
+"""This module finds the files of a solution, and splits them into tokens that know their lines."""
 
 import html
 import os
@@ -29,12 +29,13 @@ _MARKUP = re.compile(r"<!\[CDATA\[(?P<verbatim>.*?)\]\]>|(?P<entity>&[^;]+;)|<!-
 
 
 def is_source(path: Path) -> bool:
+    """Tell whether a path is a business model, an agent descriptor, or a folder that may hold them."""
     return path.suffix.lower() in SUFFIXES or path.is_dir()
 
 
-def read_sources(paths: Iterable[Path], ledger: ImportReport) -> dict[Path, list[list[Token]]]:
-    """The parts of each file."""
-    files = {file.resolve(): file for path in paths for file in _files(path, ledger)}
+def read_sources(paths: Iterable[Path], report: ImportReport) -> dict[Path, list[list[Token]]]:
+    """Return the tokens of each source file: one list for each part of an XML file, or one for a plain file."""
+    files = {file.resolve(): file for path in paths for file in _files(path, report)}
     sources, size = {}, 0
     for file in files.values():
         text = read_xml(file)
@@ -43,12 +44,12 @@ def read_sources(paths: Iterable[Path], ledger: ImportReport) -> dict[Path, list
             limit = limits.INSIGHTS_BYTES // limits.MEGABYTE
             raise InputError(f"With this file, the import is over the limit of {limit} MB.", file)
         is_wrapped = text.lstrip().startswith("<")
-        parts = _unwrapped(text, file, ledger) if is_wrapped else [tokens_in(text, file)]
-        sources[file] = [_without_comments(list(part), ledger) for part in parts]
+        parts = _unwrapped(text, file, report) if is_wrapped else [tokens_in(text, file)]
+        sources[file] = [_without_comments(list(part), report) for part in parts]
     return sources
 
 
-def _files(path: Path, ledger: ImportReport) -> list[Path]:
+def _files(path: Path, report: ImportReport) -> list[Path]:
     if not is_source(path):
         raise InputError("This is no business model (.bmd), agent descriptor (.adsc) or folder of them.", path)
     if not path.is_dir():
@@ -58,7 +59,7 @@ def _files(path: Path, ledger: ImportReport) -> list[Path]:
         if file.suffix.lower() in SUFFIXES:
             found.append(file)
         elif things := _NOT_IMPORTED.get(file.suffix.lower()):
-            ledger.note(SourceLocation(file, 1), f"{things} are not imported.")
+            report.note(SourceLocation(file, 1), f"{things} are not imported.")
     if not found:
         raise InputError("This folder holds no business model (.bmd) and no agent descriptor (.adsc).", path)
     return found
@@ -73,7 +74,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _unwrapped(text: str, file: Path, ledger: ImportReport) -> Iterator[Iterator[Token]]:
+def _unwrapped(text: str, file: Path, report: ImportReport) -> Iterator[Iterator[Token]]:
     root, lines = scan(text, file), Lines(text)
     if not any(part.local_name in _PARTS for part in root.children):
         raise InputError("This XML is no business model: it has no Bmd element.", file, *lines.position(root.start))
@@ -82,20 +83,20 @@ def _unwrapped(text: str, file: Path, ledger: ImportReport) -> Iterator[Iterator
         if part.local_name in _PARTS:
             yield tokens_in(_MARKUP.sub(_on_same_lines, part.content.raw), file, line)
         else:
-            ledger.note(SourceLocation(file, line), f"The element {quoted(part.tag)} is not known, and is left out.")
+            report.note(SourceLocation(file, line), f"The element {quoted(part.tag)} is not known, and is left out.")
 
 
 def _on_same_lines(markup: re.Match[str]) -> str:
-    """What the markup means, with just the line breaks that it has in the file."""
+    """Return the text that a piece of markup stands for, with just the line breaks that it has in the file."""
     if markup["entity"]:
         return html.unescape(markup["entity"]).strip() or " "
     return re.sub(r"[^\r\n]", "", markup[0]) if markup["verbatim"] is None else markup["verbatim"]
 
 
-def _without_comments(tokens: list[Token], ledger: ImportReport) -> list[Token]:
-    comments = [token for token in tokens if token.sort is TokenKind.COMMENT]
+def _without_comments(tokens: list[Token], report: ImportReport) -> list[Token]:
+    comments = [token for token in tokens if token.kind is TokenKind.COMMENT]
     if comments:
-        ledger.note(comments[0].place, "Comments are left out, here and below.")
+        report.note(comments[0].location, "Comments are left out, here and below.")
         if comments[-1].text.startswith("/*") and not comments[-1].text.endswith("*/"):
-            ledger.note(comments[-1].place, "This comment is never closed, so all that follows it is left out.")
-    return [token for token in tokens if token.sort is not TokenKind.COMMENT]
+            report.note(comments[-1].location, "This comment is never closed, so all that follows it is left out.")
+    return [token for token in tokens if token.kind is not TokenKind.COMMENT]

@@ -1,10 +1,10 @@
-"""Reads the definitions and statements of a business model."""
+"""This module parses the definitions and statements of a business model."""
 
 from itertools import groupby
 
 from bamstudio.errors import quoted
 from bamstudio.importing.insights.descriptors import bulleted, read_binding
-from bamstudio.importing.insights.report import ImportReport, NotCarriedError
+from bamstudio.importing.insights.report import ImportReport, NotImportedError
 from bamstudio.importing.insights.solution import (
     Attribute,
     Declaration,
@@ -24,28 +24,31 @@ _CLAUSES = ("identified by", *_STAMPED, "related to")
 _NAME_ENDS = (
     *_VERBS,
     *_CLAUSES,
-    *(f"{joint} {after}" for joint in ("with", "and") for after in _ARTICLES),
+    *(f"{conjunction} {after}" for conjunction in ("with", "and") for after in _ARTICLES),
     *(f"and {after}" for after in (*_VERBS, *_CLAUSES, "with")),
     *("named", "that is", "that are", "used as"),
 )
 _UNCHECKED_FACETS = ("mandatory", "required", "unique", "read-only", "read only")
 
 
-def read_statements(tokens: list[Token], solution: Solution, ledger: ImportReport) -> None:
+def read_statements(tokens: list[Token], solution: Solution, report: ImportReport) -> None:
+    """Parse the statements of a business model, and add what they declare to the solution."""
     for is_full_stop, run in groupby(tokens, lambda token: token.text == "."):
         if not is_full_stop:
             words = list(run)
-            ledger.count(words[0].place)
-            last = words[-1].place.line
-            with ledger.attempt(f"The rest of the statement, which ends on line {last}, is left out."):
-                _Statement(Cursor(words, words[0].place), solution, ledger).read()
+            report.count(words[0].location)
+            last = words[-1].location.line
+            with report.attempt(f"The rest of the statement, which ends on line {last}, is left out."):
+                _Statement(Cursor(words, words[0].location), solution, report).read()
 
 
 class _Statement:
-    def __init__(self, cursor: Cursor, solution: Solution, ledger: ImportReport) -> None:
+    """This parser reads one statement, up to its full stop, into the solution."""
+
+    def __init__(self, cursor: Cursor, solution: Solution, report: ImportReport) -> None:
         self._cursor = cursor
         self._solution = solution
-        self._ledger = ledger
+        self._report = report
 
     def read(self) -> None:
         cursor = self._cursor
@@ -56,7 +59,9 @@ class _Statement:
         if cursor.take("is initialized from", "is initialised from"):
             self._initialization(subject)
         elif cursor.take("is enriched"):
-            self._ledger.note(subject.place, f"The enrichment of {subject} is left out. A reference table can do it.")
+            self._report.note(
+                subject.location, f"The enrichment of {subject} is left out. A reference table can do it."
+            )
         elif cursor.take("can be one of"):
             self._enumeration(subject)
         elif cursor.take("is a", "is an"):
@@ -91,9 +96,9 @@ class _Statement:
 
     def _attributes(self, owner: Name) -> list[Attribute]:
         cursor, attributes = self._cursor, [self._attribute(owner)]
-        while joint := cursor.take(", and", ",", "and"):
+        while conjunction := cursor.take(", and", ",", "and"):
             if not cursor.at(*_ARTICLES):
-                cursor.position -= len(joint.split())
+                cursor.position -= len(conjunction.split())
                 break
             attributes.append(self._attribute(owner))
         return attributes
@@ -114,11 +119,11 @@ class _Statement:
             attribute.type, attribute.name = attribute.type or attribute.name, cursor.name(*_NAME_ENDS)
         elif cursor.take("that is", "that are"):
             cursor.take(*_ARTICLES)
-            place = cursor.place
-            attribute.type = Name(cursor.take("date & time") or cursor.name(*_NAME_ENDS).text, place)
+            location = cursor.location
+            attribute.type = Name(cursor.take("date & time") or cursor.name(*_NAME_ENDS).text, location)
         elif cursor.take("used as", ", used as"):
             use = cursor.name(*_NAME_ENDS)
-            self._ledger.note(use.place, f"The use of {attribute.name} as {use.text} is left out.")
+            self._report.note(use.location, f"The use of {attribute.name} as {use.text} is left out.")
         elif opening := cursor.take("(", "["):
             closing = ")" if opening == "(" else "]"
             while True:
@@ -130,40 +135,40 @@ class _Statement:
         return True
 
     def _facet(self, attribute: Attribute, words: list[Token], may_be_type: bool) -> None:
-        facet, text = Cursor(words, self._cursor.place), wording(words).casefold()
+        facet, text = Cursor(words, self._cursor.location), wording(words).casefold()
         if text in ("", "optional"):
             return
         if text.endswith(" by default"):
             sign_and_value = words[:-2]
-            is_text = sign_and_value[0].sort is TokenKind.TEXT
+            is_text = sign_and_value[0].kind is TokenKind.TEXT
             written = wording(sign_and_value)
             attribute.default = written[1:-1] if is_text else written.replace("- ", "-")
         elif text in _UNCHECKED_FACETS or not may_be_type or attribute.type:
-            self._ledger.note(facet.place, f"The facet {quoted(text)} of {attribute.name} is not enforced.")
+            self._report.note(facet.location, f"The facet {quoted(text)} of {attribute.name} is not enforced.")
         else:
             attribute.repeats |= facet.take(*_ARTICLES) in _MANY
-            attribute.type = Name(wording(words[facet.position :]), facet.place)
+            attribute.type = Name(wording(words[facet.position :]), facet.location)
 
     def _adjectives(self, owner: Name) -> None:
         cursor = self._cursor
         while True:
             cursor.take(*_ONE)
             name = cursor.name(*_NAME_ENDS, "and", "or")
-            attribute = Attribute(name, Name("boolean", name.place))
+            attribute = Attribute(name, Name("boolean", name.location))
             while self._qualify(attribute):
                 pass
             self._solution.attributes.append((owner, attribute))
-            if cursor.at(*(f"{joint} {verb}" for joint in (",", "and") for verb in _VERBS)):
+            if cursor.at(*(f"{conjunction} {verb}" for conjunction in (",", "and") for verb in _VERBS)):
                 return
             if not cursor.take(", and", ",", "and", "or"):
                 return
 
     def _enumeration(self, name: Name) -> None:
-        cursor, declaration = self._cursor, Declaration(name, Name(ENUMERATION, name.place))
+        cursor, declaration = self._cursor, Declaration(name, Name(ENUMERATION, name.location))
         self._solution.declarations.append(declaration)
         cursor.take(":")
         while not cursor.is_done:
-            declaration.values.append(cursor.take_sort(TokenKind.TEXT)[1:-1] or cursor.name().text)
+            declaration.values.append(cursor.take_kind(TokenKind.TEXT)[1:-1] or cursor.name().text)
             if not cursor.is_done:
                 cursor.expect(",")
 
@@ -173,7 +178,7 @@ class _Statement:
         route = EventRoute(cursor.name("where"))
         cursor.take(",")
         cursor.expect("where")
-        read_binding(Cursor(cursor.until(":"), cursor.place), route)
+        read_binding(Cursor(cursor.until(":"), cursor.location), route)
         cursor.take(":")
         actions = bulleted(cursor.until())
         self._solution.initializations.append(Initialization(entity, route, actions))
@@ -184,6 +189,8 @@ class _Statement:
         cursor.expect("of a", "of an")
         entity = cursor.name("is")
         if cursor.take("is aggregated"):
-            raise NotCarriedError(attribute.place, f"{attribute} is an aggregate: bs:recent-* functions can give it.")
+            raise NotImportedError(
+                attribute.location, f"{attribute} is an aggregate: bs:recent-* functions can give it."
+            )
         cursor.expect("is")
         self._solution.derivations.append(Derivation(attribute, entity, cursor.until()))

@@ -1,1 +1,1 @@
-"""Makes a project from an event log: a sample of it, a survey of all of it, a plan, and then the files."""
+"""This package makes a project from an event log: it samples the log, surveys it, plans a model and writes it."""

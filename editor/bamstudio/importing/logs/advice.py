@@ -1,4 +1,4 @@
-"""What a log suggests, and where a choice would give a wrong answer, in words."""
+"""This module suggests an import plan for a log, and explains in sentences what the user's choices would lead to."""
 
 from collections.abc import Iterator
 
@@ -6,28 +6,33 @@ from bamstudio.errors import counted, shortened
 from bamstudio.importing.logs.plan import START, ImportPlan, Promise, activity_name
 from bamstudio.importing.logs.survey import EndingStatistics, PromiseStatistics, Survey
 
-_MOST_KEPT = 6
+_MAX_KEPT_COLUMNS = 6
 
 
 def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> ImportPlan:
-    """It splits no case of this log."""
+    """Return a default plan, which keeps ended cases open long enough that no case of this log is split."""
     ends = survey.likely_ends if ends is None else ends
     return ImportPlan(
-        name, ends, survey.ending(ends, 0).days_needed, kept_columns=[*survey.labels, *survey.numbers][:_MOST_KEPT]
+        name,
+        ends,
+        survey.ending(ends, 0).days_needed,
+        kept_columns=[*survey.labels, *survey.numbers][:_MAX_KEPT_COLUMNS],
     )
 
 
 def overview(survey: Survey) -> str:
+    """Return a sentence that gives the log's numbers of events and cases, and its dates."""
     first = min(case[0][0] for case in survey.cases)
     counts = f"{counted(survey.activities.total(), 'event')} in {counted(len(survey.cases), 'case')}"
     return f"{counts}, from {first.date()} to {survey.end.date()}."
 
 
 def about_ends(survey: Survey, ends: list[str], days_open: int, ending: EndingStatistics) -> Iterator[str]:
+    """Yield sentences that say what would happen to the log's cases if these activities ended them."""
     if not ends:
         yield "No case will ever end. Its duration is the time from its first event to its latest."
         return
-    as_last, as_earlier = survey.places(ending.follow_ups)
+    as_last, as_earlier = survey.last_and_earlier_counts(ending.follow_ups)
     for activity in ends:
         last, earlier = as_last[activity], as_earlier[activity]
         name = activity if activity_name(activity) == activity else f"Activity {activity}"
@@ -49,14 +54,15 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: EndingSt
         yield f"Kept open for {counted(days_open, 'day')}, no case is split."
 
 
-def about_promise(promise: Promise, keeping: PromiseStatistics) -> str:
+def about_promise(promise: Promise, statistics: PromiseStatistics) -> str:
+    """Return sentences that say how well a promise was kept in the log."""
     b, a = activity_name(promise.activity), activity_name(promise.after)
-    early = f"; in {keeping.came_first:,}, it came before {a}" if promise.after != START else ""
-    late = "1 was late" if keeping.late == 1 else f"{keeping.late:,} were late"
-    pending, whose = ("1 is", "its") if keeping.pending == 1 else (f"{keeping.pending:,} are", "their")
-    total = sum(keeping) - keeping.came_first
+    early = f"; in {statistics.came_first:,}, it came before {a}" if promise.after != START else ""
+    late = "1 was late" if statistics.late == 1 else f"{statistics.late:,} were late"
+    pending, whose = ("1 is", "its") if statistics.pending == 1 else (f"{statistics.pending:,} are", "their")
+    total = sum(statistics) - statistics.came_first
     return (
-        f"Of {counted(total, 'case')}, {keeping.met:,} met it and {late}. "
-        f"In {keeping.missing:,}, {b} never followed{early}. "
+        f"Of {counted(total, 'case')}, {statistics.met:,} met it and {late}. "
+        f"In {statistics.missing:,}, {b} never followed{early}. "
         f"{pending} pending: the log ends before {whose} deadline."
     )

@@ -1,4 +1,4 @@
-"""Writes the model that a plan asks for. It is an ordinary one, to be read and changed like any other."""
+"""This module writes the model that an import plan asks for. It is an ordinary model that users can edit."""
 
 from datetime import timedelta
 
@@ -14,10 +14,12 @@ from bamstudio.importing.nodes import mapping, node
 from bamstudio.model import kinds
 from bamstudio.project.formats.dashboard_layout import Gadget
 
-_LONG = timedelta(days=2)
+_LONG_DURATION = timedelta(days=2)
 
 
 class CaseModel:
+    """A case model is the generated monitor model that follows each case of a log, with its first dashboard."""
+
     def __init__(self, plan: ImportPlan, survey: Survey, sample: Sample, roles: Roles) -> None:
         self._plan = plan
         self._survey = survey
@@ -25,7 +27,7 @@ class CaseModel:
         self._parts = parts = ModelParts(plan.name)
         self._groupings: dict[str, int] = {}
         self._key = self._add_inbound_and_key(self._field(roles.case))
-        promised = {activity for each in plan.promises for activity in (each.activity, each.after)}
+        promised = {activity for promise in plan.promises for activity in (promise.activity, promise.after)}
         self._activities = ActivityParts(parts, self._field(roles.activity), promised)
         self.event_count = parts.counter("events", INBOUND)
         self.case_count = parts.aggregate("cases", "integer", "count", self._key)
@@ -35,7 +37,7 @@ class CaseModel:
         self.promises = PromiseParts(parts, self._activities, self._key, plan.week)
         for promise, name in zip(plan.promises, plan.promise_names, strict=True):
             self.promises.add(promise, name)
-        for column in (each for each in plan.kept_columns if each not in survey.numbers):
+        for column in (kept for kept in plan.kept_columns if kept not in survey.numbers):
             self._add_column(column)
         ended = self._add_ending() if plan.ends else ""
         self.duration = self._add_duration(ended or self._activities.latest) if plan.has_duration else ""
@@ -99,14 +101,14 @@ class CaseModel:
         note = "After a case has ended. A later event starts a new case."
         kept_open = parts.add(kinds.PARAMETER, "time kept open", note=note, type="xsd:duration", value=days)
         due, note = f"{ended} + {kept_open}", ""
-        if is_settled := " and ".join(f"not({each} = 'pending')" for each in self.promises.verdicts):
+        if is_settled := " and ".join(f"not({verdict} = 'pending')" for verdict in self.promises.verdicts):
             due, note = f"if ({is_settled}) then {due} else ()", "It waits for the promises that are still pending."
         parts.trigger("is closed", "", node(kinds.AT_DEADLINE.tag, expression=due), note=note, terminateContext="true")
 
     def _add_duration(self, end: str) -> str:
         parts, started = self._parts, self._activities.first_time(START)
         duration = parts.metric("case duration", "duration", mapping(f"{end} - {started}"))
-        if self._survey.mean_duration < _LONG:
+        if self._survey.mean_duration < _LONG_DURATION:
             parts.aggregate("mean duration", "duration", "avg", duration)
         else:
             mean = parts.aggregate("mean duration", "duration", "avg", duration, hideFromDashboards="true")
@@ -123,16 +125,16 @@ class CaseModel:
         for activity in plan.counted:
             name = f"count of {activity_name(activity)}"
             parts.measure(name, "sum", parts.counter(name, self._activities.occurrence(activity)))
-        for column in (each for each in plan.kept_columns if each in self._survey.numbers):
+        for column in (kept for kept in plan.kept_columns if kept in self._survey.numbers):
             self._add_column(column)
         parts.dimension("last activity", self._activities.last_activity)
 
     def _add_interval(self, first: str, second: str) -> None:
         name = f"time from {activity_name(first)} to {activity_name(second)}"
         end, start = self._activities.time_after(first, second), self._activities.first_time(first)
-        length = self._parts.metric(name, "duration", mapping(f"{end} - {start}"))
-        self._parts.aggregate(f"mean {name}", "duration", "avg", length)
-        self._parts.measure(f"mean {name}", "avg", length)
+        duration = self._parts.metric(name, "duration", mapping(f"{end} - {start}"))
+        self._parts.aggregate(f"mean {name}", "duration", "avg", duration)
+        self._parts.measure(f"mean {name}", "avg", duration)
 
     def _add_column(self, column: str) -> None:
         parts, field, is_number = self._parts, self._field(column), column in self._survey.numbers

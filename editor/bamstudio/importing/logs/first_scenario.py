@@ -1,4 +1,4 @@
-"""The scenario that a new project starts with: one case, and each promise kept and broken."""
+"""This module writes the scenario that a new project starts with."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class FirstScenario:
+    """The first scenario has a test that follows one case, and tests that keep and break each promise."""
+
     plan: ImportPlan
     model: CaseModel
     activities: list[str]
@@ -70,7 +72,7 @@ class FirstScenario:
             yield test("30 seconds later is a miss", self._send(promise.activity) | {"time": late}, "missed")
 
     def _any_activity_but(self, *unwanted: str) -> str:
-        return next((each for each in self.activities if each not in unwanted), "opened")
+        return next((activity for activity in self.activities if activity not in unwanted), "opened")
 
     def _send(self, activity: str) -> _Record:
         return {"send": EVENT_TYPE, "data": {self.case_field: _KEY, self.activity_field: activity}}

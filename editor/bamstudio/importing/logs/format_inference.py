@@ -1,4 +1,7 @@
-"""What a log proves about how it is written. A later file may prove nothing, as when it ends before the 13th."""
+"""This module infers a log's date format and decimal mark, so that they can be saved for later files.
+
+A later file may be ambiguous, as when it ends before the 13th of a month.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,9 +15,11 @@ _MONTHS = 12
 
 
 class InferredFormats:
+    """This class collects the date patterns and decimal marks that a log's values prove."""
+
     def __init__(self) -> None:
         self._patterns: dict[str, str] = {}
-        """By the order of day and month."""
+        """This maps the directive that comes first, `%d` or `%m`, to the first pattern seen in that order."""
         self._marks: dict[str, set[str]] = defaultdict(set)
 
     def see_time(self, cell: object) -> None:
@@ -30,8 +35,8 @@ class InferredFormats:
         if isinstance(cell, str) and (mark := proven_mark(cell)):
             self._marks[column].add(mark)
 
-    def settled(self, options: ReadOptions, number_columns: Iterable[str]) -> ReadOptions:
-        """What the options say themselves stays."""
+    def applied_to(self, options: ReadOptions, number_columns: Iterable[str]) -> ReadOptions:
+        """Return the options with the inferred time format and decimal mark, where they set none themselves."""
         marks = {mark for column in number_columns for mark in self._marks[column]}
         return replace(
             options,

@@ -1,4 +1,4 @@
-"""Collects the elements of a model with one context, and writes them in the order of the schema."""
+"""This module collects the elements of a model with one context, and writes them in the order of the schema."""
 
 from collections import defaultdict
 
@@ -10,10 +10,12 @@ from bamstudio.model import kinds
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
 
 CONTEXT_ID, CUBE_ID = "Case", "Cases"
-_LONGEST_ID = 100
+_MAX_ID_LENGTH = 100
 
 
 class ModelParts:
+    """This builder collects the elements of a generated model. Each method that adds one returns its id."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._context_path = f"/{model_id(name)}/MDM/{CONTEXT_ID}"
@@ -21,9 +23,9 @@ class ModelParts:
         self._taken: dict[object, set[str]] = defaultdict(set)
 
     def add(self, kind: Kind, name: str, /, *children: NewNode | None, note: str = "", **attributes: str | None) -> str:
-        """Gives the element's id, which is made from its name."""
+        """Add an element, and return its id, which is made from its name."""
         taken = self._taken[kind in (kinds.MEASURE, kinds.DIMENSION)]
-        id_ = free_name(id_from(name)[:_LONGEST_ID] or "value", taken, "_")
+        id_ = free_name(id_from(name)[:_MAX_ID_LENGTH] or "value", taken, "_")
         taken.add(id_.casefold())
         if kind is kinds.PARAMETER:
             self._nodes[kind].append(node(kind.tag, id=id_, **attributes, description=note))
@@ -33,7 +35,10 @@ class ModelParts:
         return id_
 
     def shown_ids(self, kind: Kind) -> list[str]:
-        return [each.attributes["id"] for each in self._nodes[kind] if "hideFromDashboards" not in each.attributes]
+        """Return the ids of the elements of this kind that are not hidden from dashboards."""
+        return [
+            element.attributes["id"] for element in self._nodes[kind] if "hideFromDashboards" not in element.attributes
+        ]
 
     def metric(self, name: str, type_: str, *maps: NewNode, note: str = "", is_hidden: bool = False) -> str:
         return self.add(kinds.METRIC, name, *maps, note=note, type=f"xsd:{type_}", **_hidden(is_hidden))
@@ -51,17 +56,20 @@ class ModelParts:
         )
 
     def aggregate(self, name: str, type_: str, function: str, value: str, *inner: NewNode, **attributes: str) -> str:
+        """Add a KPI that aggregates a metric or a counter over all cases."""
         subject = node("monitoringContext", ref=self._context_path), node("metric", ref=self._path(value))
         definition = node(kinds.AGGREGATION.tag, *subject, *inner, aggregationType=function)
         return self.add(kinds.KPI, name, definition, type=f"xsd:{type_}", **attributes)
 
     def count_where(self, name: str, counted: str, value: str, operator: str, *operands: str) -> str:
+        """Add a KPI that counts the cases whose `value` passes a filter."""
         return self.aggregate(name, "integer", "count", counted, self.where(value, operator, *operands))
 
     def where(self, value: str, operator: str, *operands: str) -> NewNode:
+        """Return a KPI filter that compares a metric or a counter with the operands."""
         return node(
             "metricFilter",
-            *(NewNode("value", text=each) for each in operands),
+            *(NewNode("value", text=operand) for operand in operands),
             ref=self._path(value),
             operator=operator,
         )
@@ -74,7 +82,7 @@ class ModelParts:
 
     def text(self, about: str, zone: str) -> str:
         def of(*wanted: Kind) -> list[NewNode]:
-            return [each for kind in wanted for each in self._nodes[kind]]
+            return [element for kind in wanted for element in self._nodes[kind]]
 
         context = node(kinds.CONTEXT.tag, *of(*kinds.CONTEXT.child_kinds), id=CONTEXT_ID, displayName=CONTEXT_ID)
         overview = node(kinds.KPI_CONTEXT.tag, *of(kinds.KPI), id="Overview", displayName="Overview")

@@ -1,4 +1,4 @@
-"""Writes the files of a project for a log."""
+"""This module writes the files of a new project for an event log."""
 
 import shutil
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ from bamstudio.workspace.new_files import create_files
 
 @dataclass(frozen=True)
 class NewProject:
+    """A new project holds what was learned and chosen about a log, from which its files can be written."""
+
     sample: Sample
     roles: Roles
     options: ReadOptions
@@ -32,17 +34,22 @@ class NewProject:
     plan: ImportPlan
 
     def write(self, folder: Path) -> Path:
-        """Gives the model's path. Raises `InputError`, and writes nothing, if a file of that name is there already."""
+        """Write the project's files into the folder, and return the model's path.
+
+        Raise `InputError`, and write nothing, if one of the files exists already.
+        """
         self._check()
         plan, model = self.plan, CaseModel(self.plan, self.survey, self.sample, self.roles)
         path = folder / f"{model_id(plan.name)}.mm"
-        numbers = (each for each in plan.kept_columns if each in self.survey.numbers)
-        reading = self.sample.reading(self.roles, plan.kept_columns, self.survey.formats.settled(self.options, numbers))
-        has_calendar = any(each.in_working_time for each in plan.promises)
+        numbers = (column for column in plan.kept_columns if column in self.survey.numbers)
+        column_mapping = self.sample.column_mapping(
+            self.roles, plan.kept_columns, self.survey.formats.applied_to(self.options, numbers)
+        )
+        has_calendar = any(promise.in_working_time for promise in plan.promises)
         texts = {
             path.name: model.text(plan.week.zone if has_calendar else str(self.options.zone or "UTC")),
             "events.cbe": self._definitions(),
-            column_mappings.FILE_NAME: yaml_text(column_mappings.readings_content([reading])),
+            column_mappings.FILE_NAME: yaml_text(column_mappings.readings_content([column_mapping])),
             f"first{SCENARIO_SUFFIX}": self._scenario(model).text(path.name),
         }
         if plan.promises:
@@ -52,8 +59,8 @@ class NewProject:
 
     def _check(self) -> None:
         plan, known = self.plan, self.survey.activities
-        pairs = [*plan.intervals, *((each.after, each.activity) for each in plan.promises)]
-        for name in (*plan.ends, *(each for pair in pairs for each in pair)):
+        pairs = [*plan.intervals, *((promise.after, promise.activity) for promise in plan.promises)]
+        for name in (*plan.ends, *(activity for pair in pairs for activity in pair)):
             if name != START and name not in known:
                 raise InputError(f"The log has no activity {quoted(name)}.{suggestion(name, known)}")
         if any(second in (first, START) for first, second in pairs):
@@ -61,7 +68,9 @@ class NewProject:
 
     def _definitions(self) -> str:
         columns = [self.roles.case, self.roles.activity, *self.plan.kept_columns]
-        types = {self.sample.fields[each]: "double" if each in self.survey.numbers else "string" for each in columns}
+        types = {
+            self.sample.fields[column]: "double" if column in self.survey.numbers else "string" for column in columns
+        }
         definitions = [_definition(EVENT_TYPE, types)]
         if self.plan.promises:
             definitions.append(_definition(ALERT_TYPE, ALERT_FIELDS))
@@ -73,7 +82,10 @@ class NewProject:
 
 
 def keep_as_sample(log: Path, folder: Path) -> Path:
-    """A copy that Run will find. A file of that name that is there already stays as it is."""
+    """Copy the log into the project, where Run will find it, and return the copy's path.
+
+    If a file of that name exists already, leave it as it is and return the log's own path.
+    """
     copy = folder / "".join([SAMPLE_STEM, *log.suffixes[-2 if log.suffix.lower() == ".gz" else -1 :]])
     if copy.exists():
         return log

@@ -1,4 +1,4 @@
-"""Learns from a log's values which of its further columns hold quantities, and which hold labels."""
+"""This module learns from a log's values which of its other columns hold quantities, and which hold labels."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,19 @@ from bamstudio.events.readers.tables.numbers import is_number
 from bamstudio.importing.logs.format_inference import InferredFormats
 from bamstudio.importing.logs.sample import Sample, as_text
 
-_MOST_CODES = 12
-_MOST_DIFFERENT_VALUES = 100
+_MAX_CODES = 12
+_MAX_DISTINCT_VALUES = 100
 
 
 class OtherColumns:
+    """This class classifies the columns other than case, activity and time by the values that it sees."""
+
     def __init__(self, columns: list[str], sample: Sample, formats: InferredFormats) -> None:
         self._sample = sample
         self._formats = formats
-        self._values: dict[str, set[str]] = {each: set() for each in columns}
+        self._values: dict[str, set[str]] = {column: set() for column in columns}
         self._texts: dict[str, str] = {}
-        """By column, the first value that is no quantity, and where it is."""
+        """This maps a column to a description of its first value that is not a quantity, and where it is."""
 
     def see(self, event: Event) -> None:
         for column, seen in self._values.items():
@@ -29,27 +31,30 @@ class OtherColumns:
                     self._texts[column] = f"{quoted(text)} at {event.source}"
                 if column not in self._texts and self._sample.is_table:
                     self._formats.see_number(column, cell)
-                if len(seen) <= _MOST_DIFFERENT_VALUES:
+                if len(seen) <= _MAX_DISTINCT_VALUES:
                     seen.add(text)
 
     @property
     def numbers(self) -> list[str]:
+        """Return the columns that hold quantities. One with only a few whole numbers is taken to hold codes."""
         return [
-            each
-            for each, seen in self._values.items()
-            if each not in self._texts and (len(seen) > _MOST_CODES or not all(map(str.isdigit, seen)))
+            column
+            for column, seen in self._values.items()
+            if column not in self._texts and (len(seen) > _MAX_CODES or not all(map(str.isdigit, seen)))
         ]
 
     @property
     def labels(self) -> list[str]:
+        """Return the remaining columns that have few enough distinct values to group cases by."""
         numbers = self.numbers
         return [
-            each
-            for each, seen in self._values.items()
-            if each not in numbers and 0 < len(seen) <= _MOST_DIFFERENT_VALUES
+            column
+            for column, seen in self._values.items()
+            if column not in numbers and 0 < len(seen) <= _MAX_DISTINCT_VALUES
         ]
 
-    def doubts(self) -> Iterator[str]:
+    def notices(self) -> Iterator[str]:
+        """Yield a notice for each column that is mostly numbers, but is taken as text."""
         for column, cause in self._texts.items():
             if 2 * sum(map(_is_quantity, self._values[column])) > len(self._values[column]):
                 yield f"The column {column} is taken as text, because of {cause}."

@@ -1,4 +1,4 @@
-"""What is to be monitored in a log."""
+"""This module defines the import plan, which says what is to be monitored in a log."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -12,15 +12,19 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model.calendars import time_of_day, week_of, weekdays
 
 START = ""
-"""In place of an activity: the first event of the case, whichever that is."""
+"""In place of an activity, this stands for the first event of the case, whichever that is."""
 
 
 class Missing(Enum):
+    """This choice says how a promise counts a case in which the promised activity never happens."""
+
     MISSED = "Count as missed"
     LEFT_OUT = "Leave out"
 
 
 class Early(Enum):
+    """This choice says how a promise counts a case whose promised activity comes before the one it should follow."""
+
     WAIT = "Wait for another"
     MET = "Count as met"
     LEFT_OUT = "Leave out"
@@ -28,7 +32,7 @@ class Early(Enum):
 
 @dataclass(frozen=True)
 class Promise:
-    """An activity is to follow within a limit of the first time that another occurs."""
+    """A promise says that an activity is to follow within a time limit of the first occurrence of another."""
 
     activity: str
     after: str
@@ -38,24 +42,26 @@ class Promise:
     when_early: Early = Early.WAIT
 
     def deadline(self, start: datetime, calendar: Calendar | None) -> datetime:
-        """Raises `EvaluationError` or `OverflowError` for one out of range."""
+        """Return when the activity is due. Raise `EvaluationError` or `OverflowError` if that is out of range."""
         return calendar.add(start, self.limit) if calendar and self.in_working_time else start + self.limit
 
     @property
     def wording(self) -> str:
-        length = exact_length(self.limit) + (" of working time" if self.in_working_time else "")
-        return f"{activity_name(self.activity)} within {length} from {activity_name(self.after)}"
+        duration = exact_length(self.limit) + (" of working time" if self.in_working_time else "")
+        return f"{activity_name(self.activity)} within {duration} from {activity_name(self.after)}"
 
 
 @dataclass(frozen=True)
 class WorkingWeek:
+    """A working week gives the days and hours that count for promises in working time."""
+
     days: str = "Mon-Fri"
     opens: str = "09:00"
     closes: str = "17:00"
     zone: str = "UTC"
 
     def calendar(self) -> Calendar:
-        """Raises `EvaluationError`."""
+        """Return a calendar with these hours and no holidays, or raise `EvaluationError` if they are invalid."""
         if not self.days:
             raise EvaluationError("no day is a working day")
         shift = weekdays(self.days), time_of_day(self.opens), time_of_day(self.closes)
@@ -64,6 +70,8 @@ class WorkingWeek:
 
 @dataclass
 class ImportPlan:
+    """An import plan holds the user's choices for a log: how cases end, what to measure, and the promises."""
+
     name: str
     ends: list[str] = field(default_factory=list)
     days_open: int = 0
@@ -76,10 +84,10 @@ class ImportPlan:
 
     @property
     def promise_names(self) -> list[str]:
-        """For each promise, the shortest name that tells it from the others."""
+        """Return, for each promise, the shortest name that tells it from the others."""
         choices = [
-            (b := activity_name(each.activity), f"{b} after {activity_name(each.after)}", each.wording)
-            for each in self.promises
+            (b := activity_name(promise.activity), f"{b} after {activity_name(promise.after)}", promise.wording)
+            for promise in self.promises
         ]
         uses = Counter(chain.from_iterable(choices))
         return [
@@ -89,15 +97,15 @@ class ImportPlan:
 
 
 def activity_name(activity: str) -> str:
-    """As part of a sentence. Some logs have only codes."""
+    """Return an activity's name for use in a sentence. A bare code, as some logs have, becomes "activity 7"."""
     if activity == START:
         return "the start"
     return activity if any(map(str.isalpha, activity)) else f"activity {activity}"
 
 
-def exact_length(length: timedelta) -> str:
-    """As it would be typed, with no part left out."""
-    minutes, seconds = divmod(length.seconds, 60)
-    exact_seconds = f"{seconds}.{length.microseconds:06}".rstrip("0").rstrip(".")
-    parts = {"d": str(length.days), "h": str(minutes // 60), "min": str(minutes % 60), "s": exact_seconds}
+def exact_length(duration: timedelta) -> str:
+    """Return a duration as a user would type it, such as `1 h 30 min`, with no part left out."""
+    minutes, seconds = divmod(duration.seconds, 60)
+    exact_seconds = f"{seconds}.{duration.microseconds:06}".rstrip("0").rstrip(".")
+    parts = {"d": str(duration.days), "h": str(minutes // 60), "min": str(minutes % 60), "s": exact_seconds}
     return " ".join(f"{count} {unit}" for unit, count in parts.items() if count != "0") or "0 s"

@@ -1,4 +1,4 @@
-"""Keeps the choices made for a log when it is read in another way."""
+"""This module keeps the choices made for a log when the log is read again in another way."""
 
 from dataclasses import replace
 
@@ -7,14 +7,17 @@ from bamstudio.importing.logs.plan import START
 
 
 def with_choices_of(old: NewProject, new: NewProject) -> NewProject:
-    """Those that no longer apply are dropped, or give way to what the new reading suggests."""
+    """Return the new project with the old one's choices.
+
+    Those that no longer apply are dropped, or give way to what the new project suggests.
+    """
     known, others = {START, *new.survey.activities}, new.sample.others(new.roles, new.options)
     plan = replace(
         old.plan,
-        counted=[each for each in old.plan.counted if each in known],
-        kept_columns=[each for each in old.plan.kept_columns if each in others],
-        intervals=[each for each in old.plan.intervals if known.issuperset(each)],
-        promises=[each for each in old.plan.promises if known.issuperset((each.activity, each.after))],
+        counted=[activity for activity in old.plan.counted if activity in known],
+        kept_columns=[column for column in old.plan.kept_columns if column in others],
+        intervals=[interval for interval in old.plan.intervals if known.issuperset(interval)],
+        promises=[promise for promise in old.plan.promises if known.issuperset((promise.activity, promise.after))],
     )
     if old.roles.activity != new.roles.activity or not known.issuperset(plan.ends):
         plan.ends, plan.days_open = new.plan.ends, new.plan.days_open

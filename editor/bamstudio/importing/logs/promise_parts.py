@@ -1,4 +1,4 @@
-"""The elements that watch a promise: its deadline, its verdict, its alert and its figures."""
+"""This module generates the elements that monitor a promise: its deadline, verdict, alert, KPIs and measures."""
 
 from datetime import timedelta
 from functools import cached_property
@@ -16,13 +16,15 @@ ALERT_FIELDS = {"case": "string", "activity": "string", "deadline": "dateTime"}
 
 
 class PromiseParts:
+    """This builder adds the elements for each promise to the model, and remembers their ids."""
+
     def __init__(self, parts: ModelParts, activities: ActivityParts, key: str, week: WorkingWeek) -> None:
         self._parts = parts
         self._activities = activities
         self._key = key
         self._week = week
         self.limits: dict[str, timedelta] = {}
-        """By the id of its parameter."""
+        """This maps the id of each promise's parameter to its time limit."""
         self.verdicts: list[str] = []
         self.figures: list[PromiseFigures] = []
 
@@ -58,13 +60,13 @@ class PromiseParts:
         return f"{start} + {limit}"
 
     def _time_taken(self, promise: Promise, start: str, done: str) -> str:
-        length = f"{done} - {start}"
+        duration = f"{done} - {start}"
         if promise.in_working_time:
-            length = f"bs:working-time({start}, {done}, {literal(self._calendar)})"
-        return f"if ({done} ge {start}) then {length} else ()"
+            duration = f"bs:working-time({start}, {done}, {literal(self._calendar)})"
+        return f"if ({done} ge {start}) then {duration} else ()"
 
     def _test_for_leaving_out(self, promise: Promise, name: str, start: str) -> str:
-        """Blank if no case is left out because the activity came too early."""
+        """Return the condition that leaves out a case whose activity came too early, or "" if none is left out."""
         if promise.when_early is not Early.LEFT_OUT or promise.after == START:
             return ""
         source = node("onTrigger", ref=self._activities.occurrence(promise.activity))

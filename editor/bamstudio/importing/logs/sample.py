@@ -1,4 +1,4 @@
-"""The columns of a log about which nothing is known, with its first rows."""
+"""This module samples an unknown log, to learn its columns and its first rows."""
 
 import re
 from collections.abc import Sequence
@@ -31,6 +31,8 @@ _ROWS_SAMPLED = 2000
 
 
 class Roles(NamedTuple):
+    """The roles name the columns of a log that hold the case, the activity and the time."""
+
     case: str
     activity: str
     time: str
@@ -38,13 +40,15 @@ class Roles(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
+    """A sample holds the column names of a log, and its first rows as text."""
+
     columns: list[str]
     rows: list[list[str]]
     is_table: bool
 
     @cached_property
     def fields(self) -> dict[str, str]:
-        """By column, the name that it gets in the event definition."""
+        """Map each column to the name that its field gets in the event definition."""
         taken: set[str] = set()
         names = {}
         for column in self.columns:
@@ -54,22 +58,24 @@ class Sample:
         return names
 
     def values(self, column: str) -> list[str]:
+        """Return the column's values that are not empty."""
         position = self.columns.index(column)
         return [row[position] for row in self.rows if row[position]]
 
     def column_like(self, name: str) -> str:
+        """Return the column with this name, ignoring case and separators, or raise `InputError`."""
         if found := key_like(self.fields, name):
             return found
         listed = quoted(", ".join(self.columns), 300)
         raise InputError(f"There is no column {quoted(name)} among {listed}.{suggestion(name, self.columns)}")
 
     def copies_of(self, column: str) -> list[str]:
-        """It is among them. XES, for one, names the case twice."""
+        """Return the columns that equal this one in every row, itself included. XES names the case twice."""
         at = self.columns.index(column)
-        return [each for other, each in enumerate(self.columns) if all(row[other] == row[at] for row in self.rows)]
+        return [name for other, name in enumerate(self.columns) if all(row[other] == row[at] for row in self.rows)]
 
     def date_column(self, time: str, options: ReadOptions) -> str:
-        """The column with the days, if that one has only times of day. Otherwise blank."""
+        """Return the column with the days if the `time` column has only times of day, or else an empty string."""
         if not (self.is_table and time and are_times_of_day(self.values(time))):
             return ""
 
@@ -79,26 +85,30 @@ class Sample:
             distance = abs(self.columns.index(column) + 0.5 - self.columns.index(time))
             return name != loose_name(time).replace("time", "date"), name != "date", distance
 
-        return min((each for each in self.columns if are_days(self.values(each), options)), key=remoteness, default="")
+        return min(
+            (column for column in self.columns if are_days(self.values(column), options)), key=remoteness, default=""
+        )
 
     def clock_column(self, date: str, options: ReadOptions) -> str:
-        """The column with the times of day, if that one has only their days. Otherwise blank."""
-        return next((each for each in self.columns if date and self.date_column(each, options) == date), "")
+        """Return the column with the times of day if the `date` column has only days, or else an empty string."""
+        return next((column for column in self.columns if date and self.date_column(column, options) == date), "")
 
     def others(self, roles: Roles, options: ReadOptions) -> list[str]:
-        """The columns that say something more."""
+        """Return the columns that say something beyond the case, the activity and the time."""
         used = {*roles, *self.copies_of(roles.case), self.date_column(roles.time, options), *options.step_columns}
-        return [each for each in self.columns if each not in used]
+        return [column for column in self.columns if column not in used]
 
-    def reading(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
-        """How to read this log, and later ones like it."""
+    def column_mapping(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
+        """Return the column mapping with which to read this log, and later ones like it."""
         used = [roles.case, roles.activity, *others]
-        mapped = {each: self.fields[each] for each in used if self.is_table or each in (OWN_TYPE, *self._renamed)}
+        mapped = {
+            column: self.fields[column] for column in used if self.is_table or column in (OWN_TYPE, *self._renamed)
+        }
         time_column = None if roles.time == OWN_TIME else roles.time
         date_column = self.date_column(roles.time, options) or None
         gained = (STEP_NAME, STEP_TIME) if options.step_columns else ()
-        needed = (each for each in (*roles, date_column, *options.step_columns) if each and each not in gained)
-        recognised = tuple(each for each in needed if self.is_table or each not in (OWN_TYPE, OWN_TIME))
+        needed = (column for column in (*roles, date_column, *options.step_columns) if column and column not in gained)
+        recognised = tuple(column for column in needed if self.is_table or column not in (OWN_TYPE, OWN_TIME))
         return SavedReading(
             recognised,
             replace(
@@ -107,7 +117,7 @@ class Sample:
                 time_column=time_column,
                 date_column=date_column,
                 fields_by_column=mapped,
-                optional_fields=tuple(self.fields[each] for each in others),
+                optional_fields=tuple(self.fields[column] for column in others),
             ),
             self.is_table,
         )
@@ -118,7 +128,7 @@ class Sample:
 
 
 def sample_of(file: EventFile, options: ReadOptions) -> Sample:
-    """Raises `InputError`."""
+    """Read a sample from the start of a log, or raise `InputError` if the file cannot serve as an event log."""
     table = table_sample(file, options, _ROWS_SAMPLED)
     if table is None and options.step_columns:
         raise InputError("Only a table can have step columns. Save this as CSV or xlsx.", file.name)
@@ -144,6 +154,7 @@ def sample_of(file: EventFile, options: ReadOptions) -> Sample:
 
 
 def as_text(value: Any) -> str:
+    """Return a cell's value as text, or an empty string if it is empty or has no text form."""
     with suppress(EvaluationError):
         return str(convert(Type.STRING, getattr(value, "text", None) or value) or "")
     return ""
@@ -153,10 +164,10 @@ def _records(file: EventFile, options: ReadOptions) -> list[dict[str, Any]]:
     probing = replace(options, type=EVENT_TYPE, fields_by_column={OWN_TYPE: OWN_TYPE}, notify=ReadOptions.notify)
     with closing(read_events(file, probing, Catalog())) as reader:
         events = list(islice(reader, _ROWS_SAMPLED))
-    if events and all(each.problem for each in events):
+    if events and all(event.problem for event in events):
         raise InputError(f"No event can be read: {events[0].problem}.", file.name, events[0].line)
     records = []
-    for event in (each for each in events if not each.problem):
+    for event in (candidate for candidate in events if not candidate.problem):
         record = dict(event.data)
         has_own_time = event.time and not (options.time_column and key_like(record, options.time_column))
         if "concept:name" in record and "time:timestamp" in record:  # XES has its type and time among its attributes.

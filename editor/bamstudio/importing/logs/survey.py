@@ -1,4 +1,4 @@
-"""What is in a log, and what the choices about it would come to."""
+"""This module computes statistics of a log's cases, and predicts the effect of the user's choices on them."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -12,22 +12,27 @@ from bamstudio.importing.logs.format_inference import InferredFormats
 from bamstudio.importing.logs.plan import Promise
 
 Case = list[tuple[datetime, str]]
+"""A case is a list of events, each given as its time and its activity."""
 
 
 class EndingStatistics(NamedTuple):
-    """What happens if cases end with certain activities."""
+    """These statistics say what happens to a log's cases if certain activities end them."""
 
     open_cases: int
     continued_cases: int
     following_events: int
     split_off: int
-    """How many more cases there would seem to be, because an event came after its case had been closed."""
+    """This counts the extra cases that would appear because an event came after its case had been closed."""
     days_needed: int
+    """An ended case must stay open for this many days if none is to be split."""
     follow_ups: list[str]
 
 
 class PromiseStatistics(NamedTuple):
-    """How a promise was kept. A case in which B came first is also counted by what came after A."""
+    """These statistics count a log's cases by how they kept a promise.
+
+    A case in which the promised activity came first is also counted by what followed the starting activity.
+    """
 
     met: int
     late: int
@@ -38,14 +43,16 @@ class PromiseStatistics(NamedTuple):
 
 @dataclass(frozen=True)
 class Survey:
+    """A survey holds the cases of a log, and what was learned about its other columns and its formats."""
+
     cases: list[Case]
-    """Each in order of time."""
+    """This lists the log's cases, each with its events in order of time."""
     end: datetime
-    """Where a replay leaves the clock, which a row with no case moves too."""
+    """This is the latest time in the log, where a replay leaves the clock. Rows with no case count too."""
     numbers: list[str]
-    """The other columns that hold quantities."""
+    """These are the other columns that hold quantities."""
     labels: list[str]
-    """Those with few different values, by which cases can be grouped."""
+    """These are the other columns that have few distinct values, by which cases can be grouped."""
     remarks: list[str]
     formats: InferredFormats
 
@@ -59,8 +66,8 @@ class Survey:
 
     @cached_property
     def earlier_activities(self) -> Counter[str]:
-        """In how many cases each occurs before the last event."""
-        return Counter(activity for case in self.cases for activity in {each for _, each in case[:-1]})
+        """Count, for each activity, the cases in which it occurs before the last event."""
+        return Counter(activity for case in self.cases for activity in {name for _, name in case[:-1]})
 
     @property
     def mean_duration(self) -> timedelta:
@@ -70,35 +77,41 @@ class Survey:
 
     @property
     def likely_ends(self) -> list[str]:
-        """The activities that are the last of their case far more often than not."""
+        """Return the activities that are the last of their case far more often than not."""
         return [
-            each
-            for each, count in self.last_activities.most_common()
-            if each and count > 2 * self.earlier_activities[each]
+            activity
+            for activity, count in self.last_activities.most_common()
+            if activity and count > 2 * self.earlier_activities[activity]
         ]
 
     @property
     def likely_answer(self) -> str:
-        """The activity that most often follows the one which opened its case."""
-        seconds = (next((each for _, each in case if each != case[0][1]), "") for case in self.cases)
-        return next((each for each, _ in (Counter(seconds).most_common() + self.activities.most_common()) if each), "")
+        """Return the activity that most often follows the one which opened its case."""
+        seconds = (next((activity for _, activity in case if activity != case[0][1]), "") for case in self.cases)
+        return next(
+            (activity for activity, _ in (Counter(seconds).most_common() + self.activities.most_common()) if activity),
+            "",
+        )
 
     def follow_ups(self, ends: Collection[str]) -> list[str]:
-        """The activities that trail a case's last end more often than they open a case or lead to another end."""
+        """Return the activities that follow a case's last end more often than they open a case or lead to an end."""
         trailing, starting = Counter[str](), Counter(case[0][1] for case in self.cases)
         for case in self.cases:
             if at := [position for position, (_, activity) in enumerate(case) if activity in ends]:
                 starting.update(activity for _, activity in case[at[0] : at[-1]])
                 trailing.update(activity for _, activity in case[at[-1] + 1 :])
-        return [each for each, count in trailing.most_common() if each and count > starting[each]]
+        return [activity for activity, count in trailing.most_common() if activity and count > starting[activity]]
 
-    def places(self, follow_ups: Collection[str]) -> tuple[Counter[str], Counter[str]]:
-        """In how many cases each activity is the last, and in how many it occurs earlier, follow-ups aside."""
+    def last_and_earlier_counts(self, follow_ups: Collection[str]) -> tuple[Counter[str], Counter[str]]:
+        """Count the cases in which each activity is last, and those in which it is earlier, ignoring follow-ups."""
         harmless = {*follow_ups, ""}
-        cases = [[each for _, each in case if each not in harmless] for case in self.cases]
-        return Counter(case[-1] for case in cases if case), Counter(each for case in cases for each in set(case[:-1]))
+        cases = [[activity for _, activity in case if activity not in harmless] for case in self.cases]
+        return Counter(case[-1] for case in cases if case), Counter(
+            activity for case in cases for activity in set(case[:-1])
+        )
 
     def ending(self, ends: Collection[str], days_open: int) -> EndingStatistics:
+        """Return what would happen if these activities ended a case, and it were closed `days_open` days later."""
         follow_ups = self.follow_ups(ends)
         harmless = {*follow_ups, ""}
         following, open_cases, split_off, days_needed = [], 0, 0, 0
@@ -119,7 +132,10 @@ class Survey:
         return EndingStatistics(open_cases, len(following), sum(following), split_off, days_needed, follow_ups)
 
     def keeping(self, promise: Promise, calendar: Calendar | None) -> PromiseStatistics:
-        """Raises `EvaluationError` or `OverflowError` for a deadline out of range."""
+        """Count the cases by how they kept a promise.
+
+        Raise `EvaluationError` or `OverflowError` if a deadline is out of range.
+        """
         counts: Counter[str] = Counter()
         for case in self.cases:
             names = [activity for _, activity in case]

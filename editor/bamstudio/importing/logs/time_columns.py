@@ -1,4 +1,4 @@
-"""Tells what kind of times a column holds, from some of its values."""
+"""This module tells from some of a column's values what kind of times it holds."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,17 +15,19 @@ _MIDNIGHT_IN_A_SHEET = "T00:00:00"
 
 
 def are_moments(values: list[str], options: ReadOptions) -> bool:
-    """They have a day, with or without a time of day."""
+    """Tell whether most of the values are dates, with or without a time of day."""
     return _mostly(values, _reader(options).moment)
 
 
 def are_days(values: list[str], options: ReadOptions) -> bool:
+    """Tell whether most of the values are dates without a time of day."""
     reader = _reader(options)
-    bare = [each.removesuffix(_MIDNIGHT_IN_A_SHEET) for each in values[:_VALUES_TRIED]]
+    bare = [value.removesuffix(_MIDNIGHT_IN_A_SHEET) for value in values[:_VALUES_TRIED]]
     return _mostly(bare, lambda value: ":" not in value and reader.moment(value).time() == time())
 
 
 def are_times_of_day(values: list[str]) -> bool:
+    """Tell whether most of the values are times of day without a date."""
     return _mostly(values, time_of_day)
 
 

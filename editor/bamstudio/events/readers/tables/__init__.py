@@ -1,1 +1,1 @@
-"""Reads events from CSV, TSV and xlsx tables as people save them."""
+"""This package reads events from CSV, TSV, xlsx and Parquet tables, as people and their programs save them."""

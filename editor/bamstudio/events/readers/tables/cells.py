@@ -1,4 +1,4 @@
-"""Brings a cell into a form that its field's type accepts. What does not fit stays as it is, to fail its event."""
+"""This module converts a cell to a form that its field's type accepts. A bad value is kept, and fails its event."""
 
 import re
 from collections.abc import Callable
@@ -12,16 +12,18 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
-_TRUTHS = {**dict.fromkeys(("yes", "y", "t"), True), **dict.fromkeys(("no", "n", "f"), False)}
-_LENGTH = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
+_BOOLEANS = {**dict.fromkeys(("yes", "y", "t"), True), **dict.fromkeys(("no", "n", "f"), False)}
+_DURATION = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"|\'(0\d+|[=+@-].*)', re.DOTALL)
-"""The two ways to stop a spreadsheet from taking text for a number or a formula."""
+"""This matches the two ways to stop a spreadsheet from taking text for a number or a formula."""
 _DIGITS_OF_A_CELL = 15
 
 Convert = Callable[[Any], Any]
 
 
 class CellReader:
+    """A cell reader supplies the function that converts a table's cells for each type of field."""
+
     def __init__(self, times: TimeReader, numbers: NumberReader) -> None:
         self._times = times
         self._numbers = numbers
@@ -67,14 +69,14 @@ def _string(cell: Any) -> Any:
 
 
 def _from_sheet(cell: Any) -> Any:
-    """A sheet holds binary fractions, of which it shows only the digits that are sure."""
+    """Return a sheet's number as the spreadsheet shows it, with a binary fraction rounded to its reliable digits."""
     if isinstance(cell, float):
         return float(f"{cell:.{_DIGITS_OF_A_CELL}g}")
     return int(cell) if isinstance(cell, int) and not isinstance(cell, bool) else cell
 
 
 def _boolean(cell: Any) -> Any:
-    return _TRUTHS.get(cell.lower(), cell) if isinstance(cell, str) else cell
+    return _BOOLEANS.get(cell.lower(), cell) if isinstance(cell, str) else cell
 
 
 def _time(cell: Any) -> Any:
@@ -86,5 +88,5 @@ def _time(cell: Any) -> Any:
 def _duration(cell: Any) -> Any:
     if isinstance(cell, timedelta):
         return cell
-    match = _LENGTH.fullmatch(cell if isinstance(cell, str) else lexical.to_text(cell))
+    match = _DURATION.fullmatch(cell if isinstance(cell, str) else lexical.to_text(cell))
     return "PT{}H{}M{}S".format(*match.groups()) if match else cell

@@ -1,4 +1,4 @@
-"""Which column of a table gives the type, the time and each field."""
+"""This module works out which columns of a table give the event's type, its time and each field."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,13 +11,17 @@ from bamstudio.events.readers.tables.header import Header
 from bamstudio.expressions.types import Type
 
 
-class Filling(NamedTuple):
+class FieldColumn(NamedTuple):
+    """A field column pairs a column's position with the path and type of the event field that it fills."""
+
     column: int
     path: tuple[str, ...]
     type: Type
 
 
 class Columns:
+    """This class matches the columns of a header to the event's type, its time and its fields."""
+
     def __init__(self, header: Header, file: str, options: ReadOptions) -> None:
         self._header = header
         self._file = file
@@ -35,23 +39,26 @@ class Columns:
             self._required(options.time_column, ErrorCode.NO_TIME_COLUMN) if options.time_column else self._find("time")
         )
         self.date = self._required(options.date_column, None) if options.date_column else self._find("date")
-        """Where the day is, should the time column hold only times of day."""
+        """This is the position of the column that gives the day when the time column holds only times of day."""
 
-    def fillings(self, definition: EventDefinition | None) -> list[Filling]:
+    def field_columns(self, definition: EventDefinition | None) -> list[FieldColumn]:
+        """Return the columns that fill fields of this event type. Columns that it does not declare are read as text."""
         declared = dict(definition.leaves()) if definition else {}
         found = {path: self._column_for(path, definition) for path in declared}
-        fillings = [Filling(column, path, declared[path].type) for path, column in found.items() if column is not None]
-        taken = {filling.column for filling in fillings}
-        others = [each for each in self._others() if each.path not in declared and each.column not in taken]
-        return others + fillings
+        field_columns = [
+            FieldColumn(column, path, declared[path].type) for path, column in found.items() if column is not None
+        ]
+        taken = {field_column.column for field_column in field_columns}
+        others = [other for other in self._others() if other.path not in declared and other.column not in taken]
+        return others + field_columns
 
     def unfilled(self, definition: EventDefinition) -> list[str]:
-        """The fields that have neither a column nor a default."""
+        """Return the paths of the fields that have neither a column nor a default."""
         leaves = definition.leaves()
         return [
             "/".join(path)
-            for path, each in leaves
-            if each.default is None and self._column_for(path, definition) is None
+            for path, leaf in leaves
+            if leaf.default is None and self._column_for(path, definition) is None
         ]
 
     def _column_for(self, path: tuple[str, ...], definition: EventDefinition | None) -> int | None:
@@ -67,18 +74,18 @@ class Columns:
         )
         return None if is_of_another else column
 
-    def _others(self) -> Iterator[Filling]:
-        """What no definition has may be a field of a part, a property or a part of the envelope."""
+    def _others(self) -> Iterator[FieldColumn]:
+        """Yield the named columns as text fields. An undeclared one may fill a part, a property or the envelope."""
         named = {name: position for position, name in enumerate(self._header.names) if name} | self._mapped
         for name, position in named.items():
             if position not in (self.type, self.time) or name in self._mapped:
-                yield Filling(position, tuple(name.split("/")), Type.STRING)
+                yield FieldColumn(position, tuple(name.split("/")), Type.STRING)
 
     def _find(self, name: str) -> int | None:
         alike = self._positions.get(loose_name(name), [])
-        positions = [each for each in alike if self._header.names[each] == name] or alike
+        positions = [position for position in alike if self._header.names[position] == name] or alike
         if len(positions) > 1:
-            numbers = " and ".join(str(each + 1) for each in positions)
+            numbers = " and ".join(str(position + 1) for position in positions)
             raise self._error(f"Columns {numbers} are both named {quoted(name)}. Rename one.")
         return positions[0] if positions else None
 

@@ -1,4 +1,4 @@
-"""The rows of CSV and TSV files."""
+"""This module reads the rows of CSV and TSV files."""
 
 import csv
 import re
@@ -15,36 +15,37 @@ from bamstudio.events.readers.tables.rows import Row, Table, UndecodableRow
 
 _SEPARATORS = ",;\t|"
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_MOST_LINES_IN_A_ROW = 500
+_MAX_LINES_IN_A_ROW = 500
 _UNCLOSED = "a quotation mark in this row is not closed, or not doubled"
 
 
 def delimited_tables(file: EventFile, options: ReadOptions) -> list[Table]:
+    """Return one candidate table for each separator that the file might use."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.EVENT_BYTES))
     # Spreadsheets separate with semicolons in the countries that write decimal commas.
     return [
         Table(
-            each,
-            partial(_rows, file.limited_to(None), options, each),
-            None if each == ";" else ".",
-            part_rows=partial(_rows, file, options, each) if file.part else None,
+            separator,
+            partial(_rows, file.limited_to(None), options, separator),
+            None if separator == ";" else ".",
+            part_rows=partial(_rows, file, options, separator) if file.part else None,
         )
-        for each in _SEPARATORS
+        for separator in _SEPARATORS
     ]
 
 
 def _rows(file: EventFile, options: ReadOptions, separator: str) -> Iterator[Row]:
     lines = file.lines(options.encoding)
     undecodable = UndecodableRow(options.problem(wrong_encoding(options.encoding), ErrorCode.WRONG_ENCODING))
-    again: deque[tuple[int, str | None]] = deque()
+    put_back: deque[tuple[int, str | None]] = deque()
     further = chain(lines, _end_of_quoted(file))
-    while numbered := again.popleft() if again else next(lines, None):
+    while numbered := put_back.popleft() if put_back else next(lines, None):
         number, line = numbered
         if line is None:
             yield number, TOO_LARGE
             continue
-        line = line.removeprefix("\ufeff")  # Files that were joined each bring their own.
-        cells = _quoted_cells(line, separator, further, again) if '"' in line else line.split(separator)
+        line = line.removeprefix("\ufeff")  # Concatenated files each bring their own byte order mark.
+        cells = _quoted_cells(line, separator, further, put_back) if '"' in line else line.split(separator)
         if cells is None:
             yield number, _UNCLOSED
         elif (joined := "".join(cells)) and not joined.isspace():
@@ -58,16 +59,19 @@ def _end_of_quoted(file: EventFile) -> Iterator[tuple[int, str | None]]:
 
 
 def _quoted_cells(
-    first: str, separator: str, lines: Iterator[tuple[int, str | None]], again: deque[tuple[int, str | None]]
+    first: str, separator: str, lines: Iterator[tuple[int, str | None]], put_back: deque[tuple[int, str | None]]
 ) -> list[str] | None:
-    """A quoted cell may run over lines. When it never ends properly, those lines are put back, to be rows after all."""
+    """Split a row whose quoted cells may span lines, or return None if its quotes are wrong.
+
+    If a cell never ends properly, the further lines are put back, to be read as rows of their own.
+    """
     taken: list[tuple[int, str | None]] = []
 
     def record() -> Iterator[str]:
         yield first + "\n"
         size = len(first)
-        while len(taken) < _MOST_LINES_IN_A_ROW and size < limits.EVENT_BYTES:
-            if (numbered := again.popleft() if again else next(lines, None)) is None:
+        while len(taken) < _MAX_LINES_IN_A_ROW and size < limits.EVENT_BYTES:
+            if (numbered := put_back.popleft() if put_back else next(lines, None)) is None:
                 return
             taken.append(numbered)
             if numbered[1] is None:
@@ -78,7 +82,7 @@ def _quoted_cells(
     try:
         return next(csv.reader(record(), delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
-        again.extendleft(reversed(taken))
+        put_back.extendleft(reversed(taken))
     if separator == "\t":
         return first.split(separator)  # Most programs that write tabs quote nothing.
     try:

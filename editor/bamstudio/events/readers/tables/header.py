@@ -1,4 +1,4 @@
-"""Finds a table's header: the row that names the most of what the project knows, under any separator or sheet."""
+"""This module finds a table's header: the row, under any separator or on any sheet, with the most known names."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,16 +18,18 @@ ROWS_SEARCHED = 50
 
 @dataclass(frozen=True)
 class Header:
+    """A header gives a table's column names, and says in which candidate table and on which line they were found."""
+
     table: Table
     line: int
-    """0 when the columns are known without a row that names them."""
+    """This is the header's line number, or 0 when the columns are known without a row that names them."""
     names: list[str]
     type: str | None
-    """Of every row, when no column gives it."""
+    """This is the event type of every row, when no column gives it."""
 
 
 def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalog: Catalog) -> Header | None:
-    """None when the file is empty."""
+    """Return the best header among the candidate tables, or None if the file is empty."""
     samples = {table: list(islice(table.rows(), ROWS_SEARCHED)) for table in tables}
     if not any(samples.values()):
         return None
@@ -38,35 +40,35 @@ def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalo
         for line, cells in rows
         if not isinstance(cells, str) and (names := list(map(str, cells)))
     ]
-    best_score, best = max(scored, key=lambda each: each[0], default=(0, None))
+    best_score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     stream = _stream(file, options, catalog)
     if stream and best_score < min(2, len(stream.fields)):
         table = max(samples, key=lambda table: sum(len(cells) == len(stream.fields) for _, cells in samples[table]))
         return Header(table, 0, list(stream.fields), stream.name)
     if best is None or not best_score:
         raise _no_header(next(filter(None, samples.values())), file)
-    rivals = dict.fromkeys(header.table.name for score, header in scored if score == best_score)
-    if best.table.is_sheet and len(rivals) > 1:
-        raise InputError(f"Several sheets hold events: {', '.join(rivals)}.", file, code=ErrorCode.SEVERAL_SHEETS)
+    best_tables = dict.fromkeys(header.table.name for score, header in scored if score == best_score)
+    if best.table.is_sheet and len(best_tables) > 1:
+        raise InputError(f"Several sheets hold events: {', '.join(best_tables)}.", file, code=ErrorCode.SEVERAL_SHEETS)
     return best
 
 
-def with_fitting_reading(tables: Tables, options: ReadOptions) -> ReadOptions:
-    """The options, over the first saved reading whose columns the table has."""
-    for saved in (each for each in options.saved if each.is_table):
+def with_matching_mapping(tables: Tables, options: ReadOptions) -> ReadOptions:
+    """Return the options, completed from the first saved mapping whose columns the table has."""
+    for saved in (mapping for mapping in options.saved if mapping.is_table):
         wanted = set(map(loose_name, saved.header))
-        with suppress(InputError, UnicodeError), tables(merged := options.over(saved.options)) as readings:
-            if any(wanted <= set(map(loose_name, names)) for names in _first_rows(readings)):
+        with suppress(InputError, UnicodeError), tables(merged := options.over(saved.options)) as candidates:
+            if any(wanted <= set(map(loose_name, names)) for names in _first_rows(candidates)):
                 return merged
     return options
 
 
 def likely_rows(tables: Tables, options: ReadOptions, count: int) -> list[Sequence[Any]]:
-    """For a table of which nothing is known: the first of its fullest rows, as the header, and so many after it."""
-    with tables(options) as readings:
+    """Return the likely header of an unknown table, the first of its fullest rows, and `count` rows after it."""
+    with tables(options) as candidates:
         samples = [
             [cells for _, cells in islice(table.rows(), ROWS_SEARCHED + count) if not isinstance(cells, str)]
-            for table in readings
+            for table in candidates
         ]
     starts = [(rows, at) for rows in samples for at in range(min(len(rows), ROWS_SEARCHED))]
     starts.sort(key=lambda start: start[1])  # A decimal comma can make a later row look as full as the header.
@@ -87,16 +89,19 @@ def _known_names(options: ReadOptions, catalog: Catalog) -> set[str]:
 
 
 def _stream(file: str, options: ReadOptions, catalog: Catalog) -> EventDefinition | None:
-    """WSO2 saves a stream's events without a header, in a file named after the stream."""
+    """Return the WSO2 stream that the options or the file's name point to.
+
+    WSO2 saves a stream's events without a header, in a file named after the stream.
+    """
     named = catalog.find(options.type)
     stem = loose_name(PurePath(file).name.partition(".csv")[0].replace(".", ""))
     by_file = (
         definition
         for definition in catalog.definitions.values()
         if not options.type
-        and stem in (loose_name(each.replace(".", "")) for each in (definition.name, *definition.aliases))
+        and stem in (loose_name(name.replace(".", "")) for name in (definition.name, *definition.aliases))
     )
-    return next((each for each in (named, *by_file) if each and each.is_stream), None)
+    return next((definition for definition in (named, *by_file) if definition and definition.is_stream), None)
 
 
 def _no_header(rows: list[Row], file: str) -> InputError:

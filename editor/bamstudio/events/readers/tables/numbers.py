@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets show them: with either decimal mark, groups of digits and a currency sign."""
+"""This module reads numbers as spreadsheets show them: with either decimal mark, digit groups and a currency sign."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -21,17 +21,22 @@ _SPELLINGS = {
 
 
 class NumberReader:
+    """A number reader normalises a table's numbers, and infers the decimal mark when one is ambiguous."""
+
     def __init__(
         self, options: ReadOptions, usual_mark: str | None, all_numbers: Callable[[], Iterable[tuple[str, bool]]]
     ) -> None:
-        """`all_numbers` gives each one's text and whether its field is an integer. It is asked once, if ever."""
+        """Create a reader that calls `all_numbers` at most once, to infer the decimal mark.
+
+        It yields the text of each number in the table, and whether its field is an integer.
+        """
         self._mark = options.decimal_mark
         self._options = options
         self._usual_mark = usual_mark
         self._all_numbers = all_numbers
 
     def plain(self, text: str, is_integer: bool) -> str:
-        """The number as XML Schema writes it. What is no number comes back as it is."""
+        """Return the number as XML Schema writes it. Text that is not a number is returned unchanged."""
         readings = readings_of(text)
         if self._mark:
             return readings.get(self._mark, text)
@@ -41,7 +46,7 @@ class NumberReader:
         if len(marks_seen) == 1:
             if self._usual_mark and self._usual_mark not in marks_seen:
                 notice = "The table has decimal commas, so a dot, as in 1.250, groups thousands."
-                self._options.tell(notice, ErrorCode.GUESSED_DECIMAL_MARK)
+                self._options.notify_with_advice(notice, ErrorCode.GUESSED_DECIMAL_MARK)
             return readings[next(iter(marks_seen))]
         if is_integer and has_bare_integers and not marks_seen:
             return readings["," if "." in text else "."]
@@ -54,7 +59,7 @@ class NumberReader:
 
     @cached_property
     def _evidence(self) -> tuple[set[str], bool]:
-        """The decimal marks that other numbers prove, and whether any integer is written without decimal zeros."""
+        """Return the decimal marks that other numbers prove, and whether any integer lacks `.000` or `,000`."""
         marks: set[str] = set()
         has_bare_integers = False
         for text, is_integer in self._all_numbers():
@@ -69,13 +74,13 @@ def is_number(text: str) -> bool:
 
 
 def proven_mark(text: str) -> str | None:
-    """The decimal mark, if the text is a number under only one."""
+    """Return the decimal mark if the text is a number under only one of the two, or else None."""
     readings = readings_of(text)
     return next(iter(readings)) if len(readings) == 1 else None
 
 
 def readings_of(text: str) -> dict[str, str]:
-    """What the text means under each decimal mark that it fits."""
+    """Map each decimal mark under which the text is a number to that number in plain form."""
     bare = _DECORATION.sub("", text)
     negative = _NEGATIVE.fullmatch(bare)
     digits = negative[negative.lastindex or 0] if negative else bare

@@ -1,4 +1,4 @@
-"""The rows of Parquet files."""
+"""This module reads the rows of Parquet files."""
 
 import math
 from collections.abc import Iterator
@@ -33,15 +33,15 @@ def require_pyarrow() -> None:
 
 @contextmanager
 def parquet_table(file: EventFile, _options: ReadOptions) -> Iterator[list[Table]]:
-    """The names of its columns come as row 0."""
+    """Open a Parquet file as one table, whose row 0 holds the names of the columns."""
     part_rows = partial(_rows, file, file.part) if file.part else None
     yield [Table("", partial(_rows, file, None), is_sheet=True, part_rows=part_rows)]
 
 
 def row_groups(file: EventFile) -> list[int]:
-    """The number of rows in each."""
+    """Return the number of rows in each row group of the file."""
     with _opened(file) as parquet:
-        return [parquet.metadata.row_group(each).num_rows for each in range(parquet.num_row_groups)]
+        return [parquet.metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)]
 
 
 def _rows(file: EventFile, part: FileRange | None) -> Iterator[Row]:
@@ -55,19 +55,19 @@ def _rows(file: EventFile, part: FileRange | None) -> Iterator[Row]:
 
 
 def _flat(batch: Any) -> Any:
-    """A struct gives a column for each of its fields."""
+    """Flatten a batch, so that each field of a struct becomes a column."""
     import pyarrow
 
     table = pyarrow.table(batch)
-    while any(pyarrow.types.is_struct(each.type) for each in table.schema):
+    while any(pyarrow.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     return table
 
 
 def _names(table: Any) -> list[str]:
-    """The fields of `data` go by their own names, as in JSON."""
+    """Return the column names. The fields of `data` go by their own names, as in JSON."""
     names = table.column_names
-    return [each if each.removeprefix(_DATA) in names else each.removeprefix(_DATA) for each in names]
+    return [name if name.removeprefix(_DATA) in names else name.removeprefix(_DATA) for name in names]
 
 
 def _cells(column: Any) -> list[Any]:
@@ -77,12 +77,12 @@ def _cells(column: Any) -> list[Any]:
         # As text, a number has the fewest digits that its own precision needs.
         return list(map(_number, column.cast(pyarrow.string()).to_pylist()))
     if str(column.type) == _UUID:
-        return [str(each or "") for each in column.to_pylist()]
-    return ["" if each is None else each for each in _as_python_holds(column).to_pylist()]
+        return [str(value or "") for value in column.to_pylist()]
+    return ["" if value is None else value for value in _as_python_holds(column).to_pylist()]
 
 
 def _number(text: str | None) -> Decimal | str:
-    """A large one is written out, since it may be a time in milliseconds."""
+    """Turn a float's text into a decimal. A large one loses its exponent, since it may be a time in milliseconds."""
     if text is None or math.isnan(float(text)):
         return ""
     return Decimal(f"{Decimal(text):f}" if "e+" in text else text)

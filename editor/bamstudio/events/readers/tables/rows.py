@@ -1,4 +1,4 @@
-"""What every kind of table gives to be read."""
+"""This module defines the rows and tables that every tabular format gives to the table reader."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -8,7 +8,7 @@ from bamstudio.errors import counted
 from bamstudio.events.readers.options import ReadOptions
 
 Row = tuple[int, Sequence[Any] | str]
-"""A line number with its cells, or with why they cannot be read. Rows with nothing in them are left out."""
+"""A row is a line number with its cells, or with the reason why they cannot be read. Empty rows are left out."""
 
 
 class UndecodableRow(str):
@@ -16,22 +16,22 @@ class UndecodableRow(str):
 
 
 class Table(NamedTuple):
-    """One way to read a file: with one separator, or one sheet of it."""
+    """A table is one candidate way to read a file: with one separator, or from one sheet."""
 
     name: str
     rows: Callable[[], Iterator[Row]]
     usual_decimal_mark: str | None = "."
     is_sheet: bool = False
     part_rows: Callable[[], Iterator[Row]] | None = None
-    """If only a part of the file is wanted."""
+    """If only a part of the file is wanted, this yields that part's rows."""
 
 
 Tables = Callable[[ReadOptions], AbstractContextManager[Sequence[Table]]]
-"""Opens a file as all the tables that it could be."""
+"""A function of this type opens a file as all the candidate tables that it could be."""
 
 
 def fitted(cells: Sequence[Any] | str, width: int, table: Table) -> Sequence[Any] | str:
-    """With a cell for each of the header's columns, or else why the row cannot be read."""
+    """Return the cells, padded to the header's width, or else the reason why the row cannot be read."""
     if isinstance(cells, str) or len(cells) == width:
         return cells
     if table.is_sheet or not any(cells[width:]):

@@ -1,4 +1,4 @@
-"""Tells a row that sums up a table from the rows that it sums."""
+"""This module recognises a row of totals, so that it can be told from the rows that it sums."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,18 +15,18 @@ _LABEL = re.compile(
 
 
 def total_label(cells: Sequence[Any]) -> str:
-    """Blank unless the row holds only a word such as Total and then numbers."""
-    label, *figures = [each for each in cells if each not in ("", None)] or [""]
-    is_total = isinstance(label, str) and _LABEL.fullmatch(label) and all(is_number(str(each)) for each in figures)
+    """Return the label of a row that holds only a word such as Total and then numbers, or else an empty string."""
+    label, *figures = [cell for cell in cells if cell not in ("", None)] or [""]
+    is_total = isinstance(label, str) and _LABEL.fullmatch(label) and all(is_number(str(figure)) for figure in figures)
     return label if is_total else ""
 
 
 def adds_up(total: str, cells: Iterable[str]) -> bool:
-    """Whether a number is the sum of two or more others, under either decimal mark."""
+    """Tell whether a number is the sum of two or more others, under either decimal mark."""
     parts = list(map(readings_of, cells))
     for mark, expected in readings_of(total).items():
         with suppress(ArithmeticError):
-            terms = [Decimal(each[mark]) for each in parts if mark in each]
+            terms = [Decimal(readings[mark]) for readings in parts if mark in readings]
             if sum(map(bool, terms)) > 1 and sum(terms) == Decimal(expected):
                 return True
     return False

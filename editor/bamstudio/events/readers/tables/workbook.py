@@ -1,4 +1,4 @@
-"""The rows of xlsx files."""
+"""This module reads the rows of xlsx files."""
 
 import re
 import warnings
@@ -17,22 +17,23 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.rows import Row, Table
 
-_DAMAGE = (zipfile.BadZipFile, InvalidFileException, LookupError, ValueError, TypeError, SyntaxError, RuntimeError)
+_READ_ERRORS = (zipfile.BadZipFile, InvalidFileException, LookupError, ValueError, TypeError, SyntaxError, RuntimeError)
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
 _ZERO_PADDED = re.compile("00+")
 
 
 class PaddedNumber(int):
-    """A number that its cell shows with leading zeros, as a spreadsheet does with a code such as 007."""
+    """A padded number is an integer that its cell shows with leading zeros, as with a code such as 007."""
 
     text: str
 
 
 @contextmanager
 def sheets(file: EventFile, options: ReadOptions) -> Iterator[list[Table]]:
+    """Open a workbook as tables: the sheet that the options name, or else every visible one."""
     wanted = options.sheet
     with file.open_bytes() as stream:
-        with _damage_explained(file):
+        with _workbook_errors(file):
             if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > limits.WORKBOOK_BYTES:
                 message = (
                     f"Unpacked, this workbook is over the limit of {limits.WORKBOOK_BYTES // limits.MEGABYTE:,} MB."
@@ -53,7 +54,10 @@ def sheets(file: EventFile, options: ReadOptions) -> Iterator[list[Table]]:
 
 
 def _first_uncalculated(archive: zipfile.ZipFile) -> str | None:
-    """A library that writes formulas leaves their values out. Then it does so from the start of the sheet."""
+    """Return the address of the first formula that has no stored value, or None.
+
+    A library that leaves the values out does so from the start of a sheet, so only the start is searched.
+    """
     for name in archive.namelist():
         if "worksheets/" in name:
             with archive.open(name) as sheet:
@@ -63,10 +67,10 @@ def _first_uncalculated(archive: zipfile.ZipFile) -> str | None:
 
 
 def _rows(file: EventFile, sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Many programs state them wrongly, and rows past them would be dropped.
+    sheet.reset_dimensions()  # Many programs state a sheet's size wrongly, and rows past it would be dropped.
     rows = enumerate(sheet.iter_rows(), 1)
     while True:
-        with _damage_explained(file):
+        with _workbook_errors(file):
             number, cells = next(rows, (0, ()))
         if not number:
             return
@@ -85,9 +89,9 @@ def _value(cell: Any) -> Any:
 
 
 @contextmanager
-def _damage_explained(file: EventFile) -> Iterator[None]:
+def _workbook_errors(file: EventFile) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns about styles and the like.
             yield
-    except _DAMAGE as error:
+    except _READ_ERRORS as error:
         raise InputError(f"This is not an xlsx workbook that can be read: {error}.", file.name) from error
