@@ -1,4 +1,4 @@
-"""The table that `run --cube` gives in place of its usual output."""
+"""This module writes the table that `run --cube` gives in place of its usual output."""
 
 import sys
 from collections.abc import Sequence
@@ -15,13 +15,15 @@ from bamstudio.replay.results.exports import export_cube
 
 
 class CubeTable:
+    """A cube table is one cube of a replay's result, grouped by the dimensions that `--by` names."""
+
     def __init__(self, project: Project, cube_id: str, by: Sequence[str]) -> None:
-        """It checks the names at once, before a replay that may take long."""
+        """Look up the cube and its axes at once, so that a wrong name is reported before a long replay."""
         self._cube = named(project.cubes, cube_id, "--cube: the model has no cube or context")
         self._axes = list(map(self._cube.axis, by))
 
-    def write(self, outcome: ReplayResult, output_format: str, output: Path | None) -> None:
-        cells = cube_cells(self._cube, outcome.engine, self._axes) if outcome.cells is None else outcome.cells
+    def write(self, result: ReplayResult, output_format: str, output: Path | None) -> None:
+        cells = cube_cells(self._cube, result.engine, self._axes) if result.cells is None else result.cells
         rows = cube_rows(self._cube, cells, self._axes)
         if output:
             with replacing(output) as file:

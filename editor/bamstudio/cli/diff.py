@@ -1,4 +1,4 @@
-"""`bamstudio diff`"""
+"""The command `bamstudio diff` prints the differences between two models."""
 
 import json
 from pathlib import Path
@@ -21,8 +21,14 @@ def command(old: Path, new: Path, output_format: str, exit_code: bool) -> None:
     changes = list(compare(load_model(old).root, load_model(new).root))
     if output_format == "json":
         records = [
-            {"what": each.what, "how": each.how, "old": each.old, "new": each.new, "element": each.element.path}
-            for each in changes
+            {
+                "what": change.what,
+                "how": change.how,
+                "old": change.old,
+                "new": change.new,
+                "element": change.element.path,
+            }
+            for change in changes
         ]
         click.echo(json.dumps({"changes": records}, indent=1))
     else:

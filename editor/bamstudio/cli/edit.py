@@ -1,4 +1,4 @@
-"""`bamstudio [PATH]`"""
+"""The command `bamstudio [PATH]` opens the editor."""
 
 from pathlib import Path
 

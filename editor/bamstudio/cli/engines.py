@@ -1,4 +1,4 @@
-"""The two ways in which `run` replays a log."""
+"""This module has the two ways in which `run` replays a log: in this process, or on Spark."""
 
 import sys
 from collections import Counter
@@ -15,20 +15,21 @@ from bamstudio.replay.results.state_document import state_document
 from bamstudio.spark.output_options import OutputOptions
 
 
-def replay_here(
+def replay_locally(
     project: Project, files: list[EventFile], options: ReplayOptions, folder: ResultFolder | None, scratch: IO[bytes]
 ) -> ReplayResult:
+    """Replay the files in this process, and write the lists of results to `folder` if there is one."""
     if folder:
         folder.check()
     with _progress_bar(sum(file.size for file in files)) as on_progress:
-        outcome = Replay(project, files, options, scratch).run(on_progress)
+        result = Replay(project, files, options, scratch).run(on_progress)
     if folder is None:
-        return outcome
-    document = state_document(outcome.engine, outcome.outbound, outcome.failures)
+        return result
+    document = state_document(result.engine, result.outbound, result.failures)
     for name in LISTS:
         folder.write(project, name, 0, document[name])
-    lengths = len(outcome.engine.population.instances), len(outcome.outbound), len(outcome.failures)
-    return replace(outcome, counts=Counter(dict(zip(LISTS, lengths, strict=True))))
+    lengths = len(result.engine.population.instances), len(result.outbound), len(result.failures)
+    return replace(result, counts=Counter(dict(zip(LISTS, lengths, strict=True))))
 
 
 def replay_on_spark(

@@ -1,4 +1,4 @@
-"""`bamstudio generate`"""
+"""The command `bamstudio generate` writes random events for a model."""
 
 import sys
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""`bamstudio graph`"""
+"""The command `bamstudio graph` writes a model's monitoring flow as a picture or a DOT file."""
 
 from pathlib import Path
 
@@ -38,10 +38,12 @@ def command(model: Path, output: Path, around: str | None) -> None:
 
 
 def _named(path: str, project: Project) -> Element:
-    elements = [each for each in project.model.elements if each.kind.is_listed]
-    found = [each for each in elements if f"/{each.path}".endswith(f"/{path}")]
+    elements = [element for element in project.model.elements if element.kind.is_listed]
+    found = [element for element in elements if f"/{element.path}".endswith(f"/{path}")]
     if len(found) > 1:
-        raise InputError(f"--around: name one of {', '.join(each.path for each in found)}.")
+        raise InputError(f"--around: name one of {', '.join(element.path for element in found)}.")
     if not found:
-        raise InputError(f"--around: there is no {quoted(path)}.{suggestion(path, (each.id for each in elements))}")
+        raise InputError(
+            f"--around: there is no {quoted(path)}.{suggestion(path, (element.id for element in elements))}"
+        )
     return found[0]

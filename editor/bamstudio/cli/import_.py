@@ -1,4 +1,4 @@
-"""`bamstudio import`"""
+"""The command `bamstudio import` creates a project from an event log or a Decision Server Insights solution."""
 
 import tempfile
 from contextlib import ExitStack
@@ -45,7 +45,7 @@ from bamstudio.validation.validator import require_valid, validate
     multiple=True,
     help="With one row for each case: it holds the time of a step; '' for none.  [default: guessed]",
 )
-@parameters.spelling_options
+@parameters.format_options
 @click.option(
     "--end", "ends", metavar="ACTIVITY", multiple=True, help="It ends a case; '' for none.  [default: guessed]"
 )
@@ -68,35 +68,42 @@ def command(
     ends: tuple[str, ...],
     keep_open: int | None,
     promises: tuple[tuple[str, timedelta, str], ...],
-    **spelling: Any,
+    **format_values: Any,
 ) -> None:
     """Start a project from an event log, or from Decision Server Insights.
 
     For a log, its KPIs are printed. From Insights come business models (.bmd) and agent descriptors (.adsc), or a
     folder that holds them, and whatever cannot be carried over is listed. All options but -o are for logs.
     """
-    if any(is_source(Path(each)) for each in logs):
+    if any(is_source(Path(log)) for log in logs):
         _import_solution(list(map(Path, logs)), folder)
         return
     temporaries = click.get_current_context().with_resource(ExitStack())
-    files, options = [event_file(each, temporaries) for each in logs], ReadOptions(**spelling, advice=COMMAND_ADVICE)
+    files, options = [event_file(log, temporaries) for log in logs], ReadOptions(**format_values, advice=COMMAND_ADVICE)
     sample = sample_of(files[0], replace(options, time_column=time_column))
-    given = Roles(*(sample.column_like(each) if each else "" for each in (case_column, activity_column, time_column)))
+    given = Roles(
+        *(sample.column_like(column) if column else "" for column in (case_column, activity_column, time_column))
+    )
     if step_columns := _step_columns(sample, options, steps, given):
         options = replace(options, step_columns=step_columns)
         sample = sample_of(files[0], options)
     roles = guess_roles(sample, options, *given)
-    _tell_columns(sample, roles, options, files[0].name)
+    _report_columns(sample, roles, options, files[0].name)
     found = survey(files, sample, roles, options)
     name = "Log" if logs[0] == "-" else Path(logs[0]).name.partition(".")[0]
     plan = advice.suggested_plan(name, found, list(filter(None, ends)) if ends else None)
     plan.days_open = plan.days_open if keep_open is None else keep_open
     plan.promises = [Promise(activity, after, limit) for activity, limit, after in promises]
     model = NewProject(sample, roles, options, found, plan).write(folder)
-    _tell(advice.overview(found), *found.remarks)
-    _tell(*advice.about_ends(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
-    _tell(*(f"{each.wording}: {advice.about_promise(each, found.keeping(each, None))}" for each in plan.promises))
-    _tell(f"The model is {model}.")
+    _notify(advice.overview(found), *found.remarks)
+    _notify(*advice.about_ends(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
+    _notify(
+        *(
+            f"{promise.wording}: {advice.about_promise(promise, found.keeping(promise, None))}"
+            for promise in plan.promises
+        )
+    )
+    _notify(f"The model is {model}.")
     _replay(model, files)
 
 
@@ -105,20 +112,20 @@ def _step_columns(sample: Sample, options: ReadOptions, named: tuple[str, ...], 
     if any(named) and has_other_roles:
         raise click.UsageError("--step-column gives the activity and the time, so leave out their own options.")
     if named or has_other_roles:
-        return tuple(dict.fromkeys(sample.column_like(each) for each in named if each))
+        return tuple(dict.fromkeys(sample.column_like(column) for column in named if column))
     return guess_steps(sample, options, given.case)
 
 
-def _tell_columns(sample: Sample, roles: Roles, options: ReadOptions, file: str) -> None:
-    """Raises `InputError` if one is lacking."""
+def _report_columns(sample: Sample, roles: Roles, options: ReadOptions, file: str) -> None:
+    """Print which column has which role. Raises `InputError` if a role has no column."""
     for role, column in list(roles._asdict().items())[: 1 if options.step_columns else None]:
         if not column:
             raise InputError(f"No column looks like the {role}. Name it with --{role}-column.", file)
-        _tell(f"The {role} is in the column {column}.")
+        _notify(f"The {role} is in the column {column}.")
     if options.step_columns:
-        _tell(f"Each row is a whole case. Its steps are {', '.join(options.step_columns)}; see --step-column.")
+        _notify(f"Each row is a whole case. Its steps are {', '.join(options.step_columns)}; see --step-column.")
     if date := sample.date_column(roles.time, options):
-        _tell(f"The day is in the column {date}.")
+        _notify(f"The day is in the column {date}.")
 
 
 def _import_solution(paths: list[Path], folder: Path) -> None:
@@ -128,26 +135,28 @@ def _import_solution(paths: list[Path], folder: Path) -> None:
         if is_given and option.name not in ("logs", "folder"):
             context.fail(f"{option.opts[0]} is for event logs, not for the files of Decision Server Insights.")
     imported = import_solution(paths, folder)
-    _tell(*map(str, imported.omissions))
+    _notify(*map(str, imported.omissions))
     if imported.omissions:
-        _tell(f"What could not be carried over unchanged is listed above, and in {folder / OMISSIONS_FILE}.")
+        _notify(f"What could not be carried over unchanged is listed above, and in {folder / OMISSIONS_FILE}.")
     contexts, types = counted(imported.context_count, "context"), counted(imported.event_type_count, "event type")
-    _tell(f"The model is {imported.model}: {contexts}, {types} and {counted(imported.inbound_count, 'inbound event')}.")
+    _notify(
+        f"The model is {imported.model}: {contexts}, {types} and {counted(imported.inbound_count, 'inbound event')}."
+    )
     if errors := validate(load_project(imported.model), only_errors=True):
-        _tell("It has errors to mend:", *map(str, errors))
+        _notify("It has errors to mend:", *map(str, errors))
         raise SystemExit(1)
 
 
 def _replay(model: Path, files: list[EventFile]) -> None:
     options = ReplayOptions(with_saved_readings(ReadOptions(advice=COMMAND_ADVICE), model))
     with tempfile.TemporaryFile() as scratch:
-        outcome = Replay(require_valid(load_project(model)), files, options, scratch).run()
-        click.echo("\n".join(kpi_lines(outcome.engine)))
-        if first := next(iter(outcome.failures), None):
-            _tell(f"{counted(len(outcome.failures), 'event')} failed. The first is at {first.source}: {first.reason}.")
+        result = Replay(require_valid(load_project(model)), files, options, scratch).run()
+        click.echo("\n".join(kpi_lines(result.engine)))
+        if first := next(iter(result.failures), None):
+            _notify(f"{counted(len(result.failures), 'event')} failed. The first is at {first.source}: {first.reason}.")
             raise SystemExit(1)
 
 
-def _tell(*sentences: str) -> None:
+def _notify(*sentences: str) -> None:
     for sentence in sentences:
         click.echo(printable(sentence), err=True)

@@ -1,4 +1,4 @@
-"""Event files as a command line names them: a file, a folder of them, or a pipe."""
+"""This module opens the event files that a command line names: a file, a folder of them, or a pipe."""
 
 import shutil
 import tempfile
@@ -13,14 +13,17 @@ from bamstudio.events.readers.event_file import EventFile
 
 
 def event_files(names: Iterable[str], temporaries: ExitStack) -> list[EventFile]:
-    """A folder stands for all the files under it, but for the markers and checksums that Spark and others leave."""
+    """Return the named event files.
+
+    A folder stands for all the files under it, except for the markers and checksums that Spark and others leave.
+    """
     files = []
     for name in names:
         if not Path(name).is_dir():
             files.append(event_file(name, temporaries))
             continue
-        found = sorted(each for each in Path(name).rglob("*") if each.is_file())
-        shown = [each for each in found if not any(part[0] in "._" for part in each.relative_to(name).parts)]
+        found = sorted(path for path in Path(name).rglob("*") if path.is_file())
+        shown = [path for path in found if not any(part[0] in "._" for part in path.relative_to(name).parts)]
         if not shown:
             raise InputError("This folder holds no files.", name)
         files += map(EventFile, shown)
@@ -28,6 +31,7 @@ def event_files(names: Iterable[str], temporaries: ExitStack) -> list[EventFile]
 
 
 def event_file(name: str, temporaries: ExitStack) -> EventFile:
+    """Return one event file. Standard input (`-`) or another pipe is first copied to a temporary file."""
     path = Path(name)
     if name != "-" and (path.is_file() or path.is_dir() or not path.exists()):
         return EventFile(path)

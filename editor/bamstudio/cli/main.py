@@ -1,4 +1,4 @@
-"""The `bamstudio` command: finds the subcommand, and turns a user's mistake into a message and exit status 2."""
+"""The `bamstudio` command finds the subcommand, and turns a user's mistake into a message and exit status 2."""
 
 import importlib
 import io
@@ -18,6 +18,8 @@ _COULD_NOT_RUN = 2
 
 
 class _Commands(click.Group):
+    """This group imports each command only when it is needed, and runs `edit` when no command is named."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 

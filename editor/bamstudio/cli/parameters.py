@@ -1,4 +1,4 @@
-"""The kinds of value that options take."""
+"""This module defines the types of the options' values, and the options that several commands share."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -16,6 +16,8 @@ from bamstudio.expressions.types import Type
 
 
 class _Parsed(click.ParamType):  # type: ignore[type-arg]
+    """This parameter type converts its text with a function, and reports a failure as a usage error."""
+
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
         self.name = name
         self._parse = parse
@@ -27,11 +29,11 @@ class _Parsed(click.ParamType):  # type: ignore[type-arg]
             self.fail(f"{error}.", param, ctx)
 
 
-def _length(text: str) -> timedelta:
-    length: timedelta = lexical.parse(Type.DURATION, text)
-    if length < timedelta(0):
+def _duration(text: str) -> timedelta:
+    duration: timedelta = lexical.parse(Type.DURATION, text)
+    if duration < timedelta(0):
         raise InputError("a length cannot be negative")
-    return length
+    return duration
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -49,7 +51,7 @@ def _mapping(text: str) -> tuple[str, str]:
 
 
 def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[type-arg]
-    """Checked before the work begins, which may take long."""
+    """Return the type of an output path. It checks the suffix and the folder before the work, which may take long."""
 
     def parse(text: str) -> Path:
         path = Path(text)
@@ -62,14 +64,14 @@ def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[t
     return _Parsed("file", parse)
 
 
-DURATION = _Parsed("duration", _length)
+DURATION = _Parsed("duration", _duration)
 TIME = _Parsed("time", event_time)
 ZONE = _Parsed("zone", lexical.parse_zone)
 ENCODING = _Parsed("name", checked_encoding)
 TIME_FORMAT = _Parsed("pattern", checked_time_format)
 MAPPING = _Parsed("column=field", _mapping)
 SETTING = _Parsed("name=value", _setting)
-_SPELLING_OPTIONS = (
+_FORMAT_OPTIONS = (
     click.option("--time-format", type=TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel."),
     click.option("--timezone", "zone", type=ZONE, help="The zone of times that state none.  [default: UTC]"),
     click.option("--encoding", type=ENCODING, help="The encoding of text files.  [default: utf-8]"),
@@ -78,9 +80,9 @@ _SPELLING_OPTIONS = (
 )
 
 
-def spelling_options(command: Callable[..., None]) -> Callable[..., None]:
-    """They are named like the fields of `ReadOptions`."""
-    for option in reversed(_SPELLING_OPTIONS):
+def format_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say how a log is written. Their parameters are named like the fields of `ReadOptions`."""
+    for option in reversed(_FORMAT_OPTIONS):
         command = option(command)
     return command
 

@@ -1,4 +1,4 @@
-"""The outcome of a replay as tables for a terminal."""
+"""This module formats the result of a replay as tables for a terminal."""
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,24 +14,25 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.outcomes import Fate
 
-_MOST_ROWS = 20
-_WIDEST_CELL = 40
+_MAX_ROWS = 20
+_MAX_CELL_WIDTH = 40
 _FATES = (Fate.DELIVERED, Fate.FILTERED, Fate.UNMATCHED, Fate.IGNORED, Fate.UNKNOWN_TYPE, Fate.FAILED)
 
 
-def report_lines(outcome: ReplayResult) -> Iterator[str]:
-    engine = outcome.engine
+def report_lines(result: ReplayResult) -> Iterator[str]:
+    """Yield the full report of a replay: instances, KPIs, outbound events, failures and counts."""
+    engine = result.engine
     for context in engine.population.contexts.values():
         yield from _instances(context, context.instances, engine)
     yield from kpi_lines(engine)
 
-    yield f"Outbound events: {len(outcome.outbound):,}"
-    emitted = ([readable(each.time), str(each.type), readable_fields(each.data)] for each in outcome.outbound)
-    yield from _listing(["time", "type", "data"], emitted, len(outcome.outbound), "--alerts FILE")
-    if len(outcome.failures):
-        yield f"Failed: {len(outcome.failures):,}"
-        failed = ([readable(each.time), each.source, each.reason] for each in outcome.failures)
-        yield from _listing(["time", "source", "reason"], failed, len(outcome.failures), "--format json")
+    yield f"Outbound events: {len(result.outbound):,}"
+    emitted = ([readable(event.time), str(event.type), readable_fields(event.data)] for event in result.outbound)
+    yield from _listing(["time", "type", "data"], emitted, len(result.outbound), "--alerts FILE")
+    if len(result.failures):
+        yield f"Failed: {len(result.failures):,}"
+        failed = ([readable(failure.time), failure.source, failure.reason] for failure in result.failures)
+        yield from _listing(["time", "source", "reason"], failed, len(result.failures), "--format json")
 
     yield _fates(engine)
     yield f"Keys used again after their instance ended: {engine.population.reused_keys():,}"
@@ -39,6 +40,7 @@ def report_lines(outcome: ReplayResult) -> Iterator[str]:
 
 
 def summary_lines(engine: Engine, counts: Mapping[str, int]) -> Iterator[str]:
+    """Yield the short report for a replay whose results were written to a folder."""
     yield from kpi_lines(engine)
     yield f"Written: {', '.join(f'{count:,} {name}' for name, count in counts.items())}"
     yield from (_fates(engine), _clock(engine))
@@ -60,12 +62,12 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
     if not instances or engine.clock is None:
         yield ""
         return
-    rows = [context.shown_header(), *(instance.shown_row(engine.clock) for instance in instances[:_MOST_ROWS])]
-    clipped = [[shortened(readable(cell), _WIDEST_CELL) for cell in column] for column in zip(*rows, strict=True)]
+    rows = [context.shown_header(), *(instance.shown_row(engine.clock) for instance in instances[:_MAX_ROWS])]
+    clipped = [[shortened(readable(cell), _MAX_CELL_WIDTH) for cell in column] for column in zip(*rows, strict=True)]
     key_count = len(context.key_columns)
     for block in _blocks(clipped[:key_count], clipped[key_count:]):
         yield from table_lines(list(zip(*block, strict=True)))
-    yield from _rest(len(instances), "--instances FILE")
+    yield from _truncation_note(len(instances), "--instances FILE")
 
 
 def kpi_lines(engine: Engine) -> Iterator[str]:
@@ -80,11 +82,11 @@ def kpi_lines(engine: Engine) -> Iterator[str]:
 
 
 def _blocks(keys: list[list[str]], others: list[list[str]]) -> Iterator[list[list[str]]]:
-    """Groups of columns that fit the terminal, each led by the key."""
+    """Yield groups of columns that fit the terminal's width, each starting with the key's columns."""
     width = shutil.get_terminal_size((120, 24)).columns
     block = list(keys)
     for column in others:
-        if len(block) > len(keys) and sum(max(map(len, each)) + 2 for each in (*block, column)) > width:
+        if len(block) > len(keys) and sum(max(map(len, cells)) + 2 for cells in (*block, column)) > width:
             yield block
             block = list(keys)
         block.append(column)
@@ -92,18 +94,19 @@ def _blocks(keys: list[list[str]], others: list[list[str]]) -> Iterator[list[lis
 
 
 def _listing(header: list[str], rows: Iterable[list[str]], count: int, for_all: str) -> Iterator[str]:
-    yield from table_lines([header, *islice(rows, _MOST_ROWS)]) if count else [""]
-    yield from _rest(count, for_all)
+    yield from table_lines([header, *islice(rows, _MAX_ROWS)]) if count else [""]
+    yield from _truncation_note(count, for_all)
 
 
 def table_lines(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Yield the lines of an aligned table whose first row is its header."""
     header, *body = ([printable(cell) for cell in row] for row in rows)
     widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
-    for row in (header, ["-" * min(width, _WIDEST_CELL) for width in widths], *body):
+    for row in (header, ["-" * min(width, _MAX_CELL_WIDTH) for width in widths], *body):
         yield "".join(f"  {cell:{width}}" for cell, width in zip(row, widths, strict=True)).rstrip()
     yield ""
 
 
-def _rest(count: int, for_all: str) -> Iterator[str]:
-    if count > _MOST_ROWS:
-        yield from (f"  These are the first {_MOST_ROWS}. {for_all} gives all {count:,}.", "")
+def _truncation_note(count: int, for_all: str) -> Iterator[str]:
+    if count > _MAX_ROWS:
+        yield from (f"  These are the first {_MAX_ROWS}. {for_all} gives all {count:,}.", "")

@@ -1,4 +1,4 @@
-"""`bamstudio run`"""
+"""The command `bamstudio run` replays event files through a model, and prints or writes the results."""
 
 import sys
 import tempfile
@@ -15,7 +15,7 @@ from bamstudio import garbage_collection, limits
 from bamstudio.cli import parameters
 from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.cube import CubeTable
-from bamstudio.cli.engines import replay_here, replay_on_spark
+from bamstudio.cli.engines import replay_locally, replay_on_spark
 from bamstudio.cli.inputs import event_files
 from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
 from bamstudio.cli.report import report_lines, summary_lines
@@ -52,7 +52,7 @@ from bamstudio.validation.validator import require_valid
 @click.option("--type", metavar="NAME", help="One event type for all events.")
 @click.option("--type-column", metavar="NAME", help="The column or field with the event type.  [default: type]")
 @click.option("--time-column", metavar="NAME", help="The column or field with the time.  [default: time]")
-@parameters.spelling_options
+@parameters.format_options
 @click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
 @parameters.set_option
 @parameters.trust_option
@@ -138,36 +138,36 @@ def command(
         files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
         temporaries.enter_context(garbage_collection.tuned(garbage_collection.REPLAY))
         if engine == "spark":
-            wanted = OutputOptions(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
-            outcome = replay_on_spark(project, files, options, wanted, scratch, master, partitions)
+            output_options = OutputOptions(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)
+            result = replay_on_spark(project, files, options, output_options, scratch, master, partitions)
         else:
-            outcome = replay_here(project, files, options, folder, scratch)
-        _present(outcome, output_format, folder, table, output)
+            result = replay_locally(project, files, options, folder, scratch)
+        _present(result, output_format, folder, table, output)
         if alerts:
-            export_alerts(outcome.outbound, alerts, project.catalog)
+            export_alerts(result.outbound, alerts, project.catalog)
         if instances:
-            export_instances(outcome.engine, instances)
+            export_instances(result.engine, instances)
         if report:
-            export_report(outcome, gadgets, report)
-    raise SystemExit(1 if len(outcome.failures) else 0)
+            export_report(result, gadgets, report)
+    raise SystemExit(1 if len(result.failures) else 0)
 
 
 def _present(
-    outcome: ReplayResult, output_format: str, folder: ResultFolder | None, table: CubeTable | None, output: Path | None
+    result: ReplayResult, output_format: str, folder: ResultFolder | None, table: CubeTable | None, output: Path | None
 ) -> None:
-    summary = folder.finish(outcome.engine, outcome.counts or Counter()) if folder else None
+    summary = folder.finish(result.engine, result.counts or Counter()) if folder else None
     if table:
-        table.write(outcome, output_format, output)
+        table.write(result, output_format, output)
     elif output_format == "text":
-        lines = summary_lines(outcome.engine, summary["counts"]) if summary else report_lines(outcome)
+        lines = summary_lines(result.engine, summary["counts"]) if summary else report_lines(result)
         sys.stdout.writelines(f"{line}\n" for line in lines)
     else:
-        pieces = json_lines(summary or state_document(outcome.engine, outcome.outbound, outcome.failures))
+        pieces = json_lines(summary or state_document(result.engine, result.outbound, result.failures))
         while block := "".join(islice(pieces, 1000)):  # Standard output may be unbuffered.
             sys.stdout.write(block)
     if table or summary or output_format == "json":
-        notify_of_failures(outcome)
-    notify_of_lost_events(outcome, outcome.engine.project)
+        notify_of_failures(result)
+    notify_of_lost_events(result, result.engine.project)
 
 
 def _check_names(reading: ReadOptions, project: Project) -> None:
@@ -176,9 +176,9 @@ def _check_names(reading: ReadOptions, project: Project) -> None:
         advice = suggestion(reading.type, project.catalog.definitions)
         raise InputError(f"--type: the event type {quoted(reading.type)} is not defined.{advice}")
     known = {
-        loose_name(each.label): each.label
+        loose_name(field.label): field.label
         for its_fields in sendable_events(project.analysis).values()
-        for each in its_fields
+        for field in its_fields
     }
     for field in reading.fields_by_column.values():
         if loose_name(field) not in known:

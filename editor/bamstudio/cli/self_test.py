@@ -1,4 +1,4 @@
-"""`bamstudio --self-test`"""
+"""The option `bamstudio --self-test` checks an installation by driving the window on a copy of an example."""
 
 import faulthandler
 import os
@@ -9,12 +9,13 @@ import click
 from bamstudio.ui.requirements import check_requirements
 from bamstudio.workspace.user_folders import HOME_VARIABLE
 
-_MOST_SECONDS = 180
+_TIMEOUT_SECONDS = 180
 
 
 def run_self_test() -> int:
-    # Each step gives up by itself. This ends the process, and shows where, even if Qt never returns.
-    faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)
+    """Run the self-test in a temporary home folder, print each step, and return the exit status."""
+    # Each step has its own timeout. This one ends the process with a traceback even if Qt never returns.
+    faulthandler.dump_traceback_later(_TIMEOUT_SECONDS, exit=True)
     check_requirements()
     from bamstudio.ui.self_test import (
         StepError,

@@ -1,4 +1,4 @@
-"""`bamstudio serve`"""
+"""The command `bamstudio serve` runs a model as a service."""
 
 import logging
 import os
@@ -77,7 +77,7 @@ def _serve(
     settings = read_settings(project)
     if reorder_delay is not None:
         settings = replace(settings, reorder_delay=reorder_delay)
-    setup = ServiceOptions(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
+    options = ServiceOptions(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO)
-    writer = Writer(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), setup)
+    writer = Writer(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), options)
     serve(writer, host, port, os.environ.get(TOKEN_VARIABLE, ""), on_listening)

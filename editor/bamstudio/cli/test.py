@@ -1,4 +1,4 @@
-"""`bamstudio test`"""
+"""The command `bamstudio test` runs scenario files, and reports their results and coverage."""
 
 from contextlib import suppress
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""`bamstudio validate`"""
+"""The command `bamstudio validate` prints the problems of models as text, JSON or SARIF."""
 
 import json
 from pathlib import Path
@@ -23,7 +23,9 @@ def command(models: tuple[Path, ...], output_format: str) -> None:
     """
     files = [file for path in models for file in model_files(path)]
     found = (problem for file in files for problem in validate_file(file, service_problems))
-    problems = list({str(each): each for each in found}.values())  # Models in one folder share their other files.
+    problems = list(
+        {str(problem): problem for problem in found}.values()
+    )  # Models in one folder share their other files.
     if output_format == "text":
         for problem in problems:
             click.echo(problem)
@@ -38,7 +40,10 @@ def command(models: tuple[Path, ...], output_format: str) -> None:
 def _sarif(problems: list[Problem]) -> dict[str, Any]:
     run = {
         "tool": {
-            "driver": {"name": "BAM Studio", "rules": list(map(_sarif_rule, sorted({each.code for each in problems})))}
+            "driver": {
+                "name": "BAM Studio",
+                "rules": list(map(_sarif_rule, sorted({problem.code for problem in problems}))),
+            }
         },
         "columnKind": "unicodeCodePoints",
         "results": [_sarif_result(problem) for problem in problems],

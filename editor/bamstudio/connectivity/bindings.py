@@ -1,4 +1,7 @@
-"""A valid project's bindings and their endpoints, as plain data. Environment variables are only named here."""
+"""This module gives a valid project's bindings and endpoints as plain data.
+
+Environment variables are only named here, and never read.
+"""
 
 from dataclasses import dataclass
 from email.utils import getaddresses
@@ -13,7 +16,7 @@ from bamstudio.project.loading import Project
 
 @dataclass(frozen=True)
 class Endpoint:
-    """What is not given is blank."""
+    """An endpoint is a place that messages come from or go to. Attributes that the model omits are blank."""
 
     id: str
     kind: declared.EndpointKind
@@ -25,11 +28,13 @@ class Endpoint:
     destination: str = ""
     sender: str = ""
     recipients: tuple[str, ...] = ()
-    """Bare addresses."""
+    """These are the recipients' mail addresses, without display names."""
 
 
 @dataclass(frozen=True)
 class Classifier:
+    """A classifier pairs an XPath test with the stylesheet that turns matching messages into events."""
+
     test: str
     namespaces: tuple[tuple[str, str], ...]
     stylesheet: Path
@@ -37,22 +42,26 @@ class Classifier:
 
 @dataclass(frozen=True)
 class InboundBinding:
+    """An inbound binding says how the messages from an endpoint become events."""
+
     id: str
     format: str
     endpoint: Endpoint
     event_type: str = ""
-    """For messages that state none."""
+    """This is the event type for messages that state none."""
     classifiers: tuple[Classifier, ...] = ()
     default_stylesheet: Path | None = None
 
 
 @dataclass(frozen=True)
 class OutboundBinding:
+    """An outbound binding says which outbound events go to an endpoint, and in which format."""
+
     id: str
     format: str
     endpoint: Endpoint
     types: tuple[str, ...] = ()
-    """With none, it sends every outbound event."""
+    """These are the event types to send. If there are none, every outbound event is sent."""
 
 
 def inbound_bindings(project: Project) -> list[InboundBinding]:
@@ -76,7 +85,7 @@ def outbound_bindings(project: Project) -> list[OutboundBinding]:
             binding.id,
             binding.choice(declared.OUTBOUND_FORMAT),
             _endpoint(endpoint),
-            tuple(each.get(declared.SENT_TYPE).strip() for each in binding.of_kind(declared.SENDS)),
+            tuple(sends.get(declared.SENT_TYPE).strip() for sends in binding.of_kind(declared.SENDS)),
         )
         for binding in project.model.root.of_kind(declared.OUTBOUND_BINDING)
         if (endpoint := project.analysis.target(binding))

@@ -1,1 +1,1 @@
-"""A project on disk: a model, the event definitions around it, and scenario files."""
+"""This package loads a project from disk: a model, with its event definitions and the other files around it."""

@@ -1,4 +1,4 @@
-"""Tells one version of a project from another."""
+"""This module computes the digest that tells one version of a project from another."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -10,8 +10,11 @@ from bamstudio.project.loading import Project
 
 
 def digest_of(project: Project) -> str:
-    """Tables and code count too, since the filters of KPIs and the deadlines can read them."""
-    files = [_file_digest(each, file_stamp(each)) for each in named_files(project.model)]
+    """Return a hash of the model's text, its overridden parameters and the files that it names.
+
+    Tables and code count too, since the filters of KPIs and the deadlines can read them.
+    """
+    files = [_file_digest(path, file_stamp(path)) for path in named_files(project.model)]
     return sha256(ascii([project.model.text, sorted(project.overrides.items()), *files]).encode()).hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""Which files make up a project."""
+"""This module finds the files that make up a project."""
 
 import os
 from contextlib import suppress
@@ -18,12 +18,12 @@ _OWN_SUFFIXES = (".mm", ".cbe", ".yaml", ".html", ".svg")
 _CODE_SUFFIXES = {".py", ".xsl", ".xslt"}
 _DEFINITION_FOLDERS = ("events", "event definitions")
 _SCENARIO_FOLDERS = ("scenarios", "tests")
-_LARGEST_STREAM_BYTES = 1_000_000
+_MAX_STREAM_BYTES = 1_000_000
 _NO_MODEL = "This folder holds no model (.mm file)."
 
 
 def find_model(path: Path) -> Path:
-    """The path itself, or the one model in that folder."""
+    """Return the path itself or, for a folder, the one model in it. Raises `InputError` if it has none or several."""
     if not path.is_dir():
         return path
     models = models_in(path)
@@ -31,37 +31,40 @@ def find_model(path: Path) -> Path:
         raise InputError(_NO_MODEL, path)
     if len(models) > 1:
         raise InputError(
-            f"This folder holds several models. Name one: {', '.join(each.name for each in models)}.", path
+            f"This folder holds several models. Name one: {', '.join(model.name for model in models)}.", path
         )
     return models[0]
 
 
 def located_file(element: Element, field: Field = fields.LOCATION) -> Path:
+    """Return the path that an element's field names, resolved against the folder of the element's file."""
     return Path(os.path.normpath(element.file.parent / element.get(field).strip().replace("\\", "/")))
 
 
 def location_of(file: Path, folder: Path) -> str:
-    """How a model in the folder imports the file."""
+    """Return the location by which a model in the folder refers to the file. It is relative where possible."""
     return Path(os.path.relpath(file, folder) if file.anchor == folder.anchor else file).as_posix()
 
 
 def definition_files(model: Model) -> list[Path]:
+    """Return the event definition files that the model imports or that lie in its project."""
     imported = [located_file(element) for element in model.of_kind(kinds.IMPORT)]
     beside = [path for path in _project_files(model.path) if path.suffix.lower() == ".cbe" or is_stream(path)]
     return list({path.resolve(): path for path in (*imported, *beside) if path.is_file()}.values())
 
 
 def code_files(model: Model) -> list[Path]:
-    """The Python files and stylesheets that the model names."""
+    """Return the Python files and stylesheets that the model names."""
     return [path for path in named_files(model) if path.suffix.lower() in _CODE_SUFFIXES]
 
 
 def data_files(model: Model) -> list[Path]:
-    """The reference tables and scoring models that it names."""
+    """Return the reference tables and scoring models that the model names."""
     return [path for path in named_files(model) if path.suffix.lower() not in _CODE_SUFFIXES]
 
 
 def named_files(model: Model) -> list[Path]:
+    """Return the existing code and data files that the model names."""
     named = (
         located_file(element, field)
         for element in model.elements
@@ -72,7 +75,7 @@ def named_files(model: Model) -> list[Path]:
 
 
 def file_stamp(path: Path) -> tuple[int, int]:
-    """It changes with the file."""
+    """Return a file's size and modification time, by which a change is noticed, or zeros if it cannot be found."""
     with suppress(OSError):
         status = path.stat()
         return status.st_size, status.st_mtime_ns
@@ -84,7 +87,7 @@ def dashboard_file(model: Path) -> Path:
 
 
 def sample_event_files(model: Path) -> list[Path]:
-    """Those called `sample` come first, in any format."""
+    """Return the project's event logs: first those called `sample`, in any format, then other .jsonl and .csv files."""
     files = [path for path in _project_files(model) if ".events." not in path.name]
     samples = [
         path
@@ -95,12 +98,12 @@ def sample_event_files(model: Path) -> list[Path]:
 
 
 def scenario_files(path: Path) -> list[Path]:
-    """The path itself, or all under that folder."""
+    """Return the path itself or, for a folder, all scenario files under it."""
     return _files_under(path, f"*{SCENARIO_SUFFIX}") if path.is_dir() else [path]
 
 
 def model_files(path: Path) -> list[Path]:
-    """The path itself, or the models of that project. A folder that is no project is searched for some."""
+    """Return the path itself or, for a folder, the models in it. If it has none, its subfolders are searched."""
     if not path.is_dir():
         return [path]
     if models := models_in(path) or _files_under(path, "*.[mM][mM]"):
@@ -109,16 +112,16 @@ def model_files(path: Path) -> list[Path]:
 
 
 def scenarios_beside(model: Path) -> list[Path]:
-    """Of this model or of another."""
+    """Return the scenario files in the model's project folder, including those that test another model."""
     return [path for path in _project_files(model, _SCENARIO_FOLDERS) if path.name.endswith(SCENARIO_SUFFIX)]
 
 
 def models_in(folder: Path) -> list[Path]:
-    return [each for each in _entries(folder) if each.suffix.lower() == ".mm"]
+    return [entry for entry in _entries(folder) if entry.suffix.lower() == ".mm"]
 
 
 def listing(model: Path) -> list[Path]:
-    """Every file that could be part of the project."""
+    """Return every file that could be part of the model's project."""
     return _project_files(model, _DEFINITION_FOLDERS + _SCENARIO_FOLDERS)
 
 
@@ -129,9 +132,9 @@ def _project_files(model: Path, subfolders: tuple[str, ...] = _DEFINITION_FOLDER
 
 
 def _files_under(folder: Path, pattern: str) -> list[Path]:
-    """Hidden ones are left out."""
-    found = sorted(each for each in folder.rglob(pattern) if not each.is_dir())
-    return [each for each in found if not any(part.startswith(".") for part in each.relative_to(folder).parts)]
+    """Return the files under a folder that match the pattern, leaving out hidden files and folders."""
+    found = sorted(path for path in folder.rglob(pattern) if not path.is_dir())
+    return [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -144,7 +147,8 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def is_stream(path: Path) -> bool:
-    if path.suffix.lower() != ".json" or path.stat().st_size > _LARGEST_STREAM_BYTES:
+    """Return whether the file looks like a WSO2 stream definition."""
+    if path.suffix.lower() != ".json" or path.stat().st_size > _MAX_STREAM_BYTES:
         return False
     try:
         return looks_like_stream(read_text(path))

@@ -1,4 +1,4 @@
-"""Loads a model together with its event definitions, and analyses it."""
+"""This module loads a model together with its event definitions, and analyses it."""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class Project:
+    """A project is a model with its event definitions and its analysis, from which validation and runs start."""
+
     def __init__(
         self,
         model: Model,
@@ -30,7 +32,10 @@ class Project:
         read: Callable[[Path], str] = read_xml,
         trusts_code: bool = False,
     ) -> None:
-        """`overrides` gives parameters other values, and `read` the text of a code file, which may be unsaved."""
+        """Analyse the model, with `overrides` as the values of its parameters.
+
+        `read` returns the text of a code file, which may be unsaved.
+        """
         self.read = read
         self.trusts_code = trusts_code
         self.model = model
@@ -52,9 +57,11 @@ class Project:
 
     @cached_property
     def visualizations(self) -> dict[str, Element]:
-        """By the id of their context."""
+        """Return the model's diagrams, by the id of their context."""
         drawn = self.model.of_kind(kinds.VISUALIZATION)
-        return {context.id: each for each in drawn if (context := self.analysis.target(each))}
+        return {
+            context.id: visualization for visualization in drawn if (context := self.analysis.target(visualization))
+        }
 
     @cached_property
     def mentions(self) -> Mentions:
@@ -68,14 +75,17 @@ class Project:
 
 
 def load_project(path: Path, overrides: Mapping[str, object] | None = None, trusts_code: bool = False) -> Project:
-    """Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation."""
+    """Load and analyse the model at a path.
+
+    Raises `InputError` when the file cannot be read as a model at all. Other mistakes are left to validation.
+    """
     return Project(load_model(path), None, overrides, trusts_code=trusts_code)
 
 
 def project_of_texts(
     path: Path, texts: Mapping[Path, str], overrides: Mapping[str, object], trusts_code: bool
 ) -> Project:
-    """From the `sources` of a study, in another process."""
+    """Build a project from the `sources` of a `ProjectSnapshot`, as another process must."""
     model = Model(texts[path], path)
     others = {path, *named_files(model)}
     definitions = [file for file in texts if file not in others and file.suffix != ".py"]

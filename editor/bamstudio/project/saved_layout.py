@@ -1,4 +1,4 @@
-"""The layout that is saved beside a model, checked against what the model has."""
+"""This module loads the dashboard layout that is saved beside a model, and checks it against the model."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,12 +16,17 @@ from bamstudio.project.loading import Project
 
 
 def saved_layout(project: Project) -> list[Gadget] | None:
-    """None when it follows the model, which must be free of errors. Raises `InputError`."""
+    """Return the saved gadgets, or None if they are to be derived from the model.
+
+    The model must be free of errors. Raises `InputError` if the layout is invalid or names what the model lacks.
+    """
     file = dashboard_file(project.model.path)
     entries = gadget_entries(project.read(file), file) if file.is_file() else None
     if entries is None:
         return None
-    by_id = {kind: {each.id: each for each in project.model.of_kind(kind)} for kind in (kinds.KPI, kinds.CONTEXT)}
+    by_id = {
+        kind: {element.id: element for element in project.model.of_kind(kind)} for kind in (kinds.KPI, kinds.CONTEXT)
+    }
     return [_checked(entry, project, by_id) for entry in entries]
 
 

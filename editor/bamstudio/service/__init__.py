@@ -1,1 +1,1 @@
-"""Runs a model for real: HTTP intake, collectors, and a store that loses nothing."""
+"""This package runs a model as a service: it takes events by HTTP and from other sources, and stores them durably."""

@@ -1,4 +1,7 @@
-"""What a service answers. Anything may be listening at an address, so every answer is checked against its type."""
+"""This module declares the types of a service's responses, which the service and the window share.
+
+Anything may be listening at an address, so every response is checked against its type.
+"""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -13,17 +16,19 @@ from bamstudio.expressions.types import Type
 
 Item = TypeVar("Item")
 ENDED_BY_HAND = "ended by hand"
-"""This is the cause in an instance's history of an end that a person asked for."""
+"""An instance's history gives this text as the cause when a person has ended the instance."""
 
 
 class SourceReport(Struct):
+    """A source report says how many events a collector has read from one source, and how far behind it is."""
+
     collected: int
     lag_seconds: float
     problem: str
 
 
 class BindingReport(Struct):
-    """It has only the counts of its direction."""
+    """A binding report gives one binding's state and last problem, with only the counts of its direction."""
 
     direction: str
     state: str
@@ -37,12 +42,17 @@ class BindingReport(Struct):
 
 
 class OutboxChange(Struct):
+    """An outbox change says how many messages a request has queued again or discarded."""
+
     queued: int = 0
     discarded: int = 0
 
 
 class StatusReport(Struct):
-    """Those with defaults are missing until the service has opened its store."""
+    """A status report is the response to `GET /status`.
+
+    The fields with defaults are missing until the service has opened its store.
+    """
 
     state: str
     problem: str
@@ -72,11 +82,15 @@ class StatusReport(Struct):
 
 
 class Page(Struct, Generic[Item]):
+    """A page is one part of a long list. Pass `next` as `after` to get the following page; it is None on the last."""
+
     items: list[Item]
     next: int | None
 
 
 class InstanceRecord(Struct):
+    """An instance record is one instance, with its current values, as the service lists it."""
+
     id: int
     context: str
     key: list[Any]
@@ -87,6 +101,8 @@ class InstanceRecord(Struct):
 
 
 class HistoryEntry(Struct):
+    """A history entry says what one transaction did to an instance, and what caused it."""
+
     time: datetime
     cause: str
     event: int | None
@@ -101,10 +117,14 @@ class HistoryEntry(Struct):
 
 
 class InstanceHistory(Page[HistoryEntry]):
+    """An instance history is a page of history entries, together with the instance that they belong to."""
+
     instance: InstanceRecord
 
 
 class FailureRecord(Struct):
+    """A failure record describes a failed event or timer, as `GET /failed` lists it."""
+
     id: int
     time: datetime | None
     source: str
@@ -114,24 +134,32 @@ class FailureRecord(Struct):
 
 
 class Resubmission(Struct):
+    """A resubmission gives the number of an event that was sent again, and the reason if it failed again."""
+
     event: int
     failed_again: str | None
 
 
 class ValueOutline(Struct):
+    """A value outline gives the name and type of one value of a context, such as a metric."""
+
     name: str
     type: Type | None
     is_key: bool = False
 
 
 class ContextOutline(Struct):
+    """A context outline lists the key and the values of one monitoring context."""
+
     name: str
     key: list[str]
-    """The names of its parts, those of its ancestors first."""
+    """These are the names of the key's parts, with those of the context's ancestors first."""
     members: dict[str, ValueOutline]
 
 
 class ModelOutline(Struct):
+    """A model outline describes a service's model in enough detail for the window to show its instances."""
+
     id: str
     name: str
     digest: str
@@ -157,6 +185,7 @@ Events = Page[dict[str, Any]]
 
 
 def reader(type_: type[Item]) -> Callable[[bytes], Item]:
+    """Return a function that decodes a JSON response as this type, and raises `InputError` if it does not match."""
     decoder = msgspec.json.Decoder(type_, float_hook=Decimal)
 
     def read(text: bytes) -> Item:

@@ -1,4 +1,4 @@
-"""Events that are stored together."""
+"""This module defines batches, which are groups of events that the service stores in one transaction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from bamstudio.events.event import Event
 from bamstudio.service.store.stored_events import body_of, identity_of
 
 
-class Move(NamedTuple):
-    """Of a collector. It counts only if the stored position is still the one that it was read from."""
+class PositionChange(NamedTuple):
+    """A position change moves a collector on in its source. It applies only if the stored position is still `old`."""
 
     source: str
     old: Any
@@ -17,21 +17,25 @@ class Move(NamedTuple):
 
 
 class Delivery(NamedTuple):
-    """What an inbound binding adds to its events."""
+    """A delivery says which inbound binding a batch came through, and identifies the messages behind it."""
 
     binding: str
     discarded: Sequence[str | None] = ()
-    """The identity of each message that gave no event, if it has one."""
+    """This holds the identity of each message that gave no event, or None for a message without one."""
     identities: Sequence[str] = ()
-    """One for each event, for use where it has no id of its own."""
+    """This holds a fallback identity for each event, which is used if the event has no id of its own."""
 
 
 @dataclass
 class Batch:
-    """Making one does what needs neither engine nor store. Raises `ValueError` for what is `NOT_STORABLE`."""
+    """A batch is a group of events that are stored together or not at all.
+
+    Its constructor serialises the events, which needs neither engine nor store. It raises `ValueError` for an event
+    that is `NOT_STORABLE`.
+    """
 
     events: Sequence[Event]
-    move: Move | None = None
+    position_change: PositionChange | None = None
     is_correction: bool = False
     delivery: Delivery | None = None
     bodies: list[str] = field(init=False)
@@ -40,12 +44,14 @@ class Batch:
     def __post_init__(self) -> None:
         self.bodies = list(map(body_of, self.events))
         # A collector's position keeps it from repeating itself, and an id in its log may well be that of a case.
-        self.identities = [None if self.move else identity_of(each) for each in self.events]
+        self.identities = [None if self.position_change else identity_of(event) for event in self.events]
         if self.delivery and self.delivery.identities:
             pairs = zip(self.identities, self.delivery.identities, strict=True)
             self.identities = [own or given for own, given in pairs]
 
 
 class Receipt(NamedTuple):
+    """A receipt says how many events of a batch were accepted, and how many were duplicates."""
+
     accepted: int
     duplicates: int

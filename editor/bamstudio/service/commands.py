@@ -15,6 +15,7 @@ from bamstudio.service.store.stored_events import event_of
 
 
 def resend(processor: Processor, binding: str) -> dict[str, Any]:
+    """Queue the refused messages of an outbound binding again, and return how many there were."""
     if not processor.outbox.has_binding(require_outbound_binding(processor, binding)):
         raise InputError(f"The binding {binding} is no longer in the model. Put it back to send its messages.")
     count = processor.outbox.resend(binding)
@@ -23,13 +24,14 @@ def resend(processor: Processor, binding: str) -> dict[str, Any]:
 
 
 def discard(processor: Processor, binding: str, number: int | None) -> dict[str, Any]:
+    """Delete one message from a binding's outbox or, without a number, all that would never be sent."""
     count = processor.outbox.discard(require_outbound_binding(processor, binding), number)
     processor.connection.commit()
     return {"discarded": count}
 
 
 def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> dict[str, Any]:
-    """Once only, so that a repeated request does not repeat the event."""
+    """Process a failed event again, or its correction. This works only once, so a repeated request does no harm."""
     row = processor.connection.execute(FAILURES_WITH_INPUTS.where(FAILURES.c.id == number)).first()
     if row is None:
         raise MissingError(f"There is no failure {number}.")
@@ -55,10 +57,11 @@ def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> d
 
 
 def end(processor: Processor, number: int) -> dict[str, Any]:
-    about = instance(processor, number)
-    if about["state"] != "active":
+    """End an active instance by hand, and return its record."""
+    record = instance(processor, number)
+    if record["state"] != "active":
         raise InputError(f"Instance {number} has ended already.")
-    processor.end(about["context"], about["key"])
+    processor.end(record["context"], record["key"])
     return instance(processor, number)
 
 

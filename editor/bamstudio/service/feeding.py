@@ -1,4 +1,4 @@
-"""Gives events and the time to an engine, in the same way whether they are new or stored."""
+"""This module passes events and clock advances to an engine, in the same way whether they are new or stored."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
@@ -14,14 +14,17 @@ _NO_TIME = "the event has no time, and the clock has not started"
 
 
 class Feeder:
+    """A feeder delivers events to the service's engine and advances its clock."""
+
     def __init__(self, recorder: Recorder, horizon: timedelta) -> None:
         self._engine, self._horizon = recorder.engine, horizon
-        self._driver = ClockDriver(recorder.engine, recorder.board.history)
+        self._driver = ClockDriver(recorder.engine, recorder.figure_builder.history)
 
     def advance(self, time: datetime) -> None:
         self._driver.advance(time)
 
     def run(self, events: Iterable[Event], is_at_clock: bool) -> None:
+        """Deliver events at the current clock if `is_at_clock`. Otherwise let their own times advance the clock."""
         if is_at_clock:
             for event in events:
                 self._engine.deliver(event)
@@ -29,7 +32,7 @@ class Feeder:
             self._driver.replay(self._within_horizon(events))
 
     def _within_horizon(self, events: Iterable[Event]) -> Iterator[Event]:
-        """The others fail here, without moving the clock."""
+        """Yield the events whose times the clock can follow. The others fail here, without moving the clock."""
         engine, horizon = self._engine, self._horizon
         for event in events:
             time, clock = event.time, engine.clock

@@ -1,4 +1,4 @@
-"""Gadgets and their figures as JSON, for the editor. Reading makes only the types that are listed here."""
+"""This module writes and reads gadgets and their figures as JSON. Reading creates only the types listed here."""
 
 from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple
@@ -15,15 +15,17 @@ from bamstudio.service.typed_json import typed_text, typed_value
 
 
 class LiveBoard(NamedTuple):
+    """This is a running service's dashboard as the window receives it: the layout and the current figures."""
+
     covered: str
-    """A sentence on what the figures cover."""
+    """This sentence says what the figures cover."""
     layout: list[Gadget]
     figures: dict[Gadget, Figure]
 
 
 _RECORDS: dict[str, Any] = {
-    each.__name__: each
-    for each in (
+    record_type.__name__: record_type
+    for record_type in (
         LiveBoard,
         Gadget,
         Figure,
@@ -38,52 +40,55 @@ _RECORDS: dict[str, Any] = {
         Range,
     )
 }
-_MAKERS = _RECORDS | {"tuple": lambda *items: items, "dict": lambda *pairs: dict(pairs)}
-_FLAWS = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError)
+_CONSTRUCTORS = _RECORDS | {"tuple": lambda *items: items, "dict": lambda *pairs: dict(pairs)}
+_DECODING_ERRORS = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError)
 
 
 def figure_text(value: LiveBoard | list[Gadget]) -> str:
-    return typed_text(_plain(value))
+    """Return a dashboard or a list of gadgets as JSON."""
+    return typed_text(_to_plain(value))
 
 
 def read_board(text: bytes) -> LiveBoard:
-    if not isinstance(board := _read(text), LiveBoard):
+    """Return the dashboard that `figure_text` wrote. Raises `InputError` for anything else."""
+    if not isinstance(dashboard := _read(text), LiveBoard):
         raise InputError("These are not the figures of a dashboard.")
-    return board
+    return dashboard
 
 
 def read_gadgets(text: bytes) -> list[Gadget]:
+    """Return the gadgets that `figure_text` wrote. Raises `InputError` for anything else."""
     gadgets = _read(text)
     if not isinstance(gadgets, list) or not all(map(_is_gadget, gadgets)):
         raise InputError("This is not a list of gadgets.")
     return gadgets
 
 
-def _plain(value: Any) -> Any:
-    """JSON's lists stand for lists. Any other container is an object that names it."""
+def _to_plain(value: Any) -> Any:
+    """Convert a value to plain data. A list stays a list; any other container becomes an object that names its type."""
     if isinstance(value, list):
-        return list(map(_plain, value))
+        return list(map(_to_plain, value))
     if isinstance(value, dict):
-        return {"dict": [[_plain(key), _plain(each)] for key, each in value.items()]}
+        return {"dict": [[_to_plain(key), _to_plain(item)] for key, item in value.items()]}
     if type(value) in _RECORDS.values():
-        parts = [getattr(value, each.name) for each in fields(value)] if is_dataclass(value) else list(value)
-        return {type(value).__name__: _plain(parts)}
-    return {"tuple": _plain(list(value))} if isinstance(value, tuple) else value
+        parts = [getattr(value, field.name) for field in fields(value)] if is_dataclass(value) else list(value)
+        return {type(value).__name__: _to_plain(parts)}
+    return {"tuple": _to_plain(list(value))} if isinstance(value, tuple) else value
 
 
 def _read(text: bytes) -> Any:
     try:
-        return _made(typed_value(text.decode()))
-    except _FLAWS as error:
+        return _from_plain(typed_value(text.decode()))
+    except _DECODING_ERRORS as error:
         raise InputError("These gadgets or figures cannot be read. They may come from another version.") from error
 
 
-def _made(plain: Any) -> Any:
+def _from_plain(plain: Any) -> Any:
     if isinstance(plain, list):
-        return list(map(_made, plain))
+        return list(map(_from_plain, plain))
     if isinstance(plain, dict):
         ((name, parts),) = plain.items()
-        return _MAKERS[name](*_made(parts))
+        return _CONSTRUCTORS[name](*_from_plain(parts))
     return plain
 
 

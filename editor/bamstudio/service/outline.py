@@ -1,4 +1,4 @@
-"""What the editor must know of a service's model, which need not be one that it has open."""
+"""This module describes a service's model for the window, which may not have that model open."""
 
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.model import fields, kinds
@@ -10,7 +10,7 @@ from bamstudio.service.api import ContextOutline, ModelOutline, ValueOutline
 
 def outline_of(project: Project) -> ModelOutline:
     root = project.model.root
-    contexts = {each.id: _context(each) for each in project.model.of_kind(kinds.CONTEXT)}
+    contexts = {context.id: _context(context) for context in project.model.of_kind(kinds.CONTEXT)}
     return ModelOutline(root.id, root.name, digest_of(project), contexts)
 
 

@@ -1,4 +1,4 @@
-"""Works out the state anew from the stored inputs."""
+"""This module rebuilds a service's state by replaying its stored inputs."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.store import schema
 from bamstudio.service.store.recorder import Recorder
-from bamstudio.service.store.schema import INPUTS, moment, read_note, write_note
+from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, write_note
 from bamstudio.service.store.stored_events import input_chunks, input_of
 
 _DERIVED = (
@@ -27,6 +27,7 @@ _DERIVED = (
 
 
 def require_all_inputs(connection: Connection) -> None:
+    """Raise `InputError` if events have been purged from the store, since a rebuild would lack them."""
     if purged := read_note(connection, "purged"):
         raise InputError(
             f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did.",
@@ -35,7 +36,7 @@ def require_all_inputs(connection: Connection) -> None:
 
 
 def rebuild(connection: Connection, recorder: Recorder, feeder: Feeder, follows_wall: bool) -> None:
-    """It is one transaction, so a rebuild that is cut short leaves the old state."""
+    """Delete the derived state and replay all inputs. It is one transaction, so an interruption keeps the old state."""
     last = read_note(connection, "counts", recorder.counts)
     reached = read_note(connection, "engine", {}).get("clock")
     recorder.counts |= {"inputs": last["inputs"], "commits": last["commits"]}
@@ -54,12 +55,12 @@ def rebuild(connection: Connection, recorder: Recorder, feeder: Feeder, follows_
 
 def _replay(row: Any, engine: Engine, feeder: Feeder, follows_wall: bool) -> None:
     stored = input_of(row.body, row.id)
-    wall = moment(row.clock if follows_wall else None)
+    wall = from_microseconds(row.clock if follows_wall else None)
     if wall:
         feeder.advance(wall)
     if isinstance(stored, Event):
         [event] = engine.timed([stored])
-        event.time = event.time or moment(row.clock)
+        event.time = event.time or from_microseconds(row.clock)
         feeder.run([event], is_at_clock=bool(wall))
     else:
         with suppress(InputError):  # The new model may have no such instance.

@@ -1,4 +1,4 @@
-"""Starts the threads of a service, and runs its desk until it is told to stop."""
+"""This module starts the threads of a service, and runs its writer until it is told to stop."""
 
 import logging
 import os
@@ -14,7 +14,7 @@ from bamstudio import garbage_collection, limits
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.network import is_loopback
 from bamstudio.service.collectors.poller import collector_threads
-from bamstudio.service.parent_watchdog import watch_tether
+from bamstudio.service.parent_watchdog import watch_parent
 from bamstudio.service.transports.worker import BindingWorker
 from bamstudio.service.transports.workers import binding_workers
 from bamstudio.service.web.app import application
@@ -22,11 +22,12 @@ from bamstudio.service.web.guards import TOKEN_VARIABLE
 from bamstudio.service.writer import Writer
 
 _REQUEST_THREADS = 32
-_WINDING_DOWN_SECONDS = 2
+_SHUTDOWN_SECONDS = 2
 _log = logging.getLogger(__package__)
 
 
 def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callable[[str], None]) -> None:
+    """Run the service until it is told to stop. `on_listening` is called with its address once the port is open."""
     if not token and not is_loopback(host):
         raise InputError(
             f"To listen on {quoted(host)}, put a secret token in the environment variable {TOKEN_VARIABLE}."
@@ -48,10 +49,12 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
         max_request_body_size=2 * limits.REQUEST_BYTES,  # Below this, the refusal is ours and names the limit.
         recv_bytes=limits.MEGABYTE,
     )
-    told_to_stop = threading.Event()
-    watch_tether(told_to_stop)
-    stopper = threading.Thread(target=_wind_down, args=(told_to_stop, workers, writer), daemon=True)
-    handlers = {each: signal.signal(each, lambda *_: told_to_stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    stop_requested = threading.Event()
+    watch_parent(stop_requested)
+    stopper = threading.Thread(target=_shut_down, args=(stop_requested, workers, writer), daemon=True)
+    handlers = {
+        number: signal.signal(number, lambda *_: stop_requested.set()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
     shown = f"[{host}]" if ":" in host else host
     address = f"http://{shown}:{listener.getsockname()[1]}"
     _log.info("Listening on %s/ with the store %s", address, writer.store.name)
@@ -62,19 +65,19 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
     try:
         writer.run()
     finally:
-        told_to_stop.set()
+        stop_requested.set()
         writer.stopping.set()
         server.task_dispatcher.shutdown()  # Answers that are under way still go out.
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
 
-def _wind_down(told_to_stop: threading.Event, workers: list[BindingWorker], writer: Writer) -> None:
-    """Bindings stop before the desk, so that it can still record what they have sent."""
-    told_to_stop.wait()
+def _shut_down(stop_requested: threading.Event, workers: list[BindingWorker], writer: Writer) -> None:
+    """Wait for a request to stop, then stop the bindings before the writer, which must record what they have sent."""
+    stop_requested.wait()
     for worker in workers:
         worker.stop()
-    end = time.monotonic() + _WINDING_DOWN_SECONDS
+    end = time.monotonic() + _SHUTDOWN_SECONDS
     for worker in workers:
         if worker.is_alive():
             worker.join(max(end - time.monotonic(), 0))

@@ -1,4 +1,4 @@
-"""How a service is doing. It is kept apart from the store, so that it can be read when the store cannot."""
+"""This module tracks a service's status. It is kept in memory, so that it can be read when the store cannot."""
 
 import threading
 import time
@@ -12,6 +12,8 @@ _RATE_SECONDS = 60
 
 
 class State(StrEnum):
+    """The state of a service says whether it accepts events and, if it does not, why."""
+
     STARTING = "starting"
     READY = "ready"
     STANDBY = "standby"
@@ -20,6 +22,8 @@ class State(StrEnum):
 
 
 class BindingState(StrEnum):
+    """The state of a binding says whether its messages are getting through."""
+
     CONNECTING = "connecting"
     READY = "ready"
     RETRYING = "retrying"
@@ -29,14 +33,17 @@ class BindingState(StrEnum):
 
 @dataclass
 class BindingStatus:
+    """A binding status holds the current state and the last problem of one binding."""
+
     direction: str
     endpoint: str
     state: BindingState
     problem: str = ""
-    """The last one, which may be over."""
+    """This is the binding's last problem, which may be over by now."""
     problem_time: datetime | None = None
 
     def note(self, problem: str) -> None:
+        """Record a problem, with the current time."""
         self.problem, self.problem_time = problem, datetime.now().astimezone()
 
 
@@ -46,17 +53,21 @@ _COUNTS = {"inbound": ("accepted", "discarded"), "outbound": ("sent", "backlog",
 
 @dataclass
 class SourceStatus:
+    """A source status holds a collector's count of events, when it last caught up, and its current problem."""
+
     collected: int = 0
     caught_up: float = field(default_factory=time.monotonic)
     problem: str = ""
 
 
 class Status:
+    """The status holds the service's state, counts and rates, which its threads update as they work."""
+
     def __init__(self, model: str, clock_mode: str) -> None:
         self.state = State.STARTING
         self.problem = ""
-        self.figures: dict[str, Any] = {}
-        """The processor's, as of its last commit."""
+        self.statistics: dict[str, Any] = {}
+        """These are the processor's statistics, as of its last commit."""
         self.sources: dict[str, SourceStatus] = {}
         self.bindings: dict[str, BindingStatus] = {}
         self.queued = self.refused = 0
@@ -72,12 +83,13 @@ class Status:
             self._accepted += accepted
             self._duplicates += duplicates
             self._recent.append((time.monotonic(), accepted))
-            self._forget_the_old()
+            self._drop_expired_counts()
 
     def document(self) -> dict[str, Any]:
+        """Return the status as the JSON document of `GET /status`."""
         now = time.monotonic()
         with self._lock:
-            self._forget_the_old()
+            self._drop_expired_counts()
             rate = sum(count for _, count in self._recent) / min(max(now - self._began, 1), _RATE_SECONDS)
         return {
             "state": str(self.state),
@@ -89,21 +101,21 @@ class Status:
             "events_per_second": round(rate, 1),
             "queued": self.queued,
             "lag_seconds": round(self.lag_seconds, 3),
-            **self.figures,
+            **self.statistics,
             "bindings": self._bindings(),
             "sources": {
                 name: {
-                    "collected": each.collected,
-                    "lag_seconds": round(now - each.caught_up, 3),
-                    "problem": each.problem,
+                    "collected": source.collected,
+                    "lag_seconds": round(now - source.caught_up, 3),
+                    "problem": source.problem,
                 }
-                for name, each in self.sources.items()
+                for name, source in self.sources.items()
             },
         }
 
     def _bindings(self) -> dict[str, dict[str, Any]]:
-        """A service that has not opened its store has no counts."""
-        stored, documents = self.figures.get("bindings", {}), {}
+        """Return the status of each binding. There are no counts until the service has opened its store."""
+        stored, documents = self.statistics.get("bindings", {}), {}
         for name in self.bindings | stored:
             status = self.bindings.get(name, _REMOVED)
             state = status.state if self.state is State.READY else BindingState.PAUSED
@@ -111,6 +123,6 @@ class Status:
             documents[name] = asdict(status) | {"state": str(state)} | counts
         return documents
 
-    def _forget_the_old(self) -> None:
+    def _drop_expired_counts(self) -> None:
         while self._recent and self._recent[0][0] < time.monotonic() - _RATE_SECONDS:
             self._recent.popleft()

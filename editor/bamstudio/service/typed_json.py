@@ -1,4 +1,7 @@
-"""JSON in which each value names its type, for where no model gives it. It is part of the store's format."""
+"""This module writes and reads JSON in which values name their types, for data whose types no model gives.
+
+This encoding is part of the store's format.
+"""
 
 import json
 from collections.abc import Callable
@@ -15,7 +18,7 @@ _WRITERS: dict[type, tuple[str, Callable[[Any], Any]]] = {
     Date: ("$date", Date.isoformat),
     date: ("$day", date.isoformat),
     time: ("$time", time.isoformat),
-    timedelta: ("$microseconds", lambda length: length // MICROSECOND),
+    timedelta: ("$microseconds", lambda duration: duration // MICROSECOND),
 }
 _READERS: dict[str, Callable[[Any], Any]] = {
     "$decimal": Decimal,

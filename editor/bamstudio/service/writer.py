@@ -1,4 +1,4 @@
-"""The one thread that owns the engine and the store's connection. Every other thread queues at it."""
+"""The single writer thread owns the engine and the store's connection; other threads queue work for it."""
 
 import logging
 import threading
@@ -17,55 +17,62 @@ from bamstudio.errors import InputError
 from bamstudio.service.batches import Batch, Receipt
 from bamstudio.service.processor import Processor, ServiceOptions
 from bamstudio.service.status import State, Status
-from bamstudio.service.store.compatibility import require_fit
-from bamstudio.service.store.connecting import Store, TakenError, cause_of
+from bamstudio.service.store.compatibility import require_compatible
+from bamstudio.service.store.connecting import Store, StoreLockedError, cause_of
 from bamstudio.service.store.schema import require_known_version
 
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
-_EVENTS_IN_A_COMMIT = 5_000
-_Answer = TypeVar("_Answer")
+_EVENTS_PER_COMMIT = 5_000
+_Result = TypeVar("_Result")
 _log = logging.getLogger(__package__)
 
 
 class BusyError(Exception):
-    """The queue is full."""
+    """This error means that the writer's queue is full, and that nothing was stored."""
 
 
 class UnavailableError(Exception):
-    """The service is not ready. A batch that was under way may or may not be stored, and is safe to send again."""
+    """This error means that the service is not ready.
+
+    A batch that was under way may or may not be stored, and is safe to send again.
+    """
 
 
 @dataclass
 class _Job:
+    """A job is a queued batch or function, with the future on which its caller waits."""
+
     work: Batch | Callable[[Processor], Any]
     done: Future[Any] = field(default_factory=Future)
     queued_at: float = field(default_factory=time.monotonic)
 
 
 class Writer:
-    def __init__(self, store: Store, setup: ServiceOptions) -> None:
-        self.store, self.setup = store, setup
-        self.status = Status(setup.project.model.root.id, "wall" if setup.follows_wall else "event")
+    """The writer runs all queued work on one thread, and starts again from the store after an error."""
+
+    def __init__(self, store: Store, options: ServiceOptions) -> None:
+        self.store, self.options = store, options
+        self.status = Status(options.project.model.root.id, "wall" if options.follows_wall else "event")
         self.stopping = threading.Event()
         self.wakeups: dict[str, threading.Event] = defaultdict(threading.Event)
-        """Setting that of a binding ends its pause between two attempts."""
+        """This holds one event for each binding; set it to make the binding retry at once."""
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
-        self._in_hand: list[_Job] = []
+        self._current_jobs: list[_Job] = []
         self._lock = threading.Lock()
 
     def submit(self, batch: Batch) -> Receipt:
-        """Returns once the batch is stored durably."""
+        """Queue a batch, and return its receipt once it is stored durably."""
         receipt: Receipt = self._wait_for(_Job(batch), len(batch.events))
         return receipt
 
-    def ask(self, question: Callable[[Processor], _Answer]) -> _Answer:
-        """It is answered after all batches before it are stored."""
-        answer: _Answer = self._wait_for(_Job(question), 0)
-        return answer
+    def call(self, function: Callable[[Processor], _Result]) -> _Result:
+        """Run a function on the writer's thread, after all earlier batches are stored, and return its result."""
+        result: _Result = self._wait_for(_Job(function), 0)
+        return result
 
     def run(self) -> None:
-        """Until `stopping` is set. Raises `InputError` if this model can never run on this store."""
+        """Do queued work until `stopping` is set. Raises `InputError` if this model can never run on this store."""
         try:
             while not self.stopping.is_set():
                 self._serve_while_possible()
@@ -77,8 +84,8 @@ class Writer:
         status = self.status
         with self._lock:
             if status.state is not State.READY:
-                raise UnavailableError(self._why_not())
-            if size and status.queued and status.queued + size > self.setup.settings.queue_threshold:
+                raise UnavailableError(self._unavailable_message())
+            if size and status.queued and status.queued + size > self.options.settings.queue_threshold:
                 status.refused += size
                 raise BusyError("The queue is full, and nothing was stored. Try again.")
             status.queued += size
@@ -92,14 +99,14 @@ class Writer:
     def _serve_while_possible(self) -> None:
         try:
             with self.store.writing() as connection:
-                processor = Processor(connection, self.setup)
-                self.setup = replace(self.setup, rebuilds=False)
-                self.status.figures = processor.figures()
-                self._enter(State.READY, "")
+                processor = Processor(connection, self.options)
+                self.options = replace(self.options, rebuilds=False)
+                self.status.statistics = processor.statistics()
+                self._set_state(State.READY, "")
                 self._serve(processor)
-        except TakenError:
+        except StoreLockedError:
             if self.status.state is State.STARTING:
-                self._require_fit_to_take_over()
+                self._require_compatible_store()
             self._reject_pending(State.STANDBY, "another service is writing to the store")
         except (SQLAlchemyError, OSError) as error:
             if self.status.state is State.STARTING and self.store.file:
@@ -111,84 +118,84 @@ class Writer:
             _log.exception("An internal error undid a transaction. The service starts again from its store.")
             self._reject_pending(State.NO_STORE, "an internal error, which is in the log")
 
-    def _require_fit_to_take_over(self) -> None:
-        """Otherwise a standby would be found useless only when it is needed."""
+    def _require_compatible_store(self) -> None:
+        """Check that this standby could take over the store, so that it does not fail only when it is needed."""
         with suppress(SQLAlchemyError), self.store.database.connect() as connection:  # The store may not be made yet.
             require_known_version(connection)
-            if not self.setup.rebuilds:
-                require_fit(connection, self.setup.project, self.setup.follows_wall)
+            if not self.options.rebuilds:
+                require_compatible(connection, self.options.project, self.options.follows_wall)
 
     def _serve(self, processor: Processor) -> None:
-        settings = self.setup.settings
+        settings = self.options.settings
         published = time.monotonic()
         purge_times = dict.fromkeys(settings.purges, published)
         while not self.stopping.is_set():
             self._gather()
             self._store_batches(processor)
-            if processor.follow_wall():
+            if processor.advance_to_wall_clock():
                 processor.commit()
-            self._answer(processor)
+            self._run_calls(processor)
             if (now := time.monotonic()) >= published + settings.publishing_interval.total_seconds():
                 processor.publish()
                 published = time.monotonic()
-            for purge in (each for each, due in purge_times.items() if due <= now):
+            for purge in (scheduled for scheduled, due in purge_times.items() if due <= now):
                 purge_times[purge] = now + max(purge.every.total_seconds(), 1)
                 try:
                     processor.purge(purge)
                 except InputError as error:
                     _log.warning("Nothing was purged: %s", error)
-            self.status.figures = processor.figures()
-            processor.remarks.note_failures(self.status.figures["failures"])
+            self.status.statistics = processor.statistics()
+            processor.throttled_log.note_failures(self.status.statistics["failures"])
         processor.commit()
         processor.publish()
 
     def _gather(self) -> None:
-        """Batches that wait together share one commit. A question ends the round."""
+        """Take waiting jobs from the queue, so that their batches share one commit. Stop after a function call."""
         size = 0
-        while size < _EVENTS_IN_A_COMMIT:
+        while size < _EVENTS_PER_COMMIT:
             try:
-                job = self._jobs.get(block=not self._in_hand, timeout=_TICK_SECONDS)
+                job = self._jobs.get(block=not self._current_jobs, timeout=_TICK_SECONDS)
             except Empty:
                 break
-            self._in_hand.append(job)
+            self._current_jobs.append(job)
             if not isinstance(job.work, Batch):
                 break
             size += len(job.work.events)
 
     def _store_batches(self, processor: Processor) -> None:
-        taken = [(job, processor.take(job.work)) for job in self._in_hand if isinstance(job.work, Batch)]
+        taken = [(job, processor.take(job.work)) for job in self._current_jobs if isinstance(job.work, Batch)]
         if taken:
             processor.commit()
-            self.status.figures = processor.figures()
+            self.status.statistics = processor.statistics()
         self.status.lag_seconds = time.monotonic() - taken[0][0].queued_at if taken else 0
         for job, receipt in taken:
             self.status.count(*receipt)
             job.done.set_result(receipt)
 
-    def _answer(self, processor: Processor) -> None:
-        for job in self._in_hand:
+    def _run_calls(self, processor: Processor) -> None:
+        for job in self._current_jobs:
             if not isinstance(job.work, Batch):
                 try:
                     job.done.set_result(job.work(processor))
                 except InputError as error:
                     job.done.set_exception(error)
                 processor.connection.commit()
-        self._in_hand.clear()
+        self._current_jobs.clear()
 
     def _reject_pending(self, state: State, problem: str) -> None:
         with self._lock:
-            self._enter(state, problem)
+            self._set_state(state, problem)
             while not self._jobs.empty():
-                self._in_hand.append(self._jobs.get())
-        for job in self._in_hand:
+                self._current_jobs.append(self._jobs.get())
+        for job in self._current_jobs:
             if not job.done.done():
-                job.done.set_exception(UnavailableError(self._why_not()))
-        self._in_hand.clear()
+                job.done.set_exception(UnavailableError(self._unavailable_message()))
+        self._current_jobs.clear()
 
-    def _enter(self, state: State, problem: str) -> None:
+    def _set_state(self, state: State, problem: str) -> None:
         if state is not self.status.state:
             _log.info("%s%s", state.capitalize(), f": {problem}" if problem else ".")
         self.status.state, self.status.problem = state, problem
 
-    def _why_not(self) -> str:
+    def _unavailable_message(self) -> str:
         return f"The service is not ready ({self.status.state}). Try again."

@@ -1,1 +1,1 @@
-"""What is open in the editor: documents, their undo history and their saving. It needs no window."""
+"""This package holds what is open in the editor: documents, their undo history and their saving. It needs no window."""

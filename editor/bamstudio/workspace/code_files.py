@@ -1,4 +1,4 @@
-"""Starts a Python file or a stylesheet for a field that names one."""
+"""This module creates a starter Python file or stylesheet for a field that names one."""
 
 import re
 from pathlib import Path
@@ -20,11 +20,12 @@ _DEFINED_NAME = re.compile(r"^(?:class|def) (\w+)", re.MULTILINE)
 
 
 def has_starter(field: Field) -> bool:
+    """Return whether there is a template for the kind of file that this field names."""
     return field.suffixes[0] in (_PYTHON, _STYLESHEET)
 
 
 def start_code_file(model: OpenModel, place: Place, field: Field, snapshot: ProjectSnapshot) -> Edit:
-    """Writes the file, and gives the edit that names it. Undoing that leaves the file on disk."""
+    """Write a starter file, and return the edit that names it in the field. Undoing that leaves the file on disk."""
     assert snapshot.project
     element = snapshot.require(place)
     file = _new_path(element, field)
@@ -42,7 +43,7 @@ def start_code_file(model: OpenModel, place: Place, field: Field, snapshot: Proj
 
 
 def _new_path(element: Element, field: Field) -> Path:
-    """What the user has typed, or else a name after the element."""
+    """Return the path for a new file: what the user typed if it is free, or else one named after the element."""
     folder, suffix = element.file.parent, field.suffixes[0]
     if element.get(field).strip():
         typed = located_file(element, field)

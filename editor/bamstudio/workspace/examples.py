@@ -1,4 +1,4 @@
-"""The example projects that come with BAM Studio. Users work on a copy, which is theirs to change."""
+"""This module lists the example projects that come with BAM Studio. Users work on a copy, which they may change."""
 
 import shutil
 from importlib.resources import files
@@ -13,12 +13,14 @@ from bamstudio.workspace.user_folders import data_folder
 
 
 class Example(NamedTuple):
+    """An example is a bundled project, with the title and description of its model."""
+
     model: Path
     title: str
     description: str
 
     def own_copy(self) -> Path:
-        """The model in the user's copy. Files that are already there are kept as they are."""
+        """Copy the example to the user's folder, and return the copy's model. Files that are already there are kept."""
         folder = data_folder() / "examples" / self.model.parent.name
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -36,4 +38,4 @@ def bundled_examples() -> list[Example]:
         root = Model(read_xml(path), path).root
         description = root.value(fields.DESCRIPTION)
         examples.append(Example(path, root.name, description.unwrapped if description else ""))
-    return sorted(examples, key=lambda each: each.title)
+    return sorted(examples, key=lambda example: example.title)

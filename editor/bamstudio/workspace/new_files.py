@@ -1,4 +1,4 @@
-"""Creates the files of a project. None is ever written over."""
+"""This module creates the files of a project, and never overwrites one."""
 
 from pathlib import Path
 
@@ -32,19 +32,19 @@ def create_dashboard_file(model: Path) -> None:
 
 
 def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) -> Path:
-    """The model and the files around it as they are in the editor. Gives the copy of the model."""
+    """Copy the model and its files, as they are in the editor, to a folder. Return the path of the copied model."""
     files = [file for file in snapshot.texts if file.is_relative_to(source.path)]
     texts = snapshot.texts | {snapshot.path: _with_imports_from(target, snapshot)}
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
-    for file in (located_file(*each) for each in _references(snapshot)):
+    for file in (located_file(*reference) for reference in _references(snapshot)):
         if file not in contents and file.is_relative_to(source.path) and file.is_file():
-            contents[file] = _whole(file)
+            contents[file] = _read_unlimited(file)
     create_files({target / file.relative_to(source.path): content for file, content in contents.items()})
     return target / snapshot.path.name
 
 
-def _whole(file: Path) -> bytes:
-    """A table or a scoring model may be larger than any document."""
+def _read_unlimited(file: Path) -> bytes:
+    """Read a file with no limit on its size, since a table or a scoring model may be larger than any document."""
     try:
         return file.read_bytes()
     except OSError as error:
@@ -52,7 +52,7 @@ def _whole(file: Path) -> bytes:
 
 
 def _with_imports_from(folder: Path, snapshot: ProjectSnapshot) -> str:
-    """Files outside the project are not copied, so the copy must point back at them."""
+    """Return the model's text for a copy in `folder`, pointing back at the outside files, which are not copied."""
     replacements = []
     for element, field in _references(snapshot):
         if not (file := located_file(element, field)).is_relative_to(snapshot.path.parent):
@@ -61,17 +61,18 @@ def _with_imports_from(folder: Path, snapshot: ProjectSnapshot) -> str:
 
 
 def _references(snapshot: ProjectSnapshot) -> list[tuple[Element, Field]]:
-    """The fields of the model that name a file."""
+    """Return the fields of the model that name a file, each with its element."""
     elements = snapshot.project.model.elements if snapshot.project and snapshot.path not in snapshot.broken else []
     return [
-        (each, field)
-        for each in elements
-        for field, text in each.texts.items()
+        (element, field)
+        for element in elements
+        for field, text in element.texts.items()
         if text.strip() and (field in (fields.LOCATION, fields.DRAWING) or field.kind is FieldKind.FILE)
     ]
 
 
 def create_files(contents: dict[Path, bytes]) -> None:
+    """Write new files. Raises `InputError`, before writing any, if one of them exists."""
     if existing := next((path for path in contents if path.exists()), None):
         raise InputError("This file already exists. Choose another name or folder.", existing)
     for path, content in contents.items():

@@ -1,4 +1,4 @@
-"""The open files of one project folder, which share one undo history."""
+"""This module keeps the open files of one project folder."""
 
 from collections.abc import Hashable, Mapping
 from pathlib import Path
@@ -10,6 +10,8 @@ from bamstudio.editing.edit import Place
 
 
 class OpenFolder:
+    """An open folder holds the documents of one project folder, which share one undo history."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.documents: dict[Path, Document] = {}
@@ -24,17 +26,23 @@ class OpenFolder:
         return [document for document in self.documents.values() if document.is_modified]
 
     def document(self, path: Path) -> Document:
+        """Return the document for a file, and open it if it is not open yet."""
         if path not in self.documents:
             self.documents[path] = Document(path)
         return self.documents[path]
 
     def rewrite(self, label: str, texts: Mapping[Path, str], place: Place, run: Hashable = None) -> None:
-        """Give files new texts, as one step."""
+        """Give files new texts, as one undo step."""
         documents = {self.document(path): text for path, text in texts.items()}
-        changes = {each: [difference(each.text, text)] for each, text in documents.items() if each.text != text}
+        changes = {
+            document: [difference(document.text, text)] for document, text in documents.items() if document.text != text
+        }
         if changes:
             self.history.apply(label, changes, place, run)
 
     def reload(self, document: Document) -> None:
-        """Take what is on disk. It is a step in the history, so edits that it replaces can be had back."""
+        """Replace a document's text with what is on disk.
+
+        This is an undo step, so the replaced edits can be restored.
+        """
         self.rewrite(f"Reload {document.path.name}", {document.path: document.read()}, Place(document.path))

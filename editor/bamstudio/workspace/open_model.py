@@ -1,4 +1,4 @@
-"""A model that is being edited, with the latest study of it."""
+"""This module applies edits to an open model, and keeps its snapshot up to date."""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -19,13 +19,17 @@ from bamstudio.workspace.open_folder import OpenFolder
 
 
 class _Typing(NamedTuple):
+    """This records a run of keystrokes in one field, with the snapshot from before the first of them."""
+
     run: Hashable
     base: ProjectSnapshot
     files: set[Path]
-    """Those that the run has changed."""
+    """These are the files that the run has changed."""
 
 
 class OpenModel:
+    """An open model is a model that is being edited, together with its latest snapshot."""
+
     def __init__(self, folder: OpenFolder, path: Path) -> None:
         self.folder = folder
         self.path = path
@@ -39,16 +43,18 @@ class OpenModel:
         return not self.is_current(self.snapshot)
 
     def is_current(self, snapshot: ProjectSnapshot) -> bool:
+        """Return whether the snapshot was built from the texts that the open documents have now."""
         documents = self.folder.documents
         # Other models of the folder count too, since renaming an event type rewrites them.
         texts = {**snapshot.open_texts, **snapshot.texts}
         return all(path not in documents or documents[path].text == text for path, text in texts.items())
 
     def analysing(self) -> Callable[[], ProjectSnapshot]:
-        """The work of studying the present texts, which any thread may do."""
+        """Return a function that builds a snapshot of the present texts, and that any thread may call."""
         return partial(ProjectSnapshot, self.path, self.folder.texts, self.snapshot)
 
     def adopt(self, snapshot: ProjectSnapshot) -> None:
+        """Make this the latest snapshot, and open the documents that it has read."""
         self.snapshot: ProjectSnapshot = snapshot
         elements = snapshot.project.model.elements if snapshot.project else []
         named = (
@@ -59,16 +65,17 @@ class OpenModel:
         )
         self._stamps = {file: self._stamp(file) for file in (*named, *snapshot.data_stamps)}
         for path in snapshot.texts:
-            with suppress(InputError):  # It has just gone; the next study will do without it.
+            with suppress(InputError):  # It has just gone; the next snapshot will do without it.
                 self.folder.document(path)
 
     def current_snapshot(self) -> ProjectSnapshot:
+        """Return a snapshot of the present texts, building it now if the latest one is stale."""
         if self.is_stale:
             self.adopt(self.analysing()())
         return self.snapshot
 
     def notice_other_files(self) -> bool:
-        """Study the project anew if files have come or gone, or one that runs read has changed, and tell whether so."""
+        """Build a new snapshot if files have come or gone or a data file has changed, and return whether it did."""
         old, self._listing = self._listing, listing(self.path)
         has_changed = old != self._listing or not all(map(Path.exists, self.snapshot.definition_files))
         has_changed |= any(self._stamp(file) != stamp for file, stamp in self._stamps.items())
@@ -78,7 +85,10 @@ class OpenModel:
         return has_changed
 
     def _stamp(self, file: Path) -> tuple[int, ...] | None:
-        """Of a file that is edited here, only whether it exists counts: its document notices the rest."""
+        """Return a value that changes with the file, or None if the file is missing.
+
+        For a file that is edited here, only its existence counts, since its document notices other changes.
+        """
         try:
             status = file.stat()
         except (OSError, ValueError):
@@ -88,7 +98,7 @@ class OpenModel:
     def perform(self, plan: EditPlanner, place: Place, run: Hashable = None) -> Edit:
         """Plan an edit and apply it. Raises `InputError`, and changes nothing, when it cannot be made.
 
-        Each keystroke of a `run` is planned against the study from before its first. So typing never waits for an
+        Each keystroke of a `run` is planned against the snapshot from before its first. So typing never waits for an
         analysis, and typing the old value again restores the old bytes.
         """
         typing = self._typing

@@ -1,4 +1,4 @@
-"""Keeps unsaved texts outside their project, so that they outlive a crash."""
+"""This module keeps unsaved texts outside their project, so that they survive a crash."""
 
 import hashlib
 import os
@@ -15,18 +15,22 @@ FORMAT_VERSION = 1
 
 
 class Draft(msgspec.Struct):
+    """A draft is the unsaved text of one file, as it is stored for recovery."""
+
     version: int
     owner: str
-    """Tells the run of the editor that wrote it from any other."""
+    """This identifies the run of the editor that wrote the draft."""
     model: str
-    """The one to open in order to get at the file."""
+    """This is the path of the model to open in order to reach the file."""
     file: str
     text: str
     saved_digest: str
-    """Of the file's bytes on which the changes were made."""
+    """This is the digest of the file's saved bytes, on which the changes were made."""
 
 
 class Recovery:
+    """This class writes drafts for one run of the editor, and finds those that a crashed run left behind."""
+
     def __init__(self, folder: Path, owner: str, is_running: Callable[[str], bool]) -> None:
         self._folder = folder
         self._owner = owner
@@ -34,10 +38,11 @@ class Recovery:
         self._kept: dict[Path, str] = {}
 
     def models(self) -> list[Path]:
+        """Return the models that have drafts left by a crash."""
         return [path for path in dict.fromkeys(Path(draft.model) for _, draft in self._orphans("*")) if path.is_file()]
 
     def take(self, file: Path) -> Draft | None:
-        """A draft that a crash left. From now on it is this run's to keep up or drop."""
+        """Return the draft that a crash left for this file, or None. From now on this run updates or drops it."""
         for path, draft in () if file in self._kept else self._orphans(_key(file)):
             self._write(msgspec.structs.replace(draft, owner=self._owner))
             path.unlink(missing_ok=True)
@@ -45,7 +50,7 @@ class Recovery:
         return None
 
     def keep(self, modified: dict[Document, Path]) -> None:
-        """Keep these documents, each with its model, and drop the drafts of all others. Raises `InputError`."""
+        """Write drafts of these documents, each with its model, and drop all others. Raises `InputError` on failure."""
         for file in self._kept.keys() - {document.path for document in modified}:
             del self._kept[file]
             with suppress(OSError):
@@ -76,7 +81,9 @@ class Recovery:
             with suppress(OSError, msgspec.MsgspecError):
                 drafts.append((path, msgspec.json.decode(path.read_bytes(), type=Draft)))
         return [
-            (path, each) for path, each in drafts if each.version == FORMAT_VERSION and not self._is_running(each.owner)
+            (path, draft)
+            for path, draft in drafts
+            if draft.version == FORMAT_VERSION and not self._is_running(draft.owner)
         ]
 
 

@@ -1,4 +1,4 @@
-"""Where BAM Studio keeps what belongs to a user and to no project."""
+"""This module locates and writes the data that belongs to a user and not to a project."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The models that are open."""
+"""This module keeps track of the models that are open."""
 
 import os
 from pathlib import Path
@@ -9,6 +9,8 @@ from bamstudio.workspace.open_model import OpenModel
 
 
 class Workspace:
+    """The workspace is the list of open models. Those in the same folder share one `OpenFolder`."""
+
     def __init__(self) -> None:
         self.models: list[OpenModel] = []
 

@@ -1,1 +1,1 @@
-"""The parts of reading a message of unknown shape: its XML view, stylesheets, and the process that runs them."""
+"""This package turns messages of unknown shape into events, with XPath tests and XSLT stylesheets."""

@@ -1,4 +1,4 @@
-"""Turns the messages of an inbound binding into events, whatever carried them."""
+"""This module turns the messages of an inbound binding into events, whichever transport brought them."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from bamstudio.connectivity.classifiers.plain_events import Recogniser
 from bamstudio.connectivity.classifiers.stylesheet_output import written_events
 from bamstudio.connectivity.classifiers.stylesheets import is_match, transformed
 from bamstudio.connectivity.classifiers.xml_view import message_text, xml_view
-from bamstudio.connectivity.classifiers.xslt_worker import confined
+from bamstudio.connectivity.classifiers.xslt_worker import run_in_worker
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.event import Event
 from bamstudio.model.connectivity_kinds import INBOUND_FORMAT
@@ -20,29 +20,33 @@ _UNREAD = "The message could not be read."
 
 @dataclass(frozen=True)
 class ClassifiedMessage:
-    """It has events, is discarded, or has a problem; never two of these."""
+    """This is the result of classifying a message: exactly one of events, a discard, or a problem."""
 
     how: str
+    """This sentence tells the user how the message was handled."""
     events: list[Event] = field(default_factory=list)
     is_discarded: bool = False
     problem: str = ""
     transformed: str = ""
-    """What the stylesheet gave, if one ran."""
+    """This is the stylesheet's output, if one ran."""
 
 
 class Classifiers:
-    """Several threads may read at once."""
+    """This class applies one inbound binding's format and classifiers to messages.
+
+    Several threads may use it at once.
+    """
 
     def __init__(self, project: Project, binding: InboundBinding) -> None:
-        """Raises `InputError` for a stylesheet that cannot be read. Later changes to the files do not count."""
+        """Load the stylesheets, ignoring later changes to them. Raises `InputError` if one cannot be read."""
         self._binding = binding
         self._catalog = project.catalog
         self._recogniser = Recogniser(project, binding.event_type)
-        paths = [*(each.stylesheet for each in binding.classifiers), binding.default_stylesheet]
+        paths = [*(classifier.stylesheet for classifier in binding.classifiers), binding.default_stylesheet]
         self._stylesheets = {path: project.read(path) for path in paths if path}
 
     def read(self, body: bytes, name: str) -> ClassifiedMessage:
-        """`name` becomes the `file` of the events."""
+        """Classify one message. `name` becomes the `file` of its events."""
         try:
             if len(body) > limits.EVENT_BYTES:
                 raise InputError(f"The message is over the limit of {limits.EVENT_BYTES // limits.MEGABYTE} MB.")
@@ -60,7 +64,7 @@ class Classifiers:
         for number, classifier in enumerate(self._binding.classifiers, 1):
             which = f"Classifier {number}, {quoted(classifier.test)},"
             try:
-                if confined(is_match, classifier.test, classifier.namespaces, text):
+                if run_in_worker(is_match, classifier.test, classifier.namespaces, text):
                     return self._transformed(f"{which} matched", classifier.stylesheet, text, name)
             except InputError as error:
                 return ClassifiedMessage(_UNREAD, problem=_sentence(f"{which} failed: ", error.message))
@@ -73,7 +77,7 @@ class Classifiers:
     def _transformed(self, reason: str, path: Path, text: str, name: str) -> ClassifiedMessage:
         how, result = f"{reason}, so {path.name} ran.", ""
         try:
-            result = confined(transformed, self._stylesheets[path], path, text)
+            result = run_in_worker(transformed, self._stylesheets[path], path, text)
             events = self._events_in(result, name)
         except InputError as error:
             place = f"{path.name}, line {error.line}" if error.line and error.file == path else path.name

@@ -1,4 +1,4 @@
-"""Tells whether a message is an event of the model as it stands."""
+"""This module recognises the messages that are events of the model already, and so need no stylesheet."""
 
 from itertools import islice
 
@@ -22,6 +22,8 @@ _STATED_TYPES = "/json/type/text() | /json/*/type/text() | //@extensionName"
 
 
 class Recogniser:
+    """A recogniser reads a message as events if the model knows their type or their XML."""
+
     def __init__(self, project: Project, default_type: str) -> None:
         self._catalog = project.catalog
         self._default_type = default_type
@@ -39,22 +41,23 @@ class Recogniser:
                 self._takes_every_type |= not (root or shape.parts or event.get(fields.EVENT_TYPE))
 
     def knows(self, type_name: str | None) -> bool:
+        """Return whether the project defines this event type, or an inbound event accepts it."""
         if not type_name:
             return False
         return self._takes_every_type or type_name in self._types or self._catalog.find(type_name) is not None
 
     def events(self, text: str, name: str, formats: tuple[str, ...]) -> list[Event]:
-        """None at all for a message of unknown shape. Raises `InputError` for a known one with a flaw."""
+        """Return a message's events, or [] if its shape is unknown. Raises `InputError` for a known but invalid one."""
         if not set(formats) & ({"cbe", "xml"} if is_xml(text) else {"json"}):
             return []
         events = self._read(text, name, None)
-        is_known = any(self._is_known(each, formats) for each in events)
+        is_known = any(self._is_known(event, formats) for event in events)
         if not is_known and self._default_type and not any(map(self._states_type, events)):
             events = self._read(text, name, self._default_type)
-            is_known = any(self._fits_default_type(each, formats) for each in events)
-        flawed = next((each for each in events if each.problem), None)
-        if flawed and (is_known or self._was_meant_as_event(text)):
-            raise InputError(str(flawed.problem), None, flawed.line)
+            is_known = any(self._fits_default_type(event, formats) for event in events)
+        invalid = next((event for event in events if event.problem), None)
+        if invalid and (is_known or self._was_meant_as_event(text)):
+            raise InputError(str(invalid.problem), None, invalid.line)
         return events if is_known else []
 
     def _read(self, text: str, name: str, type_name: str | None) -> list[Event]:
@@ -76,10 +79,10 @@ class Recogniser:
         return self.knows(event.type) or (event.xml is not None and self._reads(etree.fromstring(event.xml)))
 
     def _reads(self, root: etree._Element) -> bool:
-        return root.tag in self._roots or any(part_selector(each.path, each.namespaces)(root) for each in self._parts)
+        return root.tag in self._roots or any(part_selector(part.path, part.namespaces)(root) for part in self._parts)
 
     def _states_type(self, event: Event) -> bool:
-        """A record's own field may happen to be called `type`."""
+        """Return whether an event names its type, rather than having a data field that happens to be called `type`."""
         definition = self._catalog.find(self._default_type)
         return bool(event.type) and not (definition and key_like(definition.fields, "type"))
 
@@ -89,18 +92,18 @@ class Recogniser:
         return has_field and _is_in(event, formats)
 
     def _was_meant_as_event(self, text: str) -> bool:
-        """Of a message that the readers refuse, which then do not say what type it had."""
+        """Return whether an unreadable message looks like an event of the model. The readers do not give its type."""
         view = xml_view(text)
-        if any(self.knows(str(each)) for each in view.xpath(_STATED_TYPES)):
+        if any(self.knows(str(stated)) for stated in view.xpath(_STATED_TYPES)):
             return True
         definition = self._catalog.find(self._default_type)
-        members = {str(each.tag): each for each in view} if not is_xml(text) else {}
+        members = {str(child.tag): child for child in view} if not is_xml(text) else {}
         is_typed = key_like(members, "type") is not None
         return not is_typed and definition is not None and any(key_like(members, name) for name in definition.fields)
 
 
 def root_tag(event: Element, shape: EventShape) -> str:
-    """Blank for an inbound event that names no root element."""
+    """Return the qualified tag of the root element that an inbound event names, or "" if it names none."""
     prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
     return name and FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
 

@@ -1,4 +1,4 @@
-"""The events in the result of a stylesheet: `<event type="…">`, with an element for each field."""
+"""This module reads the events that a stylesheet writes as `<event type="…">`, with an element for each field."""
 
 from typing import Any
 
@@ -19,21 +19,21 @@ _ATTRIBUTES = ("type", "time", "id", "source")
 
 
 def written_events(root: etree._Element, name: str, default_type: str, catalog: Catalog) -> list[Event] | None:
-    """None when the result has another form."""
+    """Return the events in a stylesheet's `<event>` or `<events>` output, or None if the output has another form."""
     elements = list(root.iterchildren(etree.Element)) if root.tag == "events" else [root]
-    if any(each.tag != "event" for each in elements):
+    if any(element.tag != "event" for element in elements):
         return None
     if len(elements) > limits.REQUEST_EVENTS:
         raise InputError(f"it gave more than the limit of {limits.REQUEST_EVENTS:,} events")
     records = RecordReader(name, ReadOptions())
-    return [_event(each, records, default_type, catalog) for each in elements]
+    return [_event(element, records, default_type, catalog) for element in elements]
 
 
 def _event(element: etree._Element, records: RecordReader, default_type: str, catalog: Catalog) -> Event:
     for attribute in element.attrib:
         if attribute not in _ATTRIBUTES:
             raise InputError(f"<event> takes type, time, id and source, not {quoted(attribute)}. Fields are elements")
-    type_name, time, identifier, source = (element.get(each, "").strip() or None for each in _ATTRIBUTES)
+    type_name, time, identifier, source = (element.get(attribute, "").strip() or None for attribute in _ATTRIBUTES)
     type_name = type_name or default_type
     if not type_name:
         raise InputError("its <event> has no type")

@@ -1,4 +1,7 @@
-"""XPath tests and XSLT stylesheets that can reach no file and no network. Every flaw is an `InputError`."""
+"""This module compiles and runs XPath tests and XSLT stylesheets, which can reach no file and no network.
+
+Every fault in them is raised as an `InputError`.
+"""
 
 import re
 from functools import lru_cache
@@ -51,12 +54,15 @@ _INSTRUCTIONS = re.compile(
     "processing-instruction|fallback|output|key|decimal-format|namespace-alias|strip-space|preserve-space"
 )
 _NO_MEMORY = re.compile("memory allocation|out of memory|malloc failed", re.IGNORECASE)
-_KEPT = 256
+_CACHE_SIZE = 256
 
 
-@lru_cache(_KEPT)
+@lru_cache(_CACHE_SIZE)
 def compiled_test(test: str, namespaces: Namespaces) -> etree.XPath:
-    """libxml2 notices an unknown name only when it gets there, which may be months later."""
+    """Compile a classifier's XPath test, and check its names.
+
+    By itself, libxml2 notices an unknown name only when it evaluates it, which may be months later.
+    """
     code = _STRING.sub("''", test)
     for prefix in _PREFIX.findall(code):
         if prefix != "xml" and prefix not in dict(namespaces):
@@ -76,12 +82,13 @@ def compiled_test(test: str, namespaces: Namespaces) -> etree.XPath:
     return compiled
 
 
-@lru_cache(_KEPT)
+@lru_cache(_CACHE_SIZE)
 def compiled_stylesheet(text: str, path: Path) -> etree.XSLT:
+    """Compile a stylesheet. Raises `InputError` if it is not XSLT 1.0, or if it reads or writes files."""
     root = parse_xml(text, path)
     for element in root.iter(etree.Element):
-        if refusal := _refusal(element):
-            raise InputError(refusal, path, element.sourceline)
+        if problem := _element_error(element):
+            raise InputError(problem, path, element.sourceline)
     if root.tag not in (f"{_XSL}stylesheet", f"{_XSL}transform") and f"{_XSL}version" not in root.attrib:
         message = f"This is no stylesheet: its root must be <xsl:stylesheet> in the namespace {_XSL[1:-1]}."
         raise InputError(message, path, root.sourceline)
@@ -89,7 +96,7 @@ def compiled_stylesheet(text: str, path: Path) -> etree.XSLT:
     try:
         compiled = etree.XSLT(root, access_control=etree.XSLTAccessControl.DENY_ALL, regexp=True)
     except etree.XSLTParseError as error:
-        raise _flaw(error.error_log, str(error), path) from error
+        raise _error_from_log(error.error_log, str(error), path) from error
     return compiled
 
 
@@ -101,12 +108,12 @@ def is_match(test: str, namespaces: Namespaces, message: str) -> bool:
 
 
 def transformed(stylesheet: str, path: Path, message: str) -> str:
-    """Blank when the result has no element."""
+    """Apply a stylesheet to a message, and return the resulting XML, or "" if the result has no element."""
     transform = compiled_stylesheet(stylesheet, path)
     try:
         result = transform(_view(message))
     except (etree.XSLTApplyError, re.error) as error:
-        raise _flaw(transform.error_log, str(error), path) from error
+        raise _error_from_log(transform.error_log, str(error), path) from error
     root = result.getroot()
     if root is None:
         return ""
@@ -123,7 +130,7 @@ def _view(message: str) -> Any:
     return xml_view(message).getroottree()
 
 
-def _refusal(element: etree._Element) -> str | None:
+def _element_error(element: etree._Element) -> str | None:
     local_name, is_instruction = etree.QName(element).localname, str(element.tag).startswith(_XSL)
     name = f"{element.prefix}:{local_name}" if element.prefix else local_name
     if element.tag in _READS:
@@ -135,12 +142,12 @@ def _refusal(element: etree._Element) -> str | None:
     for attribute, value in element.attrib.items():
         is_expression = is_instruction and attribute in _EXPRESSION_ATTRIBUTES
         code = str(value) if is_expression else " ".join(_IN_BRACES.findall(str(value)))
-        if complaint := _name_complaint(_STRING.sub("''", code), element):
-            return complaint
+        if error := _name_error(_STRING.sub("''", code), element):
+            return error
     return None
 
 
-def _name_complaint(code: str, element: etree._Element) -> str | None:
+def _name_error(code: str, element: etree._Element) -> str | None:
     for name in _CALL.findall(code):
         if name == "document":
             return "document() is not accepted, because it reads files."
@@ -152,21 +159,23 @@ def _name_complaint(code: str, element: etree._Element) -> str | None:
     return None
 
 
-def _flaw(log: Any, fallback: str, path: Path) -> InputError:
-    """libxslt logs where it was, and then what went wrong there."""
+def _error_from_log(log: Any, fallback: str, path: Path) -> InputError:
+    """Return an `InputError` made from libxslt's log, which gives the place first and then what went wrong there."""
     line = next((entry.line for entry in log if entry.line > 0), None)
     messages = [entry.message.strip() for entry in log]
-    if any("infinite" in each and "recursion" in each for each in messages):
+    if any("infinite" in message and "recursion" in message for message in messages):
         return InputError(
             f"its templates call each other deeper than the limit of {limits.TEMPLATE_DEPTH:,}", path, line
         )
-    # A variable for which there is no room is reported as undefined, though not as undeclared.
-    has_lost_variable = "Undefined variable" in messages and not any("not been declared" in each for each in messages)
-    if has_lost_variable or any(_NO_MEMORY.search(each) for each in messages):
+    # When memory runs out, libxslt reports a variable as undefined, though not as undeclared.
+    has_lost_variable = "Undefined variable" in messages and not any(
+        "not been declared" in message for message in messages
+    )
+    if has_lost_variable or any(_NO_MEMORY.search(message) for message in messages):
         return InputError(TOO_MUCH_MEMORY, path, line)
-    told = [
-        each.rstrip(".")
-        for each in messages
-        if not each.startswith(("compilation error", "runtime error", "unknown error"))
+    details = [
+        message.rstrip(".")
+        for message in messages
+        if not message.startswith(("compilation error", "runtime error", "unknown error"))
     ]
-    return InputError(shortened("; ".join(list(dict.fromkeys(told))[:3]) or fallback, 300), path, line)
+    return InputError(shortened("; ".join(list(dict.fromkeys(details))[:3]) or fallback, 300), path, line)

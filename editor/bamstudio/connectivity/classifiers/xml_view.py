@@ -1,4 +1,4 @@
-"""A message as the XML that classifiers and stylesheets see."""
+"""This module presents a JSON or XML message as the XML that classifiers and stylesheets see."""
 
 import re
 from decimal import Decimal
@@ -14,14 +14,15 @@ from bamstudio.errors import InputError
 from bamstudio.events.readers.json_values import TOO_DEEP, is_too_deep
 
 ANY_FIELD = "field"
-"""With a `name` attribute, it stands for a field whose name cannot be a tag."""
+"""An element with this tag and a `name` attribute stands for a field whose name cannot be a tag."""
 _ROOT, _ITEM = "json", "item"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_LONGEST_EXPONENT = 400
+_MAX_EXPONENT = 400
 _DECODER = msgspec.json.Decoder(float_hook=Decimal)
 
 
 def message_text(body: bytes) -> str:
+    """Decode a message's bytes. Raises `InputError` unless the text starts like JSON or XML."""
     text = decode_xml(body, Path())[0]
     if not text.lstrip().startswith(("<", "{", "[")):
         raise InputError("The message is neither JSON nor XML." if text.strip() else "The message is empty.")
@@ -40,6 +41,7 @@ def is_tag(name: str) -> bool:
 
 
 def xml_view(text: str) -> etree._Element:
+    """Return a message's root element. JSON is converted to elements under a `<json>` root."""
     if is_xml(text):
         return parse_xml(text.lstrip(), Path())
     root = etree.Element(_ROOT)
@@ -61,7 +63,7 @@ def _json_value(text: str) -> Any:
 
 
 def _decoded(text: str) -> Any:
-    """JSON Lines are a list."""
+    """Decode JSON. Several JSON Lines become a list."""
     values = _DECODER.decode_lines(text)
     return values[0] if len(values) == 1 else values
 
@@ -88,6 +90,6 @@ def _member(parent: etree._Element, name: str) -> etree._Element:
 def _text(value: str | int | Decimal) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, Decimal) and abs(value.adjusted()) < _LONGEST_EXPONENT:
+    if isinstance(value, Decimal) and abs(value.adjusted()) < _MAX_EXPONENT:
         return f"{value:f}"  # XPath 1.0 has no exponents.
     return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", str(value))

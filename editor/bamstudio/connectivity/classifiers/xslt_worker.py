@@ -1,4 +1,4 @@
-"""Runs XPath and XSLT in a process of their own, because libxslt can be neither interrupted nor held to a size."""
+"""This module runs XPath and XSLT in a worker process, because libxslt cannot be interrupted or limited in memory."""
 
 import multiprocessing
 import signal
@@ -17,17 +17,19 @@ TOO_MUCH_MEMORY = f"it needs more than the limit of {limits.TRANSFORMATION_MEMOR
 _TOO_SLOW = f"it was stopped at the limit of {limits.TRANSFORMATION_SECONDS} seconds"
 
 
-class _Helper:
+class _Worker:
+    """This is the parent's handle on the worker process, which runs one function at a time."""
+
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pipe, its_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(its_end,), name="classifiers", daemon=True)
+        self._pipe, worker_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(worker_end,), name="classifiers", daemon=True)
         self.process.start()
-        its_end.close()
-        self._pipe.recv()  # The time that it takes to start counts against no message.
+        worker_end.close()
+        self._pipe.recv()  # Wait for the start, so that it does not count against a message's time limit.
 
     def call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
-        """None when the process ends on the way."""
+        """Return the function's result from the worker, an `InputError` if it fails, or None if the process dies."""
         try:
             self._pipe.send((function, arguments))
             if self._pipe.poll(limits.TRANSFORMATION_SECONDS):
@@ -43,16 +45,19 @@ class _Helper:
         self.process.join()
 
 
-_turn = threading.Lock()
-_helper: _Helper | None = None
+_lock = threading.Lock()
+_worker: _Worker | None = None
 
 
-def confined(function: Callable[..., Result], *arguments: object) -> Result:
-    """Raises the function's own `InputError`, or one for the limit that it passed."""
-    with _turn:
-        result: Result | InputError | None = _living_helper().call(function, arguments)
-        if result is None:  # A signal meant for the whole service must not fail a sound message.
-            result = _living_helper().call(function, arguments)
+def run_in_worker(function: Callable[..., Result], *arguments: object) -> Result:
+    """Call a function in the worker process, under limits of time and memory, and return its result.
+
+    Raises the function's own `InputError`, or one for the limit that it passed.
+    """
+    with _lock:
+        result: Result | InputError | None = _running_worker().call(function, arguments)
+        if result is None:  # A signal meant for the whole service must not fail a valid message.
+            result = _running_worker().call(function, arguments)
     if result is None:
         raise InputError("the process that ran it ended")
     if isinstance(result, InputError):
@@ -60,18 +65,18 @@ def confined(function: Callable[..., Result], *arguments: object) -> Result:
     return result
 
 
-def _living_helper() -> _Helper:
-    global _helper
-    if _helper is None or not _helper.process.is_alive():
-        _helper = _Helper()
-    return _helper
+def _running_worker() -> _Worker:
+    global _worker
+    if _worker is None or not _worker.process.is_alive():
+        _worker = _Worker()
+    return _worker
 
 
 def release() -> None:
-    """End the process now, and not only at exit. The next message starts another."""
-    with _turn:
-        if _helper:
-            _helper.stop()
+    """End the worker process now, and not only at exit. The next message starts another."""
+    with _lock:
+        if _worker:
+            _worker.stop()
 
 
 def _serve(pipe: Any) -> None:
@@ -82,12 +87,12 @@ def _serve(pipe: Any) -> None:
         while True:
             function, arguments = pipe.recv()
             _end_after(2 * limits.TRANSFORMATION_SECONDS)
-            result = _outcome(function, arguments)
+            result = _result_or_error(function, arguments)
             _end_after(0)
             pipe.send(result)
 
 
-def _outcome(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+def _result_or_error(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
     try:
         return function(*arguments)
     except InputError as error:
@@ -105,6 +110,6 @@ def _limit_memory() -> None:
 
 
 def _end_after(seconds: int) -> None:
-    """In case the parent is killed while a stylesheet runs away."""
+    """Set an alarm that ends this process, in case the parent is killed while a stylesheet runs on. 0 cancels it."""
     if sys.platform != "win32":
         signal.alarm(seconds)

@@ -1,4 +1,4 @@
-"""How a project's tables are to be read, saved so that nobody need say it again."""
+"""This module reads and writes columns.yaml, which saves the options for reading a project's logs."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -29,10 +29,12 @@ READING_KEYS = ("columns", *_LISTS, "timezone", *_TEXTS)
 
 
 def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
+    """Return the options with the project's saved ways of reading logs added."""
     return replace(options, saved=tuple(saved_readings(model)))
 
 
 def saved_readings(model: Path) -> list[SavedReading]:
+    """Return the entries of the project's columns.yaml, each of which says how to read logs with some header."""
     path = model.with_name(FILE_NAME)
     if not path.is_file():
         return []
@@ -41,18 +43,19 @@ def saved_readings(model: Path) -> list[SavedReading]:
 
 
 def save_reading(model: Path, reading: SavedReading) -> None:
-    """It takes the place of any for the same header."""
+    """Save how to read logs with this header, in place of any earlier entry for the same header."""
     header = set(map(loose_name, reading.header))
-    others = [each for each in saved_readings(model) if set(map(loose_name, each.header)) != header]
+    others = [saved for saved in saved_readings(model) if set(map(loose_name, saved.header)) != header]
     write_yaml(model.with_name(FILE_NAME), readings_content([reading, *others]))
 
 
 def readings_content(readings: list[SavedReading]) -> dict[str, object]:
+    """Return the content of a columns.yaml that holds these entries."""
     return {"version": FORMAT_VERSION, "tables": list(map(_record, readings))}
 
 
 def reading_options(entries: Mapping[str, YamlNode]) -> ReadOptions:
-    """From those under `READING_KEYS`."""
+    """Return the read options that the entries under `READING_KEYS` give."""
     given: dict[str, Any] = {
         attribute: entries[name].parsed(_CHECKS[name]) if name in _CHECKS else entries[name].text()
         for name, attribute in _TEXTS.items()
@@ -63,7 +66,7 @@ def reading_options(entries: Mapping[str, YamlNode]) -> ReadOptions:
     if "timezone" in entries:
         given["zone"] = entries["timezone"].parsed(parse_zone)
     for name in _LISTS.keys() & entries:
-        given[_LISTS[name]] = tuple(each.text() for each in entries[name].items())
+        given[_LISTS[name]] = tuple(item.text() for item in entries[name].items())
     return ReadOptions(**given)
 
 
@@ -72,7 +75,7 @@ def _reading(entry: YamlNode) -> SavedReading:
     if ("header" in entries) == ("fields" in entries):
         raise entry.error("Give either 'header', for tables, or 'fields', for other logs.")
     names = entries.get("header") or entries["fields"]
-    return SavedReading(tuple(each.text() for each in names.items()), reading_options(entries), "header" in entries)
+    return SavedReading(tuple(item.text() for item in names.items()), reading_options(entries), "header" in entries)
 
 
 def _record(reading: SavedReading) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""A dashboard's layout, as it is saved beside its model."""
+"""This module reads and writes the file beside a model that holds its dashboard's layout."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,14 +11,16 @@ from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, yaml_text
 
 FORMAT_VERSION = "1"
 AUTOMATIC = f"version: {FORMAT_VERSION}\n"
-"""A layout that lists no gadgets follows the model."""
+"""This is the text of a layout file that lists no gadgets, so that they are derived from the model."""
 WIDTHS = {"third": 2, "half": 3, "two thirds": 4, "full": 6}
 _TEXTS = ("show", "kpi", "cube", "context", "query", "measure", "by", "across", "title", "width")
-_MOST_GADGETS = 100
+_MAX_GADGETS = 100
 
 
 @dataclass(frozen=True)
 class Gadget:
+    """A gadget is one card of a dashboard: which data it shows, and in which form."""
+
     show: str
     kpi: str = ""
     cube: str = ""
@@ -29,9 +31,9 @@ class Gadget:
     title: str = ""
     width: str = ""
     query: str = ""
-    """SQL, for a service to run on its store."""
+    """This is an SQL query for a service to run on its store."""
     within: tuple[tuple[str, Any], ...] = ()
-    """Axes with the members that the user has drilled into. Like `instance`, it is not saved."""
+    """This pairs axes with the members that the user has drilled into. Like `instance`, it is not saved."""
     instance: int | None = None
 
     @property
@@ -44,28 +46,29 @@ class Gadget:
 
 
 def read_layout(text: str, path: Path) -> list[Gadget] | None:
-    """None when it is to follow the model."""
+    """Return the gadgets in a layout file, or None if they are to be derived from the model."""
     entries = gadget_entries(text, path)
     return None if entries is None else list(map(gadget_of, entries))
 
 
 def gadget_entries(text: str, path: Path) -> list[YamlNode] | None:
+    """Return the YAML node of each gadget in a layout file, or None if the file has no key `gadgets`."""
     entries = parse_yaml(text, path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(("version", "gadgets"))
     if "gadgets" not in entries:
         return None
-    if len(listed := entries["gadgets"].items()) > _MOST_GADGETS:
-        raise entries["gadgets"].error(f"This is over the limit of {_MOST_GADGETS} gadgets.")
+    if len(listed := entries["gadgets"].items()) > _MAX_GADGETS:
+        raise entries["gadgets"].error(f"This is over the limit of {_MAX_GADGETS} gadgets.")
     return listed
 
 
 def layout_text(gadgets: Iterable[Gadget]) -> str:
-    records = [{name: getattr(each, name) for name in _TEXTS if getattr(each, name)} for each in gadgets]
+    records = [{name: getattr(gadget, name) for name in _TEXTS if getattr(gadget, name)} for gadget in gadgets]
     return yaml_text({"version": FORMAT_VERSION, "gadgets": records})
 
 
 def gadget_of(entry: YamlNode) -> Gadget:
     entries = entry.mapping(_TEXTS, required=("show",))
-    texts: dict[str, Any] = {name: each.text() for name, each in entries.items()}
+    texts: dict[str, Any] = {name: node.text() for name, node in entries.items()}
     for name, allowed in (("show", GADGET_KINDS), ("width", WIDTHS)):
         if name in texts and texts[name] not in allowed:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."

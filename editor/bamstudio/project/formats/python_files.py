@@ -1,4 +1,4 @@
-"""What a project's Python files hold, found out without running them."""
+"""This module finds what a project's Python files define, without running them."""
 
 import ast
 from contextlib import suppress
@@ -16,12 +16,12 @@ def python_elements(project: Project) -> list[Element]:
 
 
 def python_name(element: Element) -> str:
-    """Of an agent's class, or of a function."""
+    """Return the name of a Python agent's class, or of a Python function."""
     return element.id if element.kind is kinds.PYTHON_FUNCTION else element.get(fields.AGENT_CLASS).strip()
 
 
 def python_tree(project: Project, element: Element) -> ast.Module:
-    """Raises `InputError`."""
+    """Return the syntax tree of an element's Python file. Raises `InputError` if it is missing or cannot be parsed."""
     path = located_file(element, fields.PYTHON_FILE)
     if path.suffix.lower() != ".py" or not path.is_file():
         raise InputError(f"There is no Python file {element.get(fields.PYTHON_FILE)}.")
@@ -36,6 +36,7 @@ def python_tree(project: Project, element: Element) -> ast.Module:
 
 
 def class_names(project: Project, agent: Element) -> list[str]:
+    """Return the classes in an agent's file that could be the agent, which are those with a base class."""
     with suppress(InputError):
         defined = definitions(python_tree(project, agent))
         return [name for name, node in defined.items() if isinstance(node, ast.ClassDef) and node.bases]
@@ -43,7 +44,7 @@ def class_names(project: Project, agent: Element) -> list[str]:
 
 
 def definitions(tree: ast.Module) -> dict[str, ast.AST]:
-    """The names that running the file can give, each with the class, function, import or variable."""
+    """Return the top-level names that the file can define, each with its class, function, import or variable."""
     found: dict[str, ast.AST] = {}
     pending: list[ast.AST] = list(tree.body)
     for node in pending:

@@ -1,4 +1,4 @@
-"""The modules of a project that its Python files import, found without running them."""
+"""This module finds the project's own modules that its Python files import, without running them."""
 
 import ast
 from collections.abc import Iterable
@@ -11,24 +11,24 @@ from bamstudio.project.folders import file_stamp
 
 
 def helper_modules(code_files: Iterable[Path]) -> list[Path]:
-    """Those that the saved files import, directly or through others. A package counts with all its modules."""
+    """Return the project's modules that the saved files import, even indirectly. A package counts as a whole."""
     pending = [(file, file.parent) for file in code_files if file.suffix.lower() == ".py"]
     helpers: list[Path] = []
     for file, folder in pending:
         for name in _imported_names(file, file_stamp(file)):
-            found = [each for each in _files_of(name, folder) if each not in helpers]
+            found = [path for path in _files_of(name, folder) if path not in helpers]
             helpers += found
-            pending += ((each, folder) for each in found)
+            pending += ((path, folder) for path in found)
     return helpers
 
 
 def _files_of(name: str, folder: Path) -> list[Path]:
-    return [each for each in (folder / f"{name}.py", *sorted((folder / name).rglob("*.py"))) if each.is_file()]
+    return [path for path in (folder / f"{name}.py", *sorted((folder / name).rglob("*.py"))) if path.is_file()]
 
 
 @lru_cache(maxsize=1024)
 def _imported_names(file: Path, _stamp: tuple[int, int]) -> list[str]:
-    """The first part of each. The stamp keeps the cache true."""
+    """Return the top-level name of each module that a file imports. `_stamp` only keeps the cache fresh."""
     try:
         tree = ast.parse(read_text(file))
     except (InputError, SyntaxError, ValueError, RecursionError, MemoryError):

@@ -1,4 +1,4 @@
-"""The rows of a reference table, by key."""
+"""This module reads the file of a reference table into rows that can be looked up by key."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -28,17 +28,17 @@ from bamstudio.model.elements import Element
 from bamstudio.project.folders import file_stamp, located_file
 
 Rows = Mapping[Hashable, tuple[Value, ...]]
-"""A key of several columns is a tuple. A row has the table's columns in their order in the model."""
+"""This maps keys to rows. A key of several columns is a tuple, and a row has its columns in the model's order."""
 _ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_TIME: "Write it with the year first, as in 2026-01-31.",
     ErrorCode.AMBIGUOUS_NUMBER: "Write it with no mark between thousands, or with a fourth decimal place.",
     ErrorCode.WRONG_ENCODING: "Save it as UTF-8, or give its encoding.",
 }
-_MOST_BYTES = 32 * limits.MEGABYTE
+_MAX_BYTES = 32 * limits.MEGABYTE
 
 
-class _MisfitError(InputError):
-    """A row lacks its key, or has a value of another type."""
+class _InvalidRowError(InputError):
+    """This error means that a row lacks its key, or has a value of the wrong type."""
 
 
 class _Column(NamedTuple):
@@ -48,7 +48,7 @@ class _Column(NamedTuple):
 
 
 class Footer(NamedTuple):
-    """A last row that looks like a row of totals."""
+    """A footer is a table's last row, when that looks like a row of totals."""
 
     line: int
     label: str
@@ -56,6 +56,8 @@ class Footer(NamedTuple):
 
 
 class Content(NamedTuple):
+    """The content of a reference table is its rows, and its footer if it has one."""
+
     rows: Rows
     footer: Footer | None
 
@@ -65,15 +67,17 @@ def rows_of(table: Element) -> Rows:
 
 
 def content_of(table: Element) -> Content:
-    """Raises `InputError`. The file is read again only when it has changed."""
+    """Return a table's content, or raise `InputError`. The file is read again only when it has changed."""
     path = located_file(table, fields.TABLE_FILE)
     if not path.is_file():
         raise InputError(f"There is no file {table.get(fields.TABLE_FILE)}.", path)
-    columns = tuple(_Column(each.id, each.value_type or Type.STRING, each in table.keys) for each in table.children)
-    outcome = _outcome(path, file_stamp(path), columns, encoding_of(table))
-    if isinstance(outcome, InputError):
-        raise outcome.at(path, outcome.line)
-    return outcome
+    columns = tuple(
+        _Column(column.id, column.value_type or Type.STRING, column in table.keys) for column in table.children
+    )
+    result = _content_or_error(path, file_stamp(path), columns, encoding_of(table))
+    if isinstance(result, InputError):
+        raise result.at(path, result.line)
+    return result
 
 
 def encoding_of(table: Element) -> str | None:
@@ -81,12 +85,15 @@ def encoding_of(table: Element) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def _outcome(
+def _content_or_error(
     path: Path, stamp: tuple[int, int], columns: tuple[_Column, ...], encoding: str | None
 ) -> Content | InputError:
-    """The editor asks at every keystroke, so a failure is remembered too."""
-    if stamp[0] > _MOST_BYTES:
-        return InputError(f"The table is over the limit of {_MOST_BYTES // limits.MEGABYTE} MB.")
+    """Read a table, and return its content or the error.
+
+    The editor asks at every keystroke, so errors are cached too.
+    """
+    if stamp[0] > _MAX_BYTES:
+        return InputError(f"The table is over the limit of {_MAX_BYTES // limits.MEGABYTE} MB.")
     try:
         file = EventFile(path)
         if file.is_compressed or (b"\0" in file.beginning() and not encoding):
@@ -99,12 +106,12 @@ def _outcome(
 
 
 def _comparable(name: str) -> str:
-    """A header may have signs that an id cannot, as in 'Price (EUR)'."""
+    """Return a column's name in a form for matching. A header may have signs that an id cannot, as in 'Price (EUR)'."""
     return loose_name(path_name(name))
 
 
 def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -> Header:
-    wanted = {_comparable(each.name) for each in columns}
+    wanted = {_comparable(column.name) for column in columns}
     candidates = [
         Header(table, line, list(cells), None)
         for table in delimited_tables(file, ReadOptions(encoding=encoding, advice=_ADVICE))
@@ -113,18 +120,20 @@ def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -
     ]
     if not candidates:
         raise InputError("The file has no header that can be read. If it is not empty, give its encoding.")
-    return max(candidates, key=lambda each: len(wanted.intersection(map(_comparable, each.names))))
+    return max(candidates, key=lambda header: len(wanted.intersection(map(_comparable, header.names))))
 
 
 class _Reader:
+    """This reader converts the rows below a header to the types of the model's columns."""
+
     def __init__(self, header: Header, columns: Sequence[_Column]) -> None:
         self._header, self._columns = header, columns
         self._rows: dict[Hashable, tuple[Value, ...]] = {}
         self._keys = [at for at, column in enumerate(columns) if column.is_key]
-        self._positions = [self._position(each.name) for each in columns]
+        self._positions = [self._position(column.name) for column in columns]
         times = TimeReader(ReadOptions(), lambda: (text for text, _ in self._texts(Type.DATE_TIME, Type.DATE)))
         numbers = NumberReader(ReadOptions(), header.table.usual_decimal_mark, lambda: self._texts(*NUMBERS))
-        self._converters = [CellReader(times, numbers).for_type(each.type) for each in columns]
+        self._converters = [CellReader(times, numbers).for_type(column.type) for column in columns]
 
     def content(self) -> Content:
         last: tuple[int, Sequence[str]] | None = None
@@ -135,22 +144,25 @@ class _Reader:
         return Content(self._rows, self._add_last(*last) if last else None)
 
     def _add_last(self, line: int, cells: Sequence[str]) -> Footer | None:
-        """A word such as Total may be a real key. It is none if its row adds up the others, or does not fit."""
+        """Add the last row unless it holds totals, and return a footer if it is labelled like such a row.
+
+        A word such as Total may be a real key. It is not one if its row adds up the others, or does not fit.
+        """
         if not (label := total_label(cells)):
             self._add(line, cells)
             return None
         if not any(adds_up(cell, self._column_above(line, at)) for at, cell in enumerate(cells) if is_number(cell)):
-            with suppress(_MisfitError):
+            with suppress(_InvalidRowError):
                 self._add(line, cells)
                 return Footer(line, label, is_left_out=False)
         return Footer(line, label, is_left_out=True)
 
     def _add(self, line: int, cells: Sequence[str]) -> None:
-        own = self._own(cells)
+        own = self._model_cells(cells)
         row = tuple(self._value(at, cell, line) for at, cell in enumerate(own))
         key = [row[at] for at in self._keys]
         if None in key:
-            raise _MisfitError(f"The key {self._columns[self._keys[key.index(None)]].name} is empty.", line=line)
+            raise _InvalidRowError(f"The key {self._columns[self._keys[key.index(None)]].name} is empty.", line=line)
         if self._rows.setdefault(key[0] if len(key) == 1 else tuple(key), row) != row:
             written = quoted(", ".join(own[at] for at in self._keys))
             raise InputError(f"An earlier row has the key {written} too, with other values.", line=line)
@@ -160,7 +172,7 @@ class _Reader:
         try:
             return in_stored_form(convert(column.type, self._converters[at](cell))) if cell else None
         except (EvaluationError, OverflowError) as error:
-            raise _MisfitError(f"In the column {column.name}, {error}.", line=line) from error
+            raise _InvalidRowError(f"In the column {column.name}, {error}.", line=line) from error
         except InputError as error:
             raise error.at(None, line) from error
 
@@ -177,8 +189,8 @@ class _Reader:
                 )
             yield line, cells
 
-    def _own(self, cells: Sequence[str]) -> list[str]:
-        """Those of the model's columns."""
+    def _model_cells(self, cells: Sequence[str]) -> list[str]:
+        """Return the cells of a row that belong to the model's columns, in the model's order."""
         return [cells[at] if at < len(cells) else "" for at in self._positions]
 
     def _column_above(self, end: int, at: int) -> Iterator[str]:
@@ -186,13 +198,13 @@ class _Reader:
 
     def _texts(self, *types: Type) -> Iterator[tuple[str, bool]]:
         for _, cells in self._body():
-            pairs = zip(self._own(cells), self._columns, strict=True)
+            pairs = zip(self._model_cells(cells), self._columns, strict=True)
             yield from ((cell, column.type is Type.INTEGER) for cell, column in pairs if column.type in types)
 
     def _position(self, name: str) -> int:
         names, line = self._header.names, self._header.line
-        alike = [at for at, each in enumerate(names) if loose_name(each) == loose_name(name)]
-        alike = alike or [at for at, each in enumerate(names) if _comparable(each) == _comparable(name)]
+        alike = [at for at, written in enumerate(names) if loose_name(written) == loose_name(name)]
+        alike = alike or [at for at, written in enumerate(names) if _comparable(written) == _comparable(name)]
         if not alike:
             advice = suggestion(name, names)
             raise InputError(

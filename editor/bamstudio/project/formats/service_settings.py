@@ -1,4 +1,4 @@
-"""A project's service.yaml."""
+"""This module reads a project's service.yaml, which configures its service."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -27,8 +27,8 @@ _COUNTS = {
     "queue_threshold": range(1, 1_000_001),
     "ended_in_memory": range(100_000_001),
 }
-_LENGTHS = ("publishing_interval", "idle_sleep", "reorder_delay", "horizon")
-_LONGEST = timedelta(days=365_000)
+_DURATIONS = ("publishing_interval", "idle_sleep", "reorder_delay", "horizon")
+_MAX_DURATION = timedelta(days=365_000)
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 PURGE_KEYS = ("event", "from", "to", "older_than", "archive")
 SOURCE_ADVICE: Advice = {
@@ -47,12 +47,16 @@ SOURCE_ADVICE: Advice = {
 
 @dataclass(frozen=True)
 class FileSource:
+    """A file source is a growing file from which the service collects events."""
+
     path: Path
     reading: ReadOptions
 
 
 @dataclass(frozen=True)
 class TableSource:
+    """A table source is a database table from which the service collects rows, in the order of one column."""
+
     url: str
     url_variable: str
     table: str
@@ -62,16 +66,20 @@ class TableSource:
 
 @dataclass(frozen=True)
 class Summary:
+    """A summary says which events to count over time, which fields to group them by, and which to add up."""
+
     event: str
     by: tuple[str, ...]
     sums: tuple[str, ...]
     time: str
-    """The field that dates an event. Without one, the event's own time does."""
+    """This names the field that dates an event. If it is blank, the event's own time is used."""
     zone: tzinfo
 
 
 @dataclass(frozen=True)
 class Purge:
+    """A purge says which raw events to delete, whether to archive them first, and how often it runs if scheduled."""
+
     event: str = ""
     start: datetime | None = None
     end: datetime | None = None
@@ -82,8 +90,10 @@ class Purge:
 
 @dataclass(frozen=True)
 class ServiceSettings:
+    """These settings are the content of service.yaml, with a default for everything that it omits."""
+
     topics: Mapping[str, str] = field(default_factory=dict)
-    """The event type for each adaptor/topic."""
+    """This maps each `adaptor/topic` to its event type."""
     sources: Mapping[str, FileSource | TableSource] = field(default_factory=dict)
     summaries: Mapping[str, Summary] = field(default_factory=dict)
     purges: tuple[Purge, ...] = ()
@@ -105,10 +115,10 @@ def read_settings(project: Project) -> ServiceSettings:
     path, catalog = settings_file(project.model.path), project.catalog
     if not path.is_file():
         return ServiceSettings()
-    allowed = ("version", "topics", "sources", "summaries", "purges", *_COUNTS, *_LENGTHS)
+    allowed = ("version", "topics", "sources", "summaries", "purges", *_COUNTS, *_DURATIONS)
     entries = parse_yaml(project.read(path), path, may_be_empty=True).of_version(FORMAT_VERSION).mapping(allowed)
-    knobs: dict[str, Any] = {name: _length(entries[name]) for name in _LENGTHS if name in entries}
-    knobs |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
+    tuning: dict[str, Any] = {name: _duration(entries[name]) for name in _DURATIONS if name in entries}
+    tuning |= {name: _count(entries[name], span) for name, span in _COUNTS.items() if name in entries}
     topics = entries["topics"].mapping() if "topics" in entries else {}
     for name, entry in topics.items():
         if not re.fullmatch("[^/]+/[^/]+", name):
@@ -118,8 +128,8 @@ def read_settings(project: Project) -> ServiceSettings:
         {name: _definition(entry, catalog).name for name, entry in topics.items()},
         {name: _source(entry, project) for name, entry in _named(entries.get("sources")).items()},
         {name: _summary(entry, catalog) for name, entry in _named(entries.get("summaries")).items()},
-        tuple(read_purge(each, catalog, (*PURGE_KEYS, "every")) for each in purges),
-        **knobs,
+        tuple(read_purge(purge, catalog, (*PURGE_KEYS, "every")) for purge in purges),
+        **tuning,
     )
 
 
@@ -127,24 +137,24 @@ def read_purge(entry: YamlNode, catalog: Catalog, allowed: Collection[str] = PUR
     entries = entry.mapping(allowed)
     if ("to" in entries) == ("older_than" in entries):
         raise entry.error("Say which events go, with either 'to' or 'older_than'.")
-    start, end = (_moment(entries[name]) if name in entries else None for name in ("from", "to"))
+    start, end = (_time(entries[name]) if name in entries else None for name in ("from", "to"))
     if start and end and start >= end:
         raise entries["to"].error("'to' must be later than 'from'. The events at 'to' itself stay.")
     return Purge(
         _definition(entries["event"], catalog).name if "event" in entries else "",
         start,
         end,
-        _length(entries["older_than"]) if "older_than" in entries else None,
+        _duration(entries["older_than"]) if "older_than" in entries else None,
         "archive" in entries and entries["archive"].typed(Type.BOOLEAN),
-        _length(entries["every"]) if "every" in entries else Purge.every,
+        _duration(entries["every"]) if "every" in entries else Purge.every,
     )
 
 
 def _named(entry: YamlNode | None) -> dict[str, YamlNode]:
     entries = entry.mapping() if entry else {}
-    for name, each in entries.items():
+    for name, node in entries.items():
         if not _NAME.fullmatch(name):
-            raise each.error(f"Name {quoted(name)} with up to 40 small letters, digits and _, starting with a letter.")
+            raise node.error(f"Name {quoted(name)} with up to 40 small letters, digits and _, starting with a letter.")
     return entries
 
 
@@ -168,17 +178,17 @@ def _source(entry: YamlNode, project: Project) -> FileSource | TableSource:
 def _summary(entry: YamlNode, catalog: Catalog) -> Summary:
     entries = entry.mapping(("event", "by", "sum", "time", "timezone"), required=("event",))
     definition = _definition(entries["event"], catalog)
-    types = {"/".join(path): each.type for path, each in definition.leaves()}
+    types = {"/".join(path): field.type for path, field in definition.leaves()}
 
     def names(key: str, wanted: Collection[Type] = (), role: str = "") -> tuple[str, ...]:
         listed = [] if key not in entries else entries[key].items() if entries[key].is_list else [entries[key]]
-        for each in listed:
-            if (name := each.text()) not in types:
+        for node in listed:
+            if (name := node.text()) not in types:
                 advice = suggestion(name, types) or f" It has {', '.join(types)}."
-                raise each.error(f"{definition.name} has no field {quoted(name)}.{advice}")
+                raise node.error(f"{definition.name} has no field {quoted(name)}.{advice}")
             if wanted and types[name] not in wanted:
-                raise each.error(f"{quoted(name)} is {types[name].with_article}, so it cannot be {role}.")
-        return tuple(dict.fromkeys(each.text() for each in listed))
+                raise node.error(f"{quoted(name)} is {types[name].with_article}, so it cannot be {role}.")
+        return tuple(dict.fromkeys(node.text() for node in listed))
 
     time = names("time", (Type.STRING, Type.DATE_TIME, Type.DATE, Type.INTEGER), "a time")
     zone = reading_options({name: entries[name] for name in entries.keys() & {"timezone"}}).zone
@@ -198,17 +208,17 @@ def _count(entry: YamlNode, span: range) -> int:
     return count
 
 
-def _length(entry: YamlNode) -> timedelta:
-    length: timedelta = entry.typed(Type.DURATION)
-    if not timedelta(0) <= length <= _LONGEST:
+def _duration(entry: YamlNode) -> timedelta:
+    duration: timedelta = entry.typed(Type.DURATION)
+    if not timedelta(0) <= duration <= _MAX_DURATION:
         raise entry.error("A length from zero to a thousand years is needed here, such as PT5S or P90D.")
-    return length
+    return duration
 
 
-def _moment(entry: YamlNode) -> datetime | None:
+def _time(entry: YamlNode) -> datetime | None:
     try:
-        if moment := TimeReader(ReadOptions()).event_time(entry.text()):
-            return moment
+        if time := TimeReader(ReadOptions()).event_time(entry.text()):
+            return time
     except (EvaluationError, InputError):
         pass
     raise entry.error(f"{quoted(entry.text())} is not a time such as 2026-01-05 or 2026-01-05T18:00:00Z.")

@@ -1,4 +1,4 @@
-"""The SVG drawing of a diagram, with its shapes by id."""
+"""This module loads the SVG drawing of a diagram, and restyles its shapes by their ids."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ _LEADING_NUMBER = re.compile(r"-?\d*\.?\d+")
 
 @dataclass
 class ShapeStyle:
-    """What the actions make of one shape. What is blank stays as it was drawn."""
+    """A shape style says how a diagram's actions change one shape. What is blank stays as it was drawn."""
 
     fill: str = ""
     outline: str = ""
@@ -38,7 +38,10 @@ class ShapeStyle:
 
 
 class Drawing:
-    """It runs no script and refers to no other file, whatever the SVG asked for. Raises `InputError`."""
+    """A drawing is a parsed SVG file, stripped of scripts and of references to other files.
+
+    The constructor raises `InputError` if the data is not SVG.
+    """
 
     def __init__(self, data: bytes, file: Path) -> None:
         try:
@@ -49,7 +52,7 @@ class Drawing:
             raise InputError(f"This is no SVG drawing: its root must be <svg> in the namespace {_SVG[1:-1]}.", file)
         etree.strip_elements(root, etree.Entity, *_ACTIVE, with_tail=False)
         self.shapes: dict[str, str] = {}
-        """By its name in the model, each shape's plain id. IBM's editor names shapes with an `mm:id`."""
+        """This maps each shape's name in the model to its plain id. IBM's editor names shapes with an `mm:id`."""
         for position, node in enumerate(root.iter()):
             for name, value in node.items():
                 if name.startswith("on") or (name.endswith("href") and not value.startswith(("#", "data:image/"))):
@@ -60,20 +63,22 @@ class Drawing:
 
     @property
     def follows_theme(self) -> bool:
+        """Return whether the drawing uses `currentColor`, and so takes its colour from the theme."""
         return any("currentColor" in value for node in self._root.iter() for value in node.values())
 
-    def svg(self, looks: Mapping[str, ShapeStyle], ink: str) -> bytes:
-        """`ink` is what the drawing gets for `currentColor`."""
+    def svg(self, styles: Mapping[str, ShapeStyle], foreground: str) -> bytes:
+        """Return the drawing with the styles applied to its shapes, and with `foreground` as its `currentColor`."""
         root = deepcopy(self._root)
-        root.set("color", ink)
+        root.set("color", foreground)
         by_id = {node.get("id"): node for node in root.iter()}
-        for name, look in looks.items():
+        for name, style in styles.items():
             if name in self.shapes:
-                _restyle(by_id[self.shapes[name]], look)
+                _restyle(by_id[self.shapes[name]], style)
         return etree.tostring(root)
 
 
 def drawing_of(visualization: Element) -> Drawing:
+    """Return a diagram's drawing, whether inline or in a file. Raises `InputError` if it is missing or invalid."""
     if inline := visualization.node.find("svgDocument", "svg"):
         return _inline(inline.source[inline.start : inline.end], visualization.file)
     if not visualization.get(fields.DRAWING).strip():
@@ -98,34 +103,34 @@ def _read(file: Path, _modified: int) -> Drawing:
     return Drawing(read_bytes(file), file)
 
 
-def _restyle(shape: etree._Element, look: ShapeStyle) -> None:
+def _restyle(shape: etree._Element, style: ShapeStyle) -> None:
     for node in [shape] if shape.tag == f"{_SVG}text" else shape.iter(*(_SVG + tag for tag in _PAINTED)):
         is_line = node is not shape and node.get("fill") == "none"
-        _style(node, {"fill": "" if is_line else look.fill, "stroke": look.outline})
-    if look.text is not None and (text := _text_of(shape)) is not None:
+        _style(node, {"fill": "" if is_line else style.fill, "stroke": style.outline})
+    if style.text is not None and (text := _text_of(shape)) is not None:
         holder = next(text.iter(f"{_SVG}tspan"), text)
         for node in text.iter():
             node.text, node.tail = None, node.tail if node is text else None
-        holder.text = xml_safe(look.text)
-        _style(holder, {"fill": look.text_colour})
-    if look.is_hidden:
+        holder.text = xml_safe(style.text)
+        _style(holder, {"fill": style.text_colour})
+    if style.is_hidden:
         shape.set("display", "none")
         _style(shape, {"display": "none"})
 
 
 def _style(node: etree._Element, properties: Mapping[str, str]) -> None:
-    """The attribute `style` wins over style sheets and over other attributes."""
+    """Set properties in the node's attribute `style`, which wins over style sheets and over other attributes."""
     if added := [f"{name}:{value}" for name, value in properties.items() if value]:
         kept = (
-            each
-            for each in node.get("style", "").split(";")
-            if each.strip() and not properties.get(each.partition(":")[0].strip())
+            declaration
+            for declaration in node.get("style", "").split(";")
+            if declaration.strip() and not properties.get(declaration.partition(":")[0].strip())
         )
         node.set("style", ";".join([*kept, *added]))
 
 
 def _text_of(shape: etree._Element) -> etree._Element | None:
-    """Its own first text. A box or a circle without any gets one in its middle."""
+    """Return a shape's first text element. A box or a circle without any gets a new one in its middle."""
     if (own := next(shape.iter(f"{_SVG}text"), None)) is not None:
         return own
     box = next(shape.iter(f"{_SVG}rect", f"{_SVG}circle", f"{_SVG}ellipse"), None)

@@ -1,4 +1,4 @@
-"""A plan for random events: which, how many, and with what values."""
+"""This module reads, writes and derives plans for random events: which to send, how many, and with what values."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -18,8 +18,8 @@ from bamstudio.project.formats.yaml_nodes import YamlNode, read_yaml, write_yaml
 FILE_NAME = "traffic.yaml"
 FORMAT_VERSION = "1"
 KEY, TIME, COUNT = "key", "time", "count"
-"""Values that stand for the key, the event's time, and its number among the key's events."""
-_USUAL_VALUES = {
+"""In a plan, these values stand for the key, the event's time, and its number among the key's events."""
+_DEFAULT_VALUES = {
     Type.STRING: "a, b, c",
     Type.INTEGER: "1..100",
     Type.DECIMAL: "1.00..100.00",
@@ -32,6 +32,8 @@ RANGES = {"seed": range(2**31), "events": range(1, 10**9), "keys": range(1, 10**
 
 @dataclass
 class TrafficStep:
+    """A traffic step is one event type to send, with its relative weight and the values to draw for each field."""
+
     type: str
     weight: int = 1
     data: dict[str, str] = field(default_factory=dict)
@@ -39,6 +41,8 @@ class TrafficStep:
 
 @dataclass
 class Traffic:
+    """This is a plan for random events, as a project's traffic.yaml holds it."""
+
     steps: list[TrafficStep]
     seed: int = 1
     events: int = 1000
@@ -49,7 +53,7 @@ class Traffic:
 
 
 def traffic_for(analysis: Analysis, path: Path | None = None) -> Traffic:
-    """From the file given, or the project's own, or else made up from the model."""
+    """Return the plan in the given file, or else in the project's traffic.yaml, or else one derived from the model."""
     own = analysis.model.path.with_name(FILE_NAME)
     if path or own.is_file():
         return _read(path or own)
@@ -89,7 +93,7 @@ def _read_step(entry: YamlNode) -> TrafficStep:
     entries = entry.mapping(("send", "weight", "data"), required=("send",))
     data = entries["data"].mapping() if "data" in entries else {}
     texts = {
-        name: ", ".join(each.text() for each in value.items()) if value.is_list else value.text()
+        name: ", ".join(item.text() for item in value.items()) if value.is_list else value.text()
         for name, value in data.items()
     }
     return TrafficStep(
@@ -105,7 +109,7 @@ def _number(entry: YamlNode, allowed: range) -> int:
 
 
 def _step_for(event: Element, analysis: Analysis) -> TrafficStep:
-    data = {each.label: _USUAL_VALUES[each.type] for each in analysis.shapes[event].declared_fields()}
+    data = {declared.label: _DEFAULT_VALUES[declared.type] for declared in analysis.shapes[event].declared_fields()}
     root = contexts_down_to(event)[0]
     for key, probe in instance_search(event, analysis).probes.items():
         if isinstance(probe, FieldRead):
@@ -117,11 +121,11 @@ def _step_for(event: Element, analysis: Analysis) -> TrafficStep:
 
 
 def required_by(condition: Term | None) -> dict[str, str]:
-    """The values that a filter asks for."""
+    """Return the constant that a filter compares each event field with for equality, by the field's label."""
     tests = (
-        each.arguments
-        for each in (condition.walk() if condition else ())
-        if isinstance(each, Application) and each.name in ("=", "eq")
+        term.arguments
+        for term in (condition.walk() if condition else ())
+        if isinstance(term, Application) and term.name in ("=", "eq")
     )
     pairs = (pair for arguments in tests for pair in (arguments, arguments[::-1]))
     return {

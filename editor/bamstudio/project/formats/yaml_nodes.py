@@ -1,4 +1,4 @@
-"""YAML read as text with line numbers, so that `007` and `no` stay as they are and every complaint has a place."""
+"""This module reads and writes YAML. Values are read as text, so `007` and `no` survive, and errors have a line."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -19,13 +19,15 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_MOST_NODES = 1_000_000
-# Text that is pasted from a web page or a mail has them in its indentation, and around its values.
+_MAX_NODES = 1_000_000
+# Text pasted from a web page or a mail has no-break spaces in its indentation and around its values.
 _STRAY_SPACE = re.compile(r"(?:^|[-:,\[{]) *[\u00a0\u202f]|[\u00a0\u202f]\r?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class YamlNode:
+    """A YAML node is a value together with its file and position, so that an error can point to it."""
+
     node: yaml.Node
     file: Path
 
@@ -38,8 +40,9 @@ class YamlNode:
         return isinstance(self.node, yaml.SequenceNode)
 
     def error(self, message: str) -> InputError:
+        """Return an error that points to this node, for the caller to raise."""
         mark = self.node.start_mark
-        return InputError(_about_stray_space(mark.buffer or "") + message, self.file, self.line, mark.column + 1)
+        return InputError(_stray_space_hint(mark.buffer or "") + message, self.file, self.line, mark.column + 1)
 
     def text(self) -> str:
         value = self.plain()
@@ -51,7 +54,10 @@ class YamlNode:
         return self.parsed(partial(convert, type_))
 
     def parsed(self, parse: Callable[[str], Any]) -> Any:
-        """`parse` raises `EvaluationError` or `InputError`, with a clause that says what is wrong."""
+        """Return the result of `parse` on this node's text, and report a failure at this node.
+
+        `parse` raises `EvaluationError` or `InputError`, with a clause that says what is wrong.
+        """
         text = self.text()
         if not text.strip():
             raise self.error("A value is needed here.")
@@ -61,6 +67,7 @@ class YamlNode:
             raise self.error(f"{error}.") from error
 
     def of_version(self, known: str) -> "YamlNode":
+        """Return this node. Raises `InputError` if it has a key `version` with a value other than `known`."""
         version = self.mapping().get("version")
         if version and version.text() != known:
             raise version.error(f"This file has version {version.text()}; this BAM Studio reads {known}.")
@@ -72,6 +79,7 @@ class YamlNode:
         return [YamlNode(item, self.file) for item in self.node.value]
 
     def mapping(self, allowed: Collection[str] | None = None, required: Collection[str] = ()) -> "dict[str, YamlNode]":
+        """Return the entries by key. Raises `InputError` for a key that is repeated, not allowed, or missing."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error("Names with values, as in {name: value}, are needed here.")
         entries = {}
@@ -88,7 +96,7 @@ class YamlNode:
         return entries
 
     def plain(self) -> Any:
-        """Strings, None, lists and dictionaries."""
+        """Return the node's content as strings, None, lists and dictionaries."""
         if isinstance(self.node, yaml.ScalarNode):
             return None if not self.node.style and self.node.value in _NULLS else self.node.value
         if self.is_list:
@@ -97,7 +105,7 @@ class YamlNode:
 
 
 def rewritten(scalar: yaml.Node, text: str, new: str) -> list[Replacement]:
-    """Gives a value in the text another id. Its quotation marks and its anchor stay."""
+    """Return the replacements that change a scalar in the text to a new id. Its quotation marks and anchor stay."""
     start = text.rfind(scalar.value, scalar.start_mark.index, scalar.end_mark.index)
     is_bare = isinstance(scalar, yaml.ScalarNode) and not scalar.style
     spelling = f'"{new}"' if is_bare and new in _NULLS else new
@@ -114,7 +122,7 @@ def parse_yaml(text: str, path: Path, may_be_empty: bool = False) -> YamlNode:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         place = (error.problem_mark.line + 1, error.problem_mark.column + 1) if error.problem_mark else ()
-        raise InputError(f"{_about_stray_space(text)}This is not valid YAML: {error.problem}.", path, *place) from error
+        raise InputError(f"{_stray_space_hint(text)}This is not valid YAML: {error.problem}.", path, *place) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError("This is not valid YAML: it has control characters, or is nested too deeply.", path) from error
     if root is None and may_be_empty:
@@ -131,7 +139,7 @@ def write_yaml(path: Path, content: Mapping[str, Any]) -> None:
 
 
 def yaml_text(content: Mapping[str, Any]) -> str:
-    """Every value is written as the text that reads back as it."""
+    """Return the content as YAML, in which every value is written as the text that reads back as that value."""
     return str(yaml.serialize(_node(content), None, yaml.BaseDumper, allow_unicode=True, width=120))
 
 
@@ -139,33 +147,36 @@ def _node(value: Any) -> yaml.Node:
     resolver = yaml.resolver.BaseResolver
     if isinstance(value, Mapping | list):
         items = list(value.values() if isinstance(value, Mapping) else value)
-        is_flat = not any(isinstance(each, Mapping | list) for each in items)
+        is_flat = not any(isinstance(item, Mapping | list) for item in items)
         if isinstance(value, list):
             return yaml.SequenceNode(resolver.DEFAULT_SEQUENCE_TAG, list(map(_node, value)), flow_style=is_flat)
-        pairs = [(_node(name), _node(each)) for name, each in value.items()]
+        pairs = [(_node(name), _node(item)) for name, item in value.items()]
         return yaml.MappingNode(resolver.DEFAULT_MAPPING_TAG, pairs, flow_style=is_flat)
     text = "null" if value is None else lexical.to_output(value)
     return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in _NULLS else None)
 
 
 def _check_size(root: yaml.Node, path: Path) -> None:
-    """Aliases let a few lines stand for a tree of any size, or for an endless one."""
+    """Reject a tree that is too large or too deep. Aliases let a few lines stand for any size, even an endless one."""
     level, count = [root], 0
     for _ in range(limits.DATA_DEPTH):
         below: list[yaml.Node] = []
         for node in level:
             if isinstance(node, yaml.CollectionNode):
                 below += (part for item in node.value for part in (item if isinstance(item, tuple) else (item,)))
-            if count + len(below) > _MOST_NODES:
-                raise InputError(f"This file is over the limit of {_MOST_NODES:,} values.", path)
+            if count + len(below) > _MAX_NODES:
+                raise InputError(f"This file is over the limit of {_MAX_NODES:,} values.", path)
         if not below:
             return
         level, count = below, count + len(below)
     raise InputError(f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels.", path)
 
 
-def _about_stray_space(text: str) -> str:
-    """YAML takes a no-break space for a letter, so what it then complains of is something else."""
+def _stray_space_hint(text: str) -> str:
+    """Return a sentence that points out a stray no-break space, or "" if the text has none.
+
+    YAML takes such a space for a letter, so its own error would be about something else.
+    """
     found = _STRAY_SPACE.search(text.removesuffix("\0"))
     if found is None:
         return ""

@@ -1,1 +1,1 @@
-"""Follow growing files and database tables."""
+"""Collectors read new events from growing files and database tables."""

@@ -1,4 +1,4 @@
-"""The threads that take turns at the sources. Each source belongs to one thread, so its events keep their order."""
+"""This module makes the threads that poll sources. Each source belongs to one thread, so its events stay in order."""
 
 import logging
 import threading
@@ -8,24 +8,27 @@ from typing import Any, Protocol
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event, unreadable
 from bamstudio.project.formats.service_settings import SOURCE_ADVICE, FileSource
-from bamstudio.service.batches import Batch, Move
+from bamstudio.service.batches import Batch, PositionChange
 from bamstudio.service.collectors.files import FileCollector
 from bamstudio.service.collectors.tables import TableCollector
 from bamstudio.service.status import SourceStatus
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
-_SHORTEST_SLEEP = 0.01
+_MIN_SLEEP_SECONDS = 0.01
 _log = logging.getLogger(__package__)
 
 
 class Collector(Protocol):
+    """A collector reads the new events of one source, starting from a stored position."""
+
     def read(self, position: Any) -> tuple[list[Event], Any]:
-        """The next batch, and the position after it."""
+        """Return the next batch of events, and the position after it."""
 
 
 def collector_threads(writer: Writer) -> list[threading.Thread]:
-    project, settings = writer.setup.project, writer.setup.settings
+    """Return the polling threads, not yet started, with the sources divided among them."""
+    project, settings = writer.options.project, writer.options.settings
     collectors: list[tuple[str, Collector]] = [
         (
             name,
@@ -38,27 +41,31 @@ def collector_threads(writer: Writer) -> list[threading.Thread]:
     writer.status.sources = {name: SourceStatus() for name in settings.sources}
     count = min(settings.collectors, len(collectors))
     return [
-        threading.Thread(target=_go_round, args=(writer, collectors[at::count]), daemon=True) for at in range(count)
+        threading.Thread(target=_poll_until_stopped, args=(writer, collectors[at::count]), daemon=True)
+        for at in range(count)
     ]
 
 
-def _go_round(writer: Writer, collectors: list[tuple[str, Collector]]) -> None:
+def _poll_until_stopped(writer: Writer, collectors: list[tuple[str, Collector]]) -> None:
     while not writer.stopping.is_set():
-        moved = [_take_turn(writer, name, collector) for name, collector in collectors]
+        moved = [_poll_source(writer, name, collector) for name, collector in collectors]
         if not any(moved):
-            writer.stopping.wait(max(writer.setup.settings.idle_sleep.total_seconds(), _SHORTEST_SLEEP))
+            writer.stopping.wait(max(writer.options.settings.idle_sleep.total_seconds(), _MIN_SLEEP_SECONDS))
 
 
-def _take_turn(writer: Writer, name: str, collector: Collector) -> bool:
+def _poll_source(writer: Writer, name: str, collector: Collector) -> bool:
+    """Read and store one batch from a source, and return whether its position moved."""
     status = writer.status.sources[name]
-    source = writer.setup.settings.sources[name]
-    place = name if isinstance(source, FileSource) else f"{name}: {source.table}, {source.order_by}"
+    source = writer.options.settings.sources[name]
+    position_key = name if isinstance(source, FileSource) else f"{name}: {source.table}, {source.order_by}"
     try:
-        old = writer.ask(lambda processor: processor.positions.get(place))
+        old = writer.call(lambda processor: processor.positions.get(position_key))
         events, new = collector.read(old)
         if new != old:
-            events = [each if is_storable(each) else unreadable(NOT_STORABLE, each.file, each.line) for each in events]
-            status.collected += writer.submit(Batch(events, Move(place, old, new))).accepted
+            events = [
+                event if is_storable(event) else unreadable(NOT_STORABLE, event.file, event.line) for event in events
+            ]
+            status.collected += writer.submit(Batch(events, PositionChange(position_key, old, new))).accepted
     except (BusyError, UnavailableError):
         return False
     except Exception as error:
@@ -68,6 +75,6 @@ def _take_turn(writer: Writer, name: str, collector: Collector) -> bool:
         status.problem = problem
         return False
     status.problem = ""
-    if len(events) < writer.setup.settings.query_batch_size:
+    if len(events) < writer.options.settings.query_batch_size:
         status.caught_up = time.monotonic()
     return bool(new != old)

@@ -1,4 +1,4 @@
-"""Reads on in a database table, by a column whose values only rise."""
+"""This module reads the new rows of a database table, in the order of a column whose values only rise."""
 
 import math
 import os
@@ -20,15 +20,19 @@ from bamstudio.project.formats.service_settings import TableSource
 from bamstudio.service.store.connecting import cause_of, database_at, parsed_url
 
 
-class _Never:
+class _Infinity:
+    """This stands for PostgreSQL's time `infinity`, which Python cannot represent."""
+
     def __str__(self) -> str:
         return "infinity"
 
 
-_NEVER = _Never()
+_INFINITY = _Infinity()
 
 
 class TableCollector:
+    """A table collector reads rows as events. Its position is the last value that it read in the ordering column."""
+
     def __init__(self, source: TableSource, catalog: Catalog, batch_size: int, folder: Path) -> None:
         self._source, self._catalog, self._batch_size = source, catalog, batch_size
         if not (written := source.url or os.environ.get(source.url_variable)):
@@ -43,23 +47,23 @@ class TableCollector:
         self._table = sql.table(name, sql.column(source.order_by), schema=schema or None)
 
     def read(self, position: Any) -> tuple[list[Event], Any]:
-        """A batch never ends among rows with the same value."""
+        """Return the next events and the position after them. A batch never ends among rows with the same value."""
         order = self._table.c[self._source.order_by]
-        chosen = sql.select(order.label("bam_position"), sql.text("*")).select_from(self._table)
-        chosen = chosen.where(order.is_not(None) if position is None else order > _untyped(position)).order_by(order)
+        query = sql.select(order.label("bam_position"), sql.text("*")).select_from(self._table)
+        query = query.where(order.is_not(None) if position is None else order > _untyped(position)).order_by(order)
         try:
             with self._database.connect() as connection:
-                result = connection.execute(chosen.limit(self._batch_size))
+                result = connection.execute(query.limit(self._batch_size))
                 names, rows = list(result.keys())[1:], list(result)
-                rows = [row for row in rows if row[0] is not _NEVER]  # No row could come after it.
+                rows = [row for row in rows if row[0] is not _INFINITY]  # No row could come after it.
                 if len(rows) == self._batch_size:
-                    ties = connection.execute(chosen.where(order == _untyped(rows[-1][0])))
+                    ties = connection.execute(query.where(order == _untyped(rows[-1][0])))
                     rows = [*(row for row in rows if row[0] != rows[-1][0]), *ties]
         except SQLAlchemyError as error:
             raise InputError(f"Cannot read this table: {cause_of(error)}.", self._source.table) from error
         if not rows:
             return [], position
-        cells = [names, *([_cell(each) for each in row[1:]] for row in rows)]
+        cells = [names, *([_cell(value) for value in row[1:]] for row in rows)]
         table = Table(self._source.table, lambda: enumerate(cells, 1), is_sheet=True)
         events = list(read_table(lambda _: nullcontext([table]), table.name, self._source.reading, self._catalog))
         for event in events:
@@ -68,7 +72,7 @@ class TableCollector:
 
 
 def _read_any_time(connection: Any, _record: object) -> None:
-    """A time that PostgreSQL has and Python lacks comes as its text, so that it fails one event at most."""
+    """Make a connection return as text any time that Python cannot represent, so that it fails one event at most."""
     from psycopg import DataError
     from psycopg.types import datetime as times
 
@@ -79,7 +83,7 @@ def _read_any_time(connection: Any, _record: object) -> None:
                     return super().load(data)
                 except DataError:
                     text = bytes(data).decode()
-                    return _NEVER if text == str(_NEVER) else text
+                    return _INFINITY if text == str(_INFINITY) else text
 
         return Lenient
 
@@ -89,7 +93,7 @@ def _read_any_time(connection: Any, _record: object) -> None:
 
 
 def _untyped(value: Any) -> Any:
-    """So that the database reads it as whatever the column holds."""
+    """Return a parameter without a type, which the database reads as whatever type the column has."""
     return sql.bindparam(None, value, type_=sql.types.NullType())
 
 

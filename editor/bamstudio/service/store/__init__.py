@@ -1,1 +1,1 @@
-"""What a service keeps in its database, and how it is read back."""
+"""This package writes a service's state to its database, and reads it back."""

@@ -1,4 +1,4 @@
-"""Whether a model can take over the state that another version of it left."""
+"""This module checks whether a model can take over the state that another version of it stored."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,13 +13,15 @@ from bamstudio.project.loading import Project
 from bamstudio.service.store.schema import read_note, write_note
 
 Shape = dict[str, dict[str, Any]]
+"""A shape gives the parent, the keys and the members' types of each context, on which stored state depends."""
 
 
-def require_fit(connection: Connection, project: Project, follows_wall: bool) -> None:
+def require_compatible(connection: Connection, project: Project, follows_wall: bool) -> None:
+    """Raise `InputError` if the model or the kind of clock cannot take over the stored state."""
     if not (stored := read_note(connection, "model")):
         return
-    reasons = list(_obstacles(stored["shape"], _shape_of(project)))
-    if stored["wall"] and not follows_wall:  # The other way round, a history is loaded and the service goes live.
+    reasons = list(_incompatibilities(stored["shape"], _shape_of(project)))
+    if stored["wall"] and not follows_wall:  # The reverse is allowed: load a history, then go live.
         reasons.append("the store follows the wall clock, and following the times of events would go back in time")
     if reasons:
         raise InputError(
@@ -29,20 +31,20 @@ def require_fit(connection: Connection, project: Project, follows_wall: bool) ->
 
 
 def take_over(connection: Connection, project: Project, follows_wall: bool) -> bool:
-    """Makes it the store's model, and says whether it was that already."""
-    require_fit(connection, project, follows_wall)
-    model = _note_on(project, follows_wall)
+    """Record this as the store's model, and return whether it was so already. Raises `InputError` if it cannot be."""
+    require_compatible(connection, project, follows_wall)
+    model = _model_note(project, follows_wall)
     stored = read_note(connection, "model", model)
     write_note(connection, "model", model | {"shape": _with_past_members(model["shape"], stored["shape"])})
     return bool(stored["digest"] == model["digest"])
 
 
 def replace_model(connection: Connection, project: Project, follows_wall: bool) -> None:
-    """After a rebuild, which leaves nothing of earlier versions."""
-    write_note(connection, "model", _note_on(project, follows_wall))
+    """Record this as the store's model after a rebuild, which leaves nothing of earlier versions."""
+    write_note(connection, "model", _model_note(project, follows_wall))
 
 
-def _note_on(project: Project, follows_wall: bool) -> dict[str, Any]:
+def _model_note(project: Project, follows_wall: bool) -> dict[str, Any]:
     return {"shape": _shape_of(project), "digest": digest_of(project), "wall": follows_wall}
 
 
@@ -50,15 +52,20 @@ def _shape_of(project: Project) -> Shape:
     return {
         context.id: {
             "parent": context.parent.id if context.parent and context.parent.kind is kinds.CONTEXT else "",
-            "keys": [each.id for each in context.keys],
-            "members": {each.id: _nature(each) for each in context.of_kind(*kinds.VALUES, kinds.TRIGGER)},
+            "keys": [key.id for key in context.keys],
+            "members": {
+                member.id: _type_description(member) for member in context.of_kind(*kinds.VALUES, kinds.TRIGGER)
+            },
         }
         for context in project.model.of_kind(*kinds.CONTEXTS)
     }
 
 
-def _obstacles(stored: Shape, new: Shape) -> Iterator[str]:
-    """Members may come and go, and anything that holds no state may change."""
+def _incompatibilities(stored: Shape, new: Shape) -> Iterator[str]:
+    """Yield each reason why the new shape cannot use the stored state.
+
+    Members may come and go, and anything that holds no state may change.
+    """
     for name, old in stored.items():
         if name not in new:
             if old["keys"]:
@@ -68,17 +75,23 @@ def _obstacles(stored: Shape, new: Shape) -> Iterator[str]:
             yield f"the context {name} has another parent"
         if old["keys"] != new[name]["keys"]:
             yield f"the key of {name} was [{', '.join(old['keys'])}] and is now [{', '.join(new[name]['keys'])}]"
-        for member, nature in old["members"].items():
-            if (now := new[name]["members"].get(member, nature)) != nature:
-                yield f"{member} of {name} was {nature} and is now {now}"
+        for member, old_type in old["members"].items():
+            if (new_type := new[name]["members"].get(member, old_type)) != old_type:
+                yield f"{member} of {name} was {old_type} and is now {new_type}"
 
 
 def _with_past_members(new: Shape, stored: Shape) -> Shape:
-    """Ended instances keep the values of removed members, so such an id must not return with another type."""
-    return {name: each | {"members": stored.get(name, each)["members"] | each["members"]} for name, each in new.items()}
+    """Return the new shape with the members of earlier versions added.
+
+    Ended instances keep the values of removed members, so such an id must not return with another type.
+    """
+    return {
+        name: context | {"members": stored.get(name, context)["members"] | context["members"]}
+        for name, context in new.items()
+    }
 
 
-def _nature(member: Element) -> str:
+def _type_description(member: Element) -> str:
     if member.kind is kinds.STOPWATCH:
         return "an accumulating stopwatch" if member.flag(fields.IS_ACCUMULATED) else "a stopwatch"
     return member.value_type.with_article if member.value_type and member.kind is not kinds.TRIGGER else "a trigger"

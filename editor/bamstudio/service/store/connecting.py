@@ -1,4 +1,4 @@
-"""Opens a store, as the one service that may write to it."""
+"""This module opens a store, and takes the lock that lets only one service write to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,17 +20,19 @@ _PRAGMAS = (
     "wal_autocheckpoint = 4000",
 )
 _ADVISORY_LOCK = 0x42414D53
-_PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+_POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 
 
-class TakenError(Exception):
-    """Another service writes to the store."""
+class StoreLockedError(Exception):
+    """This error means that another service holds the store's write lock."""
 
 
 class Store:
-    def __init__(self, place: str) -> None:
-        """`place` is a file's path or a URL."""
-        url = parsed_url(place) if "://" in place else URL.create("sqlite", database=place)
+    """A store is the SQLite or PostgreSQL database in which a service keeps its events and state."""
+
+    def __init__(self, location: str) -> None:
+        """Prepare the store at `location`, which is a file's path or a URL, without connecting to it yet."""
+        url = parsed_url(location) if "://" in location else URL.create("sqlite", database=location)
         if url.get_backend_name() not in ("sqlite", "postgresql") or url.database in (None, "", ":memory:"):
             raise InputError("A store is an SQLite file, or a URL such as postgresql://user@host/database.")
         self.file = Path(str(url.database)).resolve() if url.get_backend_name() == "sqlite" else None
@@ -44,18 +46,22 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """The lock goes when its holder dies. In PostgreSQL it goes with the very connection that writes."""
+        """Yield a connection while holding the write lock.
+
+        Raises `StoreLockedError` if another service has it. The lock is released when its holder dies. In PostgreSQL it
+        belongs to the very connection that writes.
+        """
         if self.file:
             try:
                 with FileLock(f"{self.file}.lock", timeout=0), self.database.connect() as connection:
                     yield connection
             except Timeout as error:
-                raise TakenError from error
+                raise StoreLockedError from error
             return
         with self.database.connect() as connection:
             if not connection.scalar(select(func.pg_try_advisory_lock(_ADVISORY_LOCK))):
-                raise TakenError
-            # Without these, the server keeps the lock of a machine that vanished for two hours.
+                raise StoreLockedError
+            # Without these, the server would keep the lock for two hours after its holder's machine vanished.
             connection.exec_driver_sql("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5")
             connection.commit()
             yield connection
@@ -70,16 +76,17 @@ def parsed_url(text: str) -> URL:
 
 
 def database_at(url: URL) -> Engine:
-    patience = _PATIENCE if url.get_backend_name() == "postgresql" else {}
+    """Return an SQLAlchemy engine for the URL. Raises `InputError` if its driver is not installed."""
+    timeouts = _POSTGRES_TIMEOUTS if url.get_backend_name() == "postgresql" else {}
     try:
-        return create_engine(url, poolclass=NullPool, connect_args=patience, hide_parameters=True)
+        return create_engine(url, poolclass=NullPool, connect_args=timeouts, hide_parameters=True)
     except (ImportError, ArgumentError) as error:
-        advice = f" {how_to_get('postgres')}" if patience else ""
+        advice = f" {how_to_get('postgres')}" if timeouts else ""
         raise InputError(f"There is no driver for {url.drivername}.{advice}") from error
 
 
 def cause_of(error: Exception) -> str:
-    """The driver's first line, without the statement and its values."""
+    """Return the first line of a database driver's error, without the statement and its values."""
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
 
 

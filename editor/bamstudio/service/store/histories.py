@@ -1,4 +1,4 @@
-"""What happened to each instance, one step per transaction."""
+"""This module records what happened to each instance, as one step for each transaction."""
 
 from collections.abc import Iterator
 from itertools import compress, count
@@ -9,26 +9,30 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
 from bamstudio.service.api import ENDED_BY_HAND
-from bamstudio.service.store.schema import stamp, storable
+from bamstudio.service.store.schema import storable, to_microseconds
 from bamstudio.service.store.stored_events import INPUT
 from bamstudio.service.store.value_json import encode
 
 
 class Histories:
+    """This class turns the journal of each engine transaction into rows of the history table."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._names = {
-            context: {context.slots[each]: each.id for each in context.members if each not in context.stopwatches}
+            context: {
+                context.slots[member]: member.id for member in context.members if member not in context.stopwatches
+            }
             for context in engine.population.contexts.values()
         }
 
     def steps(self, journal: Journal, step: int) -> Iterator[tuple[Any, ...]]:
-        """Rows for the transaction that is being committed."""
+        """Yield the history rows for the transaction that is being committed."""
         engine = self._engine
         befores: dict[Instance, list[Any] | Milestone] = {}
         for instance, before in journal:
             befores.setdefault(instance, before)
-        event, time = engine.cause, stamp(engine.agenda.clock)
+        event, time = engine.cause, to_microseconds(engine.agenda.clock)
         number = event.line if event and event.file == INPUT else None
         cause = storable(event.type or "XML event") if event else self._timer()
         for instance, before in befores.items():
@@ -41,7 +45,7 @@ class Histories:
             if not instance.is_active:
                 changes["ended"] = True
             if engine.emitting:
-                changes["emitted"] = [each.type for each in engine.emitting]
+                changes["emitted"] = [outbound.type for outbound in engine.emitting]
             if event or changes != {"values": {}}:
                 yield instance.number, step, time, number, cause, encode(changes).decode()
 

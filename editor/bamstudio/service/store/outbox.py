@@ -1,4 +1,7 @@
-"""Outbound events that have yet to reach their endpoints. They are written in the transaction that caused them."""
+"""This module keeps outbound events until they reach their endpoints.
+
+Each is written in the transaction that caused it.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,34 +16,38 @@ from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import OUTBOX, read_note, storable, write_note
 
-_WAITS = OUTBOX.c.refusal.is_(None)
+_IS_WAITING = OUTBOX.c.refusal.is_(None)
 
 
 class Unsent(NamedTuple):
+    """This is a message that waits in the outbox, with its event in stored form."""
+
     number: int
     identity: str
     body: str
 
 
 class Outbox:
+    """The outbox is the stored queue of messages for each outbound binding, including those that were refused."""
+
     def __init__(self, connection: Connection, project: Project) -> None:
         self._connection = connection
         bindings = outbound_bindings(project)
         self._types = {
-            each.id: {*each.types, *(member for name in each.types for member in project.catalog.family(name))}
-            for each in bindings
+            binding.id: {*binding.types, *(member for name in binding.types for member in project.catalog.family(name))}
+            for binding in bindings
         }
-        self._ledger = BindingRegistry(connection, "outbound", bindings)
-        for old, new in self._ledger.renamed.items():
+        self._registry = BindingRegistry(connection, "outbound", bindings)
+        for old, new in self._registry.renamed.items():
             connection.execute(update(OUTBOX).where(OUTBOX.c.binding == old).values(binding=new))
         self._last: int = read_note(connection, "outbox", 0)
-        self._backlog, self._refused = self._counted(_WAITS), self._counted(~_WAITS)
+        self._backlog, self._refused = self._counted(_IS_WAITING), self._counted(~_IS_WAITING)
 
-    def figures(self) -> dict[str, dict[str, int]]:
-        """For the model's bindings, and for removed ones that have left messages behind."""
+    def statistics(self) -> dict[str, dict[str, int]]:
+        """Return the counts of the model's bindings, and of removed ones that have left messages behind."""
         names = dict.fromkeys([*self._types, *(self._backlog + self._refused)])
         return {
-            name: self._ledger.counts(name) | {"backlog": self._backlog[name], "refused": self._refused[name]}
+            name: self._registry.counts(name) | {"backlog": self._backlog[name], "refused": self._refused[name]}
             for name in names
         }
 
@@ -48,7 +55,7 @@ class Outbox:
         return binding in self._types
 
     def put(self, alerts: Sequence[tuple[str | None, str]]) -> None:
-        """Each is a type and a stored body."""
+        """Queue each alert, given as its type and stored body, for every binding that sends that type."""
         rows = []
         for binding, types in self._types.items():
             for type_name, body in alerts:
@@ -62,25 +69,27 @@ class Outbox:
             write_note(self._connection, "outbox", self._last)
 
     def first(self, binding: str, count: int) -> list[Unsent]:
-        waiting = select(OUTBOX.c.id, OUTBOX.c.identity, OUTBOX.c.body).where(OUTBOX.c.binding == binding, _WAITS)
+        """Return up to `count` of the oldest messages that wait to be sent."""
+        waiting = select(OUTBOX.c.id, OUTBOX.c.identity, OUTBOX.c.body).where(OUTBOX.c.binding == binding, _IS_WAITING)
         return [Unsent(*row) for row in self._connection.execute(waiting.order_by(OUTBOX.c.id).limit(count))]
 
-    def settle(self, binding: str, refusals: Mapping[int, str]) -> None:
-        """A message with a blank refusal was sent. It is safe to settle one twice."""
+    def record_results(self, binding: str, refusals: Mapping[int, str]) -> None:
+        """Delete the messages whose refusal is blank, as sent, and set the others aside. This is safe to repeat."""
         sent = [number for number, refusal in refusals.items() if not refusal]
-        self._ledger.count(binding, sent=self._delete(binding, OUTBOX.c.id.in_(sent)))
+        self._registry.count(binding, sent=self._delete(binding, OUTBOX.c.id.in_(sent)))
         for number, refusal in refusals.items():
             if refusal:
-                self._mark(binding, storable(refusal), OUTBOX.c.id == number, _WAITS)
+                self._mark(binding, storable(refusal), OUTBOX.c.id == number, _IS_WAITING)
 
     def resend(self, binding: str) -> int:
-        return self._mark(binding, None, ~_WAITS)
+        """Queue the binding's refused messages again, and return how many there were."""
+        return self._mark(binding, None, ~_IS_WAITING)
 
     def discard(self, binding: str, number: int | None) -> int:
-        """Without a number, all that would never be sent."""
+        """Delete one message or, without a number, all that would never be sent. Return how many were deleted."""
         if number is not None:
             return self._delete(binding, OUTBOX.c.id == number)
-        return self._delete(binding, ~_WAITS) if self.has_binding(binding) else self._delete(binding)
+        return self._delete(binding, ~_IS_WAITING) if self.has_binding(binding) else self._delete(binding)
 
     def _mark(self, binding: str, refusal: str | None, *conditions: ColumnElement[bool]) -> int:
         marking = update(OUTBOX).where(OUTBOX.c.binding == binding, *conditions).values(refusal=refusal)
@@ -92,7 +101,7 @@ class Outbox:
 
     def _delete(self, binding: str, *conditions: ColumnElement[bool]) -> int:
         total = 0
-        for state, counts in ((_WAITS, self._backlog), (~_WAITS, self._refused)):
+        for state, counts in ((_IS_WAITING, self._backlog), (~_IS_WAITING, self._refused)):
             count = self._connection.execute(delete(OUTBOX).where(OUTBOX.c.binding == binding, state, *conditions))
             counts[binding] -= count.rowcount
             total += count.rowcount

@@ -1,4 +1,4 @@
-"""Writes what an engine has changed since the last commit, and gives a new engine the stored state."""
+"""This module writes what an engine has changed since the last commit, and loads stored state into a new engine."""
 
 from collections import deque
 from collections.abc import Callable
@@ -17,26 +17,37 @@ from bamstudio.service.store.histories import Histories
 from bamstudio.service.store.recent import RecentEvents
 from bamstudio.service.store.retiring import Retirer
 from bamstudio.service.store.rows import put_rows
-from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INSTANCES, read_note, stamp, storable, write_note
+from bamstudio.service.store.schema import (
+    ALERTS,
+    FAILURES,
+    HISTORY,
+    INSTANCES,
+    read_note,
+    storable,
+    to_microseconds,
+    write_note,
+)
 from bamstudio.service.store.stored_events import INPUT, body_of, event_of
 from bamstudio.service.store.stored_instances import Layouts
 from bamstudio.service.store.value_json import decode, encode
 from bamstudio.service.store.waiting import Waiting
 
-_MOST_UNWRITTEN = 20_000
+_MAX_UNWRITTEN = 20_000
 
 
 class Recorder:
+    """A recorder watches an engine and saves its instances, history, alerts and failures to the store."""
+
     def __init__(self, engine: Engine, connection: Connection, ended_in_memory: int) -> None:
         self.engine = engine
-        self.board = FigureBuilder(engine)
+        self.figure_builder = FigureBuilder(engine)
         self.layouts = Layouts(engine.population)
         self.waiting = Waiting(engine)
         self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures", "retired"), 0)
         self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
-        """Newest first."""
+        """These are the latest outbound events, newest first."""
         self.on_alerts: Callable[[list[tuple[str | None, str]]], None] | None = None
-        """It gets the type and the body of each, within the transaction that stores them."""
+        """This callback gets the type and the body of each new alert, within the transaction that stores them."""
         self._connection = connection
         self._histories = Histories(engine)
         self._recent = RecentEvents(engine.population)
@@ -49,27 +60,29 @@ class Recorder:
         engine.on_commit = self._note
 
     def save(self) -> None:
-        """The caller commits."""
+        """Write all changes since the last save. The caller commits."""
         engine, connection, now = self.engine, self._connection, self.engine.now
         if self._is_sealed:
             self.counts["commits"] += 1
             self._is_sealed = False
         self._write_output()
         changed = self._take_changed()
-        rows = [self.layouts.row(each, now, self.counts["commits"]) for each in changed if each.exists]
+        rows = [self.layouts.row(instance, now, self.counts["commits"]) for instance in changed if instance.exists]
         put_rows(connection, INSTANCES, rows, replacing=True, only=("ended", "changed", "state"))
         self._retire()
         self.waiting.save(connection)
-        implicit = {each.context.id: self.layouts.of[each.context].state(each, now) for each in self._implicit}
+        implicit = {
+            instance.context.id: self.layouts.of[instance.context].state(instance, now) for instance in self._implicit
+        }
         progress = {"clock": engine.clock, "started": engine.started, "admitted": engine.population.admitted}
         write_note(connection, "engine", progress | {"tally": engine.tally, "kpi_contexts": encode(implicit).decode()})
         write_note(connection, "counts", self.counts)
-        if (samples := self.board.history.samples) and samples[-1] is not self._last_sample:
+        if (samples := self.figure_builder.history.samples) and samples[-1] is not self._last_sample:
             write_note(connection, "kpi_history", samples)
             self._last_sample = samples[-1]
 
     def seal(self) -> int:
-        """Give the mark of the instances saved so far. Those saved from now on get a higher one.
+        """Return the mark of the instances saved so far. Those saved from now on get a higher one.
 
         Commits share a mark until then, because changing an indexed column doubles PostgreSQL's work for a row.
         """
@@ -77,6 +90,7 @@ class Recorder:
         return self.counts["commits"]
 
     def resume(self, is_same_model: bool) -> None:
+        """Load the stored state into the engine. If the model has changed, compute its KPIs and deadlines again."""
         engine, connection = self.engine, self._connection
         self.counts |= read_note(connection, "counts", {})
         latest = connection.execute(select(ALERTS).order_by(ALERTS.c.id.desc()).limit(MOST_ROWS))
@@ -89,7 +103,7 @@ class Recorder:
             return
         engine.started = stored["started"]
         self.waiting.resume(connection, stored["clock"])
-        self.board.history.samples += map(tuple, read_note(connection, "kpi_history", []))
+        self.figure_builder.history.samples += map(tuple, read_note(connection, "kpi_history", []))
         if not is_same_model:  # Its KPIs may be new, so every instance must count again.
             connection.execute(update(INSTANCES).where(INSTANCES.c.is_loaded == 0).values(is_loaded=1))
             write_note(connection, "kpi_digests", {})
@@ -99,8 +113,8 @@ class Recorder:
             with exact_arithmetic():
                 for name, aggregate in engine.kpis.aggregates(engine.now).items():
                     aggregate.set_digest(digests[name])
-        active = [*(each for each in engine.population.instances if each.is_active), *self._implicit]
-        self._recent.resume(connection, {each.number: each for each in active}, engine.now)
+        active = [*(instance for instance in engine.population.instances if instance.is_active), *self._implicit]
+        self._recent.resume(connection, {instance.number: instance for instance in active}, engine.now)
         for instance in active:
             engine.timers.resume(instance)
             engine.deadlines.resume(instance)
@@ -118,8 +132,8 @@ class Recorder:
 
     def _load_instances(self, stored: dict[str, Any]) -> None:
         loaded: dict[int, Instance] = {}
-        chosen = select(INSTANCES).where(INSTANCES.c.is_loaded == 1).order_by(INSTANCES.c.number)
-        for row in self._connection.execute(chosen):
+        query = select(INSTANCES).where(INSTANCES.c.is_loaded == 1).order_by(INSTANCES.c.number)
+        for row in self._connection.execute(query):
             loaded[row.number] = self.layouts.instance(row, loaded.get(row.parent))[0]
         self.engine.population.refill(list(loaded.values()), stored["admitted"])
         implicit = decode(stored["kpi_contexts"])
@@ -134,7 +148,7 @@ class Recorder:
             if self._recent.is_used:
                 self._recent.note(journal, self.counts["steps"])
             self._changed.update([instance for instance, _ in journal])
-            if len(self._steps) + len(self.engine.outbound) > _MOST_UNWRITTEN:  # One move of the clock can do much.
+            if len(self._steps) + len(self.engine.outbound) > _MAX_UNWRITTEN:  # One move of the clock can do much.
                 self._write_output()
 
     def _take_changed(self) -> set[Instance]:
@@ -148,12 +162,19 @@ class Recorder:
     def _write_output(self) -> None:
         engine, counts = self.engine, self.counts
         alerts = [
-            (number, stamp(each.time), each.type, body_of(each))
-            for number, each in enumerate(engine.outbound, counts["alerts"] + 1)
+            (number, to_microseconds(alert.time), alert.type, body_of(alert))
+            for number, alert in enumerate(engine.outbound, counts["alerts"] + 1)
         ]
         failures = [
-            (number, stamp(each.time), _input_named(each.source), None, storable(each.source), storable(each.reason))
-            for number, each in enumerate(engine.failures, counts["failures"] + 1)
+            (
+                number,
+                to_microseconds(failure.time),
+                _input_named(failure.source),
+                None,
+                storable(failure.source),
+                storable(failure.reason),
+            )
+            for number, failure in enumerate(engine.failures, counts["failures"] + 1)
         ]
         for table, rows in ((ALERTS, alerts), (FAILURES, failures), (HISTORY, self._steps)):
             put_rows(self._connection, table, rows)
@@ -169,9 +190,11 @@ class Recorder:
     def _retire(self) -> None:
         if leaving := self._retirer.retire():
             unloading = update(INSTANCES).where(INSTANCES.c.number == bindparam("gone")).values(is_loaded=0)
-            self._connection.execute(unloading, [{"gone": each.number} for each in leaving])
+            self._connection.execute(unloading, [{"gone": instance.number} for instance in leaving])
             aggregates = self.engine.kpis.aggregates(self.engine.now)
-            write_note(self._connection, "kpi_digests", {name: each.digest for name, each in aggregates.items()})
+            write_note(
+                self._connection, "kpi_digests", {name: aggregate.digest for name, aggregate in aggregates.items()}
+            )
             self.counts["retired"] += len(leaving)
 
 

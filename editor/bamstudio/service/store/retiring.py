@@ -1,33 +1,39 @@
-"""Takes ended instances out of memory, without changing any KPI."""
+"""This module evicts ended instances from memory, without changing any KPI."""
 
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 
-_LEAST_GROWTH = 10
-_GROWTH = 8
+_MIN_GROWTH = 10
+_GROWTH_DIVISOR = 8
 
 
 class Retirer:
+    """A retirer evicts the oldest ended instances once well over `kept` of them are in memory."""
+
     def __init__(self, engine: Engine, kept: int) -> None:
         self._engine = engine
         self._kept = kept
         self._left = kept
 
     def retire(self) -> set[Instance]:
-        """A round looks at every instance, so there is one only after their number has grown by a part."""
+        """Evict the surplus ended instances that no KPI needs, and return them.
+
+        A pass looks at every instance, so it runs only after the ended ones have grown by a fraction of the total.
+        """
         engine, population = self._engine, self._engine.population
-        ended = len(population.instances) - sum(len(each.by_key) for each in population.contexts.values())
-        if ended < self._left + max(_LEAST_GROWTH, len(population.instances) // _GROWTH):
+        ended = len(population.instances) - sum(len(context.by_key) for context in population.contexts.values())
+        if ended < self._left + max(_MIN_GROWTH, len(population.instances) // _GROWTH_DIVISOR):
             return set()
         aggregates = engine.kpis.aggregates(engine.now).values()
         oldest = sorted(
-            (each for each in population.instances if each.ended), key=lambda each: each.ended or engine.now
+            (instance for instance in population.instances if instance.ended),
+            key=lambda instance: instance.ended or engine.now,
         )
         leaving = {
             instance
             for instance in oldest[: ended - self._kept]
-            if not any(each.needs(instance) for each in aggregates if each.context is instance.context)
+            if not any(aggregate.needs(instance) for aggregate in aggregates if aggregate.context is instance.context)
         }
         for instance in reversed(population.instances):
             if instance not in leaving and instance.parent:
@@ -36,7 +42,7 @@ class Retirer:
             for aggregate in aggregates:
                 aggregate.keep_share_of(leaving)
         population.evict(leaving)
-        engine.kpis.read_all(engine.now)  # Only a refresh makes them let go.
+        engine.kpis.read_all(engine.now)  # Aggregates drop evicted instances only when they are refreshed.
         engine.agenda.drop_timers_of(leaving)
         self._left = ended - len(leaving)
         return leaving

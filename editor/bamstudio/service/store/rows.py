@@ -1,4 +1,4 @@
-"""Writes many rows at once. Tuples go straight to the driver, which is several times as fast as naming each value."""
+"""This module writes rows in bulk. Tuples go straight to the driver, which is several times as fast as named values."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
-_FEWEST_COPIED = 50
+_MIN_ROWS_FOR_COPY = 50
 _SQLITE_PARAMETERS = 400
 
 
@@ -19,26 +19,29 @@ def put_rows(
     replacing: bool = False,
     only: Collection[str] = (),
 ) -> None:
-    """Replacing `only` the columns that can change spares the indexes of the others."""
+    """Insert rows, and if `replacing`, overwrite those with the same key.
+
+    Naming the columns that can change in `only` spares the indexes of the others.
+    """
     if not rows:
         return
     quote = connection.dialect.identifier_preparer.quote_identifier
-    name, columns = quote(table.name), [quote(each.name) for each in table.columns]
+    name, columns = quote(table.name), [quote(column.name) for column in table.columns]
     listed, on_conflict = ", ".join(columns), ""
     if replacing:
-        key = [quote(each.name) for each in table.primary_key]
-        changes = (f"{each} = excluded.{each}" for each in list(map(quote, only)) or columns if each not in key)
+        key = [quote(column.name) for column in table.primary_key]
+        changes = (f"{column} = excluded.{column}" for column in list(map(quote, only)) or columns if column not in key)
         on_conflict = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
     is_sqlite = connection.dialect.name == "sqlite"
-    if is_sqlite or len(rows) < _FEWEST_COPIED:
+    if is_sqlite or len(rows) < _MIN_ROWS_FOR_COPY:
         # An error drops the whole transaction, so SQLite need keep no journal for undoing one statement.
         insert = "INSERT OR FAIL" if is_sqlite else "INSERT"
         for count, parameters in _bundled(rows, max(_SQLITE_PARAMETERS // len(columns), 1) if is_sqlite else 1):
-            values = ", ".join([f"({marks(connection, len(columns))})"] * count)
+            values = ", ".join([f"({placeholders(connection, len(columns))})"] * count)
             connection.exec_driver_sql(f"{insert} INTO {name} ({listed}) VALUES {values} {on_conflict}", parameters)
     elif replacing:
         # COPY cannot replace, and one INSERT must not meet a key twice.
-        key_of = itemgetter(*(at for at, each in enumerate(table.columns) if each.primary_key))
+        key_of = itemgetter(*(at for at, column in enumerate(table.columns) if column.primary_key))
         connection.exec_driver_sql(f"CREATE TEMPORARY TABLE bam_staged AS SELECT {listed} FROM {name} WITH NO DATA")
         _copy(connection, "bam_staged", list({key_of(row): row for row in rows}.values()))
         connection.exec_driver_sql(f"INSERT INTO {name} ({listed}) SELECT * FROM bam_staged {on_conflict}")
@@ -47,12 +50,16 @@ def put_rows(
         _copy(connection, f"{name} ({listed})", rows)
 
 
-def marks(connection: Connection, count: int) -> str:
+def placeholders(connection: Connection, count: int) -> str:
+    """Return `count` parameter placeholders in the driver's style, separated by commas."""
     return ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * count)
 
 
 def _bundled(rows: Sequence[tuple[Any, ...]], count: int) -> Iterator[tuple[int, list[tuple[Any, ...]]]]:
-    """Many rows to a statement cost SQLite a third less. The rest go singly, so that few statements need preparing."""
+    """Yield the rows per statement and the parameters for such statements: groups of `count`, then single rows.
+
+    Many rows to a statement cost SQLite a third less. The rest go singly, so that few statements need preparing.
+    """
     rest = len(rows) - len(rows) % count
     if rest:
         yield count, [tuple(chain.from_iterable(rows[first : first + count])) for first in range(0, rest, count)]
@@ -61,7 +68,7 @@ def _bundled(rows: Sequence[tuple[Any, ...]], count: int) -> Iterator[tuple[int,
 
 
 def _copy(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    """SQLAlchemy has no COPY, so it must be told of the transaction and of an error."""
+    """Write rows with PostgreSQL's COPY. SQLAlchemy has none, so it must be told of the transaction and of an error."""
     statement, driver = f"COPY {target} FROM STDIN", connection.connection.driver_connection
     assert driver
     if not connection.in_transaction():

@@ -1,4 +1,7 @@
-"""The service's own tables. Times are microseconds since 1970 in UTC, and values are JSON, so that nothing rounds."""
+"""This module defines the service's own tables and their migrations.
+
+Times are microseconds since 1970 in UTC, and values are JSON, so that nothing is rounded.
+"""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -12,19 +15,24 @@ from bamstudio.service.store.rows import put_rows
 from bamstudio.service.typed_json import typed_text, typed_value
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-WHOLE = BigInteger().with_variant(Integer, "sqlite")
-_OWN = MetaData()
+BIG_INTEGER = BigInteger().with_variant(Integer, "sqlite")
+_METADATA = MetaData()
 
 
-def _table(name: str, key: str, wholes: str = "", texts: str = "") -> Table:
-    types = dict.fromkeys(wholes.split(), WHOLE) | dict.fromkeys(texts.split(), Text())
-    columns = (Column(each, types[each], primary_key=each in key.split(), autoincrement=False) for each in types)
-    return Table(f"bam_{name}", _OWN, *columns, sqlite_with_rowid=types[key.split()[-1]] is WHOLE and " " not in key)
+def _table(name: str, key: str, integers: str = "", texts: str = "") -> Table:
+    types = dict.fromkeys(integers.split(), BIG_INTEGER) | dict.fromkeys(texts.split(), Text())
+    columns = (
+        Column(column, types[column], primary_key=column in key.split(), autoincrement=False) for column in types
+    )
+    return Table(
+        f"bam_{name}", _METADATA, *columns, sqlite_with_rowid=types[key.split()[-1]] is BIG_INTEGER and " " not in key
+    )
 
 
 NOTES = _table("notes", "name", texts="name value")
+"""This table holds notes, which are named JSON values such as the store's version and the collectors' positions."""
 INPUTS = _table("inputs", "id", "id time clock replaced_by", "type origin body")
-"""Events and manual ends, in the order in which they were processed. Only the wall clock is recorded in `clock`."""
+"""This table holds events and manual ends in the order of processing. `clock` is set only under the wall clock."""
 IDENTITIES = _table("identities", "identity", texts="identity")
 INSTANCES = _table("instances", "number", "number parent created ended is_loaded changed", "context key state")
 HISTORY = _table("history", "instance step", "instance step time input", "cause changes")
@@ -33,9 +41,9 @@ FAILURES = _table("failures", "id", "id time input resubmitted", "source reason"
 WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
 RELEASED = _table("released", "sequence", "time", "sequence detail")
 RECENT = _table("recent", "instance step name", "instance step time expires", "name value")
-"""The events that `bs:recent-*` functions can still see."""
+"""This table holds the events that `bs:recent-*` functions can still see."""
 OUTBOX = _table("outbox", "id", "id", "binding identity body refusal")
-"""A message stays until it is sent. One with a refusal is set aside."""
+"""This table holds outbound messages until they are sent. One with a refusal is set aside."""
 Index("bam_outbox_by_binding", OUTBOX.c.binding, OUTBOX.c.id)
 Index("bam_recent_by_expiry", RECENT.c.expires)
 Index("bam_instances_by_key", INSTANCES.c.context, INSTANCES.c.key)
@@ -51,16 +59,17 @@ def _to_version_2(connection: Connection) -> None:
 
 
 MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_2,)
-"""The first leads from version 1 to version 2, and so on. All that are due run in one transaction."""
+"""These steps upgrade a store: the first from version 1 to 2, and so on. All that are due share one transaction."""
 
 
 def migrate(connection: Connection) -> None:
+    """Create the tables of a new store, or upgrade an existing store to the latest version."""
     if inspect(connection).has_table(NOTES.name):
         require_known_version(connection)
         for migration in MIGRATIONS[read_note(connection, "version") - 1 :]:
             migration(connection)
     else:
-        _OWN.create_all(connection)
+        _METADATA.create_all(connection)
     write_note(connection, "version", _latest_version())
 
 
@@ -75,6 +84,7 @@ def _latest_version() -> int:
 
 
 def read_note(connection: Connection, name: str, otherwise: Any = None) -> Any:
+    """Return the value stored under this name in the table of notes, or `otherwise` if there is none."""
     text = connection.scalar(select(NOTES.c.value).where(NOTES.c.name == name))
     return otherwise if text is None else typed_value(text)
 
@@ -83,14 +93,16 @@ def write_note(connection: Connection, name: str, value: Any) -> None:
     put_rows(connection, NOTES, [(name, typed_text(value))], replacing=True)
 
 
-def stamp(time: datetime | None) -> int | None:
+def to_microseconds(time: datetime | None) -> int | None:
+    """Return a time as microseconds since 1970, and None for None."""
     return None if time is None else (time - _EPOCH) // MICROSECOND
 
 
-def moment(microseconds: int | None) -> Any:
+def from_microseconds(microseconds: int | None) -> Any:
+    """Return the UTC time for a count of microseconds since 1970, and None for None."""
     return None if microseconds is None else _EPOCH + microseconds * MICROSECOND
 
 
 def storable(text: str) -> str:
-    """Databases take neither half of a surrogate pair, and PostgreSQL takes no NUL."""
+    """Return the text with lone surrogates, which no database takes, and NUL, which PostgreSQL refuses, escaped."""
     return text if text.isprintable() else text.encode("utf-8", "backslashreplace").decode().replace("\0", "\\x00")

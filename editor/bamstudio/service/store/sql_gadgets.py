@@ -1,4 +1,4 @@
-"""The figures of gadgets that take their data from SQL. A query can only read, and not for long."""
+"""This module computes the figures of gadgets that take their data from SQL. Queries are read-only and time-limited."""
 
 import sqlite3
 import time
@@ -22,6 +22,7 @@ _CANCELED = "57014"
 
 
 def query_figure(store: Store, gadget: Gadget) -> Figure:
+    """Run a gadget's query and return its figure. If the query fails, the figure says why."""
     title = gadget.title or "Query"
     try:
         header, rows = _run(store, f"SELECT * FROM (\n{gadget.query.strip().rstrip(';')}\n) AS q LIMIT {MOST_ROWS + 1}")
@@ -53,7 +54,7 @@ def _run(store: Store, statement: str) -> tuple[list[str], list[list[Any]]]:
         else:
             connection.execute(f"SET TRANSACTION READ ONLY; SET statement_timeout = {limits.QUERY_SECONDS * 1000}")
             cursor = connection.execute(statement, prepare=True)  # What is prepared can be only one statement.
-        return [each[0] for each in cursor.description], [
+        return [column[0] for column in cursor.description], [
             list(map(_value, row)) for row in cursor.fetchmany(MOST_ROWS + 1)
         ]
 
@@ -65,7 +66,7 @@ def _content(display: Display, header: list[str], rows: list[list[Any]]) -> Cont
         return Grid(header, rows)
     if len(header) < 2:
         raise InputError("a chart needs a column of labels and then a column of numbers")
-    labels = [", ".join("(empty)" if each is None else str(each) for each in row[:-1]) for row in rows]
+    labels = [", ".join("(empty)" if cell is None else str(cell) for cell in row[:-1]) for row in rows]
     return Series(list(map(float, range(len(rows)))), [_number(row[-1]) for row in rows], labels=labels)
 
 

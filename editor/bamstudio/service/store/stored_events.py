@@ -1,4 +1,4 @@
-"""Events as a store keeps them."""
+"""This module converts events to and from the form in which a store keeps them."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
@@ -11,19 +11,19 @@ from bamstudio import limits
 from bamstudio.events.event import SOURCE, Event
 from bamstudio.events.fields import PREDEFINED_DATA
 from bamstudio.expressions import lexical
-from bamstudio.service.store.schema import INPUTS, moment, stamp
+from bamstudio.service.store.schema import INPUTS, from_microseconds, to_microseconds
 from bamstudio.service.store.value_json import decode, encode
 
 INPUT = "event"
-"""Inside the engine, an event's file is this and its line is its id in the store."""
+"""Inside the engine, a stored event has this as its `file`, and its id in the store as its `line`."""
 NOT_STORABLE = "the event has text that is not Unicode, or a number of thousands of digits"
-_LONGEST_IDENTITY = 200
+_MAX_IDENTITY_LENGTH = 200
 _CHUNK = 2_000
 
 
 def body_of(event: Event) -> str:
-    """Raises `ValueError` for what is `NOT_STORABLE`."""
-    body = {"type": event.type, "time": stamp(event.time), "data": event.data}
+    """Return an event as the JSON that the store keeps. Raises `ValueError` if the event is `NOT_STORABLE`."""
+    body = {"type": event.type, "time": to_microseconds(event.time), "data": event.data}
     if event.extra:
         body["extra"] = event.extra
     if event.xml:
@@ -46,39 +46,41 @@ def is_storable(event: Event) -> bool:
 
 
 def body_of_end(context: str, key: list[Any]) -> str:
+    """Return the JSON that the store keeps for the manual end of an instance."""
     return encode({"end": context, "key": key}).decode()
 
 
 def input_of(body: str, number: int, file: str = INPUT) -> Event | tuple[str, list[Any]]:
-    """An event, or the context and key of a manual end."""
+    """Decode a stored input, which is either an event or the context and key of a manual end."""
     stored = decode(body)
     if "end" in stored:
         return stored["end"], stored["key"]
     xml = b64decode(stored["xml"]) if "xml" in stored else None
     zone = lexical.parse_zone(stored["zone"]) if "zone" in stored else None
-    time = moment(stored["time"])
+    time = from_microseconds(stored["time"])
     return Event(
         stored["type"], time, stored["data"], file, number, stored.get("extra"), xml, stored.get("problem"), zone
     )
 
 
 def event_of(body: str, number: int, file: str = INPUT) -> Event:
+    """Decode a stored event, and give it `number` as its line."""
     event = input_of(body, number, file)
     assert isinstance(event, Event)
     return event
 
 
 def identity_of(event: Event) -> str | None:
-    """Its source and id as one text, if it has an id."""
+    """Return an event's source and id as one text by which duplicates are found, or None if it has no id."""
     identifier = event.extra and event.extra.get(PREDEFINED_DATA, {}).get("globalInstanceId")
     if not event.extra or identifier in (None, ""):
         return None
     identity = encode((str(event.extra.get(SOURCE, "")), str(identifier)))
-    return identity.decode() if len(identity) <= _LONGEST_IDENTITY else sha256(identity).hexdigest()
+    return identity.decode() if len(identity) <= _MAX_IDENTITY_LENGTH else sha256(identity).hexdigest()
 
 
 def sendable(event: Event) -> dict[str, Any]:
-    """In the form that intake and `run` read, with its XML as text."""
+    """Return an event as a record that the service and `run` can read, with its XML as text."""
     record = {"type": event.type, "time": event.time, "data": event.data}
     record |= {name: value for name, value in (event.extra or {}).items() if value}
     return record | ({"xml": event.xml.decode()} if event.xml else {})
@@ -87,7 +89,7 @@ def sendable(event: Event) -> dict[str, Any]:
 def input_chunks(
     connection: Connection, *conditions: ColumnElement[bool], after: int = 0
 ) -> Iterator[Sequence[Row[Any]]]:
-    """In order, and never many at once."""
+    """Yield the stored inputs that meet the conditions, in order and in chunks of bounded size."""
     # With a limit in place of an upper bound, PostgreSQL may sort all the rest for each chunk.
     while first := connection.scalar(select(func.min(INPUTS.c.id)).where(INPUTS.c.id > after)):
         after = first + _CHUNK

@@ -1,4 +1,7 @@
-"""Instances as a store keeps them: by the ids of the model's elements, so that another version can read them."""
+"""This module converts instances to and from their stored rows.
+
+Values are stored under the ids of the model's elements, so that another version of the model can read them.
+"""
 
 from datetime import datetime
 from hashlib import sha256
@@ -13,21 +16,26 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
-from bamstudio.service.store.schema import moment, stamp
+from bamstudio.service.store.schema import from_microseconds, to_microseconds
 from bamstudio.service.store.value_json import decode, encode, typed
 
 
 class Layout:
-    """Which slots of a context's values go under which name."""
+    """A layout maps the slots of one context's values to the names under which they are stored."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        unusual = {each for each in context.slots if each.kind in kinds.DEADLINES} | context.stopwatches.keys()
-        self._plain = [(each.id, slot, each.value_type) for each, slot in context.slots.items() if each not in unusual]
-        self.stopwatches = [(each.id, stopwatch) for each, stopwatch in context.stopwatches.items()]
-        self._deadlines = [(_name(each), slot) for each, slot in context.slots.items() if each.kind in kinds.DEADLINES]
+        unusual = {element for element in context.slots if element.kind in kinds.DEADLINES} | context.stopwatches.keys()
+        self._plain = [
+            (element.id, slot, element.value_type) for element, slot in context.slots.items() if element not in unusual
+        ]
+        self.stopwatches = [(element.id, stopwatch) for element, stopwatch in context.stopwatches.items()]
+        self._deadlines = [
+            (_name(element), slot) for element, slot in context.slots.items() if element.kind in kinds.DEADLINES
+        ]
 
     def state(self, instance: Instance, now: datetime) -> dict[str, Any]:
+        """Return an instance's values by their stored names."""
         values = instance.values
         state = {name: values[slot] for name, slot, _ in self._plain}
         for name, stopwatch in self.stopwatches:
@@ -37,6 +45,7 @@ class Layout:
         return state
 
     def fill(self, instance: Instance, state: dict[str, Any]) -> None:
+        """Set an instance's values from a stored state. Members that the state lacks keep their initial values."""
         values = instance.values
         for name, slot, type_ in self._plain:
             values[slot] = typed(type_, state.get(name, values[slot]))
@@ -46,42 +55,48 @@ class Layout:
             for start in starts:
                 stopwatch.start(values, typed(Type.DATE_TIME, start))
         for name, slot in self._deadlines:
-            due, stage, queued = state.get(name) or self._before_edit(name, state)
+            due, stage, queued = state.get(name) or self._inherited_deadline(name, state)
             values[slot : slot + 3] = typed(Type.DATE_TIME, due), stage, typed(Type.DATE_TIME, queued)
 
-    def _before_edit(self, deadline: str, state: dict[str, Any]) -> list[Any]:
-        """A deadline that is new takes over from one of its trigger that is gone."""
+    def _inherited_deadline(self, deadline: str, state: dict[str, Any]) -> list[Any]:
+        """Return the state for a new deadline, taken from a removed deadline of the same trigger if there is one."""
         trigger, present = deadline.rpartition("/")[0], dict(self._deadlines)
         gone = (name for name in state if name.startswith(f"{trigger}/") and name not in present)
         return list(state.pop(next(gone, ""), [None] * 3))
 
 
 class Layouts:
+    """This holds the layout of every context, and converts between instances and rows of the instances table."""
+
     def __init__(self, population: Population) -> None:
-        contexts = [*population.contexts.values(), *(each.context for each in population.implicit.values())]
-        self.of = {each: Layout(each) for each in contexts}
-        self.by_id = {each.id: layout for each, layout in self.of.items()}
+        contexts = [*population.contexts.values(), *(instance.context for instance in population.implicit.values())]
+        self.of = {context: Layout(context) for context in contexts}
+        self.by_id = {context.id: layout for context, layout in self.of.items()}
 
     def row(self, instance: Instance, now: datetime, changed: int) -> tuple[Any, ...]:
         context, key = instance.context, instance.key
         state = encode([key, self.of[context].state(instance, now)]).decode()
-        times = stamp(instance.created), stamp(instance.ended)
+        times = to_microseconds(instance.created), to_microseconds(instance.ended)
         parent = instance.parent.number if instance.parent else None
         return instance.number, parent, *times, 1, changed, context.id, key_digest(key), state
 
     def instance(self, row: Row[Any], parent: Instance | None = None) -> tuple[Instance, list[Any]]:
-        """With its whole key, which an instance without its parent cannot give."""
+        """Return the instance in a row, and its whole key, which an instance without its parent cannot give."""
         layout, (key, state) = self.by_id[row.context], decode(row.state)
-        instance = Instance(layout.context, parent, moment(row.created))
-        instance.number, instance.ended, instance.is_active = row.number, moment(row.ended), row.ended is None
+        instance = Instance(layout.context, parent, from_microseconds(row.created))
+        instance.number, instance.ended, instance.is_active = (
+            row.number,
+            from_microseconds(row.ended),
+            row.ended is None,
+        )
         layout.fill(instance, state)
         parts = zip(layout.context.key_columns, key, strict=True)
         return instance, [typed(column.value_type, part) for column, part in parts]
 
 
 def key_digest(key: list[Any]) -> str:
-    """Equal keys give equal text, which is short enough for any index."""
-    text = ascii([each if type(each) is str else to_output(_comparable(each)) for each in key])
+    """Return a text for looking up a key. Equal keys give equal text, which is short enough for any index."""
+    text = ascii([part if type(part) is str else to_output(_comparable(part)) for part in key])
     return text if len(text) <= 200 else sha256(text.encode()).hexdigest()
 
 
@@ -90,7 +105,7 @@ def _comparable(part: Any) -> Any:
 
 
 def _name(deadline: Element) -> str:
-    """It has no id, so it goes by what it says."""
+    """Return the stored name of a deadline. It has no id, so the name holds a hash of its attributes' texts."""
     assert deadline.parent
     words = " ".join(sorted(deadline.texts.values())).split()
     return f"{deadline.parent.id}/{sha256(ascii(words).encode()).hexdigest()[:8]}"

@@ -1,4 +1,7 @@
-"""Counts and sums of events per second, minute, hour, day and month. They are never recounted, so a purge is safe."""
+"""This module keeps counts and sums of events per second, minute, hour, day and month.
+
+They are never recounted, so purging the events does not change them.
+"""
 
 import decimal
 from collections.abc import Iterable, Mapping
@@ -21,27 +24,31 @@ from bamstudio.project.formats.service_settings import Summary
 from bamstudio.service.store.plain_tables import PlainTable
 
 GRAINS = {"second": "microsecond", "minute": "second", "hour": "minute", "day": "hour", "month": "day"}
-"""Each with the part of a time that rolling up to it drops."""
+"""This maps each period, from the shortest up, to the part of a time that rolling up to it drops."""
 _EXACT = decimal.Context(prec=decimal.MAX_PREC)
-_LOOKED_UP_AT_ONCE = 500
+_LOOKUP_SIZE = 500
 _BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
-"""Pages need the cells' names in this order, and the key's index serves only the column's own order."""
+"""This text type sorts by bytes. Pages need cells in that order, and an index serves only its column's own order."""
 _Cells = dict[tuple[datetime, tuple[Any, ...]], list[Any]]
-"""The count and the sums, by the start of a period on the zone's wall clock and by the values grouped by."""
+"""Cells hold a count and sums, keyed by the start of a period in local time and by the values grouped by."""
 
 
 class SummaryTable:
+    """A summary table holds the counts and sums of one summary, with a row for each period and group."""
+
     def __init__(self, connection: Connection, name: str, summary: Summary, types: Mapping[str, Type]) -> None:
         self.summary = summary
         self.meaning = [summary.event, summary.time, str(summary.zone)]
         self._connection = connection
         self._times = TimeReader(ReadOptions(zone=summary.zone))
         columns = [("cell", Type.STRING), ("grain", Type.STRING), ("start", Type.DATE_TIME), ("events", Type.INTEGER)]
-        columns += [(f"sum_{each}", Type.DECIMAL) for each in summary.sums]
-        self.plain = PlainTable(connection, f"summary_{name}", columns + [(each, types[each]) for each in summary.by])
+        columns += [(f"sum_{field}", Type.DECIMAL) for field in summary.sums]
+        self.plain = PlainTable(
+            connection, f"summary_{name}", columns + [(field, types[field]) for field in summary.by]
+        )
         self.plain.table.c.cell.type = _BYTEWISE
-        self._decimals = [each for each in summary.by if types[each] is Type.DECIMAL]
-        self._moments = [each for each in summary.by if types[each] is Type.DATE_TIME]
+        self._decimals = [field for field in summary.by if types[field] is Type.DECIMAL]
+        self._date_times = [field for field in summary.by if types[field] is Type.DATE_TIME]
 
     def add(self, events: Iterable[tuple[datetime, Mapping[str, Any]]]) -> None:
         summary = self.summary
@@ -49,14 +56,15 @@ class SummaryTable:
             [
                 (
                     (self._start(time, values), self._group(values)),
-                    [1, *(values.get(each) or 0 for each in summary.sums)],
+                    [1, *(values.get(field) or 0 for field in summary.sums)],
                 )
                 for time, values in events
             ]
         )
 
-    def take_back(self, time: datetime, values: Mapping[str, Any]) -> None:
-        amounts = [-1, *(_EXACT.minus(values.get(each) or 0) for each in self.summary.sums)]
+    def subtract(self, time: datetime, values: Mapping[str, Any]) -> None:
+        """Take an event that was added earlier out of the counts and sums."""
+        amounts = [-1, *(_EXACT.minus(values.get(field) or 0) for field in self.summary.sums)]
         self._roll_up([((self._start(time, values), self._group(values)), amounts)])
 
     def _roll_up(self, rows: list[Any]) -> None:
@@ -69,26 +77,26 @@ class SummaryTable:
             rows = list(cells.items())
 
     def rows(self, grain: str, start: datetime | None, end: datetime | None, after: str, limit: int) -> list[Any]:
-        """Each with its cell's name, by which they are in order of time."""
+        """Return up to `limit` rows in order of time, each with its cell's name, which serves as `after` for paging."""
         cell, summary = self.plain.table.c.cell, self.summary
-        first, last = (f"{grain} {self._local(each).isoformat()}" if each else "" for each in (start, end))
-        chosen = select(self.plain.table).where(cell > max(after, first or f"{grain} "), cell < (last or f"{grain}~"))
+        first, last = (f"{grain} {self._local(bound).isoformat()}" if bound else "" for bound in (start, end))
+        query = select(self.plain.table).where(cell > max(after, first or f"{grain} "), cell < (last or f"{grain}~"))
         found = []
-        for name, _, began, count, *rest in self._connection.execute(chosen.order_by(cell).limit(limit)):
+        for name, _, began, count, *rest in self._connection.execute(query.order_by(cell).limit(limit)):
             sums = dict(zip(summary.sums, map(Decimal, rest), strict=False))
             by = dict(zip(summary.by, rest[len(sums) :], strict=True))
-            by |= {each: Decimal(by[each]) for each in self._decimals if by[each] is not None}  # SQLite has text.
+            by |= {field: Decimal(by[field]) for field in self._decimals if by[field] is not None}  # SQLite has text.
             found.append((name, {"start": began.isoformat(), "by": by, "count": count, "sums": sums}))
         return found
 
     def _group(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
-        """One moment is one group, in whichever zone it is written."""
+        """Return the values that an event is grouped by. Times are put in UTC, so that equal times form one group."""
         with suppress(OverflowError):
-            values = {**values, **{each: in_utc(values[each]) for each in self._moments if values.get(each)}}
+            values = {**values, **{field: in_utc(values[field]) for field in self._date_times if values.get(field)}}
         return tuple(map(values.get, self.summary.by))
 
     def _start(self, time: datetime, values: Mapping[str, Any]) -> datetime:
-        """An event whose field holds no time goes by its own."""
+        """Return an event's local time: that of the summary's time field or, if it holds none, the event's own."""
         with suppress(EvaluationError, InputError):
             time = self._times.event_time(values.get(self.summary.time)) or time
         return self._local(time)
@@ -102,11 +110,13 @@ class SummaryTable:
         table = self.plain.table
         named: dict[str, list[Any]] = {}
         for (start, group), amounts in cells.items():
-            digest = sha256(ascii([None if each is None else to_output(each) for each in group]).encode()).hexdigest()
+            digest = sha256(
+                ascii([None if value is None else to_output(value) for value in group]).encode()
+            ).hexdigest()
             named[f"{grain} {start.isoformat()} {digest[:24]}"] = [start.replace(tzinfo=UTC), amounts, group]
         names, amount_columns = list(named), list(table.columns)[3 : 4 + len(self.summary.sums)]
-        for first in range(0, len(names), _LOOKED_UP_AT_ONCE):
-            wanted = table.c.cell.in_(names[first : first + _LOOKED_UP_AT_ONCE])
+        for first in range(0, len(names), _LOOKUP_SIZE):
+            wanted = table.c.cell.in_(names[first : first + _LOOKUP_SIZE])
             for name, count, *sums in self._connection.execute(select(table.c.cell, *amount_columns).where(wanted)):
                 named[name][1] = _sum(named[name][1], [count, *map(Decimal, sums)])
         self.plain.put((name, grain, start, *amounts, *group) for name, (start, amounts, group) in named.items())

@@ -1,4 +1,7 @@
-"""Values as plain JSON, for what is written with every event. Reading one back needs the type that the model gives."""
+"""This module encodes values as plain JSON, for data that is written with every event.
+
+Reading a value back needs the type that the model gives it.
+"""
 
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
@@ -23,4 +26,5 @@ _READERS: dict[Type | None, Callable[[Any], Any]] = {
 
 
 def typed(type_: Type | None, decoded: Any) -> Any:
+    """Convert a decoded JSON value back to a value of this type."""
     return decoded if decoded is None or type_ not in _READERS else _READERS[type_](decoded)

@@ -1,4 +1,4 @@
-"""Keeps the events that are held for reordering or wait for a retry, and what the reorderer remembers."""
+"""This module stores the events that are held for reordering or wait for a retry, and the reorderer's own state."""
 
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -16,12 +16,14 @@ from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.reordering import MEMORY, Held
 from bamstudio.runtime.retries import Attempt
 from bamstudio.service.store.rows import put_rows
-from bamstudio.service.store.schema import RELEASED, WAITING, moment, stamp
+from bamstudio.service.store.schema import RELEASED, WAITING, from_microseconds, to_microseconds
 from bamstudio.service.store.stored_events import body_of, event_of
 from bamstudio.service.typed_json import typed_text, typed_value
 
 
 class Waiting:
+    """This class saves an engine's waiting events, and puts them back on its agenda at a start."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._stored: set[int] = set()
@@ -43,11 +45,13 @@ class Waiting:
         self._stored = set(entries)
         if engine.reorderer and engine.clock:
             newest_first = reversed(engine.reorderer.last_released.items())
-            changed = takewhile(lambda each: each[1][1] >= self._saved_at, newest_first)
+            changed = takewhile(lambda item: item[1][1] >= self._saved_at, newest_first)
             rows = [_released_row(group, rank, time) for group, (rank, time) in changed]
             put_rows(connection, RELEASED, rows, replacing=True)
             connection.execute(
-                delete(RELEASED).where(RELEASED.c.time < stamp(engine.clock - min(MEMORY, engine.clock - EARLIEST)))
+                delete(RELEASED).where(
+                    RELEASED.c.time < to_microseconds(engine.clock - min(MEMORY, engine.clock - EARLIEST))
+                )
             )
             self._saved_at = engine.clock
 
@@ -64,7 +68,7 @@ class Waiting:
             released: OrderedDict[Any, Any] = OrderedDict()
             for row in connection.execute(select(RELEASED).order_by(RELEASED.c.time)):
                 group, *rank = typed_value(row.detail)
-                released[self._group(group)] = tuple(rank), moment(row.time)
+                released[self._group(group)] = tuple(rank), from_microseconds(row.time)
             engine.reorderer.resume(released)
 
     def _row(self, entry: AgendaEntry) -> tuple[Any, ...]:
@@ -75,8 +79,8 @@ class Waiting:
         else:
             paths = {route: path for path, route in self._engine.program.retry_routes.items()}
             detail |= {"fate": subject.fate, "is_counted": subject.is_counted, "retries": subject.retries}
-            detail["inbound"] = [paths[each] for each in subject.routes]
-        return entry.number, stamp(entry.due), entry.phase, body_of(subject.event), typed_text(detail)
+            detail["inbound"] = [paths[route] for route in subject.routes]
+        return entry.number, to_microseconds(entry.due), entry.phase, body_of(subject.event), typed_text(detail)
 
     def _entries(self, rows: list[Any]) -> Iterator[AgendaEntry]:
         engine, routes = self._engine, self._engine.program.retry_routes
@@ -85,11 +89,11 @@ class Waiting:
             event = event_of(row.event, detail["line"], detail["file"])
             if row.phase == RELEASES and engine.reorderer:
                 held = Held(tuple(detail["rank"]), row.arrival, self._group(detail["group"]), event)
-                yield AgendaEntry(moment(row.due), RELEASES, row.arrival, 0, engine.reorderer.release, held)
+                yield AgendaEntry(from_microseconds(row.due), RELEASES, row.arrival, 0, engine.reorderer.release, held)
             else:
                 wanted = [routes[path] for path in detail["inbound"] if path in routes]
                 attempt = Attempt(event, detail["fate"], detail["is_counted"], wanted, detail["retries"])
-                yield AgendaEntry(moment(row.due), RETRIES, row.arrival, 0, engine.retries.retry, attempt)
+                yield AgendaEntry(from_microseconds(row.due), RETRIES, row.arrival, 0, engine.retries.retry, attempt)
 
     def _group(self, text: str) -> tuple[Any, ...]:
         root, *key = typed_value(text)
@@ -97,9 +101,9 @@ class Waiting:
 
 
 def _released_row(group: Any, rank: Any, time: datetime) -> tuple[Any, ...]:
-    """A key can be too long for an index."""
+    """Return the row for a group's last release. The group's key is hashed, since it can be too long for an index."""
     text = _group_text(group)
-    return stamp(time), sha256(text.encode()).hexdigest(), typed_text([text, *rank])
+    return to_microseconds(time), sha256(text.encode()).hexdigest(), typed_text([text, *rank])
 
 
 def _group_text(group: Any) -> str:

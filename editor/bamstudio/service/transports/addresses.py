@@ -1,4 +1,7 @@
-"""Where an endpoint is, with what the environment adds. Nothing here may be logged or shown."""
+"""This module resolves an endpoint's address and credentials from the model and the environment.
+
+They may be secret, so they must never be logged or shown.
+"""
 
 import os
 from base64 import b64encode
@@ -10,18 +13,20 @@ from bamstudio.errors import InputError, shortened
 from bamstudio.model.connectivity_kinds import EndpointKind
 from bamstudio.network import is_loopback, is_token, split_address
 
-_LONGEST_PROBLEM = 300
+_MAX_PROBLEM_LENGTH = 300
 
 
 @dataclass(frozen=True)
 class Address:
+    """An address is an endpoint's resolved URL, together with the credentials for it."""
+
     kind: EndpointKind
     parts: SplitResult = field(repr=False)
     user: str
     password: str = field(repr=False)
     token: str = field(repr=False)
     is_private: bool
-    """It comes from a variable, and its path may be a secret, as that of a web hook is."""
+    """This is true if the URL comes from a variable. Its path may then be a secret, as that of a web hook is."""
 
     @property
     def host(self) -> str:
@@ -38,20 +43,22 @@ class Address:
 
     @property
     def basic_login(self) -> str:
+        """Return the user and password as HTTP Basic authentication encodes them, or "" if there is no user."""
         return b64encode(f"{self.user}:{self.password}".encode()).decode() if self.user else ""
 
     @property
     def shows_secrets(self) -> bool:
+        """Return whether there is a password or token, and the URL is neither encrypted nor on this machine."""
         return bool(self.password or self.token) and not (self.is_encrypted or is_loopback(self.host))
 
-    def fit_to_show(self, problem: str) -> str:
-        """A server may repeat in its refusal what it was sent."""
+    def redact(self, problem: str) -> str:
+        """Return an error text as one short line without secrets, since a server may repeat what it was sent."""
         hidden = [self.token, self.basic_login, self.password]
         if self.is_private:
             hidden += self.parts.path[1:], self.parts.query
         for secret in filter(None, hidden):
             problem = problem.replace(secret, "…")
-        return shortened(one_line(problem), _LONGEST_PROBLEM)
+        return shortened(one_line(problem), _MAX_PROBLEM_LENGTH)
 
 
 def address_of(endpoint: Endpoint) -> Address:
@@ -76,7 +83,8 @@ def address_of(endpoint: Endpoint) -> Address:
 
 
 def one_line(text: str) -> str:
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+    """Return the text with each run of white space and control characters replaced by one space."""
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
 
 
 def _variable(endpoint: Endpoint, name: str) -> str:

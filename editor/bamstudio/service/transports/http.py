@@ -1,4 +1,4 @@
-"""Posts messages."""
+"""This module sends outbound messages to HTTP endpoints."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,16 @@ from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.network import SUCCESSES, Poster
 from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.messages import Message, RefusedError
-from bamstudio.service.transports.worker import PATIENCE_SECONDS, BackOffError
+from bamstudio.service.transports.worker import TIMEOUT_SECONDS, BackOffError
 
-_ABOUT_THE_ENDPOINT = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429)
-"""These would meet any message alike, so setting one aside would help no other."""
+_ENDPOINT_ERROR_STATUSES = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429)
+"""These statuses blame the endpoint. Any message would get them, so setting one aside would help no other."""
 
 
 class HttpTransport:
-    at_once = 1
+    """This transport sends each message in a POST request of its own."""
+
+    batch_size = 1
 
     def __init__(self, address: Address) -> None:
         headers = {}
@@ -27,17 +29,17 @@ class HttpTransport:
     def send(self, messages: Sequence[Message]) -> None:
         [message] = messages
         headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
-        status, text, pause = self._poster.post(message.text.encode(), headers, PATIENCE_SECONDS)
+        status, text, pause = self._poster.post(message.text.encode(), headers, TIMEOUT_SECONDS)
         if status in SUCCESSES:
             return
         detail = "redirects are not followed" if status in range(300, 400) else text.strip()
         problem = f"it answers with the status {status}" + (f": {detail}" if detail else "")
-        if status in range(400, 500) and status not in _ABOUT_THE_ENDPOINT:
+        if status in range(400, 500) and status not in _ENDPOINT_ERROR_STATUSES:
             raise RefusedError(problem)
         raise BackOffError(problem, pause)
 
     def close(self) -> None:
-        """Each message has a connection of its own."""
+        """Do nothing, since each message has a connection of its own."""
 
 
 def transport(address: Address, _endpoint: Endpoint) -> HttpTransport:

@@ -1,4 +1,4 @@
-"""Sends messages to a broker's queue or topic."""
+"""This module sends messages to a broker's queue or topic, and creates the consumers that read from one."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,9 @@ from bamstudio.service.writer import Writer
 
 
 class JmsTransport:
-    at_once = 100
+    """This transport sends each group of messages to a broker in one transaction."""
+
+    batch_size = 100
 
     def __init__(self, address: Address, destination: str) -> None:
         self._address, self._destination = address, destination
@@ -21,7 +23,7 @@ class JmsTransport:
         if self._broker is None:
             self._broker = Broker(self._address)
             self._broker.connect({})
-        self._broker.send_together((self._headers(each), each.text) for each in messages)
+        self._broker.send_together((self._headers(message), message.text) for message in messages)
 
     def close(self) -> None:
         broker, self._broker = self._broker, None

@@ -1,4 +1,4 @@
-"""One connection to a message broker, over STOMP."""
+"""This module talks to a message broker over STOMP."""
 
 import logging
 import os
@@ -14,21 +14,24 @@ from typing import Any, NamedTuple
 from bamstudio.errors import InputError
 from bamstudio.extras import how_to_get
 from bamstudio.service.transports.addresses import Address
-from bamstudio.service.transports.worker import PATIENCE_SECONDS
+from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 
 _HEARTBEAT_MILLISECONDS = 5_000
-_FAREWELL_SECONDS = 1
+_DISCONNECT_SECONDS = 1
 _LOST = "the connection to the broker was lost"
 _SILENT = "the broker has fallen silent"
 _logged = threading.local()
 
 
 class StompFrame(NamedTuple):
+    """A STOMP frame holds the headers and the body of one message from the broker."""
+
     headers: Mapping[str, str]
     body: bytes
 
 
 def load_library() -> Any:
+    """Import and return the optional library stomp.py. Raises `InputError` if it is not installed."""
     os.environ.setdefault("STOMP_SKIP_HOSTNAME_SCAN", "1")  # It would wait for DNS while it is imported.
     try:
         import stomp
@@ -39,7 +42,10 @@ def load_library() -> Any:
 
 
 def _keep_cause(record: logging.LogRecord) -> bool:
-    """The library tells why it could not connect only to its log, which would repeat that at every attempt."""
+    """Keep the `OSError` in a log record of stomp.py, and suppress the record.
+
+    Only its log says why the library could not connect, and it would repeat that at every attempt.
+    """
     for argument in record.args or ():
         if isinstance(argument, OSError):
             _logged.cause = argument
@@ -47,7 +53,7 @@ def _keep_cause(record: logging.LogRecord) -> bool:
 
 
 class Broker:
-    """Every failure is an `OSError`, after which it can only be closed."""
+    """This is one connection to a message broker. Every failure is an `OSError`, after which it can only be closed."""
 
     def __init__(self, address: Address) -> None:
         self._stomp, self._address = load_library(), address
@@ -55,21 +61,21 @@ class Broker:
         self._frames: deque[StompFrame] = deque()
         self._serials = count(1)
         self._confirmed = self._problem = ""
-        self._is_greeted = False
-        place = [(address.host, address.port)]
+        self._is_connected = False
+        hosts = [(address.host, address.port)]
         self._connection = self._stomp.Connection12(
-            place,
+            hosts,
             try_loopback_connect=False,
             reconnect_attempts_max=1,
             reconnect_sleep_initial=0,
-            timeout=PATIENCE_SECONDS,
+            timeout=TIMEOUT_SECONDS,
             heartbeats=(_HEARTBEAT_MILLISECONDS, _HEARTBEAT_MILLISECONDS),
             auto_decode=False,
             auto_content_length=False,  # With a length, JMS consumers get bytes and not text.
             heart_beat_receive_scale=4,
         )
         if address.is_encrypted:
-            self._connection.set_ssl(place, verify=True)
+            self._connection.set_ssl(hosts, verify=True)
             transport = self._connection.transport
             transport.receive = partial(self._watch_for_end, transport.receive)
         self._connection.set_listener("service", self)
@@ -77,18 +83,18 @@ class Broker:
     def connect(self, headers: Mapping[str, str]) -> None:
         address = self._address
         self._call(self._connection.connect, address.user or None, address.password or None, headers=headers)
-        self._require(lambda: self._is_greeted, PATIENCE_SECONDS)
+        self._require(lambda: self._is_connected, TIMEOUT_SECONDS)
 
-    def request(self, command: str, headers: Mapping[str, str], timeout: int = PATIENCE_SECONDS) -> None:
-        """Returns once the broker has confirmed it."""
+    def request(self, command: str, headers: Mapping[str, str], timeout: int = TIMEOUT_SECONDS) -> None:
+        """Send a frame, and return once the broker has confirmed it."""
         receipt = str(next(self._serials))
         self._call(self._connection.send_frame, command, {**headers, "receipt": receipt})
         self._require(lambda: self._confirmed == receipt, timeout)
 
     def send_together(self, messages: Iterable[tuple[Mapping[str, str], str]]) -> None:
-        """In a transaction, for which the broker writes to its disk only once."""
+        """Send messages in one transaction, for which the broker writes to its disk only once."""
         if not self._address.is_encrypted:  # Otherwise a broker that stops reading would block this for ever.
-            self._call(lambda: self._connection.transport.socket.settimeout(PATIENCE_SECONDS))
+            self._call(lambda: self._connection.transport.socket.settimeout(TIMEOUT_SECONDS))
         transaction = {"transaction": str(next(self._serials))}
         self._call(self._connection.send_frame, "BEGIN", dict(transaction))
         for headers, text in messages:
@@ -102,11 +108,11 @@ class Broker:
         self._call(self._connection.ack, frame.headers.get("ack") or frame.headers["message-id"])
 
     def close(self) -> None:
-        if self._is_greeted and not self._problem:
+        if self._is_connected and not self._problem:
             with suppress(OSError):
-                self.request("DISCONNECT", {}, timeout=_FAREWELL_SECONDS)
+                self.request("DISCONNECT", {}, timeout=_DISCONNECT_SECONDS)
         transport = self._connection.transport
-        # The library's own thread is closing the same socket, and its farewell in TLS would wait for ever.
+        # The library's own thread is closing the same socket, and its TLS shutdown would wait for ever.
         with suppress(OSError, AttributeError, TypeError):
             socket.socket.shutdown(transport.socket, socket.SHUT_RDWR)
         with suppress(OSError, AttributeError, KeyError, ValueError):
@@ -114,7 +120,7 @@ class Broker:
 
     def on_connected(self, _frame: Any) -> None:
         with self._changed:
-            self._is_greeted = True
+            self._is_connected = True
             self._changed.notify()
 
     def on_message(self, frame: Any) -> None:
@@ -137,7 +143,7 @@ class Broker:
         self._fail(_SILENT)
 
     def _watch_for_end(self, receive: Callable[[], bytes | None]) -> bytes | None:
-        """In TLS, the library takes the end of the stream for a pause, and spins."""
+        """Receive data, and fail at the end of the stream. In TLS, the library takes that for a pause and spins."""
         if (data := receive()) == b"":
             self._fail(_LOST)
         return data
@@ -152,13 +158,13 @@ class Broker:
         try:
             function(*arguments, **named)
         except (self._stomp.exception.StompException, AttributeError, TypeError) as error:
-            # The last two come of using a connection while the library's thread takes it apart.
+            # The last two arise when the library's thread closes the connection while it is in use.
             raise _logged.cause or OSError(self._problem or _LOST) from error
 
     def _wait(self, condition: Callable[[], bool], timeout: float) -> bool:
         with self._changed:
             is_met = self._changed.wait_for(lambda: bool(self._problem) or condition(), timeout)
-        if self._is_greeted and not (is_met or self._connection.transport.connected):
+        if self._is_connected and not (is_met or self._connection.transport.connected):
             self._fail(_SILENT)  # In TLS, the library hangs before it can report missed heartbeats.
         if self._problem:
             raise OSError(self._problem)

@@ -1,4 +1,4 @@
-"""Takes the messages of a broker's queue or topic, and acknowledges each once it is stored."""
+"""This module takes messages from a broker's queue or topic, and acknowledges each once it is stored."""
 
 import time
 from hashlib import sha256
@@ -12,23 +12,25 @@ from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.store.unread_messages import unread_event
 from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.jms_broker import Broker, StompFrame
-from bamstudio.service.transports.worker import GLANCE_SECONDS, BindingWorker, log
+from bamstudio.service.transports.worker import POLL_SECONDS, BindingWorker, log
 from bamstudio.service.writer import BusyError, Writer
 
-_UNACKNOWLEDGED = 500
+_MAX_UNACKNOWLEDGED = 500
 _GATHERING_SECONDS = 0.5
 
 
 class JmsConsumer(BindingWorker):
+    """A JMS consumer is the thread that turns the messages of one inbound binding into stored events."""
+
     def __init__(self, writer: Writer, binding: InboundBinding, address: Address) -> None:
         super().__init__(writer, binding.id, address)
         self._destination = binding.endpoint.destination
-        self._classifiers = Classifiers(writer.setup.project, binding)
+        self._classifiers = Classifiers(writer.options.project, binding)
         self._broker: Broker | None = None
         self._subscription = ""
 
     def work(self) -> None:
-        self._subscription = self.writer.ask(lambda processor: processor.inbound.subscription(self.name))
+        self._subscription = self.writer.call(lambda processor: processor.inbound.subscription(self.name))
         self._broker = broker = Broker(self.address)
         self._subscribe(broker)
         while self.may_work:
@@ -36,10 +38,10 @@ class JmsConsumer(BindingWorker):
             if frames and self._store(batch):
                 for frame in frames:
                     broker.acknowledge(frame)
-            self.succeed()
+            self.record_success()
 
     def close(self) -> None:
-        """The broker takes back whatever is not acknowledged."""
+        """Disconnect from the broker, which takes back every message that is not acknowledged."""
         broker, self._broker = self._broker, None
         if broker:
             broker.close()
@@ -48,7 +50,7 @@ class JmsConsumer(BindingWorker):
         name, is_topic = self._subscription, self._destination.startswith("/topic/")
         broker.connect({"client-id": name} if is_topic else {})
         headers = {"id": name, "destination": self._destination, "ack": "client-individual"}
-        headers["activemq.prefetchSize"] = str(_UNACKNOWLEDGED)
+        headers["activemq.prefetchSize"] = str(_MAX_UNACKNOWLEDGED)
         if is_topic:
             headers |= {"activemq.subscriptionName": name, "durable-subscription-name": name}
         broker.request("SUBSCRIBE", headers)
@@ -59,44 +61,47 @@ class JmsConsumer(BindingWorker):
             try:
                 self.writer.submit(batch)
             except BusyError:
-                self.stopping.wait(GLANCE_SECONDS)
+                self.stopping.wait(POLL_SECONDS)
             else:
                 return True
         return False
 
     def _gather(self, broker: Broker) -> tuple[list[StompFrame], Batch]:
-        """Messages that wait together share a commit."""
+        """Return the waiting messages and one batch of their events, so that they share a commit."""
         frames: list[StompFrame] = []
         events: list[Event] = []
         identities: list[str] = []
         discarded: list[str] = []
         end = time.monotonic() + _GATHERING_SECONDS
-        while frame := broker.receive(0 if frames else GLANCE_SECONDS):
+        while frame := broker.receive(0 if frames else POLL_SECONDS):
             frames.append(frame)
             identity, its_events = self._identity_of(frame), self._events_in(frame)
             if not its_events:
                 discarded.append(identity)
             events += its_events
             identities += (f"{identity}/{position}" for position in range(len(its_events)))
-            if len(events) >= _UNACKNOWLEDGED or time.monotonic() > end:
+            if len(events) >= _MAX_UNACKNOWLEDGED or time.monotonic() > end:
                 break
         return frames, Batch(events, delivery=Delivery(self.name, discarded, identities))
 
     def _identity_of(self, frame: StompFrame) -> str:
-        """With its time, since a broker that has lost its data may count from the start again."""
-        about = self._subscription, frame.headers.get("message-id") or uuid4().hex, frame.headers.get("timestamp")
-        return sha256(ascii(about).encode()).hexdigest()[:32]
+        """Return the identity by which a redelivered message is recognised.
+
+        It includes the timestamp, since a broker that has lost its data may use the same ids again.
+        """
+        parts = self._subscription, frame.headers.get("message-id") or uuid4().hex, frame.headers.get("timestamp")
+        return sha256(ascii(parts).encode()).hexdigest()[:32]
 
     def _events_in(self, frame: StompFrame) -> list[Event]:
-        """One that cannot be read becomes a failed event, so that it holds up no other."""
+        """Return a message's events. An unreadable message becomes a failed event, so that it holds up no other."""
         name = f"{self.name} {frame.headers.get('message-id', '')}"
         try:
-            reading = self._classifiers.read(frame.body, name)
+            classified = self._classifiers.read(frame.body, name)
         except Exception:
             log.exception("The message %s met an internal error.", name)
-            reading = ClassifiedMessage("", problem="It met an internal error, which is in the log.")
-        problem = reading.problem or ("" if all(map(is_storable, reading.events)) else NOT_STORABLE)
+            classified = ClassifiedMessage("", problem="It met an internal error, which is in the log.")
+        problem = classified.problem or ("" if all(map(is_storable, classified.events)) else NOT_STORABLE)
         if not problem:
-            return reading.events
+            return classified.events
         self.status.note(f"a message is listed as failed: {problem}")
         return [unread_event(self.name, frame.body, name, problem)]

@@ -1,4 +1,4 @@
-"""Sends messages as e-mail."""
+"""This module sends outbound messages as e-mail."""
 
 import smtplib
 import ssl
@@ -12,14 +12,16 @@ from bamstudio.errors import InputError, shortened
 from bamstudio.network import is_loopback
 from bamstudio.service.transports.addresses import Address, one_line
 from bamstudio.service.transports.messages import Message, RefusedError, field_texts
-from bamstudio.service.transports.worker import PATIENCE_SECONDS
+from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 
-_LONGEST_SUBJECT = 120
+_MAX_SUBJECT_LENGTH = 120
 _NEEDS_LOGIN = 530
 
 
 class MailTransport:
-    at_once = 1
+    """This transport sends each message as one e-mail over SMTP, and keeps its connection open between them."""
+
+    batch_size = 1
 
     def __init__(self, address: Address, endpoint: Endpoint) -> None:
         if not f"{address.user}{address.password}".isascii():
@@ -53,9 +55,9 @@ class MailTransport:
     def _connect(self) -> smtplib.SMTP:
         address, context = self._address, ssl.create_default_context()
         if address.is_encrypted:
-            self._server = smtplib.SMTP_SSL(address.host, address.port, timeout=PATIENCE_SECONDS, context=context)
+            self._server = smtplib.SMTP_SSL(address.host, address.port, timeout=TIMEOUT_SECONDS, context=context)
         else:
-            self._server = smtplib.SMTP(address.host, address.port, timeout=PATIENCE_SECONDS)
+            self._server = smtplib.SMTP(address.host, address.port, timeout=TIMEOUT_SECONDS)
             self._start_tls(self._server, context)
         if address.user:
             self._server.login(address.user, address.password)
@@ -76,7 +78,7 @@ class MailTransport:
         endpoint, mail = self._endpoint, EmailMessage()
         subject = one_line(f"{message.event.type} ({', '.join(field_texts(message.event))})".removesuffix(" ()"))
         # A value that looks like an encoded word would be decoded, line breaks and all.
-        mail["Subject"] = shortened(subject.replace("=?", "= ?"), _LONGEST_SUBJECT)
+        mail["Subject"] = shortened(subject.replace("=?", "= ?"), _MAX_SUBJECT_LENGTH)
         mail["From"], mail["To"] = endpoint.sender, ", ".join(endpoint.recipients)
         mail["Date"] = formatdate(usegmt=True)
         mail["Message-ID"] = f"<{message.id}@{parseaddr(endpoint.sender)[1].rpartition('@')[2]}>"

@@ -1,4 +1,4 @@
-"""An outbound event in the format that its binding chose."""
+"""This module writes an outbound event in its binding's format, and defines the interface of transports."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -18,6 +18,8 @@ from bamstudio.project.loading import Project
 
 
 class Message(NamedTuple):
+    """A message is an outbound event that has been written as text and is ready to send."""
+
     id: str
     event: Event
     content_type: str
@@ -25,28 +27,33 @@ class Message(NamedTuple):
 
 
 class RefusedError(Exception):
-    """This message will never get through as it is, but the next one may."""
+    """This error means that a message will never get through as it is, although the next one may."""
 
 
 class Transport(Protocol):
-    at_once: int
-    """How many messages it can send so that all arrive or none."""
+    """A transport sends messages to one endpoint."""
+
+    batch_size: int
+    """This is how many messages the transport can send so that all arrive or none does."""
 
     def send(self, messages: Sequence[Message]) -> None:
-        """Returns once the endpoint has them. Raises `RefusedError`, or `OSError` if it is worth trying again."""
+        """Send messages, and return once the endpoint has them.
+
+        Raises `RefusedError`, or `OSError` if it is worth trying again.
+        """
 
     def close(self) -> None:
-        """The next message connects anew."""
+        """Close the connection. The next message opens a new one."""
 
 
 def message_of(event: Event, identity: str, format_name: str, project: Project) -> Message:
-    """Raises `InputError` if the format cannot hold the event."""
+    """Return the message for an event in the named format. Raises `InputError` if the format cannot hold the event."""
     content_type, write = _FORMATS[format_name]
     return Message(identity, event, f"{content_type}; charset=utf-8", write(event, identity, project))
 
 
 def field_texts(event: Event) -> list[str]:
-    """With exact values, since a number may be that of an account."""
+    """Return `name: value` for each field with a value. Values are exact, since a number may be that of an account."""
     fields = flat_fields(_all_data(event))
     return [f"{name}: {lexical.to_output(value)}" for name, value in fields if value is not None]
 
@@ -69,7 +76,7 @@ def _common_base_event(event: Event, identity: str, project: Project) -> str:
 
 
 def _text(event: Event, identity: str, project: Project) -> str:
-    fields = [each.replace("\n", "\n    ") for each in field_texts(event)]
+    fields = [text.replace("\n", "\n    ") for text in field_texts(event)]
     lines = [f"{event.type} at {readable(event.time)} UTC", "", *fields, ""]
     return xml_safe("\n".join([*lines, f"From {project.model.root.name}, message {identity}", ""]))
 

@@ -1,4 +1,4 @@
-"""Empties the outbox of one binding, in order."""
+"""This module sends the messages in an outbound binding's outbox, in order."""
 
 import time
 
@@ -9,82 +9,84 @@ from bamstudio.service.store.outbox import Unsent
 from bamstudio.service.store.stored_events import event_of
 from bamstudio.service.transports.addresses import Address
 from bamstudio.service.transports.messages import Message, RefusedError, Transport, message_of
-from bamstudio.service.transports.worker import GLANCE_SECONDS, BindingWorker, log
+from bamstudio.service.transports.worker import POLL_SECONDS, BindingWorker, log
 from bamstudio.service.writer import Writer
 
-_MESSAGES_IN_A_ROUND = 100
-_ROUND_SECONDS = 1
+_MESSAGES_PER_CHUNK = 100
+_CHUNK_SECONDS = 1
 _IDLE_SECONDS = 2
 
 
 class Sender(BindingWorker):
-    def __init__(self, writer: Writer, binding: OutboundBinding, address: Address, carrier: Transport) -> None:
+    """A sender is the thread that passes one binding's queued messages to its transport, and records the results."""
+
+    def __init__(self, writer: Writer, binding: OutboundBinding, address: Address, transport: Transport) -> None:
         super().__init__(writer, binding.id, address)
-        self._format, self._carrier = binding.format, carrier
-        self._outcomes: dict[int, str] = {}
-        """Refusals, blank for those that were sent. They stay here until the store has them."""
+        self._format, self._transport = binding.format, transport
+        self._results: dict[int, str] = {}
+        """This maps message numbers to refusals, or to "" for those sent, until the store has recorded them."""
 
     def work(self) -> None:
-        self._settle()
+        self._record_results()
         last_busy = time.monotonic()
         while self.may_work:
-            if self._has_backlog() and (messages := self.writer.ask(self._first)):
-                self._send_round(messages)
+            if self._has_backlog() and (messages := self.writer.call(self._next_messages)):
+                self._send_chunk(messages)
                 last_busy = time.monotonic()
                 continue
-            self.succeed()
+            self.record_success()
             if time.monotonic() > last_busy + _IDLE_SECONDS:
                 self.close()
-            self.stopping.wait(GLANCE_SECONDS)
+            self.stopping.wait(POLL_SECONDS)
 
     def close(self) -> None:
-        self._carrier.close()
+        self._transport.close()
 
     def _has_backlog(self) -> bool:
-        return bool(self.writer.status.figures["bindings"][self.name]["backlog"])
+        return bool(self.writer.status.statistics["bindings"][self.name]["backlog"])
 
-    def _first(self, processor: Processor) -> list[Unsent]:
-        return processor.outbox.first(self.name, _MESSAGES_IN_A_ROUND)
+    def _next_messages(self, processor: Processor) -> list[Unsent]:
+        return processor.outbox.first(self.name, _MESSAGES_PER_CHUNK)
 
-    def _send_round(self, messages: list[Unsent]) -> None:
-        """A crash repeats at most one round."""
-        end = time.monotonic() + _ROUND_SECONDS
+    def _send_chunk(self, messages: list[Unsent]) -> None:
+        """Send one chunk of the outbox and record the results, so that a crash repeats at most one chunk."""
+        end = time.monotonic() + _CHUNK_SECONDS
         try:
-            for first in range(0, len(messages), self._carrier.at_once):
-                self._send(messages[first : first + self._carrier.at_once])
-                self.succeed()
+            for first in range(0, len(messages), self._transport.batch_size):
+                self._send(messages[first : first + self._transport.batch_size])
+                self.record_success()
                 if time.monotonic() > end or not self.may_work:
                     break
         finally:
-            self._settle()
+            self._record_results()
 
     def _send(self, group: list[Unsent]) -> None:
         written: dict[int, Message] = {}
         for number, identity, body in group:
             try:
-                written[number] = message_of(event_of(body, 0), identity, self._format, self.writer.setup.project)
+                written[number] = message_of(event_of(body, 0), identity, self._format, self.writer.options.project)
             except InputError as error:
                 self._set_aside(number, error)
         try:
             if written:
-                self._carrier.send(list(written.values()))
+                self._transport.send(list(written.values()))
         except RefusedError as error:
             for number in written:
                 self._set_aside(number, error)
         else:
-            self._outcomes |= dict.fromkeys(written, "")
+            self._results |= dict.fromkeys(written, "")
 
     def _set_aside(self, number: int, error: Exception) -> None:
-        refusal = self._outcomes[number] = self.address.fit_to_show(str(error))
+        refusal = self._results[number] = self.address.redact(str(error))
         if not self.status.problem.endswith(refusal):
             log.warning("The binding %s sets message %d aside: %s", self.name, number, refusal)
         self.status.note(f"message {number} is set aside: {refusal}")
 
-    def _settle(self) -> None:
-        def settle(processor: Processor) -> None:
-            processor.outbox.settle(self.name, self._outcomes)
+    def _record_results(self) -> None:
+        def record_results(processor: Processor) -> None:
+            processor.outbox.record_results(self.name, self._results)
             processor.connection.commit()
 
-        if self._outcomes:
-            self.writer.ask(settle)
-            self._outcomes = {}
+        if self._results:
+            self.writer.call(record_results)
+            self._results = {}

@@ -18,13 +18,13 @@ from bamstudio.service.writer import Writer
 def binding_workers(writer: Writer) -> list[BindingWorker]:
     """Return the threads, not yet started. Raises `InputError` for a fault that no retry can fix."""
     workers: list[BindingWorker] = []
-    for inbound in inbound_bindings(writer.setup.project):
+    for inbound in inbound_bindings(writer.options.project):
         endpoint = inbound.endpoint
         state = BindingState.READY if endpoint.kind.is_web else BindingState.CONNECTING
         writer.status.bindings[inbound.id] = BindingStatus("inbound", endpoint.id, state)
         if not endpoint.kind.is_web:
             workers.append(_module_for(endpoint).consumer(writer, inbound, _checked_address(endpoint)))
-    for outbound in outbound_bindings(writer.setup.project):
+    for outbound in outbound_bindings(writer.options.project):
         endpoint = outbound.endpoint
         writer.status.bindings[outbound.id] = BindingStatus("outbound", endpoint.id, BindingState.READY)
         address = _checked_address(endpoint)

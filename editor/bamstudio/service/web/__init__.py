@@ -1,1 +1,1 @@
-"""The service's HTTP routes."""
+"""This package is the service's HTTP interface: its routes, access checks and metrics."""

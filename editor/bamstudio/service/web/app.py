@@ -1,4 +1,4 @@
-"""Puts routes, guards and refusals together."""
+"""This module builds the Flask application from the routes, the access check and the error handlers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,14 +22,14 @@ _STATUSES: dict[type[Exception], int] = {InputError: 400, MissingError: 404, Bus
 def application(writer: Writer, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
-    app.config[RECEIVERS] = Receivers(writer.setup.project)
+    app.config[RECEIVERS] = Receivers(writer.options.project)
     app.before_request(partial(guard, token))
     app.after_request(_with_safe_headers)
-    for each in ROUTES:
-        app.add_url_rule(each.rule, each.view.__name__, partial(_respond, each.view, writer), methods=[each.method])
+    for route in ROUTES:
+        app.add_url_rule(route.rule, route.view.__name__, partial(_respond, route.view, writer), methods=[route.method])
     for error, status in _STATUSES.items():
-        app.register_error_handler(error, partial(_refusal, status))
-    app.register_error_handler(HTTPException, _http_refusal)
+        app.register_error_handler(error, partial(_error_response, status))
+    app.register_error_handler(HTTPException, _http_error_response)
     return app
 
 
@@ -38,21 +38,21 @@ def _respond(view: Callable[..., Any], writer: Writer, /, **variables: Any) -> R
     return answer if isinstance(answer, Response) else json_response(answer)
 
 
-def _refusal(status: int, error: object) -> Response:
+def _error_response(status: int, error: object) -> Response:
     response = json_response({"error": str(error)}, status)
     if status in (429, 503):
         response.headers["Retry-After"] = "1"
     return response
 
 
-def _http_refusal(error: HTTPException) -> Response:
-    response = _refusal(error.code or 500, _explanation(error))
+def _http_error_response(error: HTTPException) -> Response:
+    response = _error_response(error.code or 500, _explanation(error))
     response.headers.extend([header for header in error.get_headers() if header[0] != "Content-Type"])
     return response
 
 
 def _explanation(error: HTTPException) -> str | None:
-    """In place of the library's stock texts."""
+    """Return the message for an HTTP error, with our own wording in place of the library's stock texts."""
     if error is request.routing_exception:
         return f"There is no route {quoted(f'{request.method} {request.path}')}. GET /openapi.json lists them."
     if error.description == RequestEntityTooLarge.description:

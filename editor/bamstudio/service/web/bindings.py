@@ -1,4 +1,4 @@
-"""The messages that reach inbound bindings by HTTP."""
+"""This module handles the messages that reach inbound bindings by HTTP."""
 
 from typing import Any
 
@@ -17,26 +17,30 @@ from bamstudio.service.web.routing import route
 from bamstudio.service.writer import Writer
 
 RECEIVERS = "BAMSTUDIO_RECEIVERS"
-"""The key under which the application keeps its `Receivers`."""
+"""The application's configuration keeps its `Receivers` under this key."""
 
 
 class Receivers:
+    """This holds the classifiers of every inbound binding, and the binding of every HTTP endpoint."""
+
     def __init__(self, project: Project) -> None:
         bindings = inbound_bindings(project)
-        self.classifiers = {each.id: Classifiers(project, each) for each in bindings}
-        self.bindings_by_endpoint = {each.endpoint.id: each.id for each in bindings if each.endpoint.kind.is_web}
+        self.classifiers = {binding.id: Classifiers(project, binding) for binding in bindings}
+        self.bindings_by_endpoint = {
+            binding.endpoint.id: binding.id for binding in bindings if binding.endpoint.kind.is_web
+        }
 
 
 def read_again(binding: str, body: bytes) -> list[Event] | None:
-    """The events in a message that failed, or None if its binding is gone."""
+    """Classify a failed message again and return its events, or None if its binding is gone."""
     classifiers = current_app.config[RECEIVERS].classifiers.get(binding)
     if classifiers is None:
         return None
-    reading: ClassifiedMessage = classifiers.read(body, binding)
-    if not reading.events or not all(map(is_storable, reading.events)):
-        problem = reading.problem or (reading.how if reading.is_discarded else NOT_STORABLE)
+    classified: ClassifiedMessage = classifiers.read(body, binding)
+    if not classified.events or not all(map(is_storable, classified.events)):
+        problem = classified.problem or (classified.how if classified.is_discarded else NOT_STORABLE)
         raise InputError(f"The binding {binding} makes no event of it: {problem}")
-    return reading.events
+    return classified.events
 
 
 @route(
@@ -49,14 +53,14 @@ def send_to_endpoint(writer: Writer, endpoint: str) -> Any:
     if (binding := receivers.bindings_by_endpoint.get(endpoint)) is None:
         advice = suggestion(endpoint, receivers.bindings_by_endpoint)
         raise MissingError(f"The model has no HTTP endpoint {quoted(endpoint)} with an inbound binding.{advice}")
-    reading = receivers.classifiers[binding].read(body_of_request(), binding)
-    problem = reading.problem
+    classified = receivers.classifiers[binding].read(body_of_request(), binding)
+    problem = classified.problem
     if not problem:
         try:
-            batch = Batch(reading.events, delivery=Delivery(binding, [None] if reading.is_discarded else []))
+            batch = Batch(classified.events, delivery=Delivery(binding, [None] if classified.is_discarded else []))
         except ValueError:
             problem = NOT_STORABLE
         else:
-            return writer.submit(batch)._asdict() | {"discarded": int(reading.is_discarded)}
+            return writer.submit(batch)._asdict() | {"discarded": int(classified.is_discarded)}
     writer.status.bindings[binding].note(f"a message from {request.remote_addr} was refused: {problem}")
     raise InputError(f"Nothing was stored: {problem.rstrip('.')}.")

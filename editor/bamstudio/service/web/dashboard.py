@@ -1,4 +1,4 @@
-"""The read-only dashboard for browsers, and its figures for the editor."""
+"""These routes serve the read-only dashboard to browsers, and its figures to the editor."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,18 +19,18 @@ from bamstudio.service.web.routing import JSON, route
 from bamstudio.service.writer import UnavailableError, Writer
 
 _REFRESH_SECONDS = 5
-_MOST_ASKED = 200
+_MAX_REQUESTED_GADGETS = 200
 
 
 @route("GET /", "The dashboard, which refreshes itself.", gives="text/html")
 def dashboard(writer: Writer) -> Any:
-    gadgets = writer.setup.gadgets
+    gadgets = writer.options.gadgets
     return _page(writer, gadgets, [f"gadgets/{number}" for number in range(1, len(gadgets) + 1)])
 
 
 @route("GET /gadgets/<int:number>", "One gadget of the dashboard, counted from 1.", gives="text/html")
 def gadget(writer: Writer, number: int) -> Any:
-    gadgets = writer.setup.gadgets
+    gadgets = writer.options.gadgets
     if not 1 <= number <= len(gadgets):
         raise MissingError(f"The dashboard has {counted(len(gadgets), 'gadget')}.")
     return _page(writer, [gadgets[number - 1]], [])
@@ -38,36 +38,38 @@ def gadget(writer: Writer, number: int) -> Any:
 
 @route("GET /internal/outline")
 def outline(writer: Writer) -> Any:
-    return Response(msgspec.json.encode(outline_of(writer.setup.project)), mimetype=JSON)
+    return Response(msgspec.json.encode(outline_of(writer.options.project)), mimetype=JSON)
 
 
 @route("POST /internal/figures")
 def figures_for_editor(writer: Writer) -> Any:
-    """The body lists the gadgets as far as the user has drilled into them. With none, it is those of the layout."""
-    layout, asked = list(writer.setup.gadgets), read_gadgets(request.get_data())
-    if len(asked) > _MOST_ASKED:
-        raise InputError(f"Ask for at most {_MOST_ASKED} gadgets.")
+    """Return the figures of the gadgets in the body, which the user may have drilled into, or else of the layout."""
+    layout, requested = list(writer.options.gadgets), read_gadgets(request.get_data())
+    if len(requested) > _MAX_REQUESTED_GADGETS:
+        raise InputError(f"Ask for at most {_MAX_REQUESTED_GADGETS} gadgets.")
     # A caller must not run SQL of its own. An editor may also have kept a gadget from before a restart.
-    gadgets = [each for each in asked if not each.query or each in layout] or layout
+    gadgets = [gadget for gadget in requested if not gadget.query or gadget in layout] or layout
     subtitle, figures = live_figures(writer, gadgets)
     return Response(figure_text(LiveBoard(subtitle, layout, dict(zip(gadgets, figures, strict=True)))), mimetype=JSON)
 
 
 def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[Figure]]:
-    """With a sentence on what they cover."""
+    """Return a sentence on what the figures cover, and the current figure of each gadget."""
 
     def from_memory(processor: Processor) -> tuple[str, list[Figure]]:
         recorder = processor.recorder
-        if any(each.query for each in gadgets):
+        if any(gadget.query for gadget in gadgets):
             processor.publish()
         subtitle = html_report.subtitle_of(processor.engine)
         if retired := recorder.counts["retired"]:
             subtitle += f" Cubes and tables leave out {counted(retired, 'instance')} that ended long ago; KPIs do not."
-        return subtitle, recorder.board.figures(gadgets, list(recorder.latest_alerts), recorder.counts["alerts"])
+        return subtitle, recorder.figure_builder.figures(
+            gadgets, list(recorder.latest_alerts), recorder.counts["alerts"]
+        )
 
-    subtitle, figures = writer.ask(from_memory)
+    subtitle, figures = writer.call(from_memory)
     pairs = zip(gadgets, figures, strict=True)
-    return subtitle, [query_figure(writer.store, each) if each.query else figure for each, figure in pairs]
+    return subtitle, [query_figure(writer.store, gadget) if gadget.query else figure for gadget, figure in pairs]
 
 
 def _page(writer: Writer, gadgets: Sequence[Gadget], links: Sequence[str]) -> Response:
@@ -76,5 +78,5 @@ def _page(writer: Writer, gadgets: Sequence[Gadget], links: Sequence[str]) -> Re
         subtitle, figures = live_figures(writer, gadgets)
     except UnavailableError as error:  # The page must go on refreshing itself.
         status, subtitle, gadgets, figures = 503, str(error), [], []
-    html = html_report.page(writer.setup.project, subtitle, gadgets, figures, links, _REFRESH_SECONDS)
+    html = html_report.page(writer.options.project, subtitle, gadgets, figures, links, _REFRESH_SECONDS)
     return Response(html, status, mimetype="text/html")

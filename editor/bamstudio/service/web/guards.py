@@ -1,4 +1,4 @@
-"""Who may talk to the service."""
+"""This module decides which requests the service accepts, by their origin, host and token."""
 
 import hmac
 from urllib.parse import urlsplit
@@ -14,11 +14,15 @@ _OPEN_PATHS = ("/health",)
 
 
 def guard(token: str) -> None:
+    """Reject a request that comes from another web origin or lacks the token.
+
+    If no token is set, only requests addressed to a loopback host are accepted.
+    """
     origin = request.headers.get("Origin")
     if origin is not None and origin.partition("://")[2].lower() != request.headers.get("Host", "").lower():
         raise Forbidden("Requests from another web origin are refused.")
     if not token:
-        # A web page can give its own name the address 127.0.0.1, and is then no other origin.
+        # With DNS rebinding, a web page points its own name at 127.0.0.1 and so passes the origin check.
         if not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
             raise Forbidden("Without a token, the service answers only to localhost and loopback addresses.")
     elif request.path not in _OPEN_PATHS:

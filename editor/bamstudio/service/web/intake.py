@@ -1,4 +1,4 @@
-"""The events in a request. One that cannot be read refuses the whole request."""
+"""This module reads the events in an HTTP request. If one cannot be read, the whole request is refused."""
 
 from urllib.parse import unquote
 
@@ -22,13 +22,14 @@ _CLOUD_ATTRIBUTES = ("type", "time", "id", "source")
 
 
 def body_of_request() -> bytes:
+    """Return the current request's body, with a binary-mode CloudEvent converted to its JSON form."""
     if request.content_encoding not in (None, "identity"):
         raise UnsupportedMediaType("Send the body without compression.")
     return _cloud_event(request.get_data()) if "ce-type" in request.headers else request.get_data()
 
 
 def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
-    """The body says what it is, since curl labels everything as a form."""
+    """Return the request's events as a batch. The body decides the format, since curl labels everything as a form."""
     body = body_of_request()
     if not body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[", b"<")):
         raise InputError("The body must be JSON, JSON Lines or XML, in UTF-8." if body else "The body is empty.")
@@ -54,7 +55,7 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
 
 
 def _cloud_event(data: bytes) -> bytes:
-    """In binary mode, the attributes are headers and the body is the data."""
+    """Return the JSON form of a binary-mode CloudEvent, whose attributes are headers and whose data is the body."""
     attributes = {name: unquote(value) for name in _CLOUD_ATTRIBUTES if (value := request.headers.get(f"ce-{name}"))}
     try:
         return msgspec.json.encode(attributes | {"data": msgspec.json.decode(data or b"{}", type=msgspec.Raw)})

@@ -1,4 +1,4 @@
-"""The status in Prometheus's text format."""
+"""This module writes the service's status in Prometheus's text format."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,7 +22,7 @@ _GAUGES = {
     "unpublished": ("unpublished_events", "Events that the plain tables and summaries lack."),
     "active_instances": ("active_instances", "Instances that have not ended."),
 }
-_OF_BINDINGS = {
+_BINDING_METRICS = {
     "accepted": (CounterMetricFamily, "accepted_events", "Events stored from an inbound binding."),
     "discarded": (CounterMetricFamily, "discarded_messages", "Inbound messages that matched no classifier."),
     "sent": (CounterMetricFamily, "sent_messages", "Messages that reached their endpoint."),
@@ -31,7 +31,9 @@ _OF_BINDINGS = {
 }
 
 
-class _Snapshot(Collector):
+class _StatusCollector(Collector):
+    """This Prometheus collector yields the metrics of one status document."""
+
     def __init__(self, status: dict[str, Any]) -> None:
         self._status = status
 
@@ -58,16 +60,16 @@ class _Snapshot(Collector):
 
 def _binding_metrics(bindings: dict[str, dict[str, Any]]) -> Iterator[Metric]:
     ready = GaugeMetricFamily("bamstudio_binding_ready", "1 unless it is held up.", labels=["binding"])
-    for binding, about in bindings.items():
-        ready.add_metric([binding], about["state"] == "ready")
+    for binding, report in bindings.items():
+        ready.add_metric([binding], report["state"] == "ready")
     yield ready
-    for key, (family, name, text) in _OF_BINDINGS.items():
+    for key, (family, name, text) in _BINDING_METRICS.items():
         metric = family(f"bamstudio_binding_{name}", text, labels=["binding"])
-        for binding, about in bindings.items():
-            if key in about:
-                metric.add_metric([binding], about[key])
+        for binding, report in bindings.items():
+            if key in report:
+                metric.add_metric([binding], report[key])
         yield metric
 
 
 def metrics_text(status: dict[str, Any]) -> bytes:
-    return generate_latest(_Snapshot(status))
+    return generate_latest(_StatusCollector(status))

@@ -1,4 +1,4 @@
-"""The routes for programs."""
+"""These are the routes of the service's HTTP API. Each function's name is its operation id in OpenAPI."""
 
 import tempfile
 from collections.abc import Sequence
@@ -33,20 +33,20 @@ from bamstudio.service.writer import Writer
 _LIMIT = {"limit": f"How many items, up to {limits.PAGE_ROWS:,}.", "after": "The `next` of the page before."}
 _PAGING = _LIMIT | {"order": "oldest or newest first."}
 _EVENTS = "An event, a JSON array, JSON Lines, CloudEvents, Common Base Events or other XML."
-_LONGEST_PURGE = 2_000
+_MAX_PURGE_BYTES = 2_000
 
 
 @route("POST /events", "Stores and processes events. Gives the counts `accepted` and `duplicates`.", body=_EVENTS)
 def send_events(writer: Writer) -> Any:
-    return writer.submit(batch_in_request(writer.setup.project))._asdict()
+    return writer.submit(batch_in_request(writer.options.project))._asdict()
 
 
 @route("POST /endpoints/<adaptor>/<topic>", "The same, for the stream bound to a topic.", body="WSO2's XML or JSON.")
 def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Any:
-    name, topics = f"{adaptor}/{topic}", writer.setup.settings.topics
+    name, topics = f"{adaptor}/{topic}", writer.options.settings.topics
     if name not in topics:
         raise MissingError(f"{quoted(name)} is not among the topics of {FILE_NAME}.{suggestion(name, topics)}")
-    return writer.submit(batch_in_request(writer.setup.project, topics[name]))._asdict()
+    return writer.submit(batch_in_request(writer.options.project, topics[name]))._asdict()
 
 
 @route("GET /health", "Answers 200 when the service is ready.")
@@ -67,24 +67,24 @@ def metrics(writer: Writer) -> Any:
 
 @route("GET /openapi.json", "This description.")
 def openapi(writer: Writer) -> Any:
-    return description(writer.setup.project.model.root.name)
+    return description(writer.options.project.model.root.name)
 
 
 @route("GET /state", "Everything, as `run --format json` gives it.")
 def state(writer: Writer) -> Any:
-    def written(processor: Processor) -> IO[bytes]:
-        """In a file, so that a slow reader holds up nobody."""
+    def write_state(processor: Processor) -> IO[bytes]:
+        """Write the state to a temporary file, so that a slow client does not hold up the writer."""
         file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
         file.writelines(line.encode() for line in json_lines(queries.state(processor)))
         file.seek(0)
         return file
 
-    return send_file(writer.ask(written), JSON)
+    return send_file(writer.call(write_state), JSON)
 
 
 @route("GET /kpis", "The value of each KPI.")
 def kpis(writer: Writer) -> Any:
-    return writer.ask(queries.kpis)
+    return writer.call(queries.kpis)
 
 
 @route(
@@ -99,53 +99,53 @@ def instances(writer: Writer) -> Any:
         request.args.getlist("key"),
         _choice("state", ("", "active", "ended")),
     )
-    return writer.ask(lambda processor: queries.instances(processor, *wanted))
+    return writer.call(lambda processor: queries.instances(processor, *wanted))
 
 
 @route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING)
 def history(writer: Writer, number: int) -> Any:
-    return writer.ask(partial(queries.history, number=number, page=_page()))
+    return writer.call(partial(queries.history, number=number, page=_page()))
 
 
 @route("GET /instances/<int:number>/events", "The events of an instance, its ancestors and descendants.", _PAGING)
 def events_of(writer: Writer, number: int) -> Any:
-    return writer.ask(partial(queries.events_of, number=number, page=_page()))
+    return writer.call(partial(queries.events_of, number=number, page=_page()))
 
 
 @route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.")
 def end(writer: Writer, number: int) -> Any:
-    return writer.ask(partial(commands.end, number=number))
+    return writer.call(partial(commands.end, number=number))
 
 
 @route("GET /alerts", "A page of outbound events.", _PAGING)
 def alerts(writer: Writer) -> Any:
-    return writer.ask(partial(queries.alerts, page=_page()))
+    return writer.call(partial(queries.alerts, page=_page()))
 
 
 @route("GET /failed", "A page of failed events and timers.", _PAGING)
 def failed(writer: Writer) -> Any:
-    return writer.ask(partial(queries.failed, page=_page()))
+    return writer.call(partial(queries.failed, page=_page()))
 
 
 @route("POST /failed/<int:number>/resubmit", "Sends a failed event again, once.", body="A corrected event, if any.")
 def resubmit(writer: Writer, number: int) -> Any:
-    unread = writer.ask(partial(queries.unread, number=number))
+    unread = writer.call(partial(queries.unread, number=number))
     events = read_again(unread[0], request.get_data() or unread[1]) if unread else None
     if events is None and request.get_data():
-        events = list(batch_in_request(writer.setup.project).events)
+        events = list(batch_in_request(writer.options.project).events)
         if len(events) != 1:
             raise InputError(f"A correction is one event, but the body has {len(events)}.")
-    return writer.ask(partial(commands.resubmit, number=number, corrected=events or ()))
+    return writer.call(partial(commands.resubmit, number=number, corrected=events or ()))
 
 
 @route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING)
 def outbox(writer: Writer, binding: str) -> Any:
-    return writer.ask(partial(queries.outbox, page=_page(), binding=binding))
+    return writer.call(partial(queries.outbox, page=_page(), binding=binding))
 
 
 @route("POST /outbox/<binding>/resend", "Queues the refused messages again, and ends a pause between attempts.")
 def resend(writer: Writer, binding: str) -> Any:
-    answer = writer.ask(partial(commands.resend, binding=binding))
+    answer = writer.call(partial(commands.resend, binding=binding))
     writer.wakeups[binding].set()
     return answer
 
@@ -157,7 +157,7 @@ def resend(writer: Writer, binding: str) -> Any:
 )
 def discard(writer: Writer, binding: str) -> Any:
     number = _number("id", 0, range(2**62)) if "id" in request.args else None
-    answer = writer.ask(partial(commands.discard, binding=binding, number=number))
+    answer = writer.call(partial(commands.discard, binding=binding, number=number))
     writer.wakeups[binding].set()
     return answer
 
@@ -168,26 +168,26 @@ def discard(writer: Writer, binding: str) -> Any:
     _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
 )
 def summary(writer: Writer, name: str) -> Any:
-    if name not in (known := writer.setup.settings.summaries):
+    if name not in (known := writer.options.settings.summaries):
         raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
     grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
-    start, end = (_time(each, ReadOptions(zone=known[name].zone)) for each in ("from", "to"))
+    start, end = (_time(bound, ReadOptions(zone=known[name].zone)) for bound in ("from", "to"))
 
     def rows(processor: Processor) -> list[Any]:
         processor.publish()
         return processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
 
-    found = writer.ask(rows)
+    found = writer.call(rows)
     return {"items": [row for _, row in found[:limit]], "next": found[limit - 1][0] if len(found) > limit else None}
 
 
 @route("POST /purge", "Deletes or archives raw events.", body="`event`, `from`, `to` or `older_than`, and `archive`.")
 def purge(writer: Writer) -> Any:
     place = Path("request")
-    if len(body := request.get_data()) > _LONGEST_PURGE:
-        raise InputError(f"A purge is described in at most {_LONGEST_PURGE:,} bytes.")
-    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), writer.setup.project.catalog)
-    return writer.ask(lambda processor: processor.purge(what))
+    if len(body := request.get_data()) > _MAX_PURGE_BYTES:
+        raise InputError(f"A purge is described in at most {_MAX_PURGE_BYTES:,} bytes.")
+    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), writer.options.project.catalog)
+    return writer.call(lambda processor: processor.purge(what))
 
 
 def _page() -> PageRequest:
@@ -198,15 +198,15 @@ def _limit() -> int:
     return _number("limit", 100, range(1, limits.PAGE_ROWS + 1))
 
 
-def _number(name: str, usual: int, span: range) -> int:
-    number = request.args.get(name, -1, type=int) if name in request.args else usual
+def _number(name: str, default: int, span: range) -> int:
+    number = request.args.get(name, -1, type=int) if name in request.args else default
     if number not in span:
         raise InputError(f"{name} must be a number from {span[0]:,} to {span[-1]:,}, not {quoted(request.args[name])}.")
     return number
 
 
 def _choice(name: str, choices: Sequence[str]) -> str:
-    """The first is the default."""
+    """Return a query parameter that must be one of `choices`, the first of which is the default."""
     if (chosen := request.args.get(name, choices[0])) not in choices:
         raise InputError(
             f"{name} must be one of {', '.join(dict.fromkeys(filter(None, choices)))}, not {quoted(chosen)}."

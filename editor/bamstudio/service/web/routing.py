@@ -1,4 +1,4 @@
-"""Routes as data, from which both the server and its OpenAPI description are made."""
+"""This module keeps routes as data, from which both the server and its OpenAPI description are made."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ from bamstudio.events.writers.json_text import json_text
 JSON = "application/json"
 _View = TypeVar("_View", bound=Callable[..., Any])
 _VARIABLE = re.compile(r"<(int[^:]*:)?(\w+)>")
-_REFUSALS = {
+_ERROR_RESPONSES = {
     "400": "The request is wrong, and nothing was stored.",
     "401": "The token is missing or wrong.",
     "403": "The request comes from another web origin.",
@@ -24,10 +24,12 @@ _REFUSALS = {
 
 
 class Route(NamedTuple):
+    """A route ties an HTTP method and a URL rule to a function, and holds its texts for OpenAPI."""
+
     method: str
     rule: str
     view: Callable[..., Any]
-    """It gets the desk and the rule's variables."""
+    """This function handles the request. It is called with the writer and the rule's variables."""
     summary: str
     query: Mapping[str, str]
     body: str
@@ -40,7 +42,7 @@ ROUTES: list[Route] = []
 def route(
     line: str, summary: str = "", query: Mapping[str, str] | None = None, body: str = "", gives: str = JSON
 ) -> Callable[[_View], _View]:
-    """A route without a summary is internal, and is not described."""
+    """Return a decorator that registers a route, such as `GET /kpis`. Without a summary, OpenAPI leaves it out."""
 
     def register(view: _View) -> _View:
         method, rule = line.split()
@@ -57,10 +59,11 @@ def json_response(document: Any, status: int = 200) -> Response:
 
 
 def description(title: str) -> dict[str, Any]:
+    """Return the OpenAPI document that describes all routes with a summary."""
     paths: dict[str, dict[str, Any]] = {}
-    for each in ROUTES:
-        if each.summary:
-            paths.setdefault(_VARIABLE.sub(r"{\2}", each.rule), {})[each.method.lower()] = _operation(each)
+    for route in ROUTES:
+        if route.summary:
+            paths.setdefault(_VARIABLE.sub(r"{\2}", route.rule), {})[route.method.lower()] = _operation(route)
     return {
         "openapi": "3.1.0",
         "info": {"title": title, "version": version("bamstudio")},
@@ -84,7 +87,7 @@ def _operation(route: Route) -> dict[str, Any]:
     ]
     refusal = {JSON: {"schema": {"$ref": "#/components/schemas/Refusal"}}}
     responses = {"200": {"description": route.summary, "content": {route.gives: {}}}} | {
-        status: {"description": meaning, "content": refusal} for status, meaning in _REFUSALS.items()
+        status: {"description": meaning, "content": refusal} for status, meaning in _ERROR_RESPONSES.items()
     }
     body = {"requestBody": {"description": route.body, "content": {JSON: {}}}} if route.body else {}
     about = {"operationId": route.view.__name__, "summary": route.summary}
