@@ -43,7 +43,7 @@ def outline(writer: Writer) -> Any:
 
 @route("POST /internal/figures")
 def figures_for_editor(writer: Writer) -> Any:
-    """Return the figures of the gadgets in the body, which the user may have drilled into, or else of the layout."""
+    """Return figures for the requested gadgets, including drill-downs, or for the layout if none is requested."""
     layout, requested = list(writer.options.gadgets), read_gadgets(request.get_data())
     if len(requested) > _MAX_REQUESTED_GADGETS:
         raise InputError(f"Ask for at most {_MAX_REQUESTED_GADGETS} gadgets.")
