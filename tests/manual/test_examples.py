@@ -78,7 +78,7 @@ def test_the_example_of_the_gateway(tmp_path):
     try:
         assert "http://127.0.0.1:9763" in code
         exec(code.replace("http://127.0.0.1:9763", service.start().url), {})
-        assert [each["key"] for each in service.get("/state")["instances"]] == [["M1"], ["M2"], ["M3"]]
+        assert [instance["key"] for instance in service.get("/state")["instances"]] == [["M1"], ["M2"], ["M3"]]
     finally:
         service.kill()
 
@@ -96,4 +96,4 @@ def test_the_example_of_an_agent(tmp_path):
     monitor.send("Payment", {"card": "7", "merchant": "jeweller-lisbon", "amount": 5})
     state = monitor.state()
     assert state["instances"][0]["values"]["last_merchant"] == "jeweller-lisbon"
-    assert {"card": "7"} in [each["data"] for each in state["outbound"]]
+    assert {"card": "7"} in [alert["data"] for alert in state["outbound"]]

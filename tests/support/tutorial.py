@@ -1,4 +1,4 @@
-"""The steps of docs/tutorial.md, one function for each of its sections."""
+"""These functions carry out the steps of docs/tutorial.md in the window, one function for each section."""
 
 from tests.support.manual import DOCS, code_blocks
 
@@ -124,7 +124,7 @@ def break_it(user):
 
 
 def build(user, folder):
-    """Sections 1 to 7."""
+    """Build the model, as sections 1 to 7 of the tutorial do."""
     start_a_project(user, folder)
     describe_the_events(user)
     route_them_to_tickets(user)

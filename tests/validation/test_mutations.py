@@ -1,4 +1,4 @@
-"""Breaks the examples mechanically."""
+"""These tests damage the example models mechanically, and check what validation makes of the result."""
 
 from datetime import UTC, datetime
 from functools import cache
@@ -58,7 +58,9 @@ def breakages(snapshot, element, field):
         if users(snapshot, element):
             yield Replacement(*element.span(field), "elsewhere")
     elif field.kind is FieldKind.EXPRESSION:
-        yield from (Replacement(*element.span(field, each.part), "nowhere") for each in mentions_in(element, field))
+        yield from (
+            Replacement(*element.span(field, mention.part), "nowhere") for mention in mentions_in(element, field)
+        )
         yield Replacement(element.span(field).end, element.span(field).end, " (")
         if field not in (fields.SEQUENCE_PATH, fields.TEXT_VALUE):
             yield Replacement(*element.span(field), "time('09:00:00')")
@@ -80,12 +82,13 @@ def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
         naming = (*snapshot.project.mentions.of(element), *snapshot.project.mentions.of(element.owner))
         if element.flag(fields.IS_KEY):  # A look-up gives a key without naming it.
             naming += (*snapshot.project.mentions.of(element.parent),)
-        allowed = {element.owner.address, *(each.element.owner.address for each in naming)}
-        allowed |= {each.address for each in events_emitted_by(element.owner)}
+        allowed = {element.owner.address, *(mention.element.owner.address for mention in naming)}
+        allowed |= {event.address for event in events_emitted_by(element.owner)}
         for field in element.texts:
             for breakage in breakages(snapshot, element, field):
                 blamed = {
-                    each.finding.element.owner.address for each in errors_among(changed(snapshot, [breakage]).problems)
+                    error.finding.element.owner.address
+                    for error in errors_among(changed(snapshot, [breakage]).problems)
                 }
                 assert blamed, (element, breakage)
                 assert blamed <= allowed, (element, breakage)
@@ -100,23 +103,23 @@ def random_change(snapshot, pick):
         return [remove_node(element.node)] if is_movable(element) else []
     if how == "link":
         nodes = list(snapshot.project.flow.graph) or [element]
-        offers = link_choices(snapshot, pick(nodes), pick(nodes))
-        return pick(offers).plan(snapshot).changes[snapshot.path] if offers else []
-    field = pick([each for each in element.kind.fields if each not in FREE_TEXT])
+        links = link_choices(snapshot, pick(nodes), pick(nodes))
+        return pick(links).plan(snapshot).changes[snapshot.path] if links else []
+    field = pick([field for field in element.kind.fields if field not in FREE_TEXT])
     if field.kind is FieldKind.EXPRESSION:
         offered = assist_expression(snapshot.project.analysis, element, field, "").suggestions
-        paths = [each.text for each in offered if not each.closing] or ["()"]
+        paths = [suggestion.text for suggestion in offered if not suggestion.closing] or ["()"]
         form = pick(["{}", "{} = {}", "{} + {}", "exists({})", "concat({}, {})", "if (exists({})) then () else {}"])
         text = form.format(pick(paths), pick(paths))
     else:
-        text = pick(["", *(each.text for each in choices_for(snapshot, element, field))])
+        text = pick(["", *(choice.text for choice in choices_for(snapshot, element, field))])
     return set_field(element, field, text).changes.get(snapshot.path, [])
 
 
 def scoring_of(snapshot):
-    """Whether an ONNX model fits is found out only when a run starts."""
+    """Return the settings of the scoring agents, which validation cannot check against their ONNX files."""
     agents = snapshot.project.model.of_kind(kinds.SCORING_AGENT)
-    return [(each.get(fields.SCORING_FILE), each.get(fields.SCORE_OUTPUT), len(inputs_of(each))) for each in agents]
+    return [(agent.get(fields.SCORING_FILE), agent.get(fields.SCORE_OUTPUT), len(inputs_of(agent))) for agent in agents]
 
 
 @settings(max_examples=examples(30))
@@ -133,5 +136,5 @@ def test_a_model_that_validates_compiles_and_runs(path, random):
     log = EventFile(sample_event_files(path)[0])
     engine.replay(engine.timed(islice(read_events(log, ReadOptions(), snapshot.project.catalog), 30)))
     engine.finish()
-    assert all(each.title for each in FigureBuilder(engine).figures(automatic_layout(snapshot.project), [], 0))
+    assert all(figure.title for figure in FigureBuilder(engine).figures(automatic_layout(snapshot.project), [], 0))
     assert engine.fates.total() == 30

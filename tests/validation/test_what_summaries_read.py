@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.models import context, every, inbound, key, mapping, metric, tag, trigger
+from tests.support.rule_fixtures import problems_in
 from tests.support.summaries import (
     THING,
     action,
@@ -18,7 +19,6 @@ from tests.support.summaries import (
     where,
     with_kpi,
 )
-from tests.validation.test_rules import problems_in
 
 OTHER = context("Other", inbound("add", creates=True), key("add/extendedData/id"))
 TOTAL = kpi("total", aggregate("sum", "n"))

@@ -1,4 +1,7 @@
-"""Which part of the manual explains what. A topic is a link, as one page would have it to another."""
+"""This module says which section of the manual F1 opens for each mode, kind of element, file and problem.
+
+A topic is written like a link between two pages of the manual: `page.md` or `page.md#heading`.
+"""
 
 from pathlib import Path
 
@@ -58,8 +61,10 @@ OF_FILE_ENDING = {
 
 
 def of_problem(code: str) -> str:
+    """Return the topic that explains a problem code."""
     return f"{PROBLEM_CODES}#{code.lower()}"
 
 
 def of_file(file: Path) -> str | None:
+    """Return the topic that explains this kind of file, or None if there is no topic for it."""
     return next((topic for ending, topic in OF_FILE_ENDING.items() if file.name.lower().endswith(ending)), None)

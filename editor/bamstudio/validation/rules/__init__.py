@@ -1,1 +1,1 @@
-"""One rule to a module. The validator finds them by itself."""
+"""Each module here is one validation rule, and its docstring is the help that users see for that problem."""

@@ -1,5 +1,6 @@
-"""Sums, averages and their like need numbers or durations, and a variance needs numbers. A KPI's type must be able to
-hold its aggregate: an average of integers is a decimal.
+"""The function of a KPI or a measure does not suit the type of its value, or the KPI's own type cannot hold the result.
+Sums, averages and similar functions need numbers or durations, and a variance needs numbers. The average of integers is
+a decimal. Choose another function or value, or change the KPI's type.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,6 @@
-"""A binding names an event type that is not defined, and that no inbound or outbound event has."""
+"""A binding names an event type that the project does not define and that no inbound or outbound event uses. Correct
+the name, or define the event type.
+"""
 
 from collections.abc import Iterator
 

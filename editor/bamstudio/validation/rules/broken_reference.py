@@ -1,4 +1,7 @@
-"""A reference must name an element of the right kind, in the same context or in one inside it."""
+"""A reference names an element that does not exist, is of the wrong kind, or is out of reach. An element can refer to
+elements of its own context and of the contexts nested inside it. Correct the id, or choose the element from the list in
+the form.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,6 @@
-"""An instance comes into being only through an inbound event that is set to create one when none matches."""
+"""No inbound event creates instances of this context, so the context will always be empty. In the inbound event that
+comes first, set "If no instance matches" to "Create an instance".
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""The policy `retry` is deprecated. A reorder delay deals better with events that arrive early."""
+"""An inbound event uses the deprecated policy `retry`, which tries the event again later when no instance matches. A
+reorder delay deals better with events that arrive too early. Choose another policy, and run the model with
+`--reorder-delay`.
+"""
 
 from collections.abc import Iterator
 

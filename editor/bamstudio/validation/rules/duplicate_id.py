@@ -1,7 +1,6 @@
-"""Ids differ, in more than letter case, among the children of one element and among all contexts, all KPIs
-and all cubes.
-
-No parameter has the id of an element of a context.
+"""Two elements have the same id, or ids that differ only in letter case. Ids must be unique among the children of one
+element, and also among all contexts, among all KPIs and among all cubes of the model. A parameter may not share its id
+with an element of any context. Give one of the two elements another id.
 """
 
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ CODE = "CWMMV5002E"
 
 def check(project: Project) -> Iterator[Finding]:
     groups = [element.children for element in project.model.elements]
-    groups += [project.model.of_kind(*each) for each in kinds.UNIQUE_IN_MODEL]
+    groups += [project.model.of_kind(*unique_kinds) for unique_kinds in kinds.UNIQUE_IN_MODEL]
     # A parameter would be out of reach in a context that has an element with its id.
     parameters = project.model.root.of_kind(kinds.PARAMETER)
     groups += [context.children + parameters for context in project.model.of_kind(*kinds.CONTEXTS) if parameters]

@@ -1,4 +1,6 @@
-"""Two inbound bindings take from one HTTP endpoint or one queue, whose messages can each go to only one of them."""
+"""Two inbound bindings read from the same HTTP endpoint or the same queue, but each message there can go to only one
+binding. Keep one binding, and give it a classifier for each kind of message.
+"""
 
 from collections.abc import Iterator
 

@@ -1,5 +1,7 @@
-"""An inbound event's filter is always false, or none of the policies that can apply to it delivers it. A policy that is
-not set ignores the event, and several instances cannot match a correlation on the whole key.
+"""An inbound event can never reach an instance. Either its filter is always false, or none of its policies delivers the
+event. A policy that is not set ignores the event. The policy for several matches does not help when the correlation
+tests the whole key, because at most one instance can then match. Correct the filter, or set "If one matches" to
+"Deliver to it".
 """
 
 from collections.abc import Iterator

@@ -1,5 +1,6 @@
-"""An inbound event can be read only in the cascade that it began. When something else runs the expression, the event's
-fields are empty, and a map then clears its metric. Test with `exists(…)`, or use one map for each cause.
+"""An expression reads an inbound event, but can also be run by a different event or by a timer. The fields of an
+inbound event can be read only while that event is being processed. At other times they are empty, and a map that reads
+them would empty its metric. Test the field with `exists(…)`, or write a separate map for each cause.
 """
 
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         runner = element.parent if element.parent and field is fields.ASSIGNED_VALUE else element
         others = sorted(project.cascades.origins(runner).difference(read), key=document_order)
-        if others and not any(isinstance(each, FieldRead) for each in tested_for_presence(term)):
+        if others and not any(isinstance(tested, FieldRead) for tested in tested_for_presence(term)):
             other = f"when {others[0].name} arrives" if others[0].kind is kinds.INBOUND else schedule_text(others[0])
             yield Finding(
                 f"This also runs {other}, and {read[0].id} is empty then. Test it with exists(…).", element, field

@@ -1,4 +1,6 @@
-"""An expression is not well-formed, or uses a part of XPath that monitor models lack."""
+"""An expression has a syntax error, or uses a part of XPath that monitor models do not support, such as `for` or
+variables. Correct the expression at the position that the problem points to.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,6 @@
-"""The types in an expression do not fit together, or do not fit where its result goes."""
+"""An expression combines values whose types do not go together, or its result has the wrong type for the place where it
+is used. Convert the value with a function such as `integer(…)` or `string(…)`, or change the type of the metric.
+"""
 
 from collections.abc import Iterable
 

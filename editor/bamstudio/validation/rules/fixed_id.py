@@ -1,4 +1,7 @@
-"""The parts of a model have fixed ids: MDM (details), KM (KPIs), DMM (dimensional), VM (visual) and EM (events)."""
+"""One of the model's main sections has the wrong id. The format fixes these ids: `MDM` for the details model, `KM` for
+the KPI model, `DMM` for the dimensional model, `VM` for the visual model and `EM` for the event model. Change the id to
+the one in the message.
+"""
 
 from collections.abc import Iterator
 

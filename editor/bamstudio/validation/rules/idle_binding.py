@@ -1,4 +1,7 @@
-"""A binding sends a type that the model never emits, or gives its messages a type that no inbound event takes."""
+"""A binding has nothing to do. Either an outbound binding sends an event type that the model never emits, or an inbound
+binding gives its messages a type that no inbound event accepts. Choose another event type, or add the outbound or
+inbound event that is missing.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""An endpoint lacks the address that it needs, or has one of another protocol, without a host, or with a password."""
+"""An endpoint's address is missing or cannot be used: it has the wrong protocol, lacks a host, has an invalid port, or
+contains a space or a password. Correct the address. Keep a password in an environment variable, and give the endpoint
+the name of that variable.
+"""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit
@@ -18,14 +21,14 @@ def check(project: Project) -> Iterator[Finding]:
         field = kind.url
         url = endpoint.get(field).strip()
         is_needed = not kind.is_web or endpoint in sent_to
-        if url and (complaint := _complaint(url, kind)):
-            yield Finding(complaint, endpoint, field)
+        if url and (message := _address_error(url, kind)):
+            yield Finding(message, endpoint, field)
         elif is_needed and not (url or endpoint.get(declared.URL_VARIABLE).strip()):
             yield Finding(f"Give an address such as {field.hint}, or a variable that holds one.", endpoint, field)
 
 
-def _complaint(url: str, kind: declared.EndpointKind) -> str | None:
-    """It never repeats the address, which may hold a secret."""
+def _address_error(url: str, kind: declared.EndpointKind) -> str | None:
+    """Return what is wrong with the address, if anything. The message never quotes it, as it may hold a secret."""
     field, schemes = kind.url, kind.ports
     try:
         parts = urlsplit(url)
@@ -33,7 +36,7 @@ def _complaint(url: str, kind: declared.EndpointKind) -> str | None:
     except ValueError:
         return f"The host or the port cannot be read. Write the address like {field.hint}."
     if parts.scheme not in schemes:
-        return f"The address must begin with {' or '.join(f'{each}://' for each in schemes)}."
+        return f"The address must begin with {' or '.join(f'{scheme}://' for scheme in schemes)}."
     if parts.password is not None:
         return "A model must not hold a password. Keep it in an environment variable, and name that."
     if not parts.hostname or port == 0:

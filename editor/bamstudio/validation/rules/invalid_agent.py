@@ -1,4 +1,7 @@
-"""An agent cannot set a key. A scoring agent needs its ONNX file, and inputs that are neither dates nor times."""
+"""An agent is set up in a way that cannot work. No agent may set a metric that is part of the key. A scoring agent
+needs an ONNX file that exists and at least one input, and none of its inputs may be a date or a time. Correct the
+agent's form as the message says.
+"""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,6 @@
-"""A calendar needs opening hours. Days are written as in `Mon-Fri`, times as in `09:00`, and holidays as dates."""
+"""A calendar has no opening hours, or has a day, a time, a holiday or a time zone that cannot be read. Write days like
+`Mon-Fri`, times like `09:00`, holidays like `2026-04-03` or `12-25`, and the time zone like `Europe/Berlin`.
+"""
 
 from collections.abc import Iterable
 

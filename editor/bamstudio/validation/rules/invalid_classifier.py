@@ -1,4 +1,6 @@
-"""A classifier's test is not XPath 1.0, or uses a prefix that the model does not declare."""
+"""A classifier's test is not valid XPath 1.0, or uses a namespace prefix that the model does not declare. Correct the
+test, or declare the prefix in the model's XML.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""An endpoint's variable name, user, destination or mail address cannot be used as it is written."""
+"""An endpoint has an environment variable name, a user, a destination or a mail address that cannot be used as it is
+written. Correct the field as the message says. A field for a variable takes the name of the variable, never the secret
+itself.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -20,8 +23,8 @@ def check(project: Project) -> Iterator[Finding]:
     for endpoint in project.model.root.of_kind(*declared.ENDPOINTS):
         for field, written in endpoint.texts.items():
             text = written.strip()
-            if text and field in _CHECKS and (complaint := _CHECKS[field](text)):
-                yield Finding(complaint, endpoint, field)
+            if text and field in _CHECKS and (message := _CHECKS[field](text)):
+                yield Finding(message, endpoint, field)
         if _lacks_user(endpoint):
             yield Finding("A password needs a user.", endpoint, declared.USER)
 
@@ -34,7 +37,7 @@ def _lacks_user(endpoint: Element) -> bool:
 
 
 def _variable(text: str) -> str | None:
-    """It never repeats the text, which may be the secret itself."""
+    """Return an error unless the text is a variable's name. The error never quotes the text, which may be a secret."""
     if _VARIABLE.fullmatch(text):
         return None
     return "Give the name of an environment variable, not its value: letters, digits and _, as in BROKER_PASSWORD."

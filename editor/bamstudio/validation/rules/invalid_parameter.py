@@ -1,4 +1,6 @@
-"""A parameter's value must be of its type, written as in XML Schema: `1000`, `PT30M`, `2026-01-05`."""
+"""A parameter's value does not fit the parameter's type. Write the value as XML Schema does: `1000` for a number,
+`PT30M` for a duration, or `2026-01-05` for a date.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,6 @@
-"""A trigger's period is whole days, hours and minutes, and a minute or more; its other times are in XML Schema form."""
+"""A trigger's timer has a period or a time that cannot be used. A period is made of whole days, hours and minutes, and
+must be at least one minute. Write a time of day like `18:00:00`, and a date with a time like `2026-01-05T09:00:00Z`.
+"""
 
 from collections.abc import Iterator
 

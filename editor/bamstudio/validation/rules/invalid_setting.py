@@ -1,5 +1,6 @@
-"""A target, a range, a period, a percentile, a priority, a time zone or a colour is not valid. Ranges and periods end
-above their start, and ranges in percent need a target.
+"""A target, a range, a period, a percentile, a priority, a time zone or a colour has a value that cannot be used. For
+example, a range or a period must end after it starts, and a KPI whose ranges are in percent needs a target. Correct the
+value as the message says.
 """
 
 from collections.abc import Iterator

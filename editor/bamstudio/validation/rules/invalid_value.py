@@ -1,4 +1,4 @@
-"""A field has a value that is not among those it allows."""
+"""An attribute has a value that is not one of the values that it allows. Use one of those that the message lists."""
 
 from collections.abc import Iterator
 

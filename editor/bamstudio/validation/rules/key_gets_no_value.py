@@ -1,4 +1,6 @@
-"""An event that creates an instance must itself drive a map of each key, or the instance could not be found again."""
+"""An inbound event creates instances, but does not give a value to every part of their key. Later events could never
+find such an instance. Add a map to the key metric that reads a field of this event.
+"""
 
 from collections.abc import Iterator
 

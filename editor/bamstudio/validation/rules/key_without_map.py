@@ -1,4 +1,6 @@
-"""A key needs a map to give it a value."""
+"""A metric is part of the key, but has no map that gives it a value. Add an inbound event that creates instances, and
+give the key metric a map that reads a field of that event.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,6 @@
-"""A calculated KPI may not read itself, directly or through other KPIs."""
+"""The formula of a KPI reads that same KPI, directly or through other KPIs, so it can never be calculated. Change one
+of the formulas to break the loop.
+"""
 
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -14,12 +16,12 @@ CODE = "CWMMV5045E"
 
 def check(project: Project) -> Iterator[Finding]:
     inputs = {
-        each.owner: values_read(project.analysis.term(each, fields.CALCULATION))
-        for each in project.model.of_kind(kinds.CALCULATION)
+        calculation.owner: values_read(project.analysis.term(calculation, fields.CALCULATION))
+        for calculation in project.model.of_kind(kinds.CALCULATION)
     }
     try:
         TopologicalSorter(inputs).prepare()
     except CycleError as error:
         loop = error.args[1]
-        message = f"These KPIs are worked out from each other: {' → '.join(each.id for each in loop)}."
+        message = f"These KPIs are worked out from each other: {' → '.join(kpi.id for kpi in loop)}."
         yield Finding(message, min(loop, key=document_order).of_kind(kinds.CALCULATION)[0], fields.CALCULATION)

@@ -1,4 +1,6 @@
-"""A KPI context lasts as long as the run, so none of its triggers can end it."""
+"""A trigger in a KPI context is set to end its instance. A KPI context lasts for the whole run and cannot be ended.
+Untick "Ends the instance".
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,6 @@
-"""Events arrive one at a time, so a map can read only one of them."""
+"""A map reads two different inbound events. Events are processed one at a time, so only one of the two could ever have
+values. Write a separate map for each event. To combine fields of both events, first store each field in a metric.
+"""
 
 from collections.abc import Iterator
 

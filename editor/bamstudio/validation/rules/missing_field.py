@@ -1,4 +1,6 @@
-"""A field that the element cannot work without is absent or blank."""
+"""An element lacks a field that it needs, or that field is blank. Fill it in. The message gives both the field's label
+in the form and its place in the XML.
+"""
 
 from collections.abc import Iterator
 

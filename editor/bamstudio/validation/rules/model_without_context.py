@@ -1,4 +1,4 @@
-"""A model needs a details model with at least one monitoring context."""
+"""The model has no monitoring context, so there is nothing for it to watch. Add a context to its details model."""
 
 from collections.abc import Iterator
 

@@ -1,5 +1,5 @@
-"""An outbound event needs a map, which says when it is emitted and assigns at least one of its fields, or an
-agent that may emit it.
+"""An outbound event can never be emitted, or would be emitted with no field filled in. Give it a map that says when to
+emit the event and that assigns at least one field, or allow an agent to emit it.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,6 @@
-"""An outbound binding sends to a queue or a topic that an inbound binding takes from."""
+"""An outbound binding sends to a queue or a topic that an inbound binding of the same model reads from, so the service
+would receive its own messages. Send them to an endpoint with another destination.
+"""
 
 from collections.abc import Iterator
 

@@ -1,5 +1,6 @@
-"""An agent runs when its inbound event is delivered, and so at that event's priority. To give it a place of its own in
-the order, give it an inbound event of its own.
+"""An agent's priority cannot take effect. An agent runs when its inbound event is delivered, so the priority of that
+inbound event decides whether the agent runs before or after other inbound events of the same type. To give the agent
+its own place in that order, give it an inbound event of its own.
 """
 
 from collections.abc import Iterator

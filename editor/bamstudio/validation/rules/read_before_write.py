@@ -1,5 +1,7 @@
-"""The maps of one event or trigger run in document order, and derived maps after them. One that reads a metric which a
-later map writes gets the old value. If that is the aim, as in keeping a previous value, silence this warning.
+"""A map reads a metric that a later map updates for the same event or trigger, so it gets the metric's old value. Maps
+run in the order in which they stand in the file, and derived maps run after the others. Move the metric that is read
+above the one that reads it, or run the reading map on a trigger. If you want the old value, for example to keep a
+previous reading, silence this warning.
 """
 
 from collections.abc import Iterator
@@ -15,10 +17,12 @@ CODE = "CWMMV5032W"
 def check(project: Project) -> Iterator[Finding]:
     reported = set()
     for occurrence, maps in project.cascades.with_maps:
-        last_write = {each.owner: position for position, each in enumerate(maps) if not each.owner.flag(fields.IS_KEY)}
+        last_write = {
+            writer.owner: position for position, writer in enumerate(maps) if not writer.owner.flag(fields.IS_KEY)
+        }
         for position, element in enumerate(maps):
             read = values_read(project.analysis.term(element, fields.MAP_VALUE))
-            late = [each for each in read if each is not element.owner and last_write.get(each, -1) > position]
+            late = [value for value in read if value is not element.owner and last_write.get(value, -1) > position]
             if late and element not in reported:
                 reported.add(element)
                 message = f"This gets the old {late[0].name}, which {occurrence.name} updates only afterwards."

@@ -1,4 +1,6 @@
-"""Something that an element may have once, such as a filter or a map's output value, is there twice."""
+"""An element has two of something that it may have only once, such as two filters, or two output values in one map.
+Remove one of them in the XML.
+"""
 
 from collections.abc import Iterator
 

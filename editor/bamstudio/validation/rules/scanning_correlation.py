@@ -1,5 +1,7 @@
-"""An instance is found at once when the correlation has an `and`-term of the form `metric = something from the event`.
-Otherwise each event is tested on every active instance, which gets slow as they grow in number.
+"""A correlation has to be tested on every active instance for every event, which gets slow as the number of instances
+grows. The engine can look an instance up directly when the correlation has the form
+`metric = something from the event`, alone or joined to other tests by `and`. Rewrite the correlation so that a metric
+stands alone on one side of `=`.
 """
 
 from collections.abc import Iterator

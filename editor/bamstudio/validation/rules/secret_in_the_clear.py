@@ -1,4 +1,6 @@
-"""An endpoint's token or broker password would travel to another machine without encryption."""
+"""An endpoint would send its token or its broker password to another machine without encryption. Use an `https://` or
+`stomp+ssl://` address.
+"""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit

@@ -1,4 +1,7 @@
-"""Reordering groups events by the root context's key, so an event with a sequence path must correlate on it."""
+"""An inbound event has a sequence path, but its correlation does not test the key of the root context. Reordering puts
+events in sequence separately for each root key, so it must know which key an event belongs to. Compare a field of the
+event with that key in the correlation.
+"""
 
 from collections.abc import Iterator
 

@@ -1,5 +1,6 @@
-"""Passing time runs no map. One that reads a stopwatch or the clock, but has no trigger and reads no event, keeps the
-reading from its last run. Run it on a periodic trigger, or read the stopwatch where the value is needed.
+"""A map reads a stopwatch or the clock, but has no trigger and reads no event. The passing of time does not run a map,
+so the metric keeps the reading from the last time the map ran. Run the map on a trigger with a repeating timer, or read
+the stopwatch directly where you need its value.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A stopwatch needs something that starts it."""
+"""Nothing starts this stopwatch, so it would always show zero. Choose an inbound event or a trigger that starts it."""
 
 from collections.abc import Iterator
 

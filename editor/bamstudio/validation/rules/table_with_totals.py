@@ -1,7 +1,7 @@
-"""The last row of a reference table starts with a word such as Total, and then has only numbers.
-
-It is left out if one of them is the sum of its column, or if it does not fit the table's key and types. Otherwise it
-counts as any other row. To be sure that such a word is a key, move its row up.
+"""The last row of a reference table looks like a row of totals: it starts with a word such as `Total`, and has only
+numbers after that. The row is left out if one of its numbers is the sum of its column, or if it does not fit the
+table's key and types. Otherwise it is used like any other row. The message says which happened. If the row is real
+data, move it further up in the file. If it holds totals, delete it.
 """
 
 from collections.abc import Iterator

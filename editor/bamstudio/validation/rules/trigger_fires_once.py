@@ -1,5 +1,6 @@
-"""A trigger that is not repeatable fires again only after its condition has been false. With no condition, it fires
-once in the life of an instance, however often it is tested.
+"""A trigger has no condition and is not repeatable, so it fires only once for each instance, however often it is
+tested. A trigger that is not repeatable fires again only after its condition has been false. Tick "Repeatable", or give
+the trigger a condition.
 """
 
 from collections.abc import Iterator

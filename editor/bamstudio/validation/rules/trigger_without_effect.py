@@ -1,4 +1,6 @@
-"""No map, counter, stopwatch, outbound event, agent or trigger names this trigger, and it ends no instance."""
+"""Nothing happens when this trigger fires. No map, counter, stopwatch, outbound event, agent or other trigger refers to
+it, and it does not end the instance. Use the trigger in one of those, or delete it.
+"""
 
 from collections.abc import Iterator
 

@@ -1,5 +1,6 @@
-"""A trigger's condition is looked at only when one of its sources or timers says so. Without any, it never fires.
-Nor does an agent run without a source.
+"""Nothing ever tests this trigger, or nothing ever runs this agent. A trigger's condition is not watched all the time:
+it is tested only on the events, updates, triggers and timers that the trigger lists. Add one of those under "Tested",
+or for an agent under "Runs".
 """
 
 from collections.abc import Iterator

@@ -1,5 +1,6 @@
-"""A division by zero fails its event or timer and undoes all that it did, alerts included. Guard the division, as in
-`if (count > 0) then total div count else ()`. A test of the divisor in the trigger or filter that runs it counts too.
+"""An expression divides by a value that may be zero. A division by zero fails the event or timer and undoes everything
+that it did, including its alerts. Test the divisor first, as in `if (count > 0) then total div count else ()`. It is
+also enough to test the divisor in the trigger's condition or the event's filter that runs the expression.
 """
 
 from collections.abc import Iterator
@@ -48,14 +49,15 @@ def _tested_before(element: Element, project: Project) -> set[Term]:
     effect = element.parent if element.kind is kinds.ASSIGNMENT and element.parent else element
     causes = project.causes.causes.get(effect, [])
     tests = (project.analysis.term(cause, field) for cause in causes for field in (fields.CONDITION, fields.FILTER))
-    return {each for test in tests if test for each in _inputs(test)}
+    return {value for test in tests if test for value in _inputs(test)}
 
 
 def _inputs(term: Term) -> set[Term]:
-    return {each for each in term.walk() if isinstance(each, Read | Clock)}
+    return {part for part in term.walk() if isinstance(part, Read | Clock)}
 
 
 def is_never_zero(term: Term) -> bool:
+    """Return whether the form of the term alone proves that it cannot be zero."""
     if isinstance(term, Constant):
         return bool(term.value) or term.value is None
     if isinstance(term, Application) and term.name == Type.DECIMAL and term.arguments[0].type in NUMBERS:

@@ -1,4 +1,6 @@
-"""A shape set names a shape that the drawing lacks, or an action has no shapes to change."""
+"""A diagram's shape set names a shape that is not in the drawing, or one of the diagram's actions has no shape set to
+change. Correct the shape's id, or add a shape set to the action.
+"""
 
 from collections.abc import Iterator
 

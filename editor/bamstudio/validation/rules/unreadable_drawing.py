@@ -1,4 +1,6 @@
-"""A diagram needs an SVG drawing, as a file or inside its `svgDocument`."""
+"""A diagram has no drawing, or its drawing cannot be read. Choose an SVG file for the diagram, or put the SVG inside
+its `svgDocument` element.
+"""
 
 from collections.abc import Iterator
 

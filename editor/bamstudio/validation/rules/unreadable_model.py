@@ -1,4 +1,6 @@
-"""The file is not well-formed XML, has a DOCTYPE, is in another encoding than it states, or is no monitor model."""
+"""The file cannot be read as a monitor model. It is not well-formed XML, has a DOCTYPE, is not in the encoding that it
+declares, or is some other kind of XML document. Correct the text at the position that the problem points to.
+"""
 
 from collections.abc import Iterable
 
@@ -10,4 +12,4 @@ CODE = UNREADABLE_MODEL
 
 
 def check(project: Project) -> Iterable[Finding]:
-    return ()  # Such a file never becomes a project. Whoever reads it reports this code.
+    return ()  # Such a file never becomes a project, so the code that loads the file reports this problem.

@@ -1,4 +1,7 @@
-"""A reference table needs a key, and a CSV file with each of its columns, values of their types and one row per key."""
+"""A reference table cannot be loaded. The table needs at least one key column, and an id that no context has. Its CSV
+file must exist, have every column that the table declares, hold values of the declared types, and have only one row for
+each key. Correct the table or the file as the message says.
+"""
 
 from collections.abc import Iterator
 
@@ -12,7 +15,7 @@ CODE = "CWMMV5052E"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    contexts = {each.id for each in project.model.of_kind(kinds.CONTEXT)}
+    contexts = {context.id for context in project.model.of_kind(kinds.CONTEXT)}
     for table in project.model.of_kind(kinds.TABLE):
         if table.id in contexts:
             yield Finding("A context has this id too, so a look-up could mean either.", table, fields.ID)
@@ -20,7 +23,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         elif not table.keys:
             yield Finding(f"{table.name} has no key. Add the column by which its rows are found, as a key.", table)
-        elif all(each.id and each.value_type for each in table.children):
+        elif all(column.id and column.value_type for column in table.children):
             try:
                 rows_of(table)
             except InputError as error:

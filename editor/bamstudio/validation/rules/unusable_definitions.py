@@ -1,4 +1,6 @@
-"""An imported file is missing, or a file of event definitions has a mistake."""
+"""A file that the model imports is missing, or a file of event definitions has a mistake. Correct the path, which is
+relative to the model's folder, or correct the file at the line that the problem points to.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""An agent or a function needs a Python file that defines it. The file is only read here, and never run."""
+"""The Python file of an agent or a function is missing, has a syntax error, or does not define the class or function
+that the model names. A function must also accept as many arguments as the model declares. Correct the model or the
+Python file. This check only reads the file, and never runs it.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -35,6 +38,7 @@ def _mismatches(element: Element, defined: dict[str, ast.AST]) -> Iterator[Findi
         nearest, field = nearest_name(name, defined), fields.ID if is_function else fields.AGENT_CLASS
         yield Finding(message + did_you_mean(nearest), element, field, nearest=nearest)
     elif is_function and isinstance(found := defined.get(name), ast.FunctionDef) and not found.decorator_list:
-        most, given = len(found.args.posonlyargs + found.args.args), len(element.children)
-        if given < most - len(found.args.defaults) or (given > most and not found.args.vararg):
-            yield Finding(f"In Python, {name} takes {counted(most, 'argument')}, but here it has {given}.", element)
+        max_arguments, given = len(found.args.posonlyargs + found.args.args), len(element.children)
+        if given < max_arguments - len(found.args.defaults) or (given > max_arguments and not found.args.vararg):
+            message = f"In Python, {name} takes {counted(max_arguments, 'argument')}, but here it has {given}."
+            yield Finding(message, element)

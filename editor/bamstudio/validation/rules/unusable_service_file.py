@@ -1,6 +1,7 @@
-"""`service.yaml` or the saved dashboard has a mistake, or names what the model lacks, so `serve` would refuse to start.
-
-It is looked for once the model has no errors. The model can still be run and tested.
+"""`service.yaml` or the saved dashboard layout has a mistake, or names something that the model does not have, so
+`bamstudio serve` would refuse to start. Correct the file at the line that the problem points to. These files are
+checked only once the model itself has no errors. Unlike other errors, this one does not stop you from running or
+testing the model.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,11 +17,11 @@ CODE = "CWMMV5057E"
 
 
 def check(project: Project) -> Iterable[Finding]:
-    return ()  # Found here, it would stop runs that never read these files.
+    return ()  # Reporting it here would stop runs that never read these files. See `service_problems`.
 
 
 def service_problems(project: Project) -> Iterator[Problem]:
-    """The first in each file. The model must be free of errors."""
+    """Yield the first problem in `service.yaml` and the first in the dashboard file. The model must have no errors."""
     for read in (read_settings, saved_layout):
         try:
             read(project)

@@ -1,5 +1,6 @@
-"""A transformation's file is missing or is not XSLT 1.0, reaches for other files, or writes an event type or a field
-that is not defined.
+"""A stylesheet of an inbound binding cannot be used. Its file is missing, is not valid XSLT 1.0, tries to read or write
+other files, or produces an event type or a field that is not defined. Correct the file name or the stylesheet as the
+message says.
 """
 
 from collections.abc import Iterator
@@ -44,7 +45,7 @@ def check(project: Project) -> Iterator[Finding | InputError]:
 
 
 def _unknown_names(file: Path, project: Project) -> Iterator[InputError]:
-    """Those that are written out. Computed ones are checked for each message."""
+    """Yield an error for each unknown event type or field written literally. Computed names are checked at run time."""
     known = known_types(project.analysis)
     for event in parse_xml(project.read(file), file).iter("event"):
         name = event.get("type", "").strip()

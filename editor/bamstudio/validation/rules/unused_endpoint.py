@@ -1,4 +1,6 @@
-"""No binding names this endpoint, so nothing comes from it or goes to it."""
+"""No binding uses this endpoint, so nothing is received from it or sent to it. Add an inbound or outbound binding for
+the endpoint, or delete it.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,6 @@
-"""Two maps of one metric run for the same event or trigger, and the second overwrites the first without reading it."""
+"""Two maps of one metric run for the same event or trigger, and the second overwrites the result of the first without
+reading it. Remove one of the maps, or combine the two with `if … then … else`.
+"""
 
 from collections.abc import Iterator
 
@@ -17,12 +19,12 @@ def check(project: Project) -> Iterator[Finding]:
         written = set()
         for element in maps:
             metric = element.owner
-            if metric in written and element not in reported and not _builds_on_it(element, project):
+            if metric in written and element not in reported and not _reads_own_metric(element, project):
                 reported.add(element)
                 message = f"For {occurrence.name}, this overwrites what another map has just put in {metric.name}."
                 yield Finding(f"{message} Join the two with 'if'.", element, fields.MAP_VALUE)
             written.add(metric)
 
 
-def _builds_on_it(element: Element, project: Project) -> bool:
+def _reads_own_metric(element: Element, project: Project) -> bool:
     return element.owner in values_read(project.analysis.term(element, fields.MAP_VALUE))

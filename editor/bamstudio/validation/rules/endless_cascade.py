@@ -1,4 +1,6 @@
-"""Triggers, agents and derived maps may not drive each other in a circle, because the cascade would never end."""
+"""Triggers, agents or maps set each other off in a circle, so the processing of an event would never finish. The
+message lists the elements in the circle. Remove one of the links between them.
+"""
 
 from collections.abc import Iterator
 
@@ -13,4 +15,4 @@ def check(project: Project) -> Iterator[Finding]:
     for loop in project.causes.loops():
         start = loop.index(min(loop, key=document_order))
         members = loop[start:] + loop[: start + 1]
-        yield Finding(f"These drive each other in a loop: {' → '.join(each.id for each in members)}.", members[0])
+        yield Finding(f"These drive each other in a loop: {' → '.join(member.id for member in members)}.", members[0])

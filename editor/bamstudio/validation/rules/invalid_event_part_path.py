@@ -1,4 +1,6 @@
-"""An event part's path must be XPath 1.0, and every prefix in it or in the root element must be declared."""
+"""The path of an event part is not valid XPath 1.0, or the path or the inbound event's root element uses a namespace
+prefix that the model does not declare. Correct the path, or declare the prefix in the model's XML.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,6 @@
-"""A KPI has exactly one definition and at most one filter on a period, which has exactly one period."""
+"""A KPI must have exactly one definition, which is either an aggregate or a formula. An aggregate may have at most one
+filter on a period, and that filter must have exactly one period. Add the part that is missing, or remove the extra one.
+"""
 
 from collections.abc import Iterator
 
@@ -11,7 +13,7 @@ CODE = "CWMMV5041E"
 
 def check(project: Project) -> Iterator[Finding]:
     for element in project.model.of_kind(kinds.KPI, kinds.TIME_FILTER):
-        group = next(each for each in element.kind.groups if each.is_single)
+        group = next(candidate for candidate in element.kind.groups if candidate.is_single)
         if len(present := element.of_kind(*group.kinds)) != 1:
             message = f"A {element.kind.noun} needs exactly one {group.label.lower()}, and this has {len(present)}."
             yield Finding(message, present[-1] if present else element)

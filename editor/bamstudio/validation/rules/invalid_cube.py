@@ -1,5 +1,7 @@
-"""The levels of a dimension count from 1 without a gap, and a date or dateTime is alone in its dimension. The ids
-InstancesCount, CreationTime and TerminationTime belong to what every cube has.
+"""A dimension or a measure of a cube breaks one of these rules. A dimension needs at least one level, its levels are
+numbered from 1 without a gap, and each level uses a different value. A date or dateTime must be the only level of its
+dimension. The ids `InstancesCount`, `CreationTime` and `TerminationTime` are reserved, because every cube has them
+already. Renumber or move the level, or choose another id.
 """
 
 from collections.abc import Iterator

@@ -1,5 +1,7 @@
-"""A filter on a period names a date or a dateTime. A filter on a value compares it with one value, with any number for
-`in` and `notIn`, or with none for `isNull` and `isNotNull`; `like` needs a string.
+"""A KPI's filter does not suit the value that it tests, or has the wrong number of values to compare with. A filter on
+a period must test a date or a dateTime. In a filter on a value, `in` and `notIn` take one or more values, `isNull` and
+`isNotNull` take none, and every other test takes exactly one. `like` and `notLike` work only on strings. Choose another
+test or value, or add or remove values to compare with.
 """
 
 from collections.abc import Iterator
@@ -25,11 +27,11 @@ def check(project: Project) -> Iterator[Finding]:
                 fields.DATED_VALUE,
             )
     for element in project.model.of_kind(kinds.METRIC_FILTER):
-        if complaint := _complaint(element, project.analysis.target(element)):
-            yield Finding(complaint, element, fields.OPERATOR)
+        if message := _filter_error(element, project.analysis.target(element)):
+            yield Finding(message, element, fields.OPERATOR)
 
 
-def _complaint(element: Element, value: Element | None) -> str:
+def _filter_error(element: Element, value: Element | None) -> str:
     test, count = element.get(fields.OPERATOR), len(element.children)
     wording = fields.OPERATOR.choices.get(test)
     if wording is None:

@@ -1,5 +1,6 @@
-"""A comparison with an empty metric is not true, so `if` takes its `else` without a word. Give the metric a default,
-set it when the instance is created, or test it with `exists(…)`.
+"""The condition of an `if` reads a metric that may still be empty. A comparison with an empty value is never true, so
+the expression silently takes its `else` branch. Give the metric a default, set it when the instance is created, or test
+it with `exists(…)`.
 """
 
 from collections.abc import Iterator
@@ -19,9 +20,9 @@ def check(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
         if "if" in element.get(field) and element.owner.kind is not kinds.VISUALIZATION:
             risky = (
-                each
-                for each in _compared(term)
-                if not (_starts_filled(each, project) or _is_just_set(each, element, project))
+                compared
+                for compared in _compared(term)
+                if not (_starts_filled(compared, project) or _is_just_set(compared, element, project))
             )
             if metric := next(risky, None):
                 message = f"While {metric.name} is still empty, this takes 'else'. Give it a default, or use exists(…)."
@@ -29,10 +30,12 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _compared(term: Term) -> Iterator[Element]:
-    tested = {each.element for each in tested_for_presence(term) if isinstance(each, ValueRead)}
+    tested = {read.element for read in tested_for_presence(term) if isinstance(read, ValueRead)}
     for choice in term.walk():
         if isinstance(choice, Choice) and choice.otherwise.type is not Type.EMPTY:
-            yield from (each for each in values_read(choice.test) if each.kind is kinds.METRIC and each not in tested)
+            yield from (
+                value for value in values_read(choice.test) if value.kind is kinds.METRIC and value not in tested
+            )
 
 
 def _starts_filled(metric: Element, project: Project) -> bool:
@@ -44,16 +47,16 @@ def _starts_filled(metric: Element, project: Project) -> bool:
     def fills(event: Element) -> bool:
         certain = cascades.following(event, lambda trigger: not trigger.get(fields.CONDITION).strip())
         return any(
-            each.owner is metric and not _reads_itself(each, project)
+            metric_map.owner is metric and not _reads_itself(metric_map, project)
             for step in certain
-            for each in cascades.plan(step).maps
+            for metric_map in cascades.plan(step).maps
         )
 
     return all(map(fills, metric.context.creating_events))
 
 
 def _is_just_set(metric: Element, element: Element, project: Project) -> bool:
-    """Whether all that runs the element has written the metric."""
+    """Return whether everything that can run the element has just written the metric."""
     causes = [cause for effect in (element, *element.children) for cause in project.causes.causes.get(effect, [])]
 
     def writes(cause: Element) -> bool:

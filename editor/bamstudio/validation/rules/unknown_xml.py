@@ -1,4 +1,7 @@
-"""An element or attribute has no effect in BAM Studio. It is shown in the XML tab and saved untouched."""
+"""The model contains an XML element or attribute that BAM Studio does not know. It has no effect, but it is shown in
+the XML tab and is saved unchanged. If the name is misspelled, correct it. If it is meant for another tool, leave it as
+it is.
+"""
 
 from collections.abc import Iterator
 

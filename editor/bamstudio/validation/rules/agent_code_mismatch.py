@@ -1,5 +1,7 @@
-"""An agent's code names a value, a field, an outbound event or something to look up that the model does not give it, so
-the event would fail. Renaming an element does not change Python code.
+"""An agent's Python code names a value, an event field, an outbound event, a context or a table that the model does not
+make available to that agent. The event would fail when the code reaches that line. Correct the name in the code, or add
+the metric or outbound event in the agent's form. This often follows a rename, because renaming an element does not
+change Python code.
 """
 
 import ast
@@ -18,34 +20,34 @@ CODE = "CWMMV5055W"
 
 def check(project: Project) -> Iterator[InputError]:
     for agent in project.model.of_kind(kinds.PYTHON_AGENT):
-        its_class = definitions(python_tree(project, agent)).get(python_name(agent))
-        for method in its_class.body if isinstance(its_class, ast.ClassDef) else ():
-            for node, complaint in _complaints(method, agent, project):
-                yield InputError(complaint, located_file(agent, fields.PYTHON_FILE), node.lineno, node.col_offset + 1)
+        agent_class = definitions(python_tree(project, agent)).get(python_name(agent))
+        for method in agent_class.body if isinstance(agent_class, ast.ClassDef) else ():
+            for node, message in _mistakes(method, agent, project):
+                yield InputError(message, located_file(agent, fields.PYTHON_FILE), node.lineno, node.col_offset + 1)
 
 
-def _complaints(method: ast.stmt, agent: Element, project: Project) -> Iterator[tuple[ast.expr, str]]:
+def _mistakes(method: ast.stmt, agent: Element, project: Project) -> Iterator[tuple[ast.expr, str]]:
     instance_names = {"self.instance", *_aliases(method)}
     for node in ast.walk(method):
         match node:
             case ast.Subscript(holder, ast.Constant(str(name)), use) if _dotted(holder) in instance_names:
-                complaint = _about_value(name, isinstance(use, ast.Store), agent)
+                message = _check_value(name, isinstance(use, ast.Store), agent)
             case ast.Subscript(holder, ast.Constant(str(name))) if _dotted(holder) == "event.data":
-                complaint = _about_field(name, project)
+                message = _check_field(name, project)
             case ast.Call(called, [ast.Constant(str(name)), *_]) if _dotted(called) == "self.emit":
-                complaint = _about_emitting(name, agent)
+                message = _check_emitted_event(name, agent)
             case ast.Call(called, [ast.Constant(str(name)), *_]) if _dotted(called) == "self.lookup":
-                sources = [each.id for each in project.model.of_kind(kinds.CONTEXT, kinds.TABLE)]
-                complaint = _unless_known(name, sources, "There is no context or reference table")
+                sources = [source.id for source in project.model.of_kind(kinds.CONTEXT, kinds.TABLE)]
+                message = _check_known(name, sources, "There is no context or reference table")
             case _:
                 continue
-        if complaint:
-            yield node, complaint
+        if message:
+            yield node, message
 
 
 def _aliases(method: ast.stmt) -> Iterator[str]:
-    """The variables that are assigned only once, and then `self.instance`."""
-    assigned = [each.id for each in ast.walk(method) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
+    """Yield the names of the variables whose only assignment in the method is from `self.instance`."""
+    assigned = [node.id for node in ast.walk(method) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
     for node in ast.walk(method):
         match node:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
@@ -67,27 +69,27 @@ def _dotted(node: ast.expr) -> str:
     return ""
 
 
-def _about_value(name: str, is_set: bool, agent: Element) -> str:
+def _check_value(name: str, is_set: bool, agent: Element) -> str:
     readable = readable_by(agent)
     if is_set and name in readable and readable[name] not in metrics_set_by(agent):
         return f"{name} is not among the metrics that {agent.name} may set. Add it in the agent's form."
-    return _unless_known(name, readable, f"{agent.name} can read no value")
+    return _check_known(name, readable, f"{agent.name} can read no value")
 
 
-def _about_field(name: str, project: Project) -> str:
-    """Any inbound event may lead to the agent, by way of triggers and updates."""
+def _check_field(name: str, project: Project) -> str:
+    """Check the name against the fields of all inbound events, since triggers can lead from any to the agent."""
     events, shapes = project.analysis.inbound_events, project.analysis.shapes
     if not all(event in shapes for event in events):
         return ""
     labels = {field.label for event in events for field in shapes[event].declared_fields()}
-    return _unless_known(name, labels, "No inbound event has a field")
+    return _check_known(name, labels, "No inbound event has a field")
 
 
-def _about_emitting(name: str, agent: Element) -> str:
-    if any(name in (each.id, each.get(fields.EVENT_TYPE)) for each in events_emitted_by(agent)):
+def _check_emitted_event(name: str, agent: Element) -> str:
+    if any(name in (event.id, event.get(fields.EVENT_TYPE)) for event in events_emitted_by(agent)):
         return ""
     return f"{quoted(name)} is not among the events that {agent.name} may emit. Add it in the agent's form."
 
 
-def _unless_known(name: str, known: Collection[str], complaint: str) -> str:
-    return "" if name in known else f"{complaint} {quoted(name)}.{suggestion(name, known)}"
+def _check_known(name: str, known: Collection[str], message: str) -> str:
+    return "" if name in known else f"{message} {quoted(name)}.{suggestion(name, known)}"

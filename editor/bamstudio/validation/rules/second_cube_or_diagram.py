@@ -1,4 +1,6 @@
-"""A context has at most one cube and one diagram."""
+"""A context has more than one cube, or more than one diagram. Only one of each is allowed. Merge the two, or choose
+another context for one of them.
+"""
 
 from collections.abc import Iterator
 

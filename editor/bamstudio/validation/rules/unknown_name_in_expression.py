@@ -1,4 +1,6 @@
-"""An expression names a function, value or event field that does not exist or cannot be read there."""
+"""An expression names a function, a value or an event field that does not exist, or that cannot be read in this place.
+Correct the name. In the editor, Ctrl+Space lists the names that the expression can use.
+"""
 
 from collections.abc import Iterable
 

@@ -1,6 +1,6 @@
-"""A map runs when its trigger fires, when the event that it reads arrives, or when a metric or counter that it reads
-is updated. This one has none of those. Its own metric, a parent's values, recent events and what it looks up do
-not count.
+"""Nothing ever runs this map. A map runs when its trigger fires, when an inbound event that it reads arrives, or when a
+metric or counter that it reads is updated. Reading its own metric, a parent's values, past events or a look-up does not
+make it run. Choose an event or a trigger under "When", or use the value as the metric's default.
 """
 
 from collections.abc import Iterator
