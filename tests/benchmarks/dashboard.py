@@ -1,4 +1,4 @@
-"""KPIs and the dashboard with many instances, on the order example. Run it on a screen, or under xvfb-run."""
+"""This benchmark times KPIs and the dashboard with 100,000 instances. Run it on a screen, or under xvfb-run."""
 
 import gc
 import os
@@ -62,7 +62,7 @@ def read_at_every_event(folder, name, definition):
 
 
 def orders(open_share):
-    """Half of the instances are orders, and half are their parcels."""
+    """Yield the events of 50,000 orders with one parcel each. The given share of the parcels is never delivered."""
     for number in range(MANY // 2):
         time, order = START + timedelta(seconds=number), {"order": str(number)}
         yield Event("Order_Placed", time, order | {"items": 1, "value": number % 500})
@@ -101,8 +101,8 @@ def main():
     random.seed(1)
     with tempfile.TemporaryDirectory() as name:
         os.environ["BAMSTUDIO_HOME"], folder = name, Path(name)
-        for each in DEFINITIONS.items():
-            read_at_every_event(folder, *each)
+        for title, definition in DEFINITIONS.items():
+            read_at_every_event(folder, title, definition)
         application, window = QApplication([]), MainWindow()
         window.show()
         QTest.qWaitForWindowExposed(window)

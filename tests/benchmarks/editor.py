@@ -1,4 +1,4 @@
-"""The window on a model of 2,000 named elements. Run it on a screen, or under xvfb-run."""
+"""This benchmark times the editor on a model of 2,000 named elements. Run it on a screen, or under xvfb-run."""
 
 import gc
 import os
@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QApplication
 from bamstudio.cli.main import main
 
 def shown():
-    QTest.qWaitForWindowExposed(next(each for each in QApplication.topLevelWidgets() if each.isVisible()))
+    QTest.qWaitForWindowExposed(next(widget for widget in QApplication.topLevelWidgets() if widget.isVisible()))
     QApplication.processEvents()
     os._exit(0)
 
@@ -36,6 +36,8 @@ main()
 
 
 class Waiting:
+    """This stands in for pytest-qt's `qtbot`, which the driver needs only for waiting."""
+
     def waitUntil(self, condition, timeout):
         while not condition():
             time.sleep(0.002)
@@ -43,12 +45,12 @@ class Waiting:
 
 
 def elapsed(work):
-    """With the painting that it causes."""
+    """Return the seconds that the work takes, with the painting that it causes."""
     return seconds_for(lambda: (work(), QApplication.processEvents(), QApplication.processEvents()), time.perf_counter)
 
 
 def typing(user, name):
-    """A key every 150 ms, so that some arrive while the last is being analysed."""
+    """Time typing at one key every 150 ms, so that some arrive while the last is being analysed."""
     keys, follows = [], []
     for _ in range(8):
         for character in "abcd":
@@ -101,5 +103,5 @@ if __name__ == "__main__":
     application = QApplication([])
     garbage_collection.exempt_loaded_modules()  # as the command does
     with tempfile.TemporaryDirectory() as name:
-        os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it studied anew.
+        os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it analysed again.
         measure(Path(name))

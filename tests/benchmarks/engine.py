@@ -1,8 +1,8 @@
-"""How the engine's cost depends on the number of instances and on idle time. It needs ../shared."""
+"""This benchmark shows how the engine's cost depends on the number of instances and on idle time."""
 
 import random
 import tracemalloc
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from statistics import median
 
@@ -11,29 +11,27 @@ from bamstudio.events.event import Event
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.engine import Engine, EngineOptions
 from tests.benchmarks.measuring import report, seconds_for
-from tests.support.folders import SHARED
+from tests.support.cash_traffic import MODEL, START
 
-START = datetime(2026, 1, 5, tzinfo=UTC)
 MONTH = timedelta(days=30)
-PROJECT = load_project(SHARED / "cases/atm")
+PROJECT = load_project(MODEL)
 
 
-def started(machines, settings=None):
-    engine = Engine(PROJECT, settings)
-    data = ({"ATM_number": str(number), "initial_cash_level": 10**7} for number in range(machines))
-    engine.replay(Event("ATM_Ready", START, each) for each in data)
+def started(machines, options=None):
+    engine = Engine(PROJECT, options)
+    refills = ({"machine": str(number), "place": "Station", "cash": 10**7} for number in range(machines))
+    engine.replay(Event("Refilled", START, data) for data in refills)
     engine.advance(START + timedelta(hours=1))
     return engine
 
 
 def visits(numbers, start, gap=timedelta(milliseconds=20)):
     for position, number in enumerate(numbers):
-        time, machine = start + gap * position, {"ATM_number": str(number)}
-        yield Event(
-            "Customer_Action", time, machine | {"customer_action": "login", "customer_account": f"{position:06}"}
-        )
-        yield Event("Cash_Withdrawal", time, machine | {"amount_withdrawn": 20 + position % 400})
-        yield Event("Customer_Action", time, machine | {"customer_action": "logout"})
+        time, machine = start + gap * position, {"machine": str(number)}
+        card = machine | {"card": f"{position:06}"}
+        yield Event("Card_Moved", time, card | {"direction": "in"})
+        yield Event("Paid_Out", time, machine | {"amount": 20 + position % 400})
+        yield Event("Card_Moved", time, card | {"direction": "out"})
 
 
 def per_event(name, gap_for):
@@ -67,9 +65,9 @@ def per_instance(machines=10_000):
 
 def idle_month():
     sleeping = seconds_for(partial(started(10_000).advance_by, MONTH))
-    awake = seconds_for(partial(started(100, EngineOptions(timers_sleep=False)).advance_by, MONTH)) * 100
-    report("A month for 10,000 quiet machines (300,000 daily updates)", f"{sleeping:.1f} s")
-    report("The same with every timer run, scaled up from 100", f"{awake:.0f} s")
+    awake = seconds_for(partial(started(10, EngineOptions(timers_sleep=False)).advance_by, MONTH)) * 1000
+    report("A month for 10,000 quiet machines", f"{sleeping * 1000:.2f} ms")
+    report("The same with every timer run, scaled up from 10", f"{awake:.0f} s")
 
 
 if __name__ == "__main__":

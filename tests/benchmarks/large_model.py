@@ -1,4 +1,4 @@
-"""A model of 2,000 named elements: 20 contexts with 100 members, each with chains from an event to an alert."""
+"""This module writes a model of 2,000 named elements: 20 contexts, each with chains from an event to an alert."""
 
 from lxml import etree
 
@@ -21,7 +21,7 @@ def chain(name):
 def write_large_model(folder):
     contexts = []
     for number in range(20):
-        members = [each for link in range(12) for each in chain(f"{number}_{link}")]
+        members = [member for link in range(12) for member in chain(f"{number}_{link}")]
         first = (
             inbound("open", creates=True),
             key("open/extendedData/id"),

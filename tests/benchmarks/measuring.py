@@ -1,4 +1,4 @@
-"""What the benchmarks share. They print figures and assert no time; run each with `python -m`."""
+"""These helpers measure and print for the benchmarks, which assert no time. Run a benchmark with `python -m`."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(*arguments):
-    """The CPU time and the peak memory of a Python process."""
+    """Run Python with these arguments, and return its CPU time and its peak memory."""
     command = [sys.executable, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

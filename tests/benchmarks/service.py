@@ -1,4 +1,7 @@
-"""The rate, memory and restart time of `bamstudio serve`. With --postgres, the store is a PostgreSQL of its own."""
+"""This benchmark measures the event rate, the memory and the restart time of `bamstudio serve`.
+
+The store is SQLite. With --postgres, it is a PostgreSQL server that the benchmark starts.
+"""
 
 import re
 import subprocess
@@ -13,13 +16,14 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.measuring import report, seconds_for
+from tests.benchmarks.workloads import available_workloads
 from tests.support import models
-from tests.support.folders import SHARED
 from tests.support.serving import Service, json_lines
 from tests.support.summaries import MEMBERS, aggregate, kpi, kpis
 
 BATCH = 1_000
-TOOL = SHARED / "tools" / "atm.py"
+EVENTS = 200_000
+TOTALS = (100_000, 300_000, 900_000)
 
 
 def megabytes(service):
@@ -32,33 +36,32 @@ def restart_seconds(service):
 
 
 def send(service, lines):
-    """One producer, which waits for each answer."""
+    """Post the lines in batches, and wait for each answer before sending the next."""
     while batch := "".join(islice(lines, BATCH)):
         service.post("/events", batch)
 
 
-def rate(folder, new_store):
-    log = folder / "atm.jsonl"
-    log.write_bytes(subprocess.check_output([sys.executable, TOOL, "make", "1", "1000", "200"]))
+def rate(workload, folder, new_store):
+    log = workload.write_log(folder / "events.jsonl", EVENTS)
     lines = [f'{{"id": "{number}", {line[1:]}\n' for number, line in enumerate(log.read_text().splitlines())]
     baseline, served = [], []
     for _ in range(3):
-        replay = [sys.executable, TOOL, "replay", log]
+        replay = [sys.executable, *workload.baseline, log]
         baseline.append(seconds_for(partial(subprocess.check_output, replay), time.perf_counter))
         service = Service(
-            SHARED / "cases/atm/ATM.mm", folder / "log", "--clock", "event", "--store", new_store(), prelude="pass"
+            workload.model, folder / "log", "--clock", "event", "--store", new_store(), prelude="pass"
         ).start()
         began = time.perf_counter()
         send(service, iter(lines))
         service.stop()  # It publishes what is left.
         served.append(time.perf_counter() - began)
-    report(f"atm.py replay, {len(lines):,} events", f"{len(lines) / median(baseline):,.0f} a second")
+    report(f"Plain Python, {len(lines):,} events", f"{len(lines) / median(baseline):,.0f} a second")
     report("Served, stored and published", f"{len(lines) / median(served):,.0f} a second")
     report("Share of the baseline", f"{median(baseline) / median(served):.3f}", "at least 0.1")
 
 
 def short_lives():
-    """Each case has three events and ends, while a thousand others are open."""
+    """Yield endless cases that end after three events. A thousand of them are open at any time."""
     start = datetime(2026, 1, 5, tzinfo=UTC)
     for case in count():
         about = {"time": (start + timedelta(seconds=case)).isoformat()}
@@ -70,7 +73,7 @@ def growth(folder, new_store):
     model = models.write_model(folder, models.thing(*MEMBERS), more=kpis(kpi("mean", aggregate("avg", "n"))))
     service = Service(model, folder / "log", "--clock", "event", "--store", new_store(), prelude="pass")
     events, sent = short_lives(), 0
-    for total in (100_000, 300_000, 900_000):
+    for total in TOTALS:
         service.kill()
         send(service.start(), islice(events, total - sent))
         sent = total
@@ -91,7 +94,9 @@ def main():
             new_store = server.new_database
         else:
             new_store = (folder / f"{number}.sqlite" for number in numbers).__next__
-        rate(folder, new_store)
+        for workload in available_workloads():
+            rate(workload, folder, new_store)
+        print("Cases of three events:")
         growth(folder, new_store)
 
 

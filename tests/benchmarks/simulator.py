@@ -1,11 +1,11 @@
-"""A simulation of 100,000 ATM events in the real window."""
+"""This benchmark plays 100,000 cash-machine events in the real window. Run it on a screen, or under xvfb-run."""
 
 import os
 import random
+import shutil
 import tempfile
 import time
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -17,9 +17,9 @@ from bamstudio.replay.inputs import Feed
 from bamstudio.ui.window import MainWindow
 from tests.benchmarks.editor import Waiting, elapsed
 from tests.benchmarks.measuring import report, seconds_for
-from tests.benchmarks.replay import make_log, run
+from tests.benchmarks.workloads import cost_of_run
+from tests.support.cash_traffic import MODEL, write_cash_log
 from tests.support.driver import Driver
-from tests.support.folders import SHARED
 
 EVENTS = 100_000
 ROUNDS = 3
@@ -48,7 +48,7 @@ def measure(user, log):
         stops.append(elapsed(lambda: (simulation.play_or_pause(), stalls_until(lambda: simulation.is_idle))))
         simulation.reset()
         user.settle()
-        of_run = seconds_for(partial(run, log), time.perf_counter)
+        of_run = seconds_for(partial(cost_of_run, log), time.perf_counter)
         start = time.perf_counter()
         simulation.play(Feed(log))
         stalls += stalls_until(lambda: simulation.is_idle and not simulation.is_playing)
@@ -66,16 +66,14 @@ def measure(user, log):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BAMSTUDIO_HOME"] = folder
-        log = Path(folder) / "atm.jsonl"
-        with make_log(Path(folder) / "longer.jsonl", EVENTS // 500).open() as longer, log.open("w") as file:
-            file.writelines(islice(longer, EVENTS))
+        log = write_cash_log(Path(folder) / "events.jsonl", EVENTS)
         application = QApplication([])
         garbage_collection.exempt_loaded_modules()  # as the command does
         window = MainWindow()
         window.show()
         QTest.qWaitForWindowExposed(window)
         user = Driver(Waiting(), window)
-        user.open(SHARED / "cases/atm/ATM.mm")
+        user.open(shutil.copytree(MODEL.parent, Path(folder) / "atm"))
         window.modes.show_simulate()
         measure(user, log)
         window.close()

@@ -1,4 +1,4 @@
-"""`bamstudio run --engine spark` beside the local engine, on the published ATM model. It needs ../shared.
+"""This benchmark compares `bamstudio run --engine spark` with the local engine, on the cash-machine example.
 
 Spark's processes do not report their time to their parents, so this counts that of the whole, idle machine.
 """
@@ -12,9 +12,9 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks.measuring import report
-from tests.benchmarks.replay import make_log
-from tests.support.folders import SHARED
+from tests.support.cash_traffic import MODEL, write_cash_log
 
+SMALL, LARGE = 2_000, 2_000_000
 ROUNDS = 3
 ENGINES = ("local", "spark")
 
@@ -25,31 +25,34 @@ def machine_seconds():
 
 
 def cost(log, engine):
-    """CPU time and elapsed time."""
+    """Return the CPU time and the elapsed time of one replay."""
     with tempfile.TemporaryDirectory() as results:
         options = "--engine", engine, "--results", results
-        command = [sys.executable, "-m", "bamstudio", "run", SHARED / "cases/atm", log, *options]
+        command = [sys.executable, "-m", "bamstudio", "run", MODEL, log, *options]
         cpu, elapsed = machine_seconds(), time.monotonic()
-        assert subprocess.run(command, capture_output=True).returncode in (0, 1)
+        subprocess.run(command, capture_output=True, check=True)
         return machine_seconds() - cpu, time.monotonic() - elapsed
 
 
-if __name__ == "__main__":
+def main():
     with tempfile.TemporaryDirectory() as name:
-        logs = [make_log(Path(name, f"{each}.jsonl"), each) for each in (1, 2000)]
-        small, large = (sum(1 for _ in log.open("rb")) for log in logs)
+        logs = [write_cash_log(Path(name, f"{count}.jsonl"), count) for count in (SMALL, LARGE)]
         # The engines take turns, so that a change in the machine's speed meets them both.
         rounds = [{engine: [cost(log, engine) for log in logs] for engine in ENGINES} for _ in range(ROUNDS)]
     net = [
-        {engine: (long[0] - short[0]) / (large - small) * 1e6 for engine, (short, long) in each.items()}
-        for each in rounds
+        {engine: (long[0] - short[0]) / (LARGE - SMALL) * 1e6 for engine, (short, long) in costs.items()}
+        for costs in rounds
     ]
     for engine in ENGINES:
-        start_up, whole = (median(each[engine][at][1] for each in rounds) for at in (0, 1))
-        report(f"{engine}: CPU time for an event, net of start-up", f"{median(each[engine] for each in net):.1f} µs")
-        report(f"{engine}: elapsed for {small:,} and for {large:,} events", f"{start_up:.1f} s, {whole:.1f} s")
+        start_up, whole = (median(costs[engine][at][1] for costs in rounds) for at in (0, 1))
+        report(f"{engine}: CPU time for an event, net of start-up", f"{median(costs[engine] for costs in net):.1f} µs")
+        report(f"{engine}: elapsed for {SMALL:,} and for {LARGE:,} events", f"{start_up:.1f} s, {whole:.1f} s")
     report(
         "Spark's CPU time against the local engine's",
-        f"{median(each['spark'] / each['local'] for each in net):.2f}",
+        f"{median(costs['spark'] / costs['local'] for costs in net):.2f}",
         "at most 3",
     )
+
+
+if __name__ == "__main__":
+    main()

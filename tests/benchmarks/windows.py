@@ -1,4 +1,4 @@
-"""What an event costs with `bs:recent-*`, as the window grows, and in the card-fraud example."""
+"""This benchmark times an event as the window of a `bs:recent-*` function grows, and in the card-fraud example."""
 
 import tempfile
 from datetime import UTC, datetime, timedelta

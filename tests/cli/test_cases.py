@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.benchmarks import baseline
+from tests.support.cash_traffic import MODEL, write_cash_log
 from tests.support.commands import as_json, bamstudio
 from tests.support.folders import ROOT, replace_in
 from tests.support.results import assert_matches
@@ -28,6 +30,15 @@ def test_the_atm_model_agrees_with_plain_python(shared, atm, seed):
     events = atm.with_name("other.jsonl")
     events.write_bytes(tool("make", seed, 12, 250))
     assert_matches(as_json("run", atm, events, status=1), json.loads(tool("replay", events)))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, None])
+def test_the_cash_machine_example_agrees_with_the_baseline_of_the_benchmarks(tmp_path, seed):
+    log = write_cash_log(tmp_path / "log.jsonl", 10_000, 200, seed) if seed else MODEL.with_name("monday.jsonl")
+    result, expected = as_json("run", MODEL, log), baseline.replay(log.read_text().splitlines())
+    assert {alert["type"] for alert in expected["outbound"]} == {"Low_Cash", "Suspect_Card", "Stuck_Card"}
+    assert result["outbound"] == expected["outbound"]
+    assert_matches(result, expected)
 
 
 def test_the_walkthrough_passes_until_an_expected_value_changes(atm):

@@ -1,16 +1,14 @@
 """Nothing is lost or doubled, whenever the service or its database dies."""
 
 import http.client
-import json
 import random
-import subprocess
-import sys
 import threading
 import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.cash_traffic import cash_events, make_largest_payments_fail
 from tests.support.commands import as_json
 from tests.support.models import counter, deadline, every, metric, outbound, thing, trigger, write_model
 from tests.support.serving import eventually, json_lines
@@ -19,11 +17,16 @@ KILLS = 5
 
 
 @pytest.fixture
-def load(shared, tmp_path):
+def model(example):
+    """Return the cash-machine model with a fault, so that undone transactions must survive a crash too."""
+    return make_largest_payments_fail(example)
+
+
+@pytest.fixture
+def load(tmp_path):
     file = tmp_path / "load.jsonl"
-    command = [sys.executable, shared / "tools" / "atm.py", "make", "2", "40", "150"]
-    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
-    events = [json.loads(line) | {"id": str(number), "source": "load"} for number, line in enumerate(lines)]
+    traffic = cash_events(6_000, machines=40, seed=2)
+    events = [event | {"id": str(number), "source": "load"} for number, event in enumerate(traffic)]
     file.write_text(json_lines(events))
     return file, events
 
@@ -59,16 +62,17 @@ def without_sources(state):
     return state | {"failed": [(each["time"], each["reason"]) for each in state["failed"]]}
 
 
-def assert_equals_run(service, model, file, *options):
+def assert_equals_run(service, model, file):
     state = service.get("/state")
-    assert state["outbound"]
-    expected = as_json("run", model, file, "--order", "arrival", *options, status=int(bool(state["failed"])))
+    assert {alert["type"] for alert in state["outbound"]} == {"Low_Cash", "Suspect_Card", "Stuck_Card"}
+    assert state["failed"]
+    expected = as_json("run", model, file, "--order", "arrival", status=1)
     assert without_sources(state) == without_sources(expected)
 
 
-def test_kills_under_load_lose_and_double_nothing(serve, atm, store, load):
+def test_kills_under_load_lose_and_double_nothing(serve, model, store, load):
     file, events = load
-    service = serve(atm, "--store", store, "--clock", "event")
+    service = serve(model, "--store", store, "--clock", "event")
     producer, chance = Producer([service], events), random.Random(2)
     for kill in range(KILLS):
         producer.wait_for((kill + chance.random()) / (KILLS + 3))
@@ -78,25 +82,25 @@ def test_kills_under_load_lose_and_double_nothing(serve, atm, store, load):
     producer.wait_for(1)
     assert producer.interruptions >= KILLS
     assert service.post("/events", json_lines(events[::10])) == {"accepted": 0, "duplicates": len(events[::10])}
-    assert_equals_run(service, atm, file)
+    assert_equals_run(service, model, file)
     assert sum(service.get("/status")["events"].values()) == len(events)
 
 
-def test_a_standby_takes_over(serve, atm, store, load):
+def test_a_standby_takes_over(serve, model, store, load):
     file, events = load
-    first = serve(atm, "--store", store, "--clock", "event")
-    second = serve(atm, "--store", store, "--clock", "event", state="standby")
+    first = serve(model, "--store", store, "--clock", "event")
+    second = serve(model, "--store", store, "--clock", "event", state="standby")
     assert second.request("POST", "/events", events[0])[0] == 503
     producer = Producer([first, second], events)
     producer.wait_for(0.3)
     first.kill()
     producer.wait_for(1)
-    assert_equals_run(second, atm, file)
+    assert_equals_run(second, model, file)
 
 
-def test_the_database_may_go_away_for_a_while(serve, atm, postgres, load):
+def test_the_database_may_go_away_for_a_while(serve, model, postgres, load):
     file, events = load
-    service = serve(atm, "--store", postgres.new_database(), "--clock", "event")
+    service = serve(model, "--store", postgres.new_database(), "--clock", "event")
     producer = Producer([service], events)
     for share in (0.2, 0.6):
         producer.wait_for(share)
@@ -108,7 +112,7 @@ def test_the_database_may_go_away_for_a_while(serve, atm, postgres, load):
         finally:
             postgres.start()
     producer.wait_for(1)
-    assert_equals_run(service, atm, file)
+    assert_equals_run(service, model, file)
 
 
 def test_deadlines_that_fell_due_while_it_was_down_run_once_each(serve, tmp_path, store):

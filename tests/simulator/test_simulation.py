@@ -92,14 +92,14 @@ def test_the_timeline_shows_each_state_as_it_was(example):
 
 
 @pytest.mark.parametrize("place", range(3))
-def test_a_file_as_excel_saves_it_keeps_its_key_and_its_zero(atm, place):
-    rows = ["ATM_number", "amount_withdrawn"], ["007", "0"]
+def test_a_file_as_excel_saves_it_keeps_its_key_and_its_zero(example, place):
+    rows = ["machine", "amount"], ["007", "0"]
     for row, cell in zip(rows, ("time", "2026-01-05T10:00:00Z"), strict=True):
         row.insert(place, cell)
-    log = atm.with_name("Cash_Withdrawal.csv")
+    log = example.with_name("Paid_Out.csv")
     log.write_text("\n".join(map(";".join, rows)), "utf-8-sig")
-    [event] = Simulating(atm).after(Feed(log, ReadOptions(type="Cash_Withdrawal")), TO_THE_END).events
-    assert event.data == {"ATM_number": "007", "amount_withdrawn": 0}
+    [event] = Simulating(example).after(Feed(log, ReadOptions(type="Paid_Out")), TO_THE_END).events
+    assert event.data == {"machine": "007", "amount": 0}
 
 
 def test_a_daily_trigger_fires_three_times_in_72_hours_over_a_change_of_clocks(tmp_path, monkeypatch):

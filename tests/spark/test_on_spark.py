@@ -17,11 +17,13 @@ from bamstudio.spark.driver import SparkReplay
 from bamstudio.spark.output_options import OutputOptions
 from tests.spark.busy_model import busy_log, write_busy_model
 from tests.support import models as m
+from tests.support.cash_traffic import make_largest_payments_fail, write_cash_log
 from tests.support.commands import as_json, bamstudio, refusal
 from tests.support.spark import kill_session, standalone_cluster, wait_for
 
 pytest.importorskip("pyspark", reason="the extra 'spark' is not installed")
 parquet = pytest.importorskip("pyarrow.parquet")
+pytestmark = pytest.mark.timeout(900)
 HELPDESK = "--type Activity --time-column CompleteTimestamp"
 
 
@@ -68,19 +70,18 @@ def test_a_nested_model_with_reordering(spark, busy):
     assert_same(*busy, "--order", "arrival", "--reorder-delay", "PT2M", partitions=(3,))
 
 
-def test_a_million_events(spark, shared, atm):
-    log, local, shared_out = (atm.with_name(each) for each in ("million.jsonl", "local", "spark"))
-    with log.open("wb") as file:
-        subprocess.run([sys.executable, shared / "tools/atm.py", "make", "1", "1000", "1000"], stdout=file, check=True)
-    summary = as_json("run", atm, log, "--results", local, status=1)
+def test_a_million_events(spark, example, tmp_path):
+    model, log = make_largest_payments_fail(example), write_cash_log(tmp_path / "million.jsonl", 1_000_000)
+    local, on_spark = tmp_path / "local", tmp_path / "spark"
+    summary = as_json("run", model, log, "--results", local, status=1)
     assert sum(summary["events"].values()) >= 1_000_000
     assert (
-        as_json("run", atm, log, "--results", shared_out, "--engine", "spark", "--partitions", 3, status=1) == summary
+        as_json("run", model, log, "--results", on_spark, "--engine", "spark", "--partitions", 3, status=1) == summary
     )
     for name in ("instances", "outbound", "failed"):
-        parts = sorted((shared_out / name).iterdir())
-        (shared_out / "joined").write_bytes(b"".join(each.read_bytes() for each in parts))
-        assert cmp(shared_out / "joined", local / name / "part-00000.jsonl", shallow=False)
+        parts = sorted((on_spark / name).iterdir())
+        (on_spark / "joined").write_bytes(b"".join(each.read_bytes() for each in parts))
+        assert cmp(on_spark / "joined", local / name / "part-00000.jsonl", shallow=False)
 
 
 def test_parquet_that_spark_wrote_goes_in_and_it_reads_the_results(spark, busy, tmp_path):

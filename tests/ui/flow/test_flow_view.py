@@ -88,7 +88,9 @@ def test_export(user, view, example):
 
 
 @pytest.mark.parametrize("folder", ["../shared/cases/atm", "../shared/cases/orders", "models/atm", "models/orders"])
-def test_nothing_overlaps_and_no_edge_runs_through_a_node(user, shared, folder):
+def test_nothing_overlaps_and_no_edge_runs_through_a_node(request, user, folder):
+    if folder.startswith("../shared"):
+        request.getfixturevalue("shared")  # It skips the test if the folder is missing.
     user.open(ROOT / folder)
     user.press("Alt+3")
     scene = user.mode.flow.view.drawn
