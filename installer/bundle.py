@@ -1,11 +1,11 @@
-"""Builds dist/bamstudio, a desktop bundle that needs no Python, and on Debian and Ubuntu a .deb of it."""
+"""This script builds dist/bamstudio, a desktop bundle that needs no Python, and on Debian and Ubuntu a .deb of it."""
 
 import argparse
 import shutil
 import sys
 
 from desktop import debian
-from environment import ROOT, prepare_apart, run, tool
+from environment import ROOT, prepare_separate, run, tool
 
 _WORK, _RESULTS = ROOT / "build" / "bundle", ROOT / "dist"
 _ENVIRONMENT = _WORK / "environment"
@@ -17,7 +17,7 @@ def main() -> None:
     if makes_package:
         debian.check_build_machine()
     print("Installing BAM Studio and PyInstaller in an environment of their own.", file=sys.stderr)
-    prepare_apart(_ENVIRONMENT, ".[jms,postgres,scoring]", "pyinstaller")
+    prepare_separate(_ENVIRONMENT, ".[jms,postgres,scoring]", "pyinstaller")
     print("Building the bundle. This takes a few minutes.", file=sys.stderr)
     # -I keeps PYTHONPATH and the user's own packages out of the bundle.
     pyinstaller = [

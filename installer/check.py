@@ -1,4 +1,4 @@
-"""Sets up whatever is missing, and runs the linters and the tests. Arguments go to pytest."""
+"""This script sets up .venv if need be, and runs the linters and the tests. Its arguments go to pytest."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""The virtual environments of a clone, with pinned versions. Each is made once, and renewed when the pins change."""
+"""This module makes a clone's virtual environments with pinned versions, and renews them when the pins change."""
 
 import hashlib
 import os
@@ -9,36 +9,38 @@ from pathlib import Path
 from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
-_USUAL_FOLDER = ROOT / ".venv"
+_VENV = ROOT / ".venv"
 _CONSTRAINTS = ROOT / "installer" / "constraints.txt"
 _MORE_EXTRAS = os.environ.get("BAMSTUDIO_EXTRAS", "")
 _OLDEST_PYTHON = (3, 11)
 
 
-def tool(name: str, folder: Path = _USUAL_FOLDER) -> str:
+def tool(name: str, folder: Path = _VENV) -> str:
+    """Return the path of a program in a virtual environment."""
     tools = folder / ("Scripts" if os.name == "nt" else "bin")
     return shutil.which(name, path=tools) or str(tools / name)
 
 
 def prepare(with_developer_tools: bool) -> None:
-    for_users, for_developers = _USUAL_FOLDER / "installed", _USUAL_FOLDER / "installed-dev"
+    """Install the project into .venv in editable mode, unless that is done and up to date."""
+    for_users, for_developers = _VENV / "installed", _VENV / "installed-dev"
     stamps = [for_users, for_developers] if with_developer_tools else [for_users]
     wanted = _fingerprint(_MORE_EXTRAS)
     if _is_current(stamps, wanted):
         return
     print("Setting up .venv. This takes a minute or two, once.", file=sys.stderr)
     if not (Path(tool("python")).exists() and for_users.exists()):
-        _make_empty(_USUAL_FOLDER)
+        _make_empty(_VENV)
     project = f".[{','.join(filter(None, ['dev' if with_developer_tools else 'scoring', _MORE_EXTRAS]))}]"
-    _install(_USUAL_FOLDER, "--editable", project)
+    _install(_VENV, "--editable", project)
     # pip does not compile an editable install, and Python may be set not to keep what it compiles.
     run([tool("python"), "-m", "compileall", "-q", "editor"], "The source does not compile.")
     for stamp in stamps:
         stamp.write_text(wanted)
 
 
-def prepare_apart(folder: Path, *requirements: str) -> None:
-    """An environment with these and nothing else. It gets a copy of the project as it is now, not a link to it."""
+def prepare_separate(folder: Path, *requirements: str) -> None:
+    """Make an environment that holds only these requirements. It gets a copy of the project, not a link to it."""
     stamp, wanted = folder / "installed", _fingerprint(" ".join(requirements))
     if not _is_current([stamp], wanted):
         _make_empty(folder)
@@ -47,10 +49,11 @@ def prepare_apart(folder: Path, *requirements: str) -> None:
     stamp.write_text(wanted)
 
 
-def run(command: list[str], complaint: str) -> None:
+def run(command: list[str], error_message: str) -> None:
+    """Run a command in the clone's root, and exit with the message if it fails."""
     # Standard output is kept for the results of the command that the user asked for.
     if subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
-        give_up(complaint)
+        give_up(error_message)
 
 
 def give_up(message: str) -> NoReturn:
@@ -76,6 +79,7 @@ def _install(folder: Path, *arguments: str) -> None:
 
 
 def _fingerprint(choices: str) -> str:
-    # The folder is part of it, because an environment does not survive a move.
+    """Return a hash of all that decides what an environment holds."""
+    # The clone's path is part of it, because an environment does not survive a move.
     inputs = (_CONSTRAINTS.read_bytes(), (ROOT / "pyproject.toml").read_bytes(), os.fsencode(ROOT), choices.encode())
     return hashlib.sha256(b"\0".join(inputs)).hexdigest()

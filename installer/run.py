@@ -1,4 +1,4 @@
-"""Sets up whatever is missing, and runs `bamstudio` with the same arguments."""
+"""This script sets up .venv if need be, and runs `bamstudio` with the same arguments."""
 
 import os
 import subprocess

@@ -1,1 +1,1 @@
-"""The parts of the desktop bundle and its Debian package. `installer/bundle.py` builds both."""
+"""This package holds the parts of the desktop bundle and its Debian package. `installer/bundle.py` builds both."""

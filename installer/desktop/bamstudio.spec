@@ -1,4 +1,4 @@
-# PyInstaller's recipe, which installer/bundle.py runs. The branches for Windows and macOS are untested.
+# This is PyInstaller's recipe, which installer/bundle.py runs. The branches for Windows and macOS are untested.
 import os
 import sys
 from importlib.metadata import version
@@ -17,8 +17,8 @@ analysis = Analysis(
 if sys.platform == "linux":
     analysis.exclude_system_libraries()
     # Qt finds its plugins by itself there. The hook would load Qt for every command, and pass its paths to browsers.
-    analysis.scripts = [each for each in analysis.scripts if each[0] != "pyi_rth_pyside6"]
-files = [each for each in analysis.binaries + analysis.datas if contents.is_wanted(each)]
+    analysis.scripts = [script for script in analysis.scripts if script[0] != "pyi_rth_pyside6"]
+files = [entry for entry in analysis.binaries + analysis.datas if contents.is_wanted(entry)]
 notices_file = Path(workpath, notices.FILE_NAME)
 notices_file.write_text(notices.notices_for([*files, *analysis.pure]), encoding="utf-8")
 files.append((f"bamstudio_resources/{notices.FILE_NAME}", str(notices_file), "DATA"))

@@ -1,4 +1,4 @@
-"""What the bundle holds beyond the imports that PyInstaller can follow, and what it leaves out."""
+"""This module lists what the bundle needs beyond the imports that PyInstaller can follow, and what it leaves out."""
 
 import re
 import sys
@@ -8,7 +8,7 @@ from pathlib import PurePath
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 Entry = tuple[str, str, str]
-"""PyInstaller's record of a file: its name in the bundle, its source and its kind."""
+"""An entry is PyInstaller's record of a file: its name in the bundle, its source and its kind."""
 
 _DATA_PACKAGES = ["bamstudio_examples", "bamstudio_manual", "bamstudio_resources"]
 _UNDER_GPL = ["readline", "_gdbm", "_dbm"]
@@ -40,7 +40,7 @@ _QT_LIBRARY = re.compile(r"Qt6(\w+)\.(?:so|dll)|Qt(\w+)\.framework")
 
 
 def discovered_modules() -> list[str]:
-    """Commands, rules and database drivers are found by name, and agents may import the standard library."""
+    """Return the modules that are imported by name: commands, rules, drivers and, for agents, the standard library."""
     standard = [name for name in sorted(sys.stdlib_module_names) if name not in UNWANTED_MODULES and name[0] != "_"]
     modules = [*collect_submodules("bamstudio"), *_DATA_PACKAGES, "elementpath.tdop", "psycopg", "psycopg_binary"]
     for name in standard:
@@ -50,7 +50,7 @@ def discovered_modules() -> list[str]:
 
 
 def data_files() -> list[tuple[str, str]]:
-    """Each with its folder in the bundle."""
+    """Return the path of each data file, with the folder that it gets in the bundle."""
     found: list[tuple[str, str]] = [
         *collect_data_files("xmlschema"),
         *collect_data_files("elementpath"),
@@ -65,6 +65,7 @@ def data_files() -> list[tuple[str, str]]:
 
 
 def is_wanted(entry: Entry) -> bool:
+    """Tell whether a file that PyInstaller collected belongs in the bundle."""
     name, source, kind = entry
     path = PurePath(name)
     if kind == "SYMLINK" and sys.platform == "linux":

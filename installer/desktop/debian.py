@@ -1,4 +1,4 @@
-"""Packs the bundle as a .deb. Debian's own triggers refresh the menus, icons and file types when it is installed."""
+"""This module packs the bundle as a .deb. On installation, Debian's triggers refresh menus, icons and file types."""
 
 import os
 import shutil
@@ -21,6 +21,7 @@ def check_build_machine() -> None:
 
 
 def build_package(bundle: Path, work: Path) -> Path:
+    """Build the .deb beside the bundle, with `work` as a scratch folder, and return its path."""
     shutil.rmtree(work, ignore_errors=True)
     tree = work / "debian" / "bamstudio"  # Where dpkg-shlibdeps expects a package's files.
     _lay_out(bundle, tree)
@@ -31,7 +32,7 @@ def build_package(bundle: Path, work: Path) -> Path:
         version=version,
         architecture=architecture,
         maintainer=os.environ.get("DEBEMAIL", _MAINTAINER),
-        kilobytes=sum(each.lstat().st_size // 1024 + 1 for each in tree.rglob("*")),
+        kilobytes=sum(path.lstat().st_size // 1024 + 1 for path in tree.rglob("*")),
         libraries=_needed_libraries(tree, work),
     )
     (tree / "DEBIAN" / "control").write_text(control)
@@ -58,9 +59,9 @@ def _lay_out(bundle: Path, tree: Path) -> None:
 
 
 def _needed_libraries(tree: Path, work: Path) -> str:
-    """The packages, with their versions, that hold what the bundle's binaries link to."""
-    binaries = [each for each in (tree / _HOME).rglob("*") if _is_binary(each)]
-    own_folders = sorted({f"-l{each.parent}" for each in binaries})
+    """Return the Debian packages, with their versions, that hold what the bundle's binaries link to."""
+    binaries = [path for path in (tree / _HOME).rglob("*") if _is_binary(path)]
+    own_folders = sorted({f"-l{binary.parent}" for binary in binaries})
     (work / "debian" / "control").write_text("Source: bamstudio\n\nPackage: bamstudio\nArchitecture: any\n")
     command = ["dpkg-shlibdeps", "-O", "--warnings=0", *own_folders, *map(str, binaries)]
     result = subprocess.run(command, cwd=work, capture_output=True, text=True)

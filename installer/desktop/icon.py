@@ -1,4 +1,4 @@
-"""The logo in the form that Windows and macOS want in a program. Linux takes the SVG file as it is."""
+"""This module converts the logo to the icon formats of Windows and macOS. Linux takes the SVG file as it is."""
 
 import sys
 from importlib.resources import files
@@ -12,6 +12,7 @@ _SIZE = QSize(256, 256)
 
 
 def native_icon(folder: Path) -> str | None:
+    """Write this platform's icon into the folder and return its path, or return None if it needs none."""
     if sys.platform not in _SUFFIXES:
         return None
     reader = QImageReader(str(files("bamstudio_resources") / "icons" / "bamstudio.svg"))

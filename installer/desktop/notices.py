@@ -1,4 +1,4 @@
-"""Writes the licence notices from the files that are in the bundle. A file of unknown origin stops the build."""
+"""This module writes the licence notices for the files in the bundle. A file of unknown origin stops the build."""
 
 import os
 import platform
@@ -21,6 +21,7 @@ _RULE = "=" * 100
 
 
 def notices_for(entries: Iterable[Entry]) -> str:
+    """Return the text of the notices for these files. Exit if one of them is under the GPL."""
     sources = {Path(source) for _name, source, kind in entries if kind != "SYMLINK" and source not in (None, "-")}
     packages = _packages_with(sources)
     _refuse_gpl(packages, sources)
@@ -28,7 +29,7 @@ def notices_for(entries: Iterable[Entry]) -> str:
     sections = {
         f"BAM Studio {own.version}": _licence_texts(own),
         f"Python {platform.python_version()}": _python_licence(),
-        "PyInstaller's start-up code": _remark("pyinstaller"),
+        "PyInstaller's start-up code": _supplement("pyinstaller"),
     }
     for name, package in sorted(packages.items()):
         sections[f"{package.name} {package.version} ({_licence_name(package)})"] = _notice(name, package)
@@ -39,13 +40,14 @@ def notices_for(entries: Iterable[Entry]) -> str:
 
 
 def _packages_with(sources: set[Path]) -> dict[str, Distribution]:
-    packages, unclaimed = {}, {each.resolve() for each in sources}
+    """Return the installed packages that these files belong to, by name."""
+    packages, unclaimed = {}, {source.resolve() for source in sources}
     for package in distributions():
-        own_files = {Path(str(each.locate())).resolve() for each in package.files or ()}
+        own_files = {Path(str(file.locate())).resolve() for file in package.files or ()}
         if own_files & unclaimed:
             packages[package.name.lower().replace("_", "-")] = package
             unclaimed -= own_files
-    if unknown := sorted(str(each) for each in unclaimed if not _is_of_python(each)):
+    if unknown := sorted(str(file) for file in unclaimed if not _is_of_python(file)):
         raise SystemExit("No licence is known for these files:\n" + "\n".join(unknown))
     packages.pop("pyinstaller", None)  # Its start-up code is always there, and has other terms than the tool.
     return packages
@@ -59,7 +61,7 @@ def _is_of_python(file: Path) -> bool:
 
 
 def _refuse_gpl(packages: dict[str, Distribution], sources: set[Path]) -> None:
-    found = [each.name for each in sources if _GPL_LIBRARY.match(each.name) and each.suffix != ".py"]
+    found = [file.name for file in sources if _GPL_LIBRARY.match(file.name) and file.suffix != ".py"]
     for name, package in packages.items():
         if all(_GPL.search(choice) for choice in _licence_name(package).split(" OR ")):
             found.append(name)
@@ -69,27 +71,27 @@ def _refuse_gpl(packages: dict[str, Distribution], sources: set[Path]) -> None:
 
 def _licence_name(package: Distribution) -> str:
     fields = package.metadata
-    classified = [each.rpartition(" :: ")[2] for each in fields.get_all("Classifier", []) if each.startswith("License")]
+    classified = [line.rpartition(" :: ")[2] for line in fields.get_all("Classifier", []) if line.startswith("License")]
     names = [*fields.get_all("License-Expression", []), " OR ".join(classified), *fields.get_all("License", [])]
     return next((name.splitlines()[0] for name in names if name), "see its text")
 
 
 def _notice(name: str, package: Distribution) -> str:
-    text = "\n\n".join(filter(None, [_remark(name), _licence_texts(package)]))
+    text = "\n\n".join(filter(None, [_supplement(name), _licence_texts(package)]))
     if not text:
         raise SystemExit(f"{name} comes with no licence text. Add one as {_TEXTS / name}.txt.")
     return text
 
 
-def _remark(name: str) -> str:
-    """What the package's own files leave unsaid."""
+def _supplement(name: str) -> str:
+    """Return our own text about a package's licence, which adds what its files leave out, or "" if there is none."""
     path = _TEXTS / f"{name}.txt"
     return _read(path) if path.exists() else ""
 
 
 def _licence_texts(package: Distribution) -> str:
-    found = [each for each in package.files or () if _LICENCE_FILE.search(each.name)]
-    texts = (_read(Path(str(each.locate()))) for each in found if each.suffix not in (".py", ".pyc"))
+    found = [file for file in package.files or () if _LICENCE_FILE.search(file.name)]
+    texts = (_read(Path(str(file.locate()))) for file in found if file.suffix not in (".py", ".pyc"))
     return "\n\n".join(dict.fromkeys(texts))
 
 

@@ -1,4 +1,4 @@
-"""The bundle's entry point."""
+"""This script is the desktop bundle's entry point."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from bamstudio.cli.main import main
 
 
 def _restore_environment() -> None:
-    """A browser, or any other program that is started from here, must not load the bundle's libraries."""
+    """Restore the library path, so that a browser or other program started from here loads none of our libraries."""
     if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", ""):
         os.environ["LD_LIBRARY_PATH"] = original
     else:

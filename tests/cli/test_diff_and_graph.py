@@ -7,6 +7,7 @@ from lxml import etree
 
 from tests.support.commands import as_json, bamstudio, refusal
 from tests.support.folders import ROOT, replace_in
+from tests.support.screen import needs_qt
 
 
 @pytest.fixture
@@ -78,6 +79,7 @@ def test_dot_groups_contexts_and_keeps_names_as_text(tmp_path):
     assert "Did you mean 'placed'?" in refusal("graph", model, "-o", tmp_path / "flow.dot", "--around", "placd")
 
 
+@needs_qt
 def test_pictures_need_no_screen_and_are_the_same_on_every_run(example):
     def drawn(name, seed):
         command = [

@@ -10,6 +10,7 @@ import venv
 import pytest
 
 from tests.support.folders import ROOT
+from tests.support.screen import needs_qt
 
 OPEN_THE_EXAMPLE = """
 import sys
@@ -47,6 +48,7 @@ def repository(tmp_path_factory):
     return folder
 
 
+@needs_qt
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_package_opens_the_example_and_runs_its_scenarios(repository, tmp_path, route):
     source = f"git+{repository.as_uri()}"

@@ -36,7 +36,7 @@ def serve(tmp_path_factory):
 
     yield start
     for service in services:
-        service.kill()
+        service.discard()
     assert not [log for each in services if "Traceback" in (log := each.log.read_text())]
 
 

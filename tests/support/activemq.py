@@ -1,4 +1,4 @@
-"""An ActiveMQ broker of the tests' own, from Debian's package, with only STOMP connectors on loopback."""
+"""This module runs an ActiveMQ broker from Debian's package for the tests, with only STOMP connectors on loopback."""
 
 import queue
 import socket
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.receivers import free_port
-from tests.support.serving import PATIENCE_SECONDS, eventually
+from tests.support.serving import TIMEOUT_SECONDS, eventually
 
 HOME = Path("/usr/share/activemq")
 USER, PASSWORD = "monitor", "broker-secret"
@@ -57,21 +57,21 @@ class ActiveMq:
         self._process.wait()
 
     def send(self, destination, bodies):
-        """Returns once the broker has them all on disk."""
+        """Send the messages, and return once the broker has them all on disk."""
         with self._connected() as (connection, frames):
             transaction = connection.begin()
             for body in bodies:
                 connection.send(destination, body, persistent="true", transaction=transaction)
             connection.commit(transaction, receipt="stored")
-            assert frames.get(timeout=PATIENCE_SECONDS).cmd == "RECEIPT"
+            assert frames.get(timeout=TIMEOUT_SECONDS).cmd == "RECEIPT"
 
     def drain(self, destination):
-        """All that a queue holds."""
+        """Take all messages from a queue, and return their frames."""
         self.send(destination, [b"the end"])
         with self._connected() as (connection, frames):
             connection.subscribe(destination, "test")
             taken = []
-            while (frame := frames.get(timeout=PATIENCE_SECONDS)).body != "the end":
+            while (frame := frames.get(timeout=TIMEOUT_SECONDS)).body != "the end":
                 taken.append(frame)
             return taken
 

@@ -1,4 +1,4 @@
-"""A model that answers each Step with one Alert, and its endpoints and bindings."""
+"""These helpers build a model that answers each Step with one Alert, and its endpoints and bindings."""
 
 from tests.support import models as m
 
@@ -23,7 +23,7 @@ def step(n, text="", **more):
 
 
 def bound(direction, name, kind, *children, format="json", **endpoint):
-    """A binding, and its endpoint, whose id has "_end" added."""
+    """Return a binding and its endpoint, whose id is the binding's with "_end" added."""
     binding = m.tag(f"bs:{direction}Binding", *children, id=name, endpoint=f"/M/{name}_end", format=format)
     return m.tag(f"bs:{kind}Endpoint", id=f"{name}_end", **endpoint) + binding
 

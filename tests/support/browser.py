@@ -1,4 +1,4 @@
-"""A real headless Chromium, driven over its DevTools pipe."""
+"""This module drives a real headless Chromium over its DevTools pipe."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from itertools import count
 
-from tests.support.serving import PATIENCE_SECONDS, eventually
+from tests.support.serving import TIMEOUT_SECONDS, eventually
 
 CHROMIUM = shutil.which("chromium")
 _FLAGS = (
@@ -45,13 +45,13 @@ class Browser:
         eventually(lambda: self.evaluate("document.readyState == 'complete' && location.href") == url)
 
     def evaluate(self, script):
-        """None while one page gives way to the next."""
+        """Return the value of a script, or None while one page gives way to the next."""
         answer = self._call("Runtime.evaluate", expression=script, returnByValue=True)
         return answer.get("result", {}).get("result", {}).get("value")
 
     def close(self):
         self._process.terminate()
-        self._process.communicate(timeout=PATIENCE_SECONDS)
+        self._process.communicate(timeout=TIMEOUT_SECONDS)
 
     def _call(self, method, **parameters):
         message = {"id": next(self._numbers), "method": method, "params": parameters} | self._tab
@@ -62,7 +62,7 @@ class Browser:
 
     def _receive(self):
         while b"\0" not in self._unread:
-            assert select.select([self._process.stdout], [], [], PATIENCE_SECONDS)[0], "Chromium does not answer"
+            assert select.select([self._process.stdout], [], [], TIMEOUT_SECONDS)[0], "Chromium does not answer"
             chunk = os.read(self._process.stdout.fileno(), 65_536)
             assert chunk, "Chromium has ended"
             self._unread += chunk

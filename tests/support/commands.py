@@ -1,3 +1,5 @@
+"""These helpers run `bamstudio` commands in the tests' own process."""
+
 import json
 from decimal import Decimal
 

@@ -1,4 +1,4 @@
-"""Works the real window with keys and clicks, as a user does."""
+"""The driver works the real window with keys and clicks, as a user does."""
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent, QKeySequence, QTextDocument
@@ -72,7 +72,7 @@ class Driver:
         QApplication.processEvents()
 
     def click_text(self, view, start):
-        """On the first line of a list or tree that begins so."""
+        """Click the first line of a list or tree that begins so."""
         index = view.model().match(
             view.model().index(0, 0), Qt.DisplayRole, start, 1, Qt.MatchStartsWith | Qt.MatchRecursive
         )[0]
@@ -132,7 +132,7 @@ class Driver:
         self.choose(self._open_menu(title), name)
 
     def submenu(self, title, group, name):
-        """Opens it by key: after a made-up click on its entry, Qt would leave both menus open."""
+        """Choose from a submenu, opened by key: after a simulated click, Qt would leave both menus open."""
         outer = self._open_menu(title)
         entry = _action(outer, group)
         outer.setActiveAction(entry)
@@ -163,7 +163,7 @@ class Driver:
         self.press(*["Down"] * editor.assist.texts.index(suggestion), "Return")
 
     def with_dialog(self, opening, *answering):
-        """Each of `answering` gets the next dialog that `opening` waits for."""
+        """Call `opening`, and pass each dialog that it opens to the next function of `answering`."""
         waiting, failures = list(answering), []
 
         def answer():
@@ -194,7 +194,7 @@ class Driver:
         self.wait(self.window.isActiveWindow)
 
     def naming(self, path):
-        """An answer to a file dialog."""
+        """Return a function that answers a file dialog with this path."""
 
         def name_it(dialog):
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
@@ -206,7 +206,7 @@ class Driver:
         self.with_dialog(opening, self.naming(path))
 
     def drop(self, widget, *paths):
-        """As a file manager does that proposes to move them."""
+        """Drop files on a widget, as a file manager does when it proposes to move them."""
         data, at = QMimeData(), QPointF(widget.mapTo(self.window, widget.rect().center()))
         data.setUrls([QUrl.fromLocalFile(each) for each in paths])
         for kind in (QDragEnterEvent, QDropEvent):
@@ -216,14 +216,14 @@ class Driver:
         QApplication.processEvents()
 
     def node(self, id):
-        """Where it is in the flow's view."""
+        """Scroll to a node of the flow, and return its position in the view."""
         view = self.mode.flow.view
         node = next(node for element, node in view.drawn.nodes.items() if element.id == id)
         view.ensureVisible(node)
         return view.mapFromScene(node.area.center())
 
     def hover(self, id):
-        """The tooltip of a node, as the user reads it."""
+        """Return the tooltip of a node, as the user reads it."""
         position = self.node(id)
         QApplication.sendEvent(self.mode.flow.view.viewport(), QHelpEvent(QEvent.Type.ToolTip, position, position))
         shown = QTextDocument()
@@ -235,7 +235,7 @@ class Driver:
         self.choose(next(each for each in self.window.findChildren(QMenu) if each.isVisible()), name)
 
     def place_cursor(self, after):
-        """In the XML tab, just after the first such text."""
+        """Put the cursor in the XML tab, just after the first occurrence of a text."""
         self.press("Alt+2")
         offset = self.mode.source.text.index(after) + len(after)
         self.mode.source.go_to(Span(offset, offset))
@@ -254,7 +254,7 @@ class Driver:
         return menu
 
     def _await_focus(self, window):
-        """The X server reports each move of the focus late. Keys sent before that would go astray."""
+        """Wait until a window has the focus. The X server reports that late, and keys sent earlier would go astray."""
         self.wait(lambda: QApplication.focusWindow() is window.windowHandle())
 
     def _focused(self):

@@ -1,4 +1,4 @@
-"""How many cases a test tries: all in CI, and a quarter elsewhere, to keep the usual run short."""
+"""This module sets how many cases a test tries: all in CI, and a quarter elsewhere, to keep the usual run short."""
 
 import os
 

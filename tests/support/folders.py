@@ -1,3 +1,5 @@
+"""This module locates the clone and the optional folder ../shared, and edits files in place."""
+
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]

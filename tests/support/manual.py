@@ -1,3 +1,5 @@
+"""These helpers list the pages of the manual, and extract their code blocks and commands."""
+
 import re
 
 from tests.support.folders import ROOT

@@ -1,4 +1,4 @@
-"""Endpoints, bindings and stylesheets, written inline."""
+"""These helpers write the XML of endpoints, bindings and stylesheets."""
 
 from tests.support.models import model_text, outbound, tag, thing, trigger
 
@@ -37,6 +37,6 @@ def mail(sender="monitor@example.org", to="desk@example.org", url="smtp://localh
 
 
 def connected(*elements, members=""):
-    """A model that takes Open and emits Alert."""
+    """Return a model that takes Open and emits Alert."""
     context = thing(trigger("opened", onEvent="open"), outbound("alert", "opened"), members)
     return model_text(context, more="".join(elements), namespaces='xmlns:pay="urn:pay"')

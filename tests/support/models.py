@@ -1,4 +1,4 @@
-"""Tiny models, written inline."""
+"""These helpers write the XML of tiny models, so that a test can state its model inline."""
 
 from xml.sax.saxutils import quoteattr
 
@@ -19,7 +19,7 @@ def refs(**targets):
 
 
 def inbound(name, creates=False, match=None, accepts=None, type=None, inner="", **attributes):
-    """Its type is its name with a capital, and it is delivered to the instance whose key is its field `id`."""
+    """Return an inbound event that correlates its field `id` with the key. Its type is its name with a capital."""
     match = f"{name}/extendedData/id = key" if match is None else match
     policies = {"noCorrelationMatches": "createNewContext" if creates else None, "oneCorrelationMatch": "deliverEvent"}
     children = [
@@ -94,7 +94,7 @@ def context(name, *members, **attributes):
 
 
 def thing(*members, **attributes):
-    """A context whose instances the event Open creates."""
+    """Return the context Thing, whose instances the event Open creates."""
     return context("Thing", inbound("open", creates=True), key("open/extendedData/id"), *members, **attributes)
 
 
@@ -118,7 +118,7 @@ def write_model(folder, *contexts, fields=FIELDS, **options):
 
 
 def agent(name, *, sets="", emits="", priority=None, its_class=None, **sources):
-    """Its class is its name with a capital, in agents.py."""
+    """Return an agent whose class, in agents.py, is its name with a capital."""
     named = {"class": its_class or name.capitalize(), "bs:priority": priority}
     return tag(
         "bs:agent", refs(**sources, **{"bs:writes": sets, "bs:emits": emits}), id=name, location="agents.py", **named

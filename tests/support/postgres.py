@@ -1,4 +1,4 @@
-"""A PostgreSQL server of the tests' own, from Debian's package."""
+"""This module runs a PostgreSQL server from Debian's package for the tests."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Real HTTP and mail servers on loopback, which keep what they are sent."""
+"""The receivers are real HTTP and mail servers on loopback, which keep what they are sent."""
 
 import email
 import email.policy
@@ -18,7 +18,7 @@ def free_port():
 
 
 def make_certificate(folder):
-    """For 127.0.0.1, signed by itself, with its key in the same file. SSL_CERT_FILE makes a service trust it."""
+    """Write a self-signed certificate for 127.0.0.1 and its key to one file. SSL_CERT_FILE makes a service trust it."""
     key, certificate = folder / "key.pem", folder / "certificate.pem"
     about = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
     subprocess.run(
@@ -42,12 +42,12 @@ class Posted(NamedTuple):
 
 
 class HttpReceiver:
-    """`answer` gives the status for a request's path and text. With a certificate, it speaks https."""
+    """This server records each POST, and replies with the status that `answer` gives. A certificate turns on https."""
 
     def __init__(self, certificate=None):
         self.requests, self.headers = [], {"Location": "/elsewhere"}
         self.stalls = False
-        """It sends no body, and waits for the sender to hang up."""
+        """When this is set, the server sends no body, and waits for the sender to hang up."""
         self._certificate = certificate
         self.answer = lambda path, text: 200
         self._port = free_port()
@@ -90,7 +90,7 @@ class HttpReceiver:
 
 
 class MailReceiver:
-    """It knows nobody whose address starts with "nobody". `tls` is "starttls", "smtps" or blank."""
+    """This server records mail, and refuses addresses that start with "nobody". `tls` is "starttls", "smtps" or ""."""
 
     def __init__(self, tls="", certificate=None):
         self.mails, self.logins, self.port = [], [], free_port()

@@ -1,4 +1,4 @@
-"""Compares a result with an expected one, by the rules of the acceptance cases."""
+"""This module compares a result with an expected one. Numbers and durations may differ by rounding."""
 
 import re
 from decimal import Decimal

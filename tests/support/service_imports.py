@@ -1,4 +1,4 @@
-"""What every service of the tests would import."""
+"""The fork server imports this module once, so that each service forked from it starts quickly."""
 
 import sqlalchemy.dialects.postgresql
 import sqlalchemy.dialects.sqlite  # noqa: F401

@@ -1,22 +1,28 @@
-"""A real service in its own process, on a free loopback port."""
+"""This module runs a real service in its own process, on a free loopback port."""
 
 import http.client
 import json
 import multiprocessing
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, nullcontext
 from decimal import Decimal
 
-PATIENCE_SECONDS = 60
+from coverage import Coverage
+
+from tests.support.folders import ROOT
+
+TIMEOUT_SECONDS = 60
 _FORKING = multiprocessing.get_context("forkserver")
 _FORKING.set_forkserver_preload(["tests.support.service_imports"])
 
 
 def eventually(condition):
-    end = time.monotonic() + PATIENCE_SECONDS
+    end = time.monotonic() + TIMEOUT_SECONDS
     while not (result := condition()):
         assert time.monotonic() < end, "the condition never held"
         time.sleep(0.03)
@@ -28,10 +34,12 @@ def json_lines(events):
 
 
 class _Forked:
-    """Most of a start is spent on imports, which a fork has behind it. It offers what the tests use of `Popen`."""
+    """This is a forked service, with the methods of `Popen` that tests use. Forking saves the time of the imports."""
 
     def __init__(self, arguments, log, environment):
-        self._process = _FORKING.Process(target=_run, args=(arguments, log, environment), name="service")
+        self._coverage_file = (coverage := Coverage.current()) and coverage.get_option("run:data_file")
+        arguments = arguments, log, environment, self._coverage_file
+        self._process = _FORKING.Process(target=_run, args=arguments, name="service")
         self._process.start()
         self.kill, self.terminate = self._process.kill, self._process.terminate
 
@@ -42,20 +50,45 @@ class _Forked:
         self._process.join(seconds)
         return self.poll()
 
+    def save_coverage(self):
+        """Have the process save what it has covered and exit, if coverage is being measured."""
+        if self._coverage_file and self.poll() is None:
+            os.kill(self._process.pid, signal.SIGUSR1)
+            self.wait(TIMEOUT_SECONDS)
 
-def _run(arguments, log, environment):
+
+def _run(arguments, log, environment, coverage_file):
     from bamstudio.cli.main import main
 
     os.dup2(os.open(log, os.O_WRONLY), 2)
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[1:] = arguments
-    main()
+    with _measuring(coverage_file) if coverage_file else nullcontext():
+        main()
+
+
+@contextmanager
+def _measuring(coverage_file):
+    """Measure coverage until the block ends or SIGUSR1 arrives. pytest-cov adds the file to its own."""
+    coverage = Coverage(coverage_file, data_suffix=True, config_file=ROOT / "pyproject.toml")
+
+    def save_and_exit(*_):
+        coverage.save()
+        os._exit(0)
+
+    signal.signal(signal.SIGUSR1, save_and_exit)
+    coverage.start()
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+        coverage.save()
 
 
 class Service:
     def __init__(self, model, log, *options, prelude="", **environment):
-        """With a `prelude`, Python that runs first, the process starts from nothing as a user's does."""
+        """Prepare a service. Given a `prelude` of Python to run first, it starts as a new process and not as a fork."""
         self._program = prelude and [sys.executable, "-c", f"{prelude}; from bamstudio.cli.main import main; main()"]
         self.log = log
         self.port = None
@@ -88,13 +121,19 @@ class Service:
             self.process.kill()
             self.process.wait()
 
+    def discard(self):
+        """End the service after a test. Unlike `kill`, this keeps its share of the coverage."""
+        if isinstance(self.process, _Forked):
+            self.process.save_coverage()
+        self.kill()
+
     def stop(self):
         self.process.terminate()
-        assert self.process.wait(PATIENCE_SECONDS) == 0
+        assert self.process.wait(TIMEOUT_SECONDS) == 0
 
     def request(self, method, path, body=None, headers=None):
-        """The status, and the body, decoded if it is JSON."""
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
+        """Send a request, and return the status and the body, which is decoded if it is JSON."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_SECONDS)
         try:
             text = json.dumps(body) if isinstance(body, dict | list) else body
             connection.request(method, path, text.encode() if isinstance(text, str) else text, headers or {})

@@ -1,4 +1,4 @@
-"""Drives a simulation without the window and its process."""
+"""This module drives a simulation without the window and without a worker process."""
 
 from datetime import UTC, datetime
 

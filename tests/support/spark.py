@@ -1,4 +1,4 @@
-"""A standalone Spark cluster on loopback."""
+"""This module runs a standalone Spark cluster on loopback."""
 
 import os
 import signal
@@ -18,7 +18,7 @@ def wait_for(condition, what):
 
 @contextmanager
 def standalone_cluster(folder, workers):
-    """Gives the master's URL, and the workers' processes. Each leads a session with its executors and their Pythons."""
+    """Start a cluster, and yield the master's URL and the workers' processes. Each worker leads a process session."""
     import pyspark
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -64,7 +64,7 @@ def standalone_cluster(folder, workers):
 
 
 def kill_session(process):
-    """Spark's Python daemon makes a process group of its own, but stays in the session."""
+    """Kill all processes of a session. Spark's Python daemon leaves the process group, but stays in the session."""
     for each in (int(name) for name in os.listdir("/proc") if name.isdigit()):
         with suppress(ProcessLookupError):
             if os.getsid(each) == process.pid:

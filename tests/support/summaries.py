@@ -1,4 +1,4 @@
-"""KPIs, cubes and diagrams for the tiny models, all about the context Thing."""
+"""These helpers write KPIs, cubes and diagrams for the tiny models, all about the context Thing."""
 
 from tests.support.models import inbound, metric, model_text, stopwatch, tag, thing, trigger, write_model
 

@@ -1,13 +1,64 @@
+"""These fixtures open the real window. They import Qt late, so that the tests can skip where it does not load."""
+
 import multiprocessing
+import time
 
 import pytest
 
-from bamstudio.ui.window import MainWindow
-from tests.support.driver import Driver
+from tests.support.screen import platform_arguments, why_qt_cannot_load
+
+_DEADLINE = pytest.StashKey[float]()
+
+
+class _SkippedModule(pytest.Module):
+    def collect(self):
+        pytest.skip(why_qt_cannot_load())
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return _SkippedModule.from_parent(parent, path=module_path) if why_qt_cannot_load() else None
+
+
+def pytest_timeout_set_timer(item, settings):
+    item.stash[_DEADLINE] = time.monotonic() + settings.timeout
+
+
+@pytest.fixture(scope="session")
+def qapp_args():
+    return ["pytest", *platform_arguments()]
+
+
+@pytest.fixture(scope="session")
+def qapp(qapp):
+    from tests.support.focus import FocusRestorer
+
+    if qapp.platformName() == "offscreen":
+        FocusRestorer(qapp)
+    return qapp
+
+
+@pytest.fixture(autouse=True)
+def close_dialogs_after_timeout(request, qapp):
+    """Let a test that waits in a dialog or a menu fail by its timeout. Qt's event loop would swallow the exception."""
+    from PySide6.QtCore import QTimer
+
+    def close_if_overdue():
+        is_overdue = time.monotonic() > request.node.stash.get(_DEADLINE, float("inf")) + 1
+        if is_overdue and (blocking := qapp.activePopupWidget() or qapp.activeModalWidget()):
+            blocking.hide()  # This ends its loop, and unlike `close` it cannot be refused.
+
+    timer = QTimer(interval=500)
+    timer.timeout.connect(close_if_overdue)
+    timer.start()
+    yield
+    timer.stop()
 
 
 @pytest.fixture
 def open_window(qtbot):
+    from bamstudio.ui.window import MainWindow
+    from tests.support.driver import Driver
+
     windows = []
 
     def open_one():
@@ -23,7 +74,7 @@ def open_window(qtbot):
         window.close()
         window.deleteLater()
     qtbot.wait(1)
-    assert not [each for each in multiprocessing.active_children() if each.name != "service"]
+    assert not [child for child in multiprocessing.active_children() if child.name != "service"]
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.bindings import bound, echo_model
 from tests.support.commands import refusal
-from tests.support.serving import PATIENCE_SECONDS, Service, eventually
+from tests.support.serving import TIMEOUT_SECONDS, Service, eventually
 from tests.support.summaries import aggregate, kpi, kpis
 
 VERSION_1 = Path(__file__).with_name("store-version-1.sql")
@@ -180,7 +180,7 @@ def test_a_standby_that_could_not_take_over_is_refused_at_its_start(serve, tmp_p
     second = Service(changed, tmp_path / "log", "--store", store)
     second.launch()
     try:
-        assert second.process.wait(PATIENCE_SECONDS) == 2
+        assert second.process.wait(TIMEOUT_SECONDS) == 2
     finally:
         second.kill()
     assert "last of Thing was an integer and is now a string" in second.log.read_text()

@@ -202,6 +202,7 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
             user.click(mode.load)
 
         user.with_file(click, log)
+        user.wait(mode.load.banner.isHidden)  # A log is checked in the background before it replaces a run.
         return tiles(user)["Cases"]
 
     log = small_log(tmp_path)

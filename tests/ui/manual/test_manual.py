@@ -59,7 +59,7 @@ def test_every_link_form_and_problem_leads_somewhere(qapp):
         return target.is_file() and is_shipped and anchor in anchors.get(target, [""])
 
     assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
-    assert {link.removeprefix("docs/") for _, link in links if link.endswith(".png")} == {
+    assert {link.removeprefix("docs/") for _, link in links if link.endswith((".png", ".svg"))} == {
         f"images/{each.name}" for each in DOCS.glob("images/*")
     }
 

@@ -36,8 +36,8 @@ def serve(example, tmp_path):
         return services[-1].start()
 
     yield start
-    for each in services:
-        each.kill()
+    for service in services:
+        service.discard()
 
 
 @pytest.fixture
