@@ -64,7 +64,7 @@ def end_a_ticket(user):
 
 def raise_an_alert(user):
     add(user, "Trigger", "too slow")
-    user.add_row("Tested", "When a stopwatch reaches a length")
+    user.add_row("Tested", "When a stopwatch reaches a duration")
     user.select("When", "time open")
     user.set("Reaches", "duration('PT4H')")
     add(user, "Outbound Event", "overdue")

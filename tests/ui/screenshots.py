@@ -1,17 +1,29 @@
-"""Retakes docs/images: `python -m pytest tests/ui/screenshots.py`.
+"""`python -m pytest tests/ui/screenshots.py` retakes the manual's pictures, in docs/images.
 
-Its name keeps it out of the usual run of the tests.
+The file's name keeps it out of the usual run of the tests.
 """
 
 import shutil
+from collections import Counter
+from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
 
 from tests.support import tutorial
 from tests.support.folders import ROOT
 from tests.support.manual import DOCS
+from tests.support.serving import Service
 
 PAINTING_MILLISECONDS = 800
+PALETTE_SIZE = 256
+SLIP = """<slip kind="sale" number="17">
+  <pan>40001234</pan>
+  <terminal>bakery-berlin</terminal>
+  <cents>1250</cents>
+</slip>"""
 
 
 @pytest.fixture
@@ -26,28 +38,158 @@ def take(user, name, widget, area=None):
     user.settle()
     user.qtbot.wait(PAINTING_MILLISECONDS)
     picture = widget.grab(area() if area else widget.rect()).toImage()
-    assert picture.save(str(DOCS / "images" / f"{name}.png"), quality=0)
+    assert with_palette(picture).save(str(DOCS / "images" / f"{name}.png"), quality=0)
+
+
+def with_palette(picture):
+    """Return the picture in 256 colours, which makes its file less than half as large.
+
+    Each colour is the most frequent of a group of similar ones, so that the rare colours of icons are kept too.
+    """
+    picture = picture.convertToFormat(QImage.Format.Format_RGB32)
+    counts = Counter(picture.constBits().cast("I"))
+    frequent = [colour for colour, _ in counts.most_common()]
+    by_group = {}
+    for colour in frequent:
+        by_group.setdefault(colour & 0xE0E0E0, colour)
+    palette = list(dict.fromkeys([*frequent[: PALETTE_SIZE // 4], *by_group.values(), *frequent]))[:PALETTE_SIZE]
+    return picture.convertToFormat(QImage.Format.Format_Indexed8, palette, Qt.ImageConversionFlag.ThresholdDither)
 
 
 def open_example(user, folder, name):
-    user.open(shutil.copytree(ROOT / "models" / name, folder / name))
+    project = shutil.copytree(ROOT / "models" / name, folder / name)
+    user.open(project)
+    return project
+
+
+def play_the_sample(user):
+    simulation = user.window.simulation
+    user.press("F5")
+    simulation.set_speed(None)
+    user.wait(lambda: simulation.snapshot.event_count and not simulation.is_playing)
+    user.settle()
+
+
+def take_form(user, name, element):
+    user.go_to(element)
+    user.press("Ctrl+J")
+    take(user, name, user.window)
 
 
 def test_the_editor(user, tmp_path):
     open_example(user, tmp_path, "atm")
     user.go_to("cash is low")
     user.click_tab(user.mode.below, "Flow")
-    user.mode.below.parent().setSizes([400, 240])
+    user.mode.below.parent().setSizes([390, 210])
     take(user, "editor", user.window)
+
+
+def test_an_inbound_event(user, tmp_path):
+    open_example(user, tmp_path, "atm")
+    take_form(user, "inbound-event", "card inserted")
+
+
+def test_a_kpi(user, tmp_path):
+    open_example(user, tmp_path, "orders")
+    take_form(user, "kpi", "open orders")
+
+
+def test_a_calendar(user, tmp_path):
+    open_example(user, tmp_path, "service-desk")
+    take_form(user, "calendar", "Office")
+
+
+def test_a_binding(user, tmp_path):
+    open_example(user, tmp_path, "card-fraud")
+    take_form(user, "binding", "from terminals")
+
+
+def test_a_classifier(user, tmp_path):
+    open_example(user, tmp_path, "card-fraud")
+    user.press("Ctrl+2")
+    user.click_button("Trust this folder")
+    user.settle()
+    user.send("Card_Issued", card="40001234", account="A-1")
+    mode = user.window.modes.simulate
+    user.click_tab(mode.sources, "Message")
+    user.click(mode.messages.message)
+    QApplication.clipboard().setText(SLIP)
+    user.press("Ctrl+V", "Ctrl+Return")
+    user.wait(lambda: len(mode.events.rows) == 2)
+    user.click_row(mode.events, 0)
+    take(user, "classifier", user.window)
+
+
+def test_the_simulator(user, tmp_path):
+    open_example(user, tmp_path, "atm")
+    user.press("Ctrl+2")
+    play_the_sample(user)
+    mode = user.window.modes.simulate
+    user.click_row(mode.events, next(row for row, event in enumerate(mode.events.rows) if "Paid_Out" in str(event)))
+    take(user, "simulator", user.window)
 
 
 def test_the_dashboard(user, tmp_path):
     open_example(user, tmp_path, "orders")
     user.press("Ctrl+3")
-    user.press("F5")
-    user.window.simulation.set_speed(None)
-    user.wait(lambda: user.window.simulation.snapshot.event_count and not user.window.simulation.is_playing)
-    take(user, "dashboard", user.window.modes.dashboard)
+    play_the_sample(user)
+    take(user, "dashboard", user.window)
+
+
+def test_a_failing_scenario(user, tmp_path):
+    open_example(user, tmp_path, "atm")
+    user.go_to("cash is low")
+    user.set("Condition", "cash lt 1800")
+    user.settle()
+    user.press("Ctrl+4")
+    user.wait(lambda: user.window.modes.tests.difference.text)
+    take(user, "tests", user.window)
+
+
+def test_the_service_mode(user, tmp_path):
+    project = open_example(user, tmp_path, "atm")
+    service = Service(project, tmp_path / "service.log", "--clock", "event")
+    try:
+        service.start().post("/events", (project / "monday.jsonl").read_text())
+        user.press("Ctrl+5")
+        mode = user.window.modes.service
+        user.fill(mode.start_page.address, service.url)
+        user.press("Return")
+        user.wait(mode.tabs.isVisible)
+        user.click_tab(mode.tabs, "Instances")
+        user.wait(lambda: mode.instances.table.rows)
+        user.click_row(mode.instances.table, 0)
+        user.wait(lambda: mode.instances.history.steps.rows)
+        take(user, "service", user.window)
+    finally:
+        service.kill()
+
+
+def test_the_log_wizard(user, tmp_path):
+    log = Path(shutil.copy(ROOT / "models/service-desk/spring.csv", tmp_path))
+
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        take(user, "log-columns", wizard)
+        for _ in range(3):
+            user.click(wizard.next)
+        user.click_button("Add a promise", wizard)
+        [card] = wizard.promises.cards
+        user.pick(card.activity, "Replied")
+        user.click(card.working)
+        take(user, "log-promises", wizard)
+
+    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
+
+
+def test_the_insights_dialog(user):
+    def fill_in(dialog):
+        # Relative names keep the folders of this machine out of the picture.
+        dialog.add([Path("shop-solution/BusinessModel.bmd"), Path("shop-solution/agent.adsc")])
+        user.fill(dialog.folder, "~/projects/shop")
+        take(user, "insights", dialog)
+
+    user.with_dialog(lambda: user.click_button("From Decision Server Insights…", user.window.welcome), fill_in)
 
 
 def test_the_tutorial(user, tmp_path):
@@ -60,4 +202,4 @@ def test_the_tutorial(user, tmp_path):
         lambda: view.mapFromScene(view.scene().itemsBoundingRect()).boundingRect(),
     )
     tutorial.try_it(user)
-    take(user, "tutorial-simulator", user.window.modes.simulate)
+    take(user, "tutorial-simulator", user.window)

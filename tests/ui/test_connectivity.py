@@ -81,7 +81,7 @@ def test_a_stylesheet_is_checked_as_typed_and_follows_the_disk(user, project, tm
     assert user.problems == ["CWMMV5064E"]
     user.go_to("In")
     user.press("Alt+1")
-    assert user.editor("Transform with").complaints.text() == "Line 3: XSLT 1.0 has no <xsl:nothing>."
+    assert user.editor("Transform with").error_notes.text() == "Line 3: XSLT 1.0 has no <xsl:nothing>."
     user.press("Ctrl+Z")
     assert user.problems == []
     copy = copy_project(user.session.snapshot, user.session.model.folder, tmp_path_factory.mktemp("copy"))

@@ -22,7 +22,7 @@ def test_a_first_run_says_what_to_send_and_why_it_fails(heir):
     heir.send("ATM_Ready", ATM_number="A1", initial_cash_level=5000)
     assert simulator.chart.curves[0].opts["symbol"]
     heir.send("Cash_Withdrawal", amount_withdrawn=4500)
-    assert "aux_slope" in simulator.send.complaints.text()
+    assert "aux_slope" in simulator.send.error_notes.text()
     heir.click_row(simulator.events, 0)
     heir.wait(lambda: "aux_slope" in simulator.inspector.failure.text())
     heir.pick(simulator.send.type, "Customer_Action")
@@ -30,7 +30,7 @@ def test_a_first_run_says_what_to_send_and_why_it_fails(heir):
 
     heir.press("Ctrl+1")
     heir.click_row(heir.mode.below.problems.table, 0)
-    notes = heir.editor("Set to", 1).complaints
+    notes = heir.editor("Set to", 1).error_notes
     heir.wait(lambda: notes.visibleRegion().boundingRect().height() == notes.height())
     while heir.problems:
         heir.click_row(heir.mode.below.problems.table, 0, column=4)

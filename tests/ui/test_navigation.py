@@ -153,7 +153,7 @@ def test_an_id_that_is_taken_is_not_written(user):
     assert user.editor("Name").control.hasFocus()
     user.press("Tab")
     user.type("card")
-    assert "'card' is taken" in user.editor("Id").complaints.text()
+    assert "'card' is taken" in user.editor("Id").error_notes.text()
     user.press("Tab")
     assert (user.problems, user.editor("Id").control.text(), user.window.isWindowModified()) == ([], "place", False)
 

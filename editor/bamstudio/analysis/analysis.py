@@ -34,13 +34,13 @@ _FINDING_KINDS = {ExpressionSyntaxError: FindingKind.EXPRESSION_SYNTAX, UnknownN
 _FIXED_TYPES = {
     fields.CREATION_TIME_PATH: Type.DATE_TIME,
     fields.DUE_TIME: Type.DATE_TIME,
-    fields.DUE_LENGTH: Type.DURATION,
+    fields.DUE_DURATION: Type.DURATION,
 }
 _RESTRICTIONS = {
     fields.CALCULATION: Restriction((kinds.KPI,), "KPIs and parameters"),
     fields.OPERAND: Restriction((), "parameters"),
     **dict.fromkeys(
-        (fields.SHARE_CONDITION, fields.DUE_TIME, fields.DUE_LENGTH),
+        (fields.SHARE_CONDITION, fields.DUE_TIME, fields.DUE_DURATION),
         Restriction(kinds.VALUES, "the instance's values and parameters"),
     ),
     **dict.fromkeys(

@@ -64,7 +64,9 @@ def _recent(site: CallSite, tree: Call, function: str, check: Check) -> Term:
         raise _error(path, f"{tree.name} takes {wanted}.")
     duration = check(tree.arguments[1], Type.DURATION)
     if not (isinstance(duration, Constant) and isinstance(duration.value, timedelta) and duration.value > timedelta(0)):
-        raise _error(tree.arguments[1], "This must be a fixed length above zero: a parameter, or as duration('PT1H').")
+        raise _error(
+            tree.arguments[1], "This must be a fixed duration above zero: a parameter, or as duration('PT1H')."
+        )
     type_ = _recent_type(function, read, path) if read else Type.INTEGER
     return RecentRead(type_, function, event, read.field if read else None, duration.value)
 

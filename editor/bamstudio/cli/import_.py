@@ -54,9 +54,9 @@ from bamstudio.validation.validator import require_valid, validate
     "--within",
     "promises",
     type=(str, parameters.DURATION, str),
-    metavar="B LENGTH A",
+    metavar="B DURATION A",
     multiple=True,
-    help="Alert unless B follows within LENGTH of A; '' is the case's start.",
+    help="Alert unless B follows within DURATION of A; '' is the case's start.",
 )
 def command(
     logs: tuple[str, ...],
@@ -96,10 +96,10 @@ def command(
     plan.promises = [Promise(activity, after, limit) for activity, limit, after in promises]
     model = NewProject(sample, roles, options, found, plan).write(folder)
     _notify(advice.overview(found), *found.remarks)
-    _notify(*advice.about_ends(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
+    _notify(*advice.ending_advice(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
     _notify(
         *(
-            f"{promise.wording}: {advice.about_promise(promise, found.keeping(promise, None))}"
+            f"{promise.wording}: {advice.promise_advice(promise, found.keeping(promise, None))}"
             for promise in plan.promises
         )
     )
@@ -143,7 +143,7 @@ def _import_solution(paths: list[Path], folder: Path) -> None:
         f"The model is {imported.model}: {contexts}, {types} and {counted(imported.inbound_count, 'inbound event')}."
     )
     if errors := validate(load_project(imported.model), only_errors=True):
-        _notify("It has errors to mend:", *map(str, errors))
+        _notify("It has errors to fix:", *map(str, errors))
         raise SystemExit(1)
 
 

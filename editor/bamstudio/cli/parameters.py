@@ -32,7 +32,7 @@ class _Parsed(click.ParamType):  # type: ignore[type-arg]
 def _duration(text: str) -> timedelta:
     duration: timedelta = lexical.parse(Type.DURATION, text)
     if duration < timedelta(0):
-        raise InputError("a length cannot be negative")
+        raise InputError("a duration cannot be negative")
     return duration
 
 

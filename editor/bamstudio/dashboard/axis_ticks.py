@@ -36,7 +36,7 @@ def extent_of(series: Series) -> tuple[float, float]:
     return extent(map(as_float, (*series.values, series.scale.target)))
 
 
-def shows_lengths(series: Series) -> bool:
+def shows_durations(series: Series) -> bool:
     """Tell whether the series has durations among its values."""
     return any(isinstance(value, timedelta) for value in series.values)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from bamstudio.dashboard import svg
-from bamstudio.dashboard.axis_ticks import bottom_ticks, extent_of, shows_lengths, tick_step, tick_text
+from bamstudio.dashboard.axis_ticks import bottom_ticks, extent_of, shows_durations, tick_step, tick_text
 from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
 
@@ -19,7 +19,7 @@ class SvgChart:
         self._series = series
         self._width = width
         self._low, self._high = extent_of(series)
-        is_duration = shows_lengths(series)
+        is_duration = shows_durations(series)
         step = tick_step(self._high - self._low, 5, is_duration)
         numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
         self._ticks = {

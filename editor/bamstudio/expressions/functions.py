@@ -244,7 +244,7 @@ def _declare_working_time() -> None:
 
 
 def _declare_history() -> None:
-    span = "delivered to this instance within the length, up to the clock"
+    span = "delivered to this instance within the duration, up to the clock"
     FUNCTIONS["bs:recent-count"] = Function(
         f"How many of the events were {span}.", (), model_signature="(event, duration) → integer"
     )

@@ -77,7 +77,7 @@ class Flow:
         for (element, _), source in analysis.targets.items():
             if source.kind in kinds.VALUES and element.owner.kind in _SUMMARIES:
                 self._connect(source, element.owner, drives=element.owner.kind is kinds.KPI)
-            elif element.kind is kinds.AFTER_LENGTH:
+            elif element.kind is kinds.AFTER_DURATION:
                 self._connect(source, element, drives=False)
             elif element.kind is kinds.SCORING_INPUT:
                 self._connect(source, element.owner, drives=False)

@@ -111,7 +111,7 @@ DUE_TIME = Field(
     is_required=True,
 )
 WATCHED_STOPWATCH = _reference("When", "", ("stopwatch",))
-DUE_LENGTH = Field("Reaches", FieldKind.EXPRESSION, "A duration. Empty means never.", "expression", is_required=True)
+DUE_DURATION = Field("Reaches", FieldKind.EXPRESSION, "A duration. Empty means never.", "expression", is_required=True)
 
 # Inbound and outbound events
 EVENT_TYPE = Field(

@@ -18,10 +18,10 @@ EACH_DAY = Kind("evaluateAtTimeEachDay", "Each day at", "", [fields.TIME_OF_DAY]
 SOURCES = (ON_EVENT, ON_TRIGGER, ON_VALUE_CHANGE)
 SCHEDULES = (PERIOD, AT_MOMENT, EACH_DAY)
 AT_DEADLINE = Kind("bs:evaluateAt", "At a deadline", "", [fields.DUE_TIME])
-AFTER_LENGTH = Kind(
-    "bs:evaluateAfter", "When a stopwatch reaches a length", "", [fields.WATCHED_STOPWATCH, fields.DUE_LENGTH]
+AFTER_DURATION = Kind(
+    "bs:evaluateAfter", "When a stopwatch reaches a duration", "", [fields.WATCHED_STOPWATCH, fields.DUE_DURATION]
 )
-DEADLINES = (AT_DEADLINE, AFTER_LENGTH)
+DEADLINES = (AT_DEADLINE, AFTER_DURATION)
 TIMERS = (*SCHEDULES, *DEADLINES)
 TRIGGER = listed(
     "trigger",

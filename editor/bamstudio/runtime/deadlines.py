@@ -36,7 +36,7 @@ class Deadline:
         context, watched = population.context_of(element), analysis.target(element)
         self.element = element
         self.timer = timer
-        self.field = fields.DUE_LENGTH if watched else fields.DUE_TIME
+        self.field = fields.DUE_DURATION if watched else fields.DUE_TIME
         self.term = analysis.terms[element, self.field]
         self.inputs = {*values_read(self.term), *filter(None, [watched])}
         self.due, self.stage, self.queued = range(context.slots[element], context.slots[element] + 3)

@@ -211,7 +211,7 @@ class Engine:
 
     def advance_by(self, duration: timedelta) -> None:
         if self.clock is None:
-            raise InputError("The clock has not started, so it cannot move by a length. Give a time.")
+            raise InputError("The clock has not started, so it cannot move by a duration. Give a time.")
         if duration > END_OF_TIME - self.clock:
             raise InputError("That would move the clock past the year 9999.")
         self.advance(self.clock + max(duration, timedelta(0)))

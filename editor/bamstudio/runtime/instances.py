@@ -49,14 +49,14 @@ class Context:
         """These instances have changed since the watchers were last notified. It stays empty without watchers."""
 
     def watch(self) -> "set[Instance]":
-        """Return a new set that holds all instances at first, and to which `tell_watchers` adds the changed ones."""
+        """Return a new set that holds all instances at first, and to which `notify_watchers` adds the changed ones."""
         self.watchers.append(set(self.instances))
         return self.watchers[-1]
 
     def unwatch(self, watcher: "set[Instance]") -> None:
         self.watchers[:] = [other for other in self.watchers if other is not watcher]
 
-    def tell_watchers(self) -> None:
+    def notify_watchers(self) -> None:
         """Add the instances that have changed since the last call to the set of every watcher."""
         if self.touched:
             for watcher in self.watchers:

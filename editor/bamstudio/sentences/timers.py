@@ -14,9 +14,9 @@ def schedule_text(element: Element) -> str:
     if element.kind is kinds.AT_DEADLINE:
         written = element.get(fields.DUE_TIME).strip()
         return f"at {written}" if written and " " not in written else "at its deadline"
-    if element.kind is kinds.AFTER_LENGTH:
-        duration = " ".join(element.get(fields.DUE_LENGTH).split())
-        return f"when {element.get(fields.WATCHED_STOPWATCH) or 'a stopwatch'} reaches {duration or 'a length'}"
+    if element.kind is kinds.AFTER_DURATION:
+        duration = " ".join(element.get(fields.DUE_DURATION).split())
+        return f"when {element.get(fields.WATCHED_STOPWATCH) or 'a stopwatch'} reaches {duration or 'a duration'}"
     try:
         schedule = schedule_of(element)
     except EVALUATION_ERRORS:

@@ -158,7 +158,7 @@ class Explainer:
         text = f"Its deadline {tense} {readable(due)}" if due else "It has no deadline now"
         rule = (
             schedule_text(element)
-            if element.kind is kinds.AFTER_LENGTH
+            if element.kind is kinds.AFTER_DURATION
             else " ".join(element.get(deadline.field).split())
         )
         yield TraceLine(text, rule, element.address)

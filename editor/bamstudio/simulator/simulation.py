@@ -99,7 +99,7 @@ class Simulation:
         """Return the requested view of the run, with any error, notice or stop that is new since the last one."""
         snapshot = snapshot_of(self._run, request, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
         snapshot.differences = self._differences
-        snapshot.complaint, snapshot.notice, snapshot.stopped_for = self._error, self._notice, self._stopped_for
+        snapshot.error_message, snapshot.notice, snapshot.stopped_for = self._error, self._notice, self._stopped_for
         self._error = self._notice = self._stopped_for = ""
         return snapshot
 

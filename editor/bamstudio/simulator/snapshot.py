@@ -186,6 +186,6 @@ class RunSnapshot:
     differences: list[Difference] | None = None
     """These are the differences from the run before the last edit."""
     stopped_for: str = ""
-    complaint: str = ""
+    error_message: str = ""
     """This message says why an input could not be carried out."""
     notice: str = ""

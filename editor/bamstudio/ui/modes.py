@@ -103,7 +103,7 @@ class Modes(QStackedWidget):
 
     def show_problems(self) -> None:
         self.show_model()
-        self.model.below.bring_up(self.model.below.problems)
+        self.model.below.show_view(self.model.below.problems)
 
     def go_to(self, place: Place) -> None:
         """Switch to the Model mode, and select the element at the given place."""

@@ -13,7 +13,7 @@ def ask_for_trust(banner: Banner, session: Session) -> None:
     names = ", ".join(file.name for file in session.snapshot.code_files if file.suffix.lower() == ".py")
     text = f"This model runs Python code ({names}), which can do all that you can on this computer. None has run yet."
     if text != banner.text:
-        banner.tell(text, Severity.WARNING, {TRUST: session.trust})
+        banner.show_message(text, Severity.WARNING, {TRUST: session.trust})
 
 
 class TrustBanner(Banner):

@@ -91,7 +91,7 @@ class MainWindow(QMainWindow):
         self.modes.live_data_described.connect(self.status_bar.describe_live_data)
         session.switched.connect(self._show_current)
         session.edited.connect(self._show_state)
-        session.refused.connect(lambda message: self.banner.tell(message, until=session.stepped))
+        session.refused.connect(lambda message: self.banner.show_message(message, until=session.stepped))
         session.event_type_wanted.connect(self.definitions.add)
         self.modes.model.below.problems.help_wanted.connect(self.help.show_problem)
         changes = session.analysed, session.selected, self.simulation.changed

@@ -77,7 +77,7 @@ def require_valid(project: Project) -> Project:
         listed = [str(error) for error in errors[:_MAX_ERRORS_SHOWN]]
         if len(errors) > len(listed):
             listed.append(f"… and {len(errors) - len(listed)} more")
-        raise InputError("\n".join(["The model cannot run until its errors are mended:", *listed]), project.model.path)
+        raise InputError("\n".join(["The model cannot run until its errors are fixed:", *listed]), project.model.path)
     return project
 
 

@@ -106,7 +106,7 @@ class OpenModel:
             typing = _Typing(run, self.current_snapshot(), set())
         base = typing.base
         if place.file in base.broken:
-            raise InputError(f"Mend the XML of {place.file.name} first.")
+            raise InputError(f"Fix the XML of {place.file.name} first.")
         try:
             edit = plan(base)
         except NoDefinitionsFileError:
@@ -116,7 +116,7 @@ class OpenModel:
             self.notice_other_files()
             edit = plan(base := self.snapshot)
         if broken := next((file for file in edit.changes if file in base.broken), None):
-            raise InputError(f"This would also change {broken.name}. Mend that file first.")
+            raise InputError(f"This would also change {broken.name}. Fix that file first.")
         files = {*typing.files, *edit.changes}
         texts = {file: splice(base.text_of(file), edit.changes.get(file, []))[0] for file in files}
         self.folder.rewrite(edit.label, texts, place, run)

@@ -12,7 +12,7 @@ def test_problems_follow_typing_and_lead_to_the_characters(user, example):
     user.enter("Condition")
     user.type(" and paymnts > 0")
     assert user.problems == ["CWMMV5007E"]
-    assert "Did you mean 'payments'?" in user.editor("Condition").complaints.text()
+    assert "Did you mean 'payments'?" in user.editor("Condition").error_notes.text()
 
     user.go_to("downtime")
     user.click_row(user.mode.below.problems.table, 0)
@@ -95,7 +95,7 @@ def test_fixes_in_the_form_by_click_and_by_key(user, view):
 def test_one_problem_marks_the_tree_the_form_the_xml_and_the_graph(user, view):
     user.go_to("cash is low")
     assert not user.item("cash is low").icon(1).isNull()
-    assert "divisor" in user.editor("Condition").complaints.text()
+    assert "divisor" in user.editor("Condition").error_notes.text()
     user.press("Alt+2", "Alt+3")
     assert "2000 div cash > 1" in [user.text[mark.start : mark.end] for mark in user.mode.source.underlines]
     assert [each.id for each, node in user.mode.flow.view.drawn.nodes.items() if node.severity] == ["cash_is_low"]

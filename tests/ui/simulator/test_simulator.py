@@ -22,7 +22,7 @@ def simulator(user, example):
 
 def test_a_value_of_the_wrong_type_is_not_sent(user, simulator):
     user.send("Refilled", machine="M1", cash="plenty")
-    assert simulator.send.complaints.text() == "In cash, 'plenty' is not an integer."
+    assert simulator.send.error_notes.text() == "In cash, 'plenty' is not an integer."
     assert not simulator.events.rows
 
 

@@ -78,7 +78,7 @@ def _rename_uses(
     edit: Edit,
 ) -> None:
     if snapshot.path in snapshot.broken:
-        raise InputError(f"{snapshot.path.name} may use this name. Mend its XML first.")
+        raise InputError(f"{snapshot.path.name} may use this name. Fix its XML first.")
     assert snapshot.project
     edit.add(
         snapshot.path,

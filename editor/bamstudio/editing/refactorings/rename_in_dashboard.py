@@ -22,7 +22,7 @@ def renamed_in_dashboard(snapshot: ProjectSnapshot, element: Element, new: str) 
     try:
         gadgets = [(gadget_of(entry), entry.mapping()) for entry in gadget_entries(text, file) or ()]
     except InputError as error:
-        raise InputError(f"{file.name} may use this name. Mend it first: {error.message}") from error
+        raise InputError(f"{file.name} may use this name. Fix it first: {error.message}") from error
     for gadget, entries in gadgets:
         renamed = _renamed(gadget, element, new)
         for key, entry in entries.items():

@@ -22,7 +22,7 @@ def renamed_in_scenario(text: str, file: Path, names: Collection[ScenarioName], 
     try:
         root = parse_yaml(text, file).node
     except InputError as error:
-        raise InputError(f"{file.name} may use this name. Mend it first: {error.message}") from error
+        raise InputError(f"{file.name} may use this name. Fix it first: {error.message}") from error
     return [replacement for name, node in _names(root) if name in names for replacement in rewritten(node, text, new)]
 
 

@@ -54,7 +54,7 @@ def read_duration(cursor: Cursor) -> timedelta:
         try:
             duration += timedelta(**{f"{unit.removesuffix('s')}s": float(number)})
         except OverflowError as error:
-            raise NotImportedError(location, "This length of time is too great.") from error
+            raise NotImportedError(location, "This duration is too long.") from error
         if not (cursor.token and cursor.token.kind is TokenKind.NUMBER):
             return duration
 

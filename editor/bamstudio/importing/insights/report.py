@@ -64,5 +64,7 @@ class ImportReport:
         """
         self._parts += parts
         if self._parts > limits.INSIGHTS_PARTS:
-            message = f"Here the import passes the limit of {limits.INSIGHTS_PARTS:,} statements, elements and remarks."
+            message = (
+                f"Here the import passes the limit of {limits.INSIGHTS_PARTS:,} statements, elements and omissions."
+            )
             raise InputError(message, *location)

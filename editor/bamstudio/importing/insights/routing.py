@@ -153,7 +153,7 @@ class Routing:
         if duration is None or duration:
             reason = f"The horizon of {written} is only in the description. Past events are read with bs:recent-*."
             self._report.note(words[0].location, reason)
-        example = f"bs:recent-count({inbound}, {duration_text(duration) if duration else 'length'})"
+        example = f"bs:recent-count({inbound}, {duration_text(duration) if duration else 'duration'})"
         return f"Its horizon was {written}. To count past events, use {example}."
 
     def _key(self, route: EventRoute, entity: BusinessType, event: BusinessType, inbound: str) -> str:

@@ -27,7 +27,7 @@ def overview(survey: Survey) -> str:
     return f"{counts}, from {first.date()} to {survey.end.date()}."
 
 
-def about_ends(survey: Survey, ends: list[str], days_open: int, ending: EndingStatistics) -> Iterator[str]:
+def ending_advice(survey: Survey, ends: list[str], days_open: int, ending: EndingStatistics) -> Iterator[str]:
     """Yield sentences that say what would happen to the log's cases if these activities ended them."""
     if not ends:
         yield "No case will ever end. Its duration is the time from its first event to its latest."
@@ -54,7 +54,7 @@ def about_ends(survey: Survey, ends: list[str], days_open: int, ending: EndingSt
         yield f"Kept open for {counted(days_open, 'day')}, no case is split."
 
 
-def about_promise(promise: Promise, statistics: PromiseStatistics) -> str:
+def promise_advice(promise: Promise, statistics: PromiseStatistics) -> str:
     """Return sentences that say how well a promise was kept in the log."""
     b, a = activity_name(promise.activity), activity_name(promise.after)
     early = f"; in {statistics.came_first:,}, it came before {a}" if promise.after != START else ""

@@ -47,7 +47,7 @@ class Promise:
 
     @property
     def wording(self) -> str:
-        duration = exact_length(self.limit) + (" of working time" if self.in_working_time else "")
+        duration = exact_duration(self.limit) + (" of working time" if self.in_working_time else "")
         return f"{activity_name(self.activity)} within {duration} from {activity_name(self.after)}"
 
 
@@ -103,7 +103,7 @@ def activity_name(activity: str) -> str:
     return activity if any(map(str.isalpha, activity)) else f"activity {activity}"
 
 
-def exact_length(duration: timedelta) -> str:
+def exact_duration(duration: timedelta) -> str:
     """Return a duration as a user would type it, such as `1 h 30 min`, with no part left out."""
     minutes, seconds = divmod(duration.seconds, 60)
     exact_seconds = f"{seconds}.{duration.microseconds:06}".rstrip("0").rstrip(".")

@@ -211,7 +211,7 @@ def _count(entry: YamlNode, span: range) -> int:
 def _duration(entry: YamlNode) -> timedelta:
     duration: timedelta = entry.typed(Type.DURATION)
     if not timedelta(0) <= duration <= _MAX_DURATION:
-        raise entry.error("A length from zero to a thousand years is needed here, such as PT5S or P90D.")
+        raise entry.error("A duration from zero to a thousand years is needed here, such as PT5S or P90D.")
     return duration
 
 

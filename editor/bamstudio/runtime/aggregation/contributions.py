@@ -88,7 +88,7 @@ class ContributionTracker:
 
     def _changed(self, created_after: datetime) -> set[Instance]:
         touched, instances = self._touched, self._context.instances
-        self._context.tell_watchers()
+        self._context.notify_watchers()
         if self._is_volatile:
             touched.update(instances)
         elif created_after != self._created_after:

@@ -54,7 +54,7 @@ class CascadeWriter:
         """Write the function that computes a deadline's due time, and return its name."""
         frame, source = self._frame, self._source
         name, due = source.namespace.fresh("deadline"), frame.stored(deadline.term)
-        if deadline.field is fields.DUE_LENGTH:
+        if deadline.field is fields.DUE_DURATION:
             due = f"{source.bind(deadline.time_for_duration)}(values, {due}, now)"
         with source.block(f"def {name}(instance, now)"):
             source.add("values, at = instance.values, now")

@@ -175,7 +175,7 @@ class Frame:
     def _read_recent(self, read: RecentRead) -> str:
         memory = self.population.context_of(read.event).memories.get(memory_key(read))
         if memory is None:
-            raise ExpressionError("The run remembers only the events, fields and lengths that the model asks for.")
+            raise ExpressionError("The run remembers only the events, fields and durations that the model asks for.")
         method = {"count": memory.count, "sum": memory.sum, "avg": memory.average}.get(read.function, memory.folded)
         return f"{self.source.bind(method)}({self.values_of(read.event)}, now)"
 

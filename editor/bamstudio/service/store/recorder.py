@@ -154,7 +154,7 @@ class Recorder:
     def _take_changed(self) -> set[Instance]:
         changed, self._changed = self._changed, set()
         for context, watcher in self._watchers.items():
-            context.tell_watchers()
+            context.notify_watchers()
             changed |= watcher
             watcher.clear()
         return changed

@@ -51,7 +51,7 @@ class Autosave(QObject):
         if texts:
             model.folder.rewrite("Recover", texts, Place(model.path))
             names = ", ".join(file.name for file in texts)
-            self._banner.tell(
+            self._banner.show_message(
                 f"Unsaved changes to {names} were recovered. Undo in {model.path.name} drops them.", Severity.NOTICE
             )
 
@@ -60,7 +60,7 @@ class Autosave(QObject):
         try:
             self.keep_drafts()
         except InputError as error:
-            self._banner.tell(f"Unsaved changes would not outlive a crash. {error}", Severity.WARNING)
+            self._banner.show_message(f"Unsaved changes would not outlive a crash. {error}", Severity.WARNING)
         workspace, selected = self._session.workspace, self._session.element
         try:
             touched = [
@@ -73,7 +73,7 @@ class Autosave(QObject):
                 self._handle_disk_change(folder, document)
             others = [model.notice_other_files() for model in workspace.models]
         except InputError as error:
-            self._banner.tell(str(error), Severity.WARNING)
+            self._banner.show_message(str(error), Severity.WARNING)
             return
         if self._session.current and (touched or any(others)):
             self._refresh(selected)
@@ -95,13 +95,13 @@ class Autosave(QObject):
             "Save mine": lambda: self._resolve_conflict(folder, document, keeps_own=True),
         }
         message = f"Another program changed {document.path.name}, and it has unsaved changes here too."
-        self._banner.tell(message, Severity.WARNING, choices)
+        self._banner.show_message(message, Severity.WARNING, choices)
 
     def _handle_disk_change(self, folder: OpenFolder, document: Document) -> None:
         if not document.path.exists():
             if any(model.path == document.path for model in self._session.workspace.models):
                 document.count_as_unsaved()
-                self._banner.tell(
+                self._banner.show_message(
                     f"{document.path.name} is gone from its folder. Saving puts it back.", Severity.WARNING
                 )
         elif not document.changed_on_disk:
@@ -110,7 +110,9 @@ class Autosave(QObject):
             self.ask_about_conflict(folder, document)
         else:
             folder.reload(document)
-            self._banner.tell(f"Another program changed {document.path.name}, so it was reloaded.", Severity.NOTICE)
+            self._banner.show_message(
+                f"Another program changed {document.path.name}, so it was reloaded.", Severity.NOTICE
+            )
 
     def _resolve_conflict(self, folder: OpenFolder, document: Document, keeps_own: bool) -> None:
         try:
@@ -119,7 +121,7 @@ class Autosave(QObject):
             else:
                 folder.reload(document)
         except InputError as error:
-            self._banner.tell(str(error))
+            self._banner.show_message(str(error))
         if self._session.current:
             self._refresh(self._session.element)
 

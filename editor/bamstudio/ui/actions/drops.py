@@ -54,11 +54,11 @@ class FileDropFilter(QObject):
         elif _holds_definitions(path) and self._definitions.is_possible():
             self._definitions.import_from(path)
         elif _holds_definitions(path):
-            self._banner.tell(f"Open a model first, to import the event definitions of {path.name} into it.")
+            self._banner.show_message(f"Open a model first, to import the event definitions of {path.name} into it.")
         elif path.suffix.lower() in LOG_SUFFIXES:
             self._imports.from_log(path)
         else:
-            self._banner.tell(f"By its name, {path.name} is not {_ACCEPTED_FILES}.")
+            self._banner.show_message(f"By its name, {path.name} is not {_ACCEPTED_FILES}.")
 
 
 def _is_model(path: Path) -> bool:

@@ -84,7 +84,9 @@ class Elements:
             rest = len(names) - _MAX_USERS_NAMED
             listed = ", ".join(names[:_MAX_USERS_NAMED]) + (f" and {counted(rest, 'other')}" if rest > 0 else "")
             message = f"Deleted {element.name}, which is still used by {listed}."
-            self._banner.tell(message, Severity.WARNING, {"Undo": self._session.undo}, until=self._session.stepped)
+            self._banner.show_message(
+                message, Severity.WARNING, {"Undo": self._session.undo}, until=self._session.stepped
+            )
 
     def position_after(self, step: int) -> int | None:
         """Return where among its siblings a move by `step` puts the selected element, or None if it cannot move."""

@@ -88,7 +88,7 @@ class Files:
             model = self._session.workspace.open(prepare())
             self.autosave.recover(model)
         except InputError as error:
-            self._banner.tell(str(error))
+            self._banner.show_message(str(error))
             return False
         self.settings.note_opened(model.path)
         self._session.switch_to(model)
@@ -103,7 +103,7 @@ class Files:
                 document.save()
         except InputError as error:
             message = f"{error} The file on disk is as it was, and your changes are still here."
-            self._banner.tell(message, choices={"Save a copy elsewhere…": self.save_copy})
+            self._banner.show_message(message, choices={"Save a copy elsewhere…": self.save_copy})
             return False
         finally:
             self._session.edited.emit()

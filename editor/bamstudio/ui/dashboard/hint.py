@@ -34,10 +34,10 @@ class Hint(Banner):
             return
         if layout_error:
             edit = partial(self._go_to, Place(dashboard_file(snapshot.path)))
-            self.tell(text, Severity.WARNING, {"Edit its text": edit})
+            self.show_message(text, Severity.WARNING, {"Edit its text": edit})
         else:
             replaying = {f"Replay {file.name}": self._replay for file in snapshot.sample_files[:1]}
-            self.tell(text, Severity.NOTICE, {**replaying, "Send events": self._simulate})
+            self.show_message(text, Severity.NOTICE, {**replaying, "Send events": self._simulate})
 
     def _replay(self) -> None:
         self._simulation.reset()

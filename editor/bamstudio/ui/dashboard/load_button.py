@@ -52,7 +52,7 @@ class LoadButton(QPushButton):
             return
         self._cancel()
         if replaces and (snapshot.moment_count or snapshot.waiting_count):
-            self.banner.tell(f"Reading {log.name}…", Severity.NOTICE, {"Cancel": self._cancel})
+            self.banner.show_message(f"Reading {log.name}…", Severity.NOTICE, {"Cancel": self._cancel})
             self._background.start(partial(_warning_or_error, log, loaded.project), partial(self._finish_check, log))
         else:
             self._play(log, replaces)
@@ -60,9 +60,9 @@ class LoadButton(QPushButton):
     def _finish_check(self, log: Path, problem: str | InputError) -> None:
         play = partial(self._play, log, replaces=True)
         if isinstance(problem, InputError):
-            self.banner.tell(f"{problem} {_RUN_IS_KEPT}")
+            self.banner.show_message(f"{problem} {_RUN_IS_KEPT}")
         elif problem:
-            self.banner.tell(f"{problem} {_RUN_IS_KEPT}", Severity.WARNING, {"Load it anyway": play})
+            self.banner.show_message(f"{problem} {_RUN_IS_KEPT}", Severity.WARNING, {"Load it anyway": play})
         else:
             self.banner.hide()
             play()

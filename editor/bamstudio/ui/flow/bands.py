@@ -7,7 +7,7 @@ from bamstudio.model import connectivity_kinds as declared
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
-from bamstudio.ui.kit.icons import LOOKS, IconStyle, look_of
+from bamstudio.ui.kit.icons import ICON_STYLES, IconStyle, icon_style_of
 
 
 class Band(NamedTuple):
@@ -21,9 +21,9 @@ class Band(NamedTuple):
     """This is the context or other container that the band stands for, or None for the fixed bands."""
 
 
-_INCOMING = Band((0, 0), "Messages in", LOOKS[declared.INBOUND_BINDING])
-_SHARED = Band((1, 0), "Tables and functions", LOOKS[kinds.TABLE])
-_OUTGOING = Band((3, 0), "Messages out", LOOKS[declared.OUTBOUND_BINDING])
+_INCOMING = Band((0, 0), "Messages in", ICON_STYLES[declared.INBOUND_BINDING])
+_SHARED = Band((1, 0), "Tables and functions", ICON_STYLES[kinds.TABLE])
+_OUTGOING = Band((3, 0), "Messages out", ICON_STYLES[declared.OUTBOUND_BINDING])
 
 
 def band_of(element: Element, project: Project) -> Band:
@@ -42,4 +42,4 @@ def band_for(holder: Element) -> Band:
     title = (
         " / ".join(ancestor.name for ancestor in reversed(list(holder.lineage())) if ancestor.context) or holder.name
     )
-    return Band((2, holder.node.start), title, look_of(holder), holder)
+    return Band((2, holder.node.start), title, icon_style_of(holder), holder)

@@ -63,7 +63,7 @@ class NodeItem(QGraphicsItem):
         return self.area.adjusted(-2, -8, 8, _NOTE_HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        style, area = icons.look_of(self.element), self.area
+        style, area = icons.icon_style_of(self.element), self.area
         painter.setOpacity(0.25 if self.is_faded else 1)
         if not _shows_detail(painter):
             painter.fillRect(area, QColor(style.colour))

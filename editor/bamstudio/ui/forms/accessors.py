@@ -13,8 +13,8 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
-from bamstudio.ui.kit.lengths import editable_length
-from bamstudio.ui.kit.time_input import typed_length
+from bamstudio.ui.kit.duration_text import editable_duration
+from bamstudio.ui.kit.time_input import parse_typed_duration
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,17 @@ class DurationAccessor(FieldAccessor):
 
     @property
     def help(self) -> str:
-        return "A length of time, as in 2 h 30 min or PT2H30M."
+        return "A duration, as in 2 h 30 min or PT2H30M."
 
     def shown(self, written: str) -> str:
         with suppress(EvaluationError):
-            return editable_length(lexical.parse(Type.DURATION, written))
+            return editable_duration(lexical.parse(Type.DURATION, written))
         return written
 
     def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
         if text.strip() and not text.lstrip().startswith("P"):
             with suppress(InputError):  # Validation then says what is wrong with the text.
-                text = lexical.to_output(typed_length(text))
+                text = lexical.to_output(parse_typed_duration(text))
         return super().edit(text, snapshot)
 
 

@@ -29,11 +29,11 @@ class Editor(QWidget):
         self.session = session
         self.slot = accessor
         self.control = control
-        self.complaints = ProblemNotes(session)
+        self.error_notes = ProblemNotes(session)
         self.help = widgets.label(accessor.help, "help", wraps=True)
         self.line = widgets.row(control, spacing=10)
         help_beneath = [self.help] if is_wide else []
-        self.lines = widgets.column(self.line, *help_beneath, self.complaints, None, spacing=2)
+        self.lines = widgets.column(self.line, *help_beneath, self.error_notes, None, spacing=2)
         self.setLayout(self.lines)
         if is_wide:
             self.help.setVisible(bool(accessor.help))
@@ -66,7 +66,7 @@ class Editor(QWidget):
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
         self.show_value(element)
         if not self._error:
-            self.complaints.show_problems(problems)
+            self.error_notes.show_problems(problems)
         widgets.set_role(self.control, bool(self._error) or worst(problems) is Severity.ERROR, "faulty")
 
     def show_value(self, element: Element | None) -> None:
@@ -94,7 +94,7 @@ class Editor(QWidget):
             if not self._error:
                 return
             self._error = ""
-        self.complaints.tell(self._error)
+        self.error_notes.show_message(self._error)
 
     def choose(self, text: str) -> None:
         """Set the field to a value as an undo step of its own."""

@@ -73,7 +73,9 @@ class Form(QWidget):
         self.users.show_elements(its_users)
         self._users_row.setVisible(bool(its_users))
         fixes = {fix.label: partial(self._session.perform, fix.plan) for fix in correlation_fixes(snapshot, element)}
-        self.fix_banner.tell("This event does not find its instance yet." if fixes else "", Severity.NOTICE, fixes)
+        self.fix_banner.show_message(
+            "This event does not find its instance yet." if fixes else "", Severity.NOTICE, fixes
+        )
         if fixes:
             widgets.put_in_tab_order(*self.tab_stops())
         self._show_verdict(element, snapshot)

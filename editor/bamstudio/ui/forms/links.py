@@ -37,7 +37,7 @@ class ElementLinks(QListWidget):
         self.hide()
 
     def show_elements(self, elements: Sequence[Element]) -> None:
-        entries = [(element.name, icons.look_of(element), Place.of(element)) for element in elements[:_MAX_LINKS]]
+        entries = [(element.name, icons.icon_style_of(element), Place.of(element)) for element in elements[:_MAX_LINKS]]
         if entries == self._entries:
             return
         self._entries = entries

@@ -35,7 +35,7 @@ class ProblemNotes(QWidget):
     def show_problems(self, problems: Sequence[Problem]) -> None:
         if not problems and self.isHidden():
             return
-        self.tell("\n".join(problem.message for problem in problems), worst(problems) or Severity.ERROR)
+        self.show_message("\n".join(problem.message for problem in problems), worst(problems) or Severity.ERROR)
         self.problems = problems
         for fix in distinct_fixes(self._session.snapshot, problems)[:_MAX_FIXES]:
             link = widgets.link(fix.label, icons.icon(*icons.FIX), partial(self._session.perform, fix.plan))
@@ -43,11 +43,11 @@ class ProblemNotes(QWidget):
             self._fixes.insertWidget(len(self._links), link)
             self._links.append(link)
 
-    def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
+    def show_message(self, text: str, severity: Severity = Severity.ERROR) -> None:
         """Show a message without fixes, in place of any problems. Blank text hides the widget."""
         for link in self._links:
             self._fixes.removeWidget(link)
             widgets.discard(link)
         self._links, self.problems = [], ()
-        self._messages.tell(text, severity)
+        self._messages.show_message(text, severity)
         self.setVisible(bool(text))

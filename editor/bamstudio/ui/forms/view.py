@@ -103,6 +103,6 @@ class FormView(ScrollPage):
             QTimer.singleShot(0, editor, partial(self._scroll_to, editor))  # once it has been laid out
 
     def _scroll_to(self, editor: Editor) -> None:
-        if editor.complaints.isVisible():
-            self.ensureWidgetVisible(editor.complaints, 0, 8)
+        if editor.error_notes.isVisible():
+            self.ensureWidgetVisible(editor.error_notes, 0, 8)
         self.ensureWidgetVisible(editor)

@@ -19,7 +19,7 @@ def show_internal_errors_in(banner: Banner) -> None:
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, InputError):
-            banner.tell(str(error))
+            banner.show_message(str(error))
             return
         log = data_folder() / "errors.log"
         heading = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC, BAM Studio {version('bamstudio')}\n"
@@ -28,7 +28,7 @@ def show_internal_errors_in(banner: Banner) -> None:
             is_full = log.exists() and log.stat().st_size > _MAX_LOG_BYTES
             with log.open("w" if is_full else "a", encoding="utf-8", errors="backslashreplace") as file:
                 file.writelines([heading, *traceback.format_exception(error), "\n"])
-        banner.tell(
+        banner.show_message(
             f"BAM Studio met an error of its own ({kind.__name__}). Your work is still here. Details are in {log}."
         )
 

@@ -69,8 +69,8 @@ class EndingPage(WizardPage):
         fix = {
             f"Keep them open for {counted(ending.days_needed, 'day')}": lambda: self.days.setValue(ending.days_needed)
         }
-        text = "\n".join(advice.about_ends(survey, plan.ends, plan.days_open, ending))
-        self.advice.tell(
+        text = "\n".join(advice.ending_advice(survey, plan.ends, plan.days_open, ending))
+        self.advice.show_message(
             text, Severity.WARNING if ending.split_off else Severity.NOTICE, fix if ending.split_off else {}
         )
         self.days.setEnabled(bool(plan.ends))

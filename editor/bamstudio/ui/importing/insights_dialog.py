@@ -91,7 +91,7 @@ class InsightsDialog(QDialog):
     def _end(self, result: Imported | InputError) -> None:
         self.setEnabled(True)
         if isinstance(result, InputError):
-            self.obstacle.tell(str(result))
+            self.obstacle.show_message(str(result))
         else:
             self.imported = result
             self.accept()

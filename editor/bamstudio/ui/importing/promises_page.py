@@ -10,12 +10,12 @@ from bamstudio.errors import InputError
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.new_project import NewProject
-from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek, exact_length
+from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek, exact_duration
 from bamstudio.ui.importing.page import WizardPage, activity_picker, fill_activity_picker
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.time_input import typed_length
+from bamstudio.ui.kit.time_input import parse_typed_duration
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 
 _DEFAULT_LIMIT = timedelta(hours=4)
@@ -35,7 +35,7 @@ class PromiseCard(QFrame):
         super().__init__()
         self.activity = activity_picker("Promised activity", project, promise.activity, includes_start=False)
         self.after = activity_picker("Counted from", project, promise.after, includes_start=True)
-        self.limit = _short_field("Limit", exact_length(promise.limit), 90)
+        self.limit = _short_field("Limit", exact_duration(promise.limit), 90)
         self.working = QCheckBox("Only working time counts")
         self.working.setChecked(promise.in_working_time)
         self.missing, self.early = Picker("If it never follows", 14), Picker("If it comes first", 14)
@@ -80,7 +80,7 @@ class PromiseCard(QFrame):
         if activity == after:
             raise InputError("Choose two different activities.")
         try:
-            limit = typed_length(self.limit.text())
+            limit = parse_typed_duration(self.limit.text())
         except InputError as error:
             raise InputError(f"{error} {_HOW_TO_WRITE_A_LIMIT}") from error
         if not limit:
@@ -170,7 +170,7 @@ class PromisesPage(WizardPage):
             try:
                 promise = card.promise()
                 calendar = plan.week.calendar() if promise.in_working_time else None
-                card.outcome.setText(advice.about_promise(promise, self._project.survey.keeping(promise, calendar)))
+                card.outcome.setText(advice.promise_advice(promise, self._project.survey.keeping(promise, calendar)))
                 plan.promises.append(promise)
             except InputError as error:
                 self.error = error.message

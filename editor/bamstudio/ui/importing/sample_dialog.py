@@ -73,10 +73,10 @@ class SampleDialog(QDialog):
         try:
             found = self._read()
             known = ", ".join(definition.name for definition in found if definition.name in self._defined)
-            self.error_label.tell(f"Already defined, and left as it is: {known}." if known else "")
+            self.error_label.show_message(f"Already defined, and left as it is: {known}." if known else "")
         except InputError as error:
             found = []
-            self.error_label.tell(f"Line {error.line}: {error.message}" if error.line else error.message)
+            self.error_label.show_message(f"Line {error.line}: {error.message}" if error.line else error.message)
         self.definitions = [definition for definition in found if definition.name not in self._defined]
         leaves = (
             (definition.name, path, field) for definition in self.definitions for path, field in definition.leaves()

@@ -93,7 +93,7 @@ class Wizard(QDialog):
         try:
             self.model = project.write(folder)
         except InputError as error:
-            self.obstacle.tell(str(error))
+            self.obstacle.show_message(str(error))
             return
         with suppress(InputError):  # The project is complete without the copy of the log.
             self.log = keep_as_sample(self.log, folder) if self.place.keeps_log.isChecked() else self.log
@@ -104,7 +104,7 @@ class Wizard(QDialog):
         page = self._pages[position]
         self._question.setText(page.question)
         self._explanation.setText(page.explanation)
-        self.obstacle.tell(page.error)
+        self.obstacle.show_message(page.error)
         for at, label in enumerate(self._steps):
             widgets.set_role(label, "heading" if at == position else "muted")
         self._back.setEnabled(position > 0)

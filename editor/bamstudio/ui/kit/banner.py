@@ -30,7 +30,7 @@ class Banner(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self._message.text()
 
-    def tell(
+    def show_message(
         self,
         text: str,
         severity: Severity = Severity.ERROR,

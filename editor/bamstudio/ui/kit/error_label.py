@@ -15,7 +15,7 @@ class ErrorLabel(QLabel):
         self.setMinimumWidth(1)
         self.hide()
 
-    def tell(self, text: str, severity: Severity = Severity.ERROR) -> None:
+    def show_message(self, text: str, severity: Severity = Severity.ERROR) -> None:
         """Show a message in the colour of its severity. Blank text hides the label."""
         self.setText(text)
         self.setVisible(bool(text))

@@ -24,7 +24,7 @@ class IconStyle(NamedTuple):
     colour: str = NEUTRAL
 
 
-LOOKS = {
+ICON_STYLES = {
     kinds.MONITOR: IconStyle("monitor-dashboard", "#3d82e0"),
     kinds.DETAILS: IconStyle("sitemap-outline"),
     kinds.EVENT_MODEL: IconStyle("file-import-outline"),
@@ -77,22 +77,22 @@ def listed_groups(kind: Kind) -> list[Group]:
     """Return a kind's groups whose elements have forms of their own, in the order of the flow."""
     return sorted(
         (group for group in kind.groups if group.kinds[0].is_listed),
-        key=lambda group: list(LOOKS).index(group.kinds[0]),
+        key=lambda group: list(ICON_STYLES).index(group.kinds[0]),
     )
 
 
-def look_of(element: Element) -> IconStyle:
+def icon_style_of(element: Element) -> IconStyle:
     """Return the icon style of an element's kind, with a key as the glyph if the element is a key."""
-    style = LOOKS.get(element.kind, _PLAIN)
+    style = ICON_STYLES.get(element.kind, _PLAIN)
     return style._replace(glyph="key-variant") if element.flag(fields.IS_KEY) else style
 
 
 def of_element(element: Element) -> QIcon:
-    return icon(*look_of(element))
+    return icon(*icon_style_of(element))
 
 
 def of_kind(kind: Kind) -> QIcon:
-    return icon(*LOOKS[kind]) if kind in LOOKS else NONE
+    return icon(*ICON_STYLES[kind]) if kind in ICON_STYLES else NONE
 
 
 def of_severity(severity: Severity) -> QIcon:

@@ -11,13 +11,13 @@ _PIXELS_PER_TICK = 44
 class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """This axis labels its ticks as numbers, durations or percentages."""
 
-    shows_lengths = shows_percent = False
+    shows_durations = shows_percent = False
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [tick_text(value, self.shows_lengths, self.shows_percent) for value in values]
+        return [tick_text(value, self.shows_durations, self.shows_percent) for value in values]
 
     def tickSpacing(self, minimum: float, maximum: float, size: float) -> list[tuple[float, float]]:
-        return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.shows_lengths), 0)]
+        return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.shows_durations), 0)]
 
 
 class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]

@@ -17,7 +17,7 @@ _PART = re.compile(
 _UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1), "s": timedelta(seconds=1)}
 
 
-def typed_length(text: str) -> timedelta:
+def parse_typed_duration(text: str) -> timedelta:
     """Parse a duration such as `1 h 30 min` or `PT1H30M`, or raise `InputError`. Blank text means zero."""
     text = text.strip().removeprefix("+")
     with suppress(EvaluationError, OverflowError):
@@ -25,13 +25,13 @@ def typed_length(text: str) -> timedelta:
             return sum((float(count) * _UNITS[unit[0].lower()] for count, unit in _PART.findall(text)), timedelta())
         if isinstance(duration := convert(Type.DURATION, text.upper()), timedelta) and duration >= timedelta():
             return duration
-    raise InputError(f"{quoted(text)} is not a length.")
+    raise InputError(f"{quoted(text)} is not a duration.")
 
 
 def typed_move(text: str, clock: datetime) -> Advance | MoveTo:
     """Parse a duration or a time into a move of the simulator's clock. A time of day means its next occurrence."""
     with suppress(InputError):
-        return Advance(typed_length(text))
+        return Advance(parse_typed_duration(text))
     if hours := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", text.strip()):
         hour, minute, second = map(int, hours.groups("0"))
         return Advance((datetime.combine(clock, time(hour, minute, second), clock.tzinfo) - clock) % _UNITS["d"])
@@ -40,4 +40,4 @@ def typed_move(text: str, clock: datetime) -> Advance | MoveTo:
         if (until := event_time(instant.isoformat())) and until < clock:
             raise InputError("The clock is past that time; the timeline goes back.")
         return MoveTo(until or clock)
-    raise InputError(f"{quoted(text)} is neither a length nor a time.")
+    raise InputError(f"{quoted(text)} is neither a duration nor a time.")

@@ -30,7 +30,9 @@ def entries(commands: Commands, elements: Elements, definitions: Definitions) ->
 
     def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:
         add, parent = (partial(method, kind, is_outermost) for method in (elements.add, elements.parent_for))
-        return Command(name, add, "", icons.LOOKS[kind].glyph, parent, colour=icons.LOOKS[kind].colour, verb="Add")
+        return Command(
+            name, add, "", icons.ICON_STYLES[kind].glyph, parent, colour=icons.ICON_STYLES[kind].colour, verb="Add"
+        )
 
     command = partial(Command, is_possible=definitions.is_possible, verb="Add")
     return [

@@ -80,7 +80,7 @@ class ModelMode(QWidget):
         if self.below.problems.hasFocus():
             return list(filter(None, [self.below.problems.current]))
         editor, element = self.form.focused, self._session.element
-        return list(editor.complaints.problems if editor else ()) or (
+        return list(editor.error_notes.problems if editor else ()) or (
             self._session.snapshot.problems_of(element.owner) if element else []
         )
 
@@ -143,7 +143,9 @@ class ModelMode(QWidget):
         problem = next((problem for problem in snapshot.problems if problem.file == file), None)
         if problem and file in snapshot.broken and self.tabs.currentWidget() is not self.text_page:
             message = f"The XML is broken at line {problem.line}, so this is its last good state, read-only."
-            self.notice.tell(message, Severity.WARNING, {"Show the line": partial(self._session.reveal, problem)})
+            self.notice.show_message(
+                message, Severity.WARNING, {"Show the line": partial(self._session.reveal, problem)}
+            )
         else:
             self.notice.hide()
 

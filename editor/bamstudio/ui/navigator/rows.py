@@ -10,7 +10,7 @@ from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
-from bamstudio.ui.kit.icons import LOOKS, IconStyle, listed_groups, look_of
+from bamstudio.ui.kit.icons import ICON_STYLES, IconStyle, icon_style_of, listed_groups
 from bamstudio.validation.problems import Severity, worst
 
 _FOLDER, _SCHEMA, _SCENARIO = IconStyle("folder-outline"), IconStyle("file-code-outline"), IconStyle("flask-outline")
@@ -46,7 +46,7 @@ def model_row(snapshot: ProjectSnapshot) -> Row:
     """Return the top row of a model, with all its elements and files below it."""
     place = Place(snapshot.path)
     if snapshot.project is None:
-        return Row(place, snapshot.path.name, LOOKS[kinds.MONITOR], place, worst(snapshot.problems))
+        return Row(place, snapshot.path.name, ICON_STYLES[kinds.MONITOR], place, worst(snapshot.problems))
     root = snapshot.project.model.root
 
     def rows_in(*parts: Kind) -> tuple[Row, ...]:
@@ -73,7 +73,7 @@ def model_row(snapshot: ProjectSnapshot) -> Row:
         *_folder("Event definitions", place, definitions),
         *_folder("Scenarios", place, scenarios),
     )
-    return Row(place, root.name, look_of(root), place, worst(snapshot.problems), children)
+    return Row(place, root.name, icon_style_of(root), place, worst(snapshot.problems), children)
 
 
 def _file_row(file: Path, snapshot: ProjectSnapshot, style: IconStyle) -> Row:
@@ -87,13 +87,13 @@ def _element_row(element: Element, snapshot: ProjectSnapshot) -> Row:
     place = Place.of(element)
     groups, problems = listed_groups(element.kind), snapshot.problems_of(element)
     if not (groups or problems):
-        return Row(place, element.name, look_of(element), place, None, (), element.id)
+        return Row(place, element.name, icon_style_of(element), place, None, (), element.id)
     children: list[Row] = []
     for group in groups:
         rows = tuple(_element_row(child, snapshot) for child in element.of_kind(*group.kinds))
         children += rows if group.kinds[0] is element.kind or len(groups) == 1 else _folder(group.label, place, rows)
     severity = _worst_of(children, worst(problems))
-    return Row(place, element.name, look_of(element), place, severity, tuple(children), element.id)
+    return Row(place, element.name, icon_style_of(element), place, severity, tuple(children), element.id)
 
 
 def _folder(label: str, place: Place, rows: tuple[Row, ...]) -> Iterator[Row]:

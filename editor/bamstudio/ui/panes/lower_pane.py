@@ -41,14 +41,14 @@ class LowerPane(QTabWidget):
         session.switched.connect(self._end_comparison)
         self._end_comparison()
 
-    def bring_up(self, view: QWidget) -> None:
+    def show_view(self, view: QWidget) -> None:
         """Open the pane, switch to one of its tabs and give that tab the focus."""
         self.wanted.emit(True)
         self.setCurrentWidget(view)
         view.setFocus()
 
     def show_usages(self) -> None:
-        self.bring_up(self.usages)
+        self.show_view(self.usages)
         self.usages.follow()
 
     def choose_comparison(self) -> None:
@@ -63,7 +63,7 @@ class LowerPane(QTabWidget):
             self._session.refused.emit(str(error))
             return
         self.setTabVisible(self.indexOf(self.changes), True)
-        self.bring_up(self.changes)
+        self.show_view(self.changes)
 
     def _end_comparison(self) -> None:
         is_unreadable = self._session.current and self._session.snapshot.project is None

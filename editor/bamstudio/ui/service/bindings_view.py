@@ -85,7 +85,9 @@ class BindingsView(QWidget):
         # A removed binding loses its backlog too.
         count += sum(binding.backlog or 0 for binding in bindings.values() if binding.state == "removed")
         question = f"Delete {counted(count, 'unsent message')} of {', '.join(bindings)}? This cannot be undone."
-        self.outcome.tell(question, Severity.WARNING, {"Delete": partial(self._post, "discard", list(bindings))})
+        self.outcome.show_message(
+            question, Severity.WARNING, {"Delete": partial(self._post, "discard", list(bindings))}
+        )
 
     def _post(self, action: str, names: list[str]) -> None:
         changes: list[OutboxChange] = []
@@ -97,7 +99,7 @@ class BindingsView(QWidget):
     def _report(self, action: str, changes: list[OutboxChange], answer: OutboxChange) -> None:
         changes.append(answer)
         messages = counted(sum(change.queued + change.discarded for change in changes), "message")
-        self.outcome.tell(
+        self.outcome.show_message(
             f"Queued {messages} again." if action == "resend" else f"Deleted {messages}.", Severity.NOTICE
         )
         self._connection.refresh()

@@ -129,9 +129,9 @@ class FailedTab(LiveTab):
 
     def _report(self, sent: Resubmission) -> None:
         if sent.failed_again:
-            self.outcome.tell(f"It failed again, and is listed anew: {sent.failed_again}", Severity.WARNING)
+            self.outcome.show_message(f"It failed again, and is listed anew: {sent.failed_again}", Severity.WARNING)
         else:
-            self.outcome.tell(f"It was processed as event {sent.event:,}.", Severity.NOTICE)
+            self.outcome.show_message(f"It was processed as event {sent.event:,}.", Severity.NOTICE)
         self._connection.refresh()
 
     def _clear(self) -> None:

@@ -14,7 +14,7 @@ from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service import wording
 from bamstudio.ui.service.client import Request
 from bamstudio.ui.service.connection import ServiceConnection
-from bamstudio.ui.service.history_strip import HistoryStrip, look_of
+from bamstudio.ui.service.history_strip import HistoryStrip, icon_style_of
 from bamstudio.ui.service.pager import Pager
 from bamstudio.validation.problems import Severity
 
@@ -39,7 +39,7 @@ class HistoryView(QWidget):
         columns: list[Column[HistoryEntry]] = [
             Column("Time", lambda step: step.time, 156),
             Column("Age", self._age, 108, is_number=True),
-            Column("Cause", lambda step: step.cause, 170, lambda step: icons.icon(*look_of(step))),
+            Column("Cause", lambda step: step.cause, 170, lambda step: icons.icon(*icon_style_of(step))),
             Column("What happened", self._effects_text),
         ]
         self.steps = TableView("History", "", columns)
@@ -84,7 +84,7 @@ class HistoryView(QWidget):
         self._show_steps(history.items)
 
     def _show_error(self, message: str) -> None:
-        self.notice.tell(message, until=self._connection.polled)
+        self.notice.show_message(message, until=self._connection.polled)
 
     def _show_steps(self, steps: list[HistoryEntry]) -> None:
         self.steps.set_rows(steps)
@@ -127,7 +127,9 @@ class HistoryView(QWidget):
         assert self.instance
         title = wording.title_of(self.instance, self._connection.outline)
         choices = {"End it": partial(self._end, self.instance.id)}
-        self.notice.tell(f"End {title} and all instances inside it? This cannot be undone.", Severity.WARNING, choices)
+        self.notice.show_message(
+            f"End {title} and all instances inside it? This cannot be undone.", Severity.WARNING, choices
+        )
 
     def _end(self, number: int) -> None:
         connection, request = self._connection, Request(f"/instances/{number}/end", body=b"")

@@ -15,15 +15,15 @@ from bamstudio.ui.kit.theme import theme
 _MARGIN, _LINE, _HEIGHT = 18, 18, 52
 
 
-def look_of(step: HistoryEntry) -> icons.IconStyle:
+def icon_style_of(step: HistoryEntry) -> icons.IconStyle:
     """Return the icon and colour that stand for a step of an instance's history."""
     if step.ended:
         return icons.IconStyle("flag-checkered")
     if step.emitted:
-        return icons.LOOKS[kinds.OUTBOUND]
+        return icons.ICON_STYLES[kinds.OUTBOUND]
     if step.created:
-        return icons.IconStyle("plus-circle-outline", icons.LOOKS[kinds.CONTEXT].colour)
-    return icons.LOOKS[kinds.TRIGGER if step.event is None else kinds.INBOUND]
+        return icons.IconStyle("plus-circle-outline", icons.ICON_STYLES[kinds.CONTEXT].colour)
+    return icons.ICON_STYLES[kinds.TRIGGER if step.event is None else kinds.INBOUND]
 
 
 class HistoryStrip(QWidget):
@@ -67,7 +67,7 @@ class HistoryStrip(QWidget):
             painter.drawLine(_MARGIN, _LINE, self.width() - _MARGIN, _LINE)
             painter.setPen(theme.colour("surface"))
             for step in sorted(self._steps, key=_radius):  # The large dots come last, so small ones cannot hide them.
-                painter.setBrush(QColor(look_of(step).colour))
+                painter.setBrush(QColor(icon_style_of(step).colour))
                 painter.drawEllipse(self.place_of(step), _radius(step), _radius(step))
             if self._chosen in range(len(self._steps)):
                 painter.setPen(QPen(theme.colour("accent"), 2))

@@ -112,7 +112,7 @@ class ServiceMode(QStackedWidget):
         self.tabs.setTabText(self.tabs.indexOf(self.failed), widgets.tab_title("Failed", failures))
         text, severity = self._notice_text()
         if text != self.notice.text:
-            self.notice.tell(text, severity)
+            self.notice.show_message(text, severity)
         counts = (
             f"{counted(sum(connection.status.events.values()), 'event')}, {counted(connection.status.alerts, 'alert')}"
         )

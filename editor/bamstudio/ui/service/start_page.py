@@ -99,7 +99,7 @@ class StartPage(QWidget):
         for part in (self._progress, self._cancel):
             part.setVisible(connection.is_active)
         if connection.error_message != self.refusal.text:
-            self.refusal.tell(connection.error_message, Severity.ERROR, self._fix_choices())
+            self.refusal.show_message(connection.error_message, Severity.ERROR, self._fix_choices())
         self._show_caution()
 
     def _fix_choices(self) -> dict[str, Callable[[], object]]:
@@ -119,9 +119,9 @@ class StartPage(QWidget):
             text, choices = "There are unsaved edits, which a service would not run.", {"Save": self._save}
         project = None if errors else self._session.snapshot.project
         if (warning := _endpoint_warning(project) if project else "") != self.reach.text:
-            self.reach.tell(warning, Severity.WARNING)
+            self.reach.show_message(warning, Severity.WARNING)
         if text != self.caution.text:
-            self.caution.tell(text, Severity.WARNING, choices)
+            self.caution.show_message(text, Severity.WARNING, choices)
 
 
 def _endpoint_warning(project: Project) -> str:

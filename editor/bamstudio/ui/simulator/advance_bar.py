@@ -13,7 +13,7 @@ from bamstudio.ui.kit.time_input import typed_move
 from bamstudio.ui.simulator.controller import Controller
 
 _STEPS = (timedelta(minutes=10), timedelta(hours=1), timedelta(days=1))
-_DURATION_OR_TIME = "Write a length, such as 35 min or PT35M, or a time, such as 14:30 or 2026-03-29 14:30."
+_DURATION_OR_TIME = "Write a duration, such as 35 min or PT35M, or a time, such as 14:30 or 2026-03-29 14:30."
 
 
 class AdvanceBar(QWidget):
@@ -37,6 +37,6 @@ class AdvanceBar(QWidget):
         try:
             simulation.add(typed_move(self.line.text(), simulation.snapshot.clock or simulation.options.start))
         except InputError as error:
-            simulation.complaint = f"{error} {_DURATION_OR_TIME}"
+            simulation.error_message = f"{error} {_DURATION_OR_TIME}"
             simulation.updated.emit()
         self.line.selectAll()

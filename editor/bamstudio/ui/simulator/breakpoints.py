@@ -91,7 +91,7 @@ class Breakpoints(QWidget):
         try:
             Inspection(Engine(project, EngineOptions(loads_agents=False)), context, text)
         except ExpressionError as error:
-            self.error_label.tell(str(error))
+            self.error_label.show_message(str(error))
             return
         self.error_label.hide()
         self.condition.clear()

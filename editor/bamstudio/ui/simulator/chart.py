@@ -43,7 +43,7 @@ class ValueChart(QWidget):
         self._plot = Plot()
         self._plot.getPlotItem().layout.setContentsMargins(8, 6, 14, 4)
         self.curves = [self._plot.plot(antialias=True, connect="finite") for _ in range(MOST_LINES)]
-        colour = icons.LOOKS[kinds.OUTBOUND].colour
+        colour = icons.ICON_STYLES[kinds.OUTBOUND].colour
         self.markers = pyqtgraph.ScatterPlotItem(symbol="t", size=11, pen=None, brush=colour, hoverable=True, tip=_tip)
         self._plot.addItem(self.markers)
         self._keys = [(widgets.label("\N{BLACK CIRCLE}"), ElidedLabel(cut=_KEY_ELISION)) for _ in self.curves]
@@ -84,7 +84,7 @@ class ValueChart(QWidget):
             return
         snapshot = self._simulation.snapshot
         charted = self._quantities.get(snapshot.view.charted)
-        self._plot.value_axis.shows_lengths = bool(charted and charted.value_type is Type.DURATION)
+        self._plot.value_axis.shows_durations = bool(charted and charted.value_type is Type.DURATION)
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None
             curve.setData(*(line[1:] if line else ([], [])))

@@ -53,7 +53,7 @@ class Controller(QObject):
         self.loaded: ProjectSnapshot | None = None
         """This is the project snapshot that the simulation runs, which may be older than the text in the editor."""
         self.snapshot = RunSnapshot()
-        self.complaint = self.notice = ""
+        self.error_message = self.notice = ""
         self.options = _default_options()
         self.lost_inputs: list[SimulatorInput] | None = None
         """These are the inputs of a run whose process has died, kept so that they can be replayed."""
@@ -124,7 +124,7 @@ class Controller(QObject):
 
     def add(self, given: SimulatorInput) -> None:
         """Pass an input to the simulation, and remember it in case the process dies."""
-        self.complaint, self.notice, self.lost_inputs, self._played_to = "", "", None, None
+        self.error_message, self.notice, self.lost_inputs, self._played_to = "", "", None, None
         self._inputs.append(given)
         self._call(Simulation.add, given)
 
@@ -154,11 +154,11 @@ class Controller(QObject):
         self._call(Simulation.break_on, breakpoints)
 
     def save_test(self, options: RecordingOptions) -> None:
-        self.complaint = ""
+        self.error_message = ""
         self._call(Simulation.save_test, options)
 
     def save_report(self, path: Path, gadgets: list[Gadget]) -> None:
-        self.complaint = ""
+        self.error_message = ""
         self._call(Simulation.save_report, path, replace(self.view, gadgets=tuple(gadgets)))
 
     def reset(self) -> None:
@@ -167,7 +167,7 @@ class Controller(QObject):
     def restart(self, options: RunOptions, inputs: list[SimulatorInput]) -> None:
         """Discard the current run, and start another with these options and inputs."""
         self._set_playing(False)
-        self.options, self._inputs, self.complaint, self.notice = options, [], "", ""
+        self.options, self._inputs, self.error_message, self.notice = options, [], "", ""
         self.watch(moment=None, question=None, chosen=())
         self._call(Simulation.reset, options)
         for given in inputs:
@@ -246,11 +246,11 @@ class Controller(QObject):
 
     def _receive_snapshot(self, snapshot: RunSnapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
-        self.complaint = snapshot.complaint or self.complaint
+        self.error_message = snapshot.error_message or self.error_message
         if self._played_to and snapshot.clock:
             self._played_to.time = snapshot.clock
         is_played = self._plays_feed and self.is_idle and not snapshot.waiting_count
-        if self.is_playing and (snapshot.stopped_for or snapshot.complaint or (is_played and self._played_to)):
+        if self.is_playing and (snapshot.stopped_for or snapshot.error_message or (is_played and self._played_to)):
             self._set_playing(False)
         if snapshot.stopped_for:
             self.notice = f"Stopped at a breakpoint: {snapshot.stopped_for}."
@@ -285,7 +285,7 @@ class Controller(QObject):
         if self.loaded and (current is None or current.path != self.loaded.path):
             self.close()
             self.options, self.breakpoints, self.lost_inputs = _default_options(), [], None
-            self.complaint = self.notice = ""
+            self.error_message = self.notice = ""
             self.changed.emit()
             self.updated.emit()
 

@@ -9,10 +9,10 @@ from bamstudio.errors import InputError
 from bamstudio.replay.inputs import Feed
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.duration_text import editable_duration
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.file_dialogs import choose_log
-from bamstudio.ui.kit.lengths import editable_length
-from bamstudio.ui.kit.time_input import typed_length
+from bamstudio.ui.kit.time_input import parse_typed_duration
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.preview import PreviewDialog
 
@@ -41,7 +41,7 @@ class FilePanel(ScrollPage):
         snapshot, delay = self._simulation.loaded, self._simulation.options.reorder_delay
         self.setEnabled(snapshot is not None)
         if not self.delay.hasFocus():
-            self.delay.setText(editable_length(delay))
+            self.delay.setText(editable_duration(delay))
         samples = snapshot.sample_files if snapshot else []
         if samples == self._listed:
             return
@@ -53,10 +53,12 @@ class FilePanel(ScrollPage):
 
     def _set_delay(self) -> None:
         try:
-            self._simulation.set_reorder_delay(typed_length(self.delay.text()) if self.delay.text().strip() else None)
+            self._simulation.set_reorder_delay(
+                parse_typed_duration(self.delay.text()) if self.delay.text().strip() else None
+            )
             self._error_label.hide()
         except InputError as error:
-            self._error_label.tell(f"{error} Write it like 5 min.")
+            self._error_label.show_message(f"{error} Write it like 5 min.")
 
     def _choose(self) -> None:
         snapshot = self._simulation.loaded

@@ -94,7 +94,7 @@ class Inspector(QWidget):
                 self.steps.set_lines(snapshot.steps, loaded.project.model)
                 self.answer.set_lines(snapshot.answer, loaded.project.model)
                 reasons = (failure.reason for moment, failure in snapshot.failures if moment == snapshot.view.moment)
-                self.failure.tell(shortened(next(reasons, ""), 300))
+                self.failure.show_message(shortened(next(reasons, ""), 300))
             self._show_values()
 
     def _show_values(self) -> None:

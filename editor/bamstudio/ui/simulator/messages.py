@@ -93,7 +93,7 @@ class MessagePanel(QWidget):
         self.reading = classified
         self.how.setText(classified.how if classified else "")
         self.how.setVisible(classified is not None)
-        self.error_label.tell(classified.problem if classified else "")
+        self.error_label.show_message(classified.problem if classified else "")
         self.result.setPlainText("\n".join(_result_lines(classified)) if classified else "")
         self.button.setEnabled(bool(classified and classified.events))
         if self._sends_when_read and classified:

@@ -26,7 +26,7 @@ class RunNotice(Banner):
     def _show(self) -> None:
         simulation = self._simulation
         errors = self._session.snapshot.errors if self._session.current else []
-        if errors and not simulation.complaint:
+        if errors and not simulation.error_message:
             consequence = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
             message = f"The model has {counted(len(errors), 'error')}, so {consequence}."
             self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
@@ -38,11 +38,11 @@ class RunNotice(Banner):
             self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
         else:
             self._tell(
-                simulation.complaint or simulation.notice,
-                Severity.ERROR if simulation.complaint else Severity.NOTICE,
+                simulation.error_message or simulation.notice,
+                Severity.ERROR if simulation.error_message else Severity.NOTICE,
                 {},
             )
 
     def _tell(self, message: str, severity: Severity, choices: dict[str, Callable[[], None]]) -> None:
         if message != self.text:
-            self.tell(message, severity, choices)
+            self.show_message(message, severity, choices)

@@ -54,7 +54,7 @@ class PreviewDialog(QDialog):
             self._saved = saved_table_options(EventFile(file), saved_readings(project.model.path))
             self._header = tuple(table_header(EventFile(file), self._saved))
         except InputError as error:
-            self.error_label.tell(str(error))
+            self.error_label.show_message(str(error))
         self.options = self._saved
         self.play_button = widgets.button("Play", self._play, "primary")
         note = widgets.label(f"The mapping is kept in {FILE_NAME}, for every table with these columns.", "help")
@@ -114,7 +114,7 @@ class PreviewDialog(QDialog):
         except InputError as error:
             self.events.set_rows([])
             lacks_meanings = self._header and error.code in (ErrorCode.NO_HEADER, ErrorCode.NO_MAPPED_COLUMN)
-            self.error_label.tell(error.advice if lacks_meanings else str(error))
+            self.error_label.show_message(error.advice if lacks_meanings else str(error))
         self.play_button.setEnabled(bool(self.events.rows))
 
     def _play(self) -> None:
@@ -122,6 +122,6 @@ class PreviewDialog(QDialog):
             if self._header and self.options != self._saved:
                 save_reading(self._project.model.path, SavedReading(self._header, self.options))
         except InputError as error:
-            self.error_label.tell(str(error))
+            self.error_label.show_message(str(error))
         else:
             self.accept()

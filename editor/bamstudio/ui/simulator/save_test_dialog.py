@@ -86,10 +86,10 @@ class SaveTestDialog(QDialog):
     def _save(self) -> None:
         options = self.options
         if not options.name:
-            self.error_label.tell("Give the test a name.")
+            self.error_label.show_message("Give the test a name.")
         elif options.file.exists():
-            self.error_label.tell(f"{options.file.name} exists already. Choose another name.")
+            self.error_label.show_message(f"{options.file.name} exists already. Choose another name.")
         elif not (options.expects_alerts or options.values or options.kpis):
-            self.error_label.tell("Tick something to expect.")
+            self.error_label.show_message("Tick something to expect.")
         else:
             self.accept()

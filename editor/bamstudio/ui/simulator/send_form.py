@@ -40,11 +40,11 @@ class SendForm(QWidget):
         self.type = Picker("Event type")
         self.type.activated.connect(self._build)
         self.button = widgets.button("Send", self._send, "primary")
-        self.complaints = ErrorLabel()
+        self.error_notes = ErrorLabel()
         self._page = ScrollPage()
         top = widgets.row(self.type, self.button)
         top.setStretch(0, 1)
-        head = widgets.panel(widgets.column(top, self.complaints, margins=_MARGINS), "page")
+        head = widgets.panel(widgets.column(top, self.error_notes, margins=_MARGINS), "page")
         self.setLayout(widgets.column(head, self._page, spacing=0))
         simulation.changed.connect(self._show)
         simulation.updated.connect(self._show_result)
@@ -78,7 +78,7 @@ class SendForm(QWidget):
                 _add_choices(line, "Values that the model's filters ask for", filter_values.copy)
             line.returnPressed.connect(self._send)
             rows.addRow(widgets.label(shortened(field.label, 36)), line)
-        self.complaints.hide()
+        self.error_notes.hide()
         self._page.put(widgets.panel(rows))
 
     def _active_keys(self, key: str) -> list[str]:
@@ -94,11 +94,11 @@ class SendForm(QWidget):
                     # The model also finds a field in the event's data, even one that is declared with a place in XML.
                     EventField(field.steps, field.type).write(event, convert(field.type, line.text()))
             except EvaluationError as error:
-                self.complaints.tell(f"In {field.label}, {error}.")
+                self.error_notes.show_message(f"In {field.label}, {error}.")
                 line.setFocus()
                 line.selectAll()
                 return
-        self.complaints.hide()
+        self.error_notes.hide()
         self._simulation.add(Send(self.type.currentData(), event.data))
         self._awaits_result = True
 
@@ -108,7 +108,9 @@ class SendForm(QWidget):
             return
         snapshot = self._simulation.snapshot
         reasons = [failure.reason for moment, failure in snapshot.failures if moment == snapshot.position - 1]
-        self.complaints.tell(f"It failed, and changed nothing. {shortened(reasons[0], 300)}" if reasons else "")
+        self.error_notes.show_message(
+            f"It failed, and changed nothing. {shortened(reasons[0], 300)}" if reasons else ""
+        )
         self._awaits_result = bool(reasons)
 
 

@@ -13,9 +13,9 @@ from bamstudio.simulator.inputs import Generate
 from bamstudio.simulator.random_traffic import generate
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.duration_text import editable_duration
 from bamstudio.ui.kit.error_label import ErrorLabel
-from bamstudio.ui.kit.lengths import editable_length
-from bamstudio.ui.kit.time_input import typed_length
+from bamstudio.ui.kit.time_input import parse_typed_duration
 from bamstudio.ui.simulator.controller import Controller
 
 _NUMBERS = {"events": "Events", "per_hour": "Per hour", "keys": "Keys", "seed": "Seed"}
@@ -55,7 +55,7 @@ class TrafficPanel(QWidget):
             self.error_label.hide()
         except InputError as error:
             self._traffic = Traffic([])
-            self.error_label.tell(str(error))
+            self.error_label.show_message(str(error))
         self.button.setEnabled(bool(self._traffic.steps))
         self._is_edited = False
         self._page.put(widgets.panel(self._form(self._traffic)))
@@ -67,7 +67,7 @@ class TrafficPanel(QWidget):
         for name, label in _NUMBERS.items():
             rows.addRow(label, self.numbers[name])
         self._disorder = QLineEdit(
-            editable_length(traffic.disorder or None), placeholderText="None, or up to, say, 5 min late"
+            editable_duration(traffic.disorder or None), placeholderText="None, or up to, say, 5 min late"
         )
         self._disorder.setAccessibleName("Disorder")
         rows.addRow("Disorder", self._disorder)
@@ -103,13 +103,13 @@ class TrafficPanel(QWidget):
         assert self._snapshot
         assert self._snapshot.project
         try:
-            traffic = replace(self._traffic, disorder=typed_length(self._disorder.text()))
+            traffic = replace(self._traffic, disorder=parse_typed_duration(self._disorder.text()))
             next(generate(traffic, self._snapshot.project.analysis, self._simulation.options.start))
             if self._is_edited or traffic != self._traffic:
                 save_traffic(self._snapshot.path, traffic)
                 self._is_edited = False
         except InputError as error:
-            self.error_label.tell(str(error))
+            self.error_label.show_message(str(error))
         else:
             self.error_label.hide()
             self._simulation.play(Generate(traffic))

@@ -134,7 +134,7 @@ class TestsMode(QWidget):
         result = next(iter(self.results.chosen), None)
         self.open_button.setEnabled(bool(result and result.case))
         failure = result.failure if result else None
-        self.difference.tell(f"Line {failure.line or 1}: {failure.message}" if failure else "")
+        self.difference.show_message(f"Line {failure.line or 1}: {failure.message}" if failure else "")
 
 
 def _run_all(snapshot: ProjectSnapshot) -> tuple[list[ScenarioResult], Coverage]:
