@@ -94,7 +94,9 @@ class BindingsView(QWidget):
         for name in names:
             request = Request(f"/outbox/{quote(name, safe='')}/{action}", body=b"")
             report = partial(self._report, action, changes)
-            self._connection.client.ask(f"{action} {name}", request, reader(OutboxChange), report, self.outcome.tell)
+            self._connection.client.ask(
+                f"{action} {name}", request, reader(OutboxChange), report, self.outcome.show_message
+            )
 
     def _report(self, action: str, changes: list[OutboxChange], answer: OutboxChange) -> None:
         changes.append(answer)

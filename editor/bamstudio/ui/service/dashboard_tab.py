@@ -32,7 +32,7 @@ class DashboardTab(LiveTab):
 
     def _request_data(self) -> None:
         request = Request("/internal/figures", body=figure_text(list(self.board.requested)).encode())
-        self._connection.client.ask("figures", request, read_board, self._show_board, self.error_banner.tell)
+        self._connection.client.ask("figures", request, read_board, self._show_board, self.error_banner.show_message)
 
     def _show_board(self, live: LiveBoard) -> None:
         self.error_banner.hide()

@@ -70,7 +70,7 @@ class FailedTab(LiveTab):
 
     def _request_data(self) -> None:
         request = Request("/failed", self.pager.query)
-        on_error = partial(self.outcome.tell, until=self._connection.polled)
+        on_error = partial(self.outcome.show_message, until=self._connection.polled)
         self._connection.client.ask("failed", request, reader(Page[FailureRecord]), self._show_page, on_error)
 
     def _show_page(self, page: Page[FailureRecord]) -> None:
@@ -124,7 +124,7 @@ class FailedTab(LiveTab):
         # With no body the service sends the stored event, with all that its text does not show.
         request = Request(f"/failed/{number}/resubmit", body=self._drafts.get(number, "").encode(errors="replace"))
         self._connection.client.ask(
-            f"resubmit {number}", request, reader(Resubmission), self._report, self.outcome.tell
+            f"resubmit {number}", request, reader(Resubmission), self._report, self.outcome.show_message
         )
 
     def _report(self, sent: Resubmission) -> None:

@@ -121,7 +121,7 @@ class HistoryView(QWidget):
 
     def _open_in_simulator(self) -> None:
         assert self.instance
-        self._simulate(self.instance, self.notice.tell)
+        self._simulate(self.instance, self.notice.show_message)
 
     def _ask_to_end(self) -> None:
         assert self.instance
@@ -134,5 +134,5 @@ class HistoryView(QWidget):
     def _end(self, number: int) -> None:
         connection, request = self._connection, Request(f"/instances/{number}/end", body=b"")
         connection.client.ask(
-            f"end {number}", request, reader(InstanceRecord), lambda _: connection.refresh(), self.notice.tell
+            f"end {number}", request, reader(InstanceRecord), lambda _: connection.refresh(), self.notice.show_message
         )
