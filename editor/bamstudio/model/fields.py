@@ -295,6 +295,7 @@ PERIOD_BASIS = Field(
     "periodBasis",
     choices={"periodInProgress": "The present one", "previousPeriod": "The one before"},
 )
+MODEL_ZONE = _zone("bs:timezone")
 PERIOD_ZONE = _zone("timezone")
 PERIOD_START = Field("From", FieldKind.TEXT, "Inside the period.", "startDate", hint="2026-01-01")
 PERIOD_END = Field("Up to", FieldKind.TEXT, "No longer inside the period.", "endDate", hint="2026-07-01")

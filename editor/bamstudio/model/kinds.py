@@ -319,6 +319,7 @@ MONITOR = listed(
     "monitor",
     "Monitor model",
     "Says how business events become metrics and alerts.",
+    fields.MODEL_ZONE,
     fields.TIMESTAMP,
     Group("Parts", (DETAILS, KPI_MODEL, DIMENSIONAL_MODEL, DATA_MART_MODEL, VISUAL_MODEL, EVENT_MODEL), is_fixed=True),
     Group("Calendars", (CALENDAR,)),
