@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -41,18 +41,19 @@ class Monitor:
 
     def __init__(self, _engine: Engine, /) -> None:
         self._engine = _engine
+        self._zone = _engine.project.model.event_zone
         self._sent = 0
 
     def send(self, type: str, data: Mapping[str, Any] | None = None, time: datetime | str | None = None) -> None:
         """Deliver an event at its time, or at the clock. An event that fails is listed in `state()`, not raised."""
         self._sent += 1
-        self._engine.send(Event(type, _time(time), _plain(data or {}), "send", self._sent))
+        self._engine.send(Event(type, _time(time, self._zone), _plain(data or {}), "send", self._sent, zone=self._zone))
 
     def advance(self, to: datetime | timedelta | str) -> None:
         """Move the clock up to a time, or on by a duration, and run the timers that fall due."""
         if isinstance(to, timedelta):
             self._engine.advance_by(to)
-        elif time := _time(to):
+        elif time := _time(to, self._zone):
             self._engine.advance(time)
 
     def end(self, context: str, *key: object) -> None:
@@ -93,9 +94,9 @@ def evaluate(expression: str) -> Any:
     return to_python(evaluation.evaluate(expression, datetime.now(UTC)))
 
 
-def _time(given: datetime | str | None) -> datetime | None:
+def _time(given: datetime | str | None, zone: tzinfo | None) -> datetime | None:
     try:
-        return event_time(given)
+        return event_time(given, zone)
     except EvaluationError as error:
         raise InputError(f"{error}.") from error
 

@@ -162,10 +162,10 @@ def test_held_events_are_listed_until_their_release(tmp_path):
     [("35 min", 35), ("1h30m", 90), ("pt5m", 5), ("+2 days", 2880), ("9:30", 30), ("8:00", 23 * 60)],
 )
 def test_lengths_and_times_of_day_are_read_as_typed(text, minutes):
-    assert typed_move(text, START) == Advance(timedelta(minutes=minutes))
+    assert typed_move(text, START, UTC) == Advance(timedelta(minutes=minutes))
 
 
 @pytest.mark.parametrize("text", ["35", "soon", "-PT1H", "2020-01-01 10:00", "9" * 30 + " d"])
 def test_other_text_does_not_move_the_clock(text):
     with pytest.raises(InputError):
-        typed_move(text, START)
+        typed_move(text, START, UTC)

@@ -169,9 +169,8 @@ def _of_all_values(context: Element) -> Cube:
         for function, word in (("sum", "sum"), ("avg", "average"))
     ]
     groupable = (value for value in values if value.value_type not in (Type.DECIMAL, Type.DURATION))
-    return _completed(
-        context, context, measures, [Dimension(value.id, value.name, (value,)) for value in groupable], UTC
-    )
+    dimensions = [Dimension(value.id, value.name, (value,)) for value in groupable]
+    return _completed(context, context, measures, dimensions, context.model_zone)
 
 
 def _completed(

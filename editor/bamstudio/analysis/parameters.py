@@ -6,7 +6,7 @@ from typing import Any
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.names import parameters_of
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.conversion import convert
+from bamstudio.events.conversion import convert_in
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Value
@@ -27,7 +27,9 @@ def parameter_values(model: Model, overrides: Mapping[str, Any]) -> tuple[dict[E
         try:
             own = name not in overrides
             values[parameter] = (
-                lexical.parse(type_, parameter.get(fields.PARAMETER_VALUE)) if own else convert(type_, overrides[name])
+                lexical.parse(type_, parameter.get(fields.PARAMETER_VALUE))
+                if own
+                else convert_in(model.event_zone, type_, overrides[name])
             )
         except EvaluationError as error:
             if name in overrides:

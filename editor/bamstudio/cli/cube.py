@@ -9,6 +9,7 @@ from bamstudio.cli.report import table_lines
 from bamstudio.dashboard.cube_views import cube_cells, cube_rows
 from bamstudio.document.files import replacing
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized
 from bamstudio.project.loading import Project
 from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.replay.results.exports import export_cube
@@ -25,6 +26,8 @@ class CubeTable:
     def write(self, result: ReplayResult, output_format: str, output: Path | None) -> None:
         cells = cube_cells(self._cube, result.engine, self._axes) if result.cells is None else result.cells
         rows = cube_rows(self._cube, cells, self._axes)
+        if (output.suffix.lower() if output else f".{output_format}") != ".json":
+            rows = (localized(row, result.engine.project.model.zone) for row in rows)
         if output:
             with replacing(output) as file:
                 export_cube(self._cube.id, rows, file, output.suffix.lower())

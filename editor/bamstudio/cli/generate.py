@@ -1,14 +1,16 @@
 """The command `bamstudio generate` writes random events for a model."""
 
 import sys
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 import click
 
 from bamstudio.cli import parameters
 from bamstudio.document.files import replacing
+from bamstudio.events.conversion import event_time
 from bamstudio.events.writers.json_text import write_json_lines
+from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.formats.traffic_plan import RANGES, traffic_for
 from bamstudio.project.loading import load_project
 from bamstudio.simulator.random_traffic import generate
@@ -19,6 +21,15 @@ def _within(name: str) -> click.IntRange:
     return click.IntRange(RANGES[name].start, RANGES[name][-1])
 
 
+def _start(text: str, zone: tzinfo) -> datetime:
+    try:
+        if time := event_time(text, zone):
+            return time
+    except EvaluationError as error:
+        raise click.BadParameter(f"{error}.", param_hint="'--start'") from error
+    raise click.BadParameter("it needs a time.", param_hint="'--start'")
+
+
 @click.command("generate")
 @click.argument("model", type=click.Path(path_type=Path))
 @click.option("--plan", type=click.Path(path_type=Path), help="[default: the project's traffic.yaml, or one made up]")
@@ -27,14 +38,14 @@ def _within(name: str) -> click.IntRange:
 @click.option("--per-hour", type=_within("per_hour"), help="The mean rate.")
 @click.option("--seed", type=_within("seed"))
 @click.option("--disorder", type=parameters.DURATION, help="Let each event arrive up to this much late.")
-@click.option("--start", type=parameters.TIME, default="2026-01-05T09:00:00Z", show_default=True)
+@click.option("--start", metavar="TIME", default="2026-01-05T09:00:00Z", show_default=True)
 @click.option("-o", "--output", type=parameters.output_file((".jsonl",)), help="[default: standard output]")
-def command(model: Path, plan: Path | None, start: datetime, output: Path | None, **overrides: object) -> None:
+def command(model: Path, plan: Path | None, start: str, output: Path | None, **overrides: object) -> None:
     """Write random events for a model as JSON Lines."""
     analysis = require_valid(load_project(model)).analysis
     traffic = traffic_for(analysis, plan)
     vars(traffic).update({name: value for name, value in overrides.items() if value is not None})
-    events = (event for _, event in generate(traffic, analysis, start))
+    events = (event for _, event in generate(traffic, analysis, _start(start, analysis.model.zone)))
     if output is None:
         write_json_lines(events, sys.stdout.buffer)
         return

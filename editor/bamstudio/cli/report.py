@@ -8,6 +8,7 @@ from bamstudio.cli.terminal import printable
 from bamstudio.errors import counted, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized, time_with_zone
 from bamstudio.model.kpi_scales import scale_of
 from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.runtime.engine import Engine
@@ -21,17 +22,20 @@ _FATES = (Fate.DELIVERED, Fate.FILTERED, Fate.UNMATCHED, Fate.IGNORED, Fate.UNKN
 
 def report_lines(result: ReplayResult) -> Iterator[str]:
     """Yield the full report of a replay: instances, KPIs, outbound events, failures and counts."""
-    engine = result.engine
+    engine, zone = result.engine, result.engine.project.model.zone
     for context in engine.population.contexts.values():
         yield from _instances(context, context.instances, engine)
     yield from kpi_lines(engine)
 
     yield f"Outbound events: {len(result.outbound):,}"
-    emitted = ([readable(event.time), str(event.type), readable_fields(event.data)] for event in result.outbound)
+    events = (localized(event, zone) for event in result.outbound)
+    emitted = ([readable(event.time), str(event.type), readable_fields(event.data)] for event in events)
     yield from _listing(["time", "type", "data"], emitted, len(result.outbound), "--alerts FILE")
     if len(result.failures):
         yield f"Failed: {len(result.failures):,}"
-        failed = ([readable(failure.time), failure.source, failure.reason] for failure in result.failures)
+        failed = (
+            [readable(localized(failure.time, zone)), failure.source, failure.reason] for failure in result.failures
+        )
         yield from _listing(["time", "source", "reason"], failed, len(result.failures), "--format json")
 
     yield _fates(engine)
@@ -53,7 +57,8 @@ def _fates(engine: Engine) -> str:
 
 
 def _clock(engine: Engine) -> str:
-    return f"Clock: {readable(engine.clock)} UTC" if engine.clock else "The clock never started."
+    zone = engine.project.model.zone
+    return f"Clock: {time_with_zone(engine.clock, zone)}" if engine.clock else "The clock never started."
 
 
 def _instances(context: Context, instances: list[Instance], engine: Engine) -> Iterator[str]:
@@ -63,6 +68,7 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
         yield ""
         return
     rows = [context.shown_header(), *(instance.shown_row(engine.clock) for instance in instances[:_MAX_ROWS])]
+    rows = localized(rows, engine.project.model.zone)
     clipped = [[shortened(readable(cell), _MAX_CELL_WIDTH) for cell in column] for column in zip(*rows, strict=True)]
     key_count = len(context.key_columns)
     for block in _blocks(clipped[:key_count], clipped[key_count:]):
@@ -72,7 +78,7 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
 
 def kpi_lines(engine: Engine) -> Iterator[str]:
     rows = [["KPI", "value", "range", "target"]]
-    for id_, value in engine.kpis.read_all(engine.now).items():
+    for id_, value in localized(engine.kpis.read_all(engine.now), engine.project.model.zone).items():
         scale = scale_of(kpi := engine.kpis.by_id[id_])
         within = scale.range_of(value)
         rows.append([kpi.name, scale.text(value), within.name if within else "", scale.text(scale.target)])

@@ -2,14 +2,23 @@
 
 import math
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from bamstudio.dashboard.figures import Series
+from bamstudio.dashboard.round_times import first_round_time
 from bamstudio.errors import shortened
 from bamstudio.expressions.display import as_float, readable
+from bamstudio.expressions.lexical import parse_zone
+from bamstudio.expressions.local_times import localized
 
 _MAX_SECONDS = 1e13
 _DAY = 86400
+_STEPS_OF_A_DAY = (
+    *(count * unit for unit in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
+    *(hours * 3600 for hours in (1, 2, 3, 6, 12, 24)),
+)
+_CHARACTERS_PER_TIME = 11
 
 
 def tick_step(span: float, count: float, is_duration: bool) -> float:
@@ -44,7 +53,7 @@ def shows_durations(series: Series) -> bool:
 def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:
     """Return the positions and labels of the horizontal axis, such that they fit in so many characters."""
     if not (labels := series.labels):
-        return _time_ticks(series.positions[0], series.positions[-1], characters)
+        return time_ticks(series.positions[0], series.positions[-1], characters, parse_zone(series.zone))
     are_times = all(label[:4].isdigit() for label in labels)
     stride = math.ceil((max(map(len, labels)) + 3) * len(labels) / max(characters, 1)) if are_times else 1
     max_characters = max(3, int(characters * stride / len(labels)) - 1)
@@ -53,16 +62,21 @@ def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:
     ]
 
 
-def _time_ticks(first: float, last: float, characters: float) -> list[tuple[float, str]]:
+def time_ticks(first: float, last: float, characters: float, zone: tzinfo) -> list[tuple[float, str]]:
+    """Return the positions and labels of round local times between two times, all in seconds since 1970."""
     span = last - first
-    step = tick_step(span, characters / 9, is_duration=True)
+    wanted = span / max(characters / _CHARACTERS_PER_TIME, 2)
+    step = next((step for step in _STEPS_OF_A_DAY if step >= wanted), None)
+    step = step or _DAY * round(tick_step(span / _DAY, characters / _CHARACTERS_PER_TIME, is_duration=False))
     pattern = "%b %Y" if span > 300 * _DAY else "%d %b" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
     pattern = f"%a {pattern}" if step < _DAY < span else pattern
-    positions = (number * step for number in range(math.ceil(first / step), math.floor((last - span / 20) / step) + 1))
-    return [
-        (position, (datetime.fromtimestamp(0, UTC) + timedelta(seconds=position)).strftime(pattern))
-        for position in positions
-    ]
+    ticks = []
+    with suppress(OverflowError):  # The axis reaches past the year 1 or 9999.
+        time = datetime.fromtimestamp(0, UTC) + timedelta(seconds=first)
+        while (time := first_round_time(time, timedelta(seconds=step), zone)).timestamp() <= last - span / 20:
+            ticks.append((time.timestamp(), localized(time, zone).strftime(pattern)))
+            time += timedelta.resolution
+    return ticks
 
 
 def bar_figures(series: Series, characters: float) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from bamstudio.dashboard.figures import DiagramContent, DiagramState, DrillDown
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.local_times import localized
 from bamstudio.model import fields, kinds, written_values
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
@@ -76,7 +77,8 @@ class Diagram:
         style.text_colour = written_values.colour(action, fields.TEXT_COLOUR) or style.text_colour
         style.is_hidden |= action.kind is kinds.HIDE_SHAPES
         if action.kind is kinds.SET_TEXT:
-            style.text = readable(self._value(action, fields.TEXT_VALUE, instance))[:_MAX_TEXT_LENGTH]
+            value = self._value(action, fields.TEXT_VALUE, instance)
+            style.text = readable(localized(value, action.model_zone))[:_MAX_TEXT_LENGTH]
 
     def _link(self, instance: Instance, context: Element) -> DrillDown | None:
         """Return a link to the related instance of a context above or below, or to the first instance of any other."""

@@ -14,6 +14,7 @@ from bamstudio.errors import InputError, counted
 from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import as_float
+from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
@@ -38,6 +39,7 @@ class FigureBuilder:
     def __init__(self, engine: Engine) -> None:
         self.history = KpiHistory(engine)
         self._engine = engine
+        self._zone = engine.project.model.zone
         self._pivots: dict[Hashable, Pivot] = {}
         """This caches the pivots of cube gadgets, with the most recently used last."""
         self._diagrams: dict[Element, Diagram] = {}
@@ -46,7 +48,7 @@ class FigureBuilder:
     def figures(
         self, gadgets: Sequence[Gadget], alerts: Sequence[Event], alert_count: int, period: timedelta | None = None
     ) -> list[Figure]:
-        """Return a figure for each gadget.
+        """Return a figure for each gadget, with its times in the model's zone.
 
         `alerts` are the latest ones, newest first. The period ends at the clock, and narrows all but KPIs' values.
         """
@@ -66,18 +68,12 @@ class FigureBuilder:
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
         for key in list(self._pivots)[: -len(gadgets) - _SPARE_PIVOTS]:
             self._pivots.pop(key).close()
-        return figures
+        return localized(figures, self._zone)
 
     @property
     def _span(self) -> timedelta:
         engine = self._engine
         return engine.now - max(self._since, engine.started or engine.now)
-
-    @property
-    def _zone_note(self) -> str:
-        """Return a note that times are in UTC if the model has another zone, whose users would take them as local."""
-        is_local = any(str(cube.zone) != "UTC" for cube in self._engine.project.cubes.values())
-        return " \N{MIDDLE DOT} times in UTC" if is_local else ""
 
     def _figure(self, gadget: Gadget) -> Figure:
         if gadget.query:
@@ -113,7 +109,8 @@ class FigureBuilder:
         if gadget.kind.display is Display.SERIES:
             if not kpi.is_quantity:
                 return Figure(kpi.name, None, "Only numbers and durations can be drawn. Show it as a tile.")
-            series = Series([time.timestamp() for time, _ in points], [point_value for _, point_value in points], scale)
+            times, values = [time.timestamp() for time, _ in points], [point_value for _, point_value in points]
+            series = Series(times, values, scale, zone=str(self._zone))
             has_line = sum(point_value is not None for point_value in series.values) > 1
             return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
         is_share = any(child.get(fields.KPI_FUNCTION) == "bs:share" for child in kpi.children)
@@ -129,6 +126,7 @@ class FigureBuilder:
         time, earlier = next((point for point in reversed(points) if now - point[0] >= back), (now, None))
         if value is None or earlier is None:
             return ""
+        time = localized(time, self._zone)
         when = f"{time:%H:%M}" if back < timedelta(days=1) else f"{time.day} {time:%b}"
         if value == earlier:
             return f"no change since {when}"
@@ -160,7 +158,7 @@ class FigureBuilder:
 
     def _instances(self, context: Context, newest_first: Iterator[Instance], count: int | None) -> Figure:
         rows = [instance.shown_row(self._engine.now) for instance in islice(newest_first, MOST_ROWS)]
-        note = _newest(len(rows), count, "instance") + self._zone_note
+        note = _newest(len(rows), count, "instance")
         return Figure(
             f"{context.element.name} instances",
             Grid(context.shown_header(), rows) if rows else None,
@@ -169,8 +167,8 @@ class FigureBuilder:
 
     def _alerts(self, alerts: Sequence[Event], count: int) -> Figure:
         recent = [alert for alert in alerts[:MOST_ROWS] if alert.time and alert.time > self._since]
-        rows = [[alert.time, alert.type, readable_fields(alert.data)] for alert in recent]
-        note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert") + self._zone_note
+        rows = [[alert.time, alert.type, readable_fields(localized(alert.data, self._zone))] for alert in recent]
+        note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert")
         return Figure(
             "Alerts", Grid(["time", "alert", "details"], rows) if rows else None, note if rows else "There are none."
         )

@@ -43,6 +43,8 @@ class Series(NamedTuple):
     scale: Scale = Scale()
     labels: Sequence[str] = ()
     steps: Sequence[DrillDown] = ()
+    zone: str = "UTC"
+    """This names the time zone in which positions that are times are labelled."""
 
 
 class Grid(NamedTuple):

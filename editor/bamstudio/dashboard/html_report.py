@@ -19,6 +19,7 @@ from bamstudio.document.value import xml_safe
 from bamstudio.errors import counted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized, time_with_zone
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.svg_drawing import drawing_of
 from bamstudio.project.loading import Project
@@ -77,7 +78,10 @@ def subtitle_of(engine: Engine, period: timedelta | None = None) -> str:
     failed = engine.fates[Fate.FAILED]
     events = counted(engine.fates.total(), "event") + (f", of which {failed:,} failed" if failed else "")
     narrowed = f" Charts and tables show the last {readable(period)}." if period else ""
-    return f"From {readable(engine.started)} to {readable(engine.clock)} UTC: {events}.{narrowed}"
+    zone = engine.project.model.zone
+    return (
+        f"From {readable(localized(engine.started, zone))} to {time_with_zone(engine.clock, zone)}: {events}.{narrowed}"
+    )
 
 
 def _card(gadget: Gadget, figure: Figure, project: Project, share: float, link: str) -> _Node:

@@ -2,23 +2,23 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from itertools import accumulate, chain, repeat
+from datetime import datetime, timedelta
+from itertools import accumulate, chain, groupby, repeat
 from operator import itemgetter, mul
 from typing import Any
 
+from bamstudio.dashboard.round_times import first_round_time
 from bamstudio.model import fields
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
 from bamstudio.runtime.engine import Engine
 
 _MAX_SAMPLES = 200
-_ORIGIN = datetime(1, 1, 1, tzinfo=UTC)
 # Each divides the next, so that thinning keeps what a coarser history would have had.
 _INTERVALS = list(accumulate(chain([4, 5, 3, 2, 2, 3], repeat(2, 18)), mul, initial=timedelta(seconds=15)))
 
 
 class KpiHistory:
-    """A KPI history holds samples taken at round times of the clock, which get further apart as the run gets longer."""
+    """A KPI history holds samples taken at round local times, which get further apart as the run gets longer."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -38,7 +38,7 @@ class KpiHistory:
         interval = next(duration for duration in _INTERVALS if time - engine.started <= duration * _MAX_SAMPLES)
         if interval > self._interval:
             self._interval = interval
-            self.samples = [sample for sample in self.samples if not (sample[0] - _ORIGIN) % interval]
+            self._thin_out(engine.started)
         due = self._first_from(engine.clock)
         while due < time:
             yield due
@@ -59,5 +59,14 @@ class KpiHistory:
         """Return the times and values of one KPI's samples, from `after` up to but not including `before`."""
         return [(time, values[kpi_id]) for time, values in self.samples if after <= time < before and kpi_id in values]
 
+    def _thin_out(self, started: datetime) -> None:
+        """Keep the first sample of each whole interval.
+
+        That is the one at the round time, unless a store has samples from when the model had another time zone.
+        """
+        first = self._first_from(started)
+        by_interval = groupby(self.samples, lambda sample: self._first_from(sample[0] + timedelta.resolution))
+        self.samples = [next(samples) for end, samples in by_interval if end > first]
+
     def _first_from(self, time: datetime) -> datetime:
-        return time + min((_ORIGIN - time) % self._interval, END_OF_TIME - time)
+        return first_round_time(time, self._interval, self._engine.project.model.zone)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from typing import Any
 
@@ -40,9 +40,15 @@ def in_stored_form(value: Any) -> Value:
     return stored
 
 
-def event_time(raw: object) -> datetime | None:
-    """Convert a raw value to a time in UTC, or to None if it is empty."""
-    moment = convert(Type.DATE_TIME, raw)
+def convert_in(zone: tzinfo | None, type_: Type, raw: Any) -> Value:
+    """Convert a raw value as `convert` does, and place a dateTime that states no time zone in `zone`."""
+    value = convert(type_, raw)
+    return temporal.placed_in(value, zone) if type(value) is datetime else value
+
+
+def event_time(raw: object, zone: tzinfo | None = None) -> datetime | None:
+    """Convert a raw value to a time in UTC, or to None if it is empty. One that states no time zone is in `zone`."""
+    moment = convert_in(zone, Type.DATE_TIME, raw)
     try:
         return temporal.in_utc(moment) if isinstance(moment, datetime) else None
     except OverflowError as error:

@@ -2,16 +2,20 @@
 
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, tzinfo
 from functools import cached_property
 from pathlib import Path
 
 from bamstudio.document.nodes import Node
 from bamstudio.document.text import Lines, Span
 from bamstudio.document.value import Value
+from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.lexical import parse_zone
 from bamstudio.expressions.types import NUMBERS, SCHEMA_NAMESPACES, VALUE_TYPES, Type
 from bamstudio.model import fields, kinds
-from bamstudio.model.metamodel import Field, Kind
+from bamstudio.model.metamodel import Field, FieldKind, Kind
 
 _TYPES_BY_NAME = {str(type_): type_ for type_ in VALUE_TYPES} | {"dayTimeDuration": Type.DURATION}
 FIXED_TYPES = {kinds.COUNTER: Type.INTEGER, kinds.STOPWATCH: Type.DURATION}
@@ -92,6 +96,14 @@ class Element:
     @property
     def root(self) -> "Element":
         return self.parent.root if self.parent else self
+
+    @cached_property
+    def model_zone(self) -> tzinfo:
+        """Return the time zone of the element's model: its own, or the only one that its parts name, or else UTC."""
+        if self.parent:
+            return self.root.model_zone
+        named = _zones_named([self]) or _zones_named(self.walk())
+        return named.pop() if len(named) == 1 else UTC
 
     @cached_property
     def by_id(self) -> "dict[str, Element]":
@@ -191,6 +203,16 @@ def _value(node: Node, field: Field) -> Value | None:
     return holder.attributes.get(field.attribute) or (
         holder.attributes.get(field.old_attribute) if field.old_attribute else None
     )
+
+
+def _zones_named(elements: Iterable[Element]) -> set[tzinfo]:
+    zones = set()
+    for element in elements:
+        for field, text in element.texts.items():
+            if field.kind is FieldKind.TIME_ZONE and text.strip():
+                with suppress(EvaluationError):  # Validation reports a zone that does not exist.
+                    zones.add(parse_zone(text.strip()))
+    return zones
 
 
 def _dismantle(elements: list[Element]) -> None:

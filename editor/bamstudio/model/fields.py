@@ -40,7 +40,7 @@ def _value(label: str, help_text: str, attribute: str, *within: str) -> Field:
 
 def _zone(attribute: str) -> Field:
     return Field(
-        "Time zone", FieldKind.TEXT, "Such as Europe/Berlin. Days begin at its midnight.", attribute, hint="UTC"
+        "Time zone", FieldKind.TIME_ZONE, "Only if its days begin at another time than the model's.", attribute
     )
 
 
@@ -90,7 +90,7 @@ DAYS, HOURS, MINUTES = (Field(unit, FieldKind.WHOLE_NUMBER, "", unit) for unit i
 MOMENT = Field(
     "Date and time",
     FieldKind.TEXT,
-    "Only if the instance exists by then.",
+    "In UTC, unless it has an offset such as +01:00. Only if the instance exists by then.",
     "value",
     hint="2026-01-05T09:00:00Z",
     is_required=True,
@@ -295,7 +295,12 @@ PERIOD_BASIS = Field(
     "periodBasis",
     choices={"periodInProgress": "The present one", "previousPeriod": "The one before"},
 )
-MODEL_ZONE = _zone("bs:timezone")
+MODEL_ZONE = Field(
+    "Time zone",
+    FieldKind.TIME_ZONE,
+    "Such as Europe/Berlin. Times are shown in it, days begin at its midnight, and local times are read in it.",
+    "bs:timezone",
+)
 PERIOD_ZONE = _zone("timezone")
 PERIOD_START = Field("From", FieldKind.TEXT, "Inside the period.", "startDate", hint="2026-01-01")
 PERIOD_END = Field("Up to", FieldKind.TEXT, "No longer inside the period.", "endDate", hint="2026-07-01")

@@ -30,6 +30,7 @@ class FieldKind(Enum):
     DRAWING = auto()
     SHAPES = auto()
     WEEKDAYS = auto()
+    TIME_ZONE = auto()
     FILE = auto()
     PYTHON_NAME = auto()
 

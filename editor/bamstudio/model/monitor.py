@@ -1,20 +1,15 @@
 """This module parses the text of a monitor model's file."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, tzinfo
-from functools import cached_property
 from pathlib import Path
 
 from bamstudio.document.nodes import Node, scan
 from bamstudio.document.text import Lines
 from bamstudio.errors import InputError
-from bamstudio.expressions.errors import EvaluationError
-from bamstudio.expressions.lexical import parse_zone
-from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element, Outline
-from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Field
+from bamstudio.model import kinds
+from bamstudio.model.elements import Outline
+from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX
 
 _NAMESPACE = re.compile(r"http://www\.ibm\.com/xmlns/prod/websphere/monitoring/(?P<version>[^/]+)/mm")
 
@@ -32,23 +27,15 @@ class Model(Outline):
             raise InputError(message, path, *Lines(text).position(node.start))
         super().__init__(node, kinds.MONITOR, path)
 
-    @cached_property
+    @property
     def zone(self) -> tzinfo:
         """Return the model's time zone: its own, or the only one that its parts name, or else UTC."""
-        if own := _zones_named([self.root], fields.MODEL_ZONE):
-            return own.pop()
-        named = _zones_named(self.elements, fields.CALENDAR_ZONE, fields.CUBE_ZONE, fields.PERIOD_ZONE)
-        return named.pop() if len(named) == 1 else UTC
+        return self.root.model_zone
 
-
-def _zones_named(elements: Iterable[Element], *zone_fields: Field) -> set[tzinfo]:
-    zones = set()
-    for element in elements:
-        for field in zone_fields:
-            with suppress(EvaluationError):  # Validation reports a zone that does not exist.
-                if text := element.texts.get(field, "").strip():
-                    zones.add(parse_zone(text))
-    return zones
+    @property
+    def event_zone(self) -> tzinfo | None:
+        """Return the `Event.zone` of an event that enters now. In UTC it needs none, and its times stay as written."""
+        return None if self.zone is UTC else self.zone
 
 
 def has_old_spelling(node: Node) -> bool:

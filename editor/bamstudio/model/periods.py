@@ -30,7 +30,9 @@ class Rolling:
     def bounds(self, clock: datetime) -> Bounds:
         end = min(clock, LATEST - MICROSECOND) + MICROSECOND
         try:
-            return clock - self.duration + MICROSECOND, end
+            # Months are counted on the local calendar, and all other units in elapsed time.
+            local = clock.astimezone(self.zone) if isinstance(self.duration, relativedelta) else clock
+            return (local - self.duration).astimezone(UTC) + MICROSECOND, end
         except (OverflowError, ValueError):
             return EARLIEST, end
 
@@ -78,7 +80,7 @@ def period_of(element: Element) -> KpiPeriod:
         is_previous = element.choice(fields.PERIOD_BASIS) == "previousPeriod"
         return Repeating(_MONTHS.get(element.choice(fields.CALENDAR_UNIT), 0), is_previous, zone)
     if element.kind is kinds.ROLLING_PERIOD:
-        return _rolling(element)
+        return _rolling(element, zone)
     start, end = (written_values.parsed(element, field, _moment) for field in (fields.PERIOD_START, fields.PERIOD_END))
     period = Fixed(instant_of(start, zone) if start else EARLIEST, instant_of(end, zone) if end else LATEST, zone)
     if period.end <= period.start:
@@ -94,12 +96,12 @@ def instant_of(moment: datetime, zone: tzinfo) -> datetime:
         return EARLIEST if moment.year == 1 else LATEST
 
 
-def _rolling(element: Element) -> Rolling:
+def _rolling(element: Element, zone: tzinfo) -> Rolling:
     count = written_values.number(element, fields.PERIOD_COUNT, 1, _MAX_UNITS) or 1
     unit = element.get(fields.PERIOD_UNIT)
     if unit in _MONTHS:
-        return Rolling(relativedelta(months=count * _MONTHS[unit]))
-    return Rolling(timedelta(minutes=count * _MINUTES.get(unit, 1)))
+        return Rolling(relativedelta(months=count * _MONTHS[unit]), zone)
+    return Rolling(timedelta(minutes=count * _MINUTES.get(unit, 1)), zone)
 
 
 def _moment(text: str) -> object:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from functools import partial
 from typing import Any
 
@@ -47,8 +47,8 @@ def number(element: Element, field: Field, minimum: int, maximum: int, type_: Ty
 
 
 def zone(element: Element, field: Field) -> tzinfo:
-    """Return the time zone in a field, or UTC if it is blank."""
-    return parsed(element, field, lexical.parse_zone) or UTC
+    """Return the time zone in a field, or the model's if it is blank."""
+    return parsed(element, field, lexical.parse_zone) or element.model_zone
 
 
 def colour(element: Element, field: Field) -> str:

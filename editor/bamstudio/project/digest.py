@@ -15,7 +15,10 @@ def digest_of(project: Project) -> str:
     Tables and code count too, since the filters of KPIs and the deadlines can read them.
     """
     files = [_file_digest(path, file_stamp(path)) for path in named_files(project.model)]
-    return sha256(ascii([project.model.text, sorted(project.overrides.items()), *files]).encode()).hexdigest()
+    parts = [project.model.text, sorted(project.overrides.items()), *files]
+    if zone := project.model.event_zone:  # A store may hold totals and deadlines that the same text gave in UTC.
+        parts.append(str(zone))
+    return sha256(ascii(parts).encode()).hexdigest()
 
 
 @lru_cache(maxsize=64)

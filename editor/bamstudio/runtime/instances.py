@@ -7,6 +7,7 @@ from typing import Any
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Value
 from bamstudio.model import fields, kinds
@@ -122,7 +123,12 @@ class Instance:
 
     @property
     def label(self) -> str:
-        return ", ".join(map(readable, self.key)) if self.context.key_columns else self.context.element.name
+        element = self.context.element
+        return (
+            ", ".join(map(readable, localized(self.key, element.model_zone)))
+            if self.context.key_columns
+            else element.name
+        )
 
     @property
     def state(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.conversion import convert
+from bamstudio.events.conversion import convert_in
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import MOMENTS
@@ -206,7 +206,7 @@ def _set_active(instance: Instance, is_active: bool) -> None:
 def _key_part(column: Element, written: object) -> Any:
     assert column.value_type
     try:
-        value: Any = convert(column.value_type, written)
+        value: Any = convert_in(column.model_zone, column.value_type, written)
     except EvaluationError as error:
         raise InputError(f"For the key {column.id}, {error}.") from error
     return temporal.zoned(value) if value is not None and column.value_type in MOMENTS else value

@@ -4,14 +4,16 @@ Each check raises `InputError` with the differences.
 """
 
 from collections.abc import Iterator, Mapping
+from datetime import tzinfo
 from typing import Any
 
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.conversion import convert
+from bamstudio.events.conversion import convert, convert_in
 from bamstudio.events.definitions import FieldDefinition
 from bamstudio.events.display import flat_fields
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.types import MOMENTS, NUMBERS, Type, type_of
 from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
@@ -24,14 +26,14 @@ def require_instance(step: Expect, engine: Engine) -> None:
     instance = engine.population.newest(step.context, step.key)
     if instance is None:
         raise InputError(f"{step.context} has no instance with the key {key_text(step.key)}.")
-    differences = list(_value_differences(instance.read_all(engine.now), step, f"{step.context} has no value"))
+    differences = list(_value_differences(instance.read_all(engine.now), step, f"{step.context} has no value", engine))
     if step.state not in (None, instance.state):
         differences.insert(0, f"the instance is {instance.state}, not {step.state}")
     _refuse(differences)
 
 
 def require_kpis(step: ExpectKpis, engine: Engine) -> None:
-    _refuse(list(_value_differences(engine.kpis.read_all(engine.now), step, "The model has no KPI")))
+    _refuse(list(_value_differences(engine.kpis.read_all(engine.now), step, "The model has no KPI", engine)))
 
 
 def require_events(step: ExpectEvents, engine: Engine) -> None:
@@ -42,12 +44,13 @@ def require_events(step: ExpectEvents, engine: Engine) -> None:
         wanted, got = (", ".join(str(event.type) for event in events) or "none" for events in (expected, emitted))
         raise InputError(f"Expected these outbound events: {wanted}. Got: {got}.")
     differences: list[str] = []
+    zone = engine.project.model.zone
     for wanted_event, event in zip(expected, emitted, strict=True):
         if wanted_event.time:
-            differences += _difference(f"the time of {event.type}", event.time, wanted_event.time, within)
+            differences += _difference(f"the time of {event.type}", event.time, wanted_event.time, within, zone)
         actual = dict(flat_fields(event.data))
         for name, value in flat_fields(wanted_event.data):
-            differences += _difference(f"{name} of {event.type}", actual.get(name), value, within)
+            differences += _difference(f"{name} of {event.type}", actual.get(name), value, within, zone)
     _refuse(differences)
 
 
@@ -76,23 +79,26 @@ def _check_fields(owner: str, data: Any, declared: Mapping[str, FieldDefinition]
             _check_fields(name, value, declared[name].children)
 
 
-def _value_differences(values: Mapping[str, Any], step: Expect | ExpectKpis, when_unknown: str) -> Iterator[str]:
+def _value_differences(
+    values: Mapping[str, Any], step: Expect | ExpectKpis, when_unknown: str, engine: Engine
+) -> Iterator[str]:
     for name, expected in step.values.items():
         if name not in values:
             raise InputError(f"{when_unknown} {quoted(name)}.{suggestion(name, values)}")
-        yield from _difference(name, values[name], expected, step.within)
+        yield from _difference(name, values[name], expected, step.within, engine.project.model.zone)
 
 
-def _difference(name: str, actual: Any, written: Any, within: str | None) -> Iterator[str]:
+def _difference(name: str, actual: Any, written: Any, within: str | None, zone: tzinfo) -> Iterator[str]:
     type_ = Type.STRING if actual is None else type_of(actual)
+    actual = localized(actual, zone)
     try:
-        expected: Any = convert(Type.DECIMAL if within and type_ is Type.INTEGER else type_, written)
+        expected: Any = convert_in(zone, Type.DECIMAL if within and type_ is Type.INTEGER else type_, written)
     except EvaluationError as error:
         yield f"{name} is {_shown(actual)}, and the expected {error}"
         return
     comparable = temporal.zoned(expected) if expected is not None and type_ in MOMENTS else expected
     if not _is_near(actual, comparable, within):
-        yield f"{name} is {_shown(actual)}, not {_shown(expected if actual is not None else written)}"
+        yield f"{name} is {_shown(actual)}, not {_shown(localized(expected, zone) if actual is not None else written)}"
 
 
 def _is_near(actual: Any, expected: Any, within: str | None) -> bool:

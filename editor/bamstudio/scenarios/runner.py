@@ -56,7 +56,8 @@ def run_scenario(scenario: Scenario, project: Project, coverage: Coverage | None
                 return InputError(error.message, scenario.file, test.line)
         return _Run(own, scenario.file, test, coverage).failure()
 
-    return [ScenarioResult(scenario.file, test.name, test.error or failure_of(test), test) for test in scenario.cases]
+    tests = (test.in_zone(project.model.zone) for test in scenario.cases)
+    return [ScenarioResult(scenario.file, test.name, test.error or failure_of(test), test) for test in tests]
 
 
 def start_of(test: ScenarioTest) -> datetime | None:
@@ -146,7 +147,8 @@ class _Run:
         match step:
             case Send():
                 require_names(self._project, step.type, step.data)
-                engine.send(Event(step.type, step.time, step.data, str(self._file), line))
+                zone = self._project.model.event_zone
+                engine.send(Event(step.type, step.time, step.data, str(self._file), line, zone=zone))
             case Advance():
                 engine.advance_by(step.duration)
             case Feed():

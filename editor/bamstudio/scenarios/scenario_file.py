@@ -1,14 +1,15 @@
 """This module reads scenario files, which hold the tests of a model in YAML."""
 
 import os
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
 from bamstudio.errors import InputError
+from bamstudio.model.periods import instant_of
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, read_yaml
-from bamstudio.scenarios.steps import ScenarioStep, read_duration, read_fields, read_step, read_time
+from bamstudio.scenarios.steps import ScenarioStep, action_in_zone, read_duration, read_fields, read_step, read_time
 
 FORMAT_VERSION = "1"
 _SETTINGS = ("start", "reorder_delay", "parameters")
@@ -27,6 +28,11 @@ class ScenarioTest:
     reorder_delay: timedelta | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
     """These are the file's parameters, overridden by the test's own."""
+
+    def in_zone(self, zone: tzinfo) -> "ScenarioTest":
+        """Return the test with its start and its events' times in UTC. Those that state no zone are in `zone`."""
+        steps = [step._replace(action=action_in_zone(step.action, zone)) for step in self.steps]
+        return replace(self, steps=steps, start=self.start and instant_of(self.start, zone))
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """This module defines the steps of a test in a scenario file, and reads them from YAML."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bamstudio.errors import quoted, suggestion
-from bamstudio.events.conversion import event_time
+from bamstudio.events.conversion import convert, event_time
 from bamstudio.expressions import temporal
 from bamstudio.expressions.types import Type
+from bamstudio.model.periods import instant_of
 from bamstudio.project.formats.yaml_nodes import YamlNode
 from bamstudio.replay.inputs import Advance, End, Feed, Input, Send
 
@@ -196,4 +198,15 @@ def read_fields(entry: YamlNode | None) -> dict[str, Any]:
 
 
 def read_time(entry: YamlNode | None) -> datetime | None:
-    return entry.parsed(event_time) if entry else None
+    """Read a time. One that states no zone stays without, since the model, and so its zone, is not known yet."""
+    return entry.parsed(partial(convert, Type.DATE_TIME)) if entry and entry.parsed(event_time) else None
+
+
+def action_in_zone(action: Action, zone: tzinfo) -> Action:
+    """Return the action with its events' times in UTC, taking those that state no zone to be in `zone`."""
+    if isinstance(action, Send) and action.time:
+        return replace(action, time=instant_of(action.time, zone))
+    if isinstance(action, ExpectEvents):
+        events = [replace(event, time=event.time and instant_of(event.time, zone)) for event in action.events]
+        return replace(action, events=events)
+    return action

@@ -25,4 +25,4 @@ def schedule_text(element: Element) -> str:
         return "every day" if schedule.length == timedelta(days=1) else f"every {readable(schedule.length)}"
     if isinstance(schedule, Once):
         return f"at {readable(schedule.due)} UTC"
-    return f"each day at {readable(schedule.time_of_day)}"
+    return f"each day at {readable(schedule.time_of_day)}{'' if schedule.time_of_day.tzinfo else ' UTC'}"

@@ -164,6 +164,7 @@ class ModelOutline(Struct):
     name: str
     digest: str
     contexts: dict[str, ContextOutline]
+    zone: str = "UTC"
 
 
 class Listening(Struct, tag=True):

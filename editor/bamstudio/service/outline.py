@@ -11,7 +11,7 @@ from bamstudio.service.api import ContextOutline, ModelOutline, ValueOutline
 def outline_of(project: Project) -> ModelOutline:
     root = project.model.root
     contexts = {context.id: _context(context) for context in project.model.of_kind(kinds.CONTEXT)}
-    return ModelOutline(root.id, root.name, digest_of(project), contexts)
+    return ModelOutline(root.id, root.name, digest_of(project), contexts, str(project.model.zone))
 
 
 def _context(context: Element) -> ContextOutline:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from bamstudio.connectivity.bindings import inbound_bindings
 from bamstudio.events.event import Event
-from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import time_with_zone
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.service_settings import Purge, ServiceSettings
 from bamstudio.project.loading import Project
@@ -78,7 +78,8 @@ class Processor:
         self.resubmitted: int = connection.scalar(select(func.count(FAILURES.c.resubmitted))) or 0
         self.advance_to_wall_clock()
         if options.follows_wall and self.engine.now > datetime.now(UTC):
-            _log.warning("The stored clock is at %s, and stands still until then.", readable(self.engine.now))
+            clock = time_with_zone(self.engine.now, self.engine.project.model.zone)
+            _log.warning("The stored clock is at %s, and stands still until then.", clock)
         self.commit()
         self.publish()
 

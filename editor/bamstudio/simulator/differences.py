@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import tzinfo
 from itertools import islice
 from typing import Any
 
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import MOST_ROWS, Difference
 
 
 def differences(before: Run, after: Run) -> list[Difference]:
     """Return the first differences between two runs: in their alerts and failures, KPIs and instances."""
-    return list(islice(_all(before, after), MOST_ROWS))
+    zone = after.project.model.zone
+    return localized(list(islice(_all(before, after, zone), MOST_ROWS)), zone)
 
 
-def _all(before: Run, after: Run) -> Iterator[Difference]:
-    old, new = _outputs(before), _outputs(after)
+def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[Difference]:
+    old, new = _outputs(before, zone), _outputs(after, zone)
     lost = (Difference(what, detail, None) for what, detail in (old - new).elements())
     gained = (Difference(what, None, detail) for what, detail in (new - old).elements())
     yield from sorted([*lost, *gained], key=lambda difference: difference.what.rpartition(" at ")[2])
@@ -37,12 +40,15 @@ def _all(before: Run, after: Run) -> Iterator[Difference]:
                 yield Difference(f"{member} of {name}", old_values[name][member], value)
 
 
-def _outputs(run: Run) -> Counter[tuple[str, str]]:
+def _outputs(run: Run, zone: tzinfo) -> Counter[tuple[str, str]]:
     alerts = (
         (f"{alert.type} at {readable(alert.time)}", readable_fields(alert.data) or "emitted")
-        for _, alert in run.timeline.alerts
+        for _, alert in localized(run.timeline.alerts, zone)
     )
-    failures = ((f"Failure at {readable(failure.time)}", failure.reason) for _, failure in run.timeline.failures)
+    failures = (
+        (f"Failure at {readable(localized(failure.time, zone))}", failure.reason)
+        for _, failure in run.timeline.failures
+    )
     return Counter([*alerts, *failures])
 
 

@@ -6,7 +6,6 @@ from itertools import islice
 
 from bamstudio.analysis.reads import ValueRead, source_of, values_read
 from bamstudio.expressions import lexical
-from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element, document_order
@@ -30,6 +29,7 @@ class Explainer:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._timeline = run.timeline
+        self._zone = run.project.model.zone
 
     def answer(self, question: Question) -> list[TraceLine]:
         timeline = self._timeline
@@ -106,14 +106,14 @@ class Explainer:
                 owner = step.holder_of(member) if member else None
                 question = WhyValue(owner.number, member.id, (moment, steps.index(step))) if member and owner else None
                 yield TraceLine(
-                    f"{read_name(read)} = {shown(value)}", "", source_of(read).address, 1, question=question
+                    f"{read_name(read)} = {shown(value, self._zone)}", "", source_of(read).address, 1, question=question
                 )
             if step.site.kind is StepKind.TEST and step.cause is None and step.instance:
                 for deadline in self._run.engine.deadlines.of(element):
                     yield TraceLine(f"It is tested {schedule_text(deadline.element)}", "", deadline.element.address, 1)
                     yield from _questions_about(step.instance, deadline, moment)
             step = step.cause
-        yield moment_line(self._timeline.moments[moment], moment)
+        yield moment_line(self._timeline.moments[moment], moment, self._zone)
 
     def _trigger(self, instance: Instance, trigger: Element) -> Iterator[TraceLine]:
         timeline, slot = self._timeline, instance.context.slots.get(trigger)
@@ -131,7 +131,7 @@ class Explainer:
                 yield TraceLine(f"Its condition is {verdict} now", " ".join(condition.split()), trigger.address)
                 yield from self._operands(instance, values_read(inspection.term))
         if due := self._run.engine.next_test(instance, trigger):
-            yield TraceLine(f"Its timer next tests it at {readable(due)}", "", trigger.address)
+            yield TraceLine(f"Its timer next tests it at {shown(due, self._zone)}", "", trigger.address)
         for deadline in self._run.engine.deadlines.of(trigger) if instance.is_active else ():
             yield from self._deadline(instance, deadline)
         for moment, _ in islice(timeline.history.changes(instance, timeline.position), _MOMENTS_SEARCHED_FOR_A_TEST):
@@ -141,7 +141,7 @@ class Explainer:
                     and step.instance
                     and step.instance.number == instance.number
                 ):
-                    when = readable(timeline.moments[moment].clock)
+                    when = shown(timeline.moments[moment].clock, self._zone)
                     yield step_line(step)._replace(
                         text=f"At {when}, {step_line(step).text}", depth=0, question=WhyStep(moment, at)
                     )
@@ -155,7 +155,7 @@ class Explainer:
     def _deadline(self, instance: Instance, deadline: Deadline) -> Iterator[TraceLine]:
         element, due = deadline.element, instance.values[deadline.due]
         tense = "is" if deadline.pending_time(instance) else "was"
-        text = f"Its deadline {tense} {readable(due)}" if due else "It has no deadline now"
+        text = f"Its deadline {tense} {shown(due, self._zone)}" if due else "It has no deadline now"
         rule = (
             schedule_text(element)
             if element.kind is kinds.AFTER_DURATION
@@ -171,16 +171,16 @@ class Explainer:
         except ExpressionError as error:
             yield TraceLine(error.message)
             return
-        yield TraceLine(f"= {shown(value)}", f"{inspection.term.type} {lexical.to_output(value)}")
+        yield TraceLine(f"= {shown(value, self._zone)}", f"{inspection.term.type} {lexical.to_output(value)}")
         yield from self._operands(instance, values_read(inspection.term))
 
     def _operands(self, instance: Instance, members: list[Element]) -> Iterator[TraceLine]:
         for member in members:
             if member.kind is kinds.KPI:
                 value = self._run.engine.kpis.read_all(self._run.clock, [member])[member.id]
-                yield TraceLine(f"{member.name} = {shown(value)}", "", member.address, 1)
+                yield TraceLine(f"{member.name} = {shown(value, self._zone)}", "", member.address, 1)
             elif holder := instance.holder_of(member):
-                text = f"{member.name} = {shown(holder.read(member, self._run.clock))}"
+                text = f"{member.name} = {shown(holder.read(member, self._run.clock), self._zone)}"
                 yield TraceLine(text, "", member.address, 1, question=WhyValue(holder.number, member.id))
 
     def _inspection(self, instance: Instance, expression: str) -> Inspection:

@@ -9,6 +9,7 @@ from bamstudio import limits
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.expressions.temporal import in_utc
 from bamstudio.project.loading import Project
 from bamstudio.replay.clock_driver import ClockDriver
 from bamstudio.replay.inputs import Advance, End, Feed, Send
@@ -79,7 +80,9 @@ class Run:
         self.engine.advance(self.clock)
         match given:
             case Send():
-                [event] = self.engine.timed([Event(given.type, given.time or self.clock, given.data, "sent by hand")])
+                zone = self.project.model.event_zone
+                sent = Event(given.type, given.time or self.clock, given.data, "sent by hand", zone=zone)
+                [event] = self.engine.timed([sent])
                 yield from self._move(event.time or self.clock) if (event.time or self.clock) > self.clock else ()
                 self._act(event)
             case End():
@@ -87,7 +90,7 @@ class Run:
             case Generate():
                 self.arrivals.add(generate(given.traffic, self.project.analysis, self.clock), given.traffic.events)
             case MoveTo():
-                yield from self._move(given.time, given.stops_with_feed)
+                yield from self._move(in_utc(given.time), given.stops_with_feed)
             case Advance():
                 until = self.clock + min(given.duration, END_OF_TIME - self.clock)
                 yield from self._move(until, stops_with_feed=isinstance(given, AdvanceWithinFeed))

@@ -1,7 +1,7 @@
 """This module defines what the window asks to see of a run, and the snapshot that it gets in return."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from bamstudio.analysis.analysis import Analysis
@@ -150,6 +150,8 @@ class RunSnapshot:
     """A run snapshot is all that the window shows of a run at one time. It is small however large the run is."""
 
     view: SnapshotRequest = field(default_factory=SnapshotRequest)
+    zone: tzinfo = UTC
+    """This is the model's time zone, whose offsets all times in the snapshot have."""
     clock: datetime | None = None
     is_busy: bool = False
     has_next: bool = False

@@ -9,8 +9,9 @@ from typing import Any
 
 from bamstudio.dashboard.figures import Figure
 from bamstudio.events.event import Event
-from bamstudio.expressions.display import as_float, readable
+from bamstudio.expressions.display import as_float
 from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
@@ -49,6 +50,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     focused = (chosen or (_reached(run, request) if has_moment else []) or listed)[:1]
     snapshot = RunSnapshot(
         view=request,
+        zone=run.project.model.zone,
         clock=engine.clock,
         is_busy=is_busy,
         has_next=run.has_next,
@@ -73,8 +75,6 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
             if (member := _charted(instance, request))
         ],
     )
-    if request.gadgets:
-        snapshot.figures = figures_of(run, request)
     if not is_busy:
         if engine.deadlines.all:
             snapshot.deadlines, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
@@ -82,6 +82,9 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.steps = list(trace_lines(run.project, timeline, request.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(request.question) if request.question else []
         snapshot.probed = dict(_probed(run, request, focused))
+    snapshot = localized(snapshot, snapshot.zone)
+    if request.gadgets:
+        snapshot.figures = figures_of(run, request)
     return snapshot
 
 
@@ -115,7 +118,8 @@ def _probed(run: Run, request: SnapshotRequest, preferred: list[Instance]) -> It
         if instance := next(fitting, None):
             with suppress(ExpressionError):
                 inspection = Inspection(run.engine, instance.context.element, expression)
-                yield expression, f"Now, for {instance.label}: {shown(inspection.value(instance, run.clock))}"
+                value = shown(inspection.value(instance, run.clock), run.project.model.zone)
+                yield expression, f"Now, for {instance.label}: {value}"
 
 
 def _moment_row(moment: Moment, number: int) -> EventRow:
@@ -159,7 +163,7 @@ def _keys(run: Run) -> Iterator[tuple[str, list[Any]]]:
 
 def _has_text(instance: Instance, search: str) -> bool:
     texts = (value for value in instance.values if isinstance(value, str))
-    return not search or any(search.casefold() in text.casefold() for text in (*texts, *map(readable, instance.key)))
+    return not search or any(search.casefold() in text.casefold() for text in (*texts, instance.label))
 
 
 def _charted(instance: Instance, request: SnapshotRequest) -> Element | None:

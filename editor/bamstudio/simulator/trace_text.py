@@ -1,6 +1,7 @@
 """This module puts moments and trace steps into words."""
 
 from collections.abc import Iterator
+from datetime import tzinfo
 
 from bamstudio.analysis.reads import FieldRead, PythonCall, RecentRead, ValueRead
 from bamstudio.errors import quoted, suggestion
@@ -8,6 +9,7 @@ from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
 from bamstudio.events.fields import xml_root
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized
 from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import End
@@ -23,9 +25,9 @@ _MATCHES = {
 }
 
 
-def shown(value: object) -> str:
+def shown(value: object, zone: tzinfo) -> str:
     """Return a value as a trace shows it, with text in quotes and None as "empty"."""
-    return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(value)
+    return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(localized(value, zone))
 
 
 def read_name(read: Operand) -> str:
@@ -48,13 +50,13 @@ def operands_of(step: TraceStep) -> list[tuple[Operand, object]]:
     return [pair for pair in zip(step.site.reads, step.operands, strict=True) if pair[1] is not Unread.UNREAD]
 
 
-def moment_line(moment: Moment, number: int) -> TraceLine:
-    action, when = moment.action, readable(moment.clock)
+def moment_line(moment: Moment, number: int, zone: tzinfo) -> TraceLine:
+    action, when = moment.action, shown(moment.clock, zone)
     if isinstance(action, Event):
         content = (
             f"XML with the root {xml_root(action.xml).tag!s}"
             if action.xml and not action.data
-            else readable_fields(action.data)
+            else readable_fields(localized(action.data, zone))
         )
         return TraceLine(f"{action.type or 'An event'} arrived at {when}", content, moment=number)
     return TraceLine(f"{'Ended by hand' if isinstance(action, End) else 'The clock reached'} {when}", moment=number)
@@ -63,7 +65,7 @@ def moment_line(moment: Moment, number: int) -> TraceLine:
 def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[TraceLine]:
     """Yield the lines that describe a moment: what arrived, each step, and any failures."""
     moment, steps = timeline.moments[number], timeline.trace(number)
-    yield moment_line(moment, number)
+    yield moment_line(moment, number, project.model.zone)
     if isinstance(moment.action, Event) and moment.fate is Fate.UNKNOWN_TYPE and not steps:
         name = moment.action.type or ""
         yield TraceLine(
@@ -82,7 +84,7 @@ def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[T
 
 def step_line(step: TraceStep) -> TraceLine:
     element = step.site.element
-    operands = ", ".join(f"{read_name(read)} = {shown(value)}" for read, value in operands_of(step))
+    operands = ", ".join(f"{read_name(read)} = {shown(value, element.model_zone)}" for read, value in operands_of(step))
     text = _step_text(step) if step.is_done else f"{element.owner.name} fails here"
     depth, cause = 0, step.cause
     while cause:
@@ -96,7 +98,7 @@ def step_line(step: TraceStep) -> TraceLine:
 
 def _step_text(step: TraceStep) -> str:
     kind, element, field, _ = step.site
-    name = element.owner.name
+    name, zone = element.owner.name, element.model_zone
     match kind:
         case StepKind.ROOT:
             return f"{name}: the root element {'is' if step.new else 'is not'} {_wanted_root(step)}"
@@ -108,11 +110,11 @@ def _step_text(step: TraceStep) -> str:
             verb = {kinds.INBOUND: "is delivered to", kinds.TRIGGER: "fires for"}.get(element.kind, "runs for")
             return f"{name} {verb} {step.instance.label}"
         case StepKind.WRITE if element.owner.kind is kinds.STOPWATCH:
-            return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old)}"
+            return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old, zone)}"
         case StepKind.WRITE:
-            return f"{name}: {shown(step.old)} → {shown(step.new)}"
+            return f"{name}: {shown(step.old, zone)} → {shown(step.new, zone)}"
         case StepKind.ASSIGNMENT:
-            return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new)}"
+            return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new, zone)}"
         case StepKind.DEADLINE:
             return f"{name}: {_deadline_change(step)}"
         case StepKind.EMISSION:
@@ -131,7 +133,8 @@ def _test_result(step: TraceStep) -> str:
 def _deadline_change(step: TraceStep) -> str:
     if step.new is None:
         return "the deadline is cancelled" if step.old else "there is no deadline"
-    return f"the deadline {'stays at' if step.new == step.old else 'is set to'} {readable(step.new)}"
+    due = shown(step.new, step.site.element.model_zone)
+    return f"the deadline {'stays at' if step.new == step.old else 'is set to'} {due}"
 
 
 def _wanted_root(step: TraceStep) -> str:

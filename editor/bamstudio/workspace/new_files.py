@@ -1,5 +1,6 @@
 """This module creates the files of a project, and never overwrites one."""
 
+from datetime import UTC, tzinfo
 from pathlib import Path
 
 from bamstudio.document.files import make_folder, replacing
@@ -17,9 +18,9 @@ from bamstudio.project.formats.dashboard_layout import AUTOMATIC
 from bamstudio.workspace.open_folder import OpenFolder
 
 
-def create_model(path: Path) -> Path:
+def create_model(path: Path, zone: tzinfo = UTC) -> Path:
     path = path if path.suffix.lower() == ".mm" else path.with_name(f"{path.name}.mm")
-    create_files({path: new_model(path.stem).encode()})
+    create_files({path: new_model(path.stem, zone).encode()})
     return path
 
 

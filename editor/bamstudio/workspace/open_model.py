@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bamstudio.document.text import splice
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError
+from bamstudio.editing.edits.model_zone import with_zone_kept
 from bamstudio.editing.quick_fix import EditPlanner
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
@@ -119,6 +120,8 @@ class OpenModel:
             raise InputError(f"This would also change {broken.name}. Fix that file first.")
         files = {*typing.files, *edit.changes}
         texts = {file: splice(base.text_of(file), edit.changes.get(file, []))[0] for file in files}
+        if base.project and self.path in texts:
+            texts[self.path] = with_zone_kept(base.project.model, texts[self.path])
         self.folder.rewrite(edit.label, texts, place, run)
         self._typing = _Typing(run, base, files)
         return edit

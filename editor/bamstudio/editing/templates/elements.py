@@ -1,7 +1,7 @@
 """This module builds new elements, models and definitions files, with free names and their required parts."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
@@ -13,7 +13,7 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
 from bamstudio.model import definition_kinds, fields, kinds
 from bamstudio.model.elements import FIXED_TYPES, Element
-from bamstudio.model.metamodel import Kind
+from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _NAMESPACE = "http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
@@ -79,15 +79,16 @@ def new_map(expression: str) -> NewNode:
     return value.inside([kinds.MAP.tag, "outputValue"])
 
 
-def new_model(name: str) -> str:
-    """Return the text of a new model, which has one context with a key."""
+def new_model(name: str, zone: tzinfo) -> str:
+    """Return the text of a new model, which has a time zone, and one context with a key."""
     context = NewNode(
         kinds.CONTEXT.tag, {"id": "new_context", "displayName": "new context"}, [_key("key", "xsd:string")]
     )
-    return model_text(name, [NewNode(kinds.DETAILS.tag, {"id": kinds.FIXED_IDS[kinds.DETAILS]}, [context])])
+    details = NewNode(kinds.DETAILS.tag, {"id": kinds.FIXED_IDS[kinds.DETAILS]}, [context])
+    return model_text(name, [details], [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE), (f"{OWN_PREFIX}:timezone", str(zone))])
 
 
-def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, str]] = ()) -> str:
+def model_text(name: str, parts: list[NewNode], more_attributes: Iterable[tuple[str, str]] = ()) -> str:
     """Return the text of a model file whose root holds these parts."""
     attributes = {
         "id": model_id(name),
@@ -96,7 +97,7 @@ def model_text(name: str, parts: list[NewNode], namespaces: Iterable[tuple[str, 
         "xmlns:mm": _NAMESPACE,
         "xmlns:xsd": SCHEMA_NAMESPACES[0],
     }
-    return _xml_text(NewNode("mm:monitor", attributes | dict(namespaces), parts))
+    return _xml_text(NewNode("mm:monitor", attributes | dict(more_attributes), parts))
 
 
 def definitions_text(definitions: Iterable[EventDefinition]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
@@ -73,7 +73,8 @@ class Summary:
     sums: tuple[str, ...]
     time: str
     """This names the field that dates an event. If it is blank, the event's own time is used."""
-    zone: tzinfo
+    zone: tzinfo | None
+    """This is the time zone that the summary names. With None, it follows the model."""
 
 
 @dataclass(frozen=True)
@@ -128,20 +129,20 @@ def read_settings(project: Project) -> ServiceSettings:
         {name: _definition(entry, catalog).name for name, entry in topics.items()},
         {name: _source(entry, project) for name, entry in _named(entries.get("sources")).items()},
         {name: _summary(entry, catalog) for name, entry in _named(entries.get("summaries")).items()},
-        tuple(read_purge(purge, catalog, (*PURGE_KEYS, "every")) for purge in purges),
+        tuple(read_purge(purge, project, (*PURGE_KEYS, "every")) for purge in purges),
         **tuning,
     )
 
 
-def read_purge(entry: YamlNode, catalog: Catalog, allowed: Collection[str] = PURGE_KEYS) -> Purge:
+def read_purge(entry: YamlNode, project: Project, allowed: Collection[str] = PURGE_KEYS) -> Purge:
     entries = entry.mapping(allowed)
     if ("to" in entries) == ("older_than" in entries):
         raise entry.error("Say which events go, with either 'to' or 'older_than'.")
-    start, end = (_time(entries[name]) if name in entries else None for name in ("from", "to"))
+    start, end = (_time(entries[name], project.model.zone) if name in entries else None for name in ("from", "to"))
     if start and end and start >= end:
         raise entries["to"].error("'to' must be later than 'from'. The events at 'to' itself stay.")
     return Purge(
-        _definition(entries["event"], catalog).name if "event" in entries else "",
+        _definition(entries["event"], project.catalog).name if "event" in entries else "",
         start,
         end,
         _duration(entries["older_than"]) if "older_than" in entries else None,
@@ -192,7 +193,7 @@ def _summary(entry: YamlNode, catalog: Catalog) -> Summary:
 
     time = names("time", (Type.STRING, Type.DATE_TIME, Type.DATE, Type.INTEGER), "a time")
     zone = reading_options({name: entries[name] for name in entries.keys() & {"timezone"}}).zone
-    return Summary(definition.name, names("by"), names("sum", NUMBERS, "added up"), "".join(time[:1]), zone or UTC)
+    return Summary(definition.name, names("by"), names("sum", NUMBERS, "added up"), "".join(time[:1]), zone)
 
 
 def _definition(entry: YamlNode, catalog: Catalog) -> EventDefinition:
@@ -215,9 +216,9 @@ def _duration(entry: YamlNode) -> timedelta:
     return duration
 
 
-def _time(entry: YamlNode) -> datetime | None:
+def _time(entry: YamlNode, zone: tzinfo) -> datetime | None:
     try:
-        if time := TimeReader(ReadOptions()).event_time(entry.text()):
+        if time := TimeReader(ReadOptions(zone=zone)).event_time(entry.text()):
             return time
     except (EvaluationError, InputError):
         pass

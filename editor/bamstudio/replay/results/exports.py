@@ -12,6 +12,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.writers.common_base_events import write_common_base_events
 from bamstudio.events.writers.json_text import write_json_lines
 from bamstudio.events.writers.tables import write_csv, write_workbook
+from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.log_replay import ReplayResult
@@ -69,7 +70,7 @@ def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
     for instance in engine.population.instances:
         if (own := members.get(instance.context)) and engine.clock:
             values = (instance.read(column, engine.clock) if column in own else None for column in columns)
-            yield [instance.context.id, instance.state, *values]
+            yield localized([instance.context.id, instance.state, *values], engine.project.model.zone)
 
 
 def _title(column: Element, is_shared: bool) -> str:

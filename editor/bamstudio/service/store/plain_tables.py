@@ -75,6 +75,11 @@ class PlainTable:
         stored = read_note(self._connection, f"table {self.table.name}")
         return None if stored is None else stored != self._description(meaning)
 
+    @property
+    def stored_meaning(self) -> Any:
+        """Return the `meaning` with which the stored table was created, or None if there is no table."""
+        return read_note(self._connection, f"table {self.table.name}", [None, None])[1]
+
     def create(self, meaning: object = None) -> None:
         """Create the table, in place of any stored one of its name."""
         if self.differs() is not None:

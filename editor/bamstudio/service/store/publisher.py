@@ -1,8 +1,10 @@
 """This module brings the reporting tables and the summaries up to date from the store's own rows."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, delete, select, update
@@ -21,6 +23,7 @@ from bamstudio.service.store.schema import INPUTS, INSTANCES, from_microseconds,
 from bamstudio.service.store.stored_events import event_of, input_chunks
 from bamstudio.service.store.summaries import SummaryTable
 
+_log = logging.getLogger(__name__)
 _CHUNK = 2_000
 _NEEDS_NO_CONVERSION = {Type.STRING: str, Type.INTEGER: int}
 
@@ -141,11 +144,21 @@ class Publisher:
 
     def _summary_table(self, name: str, summary: Summary) -> SummaryTable:
         types = {field.label: field.type for field in self._fields.get(summary.event, ())}
-        table = SummaryTable(self._connection, name, summary, types)
+        in_zone = partial(SummaryTable, self._connection, name, summary, types)
+        table = in_zone(summary.zone or self._recorder.engine.project.model.zone)
         if table.plain.differs(table.meaning) and read_note(self._connection, "purged"):
-            raise InputError(
-                f"The summary {name} is defined differently now, and some of the events that it counted are purged. "
-                "Give the new one another name; the table of the old one will stay."
+            # It cannot be counted again. If only the model's zone has changed, it goes on in the zone that it has.
+            table = in_zone(summary.zone or table.stored_zone)
+            if table.plain.differs(table.meaning):
+                raise InputError(
+                    f"The summary {name} is defined differently now, and some of the events that it counted are "
+                    "purged. Give the new one another name; the table of the old one will stay."
+                )
+            _log.warning(
+                "The summary %s stays in %s, since some of the events that it counted are purged. "
+                "For one in the model's time zone, add a summary with another name.",
+                name,
+                table.zone,
             )
         self._ensure_created(table.plain, table.meaning)
         return table

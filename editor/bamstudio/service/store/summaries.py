@@ -6,7 +6,7 @@ They are never recounted, so purging the events does not change them.
 import decimal
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from hashlib import sha256
 from typing import Any
@@ -17,7 +17,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.expressions.lexical import to_output
+from bamstudio.expressions.lexical import parse_zone, to_output
 from bamstudio.expressions.temporal import in_utc
 from bamstudio.expressions.types import Type
 from bamstudio.project.formats.service_settings import Summary
@@ -36,11 +36,14 @@ _Cells = dict[tuple[datetime, tuple[Any, ...]], list[Any]]
 class SummaryTable:
     """A summary table holds the counts and sums of one summary, with a row for each period and group."""
 
-    def __init__(self, connection: Connection, name: str, summary: Summary, types: Mapping[str, Type]) -> None:
+    def __init__(
+        self, connection: Connection, name: str, summary: Summary, types: Mapping[str, Type], zone: tzinfo
+    ) -> None:
         self.summary = summary
-        self.meaning = [summary.event, summary.time, str(summary.zone)]
+        self.zone = zone
+        self.meaning = [summary.event, summary.time, str(zone)]
         self._connection = connection
-        self._times = TimeReader(ReadOptions(zone=summary.zone))
+        self._times = TimeReader(ReadOptions(zone=zone))
         columns = [("cell", Type.STRING), ("grain", Type.STRING), ("start", Type.DATE_TIME), ("events", Type.INTEGER)]
         columns += [(f"sum_{field}", Type.DECIMAL) for field in summary.sums]
         self.plain = PlainTable(
@@ -49,6 +52,11 @@ class SummaryTable:
         self.plain.table.c.cell.type = _BYTEWISE
         self._decimals = [field for field in summary.by if types[field] is Type.DECIMAL]
         self._date_times = [field for field in summary.by if types[field] is Type.DATE_TIME]
+
+    @property
+    def stored_zone(self) -> tzinfo:
+        """Return the time zone in which the stored table was counted."""
+        return parse_zone(self.plain.stored_meaning[-1])
 
     def add(self, events: Iterable[tuple[datetime, Mapping[str, Any]]]) -> None:
         summary = self.summary
@@ -103,7 +111,7 @@ class SummaryTable:
 
     def _local(self, time: datetime) -> datetime:
         with suppress(OverflowError):
-            time = time.astimezone(self.summary.zone)
+            time = time.astimezone(self.zone)
         return time.replace(tzinfo=None, fold=0)
 
     def _merge(self, grain: str, cells: _Cells) -> None:

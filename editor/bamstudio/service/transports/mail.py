@@ -76,7 +76,8 @@ class MailTransport:
 
     def _mail(self, message: Message) -> EmailMessage:
         endpoint, mail = self._endpoint, EmailMessage()
-        subject = one_line(f"{message.event.type} ({', '.join(field_texts(message.event))})".removesuffix(" ()"))
+        fields = ", ".join(field_texts(message.event, message.zone))
+        subject = one_line(f"{message.event.type} ({fields})".removesuffix(" ()"))
         # A value that looks like an encoded word would be decoded, line breaks and all.
         mail["Subject"] = shortened(subject.replace("=?", "= ?"), _MAX_SUBJECT_LENGTH)
         mail["From"], mail["To"] = endpoint.sender, ", ".join(endpoint.recipients)

@@ -1,6 +1,7 @@
 """This module writes an outbound event in its binding's format, and defines the interface of transports."""
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, tzinfo
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ from bamstudio.events.fields import PREDEFINED_DATA
 from bamstudio.events.writers.common_base_events import common_base_event_text
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.expressions import lexical
-from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized, time_with_zone
 from bamstudio.project.loading import Project
 
 
@@ -24,6 +25,8 @@ class Message(NamedTuple):
     event: Event
     content_type: str
     text: str
+    zone: tzinfo = UTC
+    """This is the model's time zone, for what a transport adds for people to read, such as a mail's subject."""
 
 
 class RefusedError(Exception):
@@ -49,12 +52,14 @@ class Transport(Protocol):
 def message_of(event: Event, identity: str, format_name: str, project: Project) -> Message:
     """Return the message for an event in the named format. Raises `InputError` if the format cannot hold the event."""
     content_type, write = _FORMATS[format_name]
-    return Message(identity, event, f"{content_type}; charset=utf-8", write(event, identity, project))
+    return Message(
+        identity, event, f"{content_type}; charset=utf-8", write(event, identity, project), project.model.zone
+    )
 
 
-def field_texts(event: Event) -> list[str]:
+def field_texts(event: Event, zone: tzinfo) -> list[str]:
     """Return `name: value` for each field with a value. Values are exact, since a number may be that of an account."""
-    fields = flat_fields(_all_data(event))
+    fields = flat_fields(localized(_all_data(event), zone))
     return [f"{name}: {lexical.to_output(value)}" for name, value in fields if value is not None]
 
 
@@ -76,8 +81,9 @@ def _common_base_event(event: Event, identity: str, project: Project) -> str:
 
 
 def _text(event: Event, identity: str, project: Project) -> str:
-    fields = [text.replace("\n", "\n    ") for text in field_texts(event)]
-    lines = [f"{event.type} at {readable(event.time)} UTC", "", *fields, ""]
+    zone = project.model.zone
+    fields = [text.replace("\n", "\n    ") for text in field_texts(event, zone)]
+    lines = [f"{event.type} at {event.time and time_with_zone(event.time, zone)}", "", *fields, ""]
     return xml_safe("\n".join([*lines, f"From {project.model.root.name}, message {identity}", ""]))
 
 

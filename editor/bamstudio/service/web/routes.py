@@ -171,7 +171,8 @@ def summary(writer: Writer, name: str) -> Any:
     if name not in (known := writer.options.settings.summaries):
         raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
     grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
-    start, end = (_time(bound, ReadOptions(zone=known[name].zone)) for bound in ("from", "to"))
+    zone = writer.call(lambda processor: processor.publisher.summaries[name].zone)
+    start, end = (_time(bound, ReadOptions(zone=zone)) for bound in ("from", "to"))
 
     def rows(processor: Processor) -> list[Any]:
         processor.publish()
@@ -186,7 +187,7 @@ def purge(writer: Writer) -> Any:
     place = Path("request")
     if len(body := request.get_data()) > _MAX_PURGE_BYTES:
         raise InputError(f"A purge is described in at most {_MAX_PURGE_BYTES:,} bytes.")
-    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), writer.options.project.catalog)
+    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), writer.options.project)
     return writer.call(lambda processor: processor.purge(what))
 
 

@@ -10,6 +10,7 @@ from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.ui.actions.autosave import Autosave
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.kit.time_input import machine_zone
 from bamstudio.ui.session import Session
 from bamstudio.workspace.examples import Example
 from bamstudio.workspace.new_files import copy_project, create_model
@@ -34,7 +35,7 @@ class Files:
         start, option = str(self.usual_folder / "New model.mm"), QFileDialog.Option.DontConfirmOverwrite
         title = "New model: its folder is its project"
         name, _ = QFileDialog.getSaveFileName(self._window, title, start, _MODELS, options=option)
-        if name and self._open(lambda: create_model(Path(name))):
+        if name and self._open(lambda: create_model(Path(name), machine_zone())):
             self._session.select(self._session.place._replace(field=fields.NAME))
 
     def choose(self) -> None:

@@ -1,12 +1,15 @@
 """This module shows the model's parameters at the foot of the dashboard."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized
+from bamstudio.expressions.temporal import zoned
 from bamstudio.model import fields, kinds, written_values
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
@@ -35,5 +38,6 @@ class ParameterLinks(QWidget):
             assert parameter.value_type
             value = written_values.typed(parameter, fields.PARAMETER_VALUE, parameter.value_type)
             change = partial(self._go_to, Place.of(parameter, fields.PARAMETER_VALUE))
-            text = f"{parameter.id.replace('_', ' ')}: {readable(value)}"
+            shown = localized(zoned(value), parameter.model_zone) if type(value) is datetime else value
+            text = f"{parameter.id.replace('_', ' ')}: {readable(shown)}"
             self._links.addWidget(widgets.link(text, icons.icon("pencil-outline"), change))

@@ -1,8 +1,11 @@
 """This module holds the editors of fields that are typed in."""
 
-from PySide6.QtCore import QRegularExpression
+from functools import cache
+from zoneinfo import available_timezones
+
+from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from bamstudio.document.text import Span
 from bamstudio.model.elements import Element
@@ -57,6 +60,30 @@ class WholeNumberEditor(TextEditor):
         self.input.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,7}"), self))
         self.input.setPlaceholderText("0")
         self.input.setMaximumWidth(64)
+
+
+class ZoneEditor(TextEditor):
+    """This editor completes the names of time zones. While it is blank, it names the zone that is in force."""
+
+    def __init__(self, session: Session, accessor: FieldAccessor) -> None:
+        super().__init__(session, accessor)
+        assert isinstance(self.input, QLineEdit)
+        self.completer = QCompleter(_zone_names(), self)
+        self.completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.input.setCompleter(self.completer)
+        # A name that the arrow keys reach is put in the field, so it must be in the document too.
+        self.completer.highlighted.connect(self.type)
+        self.completer.activated.connect(self.type)
+
+    def show_value(self, element: Element | None) -> None:
+        super().show_value(element)
+        self.input.setPlaceholderText(str(element.model_zone) if element else "")
+
+
+@cache
+def _zone_names() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
 
 
 class ProseEditor(TextEditor):

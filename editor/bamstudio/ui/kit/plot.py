@@ -1,11 +1,15 @@
 """This module defines a pyqtgraph plot in the theme's colours, with an axis that can show durations."""
 
+from collections.abc import Mapping
+from datetime import UTC, tzinfo
+
 import pyqtgraph
 
-from bamstudio.dashboard.axis_ticks import tick_step, tick_text
+from bamstudio.dashboard.axis_ticks import tick_step, tick_text, time_ticks
 from bamstudio.ui.kit.theme import theme
 
 _PIXELS_PER_TICK = 44
+_PIXELS_PER_CHARACTER = 8
 
 
 class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
@@ -20,13 +24,27 @@ class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
         return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.shows_durations), 0)]
 
 
+class TimeAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
+    """This axis has its ticks at round times of a time zone."""
+
+    zone: tzinfo = UTC
+    _labels: Mapping[float, str] = {}
+
+    def tickValues(self, minimum: float, maximum: float, size: float) -> list[tuple[float, list[float]]]:
+        self._labels = dict(time_ticks(minimum, maximum, size / _PIXELS_PER_CHARACTER, self.zone))
+        return [(1, list(self._labels))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self._labels[value] for value in values]
+
+
 class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     """This plot shows values over time in the theme's colours, and cannot be panned or zoomed."""
 
     def __init__(self) -> None:
-        axis = ValueAxis("left")
-        super().__init__(axisItems={"bottom": pyqtgraph.DateAxisItem(utcOffset=0), "left": axis})
-        self.value_axis = axis
+        value_axis, time_axis = ValueAxis("left"), TimeAxis("bottom")
+        super().__init__(axisItems={"bottom": time_axis, "left": value_axis})
+        self.value_axis, self.time_axis = value_axis, time_axis
         self.setAccessibleName("Chart")
         self.setMenuEnabled(False)
         self.setMouseEnabled(False, False)

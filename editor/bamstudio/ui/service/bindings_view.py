@@ -29,7 +29,7 @@ def _icon(row: _Row) -> QIcon:
 
 def _problem(row: _Row) -> str:
     time, problem = row[1].problem_time, row[1].problem
-    return f"{time.astimezone():%b %d, %H:%M:%S}: {problem}" if time else problem
+    return f"{time:%b %d, %H:%M:%S}: {problem}" if time else problem
 
 
 _COLUMNS: list[Column[_Row]] = [

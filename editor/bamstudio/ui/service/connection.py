@@ -1,10 +1,13 @@
 """This module tracks the service that the window is connected to."""
 
 import os
+from datetime import UTC, tzinfo
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.errors import InputError
+from bamstudio.expressions.lexical import parse_zone
+from bamstudio.expressions.local_times import localized
 from bamstudio.service.api import ModelOutline, StatusReport, reader
 from bamstudio.ui.service.client import Client, Request, address_of
 from bamstudio.ui.service.process import LaunchOptions, ServiceProcess
@@ -48,6 +51,11 @@ class ServiceConnection(QObject):
         return bool(
             self.status and self.status.state == "ready" and not (self.error_message or self.process.is_stopping)
         )
+
+    @property
+    def zone(self) -> tzinfo:
+        """Return the time zone of the service's model."""
+        return parse_zone(self.outline.zone) if self.outline else UTC
 
     def start(self, launch: LaunchOptions) -> None:
         self.launch, self.error_message = launch, ""
@@ -114,7 +122,7 @@ class ServiceConnection(QObject):
         self._set_status(status)
 
     def _set_status(self, status: StatusReport) -> None:
-        self.status, self.error_message = status, ""
+        self.status, self.error_message = localized(status, self.zone), ""
         self.changed.emit()
         if self.is_ready:
             self.polled.emit()

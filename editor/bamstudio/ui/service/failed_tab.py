@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPlainTextEdit
 
+from bamstudio.expressions.local_times import localized
 from bamstudio.service.api import FailureRecord, Page, Resubmission, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
@@ -78,7 +79,7 @@ class FailedTab(LiveTab):
         self.failure = next((failure for failure in page.items if failure.id == number), self.failure)
         self.pager.set_next(page.next)
         self._is_filling = True
-        self.table.set_rows(page.items)
+        self.table.set_rows(localized(page.items, self._connection.zone))
         self.table.choose(lambda row: row.id == number)
         self.table.verticalScrollBar().setValue(scrolled)
         self._is_filling = False

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.expressions.local_times import localized
 from bamstudio.service.api import HistoryEntry, InstanceHistory, InstanceRecord, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
@@ -81,7 +82,7 @@ class HistoryView(QWidget):
     def _show_history(self, history: InstanceHistory) -> None:
         self.instance = history.instance
         self.pager.set_next(history.next)
-        self._show_steps(history.items)
+        self._show_steps(localized(history.items, self._connection.zone))
 
     def _show_error(self, message: str) -> None:
         self.notice.show_message(message, until=self._connection.polled)
@@ -104,7 +105,8 @@ class HistoryView(QWidget):
         self.steps.when_empty = "" if instance else "Choose an instance to see its history."
         if instance:
             self.title.setText(f"{wording.title_of(instance, connection.outline)} ({instance.state})")
-            self.values.setText(wording.values_text(instance.values, wording.context_of(instance, connection.outline)))
+            context = wording.context_of(instance, connection.outline)
+            self.values.setText(wording.values_text(instance.values, context, connection.zone))
             self.end_button.setEnabled(connection.is_ready and instance.ended is None)
             self.simulate_button.setEnabled(connection.is_ready)
 
@@ -114,7 +116,8 @@ class HistoryView(QWidget):
     def _effects_text(self, step: HistoryEntry) -> str:
         if self.instance is None:
             return ""
-        changes = wording.values_text(step.values, wording.context_of(self.instance, self._connection.outline))
+        context = wording.context_of(self.instance, self._connection.outline)
+        changes = wording.values_text(step.values, context, self._connection.zone)
         state_changes = [word for word, happened in (("Created", step.created), ("Ended", step.ended)) if happened]
         parts = *state_changes, *(f"Emitted {event_type}" for event_type in step.emitted), changes
         return " \N{MIDDLE DOT} ".join(filter(None, parts)) or "No change"

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit
 
+from bamstudio.expressions.local_times import localized
 from bamstudio.service.api import InstanceRecord, Page, reader
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import Splitter
@@ -95,7 +96,7 @@ class InstancesTab(LiveTab):
         followed, scrolled = self.history.instance, self.table.verticalScrollBar().value()
         self.pager.set_next(page.next)
         self.table.when_empty, self._is_filling = when_empty, True
-        self.table.set_rows(page.items)
+        self.table.set_rows(localized(page.items, self._connection.zone))
         self.table.choose(lambda row: followed is not None and row.id == followed.id)
         self.table.verticalScrollBar().setValue(scrolled)
         self.table.viewport().update()

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import time_with_zone
 from bamstudio.service.api import SourceReport, StatusReport
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service.bindings_view import BindingsView
 from bamstudio.ui.service.connection import ServiceConnection
-from bamstudio.ui.service.wording import time_text
 from bamstudio.validation.problems import Severity
 
 _GAP = 10
 _GROUPS: dict[str, dict[str, Callable[[StatusReport], object]]] = {
     "Service": {
         "State": lambda status: status.state,
-        "Started": lambda status: f"{status.started.astimezone():%Y-%m-%d %H:%M:%S %Z}",
-        "Clock": lambda status: time_text(status.clock),
+        "Started": lambda status: status.started,
+        "Clock": lambda status: status.clock or "Not started",
         "Clock follows": lambda status: "the time of day" if status.clock_mode == "wall" else "the events",
     },
     "Intake since it started": {
@@ -89,6 +89,8 @@ class StatusTab(QWidget):
             for facts in _GROUPS.values():
                 for name, fact in facts.items():
                     self.values[name].setText(readable(fact(status)))
+            if status.clock:
+                self.values["Clock"].setText(time_with_zone(status.clock, self._connection.zone))
             if self._connection.error_message:
                 self.values["State"].setText("not answering")
             self.fates.set_rows([row for row in status.events.items() if row[1]])

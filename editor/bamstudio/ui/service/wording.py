@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import tzinfo
 from typing import Any
 
 from bamstudio.errors import counted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.local_times import localized
 from bamstudio.service.api import ContextOutline, InstanceRecord, ModelOutline, StatusReport, ValueOutline
 
 
@@ -25,14 +26,12 @@ def title_of(instance: InstanceRecord, outline: ModelOutline | None) -> str:
     return f"{context_of(instance, outline).name} {key_text(instance)}"
 
 
-def values_text(values: dict[str, Any], context: ContextOutline) -> str:
+def values_text(values: dict[str, Any], context: ContextOutline, zone: tzinfo) -> str:
     """Return the values as a list of names and values on one line, leaving out the keys."""
     members = ((context.members.get(name) or ValueOutline(name, None), value) for name, value in values.items())
-    return ", ".join(f"{member.name}: {_value_text(member, value)}" for member, value in members if not member.is_key)
-
-
-def time_text(time: datetime | None) -> str:
-    return f"{readable(time)} UTC" if time else "Not started"
+    return ", ".join(
+        f"{member.name}: {_value_text(member, value, zone)}" for member, value in members if not member.is_key
+    )
 
 
 def delivery_problems(status: StatusReport) -> Iterator[str]:
@@ -45,8 +44,8 @@ def delivery_problems(status: StatusReport) -> Iterator[str]:
     yield from (f"The source {name} cannot be read." for name, source in status.sources.items() if source.problem)
 
 
-def _value_text(member: ValueOutline, value: Any) -> str:
+def _value_text(member: ValueOutline, value: Any, zone: tzinfo) -> str:
     if isinstance(value, str) and member.type:  # JSON has no times or durations.
         with suppress(EvaluationError):
-            return readable(lexical.parse(member.type, value))
+            return readable(localized(lexical.parse(member.type, value), zone))
     return "none" if value is None else readable(value)

@@ -33,9 +33,9 @@ class AdvanceBar(QWidget):
         simulation.changed.connect(lambda: self.setEnabled(simulation.is_ready))
 
     def _advance(self) -> None:
-        simulation = self._simulation
+        simulation, snapshot = self._simulation, self._simulation.snapshot
         try:
-            simulation.add(typed_move(self.line.text(), simulation.snapshot.clock or simulation.options.start))
+            simulation.add(typed_move(self.line.text(), snapshot.clock or simulation.options.start, simulation.zone))
         except InputError as error:
             simulation.error_message = f"{error} {_DURATION_OR_TIME}"
             simulation.updated.emit()

@@ -84,6 +84,7 @@ class ValueChart(QWidget):
             return
         snapshot = self._simulation.snapshot
         charted = self._quantities.get(snapshot.view.charted)
+        self._plot.time_axis.zone = snapshot.zone
         self._plot.value_axis.shows_durations = bool(charted and charted.value_type is Type.DURATION)
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None

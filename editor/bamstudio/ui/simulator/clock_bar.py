@@ -5,7 +5,7 @@ from datetime import timedelta
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QToolBar, QWidget
 
-from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import time_with_zone
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
@@ -47,7 +47,7 @@ class ClockBar(QToolBar):
     def _show(self) -> None:
         simulation = self._simulation
         snapshot = simulation.snapshot
-        self.clock.setText(f"{readable(snapshot.clock)} UTC" if snapshot.clock else "Not started")
+        self.clock.setText(time_with_zone(snapshot.clock, snapshot.zone) if snapshot.clock else "Not started")
         if not self.speed.view().isVisible():
             chosen = next(name for name, speed in _SPEEDS.items() if speed == simulation.speed)
             self.speed.offer({name: name for name in _SPEEDS}, chosen)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +79,11 @@ class Controller(QObject):
     @property
     def is_ready(self) -> bool:
         return self.loaded is not None
+
+    @property
+    def zone(self) -> tzinfo:
+        """Return the time zone of the model that the simulation runs."""
+        return self.loaded.project.model.zone if self.loaded and self.loaded.project else UTC
 
     @property
     def is_out_of_date(self) -> bool:

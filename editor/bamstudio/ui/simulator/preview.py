@@ -15,6 +15,7 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.option_checks import checked_time_format
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.events.readers.read import read_events, saved_table_options, table_header
+from bamstudio.expressions.local_times import localized
 from bamstudio.project.formats.column_mappings import FILE_NAME, save_reading, saved_readings
 from bamstudio.project.loading import Project
 from bamstudio.replay.sendable_events import sendable_events
@@ -109,7 +110,7 @@ class PreviewDialog(QDialog):
                 read_events, EventFile(self._file, self._file.name), self.options, self._project.catalog
             )
             with closing(open_events()) as events:
-                self.events.set_rows(list(islice(events, _EVENTS_SHOWN)))
+                self.events.set_rows(localized(list(islice(events, _EVENTS_SHOWN)), self._project.model.zone))
             self.error_label.hide()
         except InputError as error:
             self.events.set_rows([])

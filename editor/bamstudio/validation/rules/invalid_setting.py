@@ -19,6 +19,7 @@ from bamstudio.project.loading import Project
 
 CODE = "CWMMV5044E"
 _WITH_SETTINGS = (
+    kinds.MONITOR,
     kinds.KPI,
     kinds.AGGREGATION,
     kinds.CUBE,
@@ -45,7 +46,8 @@ def _read(element: Element) -> None:
     elif is_relevant(element, fields.PERCENTILE):
         written_values.number(element, fields.PERCENTILE, 0, 100, Type.DECIMAL)
     stated_priority(element)
-    written_values.zone(element, fields.CUBE_ZONE)
     for field in element.texts:
         if field.kind is FieldKind.COLOUR:
             written_values.colour(element, field)
+        elif field.kind is FieldKind.TIME_ZONE:
+            written_values.zone(element, field)
