@@ -103,10 +103,11 @@ def definitions(names=("Open", "Step", "Close", "Add", "Alert"), fields=FIELDS):
     return tag("eventDefinitionList", *(tag("eventDefinition", *declared, name=name) for name in names))
 
 
-def model_text(*contexts, imports=(), namespaces="", more=""):
+def model_text(*contexts, imports=(), namespaces="", more="", zone=None):
     details = tag("monitorDetailsModel", *contexts, id="MDM")
     events = tag("eventModel", *(tag("import", location=each) for each in imports), id="EM") if imports else ""
-    opening = f'<mm:monitor {NAMESPACES} {namespaces} id="M" timestamp="2026-01-01T00:00:00Z">'
+    own_zone = f' bs:timezone="{zone}"' if zone else ""
+    opening = f'<mm:monitor {NAMESPACES} {namespaces} id="M" timestamp="2026-01-01T00:00:00Z"{own_zone}>'
     return f"{opening}\n{details}{more}{events}</mm:monitor>\n"
 
 

@@ -12,6 +12,7 @@ from bamstudio.errors import InputError, counted, shortened
 from bamstudio.events.display import flat_fields
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
+from bamstudio.expressions.local_times import localized
 from bamstudio.model.connectivity_kinds import INBOUND_BINDING
 from bamstudio.project.loading import Project
 from bamstudio.scenarios.messages import as_inputs, read_message
@@ -94,7 +95,8 @@ class MessagePanel(QWidget):
         self.how.setText(classified.how if classified else "")
         self.how.setVisible(classified is not None)
         self.error_label.show_message(classified.problem if classified else "")
-        self.result.setPlainText("\n".join(_result_lines(classified)) if classified else "")
+        shown = localized(classified, self._simulation.zone)
+        self.result.setPlainText("\n".join(_result_lines(shown)) if shown else "")
         self.button.setEnabled(bool(classified and classified.events))
         if self._sends_when_read and classified:
             self._send()
