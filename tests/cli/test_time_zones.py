@@ -8,8 +8,10 @@ import pytest
 
 import bamstudio as api
 from bamstudio.events.event import Event
+from bamstudio.model import kinds
 from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, Send
+from bamstudio.sentences.elements import summary
 from bamstudio.service.transports.messages import message_of
 from bamstudio.simulator.snapshot import WhyValue
 from tests.support import models as m
@@ -148,3 +150,13 @@ def test_two_simulations_each_keep_their_own_zone(tmp_path):
         assert row.values["at"].isoformat() == f"2026-02-01T12:00:00{offset}:00"
         answer = run.after(question=WhyValue(row.number, "at")).answer
         assert (answer[0].text, answer[-1].text) == ("at: empty → 2026-02-01 12:00:00", f"Open arrived at {clock}")
+
+
+def test_sentences_name_the_zone_of_a_time_in_the_model(tmp_path):
+    timers = m.tag("evaluateAtTimeEachDay", value="18:00:00"), m.tag("evaluateAtDateTime", value="2026-01-31T22:00:00")
+    project = load_project(
+        write(tmp_path, members=[m.trigger("t", *timers, when="at > dateTime('2026-01-01T09:00:00')")])
+    )
+    sentence = summary(project.model.of_kind(kinds.TRIGGER)[-1], project.causes)
+    for phrase in ("each day at 18:00:00 UTC", "at 2026-02-01 09:00:00 Australia/Sydney", "2026-01-01 09:00:00 UTC"):
+        assert phrase in sentence

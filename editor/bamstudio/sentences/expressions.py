@@ -1,6 +1,7 @@
 """This module puts simple expressions into words."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import FieldRead, ParameterRead, ValueRead
@@ -34,6 +35,8 @@ def _in_words(term: Term) -> str | None:
             return f"the event's {term.field.label}"
         case Constant(value=str()):
             return f"\N{LEFT DOUBLE QUOTATION MARK}{term.value}\N{RIGHT DOUBLE QUOTATION MARK}"
+        case Constant(value=datetime() as time) if type(time) is datetime:
+            return f"{readable(time)} {time.tzinfo or UTC}"
         case Constant():
             return readable(term.value)
         case Junction() if not any(isinstance(operand, Junction) for operand in term.operands):

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.local_times import time_with_zone
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.schedules import Once, Period, schedule_of
@@ -24,5 +25,5 @@ def schedule_text(element: Element) -> str:
     if isinstance(schedule, Period):
         return "every day" if schedule.length == timedelta(days=1) else f"every {readable(schedule.length)}"
     if isinstance(schedule, Once):
-        return f"at {readable(schedule.due)} UTC"
+        return f"at {time_with_zone(schedule.due, element.model_zone)}"
     return f"each day at {readable(schedule.time_of_day)}{'' if schedule.time_of_day.tzinfo else ' UTC'}"

@@ -5,12 +5,13 @@ from zoneinfo import available_timezones
 
 from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from bamstudio.document.text import Span
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.editor import Editor
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
 from bamstudio.ui.session import Session
@@ -68,7 +69,7 @@ class ZoneEditor(TextEditor):
     def __init__(self, session: Session, accessor: FieldAccessor) -> None:
         super().__init__(session, accessor)
         assert isinstance(self.input, QLineEdit)
-        self.completer = QCompleter(_zone_names(), self)
+        self.completer = widgets.completer(_zone_names(), self)
         self.completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.input.setCompleter(self.completer)

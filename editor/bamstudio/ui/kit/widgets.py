@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCompleter,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -20,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from bamstudio.errors import shortened
 from bamstudio.ui.kit import icons
-from bamstudio.ui.kit.theme import code_font
+from bamstudio.ui.kit.theme import code_font, theme
 
 Part = QWidget | QLayout | None
 """A part of a layout is a widget, a nested layout, or None for stretchable space."""
@@ -141,3 +142,11 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: 
 
 def tab_title(name: str, count: int) -> str:
     return f"{name} ({count:,})" if count else name
+
+
+def completer(choices: list[str], parent: QWidget) -> QCompleter:
+    """Return a completer whose list has a border, without which it would merge with the page behind it."""
+    made = QCompleter(choices, parent)
+    if popup := made.popup():
+        popup.setStyleSheet(f"border: 1px solid {theme.colour('muted').name()}")
+    return made

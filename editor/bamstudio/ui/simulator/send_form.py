@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCompleter, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bamstudio.errors import shortened
 from bamstudio.events.conversion import convert
@@ -18,7 +18,6 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.controller import Controller
 
 _MARGINS = (12, 10, 12, 8)
@@ -116,11 +115,9 @@ class SendForm(QWidget):
 
 def _add_choices(line: QLineEdit, description: str, choices: Callable[[], list[str]]) -> None:
     def show_choices() -> None:
-        completer = QCompleter(choices(), line)
+        completer = widgets.completer(choices(), line)
         completer.setWidget(line)
         completer.activated.connect(line.setText)
-        if popup := completer.popup():
-            popup.setStyleSheet(f"border: 1px solid {theme.colour('muted').name()}")
         completer.complete()
 
     action = line.addAction(icons.icon("chevron-down"), QLineEdit.ActionPosition.TrailingPosition)
