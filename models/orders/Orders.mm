@@ -149,6 +149,18 @@
           </map>
         </metric>
 
+        <metric id="on_time" displayName="on time" type="xsd:boolean">
+          <description>Empty while the parcel is on the road and not yet overdue.</description>
+          <map>
+            <trigger ref="is_overdue"/>
+            <outputValue><singleValue expression="false()"/></outputValue>
+          </map>
+          <map>
+            <trigger ref="delivered"/>
+            <outputValue><singleValue expression="time_on_the_road le time_to_deliver"/></outputValue>
+          </map>
+        </metric>
+
         <stopwatch id="time_on_the_road" displayName="time on the road" type="xsd:duration">
           <startedWhen ref="dispatched"/>
           <stoppedWhen ref="delivered"/>
@@ -194,8 +206,8 @@
         <range displayName="good" color="#2A9657"><startValue value="0.9"/><endValue value="1.01"/></range>
         <aggregatedDefinition aggregationType="bs:share">
           <monitoringContext ref="/Orders/MDM/Order/Parcel"/>
-          <metric ref="/Orders/MDM/Order/Parcel/parcel"/>
-          <bs:condition expression="time_on_the_road le time_to_deliver"/>
+          <metric ref="/Orders/MDM/Order/Parcel/on_time"/>
+          <bs:condition expression="on_time"/>
         </aggregatedDefinition>
       </kpi>
 

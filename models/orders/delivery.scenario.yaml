@@ -27,6 +27,18 @@ tests:
       - expect_events:
           - {type: Parcel_Overdue, data: {order: A-1, parcel: 1, carrier: rail}}
 
+  - name: a parcel counts once it has arrived or is overdue
+    steps:
+      - {send: Order_Placed, data: {order: A-1, items: 2}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, items: 1}}
+      - {send: Parcel_Dispatched, data: {order: A-1, parcel: 2, items: 1}}
+      - advance: P1D
+      - expect_kpis: {parcels_on_time: null}
+      - {send: Parcel_Delivered, data: {order: A-1, parcel: 1}}
+      - expect_kpis: {parcels_on_time: 1}
+      - advance: P2D
+      - expect_kpis: {parcels_on_time: 0.5}
+
   - name: cancelling an order ends its parcels
     steps:
       - {send: Order_Placed, data: {order: A-1, items: 1}}

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<mm:monitor id="ServiceDesk" displayName="Service desk"
+<mm:monitor id="ServiceDesk" displayName="Service desk" bs:timezone="Europe/Berlin"
     timestamp="2026-12-26T00:00:00Z"
     xmlns:mm="http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
     xmlns:bs="urn:bamstudio:1"
@@ -133,6 +133,22 @@
         </map>
       </metric>
 
+      <metric id="solution_in_time" displayName="solution in time" type="xsd:boolean">
+        <description>Empty while the ticket is open and not yet overdue.</description>
+        <map>
+          <trigger ref="solution_is_overdue"/>
+          <outputValue><singleValue expression="false()"/></outputValue>
+        </map>
+        <map>
+          <trigger ref="solved"/>
+          <outputValue><singleValue expression="work_time lt time_to_solve"/></outputValue>
+        </map>
+        <map>
+          <trigger ref="reopened"/>
+          <outputValue><singleValue expression="if (work_time lt time_to_solve) then () else false()"/></outputValue>
+        </map>
+      </metric>
+
       <counter id="reopenings" displayName="reopenings" type="xsd:integer">
         <incrementedWhen ref="reopened"/>
       </counter>
@@ -168,8 +184,8 @@
         <range displayName="good" color="#2A9657"><startValue value="0.85"/><endValue value="1.01"/></range>
         <aggregatedDefinition aggregationType="bs:share">
           <monitoringContext ref="/ServiceDesk/MDM/Ticket"/>
-          <metric ref="/ServiceDesk/MDM/Ticket/solved_at"/>
-          <bs:condition expression="work_time lt time_to_solve"/>
+          <metric ref="/ServiceDesk/MDM/Ticket/solution_in_time"/>
+          <bs:condition expression="solution_in_time"/>
         </aggregatedDefinition>
       </kpi>
 

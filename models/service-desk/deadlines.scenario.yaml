@@ -24,7 +24,20 @@ tests:
     steps:
       - {send: Opened, data: {ticket: T1, priority: usual}}
       - advance: PT3H
-      - expect_kpis: {replies_in_time: null, open_tickets: 1}
+      - expect_kpis: {replies_in_time: null, solved_in_time: null, open_tickets: 1}
+
+  - name: an overdue ticket is a miss, solved or not
+    steps:
+      - {send: Opened, data: {ticket: T1, priority: usual}}
+      - {send: Opened, data: {ticket: T2, priority: usual}}
+      - advance: PT1H
+      - {send: Solved, data: {ticket: T1}}
+      - expect_kpis: {solved_in_time: 1}
+      - advance: P4D
+      - expect_kpis: {solved_in_time: 0.5}
+      - {send: Solved, data: {ticket: T2}}
+      - {send: Reopened, data: {ticket: T2}}
+      - expect_kpis: {solved_in_time: 0.5}
 
   - name: a weekend does not count
     start: 2026-03-06T16:00:00+01:00
