@@ -142,3 +142,9 @@ def table(keys=1, name="Rates", location="rates.csv", encoding=None, **columns):
         for at, (column, type) in enumerate(columns.items())
     )
     return tag("bs:table", *declared, id=name, location=location, encoding=encoding)
+
+
+def trigger_chain(length):
+    """Return triggers of which `open` fires the first and each fires the next, and a counter of the last one."""
+    links = (trigger(f"t{number}", onTrigger=f"t{number - 1}") for number in range(2, length + 1))
+    return trigger("t1", onEvent="open") + "".join(links) + counter("reached", incrementedWhen=f"t{length}")

@@ -58,10 +58,11 @@ def _example(code):
     """Return the rule's first bad fixture and the message that it really produces, in Markdown."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        fixture = next(iter(fixtures_of(code, folder).BAD.values()))
+        fixtures = fixtures_of(code, folder)
+        fixture = next(iter(fixtures.BAD.values()))
         [problem] = problems_in(folder, fixture)
         file = Path(problem.file)
-        xml = _excerpt(folder / "M.mm", fixture, problem)
+        xml = getattr(fixtures, "EXCERPT", None) or _excerpt(folder / "M.mm", fixture, problem)
         tables = (table for table in sorted(folder.glob("*.csv")) if table.name in xml)
         other_files = {table.name: table.read_text("utf-8") for table in tables}
         if file.suffix != ".mm":

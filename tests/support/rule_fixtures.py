@@ -3,6 +3,7 @@
 Each rule has a module of the same name in `tests/validation/fixtures`. There, `BAD` maps a part of the expected message
 to a fixture that has the problem, and `GOOD` lists fixtures that have none. The first fixture in `BAD` is the manual's
 example. A fixture is either a whole model, or elements to add to a valid context. `FILES` are put beside the model.
+`EXCERPT` stands in for an example that is too long to print.
 """
 
 import importlib

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from bamstudio.analysis.agents import events_emitted_by, metrics_set_by
@@ -12,6 +13,7 @@ from bamstudio.model.elements import Element
 
 CONTROLS = (kinds.SET_TO_ZERO, kinds.INCREMENT, kinds.DECREMENT, kinds.STOP, kinds.RESET, kinds.START)
 """These are the controls of counters and stopwatches, in the order in which they run."""
+_LINKS = (kinds.TRIGGER, *kinds.AGENTS)
 
 
 class Causes:
@@ -50,13 +52,26 @@ class Causes:
             if value.kind is not kinds.STOPWATCH and value is not effect.owner and value.is_within(effect.context)
         ]
 
-    def loops(self) -> Iterator[list[Element]]:
-        """Yield each loop as a list in which every element drives the next, and the last drives the first."""
+    def _driven_by(self) -> dict[Element, dict[Element, None]]:
         driven_by: dict[Element, dict[Element, None]] = defaultdict(dict)
         for effect, causes in self.causes.items():
             driven_by[effect.owner].update(dict.fromkeys(causes))
         for element, agents in self.agents_of.items():
             driven_by[element].update(dict.fromkeys(agents))
+        return driven_by
+
+    def depths(self) -> dict[Element, int]:
+        """Return the length of the longest chain of triggers and agents that ends at each. A loop gives none."""
+        driven_by, depths = self._driven_by(), dict[Element, int]()
+        with suppress(CycleError):
+            for element in TopologicalSorter(driven_by).static_order():
+                before = max((depths[cause] for cause in driven_by.get(element, ())), default=0)
+                depths[element] = before + (element.kind in _LINKS)
+        return {element: depth for element, depth in depths.items() if element.kind in _LINKS}
+
+    def loops(self) -> Iterator[list[Element]]:
+        """Yield each loop as a list in which every element drives the next, and the last drives the first."""
+        driven_by = self._driven_by()
         # An element that has no cause, or that causes nothing, cannot be in a loop.
         driving = {cause for causes in driven_by.values() for cause in causes}
         driven_by = {

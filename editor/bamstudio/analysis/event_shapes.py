@@ -11,6 +11,7 @@ from bamstudio.events.shape import CBE_NAMESPACE, EventPart, EventShape
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import has_old_spelling
+from bamstudio.suggestion_budget import within_budget
 
 
 class ShapeError(Exception):
@@ -44,7 +45,7 @@ def _type_not_found(event: Element, catalog: Catalog) -> Finding:
     if not (name := event.get(fields.EVENT_TYPE)):
         message = "No event type is given. Choose one of the project's event definitions."
         return Finding(message, event, fields.EVENT_TYPE)
-    nearest = nearest_name(name, catalog.definitions)
+    nearest = nearest_name(name, within_budget(catalog.definitions))
     advice = did_you_mean(nearest) or " Define it in a .cbe file in the model's folder."
     return Finding(f"The event type {quoted(name)} is not found.{advice}", event, fields.EVENT_TYPE, nearest=nearest)
 
@@ -63,7 +64,7 @@ def _part(element: Element, event_namespaces: dict[str, str], catalog: Catalog) 
     namespace, name = element.qualified_name(fields.PART_TYPE)
     schema_type = None if namespace is None else catalog.schemas.find(namespace, name)
     if schema_type is None:
-        nearest = nearest_name(name, {known for _, known in catalog.schemas.names()} - {name})
+        nearest = nearest_name(name, within_budget(known for _, known in catalog.schemas.names() if known != name))
         message = f"No imported schema has the type {quoted(element.get(fields.PART_TYPE))}."
         end = len(element.get(fields.PART_TYPE).rstrip())
         part = Span(end - len(name), end) if nearest else None

@@ -14,6 +14,7 @@ from bamstudio.expressions.terms import Constant, Term
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.suggestion_budget import within_budget
 
 _ADDABLE = (*NUMBERS, Type.DURATION)
 
@@ -97,7 +98,7 @@ def _lookup(site: CallSite, tree: Call, check: Check) -> Term:
 def _python_call(site: CallSite, tree: Call, name: str, check: Check) -> Term:
     functions = python_functions(site.root)
     if name not in functions:
-        nearest = nearest_name(tree.name, (f"{PYTHON_PREFIX}:{known}" for known in functions))
+        nearest = nearest_name(tree.name, within_budget(f"{PYTHON_PREFIX}:{known}" for known in functions))
         advice = "" if nearest else " Add it to the model."
         message = f"There is no Python function {quoted(name)}.{advice}"
         raise UnknownNameError(message, tree.start, tree.start + len(tree.name), nearest)
@@ -121,7 +122,9 @@ def _named(tree: Syntax, candidates: dict[str, Element], noun: str) -> Element:
         raise _error(tree, "Write an id here, in quotes.")
     if tree.value not in candidates:
         message = f"There is no {noun} {quoted(tree.value)}."
-        raise UnknownNameError(message, tree.start + 1, tree.end - 1, nearest_name(tree.value, candidates))
+        raise UnknownNameError(
+            message, tree.start + 1, tree.end - 1, nearest_name(tree.value, within_budget(candidates))
+        )
     return candidates[tree.value]
 
 

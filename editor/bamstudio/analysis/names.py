@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from bamstudio.errors import nearest_name, quoted
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.suggestion_budget import within_budget
 
 _CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.KPI_MODEL, kinds.VISUALIZATION, *kinds.CONTEXTS)
 
@@ -33,7 +35,7 @@ def elements_along(context: Element, names: Sequence[str], is_absolute: bool) ->
             current = context.root
             if name != current.id:
                 raise UnresolvedPathError(f"An absolute path starts with the model's id, {quoted(current.id)}.", 0)
-        elif position == 0 and name not in context.by_id and name in parameters_of(context):
+        elif position == 0 and name not in context.by_id and _is_parameter(name, context):
             current = context.root.by_id[name]
         elif current.kind in _CONTAINERS:
             current = _step(current, name, position)
@@ -80,6 +82,11 @@ def parameters_of(element: Element) -> dict[str, Element]:
     return {name: child for name, child in element.root.by_id.items() if child.kind is kinds.PARAMETER}
 
 
+def _is_parameter(name: str, element: Element) -> bool:
+    named = element.root.by_id.get(name)
+    return named is not None and named.kind is kinds.PARAMETER
+
+
 def _step(current: Element, name: str, position: int) -> Element:
     if name == ".":
         return current
@@ -99,7 +106,8 @@ def _probably_meant(context: Element, name: str) -> str | None:
         return f"../{name}"
     if child := next((nested for nested in context.of_kind(kinds.CONTEXT) if name in nested.by_id), None):
         return f"{child.id}/{name}"
-    return nearest_name(name, [*context.by_id, *parameters_of(context)])
+    parameters = (id_ for id_ in context.root.by_id if _is_parameter(id_, context))
+    return nearest_name(name, within_budget(chain(context.by_id, parameters)))
 
 
 def path_to(target: Element, context: Element) -> str:

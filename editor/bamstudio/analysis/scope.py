@@ -19,6 +19,7 @@ from bamstudio.expressions.types import Value
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
+from bamstudio.suggestion_budget import within_budget
 
 
 class Restriction(NamedTuple):
@@ -75,7 +76,7 @@ class ModelScope:
 
     def calendar(self, name: str, start: int, end: int) -> Calendar:
         if name not in self.calendars:
-            nearest = nearest_name(name, self.calendars)
+            nearest = nearest_name(name, within_budget(self.calendars))
             advice = "" if nearest else " Add one to the model."
             raise UnknownNameError(f"There is no calendar {quoted(name)}.{advice}", start, end, nearest)
         if calendar := self.calendars[name]:

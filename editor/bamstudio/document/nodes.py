@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bamstudio.document.text import Span
 from bamstudio.document.value import Value
-from bamstudio.document.wellformed import parse_xml
+from bamstudio.document.wellformed import parse_document
 
 _TAG = re.compile(
     r"""<(?:!--.*?--|!\[CDATA\[.*?\]\]|\?.*?\?|(?P<closing>/)[^>]*
@@ -91,7 +91,7 @@ class Node:
 
 def scan(text: str, path: Path, usual_prefixes: Mapping[str, str] | None = None) -> Node:
     """Parse XML text and return its root node. lxml first checks that it is well-formed, so the scan checks nothing."""
-    parse_xml(text, path)
+    parse_document(text, path)
     roots: list[Node] = []
     current: Node | None = None
     for tag in _TAG.finditer(text):

@@ -1,6 +1,7 @@
 """This module checks with lxml that XML is well-formed. It allows no DTDs, no entities and no network access."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,16 @@ SAFE_PARSING: dict[str, Any] = {"resolve_entities": False, "no_network": True, "
 DTD_REFUSAL = "A DOCTYPE is not accepted, because its entities could read other files. Remove it."
 
 _BEFORE_DOCTYPE = re.compile(r"(?>\s+|<\?.*?\?>|<!--.*?-->)*+(?=<!DOCTYPE)", re.DOTALL)
+_NODE = re.compile(r"""<[^/]|=\s*+(?:"[^"<]*+"|'[^'<]*+')""")
 _LIBXML_POSITION = re.compile(r",? line \d+, column \d+$")
+
+
+def parse_document(text: str, path: Path) -> etree._Element:
+    """Parse a project's XML file. Its nodes are counted first, since each takes far more memory than its text."""
+    if excess := next(islice(_NODE.finditer(text), limits.DOCUMENT_NODES, None), None):
+        message = f"This file is over the limit of {limits.DOCUMENT_NODES:,} XML elements and attributes."
+        raise InputError(message, path, text.count("\n", 0, excess.start()) + 1, 1)
+    return parse_xml(text, path)
 
 
 def parse_xml(text: str, path: Path) -> etree._Element:

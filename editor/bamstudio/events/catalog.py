@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.cbe_definitions import read_cbe_definitions
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.events.wso2 import read_stream
+from bamstudio.suggestion_budget import within_budget
 
 if TYPE_CHECKING:
     from bamstudio.events.schemas import Schemas
@@ -101,7 +103,7 @@ class Catalog:
         if name == definition.name and name not in _BUILT_IN:
             self._report(definition, f"{quoted(name)} inherits from itself.")
         elif name and len(lineage) == 1 and name not in _BUILT_IN:
-            advice = suggestion(name, [*self._declared, *_BUILT_IN])
+            advice = suggestion(name, within_budget(chain(self._declared, _BUILT_IN)))
             self._report(definition, f"The parent {quoted(name)} is not defined.{advice}")
         return lineage
 

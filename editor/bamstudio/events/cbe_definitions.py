@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from bamstudio.document.wellformed import parse_xml
+from bamstudio.document.wellformed import parse_document
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import FIELD_TYPES, EventDefinition, FieldDefinition
@@ -21,7 +21,7 @@ def read_cbe_definitions(text: str, path: Path) -> list[EventDefinition]:
             fields=_fields(element, path),
             properties={_name(child, path): _default(child) for child in element.iterchildren("{*}property")},
         )
-        for element in parse_xml(text, path).iter("{*}eventDefinition")
+        for element in parse_document(text, path).iter("{*}eventDefinition")
     ]
 
 

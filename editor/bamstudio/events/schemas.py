@@ -8,7 +8,7 @@ from typing import Any
 import xmlschema
 from lxml import etree
 
-from bamstudio.document.wellformed import parse_xml
+from bamstudio.document.wellformed import parse_document
 from bamstudio.errors import InputError
 from bamstudio.events.definitions import FIELD_TYPES, FieldDefinition
 from bamstudio.events.fields import FieldStep
@@ -98,7 +98,7 @@ class Schemas:
         self._maps: list[Any] = []
 
     def add(self, text: str, path: Path) -> None:
-        root = parse_xml(text, path)
+        root = parse_document(text, path)
         sources = [
             etree.tostring(element, encoding="unicode", with_tail=False) for element in root.iter(f"{_XSD}schema")
         ]

@@ -19,6 +19,7 @@ from bamstudio.events.fields import (
 from bamstudio.expressions.errors import UnknownNameError
 from bamstudio.expressions.syntax import PathStep
 from bamstudio.expressions.types import Type
+from bamstudio.suggestion_budget import within_budget
 
 if TYPE_CHECKING:
     from bamstudio.events.schemas import SchemaType
@@ -156,5 +157,5 @@ def _unknown(step: PathStep, message: str) -> UnknownNameError:
 
 def _not_among(step: PathStep, names: Iterable[str], message_start: str) -> UnknownNameError:
     return UnknownNameError(
-        f"{message_start} {quoted(step.name)}.", step.start, step.end, nearest_name(step.name, names)
+        f"{message_start} {quoted(step.name)}.", step.start, step.end, nearest_name(step.name, within_budget(names))
     )

@@ -16,6 +16,7 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model, named_files
+from bamstudio.suggestion_budget import suggestion_budget
 
 if TYPE_CHECKING:
     from bamstudio.flow.graph import Flow
@@ -40,8 +41,9 @@ class Project:
         self.trusts_code = trusts_code
         self.model = model
         self.overrides = overrides or {}
-        self.catalog = catalog or Catalog(definition_files(model))
-        self.analysis = Analysis(model, self.catalog, overrides)
+        with suggestion_budget():
+            self.catalog = catalog or Catalog(definition_files(model))
+            self.analysis = Analysis(model, self.catalog, overrides)
         self.causes = Causes(self.analysis)
 
     def with_parameters(self, overrides: Mapping[str, object]) -> "Project":

@@ -12,6 +12,7 @@ from bamstudio.cancellation import checkpoint
 from bamstudio.errors import InputError
 from bamstudio.model import fields
 from bamstudio.project.loading import Project, load_project
+from bamstudio.suggestion_budget import suggestion_budget
 from bamstudio.validation import rules
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, Severity, errors_among, severity_of
 
@@ -91,7 +92,8 @@ def _found(project: Project, severity: Severity) -> list[Problem]:
     for rule in all_rules():
         if severity_of(rule.CODE) is severity:
             checkpoint()
-            problems += (_problem(rule.CODE, found, project) for found in rule.check(project))
+            with suggestion_budget():
+                problems += (_problem(rule.CODE, found, project) for found in rule.check(project))
     return problems
 
 

@@ -13,7 +13,7 @@ from lxml import etree
 from bamstudio import limits
 from bamstudio.connectivity.classifiers.xml_view import xml_view
 from bamstudio.connectivity.classifiers.xslt_worker import TOO_MUCH_MEMORY
-from bamstudio.document.wellformed import parse_xml
+from bamstudio.document.wellformed import parse_document
 from bamstudio.errors import InputError, quoted, shortened
 
 Namespaces = tuple[tuple[str, str], ...]
@@ -85,7 +85,7 @@ def compiled_test(test: str, namespaces: Namespaces) -> etree.XPath:
 @lru_cache(_CACHE_SIZE)
 def compiled_stylesheet(text: str, path: Path) -> etree.XSLT:
     """Compile a stylesheet. Raises `InputError` if it is not XSLT 1.0, or if it reads or writes files."""
-    root = parse_xml(text, path)
+    root = parse_document(text, path)
     for element in root.iter(etree.Element):
         if problem := _element_error(element):
             raise InputError(problem, path, element.sourceline)

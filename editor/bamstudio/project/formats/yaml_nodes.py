@@ -1,7 +1,8 @@
 """This module reads and writes YAML. Values are read as text, so `007` and `no` survive, and errors have a line."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -19,7 +20,8 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_MAX_NODES = 1_000_000
+_TOO_MANY_VALUES = f"This file is over the limit of {limits.YAML_VALUES:,} values."
+_TOO_DEEP = f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels."
 # Text pasted from a web page or a mail has no-break spaces in its indentation and around its values.
 _STRAY_SPACE = re.compile(r"(?:^|[-:,\[{]) *[\u00a0\u202f]|[\u00a0\u202f]\r?$", re.MULTILINE)
 
@@ -95,6 +97,18 @@ class YamlNode:
             raise self.error(f"{quoted(missing)} is missing.")
         return entries
 
+    def values_under(self, keys: Collection[str]) -> Iterator[yaml.ScalarNode]:
+        """Yield the single values that stand under one of these keys, at any depth."""
+        pending = [self.node]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, yaml.SequenceNode):
+                pending += node.value
+            for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+                if isinstance(key, yaml.ScalarNode) and key.value in keys and isinstance(value, yaml.ScalarNode):
+                    yield value
+                pending.append(value)
+
     def plain(self) -> Any:
         """Return the node's content as strings, None, lists and dictionaries."""
         if isinstance(self.node, yaml.ScalarNode):
@@ -118,6 +132,8 @@ def read_yaml(path: Path) -> YamlNode:
 
 @lru_cache(maxsize=32)
 def parse_yaml(text: str, path: Path, may_be_empty: bool = False) -> YamlNode:
+    if len(text) > limits.YAML_VALUES // 2:
+        _check_written_size(text, path)
     try:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -156,6 +172,17 @@ def _node(value: Any) -> yaml.Node:
     return yaml.ScalarNode(resolver.DEFAULT_SCALAR_TAG, text, style='"' if value in _NULLS else None)
 
 
+def _check_written_size(text: str, path: Path) -> None:
+    """Reject a text with too many values before its tree is built, which would take minutes and gigabytes."""
+    count = depth = 0
+    with suppress(yaml.YAMLError, UnicodeError):  # Building the tree reports these.
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            count += isinstance(event, yaml.NodeEvent)
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if count > limits.YAML_VALUES or depth > limits.DATA_DEPTH:
+                raise InputError(_TOO_DEEP if depth > limits.DATA_DEPTH else _TOO_MANY_VALUES, path)
+
+
 def _check_size(root: yaml.Node, path: Path) -> None:
     """Reject a tree that is too large or too deep. Aliases let a few lines stand for any size, even an endless one."""
     level, count = [root], 0
@@ -164,12 +191,12 @@ def _check_size(root: yaml.Node, path: Path) -> None:
         for node in level:
             if isinstance(node, yaml.CollectionNode):
                 below += (part for item in node.value for part in (item if isinstance(item, tuple) else (item,)))
-            if count + len(below) > _MAX_NODES:
-                raise InputError(f"This file is over the limit of {_MAX_NODES:,} values.", path)
+            if count + len(below) > limits.YAML_VALUES:
+                raise InputError(_TOO_MANY_VALUES, path)
         if not below:
             return
         level, count = below, count + len(below)
-    raise InputError(f"This file is nested deeper than the limit of {limits.DATA_DEPTH} levels.", path)
+    raise InputError(_TOO_DEEP, path)
 
 
 def _stray_space_hint(text: str) -> str:

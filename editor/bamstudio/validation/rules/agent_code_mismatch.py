@@ -14,6 +14,7 @@ from bamstudio.model.elements import Element
 from bamstudio.project.folders import located_file
 from bamstudio.project.formats.python_files import definitions, python_name, python_tree
 from bamstudio.project.loading import Project
+from bamstudio.suggestion_budget import within_budget
 
 CODE = "CWMMV5055W"
 
@@ -92,4 +93,4 @@ def _check_emitted_event(name: str, agent: Element) -> str:
 
 
 def _check_known(name: str, known: Collection[str], message: str) -> str:
-    return "" if name in known else f"{message} {quoted(name)}.{suggestion(name, known)}"
+    return "" if name in known else f"{message} {quoted(name)}.{suggestion(name, within_budget(known))}"

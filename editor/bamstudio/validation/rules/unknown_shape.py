@@ -10,6 +10,7 @@ from bamstudio.errors import did_you_mean, nearest_name, quoted
 from bamstudio.model import fields, kinds
 from bamstudio.project.formats.svg_drawing import drawing_of, shape_names
 from bamstudio.project.loading import Project
+from bamstudio.suggestion_budget import within_budget
 
 CODE = "CWMMV5050W"
 
@@ -19,7 +20,7 @@ def check(project: Project) -> Iterator[Finding]:
         shapes = drawing_of(shape_set.owner).shapes
         if missing := next((name for name in shape_names(shape_set) if name not in shapes), None):
             start = shape_set.get(fields.SHAPES).index(missing)
-            nearest = nearest_name(missing, shapes)
+            nearest = nearest_name(missing, within_budget(shapes))
             message = f"The drawing has no shape {quoted(missing)}.{did_you_mean(nearest)}"
             yield Finding(message, shape_set, fields.SHAPES, Span(start, start + len(missing)), nearest=nearest)
     for action in project.model.of_kind(*kinds.ACTIONS):

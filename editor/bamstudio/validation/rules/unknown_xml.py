@@ -9,6 +9,7 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.errors import suggestion
 from bamstudio.model.foreign import foreign_attributes, foreign_nodes, known_attributes, known_tags
 from bamstudio.project.loading import Project
+from bamstudio.suggestion_budget import within_budget
 
 CODE = "CWMMV5022I"
 _NO_EFFECT = "has no effect here, and is saved as it is."
@@ -17,9 +18,9 @@ _NO_EFFECT = "has no effect here, and is saved as it is."
 def check(project: Project) -> Iterator[Finding]:
     for element in project.model.elements:
         for node in foreign_nodes(element) if element.node.children else ():
-            advice = suggestion(node.tag, known_tags(element.kind))
+            advice = suggestion(node.tag, within_budget(known_tags(element.kind)))
             yield Finding(f"<{node.tag}> {_NO_EFFECT}{advice}", element, file_span=node.name_span)
         known = known_attributes(element.kind)
         for name in () if known.issuperset(element.node.attributes) else foreign_attributes(element):
-            message = f"The attribute {name} {_NO_EFFECT}{suggestion(name, known)}"
+            message = f"The attribute {name} {_NO_EFFECT}{suggestion(name, within_budget(known))}"
             yield Finding(message, element, file_span=element.node.attributes[name].span)

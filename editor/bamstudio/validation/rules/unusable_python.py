@@ -12,6 +12,7 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.python_files import definitions, python_elements, python_name, python_tree
 from bamstudio.project.loading import Project
+from bamstudio.suggestion_budget import within_budget
 
 CODE = "CWMMV5053E"
 
@@ -35,7 +36,7 @@ def _mismatches(element: Element, defined: dict[str, ast.AST]) -> Iterator[Findi
     is_function, name = element.kind is kinds.PYTHON_FUNCTION, python_name(element)
     if name and name not in defined and "*" not in defined:
         message = f"{element.get(fields.PYTHON_FILE)} has no {'function' if is_function else 'class'} {quoted(name)}."
-        nearest, field = nearest_name(name, defined), fields.ID if is_function else fields.AGENT_CLASS
+        nearest, field = nearest_name(name, within_budget(defined)), fields.ID if is_function else fields.AGENT_CLASS
         yield Finding(message + did_you_mean(nearest), element, field, nearest=nearest)
     elif is_function and isinstance(found := defined.get(name), ast.FunctionDef) and not found.decorator_list:
         max_arguments, given = len(found.args.posonlyargs + found.args.args), len(element.children)

@@ -16,6 +16,7 @@ from bamstudio.events.readers.records import key_like
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.project.folders import located_file
 from bamstudio.project.loading import Project
+from bamstudio.suggestion_budget import within_budget
 
 CODE = "CWMMV5064E"
 
@@ -50,11 +51,11 @@ def _unknown_names(file: Path, project: Project) -> Iterator[InputError]:
     for event in parse_xml(project.read(file), file).iter("event"):
         name = event.get("type", "").strip()
         if name and "{" not in name and name not in known:
-            message = f"The event type {quoted(name)} is not found.{suggestion(name, known)}"
+            message = f"The event type {quoted(name)} is not found.{suggestion(name, within_budget(known))}"
             yield InputError(message, file, event.sourceline)
         elif (definition := project.catalog.find(name)) and definition.fields:
             for child in event.iterchildren("{}*"):
                 tag = str(child.tag)
                 if tag != ANY_FIELD and key_like(definition.fields, tag) is None:
-                    message = f"{name} has no field {quoted(tag)}.{suggestion(tag, definition.fields)}"
+                    message = f"{name} has no field {quoted(tag)}.{suggestion(tag, within_budget(definition.fields))}"
                     yield InputError(message, file, child.sourceline)
