@@ -17,7 +17,7 @@ from bamstudio.project.loading import load_project
 from bamstudio.replay.results.state_document import state_document
 from bamstudio.runtime.agents.interface import Agent
 from bamstudio.runtime.engine import Engine, EngineOptions
-from bamstudio.validation.rules.unusable_service_file import service_problems
+from bamstudio.validation.other_files import problems_in_other_files
 from bamstudio.validation.validator import require_valid, validate_file
 
 __all__ = ["Agent", "ExpressionError", "InputError", "Monitor", "Problem", "evaluate", "load", "validate"]
@@ -86,7 +86,7 @@ def load(
 
 def validate(model: str | PathLike[str]) -> list[Problem]:
     """Return the problems of a model. Raise `InputError` if there is no such file."""
-    return [Problem(**problem.as_record()) for problem in validate_file(Path(model), service_problems)]
+    return [Problem(**problem.as_record()) for problem in validate_file(Path(model), problems_in_other_files)]
 
 
 def evaluate(expression: str) -> Any:

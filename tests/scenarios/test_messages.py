@@ -1,6 +1,6 @@
 import pytest
 
-from bamstudio.editing.refactorings.rename_in_scenarios import renamed_in_scenario
+from bamstudio.editing.refactorings.rename_in_yaml import renamed_in_yaml
 from bamstudio.project.loading import load_project
 from bamstudio.scenarios.messages import with_messages_read
 from bamstudio.scenarios.scenario_file import read_scenario
@@ -44,7 +44,7 @@ def test_messages_give_the_same_in_a_scenario_and_in_the_simulator(scenario):
     model = path.with_name("M.mm")
     case = with_messages_read(read_scenario(path).cases[0], load_project(model))
     assert "late" in repr(Simulating(model).after(*inputs_for(case, 0), context="Thing").instances)
-    assert len(renamed_in_scenario(path.read_text(), path, [("binding", "In")], "Orders")) == 4
+    assert len(renamed_in_yaml(path.read_text(), path, [("binding", "In")], "Orders")) == 4
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from urllib.parse import quote
 import click
 
 from bamstudio.project.folders import model_files
+from bamstudio.validation.other_files import problems_in_other_files
 from bamstudio.validation.problems import Problem, Severity, errors_among, tally
-from bamstudio.validation.rules.unusable_service_file import service_problems
 from bamstudio.validation.validator import rule_help, rule_name, validate_file
 
 
@@ -17,12 +17,12 @@ from bamstudio.validation.validator import rule_help, rule_name, validate_file
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "sarif"]), default="text")
 def command(models: tuple[Path, ...], output_format: str) -> None:
-    """Print the problems of models, and of their dashboards and service.yaml.
+    """Print the problems of models, and of their dashboards, scenarios, columns.yaml and service.yaml.
 
     A folder stands for the models in it or, if it has none, for all those under it.
     """
     files = [file for path in models for file in model_files(path)]
-    found = (problem for file in files for problem in validate_file(file, service_problems))
+    found = (problem for file in files for problem in validate_file(file, problems_in_other_files))
     problems = list(
         {str(problem): problem for problem in found}.values()
     )  # Models in one folder share their other files.

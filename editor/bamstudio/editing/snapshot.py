@@ -25,12 +25,11 @@ from bamstudio.project.folders import (
     sample_event_files,
     scenarios_beside,
 )
+from bamstudio.project.formats.model_names import is_of_another_model, settings_files
 from bamstudio.project.formats.python_imports import helper_modules
-from bamstudio.project.formats.service_settings import settings_file
 from bamstudio.project.loading import Project
-from bamstudio.scenarios.scenario_file import is_of_another_model
+from bamstudio.validation.other_files import problems_in_other_files
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
-from bamstudio.validation.rules.unusable_service_file import service_problems
 from bamstudio.validation.validator import validate
 
 
@@ -69,12 +68,11 @@ class ProjectSnapshot:
             if self._is_readable(file) and not is_of_another_model(self.texts[file], file, path)
         ]
         self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
-        if settings_file(path).is_file():
-            self._is_readable(settings_file(path))  # Its text stays open while the model has errors.
+        self.settings_files = list(filter(self._is_readable, settings_files(path)))
         self.errors = errors_among(self.problems)
-        """These problems keep the model from running. A mistake in its dashboard or service.yaml does not."""
+        """These problems keep the model from running. A mistake in its dashboard, settings or scenarios does not."""
         if self.project and not self.errors:
-            self.problems += service_problems(self.project)
+            self.problems += problems_in_other_files(self.project)
 
     @property
     def can_run(self) -> bool:

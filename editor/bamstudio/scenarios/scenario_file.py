@@ -1,6 +1,5 @@
 """This module reads scenario files, which hold the tests of a model in YAML."""
 
-import os
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
@@ -52,15 +51,6 @@ def read_scenario(path: Path, text: str | None = None) -> Scenario:
     if not tests:
         raise entries["tests"].error("This scenario has no tests.")
     return Scenario(path, path.parent / entries["model"].text(), tests)
-
-
-def is_of_another_model(text: str, file: Path, model: Path) -> bool:
-    """Tell whether a scenario's text names another model. An unreadable file could be of any, so it gives False."""
-    try:
-        named = parse_yaml(text, file).mapping(required=("model",))["model"].text()
-    except InputError:
-        return False
-    return Path(os.path.normpath(file.parent / named)) not in (model, model.parent)
 
 
 def _read_test(entry: YamlNode, of_file: dict[str, YamlNode], setup: list[ScenarioStep]) -> ScenarioTest:

@@ -8,13 +8,14 @@ from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.field_values import field_replacements
 from bamstudio.editing.identifiers import check_id, free_name, id_from, taken_ids
 from bamstudio.editing.refactorings.rename_in_dashboard import renamed_in_dashboard
-from bamstudio.editing.refactorings.rename_in_scenarios import ScenarioName, renamed_in_scenario
+from bamstudio.editing.refactorings.rename_in_yaml import renamed_in_yaml
 from bamstudio.editing.refactorings.usages import declarations, event_subjects
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import dashboard_file
+from bamstudio.project.formats.model_names import ANY_TYPE, ModelName
 
 
 def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
@@ -24,12 +25,13 @@ def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
     check_id(new, _taken(snapshot, element))
     if subjects := event_subjects(snapshot, element):
         _rename_in_definitions(snapshot, element, new, edit)
+        names = _event_names(snapshot, subjects)
         for model_snapshot in (snapshot, *snapshot.neighbours):
-            _rename_uses(model_snapshot, subjects, [("event", *subject) for subject in subjects], new, edit)
+            _rename_uses(model_snapshot, subjects, names, new, edit)
     else:
         assert element.kind.identifier
         edit.add(element.file, field_replacements(element, element.kind.identifier, new))
-        _rename_uses(snapshot, [element], _scenario_names(element), new, edit)
+        _rename_uses(snapshot, [element], _model_names(element), new, edit)
         edit.add(dashboard_file(snapshot.path), renamed_in_dashboard(snapshot, element, new))
     return edit
 
@@ -73,7 +75,7 @@ def _rename_in_definitions(snapshot: ProjectSnapshot, element: Element, new: str
 def _rename_uses(
     snapshot: ProjectSnapshot,
     subjects: Iterable[Element | tuple[str, ...]],
-    names: list[ScenarioName],
+    names: list[ModelName],
     new: str,
     edit: Edit,
 ) -> None:
@@ -86,11 +88,24 @@ def _rename_uses(
             (mention for subject in subjects for mention in snapshot.project.mentions.of(subject)), new
         ),
     )
-    for file in snapshot.scenario_files if names else ():
-        edit.add(file, renamed_in_scenario(snapshot.texts[file], file, names, new))
+    settings = snapshot.settings_files if any(name[0] == "event" for name in names) else []
+    for file in (*snapshot.scenario_files, *settings) if names else ():
+        edit.add(file, renamed_in_yaml(snapshot.texts[file], file, names, new))
 
 
-def _scenario_names(element: Element) -> list[ScenarioName]:
+def _event_names(snapshot: ProjectSnapshot, subjects: list[tuple[str, ...]]) -> list[ModelName]:
+    """Return the names of an event type or a field. A mapping for all types follows once none needs the old name."""
+    assert snapshot.project
+    names, path = [("event", *subject) for subject in subjects], subjects[0][1:]
+    read = {event.get(fields.EVENT_TYPE) for event in snapshot.project.analysis.inbound_events}
+    renamed = {subject[0] for subject in subjects}
+    others = filter(None, map(snapshot.project.catalog.find, read - renamed))
+    if path and read & renamed and not any(path[-1] in other.names_under(path[:-1]) for other in others):
+        names.append(("event", ANY_TYPE, *path))
+    return names
+
+
+def _model_names(element: Element) -> list[ModelName]:
     if element.kind is kinds.CONTEXT:
         return [("context", element.id)]
     if element.kind in kinds.VALUES and element.context:

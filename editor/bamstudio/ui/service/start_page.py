@@ -16,6 +16,7 @@ from bamstudio.ui.service.connection import ServiceConnection
 from bamstudio.ui.service.process import LaunchOptions
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity, errors_among
+from bamstudio.validation.rules import outdated_name
 
 _DEFAULT_PORT = 9763
 _CLOCKS = {"wall": "The time of day", "event": "The times of the events"}
@@ -112,7 +113,8 @@ class StartPage(QWidget):
     def _show_caution(self) -> None:
         choices: dict[str, Callable[[], object]] = {}
         text = ""
-        if errors := errors_among(self._session.snapshot.problems):
+        problems = [problem for problem in self._session.snapshot.problems if problem.code != outdated_name.CODE]
+        if errors := errors_among(problems):
             text = f"The model has {counted(len(errors), 'error')}. A service runs only a saved model that has none."
             choices = {"Show problems": self._show_problems}
         elif self._session.model.folder.modified:
