@@ -113,3 +113,9 @@ def suggestion(wrong: str, candidates: Iterable[str]) -> str:
 def counted(count: int, noun: str) -> str:
     """Return a count with its noun in the singular or plural, as in "1 event" or "2,000 events"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def system_failure(error: OSError) -> InputError:
+    """Return a failure of the operating system, such as a missing permission, as an error that names its file."""
+    file = error.filename if isinstance(error.filename, str | PathLike) else None
+    return InputError(f"{error.strerror or error}.", file)

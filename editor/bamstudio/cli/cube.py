@@ -30,7 +30,7 @@ class CubeTable:
             rows = (localized(row, result.engine.project.model.zone) for row in rows)
         if output:
             with replacing(output) as file:
-                export_cube(self._cube.id, rows, file, output.suffix.lower())
+                export_cube(self._cube.id, rows, file, output.suffix.lower() or ".csv")
         elif output_format == "text":
             sys.stdout.writelines(f"{line}\n" for line in table_lines([list(map(readable, row)) for row in rows]))
         else:

@@ -1,20 +1,32 @@
 """The command `bamstudio generate` writes random events for a model."""
 
 import sys
+from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 import click
 
 from bamstudio.cli import parameters
+from bamstudio.cli.streams import stop_when_output_fails
 from bamstudio.document.files import replacing
 from bamstudio.events.conversion import event_time
+from bamstudio.events.event import Event
 from bamstudio.events.writers.json_text import write_json_lines
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.formats.traffic_plan import RANGES, traffic_for
 from bamstudio.project.loading import load_project
 from bamstudio.simulator.random_traffic import generate
 from bamstudio.validation.validator import require_valid
+from bamstudio.workspace.output_kinds import GENERATED_MARK, RANDOM_EVENTS
+from bamstudio.workspace.outputs import check_outputs
+
+
+def _marked(events: Iterator[Event]) -> Iterator[Event]:
+    for position, event in enumerate(events):
+        if position == 0:
+            event.extra = {**(event.extra or {}), **GENERATED_MARK}
+        yield event
 
 
 def _within(name: str) -> click.IntRange:
@@ -42,10 +54,13 @@ def _start(text: str, zone: tzinfo) -> datetime:
 @click.option("-o", "--output", type=parameters.output_file((".jsonl",)), help="[default: standard output]")
 def command(model: Path, plan: Path | None, start: str, output: Path | None, **overrides: object) -> None:
     """Write random events for a model as JSON Lines."""
-    analysis = require_valid(load_project(model)).analysis
+    project = require_valid(load_project(model))
+    check_outputs([(output, RANDOM_EVENTS)], project, [plan] if plan else [])
+    stop_when_output_fails()
+    analysis = project.analysis
     traffic = traffic_for(analysis, plan)
     vars(traffic).update({name: value for name, value in overrides.items() if value is not None})
-    events = (event for _, event in generate(traffic, analysis, _start(start, analysis.model.zone)))
+    events = _marked(event for _, event in generate(traffic, analysis, _start(start, analysis.model.zone)))
     if output is None:
         write_json_lines(events, sys.stdout.buffer)
         return

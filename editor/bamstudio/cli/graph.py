@@ -12,6 +12,8 @@ from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project, load_project
 from bamstudio.ui.requirements import FOR_ANY_SCREEN, require_libraries
 from bamstudio.validation.validator import validate
+from bamstudio.workspace.output_kinds import FLOW
+from bamstudio.workspace.outputs import check_outputs
 
 
 @click.command("graph")
@@ -21,6 +23,7 @@ from bamstudio.validation.validator import validate
 def command(model: Path, output: Path, around: str | None) -> None:
     """Write the monitoring flow as .svg, .png or .dot."""
     project = load_project(model)
+    check_outputs([(output, FLOW)], project)
     nodes = project.flow.showing(_named(around, project) if around else project.model.root)
     if output.suffix.lower() == ".dot":
         with replacing(output) as file:

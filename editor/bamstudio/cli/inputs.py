@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from bamstudio.document.files import files_under
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
 
@@ -22,12 +23,16 @@ def event_files(names: Iterable[str], temporaries: ExitStack) -> list[EventFile]
         if not Path(name).is_dir():
             files.append(event_file(name, temporaries))
             continue
-        found = sorted(path for path in Path(name).rglob("*") if path.is_file())
-        shown = [path for path in found if not any(part[0] in "._" for part in path.relative_to(name).parts)]
+        shown = files_under(Path(name), hidden=(".", "_"))
         if not shown:
             raise InputError("This folder holds no files.", name)
         files += map(EventFile, shown)
     return files
+
+
+def input_paths(names: Iterable[str], files: Iterable[EventFile]) -> list[Path]:
+    """Return the paths that the events are read from, including a file that standard input is redirected from."""
+    return [*(file.path for file in files), *(Path("/dev/stdin") for name in names if name == "-")]
 
 
 def event_file(name: str, temporaries: ExitStack) -> EventFile:

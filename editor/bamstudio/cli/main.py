@@ -1,7 +1,6 @@
-"""The `bamstudio` command finds the subcommand, and turns a user's mistake into a message and exit status 2."""
+"""The `bamstudio` command finds the subcommand, and turns each failure into a message and exit status 2."""
 
 import importlib
-import io
 import keyword
 import multiprocessing
 import os
@@ -11,7 +10,8 @@ from typing import Any
 import click
 
 from bamstudio.cli.advice import COMMAND_ADVICE
-from bamstudio.errors import InputError, suggestion
+from bamstudio.cli.streams import StandardOutputError, guard_streams, output_failure
+from bamstudio.errors import InputError, suggestion, system_failure
 
 _COMMANDS = ("edit", "import", "validate", "run", "test", "serve", "generate", "graph", "diff")
 _COULD_NOT_RUN = 2
@@ -37,8 +37,15 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(str(error.advised(COMMAND_ADVICE)), err=True)
-            ctx.exit(_COULD_NOT_RUN)
+            message = str(error.advised(COMMAND_ADVICE))
+        except OSError as error:
+            message = str(system_failure(error))
+        except MemoryError:
+            message = "There is not enough memory for this."
+        except StandardOutputError:
+            ctx.exit(_COULD_NOT_RUN)  # `main` says why.
+        click.echo(message, err=True)
+        raise click.exceptions.Exit(_COULD_NOT_RUN)
 
 
 @click.group(
@@ -67,6 +74,12 @@ def commands(context: click.Context, self_test: bool) -> None:
 
 def main() -> None:
     multiprocessing.freeze_support()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    commands(prog_name="bamstudio")
+    guard_streams()
+    try:
+        commands(prog_name="bamstudio")
+    except SystemExit:
+        if (failure := output_failure()) is None:
+            raise
+        if not isinstance(failure, BrokenPipeError):  # A reader such as `head` has left on purpose.
+            click.echo(f"Cannot write to standard output: {failure.strerror}.", err=True)
+        sys.exit(_COULD_NOT_RUN)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from bamstudio.document.files import is_stream
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.conversion import event_time
 from bamstudio.events.readers.option_checks import checked_encoding, checked_time_format
@@ -51,11 +52,11 @@ def _mapping(text: str) -> tuple[str, str]:
 
 
 def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[type-arg]
-    """Return the type of an output path. It checks the suffix and the folder before the work, which may take long."""
+    """Return the type of an output path, which needs one of these suffixes unless it is a pipe or a device."""
 
     def parse(text: str) -> Path:
         path = Path(text)
-        if path.suffix.lower() not in suffixes:
+        if path.suffix.lower() not in suffixes and not is_stream(path):
             raise InputError(f"the name must end in {' or '.join(suffixes)}")
         if not path.parent.is_dir():
             raise InputError(f"there is no folder {quoted(path.parent)}")

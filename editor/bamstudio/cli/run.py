@@ -16,7 +16,7 @@ from bamstudio.cli import parameters
 from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.cube import CubeTable
 from bamstudio.cli.engines import replay_locally, replay_on_spark
-from bamstudio.cli.inputs import event_files
+from bamstudio.cli.inputs import event_files, input_paths
 from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
 from bamstudio.cli.report import report_lines, summary_lines
 from bamstudio.dashboard.layouts import saved_or_automatic
@@ -43,6 +43,8 @@ from bamstudio.replay.sendable_events import sendable_events
 from bamstudio.runtime.engine import EngineOptions
 from bamstudio.spark.output_options import OutputOptions
 from bamstudio.validation.validator import require_valid
+from bamstudio.workspace.output_kinds import ALERTS, CUBE, INSTANCES, REPORT
+from bamstudio.workspace.outputs import check_outputs
 
 
 @click.command("run")
@@ -123,9 +125,7 @@ def command(
         raise InputError("--results has the alerts and the instances, so leave out --alerts and --instances.")
     folder = ResultFolder(results.absolute(), results_format) if results else None
     table, gadgets = CubeTable(project, cube, by) if cube else None, saved_or_automatic(project) if report else []
-    for written in filter(None, (alerts, instances, report, output)):
-        if written.resolve() in (Path(name).resolve() for name in events):
-            raise InputError("This is one of the event files, so it will not be written over.", written)
+    outputs = (alerts, ALERTS), (instances, INSTANCES), (report, REPORT), (output, CUBE)
     options = ReplayOptions(
         reading,
         EngineOptions(reorder_delay, retry_delay, retries),
@@ -136,6 +136,7 @@ def command(
     )
     with ExitStack() as temporaries:
         files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
+        check_outputs(outputs, project, input_paths(events, files))
         temporaries.enter_context(garbage_collection.tuned(garbage_collection.REPLAY))
         if engine == "spark":
             output_options = OutputOptions(bool(instances or not cube), bool(alerts or not cube), folder, cube, by)

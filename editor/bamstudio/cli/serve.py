@@ -13,10 +13,12 @@ import msgspec
 
 from bamstudio.cli import parameters
 from bamstudio.dashboard.layouts import saved_or_automatic
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, system_failure
 from bamstudio.project.loading import load_project
 from bamstudio.runtime.resources import require_trust
 from bamstudio.validation.validator import require_valid
+from bamstudio.workspace.output_kinds import STORE
+from bamstudio.workspace.outputs import check_outputs
 
 
 @click.command("serve")
@@ -46,7 +48,8 @@ def command(report_start: bool, **options: Any) -> None:
 
     try:
         _serve(lambda address: report(Listening(address)), **options)
-    except InputError as error:
+    except (InputError, OSError) as failure:
+        error = failure if isinstance(failure, InputError) else system_failure(failure)
         report(Refusal(error.message, str(error.file) if error.file else None, error.line, error.code))
         raise
 
@@ -79,5 +82,8 @@ def _serve(
         settings = replace(settings, reorder_delay=reorder_delay)
     options = ServiceOptions(project, settings, saved_or_automatic(project), clock == "wall", rebuild, accept_loss)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.INFO)
-    writer = Writer(Store(store or str(project.model.path.with_suffix(".store.sqlite"))), options)
+    store = store or str(project.model.path.with_suffix(".store.sqlite"))
+    if "://" not in store and not Path(store).is_dir() and Path(store).parent.is_dir():  # `Store` refuses the others.
+        check_outputs([(Path(store), STORE)], project)
+    writer = Writer(Store(store), options)
     serve(writer, host, port, os.environ.get(TOKEN_VARIABLE, ""), on_listening)

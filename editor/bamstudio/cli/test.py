@@ -9,7 +9,7 @@ from lxml import etree
 
 from bamstudio.cli import parameters
 from bamstudio.cli.advice import COMMAND_ADVICE
-from bamstudio.document.files import replacing
+from bamstudio.document.files import make_folder, replacing
 from bamstudio.document.value import xml_safe
 from bamstudio.errors import InputError, counted
 from bamstudio.project.folders import SCENARIO_SUFFIX, scenario_files
@@ -18,6 +18,9 @@ from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.runner import ScenarioResult, run_scenario
 from bamstudio.scenarios.scenario_file import read_scenario
 from bamstudio.validation.validator import require_valid
+from bamstudio.workspace.output_kinds import JUNIT
+from bamstudio.workspace.outputs import check_outputs
+from bamstudio.workspace.protected_files import scenario_inputs
 
 
 @click.command("test")
@@ -37,6 +40,8 @@ def command(
     files = [file for path in paths for file in scenario_files(path)]
     if not files:
         raise InputError(f"There is no *{SCENARIO_SUFFIX} file here.", paths[0])
+    if junit:
+        _check_junit(junit, files)
     results: list[ScenarioResult] = []
     coverages: dict[Path, Coverage] = {}
     has_unusable_file = False
@@ -68,6 +73,21 @@ def command(
     raise SystemExit(2 if has_unusable_file else 1 if failed else 0)
 
 
+def _check_junit(junit: Path, files: list[Path]) -> None:
+    make_folder(junit.parent)
+    outputs, models = [(junit, JUNIT)], set()
+    check_outputs(outputs, None, (path for file in files for path in scenario_inputs(file)))
+    for file in files if junit.is_file() else ():
+        with suppress(InputError):  # Running the file reports this.
+            models.add(read_scenario(file).model)
+    for model in models:
+        try:
+            project = load_project(model)
+        except InputError:
+            continue
+        check_outputs(outputs, project)
+
+
 def _print(file: Path, results: list[ScenarioResult]) -> None:
     click.echo(file)
     for result in results:
@@ -91,7 +111,5 @@ def _write_junit(results: list[ScenarioResult], path: Path) -> None:
                 etree.SubElement(case, "failure", message=xml_safe(str(result.failure)))
         suite.set("tests", str(len(suite)))
         suite.set("failures", str(len(suite.findall("*/failure"))))
-    with suppress(OSError):  # Writing the file then tells what is wrong.
-        path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as output:
         output.write(etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True))

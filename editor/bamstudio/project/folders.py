@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from bamstudio.document.files import read_text
+from bamstudio.document.files import files_under, read_text
 from bamstudio.errors import InputError
 from bamstudio.events.wso2 import looks_like_stream
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field
+from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.monitor import Model
 
 SCENARIO_SUFFIX = ".scenario.yaml"
@@ -44,6 +44,16 @@ def located_file(element: Element, field: Field = fields.LOCATION) -> Path:
 def location_of(file: Path, folder: Path) -> str:
     """Return the location by which a model in the folder refers to the file. It is relative where possible."""
     return Path(os.path.relpath(file, folder) if file.anchor == folder.anchor else file).as_posix()
+
+
+def file_references(model: Model) -> list[tuple[Element, Field]]:
+    """Return the fields of the model that name a file, each with its element."""
+    return [
+        (element, field)
+        for element in model.elements
+        for field, text in element.texts.items()
+        if text.strip() and (field in (fields.LOCATION, fields.DRAWING) or field.kind is FieldKind.FILE)
+    ]
 
 
 def definition_files(model: Model) -> list[Path]:
@@ -99,14 +109,14 @@ def sample_event_files(model: Path) -> list[Path]:
 
 def scenario_files(path: Path) -> list[Path]:
     """Return the path itself or, for a folder, all scenario files under it."""
-    return _files_under(path, f"*{SCENARIO_SUFFIX}") if path.is_dir() else [path]
+    return files_under(path, f"*{SCENARIO_SUFFIX}") if path.is_dir() else [path]
 
 
 def model_files(path: Path) -> list[Path]:
     """Return the path itself or, for a folder, the models in it. If it has none, its subfolders are searched."""
     if not path.is_dir():
         return [path]
-    if models := models_in(path) or _files_under(path, "*.[mM][mM]"):
+    if models := models_in(path) or files_under(path, "*.[mM][mM]"):
         return models
     raise InputError(_NO_MODEL, path)
 
@@ -129,12 +139,6 @@ def _project_files(model: Path, subfolders: tuple[str, ...] = _DEFINITION_FOLDER
     entries = _entries(model.parent)
     folders = [entry for entry in entries if entry.name.lower() in subfolders and entry.is_dir()]
     return [path for path in entries + [inner for folder in folders for inner in _entries(folder)] if path.is_file()]
-
-
-def _files_under(folder: Path, pattern: str) -> list[Path]:
-    """Return the files under a folder that match the pattern, leaving out hidden files and folders."""
-    found = sorted(path for path in folder.rglob(pattern) if not path.is_dir())
-    return [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
 
 
 def _entries(folder: Path) -> list[Path]:

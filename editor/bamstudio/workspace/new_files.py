@@ -1,5 +1,7 @@
 """This module creates the files of a project, and never overwrites one."""
 
+import os
+from contextlib import ExitStack
 from datetime import UTC, tzinfo
 from pathlib import Path
 
@@ -10,10 +12,9 @@ from bamstudio.editing.edits.field_values import field_replacements
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import EMPTY_DEFINITIONS, new_model
 from bamstudio.errors import InputError
-from bamstudio.model import fields
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field, FieldKind
-from bamstudio.project.folders import dashboard_file, located_file, location_of
+from bamstudio.model.metamodel import Field
+from bamstudio.project.folders import dashboard_file, file_references, located_file, location_of
 from bamstudio.project.formats.dashboard_layout import AUTOMATIC
 from bamstudio.workspace.open_folder import OpenFolder
 
@@ -62,21 +63,17 @@ def _with_imports_from(folder: Path, snapshot: ProjectSnapshot) -> str:
 
 
 def _references(snapshot: ProjectSnapshot) -> list[tuple[Element, Field]]:
-    """Return the fields of the model that name a file, each with its element."""
-    elements = snapshot.project.model.elements if snapshot.project and snapshot.path not in snapshot.broken else []
-    return [
-        (element, field)
-        for element in elements
-        for field, text in element.texts.items()
-        if text.strip() and (field in (fields.LOCATION, fields.DRAWING) or field.kind is FieldKind.FILE)
-    ]
+    return file_references(snapshot.project.model) if snapshot.project and snapshot.path not in snapshot.broken else []
 
 
 def create_files(contents: dict[Path, bytes]) -> None:
-    """Write new files. Raises `InputError`, before writing any, if one of them exists."""
-    if existing := next((path for path in contents if path.exists()), None):
+    """Write all of these new files or none. Raises `InputError` if one of them exists or cannot be written."""
+    if existing := next(filter(os.path.lexists, contents), None):
         raise InputError("This file already exists. Choose another name or folder.", existing)
-    for path, content in contents.items():
-        make_folder(path.parent)
-        with replacing(path) as file:
-            file.write(content)
+    with ExitStack() as undoing:
+        for path, content in contents.items():
+            make_folder(path.parent)
+            with replacing(path) as file:
+                file.write(content)
+            undoing.callback(path.unlink)
+        undoing.pop_all()

@@ -25,6 +25,8 @@ from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.notice import RunNotice
+from bamstudio.workspace.output_kinds import REPORT
+from bamstudio.workspace.outputs import check_outputs
 
 _PERIODS = {
     "The whole run": None,
@@ -131,5 +133,10 @@ class DashboardMode(QWidget):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("html")
         if dialog.exec():
-            self._simulation.save_report(Path(dialog.selectedFiles()[0]), [card.as_shown for card in self.board.cards])
+            path = Path(dialog.selectedFiles()[0])
+            try:
+                check_outputs([(path, REPORT)], self._project)
+                self._simulation.save_report(path, [card.as_shown for card in self.board.cards])
+            except InputError as error:
+                self._session.refused.emit(str(error))
         dialog.deleteLater()

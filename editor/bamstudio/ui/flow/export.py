@@ -16,6 +16,7 @@ from bamstudio.project.loading import Project
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
 from bamstudio.ui.kit.theme import theme
+from bamstudio.workspace.output_kinds import FLOW_DESCRIPTION
 
 _PIXELS_PER_UNIT = 2
 _MAX_PIXELS, _MAX_SIDE = 60_000_000, 30_000
@@ -47,7 +48,7 @@ def _write_svg(scene: FlowScene, buffer: QBuffer) -> None:
     generator = QSvgGenerator()
     generator.setSize(size)
     generator.setTitle(scene.picture.project.model.root.name)
-    generator.setDescription("Monitoring flow")
+    generator.setDescription(FLOW_DESCRIPTION)
     generator.setViewBox(QRectF(0, 0, size.width(), size.height()))
     generator.setResolution(96)
     generator.setOutputDevice(buffer)
@@ -59,6 +60,7 @@ def _write_png(scene: FlowScene, buffer: QBuffer) -> None:
     max_scales = math.sqrt(_MAX_PIXELS / (size.width() * size.height())), _MAX_SIDE / max(size.width(), size.height())
     image = QImage((size * min(_PIXELS_PER_UNIT, *max_scales)).toSize(), QImage.Format.Format_RGB32)
     _render(scene, image)
+    image.setText("Description", FLOW_DESCRIPTION)
     QImageWriter(buffer, b"png").write(image)
 
 

@@ -13,6 +13,8 @@ from bamstudio.model import kinds
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.session import Session
+from bamstudio.workspace.output_kinds import FLOW
+from bamstudio.workspace.outputs import check_outputs
 
 if TYPE_CHECKING:
     from bamstudio.ui.flow.view import FlowView
@@ -55,6 +57,7 @@ class FlowTab(QWidget):
         if name and (scene := self.view.drawn):
             try:
                 path = _with_suffix(name, _FORMATS[chosen])
+                check_outputs([(path, FLOW)], scene.picture.project)
                 export(scene.picture.project, set(scene.nodes), path)
             except InputError as error:
                 self._session.refused.emit(str(error))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from types import TracebackType
 
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, system_failure
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.workspace.user_folders import data_folder
 
@@ -15,11 +15,14 @@ _MAX_LOG_BYTES = 1_000_000
 
 
 def show_internal_errors_in(banner: Banner) -> None:
-    """Install an exception hook that shows uncaught errors in the banner, and logs all but `InputError`."""
+    """Install an exception hook that shows uncaught errors in the banner, and logs those that are our own."""
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, InputError):
             banner.show_message(str(error))
+            return
+        if isinstance(error, OSError) and error.filename:
+            banner.show_message(str(system_failure(error)))
             return
         log = data_folder() / "errors.log"
         heading = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC, BAM Studio {version('bamstudio')}\n"
