@@ -73,6 +73,13 @@ def test_a_missing_name_is_one_located_problem(writer, model, file, old, new, me
     assert snapshot.can_run
 
 
+@pytest.mark.parametrize("file", TEXTS)
+def test_a_file_that_is_not_yaml_is_one_located_problem(model, file):
+    model.with_name(file).write_text("version: 1\na: b: c\n")
+    [problem] = as_json("validate", model, status=1)["problems"]
+    assert (problem["file"], problem["line"]) == (str(model.with_name(file)), 2)
+
+
 def test_every_missing_name_is_reported_but_not_those_of_another_model(model):
     text = SCENARIO + "  - expect_kpis: {rate: 1}\n  - {receive: door, message: a}\nparameters: {limit: 1}\n"
     model.with_name("a.scenario.yaml").write_text(text)

@@ -51,7 +51,6 @@ def is_of_another_model(text: str, file: Path, model: Path) -> bool:
 
 def name_uses(text: str, file: Path) -> list[NameUse]:
     """Return the names in a scenario file or a file of settings. Raises `InputError` if the text is not YAML."""
-
     find: Callable[[yaml.Node], _Uses] = _in_scenario if file.name.endswith(SCENARIO_SUFFIX) else _in_settings
     return list(find(_root(text, file)))
 

@@ -1,11 +1,11 @@
 """A scenario file, `columns.yaml` or `service.yaml` names an event type, a field, a context, a value, a KPI, a
 parameter or a binding that the model does not have. A test would fail there, or a column of a log would fill nothing.
-Correct the name, or remove the line. These files are checked only once the model itself has no errors. Unlike other
-errors, this one does not stop you from running or testing the model.
+Correct the name, or remove the line. A file that cannot be read as YAML is reported too, since its names cannot be
+checked. These files are checked only once the model itself has no errors. Unlike other errors, this one does not stop
+you from running or testing the model.
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 
 from bamstudio.analysis.findings import Finding
@@ -39,14 +39,17 @@ def outdated_names(project: Project) -> list[Problem]:
     scenarios = scenarios_beside(model)
     with suggestion_budget():
         for file in (*settings_files(model), *scenarios):
-            with suppress(InputError):  # Whatever uses the file says why it cannot be read.
+            try:
                 text = project.read(file)
-                for use in (
-                    () if file in scenarios and is_of_another_model(text, file, model) else name_uses(text, file)
-                ):
-                    if message := known.complaint(use):
-                        mark = use.node.start_mark
-                        problems.append(Problem(CODE, message, file, mark.line + 1, mark.column + 1))
+                is_foreign = file in scenarios and is_of_another_model(text, file, model)
+                uses = [] if is_foreign else name_uses(text, file)
+            except InputError as error:
+                problems.append(Problem.from_error(CODE, error))
+                continue
+            for use in uses:
+                if message := known.complaint(use):
+                    mark = use.node.start_mark
+                    problems.append(Problem(CODE, message, file, mark.line + 1, mark.column + 1))
     return list(dict.fromkeys(problems))  # An alias repeats a place.
 
 
