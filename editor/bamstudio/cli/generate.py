@@ -60,9 +60,9 @@ def command(model: Path, plan: Path | None, start: str, output: Path | None, **o
     analysis = project.analysis
     traffic = traffic_for(analysis, plan)
     vars(traffic).update({name: value for name, value in overrides.items() if value is not None})
-    events = _marked(event for _, event in generate(traffic, analysis, _start(start, analysis.model.zone)))
+    events = (event for _, event in generate(traffic, analysis, _start(start, analysis.model.zone)))
     if output is None:
         write_json_lines(events, sys.stdout.buffer)
         return
     with replacing(output) as file:
-        write_json_lines(events, file)
+        write_json_lines(_marked(events), file)

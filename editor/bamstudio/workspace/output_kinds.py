@@ -18,7 +18,7 @@ from bamstudio.model import fields, kinds
 from bamstudio.project.loading import Project
 
 GENERATED_MARK = {"generator": "bamstudio"}
-"""The first event that `generate` writes has this key, since nothing else tells random events from a real log."""
+"""The first event of a file from `generate -o` has this key, since nothing else tells random events from a real log."""
 FLOW_DESCRIPTION = "Monitoring flow"
 _HEAD_BYTES = 64 * 1024
 _UNREADABLE = (ValueError, LookupError, TypeError, RecursionError, SyntaxError, BadZipFile, csv.Error)

@@ -120,7 +120,9 @@ def test_a_password_of_the_store_is_never_logged(serve, model, postgres):
 
 def test_what_cannot_be_served_is_explained(service, model, tmp_path):
     assert f"port {service.port}: Address already in use" in refusal("serve", model, "--port", service.port)
-    assert "not a database" in refusal("serve", model, "--port", 0, "--store", model)
+    assert "This is the model" in refusal("serve", model, "--port", 0, "--store", model)
+    (damaged := tmp_path / "damaged.sqlite").write_bytes(b"SQLite format 3\0" + b"x" * 200)
+    assert "not a database" in refusal("serve", model, "--port", 0, "--store", damaged)
     assert "folder that exists" in refusal("serve", model, "--store", tmp_path / "no" / "store")
     for text, cause in {
         "idle_slep: PT1S": "service.yaml:1:1: 'idle_slep' is not known here. Did you mean 'idle_sleep'?",

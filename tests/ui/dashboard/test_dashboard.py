@@ -117,6 +117,7 @@ def test_a_diagram_shows_the_chosen_instance_and_links_to_another(user, example)
 def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
     text = example.read_text()
     example.write_text(text[: text.index("  <kpiModel")].replace(' xmlns:bs="urn:bamstudio:1"', "") + "</mm:monitor>")
+    example.with_name("alerts.scenario.yaml").unlink()  # It names the KPIs that were cut out.
     user.open(example)
     user.go_to("downtime")
     user.menu("Add", "KPI")
