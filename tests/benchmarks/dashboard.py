@@ -78,7 +78,7 @@ def refreshing(user, folder, open_share):
     user.window.modes.show_model()
     simulation.reset()
     simulation.set_speed(None)
-    simulation.play(Feed(log))
+    simulation.play(Feed((log,)))
     user.wait(lambda: simulation.is_idle and not simulation.is_playing)
 
     def after(act):

@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 from bamstudio.events.event import Event
-from bamstudio.replay.ordering import sorted_by_time
+from bamstudio.replay.logs.ordering import sorted_by_time
 from tests.support.commands import as_json, bamstudio, refusal
 from tests.support.models import counter, inbound, metric, outbound, thing, trigger, write_model
 
@@ -68,7 +68,7 @@ def test_a_sort_that_goes_through_the_disk_is_stable(tmp_path):
     choose, start = random.Random(1).randrange, datetime(2026, 1, 5, tzinfo=UTC)
     events = [Event("Open", start + timedelta(seconds=choose(500)), {}, line=line) for line in range(120_000)]
     with (tmp_path / "scratch").open("w+b") as scratch:
-        assert list(sorted_by_time([events], scratch)) == sorted(events, key=lambda event: event.time)
+        assert list(sorted_by_time(enumerate(events), scratch)) == sorted(events, key=lambda event: event.time)
     assert (tmp_path / "scratch").stat().st_size > 0
 
 

@@ -79,7 +79,7 @@ def test_traced_untraced_and_rewound_runs_agree(project, seed, per_hour, delay, 
 
 def test_the_timeline_shows_each_state_as_it_was(example):
     simulation = Simulating(example)
-    simulation.after(Feed(example.with_name("monday.jsonl")))
+    simulation.after(Feed((example.with_name("monday.jsonl"),)))
     seen = [simulation.after(MoveToNext(), context="Machine") for _ in range(60)]
     for then in seen[::-7]:
         now = simulation.after(Seek(then.position), context="Machine")
@@ -98,7 +98,7 @@ def test_a_file_as_excel_saves_it_keeps_its_key_and_its_zero(example, place):
         row.insert(place, cell)
     log = example.with_name("Paid_Out.csv")
     log.write_text("\n".join(map(";".join, rows)), "utf-8-sig")
-    [event] = Simulating(example).after(Feed(log, ReadOptions(type="Paid_Out")), TO_THE_END).events
+    [event] = Simulating(example).after(Feed((log,), ReadOptions(type="Paid_Out")), TO_THE_END).events
     assert event.data == {"machine": "007", "amount": 0}
 
 
@@ -116,7 +116,7 @@ def test_a_daily_trigger_fires_three_times_in_72_hours_over_a_change_of_clocks(t
 
 
 def test_a_feed_paused_at_row_40_or_reset_equals_an_unbroken_one(example):
-    feed = Feed(example.with_name("monday.jsonl"))
+    feed = Feed((example.with_name("monday.jsonl"),))
     unbroken = Simulating(example).after(feed, TO_THE_END, context="Machine")
     simulation = Simulating(example)
     assert simulation.after(feed, *[MoveToNext()] * 40).position == 40
@@ -144,7 +144,7 @@ def test_the_trace_shows_a_namespace_that_differs_by_a_slash(tmp_path):
     )
     log = tmp_path / "order.xml"
     log.write_text('<order xmlns="http://shop.example/v1/"/>')
-    steps = Simulating(model).after(Feed(log), TO_THE_END, moment=0).steps
+    steps = Simulating(model).after(Feed((log,)), TO_THE_END, moment=0).steps
     assert "{http://shop.example/v1/}order" in steps[0].detail
     assert steps[1].text == "open: the root element is not order in the namespace 'http://shop.example/v1'"
 

@@ -5,12 +5,14 @@ import random
 import tempfile
 from collections import defaultdict
 from datetime import timedelta
+from itertools import chain
 
 import pytest
 
 from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
+from bamstudio.events.notices import Notices
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.read import read_events
@@ -21,7 +23,7 @@ from bamstudio.runtime.engine import EngineOptions
 from bamstudio.spark.file_splits import lines_in, numbered, parts_of
 from bamstudio.spark.job import Job, PortableProject
 from bamstudio.spark.log_timing import timing_of
-from bamstudio.spark.map_stage import map_split
+from bamstudio.spark.map_stage import keys_of, map_split, map_tasks, plan_of
 from bamstudio.spark.merge_stage import gathered
 from bamstudio.spark.output_options import OutputOptions
 from bamstudio.spark.partitioning import obstacle_to_partitioning
@@ -57,18 +59,28 @@ def raise_first(reports):
 
 def in_stages(job, files, scratch, chance):
     cut = split(files, chance.choice([700, 5_000, 10**6]), job.project.catalog)
-    parts = enumerate(part for each in cut for part in each)
-    events = by_partition([pair for number, part in parts for pair in map_split(job, number, part)], chance)
-    raise_first(events[job.partitions])
-    timing = timing_of(job, list(map(len, cut)), sorted(events[job.partitions], key=lambda each: each.number))
+
+    def mapped(plan):
+        pairs = by_partition([pair for task in map_tasks(cut, plan) for pair in map_split(job, task)], chance)
+        raise_first(pairs[job.partitions])
+        return pairs, sorted(pairs[job.partitions], key=lambda each: each.number)
+
+    def read_keys(requests):
+        return [keys_of(job, cut[file][part], periods) for file, part, periods in requests]
+
+    plan = plan_of(job, cut, mapped(None)[1], read_keys)
+    events, summaries = mapped(plan)
+    timing = timing_of(job, list(map(len, cut)), summaries)
+    notices = Notices(chain(plan.notices, *(summary.notices for summary in summaries)))
     numbers = range(job.partitions)
     results = by_partition([pair for at in numbers for pair in replay_partition(job, timing, events[at])], chance)
     raise_first(results[job.partitions])
-    return gathered(job, timing, results[job.partitions], [results[at] for at in numbers], scratch)
+    return gathered(job, timing, results[job.partitions], [results[at] for at in numbers], notices, scratch)
 
 
 def text_of(outcome):
-    return [*json_lines(state_document(outcome.engine, outcome.outbound, outcome.failures)), outcome.engine.fates]
+    document = state_document(outcome.engine, outcome.outbound, outcome.failures)
+    return [*json_lines(document), outcome.engine.fates, outcome.account]
 
 
 @pytest.mark.parametrize("seed", range(24))

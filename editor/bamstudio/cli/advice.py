@@ -5,9 +5,14 @@ from bamstudio.errors import Advice, ErrorCode
 COMMAND_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_NUMBER: "Settle it with --decimal . or --decimal ,",
     ErrorCode.AMBIGUOUS_TIME: "Settle it with --time-format {formats}.",
+    ErrorCode.AMBIGUOUS_ZONE: "Name the zone with --timezone.",
     ErrorCode.CANNOT_LISTEN: "See --host and --port.",
+    ErrorCode.DOUBTFUL_COLUMN: "Name it with --{role}-column.",
     ErrorCode.EVENTS_PURGED: "Add --accept-loss to rebuild from the rest.",
+    ErrorCode.FAR_TIME: "If it is right, add --accept-far-times.",
+    ErrorCode.GUESSED_DAY_ORDER: "See --time-format.",
     ErrorCode.GUESSED_DECIMAL_MARK: "See --decimal.",
+    ErrorCode.GUESSED_ENCODING: "If that is wrong, see --encoding.",
     ErrorCode.MODEL_DOES_NOT_FIT_STORE: (
         "Add --rebuild to run it on the stored events from the start, or name another --store."
     ),
@@ -18,6 +23,7 @@ COMMAND_ADVICE: Advice = {
     ),
     ErrorCode.NO_EVENT_TYPE: "Give one with --type or --type-column.",
     ErrorCode.NO_HEADER: "See --type-column, --time-column and --map.",
+    ErrorCode.NO_LOGS: "Name the event files to replay.",
     ErrorCode.NO_MAPPED_COLUMN: "See --map.",
     ErrorCode.NO_TIME_COLUMN: "See --time-column.",
     ErrorCode.NO_TYPE_COLUMN: "See --type or --type-column.",
@@ -25,6 +31,7 @@ COMMAND_ADVICE: Advice = {
     ErrorCode.ONE_EVENT_PER_CASE: (
         "If each row of a table is a whole case, name the columns that hold the times of its steps with --step-column."
     ),
+    ErrorCode.PARTIAL_OVERLAP: "Give --repeats once if they are, or --repeats all if every row counts.",
     ErrorCode.SEVERAL_SHEETS: "Choose one with --sheet.",
     ErrorCode.TWO_DIGIT_YEAR: "See --time-format.",
     ErrorCode.UNFILLED_FIELD: "See --map.",

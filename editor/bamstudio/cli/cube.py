@@ -30,8 +30,8 @@ class CubeTable:
             rows = (localized(row, result.engine.project.model.zone) for row in rows)
         if output:
             with replacing(output) as file:
-                export_cube(self._cube.id, rows, file, output.suffix.lower() or ".csv")
+                export_cube(self._cube.id, rows, result.account, file, output.suffix.lower() or ".csv")
         elif output_format == "text":
             sys.stdout.writelines(f"{line}\n" for line in table_lines([list(map(readable, row)) for row in rows]))
         else:
-            export_cube(self._cube.id, rows, sys.stdout.buffer, f".{output_format}")
+            export_cube(self._cube.id, rows, result.account, sys.stdout.buffer, f".{output_format}")

@@ -8,25 +8,16 @@ from pathlib import Path
 
 import click
 
-from bamstudio.document.files import files_under
 from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
+from bamstudio.project.formats.log_list import log_files
 
 
 def event_files(names: Iterable[str], temporaries: ExitStack) -> list[EventFile]:
-    """Return the named event files.
-
-    A folder stands for all the files under it, except for the markers and checksums that Spark and others leave.
-    """
-    files = []
+    """Return the named event files. A folder stands for the files under it."""
+    files: list[EventFile] = []
     for name in names:
-        if not Path(name).is_dir():
-            files.append(event_file(name, temporaries))
-            continue
-        shown = files_under(Path(name), hidden=(".", "_"))
-        if not shown:
-            raise InputError("This folder holds no files.", name)
-        files += map(EventFile, shown)
+        files += map(EventFile, log_files(Path(name))) if Path(name).is_dir() else [event_file(name, temporaries)]
     return files
 
 

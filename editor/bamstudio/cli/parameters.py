@@ -9,8 +9,8 @@ import click
 
 from bamstudio.document.files import is_stream
 from bamstudio.errors import InputError, quoted
-from bamstudio.events.conversion import event_time
 from bamstudio.events.readers.option_checks import checked_encoding, checked_time_format
+from bamstudio.events.readers.options import ALL, ONCE
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
@@ -66,7 +66,6 @@ def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[t
 
 
 DURATION = _Parsed("duration", _duration)
-TIME = _Parsed("time", event_time)
 ZONE = _Parsed("zone", lexical.parse_zone)
 ENCODING = _Parsed("name", checked_encoding)
 TIME_FORMAT = _Parsed("pattern", checked_time_format)
@@ -74,8 +73,8 @@ MAPPING = _Parsed("column=field", _mapping)
 SETTING = _Parsed("name=value", _setting)
 _FORMAT_OPTIONS = (
     click.option("--time-format", type=TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel."),
-    click.option("--timezone", "zone", type=ZONE, help="The zone of times that state none.  [default: UTC]"),
-    click.option("--encoding", type=ENCODING, help="The encoding of text files.  [default: utf-8]"),
+    click.option("--timezone", "zone", type=ZONE, help="The zone of times that state none.  [default: the model's]"),
+    click.option("--encoding", type=ENCODING, help="The encoding of text files.  [default: UTF-8, or else cp1252]"),
     click.option("--decimal", "decimal_mark", type=click.Choice([".", ","]), help="The decimal mark in tables."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the events."),
 )
@@ -86,6 +85,17 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_FORMAT_OPTIONS):
         command = option(command)
     return command
+
+
+def repeat_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say which rows count. Their parameters are named like the fields of `ReadOptions`."""
+    far = click.option("--accept-far-times", "accepts_far_times", is_flag=True, help="Use times far from all others.")
+    repeats = click.option(
+        "--repeats",
+        type=click.Choice([ONCE, ALL]),
+        help="How equal rows of different files count.  [default: inferred]",
+    )
+    return repeats(far(command))
 
 
 trust_option = click.option("--trust-code", is_flag=True, help="Let the project's Python agents and functions run.")

@@ -17,8 +17,9 @@ from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.cube import CubeTable
 from bamstudio.cli.engines import replay_locally, replay_on_spark
 from bamstudio.cli.inputs import event_files, input_paths
-from bamstudio.cli.notices import notify, notify_of_failures, notify_of_lost_events
+from bamstudio.cli.notices import notify, notify_of_failures
 from bamstudio.cli.report import report_lines, summary_lines
+from bamstudio.cli.terminal import printable
 from bamstudio.dashboard.layouts import saved_or_automatic
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.definitions import loose_name
@@ -26,7 +27,8 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
-from bamstudio.project.formats.column_mappings import with_saved_readings
+from bamstudio.project.formats.column_mappings import for_model
+from bamstudio.project.formats.log_list import required_logs
 from bamstudio.project.loading import Project, load_project
 from bamstudio.replay.log_replay import ReplayOptions, ReplayResult
 from bamstudio.replay.results.exports import (
@@ -49,13 +51,14 @@ from bamstudio.workspace.outputs import check_outputs
 
 @click.command("run")
 @click.argument("model", type=click.Path(path_type=Path))
-@click.argument("events", metavar="EVENTS...", nargs=-1, required=True)
+@click.argument("events", metavar="[EVENTS...]", nargs=-1)
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--type", metavar="NAME", help="One event type for all events.")
 @click.option("--type-column", metavar="NAME", help="The column or field with the event type.  [default: type]")
 @click.option("--time-column", metavar="NAME", help="The column or field with the time.  [default: time]")
 @parameters.format_options
 @click.option("--map", "mappings", type=parameters.MAPPING, multiple=True, help="Fill a field from a column.")
+@parameters.repeat_options
 @parameters.set_option
 @parameters.trust_option
 @click.option("--order", type=click.Choice(["time", "arrival"]), default="time", show_default=True)
@@ -106,13 +109,15 @@ def command(
     """Replay event files and print the outcome.
 
     EVENTS are JSON Lines, JSON, CSV, TSV, Parquet, xlsx, XES or XML files, gzipped or not, or folders of them.
-    - is standard input.
+    - is standard input. Without EVENTS, the project's own logs are replayed.
     """
-    notify.cache_clear()
     project = require_valid(load_project(model, dict(overrides), trust_code))
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=notify, advice=COMMAND_ADVICE)
     _check_names(reading, project)
-    reading = with_saved_readings(reading, project.model.path)
+    reading = for_model(reading, project.model)
+    if not events:
+        listed = required_logs(project.model.path)
+        events, reading = tuple(map(str, listed.files())), listed.applied_to(reading)
     if not cube and (by or output or output_format == "csv"):
         raise InputError("--by, --output and --format csv are for the table of a cube. Name one with --cube.")
     if engine == "local" and (master or partitions):
@@ -156,19 +161,27 @@ def command(
 def _present(
     result: ReplayResult, output_format: str, folder: ResultFolder | None, table: CubeTable | None, output: Path | None
 ) -> None:
-    summary = folder.finish(result.engine, result.counts or Counter()) if folder else None
+    account = result.account
+    summary = folder.finish(result.engine, result.counts or Counter(), account) if folder else None
+    is_text = output_format == "text" and not output
     if table:
         table.write(result, output_format, output)
-    elif output_format == "text":
+    elif is_text:
         lines = summary_lines(result.engine, summary["counts"]) if summary else report_lines(result)
         sys.stdout.writelines(f"{line}\n" for line in lines)
     else:
-        pieces = json_lines(summary or state_document(result.engine, result.outbound, result.failures))
+        document = summary or state_document(result.engine, result.outbound, result.failures)
+        pieces = json_lines(document | {"data": account.record()})
         while block := "".join(islice(pieces, 1000)):  # Standard output may be unbuffered.
             sys.stdout.write(block)
+    if is_text:
+        sys.stdout.writelines(f"{printable(line)}\n" for line in account.lines())
     if table or summary or output_format == "json":
         notify_of_failures(result)
-    notify_of_lost_events(result, result.engine.project)
+    if not account.read:
+        notify("The input holds no events.")
+    elif not (account.is_clean or (is_text and sys.stdout.isatty())):
+        notify(*account.lines())
 
 
 def _check_names(reading: ReadOptions, project: Project) -> None:

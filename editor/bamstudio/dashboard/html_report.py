@@ -11,6 +11,7 @@ from typing import Any
 from lxml import etree
 
 from bamstudio.dashboard import svg, tile_pictures
+from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.figures import DiagramContent, Figure, Grid, Series, Tile
 from bamstudio.dashboard.layouts import rows_of, share_of_row
 from bamstudio.dashboard.svg_chart import SvgChart
@@ -34,10 +35,15 @@ _Node = etree._Element
 
 
 def write_report(
-    path: Path, engine: Engine, gadgets: Sequence[Gadget], figures: Sequence[Figure], period: timedelta | None = None
+    path: Path,
+    engine: Engine,
+    account: Account,
+    gadgets: Sequence[Gadget],
+    figures: Sequence[Figure],
+    period: timedelta | None = None,
 ) -> None:
     with replacing(path) as file:
-        file.write(page(engine.project, subtitle_of(engine, period), gadgets, figures))
+        file.write(page(engine.project, subtitle_of(engine, period), gadgets, figures, account=account))
 
 
 def page(
@@ -47,6 +53,7 @@ def page(
     figures: Sequence[Figure],
     links: Sequence[str] = (),
     refresh_seconds: int = 0,
+    account: Account | None = None,
 ) -> bytes:
     """Return the HTML of a dashboard. `links` gives the address to which each gadget's title leads."""
     name = project.model.root.name
@@ -61,6 +68,9 @@ def page(
     if refresh_seconds:
         head.append(_tag("meta", content=str(refresh_seconds), **{"http-equiv": "refresh"}))
     body = _tag("body", _tag("h1", name), _tag("p", subtitle, css_class="muted"))
+    if account:
+        reasons = [_tag("ul", *(_tag("li", str(notice)) for notice in account.notices))] if account.notices else []
+        body.append(_tag("div", _tag("p", account.summary), *reasons, css_class="account"))
     for row in rows_of(gadgets):
         shares = [share_of_row(gadgets[position]) for position in row]
         cards = (

@@ -11,7 +11,7 @@ from lxml import etree
 from bamstudio.document.wellformed import SAFE_PARSING
 from bamstudio.events.conversion import convert
 from bamstudio.events.definitions import loose_name
-from bamstudio.events.event import Event
+from bamstudio.events.event import SOURCE, Event
 from bamstudio.expressions import temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type, Value
@@ -58,6 +58,12 @@ class EventField:
             return temporal.placed_in(value, event.zone) if event.zone and type(value) is datetime else value
         except EvaluationError as error:
             raise EvaluationError(f"in the field {self.label}, {error}") from error
+
+    def is_in(self, event: Event) -> bool:
+        """Tell whether the event has this field at all, even if it is empty."""
+        with suppress(EvaluationError):
+            return self._find(event) is not _MISSING
+        return False
 
     def copy(self, source: Event, target: Event) -> None:
         """Copy the field into the target's data, where every kind of field is also looked for.
@@ -184,3 +190,9 @@ def _put(container: dict[str, Any], step: FieldStep, value: Any, keep_existing: 
         items[step.position - 1] = value
     container[step.name] = items if len(items) > 1 else items[0]
     return items[step.position - 1]
+
+
+def envelope_id(extra: dict[str, Any] | None) -> tuple[str, str] | None:
+    """Return the source and the id in an event's envelope, which name the event, or None if it has no id."""
+    identifier = extra and extra.get(PREDEFINED_DATA, {}).get("globalInstanceId")
+    return (str(extra.get(SOURCE, "")), str(identifier)) if extra and identifier not in (None, "") else None

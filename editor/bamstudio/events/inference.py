@@ -30,9 +30,9 @@ def infer_definitions(file: EventFile, usual_name: str) -> list[EventDefinition]
     Events that state no type get `usual_name`. Raise `InputError` if there is no event.
     """
     try:
-        events = _sample(file, ReadOptions())
+        events = _sample(file, ReadOptions(row_limit=_EVENTS_READ))
     except InputError:
-        events = _sample(file, ReadOptions(type=usual_name))
+        events = _sample(file, ReadOptions(type=usual_name, row_limit=_EVENTS_READ))
     by_type = defaultdict(list)
     for event in events:
         by_type[event.type or usual_name].append(_own_data(event))

@@ -70,6 +70,11 @@ class EventShape:
         for path, definition in self.definition.leaves() if self.definition else ():
             yield self._data_field(tuple(map(FieldStep, path)), definition)
 
+    def root_tag(self, written: str) -> str:
+        """Return the qualified tag for a root element as the model writes it, or "" if that is blank."""
+        prefix, _, name = written.strip().rpartition(":")
+        return name and FieldStep(name, namespace=self.namespaces.get(prefix, "")).tag
+
     def paths(self, in_envelope: bool) -> Iterator[str]:
         """Yield the paths in the envelope, or those outside it, as an expression spells them after the event's id."""
         if in_envelope:

@@ -19,9 +19,9 @@ class Send:
 
 @dataclass(frozen=True)
 class Feed:
-    """This input delivers the events of a file, each when the clock reaches its time."""
+    """This input delivers the events of some files, read as one log, each when the clock reaches its time."""
 
-    file: Path
+    files: tuple[Path, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
 
 

@@ -1,29 +1,31 @@
 """This module replays event files on a model, in one process."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, islice
 from typing import IO
 
+from bamstudio.dashboard.account import Account, account_of
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import xml_root
+from bamstudio.events.notices import Notices
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.read import read_events
 from bamstudio.project.loading import Project
 from bamstudio.replay.clock_driver import ClockDriver
-from bamstudio.replay.ordering import OutOfOrderError, merged_by_time, sorted_by_time
+from bamstudio.replay.logs.expectations import expectations_of
+from bamstudio.replay.logs.log_set import LogSet, PlanNeededError
 from bamstudio.replay.results.spool import Spool
 from bamstudio.runtime.aggregation.pivots import Cells
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.runtime.outcomes import Failure
 
 _BATCH = 500
-_MAX_OPEN_FILES = 100
 _LOOKAHEAD_FOR_A_TIME = 10_000
 
 
@@ -48,10 +50,16 @@ class ReplayResult:
     outbound: Spool[Event]
     failures: Spool[Failure]
     figure_builder: FigureBuilder
+    notices: Notices
+    """These are the notices from the reading of the logs."""
     cells: Cells | None = None
     """These are the cells of the cube that was asked for, if the engine does not have the instances."""
     counts: Counter[str] | None = None
     """This gives the full length of each list of results, when some of their items may not be here."""
+
+    @property
+    def account(self) -> Account:
+        return account_of(self.engine, self.notices)
 
 
 class Replay:
@@ -66,33 +74,25 @@ class Replay:
 
     def run(self, on_progress: Callable[[int], None] = lambda _bytes_read: None) -> ReplayResult:
         """Replay all the files, and report the number of bytes read so far to `on_progress`."""
-        if self._options.keeps_arrival_order:
-            return self._run(chain.from_iterable, on_progress)
-        if len(self._files) <= _MAX_OPEN_FILES:
-            # Most logs are in order, and one pass is enough for them. The others usually show it early.
-            try:
-                return self._run(merged_by_time, on_progress)
-            except OutOfOrderError:
-                pass
-        return self._run(lambda files: sorted_by_time(files, self._scratch), on_progress)
+        # Most streams are in order and have no repeats, so one pass is enough. The others usually show it early.
+        with suppress(PlanNeededError):
+            return self._run(on_progress, may_skip_plan=True)
+        return self._run(on_progress, may_skip_plan=False)
 
-    def _run(
-        self, order: Callable[[list[Iterable[Event]]], Iterator[Event]], on_progress: Callable[[int], None]
-    ) -> ReplayResult:
+    def _run(self, on_progress: Callable[[int], None], may_skip_plan: bool) -> ReplayResult:
         options = self._options
         engine = Engine(self._project, options.engine)
-        result = ReplayResult(engine, Spool(self._scratch), Spool(self._scratch), FigureBuilder(engine))
+        logs = LogSet(self._files, options.reading, expectations_of(engine), by_time=not options.keeps_arrival_order)
+        result = ReplayResult(engine, Spool(self._scratch), Spool(self._scratch), FigureBuilder(engine), logs.notices)
         driver = ClockDriver(engine, result.figure_builder.history if options.keeps_history else None)
-        readers = [read_events(file, options.reading, self._project.catalog) for file in self._files]
-        try:
-            events = self._with_clock_started(engine, order([engine.timed(reader) for reader in readers]))
-            while batch := list(islice(events, _BATCH)):
-                driver.replay(batch)
-                _collect(result)
-                on_progress(sum(file.position for file in self._files))
-        finally:
-            for reader in readers:
-                reader.close()
+        events = logs.unplanned() if may_skip_plan and logs.is_one_stream else logs.planned(self._scratch)
+        events, done = self._with_clock_started(engine, events), 0
+        size, count = sum(file.size for file in self._files), logs.surveyed_events
+        while batch := list(islice(events, _BATCH)):
+            driver.replay(batch)
+            _collect(result)
+            done += len(batch)
+            on_progress(size * done // count if count else self._files[0].position)
         if options.until:
             driver.advance(options.until)
         engine.finish()

@@ -8,6 +8,7 @@ from bamstudio.runtime.agenda import Agenda, AgendaEntry
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.reordering import Reorderer
+from bamstudio.runtime.undelivered import Undelivered
 
 
 class Checkpoint:
@@ -16,8 +17,15 @@ class Checkpoint:
     Checkpoints can be restored any number of times, in any order.
     """
 
-    def __init__(self, population: Population, agenda: Agenda, reorderer: Reorderer | None, tally: list[int]) -> None:
-        self._parts = population, agenda, reorderer, tally
+    def __init__(
+        self,
+        population: Population,
+        agenda: Agenda,
+        reorderer: Reorderer | None,
+        tally: list[int],
+        undelivered: Undelivered,
+    ) -> None:
+        self._parts = population, agenda, reorderer, tally, undelivered
         self._instances = list(population.instances)
         all_instances = (*self._instances, *population.implicit.values())
         self._states = [
@@ -26,10 +34,11 @@ class Checkpoint:
         self._admitted = population.admitted
         self._clock, self._entries = agenda.clock, list(_copied(agenda.entries))
         self._released = reorderer.last_released.copy() if reorderer else None
-        self._tally = list(tally)
+        self._tally, self._undelivered = list(tally), Undelivered()
+        self._undelivered.become(undelivered)
 
     def restore(self) -> None:
-        population, agenda, reorderer, tally = self._parts
+        population, agenda, reorderer, tally, undelivered = self._parts
         all_instances = (*self._instances, *population.implicit.values())
         for instance, (values, ended, asleep) in zip(all_instances, self._states, strict=True):
             if instance.context.watchers and (instance.ended != ended or instance.values != values):
@@ -41,6 +50,7 @@ class Checkpoint:
         if reorderer and self._released is not None:
             reorderer.resume(self._released.copy())
         tally[:] = self._tally
+        undelivered.become(self._undelivered)
 
 
 def _detached(instance: Instance, values: list[Any]) -> list[Any]:

@@ -29,8 +29,8 @@ from bamstudio.runtime.resources import Resources
 from bamstudio.runtime.retries import Attempt, Retries, TransactionHooks
 from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
+from bamstudio.runtime.undelivered import Undelivered
 
-_MAX_UNKNOWN_TYPES = 10
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
@@ -65,8 +65,8 @@ class Engine:
         """This is the time at which the clock started. Restoring an earlier checkpoint leaves it as it is."""
         self.outbound: list[Event] = []
         self.failures: list[Failure] = []
-        self.unknown_types: Counter[str | None] = Counter()
-        """This counts the events of the first few types that nothing subscribes to."""
+        self.undelivered = Undelivered()
+        self._last_reason = ""
         self.on_commit: Callable[[Journal], None] | None = None
         self.on_fate: Callable[[Event, Fate], None] | None = None
         self.cause: Event | None = None
@@ -79,7 +79,13 @@ class Engine:
         self.deadlines = Deadlines(project.analysis, self.population, self.agenda, timers)
         self.deadlines.connect(self._commit, self._fail_timer)
         self._linkage = Linkage(
-            project.analysis, project.causes, self.population, timers, self.deadlines, self.kpis.read
+            project.analysis,
+            project.causes,
+            self.population,
+            timers,
+            self.deadlines,
+            self.kpis.read,
+            self.undelivered.reached,
         )
         self._programs: dict[bool, Program] = {}
         self.set_tracing(False)
@@ -140,7 +146,7 @@ class Engine:
             self.set_tracing(was_on)
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.population, self.agenda, self.reorderer, self.tally)
+        return Checkpoint(self.population, self.agenda, self.reorderer, self.tally, self.undelivered)
 
     def waiting_events(self) -> list[Event]:
         """Return the events that are held for reordering or wait for a retry."""
@@ -179,7 +185,7 @@ class Engine:
         is_plain = not (self.reorderer or self.on_commit or self.on_fate or self._is_tracing or self.deadlines.all)
         route_for, untyped_route = self.program.routes.get, self.program.untyped_route
         emitted, unresolved = self._linkage.emitted, self._linkage.unresolved
-        tally, journal = self.tally, self.population.journal
+        tally, journal, delivered = self.tally, self.population.journal, int(Fate.DELIVERED)
         with exact_arithmetic():
             for event in timed_events:
                 time = event.time
@@ -198,7 +204,7 @@ class Engine:
                 except EVALUATION_ERRORS as error:
                     self._reject(event, self._roll_back(error))
                     continue
-                if emitted or unresolved or not fate:
+                if emitted or unresolved or fate < delivered:
                     self._conclude(event, fate, is_counted=True)
                 else:
                     tally[fate] += 1
@@ -282,8 +288,6 @@ class Engine:
             self._conclude(event, fate, is_counted)
 
     def _conclude(self, event: Event, fate: int, is_counted: bool) -> None:
-        if not fate and (len(self.unknown_types) < _MAX_UNKNOWN_TYPES or event.type in self.unknown_types):
-            self.unknown_types[event.type] += 1
         if self._linkage.unresolved:
             self.retries.resolve(Attempt(event, fate, is_counted))
         else:
@@ -293,6 +297,9 @@ class Engine:
     def _count(self, event: Event, fate: int, is_counted: bool) -> None:
         if is_counted:
             self.tally[fate] += 1
+            if not Fate.DELIVERED <= fate < Fate.FAILED:
+                reason = self._last_reason if fate >= Fate.FAILED else ""
+                self.undelivered.add(event, Fate.of(fate), reason)
             if self.on_fate:
                 self.on_fate(event, Fate.of(fate))
 
@@ -376,4 +383,5 @@ class Engine:
         self._count(event, Fate.FAILED, is_counted=True)
 
     def _fail(self, event: Event, reason: str) -> None:
+        self._last_reason = reason
         self.failures.append(Failure(event.time, event.source, reason))

@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from bamstudio.connectivity.bindings import inbound_bindings
 from bamstudio.connectivity.classifiers.classify import ClassifiedMessage, Classifiers
-from bamstudio.connectivity.classifiers.plain_events import root_tag
 from bamstudio.document.encoding import encode_xml
 from bamstudio.document.files import read_bytes
 from bamstudio.errors import InputError, quoted, suggestion
@@ -74,5 +73,6 @@ def _untyped_subscribers(project: Project, event: Event) -> list[str]:
     return [
         inbound.id
         for inbound in analysis.inbound_events
-        if not inbound.get(fields.EVENT_TYPE) and root_tag(inbound, analysis.shapes[inbound]) in roots
+        if not inbound.get(fields.EVENT_TYPE)
+        and analysis.shapes[inbound].root_tag(inbound.get(fields.ROOT_ELEMENT)) in roots
     ]

@@ -10,11 +10,11 @@ from bamstudio.cancellation import checkpoint
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.read import read_events
-from bamstudio.project.formats.column_mappings import with_saved_readings
+from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Advance, End, Feed, Send
-from bamstudio.replay.ordering import sorted_by_time
+from bamstudio.replay.logs.expectations import expectations_of
+from bamstudio.replay.logs.log_set import LogSet
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.scenarios.coverage import Coverage
 from bamstudio.scenarios.expectations import require_events, require_instance, require_kpis, require_names
@@ -113,10 +113,10 @@ class _Run:
             self._coverage.note(self._engine.tracer.take())
 
     def _feed(self, feed: Feed) -> None:
-        engine, options = self._engine, with_saved_readings(feed.options, self._project.model.path)
-        events = engine.timed(read_events(EventFile(feed.file), options, self._project.catalog))
+        engine, options = self._engine, for_model(feed.options, self._project.model)
+        files, by_time = list(map(EventFile, feed.files)), self._test.reorder_delay is None
         with tempfile.TemporaryFile() as scratch:
-            ordered = iter(events) if self._test.reorder_delay is not None else sorted_by_time([events], scratch)
+            ordered = LogSet(files, options, expectations_of(engine), by_time).planned(scratch)
             while batch := list(islice(ordered, 500)):
                 engine.replay(batch)
                 self._note_coverage()

@@ -101,7 +101,7 @@ def _advance(entry: YamlNode) -> Advance:
 
 
 def _feed(entry: YamlNode) -> Feed:
-    return Feed(entry.file.parent / entry.mapping(("feed",))["feed"].text())
+    return Feed((entry.file.parent / entry.mapping(("feed",))["feed"].text(),))
 
 
 def _receive(entry: YamlNode) -> Receive:

@@ -1,19 +1,21 @@
 """This module queues the events that wait for the clock: those of a file, of random traffic or of a rewind."""
 
 import heapq
-from collections import deque
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections import Counter, deque
+from collections.abc import Generator, Iterable, Iterator
 from datetime import datetime
 from operator import itemgetter
 
 from bamstudio import limits
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.events.notices import Notices
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.read import read_events
-from bamstudio.project.formats.column_mappings import with_saved_readings
-from bamstudio.project.loading import Project
+from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.replay.inputs import End, Feed
+from bamstudio.replay.logs.expectations import expectations_of
+from bamstudio.replay.logs.log_set import LogSet
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.engine import Engine
 
@@ -51,19 +53,25 @@ class Arrivals:
         return action
 
 
-def read_arrivals(feed: Feed, project: Project, engine: Engine, into: list[Arrival]) -> Iterator[None]:
-    """Append a file's events to `into` in the file's order, and yield between small pieces of work.
+def read_arrivals(feed: Feed, engine: Engine, by_time: bool, into: list[Arrival]) -> Generator[None, None, Notices]:
+    """Append the events of a feed to `into`, yield between small pieces of work, and return the notices of reading.
 
     An event with no time stays behind the one before it.
     """
-    options, time = with_saved_readings(feed.options, project.model.path), BEFORE_TIME
-    for event in engine.timed(read_events(EventFile(feed.file, feed.file.name), options, project.catalog)):
-        into.append((time := event.time or time, event))
-        if len(into) > limits.SIMULATION_MOMENTS:
-            raise InputError(
-                f"This is over the simulator's limit of {limits.SIMULATION_MOMENTS:,} events.", feed.file.name
-            )
-        if len(into) % 500 == 0:
-            yield
+    names = Counter(file.name for file in feed.files)
+    files = [EventFile(file, file.name if names[file.name] == 1 else None) for file in feed.files]
+    logs = LogSet(files, for_model(feed.options, engine.project.model), expectations_of(engine), by_time)
+    place = files[0].name if len(files) == 1 else None
+    for _ in logs.planning():
+        if logs.surveyed_events > limits.SIMULATION_MOMENTS:
+            raise InputError(f"This is over the simulator's limit of {limits.SIMULATION_MOMENTS:,} events.", place)
+        yield
+    time = BEFORE_TIME
+    with tempfile.TemporaryFile() as scratch:
+        for event in logs.planned(scratch):
+            into.append((time := event.time or time, event))
+            if len(into) % 500 == 0:
+                yield
     if not into:
-        raise InputError("This file holds no events.", feed.file.name)
+        raise InputError(f"{'This file holds' if place else 'These files hold'} no events.", place)
+    return logs.notices

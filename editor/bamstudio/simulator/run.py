@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from operator import itemgetter
 
 from bamstudio import limits
+from bamstudio.dashboard.account import Account, account_of
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.events.notices import Notices
 from bamstudio.expressions.temporal import in_utc
 from bamstudio.project.loading import Project
 from bamstudio.replay.clock_driver import ClockDriver
@@ -45,6 +46,8 @@ class Run:
         self._driver = ClockDriver(self.engine, self.figure_builder.history)
         self.timeline = Timeline(self._driver)
         self.arrivals = Arrivals()
+        self.notices = Notices()
+        """These are the notices from the reading of the files that were fed."""
         self.stopped_for = ""
         """This is the reason of the breakpoint that the last input ran into, or "" if it met none."""
         self._breakpoint_checker: BreakpointChecker | None = None
@@ -52,6 +55,10 @@ class Run:
     @property
     def clock(self) -> datetime:
         return self.engine.clock or self.options.start
+
+    @property
+    def account(self) -> Account:
+        return account_of(self.engine, self.notices)
 
     @property
     def has_next(self) -> bool:
@@ -100,6 +107,7 @@ class Run:
     def repeat(self, earlier: "Run") -> Iterator[None]:
         """Repeat all that another run has been through, and take over its waiting events. It must not be rewound."""
         self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
+        self.notices = earlier.notices
         if earlier.engine.clock is None:
             return
         self.engine.advance(earlier.engine.started or earlier.clock)
@@ -133,9 +141,8 @@ class Run:
 
     def _feed(self, feed: Feed) -> Iterator[None]:
         arrivals: list[Arrival] = []
-        yield from read_arrivals(feed, self.project, self.engine, arrivals)
-        if self.options.reorder_delay is None:
-            arrivals.sort(key=itemgetter(0))
+        for notice in (yield from read_arrivals(feed, self.engine, self.options.reorder_delay is None, arrivals)):
+            self.notices.add(notice)
         first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.options.start)
         self.engine.advance(self.engine.clock or first)
         self.arrivals.add(_emptying(arrivals), len(arrivals))

@@ -146,6 +146,7 @@ class Simulation:
 
     def _reporting(self, path: Path, request: SnapshotRequest) -> Iterator[None]:
         if self._run:
-            write_report(path, self._run.engine, request.gadgets, figures_of(self._run, request), request.period)
+            figures = figures_of(self._run, request)
+            write_report(path, self._run.engine, self._run.account, request.gadgets, figures, request.period)
             self._notice = f"The report is saved in {path.name}."
         yield

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from math import ceil
 from typing import IO, Any
 
 from bamstudio import garbage_collection, limits
 from bamstudio.errors import InputError
+from bamstudio.events.notices import Notice, Notices
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
-from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.options import ignore_notice
 from bamstudio.project.loading import Project
 from bamstudio.replay.log_replay import ReplayOptions, ReplayResult
+from bamstudio.replay.logs.plan import KeyRequest, Plan
 from bamstudio.runtime.engine import Engine
 from bamstudio.spark.file_splits import lines_in, numbered, parts_of
 from bamstudio.spark.job import Job, PortableProject
 from bamstudio.spark.log_timing import Timing, timing_of
-from bamstudio.spark.map_stage import MapSummary, map_split
+from bamstudio.spark.map_stage import MapSummary, MapTask, keys_of, map_split, map_tasks, plan_of
 from bamstudio.spark.merge_stage import gathered, write_part
 from bamstudio.spark.output_options import OutputOptions
 from bamstudio.spark.partitioning import obstacle_to_partitioning, verdict
@@ -50,11 +53,15 @@ class SparkReplay:
         size, cores = sum(file.size for file in files), self._spark.defaultParallelism
         partitions = partitions or cores * ceil((size + 1) / cores / _PARTITION_BYTES)
         part_bytes = part_bytes or max(_MIN_PART_BYTES, min(_MAX_PART_BYTES, size // cores + 1))
-        options = replace(self._options, reading=replace(self._options.reading, notify=ReadOptions.notify))
+        options = replace(self._options, reading=replace(self._options.reading, notify=ignore_notice))
         job = Job(PortableProject.of(self._project), options, self._output, partitions)
 
         split = numbered([self._parts(file, part_bytes) for file in files], self._count_lines)
-        events, summaries = self._run_map_stage(job, split)
+        events, summaries = self._run_map_stage(job, split, None)
+        plan = plan_of(job, split, summaries, partial(self._read_keys, job, split))
+        if not plan.changes_nothing:
+            events, summaries = self._run_map_stage(job, split, plan)
+        notices = Notices(chain(plan.notices, *(summary.notices for summary in summaries)))
         timing = timing_of(job, list(map(len, split)), summaries)
         results = _shuffled(events, job, partial(_replay_task, job, timing))
         replayed = self._summaries(results, job)
@@ -63,7 +70,8 @@ class SparkReplay:
             writing = results.mapPartitionsWithIndex(partial(_write_task, job))
             _raise_first(writing.collect())
         wanted = range(0 if self._output.folder else partitions)
-        return gathered(job, timing, replayed, (self._values(results, partition) for partition in wanted), scratch)
+        parts = (self._values(results, partition) for partition in wanted)
+        return gathered(job, timing, replayed, parts, notices, scratch)
 
     def _parts(self, file: EventFile, part_bytes: int) -> list[EventFile]:
         file = EventFile(file.path.absolute(), file.name)
@@ -73,22 +81,27 @@ class SparkReplay:
             return self._whole(file, reason)
 
     def _whole(self, file: EventFile, reason: Exception) -> list[EventFile]:
-        self._notify(f"{file.name} is read by a single task, since {reason}.")
+        self._notify(Notice(f"{file.name} is read by a single task, since {reason}."))
         return [file.limited_to(None)]
+
+    def _read_keys(self, job: Job, split: list[list[EventFile]], requests: list[KeyRequest]) -> list[Any]:
+        wanted = [(split[file][part], periods) for file, part, periods in requests]
+        keys: list[Any] = self._spark.parallelize(wanted, len(wanted)).map(partial(_keys_task, job)).collect()
+        return keys
 
     def _count_lines(self, parts: Sequence[EventFile]) -> list[int]:
         counts: list[int] = self._spark.parallelize(parts, max(1, len(parts))).map(lines_in).collect()
         return counts
 
-    def _run_map_stage(self, job: Job, split: list[list[EventFile]]) -> tuple[Any, list[MapSummary]]:
+    def _run_map_stage(self, job: Job, split: list[list[EventFile]], plan: Plan | None) -> tuple[Any, list[MapSummary]]:
         """Run the map stage, and return the shuffled events with the summary of each part.
 
         If a file turns out to need reading as a whole, it is put back together in `split` and the stage runs again.
         """
         while True:
             owners = [at for at, parts in enumerate(split) for _ in parts]
-            parts = list(enumerate(part for its_parts in split for part in its_parts))
-            events = _shuffled(self._spark.parallelize(parts, len(parts)), job, partial(_map_task, job))
+            tasks = map_tasks(split, plan)
+            events = _shuffled(self._spark.parallelize(tasks, len(tasks)), job, partial(_map_task, job))
             summaries = sorted(self._summaries(events, job), key=lambda summary: summary.number)
             unsplittable = {
                 owners[summary.number]: summary.error
@@ -99,8 +112,6 @@ class SparkReplay:
                 break
             for at, reason in unsplittable.items():
                 split[at] = self._whole(split[at][0], reason)
-        for notice in dict.fromkeys(notice for summary in summaries for notice in summary.notices):
-            self._notify(notice)
         _raise_first(summary.error for summary in summaries)
         return events, summaries
 
@@ -116,10 +127,14 @@ def _shuffled(source: Any, job: Job, task: Callable[[int, Iterator[Any]], Iterat
     return source.mapPartitionsWithIndex(task).partitionBy(job.partitions + 1, int)
 
 
-def _map_task(job: Job, _index: int, parts: Iterator[tuple[int, EventFile]]) -> Iterator[tuple[int, Any]]:
+def _map_task(job: Job, _index: int, tasks: Iterator[MapTask]) -> Iterator[tuple[int, Any]]:
     _collect_garbage_rarely()
-    for number, file in parts:
-        yield from map_split(job, number, file)
+    for task in tasks:
+        yield from map_split(job, task)
+
+
+def _keys_task(job: Job, wanted: tuple[EventFile, list[tuple[int, int]]]) -> Any:
+    return keys_of(job, *wanted)
 
 
 def _replay_task(job: Job, timing: Timing, index: int, pairs: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:

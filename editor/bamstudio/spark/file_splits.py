@@ -7,9 +7,10 @@ from itertools import accumulate, pairwise
 from bamstudio import limits
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.readers.event_file import EventFile, FileRange, WholeFileNeededError
-from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.read import read_events
-from bamstudio.events.readers.tables.parquet import is_parquet, row_groups
+from bamstudio.events.readers.log_formats import PARQUET, format_of
+from bamstudio.events.readers.options import ReadOptions, ignore_notice
+from bamstudio.events.readers.read import read_events, reading_errors
+from bamstudio.events.readers.tables.parquet import row_count
 
 _USUAL_EVENT_BYTES = 128
 LineCounter = Callable[[Sequence[EventFile]], Sequence[int]]
@@ -21,11 +22,13 @@ def parts_of(file: EventFile, part_bytes: int, options: ReadOptions, catalog: Ca
 
     Raises `WholeFileNeededError` if the file cannot be split.
     """
-    if is_parquet(file):
-        return list(map(file.limited_to, _of_row_groups(row_groups(file), part_bytes // _USUAL_EVENT_BYTES)))
+    with reading_errors(file, options):
+        if format_of(file, options) is PARQUET:
+            rows, size = row_count(file), part_bytes // _USUAL_EVENT_BYTES + 1
+            return [file.limited_to(FileRange(start, start + size, start + 1)) for start in range(0, rows or 1, size)]
     if file.size <= part_bytes:
         return [file]
-    list(read_events(file.limited_to(FileRange(0, 0, 0)), replace(options, notify=ReadOptions.notify), catalog))
+    list(read_events(file.limited_to(FileRange(0, 0, 0)), replace(options, notify=ignore_notice), catalog))
     ends = dict.fromkeys([0, *_line_starts(file, part_bytes), file.size])
     return [file.limited_to(FileRange(start, end, 0)) for start, end in pairwise(ends)]
 
@@ -58,13 +61,3 @@ def _line_starts(file: EventFile, part_bytes: int) -> Iterator[int]:
                 yield min(stream.tell(), file.size)
             elif stream.tell() < file.size:
                 raise WholeFileNeededError("its lines are too long, or do not end with a line feed")
-
-
-def _of_row_groups(sizes: list[int], part_rows: int) -> Iterator[FileRange]:
-    start, first_row, rows = 0, 1, 0
-    for end, size in enumerate(sizes, 1):
-        rows += size
-        if rows >= part_rows and end < len(sizes):
-            yield FileRange(start, end, first_row)
-            start, first_row, rows = end, first_row + rows, 0
-    yield FileRange(start, len(sizes), first_row)

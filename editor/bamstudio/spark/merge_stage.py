@@ -10,6 +10,7 @@ from bamstudio.analysis.cubes import named
 from bamstudio.dashboard.cube_views import cube_cells
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.errors import InputError
+from bamstudio.events.notices import Notices
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.replay.results.folder import FAILED, INSTANCES, LISTS, OUTBOUND
@@ -38,14 +39,19 @@ def write_part(job: Job, part: int, blocks: Iterable[Block]) -> Iterator[InputEr
 
 
 def gathered(
-    job: Job, timing: Timing, summaries: list[PartitionSummary], parts: Iterable[Iterable[Block]], scratch: IO[bytes]
+    job: Job,
+    timing: Timing,
+    summaries: list[PartitionSummary],
+    parts: Iterable[Iterable[Block]],
+    notices: Notices,
+    scratch: IO[bytes],
 ) -> ReplayResult:
     """Combine the results of all partitions in the driver.
 
     The result's engine has run no event, but holds the instances or the totals of the engines that have.
     """
     engine = Engine(job.project, job.options.engine)
-    result = ReplayResult(engine, Spool(scratch), Spool(scratch), FigureBuilder(engine))
+    result = ReplayResult(engine, Spool(scratch), Spool(scratch), FigureBuilder(engine), notices)
     if timing.end:
         engine.advance(timing.end)
     _take_parts(result, parts)
@@ -53,7 +59,8 @@ def gathered(
         earliest = sorted(item for summary in summaries for item in summary.first_failures)[:FAILURES_REPORTED]
         result.failures.extend(failure for _, failure in earliest)
     engine.tally[:] = map(sum, zip(*(summary.tally for summary in summaries), strict=True))
-    engine.unknown_types = sum((summary.unknown_types for summary in summaries), Counter())
+    for summary in summaries:
+        engine.undelivered.absorb(summary.undelivered)
     with exact_arithmetic():
         for summary in (summary for summary in summaries if summary.kpis):
             for name, aggregate in engine.kpis.aggregates(engine.now).items():

@@ -20,6 +20,7 @@ from bamstudio.runtime.agents.python_code import AcrossRootsError
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.recent_events import NO_EVENTS
+from bamstudio.runtime.undelivered import Undelivered
 from bamstudio.spark.job import Job
 from bamstudio.spark.log_timing import Timing
 from bamstudio.spark.shuffle_blocks import Block, Item, SpilledBlocks, packed
@@ -35,7 +36,7 @@ class PartitionSummary:
 
     counts: Counter[str] = field(default_factory=Counter)
     tally: list[int] = field(default_factory=list)
-    unknown_types: Counter[str | None] = field(default_factory=Counter)
+    undelivered: Undelivered = field(default_factory=Undelivered)
     first_failures: list[Item] = field(default_factory=list)
     kpis: dict[str, list[Any]] = field(default_factory=dict)
     cells: dict[Any, Any] = field(default_factory=dict)
@@ -141,7 +142,7 @@ class _Partition:
 
     def _fill_summary(self) -> None:
         engine, output, summary = self._engine, self._job.output, self._summary
-        summary.tally, summary.unknown_types = engine.tally, engine.unknown_types
+        summary.tally, summary.undelivered = engine.tally, engine.undelivered
         if output.folder or not output.instances:
             summary.kpis = {
                 name: aggregate.totals.digest() for name, aggregate in engine.kpis.aggregates(engine.now).items()

@@ -83,6 +83,6 @@ class SortKeys:
         if self._highest_key is None:
             time, phase, first, second = self._highest
             rank = self.of_instances[first] if phase == TIMERS else time_key(first)
-            self._highest_key = time_key(time) + bytes([phase]) + rank + second.to_bytes(8)
+            self._highest_key = time_key(time) + bytes([phase]) + rank + second.to_bytes(14)
         self._serial += 1
         return self._ending + self._highest_key + self._serial.to_bytes(6)

@@ -89,7 +89,7 @@ def _holds_instances(file: Path, _project: Project | None) -> bool:
 def _holds_cube(file: Path, _project: Project | None) -> bool:
     if file.suffix.lower() == ".json":
         return _head(file).startswith(b'{\n "cube": ')
-    return all(COUNT in header for header in _headers(file))
+    return COUNT in _headers(file)[0]
 
 
 ALERTS = OutputKind("this model's outbound events", _holds_alerts)

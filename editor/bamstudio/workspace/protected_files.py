@@ -13,7 +13,7 @@ from bamstudio.project.folders import (
     located_file,
     scenarios_beside,
 )
-from bamstudio.project.formats import column_mappings, traffic_plan
+from bamstudio.project.formats import column_mappings, log_list, traffic_plan
 from bamstudio.project.formats.python_imports import helper_modules
 from bamstudio.project.formats.service_settings import settings_file
 from bamstudio.project.formats.yaml_nodes import read_yaml
@@ -34,8 +34,14 @@ def _named_in(file: Path, *keys: str) -> Iterator[Path]:
 
 def _settings(project: Project) -> list[Path]:
     model = project.model.path
-    beside = map(model.with_name, (column_mappings.FILE_NAME, traffic_plan.FILE_NAME))
+    beside = map(model.with_name, (column_mappings.FILE_NAME, log_list.FILE_NAME, traffic_plan.FILE_NAME))
     return [dashboard_file(model), settings_file(model), *beside]
+
+
+def _logs(project: Project) -> Iterator[Path]:
+    with suppress(InputError):
+        for log in log_list.log_list(project.model.path).logs:
+            yield from log_list.log_files(log.path)
 
 
 def _of_scenarios(project: Project) -> Iterator[Path]:
@@ -49,6 +55,7 @@ _SOURCES: dict[str, Callable[[Project], Iterable[Path]]] = {
     "The model names this file": lambda project: (located_file(*named) for named in file_references(project.model)),
     "The model's code imports this file": lambda project: helper_modules(code_files(project.model)),
     "This file holds settings of the project": _settings,
+    "This is a log of the project": _logs,
     "The service reads this file": lambda project: _named_in(settings_file(project.model.path), "file"),
     "The project's tests read this file": _of_scenarios,
 }

@@ -66,6 +66,6 @@ def test_columns_as_other_programs_write_them(model, tmp_path):
 def test_columns_that_cannot_be_meant_are_told_of(model, tmp_path):
     log, time = tmp_path / "log.parquet", ["2026-01-05"]
     parquet.write_table(pyarrow.table([["Open"], time, ["a"], ["b"]], ["type", "time", "id", "id"]), log)
-    assert "Columns 3 and 4 are both named 'id'" in refusal("run", model, log)
+    assert "'id' has more than one occurrence" in refusal("run", model, log)
     parquet.write_table(pyarrow.table({"type": [["Open"]], "time": time}), log)
     assert as_json("run", model, log)["instances"] == []

@@ -35,7 +35,11 @@ def one_row(time="2026-03-04", column="note", cell="", separator=","):
     return "\n".join(separator.join(row) for row in (("type", "time", "id", column), ("Open", time, "a", cell)))
 
 
-@pytest.mark.parametrize("content", [CLEAN, GERMAN, AMERICAN, gzip.compress(GERMAN.encode())], ids=range(4))
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN, GERMAN, AMERICAN, gzip.compress(GERMAN.encode()), CLEAN.encode("utf-16"), GERMAN[1:].encode("cp1252")],
+    ids=range(6),
+)
 def test_tables_as_people_save_them(read, content):
     assert read(content) == EXPECTED
 
@@ -87,7 +91,7 @@ def test_a_day_and_a_time_in_two_columns(read):
         ("type,id\nOpen,a", "--time-column"),
         ("type,time,id,ID ,Id\n".replace(",id", "") + "Open,2026-03-04,a,b", "Columns 3 and 4 are both named 'id'"),
         ("Open,2026-03-04,a", "None of the first 50 rows is a header"),
-        (CLEAN.encode("utf-16"), "--encoding utf-16"),
+        (CLEAN.encode("utf-16-le"), "--encoding utf-16"),
         (b"PK\x03\x04 cut short", "not an xlsx workbook"),
         (gzip.compress(CLEAN.encode())[:-12], "Cannot read this file"),
     ],
@@ -105,9 +109,9 @@ def test_options_settle_it(read):
 
 
 def test_bad_rows_are_located_and_the_others_run(read):
-    rows = ["a,1", "b,many", 'c,"1', "d,1,2", "e,1,,", "f,\udce4", '"g\nh",1']
+    rows = ["é,1", "b,many", 'c,"1', "d,1,2", "e,1,,", "f,\udce4", '"g\nh",1']
     content = "type,time,id,count\n" + "".join(f"Open,2026-03-04,{row}\n" for row in rows) + "Open,soon,i,1\n"
-    assert [each["key"] for each in read(content.encode(errors="surrogateescape"), status=1)] == ["a", "e", "g\nh"]
+    assert [each["key"] for each in read(content.encode(errors="surrogateescape"), status=1)] == ["é", "e", "g\nh"]
     assert [(line, reason[:22]) for line, reason in read.failed] == [
         ("3", "in the field count, 'm"),
         ("4", "a quotation mark in th"),
@@ -120,7 +124,7 @@ def test_bad_rows_are_located_and_the_others_run(read):
 def test_a_missing_column_and_an_unknown_type_are_mentioned(read):
     result = bamstudio("run", read.model, read.write(one_row() + "\nOpne,2026-03-04,b,", "log.csv"))
     assert "no column fills unit_price, count, due, urgent of Open" in result.stderr
-    assert "ignored 1 event with the type 'Opne'. Did you mean 'Open'?" in result.stderr
+    assert "log.csv:3: the model takes no event with the type 'Opne'. Did you mean 'Open'?" in result.stderr
 
 
 def workbook(*titles):

@@ -122,6 +122,7 @@ def test_any_log_gives_a_sound_project_that_runs_next_months_file_without_option
     assert {name: str(value) for name, value in outcome["kpis"].items() if "median" not in name} == {
         "cases": "3",
         "open_cases": "1",
+        "reopened_cases": "0",
         "mean_duration": "PT12H",
         "share_of_Answered_in_time": "0",
         "Answered_missed": "1",
@@ -156,7 +157,8 @@ def test_what_cannot_be_imported_is_refused_and_nothing_is_written_over(tmp_path
 def test_step_columns_are_not_guessed_for_a_log_and_can_be_named(tmp_path):
     log = tmp_path / "log.csv"
     log.write_text("id,customer,task,start,end\n1,c,a,2026-01-05,2026-01-06\n2,c,b,2026-01-07,2026-01-09")
-    assert "2 events in 1 case" in bamstudio("import", log, "-o", tmp_path / "a").stderr
+    assert "Name it with --case-column." in refusal("import", log, "-o", tmp_path / "a")
+    assert "4 events in 1 case" in bamstudio("import", log, "-o", tmp_path / "a", "--case-column", "customer").stderr
     command = "import", log, "--case-column", "id", "-o"
     assert "with --step-column" in bamstudio(*command, tmp_path / "b").stderr
     steps = "--step-column", "Start", "--step-column", "end"
@@ -201,7 +203,7 @@ def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, mi
         sample_of(EventFile(log), ReadOptions()),
         Promise("B", after, timedelta(hours=12), False, missing, early),
     )
-    roles = guess_roles(sample, ReadOptions())
+    roles = guess_roles(sample, ReadOptions()).roles
     found = survey([EventFile(log)], sample, roles, ReadOptions())
 
     plan = ImportPlan(
@@ -313,7 +315,8 @@ def test_the_day_and_the_time_of_day_may_have_a_column_each(tmp_path, header, ro
     assert f"The day is in the column {date}." in said
     assert kpis_for(project, lines)["mean_duration"] == "P2DT2H"
     by_days = bamstudio("import", tmp_path / "log.csv", "-o", tmp_path / "days", "--time-column", date)
-    assert f"The column {date} has only days. Choose" in by_days.stderr
+    assert f"The day is in the column {date}." in by_days.stderr
+    assert kpis_for(tmp_path / "days", lines)["mean_duration"] == "P2DT2H"
 
 
 def test_the_second_name_of_a_case_in_xes_is_not_taken_for_the_activity(tmp_path):
@@ -331,7 +334,7 @@ def test_what_the_first_file_proves_about_its_spelling_settles_the_next(tmp_path
     assert (kpis["mean_duration"], kpis["mean_amount"]) == (duration, "1100")
 
 
-def test_the_figures_count_rows_without_a_time_or_a_case_as_the_replay_does(tmp_path):
+def test_rows_without_a_time_or_a_case_are_left_out_and_counted(tmp_path):
     lines = [
         "case,activity,time",
         "0,Open,",
@@ -342,21 +345,23 @@ def test_the_figures_count_rows_without_a_time_or_a_case_as_the_replay_does(tmp_
         ",Open,2026-01-09 09:00",
     ]
     project, said = imported(tmp_path, lines, "--end", "Close", "--within", "Close", "PT2H", "Open")
-    for words in ("5 events in 3 cases", "2 of 6 rows have no time", "1 of 6 rows names no", "2 cases would be open"):
-        assert words in said
-    assert "In 2, Close never followed; in 0, it came before Open. 0 are pending" in said
+    assert "3 events in 1 case" in said
+    assert "6 rows read: 3 used, 0 repeated, 0 failed, 3 unused." in said
+    assert "log.csv:2: a row with no time is left out, since its activity has not happened. This applies to 2" in said
+    assert "log.csv:7: a row that names no case is left out." in said
     kpis = kpis_for(project, lines)
-    assert [kpis[each] for each in ("cases", "open_cases", "Close_missed", "Close_pending")] == ["3", "2", "2", "0"]
+    assert [kpis[each] for each in ("cases", "open_cases", "Close_missed", "Close_pending")] == ["1", "0", "0", "0"]
 
 
-@pytest.mark.parametrize(("column", "person", "line"), [("who", "José", 2), ("Bearbeiter Süd", "Al", 1)])
-def test_a_log_in_another_encoding_is_refused_with_the_option_to_use(tmp_path, column, person, line):
+@pytest.mark.parametrize(("column", "person"), [("who", "José"), ("Bearbeiter Süd", "Al")])
+def test_a_log_as_windows_saves_it_is_read_and_another_encoding_can_be_named(tmp_path, column, person):
     lines = [f"{SURVEYED[0]},{column}", *(f"{row},{person}" for row in SURVEYED[1:])]
-    (log := tmp_path / "log.csv").write_text("\n".join(lines), "cp1252")
-    said = refusal("import", log, "-o", tmp_path / "p")
-    assert f"log.csv:{line}" in said
-    assert "--encoding cp1252" in said
-    assert bamstudio("import", log, "-o", tmp_path / "p", "--encoding", "cp1252").exit_code == 0
+    for encoding, options in (("cp1252", ()), ("cp850", ("--encoding", "cp850"))):
+        (log := tmp_path / "log.csv").write_text("\n".join(lines), encoding)
+        said = bamstudio("import", log, "-o", tmp_path / encoding, *options).stderr
+        assert ("is read as cp1252. If that is wrong, see --encoding." in said) == (not options)
+        [case] = as_json("run", tmp_path / encoding)["instances"]
+        assert case["values"][f"last_{column.replace(' ', '_')}"] == person
 
 
 def test_the_time_column_is_heeded_when_a_member_named_time_holds_something_else(tmp_path):
@@ -383,10 +388,10 @@ def test_the_advice_keeps_the_spelling_of_an_activity_and_speaks_of_one_case_as_
 def test_a_row_of_totals_is_no_case(tmp_path, total):
     lines = [*map(",".join, [HEADER, *ROWS]), "", total]
     project, said = imported(tmp_path, lines)
-    assert ("a row of totals is left out" in said, "no time" in said) == (True, False)
+    assert ("a row of totals is left out" in said, "with no time" in said) == (True, False)
     kpis = kpis_for(project, lines)
     assert (kpis["cases"], kpis["mean_Cost_EUR"]) == ("3", "3.25")
-    for case in ("Total,Opened,,8", "Total,,2026-01-26 09:00:00,8"):
+    for case in ("Total,Opened,2026-01-26 09:00:00,8", "Total,,2026-01-26 09:00:00,8"):
         assert kpis_for(project, [*lines, case])["cases"] == "4"
 
 
@@ -396,7 +401,9 @@ def test_a_renamed_column_is_traced_to_the_saved_mapping(tmp_path):
     assert "The saved mapping needs the columns 'case, activity, time'" in refusal("run", project, log)
 
 
-def test_the_report_of_a_local_log_says_that_its_times_are_in_utc(tmp_path):
+def test_the_report_of_a_local_log_names_its_zone(tmp_path):
     project, _ = imported(tmp_path, SURVEYED, "--timezone", "Europe/Berlin", "--within", "Solved", "PT30M", "Open")
     assert bamstudio("run", project, tmp_path / "log.csv", "--report", tmp_path / "report.html").exit_code == 0
-    assert "1 alert \N{MIDDLE DOT} times in UTC" in (tmp_path / "report.html").read_text("utf-8")
+    assert "From 2026-01-05 09:00:00 to 2026-01-05 11:00:00 Europe/Berlin" in (tmp_path / "report.html").read_text(
+        "utf-8"
+    )

@@ -40,7 +40,7 @@ class Classifiers:
     def __init__(self, project: Project, binding: InboundBinding) -> None:
         """Load the stylesheets, ignoring later changes to them. Raises `InputError` if one cannot be read."""
         self._binding = binding
-        self._catalog = project.catalog
+        self._project, self._catalog = project, project.catalog
         self._recogniser = Recogniser(project, binding.event_type)
         paths = [*(classifier.stylesheet for classifier in binding.classifiers), binding.default_stylesheet]
         self._stylesheets = {path: project.read(path) for path in paths if path}
@@ -92,7 +92,7 @@ class Classifiers:
         if not result:
             raise InputError("it gave no element. Check that a template matches the message")
         root = xml_view(result)
-        events = written_events(root, name, self._binding.event_type, self._catalog)
+        events = written_events(root, name, self._binding.event_type, self._project)
         if events is None:
             events = self._recogniser.events(result, name, ("cbe", "xml"))
             if not events:

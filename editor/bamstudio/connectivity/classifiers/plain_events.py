@@ -8,14 +8,13 @@ from bamstudio import limits
 from bamstudio.connectivity.classifiers.xml_view import is_xml, xml_view
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
-from bamstudio.events.fields import PREDEFINED_DATA, FieldStep, part_selector
+from bamstudio.events.fields import PREDEFINED_DATA, part_selector
 from bamstudio.events.readers.event_file import EventBytes
+from bamstudio.events.readers.messages import key_like
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.read import read_events
-from bamstudio.events.readers.records import key_like
-from bamstudio.events.shape import EventPart, EventShape
+from bamstudio.events.shape import EventPart
 from bamstudio.model import fields
-from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 
 _STATED_TYPES = "/json/type/text() | /json/*/type/text() | //@extensionName"
@@ -25,7 +24,7 @@ class Recogniser:
     """A recogniser reads a message as events if the model knows their type or their XML."""
 
     def __init__(self, project: Project, default_type: str) -> None:
-        self._catalog = project.catalog
+        self._catalog, self._zone = project.catalog, project.model.zone
         self._default_type = default_type
         self._types: set[str] = set()
         self._roots: set[str] = set()
@@ -33,7 +32,7 @@ class Recogniser:
         self._takes_every_type = False
         for event in project.analysis.inbound_events:
             if shape := project.analysis.shapes.get(event):
-                if root := root_tag(event, shape):
+                if root := shape.root_tag(event.get(fields.ROOT_ELEMENT)):
                     self._roots.add(root)
                 else:
                     self._parts += shape.parts.values()
@@ -61,7 +60,7 @@ class Recogniser:
         return events if is_known else []
 
     def _read(self, text: str, name: str, type_name: str | None) -> list[Event]:
-        options = ReadOptions(type=type_name, encoding="utf-8", is_one_message=True)
+        options = ReadOptions(type=type_name, encoding="utf-8", model_zone=self._zone, is_one_message=True)
         try:
             read = read_events(EventBytes(text.encode(), "message"), options, self._catalog)
             events = list(islice(read, limits.REQUEST_EVENTS + 1))
@@ -100,12 +99,6 @@ class Recogniser:
         members = {str(child.tag): child for child in view} if not is_xml(text) else {}
         is_typed = key_like(members, "type") is not None
         return not is_typed and definition is not None and any(key_like(members, name) for name in definition.fields)
-
-
-def root_tag(event: Element, shape: EventShape) -> str:
-    """Return the qualified tag of the root element that an inbound event names, or "" if it names none."""
-    prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
-    return name and FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
 
 
 def _is_in(event: Event, formats: tuple[str, ...]) -> bool:

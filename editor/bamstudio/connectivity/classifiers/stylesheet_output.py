@@ -12,24 +12,25 @@ from bamstudio.events.definitions import FieldDefinition
 from bamstudio.events.event import SOURCE, Event
 from bamstudio.events.fields import PREDEFINED_DATA
 from bamstudio.events.readers.json_values import TOO_DEEP, is_too_deep
+from bamstudio.events.readers.messages import MessageReader, key_like
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.records import RecordReader, key_like
+from bamstudio.project.loading import Project
 
 _ATTRIBUTES = ("type", "time", "id", "source")
 
 
-def written_events(root: etree._Element, name: str, default_type: str, catalog: Catalog) -> list[Event] | None:
+def written_events(root: etree._Element, name: str, default_type: str, project: Project) -> list[Event] | None:
     """Return the events in a stylesheet's `<event>` or `<events>` output, or None if the output has another form."""
     elements = list(root.iterchildren(etree.Element)) if root.tag == "events" else [root]
     if any(element.tag != "event" for element in elements):
         return None
     if len(elements) > limits.REQUEST_EVENTS:
         raise InputError(f"it gave more than the limit of {limits.REQUEST_EVENTS:,} events")
-    records = RecordReader(name, ReadOptions())
-    return [_event(element, records, default_type, catalog) for element in elements]
+    messages = MessageReader(name, ReadOptions(model_zone=project.model.zone))
+    return [_event(element, messages, default_type, project.catalog) for element in elements]
 
 
-def _event(element: etree._Element, records: RecordReader, default_type: str, catalog: Catalog) -> Event:
+def _event(element: etree._Element, messages: MessageReader, default_type: str, catalog: Catalog) -> Event:
     for attribute in element.attrib:
         if attribute not in _ATTRIBUTES:
             raise InputError(f"<event> takes type, time, id and source, not {quoted(attribute)}. Fields are elements")
@@ -44,7 +45,7 @@ def _event(element: etree._Element, records: RecordReader, default_type: str, ca
     extra: dict[str, Any] = {PREDEFINED_DATA: {"globalInstanceId": identifier}} if identifier else {}
     if source:
         extra[SOURCE] = source
-    event = records.event(0, type_name, time, data, extra=extra or None)
+    event = messages.event(0, type_name, time, data, extra=extra or None)
     if event.problem:
         raise InputError(event.problem)
     return event

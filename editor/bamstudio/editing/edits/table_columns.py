@@ -1,6 +1,7 @@
 """This module gives a reference table the columns of its file."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from bamstudio.document.rewriting import NewNode, insert_child
@@ -13,7 +14,9 @@ from bamstudio.events.definitions import FIELD_TYPES
 from bamstudio.events.inference import fitting_type, path_name
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.read import table_sample
+from bamstudio.events.readers.read import reading_errors
+from bamstudio.events.readers.tables.delimited import delimited_tables
+from bamstudio.events.readers.tables.header import HeaderSearch
 from bamstudio.events.readers.tables.numbers import proven_mark
 from bamstudio.events.readers.tables.totals import total_label
 from bamstudio.model import fields, kinds
@@ -27,10 +30,13 @@ def take_columns(snapshot: ProjectSnapshot, place: Place) -> Edit:
     """Plan adding a column for each one in the table's file. The first with unique values becomes the key."""
     table, edit = snapshot.require(place), Edit("Take the columns from the file")
     path = located_file(table, fields.TABLE_FILE)
-    sample = table_sample(EventFile(path), ReadOptions(encoding=encoding_of(table)), _ROWS_LOOKED_AT)
-    if not sample:
-        raise InputError("There is no header in this file.", path)
-    header, *rows = sample
+    file = EventFile(path)
+    with reading_errors(file, options := ReadOptions(encoding=encoding_of(table))):
+        found = HeaderSearch(delimited_tables(file, options), file.name).likeliest()
+        if not found:
+            raise InputError("There is no header in this file.", path)
+        below = (cells for line, cells in found.table.rows() if line > found.line and not isinstance(cells, str))
+        header, rows = found.names, list(islice(below, _ROWS_LOOKED_AT))
     if rows and total_label(rows[-1]):
         rows.pop()
     columns = {path_name(str(name).rstrip(")]")): _cells(rows, at) for at, name in enumerate(header) if name != ""}

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -17,6 +18,7 @@ TOO_LARGE = f"the event is over the limit of {limits.EVENT_BYTES // limits.MEGAB
 AMBIGUOUS_SPELLING = "only all of it tells how its dates or numbers are meant"
 _BLOCK = 1 << 15
 _CUT_AT_ANY_LINE = ("utf-8", "ascii", "cp125", "iso8859")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -36,7 +38,7 @@ class WholeFileNeededError(Exception):
 
 
 class FileRange(NamedTuple):
-    """A file range is a run of whole lines, given by byte offsets, or a run of row groups in a Parquet file."""
+    """A file range is a run of whole lines, given by byte offsets, or a run of rows in a Parquet file."""
 
     start: int
     end: int
@@ -111,11 +113,11 @@ class EventFile:
         """Yield each line's number and its text without the line break. None stands for a line over the size limit."""
         return chain.from_iterable(enumerate(lines, first) for first, lines in self.blocks(encoding))
 
-    def blocks(self, encoding: str | None) -> Iterator[tuple[int, Sequence[str | None]]]:
-        """Yield the lines in blocks, each block with the number of its first line."""
+    def blocks(self, encoding: str | None, size: int = _BLOCK) -> Iterator[tuple[int, Sequence[str | None]]]:
+        """Yield the lines in blocks, each with the number of its first line and about `size` characters."""
         number = self.part.first_line if self.part else 1
         with (self._in_memory(self.part, encoding) if self.part else self).open_text(encoding) as text:
-            while block := text.read(_BLOCK):
+            while block := text.read(min(size, limits.EVENT_BYTES)):
                 *whole, last = block.split("\n")
                 last += text.readline(limits.EVENT_BYTES + 1)
                 is_too_long = len(last) > limits.EVENT_BYTES
@@ -152,6 +154,11 @@ class EventBytes(EventFile):
 
     def _open(self) -> IO[bytes]:
         return io.BytesIO(self._content)
+
+
+def is_undecodable(text: str) -> bool:
+    """Tell whether text from `open_text` had bytes that are not in the file's encoding."""
+    return not text.isascii() and bool(_UNDECODED.search(text))
 
 
 def wrong_encoding(encoding: str | None) -> str:

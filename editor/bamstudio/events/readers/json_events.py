@@ -1,8 +1,8 @@
 """This module reads events from JSON Lines and JSON documents: BAM Studio's, CloudEvents, flat records and WSO2's."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from functools import partial
 from itertools import chain, starmap
@@ -18,10 +18,14 @@ from bamstudio.events import wso2
 from bamstudio.events.event import SOURCE, Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
 from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, EventFile, too_large, wrong_encoding
-from bamstudio.events.readers.json_values import TOO_DEEP, JsonValues, is_too_deep
+from bamstudio.events.readers.json_values import TOO_DEEP, is_too_deep, json_values
+from bamstudio.events.readers.messages import MessageReader, key_like
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.records import RecordReader, key_like
+from bamstudio.events.readers.tables.records import Record, flattened, record_table
+from bamstudio.events.readers.tables.rows import Table
 
+_ENVELOPE = {"id", "source", "specversion", PREDEFINED_DATA, PROPERTY_DATA}
+_NOT_AN_OBJECT = 'an event is an object with "type", "time" and "data"'
 _STRING = re.compile(r'"(\d[^"\\]{5,40})"')
 
 
@@ -47,15 +51,19 @@ def read_json_lines(file: EventFile, options: ReadOptions) -> Iterator[Event]:
     is_overridden = options.type or options.type_column or options.time_column or options.fields_by_column
 
     def events_of(first: int, lines: Sequence[str | None]) -> Iterable[Event]:
-        standard = None if is_overridden else _standard_events(file.name, first, lines)
+        standard = None if is_overridden else _standard_events(file.name, first, lines, options.local_zone)
         if standard is not None:
             return standard
-        return (event for number, line in enumerate(lines, first) for event in reader.from_line(line, number))
+        return (
+            event
+            for number, line in enumerate(lines, first)
+            for event in reader.events(_values_of_line(line, options), number)
+        )
 
     return chain.from_iterable(starmap(events_of, file.blocks(options.encoding)))
 
 
-def _standard_events(file: str, first: int, lines: Sequence[Any]) -> list[Event] | None:
+def _standard_events(file: str, first: int, lines: Sequence[Any], zone: tzinfo | None) -> list[Event] | None:
     """Decode a block of lines on the fast path, or return None unless all of them have the standard form."""
     # A short line cannot be nested too deeply, which spares it that check.
     if lines[-1] is None or not (max(map(len, lines)) < 2 * limits.DATA_DEPTH or all(map(_is_shallow, lines))):
@@ -72,6 +80,9 @@ def _standard_events(file: str, first: int, lines: Sequence[Any]) -> list[Event]
                 _extra(record.id, record.source, record.predefined, record.properties)
                 if record.id is not None or record.predefined or record.properties
                 else None,
+                None,
+                None,
+                zone,
             )
             for number, record in enumerate(decoded, first)
         ]
@@ -81,9 +92,59 @@ def _standard_events(file: str, first: int, lines: Sequence[Any]) -> list[Event]
 
 def read_json_document(file: EventFile, options: ReadOptions) -> Iterator[Event]:
     reader = _JsonReader(file, options)
-    with file.open_text(options.encoding) as text:
-        for line, value in JsonValues(text):
-            yield from reader.from_value(value, line)
+    for line, value in json_values(file, options):
+        yield from reader.events(_items(value), line)
+
+
+def json_lines_table(file: EventFile, options: ReadOptions) -> Table:
+    def records() -> Generator[Record, None, None]:
+        for number, line in file.lines(options.encoding):
+            yield from (_record(item, number) for item in _values_of_line(line, options))
+
+    return record_table(records)
+
+
+def json_document_table(file: EventFile, options: ReadOptions) -> Table:
+    def records() -> Generator[Record, None, None]:
+        for line, value in json_values(file, options):
+            yield from (_record(item, line) for item in _items(value))
+
+    return record_table(records)
+
+
+def _record(item: dict[str, Any] | Event, line: int) -> Record:
+    """Return a JSON object as a record. The fields in an envelope's `data` stand beside its type and its time."""
+    if isinstance(item, Event):
+        return Record(line, str(item.problem))
+    if wso2.is_event(item):
+        return Record(line, flattened(wso2.flattened(item)))
+    data = item.get("data", item.get("Data"))
+    if not isinstance(data, dict):
+        return Record(line, flattened(item))
+    outer = flattened({name: value for name, value in item.items() if value is not data and name not in _ENVELOPE})
+    inner = {f"data.{name}" if name in outer else name: value for name, value in flattened(data).items()}
+    return Record(line, outer | inner, _envelope_of(item) if not _ENVELOPE.isdisjoint(item) else None)
+
+
+def _values_of_line(line: str | None, options: ReadOptions) -> Iterable[dict[str, Any] | Event]:
+    """Return the objects on a line, with an unreadable event that has no place yet for whatever is not one."""
+    if line is None:
+        return [too_large("", 0)]
+    try:
+        return _items(_decode_any(line.lstrip("\ufeff"))) if line.strip() else []
+    except UnicodeError:
+        problem = options.problem(wrong_encoding(options.encoding), ErrorCode.WRONG_ENCODING)
+    except RecursionError:
+        problem = TOO_DEEP
+    except (ValueError, ArithmeticError) as error:
+        problem = f"this is not valid JSON: {str(error).removeprefix('JSON is malformed: ').lower()}"
+    return [unreadable(problem, "", 0)]
+
+
+def _items(value: Any) -> list[dict[str, Any] | Event]:
+    if is_too_deep(value):
+        return [unreadable(TOO_DEEP, "", 0)]
+    return [item if isinstance(item, dict) else unreadable(_NOT_AN_OBJECT, "", 0) for item in _unwrapped(value)]
 
 
 def _is_shallow(line: str) -> bool:
@@ -96,37 +157,17 @@ class _JsonReader:
     def __init__(self, file: EventFile, options: ReadOptions) -> None:
         self._file = file
         self._options = options
-        self._records = RecordReader(file.name, options, self._all_times)
+        self._messages = MessageReader(file.name, options, self._all_times)
 
-    def from_line(self, line: str | None, number: int) -> Iterator[Event]:
-        if line is None:
-            yield too_large(self._file.name, number)
-        if line is None or not line.strip():
-            return
-        try:
-            value = _decode_any(line.lstrip("\ufeff"))
-        except UnicodeError:
-            problem = self._options.problem(wrong_encoding(self._options.encoding), ErrorCode.WRONG_ENCODING)
-        except RecursionError:
-            problem = TOO_DEEP
-        except (ValueError, ArithmeticError) as error:
-            problem = f"this is not valid JSON: {str(error).removeprefix('JSON is malformed: ').lower()}"
-        else:
-            yield from self.from_value(value, number)
-            return
-        yield unreadable(problem, self._file.name, number)
+    def events(self, items: Iterable[dict[str, Any] | Event], line: int) -> Iterator[Event]:
+        for item in items:
+            if isinstance(item, Event):
+                item.file, item.line = self._file.name, line
+            yield item if isinstance(item, Event) else self._event(item, line)
 
-    def from_value(self, value: Any, line: int) -> Iterator[Event]:
-        if is_too_deep(value):
-            yield unreadable(TOO_DEEP, self._file.name, line)
-        else:
-            yield from (self._event(item, line) for item in _unwrapped(value))
-
-    def _event(self, item: Any, line: int) -> Event:
-        if not isinstance(item, dict):
-            return unreadable('an event is an object with "type", "time" and "data"', self._file.name, line)
+    def _event(self, item: dict[str, Any], line: int) -> Event:
         if wso2.is_event(item):
-            return self._records.typed_event(line, None, None, wso2.flattened(item))
+            return self._messages.typed_event(line, None, None, wso2.flattened(item))
         type_name, time, data = (item.get(key_like(item, name) or "") for name in ("type", "time", "data"))
         if "data_base64" in item and "specversion" in item:
             return unreadable('a CloudEvent needs its fields under "data", not "data_base64"', self._file.name, line)
@@ -137,14 +178,16 @@ class _JsonReader:
         for column in filter(None, (self._options.type_column, self._options.time_column)):
             if (key := key_like(item, column)) is not None:
                 data.setdefault(key, item[key])
-        extra = _extra(item.get("id"), item.get("source"), item.get(PREDEFINED_DATA), item.get(PROPERTY_DATA))
+        # The id of a flat record often names a case or a thing, so only that of an envelope names the event.
+        is_flat = data is item and "specversion" not in item and "data" not in item
+        extra = _envelope_of({name: item.get(name) for name in (PREDEFINED_DATA, PROPERTY_DATA)} if is_flat else item)
         if data is item or not isinstance(xml := item.get("xml"), str):
-            return self._records.typed_event(line, type_name, time, data, extra=extra)
+            return self._messages.typed_event(line, type_name, time, data, extra=extra)
         try:
             root = parse_xml(xml, self._file.path)
         except InputError as error:
             return unreadable(f'"xml" cannot be read: {error.message.rstrip(".")}', self._file.name, line)
-        return self._records.event(line, type_name, time, data, extra=extra, xml=etree.tostring(root))
+        return self._messages.event(line, type_name, time, data, extra=extra, xml=etree.tostring(root))
 
     def _all_times(self) -> Iterator[str]:
         self._file.require_whole(self._options.problem(AMBIGUOUS_SPELLING, ErrorCode.NEEDS_WHOLE_FILE))
@@ -164,6 +207,10 @@ def _unwrapped(value: Any) -> Iterator[Any]:
         yield from _unwrapped(*value.values())
     else:
         yield value
+
+
+def _envelope_of(item: dict[str, Any]) -> dict[str, Any]:
+    return _extra(item.get("id"), item.get("source"), item.get(PREDEFINED_DATA), item.get(PROPERTY_DATA))
 
 
 def _extra(identifier: object, source: object, predefined: object, properties: object) -> dict[str, Any]:

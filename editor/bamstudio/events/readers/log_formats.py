@@ -10,25 +10,36 @@ from bamstudio.document.encoding import stated_encoding
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.json_events import read_json_document, read_json_lines
+from bamstudio.events.readers.json_events import (
+    json_document_table,
+    json_lines_table,
+    read_json_document,
+    read_json_lines,
+)
+from bamstudio.events.readers.ocel import is_ocel, ocel_table
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.delimited import delimited_tables
-from bamstudio.events.readers.tables.parquet import is_parquet, parquet_table
 from bamstudio.events.readers.tables.rows import Table
-from bamstudio.events.readers.xml_events import read_xml_events
+from bamstudio.events.readers.xes import is_xes, xes_table
+from bamstudio.events.readers.xml_events import read_xml_events, xml_table
 
 _ZIP_MAGIC, _OLD_EXCEL_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PARQUET_MAGIC = b"PAR1"
 _LINES_TRIED = 3
+_ONE_DOCUMENT = "it is one JSON document"
+
+OpenTables = Callable[[EventFile, ReadOptions], AbstractContextManager[Sequence[Table]]]
 
 
 @dataclass(frozen=True)
 class LogFormat:
-    """A log format says how to recognise a kind of file, and reads it either as tables or as events."""
+    """A log format says how to recognise a kind of file and read it as tables, and perhaps also as messages."""
 
     suffixes: tuple[str, ...]
     recognises: Callable[[EventFile, ReadOptions], bool]
-    tables: Callable[[EventFile, ReadOptions], AbstractContextManager[Sequence[Table]]] | None = None
-    events: Callable[[EventFile, ReadOptions], Iterator[Event]] | None = None
+    tables: OpenTables
+    messages: Callable[[EventFile, ReadOptions], Iterator[Event]] | None = None
+    """This streams the events of a file whose entries state their own type and time."""
     why_whole: str = ""
     """This clause says why the file cannot be read in parts. It is empty if the file can."""
 
@@ -41,6 +52,22 @@ def format_of(file: EventFile, options: ReadOptions) -> LogFormat:
     if log_format.why_whole:
         file.require_whole(log_format.why_whole)
     return log_format
+
+
+def _as_one(table: Callable[[EventFile, ReadOptions], Table]) -> OpenTables:
+    return lambda file, options: nullcontext([table(file, options)])
+
+
+def _is_parquet(file: EventFile, _options: ReadOptions) -> bool:
+    beginning = file.beginning()
+    is_a_word = beginning[len(_PARQUET_MAGIC) :][:1].isalnum()
+    return beginning.startswith(_PARQUET_MAGIC) and not is_a_word and file.suffix != ".csv"
+
+
+def _parquet_table(file: EventFile, _options: ReadOptions) -> Table:
+    from bamstudio.events.readers.tables.parquet import parquet_table  # Polars is slow to import.
+
+    return parquet_table(file)
 
 
 def _is_workbook(file: EventFile, _options: ReadOptions) -> bool:
@@ -68,7 +95,8 @@ def _is_xml(file: EventFile, options: ReadOptions) -> bool:
 def _is_json_lines(file: EventFile, options: ReadOptions) -> bool:
     text = _first_text(file, options)
     is_document = re.match(r"\[\s*[{\]]|\{\s*\n", text)
-    return _has_json_lines(text) or (file.suffix in JSON_LINES.suffixes and not is_document)
+    is_one_line = file.suffix in JSON_DOCUMENT.suffixes and "\n" not in text.strip() and not file.part
+    return (_has_json_lines(text) and not is_one_line) or (file.suffix in JSON_LINES.suffixes and not is_document)
 
 
 def _first_text(file: EventFile, options: ReadOptions) -> str:
@@ -77,7 +105,7 @@ def _first_text(file: EventFile, options: ReadOptions) -> str:
         text = data.decode(options.encoding or stated_encoding(data)[0], "ignore").lstrip("\ufeff \t\r\n")
     except LookupError as error:
         raise InputError(f"Cannot read this file: {error}.", file.name, 1) from error
-    if data.count(b"\0") > len(data) // 10 and not (options.encoding or text.startswith("<")):
+    if text.count("\0") > len(text) // 10 and not (options.encoding or text.startswith("<")):
         raise UnicodeError
     return text
 
@@ -92,15 +120,20 @@ def _has_json_lines(beginning: str) -> bool:
     return False
 
 
-PARQUET = LogFormat((".parquet",), lambda file, _: is_parquet(file), tables=parquet_table)
-WORKBOOK = LogFormat((".xlsx",), _is_workbook, tables=_sheets, why_whole="it is a workbook")
-DELIMITED = LogFormat(
-    (".csv", ".tsv"), _is_delimited, tables=lambda file, options: nullcontext(delimited_tables(file, options))
+PARQUET = LogFormat((".parquet",), _is_parquet, _as_one(_parquet_table))
+WORKBOOK = LogFormat((".xlsx",), _is_workbook, _sheets, why_whole="it is a workbook")
+DELIMITED = LogFormat((".csv", ".tsv"), _is_delimited, lambda *how: nullcontext(delimited_tables(*how)))
+XES = LogFormat((".xes",), lambda *how: is_xes(_first_text(*how)), _as_one(xes_table), why_whole="it is XML")
+XML = LogFormat((".xml",), _is_xml, _as_one(xml_table), read_xml_events, why_whole="it is XML")
+OCEL = LogFormat(
+    (".jsonocel",),
+    lambda file, options: is_ocel(file, _first_text(file, options)),
+    _as_one(ocel_table),
+    why_whole=_ONE_DOCUMENT,
 )
-XML = LogFormat((".xes", ".xml"), _is_xml, events=read_xml_events, why_whole="it is XML")
-JSON_LINES = LogFormat((".jsonl", ".ndjson"), _is_json_lines, events=read_json_lines)
-JSON_DOCUMENT = LogFormat((".json",), lambda *_: True, events=read_json_document, why_whole="it is one JSON document")
+JSON_LINES = LogFormat((".jsonl", ".ndjson"), _is_json_lines, _as_one(json_lines_table), read_json_lines)
+JSON_DOCUMENT = LogFormat((".json",), lambda *_: True, _as_one(json_document_table), read_json_document, _ONE_DOCUMENT)
 
-LOG_FORMATS = (PARQUET, WORKBOOK, DELIMITED, XML, JSON_LINES, JSON_DOCUMENT)
+LOG_FORMATS = (PARQUET, WORKBOOK, DELIMITED, XES, XML, OCEL, JSON_LINES, JSON_DOCUMENT)
 """A file has the first of these formats that recognises it."""
 LOG_SUFFIXES = (*(suffix for log_format in LOG_FORMATS for suffix in log_format.suffixes), ".txt", ".gz")

@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 
 from bamstudio.errors import InputError, quoted
-from bamstudio.events.readers.times import COUNTED_FORMATS, parse_by_pattern
+from bamstudio.events.readers.times import COUNTED_FORMATS, parse_by_format
 
 
 def checked_encoding(text: str) -> str:
@@ -28,7 +28,7 @@ def checked_time_format(text: str) -> str:
         try:
             if "%" not in text:
                 raise ValueError(text)
-            parse_by_pattern(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
+            parse_by_format(datetime.fromisoformat("2026-01-05T09:30Z").strftime(text), text)
         except (ValueError, re.error) as error:
             choices = ", ".join(COUNTED_FORMATS)
             raise InputError(

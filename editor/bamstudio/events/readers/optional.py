@@ -7,6 +7,7 @@ from bamstudio.events.conversion import convert
 from bamstudio.events.event import Event
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions.errors import EvaluationError
+from bamstudio.expressions.types import Type
 
 
 def without_invalid_optional_values(events: Iterator[Event], options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
@@ -14,17 +15,19 @@ def without_invalid_optional_values(events: Iterator[Event], options: ReadOption
     return _emptied(events, options, catalog) if options.optional_fields else events
 
 
+def left_empty(field: str, type_: Type) -> str:
+    """Return the reason of the notice about a value that was left out."""
+    return f"a value is not {type_.with_article}, so {field} is left empty."
+
+
 def _emptied(events: Iterator[Event], options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    mentioned = set()
     for event in events:
         definition = catalog.find(event.type)
         fields = definition.fields if definition else {}
         for name in (optional for optional in options.optional_fields if optional in fields):
             try:
                 convert(fields[name].type, event.data.get(name))
-            except EvaluationError as error:
+            except EvaluationError:
                 event.data[name] = None
-                if name not in mentioned:
-                    mentioned.add(name)
-                    options.notify(f"{event.source}: {error}, so {name} is left empty, here and in rows like it.")
+                options.note(left_empty(name, fields[name].type), [event.source], 1)
         yield event

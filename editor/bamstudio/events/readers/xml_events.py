@@ -1,6 +1,7 @@
-"""This module reads events from XML: Common Base Events, WSO2 events, XES logs, or any document as one event."""
+"""This module reads events from XML: Common Base Events, WSO2 events, or any other document as one event."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree
@@ -9,59 +10,56 @@ from bamstudio.events import wso2
 from bamstudio.events.event import Event
 from bamstudio.events.fields import OWN_VALUE, PREDEFINED_DATA, PROPERTY_DATA
 from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.messages import OWN_TYPE, MessageReader
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.records import RecordReader
+from bamstudio.events.readers.tables.records import Record, flattened, record_table
+from bamstudio.events.readers.tables.rows import Table
 from bamstudio.events.readers.xml_stream import XmlStream
 from bamstudio.events.shape import CBE_NAMESPACE
 
 _LISTS = ("CommonBaseEvents", "events", "log")
-_MEMBER_ENDINGS = ("CommonBaseEvent", "event", "trace")
-_XES_VALUES = ("string", "date", "int", "float", "boolean", "id")
+_MEMBER_ENDINGS = ("CommonBaseEvent", "event")
+_ANY_TYPE = "\0"
 _CBE_GROUPS = ("sourceComponentId", "reporterComponentId", "situation")
 
 
 def read_xml_events(file: EventFile, options: ReadOptions) -> Iterator[Event]:
-    stream, records = XmlStream(file, options.encoding), RecordReader(file.name, options)
+    stream, messages = XmlStream(file, options.encoding), MessageReader(file.name, options)
     has_members = False
     for element, depth in stream:
-        if depth > 2 or (depth and not str(element.tag).endswith(_MEMBER_ENDINGS)):
+        if depth > 1 or (depth and not str(element.tag).endswith(_MEMBER_ENDINGS)):
             continue
-        event = _known_event(element, _path(element, depth), records)
+        event = _known_event(element, _path(element, depth), messages)
         if event is None and depth == 0 and not (has_members or _is_empty_list(element)):
-            event = records.event(element.sourceline or 0, None, None, {}, xml=_as_bytes(element))
+            event = messages.event(element.sourceline or 0, None, None, {}, xml=_as_bytes(element))
         if event:
             yield event
-        if event or depth == 0 or (has_members and _name(element) == "trace"):
+        if event or depth == 0:
             has_members = depth > 0
             stream.release(element)
 
 
-def _known_event(element: etree._Element, path: tuple[str, ...], records: RecordReader) -> Event | None:
+def _known_event(element: etree._Element, path: tuple[str, ...], messages: MessageReader) -> Event | None:
     line = element.sourceline or 0
     match path:
         case ("CommonBaseEvent",) | ("CommonBaseEvents" | "events" | "log", "CommonBaseEvent"):
-            return _common_base_event(element, records)
+            return _common_base_event(element, messages)
         case ("event",) | ("events", "event") if len(element) and all(
             _name(child) in wso2.SECTIONS for child in element
         ):
             sections = {_name(section): {_name(child): child.text for child in section} for section in element}
-            return records.typed_event(line, None, None, wso2.flattened(sections))
-        case ("log", "trace", "event") | ("log", "event") if all(child.get("key") for child in element) and len(
-            element
-        ):
-            data = _of_trace(element) | _xes_attributes(element)
-            return records.typed_event(line, data.get("concept:name"), data.get("time:timestamp"), data)
+            return messages.typed_event(line, None, None, wso2.flattened(sections))
     return None
 
 
-def _common_base_event(element: etree._Element, records: RecordReader) -> Event:
+def _common_base_event(element: etree._Element, messages: MessageReader) -> Event:
     element.tag = f"{{{CBE_NAMESPACE}}}CommonBaseEvent"  # Logs often leave the namespace out.
     predefined: dict[str, Any] = dict(element.attrib)
     predefined |= {_name(child): dict(child.attrib) for child in element if _name(child) in _CBE_GROUPS}
     properties = {
         context.get("name"): context.findtext("{*}*") for context in element.iterchildren("{*}contextDataElements")
     }
-    return records.event(
+    return messages.event(
         element.sourceline or 0,
         element.get("extensionName"),
         element.get("creationTime"),
@@ -81,19 +79,8 @@ def _extended_data(parent: etree._Element, tag: str) -> dict[str, Any]:
     return {name: values[0] if len(values) == 1 else values for name, values in by_name.items()}
 
 
-def _of_trace(event: etree._Element) -> dict[str, Any]:
-    trace = event.getparent()
-    attributes = _xes_attributes(trace) if trace is not None and _name(trace) == "trace" else {}
-    return {"case_id": attributes.get("concept:name")} | {f"case:{name}": value for name, value in attributes.items()}
-
-
-def _xes_attributes(element: etree._Element) -> dict[str, Any]:
-    children = element.iterchildren(*(f"{{*}}{name}" for name in _XES_VALUES))
-    return {child.get("key", ""): child.get("value") for child in children}
-
-
 def _is_empty_list(root: etree._Element) -> bool:
-    return _name(root) in _LISTS and (not len(root) or "xes.version" in root.attrib)
+    return _name(root) in _LISTS and not len(root)
 
 
 def _path(element: etree._Element, depth: int) -> tuple[str, ...]:
@@ -106,3 +93,16 @@ def _name(element: etree._Element) -> str:
 
 def _as_bytes(element: etree._Element) -> bytes:
     return etree.tostring(element, with_tail=False)
+
+
+def xml_table(file: EventFile, options: ReadOptions) -> Table:
+    """Return a file of Common Base Events or WSO2 events as a table, with the columns `type` and `time`."""
+
+    def records() -> Generator[Record, None, None]:
+        plain = ReadOptions(type=_ANY_TYPE, fields_by_column={OWN_TYPE: _ANY_TYPE}, usual=options.usual)
+        for event in read_xml_events(file, replace(plain, encoding=options.encoding, zone=options.local_zone)):
+            own = {"type": event.data.pop(_ANY_TYPE, None), "time": event.time}
+            values = {name: value for name, value in own.items() if value} | flattened(event.data)
+            yield Record(event.line, event.problem or values, event.extra)
+
+    return record_table(records)

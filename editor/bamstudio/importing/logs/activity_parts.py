@@ -1,7 +1,9 @@
 """This module generates the model elements that detect an activity and record its time."""
 
 from collections.abc import Collection
+from functools import cached_property
 
+from bamstudio.events.readers.tables.columns import COMPLETED, STARTED
 from bamstudio.importing.logs.model_parts import ModelParts
 from bamstudio.importing.logs.plan import START, activity_name
 from bamstudio.importing.nodes import literal, mapping, node
@@ -13,16 +15,49 @@ _EVENT_TIME = f"{INBOUND}/predefinedData/creationTime"
 class ActivityParts:
     """This builder adds an activity's trigger and time metrics to the model when they are first asked for."""
 
-    def __init__(self, parts: ModelParts, activity_field: str, promised: Collection[str]) -> None:
-        """Add the metrics that every case has. Tables show the times of `promised` activities, and hide others."""
-        self._parts = parts
-        self._promised = promised
-        self.last_activity = parts.metric("last activity", "string", mapping(activity_field))
+    def __init__(
+        self, parts: ModelParts, activity_field: str, transition_field: str, promised: Collection[str]
+    ) -> None:
+        """Add the metrics that every case has. Tables show the times of `promised` activities, and hide others.
+
+        With a `transition_field`, an activity happens only in the row that completes it.
+        """
+        self._parts, self._promised = parts, promised
+        self._activity_field, self._transition_field = activity_field, transition_field
+        self._happening = node("onEvent", ref=INBOUND)
+        completion: tuple[str, ...] = ()
+        if transition_field:
+            completion = (self._transition("completion", COMPLETED),)
+            self._happening = node("onTrigger", ref=completion[0])
+        self.last_activity = parts.metric("last activity", "string", mapping(activity_field, *completion))
         started = parts.metric("started", "dateTime", mapping(f"if (empty(started)) then {_EVENT_TIME} else started"))
-        note = "The time of the case's latest event."
-        self.latest = parts.metric("latest", "dateTime", mapping(_EVENT_TIME), note=note, is_hidden=bool(promised))
+        note = "The time of the case's latest activity."
+        latest = mapping(_EVENT_TIME, *completion)
+        self.latest = parts.metric("latest", "dateTime", latest, note=note, is_hidden=bool(promised))
         self._first_times = {START: started}
         self._occurrences: dict[str, str] = {}
+
+    def working_time(self, activity: str) -> str:
+        """Add a metric that sums the times from each start of the activity to its completion, and return its id."""
+        parts, name, completion = self._parts, activity_name(activity), self.occurrence(activity)
+        test, source = f"{self._activity_field} = {literal(activity)}", node("onTrigger", ref=self._any_start)
+        start, adding = parts.repeatable_trigger(f"start of {name}", test, source), node("map")
+        # The sum comes first in the model, so that it reads the start before the completion clears it.
+        total = parts.metric(f"working time of {name}", "duration", adding)
+        maps = mapping(_EVENT_TIME, start), mapping("()", completion)
+        since = parts.metric(f"{name} since", "dateTime", *maps, is_hidden=True)
+        spent = f"{self.latest} - {since}"
+        value = f"if (empty({since})) then {total} else if (empty({total})) then {spent} else {total} + ({spent})"
+        adding.children = mapping(value, completion).children
+        return total
+
+    @cached_property
+    def _any_start(self) -> str:
+        return self._transition("start of an activity", STARTED)
+
+    def _transition(self, name: str, transition: str) -> str:
+        test = f"{self._transition_field} = {literal(transition)}"
+        return self._parts.repeatable_trigger(name, test, node("onEvent", ref=INBOUND))
 
     def test_for(self, activity: str) -> str:
         """Return the condition that the case's latest event is this activity."""
@@ -31,7 +66,7 @@ class ActivityParts:
     def occurrence(self, activity: str) -> str:
         """Return the id of the trigger that fires each time the activity occurs."""
         if activity not in self._occurrences:
-            name, source = f"on {activity_name(activity)}", node("onEvent", ref=INBOUND)
+            name, source = f"on {activity_name(activity)}", self._happening
             self._occurrences[activity] = self._parts.repeatable_trigger(name, self.test_for(activity), source)
         return self._occurrences[activity]
 

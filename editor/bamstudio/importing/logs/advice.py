@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 
 from bamstudio.errors import counted, shortened
+from bamstudio.expressions.local_times import localized
 from bamstudio.importing.logs.plan import START, ImportPlan, Promise, activity_name
+from bamstudio.importing.logs.sample import Roles, Sample
 from bamstudio.importing.logs.survey import EndingStatistics, PromiseStatistics, Survey
 
+MIN_DAYS_OPEN = 7
+"""A first log may happen to have no event after an end, so an ended case stays open for at least this long."""
 _MAX_KEPT_COLUMNS = 6
+_MAX_WORKING_TIMES = 3
 
 
 def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> ImportPlan:
@@ -15,16 +20,33 @@ def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> 
     return ImportPlan(
         name,
         ends,
-        survey.ending(ends, 0).days_needed,
+        days_to_keep_open(survey, ends),
+        worked=[
+            name for name, count in survey.starts.most_common(_MAX_WORKING_TIMES) if count and name in survey.activities
+        ],
         kept_columns=[*survey.labels, *survey.numbers][:_MAX_KEPT_COLUMNS],
     )
 
 
+def days_to_keep_open(survey: Survey, ends: list[str]) -> int:
+    return max(MIN_DAYS_OPEN, survey.ending(ends, 0).days_needed)
+
+
 def overview(survey: Survey) -> str:
     """Return a sentence that gives the log's numbers of events and cases, and its dates."""
-    first = min(case[0][0] for case in survey.cases)
-    counts = f"{counted(survey.activities.total(), 'event')} in {counted(len(survey.cases), 'case')}"
-    return f"{counts}, from {first.date()} to {survey.end.date()}."
+    first, last = localized((min(case[0][0] for case in survey.cases), survey.end), survey.options.model_zone)
+    counts = f"{counted(sum(map(len, survey.cases)), 'event')} in {counted(len(survey.cases), 'case')}"
+    return f"{counts}, from {first.date()} to {last.date()}."
+
+
+def about_columns(sample: Sample, roles: Roles) -> Iterator[str]:
+    """Yield sentences about the columns that have a role beside those of the case, the activity and the time."""
+    if date := sample.date_column(roles.time):
+        yield f"The day is in the column {date}."
+    if roles.start:
+        yield f"An activity starts at {roles.start}, and happens when it is completed at {roles.time}."
+    if roles.lifecycle:
+        yield f"An activity happens when the column {roles.lifecycle} says that it is complete."
 
 
 def ending_advice(survey: Survey, ends: list[str], days_open: int, ending: EndingStatistics) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from bamstudio import limits
+from bamstudio.errors import InputError
 from bamstudio.expressions import lexical
 from bamstudio.importing.logs.activity_parts import INBOUND, ActivityParts
 from bamstudio.importing.logs.model_parts import ModelParts
@@ -14,6 +16,8 @@ from bamstudio.importing.nodes import mapping, node
 from bamstudio.model import kinds
 from bamstudio.project.formats.dashboard_layout import Gadget
 
+_MAX_FOLLOW_UP_KPIS = 12
+_TESTS_IN_A_GROUP = 30
 _LONG_DURATION = timedelta(days=2)
 
 
@@ -28,7 +32,8 @@ class CaseModel:
         self._groupings: dict[str, int] = {}
         self._key = self._add_inbound_and_key(self._field(roles.case))
         promised = {activity for promise in plan.promises for activity in (promise.activity, promise.after)}
-        self._activities = ActivityParts(parts, self._field(roles.activity), promised)
+        transition = self._field(roles.transition) if roles.transition else ""
+        self._activities = ActivityParts(parts, self._field(roles.activity), transition, promised)
         self.event_count = parts.counter("events", INBOUND)
         self.case_count = parts.aggregate("cases", "integer", "count", self._key)
         self._start_dimension = parts.dimension("start", self._activities.first_time(START))
@@ -71,15 +76,18 @@ class CaseModel:
     def _add_ending(self) -> str:
         parts, activities = self._parts, self._activities
         follow_ups = self._survey.follow_ups(self._plan.ends)
-        is_end = " or ".join(map(activities.test_for, self._plan.ends))
-        is_harmless = " or ".join([*map(activities.test_for, follow_ups), f"not({activities.last_activity} != '')"])
+        is_end = _any_of(list(map(activities.test_for, self._plan.ends)))
+        is_harmless = _any_of([*map(activities.test_for, follow_ups), f"not({activities.last_activity} != '')"])
         note = "A follow-up, or a row with no activity, leaves it as it is. Any other activity reopens the case."
         time = f"if ({is_end}) then {activities.latest} else if ({is_harmless}) then ended else ()"
+        if len(time) > limits.EXPRESSION_CHARACTERS:
+            counts = f"{len(self._plan.ends):,} ends and {len(follow_ups):,} follow-ups"
+            raise InputError(f"A model cannot list {counts}. Check the activity column, or choose other ends.")
         ended = parts.metric("ended", "dateTime", mapping(time), note=note)
         parts.count_where("open cases", self._key, ended, "isNull")
         if self._plan.days_open:
             self._add_reopening(ended)
-            for activity in follow_ups:
+            for activity in follow_ups[:_MAX_FOLLOW_UP_KPIS]:
                 self._add_follow_up(activity, ended)
         return ended
 
@@ -122,6 +130,11 @@ class CaseModel:
         parts, plan = self._parts, self._plan
         for first, second in plan.intervals:
             self._add_interval(first, second)
+        promised = (promise.activity for promise in plan.promises if self._survey.starts[promise.activity])
+        for activity in dict.fromkeys((*promised, *plan.worked)):
+            name, total = f"mean working time of {activity_name(activity)}", self._activities.working_time(activity)
+            parts.aggregate(name, "duration", "avg", total)
+            parts.measure(name, "avg", total)
         for activity in plan.counted:
             name = f"count of {activity_name(activity)}"
             parts.measure(name, "sum", parts.counter(name, self._activities.occurrence(activity)))
@@ -145,4 +158,12 @@ class CaseModel:
             parts.aggregate(f"mean {column}", "decimal", "avg", value, displayName=f"mean of last {column}")
             parts.measure(f"sum of {column}", "sum", value, displayName=f"sum of last {column}")
         elif column in self._survey.labels:
-            self._groupings[parts.dimension(column, value)] = len(set(self._sample.values(column)))
+            self._groupings[parts.dimension(column, value)] = self._sample.cells(column).n_unique()
+
+
+def _any_of(tests: list[str]) -> str:
+    """Join tests with `or`. Many are put in groups, since each `or` is a level of nesting."""
+    if len(tests) <= _TESTS_IN_A_GROUP:
+        return " or ".join(tests)
+    starts = range(0, len(tests), _TESTS_IN_A_GROUP)
+    return _any_of([f"({_any_of(tests[start : start + _TESTS_IN_A_GROUP])})" for start in starts])

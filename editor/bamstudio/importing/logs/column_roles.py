@@ -1,126 +1,248 @@
-"""This module guesses which columns of a log hold the case, the activity and the time, or the times of steps."""
+"""This module guesses the roles of a log's columns from their names, and checks each guess against the data."""
 
-import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from bamstudio.events.definitions import loose_name
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.case_rows import plain_transitions
+from bamstudio.events.readers.tables.columns import COMPLETED, OF_OBJECTS, STARTED, STEP_NAME, STEP_TIME
 from bamstudio.events.readers.tables.numbers import is_number
-from bamstudio.events.readers.tables.steps import STEP_NAME, STEP_TIME
-from bamstudio.importing.logs.sample import Roles, Sample
-from bamstudio.importing.logs.time_columns import are_moments
-
-_MAX_ACTIVITIES = 200
-# In each list, the words that are the strongest evidence come first.
-_CASE_WORDS = (
-    "caseid",
-    "caseconceptname",
-    "case",
-    "ticket",
-    "incident",
-    "order",
-    "claim",
-    "trace",
-    "patient",
-    "number",
-    "key",
-    "id",
+from bamstudio.importing.logs.column_evidence import Candidate, Evidence
+from bamstudio.importing.logs.column_names import (
+    activity_score,
+    case_score,
+    may_be_a_step,
+    names_a_start,
+    names_an_end,
+    time_score,
 )
-_WORDS_OF_A_LOG = ("activity", "conceptname", "event", "action", "step", "task")
-_ACTIVITY_WORDS = (*_WORDS_OF_A_LOG, "status", "state", "type")
-_TIME_WORDS = ("complete", "timestamp", "time", "date", "when", "created")
-_WORDS_OF_NO_STEP = {
-    *("due", "deadline", "target", "planned", "expected", "promised", "scheduled", "sla"),
-    *("birth", "birthday", "birthdate", "updated", "modified"),
+from bamstudio.importing.logs.sample import Roles, Sample
+
+_MAX_ACTIVITIES = 1_000
+_MAX_CANDIDATES = 12
+_CANDIDATES_SHOWN = 4
+_MAX_REPEATS = 8
+"""If an activity occurs more often than this in an average case, the column names something that has many cases."""
+_CLEAR_LEAD = 0.25
+_TRANSITIONS = {
+    *(STARTED, COMPLETED, "schedule", "assign", "reassign", "suspend", "resume", "withdraw", "autoskip", "manualskip"),
+    *("ate_abort", "pi_abort", "abort", "unknown"),
 }
-_NAMES_OF_AN_ACTIVITY = {word + ending for word in _WORDS_OF_A_LOG for ending in ("", "name", "id", "type")}
+_BOOLEANS = {"true", "false", "yes", "no"}
 
 
-def guess_roles(sample: Sample, options: ReadOptions, case: str = "", activity: str = "", time: str = "") -> Roles:
-    """Guess the case, activity and time columns that are not given. A role that no column fits is left blank."""
+class Doubt(NamedTuple):
+    """A doubt says that the data do not settle a role, and lists the columns that might have it."""
+
+    role: str
+    candidates: list[Candidate]
+
+    def error(self, file: str | None = None) -> InputError:
+        message = f"No column looks like the {self.role}."
+        if self.candidates:
+            shown = (candidate.column if self.role == "time" else str(candidate) for candidate in self.candidates)
+            message = f"The data do not show which column holds the {self.role}. It might be {' or '.join(shown)}."
+        return InputError(message, file, code=ErrorCode.DOUBTFUL_COLUMN, fields={"role": self.role})
+
+
+class Guess(NamedTuple):
+    """A guess gives the roles, of which those in doubt are blank."""
+
+    roles: Roles
+    doubts: list[Doubt]
+
+
+def guess_roles(
+    sample: Sample,
+    options: ReadOptions,
+    case: str = "",
+    activity: str = "",
+    time: str = "",
+    start: str | None = None,
+    lifecycle: str | None = None,
+) -> Guess:
+    """Guess the roles that are not given. For `start` and `lifecycle`, an empty string says that there is none."""
+    own = {role: column for role, column in sample.own_roles.items() if column not in (case, activity, time)}
+    guesser = _Guesser(sample, {case, activity, time, start or "", lifecycle or "", *options.step_columns})
     if options.step_columns:
-        activity, time = activity or STEP_NAME, time or STEP_TIME
-    guesser = _Guesser(sample, options, {case, activity, time, *options.step_columns})
-    time = time or guesser.time()
-    guesser.taken.update((time, sample.date_column(time, options)))
-    guesser.taken.update(column for column in sample.columns if loose_name(column) == "date")
-    case = case or guesser.case()
-    guesser.taken.update(sample.copies_of(case) if case else ())
-    return Roles(case, activity or guesser.activity(), time)
+        case = case or guesser.case_of_rows()
+        return Guess(Roles(case, STEP_NAME, STEP_TIME), guesser.doubts)
+    activity = activity or own.get("activity", "")
+    if lifecycle is None:
+        lifecycle = "" if start else guesser.lifecycle(activity)
+    case = case or own.get("case") or guesser.case(activity)
+    activity = activity or guesser.activity(case or guesser.likeliest_case)
+    time = sample.clock_column(time) or time or own.get("time") or guesser.time(case or guesser.likeliest_case)
+    if start is None:
+        start = "" if lifecycle else guesser.start(case, time)
+    return Guess(Roles(case, activity, time, sample.clock_column(start) or start, lifecycle), guesser.doubts)
 
 
-def possible_steps(sample: Sample, options: ReadOptions) -> list[str]:
-    """Return a table's columns that hold times. Bare numbers count only if the options give a time format."""
-
-    def holds_times(column: str) -> bool:
-        values = [value for value in sample.values(column) if any(map(str.isdigit, value))]
-        return are_moments(values, options) and bool(options.time_format or not all(map(is_number, values)))
-
-    return list(filter(holds_times, sample.columns)) if sample.is_table else []
+def possible_steps(sample: Sample) -> list[str]:
+    """Return the columns that hold a whole time each."""
+    return [column for column in sample.moments if not sample.date_column(column)]
 
 
-def guess_steps(sample: Sample, options: ReadOptions, case: str = "") -> tuple[str, ...]:
+def guess_steps(sample: Sample, case: str = "") -> tuple[str, ...]:
     """Return the step columns of a table that seems to have one row for each case.
 
     The result is empty for any other table, or if there are fewer than two steps.
     """
-    times = possible_steps(sample, options)
-    steps = tuple(column for column in times if _WORDS_OF_NO_STEP.isdisjoint(_words(column)))
-    others = [column for column in sample.columns if column not in times]
-    if len(steps) < 2 or not others or any(sample.clock_column(step, options) for step in steps):
+    steps = tuple(filter(may_be_a_step, possible_steps(sample)))
+    others = [column for column in sample.columns if column not in sample.moments]
+    if len(steps) < 2 or not others or sample.own_roles or len(possible_steps(sample)) < len(sample.moments):
         return ()
-    case = case or min(others, key=lambda column: (_rank(column, _CASE_WORDS), -len(set(sample.values(column)))))
-    cases = sample.values(case)
-    names_activity = any(loose_name(column) in _NAMES_OF_AN_ACTIVITY for column in others if column != case)
-    return steps if 0 < len(cases) == len(set(cases)) and not names_activity else ()
+    evidence = Evidence(sample)
+    case = case or max(others, key=lambda column: (case_score(column), evidence.distinct(column)))
+    names_activity = any(activity_score(column) >= 2 for column in others if column != case)
+    return steps if 0 < evidence.filled(case) == evidence.distinct(case) and not names_activity else ()
 
 
 class _Guesser:
     """The guesser picks a column for one role after another, and never the same column twice."""
 
-    def __init__(self, sample: Sample, options: ReadOptions, taken: set[str]) -> None:
-        self.taken = taken
-        self._sample = sample
-        self._options = options
+    def __init__(self, sample: Sample, taken: set[str]) -> None:
+        self._sample, self._evidence = sample, Evidence(sample)
+        self._taken = taken
+        self.doubts: list[Doubt] = []
+        self.likeliest_case = ""
 
-    def time(self) -> str:
-        sample, options = self._sample, self._options
-        time = self._take(
-            _TIME_WORDS,
-            lambda column: are_moments(sample.values(column), options) or sample.date_column(column, options),
+    def lifecycle(self, activity: str) -> str:
+        """Return the column of transitions. It has to have "complete", and is not the only one to say what happened."""
+        labels = [column for column in self._labels() if column != activity]
+        for column in labels:
+            transitions = plain_transitions(self._sample.cells(column).drop_nulls())
+            is_of_transitions = (
+                COMPLETED in transitions and transitions.is_in(_TRANSITIONS).sum() >= 0.9 * transitions.len()
+            )
+            has_activity = activity or any(activity_score(other) > activity_score(column) for other in labels)
+            if is_of_transitions and has_activity:
+                self._taken.add(column)
+                return column
+        return ""
+
+    def case_of_rows(self) -> str:
+        """Return the case of a table that has a row for each."""
+        evidence = self._evidence
+        ranked = sorted(self._labels(), key=lambda column: (-case_score(column), -evidence.distinct(column)))
+        unique = [column for column in ranked if evidence.distinct(column) == evidence.filled(column)]
+        return unique[0] if unique else self._doubt("case", ranked, lambda column: (column, ""))
+
+    def case(self, activity: str) -> str:
+        evidence = self._evidence
+        if objects := [column for column in self._sample.columns if column.startswith(OF_OBJECTS)]:
+            return objects[0] if len(objects) == 1 else self._doubt("case", objects, lambda column: (column, activity))
+        labels = [column for column in self._labels() if column != activity]
+        ranked = sorted(labels, key=lambda column: (-case_score(column), -evidence.distinct(column)))[:_MAX_CANDIDATES]
+        partners = {column: activity or next(iter(self._activities(column)), "") for column in ranked}
+
+        def fits(column: str) -> bool:
+            if case_score(column) == 3:
+                return True
+            is_borne_out = partners[column] and evidence.repeats(column, partners[column]) <= _MAX_REPEATS
+            return (
+                bool(is_borne_out)
+                and evidence.distinct(column) < evidence.filled(column)
+                and activity_score(column) < 2
+            )
+
+        def lead(column: str) -> float:
+            return evidence.regularity(column, partners[column]) + evidence.constant_columns(column) / len(labels)
+
+        fitting = list(filter(fits, ranked))
+        self.likeliest_case = next(iter(fitting + ranked), "")
+        # A column with no telling name is not taken over a telling one that the data speak against.
+        least = 1 if ranked and case_score(ranked[0]) > 0 and evidence.distinct(ranked[0]) < evidence.rows else 0
+        chosen = self._best([column for column in fitting if case_score(column) >= least], case_score, lead)
+        return chosen or self._doubt(
+            "case", [*dict.fromkeys(fitting + ranked)], lambda column: (column, partners[column])
         )
-        clock = sample.clock_column(time, options)
-        is_better = clock and clock not in self.taken and _rank(clock, _TIME_WORDS) <= _rank(time, _TIME_WORDS)
-        return clock if is_better else time
 
-    def case(self) -> str:
-        repeating = self._take(
-            _CASE_WORDS, lambda column: self._distinct_count(column) < len(self._sample.values(column))
+    def activity(self, case: str) -> str:
+        fitting = self._activities(case) if case else []
+        named = [column for column in self._labels() if column != case and activity_score(column) == 3]
+        chosen = self._best(
+            named or [column for column in fitting if activity_score(column) >= 0],
+            activity_score,
+            lambda column: self._evidence.regularity(case, column),
         )
-        return repeating or self._take(_CASE_WORDS, bool)
+        others = [column for column in self._labels() if column != case]
+        if not fitting and case and self._evidence.distinct(case) == self._evidence.filled(case):
+            chosen = chosen or self._best(
+                [column for column in others if activity_score(column) > 0], activity_score, lambda _: 0
+            )
+        return chosen or self._doubt("activity", fitting or others, lambda column: (case, column))
 
-    def activity(self) -> str:
-        varied = self._take(_ACTIVITY_WORDS, lambda column: 1 < self._distinct_count(column) <= _MAX_ACTIVITIES)
-        return varied or self._take(_ACTIVITY_WORDS, bool, prefers_variety=False)
+    def time(self, case: str) -> str:
+        evidence = self._evidence
+        moments = [column for column in self._sample.moments if column not in self._taken and column != case]
+        filled = [column for column in moments if 2 * evidence.filled(column) >= evidence.rows]
+        changing = [column for column in filled if case and evidence.varies(column, case)] or filled
+        ends = [column for column in moments if names_an_end(column) and (column in changing or len(changing) == 1)]
+        if len(ends) == 1 and any(map(names_a_start, changing)):
+            return ends[0]
+        chosen = self._best(changing, time_score, lambda column: evidence.distinct(column) / evidence.rows)
+        return chosen or self._doubt("time", changing, lambda _: (case, ""))
 
-    def _take(self, words: Sequence[str], fits: Callable[[str], object], prefers_variety: bool = True) -> str:
-        """Pick the best free column that fits, ranked by its name and then by its number of distinct values."""
-        sample, sign = self._sample, -1 if prefers_variety else 1
-        free = (column for column in sample.columns if column not in self.taken)
-        fitting = [column for column in free if 2 * len(sample.values(column)) > len(sample.rows) and fits(column)]
-        chosen = min(
-            fitting, key=lambda column: (_rank(column, words), sign * self._distinct_count(column)), default=""
-        )
-        self.taken.add(chosen)
-        return chosen
+    def start(self, case: str, time: str) -> str:
+        """Return the column with the start of each activity, if the time is its end."""
+        evidence = self._evidence
+        if not (case and time and (names_an_end(time) or time_score(time) == 2)):
+            return ""
+        starts = [
+            column
+            for column in self._sample.moments
+            if column not in (time, *self._taken) and names_a_start(column) and not evidence.are_alike(column, case)
+            if evidence.varies(column, case)
+        ]
+        return starts[0] if len(starts) == 1 else ""
 
-    def _distinct_count(self, column: str) -> int:
-        return len(set(self._sample.values(column)))
+    def _labels(self) -> list[str]:
+        """Return the free columns that are mostly filled, and hold neither times nor yes and no."""
+        sample, evidence = self._sample, self._evidence
+        times = {*sample.moments, *map(sample.date_column, sample.moments)}
+        return [
+            column
+            for column in sample.columns
+            if column not in self._taken | times and 2 * evidence.filled(column) > evidence.rows
+            if not (sample.is_repeated(column) or _BOOLEANS.issuperset(map(str.lower, sample.values(column))))
+        ]
 
+    def _activities(self, case: str) -> list[str]:
+        """Return the columns that could be the activity with this case, the likeliest first."""
+        evidence = self._evidence
 
-def _rank(column: str, words: Sequence[str]) -> int:
-    return next((position for position, word in enumerate(words) if word in loose_name(column)), len(words))
+        def fits(column: str) -> bool:
+            is_serial = evidence.distinct(column) == evidence.rows > 10
+            is_amount = activity_score(column) <= 0 and all(map(is_number, self._sample.values(column)))
+            return (
+                not (is_serial or is_amount)
+                and evidence.distinct(column) <= _MAX_ACTIVITIES
+                and evidence.varies(column, case)
+            )
 
+        fitting = [column for column in self._labels() if column != case and fits(column)]
+        return sorted(fitting, key=lambda column: (-activity_score(column), -evidence.pairs(case, column)))
 
-def _words(column: str) -> list[str]:
-    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column)]
+    def _best(self, columns: Sequence[str], score: Callable[[str], int], lead: Callable[[str], float]) -> str:
+        """Return the column with the best name or, among equals, with a clear lead in the data. Otherwise return ""."""
+        top = max(map(score, columns), default=0)
+        rivals: list[str] = []
+        for column in columns:
+            if score(column) == top and not any(self._evidence.are_alike(column, rival) for rival in rivals):
+                rivals.append(column)
+        if len(rivals) > 1:
+            rivals.sort(key=lead, reverse=True)
+            if lead(rivals[0]) - lead(rivals[1]) < _CLEAR_LEAD:
+                return ""
+        self._taken.update(rivals[:1])
+        return rivals[0] if rivals else ""
+
+    def _doubt(self, role: str, columns: Sequence[str], pair: Callable[[str], tuple[str, str]]) -> str:
+        """Record a doubt, with the case and the activity that `pair` gives for each column, and return a blank."""
+        shown = columns[
+            : None if role == "case" and columns and columns[0].startswith(OF_OBJECTS) else _CANDIDATES_SHOWN
+        ]
+        self.doubts.append(Doubt(role, [self._evidence.candidate(column, *pair(column)) for column in shown]))
+        return ""

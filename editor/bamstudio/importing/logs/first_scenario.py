@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from bamstudio.errors import InputError
+from bamstudio.events.readers.tables.columns import COMPLETED
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.logs.case_model import CaseModel
 from bamstudio.importing.logs.model_parts import CONTEXT_ID
@@ -28,6 +29,7 @@ class FirstScenario:
     activities: list[str]
     case_field: str
     activity_field: str
+    transition_field: str
 
     def text(self, model_name: str) -> str:
         plan, promises, tests = self.plan, self.model.promises, [self._case_test()]
@@ -75,7 +77,8 @@ class FirstScenario:
         return next((activity for activity in self.activities if activity not in unwanted), "opened")
 
     def _send(self, activity: str) -> _Record:
-        return {"send": EVENT_TYPE, "data": {self.case_field: _KEY, self.activity_field: activity}}
+        transition = {self.transition_field: COMPLETED} if self.transition_field else {}
+        return {"send": EVENT_TYPE, "data": {self.case_field: _KEY, self.activity_field: activity, **transition}}
 
 
 def _expect(values: _Record) -> _Record:

@@ -92,12 +92,13 @@ class ModelParts:
             id=CUBE_ID,
             displayName=CUBE_ID,
             monitoringContext=self._context_path,
-            **{"bs:timezone": zone},
         )
         parts = {kinds.DETAILS: context, kinds.KPI_MODEL: overview, kinds.DIMENSIONAL_MODEL: cube}
         wrapped = (node(kind.tag, content, id=kinds.FIXED_IDS[kind]) for kind, content in parts.items())
         children = [NewNode("description", text=about), *wrapped, *of(kinds.CALENDAR, kinds.PARAMETER)]
-        return model_text(self._name, children, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE)])
+        return model_text(
+            self._name, children, [(f"xmlns:{OWN_PREFIX}", OWN_NAMESPACE), (f"{OWN_PREFIX}:timezone", zone)]
+        )
 
     def _path(self, value: str) -> str:
         return f"{self._context_path}/{value}"

@@ -1,7 +1,8 @@
 """This module writes the files of a new project for an event log."""
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bamstudio.document.files import replacing
@@ -17,8 +18,9 @@ from bamstudio.importing.logs.promise_parts import ALERT_FIELDS, ALERT_TYPE
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
 from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX, dashboard_file
-from bamstudio.project.formats import column_mappings
+from bamstudio.project.formats import column_mappings, log_list
 from bamstudio.project.formats.dashboard_layout import layout_text
+from bamstudio.project.formats.log_list import LogList
 from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.new_files import create_files
 
@@ -33,25 +35,27 @@ class NewProject:
     survey: Survey
     plan: ImportPlan
 
-    def write(self, folder: Path) -> Path:
-        """Write the project's files into the folder, and return the model's path.
+    def write(self, folder: Path, logs: Sequence[Path] = ()) -> Path:
+        """Write the project's files into the folder, with a list of these logs, and return the model's path.
 
         Raise `InputError`, and write nothing, if one of the files exists already.
         """
         self._check()
         plan, model = self.plan, CaseModel(self.plan, self.survey, self.sample, self.roles)
         path = folder / f"{model_id(plan.name)}.mm"
-        numbers = (column for column in plan.kept_columns if column in self.survey.numbers)
+        # The zone goes into the model, so that it is stated in one place.
         column_mapping = self.sample.column_mapping(
-            self.roles, plan.kept_columns, self.survey.formats.applied_to(self.options, numbers)
+            self.roles, plan.kept_columns, replace(self.survey.options, zone=None)
         )
-        has_calendar = any(promise.in_working_time for promise in plan.promises)
         texts = {
-            path.name: model.text(plan.week.zone if has_calendar else str(self.options.zone or "UTC")),
+            path.name: model.text(str(self.options.model_zone)),
             "events.cbe": self._definitions(),
             column_mappings.FILE_NAME: yaml_text(column_mappings.readings_content([column_mapping])),
             f"first{SCENARIO_SUFFIX}": self._scenario(model).text(path.name),
         }
+        if logs:
+            listed = LogList(folder / log_list.FILE_NAME, (), self.options.repeats, self.options.accepts_far_times)
+            texts[log_list.FILE_NAME] = yaml_text(listed.with_logs(logs).content())
         if plan.promises:
             texts[dashboard_file(path).name] = layout_text(model.dashboard())
         create_files({folder / name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()})
@@ -61,24 +65,32 @@ class NewProject:
         plan, known = self.plan, self.survey.activities
         pairs = [*plan.intervals, *((promise.after, promise.activity) for promise in plan.promises)]
         for name in (*plan.ends, *(activity for pair in pairs for activity in pair)):
+            if name not in known and name in self.survey.unfinished - {START}:
+                raise InputError(f"The activity {quoted(name)} is never completed in this log, so it never happens.")
             if name != START and name not in known:
                 raise InputError(f"The log has no activity {quoted(name)}.{suggestion(name, known)}")
         if any(second in (first, START) for first, second in pairs):
             raise InputError("A time is measured between two different activities.")
 
     def _definitions(self) -> str:
-        columns = [self.roles.case, self.roles.activity, *self.plan.kept_columns]
-        types = {
-            self.sample.fields[column]: "double" if column in self.survey.numbers else "string" for column in columns
-        }
-        definitions = [_definition(EVENT_TYPE, types)]
+        sample, columns = self.sample, filter(None, (*self.roles[:2], self.roles.transition, *self.plan.kept_columns))
+        fields = (
+            FieldDefinition(
+                sample.fields[column],
+                "double" if column in self.survey.numbers else "string",
+                None,
+                sample.is_repeated(column),
+            )
+            for column in columns
+        )
+        definitions = [EventDefinition(EVENT_TYPE, fields={field.name: field for field in fields})]
         if self.plan.promises:
             definitions.append(_definition(ALERT_TYPE, ALERT_FIELDS))
         return definitions_text(definitions)
 
     def _scenario(self, model: CaseModel) -> FirstScenario:
-        case, activity = self.sample.fields[self.roles.case], self.sample.fields[self.roles.activity]
-        return FirstScenario(self.plan, model, list(self.survey.activities), case, activity)
+        names = (self.sample.fields.get(column, "") for column in (*self.roles[:2], self.roles.transition))
+        return FirstScenario(self.plan, model, list(self.survey.activities), *names)
 
 
 def keep_as_sample(log: Path, folder: Path) -> Path:

@@ -81,6 +81,8 @@ class ImportPlan:
     intervals: list[tuple[str, str]] = field(default_factory=list)
     promises: list[Promise] = field(default_factory=list)
     week: WorkingWeek = field(default_factory=WorkingWeek)
+    worked: list[str] = field(default_factory=list)
+    """The working time of these activities is measured, from each start to its completion."""
 
     @property
     def promise_names(self) -> list[str]:

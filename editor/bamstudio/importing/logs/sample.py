@@ -1,178 +1,218 @@
-"""This module samples an unknown log, to learn its columns and its first rows."""
+"""This module loads an unknown log as a table, and says which mapping reads it once its columns have roles."""
 
 import re
-from collections.abc import Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import polars as pl
+
+from bamstudio import limits
 from bamstudio.editing.identifiers import free_name
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.catalog import Catalog
-from bamstudio.events.conversion import convert
-from bamstudio.events.definitions import loose_name
 from bamstudio.events.inference import path_name
 from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.options import ReadOptions, SavedReading
-from bamstudio.events.readers.read import first_rows, read_events, table_sample
-from bamstudio.events.readers.records import OWN_TYPE, key_like
-from bamstudio.events.readers.tables.rows import UndecodableRow
-from bamstudio.events.readers.tables.steps import STEP_NAME, STEP_TIME
-from bamstudio.events.readers.tables.totals import total_label
-from bamstudio.expressions.errors import EvaluationError
-from bamstudio.expressions.types import Type
-from bamstudio.importing.logs.time_columns import are_days, are_times_of_day
+from bamstudio.events.readers.options import ReadOptions, SavedReading, ignore_notice
+from bamstudio.events.readers.read import unknown_table
+from bamstudio.events.readers.tables.batches import LINE, PROBLEM, cell
+from bamstudio.events.readers.tables.columns import (
+    OF_OBJECTS,
+    STEP_NAME,
+    STEP_TIME,
+    TRANSITION,
+    added_columns,
+    column_key,
+)
+from bamstudio.events.readers.tables.loaded_table import LoadedTable
+from bamstudio.events.readers.tables.numbers import is_number
+from bamstudio.events.readers.tables.totals import LABEL, total_label
+from bamstudio.importing.logs.column_names import names_a_clock, names_a_duration, time_score
+from bamstudio.importing.logs.time_columns import are_days, are_moments, are_times_of_day
 
 EVENT_TYPE = "Activity"
-OWN_TIME = "time"
-_ROWS_SAMPLED = 2000
+_ROWS_SAMPLED = 20_000
+_VALUES_SHOWN = 200
 
 
 class Roles(NamedTuple):
-    """The roles name the columns of a log that hold the case, the activity and the time."""
+    """The roles name the columns of a log that hold the case, the activity and the time, and two optional ones."""
 
     case: str
     activity: str
     time: str
+    start: str = ""
+    """This column holds the start of each activity, whose completion is then in the column `time`."""
+    lifecycle: str = ""
+
+    @property
+    def transition(self) -> str:
+        """Return the column, given or added, that tells starts from completions, or "" if there is none."""
+        return TRANSITION if self.start else self.lifecycle
 
 
-@dataclass(frozen=True)
 class Sample:
-    """A sample holds the column names of a log, and its first rows as text."""
+    """A sample holds a log as a table of text. Guesses look at its first rows."""
 
-    columns: list[str]
-    rows: list[list[str]]
-    is_table: bool
+    def __init__(self, table: LoadedTable, options: ReadOptions) -> None:
+        self.table, self._options = table, options
+        self._positions = {name: position for position, name in reversed(list(enumerate(table.names))) if name}
+        self.columns = [name for name in dict.fromkeys(table.names) if name]
+        self.frame = _first_rows(table)
+        self._date_columns: dict[str, str] = {}
+
+    @property
+    def own_roles(self) -> dict[str, str]:
+        """Return the columns to which the file's format gives a role."""
+        return {role: name for role, name in self.table.header.table.roles.items() if name in self.columns}
 
     @cached_property
     def fields(self) -> dict[str, str]:
         """Map each column to the name that its field gets in the event definition."""
         taken: set[str] = set()
         names = {}
-        for column in self.columns:
+        for column in dict.fromkeys((*self.columns, STEP_NAME, STEP_TIME, TRANSITION)):
             wanted = path_name(column).strip("_.-") if re.match(r"[^\W\d_]", column) else path_name(column)
-            names[column] = free_name(wanted, taken, "_")
+            names[column] = free_name(wanted.replace(".", "_"), taken, "_")
             taken.add(names[column].casefold())
         return names
 
+    @cached_property
+    def moments(self) -> list[str]:
+        """Return the columns that give a time. Of a day and a time of day, the latter stands for both."""
+        clocks = [column for column in self.columns if self.date_column(column)]
+        days = set(map(self.date_column, clocks))
+        found = [
+            column for column in self.columns if column in clocks or (column not in days and self._holds_times(column))
+        ]
+        # Ids and amounts can pass for counts of seconds or days, so a bare number needs some other evidence.
+        evident = [
+            column
+            for column in found
+            if self._options.time_format or time_score(column) > 0 or not all(map(is_number, self.values(column)))
+        ]
+        return evident or found
+
+    def rows(self, count: int) -> list[list[str]]:
+        columns = [self.cells(column).head(count).fill_null("") for column in self.columns]
+        return list(map(list, zip(*columns, strict=True)))
+
+    def cells(self, column: str) -> pl.Series:
+        """Return the column's cells in the first rows."""
+        return self.frame[cell(self._positions[column])]
+
+    def all_cells(self, column: str) -> pl.Series:
+        return self.table.texts(self._positions[column])
+
+    def first_place(self, column: str, text: str) -> str:
+        """Return the place of the first row that has this text in the column."""
+        lines = (frame.filter(pl.col(cell(self._positions[column])) == text)[LINE] for frame in self.table.frames())
+        return f"{self.table.source.name}:{next(found[0] for found in lines if found.len())}"
+
     def values(self, column: str) -> list[str]:
-        """Return the column's values that are not empty."""
-        position = self.columns.index(column)
-        return [row[position] for row in self.rows if row[position]]
+        """Return the first few of the column's values that are not empty."""
+        return self.cells(column).drop_nulls().head(_VALUES_SHOWN).to_list()
+
+    def is_repeated(self, column: str) -> bool:
+        """Tell whether the header has this name more than once."""
+        return self.table.names.count(column) > 1
 
     def column_like(self, name: str) -> str:
         """Return the column with this name, ignoring case and separators, or raise `InputError`."""
-        if found := key_like(self.fields, name):
-            return found
+        for wanted in (name, OF_OBJECTS + name):
+            alike = [column for column in self.columns if column_key(column) == column_key(wanted)]
+            if alike:
+                return wanted if wanted in alike else alike[0]
         listed = quoted(", ".join(self.columns), 300)
         raise InputError(f"There is no column {quoted(name)} among {listed}.{suggestion(name, self.columns)}")
 
     def copies_of(self, column: str) -> list[str]:
         """Return the columns that equal this one in every row, itself included. XES names the case twice."""
-        at = self.columns.index(column)
-        return [name for other, name in enumerate(self.columns) if all(row[other] == row[at] for row in self.rows)]
+        return [other for other in self.columns if self.cells(other).equals(self.cells(column))]
 
-    def date_column(self, time: str, options: ReadOptions) -> str:
-        """Return the column with the days if the `time` column has only times of day, or else an empty string."""
-        if not (self.is_table and time and are_times_of_day(self.values(time))):
+    def date_column(self, clock: str) -> str:
+        """Return the column with the days if this one has only times of day, or else an empty string."""
+        if clock in self._positions and clock not in self._date_columns:
+            self._date_columns[clock] = self._day_beside(clock)
+        return self._date_columns.get(clock, "")
+
+    def clock_column(self, date: str) -> str:
+        """Return the column with the times of day if this one has only their days, or else an empty string."""
+        return next((column for column in self.columns if date and self.date_column(column) == date), "")
+
+    def others(self, roles: Roles, options: ReadOptions) -> list[str]:
+        """Return the columns that have no role."""
+        days = map(self.date_column, (roles.time, roles.start))
+        used = {*roles, *self.copies_of(roles.case), *days, *options.step_columns}
+        return [column for column in self.columns if column not in used]
+
+    def column_mapping(self, roles: Roles, others: list[str], options: ReadOptions) -> SavedReading:
+        """Return the column mapping with which to read this log, and later ones like it."""
+        lifecycle = roles.transition
+        mapping = replace(
+            options,
+            type=EVENT_TYPE,
+            case_column=roles.case,
+            activity_column=roles.activity,
+            time_column=roles.time,
+            date_column=self.date_column(roles.time) or None,
+            start_column=roles.start or None,
+            start_date_column=self.date_column(roles.start) or None,
+            lifecycle_column=lifecycle or None,
+            fields_by_column={column: self.fields[column] for column in (*roles[:2], lifecycle, *others) if column},
+            optional_fields=tuple(self.fields[column] for column in others),
+        )
+        needed = (*roles, mapping.date_column, mapping.start_date_column, *options.step_columns)
+        header = (column for column in needed if column and column not in added_columns(mapping))
+        return SavedReading(tuple(dict.fromkeys(header)), mapping)
+
+    def _holds_times(self, column: str) -> bool:
+        return are_moments([value for value in self.values(column) if any(map(str.isdigit, value))], self._options)
+
+    def _day_beside(self, clock: str) -> str:
+        if names_a_duration(clock) or not are_times_of_day(self.values(clock), may_be_numbers=names_a_clock(clock)):
             return ""
 
         def remoteness(column: str) -> tuple[bool, bool, float]:
-            name = loose_name(column)
+            name = column_key(column)
             # Of two neighbours, the one on the left is the likelier.
-            distance = abs(self.columns.index(column) + 0.5 - self.columns.index(time))
-            return name != loose_name(time).replace("time", "date"), name != "date", distance
+            distance = abs(self.columns.index(column) + 0.5 - self.columns.index(clock))
+            return name != column_key(clock).replace("time", "date"), name != "date", distance
 
-        return min(
-            (column for column in self.columns if are_days(self.values(column), options)), key=remoteness, default=""
+        values = {column: self.values(column) for column in self.columns if column != clock}
+        days = (
+            column
+            for column, own in values.items()
+            if are_days(own, self._options)
+            and (time_score(column) > 0 or not all(map(is_number, own)) or _are_compact(own))
         )
-
-    def clock_column(self, date: str, options: ReadOptions) -> str:
-        """Return the column with the times of day if the `date` column has only days, or else an empty string."""
-        return next((column for column in self.columns if date and self.date_column(column, options) == date), "")
-
-    def others(self, roles: Roles, options: ReadOptions) -> list[str]:
-        """Return the columns that say something beyond the case, the activity and the time."""
-        used = {*roles, *self.copies_of(roles.case), self.date_column(roles.time, options), *options.step_columns}
-        return [column for column in self.columns if column not in used]
-
-    def column_mapping(self, roles: Roles, others: Sequence[str], options: ReadOptions) -> SavedReading:
-        """Return the column mapping with which to read this log, and later ones like it."""
-        used = [roles.case, roles.activity, *others]
-        mapped = {
-            column: self.fields[column] for column in used if self.is_table or column in (OWN_TYPE, *self._renamed)
-        }
-        time_column = None if roles.time == OWN_TIME else roles.time
-        date_column = self.date_column(roles.time, options) or None
-        gained = (STEP_NAME, STEP_TIME) if options.step_columns else ()
-        needed = (column for column in (*roles, date_column, *options.step_columns) if column and column not in gained)
-        recognised = tuple(column for column in needed if self.is_table or column not in (OWN_TYPE, OWN_TIME))
-        return SavedReading(
-            recognised,
-            replace(
-                options,
-                type=EVENT_TYPE,
-                time_column=time_column,
-                date_column=date_column,
-                fields_by_column=mapped,
-                optional_fields=tuple(self.fields[column] for column in others),
-            ),
-            self.is_table,
-        )
-
-    @property
-    def _renamed(self) -> list[str]:
-        return [column for column, field in self.fields.items() if column != field]
+        return min(days, key=remoteness, default="")
 
 
 def sample_of(file: EventFile, options: ReadOptions) -> Sample:
-    """Read a sample from the start of a log, or raise `InputError` if the file cannot serve as an event log."""
-    table = table_sample(file, options, _ROWS_SAMPLED)
-    if table is None and options.step_columns:
-        raise InputError("Only a table can have step columns. Save this as CSV or xlsx.", file.name)
-    if table is None:
-        records = _records(file, options)
-    else:
-        header = list(map(str, table[0])) if table else []
-        rows = (row for row in table[1:] if row != table[0] and not total_label(row))
-        records = [dict(zip(header, row, strict=False)) for row in rows]
-    flat = (name for record in records for name, value in record.items() if not isinstance(value, dict | list))
-    columns = list(dict.fromkeys(filter(None, flat)))
-    is_too_narrow = len(columns) < len(Roles._fields)
-    # Rows that cannot be decoded were passed over. That may have been all of them, or the header.
-    for line, cells in first_rows(file, options, _ROWS_SAMPLED if is_too_narrow else 1):
-        if isinstance(cells, UndecodableRow):
-            raise InputError(f"Cannot read this row: {cells}.", file.name, line)
-    if is_too_narrow:
-        found = f" This one has {quoted(', '.join(columns), 200)}." if columns else ""
-        raise InputError(
-            f"An event log needs rows with at least three columns: a case, an activity and a time.{found}", file.name
-        )
-    return Sample(columns, [[as_text(record.get(name)) for name in columns] for record in records], table is not None)
+    """Load a log up to the simulator's limit of rows, or raise `InputError` if it cannot serve as an event log."""
+    table = unknown_table(file, replace(options, notify=ignore_notice, row_limit=limits.SIMULATION_MOMENTS))
+    sample = table and Sample(table, options)
+    if sample and sample.frame.is_empty():
+        for frame in sample.table.frames():
+            raise InputError(f"No row can be read: {frame[PROBLEM][0]}.", file.name, frame[LINE][0])
+    if not sample or len(sample.columns) < 3 or sample.frame.is_empty():
+        found = f" This one has {quoted(', '.join(sample.columns), 200)}." if sample and sample.frame.height else ""
+        message = f"An event log needs rows with at least three columns: a case, an activity and a time.{found}"
+        raise InputError(message, file.name)
+    return sample
 
 
-def as_text(value: Any) -> str:
-    """Return a cell's value as text, or an empty string if it is empty or has no text form."""
-    with suppress(EvaluationError):
-        return str(convert(Type.STRING, getattr(value, "text", None) or value) or "")
-    return ""
+def _first_rows(table: LoadedTable) -> pl.DataFrame:
+    cells = list(map(cell, range(len(table.names))))
+    rows = pl.DataFrame(schema=dict.fromkeys(cells, pl.String))
+    for frame in table.frames() if cells else ():
+        rows = pl.concat([rows, frame.filter(pl.col(PROBLEM).is_null()).select(cells)]).head(_ROWS_SAMPLED)
+        if rows.height == _ROWS_SAMPLED:
+            break
+    labelled = rows.with_row_index().filter(pl.coalesce(cells).str.contains(LABEL)).rows() if cells else []
+    totals = [index for index, *values in labelled if total_label(values)]
+    return rows.filter(~pl.int_range(pl.len()).is_in(totals)) if totals else rows
 
 
-def _records(file: EventFile, options: ReadOptions) -> list[dict[str, Any]]:
-    probing = replace(options, type=EVENT_TYPE, fields_by_column={OWN_TYPE: OWN_TYPE}, notify=ReadOptions.notify)
-    with closing(read_events(file, probing, Catalog())) as reader:
-        events = list(islice(reader, _ROWS_SAMPLED))
-    if events and all(event.problem for event in events):
-        raise InputError(f"No event can be read: {events[0].problem}.", file.name, events[0].line)
-    records = []
-    for event in (candidate for candidate in events if not candidate.problem):
-        record = dict(event.data)
-        has_own_time = event.time and not (options.time_column and key_like(record, options.time_column))
-        if "concept:name" in record and "time:timestamp" in record:  # XES has its type and time among its attributes.
-            record.pop(OWN_TYPE, None)
-            if has_own_time:
-                del record["time:timestamp"]
-        records.append(record | {OWN_TIME: event.time} if has_own_time else record)
-    return records
+def _are_compact(values: list[str]) -> bool:
+    return all(re.fullmatch(r"(19|20)\d{6}", value) for value in values)

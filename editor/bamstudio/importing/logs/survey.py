@@ -1,18 +1,25 @@
 """This module computes statistics of a log's cases, and predicts the effect of the user's choices on them."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.case_rows import activity_key
 from bamstudio.expressions.calendars import Calendar
-from bamstudio.importing.logs.format_inference import InferredFormats
 from bamstudio.importing.logs.plan import Promise
 
 Case = list[tuple[datetime, str]]
-"""A case is a list of events, each given as its time and its activity."""
+"""A case is a list of events, each given as its time and the activity that it completes, which may be blank."""
+_MIN_CASES_FOR_AN_OUTCOME = 10
+_END_WORDS = re.compile(
+    "closed|solved|done|complete|finish|cancel|reject|declin|archiv|deliver|paid|geschlossen|gelöst"
+)
 
 
 class EndingStatistics(NamedTuple):
@@ -48,26 +55,38 @@ class Survey:
     cases: list[Case]
     """This lists the log's cases, each with its events in order of time."""
     end: datetime
-    """This is the latest time in the log, where a replay leaves the clock. Rows with no case count too."""
+    """This is the latest time in the log, where a replay leaves the clock."""
     numbers: list[str]
     """These are the other columns that hold quantities."""
     labels: list[str]
     """These are the other columns that have few distinct values, by which cases can be grouped."""
     remarks: list[str]
-    formats: InferredFormats
+    notices: list[str]
+    """These say which rows were left out or failed."""
+    options: ReadOptions
+    """These are the read options with what the log has shown: its activities and its spelling."""
+    starts: Counter[str]
+    """This counts how often each activity was started, if the log says so."""
+    unfinished: set[str]
+    """These activities have rows that do not complete them."""
+
+    @cached_property
+    def paths(self) -> list[Case]:
+        """Return the cases without the events that complete no activity."""
+        return [path for case in self.cases if (path := [event for event in case if event[1]])]
 
     @cached_property
     def activities(self) -> Counter[str]:
-        return Counter(activity for case in self.cases for _, activity in case)
+        return Counter(activity for case in self.paths for _, activity in case)
 
     @cached_property
     def last_activities(self) -> Counter[str]:
-        return Counter(case[-1][1] for case in self.cases)
+        return Counter(case[-1][1] for case in self.paths)
 
     @cached_property
     def earlier_activities(self) -> Counter[str]:
         """Count, for each activity, the cases in which it occurs before the last event."""
-        return Counter(activity for case in self.cases for activity in {name for _, name in case[:-1]})
+        return Counter(activity for case in self.paths for activity in {name for _, name in case[:-1]})
 
     @property
     def mean_duration(self) -> timedelta:
@@ -77,26 +96,72 @@ class Survey:
 
     @property
     def likely_ends(self) -> list[str]:
-        """Return the activities that are the last of their case far more often than not."""
-        return [
-            activity
-            for activity, count in self.last_activities.most_common()
-            if activity and count > 2 * self.earlier_activities[activity]
-        ]
+        """Return the activities with which cases seem to end."""
+        last, earlier = self.last_activities, self.earlier_activities
+        openers = Counter(case[0][1] for case in self.paths).most_common(len(self.activities) > 1)
+        ranked = [activity for activity, _ in last.most_common() if activity not in dict(openers)]
+        if steps := self.options.step_columns:
+            latest = max(steps, key=self._mean_position)
+            return [activity for activity in ranked if not earlier[activity] or activity == latest]
+        ends = [activity for activity in ranked if last[activity] > 2 * earlier[activity]]
+        if ranked and ranked[0] not in ends and self._is_an_end_with_follow_ups(ranked[0]):
+            ends.insert(0, ranked[0])
+        if ends:
+            # What nearly always comes after the commonest end is a follow-up.
+            later = Counter(case[-1][1] for case in self.paths if any(name == ends[0] for _, name in case[:-1]))
+            ends[1:] = (activity for activity in ends[1:] if later[activity] < 0.9 * last[activity])
+        return ends + self._other_outcomes(ends, set(dict(openers)))
+
+    def _other_outcomes(self, ends: list[str], openers: set[str]) -> list[str]:
+        """Return activities that would end many more cases, and after which a case nearly always stops at once."""
+        soon, occurs, stops = self.mean_duration / 100, Counter[str](), Counter[str]()
+        unended = []
+        for case in self.paths:
+            firsts = {activity: time for time, activity in reversed(case)}
+            occurs.update(firsts.keys())
+            stops.update(activity for activity, time in firsts.items() if case[-1][0] - time <= soon)
+            unended += [set(firsts)] if firsts.keys().isdisjoint(ends) else []
+        outcomes = [name for name in sorted(stops) if stops[name] >= 0.95 * occurs[name] and name not in openers]
+        found: list[str] = []
+        while True:
+            gains = Counter({name: sum(name in names for names in unended) for name in outcomes}).most_common(1)
+            if not gains or gains[0][1] < max(_MIN_CASES_FOR_AN_OUTCOME, len(self.paths) / 20):
+                return found
+            found.append(gains[0][0])
+            unended = [names for names in unended if found[-1] not in names]
+
+    def _mean_position(self, activity: str) -> float:
+        positions = [at for case in self.paths for at, (_, name) in enumerate(case) if name == activity]
+        return sum(positions) / len(positions) if positions else 0
+
+    def _is_an_end_with_follow_ups(self, activity: str) -> bool:
+        """Tell whether the cases that stop at an activity have ended, and are not just waiting for the next one."""
+        if 2 * self.last_activities[activity] < self.earlier_activities[activity]:
+            return False
+        waits = sorted(
+            after[0] - event[0] for case in self.paths for event, after in pairwise(case) if event[1] == activity
+        )
+        silences = sorted(self.end - case[-1][0] for case in self.paths if case[-1][1] == activity)
+        return bool(_END_WORDS.search(activity.lower())) or silences[len(silences) // 2] > waits[len(waits) * 9 // 10]
 
     @property
     def likely_answer(self) -> str:
         """Return the activity that most often follows the one which opened its case."""
-        seconds = (next((activity for _, activity in case if activity != case[0][1]), "") for case in self.cases)
+        seconds = (next((activity for _, activity in case if activity != case[0][1]), "") for case in self.paths)
         return next(
             (activity for activity, _ in (Counter(seconds).most_common() + self.activities.most_common()) if activity),
             "",
         )
 
+    def spelled(self, activity: str) -> str:
+        """Return an activity's name as the log spells it, or unchanged if the log has none like it."""
+        alike = (name for name in self.options.activities if activity_key(name) == activity_key(activity))
+        return activity if activity in self.activities else next(alike, activity)
+
     def follow_ups(self, ends: Collection[str]) -> list[str]:
         """Return the activities that follow a case's last end more often than they open a case or lead to an end."""
-        trailing, starting = Counter[str](), Counter(case[0][1] for case in self.cases)
-        for case in self.cases:
+        trailing, starting = Counter[str](), Counter(case[0][1] for case in self.paths)
+        for case in self.paths:
             if at := [position for position, (_, activity) in enumerate(case) if activity in ends]:
                 starting.update(activity for _, activity in case[at[0] : at[-1]])
                 trailing.update(activity for _, activity in case[at[-1] + 1 :])

@@ -9,6 +9,7 @@ from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.option_checks import checked_decimal_mark, checked_encoding, checked_time_format
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.expressions.lexical import parse_zone
+from bamstudio.model.monitor import Model
 from bamstudio.project.formats.yaml_nodes import YamlNode, read_yaml, write_yaml
 
 FILE_NAME = "columns.yaml"
@@ -18,19 +19,25 @@ _TEXTS = {
     "type_column": "type_column",
     "time_column": "time_column",
     "date_column": "date_column",
+    "case_column": "case_column",
+    "activity_column": "activity_column",
+    "lifecycle_column": "lifecycle_column",
+    "start_column": "start_column",
+    "start_date_column": "start_date_column",
     "time_format": "time_format",
+    "time_example": "time_example",
     "encoding": "encoding",
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
-_LISTS = {"optional": "optional_fields", "step_columns": "step_columns"}
+_LISTS = {"optional": "optional_fields", "step_columns": "step_columns", "activities": "activities"}
 _CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding, "decimal": checked_decimal_mark}
 READING_KEYS = ("columns", *_LISTS, "timezone", *_TEXTS)
 
 
-def with_saved_readings(options: ReadOptions, model: Path) -> ReadOptions:
-    """Return the options with the project's saved ways of reading logs added."""
-    return replace(options, saved=tuple(saved_readings(model)))
+def for_model(options: ReadOptions, model: Model) -> ReadOptions:
+    """Return the options with a model's time zone, and with its project's saved ways of reading logs."""
+    return replace(options, saved=tuple(saved_readings(model.path)), model_zone=model.zone)
 
 
 def saved_readings(model: Path) -> list[SavedReading]:
@@ -73,9 +80,9 @@ def reading_options(entries: Mapping[str, YamlNode]) -> ReadOptions:
 def _reading(entry: YamlNode) -> SavedReading:
     entries = entry.mapping(("header", "fields", *READING_KEYS))
     if ("header" in entries) == ("fields" in entries):
-        raise entry.error("Give either 'header', for tables, or 'fields', for other logs.")
+        raise entry.error("Give either 'header' or 'fields', with the names by which a log is recognised.")
     names = entries.get("header") or entries["fields"]
-    return SavedReading(tuple(item.text() for item in names.items()), reading_options(entries), "header" in entries)
+    return SavedReading(tuple(item.text() for item in names.items()), reading_options(entries))
 
 
 def _record(reading: SavedReading) -> dict[str, object]:
@@ -83,6 +90,4 @@ def _record(reading: SavedReading) -> dict[str, object]:
     texts = {name: getattr(options, attribute) for name, attribute in _TEXTS.items()}
     values = texts | {"timezone": options.zone and str(options.zone), "columns": dict(options.fields_by_column)}
     values |= {name: list(getattr(options, attribute)) for name, attribute in _LISTS.items()}
-    return {"header" if reading.is_table else "fields": list(reading.header)} | {
-        name: value for name, value in values.items() if value
-    }
+    return {"header": list(reading.header)} | {name: value for name, value in values.items() if value}

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import tzinfo
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -15,10 +16,12 @@ from bamstudio.events.inference import path_name
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.option_checks import checked_encoding
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.spelling import Spelling
 from bamstudio.events.readers.tables.cells import CellReader
 from bamstudio.events.readers.tables.delimited import delimited_tables
-from bamstudio.events.readers.tables.header import ROWS_SEARCHED, Header
-from bamstudio.events.readers.tables.numbers import NumberReader, is_number
+from bamstudio.events.readers.tables.header import ROWS_SEARCHED
+from bamstudio.events.readers.tables.numbers import is_number
+from bamstudio.events.readers.tables.rows import Header
 from bamstudio.events.readers.tables.totals import adds_up, total_label
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
@@ -74,7 +77,7 @@ def content_of(table: Element) -> Content:
     columns = tuple(
         _Column(column.id, column.value_type or Type.STRING, column in table.keys) for column in table.children
     )
-    result = _content_or_error(path, file_stamp(path), columns, encoding_of(table))
+    result = _content_or_error(path, file_stamp(path), columns, encoding_of(table), table.model_zone)
     if isinstance(result, InputError):
         raise result.at(path, result.line)
     return result
@@ -86,7 +89,7 @@ def encoding_of(table: Element) -> str | None:
 
 @lru_cache(maxsize=16)
 def _content_or_error(
-    path: Path, stamp: tuple[int, int], columns: tuple[_Column, ...], encoding: str | None
+    path: Path, stamp: tuple[int, int], columns: tuple[_Column, ...], encoding: str | None, zone: tzinfo
 ) -> Content | InputError:
     """Read a table, and return its content or the error.
 
@@ -98,7 +101,7 @@ def _content_or_error(
         file = EventFile(path)
         if file.is_compressed or (b"\0" in file.beginning() and not encoding):
             return InputError("This is not UTF-8 text. Save it as CSV, or give its encoding.")
-        return _Reader(_header(file, columns, encoding), columns).content()
+        return _Reader(_header(file, columns, encoding), columns, zone).content()
     except InputError as error:
         return error.at(path, error.line).advised(_ADVICE)
     except (OSError, UnicodeError) as error:
@@ -114,7 +117,7 @@ def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -
     wanted = {_comparable(column.name) for column in columns}
     candidates = [
         Header(table, line, list(cells), None)
-        for table in delimited_tables(file, ReadOptions(encoding=encoding, advice=_ADVICE))
+        for table in delimited_tables(file, ReadOptions(encoding=encoding or "utf-8", advice=_ADVICE))
         for line, cells in islice(table.rows(), ROWS_SEARCHED)
         if not isinstance(cells, str)
     ]
@@ -126,14 +129,20 @@ def _header(file: EventFile, columns: Sequence[_Column], encoding: str | None) -
 class _Reader:
     """This reader converts the rows below a header to the types of the model's columns."""
 
-    def __init__(self, header: Header, columns: Sequence[_Column]) -> None:
+    def __init__(self, header: Header, columns: Sequence[_Column], zone: tzinfo) -> None:
         self._header, self._columns = header, columns
         self._rows: dict[Hashable, tuple[Value, ...]] = {}
         self._keys = [at for at, column in enumerate(columns) if column.is_key]
         self._positions = [self._position(column.name) for column in columns]
-        times = TimeReader(ReadOptions(), lambda: (text for text, _ in self._texts(Type.DATE_TIME, Type.DATE)))
-        numbers = NumberReader(ReadOptions(), header.table.usual_decimal_mark, lambda: self._texts(*NUMBERS))
-        self._converters = [CellReader(times, numbers).for_type(column.type) for column in columns]
+        options = ReadOptions(model_zone=zone)
+        spelling = Spelling(
+            options,
+            times=lambda: (text for text, _ in self._texts(Type.DATE_TIME, Type.DATE)),
+            numbers=lambda: self._texts(*NUMBERS),
+            customary_mark=header.table.customary_mark,
+        )
+        cells = CellReader(TimeReader(options, spelling), spelling)
+        self._converters = [cells.for_type(column.type) for column in columns]
 
     def content(self) -> Content:
         last: tuple[int, Sequence[str]] | None = None

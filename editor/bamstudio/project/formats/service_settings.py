@@ -15,7 +15,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import NUMBERS, Type
-from bamstudio.project.formats.column_mappings import READING_KEYS, reading_options, with_saved_readings
+from bamstudio.project.formats.column_mappings import READING_KEYS, for_model, reading_options
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml
 from bamstudio.project.loading import Project
 
@@ -163,7 +163,7 @@ def _source(entry: YamlNode, project: Project) -> FileSource | TableSource:
     is_file = "file" in entry.mapping()
     own = ("file",) if is_file else ("url", "url_variable", "table", "order_by")
     entries = entry.mapping((*own, *READING_KEYS), required=() if is_file else ("table", "order_by"))
-    reading = with_saved_readings(replace(reading_options(entries), advice=SOURCE_ADVICE), project.model.path)
+    reading = for_model(replace(reading_options(entries), advice=SOURCE_ADVICE), project.model)
     if is_file:
         if (reading.encoding or "").startswith(("utf-16", "utf-32")):
             raise entries["encoding"].error("A growing file must be in UTF-8 or a one-byte encoding.")

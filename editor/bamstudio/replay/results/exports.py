@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.figures import MOST_ROWS
 from bamstudio.document.files import replacing
 from bamstudio.events.catalog import Catalog
@@ -43,15 +44,22 @@ def export_instances(engine: Engine, path: Path) -> None:
             write_csv(_rows(engine, contexts), file)
 
 
-def export_cube(cube_id: str, rows: Iterator[list[Any]], file: IO[bytes], suffix: str) -> None:
-    """Write a cube's rows, of which the first is the header, as a workbook, CSV or JSON."""
+def export_cube(cube_id: str, rows: Iterator[list[Any]], account: Account, file: IO[bytes], suffix: str) -> None:
+    """Write a cube's rows, of which the first is the header, as a workbook, CSV or JSON.
+
+    The account follows them, except in CSV, which has no place for it.
+    """
     if suffix == ".xlsx":
-        write_workbook({cube_id: rows}, file)
+        write_workbook({cube_id: rows, "About the data": ([line] for line in account.lines())}, file)
     elif suffix == ".csv":
         write_csv(rows, file)
     else:
         header = next(rows)
-        document = {"cube": cube_id, "rows": (dict(zip(header, row, strict=True)) for row in rows)}
+        document = {
+            "cube": cube_id,
+            "rows": (dict(zip(header, row, strict=True)) for row in rows),
+            "data": account.record(),
+        }
         file.writelines(map(str.encode, json_lines(document)))
 
 
@@ -59,7 +67,8 @@ def export_report(result: ReplayResult, gadgets: list[Gadget], path: Path) -> No
     from bamstudio.dashboard.html_report import write_report  # Few runs need it.
 
     latest = list(deque(result.outbound, MOST_ROWS))[::-1]
-    write_report(path, result.engine, gadgets, result.figure_builder.figures(gadgets, latest, len(result.outbound)))
+    figures = result.figure_builder.figures(gadgets, latest, len(result.outbound))
+    write_report(path, result.engine, result.account, gadgets, figures)
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:

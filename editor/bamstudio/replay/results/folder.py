@@ -6,12 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from bamstudio.dashboard.account import Account
 from bamstudio.document.files import make_folder, replacing
 from bamstudio.errors import InputError
-from bamstudio.events.readers.tables.parquet import require_pyarrow
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.project.loading import Project
-from bamstudio.replay.results.parquet import write_parquet
+from bamstudio.replay.results.parquet import require_pyarrow, write_parquet
 from bamstudio.replay.results.state_document import json_lines
 from bamstudio.runtime.engine import Engine
 
@@ -50,7 +50,7 @@ class ResultFolder:
         with replacing(folder / file_name) as file:
             file.writelines(f"{json_text(record)}\n".encode() for record in records)
 
-    def finish(self, engine: Engine, counts: Mapping[str, int]) -> dict[str, Any]:
+    def finish(self, engine: Engine, counts: Mapping[str, int], account: Account) -> dict[str, Any]:
         """Write and return the summary. It comes last, so a folder that has one is complete."""
         summary = {
             "version": FORMAT_VERSION,
@@ -58,6 +58,7 @@ class ResultFolder:
             "counts": {name: counts[name] for name in LISTS},
             "events": {fate.label: count for fate, count in sorted(engine.fates.items())},
             "kpis": engine.kpis.read_all(engine.now),
+            "data": account.record(),
         }
         with replacing(self.path / "summary.json") as file:
             file.writelines(map(str.encode, json_lines(summary)))

@@ -12,6 +12,7 @@ from bamstudio.errors import InputError, quoted
 from bamstudio.events.writers.json_text import json_text
 from bamstudio.expressions import lexical
 from bamstudio.expressions.types import Type, to_python
+from bamstudio.extras import how_to_get
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
@@ -26,6 +27,13 @@ _LISTS: dict[str, _Columns] = {
     "outbound": [("type", Type.STRING), ("time", Type.DATE_TIME), ("data", Type.STRING)],
     "failed": [("time", Type.DATE_TIME), ("source", Type.STRING), ("reason", Type.STRING)],
 }
+
+
+def require_pyarrow() -> None:
+    try:
+        import pyarrow.parquet  # noqa: F401
+    except ImportError as error:
+        raise InputError(f"Writing Parquet needs pyarrow. {how_to_get('spark')}") from error
 
 
 def write_parquet(

@@ -27,6 +27,8 @@ class Linkage:
     timers: Timers
     deadlines: Deadlines
     read_kpi: KpiReader
+    reached: dict[str, bool]
+    """This has the paths of the inbound events that have been delivered."""
     emitted: list[Event] = field(default_factory=list)
     """These are the outbound events of the present transaction."""
     unresolved: list[str | Route] = field(default_factory=list)

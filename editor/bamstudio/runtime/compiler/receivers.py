@@ -55,6 +55,7 @@ class ReceiverWriter:
     def write(self) -> None:
         source = self._source
         with source.block(f"def {self._deliver}(instance, fields, at, now)"):
+            source.add(f"{source.bind(self._linkage.reached)}[{source.bind(self._event.path)}] = True")
             source.add("values = instance.values")
             self._frame.write_journaling()
             CascadeWriter(self._linkage, self._frame).write_occurrence(self._event)

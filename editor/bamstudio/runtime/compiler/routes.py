@@ -8,7 +8,7 @@ from functools import partial
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.correlation import contexts_down_to, root_key_probes
 from bamstudio.events.event import Event
-from bamstudio.events.fields import FieldStep, xml_root
+from bamstudio.events.fields import xml_root
 from bamstudio.events.shape import EventShape
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.model import fields
@@ -116,9 +116,8 @@ class RouteWriter:
 
 def root_test(event: Element, shape: EventShape) -> Callable[[Event], bool] | None:
     """Return a test of whether an event has the root element that an inbound event names, or None if it names none."""
-    prefix, _, name = event.get(fields.ROOT_ELEMENT).strip().rpartition(":")
-    tag = FieldStep(name, namespace=shape.namespaces.get(prefix, "")).tag
-    return partial(_has_root, tag, shape, bool(event.get(fields.EVENT_TYPE))) if name else None
+    tag = shape.root_tag(event.get(fields.ROOT_ELEMENT))
+    return partial(_has_root, tag, shape, bool(event.get(fields.EVENT_TYPE))) if tag else None
 
 
 def _type_names(event: Element, shape: EventShape) -> tuple[str, ...]:

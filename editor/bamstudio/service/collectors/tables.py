@@ -2,7 +2,6 @@
 
 import math
 import os
-from contextlib import nullcontext
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -14,8 +13,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
+from bamstudio.events.readers.read import read_table
 from bamstudio.events.readers.tables.rows import Table
-from bamstudio.events.readers.tables.table_events import read_table
 from bamstudio.project.formats.service_settings import TableSource
 from bamstudio.service.store.connecting import cause_of, database_at, parsed_url
 
@@ -65,7 +64,7 @@ class TableCollector:
             return [], position
         cells = [names, *([_cell(value) for value in row[1:]] for row in rows)]
         table = Table(self._source.table, lambda: enumerate(cells, 1), is_sheet=True)
-        events = list(read_table(lambda _: nullcontext([table]), table.name, self._source.reading, self._catalog))
+        events = list(read_table(table, self._source.reading, self._catalog))
         for event in events:
             event.file, event.line = f"{table.name}, {order.name} {rows[event.line - 2][0]}", 0
         return events, _storable(rows[-1][0])

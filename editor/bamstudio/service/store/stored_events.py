@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from bamstudio import limits
-from bamstudio.events.event import SOURCE, Event
-from bamstudio.events.fields import PREDEFINED_DATA
+from bamstudio.events.event import Event
+from bamstudio.events.fields import envelope_id
 from bamstudio.expressions import lexical
 from bamstudio.service.store.schema import INPUTS, from_microseconds, to_microseconds
 from bamstudio.service.store.value_json import decode, encode
@@ -72,10 +72,9 @@ def event_of(body: str, number: int, file: str = INPUT) -> Event:
 
 def identity_of(event: Event) -> str | None:
     """Return an event's source and id as one text by which duplicates are found, or None if it has no id."""
-    identifier = event.extra and event.extra.get(PREDEFINED_DATA, {}).get("globalInstanceId")
-    if not event.extra or identifier in (None, ""):
+    if not (named := envelope_id(event.extra)):
         return None
-    identity = encode((str(event.extra.get(SOURCE, "")), str(identifier)))
+    identity = encode(named)
     return identity.decode() if len(identity) <= _MAX_IDENTITY_LENGTH else sha256(identity).hexdigest()
 
 

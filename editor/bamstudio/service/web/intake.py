@@ -10,9 +10,9 @@ from bamstudio import limits
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventBytes
+from bamstudio.events.readers.messages import key_like
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.read import read_events
-from bamstudio.events.readers.records import key_like
 from bamstudio.project.loading import Project
 from bamstudio.service.batches import Batch
 from bamstudio.service.store.stored_events import NOT_STORABLE
@@ -35,7 +35,7 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
         raise InputError("The body must be JSON, JSON Lines or XML, in UTF-8." if body else "The body is empty.")
     events: list[Event] = []
     stream = project.catalog.find(type_name)
-    options = ReadOptions(type=type_name, is_one_message=True)
+    options = ReadOptions(type=type_name, model_zone=project.model.zone, is_one_message=True)
     for event in read_events(EventBytes(body, _NAME), options, project.catalog):
         if event.problem_code is ErrorCode.EVENT_TOO_LARGE or len(events) == limits.REQUEST_EVENTS:
             too_many = f"the request is over the limit of {limits.REQUEST_EVENTS:,} events"

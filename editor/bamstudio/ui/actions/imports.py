@@ -33,7 +33,7 @@ class Imports:
         if wizard.exec() and wizard.model and self._files.open(wizard.model):
             self._modes.show_dashboard()
             self._simulation.set_speed(None)
-            self._simulation.play(Feed(wizard.log))
+            self._simulation.play(Feed((wizard.log,)))
         wizard.deleteLater()
 
     def from_insights(self, sources: Sequence[Path] = ()) -> None:

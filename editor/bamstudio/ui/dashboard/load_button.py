@@ -11,7 +11,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.read import read_events
-from bamstudio.project.formats.column_mappings import with_saved_readings
+from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import Feed
 from bamstudio.replay.sendable_events import sendable_events
@@ -71,7 +71,7 @@ class LoadButton(QPushButton):
         if replaces:
             self._simulation.reset()
         self._simulation.set_speed(None)
-        self._simulation.play(Feed(log))
+        self._simulation.play(Feed((log,)))
 
     def _cancel(self) -> None:
         self._background.cancel()
@@ -90,7 +90,7 @@ def _check_log(log: Path, project: Project) -> str:
 
     Raise `InputError` for a log that the simulator would refuse.
     """
-    options, accepted_types = with_saved_readings(ReadOptions(), project.model.path), sendable_events(project.analysis)
+    options, accepted_types = for_model(ReadOptions(), project.model), sendable_events(project.analysis)
     count, is_accepted, first_problem = 0, False, ""
     for count, event in enumerate(read_events(EventFile(log, log.name), options, project.catalog), 1):
         checkpoint()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import UTC
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -13,6 +14,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.option_checks import checked_encoding, checked_time_format
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.columns import added_columns
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.importing.logs import advice
@@ -103,14 +105,14 @@ class ColumnsPage(WizardPage):
             return
         old, self._sample = self._sample, sample
         self.preview.set_columns([Column(name, itemgetter(at), 160) for at, name in enumerate(sample.columns)])
-        self.preview.set_rows(sample.rows[:_ROWS_SHOWN])
+        self.preview.set_rows(sample.rows(_ROWS_SHOWN))
         kept = (
             (picker.currentData() or "" for picker in self.pickers.values())
             if old and old.columns == sample.columns
             else ()
         )
-        for picker, column in zip(self.pickers.values(), guess_roles(sample, options, *kept), strict=True):
-            picker.offer({name: name for name in sample.columns}, column)
+        for picker, column in zip(self.pickers.values(), guess_roles(sample, options, *kept).roles, strict=False):
+            picker.offer({name: name for name in (*added_columns(options), *sample.columns)}, column)
         roles = Roles(*(picker.currentData() or "" for picker in self.pickers.values()))
         self._show(None, "", "Reading the whole log…")
         self._background.start(partial(_surveyed, self._log, sample, roles, options), self._show_survey)
@@ -119,9 +121,9 @@ class ColumnsPage(WizardPage):
         """Read the log's first rows, and return them with the options used. Raise `InputError` if that fails."""
         file, options = EventFile(self._log, self._log.name), self._typed_options()
         sample = sample_of(file, options)
-        self.steps.show_sample(sample, options)
+        self.steps.show_sample(sample)
         options = replace(options, step_columns=self.steps.chosen)
-        return sample_of(file, options) if options.step_columns else sample, options
+        return sample, options
 
     def _typed_options(self) -> ReadOptions:
         """Return the read options that the user has typed, or raise `InputError` if one is not valid."""
@@ -133,15 +135,19 @@ class ColumnsPage(WizardPage):
                 raise InputError(f"{_FORMAT_FIELDS[name][0]}: {error}.") from error
         if values["decimal_mark"] not in (None, ".", ","):
             raise InputError("The decimal mark is a dot or a comma.")
-        return ReadOptions(**values, advice=WIZARD_ADVICE)
+        return ReadOptions(**values, model_zone=values["zone"] or UTC, advice=WIZARD_ADVICE)
 
     def _show_survey(self, result: NewProject | Exception) -> None:
         if isinstance(result, NewProject):
             if self._returned_with:
                 result = with_choices_of(self._returned_with, result)
-            date = result.sample.date_column(result.roles.time, result.options)
+            date = result.sample.date_column(result.roles.time)
             days = [f"The day is in the column {date}."] if date else []
-            self._show(result, "", " ".join([advice.overview(result.survey), *days, *result.survey.remarks]))
+            self._show(
+                result,
+                "",
+                " ".join([advice.overview(result.survey), *days, *result.survey.notices, *result.survey.remarks]),
+            )
             return
         if isinstance(result, InputError) and result.advised(WIZARD_ADVICE).advice:
             self._fold.open()

@@ -4,7 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from bamstudio.errors import shortened
-from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.logs.column_roles import guess_steps, possible_steps
 from bamstudio.importing.logs.sample import Sample
 from bamstudio.ui.kit import widgets
@@ -31,15 +30,15 @@ class StepColumns(QWidget):
     def chosen(self) -> tuple[str, ...]:
         return tuple(name for name, box in self.boxes.items() if box.isChecked())
 
-    def show_sample(self, sample: Sample, options: ReadOptions) -> None:
+    def show_sample(self, sample: Sample) -> None:
         """List the sample's columns of times. The user's ticks stay for as long as those columns are the same."""
-        names = possible_steps(sample, options)
+        names = possible_steps(sample)
         if names == list(self.boxes):
             return
         for box in self.boxes.values():
             box.hide()
             box.deleteLater()
-        self.boxes, guessed = {}, guess_steps(sample, options)
+        self.boxes, guessed = {}, guess_steps(sample)
         for position, name in enumerate(names):
             box = self.boxes[name] = QCheckBox(widgets.without_mnemonic(shortened(name, 24)))
             box.setChecked(name in guessed)

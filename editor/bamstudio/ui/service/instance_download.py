@@ -73,7 +73,10 @@ class InstanceDownload:
         except OSError as error:
             self._on_error(f"The events cannot be written to a temporary file: {error.strerror}.")
             return
-        inputs: list[SimulatorInput] = [*map(Feed, self._files), MoveTo(END_OF_TIME, stops_with_feed=True)]
+        inputs: list[SimulatorInput] = [
+            *(Feed((file,)) for file in self._files),
+            MoveTo(END_OF_TIME, stops_with_feed=True),
+        ]
         for last in history.items:
             if last.event is None:  # The last step came from a timer or a person, not from an event.
                 inputs.append(MoveTo(last.time))

@@ -115,7 +115,7 @@ class Controller(QObject):
         """Play the project's sample events, unless the user has begun a run."""
         self._runs_once_trusted = self._session.needs_trust
         if self.loaded and not self._inputs and (samples := self.loaded.sample_files):
-            self.play(Feed(samples[0]))
+            self.play(Feed((samples[0],)))
         elif self.snapshot.waiting_count:
             self._set_playing(True)
         elif self.loaded and not self._inputs:

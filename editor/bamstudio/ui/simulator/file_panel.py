@@ -48,7 +48,7 @@ class FilePanel(ScrollPage):
         self._listed = samples
         widgets.clear(self._samples)
         for file in samples:
-            play = partial(self._simulation.play, Feed(file))
+            play = partial(self._simulation.play, Feed((file,)))
             self._samples.addWidget(widgets.link(file.name, icons.icon("play", icons.GOOD), play))
 
     def _set_delay(self) -> None:
@@ -67,5 +67,5 @@ class FilePanel(ScrollPage):
         if file := choose_log(self, "Play events", snapshot.path.parent):
             dialog = PreviewDialog(self, file, snapshot.project)
             if dialog.exec():
-                self._simulation.play(Feed(file, dialog.options))
+                self._simulation.play(Feed((file,), dialog.options))
             dialog.deleteLater()

@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,9 +13,9 @@ from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.option_checks import checked_time_format
 from bamstudio.events.readers.options import ReadOptions, SavedReading
-from bamstudio.events.readers.read import read_events, saved_table_options, table_header
+from bamstudio.events.readers.read import read_events, table_header
 from bamstudio.expressions.local_times import localized
-from bamstudio.project.formats.column_mappings import FILE_NAME, save_reading, saved_readings
+from bamstudio.project.formats.column_mappings import FILE_NAME, for_model, save_reading, saved_readings
 from bamstudio.project.loading import Project
 from bamstudio.replay.sendable_events import sendable_events
 from bamstudio.ui.advice import PREVIEW_ADVICE
@@ -27,6 +26,7 @@ from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, TableView
 
 _EVENTS_SHOWN = 50
+_ROWS_READ = 20_000
 _TYPE, _TIME = " type", " time"
 """These picker keys mark the columns of an event's type and time. The space keeps them apart from any field's name."""
 _COLUMNS: list[Column[Event]] = [
@@ -52,8 +52,8 @@ class PreviewDialog(QDialog):
         self._header: tuple[str, ...] = ()
         self._saved = ReadOptions()
         try:
-            self._saved = saved_table_options(EventFile(file), saved_readings(project.model.path))
-            self._header = tuple(table_header(EventFile(file), self._saved))
+            names, self._saved = table_header(EventFile(file), saved_readings(project.model.path))
+            self._header = tuple(names)
         except InputError as error:
             self.error_label.show_message(str(error))
         self.options = self._saved
@@ -106,10 +106,12 @@ class PreviewDialog(QDialog):
         try:
             if self.options.time_format:
                 checked_time_format(self.options.time_format)
-            open_events = partial(
-                read_events, EventFile(self._file, self._file.name), self.options, self._project.catalog
-            )
-            with closing(open_events()) as events:
+            options = replace(self.options, model_zone=self._project.model.zone, row_limit=_ROWS_READ)
+            if self._header:  # It is read as it will be once the mapping is saved.
+                options = replace(ReadOptions(advice=PREVIEW_ADVICE).over(options), model_zone=options.model_zone)
+            else:
+                options = for_model(options, self._project.model)
+            with closing(read_events(EventFile(self._file, self._file.name), options, self._project.catalog)) as events:
                 self.events.set_rows(localized(list(islice(events, _EVENTS_SHOWN)), self._project.model.zone))
             self.error_label.hide()
         except InputError as error:

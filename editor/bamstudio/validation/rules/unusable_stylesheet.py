@@ -12,7 +12,7 @@ from bamstudio.connectivity.classifiers.stylesheets import compiled_stylesheet
 from bamstudio.connectivity.classifiers.xml_view import ANY_FIELD
 from bamstudio.document.wellformed import parse_xml
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.events.readers.records import key_like
+from bamstudio.events.readers.messages import key_like
 from bamstudio.model import connectivity_kinds as declared
 from bamstudio.project.folders import located_file
 from bamstudio.project.loading import Project

@@ -1,8 +1,7 @@
-"""This module finds a table's header: the row, under any separator or on any sheet, with the most known names."""
+"""This module finds a table's header, under any separator or on any sheet, and the saved mapping that fits it."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePath
 from typing import Any
@@ -10,82 +9,96 @@ from typing import Any
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.catalog import Catalog
 from bamstudio.events.definitions import EventDefinition, loose_name
-from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.rows import Row, Table, Tables
+from bamstudio.events.readers.options import ReadOptions, SavedReading
+from bamstudio.events.readers.tables.columns import column_key, stand_ins
+from bamstudio.events.readers.tables.rows import Header, Row, Table, UndecodableRow
 
 ROWS_SEARCHED = 50
+_LIKE_A_VALUE = re.compile(r"[-+(]?[$€£¥]?\d")
 
 
-@dataclass(frozen=True)
-class Header:
-    """A header gives a table's column names, and says in which candidate table and on which line they were found."""
+class HeaderSearch:
+    """A header search holds the first rows of each candidate table of a file, and picks the header among them."""
 
-    table: Table
-    line: int
-    """This is the header's line number, or 0 when the columns are known without a row that names them."""
-    names: list[str]
-    type: str | None
-    """This is the event type of every row, when no column gives it."""
+    def __init__(self, tables: Sequence[Table], file: str) -> None:
+        self._file = file
+        self._samples = {
+            table: list(islice(table.rows(), 1 if table.has_fixed_header else ROWS_SEARCHED)) for table in tables
+        }
 
-
-def find_header(tables: Sequence[Table], file: str, options: ReadOptions, catalog: Catalog) -> Header | None:
-    """Return the best header among the candidate tables, or None if the file is empty."""
-    samples = {table: list(islice(table.rows(), ROWS_SEARCHED)) for table in tables}
-    if not any(samples.values()):
+    def saved_mapping(self, options: ReadOptions) -> SavedReading | None:
+        """Return the first of the saved mappings whose columns some row names."""
+        for saved in options.saved:
+            wanted = set(map(column_key, saved.header))
+            for header in self._headers():
+                if wanted <= {*map(column_key, header.names), *stand_ins(header, saved.options)}:
+                    return saved
         return None
-    known = _known_names(options, catalog)
-    scored = [
-        (len(known.intersection(map(loose_name, names))), Header(table, line, names, options.type))
-        for table, rows in samples.items()
-        for line, cells in rows
-        if not isinstance(cells, str) and (names := list(map(str, cells)))
-    ]
-    best_score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    stream = _stream(file, options, catalog)
-    if stream and best_score < min(2, len(stream.fields)):
-        table = max(samples, key=lambda table: sum(len(cells) == len(stream.fields) for _, cells in samples[table]))
-        return Header(table, 0, list(stream.fields), stream.name)
-    if best is None or not best_score:
-        raise _no_header(next(filter(None, samples.values())), file)
-    best_tables = dict.fromkeys(header.table.name for score, header in scored if score == best_score)
-    if best.table.is_sheet and len(best_tables) > 1:
-        raise InputError(f"Several sheets hold events: {', '.join(best_tables)}.", file, code=ErrorCode.SEVERAL_SHEETS)
-    return best
 
+    def best(self, options: ReadOptions, catalog: Catalog) -> Header | None:
+        """Return the row with the most names that the options or the catalog know, or None if the file is empty."""
+        self._refuse_broken_records()
+        if not any(cells for rows in self._samples.values() for _, cells in rows):
+            return None
+        known = _known_names(options, catalog)
+        scored = [(len(known.intersection(map(column_key, header.names))), header) for header in self._headers()]
+        best_score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+        if best and best.table.has_fixed_header:
+            return best
+        stream = _stream(self._file, options, catalog)
+        if stream and best_score < min(2, len(stream.fields)):
+            samples = self._samples
+            table = max(samples, key=lambda table: sum(len(cells) == len(stream.fields) for _, cells in samples[table]))
+            return Header(table, 0, list(stream.fields), stream.name)
+        if best is None or not best_score:
+            raise _no_header(next(filter(None, self._samples.values())), self._file)
+        return self._only_sheet([header for score, header in scored if score == best_score], options)
 
-def with_matching_mapping(tables: Tables, options: ReadOptions) -> ReadOptions:
-    """Return the options, completed from the first saved mapping whose columns the table has."""
-    for saved in (mapping for mapping in options.saved if mapping.is_table):
-        wanted = set(map(loose_name, saved.header))
-        with suppress(InputError, UnicodeError), tables(merged := options.over(saved.options)) as candidates:
-            if any(wanted <= set(map(loose_name, names)) for names in _first_rows(candidates)):
-                return merged
-    return options
+    def likeliest(self) -> Header | None:
+        """Return the row that looks most like a header, in a table of which nothing is known."""
+        self._refuse_broken_records()
+        best = max(self._headers(), key=self._likelihood, default=None)
+        for line, cells in self._samples[best.table] if best else next(iter(self._samples.values()), ()):
+            if isinstance(cells, UndecodableRow) and (best is None or line < best.line or len(best.names) < 3):
+                raise InputError(f"Cannot read this row: {cells}.", self._file, line)
+        return best
 
+    def _refuse_broken_records(self) -> None:
+        for table, rows in self._samples.items():
+            if table.has_fixed_header and isinstance(problem := rows[0][1], str):
+                raise InputError(f"No record can be read: {problem}.", self._file, rows[0][0])
 
-def likely_rows(tables: Tables, options: ReadOptions, count: int) -> list[Sequence[Any]]:
-    """Return the likely header of an unknown table, the first of its fullest rows, and `count` rows after it."""
-    with tables(options) as candidates:
-        samples = [
-            [cells for _, cells in islice(table.rows(), ROWS_SEARCHED + count) if not isinstance(cells, str)]
-            for table in candidates
-        ]
-    starts = [(rows, at) for rows in samples for at in range(min(len(rows), ROWS_SEARCHED))]
-    starts.sort(key=lambda start: start[1])  # A decimal comma can make a later row look as full as the header.
-    rows, at = max(starts, key=lambda start: sum(cell != "" for cell in start[0][start[1]]), default=([], 0))
-    return rows[at : at + 1 + count]
+    def _headers(self) -> Iterator[Header]:
+        for table, rows in self._samples.items():
+            yield from (
+                Header(table, line, list(map(str, cells))) for line, cells in rows if not isinstance(cells, str)
+            )
 
+    def _likelihood(self, header: Header) -> tuple[bool, int, int, int]:
+        """Rank a row by whether the rows below fit it, by its words, by its width, and by how early it stands."""
+        rows = self._samples[header.table]
+        below = [len(cells) for line, cells in rows if line > header.line and not isinstance(cells, str)]
+        width = len(header.names)
+        fits = width > 1 and (header.table.is_sheet or 2 * sum(1 < other <= width for other in below) >= len(below))
+        own: Sequence[Any] = next(cells for line, cells in rows if line == header.line)
+        words = sum(isinstance(cell, str) and cell != "" and not _LIKE_A_VALUE.match(cell) for cell in own)
+        last = max((position for position, name in enumerate(header.names) if name), default=0)
+        return fits, words, last, -header.line
 
-def _first_rows(tables: Sequence[Table]) -> Iterator[list[str]]:
-    rows = (cells for table in tables for _, cells in islice(table.rows(), ROWS_SEARCHED))
-    return (list(map(str, cells)) for cells in rows if not isinstance(cells, str))
+    def _only_sheet(self, headers: list[Header], options: ReadOptions) -> Header:
+        by_table = {header.table.name.casefold(): header for header in reversed(headers)}
+        if not headers[0].table.is_sheet or len(by_table) == 1:
+            return headers[0]
+        if usual := by_table.get(((options.usual and options.usual.sheet) or "").casefold()):
+            return usual
+        names = ", ".join(dict.fromkeys(header.table.name for header in headers))
+        raise InputError(f"Several sheets hold events: {names}.", self._file, code=ErrorCode.SEVERAL_SHEETS)
 
 
 def _known_names(options: ReadOptions, catalog: Catalog) -> set[str]:
-    paths = (path for definition in catalog.definitions.values() for path, _ in definition.leaves())
-    of_fields = (name for path in paths for name in ("/".join(path), ".".join(path)))
+    of_fields = ("/".join(path) for definition in catalog.definitions.values() for path, _ in definition.leaves())
     given = options.type_column or "type", options.time_column or "time", *options.fields_by_column
-    return set(map(loose_name, (*of_fields, *given)))
+    return set(map(column_key, (*of_fields, *given, *options.step_columns, *options.columns_by_role.values())))
 
 
 def _stream(file: str, options: ReadOptions, catalog: Catalog) -> EventDefinition | None:

@@ -1,117 +1,107 @@
-"""This module reads the rows of Parquet files."""
+"""This module reads Parquet files as tables, with the columns that the names of their folders give."""
 
-import math
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from decimal import Decimal
+from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from itertools import takewhile
+from urllib.parse import unquote
+from uuid import UUID
+
+import polars as pl
 
 from bamstudio.errors import InputError, shortened
-from bamstudio.events.readers.event_file import EventFile, FileRange
-from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.rows import Row, Table
-from bamstudio.extras import how_to_get
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.tables.batches import LINE, PROBLEM, Batch, cell, is_typed, rows_in_a_batch, text_of
+from bamstudio.events.readers.tables.rows import Header, Row, Table
 
-_MAGIC = b"PAR1"
-_ROWS_AT_A_TIME = 4_096
 _DATA = "data."
-_UUID = "extension<arrow.uuid>"
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_UUID_BYTES = 16
 
 
-def is_parquet(file: EventFile) -> bool:
-    beginning = file.beginning()
-    return beginning.startswith(_MAGIC) and not beginning[len(_MAGIC) :][:1].isalnum() and file.suffix != ".csv"
+def parquet_table(file: EventFile) -> Table:
+    return Table("", partial(_header_row, file), partial(_batches, file), is_sheet=True, has_fixed_header=True)
 
 
-def require_pyarrow() -> None:
-    try:
-        import pyarrow.parquet  # noqa: F401
-    except ImportError as error:
-        raise InputError(f"Parquet needs pyarrow. {how_to_get('spark')}") from error
+def row_count(file: EventFile) -> int:
+    with _scanned(file) as rows:
+        return int(rows.select(pl.len()).collect().item())
 
 
-@contextmanager
-def parquet_table(file: EventFile, _options: ReadOptions) -> Iterator[list[Table]]:
-    """Open a Parquet file as one table, whose row 0 holds the names of the columns."""
-    part_rows = partial(_rows, file, file.part) if file.part else None
-    yield [Table("", partial(_rows, file, None), is_sheet=True, part_rows=part_rows)]
+def _header_row(file: EventFile) -> Iterator[Row]:
+    with _scanned(file) as rows:
+        yield 0, _names(_columns(pl.DataFrame(schema=rows.collect_schema()), file))
 
 
-def row_groups(file: EventFile) -> list[int]:
-    """Return the number of rows in each row group of the file."""
-    with _opened(file) as parquet:
-        return [parquet.metadata.row_group(group).num_rows for group in range(parquet.num_row_groups)]
+def _batches(file: EventFile, header: Header) -> Iterator[Batch]:
+    with _scanned(file) as rows:
+        line = file.part.first_line if file.part else 1
+        wanted = rows.slice(file.part.start, file.part.end - file.part.start) if file.part else rows
+        for frame in wanted.collect_batches(chunk_size=rows_in_a_batch(len(header.names))):
+            cells = {LINE: pl.int_range(line, line + frame.height, eager=True)}
+            for position, column in enumerate(_columns(frame, file)):
+                cells[cell(position)] = _texts(column)
+                if column.dtype.is_numeric() or column.dtype.is_nested():
+                    cells[is_typed(position)] = column.is_not_null()
+            line += frame.height
+            yield Batch(header.names, pl.DataFrame(cells).with_columns(pl.lit(None, pl.String).alias(PROBLEM)))
 
 
-def _rows(file: EventFile, part: FileRange | None) -> Iterator[Row]:
-    with _opened(file) as parquet:
-        yield 0, _names(_flat(parquet.schema_arrow.empty_table()))
-        number, groups = (part.first_line, range(part.start, part.end)) if part else (1, range(parquet.num_row_groups))
-        for group in groups:
-            for batch in parquet.iter_batches(_ROWS_AT_A_TIME, [group], use_threads=False):
-                yield from enumerate(zip(*map(_cells, _flat(batch).columns), strict=True), number)
-                number += batch.num_rows
+def _columns(frame: pl.DataFrame, file: EventFile) -> list[pl.Series]:
+    """Return a column for each field of a struct, and one for each folder above the file that is named `key=value`."""
+    columns = [leaf for column in frame.get_columns() for leaf in _leaves(column)]
+    for folder in takewhile(lambda folder: "=" in folder.name, file.path.absolute().parents):
+        name, _, value = map(unquote, folder.name.partition("="))
+        if name not in (column.name for column in columns):
+            values = pl.repeat(None if value == _NO_VALUE else value, frame.height, dtype=pl.String, eager=True)
+            columns.append(values.alias(name))
+    return columns
 
 
-def _flat(batch: Any) -> Any:
-    """Flatten a batch, so that each field of a struct becomes a column."""
-    import pyarrow
-
-    table = pyarrow.table(batch)
-    while any(pyarrow.types.is_struct(field.type) for field in table.schema):
-        table = table.flatten()
-    return table
+def _leaves(column: pl.Series) -> Iterator[pl.Series]:
+    if not isinstance(column.dtype, pl.Struct):
+        yield column
+        return
+    for field in column.struct.unnest().get_columns():
+        yield from _leaves(field.alias(f"{column.name}.{field.name}"))
 
 
-def _names(table: Any) -> list[str]:
+def _names(columns: list[pl.Series]) -> list[str]:
     """Return the column names. The fields of `data` go by their own names, as in JSON."""
-    names = table.column_names
+    names = [column.name for column in columns]
     return [name if name.removeprefix(_DATA) in names else name.removeprefix(_DATA) for name in names]
 
 
-def _cells(column: Any) -> list[Any]:
-    import pyarrow
+def _texts(column: pl.Series) -> pl.Series:
+    column, type_ = column.alias("cells"), column.dtype
+    if isinstance(type_, pl.Datetime):
+        in_utc = column.dt.convert_time_zone("UTC") if type_.time_zone else column
+        return in_utc.dt.to_string("%Y-%m-%dT%H:%M:%S%.6f" + ("Z" if type_.time_zone else "")).str.replace(
+            r"\.0{6}", ""
+        )
+    if type_.is_float():
+        # A whole number loses its fraction and its exponent, since it may be an id or a time in milliseconds.
+        whole = column.cast(pl.Int64, strict=False)
+        return whole.cast(pl.String).zip_with((whole == column).fill_null(False), column.fill_nan(None).cast(pl.String))
+    if type_ == pl.Binary:
+        return pl.Series([value and _text_of_bytes(value) for value in column.to_list()], dtype=pl.String, strict=False)
+    if type_.is_nested() or type_ in (pl.Duration, pl.Time, pl.Object):
+        return pl.Series(list(map(text_of, column.to_list())), dtype=pl.String)
+    return column.cast(pl.String)
 
-    if pyarrow.types.is_floating(column.type):
-        # As text, a number has the fewest digits that its own precision needs.
-        return list(map(_number, column.cast(pyarrow.string()).to_pylist()))
-    if str(column.type) == _UUID:
-        return [str(value or "") for value in column.to_pylist()]
-    return ["" if value is None else value for value in _as_python_holds(column).to_pylist()]
 
-
-def _number(text: str | None) -> Decimal | str:
-    """Turn a float's text into a decimal. A large one loses its exponent, since it may be a time in milliseconds."""
-    if text is None or math.isnan(float(text)):
-        return ""
-    return Decimal(f"{Decimal(text):f}" if "e+" in text else text)
-
-
-def _as_python_holds(column: Any) -> Any:
-    import pyarrow
-
-    types, type_ = pyarrow.types, column.type
-    if types.is_timestamp(type_):
-        return column.cast(pyarrow.timestamp("us", type_.tz and "UTC"), safe=False)
-    if types.is_duration(type_):
-        return column.cast(pyarrow.duration("us"), safe=False)
-    if types.is_time64(type_):
-        return column.cast(pyarrow.time64("us"), safe=False)
-    if types.is_binary(type_):
-        with suppress(pyarrow.ArrowInvalid):  # Impala and older programs do not mark text as such.
-            return column.cast(pyarrow.string())
-    return column
+def _text_of_bytes(value: bytes) -> str:
+    """Return bytes as text, which Impala and older programs do not mark as such, or as the UUID that they hold."""
+    text = value.decode(errors="replace")
+    is_text = text.isprintable() and "\ufffd" not in text
+    return str(UUID(bytes=value)) if len(value) == _UUID_BYTES and not is_text else text
 
 
 @contextmanager
-def _opened(file: EventFile) -> Iterator[Any]:
-    require_pyarrow()
-    import pyarrow.parquet
-
+def _scanned(file: EventFile) -> Iterator[pl.LazyFrame]:
     try:
         with file.open_bytes() as stream:
-            yield pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
-    except (pyarrow.ArrowException, ValueError, OverflowError) as error:
+            yield pl.scan_parquet(stream)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OverflowError) as error:
         cause = shortened(" ".join(str(error).split()), 200).removesuffix(".")
         raise InputError(f"This is not a Parquet file that can be read: {cause}.", file.name) from error

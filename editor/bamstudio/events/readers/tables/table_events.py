@@ -1,151 +1,142 @@
-"""This module makes an event of each row below a table's header."""
+"""This module turns a loaded table into event frames, which have a row for each event with its type and its time."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime, time
-from typing import Any
+from collections.abc import Iterator
 
-from bamstudio.errors import ErrorCode, InputError, quoted
+import polars as pl
+
+from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.catalog import Catalog
-from bamstudio.events.definitions import loose_name
-from bamstudio.events.event import Event, unreadable
-from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, WholeFileNeededError
-from bamstudio.events.readers.optional import without_invalid_optional_values
+from bamstudio.events.event import Event
+from bamstudio.events.notices import Outcome
+from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.records import put_field
-from bamstudio.events.readers.tables.cells import CellReader, Convert
-from bamstudio.events.readers.tables.columns import Columns, FieldColumn
-from bamstudio.events.readers.tables.header import Header, find_header, with_matching_mapping
-from bamstudio.events.readers.tables.numbers import NumberReader
-from bamstudio.events.readers.tables.rows import Row, Tables, fitted
-from bamstudio.events.readers.tables.totals import total_label
-from bamstudio.events.readers.times import TimeReader, time_of_day
-from bamstudio.expressions.errors import EvaluationError
+from bamstudio.events.readers.spelling import Spelling
+from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM
+from bamstudio.events.readers.tables.case_rows import ACTIVITY, CASE, TRANSITION, CaseRows
+from bamstudio.events.readers.tables.cells import CellReader
+from bamstudio.events.readers.tables.column_times import LATER, REASON, TIME, read_times
+from bamstudio.events.readers.tables.columns import Columns
+from bamstudio.events.readers.tables.event_builder import TYPE, EventBuilder
+from bamstudio.events.readers.tables.frame_store import StoredFrame
+from bamstudio.events.readers.tables.loaded_table import LoadedTable
+from bamstudio.events.readers.tables.repeated_hour import in_second_hour
+from bamstudio.events.readers.tables.unfolding import ROW, TIME_TEXT, Unfolder
+from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.types import NUMBERS, Type
 
-_MAX_CACHED_TYPES = 1000
+NUMBER = "number"
+"""This column of an event frame holds each event's position among those of its file, counted from 0."""
+_OWN_COLUMNS = {NUMBER, ROW, LINE, PROBLEM, ENVELOPE, TYPE, TIME, LATER, CASE, ACTIVITY, TRANSITION}
+_EVENTS_AT_A_TIME = 4_096
+_DATE_IN_DIGITS = r"(?:^|[^0-9./-])([0-9][0-9]?[-/.] ?[0-9][0-9]?[-/.] ?[0-9]{2,4})"
 
 
-def read_table(tables: Tables, file: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:
-    chosen = with_matching_mapping(tables, options)
-    with tables(chosen) as candidates:
-        try:
-            header = find_header(candidates, file, chosen, catalog)
-            reader = _TableReader(header, file, chosen, catalog) if header else None
-        except InputError as error:
-            saved = next((mapping for mapping in options.saved if mapping.is_table), None)
-            if saved is None or chosen is not options or options.type or options.type_column:
-                raise
-            cause = f"The saved mapping needs the columns {quoted(', '.join(saved.header), 300)}; this file lacks some."
-            raise InputError(f"{cause} {error.message}", file, error.line, code=error.code) from error
-        if reader:
-            yield from without_invalid_optional_values(reader.events(), chosen, catalog)
+class TableEvents:
+    """This class holds the events of one table as frames. `prepare` has to run before any other method."""
 
+    def __init__(self, table: LoadedTable, options: ReadOptions, catalog: Catalog) -> None:
+        self.table, self.options, self._catalog = table, options, catalog
+        self.spelling = Spelling(
+            options, table.source.name, self._all_times, self._all_numbers, table.header.table.customary_mark
+        )
+        self._times = TimeReader(options, self.spelling)
+        self._frames: list[StoredFrame] = []
+        self._in_second_hour: list[int] = []
+        self._count = 0
 
-class _TableReader:
-    """This reader turns the rows below one header into events, and leaves out rows of totals."""
+    @property
+    def activities(self) -> dict[str, int]:
+        """Return how often each activity occurs, if this is a log of cases."""
+        return self._case_rows.activities
 
-    def __init__(self, header: Header, file: str, options: ReadOptions, catalog: Catalog) -> None:
-        self._header = header
-        self._file = file
-        self._options = options
-        self._catalog = catalog
-        self._columns = Columns(header, file, options)
-        self._times = TimeReader(options, self._all_times)
-        numbers = NumberReader(options, header.table.usual_decimal_mark, self._all_numbers)
-        self._cells = CellReader(self._times, numbers)
-        self._plans: dict[Any, tuple[str, list[tuple[FieldColumn, Convert]]]] = {}
+    def prepare(self) -> Iterator[None]:
+        """Read the table and work out its events, and yield between small pieces of that work."""
+        table, options = self.table, self.options
+        if not table.header.table.is_sparse:
+            Columns(table.header, table.source.name, options)  # A missing column is reported before a long read.
+        yield from table.load()
+        self._columns = columns = Columns(table.header._replace(names=table.names), table.source.name, options)
+        self._builder = EventBuilder(table, columns, CellReader(self._times, self.spelling), options, self._catalog)
+        self._unfolder = Unfolder(table, columns, options, list(self._catalog.definitions))
+        self._case_rows = CaseRows(columns, options)
+        has_repeated_hour = False
+        for frame in table.frames():
+            frame = self._event_frame(frame)
+            has_repeated_hour |= frame[LATER].null_count() < frame.height
+            self._frames.append(table.store.put(frame))
+            yield
+        if has_repeated_hour:
+            table.source.require_whole("it has local times in the hour that comes twice")
+            self._in_second_hour = in_second_hour(self.frames())
 
-    def events(self) -> Iterator[Event]:
-        for line, cells in self._rows():
+    def frames(self) -> Iterator[pl.DataFrame]:
+        """Yield the event frames in the order of the file."""
+        for stored in self._frames:
+            frame = stored()
+            if self._in_second_hour:
+                is_second = pl.col(NUMBER).is_in(self._in_second_hour)
+                frame = frame.with_columns(pl.when(is_second).then(LATER).otherwise(TIME).alias(TIME))
+            yield frame
+
+    def events_of(self, frame: pl.DataFrame, is_quiet: bool = False) -> Iterator[list[Event]]:
+        """Yield the events of any rows of the event frames, a few thousand at a time, and give notices unless quiet."""
+        for rows in frame.iter_slices(_EVENTS_AT_A_TIME):
+            self._builder.is_quiet = is_quiet
             try:
-                event = unreadable(str(cells), self._file, line) if isinstance(cells, str) else self._event(line, cells)
-            except EvaluationError as error:
-                event = unreadable(str(error), self._file, line)
+                yield self._builder.events(rows)
             except InputError as error:
-                raise error.at(self._file, line) from error
-            if event.time or isinstance(cells, str) or not self._is_total(cells):
-                yield event
-            else:
-                self._options.notify(f"{self._file}: a row of totals is left out.")
+                error.advised(self.options.advice)
+                raise
 
-    def _is_total(self, cells: Sequence[Any]) -> bool:
-        if self._columns.time is None:
-            return False
-        label = total_label(cells)
-        return bool(label) and cells[self._columns.time] in ("", None, label) and not self._catalog.find(label)
+    def _event_frame(self, frame: pl.DataFrame) -> pl.DataFrame:
+        frame = self._case_rows.with_roles(self._unfolder.unfolded(frame))
+        frame = frame.with_columns(self._builder.types_of(frame).alias(TYPE))
+        try:
+            frame = frame.hstack(read_times(frame[TIME_TEXT], frame[LINE], self._times, self.options.local_zone))
+        except InputError as error:
+            raise error.at(self.table.source.name, error.line) from error
+        no_type = pl.when(pl.col(TYPE).is_null()).then(pl.lit("the row has no event type"))
+        frame = self._without_unused(frame.with_columns(pl.coalesce(PROBLEM, REASON, no_type).alias(PROBLEM)))
+        frame = frame.with_columns(pl.int_range(self._count, self._count + frame.height).alias(NUMBER))
+        self._count += frame.height
+        kept = _OWN_COLUMNS | self._builder.used_columns
+        return frame.select(name for name in frame.columns if name in kept)
 
-    def _rows(self) -> Iterator[Row]:
-        """Yield the rows below the header, each with a cell for every column."""
-        names, width, table = self._header.names, len(self._header.names), self._header.table
-        for line, cells in (table.part_rows or table.rows)():
-            if line > self._header.line and cells != names:  # Files that were joined repeat their header.
-                yield line, cells if len(cells) == width else fitted(cells, width, table)
-
-    def _event(self, line: int, cells: Sequence[Any]) -> Event:
-        type_name, field_columns = self._plan(cells)
-        moment = self._time(cells)
-        if not type_name:
-            return unreadable("the row has no event type", self._file, line, moment)
-        data: dict[str, Any] = {}
-        for (column, path, _), convert in field_columns:
-            cell = cells[column]
-            value = None if cell == "" else convert(cell)
-            if len(path) == 1:
-                data[path[0]] = value
-            else:
-                put_field(data, path, value)
-        return Event(type_name, moment, data, self._file, line)
-
-    def _time(self, cells: Sequence[Any]) -> datetime | None:
-        columns = self._columns
-        if columns.time is None:
-            return None
-        cell = cells[columns.time]
-        if columns.date is not None and (cell == "" or isinstance(cell, time) or time_of_day(str(cell))):
-            day = cells[columns.date]
-            cell = f"{day.date() if isinstance(day, datetime) else day} {cell}".strip()
-        if cell == "" and not self._is_total(cells):
-            notice = f"{self._file}: some rows have no time, and happen at the time of the row before."
-            self._options.notify_with_advice(notice, ErrorCode.ROW_WITHOUT_TIME)
-        return self._times.event_time(cell)
-
-    def _plan(self, cells: Sequence[Any]) -> tuple[str, list[tuple[FieldColumn, Convert]]]:
-        written = self._header.type if self._columns.type is None else str(cells[self._columns.type])
-        if plan := self._plans.get(written):
-            return plan
-        alike = [
-            candidate
-            for name, candidate in self._catalog.definitions.items()
-            if loose_name(name) == loose_name(str(written))
-        ]
-        definition = self._catalog.find(str(written)) or (alike[0] if len(alike) == 1 else None)
-        if definition and (unfilled := self._columns.unfilled(definition)):
-            names = ", ".join(unfilled)
-            self._options.notify_with_advice(
-                f"{self._file}: no column fills {names} of {definition.name}.", ErrorCode.UNFILLED_FIELD
-            )
-        field_columns = [
-            (field_column, self._cells.for_type(field_column.type))
-            for field_column in self._columns.field_columns(definition)
-        ]
-        plan = definition.name if definition else str(written), field_columns
-        if definition or len(self._plans) < _MAX_CACHED_TYPES:
-            self._plans[written] = plan
-        return plan
-
-    def _all_texts(self, *types: Type) -> Iterator[tuple[str, Type]]:
-        if self._header.table.part_rows:
-            raise WholeFileNeededError(self._options.problem(AMBIGUOUS_SPELLING, ErrorCode.NEEDS_WHOLE_FILE))
-        for _, cells in self._rows():
-            if not isinstance(cells, str):
-                timing = (column for column in (self._columns.time, self._columns.date) if column is not None)
-                field_columns = [FieldColumn(column, (), Type.DATE_TIME) for column in timing]
-                for column, _, type_ in field_columns + [field_column for field_column, _ in self._plan(cells)[1]]:
-                    if type_ in types and isinstance(cells[column], str):
-                        yield cells[column], type_
+    def _without_unused(self, frame: pl.DataFrame) -> pl.DataFrame:
+        is_readable, lacks_time = pl.col(PROBLEM).is_null(), pl.col(TIME).is_null()
+        if self._columns.case is None:
+            if self._columns.time is not None:
+                lines, reason = (
+                    frame.filter(is_readable & lacks_time)[LINE],
+                    "a row with no time happens with the row before.",
+                )
+                self.table.note(lines, reason, code=ErrorCode.ROW_WITHOUT_TIME)
+            return frame
+        for lacks, reason in (
+            (pl.col(CASE).is_null(), "a row that names no case is left out."),
+            (lacks_time, "a row with no time is left out, since its activity has not happened."),
+        ):
+            if (lines := frame.filter(is_readable & lacks)[LINE]).len():
+                self.table.note(lines, reason, Outcome.UNUSED)
+                frame = frame.filter(~(is_readable & lacks))
+        return frame
 
     def _all_times(self) -> Iterator[str]:
-        return (text for text, _ in self._all_texts(Type.DATE_TIME, Type.DATE))
+        """Yield one text for each date in digits that the table's times have."""
+        for frame in self._whole_table():
+            columns = [frame.with_columns(text.alias(TIME_TEXT))[TIME_TEXT] for text in self._unfolder.time_texts]
+            for texts in (*columns, *(texts for texts, _ in self._field_texts(frame, Type.DATE_TIME, Type.DATE))):
+                dates = texts.str.extract(_DATE_IN_DIGITS)
+                yield from texts.filter(dates.is_not_null() & dates.is_first_distinct())
 
     def _all_numbers(self) -> Iterator[tuple[str, bool]]:
-        return ((text, type_ is Type.INTEGER) for text, type_ in self._all_texts(*NUMBERS))
+        for frame in self._whole_table():
+            for texts, type_ in self._field_texts(frame, *NUMBERS):
+                yield from ((text, type_ is Type.INTEGER) for text in texts.drop_nulls().unique())
+
+    def _field_texts(self, frame: pl.DataFrame, *types: Type) -> Iterator[tuple[pl.Series, Type]]:
+        return self._builder.texts(frame.with_columns(self._builder.types_of(frame).alias(TYPE)), *types)
+
+    def _whole_table(self) -> Iterator[pl.DataFrame]:
+        self.table.source.require_whole(self.options.problem(AMBIGUOUS_SPELLING, ErrorCode.NEEDS_WHOLE_FILE))
+        return self.table.frames()

@@ -8,16 +8,14 @@ from typing import Any
 
 from bamstudio.events.readers.tables.numbers import is_number, readings_of
 
-_LABEL = re.compile(
-    r"((grand |sub-?)?total[es]?|totaal|sum|suma|somme|(gesamt|zwischen)?(summe|ergebnis)|gesamt) ?(:.*)?",
-    re.IGNORECASE,
-)
+LABEL = r"(?i)^((grand |sub-?)?total[es]?|totaal|sum|suma|somme|(gesamt|zwischen)?(summe|ergebnis)|gesamt) ?(:.*)?$"
+"""This pattern matches the word with which a row of totals begins."""
 
 
 def total_label(cells: Sequence[Any]) -> str:
     """Return the label of a row that holds only a word such as Total and then numbers, or else an empty string."""
     label, *figures = [cell for cell in cells if cell not in ("", None)] or [""]
-    is_total = isinstance(label, str) and _LABEL.fullmatch(label) and all(is_number(str(figure)) for figure in figures)
+    is_total = isinstance(label, str) and re.match(LABEL, label) and all(is_number(str(figure)) for figure in figures)
     return label if is_total else ""
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import openpyxl
+from openpyxl.utils.escape import unescape
 from openpyxl.utils.exceptions import InvalidFileException
 
 from bamstudio import limits
@@ -19,6 +20,8 @@ from bamstudio.events.readers.tables.rows import Row, Table
 
 _READ_ERRORS = (zipfile.BadZipFile, InvalidFileException, LookupError, ValueError, TypeError, SyntaxError, RuntimeError)
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
+_STRICT = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+_END_OF_ITEM = re.compile(rb"</(?:\w+:)?(?:row|si|r)>")
 _ZERO_PADDED = re.compile("00+")
 
 
@@ -39,18 +42,38 @@ def sheets(file: EventFile, options: ReadOptions) -> Iterator[list[Table]]:
                     f"Unpacked, this workbook is over the limit of {limits.WORKBOOK_BYTES // limits.MEGABYTE:,} MB."
                 )
                 raise InputError(f"{message} Save it as CSV, which has no limit.", file.name)
+            _check_parts(zipfile.ZipFile(stream), file)
             if cell := _first_uncalculated(zipfile.ZipFile(stream)):
                 advice = "Open and save the file in a spreadsheet program."
-                options.notify(f"{file.name}: the formula in {cell} was never calculated, and reads as empty. {advice}")
+                options.note(f"the formula in {cell} was never calculated, and reads as empty. {advice}", [file.name])
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         chosen = [
             sheet
             for sheet in book.worksheets
             if (sheet.title.casefold() == wanted.casefold() if wanted else sheet.sheet_state == "visible")
         ]
+        if not (chosen or wanted):
+            raise InputError("This workbook has no visible sheet.", file.name)
         if not chosen:
             raise InputError(f"There is no sheet {quoted(wanted)}, only {', '.join(book.sheetnames)}.", file.name)
-        yield [Table(sheet.title, partial(_rows, file, sheet), None, is_sheet=True) for sheet in chosen]
+        yield [Table(sheet.title, partial(_rows, file, sheet), customary_mark=None, is_sheet=True) for sheet in chosen]
+
+
+def _check_parts(archive: zipfile.ZipFile, file: EventFile) -> None:
+    """Refuse a workbook in the Strict format, or with a row or a text that is too large to be held."""
+    for member in archive.infolist():
+        with archive.open(member) as part:
+            if member.filename.endswith("workbook.xml") and _STRICT in part.read(limits.MEGABYTE):
+                advice = "Save it as an Excel Workbook (.xlsx) or as CSV."
+                raise InputError(f"This is a Strict Open XML Spreadsheet, which cannot be read. {advice}", file.name)
+            if member.file_size <= limits.WORKBOOK_ROW_BYTES or not member.filename.endswith(".xml"):
+                continue
+            unbroken = 0
+            while block := part.read(limits.MEGABYTE):
+                unbroken = 0 if _END_OF_ITEM.search(block) else unbroken + len(block)
+                if unbroken > limits.WORKBOOK_ROW_BYTES:
+                    size = limits.WORKBOOK_ROW_BYTES // limits.MEGABYTE
+                    raise InputError(f"A row or a cell of this workbook is over the limit of {size} MB.", file.name)
 
 
 def _first_uncalculated(archive: zipfile.ZipFile) -> str | None:
@@ -85,7 +108,9 @@ def _value(cell: Any) -> Any:
         padded = PaddedNumber(value)
         padded.text = str(value).zfill(len(cell.number_format))
         return padded
-    return "" if value is None else value.strip() if isinstance(value, str) else value
+    if isinstance(value, str):
+        return str(unescape(value)).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return "" if value is None else value
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""This module makes events from records of named values, as JSON, XES and WSO2's XML give them."""
+"""This module makes events from messages, which state their own type, time and data, as JSON and XML do."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -7,23 +7,25 @@ from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.spelling import Spelling
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 
 OWN_TYPE = "type"
 """In a column mapping, this name stands for the event type that the file's format itself gives."""
+_MISSING = object()
 
 
-class RecordReader:
-    """A record reader turns records of named values into events, and applies the read options to them."""
+class MessageReader:
+    """A message reader turns the messages of one file into events, and applies the read options to them."""
 
     def __init__(self, file: str, options: ReadOptions, all_times: Callable[[], Iterable[str]] = tuple) -> None:
         self._file = file
         self._options = options
-        self._times = TimeReader(options, all_times)
+        self._times = TimeReader(options, Spelling(options, file, all_times))
 
     def event(self, line: int, type_name: object, time: object, data: dict[str, Any], **more: Any) -> Event:
-        """Make an event from a record. The options override the type and the time that the format gives."""
+        """Make an event from a message. The options override the type and the time that the format gives."""
         options = self._options
         try:
             if options.type_column:
@@ -37,25 +39,26 @@ class RecordReader:
             return unreadable(str(error), self._file, line)
         except InputError as error:
             raise error.at(self._file, line) from error
-        if options.time_column and key_like(data, options.time_column) is None:
-            options.notify(
-                f"{self._file}: some events have no field {quoted(options.time_column)}, and keep their own time."
-            )
+        if options.time_column and _value_at(data, options.time_column) is _MISSING:
+            self._note(f"an event with no field {quoted(options.time_column)} keeps its own time.", line)
         for column, field in options.fields_by_column.items():
-            if (key := key_like(data, column)) is not None:
-                put_field(data, field.split("/"), data[key])
+            if (value := _value_at(data, column)) is not _MISSING:
+                put_field(data, field.split("/"), value)
             elif column == OWN_TYPE and type_name:
                 put_field(data, field.split("/"), type_name)
-            elif key_like(data, field) is None:
-                options.notify(f"{self._file}: some events have no field {quoted(column)} to map.")
-        return Event(options.type or type_name, moment, data, self._file, line, **more)
+            elif _value_at(data, field) is _MISSING:
+                self._note(f"there is no field {quoted(column)} to map.", line)
+        return Event(options.type or type_name, moment, data, self._file, line, zone=options.local_zone, **more)
 
     def typed_event(self, line: int, type_name: object, time: object, data: dict[str, Any], **more: Any) -> Event:
-        """Make an event from a record, or an unreadable event if it turns out to have no type."""
+        """Make an event from a message, or an unreadable event if it turns out to have no type."""
         event = self.event(line, type_name, time, data, **more)
         if event.type or event.problem:
             return event
         return unreadable(self._options.problem("the event has no type", ErrorCode.NO_EVENT_TYPE), self._file, line)
+
+    def _note(self, reason: str, line: int) -> None:
+        self._options.note(reason, [f"{self._file}:{line}"], 1)
 
 
 def key_like(data: Mapping[str, Any], name: str) -> str | None:
@@ -76,8 +79,18 @@ def put_field(data: dict[str, Any], path: Iterable[str], value: Any) -> None:
     data[name] = value
 
 
+def _value_at(data: Any, name: str) -> Any:
+    """Return the value with this name, or else the nested one that a name such as `issue.number` leads to."""
+    if not isinstance(data, dict):
+        return _MISSING
+    if (key := key_like(data, name)) is not None:
+        return data[key]
+    group, mark, rest = name.replace(".", "/").partition("/")
+    return _value_at(data[key], rest) if mark and (key := key_like(data, group)) is not None else _MISSING
+
+
 def _required(data: Mapping[str, Any], name: str, otherwise: object) -> object:
-    key = key_like(data, name)
-    if key is None and otherwise is None:
+    value = _value_at(data, name)
+    if value is _MISSING and otherwise is None:
         raise EvaluationError(f"the event has no field {quoted(name)}; it has {quoted(', '.join(data), 200)}")
-    return otherwise if key is None else data[key]
+    return otherwise if value is _MISSING else value
