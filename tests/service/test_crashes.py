@@ -67,6 +67,7 @@ def assert_equals_run(service, model, file):
     assert {alert["type"] for alert in state["outbound"]} == {"Low_Cash", "Suspect_Card", "Stuck_Card"}
     assert state["failed"]
     expected = as_json("run", model, file, "--order", "arrival", status=1)
+    del expected["data"]  # Only a run has files to account for.
     assert without_sources(state) == without_sources(expected)
 
 

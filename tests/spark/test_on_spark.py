@@ -117,7 +117,7 @@ def test_a_file_that_cannot_be_read_in_parts_is_read_whole(spark, busy):
             [EventFile(log)], scratch, 2, 60
         )
     assert [each.key for each in outcome.engine.population.instances[::2]] == [[f"a\n\n\n{at}"] for at in range(6)]
-    assert notices[0].endswith("is read by a single task, since a quoted cell runs over several lines.")
+    assert str(notices[0]).endswith("is read by a single task, since a quoted cell runs over several lines.")
 
 
 def test_what_only_running_shows_is_refused_too(spark, busy, tmp_path):

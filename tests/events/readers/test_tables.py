@@ -1,11 +1,19 @@
 import gzip
 import io
+import random
+import zipfile
 from datetime import datetime
 from decimal import Decimal
 
 import openpyxl
 import pytest
 
+from bamstudio import limits
+from bamstudio.events.catalog import Catalog
+from bamstudio.events.readers.event_file import EventFile
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.read import read_events
+from bamstudio.events.readers.tables import frame_sort, frame_store
 from tests.support.commands import as_json, bamstudio
 
 CLEAN = """type,time,id,unit_price,count,note,due,urgent
@@ -169,3 +177,69 @@ def test_a_formula_without_a_value_is_mentioned(read):
         book.active.append(row)
     book.save(read.folder / "log.xlsx")
     assert "the formula in D2 was never calculated" in bamstudio("run", read.model, read.folder / "log.xlsx").stderr
+
+
+def test_errors_in_a_workbook_are_empty_and_counted_and_an_escaped_return_is_a_line_break(read):
+    book = openpyxl.Workbook()
+    for row in (
+        ["type", "time", "id", "note"],
+        ["Open", "2026-03-04", "a", "#N/A"],
+        ["Open", "2026-03-04", "b", "x_x000D_\ny"],
+    ):
+        book.active.append(row)
+    book.save(read.folder / "log.xlsx")
+    result = as_json("run", read.model, read.folder / "log.xlsx")
+    assert [each["values"]["note"] for each in result["instances"]] == [None, "x\ny"]
+    [notice] = (each for each in result["data"]["notices"] if "#N/A" in each["reason"])
+    assert (notice["count"], notice["examples"]) == (1, [f"{read.folder / 'log.xlsx'}:2"])
+
+
+def rewritten(content, old, new):
+    source, target = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in source.namelist():
+            archive.writestr(name, source.read(name).replace(old, new))
+    return target.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        (
+            b"http://schemas.openxmlformats.org/spreadsheetml/2006/main",
+            b"http://purl.oclc.org/ooxml/spreadsheetml/main",
+            "Strict Open XML",
+        ),
+        (b">NA<", b">" + b"x" * 40_000_000 + b"<", "over the limit of 32 MB"),
+    ],
+    ids=["strict", "huge cell"],
+)
+def test_a_workbook_that_cannot_be_held_or_read_is_refused_by_name(read, old, new, complaint):
+    assert complaint in read.refusal(rewritten(workbook("March"), old, new), name="log.xlsx")
+
+
+def test_a_repeated_column_is_one_field_with_several_values(tmp_path):
+    (log := tmp_path / "log.csv").write_text("type,time,Label,Label,Label\nOpen,2026-03-04,a,,b\nOpen,2026-03-04,,,")
+    assert [event.data for event in read_events(EventFile(log), ReadOptions(), Catalog())] == [
+        {"Label": ["a", "b"]},
+        {"Label": None},
+    ]
+
+
+def test_a_table_that_does_not_fit_into_memory_is_sorted_like_one_that_does(read, monkeypatch):
+    chance = random.Random(1)
+    rows = (f"Open,2026-03-04 09:{chance.randrange(60):02},{number}" for number in range(3_000))
+    content = "\n".join(["type,time,id", *rows])
+    expected = read(content)
+    assert [(each["time"], int(each["key"])) for each in expected] == sorted(
+        (each["time"], int(each["key"])) for each in expected
+    )
+    for module, name, size in (
+        (limits, "EVENT_BYTES", 2_000),
+        (frame_store, "_BUDGET", 20_000),
+        (frame_sort, "_CELLS_IN_A_RUN", 2_000),
+        (frame_sort, "_ROWS_IN_A_PIECE", 50),
+        (frame_sort, "_ROWS_MERGED", 200),
+    ):
+        monkeypatch.setattr(module, name, size)
+    assert read(content) == expected

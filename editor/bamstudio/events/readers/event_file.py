@@ -163,7 +163,7 @@ def is_undecodable(text: str) -> bool:
 
 def wrong_encoding(encoding: str | None) -> str:
     """Return the clause that says that a file is not in the encoding in which it is being read."""
-    return f"this is not {encoding or 'UTF-8'} text"
+    return f"this is not {(encoding or 'utf-8').replace('utf', 'UTF')} text"
 
 
 def too_large(file: str, line: int) -> Event:

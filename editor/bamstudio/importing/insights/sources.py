@@ -29,8 +29,8 @@ _MARKUP = re.compile(r"<!\[CDATA\[(?P<verbatim>.*?)\]\]>|(?P<entity>&[^;]+;)|<!-
 
 
 def is_source(path: Path) -> bool:
-    """Tell whether a path is a business model, an agent descriptor, or a folder that may hold them."""
-    return path.suffix.lower() in SUFFIXES or path.is_dir()
+    """Tell whether a path is a business model, an agent descriptor, or a folder that holds one."""
+    return any(file.suffix.lower() in SUFFIXES for file in (_walk(path) if path.is_dir() else [path]))
 
 
 def read_sources(paths: Iterable[Path], report: ImportReport) -> dict[Path, list[list[Token]]]:
@@ -50,7 +50,7 @@ def read_sources(paths: Iterable[Path], report: ImportReport) -> dict[Path, list
 
 
 def _files(path: Path, report: ImportReport) -> list[Path]:
-    if not is_source(path):
+    if not (path.is_dir() or is_source(path)):
         raise InputError("This is no business model (.bmd), agent descriptor (.adsc) or folder of them.", path)
     if not path.is_dir():
         return [path]

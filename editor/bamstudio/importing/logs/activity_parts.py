@@ -42,9 +42,10 @@ class ActivityParts:
         parts, name, completion = self._parts, activity_name(activity), self.occurrence(activity)
         test, source = f"{self._activity_field} = {literal(activity)}", node("onTrigger", ref=self._any_start)
         start, adding = parts.repeatable_trigger(f"start of {name}", test, source), node("map")
-        # The sum comes first in the model, so that it reads the start before the completion clears it.
         total = parts.metric(f"working time of {name}", "duration", adding)
-        maps = mapping(_EVENT_TIME, start), mapping("()", completion)
+        # A trigger of its own clears the start, so that the sum has read it by then.
+        end = parts.repeatable_trigger(f"end of {name}", "", node("onTrigger", ref=completion))
+        maps = mapping(_EVENT_TIME, start), mapping("()", end)
         since = parts.metric(f"{name} since", "dateTime", *maps, is_hidden=True)
         spent = f"{self.latest} - {since}"
         value = f"if (empty({since})) then {total} else if (empty({total})) then {spent} else {total} + ({spent})"

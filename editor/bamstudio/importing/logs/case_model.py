@@ -75,9 +75,9 @@ class CaseModel:
 
     def _add_ending(self) -> str:
         parts, activities = self._parts, self._activities
-        follow_ups = self._survey.follow_ups(self._plan.ends)
+        follow_ups, last = self._survey.follow_ups(self._plan.ends), activities.last_activity
         is_end = _any_of(list(map(activities.test_for, self._plan.ends)))
-        is_harmless = _any_of([*map(activities.test_for, follow_ups), f"not({activities.last_activity} != '')"])
+        is_harmless = _any_of([*map(activities.test_for, follow_ups), f"empty({last}) or {last} = ''"])
         note = "A follow-up, or a row with no activity, leaves it as it is. Any other activity reopens the case."
         time = f"if ({is_end}) then {activities.latest} else if ({is_harmless}) then ended else ()"
         if len(time) > limits.EXPRESSION_CHARACTERS:

@@ -24,6 +24,7 @@ _MAX_CANDIDATES = 12
 _CANDIDATES_SHOWN = 4
 _MAX_REPEATS = 8
 """If an activity occurs more often than this in an average case, the column names something that has many cases."""
+_MAX_REPEATS_UNNAMED = 3
 _CLEAR_LEAD = 0.25
 _TRANSITIONS = {
     *(STARTED, COMPLETED, "schedule", "assign", "reassign", "suspend", "resume", "withdraw", "autoskip", "manualskip"),
@@ -140,12 +141,13 @@ class _Guesser:
         def fits(column: str) -> bool:
             if case_score(column) == 3:
                 return True
-            is_borne_out = partners[column] and evidence.repeats(column, partners[column]) <= _MAX_REPEATS
-            return (
-                bool(is_borne_out)
-                and evidence.distinct(column) < evidence.filled(column)
-                and activity_score(column) < 2
-            )
+            partner, is_named = partners[column], case_score(column) > 0
+            if not partner or evidence.distinct(column) == evidence.filled(column) or activity_score(column) >= 2:
+                return False
+            if is_named:
+                return evidence.repeats(column, partner) <= _MAX_REPEATS
+            has_more_cases = evidence.distinct(column) >= evidence.distinct(partner) or activity_score(partner) > 0
+            return has_more_cases and evidence.repeats(column, partner) <= _MAX_REPEATS_UNNAMED
 
         def lead(column: str) -> float:
             return evidence.regularity(column, partners[column]) + evidence.constant_columns(column) / len(labels)
@@ -182,8 +184,10 @@ class _Guesser:
         ends = [column for column in moments if names_an_end(column) and (column in changing or len(changing) == 1)]
         if len(ends) == 1 and any(map(names_a_start, changing)):
             return ends[0]
-        chosen = self._best(changing, time_score, lambda column: evidence.distinct(column) / evidence.rows)
-        return chosen or self._doubt("time", changing, lambda _: (case, ""))
+        top = [column for column in changing if time_score(column) == max(map(time_score, changing))]
+        if top and set(top) <= set(self._sample.copies_of(top[0])):
+            return top[0]
+        return self._doubt("time", changing, lambda _: (case, ""))
 
     def start(self, case: str, time: str) -> str:
         """Return the column with the start of each activity, if the time is its end."""

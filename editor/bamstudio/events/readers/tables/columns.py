@@ -19,6 +19,12 @@ OF_CASE = "case:"
 """XES, and tables made from it, put this before the name of a case's attribute."""
 OF_OBJECTS = "ocel:type:"
 """In an object-centric log, a column with this prefix lists the objects of one type."""
+_STANDARD_NAMES = {
+    "case": ("case:concept:name",),
+    "activity": ("concept:name", "ocel:activity"),
+    "time": ("time:timestamp", "ocel:timestamp"),
+    "lifecycle": ("lifecycle:transition",),
+}
 
 
 class FieldColumn(NamedTuple):
@@ -41,12 +47,16 @@ def added_columns(options: ReadOptions) -> list[str]:
 
 
 def stand_ins(header: Header, options: ReadOptions) -> dict[str, str]:
-    """Map the keys of the columns that the options name to those that the file's format has in the same roles.
+    """Map the keys of the columns that the options name to those that XES and OCEL have for the same roles.
 
     A step column that no record of a sparse table has is mapped to an empty name.
     """
-    roles, keys = header.table.roles, set(map(column_key, header.names))
-    found = {column_key(column): roles[role] for role, column in options.columns_by_role.items() if role in roles}
+    keys, found = set(map(column_key, header.names)), {}
+    for role, column in options.columns_by_role.items():
+        standard = (*_STANDARD_NAMES[role], *([OF_OBJECTS + column] if role == "case" else ()))
+        names = [header.table.roles.get(role, ""), *standard]
+        if name := next((name for name in names if name and column_key(name) in keys), None):
+            found[column_key(column)] = name
     if header.table.is_sparse and not keys.isdisjoint(steps := set(map(column_key, options.step_columns))):
         found |= dict.fromkeys(steps, "")
     return {key: name for key, name in found.items() if key not in keys}
