@@ -43,6 +43,7 @@ def discovered_modules() -> list[str]:
     """Return the modules that are imported by name: commands, rules, drivers and, for agents, the standard library."""
     standard = [name for name in sorted(sys.stdlib_module_names) if name not in UNWANTED_MODULES and name[0] != "_"]
     modules = [*collect_submodules("bamstudio"), *_DATA_PACKAGES, "elementpath.tdop", "psycopg", "psycopg_binary"]
+    modules += [*collect_submodules("dateparser.data"), *collect_submodules("_polars_runtime_32")]
     for name in standard:
         if spec := find_spec(name):
             modules += collect_submodules(name, _is_library) if spec.submodule_search_locations else [name]
@@ -55,6 +56,7 @@ def data_files() -> list[tuple[str, str]]:
         *collect_data_files("xmlschema"),
         *collect_data_files("elementpath"),
         *collect_data_files("tzdata"),
+        *collect_data_files("dateparser"),
     ]
     for package in _DATA_PACKAGES:  # An example's Python files are data too.
         found += collect_data_files(package, include_py_files=True, excludes=["**/__pycache__"])

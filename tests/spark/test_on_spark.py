@@ -70,6 +70,16 @@ def test_a_nested_model_with_reordering(spark, busy):
     assert_same(*busy, "--order", "arrival", "--reorder-delay", "PT2M", partitions=(3,))
 
 
+def test_overlapping_parts_of_a_public_log_of_which_one_is_reversed(spark, shared, tmp_path):
+    header, *rows = (shared / "logs/incidents.csv").read_text().splitlines()
+    for name, part in (("a.csv", rows[:4000]), ("b.csv", rows[:1999:-1])):
+        (tmp_path / name).write_text("\n".join([header, *part]))
+    bamstudio("import", tmp_path / "a.csv", tmp_path / "b.csv", "-o", tmp_path / "p")
+    assert_same(tmp_path / "p", "--format", "json", partitions=(3,))
+    result = as_json("run", tmp_path / "p")
+    assert (result["kpis"]["cases"], result["data"]["used"], result["data"]["repeated"]) == (890, 5998, 2000)
+
+
 def test_a_million_events(spark, example, tmp_path):
     model, log = make_largest_payments_fail(example), write_cash_log(tmp_path / "million.jsonl", 1_000_000)
     local, on_spark = tmp_path / "local", tmp_path / "spark"

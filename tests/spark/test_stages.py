@@ -4,7 +4,7 @@ import json
 import random
 import tempfile
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import chain
 
 import pytest
@@ -16,6 +16,7 @@ from bamstudio.events.notices import Notices
 from bamstudio.events.readers.event_file import EventFile, WholeFileNeededError
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.read import read_events
+from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.project.loading import load_project
 from bamstudio.replay.log_replay import Replay, ReplayOptions
 from bamstudio.replay.results.state_document import json_lines, state_document
@@ -30,6 +31,8 @@ from bamstudio.spark.partitioning import obstacle_to_partitioning
 from bamstudio.spark.replay_stage import replay_partition
 from bamstudio.validation.validator import require_valid
 from tests.spark.busy_model import START, busy_log, write_busy_model
+from tests.support.commands import bamstudio
+from tests.support.log_writers import as_csv, as_parquet
 from tests.support.models import agent, context, definitions, inbound, key, thing, write_model
 
 
@@ -40,8 +43,8 @@ def project(tmp_path_factory):
     return project
 
 
-def split(files, part_bytes, catalog):
-    parts = [parts_of(each, part_bytes, ReadOptions(advice=COMMAND_ADVICE), catalog) for each in files]
+def split(files, part_bytes, catalog, options=None):
+    parts = [parts_of(each, part_bytes, options or ReadOptions(advice=COMMAND_ADVICE), catalog) for each in files]
     return numbered(parts, lambda wanted: list(map(lines_in, wanted)))
 
 
@@ -58,7 +61,7 @@ def raise_first(reports):
 
 
 def in_stages(job, files, scratch, chance):
-    cut = split(files, chance.choice([700, 5_000, 10**6]), job.project.catalog)
+    cut = split(files, chance.choice([700, 5_000, 10**6]), job.project.catalog, job.options.reading)
 
     def mapped(plan):
         pairs = by_partition([pair for task in map_tasks(cut, plan) for pair in map_split(job, task)], chance)
@@ -101,6 +104,50 @@ def test_any_partitions_give_the_results_of_one_engine_in_its_order(project, tmp
         if job.output.instances:
             assert text_of(shared_out) == text_of(alone)
         assert shared_out.engine.kpis.read_all(alone.engine.now) == alone.engine.kpis.read_all(alone.engine.now)
+
+
+def compared(project, files, chance):
+    """Return the result of one engine, after checking that the stages give the same."""
+    job = Job(PortableProject.of(project), ReplayOptions(for_model(ReadOptions(), project.model)), OutputOptions(), 3)
+    files = list(map(EventFile, files))
+    with tempfile.TemporaryFile() as scratch:
+        alone = Replay(project, files, job.options, scratch).run()
+        assert text_of(in_stages(job, files, scratch, chance)) == text_of(alone)
+        return alone.account
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_overlapping_and_reversed_logs_of_cases_give_the_results_of_one_engine(tmp_path, seed):
+    chance = random.Random(seed)
+    rows = [
+        [
+            f"c{chance.randrange(25)}",
+            chance.choice(["Open", "Ask", "Close"]),
+            datetime(2026, 1, 5) + timedelta(hours=at // 4),
+            "x",
+        ]
+        for at in range(200)
+    ]
+    first = as_csv(tmp_path / "first", rows[:120][:: chance.choice([1, -1])])
+    second = chance.choice([as_csv, as_parquet])(tmp_path / "second", rows[80:][:: chance.choice([1, -1])])
+    bamstudio("import", first, "-o", tmp_path / "p", "--end", "Close", "--within", "Ask", "PT2H", "Open")
+    far = as_csv(tmp_path / "far", [["c1", "Ask", datetime(2062, 1, 5), "x"]])
+    account = compared(load_project(tmp_path / "p"), chance.sample([first, second, far], 3), chance)
+    assert account[:4] == (200, 40, 1, 0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_repeated_events_count_once_in_any_partition(project, tmp_path, seed, has_ids):
+    chance = random.Random(seed)
+    events = [
+        {"type": "Open", "time": f"{START + timedelta(seconds=at // 3)}", "data": {"id": str(chance.randrange(9))}}
+        | ({"id": at} if has_ids else {})
+        for at in range(90)
+    ]
+    for name, some in (("a.jsonl", events[:60]), ("b.jsonl", events[30:][:: chance.choice([1, -1])])):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, some)))
+    assert compared(project, sorted(tmp_path.iterdir()), chance).repeated == 30
 
 
 def both_ways(model, events, **options):

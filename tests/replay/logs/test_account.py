@@ -85,8 +85,9 @@ def test_new_activities_and_those_that_never_occur_are_named(tmp_path):
     first = log("first.csv", "Opened", "Asked", "Answered", "Closed")
     bamstudio("import", first, "-o", tmp_path / "p", "--within", "Answered", "PT1H", "Opened")
     assert bamstudio("run", tmp_path / "p", first).stderr == ""
-    said = bamstudio("run", tmp_path / "p", log("next.csv", "OPENED", "Replied", "Replied", "closed")).stdout
+    said = bamstudio("run", tmp_path / "p", log("next.csv", "OPENED", "Replied", "Replied", "closed.")).stdout
     assert "next.csv: these activities are new to the project: 'Replied'. This applies to 2 rows." in said
+    assert "empty.csv: this file holds no events." in bamstudio("run", tmp_path / "p", first, log("empty.csv")).stdout
     assert "The model waits for these activities, which never occur: 'Answered'." in said
 
 

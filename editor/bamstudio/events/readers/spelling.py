@@ -37,10 +37,9 @@ def encoding_of(file: EventFile, options: ReadOptions, may_guess: bool = True) -
     from charset_normalizer import from_bytes
 
     # Left to choose among all encodings, the library takes short Western texts for Korean or Cyrillic.
-    saved = [mapping.options.encoding for mapping in options.saved]
-    candidates = [name for name in saved if name and not name.startswith("utf")] or ["cp1252"]
-    match = from_bytes("\n".join(foreign).encode(errors="surrogateescape"), cp_isolation=candidates).best()
-    return match.encoding if match else None
+    saved = [name for mapping in options.saved if (name := mapping.options.encoding) and not name.startswith("utf")]
+    match = from_bytes("\n".join(foreign).encode(errors="surrogateescape"), cp_isolation=saved or ["cp1252"]).best()
+    return match.encoding if match else next(iter(saved), None)
 
 
 class Spelling:

@@ -1,5 +1,6 @@
 """This module learns from a log's values which of its other columns hold quantities, and which hold labels."""
 
+import re
 from typing import NamedTuple
 
 from bamstudio.cancellation import checkpoint
@@ -9,6 +10,7 @@ from bamstudio.events.readers.tables.numbers import is_number
 from bamstudio.importing.logs.column_names import names_an_id
 from bamstudio.importing.logs.sample import Sample
 
+_WITH_EXPONENT = re.compile(r"-?\d[.,]\d+[eE][+-]?\d+")
 _MAX_CODES = 12
 _MAX_LABELS = 100
 _MAX_IDS = 1_000
@@ -24,11 +26,13 @@ class OtherColumns(NamedTuple):
     remarks: list[str]
 
 
-def classified(sample: Sample, columns: list[str]) -> OtherColumns:
+def classified(sample: Sample, columns: list[str], case: str) -> OtherColumns:
+    """Classify the columns by the rows that name a case, which a row of units or of totals does not."""
+    has_case = sample.all_cells(case).is_not_null()
     found = OtherColumns({}, [], [])
     for column in columns:
         checkpoint()
-        cells = sample.all_cells(column).drop_nulls()
+        cells = sample.all_cells(column).filter(has_case).drop_nulls()
         values = cells.unique(maintain_order=True).to_list()
         text = next((value for value in values if not _is_quantity(value)), None)
         are_whole = text is None and all(map(str.isdigit, values))
@@ -50,4 +54,4 @@ def classified(sample: Sample, columns: list[str]) -> OtherColumns:
 
 
 def _is_quantity(text: str) -> bool:
-    return is_number(text) and not CODE.fullmatch(text)
+    return is_number(text) and bool(_WITH_EXPONENT.fullmatch(text) or not CODE.fullmatch(text))

@@ -46,7 +46,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
             rows.take(batch)
     if not rows.cases:
         raise InputError(f"No row has both a case and a time. Check the columns.{rows.first_problem}")
-    cases, others = list(rows.cases.values()), classified(sample, sample.others(roles, options))
+    cases, others = list(rows.cases.values()), classified(sample, sample.others(roles, options), roles.case)
     remarks = list(others.remarks)
     if logs.surveyed_events >= limits.SIMULATION_MOMENTS:
         remarks.append(f"These figures are from the first {limits.SIMULATION_MOMENTS:,} rows.")

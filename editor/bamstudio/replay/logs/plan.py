@@ -102,6 +102,8 @@ def far_time_problem(options: ReadOptions) -> str:
 def content_notices(names: Sequence[str], surveys: Sequence[LogSurvey], texts: frozenset[str]) -> Iterator[Notice]:
     """Yield notices of missing fields, of new activities, and of those among a model's texts that never occur."""
     for name, survey in zip(names, surveys, strict=True):
+        if not survey.events and len(names) > 1:
+            yield Notice("this file holds no events.", (name,))
         yield from survey.missing_fields.notices(name)
         if survey.known_activities and (new := survey.activities.keys() - survey.known_activities - texts):
             count = sum(survey.activities[activity] for activity in new)

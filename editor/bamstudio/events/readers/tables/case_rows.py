@@ -1,5 +1,6 @@
 """This module brings the cases, activities and transitions in a log of cases to one spelling."""
 
+import unicodedata
 from collections import Counter
 
 import polars as pl
@@ -16,7 +17,7 @@ _SYNONYMS = {"started": STARTED, "completed": COMPLETED}
 
 def activity_key(name: str) -> str:
     """Return an activity's name in the form in which names are compared."""
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def as_typed(texts: pl.Series) -> pl.Series:
