@@ -1,5 +1,6 @@
 """This module holds all tuning of Python's cycle collector."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +40,11 @@ def free_dropped_engines() -> None:
 def exempt_loaded_modules() -> None:
     """Leave all objects that exist now out of later collections, which would go through them again each time."""
     gc.freeze()
+
+
+def skip_collection_at_exit() -> None:
+    """Leave it to the system to free what is in memory when the process ends, which is much quicker."""
+    atexit.register(gc.freeze)
 
 
 def pause() -> None:

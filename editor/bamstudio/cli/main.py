@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from bamstudio import native_threads
 from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.streams import StandardOutputError, guard_streams, output_failure
 from bamstudio.errors import InputError, suggestion, system_failure
@@ -75,6 +76,7 @@ def commands(context: click.Context, self_test: bool) -> None:
 def main() -> None:
     multiprocessing.freeze_support()
     guard_streams()
+    native_threads.fit_into_address_space()
     try:
         commands(prog_name="bamstudio")
     except SystemExit:

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from bamstudio import garbage_collection, limits
+from bamstudio import garbage_collection, limits, native_threads
 from bamstudio.cli import parameters
 from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.cube import CubeTable
@@ -111,6 +111,8 @@ def command(
     EVENTS are JSON Lines, JSON, CSV, TSV, Parquet, xlsx, XES or XML files, gzipped or not, or folders of them.
     - is standard input. Without EVENTS, the project's own logs are replayed.
     """
+    native_threads.keep_polars_to_one()
+    garbage_collection.skip_collection_at_exit()
     project = require_valid(load_project(model, dict(overrides), trust_code))
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=notify, advice=COMMAND_ADVICE)
     _check_names(reading, project)

@@ -5,15 +5,16 @@ namespace.
 """
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
 from typing import Any, NoReturn
 
 from bamstudio.expressions import temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.overloads import Parameter, WhenEmpty
 from bamstudio.expressions.terms import Application, Choice, Clock, Constant, Junction, Read, Term
+from bamstudio.expressions.types import Type
 
 CLOCK_VARIABLE = "now"
 _LEVELS_PER_FUNCTION = 25  # Python's parser allows 200 nested brackets, and one level may take several
@@ -54,6 +55,8 @@ class Code:
 
     value: str
     guards: tuple[str, ...] = ()
+    or_none: str | None = None
+    """This is source that gives the value or None with no test, if there is such source."""
 
     @property
     def is_empty(self) -> str:
@@ -62,8 +65,10 @@ class Code:
 
     def or_else(self, fallback: str) -> str:
         """Return source that gives the value, or `fallback` when the value is empty."""
-        if fallback == "None" and self.guards == (f"{self.value} is None",):
-            return self.value
+        if fallback == "None" and self.or_none:
+            return self.or_none
+        if fallback == "None" and self.guards[-1:] == (f"{self.value} is None",):
+            return Code(self.value, self.guards[:-1]).or_else("None")
         return f"({fallback} if {self.is_empty} else {self.value})" if self.guards else self.value
 
 
@@ -97,7 +102,7 @@ class Generator:
     def maybe_empty(self, source: str) -> Code:
         """Return code for source that may give None, with a guard that evaluates it once and keeps the result."""
         held = self._namespace.fresh("held")
-        return Code(held, (f"({held} := {source}) is None",))
+        return Code(held, (f"({held} := {source}) is None",), source)
 
     def _code(self, term: Term) -> Code:
         match term:
@@ -110,8 +115,8 @@ class Generator:
             case Read():
                 return self._read(term)
             case Junction():
-                joined = f" {term.operator} ".join(map(self.test, term.operands))
-                return Code(f"(True if {joined} else False)")
+                tests = self._alternatives(term.operands) if term.operator == "or" else map(self.test, term.operands)
+                return Code(f"(True if {f' {term.operator} '.join(tests)} else False)")
             case Choice():
                 then, otherwise = self.code(term.then), self.code(term.otherwise)
                 source = f"({then.or_else('None')} if {self.test(term.test)} else {otherwise.or_else('None')})"
@@ -119,7 +124,19 @@ class Generator:
         assert isinstance(term, Application)
         return self._application(term)
 
+    def _alternatives(self, operands: tuple[Term, ...]) -> Iterator[str]:
+        """Yield the tests that `or` joins. Neighbours that compare one read with fixed texts become one look-up."""
+        for read, neighbours in groupby(operands, _read_compared_with_text):
+            tests = list(neighbours)
+            if read and len(tests) > 1:
+                texts = frozenset(part.value for test in tests for part in test.parts if isinstance(part, Constant))
+                yield f"({self.value(read)} in {self._namespace.bind(texts)})"
+            else:
+                yield from map(self.test, tests)
+
     def _application(self, term: Application) -> Code:
+        if _read_compared_with_text(term):  # None equals no text, so it needs no guard.
+            return Code(f"({' == '.join(map(self.value, term.arguments))})")
         overload = term.overload
         arguments = [self._argument(term, *pair) for pair in zip(overload.parameters, term.arguments, strict=True)]
         values = [argument.value for argument in arguments]
@@ -143,7 +160,7 @@ class Generator:
             case WhenEmpty.IS_PASSED:
                 # Python warns of a literal beside `is`, so a constant goes through a variable here.
                 passed = code.or_else("None")
-                return Code(self.maybe_empty(passed).or_else("None") if isinstance(argument, Constant) else passed)
+                return Code(f"({self._namespace.fresh('held')} := {passed})" if isinstance(argument, Constant) else passed)
             case WhenEmpty.FAILS:
                 return Code(code.or_else(f"{bind(_refuse_empty)}({bind(term.name)})"))
         return code
@@ -154,6 +171,14 @@ class Generator:
         inputs = ", ".join(sorted({name.id for name in names} - assigned - self._namespace.variables.keys()))
         function = self._namespace.evaluate(f"lambda {inputs}: {source}")
         return f"{self._namespace.bind(function)}({inputs})"
+
+
+def _read_compared_with_text(term: Term) -> Read | None:
+    """Return the read of a term that has the form `read = 'text'`, or None if it has another form."""
+    match term:
+        case Application(name="=", arguments=(Read(type=Type.STRING, parts=()) as read, Constant(value=str()))):
+            return read
+    return None
 
 
 def _refuse_empty(function: str) -> NoReturn:

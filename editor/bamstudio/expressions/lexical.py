@@ -8,6 +8,8 @@ from fractions import Fraction
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+import msgspec
+
 from bamstudio import limits
 from bamstudio.errors import quoted
 from bamstudio.expressions import temporal
@@ -91,8 +93,9 @@ def parse(type_: Type, text: str) -> Any:
 
 def to_text(value: Value | date) -> str:
     """Return a value as text, as XPath's `string()` writes it."""
-    if type(value) is datetime and value.tzinfo is UTC and not value.microsecond:
-        return value.isoformat()[:-6] + "Z"  # A fast path for the time of nearly every event.
+    if type(value) is datetime and value.tzinfo is UTC:  # This is a fast path for the time of nearly every event.
+        text: str = msgspec.to_builtins(value)
+        return f"{text.rstrip('0Z')}Z" if value.microsecond else text
     match value:
         case None:
             return ""
@@ -132,8 +135,11 @@ def _duration_text(duration: timedelta) -> str:
     size = abs(duration)
     hours, rest = divmod(size.seconds, 3600)
     minutes, seconds = divmod(rest, 60)
-    parts = ((str(hours), "H"), (str(minutes), "M"), (_trimmed(f"{seconds}.{size.microseconds:06}"), "S"))
-    clock = "".join(count + unit for count, unit in parts if count != "0")
+    clock = (f"{hours}H" if hours else "") + (f"{minutes}M" if minutes else "")
+    if size.microseconds:
+        clock += f"{seconds}.{size.microseconds:06}".rstrip("0") + "S"
+    elif seconds:
+        clock += f"{seconds}S"
     days = f"{size.days}D" if size.days else ""
     return f"{'-' if duration < temporal.ZERO else ''}P{days}{'T' if clock else ''}{clock}"
 

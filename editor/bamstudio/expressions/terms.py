@@ -92,3 +92,11 @@ class Choice(Term):
     @property
     def parts(self) -> tuple[Term, ...]:
         return self.test, self.then, self.otherwise
+
+    @property
+    def is_in_utc(self) -> bool:
+        return _is_empty_or_in_utc(self.then) and _is_empty_or_in_utc(self.otherwise)
+
+
+def _is_empty_or_in_utc(term: Term) -> bool:
+    return term.value is None if isinstance(term, Constant) else term.is_in_utc

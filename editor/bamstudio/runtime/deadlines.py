@@ -34,7 +34,7 @@ class Deadline:
 
     def __init__(self, element: Element, timer: Timer, analysis: Analysis, population: Population) -> None:
         context, watched = population.context_of(element), analysis.target(element)
-        self.element = element
+        self.element, self.context = element, context
         self.timer = timer
         self.field = fields.DUE_DURATION if watched else fields.DUE_TIME
         self.term = analysis.terms[element, self.field]
@@ -117,11 +117,14 @@ class Deadlines:
 
     def update_stale(self, now: datetime) -> None:
         """Recompute the deadlines whose inputs have changed in this transaction."""
-        stale = dict.fromkeys(self.stale)
-        self.stale.clear()
-        for deadline, touched in stale:
-            for instance in _below(touched, deadline.element):
-                self._set(deadline, instance, deadline.compute_due(instance, now), now)
+        stale = self.stale
+        for deadline, touched in dict.fromkeys(stale) if len(stale) > 1 else stale:
+            if touched.context is not deadline.context:
+                for instance in _below(touched, deadline.element):
+                    self._set(deadline, instance, deadline.compute_due(instance, now), now)
+            elif touched.is_active and (due := deadline.compute_due(touched, now)) != touched.values[deadline.due]:
+                self._set(deadline, touched, due, now)
+        stale.clear()
 
     def resume(self, instance: Instance) -> None:
         """Queue the deadlines of an instance that was read back from a store."""
@@ -157,7 +160,7 @@ class Deadlines:
         ], len(waiting)
 
     def _active(self, deadline: Deadline) -> Iterator[Instance]:
-        context = self._population.context_of(deadline.element)
+        context = deadline.context
         yield from context.by_key.values()
         yield from (instance for instance in self._population.implicit.values() if instance.context is context)
 
@@ -193,7 +196,7 @@ class Deadlines:
                 elif due:
                     stages.add(values[deadline.stage])
                     values[deadline.stage] = _TESTED
-        if stages == {_AHEAD}:
+        if deadlines[0].timer.schedules and stages == {_AHEAD}:
             return deadlines[0].timer.next_after(now - now.resolution, instance.created) != now
         return bool(stages)
 

@@ -182,7 +182,8 @@ class Engine:
         """Deliver events in the order given, and move the clock up to the time of each."""
         agenda = self.agenda
         entries = agenda.entries
-        is_plain = not (self.reorderer or self.on_commit or self.on_fate or self._is_tracing or self.deadlines.all)
+        is_plain = not (self.reorderer or self.on_commit or self.on_fate or self._is_tracing)
+        has_deadlines = bool(self.deadlines.all)
         route_for, untyped_route = self.program.routes.get, self.program.untyped_route
         emitted, unresolved = self._linkage.emitted, self._linkage.unresolved
         tally, journal, delivered = self.tally, self.population.journal, int(Fate.DELIVERED)
@@ -198,17 +199,19 @@ class Engine:
                 if event.problem is not None or not is_plain:
                     self._take(event)
                     continue
-                # This is `_process` inlined, which saves four calls for the usual event.
+                # This is `_take` inlined, which saves seven calls for the usual event.
                 try:
                     fate = route_for(event.type, untyped_route)(event, agenda.clock)
                 except EVALUATION_ERRORS as error:
                     self._reject(event, self._roll_back(error))
-                    continue
-                if emitted or unresolved or fate < delivered:
-                    self._conclude(event, fate, is_counted=True)
                 else:
-                    tally[fate] += 1
-                    journal.clear()
+                    if emitted or unresolved or fate < delivered:
+                        self._conclude(event, fate, is_counted=True)
+                    else:
+                        tally[fate] += 1
+                        journal.clear()
+                if has_deadlines and entries and entries[0].due <= agenda.clock:
+                    self._run_overdue()
 
     def advance(self, time: datetime) -> None:
         """Move the clock up to a time. It never goes back."""

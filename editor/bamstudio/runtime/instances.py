@@ -40,6 +40,7 @@ class Context:
             if read.event.context is element and memory_key(read) not in self.memories:
                 self.memories[memory_key(read)] = RecentEventMemory(len(self.initial), read)
                 self.initial.append(NO_EVENTS)
+        self.slots_by_id = [(member.id, self.slots[member]) for member in self.members]
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
         self.indexes: dict[tuple[Element, ...], Index] = {}
@@ -155,7 +156,11 @@ class Instance:
         return columns.with_state((self.read(column, at) for column in columns.shown), self.state)
 
     def read_all(self, at: datetime) -> dict[str, Value]:
-        return {member.id: self.read(member, at) for member in self.context.members}
+        values = self.values
+        shown = {id_: values[slot] for id_, slot in self.context.slots_by_id}
+        for member, stopwatch in self.context.stopwatches.items():
+            shown[member.id] = stopwatch.read(values, at)
+        return shown
 
 
 def lookup_key(parts: list[Any]) -> Hashable:

@@ -89,7 +89,8 @@ class Timers:
 
     def start(self, instance: Instance) -> None:
         for timer in self.of_context[instance.context.element]:
-            self._schedule(timer, instance, instance.created)
+            if timer.schedules:
+                self._schedule(timer, instance, instance.created)
 
     def resume(self, instance: Instance) -> None:
         """Schedule the timers of an instance that was read back from a store. All that was due by now has run."""

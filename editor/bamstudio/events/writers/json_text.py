@@ -2,7 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable
+from collections import defaultdict
+from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import IO, Any
 
@@ -21,24 +24,31 @@ def event_record(event: Event) -> dict[str, Any]:
 
 def json_text(value: Any) -> str:
     """Return a value as JSON text. Unlike `json.dumps`, this writes a decimal as a number without losing digits."""
-    return _WRITERS.get(type(value), _as_string)(value)
+    return _WRITERS[type(value)](value)
 
 
 def _object(members: dict[str, Any]) -> str:
-    written = [f"{_quoted(name)}: {_WRITERS.get(type(value), _as_string)(value)}" for name, value in members.items()]
-    return f"{{{', '.join(written)}}}"
+    written = ["null" if value is None else _WRITERS[type(value)](value) for value in members.values()]
+    return _template(tuple(members)) % tuple(written)
+
+
+@lru_cache(maxsize=128)
+def _template(names: tuple[str, ...]) -> str:
+    """Return the text of an object with `%s` for each value. Most objects have the same names as many others."""
+    return "{" + ", ".join(f"{_quoted(name).replace('%', '%%')}: %s" for name in names) + "}"
 
 
 def _as_string(value: Any) -> str:
     return _quoted(lexical.to_output(value))
 
 
-_WRITERS: dict[type, Callable[[Any], str]] = {
+_WRITERS: dict[type, Callable[[Any], str]] = defaultdict(lambda: _as_string)
+_WRITERS |= {
     str: _quoted,
-    int: str,
+    int: repr,
     float: json.dumps,
-    bool: json.dumps,
-    type(None): json.dumps,
+    **dict.fromkeys((bool, type(None)), {True: "true", False: "false", None: "null"}.__getitem__),
+    **dict.fromkeys((datetime, timedelta), lambda value: f'"{lexical.to_text(value)}"'),
     Decimal: lexical.to_text,
     dict: _object,
     list: lambda items: f"[{', '.join(map(json_text, items))}]",

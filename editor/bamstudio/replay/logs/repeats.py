@@ -5,7 +5,6 @@ from enum import IntEnum
 from itertools import combinations
 
 import polars as pl
-from networkx.utils import UnionFind
 
 from bamstudio.errors import ErrorCode, InputError, counted
 from bamstudio.events.readers.options import ONCE, ReadOptions
@@ -61,7 +60,7 @@ def overlapping_groups(
 
     Raise `InputError` for two files that neither agree throughout their shared period nor share only a few rows.
     """
-    groups = UnionFind(periods)
+    groups = {file: file for file in periods}
     counts = keys.filter(kind=KeyKind.CONTENT).group_by("file", "key", "check").len().sort("check")
     has_twins = set(counts.filter(pl.struct("key", "check").is_duplicated())["file"].unique())
     by_file = {file: rows for (file,), rows in counts.partition_by("file", as_dict=True).items() if file in has_twins}
@@ -70,8 +69,8 @@ def overlapping_groups(
         if first <= last and groups[one] != groups[other]:
             pair = [by_file[file].filter(pl.col("check").is_between(first, last)) for file in (one, other)]
             if options.repeats == ONCE or _overlap(pair, (periods[one], periods[other]), (names[one], names[other])):
-                groups.union(one, other)
-    return {file: groups[file] for file in periods}
+                groups |= {file: groups[one] for file, group in groups.items() if group == groups[other]}
+    return groups
 
 
 def _overlap(pair: list[pl.DataFrame], periods: tuple[Period, Period], names: tuple[str, str]) -> bool:

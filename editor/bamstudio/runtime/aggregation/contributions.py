@@ -66,9 +66,12 @@ class ContributionTracker:
         self.now = now
         entries, entry_of = self.entries, self._entry_of
         leaving, entering = [], []
-        for instance in chain(touched, affected):
+        takes_all = created_after is BEFORE_TIME  # Comparing with a time in another zone is slow.
+        # In order of creation, instances lie close together in memory.
+        is_first = not entries and len(touched) == len(self._context.instances) and touched.issuperset(self._context.instances)
+        for instance in self._context.instances if is_first else chain(touched, affected):
             old = entries.get(instance)
-            new = entry_of(instance, now) if instance.exists and instance.created > created_after else None
+            new = entry_of(instance, now) if instance.exists and (takes_all or instance.created > created_after) else None
             if new == old:
                 continue
             if old is not None:

@@ -1,7 +1,9 @@
 """An arriving event's fields are converted to their types once, and then passed through its cascade as a tuple."""
 
 from collections.abc import Hashable
+from decimal import Decimal
 
+from bamstudio import limits
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import FieldRead
 from bamstudio.events.fields import CREATION_TIME, EventField
@@ -10,7 +12,13 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.source import SourceBuilder
 
-_READY_AS_DECODED = {Type.STRING: "str", Type.INTEGER: "int", Type.BOOLEAN: "bool"}
+_NEEDS_CONVERSION = {
+    Type.STRING: "type({0}) is not str",
+    Type.INTEGER: "type({0}) is not int",
+    Type.BOOLEAN: "type({0}) is not bool",
+    Type.DECIMAL: "type({0}) is not {decimal} or not ({0}.is_finite() and -{digits} < {0}.adjusted() < {digits})",
+}
+"""For some types, this has the source of a quick test that a value cannot be used as it was decoded."""
 
 
 class FieldTuple:
@@ -55,9 +63,11 @@ def _write_item(source: SourceBuilder, field: EventField, variable: str) -> str:
         return "at"
     converted = f"{variable} = {source.bind(field.read)}(event)"
     step = field.steps[0]
-    if type(field) is EventField and len(field.steps) == step.position == 1 and field.type in _READY_AS_DECODED:
+    if type(field) is EventField and len(field.steps) == step.position == 1 and field.type in _NEEDS_CONVERSION:
         source.add(f"{variable} = event.data.get({source.bind(step.name)})")
-        source.add(f"if type({variable}) is not {_READY_AS_DECODED[field.type]}: {converted}")
+        test = _NEEDS_CONVERSION[field.type].format(variable, decimal=source.bind(Decimal), digits=limits.NUMBER_DIGITS)
+        # A field that is missing may have a default or another spelling, but one that is empty stays empty.
+        source.add(f"if ({test}) and ({variable} is not None or {source.bind(step.name)} not in event.data): {converted}")
     else:
         source.add(converted)
     return variable

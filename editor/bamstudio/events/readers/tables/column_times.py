@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 
+import msgspec
 import polars as pl
 
 from bamstudio.errors import InputError
@@ -19,6 +20,8 @@ MICROSECOND = timedelta(microseconds=1)
 _SECOND, _MINUTE, _HOUR = 1_000_000, 60_000_000, 3_600_000_000
 _QUARTER_HOUR = 15 * _MINUTE
 """Since zones have had names, their offsets have changed only at multiples of this."""
+_EXACT_AS_FLOAT = 2**32 * _SECOND
+"""Up to this time, in 2106, a float of seconds rounds to the right microsecond. msgspec converts floats fastest."""
 _LOCAL_EPOCH = EPOCH.replace(tzinfo=None)
 _RANGE = (datetime.min - _LOCAL_EPOCH) // MICROSECOND, (datetime.max - _LOCAL_EPOCH) // MICROSECOND
 _ISO_WITH_OFFSET = (
@@ -34,9 +37,10 @@ def microseconds_of(moment: datetime) -> int:
 
 def moments_of(times: pl.Series) -> list[datetime | None]:
     """Convert a column of microseconds to times in UTC."""
-    if times.has_nulls():
-        return [None if time is None else EPOCH + MICROSECOND * time for time in times.to_list()]
-    return list(map(EPOCH.__add__, times.cast(pl.Duration("us")).to_list()))
+    counts = times.to_list()
+    if not counts or times.has_nulls() or min(counts) < 0 or max(counts) >= _EXACT_AS_FLOAT:
+        return [None if count is None else EPOCH + MICROSECOND * count for count in counts]
+    return msgspec.convert([count / _SECOND for count in counts], list[datetime | None], strict=False)
 
 
 def read_times(texts: pl.Series, lines: pl.Series, reader: TimeReader, zone: tzinfo | None) -> pl.DataFrame:

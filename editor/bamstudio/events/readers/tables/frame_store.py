@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 StoredFrame = Callable[[], "pl.DataFrame"]
 """Calling a stored frame returns the frame."""
 _BUDGET = 96 * limits.MEGABYTE
-_BYTES_FOR_A_CELL = 16
+_BYTES_FOR_A_TEXT = 16
+"""Polars leaves out of its estimate the view through which it finds each text."""
 
 
 class FrameStore:
@@ -26,7 +27,8 @@ class FrameStore:
         self._file: IO[bytes] | None = None
 
     def put(self, frame: "pl.DataFrame") -> StoredFrame:
-        size = int(frame.estimated_size()) + _BYTES_FOR_A_CELL * frame.height * frame.width
+        texts = sum(dtype.to_python() is str for dtype in frame.dtypes)
+        size = int(frame.estimated_size()) + _BYTES_FOR_A_TEXT * frame.height * texts
         if size > self._free:
             return self._written(frame)
 
