@@ -1,6 +1,7 @@
 """Huge models and scenarios work, or are refused by a stated limit."""
 
 import difflib
+import json
 import resource
 import subprocess
 import sys
@@ -59,6 +60,15 @@ def test_a_scenario_of_3_million_values_is_refused(tmp_path):
     result = within_a_gigabyte("test", tmp_path)
     assert result.returncode == 2
     assert "limit of 1,000,000 values" in result.stderr
+
+
+def test_a_table_is_replayed_within_a_gigabyte_of_address_space(tmp_path, monkeypatch):
+    for name in ("MALLOC_ARENA_MAX", "POLARS_MAX_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+    (log := tmp_path / "log.csv").write_text("type,time,id\nOpen,2026-01-05 09:00,a\nOpen,2026-01-05 08:00,b\n")
+    result = within_a_gigabyte("run", write_model(tmp_path, thing()), log, "--format", "json")
+    assert result.returncode == 0, result.stderr
+    assert [instance["key"] for instance in json.loads(result.stdout)["instances"]] == [["b"], ["a"]]
 
 
 def test_the_longest_chain_of_triggers_runs_and_a_longer_one_is_refused(tmp_path):

@@ -27,6 +27,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model import fields
+from bamstudio.project.folders import code_files
 from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.project.formats.log_list import required_logs
 from bamstudio.project.loading import Project, load_project
@@ -112,8 +113,9 @@ def command(
     - is standard input. Without EVENTS, the project's own logs are replayed.
     """
     native_threads.keep_polars_to_one()
-    garbage_collection.skip_collection_at_exit()
     project = require_valid(load_project(model, dict(overrides), trust_code))
+    if not any(code_files(project.model)):  # Users' code may leave files open, which only a collection would flush.
+        garbage_collection.skip_collection_at_exit()
     reading = ReadOptions(**reading_options, fields_by_column=dict(mappings), notify=notify, advice=COMMAND_ADVICE)
     _check_names(reading, project)
     reading = for_model(reading, project.model)

@@ -2,10 +2,11 @@ import gzip
 import io
 import random
 import zipfile
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import openpyxl
+import polars as pl
 import pytest
 
 from bamstudio import limits
@@ -14,6 +15,7 @@ from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.read import read_events
 from bamstudio.events.readers.tables import frame_sort, frame_store
+from bamstudio.events.readers.tables.column_times import MICROSECOND, microseconds_of, moments_of
 from tests.support.commands import as_json, bamstudio
 
 CLEAN = """type,time,id,unit_price,count,note,due,urgent
@@ -224,6 +226,16 @@ def test_a_repeated_column_is_one_field_with_several_values(tmp_path):
         {"Label": ["a", "b"]},
         {"Label": None},
     ]
+
+
+@pytest.mark.parametrize("years", [(1970, 2038), (2038, 2106), (1900, 1970), (2106, 9999)])
+def test_times_keep_their_microseconds(years):
+    chance, (first, last) = random.Random(1), (datetime(year, 1, 1, tzinfo=UTC) for year in years)
+    times = [first + MICROSECOND * chance.randrange((last - first) // MICROSECOND) for _ in range(5_000)]
+    times += [time.replace(microsecond=edge) for time in times[:100] for edge in (0, 1, 999_999)]
+    read = moments_of(pl.Series(map(microseconds_of, times)))
+    assert read == times
+    assert all(time.tzinfo is UTC for time in read)
 
 
 def test_a_table_that_does_not_fit_into_memory_is_sorted_like_one_that_does(read, monkeypatch):

@@ -6,7 +6,7 @@ What the file's own values prove comes first. The spelling of an earlier file se
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import chain, filterfalse, islice
 
 from bamstudio.document.encoding import stated_encoding
 from bamstudio.errors import ErrorCode, InputError, quoted
@@ -30,8 +30,8 @@ def encoding_of(file: EventFile, options: ReadOptions, may_guess: bool = True) -
         return options.encoding or stated
     if not may_guess or file.beginning().lstrip().startswith(b"<?xml"):
         return None
-    lines = (line for _, line in islice(file.limited_to(None).lines(None), _LINES_SEARCHED) if line)
-    foreign = list(islice((line for line in lines if not line.isascii()), _LINES_JUDGED))
+    lines = islice(chain.from_iterable(block for _, block in file.limited_to(None).blocks(None)), _LINES_SEARCHED)
+    foreign = list(islice(filterfalse(str.isascii, filter(None, lines)), _LINES_JUDGED))
     if not (foreign and is_undecodable(foreign[0])):
         return None
     from charset_normalizer import from_bytes

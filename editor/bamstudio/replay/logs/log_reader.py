@@ -13,7 +13,7 @@ from bamstudio.events.fields import envelope_id
 from bamstudio.events.readers.read import Log
 from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM
 from bamstudio.events.readers.tables.case_rows import ACTIVITY, CASE, TRANSITION
-from bamstudio.events.readers.tables.column_times import TIME, microseconds_of
+from bamstudio.events.readers.tables.column_times import LATER, TIME, microseconds_of
 from bamstudio.events.readers.tables.frame_sort import sorted_frames
 from bamstudio.events.readers.tables.frame_store import FrameStore
 from bamstudio.events.readers.tables.table_events import NUMBER, TableEvents
@@ -131,7 +131,7 @@ class LogReader:
             rank = pl.when(time.is_null()).then(row).otherwise(-1 - row) if plan.is_reversed else row
             frame = frame.with_columns(time.forward_fill().fill_null(place).alias(_PLACE), rank.alias(_RANK))
             place = frame[_PLACE][-1] if frame.height else place
-            yield frame
+            yield frame.drop(CASE, ACTIVITY, TRANSITION, LATER, ROW)  # Events are made without these.
 
     def _event_keys(self, events: list[Event], first: int, periods: Sequence[tuple[int, int]]) -> pl.DataFrame:
         rows = []

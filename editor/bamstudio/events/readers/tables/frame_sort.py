@@ -6,7 +6,7 @@ import polars as pl
 
 from bamstudio.events.readers.tables.frame_store import FrameStore
 
-_CELLS_IN_A_RUN = 5_000_000
+_CELLS_IN_A_RUN = 4_000_000
 _ROWS_IN_A_PIECE = 4_096
 _ROWS_MERGED = 50_000
 
@@ -20,6 +20,7 @@ def sorted_frames(frames: Iterable[pl.DataFrame], by: list[str], store: FrameSto
             yield run
             return
         pieces += [(piece.select(by).row(0), store.put(piece)) for piece in run.iter_slices(_ROWS_IN_A_PIECE)]
+        del run  # Otherwise it would stay in memory while the next is gathered.
     pieces.sort(key=lambda piece: piece[0], reverse=True)
     pending: list[pl.DataFrame] = []
     while pieces:
@@ -38,12 +39,19 @@ def _runs(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool]]
     cells, is_first = 0, True
     for frame in frames:
         if cells > _CELLS_IN_A_RUN:
-            yield pl.concat(run, how="diagonal"), False
-            run, cells, is_first = [], 0, False
+            yield _emptied(run), False
+            cells, is_first = 0, False
         run.append(frame)
         cells += frame.height * frame.width
     if run:
-        yield pl.concat(run, how="diagonal"), is_first
+        yield _emptied(run), is_first
+
+
+def _emptied(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """Return the frames as one, and empty the list, so that their memory is free as soon as they are sorted."""
+    joined = pl.concat(frames, how="diagonal")
+    frames.clear()
+    return joined
 
 
 def _is_before(columns: list[str], values: tuple[int, ...]) -> pl.Expr:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 StoredFrame = Callable[[], "pl.DataFrame"]
 """Calling a stored frame returns the frame."""
-_BUDGET = 96 * limits.MEGABYTE
+_BUDGET = 128 * limits.MEGABYTE
 _BYTES_FOR_A_TEXT = 16
 """Polars leaves out of its estimate the view through which it finds each text."""
 
