@@ -160,7 +160,9 @@ class Generator:
             case WhenEmpty.IS_PASSED:
                 # Python warns of a literal beside `is`, so a constant goes through a variable here.
                 passed = code.or_else("None")
-                return Code(f"({self._namespace.fresh('held')} := {passed})" if isinstance(argument, Constant) else passed)
+                return Code(
+                    f"({self._namespace.fresh('held')} := {passed})" if isinstance(argument, Constant) else passed
+                )
             case WhenEmpty.FAILS:
                 return Code(code.or_else(f"{bind(_refuse_empty)}({bind(term.name)})"))
         return code

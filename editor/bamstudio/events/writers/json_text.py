@@ -1,8 +1,8 @@
 """This module writes values and events as JSON, with every digit of a decimal."""
 
 import json
-from collections.abc import Callable, Iterable
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache

@@ -68,10 +68,14 @@ class ContributionTracker:
         leaving, entering = [], []
         takes_all = created_after is BEFORE_TIME  # Comparing with a time in another zone is slow.
         # In order of creation, instances lie close together in memory.
-        is_first = not entries and len(touched) == len(self._context.instances) and touched.issuperset(self._context.instances)
+        is_first = (
+            not entries and len(touched) == len(self._context.instances) and touched.issuperset(self._context.instances)
+        )
         for instance in self._context.instances if is_first else chain(touched, affected):
             old = entries.get(instance)
-            new = entry_of(instance, now) if instance.exists and (takes_all or instance.created > created_after) else None
+            new = (
+                entry_of(instance, now) if instance.exists and (takes_all or instance.created > created_after) else None
+            )
             if new == old:
                 continue
             if old is not None:

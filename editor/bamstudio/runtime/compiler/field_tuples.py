@@ -67,7 +67,9 @@ def _write_item(source: SourceBuilder, field: EventField, variable: str) -> str:
         source.add(f"{variable} = event.data.get({source.bind(step.name)})")
         test = _NEEDS_CONVERSION[field.type].format(variable, decimal=source.bind(Decimal), digits=limits.NUMBER_DIGITS)
         # A field that is missing may have a default or another spelling, but one that is empty stays empty.
-        source.add(f"if ({test}) and ({variable} is not None or {source.bind(step.name)} not in event.data): {converted}")
+        source.add(
+            f"if ({test}) and ({variable} is not None or {source.bind(step.name)} not in event.data): {converted}"
+        )
     else:
         source.add(converted)
     return variable
