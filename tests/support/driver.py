@@ -39,6 +39,7 @@ class Driver:
 
     def settle(self):
         QApplication.processEvents()
+        self.wait(lambda: not self.window.logs.is_reading)
         self.wait(lambda: not (self.session.current and self.session.model.is_stale))
         self.wait(lambda: self.window.simulation.is_idle or self.window.simulation.is_playing)
 
@@ -186,6 +187,7 @@ class Driver:
         timer.timeout.connect(answer)
         timer.start()
         opening()
+        self.wait(lambda: not self.window.logs.is_reading)  # A dropped log is first tried on the open project.
         timer.stop()
         if failures:
             raise failures[0]
@@ -193,11 +195,12 @@ class Driver:
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
 
-    def naming(self, path):
-        """Return a function that answers a file dialog with this path."""
+    def naming(self, *paths):
+        """Return a function that answers a file dialog with these paths."""
+        text = " ".join(f'"{path}"' for path in paths) if paths[1:] else str(paths[0])
 
         def name_it(dialog):
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(text)
             self.press("Return")
 
         return name_it

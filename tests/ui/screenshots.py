@@ -179,7 +179,7 @@ def test_the_log_wizard(user, tmp_path):
         user.click(card.working)
         take(user, "log-promises", wizard)
 
-    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
 
 
 def test_the_insights_dialog(user):

@@ -131,7 +131,7 @@ class Editing(RuleBasedStateMachine):
             assert mode.source.toPlainText() == model.folder.texts[self.session.place.file].replace("\r\n", "\n")
         if fresh.broken:
             return
-        assert shown(mode.navigator.topLevelItem(0)) == expected(model_row(fresh))
+        assert shown(mode.navigator.topLevelItem(0)) == expected(model_row(fresh, {}))
         if mode.flow.isVisible():
             assert mode.flow.view.snapshot.texts == fresh.texts
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():

@@ -25,6 +25,8 @@ from bamstudio.project.folders import (
     sample_event_files,
     scenarios_beside,
 )
+from bamstudio.project.formats.log_list import FILE_NAME as LOG_LIST_NAME
+from bamstudio.project.formats.log_list import LogList, log_list
 from bamstudio.project.formats.model_names import is_of_another_model, settings_files
 from bamstudio.project.formats.python_imports import helper_modules
 from bamstudio.project.loading import Project
@@ -69,6 +71,16 @@ class ProjectSnapshot:
         ]
         self.has_dashboard_file = dashboard_file(path).is_file() and self._is_readable(dashboard_file(path))
         self.settings_files = list(filter(self._is_readable, settings_files(path)))
+        self.log_list = LogList(path.with_name(LOG_LIST_NAME))
+        self.log_errors: list[InputError] = []
+        """These say which logs are missing, or why their list cannot be read."""
+        try:
+            self.log_list = log_list(path, self._text)
+            self.log_errors = self.log_list.errors()
+        except InputError as error:
+            self.log_errors = [error]
+        self.log_stamps = {log.path: file_stamp(log.path) for log in self.log_list.logs}
+        """This maps each listed log, in order, to a value that changes with it."""
         self.errors = errors_among(self.problems)
         """These problems keep the model from running. A mistake in its dashboard, settings or scenarios does not."""
         if self.project and not self.errors:
@@ -92,7 +104,7 @@ class ProjectSnapshot:
 
     @property
     def sample_files(self) -> list[Path]:
-        return [file for file in sample_event_files(self.path) if file not in self.data_stamps]
+        return [file for file in sample_event_files(self.path) if file not in (*self.data_stamps, *self.log_stamps)]
 
     @cached_property
     def neighbours(self) -> "list[ProjectSnapshot]":

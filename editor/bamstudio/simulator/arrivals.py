@@ -2,7 +2,7 @@
 
 import heapq
 import tempfile
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from datetime import datetime
 from operator import itemgetter
@@ -10,12 +10,11 @@ from operator import itemgetter
 from bamstudio import limits
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
-from bamstudio.events.notices import Notices
-from bamstudio.events.readers.event_file import EventFile
 from bamstudio.project.formats.column_mappings import for_model
 from bamstudio.replay.inputs import End, Feed
 from bamstudio.replay.logs.expectations import expectations_of
 from bamstudio.replay.logs.log_set import LogSet
+from bamstudio.replay.logs.named_files import named_files
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.engine import Engine
 
@@ -53,19 +52,14 @@ class Arrivals:
         return action
 
 
-def read_arrivals(feed: Feed, engine: Engine, by_time: bool, into: list[Arrival]) -> Generator[None, None, Notices]:
-    """Append the events of a feed to `into`, yield between small pieces of work, and return the notices of reading.
+def read_arrivals(feed: Feed, engine: Engine, by_time: bool, into: list[Arrival]) -> Generator[None, None, LogSet]:
+    """Append the events of a feed to `into`, yield between small pieces of work, and return the logs that were read.
 
     An event with no time stays behind the one before it.
     """
-    names = Counter(file.name for file in feed.files)
-    files = [EventFile(file, file.name if names[file.name] == 1 else None) for file in feed.files]
+    files = named_files(feed.files)
     logs = LogSet(files, for_model(feed.options, engine.project.model), expectations_of(engine), by_time)
-    place = files[0].name if len(files) == 1 else None
-    for _ in logs.planning():
-        if logs.surveyed_events > limits.SIMULATION_MOMENTS:
-            raise InputError(f"This is over the simulator's limit of {limits.SIMULATION_MOMENTS:,} events.", place)
-        yield
+    yield from planning_within_limit(logs)
     time = BEFORE_TIME
     with tempfile.TemporaryFile() as scratch:
         for event in logs.planned(scratch):
@@ -73,5 +67,18 @@ def read_arrivals(feed: Feed, engine: Engine, by_time: bool, into: list[Arrival]
             if len(into) % 500 == 0:
                 yield
     if not into:
-        raise InputError(f"{'This file holds' if place else 'These files hold'} no events.", place)
-    return logs.notices
+        raise InputError(f"{'This file holds' if _place(logs) else 'These files hold'} no events.", _place(logs))
+    return logs
+
+
+def planning_within_limit(logs: LogSet) -> Iterator[None]:
+    """Plan the reading of logs, and raise `InputError` as soon as they prove too large for the simulator."""
+    for _ in logs.planning():
+        if logs.surveyed_events > limits.SIMULATION_MOMENTS:
+            message = f"This is over the simulator's limit of {limits.SIMULATION_MOMENTS:,} events."
+            raise InputError(message, _place(logs))
+        yield
+
+
+def _place(logs: LogSet) -> str | None:
+    return logs.logs[0].file.name if len(logs.logs) == 1 else None

@@ -48,6 +48,7 @@ class Run:
         self.arrivals = Arrivals()
         self.notices = Notices()
         """These are the notices from the reading of the files that were fed."""
+        self.has_far_times = False
         self.stopped_for = ""
         """This is the reason of the breakpoint that the last input ran into, or "" if it met none."""
         self._breakpoint_checker: BreakpointChecker | None = None
@@ -107,7 +108,7 @@ class Run:
     def repeat(self, earlier: "Run") -> Iterator[None]:
         """Repeat all that another run has been through, and take over its waiting events. It must not be rewound."""
         self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
-        self.notices = earlier.notices
+        self.notices, self.has_far_times = earlier.notices, earlier.has_far_times
         if earlier.engine.clock is None:
             return
         self.engine.advance(earlier.engine.started or earlier.clock)
@@ -141,8 +142,10 @@ class Run:
 
     def _feed(self, feed: Feed) -> Iterator[None]:
         arrivals: list[Arrival] = []
-        for notice in (yield from read_arrivals(feed, self.engine, self.options.reorder_delay is None, arrivals)):
+        logs = yield from read_arrivals(feed, self.engine, self.options.reorder_delay is None, arrivals)
+        for notice in logs.notices:
             self.notices.add(notice)
+        self.has_far_times |= bool(logs.plan.far_events)
         first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.options.start)
         self.engine.advance(self.engine.clock or first)
         self.arrivals.add(_emptying(arrivals), len(arrivals))

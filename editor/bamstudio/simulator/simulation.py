@@ -37,7 +37,8 @@ class Simulation:
         self._job: _Job | None = None
         self._work: Iterator[None] | None = None
         self._differences: list[Difference] | None = None
-        self._error = self._notice = self._stopped_for = ""
+        self._error: InputError | None = None
+        self._notice = self._stopped_for = ""
 
     @property
     def is_busy(self) -> bool:
@@ -92,15 +93,17 @@ class Simulation:
             except StopIteration:
                 self._finish()
             except InputError as error:
-                self._error = str(error)
+                self._error = error
                 self._finish()
 
     def snapshot(self, request: SnapshotRequest) -> RunSnapshot:
         """Return the requested view of the run, with any error, notice or stop that is new since the last one."""
         snapshot = snapshot_of(self._run, request, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
         snapshot.differences = self._differences
-        snapshot.error_message, snapshot.notice, snapshot.stopped_for = self._error, self._notice, self._stopped_for
-        self._error = self._notice = self._stopped_for = ""
+        if self._error:
+            snapshot.error_message, snapshot.error_code = str(self._error), self._error.code
+        snapshot.notice, snapshot.stopped_for = self._notice, self._stopped_for
+        self._error, self._notice, self._stopped_for = None, "", ""
         return snapshot
 
     def _begin(self, job: _Job) -> Iterator[None]:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import FieldRead, values_read
+from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.figures import Figure
+from bamstudio.errors import ErrorCode
 from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
 from bamstudio.project.formats.dashboard_layout import Gadget
@@ -161,6 +163,9 @@ class RunSnapshot:
     waiting_count: int = 0
     """This counts the events that the clock has not reached yet."""
     event_count: int = 0
+    account: Account = field(default_factory=Account)
+    has_far_times: bool = False
+    """This is true if some events fail because their times lie far from all others."""
     events: list[EventRow] = field(default_factory=list)
     """These are the latest moments, newest first. `alerts` and `failures` are in the same order."""
     alert_count: int = 0
@@ -190,4 +195,5 @@ class RunSnapshot:
     stopped_for: str = ""
     error_message: str = ""
     """This message says why an input could not be carried out."""
+    error_code: ErrorCode | None = None
     notice: str = ""

@@ -83,6 +83,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.answer = Explainer(run).answer(request.question) if request.question else []
         snapshot.probed = dict(_probed(run, request, focused))
     snapshot = localized(snapshot, snapshot.zone)
+    snapshot.account, snapshot.has_far_times = run.account, run.has_far_times
     if request.gadgets:
         snapshot.figures = figures_of(run, request)
     return snapshot

@@ -3,11 +3,17 @@
 from bamstudio.errors import Advice, ErrorCode
 
 _SAY_WHAT_COLUMNS_HOLD = "Say on the left what the columns hold."
+_MAP_IN_PREVIEW = "To say what its columns hold, preview it on the File tab of the Simulate mode."
 
 WIZARD_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_NUMBER: "Settle it by entering a dot or a comma as the Decimal mark.",
     ErrorCode.AMBIGUOUS_TIME: "Settle it with Time format: {formats}.",
+    ErrorCode.AMBIGUOUS_ZONE: "Enter the Time zone.",
+    ErrorCode.DOUBTFUL_COLUMN: "Choose the column of the {role} above.",
+    ErrorCode.FAR_TIME: "If it is right, tick the box below.",
+    ErrorCode.GUESSED_DAY_ORDER: "If that is wrong, enter a Time format.",
     ErrorCode.GUESSED_DECIMAL_MARK: "If that is wrong, enter the Decimal mark.",
+    ErrorCode.GUESSED_ENCODING: "If that is wrong, enter the Encoding.",
     ErrorCode.NOT_A_TIME: "Check the Time format.",
     ErrorCode.ONE_EVENT_PER_CASE: (
         "If each row of a table is a whole case, choose the columns that hold the times of its steps."
@@ -18,15 +24,30 @@ WIZARD_ADVICE: Advice = {
 }
 """This is the advice of the wizard that imports a log."""
 
-PREVIEW_ADVICE: Advice = {
+LOG_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_NUMBER: "Settle it with the key decimal in columns.yaml.",
+    ErrorCode.AMBIGUOUS_TIME: "Settle it with the key time_format in columns.yaml: {formats}.",
+    ErrorCode.AMBIGUOUS_ZONE: "Set the model's time zone to that of the log.",
+    ErrorCode.GUESSED_DAY_ORDER: "If that is wrong, set time_format in columns.yaml.",
+    ErrorCode.GUESSED_DECIMAL_MARK: "If that is wrong, set decimal in columns.yaml.",
+    ErrorCode.GUESSED_ENCODING: "If that is wrong, save the file as UTF-8.",
+    ErrorCode.NO_HEADER: _MAP_IN_PREVIEW,
+    ErrorCode.NO_MAPPED_COLUMN: _MAP_IN_PREVIEW,
+    ErrorCode.NO_TYPE_COLUMN: _MAP_IN_PREVIEW,
+    ErrorCode.SEVERAL_SHEETS: "Name one with the key sheet in columns.yaml.",
+    ErrorCode.WRONG_ENCODING: "Save it as UTF-8.",
+}
+"""This is the advice for the logs that a project lists, and for other files that the simulator plays."""
+
+PREVIEW_ADVICE: Advice = {
+    **LOG_ADVICE,
     ErrorCode.AMBIGUOUS_TIME: "Settle it with the time format {formats}.",
+    ErrorCode.GUESSED_DAY_ORDER: "If that is wrong, enter a time format.",
     ErrorCode.NO_EVENT_TYPE: "Choose an event type on the left.",
     ErrorCode.NO_HEADER: _SAY_WHAT_COLUMNS_HOLD,
     ErrorCode.NO_MAPPED_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
     ErrorCode.NO_TYPE_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
     ErrorCode.NOT_A_TIME: "Check the time format.",
-    ErrorCode.WRONG_ENCODING: "Save it as UTF-8.",
 }
 """This is the advice of the dialog that shows a file before the simulator plays it."""
 

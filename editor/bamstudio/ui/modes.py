@@ -9,6 +9,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.frame import arrangement
+from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.modelling.mode import ModelMode
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
@@ -28,11 +29,17 @@ class Modes(QStackedWidget):
     """The Service mode sends this with a text for the status bar."""
 
     def __init__(
-        self, session: Session, simulation: Controller, files: Files, commands: Commands, settings: UserSettings
+        self,
+        session: Session,
+        simulation: Controller,
+        files: Files,
+        logs: LogActions,
+        commands: Commands,
+        settings: UserSettings,
     ) -> None:
         super().__init__()
         self._session, self._simulation, self._files = session, simulation, files
-        self._commands, self._settings = commands, settings
+        self._logs, self._commands, self._settings = logs, commands, settings
         session.revealed.connect(self.show_model)  # First, because only a visible view can take the focus.
         self.model = ModelMode(session)
         self.simulate: SimulateMode | None = None
@@ -40,6 +47,7 @@ class Modes(QStackedWidget):
         self.tests: TestsMode | None = None
         self.service: ServiceMode | None = None
         self.addWidget(self.model)
+        session.opened.connect(self._show_figures_of_logs)
 
     @property
     def current(self) -> QWidget | None:
@@ -52,7 +60,9 @@ class Modes(QStackedWidget):
         if self.simulate is None:
             from bamstudio.ui.simulator.mode import SimulateMode
 
-            self.simulate = SimulateMode(self._session, self._simulation, self._commands, self.show_problems)
+            self.simulate = SimulateMode(
+                self._session, self._simulation, self._commands, self._logs, self.show_problems
+            )
             self.simulate.inspector.opened.connect(self._open_form)
             self._simulation.saved.connect(self._files.autosave.do_round)
             self._add(self.simulate)
@@ -65,7 +75,7 @@ class Modes(QStackedWidget):
             from bamstudio.ui.dashboard.mode import DashboardMode
 
             self.dashboard = DashboardMode(
-                self._session, self._simulation, self._commands, self.show_problems, self.go_to
+                self._session, self._simulation, self._commands, self._logs, self.show_problems, self.go_to
             )
             self._add(self.dashboard)
         self._simulation.update_model()
@@ -115,6 +125,14 @@ class Modes(QStackedWidget):
         if self.current is not self.dashboard:
             self.show_simulate()
         self._simulation.run()
+
+    def _show_figures_of_logs(self) -> None:
+        """Show a project that lists logs on its dashboard, unless it has errors, which the Model mode lists."""
+        snapshot = self._session.snapshot
+        if snapshot.log_list.logs and snapshot.can_run and not snapshot.log_errors:
+            self.show_dashboard()
+        elif snapshot.log_errors:
+            self.show_problems()
 
     def _add(self, mode: QWidget) -> None:
         self.addWidget(mode)

@@ -28,6 +28,8 @@ class Session(QObject):
 
     switched = Signal()
     """This is emitted when another model becomes the current one, or a model is opened or closed."""
+    opened = Signal()
+    """This is emitted when the user has opened a model, after it has become the current one."""
     edited = Signal()
     """This is emitted when a text changes or is saved. The snapshot may lag behind the text."""
     analysed = Signal()

@@ -18,6 +18,7 @@ from bamstudio.ui.frame.top_bar import TopBar
 from bamstudio.ui.frame.welcome import Welcome
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.menus import add, edit, file, go, help, rail_and_context_menu, simulate, view
 from bamstudio.ui.modelling.navigation_history import NavigationHistory
 from bamstudio.ui.modes import Modes
@@ -37,25 +38,26 @@ class MainWindow(QMainWindow):
         self.simulation = Controller(self.session)
         self.banner = Banner(can_be_closed=True)
         self.files = Files(self, self.session, self.banner, self.settings)
+        self.logs = LogActions(self, self.session, self.simulation, self.banner)
         self.navigation_history = NavigationHistory(self.session)
         self.commands = Commands(self)
-        self.modes = Modes(self.session, self.simulation, self.files, self.commands, self.settings)
+        self.modes = Modes(self.session, self.simulation, self.files, self.logs, self.commands, self.settings)
         self.elements = Elements(self.session, self.banner, self.modes.show_form)
         self.definitions = Definitions(self, self.session, self.modes.show_form)
-        self.imports = Imports(self, self.files, self.modes, self.simulation)
-        self._drop_filter = FileDropFilter(self, self.files, self.definitions, self.imports, self.banner)
+        self.imports = Imports(self, self.files, self.modes)
+        self._drop_filter = FileDropFilter(self, self.files, self.definitions, self.imports, self.logs, self.banner)
         self.help = Help(self, self.session, self.modes, self.commands)
         self.welcome = Welcome(self.files, self.help, self.imports)
         self.modes.addWidget(self.welcome)
 
         self.palette_box = Palette(self, self.commands, self.session, self.modes.go_to)
         self._fill_menu_bar()
-        self.element_menu = rail_and_context_menu.attach_element_menu(self.modes.model.navigator, self.commands)
+        self.element_menu, self.log_menu = rail_and_context_menu.attach_menus(self.modes.model.navigator, self.commands)
         self.top_bar = TopBar(self.session, self.commands)
         self._rail = rail_and_context_menu.rail_of_modes(self.commands)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self._rail)
         self.setCentralWidget(widgets.panel(widgets.column(self.top_bar, self.banner, self.modes, spacing=0)))
-        self.status_bar = StatusBar(self.session, self.simulation, self.modes.show_problems)
+        self.status_bar = StatusBar(self.session, self.simulation, self.logs, self.modes.show_problems)
         self.setStatusBar(self.status_bar)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)
@@ -79,8 +81,8 @@ class MainWindow(QMainWindow):
     def _fill_menu_bar(self) -> None:
         session, modes, add_menu = self.session, self.modes, self.commands.add_menu
         add_menu("&File", file.entries(self, session, modes, self.files, self.imports, self.definitions, self.settings))
-        add_menu("&Edit", edit.entries(session, modes, self.elements))
-        add_menu("&Add", add.entries(self.commands, self.elements, self.definitions))
+        add_menu("&Edit", edit.entries(session, modes, self.elements, self.logs))
+        add_menu("&Add", add.entries(self.commands, self.elements, self.definitions, self.logs))
         add_menu("&Go", go.entries(modes, self.navigation_history, self.palette_box))
         add_menu("&View", view.entries(self, session, modes, self.settings))
         add_menu("&Simulate", simulate.entries(session, modes, self.simulation))

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, tzinfo
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.project.folders import dashboard_file, file_references, located_file, location_of
 from bamstudio.project.formats.dashboard_layout import AUTOMATIC
+from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.open_folder import OpenFolder
 
 
@@ -41,6 +43,9 @@ def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) ->
     for file in (located_file(*reference) for reference in _references(snapshot)):
         if file not in contents and file.is_relative_to(source.path) and file.is_file():
             contents[file] = _read_unlimited(file)
+    if snapshot.log_list.logs:  # Logs can be large, so the copy lists them where they are.
+        moved = replace(snapshot.log_list, file=target / snapshot.log_list.file.name)
+        contents[snapshot.log_list.file] = yaml_text(moved.content()).encode("utf-8", "backslashreplace")
     create_files({target / file.relative_to(source.path): content for file, content in contents.items()})
     return target / snapshot.path.name
 

@@ -15,6 +15,8 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import listing, located_file
+from bamstudio.project.formats.log_list import LogList
+from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.new_files import create_definitions_file
 from bamstudio.workspace.open_folder import OpenFolder
 
@@ -64,7 +66,7 @@ class OpenModel:
             for field, text in element.texts.items()
             if field.kind is FieldKind.FILE and text.strip()
         )
-        self._stamps = {file: self._stamp(file) for file in (*named, *snapshot.data_stamps)}
+        self._stamps = {file: self._stamp(file) for file in (*named, *snapshot.data_stamps, *snapshot.log_stamps)}
         for path in snapshot.texts:
             with suppress(InputError):  # It has just gone; the next snapshot will do without it.
                 self.folder.document(path)
@@ -84,6 +86,17 @@ class OpenModel:
             self.folder.history.end_run()
             self.adopt(self.analysing()())
         return has_changed
+
+    def list_logs(self, label: str, listed: LogList, place: Place) -> None:
+        """Change the list of logs as one undo step, and save it at once, since `bamstudio run` reads it too."""
+        if not listed.file.exists():
+            LogList(listed.file).save()
+        document = self.folder.document(listed.file)
+        if document.changed_on_disk:
+            raise InputError("Another program has just changed this file. Try again.", listed.file)
+        self.folder.rewrite(label, {listed.file: yaml_text(listed.content())}, place)
+        self.adopt(self.analysing()())
+        document.save()
 
     def _stamp(self, file: Path) -> tuple[int, ...] | None:
         """Return a value that changes with the file, or None if the file is missing.

@@ -3,6 +3,7 @@ from lxml import html
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
+from tests.support import logs_in_window
 from tests.support.commands import bamstudio
 from tests.support.driver import LEFT
 from tests.support.folders import replace_in
@@ -188,18 +189,18 @@ def test_a_bad_log_does_not_take_the_place_of_the_run(user, mode, tmp_path):
 
     def load(text):
         log.write_text(text)
-        user.with_file(mode.load.menu().actions()[0].trigger, log)
-        user.wait(lambda: not (mode.load.banner.text.startswith("Reading") or simulation.is_playing))
+        logs_in_window.load(user, "Show it on its own", log)
+        user.wait(lambda: not simulation.is_playing)
         user.settle()
 
     for text, reason in (("", "no events"), (good.replace("Refilled", "Other"), "takes none"), (good + "{", ":2")):
         load(text)
         assert simulation.snapshot.event_count == 1014
-        assert reason in mode.load.banner.text
+        assert reason in user.window.banner.text
     user.click_button("Load it anyway")
     user.wait(lambda: simulation.snapshot.failure_count == 1 and not simulation.is_playing)
     load(good * 3)
-    assert (simulation.snapshot.event_count, mode.load.banner.text) == (3, "")
+    assert (simulation.snapshot.event_count, user.window.banner.text) == (3, "")
 
 
 def test_a_length_of_time_is_typed_as_it_is_shown(user, example):

@@ -1,22 +1,11 @@
 import shutil
 from datetime import timedelta
 
-from PySide6.QtCore import QTimer
-
 from bamstudio.ui.kit.theme import colours_of
 from bamstudio.ui.simulator.preview import PreviewDialog
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT
-
-
-def tiles(user):
-    user.wait(lambda: user.window.simulation.snapshot.event_count and not user.window.simulation.is_playing)
-    user.settle()
-    return {
-        each.title.text(): each.view.value.text()
-        for each in user.window.modes.dashboard.board.cards
-        if each.gadget.is_small
-    }
+from tests.support.logs_in_window import choose_zone, finish, load, tiles
 
 
 def test_from_the_helpdesk_log_to_its_dashboard(user, shared, tmp_path):
@@ -28,6 +17,8 @@ def test_from_the_helpdesk_log_to_its_dashboard(user, shared, tmp_path):
             "CaseID",
             "ActivityID",
             "CompleteTimestamp",
+            "None",
+            "None",
         ]
         user.click(wizard.next)
         assert "Activity 6 ends every case, but also occurs earlier in 326." in wizard.ending.advice.text
@@ -35,8 +26,7 @@ def test_from_the_helpdesk_log_to_its_dashboard(user, shared, tmp_path):
         user.fill(wizard.ending.days.lineEdit(), "0")
         assert "would count 346 cases too many" in wizard.ending.advice.text
         user.click_button("Keep them open for 42 days", wizard)
-        for _ in range(4):
-            user.click(wizard.next)
+        finish(user, wizard)
 
     user.with_dialog(lambda: user.click_button("Start from an event log…"), user.naming(log), go_through)
     shown = tiles(user)
@@ -70,10 +60,9 @@ def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
         assert card.outcome.text().startswith("Of 3 cases, 0 met it and 2 were late.")
         user.click(card.working)
         assert card.outcome.text().startswith("Of 3 cases, 1 met it and 1 was late.")
-        for _ in range(2):
-            user.click(wizard.next)
+        finish(user, wizard)
 
-    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
     shown = tiles(user)
     assert [shown[each] for each in ("Share of out in time", "Out missed", "Out pending")] == ["50%", "1", "1"]
 
@@ -87,12 +76,12 @@ def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path)
     user.send("Opened", ticket="T1", priority="urgent")
     user.click_tab(mode.results, "Due")
     assert (str(mode.deadlines.rows[0].time), mode.deadlines.rows[0].trigger) == (
-        "2099-03-09 08:30:00+00:00",
+        "2099-03-09 09:30:00+01:00",
         "reply is overdue",
     )
     user.click_row(mode.deadlines, 0)
     user.settle()
-    assert "Its deadline is 2099-03-09 08:30:00" in [each.text for each in mode.inspector.answer.remarks]
+    assert "Its deadline is 2099-03-09 09:30:00" in [each.text for each in mode.inspector.answer.remarks]
 
     user.press("Ctrl+1")
     user.go_to("Office")
@@ -101,7 +90,7 @@ def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path)
     assert (user.problems, user.text.count("Desk_hours")) == ([], 3)
     user.press("Ctrl+2")
     user.settle()
-    assert str(mode.deadlines.rows[0].time) == "2099-03-07 08:30:00+00:00"
+    assert str(mode.deadlines.rows[0].time) == "2099-03-07 09:30:00+01:00"
 
 
 def small_log(tmp_path):
@@ -118,22 +107,23 @@ def small_log(tmp_path):
 def test_a_wrong_spelling_is_named_and_cannot_be_got_round(user, tmp_path):
     def go_through(wizard):
         user.click_button("How the file is written", wizard)
+        fields = {**wizard.columns.spellings, "zone": wizard.columns.zone.field}
         for name, text, label in [
             ("time_format", "%Y-%m-%d %H:%M:%M", "Time format"),
             ("time_format", "%Q", "Time format"),
             ("time_format", "dd/MM/yyyy", "Time format"),
             ("encoding", "hex", "Encoding"),
-            ("zone", "Berlin", "Time zone"),
+            ("zone", "Berlinn", "Time zone"),
         ]:
             user.wait(wizard.next.isEnabled)
-            user.fill(wizard.columns.spellings[name], text)
+            user.fill(fields[name], text)
             user.pick(wizard.columns.pickers["Case"], "id")
             assert wizard.obstacle.text().startswith(f"{label}: ")
             assert not wizard.next.isEnabled()
-            user.fill(wizard.columns.spellings[name], " ")
+            user.fill(fields[name], " ")
         user.click_button("Cancel", wizard)
 
-    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
+    user.with_dialog(lambda: user.window.imports.from_logs([small_log(tmp_path)]), go_through)
 
 
 def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
@@ -151,8 +141,7 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         user.click(wizard.promises.cards[0].working)
         user.fill(wizard.promises.opens, "9")
         go(wizard, "Back", 3)
-        user.click_button("How the file is written", wizard)
-        user.fill(wizard.columns.spellings["zone"], "Europe/Berlin")
+        choose_zone(user, wizard, "Europe/Berlin")
         user.pick(wizard.columns.pickers["Case"], "id")
         go(wizard, "Next", 3)
         assert (wizard.promises.opens.text(), wizard.next.isEnabled()) == ("9", False)
@@ -168,7 +157,7 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         assert (plan.ends, plan.intervals, plan.kept_columns, wizard.promises.cards) == (["b"], [], [], [])
         user.click_button("Cancel", wizard)
 
-    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
+    user.with_dialog(lambda: user.window.imports.from_logs([small_log(tmp_path)]), go_through)
 
 
 def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
@@ -181,7 +170,7 @@ def test_an_unticked_box_in_a_list_shows_in_the_dark_theme(user, tmp_path):
         user.click_button("Cancel", wizard)
 
     user.menu("View", "Dark Theme")
-    user.with_dialog(lambda: user.window.imports.from_log(small_log(tmp_path)), go_through)
+    user.with_dialog(lambda: user.window.imports.from_logs([small_log(tmp_path)]), go_through)
 
 
 def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next_file(user, tmp_path):
@@ -193,20 +182,10 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
             user.click(wizard.next)
         user.click_button("Add a promise", wizard)
         user.fill(wizard.promises.cards[0].limit, "90 min")
-        for _ in range(2):
-            user.click(wizard.next)
-
-    def load(way):
-        def click():
-            QTimer.singleShot(0, lambda: user.choose(mode.load.menu(), way))
-            user.click(mode.load)
-
-        user.with_file(click, log)
-        user.wait(mode.load.banner.isHidden)  # A log is checked in the background before it replaces a run.
-        return tiles(user)["Cases"]
+        finish(user, wizard)
 
     log = small_log(tmp_path)
-    user.with_dialog(lambda: user.window.imports.from_log(log), go_through)
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
     assert tiles(user)["Out missed"] == "1"
     mode = user.window.modes.dashboard
     cards = {each.title.text(): each for each in mode.board.cards}
@@ -221,8 +200,13 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
     assert tiles(user)["Out missed"] == "0"
     assert bamstudio("test", tmp_path / "desk monitor").exit_code == 0
 
-    log.write_text("id,step,when,team\n3,in,2026-04-01 09:00,a")
-    assert (load("Added to this run"), load("In place of this run")) == ("3", "1")
+    log.write_text("id,step,when,team\n3,in,2026-04-01 09:00,a")  # The project has a copy of what it held before.
+    load(user, "Add it to the project", log)
+    assert tiles(user)["Cases"] == "3"
+    load(user, "Show it on its own", log)
+    assert tiles(user)["Cases"] == "1"
+    load(user, "Show all logs of the project")
+    assert tiles(user)["Cases"] == "3"
 
 
 def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):
@@ -233,8 +217,7 @@ def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):
         user.wait(lambda: wizard.columns.findings.text().startswith("5 events in 2 cases"))
         user.click(wizard.columns.steps.boxes["Seen"])
         user.wait(lambda: wizard.columns.findings.text().startswith("3 events in 2 cases"))
-        for _ in range(5):
-            user.click(wizard.next)
+        finish(user, wizard)
 
     user.with_dialog(lambda: user.click_button("Start from an event log…"), user.naming(log), go_through)
     shown = tiles(user)

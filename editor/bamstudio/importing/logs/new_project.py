@@ -1,11 +1,9 @@
 """This module writes the files of a new project for an event log."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bamstudio.document.files import replacing
 from bamstudio.editing.identifiers import model_id
 from bamstudio.editing.templates.elements import definitions_text
 from bamstudio.errors import InputError, quoted, suggestion
@@ -17,7 +15,7 @@ from bamstudio.importing.logs.plan import START, ImportPlan
 from bamstudio.importing.logs.promise_parts import ALERT_FIELDS, ALERT_TYPE
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
-from bamstudio.project.folders import SAMPLE_STEM, SCENARIO_SUFFIX, dashboard_file
+from bamstudio.project.folders import SCENARIO_SUFFIX, dashboard_file
 from bamstudio.project.formats import column_mappings, log_list
 from bamstudio.project.formats.dashboard_layout import layout_text
 from bamstudio.project.formats.log_list import LogList
@@ -91,19 +89,6 @@ class NewProject:
     def _scenario(self, model: CaseModel) -> FirstScenario:
         names = (self.sample.fields.get(column, "") for column in (*self.roles[:2], self.roles.transition))
         return FirstScenario(self.plan, model, list(self.survey.activities), *names)
-
-
-def keep_as_sample(log: Path, folder: Path) -> Path:
-    """Copy the log into the project, where Run will find it, and return the copy's path.
-
-    If a file of that name exists already, leave it as it is and return the log's own path.
-    """
-    copy = folder / "".join([SAMPLE_STEM, *log.suffixes[-2 if log.suffix.lower() == ".gz" else -1 :]])
-    if copy.exists():
-        return log
-    with replacing(copy) as file, log.open("rb") as original:
-        shutil.copyfileobj(original, file)
-    return copy
 
 
 def _definition(name: str, types: dict[str, str]) -> EventDefinition:

@@ -69,6 +69,8 @@ class Survey:
     """This counts how often each activity was started, if the log says so."""
     unfinished: set[str]
     """These activities have rows that do not complete them."""
+    far_events: int = 0
+    """This counts the events that failed because their times lie far from all others."""
 
     @cached_property
     def paths(self) -> list[Case]:

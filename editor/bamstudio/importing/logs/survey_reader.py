@@ -65,7 +65,16 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     )
     end = max(case[-1][0] for case in cases)
     return Survey(
-        cases, end, list(others.numbers), others.labels, remarks, notices, learned, rows.starts, rows.unfinished
+        cases,
+        end,
+        list(others.numbers),
+        others.labels,
+        remarks,
+        notices,
+        learned,
+        rows.starts,
+        rows.unfinished,
+        logs.plan.far_events,
     )
 
 

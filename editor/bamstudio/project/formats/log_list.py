@@ -1,16 +1,16 @@
 """This module reads and writes logs.yaml, which lists the logs of a project by their paths from its folder."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bamstudio.document.files import files_under
+from bamstudio.document.files import files_under, read_text
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.readers.options import ALL, ONCE, ReadOptions
 from bamstudio.project.folders import location_of
-from bamstudio.project.formats.yaml_nodes import YamlNode, read_yaml, write_yaml
+from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, write_yaml
 
 FILE_NAME = "logs.yaml"
 FORMAT_VERSION = "1"
@@ -68,13 +68,13 @@ class LogList:
         write_yaml(self.file, self.content())
 
 
-def log_list(model: Path) -> LogList:
+def log_list(model: Path, read: Callable[[Path], str] = read_text) -> LogList:
     """Return the list of a model's project, which is empty if it has no logs.yaml."""
     file = model.with_name(FILE_NAME)
     if not file.is_file():
         return LogList(file)
     entries = (
-        read_yaml(file)
+        parse_yaml(read(file), file)
         .of_version(FORMAT_VERSION)
         .mapping(("version", "logs", "repeats", "far_times"), required=("logs",))
     )

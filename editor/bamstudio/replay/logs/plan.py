@@ -55,6 +55,12 @@ class Plan:
     notices: list[Notice] = field(default_factory=list)
 
     @property
+    def far_events(self) -> int:
+        """Count the events that fail because their times lie far from all others."""
+        years = {year for parts in self.parts for part in parts for year in part.far_years}
+        return sum(survey.years[year].events for survey in self.surveys for year in years.intersection(survey.years))
+
+    @property
     def changes_nothing(self) -> bool:
         return not any(part.far_years or part.is_reversed or part.repeated for parts in self.parts for part in parts)
 

@@ -1,6 +1,8 @@
 """This module opens or imports the files that are dropped anywhere on the window."""
 
+import os
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -13,7 +15,9 @@ from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.imports import Imports
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.logs.actions import LogActions
 
+_MAX_FOLDERS_SEARCHED = 200
 _ACCEPTED_FILES = "a model, an event log, event definitions or a Decision Server Insights file"
 
 
@@ -21,10 +25,17 @@ class FileDropFilter(QObject):
     """This event filter catches dropped files on the native window, before a text field or a drawing can take them."""
 
     def __init__(
-        self, window: QWidget, files: Files, definitions: Definitions, imports: Imports, banner: Banner
+        self,
+        window: QWidget,
+        files: Files,
+        definitions: Definitions,
+        imports: Imports,
+        logs: LogActions,
+        banner: Banner,
     ) -> None:
         super().__init__(window)
         self._files, self._definitions, self._imports, self._banner = files, definitions, imports, banner
+        self._logs = logs
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
@@ -42,9 +53,14 @@ class FileDropFilter(QObject):
         from bamstudio.importing.insights.sources import SUFFIXES  # The window starts sooner without it.
 
         solution = [path for path in paths if path.suffix.lower() in SUFFIXES]
+        logs = sorted(filter(_is_log, paths))
         for path in sorted(paths, key=lambda path: not _is_model(path)):
-            if path not in solution:
+            if path not in (*solution, *logs):
                 self._open(path)
+        if logs and self._logs.is_possible():
+            self._logs.add(logs, if_misfit=partial(self._imports.from_logs, logs))
+        elif logs:
+            self._imports.from_logs(logs)
         if solution:
             self._imports.from_insights(solution)
 
@@ -55,14 +71,22 @@ class FileDropFilter(QObject):
             self._definitions.import_from(path)
         elif _holds_definitions(path):
             self._banner.show_message(f"Open a model first, to import the event definitions of {path.name} into it.")
-        elif path.suffix.lower() in LOG_SUFFIXES:
-            self._imports.from_log(path)
         else:
             self._banner.show_message(f"By its name, {path.name} is not {_ACCEPTED_FILES}.")
 
 
 def _is_model(path: Path) -> bool:
     return path.suffix.lower() == ".mm" or path.is_dir()
+
+
+def _is_log(path: Path) -> bool:
+    """Return whether a path is a log, or a folder that holds logs and no model."""
+    if not path.is_dir():
+        return path.suffix.lower() in LOG_SUFFIXES and not _holds_definitions(path)
+    suffixes: set[str] = set()
+    for _, _, names in islice(os.walk(path), _MAX_FOLDERS_SEARCHED):
+        suffixes.update(Path(name).suffix.lower() for name in names)
+    return ".mm" not in suffixes and not suffixes.isdisjoint(LOG_SUFFIXES)
 
 
 def _holds_definitions(path: Path) -> bool:

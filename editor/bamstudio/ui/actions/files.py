@@ -93,6 +93,7 @@ class Files:
             return False
         self.settings.note_opened(model.path)
         self._session.switch_to(model)
+        self._session.opened.emit()
         return True
 
     def _save(self, folder: OpenFolder) -> bool:

@@ -8,32 +8,31 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.replay.inputs import Feed
 from bamstudio.ui.actions.files import Files
-from bamstudio.ui.kit.file_dialogs import choose_log
+from bamstudio.ui.kit.file_dialogs import choose_log_folder, choose_logs
 from bamstudio.ui.modes import Modes
-from bamstudio.ui.simulator.controller import Controller
 
 
 class Imports:
     """This class runs the import dialogs and opens the projects that they create."""
 
-    def __init__(self, window: QWidget, files: Files, modes: Modes, simulation: Controller) -> None:
-        self._window, self._files, self._modes, self._simulation = window, files, modes, simulation
+    def __init__(self, window: QWidget, files: Files, modes: Modes) -> None:
+        self._window, self._files, self._modes = window, files, modes
 
     def choose_log(self) -> None:
-        if log := choose_log(self._window, "Choose an event log", self._files.usual_folder):
-            self.from_log(log)
+        if logs := choose_logs(self._window, "Choose an event log, or its several files", self._files.usual_folder):
+            self.from_logs(logs)
 
-    def from_log(self, log: Path) -> None:
+    def choose_log_folder(self) -> None:
+        if logs := choose_log_folder(self._window, "Choose a folder of logs", self._files.usual_folder):
+            self.from_logs(logs)
+
+    def from_logs(self, logs: Sequence[Path]) -> None:
         from bamstudio.ui.importing.wizard import Wizard
 
-        window = self._window
-        wizard = Wizard(window, log)
-        if wizard.exec() and wizard.model and self._files.open(wizard.model):
-            self._modes.show_dashboard()
-            self._simulation.set_speed(None)
-            self._simulation.play(Feed((wizard.log,)))
+        wizard = Wizard(self._window, logs)
+        if wizard.exec() and wizard.model:
+            self._files.open(wizard.model)
         wizard.deleteLater()
 
     def from_insights(self, sources: Sequence[Path] = ()) -> None:

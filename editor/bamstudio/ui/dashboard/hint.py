@@ -28,7 +28,8 @@ class Hint(Banner):
     def follow(self, layout_error: str) -> None:
         """Show the layout's error if there is one, or else a hint for as long as the simulation is empty."""
         snapshot, run = self._session.snapshot, self._simulation.snapshot
-        is_blank = not (run.position or run.waiting_count)
+        simulation = self._simulation
+        is_blank = not (run.position or run.waiting_count or simulation.is_playing or simulation.error_message)
         text = layout_error or (_BLANK if is_blank else "")
         if text == self.text:
             return
@@ -36,7 +37,8 @@ class Hint(Banner):
             edit = partial(self._go_to, Place(dashboard_file(snapshot.path)))
             self.show_message(text, Severity.WARNING, {"Edit its text": edit})
         else:
-            replaying = {f"Replay {file.name}": self._replay for file in snapshot.sample_files[:1]}
+            names = ["the logs"] if snapshot.log_list.logs else [file.name for file in snapshot.sample_files[:1]]
+            replaying = {f"Replay {name}": self._replay for name in names}
             self.show_message(text, Severity.NOTICE, {**replaying, "Send events": self._simulate})
 
     def _replay(self) -> None:

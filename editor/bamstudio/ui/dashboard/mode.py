@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from bamstudio.dashboard.layouts import automatic_layout
 from bamstudio.editing.edit import Place
@@ -17,10 +17,10 @@ from bamstudio.ui.dashboard.arranging import Arranger
 from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.hint import Hint
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
-from bamstudio.ui.dashboard.load_button import LoadButton
 from bamstudio.ui.dashboard.parameter_links import ParameterLinks
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.picker import Picker
+from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
@@ -47,6 +47,7 @@ class DashboardMode(QWidget):
         session: Session,
         simulation: Controller,
         commands: Commands,
+        logs: LogActions,
         show_problems: Callable[[], None],
         go_to: Callable[[Place], None],
     ) -> None:
@@ -68,15 +69,25 @@ class DashboardMode(QWidget):
             widgets.button("Add a gadget", self.arranger.add),
             widgets.button("Save as a report…", self._save_report),
         ]
-        self.load = LoadButton(session, simulation)
+        self.load = QPushButton("Load a log")
+        ways = QMenu(self.load)
+        ways.addAction("Add it to the project…", logs.choose)
+        ways.addAction("Add a folder of logs…", logs.choose_folder)
+        ways.addAction("Show it on its own…", logs.choose_to_show)
+        ways.addSeparator()
+        whole = ways.addAction("Show all logs of the project", simulation.want_logs)
+        ways.aboutToShow.connect(
+            lambda: whole.setEnabled(bool(session.snapshot.log_list.logs) and not simulation.shows_logs)
+        )
+        self.load.setMenu(ways)
         self.hint = Hint(session, simulation, go_to, commands["Simulate"].trigger)
         self.parameters = ParameterLinks(go_to)
-        bar = ClockBar(simulation, commands, self.period, self.load)
-        notice = RunNotice(session, simulation, show_problems)
+        self.clock_bar = ClockBar(simulation, commands, self.period, self.load)
+        self.notice = RunNotice(session, simulation, logs, show_problems)
         middle = widgets.row(self.board, self.arranger.panel, spacing=1)
         foot = widgets.row(self.parameters, *self._tools, self._automatic, margins=(10, 3, 10, 3))
         foot.setStretch(0, 1)
-        layout = widgets.column(bar, notice, self.load.banner, self.hint, middle, foot, spacing=0)
+        layout = widgets.column(self.clock_bar, self.notice, self.hint, middle, foot, spacing=0)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         session.analysed.connect(self._follow_model)

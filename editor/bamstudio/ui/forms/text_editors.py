@@ -1,9 +1,6 @@
 """This module holds the editors of fields that are typed in."""
 
-from functools import cache
-from zoneinfo import available_timezones
-
-from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
@@ -11,9 +8,9 @@ from bamstudio.document.text import Span
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.editor import Editor
-from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
+from bamstudio.ui.kit.zone_completer import zone_completer
 from bamstudio.ui.session import Session
 from bamstudio.ui.text.growing_edit import GrowingEdit
 
@@ -69,9 +66,7 @@ class ZoneEditor(TextEditor):
     def __init__(self, session: Session, accessor: FieldAccessor) -> None:
         super().__init__(session, accessor)
         assert isinstance(self.input, QLineEdit)
-        self.completer = widgets.completer(_zone_names(), self)
-        self.completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.completer = zone_completer(self)
         self.input.setCompleter(self.completer)
         # A name that the arrow keys reach is put in the field, so it must be in the document too.
         self.completer.highlighted.connect(self.type)
@@ -80,11 +75,6 @@ class ZoneEditor(TextEditor):
     def show_value(self, element: Element | None) -> None:
         super().show_value(element)
         self.input.setPlaceholderText(str(element.model_zone) if element else "")
-
-
-@cache
-def _zone_names() -> list[str]:
-    return sorted(available_timezones() - {"localtime", "Factory"})
 
 
 class ProseEditor(TextEditor):

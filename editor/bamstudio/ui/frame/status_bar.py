@@ -1,18 +1,23 @@
-"""The status bar shows the number of problems, and says which data the window is showing."""
+"""The status bar shows the number of problems, says which data the window is showing, and accounts for their rows."""
 
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QStatusBar
 
 from bamstudio.errors import counted
+from bamstudio.simulator.snapshot import RunSnapshot
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.logs.account_button import AccountButton
+from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import tally, worst
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session, simulation: Controller, show_problems: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, simulation: Controller, logs: LogActions, show_problems: Callable[[], None]
+    ) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self._simulation = simulation
@@ -22,6 +27,8 @@ class StatusBar(QStatusBar):
         self.data = widgets.label(role="muted")
         self.addWidget(self.problems)
         self.addPermanentWidget(self.data)
+        self.account = AccountButton(logs.accept_far_times)
+        self.addPermanentWidget(self.account)
         self.setContentsMargins(4, 0, 8, 0)
         session.analysed.connect(self._show)
         simulation.updated.connect(self._show_data)
@@ -43,4 +50,7 @@ class StatusBar(QStatusBar):
         text = f"Simulation: {counted(snapshot.event_count, 'event')}, {counted(snapshot.alert_count, 'alert')}"
         if self._simulation.is_out_of_date:
             text += " (out of date)"
-        self.data.setText(self._live_data or (text if snapshot.clock else ""))
+        if not snapshot.clock:
+            text = "Reading the events…" if self._simulation.is_playing and self._simulation.fed_files else ""
+        self.data.setText(self._live_data or text)
+        self.account.show_run(RunSnapshot() if self._live_data else snapshot)

@@ -34,7 +34,7 @@ class TopBar(QToolBar):
         search = self._search = widgets.button("", palette.trigger, "search")
         search.setIcon(icons.icon("magnify"))
         self.run_button = widgets.button("Run", commands["Run"].trigger, "primary")
-        self.run_button.setToolTip("Simulate the model, on the project's sample events if it has any (F5)")
+        self.run_button.setToolTip("Simulate the model, on the project's logs or sample events if it has any (F5)")
         rest = widgets.panel(widgets.row(None, search, self.run_button, spacing=10))
         rest.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(rest)

@@ -22,10 +22,10 @@ class FolderField(QLineEdit):
         text = self.text().strip()
         return Path(os.path.abspath(os.path.expanduser(text))) if text else None
 
-    def suggest_beside(self, source: Path) -> None:
-        """Fill in an unused folder name next to the source, based on the source's name."""
+    def suggest_beside(self, source: Path, name: str = "") -> None:
+        """Fill in an unused folder name next to the source, based on `name` or else the source's name."""
         taken = {entry.name.casefold() for entry in source.parent.glob("*")}
-        self.setText(str(source.parent / free_name(f"{source.name.partition('.')[0]} monitor", taken)))
+        self.setText(str(source.parent / free_name(f"{name or source.name.partition('.')[0]} monitor", taken)))
 
     def browse(self) -> None:
         start = self.path.parent if self.path else self._start

@@ -23,19 +23,20 @@ class MeasuresPage(WizardPage):
         self.duration = QCheckBox("The duration of a case")
         self.counted = TickList("Counts", ["How often it occurs in a case", "Events"])
         self.kept = TickList("Last values", ["The last value of a column", "Used for"])
+        self.worked = TickList("Working times", ["The time from start to completion", "Starts"])
         self.intervals: list[tuple[Picker, Picker]] = []
         self._interval_rows = widgets.column()
         adding = widgets.link("Add a time between two activities", icons.icon("plus"), self._add_interval)
         self.setLayout(
             widgets.column(
                 self.duration,
-                widgets.row(self.counted, self.kept, spacing=12),
+                widgets.row(widgets.column(self.counted, self.worked, spacing=12), self.kept, spacing=12),
                 self._interval_rows,
                 widgets.row(adding, None),
                 spacing=10,
             )
         )
-        for signal in (self.duration.clicked, self.counted.ticked, self.kept.ticked):
+        for signal in (self.duration.clicked, self.counted.ticked, self.worked.ticked, self.kept.ticked):
             signal.connect(self._choose)
 
     def enter(self, project: NewProject) -> None:
@@ -45,6 +46,13 @@ class MeasuresPage(WizardPage):
         self.counted.set_rows(
             {activity: [activity_name(activity), f"{count:,}"] for activity, count in common if activity}, plan.counted
         )
+        started = (
+            pair for pair in survey.starts.most_common(MAX_ACTIVITIES) if pair[1] and pair[0] in survey.activities
+        )
+        self.worked.set_rows(
+            {name: [activity_name(name), f"{count:,}"] for name, count in started if name}, plan.worked
+        )
+        self.worked.setVisible(bool(self.worked.topLevelItemCount()))
         uses = dict.fromkeys(survey.labels, "grouping") | dict.fromkeys(survey.numbers, "sums and means")
         others = project.sample.others(project.roles, project.options)
         self.kept.set_rows({column: [column, uses.get(column, "tables")] for column in others}, plan.kept_columns)
@@ -83,6 +91,7 @@ class MeasuresPage(WizardPage):
             self.counted.chosen,
             self.kept.chosen,
         )
+        plan.worked = self.worked.chosen
         plan.intervals = [(first.currentData(), second.currentData()) for first, second in self.intervals]
         has_equal_ends = any(first == second for first, second in plan.intervals)
         self.error = "Choose two different activities." if has_equal_ends else ""

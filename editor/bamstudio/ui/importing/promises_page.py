@@ -134,7 +134,7 @@ class PromisesPage(WizardPage):
     def enter(self, project: NewProject) -> None:
         self._project, week = project, project.plan.week
         self.days.show_days(week.days)
-        self._note.setText(_ABOUT_WORKING_TIME.format(project.options.zone or "UTC"))
+        self._note.setText(_ABOUT_WORKING_TIME.format(project.options.model_zone))
         for field, text in ((self.opens, week.opens), (self.closes, week.closes), (self.zone, week.zone)):
             field.setText(text)
         # The cards stay as they were typed, since the plan holds only those that are valid.

@@ -1,11 +1,11 @@
 """This module holds the part of the Columns page for logs that have one row for each case."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from bamstudio.errors import shortened
-from bamstudio.importing.logs.column_roles import guess_steps, possible_steps
-from bamstudio.importing.logs.sample import Sample
 from bamstudio.ui.kit import widgets
 
 _QUESTION = "If each row is a whole case, tick the columns that hold the times of its steps. Each gives an activity."
@@ -30,18 +30,14 @@ class StepColumns(QWidget):
     def chosen(self) -> tuple[str, ...]:
         return tuple(name for name, box in self.boxes.items() if box.isChecked())
 
-    def show_sample(self, sample: Sample) -> None:
-        """List the sample's columns of times. The user's ticks stay for as long as those columns are the same."""
-        names = possible_steps(sample)
-        if names == list(self.boxes):
-            return
-        for box in self.boxes.values():
-            box.hide()
-            box.deleteLater()
-        self.boxes, guessed = {}, guess_steps(sample)
-        for position, name in enumerate(names):
-            box = self.boxes[name] = QCheckBox(widgets.without_mnemonic(shortened(name, 24)))
-            box.setChecked(name in guessed)
-            box.clicked.connect(self.changed)
-            self._grid.addWidget(box, *divmod(position, _BOXES_PER_ROW))
+    def show_columns(self, names: list[str], chosen: Collection[str]) -> None:
+        """List the columns of times, and tick the chosen ones."""
+        if names != list(self.boxes):
+            widgets.clear(self._grid)
+            self.boxes = {name: QCheckBox(widgets.without_mnemonic(shortened(name, 24))) for name in names}
+            for position, box in enumerate(self.boxes.values()):
+                box.clicked.connect(self.changed)
+                self._grid.addWidget(box, *divmod(position, _BOXES_PER_ROW))
+        for name, box in self.boxes.items():
+            box.setChecked(name in chosen)
         self.setVisible(len(names) > 1)

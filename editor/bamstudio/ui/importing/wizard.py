@@ -1,6 +1,8 @@
 """This module holds the wizard that makes a new project from an event log."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +10,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from bamstudio.errors import InputError
-from bamstudio.importing.logs.new_project import NewProject, keep_as_sample
+from bamstudio.importing.logs.new_project import NewProject
+from bamstudio.importing.logs.unknown_log import UnknownLog
+from bamstudio.project.formats.log_list import log_list
 from bamstudio.ui.importing.columns_page import ColumnsPage
 from bamstudio.ui.importing.ending_page import EndingPage
 from bamstudio.ui.importing.folder_page import FolderPage
@@ -19,6 +23,7 @@ from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.manual.reader import Reader, Visit
+from bamstudio.workspace.log_copies import copy_logs
 
 _TOPIC = "from-a-log.md"
 _HELP_WIDTH = 380
@@ -27,10 +32,10 @@ _HELP_WIDTH = 380
 class Wizard(QDialog):
     """The wizard leads the user through its pages, and then writes the project."""
 
-    def __init__(self, parent: QWidget, log: Path) -> None:
+    def __init__(self, parent: QWidget, logs: Sequence[Path]) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"New project from {log.name}")
-        self.log = log
+        self._log = log = UnknownLog(logs)
+        self.setWindowTitle(f"New project from {logs[0].name}{f' and {len(logs) - 1:,} more' if logs[1:] else ''}")
         self.model: Path | None = None
         self._background = Background(self)
         self.columns, self.ending, self.measures = ColumnsPage(log, self._background), EndingPage(), MeasuresPage()
@@ -67,7 +72,7 @@ class Wizard(QDialog):
         QShortcut(QKeySequence("F1"), self).activated.connect(self._toggle_help)
         pages = widgets.row(widgets.panel(body, "page"), self.help, spacing=1)
         self.setLayout(widgets.column(pages, buttons, spacing=0))
-        self.resize(960, 600)
+        self.resize(1000, 660)
         self.finished.connect(self._background.close)
         self._show()
 
@@ -90,14 +95,18 @@ class Wizard(QDialog):
             self._create(project, folder)
 
     def _create(self, project: NewProject, folder: Path) -> None:
-        try:
-            self.model = project.write(folder)
-        except InputError as error:
-            self.obstacle.show_message(str(error))
-            return
-        with suppress(InputError):  # The project is complete without the copy of the log.
-            self.log = keep_as_sample(self.log, folder) if self.place.keeps_log.isChecked() else self.log
+        for control in (self._stack, self._back, self.next):
+            control.setEnabled(False)
+        writing = partial(_write, project, folder, self._log.paths, self.place.keeps_log.isChecked())
+        self._background.attempt(writing, self._finish, self._refuse)
+
+    def _finish(self, model: Path) -> None:
+        self.model = model
         self.accept()
+
+    def _refuse(self, error: InputError) -> None:
+        self._show()
+        self.obstacle.show_message(str(error))
 
     def _show(self) -> None:
         position = self._stack.currentIndex()
@@ -107,6 +116,15 @@ class Wizard(QDialog):
         self.obstacle.show_message(page.error)
         for at, label in enumerate(self._steps):
             widgets.set_role(label, "heading" if at == position else "muted")
+        self._stack.setEnabled(True)
         self._back.setEnabled(position > 0)
         self.next.setText("Create" if page is self.place else "Next")
         self.next.setEnabled(self.columns.project is not None and not page.error)
+
+
+def _write(project: NewProject, folder: Path, logs: list[Path], keeps_copies: bool) -> Path:
+    model = project.write(folder, logs)
+    with suppress(InputError):  # Without the copies, the project lists the logs where they are.
+        if keeps_copies:
+            replace(log_list(model), logs=()).with_logs(copy_logs(logs, folder)).save()
+    return model

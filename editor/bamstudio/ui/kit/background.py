@@ -3,14 +3,18 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from operator import call
 from threading import Event
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
 from bamstudio import garbage_collection
 from bamstudio.cancellation import unless_cancelled
+from bamstudio.errors import InputError
 
+Result = TypeVar("Result")
 _POLL_MILLISECONDS = 5
 _SWITCH_SECONDS, _DEFAULT_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
 _IDLE_MILLISECONDS = 2000
@@ -44,6 +48,23 @@ class Background(QObject):
         self._cancelled = Event()
         self._running = self._executor.submit(unless_cancelled, work, self._cancelled), on_done
         self._poll_timer.start()
+
+    def attempt(
+        self, work: Callable[[], Result], on_done: Callable[[Result], object], on_error: Callable[[InputError], object]
+    ) -> None:
+        """Do as `start` does, but pass an `InputError` that the work raises to `on_error`."""
+
+        def outcome() -> Callable[[], object]:
+            try:
+                return partial(on_done, work())
+            except InputError as error:
+                return partial(on_error, error)
+
+        self.start(outcome, call)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None and not self._cancelled.is_set()
 
     def cancel(self) -> None:
         self._cancelled.set()

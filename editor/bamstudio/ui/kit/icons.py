@@ -58,6 +58,7 @@ ICON_STYLES = {
     **dict.fromkeys(kinds.DEADLINES, IconStyle("alarm")),
 }
 """This maps each kind of element to its icon, in the order of the flow, which the navigator also follows."""
+LOG = IconStyle("table-clock")
 FIX = IconStyle("lightbulb-on-outline", "#c57f0a")
 _PLAIN = IconStyle("circle-small")
 _SEVERITIES = {

@@ -54,6 +54,7 @@ OF_KIND = {
 OF_FILE_ENDING = {
     SCENARIO_SUFFIX: "scenarios.md",
     ".dashboard.yaml": "dashboard.md#gadgets",
+    "logs.yaml": "from-a-log.md#the-logs-of-a-project",
     ".py": "agents.md#python-agents",
     **dict.fromkeys((".xsl", ".xslt"), "classifiers.md#stylesheets"),
     **dict.fromkeys((".xsd", ".wsdl", ".json"), "event-files.md#definitions"),

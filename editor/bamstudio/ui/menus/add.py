@@ -8,6 +8,7 @@ from bamstudio.ui.actions.commands import Command, Commands, Entries
 from bamstudio.ui.actions.definitions import Definitions
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.kit import icons
+from bamstudio.ui.logs.actions import LogActions
 
 _ADDABLE = {
     kinds.INBOUND: "&Inbound Event",
@@ -25,7 +26,7 @@ _CONNECTIVITY = {
 }
 
 
-def entries(commands: Commands, elements: Elements, definitions: Definitions) -> Entries:
+def entries(commands: Commands, elements: Elements, definitions: Definitions, logs: LogActions) -> Entries:
     submenu = commands.submenu
 
     def adding(kind: Kind, name: str, is_outermost: bool = False) -> Command:
@@ -54,4 +55,7 @@ def entries(commands: Commands, elements: Elements, definitions: Definitions) ->
         None,
         command("&Event Type", definitions.add, "", "email-outline"),
         command("Event Type from a S&ample…", definitions.add_from_sample, "", "text-box-search-outline"),
+        None,
+        Command("Event Log…", logs.choose, "Ctrl+L", icons.LOG.glyph, logs.is_possible, verb="Add"),
+        Command("Folder of Logs…", logs.choose_folder, "", "folder-table-outline", logs.is_possible, verb="Add"),
     ]

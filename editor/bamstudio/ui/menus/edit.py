@@ -1,19 +1,21 @@
 """This module declares the commands of the Edit menu."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 
 from bamstudio.ui.actions.commands import Command, Entries
 from bamstudio.ui.actions.elements import Elements
 from bamstudio.ui.kit import icons
+from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.modes import Modes
 from bamstudio.ui.session import Session
 
 _Key = QKeySequence.StandardKey
 
 
-def entries(session: Session, modes: Modes, elements: Elements) -> Entries:
+def entries(session: Session, modes: Modes, elements: Elements, logs: LogActions) -> Entries:
     mode = modes.model
     command = partial(Command, is_possible=lambda: session.current)
 
@@ -32,6 +34,13 @@ def entries(session: Session, modes: Modes, elements: Elements) -> Entries:
     def moving(name: str, keys: str, step: int) -> Command:
         return Command(name, partial(elements.move, step), keys, is_possible=partial(can_move, step))
 
+    def selected_log() -> Path | None:
+        return mode.navigator.log if modes.current is mode else None
+
+    def remove_log() -> None:
+        if log := selected_log():
+            logs.remove(log)
+
     def find() -> None:
         modes.show_model()
         mode.open_find()
@@ -45,6 +54,7 @@ def entries(session: Session, modes: Modes, elements: Elements) -> Entries:
         command("&Paste", elements.paste, _Key.Paste, "content-paste"),
         Command("Dup&licate", elements.duplicate, "Ctrl+D", "content-duplicate", is_movable),
         Command("&Delete", elements.delete, "Del", "trash-can-outline", is_movable, only_in=mode.navigator),
+        Command("Rem&ove Log", remove_log, "Del", "table-remove", selected_log, only_in=mode.navigator),
         None,
         Command("Re&name", elements.rename, "F2", is_possible=elements.can_rename),
         Command("&Quick Fix", mode.show_fixes, "Ctrl+.", icons.FIX.glyph, lambda: modes.current is mode),

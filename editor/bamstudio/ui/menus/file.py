@@ -34,6 +34,7 @@ def entries(
     return [
         Command("&New Model…", files.new, _Key.New, "file-plus-outline"),
         Command("New Project from an Event &Log…", imports.choose_log, glyph="table-arrow-right"),
+        Command("New Project from a &Folder of Logs…", imports.choose_log_folder),
         Command("New Project from &Decision Server Insights…", imports.from_insights),
         Command("&Open…", files.choose, _Key.Open, "folder-open-outline"),
         recent,

@@ -1,19 +1,22 @@
 """This module builds the rows that the navigator lists, as plain data."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import InputError
 from bamstudio.model import connectivity_kinds, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import SCENARIO_SUFFIX
-from bamstudio.ui.kit.icons import ICON_STYLES, IconStyle, icon_style_of, listed_groups
+from bamstudio.ui.kit.icons import ICON_STYLES, LOG, IconStyle, icon_style_of, listed_groups
 from bamstudio.validation.problems import Severity, worst
+from bamstudio.workspace.log_inspector import LogSummary
 
 _FOLDER, _SCHEMA, _SCENARIO = IconStyle("folder-outline"), IconStyle("file-code-outline"), IconStyle("flask-outline")
+_PERIOD, _COUNTS, _NOTE = IconStyle("calendar-range"), IconStyle("pound"), IconStyle("circle-small")
 
 
 class Row(NamedTuple):
@@ -28,6 +31,9 @@ class Row(NamedTuple):
     """This is the severity of the worst problem in the row or below it."""
     children: "tuple[Row, ...]" = ()
     id: str = ""
+    log: Path | None = None
+    """This is the log that the row stands for, or says something about."""
+    tooltip: str = ""
 
     @property
     def is_folder(self) -> bool:
@@ -42,7 +48,7 @@ class Row(NamedTuple):
         return all(word in f"{self.text} {self.id}".casefold() for word in words)
 
 
-def model_row(snapshot: ProjectSnapshot) -> Row:
+def model_row(snapshot: ProjectSnapshot, summaries: Mapping[Path, LogSummary | InputError]) -> Row:
     """Return the top row of a model, with all its elements and files below it."""
     place = Place(snapshot.path)
     if snapshot.project is None:
@@ -62,6 +68,7 @@ def model_row(snapshot: ProjectSnapshot) -> Row:
     )
     scenarios = tuple(_file_row(file, snapshot, _SCENARIO) for file in snapshot.scenario_files)
     children = (
+        *_logs(snapshot, summaries),
         *rows_in(kinds.DETAILS, kinds.KPI_MODEL),
         *_folder("Cubes", place, rows_in(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)),
         *_folder("Diagrams", place, rows_in(kinds.VISUAL_MODEL)),
@@ -74,6 +81,25 @@ def model_row(snapshot: ProjectSnapshot) -> Row:
         *_folder("Scenarios", place, scenarios),
     )
     return Row(place, root.name, icon_style_of(root), place, worst(snapshot.problems), children)
+
+
+def _logs(snapshot: ProjectSnapshot, summaries: Mapping[Path, LogSummary | InputError]) -> Iterator[Row]:
+    """Yield the row of the list of logs, if the project has any. Selecting any row below it shows that list."""
+    place, rows = Place(snapshot.log_list.file), []
+    for log, stamp in snapshot.log_stamps.items():
+        found, is_missing = summaries.get(log), not any(stamp)
+        if isinstance(found, LogSummary):
+            notes = {found.dates: _PERIOD, found.counts: _COUNTS}
+        else:
+            notes = {"Missing" if is_missing else found.text if found else "Reading…": _NOTE}
+        tooltip, severity = "\n".join([str(log), *notes]), None
+        if is_missing or isinstance(found, InputError):
+            severity = Severity.ERROR
+        lines = tuple(Row((log, at), *note, place, log=log, tooltip=tooltip) for at, note in enumerate(notes.items()))
+        rows.append(Row(log, log.name, LOG, place, severity, lines, log=log, tooltip=tooltip))
+    if rows or snapshot.log_errors:
+        severity = Severity.ERROR if snapshot.log_errors else _worst_of(rows)
+        yield Row(place, "Logs", _FOLDER, place, severity, tuple(rows))
 
 
 def _file_row(file: Path, snapshot: ProjectSnapshot, style: IconStyle) -> Row:

@@ -1,6 +1,7 @@
 """This module defines the navigator's tree widget."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
@@ -8,8 +9,9 @@ from shiboken6 import isValid
 from bamstudio.editing.edit import Place
 from bamstudio.editing.edits.structure import move
 from bamstudio.model.elements import Element
-from bamstudio.ui.kit import icons
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
+from bamstudio.ui.logs.summaries import LogSummaries
 from bamstudio.ui.navigator.dragging import RowDragFilter
 from bamstudio.ui.navigator.rows import Row, model_row
 from bamstudio.ui.session import Session
@@ -49,9 +51,22 @@ class Navigator(QTreeWidget):
         RowDragFilter(self).dropped.connect(self._move)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._confirm)
+        self._summaries = LogSummaries(session)
+        self._summaries.changed.connect(self._show)
         session.analysed.connect(self._show)
         session.selected.connect(self._follow)
         session.covered.connect(self._show)
+
+    @property
+    def is_among_logs(self) -> bool:
+        return bool(self._session.current) and self._session.place.file == self._session.snapshot.log_list.file
+
+    @property
+    def log(self) -> Path | None:
+        """Return the log whose row the user has selected, if any."""
+        item = self.currentItem()
+        is_chosen = self.is_among_logs and self._session.is_indirect
+        return item.row.log if is_chosen and isinstance(item, Item) and item.row else None
 
     def item_for(self, place: Place) -> Item | None:
         """Return the item of the element at a place, or of the nearest element that contains it."""
@@ -96,7 +111,9 @@ class Navigator(QTreeWidget):
 
     def _show(self) -> None:
         self._is_following = True
-        rows = [model_row(model.snapshot) for model in self._session.workspace.models]
+        rows = [
+            model_row(model.snapshot, self._summaries.of(model.snapshot)) for model in self._session.workspace.models
+        ]
         self._update(
             self.invisibleRootItem(), self._items, [row.filtered(self._words) for row in rows] if self._words else rows
         )
@@ -154,12 +171,15 @@ class Navigator(QTreeWidget):
         item.row = row
         item.setText(0, " ".join(row.text.split()))
         item.setIcon(0, icons.icon(*row.style))
+        if row.log:
+            item.setToolTip(0, widgets.tooltip(row.tooltip))
         if row.severity or (old and old.severity):
             is_marked = row.severity in (Severity.ERROR, Severity.WARNING)
             item.setIcon(1, icons.of_severity(row.severity) if row.severity and is_marked else icons.NONE)
         self._update(item, item.items, row.children)
         if row.children and not (old and old.children):
-            item.setExpanded(not row.is_folder or len(row.children) <= _MAX_ROWS_UNFOLDED)
+            is_list = row.is_folder or bool(row.children[0].log)
+            item.setExpanded(not is_list or len(row.children) <= _MAX_ROWS_UNFOLDED)
 
     def _follow(self, origin: object, scrolls: bool = True) -> None:
         item = self.item_for(self._session.place)

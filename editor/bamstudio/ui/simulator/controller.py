@@ -1,7 +1,7 @@
 """This module connects the window to the process in which a simulation runs."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import ErrorCode
 from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.replay.inputs import Advance, Feed
+from bamstudio.replay.inputs import Advance, End, Feed, Send
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.scenarios.recording import RecordingOptions
 from bamstudio.simulator.inputs import (
@@ -27,6 +28,7 @@ from bamstudio.simulator.inputs import (
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest, probes_for
 from bamstudio.simulator.worker import SimulationProcess, WorkerLostError
+from bamstudio.ui.logs.project_feed import OPTIONS, feed_of, logs_state
 from bamstudio.ui.session import Session
 
 _POLL_MILLISECONDS = 10
@@ -54,6 +56,8 @@ class Controller(QObject):
         """This is the project snapshot that the simulation runs, which may be older than the text in the editor."""
         self.snapshot = RunSnapshot()
         self.error_message = self.notice = ""
+        self.error_code: ErrorCode | None = None
+        """This is the code of `error_message`, if it has one."""
         self.options = _default_options()
         self.lost_inputs: list[SimulatorInput] | None = None
         """These are the inputs of a run whose process has died, kept so that they can be replayed."""
@@ -67,6 +71,9 @@ class Controller(QObject):
         """This one input stands in `_inputs` for all the clock ticks of one uninterrupted period of playing."""
         self._played_at = 0.0
         self._plays_feed = False
+        self._logs_state: Hashable = None
+        """While the run is of the project's logs, this tells which of them it has and how they were read."""
+        self._wants_logs = True
         self._waits_for_trust = self._runs_once_trusted = self._was_stuck = False
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._exchange)
@@ -74,6 +81,7 @@ class Controller(QObject):
         session.trusted.connect(self._begin_once_trusted)
         session.selected.connect(self._probe)
         session.analysed.connect(self._probe)
+        session.analysed.connect(self._follow_logs)
         self.updated.connect(lambda: session.set_live_values(self.snapshot.probed))
 
     @property
@@ -98,6 +106,19 @@ class Controller(QObject):
         """Return whether the process seems to hang, which only a project's own Python code can cause."""
         return bool(self.worker and self.worker.is_overdue and self._session.has_python)
 
+    @property
+    def shows_logs(self) -> bool:
+        """Tell whether the run is of the project's logs, and so follows them as they change."""
+        return self._logs_state is not None
+
+    @property
+    def first_feed(self) -> Feed | None:
+        return next((given for given in self._inputs if isinstance(given, Feed)), None)
+
+    @property
+    def fed_files(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(file for given in self._inputs if isinstance(given, Feed) for file in given.files))
+
     def update_model(self) -> None:
         """Replay the inputs so far on the model as it is now, if that can run."""
         self._session.catch_up()
@@ -108,24 +129,50 @@ class Controller(QObject):
             self._call(Simulation.load, snapshot.path, snapshot.sources, self.options)
             self._call(Simulation.break_on, self.breakpoints)
             self._probe()
+        self._follow_logs()
         self.changed.emit()
         self.updated.emit()
 
     def run(self) -> None:
-        """Play the project's sample events, unless the user has begun a run."""
+        """Play the project's logs or else its sample, unless the user has begun a run."""
         self._runs_once_trusted = self._session.needs_trust
-        if self.loaded and not self._inputs and (samples := self.loaded.sample_files):
-            self.play(Feed((samples[0],)))
+        if self.loaded and not self._inputs and self._has_logs:
+            self._play_logs()
+        elif self.loaded and not self._inputs and (samples := self.loaded.sample_files):
+            self.play(Feed((samples[0],), OPTIONS))
         elif self.snapshot.waiting_count:
             self._set_playing(True)
         elif self.loaded and not self._inputs:
             self.notice = _NO_SAMPLE
             self.updated.emit()
 
+    def want_logs(self) -> None:
+        """Have the run show the project's logs, now or as soon as its model is loaded."""
+        self._wants_logs = not self.shows_logs
+        if self.loaded:
+            self.update_model()
+
     def play(self, source: Feed | Generate) -> None:
+        """Play events on top of the run. A second feed might repeat the first, so use `refeed` for that."""
         self.add(source)
         self._set_playing(True)
         self._plays_feed = True
+
+    def refeed(self, feed: Feed) -> None:
+        """Go through the run again with this feed in place of all earlier ones, and play on from there."""
+        position = next((at for at, given in enumerate(self._inputs) if isinstance(given, Feed)), 0)
+        inputs: list[SimulatorInput] = [given for given in self._inputs if not isinstance(given, Feed)]
+        self.restart(self.options, [*inputs[:position], feed, *inputs[position:]])
+        self._set_playing(True)
+        self._plays_feed = True
+
+    def resume(self, otherwise: str) -> None:
+        """Play the events that wait or have been rewound. If there are none, show the notice `otherwise`."""
+        if self.snapshot.waiting_count or self.snapshot.position < self.snapshot.moment_count:
+            self._set_playing(True)
+        else:
+            self.notice = otherwise
+            self.updated.emit()
 
     def add(self, given: SimulatorInput) -> None:
         """Pass an input to the simulation, and remember it in case the process dies."""
@@ -173,6 +220,7 @@ class Controller(QObject):
         """Discard the current run, and start another with these options and inputs."""
         self._set_playing(False)
         self.options, self._inputs, self.error_message, self.notice = options, [], "", ""
+        self._logs_state, self._wants_logs = None, False
         self.watch(moment=None, question=None, chosen=())
         self._call(Simulation.reset, options)
         for given in inputs:
@@ -182,7 +230,7 @@ class Controller(QObject):
     def abandon(self) -> None:
         """End the process, and keep the inputs for `replay_lost`."""
         has_answered = self.worker and self.worker.has_answered
-        self.lost_inputs = self._inputs
+        self.lost_inputs, self._wants_logs = self._inputs, False
         self.close()
         if has_answered:  # One that cannot even start would be started for ever.
             self.update_model()
@@ -207,6 +255,38 @@ class Controller(QObject):
             self.worker.close()
         self.worker, self.loaded, self.snapshot, self._inputs = None, None, RunSnapshot(), []
         self.is_playing = self._plays_feed = False
+        self._logs_state = None
+
+    @property
+    def _has_logs(self) -> bool:
+        return bool(self._session.snapshot.log_list.logs or self._session.snapshot.log_errors)
+
+    def _follow_logs(self) -> None:
+        """Play the project's logs at full speed if they are wanted, or if the run has them as they no longer are."""
+        if not (self.loaded and self._session.current) or self.is_out_of_date:
+            return
+        snapshot = self._session.snapshot
+        is_wanted, self._wants_logs = self._wants_logs and self._has_logs, False
+        if not is_wanted and not (self.shows_logs and self._logs_state != logs_state(snapshot)):
+            return
+        has_own_events = any(isinstance(given, Send | End | Generate) for given in self._inputs)
+        self.set_speed(None)
+        if has_own_events and not is_wanted and snapshot.log_list.logs and not snapshot.log_errors:
+            self.refeed(feed_of(snapshot.log_list))
+            self._logs_state = logs_state(snapshot)
+        else:
+            self.reset()
+            self._play_logs()
+
+    def _play_logs(self) -> None:
+        snapshot = self._session.snapshot
+        self._logs_state = logs_state(snapshot)
+        if snapshot.log_errors:  # The figures of the other logs alone would pass for those of all.
+            error = snapshot.log_errors[0]
+            self.error_message, self.error_code = f"{error.at(snapshot.log_list.file.name, error.line)}", None
+            self.updated.emit()
+        elif snapshot.log_list.logs:
+            self.play(feed_of(snapshot.log_list))
 
     def _set_playing(self, is_playing: bool) -> None:
         snapshot = self.snapshot
@@ -251,7 +331,8 @@ class Controller(QObject):
 
     def _receive_snapshot(self, snapshot: RunSnapshot) -> None:
         old, self.snapshot = self.snapshot, snapshot
-        self.error_message = snapshot.error_message or self.error_message
+        if snapshot.error_message:
+            self.error_message, self.error_code = snapshot.error_message, snapshot.error_code
         if self._played_to and snapshot.clock:
             self._played_to.time = snapshot.clock
         is_played = self._plays_feed and self.is_idle and not snapshot.waiting_count
@@ -287,7 +368,8 @@ class Controller(QObject):
     def _leave_other_model(self) -> None:
         current = self._session.current
         self._waits_for_trust = self._runs_once_trusted = False
-        if self.loaded and (current is None or current.path != self.loaded.path):
+        self._wants_logs = not (self.loaded and current and current.path == self.loaded.path)
+        if self.loaded and self._wants_logs:
             self.close()
             self.options, self.breakpoints, self.lost_inputs = _default_options(), [], None
             self.error_message = self.notice = ""

@@ -14,6 +14,7 @@ from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.table import TableView
+from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator import columns
 from bamstudio.ui.simulator.advance_bar import AdvanceBar
@@ -40,7 +41,12 @@ class SimulateMode(QWidget):
     """The Simulate mode has inputs on the left, the model's results in the middle and the inspector on the right."""
 
     def __init__(
-        self, session: Session, simulation: Controller, commands: Commands, show_problems: Callable[[], None]
+        self,
+        session: Session,
+        simulation: Controller,
+        commands: Commands,
+        logs: LogActions,
+        show_problems: Callable[[], None],
     ) -> None:
         super().__init__()
         self._session = session
@@ -48,9 +54,9 @@ class SimulateMode(QWidget):
         self.advancing = AdvanceBar(simulation)
         self.clock_bar = ClockBar(simulation, commands, self.advancing)
         self.timeline = TimelineBar(simulation, self.save_test)
-        self.notice = RunNotice(session, simulation, show_problems)
+        self.notice = RunNotice(session, simulation, logs, show_problems)
         self.send = SendForm(simulation)
-        self.files = FilePanel(simulation)
+        self.files = FilePanel(session, simulation, logs)
         self.traffic = TrafficPanel(simulation)
         self.messages = MessagePanel(session, simulation)
         self.events = TableView("Events", _NO_EVENTS, columns.EVENTS)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from bamstudio.errors import counted
+from bamstudio.errors import ErrorCode, counted
 from bamstudio.ui.kit.banner import Banner
+from bamstudio.ui.logs.actions import Choices, LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.trust import ask_for_trust
@@ -16,10 +17,13 @@ _STUCK = "The simulation has not answered for some seconds. The model's Python c
 class RunNotice(Banner):
     """The run notice says why a run is not what the user may expect, and what came of the last request."""
 
-    def __init__(self, session: Session, simulation: Controller, show_problems: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, simulation: Controller, logs: LogActions, show_problems: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._session = session
         self._simulation = simulation
+        self._logs = logs
         self._show_problems = show_problems
         simulation.updated.connect(self._show)
 
@@ -36,6 +40,10 @@ class RunNotice(Banner):
             self._tell(_STUCK, Severity.WARNING, {"End the run": simulation.abandon})
         elif simulation.lost_inputs is not None:
             self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
+        elif simulation.error_message and simulation.error_code is ErrorCode.PARTIAL_OVERLAP:
+            self._tell(simulation.error_message, Severity.WARNING, self._logs.overlap_choices())
+        elif simulation.error_message and simulation.shows_logs and self._session.snapshot.log_errors:
+            self._tell(simulation.error_message, Severity.ERROR, {"Show problems": self._show_problems})
         else:
             self._tell(
                 simulation.error_message or simulation.notice,
@@ -43,6 +51,6 @@ class RunNotice(Banner):
                 {},
             )
 
-    def _tell(self, message: str, severity: Severity, choices: dict[str, Callable[[], None]]) -> None:
+    def _tell(self, message: str, severity: Severity, choices: Choices) -> None:
         if message != self.text:
             self.show_message(message, severity, choices)
