@@ -18,6 +18,7 @@ class ErrorCode(StrEnum):
     CANNOT_LISTEN = auto()
     DOUBTFUL_COLUMN = auto()
     """This code says that a log's data do not settle which column has a role. The field `role` names the role."""
+    DOUBTFUL_STEPS = auto()
     EVENT_TOO_LARGE = auto()
     EVENTS_PURGED = auto()
     FAR_TIME = auto()

@@ -8,6 +8,7 @@ COMMAND_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_ZONE: "Name the zone with --timezone.",
     ErrorCode.CANNOT_LISTEN: "See --host and --port.",
     ErrorCode.DOUBTFUL_COLUMN: "Name it with --{role}-column.",
+    ErrorCode.DOUBTFUL_STEPS: "Name each step with --step-column.",
     ErrorCode.EVENTS_PURGED: "Add --accept-loss to rebuild from the rest.",
     ErrorCode.FAR_TIME: "If it is right, add --accept-far-times.",
     ErrorCode.GUESSED_DAY_ORDER: "See --time-format.",

@@ -22,10 +22,11 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.insights.new_project import OMISSIONS_FILE, import_solution
 from bamstudio.importing.insights.sources import is_source
 from bamstudio.importing.logs import advice
-from bamstudio.importing.logs.column_roles import guess_roles, guess_steps
+from bamstudio.importing.logs.column_roles import guess_roles
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import Promise
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
+from bamstudio.importing.logs.step_guess import guess_steps, possible_steps
 from bamstudio.importing.logs.survey_reader import survey
 from bamstudio.importing.logs.zone_choice import fitting_zone
 from bamstudio.project.formats.column_mappings import for_model
@@ -124,7 +125,10 @@ def _step_columns(sample: Sample, named: tuple[str, ...], case: str, has_other_r
         raise click.UsageError("--step-column gives the activity and the time, so leave out their own options.")
     if named or has_other_roles:
         return tuple(dict.fromkeys(sample.column_like(column) for column in named if column))
-    return guess_steps(sample, case)
+    guess = guess_steps(sample, case)
+    if guess.doubtful:
+        raise guess.error(sample.table.source.name)
+    return guess.steps
 
 
 def _report_columns(sample: Sample, roles: Roles, options: ReadOptions) -> None:
@@ -132,6 +136,8 @@ def _report_columns(sample: Sample, roles: Roles, options: ReadOptions) -> None:
         notify(f"The {role} is in the column {column}.")
     if options.step_columns:
         notify(f"Each row is a whole case. Its steps are {', '.join(options.step_columns)}; see --step-column.")
+        if others := [column for column in possible_steps(sample) if column not in options.step_columns]:
+            notify(f"These columns hold times, but are not taken as steps: {', '.join(others)}.")
     notify(*advice.about_columns(sample, roles))
 
 

@@ -1,45 +1,12 @@
 """The import checks its guesses against the data, and stops when they do not hold."""
 
 import json
-import random
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 
-from tests.support.commands import as_json, bamstudio, refusal
-
-START = datetime(2026, 3, 2, 8)
-
-
-def written(tmp_path, lines, name="log.csv"):
-    (log := tmp_path / name).write_text("\n".join(lines))
-    return log
-
-
-def imported(tmp_path, lines, *options, name="log.csv"):
-    """Return the state after the log has run in its new project, and what the import said."""
-    result = bamstudio("import", written(tmp_path, lines, name), "-o", tmp_path / "p", *options)
-    assert result.exit_code == 0, result.stderr
-    assert as_json("validate", tmp_path / "p") == {"problems": []}
-    assert bamstudio("test", tmp_path / "p").exit_code == 0
-    return as_json("run", tmp_path / "p"), result.stderr
-
-
-def export(header, row, cases=40):
-    """Return the lines of a log whose cases take three steps in two hours, in order of time."""
-    chance, rows = random.Random(1), []
-    for case in range(cases):
-        opened, caller = START + timedelta(minutes=25 * case), chance.randrange(6)
-        for hour, step in enumerate(["New", "Active", "Closed"]):
-            values = {
-                "case": case,
-                "step": step,
-                "opened": opened,
-                "time": opened + timedelta(hours=hour),
-                "caller": caller,
-            }
-            rows.append((values["time"], row.format(n=len(rows), user=100 + chance.randrange(20), **values)))
-    return [header, *(line for _, line in sorted(rows))]
+from tests.support.commands import as_json, refusal
+from tests.support.exports import START, export, imported, written
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bamstudio.document.encoding import stated_encoding
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.events.readers.data_frames import data_frame_table, is_data_frame
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.json_events import (
     json_document_table,
@@ -131,9 +132,15 @@ OCEL = LogFormat(
     _as_one(ocel_table),
     why_whole=_ONE_DOCUMENT,
 )
+DATA_FRAME = LogFormat(
+    (),
+    lambda file, options: is_data_frame(file, _first_text(file, options)),
+    _as_one(data_frame_table),
+    why_whole=_ONE_DOCUMENT,
+)
 JSON_LINES = LogFormat((".jsonl", ".ndjson"), _is_json_lines, _as_one(json_lines_table), read_json_lines)
 JSON_DOCUMENT = LogFormat((".json",), lambda *_: True, _as_one(json_document_table), read_json_document, _ONE_DOCUMENT)
 
-LOG_FORMATS = (PARQUET, WORKBOOK, DELIMITED, XES, XML, OCEL, JSON_LINES, JSON_DOCUMENT)
+LOG_FORMATS = (PARQUET, WORKBOOK, DELIMITED, XES, XML, OCEL, DATA_FRAME, JSON_LINES, JSON_DOCUMENT)
 """A file has the first of these formats that recognises it."""
 LOG_SUFFIXES = (*(suffix for log_format in LOG_FORMATS for suffix in log_format.suffixes), ".txt", ".gz")

@@ -23,6 +23,12 @@ def checked_decimal_mark(text: str) -> str:
     return text
 
 
+def checked_digits(text: str) -> int:
+    if not re.fullmatch("[1-9][0-9]?", text):
+        raise InputError(f"{quoted(text)} is not a number of digits from 1 to 99")
+    return int(text)
+
+
 def checked_time_format(text: str) -> str:
     if text not in COUNTED_FORMATS:
         try:

@@ -9,7 +9,7 @@ from bamstudio.errors import Advice, ErrorCode
 from bamstudio.events.notices import Notice, Outcome
 
 ONCE, ALL = "once", "all"
-_SPELLING = ("time_format", "time_example", "encoding", "decimal_mark", "sheet")
+_SPELLING = ("time_format", "time_example", "separator", "encoding", "decimal_mark", "sheet")
 
 
 def ignore_notice(_notice: Notice) -> None:
@@ -27,6 +27,8 @@ class ReadOptions:
     """This column gives the day, when the time column holds only times of day."""
     case_column: str | None = None
     """With this column and `activity_column`, the file is a log of cases."""
+    case_digits: int | None = None
+    """The ids of cases that are numbers are brought to this length, by adding or removing leading zeros."""
     activity_column: str | None = None
     lifecycle_column: str | None = None
     """This column says whether a row is the start or the completion of its activity, or another transition."""
@@ -43,6 +45,8 @@ class ReadOptions:
     time_format: str | None = None
     time_example: str | None = None
     """This is a time from an earlier file, whose date shows whether the day or the month comes first."""
+    separator: str | None = None
+    """This is the separator of an earlier file. Programs choose it by the same setting as the order of a date."""
     encoding: str | None = None
     decimal_mark: str | None = None
     sheet: str | None = None

@@ -52,6 +52,7 @@ class Spelling:
         times: Callable[[], Iterable[str]] = tuple,
         numbers: Callable[[], Iterable[tuple[str, bool]]] = tuple,
         customary_mark: str | None = ".",
+        separator: str | None = None,
     ) -> None:
         """Prepare to infer a file's spelling. `times` and `numbers` are called at most once, and only if needed.
 
@@ -60,6 +61,7 @@ class Spelling:
         """
         self._options, self._usual, self._file = options, options.usual or ReadOptions(), file
         self._times, self._numbers, self._customary_mark = times, numbers, customary_mark
+        self._is_from_elsewhere = bool(separator and self._usual.separator and separator != self._usual.separator)
         self._noted: set[ErrorCode] = set()
 
     @property
@@ -90,7 +92,7 @@ class Spelling:
             return next(iter(self._time_examples))
         if not self._time_examples and mark == ".":
             return usual is not False  # Hardly anyone puts the month first with dots.
-        if not self._time_examples and usual is not None:
+        if not self._time_examples and usual is not None and not self._is_from_elsewhere:
             reason = f"the dates are read with the {'day' if usual else 'month'} first, as in the project's first log."
             self._note(reason, ErrorCode.GUESSED_DAY_ORDER)
             return usual

@@ -1,12 +1,14 @@
 """This module reads one time from a log, by cutting it into its date, its time of day and its zone."""
 
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
-from bamstudio.errors import ErrorCode, quoted
+from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.readers.days import day_in_digits, day_in_words
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.spelling import YEAR_LAST, YEAR_LAST_PATTERN, Spelling, ambiguous_time
@@ -42,9 +44,14 @@ _YEAR_DIRECTIVES = {"%Y", "%y", "%G", "%c", "%x"}
 _NUMBER = re.compile(r"(\d{1,20})(?:[.,]\d{1,20})?", re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:\d\d)?)?|\d{8}T\d{4}.*", re.ASCII)
 _YEAR_FIRST = re.compile(r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?", re.ASCII)
+_ODATA = re.compile(r"\\?/Date\((\d+)(?:[+-]\d{4})?\)\\?/", re.ASCII)
+_DOTTED_CLOCK = re.compile(r"(?<=\d)[ -](\d\d?)\.(\d\d)\.(\d\d)(?![\d:])", re.ASCII)
+"""This matches a time of day after a date, as Oracle and Db2 write it."""
 _WEEKDAY = re.compile(r"[^\W\d]{0,10}[ .,]*")
 _ONE_HOUR = timedelta(hours=1)
 _MAX_WORDS_IN_VAIN = 300
+_TIMES_TRIED = 200
+_PLAUSIBLE_YEARS = range(1980, 2100)
 _MAX_CACHED = 20_000
 
 
@@ -78,6 +85,17 @@ class TimeReader:
         """Return the format that has to be tried first, unless all that it says is the order of day and month."""
         pattern = self._options.time_format or self._usual_format
         return None if pattern and YEAR_LAST_PATTERN.match(pattern) else pattern
+
+    def check_saved_format(self, texts: Sequence[str]) -> None:
+        """Give up the format of an earlier file if this file's times make more sense without it."""
+        if not self.pattern or self._options.time_format:
+            return
+        tried = list(texts[:: len(texts) // _TIMES_TRIED + 1])
+        by_format = _count_plausible(tried, partial(parse_by_format, time_format=self.pattern))
+        if by_format < len(tried) and _count_plausible(tried, self._parse_usual_spelling) > max(
+            by_format, 0.9 * len(tried)
+        ):
+            self._usual_format = None
 
     def event_time(self, cell: object) -> datetime | None:
         """Parse the time of the file's next event into UTC, or return None if it is empty.
@@ -142,7 +160,9 @@ class TimeReader:
             return datetime.fromisoformat(text)
         if number := _NUMBER.fullmatch(text):
             return _from_number(number)
-        clock = _PARTS.match(text)
+        if counted := _ODATA.fullmatch(text):
+            return parse_by_format(counted[1], "epoch-ms")
+        clock = _PARTS.match(_DOTTED_CLOCK.sub(r" \1:\2:\3", text))
         day, half, offset = self.surroundings(*clock.group("before", "after")) if clock else self.surroundings(text, "")
         midnight = datetime.combine(day, time(), None if offset is None else temporal.zone_at(offset))
         return midnight + _since_midnight(clock, half) if clock else midnight
@@ -178,6 +198,14 @@ def parse_by_format(text: str, time_format: str) -> datetime:
     if _YEAR_DIRECTIVES.isdisjoint(re.findall("%.", time_format)):
         text, time_format = f"{text} 1900", f"{time_format} %Y"
     return datetime.strptime(text, time_format)
+
+
+def _count_plausible(texts: list[str], parse: Callable[[str], datetime]) -> int:
+    count = 0
+    for text in texts:
+        with suppress(ValueError, ArithmeticError, EvaluationError, InputError):
+            count += parse(text).year in _PLAUSIBLE_YEARS
+    return count
 
 
 def time_of_day(text: str) -> time | None:

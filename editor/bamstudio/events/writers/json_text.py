@@ -42,14 +42,23 @@ def _as_string(value: Any) -> str:
     return _quoted(lexical.to_output(value))
 
 
-_WRITERS: dict[type, Callable[[Any], str]] = defaultdict(lambda: _as_string)
-_WRITERS |= {
-    str: _quoted,
-    int: repr,
-    float: json.dumps,
-    **dict.fromkeys((bool, type(None)), {True: "true", False: "false", None: "null"}.__getitem__),
-    **dict.fromkeys((datetime, timedelta), lambda value: f'"{lexical.to_text(value)}"'),
-    Decimal: lexical.to_text,
-    dict: _object,
-    list: lambda items: f"[{', '.join(map(json_text, items))}]",
-}
+def _as_time(value: datetime | timedelta) -> str:
+    return f'"{lexical.to_text(value)}"'
+
+
+_LITERALS = {True: "true", False: "false", None: "null"}
+_WRITERS: dict[type, Callable[[Any], str]] = defaultdict(
+    lambda: _as_string,
+    {
+        str: _quoted,
+        int: repr,
+        float: json.dumps,
+        bool: _LITERALS.__getitem__,
+        type(None): _LITERALS.__getitem__,
+        datetime: _as_time,
+        timedelta: _as_time,
+        Decimal: lexical.to_text,
+        dict: _object,
+        list: lambda items: f"[{', '.join(map(json_text, items))}]",
+    },
+)

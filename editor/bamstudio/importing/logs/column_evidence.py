@@ -9,6 +9,8 @@ from bamstudio.errors import counted
 from bamstudio.events.readers.tables.columns import OF_OBJECTS
 from bamstudio.importing.logs.sample import Sample
 
+_NEARLY_ALL = 0.95
+
 
 class Candidate(NamedTuple):
     """A candidate is a column for a role, with the figures that the log's first rows would then have."""
@@ -37,6 +39,11 @@ class Evidence:
 
     def distinct(self, column: str) -> int:
         return self._codes(column).drop_nulls().n_unique()
+
+    def is_unique(self, column: str) -> bool:
+        """Tell whether a column has another value in each row, but for the odd row that was exported twice."""
+        doubles = self._sample.frame.height - self._sample.frame.n_unique()
+        return self.distinct(column) > 0 and self.distinct(column) >= _NEARLY_ALL * (self.filled(column) - doubles)
 
     def varies(self, column: str, case: str) -> bool:
         """Tell whether a column changes within some case."""

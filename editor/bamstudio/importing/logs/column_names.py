@@ -4,6 +4,7 @@ import re
 
 from bamstudio.events.definitions import loose_name
 
+_ACTIVITY = "activity|aktivität|activiteit|conceptname"
 _ID = "id|no|nr|num|number|nummer|key|ref|code"
 _THING = (
     "case|ticket|incident|issue|order|claim|trace|patient|application|invoice|request|object|document|purchaseorder"
@@ -18,10 +19,24 @@ _DESCRIPTION = {"state", "status", "type", "priority", "category", "impact", "ur
 _NO_STEP = {
     *("due", "deadline", "target", "planned", "expected", "promised", "scheduled", "sla", "birth", "birthday"),
     *("birthdate", "updated", "modified", "changed", "viewed", "seen", "last", "latest", "exported", "generated"),
+    *("estimated", "estimate", "eta", "forecast", "desired", "expires", "expiry", "expiration", "valid", "since"),
+    *("next", "limit", "update", "dob", "fällig", "fälligkeit", "frist", "geplant", "soll", "geändert"),
 }
+_FUSED_NO_STEP = re.compile("due(date|time)|change(date|time)|last(update|view|modif|change)|requested(deliv|ship)")
+_STEP = re.compile(
+    r"\w{2,}ed|ge\w{3,}(t|en)|paid|sent|done|end|ende|finish|reply|"
+    r"(open|clos|creat|resol|solv|respon|assign|approv|deliver|ship|pay|order|invoic|complet|cancel|submi|receip"
+    r"|arriv|depart|admi|discharg|dispatch|erstell|erledig|abschl|abgeschl|liefer|eingang)\w*"
+)
+_OLD = {"from", "old", "oldvalue", "previous", "prev", "prior", "before", "alt", "von"}
+_NEW_VALUE = "newvalue|valuenew|tostring|tovalue"
+_LANGUAGE = "en|de|fr|es|nl|it|pt"
 _START = {"start", "started", "begin", "began", "beginn", "from", "starttime", "startdate", "anfang"}
 _END = {"end", "ended", "complete", "completed", "completion", "finish", "finished", "stop", "to", "endtime", "ende"}
-_DURATION = {"duration", "dauer", "elapsed", "spent", "took", "length", "wait", "waiting", "estimate"}
+_DURATION = {
+    *("duration", "dauer", "elapsed", "spent", "took", "length", "wait", "waiting", "estimate", "worked", "total"),
+    *("ms", "seconds", "sec", "secs", "minutes", "min", "mins", "hours", "hrs", "days", "lead", "cycle"),
+}
 
 
 def case_score(column: str) -> int:
@@ -37,20 +52,24 @@ def case_score(column: str) -> int:
 
 def activity_score(column: str) -> int:
     name, words = _bare(column), words_of(column)
-    if re.fullmatch("(ocel)?(activity|aktivität|activiteit|conceptname)(name|id|type|code)?", name):
+    if re.fullmatch(f"(ocel)?({_ACTIVITY})(name|id|type|code|text|label|{_LANGUAGE})?", name):
         return 3
+    if not _OLD.isdisjoint(words):
+        return -1
     if re.fullmatch(
         "(event|action|step|task|operation|vorgang|ereignis|schritt|transaction)(name|type|code)?|tcode", name
     ):
         return 2
-    if words and words[-1] in ("status", "state", "type", "stage", "phase", "activity", "event", "action", "step"):
+    if words and words[-1] in ("status", "state", "stage", "phase", "activity", "event", "action", "step"):
+        return 1
+    if names_a_new_value(column) or (words[-1:] == ["type"] and _PERSON.isdisjoint(words)):
         return 1
     return 0 if _PERSON.isdisjoint(words) and not names_an_id(column) else -1
 
 
 def time_score(column: str) -> int:
     words = set(words_of(column))
-    if not words.isdisjoint(_NO_STEP - {"updated", "modified", "changed"}):
+    if not words.isdisjoint(_NO_STEP - {"updated", "update", "modified", "changed", "geändert"}):
         return -1
     if re.fullmatch("(event|time|ocel)?(timestamp|time|datetime|date)|zeitstempel|when", _bare(column)):
         return 2
@@ -60,6 +79,32 @@ def time_score(column: str) -> int:
             or words & {"at", "on", "ts", "created", *_START, *_END}
         )
     )
+
+
+def names_a_status(column: str) -> bool:
+    return activity_score(column) > 0 and words_of(column)[-1:] != ["type"]
+
+
+def names_a_new_value(column: str) -> bool:
+    """Tell whether this is the column of an audit trail that holds what a field was changed to."""
+    return bool(re.search(f"({_NEW_VALUE})$", _bare(column)))
+
+
+def names_a_changed_field(column: str) -> bool:
+    return bool(re.search("(field|fieldname|fname)$", _bare(column)))
+
+
+def names_a_lifecycle(column: str) -> bool:
+    return bool(re.search("lifecycle|transition", _bare(column)))
+
+
+def names_a_step(column: str) -> bool:
+    """Tell whether a column of times is named after something that happens to a case."""
+    return may_be_a_step(column) and any(map(_STEP.fullmatch, words_of(column)))
+
+
+def names_a_time(column: str) -> bool:
+    return (time_score(column) > 0 or names_a_step(column)) and not names_a_duration(column)
 
 
 def names_a_start(column: str) -> bool:
@@ -86,7 +131,7 @@ def names_an_id(column: str) -> bool:
 
 
 def may_be_a_step(column: str) -> bool:
-    return _NO_STEP.isdisjoint(words_of(column))
+    return _NO_STEP.isdisjoint(words_of(column)) and not _FUSED_NO_STEP.search(_bare(column))
 
 
 def words_of(column: str) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import polars as pl
+
 from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.case_rows import plain_transitions
@@ -12,8 +14,11 @@ from bamstudio.importing.logs.column_evidence import Candidate, Evidence
 from bamstudio.importing.logs.column_names import (
     activity_score,
     case_score,
-    may_be_a_step,
+    names_a_changed_field,
+    names_a_lifecycle,
+    names_a_new_value,
     names_a_start,
+    names_a_status,
     names_an_end,
     time_score,
 )
@@ -71,33 +76,13 @@ def guess_roles(
         return Guess(Roles(case, STEP_NAME, STEP_TIME), guesser.doubts)
     activity = activity or own.get("activity", "")
     if lifecycle is None:
-        lifecycle = "" if start else guesser.lifecycle(activity)
+        lifecycle = "" if start else guesser.lifecycle(case or own.get("case", ""), activity)
     case = case or own.get("case") or guesser.case(activity)
     activity = activity or guesser.activity(case or guesser.likeliest_case)
     time = sample.clock_column(time) or time or own.get("time") or guesser.time(case or guesser.likeliest_case)
     if start is None:
         start = "" if lifecycle else guesser.start(case, time)
     return Guess(Roles(case, activity, time, sample.clock_column(start) or start, lifecycle), guesser.doubts)
-
-
-def possible_steps(sample: Sample) -> list[str]:
-    """Return the columns that hold a whole time each."""
-    return [column for column in sample.moments if not sample.date_column(column)]
-
-
-def guess_steps(sample: Sample, case: str = "") -> tuple[str, ...]:
-    """Return the step columns of a table that seems to have one row for each case.
-
-    The result is empty for any other table, or if there are fewer than two steps.
-    """
-    steps = tuple(filter(may_be_a_step, possible_steps(sample)))
-    others = [column for column in sample.columns if column not in sample.moments]
-    if len(steps) < 2 or not others or sample.own_roles or len(possible_steps(sample)) < len(sample.moments):
-        return ()
-    evidence = Evidence(sample)
-    case = case or max(others, key=lambda column: (case_score(column), evidence.distinct(column)))
-    names_activity = any(activity_score(column) >= 2 for column in others if column != case)
-    return steps if 0 < evidence.filled(case) == evidence.distinct(case) and not names_activity else ()
 
 
 class _Guesser:
@@ -109,13 +94,15 @@ class _Guesser:
         self.doubts: list[Doubt] = []
         self.likeliest_case = ""
 
-    def lifecycle(self, activity: str) -> str:
+    def lifecycle(self, case: str, activity: str) -> str:
         """Return the column of transitions. It has to have "complete", and is not the only one to say what happened."""
         labels = [column for column in self._labels() if column != activity]
         for column in labels:
             transitions = plain_transitions(self._sample.cells(column).drop_nulls())
             is_of_transitions = (
-                COMPLETED in transitions and transitions.is_in(_TRANSITIONS).sum() >= 0.9 * transitions.len()
+                COMPLETED in transitions
+                and transitions.is_in(_TRANSITIONS).sum() >= 0.9 * transitions.len()
+                and (names_a_lifecycle(column) or self._has_other_transitions(column, transitions, case))
             )
             has_activity = activity or any(activity_score(other) > activity_score(column) for other in labels)
             if is_of_transitions and has_activity:
@@ -123,11 +110,17 @@ class _Guesser:
                 return column
         return ""
 
+    def _has_other_transitions(self, column: str, transitions: pl.Series, case: str) -> bool:
+        """Tell a lifecycle from the status of a whole case, which may also say "Completed"."""
+        case = case or max(self._labels(), key=lambda label: (case_score(label), label != column))
+        is_of_the_case = case_score(case) > 0 and not self._evidence.varies(column, case)
+        return transitions.is_in(_TRANSITIONS - {COMPLETED}).any() and not is_of_the_case
+
     def case_of_rows(self) -> str:
         """Return the case of a table that has a row for each."""
         evidence = self._evidence
         ranked = sorted(self._labels(), key=lambda column: (-case_score(column), -evidence.distinct(column)))
-        unique = [column for column in ranked if evidence.distinct(column) == evidence.filled(column)]
+        unique = [column for column in ranked if evidence.is_unique(column)]
         return unique[0] if unique else self._doubt("case", ranked, lambda column: (column, ""))
 
     def case(self, activity: str) -> str:
@@ -165,7 +158,7 @@ class _Guesser:
         fitting = self._activities(case) if case else []
         named = [column for column in self._labels() if column != case and activity_score(column) == 3]
         chosen = self._best(
-            named or [column for column in fitting if activity_score(column) >= 0],
+            named or [column for column in fitting if self._is_borne_out(column, case)],
             activity_score,
             lambda column: self._evidence.regularity(case, column),
         )
@@ -176,18 +169,34 @@ class _Guesser:
             )
         return chosen or self._doubt("activity", fitting or others, lambda column: (case, column))
 
+    def _is_borne_out(self, activity: str, case: str) -> bool:
+        """Tell whether a column that varies within cases is like an activity, by its name or else by its values."""
+        if names_a_new_value(activity):  # An audit trail of several fields mixes states with names and priorities.
+            return all(self._evidence.distinct(column) == 1 for column in filter(names_a_changed_field, self._labels()))
+        is_regular = activity_score(activity) >= 0 and self._evidence.regularity(case, activity) >= _CLEAR_LEAD
+        return is_regular or activity_score(activity) >= 2 or names_a_status(activity)
+
     def time(self, case: str) -> str:
         evidence = self._evidence
         moments = [column for column in self._sample.moments if column not in self._taken and column != case]
         filled = [column for column in moments if 2 * evidence.filled(column) >= evidence.rows]
         changing = [column for column in filled if case and evidence.varies(column, case)] or filled
         ends = [column for column in moments if names_an_end(column) and (column in changing or len(changing) == 1)]
+        # The end of the whole case stands in each of its rows.
+        ends = [column for column in ends if column in changing or not self._is_repeated_in_cases(column, case)]
         if len(ends) == 1 and any(map(names_a_start, changing)):
-            return ends[0]
+            # With most ends empty, either most activities are unfinished, or only some kinds of them take time.
+            return ends[0] if ends[0] in filled else self._doubt("time", changing + ends, lambda _: (case, ""))
         top = [column for column in changing if time_score(column) == max(map(time_score, changing))]
         if top and set(top) <= set(self._sample.copies_of(top[0])):
             return top[0]
         return self._doubt("time", changing, lambda _: (case, ""))
+
+    def _is_repeated_in_cases(self, column: str, case: str) -> bool:
+        evidence = self._evidence
+        return (
+            bool(case) and not evidence.varies(column, case) and evidence.filled(column) > evidence.pairs(case, column)
+        )
 
     def start(self, case: str, time: str) -> str:
         """Return the column with the start of each activity, if the time is its end."""

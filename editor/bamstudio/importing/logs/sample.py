@@ -26,12 +26,14 @@ from bamstudio.events.readers.tables.columns import (
 from bamstudio.events.readers.tables.loaded_table import LoadedTable
 from bamstudio.events.readers.tables.numbers import is_number
 from bamstudio.events.readers.tables.totals import LABEL, total_label
-from bamstudio.importing.logs.column_names import names_a_clock, names_a_duration, time_score
-from bamstudio.importing.logs.time_columns import are_days, are_moments, are_times_of_day
+from bamstudio.events.readers.tables.vague_times import are_placeholders
+from bamstudio.importing.logs.column_names import case_score, names_a_clock, names_a_duration, names_a_time, time_score
+from bamstudio.importing.logs.time_columns import are_days, are_moments, are_times_of_day, rough_times
 
 EVENT_TYPE = "Activity"
 _ROWS_SAMPLED = 20_000
 _VALUES_SHOWN = 200
+_A_YEAR = 365 * 86_400_000_000
 
 
 class Roles(NamedTuple):
@@ -59,6 +61,7 @@ class Sample:
         self.columns = [name for name in dict.fromkeys(table.names) if name]
         self.frame = _first_rows(table)
         self._date_columns: dict[str, str] = {}
+        self._times: dict[str, pl.Series] = {}
 
     @property
     def own_roles(self) -> dict[str, str]:
@@ -85,12 +88,20 @@ class Sample:
             column for column in self.columns if column in clocks or (column not in days and self._holds_times(column))
         ]
         # Ids and amounts can pass for counts of seconds or days, so a bare number needs some other evidence.
-        evident = [
-            column
-            for column in found
-            if self._options.time_format or time_score(column) > 0 or not all(map(is_number, self.values(column)))
-        ]
-        return evident or found
+        texts = [column for column in found if not all(map(is_number, self.values(column)))]
+        numbers = [column for column in found if column not in texts and case_score(column) <= 0]
+        named = [column for column in numbers if names_a_time(column)] or ([] if texts else numbers)
+        period = texts or sorted(named, key=lambda column: (self.times(column) // _A_YEAR).n_unique())[:1]
+        return [column for column in found if column in texts or (column in named and self._is_near(column, period))]
+
+    def times(self, column: str) -> pl.Series:
+        """Return the column's first rows as microseconds since 1970, with null for what is not a time."""
+        if column not in self._times:
+            cells = (
+                self.cells(column).to_frame("text").select(pl.when(~are_placeholders([pl.col("text")])[0]).then("text"))
+            )
+            self._times[column] = rough_times(cells.to_series(), self._options)
+        return self._times[column]
 
     def rows(self, count: int) -> list[list[str]]:
         columns = [self.cells(column).head(count).fill_null("") for column in self.columns]
@@ -164,6 +175,17 @@ class Sample:
         needed = (*roles, mapping.date_column, mapping.start_date_column, *options.step_columns)
         header = (column for column in needed if column and column not in added_columns(mapping))
         return SavedReading(tuple(dict.fromkeys(header)), mapping)
+
+    def _is_near(self, numbers: str, others: list[str]) -> bool:
+        """Tell whether a column of numbers, taken as times, lies in about the period of some other columns."""
+        if self.date_column(numbers):
+            return True
+        known = [self.times(column).drop_nulls() for column in others if not self.date_column(column)]
+        period = pl.concat([pl.Series(dtype=pl.Int64), *known]).sort()
+        if period.is_empty():
+            return True
+        is_near = self.times(numbers).is_between(period[0] - _A_YEAR, period[-1] + _A_YEAR)
+        return is_near.sum() >= 0.9 * is_near.count() > 0
 
     def _holds_times(self, column: str) -> bool:
         return are_moments([value for value in self.values(column) if any(map(str.isdigit, value))], self._options)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise, takewhile
 from typing import NamedTuple
 
 from bamstudio.events.readers.options import ReadOptions
@@ -19,6 +19,11 @@ Case = list[tuple[datetime, str]]
 _MIN_CASES_FOR_AN_OUTCOME = 10
 _END_WORDS = re.compile(
     "closed|solved|done|complete|finish|cancel|reject|declin|archiv|deliver|paid|geschlossen|gelöst"
+)
+_REOPENING = re.compile("re-? ?open|wieder ?(er|ge)öffn|heropen|rouvert")
+_UNFINISHED = re.compile(
+    rf"{_REOPENING.pattern}|\bon.?hold|\b(a?waiting|pending|blocked|paused|suspended|wartend)\b|in.?(progress|bearbeitung)"
+    "|^(new|open|active|hold|to.?do|backlog|offen|neu)$"
 )
 
 
@@ -101,7 +106,11 @@ class Survey:
         """Return the activities with which cases seem to end."""
         last, earlier = self.last_activities, self.earlier_activities
         openers = Counter(case[0][1] for case in self.paths).most_common(len(self.activities) > 1)
-        ranked = [activity for activity, _ in last.most_common() if activity not in dict(openers)]
+        ranked = [
+            activity
+            for activity, _ in last.most_common()
+            if activity not in dict(openers) and not _is_unfinished(activity)
+        ]
         if steps := self.options.step_columns:
             latest = max(steps, key=self._mean_position)
             return [activity for activity in ranked if not earlier[activity] or activity == latest]
@@ -124,6 +133,7 @@ class Survey:
             stops.update(activity for activity, time in firsts.items() if case[-1][0] - time <= soon)
             unended += [set(firsts)] if firsts.keys().isdisjoint(ends) else []
         outcomes = [name for name in sorted(stops) if stops[name] >= 0.95 * occurs[name] and name not in openers]
+        outcomes = list(filterfalse(_is_unfinished, outcomes))
         found: list[str] = []
         while True:
             gains = Counter({name: sum(name in names for names in unended) for name in outcomes}).most_common(1)
@@ -166,7 +176,10 @@ class Survey:
         for case in self.paths:
             if at := [position for position, (_, activity) in enumerate(case) if activity in ends]:
                 starting.update(activity for _, activity in case[at[0] : at[-1]])
-                trailing.update(activity for _, activity in case[at[-1] + 1 :])
+                after = [activity for _, activity in case[at[-1] + 1 :]]
+                while_ended = list(takewhile(lambda activity: not _is_unfinished(activity), after))
+                trailing.update(while_ended)
+                starting.update(after[len(while_ended) :])
         return [activity for activity, count in trailing.most_common() if activity and count > starting[activity]]
 
     def last_and_earlier_counts(self, follow_ups: Collection[str]) -> tuple[Counter[str], Counter[str]]:
@@ -216,3 +229,8 @@ class Survey:
                 counts["missing" if due < self.end else "pending"] += 1
             counts["came_first"] += promise.activity in names[:start]
         return PromiseStatistics(*(counts[name] for name in PromiseStatistics._fields))
+
+
+def _is_unfinished(activity: str) -> bool:
+    """Tell whether an activity's name says that its case goes on. Times alone cannot tell an end from a long wait."""
+    return bool(_UNFINISHED.search(activity.lower())) and not re.match(_END_WORDS, activity.lower())

@@ -16,7 +16,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.spelling import Spelling
-from bamstudio.events.readers.tables.case_rows import activity_key, as_typed
+from bamstudio.events.readers.tables.case_rows import activity_key, as_typed, plain_ids
 from bamstudio.events.readers.tables.columns import COMPLETED, STARTED
 from bamstudio.importing.logs.other_columns import classified
 from bamstudio.importing.logs.sample import Roles, Sample
@@ -25,6 +25,7 @@ from bamstudio.replay.logs.expectations import Expectations
 from bamstudio.replay.logs.log_set import LogSet
 
 _MAX_ACTIVITIES_SAVED = 1_000
+_NOT_ABOUT_ROWS = ErrorCode.NEW_ACTIVITIES, ErrorCode.TWO_DIGIT_YEAR
 _SINGLE_ROWS = "No case has more than one activity, so check the case column."
 
 
@@ -36,6 +37,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     if roles.start and roles.lifecycle:
         raise InputError("The starts of activities are either in a column of their own, or in the lifecycle column.")
     options = replace(options, activities=options.step_columns or _spellings(sample, roles.activity))
+    options = replace(options, case_digits=_case_digits(sample, roles.case))
     mapping = sample.column_mapping(roles, [], options).options
     logs = LogSet(files, replace(mapping, row_limit=limits.SIMULATION_MOMENTS), Expectations(Catalog()))
     rows = _Rows(*(sample.fields.get(column or "", "") for column in (*roles[:2], mapping.lifecycle_column)))
@@ -53,14 +55,18 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
     if all(sum(bool(activity) for _, activity in case) <= 1 for case in cases):
         remarks.append(f"{_SINGLE_ROWS} {options.advice.get(ErrorCode.ONE_EVENT_PER_CASE, '')}".rstrip())
     notices = [f"{counted(rows.problems, 'row')} cannot be read.{rows.first_problem}"] if rows.problems else []
-    notices += (str(notice) for notice in logs.notices if notice.code is not ErrorCode.NEW_ACTIVITIES)
+    # Once the spelling is saved, a replay no longer says that it was guessed.
+    remarks += (str(notice) for notice in logs.notices if notice.code is ErrorCode.TWO_DIGIT_YEAR)
+    notices += (str(notice) for notice in logs.notices if notice.code not in _NOT_ABOUT_ROWS)
     activities = sorted({activity for part in logs.plan.surveys for activity in part.activities})
     tables = [log.table for log in logs.logs if log.table]
     numbers = ((text, False) for values in others.numbers.values() for text in values)
+    example = None if options.time_format else tables[0].spelling.time_example
     learned = replace(
         options,
         activities=tuple(activities) if len(activities) <= _MAX_ACTIVITIES_SAVED else (),
-        time_example=None if options.time_format else tables[0].spelling.time_example,
+        time_example=example,
+        separator=example and sample.table.header.table.list_separator,
         decimal_mark=options.decimal_mark or Spelling(options, numbers=lambda: numbers).proven_mark,
     )
     end = max(case[-1][0] for case in cases)
@@ -76,6 +82,16 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
         rows.unfinished,
         logs.plan.far_events,
     )
+
+
+def _case_digits(sample: Sample, column: str) -> int | None:
+    """Return the length to which ids that are numbers can be brought, so that lost or added zeros split no case."""
+    ids = plain_ids(sample.all_cells(column)).drop_nulls().unique()
+    numbers = ids.filter(ids.str.contains("^[0-9]{1,99}$"))
+    if not numbers.str.contains("^0.").any():
+        return 1 if numbers.len() else None
+    lengths = numbers.str.len_bytes().unique()
+    return int(lengths[0]) if lengths.len() == 1 else None
 
 
 def _spellings(sample: Sample, column: str) -> tuple[str, ...]:

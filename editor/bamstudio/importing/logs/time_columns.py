@@ -6,8 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import time
 
+import polars as pl
+
 from bamstudio.errors import InputError
 from bamstudio.events.readers.options import ReadOptions, ignore_notice
+from bamstudio.events.readers.spelling import Spelling
+from bamstudio.events.readers.tables.column_times import TIME, read_times
 from bamstudio.events.readers.times import TimeReader, time_of_day
 from bamstudio.expressions.errors import EvaluationError
 
@@ -33,6 +37,15 @@ def are_times_of_day(values: list[str], may_be_numbers: bool) -> bool:
     if may_be_numbers and values and all(map(_CLOCK_AS_A_NUMBER.fullmatch, values)):
         return True
     return _mostly(values, lambda value: (may_be_numbers and _OTHER_CLOCKS.fullmatch(value)) or time_of_day(value))
+
+
+def rough_times(texts: pl.Series, options: ReadOptions) -> pl.Series:
+    """Return texts as microseconds since 1970, for comparing columns. All are null if the texts are ambiguous."""
+    quiet = replace(options, notify=ignore_notice)
+    reader = TimeReader(quiet, Spelling(quiet, times=lambda: texts.drop_nulls().unique()))
+    with suppress(InputError):
+        return read_times(texts, pl.int_range(texts.len(), eager=True), reader, None)[TIME]
+    return pl.repeat(None, texts.len(), dtype=pl.Int64, eager=True)
 
 
 def quiet_reader(options: ReadOptions) -> TimeReader:

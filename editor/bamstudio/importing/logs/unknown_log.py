@@ -9,9 +9,10 @@ from typing import Any
 
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.logs import advice
-from bamstudio.importing.logs.column_roles import Doubt, guess_roles, guess_steps, possible_steps
+from bamstudio.importing.logs.column_roles import Doubt, guess_roles
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
+from bamstudio.importing.logs.step_guess import guess_steps, possible_steps
 from bamstudio.importing.logs.survey_reader import survey
 from bamstudio.importing.logs.zone_choice import fitting_zone
 from bamstudio.replay.logs.named_files import named_files
@@ -60,7 +61,7 @@ class UnknownLog:
         possible = possible_steps(sample)
         if steps is None:
             has_other_roles = any(column for role, column in given.items() if role != "case")
-            steps = () if has_other_roles else guess_steps(sample, given.get("case", ""))
+            steps = () if has_other_roles else guess_steps(sample, given.get("case", "")).steps
         options = replace(options, step_columns=tuple(step for step in steps if step in possible))
         roles, doubts = guess_roles(sample, options, **given)
         fitting = fitting_zone(sample, roles, options) if roles.time else None

@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from bamstudio.events.definitions import loose_name
-from bamstudio.events.readers.option_checks import checked_decimal_mark, checked_encoding, checked_time_format
+from bamstudio.events.readers.option_checks import (
+    checked_decimal_mark,
+    checked_digits,
+    checked_encoding,
+    checked_time_format,
+)
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.expressions.lexical import parse_zone
 from bamstudio.model.monitor import Model
@@ -20,18 +25,25 @@ _TEXTS = {
     "time_column": "time_column",
     "date_column": "date_column",
     "case_column": "case_column",
+    "case_digits": "case_digits",
     "activity_column": "activity_column",
     "lifecycle_column": "lifecycle_column",
     "start_column": "start_column",
     "start_date_column": "start_date_column",
     "time_format": "time_format",
     "time_example": "time_example",
+    "separator": "separator",
     "encoding": "encoding",
     "decimal": "decimal_mark",
     "sheet": "sheet",
 }
 _LISTS = {"optional": "optional_fields", "step_columns": "step_columns", "activities": "activities"}
-_CHECKS = {"time_format": checked_time_format, "encoding": checked_encoding, "decimal": checked_decimal_mark}
+_CHECKS = {
+    "time_format": checked_time_format,
+    "encoding": checked_encoding,
+    "decimal": checked_decimal_mark,
+    "case_digits": checked_digits,
+}
 READING_KEYS = ("columns", *_LISTS, "timezone", *_TEXTS)
 
 

@@ -11,13 +11,12 @@ import polars as pl
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.fields import envelope_id
 from bamstudio.events.readers.read import Log
-from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM
+from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM, ROW
 from bamstudio.events.readers.tables.case_rows import ACTIVITY, CASE, TRANSITION
 from bamstudio.events.readers.tables.column_times import LATER, TIME, microseconds_of
 from bamstudio.events.readers.tables.frame_sort import sorted_frames
 from bamstudio.events.readers.tables.frame_store import FrameStore
 from bamstudio.events.readers.tables.table_events import NUMBER, TableEvents
-from bamstudio.events.readers.tables.unfolding import ROW
 from bamstudio.replay.logs.expectations import Expectations
 from bamstudio.replay.logs.identity import content_of, digest
 from bamstudio.replay.logs.missing_fields import MissingFields
@@ -58,7 +57,10 @@ class LogReader:
             survey.activities, survey.known_activities = Counter(self.log.table.activities), self.log.options.activities
         for frame in self._table.frames() if self._table else ():
             survey.add_times(frame[TIME])
-            survey.directions.add(frame.drop_nulls(TIME).filter(pl.col(ROW).is_first_distinct()).select(TIME, CASE))
+            rows = frame.drop_nulls(TIME).filter(pl.col(ROW).is_first_distinct())
+            survey.directions.add(rows.select(TIME, CASE))
+            if survey.directions.is_newest_first and self.log.options.activity_column:
+                survey.directions.add_activities(rows.select(TIME, CASE, ACTIVITY))
             survey.has_ids |= ENVELOPE in frame
             yield
             survey.is_of_cases = bool(self.log.options.case_column and self.log.options.activity_column)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 FAR = 10 * YEAR
 _FAR_SHARE = 0.01
+_REAL_YEARS = range(1901, 2999)
+_DAY = 86_400_000_000
 _REPEATED_ID = "an event has the source and the id of another, and counts once."
 _REPEATED_ROW = "a row repeats one of a later file, and counts once."
 
@@ -75,7 +77,7 @@ def plan_logs(
     """Plan the reading of the named files, from the surveys of their parts."""
     whole = list(map(_joined, surveys))
     far_years = frozenset() if options.accepts_far_times else _far_years(whole)
-    shown = [survey.directions.is_newest_first for survey in whole]
+    shown = [survey.directions.reverses_ties for survey in whole]
     usual = shown.count(True) > shown.count(False)
     parts = [
         [
@@ -86,9 +88,11 @@ def plan_logs(
     ]
     plan = Plan(parts, list(range(len(names))), whole)
     periods = {file: period for file, survey in enumerate(whole) if (period := survey.period(far_years))}
+    unit = _common_unit(whole)
+    widened = {file: Period(first - unit + 1, last + unit - 1, count) for file, (first, last, count) in periods.items()}
     requests = [
         KeyRequest(file, number, shared)
-        for file, shared in enumerate(_shared_periods(periods, len(names)))
+        for file, shared in enumerate(_shared_periods(widened, len(names)))
         for number, part in enumerate(surveys[file])
         if shared or part.has_ids
     ]
@@ -136,7 +140,7 @@ def _joined(parts: Sequence[LogSurvey]) -> LogSurvey:
 
 
 def _far_years(surveys: Sequence[LogSurvey]) -> frozenset[int]:
-    """Return the years of the few events that lie over ten years from all the others."""
+    """Return the years of the events that lie over ten years from all the others, and are few or placeholders."""
     years: dict[int, Period] = {}
     for survey in surveys:
         years |= {year: period.joined(years.get(year)) for year, period in survey.years.items()}
@@ -145,12 +149,28 @@ def _far_years(surveys: Sequence[LogSurvey]) -> frozenset[int]:
     for before, year in pairwise(ordered):
         clusters += [[]] if years[year].first - years[before].last > FAR else []
         clusters[-1].append(year)
+    real = [cluster for cluster in clusters if not all(_is_placeholder(years[year]) for year in cluster)]
+    clusters = real or clusters
     sizes = [sum(years[year].events for year in cluster) for cluster in clusters]
-    far, allowed = set(), _FAR_SHARE * sum(sizes)
+    far = set(years).difference(*clusters)
+    allowed = _FAR_SHARE * sum(period.events for period in years.values())
     for size, cluster in sorted(zip(sizes, clusters, strict=True)):
         if (allowed := allowed - size) >= 0:
             far.update(cluster)
     return frozenset(far)
+
+
+def _is_placeholder(period: Period) -> bool:
+    """Tell whether the times of a year are those that databases write for none: 1900, 9999, or the start of 1970."""
+    is_zero = period.first == period.last and abs(period.first) < _DAY
+    return is_zero or 1970 + period.first // YEAR not in _REAL_YEARS
+
+
+def _common_unit(surveys: Sequence[LogSurvey]) -> int:
+    """Return the unit in which logs of cases are compared, since a copy may have lost its seconds."""
+    of_cases = [survey for survey in surveys if survey.is_of_cases]
+    unit = max((survey.precision for survey in of_cases), default=1)
+    return 1 if all(unit in survey.units for survey in of_cases) else unit
 
 
 def _shared_periods(periods: dict[int, Period], count: int) -> list[list[tuple[int, int]]]:
@@ -190,7 +210,8 @@ def _plan_repeats(
     keys = repeats.without(keys, by_id)
     others = {file: period for file, period in periods.items() if not of_cases[file]}
     groups = repeats.overlapping_groups(keys, others, names, options) | {file: -1 for file in periods if of_cases[file]}
-    by_row = repeats.repeated_rows(keys, groups, lateness)
+    in_units = repeats.in_units(keys, _common_unit(plan.surveys))
+    by_row = max((repeats.repeated_rows(rounded, groups, lateness) for rounded in in_units), key=len)
     columns = "file", "part", "number", "line"
     for found, reason in ((by_id, _REPEATED_ID), (by_row, _REPEATED_ROW)):
         if found.height:

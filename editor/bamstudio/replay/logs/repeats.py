@@ -1,6 +1,6 @@
 """This module finds the events that repeat one in the same file or in another, from a key for each event."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import combinations
 
@@ -47,6 +47,13 @@ def repeated_rows(keys: pl.DataFrame, groups: Mapping[int, int], lateness: Seque
     later = counts.with_columns(later=pl.col("len").cum_max().shift().over(same)).drop_nulls("later")
     rows = rows.join(later, [*same, "file"]).sort(_EVENT)
     return rows.filter(pl.int_range(pl.len()).over(*same, "file") < pl.col("later"))
+
+
+def in_units(keys: pl.DataFrame, unit: int) -> Iterator[pl.DataFrame]:
+    """Yield the keys with the times of cases cut off at a unit, and rounded to it, since programs do either."""
+    time, is_of_case = pl.col("check"), pl.col("kind") == KeyKind.CASE
+    for shift in sorted({0, unit // 2}):
+        yield keys.with_columns(check=pl.when(is_of_case).then((time + shift) // unit).otherwise(time))
 
 
 def without(keys: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 YEAR = 31_557_600_000_000
 """This is the length of a year in microseconds. Years are counted from 1970."""
+_UNITS = 1_000, 1_000_000, 60_000_000
+_ENOUGH_EVENTS = 3
 
 
 class Period(NamedTuple):
@@ -36,10 +38,17 @@ class LogSurvey:
     events: int = 0
     years: dict[int, Period] = field(default_factory=dict)
     directions: Directions = field(default_factory=Directions)
+    units: set[int] = field(default_factory=lambda: set(_UNITS))
+    """These are the units, in microseconds, of which all times are whole multiples."""
     has_ids: bool = False
     is_of_cases: bool = False
     activities: Counter[str] = field(default_factory=Counter)
     known_activities: tuple[str, ...] = ()
+
+    @property
+    def precision(self) -> int:
+        """Return the unit in microseconds to which the file's times were cut, as far as it has enough to show that."""
+        return max(self.units, default=1) if self.events >= _ENOUGH_EVENTS else 1
 
     def period(self, far_years: Collection[int] = ()) -> Period | None:
         """Return the period of all events outside these years, or None if none has a time."""
@@ -52,6 +61,7 @@ class LogSurvey:
         import polars as pl
 
         self.events += times.len()
+        self.units = {unit for unit in self.units if not (times % unit).max()}
         time = pl.col("time")
         by_year = (
             times.drop_nulls()
@@ -68,6 +78,7 @@ class LogSurvey:
         self.years |= {year: period.joined(self.years.get(year)) for year, period in later.years.items()}
         self.directions.absorb(later.directions)
         self.missing_fields.absorb(later.missing_fields)
+        self.units &= later.units
         self.has_ids |= later.has_ids
         self.is_of_cases |= later.is_of_cases
         self.activities += later.activities

@@ -15,6 +15,8 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
 LINE, PROBLEM = "line", "problem"
+ROW = "row"
+"""Once rows have become events, this column holds the position of the row that gave each."""
 ENVELOPE = "envelope"
 """This column, if a batch has it, holds as JSON what an event's envelope says beside its type, time and data."""
 _CELLS_IN_A_BATCH = 300_000

@@ -13,6 +13,8 @@ from bamstudio.expressions.errors import EvaluationError
 
 TIME = "time"
 """This column holds each event's time, as microseconds since 1970 in UTC."""
+TIME_TEXT = "time text"
+"""This column holds each event's time as it is written."""
 LATER = "later"
 """For a local time in the hour that comes twice when summer time ends, this column holds the second instant."""
 REASON = "reason"

@@ -35,7 +35,8 @@ def delimited_tables(file: EventFile, options: ReadOptions) -> list[Table]:
     for separator in _SEPARATORS:
         whole, wanted = (Splitter(lines, encoding, separator, undecodable) for lines in (file.limited_to(None), file))
         # Spreadsheets separate with semicolons in the countries that write decimal commas.
-        tables.append(Table(separator, whole.rows, partial(_batches, wanted), None if separator == ";" else "."))
+        mark, of_a_country = None if separator == ";" else ".", separator if separator in ",;" else None
+        tables.append(Table(separator, whole.rows, partial(_batches, wanted), mark, list_separator=of_a_country))
     return tables
 
 

@@ -36,6 +36,8 @@ class Table:
     """This maps "case", "activity", "time" and "lifecycle" to their columns, as far as the format itself says."""
     is_sparse: bool = False
     """This is true if the file has no column for what none of its records has, as with JSON."""
+    list_separator: str | None = None
+    """This is the separator if it is a comma or a semicolon, which spreadsheets choose by the country."""
 
 
 class Header(NamedTuple):

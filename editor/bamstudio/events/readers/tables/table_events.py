@@ -11,16 +11,17 @@ from bamstudio.events.notices import Outcome
 from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.spelling import Spelling
-from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM
-from bamstudio.events.readers.tables.case_rows import ACTIVITY, CASE, TRANSITION, CaseRows
+from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM, ROW
+from bamstudio.events.readers.tables.case_rows import ACTIVITY, CASE, ROUNDED_ID, TRANSITION, CaseRows
 from bamstudio.events.readers.tables.cells import CellReader
-from bamstudio.events.readers.tables.column_times import LATER, REASON, TIME, read_times
+from bamstudio.events.readers.tables.column_times import LATER, REASON, TIME, TIME_TEXT, read_times
 from bamstudio.events.readers.tables.columns import Columns
 from bamstudio.events.readers.tables.event_builder import TYPE, EventBuilder
 from bamstudio.events.readers.tables.frame_store import StoredFrame
 from bamstudio.events.readers.tables.loaded_table import LoadedTable
 from bamstudio.events.readers.tables.repeated_hour import in_second_hour
-from bamstudio.events.readers.tables.unfolding import ROW, TIME_TEXT, Unfolder
+from bamstudio.events.readers.tables.unfolding import Unfolder
+from bamstudio.events.readers.tables.vague_times import after_earlier_steps
 from bamstudio.events.readers.times import TimeReader
 from bamstudio.expressions.types import NUMBERS, Type
 
@@ -36,8 +37,9 @@ class TableEvents:
 
     def __init__(self, table: LoadedTable, options: ReadOptions, catalog: Catalog) -> None:
         self.table, self.options, self._catalog = table, options, catalog
+        kind = table.header.table
         self.spelling = Spelling(
-            options, table.source.name, self._all_times, self._all_numbers, table.header.table.customary_mark
+            options, table.source.name, self._all_times, self._all_numbers, kind.customary_mark, kind.list_separator
         )
         self._times = TimeReader(options, self.spelling)
         self._frames: list[StoredFrame] = []
@@ -92,15 +94,26 @@ class TableEvents:
         frame = self._case_rows.with_roles(self._unfolder.unfolded(frame))
         frame = frame.with_columns(self._builder.types_of(frame).alias(TYPE))
         try:
+            if self._times.pattern and not self._count:
+                self._times.check_saved_format(frame[TIME_TEXT].drop_nulls().to_list())
             frame = frame.hstack(read_times(frame[TIME_TEXT], frame[LINE], self._times, self.options.local_zone))
         except InputError as error:
             raise error.at(self.table.source.name, error.line) from error
-        no_type = pl.when(pl.col(TYPE).is_null()).then(pl.lit("the row has no event type"))
-        frame = self._without_unused(frame.with_columns(pl.coalesce(PROBLEM, REASON, no_type).alias(PROBLEM)))
+        if self._unfolder.has_several_times:
+            frame = after_earlier_steps(frame)
+        frame = self._without_unused(frame.with_columns(pl.coalesce(PROBLEM, *self._problems()).alias(PROBLEM)))
         frame = frame.with_columns(pl.int_range(self._count, self._count + frame.height).alias(NUMBER))
         self._count += frame.height
         kept = _OWN_COLUMNS | self._builder.used_columns
         return frame.select(name for name in frame.columns if name in kept)
+
+    def _problems(self) -> Iterator[pl.Expr]:
+        """Yield expressions for the reasons why an event cannot be read, which are null if it can."""
+        yield pl.col(REASON)
+        yield pl.when(pl.col(TYPE).is_null()).then(pl.lit("the row has no event type"))
+        if self._columns.case is not None:
+            rounded = "a spreadsheet has rounded the id '{}', so cases cannot be told apart. Export the ids as text"
+            yield pl.when(pl.col(CASE).str.contains(ROUNDED_ID)).then(pl.format(rounded, CASE))
 
     def _without_unused(self, frame: pl.DataFrame) -> pl.DataFrame:
         is_readable, lacks_time = pl.col(PROBLEM).is_null(), pl.col(TIME).is_null()

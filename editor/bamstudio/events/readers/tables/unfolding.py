@@ -4,14 +4,13 @@ import polars as pl
 
 from bamstudio.events.notices import Outcome
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.batches import LINE, PROBLEM, cell, is_typed
-from bamstudio.events.readers.tables.column_times import with_day
+from bamstudio.events.readers.tables.batches import LINE, PROBLEM, ROW, cell, is_typed
+from bamstudio.events.readers.tables.column_times import TIME_TEXT, with_day
 from bamstudio.events.readers.tables.columns import COMPLETED, OF_OBJECTS, STARTED, Columns
 from bamstudio.events.readers.tables.loaded_table import LoadedTable
 from bamstudio.events.readers.tables.totals import LABEL, total_label
+from bamstudio.events.readers.tables.vague_times import are_placeholders
 
-ROW, TIME_TEXT = "row", "time text"
-"""These columns hold the position of the table's row that gave an event, and the event's time as it is written."""
 _LISTED = r""""[^"]*"|'[^']*'|[^\s,'"\[\]][^,\]]*"""
 _HHMM = 4
 
@@ -29,6 +28,10 @@ class Unfolder:
     def time_texts(self) -> list[pl.Expr]:
         """Return the expressions for all the texts in a row that give the time of an event."""
         return [pl.col(cell(position)) for position in self._columns.steps.values()] or [self._time, self._start]
+
+    @property
+    def has_several_times(self) -> bool:
+        return bool(self._columns.steps) or self._columns.start is not None
 
     def unfolded(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Return the next frame of the table with a row for each event, and with the columns `ROW` and `TIME_TEXT`."""
@@ -70,11 +73,10 @@ class Unfolder:
 
     def _by_steps(self, frame: pl.DataFrame) -> pl.DataFrame:
         steps = {name: pl.col(cell(position)) for name, position in self._columns.steps.items()}
-        # People write '-', 'n/a' or 'open' for a step that has not happened.
-        has_time = {name: text.str.contains(r"\d").fill_null(False) for name, text in steps.items()}
+        has_time = self._having_times(frame, steps)
         is_stepless = ~pl.any_horizontal(has_time.values()) & pl.col(PROBLEM).is_null()
         frame = self._without(frame, is_stepless, "a row with no time for any step is left out.")
-        is_worded = pl.any_horizontal(text.is_not_null() & ~has_time[name] for name, text in steps.items())
+        is_worded = pl.any_horizontal(~text.str.contains(r"\d") for text in steps.values())
         self._table.note(
             frame.filter(is_worded)[LINE], "a step with no digit in its cell is taken not to have happened."
         )
@@ -90,7 +92,7 @@ class Unfolder:
         )
 
     def _by_transitions(self, frame: pl.DataFrame) -> pl.DataFrame:
-        has_time = {STARTED: self._start.str.contains(r"\d"), COMPLETED: self._time.str.contains(r"\d")}
+        has_time = self._having_times(frame, {STARTED: self._start, COMPLETED: self._time})
         is_timeless = ~pl.any_horizontal(has_time.values()).fill_null(False) & pl.col(PROBLEM).is_null()
         frame = self._without(frame, is_timeless, "a row with neither a start nor a completion is left out.")
         column = cell(len(self._table.names))
@@ -101,6 +103,16 @@ class Unfolder:
                 for transition, text in ((STARTED, self._start), (COMPLETED, self._time))
             ],
         )
+
+    def _having_times(self, frame: pl.DataFrame, texts: dict[str, pl.Expr]) -> dict[str, pl.Expr]:
+        """Tell for each of a row's times whether there is one. People write '-' or 'open' for what has not happened."""
+        placeholders = are_placeholders(list(texts.values()))
+        lines = frame.filter(pl.any_horizontal(placeholders))[LINE]
+        self._table.note(lines, "a placeholder such as 1900-01-01 or 9999-12-31 is taken to mean 'not yet'.")
+        return {
+            name: text.str.contains(r"\d").fill_null(False) & (~is_placeholder if lines.len() else True)
+            for (name, text), is_placeholder in zip(texts.items(), placeholders, strict=True)
+        }
 
     def _by_cases(self, frame: pl.DataFrame, position: int) -> pl.DataFrame:
         case, is_list = pl.col(cell(position)), pl.col(cell(position)).str.starts_with("[")
