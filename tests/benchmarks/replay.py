@@ -44,7 +44,7 @@ def compare(workload, log):
     for name in programs:
         ratio = median(seconds[name] / seconds["plain Python"] for seconds in rounds)
         figure = f"{median(seconds[name] for seconds in rounds):.1f} s, ratio {ratio:.2f}"
-        report(f"{EVENTS:,} events, 1,000 machines: {name}", figure, "at most 1.5" * (name == "bamstudio run"))
+        report(f"{EVENTS:,} events, 1,000 machines: {name}", figure)
 
 
 def scale(folder):

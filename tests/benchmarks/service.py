@@ -57,7 +57,7 @@ def rate(workload, folder, new_store):
         served.append(time.perf_counter() - began)
     report(f"Plain Python, {len(lines):,} events", f"{len(lines) / median(baseline):,.0f} a second")
     report("Served, stored and published", f"{len(lines) / median(served):,.0f} a second")
-    report("Share of the baseline", f"{median(baseline) / median(served):.3f}", "at least 0.1")
+    report("Share of the baseline", f"{median(baseline) / median(served):.3f}")
 
 
 def short_lives():

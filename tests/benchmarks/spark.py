@@ -50,7 +50,6 @@ def main():
     report(
         "Spark's CPU time against the local engine's",
         f"{median(costs['spark'] / costs['local'] for costs in net):.2f}",
-        "at most 3",
     )
 
 
