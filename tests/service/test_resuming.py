@@ -17,7 +17,8 @@ from bamstudio.replay.results.state_document import json_lines, state_document
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.service import queries
 from bamstudio.service.batches import Batch
-from bamstudio.service.processor import Processor, ServiceOptions
+from bamstudio.service.options import ServiceOptions
+from bamstudio.service.processor import Processor
 from bamstudio.service.store.connecting import Store
 from bamstudio.validation.validator import require_valid
 from tests.support import models as m

@@ -69,7 +69,7 @@ def _serve(
 ) -> None:
     # SQLAlchemy and Flask are slow to import, and --help loads every command.
     from bamstudio.project.formats.service_settings import read_settings
-    from bamstudio.service.processor import ServiceOptions
+    from bamstudio.service.options import ServiceOptions
     from bamstudio.service.server import serve
     from bamstudio.service.store.connecting import Store
     from bamstudio.service.web.guards import TOKEN_VARIABLE

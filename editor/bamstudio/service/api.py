@@ -67,6 +67,10 @@ class StatusReport(Struct):
     lag_seconds: float
     sources: dict[str, SourceReport]
     bindings: dict[str, BindingReport] = {}
+    waiting_for: str = ""
+    clock_problem: str = ""
+    held_events: int = 0
+    late_events: int = 0
     clock: datetime | None = None
     events: dict[str, int] = {}
     active_instances: int = 0

@@ -1,26 +1,21 @@
 """The processor runs inputs through the engine and stores them with their effects, in one database transaction."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
 from bamstudio.connectivity.bindings import inbound_bindings
+from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event
-from bamstudio.expressions.local_times import time_with_zone
-from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.project.formats.service_settings import Purge, ServiceSettings
-from bamstudio.project.loading import Project
+from bamstudio.project.formats.service_settings import Purge
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.service.batches import Batch, Delivery, Receipt
 from bamstudio.service.feeding import Feeder
-from bamstudio.service.rebuilding import rebuild, require_all_inputs
+from bamstudio.service.opening import open_state
+from bamstudio.service.options import ServiceOptions
 from bamstudio.service.store import schema
 from bamstudio.service.store.bindings import BindingRegistry
-from bamstudio.service.store.compatibility import replace_model, take_over
 from bamstudio.service.store.identities import claim
 from bamstudio.service.store.outbox import Outbox
 from bamstudio.service.store.publisher import Publisher
@@ -28,22 +23,11 @@ from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import FAILURES, INPUTS, read_note, storable, to_microseconds, write_note
-from bamstudio.service.store.stored_events import INPUT, body_of_end
+from bamstudio.service.store.stored_events import INPUT, body_of_end, with_problem
 from bamstudio.service.throttled_log import ThrottledLog
-
-_log = logging.getLogger(__package__)
-
-
-@dataclass(frozen=True)
-class ServiceOptions:
-    """These options say which project a service runs, with which settings and clock, and whether it rebuilds first."""
-
-    project: Project
-    settings: ServiceSettings
-    gadgets: Sequence[Gadget] = ()
-    follows_wall: bool = True
-    rebuilds: bool = False
-    accepts_loss: bool = False
+from bamstudio.service.timing.plausible_times import PlausibleTimes
+from bamstudio.service.timing.scheduler import Scheduler
+from bamstudio.service.timing.watermark import Watermark
 
 
 class Processor:
@@ -52,36 +36,27 @@ class Processor:
     After any error but `InputError` it must be dropped, since its engine may be ahead of the store.
     """
 
-    def __init__(self, connection: Connection, options: ServiceOptions) -> None:
-        self.connection, self.options = connection, options
-        self.engine = Engine(options.project, EngineOptions(options.settings.reorder_delay))
-        self.recorder = Recorder(self.engine, connection, options.settings.ended_in_memory)
-        self._feeder = Feeder(self.recorder, options.settings.horizon)
+    def __init__(self, connection: Connection, options: ServiceOptions, watermark: Watermark | None = None) -> None:
+        self.connection, self.options, settings = connection, options, options.settings
+        self._watermark = watermark or Watermark(settings)
+        self.engine = Engine(options.project, EngineOptions(settings.reorder_delay))
+        self.recorder = Recorder(self.engine, connection, settings.ended_in_memory)
+        self._feeder = Feeder(self.recorder, settings)
         schema.migrate(connection)
         self.inbound = BindingRegistry(connection, "inbound", inbound_bindings(options.project))
         self.outbox = Outbox(connection, options.project)
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
-        if options.rebuilds:
-            if not options.accepts_loss:
-                require_all_inputs(connection)
-            rebuild(connection, self.recorder, self._feeder, options.follows_wall)
-            self.recorder.on_alerts = self.outbox.put  # Set only now, so old alerts are not sent again.
-            replace_model(connection, options.project, options.follows_wall)
-        else:
-            is_same_model = take_over(connection, options.project, options.follows_wall)
-            self.recorder.on_alerts = self.outbox.put
-            self.recorder.resume(is_same_model=is_same_model)
-        self.publisher = Publisher(connection, self.recorder, options.settings.summaries)
+        open_state(connection, options, self.recorder, self._feeder, self.outbox)
+        self.scheduler = Scheduler(connection, self.recorder, self._feeder)
+        self._plausible = PlausibleTimes(connection, settings.horizon)
+        self.publisher = Publisher(connection, self.recorder, settings.summaries)
         if options.rebuilds:
             self.publisher.clear_instances()
         self.throttled_log = ThrottledLog(options.project.catalog, self.recorder.counts["failures"])
         self.resubmitted: int = connection.scalar(select(func.count(FAILURES.c.resubmitted))) or 0
-        self.advance_to_wall_clock()
-        if options.follows_wall and self.engine.now > datetime.now(UTC):
-            clock = time_with_zone(self.engine.now, self.engine.project.model.zone)
-            _log.warning("The stored clock is at %s, and stands still until then.", clock)
         self.commit()
         self.publish()
+        self._watermark.resume(self.engine.clock)
 
     def statistics(self) -> dict[str, Any]:
         """Return the clock and the counts that the service's status reports."""
@@ -91,6 +66,8 @@ class Processor:
             "events": {fate.label: count for fate, count in engine.fates.items()},
             "active_instances": sum(len(context.by_key) for context in engine.population.contexts.values()),
             "waiting_events": len(self.recorder.waiting),
+            "held_events": len(self.scheduler.held),
+            "late_events": self.scheduler.late,
             "alerts": counts["alerts"],
             "failures": counts["failures"],
             "resubmitted": self.resubmitted,
@@ -105,9 +82,13 @@ class Processor:
                 return Receipt(0, 0)
             self.positions[batch.position_change.source] = batch.position_change.new
             write_note(self.connection, "positions", self.positions)
-        self.advance_to_wall_clock()
         rows: list[tuple[Any, ...]] = []
-        self._feeder.run(self._new_events(batch, rows), is_at_clock=self.options.follows_wall)
+        events = self._new_events(batch, rows)
+        if self.options.follows_wall:
+            for event, due in events:
+                self.scheduler.take(event, due)
+        else:
+            self._feeder.run((event for event, _ in events), is_at_clock=False)
         put_rows(self.connection, INPUTS, rows)
         if batch.delivery:
             self._count_delivery(batch.delivery, len(rows))
@@ -120,7 +101,7 @@ class Processor:
         row = (
             number,
             to_microseconds(self.engine.clock),
-            self._wall_microseconds(),
+            to_microseconds(self.engine.clock) if self.options.follows_wall else None,
             None,
             None,
             None,
@@ -129,16 +110,15 @@ class Processor:
         put_rows(self.connection, INPUTS, [row])
         self.commit()
 
-    def advance_to_wall_clock(self) -> bool:
-        """Advance the clock to now if it follows the wall clock, and return whether anything fell due on the way."""
-        if not self.options.follows_wall:
-            return False
-        now, due = datetime.now(UTC), self.engine.next_due
-        self._feeder.advance(now)
-        return due is not None and due <= now
+    def follow_watermark(self, queue_seconds: float) -> bool:
+        """Under the wall clock, process the events and timers that are due, and tell whether there were any."""
+        limit = self._watermark.limit(queue_seconds) if self.options.follows_wall else None
+        return limit is not None and self.scheduler.advance(limit)
 
     def commit(self) -> None:
         self.recorder.save()
+        self.scheduler.save()
+        self._plausible.save()
         self.connection.commit()
 
     def publish(self) -> None:
@@ -154,14 +134,15 @@ class Processor:
         self.connection.commit()
         return result
 
-    def _wall_microseconds(self) -> int | None:
-        return to_microseconds(self.engine.clock) if self.options.follows_wall else None
+    def _new_events(self, batch: Batch, rows: list[tuple[Any, ...]]) -> Iterator[tuple[Event, Any]]:
+        """Number the batch's new events, and append their rows to `rows`.
 
-    def _new_events(self, batch: Batch, rows: list[tuple[Any, ...]]) -> Iterator[Event]:
-        """Yield the batch's events that are not duplicates. Number each one, and append its row to `rows`."""
+        Yield each with the time at which it is to be processed, which is None under the event clock.
+        """
         unseen = claim(self.connection, batch.identities)
-        counts, wall, find = self.recorder.counts, self._wall_microseconds(), self.engine.project.catalog.find
-        for event, body, identity in zip(self.engine.timed(batch.events), batch.bodies, batch.identities, strict=True):
+        counts, find, now = self.recorder.counts, self.engine.project.catalog.find, self._watermark.clock.now()
+        events = self._plausible.checked(self.engine.timed(batch.events), now)
+        for event, body, identity in zip(events, batch.bodies, batch.identities, strict=True):
             if identity in unseen:
                 unseen.remove(identity)
             elif identity and not batch.is_correction:
@@ -172,9 +153,13 @@ class Processor:
             type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
             if type_name and not definition:
                 self.throttled_log.note_undefined_type(type_name)
-            rows.append((number, to_microseconds(event.time or self.engine.clock), wall, None, type_name, origin, body))
+            if event.problem_code is ErrorCode.FAR_TIME:
+                body = with_problem(body, event.problem or "")
+            due = self.scheduler.due_time(event, now, batch.is_correction) if self.options.follows_wall else None
+            time = to_microseconds(event.time or due or self.engine.clock)
+            rows.append((number, time, to_microseconds(due), None, type_name, origin, body))
             event.file, event.line = INPUT, number
-            yield event
+            yield event, due
 
     def _count_delivery(self, delivery: Delivery, accepted: int) -> None:
         """Add a delivery to its binding's counts. A discarded message that is delivered again counts once."""

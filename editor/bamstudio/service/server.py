@@ -75,6 +75,7 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
 def _shut_down(stop_requested: threading.Event, workers: list[BindingWorker], writer: Writer) -> None:
     """Wait for a request to stop, then stop the bindings before the writer, which must record what they have sent."""
     stop_requested.wait()
+    writer.settle()
     for worker in workers:
         worker.stop()
     end = time.monotonic() + _SHUTDOWN_SECONDS

@@ -1,14 +1,22 @@
 """This module tracks a service's status. It is kept in memory, so that it can be read when the store cannot."""
 
+import logging
 import threading
 import time
 from collections import deque
 from dataclasses import asdict, dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
+from bamstudio.service.timing.machine_clock import MachineClock
+
 _RATE_SECONDS = 60
+_CLOCK_TOLERANCE = timedelta(minutes=1)
+_CLOCK_AHEAD = (
+    "The model's clock is ahead of the machine's, and stands still, so no deadline can fall due. "
+    "If the machine's clock is right, start the service with --rebuild."
+)
 
 
 class State(StrEnum):
@@ -66,6 +74,10 @@ class Status:
     def __init__(self, model: str, clock_mode: str) -> None:
         self.state = State.STARTING
         self.problem = ""
+        self.waiting_for = ""
+        """This sentence says what holds events and deadlines back for longer than the grace, if anything does."""
+        self.clock_problem = ""
+        self.is_clock_ahead = False
         self.statistics: dict[str, Any] = {}
         """These are the processor's statistics, as of its last commit."""
         self.sources: dict[str, SourceStatus] = {}
@@ -85,6 +97,14 @@ class Status:
             self._recent.append((time.monotonic(), accepted))
             self._drop_expired_counts()
 
+    def note_clocks(self, machine: MachineClock, model: datetime | None) -> None:
+        """Record what is wrong with the machine's clock, or with the model's in relation to it."""
+        is_ahead = bool(model and model > machine.now() + _CLOCK_TOLERANCE)
+        self.clock_problem = _CLOCK_AHEAD if is_ahead else machine.problem
+        if is_ahead and not self.is_clock_ahead:
+            logging.getLogger(__package__).warning(_CLOCK_AHEAD)
+        self.is_clock_ahead = is_ahead
+
     def document(self) -> dict[str, Any]:
         """Return the status as the JSON document of `GET /status`."""
         now = time.monotonic()
@@ -94,6 +114,8 @@ class Status:
         return {
             "state": str(self.state),
             "problem": self.problem,
+            "waiting_for": self.waiting_for,
+            "clock_problem": self.clock_problem,
             **self._fixed,
             "accepted": self._accepted,
             "duplicates": self._duplicates,

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -15,14 +16,17 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bamstudio.errors import InputError
 from bamstudio.service.batches import Batch, Receipt
-from bamstudio.service.processor import Processor, ServiceOptions
+from bamstudio.service.opening import check_store
+from bamstudio.service.options import ServiceOptions
+from bamstudio.service.processor import Processor
 from bamstudio.service.status import State, Status
-from bamstudio.service.store.compatibility import require_compatible
 from bamstudio.service.store.connecting import Store, StoreLockedError, cause_of
 from bamstudio.service.store.schema import require_known_version
+from bamstudio.service.timing.watermark import Watermark
 
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
+_MAX_SETTLING_SECONDS = 10
 _EVENTS_PER_COMMIT = 5_000
 _Result = TypeVar("_Result")
 _log = logging.getLogger(__package__)
@@ -54,12 +58,16 @@ class Writer:
     def __init__(self, store: Store, options: ServiceOptions) -> None:
         self.store, self.options = store, options
         self.status = Status(options.project.model.root.id, "wall" if options.follows_wall else "event")
+        self.watermark = Watermark(options.settings)
         self.stopping = threading.Event()
         self.wakeups: dict[str, threading.Event] = defaultdict(threading.Event)
         """This holds one event for each binding; set it to make the binding retry at once."""
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._current_jobs: list[_Job] = []
         self._lock = threading.Lock()
+        self._last_sent: datetime | None = None
+        """This is the latest time at which an event that came by HTTP is due."""
+        self._is_behind = False
 
     def submit(self, batch: Batch) -> Receipt:
         """Queue a batch, and return its receipt once it is stored durably."""
@@ -70,6 +78,27 @@ class Writer:
         """Run a function on the writer's thread, after all earlier batches are stored, and return its result."""
         result: _Result = self._wait_for(_Job(function), 0)
         return result
+
+    def send(self, batch: Batch) -> Receipt:
+        """Submit a batch that came by HTTP, whose sender may go on to read its effects."""
+        receipt, now = self.submit(batch), self.watermark.clock.now()
+        if self.options.follows_wall and batch.events:
+            times = [event.time or now for event in batch.events]
+            self.watermark.note_sent(min(times))
+            with self._lock:
+                due = min(max(times), now)
+                self._last_sent = max(due, self._last_sent or due)
+        return receipt
+
+    def settle(self) -> None:
+        """Wait until the events that were sent so far are processed, unless more than the usual delay holds them."""
+        settings, wanted = self.options.settings, self._last_sent
+        usual_delay = settings.grace + settings.resend_wait + settings.idle_sleep
+        end = time.monotonic() + min(usual_delay.total_seconds() + _RETRY_SECONDS, _MAX_SETTLING_SECONDS)
+        while wanted and self.status.state is State.READY and not self.watermark.waits_for_a_failure:
+            if ((clock := self.status.statistics["clock"]) and clock >= wanted) or time.monotonic() > end:
+                return
+            time.sleep(_TICK_SECONDS / 5)
 
     def run(self) -> None:
         """Do queued work until `stopping` is set. Raises `InputError` if this model can never run on this store."""
@@ -99,7 +128,7 @@ class Writer:
     def _serve_while_possible(self) -> None:
         try:
             with self.store.writing() as connection:
-                processor = Processor(connection, self.options)
+                processor = Processor(connection, self.options, self.watermark)
                 self.options = replace(self.options, rebuilds=False)
                 self.status.statistics = processor.statistics()
                 self._set_state(State.READY, "")
@@ -122,8 +151,7 @@ class Writer:
         """Check that this standby could take over the store, so that it does not fail only when it is needed."""
         with suppress(SQLAlchemyError), self.store.database.connect() as connection:  # The store may not be made yet.
             require_known_version(connection)
-            if not self.options.rebuilds:
-                require_compatible(connection, self.options.project, self.options.follows_wall)
+            check_store(connection, self.options)
 
     def _serve(self, processor: Processor) -> None:
         settings = self.options.settings
@@ -132,13 +160,14 @@ class Writer:
         while not self.stopping.is_set():
             self._gather()
             self._store_batches(processor)
-            if processor.advance_to_wall_clock():
-                processor.commit()
+            self._follow_watermark(processor)
             self._run_calls(processor)
             if (now := time.monotonic()) >= published + settings.publishing_interval.total_seconds():
                 processor.publish()
                 published = time.monotonic()
-            for purge in (scheduled for scheduled, due in purge_times.items() if due <= now):
+            for purge in (
+                scheduled for scheduled, due in purge_times.items() if due <= now and self.watermark.is_trusted
+            ):
                 purge_times[purge] = now + max(purge.every.total_seconds(), 1)
                 try:
                     processor.purge(purge)
@@ -149,12 +178,20 @@ class Writer:
         processor.commit()
         processor.publish()
 
+    def _follow_watermark(self, processor: Processor) -> None:
+        self._is_behind = processor.follow_watermark(0 if self._jobs.empty() else self.status.lag_seconds)
+        if self._is_behind:
+            processor.commit()
+        self.status.waiting_for = self.watermark.reason
+        if self.options.follows_wall:
+            self.status.note_clocks(self.watermark.clock, processor.engine.clock)
+
     def _gather(self) -> None:
         """Take waiting jobs from the queue, so that their batches share one commit. Stop after a function call."""
         size = 0
         while size < _EVENTS_PER_COMMIT:
             try:
-                job = self._jobs.get(block=not self._current_jobs, timeout=_TICK_SECONDS)
+                job = self._jobs.get(block=not (self._current_jobs or self._is_behind), timeout=_TICK_SECONDS)
             except Empty:
                 break
             self._current_jobs.append(job)

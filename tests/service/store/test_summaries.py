@@ -11,7 +11,8 @@ from bamstudio.events.event import Event
 from bamstudio.project.formats.service_settings import Purge, read_settings
 from bamstudio.project.loading import load_project
 from bamstudio.service.batches import Batch
-from bamstudio.service.processor import Processor, ServiceOptions
+from bamstudio.service.options import ServiceOptions
+from bamstudio.service.processor import Processor
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.commands import as_json

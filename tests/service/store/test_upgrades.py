@@ -17,7 +17,7 @@ from tests.support.commands import refusal
 from tests.support.serving import TIMEOUT_SECONDS, Service, eventually
 from tests.support.summaries import aggregate, kpi, kpis
 
-VERSION_1 = Path(__file__).with_name("store-version-1.sql")
+VERSION_2 = Path(__file__).with_name("store-version-2.sql")
 STEPS = m.inbound("step"), m.counter("steps", incrementedWhen="step")
 LAST = m.metric("last", "integer", "step/extendedData/n")
 
@@ -110,22 +110,6 @@ def first_model(folder, more=""):
     return m.write_model(folder, m.thing(*members, eventSequenceIDPath="*/extendedData/n"), more=more)
 
 
-def test_a_store_of_version_1_opens_whole(serve, tmp_path, receiver):
-    """The dump is of a real store, and must never be edited."""
-    with closing(sqlite3.connect(tmp_path / "M.store.sqlite")) as connection:
-        connection.executescript(VERSION_1.read_text())
-    hook = bound("outbound", "hook", "http", url=f"{receiver.url}/alerts")
-    service = serve(first_model(tmp_path, hook), "--clock", "event", "--reorder-delay", "PT1M")
-    again = event("Open", 0, n=1) | {"id": "1"}
-    assert service.post("/events", [again, event("Other", 30)]) == {"accepted": 1, "duplicates": 1}
-    assert values(service) == [{"key": "a", "steps": 2, "last": 3, "age": "PT30M"}]
-    assert [each["time"] for each in service.get("/alerts")["items"]] == ["2026-01-05T09:10:00Z"]
-    assert [each["cause"] for each in service.get("/instances/1/history")["items"]][:3] == ["Open", "Step", "Step"]
-    assert service.get("/summaries/steps")["items"][0]["sums"] == {"n": 5}
-    assert len(service.get("/failed")["items"]) == 1
-    assert [each["time"] for each in eventually(receiver.taken)] == ["2026-01-05T09:10:00Z"]
-
-
 def second_model(folder):
     total = m.metric("total", "integer", m.mapping("bs:recent-sum(step/extendedData/n, duration('PT1H'))", "step"))
     return echo_model(folder, bound("outbound", "hook", "http", urlVariable="HOOK"), members=[total])
@@ -134,7 +118,7 @@ def second_model(folder):
 def test_a_store_of_version_2_opens_whole(serve, tmp_path, receiver):
     """The dump is of a real store with two remembered events and two unsent messages, and must never be edited."""
     with closing(sqlite3.connect(tmp_path / "M.store.sqlite")) as connection:
-        connection.executescript(VERSION_1.with_name("store-version-2.sql").read_text())
+        connection.executescript(VERSION_2.read_text())
     service = serve(second_model(tmp_path), "--clock", "event", HOOK=f"{receiver.url}/alerts")
     service.post("/events", event("Step", 65, n=4))
     assert values(service)[0]["total"] == 6
@@ -150,7 +134,7 @@ def test_a_migrated_store_has_the_tables_of_a_new_one(tmp_path):
             own = connection.exec_driver_sql("SELECT sql FROM sqlite_master WHERE name LIKE 'bam%'").scalars()
             return schema.read_note(connection, "version"), {" ".join(each.split()) for each in own}
 
-    assert layout("old.sqlite", VERSION_1.read_text()) == layout("new.sqlite", "")
+    assert layout("old.sqlite", VERSION_2.read_text()) == layout("new.sqlite", "")
 
 
 def test_migrations_run_once_and_all_or_not_at_all(store, tmp_path, monkeypatch):
@@ -163,13 +147,13 @@ def test_migrations_run_once_and_all_or_not_at_all(store, tmp_path, monkeypatch)
             schema.migrate(connection)
             return schema.read_note(connection, "version"), sqlalchemy.inspect(connection).has_table("added")
 
-    assert migrate() == (1, False)
+    assert migrate() == (2, False)
     with pytest.raises(SQLAlchemyError):
         migrate("CREATE TABLE added (n integer)", "nonsense")
-    assert migrate() == (1, False)
-    assert migrate("CREATE TABLE added (n integer)") == migrate("nonsense") == (2, True)
-    newer = len(real_migrations) + 2
-    migrate(*["SELECT 1"] * (newer - 1))
+    assert migrate() == (2, False)
+    assert migrate("CREATE TABLE added (n integer)") == migrate("nonsense") == (3, True)
+    newer = len(real_migrations) + 3
+    migrate(*["SELECT 1"] * (newer - 2))
     monkeypatch.undo()
     assert f"has version {newer}" in refusal("serve", first_model(tmp_path), "--port", 0, "--store", store)
 

@@ -27,7 +27,17 @@ _COUNTS = {
     "queue_threshold": range(1, 1_000_001),
     "ended_in_memory": range(100_000_001),
 }
-_DURATIONS = ("publishing_interval", "idle_sleep", "reorder_delay", "horizon")
+_DURATIONS = (
+    "publishing_interval",
+    "idle_sleep",
+    "reorder_delay",
+    "horizon",
+    "grace",
+    "match_wait",
+    "resend_wait",
+    "source_wait",
+    "clock_step_wait",
+)
 _MAX_DURATION = timedelta(days=365_000)
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 PURGE_KEYS = ("event", "from", "to", "older_than", "archive")
@@ -106,6 +116,11 @@ class ServiceSettings:
     idle_sleep: timedelta = timedelta(seconds=1)
     reorder_delay: timedelta | None = None
     horizon: timedelta = timedelta(days=366)
+    grace: timedelta = timedelta(seconds=2)
+    match_wait: timedelta = timedelta(seconds=5)
+    resend_wait: timedelta = timedelta(seconds=5)
+    source_wait: timedelta = timedelta(seconds=30)
+    clock_step_wait: timedelta = timedelta(minutes=5)
 
 
 def settings_file(model: Path) -> Path:

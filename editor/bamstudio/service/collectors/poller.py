@@ -11,7 +11,7 @@ from bamstudio.project.formats.service_settings import SOURCE_ADVICE, FileSource
 from bamstudio.service.batches import Batch, PositionChange
 from bamstudio.service.collectors.files import FileCollector
 from bamstudio.service.collectors.tables import TableCollector
-from bamstudio.service.status import SourceStatus
+from bamstudio.service.status import SourceStatus, State
 from bamstudio.service.store.stored_events import NOT_STORABLE, is_storable
 from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
@@ -39,6 +39,8 @@ def collector_threads(writer: Writer) -> list[threading.Thread]:
         for name, source in settings.sources.items()
     ]
     writer.status.sources = {name: SourceStatus() for name in settings.sources}
+    for name in settings.sources:
+        writer.watermark.expect(name)
     count = min(settings.collectors, len(collectors))
     return [
         threading.Thread(target=_poll_until_stopped, args=(writer, collectors[at::count]), daemon=True)
@@ -48,6 +50,9 @@ def collector_threads(writer: Writer) -> list[threading.Thread]:
 
 def _poll_until_stopped(writer: Writer, collectors: list[tuple[str, Collector]]) -> None:
     while not writer.stopping.is_set():
+        if writer.status.state is not State.READY:  # The model's clock waits for the first read after this.
+            writer.stopping.wait(5 * _MIN_SLEEP_SECONDS)
+            continue
         moved = [_poll_source(writer, name, collector) for name, collector in collectors]
         if not any(moved):
             writer.stopping.wait(max(writer.options.settings.idle_sleep.total_seconds(), _MIN_SLEEP_SECONDS))
@@ -58,8 +63,12 @@ def _poll_source(writer: Writer, name: str, collector: Collector) -> bool:
     status = writer.status.sources[name]
     source = writer.options.settings.sources[name]
     position_key = name if isinstance(source, FileSource) else f"{name}: {source.table}, {source.order_by}"
+    watermark, settings = writer.watermark, writer.options.settings
+    if writer.status.statistics.get("held_events", 0) > settings.queue_threshold and watermark.may_rest(name):
+        return False
     try:
         old = writer.call(lambda processor: processor.positions.get(position_key))
+        as_of = watermark.clock.now()
         events, new = collector.read(old)
         if new != old:
             events = [
@@ -73,8 +82,12 @@ def _poll_source(writer: Writer, name: str, collector: Collector) -> bool:
         if status.problem != problem:
             _log.warning("The source %s waits: %s", name, problem, exc_info=not isinstance(error, InputError))
         status.problem = problem
+        watermark.note_failure(name)
         return False
     status.problem = ""
-    if len(events) < writer.options.settings.query_batch_size:
+    if len(events) < settings.query_batch_size:
         status.caught_up = time.monotonic()
+        watermark.note_drained(name, as_of)
+    else:
+        watermark.note_backlog(name, events)
     return bool(new != old)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select
 
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.dashboard.figures import MOST_ROWS
@@ -51,7 +51,7 @@ class Recorder:
         self._connection = connection
         self._histories = Histories(engine)
         self._recent = RecentEvents(engine.population)
-        self._retirer = Retirer(engine, ended_in_memory)
+        self.retirer = Retirer(engine, ended_in_memory)
         self._steps: list[tuple[Any, ...]] = []
         self._changed: set[Instance] = set()
         self._watchers = {context: context.watch() for context in engine.population.contexts.values()}
@@ -69,7 +69,7 @@ class Recorder:
         changed = self._take_changed()
         rows = [self.layouts.row(instance, now, self.counts["commits"]) for instance in changed if instance.exists]
         put_rows(connection, INSTANCES, rows, replacing=True, only=("ended", "changed", "state"))
-        self._retire()
+        self.counts["retired"] += self.retirer.save(connection)
         self.waiting.save(connection)
         implicit = {
             instance.context.id: self.layouts.of[instance.context].state(instance, now) for instance in self._implicit
@@ -105,14 +105,10 @@ class Recorder:
         self.waiting.resume(connection, stored["clock"])
         self.figure_builder.history.samples += map(tuple, read_note(connection, "kpi_history", []))
         if not is_same_model:  # Its KPIs may be new, so every instance must count again.
-            connection.execute(update(INSTANCES).where(INSTANCES.c.is_loaded == 0).values(is_loaded=1))
-            write_note(connection, "kpi_digests", {})
+            self.retirer.recall(connection)
             self.counts["retired"] = 0
         self._load_instances(stored)
-        if digests := read_note(connection, "kpi_digests"):
-            with exact_arithmetic():
-                for name, aggregate in engine.kpis.aggregates(engine.now).items():
-                    aggregate.set_digest(digests[name])
+        self.retirer.resume(connection)
         active = [*(instance for instance in engine.population.instances if instance.is_active), *self._implicit]
         self._recent.resume(connection, {instance.number: instance for instance in active}, engine.now)
         for instance in active:
@@ -186,16 +182,6 @@ class Recorder:
         self.latest_alerts.extendleft(engine.outbound)
         for written in (engine.outbound, engine.failures, self._steps):
             written.clear()
-
-    def _retire(self) -> None:
-        if leaving := self._retirer.retire():
-            unloading = update(INSTANCES).where(INSTANCES.c.number == bindparam("gone")).values(is_loaded=0)
-            self._connection.execute(unloading, [{"gone": instance.number} for instance in leaving])
-            aggregates = self.engine.kpis.aggregates(self.engine.now)
-            write_note(
-                self._connection, "kpi_digests", {name: aggregate.digest for name, aggregate in aggregates.items()}
-            )
-            self.counts["retired"] += len(leaving)
 
 
 def _input_named(source: str) -> int | None:

@@ -19,7 +19,7 @@ BIG_INTEGER = BigInteger().with_variant(Integer, "sqlite")
 _METADATA = MetaData()
 
 
-def _table(name: str, key: str, integers: str = "", texts: str = "") -> Table:
+def internal_table(name: str, key: str, integers: str = "", texts: str = "") -> Table:
     types = dict.fromkeys(integers.split(), BIG_INTEGER) | dict.fromkeys(texts.split(), Text())
     columns = (
         Column(column, types[column], primary_key=column in key.split(), autoincrement=False) for column in types
@@ -29,20 +29,20 @@ def _table(name: str, key: str, integers: str = "", texts: str = "") -> Table:
     )
 
 
-NOTES = _table("notes", "name", texts="name value")
+NOTES = internal_table("notes", "name", texts="name value")
 """This table holds notes, which are named JSON values such as the store's version and the collectors' positions."""
-INPUTS = _table("inputs", "id", "id time clock replaced_by", "type origin body")
+INPUTS = internal_table("inputs", "id", "id time clock replaced_by", "type origin body")
 """This table holds events and manual ends in the order of processing. `clock` is set only under the wall clock."""
-IDENTITIES = _table("identities", "identity", texts="identity")
-INSTANCES = _table("instances", "number", "number parent created ended is_loaded changed", "context key state")
-HISTORY = _table("history", "instance step", "instance step time input", "cause changes")
-ALERTS = _table("alerts", "id", "id time", "type body")
-FAILURES = _table("failures", "id", "id time input resubmitted", "source reason")
-WAITING = _table("waiting", "arrival", "arrival due phase", "event detail")
-RELEASED = _table("released", "sequence", "time", "sequence detail")
-RECENT = _table("recent", "instance step name", "instance step time expires", "name value")
+IDENTITIES = internal_table("identities", "identity", texts="identity")
+INSTANCES = internal_table("instances", "number", "number parent created ended is_loaded changed", "context key state")
+HISTORY = internal_table("history", "instance step", "instance step time input", "cause changes")
+ALERTS = internal_table("alerts", "id", "id time", "type body")
+FAILURES = internal_table("failures", "id", "id time input resubmitted", "source reason")
+WAITING = internal_table("waiting", "arrival", "arrival due phase", "event detail")
+RELEASED = internal_table("released", "sequence", "time", "sequence detail")
+RECENT = internal_table("recent", "instance step name", "instance step time expires", "name value")
 """This table holds the events that `bs:recent-*` functions can still see."""
-OUTBOX = _table("outbox", "id", "id", "binding identity body refusal")
+OUTBOX = internal_table("outbox", "id", "id", "binding identity body refusal")
 """This table holds outbound messages until they are sent. One with a refusal is set aside."""
 Index("bam_outbox_by_binding", OUTBOX.c.binding, OUTBOX.c.id)
 Index("bam_recent_by_expiry", RECENT.c.expires)
@@ -53,20 +53,20 @@ Index("bam_instances_changed", INSTANCES.c.changed)
 Index("bam_released_by_time", RELEASED.c.time)
 
 
-def _to_version_2(connection: Connection) -> None:
-    RECENT.create(connection)
-    OUTBOX.create(connection)
+def _to_version_3(connection: Connection) -> None:
+    _METADATA.create_all(connection)
 
 
-MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_2,)
-"""These steps upgrade a store: the first from version 1 to 2, and so on. All that are due share one transaction."""
+_FIRST_RELEASED = 2
+MIGRATIONS: Sequence[Callable[[Connection], None]] = (_to_version_3,)
+"""These steps upgrade a store: the first from version 2 to 3, and so on. All that are due share one transaction."""
 
 
 def migrate(connection: Connection) -> None:
     """Create the tables of a new store, or upgrade an existing store to the latest version."""
     if inspect(connection).has_table(NOTES.name):
         require_known_version(connection)
-        for migration in MIGRATIONS[read_note(connection, "version") - 1 :]:
+        for migration in MIGRATIONS[read_note(connection, "version") - _FIRST_RELEASED :]:
             migration(connection)
     else:
         _METADATA.create_all(connection)
@@ -77,10 +77,12 @@ def require_known_version(connection: Connection) -> None:
     version, latest = read_note(connection, "version"), _latest_version()
     if version > latest:
         raise InputError(f"This store has version {version}; this BAM Studio reads up to {latest}. Upgrade it.")
+    if version < _FIRST_RELEASED:
+        raise InputError(f"This store has version {version}, which no release of BAM Studio wrote.")
 
 
 def _latest_version() -> int:
-    return len(MIGRATIONS) + 1
+    return len(MIGRATIONS) + _FIRST_RELEASED
 
 
 def read_note(connection: Connection, name: str, otherwise: Any = None) -> Any:

@@ -38,6 +38,11 @@ def body_of(event: Event) -> str:
     return encoded.decode()
 
 
+def with_problem(body: str, problem: str) -> str:
+    """Return a stored event that has no time any more, and fails with this problem."""
+    return encode(decode(body) | {"time": None, "problem": problem}).decode()
+
+
 def is_storable(event: Event) -> bool:
     try:
         return bool(body_of(event))

@@ -1,6 +1,8 @@
 """This module takes messages from a broker's queue or topic, and acknowledges each once it is stored."""
 
+import math
 import time
+from datetime import datetime, timedelta
 from hashlib import sha256
 from uuid import uuid4
 
@@ -17,6 +19,7 @@ from bamstudio.service.writer import BusyError, Writer
 
 _MAX_UNACKNOWLEDGED = 500
 _GATHERING_SECONDS = 0.5
+_SILENCE_SECONDS = 1
 
 
 class JmsConsumer(BindingWorker):
@@ -28,20 +31,39 @@ class JmsConsumer(BindingWorker):
         self._classifiers = Classifiers(writer.options.project, binding)
         self._broker: Broker | None = None
         self._subscription = ""
+        self._is_drained, self._last_heard = False, 0.0
+        writer.watermark.expect(self.name)
 
     def work(self) -> None:
         self._subscription = self.writer.call(lambda processor: processor.inbound.subscription(self.name))
         self._broker = broker = Broker(self.address)
         self._subscribe(broker)
+        self._is_drained, self._last_heard = False, time.monotonic()
         while self.may_work:
+            as_of = self.writer.watermark.clock.now()
             frames, batch = self._gather(broker)
             if frames and self._store(batch):
                 for frame in frames:
                     broker.acknowledge(frame)
+            self._report_progress(frames, batch, as_of)
             self.record_success()
+
+    def _report_progress(self, frames: list[StompFrame], batch: Batch, as_of: datetime) -> None:
+        """Tell the watermark how far the queue is read. STOMP has no end mark, so a new message or silence shows it."""
+        watermark, now = self.writer.watermark, time.monotonic()
+        if frames:
+            sent = frames[-1].headers.get("timestamp", "")
+            age = as_of.timestamp() - int(sent) / 1_000 if sent.isdecimal() and len(sent) < 20 else math.inf
+            self._is_drained, self._last_heard = age < _SILENCE_SECONDS, now
+            as_of -= timedelta(seconds=max(age, 0) if self._is_drained else 0)
+        if self._is_drained or now - self._last_heard > _SILENCE_SECONDS:
+            watermark.note_drained(self.name, as_of)
+        elif frames:
+            watermark.note_backlog(self.name, batch.events)
 
     def close(self) -> None:
         """Disconnect from the broker, which takes back every message that is not acknowledged."""
+        self.writer.watermark.note_failure(self.name)
         broker, self._broker = self._broker, None
         if broker:
             broker.close()

@@ -1,6 +1,5 @@
 """This module builds the Flask application from the routes, the access check and the error handlers."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from bamstudio.service.queries import MissingError
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
 from bamstudio.service.web.guards import guard
-from bamstudio.service.web.routing import ROUTES, json_response
+from bamstudio.service.web.routing import ROUTES, Route, json_response
 from bamstudio.service.writer import BusyError, UnavailableError, Writer
 
 _STATUSES: dict[type[Exception], int] = {InputError: 400, MissingError: 404, BusyError: 429, UnavailableError: 503}
@@ -26,15 +25,17 @@ def application(writer: Writer, token: str) -> Flask:
     app.before_request(partial(guard, token))
     app.after_request(_with_safe_headers)
     for route in ROUTES:
-        app.add_url_rule(route.rule, route.view.__name__, partial(_respond, route.view, writer), methods=[route.method])
+        app.add_url_rule(route.rule, route.view.__name__, partial(_respond, route, writer), methods=[route.method])
     for error, status in _STATUSES.items():
         app.register_error_handler(error, partial(_error_response, status))
     app.register_error_handler(HTTPException, _http_error_response)
     return app
 
 
-def _respond(view: Callable[..., Any], writer: Writer, /, **variables: Any) -> Response:
-    answer = view(writer, **variables)
+def _respond(route: Route, writer: Writer, /, **variables: Any) -> Response:
+    if route.settles and "wait=0" not in request.headers.get("Prefer", ""):
+        writer.settle()
+    answer = route.view(writer, **variables)
     return answer if isinstance(answer, Response) else json_response(answer)
 
 

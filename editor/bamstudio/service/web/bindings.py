@@ -61,6 +61,6 @@ def send_to_endpoint(writer: Writer, endpoint: str) -> Any:
         except ValueError:
             problem = NOT_STORABLE
         else:
-            return writer.submit(batch)._asdict() | {"discarded": int(classified.is_discarded)}
+            return writer.send(batch)._asdict() | {"discarded": int(classified.is_discarded)}
     writer.status.bindings[binding].note(f"a message from {request.remote_addr} was refused: {problem}")
     raise InputError(f"Nothing was stored: {problem.rstrip('.')}.")

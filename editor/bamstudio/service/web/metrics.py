@@ -11,6 +11,7 @@ _COUNTERS = {
     "accepted": ("accepted_events", "Events stored since this process started."),
     "duplicates": ("duplicate_events", "Events that had been accepted before."),
     "refused": ("refused_events", "Events turned away from a full queue."),
+    "late_events": ("late_events", "Events that came after the grace, and were processed on arrival."),
     "alerts": ("alerts", "Outbound events in the store."),
     "failures": ("failures", "Failed events and timers in the store."),
 }
@@ -19,6 +20,7 @@ _GAUGES = {
     "queued": ("queued_events", "Events that wait to be stored."),
     "lag_seconds": ("lag_seconds", "From queueing to commit, for the last batch."),
     "waiting_events": ("waiting_events", "Events that are held for reordering or wait for a retry."),
+    "held_events": ("held_events", "Stored events that wait for the grace to pass, or for a source."),
     "unpublished": ("unpublished_events", "Events that the plain tables and summaries lack."),
     "active_instances": ("active_instances", "Instances that have not ended."),
 }

@@ -38,7 +38,7 @@ _MAX_PURGE_BYTES = 2_000
 
 @route("POST /events", "Stores and processes events. Gives the counts `accepted` and `duplicates`.", body=_EVENTS)
 def send_events(writer: Writer) -> Any:
-    return writer.submit(batch_in_request(writer.options.project))._asdict()
+    return writer.send(batch_in_request(writer.options.project))._asdict()
 
 
 @route("POST /endpoints/<adaptor>/<topic>", "The same, for the stream bound to a topic.", body="WSO2's XML or JSON.")
@@ -46,12 +46,14 @@ def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Any:
     name, topics = f"{adaptor}/{topic}", writer.options.settings.topics
     if name not in topics:
         raise MissingError(f"{quoted(name)} is not among the topics of {FILE_NAME}.{suggestion(name, topics)}")
-    return writer.submit(batch_in_request(writer.options.project, topics[name]))._asdict()
+    return writer.send(batch_in_request(writer.options.project, topics[name]))._asdict()
 
 
 @route("GET /health", "Answers 200 when the service is ready.")
 def health(writer: Writer) -> Any:
     state = writer.status.state
+    if state is State.READY and writer.status.is_clock_ahead:
+        return json_response({"state": "clock ahead"}, 503)
     return json_response({"state": str(state)}, 200 if state is State.READY else 503)
 
 
@@ -70,7 +72,7 @@ def openapi(writer: Writer) -> Any:
     return description(writer.options.project.model.root.name)
 
 
-@route("GET /state", "Everything, as `run --format json` gives it.")
+@route("GET /state", "Everything, as `run --format json` gives it.", settles=True)
 def state(writer: Writer) -> Any:
     def write_state(processor: Processor) -> IO[bytes]:
         """Write the state to a temporary file, so that a slow client does not hold up the writer."""
@@ -82,7 +84,7 @@ def state(writer: Writer) -> Any:
     return send_file(writer.call(write_state), JSON)
 
 
-@route("GET /kpis", "The value of each KPI.")
+@route("GET /kpis", "The value of each KPI.", settles=True)
 def kpis(writer: Writer) -> Any:
     return writer.call(queries.kpis)
 
@@ -91,6 +93,7 @@ def kpis(writer: Writer) -> Any:
     "GET /instances",
     "A page of instances.",
     _PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
+    settles=True,
 )
 def instances(writer: Writer) -> Any:
     wanted = (
@@ -102,32 +105,42 @@ def instances(writer: Writer) -> Any:
     return writer.call(lambda processor: queries.instances(processor, *wanted))
 
 
-@route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING)
+@route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING, settles=True)
 def history(writer: Writer, number: int) -> Any:
     return writer.call(partial(queries.history, number=number, page=_page()))
 
 
-@route("GET /instances/<int:number>/events", "The events of an instance, its ancestors and descendants.", _PAGING)
+@route(
+    "GET /instances/<int:number>/events",
+    "The events of an instance, its ancestors and descendants.",
+    _PAGING,
+    settles=True,
+)
 def events_of(writer: Writer, number: int) -> Any:
     return writer.call(partial(queries.events_of, number=number, page=_page()))
 
 
-@route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.")
+@route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.", settles=True)
 def end(writer: Writer, number: int) -> Any:
     return writer.call(partial(commands.end, number=number))
 
 
-@route("GET /alerts", "A page of outbound events.", _PAGING)
+@route("GET /alerts", "A page of outbound events.", _PAGING, settles=True)
 def alerts(writer: Writer) -> Any:
     return writer.call(partial(queries.alerts, page=_page()))
 
 
-@route("GET /failed", "A page of failed events and timers.", _PAGING)
+@route("GET /failed", "A page of failed events and timers.", _PAGING, settles=True)
 def failed(writer: Writer) -> Any:
     return writer.call(partial(queries.failed, page=_page()))
 
 
-@route("POST /failed/<int:number>/resubmit", "Sends a failed event again, once.", body="A corrected event, if any.")
+@route(
+    "POST /failed/<int:number>/resubmit",
+    "Sends a failed event again, once.",
+    body="A corrected event, if any.",
+    settles=True,
+)
 def resubmit(writer: Writer, number: int) -> Any:
     unread = writer.call(partial(queries.unread, number=number))
     events = read_again(unread[0], request.get_data() or unread[1]) if unread else None
@@ -138,7 +151,7 @@ def resubmit(writer: Writer, number: int) -> Any:
     return writer.call(partial(commands.resubmit, number=number, corrected=events or ()))
 
 
-@route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING)
+@route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING, settles=True)
 def outbox(writer: Writer, binding: str) -> Any:
     return writer.call(partial(queries.outbox, page=_page(), binding=binding))
 
@@ -166,6 +179,7 @@ def discard(writer: Writer, binding: str) -> Any:
     "GET /summaries/<name>",
     "A page of a summary's counts and sums, in order of time.",
     _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
+    settles=True,
 )
 def summary(writer: Writer, name: str) -> Any:
     if name not in (known := writer.options.settings.summaries):
@@ -182,7 +196,12 @@ def summary(writer: Writer, name: str) -> Any:
     return {"items": [row for _, row in found[:limit]], "next": found[limit - 1][0] if len(found) > limit else None}
 
 
-@route("POST /purge", "Deletes or archives raw events.", body="`event`, `from`, `to` or `older_than`, and `archive`.")
+@route(
+    "POST /purge",
+    "Deletes or archives raw events.",
+    body="`event`, `from`, `to` or `older_than`, and `archive`.",
+    settles=True,
+)
 def purge(writer: Writer) -> Any:
     place = Path("request")
     if len(body := request.get_data()) > _MAX_PURGE_BYTES:

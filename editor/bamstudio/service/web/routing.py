@@ -34,20 +34,29 @@ class Route(NamedTuple):
     query: Mapping[str, str]
     body: str
     gives: str
+    settles: bool
+    """This is true if the route first waits for the events that were sent before it to be processed."""
 
 
 ROUTES: list[Route] = []
 
 
 def route(
-    line: str, summary: str = "", query: Mapping[str, str] | None = None, body: str = "", gives: str = JSON
+    line: str,
+    summary: str = "",
+    query: Mapping[str, str] | None = None,
+    body: str = "",
+    gives: str = JSON,
+    settles: bool = False,
 ) -> Callable[[_View], _View]:
     """Return a decorator that registers a route, such as `GET /kpis`. Without a summary, OpenAPI leaves it out."""
 
     def register(view: _View) -> _View:
         method, rule = line.split()
         ROUTES.append(
-            Route(method, rule.replace("<int:", f"<int(max={2**62}):"), view, summary, query or {}, body, gives)
+            Route(
+                method, rule.replace("<int:", f"<int(max={2**62}):"), view, summary, query or {}, body, gives, settles
+            )
         )
         return view
 

@@ -84,6 +84,7 @@ class Client(QObject):
         query = urlencode({name: value for name, value in request.query.items() if value}, doseq=True)
         target = f"{request.path}?{query}" if query else request.path
         sent = QNetworkRequest(QUrl(self.address + target))
+        sent.setRawHeader(b"Prefer", b"wait=0")  # The window polls, so it need not wait for held events.
         if self._token:
             sent.setRawHeader(b"Authorization", f"Bearer {self._token}".encode())
         if request.body is None:

@@ -1,0 +1,53 @@
+"""This module fails the events whose times cannot be right, before those times move the clock or enter a figure."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, func, select
+
+from bamstudio.errors import ErrorCode
+from bamstudio.events.event import Event
+from bamstudio.expressions import lexical
+from bamstudio.expressions.display import readable
+from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, write_note
+
+_NOTE = "earliest"
+_FAR_BACK = timedelta(days=3_653)
+
+
+class PlausibleTimes:
+    """This class judges the times of new events by the machine's clock, and by the earliest accepted time."""
+
+    def __init__(self, connection: Connection, horizon: timedelta) -> None:
+        self._connection, self._horizon = connection, horizon
+        self._saved = read_note(connection, _NOTE)
+        of_events = select(func.min(INPUTS.c.time)).where(INPUTS.c.type != "")
+        self.earliest: datetime | None = self._saved or from_microseconds(connection.scalar(of_events))
+
+    def save(self) -> None:
+        if self.earliest != self._saved:
+            write_note(self._connection, _NOTE, self.earliest)
+            self._saved = self.earliest
+
+    def checked(self, events: Iterable[Event], now: datetime) -> Iterator[Event]:
+        """Yield each event or, if its time is implausible, a copy with no time and with that problem."""
+        latest, events = now + self._horizon, list(events)
+        if self.earliest is None:
+            # A history may begin at any time, so the first events are judged only against each other.
+            times = sorted(event.time for event in events if event.time and event.time <= latest)
+            self.earliest = times[(len(times) - 1) // 2] if times else None
+        for event in events:
+            time, earliest = event.time, self.earliest
+            if time and time > latest:
+                yield _failed(event, f"more than the horizon of {readable(self._horizon)} ahead of the machine's clock")
+            elif time and earliest and time < earliest and earliest - time > _FAR_BACK:
+                yield _failed(event, "over ten years before all accepted events")
+            else:
+                self.earliest = time if time and earliest and time < earliest else earliest
+                yield event
+
+
+def _failed(event: Event, how: str) -> Event:
+    problem = event.problem or f"its time, {lexical.to_text(event.time)}, is {how}"
+    return replace(event, time=None, problem=problem, problem_code=ErrorCode.FAR_TIME)

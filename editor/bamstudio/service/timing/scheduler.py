@@ -1,0 +1,64 @@
+"""This module decides when each accepted event reaches the engine, under the wall clock."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from bamstudio.events.event import Event
+from bamstudio.service.feeding import Feeder
+from bamstudio.service.store.recorder import Recorder
+from bamstudio.service.store.schema import INPUTS, read_note, write_note
+from bamstudio.service.store.stored_events import event_of
+from bamstudio.service.timing.early_events import EarlyEvent
+from bamstudio.service.timing.held_events import HeldEvents
+
+_EVENTS_PER_COMMIT = 5_000
+
+
+class Scheduler:
+    """A scheduler holds each event until the watermark passes its time, and delivers a late one at once."""
+
+    def __init__(self, connection: Connection, recorder: Recorder, feeder: Feeder) -> None:
+        """Take up the events that were waiting when the store was last written. The engine has its state by now."""
+        self._connection, self._engine, self._feeder = connection, recorder.engine, feeder
+        self._stored = read_note(connection, "schedule", {"first_held": 0, "late": 0, "early": []})
+        self.late: int = self._stored["late"]
+        self.held = HeldEvents()
+        self.held.resume(connection, self._engine, self._stored["first_held"])
+        for number, expires, fate, time in () if feeder.has_run else self._stored["early"]:
+            if body := connection.scalar(select(INPUTS.c.body).where(INPUTS.c.id == number)):
+                feeder.early.add(EarlyEvent(event_of(body, number), time, expires, fate))
+
+    def due_time(self, event: Event, now: datetime, is_correction: bool) -> datetime:
+        """Return the clock at which an event that arrives now is to be processed, and count it if it is late."""
+        clock, due = self._engine.clock, min(event.time or now, now)
+        if clock is None:
+            return due
+        if is_correction or event.problem is not None:
+            return clock
+        self.late += due < clock
+        return max(due, clock)
+
+    def take(self, event: Event, due: datetime) -> None:
+        """Hold a numbered event until it is due, or deliver it if the clock is there already."""
+        if due == self._engine.clock:
+            self._feeder.run([event], is_at_clock=True)
+        else:
+            self.held.add(due, event)
+
+    def advance(self, limit: datetime) -> bool:
+        """Move the clock towards the limit, with the events and timers on the way, and tell whether there were any."""
+        due_events, reached = self.held.take(limit, _EVENTS_PER_COMMIT)
+        next_timer = self._engine.next_due
+        for due, _, event in due_events:
+            self._feeder.advance(due)
+            self._feeder.run([event], is_at_clock=True)
+        self._feeder.advance(reached)
+        return bool(due_events or (next_timer and next_timer <= reached))
+
+    def save(self) -> None:
+        early = [[one.event.line, one.expires, one.fate, one.time] for one in self._feeder.early.waiting]
+        schedule = {"first_held": self.held.first_number, "late": self.late, "early": early}
+        if schedule != self._stored:
+            write_note(self._connection, "schedule", schedule)
+            self._stored = schedule
