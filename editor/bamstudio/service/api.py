@@ -25,6 +25,7 @@ class SourceReport(Struct):
     collected: int
     lag_seconds: float
     problem: str
+    gaps: list[str] = []
 
 
 class BindingReport(Struct):

@@ -66,6 +66,8 @@ class SourceStatus:
     collected: int = 0
     caught_up: float = field(default_factory=time.monotonic)
     problem: str = ""
+    gaps: list[str] = field(default_factory=list)
+    """Each of these sentences says where events were lost before they could be read."""
 
 
 class Status:
@@ -130,6 +132,7 @@ class Status:
                     "collected": source.collected,
                     "lag_seconds": round(now - source.caught_up, 3),
                     "problem": source.problem,
+                    "gaps": source.gaps,
                 }
                 for name, source in self.sources.items()
             },

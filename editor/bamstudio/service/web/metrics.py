@@ -53,10 +53,12 @@ class _StatusCollector(Collector):
             "bamstudio_source_lag_seconds", "Since a source was read to its end.", labels=["source"]
         )
         collected = CounterMetricFamily("bamstudio_collected_events", "Events read from a source.", labels=["source"])
+        gaps = GaugeMetricFamily("bamstudio_source_gaps", "Places where a source has lost events.", labels=["source"])
         for name, source in status["sources"].items():
+            gaps.add_metric([name], len(source["gaps"]))
             lag.add_metric([name], source["lag_seconds"])
             collected.add_metric([name], source["collected"])
-        yield from (fates, lag, collected)
+        yield from (fates, lag, collected, gaps)
         yield from _binding_metrics(status["bindings"])
 
 
