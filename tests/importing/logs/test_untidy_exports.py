@@ -92,8 +92,10 @@ def test_not_every_column_of_times_is_a_step(tmp_path, column, cell):
 
 
 def test_steps_that_are_numbers_are_told_from_durations(tmp_path):
-    rows = (f"T{case},{30_000 + 900 * case},{46_083 + case},{46_083.25 + case}" for case in range(40))
-    assert figures(imported(tmp_path, ["Number,Resolution time,Opened,Closed", *rows])[0]) == (40, 0, "PT6H")
+    rows = (f"T{n},{30_000 + 900 * n},{46_083.5 + n},{46_083.75 + n if n else 0},{46_099 + n}" for n in range(40))
+    state, _ = imported(tmp_path, ["Number,Resolution time,Opened,Closed,Start date", *rows])
+    assert figures(state) == (40, 1, "PT6H")
+    assert not [name for name in state["kpis"] if "Start_date" in name]
 
 
 def test_a_column_that_may_be_a_plan_stops_the_command(tmp_path):

@@ -35,6 +35,8 @@ def classified(sample: Sample, columns: list[str], case: str) -> OtherColumns:
         cells = sample.all_cells(column).filter(has_case).drop_nulls()
         values = cells.unique(maintain_order=True).to_list()
         text = next((value for value in values if not _is_quantity(value)), None)
+        if text is None and column in sample.moments:
+            continue  # The mean of a spreadsheet's day numbers says nothing.
         are_whole = text is None and all(map(str.isdigit, values))
         is_id = are_whole and names_an_id(column)
         if (

@@ -12,7 +12,7 @@ _PLACEHOLDER = (
     rf"^({_YEARS}[-/.]?[0-9][0-9]?[-/.]?[0-9][0-9]?([T ]|$)|[0-9A-Za-z]+[-/. ]+[0-9A-Za-z]+[-/., ]+{_YEARS}\b|0{{8,}}$)"
 )
 """This matches the dates that databases, spreadsheets and SAP write for "not yet" or "never"."""
-_ZERO = r"^(0$|(1970-01-01|0?1[-/.]0?1[-/.]1970)([T ][0-9][0-9]?:00|$))"
+_ZERO = r"^([0-2]$|(1970-01-01|0?1[-/.]0?1[-/.]1970)([T ][0-9][0-9]?:00|$))"
 _DAY_ALONE = r"^[^:]*[-/ ][^:]*$|^[0-9]+\.[0-9]+\.[0-9]+$|^([0-9]{5}|[0-9]{8})$|[T ]0?0:00(:00(\.0+)?)?$"
 _DAY = 86_400_000_000
 
@@ -22,7 +22,7 @@ def are_placeholders(texts: Sequence[pl.Expr]) -> list[pl.Expr]:
 
     The start of 1970 is such a placeholder beside a time from another year, since simulated logs do begin then.
     """
-    is_later = pl.any_horizontal(text.str.contains("20[0-9]{2}|^[0-9]{9}") for text in texts)
+    is_later = pl.any_horizontal(text.str.contains("20[0-9]{2}|^[0-9]{9}|^4[0-9]{4}[.,]") for text in texts)
     return [
         (text.str.contains(_PLACEHOLDER) | (text.str.contains(_ZERO) & is_later)).fill_null(False) for text in texts
     ]
