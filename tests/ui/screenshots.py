@@ -5,6 +5,7 @@ The file's name keeps it out of the usual run of the tests.
 
 import shutil
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support import tutorial
 from tests.support.folders import ROOT
+from tests.support.logs_in_window import finish, played
 from tests.support.manual import DOCS
 from tests.support.serving import Service
 
@@ -180,6 +182,38 @@ def test_the_log_wizard(user, tmp_path):
         take(user, "log-promises", wizard)
 
     user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
+
+
+def test_a_doubt_in_the_log_wizard(user, tmp_path):
+    log, rows = tmp_path / "shop.csv", ["Time,Activity,ocel:type:order,ocel:type:item,ocel:type:customer"]
+    for order in range(1, 41):
+        items = [f"item-{order}-{item}" for item in range(order % 3 + 1)]
+        steps = [("Place order", items), *(("Pick item", [item]) for item in items), ("Ship", items)]
+        for hour, (activity, concerned) in enumerate(steps, 9):
+            objects = [f"order-{order}"], concerned, [f"customer-{order % 7}"]
+            rows.append(
+                f"2026-03-{order // 2 + 1:02} {hour:02}:00,{activity}," + ",".join(f'"{ids}"' for ids in objects)
+            )
+    log.write_text("\n".join(rows))
+
+    def look(wizard):
+        user.wait(wizard.columns.doubt.isVisible)
+        take(user, "log-doubt", wizard)
+
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), look)
+
+
+def test_the_logs_of_a_project(user, tmp_path):
+    header, *rows = (ROOT / "models/service-desk/spring.csv").read_text().splitlines()
+    first, second = tmp_path / "earlier.csv", tmp_path / "later.csv"
+    first.write_text("\n".join([header, *rows[: len(rows) * 6 // 10]]))
+    second.write_text("\n".join([header, *rows[len(rows) // 2 :]]))
+    user.with_dialog(lambda: user.window.imports.from_logs([first]), partial(finish, user))
+    user.drop(user.window.modes, second)
+    played(user)
+    user.press("Ctrl+1")
+    user.go_to("later.csv")
+    take(user, "project-logs", user.window)
 
 
 def test_the_insights_dialog(user):

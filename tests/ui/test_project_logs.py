@@ -239,8 +239,8 @@ def test_the_account_is_that_of_run_and_offers_to_accept_far_times(user, desk):
     )
     assert (board.mapTo(user.window, QPoint()), board.size()) == place
     printed = bamstudio("run", desk)
-    shown = account_lines(user)
-    assert len(shown) == 5
+    *shown, far_times = account_lines(user)
+    assert (len(shown), "over ten years" in far_times) == (4, True)
     assert "--" not in "".join(shown)
     for line in shown:
         assert line.partition(". Here")[0] in (printed.stdout + printed.stderr).replace(f"{desk.parent}/", "")
@@ -257,9 +257,33 @@ def test_the_account_is_that_of_run_and_offers_to_accept_far_times(user, desk):
 
 def test_a_copy_of_the_project_finds_its_logs(user, desk, tmp_path):
     (elsewhere := tmp_path / "far/away").mkdir(parents=True)
+    (desk / "logs").mkdir()
+    (desk / "logs/february.csv").write_text(FEBRUARY)
+    (desk / "logs.yaml").write_text("logs: [../january.csv, logs]")
     user.open(desk)
     user.with_file(lambda: user.menu("File", "Save a Copy of the Project"), elsewhere)
-    assert (user.session.model.path.parent, cases(user)) == (elsewhere, ("2", "1"))
+    assert (user.session.model.path.parent, cases(user)) == (elsewhere, ("3", "1"))
+    assert log_list(user.session.model.path).files() == [tmp_path / "january.csv", elsewhere / "logs/february.csv"]
+
+
+def test_a_folder_takes_the_place_of_its_files_and_is_followed_at_any_depth(user, desk):
+    (folder := desk.with_name("exports") / "2026").mkdir(parents=True)
+    shutil.move(desk.with_name("january.csv"), folder)
+    (folder / "february.csv").write_text(FEBRUARY)
+    (desk / "logs.yaml").write_text("logs: [../exports/2026/january.csv]")
+    user.open(desk)
+    user.drop(user.window.modes, folder.parent)
+    assert (cases(user), listed(user.session.model.path)) == (("3", "1"), ["exports"])
+    assert "3 new events, 1 new case, and 1 case already known. 1 row repeats" in user.window.banner.text
+    (folder / "february.csv").write_text(f"{FEBRUARY}4,Opened,2026-02-04 09:00,b\n")
+    user.wait(lambda: tiles(user)["Cases"] == "4")
+
+
+def test_the_figures_follow_the_mapping_of_the_columns(user, desk):
+    user.open(desk)
+    assert str(played(user).clock) == "2026-01-31 23:30:00-03:00"
+    replace_in(desk / "columns.yaml", "time_column:", "timezone: UTC\n  time_column:")
+    user.wait(lambda: str(user.window.simulation.snapshot.clock) == "2026-01-31 20:30:00-03:00")
 
 
 def test_the_incidents_in_two_overlapping_parts(user, open_window, shared, tmp_path):
@@ -267,7 +291,7 @@ def test_the_incidents_in_two_overlapping_parts(user, open_window, shared, tmp_p
     position = header.split(",").index("sys_updated_at")
 
     def day(row):
-        day, month, year = map(int, row.split(",")[position].split()[0].split("/"))
+        day, month, year = map(int, row.split(",")[position].split()[0].split("-"))
         return year, month, day
 
     first, second = tmp_path / "first.csv", tmp_path / "second.csv"

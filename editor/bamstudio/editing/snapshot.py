@@ -26,7 +26,7 @@ from bamstudio.project.folders import (
     scenarios_beside,
 )
 from bamstudio.project.formats.log_list import FILE_NAME as LOG_LIST_NAME
-from bamstudio.project.formats.log_list import LogList, log_list
+from bamstudio.project.formats.log_list import LogList, log_list, log_stamp
 from bamstudio.project.formats.model_names import is_of_another_model, settings_files
 from bamstudio.project.formats.python_imports import helper_modules
 from bamstudio.project.loading import Project
@@ -79,7 +79,7 @@ class ProjectSnapshot:
             self.log_errors = self.log_list.errors()
         except InputError as error:
             self.log_errors = [error]
-        self.log_stamps = {log.path: file_stamp(log.path) for log in self.log_list.logs}
+        self.log_stamps = {log.path: log_stamp(log.path) for log in self.log_list.logs}
         """This maps each listed log, in order, to a value that changes with it."""
         self.errors = errors_among(self.problems)
         """These problems keep the model from running. A mistake in its dashboard, settings or scenarios does not."""

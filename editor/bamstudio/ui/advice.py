@@ -3,7 +3,7 @@
 from bamstudio.errors import Advice, ErrorCode
 
 _SAY_WHAT_COLUMNS_HOLD = "Say on the left what the columns hold."
-_MAP_IN_PREVIEW = "To say what its columns hold, preview it on the File tab of the Simulate mode."
+_MAP_IN_PREVIEW = "To say what the columns hold, preview the file on the File tab of the Simulate mode."
 
 WIZARD_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_NUMBER: "Settle it by entering a dot or a comma as the Decimal mark.",
@@ -28,13 +28,20 @@ LOG_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_NUMBER: "Settle it with the key decimal in columns.yaml.",
     ErrorCode.AMBIGUOUS_TIME: "Settle it with the key time_format in columns.yaml: {formats}.",
     ErrorCode.AMBIGUOUS_ZONE: "Set the model's time zone to that of the log.",
+    ErrorCode.FAR_TIME: "If it is right, accept the far times.",
     ErrorCode.GUESSED_DAY_ORDER: "If that is wrong, set time_format in columns.yaml.",
     ErrorCode.GUESSED_DECIMAL_MARK: "If that is wrong, set decimal in columns.yaml.",
     ErrorCode.GUESSED_ENCODING: "If that is wrong, save the file as UTF-8.",
+    ErrorCode.NO_EVENT_TYPE: "Give one with the key type or type_column in columns.yaml.",
     ErrorCode.NO_HEADER: _MAP_IN_PREVIEW,
     ErrorCode.NO_MAPPED_COLUMN: _MAP_IN_PREVIEW,
+    ErrorCode.NO_TIME_COLUMN: _MAP_IN_PREVIEW,
     ErrorCode.NO_TYPE_COLUMN: _MAP_IN_PREVIEW,
+    ErrorCode.NOT_A_TIME: "If it is one, set time_format in columns.yaml.",
+    ErrorCode.PARTIAL_OVERLAP: "Choose how they count.",
     ErrorCode.SEVERAL_SHEETS: "Name one with the key sheet in columns.yaml.",
+    ErrorCode.TWO_DIGIT_YEAR: "If that is wrong, set time_format in columns.yaml.",
+    ErrorCode.UNFILLED_FIELD: _MAP_IN_PREVIEW,
     ErrorCode.WRONG_ENCODING: "Save it as UTF-8.",
 }
 """This is the advice for the logs that a project lists, and for other files that the simulator plays."""
@@ -46,8 +53,11 @@ PREVIEW_ADVICE: Advice = {
     ErrorCode.NO_EVENT_TYPE: "Choose an event type on the left.",
     ErrorCode.NO_HEADER: _SAY_WHAT_COLUMNS_HOLD,
     ErrorCode.NO_MAPPED_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
+    ErrorCode.NO_TIME_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
     ErrorCode.NO_TYPE_COLUMN: _SAY_WHAT_COLUMNS_HOLD,
     ErrorCode.NOT_A_TIME: "Check the time format.",
+    ErrorCode.TWO_DIGIT_YEAR: "If that is wrong, enter a time format.",
+    ErrorCode.UNFILLED_FIELD: _SAY_WHAT_COLUMNS_HOLD,
 }
 """This is the advice of the dialog that shows a file before the simulator plays it."""
 

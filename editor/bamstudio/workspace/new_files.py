@@ -17,6 +17,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.project.folders import dashboard_file, file_references, located_file, location_of
 from bamstudio.project.formats.dashboard_layout import AUTOMATIC
+from bamstudio.project.formats.log_list import ListedLog, LogList, log_files
 from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.open_folder import OpenFolder
 
@@ -43,11 +44,22 @@ def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) ->
     for file in (located_file(*reference) for reference in _references(snapshot)):
         if file not in contents and file.is_relative_to(source.path) and file.is_file():
             contents[file] = _read_unlimited(file)
-    if snapshot.log_list.logs:  # Logs can be large, so the copy lists them where they are.
-        moved = replace(snapshot.log_list, file=target / snapshot.log_list.file.name)
-        contents[snapshot.log_list.file] = yaml_text(moved.content()).encode("utf-8", "backslashreplace")
+    if snapshot.log_list.logs:
+        contents |= _logs_for(target, snapshot.log_list)
     create_files({target / file.relative_to(source.path): content for file, content in contents.items()})
     return target / snapshot.path.name
+
+
+def _logs_for(target: Path, listed: LogList) -> dict[Path, bytes]:
+    """Return the logs in the project's folder, and a list for a copy in `target` that points back at the others."""
+    folder, logs = listed.file.parent, []
+    contents: dict[Path, bytes] = {}
+    for log in listed.logs:
+        is_copied = log.path.is_relative_to(folder) and os.path.exists(log.path)
+        contents |= {file: _read_unlimited(file) for file in (log_files(log.path) if is_copied else ())}
+        logs.append(ListedLog(target / log.path.relative_to(folder)) if is_copied else log)
+    moved = replace(listed, file=target / listed.file.name, logs=tuple(logs))
+    return contents | {listed.file: yaml_text(moved.content()).encode("utf-8", "backslashreplace")}
 
 
 def _read_unlimited(file: Path) -> bytes:

@@ -15,7 +15,7 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import listing, located_file
-from bamstudio.project.formats.log_list import LogList
+from bamstudio.project.formats.log_list import LogList, log_stamp
 from bamstudio.project.formats.yaml_nodes import yaml_text
 from bamstudio.workspace.new_files import create_definitions_file
 from bamstudio.workspace.open_folder import OpenFolder
@@ -66,7 +66,7 @@ class OpenModel:
             for field, text in element.texts.items()
             if field.kind is FieldKind.FILE and text.strip()
         )
-        self._stamps = {file: self._stamp(file) for file in (*named, *snapshot.data_stamps, *snapshot.log_stamps)}
+        self._stamps = {file: self._stamp(file) for file in (*named, *snapshot.data_stamps)}
         for path in snapshot.texts:
             with suppress(InputError):  # It has just gone; the next snapshot will do without it.
                 self.folder.document(path)
@@ -78,10 +78,11 @@ class OpenModel:
         return self.snapshot
 
     def notice_other_files(self) -> bool:
-        """Build a new snapshot if files have come or gone or a data file has changed, and return whether it did."""
+        """Build a new snapshot if files have come or gone or data have changed, and return whether it did."""
         old, self._listing = self._listing, listing(self.path)
         has_changed = old != self._listing or not all(map(Path.exists, self.snapshot.definition_files))
         has_changed |= any(self._stamp(file) != stamp for file, stamp in self._stamps.items())
+        has_changed |= any(log_stamp(log) != stamp for log, stamp in self.snapshot.log_stamps.items())
         if has_changed:
             self.folder.history.end_run()
             self.adopt(self.analysing()())

@@ -71,7 +71,7 @@ def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path)
     user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
     user.press("Ctrl+2")
     mode = user.window.modes.simulate
-    user.fill(mode.advancing.line, "2099-03-06 15:30")
+    user.fill(mode.advancing.line, "2099-03-06 16:30")
     user.press("Return")
     user.send("Opened", ticket="T1", priority="urgent")
     user.click_tab(mode.results, "Due")
@@ -211,11 +211,12 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
 
 def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):
     log = tmp_path / "desk.csv"
-    log.write_text("Ticket,Team,Opened,Seen,Closed\n1,A,2026-01-05,2026-01-06,2026-01-08\n2,A,2026-01-06,2026-01-07,")
+    rows = "1,A,2026-01-05,2026-01-06,2026-01-08", "2,A,2026-01-06,2026-01-07,"
+    log.write_text("\n".join(["Ticket,Team,Opened,Assigned,Closed", *rows]))
 
     def go_through(wizard):
         user.wait(lambda: wizard.columns.findings.text().startswith("5 events in 2 cases"))
-        user.click(wizard.columns.steps.boxes["Seen"])
+        user.click(wizard.columns.steps.boxes["Assigned"])
         user.wait(lambda: wizard.columns.findings.text().startswith("3 events in 2 cases"))
         finish(user, wizard)
 

@@ -18,6 +18,8 @@ from bamstudio.replay.logs.named_files import named_files
 
 _ROWS_SHOWN = 100
 _MIN_NAME_LENGTH = 3
+_MIN_DAYS_OPEN = 365
+"""A later log may go on with a case months after its end, and would otherwise count it a second time."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class UnknownLog:
         """Read all files, and return a new project with a suggested plan."""
         found = survey(named_files(self.paths), layout.sample, layout.roles, layout.options)
         plan = advice.suggested_plan(self.name, found)
+        plan.days_open = max(plan.days_open, _MIN_DAYS_OPEN)
         plan.week = replace(plan.week, zone=str(layout.options.model_zone))
         return NewProject(layout.sample, layout.roles, layout.options, found, plan)
 

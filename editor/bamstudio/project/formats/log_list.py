@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from typing import NamedTuple
 from bamstudio.document.files import files_under, read_text
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.events.readers.options import ALL, ONCE, ReadOptions
-from bamstudio.project.folders import location_of
+from bamstudio.project.folders import file_stamp, location_of
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, write_yaml
 
 FILE_NAME = "logs.yaml"
 FORMAT_VERSION = "1"
 _ACCEPT, _FAIL = "accept", "fail"
+_HIDDEN = (".", "_")
 
 
 class ListedLog(NamedTuple):
@@ -52,11 +54,16 @@ class LogList:
         return replace(options, repeats=options.repeats or self.repeats, accepts_far_times=accepts_far_times)
 
     def with_logs(self, paths: Iterable[Path]) -> "LogList":
-        """Return this list with those of the paths added that it does not have yet."""
-        known = {os.path.realpath(log.path): log for log in self.logs}
+        """Return this list with the paths added that it lacks. A folder takes the place of the logs that it holds."""
+        known = {Path(os.path.realpath(log.path)): log for log in self.logs}
         for path in paths:
-            known.setdefault(os.path.realpath(path), ListedLog(path))
-        return replace(self, logs=tuple(known.values()))
+            known.setdefault(Path(os.path.realpath(path)), ListedLog(path))
+
+        def is_in_listed_folder(log: Path) -> bool:
+            folders = (folder for folder in log.parents if folder in known)
+            return any(not any(part.startswith(_HIDDEN) for part in log.relative_to(one).parts) for one in folders)
+
+        return replace(self, logs=tuple(log for real, log in known.items() if not is_in_listed_folder(real)))
 
     def content(self) -> dict[str, object]:
         folder = Path(os.path.realpath(self.file.parent))
@@ -94,9 +101,18 @@ def log_files(path: Path) -> list[Path]:
     """Return a file itself, or the files under a folder, without the markers and checksums that Spark leaves."""
     if not path.is_dir():
         return [path]
-    if files := files_under(path, hidden=(".", "_")):
+    if files := files_under(path, hidden=_HIDDEN):
         return files
     raise InputError("This folder holds no files.", path)
+
+
+def log_stamp(path: Path) -> tuple[int, int]:
+    """Return a value that changes with a file or with any file under a folder. It is zeros if the log is missing."""
+    with suppress(InputError):
+        if os.path.isdir(path):
+            stamps = tuple((file, file_stamp(file)) for file in log_files(path))
+            return len(stamps), hash(stamps)
+    return file_stamp(path)
 
 
 def _located(written: str, folder: Path) -> Path:

@@ -16,6 +16,7 @@ from bamstudio.validation.problems import Severity
 _WIDTH, _MAX_HEIGHT = 640, 420
 _SEVERITIES = {Outcome.FAILED: Severity.ERROR, Outcome.UNUSED: Severity.WARNING}
 _ALL_USED = "Every row that was read has reached the model."
+_FAR_TIMES = "Some rows fail because their times lie over ten years from all the others."
 
 
 class AccountButton(QToolButton):
@@ -74,7 +75,9 @@ class AccountDetails(QFrame):
         if snapshot.waiting_count:
             lines.addWidget(widgets.label(f"Not played yet: {counted(snapshot.waiting_count, 'event')}.", "muted"))
         if snapshot.has_far_times:
-            lines.addLayout(widgets.row(widgets.button("Accept the far times", self._accept), None))
+            accept = widgets.button("Accept the far times", self._accept)
+            lines.addLayout(far := widgets.row(widgets.label(_FAR_TIMES, wraps=True), accept, spacing=8))
+            far.setStretch(0, 1)
         self._page.put(content := widgets.panel(lines))
         height = content.heightForWidth(_WIDTH - 8) if content.hasHeightForWidth() else content.sizeHint().height()
         self.setFixedSize(_WIDTH, min(height + 8, _MAX_HEIGHT))

@@ -27,6 +27,7 @@ from bamstudio.workspace.log_inspector import Addition, LogInspector
 Choices = dict[str, Callable[[], object]]
 _REPEATS = {"Count equal rows once": ONCE, "Count every row": ALL}
 _RUN_IS_KEPT, _NOTHING_ADDED = "The run is as it was.", "Nothing was added."
+_ALL_ROWS_COUNT = "As was chosen for this project, a row counts even if another log has it too."
 
 
 class _Misfit(NamedTuple):
@@ -148,8 +149,9 @@ class LogActions:
         sample = [log.path for log in listed.logs if log.path not in feed_of(earlier).files]
         heading = f"Added {_named(added)}{f' to {_named(sample)}' if sample else ''}:"
         severity = Severity.WARNING if addition.first_problem or addition.far_events else Severity.NOTICE
-        choices: Choices = {"Accept those times": self.accept_far_times} if addition.far_events else {}
-        self._report(" ".join([heading, *addition.sentences()]), severity, earlier, choices)
+        choices: Choices = {"Accept the far times": self.accept_far_times} if addition.far_events else {}
+        reminder = [_ALL_ROWS_COUNT] if earlier.repeats == ALL else []
+        self._report(" ".join([heading, *addition.sentences(), *reminder]), severity, earlier, choices)
 
     def _play(self, feed: Feed, earlier: Sequence[Path]) -> None:
         """Check a feed's new files, and then play it in place of the run or, if it has any, of its earlier files."""
@@ -228,12 +230,13 @@ def _adding(
     feed = feed_of(listed)
     inspector = LogInspector(snapshot, feed.options)
     known = {os.path.realpath(file) for path in feed.files for file in log_files(path)}
-    added = [path for path in paths if not known.issuperset(map(os.path.realpath, log_files(path)))]
+    unknown = {path: [file for file in log_files(path) if os.path.realpath(file) not in known] for path in paths}
+    added = [path for path, files in unknown.items() if files]
     if not added:
         return None
     if not is_forced and (reason := inspector.misfit(added)):
         return _Misfit(reason)
-    addition = inspector.addition(feed.files, added)
+    addition = inspector.addition(feed.files, [file for files in unknown.values() for file in files])
     added = copy_logs(added, listed.file.parent) if keeps_copies(listed) else added
     return (added, addition) if listed.with_logs(added) != listed else None
 
