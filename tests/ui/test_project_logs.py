@@ -83,7 +83,7 @@ def test_a_project_opens_on_its_figures_and_lists_its_logs_in_its_zone(user, des
     assert cases(user) == ("2", "1")
     assert user.window.modes.current is user.window.modes.dashboard
     assert user.window.status_bar.account.text() == "3 rows read, all used"
-    assert notes(user, "january.csv") == ["2026-01-05 to 2026-01-31", "3 events in 2 cases"]
+    assert notes(user, "january.csv") == ["2026-01-05 to 2026-01-31", "3 events, 2 cases"]
 
 
 def test_a_project_without_a_list_waits_for_run(user, example):
@@ -119,7 +119,7 @@ def test_logs_are_added_and_removed_in_the_navigator(user, desk):
     user.press("Ctrl+1")
     right_click(user, "Logs")
     user.with_file(lambda: user.choose(user.window.log_menu, "Event Log"), desk.with_name("february.csv"))
-    assert notes(user, "february.csv") == ["2026-01-31 to 2026-02-03", "4 events in 2 cases"]
+    assert notes(user, "february.csv") == ["2026-01-31 to 2026-02-03", "4 events, 2 cases"]
     right_click(user, "january.csv")
     user.choose(user.window.log_menu, "Remove Log")
     assert played(user).event_count == 4
@@ -156,7 +156,7 @@ def test_the_figures_follow_a_changed_log_and_a_changed_zone(user, desk):
     user.wait(lambda: str(user.window.simulation.snapshot.clock) == "2026-01-31 23:30:00+09:00")
     desk.with_name("january.csv").write_text(f"{JANUARY}9,Opened,2026-02-01 09:00\n")
     user.wait(lambda: tiles(user)["Cases"] == "3")
-    assert notes(user, "january.csv") == ["2026-01-05 to 2026-02-01", "4 events in 3 cases"]
+    assert notes(user, "january.csv") == ["2026-01-05 to 2026-02-01", "4 events, 3 cases"]
 
 
 @pytest.mark.parametrize("text", ["id,step,when\n1,in,2026-01-01\n", "case,activity,time\n1,Bake,2026-01-01\n"])
@@ -253,6 +253,16 @@ def test_the_account_is_that_of_run_and_offers_to_accept_far_times(user, desk):
     user.window.modes.simulate.timeline.slider.setValue(1)
     user.settle()
     assert user.window.simulation.snapshot.account.used == 1
+
+
+def test_the_account_says_when_the_figures_are_partial(user, example):
+    user.open(example)
+    user.press("F5")
+    button = user.window.status_bar.account
+    user.wait(button.isVisible)
+    user.press("F6")
+    user.settle()
+    assert button.text().endswith(f"; {user.window.simulation.snapshot.waiting_count:,} still to come")
 
 
 def test_a_copy_of_the_project_finds_its_logs(user, desk, tmp_path):

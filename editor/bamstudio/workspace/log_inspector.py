@@ -44,7 +44,7 @@ class LogSummary(NamedTuple):
 
     @property
     def counts(self) -> str:
-        return counted(self.events, "event") + (f" in {counted(self.cases, 'case')}" if self.cases else "")
+        return counted(self.events, "event") + (f", {counted(self.cases, 'case')}" if self.cases else "")
 
     @property
     def dates(self) -> str:

@@ -51,6 +51,6 @@ class StatusBar(QStatusBar):
         if self._simulation.is_out_of_date:
             text += " (out of date)"
         if not snapshot.clock:
-            text = "Reading the events…" if self._simulation.is_playing and self._simulation.fed_files else ""
+            text = "Reading the events…" if self._simulation.is_reading else ""
         self.data.setText(self._live_data or text)
         self.account.show_run(RunSnapshot() if self._live_data else snapshot)

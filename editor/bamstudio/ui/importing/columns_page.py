@@ -29,10 +29,10 @@ from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.table import Column, TableView
 
 _ROLES = {
-    "Case": "One ticket or order, say",
+    "Case": "Such as a ticket or order",
     "Activity": "What happened",
     "Time": "When it happened",
-    "Start": "When it began, if the time is its end",
+    "Start": "If the time is its end",
     "Lifecycle": "Says start or complete",
 }
 _OPTIONAL_ROLES = ("start", "lifecycle")

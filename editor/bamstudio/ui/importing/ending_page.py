@@ -35,6 +35,7 @@ class EndingPage(WizardPage):
             None,
         )
         self.setLayout(widgets.column(self.ends, keeping, self.advice, spacing=10))
+        self.ends.setColumnWidth(0, 480)
         for column in range(1, 4):
             self.ends.setColumnWidth(column, 130)
         self.ends.ticked.connect(self._choose_ends)

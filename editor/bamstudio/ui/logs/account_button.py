@@ -35,10 +35,12 @@ class AccountButton(QToolButton):
     def show_run(self, snapshot: RunSnapshot) -> None:
         old, self._snapshot, account = self._snapshot, snapshot, snapshot.account
         self.setVisible(bool(account.read))
-        self.setText(_wording(account))
+        waiting = snapshot.waiting_count
+        self.setText(_wording(account) + (f"; {waiting:,} still to come" if waiting else ""))
+        is_complete = account.is_clean and not waiting
         severity = next((level for outcome, level in _SEVERITIES.items() if getattr(account, outcome)), Severity.NOTICE)
-        self.setIcon(icons.icon("check-circle", icons.GOOD) if account.is_clean else icons.of_severity(severity))
-        widgets.set_role(self, "status" if account.is_clean else f"{severity}-status")
+        self.setIcon(icons.icon("check-circle", icons.GOOD) if is_complete else icons.of_severity(severity))
+        widgets.set_role(self, "status" if is_complete else f"{severity}-status")
         if self.details.isVisible() and account != old.account:
             self._open()
 

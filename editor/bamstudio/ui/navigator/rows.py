@@ -16,7 +16,6 @@ from bamstudio.validation.problems import Severity, worst
 from bamstudio.workspace.log_inspector import LogSummary
 
 _FOLDER, _SCHEMA, _SCENARIO = IconStyle("folder-outline"), IconStyle("file-code-outline"), IconStyle("flask-outline")
-_PERIOD, _COUNTS, _NOTE = IconStyle("calendar-range"), IconStyle("pound"), IconStyle("circle-small")
 
 
 class Row(NamedTuple):
@@ -24,7 +23,7 @@ class Row(NamedTuple):
 
     key: Hashable
     text: str
-    style: IconStyle
+    style: IconStyle | None
     place: Place
     """This is the place that the row selects. A folder has the place of the element that it is in."""
     severity: Severity | None = None
@@ -89,13 +88,13 @@ def _logs(snapshot: ProjectSnapshot, summaries: Mapping[Path, LogSummary | Input
     for log, stamp in snapshot.log_stamps.items():
         found, is_missing = summaries.get(log), not any(stamp)
         if isinstance(found, LogSummary):
-            notes = {found.dates: _PERIOD, found.counts: _COUNTS}
+            notes = [found.dates, found.counts]
         else:
-            notes = {"Missing" if is_missing else found.text if found else "Reading…": _NOTE}
+            notes = ["Missing" if is_missing else found.text if found else "Reading…"]
         tooltip, severity = "\n".join([str(log), *notes]), None
         if is_missing or isinstance(found, InputError):
             severity = Severity.ERROR
-        lines = tuple(Row((log, at), *note, place, log=log, tooltip=tooltip) for at, note in enumerate(notes.items()))
+        lines = tuple(Row((log, at), note, None, place, log=log, tooltip=tooltip) for at, note in enumerate(notes))
         rows.append(Row(log, log.name, LOG, place, severity, lines, log=log, tooltip=tooltip))
     if rows or snapshot.log_errors:
         severity = Severity.ERROR if snapshot.log_errors else _worst_of(rows)

@@ -170,7 +170,7 @@ class Navigator(QTreeWidget):
     def _fill(self, item: Item, row: Row, old: Row | None) -> None:
         item.row = row
         item.setText(0, " ".join(row.text.split()))
-        item.setIcon(0, icons.icon(*row.style))
+        item.setIcon(0, icons.icon(*row.style) if row.style else icons.NONE)
         if row.log:
             item.setToolTip(0, widgets.tooltip(row.tooltip))
         if row.severity or (old and old.severity):

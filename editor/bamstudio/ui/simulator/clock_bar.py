@@ -47,7 +47,8 @@ class ClockBar(QToolBar):
     def _show(self) -> None:
         simulation = self._simulation
         snapshot = simulation.snapshot
-        self.clock.setText(time_with_zone(snapshot.clock, snapshot.zone) if snapshot.clock else "Not started")
+        before_start = "Reading the events…" if simulation.is_reading else "Not started"
+        self.clock.setText(time_with_zone(snapshot.clock, snapshot.zone) if snapshot.clock else before_start)
         if not self.speed.view().isVisible():
             chosen = next(name for name, speed in _SPEEDS.items() if speed == simulation.speed)
             self.speed.offer({name: name for name in _SPEEDS}, chosen)

@@ -112,6 +112,11 @@ class Controller(QObject):
         return self._logs_state is not None
 
     @property
+    def is_reading(self) -> bool:
+        """Tell whether the run's first files are still being read, so that it has nothing to show yet."""
+        return self.is_playing and not self.snapshot.clock and self.first_feed is not None
+
+    @property
     def first_feed(self) -> Feed | None:
         return next((given for given in self._inputs if isinstance(given, Feed)), None)
 
