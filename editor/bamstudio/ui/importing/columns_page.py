@@ -49,6 +49,7 @@ _CHECKS: dict[str, Callable[[str], Any]] = {
     "encoding": checked_encoding,
 }
 _MAX_NOTICES = 4
+_MAX_LENGTH_IN_SIGHT = 35
 
 
 class ColumnsPage(WizardPage):
@@ -150,7 +151,7 @@ class ColumnsPage(WizardPage):
         columns, steps = layout.sample.columns, layout.options.step_columns
         if (previewed := [columns, *layout.first_rows]) != self._previewed:
             self._previewed = previewed
-            self.preview.set_columns([Column(name, itemgetter(at), 160) for at, name in enumerate(columns)])
+            self.preview.set_columns([self._preview_column(at) for at in range(len(columns))])
             self.preview.set_rows(layout.first_rows)
         labels = {name: column_label(name) for name in (*added_columns(layout.options), *columns)}
         for (name, picker), column in zip(self.pickers.items(), layout.roles, strict=True):
@@ -164,6 +165,12 @@ class ColumnsPage(WizardPage):
         else:
             self._show(None, "", "Reading the whole log…")
             self._background.attempt(partial(self._log.project, layout), self._show_project, self._show_error)
+
+    def _preview_column(self, position: int) -> Column[list[str]]:
+        """Return a column that is wide enough for a whole time, since its offset and spelling are what is checked."""
+        longest = max((row[position] or "" for row in self._previewed), key=len)
+        width = self.preview.fontMetrics().horizontalAdvance(longest[:_MAX_LENGTH_IN_SIGHT]) + 40
+        return Column(self._previewed[0][position], itemgetter(position), width)
 
     def _show_project(self, project: NewProject) -> None:
         if self._returned_with:
