@@ -185,7 +185,10 @@ def test_the_log_wizard(user, tmp_path):
 
 
 def test_a_doubt_in_the_log_wizard(user, tmp_path):
-    log, rows = tmp_path / "shop.csv", ["ocel:timestamp,ocel:activity,ocel:type:order,ocel:type:item,ocel:type:customer"]
+    log, rows = (
+        tmp_path / "shop.csv",
+        ["ocel:timestamp,ocel:activity,ocel:type:order,ocel:type:item,ocel:type:customer"],
+    )
     for order in range(1, 41):
         items = [f"item-{order}-{item}" for item in range(order % 3 + 1)]
         steps = [("Place order", items), *(("Pick item", [item]) for item in items), ("Ship", items)]

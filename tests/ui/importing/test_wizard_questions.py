@@ -111,6 +111,19 @@ def test_the_object_type_is_asked_for_with_the_figures_of_each(user, tmp_path):
     assert tiles(user)["Cases"] == "2"
 
 
+def test_the_object_types_of_a_table_have_their_activities_counted(user, tmp_path):
+    rows = "2026-03-02 09:00,Place,['o1'],['i1']", "2026-03-02 10:00,Ship,['o1'],['i2']"
+    log = write(tmp_path / "shop.csv", "time,activity,ocel:type:order,ocel:type:item", *rows)
+
+    def answer(wizard):
+        doubt = wizard.columns.doubt
+        user.wait(doubt.isVisible)
+        assert [row[1:] for row in doubt.candidates.rows] == [(1, 2, 2), (2, 1, 2)]
+        user.click_text(doubt.candidates, "order")
+
+    import_(user, [log], answer)
+
+
 def test_a_time_in_doubt_is_asked_for(user, tmp_path):
     rows = (f"{row},{row.rpartition(',')[2].replace('-03-', '-05-')}" for row in ROWS)
     log = write(tmp_path / "desk.csv", "case,activity,alpha,beta", *rows)

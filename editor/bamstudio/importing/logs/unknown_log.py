@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.events.readers.tables.columns import OF_OBJECTS
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.column_roles import Doubt, guess_roles, guess_steps, possible_steps
 from bamstudio.importing.logs.new_project import NewProject
@@ -65,6 +66,9 @@ class UnknownLog:
             steps = () if has_other_roles else guess_steps(sample, given.get("case", ""))
         options = replace(options, step_columns=tuple(step for step in steps if step in possible))
         roles, doubts = guess_roles(sample, options, **given)
+        if doubts and roles.activity and any(column.startswith(OF_OBJECTS) for column in sample.columns):
+            # The activities of each type of object can be counted only now that their column is known.
+            roles, doubts = guess_roles(sample, options, **given | {"activity": roles.activity})
         fitting = fitting_zone(sample, roles, options) if roles.time else None
         options = replace(options, model_zone=options.zone or fitting or options.model_zone)
         return Layout(sample, sample.rows(_ROWS_SHOWN), possible, options, roles, doubts, fitting)

@@ -168,7 +168,7 @@ class ColumnsPage(WizardPage):
 
     def _preview_column(self, position: int) -> Column[list[str]]:
         """Return a column that is wide enough for a whole time, since its offset and spelling are what is checked."""
-        longest = max((row[position] or "" for row in self._previewed), key=len)
+        longest = max((row[position] for row in self._previewed), key=len)
         width = self.preview.fontMetrics().horizontalAdvance(longest[:_MAX_LENGTH_IN_SIGHT]) + 40
         return Column(self._previewed[0][position], itemgetter(position), width)
 
