@@ -88,7 +88,8 @@ class ValueChart(QWidget):
         self._plot.value_axis.shows_durations = bool(charted and charted.value_type is Type.DURATION)
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None
-            curve.setData(*(line[1:] if line else ([], [])))
+            # A line of nothing but gaps, as of a case with no duration yet, would make the library print warnings.
+            curve.setData(*(line[1:] if line and any(map(math.isfinite, line.values)) else ([], [])))
             curve.setSymbol("o" if line and len(set(line.times)) == 1 else None)  # One instant makes no line.
             name.setText(line.name if line else "")
             name.setToolTip(widgets.tooltip(name.text()))
