@@ -56,7 +56,7 @@ from bamstudio.validation.validator import require_valid, validate
     "--end", "ends", metavar="ACTIVITY", multiple=True, help="It ends a case; '' for none.  [default: guessed]"
 )
 @click.option(
-    "--keep-open", type=click.IntRange(0, 36_500), metavar="DAYS", help="[default: a week, or enough to split no case]"
+    "--keep-open", type=click.IntRange(0, 36_500), metavar="DAYS", help="[default: a year, or enough to split no case]"
 )
 @click.option(
     "--within",

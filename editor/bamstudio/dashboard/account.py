@@ -76,7 +76,9 @@ def _of_undelivered_events(engine: Engine) -> Iterator[Notice]:
         places = tuple(dict.fromkeys(f"{file}:{line}" if line else file for file, line, _ in examples if file))
         if group.fate is Fate.FAILED:
             what = f"an event of the type {quoted(group.type)} fails" if group.type else "a row cannot be read"
-            yield Notice(f"{what}. Here, {examples[0].reason.removesuffix('.')}.", places, count, Outcome.FAILED)
+            first, *others = dict.fromkeys(example.reason.removesuffix(".") for example in examples)
+            why = "".join([f" Here, {first}.", *(f" In another, {reason}." for reason in others)])
+            yield Notice(f"{what}.{why}", places, count, Outcome.FAILED)
         else:
             yield Notice(_why_unused(group, engine), places, count, Outcome.UNUSED)
     if rest := sum(count for _, (count, _) in groups[_MAX_GROUPS_SHOWN:]):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event
 from bamstudio.events.fields import xml_root
 from bamstudio.events.notices import MAX_EXAMPLES
@@ -18,6 +19,8 @@ class EventGroup(NamedTuple):
     """This is None for events with no type, and for all the types that came after too many others."""
     root: str = ""
     """This is the qualified name of the root element of an XML event with no type."""
+    cause: ErrorCode | None = None
+    """This is the code of the reason why the events could not be read, if it has one."""
 
 
 class Example(NamedTuple):
@@ -38,7 +41,9 @@ class Undelivered:
 
     def add(self, event: Event, fate: Fate, reason: str) -> None:
         is_known_by_root = event.type is None and event.xml is not None and fate is not Fate.FAILED
-        group = EventGroup(fate, event.type, str(xml_root(event.xml).tag) if is_known_by_root else "")
+        group = EventGroup(
+            fate, event.type, str(xml_root(event.xml).tag) if is_known_by_root else "", event.problem_code
+        )
         self._add(group, 1, [Example(event.file, event.line, reason)])
 
     def absorb(self, other: "Undelivered") -> None:

@@ -10,6 +10,7 @@ WIZARD_ADVICE: Advice = {
     ErrorCode.AMBIGUOUS_TIME: "Settle it with Time format: {formats}.",
     ErrorCode.AMBIGUOUS_ZONE: "Enter the Time zone.",
     ErrorCode.DOUBTFUL_COLUMN: "Choose the column of the {role} above.",
+    ErrorCode.DOUBTFUL_STEPS: "If it is a step, tick it above.",
     ErrorCode.FAR_TIME: "If it is right, tick the box below.",
     ErrorCode.GUESSED_DAY_ORDER: "If that is wrong, enter a Time format.",
     ErrorCode.GUESSED_DECIMAL_MARK: "If that is wrong, enter the Decimal mark.",

@@ -86,6 +86,13 @@ def test_public_logs(shared, tmp_path, name, promise, cases, events, met, most_o
         assert sum(case["values"][verdict] == "met" for case in result["instances"]) == met
 
 
+def test_a_case_that_goes_on_months_after_its_end_counts_once(shared, tmp_path):
+    log = shared / "logs/incidents.csv"
+    header, *rows = log.read_text().splitlines()
+    (first := tmp_path / "first.csv").write_text("\n".join([header, *rows[:300]]))
+    assert as_json("run", imported(first, tmp_path / "p"), first, log)["kpis"]["cases"] == 890
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_ties_give_the_same_variants_whichever_rows_come_first(shared, tmp_path, step):
     header, *rows = (shared / "logs/incidents.csv").read_text().splitlines()

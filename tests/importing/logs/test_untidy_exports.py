@@ -124,9 +124,11 @@ def test_a_placeholder_is_a_step_that_has_not_happened(tmp_path, unset):
 def test_placeholders_in_the_time_column_fail_however_many_they_are(tmp_path):
     lines = export("case,activity,time", "{case},{step},{time}")
     imported(tmp_path, lines)
-    later = written(tmp_path, [*lines, *(f"{case},Archived,9999-12-31" for case in range(40))], "later.csv")
+    untidy = [*(f"{case},Archived,soon" for case in range(4)), *(f"{case},Archived,9999-12-31" for case in range(40))]
+    later = written(tmp_path, [*lines, *untidy], "later.csv")
     state = json.loads(bamstudio("run", tmp_path / "p", later, "--format", "json").stdout)
-    assert (figures(state), state["data"]["failed"]) == (RIGHT, 40)
+    assert (figures(state), state["data"]["failed"]) == (RIGHT, 44)
+    assert [notice["count"] for notice in state["data"]["notices"] if notice["outcome"] == "failed"] == [40, 4]
 
 
 def test_a_step_with_only_a_day_does_not_precede_the_opening_on_that_day(tmp_path):

@@ -223,3 +223,15 @@ def test_the_log_is_loaded_once_and_never_on_the_thread_of_the_window(user, tmp_
     import_(user, [write(tmp_path / "desk.csv", HEADER, *ROWS)], type_a_format)
     assert len(threads) == 1
     assert threads[0] is not threading.main_thread()
+
+
+def test_the_wizard_asks_about_a_column_that_may_be_a_plan(user, tmp_path):
+    rows = "a,2026-03-02 09:00,2026-03-02 11:00,2026-03-09 09:00", "b,2026-03-03 09:00,,2026-03-20 10:00"
+
+    def look(wizard):
+        steps = wizard.columns.steps
+        user.wait(steps.doubt.isVisible)
+        assert "whether Review is a step too, or only a plan. If it is a step, tick it above." in steps.doubt.text()
+        assert steps.chosen == ("Opened", "Closed")
+
+    import_(user, [write(tmp_path / "log.csv", "Number,Opened,Closed,Review", *rows)], look)

@@ -8,8 +8,8 @@ from bamstudio.importing.logs.plan import START, ImportPlan, Promise, activity_n
 from bamstudio.importing.logs.sample import Roles, Sample
 from bamstudio.importing.logs.survey import EndingStatistics, PromiseStatistics, Survey
 
-MIN_DAYS_OPEN = 7
-"""A first log may happen to have no event after an end, so an ended case stays open for at least this long."""
+MIN_DAYS_OPEN = 365
+"""A later log may go on with a case months after its end, and would otherwise count it a second time."""
 _MAX_KEPT_COLUMNS = 6
 _MAX_WORKING_TIMES = 3
 
@@ -67,7 +67,7 @@ def ending_advice(survey: Survey, ends: list[str], days_open: int, ending: Endin
         yield f"After an end, {events} would follow, in {cases}."
     if ending.follow_ups:
         names = shortened(", ".join(map(activity_name, ending.follow_ups)), 200)
-        yield f"Counted as a follow-up, which does not reopen a case: {names}."
+        yield f"Counted as a follow-up, which does not reopen a case: {names}" + ("" if names.endswith("…") else ".")
     if ending.split_off:
         when = f"after {counted(days_open, 'day')}" if days_open else "at once"
         yield f"Closing cases {when} would count {counted(ending.split_off, 'case')} too many."

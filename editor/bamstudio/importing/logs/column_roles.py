@@ -126,6 +126,7 @@ class _Guesser:
     def case(self, activity: str) -> str:
         evidence = self._evidence
         if objects := [column for column in self._sample.columns if column.startswith(OF_OBJECTS)]:
+            activity = activity or max(self._labels(), key=activity_score, default="")
             return objects[0] if len(objects) == 1 else self._doubt("case", objects, lambda column: (column, activity))
         labels = [column for column in self._labels() if column != activity]
         ranked = sorted(labels, key=lambda column: (-case_score(column), -evidence.distinct(column)))[:_MAX_CANDIDATES]

@@ -29,7 +29,7 @@ class StepGuess(NamedTuple):
     steps: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
 
-    def error(self, file: str) -> InputError:
+    def error(self, file: str | None = None) -> InputError:
         message = (
             f"Each row seems to be a whole case, with the steps {', '.join(self.steps)}. The data do not show whether "
             f"{' or '.join(self.doubtful)} is a step too, or only a plan."

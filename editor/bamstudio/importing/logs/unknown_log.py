@@ -8,20 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.columns import OF_OBJECTS
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.column_roles import Doubt, guess_roles
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
-from bamstudio.importing.logs.step_guess import guess_steps, possible_steps
+from bamstudio.importing.logs.step_guess import StepGuess, guess_steps, possible_steps
 from bamstudio.importing.logs.survey_reader import survey
 from bamstudio.importing.logs.zone_choice import fitting_zone
 from bamstudio.replay.logs.named_files import named_files
 
 _ROWS_SHOWN = 100
 _MIN_NAME_LENGTH = 3
-_MIN_DAYS_OPEN = 365
-"""A later log may go on with a case months after its end, and would otherwise count it a second time."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,8 @@ class Layout:
     doubts: list[Doubt]
     fitting_zone: tzinfo | None
     """This zone has the offsets of the log's times. It is None if they state none."""
+    step_guess: StepGuess
+    """This is empty once the user has chosen the steps."""
 
 
 class UnknownLog:
@@ -62,23 +61,21 @@ class UnknownLog:
         sample = self._sample(options)
         given: dict[str, Any] = {role: column for role, column in answers.items() if column in ("", *sample.columns)}
         possible = possible_steps(sample)
+        guess = StepGuess()
         if steps is None:
             has_other_roles = any(column for role, column in given.items() if role != "case")
-            steps = () if has_other_roles else guess_steps(sample, given.get("case", "")).steps
+            guess = guess if has_other_roles else guess_steps(sample, given.get("case", ""))
+            steps = guess.steps
         options = replace(options, step_columns=tuple(step for step in steps if step in possible))
         roles, doubts = guess_roles(sample, options, **given)
-        if doubts and roles.activity and any(column.startswith(OF_OBJECTS) for column in sample.columns):
-            # The activities of each type of object can be counted only now that their column is known.
-            roles, doubts = guess_roles(sample, options, **given | {"activity": roles.activity})
         fitting = fitting_zone(sample, roles, options) if roles.time else None
         options = replace(options, model_zone=options.zone or fitting or options.model_zone)
-        return Layout(sample, sample.rows(_ROWS_SHOWN), possible, options, roles, doubts, fitting)
+        return Layout(sample, sample.rows(_ROWS_SHOWN), possible, options, roles, doubts, fitting, guess)
 
     def project(self, layout: Layout) -> NewProject:
         """Read all files, and return a new project with a suggested plan."""
         found = survey(named_files(self.paths), layout.sample, layout.roles, layout.options)
         plan = advice.suggested_plan(self.name, found)
-        plan.days_open = max(plan.days_open, _MIN_DAYS_OPEN)
         plan.week = replace(plan.week, zone=str(layout.options.model_zone))
         return NewProject(layout.sample, layout.roles, layout.options, found, plan)
 

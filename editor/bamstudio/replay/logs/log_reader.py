@@ -8,10 +8,11 @@ from typing import IO
 
 import polars as pl
 
+from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event, unreadable
 from bamstudio.events.fields import envelope_id
 from bamstudio.events.readers.read import Log
-from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM, ROW
+from bamstudio.events.readers.tables.batches import ENVELOPE, IS_FAR, LINE, PROBLEM, ROW
 from bamstudio.events.readers.tables.case_rows import ACTIVITY, CASE, TRANSITION
 from bamstudio.events.readers.tables.column_times import LATER, TIME, microseconds_of
 from bamstudio.events.readers.tables.frame_sort import sorted_frames
@@ -98,7 +99,7 @@ class LogReader:
                 upcoming = next(repeated, None)
                 continue
             if plan.far_years and event.time and microseconds_of(event.time) // YEAR in plan.far_years:
-                event = unreadable(problem, event.file, event.line)
+                event = unreadable(problem, event.file, event.line, code=ErrorCode.FAR_TIME)
             yield (-1 - row if plan.is_reversed and event.time else row), event
 
     def in_time_order(self, plan: PartPlan, scratch: IO[bytes]) -> Iterator[Event]:
@@ -129,6 +130,7 @@ class LogReader:
                 frame = frame.with_columns(
                     pl.when(is_far).then(pl.lit(problem)).otherwise(PROBLEM).alias(PROBLEM),
                     pl.when(~is_far).then(time).alias(TIME),
+                    is_far.alias(IS_FAR),
                 )
             rank = pl.when(time.is_null()).then(row).otherwise(-1 - row) if plan.is_reversed else row
             frame = frame.with_columns(time.forward_fill().fill_null(place).alias(_PLACE), rank.alias(_RANK))

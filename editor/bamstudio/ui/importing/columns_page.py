@@ -157,7 +157,7 @@ class ColumnsPage(WizardPage):
         for (name, picker), column in zip(self.pickers.items(), layout.roles, strict=True):
             picker.offer({"": "None"} | labels if name.lower() in _OPTIONAL_ROLES else labels, column)
             picker.setEnabled(name == "Case" or not steps)
-        self.steps.show_columns(layout.possible_steps, steps)
+        self.steps.show_columns(layout.possible_steps, steps, layout.step_guess)
         self.doubt.show_layout(layout)
         self.zone.show_layout(layout)
         if layout.doubts:

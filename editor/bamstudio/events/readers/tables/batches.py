@@ -15,6 +15,8 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 
 LINE, PROBLEM = "line", "problem"
+IS_FAR = "is far"
+"""This column, if a frame has it, marks the rows whose problem is a time that lies far from all others."""
 ROW = "row"
 """Once rows have become events, this column holds the position of the row that gave each."""
 ENVELOPE = "envelope"

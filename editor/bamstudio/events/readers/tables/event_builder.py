@@ -16,7 +16,7 @@ from bamstudio.events.event import Event
 from bamstudio.events.readers.messages import put_field
 from bamstudio.events.readers.optional import left_empty
 from bamstudio.events.readers.options import ReadOptions
-from bamstudio.events.readers.tables.batches import ENVELOPE, LINE, PROBLEM, cell, is_typed
+from bamstudio.events.readers.tables.batches import ENVELOPE, IS_FAR, LINE, PROBLEM, cell, is_typed
 from bamstudio.events.readers.tables.case_rows import as_typed
 from bamstudio.events.readers.tables.cells import CellReader
 from bamstudio.events.readers.tables.column_times import TIME, moments_of
@@ -104,6 +104,9 @@ class EventBuilder:
                 repeat(None),
                 frame[PROBLEM].to_list() if has_problems else repeat(None),
                 repeat(self._options.local_zone),
+                [ErrorCode.FAR_TIME if is_far else None for is_far in frame[IS_FAR]]
+                if IS_FAR in frame
+                else repeat(None),
             )
         )
 
