@@ -111,6 +111,19 @@ def test_the_object_type_is_asked_for_with_the_figures_of_each(user, tmp_path):
     assert tiles(user)["Cases"] == "2"
 
 
+def test_the_object_types_of_a_table_have_their_activities_counted(user, tmp_path):
+    rows = "2026-03-02 09:00,Place,['o1'],['i1']", "2026-03-02 10:00,Ship,['o1'],['i2']"
+    log = write(tmp_path / "shop.csv", "time,activity,ocel:type:order,ocel:type:item", *rows)
+
+    def answer(wizard):
+        doubt = wizard.columns.doubt
+        user.wait(doubt.isVisible)
+        assert [row[1:] for row in doubt.candidates.rows] == [(1, 2, 2), (2, 1, 2)]
+        user.click_text(doubt.candidates, "order")
+
+    import_(user, [log], answer)
+
+
 def test_a_time_in_doubt_is_asked_for(user, tmp_path):
     rows = (f"{row},{row.rpartition(',')[2].replace('-03-', '-05-')}" for row in ROWS)
     log = write(tmp_path / "desk.csv", "case,activity,alpha,beta", *rows)
@@ -210,3 +223,15 @@ def test_the_log_is_loaded_once_and_never_on_the_thread_of_the_window(user, tmp_
     import_(user, [write(tmp_path / "desk.csv", HEADER, *ROWS)], type_a_format)
     assert len(threads) == 1
     assert threads[0] is not threading.main_thread()
+
+
+def test_the_wizard_asks_about_a_column_that_may_be_a_plan(user, tmp_path):
+    rows = "a,2026-03-02 09:00,2026-03-02 11:00,2026-03-09 09:00", "b,2026-03-03 09:00,,2026-03-20 10:00"
+
+    def look(wizard):
+        steps = wizard.columns.steps
+        user.wait(steps.doubt.isVisible)
+        assert "whether Review is a step too, or only a plan. If it is a step, tick it above." in steps.doubt.text()
+        assert steps.chosen == ("Opened", "Closed")
+
+    import_(user, [write(tmp_path / "log.csv", "Number,Opened,Closed,Review", *rows)], look)
