@@ -19,6 +19,7 @@ class BindingRegistry:
     ) -> None:
         self._connection, self._note = connection, f"{direction}_bindings"
         self._entries: dict[str, dict[str, Any]] = read_note(connection, self._note, {})
+        self._store_id = _store_id(connection)
         self.renamed: dict[str, str] = {}
         """This maps old ids to new ids, for the bindings that were found renamed at this start."""
         self._present = [binding.id for binding in bindings]
@@ -46,7 +47,7 @@ class BindingRegistry:
         self._save()
 
     def subscription(self, binding: str) -> str:
-        """Return the binding's subscription name, which is unique across stores and survives a renaming."""
+        """Return the binding's lasting name, which is unique across stores and survives a renaming and a restore."""
         return str(self._entries[binding]["subscription"])
 
     def _add(self, binding: str, predecessors: list[str]) -> None:
@@ -55,7 +56,8 @@ class BindingRegistry:
             self._entries[binding] = self._entries.pop(predecessors[0])
             self.renamed[predecessors[0]] = binding
         else:
-            self._entries[binding] = {"subscription": f"bamstudio-{uuid4().hex}", "counts": {}}
+            name = _digest(self._store_id, self._note, binding, len(self._entries))[:32]
+            self._entries[binding] = {"subscription": f"bamstudio-{name}", "counts": {}}
 
     def _save(self) -> None:
         write_note(self._connection, self._note, self._entries)
@@ -63,4 +65,15 @@ class BindingRegistry:
 
 def _destination_digest(endpoint: Endpoint) -> str:
     address = endpoint.url_variable or endpoint.url or endpoint.id
-    return sha256(ascii([address, endpoint.destination, list(endpoint.recipients)]).encode()).hexdigest()
+    return _digest(address, endpoint.destination, list(endpoint.recipients))
+
+
+def _store_id(connection: Connection) -> str:
+    """Return the store's random id, which its backups share. A new store gets one here."""
+    if (known := read_note(connection, "store_id")) is None:
+        write_note(connection, "store_id", known := uuid4().hex)
+    return str(known)
+
+
+def _digest(*parts: object) -> str:
+    return sha256(ascii(list(parts)).encode()).hexdigest()

@@ -5,7 +5,8 @@ Each is written in the transaction that caused it.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from hashlib import sha256
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
@@ -31,7 +32,7 @@ class Outbox:
     """The outbox is the stored queue of messages for each outbound binding, including those that were refused."""
 
     def __init__(self, connection: Connection, project: Project) -> None:
-        self._connection = connection
+        self._connection, self._model = connection, project.model.root.id
         bindings = outbound_bindings(project)
         self._types = {
             binding.id: {*binding.types, *(member for name in binding.types for member in project.catalog.family(name))}
@@ -54,16 +55,18 @@ class Outbox:
     def has_binding(self, binding: str) -> bool:
         return binding in self._types
 
-    def put(self, alerts: Sequence[tuple[str | None, str]]) -> None:
-        """Queue each alert, given as its type and stored body, for every binding that sends that type."""
+    def put(self, alerts: Sequence[tuple[Any, ...]]) -> None:
+        """Queue each alert, given as its type, its stored body and its key, for every binding that sends that type."""
         rows = []
         for binding, types in self._types.items():
-            for type_name, body in alerts:
+            sender = f"{self._model} {self._registry.subscription(binding)}"
+            for type_name, body, *key in alerts:
                 if not types or type_name in types:
                     self._last += 1
                     self._backlog[binding] += 1
                     # A Common Base Event's id has 32 characters or more, and starts with a letter.
-                    rows.append((self._last, binding, f"m{uuid4().hex}", body, None))
+                    identity = f"m{sha256(f'{sender} {key or uuid4()}'.encode()).hexdigest()[:32]}"
+                    rows.append((self._last, binding, identity, body, None))
         if rows:
             put_rows(self._connection, OUTBOX, rows)
             write_note(self._connection, "outbox", self._last)
