@@ -13,6 +13,7 @@ from bamstudio.model.periods import EARLIEST
 from bamstudio.runtime.engine import Engine
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.store import schema
+from bamstudio.service.store.alert_keys import ALERT_REPEATS
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, to_microseconds, write_note
 from bamstudio.service.store.stored_events import input_chunks, input_of
@@ -24,6 +25,7 @@ _DERIVED = (
     schema.INSTANCES,
     schema.HISTORY,
     schema.ALERTS,
+    ALERT_REPEATS,
     schema.FAILURES,
     schema.WAITING,
     schema.RELEASED,

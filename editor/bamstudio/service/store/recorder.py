@@ -13,6 +13,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
+from bamstudio.service.store.alert_keys import AlertKeys
 from bamstudio.service.store.histories import Histories
 from bamstudio.service.store.recent import RecentEvents
 from bamstudio.service.store.retiring import Retirer
@@ -46,10 +47,11 @@ class Recorder:
         self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures", "retired"), 0)
         self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
         """These are the latest outbound events, newest first."""
-        self.on_alerts: Callable[[list[tuple[str | None, str]]], None] | None = None
-        """This callback gets the type and the body of each new alert, within the transaction that stores them."""
+        self.on_alerts: Callable[[list[tuple[str | None, str, str]]], None] | None = None
+        """This callback gets the type, the body and the key of each new alert, in the transaction that stores them."""
         self._connection = connection
         self._histories = Histories(engine)
+        self._alert_keys = AlertKeys(engine, connection)
         self._recent = RecentEvents(engine.population)
         self.retirer = Retirer(engine, ended_in_memory)
         self._steps: list[tuple[Any, ...]] = []
@@ -138,6 +140,7 @@ class Recorder:
             self.layouts.of[instance.context].fill(instance, implicit.get(instance.context.id, {}))
 
     def _note(self, journal: Journal) -> None:
+        self._alert_keys.note(journal)
         if journal:
             self.counts["steps"] += 1
             self._steps += self._histories.steps(journal, self.counts["steps"])
@@ -174,8 +177,9 @@ class Recorder:
         ]
         for table, rows in ((ALERTS, alerts), (FAILURES, failures), (HISTORY, self._steps)):
             put_rows(self._connection, table, rows)
+        keys = self._alert_keys.take(engine.outbound)
         if alerts and self.on_alerts:
-            self.on_alerts([(type_name, body) for _, _, type_name, body in alerts])
+            self.on_alerts([(type_name, body, key) for (_, _, type_name, body), key in zip(alerts, keys, strict=True)])
         self._recent.write(self._connection, engine.now)
         counts["alerts"] += len(alerts)
         counts["failures"] += len(failures)
