@@ -25,10 +25,10 @@ class Postgres:
         self._run("initdb", "--username=monitor", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"store_{next(self._databases)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self._url(name)
 
     def start(self):

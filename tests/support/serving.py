@@ -14,6 +14,7 @@ from decimal import Decimal
 
 from coverage import Coverage
 
+from bamstudio.service.store.purging import Purging
 from tests.support.folders import ROOT
 
 TIMEOUT_SECONDS = 60
@@ -41,7 +42,7 @@ class _Forked:
         arguments = arguments, log, environment, self._coverage_file
         self._process = _FORKING.Process(target=_run, args=arguments, name="service")
         self._process.start()
-        self.kill, self.terminate = self._process.kill, self._process.terminate
+        self.pid, self.kill, self.terminate = self._process.pid, self._process.kill, self._process.terminate
 
     def poll(self):
         return self._process.exitcode
@@ -87,9 +88,14 @@ def _measuring(coverage_file):
 
 
 class Service:
-    def __init__(self, model, log, *options, prelude="", **environment):
+    def __init__(self, model, log, *options, prelude="", wrapper=(), **environment):
         """Prepare a service. Given a `prelude` of Python to run first, it starts as a new process and not as a fork."""
-        self._program = prelude and [sys.executable, "-c", f"{prelude}; from bamstudio.cli.main import main; main()"]
+        self._program = prelude and [
+            *wrapper,
+            sys.executable,
+            "-c",
+            f"{prelude}\nfrom bamstudio.cli.main import main; main()",
+        ]
         self.log = log
         self.port = None
         self._arguments = list(map(str, ["serve", model, "--port", 0, *options]))
@@ -99,6 +105,10 @@ class Service:
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def pid(self):
+        return self.process.pid
 
     def launch(self):
         with self.log.open("w") as log:
@@ -157,3 +167,12 @@ class Service:
     def _logged(self, pattern):
         assert self.process.poll() is None, self.log.read_text()
         return re.search(pattern, self.log.read_text())
+
+
+def purge(processor, what):
+    """Run all steps of a purge on a processor, and return how many events it has deleted."""
+    processor.publish()
+    purging = Purging(what, processor.engine.now, processor.publisher.last_input)
+    while purging.delete_some(processor.connection, processor.publisher, None):
+        processor.connection.commit()
+    return purging.count

@@ -1,22 +1,72 @@
-"""This module declares the types of a service's responses, which the service and the window share.
+"""This module declares the types of a service's requests and responses, for its routes, its OpenAPI and the window.
 
 Anything may be listening at an address, so every response is checked against its type.
 """
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from bamstudio.errors import ErrorCode, InputError
+from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
 from bamstudio.expressions.types import Type
 
 Item = TypeVar("Item")
 ENDED_BY_HAND = "ended by hand"
 """An instance's history gives this text as the cause when a person has ended the instance."""
+
+
+class EventMessage(Struct):
+    """An event message is one event in the service's own JSON. With an id, it can safely be sent again."""
+
+    type: str
+    data: dict[str, Any] = {}
+    time: datetime | None = None
+    id: str | None = None
+    source: str = ""
+
+
+class PurgeRequest(Struct):
+    """A purge request selects events by `to` or by `older_than`, and perhaps by their type and by `from`."""
+
+    event: str = ""
+    start: datetime | None = msgspec.field(name="from", default=None)
+    to: datetime | None = None
+    older_than: timedelta | None = None
+    archive: bool = False
+
+
+class ErrorAnswer(Struct):
+    """An error answer says why a request was refused."""
+
+    error: str
+
+
+class Health(Struct):
+    """The health of a service is its state, which is `ready` if it takes events and follows its clock."""
+
+    state: str
+
+
+class Acceptance(Struct, omit_defaults=True):
+    """An acceptance says how many events of a request were stored, and how many had been stored before."""
+
+    accepted: int
+    duplicates: int
+    discarded: int | None = None
+    """For an inbound binding, this is 1 if no classifier took the message."""
+
+
+class PurgeResult(Struct):
+    """A purge result gives the number of events that were deleted, and the path of their archive."""
+
+    purged: int
+    archive: str | None
 
 
 class SourceReport(Struct):
@@ -28,10 +78,11 @@ class SourceReport(Struct):
     gaps: list[str] = []
 
 
-class BindingReport(Struct):
+class BindingReport(Struct, omit_defaults=True):
     """A binding report gives one binding's state and last problem, with only the counts of its direction."""
 
     direction: str
+    endpoint: str
     state: str
     problem: str
     problem_time: datetime | None
@@ -42,8 +93,20 @@ class BindingReport(Struct):
     refused: int | None = None
 
 
+class Resent(Struct):
+    """This answer says how many refused messages were queued again."""
+
+    queued: int
+
+
+class Discarded(Struct):
+    """This answer says how many messages were deleted from an outbox."""
+
+    discarded: int
+
+
 class OutboxChange(Struct):
-    """An outbox change says how many messages a request has queued again or discarded."""
+    """An outbox change reads either of the answers `Resent` and `Discarded`."""
 
     queued: int = 0
     discarded: int = 0
@@ -52,7 +115,7 @@ class OutboxChange(Struct):
 class StatusReport(Struct):
     """A status report is the response to `GET /status`.
 
-    The fields with defaults are missing until the service has opened its store.
+    The counts with defaults are zero until the service has opened its store.
     """
 
     state: str
@@ -93,16 +156,63 @@ class Page(Struct, Generic[Item]):
     next: int | None
 
 
-class InstanceRecord(Struct):
-    """An instance record is one instance, with its current values, as the service lists it."""
+class InstanceState(Struct):
+    """An instance state gives an instance's key and its current values, as `bamstudio run` does."""
 
-    id: int
     context: str
     key: list[Any]
     state: str
+    values: dict[str, Any]
+
+
+class InstanceRecord(InstanceState):
+    """An instance record is an instance as the service lists it, with its number and that of its parent."""
+
+    id: int
     created: datetime
     ended: datetime | None
-    values: dict[str, Any]
+    parent: int | None = None
+
+
+class OutboundEvent(Struct, omit_defaults=True):
+    """An outbound event is what a model emits, as `bamstudio run` lists it."""
+
+    type: str | None
+    time: datetime | None
+    data: dict[str, Any]
+    predefined: dict[str, Any] | None = msgspec.field(name=PREDEFINED_DATA, default=None)
+    properties: dict[str, Any] | None = msgspec.field(name=PROPERTY_DATA, default=None)
+
+
+class AlertRecord(OutboundEvent, kw_only=True):
+    """An alert record is an outbound event with its number."""
+
+    id: int
+
+
+class UnsentMessage(Struct):
+    """An unsent message waits in an outbox or, if it has a refusal, is set aside."""
+
+    id: int
+    message_id: str
+    refusal: str | None
+    event: OutboundEvent
+
+
+class SummaryCell(Struct):
+    """A summary cell has the count and the sums of one group in one period, which begins at a local time."""
+
+    start: str
+    by: dict[str, Any]
+    count: int
+    sums: dict[str, Any]
+
+
+class SummaryPage(Struct):
+    """A summary page is a page of cells in order of time. Pass `next` as `after` to get the following one."""
+
+    items: list[SummaryCell]
+    next: str | None
 
 
 class HistoryEntry(Struct):
@@ -127,13 +237,28 @@ class InstanceHistory(Page[HistoryEntry]):
     instance: InstanceRecord
 
 
-class FailureRecord(Struct):
-    """A failure record describes a failed event or timer, as `GET /failed` lists it."""
+class FailureState(Struct):
+    """A failure state says when and why an event or a timer failed, as `bamstudio run` does."""
 
-    id: int
     time: datetime | None
     source: str
     reason: str
+
+
+class WholeState(Struct):
+    """The whole state is the document of `bamstudio run --format json`."""
+
+    clock: datetime | None
+    instances: list[InstanceState]
+    outbound: list[OutboundEvent]
+    failed: list[FailureState]
+    kpis: dict[str, Any]
+
+
+class FailureRecord(FailureState):
+    """A failure record is a failure as the service lists it, with its event unless that is purged."""
+
+    id: int
     resubmitted: bool
     event: dict[str, Any] | None
 
@@ -188,6 +313,24 @@ class Refusal(Struct, tag=True):
 
 
 Events = Page[dict[str, Any]]
+
+
+def plain(answer: Any) -> Any:
+    """Return an answer with dictionaries in place of its structs, and with the model's values as they are."""
+    if isinstance(answer, Struct):
+        omits, members = answer.__struct_config__.omit_defaults, {}
+        for name, key, is_required in _fields(type(answer)):
+            if (value := getattr(answer, name)) is not None or is_required or not omits:
+                members[key] = plain(value)
+        return members
+    if isinstance(answer, dict):
+        return {key: plain(value) for key, value in answer.items()}
+    return list(map(plain, answer)) if isinstance(answer, list) else answer
+
+
+@cache
+def _fields(type_: type[Struct]) -> list[tuple[str, str, bool]]:
+    return [(field.name, field.encode_name, field.required) for field in msgspec.structs.fields(type_)]
 
 
 def reader(type_: type[Item]) -> Callable[[bytes], Item]:

@@ -7,30 +7,31 @@ from sqlalchemy import select, update
 
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.service.api import Discarded, InstanceRecord, Resent, Resubmission
 from bamstudio.service.batches import Batch
 from bamstudio.service.processor import Processor
-from bamstudio.service.queries import FAILURES_WITH_INPUTS, MissingError, instance, require_outbound_binding
+from bamstudio.service.queries import FAILURES_WITH_INPUTS, MissingError, instance, require_outbound_binding, view_of
 from bamstudio.service.store.schema import FAILURES, HISTORY
 from bamstudio.service.store.stored_events import event_of
 
 
-def resend(processor: Processor, binding: str) -> dict[str, Any]:
+def resend(processor: Processor, binding: str) -> Resent:
     """Queue the refused messages of an outbound binding again, and return how many there were."""
-    if not processor.outbox.has_binding(require_outbound_binding(processor, binding)):
+    if not processor.outbox.has_binding(require_outbound_binding(processor.outbox.statistics(), binding)):
         raise InputError(f"The binding {binding} is no longer in the model. Put it back to send its messages.")
     count = processor.outbox.resend(binding)
     processor.connection.commit()
-    return {"queued": count}
+    return Resent(count)
 
 
-def discard(processor: Processor, binding: str, number: int | None) -> dict[str, Any]:
+def discard(processor: Processor, binding: str, number: int | None) -> Discarded:
     """Delete one message from a binding's outbox or, without a number, all that would never be sent."""
-    count = processor.outbox.discard(require_outbound_binding(processor, binding), number)
+    count = processor.outbox.discard(require_outbound_binding(processor.outbox.statistics(), binding), number)
     processor.connection.commit()
-    return {"discarded": count}
+    return Discarded(count)
 
 
-def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> dict[str, Any]:
+def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> Resubmission:
     """Process a failed event again, or its correction. This works only once, so a repeated request does no harm."""
     row = processor.connection.execute(FAILURES_WITH_INPUTS.where(FAILURES.c.id == number)).first()
     if row is None:
@@ -53,16 +54,16 @@ def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> d
         processor.publisher.replace(row.input, counts["inputs"])
     processor.commit()
     again = select(FAILURES.c.reason).where(FAILURES.c.id > number, FAILURES.c.input > before)
-    return {"event": counts["inputs"], "failed_again": processor.connection.scalar(again.limit(1))}
+    return Resubmission(counts["inputs"], processor.connection.scalar(again.limit(1)))
 
 
-def end(processor: Processor, number: int) -> dict[str, Any]:
+def end(processor: Processor, number: int) -> InstanceRecord:
     """End an active instance by hand, and return its record."""
-    record = instance(processor, number)
-    if record["state"] != "active":
+    record = instance(view_of(processor, with_kpis=False), number)
+    if record.state != "active":
         raise InputError(f"Instance {number} has ended already.")
-    processor.end(record["context"], record["key"])
-    return instance(processor, number)
+    processor.end(record.context, record.key)
+    return instance(view_of(processor, with_kpis=False), number)
 
 
 def _refuse_counting_twice(processor: Processor, number: int, failure: Any) -> None:

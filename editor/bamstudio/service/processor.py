@@ -8,7 +8,6 @@ from sqlalchemy import Connection, func, select
 from bamstudio.connectivity.bindings import inbound_bindings
 from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event
-from bamstudio.project.formats.service_settings import Purge
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.service.batches import Batch, Delivery, Receipt
 from bamstudio.service.feeding import Feeder
@@ -19,7 +18,6 @@ from bamstudio.service.store.bindings import BindingRegistry
 from bamstudio.service.store.identities import claim
 from bamstudio.service.store.outbox import Outbox
 from bamstudio.service.store.publisher import Publisher
-from bamstudio.service.store.purging import purge
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import FAILURES, INPUTS, read_note, storable, to_microseconds, write_note
@@ -39,6 +37,8 @@ class Processor:
     def __init__(self, connection: Connection, options: ServiceOptions, watermark: Watermark | None = None) -> None:
         self.connection, self.options, settings = connection, options, options.settings
         self._watermark = watermark or Watermark(settings)
+        self.is_ahead = False
+        """This is true while the publisher has got further than the store."""
         self.engine = Engine(options.project, EngineOptions(settings.reorder_delay))
         self.recorder = Recorder(self.engine, connection, settings.ended_in_memory)
         self._feeder = Feeder(self.recorder, settings)
@@ -121,18 +121,18 @@ class Processor:
         self._plausible.save()
         self.connection.commit()
 
-    def publish(self) -> None:
-        """Bring the reporting tables and the summaries up to date, and commit."""
-        self.publisher.publish()
-        self.connection.commit()
+    def publish(self, seconds: float | None = None) -> bool:
+        """Bring the reporting tables and the summaries up to date, and commit.
 
-    def purge(self, what: Purge) -> dict[str, Any]:
-        """Delete or archive the raw events that `what` selects, and commit."""
-        folder = self.options.project.model.path.resolve().with_name("archive")
-        self.publish()
-        result = purge(self.connection, self.publisher, what, self.engine.now, folder)
+        With `seconds`, only go on with the publisher's round for that long, and tell whether it has more to do.
+        """
+        self.is_ahead = True
+        has_more = seconds is not None and self.publisher.go_on(seconds)
+        if seconds is None:
+            self.publisher.publish()
         self.connection.commit()
-        return result
+        self.is_ahead = False
+        return has_more
 
     def _new_events(self, batch: Batch, rows: list[tuple[Any, ...]]) -> Iterator[tuple[Event, Any]]:
         """Number the batch's new events, and append their rows to `rows`.

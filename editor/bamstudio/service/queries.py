@@ -1,17 +1,42 @@
-"""These are the reads that the writer runs for requests. They return only data that will not change afterwards."""
+"""These are the reads for requests. Each works on a view, so that it does not hold up the writer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import Connection, Select, select
 
 from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
 from bamstudio.events.writers.json_text import event_record
 from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.population import Population
+from bamstudio.service.api import (
+    AlertRecord,
+    Events,
+    FailureRecord,
+    HistoryEntry,
+    InstanceHistory,
+    InstanceRecord,
+    Item,
+    OutboundEvent,
+    Page,
+    UnsentMessage,
+)
 from bamstudio.service.processor import Processor
-from bamstudio.service.store.schema import ALERTS, FAILURES, HISTORY, INPUTS, INSTANCES, OUTBOX, from_microseconds
+from bamstudio.service.store.schema import (
+    ALERTS,
+    FAILURES,
+    HISTORY,
+    INPUTS,
+    INSTANCES,
+    OUTBOX,
+    from_microseconds,
+    read_note,
+)
 from bamstudio.service.store.stored_events import event_of, sendable
-from bamstudio.service.store.stored_instances import key_digest
+from bamstudio.service.store.stored_instances import Layouts, key_digest
 from bamstudio.service.store.unread_messages import unread_message
 from bamstudio.service.store.value_json import decode, typed
 
@@ -33,21 +58,38 @@ class PageRequest(NamedTuple):
     newest_first: bool = False
 
 
-def state(processor: Processor) -> dict[str, Any]:
-    """Return the whole state, in the form that `run --format json` gives.
+class View(NamedTuple):
+    """A view is a connection that sees one state of the store, with what the engine knew in that state."""
 
-    Its lists are iterators, which must be read on the writer's thread.
-    """
+    connection: Connection
+    layouts: Layouts
+    population: Population
+    clock: datetime | None
+    now: datetime
+    outbound_bindings: list[str]
+    kpis: dict[str, Any]
+
+
+def view_of(processor: Processor, connection: Connection | None = None, with_kpis: bool = True) -> View:
+    """Return a view through a new snapshot or else the writer's own connection. Call this on the writer's thread."""
+    engine, connection = processor.engine, connection or processor.connection
+    read_note(connection, "version")  # A snapshot begins with its first read.
+    bindings, values = list(processor.outbox.statistics()), kpis(processor) if with_kpis else {}
+    return View(connection, processor.recorder.layouts, engine.population, engine.clock, engine.now, bindings, values)
+
+
+def state(view: View) -> dict[str, Any]:
+    """Return the members of a `WholeState`. Its lists are iterators, so that a large state is never held in memory."""
 
     def all_rows(query: Select[Any], order: Any) -> Iterator[Any]:
-        yield from processor.connection.execute(query.order_by(order).execution_options(yield_per=_CHUNK))
+        yield from view.connection.execute(query.order_by(order).execution_options(yield_per=_CHUNK))
 
     return {
-        "clock": processor.engine.clock,
-        "instances": (_instance(processor, row)[1] for row in all_rows(select(INSTANCES), INSTANCES.c.number)),
+        "clock": view.clock,
+        "instances": (_instance(view, row)[1] for row in all_rows(select(INSTANCES), INSTANCES.c.number)),
         "outbound": (event_record(event_of(row.body, 0)) for row in all_rows(select(ALERTS), ALERTS.c.id)),
         "failed": map(_failure, all_rows(FAILURES_WITH_INPUTS, FAILURES.c.id)),
-        "kpis": kpis(processor),
+        "kpis": view.kpis,
     }
 
 
@@ -56,10 +98,10 @@ def kpis(processor: Processor) -> dict[str, Any]:
 
 
 def instances(
-    processor: Processor, page: PageRequest, context: str, key: Sequence[str], wanted_state: str
-) -> dict[str, Any]:
+    view: View, page: PageRequest, context: str, key: Sequence[str], wanted_state: str
+) -> Page[InstanceRecord]:
     """Return a page of instances, filtered by context, key and state where those are given."""
-    query, known = select(INSTANCES), processor.recorder.layouts.by_id
+    query, known = select(INSTANCES), view.layouts.by_id
     if key and not context:
         raise InputError("To look for a key, name its context too.")
     if context and context not in known:
@@ -67,108 +109,110 @@ def instances(
     if context:
         query = query.where(INSTANCES.c.context == context)
     if key:
-        query = query.where(INSTANCES.c.key == key_digest(processor.engine.population.typed_key(context, key)[1]))
+        query = query.where(INSTANCES.c.key == key_digest(view.population.typed_key(context, key)[1]))
     if wanted_state:
         query = query.where(INSTANCES.c.ended.is_(None) if wanted_state == "active" else INSTANCES.c.ended.is_not(None))
-    rows, following = _paged(processor, query, INSTANCES.c.number, page)
-    return {"items": [_listed(processor, row) for row in rows], "next": following}
+    return _paged(view, query, INSTANCES.c.number, page, partial(_listed, view))
 
 
-def instance(processor: Processor, number: int) -> dict[str, Any]:
-    row = processor.connection.execute(select(INSTANCES).where(INSTANCES.c.number == number)).first()
+def instance(view: View, number: int) -> InstanceRecord:
+    row = view.connection.execute(select(INSTANCES).where(INSTANCES.c.number == number)).first()
     if row is None:
         raise MissingError(f"There is no instance {number}.")
-    return _listed(processor, row)
+    return _listed(view, row)
 
 
-def history(processor: Processor, number: int, page: PageRequest) -> dict[str, Any]:
+def history(view: View, number: int, page: PageRequest) -> InstanceHistory:
     """Return a page of the steps in an instance's history."""
-    record = instance(processor, number)
-    rows, following = _paged(processor, select(HISTORY).where(HISTORY.c.instance == number), HISTORY.c.step, page)
-    defaults = {"created": False, "ended": False, "emitted": []}
-    steps: list[dict[str, Any]] = [
-        {"time": from_microseconds(row.time), "cause": row.cause, "event": row.input} | defaults | decode(row.changes)
-        for row in rows
-    ]
-    members = processor.recorder.layouts.by_id[record["context"]].context.members
-    types = {member.id: member.value_type for member in members}
-    for step in steps:
-        step["values"] = {name: typed(types.get(name), value) for name, value in step["values"].items()}
-    return {"instance": record, "items": steps, "next": following}
+    record = instance(view, number)
+    types = {member.id: member.value_type for member in view.layouts.by_id[record.context].context.members}
+
+    def entry(row: Any) -> HistoryEntry:
+        changes = {"created": False, "ended": False, "emitted": []} | decode(row.changes)
+        changes["values"] = {name: typed(types.get(name), value) for name, value in changes["values"].items()}
+        return HistoryEntry(from_microseconds(row.time), row.cause, row.input, **changes)
+
+    steps = _paged(view, select(HISTORY).where(HISTORY.c.instance == number), HISTORY.c.step, page, entry)
+    return InstanceHistory(steps.items, steps.next, record)
 
 
-def events_of(processor: Processor, number: int, page: PageRequest) -> dict[str, Any]:
+def events_of(view: View, number: int, page: PageRequest) -> Events:
     """Return a page of the unpurged events that reached an instance, its ancestors or its descendants."""
-    family, record = {number}, instance(processor, number)
-    while record["parent"]:
-        record = instance(processor, record["parent"])
-        family.add(record["id"])
+    family, record = {number}, instance(view, number)
+    while record.parent:
+        record = instance(view, record.parent)
+        family.add(record.id)
     below = select(INSTANCES.c.number).where(INSTANCES.c.number == number).cte("below", recursive=True)
     below = below.union_all(select(INSTANCES.c.number).where(INSTANCES.c.parent == below.c.number))
     is_related = HISTORY.c.instance.in_(family) | HISTORY.c.instance.in_(select(below.c.number))
     query = select(INPUTS).where(INPUTS.c.id.in_(select(HISTORY.c.input).where(is_related)))
-    rows, following = _paged(processor, query, INPUTS.c.id, page)
-    items = [sendable(event_of(row.body, row.id)) | {"time": from_microseconds(row.time)} for row in rows]
-    return {"items": items, "next": following}
+
+    def timed(row: Any) -> dict[str, Any]:
+        return sendable(event_of(row.body, row.id)) | {"time": from_microseconds(row.time)}
+
+    return _paged(view, query, INPUTS.c.id, page, timed)
 
 
-def alerts(processor: Processor, page: PageRequest) -> dict[str, Any]:
-    rows, following = _paged(processor, select(ALERTS), ALERTS.c.id, page)
-    return {"items": [{"id": row.id} | event_record(event_of(row.body, 0)) for row in rows], "next": following}
+def alerts(view: View, page: PageRequest) -> Page[AlertRecord]:
+    return _paged(view, select(ALERTS), ALERTS.c.id, page, lambda row: AlertRecord(*_outbound(row), id=row.id))
 
 
-def failed(processor: Processor, page: PageRequest) -> dict[str, Any]:
+def failed(view: View, page: PageRequest) -> Page[FailureRecord]:
     """Return a page of failed events and timers."""
-    rows, following = _paged(processor, FAILURES_WITH_INPUTS, FAILURES.c.id, page)
-    items = [
-        {"id": row.id, **_failure(row), "resubmitted": row.resubmitted is not None}
-        | {"event": sendable(event_of(row.body, 0)) if row.body else None}
-        for row in rows
-    ]
-    return {"items": items, "next": following}
+
+    def record(row: Any) -> FailureRecord:
+        event = sendable(event_of(row.body, 0)) if row.body else None
+        return FailureRecord(**_failure(row), id=row.id, resubmitted=row.resubmitted is not None, event=event)
+
+    return _paged(view, FAILURES_WITH_INPUTS, FAILURES.c.id, page, record)
 
 
-def outbox(processor: Processor, page: PageRequest, binding: str) -> dict[str, Any]:
+def outbox(view: View, page: PageRequest, binding: str) -> Page[UnsentMessage]:
     """Return a page of the messages that an outbound binding has not sent."""
-    query = select(OUTBOX).where(OUTBOX.c.binding == require_outbound_binding(processor, binding))
-    rows, following = _paged(processor, query, OUTBOX.c.id, page)
-    items = [
-        {"id": row.id, "message_id": row.identity, "refusal": row.refusal, "event": event_record(event_of(row.body, 0))}
-        for row in rows
-    ]
-    return {"items": items, "next": following}
+
+    def message(row: Any) -> UnsentMessage:
+        return UnsentMessage(row.id, row.identity, row.refusal, OutboundEvent(*_outbound(row)))
+
+    query = select(OUTBOX).where(OUTBOX.c.binding == require_outbound_binding(view.outbound_bindings, binding))
+    return _paged(view, query, OUTBOX.c.id, page, message)
 
 
-def unread(processor: Processor, number: int) -> tuple[str, bytes] | None:
+def unread(view: View, number: int) -> tuple[str, bytes] | None:
     """Return the binding and the body of the unreadable message behind a failure, or None for any other failure."""
-    row = processor.connection.execute(FAILURES_WITH_INPUTS.where(FAILURES.c.id == number)).first()
+    row = view.connection.execute(FAILURES_WITH_INPUTS.where(FAILURES.c.id == number)).first()
     return unread_message(event_of(row.body, 0)) if row and row.body else None
 
 
-def require_outbound_binding(processor: Processor, binding: str) -> str:
-    """Return the binding's id. Raises `MissingError` if neither the model nor the outbox has it."""
-    if binding not in (known := processor.outbox.statistics()):
+def require_outbound_binding(known: Collection[str], binding: str) -> str:
+    """Return the binding's id. Raises `MissingError` if it is not among those that the model or the outbox has."""
+    if binding not in known:
         raise MissingError(f"There is no outbound binding {quoted(binding)}.{suggestion(binding, known)}")
     return binding
 
 
-def _paged(processor: Processor, query: Select[Any], order: Any, page: PageRequest) -> tuple[list[Any], int | None]:
+def _paged(view: View, query: Select[Any], order: Any, page: PageRequest, item_of: Callable[[Any], Item]) -> Page[Item]:
     if page.after:
         query = query.where(order < page.after if page.newest_first else order > page.after)
     ordered = query.order_by(order.desc() if page.newest_first else order).limit(page.limit + 1)
-    rows = list(processor.connection.execute(ordered))
-    return rows[: page.limit], getattr(rows[page.limit - 1], order.name) if len(rows) > page.limit else None
+    rows = view.connection.execute(ordered).all()
+    following = getattr(rows[page.limit - 1], order.name) if len(rows) > page.limit else None
+    return Page(list(map(item_of, rows[: page.limit])), following)
 
 
-def _instance(processor: Processor, row: Any) -> tuple[Instance, dict[str, Any]]:
-    stored, key = processor.recorder.layouts.instance(row)
-    values = stored.read_all(processor.engine.now)
-    return stored, {"context": row.context, "key": key, "state": stored.state, "values": values}
+def _instance(view: View, row: Any) -> tuple[Instance, dict[str, Any]]:
+    stored, key = view.layouts.instance(row)
+    return stored, {"context": row.context, "key": key, "state": stored.state, "values": stored.read_all(view.now)}
 
 
-def _listed(processor: Processor, row: Any) -> dict[str, Any]:
-    stored, record = _instance(processor, row)
-    return {"id": row.number, "parent": row.parent, "created": stored.created, "ended": stored.ended} | record
+def _listed(view: View, row: Any) -> InstanceRecord:
+    stored, members = _instance(view, row)
+    return InstanceRecord(**members, id=row.number, parent=row.parent, created=stored.created, ended=stored.ended)
+
+
+def _outbound(row: Any) -> tuple[Any, Any, Any, Any, Any]:
+    event = event_of(row.body, 0)
+    extra = event.extra or {}
+    return event.type, event.time, event.data, extra.get(PREDEFINED_DATA), extra.get(PROPERTY_DATA)
 
 
 def _failure(row: Any) -> dict[str, Any]:

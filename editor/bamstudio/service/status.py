@@ -4,11 +4,12 @@ import logging
 import threading
 import time
 from collections import deque
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
+from bamstudio.service.api import BindingReport, SourceReport, StatusReport
 from bamstudio.service.timing.machine_clock import MachineClock
 
 _RATE_SECONDS = 60
@@ -26,6 +27,7 @@ class State(StrEnum):
     READY = "ready"
     STANDBY = "standby"
     NO_STORE = "no store"
+    FULL = "full"
     STOPPED = "stopped"
 
 
@@ -86,7 +88,7 @@ class Status:
         self.bindings: dict[str, BindingStatus] = {}
         self.queued = self.refused = 0
         self.lag_seconds = 0.0
-        self._fixed = {"model": model, "clock_mode": clock_mode, "started": datetime.now().astimezone()}
+        self._fixed: dict[str, Any] = {"model": model, "clock_mode": clock_mode, "started": datetime.now().astimezone()}
         self._began = time.monotonic()
         self._accepted = self._duplicates = 0
         self._recent: deque[tuple[float, int]] = deque()
@@ -107,46 +109,41 @@ class Status:
             logging.getLogger(__package__).warning(_CLOCK_AHEAD)
         self.is_clock_ahead = is_ahead
 
-    def document(self) -> dict[str, Any]:
-        """Return the status as the JSON document of `GET /status`."""
+    def report(self) -> StatusReport:
         now = time.monotonic()
         with self._lock:
             self._drop_expired_counts()
             rate = sum(count for _, count in self._recent) / min(max(now - self._began, 1), _RATE_SECONDS)
-        return {
-            "state": str(self.state),
-            "problem": self.problem,
-            "waiting_for": self.waiting_for,
-            "clock_problem": self.clock_problem,
-            **self._fixed,
-            "accepted": self._accepted,
-            "duplicates": self._duplicates,
-            "refused": self.refused,
-            "events_per_second": round(rate, 1),
-            "queued": self.queued,
-            "lag_seconds": round(self.lag_seconds, 3),
-            **self.statistics,
-            "bindings": self._bindings(),
-            "sources": {
-                name: {
-                    "collected": source.collected,
-                    "lag_seconds": round(now - source.caught_up, 3),
-                    "problem": source.problem,
-                    "gaps": source.gaps,
-                }
-                for name, source in self.sources.items()
-            },
+        sources = {
+            name: SourceReport(source.collected, round(now - source.caught_up, 3), source.problem, source.gaps)
+            for name, source in self.sources.items()
         }
+        known: dict[str, Any] = {**self._fixed, **self.statistics, "bindings": self._bindings()}
+        return StatusReport(
+            state=str(self.state),
+            problem=self.problem,
+            accepted=self._accepted,
+            duplicates=self._duplicates,
+            refused=self.refused,
+            events_per_second=round(rate, 1),
+            queued=self.queued,
+            lag_seconds=round(self.lag_seconds, 3),
+            sources=sources,
+            waiting_for=self.waiting_for,
+            clock_problem=self.clock_problem,
+            **known,
+        )
 
-    def _bindings(self) -> dict[str, dict[str, Any]]:
+    def _bindings(self) -> dict[str, BindingReport]:
         """Return the status of each binding. There are no counts until the service has opened its store."""
-        stored, documents = self.statistics.get("bindings", {}), {}
+        stored, reports = self.statistics.get("bindings", {}), {}
         for name in self.bindings | stored:
             status = self.bindings.get(name, _REMOVED)
             state = status.state if self.state is State.READY else BindingState.PAUSED
             counts = dict.fromkeys(_COUNTS[status.direction], 0) | stored[name] if name in stored else {}
-            documents[name] = asdict(status) | {"state": str(state)} | counts
-        return documents
+            about = status.direction, status.endpoint, str(state), status.problem, status.problem_time
+            reports[name] = BindingReport(*about, **counts)
+        return reports
 
     def _drop_expired_counts(self) -> None:
         while self._recent and self._recent[0][0] < time.monotonic() - _RATE_SECONDS:

@@ -4,29 +4,37 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from bamstudio.errors import InputError
 from bamstudio.service.batches import Batch, Receipt
 from bamstudio.service.opening import check_store
 from bamstudio.service.options import ServiceOptions
 from bamstudio.service.processor import Processor
+from bamstudio.service.queries import View, view_of
 from bamstudio.service.status import State, Status
+from bamstudio.service.store import space
 from bamstudio.service.store.connecting import Store, StoreLockedError, cause_of
+from bamstudio.service.store.postgres import TableInUseError
 from bamstudio.service.store.schema import require_known_version
 from bamstudio.service.timing.watermark import Watermark
 
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
 _MAX_SETTLING_SECONDS = 10
+_PUBLISHING_SECONDS = 0.15
+_TURN_SECONDS = 0.005
+_PROBE_SECONDS = 2
+_MAX_VIEWERS = 8
+_FULL = "the store's disk is full. Free some space on it, or purge old events"
 _EVENTS_PER_COMMIT = 5_000
 _Result = TypeVar("_Result")
 _log = logging.getLogger(__package__)
@@ -48,6 +56,7 @@ class _Job:
     """A job is a queued batch or function, with the future on which its caller waits."""
 
     work: Batch | Callable[[Processor], Any]
+    only_reads: bool = False
     done: Future[Any] = field(default_factory=Future)
     queued_at: float = field(default_factory=time.monotonic)
 
@@ -67,7 +76,9 @@ class Writer:
         self._lock = threading.Lock()
         self._last_sent: datetime | None = None
         """This is the latest time at which an event that came by HTTP is due."""
-        self._is_behind = False
+        self._is_behind = self._is_publishing = self._is_open = False
+        self._probed = 0.0
+        self._viewers = threading.BoundedSemaphore(_MAX_VIEWERS)
 
     def submit(self, batch: Batch) -> Receipt:
         """Queue a batch, and return its receipt once it is stored durably."""
@@ -78,6 +89,42 @@ class Writer:
         """Run a function on the writer's thread, after all earlier batches are stored, and return its result."""
         result: _Result = self._wait_for(_Job(function), 0)
         return result
+
+    def read(self, function: Callable[[Processor], _Result]) -> _Result:
+        """Run a function as `call` does, which changes nothing, so that its failure need not restart the writer."""
+        result: _Result = self._wait_for(_Job(function, only_reads=True), 0)
+        return result
+
+    @contextmanager
+    def view(self, with_kpis: bool = False) -> Iterator[View]:
+        """Yield a view of the store as of now, which the caller reads on its own thread and for as long as it likes."""
+        self._require_open()
+        try:
+            with self._viewers, self.store.snapshot() as connection:
+                yield self.read(lambda processor: view_of(processor, connection, with_kpis))
+        except OperationalError as error:
+            raise UnavailableError(f"The store cannot be read: {cause_of(error)}. Try again.") from error
+
+    def giving_way(self, items: Iterable[_Result]) -> Iterator[_Result]:
+        """Yield the items of a long job, and pause while batches wait, since Python runs one thread at a time."""
+        pause_at = time.monotonic() + _TURN_SECONDS
+        for item in items:
+            yield item
+            if time.monotonic() >= pause_at:
+                end = time.monotonic() + _TICK_SECONDS
+                while self.status.queued and time.monotonic() < end:
+                    time.sleep(_TURN_SECONDS)
+                pause_at = time.monotonic() + _TURN_SECONDS
+
+    def publish(self) -> None:
+        """Return once all that is stored by now is published, unless the store is full."""
+        if self.status.state is State.FULL:
+            return
+        while self.call(lambda processor: processor.publish(_PUBLISHING_SECONDS)):
+            pass
+        self.call(lambda processor: processor.publisher.begin_round())
+        while self.call(lambda processor: processor.publish(_PUBLISHING_SECONDS)):
+            pass
 
     def send(self, batch: Batch) -> Receipt:
         """Submit a batch that came by HTTP, whose sender may go on to read its effects."""
@@ -109,11 +156,15 @@ class Writer:
         finally:
             self._reject_pending(State.STOPPED, "")
 
+    def _require_open(self, is_for_events: bool = False) -> None:
+        """Raise `UnavailableError` unless the service is ready. A full store can still be read and purged."""
+        if self.status.state is not State.READY and (is_for_events or not self._is_open):
+            raise UnavailableError(self._unavailable_message())
+
     def _wait_for(self, job: _Job, size: int) -> Any:
         status = self.status
         with self._lock:
-            if status.state is not State.READY:
-                raise UnavailableError(self._unavailable_message())
+            self._require_open(is_for_events=isinstance(job.work, Batch))
             if size and status.queued and status.queued + size > self.options.settings.queue_threshold:
                 status.refused += size
                 raise BusyError("The queue is full, and nothing was stored. Try again.")
@@ -129,20 +180,29 @@ class Writer:
         try:
             with self.store.writing() as connection:
                 processor = Processor(connection, self.options, self.watermark)
+                space.checkpoint(connection)
                 self.options = replace(self.options, rebuilds=False)
                 self.status.statistics = processor.statistics()
-                self._set_state(State.READY, "")
+                self._is_open = True
+                if self.status.state is not State.FULL:
+                    self._set_state(State.READY, "")
                 self._serve(processor)
         except StoreLockedError:
             if self.status.state is State.STARTING:
                 self._require_compatible_store()
             self._reject_pending(State.STANDBY, "another service is writing to the store")
+        except TableInUseError as error:
+            self._reject_pending(State.STARTING, str(error))
         except (SQLAlchemyError, OSError) as error:
-            if self.status.state is State.STARTING and self.store.file:
+            if space.is_lack_of_space(error):
+                self._probed = time.monotonic()
+                self._reject_pending(State.FULL, _FULL)
+            elif self.status.state is State.STARTING and self.store.file:
                 raise InputError(f"Cannot open this store: {cause_of(error)}.", self.store.name) from error
-            self._reject_pending(State.NO_STORE, cause_of(error))
+            else:
+                self._reject_pending(State.NO_STORE, cause_of(error))
         except Exception:
-            if self.status.state is not State.READY:
+            if not self._is_open:
                 raise
             _log.exception("An internal error undid a transaction. The service starts again from its store.")
             self._reject_pending(State.NO_STORE, "an internal error, which is in the log")
@@ -154,29 +214,48 @@ class Writer:
             check_store(connection, self.options)
 
     def _serve(self, processor: Processor) -> None:
-        settings = self.options.settings
-        published = time.monotonic()
-        purge_times = dict.fromkeys(settings.purges, published)
+        interval, published = self.options.settings.publishing_interval.total_seconds(), time.monotonic()
+        self._is_publishing = False
         while not self.stopping.is_set():
             self._gather()
-            self._store_batches(processor)
-            self._follow_watermark(processor)
+            if self._has_room(processor):
+                self._store_batches(processor)
+                self._follow_watermark(processor)
             self._run_calls(processor)
-            if (now := time.monotonic()) >= published + settings.publishing_interval.total_seconds():
-                processor.publish()
+            is_due = self._is_publishing or time.monotonic() >= published + interval
+            if is_due and self.status.state is State.READY:
+                self._publish_some(processor)
                 published = time.monotonic()
-            for purge in (
-                scheduled for scheduled, due in purge_times.items() if due <= now and self.watermark.is_trusted
-            ):
-                purge_times[purge] = now + max(purge.every.total_seconds(), 1)
-                try:
-                    processor.purge(purge)
-                except InputError as error:
-                    _log.warning("Nothing was purged: %s", error)
             self.status.statistics = processor.statistics()
             processor.throttled_log.note_failures(self.status.statistics["failures"])
-        processor.commit()
-        processor.publish()
+        if self.status.state is State.READY:
+            processor.commit()
+            processor.publish()
+
+    def _has_room(self, processor: Processor) -> bool:
+        """Tell whether the store has room for events, and change between the states `READY` and `FULL`."""
+        connection, is_full = processor.connection, self.status.state is State.FULL
+        if not is_full and not space.has_room(connection, self.store.file):
+            self._set_state(State.FULL, _FULL)
+        elif is_full and time.monotonic() > self._probed + _PROBE_SECONDS:
+            self._probed = time.monotonic()
+            if space.has_room(connection, self.store.file) and space.can_write(connection):
+                self.watermark.resume(processor.engine.clock)
+                self._set_state(State.READY, "")
+        if self.status.state is State.READY:
+            return True
+        self._is_behind = self._is_publishing = False
+        for job in self._current_jobs:
+            if isinstance(job.work, Batch):
+                job.done.set_exception(UnavailableError(self._unavailable_message()))
+        return False
+
+    def _publish_some(self, processor: Processor) -> None:
+        if not self._is_publishing and not processor.publish(0):  # A request may have begun a round.
+            processor.publisher.begin_round()
+        self._is_publishing = processor.publish(_PUBLISHING_SECONDS)
+        if not self._is_publishing and self._jobs.empty():
+            space.checkpoint(processor.connection)
 
     def _follow_watermark(self, processor: Processor) -> None:
         self._is_behind = processor.follow_watermark(0 if self._jobs.empty() else self.status.lag_seconds)
@@ -191,7 +270,9 @@ class Writer:
         size = 0
         while size < _EVENTS_PER_COMMIT:
             try:
-                job = self._jobs.get(block=not (self._current_jobs or self._is_behind), timeout=_TICK_SECONDS)
+                job = self._jobs.get(
+                    block=not (self._current_jobs or self._is_behind or self._is_publishing), timeout=_TICK_SECONDS
+                )
             except Empty:
                 break
             self._current_jobs.append(job)
@@ -216,11 +297,20 @@ class Writer:
                     job.done.set_result(job.work(processor))
                 except InputError as error:
                     job.done.set_exception(error)
+                except Exception as error:
+                    # SQLAlchemy would replace a lost connection with one that does not hold the lock.
+                    if not job.only_reads or processor.is_ahead or processor.connection.invalidated:
+                        raise
+                    processor.connection.rollback()
+                    job.done.set_exception(error)
                 processor.connection.commit()
+                if self.status.state is State.FULL:
+                    space.checkpoint(processor.connection, "TRUNCATE")
         self._current_jobs.clear()
 
     def _reject_pending(self, state: State, problem: str) -> None:
         with self._lock:
+            self._is_open = False
             self._set_state(state, problem)
             while not self._jobs.empty():
                 self._current_jobs.append(self._jobs.get())
@@ -230,7 +320,7 @@ class Writer:
         self._current_jobs.clear()
 
     def _set_state(self, state: State, problem: str) -> None:
-        if state is not self.status.state:
+        if state is not self.status.state or (state is State.STARTING and problem != self.status.problem):
             _log.info("%s%s", state.capitalize(), f": {problem}" if problem else ".")
         self.status.state, self.status.problem = state, problem
 

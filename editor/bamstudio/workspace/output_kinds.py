@@ -19,6 +19,8 @@ from bamstudio.project.loading import Project
 
 GENERATED_MARK = {"generator": "bamstudio"}
 """The first event of a file from `generate -o` has this key, since nothing else tells random events from a real log."""
+BACKUP_MARK = b"BAMb"
+"""A backup has this as its SQLite application id, which tells it from a store."""
 FLOW_DESCRIPTION = "Monitoring flow"
 _HEAD_BYTES = 64 * 1024
 _UNREADABLE = (ValueError, LookupError, TypeError, RecursionError, SyntaxError, BadZipFile, csv.Error)
@@ -108,3 +110,5 @@ FLOW = OutputKind(
     ),
 )
 STORE = OutputKind("an SQLite database", _matching(b"SQLite format 3\0"))
+# A service that has run on a backup has switched it to a write-ahead log, which bytes 18 and 19 show.
+BACKUP = OutputKind("a backup of a store", _matching(b"SQLite format 3\0..\1\1.{48}" + BACKUP_MARK))

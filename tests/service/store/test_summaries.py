@@ -16,7 +16,7 @@ from bamstudio.service.processor import Processor
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.commands import as_json
-from tests.support.serving import eventually
+from tests.support.serving import eventually, purge
 
 FIELDS = {"id": "string", "text": "string", "price": "double", "count": "long", "at": "dateTime"}
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
@@ -126,7 +126,7 @@ def test_a_changed_definition_counts_anew_unless_events_are_purged(running):
         assert [(row["count"], row["sums"]) for row in rows(processor, "day")] == [(2, {"price": 5})]
     with running("sum: price, timezone: Pacific/Auckland") as processor:
         assert counts(processor, "day") == {"2026-03-11T00:00:00": 2}
-        assert processor.purge(Purge(end=NOON + timedelta(days=1)))["purged"] == 2
+        assert purge(processor, Purge(end=NOON + timedelta(days=1))) == 2
     with pytest.raises(InputError, match="another name"), running("by: text"):
         pass
     with running("sum: price, timezone: Pacific/Auckland") as processor:
@@ -138,7 +138,7 @@ def test_a_purge_takes_its_type_from_its_start_to_just_before_its_end(running):
         for hours in range(4):
             for type_name in ("Step", "Add"):
                 send(processor, NOON + timedelta(hours=hours), type_name, count=hours)
-        processor.purge(Purge("Step", NOON + timedelta(hours=1), NOON + timedelta(hours=3)))
+        purge(processor, Purge("Step", NOON + timedelta(hours=1), NOON + timedelta(hours=3)))
         left = {
             table: list(processor.connection.exec_driver_sql(f"SELECT count FROM {table} ORDER BY 1").scalars())
             for table in ("event_step", "event_add")
@@ -146,14 +146,12 @@ def test_a_purge_takes_its_type_from_its_start_to_just_before_its_end(running):
     assert left == {"event_step": [0, 3], "event_add": [0, 1, 2, 3]}
 
 
-def test_nothing_is_purged_if_the_archive_cannot_be_written(running, model):
+def test_nothing_is_purged_if_the_archive_cannot_be_written(serve, store, model):
     model.with_name("archive").write_text("a file in the way")
-    with running("by: text") as processor:
-        send(processor)
-        everything = NOON + timedelta(days=1)
-        with pytest.raises(InputError):
-            processor.purge(Purge(end=everything, archive=True))
-        assert processor.purge(Purge(end=everything))["purged"] == 1
+    service = serve(model, "--store", store, "--clock", "event")
+    service.post("/events", {"type": "Step", "time": NOON.isoformat()})
+    assert service.request("POST", "/purge", {"to": "2027-01-01", "archive": True})[0] == 400
+    assert service.post("/purge", {"to": "2027-01-01"})["purged"] == 1
 
 
 def test_pages_hold_each_row_of_the_range_once(serve, store, model):

@@ -14,6 +14,7 @@ from bamstudio.service.options import ServiceOptions
 from bamstudio.service.processor import Processor
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
+from tests.support.serving import purge
 
 EVENING = datetime(2026, 3, 10, 22, tzinfo=UTC)
 SETTINGS = "version: 1\nsummaries: {steps: {event: Step}}\npurges: [{event: Add, to: 2026-01-01}]\n"
@@ -50,7 +51,7 @@ def test_a_summary_is_counted_again_in_the_models_zone(running):
 def test_a_summary_of_purged_events_goes_on_in_its_zone(running, caplog):
     with running(None) as processor:
         days_after_a_step(processor)
-        processor.purge(Purge(end=datetime(2027, 1, 1, tzinfo=UTC)))
+        purge(processor, Purge(end=datetime(2027, 1, 1, tzinfo=UTC)))
     with running("Asia/Tokyo") as processor:
         assert days_after_a_step(processor) == {"2026-03-10": 2}
     assert "The summary steps stays in UTC" in caplog.text

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from decimal import Decimal
 
+import jsonschema
 import pytest
 import sqlalchemy
 from prometheus_client.parser import text_string_to_metric_families
@@ -258,3 +259,22 @@ def test_the_description_lists_routes_that_answer(service):
     assert {"/events", "/endpoints/{adaptor}/{topic}", "/instances/{number}/history"} <= paths.keys()
     for path in (path for path, methods in paths.items() if "get" in methods and "{" not in path):
         assert service.request("GET", path)[0] == 200
+
+
+def test_answers_fit_the_schemas_of_the_description(serve, model):
+    model.with_name("service.yaml").write_text("summaries: {steps: {event: Step, by: n, sum: x}}")
+    service = serve(model, "--clock", "event")
+    description = service.get("/openapi.json")
+    sent = [event("Open"), event("Step", n=2), event("Step", n=0)]
+
+    def check(value, content):
+        jsonschema.validate(value, content["application/json"]["schema"] | {"components": description["components"]})
+
+    check(sent, description["paths"]["/events"]["post"]["requestBody"]["content"])
+    check(service.post("/events", sent), description["paths"]["/events"]["post"]["responses"]["200"]["content"])
+    for path, methods in description["paths"].items():
+        content = methods.get("get", {}).get("responses", {}).get("200", {}).get("content", {})
+        if "application/json" in content and "{binding}" not in path:
+            answer = service.get(path.format(number=1, name="steps"))
+            assert answer.get("items", True), path
+            check(answer, content)

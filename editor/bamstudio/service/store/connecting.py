@@ -1,16 +1,19 @@
 """This module opens a store, and takes the lock that lets only one service write to it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from bamstudio.errors import InputError
 from bamstudio.extras import how_to_get
+from bamstudio.service.store import postgres
 
 _PRAGMAS = (
     "page_size = 8192",
@@ -19,8 +22,17 @@ _PRAGMAS = (
     "cache_size = -16000",
     "wal_autocheckpoint = 4000",
 )
-_ADVISORY_LOCK = 0x42414D53
-_POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+_POSTGRES_SETTINGS = {
+    "client_encoding": "utf8",
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+}
+_KEYWORDS = re.compile(
+    r"(^|[\s;])(host|hostaddr|server|port|dbname|database|user|password|pwd|service|sslmode)\s*=", re.IGNORECASE
+)
+_NOT_A_STORE = "A store is an SQLite file, or a URL such as postgresql://user@host/database."
 
 
 class StoreLockedError(Exception):
@@ -30,18 +42,18 @@ class StoreLockedError(Exception):
 class Store:
     """A store is the SQLite or PostgreSQL database in which a service keeps its events and state."""
 
-    def __init__(self, location: str) -> None:
-        """Prepare the store at `location`, which is a file's path or a URL, without connecting to it yet."""
-        url = parsed_url(location) if "://" in location else URL.create("sqlite", database=location)
-        if url.get_backend_name() not in ("sqlite", "postgresql") or url.database in (None, "", ":memory:"):
-            raise InputError("A store is an SQLite file, or a URL such as postgresql://user@host/database.")
+    def __init__(self, location: str, is_only_read: bool = False) -> None:
+        """Prepare a store without connecting to it. `location` is a path, a URL, or PostgreSQL's keywords."""
+        url = _url_of(location)
         self.file = Path(str(url.database)).resolve() if url.get_backend_name() == "sqlite" else None
         if self.file and (self.file.is_dir() or not self.file.parent.is_dir()):
             raise InputError("A store needs a file's name, in a folder that exists.", self.file)
+        if self.file and is_only_read and not self.file.is_file():
+            raise InputError("There is no such file.", self.file)
         self.name = str(self.file or url.set(query={}))
         self.database = database_at(url)
         if self.file:
-            event.listen(self.database, "connect", _prepare_sqlite)
+            event.listen(self.database, "connect", partial(_prepare_sqlite, () if is_only_read else _PRAGMAS))
             event.listen(self.database, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
 
     @contextmanager
@@ -59,12 +71,47 @@ class Store:
                 raise StoreLockedError from error
             return
         with self.database.connect() as connection:
-            if not connection.scalar(select(func.pg_try_advisory_lock(_ADVISORY_LOCK))):
+            if problem := postgres.obstacle(connection):
+                raise InputError(f"This database cannot hold a store: {problem}.", self.name)
+            if not postgres.try_lock(connection):
                 raise StoreLockedError
-            # Without these, the server would keep the lock for two hours after its holder's machine vanished.
-            connection.exec_driver_sql("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5")
-            connection.commit()
             yield connection
+
+    def snapshot(self) -> Connection:
+        """Return a new connection that sees the store as it is at its first read, whatever is written later."""
+        connection = self.database.connect()
+        return connection if self.file else connection.execution_options(isolation_level="REPEATABLE READ")
+
+
+def _url_of(location: str) -> URL:
+    """Return the URL of a store. No error repeats the location, which may hold a password."""
+    if re.match(r"\s*[\w+:]+://", location):
+        url = parsed_url(location.strip())
+    elif _KEYWORDS.search(location):
+        return _url_of_keywords(location)
+    elif "://" in location or re.match(r"\s*postgres(ql)?:", location, re.IGNORECASE):
+        raise InputError(_NOT_A_STORE)
+    else:
+        url = URL.create("sqlite", database=location)
+    if url.get_backend_name() not in ("sqlite", "postgresql") or url.database in (None, "", ":memory:"):
+        raise InputError(_NOT_A_STORE)
+    return url
+
+
+def _url_of_keywords(text: str) -> URL:
+    url = URL.create("postgresql+psycopg")
+    driver: Any = database_at(url).dialect.loaded_dbapi
+    try:
+        values = driver.conninfo.conninfo_to_dict(text)
+    except (driver.Error, ValueError):
+        values = None
+    # With semicolons between them, as in ODBC, PostgreSQL would take all the settings for one value.
+    if values is None or any("=" in value for name, value in values.items() if name not in ("password", "options")):
+        raise InputError(f"These are not PostgreSQL's keywords, as in 'host=db dbname=monitor'. {_NOT_A_STORE}")
+    named = {part: values.pop(name, None) for name, part in (("user", "username"), ("dbname", "database"))}
+    host = values.pop("host") if re.fullmatch(r"[\w.-]+", values.get("host", "")) else None
+    port = int(values.pop("port")) if host and re.fullmatch("[0-9]{1,5}", values.get("port", "")) else None
+    return url.set(**named, password=values.pop("password", None), host=host, port=port, query=values)
 
 
 def parsed_url(text: str) -> URL:
@@ -77,11 +124,11 @@ def parsed_url(text: str) -> URL:
 
 def database_at(url: URL) -> Engine:
     """Return an SQLAlchemy engine for the URL. Raises `InputError` if its driver is not installed."""
-    timeouts = _POSTGRES_TIMEOUTS if url.get_backend_name() == "postgresql" else {}
+    settings = _POSTGRES_SETTINGS if url.get_backend_name() == "postgresql" else {}
     try:
-        return create_engine(url, poolclass=NullPool, connect_args=timeouts, hide_parameters=True)
+        return create_engine(url, poolclass=NullPool, connect_args=settings, hide_parameters=True)
     except (ImportError, ArgumentError) as error:
-        advice = f" {how_to_get('postgres')}" if timeouts else ""
+        advice = f" {how_to_get('postgres')}" if settings else ""
         raise InputError(f"There is no driver for {url.drivername}.{advice}") from error
 
 
@@ -90,7 +137,7 @@ def cause_of(error: Exception) -> str:
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
 
 
-def _prepare_sqlite(connection: Any, _record: object) -> None:
+def _prepare_sqlite(pragmas: tuple[str, ...], connection: Any, _record: object) -> None:
     connection.isolation_level = None  # The driver would begin no transaction before a change of schema.
-    for pragma in _PRAGMAS:
+    for pragma in pragmas:
         connection.execute(f"PRAGMA {pragma}")

@@ -1,10 +1,12 @@
 """This module brings the reporting tables and the summaries up to date from the store's own rows."""
 
 import logging
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
+from time import monotonic
 from typing import Any
 
 from sqlalchemy import Connection, delete, select, update
@@ -12,13 +14,12 @@ from sqlalchemy import Connection, delete, select, update
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
-from bamstudio.events.shape import EventShape
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.project.formats.service_settings import Summary
-from bamstudio.runtime.instances import Context
-from bamstudio.service.store.plain_tables import PlainTable, sql_names
+from bamstudio.service.store.plain_tables import PlainTable
 from bamstudio.service.store.recorder import Recorder
+from bamstudio.service.store.reporting_tables import Renames, context_tables, event_fields, event_tables
 from bamstudio.service.store.schema import INPUTS, INSTANCES, from_microseconds, read_note, write_note
 from bamstudio.service.store.stored_events import event_of, input_chunks
 from bamstudio.service.store.summaries import SummaryTable
@@ -31,48 +32,74 @@ _NEEDS_NO_CONVERSION = {Type.STRING: str, Type.INTEGER: int}
 class Publisher:
     """The publisher copies new events and changed instances to the reporting tables, and adds events to summaries."""
 
-    def __init__(self, connection: Connection, recorder: Recorder, summaries: Mapping[str, Summary]) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        recorder: Recorder,
+        summaries: Mapping[str, Summary],
+        renames: Renames | None = None,
+    ) -> None:
         self._connection = connection
         self._recorder = recorder
         self._watermarks: dict[str, int] = read_note(connection, "published", {})
         """This says how far each table has got: its last input or, for a context, its last `Recorder.seal` mark."""
-        definitions = recorder.engine.project.catalog.definitions
-        self._fields = {
-            name: list(EventShape(definition).declared_fields()) for name, definition in definitions.items()
-        }
-        names = sql_names(f"event_{name}" for name in definitions)
-        self.events = {
-            type_name: self._event_table(name, type_name) for name, type_name in zip(names, definitions, strict=True)
-        }
-        contexts = list(recorder.engine.population.contexts.values())
-        names = sql_names(f"context_{context.id}" for context in contexts)
-        self._contexts = {
-            context.id: self._context_table(name, context) for name, context in zip(names, contexts, strict=True)
-        }
+        self._saved = dict(self._watermarks)
+        self._round: Iterator[bool] = iter(())
+        project = recorder.engine.project
+        self._fields = event_fields(project)
+        self.events = event_tables(connection, project)
+        self._contexts = context_tables(connection, project)
+        for table in self.events.values():
+            self._fit(table)
+        for context, table in self._contexts.items():
+            self._fit(table, renames=(renames or {}).get(context), keeps_rows=True)
         self.summaries = {name: self._summary_table(name, summary) for name, summary in summaries.items()}
         self._save_watermarks()
 
     @property
+    def last_input(self) -> int:
+        """Return the number up to which all inputs are published."""
+        marks = (self._watermarks[plain.table.name] for plain in self._fed_by_events)
+        return min(marks, default=self._recorder.counts["inputs"])
+
+    @property
     def backlog(self) -> int:
         """Return how many inputs are not published yet."""
-        inputs = self._recorder.counts["inputs"]
-        return inputs - min((self._watermarks[plain.table.name] for plain in self._fed_by_events), default=inputs)
+        return self._recorder.counts["inputs"] - self.last_input
 
     def publish(self) -> None:
-        """Publish everything that is new since the last call. The caller commits."""
-        counts, before = self._recorder.counts, dict(self._watermarks)
-        for rows in input_chunks(
-            self._connection, INPUTS.c.replaced_by.is_(None), after=counts["inputs"] - self.backlog
-        ):
+        """Publish everything that is new. The caller commits."""
+        self.go_on(math.inf)
+        self.begin_round()
+        self.go_on(math.inf)
+
+    def begin_round(self) -> None:
+        """Begin to publish what is new by now, which `go_on` does piece by piece."""
+        self._round = self._publishing()
+
+    def go_on(self, seconds: float) -> bool:
+        """Publish for about this long, and tell whether the round has more to do. The caller commits."""
+        end = monotonic() + seconds
+        has_more = any(monotonic() >= end for _ in self._round)
+        self._save_watermarks()
+        return has_more
+
+    def _publishing(self) -> Iterator[bool]:
+        last, mark = self._recorder.counts["inputs"], self._recorder.seal()
+        for rows in input_chunks(self._connection, INPUTS.c.replaced_by.is_(None), after=self.last_input, last=last):
             self._publish_events(rows)
-        self._watermarks |= {plain.table.name: counts["inputs"] for plain in self._fed_by_events}
-        if self._contexts:
-            self._publish_instances(min(self._watermarks[plain.table.name] for plain in self._contexts.values()))
-            self._watermarks |= dict.fromkeys(
-                (plain.table.name for plain in self._contexts.values()), self._recorder.seal()
-            )
-        if self._watermarks != before:
-            self._save_watermarks()
+            self._reach(self._fed_by_events, rows[-1].id)
+            yield True
+        self._reach(self._fed_by_events, last)
+        after = min((self._watermarks[plain.table.name] for plain in self._contexts.values()), default=mark)
+        numbers = sorted(self._connection.scalars(select(INSTANCES.c.number).where(INSTANCES.c.changed > after)))
+        for first in range(0, len(numbers), _CHUNK):
+            self._publish_instances(numbers[first : first + _CHUNK], after)
+            yield True
+        self._reach(self._contexts.values(), mark)
+
+    def _reach(self, tables: Iterable[PlainTable], mark: int) -> None:
+        self._watermarks |= {plain.table.name: max(mark, self._watermarks[plain.table.name]) for plain in tables}
 
     def replace(self, number: int, correction: int) -> None:
         """Withdraw an event from the tables and summaries in favour of its correction, so that it counts only once."""
@@ -91,14 +118,17 @@ class Publisher:
     def clear_instances(self) -> None:
         """Empty the tables of all contexts, so that every instance is published again."""
         for table in self._contexts.values():
-            self._recreate(table)
+            table.clear()
+            self._watermarks[table.table.name] = 0
 
     @property
     def _fed_by_events(self) -> list[PlainTable]:
         return [*self.events.values(), *(summary.plain for summary in self.summaries.values())]
 
     def _save_watermarks(self) -> None:
-        write_note(self._connection, "published", self._watermarks)
+        if self._watermarks != self._saved:
+            write_note(self._connection, "published", self._watermarks)
+            self._saved = dict(self._watermarks)
 
     def _publish_events(self, rows: Sequence[Any]) -> None:
         by_type: dict[str, list[tuple[int, datetime, list[Any]]]] = defaultdict(list)
@@ -118,29 +148,19 @@ class Publisher:
                     new = (event for event in events if event[0] > self._watermarks[summary_table.plain.table.name])
                     summary_table.add((time, dict(zip(labels, values, strict=True))) for _, time, values in new)
 
-    def _publish_instances(self, after: int) -> None:
-        recorder, now = self._recorder, self._recorder.engine.now
-        changed = select(INSTANCES).where(INSTANCES.c.changed > after).execution_options(yield_per=_CHUNK)
-        for rows in self._connection.execute(changed).partitions():
-            by_context = defaultdict(list)
-            for row in rows:
+    def _publish_instances(self, numbers: list[int], after: int) -> None:
+        recorder, now, number = self._recorder, self._recorder.engine.now, INSTANCES.c.number
+        is_dense = numbers[-1] - numbers[0] < 2 * len(numbers)  # A range is much quicker to send than a list.
+        wanted = number.between(numbers[0], numbers[-1]) if is_dense else number.in_(numbers)
+        by_context = defaultdict(list)
+        for row in self._connection.execute(select(INSTANCES).where(wanted)).all():
+            if row.changed > after:
                 instance, key = recorder.layouts.instance(row)
                 inherited = key[: len(instance.context.columns.inherited_keys)]
                 about = row.number, row.parent, instance.state, instance.created, instance.ended, now
                 by_context[row.context].append((*about, *inherited, *instance.read_all(now).values()))
-            for context_id, its_rows in by_context.items():
-                self._contexts[context_id].put(its_rows)
-
-    def _event_table(self, name: str, type_name: str) -> PlainTable:
-        own = [(field.label, field.type) for field in self._fields[type_name]]
-        table = PlainTable(self._connection, name, [("event_id", Type.INTEGER), ("event_time", Type.DATE_TIME), *own])
-        return self._ensure_created(table)
-
-    def _context_table(self, name: str, context: Context) -> PlainTable:
-        columns = [("instance_id", Type.INTEGER), ("parent_id", Type.INTEGER), ("instance_state", Type.STRING)]
-        columns += [(column, Type.DATE_TIME) for column in ("created_at", "ended_at", "read_at")]
-        columns += [(column.id, column.value_type or Type.STRING) for column in context.columns.stored]
-        return self._ensure_created(PlainTable(self._connection, name, columns))
+        for context_id, its_rows in by_context.items():
+            self._contexts[context_id].put(its_rows)
 
     def _summary_table(self, name: str, summary: Summary) -> SummaryTable:
         types = {field.label: field.type for field in self._fields.get(summary.event, ())}
@@ -160,17 +180,22 @@ class Publisher:
                 name,
                 table.zone,
             )
-        self._ensure_created(table.plain, table.meaning)
+        self._fit(table.plain, table.meaning)
         return table
 
-    def _ensure_created(self, table: PlainTable, meaning: object = None) -> PlainTable:
+    def _fit(
+        self,
+        table: PlainTable,
+        meaning: object = None,
+        renames: Mapping[str, str] | None = None,
+        keeps_rows: bool = False,
+    ) -> None:
+        """Make the table in the database fit its definition, and have it filled again if it did not."""
         if table.differs(meaning) is not False:
-            self._recreate(table, meaning)
-        return table
-
-    def _recreate(self, table: PlainTable, meaning: object = None) -> None:
-        table.create(meaning)
-        self._watermarks[table.table.name] = 0
+            table.create_or_alter(meaning, renames)
+            if not keeps_rows:
+                table.clear()
+            self._watermarks[table.table.name] = 0
 
 
 def _read(field: EventField, event: Event) -> Any:

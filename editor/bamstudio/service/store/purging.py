@@ -1,52 +1,54 @@
-"""This module deletes raw events, after writing them to an archive if that is wanted."""
+"""This module deletes raw events in small steps, after writing them to an archive if that is wanted."""
 
-import gzip
-from datetime import UTC, datetime
-from pathlib import Path
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import ColumnElement, Connection, delete, func, select
 
-from bamstudio.document.files import make_folder, replacing
-from bamstudio.events.writers.json_text import json_text
 from bamstudio.model.periods import EARLIEST
 from bamstudio.project.formats.service_settings import Purge
+from bamstudio.service.store.archives import note_archived
 from bamstudio.service.store.publisher import Publisher
-from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, to_microseconds, write_note
-from bamstudio.service.store.stored_events import event_of, input_chunks, sendable
+from bamstudio.service.store.schema import INPUTS, read_note, to_microseconds, write_note
+from bamstudio.service.store.stored_events import input_chunks
+
+_INPUTS_IN_A_STEP = 2_000
 
 
-def purge(connection: Connection, publisher: Publisher, what: Purge, now: datetime, folder: Path) -> dict[str, Any]:
-    """Delete the selected events, and return their count and the archive's path.
+class Purging:
+    """A purging selects the events of a purge once, so that the archive and each step of deleting agree on them."""
 
-    The caller commits. An archive is whole on disk before that, so a crash can at worst archive events twice.
-    """
-    publisher.publish()
-    end = now - min(what.older_than, now - EARLIEST) if what.older_than is not None else what.end
-    conditions = [
-        INPUTS.c.type == what.event if what.event else INPUTS.c.type.is_not(None),
-        INPUTS.c.time >= to_microseconds(what.start or EARLIEST),
-        INPUTS.c.time < to_microseconds(end),
-    ]
-    count = connection.scalar(select(func.count()).where(*conditions))
-    if not count:
-        return {"purged": 0, "archive": None}
-    archive = folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z.jsonl.gz" if what.archive else None
-    if archive:
-        _write_archive(connection, conditions, archive)
-    for name, plain in publisher.events.items():
-        if what.event in ("", name):
-            connection.execute(
-                delete(plain.table).where(plain.table.c.event_id.in_(select(INPUTS.c.id).where(*conditions)))
-            )
-    connection.execute(delete(INPUTS).where(*conditions))
-    write_note(connection, "purged", read_note(connection, "purged", 0) + count)
-    return {"purged": count, "archive": archive and str(archive)}
+    def __init__(self, what: Purge, now: datetime, last: int) -> None:
+        """Select among the inputs up to the number `last` that the model, whose clock is at `now`, has processed."""
+        self._after, self.last = 0, last
+        self.count = 0
+        end = now - min(what.older_than, now - EARLIEST) if what.older_than is not None else what.end
+        self._conditions: list[ColumnElement[bool]] = [
+            INPUTS.c.type == what.event if what.event else INPUTS.c.type.is_not(None),
+            INPUTS.c.time >= to_microseconds(what.start or EARLIEST),
+            INPUTS.c.time < to_microseconds(end),
+            INPUTS.c.clock.is_(None) | (INPUTS.c.clock <= to_microseconds(now)),
+        ]
 
+    def chunks(self, connection: Connection) -> Iterator[Any]:
+        return input_chunks(connection, *self._conditions, last=self.last)
 
-def _write_archive(connection: Connection, conditions: list[Any], path: Path) -> None:
-    make_folder(path.parent)
-    with replacing(path) as file, gzip.GzipFile(fileobj=file, mode="wb") as packed:
-        for rows in input_chunks(connection, *conditions):
-            records = (sendable(event_of(row.body, row.id)) | {"time": from_microseconds(row.time)} for row in rows)
-            packed.write("".join(f"{json_text(record)}\n" for record in records).encode())
+    def delete_some(self, connection: Connection, publisher: Publisher, archive: str | None) -> bool:
+        """Delete the next few events, which must be published, and tell whether more may follow. The caller commits."""
+        first = connection.scalar(select(func.min(INPUTS.c.id)).where(INPUTS.c.id > self._after))
+        if first is None or first > self.last:
+            return False
+        self._after = min(first + _INPUTS_IN_A_STEP, self.last)
+        chosen = INPUTS.c.id.between(first, self._after), *self._conditions
+        for type_name in connection.scalars(select(INPUTS.c.type).where(*chosen).distinct()).all():
+            if plain := publisher.events.get(type_name):
+                number = plain.table.c.event_id
+                is_chosen = number.in_(select(INPUTS.c.id).where(*chosen))
+                connection.execute(delete(plain.table).where(number.between(first, self._after), is_chosen))
+        if count := connection.execute(delete(INPUTS).where(*chosen)).rowcount:
+            self.count += count
+            write_note(connection, "purged", read_note(connection, "purged", 0) + count)
+            if archive:
+                note_archived(connection, archive, count, self._after)
+        return True

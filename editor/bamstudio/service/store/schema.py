@@ -11,6 +11,8 @@ from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData,
 
 from bamstudio.errors import InputError
 from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.service.store import postgres
+from bamstudio.service.store.connecting import StoreLockedError
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.typed_json import typed_text, typed_value
 
@@ -54,7 +56,10 @@ Index("bam_released_by_time", RELEASED.c.time)
 
 
 def _to_version_3(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql" and not postgres.try_lock_of_version_2(connection):
+        raise StoreLockedError
     _METADATA.create_all(connection)
+    write_note(connection, "purged by version 2", read_note(connection, "purged", 0))
 
 
 _FIRST_RELEASED = 2
@@ -71,6 +76,10 @@ def migrate(connection: Connection) -> None:
     else:
         _METADATA.create_all(connection)
     write_note(connection, "version", _latest_version())
+
+
+def internal_tables() -> list[Table]:
+    return list(_METADATA.tables.values())
 
 
 def require_known_version(connection: Connection) -> None:

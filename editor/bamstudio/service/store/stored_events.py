@@ -91,12 +91,14 @@ def sendable(event: Event) -> dict[str, Any]:
 
 
 def input_chunks(
-    connection: Connection, *conditions: ColumnElement[bool], after: int = 0
+    connection: Connection, *conditions: ColumnElement[bool], after: int = 0, last: int = 2**62
 ) -> Iterator[Sequence[Row[Any]]]:
     """Yield the stored inputs that meet the conditions, in order and in chunks of bounded size."""
     # With a limit in place of an upper bound, PostgreSQL may sort all the rest for each chunk.
     while first := connection.scalar(select(func.min(INPUTS.c.id)).where(INPUTS.c.id > after)):
-        after = first + _CHUNK
+        if first > last:
+            return
+        after = min(first + _CHUNK, last)
         chunk = select(INPUTS).where(INPUTS.c.id.between(first, after), *conditions).order_by(INPUTS.c.id)
         if rows := connection.execute(chunk).all():
             yield rows

@@ -11,7 +11,7 @@ from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Connection, Text, delete, select
+from sqlalchemy import Connection, delete, select
 
 from bamstudio.errors import InputError
 from bamstudio.events.readers.options import ReadOptions
@@ -27,8 +27,6 @@ GRAINS = {"second": "microsecond", "minute": "second", "hour": "minute", "day": 
 """This maps each period, from the shortest up, to the part of a time that rolling up to it drops."""
 _EXACT = decimal.Context(prec=decimal.MAX_PREC)
 _LOOKUP_SIZE = 500
-_BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
-"""This text type sorts by bytes. Pages need cells in that order, and an index serves only its column's own order."""
 _Cells = dict[tuple[datetime, tuple[Any, ...]], list[Any]]
 """Cells hold a count and sums, keyed by the start of a period in local time and by the values grouped by."""
 
@@ -49,7 +47,6 @@ class SummaryTable:
         self.plain = PlainTable(
             connection, f"summary_{name}", columns + [(field, types[field]) for field in summary.by]
         )
-        self.plain.table.c.cell.type = _BYTEWISE
         self._decimals = [field for field in summary.by if types[field] is Type.DECIMAL]
         self._date_times = [field for field in summary.by if types[field] is Type.DATE_TIME]
 

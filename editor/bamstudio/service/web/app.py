@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
+from bamstudio.service.api import ErrorAnswer
 from bamstudio.service.queries import MissingError
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
 from bamstudio.service.web.bindings import RECEIVERS, Receivers
@@ -40,7 +41,7 @@ def _respond(route: Route, writer: Writer, /, **variables: Any) -> Response:
 
 
 def _error_response(status: int, error: object) -> Response:
-    response = json_response({"error": str(error)}, status)
+    response = json_response(ErrorAnswer(str(error)), status)
     if status in (429, 503):
         response.headers["Retry-After"] = "1"
     return response

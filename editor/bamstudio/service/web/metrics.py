@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+
+from bamstudio.service.api import StatusReport, plain
 
 _COUNTERS = {
     "accepted": ("accepted_events", "Events stored since this process started."),
@@ -24,6 +27,7 @@ _GAUGES = {
     "unpublished": ("unpublished_events", "Events that the plain tables and summaries lack."),
     "active_instances": ("active_instances", "Instances that have not ended."),
 }
+_OF_THE_STORE = {field.name for field in msgspec.structs.fields(StatusReport) if field.default == 0}
 _BINDING_METRICS = {
     "accepted": (CounterMetricFamily, "accepted_events", "Events stored from an inbound binding."),
     "discarded": (CounterMetricFamily, "discarded_messages", "Inbound messages that matched no classifier."),
@@ -42,6 +46,10 @@ class _StatusCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         status = self._status
         yield GaugeMetricFamily("bamstudio_ready", "1 when events are accepted.", status["state"] == "ready")
+        is_wrong = bool(status["clock_problem"])
+        yield GaugeMetricFamily(
+            "bamstudio_clock_problem", "1 while the machine's or the model's clock is off.", is_wrong
+        )
         for family, members in ((CounterMetricFamily, _COUNTERS), (GaugeMetricFamily, _GAUGES)):
             yield from (
                 family(f"bamstudio_{name}", text, status[key]) for key, (name, text) in members.items() if key in status
@@ -75,5 +83,8 @@ def _binding_metrics(bindings: dict[str, dict[str, Any]]) -> Iterator[Metric]:
         yield metric
 
 
-def metrics_text(status: dict[str, Any]) -> bytes:
-    return generate_latest(_StatusCollector(status))
+def metrics_text(report: StatusReport) -> bytes:
+    status = plain(report)
+    # Before the store is open, a count of zero would look like a reset of the counter.
+    known = status if report.events else {key: value for key, value in status.items() if key not in _OF_THE_STORE}
+    return generate_latest(_StatusCollector(known))

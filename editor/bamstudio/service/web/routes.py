@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from flask import Response, request, send_file
 
@@ -18,8 +18,28 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.formats.service_settings import FILE_NAME, read_purge
 from bamstudio.project.formats.yaml_nodes import parse_yaml
 from bamstudio.replay.results.state_document import json_lines
-from bamstudio.service import commands, queries
-from bamstudio.service.processor import Processor
+from bamstudio.service import commands, purges, queries
+from bamstudio.service.api import (
+    Acceptance,
+    AlertRecord,
+    Discarded,
+    EventMessage,
+    Events,
+    FailureRecord,
+    Health,
+    InstanceHistory,
+    InstanceRecord,
+    Page,
+    PurgeRequest,
+    PurgeResult,
+    Resent,
+    Resubmission,
+    StatusReport,
+    SummaryCell,
+    SummaryPage,
+    UnsentMessage,
+    WholeState,
+)
 from bamstudio.service.queries import MissingError, PageRequest
 from bamstudio.service.status import State
 from bamstudio.service.store.schema import storable
@@ -36,57 +56,57 @@ _EVENTS = "An event, a JSON array, JSON Lines, CloudEvents, Common Base Events o
 _MAX_PURGE_BYTES = 2_000
 
 
-@route("POST /events", "Stores and processes events. Gives the counts `accepted` and `duplicates`.", body=_EVENTS)
-def send_events(writer: Writer) -> Any:
-    return writer.send(batch_in_request(writer.options.project))._asdict()
+@route(
+    "POST /events", "Stores events, which are then processed.", body=_EVENTS, takes=EventMessage | list[EventMessage]
+)
+def send_events(writer: Writer) -> Acceptance:
+    return Acceptance(*writer.send(batch_in_request(writer.options.project)))
 
 
 @route("POST /endpoints/<adaptor>/<topic>", "The same, for the stream bound to a topic.", body="WSO2's XML or JSON.")
-def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Any:
+def send_to_topic(writer: Writer, adaptor: str, topic: str) -> Acceptance:
     name, topics = f"{adaptor}/{topic}", writer.options.settings.topics
     if name not in topics:
         raise MissingError(f"{quoted(name)} is not among the topics of {FILE_NAME}.{suggestion(name, topics)}")
-    return writer.send(batch_in_request(writer.options.project, topics[name]))._asdict()
+    return Acceptance(*writer.send(batch_in_request(writer.options.project, topics[name])))
 
 
-@route("GET /health", "Answers 200 when the service is ready.")
-def health(writer: Writer) -> Any:
+@route("GET /health", "Answers 200 when the service is ready.", gives=Health)
+def health(writer: Writer) -> Response:
     state = writer.status.state
     if state is State.READY and writer.status.is_clock_ahead:
-        return json_response({"state": "clock ahead"}, 503)
-    return json_response({"state": str(state)}, 200 if state is State.READY else 503)
+        return json_response(Health("clock ahead"), 503)
+    return json_response(Health(str(state)), 200 if state is State.READY else 503)
 
 
 @route("GET /status", "Rates, queue depths and lag.")
-def status(writer: Writer) -> Any:
-    return writer.status.document()
+def status(writer: Writer) -> StatusReport:
+    return writer.status.report()
 
 
 @route("GET /metrics", "The status, for Prometheus.", gives="text/plain")
-def metrics(writer: Writer) -> Any:
-    return Response(metrics_text(writer.status.document()), content_type="text/plain; version=0.0.4; charset=utf-8")
+def metrics(writer: Writer) -> Response:
+    return Response(metrics_text(writer.status.report()), content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 @route("GET /openapi.json", "This description.")
-def openapi(writer: Writer) -> Any:
+def openapi(writer: Writer) -> dict[str, Any]:
     return description(writer.options.project.model.root.name)
 
 
-@route("GET /state", "Everything, as `run --format json` gives it.", settles=True)
-def state(writer: Writer) -> Any:
-    def write_state(processor: Processor) -> IO[bytes]:
-        """Write the state to a temporary file, so that a slow client does not hold up the writer."""
-        file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
-        file.writelines(line.encode() for line in json_lines(queries.state(processor)))
-        file.seek(0)
-        return file
-
-    return send_file(writer.call(write_state), JSON)
+@route("GET /state", "Everything, as `run --format json` gives it.", gives=WholeState, settles=True)
+def state(writer: Writer) -> Response:
+    # A slow client must not keep the snapshot open, so the answer goes through a file.
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
+    with writer.view(with_kpis=True) as view:
+        file.writelines(line.encode() for line in writer.giving_way(json_lines(queries.state(view))))
+    file.seek(0)
+    return send_file(file, JSON)
 
 
 @route("GET /kpis", "The value of each KPI.", settles=True)
-def kpis(writer: Writer) -> Any:
-    return writer.call(queries.kpis)
+def kpis(writer: Writer) -> dict[str, Any]:
+    return writer.read(queries.kpis)
 
 
 @route(
@@ -95,19 +115,16 @@ def kpis(writer: Writer) -> Any:
     _PAGING | {"context": "A context's id.", "key": "Once for each part of the key.", "state": "active or ended."},
     settles=True,
 )
-def instances(writer: Writer) -> Any:
-    wanted = (
-        _page(),
-        request.args.get("context", ""),
-        request.args.getlist("key"),
-        _choice("state", ("", "active", "ended")),
-    )
-    return writer.call(lambda processor: queries.instances(processor, *wanted))
+def instances(writer: Writer) -> Page[InstanceRecord]:
+    context, key = request.args.get("context", ""), request.args.getlist("key")
+    with writer.view() as view:
+        return queries.instances(view, _page(), context, key, _choice("state", ("", "active", "ended")))
 
 
 @route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING, settles=True)
-def history(writer: Writer, number: int) -> Any:
-    return writer.call(partial(queries.history, number=number, page=_page()))
+def history(writer: Writer, number: int) -> InstanceHistory:
+    with writer.view() as view:
+        return queries.history(view, number, _page())
 
 
 @route(
@@ -116,33 +133,38 @@ def history(writer: Writer, number: int) -> Any:
     _PAGING,
     settles=True,
 )
-def events_of(writer: Writer, number: int) -> Any:
-    return writer.call(partial(queries.events_of, number=number, page=_page()))
+def events_of(writer: Writer, number: int) -> Events:
+    with writer.view() as view:
+        return queries.events_of(view, number, _page())
 
 
 @route("POST /instances/<int:number>/end", "Ends an instance and its descendants by hand.", settles=True)
-def end(writer: Writer, number: int) -> Any:
+def end(writer: Writer, number: int) -> InstanceRecord:
     return writer.call(partial(commands.end, number=number))
 
 
 @route("GET /alerts", "A page of outbound events.", _PAGING, settles=True)
-def alerts(writer: Writer) -> Any:
-    return writer.call(partial(queries.alerts, page=_page()))
+def alerts(writer: Writer) -> Page[AlertRecord]:
+    with writer.view() as view:
+        return queries.alerts(view, _page())
 
 
 @route("GET /failed", "A page of failed events and timers.", _PAGING, settles=True)
-def failed(writer: Writer) -> Any:
-    return writer.call(partial(queries.failed, page=_page()))
+def failed(writer: Writer) -> Page[FailureRecord]:
+    with writer.view() as view:
+        return queries.failed(view, _page())
 
 
 @route(
     "POST /failed/<int:number>/resubmit",
     "Sends a failed event again, once.",
     body="A corrected event, if any.",
+    takes=EventMessage,
     settles=True,
 )
-def resubmit(writer: Writer, number: int) -> Any:
-    unread = writer.call(partial(queries.unread, number=number))
+def resubmit(writer: Writer, number: int) -> Resubmission:
+    with writer.view() as view:
+        unread = queries.unread(view, number)
     events = read_again(unread[0], request.get_data() or unread[1]) if unread else None
     if events is None and request.get_data():
         events = list(batch_in_request(writer.options.project).events)
@@ -152,12 +174,13 @@ def resubmit(writer: Writer, number: int) -> Any:
 
 
 @route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING, settles=True)
-def outbox(writer: Writer, binding: str) -> Any:
-    return writer.call(partial(queries.outbox, page=_page(), binding=binding))
+def outbox(writer: Writer, binding: str) -> Page[UnsentMessage]:
+    with writer.view() as view:
+        return queries.outbox(view, _page(), binding)
 
 
 @route("POST /outbox/<binding>/resend", "Queues the refused messages again, and ends a pause between attempts.")
-def resend(writer: Writer, binding: str) -> Any:
+def resend(writer: Writer, binding: str) -> Resent:
     answer = writer.call(partial(commands.resend, binding=binding))
     writer.wakeups[binding].set()
     return answer
@@ -168,7 +191,7 @@ def resend(writer: Writer, binding: str) -> Any:
     "Deletes the refused messages, or all those of a removed binding.",
     {"id": "Deletes just this one, refused or not."},
 )
-def discard(writer: Writer, binding: str) -> Any:
+def discard(writer: Writer, binding: str) -> Discarded:
     number = _number("id", 0, range(2**62)) if "id" in request.args else None
     answer = writer.call(partial(commands.discard, binding=binding, number=number))
     writer.wakeups[binding].set()
@@ -179,35 +202,28 @@ def discard(writer: Writer, binding: str) -> Any:
     "GET /summaries/<name>",
     "A page of a summary's counts and sums, in order of time.",
     _LIMIT | {"per": f"{', '.join(GRAINS)}.", "from": "The earliest start.", "to": "Periods start before this."},
-    settles=True,
 )
-def summary(writer: Writer, name: str) -> Any:
+def summary(writer: Writer, name: str) -> SummaryPage:
     if name not in (known := writer.options.settings.summaries):
         raise MissingError(f"{quoted(name)} is not among the summaries of {FILE_NAME}.{suggestion(name, known)}")
     grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
-    zone = writer.call(lambda processor: processor.publisher.summaries[name].zone)
+    zone = writer.read(lambda processor: processor.publisher.summaries[name].zone)
     start, end = (_time(bound, ReadOptions(zone=zone)) for bound in ("from", "to"))
+    writer.publish()
+    found = writer.read(
+        lambda processor: processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
+    )
+    following = found[limit - 1][0] if len(found) > limit else None
+    return SummaryPage([SummaryCell(**row) for _, row in found[:limit]], following)
 
-    def rows(processor: Processor) -> list[Any]:
-        processor.publish()
-        return processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
 
-    found = writer.call(rows)
-    return {"items": [row for _, row in found[:limit]], "next": found[limit - 1][0] if len(found) > limit else None}
-
-
-@route(
-    "POST /purge",
-    "Deletes or archives raw events.",
-    body="`event`, `from`, `to` or `older_than`, and `archive`.",
-    settles=True,
-)
-def purge(writer: Writer) -> Any:
+@route("POST /purge", "Deletes or archives raw events.", body="Which events.", takes=PurgeRequest, settles=True)
+def purge(writer: Writer) -> PurgeResult:
     place = Path("request")
     if len(body := request.get_data()) > _MAX_PURGE_BYTES:
         raise InputError(f"A purge is described in at most {_MAX_PURGE_BYTES:,} bytes.")
-    what = read_purge(parse_yaml(decode(body, "utf-8", place).strip() or "{}", place), writer.options.project)
-    return writer.call(lambda processor: processor.purge(what))
+    entry = parse_yaml(decode(body, "utf-8", place).strip() or "{}", place)
+    return purges.purge(writer, read_purge(entry, writer.options.project, PurgeRequest.__struct_encode_fields__))
 
 
 def _page() -> PageRequest:

@@ -1,0 +1,57 @@
+"""This module runs purges beside the writer, which does only one short step of a purge at a time."""
+
+import logging
+import threading
+import time
+from functools import partial
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from bamstudio.errors import InputError
+from bamstudio.project.formats.service_settings import Purge
+from bamstudio.service.api import PurgeResult
+from bamstudio.service.processor import Processor
+from bamstudio.service.store.archives import archive_folder, write_archive
+from bamstudio.service.store.connecting import cause_of
+from bamstudio.service.store.purging import Purging
+from bamstudio.service.writer import UnavailableError, Writer
+
+_RETRY_SECONDS = 0.5
+_one_at_a_time = threading.Lock()
+_log = logging.getLogger(__package__)
+
+
+def purge(writer: Writer, what: Purge) -> PurgeResult:
+    """Delete the events that `what` selects. An archive is whole on disk first, so a crash loses none of them."""
+    with _one_at_a_time:
+        writer.publish()
+        purging = writer.read(lambda processor: Purging(what, processor.engine.now, processor.publisher.last_input))
+        archive = None
+        if what.archive:
+            with writer.store.snapshot() as connection:
+                archive = write_archive(
+                    writer.giving_way(purging.chunks(connection)), archive_folder(writer.options.project)
+                )
+        while writer.call(partial(_delete_some, purging, archive.name if archive else None)):
+            pass
+        return PurgeResult(purging.count, str(archive) if archive else None)
+
+
+def _delete_some(purging: Purging, archive: str | None, processor: Processor) -> bool:
+    return purging.delete_some(processor.connection, processor.publisher, archive)
+
+
+def run_scheduled_purges(writer: Writer) -> None:
+    """Run each purge of the settings at its interval, until the writer stops."""
+    due = dict.fromkeys(writer.options.settings.purges, 0.0)
+    while due and not writer.stopping.wait(_RETRY_SECONDS):
+        for what in (scheduled for scheduled in due if due[scheduled] <= time.monotonic()):
+            try:
+                if not writer.watermark.is_trusted:
+                    continue
+                purge(writer, what)
+            except UnavailableError:
+                continue
+            except (InputError, SQLAlchemyError) as error:
+                _log.warning("A purge did not finish: %s", cause_of(error))
+            due[what] = time.monotonic() + max(what.every.total_seconds(), 1)

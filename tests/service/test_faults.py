@@ -1,0 +1,109 @@
+"""The service goes on after a read fails, after an error of its own, and when its disk has room again."""
+
+import os
+import random
+import resource
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.deadlines import deadline_model, event, now
+from tests.support.serving import Service
+
+BROKEN_READ = "from bamstudio.service import queries; queries.kpis = lambda _: 1 / 0"
+BROKEN_COMMIT = """
+from bamstudio.service.store.recorder import Recorder
+save, failures = Recorder.save, [ZeroDivisionError]
+def fail_once(self):
+    save(self)
+    if self.counts["inputs"] == 3 and failures:
+        raise failures.pop()
+Recorder.save = fail_once
+"""
+
+
+@pytest.fixture
+def model(tmp_path):
+    return deadline_model(tmp_path, 3_600)
+
+
+@pytest.fixture
+def faulty(model, tmp_path):
+    """Start a service with a planted fault, whose log may therefore hold a traceback."""
+    services = []
+
+    def start(prelude, *options):
+        services.append(Service(model, tmp_path / "log", "--clock", "event", *options, prelude=prelude))
+        return services[-1].start()
+
+    yield start
+    for service in services:
+        service.kill()
+
+
+def test_a_read_that_fails_does_not_restart_the_writer(faulty):
+    service = faulty(BROKEN_READ)
+    for key in range(3):
+        assert [service.request("GET", path)[0] for path in ("/kpis", "/state")] == [500, 500]
+        service.post("/events", event("Open", key))
+    assert service.log.read_text().count("Ready.") == 1
+
+
+def test_an_internal_error_undoes_its_transaction_and_no_more(faulty, store):
+    service, events = faulty(BROKEN_COMMIT, "--store", store), [event("Open", key, n=1) | {"id": key} for key in "abc"]
+    service.post("/events", events[0])
+    assert service.request("POST", "/events", events[1:])[0] == 503
+    service.wait_for("ready")
+    assert service.get("/kpis")["total"] == 1
+    assert service.post("/events", events) == {"accepted": 2, "duplicates": 1}
+    assert service.get("/kpis")["total"] == 3
+    assert "An internal error undid a transaction" in service.log.read_text()
+
+
+def fill(service):
+    """Send events of a kilobyte until they are refused, and return how many were accepted."""
+    chance, count = random.Random(1), 0
+    while (
+        service.request(
+            "POST", "/events", [event("Add", 0, now(-9), text=chance.randbytes(500).hex()) for _ in range(200)]
+        )[0]
+        == 200
+    ):
+        count += 200
+    return count
+
+
+def test_a_full_disk_is_not_ready_and_a_purge_frees_space(serve, model, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    on_a_small_disk = "unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size=12m disk {disk} && exec "$@"', "sh"
+    if subprocess.run([*on_a_small_disk, "true"], check=False, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small disk")
+    service = serve(model, "--clock", "event", "--store", disk / "store", prelude="pass", wrapper=on_a_small_disk)
+    count = fill(service)
+    assert {service.request("GET", "/health")[0] for _ in range(20)} == {503}
+    assert "purge old events" in service.get("/status")["problem"]
+    assert service.post("/purge", {"to": now().isoformat()})["purged"] == count > 1_000
+    service.wait_for("ready")
+    service.post("/events", event("Open", "a", n=1))
+    other = Path(f"/proc/{service.pid}/root{disk}/other")
+    with pytest.raises(OSError, match="No space"):
+        other.write_bytes(os.urandom(12_000_000))
+    service.wait_for("full")
+    assert service.get("/kpis")["total"] == 1
+    other.unlink()
+    service.wait_for("ready")
+
+
+def test_a_quota_is_a_full_disk_too(serve, model):
+    service = serve(model, "--clock", "event", prelude="pass")
+    resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (1_000_000, resource.RLIM_INFINITY))
+    count = fill(service)
+    end = now(3)
+    while now() < end:
+        assert service.request("GET", "/health") == (503, {"state": "full"})
+        time.sleep(0.05)
+    resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    service.wait_for("ready")
+    assert sum(service.get("/status")["events"].values()) == count
