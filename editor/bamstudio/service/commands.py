@@ -12,7 +12,7 @@ from bamstudio.service.batches import Batch
 from bamstudio.service.processor import Processor
 from bamstudio.service.queries import FAILURES_WITH_INPUTS, MissingError, instance, require_outbound_binding, view_of
 from bamstudio.service.store.schema import FAILURES, HISTORY
-from bamstudio.service.store.stored_events import event_of
+from bamstudio.service.store.stored_events import as_sent
 
 
 def resend(processor: Processor, binding: str) -> Resent:
@@ -40,7 +40,7 @@ def resubmit(processor: Processor, number: int, corrected: Sequence[Event]) -> R
         raise InputError(f"Failure {number} has been resubmitted already, as event {earlier}.")
     if row.input is not None:
         _refuse_counting_twice(processor, number, row)
-    events = corrected or ([event_of(row.body, 0)] if row.body else [])
+    events = corrected or ([as_sent(row.body)] if row.body else [])
     if not events or events[0].problem:
         raise InputError(f"Failure {number} has no event that can be sent as it is. Send a corrected one as the body.")
     counts = processor.recorder.counts

@@ -35,7 +35,7 @@ from bamstudio.service.store.schema import (
     from_microseconds,
     read_note,
 )
-from bamstudio.service.store.stored_events import event_of, sendable
+from bamstudio.service.store.stored_events import as_sent, event_of, sendable
 from bamstudio.service.store.stored_instances import Layouts, key_digest
 from bamstudio.service.store.unread_messages import unread_message
 from bamstudio.service.store.value_json import decode, typed
@@ -161,7 +161,7 @@ def failed(view: View, page: PageRequest) -> Page[FailureRecord]:
     """Return a page of failed events and timers."""
 
     def record(row: Any) -> FailureRecord:
-        event = sendable(event_of(row.body, 0)) if row.body else None
+        event = sendable(as_sent(row.body)) if row.body else None
         return FailureRecord(**_failure(row), id=row.id, resubmitted=row.resubmitted is not None, event=event)
 
     return _paged(view, FAILURES_WITH_INPUTS, FAILURES.c.id, page, record)

@@ -40,7 +40,16 @@ def body_of(event: Event) -> str:
 
 def with_problem(body: str, problem: str) -> str:
     """Return a stored event that has no time any more, and fails with this problem."""
-    return encode(decode(body) | {"time": None, "problem": problem}).decode()
+    stored = decode(body)
+    return encode(stored | {"time": None, "problem": problem, "implausible_time": stored["time"]}).decode()
+
+
+def as_sent(body: str) -> Event:
+    """Decode a stored event as it was before `with_problem`, so that it can be judged again."""
+    event, stored = event_of(body, 0), decode(body)
+    if "implausible_time" in stored:
+        event.time, event.problem = from_microseconds(stored["implausible_time"]), None
+    return event
 
 
 def is_storable(event: Event) -> bool:

@@ -40,7 +40,9 @@ class PlausibleTimes:
         for event in events:
             time, earliest = event.time, self.earliest
             if time and time > latest:
-                yield _failed(event, f"more than the horizon of {readable(self._horizon)} ahead of the machine's clock")
+                yield _failed(
+                    event, f"more than the horizon of {readable(self._horizon)} ahead of the clock on this machine"
+                )
             elif time and earliest and time < earliest and earliest - time > _FAR_BACK:
                 yield _failed(event, "over ten years before all accepted events")
             else:
