@@ -1,10 +1,12 @@
 """This module presents a cube as a pivot table, a chart or a total."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from decimal import Decimal
 from heapq import nlargest, nsmallest
-from typing import Any
+from sys import maxsize
+from typing import Any, NamedTuple, Protocol
 
 from bamstudio.analysis.cubes import COUNT, Axis, Cube, Measure
 from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Series, Tile
@@ -23,6 +25,36 @@ _GRAIN_UP_TO = {
     "day": timedelta(days=60),
     "month": timedelta(days=2500),
 }
+
+
+class Shortlist(NamedTuple):
+    """A shortlist says how many of the groups along some axes a view can show, and how it chooses them."""
+
+    axes: tuple[Axis, ...]
+    length: int = maxsize
+    is_by_size: bool = False
+
+
+class ShownCells(Protocol):
+    """This is what a view reads of the groups along some axes."""
+
+    @property
+    def groups(self) -> Collection[Key]:
+        """Return at least the groups that are on the view's shortlist."""
+
+    @property
+    def count(self) -> int:
+        """Return the number of all groups."""
+
+    def results(self, key: Key) -> list[Any]:
+        """Return the measures of a group."""
+
+
+class ShownPivot(Protocol):
+    """This is what a view reads of a pivot."""
+
+    def cells(self, axes: Sequence[Axis]) -> ShownCells:
+        """Return the groups along the axes of one of the view's shortlists."""
 
 
 def cube_cells(cube: Cube, engine: Engine, by: Sequence[Axis]) -> Cells:
@@ -53,19 +85,41 @@ class CubeView:
 
     def __init__(self, cube: Cube, gadget: Gadget, span: timedelta) -> None:
         """Resolve what the gadget names. A time axis with no grain gets one that suits the `span`."""
-        self._cube = cube
+        self.cube = cube
         self._gadget = gadget
         self.within = tuple((cube.axis(text), member) for text, member in gadget.within)
         by = gadget.by or cube.first_axis
-        self._rows = self._axes(by, span) if "by" in gadget.kind.axis_keys else ()
-        self._columns = (
+        self.rows = self._axes(by, span) if "by" in gadget.kind.axis_keys else ()
+        self.columns = (
             self._axes(gadget.across, span) if gadget.kind.display is Display.PIVOT and gadget.across else ()
         )
-        self.axes = tuple(dict.fromkeys((*self._rows, *self._columns)))
+        self.axes = tuple(dict.fromkeys((*self.rows, *self.columns)))
         has_all = gadget.kind.display is Display.PIVOT and not (gadget.measure or gadget.across)
         self.measures: tuple[Measure, ...] = (
             tuple(cube.measures.values()) if has_all else (cube.measure(gadget.measure or COUNT),)
         )
+
+    @property
+    def pivot_key(self) -> Hashable:
+        """Return a key that is equal for the views that can share a pivot."""
+        return self.cube.id, self.axes, self.measures, self.within
+
+    @property
+    def shortlists(self) -> tuple[Shortlist, ...]:
+        """Return all the groupings that `figure` reads."""
+        rows, columns = self.rows, self.columns
+        match self._gadget.kind.display:
+            case Display.VALUE:
+                return (Shortlist(()),)
+            case Display.PIVOT:
+                across = (Shortlist(columns, _MAX_COLUMNS), Shortlist((*rows, *columns))) if columns else ()
+                # With the same axes both ways, the longer list is the one that stays.
+                return Shortlist(()), *across, Shortlist(rows, MOST_ROWS)
+            case Display.SERIES if rows[-1].dimension.is_time or not self.measures[0].is_quantity:
+                return (Shortlist(rows, _MAX_TIMES + 1),)  # One of them may be the empty member.
+            case Display.SERIES:
+                return (Shortlist(rows, _MAX_BARS, is_by_size=True),)
+        return ()
 
     @property
     def title(self) -> str:
@@ -73,22 +127,22 @@ class CubeView:
         what = (
             self.measures[0].name
             if is_named
-            else f"{self._cube.context.name} count"
+            else f"{self.cube.context.name} count"
             if len(self.measures) == 1
-            else self._cube.name
+            else self.cube.name
         )
-        by = " and ".join(axes[-1].name for axes in (self._rows, self._columns) if axes)
+        by = " and ".join(axes[-1].name for axes in (self.rows, self.columns) if axes)
         return f"{what} by {by}" if by else what
 
-    def figure(self, pivot: Pivot) -> Figure:
+    def figure(self, pivot: ShownPivot) -> Figure:
         if self._gadget.kind.display is Display.VALUE:
             return Figure(self.title, Tile(pivot.cells(()).results(())[0]))
-        if not pivot.cells(self._rows).groups:
+        if not pivot.cells(self.rows).count:
             return Figure(self.title, None, "No instance was created in this period.")
         return self._table(pivot) if self._gadget.kind.display is Display.PIVOT else self._chart(pivot)
 
     def _axes(self, text: str, span: timedelta) -> tuple[Axis, ...]:
-        axis = self._cube.axis(text)
+        axis = self.cube.axis(text)
         if axis.dimension.is_time and ":" not in text:
             fitting = (
                 grain for grain, max_span in _GRAIN_UP_TO.items() if span <= max_span and grain in axis.dimension.steps
@@ -96,19 +150,19 @@ class CubeView:
             axis = axis._replace(step=next(fitting, "year"))
         return tuple(level for level in axis.path if level == axis or level not in dict(self.within))
 
-    def _table(self, pivot: Pivot) -> Figure:
-        by_row = pivot.cells(self._rows)
-        keys = _limited(by_row.groups, self._rows, MOST_ROWS)
-        columns = _limited(pivot.cells(self._columns).groups, self._columns, _MAX_COLUMNS) if self._columns else []
-        inner, by_column = pivot.cells((*self._rows, *self._columns)), pivot.cells(self._columns)
+    def _table(self, pivot: ShownPivot) -> Figure:
+        by_row = pivot.cells(self.rows)
+        keys = limited(by_row.groups, self.rows, MOST_ROWS)
+        columns = limited(pivot.cells(self.columns).groups, self.columns, _MAX_COLUMNS) if self.columns else []
+        inner, by_column = pivot.cells((*self.rows, *self.columns)), pivot.cells(self.columns)
         titles = (
-            [*(self._label(column, self._columns) for column in columns), "Total"]
+            [*(self._label(column, self.columns) for column in columns), "Total"]
             if columns
             else [measure.name for measure in self.measures]
         )
         rows = [
             [
-                self._label(key, self._rows),
+                self._label(key, self.rows),
                 *(inner.results(key + column)[0] for column in columns),
                 *by_row.results(key),
             ]
@@ -117,59 +171,62 @@ class CubeView:
         rows.append(["Total", *(by_column.results(column)[0] for column in columns), *pivot.cells(()).results(())])
         drill_downs = [
             *map(self._drill_down, keys),
-            DrillDown("", Gadget("instances", cube=self._cube.id, within=self._gadget.within)),
+            DrillDown("", Gadget("instances", cube=self.cube.id, within=self._gadget.within)),
         ]
         notes = [
-            _truncation_note(len(keys), len(by_row.groups), "row"),
-            _truncation_note(len(columns), len(by_column.groups), "column") if columns else "",
+            _truncation_note(len(keys), by_row.count, "row"),
+            _truncation_note(len(columns), by_column.count, "column") if columns else "",
         ]
         return Figure(
-            self.title, Grid([self._rows[-1].name, *titles], rows, True, drill_downs), " ".join(notes).strip()
+            self.title, Grid([self.rows[-1].name, *titles], rows, True, drill_downs), " ".join(notes).strip()
         )
 
-    def _chart(self, pivot: Pivot) -> Figure:
+    def _chart(self, pivot: ShownPivot) -> Figure:
         if not self.measures[0].is_quantity:
             return Figure(self.title, None, "Only numbers and durations can be drawn. Show it as a pivot table.")
-        cells, axis = pivot.cells(self._rows), self._rows[-1]
+        cells, axis = pivot.cells(self.rows), self.rows[-1]
+        groups = cells.groups
         if axis.dimension.is_time:
-            dated = [key for key in cells.groups if key[0]]
+            dated = [key for key in groups if key[0]]
             keys = _without_gaps(sorted(nlargest(_MAX_TIMES, dated)), axis.step)
-            note = _truncation_note(_MAX_TIMES, len(dated), axis.step, "latest")
+            note = _truncation_note(_MAX_TIMES, cells.count - (len(groups) - len(dated)), axis.step, "latest")
         else:
-            sizes = {key: cells.results(key)[0] for key in cells.groups}
-            keys = nlargest(
-                _MAX_BARS, sorted(sizes, key=key_order), key=lambda key: (sizes[key] is not None, sizes[key])
-            )
-            note = _truncation_note(len(keys), len(sizes), "group", "largest")
-        values, labels = [cells.results(key)[0] for key in keys], [self._label(key, self._rows) for key in keys]
+            keys = nsmallest(_MAX_BARS, groups, key=lambda key: size_order(key, cells.results(key)[0]))
+            note = _truncation_note(len(keys), cells.count, "group", "largest")
+        values, labels = [cells.results(key)[0] for key in keys], [self._label(key, self.rows) for key in keys]
         series = Series(list(range(len(keys))), values, labels=labels, steps=list(map(self._drill_down, keys)))
         return (
             Figure(self.title, series, note) if keys else Figure(self.title, None, "No instance has such a time yet.")
         )
 
     def _label(self, key: Key, axes: Sequence[Axis]) -> str:
-        members = (shown_member(member, axis, self._cube) for member, axis in zip(key, axes, strict=True))
+        members = (shown_member(member, axis, self.cube) for member, axis in zip(key, axes, strict=True))
         return " / ".join(
             "(empty)" if member is None else str(member) if type(member) is int else readable(member)
             for member in members
         )
 
     def _drill_down(self, key: Key) -> DrillDown:
-        within = (*self._gadget.within, *zip(map(str, self._rows), key, strict=True))
-        finer = self._rows[-1].finer if key[-1] is not None else None
+        within = (*self._gadget.within, *zip(map(str, self.rows), key, strict=True))
+        finer = self.rows[-1].finer if key[-1] is not None else None
         deeper = (
             replace(self._gadget, by=str(finer), within=within)
             if finer
-            else Gadget("instances", cube=self._cube.id, within=within)
+            else Gadget("instances", cube=self.cube.id, within=within)
         )
-        return DrillDown(self._label(key, self._rows), deeper)
+        return DrillDown(self._label(key, self.rows), deeper)
 
 
-def _limited(keys: Iterable[Key], axes: Sequence[Axis], max_count: int) -> list[Key]:
+def limited(keys: Iterable[Key], axes: Sequence[Axis], max_count: int) -> list[Key]:
     """Return up to `max_count` keys in order: the first ones, or the latest on a time axis."""
-    return sorted(
-        (nlargest if axes[-1].dimension.is_time else nsmallest)(max_count, keys, key=key_order), key=key_order
-    )
+    choose = nlargest if axes and axes[-1].dimension.is_time else nsmallest
+    return sorted(choose(max_count, keys, key=key_order), key=key_order)
+
+
+def size_order(key: Key, size: Any) -> tuple[Any, ...]:
+    """Return the sort key of a group in a bar chart, by which the largest comes first and one without a size last."""
+    descending = size.copy_negate() if type(size) is Decimal else size and -size
+    return size is None, descending, key_order(key)
 
 
 def _without_gaps(keys: list[Key], grain: str) -> list[Key]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from bamstudio.dashboard.evicted import Evicted
 from bamstudio.dashboard.figures import DiagramContent, DiagramState, DrillDown
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.errors import ExpressionError
@@ -37,10 +38,17 @@ class Diagram:
             if (term := analysis.term(action, field))
         }
 
-    def diagrams(self, chosen: int | None, count: int) -> DiagramContent:
+    def diagrams(self, chosen: int | None, count: int, evicted: Evicted | None = None) -> DiagramContent:
         """Return the diagram of the chosen instance, or else those of the first `count`, active ones first."""
+        population = self._engine.population
         choices = list(islice(self._instances(self.context), _MAX_CHOICES))
-        wanted = self._engine.population.numbered(chosen) if chosen else None
+        wanted = population.numbered(chosen) if chosen else None
+        if evicted and self.context in population.contexts:
+            active = [instance for instance in choices if instance.is_active]
+            numbers = evicted.source.newest(population.contexts[self.context])
+            choices = active + evicted.among(choices[len(active) :], numbers, _MAX_CHOICES - len(active))
+            if chosen and not wanted and 0 < chosen <= population.admitted:
+                wanted = evicted.source.numbered([chosen]).get(chosen)
         drawn = [wanted] if wanted and wanted.context.element is self.context else choices[:count]
         return DiagramContent(
             list(map(self._diagram_state, drawn)), {instance.number: instance.label for instance in (*choices, *drawn)}

@@ -1,6 +1,7 @@
 """This module computes the figures of a dashboard from a running engine."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 from bamstudio.analysis.cubes import named
 from bamstudio.dashboard.cube_views import CubeView
 from bamstudio.dashboard.diagrams import Diagram
+from bamstudio.dashboard.evicted import Evicted
+from bamstudio.dashboard.evicted_pivots import JoinedPivot
 from bamstudio.dashboard.figures import MOST_ROWS, Figure, Grid, Series, Tile
 from bamstudio.dashboard.kpi_history import KpiHistory
 from bamstudio.errors import InputError, counted
@@ -29,6 +32,7 @@ from bamstudio.runtime.instances import Context, Instance
 
 _LOOKBACKS = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
 _SPARE_PIVOTS = 4
+_EVICTIONS_UNTIL_STALE = 8
 _INSTANCES_DRAWN = 6
 _UP, _DOWN = "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
 
@@ -44,15 +48,35 @@ class FigureBuilder:
         """This caches the pivots of cube gadgets, with the most recently used last."""
         self._diagrams: dict[Element, Diagram] = {}
         self._since = BEFORE_TIME
+        self._evicted: Evicted | None = None
+        self._unused_for: dict[Hashable, int] = {}
+        """This counts the evictions since each pivot was last refreshed."""
+        engine.population.on_eviction = self._close_stale_pivots
+
+    def catch_up(self, gadgets: Sequence[Gadget], evicted: Evicted, seconds: float) -> bool:
+        """Spend about this long on counting evicted instances for the gadgets, and tell whether that is done."""
+        pivots = []
+        for gadget in gadgets:
+            with suppress(InputError):  # Its figure will say what is wrong.
+                if gadget.cube:
+                    pivots.append(evicted.pivot(*self._view(gadget)))
+        with exact_arithmetic():
+            return evicted.catch_up(pivots, seconds)
 
     def figures(
-        self, gadgets: Sequence[Gadget], alerts: Sequence[Event], alert_count: int, period: timedelta | None = None
+        self,
+        gadgets: Sequence[Gadget],
+        alerts: Sequence[Event],
+        alert_count: int,
+        period: timedelta | None = None,
+        evicted: Evicted | None = None,
     ) -> list[Figure]:
         """Return a figure for each gadget, with its times in the model's zone.
 
         `alerts` are the latest ones, newest first. The period ends at the clock, and narrows all but KPIs' values.
+        A service gives its `evicted` instances in place of a period, after `catch_up`.
         """
-        now = self._engine.now
+        now, self._evicted = self._engine.now, evicted
         self._since = now - period if period and period < now - BEFORE_TIME else BEFORE_TIME
         figures = []
         for gadget in gadgets:
@@ -67,8 +91,19 @@ class FigureBuilder:
                 figure = Figure(gadget.kpi or gadget.cube or gadget.context, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
         for key in list(self._pivots)[: -len(gadgets) - _SPARE_PIVOTS]:
-            self._pivots.pop(key).close()
+            self._close_pivot(key)
         return localized(figures, self._zone)
+
+    def _close_stale_pivots(self) -> None:
+        """Close the pivots that nobody reads, since each holds on to evicted instances until it is refreshed."""
+        for key in list(self._pivots):
+            self._unused_for[key] += 1
+            if self._unused_for[key] >= _EVICTIONS_UNTIL_STALE:
+                self._close_pivot(key)
+
+    def _close_pivot(self, key: Hashable) -> None:
+        self._pivots.pop(key).close()
+        del self._unused_for[key]
 
     @property
     def _span(self) -> timedelta:
@@ -90,6 +125,9 @@ class FigureBuilder:
             "The model has no context",
         )
         recent = takewhile(lambda instance: instance.created > self._since, reversed(context.instances))
+        if self._evicted:
+            source = self._evicted.source
+            return self._instances(context, recent, len(context.instances) + source.count(context), source.newest(context))
         return self._instances(context, recent, len(context.instances) if self._since is BEFORE_TIME else None)
 
     def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
@@ -98,8 +136,9 @@ class FigureBuilder:
         if gadget.kind.display is Display.INSTANCES:
             if not aggregates:
                 return Figure(kpi.name, None, "This KPI reads no instances.")
-            widest, aggregate = max(aggregates.items(), key=lambda pair: pair[1].totals.count)
-            figure = self._instances(aggregate.context, aggregate.instances(), aggregate.totals.count)
+            widest, aggregate = max(aggregates.items(), key=lambda pair: pair[1].count)
+            numbers = aggregate.evicted.newest() if aggregate.evicted else []
+            figure = self._instances(aggregate.context, aggregate.instances(), aggregate.count, numbers)
             return (
                 figure
                 if widest is kpi
@@ -114,7 +153,7 @@ class FigureBuilder:
             has_line = sum(point_value is not None for point_value in series.values) > 1
             return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
         is_share = any(child.get(fields.KPI_FUNCTION) == "bs:share" for child in kpi.children)
-        totals = aggregates[kpi].totals if is_share else None
+        totals = aggregates[kpi].all_totals() if is_share else None
         fraction = f"{totals.total:,} of {totals.count:,}" if isinstance(totals, Totals) else ""
         trend = [as_float(point_value) for _, point_value in points]
         return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)))
@@ -133,31 +172,46 @@ class FigureBuilder:
         amount = scale.text(abs(value - earlier)).replace("%", " points" if scale.is_percent else "%")
         return f"{_UP if value > earlier else _DOWN} {amount} since {when}"
 
-    def _of_cube(self, gadget: Gadget) -> Figure:
+    def _view(self, gadget: Gadget) -> tuple[CubeView, Context]:
         cube = named(self._engine.project.cubes, gadget.cube, "The model has no cube")
-        view = CubeView(cube, gadget, self._span)
-        key = cube.id, view.axes, view.measures, view.within
-        pivot = self._pivots.pop(key) if key in self._pivots else Pivot(cube, self._engine.population, *key[1:])
-        self._pivots[key] = pivot
+        return CubeView(cube, gadget, self._span), self._engine.population.contexts[cube.context]
+
+    def _of_cube(self, gadget: Gadget) -> Figure:
+        view, context = self._view(gadget)
+        evicted = self._evicted and self._evicted.pivot(view, context)
+        if self._evicted and evicted and evicted.read < (total := self._evicted.source.count(context)):
+            return Figure(view.title, None, f"Still counting: {evicted.read:,} of {counted(total, 'ended instance')}.")
+        key = view.pivot_key
+        pivot = self._pivots.pop(key, None) or Pivot(
+            view.cube, self._engine.population, view.axes, view.measures, view.within
+        )
+        self._pivots[key], self._unused_for[key] = pivot, 0
         pivot.refresh(self._engine.now, self._since)
         if gadget.kind.display is Display.INSTANCES:
-            return self._instances(pivot.context, pivot.instances(), pivot.size)
-        return view.figure(pivot)
+            size, numbers = (evicted.size, evicted.newest) if evicted else (0, [])
+            return self._instances(context, pivot.instances(), pivot.size + size, numbers)
+        return view.figure(JoinedPivot(pivot, evicted) if evicted else pivot)
 
     def _diagram(self, gadget: Gadget) -> Figure:
         visualization = named(self._engine.project.visualizations, gadget.context, "There is no diagram of")
         if visualization not in self._diagrams:
             self._diagrams[visualization] = Diagram(visualization, self._engine)
         diagram = self._diagrams[visualization]
-        diagrams = diagram.diagrams(gadget.instance, _INSTANCES_DRAWN)
+        diagrams = diagram.diagrams(gadget.instance, _INSTANCES_DRAWN, self._evicted)
         return Figure(
             diagram.context.name,
             diagrams if diagrams.drawn else None,
             "" if diagrams.drawn else "There is no instance yet.",
         )
 
-    def _instances(self, context: Context, newest_first: Iterator[Instance], count: int | None) -> Figure:
-        rows = [instance.shown_row(self._engine.now) for instance in islice(newest_first, MOST_ROWS)]
+    def _instances(
+        self, context: Context, newest_first: Iterator[Instance], count: int | None, evicted: Sequence[int] = ()
+    ) -> Figure:
+        """Return a table of the newest among some instances in memory and the evicted ones with the given numbers."""
+        instances = list(islice(newest_first, MOST_ROWS))
+        if self._evicted:
+            instances = self._evicted.among(instances, evicted, MOST_ROWS)
+        rows = [instance.shown_row(self._engine.now) for instance in instances]
         note = _newest(len(rows), count, "instance")
         return Figure(
             f"{context.element.name} instances",

@@ -1,7 +1,7 @@
 """This module holds all instances of an engine, and the journal with which a transaction is rolled back."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from enum import Enum, auto
 from operator import attrgetter
@@ -53,6 +53,7 @@ class Population:
         self.ending: list[Instance] = []
         """These instances end once the present cascade is over."""
         self.admitted = 0
+        self.on_eviction: Callable[[], None] | None = None
         self.has_all_roots = True
         """This says whether all instances are here. It is False on Spark, where other engines have some of them."""
 
@@ -133,6 +134,8 @@ class Population:
         for instance in leaving:
             instance.exists, instance.children = False, None
             instance.touch()
+        if self.on_eviction:
+            self.on_eviction()
 
     def numbered(self, number: int) -> Instance | None:
         """Return the instance with this number, or None if it is not in memory."""

@@ -23,6 +23,7 @@ from bamstudio.expressions.types import Type
 _EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _ROUNDED = decimal.Context(prec=34, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _FEW = 2
+_NEARBY = 128
 
 
 class Accumulator:
@@ -59,6 +60,15 @@ class Accumulator:
         both = copy(self)
         both.count += other.count
         return both
+
+    def plus(self, evicted: "Accumulator") -> "Accumulator":
+        """Return a read-only accumulator that also holds the values of another, however many those are."""
+        both = copy(self)
+        both.absorb(evicted.digest())
+        return both
+
+    def compact(self) -> None:
+        """Drop the values that cannot affect the result, as long as none is ever removed."""
 
     def _numbers(self, values: Sequence[Any]) -> Sequence[Any]:
         return [value // MICROSECOND for value in values] if self._type is Type.DURATION else values
@@ -166,13 +176,20 @@ class _Distinct(Accumulator):
         both._occurrences = self._occurrences + Counter(value + shift for value in other._occurrences)
         return both
 
+    def plus(self, evicted: Accumulator) -> Accumulator:
+        assert isinstance(evicted, _Distinct)
+        both = accumulator("count", None)
+        both.count = evicted.result() + sum(value not in evicted._occurrences for value in self._occurrences)
+        return both
 
-class _Ranks(Accumulator):
+
+class Ranks(Accumulator):
     """This accumulator keeps its values sorted, for the minimum, the maximum, the median and percentiles."""
 
     def __init__(self, *settings: Any) -> None:
         super().__init__(*settings)
         self._sorted: Any = SortedList()
+        self._last_read: int | None = None
 
     def change(self, values: Sequence[Any], sign: int) -> None:
         super().change(values, sign)
@@ -210,23 +227,59 @@ class _Ranks(Accumulator):
         both._sorted = _Merged(self._sorted, other._sorted, shift)
         return both
 
+    def plus(self, evicted: Accumulator) -> Accumulator:
+        assert isinstance(evicted, Ranks)
+        return self.over(_Merged(self._sorted, evicted._sorted, near=evicted._last_read))
+
+    def compact(self) -> None:
+        if self.count > 1 and self.can_be_digested:
+            self._sorted, self.count = SortedList([self.result()]), 1
+
+    def over(self, ordered: "Sequence[Any] | _Merged", last_read: int | None = None) -> Self:
+        """Return a read-only accumulator of sorted values that are kept elsewhere.
+
+        If they are cheaper to read near the position that was read last, give that position.
+        """
+        view = copy(self)
+        view._sorted, view.count, view._last_read = ordered, len(ordered), last_read
+        return view
+
 
 class _Merged:
-    """This view reads two sorted lists as one, with each value of the second longer by `shift`."""
+    """This view reads two sorted lists as one, with each value of the second longer by `shift` if that is given."""
 
-    def __init__(self, first: Sequence[timedelta], second: Sequence[timedelta], shift: timedelta) -> None:
-        self._first, self._second, self._shift = first, second, shift
+    def __init__(
+        self, first: Sequence[Any], second: Sequence[Any], shift: timedelta | None = None, near: int | None = None
+    ) -> None:
+        """Join the lists. Searches try the part of the second list around the position `near` first."""
+        self._first, self._second, self._shift, self._near = first, second, shift, near
 
-    def __iter__(self) -> Iterator[timedelta]:
-        return merge(self._first, (value + self._shift for value in self._second))
+    def __len__(self) -> int:
+        return len(self._first) + len(self._second)
 
-    def __getitem__(self, position: int) -> timedelta:
-        first, second, shift = self._first, self._second, self._shift
+    def __iter__(self) -> Iterator[Any]:
+        return merge(self._first, map(self._shifted, self._second))
+
+    def __getitem__(self, position: int) -> Any:
+        first, second, shifted = self._first, self._second, self._shifted
+
+        def suffices(taken: int) -> bool:
+            return bool(first[taken] >= shifted(second[position - taken - 1]))
+
         # Of the values before that position, some come from the first list and the rest from the second.
-        shares = range(max(0, position - len(second)), min(position, len(first)))
-        taken = shares.start + bisect_left(shares, True, key=lambda n: first[n] >= second[position - n - 1] + shift)
-        following = second[position - taken : position - taken + 1]
-        return min(*first[taken : taken + 1], *(value + shift for value in following), timedelta.max)
+        low, high = max(0, position - len(second)), min(position, len(first))
+        if self._near is not None:
+            for guess in (position - self._near - _NEARBY, position - self._near + _NEARBY):
+                if low <= guess < high:
+                    low, high = (low, guess) if suffices(guess) else (guess + 1, high)
+        taken = low + bisect_left(range(low, high), True, key=suffices)
+        if position - taken == len(second):
+            return first[taken]
+        following = shifted(second[position - taken])
+        return min(first[taken], following) if taken < len(first) else following
+
+    def _shifted(self, value: Any) -> Any:
+        return value + self._shift if self._shift else value
 
 
 def _without(ordered: list[Any], values: Sequence[Any]) -> list[Any]:
@@ -244,7 +297,7 @@ _BY_FUNCTION: dict[str, type[Accumulator]] = {
     "countdistinct": _Distinct,
     **dict.fromkeys(("sum", "avg", "bs:share"), Totals),
     **dict.fromkeys(("stddev", "variance"), _Spread),
-    **dict.fromkeys(("min", "max", "median", "bs:percentile"), _Ranks),
+    **dict.fromkeys(("min", "max", "median", "bs:percentile"), Ranks),
 }
 
 

@@ -53,12 +53,6 @@ class ContributionTracker:
     def close(self) -> None:
         self._context.unwatch(self._touched)
 
-    def restart(self, update_totals: Callable[[Sequence[Any], int], None]) -> None:
-        """Switch to other totals, which all instances enter at the next refresh."""
-        self._update_totals = update_totals
-        self.entries.clear()
-        self._touched.update(self._context.instances)
-
     def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
         """Bring the totals up to date as of `now`, counting only the instances created after the given time."""
         touched = self._changed(created_after)

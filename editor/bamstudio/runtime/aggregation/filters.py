@@ -35,29 +35,35 @@ class MetricFilter:
     """A metric filter compares one value of an instance with its operands, to decide whether the instance counts."""
 
     def __init__(self, element: Element, analysis: Analysis, population: Population, context: Context) -> None:
-        value = analysis.targets[element, fields.FILTERED_VALUE]
+        self.value = value = analysis.targets[element, fields.FILTERED_VALUE]
         terms = [analysis.terms[child, fields.OPERAND] for child in element.children]
         self.reads_clock = any(map(reads_time, terms))
         self.tests = [ValueTest(value, term.value if isinstance(term, Constant) else None) for term in terms]
         self._operands = [compiled(term, population, context.element) for term in terms]
-        self._operator = element.get(fields.OPERATOR)
-        self._read = reading_of(context, value)
+        self.operator = element.get(fields.OPERATOR)
+        self.read = reading_of(context, value)
         self._test: Callable[[Any], object] | None = None
         self._test_time: datetime | None = None
 
     def passes(self, instance: Instance, now: datetime) -> object:
         if self._test is None or (self.reads_clock and now is not self._test_time):
             self._test, self._test_time = self._test_at(now), now
-        value = self._read(instance, now)
-        return self._operator == "isNull" if value is None else self._test(value)
+        value = self.read(instance, now)
+        return self.operator == "isNull" if value is None else self._test(value)
 
-    def _test_at(self, now: datetime) -> Callable[[Any], object]:
+    def operands_at(self, now: datetime) -> list[Any] | None:
+        """Return the operands that are not empty, or None if one of them fails."""
         try:
             with exact_arithmetic():
                 values = [evaluate(None, None, now, now) for evaluate in self._operands]
         except EVALUATION_ERRORS:
+            return None
+        return [_comparable(value) for value in values if value is not None]
+
+    def _test_at(self, now: datetime) -> Callable[[Any], object]:
+        name, operands = self.operator, self.operands_at(now)
+        if operands is None:
             return lambda _value: False
-        name, operands = self._operator, [_comparable(value) for value in values if value is not None]
         if name in ("in", "notIn"):
             listed = set(operands)
             return lambda value: (value in listed) == (name == "in")

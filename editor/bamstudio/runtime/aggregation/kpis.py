@@ -66,7 +66,7 @@ class Kpis:
             self._aggregates[kpi] = Aggregate(kpi.of_kind(kinds.AGGREGATION)[0], self._analysis, self._population)
         aggregate = self._aggregates[kpi]
         aggregate.refresh(now)
-        value = aggregate.totals.result()
+        value = (aggregate.all_totals() if aggregate.evicted else aggregate.totals).result()
         return Decimal(value) if type(value) is int and kpi.declared_type is Type.DECIMAL else value
 
     def _calculated(self, kpi: Element, now: datetime) -> Any:

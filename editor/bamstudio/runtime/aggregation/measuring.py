@@ -19,13 +19,21 @@ class Measuring(NamedTuple):
     read: Reading
     """This reads an instance's value in a form that only the accumulators from `new_accumulator` understand."""
     new_accumulator: Callable[[], Accumulator]
+    new_for_ended: Callable[[], Accumulator]
+    """This makes a simpler accumulator, which will do for ended instances, since their stopwatches have stopped."""
+
+
+def plain_measuring(read: Reading, function: str, type_: Type | None, percentile: Decimal = Decimal(50)) -> Measuring:
+    """Return the measuring of values that are aggregated just as they are read."""
+    new_accumulator = partial(accumulator, function, type_, percentile)
+    return Measuring(read, new_accumulator, new_accumulator)
 
 
 def measuring(
     context: Context, member: Element, function: str, now: Callable[[], datetime], percentile: Decimal = Decimal(50)
 ) -> Measuring:
     """Return the reader and the accumulator factory that apply an aggregate function to one value of a context."""
-    plain = Measuring(reading_of(context, member), partial(accumulator, function, member.value_type, percentile))
+    plain = plain_measuring(reading_of(context, member), function, member.value_type, percentile)
     if (stopwatch := context.stopwatches.get(member)) is None:
         return plain
 
@@ -33,7 +41,8 @@ def measuring(
         offset = stopwatch.offset(instance.values, at)
         return stopwatch.read(instance.values, at) if offset is None else _Offset(offset)
 
-    return Measuring(read, partial(_StopwatchAccumulator, function, percentile, lambda: stopwatch.clock(now())))
+    new_accumulator = partial(_StopwatchAccumulator, function, percentile, lambda: stopwatch.clock(now()))
+    return Measuring(read, new_accumulator, plain.new_accumulator)
 
 
 class _Offset(NamedTuple):
@@ -58,9 +67,8 @@ class _StopwatchAccumulator(Accumulator):
     def result(self) -> Any:
         return self._as_shown().result()
 
-    @property
-    def can_be_digested(self) -> bool:
-        return self._durations.can_be_digested
+    def plus(self, evicted: Accumulator) -> Accumulator:
+        return self._as_shown().plus(evicted)
 
     def digest(self) -> list[Any]:
         return self._as_shown().digest()

@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
 from operator import itemgetter
 from typing import Any
 
 from bamstudio.analysis.cubes import CREATION, Axis, Cube, Measure
 from bamstudio.runtime.agenda import BEFORE_TIME
-from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
+from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, reading_of
-from bamstudio.runtime.aggregation.measuring import Measuring, measuring
+from bamstudio.runtime.aggregation.measuring import Measuring, measuring, plain_measuring
 from bamstudio.runtime.aggregation.running_stopwatches import ValueTest
 from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
 from bamstudio.runtime.instances import Context, Instance
@@ -26,11 +25,22 @@ Slice = tuple[tuple[Axis, Any], ...]
 class Cells:
     """Cells hold the measures of each group along one choice of a pivot's axes."""
 
-    def __init__(self, positions: Sequence[int], measures: Sequence[Measuring]) -> None:
+    def __init__(self, positions: Sequence[int], measures: Sequence[Callable[[], Accumulator]]) -> None:
         self.groups: dict[Key, list[Accumulator]] = {}
         self._sizes: dict[Key, int] = defaultdict(int)
         self._positions = positions
         self._measures = measures
+
+    @property
+    def count(self) -> int:
+        """Return the number of groups."""
+        return len(self._sizes)
+
+    def has(self, key: Key) -> bool:
+        return key in self._sizes
+
+    def totals(self, key: Key) -> list[Accumulator]:
+        return self.groups.get(key) or self._fresh()
 
     def results(self, key: Key) -> list[Any]:
         return [totals.result() for totals in self.groups.get(key) or self._fresh()]
@@ -45,9 +55,15 @@ class Cells:
                 totals.absorb(own)
 
     def change(self, by_full_key: dict[Key, list[Key]], sign: int) -> None:
+        self._change_groups(self._regrouped(by_full_key), sign)
+
+    def _regrouped(self, by_full_key: dict[Key, list[Key]]) -> dict[Key, list[Key]]:
         grouped: dict[Key, list[Key]] = defaultdict(list)
         for full_key, rows in by_full_key.items():
             grouped[tuple([full_key[position] for position in self._positions])] += rows
+        return grouped
+
+    def _change_groups(self, grouped: dict[Key, list[Key]], sign: int) -> None:
         for key, rows in grouped.items():
             self._sizes[key] += sign * len(rows)
             if not self._sizes[key]:
@@ -59,7 +75,44 @@ class Cells:
                 totals.change([value for value in map(itemgetter(position), rows) if value is not None], sign)
 
     def _fresh(self) -> list[Accumulator]:
-        return [measure.new_accumulator() for measure in self._measures]
+        return [new_accumulator() for new_accumulator in self._measures]
+
+
+class PivotReader:
+    """A pivot reader turns an instance into its entry, which has its members on some axes and then its measures."""
+
+    def __init__(
+        self,
+        cube: Cube,
+        context: Context,
+        axes: Sequence[Axis],
+        measures: Sequence[Measure],
+        within: Slice,
+        now: Callable[[], datetime],
+    ) -> None:
+        self.measures = [_measuring(measure, context, now) for measure in measures]
+        self._axes = axes
+        self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
+        self._readings = [_member_reading(axis, cube, context) for axis in axes]
+        self._readings += [measure.read for measure in self.measures]
+
+    def entry(self, instance: Instance, now: datetime) -> Key | None:
+        """Return the instance's entry, or None if it is outside the slice."""
+        for read, member in self._within:
+            if read(instance, now) != member:
+                return None
+        return tuple([read(instance, now) for read in self._readings])
+
+    def positions(self, axes: Sequence[Axis]) -> tuple[int, ...]:
+        """Return where an entry has its members on these axes."""
+        return tuple(map(self._axes.index, axes))
+
+    def grouped(self, entries: Sequence[Key]) -> dict[Key, list[Key]]:
+        """Return the entries by their members on all axes."""
+        grouped, axis_count = defaultdict(list), len(self._axes)
+        for entry in entries:
+            grouped[entry[:axis_count]].append(entry)
+        return grouped
 
 
 class Pivot:
@@ -69,15 +122,13 @@ class Pivot:
         self, cube: Cube, population: Population, axes: Sequence[Axis], measures: Sequence[Measure], within: Slice = ()
     ) -> None:
         self.context = context = population.contexts[cube.context]
-        self._axes = axes
-        self._measures = list(map(self._measuring, measures))
+        self._reader = reader = PivotReader(cube, context, axes, measures, within, lambda: self._tracker.now)
         self._cells: dict[tuple[int, ...], Cells] = {}
-        self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
-        self._readings = [_member_reading(axis, cube, context) for axis in axes]
-        self._readings += [measure.read for measure in self._measures]
         measured = [measure.source for measure in measures if measure.source]
         tests = [ValueTest(axis.source) for axis in (*axes, *dict(within)) if axis.source]
-        self._tracker = ContributionTracker(context, self._entry, self._update_cells, measured, tests)
+        self._tracker: ContributionTracker = ContributionTracker(
+            context, reader.entry, self._update_cells, measured, tests
+        )
 
     @property
     def size(self) -> int:
@@ -91,37 +142,20 @@ class Pivot:
 
     def cells(self, axes: Sequence[Axis]) -> Cells:
         """Return the groups along some of the pivot's axes. Along none, there is one group for the grand total."""
-        positions = tuple(map(self._axes.index, axes))
+        reader, positions = self._reader, self._reader.positions(axes)
         if positions not in self._cells:
-            self._cells[positions] = Cells(positions, self._measures)
-            self._cells[positions].change(self._grouped(list(self._tracker.entries.values())), 1)
+            self._cells[positions] = Cells(positions, [measure.new_accumulator for measure in reader.measures])
+            self._cells[positions].change(reader.grouped(list(self._tracker.entries.values())), 1)
         return self._cells[positions]
 
     def instances(self) -> Iterator[Instance]:
         """Yield the instances that the pivot counts, newest first."""
         return filter(self._tracker.entries.__contains__, reversed(self.context.instances))
 
-    def _measuring(self, measure: Measure) -> Measuring:
-        if measure.source is None:
-            return Measuring(lambda _instance, _now: True, partial(accumulator, measure.function, None))
-        return measuring(self.context, measure.source, measure.function, lambda: self._tracker.now)
-
-    def _entry(self, instance: Instance, now: datetime) -> Key | None:
-        for read, member in self._within:
-            if read(instance, now) != member:
-                return None
-        return tuple([read(instance, now) for read in self._readings])
-
     def _update_cells(self, entries: Sequence[Key], sign: int) -> None:
-        grouped = self._grouped(entries) if self._cells else {}
+        grouped = self._reader.grouped(entries) if self._cells else {}
         for cells in self._cells.values():
             cells.change(grouped, sign)
-
-    def _grouped(self, entries: Sequence[Key]) -> dict[Key, list[Key]]:
-        grouped, axis_count = defaultdict(list), len(self._axes)
-        for entry in entries:
-            grouped[entry[:axis_count]].append(entry)
-        return grouped
 
 
 def key_order(key: Key) -> Key:
@@ -132,6 +166,12 @@ def key_order(key: Key) -> Key:
 def shown_member(member: Any, axis: Axis, cube: Cube) -> Any:
     """Return a member as it is shown: a time bucket as its label, and any other as it is."""
     return bucket_label(member, axis.step, cube.zone) if axis.dimension.is_time and member else member
+
+
+def _measuring(measure: Measure, context: Context, now: Callable[[], datetime]) -> Measuring:
+    if measure.source is None:
+        return plain_measuring(lambda _instance, _now: True, measure.function, None)
+    return measuring(context, measure.source, measure.function, now)
 
 
 def _member_reading(axis: Axis, cube: Cube, context: Context) -> Reading:

@@ -1,6 +1,9 @@
 """These routes serve the read-only dashboard to browsers, and its figures to the editor."""
 
+import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -20,6 +23,11 @@ from bamstudio.service.writer import UnavailableError, Writer
 
 _REFRESH_SECONDS = 5
 _MAX_REQUESTED_GADGETS = 200
+_FIRST_SLICE_SECONDS, _SLICE_SECONDS = 0.005, 0.1
+_PATIENCE_SECONDS = 15
+"""After this long, a request is answered without the cubes that are still being counted. The window waits for 20."""
+_SLICES = ThreadPoolExecutor(1, "counting")
+"""Requests take turns here, so that events wait for only one slice however many people are looking."""
 
 
 @route("GET /", "The dashboard, which refreshes itself.", gives="text/html")
@@ -56,18 +64,22 @@ def figures_for_editor(writer: Writer) -> Any:
 def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[Figure]]:
     """Return a sentence on what the figures cover, and the current figure of each gadget."""
 
-    def from_memory(processor: Processor) -> tuple[str, list[Figure]]:
+    end = time.monotonic() + _PATIENCE_SECONDS
+
+    def attempt(seconds: float, processor: Processor) -> tuple[str, list[Figure]] | None:
         recorder = processor.recorder
+        builder, evicted, left = recorder.figure_builder, recorder.retirer.evicted, end - time.monotonic()
+        if evicted and not builder.catch_up(gadgets, evicted, min(seconds, left)) and left > 0:
+            return None
         if any(gadget.query for gadget in gadgets):
             processor.publish()
-        subtitle = html_report.subtitle_of(processor.engine)
-        if retired := recorder.counts["retired"]:
-            subtitle += f" Cubes and tables leave out {counted(retired, 'instance')} that ended long ago; KPIs do not."
-        return subtitle, recorder.figure_builder.figures(
-            gadgets, list(recorder.latest_alerts), recorder.counts["alerts"]
-        )
+        figures = builder.figures(gadgets, list(recorder.latest_alerts), recorder.counts["alerts"], evicted=evicted)
+        return html_report.subtitle_of(processor.engine), figures
 
-    subtitle, figures = writer.call(from_memory)
+    answer = writer.call(partial(attempt, _FIRST_SLICE_SECONDS))
+    while answer is None:
+        answer = _SLICES.submit(writer.call, partial(attempt, _SLICE_SECONDS)).result()
+    subtitle, figures = answer
     pairs = zip(gadgets, figures, strict=True)
     return subtitle, [query_figure(writer.store, gadget) if gadget.query else figure for gadget, figure in pairs]
 

@@ -1,0 +1,75 @@
+"""This module lets figures cover the instances that a service has evicted from memory."""
+
+import time
+from collections.abc import Collection, Hashable, Sequence
+from heapq import nlargest
+from typing import Protocol
+
+from bamstudio.dashboard.cube_views import CubeView
+from bamstudio.dashboard.evicted_pivots import EvictedPivot
+from bamstudio.runtime.instances import Context, Instance
+
+_MAX_PIVOTS = 250
+_LARGE = 50_000
+_IDLE_SECONDS = 900
+
+
+class EvictedSource(Protocol):
+    """A source reads evicted instances back from a store. They never change, and their number only grows."""
+
+    def count(self, context: Context) -> int:
+        """Return how many instances of the context have been evicted."""
+
+    def newest(self, context: Context) -> list[int]:
+        """Return the numbers of the newest of them, as many as a table shows."""
+
+    def after(self, context: Context, count: int) -> list[Instance]:
+        """Return some of those that were evicted next after the first `count`, without their parents."""
+
+    def numbered(self, numbers: Collection[int]) -> dict[int, Instance]:
+        """Return the stored instances that have these numbers, with their parents."""
+
+
+class Evicted:
+    """This class keeps a pivot of the evicted instances for each cube gadget that has been asked for lately."""
+
+    def __init__(self, source: EvictedSource) -> None:
+        self.source = source
+        self._pivots: dict[Hashable, tuple[float, EvictedPivot]] = {}
+        """This has each pivot with the time of its last use, and the most recently used last."""
+
+    def pivot(self, view: CubeView, context: Context) -> EvictedPivot:
+        """Return the pivot for a view, as far as it has been counted."""
+        key = view.pivot_key, view.shortlists
+        pivot = self._pivots.pop(key)[1] if key in self._pivots else EvictedPivot(view, context)
+        self._pivots[key] = time.monotonic(), pivot
+        if len(self._pivots) > _MAX_PIVOTS:
+            del self._pivots[next(iter(self._pivots))]
+        return pivot
+
+    def catch_up(self, pivots: Sequence[EvictedPivot], seconds: float) -> bool:
+        """Count instances that the pivots lack for about this long, and tell whether they now have all."""
+        end, source = time.monotonic() + seconds, self.source
+        while behind := {pivot for pivot in pivots if pivot.read < source.count(pivot.context)}:
+            if time.monotonic() > end:
+                return False
+            nearest = min(behind, key=lambda pivot: source.count(pivot.context) - pivot.read)
+            context, read = nearest.context, nearest.read
+            instances = source.after(context, read)
+            for pivot in behind:
+                if pivot.context is context and pivot.read == read:
+                    pivot.add(instances)
+        return True
+
+    def drop_idle(self) -> None:
+        """Free the memory of large pivots that nobody has asked for in a while."""
+        since = time.monotonic() - _IDLE_SECONDS
+        for key in [key for key, (used, pivot) in self._pivots.items() if used < since and pivot.weight > _LARGE]:
+            del self._pivots[key]
+
+    def among(self, in_memory: list[Instance], numbers: Sequence[int], count: int) -> list[Instance]:
+        """Return the newest `count` of some instances and of the evicted ones with these numbers, newest first."""
+        by_number = {instance.number: instance for instance in in_memory}
+        newest = nlargest(count, [*by_number, *numbers])
+        by_number |= self.source.numbered([number for number in newest if number not in by_number])
+        return [by_number[number] for number in newest]

@@ -1,0 +1,132 @@
+"""This module groups evicted instances for one cube gadget, and joins the groups with those of the other instances."""
+
+from collections.abc import Callable, Iterable, Sequence
+from heapq import nlargest
+from itertools import islice
+from typing import Any
+
+from sortedcontainers import SortedList
+
+from bamstudio.analysis.cubes import Axis
+from bamstudio.dashboard.cube_views import CubeView, Shortlist, limited, size_order
+from bamstudio.dashboard.figures import MOST_ROWS
+from bamstudio.runtime.agenda import END_OF_TIME
+from bamstudio.runtime.aggregation.accumulators import Accumulator
+from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, PivotReader
+from bamstudio.runtime.instances import Context, Instance
+
+
+class _EvictedCells(Cells):
+    """These cells only grow, so they can drop the measures of groups that will never be shown."""
+
+    def __init__(
+        self, shortlist: Shortlist, positions: Sequence[int], measures: Sequence[Callable[[], Accumulator]]
+    ) -> None:
+        super().__init__(positions, measures)
+        self._shortlist = shortlist
+        self._by_size = SortedList()
+
+    def add(self, by_full_key: dict[Key, list[Key]]) -> None:
+        shortlist, groups = self._shortlist, self.groups
+        grouped = self._regrouped(by_full_key)
+        if shortlist.is_by_size:
+            for key in grouped.keys() & groups.keys():
+                self._by_size.remove(self._ranking(key))
+        else:
+            shown = set(limited(grouped.keys() | groups.keys(), shortlist.axes, shortlist.length))
+            self.groups = {key: totals for key, totals in groups.items() if key in shown}
+            for key in grouped.keys() - shown:
+                self._sizes[key] += len(grouped.pop(key))
+        self._change_groups(grouped, 1)
+        for key in grouped:
+            for totals in self.groups[key]:
+                totals.compact()
+        if shortlist.is_by_size:
+            self._by_size.update(map(self._ranking, grouped))
+
+    def keep_only(self, is_shown: Callable[[Key], bool]) -> None:
+        """Forget the other groups altogether."""
+        for key in [key for key in self.groups if not is_shown(key)]:
+            del self.groups[key], self._sizes[key]
+
+    def candidates(self, others: Cells) -> Iterable[Key]:
+        """Return the groups that can be shown besides those that the other cells have too."""
+        if not self._shortlist.is_by_size:
+            return self.groups
+        return islice((key for *_, key in self._by_size if not others.has(key)), self._shortlist.length)
+
+    def _ranking(self, key: Key) -> tuple[Any, ...]:
+        return *size_order(key, self.results(key)[0]), key
+
+
+class EvictedPivot:
+    """An evicted pivot holds what one view needs of the first `read` evicted instances of a context."""
+
+    def __init__(self, view: CubeView, context: Context) -> None:
+        self.context = context
+        self.read = 0
+        self.size = 0
+        """This counts the instances that are within the view's slice."""
+        self.newest: list[int] = []
+        self._view = view
+        self._reader = reader = PivotReader(
+            view.cube, context, view.axes, view.measures, view.within, lambda: END_OF_TIME
+        )
+        measures = [measure.new_for_ended for measure in reader.measures]
+        self._keeps_values = not all(new_accumulator().can_be_digested for new_accumulator in measures)
+        self.cells = {
+            shortlist.axes: _EvictedCells(shortlist, reader.positions(shortlist.axes), measures)
+            for shortlist in view.shortlists
+        }
+
+    @property
+    def weight(self) -> int:
+        """Return roughly how many values and groups are in memory."""
+        return self.size if self._keeps_values else sum(cells.count for cells in self.cells.values())
+
+    def add(self, instances: list[Instance]) -> None:
+        entry_of, view = self._reader.entry, self._view
+        entries = {
+            instance.number: entry for instance in instances if (entry := entry_of(instance, END_OF_TIME)) is not None
+        }
+        self.read += len(instances)
+        self.size += len(entries)
+        self.newest = nlargest(MOST_ROWS, [*self.newest, *entries])
+        grouped = self._reader.grouped(list(entries.values()))
+        for cells in self.cells.values():
+            cells.add(grouped)
+        if view.columns and view.shortlists:
+            rows, columns, split = self.cells[view.rows].groups, self.cells[view.columns].groups, len(view.rows)
+            self.cells[*view.rows, *view.columns].keep_only(lambda key: key[:split] in rows and key[split:] in columns)
+
+
+class JoinedCells:
+    """These read-only cells cover the instances in memory and the evicted ones."""
+
+    def __init__(self, in_memory: Cells, evicted: _EvictedCells) -> None:
+        self._in_memory, self._evicted = in_memory, evicted
+
+    @property
+    def groups(self) -> set[Key]:
+        """Return some of the groups, among them all that the view shows."""
+        return {*self._in_memory.groups, *self._evicted.candidates(self._in_memory)}
+
+    @property
+    def count(self) -> int:
+        return self._evicted.count + sum(not self._evicted.has(key) for key in self._in_memory.groups)
+
+    def results(self, key: Key) -> list[Any]:
+        if key not in self._evicted.groups:
+            return self._in_memory.results(key)
+        pairs = zip(self._in_memory.totals(key), self._evicted.groups[key], strict=True)
+        return [own.plus(evicted).result() for own, evicted in pairs]
+
+
+class JoinedPivot:
+    """A joined pivot gives a view the cells of all instances."""
+
+    def __init__(self, in_memory: Pivot, evicted: EvictedPivot) -> None:
+        self._in_memory, self._evicted = in_memory, evicted
+
+    def cells(self, axes: Sequence[Axis]) -> JoinedCells:
+        return JoinedCells(self._in_memory.cells(axes), self._evicted.cells[tuple(axes)])

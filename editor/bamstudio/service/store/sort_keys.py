@@ -1,0 +1,58 @@
+"""This module turns values into texts that a database sorts as the values themselves sort."""
+
+import decimal
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from bamstudio.expressions.temporal import MICROSECOND, ZERO
+from bamstudio.service.store.schema import to_microseconds
+
+BEFORE_ALL, AFTER_ALL = "", "9"
+_MAX_KEY_LENGTH = 2_400
+"""PostgreSQL cannot index a much longer text."""
+_SURELY_SHORT = 200
+_UNROUNDED = decimal.Context(prec=decimal.MAX_PREC)
+_EXPONENT_OFFSET = 50_000
+_BYTE_DIGITS = [f"{byte:03}" for byte in range(256)]
+
+
+def sort_key(value: Any) -> str:
+    """Return the key of a value. Equal values have equal keys. A key has only digits, so any collation will do."""
+    if isinstance(value, str):
+        return "".join([_BYTE_DIGITS[byte] for byte in value.encode(errors="surrogatepass")])
+    if isinstance(value, datetime):
+        value = to_microseconds(value)
+    elif isinstance(value, time):
+        since_midnight = datetime.combine(datetime.min, value, None) - datetime.min
+        value = (since_midnight - (value.utcoffset() or ZERO)) // MICROSECOND
+    elif isinstance(value, timedelta):
+        value //= MICROSECOND
+    return _number_key(value)
+
+
+def has_short_key(value: Any) -> bool:
+    """Tell whether a database can index the key of a value. Only very long texts and decimals fail this."""
+    if not isinstance(value, str | Decimal) or len(str(value)) <= _SURELY_SHORT:
+        return True
+    return len(sort_key(value)) <= _MAX_KEY_LENGTH
+
+
+def just_after(key: str) -> str:
+    """Return a text that sorts after the key, and before the key of any greater value."""
+    return f"{key}0"
+
+
+def _number_key(number: int | Decimal) -> str:
+    """Return a digit for the sign, the exponent, and then the digits, which are complemented for a negative number."""
+    if not number:
+        return "1"
+    if type(number) is int and number > 0:
+        digits = str(number)
+        return f"2{_EXPONENT_OFFSET + len(digits)}{digits.rstrip('0')}"
+    number = Decimal(number)
+    exponent = number.adjusted() + 1
+    fraction = _UNROUNDED.scaleb(number, -exponent)
+    if number > 0:
+        return f"2{_EXPONENT_OFFSET + exponent}{f'{fraction:f}'[2:].rstrip('0')}"
+    return f"0{_EXPONENT_OFFSET - exponent}{f'{_UNROUNDED.add(1, fraction):f}'[2:].rstrip('0')}"
