@@ -152,6 +152,7 @@ def test_plain_tables_catch_up_however_commits_restarts_and_publishing_alternate
         ("decimal", "0." + "1" * 30),
         ("duration", "-P2DT0.000001S"),
         ("date", "0987-03-01+05:30"),
+        ("date", "2026-03-01"),
         ("time", "23:59:59.5-03:00"),
         ("dateTime", "2026-03-29T02:30:00"),
         ("dateTime", "2026-03-29T02:30:00.25+02:00"),

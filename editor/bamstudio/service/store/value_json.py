@@ -11,15 +11,23 @@ from typing import Any
 
 import msgspec
 
-from bamstudio.expressions import lexical
+from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.types import Type
 
 encode = msgspec.json.Encoder(enc_hook=lexical.to_output, decimal_format="number").encode
 decode = msgspec.json.Decoder(float_hook=Decimal).decode
+
+
+def _date(text: str) -> Any:
+    """Read a date. One in UTC is written without its zone, but every date that an instance holds has one."""
+    date: Any = lexical.parse(Type.DATE, text)
+    return temporal.zoned(date)
+
+
 _READERS: dict[Type | None, Callable[[Any], Any]] = {
     Type.DECIMAL: Decimal,
     Type.DURATION: partial(msgspec.convert, type=timedelta),
-    Type.DATE: partial(lexical.parse, Type.DATE),
+    Type.DATE: _date,
     Type.TIME: time.fromisoformat,
     Type.DATE_TIME: datetime.fromisoformat,
 }
