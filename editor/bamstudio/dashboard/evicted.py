@@ -1,8 +1,9 @@
 """This module lets figures cover the instances that a service has evicted from memory."""
 
-import time
+
 from collections.abc import Collection, Hashable, Sequence
 from heapq import nlargest
+from time import monotonic
 from typing import Protocol
 
 from bamstudio.dashboard.cube_views import CubeView
@@ -42,16 +43,16 @@ class Evicted:
         """Return the pivot for a view, as far as it has been counted."""
         key = view.pivot_key, view.shortlists
         pivot = self._pivots.pop(key)[1] if key in self._pivots else EvictedPivot(view, context)
-        self._pivots[key] = time.monotonic(), pivot
+        self._pivots[key] = monotonic(), pivot
         if len(self._pivots) > _MAX_PIVOTS:
             del self._pivots[next(iter(self._pivots))]
         return pivot
 
     def catch_up(self, pivots: Sequence[EvictedPivot], seconds: float) -> bool:
         """Count instances that the pivots lack for about this long, and tell whether they now have all."""
-        end, source = time.monotonic() + seconds, self.source
+        end, source = monotonic() + seconds, self.source
         while behind := {pivot for pivot in pivots if pivot.read < source.count(pivot.context)}:
-            if time.monotonic() > end:
+            if monotonic() > end:
                 return False
             nearest = min(behind, key=lambda pivot: source.count(pivot.context) - pivot.read)
             context, read = nearest.context, nearest.read
@@ -63,7 +64,7 @@ class Evicted:
 
     def drop_idle(self) -> None:
         """Free the memory of large pivots that nobody has asked for in a while."""
-        since = time.monotonic() - _IDLE_SECONDS
+        since = monotonic() - _IDLE_SECONDS
         for key in [key for key, (used, pivot) in self._pivots.items() if used < since and pivot.weight > _LARGE]:
             del self._pivots[key]
 

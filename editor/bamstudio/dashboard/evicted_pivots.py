@@ -32,8 +32,8 @@ class _EvictedCells(Cells):
         if shortlist.is_by_size:
             for key in grouped.keys() & groups.keys():
                 self._by_size.remove(self._ranking(key))
-        else:
-            shown = set(limited(grouped.keys() | groups.keys(), shortlist.axes, shortlist.length))
+        elif len(keys := grouped.keys() | groups.keys()) > shortlist.length:
+            shown = set(limited(keys, shortlist.axes, shortlist.length))
             self.groups = {key: totals for key, totals in groups.items() if key in shown}
             for key in grouped.keys() - shown:
                 self._sizes[key] += len(grouped.pop(key))

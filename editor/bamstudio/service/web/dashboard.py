@@ -68,8 +68,8 @@ def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[F
 
     def attempt(seconds: float, processor: Processor) -> tuple[str, list[Figure]] | None:
         recorder = processor.recorder
-        builder, evicted, left = recorder.figure_builder, recorder.retirer.evicted, end - time.monotonic()
-        if evicted and not builder.catch_up(gadgets, evicted, min(seconds, left)) and left > 0:
+        builder, evicted = recorder.figure_builder, recorder.retirer.evicted
+        if evicted and not builder.catch_up(gadgets, evicted, seconds) and time.monotonic() < end:
             return None
         if any(gadget.query for gadget in gadgets):
             processor.publish()
