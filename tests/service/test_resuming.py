@@ -106,9 +106,9 @@ def test_restarts_retirements_and_a_rebuild_change_nothing(project, batches, del
             processor.take(Batch(events))
             processor.commit()
             expected = comparable(state_document(unbroken, unbroken.outbound, unbroken.failures))
-            assert comparable(queries.state(processor)) == expected
+            assert comparable(queries.state(queries.view_of(processor))) == expected
         rebuilt = Processor(connection, ServiceOptions(project, knobs, follows_wall=False, rebuilds=True))
-        assert comparable(queries.state(rebuilt)) == expected
+        assert comparable(queries.state(queries.view_of(rebuilt))) == expected
 
 
 def test_ended_instances_leave_memory_and_stay_in_the_kpis(project, tmp_path):
@@ -170,7 +170,6 @@ def test_a_value_of_each_type_comes_back_as_key_and_as_metric(tmp_path, type_, t
             unbroken.send(Event("Open", START, {"text": text}))
             processor.take(Batch([Event("Open", START, {"text": text})]))
             processor.commit()
-        assert comparable(queries.state(processor)) == comparable(state_document(unbroken, [], []))
-        assert (
-            queries.instances(processor, queries.PageRequest(), "Thing", [text], "")["items"][0]["values"]["opens"] == 2
-        )
+        assert comparable(queries.state(queries.view_of(processor))) == comparable(state_document(unbroken, [], []))
+        page = queries.instances(queries.view_of(processor), queries.PageRequest(), "Thing", [text], "")
+        assert page.items[0].values["opens"] == 2

@@ -90,9 +90,7 @@ class CubeView:
         self.within = tuple((cube.axis(text), member) for text, member in gadget.within)
         by = gadget.by or cube.first_axis
         self.rows = self._axes(by, span) if "by" in gadget.kind.axis_keys else ()
-        self.columns = (
-            self._axes(gadget.across, span) if gadget.kind.display is Display.PIVOT and gadget.across else ()
-        )
+        self.columns = self._axes(gadget.across, span) if gadget.kind.display is Display.PIVOT and gadget.across else ()
         self.axes = tuple(dict.fromkeys((*self.rows, *self.columns)))
         has_all = gadget.kind.display is Display.PIVOT and not (gadget.measure or gadget.across)
         self.measures: tuple[Measure, ...] = (
@@ -177,9 +175,7 @@ class CubeView:
             _truncation_note(len(keys), by_row.count, "row"),
             _truncation_note(len(columns), by_column.count, "column") if columns else "",
         ]
-        return Figure(
-            self.title, Grid([self.rows[-1].name, *titles], rows, True, drill_downs), " ".join(notes).strip()
-        )
+        return Figure(self.title, Grid([self.rows[-1].name, *titles], rows, True, drill_downs), " ".join(notes).strip())
 
     def _chart(self, pivot: ShownPivot) -> Figure:
         if not self.measures[0].is_quantity:

@@ -1,6 +1,5 @@
 """This module lets figures cover the instances that a service has evicted from memory."""
 
-
 from collections.abc import Collection, Hashable, Sequence
 from heapq import nlargest
 from time import monotonic
@@ -57,9 +56,13 @@ class Evicted:
             nearest = min(behind, key=lambda pivot: source.count(pivot.context) - pivot.read)
             context, read = nearest.context, nearest.read
             instances = source.after(context, read)
-            for pivot in behind:
-                if pivot.context is context and pivot.read == read:
-                    pivot.add(instances)
+            try:
+                for pivot in behind:
+                    if pivot.context is context and pivot.read == read:
+                        pivot.add(instances)
+            except Exception:  # The service goes on after a failed read, so nothing may stay half counted.
+                self._pivots.clear()
+                raise
         return True
 
     def drop_idle(self) -> None:

@@ -127,7 +127,9 @@ class FigureBuilder:
         recent = takewhile(lambda instance: instance.created > self._since, reversed(context.instances))
         if self._evicted:
             source = self._evicted.source
-            return self._instances(context, recent, len(context.instances) + source.count(context), source.newest(context))
+            return self._instances(
+                context, recent, len(context.instances) + source.count(context), source.newest(context)
+            )
         return self._instances(context, recent, len(context.instances) if self._since is BEFORE_TIME else None)
 
     def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:

@@ -35,6 +35,7 @@ from tests.support import summaries as s
 from tests.support.serving import json_lines
 from tests.support.summaries import aggregate, during, where
 
+SEED = 1
 START = datetime(2026, 3, 24, 15, tzinfo=UTC)
 LINE = m.context(
     "Line",
@@ -107,7 +108,9 @@ PICTURE = s.diagrams(s.diagram(s.action("setText", "word", textValue="text")))
 
 @pytest.fixture(scope="module")
 def projects(tmp_path_factory):
-    models = (s.write_summarised(tmp_path_factory.mktemp("model"), more, PICTURE, members=MEMBERS) for more in (FIRST, SECOND))
+    models = (
+        s.write_summarised(tmp_path_factory.mktemp("model"), more, PICTURE, members=MEMBERS) for more in (FIRST, SECOND)
+    )
     return [require_valid(load_project(model)) for model in models]
 
 
@@ -159,7 +162,9 @@ def some_gadgets(project, random):
         by, across = (random.choice([random.choice(axes), random.choice(list(cube.dimensions))]) for _ in range(2))
         gadget = Gadget(random.choice(["tile", "line", "bar", "bar", "pivot", "pivot"]), cube=cube.id, by=by)
         if gadget.show != "pivot" or random.random() < 0.6:
-            gadget = replace(gadget, measure=random.choice(list(cube.measures)), across=across * (gadget.show == "pivot"))
+            gadget = replace(
+                gadget, measure=random.choice(list(cube.measures)), across=across * (gadget.show == "pivot")
+            )
         gadgets.append(gadget)
     return gadgets
 
@@ -184,7 +189,9 @@ def assert_same_figures(processor, replay, gadgets, random):
         for gadget, served, wanted in zip(gadgets, served_figures(processor, gadgets), expected, strict=True):
             assert not wanted.is_broken
             assert without_trend(served) == without_trend(wanted), gadget
-        gadgets = [random.choice(steps).gadget for figure in expected if (steps := getattr(figure.content, "steps", ()))]
+        gadgets = [
+            random.choice(steps).gadget for figure in expected if (steps := getattr(figure.content, "steps", ()))
+        ]
 
 
 def opened(connection, project, **options):
@@ -201,9 +208,9 @@ def as_of_version_2(connection):
 
 
 @pytest.mark.usefixtures("small_pages")
-@pytest.mark.parametrize("seed", [1])
-def test_figures_equal_a_replay_through_kills_a_rebuild_and_changes_of_model_and_dashboard(projects, store, seed):
-    random, replays, chosen = Random(seed + len(store.split(":"))), [Engine(project) for project in projects], 0
+def test_figures_equal_a_replay_through_kills_a_rebuild_and_changes_of_model_and_dashboard(projects, store):
+    random = Random(SEED + store.startswith("postgres"))
+    replays, chosen = [Engine(project) for project in projects], 0
     with Store(store).writing() as connection:
         processor, gadgets = opened(connection, projects[0]), []
         for step in ("", "kill", "upgrade", "model", "", "kill", "model", "rebuild"):
@@ -224,9 +231,20 @@ def test_figures_equal_a_replay_through_kills_a_rebuild_and_changes_of_model_and
                 processor = opened(connection, projects[chosen], rebuilds=step == "rebuild")
             gadgets = [gadget for gadget in gadgets[-3:] if gadget.cube] + some_gadgets(projects[chosen], random)
             assert_same_figures(processor, replays[chosen], gadgets, random)
-        alarms = [[alert.data for alert in alerts] for alerts in (processor.recorder.latest_alerts, replays[0].outbound)]
+            for hours in random.choices([1, 9, 20], k=3):  # Periods move on, although no instance ends.
+                later = Event("Step", replays[0].clock + timedelta(hours=hours), {"id": "none"})
+                processor.take(Batch([structs.replace(later)]))
+                processor.commit()
+                for replay in replays:
+                    replay.send(structs.replace(later))
+                assert_same_figures(processor, replays[chosen], [], random)
+        alarms = [
+            [alert.data for alert in alerts] for alerts in (processor.recorder.latest_alerts, replays[0].outbound)
+        ]
         assert alarms[0] == alarms[1][::-1] != []
-        ended = [sum(not one.is_active for one in engine.population.instances) for engine in (processor.engine, replays[0])]
+        ended = [
+            sum(not one.is_active for one in engine.population.instances) for engine in (processor.engine, replays[0])
+        ]
         assert ended[0] < 30 < 200 < ended[1]
 
 
@@ -234,7 +252,9 @@ def cases(count, first=0, clock=START):
     """Return the events of cases that follow each other by a minute, and each of which ends at once."""
     times = ((number, clock + timedelta(minutes=number)) for number in range(first, first + count))
     return [
-        Event(type_, at, {"id": str(number), "n": number, "text": "old" if number < 150 else "new", "at": at.isoformat()})
+        Event(
+            type_, at, {"id": str(number), "n": number, "text": "old" if number < 150 else "new", "at": at.isoformat()}
+        )
         for number, at in times
         for type_ in ("Open", "Close")
     ]
@@ -246,7 +266,9 @@ def project_with(folder, *parts):
 
 def test_medians_keep_no_instance_in_memory_and_the_store_forgets_what_a_period_has_left_behind(tmp_path, store):
     hour = during("rolling", numPeriods=1, periodType="hours")
-    project = project_with(tmp_path, s.kpis(kpi("ever", aggregate("median", "n")), kpi("hour", aggregate("median", "n", hour))))
+    project = project_with(
+        tmp_path, s.kpis(kpi("ever", aggregate("median", "n")), kpi("hour", aggregate("median", "n", hour)))
+    )
     with Store(store).writing() as connection:
         processor = opened(connection, project)
         for first in range(0, 3000, 1000):
@@ -254,7 +276,10 @@ def test_medians_keep_no_instance_in_memory_and_the_store_forgets_what_a_period_
             processor.commit()
         processor = opened(connection, project)
         assert len(processor.engine.population.instances) == 3
-        assert processor.engine.kpis.read_all(processor.engine.now) == {"ever": Decimal("1499.5"), "hour": Decimal("2969.5")}
+        assert processor.engine.kpis.read_all(processor.engine.now) == {
+            "ever": Decimal("1499.5"),
+            "hour": Decimal("2969.5"),
+        }
         assert connection.scalar(select(func.count()).select_from(kpi_entries.KPI_ENTRIES)) == 2997 + 57
 
 
@@ -302,11 +327,13 @@ def test_a_dashboard_that_was_looked_at_once_does_not_hold_on_to_evicted_instanc
 
 
 def test_the_page_and_the_window_show_a_group_whose_instances_have_all_left_memory(tmp_path, serve, store):
-    model = s.write_summarised(tmp_path, s.cubes(s.cube(s.measure("middle", "median", "n"), s.dimension("text", "text"))))
+    model = s.write_summarised(
+        tmp_path, s.cubes(s.cube(s.measure("middle", "median", "n"), s.dimension("text", "text")))
+    )
     (tmp_path / "service.yaml").write_text("version: 1\nended_in_memory: 2\n")
     (tmp_path / "M.dashboard.yaml").write_text(layout_text([Gadget("pivot", cube="Cube", by="text")]))
     service = serve(model, "--clock", "event", "--store", store)
-    records = [{"type": event.type, "time": event.time.isoformat(), "data": event.data} for event in cases(2400)]
+    records = [{"type": event.type, "time": event.time.isoformat(), "data": event.data} for event in cases(1400)]
     service.post("/events", json_lines(records))
     service.kill()
     service.start()
@@ -316,10 +343,14 @@ def test_the_page_and_the_window_show_a_group_whose_instances_have_all_left_memo
             return next(iter(read_board(answer.read()).figures.values()))
 
     page = service.get("/")
-    assert "2,250" in page
+    assert "1,250" in page
     assert "leave out" not in page
     table = figure_of([]).content
-    assert table.rows == [["new", 2250, Decimal("1274.5")], ["old", 150, Decimal("74.5")], ["Total", 2400, Decimal("1199.5")]]
+    assert table.rows == [
+        ["new", 1250, Decimal("774.5")],
+        ["old", 150, Decimal("74.5")],
+        ["Total", 1400, Decimal("699.5")],
+    ]
     old = figure_of([table.steps[1].gadget])
     assert (old.note, [row[0] for row in old.content.rows]) == ("150 instances", list(map(str, range(149, -1, -1))))
 

@@ -13,7 +13,7 @@ from decimal import Decimal
 from functools import reduce
 from heapq import merge
 from operator import mul
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from sortedcontainers import SortedList
 
@@ -24,6 +24,14 @@ _EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=deci
 _ROUNDED = decimal.Context(prec=34, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 _FEW = 2
 _NEARBY = 128
+
+
+class SortedValues(Protocol):
+    """Sorted values can be read by position, wherever they are kept."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, position: int) -> Any: ...
 
 
 class Accumulator:
@@ -235,7 +243,7 @@ class Ranks(Accumulator):
         if self.count > 1 and self.can_be_digested:
             self._sorted, self.count = SortedList([self.result()]), 1
 
-    def over(self, ordered: "Sequence[Any] | _Merged", last_read: int | None = None) -> Self:
+    def over(self, ordered: SortedValues, last_read: int | None = None) -> Self:
         """Return a read-only accumulator of sorted values that are kept elsewhere.
 
         If they are cheaper to read near the position that was read last, give that position.

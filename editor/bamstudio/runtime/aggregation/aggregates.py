@@ -71,7 +71,9 @@ class Aggregate:
             self._window = _TimeWindow(self.period, self.totals)
             self._read_time = reading_of(context, analysis.targets[time_filter, fields.DATED_VALUE])
         self.values_of_others = [
-            read for read in values_read(condition) if read.context is not context.element and not read.flag(fields.IS_KEY)
+            read
+            for read in values_read(condition)
+            if read.context is not context.element and not read.flag(fields.IS_KEY)
         ]
         """These are the values of other instances that the condition reads, and that can change."""
         self.condition_reads_clock = any(isinstance(term, Clock) for term in (condition.walk() if condition else ()))

@@ -48,7 +48,8 @@ class FinalEntries:
         self._fixed_filters = [metric_filter for metric_filter in aggregate.filters if not metric_filter.reads_clock]
         self._moving_period = None if isinstance(period, Fixed) else period
         is_one_range = not self._moving_period and all(
-            metric_filter.operator in _RANGE_TESTS and metric_filter.value is moving[0].value for metric_filter in moving
+            metric_filter.operator in _RANGE_TESTS and metric_filter.value is moving[0].value
+            for metric_filter in moving
         )
         self.range_filters = moving if is_one_range else []
         self._needs_clock = aggregate.condition_reads_clock or (bool(moving) and not is_one_range)

@@ -70,5 +70,3 @@ class EvictedInstances:
         while numbers:
             yield list(map(self.numbered(numbers).__getitem__, numbers))
             numbers = list(self._connection.scalars(query.where(INSTANCES.c.number < numbers[-1]).limit(CHUNK)))
-
-

@@ -1,5 +1,7 @@
 """This module keeps what evicted instances contribute to each KPI. Its memory does not grow with their number."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from heapq import nlargest
 from typing import Any
@@ -72,6 +74,7 @@ class EntryShare:
         self._stored = stored
         self._type = aggregate.measured.value_type if aggregate.measured else None
         self._leaving, self._entering = ReadAhead(stored), ReadAhead(stored)
+        self._newest: list[int] = state.get("newest", [])
         self._restore(state)
         self._keyed = [metric_filter.read for metric_filter in final.range_filters[:1]]
         """These read the values that get sort keys, apart from a period's times."""
@@ -107,24 +110,21 @@ class EntryShare:
 
     def totals_at(self, now: datetime) -> Accumulator:
         self._move(now)
-        return self._totals.over(self, self._ranked.last_read) if isinstance(self._totals, Ranks) else self._totals
+        if isinstance(self._totals, Ranks):
+            return self._totals.over(_StoredValues(self.count, self._value_at), self._ranked.last_read)
+        return self._totals
 
     def newest(self) -> list[int]:
         return self._stored.newest(self._span, MOST_ROWS) if self.final.has_limits else self._newest
 
-    def __len__(self) -> int:
-        return self.count
-
-    def __getitem__(self, position: int) -> Any:
-        """Return the value at a position in the order of the values that count."""
+    def _value_at(self, position: int) -> Any:
         return typed(self._type, decode(self._ranked.at(position, self._span, self.count)[2]))
 
     def _restore(self, state: State) -> None:
         self.count: int = state.get("count", 0)
         self._span: Span = tuple(state.get("span", NOWHERE if self.final.has_limits else EVERYWHERE))
-        self._newest: list[int] = state.get("newest", [])
         self._ranked = RankedEntries(self._stored, *state.get("bookmark", ()))
-        self._totals = self.aggregate.measuring.new_for_ended()
+        self._totals: Accumulator = self.aggregate.measuring.new_for_ended()
         if self.count:
             self._totals.absorb(state["digest"])
 
@@ -167,6 +167,20 @@ class EntryShare:
         except BaseException:  # A read that fails must leave the totals as they were.
             self._restore(before)
             raise
+
+
+@dataclass
+class _StoredValues:
+    """These sorted values are read from the store as they are asked for."""
+
+    count: int
+    at: Callable[[int], Any]
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, position: int) -> Any:
+        return self.at(position)
 
 
 Share = DigestShare | EntryShare

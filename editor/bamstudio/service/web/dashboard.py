@@ -63,22 +63,21 @@ def figures_for_editor(writer: Writer) -> Any:
 
 def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[Figure]]:
     """Return a sentence on what the figures cover, and the current figure of each gadget."""
-
     end = time.monotonic() + _PATIENCE_SECONDS
+    if any(gadget.query for gadget in gadgets):
+        writer.publish()
 
     def attempt(seconds: float, processor: Processor) -> tuple[str, list[Figure]] | None:
         recorder = processor.recorder
         builder, evicted = recorder.figure_builder, recorder.retirer.evicted
         if evicted and not builder.catch_up(gadgets, evicted, seconds) and time.monotonic() < end:
             return None
-        if any(gadget.query for gadget in gadgets):
-            processor.publish()
         figures = builder.figures(gadgets, list(recorder.latest_alerts), recorder.counts["alerts"], evicted=evicted)
         return html_report.subtitle_of(processor.engine), figures
 
-    answer = writer.call(partial(attempt, _FIRST_SLICE_SECONDS))
+    answer = writer.read(partial(attempt, _FIRST_SLICE_SECONDS))
     while answer is None:
-        answer = _SLICES.submit(writer.call, partial(attempt, _SLICE_SECONDS)).result()
+        answer = _SLICES.submit(writer.read, partial(attempt, _SLICE_SECONDS)).result()
     subtitle, figures = answer
     pairs = zip(gadgets, figures, strict=True)
     return subtitle, [query_figure(writer.store, gadget) if gadget.query else figure for gadget, figure in pairs]
