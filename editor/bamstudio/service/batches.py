@@ -14,6 +14,8 @@ class PositionChange(NamedTuple):
     source: str
     old: Any
     new: Any
+    identities: Sequence[str | None] = ()
+    """This holds the identity of each event on the way, or None for one that only the position keeps from repeating."""
 
 
 class Delivery(NamedTuple):
@@ -43,8 +45,8 @@ class Batch:
 
     def __post_init__(self) -> None:
         self.bodies = list(map(body_of, self.events))
-        # A collector's position keeps it from repeating itself, and an id in its log may well be that of a case.
-        self.identities = [None if self.position_change else identity_of(event) for event in self.events]
+        change = self.position_change
+        self.identities = list(change.identities if change else map(identity_of, self.events))
         if self.delivery and self.delivery.identities:
             pairs = zip(self.identities, self.delivery.identities, strict=True)
             self.identities = [own or given for own, given in pairs]

@@ -61,6 +61,8 @@ class FileSource:
 
     path: Path
     reading: ReadOptions
+    rotated_folder: Path | None = None
+    """Rotation moves the file's old versions to this folder."""
 
 
 @dataclass(frozen=True)
@@ -176,13 +178,15 @@ def _named(entry: YamlNode | None) -> dict[str, YamlNode]:
 
 def _source(entry: YamlNode, project: Project) -> FileSource | TableSource:
     is_file = "file" in entry.mapping()
-    own = ("file",) if is_file else ("url", "url_variable", "table", "order_by")
+    own = ("file", "rotated_folder") if is_file else ("url", "url_variable", "table", "order_by")
     entries = entry.mapping((*own, *READING_KEYS), required=() if is_file else ("table", "order_by"))
     reading = for_model(replace(reading_options(entries), advice=SOURCE_ADVICE), project.model)
     if is_file:
         if (reading.encoding or "").startswith(("utf-16", "utf-32")):
             raise entries["encoding"].error("A growing file must be in UTF-8 or a one-byte encoding.")
-        return FileSource(project.model.path.parent / entries["file"].text(), reading)
+        path, rotated = (project.model.path.parent / entries[name].text() if name in entries else None for name in own)
+        assert path
+        return FileSource(path, reading, rotated)
     url, variable, table, order_by = (entries[name].text() if name in entries else "" for name in own)
     if bool(url) == bool(variable):
         raise entry.error("Give either 'url' or 'url_variable', the name of an environment variable that holds it.")

@@ -15,6 +15,10 @@ _LOOK_UP = f"SELECT identity FROM {IDENTITIES.name} WHERE identity IN ({{}})"
 _INSERT_NEW = (
     f"INSERT INTO {IDENTITIES.name} SELECT json_array_elements_text(%s::json) ON CONFLICT DO NOTHING RETURNING identity"
 )
+_PROBE_EACH = (
+    "SELECT found.identity FROM json_array_elements_text(%s::json) AS wanted (identity), "
+    f"LATERAL (SELECT identity FROM {IDENTITIES.name} WHERE identity = wanted.identity LIMIT 1) AS found"
+)
 
 
 def claim(connection: Connection, identities: Iterable[str | None]) -> set[str]:
@@ -22,9 +26,17 @@ def claim(connection: Connection, identities: Iterable[str | None]) -> set[str]:
     wanted = list(dict.fromkeys(filter(None, identities)))
     if wanted and connection.dialect.name == "postgresql":
         return set(connection.exec_driver_sql(_INSERT_NEW, (encode(wanted).decode(),)).scalars().all())
-    new = set(wanted)
-    for first in range(0, len(wanted), _LOOKUP_SIZE):
-        chunk = tuple(wanted[first : first + _LOOKUP_SIZE])
-        new -= set(connection.exec_driver_sql(_LOOK_UP.format(placeholders(connection, len(chunk))), chunk).scalars())
+    new = set(wanted) - stored_among(connection, wanted)
     put_rows(connection, IDENTITIES, [(identity,) for identity in wanted if identity in new])
     return new
+
+
+def stored_among(connection: Connection, identities: list[str]) -> set[str]:
+    """Return those of the identities that are stored."""
+    if identities and connection.dialect.name == "postgresql":
+        return set(connection.exec_driver_sql(_PROBE_EACH, (encode(identities).decode(),)).scalars().all())
+    found: set[str] = set()
+    for first in range(0, len(identities), _LOOKUP_SIZE):
+        chunk = tuple(identities[first : first + _LOOKUP_SIZE])
+        found.update(connection.exec_driver_sql(_LOOK_UP.format(placeholders(connection, len(chunk))), chunk).scalars())
+    return found
