@@ -38,8 +38,12 @@ class ErrorCode(StrEnum):
     NOT_A_TIME = auto()
     ONE_EVENT_PER_CASE = auto()
     PARTIAL_OVERLAP = auto()
+    RENAMED_OR_REMOVED = auto()
+    """This code says that a model lacks one element and has a new one. The fields `old` and `new` are their ids."""
     ROW_WITHOUT_TIME = auto()
     SEVERAL_SHEETS = auto()
+    STORE_OF_ANOTHER_MODEL = auto()
+    """This code says that a store last ran a model with another id. The fields `old` and `new` are the two ids."""
     TWO_DIGIT_YEAR = auto()
     UNFILLED_FIELD = auto()
     UNTRUSTED_CODE = auto()

@@ -33,7 +33,12 @@ COMMAND_ADVICE: Advice = {
         "If each row of a table is a whole case, name the columns that hold the times of its steps with --step-column."
     ),
     ErrorCode.PARTIAL_OVERLAP: "Give --repeats once if they are, or --repeats all if every row counts.",
+    ErrorCode.RENAMED_OR_REMOVED: (
+        "For each, add --rename OLD=NEW to move what is stored, as in --rename {old}={new}, "
+        "or add --remove OLD if it is no rename."
+    ),
     ErrorCode.SEVERAL_SHEETS: "Choose one with --sheet.",
+    ErrorCode.STORE_OF_ANOTHER_MODEL: "Name another --store or, if the model was renamed, add --rename {old}={new}.",
     ErrorCode.TWO_DIGIT_YEAR: "See --time-format.",
     ErrorCode.UNFILLED_FIELD: "See --map.",
     ErrorCode.UNTRUSTED_CODE: "If you trust it, add --trust-code.",

@@ -51,6 +51,13 @@ def _mapping(text: str) -> tuple[str, str]:
     return column.strip(), field.strip()
 
 
+def _rename(text: str) -> tuple[str, str]:
+    old, _, new = map(str.strip, text.partition("="))
+    if not old or not new or old == new:
+        raise InputError(f"{quoted(text)} is not of the form OLD=NEW, with two different ids")
+    return old, new
+
+
 def output_file(suffixes: tuple[str, ...]) -> click.ParamType:  # type: ignore[type-arg]
     """Return the type of an output path, which needs one of these suffixes unless it is a pipe or a device."""
 
@@ -70,6 +77,7 @@ ZONE = _Parsed("zone", lexical.parse_zone)
 ENCODING = _Parsed("name", checked_encoding)
 TIME_FORMAT = _Parsed("pattern", checked_time_format)
 MAPPING = _Parsed("column=field", _mapping)
+RENAME = _Parsed("old=new", _rename)
 SETTING = _Parsed("name=value", _setting)
 _FORMAT_OPTIONS = (
     click.option("--time-format", type=TIME_FORMAT, help="As '%d/%m/%Y %H:%M', or epoch, epoch-ms, excel."),

@@ -63,6 +63,13 @@ TIMESTAMP = Field(
     "Timestamp", FieldKind.TEXT, "Tells versions of the model apart.", "timestamp", is_required=True, is_rare=True
 )
 LOCATION = Field("File", FieldKind.TEXT, "Relative to the model.", "location", is_required=True)
+FORMER_IDS = Field(
+    "Former ids",
+    FieldKind.TEXT,
+    "A service moves what it has stored under these to the present id.",
+    "bs:formerIds",
+    is_rare=True,
+)
 SILENCED = Field("Silenced warnings", FieldKind.TEXT, "Codes that are not reported here.", "bs:silence", is_rare=True)
 
 # Contexts

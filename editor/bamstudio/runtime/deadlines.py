@@ -39,6 +39,7 @@ class Deadline:
         self.field = fields.DUE_DURATION if watched else fields.DUE_TIME
         self.term = analysis.terms[element, self.field]
         self.inputs = {*values_read(self.term), *filter(None, [watched])}
+        self.reads_clock = any(isinstance(term, Clock) for term in self.term.walk())
         self.due, self.stage, self.queued = range(context.slots[element], context.slots[element] + 3)
         self.compute_due: Callable[[Instance, datetime], datetime | None]
         self._stopwatch = context.stopwatches[watched] if watched else None
@@ -61,8 +62,13 @@ class Deadline:
 
     def pending_time(self, instance: Instance) -> datetime | None:
         """Return the instance's due time, or None if it has none, has been tested for it or has ended."""
-        is_pending = instance.is_active and instance.values[self.stage] != _TESTED
-        return instance.values[self.due] if is_pending else None
+        due: datetime | None = instance.values[self.due]
+        return due if instance.is_active and is_pending(due, instance.values[self.stage]) else None
+
+
+def is_pending(due: object, stage: str | None) -> bool:
+    """Return whether a deadline with this stored due time and stage has yet to test its trigger."""
+    return due is not None and stage != _TESTED
 
 
 class Pending(NamedTuple):
@@ -136,7 +142,7 @@ class Deadlines:
     def recompute(self, deadline: Deadline, instance: Instance) -> None:
         """Recompute a deadline under a model that may have changed, without testing again what has been tested."""
         values, now = instance.values, self._agenda.clock
-        if values[deadline.due] and any(isinstance(term, Clock) for term in deadline.term.walk()):
+        if values[deadline.due] and deadline.reads_clock:
             return  # It depends on when it was set.
         was_tested = values[deadline.stage] == _TESTED
         self._set(deadline, instance, deadline.compute_due(instance, now), now)

@@ -18,3 +18,7 @@ class ServiceOptions:
     follows_wall: bool = True
     rebuilds: bool = False
     accepts_loss: bool = False
+    renames: Sequence[tuple[str, str]] = ()
+    """These are the old and the new id of each element that the user says was renamed."""
+    removals: Sequence[str] = ()
+    """These are the ids of the elements that the user says were removed, and not renamed."""

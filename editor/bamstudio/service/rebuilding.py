@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, case, delete, true, update
@@ -11,9 +12,11 @@ from bamstudio.errors import ErrorCode, InputError, counted
 from bamstudio.events.event import Event
 from bamstudio.model.periods import EARLIEST
 from bamstudio.runtime.engine import Engine
+from bamstudio.service.changes.kept_values import KEPT
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.store import schema
 from bamstudio.service.store.alert_keys import ALERT_REPEATS
+from bamstudio.service.store.archives import unarchived_count
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, to_microseconds, write_note
 from bamstudio.service.store.stored_events import input_chunks, input_of
@@ -23,6 +26,7 @@ _INPUTS_PER_SAVE = 2_000
 _DERIVED = (
     schema.RECENT,
     schema.INSTANCES,
+    KEPT,
     schema.HISTORY,
     schema.ALERTS,
     ALERT_REPEATS,
@@ -32,11 +36,11 @@ _DERIVED = (
 )
 
 
-def require_all_inputs(connection: Connection) -> None:
-    """Raise `InputError` if events have been purged from the store, since a rebuild would lack them."""
-    if purged := read_note(connection, "purged"):
+def require_all_inputs(connection: Connection, folder: Path) -> None:
+    """Raise `InputError` if purged events are in none of the folder's archives, since a rebuild would lack them."""
+    if lost := unarchived_count(connection, folder):
         raise InputError(
-            f"{counted(purged, 'event')} were purged from this store, so a rebuild would lack what they did.",
+            f"A rebuild would lack {counted(lost, 'event')}, purged from this store and in no archive in {folder}.",
             code=ErrorCode.EVENTS_PURGED,
         )
 

@@ -66,6 +66,8 @@ SERVICE_ADVICE: Advice = {
     ErrorCode.CANNOT_LISTEN: "Choose another port.",
     ErrorCode.EVENTS_PURGED: "You can rebuild from the events that are left.",
     ErrorCode.MODEL_DOES_NOT_FIT_STORE: "A rebuild runs it on the stored events from the start.",
+    ErrorCode.RENAMED_OR_REMOVED: "Start again, and say which it is.",
+    ErrorCode.STORE_OF_ANOTHER_MODEL: "If it is another model, give its file another name.",
     ErrorCode.UNTRUSTED_CODE: "To trust it, open the Simulate mode.",
 }
 """This is the advice of the Service mode, for a service that refuses to start."""

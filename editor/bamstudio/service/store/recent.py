@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, case, delete, select, update
 
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.expressions.types import Type
@@ -60,8 +60,8 @@ class RecentEvents:
 
         Another version of the model may ask for other events, or keep them for longer.
         """
-        if not self.is_used:
-            connection.execute(delete(RECENT))
+        if not self.is_used:  # What has not expired stays, for a model that returns.
+            connection.execute(delete(RECENT).where(RECENT.c.expires <= to_microseconds(now)))
         for row in connection.execute(select(RECENT).order_by(RECENT.c.time)).all():
             instance = active.get(row.instance)
             for memory in self._memories.get(instance.context, {}).get(row.name, []) if instance else ():
@@ -73,6 +73,19 @@ class RecentEvents:
             connection.execute(
                 update(RECENT).where(RECENT.c.name == name, RECENT.c.expires != expires).values(expires=expires)
             )
+
+
+def rename_events(connection: Connection, renamed: Mapping[str, str]) -> None:
+    """Move the remembered events to the new names of their inbound events, each of which is `CONTEXT/ID`."""
+    moved = {}
+    for name in connection.scalars(select(RECENT.c.name).distinct()).all() if renamed else ():
+        event = "/".join(name.split("/")[:2])
+        if event in renamed:
+            moved[name] = renamed[event] + name.removeprefix(event)
+    if moved:
+        rows = connection.execute(select(RECENT).where(RECENT.c.name.in_(moved))).all()
+        connection.execute(delete(RECENT).where(RECENT.c.name.in_(moved)))
+        put_rows(connection, RECENT, [(*row[:4], moved[row.name], row.value) for row in rows], replacing=True)
 
 
 def _name(memory: RecentEventMemory) -> str:

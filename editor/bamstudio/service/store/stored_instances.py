@@ -58,6 +58,11 @@ class Layout:
             due, stage, queued = state.get(name) or self._inherited_deadline(name, state)
             values[slot : slot + 3] = typed(Type.DATE_TIME, due), stage, typed(Type.DATE_TIME, queued)
 
+    def unused_deadlines(self, state: dict[str, Any]) -> dict[str, list[Any]]:
+        """Return the deadlines in a state that `fill` has been through, as far as this model has no place for them."""
+        present = dict(self._deadlines)
+        return {name: value for name, value in state.items() if "/" in name and name not in present}
+
     def _inherited_deadline(self, deadline: str, state: dict[str, Any]) -> list[Any]:
         """Return the state for a new deadline, taken from a removed deadline of the same trigger if there is one."""
         trigger, present = deadline.rpartition("/")[0], dict(self._deadlines)

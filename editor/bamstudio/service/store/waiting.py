@@ -1,13 +1,13 @@
 """This module stores the events that are held for reordering or wait for a retry, and the reorderer's own state."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 from hashlib import sha256
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 
 from bamstudio.errors import InputError, counted
 from bamstudio.model.periods import EARLIEST
@@ -46,7 +46,7 @@ class Waiting:
         if engine.reorderer and engine.clock:
             newest_first = reversed(engine.reorderer.last_released.items())
             changed = takewhile(lambda item: item[1][1] >= self._saved_at, newest_first)
-            rows = [_released_row(group, rank, time) for group, (rank, time) in changed]
+            rows = [_released_row(_group_text(group), rank, time) for group, (rank, time) in changed]
             put_rows(connection, RELEASED, rows, replacing=True)
             connection.execute(
                 delete(RELEASED).where(
@@ -58,10 +58,6 @@ class Waiting:
     def resume(self, connection: Connection, clock: datetime) -> None:
         engine = self._engine
         rows = list(connection.execute(select(WAITING)))
-        if (held := sum(row.phase == RELEASES for row in rows)) and not engine.reorderer:
-            raise InputError(
-                f"The store holds {counted(held, 'event')} for reordering. Give a reorder delay, even PT0S."
-            )
         engine.agenda.resume(clock, list(self._entries(rows)))
         self._stored = {row.arrival for row in rows}
         if engine.reorderer:
@@ -100,9 +96,40 @@ class Waiting:
         return self._roots.get(root), *key
 
 
-def _released_row(group: Any, rank: Any, time: datetime) -> tuple[Any, ...]:
-    """Return the row for a group's last release. The group's key is hashed, since it can be too long for an index."""
-    text = _group_text(group)
+def require_reorder_delay(connection: Connection, delay: timedelta | None) -> None:
+    """Raise `InputError` if the store holds events for reordering, and there is no delay after which to release them."""
+    if delay is None and (held := connection.scalar(select(func.count()).where(WAITING.c.phase == RELEASES))):
+        raise InputError(f"The store holds {counted(held, 'event')} for reordering. Give a reorder delay, even PT0S.")
+
+
+def rename(connection: Connection, contexts: Mapping[str, str], paths: Mapping[str, str]) -> None:
+    """Write new ids of contexts into the groups of held events, and new paths of inbound events into the retries.
+
+    `paths` gives the whole path of each inbound event by its old `CONTEXT/ID`.
+    """
+
+    def regrouped(text: str) -> str:
+        root, *key = typed_value(text)
+        return typed_text([contexts.get(root, root), *key])
+
+    waiting = []
+    for *unchanged, text in connection.execute(select(WAITING)):
+        detail = typed_value(text)
+        if "group" in detail:
+            detail["group"] = regrouped(detail["group"])
+        else:
+            detail["inbound"] = [paths.get("/".join(path.split("/")[-2:]), path) for path in detail["inbound"]]
+        waiting.append((*unchanged, typed_text(detail)))
+    put_rows(connection, WAITING, waiting, replacing=True)
+    if contexts:
+        released = [(typed_value(row.detail), row.time) for row in connection.execute(select(RELEASED))]
+        connection.execute(delete(RELEASED))
+        rows = [_released_row(regrouped(group), rank, from_microseconds(time)) for (group, *rank), time in released]
+        put_rows(connection, RELEASED, rows, replacing=True)
+
+
+def _released_row(text: str, rank: Any, time: datetime) -> tuple[Any, ...]:
+    """Return the row for a group's last release. The group's text is hashed, since it can be too long for an index."""
     return to_microseconds(time), sha256(text.encode()).hexdigest(), typed_text([text, *rank])
 
 

@@ -1,0 +1,72 @@
+"""This module tells what a change of the model does to the deadlines of active instances."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+from bamstudio.errors import counted
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.runtime.deadlines import Deadline, is_pending
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Instance
+from bamstudio.service.changes.record import member_named_in
+
+
+class _Outcome(StrEnum):
+    SAME = "unchanged"
+    EARLIER = "moved earlier"
+    LATER = "moved later"
+    SET = "newly set"
+    DROPPED = "dropped"
+    FAILING = "failing, and listed as failed"
+
+
+class DeadlineForecast:
+    """A deadline forecast counts, for each trigger, how its open deadlines move."""
+
+    def __init__(self, engine: Engine, clock: datetime | None, follows_wall: bool) -> None:
+        contexts = engine.project.model.root.walk()
+        self._deadlines = {element: engine.deadlines.of(element) for element in contexts if element.context is element}
+        self._clock = clock or engine.now
+        self._now = max(self._clock, datetime.now(UTC)) if follows_wall else self._clock
+        self._outcomes: dict[tuple[str, str], Counter[_Outcome]] = defaultdict(Counter)
+        self._past: Counter[tuple[str, str]] = Counter()
+
+    def note(self, instance: Instance, unused: Mapping[str, list[Any]]) -> None:
+        """Count the deadlines of a converted instance. `unused` has the stored ones that the model no longer has."""
+        context = instance.context
+        for name, (due, stage, _) in unused.items():
+            if is_pending(due, stage):
+                self._outcomes[member_named_in(name), context.id][_Outcome.DROPPED] += 1
+        for deadline in self._deadlines[context.element]:
+            trigger = deadline.timer.trigger.id, context.id
+            old = deadline.pending_time(instance)
+            try:
+                new = self._pending_afterwards(deadline, instance)
+            except EVALUATION_ERRORS:
+                self._outcomes[trigger][_Outcome.FAILING] += 1
+                continue
+            if old or new:
+                self._outcomes[trigger][_outcome(old, new)] += 1
+                self._past[trigger] += new != old and new is not None and new <= self._now
+
+    def sentences(self) -> Iterator[str]:
+        for (trigger, context), counts in self._outcomes.items():
+            parts = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in _Outcome if counts[outcome])
+            past = self._past[trigger, context]
+            warning = f" That puts {past:,} in the past, where the trigger is tested at once." if past else ""
+            yield f"{trigger} of {context} has {counted(counts.total(), 'deadline')}: {parts}.{warning}"
+
+    def _pending_afterwards(self, deadline: Deadline, instance: Instance) -> datetime | None:
+        old, stored = deadline.pending_time(instance), instance.values[deadline.due]
+        new = stored if stored and deadline.reads_clock else deadline.compute_due(instance, self._clock)
+        stays_tested = stored and not old and new and new <= self._clock
+        return None if stays_tested else new
+
+
+def _outcome(old: datetime | None, new: datetime | None) -> _Outcome:
+    if old is None or new is None:
+        return _Outcome.DROPPED if old else _Outcome.SET
+    return _Outcome.SAME if new == old else _Outcome.EARLIER if new < old else _Outcome.LATER

@@ -1,0 +1,136 @@
+"""This module converts the stored state of one instance to a changed model."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from bamstudio.expressions.errors import EVALUATION_ERRORS
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.expressions.types import Type
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Instance
+from bamstudio.service.changes.change import ModelChange
+from bamstudio.service.changes.deadline_forecast import DeadlineForecast
+from bamstudio.service.changes.kept_values import OF_KPI_CONTEXTS, Kept, forget, keep, read_kept
+from bamstudio.service.changes.record import Entry, Role, member_named_in, type_of
+from bamstudio.service.changes.workable_values import WorkableValues, is_derived
+from bamstudio.service.store.rows import put_rows
+from bamstudio.service.store.schema import HISTORY, INSTANCES, from_microseconds, read_note, write_note
+from bamstudio.service.store.stored_instances import Layout
+from bamstudio.service.store.value_json import decode, encode
+
+State = dict[str, Any]
+
+
+class ContextConversion:
+    """This class converts the states of one context's instances."""
+
+    def __init__(self, change: ModelChange, engine: Engine, entry: Entry, element: Element) -> None:
+        matching, causes = change.matching, change.project.causes
+        self.entry, self.layout = entry, Layout(engine.population.context_of(element))
+        self.failures: Counter[Element] = Counter()
+        """This counts the instances for which a derived metric's expression fails."""
+        self._matching, self._clock = matching, change.progress.clock
+        self._holders = _by_stored_id(entry)
+        staying = {member: new for member in entry.members if (new := matching.element_of.get(member))}
+        self.returning = {member: new for member, new in staying.items() if member.removed}
+        values = element.of_kind(*kinds.VALUES)
+        self._new = [value for value in values if value not in staying.values() or value in self.returning.values()]
+        self._whole = [
+            new
+            for member, new in staying.items()
+            if (new.value_type is Type.INTEGER and member.type != type_of(new))
+            or (new.kind is kinds.COUNTER and member.definition != change.definition_of(new))
+        ]
+        """These are integers whose stored values may be decimals, and counters whose stored values may be empty."""
+        self._missed = {value for value in self._new if change.has_missed_updates(value)}
+        self._workable = WorkableValues(
+            engine, self.layout.context, [value for value in self._new if is_derived(value, causes)]
+        )
+        self.gone = [member for member in matching.gone(entry) if member.type]
+        self.may_have_deadlines = bool(engine.deadlines.of(element)) or any(
+            member.type for member in entry.members if member.role is Role.TRIGGER
+        )
+        self.rewrites = bool(
+            entry.id != element.id
+            or self._new
+            or self._whole
+            or self.returning
+            or matching.renamed(entry, Role.VALUE, Role.TRIGGER)
+            or self.gone
+        )
+
+    def renamed(self, state: State, kept: Kept) -> tuple[State, Kept]:
+        """Return the state under the new ids and with what was kept for it, and the part of it that is to be kept."""
+        staying, leaving = _split(state, self._holders, self._matching.element_of)
+        for member, element in self.returning.items():
+            for suffix, value in kept.get(member.number, {}).items():
+                staying[element.id + suffix] = self._requeued(value) if suffix else value
+        for value in self._whole:
+            if staying.get(value.id) is not None or value.kind is kinds.COUNTER:
+                staying[value.id] = int(staying.get(value.id) or 0)
+        return staying, leaving
+
+    def complete(self, instance: Instance, state: State, ever_changed: Callable[[Entry], set[int]]) -> None:
+        """Give an instance and its state the defaults and the derived values that they lack."""
+        if not self._new:
+            return
+        slots, values, initial = instance.context.slots, instance.values, self._workable.initial_values(instance)
+        lacking = [value for value in self._new if value.id not in state and value.kind is kinds.METRIC]
+        for metric in lacking:
+            values[slots[metric]] = initial[slots[metric]]
+        worked_out: set[Element] = set()
+
+        def was_updated(value: Element) -> bool:
+            if value in worked_out or values[slots[value]] != initial[slots[value]]:
+                return True
+            entry = self._matching.entry_of.get(value)
+            return entry is not None and instance.number in ever_changed(entry)
+
+        for metric in self._workable.derived:
+            if metric in lacking or (metric in self._missed and not self._ended_before_removal(instance, metric)):
+                try:
+                    worked_out.update([metric] if self._workable.work_out(metric, instance, was_updated) else [])
+                except EVALUATION_ERRORS:
+                    values[slots[metric]] = None
+                    self.failures[metric] += 1
+                state[metric.id] = values[slots[metric]]
+        state |= {metric.id: values[slots[metric]] for metric in lacking}
+
+    def _ended_before_removal(self, instance: Instance, metric: Element) -> bool:
+        removed = self._matching.entry_of[metric].removed
+        return bool(instance.ended and removed and removed.clock and instance.ended < removed.clock)
+
+    def _requeued(self, deadline: list[Any]) -> list[Any]:
+        """Return the state of a returning deadline. One that fell due meanwhile must not turn the clock back."""
+        due, stage, queued = deadline
+        return [due, stage, queued and self._clock and self._clock.isoformat()]
+
+
+def to_be_kept(context: Entry, state: State) -> Kept:
+    """Return what is to be kept of the state of a context that is removed as a whole."""
+    return _split(state, _by_stored_id(context), {})[1]
+
+
+def _by_stored_id(context: Entry) -> dict[str, Entry]:
+    """Return the members under whose ids a state can have something. Only a version 2 store leaves removed ones."""
+    in_state = (member for member in context.members if not (member.removed and member.removed.is_known))
+    return {member.id: member for member in sorted(in_state, key=lambda member: not member.removed)}
+
+
+def _split(state: State, holders: dict[str, Entry], element_of: dict[Entry, Element]) -> tuple[State, Kept]:
+    staying: State = {}
+    leaving: Kept = {}
+    for name, value in state.items():
+        if member := holders.get(member_named_in(name)):
+            suffix = name.removeprefix(member.id)
+            if element := element_of.get(member):
+                staying[element.id + suffix] = value
+            else:
+                leaving.setdefault(member.number, {})[suffix] = value
+    return staying, leaving
