@@ -74,6 +74,11 @@ class Element:
         return f"{above}/{self.id or self._subject_id}" if self.kind.is_listed else above
 
     @property
+    def former_ids(self) -> list[str]:
+        """Return the ids under which the element was saved before it was renamed, oldest first."""
+        return self.get(fields.FORMER_IDS).split()
+
+    @property
     def _subject_id(self) -> str:
         """Return the id of the context that a diagram is about. It stands in for the diagram's id, as it has none."""
         subject = self.kind.subject if self.kind.is_listed and not self.kind.identifier else None

@@ -337,5 +337,9 @@ FIXED_IDS = {
     VISUAL_MODEL: "VM",
     EVENT_MODEL: "EM",
 }
+STORED_BY_ID = (MONITOR, *CONTEXTS, *VALUES, TRIGGER, INBOUND, KPI)
+"""A service stores things under the ids of these kinds, so their elements record the ids that they had before."""
+for _kind in STORED_BY_ID:
+    _kind.members.append(fields.FORMER_IDS)
 UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,))
 """These are groups of kinds within which no two elements of a model may share an id."""

@@ -23,6 +23,8 @@ def is_relevant(element: Element, member: Field | Group) -> bool:
         return bool(element.of_kind(kinds.RANGE))
     if member is fields.STOPWATCH_CALENDAR:
         return bool(element.get(member) or element.root.of_kind(kinds.CALENDAR))
+    if member is fields.FORMER_IDS:
+        return member in element.texts
     if member is fields.TERMINATES:
         return element.flag(member) or not element.is_in_kpi_context
     return member not in _ONLY_WITH_INSTANCES or not element.is_in_kpi_context

@@ -128,6 +128,7 @@ def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
         new = free_name(f"{id_from(element.id)}_copy", taken, "_")
         also_taken.add(new.casefold())
         yield from field_replacements(element, element.kind.identifier, new)
+        yield from field_replacements(element, fields.FORMER_IDS, "")
         if name := element.get(fields.NAME):
             number = new.rpartition("_copy")[2].replace("_", " ")
             yield from field_replacements(element, fields.NAME, f"{name} copy{number}")

@@ -9,9 +9,10 @@ from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.refactorings.rename import rename, rename_after
+from bamstudio.editing.saved_ids import id_follows_name
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
@@ -26,14 +27,9 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
     edit = set_field(element, field, text)
     for consequence in _consequences_for_a_kpi(element, field, text):
         edit.merge(consequence)
-    if field is fields.NAME and id_from(text) and _id_follows_name(element):
+    if field is fields.NAME and id_from(text) and id_follows_name(element):
         edit.merge(rename_after(snapshot, element, text))
     return edit
-
-
-def _id_follows_name(element: Element) -> bool:
-    is_in_step = element.id in ("", id_from(element.get(fields.NAME)))
-    return is_in_step and element.kind.identifier is not None and element.kind not in kinds.FIXED_IDS
 
 
 def _consequences_for_a_kpi(element: Element, field: Field, text: str) -> Iterator[Edit]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from bamstudio.analysis.mentions import Mention
 from bamstudio.document.text import Replacement
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.edits.field_values import field_replacements
+from bamstudio.editing.edits.field_values import field_replacements, set_field
 from bamstudio.editing.identifiers import check_id, free_name, id_from, taken_ids
 from bamstudio.editing.refactorings.rename_in_dashboard import renamed_in_dashboard
 from bamstudio.editing.refactorings.rename_in_yaml import renamed_in_yaml
 from bamstudio.editing.refactorings.usages import declarations, event_subjects
+from bamstudio.editing.saved_ids import former_ids_after
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
@@ -31,6 +32,8 @@ def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
     else:
         assert element.kind.identifier
         edit.add(element.file, field_replacements(element, element.kind.identifier, new))
+        if element.kind in kinds.STORED_BY_ID:
+            edit.merge(set_field(element, fields.FORMER_IDS, " ".join(former_ids_after(element, new))))
         _rename_uses(snapshot, [element], _model_names(element), new, edit)
         edit.add(dashboard_file(snapshot.path), renamed_in_dashboard(snapshot, element, new))
     return edit

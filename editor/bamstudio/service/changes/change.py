@@ -15,7 +15,7 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.digest import digest_of
-from bamstudio.service.changes.matching import Matching, former_ids, members_of
+from bamstudio.service.changes.matching import Matching, members_of
 from bamstudio.service.changes.record import ROLES, Entry, Record, Role, read_progress, read_record, type_of
 from bamstudio.service.changes.workable_values import is_derived, runs_on_a_timer
 from bamstudio.service.options import ServiceOptions
@@ -137,7 +137,7 @@ class ModelChange:
     def _entry_for(self, element: Element) -> Entry:
         role, version = ROLES[element.kind], self.matching.version
         old = self.matching.entry_of.get(element) or Entry(self._number_of[element], role, element.id)
-        recorded = former_ids(element)
+        recorded = element.former_ids
         learnt = dict.fromkeys([*old.former_ids, *([old.id] if old.id != element.id else [])])
         versions = [item for item in old.ids_by_version.items() if item[0] != version] + [(version, element.id)]
         return Entry(

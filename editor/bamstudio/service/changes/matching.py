@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.expressions.types import NUMBERS
-from bamstudio.model import fields, kinds
+from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
 from bamstudio.service.changes.record import ROLES, Entry, Role, type_of
@@ -59,10 +59,10 @@ class Matching:
         rules: list[Callable[[Entry, Element], bool]] = [
             lambda entry, element: entry.ids_by_version.get(self.version) == element.id,
             _has_had_the_same_renames,
-            lambda entry, element: entry.id in former_ids(element) and not entry.removed,
+            lambda entry, element: entry.id in element.former_ids and not entry.removed,
             lambda entry, element: entry.id == element.id and not entry.removed,
             lambda entry, element: element.id in entry.former_ids and not entry.removed,
-            lambda entry, element: not {entry.id, *entry.former_ids}.isdisjoint([element.id, *former_ids(element)]),
+            lambda entry, element: not {entry.id, *entry.former_ids}.isdisjoint([element.id, *element.former_ids]),
         ]
         for rule in rules:
             for element in (element for element in elements if element not in self.entry_of):
@@ -118,10 +118,6 @@ def members_of(holder: Element) -> list[Element]:
     return [element for element in holder.walk() if element.kind in wanted]
 
 
-def former_ids(element: Element) -> list[str]:
-    return element.get(fields.FORMER_IDS).split()
-
-
 def can_hold(entry: Entry, element: Element) -> bool:
     """Return whether the element's type can read values of the entry's. Decimals must also be whole for an integer."""
     types = {entry.type, type_of(element)}
@@ -136,5 +132,5 @@ def _fits(entry: Entry, element: Element) -> bool:
 
 
 def _has_had_the_same_renames(entry: Entry, element: Element) -> bool:
-    recorded = former_ids(element)
+    recorded = element.former_ids
     return bool(recorded) and entry.id == element.id and entry.former_ids[-len(recorded) :] == recorded

@@ -1,0 +1,54 @@
+"""This module tells which id an element has in the saved model, on which stores, tables and other programs rely."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from bamstudio.document.encoding import read_xml
+from bamstudio.editing.identifiers import id_from
+from bamstudio.errors import InputError
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.monitor import Model
+from bamstudio.project.folders import file_stamp
+
+
+def id_follows_name(element: Element) -> bool:
+    """Return whether a new name also gives the element a new id, which it does until the element is first saved."""
+    if element.kind.identifier is None or element.kind in kinds.FIXED_IDS:
+        return False
+    return not element.id or (element.id == id_from(element.get(fields.NAME)) and _as_saved(element) is None)
+
+
+def former_ids_after(element: Element, new: str) -> list[str]:
+    """Return the former ids that an element has under a new id. An id that was never saved is not among them."""
+    saved = _as_saved(element)
+    if saved is None:
+        return element.former_ids
+    return saved.former_ids if new == saved.id else _all_ids(saved)
+
+
+def _as_saved(element: Element) -> Element | None:
+    """Return the element as it is in the file on disk, or None if it has been added since."""
+    if element.parent is None:
+        return _saved_root(element.file, file_stamp(element.file))
+    parent = _as_saved(element.parent)
+    saved = [other for other in parent.of_kind(element.kind) if other.id or not element.id] if parent else []
+    if renamed := next((other for other in saved if _all_ids(other) == element.former_ids), None):
+        return renamed
+    if element.kind.identifier is None:
+        return next((other for other in saved if other.address[-1] == element.address[-1]), None)
+    namesake = next((other for other in saved if other.id == element.id), None)
+    has_left = namesake and any(_all_ids(namesake) == sibling.former_ids for sibling in element.parent.children)
+    return None if has_left else namesake
+
+
+def _all_ids(element: Element) -> list[str]:
+    return [*element.former_ids, element.id]
+
+
+@lru_cache(maxsize=1)
+def _saved_root(file: Path, _stamp: tuple[int, int]) -> Element | None:
+    try:
+        return Model(read_xml(file), file).root
+    except InputError:
+        return None
