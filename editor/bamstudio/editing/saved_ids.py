@@ -32,14 +32,14 @@ def _as_saved(element: Element) -> Element | None:
     if element.parent is None:
         return _saved_root(element.file, file_stamp(element.file))
     parent = _as_saved(element.parent)
-    saved = [other for other in parent.of_kind(element.kind) if other.id or not element.id] if parent else []
-    if renamed := next((other for other in saved if _all_ids(other) == element.former_ids), None):
-        return renamed
+    saved = {tuple(_all_ids(other)): other for other in parent.of_kind(element.kind)} if parent else {}
     if element.kind.identifier is None:
-        return next((other for other in saved if other.address[-1] == element.address[-1]), None)
-    namesake = next((other for other in saved if other.id == element.id), None)
-    has_left = namesake and any(_all_ids(namesake) == sibling.former_ids for sibling in element.parent.children)
-    return None if has_left else namesake
+        return parent and next((other for other in parent.children if other.address[-1] == element.address[-1]), None)
+    renamed = [other for other in element.parent.of_kind(element.kind) if tuple(_all_ids(other)) not in saved]
+    if element in renamed:
+        return saved.get(tuple(element.former_ids))
+    has_taken_a_freed_id = any(other.former_ids == _all_ids(element) for other in renamed)
+    return None if has_taken_a_freed_id else saved[tuple(_all_ids(element))]
 
 
 def _all_ids(element: Element) -> list[str]:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QTreeWidget
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits import copy_paste, structure
-from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.refactorings.usages import users
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted
@@ -64,9 +63,8 @@ class Elements:
         """Put the cursor in the form field that renames the selected element."""
         if (element := self.selected) and element.kind.identifier:
             self._show_form()
-            # The navigator shows the name, and an id that is made of the name follows it.
-            is_made_of_name = id_from(element.get(fields.NAME)) == element.id
-            self._session.select(Place.of(element, fields.NAME if is_made_of_name else element.kind.identifier))
+            has_name = bool(element.get(fields.NAME))  # The navigator shows the name, or else the id.
+            self._session.select(Place.of(element, fields.NAME if has_name else element.kind.identifier))
 
     def duplicate(self) -> None:
         self._on_selected(copy_paste.duplicate)

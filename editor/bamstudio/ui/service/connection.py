@@ -35,11 +35,12 @@ class ServiceConnection(QObject):
         self.outline: ModelOutline | None = None
         self.error_message = ""
         """This message says why the service does not answer, or why there is none."""
+        self._restarts = False
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self.refresh)
         # The process inherits this token, and then asks for it.
         self.process.listening.connect(lambda address: self._connect_to(address, os.environ.get("BAMSTUDIO_TOKEN", "")))
-        self.process.ended.connect(self._drop)
+        self.process.ended.connect(self._handle_end)
 
     @property
     def is_active(self) -> bool:
@@ -58,9 +59,13 @@ class ServiceConnection(QObject):
         return parse_zone(self.outline.zone) if self.outline else UTC
 
     def start(self, launch: LaunchOptions) -> None:
-        self.launch, self.error_message = launch, ""
-        self.process.start(launch)
-        self.changed.emit()
+        """Start a service, once the one that this window has started before has stopped."""
+        self.launch, self.error_message, self._restarts = launch, "", self.process.is_running
+        if self._restarts:
+            self.leave()
+        else:
+            self.process.start(launch)
+            self.changed.emit()
 
     def attach(self, address: str, token: str) -> None:
         self.launch = None
@@ -69,7 +74,7 @@ class ServiceConnection(QObject):
                 raise InputError("A token is one line of text.")
             self._connect_to(address_of(address), token.strip())
         except InputError as error:
-            self._drop(str(error))
+            self.drop(str(error))
 
     def leave(self) -> None:
         """Stop our own service, or detach from another."""
@@ -78,7 +83,14 @@ class ServiceConnection(QObject):
             self.process.stop()
             self.changed.emit()
         else:
-            self._drop("")
+            self.drop("")
+
+    def drop(self, error_message: str) -> None:
+        """Forget the service, and show why there is none."""
+        self.client.set_address("")
+        self.status, self.outline, self.error_message = None, None, error_message
+        self.dropped.emit()
+        self.changed.emit()
 
     def watch(self, is_watched: bool) -> None:
         """Start or stop polling the service's status."""
@@ -92,9 +104,15 @@ class ServiceConnection(QObject):
         self.client.ask("status", Request("/status"), reader(StatusReport), self._receive_status, self._handle_error)
 
     def close(self) -> None:
+        self._restarts = False
         self._poll.stop()
         self.client.set_address("")
         self.process.close()
+
+    def _handle_end(self, reason: str) -> None:
+        self.drop(reason)
+        if self._restarts and self.launch:
+            self.start(self.launch)
 
     def _connect_to(self, address: str, token: str) -> None:
         self.error_message = ""
@@ -132,10 +150,4 @@ class ServiceConnection(QObject):
             self.error_message = message
             self.changed.emit()
         else:
-            self._drop(message)
-
-    def _drop(self, error_message: str) -> None:
-        self.client.set_address("")
-        self.status, self.outline, self.error_message = None, None, error_message
-        self.dropped.emit()
-        self.changed.emit()
+            self.drop(message)

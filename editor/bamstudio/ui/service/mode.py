@@ -22,6 +22,8 @@ from bamstudio.ui.service.dashboard_tab import DashboardTab
 from bamstudio.ui.service.failed_tab import FailedTab
 from bamstudio.ui.service.instance_download import DownloadedInstance, InstanceDownload
 from bamstudio.ui.service.instances_tab import InstancesTab
+from bamstudio.ui.service.plan_page import PlanPage
+from bamstudio.ui.service.planner import Planner
 from bamstudio.ui.service.start_page import StartPage
 from bamstudio.ui.service.status_tab import StatusTab
 from bamstudio.ui.session import Session
@@ -44,9 +46,12 @@ class ServiceMode(QStackedWidget):
         super().__init__()
         self._session = session
         self._simulation = simulation
+        self._save = save
         self._download_folder: TemporaryDirectory[str] | None = None
         self.link = connection = ServiceConnection(self)
-        self.start_page = StartPage(session, connection, save, show_problems)
+        self.planner = Planner(connection)
+        self.start_page = StartPage(session, connection, self.planner, save, show_problems)
+        self.plan_page = PlanPage(self.planner, connection)
         self.dashboard = DashboardTab(connection, self._served_project)
         self.instances = InstancesTab(connection, self._simulate)
         self.failed = FailedTab(connection)
@@ -71,7 +76,10 @@ class ServiceMode(QStackedWidget):
         self._before = widgets.panel(widgets.column(self.trust, self.start_page, spacing=0))
         self.addWidget(self._before)
         self.addWidget(self._live)
+        self.addWidget(self.plan_page)
         connection.changed.connect(self._show)
+        self.planner.changed.connect(self._show)
+        session.edited.connect(self._withdraw_plan)
         session.analysed.connect(self._show)
         session.closing.connect(self._close)
 
@@ -92,7 +100,7 @@ class ServiceMode(QStackedWidget):
         connection = self.link
         if not self.isVisible():
             return
-        self.setCurrentWidget(self._live if connection.status else self._before)
+        self.setCurrentWidget(self.plan_page if self.planner.has_page else self._live if connection.status else self._before)
         if not (connection.status and connection.outline):
             self.described.emit("No service")
             return
@@ -112,7 +120,8 @@ class ServiceMode(QStackedWidget):
         self.tabs.setTabText(self.tabs.indexOf(self.failed), widgets.tab_title("Failed", failures))
         text, severity = self._notice_text()
         if text != self.notice.text:
-            self.notice.show_message(text, severity)
+            can_restart = severity is Severity.NOTICE and connection.process.is_running and self._served_project()
+            self.notice.show_message(text, severity, {"Save and restart…": self._restart} if can_restart else {})
         counts = (
             f"{counted(sum(connection.status.events.values()), 'event')}, {counted(connection.status.alerts, 'alert')}"
         )
@@ -131,9 +140,18 @@ class ServiceMode(QStackedWidget):
         if project is None:
             return f"This service runs {connection.outline.name}, which is not the open model.", Severity.NOTICE
         if digest_of(project) != connection.outline.digest:
-            advice = " To run your edits, save, stop and start." if connection.process.is_running else ""
-            return f"This service runs another version of the open model, or other parameters.{advice}", Severity.NOTICE
+            return "This service runs another version of the open model, or other parameters.", Severity.NOTICE
         return "", Severity.NOTICE
+
+    def _restart(self) -> None:
+        self._save()
+        if self.link.launch and not self._session.model.folder.modified:
+            self.planner.begin(self.link.launch._replace(options=()))
+
+    def _withdraw_plan(self) -> None:
+        """Drop the plan on show when a file is edited or saved, since it is about the files as they were."""
+        if self.planner.launch and self.planner.has_page:
+            self.planner.cancel()
 
     def _simulate(self, instance: InstanceRecord, on_error: Callable[[str], None]) -> None:
         self._simulation.update_model()
@@ -159,6 +177,7 @@ class ServiceMode(QStackedWidget):
         self.simulated.emit()
 
     def _close(self) -> None:
+        self.planner.cancel()
         self.link.close()
         if self._download_folder:
             self._download_folder.cleanup()

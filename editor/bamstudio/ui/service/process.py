@@ -10,11 +10,12 @@ from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signa
 
 from bamstudio.errors import InputError
 from bamstudio.service.api import Listening, Refusal
+from bamstudio.service.changes.plan import Plan
 from bamstudio.service.parent_watchdog import TETHER_VARIABLE
 from bamstudio.ui.advice import SERVICE_ADVICE
 from bamstudio.workspace.settings import UserSettings
 
-_REPORTS = msgspec.json.Decoder(Listening | Refusal)
+_REPORTS = msgspec.json.Decoder(Listening | Refusal | Plan)
 _GRACE_MILLISECONDS = 5_000
 
 
@@ -32,6 +33,8 @@ class ServiceProcess(QObject):
 
     listening = Signal(str)
     """This is emitted with the service's address once it accepts requests."""
+    planned = Signal(object)
+    """This is emitted with the `Plan` of a dry run."""
     ended = Signal(str)
     """This is emitted when the process ends, with the reason, or with an empty string if it was told to stop."""
 
@@ -76,12 +79,17 @@ class ServiceProcess(QObject):
             self._process.terminate()
             self._grace.start()
 
+    def kill(self) -> None:
+        """End the process at once, and wait for that."""
+        if self.is_running:
+            self._process.kill()
+            self._process.waitForFinished()
+
     def close(self) -> None:
         """Stop the process and wait for it to end, because the window is about to close."""
         self.stop()
         if self.is_running and not self._process.waitForFinished(_GRACE_MILLISECONDS):
-            self._process.kill()
-            self._process.waitForFinished()
+            self.kill()
 
     def _read_reports(self) -> None:
         while self._process.canReadLine():
@@ -89,6 +97,8 @@ class ServiceProcess(QObject):
                 report = _REPORTS.decode(self._process.readLine().data())
                 if isinstance(report, Refusal):
                     self.refusal = InputError(report.message, report.file, report.line, code=report.code)
+                elif isinstance(report, Plan):
+                    self.planned.emit(report)
                 elif not self.is_stopping:
                     self.listening.emit(report.address)
 

@@ -1,18 +1,18 @@
 """This module holds the page that the Service mode shows while there is no service."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
 
 from bamstudio.connectivity.bindings import Endpoint, inbound_bindings, outbound_bindings
-from bamstudio.errors import ErrorCode, counted, shortened
+from bamstudio.errors import counted, shortened
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.service.connection import ServiceConnection
+from bamstudio.ui.service.planner import Planner
 from bamstudio.ui.service.process import LaunchOptions
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity, errors_among
@@ -20,11 +20,6 @@ from bamstudio.validation.rules import outdated_name
 
 _DEFAULT_PORT = 9763
 _CLOCKS = {"wall": "The time of day", "event": "The times of the events"}
-_FIXES = {
-    ErrorCode.MODEL_DOES_NOT_FIT_STORE: ("Rebuild", ("--rebuild",)),
-    ErrorCode.EVENTS_PURGED: ("Rebuild from the rest", ("--rebuild", "--accept-loss")),
-}
-"""For each refusal that a second start can overcome, this gives the button's text and the options to start with."""
 _BOX_WIDTH = 440
 _MAX_LIST_LENGTH = 300
 
@@ -36,12 +31,14 @@ class StartPage(QWidget):
         self,
         session: Session,
         connection: ServiceConnection,
+        planner: Planner,
         save: Callable[[], object],
         show_problems: Callable[[], None],
     ) -> None:
         super().__init__()
         self._session = session
         self._connection = connection
+        self._planner = planner
         self._save = save
         self._show_problems = show_problems
         self.refusal, self.caution, self.reach = Banner(), Banner(), Banner()
@@ -53,7 +50,7 @@ class StartPage(QWidget):
         self.token = QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText="If it has one. Never saved.")
         self._about = widgets.label(role="muted", wraps=True)
         self._progress = widgets.label(role="muted")
-        self._cancel = widgets.button("Cancel", connection.leave)
+        self._cancel = widgets.button("Cancel", lambda: planner.cancel() if planner.is_busy else connection.leave())
         about_attaching = widgets.label("Watches a service that is already running, here or elsewhere.", "muted", True)
         self._boxes = (
             _box(
@@ -77,14 +74,14 @@ class StartPage(QWidget):
         self.setLayout(layout)
         for field in (self.address, self.token):
             field.returnPressed.connect(self._attach)
-        for signal in (connection.changed, session.edited, session.analysed):
+        for signal in (connection.changed, planner.changed, session.edited, session.analysed):
             signal.connect(self._show)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 
     def _start(self) -> None:
-        self._connection.start(LaunchOptions(self._session.model.path, self.port.value(), self.clock.currentData()))
+        self._planner.begin(LaunchOptions(self._session.model.path, self.port.value(), self.clock.currentData()))
 
     def _attach(self) -> None:
         self._connection.attach(self.address.text(), self.token.text())
@@ -94,21 +91,15 @@ class StartPage(QWidget):
         if not (current and self.isVisible()):
             return
         self._about.setText(f"Runs {current.path.name} as saved, until this window closes.")
+        is_starting = self._planner.is_busy or connection.process.is_running
         for box in self._boxes:
-            box.setEnabled(not connection.is_active)
-        self._progress.setText("Starting…" if connection.process.is_running else "Attaching…")
+            box.setEnabled(not (is_starting or connection.is_active))
+        self._progress.setText("Starting…" if is_starting else "Attaching…")
         for part in (self._progress, self._cancel):
-            part.setVisible(connection.is_active)
+            part.setVisible(is_starting or connection.is_active)
         if connection.error_message != self.refusal.text:
-            self.refusal.show_message(connection.error_message, Severity.ERROR, self._fix_choices())
+            self.refusal.show_message(connection.error_message, Severity.ERROR)
         self._show_caution()
-
-    def _fix_choices(self) -> dict[str, Callable[[], object]]:
-        connection, refusal = self._connection, self._connection.process.refusal
-        if not (connection.launch and connection.error_message and refusal and refusal.code in _FIXES):
-            return {}
-        label, options = _FIXES[refusal.code]
-        return {label: partial(connection.start, connection.launch._replace(options=options))}
 
     def _show_caution(self) -> None:
         choices: dict[str, Callable[[], object]] = {}
