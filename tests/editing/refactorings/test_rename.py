@@ -1,7 +1,9 @@
+import re
 import shutil
 
 import pytest
 
+from bamstudio.editing.edits.copy_paste import duplicate
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.refactorings.rename import rename
 from bamstudio.errors import InputError
@@ -27,7 +29,8 @@ def test_anything_can_be_renamed_and_renamed_back(writer, tmp_path, name):
     assert bamstudio("test", opened.folder.path).exit_code == 0
     for file, address, old in named:
         opened.do(rename, opened.snapshot.outlines[file].find(address), old)
-    assert opened.folder.texts == originals
+    recorded = r'\s+bs:formerIds="\w+ other_\d+"'
+    assert {file: re.sub(recorded, "", text) for file, text in opened.folder.texts.items()} == originals
 
 
 def test_only_the_name_changes_not_text_that_looks_like_it(writer, example):
@@ -64,16 +67,46 @@ def test_a_bad_id_changes_nothing(writer, example, path, new):
     assert not opened.folder.modified
 
 
-def test_an_id_follows_its_name_only_while_they_are_in_step(writer, example):
+def test_a_new_name_changes_one_line_of_a_saved_element(writer, example):
     opened = writer(example)
-    opened.do(change_field, opened["Machine/faults"], fields.NAME, "2 faults, or more")
-    opened.do(change_field, opened["wrong_pins"], fields.NAME, "bad PINs")
-    opened.do(change_field, opened["Machine/downtime"], fields.NAME, "place")
-    assert [opened[each].name for each in ("_2_faults_or_more", "wrong_pins", "place_2")] == [
-        "2 faults, or more",
-        "bad PINs",
-        "place",
-    ]
+    before = opened.folder.texts
+    opened.do(change_field, opened["Machine/faults"], fields.NAME, "faultss")
+    assert opened.folder.texts == before | {example: before[example].replace('Name="faults"', 'Name="faultss"')}
+    assert opened["Machine/faults"].name == "faultss"
+
+
+def test_an_id_follows_its_name_until_the_element_is_saved_or_gets_its_own(writer, example):
+    opened = writer(example)
+    for original in ("faults", "wrong_pins", "downtime"):
+        opened.do(duplicate, opened[f"Machine/{original}"])
+    opened.do(rename, opened["wrong_pins_copy"], "own")
+    opened.do(change_field, opened["faults_copy"], fields.NAME, "2 faults, or more")
+    opened.do(change_field, opened["own"], fields.NAME, "bad PINs")
+    opened.do(change_field, opened["downtime_copy"], fields.NAME, "place")
+    names = [opened[each].name for each in ("_2_faults_or_more", "own", "place_2")]
+    assert names == ["2 faults, or more", "bad PINs", "place"]
+    opened.save()
+    opened.do(change_field, opened["_2_faults_or_more"], fields.NAME, "many faults")
+    assert opened["_2_faults_or_more"].name == "many faults"
+    assert "formerIds" not in opened.text
+
+
+def test_only_ids_that_were_saved_are_recorded(writer, example):
+    opened = writer(example)
+    for old, new in (("Machine/faults", "first"), ("first", "faults")):
+        opened.do(rename, opened[old], new)
+    assert "formerIds" not in opened.text
+    for old, new in (("MDM/Machine", "Dispenser"), ("Dispenser/faults", "first"), ("first", "second")):
+        opened.do(rename, opened[old], new)
+    assert (opened["Dispenser"].former_ids, opened["second"].former_ids) == (["Machine"], ["faults"])
+    opened.do(duplicate, opened["second"])
+    for old, new in (("second_copy", "faults"), ("Dispenser/faults", "another"), ("another", "faults")):
+        opened.do(rename, opened[old], new)
+        assert opened[f"Dispenser/{new}"].former_ids == []
+    opened.save()
+    opened.do(rename, opened["second"], "third")
+    opened.do(rename, opened["Dispenser/faults"], "later")
+    assert (opened["third"].former_ids, opened["later"].former_ids) == (["faults", "second"], ["faults"])
 
 
 def test_look_ups_and_windows_follow_a_rename_and_python_code_gets_a_warning(writer, tmp_path):

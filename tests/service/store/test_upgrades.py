@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from bamstudio.service.store import schema
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.bindings import bound, echo_model
+from tests.support.changes import event
 from tests.support.commands import refusal
 from tests.support.serving import TIMEOUT_SECONDS, Service, eventually
 from tests.support.summaries import aggregate, kpi, kpis
@@ -20,11 +20,6 @@ from tests.support.summaries import aggregate, kpi, kpis
 VERSION_2 = Path(__file__).with_name("store-version-2.sql")
 STEPS = m.inbound("step"), m.counter("steps", incrementedWhen="step")
 LAST = m.metric("last", "integer", "step/extendedData/n")
-
-
-def event(type, minute, key="a", **data):
-    time = datetime(2026, 1, 5, 9, tzinfo=UTC) + timedelta(minutes=minute)
-    return {"type": type, "time": time.isoformat(), "data": {"id": key, **data}}
 
 
 def values(service):

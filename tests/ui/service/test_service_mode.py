@@ -1,16 +1,19 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.request import urlopen
 
 import pytest
 from PySide6.QtCore import QObject, QProcess, QUrl, Slot
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from tests.support.driver import LEFT
 from tests.support.folders import ROOT
@@ -69,6 +72,19 @@ def start(user, mode, clock):
     user.click_button("Start")
 
 
+def send(mode, event):
+    urlopen(f"{mode.link.client.address}/events", json.dumps(event).encode()).close()
+
+
+def values(mode):
+    with urlopen(f"{mode.link.client.address}/state") as answer:
+        return json.load(answer)["instances"][0]["values"]
+
+
+def wait_for_plan(user, mode, words):
+    user.wait(lambda: any(words in label.text() and label.isVisible() for label in mode.plan_page.findChildren(QLabel)))
+
+
 def card(user, mode, title):
     def find():
         return next((each for each in mode.dashboard.board.cards if each.title.text().startswith(title)), None)
@@ -96,13 +112,52 @@ def test_a_service_is_started_rebuilt_and_stopped(user, mode):
     user.wait(mode.start_page.isVisible)
     assert not mode.start_page.refusal.text
     start(user, mode, "The times of the events")
-    user.wait(lambda: "cannot take over the stored state" in mode.start_page.refusal.text)
-    user.click_button("Rebuild")
+    wait_for_plan(user, mode, "cannot take over the stored state")
+    user.click_button("Plan a rebuild")
+    wait_for_plan(user, mode, "The state is rebuilt from the events")
+    user.click_button("Start with these changes")
     user.wait(lambda: mode.link.is_ready)
     user.click_tab(mode.tabs, "Status")
     assert mode.status.values["Clock follows"].text() == "the events"
     user.window.close()
     assert not mode.link.process.is_running
+
+
+def test_a_restart_shows_its_plan_and_follows_a_rename_in_the_editor(user, mode):
+    start(user, mode, "The times of the events")
+    user.wait(lambda: mode.link.is_ready)
+    send(mode, refill("M1"))
+    first_process = mode.link.process.id
+    user.press("Ctrl+1")
+    user.go_to("place")
+    user.set("Id", "site")
+    user.press("Ctrl+5")
+    for choice in ("Cancel", "Restart with these changes"):
+        user.wait(lambda: "another version" in mode.notice.text)
+        assert mode.link.process.id == first_process
+        user.click_button("Save and restart…")
+        wait_for_plan(user, mode, "place of Machine is renamed to site, and keeps its values in 1 instance.")
+        user.click_button(choice, mode.plan_page)
+    user.wait(lambda: mode.link.is_ready and mode.link.process.id != first_process)
+    assert (values(mode)["site"], mode.notice.text) == ("Pier", "")
+
+
+def test_a_rename_that_the_editor_did_not_see_is_asked_about(user, serve, example):
+    earlier = serve()
+    earlier.post("/events", refill("M1"))
+    earlier.stop()
+    example.write_text(re.sub(r'(?<!extendedData/)\bplace\b', "site", example.read_text()))
+    user.open(example)
+    user.press("Ctrl+5")
+    mode = user.window.modes.service
+    start(user, mode, "The times of the events")
+    wait_for_plan(user, mode, "Renamed or removed?")
+    user.pick(mode.plan_page.answers["Machine/place"], "was renamed to site")
+    user.click_button("Continue")
+    wait_for_plan(user, mode, "place of Machine is renamed to site")
+    user.click_button("Start with these changes")
+    user.wait(lambda: mode.link.is_ready)
+    assert values(mode)["site"] == "Pier"
 
 
 def test_the_death_of_our_service_is_told(user, mode):
