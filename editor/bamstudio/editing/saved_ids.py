@@ -3,8 +3,10 @@
 from functools import lru_cache
 from pathlib import Path
 
+from bamstudio.comparison import compare
 from bamstudio.document.encoding import read_xml
 from bamstudio.editing.identifiers import id_from
+from bamstudio.editing.templates.elements import new_model
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
@@ -48,7 +50,10 @@ def _all_ids(element: Element) -> list[str]:
 
 @lru_cache(maxsize=1)
 def _saved_root(file: Path, _stamp: tuple[int, int]) -> Element | None:
+    """Return the root of the model on disk, or None if the file is unreadable or still as File > New Model wrote it."""
     try:
-        return Model(read_xml(file), file).root
+        saved = Model(read_xml(file), file)
     except InputError:
         return None
+    differences = compare(Model(new_model(file.stem, saved.zone), file).root, saved.root)
+    return saved.root if any(change.field is not fields.TIMESTAMP for change in differences) else None

@@ -8,6 +8,7 @@ from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.refactorings.rename import rename
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
+from bamstudio.workspace.new_files import create_model
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT, replace_in
 
@@ -71,7 +72,7 @@ def test_a_new_name_changes_one_line_of_a_saved_element(writer, example):
     opened = writer(example)
     before = opened.folder.texts
     opened.do(change_field, opened["Machine/faults"], fields.NAME, "faultss")
-    assert opened.folder.texts == before | {example: before[example].replace('Name="faults"', 'Name="faultss"')}
+    assert opened.folder.texts == before | {example: before[example].replace('Name="faults"', 'Name="faultss"', 1)}
     assert opened["Machine/faults"].name == "faultss"
 
 
@@ -89,6 +90,13 @@ def test_an_id_follows_its_name_until_the_element_is_saved_or_gets_its_own(write
     opened.do(change_field, opened["_2_faults_or_more"], fields.NAME, "many faults")
     assert opened["_2_faults_or_more"].name == "many faults"
     assert "formerIds" not in opened.text
+
+
+def test_the_elements_of_a_new_model_count_as_unsaved(writer, tmp_path):
+    opened = writer(create_model(tmp_path / "My desk"))
+    opened.do(change_field, opened["new_context"], fields.NAME, "Ticket")
+    opened.do(change_field, opened["Ticket/key"], fields.NAME, "number")
+    assert opened["Ticket/number"].former_ids == opened["Ticket"].former_ids == []
 
 
 def test_only_ids_that_were_saved_are_recorded(writer, example):
