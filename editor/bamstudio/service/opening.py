@@ -49,7 +49,9 @@ def planned_start(store: Store, options: ServiceOptions) -> Plan:
                 return NEW_STORE
             require_known_version(connection)
             change = check_store(connection, options)
-            return rebuild_plan(change) if options.rebuilds else take_over(change, Engine(options.project), writes=False)
+            return (
+                rebuild_plan(change) if options.rebuilds else take_over(change, Engine(options.project), writes=False)
+            )
     except SQLAlchemyError as error:
         raise InputError(f"Cannot read this store: {cause_of(error)}.", store.name) from error
 

@@ -33,7 +33,9 @@ def test_a_dry_run_writes_nothing_works_beside_a_service_and_says_what_the_start
     options = "--clock", "event", "--store", store
     service = serve(limited(tmp_path, amount()), *options)
     service.post("/events", [event("Open", 0, "a", n=5), event("Open", 20, "b", n=6), event("Open", 40, "c", n=7)])
-    changed = limited(tmp_path, amount("value", former="amount"), m.metric("double", "integer", "value * 2"), sla="PT30M")
+    changed = limited(
+        tmp_path, amount("value", former="amount"), m.metric("double", "integer", "value * 2"), sla="PT30M"
+    )
     plan = dry_run(changed, *options)
     assert service.post("/events", event("Other", 40))["accepted"] == 1
     service.stop()
@@ -48,7 +50,8 @@ def test_a_dry_run_writes_nothing_works_beside_a_service_and_says_what_the_start
         "Parameters:",
         "  sla changes from PT1H to PT30M.",
         "Open deadlines:",
-        "  late of Thing has 3 deadlines: 3 moved earlier. That puts 1 in the past, where the trigger is tested at once.",
+        "  late of Thing has 3 deadlines: 3 moved earlier. "
+        "That puts 1 in the past, where the trigger is tested at once.",
     ]
     assert re.search("Reporting tables:\n.*context_thing.*amount.*value", plan)
     service = serve(changed, *options)
@@ -70,7 +73,9 @@ def test_a_dry_run_makes_no_store(tmp_path, store):
 
 def test_a_dry_run_on_a_file_that_is_no_store_says_so(tmp_path):
     (tmp_path / "notes.sqlite").write_bytes(b"SQLite format 3\0" + b"?" * 200)
-    assert "Cannot read this store" in refusal("serve", version(tmp_path), "--dry-run", "--store", tmp_path / "notes.sqlite")
+    assert "Cannot read this store" in refusal(
+        "serve", version(tmp_path), "--dry-run", "--store", tmp_path / "notes.sqlite"
+    )
 
 
 def test_a_lowered_limit_and_a_missing_override_are_told(start, tmp_path):
@@ -97,7 +102,9 @@ def test_another_expression_is_told_and_a_rename_in_it_is_not(start, tmp_path):
 def test_a_rebuild_reads_the_archives(serve, tmp_path, store):
     options = "--clock", "event", "--store", store
     service = serve(model := version(tmp_path, amount(), figures=[total()]), *options)
-    service.post("/events", [event("Open", minute, str(minute), n=1) for minute in range(42)] + [event("Close", 50, "0")])
+    service.post(
+        "/events", [event("Open", minute, str(minute), n=1) for minute in range(42)] + [event("Close", 50, "0")]
+    )
     assert service.post("/purge", {"to": "2026-01-05T09:41:00Z", "archive": True})["purged"] == 41
     state = service.get("/state")
     service.stop()

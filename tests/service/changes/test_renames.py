@@ -26,7 +26,7 @@ def test_a_sum_survives_a_rename_and_the_way_back(serve, tmp_path, store):
     service = serve(renamed, *options, "--rename", "amount=value")
     assert service.get("/kpis") == {"total": 1000}
     assert "amount of Thing is renamed to value, and keeps its values in 2 instances." in service.log.read_text()
-    assert service.get("/instances/1/history")["steps"][0]["values"] == {"key": "a", "value": 600}
+    assert service.get("/instances/1/history")["items"][0]["values"] == {"key": "a", "value": 600}
     service.stop()
     service = serve(version(tmp_path, amount(), figures=[total()]), *options)
     assert service.get("/kpis") == {"total": 1000}
@@ -78,7 +78,9 @@ def test_a_removal_beside_an_addition_can_be_stated_and_then_corrected(start, tm
 
 def test_a_rename_leaves_a_context_alone_that_has_both_ids(start, tmp_path):
     def model(name):
-        fields = (m.metric(each, "decimal", f"add/extendedData/{field}") for each, field in (("amount", "n"), ("value", "x")))
+        fields = (
+            m.metric(each, "decimal", f"add/extendedData/{field}") for each, field in (("amount", "n"), ("value", "x"))
+        )
         other = m.context("Other", m.inbound("add", creates=True), m.key("add/extendedData/id"), *fields)
         return m.write_model(tmp_path, m.thing(amount(name)), other)
 
@@ -133,7 +135,7 @@ def test_a_context_its_key_and_its_events_can_be_renamed_with_all_that_waits(sta
     before = event("Open", 0), event("Add", 1, part="p"), event("Step", 2), event("Step", 3, "b"), event("Open", 4, "b")
     start(model("Thing", "key", "step"), *before, **delay)
     renames = [("Thing", "Case"), ("key", "number"), ("step", "work")]
-    outcome = start(model("Case", "number", "work"), event("Step", 10), event("Other", 20), renames=renames, **delay)
+    outcome = start(model("Case", "number", "work"), event("Step", 10), event("Close", 20), renames=renames, **delay)
     assert outcome.values == [{"number": "a", "recent": 2}, {"part": "p"}, {"number": "b", "recent": 1}]
     assert "The context Thing is renamed to Case, and keeps its 2 instances." in outcome.plan
 

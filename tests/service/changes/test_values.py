@@ -103,7 +103,10 @@ def test_a_returning_trigger_alerts_once_for_each_instance_and_at_the_clock(star
 
 
 def test_a_kpi_context_that_returns_does_not_alert_again(start, tmp_path):
-    watch = m.trigger("high", m.every(minutes=5), when="total > 0", repeats=False), m.outbound("alert", "high", id="'x'")
+    watch = (
+        m.trigger("high", m.every(minutes=5), when="total > 0", repeats=False),
+        m.outbound("alert", "high", id="'x'"),
+    )
     start(version(tmp_path, amount(), figures=[total(), *watch]), *FIRST, event("Open", 6, "c"))
     start(version(tmp_path, amount()), event("Open", 12, "d"))
     outcome = start(version(tmp_path, amount(), figures=[total(), *watch]), event("Open", 30, "e"))

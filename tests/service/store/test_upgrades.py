@@ -12,8 +12,9 @@ from bamstudio.service.store import schema
 from bamstudio.service.store.connecting import Store
 from tests.support import models as m
 from tests.support.bindings import bound, echo_model
-from tests.support.changes import event
-from tests.support.commands import refusal
+from tests.support.changes import amount, event, version
+from tests.support.commands import bamstudio, refusal
+from tests.support.folders import replace_in
 from tests.support.serving import TIMEOUT_SECONDS, Service, eventually
 from tests.support.summaries import aggregate, kpi, kpis
 
@@ -52,8 +53,8 @@ def test_a_compatible_model_takes_over(serve, tmp_path, store):
 )
 def test_an_edit_does_not_repeat_the_alert_of_a_deadline(serve, tmp_path, before, after, minutes):
     for deadlines, more, events in (
-        (before, (), [event("Open", 0), event("Other", 20)]),
-        (after, STEPS, [event("Other", 59)]),
+        (before, (), [event("Open", 0), event("Add", 20)]),
+        (after, STEPS, [event("Add", 59)]),
     ):
         at = m.metric("at", "dateTime", "open/predefinedData/creationTime")
         late = m.trigger("late", *map(m.deadline, deadlines)), m.outbound("alert", "late")
@@ -91,7 +92,7 @@ def test_held_events_outlive_a_kill(serve, tmp_path, store):
     assert (values(service), service.get("/status")["waiting_events"]) == ([], 2)
     service.kill()
     assert "holds 2 events" in refusal("serve", model, "--port", 0, "--clock", "event", "--store", store)
-    service.start().post("/events", [event("Step", 1, n=2), event("Other", 3)])
+    service.start().post("/events", [event("Step", 1, n=2), event("Add", 3)])
     service.kill()
     service.start().post("/events", event("Step", 4, n=1))
     assert values(service) == [{"key": "a", "log": "23"}]
@@ -118,6 +119,32 @@ def test_a_store_of_version_2_opens_whole(serve, tmp_path, receiver):
     service.post("/events", event("Step", 65, n=4))
     assert values(service)[0]["total"] == 6
     assert [each["data"]["n"] for each in eventually(lambda: receiver.taken()[2:] and receiver.taken())] == [1, 2, 4]
+
+
+def test_a_store_of_version_2_is_planned_for_and_takes_a_rename(serve, tmp_path, receiver):
+    with closing(sqlite3.connect(tmp_path / "M.store.sqlite")) as connection:
+        connection.executescript(VERSION_2.read_text())
+    replace_in(model := second_model(tmp_path), 'id="total"', 'id="sum"')
+    assert "--rename total=sum" in refusal("serve", model, "--clock", "event", "--dry-run")
+    options = "--clock", "event", "--rename", "total=sum"
+    assert "total of Thing is renamed to sum" in bamstudio("serve", model, *options, "--dry-run").stdout
+    assert values(serve(model, *options, HOOK=f"{receiver.url}/alerts"))[0]["sum"] == 3
+
+
+def test_what_version_2_left_of_a_removed_metric_is_no_rename_and_is_kept(serve, tmp_path, store):
+    options = "--clock", "event", "--store", store
+    service = serve(version(tmp_path, amount()), *options)
+    service.post("/events", [event("Open", 0, n=5), event("Close", 1), event("Open", 2, "b", n=6)])
+    service.stop()
+    with Store(store).database.begin() as connection:  # Version 2 dropped a removed value from active instances.
+        shape = {"parent": "", "keys": ["key"], "members": {"key": "a string", "amount": "an integer"}}
+        schema.write_note(connection, "model", {"shape": {"Thing": shape}, "digest": "", "wall": False})
+        without = {"state": '[["b"],{"key":"b"}]', "changed": schema.INSTANCES.c.changed + 1}
+        connection.execute(schema.INSTANCES.update().where(schema.INSTANCES.c.number == 2).values(without))
+    serve(version(tmp_path, *STEPS), *options).stop()
+    service = serve(version(tmp_path, amount()), *options)
+    assert [each["amount"] for each in values(service)] == [5, None]
+    assert "stale" in service.log.read_text()
 
 
 def test_a_migrated_store_has_the_tables_of_a_new_one(tmp_path):

@@ -146,7 +146,7 @@ def test_a_rename_that_the_editor_did_not_see_is_asked_about(user, serve, exampl
     earlier = serve()
     earlier.post("/events", refill("M1"))
     earlier.stop()
-    example.write_text(re.sub(r'(?<!extendedData/)\bplace\b', "site", example.read_text()))
+    example.write_text(re.sub(r"(?<!extendedData/)\bplace\b", "site", example.read_text()))
     user.open(example)
     user.press("Ctrl+5")
     mode = user.window.modes.service

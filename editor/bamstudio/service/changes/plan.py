@@ -43,5 +43,7 @@ class UnclearChangeError(InputError):
         first = questions[0]
         old = first.old.rpartition("/")[2]
         is_unique = sum(question.old.rpartition("/")[2] == old for question in questions) == 1
-        super().__init__(message, code=code, fields={"old": old if is_unique else first.old, "new": first.candidates[0]})
+        super().__init__(
+            message, code=code, fields={"old": old if is_unique else first.old, "new": first.candidates[0]}
+        )
         self.plan = Plan(message, is_change=True, questions=questions)

@@ -13,8 +13,8 @@ from bamstudio.service.changes.kpi_histories import KpiHistories
 from bamstudio.service.changes.plan import Plan, Section
 from bamstudio.service.changes.record import Role
 from bamstudio.service.changes.renaming import rename_everywhere
-from bamstudio.service.store.reporting_tables import planned_table_changes
 from bamstudio.service.store.archives import archive_folder, unarchived_count
+from bamstudio.service.store.reporting_tables import planned_table_changes
 from bamstudio.service.store.schema import INPUTS, read_note
 
 NEW_STORE = Plan("The store is new, so there is nothing to take over.")

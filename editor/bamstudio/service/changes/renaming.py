@@ -1,9 +1,8 @@
 """This module writes new ids wherever a store names an element outside the states of its instances."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
-from sqlalchemy import Connection, bindparam, case, delete, select, tuple_, update
+from sqlalchemy import Connection, select, tuple_, update
 
 from bamstudio.model import kinds
 from bamstudio.service.changes.change import ModelChange

@@ -1,28 +1,20 @@
 """This module converts the stored state of one instance to a changed model."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
-
 from bamstudio.expressions.errors import EVALUATION_ERRORS
-from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.service.changes.change import ModelChange
-from bamstudio.service.changes.deadline_forecast import DeadlineForecast
-from bamstudio.service.changes.kept_values import OF_KPI_CONTEXTS, Kept, forget, keep, read_kept
+from bamstudio.service.changes.kept_values import Kept
 from bamstudio.service.changes.record import Entry, Role, member_named_in, type_of
 from bamstudio.service.changes.workable_values import WorkableValues, is_derived
-from bamstudio.service.store.rows import put_rows
-from bamstudio.service.store.schema import HISTORY, INSTANCES, from_microseconds, read_note, write_note
 from bamstudio.service.store.stored_instances import Layout
-from bamstudio.service.store.value_json import decode, encode
 
 State = dict[str, Any]
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from bamstudio.errors import ErrorCode
 from bamstudio.service.changes.plan import Plan, Question
@@ -44,10 +44,14 @@ class PlanPage(QScrollArea):
         box = QFrame()
         box.setProperty("role", "box")
         box.setFixedWidth(_BOX_WIDTH)
-        box.setLayout(widgets.column(widgets.label(title, "title"), *parts, buttons, spacing=12, margins=(18, 16, 18, 16)))
+        box.setLayout(
+            widgets.column(widgets.label(title, "title"), *parts, buttons, spacing=12, margins=(18, 16, 18, 16))
+        )
         if old := self.takeWidget():
             widgets.discard(old)
-        self.setWidget(widgets.panel(widgets.column(widgets.row(None, box, None), None, margins=(16, 32, 16, 16)), "page"))
+        self.setWidget(
+            widgets.panel(widgets.column(widgets.row(None, box, None), None, margins=(16, 32, 16, 16)), "page")
+        )
 
     def _fix(self) -> QWidget | None:
         code = self._planner.refusal_code
@@ -68,10 +72,14 @@ class PlanPage(QScrollArea):
             form.addRow(widgets.label(f"{member} of {context}" if context else member), picker)
         if is_about_the_model:
             title = "The store belongs to a model with another id"
-            about = "Go on only if this is the same model. Otherwise give its file another name, for a store of its own."
+            about = (
+                "Go on only if this is the same model. Otherwise give its file another name, for a store of its own."
+            )
         else:
             title = "Renamed or removed?"
-            about = "The store has ids that the model no longer has, and the model has new ones. A rename keeps the values."
+            about = (
+                "The store has ids that the model no longer has, and the model has new ones. A rename keeps the values."
+            )
         return title, [_text(about), widgets.panel(form)], proceed
 
     def _options(self) -> list[str]:
