@@ -27,20 +27,13 @@ from bamstudio.service.store.waiting import require_reorder_delay
 _log = logging.getLogger(__package__)
 
 
-def check_store(connection: Connection, options: ServiceOptions) -> ModelChange:
-    """Return how the model differs from the store's, or raise `InputError` if it cannot open it. This only reads."""
-    change = ModelChange(connection, options)
-    require_own_store(change)
-    if not options.rebuilds:
-        require_fit(change)
-        require_reorder_delay(connection, options.settings.reorder_delay)
-    elif not options.accepts_loss:
-        require_all_inputs(connection, archive_folder(options.project))
-    return change
+def check_store(connection: Connection, options: ServiceOptions) -> None:
+    """Raise `InputError` if a standby with these options could not take over the store. This only reads."""
+    _checked(ModelChange(connection, options, is_for_later=True))
 
 
 def planned_start(store: Store, options: ServiceOptions) -> Plan:
-    """Return what a start would do, or raise the `InputError` that it would raise. This takes no lock, and only reads."""
+    """Return what a start would do, or raise the `InputError` that it would raise. This only reads."""
     if store.file and not store.file.exists():
         return NEW_STORE
     try:
@@ -48,10 +41,10 @@ def planned_start(store: Store, options: ServiceOptions) -> Plan:
             if not inspect(connection).has_table(NOTES.name):
                 return NEW_STORE
             require_known_version(connection)
-            change = check_store(connection, options)
-            return (
-                rebuild_plan(change) if options.rebuilds else take_over(change, Engine(options.project), writes=False)
-            )
+            change = _checked(ModelChange(connection, options))
+            if options.rebuilds:
+                return rebuild_plan(change)
+            return take_over(change, Engine(options.project), writes=False)
     except SQLAlchemyError as error:
         raise InputError(f"Cannot read this store: {cause_of(error)}.", store.name) from error
 
@@ -63,7 +56,7 @@ def open_state(
 
     The caller commits.
     """
-    change = check_store(connection, options)
+    change = _checked(ModelChange(connection, options))
     record = change.new_record()
     plan = rebuild_plan(change) if options.rebuilds else take_over(change, recorder.engine, writes=True)
     for line in plan.lines() if plan.sections else ():
@@ -78,3 +71,15 @@ def open_state(
         recorder.on_alerts = outbox.put
         recorder.resume(is_same_model=change.is_same_model)
     return change.column_renames()
+
+
+def _checked(change: ModelChange) -> ModelChange:
+    """Return the change, or raise `InputError` if it cannot be made."""
+    connection, options = change.connection, change.options
+    require_own_store(change)
+    if not options.rebuilds:
+        require_fit(change)
+        require_reorder_delay(connection, options.settings.reorder_delay)
+    elif not options.accepts_loss:
+        require_all_inputs(connection, archive_folder(options.project))
+    return change

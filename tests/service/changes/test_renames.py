@@ -137,7 +137,8 @@ def test_a_context_its_key_and_its_events_can_be_renamed_with_all_that_waits(sta
     renames = [("Thing", "Case"), ("key", "number"), ("step", "work")]
     outcome = start(model("Case", "number", "work"), event("Step", 10), event("Close", 20), renames=renames, **delay)
     assert outcome.values == [{"number": "a", "recent": 2}, {"part": "p"}, {"number": "b", "recent": 1}]
-    assert "The context Thing is renamed to Case, and keeps its 2 instances." in outcome.plan
+    assert "The context Thing is renamed to Case, and keeps its 1 instance." in outcome.plan
+    assert "In the table context_line, the column key is renamed to number." in outcome.plan
 
 
 def test_a_rebuild_replays_the_manual_ends_of_a_renamed_context(serve, tmp_path):

@@ -37,7 +37,9 @@ class Size:
 class ModelChange:
     """A model change is the difference between a service's model and the one that its store last ran, if any."""
 
-    def __init__(self, connection: Connection, options: ServiceOptions) -> None:
+    def __init__(self, connection: Connection, options: ServiceOptions, is_for_later: bool = False) -> None:
+        """Compare the two. If the change `is_for_later`, any context that stays may have instances by then."""
+        self._is_for_later = is_for_later
         self.connection, self.options, self.project = connection, options, options.project
         self.stored = stored = read_record(connection)
         self.progress = read_progress(connection)
@@ -55,6 +57,11 @@ class ModelChange:
         is_in_step = all(entry.id == element.id and not entry.removed for element, entry in pairs)
         return self.stored is None or (self.stored.digest == self.digest and is_in_step)
 
+    @property
+    def is_from_version_2(self) -> bool:
+        """Return whether the record is that of a store of version 2, which has no parameters and no kept values."""
+        return self.stored is not None and not self.stored.model.id
+
     def size_of(self, context: Entry) -> Size:
         """Return how many instances the context has. A KPI context has one as soon as the clock has started."""
         if context.role is Role.KPI_CONTEXT:
@@ -64,7 +71,7 @@ class ModelChange:
     def filled_contexts(self) -> Iterator[tuple[Entry, Element]]:
         """Yield the entry and the element of each context that stays and has instances."""
         for entry in self.contexts:
-            if (element := self.matching.element_of.get(entry)) and self.size_of(entry).all:
+            if (element := self.matching.element_of.get(entry)) and (self._is_for_later or self.size_of(entry).all):
                 yield entry, element
 
     def column_renames(self) -> Renames:

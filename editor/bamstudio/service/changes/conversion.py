@@ -49,7 +49,9 @@ class Conversion:
 
     @property
     def _returning(self) -> list[Entry]:
-        return [member for context in self.contexts.values() for member in context.returning]
+        """Return the returning members for which anything may have been kept."""
+        contexts = () if self._change.is_from_version_2 else self.contexts.values()
+        return [member for context in contexts for member in context.returning]
 
     def _chunks(self) -> Iterator[Sequence[Row[Any]]]:
         """Yield the instances that are rewritten, the active ones with deadlines, and the ancestors of both."""

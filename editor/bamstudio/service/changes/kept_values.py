@@ -23,7 +23,7 @@ Kept = dict[int, dict[str, Any]]
 def read_kept(connection: Connection, members: Collection[Entry], first: int, last: int) -> dict[int, Kept]:
     """Return what is kept of these members for each instance from the number `first` to `last`."""
     kept: dict[int, Kept] = defaultdict(dict)
-    if numbers := [member.number for member in members if member.removed and member.removed.is_known]:
+    if numbers := [member.number for member in members]:
         query = select(KEPT).where(KEPT.c.instance.between(first, last), KEPT.c.member.in_(numbers))
         for row in connection.execute(query):
             kept[row.instance][row.member] = decode(row.state)

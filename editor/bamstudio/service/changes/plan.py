@@ -43,7 +43,6 @@ class UnclearChangeError(InputError):
         first = questions[0]
         old = first.old.rpartition("/")[2]
         is_unique = sum(question.old.rpartition("/")[2] == old for question in questions) == 1
-        super().__init__(
-            message, code=code, fields={"old": old if is_unique else first.old, "new": first.candidates[0]}
-        )
+        fields = {"old": old if is_unique else first.old, "new": first.candidates[0]}
+        super().__init__(message, code=code, fields=fields)
         self.plan = Plan(message, is_change=True, questions=questions)

@@ -29,7 +29,7 @@ def require_own_store(change: ModelChange) -> None:
 
 def require_fit(change: ModelChange) -> None:
     """Raise `InputError` if the model, or the kind of clock, cannot take over the stored state."""
-    reasons = []
+    reasons: list[str] = []
     if not change.is_same_model:
         if questions := list(_questions(change)):
             doubts = (f"{one.old} is gone while {' or '.join(one.candidates)} is new" for one in questions)
@@ -50,10 +50,10 @@ def _questions(change: ModelChange) -> Iterator[Question]:
     matching = change.matching
     added = matching.added(change.project.model.root)
     for context in matching.gone(matching.stored):
-        has_state = any(member.type and not member.removed for member in context.members)
-        if has_state and change.size_of(context).all and not matching.is_declared_removed(None, context):
-            if candidates := [new.id for new in added if ROLES[new.kind] is context.role]:
-                yield Question(context.id, candidates)
+        has_state = change.size_of(context).all and any(member.type for member in context.members)
+        candidates = [new.id for new in added if ROLES[new.kind] is context.role]
+        if has_state and candidates and not matching.is_declared_removed(None, context):
+            yield Question(context.id, candidates)
     for context, element in change.filled_contexts():
         for member in matching.gone(context):
             candidates = [new.id for new in matching.added(element) if ROLES[new.kind] is member.role and type_of(new)]
@@ -95,7 +95,7 @@ def _stored_values(change: ModelChange, context: Entry, member: Entry) -> Iterat
     states = select(INSTANCES.c.state).where(INSTANCES.c.context == context.id)
     with change.connection.scalars(states, execution_options=in_chunks) as found:
         yield from (decode(state)[1].get(member.id) for state in found)
-    if member.removed and member.removed.is_known:
+    if member.removed and not change.is_from_version_2:
         kept = select(KEPT.c.state).where(KEPT.c.member == member.number)
         with change.connection.scalars(kept, execution_options=in_chunks) as found:
             yield from (decode(state)[""] for state in found)

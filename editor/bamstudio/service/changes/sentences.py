@@ -60,9 +60,8 @@ def about_stale_values(change: ModelChange) -> Iterator[str]:
 
 
 def about_parameters(change: ModelChange) -> Iterator[str]:
-    assert change.stored
     parameters, overrides = change.project.model.of_kind(kinds.PARAMETER), change.project.overrides
-    if not change.stored.model.id:
+    if change.is_from_version_2:
         for parameter in parameters:
             yield f"{parameter.id} is {change.definition_of(parameter)}. The store does not say what it was before."
     for parameter in parameters:

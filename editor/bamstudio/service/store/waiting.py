@@ -97,7 +97,7 @@ class Waiting:
 
 
 def require_reorder_delay(connection: Connection, delay: timedelta | None) -> None:
-    """Raise `InputError` if the store holds events for reordering, and there is no delay after which to release them."""
+    """Raise `InputError` if the store holds events for reordering, and the service has no reorder delay."""
     if delay is None and (held := connection.scalar(select(func.count()).where(WAITING.c.phase == RELEASES))):
         raise InputError(f"The store holds {counted(held, 'event')} for reordering. Give a reorder delay, even PT0S.")
 

@@ -100,9 +100,8 @@ class ServiceMode(QStackedWidget):
         connection = self.link
         if not self.isVisible():
             return
-        self.setCurrentWidget(
-            self.plan_page if self.planner.has_page else self._live if connection.status else self._before
-        )
+        usual_page = self._live if connection.status else self._before
+        self.setCurrentWidget(self.plan_page if self.planner.has_page else usual_page)
         if not (connection.status and connection.outline):
             self.described.emit("No service")
             return

@@ -19,7 +19,8 @@ class PlanPage(QScrollArea):
     """The plan page shows the plan of a start, the questions that come before it, or why the start would be refused."""
 
     def __init__(self, planner: Planner, connection: ServiceConnection) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._planner, self._connection = planner, connection
         self.answers: dict[str, Picker] = {}
         """This has a picker for each question, by the old id. Its choices are options of `serve`."""
@@ -72,14 +73,10 @@ class PlanPage(QScrollArea):
             form.addRow(widgets.label(f"{member} of {context}" if context else member), picker)
         if is_about_the_model:
             title = "The store belongs to a model with another id"
-            about = (
-                "Go on only if this is the same model. Otherwise give its file another name, for a store of its own."
-            )
+            about = "Go on only if this is the same model. Another model needs another file name."
         else:
             title = "Renamed or removed?"
-            about = (
-                "The store has ids that the model no longer has, and the model has new ones. A rename keeps the values."
-            )
+            about = "Some ids are gone from the model, and others are new. A rename keeps what is stored."
         return title, [_text(about), widgets.panel(form)], proceed
 
     def _options(self) -> list[str]:
