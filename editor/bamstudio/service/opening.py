@@ -36,6 +36,8 @@ def planned_start(store: Store, options: ServiceOptions) -> Plan:
     """Return what a start would do, or raise the `InputError` that it would raise. This only reads."""
     if store.file and not store.file.exists():
         return NEW_STORE
+    if store.file:
+        store = Store(str(store.file), is_only_read=True)
     try:
         with store.snapshot() as connection:
             if not inspect(connection).has_table(NOTES.name):
@@ -61,7 +63,6 @@ def open_state(
     plan = rebuild_plan(change) if options.rebuilds else take_over(change, recorder.engine, writes=True)
     for line in plan.lines() if plan.sections else ():
         _log.info("%s", line)
-    write_record(connection, record)
     if options.rebuilds:
         rename_in_inputs(change)
         with with_archived_inputs(connection, archive_folder(options.project)):
@@ -70,6 +71,7 @@ def open_state(
     else:
         recorder.on_alerts = outbox.put
         recorder.resume(is_same_model=change.is_same_model)
+    write_record(connection, record)
     return change.column_renames()
 
 

@@ -44,7 +44,7 @@ class Recorder:
         self.figure_builder = FigureBuilder(engine)
         self.layouts = Layouts(engine.population)
         self.waiting = Waiting(engine)
-        self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures", "retired"), 0)
+        self.counts = dict.fromkeys(("inputs", "commits", "steps", "alerts", "failures"), 0)
         self.latest_alerts: deque[Event] = deque(maxlen=MOST_ROWS)
         """These are the latest outbound events, newest first."""
         self.on_alerts: Callable[[list[tuple[str | None, str, str]]], None] | None = None
@@ -71,7 +71,7 @@ class Recorder:
         changed = self._take_changed()
         rows = [self.layouts.row(instance, now, self.counts["commits"]) for instance in changed if instance.exists]
         put_rows(connection, INSTANCES, rows, replacing=True, only=("ended", "changed", "state"))
-        self.counts["retired"] += self.retirer.save(connection)
+        self.retirer.save(connection)
         self.waiting.save(connection)
         implicit = {
             instance.context.id: self.layouts.of[instance.context].state(instance, now) for instance in self._implicit
@@ -106,11 +106,11 @@ class Recorder:
         engine.started = stored["started"]
         self.waiting.resume(connection, stored["clock"])
         self.figure_builder.history.samples += map(tuple, read_note(connection, "kpi_history", []))
-        if not is_same_model:  # Its KPIs may be new, so every instance must count again.
-            self.retirer.recall(connection)
-            self.counts["retired"] = 0
-        self._load_instances(stored)
+        is_evicted = INSTANCES.c.is_loaded == 0
+        if not is_same_model and connection.scalar(select(INSTANCES.c.number).where(is_evicted).limit(1)):
+            self.retirer.recount(connection)  # Stored values can have moved even if the model's text is the same.
         self.retirer.resume(connection)
+        self._load_instances(stored)
         active = [*(instance for instance in engine.population.instances if instance.is_active), *self._implicit]
         self._recent.resume(connection, {instance.number: instance for instance in active}, engine.now)
         for instance in active:
