@@ -87,16 +87,6 @@ class Record(Struct):
     digest: str
     wall: bool
 
-    @property
-    def stale_values(self) -> list[str]:
-        """Return the values that missed updates while the model lacked them, each as `CONTEXT/ID`."""
-        return [
-            f"{context.id}/{member.id}"
-            for context in self.model.members
-            for member in context.members
-            if member.is_stale and not member.removed
-        ]
-
 
 def read_record(connection: Connection) -> Record | None:
     note = read_note(connection, "model")
@@ -107,6 +97,17 @@ def read_record(connection: Connection) -> Record | None:
 
 def write_record(connection: Connection, record: Record) -> None:
     write_note(connection, "model", msgspec.to_builtins(record))
+
+
+def stale_values(connection: Connection) -> list[str]:
+    """Return the values that missed updates while the model lacked them, each as `CONTEXT/ID`."""
+    record = read_record(connection)
+    return [
+        f"{context.id}/{member.id}"
+        for context in (record.model.members if record else ())
+        for member in context.members
+        if member.is_stale and not member.removed
+    ]
 
 
 def read_progress(connection: Connection) -> Progress:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from bamstudio.expressions.display import readable
@@ -30,6 +31,7 @@ _GROUPS: dict[str, dict[str, Callable[[StatusReport], object]]] = {
     "Queues": {
         "Events queued": lambda status: status.queued,
         "Lag": lambda status: f"{status.lag_seconds:,.3f} s",
+        "Held until their time": lambda status: status.held_events,
         "Held to reorder or retry": lambda status: status.waiting_events,
         "Rows to publish": lambda status: status.unpublished,
     },
@@ -38,6 +40,7 @@ _GROUPS: dict[str, dict[str, Callable[[StatusReport], object]]] = {
         "Alerts": lambda status: status.alerts,
         "Failures": lambda status: status.open_failures,
         "Resubmitted": lambda status: status.resubmitted,
+        "Late events": lambda status: status.late_events,
     },
 }
 _FATES: list[Column[tuple[str, int]]] = [
@@ -49,11 +52,11 @@ _SOURCES: list[Column[tuple[str, SourceReport]]] = [
         "Source",
         lambda row: row[0],
         240,
-        lambda row: icons.of_severity(Severity.ERROR) if row[1].problem else icons.icon("check", icons.GOOD),
+        lambda row: _source_icon(row[1]),
     ),
     Column("Collected", lambda row: row[1].collected, 100, is_number=True),
     Column("Lag", lambda row: f"{row[1].lag_seconds:,.1f} s", 90, is_number=True),
-    Column("Problem", lambda row: row[1].problem),
+    Column("Problem", lambda row: " ".join(filter(None, [row[1].problem, *row[1].gaps]))),
 ]
 
 
@@ -97,6 +100,12 @@ class StatusTab(QWidget):
             self.sources.set_rows(list(status.sources.items()))
             self._bindings_card.setVisible(bool(status.bindings))
             self._grid.setRowStretch(2, int(bool(status.bindings)))
+
+
+def _source_icon(source: SourceReport) -> QIcon:
+    if source.problem or source.gaps:
+        return icons.of_severity(Severity.ERROR if source.problem else Severity.WARNING)
+    return icons.icon("check", icons.GOOD)
 
 
 def _heading(title: str) -> QLabel:
