@@ -7,6 +7,7 @@ import shutil
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 from PySide6.QtCore import Qt
@@ -146,6 +147,26 @@ def test_a_failing_scenario(user, tmp_path):
     user.press("Ctrl+4")
     user.wait(lambda: user.window.modes.tests.difference.text)
     take(user, "tests", user.window)
+
+
+def test_the_plan_of_a_restart(user, tmp_path):
+    project = open_example(user, tmp_path, "atm")
+    user.press("Ctrl+5")
+    mode = user.window.modes.service
+    user.fill(mode.start_page.port, "0")
+    user.pick(mode.start_page.clock, "The times of the events")
+    user.click_button("Start")
+    user.wait(lambda: mode.link.is_ready)
+    urlopen(f"{mode.link.client.address}/events", (project / "monday.jsonl").read_bytes()).close()
+    user.press("Ctrl+1")
+    user.go_to("place")
+    user.set("Id", "site")
+    user.go_to("total paid")
+    user.press("Ctrl+D", "Ctrl+5")
+    user.wait(lambda: mode.notice.text)
+    user.click_button("Save and restart…")
+    user.wait(lambda: mode.planner.plan and not mode.planner.is_busy)
+    take(user, "service-plan", mode.plan_page)
 
 
 def test_the_service_mode(user, tmp_path):

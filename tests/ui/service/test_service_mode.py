@@ -160,6 +160,19 @@ def test_a_rename_that_the_editor_did_not_see_is_asked_about(user, serve, exampl
     assert values(mode)["site"] == "Pier"
 
 
+def test_the_status_tab_tells_what_events_wait_for(user, mode, serve, example):
+    example.with_name("service.yaml").write_text("resend_wait: PT10M\n")
+    service = serve("--clock", "wall")
+    service.post("/events", refill("M1"))
+    service.stop()
+    service.start().post("/events", refill("M2") | {"time": None})
+    attach(user, mode, service.url)
+    user.wait(lambda: mode.link.is_ready)
+    user.click_tab(mode.tabs, "Status")
+    user.wait(lambda: "wait for senders to resend" in mode.status.waiting.text)
+    assert mode.status.values["Held until their time"].text() == "1"
+
+
 def test_the_death_of_our_service_is_told(user, mode):
     start(user, mode, "The time of day")
     user.wait(lambda: mode.link.is_ready)

@@ -136,6 +136,8 @@ class ServiceMode(QStackedWidget):
             return f"{connection.error_message} What you see is out of date. Trying again…", Severity.ERROR
         if connection.status.problem:
             return f"The service is not ready: {connection.status.problem}.", Severity.WARNING
+        if connection.status.clock_problem:
+            return connection.status.clock_problem, Severity.WARNING
         if problem := next(wording.delivery_problems(connection.status), None):
             return f"{problem} See the Status tab.", Severity.WARNING
         if project is None:

@@ -9,6 +9,7 @@ from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import time_with_zone
 from bamstudio.service.api import SourceReport, StatusReport
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.table import Column, TableView
 from bamstudio.ui.service.bindings_view import BindingsView
 from bamstudio.ui.service.connection import ServiceConnection
@@ -84,7 +85,8 @@ class StatusTab(QWidget):
         grid.addWidget(self._bindings_card, 2, 0, 1, len(_GROUPS))
         grid.setRowStretch(1, 1)
         self._grid = grid
-        self.setLayout(grid)
+        self.waiting = Banner()
+        self.setLayout(widgets.column(self.waiting, widgets.panel(grid), spacing=0))
         connection.changed.connect(self._show)
 
     def _show(self) -> None:
@@ -96,6 +98,7 @@ class StatusTab(QWidget):
                 self.values["Clock"].setText(time_with_zone(status.clock, self._connection.zone))
             if self._connection.error_message:
                 self.values["State"].setText("not answering")
+            self.waiting.show_message(status.waiting_for, Severity.NOTICE)
             self.fates.set_rows([row for row in status.events.items() if row[1]])
             self.sources.set_rows(list(status.sources.items()))
             self._bindings_card.setVisible(bool(status.bindings))

@@ -35,13 +35,14 @@ def values_text(values: dict[str, Any], context: ContextOutline, zone: tzinfo) -
 
 
 def delivery_problems(status: StatusReport) -> Iterator[str]:
-    """Yield a message for each binding or source that holds up messages while the service itself is ready."""
+    """Yield a message for each binding or source that holds up or has lost messages while the service is ready."""
     for name, binding in status.bindings.items():
         if binding.state == "retrying":
             yield f"The binding {name} cannot get through."
         elif binding.refused:
             yield f"The binding {name} has set {counted(binding.refused, 'message')} aside."
     yield from (f"The source {name} cannot be read." for name, source in status.sources.items() if source.problem)
+    yield from (f"The source {name} has lost events." for name, source in status.sources.items() if source.gaps)
 
 
 def _value_text(member: ValueOutline, value: Any, zone: tzinfo) -> str:
