@@ -12,7 +12,7 @@ from urllib.request import urlopen
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFrame
 
 from tests.support import tutorial
 from tests.support.folders import ROOT
@@ -166,7 +166,7 @@ def test_the_plan_of_a_restart(user, tmp_path):
     user.wait(lambda: mode.notice.text)
     user.click_button("Save and restart…")
     user.wait(lambda: mode.planner.plan and not mode.planner.is_busy)
-    take(user, "service-plan", mode.plan_page)
+    take(user, "service-plan", mode.plan_page.widget().findChild(QFrame))
 
 
 def test_the_service_mode(user, tmp_path):

@@ -61,9 +61,12 @@ def about_stale_values(change: ModelChange) -> Iterator[str]:
 
 def about_parameters(change: ModelChange) -> Iterator[str]:
     parameters, overrides = change.project.model.of_kind(kinds.PARAMETER), change.project.overrides
-    if change.is_from_version_2:
-        for parameter in parameters:
-            yield f"{parameter.id} is {change.definition_of(parameter)}. The store does not say what it was before."
+    if change.is_from_version_2 and parameters:
+        values = ", ".join(f"{parameter.id} is {change.definition_of(parameter)}" for parameter in parameters)
+        yield (
+            f"Now {values}. The store does not say what the values were before. If one is new, open instances will "
+            "not be looked at again until their next test or update."
+        )
     for parameter in parameters:
         entry, new = change.matching.entry_of.get(parameter), change.definition_of(parameter)
         if entry is None or entry.definition == new:

@@ -64,6 +64,7 @@ class PlanPage(QScrollArea):
     def _asking(self, plan: Plan) -> tuple[str, list[QWidget], QWidget]:
         is_about_the_model = self._planner.refusal_code is ErrorCode.STORE_OF_ANOTHER_MODEL
         form, proceed = QFormLayout(), widgets.button("Continue", self._answer, "primary")
+        form.setContentsMargins(0, 0, 0, 0)
         proceed.setEnabled(False)
         for question in plan.questions:
             picker = self.answers[question.old] = Picker(question.old)
