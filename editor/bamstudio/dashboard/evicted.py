@@ -7,6 +7,7 @@ from typing import Protocol
 
 from bamstudio.dashboard.cube_views import CubeView
 from bamstudio.dashboard.evicted_pivots import EvictedPivot
+from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Context, Instance
 
 _MAX_PIVOTS = 250
@@ -23,8 +24,8 @@ class EvictedSource(Protocol):
     def newest(self, context: Context) -> list[int]:
         """Return the numbers of the newest of them, as many as a table shows."""
 
-    def after(self, context: Context, count: int) -> list[Instance]:
-        """Return some of those that were evicted next after the first `count`, without their parents."""
+    def after(self, context: Context, count: int, wanted: Collection[Element | None]) -> list[Instance]:
+        """Return some of those that were evicted next after the first `count`, with only the wanted values."""
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Instance]:
         """Return the stored instances that have these numbers, with their parents."""
@@ -54,12 +55,11 @@ class Evicted:
             if monotonic() > end:
                 return False
             nearest = min(behind, key=lambda pivot: source.count(pivot.context) - pivot.read)
-            context, read = nearest.context, nearest.read
-            instances = source.after(context, read)
+            level = [pivot for pivot in behind if pivot.context is nearest.context and pivot.read == nearest.read]
+            instances = source.after(nearest.context, nearest.read, {value for pivot in level for value in pivot.wanted})
             try:
-                for pivot in behind:
-                    if pivot.context is context and pivot.read == read:
-                        pivot.add(instances)
+                for pivot in level:
+                    pivot.add(instances)
             except Exception:  # The service goes on after a failed read, so nothing may stay half counted.
                 self._pivots.clear()
                 raise

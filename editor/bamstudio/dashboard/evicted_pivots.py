@@ -1,7 +1,6 @@
 """This module groups evicted instances for one cube gadget, and joins the groups with those of the other instances."""
 
 from collections.abc import Callable, Iterable, Sequence
-from heapq import nlargest
 from itertools import islice
 from typing import Any
 
@@ -9,7 +8,7 @@ from sortedcontainers import SortedList
 
 from bamstudio.analysis.cubes import Axis
 from bamstudio.dashboard.cube_views import CubeView, Shortlist, limited, size_order
-from bamstudio.dashboard.figures import MOST_ROWS
+from bamstudio.dashboard.figures import newest_rows
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, PivotReader
@@ -68,6 +67,9 @@ class EvictedPivot:
         self.size = 0
         """This counts the instances that are within the view's slice."""
         self.newest: list[int] = []
+        self.wanted = {axis.source for axis in (*view.axes, *dict(view.within))}
+        """These are the values that the view reads. None stands for the times of creation and termination."""
+        self.wanted |= {measure.source for measure in view.measures if measure.source}
         self._view = view
         self._reader = reader = PivotReader(
             view.cube, context, view.axes, view.measures, view.within, lambda: END_OF_TIME
@@ -91,7 +93,7 @@ class EvictedPivot:
         }
         self.read += len(instances)
         self.size += len(entries)
-        self.newest = nlargest(MOST_ROWS, [*self.newest, *entries])
+        self.newest = newest_rows(self.newest, entries)
         grouped = self._reader.grouped(list(entries.values()))
         for cells in self.cells.values():
             cells.add(grouped)

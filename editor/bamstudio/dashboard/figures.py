@@ -1,6 +1,6 @@
 """A figure is the content of one gadget, as plain data. It is small however large the run is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from bamstudio.model.kpi_scales import Scale
@@ -8,6 +8,11 @@ from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.svg_drawing import ShapeStyle
 
 MOST_ROWS = 200
+
+
+def newest_rows(numbers: Iterable[int], more: Iterable[int]) -> list[int]:
+    """Return the highest of some instances' numbers, as many as a table shows."""
+    return sorted([*numbers, *more])[-MOST_ROWS:]
 
 
 class DrillDown(NamedTuple):

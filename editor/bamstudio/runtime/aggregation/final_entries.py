@@ -20,13 +20,11 @@ _RANGE_TESTS = {
 _MONTH_END_SLACK = timedelta(days=2)
 """A month before 30 March, 01:00 is earlier than a month before 29 March, 23:00, so such a period can move back."""
 
+FinalEntry = tuple[Any, Any]
+"""A final entry is a value and its place, which is a time or a filtered value, or None if there are no limits.
 
-class FinalEntry(NamedTuple):
-    """A final entry is a value that counts whenever its place is within the aggregate's limits."""
-
-    value: Any
-    place: Any = None
-    """This is the time or the filtered value that the limits apply to. It is None if there are no limits."""
+The value counts whenever the place is within the aggregate's limits.
+"""
 
 
 class Limit(NamedTuple):
@@ -54,22 +52,29 @@ class FinalEntries:
         self.range_filters = moving if is_one_range else []
         self._needs_clock = aggregate.condition_reads_clock or (bool(moving) and not is_one_range)
         self.has_limits = bool(self._moving_period or self.range_filters)
-        self.is_always_final = not (self._needs_clock or aggregate.values_of_others)
-        """This is True if every ended instance is final."""
 
-    def is_final(self, ended: Instance, now: datetime) -> bool:
-        """Tell whether its entry stands for the instance from now on."""
-        holders = map(ended.holder_of, self._aggregate.values_of_others)
-        if self._needs_clock or any(holder and holder.is_active for holder in holders):
-            return self._aggregate.measuring.read(ended, now) is None or not self._place(ended, now, self.earliest(now))
-        return True
+    def not_final(self, ended: list[Instance], now: datetime) -> list[Instance]:
+        """Return those of some ended instances for which no entry can stand from now on."""
+        aggregate = self._aggregate
+        if not (self._needs_clock or aggregate.values_of_others):
+            return []
+        earliest = self.earliest(now)
+        return [
+            instance
+            for instance in ended
+            if (self._needs_clock or self._reads_active(instance))
+            and aggregate.measuring.read(instance, now) is not None
+            and self._place(instance, now, earliest)
+        ]
 
     def entries(self, instances: list[Instance], now: datetime) -> dict[int, FinalEntry]:
         """Return the entries of final instances by their numbers, leaving out those that will never count."""
         entries, earliest, tested = {}, self.earliest(now), self._aggregate.tested
+        takes_all = not (self._aggregate.filters or self._aggregate.period)
         for instance in instances:
-            if (place := self._place(instance, now, earliest)) and (value := tested(instance, now)) is not None:
-                entries[instance.number] = FinalEntry(value, place[0])
+            place = (None,) if takes_all else self._place(instance, now, earliest)
+            if place and (value := tested(instance, now)) is not None:
+                entries[instance.number] = value, place[0]
         return entries
 
     def limits(self, now: datetime) -> tuple[list[Limit], list[Limit]] | None:
@@ -93,6 +98,9 @@ class FinalEntries:
         start = period.bounds(now)[0]
         can_move_back = isinstance(period, Rolling) and isinstance(period.duration, relativedelta)
         return start - min(_MONTH_END_SLACK, start - EARLIEST) if can_move_back else start
+
+    def _reads_active(self, ended: Instance) -> bool:
+        return any(holder and holder.is_active for holder in map(ended.holder_of, self._aggregate.values_of_others))
 
     def _place(self, ended: Instance, now: datetime, earliest: datetime | None) -> tuple[Any] | None:
         """Return the instance's place as a tuple of one, or None if the filters will never let it count."""

@@ -1,22 +1,24 @@
 """This module lists the instances that have left memory, and reads them back from their rows."""
 
 from collections.abc import Collection, Iterator
-from heapq import nlargest
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
-from bamstudio.dashboard.figures import MOST_ROWS
+from bamstudio.dashboard.figures import newest_rows
+from bamstudio.model.elements import Element
+from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
 from bamstudio.service.store.rows import put_rows
-from bamstudio.service.store.schema import INSTANCES, internal_table
+from bamstudio.service.store.schema import INSTANCES, from_microseconds, internal_table
 from bamstudio.service.store.stored_instances import Layouts
-from bamstudio.service.store.value_json import decode, encode
+from bamstudio.service.store.value_json import decode, encode, typed
 
 EVICTIONS = internal_table("evictions", "position context", "position", "context numbers")
 """Each row has the numbers of some evicted instances. `position` counts those of the context up to and with them."""
 CHUNK = 1_000
+IS_LISTED = INSTANCES.c.number.in_(bindparam("numbers", expanding=True))
 
 
 class EvictedInstances:
@@ -46,20 +48,39 @@ class EvictedInstances:
             self._counts[context.id] = self.count(context) + len(chunk)
             rows.append((self._counts[context.id], context.id, encode(chunk).decode()))
         put_rows(self._connection, EVICTIONS, rows)
-        self._newest[context.id] = nlargest(MOST_ROWS, [*self.newest(context), *numbers])
+        self._newest[context.id] = newest_rows(self.newest(context), numbers)
 
-    def after(self, context: Context, count: int) -> list[Instance]:
-        """Return some of the instances that followed the first `count`, without their parents."""
+    def after(self, context: Context, count: int, wanted: Collection[Element | None]) -> list[Instance]:
+        """Return some of the instances that followed the first `count`, with only the wanted values.
+
+        None stands for the times of creation and termination. Reading no more than this is twice as fast.
+        """
         is_next = EVICTIONS.c.position.between(count + 1, count + CHUNK)
         lists = self._connection.scalars(select(EVICTIONS.c.numbers).where(is_next, EVICTIONS.c.context == context.id))
-        query = select(INSTANCES).where(INSTANCES.c.number.in_([number for text in lists for number in decode(text)]))
-        return [self._layouts.instance(row)[0] for row in self._connection.execute(query).all()]
+        query = select(INSTANCES.c.number, INSTANCES.c.created, INSTANCES.c.ended, INSTANCES.c.state).where(IS_LISTED)
+        rows = self._connection.execute(query, {"numbers": [number for text in lists for number in decode(text)]})
+        members = [
+            (member.id, context.slots[member], member.value_type, member in context.stopwatches)
+            for member in wanted
+            if member
+        ]
+        instances, has_times = [], None in wanted
+        for number, created, ended, text in rows.all():
+            instance, state = Instance(context, None, BEFORE_TIME), decode(text)[1]
+            instance.number = number
+            if has_times:
+                instance.created, instance.ended = from_microseconds(created), from_microseconds(ended)
+            for name, slot, type_, is_stopwatch in members:
+                if name in state:
+                    instance.values[slot] = typed(type_, state[name][0] if is_stopwatch else state[name])
+            instances.append(instance)
+        return instances
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Instance]:
         """Return copies of the stored instances that have these numbers, with their ancestors as their parents."""
         if not numbers:
             return {}
-        rows = self._connection.execute(select(INSTANCES).where(INSTANCES.c.number.in_(numbers))).all()
+        rows = self._connection.execute(select(INSTANCES).where(IS_LISTED), {"numbers": list(numbers)}).all()
         parents = self.numbered({row.parent for row in rows if row.parent})
         return {row.number: self._layouts.instance(row, parents.get(row.parent))[0] for row in rows}
 

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from heapq import nlargest
 from typing import Any
 
 from sqlalchemy import Connection
 
-from bamstudio.dashboard.figures import MOST_ROWS
+from bamstudio.dashboard.figures import MOST_ROWS, newest_rows
 from bamstudio.runtime.aggregation.accumulators import Accumulator, Ranks
 from bamstudio.runtime.aggregation.aggregates import Aggregate
 from bamstudio.runtime.aggregation.final_entries import FinalEntries, Limit
@@ -44,16 +43,16 @@ class DigestShare:
         """Return what a restart needs in order to go on."""
         return {"count": self.count, "newest": self._newest, "digest": self._totals.digest()}
 
-    def can_take(self, ended: Instance, now: datetime) -> bool:
-        """Tell whether the KPI stays exact if this instance is evicted."""
-        return self.final.is_always_final or self.final.is_final(ended, now)
+    def needed(self, ended: list[Instance], now: datetime) -> list[Instance]:
+        """Return those of some ended instances that must stay in memory for the KPI to stay exact."""
+        return self.final.not_final(ended, now)
 
     def take(self, instances: list[Instance], now: datetime) -> None:
         """Add instances that are being evicted."""
         entries = self.final.entries(instances, now)
         self.count += len(entries)
-        self._newest = nlargest(MOST_ROWS, [*self._newest, *entries])
-        self._totals.change([entry.value for entry in entries.values()], 1)
+        self._newest = newest_rows(self._newest, entries)
+        self._totals.change([value for value, _ in entries.values()], 1)
         self._totals.compact()
 
     def totals_at(self, now: datetime) -> Accumulator:
@@ -90,11 +89,10 @@ class EntryShare:
             "bookmark": self._ranked.bookmark,
         }
 
-    def can_take(self, ended: Instance, now: datetime) -> bool:
-        """Tell whether the KPI stays exact if this instance is evicted."""
-        if not (self.final.is_always_final or self.final.is_final(ended, now)):
-            return False
-        return all(has_short_key(read(ended, now)) for read in self._keyed)
+    def needed(self, ended: list[Instance], now: datetime) -> list[Instance]:
+        """Return those of some ended instances that must stay in memory for the KPI to stay exact."""
+        too_long = [instance for read in self._keyed for instance in ended if not has_short_key(read(instance, now))]
+        return too_long + self.final.not_final(ended, now)
 
     def take(self, instances: list[Instance], now: datetime) -> None:
         """Add instances that are being evicted, and delete entries that the period has left behind."""
@@ -106,7 +104,7 @@ class EntryShare:
         if earliest := self.final.earliest(now):
             self._stored.delete_before(sort_key(earliest), len(entries) + _EXTRA_DELETIONS)
         if not self.final.has_limits:
-            self._newest = nlargest(MOST_ROWS, [*self._newest, *(entry[1] for entry in entries)])
+            self._newest = newest_rows(self._newest, (entry[1] for entry in entries))
 
     def totals_at(self, now: datetime) -> Accumulator:
         self._move(now)

@@ -10,7 +10,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.project.digest import digest_of
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context, Instance
-from bamstudio.service.store.evicted_instances import CHUNK, EVICTIONS, EvictedInstances
+from bamstudio.service.store.evicted_instances import CHUNK, EVICTIONS, IS_LISTED, EvictedInstances
 from bamstudio.service.store.evicted_shares import Share, State, share_of
 from bamstudio.service.store.kpi_entries import KPI_ENTRIES
 from bamstudio.service.store.rows import put_rows
@@ -39,14 +39,13 @@ class Retirer:
         self._shares: list[Share] = []
         self._saved: dict[int, State] = {}
 
-    def save(self, connection: Connection) -> int:
-        """Evict instances if it is time to, store what they leave behind, and return how many they were."""
+    def save(self, connection: Connection) -> None:
+        """Evict instances if it is time to, and store what they leave behind."""
         with exact_arithmetic():
-            leaving = self._retire(connection)
+            self._retire(connection)
         self._save_shares(connection)
         if self.evicted:
             self.evicted.drop_idle()
-        return leaving
 
     def resume(self, connection: Connection) -> None:
         """Restore what evicted instances contribute to the figures. Call this before the others are loaded."""
@@ -69,9 +68,9 @@ class Retirer:
         needed_parents: set[int] = set()
         with exact_arithmetic():
             for chunk in instances.unloaded():
-                leaving, staying = [], []
+                leaving, staying, needed = [], [], self._needed(chunk)
                 for instance in chunk:
-                    if instance.number not in needed_parents and self._can_leave(instance):
+                    if instance.number not in needed_parents and instance not in needed:
                         leaving.append(instance)
                         continue
                     staying.append(instance)
@@ -114,22 +113,22 @@ class Retirer:
         put_rows(connection, SHARES, [(number, typed_text(state)) for number, state in changed.items()], replacing=True)
         self._saved |= changed
 
-    def _retire(self, connection: Connection) -> int:
-        """Evict the surplus ended instances that no KPI needs, and return how many they were.
+    def _retire(self, connection: Connection) -> None:
+        """Evict the surplus ended instances that no KPI needs.
 
         A pass looks at every instance, so it runs only after the ended ones have grown by a fraction of the total.
         """
         engine, population = self._engine, self._engine.population
         ended = len(population.instances) - sum(len(context.by_key) for context in population.contexts.values())
         if ended < self._left + max(_MIN_GROWTH, len(population.instances) // _GROWTH_DIVISOR):
-            return 0
+            return
         if not self._instances:
             self._open(connection, {})
         oldest = sorted(
             (instance for instance in population.instances if instance.ended),
             key=lambda instance: instance.ended or engine.now,
         )
-        leaving = set(filter(self._can_leave, oldest[: ended - self._kept]))
+        leaving = set(surplus := oldest[: ended - self._kept]) - self._needed(surplus)
         for instance in reversed(population.instances):
             if instance not in leaving and instance.parent:
                 leaving.discard(instance.parent)
@@ -141,18 +140,15 @@ class Retirer:
             share.aggregate.refresh(engine.now)
         engine.agenda.drop_timers_of(leaving)
         self._left = ended - len(leaving)
-        return len(leaving)
 
-    def _can_leave(self, ended: Instance) -> bool:
-        now = self._engine.now
-        return all(share.can_take(ended, now) for share in self._shares if share.aggregate.context is ended.context)
+    def _needed(self, ended: list[Instance]) -> set[Instance]:
+        by_context, now = _by_context(ended), self._engine.now
+        return {instance for share in self._shares for instance in share.needed(by_context[share.aggregate.context], now)}
 
     def _take(self, connection: Connection, leaving: list[Instance]) -> None:
         """Add instances to the list of the evicted ones, and to the shares of the KPIs."""
         assert self._instances
-        by_context: dict[Context, list[Instance]] = defaultdict(list)
-        for instance in leaving:
-            by_context[instance.context].append(instance)
+        by_context = _by_context(leaving)
         for context, instances in by_context.items():
             self._instances.add(context, [instance.number for instance in instances])
         for share in self._shares:
@@ -160,7 +156,14 @@ class Retirer:
         write_note(connection, _NOTE, self._instances.state() | {"model": self._model})
 
 
+def _by_context(instances: list[Instance]) -> dict[Context, list[Instance]]:
+    grouped = defaultdict(list)
+    for instance in instances:
+        grouped[instance.context].append(instance)
+    return grouped
+
+
 def _mark(connection: Connection, instances: list[Instance], is_loaded: int) -> None:
     for first in range(0, len(instances), CHUNK):
         numbers = [instance.number for instance in instances[first : first + CHUNK]]
-        connection.execute(update(INSTANCES).where(INSTANCES.c.number.in_(numbers)).values(is_loaded=is_loaded))
+        connection.execute(update(INSTANCES).where(IS_LISTED).values(is_loaded=is_loaded), {"numbers": numbers})
