@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
+from bamstudio.analysis.correlation import contexts_down_to
 from bamstudio.dashboard.evicted import Evicted
 from bamstudio.dashboard.figures import DiagramContent, DiagramState, DrillDown
 from bamstudio.expressions.display import readable
@@ -28,6 +29,7 @@ class Diagram:
 
     def __init__(self, visualization: Element, engine: Engine) -> None:
         self._engine = engine
+        self._evicted: Evicted | None = None
         self._analysis = analysis = engine.project.analysis
         self.context = analysis.targets[visualization, fields.VISUALIZED_CONTEXT]
         self._actions = visualization.of_kind(*kinds.ACTIONS)
@@ -40,29 +42,28 @@ class Diagram:
 
     def diagrams(self, chosen: int | None, count: int, evicted: Evicted | None = None) -> DiagramContent:
         """Return the diagram of the chosen instance, or else those of the first `count`, active ones first."""
-        population = self._engine.population
-        choices = list(islice(self._instances(self.context), _MAX_CHOICES))
+        population, self._evicted = self._engine.population, evicted
+        choices = self._first_instances(self.context, _MAX_CHOICES)
         wanted = population.numbered(chosen) if chosen else None
-        if evicted and self.context in population.contexts:
-            active = [instance for instance in choices if instance.is_active]
-            numbers = evicted.source.newest(population.contexts[self.context])
-            choices = active + evicted.among(choices[len(active) :], numbers, _MAX_CHOICES - len(active))
-            if chosen and not wanted and 0 < chosen <= population.admitted:
-                wanted = evicted.source.numbered([chosen]).get(chosen)
+        if evicted and chosen and not wanted and 0 < chosen <= population.admitted:
+            wanted = evicted.source.numbered([chosen]).get(chosen)
         drawn = [wanted] if wanted and wanted.context.element is self.context else choices[:count]
         return DiagramContent(
             list(map(self._diagram_state, drawn)), {instance.number: instance.label for instance in (*choices, *drawn)}
         )
 
-    def _instances(self, context: Element) -> Iterator[Instance]:
+    def _first_instances(self, element: Element, count: int) -> list[Instance]:
+        """Return the oldest active instances of a context and then the newest ended ones, `count` in all."""
         population = self._engine.population
-        if context in population.implicit:
-            return iter([population.implicit[context]])
-        instances = population.contexts[context].instances
-        return chain(
-            (instance for instance in instances if instance.is_active),
-            (instance for instance in reversed(instances) if instance.ended),
-        )
+        if element in population.implicit:
+            return [population.implicit[element]]
+        context = population.contexts[element]
+        active = list(islice((instance for instance in context.instances if instance.is_active), count))
+        rest = count - len(active)
+        ended = list(islice((instance for instance in reversed(context.instances) if instance.ended), rest))
+        if self._evicted:
+            ended = self._evicted.among(ended, self._evicted.source.newest(context), rest)
+        return active + ended
 
     def _diagram_state(self, instance: Instance) -> DiagramState:
         styles: dict[str, ShapeStyle] = defaultdict(ShapeStyle)
@@ -90,10 +91,14 @@ class Diagram:
 
     def _link(self, instance: Instance, context: Element) -> DrillDown | None:
         """Return a link to the related instance of a context above or below, or to the first instance of any other."""
-        related = self._instances(context)
-        if context.is_within(self.context) or self.context.is_within(context):
-            related = (relative for relative in _relatives(instance) if relative.context.element is context)
-        target = next(related, None)
+        evicted, is_below = self._evicted, context is not self.context and context.is_within(self.context)
+        if evicted and is_below:
+            path = contexts_down_to(context)
+            target = evicted.source.first_below(instance.number, path[path.index(self.context) + 1 :])
+        elif is_below or self.context.is_within(context):
+            target = next((relative for relative in _relatives(instance) if relative.context.element is context), None)
+        else:
+            target = next(iter(self._first_instances(context, 1)), None)
         return (
             DrillDown(target.label, Gadget("diagram", context=context.id, instance=target.number)) if target else None
         )

@@ -30,6 +30,9 @@ class EvictedSource(Protocol):
     def numbered(self, numbers: Collection[int]) -> dict[int, Instance]:
         """Return the stored instances that have these numbers, with their parents."""
 
+    def first_below(self, number: int, path: Sequence[Element]) -> Instance | None:
+        """Return the first stored descendant of an instance that is reached through these contexts."""
+
 
 class Evicted:
     """This class keeps a pivot of the evicted instances for each cube gadget that has been asked for lately."""

@@ -103,7 +103,10 @@ SECOND = s.kpis(
     ON_THE_CLOCK,
     ALARM,
 ) + s.cubes(CUBE.replace('id="Cube"', 'id="Cube" bs:timezone="Asia/Kolkata"'))
-PICTURE = s.diagrams(s.diagram(s.action("setText", "word", textValue="text")))
+PICTURE = s.diagrams(
+    s.diagram(s.action("setText", "word", textValue="text"), s.action("setDiagramLink", targetContext=f"{s.THING}/Line")),
+    s.diagram(s.action("setDiagramLink", targetContext=s.THING), context=f"{s.THING}/Line"),
+)
 
 
 @pytest.fixture(scope="module")
@@ -154,7 +157,7 @@ def traffic(random, clock, count):
 def some_gadgets(project, random):
     """Return the gadgets of a random dashboard."""
     gadgets = [Gadget("instances", context=name) for name in ("Thing", "Line")]
-    gadgets += [Gadget("diagram", context="Thing", instance=number) for number in (None, 1)]
+    gadgets += [Gadget("diagram", context=name, instance=random.randint(1, 40)) for name in ("Thing", "Line")]
     names = [element.id for element in project.model.of_kind(kinds.KPI)]
     gadgets += [Gadget(show, kpi=name) for name in random.sample(names, 3) for show in ("tile", "instances")]
     for cube in random.choices([project.cubes[name] for name in ("Cube", "Cube", "Cube", "Thing", "Line")], k=5):

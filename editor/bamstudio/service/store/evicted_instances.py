@@ -1,6 +1,6 @@
 """This module lists the instances that have left memory, and reads them back from their rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -83,6 +83,16 @@ class EvictedInstances:
         rows = self._connection.execute(select(INSTANCES).where(IS_LISTED), {"numbers": list(numbers)}).all()
         parents = self.numbered({row.parent for row in rows if row.parent})
         return {row.number: self._layouts.instance(row, parents.get(row.parent))[0] for row in rows}
+
+    def first_below(self, number: int, path: Sequence[Element]) -> Instance | None:
+        """Return the first stored descendant of an instance that is reached through these contexts."""
+        levels = [INSTANCES.alias() for _ in path]
+        query = select(levels[-1].c.number).order_by(*(level.c.number for level in levels)).limit(1)
+        for level, context, parent in zip(levels, path, [number, *(level.c.number for level in levels)], strict=False):
+            # As an expression, the context cannot lead the database away from the index of parents.
+            query = query.where(level.c.parent == parent, level.c.context + "" == context.id)
+        first = self._connection.scalar(query)
+        return self.numbered([first])[first] if first else None
 
     def unloaded(self) -> Iterator[list[Instance]]:
         """Yield the instances that the store marks as not loaded, in chunks and newest first."""
