@@ -59,7 +59,9 @@ class Evicted:
                 return False
             nearest = min(behind, key=lambda pivot: source.count(pivot.context) - pivot.read)
             level = [pivot for pivot in behind if pivot.context is nearest.context and pivot.read == nearest.read]
-            instances = source.after(nearest.context, nearest.read, {value for pivot in level for value in pivot.wanted})
+            instances = source.after(
+                nearest.context, nearest.read, {value for pivot in level for value in pivot.wanted}
+            )
             try:
                 for pivot in level:
                     pivot.add(instances)

@@ -104,7 +104,9 @@ SECOND = s.kpis(
     ALARM,
 ) + s.cubes(CUBE.replace('id="Cube"', 'id="Cube" bs:timezone="Asia/Kolkata"'))
 PICTURE = s.diagrams(
-    s.diagram(s.action("setText", "word", textValue="text"), s.action("setDiagramLink", targetContext=f"{s.THING}/Line")),
+    s.diagram(
+        s.action("setText", "word", textValue="text"), s.action("setDiagramLink", targetContext=f"{s.THING}/Line")
+    ),
     s.diagram(s.action("setDiagramLink", targetContext=s.THING), context=f"{s.THING}/Line"),
 )
 

@@ -143,7 +143,9 @@ class Retirer:
 
     def _needed(self, ended: list[Instance]) -> set[Instance]:
         by_context, now = _by_context(ended), self._engine.now
-        return {instance for share in self._shares for instance in share.needed(by_context[share.aggregate.context], now)}
+        return {
+            instance for share in self._shares for instance in share.needed(by_context[share.aggregate.context], now)
+        }
 
     def _take(self, connection: Connection, leaving: list[Instance]) -> None:
         """Add instances to the list of the evicted ones, and to the shares of the KPIs."""
