@@ -44,11 +44,43 @@ def test_xml_that_is_not_well_formed_is_located(shared):
     assert result.stdout.startswith(f"{draft}:1:23: CWMMV5000E: ")
 
 
-def test_sarif(example):
+def sarif_run(model):
+    document = json.loads(bamstudio("validate", model, "--format", "sarif").stdout)
+    assert (document["$schema"], document["version"]) == ("https://json.schemastore.org/sarif-2.1.0.json", "2.1.0")
+    return document["runs"][0]
+
+
+def test_sarif_has_what_code_scanning_requires(example):
     replace_in(example, "cash lt 2000", "cahs lt 2000")
-    [result] = json.loads(bamstudio("validate", example, "--format", "sarif").stdout)["runs"][0]["results"]
+    run = sarif_run(example)
+    [result], rules = run["results"], run["tool"]["driver"]["rules"]
     assert (result["ruleId"], result["level"]) == ("CWMMV5007E", "error")
-    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == example.as_uri()
+    assert result["ruleId"] in [rule["id"] for rule in rules]
+    for rule in rules:
+        assert 0 < len(rule["shortDescription"]["text"]) <= len(rule["fullDescription"]["text"]) <= 1_024
+        assert rule["help"]["text"]
+    place = result["locations"][0]["physicalLocation"]
+    region = place["region"]
+    assert place["artifactLocation"]["uri"] == example.as_uri()
+    line = example.read_text().splitlines()[region["startLine"] - 1]
+    assert (region["endLine"], line[region["startColumn"] - 1 : region["endColumn"] - 1]) == (
+        region["startLine"],
+        "cahs",
+    )
+    example.write_text(example.read_text().replace("\n", "\n\n", 1).replace("\n", "\r\n  "), newline="")
+    [moved] = sarif_run(example)["results"]
+    assert moved["locations"] != result["locations"]
+    assert moved["partialFingerprints"] == result["partialFingerprints"]
+
+
+def test_sarif_names_files_from_the_top_of_the_repository_and_hashes_lines_as_github_does(tmp_path, monkeypatch):
+    for folder in (".git", "my models"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / "my models")
+    (tmp_path / "my models" / "a.mm").write_text(" a\nb\n  \t\tc\n d")
+    [result] = sarif_run("a.mm")["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "my%20models/a.mm"
+    assert result["partialFingerprints"] == {"primaryLocationLineHash": "271789c17abda88f:1"}
 
 
 def test_what_serve_would_refuse_is_an_error_that_stops_no_test(example):

@@ -2,15 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 import click
 
 from bamstudio.project.folders import model_files
 from bamstudio.validation.other_files import problems_in_other_files
-from bamstudio.validation.problems import Problem, Severity, errors_among, tally
-from bamstudio.validation.validator import rule_help, rule_name, validate_file
+from bamstudio.validation.problems import errors_among, tally
+from bamstudio.validation.sarif import sarif_log
+from bamstudio.validation.validator import validate_file
 
 
 @click.command("validate")
@@ -33,34 +32,5 @@ def command(models: tuple[Path, ...], output_format: str) -> None:
     elif output_format == "json":
         click.echo(json.dumps({"problems": [problem.as_record() for problem in problems]}, indent=1))
     else:
-        click.echo(json.dumps(_sarif(problems), indent=1))
+        click.echo(json.dumps(sarif_log(problems), indent=1))
     raise SystemExit(1 if errors_among(problems) else 0)
-
-
-def _sarif(problems: list[Problem]) -> dict[str, Any]:
-    run = {
-        "tool": {
-            "driver": {
-                "name": "BAM Studio",
-                "rules": list(map(_sarif_rule, sorted({problem.code for problem in problems}))),
-            }
-        },
-        "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(problem) for problem in problems],
-    }
-    return {"version": "2.1.0", "runs": [run]}
-
-
-def _sarif_rule(code: str) -> dict[str, Any]:
-    return {"id": code, "name": rule_name(code), "fullDescription": {"text": rule_help(code)}}
-
-
-def _sarif_result(problem: Problem) -> dict[str, Any]:
-    uri = problem.file.as_uri() if problem.file.is_absolute() else quote(problem.file.as_posix())
-    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": problem.line, "startColumn": problem.column}}
-    return {
-        "ruleId": problem.code,
-        "level": "note" if problem.severity is Severity.NOTICE else problem.severity.value,
-        "message": {"text": problem.message},
-        "locations": [{"physicalLocation": place}],
-    }

@@ -35,6 +35,8 @@ class Problem:
     column: int
     finding: Finding | None = None
     """This is the finding behind the problem. It is None if the problem is in another file, or the text is no model."""
+    end: tuple[int, int] | None = None
+    """This is the line and the column just after the text at fault, if that is known."""
 
     @classmethod
     def from_error(cls, code: str, error: InputError) -> "Problem":

@@ -105,4 +105,5 @@ def _is_silenced(problem: Problem) -> bool:
 def _problem(code: str, found: Finding | InputError, project: Project) -> Problem:
     if isinstance(found, InputError):
         return Problem.from_error(code, found)
-    return Problem(code, found.message, project.model.path, *project.model.lines.position(found.span.start), found)
+    position, span = project.model.lines.position, found.span
+    return Problem(code, found.message, project.model.path, *position(span.start), found, position(span.end))
