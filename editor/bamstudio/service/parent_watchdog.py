@@ -1,4 +1,7 @@
-"""The watchdog stops a service when the editor that started it exits or crashes. It is not a public feature."""
+"""The watchdog stops a service when the editor that started it closes its input, exits or crashes.
+
+This works on Windows too, which has no signal for asking a process to end. It is not a public feature.
+"""
 
 import os
 import threading
@@ -14,9 +17,13 @@ def watch_parent(stop_requested: threading.Event) -> None:
     The editor holds our standard input open, and writes nothing to it.
     """
 
-    def wait() -> None:
-        os.read(_STANDARD_INPUT, 1)
+    def wait(pipe: int) -> None:
+        os.read(pipe, 1)
         stop_requested.set()
 
     if os.environ.pop(TETHER_VARIABLE, ""):
-        threading.Thread(target=wait, daemon=True).start()
+        # On Windows, a library that is loaded looks at standard input, and would wait until our read of it ends.
+        pipe = os.dup(_STANDARD_INPUT)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), _STANDARD_INPUT)
+        threading.Thread(target=wait, args=(pipe,), daemon=True).start()

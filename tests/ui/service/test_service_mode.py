@@ -173,6 +173,17 @@ def test_the_status_tab_tells_what_events_wait_for(user, mode, serve, example):
     assert mode.status.values["Held until their time"].text() == "1"
 
 
+def test_stop_ends_the_service_in_good_order_without_a_signal(user, mode, monkeypatch):
+    """On Windows, `terminate` does nothing to a program without windows."""
+    monkeypatch.setattr(QProcess, "terminate", lambda _: None)
+    start(user, mode, "The time of day")
+    user.wait(lambda: mode.link.is_ready)
+    user.click_button("Stop")
+    user.wait(lambda: not mode.link.process.is_running)
+    process = mode.link.process.findChild(QProcess)
+    assert (process.exitStatus(), process.exitCode()) == (QProcess.ExitStatus.NormalExit, 0)
+
+
 def test_the_death_of_our_service_is_told(user, mode):
     start(user, mode, "The time of day")
     user.wait(lambda: mode.link.is_ready)

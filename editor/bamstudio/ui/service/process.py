@@ -16,7 +16,8 @@ from bamstudio.ui.advice import SERVICE_ADVICE
 from bamstudio.workspace.settings import UserSettings
 
 _REPORTS = msgspec.json.Decoder(Listening | Refusal | Plan)
-_GRACE_MILLISECONDS = 5_000
+_GRACE_MILLISECONDS = 20_000
+"""A service that is told to stop may need this long to process the events that it holds, and to answer requests."""
 
 
 class LaunchOptions(NamedTuple):
@@ -47,8 +48,7 @@ class ServiceProcess(QObject):
         self._process = process = QProcess(self)
         environment = QProcessEnvironment.systemEnvironment()
         environment.insert("PYTHONIOENCODING", "utf-8")
-        if sys.platform != "win32":  # There, a thread that waits for input can block the loading of libraries.
-            environment.insert(TETHER_VARIABLE, "1")
+        environment.insert(TETHER_VARIABLE, "1")
         process.setProcessEnvironment(environment)
         process.readyReadStandardOutput.connect(self._read_reports)
         process.readyReadStandardError.connect(self._read_log)
@@ -74,9 +74,10 @@ class ServiceProcess(QObject):
         self._process.start(sys.executable, [*module, "serve", str(launch.model.absolute()), *options])
 
     def stop(self) -> None:
+        """Ask the service to stop, by closing its input. On Windows, `terminate` reaches only programs with windows."""
         if self.is_running:
             self.is_stopping = True
-            self._process.terminate()
+            self._process.closeWriteChannel()
             self._grace.start()
 
     def kill(self) -> None:
