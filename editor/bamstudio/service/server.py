@@ -8,20 +8,19 @@ import threading
 import time
 from collections.abc import Callable
 
-from waitress.server import create_server
-
-from bamstudio import garbage_collection, limits
+from bamstudio import garbage_collection
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.network import is_loopback
 from bamstudio.service.collectors.poller import collector_threads
 from bamstudio.service.parent_watchdog import watch_parent
+from bamstudio.service.purges import run_scheduled_purges
 from bamstudio.service.transports.worker import BindingWorker
 from bamstudio.service.transports.workers import binding_workers
 from bamstudio.service.web.app import application
 from bamstudio.service.web.guards import TOKEN_VARIABLE
+from bamstudio.service.web.http_server import HttpServer
 from bamstudio.service.writer import Writer
 
-_REQUEST_THREADS = 32
 _SHUTDOWN_SECONDS = 2
 _log = logging.getLogger(__package__)
 
@@ -40,15 +39,7 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}.", code=ErrorCode.CANNOT_LISTEN) from error
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
-        app,
-        sockets=[listener],
-        threads=_REQUEST_THREADS,
-        ident="BAM Studio",
-        max_request_body_size=2 * limits.REQUEST_BYTES,  # Below this, the refusal is ours and names the limit.
-        recv_bytes=limits.MEGABYTE,
-    )
+    server = HttpServer(app, listener)
     stop_requested = threading.Event()
     watch_parent(stop_requested)
     stopper = threading.Thread(target=_shut_down, args=(stop_requested, workers, writer), daemon=True)
@@ -59,7 +50,8 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
     address = f"http://{shown}:{listener.getsockname()[1]}"
     _log.info("Listening on %s/ with the store %s", address, writer.store.name)
     on_listening(address)
-    for thread in (threading.Thread(target=server.run, daemon=True), stopper, *collectors, *workers):
+    purger = threading.Thread(target=run_scheduled_purges, args=(writer,), daemon=True)
+    for thread in (threading.Thread(target=server.run, daemon=True), stopper, purger, *collectors, *workers):
         thread.start()
     garbage_collection.tune(garbage_collection.SERVICE)
     try:
@@ -67,7 +59,7 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
     finally:
         stop_requested.set()
         writer.stopping.set()
-        server.task_dispatcher.shutdown()  # Answers that are under way still go out.
+        server.finish_answers()
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
