@@ -35,6 +35,14 @@ def encode_xml(text: str, mark: bytes, path: Path) -> bytes:
         raise InputError(f"The encoding {encoding!r} is not known.", path, 1, 1) from error
 
 
+def as_utf8(text: str) -> bytes:
+    """Encode text as UTF-8, and make its XML declaration say so, if it has one that names an encoding."""
+    text = text.removeprefix("\ufeff")
+    if declared := _DECLARATION.match(text):
+        text = f"{text[: declared.start(1)]}UTF-8{text[declared.end(1) :]}"
+    return text.encode()
+
+
 def _encoding(mark: bytes, text: str) -> str:
     declared = _DECLARATION.match(text)
     return _MARKS.get(mark) or (declared[1] if declared else "utf-8")

@@ -73,7 +73,7 @@ def test_a_bad_request_names_its_cause_and_stores_nothing(service):
         (good.encode() + b'{"type": "\xff"}', 400, "UTF-8"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', 400, "DOCTYPE"),
         (f'{{"type": "Open", "data": {{"z": {"9" * 5000}e0}}}}', 400, "thousands of digits"),
-        ({"specversion": "1.0", "type": "Open", "id": "9", "data_base64": "e30="}, 400, "data_base64"),
+        ({"specversion": "1.0", "type": "Open", "id": "9", "data_base64": "e30"}, 400, "not Base64"),
         ("<a><b></a>", 400, "line 1"),
         ("[" * 5000 + "]" * 5000, 400, "nested"),
         (good + json_lines([event("Open", "x" * 5_000_000)]), 413, "4 MB"),

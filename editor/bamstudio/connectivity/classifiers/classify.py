@@ -30,6 +30,11 @@ class ClassifiedMessage:
     transformed: str = ""
     """This is the stylesheet's output, if one ran."""
 
+    @property
+    def matches_nothing(self) -> bool:
+        """Tell whether the message is discarded although no stylesheet has seen it."""
+        return self.is_discarded and not self.transformed
+
 
 class Classifiers:
     """This class applies one inbound binding's format and classifiers to messages.

@@ -17,6 +17,7 @@ from bamstudio.errors import ErrorCode, InputError
 from bamstudio.events import wso2
 from bamstudio.events.event import SOURCE, Event, unreadable
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
+from bamstudio.events.readers.cloud_events import with_fields
 from bamstudio.events.readers.event_file import AMBIGUOUS_SPELLING, EventFile, too_large, wrong_encoding
 from bamstudio.events.readers.json_values import TOO_DEEP, is_too_deep, json_values
 from bamstudio.events.readers.messages import MessageReader, key_like
@@ -40,6 +41,7 @@ class _StandardEvent(msgspec.Struct, gc=False):
     predefined: Any = msgspec.field(name=PREDEFINED_DATA, default=None)
     properties: Any = msgspec.field(name=PROPERTY_DATA, default=None)
     xml: None = None
+    specversion: None = None
 
 
 _decode_standard = msgspec.json.Decoder(_StandardEvent, float_hook=Decimal).decode
@@ -144,7 +146,16 @@ def _values_of_line(line: str | None, options: ReadOptions) -> Iterable[dict[str
 def _items(value: Any) -> list[dict[str, Any] | Event]:
     if is_too_deep(value):
         return [unreadable(TOO_DEEP, "", 0)]
-    return [item if isinstance(item, dict) else unreadable(_NOT_AN_OBJECT, "", 0) for item in _unwrapped(value)]
+    return list(map(_item, _unwrapped(value)))
+
+
+def _item(value: Any) -> dict[str, Any] | Event:
+    if not isinstance(value, dict):
+        return unreadable(_NOT_AN_OBJECT, "", 0)
+    try:
+        return with_fields(value) if "specversion" in value else value
+    except InputError as error:
+        return unreadable(error.message, "", 0)
 
 
 def _is_shallow(line: str) -> bool:
@@ -169,10 +180,8 @@ class _JsonReader:
         if wso2.is_event(item):
             return self._messages.typed_event(line, None, None, wso2.flattened(item))
         type_name, time, data = (item.get(key_like(item, name) or "") for name in ("type", "time", "data"))
-        if "data_base64" in item and "specversion" in item:
-            return unreadable('a CloudEvent needs its fields under "data", not "data_base64"', self._file.name, line)
         if not isinstance(data, dict):
-            if data is not None and item.keys() <= {"type", "time", "data", "id", "source", "specversion"}:
+            if data is not None and item.keys() <= {"type", "time", "data", "id", "source"}:
                 return unreadable('"data" must be an object', self._file.name, line)
             data = item
         for column in filter(None, (self._options.type_column, self._options.time_column)):

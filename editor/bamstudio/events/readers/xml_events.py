@@ -69,6 +69,18 @@ def _common_base_event(element: etree._Element, messages: MessageReader) -> Even
     )
 
 
+def xml_fields(root: etree._Element) -> dict[str, Any]:
+    """Return the extended data of a Common Base Event, or the attributes and children of any other element."""
+    if _name(root) == "CommonBaseEvent":
+        return _extended_data(root, "{*}extendedDataElements")
+    by_name: dict[str, list[Any]] = {str(name).rpartition("}")[2]: [value] for name, value in root.attrib.items()}
+    for child in root.iterchildren(etree.Element):
+        fields, text = xml_fields(child), child.text
+        own = {OWN_VALUE: text} if text and text.strip() else {}
+        by_name.setdefault(_name(child), []).append(fields | own if fields else text)
+    return {name: values[0] if len(values) == 1 else values for name, values in by_name.items()}
+
+
 def _extended_data(parent: etree._Element, tag: str) -> dict[str, Any]:
     by_name: dict[str, list[Any]] = {}
     for element in parent.iterchildren(tag):

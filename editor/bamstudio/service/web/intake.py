@@ -1,7 +1,5 @@
 """This module reads the events in an HTTP request. If one cannot be read, the whole request is refused."""
 
-from urllib.parse import unquote
-
 import msgspec
 from flask import request
 from werkzeug.exceptions import RequestEntityTooLarge, UnsupportedMediaType
@@ -16,16 +14,16 @@ from bamstudio.events.readers.read import read_events
 from bamstudio.project.loading import Project
 from bamstudio.service.batches import Batch
 from bamstudio.service.store.stored_events import NOT_STORABLE
+from bamstudio.service.web.cloud_events import binary_event
 
 _NAME = "request"
-_CLOUD_ATTRIBUTES = ("type", "time", "id", "source")
 
 
 def body_of_request() -> bytes:
     """Return the current request's body, with a binary-mode CloudEvent converted to its JSON form."""
     if request.content_encoding not in (None, "identity"):
         raise UnsupportedMediaType("Send the body without compression.")
-    return _cloud_event(request.get_data()) if "ce-type" in request.headers else request.get_data()
+    return msgspec.json.encode(event) if (event := binary_event()) else request.get_data()
 
 
 def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
@@ -52,14 +50,3 @@ def batch_in_request(project: Project, type_name: str | None = None) -> Batch:
         return Batch(events)
     except ValueError as error:
         raise InputError(f"Nothing was stored: {NOT_STORABLE}.") from error
-
-
-def _cloud_event(data: bytes) -> bytes:
-    """Return the JSON form of a binary-mode CloudEvent, whose attributes are headers and whose data is the body."""
-    attributes = {name: unquote(value) for name in _CLOUD_ATTRIBUTES if (value := request.headers.get(f"ce-{name}"))}
-    try:
-        return msgspec.json.encode(attributes | {"data": msgspec.json.decode(data or b"{}", type=msgspec.Raw)})
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(
-            f"The data of the CloudEvent {quoted(attributes.get('type'))} is not JSON: {error}."
-        ) from error
