@@ -1,16 +1,22 @@
 """This module holds the HTTP client and the checks of addresses that the service and the gateway share."""
 
 import ipaddress
+import math
 import ssl
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
-from http.client import HTTPException
-from typing import NamedTuple
+from datetime import UTC, datetime
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import Any, NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
 SUCCESSES = range(200, 300)
 _MAX_RESPONSE_BYTES = 10_000
+_MAX_INTERIM_RESPONSES = 100
 
 
 class HttpResponse(NamedTuple):
@@ -22,6 +28,31 @@ class HttpResponse(NamedTuple):
     """This is the pause that the server asks for, in seconds, or zero if it asks for none."""
 
 
+class _FinalResponse(HTTPResponse):
+    """This response skips every interim (1xx) response before it. The standard library skips only 100."""
+
+    _skipped = 0
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        self._skipped += status < HTTPStatus.OK
+        if self._skipped > _MAX_INTERIM_RESPONSES:
+            raise TimeoutError
+        return version, HTTPStatus.CONTINUE if status < HTTPStatus.OK else status, reason
+
+
+class _Handler(urllib.request.HTTPSHandler, urllib.request.HTTPHandler):
+    """This handler opens HTTP and HTTPS connections that read final responses."""
+
+    def do_open(self, http_class: Any, req: urllib.request.Request, **options: Any) -> HTTPResponse:
+        def connect(*arguments: Any, **named: Any) -> HTTPConnection:
+            connection: HTTPConnection = http_class(*arguments, **named)
+            connection.response_class = _FinalResponse
+            return connection
+
+        return super().do_open(connect, req, **options)
+
+
 class Poster:
     """This HTTP client posts to one URL. It follows no redirect, so that a token goes only where it was meant to."""
 
@@ -29,10 +60,9 @@ class Poster:
         self._reads_successes = reads_successes
         self._url, self._headers = url, {"User-Agent": "BAM Studio", **headers}
         self._opener = urllib.request.OpenerDirector()
-        self._opener.add_handler(urllib.request.HTTPHandler())
+        context = ssl.create_default_context() if urlsplit(url).scheme == "https" else None
+        self._opener.add_handler(_Handler(context=context))
         self._opener.add_handler(urllib.request.UnknownHandler())
-        if urlsplit(url).scheme == "https":
-            self._opener.add_handler(urllib.request.HTTPSHandler(context=ssl.create_default_context()))
         if not is_loopback(urlsplit(url).hostname or ""):
             self._opener.add_handler(urllib.request.ProxyHandler())
 
@@ -41,12 +71,27 @@ class Poster:
         request = urllib.request.Request(self._url, body, {**self._headers, **headers})
         try:
             with self._opener.open(request, timeout=timeout) as response:
-                pause = response.headers.get("Retry-After", "")[:9]
                 is_wanted = self._reads_successes or response.status not in SUCCESSES
                 text = response.read(_MAX_RESPONSE_BYTES).decode(errors="replace") if is_wanted else ""
-                return HttpResponse(response.status, text, int(pause) if pause.isdecimal() else 0)
+                return HttpResponse(response.status, text, _requested_pause(response.headers))
         except HTTPException as error:
             raise ConnectionError("the answer is cut short, or is not HTTP") from error
+
+
+def _requested_pause(headers: Message) -> int:
+    """Return the seconds that `Retry-After` asks for. A date is read by the server's clock, which may not be ours."""
+    if (asked := headers.get("Retry-After", "").strip()).isdecimal():
+        return int(asked.lstrip("0")[:9] or 0)
+    until, now = _http_date(asked), _http_date(headers.get("Date", "")) or datetime.now(UTC)
+    return max(math.ceil((until - now).total_seconds()), 0) if until else 0
+
+
+def _http_date(text: str) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
 def is_loopback(host: str) -> bool:

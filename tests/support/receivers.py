@@ -48,6 +48,8 @@ class HttpReceiver:
         self.requests, self.headers = [], {"Location": "/elsewhere"}
         self.stalls = False
         """When this is set, the server sends no body, and waits for the sender to hang up."""
+        self.interim = []
+        """These are the 1xx statuses that come before each answer."""
         self._certificate = certificate
         self.answer = lambda path, text: 200
         self._port = free_port()
@@ -67,7 +69,11 @@ class HttpReceiver:
                     return
                 status = receiver.answer(self.path, body.decode())
                 receiver.requests.append(Posted(self.path, dict(self.headers), body.decode(), status))
-                self.send_response(status)
+                if status is None:  # The server crashes.
+                    return
+                for interim in receiver.interim:
+                    self.wfile.write(f"HTTP/1.1 {interim} Wait\r\nLink: </a>\r\n\r\n".encode())
+                self.send_response_only(status)
                 for name, value in receiver.headers.items():
                     self.send_header(name, value)
                 self.end_headers()
@@ -94,6 +100,9 @@ class MailReceiver:
 
     def __init__(self, tls="", certificate=None):
         self.mails, self.logins, self.port = [], [], free_port()
+        self.recipients = []
+        """This has the list of accepted recipients for each mail."""
+        self.refusal = lambda address, accepted: "550 No such user" if address.startswith("nobody") else None
         self._options = {"auth_require_tls": tls == "starttls", "authenticator": self._log_in}
         if tls:
             self._options["tls_context" if tls == "starttls" else "ssl_context"] = _context(certificate)
@@ -109,12 +118,13 @@ class MailReceiver:
         self._controller.stop()
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        if address.startswith("nobody"):
-            return "550 No such user"
+        if refusal := self.refusal(address, envelope.rcpt_tos):
+            return refusal
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        self.recipients.append(envelope.rcpt_tos)
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 

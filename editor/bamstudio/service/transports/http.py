@@ -1,15 +1,18 @@
 """This module sends outbound messages to HTTP endpoints."""
 
 from collections.abc import Sequence
+from urllib.error import URLError
 
 from bamstudio.connectivity.bindings import Endpoint
-from bamstudio.network import SUCCESSES, Poster
+from bamstudio.network import SUCCESSES, Poster, reason_of
 from bamstudio.service.transports.addresses import Address
-from bamstudio.service.transports.messages import Message, RefusedError
+from bamstudio.service.transports.messages import Message, RefusedError, UnexplainedError
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS, BackOffError
 
 _ENDPOINT_ERROR_STATUSES = (401, 403, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429)
-"""These statuses blame the endpoint. Any message would get them, so setting one aside would help no other."""
+"""These statuses usually blame the endpoint, although they are in the range of the client's errors."""
+_BUSY_STATUSES = (429, 503)
+_TOO_LARGE = 413
 
 
 class HttpTransport:
@@ -29,14 +32,22 @@ class HttpTransport:
     def send(self, messages: Sequence[Message]) -> None:
         [message] = messages
         headers = {"Content-Type": message.content_type, "Idempotency-Key": message.id}
-        status, text, pause = self._poster.post(message.text.encode(), headers, TIMEOUT_SECONDS)
+        try:
+            status, text, pause = self._poster.post(message.text.encode(), headers, TIMEOUT_SECONDS)
+        except URLError:  # The request was not sent.
+            raise
+        except OSError as error:
+            raise UnexplainedError(reason_of(error)) from error
         if status in SUCCESSES:
             return
         detail = "redirects are not followed" if status in range(300, 400) else text.strip()
         problem = f"it answers with the status {status}" + (f": {detail}" if detail else "")
-        if status in range(400, 500) and status not in _ENDPOINT_ERROR_STATUSES:
+        is_temporary = status in _ENDPOINT_ERROR_STATUSES or (status == _TOO_LARGE and pause)
+        if status in range(400, 500) and not is_temporary:
             raise RefusedError(problem)
-        raise BackOffError(problem, pause)
+        if pause or status in _BUSY_STATUSES:
+            raise BackOffError(problem, pause)
+        raise UnexplainedError(problem)
 
     def close(self) -> None:
         """Do nothing, since each message has a connection of its own."""

@@ -11,11 +11,11 @@ from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.errors import InputError, shortened
 from bamstudio.network import is_loopback
 from bamstudio.service.transports.addresses import Address, one_line
-from bamstudio.service.transports.messages import Message, RefusedError, field_texts
+from bamstudio.service.transports.messages import IncompleteError, Message, RefusedError, UnexplainedError, field_texts
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 
 _MAX_SUBJECT_LENGTH = 120
-_NEEDS_LOGIN = 530
+_CLOSING, _NEEDS_LOGIN, _OVER_LIMIT = 421, 530, 552
 
 
 class MailTransport:
@@ -31,19 +31,35 @@ class MailTransport:
 
     def send(self, messages: Sequence[Message]) -> None:
         [message] = messages
+        recipients = [address for address in self._endpoint.recipients if address not in message.settled]
+        refusals, is_sent = self._transact(message, recipients) if recipients else ({}, False)
+        settled = dict(message.settled) | dict.fromkeys(set(recipients) - refusals.keys() if is_sent else (), "")
+        replies = {address: _reply(*reply) for address, reply in refusals.items()}
+        for address, (code, _) in refusals.items():
+            # Beside recipients that were accepted, 552 may only mean that there were too many (RFC 5321, 4.5.3.1.10).
+            if _is_final(code) and not (is_sent and code == _OVER_LIMIT):
+                settled[address] = replies[address]
+        is_final, has_reached = settled.keys() >= set(recipients), "" in settled.values()
+        if missed := {address: reply for address, reply in (settled | replies).items() if reply}:
+            listed = ", ".join(f"{address} ({reply})" for address, reply in missed.items())
+            if not (has_reached or is_final):
+                raise OSError(f"it refuses {listed}")
+            raise IncompleteError(f"it {'reached all but' if has_reached else 'refuses'} {listed}", settled, is_final)
+
+    def _transact(self, message: Message, recipients: list[str]) -> tuple[dict[str, tuple[int, bytes]], bool]:
+        """Send a mail, and return the replies for the recipients that were refused, and whether any other has it."""
+        if self._server and not self._server.sock:  # After a 421, smtplib has closed the connection.
+            self.close()
         try:
-            refused = (self._server or self._connect()).send_message(self._mail(message))
+            return (self._server or self._connect()).send_message(self._mail(message), to_addrs=recipients), True
         except smtplib.SMTPRecipientsRefused as error:
-            codes = [code for code, _ in error.recipients.values()]
-            raise _failure(f"it refuses {_listed(error.recipients)}", *codes) from error
-        except smtplib.SMTPDataError as error:
-            raise _failure(f"it answers {_reply(error.smtp_code, error.smtp_error)}", error.smtp_code) from error
+            return error.recipients, False
         except smtplib.SMTPResponseException as error:
-            problem = f"it answers {_reply(error.smtp_code, error.smtp_error)}"
-            is_too_large = isinstance(error, smtplib.SMTPSenderRefused) and error.smtp_code == 552
+            code, problem = error.smtp_code, f"it answers {_reply(error.smtp_code, error.smtp_error)}"
+            if isinstance(error, smtplib.SMTPDataError) and code not in (_CLOSING, _NEEDS_LOGIN):
+                raise (RefusedError if _is_final(code) else UnexplainedError)(problem) from error
+            is_too_large = isinstance(error, smtplib.SMTPSenderRefused) and code == _OVER_LIMIT
             raise (RefusedError if is_too_large else OSError)(problem) from error
-        if refused:
-            raise RefusedError(f"it reached all but {_listed(refused)}")
 
     def close(self) -> None:
         server, self._server = self._server, None
@@ -88,13 +104,8 @@ class MailTransport:
         return mail
 
 
-def _failure(problem: str, *codes: int) -> Exception:
-    is_final = all(code >= 500 and code != _NEEDS_LOGIN for code in codes)
-    return RefusedError(problem) if is_final else OSError(problem)
-
-
-def _listed(refusals: dict[str, tuple[int, bytes]]) -> str:
-    return ", ".join(f"{recipient} ({_reply(*reply)})" for recipient, reply in refusals.items())
+def _is_final(code: int) -> bool:
+    return code >= 500 and code != _NEEDS_LOGIN
 
 
 def _reply(code: int, text: bytes | str) -> str:

@@ -1,7 +1,8 @@
 """This module writes an outbound event in its binding's format, and defines the interface of transports."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, tzinfo
+from types import MappingProxyType
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
@@ -27,10 +28,24 @@ class Message(NamedTuple):
     text: str
     zone: tzinfo = UTC
     """This is the model's time zone, for what a transport adds for people to read, such as a mail's subject."""
+    settled: Mapping[str, str] = MappingProxyType({})
+    """This maps the recipients that need no further attempt to their refusals, or to "" if they have the message."""
 
 
 class RefusedError(Exception):
     """This error means that a message will never get through as it is, although the next one may."""
+
+
+class IncompleteError(Exception):
+    """This error means that a message has not reached all its recipients. `settled` is as in `Message`."""
+
+    def __init__(self, problem: str, settled: Mapping[str, str], is_final: bool) -> None:
+        super().__init__(problem)
+        self.settled, self.is_final = settled, is_final
+
+
+class UnexplainedError(OSError):
+    """This error means that an endpoint was reached and failed, which may be its own fault or that of the message."""
 
 
 class Transport(Protocol):
@@ -42,7 +57,7 @@ class Transport(Protocol):
     def send(self, messages: Sequence[Message]) -> None:
         """Send messages, and return once the endpoint has them.
 
-        Raises `RefusedError`, or `OSError` if it is worth trying again.
+        Raises `RefusedError`, `IncompleteError`, or `OSError` if it is worth trying again.
         """
 
     def close(self) -> None:

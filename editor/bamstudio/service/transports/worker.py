@@ -10,7 +10,7 @@ from bamstudio.service.writer import UnavailableError, Writer
 
 TIMEOUT_SECONDS = 30
 POLL_SECONDS = 0.05
-_FIRST_PAUSE, _MAX_PAUSE, _MAX_REQUESTED_PAUSE = 0.25, 30, 600
+_FIRST_PAUSE, _MAX_PAUSE, _MAX_REQUESTED_PAUSE = 0.25, 30, 3_600
 log = logging.getLogger(__package__)
 
 
