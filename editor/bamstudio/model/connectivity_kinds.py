@@ -24,7 +24,9 @@ def _stylesheet(label: str, help_text: str, attribute: str, is_required: bool) -
 
 
 HTTP_URL = _url("Where outbound events are posted. Inbound ones need none.", "https://example.org/alerts")
-BROKER_URL = _url("The broker's STOMP connector; stomp+ssl:// for TLS.", "stomp://localhost:61613")
+BROKER_URL = _url(
+    "The broker's STOMP connector; stomp+ssl:// for TLS. A path names a virtual host.", "stomp://localhost:61613"
+)
 MAIL_URL = _url("The mail server; smtps:// for TLS from the start.", "smtp://localhost:25")
 URL_VARIABLE = _variable("Address variable", "the address instead", "urlVariable")
 TOKEN_VARIABLE = _variable("Token variable", "a bearer token to send", "tokenVariable")

@@ -1,13 +1,18 @@
 """This module sends messages to a broker's queue or topic, and creates the consumers that read from one."""
 
+import json
+import re
 from collections.abc import Sequence
 
 from bamstudio.connectivity.bindings import Endpoint, InboundBinding
+from bamstudio.events.readers.cloud_events import MediaType
 from bamstudio.service.transports.addresses import Address, one_line
 from bamstudio.service.transports.jms_broker import Broker, load_library
 from bamstudio.service.transports.jms_consumer import JmsConsumer
 from bamstudio.service.transports.messages import Message
 from bamstudio.service.writer import Writer
+
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
 
 class JmsTransport:
@@ -23,7 +28,7 @@ class JmsTransport:
         if self._broker is None:
             self._broker = Broker(self._address)
             self._broker.connect({})
-        self._broker.send_together((self._headers(message), message.text) for message in messages)
+        self._broker.send_together((self._headers(message), _text_for_java(message)) for message in messages)
 
     def close(self) -> None:
         broker, self._broker = self._broker, None
@@ -38,6 +43,14 @@ class JmsTransport:
             "type": one_line(message.event.type or ""),
             "correlation-id": message.id,
         }
+
+
+def _text_for_java(message: Message) -> str:
+    """Escape characters such as emoji in JSON and XML. ActiveMQ's JMS client cannot read them from a STOMP text."""
+    media_type = MediaType.of(message.content_type)
+    if media_type.is_json:
+        return _BEYOND_16_BITS.sub(lambda found: json.dumps(found[0])[1:-1], message.text)
+    return _BEYOND_16_BITS.sub(lambda found: f"&#{ord(found[0])};", message.text) if media_type.is_xml else message.text
 
 
 def transport(address: Address, endpoint: Endpoint) -> JmsTransport:

@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from bamstudio.errors import InputError
 from bamstudio.extras import how_to_get
-from bamstudio.service.transports.addresses import Address
+from bamstudio.service.transports.addresses import Address, one_line
 from bamstudio.service.transports.worker import TIMEOUT_SECONDS
 
 _HEARTBEAT_MILLISECONDS = 5_000
@@ -65,6 +66,7 @@ class Broker:
         hosts = [(address.host, address.port)]
         self._connection = self._stomp.Connection12(
             hosts,
+            vhost=one_line(unquote(address.parts.path[1:])),  # If that is blank, the library sends the host's name.
             try_loopback_connect=False,
             reconnect_attempts_max=1,
             reconnect_sleep_initial=0,
