@@ -42,7 +42,8 @@ def test_inbound_messages_are_classified_and_counted(serve, tmp_path):
     assert "was refused" in binding_status(service, "shop")["problem"]
     assert "Did you mean 'shop_end'?" in service.request("POST", "/inbound/shopend", "{}")[1]["error"]
     service.kill()
-    assert numbers(service.start().get("/alerts")["items"]) == [1, 2]
+    service.start()
+    eventually(lambda: numbers(service.get("/alerts")["items"]) == [1, 2])
     assert 'bamstudio_binding_discarded_messages_total{binding="shop"} 1.0' in service.get("/metrics")
 
 
