@@ -1,7 +1,7 @@
 """A store that the first release wrote opens whole and goes on. The dumps are of real stores, and are never edited."""
 
-import re
 import gzip
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
