@@ -32,7 +32,7 @@ def events(keys):
 
 EVENTS = events(range(24))
 SENT, LOGGED, LATER = EVENTS[:30], EVENTS[30:37], EVENTS[37:]
-"""The dumps are of a service that was sent the first, archived the first five minutes, and then collected the second."""
+"""The service of the dumps was sent the first, archived five minutes, and then collected the second."""
 
 
 @pytest.fixture
