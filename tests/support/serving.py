@@ -173,6 +173,6 @@ def purge(processor, what):
     """Run all steps of a purge on a processor, and return how many events it has deleted."""
     processor.publish()
     purging = Purging(what, processor.engine.now, processor.publisher.last_input)
-    while purging.delete_some(processor.connection, processor.publisher, None):
+    while purging.delete_some(processor.connection, processor.publisher, None, step=3):
         processor.connection.commit()
     return purging.count

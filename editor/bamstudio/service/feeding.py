@@ -49,7 +49,7 @@ class Feeder:
         engine, horizon = self._engine, self._horizon
         for event in events:
             time, clock = event.time, engine.clock
-            if event.type not in engine.program.routes and self._is_unknown(event) and (time or clock):
+            if event.type not in engine.program.routes and self.is_unknown(event) and (time or clock):
                 engine.deliver(event)
             elif time and clock and time - clock > horizon:
                 problem = _JUMP.format(readable(horizon), time_with_zone(clock, engine.project.model.zone))
@@ -59,5 +59,5 @@ class Feeder:
             else:
                 engine.deliver(replace(event, problem=event.problem or _NO_TIME))
 
-    def _is_unknown(self, event: Event) -> bool:
+    def is_unknown(self, event: Event) -> bool:
         return not (self._takes_any_type or event.problem or self._engine.project.catalog.find(event.type))

@@ -48,7 +48,9 @@ class Processor:
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
         open_state(connection, options, self.recorder, self._feeder, self.outbox)
         self.scheduler = Scheduler(connection, self.recorder, self._feeder)
-        self._plausible = PlausibleTimes(connection, settings.horizon)
+        self._plausible = PlausibleTimes(
+            connection, settings.horizon, self._feeder, options.project.catalog.definitions
+        )
         self.publisher = Publisher(connection, self.recorder, settings.summaries)
         if options.rebuilds:
             self.publisher.clear_instances()

@@ -11,11 +11,13 @@ from bamstudio.errors import InputError
 from bamstudio.project.formats.service_settings import Purge
 from bamstudio.service.api import PurgeResult
 from bamstudio.service.processor import Processor
+from bamstudio.service.status import State
 from bamstudio.service.store.archives import archive_folder, write_archive
 from bamstudio.service.store.connecting import cause_of
 from bamstudio.service.store.purging import Purging
 from bamstudio.service.writer import UnavailableError, Writer
 
+_STEP, _STEP_WHEN_FULL = 2_000, 100
 _RETRY_SECONDS = 0.5
 _one_at_a_time = threading.Lock()
 _log = logging.getLogger(__package__)
@@ -32,13 +34,14 @@ def purge(writer: Writer, what: Purge) -> PurgeResult:
                 archive = write_archive(
                     writer.giving_way(purging.chunks(connection)), archive_folder(writer.options.project)
                 )
-        while writer.call(partial(_delete_some, purging, archive.name if archive else None)):
+        while writer.call(partial(_delete_some, writer, purging, archive.name if archive else None)):
             pass
         return PurgeResult(purging.count, str(archive) if archive else None)
 
 
-def _delete_some(purging: Purging, archive: str | None, processor: Processor) -> bool:
-    return purging.delete_some(processor.connection, processor.publisher, archive)
+def _delete_some(writer: Writer, purging: Purging, archive: str | None, processor: Processor) -> bool:
+    step = _STEP_WHEN_FULL if writer.status.state is State.FULL else _STEP  # Deleting needs room for its log.
+    return purging.delete_some(processor.connection, processor.publisher, archive, step)
 
 
 def run_scheduled_purges(writer: Writer) -> None:

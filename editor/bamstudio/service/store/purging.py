@@ -13,8 +13,6 @@ from bamstudio.service.store.publisher import Publisher
 from bamstudio.service.store.schema import INPUTS, read_note, to_microseconds, write_note
 from bamstudio.service.store.stored_events import input_chunks
 
-_INPUTS_IN_A_STEP = 2_000
-
 
 class Purging:
     """A purging selects the events of a purge once, so that the archive and each step of deleting agree on them."""
@@ -34,12 +32,12 @@ class Purging:
     def chunks(self, connection: Connection) -> Iterator[Any]:
         return input_chunks(connection, *self._conditions, last=self.last)
 
-    def delete_some(self, connection: Connection, publisher: Publisher, archive: str | None) -> bool:
+    def delete_some(self, connection: Connection, publisher: Publisher, archive: str | None, step: int) -> bool:
         """Delete the next few events, which must be published, and tell whether more may follow. The caller commits."""
         first = connection.scalar(select(func.min(INPUTS.c.id)).where(INPUTS.c.id > self._after))
         if first is None or first > self.last:
             return False
-        self._after = min(first + _INPUTS_IN_A_STEP, self.last)
+        self._after = min(first + step, self.last)
         chosen = INPUTS.c.id.between(first, self._after), *self._conditions
         for type_name in connection.scalars(select(INPUTS.c.type).where(*chosen).distinct()).all():
             if plain := publisher.events.get(type_name):

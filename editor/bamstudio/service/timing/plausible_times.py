@@ -10,6 +10,7 @@ from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
+from bamstudio.service.feeding import Feeder
 from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, write_note
 
 _NOTE = "earliest"
@@ -19,10 +20,10 @@ _FAR_BACK = timedelta(days=3_653)
 class PlausibleTimes:
     """This class judges the times of new events by the machine's clock, and by the earliest accepted time."""
 
-    def __init__(self, connection: Connection, horizon: timedelta) -> None:
-        self._connection, self._horizon = connection, horizon
+    def __init__(self, connection: Connection, horizon: timedelta, feeder: Feeder, types: Iterable[str]) -> None:
+        self._connection, self._horizon, self._is_unknown = connection, horizon, feeder.is_unknown
         self._saved = read_note(connection, _NOTE)
-        of_events = select(func.min(INPUTS.c.time)).where(INPUTS.c.type != "")
+        of_events = select(func.min(INPUTS.c.time)).where(INPUTS.c.type.in_(list(types)))
         self.earliest: datetime | None = self._saved or from_microseconds(connection.scalar(of_events))
 
     def save(self) -> None:
@@ -34,20 +35,29 @@ class PlausibleTimes:
         """Yield each event or, if its time is implausible, a copy with no time and with that problem."""
         latest, events = now + self._horizon, list(events)
         if self.earliest is None:
-            # A history may begin at any time, so the first events are judged only against each other.
-            times = sorted(event.time for event in events if event.time and event.time <= latest)
-            self.earliest = times[(len(times) - 1) // 2] if times else None
+            known = (event.time for event in events if event.time and not self._is_unknown(event))
+            self.earliest = _start_of_history(sorted(time for time in known if time <= latest))
         for event in events:
             time, earliest = event.time, self.earliest
-            if time and time > latest:
+            if not time or (earliest and earliest <= time <= latest) or self._is_unknown(event):
+                yield event
+            elif time > latest:
                 yield _failed(
                     event, f"more than the horizon of {readable(self._horizon)} ahead of the clock on this machine"
                 )
-            elif time and earliest and time < earliest and earliest - time > _FAR_BACK:
+            elif earliest and earliest - time > _FAR_BACK:
                 yield _failed(event, "over ten years before all accepted events")
             else:
-                self.earliest = time if time and earliest and time < earliest else earliest
+                self.earliest = time
                 yield event
+
+
+def _start_of_history(times: list[datetime]) -> datetime | None:
+    """Return the earliest plausible one of a store's first times, which can only be judged by each other."""
+    first = len(times) // 2
+    while first and times[first] - times[first - 1] <= _FAR_BACK:
+        first -= 1
+    return times[first] if times else None
 
 
 def _failed(event: Event, how: str) -> Event:
