@@ -135,6 +135,7 @@ class StatusReport(Struct):
     clock_problem: str = ""
     held_events: int = 0
     late_events: int = 0
+    stale_values: list[str] = []
     clock: datetime | None = None
     events: dict[str, int] = {}
     active_instances: int = 0

@@ -10,6 +10,7 @@ from bamstudio.errors import ErrorCode
 from bamstudio.events.event import Event
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.service.batches import Batch, Delivery, Receipt
+from bamstudio.service.changes.record import stale_values
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.opening import open_state
 from bamstudio.service.options import ServiceOptions
@@ -46,12 +47,13 @@ class Processor:
         self.inbound = BindingRegistry(connection, "inbound", inbound_bindings(options.project))
         self.outbox = Outbox(connection, options.project)
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
-        open_state(connection, options, self.recorder, self._feeder, self.outbox)
+        renames = open_state(connection, options, self.recorder, self._feeder, self.outbox)
+        self._stale = stale_values(connection)
         self.scheduler = Scheduler(connection, self.recorder, self._feeder)
         self._plausible = PlausibleTimes(
             connection, settings.horizon, self._feeder, options.project.catalog.definitions
         )
-        self.publisher = Publisher(connection, self.recorder, settings.summaries)
+        self.publisher = Publisher(connection, self.recorder, settings.summaries, renames)
         if options.rebuilds:
             self.publisher.clear_instances()
         self.throttled_log = ThrottledLog(options.project.catalog, self.recorder.counts["failures"])
@@ -73,6 +75,7 @@ class Processor:
             "alerts": counts["alerts"],
             "failures": counts["failures"],
             "resubmitted": self.resubmitted,
+            "stale_values": self._stale,
             "unpublished": self.publisher.backlog,
             "bindings": self.inbound.statistics() | self.outbox.statistics(),
         }

@@ -27,7 +27,9 @@ def purge(writer: Writer, what: Purge) -> PurgeResult:
     """Delete the events that `what` selects. An archive is whole on disk first, so a crash loses none of them."""
     with _one_at_a_time:
         writer.publish()
-        purging = writer.read(lambda processor: Purging(what, processor.engine.now, processor.publisher.last_input))
+        purging = writer.call(
+            lambda processor: Purging(what, processor.engine.now, processor.publisher.publish_summaries())
+        )
         archive = None
         if what.archive:
             with writer.store.snapshot() as connection:

@@ -181,7 +181,8 @@ class Writer:
             with self.store.writing() as connection:
                 processor = Processor(connection, self.options, self.watermark)
                 space.checkpoint(connection)
-                self.options = replace(self.options, rebuilds=False)
+                self.options = replace(self.options, rebuilds=False, renames=(), removals=())
+                self._follow_watermark(processor)
                 self.status.statistics = processor.statistics()
                 self._is_open = True
                 if self.status.state is not State.FULL:

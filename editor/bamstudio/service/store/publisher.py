@@ -73,6 +73,16 @@ class Publisher:
         self.begin_round()
         self.go_on(math.inf)
 
+    def publish_summaries(self) -> int:
+        """Bring only the summaries up to date, as a purge needs, and return the last input. The caller commits."""
+        last, tables = self._recorder.counts["inputs"], [summary.plain for summary in self.summaries.values()]
+        after = min((self._watermarks[plain.table.name] for plain in tables), default=last)
+        for rows in input_chunks(self._connection, INPUTS.c.replaced_by.is_(None), after=after):
+            self._publish_events(rows, only_to_summaries=True)
+        self._reach(tables, last)
+        self._save_watermarks()
+        return last
+
     def begin_round(self) -> None:
         """Begin to publish what is new by now, which `go_on` does piece by piece."""
         self._round = self._publishing()
@@ -130,7 +140,7 @@ class Publisher:
             write_note(self._connection, "published", self._watermarks)
             self._saved = dict(self._watermarks)
 
-    def _publish_events(self, rows: Sequence[Any]) -> None:
+    def _publish_events(self, rows: Sequence[Any], only_to_summaries: bool = False) -> None:
         by_type: dict[str, list[tuple[int, datetime, list[Any]]]] = defaultdict(list)
         for number, time, _, _, type_name, _, body in rows:
             if type_name in self.events and time is not None:
@@ -139,7 +149,7 @@ class Publisher:
                 by_type[type_name].append((number, from_microseconds(time), values))
         for type_name, events in by_type.items():
             table, labels = self.events[type_name], [field.label for field in self._fields[type_name]]
-            watermark = self._watermarks[table.table.name]
+            watermark = math.inf if only_to_summaries else self._watermarks[table.table.name]
             table.put(
                 ((number, time, *values) for number, time, values in events if number > watermark), replacing=False
             )
