@@ -33,7 +33,7 @@ class Purging:
         return input_chunks(connection, *self._conditions, last=self.last)
 
     def delete_some(self, connection: Connection, publisher: Publisher, archive: str | None, step: int) -> bool:
-        """Delete the next few events, which summaries must have counted, and tell whether more may follow. The caller commits."""
+        """Delete the next few events, which summaries have counted, and tell whether more may follow."""
         first = connection.scalar(select(func.min(INPUTS.c.id)).where(INPUTS.c.id > self._after))
         if first is None or first > self.last:
             return False
