@@ -145,6 +145,7 @@ def test_what_version_2_left_of_a_removed_metric_is_no_rename_and_is_kept(serve,
     service = serve(version(tmp_path, amount()), *options)
     assert [each["amount"] for each in values(service)] == [5, None]
     assert "stale" in service.log.read_text()
+    assert service.get("/status")["stale_values"] == ["Thing/amount"]
 
 
 def test_a_migrated_store_has_the_tables_of_a_new_one(tmp_path):

@@ -68,7 +68,7 @@ def rebuild_plan(change: ModelChange) -> Plan:
 def _about_a_rebuild(change: ModelChange) -> Iterator[str]:
     connection, project = change.connection, change.project
     by_type = select(INPUTS.c.type, func.count()).where(INPUTS.c.type.is_not(None), INPUTS.c.replaced_by.is_(None))
-    counts = dict(connection.execute(by_type.group_by(INPUTS.c.type).order_by(INPUTS.c.type)).tuples().all())
+    counts = dict(connection.execute(by_type.group_by(INPUTS.c.type).order_by(INPUTS.c.type)).all())
     lost = unarchived_count(connection, archive_folder(project))
     archived = read_note(connection, "purged", 0) - lost
     instances = sum(change.size_of(context).all for context in change.contexts if context.role is Role.CONTEXT)

@@ -144,6 +144,8 @@ class ServiceMode(QStackedWidget):
             return f"This service runs {connection.outline.name}, which is not the open model.", Severity.NOTICE
         if digest_of(project) != connection.outline.digest:
             return "This service runs another version of the open model, or other parameters.", Severity.NOTICE
+        if stale := connection.status.stale_values:
+            return f"These values are stale in older instances, until a rebuild: {', '.join(stale)}.", Severity.WARNING
         return "", Severity.NOTICE
 
     def _restart(self) -> None:
