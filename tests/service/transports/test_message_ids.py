@@ -1,12 +1,12 @@
 """An alert has the same message id whenever it is worked out, and no other alert has that id."""
 
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.support import models as m
 from tests.support.bindings import bound, echo_model, step
+from tests.support.commands import bamstudio
 from tests.support.serving import eventually
 
 TIME = "2026-01-05T09:00:00Z"
@@ -41,10 +41,11 @@ def ids_after(receiver):
 
 
 def copy_of(store, tmp_path):
-    (tmp_path / "copy").mkdir()
-    for file in store.parent.glob(f"{store.name}*"):
-        shutil.copy(file, tmp_path / "copy")
-    return tmp_path / "copy" / store.name
+    backup, restored = tmp_path / "backup", tmp_path / "restored.sqlite"
+    for arguments in (("backup", store, "-o", backup), ("restore", backup, "--store", restored)):
+        result = bamstudio(*arguments)
+        assert result.exit_code == 0, result.output
+    return restored
 
 
 def test_equal_alerts_at_one_instant_differ_across_restarts_rebuilds_and_stores(start, ids_after, store, tmp_path):
@@ -56,8 +57,7 @@ def test_equal_alerts_at_one_instant_differ_across_restarts_rebuilds_and_stores(
     assert len(set(ids)) == 8
 
 
-def test_an_older_copy_gives_the_same_ids_in_any_order_and_after_a_rebuild(start, ids_after, tmp_path):
-    store = tmp_path / "live.sqlite"
+def test_an_older_copy_gives_the_same_ids_in_any_order_and_after_a_rebuild(start, ids_after, tmp_path, store):
     ids_after(start(store, "--clock", "event"), [step(1, time=TIME)])
     copy = copy_of(store, tmp_path)
     events = [step(1, time=TIME), step(1, time=TIME, id="x"), step(2, time="2026-01-05T09:01:00Z")]
