@@ -15,6 +15,7 @@ from bamstudio.service.status import State
 from bamstudio.service.store.archives import archive_folder, write_archive
 from bamstudio.service.store.connecting import cause_of
 from bamstudio.service.store.purging import Purging
+from bamstudio.service.store.space import is_tight
 from bamstudio.service.writer import UnavailableError, Writer
 
 _STEP, _STEP_WHEN_FULL = 2_000, 100
@@ -42,7 +43,8 @@ def purge(writer: Writer, what: Purge) -> PurgeResult:
 
 
 def _delete_some(writer: Writer, purging: Purging, archive: str | None, processor: Processor) -> bool:
-    step = _STEP_WHEN_FULL if writer.status.state is State.FULL else _STEP  # Deleting needs room for its log.
+    # Deleting needs room for its log.
+    step = _STEP_WHEN_FULL if writer.status.state is State.FULL or is_tight(writer.store.file) else _STEP
     return purging.delete_some(processor.connection, processor.publisher, archive, step)
 
 

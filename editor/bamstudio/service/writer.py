@@ -305,7 +305,8 @@ class Writer:
                     processor.connection.rollback()
                     job.done.set_exception(error)
                 processor.connection.commit()
-                if self.status.state is State.FULL:
+                if self.status.state is State.FULL and not job.only_reads:
+                    self._probed = time.monotonic()  # A purge gets to its end before new events take the room.
                     space.checkpoint(processor.connection, "TRUNCATE")
         self._current_jobs.clear()
 

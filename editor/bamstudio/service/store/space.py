@@ -41,6 +41,10 @@ def has_room(connection: Connection, file: Path | None) -> bool:
     return bool(free >= _MARGIN or (free >= _MARGIN / 2 and pages * size >= _MARGIN / 4))
 
 
+def is_tight(file: Path | None) -> bool:
+    return file is not None and shutil.disk_usage(file.parent).free < 16 * _MARGIN
+
+
 def can_write(connection: Connection) -> bool:
     """Tell whether a megabyte can be written, which is the only sign that a server's disk or a quota has room again."""
     try:
