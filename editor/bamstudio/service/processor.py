@@ -160,7 +160,7 @@ class Processor:
                 self.throttled_log.note_undefined_type(type_name)
             if event.problem_code is ErrorCode.FAR_TIME:
                 body = with_problem(body, event.problem or "")
-            due = self.scheduler.due_time(event, now, batch.is_correction) if self.options.follows_wall else None
+            due = self.scheduler.due_time(event, now, batch) if self.options.follows_wall else None
             time = to_microseconds(event.time or due or self.engine.clock)
             rows.append((number, time, to_microseconds(due), None, type_name, origin, body))
             event.file, event.line = INPUT, number

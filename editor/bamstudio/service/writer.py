@@ -182,6 +182,7 @@ class Writer:
                 processor = Processor(connection, self.options, self.watermark)
                 space.checkpoint(connection)
                 self.options = replace(self.options, rebuilds=False, renames=(), removals=())
+                self._last_sent = max((due for due, _, _ in processor.scheduler.held), default=None)
                 self._follow_watermark(processor)
                 self.status.statistics = processor.statistics()
                 self._is_open = True

@@ -60,6 +60,7 @@ def test_a_dry_run_writes_nothing_works_beside_a_service_and_says_what_the_start
     with Store(store).snapshot() as connection:
         published = connection.exec_driver_sql('SELECT value, "double" FROM context_thing ORDER BY instance_id')
         assert published.all() == [(5, 10), (6, 12), (7, 14)]
+        assert "amount" not in [column["name"] for column in inspect(connection).get_columns("context_thing")]
     assert dry_run(changed, *options) == "The store last ran this same model.\n"
 
 
@@ -97,6 +98,17 @@ def test_another_expression_is_told_and_a_rename_in_it_is_not(start, tmp_path):
     outcome = start(model("value", 3))
     assert "fee of Thing is defined differently. Its stored values stay" in outcome.plan
     assert outcome.of("fee") == [10]
+
+
+def test_a_changed_summary_is_counted_again_unless_its_events_are_purged(serve, tmp_path):
+    settings, model = tmp_path / "service.yaml", version(tmp_path)
+    settings.write_text("summaries: {opened: {event: Open}}")
+    service = serve(model, "--clock", "event")
+    service.post("/events", event("Open", 0, n=1))
+    settings.write_text("summaries: {opened: {event: Open, sum: n}}")
+    assert "The table summary_opened is counted again" in dry_run(model, "--clock", "event")
+    service.post("/purge", {"to": "2027-01-01"})
+    assert "The summary opened is defined differently" in refusal("serve", model, "--clock", "event", "--dry-run")
 
 
 def test_a_rebuild_reads_the_archives(serve, tmp_path, store):

@@ -110,3 +110,11 @@ def test_an_event_waits_for_the_one_that_creates_its_instance(serve, tmp_path, c
     service.start().post("/events", opening)
     assert [each["state"] for each in service.get("/instances")["items"]] == [state]
     assert service.get("/status")["events"]["delivered"] == 1 + (state == "ended")
+
+
+def test_a_read_after_a_restart_waits_for_what_was_acknowledged(serve, tmp_path):
+    service = serve(deadline_model(tmp_path, 60, resend_wait="PT1S"))
+    service.post("/events", event("Open", "a", n=3) | {"time": None})
+    service.kill()
+    service.start().post("/events", event("Close", "a", now(-30)))
+    assert [(each["state"], each["values"]["amount"]) for each in service.get("/instances")["items"]] == [("ended", 3)]

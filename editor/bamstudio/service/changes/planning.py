@@ -84,7 +84,8 @@ def _about_a_rebuild(change: ModelChange) -> Iterator[str]:
 
 
 def _table_changes(change: ModelChange) -> list[str]:
-    return list(planned_table_changes(change.connection, change.project, change.column_renames()))
+    summaries = change.options.settings.summaries
+    return planned_table_changes(change.connection, change.project, change.column_renames(), summaries)
 
 
 def _sections(*parts: tuple[str, Iterable[str]]) -> list[Section]:

@@ -5,13 +5,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import partial
 from time import monotonic
 from typing import Any
 
 from sqlalchemy import Connection, delete, select, update
 
-from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
 from bamstudio.expressions.errors import EvaluationError
@@ -19,7 +17,13 @@ from bamstudio.expressions.types import Type
 from bamstudio.project.formats.service_settings import Summary
 from bamstudio.service.store.plain_tables import PlainTable
 from bamstudio.service.store.recorder import Recorder
-from bamstudio.service.store.reporting_tables import Renames, context_tables, event_fields, event_tables
+from bamstudio.service.store.reporting_tables import (
+    Renames,
+    context_tables,
+    event_fields,
+    event_tables,
+    summary_table_of,
+)
 from bamstudio.service.store.schema import INPUTS, INSTANCES, from_microseconds, read_note, write_note
 from bamstudio.service.store.stored_events import event_of, input_chunks
 from bamstudio.service.store.summaries import SummaryTable
@@ -173,17 +177,9 @@ class Publisher:
             self._contexts[context_id].put(its_rows)
 
     def _summary_table(self, name: str, summary: Summary) -> SummaryTable:
-        types = {field.label: field.type for field in self._fields.get(summary.event, ())}
-        in_zone = partial(SummaryTable, self._connection, name, summary, types)
-        table = in_zone(summary.zone or self._recorder.engine.project.model.zone)
-        if table.plain.differs(table.meaning) and read_note(self._connection, "purged"):
-            # It cannot be counted again. If only the model's zone has changed, it goes on in the zone that it has.
-            table = in_zone(summary.zone or table.stored_zone)
-            if table.plain.differs(table.meaning):
-                raise InputError(
-                    f"The summary {name} is defined differently now, and some of the events that it counted are "
-                    "purged. Give the new one another name; the table of the old one will stay."
-                )
+        project = self._recorder.engine.project
+        table = summary_table_of(self._connection, project, name, summary)
+        if table.zone != (summary.zone or project.model.zone):
             _log.warning(
                 "The summary %s stays in %s, since some of the events that it counted are purged. "
                 "For one in the model's time zone, add a summary with another name.",

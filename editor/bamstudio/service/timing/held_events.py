@@ -24,6 +24,9 @@ class HeldEvents:
     def __len__(self) -> int:
         return len(self._heap)
 
+    def __iter__(self) -> Iterator[tuple[datetime, int, Event]]:
+        return iter(self._heap)
+
     @property
     def first_number(self) -> int:
         """Return the lowest number of a held input, or 0 if none is held."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from bamstudio.events.event import Event
+from bamstudio.service.batches import Batch
 from bamstudio.service.feeding import Feeder
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.schema import INPUTS, read_note, write_note
@@ -25,19 +26,24 @@ class Scheduler:
         self.late: int = self._stored["late"]
         self.held = HeldEvents()
         self.held.resume(connection, self._engine, self._stored["first_held"])
+        self._untimed: dict[str | None, datetime] = {None: due for due, _, event in sorted(self.held) if not event.time}
+        """For each source and binding, and for plain requests, this has the latest turn of an event without a time."""
         for number, expires, fate, time in () if feeder.has_run else self._stored["early"]:
             if body := connection.scalar(select(INPUTS.c.body).where(INPUTS.c.id == number)):
                 feeder.early.add(EarlyEvent(event_of(body, number), time, expires, fate))
 
-    def due_time(self, event: Event, now: datetime, is_correction: bool) -> datetime:
+    def due_time(self, event: Event, now: datetime, batch: Batch) -> datetime:
         """Return the clock at which an event that arrives now is to be processed, and count it if it is late."""
         clock, due = self._engine.clock, min(event.time or now, now)
-        if clock is None:
-            return due
-        if is_correction or event.problem is not None:
+        if clock is not None and (batch.is_correction or event.problem is not None):
             return clock
-        self.late += due < clock
-        return max(due, clock)
+        self.late += clock is not None and due < clock
+        # An event without a time has only its place in its sender's order, so nothing from there may overtake it.
+        channel = batch.position_change.source if batch.position_change else batch.delivery and batch.delivery.binding
+        due = max(due, clock or due, self._untimed.get(channel, due))
+        if event.time is None and event.problem is None:
+            self._untimed[channel] = due
+        return due
 
     def take(self, event: Event, due: datetime) -> None:
         """Hold a numbered event until it is due, or deliver it if the clock is there already."""
