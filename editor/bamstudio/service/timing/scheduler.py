@@ -26,7 +26,8 @@ class Scheduler:
         self.late: int = self._stored["late"]
         self.held = HeldEvents()
         self.held.resume(connection, self._engine, self._stored["first_held"])
-        self._untimed: dict[str | None, datetime] = {None: due for due, _, event in sorted(self.held) if not event.time}
+        untimed = [due for due, _, event in self.held if not event.time]
+        self._untimed: dict[str | None, datetime] = {None: max(untimed)} if untimed else {}
         """For each source and binding, and for plain requests, this has the latest turn of an event without a time."""
         for number, expires, fate, time in () if feeder.has_run else self._stored["early"]:
             if body := connection.scalar(select(INPUTS.c.body).where(INPUTS.c.id == number)):
