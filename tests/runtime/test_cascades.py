@@ -121,5 +121,5 @@ def test_values_cannot_grow_without_end(trial, type, default, growth):
 @pytest.mark.parametrize(("note", "is_listed"), [("a", True), ("b", True), ("c", True), ("d", False), (None, False)])
 def test_a_text_is_found_among_alternatives(trial, note, is_listed):
     test = "note = 'a' or note = 'b' or key = 'd' or key = 'e' or note = 'c'"
-    run = trial(thing(metric("note", "string", "open/extendedData/note"), metric("listed", "boolean", test)))
-    assert run.send("Open", note=note)["listed"] is is_listed
+    run = trial(thing(metric("note", "string", "open/extendedData/text"), metric("listed", "boolean", test)))
+    assert run.send("Open", text=note)["listed"] is is_listed

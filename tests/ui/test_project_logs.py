@@ -240,7 +240,7 @@ def test_the_account_is_that_of_run_and_offers_to_accept_far_times(user, desk):
     assert (board.mapTo(user.window, QPoint()), board.size()) == place
     printed = bamstudio("run", desk)
     *shown, far_times = account_lines(user)
-    assert (len(shown), "over ten years" in far_times) == (4, True)
+    assert (len(shown), "over ten years" in far_times) == (5, True)
     assert "--" not in "".join(shown)
     for line in shown:
         assert line.partition(". Here")[0] in (printed.stdout + printed.stderr).replace(f"{desk.parent}/", "")
