@@ -76,7 +76,7 @@ def test_overlapping_parts_of_a_public_log_of_which_one_is_reversed(spark, share
         (tmp_path / name).write_text("\n".join([header, *part]))
     bamstudio("import", tmp_path / "a.csv", tmp_path / "b.csv", "-o", tmp_path / "p")
     # Without the format, a part that has no day above 12 would make Spark read its file whole, and say so.
-    assert_same(tmp_path / "p", "--format", "json", "--time-format", "%d/%m/%Y %H:%M", partitions=(3,))
+    assert_same(tmp_path / "p", "--format", "json", "--time-format", "%d-%m-%Y %H:%M", partitions=(3,))
     result = as_json("run", tmp_path / "p")
     assert (result["kpis"]["cases"], result["data"]["used"], result["data"]["repeated"]) == (890, 5998, 2000)
 
