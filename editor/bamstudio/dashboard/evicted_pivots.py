@@ -37,11 +37,16 @@ class _EvictedCells(Cells):
             for key in grouped.keys() - shown:
                 self._sizes[key] += len(grouped.pop(key))
         self._change_groups(grouped, 1)
-        for key in grouped:
-            for totals in self.groups[key]:
+        for group in map(self.groups.get, grouped):
+            for totals in group if isinstance(group, list) else ():
                 totals.compact()
         if shortlist.is_by_size:
             self._by_size.update(map(self._ranking, grouped))
+
+    def totals(self, key: Key) -> list[Accumulator]:
+        """Return the accumulators of a group. One of a single instance stays an entry, which takes less memory."""
+        group = self.groups.get(key)
+        return self._of_entry(group) if isinstance(group, tuple) else super().totals(key)
 
     def keep_only(self, is_shown: Callable[[Key], bool]) -> None:
         """Forget the other groups altogether."""
@@ -120,7 +125,7 @@ class JoinedCells:
     def results(self, key: Key) -> list[Any]:
         if key not in self._evicted.groups:
             return self._in_memory.results(key)
-        pairs = zip(self._in_memory.totals(key), self._evicted.groups[key], strict=True)
+        pairs = zip(self._in_memory.totals(key), self._evicted.totals(key), strict=True)
         return [own.plus(evicted).result() for own, evicted in pairs]
 
 

@@ -26,7 +26,8 @@ class Cells:
     """Cells hold the measures of each group along one choice of a pivot's axes."""
 
     def __init__(self, positions: Sequence[int], measures: Sequence[Callable[[], Accumulator]]) -> None:
-        self.groups: dict[Key, list[Accumulator]] = {}
+        self.groups: dict[Key, list[Accumulator] | Key] = {}
+        """A group of one instance is just its entry until it is read, since a table by key shows few of its groups."""
         self._sizes: dict[Key, int] = defaultdict(int)
         self._positions = positions
         self._measures = measures
@@ -40,18 +41,26 @@ class Cells:
         return key in self._sizes
 
     def totals(self, key: Key) -> list[Accumulator]:
-        return self.groups.get(key) or self._fresh()
+        """Return the accumulators of a group, or empty ones if there is no such group."""
+        group = self.groups.get(key)
+        if isinstance(group, list):
+            return group
+        if group is None:
+            return self._fresh()
+        totals = self.groups[key] = self._of_entry(group)
+        return totals
 
     def results(self, key: Key) -> list[Any]:
-        return [totals.result() for totals in self.groups.get(key) or self._fresh()]
+        return [totals.result() for totals in self.totals(key)]
 
     def digest(self) -> dict[Key, list[list[Any]]]:
-        return {key: [total.digest() for total in totals] for key, totals in self.groups.items()}
+        return {key: [totals.digest() for totals in self.totals(key)] for key in self.groups}
 
     def absorb(self, digest: dict[Key, list[list[Any]]]) -> None:
         """Add the digest of other cells, whose instances are kept elsewhere."""
         for key, digests in digest.items():
-            for totals, own in zip(self.groups.setdefault(key, self._fresh()), digests, strict=True):
+            group = self.groups[key] = self.totals(key)
+            for totals, own in zip(group, digests, strict=True):
                 totals.absorb(own)
 
     def change(self, by_full_key: dict[Key, list[Key]], sign: int) -> None:
@@ -68,11 +77,19 @@ class Cells:
             self._sizes[key] += sign * len(rows)
             if not self._sizes[key]:
                 del self._sizes[key], self.groups[key]
-                continue
-            if key not in self.groups:
-                self.groups[key] = self._fresh()
-            for position, totals in enumerate(self.groups[key], -len(self._measures)):
-                totals.change([value for value in map(itemgetter(position), rows) if value is not None], sign)
+            elif len(rows) == 1 and key not in self.groups:
+                self.groups[key] = rows[0]
+            else:
+                group = self.groups[key] = self.totals(key)
+                for position, totals in enumerate(group, -len(self._measures)):
+                    totals.change([value for value in map(itemgetter(position), rows) if value is not None], sign)
+
+    def _of_entry(self, entry: Key) -> list[Accumulator]:
+        group = self._fresh()
+        for totals, value in zip(group, entry[-len(group) :], strict=True):
+            if value is not None:
+                totals.change([value], 1)
+        return group
 
     def _fresh(self) -> list[Accumulator]:
         return [new_accumulator() for new_accumulator in self._measures]
