@@ -1,5 +1,6 @@
 """These fixtures open the real window. They import Qt late, so that the tests can skip where it does not load."""
 
+import gc
 import multiprocessing
 import time
 
@@ -74,6 +75,7 @@ def open_window(qtbot):
         window.close()
         window.deleteLater()
     qtbot.wait(1)
+    gc.collect()  # Otherwise another thread of the test run might free a widget, which Qt does not survive.
     assert not [child for child in multiprocessing.active_children() if child.name != "service"]
 
 
