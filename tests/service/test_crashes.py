@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.cash_traffic import cash_events, make_largest_payments_fail
 from tests.support.commands import as_json
+from tests.support.deadlines import clock_of, now
 from tests.support.models import counter, deadline, every, metric, outbound, thing, trigger, write_model
 from tests.support.serving import eventually, json_lines
 
@@ -123,6 +124,7 @@ def test_deadlines_that_fell_due_while_it_was_down_run_once_each(serve, tmp_path
         counter("ticks", incrementedWhen="tick"),
         outbound("alert", "tick"),
     )
+    (tmp_path / "service.yaml").write_text("resend_wait: PT0.5S")
     service = serve(write_model(tmp_path, thing(*members)), "--store", store)
     opened = datetime.now(UTC)
     service.post("/events", {"type": "Open", "data": {"id": "a", "at": opened.isoformat()}})
@@ -130,7 +132,9 @@ def test_deadlines_that_fell_due_while_it_was_down_run_once_each(serve, tmp_path
         eventually(lambda: service.get("/alerts")["items"])
         service.kill()
         time.sleep(2)
+        restarted = now()
         service.start()
+        eventually(lambda: clock_of(service) > restarted)  # noqa: B023
     state = service.get("/state")
     seconds = (datetime.fromisoformat(state["clock"]) - opened) // timedelta(seconds=1)
     assert seconds >= 5
@@ -147,5 +151,6 @@ def test_periods_that_passed_while_it_was_down_run_once_each(serve, tmp_path, st
     for _ in range(2):
         service.kill()
         service = serve(model, "--store", store, "--clock", "wall")
+        eventually(lambda: clock_of(service) > now(-60))  # noqa: B023
         times = [datetime.fromisoformat(each["time"]) for each in service.get("/alerts")["items"]]
         assert times == [opened + timedelta(minutes=minute) for minute in (3, 6, 9)]

@@ -113,7 +113,7 @@ class Writer:
             if time.monotonic() >= pause_at:
                 end = time.monotonic() + _TICK_SECONDS
                 while self.status.queued and time.monotonic() < end:
-                    time.sleep(_TURN_SECONDS)
+                    self.stopping.wait(_TURN_SECONDS)
                 pause_at = time.monotonic() + _TURN_SECONDS
 
     def publish(self) -> None:
@@ -145,7 +145,7 @@ class Writer:
         while wanted and self.status.state is State.READY and not self.watermark.waits_for_a_failure:
             if ((clock := self.status.statistics["clock"]) and clock >= wanted) or time.monotonic() > end:
                 return
-            time.sleep(_TICK_SECONDS / 5)
+            self.stopping.wait(_TICK_SECONDS / 5)
 
     def run(self) -> None:
         """Do queued work until `stopping` is set. Raises `InputError` if this model can never run on this store."""

@@ -89,7 +89,7 @@ def test_held_events_outlive_a_kill_and_a_rebuild(serve, tmp_path, store):
     service.post("/events", [event("Open", key, n=2) for key in "ab"])
     service.kill()
     service = serve(model, "--store", store, "--rebuild")
-    assert service.post("/purge", {"to": "9000-01-01"})["purged"] == 0
+    assert service.post("/purge", {"to": "9000-01-01"}, {"Prefer": "wait=0"})["purged"] == 0
     assert service.get("/status")["held_events"] == 2
     service.kill()
     service = serve(deadline_model(tmp_path, 60, **QUICK), "--store", store)

@@ -1,5 +1,6 @@
 """This module opens a store, and takes the lock that lets only one service write to it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,7 +46,7 @@ class Store:
     def __init__(self, location: str, is_only_read: bool = False) -> None:
         """Prepare a store without connecting to it. `location` is a path, a URL, or PostgreSQL's keywords."""
         url = _url_of(location)
-        self.file = Path(str(url.database)).resolve() if url.get_backend_name() == "sqlite" else None
+        self.file = Path(os.path.realpath(str(url.database))) if url.get_backend_name() == "sqlite" else None
         if self.file and (self.file.is_dir() or not self.file.parent.is_dir()):
             raise InputError("A store needs a file's name, in a folder that exists.", self.file)
         if self.file and is_only_read and not self.file.is_file():

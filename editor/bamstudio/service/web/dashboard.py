@@ -30,13 +30,13 @@ _SLICES = ThreadPoolExecutor(1, "counting")
 """Requests take turns here, so that events wait for only one slice however many people are looking."""
 
 
-@route("GET /", "The dashboard, which refreshes itself.", gives="text/html")
+@route("GET /", "The dashboard, which refreshes itself.", gives="text/html", settles=True)
 def dashboard(writer: Writer) -> Any:
     gadgets = writer.options.gadgets
     return _page(writer, gadgets, [f"gadgets/{number}" for number in range(1, len(gadgets) + 1)])
 
 
-@route("GET /gadgets/<int:number>", "One gadget of the dashboard, counted from 1.", gives="text/html")
+@route("GET /gadgets/<int:number>", "One gadget of the dashboard, counted from 1.", gives="text/html", settles=True)
 def gadget(writer: Writer, number: int) -> Any:
     gadgets = writer.options.gadgets
     if not 1 <= number <= len(gadgets):
