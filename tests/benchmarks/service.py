@@ -8,12 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from statistics import median
+from urllib.request import urlopen
 
 from tests.benchmarks.measuring import report, seconds_for
 from tests.benchmarks.workloads import available_workloads
@@ -80,7 +82,30 @@ def growth(folder, new_store):
         report(
             f"After {total:,} events", f"{megabytes(service):.0f} MB, restart {restart_seconds(service):.2f} s", "flat"
         )
+    purge = {"to": "2026-01-07", "archive": True}
+    for name, request in (
+        ("/state", partial(download, service, "/state")),
+        ("a purge", partial(service.post, "/purge", purge)),
+    ):
+        report(f"The slowest single event during {name}", f"{longest_wait(service, events, request):.2f} s")
     service.stop()
+
+
+def download(service, path):
+    with urlopen(service.url + path) as answer:
+        while answer.read(1 << 20):
+            pass
+
+
+def longest_wait(service, events, request):
+    """Send events one by one for as long as a request takes, and return the longest time that one of them took."""
+    with ThreadPoolExecutor() as pool:
+        answer, waits = pool.submit(request), []
+        while not answer.done():
+            waits.append(seconds_for(partial(service.post, "/events", next(events)), time.perf_counter))
+            time.sleep(0.02)
+    answer.result()
+    return max(waits)
 
 
 def main():
