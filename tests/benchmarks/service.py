@@ -25,7 +25,7 @@ from tests.support.summaries import MEMBERS, aggregate, kpi, kpis
 
 BATCH = 1_000
 EVENTS = 200_000
-TOTALS = (100_000, 300_000, 900_000)
+TOTALS = (50_000, 150_000, 450_000)
 
 
 def megabytes(service):
@@ -82,7 +82,7 @@ def growth(folder, new_store):
         report(
             f"After {total:,} events", f"{megabytes(service):.0f} MB, restart {restart_seconds(service):.2f} s", "flat"
         )
-    purge = {"to": "2026-01-07", "archive": True}
+    purge = {"to": "2026-01-06T12:00:00Z", "archive": True}
     for name, request in (
         ("/state", partial(download, service, "/state")),
         ("a purge", partial(service.post, "/purge", purge)),

@@ -1,6 +1,7 @@
 """The processor runs inputs through the engine and stores them with their effects, in one database transaction."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -93,7 +94,7 @@ class Processor:
             for event, due in events:
                 self.scheduler.take(event, due)
         else:
-            self._feeder.run((event for event, _ in events), is_at_clock=False)
+            self._feeder.run(map(itemgetter(0), events), is_at_clock=False)
         put_rows(self.connection, INPUTS, rows)
         if batch.delivery:
             self._count_delivery(batch.delivery, len(rows))
@@ -158,11 +159,11 @@ class Processor:
             type_name = "" if event.problem else definition.name if definition else storable(event.type or "")
             if type_name and not definition:
                 self.throttled_log.note_undefined_type(type_name)
-            if event.problem_code is ErrorCode.FAR_TIME:
-                body = with_problem(body, event.problem or "")
+            if event.problem and event.problem_code is ErrorCode.FAR_TIME:
+                body = with_problem(body, event.problem)
             due = self.scheduler.due_time(event, now, batch) if self.options.follows_wall else None
             time = to_microseconds(event.time or due or self.engine.clock)
-            rows.append((number, time, to_microseconds(due), None, type_name, origin, body))
+            rows.append((number, time, due and to_microseconds(due), None, type_name, origin, body))
             event.file, event.line = INPUT, number
             yield event, due
 

@@ -222,7 +222,6 @@ class Writer:
             self._gather()
             if self._has_room(processor):
                 self._store_batches(processor)
-                self._follow_watermark(processor)
             self._run_calls(processor)
             is_due = self._is_publishing or time.monotonic() >= published + interval
             if is_due and self.status.state is State.READY:
@@ -259,9 +258,10 @@ class Writer:
         if not self._is_publishing and self._jobs.empty():
             space.checkpoint(processor.connection)
 
-    def _follow_watermark(self, processor: Processor) -> None:
+    def _follow_watermark(self, processor: Processor, has_changes: bool = False) -> None:
+        """Process what is due, and commit that together with any changes that came before."""
         self._is_behind = processor.follow_watermark(0 if self._jobs.empty() else self.status.lag_seconds)
-        if self._is_behind:
+        if self._is_behind or has_changes:
             processor.commit()
         self.status.waiting_for = self.watermark.reason
         if self.options.follows_wall:
@@ -284,8 +284,8 @@ class Writer:
 
     def _store_batches(self, processor: Processor) -> None:
         taken = [(job, processor.take(job.work)) for job in self._current_jobs if isinstance(job.work, Batch)]
+        self._follow_watermark(processor, has_changes=bool(taken))
         if taken:
-            processor.commit()
             self.status.statistics = processor.statistics()
         self.status.lag_seconds = time.monotonic() - taken[0][0].queued_at if taken else 0
         for job, receipt in taken:

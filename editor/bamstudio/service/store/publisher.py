@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import repeat
 from time import monotonic
 from typing import Any
 
@@ -149,8 +150,8 @@ class Publisher:
         for number, time, _, _, type_name, _, body in rows:
             if type_name in self.events and time is not None:
                 event = event_of(body, number)
-                values = [_read(field, event) for field in self._fields[type_name]]
-                by_type[type_name].append((number, from_microseconds(time), values))
+                values = list(map(_read, self._fields[type_name], repeat(event)))
+                by_type[type_name].append((number, event.time or from_microseconds(time), values))
         for type_name, events in by_type.items():
             table, labels = self.events[type_name], [field.label for field in self._fields[type_name]]
             watermark = math.inf if only_to_summaries else self._watermarks[table.table.name]

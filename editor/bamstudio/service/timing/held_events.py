@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -30,7 +31,7 @@ class HeldEvents:
     @property
     def first_number(self) -> int:
         """Return the lowest number of a held input, or 0 if none is held."""
-        return min((number for _, number, _ in self._heap), default=0)
+        return min(map(itemgetter(1), self._heap), default=0)
 
     def add(self, due: datetime, event: Event) -> None:
         """Hold an event whose `line` is its number in the store."""

@@ -1,6 +1,8 @@
 """This module decides when each accepted event reaches the engine, under the wall clock."""
 
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 
 from sqlalchemy import Connection, select
 
@@ -57,9 +59,9 @@ class Scheduler:
         """Move the clock towards the limit, with the events and timers on the way, and tell whether there were any."""
         due_events, reached = self.held.take(limit, _EVENTS_PER_COMMIT)
         next_timer = self._engine.next_due
-        for due, _, event in due_events:
+        for due, together in groupby(due_events, key=itemgetter(0)):
             self._feeder.advance(due)
-            self._feeder.run([event], is_at_clock=True)
+            self._feeder.run(map(itemgetter(2), together), is_at_clock=True)
         self._feeder.advance(reached)
         return bool(due_events or (next_timer and next_timer <= reached))
 
