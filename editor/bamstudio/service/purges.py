@@ -9,6 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bamstudio.errors import InputError
 from bamstudio.project.formats.service_settings import Purge
+from bamstudio.service import long_reads
 from bamstudio.service.api import PurgeResult
 from bamstudio.service.processor import Processor
 from bamstudio.service.status import State
@@ -27,7 +28,7 @@ _log = logging.getLogger(__package__)
 def purge(writer: Writer, what: Purge) -> PurgeResult:
     """Delete the events that `what` selects. An archive is whole on disk first, so a crash loses none of them."""
     with _one_at_a_time:
-        writer.publish()
+        long_reads.publish(writer)
         purging = writer.call(
             lambda processor: Purging(what, processor.engine.now, processor.publisher.publish_summaries())
         )
@@ -35,7 +36,7 @@ def purge(writer: Writer, what: Purge) -> PurgeResult:
         if what.archive:
             with writer.store.snapshot() as connection:
                 archive = write_archive(
-                    writer.giving_way(purging.chunks(connection)), archive_folder(writer.options.project)
+                    long_reads.giving_way(writer, purging.chunks(connection)), archive_folder(writer.options.project)
                 )
         while writer.call(partial(_delete_some, writer, purging, archive.name if archive else None)):
             pass

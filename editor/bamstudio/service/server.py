@@ -11,6 +11,7 @@ from collections.abc import Callable
 from bamstudio import garbage_collection
 from bamstudio.errors import ErrorCode, InputError, quoted
 from bamstudio.network import is_loopback
+from bamstudio.service import long_reads
 from bamstudio.service.collectors.poller import collector_threads
 from bamstudio.service.parent_watchdog import watch_parent
 from bamstudio.service.purges import run_scheduled_purges
@@ -67,7 +68,7 @@ def serve(writer: Writer, host: str, port: int, token: str, on_listening: Callab
 def _shut_down(stop_requested: threading.Event, workers: list[BindingWorker], writer: Writer) -> None:
     """Wait for a request to stop, then stop the bindings before the writer, which must record what they have sent."""
     stop_requested.wait()
-    writer.settle()
+    long_reads.settle(writer)
     for worker in workers:
         worker.stop()
     end = time.monotonic() + _SHUTDOWN_SECONDS

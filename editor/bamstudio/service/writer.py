@@ -4,22 +4,21 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from sqlalchemy.exc import OperationalError, SQLAlchemyError
+from sqlalchemy.exc import SQLAlchemyError
 
 from bamstudio.errors import InputError
 from bamstudio.service.batches import Batch, Receipt
 from bamstudio.service.opening import check_store
 from bamstudio.service.options import ServiceOptions
 from bamstudio.service.processor import Processor
-from bamstudio.service.queries import View, view_of
 from bamstudio.service.status import State, Status
 from bamstudio.service.store import space
 from bamstudio.service.store.connecting import Store, StoreLockedError, cause_of
@@ -29,11 +28,8 @@ from bamstudio.service.timing.watermark import Watermark
 
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
-_MAX_SETTLING_SECONDS = 10
-_PUBLISHING_SECONDS = 0.15
-_TURN_SECONDS = 0.005
+PUBLISHING_SECONDS = 0.15
 _PROBE_SECONDS = 2
-_MAX_VIEWERS = 8
 _FULL = "the store's disk is full. Free some space on it, or purge old events"
 _EVENTS_PER_COMMIT = 5_000
 _Result = TypeVar("_Result")
@@ -74,11 +70,10 @@ class Writer:
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
         self._current_jobs: list[_Job] = []
         self._lock = threading.Lock()
-        self._last_sent: datetime | None = None
+        self.last_sent: datetime | None = None
         """This is the latest time at which an event that came by HTTP is due."""
         self._is_behind = self._is_publishing = self._is_open = False
         self._probed = 0.0
-        self._viewers = threading.BoundedSemaphore(_MAX_VIEWERS)
 
     def submit(self, batch: Batch) -> Receipt:
         """Queue a batch, and return its receipt once it is stored durably."""
@@ -95,37 +90,6 @@ class Writer:
         result: _Result = self._wait_for(_Job(function, only_reads=True), 0)
         return result
 
-    @contextmanager
-    def view(self, with_kpis: bool = False) -> Iterator[View]:
-        """Yield a view of the store as of now, which the caller reads on its own thread and for as long as it likes."""
-        self._require_open()
-        try:
-            with self._viewers, self.store.snapshot() as connection:
-                yield self.read(lambda processor: view_of(processor, connection, with_kpis))
-        except OperationalError as error:
-            raise UnavailableError(f"The store cannot be read: {cause_of(error)}. Try again.") from error
-
-    def giving_way(self, items: Iterable[_Result]) -> Iterator[_Result]:
-        """Yield the items of a long job, and pause while batches wait, since Python runs one thread at a time."""
-        pause_at = time.monotonic() + _TURN_SECONDS
-        for item in items:
-            yield item
-            if time.monotonic() >= pause_at:
-                end = time.monotonic() + _TICK_SECONDS
-                while self.status.queued and time.monotonic() < end:
-                    self.stopping.wait(_TURN_SECONDS)
-                pause_at = time.monotonic() + _TURN_SECONDS
-
-    def publish(self) -> None:
-        """Return once all that is stored by now is published, unless the store is full."""
-        if self.status.state is State.FULL:
-            return
-        while self.call(lambda processor: processor.publish(_PUBLISHING_SECONDS)):
-            pass
-        self.call(lambda processor: processor.publisher.begin_round())
-        while self.call(lambda processor: processor.publish(_PUBLISHING_SECONDS)):
-            pass
-
     def send(self, batch: Batch) -> Receipt:
         """Submit a batch that came by HTTP, whose sender may go on to read its effects."""
         receipt, now = self.submit(batch), self.watermark.clock.now()
@@ -134,18 +98,8 @@ class Writer:
             self.watermark.note_sent(min(times))
             with self._lock:
                 due = min(max(times), now)
-                self._last_sent = max(due, self._last_sent or due)
+                self.last_sent = max(due, self.last_sent or due)
         return receipt
-
-    def settle(self) -> None:
-        """Wait until the events that were sent so far are processed, unless more than the usual delay holds them."""
-        settings, wanted = self.options.settings, self._last_sent
-        usual_delay = settings.grace + settings.resend_wait + settings.idle_sleep
-        end = time.monotonic() + min(usual_delay.total_seconds() + _RETRY_SECONDS, _MAX_SETTLING_SECONDS)
-        while wanted and self.status.state is State.READY and not self.watermark.waits_for_a_failure:
-            if ((clock := self.status.statistics["clock"]) and clock >= wanted) or time.monotonic() > end:
-                return
-            self.stopping.wait(_TICK_SECONDS / 5)
 
     def run(self) -> None:
         """Do queued work until `stopping` is set. Raises `InputError` if this model can never run on this store."""
@@ -156,7 +110,7 @@ class Writer:
         finally:
             self._reject_pending(State.STOPPED, "")
 
-    def _require_open(self, is_for_events: bool = False) -> None:
+    def require_open(self, is_for_events: bool = False) -> None:
         """Raise `UnavailableError` unless the service is ready. A full store can still be read and purged."""
         if self.status.state is not State.READY and (is_for_events or not self._is_open):
             raise UnavailableError(self._unavailable_message())
@@ -164,7 +118,7 @@ class Writer:
     def _wait_for(self, job: _Job, size: int) -> Any:
         status = self.status
         with self._lock:
-            self._require_open(is_for_events=isinstance(job.work, Batch))
+            self.require_open(is_for_events=isinstance(job.work, Batch))
             if size and status.queued and status.queued + size > self.options.settings.queue_threshold:
                 status.refused += size
                 raise BusyError("The queue is full, and nothing was stored. Try again.")
@@ -182,7 +136,7 @@ class Writer:
                 processor = Processor(connection, self.options, self.watermark)
                 space.checkpoint(connection)
                 self.options = replace(self.options, rebuilds=False, renames=(), removals=())
-                self._last_sent = max((due for due, _, _ in processor.scheduler.held), default=None)
+                self.last_sent = max((due for due, _, _ in processor.scheduler.held), default=None)
                 self._follow_watermark(processor)
                 self.status.statistics = processor.statistics()
                 self._is_open = True
@@ -254,7 +208,7 @@ class Writer:
     def _publish_some(self, processor: Processor) -> None:
         if not self._is_publishing and not processor.publish(0):  # A request may have begun a round.
             processor.publisher.begin_round()
-        self._is_publishing = processor.publish(_PUBLISHING_SECONDS)
+        self._is_publishing = processor.publish(PUBLISHING_SECONDS)
         if not self._is_publishing and self._jobs.empty():
             space.checkpoint(processor.connection)
 

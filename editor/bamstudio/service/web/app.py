@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from bamstudio import limits
 from bamstudio.errors import InputError, quoted
+from bamstudio.service import long_reads
 from bamstudio.service.api import ErrorAnswer
 from bamstudio.service.queries import MissingError
 from bamstudio.service.web import dashboard, routes  # noqa: F401 - they add to ROUTES
@@ -35,7 +36,7 @@ def application(writer: Writer, token: str) -> Flask:
 
 def _respond(route: Route, writer: Writer, /, **variables: Any) -> Response:
     if route.settles and "wait=0" not in request.headers.get("Prefer", ""):
-        writer.settle()
+        long_reads.settle(writer)
     answer = route.view(writer, **variables)
     return answer if isinstance(answer, Response) else json_response(answer)
 

@@ -13,6 +13,7 @@ from bamstudio.dashboard import html_report
 from bamstudio.dashboard.figures import Figure
 from bamstudio.errors import InputError, counted
 from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.service import long_reads
 from bamstudio.service.figure_json import LiveBoard, figure_text, read_gadgets
 from bamstudio.service.outline import outline_of
 from bamstudio.service.processor import Processor
@@ -65,7 +66,7 @@ def live_figures(writer: Writer, gadgets: Sequence[Gadget]) -> tuple[str, list[F
     """Return a sentence on what the figures cover, and the current figure of each gadget."""
     end = time.monotonic() + _PATIENCE_SECONDS
     if any(gadget.query for gadget in gadgets):
-        writer.publish()
+        long_reads.publish(writer)
 
     def attempt(seconds: float, processor: Processor) -> tuple[str, list[Figure]] | None:
         recorder = processor.recorder

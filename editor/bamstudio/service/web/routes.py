@@ -18,7 +18,7 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.project.formats.service_settings import FILE_NAME, read_purge
 from bamstudio.project.formats.yaml_nodes import parse_yaml
 from bamstudio.replay.results.state_document import json_lines
-from bamstudio.service import commands, purges, queries
+from bamstudio.service import commands, long_reads, purges, queries
 from bamstudio.service.api import (
     Acceptance,
     AlertRecord,
@@ -98,8 +98,8 @@ def openapi(writer: Writer) -> dict[str, Any]:
 def state(writer: Writer) -> Response:
     # A slow client must not keep the snapshot open, so the answer goes through a file.
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the server closes it
-    with writer.view(with_kpis=True) as view:
-        file.writelines(line.encode() for line in writer.giving_way(json_lines(queries.state(view))))
+    with long_reads.viewing(writer, with_kpis=True) as view:
+        file.writelines(line.encode() for line in long_reads.giving_way(writer, json_lines(queries.state(view))))
     file.seek(0)
     return send_file(file, JSON)
 
@@ -117,13 +117,13 @@ def kpis(writer: Writer) -> dict[str, Any]:
 )
 def instances(writer: Writer) -> Page[InstanceRecord]:
     context, key = request.args.get("context", ""), request.args.getlist("key")
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         return queries.instances(view, _page(), context, key, _choice("state", ("", "active", "ended")))
 
 
 @route("GET /instances/<int:number>/history", "What happened to an instance, step by step.", _PAGING, settles=True)
 def history(writer: Writer, number: int) -> InstanceHistory:
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         return queries.history(view, number, _page())
 
 
@@ -134,7 +134,7 @@ def history(writer: Writer, number: int) -> InstanceHistory:
     settles=True,
 )
 def events_of(writer: Writer, number: int) -> Events:
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         return queries.events_of(view, number, _page())
 
 
@@ -145,13 +145,13 @@ def end(writer: Writer, number: int) -> InstanceRecord:
 
 @route("GET /alerts", "A page of outbound events.", _PAGING, settles=True)
 def alerts(writer: Writer) -> Page[AlertRecord]:
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         return queries.alerts(view, _page())
 
 
 @route("GET /failed", "A page of failed events and timers.", _PAGING, settles=True)
 def failed(writer: Writer) -> Page[FailureRecord]:
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         return queries.failed(view, _page())
 
 
@@ -163,7 +163,7 @@ def failed(writer: Writer) -> Page[FailureRecord]:
     settles=True,
 )
 def resubmit(writer: Writer, number: int) -> Resubmission:
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         unread = queries.unread(view, number)
     events = read_again(unread[0], request.get_data() or unread[1]) if unread else None
     if events is None and request.get_data():
@@ -175,7 +175,7 @@ def resubmit(writer: Writer, number: int) -> Resubmission:
 
 @route("GET /outbox/<binding>", "A page of the messages that an outbound binding has not sent.", _PAGING, settles=True)
 def outbox(writer: Writer, binding: str) -> Page[UnsentMessage]:
-    with writer.view() as view:
+    with long_reads.viewing(writer) as view:
         return queries.outbox(view, _page(), binding)
 
 
@@ -209,7 +209,7 @@ def summary(writer: Writer, name: str) -> SummaryPage:
     grain, limit, after = _choice("per", ("day", *GRAINS)), _limit(), request.args.get("after", "")
     zone = writer.read(lambda processor: processor.publisher.summaries[name].zone)
     start, end = (_time(bound, ReadOptions(zone=zone)) for bound in ("from", "to"))
-    writer.publish()
+    long_reads.publish(writer)
     found = writer.read(
         lambda processor: processor.publisher.summaries[name].rows(grain, start, end, storable(after), limit + 1)
     )
