@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.deadlines import deadline_model, event, now
-from tests.support.serving import Service
+from tests.support.receivers import free_port
+from tests.support.serving import Service, eventually
 
 BROKEN_READ = "from bamstudio.service import queries; queries.kpis = lambda _: 1 / 0"
 BROKEN_COMMIT = """
@@ -62,12 +64,12 @@ def test_an_internal_error_undoes_its_transaction_and_no_more(faulty, store):
     assert "An internal error undid a transaction" in service.log.read_text()
 
 
-def fill(service):
+def fill(service, seconds=-9):
     """Send events of a kilobyte until they are refused, and return how many were accepted."""
     chance, count = random.Random(1), 0
     while (
         service.request(
-            "POST", "/events", [event("Add", 0, now(-9), text=chance.randbytes(500).hex()) for _ in range(200)]
+            "POST", "/events", [event("Add", 0, now(seconds), text=chance.randbytes(500).hex()) for _ in range(200)]
         )[0]
         == 200
     ):
@@ -107,3 +109,22 @@ def test_a_quota_is_a_full_disk_too(serve, model):
     resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
     service.wait_for("ready")
     assert sum(service.get("/status")["events"].values()) == count
+
+
+def test_a_full_store_can_purge_what_was_held_or_unpublished_when_it_starts_again(serve, tmp_path):
+    model = deadline_model(tmp_path, 3_600, publishing_interval="PT1H", resend_wait="PT0S")
+    (disk := tmp_path / "disk").mkdir()
+    # The first service is killed when the test asks for it, and the second starts on the same disk.
+    twice = f'mount -t tmpfs -o size=12m disk {disk} && {{ "$@" & echo $! >{tmp_path}/pid; wait; exec "$@"; }}'
+    if subprocess.run(["unshare", "-rm", "true"], check=False, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small disk")
+    wrapper = "unshare", "-rm", "sh", "-c", twice, "sh"
+    service = serve(model, "--store", disk / "store", "--port", free_port(), prelude="pass", wrapper=wrapper)
+    try:
+        count = fill(service, 0)
+    finally:
+        os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+    eventually(lambda: service.log.read_text().count("Full") == 2)
+    eventually(lambda: not service.get("/status")["held_events"])
+    assert service.post("/purge", {"to": now().isoformat()})["purged"] == count
+    service.wait_for("ready")

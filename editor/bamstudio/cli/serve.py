@@ -19,7 +19,7 @@ from bamstudio.project.loading import load_project
 from bamstudio.runtime.resources import require_trust
 from bamstudio.service.changes.plan import Plan, UnclearChangeError
 from bamstudio.validation.validator import require_valid
-from bamstudio.workspace.output_kinds import STORE
+from bamstudio.workspace.output_kinds import BACKUP, STORE
 from bamstudio.workspace.outputs import check_outputs
 
 
@@ -101,6 +101,8 @@ def _serve(
     database = Store(store or str(project.model.path.with_suffix(".store.sqlite")))
     if database.file:
         check_outputs([(database.file, STORE)], project)
+        if database.file.is_file() and BACKUP.is_in(database.file, project):
+            raise InputError("This is a backup. Make a store from it with bamstudio restore.", database.file)
     if dry_run:
         on_planned(planned_start(database, options))
     else:

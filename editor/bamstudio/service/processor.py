@@ -1,6 +1,7 @@
 """The processor runs inputs through the engine and stores them with their effects, in one database transaction."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
@@ -29,6 +30,8 @@ from bamstudio.service.timing.plausible_times import PlausibleTimes
 from bamstudio.service.timing.scheduler import Scheduler
 from bamstudio.service.timing.watermark import Watermark
 
+_EVENTS_PER_COMMIT, _EVENTS_WHEN_FULL = 5_000, 100
+
 
 class Processor:
     """A processor pairs an engine with a connection to the store, and keeps the two in step.
@@ -39,6 +42,7 @@ class Processor:
     def __init__(self, connection: Connection, options: ServiceOptions, watermark: Watermark | None = None) -> None:
         self.connection, self.options, settings = connection, options, options.settings
         self._watermark = watermark or Watermark(settings)
+        self._corrections = 0
         self.is_ahead = False
         """This is true while the publisher has got further than the store."""
         self.engine = Engine(options.project, EngineOptions(settings.reorder_delay))
@@ -50,9 +54,9 @@ class Processor:
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
         renames = open_state(connection, options, self.recorder, self._feeder, self.outbox)
         self._stale = stale_values(connection)
-        self.scheduler = Scheduler(connection, self.recorder, self._feeder)
+        self.scheduler = Scheduler(connection, self.recorder, self._feeder, options.follows_wall)
         self._plausible = PlausibleTimes(
-            connection, settings.horizon, self._feeder, options.project.catalog.definitions
+            connection, settings.horizon, self._feeder, options.project.catalog.definitions, options.rebuilds
         )
         self.publisher = Publisher(connection, self.recorder, settings.summaries, renames)
         if options.rebuilds:
@@ -60,8 +64,12 @@ class Processor:
         self.throttled_log = ThrottledLog(options.project.catalog, self.recorder.counts["failures"])
         self.resubmitted: int = connection.scalar(select(func.count(FAILURES.c.resubmitted))) or 0
         self.commit()
-        self.publish()
         self._watermark.resume(self.engine.clock)
+
+    @property
+    def purging_clock(self) -> datetime:
+        """Return the time from which a purge counts back, which a model's clock that has run ahead must not be."""
+        return min(self.engine.now, self._watermark.clock.now()) if self.options.follows_wall else self.engine.now
 
     def statistics(self) -> dict[str, Any]:
         """Return the clock and the counts that the service's status reports."""
@@ -116,10 +124,22 @@ class Processor:
         put_rows(self.connection, INPUTS, [row])
         self.commit()
 
-    def follow_watermark(self, queue_seconds: float) -> bool:
-        """Under the wall clock, process the events and timers that are due, and tell whether there were any."""
-        limit = self._watermark.limit(queue_seconds) if self.options.follows_wall else None
-        return limit is not None and self.scheduler.advance(limit)
+    def follow_watermark(self, queue_seconds: float, only_held: bool = False) -> bool:
+        """Under the wall clock, process the events and timers that are due, and tell whether there were any.
+
+        With `only_held`, a few held events are processed, and the clock stops at the last, as a full store needs.
+        """
+        if not self.options.follows_wall:
+            return False
+        limit = self._watermark.limit(queue_seconds, len(self.scheduler.held) > self.options.settings.most_held)
+        clock = self._watermark.clock
+        if is_corrected := self._corrections != clock.corrections:
+            self._corrections = clock.corrections
+            self.scheduler.pull_back(clock.now())
+        if only_held and limit:
+            latest = max((due for due, _, _ in self.scheduler.held), default=None)
+            return latest is not None and self.scheduler.advance(min(limit, latest), _EVENTS_WHEN_FULL)
+        return (limit is not None and self.scheduler.advance(limit, _EVENTS_PER_COMMIT)) or is_corrected
 
     def commit(self) -> None:
         self.recorder.save()
@@ -147,7 +167,8 @@ class Processor:
         """
         unseen = claim(self.connection, batch.identities)
         counts, find, now = self.recorder.counts, self.engine.project.catalog.find, self._watermark.clock.now()
-        events = self._plausible.checked(self.engine.timed(batch.events), now)
+        latest = max(now, self.engine.now) if self.options.follows_wall else now  # The machine's clock may be behind.
+        events = self._plausible.checked(self.engine.timed(batch.events), latest)
         for event, body, identity in zip(events, batch.bodies, batch.identities, strict=True):
             if identity in unseen:
                 unseen.remove(identity)

@@ -30,7 +30,7 @@ def purge(writer: Writer, what: Purge) -> PurgeResult:
     with _one_at_a_time:
         long_reads.publish(writer)
         purging = writer.call(
-            lambda processor: Purging(what, processor.engine.now, processor.publisher.publish_summaries())
+            lambda processor: Purging(what, processor.purging_clock, processor.publisher.publish_summaries())
         )
         archive = None
         if what.archive:
@@ -55,7 +55,7 @@ def run_scheduled_purges(writer: Writer) -> None:
     while due and not writer.stopping.wait(_RETRY_SECONDS):
         for what in (scheduled for scheduled in due if due[scheduled] <= time.monotonic()):
             try:
-                if not writer.watermark.is_trusted:
+                if not writer.watermark.clock.is_trusted:
                     continue
                 purge(writer, what)
             except UnavailableError:

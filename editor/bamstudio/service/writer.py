@@ -134,10 +134,13 @@ class Writer:
         try:
             with self.store.writing() as connection:
                 processor = Processor(connection, self.options, self.watermark)
+                if self.status.state is not State.FULL and not space.is_tight(self.store.file):
+                    processor.publish()
                 space.checkpoint(connection)
                 self.options = replace(self.options, rebuilds=False, renames=(), removals=())
                 self.last_sent = max((due for due, _, _ in processor.scheduler.held), default=None)
-                self._follow_watermark(processor)
+                if self.status.state is not State.FULL and space.has_room(connection, self.store.file):
+                    self._follow_watermark(processor)
                 self.status.statistics = processor.statistics()
                 self._is_open = True
                 if self.status.state is not State.FULL:
@@ -199,7 +202,11 @@ class Writer:
                 self._set_state(State.READY, "")
         if self.status.state is State.READY:
             return True
-        self._is_behind = self._is_publishing = False
+        # Held events cannot be purged until they are processed.
+        self._is_publishing = False
+        self._is_behind = space.has_some_room(self.store.file) and processor.follow_watermark(0, only_held=True)
+        if self._is_behind:
+            processor.commit()
         for job in self._current_jobs:
             if isinstance(job.work, Batch):
                 job.done.set_exception(UnavailableError(self._unavailable_message()))

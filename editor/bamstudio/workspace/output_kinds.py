@@ -110,5 +110,4 @@ FLOW = OutputKind(
     ),
 )
 STORE = OutputKind("an SQLite database", _matching(b"SQLite format 3\0"))
-# A service that has run on a backup has switched it to a write-ahead log, which bytes 18 and 19 show.
-BACKUP = OutputKind("a backup of a store", _matching(b"SQLite format 3\0..\1\1.{48}" + BACKUP_MARK))
+BACKUP = OutputKind("a backup of a store", _matching(b"SQLite format 3\0.{52}" + BACKUP_MARK))

@@ -84,8 +84,7 @@ def test_nothing_is_overwritten(serve, model, store, tmp_path):
     for taken in (model, tmp_path / "other"):
         assert "something other than a backup" in refusal("backup", store, "-o", taken)
     assert "something other than an SQLite database" in refusal("restore", backup, "--store", model)
-    serve(model, "--clock", "event", "--store", backup).stop()
-    assert "something other than a backup" in refusal("backup", store, "-o", backup)
+    assert "This is a backup" in refusal("serve", model, "--port", 0, "--store", backup)
 
 
 def test_what_is_no_store_or_no_whole_backup_is_refused(serve, model, tmp_path, postgres):

@@ -62,9 +62,10 @@ def test_a_view_that_prevents_a_new_type_is_named(serve, model, url):
     serve(model, "--store", url).stop()
     run_sql(url, "CREATE VIEW report AS SELECT amount FROM context_thing")
     model.write_text(model.read_text().replace('id="amount" type="xsd:integer"', 'id="amount" type="xsd:decimal"'))
-    assert "view report depends on column" in refusal("serve", model, "--port", 0, "--store", url, "--rebuild")
+    for options in (("--dry-run",), ("--port", 0)):
+        assert "the view report depends on it" in refusal("serve", model, "--store", url, *options)
     run_sql(url, "DROP VIEW report")
-    serve(model, "--store", url, "--rebuild")
+    serve(model, "--store", url)
 
 
 def test_a_database_that_does_not_check_its_text_works(serve, model, postgres):

@@ -105,3 +105,35 @@ def test_an_old_first_event_is_accepted_and_a_jump_after_it_names_the_remedy(ser
     [failure] = service.get("/failed")["items"]
     assert "raise horizon in service.yaml" in failure["reason"]
     assert "purge the events that set it, and rebuild" in failure["reason"]
+
+
+@pytest.mark.parametrize("offset", ["+365d", "-1000d"])
+def test_a_clock_that_is_wrong_at_the_start_is_corrected_at_once(serve, tmp_path, faked, offset):
+    step, arguments = faked
+    model = deadline_model(tmp_path, 3_600, grace="PT0.1S", purges="[{older_than: P90D, every: PT1S}]")
+    service = serve(model)
+    service.post("/events", event("Open", "a", n=1))
+    service.stop()
+    step(offset)
+    service = serve(model, **arguments)
+    service.post("/events", [event("Open", "b", n=2), event("Open", "c", n=4) | {"time": None}])
+    step("+0")
+    eventually(lambda: service.get("/kpis")["total"] == 7)
+    assert (late_cases(service), service.get("/failed")["items"], service.get("/status")["clock_problem"]) == (
+        [],
+        [],
+        "",
+    )
+    assert len(service.get("/instances/1/events")["items"]) == 1
+
+
+def test_a_rebuild_forgets_an_old_first_event_that_is_purged(serve, tmp_path):
+    model = deadline_model(tmp_path, 60)
+    service = serve(model, "--clock", "event")
+    for sent in (event("Open", "old", YEAR_1970), event("Open", "new")):
+        service.post("/events", sent)
+    service.post("/purge", {"to": "1971-01-01"})
+    service.stop()
+    service = serve(model, "--clock", "event", "--rebuild", "--accept-loss")
+    service.post("/events", event("Open", "older", YEAR_1970))
+    assert [each["key"] for each in service.get("/instances")["items"]] == [["new"]]

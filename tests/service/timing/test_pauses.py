@@ -118,3 +118,20 @@ def test_a_read_after_a_restart_waits_for_what_was_acknowledged(serve, tmp_path)
     service.kill()
     service.start().post("/events", event("Close", "a", now(-30)))
     assert [(each["state"], each["values"]["amount"]) for each in service.get("/instances")["items"]] == [("ended", 3)]
+
+
+@pytest.mark.parametrize(("threshold", "is_in_order"), [(20, False), (1, True)])
+def test_a_long_backlog_with_untimed_events_is_put_in_order(serve, tmp_path, threshold, is_in_order):
+    settings = {"sources": "{log: {file: log.jsonl}}", "query_batch_size": 5, "queue_threshold": threshold}
+    (log := tmp_path / "log.jsonl").touch()
+    service = serve(deadline_model(tmp_path, 2, **settings, **QUICK))
+    service.post("/events", event("Open", "a"))
+    service.kill()
+    closed = event("Close", "a")
+    wait_until(now(2.5))
+    newer = [event("Add", number) for number in range(100)]
+    add(log, [{"type": "Step", "data": {}}, *([closed, *newer] if is_in_order else [*newer, closed])])
+    written = now()
+    service.start()
+    eventually(lambda: clock_of(service) > written)
+    assert (late_cases(service), service.get("/status")["late_events"]) == ([], 0)

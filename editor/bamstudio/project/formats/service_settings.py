@@ -124,6 +124,11 @@ class ServiceSettings:
     source_wait: timedelta = timedelta(seconds=30)
     clock_step_wait: timedelta = timedelta(minutes=5)
 
+    @property
+    def most_held(self) -> int:
+        """Return how many events of a backlog are put in order of time at once."""
+        return 10 * self.queue_threshold
+
 
 def settings_file(model: Path) -> Path:
     return model.with_name(FILE_NAME)

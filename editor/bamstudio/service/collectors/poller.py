@@ -65,7 +65,7 @@ class Poller:
     def _poll(self) -> float:
         """Read and store one batch, and return how many seconds to wait before the next."""
         writer, soon = self._writer, min(_RETRY_SECONDS, self._idle_seconds)
-        is_full = writer.status.statistics.get("held_events", 0) > writer.options.settings.queue_threshold
+        is_full = writer.status.statistics.get("held_events", 0) > writer.options.settings.most_held
         if writer.status.state is not State.READY or (is_full and self._watermark.may_rest(self._name)):
             return soon
         try:

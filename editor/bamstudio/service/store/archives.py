@@ -25,7 +25,7 @@ from bamstudio.events.writers.json_text import json_text
 from bamstudio.project.loading import Project
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import INPUTS, from_microseconds, read_note, to_microseconds, write_note
-from bamstudio.service.store.stored_events import body_of, event_of, sendable
+from bamstudio.service.store.stored_events import as_sent, body_of, sendable
 from bamstudio.service.store.value_json import decode
 
 _NOTE = "archives"
@@ -99,7 +99,8 @@ def with_archived_inputs(connection: Connection, folder: Path) -> Iterator[None]
 
 
 def _record(row: Any) -> dict[str, Any]:
-    return sendable(event_of(row.body, row.id)) | {"time": from_microseconds(row.time), "stored": list(row)}
+    event = as_sent(row.body)
+    return sendable(event) | {"time": event.time or from_microseconds(row.time), "stored": list(row)}
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:

@@ -121,6 +121,12 @@ class PlainTable:
         retyped = [
             name for name in list(wanted)[1:] if _plain_type(found.get(name, wanted[name])) != _plain_type(wanted[name])
         ]
+        for old, name in ((old, renamed.get(old, old)) for old in (*renamed, *found)):
+            if name in retyped and (views := self._views_on(old)):
+                raise InputError(
+                    f"The column {name} of the table {self.table.name} has to become {wanted[name]}, but the view "
+                    f"{', '.join(views)} depends on it. Drop the view, start the service, and create the view again."
+                )
         described = [name for name, _ in read_note(self._connection, _NOTE_PREFIX + self.table.name)[0]]
         unused = [name for name in described if name not in wanted and name not in renamed]
         return ColumnChanges(renamed, [name for name in wanted if name not in found], retyped, unused)
@@ -135,6 +141,10 @@ class PlainTable:
         elif changes.renamed or changes.added or changes.retyped:
             self._alter(changes)
         write_note(self._connection, _NOTE_PREFIX + self.table.name, self._description(meaning))
+
+    def _views_on(self, column: str) -> list[str]:
+        is_postgres = self._connection.dialect.name == "postgresql"
+        return postgres.views_on(self._connection, self.table, column) if is_postgres else []
 
     def clear(self) -> None:
         self._connection.execute(sql.delete(self.table))

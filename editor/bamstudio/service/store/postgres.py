@@ -16,6 +16,9 @@ _FACTS = f"""SELECT current_setting('server_encoding') AS encoding, current_user
     has_schema_privilege({_SCHEMA}, 'CREATE') AS may_create"""
 _HOLDERS = """SELECT DISTINCT pid, usename FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE relation = to_regclass(:name) AND granted AND pid <> pg_backend_pid() ORDER BY pid LIMIT 5"""
+_VIEWS = """SELECT DISTINCT ev_class::regclass::text FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
+    JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
+    WHERE refobjid = to_regclass(quote_ident(:name)) AND attname = :column ORDER BY 1"""
 
 
 class TableInUseError(Exception):
@@ -69,6 +72,10 @@ def lock_for_altering(connection: Connection, table: Table) -> None:
         holders = connection.execute(text(_HOLDERS), {"name": name})
         sessions = ", ".join(f"process {pid} of {role}" for pid, role in holders) or "another session"
         raise TableInUseError(f"waiting to alter the table {table.name}, which is in use by {sessions}") from error
+
+
+def views_on(connection: Connection, table: Table, column: str) -> list[str]:
+    return list(connection.scalars(text(_VIEWS), {"name": table.name, "column": column}))
 
 
 def _shares_sessions(connection: Connection) -> bool:

@@ -41,6 +41,11 @@ def has_room(connection: Connection, file: Path | None) -> bool:
     return bool(free >= _MARGIN or (free >= _MARGIN / 2 and pages * size >= _MARGIN / 4))
 
 
+def has_some_room(file: Path | None) -> bool:
+    """Tell whether a full SQLite store can do a little more, and still leave room for a purge."""
+    return file is not None and _MARGIN / 2 <= shutil.disk_usage(file.parent).free < 16 * _MARGIN
+
+
 def is_tight(file: Path | None) -> bool:
     return file is not None and shutil.disk_usage(file.parent).free < 16 * _MARGIN
 

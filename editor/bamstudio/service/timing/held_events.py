@@ -47,6 +47,9 @@ class HeldEvents:
             taken.append(heapq.heappop(heap))
         return taken, limit
 
+    def pull_back(self, limit: datetime) -> None:
+        self._heap = sorted((min(due, limit), number, event) for due, number, event in self._heap)
+
     def resume(self, connection: Connection, engine: Engine, first_number: int) -> None:
         is_held = INPUTS.c.clock > to_microseconds(engine.clock) if engine.clock else INPUTS.c.clock.is_not(None)
         for rows in input_chunks(connection, is_held, after=first_number - 1) if first_number else ():

@@ -20,11 +20,15 @@ _FAR_BACK = timedelta(days=3_653)
 class PlausibleTimes:
     """This class judges the times of new events by the machine's clock, and by the earliest accepted time."""
 
-    def __init__(self, connection: Connection, horizon: timedelta, feeder: Feeder, types: Iterable[str]) -> None:
+    def __init__(
+        self, connection: Connection, horizon: timedelta, feeder: Feeder, types: Iterable[str], starts_anew: bool
+    ) -> None:
         self._connection, self._horizon, self._is_unknown = connection, horizon, feeder.is_unknown
         self._saved = read_note(connection, _NOTE)
         of_events = select(func.min(INPUTS.c.time)).where(INPUTS.c.type.in_(list(types)))
-        self.earliest: datetime | None = self._saved or from_microseconds(connection.scalar(of_events))
+        self.earliest: datetime | None = (None if starts_anew else self._saved) or from_microseconds(
+            connection.scalar(of_events)
+        )
 
     def save(self) -> None:
         if self.earliest != self._saved:

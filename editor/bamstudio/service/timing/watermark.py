@@ -10,7 +10,6 @@ from bamstudio.expressions.display import readable
 from bamstudio.project.formats.service_settings import ServiceSettings
 from bamstudio.service.timing.machine_clock import MachineClock, uptime
 
-_LONG_PAUSE = timedelta(days=30)
 _QUIET_SECONDS = 1
 """Senders are taken to have resent all that they had once no old event has come for this long."""
 
@@ -23,6 +22,8 @@ class _Progress:
     heard: float = field(default_factory=uptime)
     is_drained: bool = False
     has_failed: bool = False
+    frontier: datetime | None = None
+    """This is the earliest time in the last batch of a backlog. If the source is in order, it is read up to there."""
 
 
 class Watermark:
@@ -38,7 +39,7 @@ class Watermark:
         self._settings = settings
         self._sources: dict[str, _Progress] = {}
         self._limit: datetime | None = None
-        self._asked = self._paused = self._resending_until = self._trusted_from = uptime()
+        self._asked = self._paused = self._resending_until = uptime()
         self._failed: list[str] = []
         self._is_first_start = True
         self._lock = threading.Lock()
@@ -53,13 +54,8 @@ class Watermark:
             self._is_first_start = model_clock is None
             self._sources = {source: _Progress() for source in self._sources}
             self._wait_for_senders(not self._is_first_start)
-            is_long = model_clock is not None and self.clock.now() - model_clock > _LONG_PAUSE
-            self._trusted_from = uptime() + is_long * self._settings.clock_step_wait.total_seconds()
-
-    @property
-    def is_trusted(self) -> bool:
-        """Tell whether data may be deleted by this clock. What looks like a long pause may be a bad clock."""
-        return uptime() >= self._trusted_from
+        if model_clock:
+            self.clock.compare_with(model_clock)
 
     @property
     def waits_for_a_failure(self) -> bool:
@@ -75,7 +71,8 @@ class Watermark:
         now = self.clock.now()
         earliest = min((event.time or now for event in events), default=None)
         with self._lock:
-            self._sources[source] = _Progress(earliest or self._sources[source].reached)
+            old = self._sources[source]
+            self._sources[source] = _Progress(old.reached, frontier=earliest or old.frontier)
 
     def note_failure(self, source: str) -> None:
         self._sources[source].has_failed = True
@@ -90,15 +87,17 @@ class Watermark:
         """Tell whether the watermark waits for something other than this source, and if so count it as heard from."""
         with self._lock:
             progress = self._sources[source]
-            if progress.reached and (self._limit is None or progress.reached - self._settings.grace > self._limit):
+            reached = progress.frontier or progress.reached
+            if reached and (self._limit is None or _before(reached, self._settings.grace) > self._limit):
                 progress.heard = uptime()
                 return True
             return False
 
-    def limit(self, queue_seconds: float = 0) -> datetime | None:
+    def limit(self, queue_seconds: float, is_crowded: bool) -> datetime | None:
         """Return the time up to which the model's clock may move, or None if it must stay where it is.
 
-        `queue_seconds` is how long events have to wait before the writer sees them.
+        `queue_seconds` is how long events have to wait before the writer sees them. A backlog is read to its end
+        first, unless memory `is_crowded` with held events.
         """
         now, seconds, settings = self.clock.now(), uptime(), self._settings
         with self._lock:
@@ -109,9 +108,10 @@ class Watermark:
                 source: progress
                 for source, progress in self._sources.items()
                 if seconds - max(progress.heard, self._paused) < patience
-                if not (self._is_first_start and progress.has_failed and progress.reached is None)
+                if not (self._is_first_start and progress.has_failed and not (progress.reached or progress.frontier))
             }
-            times = [now - timedelta(seconds=queue_seconds), *(progress.reached for progress in awaited.values())]
+            reached = ((is_crowded and progress.frontier) or progress.reached for progress in awaited.values())
+            times = [now - timedelta(seconds=queue_seconds), *reached]
             is_resending = seconds < self._resending_until
             self._limit = None if is_resending or None in times else _before(min(filter(None, times)), settings.grace)
             self.reason = self._reason(awaited, is_resending)
