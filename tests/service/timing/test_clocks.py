@@ -107,15 +107,15 @@ def test_an_old_first_event_is_accepted_and_a_jump_after_it_names_the_remedy(ser
     assert "purge the events that set it, and rebuild" in failure["reason"]
 
 
-@pytest.mark.parametrize("offset", ["+365d", "-1000d"])
-def test_a_clock_that_is_wrong_at_the_start_is_corrected_at_once(serve, tmp_path, faked, offset):
+@pytest.mark.parametrize(("offset", "state"), [("+365d", "ready"), ("-1000d", "clock ahead")])
+def test_a_clock_that_is_wrong_at_the_start_is_corrected_at_once(serve, tmp_path, faked, offset, state):
     step, arguments = faked
     model = deadline_model(tmp_path, 3_600, grace="PT0.1S", purges="[{older_than: P90D, every: PT1S}]")
     service = serve(model)
     service.post("/events", event("Open", "a", n=1))
     service.stop()
     step(offset)
-    service = serve(model, **arguments)
+    service = serve(model, state=state, **arguments)
     service.post("/events", [event("Open", "b", n=2), event("Open", "c", n=4) | {"time": None}])
     step("+0")
     eventually(lambda: service.get("/kpis")["total"] == 7)
