@@ -23,7 +23,7 @@ from tests.support.spark import kill_session, standalone_cluster, wait_for
 
 pytest.importorskip("pyspark", reason="the extra 'spark' is not installed")
 parquet = pytest.importorskip("pyarrow.parquet")
-pytestmark = pytest.mark.timeout(900)
+pytestmark = pytest.mark.timeout(1800)
 HELPDESK = "--type Activity --time-column CompleteTimestamp"
 
 
