@@ -12,7 +12,7 @@ from tests.support.folders import ROOT
 from tests.support.manual import DOCS, PAGES, code_blocks, command_lines
 from tests.support.serving import Service
 
-WITH_THEIR_OWN_TESTS = ("api-traffic.md", "installing.md", "spark.md", "tutorial.md")
+WITH_THEIR_OWN_TESTS = ("api-traffic.md", "installing.md", "operating.md", "spark.md", "tutorial.md")
 RUN_HERE = [page for page in PAGES if command_lines(page) and page.name not in WITH_THEIR_OWN_TESTS]
 LOG = """ticket,activity,time
 1,Opened,2026-{month}-05T09:00:00Z
@@ -53,6 +53,18 @@ def test_the_commands_of_a_page(page):
         else:
             result = bamstudio(name, *arguments)
             assert result.exit_code == 0, f"{line}\n{result.output}"
+
+
+def test_the_commands_of_an_operator(tmp_path):
+    service = Service(tmp_path / "models/orders", tmp_path / "log")
+    try:
+        service.start()
+        for line in command_lines(DOCS / "operating.md"):
+            result = bamstudio(*shlex.split(line)[1:])
+            assert result.exit_code == 0, f"{line}\n{result.output}"
+    finally:
+        service.kill()
+    assert (tmp_path / "Restored.store.sqlite").is_file()
 
 
 def test_the_example_of_a_scenario(tmp_path):

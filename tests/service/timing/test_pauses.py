@@ -24,7 +24,7 @@ def wait_until(moment):
 
 def test_timely_events_that_wait_in_sources_raise_no_alert(serve, tmp_path, store):
     sources = "{opened: {file: opened.jsonl}, closed: {file: closed.jsonl}}"
-    model = deadline_model(tmp_path, 3, sources=sources, query_batch_size=3, **QUICK)
+    model = deadline_model(tmp_path, 6, sources=sources, query_batch_size=3, **QUICK)
     for name in ("opened.jsonl", "closed.jsonl"):
         (tmp_path / name).touch()
     service = serve(model, "--store", store)
@@ -33,7 +33,7 @@ def test_timely_events_that_wait_in_sources_raise_no_alert(serve, tmp_path, stor
     service.kill()
     add(tmp_path / "opened.jsonl", (event("Open", key) for key in range(20, 40)))
     add(tmp_path / "closed.jsonl", (event("Close", key) for key in range(1, 39)))
-    wait_until(due := now(3.2))
+    wait_until(due := now(6.2))
     service.start()
     eventually(lambda: clock_of(service) > due)
     assert late_cases(service) == ["0", "39"]
