@@ -155,6 +155,8 @@ def test_a_rename_that_the_editor_did_not_see_is_asked_about(user, serve, exampl
     user.pick(mode.plan_page.answers["Machine/place"], "was renamed to site")
     user.click_button("Continue")
     wait_for_plan(user, mode, "place of Machine is renamed to site")
+    user.session.refresh()  # This happens when the store's files come and go.
+    assert mode.plan_page.isVisible()
     user.click_button("Start with these changes")
     user.wait(lambda: mode.link.is_ready)
     assert values(mode)["site"] == "Pier"

@@ -78,6 +78,8 @@ class ServiceMode(QStackedWidget):
         self.addWidget(self._live)
         self.addWidget(self.plan_page)
         connection.changed.connect(self._show)
+        self._planned_files: object = None
+        self.planner.changed.connect(self._note_planned_files)
         self.planner.changed.connect(self._show)
         session.edited.connect(self._withdraw_plan)
         session.analysed.connect(self._show)
@@ -155,8 +157,18 @@ class ServiceMode(QStackedWidget):
 
     def _withdraw_plan(self) -> None:
         """Drop the plan on show when a file is edited or saved, since it is about the files as they were."""
-        if self.planner.launch and self.planner.has_page:
+        # The files of the store come and go in the model's folder, which also counts as an edit of the project.
+        if self.planner.launch and self.planner.has_page and self._files() != self._planned_files:
             self.planner.cancel()
+
+    def _note_planned_files(self) -> None:
+        if self.planner.is_busy:
+            self._planned_files = self._files()
+
+    def _files(self) -> object:
+        """Return a value that changes when a file of the open model is edited or saved."""
+        model = self._session.current
+        return model and (model.path, dict(model.folder.texts), len(model.folder.modified))
 
     def _simulate(self, instance: InstanceRecord, on_error: Callable[[str], None]) -> None:
         self._simulation.update_model()
