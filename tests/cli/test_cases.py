@@ -1,5 +1,6 @@
 """The acceptance cases, whose expected values were computed without the product."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -20,6 +21,16 @@ def test_case(shared, name, options):
     folder = shared / "cases" / name
     result = as_json("run", folder, folder / "events.jsonl", *options.split(), status=1)
     assert_matches(result, json.loads((folder / "expected.json").read_text()))
+
+
+def test_the_case_of_rules_with_its_alerts(shared):
+    folder = shared / "cases/rules"
+    result = as_json("run", folder, folder / "events.jsonl", "--until", "2026-03-30T08:00:00Z")
+    assert_matches(result, json.loads((folder / "expected.json").read_text()))
+    alerts = [
+        [alert["time"], alert["data"]["key"], alert["data"]["rule"], alert["type"]] for alert in result["outbound"]
+    ]
+    assert sorted(alerts) == sorted(list(csv.reader((folder / "alerts.csv").read_text().splitlines()))[1:])
 
 
 @pytest.mark.parametrize("seed", [2, 3, 5, 8])

@@ -148,3 +148,17 @@ def trigger_chain(length):
     """Return triggers of which `open` fires the first and each fires the next, and a counter of the last one."""
     links = (trigger(f"t{number}", onTrigger=f"t{number - 1}") for number in range(2, length + 1))
     return trigger("t1", onEvent="open") + "".join(links) + counter("reached", incrementedWhen=f"t{length}")
+
+
+def role(name, ref, condition=None):
+    return tag(f"bs:{name}", ref=ref, **{"if": condition})
+
+
+def rule(kind, name, *children, paused=None, **attributes):
+    """Return a rule. An attribute that is a Python keyword has a trailing underscore."""
+    pause = tag("bs:pausedWhile", expression=paused) if paused else ""
+    return tag(f"bs:{kind}", *children, pause, id=name, **{key.rstrip("_"): value for key, value in attributes.items()})
+
+
+def minutes(count):
+    return f"duration('PT{count}M')"

@@ -28,7 +28,7 @@ def readable_by(agent: Element) -> dict[str, Element]:
     """
     around = [ancestor for ancestor in agent.lineage() if ancestor.kind in kinds.CONTEXTS][::-1]
     return parameters_of(agent) | {
-        value.id: value for context in around for value in context.of_kind(*kinds.VALUES, kinds.KPI)
+        value.id: value for context in around for value in (*context.values, *context.of_kind(kinds.KPI))
     }
 
 

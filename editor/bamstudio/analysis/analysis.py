@@ -9,7 +9,7 @@ from bamstudio.analysis.event_shapes import ShapeError, shape_of
 from bamstudio.analysis.findings import AlreadyReportedError, Finding, FindingKind
 from bamstudio.analysis.names import UnresolvedPathError, base_of, follow
 from bamstudio.analysis.parameters import parameter_values
-from bamstudio.analysis.reads import FieldRead, RecentRead
+from bamstudio.analysis.reads import FieldRead, RecentRead, reads_time, values_read
 from bamstudio.analysis.scope import ModelScope, Restriction
 from bamstudio.cancellation import checkpoint
 from bamstudio.document.text import Span
@@ -21,7 +21,7 @@ from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.errors import ExpressionError, ExpressionSyntaxError, UnknownNameError, WrongTypeError
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.calendars import calendar_of
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -34,13 +34,21 @@ _FINDING_KINDS = {ExpressionSyntaxError: FindingKind.EXPRESSION_SYNTAX, UnknownN
 _FIXED_TYPES = {
     fields.CREATION_TIME_PATH: Type.DATE_TIME,
     fields.DUE_TIME: Type.DATE_TIME,
-    fields.DUE_DURATION: Type.DURATION,
+    rule_kinds.COUNT: Type.INTEGER,
+    **dict.fromkeys((fields.DUE_DURATION, *rule_kinds.LIMITS), Type.DURATION),
 }
 _RESTRICTIONS = {
     fields.CALCULATION: Restriction((kinds.KPI,), "KPIs and parameters"),
-    fields.OPERAND: Restriction((), "parameters"),
+    **dict.fromkeys((fields.OPERAND, rule_kinds.COUNT), Restriction((), "parameters")),
     **dict.fromkeys(
-        (fields.SHARE_CONDITION, fields.DUE_TIME, fields.DUE_DURATION),
+        kinds.STEADY_CONDITIONS,
+        Restriction(
+            tuple(kind for kind in kinds.VALUES if kind not in kinds.RUNNING_VALUES),
+            "parameters and values that do not change with the clock",
+        ),
+    ),
+    **dict.fromkeys(
+        (fields.SHARE_CONDITION, fields.DUE_TIME, fields.DUE_DURATION, *rule_kinds.LIMITS),
         Restriction(kinds.VALUES, "the instance's values and parameters"),
     ),
     **dict.fromkeys(
@@ -94,6 +102,11 @@ class Analysis:
         """Return the element that a reference field names. Without a field, use the element's first reference."""
         return self.targets.get((element, field or element.kind.reference))
 
+    def calendar_counted_by(self, element: Element) -> Calendar | None:
+        """Return the calendar whose open time a stopwatch or a rule counts, or None if it counts all time."""
+        named = self.target(element, rule_kinds.CALENDAR) or self.target(element, fields.STOPWATCH_CALENDAR)
+        return self.calendars[named.id] if named else None
+
     def is_unresolved(self, element: Element) -> bool:
         """Return whether the element has a reference or an expression that is filled in but could not be resolved."""
         return any(
@@ -126,6 +139,13 @@ class Analysis:
             for part in term.walk()
         )
         return list(dict.fromkeys(read for read in parts if isinstance(read, RecentRead)))
+
+    @cached_property
+    def values_in_use(self) -> set[Element]:
+        """Return the values that an expression or a reference names inside a monitoring context."""
+        inside = {element for element, _ in (*self.terms, *self.targets) if _is_about_one_instance(element)}
+        read = (value for (element, _), term in self.terms.items() if element in inside for value in values_read(term))
+        return {*read, *(target for (element, _), target in self.targets.items() if element in inside)}
 
     @cached_property
     def correlated_events(self) -> list[Element]:
@@ -166,7 +186,7 @@ class Analysis:
         checker = Checker(self.scope(element, field, holder))
         text = holder.get(field)
         try:
-            if field in fields.CONDITIONS:
+            if field in kinds.CONDITIONS:
                 term = checker.condition(text)
             else:
                 term = checker.value(text, self.expected_type(element, field))
@@ -174,6 +194,9 @@ class Analysis:
                 raise checker.malformed_constants[0]
             if field is fields.ASSIGNED_FIELD and not isinstance(term, FieldRead):
                 raise UnknownNameError(f"This must be a field of {element.owner.id}.", 0, len(text))
+            if field in kinds.STEADY_CONDITIONS and reads_time(term):
+                message = "This is worked out only when what it reads is updated, so it cannot read the clock."
+                raise ExpressionError(message, 0, len(text))
             self.terms[element, field] = term
         except AlreadyReportedError:
             pass
@@ -217,15 +240,17 @@ class Analysis:
         return element.owner.value_type if field in (fields.MAP_VALUE, fields.DEFAULT, fields.CALCULATION) else None
 
 
+def _is_about_one_instance(element: Element) -> bool:
+    return element.context is not None and not element.is_in_kpi_context
+
+
 def _reference_error(element: Element, field: Field, base: Element, target: Element, surplus: list[str]) -> str | None:
     if surplus:
         return f"{target.id} has nothing inside it that can be named."
     if target.kind.tag not in field.targets:
-        wanted = " or ".join(
-            kind.noun
-            for kind in (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET, *kinds.MONITOR.child_kinds)
-            if kind.tag in field.targets
-        )
+        nameable = (*kinds.CONTEXT.child_kinds, kinds.KPI_CONTEXT, kinds.SHAPE_SET, *kinds.MONITOR.child_kinds)
+        nouns = ("rule" if kind in rule_kinds.RULES else kind.noun for kind in nameable if kind.tag in field.targets)
+        wanted = " or ".join(dict.fromkeys(nouns))
         return f"This must name one {wanted}, not the {target.kind.noun} {target.id}."
     if field in fields.CONTEXT_REFERENCES:
         return None

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.plans import ExecutionPlan, plan_for
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 
 
@@ -18,15 +18,15 @@ class Cascades:
         self._plans: dict[Element, ExecutionPlan] = {}
 
     def plan(self, occurrence: Element) -> ExecutionPlan:
-        """Return the execution plan for an inbound event, a trigger or an agent."""
+        """Return the execution plan for an inbound event, a trigger, a rule or an agent."""
         if occurrence not in self._plans:
             self._plans[occurrence] = plan_for(occurrence, self._causes)
         return self._plans[occurrence]
 
     @cached_property
     def with_maps(self) -> list[tuple[Element, list[Element]]]:
-        """Return each inbound event or trigger that runs several maps, together with those maps in order."""
-        occurrences = self._causes.analysis.model.of_kind(kinds.INBOUND, kinds.TRIGGER)
+        """Return each inbound event, trigger or rule that runs several maps, together with those maps in order."""
+        occurrences = self._causes.analysis.model.of_kind(kinds.INBOUND, kinds.TRIGGER, *rule_kinds.RULES)
         return [
             (occurrence, maps)
             for occurrence in occurrences
@@ -34,19 +34,17 @@ class Cascades:
         ]
 
     def following(self, occurrence: Element, through: Callable[[Element], object] = bool) -> Iterator[Element]:
-        """Yield the occurrence, and the agents and triggers that it can lead to by way of those `through` accepts."""
+        """Yield the occurrence, and the agents, triggers and rules that it leads to via those `through` accepts."""
         seen, pending = {occurrence}, [occurrence]
         while pending:
             yield (current := pending.pop())
-            pending += (
-                new := [
-                    follower for follower in self.plan(current).followers if follower not in seen and through(follower)
-                ]
-            )
+            plan = self.plan(current)
+            followers = dict.fromkeys((*plan.followers, *(role.owner for role in plan.roles)))
+            pending += (new := [follower for follower in followers if follower not in seen and through(follower)])
             seen.update(new)
 
     def origins(self, element: Element) -> frozenset[Element]:
-        """Return the inbound events and the timers whose cascades can run a trigger or an effect."""
+        """Return the inbound events, timers and timed rules whose cascades can run a trigger or an effect."""
         return self._origins.get(element, frozenset())
 
     @cached_property
@@ -58,7 +56,11 @@ class Cascades:
             leading.setdefault(effect.owner, []).append(effect)
         for element, agents in self._causes.agents_of.items():
             leading.setdefault(element, []).extend(agents)
+        for rule in model.of_kind(*rule_kinds.RULES):
+            leading |= {value: [rule] for value in rule.by_id.values()}
         for element in TopologicalSorter(leading).static_order():
             before = [origins[predecessor] for predecessor in leading.get(element, ())]
+            if element.kind in rule_kinds.TIMED_RULES:
+                before.append(frozenset([element]))
             origins.setdefault(element, before[0] if len(before) == 1 else frozenset().union(*before))
         return origins

@@ -8,7 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from bamstudio.analysis.agents import events_emitted_by, metrics_set_by
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import inbound_events_read, values_read
-from bamstudio.model import fields, kinds
+from bamstudio.analysis.rules import watched_values
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 
 CONTROLS = (kinds.SET_TO_ZERO, kinds.INCREMENT, kinds.DECREMENT, kinds.STOP, kinds.RESET, kinds.START)
@@ -19,15 +20,15 @@ _LINKS = (kinds.TRIGGER, *kinds.AGENTS)
 class Causes:
     """This class maps each effect in a model to its causes, and each cause to its effects.
 
-    An *effect* is a map, a control of a counter or stopwatch, or a source of a trigger or an agent. Its *causes* are
-    inbound events, triggers, metrics and counters.
+    An *effect* is a map, a control of a counter or stopwatch, a source of a trigger or an agent, or a role of a rule.
+    Its *causes* are inbound events, triggers, rules, and values other than stopwatches.
     """
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.causes: dict[Element, list[Element]] = {}
         self._effects: dict[Element, list[Element]] = defaultdict(list)
-        for effect in analysis.model.of_kind(kinds.MAP, kinds.EMISSION, *CONTROLS, *kinds.SOURCES):
+        for effect in analysis.model.of_kind(kinds.MAP, kinds.EMISSION, *CONTROLS, *kinds.SOURCES, *rule_kinds.ROLES):
             self.causes[effect] = self._causes_of(effect)
             for cause in self.causes[effect]:
                 self._effects[cause].append(effect)
@@ -49,20 +50,26 @@ class Causes:
         return inbound_events_read(term)[:1] or [
             value
             for value in values_read(term)
-            if value.kind is not kinds.STOPWATCH and value is not effect.owner and value.is_within(effect.context)
+            if value.kind not in kinds.RUNNING_VALUES and value is not effect.owner and value.is_within(effect.context)
         ]
 
-    def _driven_by(self) -> dict[Element, dict[Element, None]]:
+    def driven_by(self) -> dict[Element, dict[Element, None]]:
+        """Return, for each element that something else sets off or updates, those others."""
         driven_by: dict[Element, dict[Element, None]] = defaultdict(dict)
         for effect, causes in self.causes.items():
             driven_by[effect.owner].update(dict.fromkeys(causes))
         for element, agents in self.agents_of.items():
             driven_by[element].update(dict.fromkeys(agents))
+        for rule in self.analysis.model.of_kind(*rule_kinds.RULES):
+            for value in rule.by_id.values():
+                driven_by[value][rule] = None
+            if due := rule.by_id.get("due"):
+                driven_by[due].update(dict.fromkeys(watched_values(rule, self.analysis)))
         return driven_by
 
     def depths(self) -> dict[Element, int]:
         """Return the length of the longest chain of triggers and agents that ends at each. A loop gives none."""
-        driven_by, depths = self._driven_by(), dict[Element, int]()
+        driven_by, depths = self.driven_by(), dict[Element, int]()
         with suppress(CycleError):
             for element in TopologicalSorter(driven_by).static_order():
                 before = max((depths[cause] for cause in driven_by.get(element, ())), default=0)
@@ -71,7 +78,7 @@ class Causes:
 
     def loops(self) -> Iterator[list[Element]]:
         """Yield each loop as a list in which every element drives the next, and the last drives the first."""
-        driven_by = self._driven_by()
+        driven_by = self.driven_by()
         # An element that has no cause, or that causes nothing, cannot be in a loop.
         driving = {cause for causes in driven_by.values() for cause in causes}
         driven_by = {

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from bamstudio.analysis.correlation import full_key
-from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 
 Cell = TypeVar("Cell")
@@ -16,8 +15,8 @@ class InstanceColumns:
     def __init__(self, context: Element) -> None:
         self.keys = full_key(context)
         """These are the keys of the context's ancestors, followed by its own."""
-        self.values = context.of_kind(*kinds.VALUES)
-        """These are the context's metrics, counters and stopwatches, in the order of the model."""
+        self.values = context.values
+        """These are the context's metrics, counters and stopwatches in document order, and its rules' values."""
         self.inherited_keys = [key for key in self.keys if key.context is not context]
         self.shown = [*self.keys, *(value for value in self.values if value not in self.keys and not value.is_hidden)]
         """These are the columns of a table for people, which has the keys first and leaves out hidden values."""

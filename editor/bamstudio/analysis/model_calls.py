@@ -47,7 +47,7 @@ def lookup_sources(root: Element) -> dict[str, Element]:
 
 def lookup_fields(source: Element) -> dict[str, Element]:
     """Return the values of a context, or the columns of a table, that `bs:lookup` can read, by id."""
-    return {value.id: value for value in source.of_kind(*kinds.VALUES, kinds.COLUMN)}
+    return {value.id: value for value in (*source.values, *source.of_kind(kinds.COLUMN))}
 
 
 def python_functions(root: Element) -> dict[str, Element]:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import chain
 
 from bamstudio.errors import nearest_name, quoted
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.suggestion_budget import within_budget
 
-_CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.KPI_MODEL, kinds.VISUALIZATION, *kinds.CONTEXTS)
+_CONTAINERS = (kinds.MONITOR, kinds.DETAILS, kinds.KPI_MODEL, kinds.VISUALIZATION, *kinds.CONTEXTS, *rule_kinds.RULES)
 
 
 class UnresolvedPathError(Exception):
@@ -122,11 +122,18 @@ def legal_targets(element: Element, field: Field) -> dict[str, Element]:
         return {}
     is_direct = not element.is_within(base) or field in fields.OWN_REFERENCES
     is_far = not element.is_within(base) or field in fields.CONTEXT_REFERENCES
-    candidates = element.root.walk() if field in fields.CONTEXT_REFERENCES else base.walk()
+    candidates = element.root.walk() if field in fields.CONTEXT_REFERENCES else _with_rule_values(base.walk())
     return {
-        target.path if is_far else path_to(target, base) if target.kind.is_listed else target.id: target
+        target.path if is_far else target.id if target.kind is kinds.SHAPE_SET else path_to(target, base): target
         for target in candidates
         if target.kind.tag in field.targets and target.id and target is not element.owner
         if not (field in (fields.WRITTEN_METRIC, fields.SCORE_METRIC) and target.flag(fields.IS_KEY))
         if target.parent is base or not is_direct or field in fields.CONTEXT_REFERENCES
     }
+
+
+def _with_rule_values(elements: Iterator[Element]) -> Iterator[Element]:
+    for element in elements:
+        yield element
+        if element.kind in rule_kinds.RULES:
+            yield from element.by_id.values()

@@ -85,10 +85,10 @@ class PythonCall(Consultation):
 
 
 def source_of(read: ValueRead | FieldRead | RecentRead | Consultation) -> Element:
-    """Return the element that a term reads from: a value, an event, a table or a Python function."""
+    """Return the element that a term reads from: a value, a rule, an event, a table or a Python function."""
     if isinstance(read, Consultation):
         return read.consulted.owner
-    return read.element if isinstance(read, ValueRead) else read.event
+    return read.element.owner if isinstance(read, ValueRead) else read.event
 
 
 def consulted_by(term: Term) -> list[Element]:
@@ -110,7 +110,7 @@ def reads_time(term: Term | None) -> bool:
     """Return whether a term reads the clock or a stopwatch."""
     parts = term.walk() if term else ()
     return any(
-        isinstance(part, Clock) or (isinstance(part, ValueRead) and part.element.kind is kinds.STOPWATCH)
+        isinstance(part, Clock) or (isinstance(part, ValueRead) and part.element.kind in kinds.RUNNING_VALUES)
         for part in parts
     )
 

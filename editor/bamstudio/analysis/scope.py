@@ -16,7 +16,7 @@ from bamstudio.expressions.errors import UnknownNameError
 from bamstudio.expressions.syntax import Call, Path, PathStep
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Value
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.suggestion_budget import within_budget
@@ -62,6 +62,10 @@ class ModelScope:
             raise _error(
                 path, f"Only the event {self.own_event.id} can be read here, and {target.id} is not part of it."
             )
+        if target.kind in rule_kinds.RULES:
+            message = f"{target.id} is a rule. Read one of its values: {', '.join(target.by_id)}."
+            last = path.steps[-1]
+            raise UnknownNameError(message, last.start, last.end, f"{target.id}/verdict")
         if self.restriction and target.kind not in self.restriction.readable:
             raise _error(
                 path, f"The {target.kind.noun} {target.id} cannot be read here, only {self.restriction.wording}."

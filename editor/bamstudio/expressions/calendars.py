@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import accumulate, pairwise
+from statistics import multimode
 from typing import NamedTuple
 
 from bamstudio import limits
@@ -35,6 +36,12 @@ class Calendar:
         self._zone = zone
         self._is_holiday = is_holiday
         self._years: dict[int, _Year] = {}
+
+    @property
+    def usual_day(self) -> timedelta:
+        """Return the open time of a usual day: that which most open days of the week have, or of those the longest."""
+        days = [sum((closes - opens for opens, closes in hours), ZERO) for hours in self.week if hours]
+        return max(multimode(days))
 
     def between(self, start: datetime, end: datetime) -> timedelta:
         """Return the working time between two instants."""

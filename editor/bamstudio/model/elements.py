@@ -14,7 +14,7 @@ from bamstudio.document.value import Value
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.lexical import parse_zone
 from bamstudio.expressions.types import NUMBERS, SCHEMA_NAMESPACES, VALUE_TYPES, Type
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.metamodel import Field, FieldKind, Kind
 
 _TYPES_BY_NAME = {str(type_): type_ for type_ in VALUE_TYPES} | {"dayTimeDuration": Type.DURATION}
@@ -112,8 +112,23 @@ class Element:
 
     @cached_property
     def by_id(self) -> "dict[str, Element]":
-        """Return the children by id. Of several with one id, the first counts."""
-        return {child.id: child for child in reversed(self.children) if child.id}
+        """Return the children by id, and the values of rules by path. Of several with one id, the first counts."""
+        if self.kind in rule_kinds.RULES:
+            names = rule_kinds.VALUES_OF_A_PROMISE if self.kind is rule_kinds.PROMISE else rule_kinds.VALUES_OF_ANY_RULE
+            return {name: RuleValue(self, name, type_) for name, type_ in names.items()}
+        named = (*self.children, *self.values) if self.kind is kinds.CONTEXT else self.children
+        return {child.id: child for child in reversed(named) if child.id}
+
+    @cached_property
+    def values(self) -> "list[Element]":
+        """Return the metrics, counters and stopwatches of a context, and then the values that its rules give."""
+        of_rules = (value for rule in self.of_kind(*rule_kinds.RULES) for value in rule.by_id.values())
+        return [*self.of_kind(*kinds.VALUES), *of_rules]
+
+    @property
+    def column_name(self) -> str:
+        """Return the name of a value's column in a table for other programs."""
+        return self.id.replace("/", "_")
 
     def lineage(self) -> "Iterator[Element]":
         """Yield this element and then its ancestors, up to the root."""
@@ -195,6 +210,35 @@ class Element:
         return value.file_span(part) if part else value.span
 
 
+class RuleValue(Element):
+    """A rule value, such as `reply/verdict`, is read like a metric of its context, but has no XML of its own.
+
+    It is not among the context's children, and its node and its address are those of its rule.
+    """
+
+    def __init__(self, rule: Element, short_name: str, type_: Type) -> None:
+        kind = rule_kinds.RULE_TIME if type_ is Type.DURATION else rule_kinds.RULE_VALUE
+        super().__init__(rule.node, kind, rule.parent, rule.file, rule.address)
+        self.rule, self.short_name, self.declared_type = rule, short_name, type_
+        self.id = f"{rule.id}/{short_name}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.rule.name}: {self.short_name}"
+
+    @property
+    def path(self) -> str:
+        return f"{self.rule.path}/{self.short_name}"
+
+    @property
+    def owner(self) -> Element:
+        return self.rule
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.short_name != "verdict"
+
+
 def _field_texts(node: Node, kind: Kind) -> dict[Field, str]:
     return {field: value.text for field in kind.fields if (value := _value(node, field))}
 
@@ -224,7 +268,7 @@ def _dismantle(elements: list[Element]) -> None:
     elements[0].node.dismantle()
     for element in elements:
         element.children = []
-        for cached in ("by_id", "keys"):
+        for cached in ("by_id", "keys", "values"):
             vars(element).pop(cached, None)
 
 

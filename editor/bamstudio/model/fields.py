@@ -2,10 +2,13 @@
 
 from bamstudio.model.metamodel import Field, FieldKind
 
-_OCCURRENCES = ("inboundEvent", "trigger")
+_FIRING_TAGS = ("trigger", "bs:promise", "bs:sustained", "bs:heartbeat", "bs:requires", "bs:forbids", "bs:atMost")
+OCCURRENCE_TAGS = ("inboundEvent", *_FIRING_TAGS)
+RULE_VALUE_TAG, RULE_TIME_TAG = "ruleValue", "ruleTime"
+"""These stand for the values that rules give, which references can name although no XML declares them."""
 _RAISE = {"raiseException": "List the event as failed"}
 _IGNORE = {"ignore": "Ignore the event"}
-_VALUES = ("metric", "counter", "stopwatch")
+_VALUES = ("metric", "counter", "stopwatch", RULE_VALUE_TAG, RULE_TIME_TAG)
 _FUNCTIONS = {
     "count": "Count",
     "sum": "Sum",
@@ -91,8 +94,8 @@ TERMINATES = Field(
 )
 CONDITION = _expression("Condition", "With none, every test is true.", "gatingCondition")
 EVENT_SOURCE = _reference("Event", "Each time it reaches the instance.", ("inboundEvent",))
-TRIGGER_SOURCE = _reference("Trigger", "Each time it fires.", ("trigger",))
-VALUE_SOURCE = _reference("Value", "Each time it is written, changed or not.", ("metric", "counter"))
+TRIGGER_SOURCE = _reference("Trigger", "Each time it fires. A rule fires at each violation.", _FIRING_TAGS)
+VALUE_SOURCE = _reference("Value", "Each time it is written, changed or not.", ("metric", "counter", RULE_VALUE_TAG))
 DAYS, HOURS, MINUTES = (Field(unit, FieldKind.WHOLE_NUMBER, "", unit) for unit in ("days", "hours", "minutes"))
 MOMENT = Field(
     "Date and time",
@@ -175,6 +178,13 @@ IS_KEY = Field("Part of the key", FieldKind.FLAG, "Tells one instance from anoth
 IS_HIDDEN = Field(
     "Hidden", FieldKind.FLAG, "Leave this auxiliary value out of tables and charts.", "bs:hidden", is_rare=True
 )
+KEEP = Field(
+    "Keeps",
+    FieldKind.CHOICE,
+    "Of its maps' results. All but the latest pass over an empty one.",
+    "bs:keep",
+    choices={word: f"The {word}" for word in ("latest", "first", "highest", "lowest", "sum", "average")},
+)
 DEFAULT = _expression("Default", "The value before any map has run.", "defaultValue", "singleValue", is_rare=True)
 MAP_TRIGGER = Field(
     "When",
@@ -183,19 +193,25 @@ MAP_TRIGGER = Field(
     "ref",
     ("trigger",),
     hint="Whenever its inputs change or arrive",
-    targets=_OCCURRENCES,
+    targets=OCCURRENCE_TAGS,
 )
 MAP_VALUE = _expression(
     "Set to", "Ctrl+Space lists what can be read here.", "outputValue", "singleValue", is_required=True
 )
 EMIT_TRIGGER = Field(
-    "When", FieldKind.REFERENCE, "What emits the event.", "ref", ("trigger",), is_required=True, targets=_OCCURRENCES
+    "When", FieldKind.REFERENCE, "What emits the event.", "ref", ("trigger",), is_required=True, targets=OCCURRENCE_TAGS
 )
 ASSIGNED_FIELD = Field("Field", FieldKind.EXPRESSION, "A path into this event.", "leftValue", is_required=True)
 ASSIGNED_VALUE = Field("Value", FieldKind.EXPRESSION, "", "rightValue", is_required=True)
 
 # Counters and stopwatches
-CONTROL = _reference("When", "An inbound event or a trigger.", _OCCURRENCES)
+CONTROL = _reference("When", "An inbound event, a trigger or a rule.", OCCURRENCE_TAGS)
+CONTROL_IF = Field(
+    "Only if", FieldKind.EXPRESSION, "It sees the event and the values that its maps wrote.", "bs:if", hint="Always"
+)
+RUNS_WHILE = Field(
+    "Runs while", FieldKind.EXPRESSION, "It then needs no start or stop.", "bs:while", hint="As its controls say"
+)
 IS_ACCUMULATED = Field(
     "Accumulating", FieldKind.FLAG, "Each start opens one more run, and the runs add up.", "isAccumulated"
 )
@@ -385,7 +401,6 @@ SCORE_COLUMN = Field(
 TABLE_FILE = file_field("File", "A CSV file with a header, relative to the model.", "location", ".csv", ".tsv", ".txt")
 TABLE_ENCODING = Field("Encoding", FieldKind.TEXT, "Such as cp1252.", "encoding", hint="utf-8", is_rare=True)
 
-CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
 OWN_REFERENCES = (WATCHED_STOPWATCH, WRITTEN_METRIC, EMITTED_EVENT, SCORED_VALUE, SCORE_METRIC)
 """These references must name an element of their own context, and cannot reach into a nested one."""
 CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)

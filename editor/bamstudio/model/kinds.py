@@ -1,12 +1,12 @@
 """This module declares every kind of element in a monitor model, once."""
 
-from bamstudio.model import connectivity_kinds, fields
+from bamstudio.model import connectivity_kinds, fields, rule_kinds
 from bamstudio.model.declaring import listed, row
 from bamstudio.model.metamodel import Field, Group, Kind
 
 
 def _control(tag: str, label: str) -> Kind:
-    return Kind(tag, label, "", [fields.CONTROL])
+    return Kind(tag, label, "", [fields.CONTROL, fields.CONTROL_IF])
 
 
 ON_EVENT = Kind("onEvent", "On event", "", [fields.EVENT_SOURCE])
@@ -82,6 +82,7 @@ METRIC = listed(
     "A value that each instance keeps.",
     fields.VALUE_TYPE,
     fields.IS_KEY,
+    fields.KEEP,
     fields.IS_HIDDEN,
     fields.DEFAULT,
     Group("Maps", (MAP,), "Each map is one way in which the metric gets a value."),
@@ -109,13 +110,16 @@ STOPWATCH = listed(
     "Stopwatch",
     "Measures the time between events or trigger firings.",
     Group("Controls", (START, STOP, RESET), "A stop keeps the time so far; a reset zeroes it."),
+    fields.RUNS_WHILE,
     fields.STOPWATCH_CALENDAR,
     fields.IS_ACCUMULATED,
     fields.IS_HIDDEN,
     fields.FIXED_TYPE,
     other=("isSortable", "hideFromDashboards"),
 )
-VALUES = (METRIC, COUNTER, STOPWATCH)
+VALUES = (METRIC, COUNTER, STOPWATCH, rule_kinds.RULE_VALUE, rule_kinds.RULE_TIME)
+RUNNING_VALUES = (STOPWATCH, rule_kinds.RULE_TIME)
+"""These values grow with the clock. That is no update, so they drive nothing."""
 
 WRITES = Kind("bs:writes", "Metric", "", [fields.WRITTEN_METRIC])
 EMITS = Kind("bs:emits", "Outbound event", "", [fields.EMITTED_EVENT])
@@ -161,6 +165,7 @@ CONTEXT = listed(
     Group("Metrics", (METRIC,)),
     Group("Counters", (COUNTER,)),
     Group("Stopwatches", (STOPWATCH,)),
+    Group("Rules", rule_kinds.RULES),
     Group("Agents", AGENTS),
     other=("hideFromDashboards",),
 )
@@ -337,9 +342,21 @@ FIXED_IDS = {
     VISUAL_MODEL: "VM",
     EVENT_MODEL: "EM",
 }
-STORED_BY_ID = (MONITOR, *CONTEXTS, *VALUES, TRIGGER, INBOUND, KPI)
+STORED_BY_ID = (MONITOR, *CONTEXTS, METRIC, COUNTER, STOPWATCH, *rule_kinds.RULES, TRIGGER, INBOUND, KPI)
 """A service stores things under the ids of these kinds, so their elements record the ids that they had before."""
 for _kind in STORED_BY_ID:
     _kind.members.append(fields.FORMER_IDS)
-UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,))
+UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,), rule_kinds.RULES)
 """These are groups of kinds within which no two elements of a model may share an id."""
+STEADY_CONDITIONS = (rule_kinds.CONDITION, rule_kinds.CLEARS_WHEN, rule_kinds.PAUSED_WHILE, fields.RUNS_WHILE)
+"""These conditions are worked out whenever what they read is updated, so they cannot read the time."""
+CONDITIONS = (
+    fields.CONDITION,
+    fields.CORRELATION,
+    fields.FILTER,
+    fields.SHARE_CONDITION,
+    fields.ACTION_CONDITION,
+    fields.CONTROL_IF,
+    rule_kinds.ONLY_IF,
+    *STEADY_CONDITIONS,
+)

@@ -102,6 +102,12 @@ class Kind:
         """Return the label as it is written inside a sentence."""
         return " ".join(word if word.isupper() or word == "Python" else word.lower() for word in self.label.split())
 
+    def label_of(self, member: Field) -> str:
+        """Return what to call a field. A row that has just this field, and perhaps a condition, lends its own label."""
+        others = [other for other in self.members if other is not member]
+        is_alone = all(isinstance(other, Field) and other.attribute in ("if", "bs:if") for other in others)
+        return self.label if is_alone else member.label
+
     @cached_property
     def reference(self) -> Field | None:
         """Return the first reference field, or None if there is none."""

@@ -14,18 +14,19 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import values_read
 from bamstudio.expressions.errors import EVALUATION_ERRORS, EvaluationError
 from bamstudio.expressions.terms import Clock
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.runtime.agenda import TIMERS, Agenda, AgendaEntry
-from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.instances import WITH_DEADLINE_SLOTS, Instance, active_within
 from bamstudio.runtime.population import Population
+from bamstudio.runtime.rules.timed_rules import TimedRule
 from bamstudio.runtime.timers import Timer, Timers
 
 _AHEAD, _OVERDUE, _TESTED = "ahead", "overdue", "tested"
 
 
 class Deadline:
-    """A deadline tests its trigger at a time that is computed for each instance.
+    """A deadline tests its trigger, or wakes its rule, at a time that is computed for each instance.
 
     It takes three slots of an instance's values: the due time, the stage (ahead, overdue or tested), and the time of
     its entry in the agenda. A deadline that is postponed keeps its entry, which then only makes a new one. So moving it
@@ -33,15 +34,18 @@ class Deadline:
     """
 
     def __init__(self, element: Element, timer: Timer, analysis: Analysis, population: Population) -> None:
-        context, watched = population.context_of(element), analysis.target(element)
+        context, watched = population.context_of(element), analysis.target(element, fields.WATCHED_STOPWATCH)
         self.element, self.context = element, context
         self.timer = timer
         self.field = fields.DUE_DURATION if watched else fields.DUE_TIME
-        self.term = analysis.terms[element, self.field]
+        self.term = analysis.term(element, self.field)
+        """This is None for a rule, which works out its own due time."""
         self.inputs = {*values_read(self.term), *filter(None, [watched])}
-        self.reads_clock = any(isinstance(term, Clock) for term in self.term.walk())
+        self.reads_clock = any(isinstance(term, Clock) for term in (self.term.walk() if self.term else ()))
         self.due, self.stage, self.queued = range(context.slots[element], context.slots[element] + 3)
         self.compute_due: Callable[[Instance, datetime], datetime | None]
+        if isinstance(rule := context.rules.get(element), TimedRule):
+            self.compute_due = lambda instance, _now: rule.next_deadline(instance.values)
         self._stopwatch = context.stopwatches[watched] if watched else None
 
     def time_for_duration(self, values: list[Any], duration: Any, now: datetime) -> datetime | None:
@@ -91,7 +95,8 @@ class Deadlines:
             Deadline(element, timer, analysis, population)
             for its_timers in timers.of_context.values()
             for timer in its_timers
-            for element in timer.trigger.of_kind(*kinds.DEADLINES)
+            for element in (timer.trigger, *timer.trigger.children)
+            if element.kind in WITH_DEADLINE_SLOTS
         ]
         self.stale: list[tuple[Deadline, Instance]] = []
         """These deadlines are recomputed at the end of the present transaction. The instance may be an ancestor."""
@@ -100,7 +105,7 @@ class Deadlines:
         self._minute = agenda.clock
 
     def of(self, holder: Element) -> list[Deadline]:
-        """Return the deadlines of a context or of a trigger."""
+        """Return the deadlines of a context, a trigger or a rule."""
         return [deadline for deadline in self.all if holder in (deadline.element.context, deadline.timer.trigger)]
 
     def connect(self, commit: Callable[[], None], fail: Callable[[Timer, Instance, BaseException], None]) -> None:
@@ -126,7 +131,7 @@ class Deadlines:
         stale = self.stale
         for deadline, touched in dict.fromkeys(stale) if len(stale) > 1 else stale:
             if touched.context is not deadline.context:
-                for instance in _below(touched, deadline.element):
+                for instance in active_within(touched, deadline.element):
                     self._set(deadline, instance, deadline.compute_due(instance, now), now)
             elif touched.is_active and (due := deadline.compute_due(touched, now)) != touched.values[deadline.due]:
                 self._set(deadline, touched, due, now)
@@ -222,12 +227,3 @@ class Deadlines:
                 f"the deadline of {deadline.timer.trigger.id} was set again "
                 f"more than {limits.DEADLINE_REPEATS:,} times in a minute"
             )
-
-
-def _below(instance: Instance, element: Element) -> Iterator[Instance]:
-    """Yield the active instances of the element's context that are this instance or lie below it."""
-    if instance.is_active and instance.context.element is element.context:
-        yield instance
-    elif instance.is_active and element.is_within(instance.context.element):
-        for child in instance.children or ():
-            yield from _below(child, element)

@@ -16,6 +16,7 @@ from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RELEASES, RETRIES, Agenda
 from bamstudio.runtime.aggregation.kpis import Kpis
+from bamstudio.runtime.aggregation.verdicts import Verdicts
 from bamstudio.runtime.checkpoints import Checkpoint
 from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.program import Program
@@ -27,9 +28,11 @@ from bamstudio.runtime.population import Journal, Population, key_text
 from bamstudio.runtime.reordering import Reorderer
 from bamstudio.runtime.resources import Resources
 from bamstudio.runtime.retries import Attempt, Retries, TransactionHooks
+from bamstudio.runtime.rules.turns import Turns
 from bamstudio.runtime.timers import Timer, Timers
 from bamstudio.runtime.trace import Tracer
 from bamstudio.runtime.undelivered import Undelivered
+from bamstudio.runtime.watches import Watches
 
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -61,6 +64,7 @@ class Engine:
             resources.load_agents()
         self.population = Population(project.analysis, resources)
         self.kpis = Kpis(project.analysis, self.population)
+        self.verdicts = Verdicts(project.analysis, self.population)
         self.started: datetime | None = None
         """This is the time at which the clock started. Restoring an earlier checkpoint leaves it as it is."""
         self.outbound: list[Event] = []
@@ -78,12 +82,16 @@ class Engine:
         self.timers = timers = Timers(project.analysis, self.agenda, self.population.journal, options.timers_sleep)
         self.deadlines = Deadlines(project.analysis, self.population, self.agenda, timers)
         self.deadlines.connect(self._commit, self._fail_timer)
+        self._watches = Watches(project.analysis, self.population)
+        self._turns = Turns(project.causes, self.population)
         self._linkage = Linkage(
             project.analysis,
             project.causes,
             self.population,
             timers,
             self.deadlines,
+            self._watches,
+            self._turns,
             self.kpis.read,
             self.undelivered.reached,
         )
@@ -133,6 +141,9 @@ class Engine:
             timer.test = test
         for deadline, compute_due in self.program.deadline_times.items():
             deadline.compute_due = compute_due
+        for watch, follow in self.program.watches.items():
+            watch.follow = follow
+        self._turns.turns = self.program.turns
 
     @contextmanager
     def traced(self, is_on: bool = True) -> Iterator[Tracer]:
@@ -230,9 +241,18 @@ class Engine:
         instance = self.population.newest(context_id, key)
         if instance is None or not instance.is_active:
             raise InputError(f"{context_id} has no active instance with the key {key_text(key)}.")
-        self.population.ending.append(instance)
-        self.population.end_requested(self.agenda.clock)
-        self._commit()
+        now = self.agenda.clock
+        with exact_arithmetic():
+            try:
+                self.population.remember(instance)
+                self.population.ending.append(instance)
+                self._turns.finish_cascade(instance, None, (), now, now)
+                self._watches.update_stale(now, now)
+                self.deadlines.update_stale(now)
+            except EVALUATION_ERRORS as error:
+                raise InputError(f"{instance.label} cannot end, because of {self._roll_back(error)}.") from error
+            self._commit()
+            self._run_overdue()
 
     def finish(self) -> None:
         """End a replay: release the held events, and give up on those that wait for a retry."""
@@ -251,7 +271,17 @@ class Engine:
             self.retries.give_up_all()
 
     def work_out_deadlines(self, instance: Instance) -> None:
-        """Recompute all deadlines of an instance. Call this outside any transaction."""
+        """Work out all conditions, limits and deadlines of an instance anew. Call this outside any transaction."""
+        if watches := self._watches.of(instance.context.element):
+            try:
+                self.population.remember(instance)
+                self._watches.stale += ((watch, instance) for watch in watches)
+                self._watches.update_stale(self.agenda.clock, self.agenda.clock)
+                self.deadlines.update_stale(self.agenda.clock)
+            except EVALUATION_ERRORS as error:
+                source = f"{instance.context.id} {key_text(instance.key)}"
+                self.failures.append(Failure(self.clock, source, self._roll_back(error)))
+            self._commit()
         for deadline in self.deadlines.of(instance.context.element):
             try:
                 self.deadlines.recompute(deadline, instance)
@@ -326,7 +356,8 @@ class Engine:
         self.tracer.end_transaction(is_undone=True)
         self._linkage.emitted.clear()
         self._linkage.unresolved.clear()
-        self.deadlines.stale.clear()
+        for unfinished in (self.deadlines.stale, self._watches.stale, self._turns.noted):
+            unfinished.clear()
         return self._explain(error)
 
     def _explain(self, error: BaseException) -> str:

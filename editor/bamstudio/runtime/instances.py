@@ -1,6 +1,6 @@
 """This module defines instances, the layout of their values, and the indexes by which they are found."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -10,10 +10,31 @@ from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Value
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.runtime.folds import Fold
 from bamstudio.runtime.recent_events import NO_EVENTS, RecentEventMemory, memory_key
+from bamstudio.runtime.rules.event_rules import AtMost, OrderRule
+from bamstudio.runtime.rules.rule import Rule
+from bamstudio.runtime.rules.timed_rules import Heartbeat, Promise, Sustained
+from bamstudio.runtime.slots import Slots
 from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch, WorkingStopwatch
+
+WITH_DEADLINE_SLOTS = (*kinds.DEADLINES, *rule_kinds.TIMED_RULES)
+_INITIAL: dict[Kind, list[Any]] = {
+    kinds.COUNTER: [0],
+    kinds.TRIGGER: [False],  # This is the result of its last test.
+    **{kind: [ZERO, None] for kind in kinds.RUNNING_VALUES},
+    **{kind: [None] * 3 for kind in WITH_DEADLINE_SLOTS},  # `Deadline` describes them.
+}
+_RULE_CLASSES: dict[Kind, type[Rule]] = {
+    rule_kinds.SUSTAINED: Sustained,
+    rule_kinds.HEARTBEAT: Heartbeat,
+    rule_kinds.REQUIRES: OrderRule,
+    rule_kinds.FORBIDS: OrderRule,
+    rule_kinds.AT_MOST: AtMost,
+}
 
 
 class Context:
@@ -25,11 +46,18 @@ class Context:
         self.columns = InstanceColumns(element)
         self.members, self.key_columns = self.columns.values, self.columns.keys
         self.slots: dict[Element, int] = {}
-        self.initial: list[Any] = []
+        self.layout = Slots()
+        self.initial = self.layout.initial
         self.stopwatches: dict[Element, Stopwatch] = {}
         self.accumulating: list[AccumulatingStopwatch] = []
         for member in self.members:
             self._place(member, analysis)
+        self.folds = {
+            metric: Fold(metric, self.slots[metric], self.layout)
+            for metric in element.of_kind(kinds.METRIC)
+            if metric.choice(fields.KEEP) != "latest"
+        }
+        self.rules = {rule: self._rule(rule, analysis) for rule in element.of_kind(*rule_kinds.RULES)}
         for trigger in element.of_kind(kinds.TRIGGER):
             if not trigger.flag(fields.IS_REPEATABLE):
                 self._place(trigger, analysis)
@@ -38,8 +66,7 @@ class Context:
         self.memories: dict[Hashable, RecentEventMemory] = {}
         for read in analysis.recent_reads:
             if read.event.context is element and memory_key(read) not in self.memories:
-                self.memories[memory_key(read)] = RecentEventMemory(len(self.initial), read)
-                self.initial.append(NO_EVENTS)
+                self.memories[memory_key(read)] = RecentEventMemory(self.layout.add(NO_EVENTS), read)
         self.slots_by_id = [(member.id, self.slots[member]) for member in self.members]
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
@@ -70,21 +97,24 @@ class Context:
         return self.columns.with_state((column.name for column in self.columns.shown), "state")
 
     def slots_of(self, member: Element) -> slice:
-        """Return the slice of an instance's values that a metric, counter or stopwatch takes up."""
+        """Return the slice of an instance's values that one of the context's members takes up."""
         return slice(self.slots[member], self.slots[member] + 1 + (member in self.stopwatches))
 
     def _place(self, member: Element, analysis: Analysis) -> None:
-        slot = self.slots[member] = len(self.initial)
-        # A trigger's slot holds the result of its last test. `Deadline` describes the three slots of a deadline.
-        initial: dict[object, list[Any]] = {kinds.COUNTER: [0], kinds.STOPWATCH: [ZERO, None], kinds.TRIGGER: [False]}
-        self.initial += initial.get(member.kind, [None] * (3 if member.kind in kinds.DEADLINES else 1))
-        if member.kind is kinds.STOPWATCH:
+        slot = self.slots[member] = self.layout.add(*_INITIAL.get(member.kind, [None]))
+        if member.kind in kinds.RUNNING_VALUES:
             stopwatch = (AccumulatingStopwatch if member.flag(fields.IS_ACCUMULATED) else Stopwatch)(slot)
             if isinstance(stopwatch, AccumulatingStopwatch):
                 self.accumulating.append(stopwatch)
-            named = analysis.target(member, fields.STOPWATCH_CALENDAR)
-            calendar = analysis.calendars[named.id] if named else None
+            calendar = analysis.calendar_counted_by(member.owner)
             self.stopwatches[member] = WorkingStopwatch(stopwatch, calendar) if calendar else stopwatch
+
+    def _rule(self, rule: Element, analysis: Analysis) -> Rule:
+        if rule.kind in rule_kinds.TIMED_RULES:
+            self._place(rule, analysis)
+        if rule.kind is rule_kinds.PROMISE:
+            return Promise(rule, analysis, self.slots, self.layout, self.stopwatches[rule.by_id["elapsed"]])
+        return _RULE_CLASSES[rule.kind](rule, analysis, self.slots, self.layout)
 
 
 class Instance:
@@ -173,6 +203,15 @@ def values_around(origin: Instance | None, context: Context) -> list[Any] | None
     while origin and origin.context is not context:
         origin = origin.parent
     return origin.values if origin else None
+
+
+def active_within(instance: Instance, element: Element) -> Iterator[Instance]:
+    """Yield the active instances of the element's context that are this instance or lie below it."""
+    if instance.is_active and instance.context.element is element.context:
+        yield instance
+    elif instance.is_active and element.is_within(instance.context.element):
+        for child in instance.children or ():
+            yield from active_within(child, element)
 
 
 class Index:

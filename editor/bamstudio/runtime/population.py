@@ -74,6 +74,13 @@ class Population:
         self.journal.append((instance, Milestone.CREATED))
         _set_active(instance, True)
 
+    def remember(self, instance: Instance | None) -> None:
+        """Journal the values that a cascade from an instance can change: its own and its ancestors'."""
+        while instance:
+            self.journal.append((instance, instance.values.copy()))
+            instance.touch()
+            instance = instance.parent
+
     def end_requested(self, at: datetime) -> None:
         """End the instances in `ending`, and their descendants, at the given time."""
         while self.ending:

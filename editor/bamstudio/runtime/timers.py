@@ -9,7 +9,7 @@ from bamstudio.analysis.reads import TableLookup, ValueRead, values_read
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.temporal import MICROSECOND, ZERO
 from bamstudio.expressions.terms import Clock, Read, Term
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.schedules import Period, schedule_of
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, TIMERS, Agenda, AgendaEntry
@@ -21,7 +21,7 @@ Test = Callable[[Instance, datetime], bool]
 
 
 class Timer:
-    """A timer combines all the schedules of one trigger."""
+    """A timer combines all the schedules of one trigger. A timed rule stands in as a trigger that has none."""
 
     def __init__(self, trigger: Element, position: int, condition: Term | None, may_sleep: bool) -> None:
         self.trigger = trigger
@@ -49,7 +49,11 @@ class Timers:
         self._journal = journal
         self.of_context: dict[Element, list[Timer]] = {}
         for context in analysis.model.of_kind(*kinds.CONTEXTS):
-            timed = [trigger for trigger in context.of_kind(kinds.TRIGGER) if trigger.of_kind(*kinds.TIMERS)]
+            timed = [
+                child
+                for child in context.of_kind(kinds.TRIGGER, *rule_kinds.TIMED_RULES)
+                if child.kind is not kinds.TRIGGER or child.of_kind(*kinds.TIMERS)
+            ]
             self.of_context[context] = [
                 Timer(trigger, position, analysis.term(trigger, fields.CONDITION), may_sleep)
                 for position, trigger in enumerate(timed)
@@ -113,7 +117,7 @@ class Timers:
                 self._schedule(timer, instance, max(after - MICROSECOND, instance.created) if is_ahead else after)
 
     def running_trigger(self) -> Element | None:
-        """Return the trigger whose timer or deadline is running now, if any is."""
+        """Return the trigger or the rule whose timer or deadline is running now, if any is."""
         entry = self._agenda.running
         if entry is None or not entry.is_timer:
             return None

@@ -21,13 +21,17 @@ class StepKind(Enum):
     FILTER = auto()
     POLICY = auto()
     OCCURRENCE = auto()
-    """In this step an event is delivered, a trigger fires or an agent runs."""
+    """In this step an event is delivered, a trigger fires, a rule is violated or an agent runs."""
     WRITE = auto()
     """In this step a map, a default, a control or an agent changes a value."""
     ASSIGNMENT = auto()
     EMISSION = auto()
     TEST = auto()
     DEADLINE = auto()
+    CONDITION = auto()
+    """This step tests the condition of a control, of a rule's role, or of a stopwatch that runs while it is true."""
+    RULE = auto()
+    """In this step a rule takes its turn, follows its conditions or falls due. It gives the bits of its changes."""
 
 
 class Unread(Enum):
@@ -84,7 +88,7 @@ class Tracer:
         operands: tuple[Any, ...],
         old: Any,
     ) -> TraceStep:
-        if site.kind is StepKind.OCCURRENCE and site.element.kind not in kinds.AGENTS:
+        if site.kind is StepKind.OCCURRENCE and site.element.kind in (kinds.INBOUND, kinds.TRIGGER):
             # A firing or a delivery is caused by the test or the policy that allowed it.
             cause = next(
                 (

@@ -64,7 +64,7 @@ def _outcome(step: TraceStep) -> str:
     kind, element, field, _ = step.site
     if kind is StepKind.POLICY and field:
         return _MATCHES[field]
-    if field in fields.CONDITIONS and field:
+    if field in kinds.CONDITIONS and field:
         holder = element.owner if kind is StepKind.EMISSION else element
         if holder.get(field).strip():
             return _tested(field.label, bool(step.new))

@@ -115,7 +115,7 @@ class _Search:
                 assigned = type_of(fields.ASSIGNED_FIELD, None)
                 type_of(fields.ASSIGNED_VALUE, None if assigned is Type.EMPTY else assigned)
             else:
-                type_of(field, Type.BOOLEAN if field in fields.CONDITIONS else analysis.expected_type(element, field))
+                type_of(field, Type.BOOLEAN if field in kinds.CONDITIONS else analysis.expected_type(element, field))
         except ExpressionError as error:
             # A wrong name or a syntax error says nothing about types.
             return isinstance(error, UnknownNameError | ExpressionSyntaxError)

@@ -10,6 +10,7 @@ from bamstudio.expressions import lexical
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model.calendars import time_of_day, week_of, weekdays
+from bamstudio.sentences.durations import exact_duration
 
 START = ""
 """In place of an activity, this stands for the first event of the case, whichever that is."""
@@ -103,11 +104,3 @@ def activity_name(activity: str) -> str:
     if activity == START:
         return "the start"
     return activity if any(map(str.isalpha, activity)) else f"activity {activity}"
-
-
-def exact_duration(duration: timedelta) -> str:
-    """Return a duration as a user would type it, such as `1 h 30 min`, with no part left out."""
-    minutes, seconds = divmod(duration.seconds, 60)
-    exact_seconds = f"{seconds}.{duration.microseconds:06}".rstrip("0").rstrip(".")
-    parts = {"d": str(duration.days), "h": str(minutes // 60), "min": str(minutes % 60), "s": exact_seconds}
-    return " ".join(f"{count} {unit}" for unit, count in parts.items() if count != "0") or "0 s"

@@ -20,6 +20,7 @@ def state_document(engine: Engine, outbound: Iterable[Event], failures: Iterable
         "outbound": map(event_record, outbound),
         "failed": (failure._asdict() for failure in failures),
         "kpis": engine.kpis.read_all(engine.now),
+        "rules": engine.verdicts.read_all(engine.now),
     }
 
 

@@ -1,9 +1,7 @@
 """This module generates the code that runs an agent."""
 
-from contextlib import AbstractContextManager
-
 from bamstudio.analysis.agents import events_emitted_by, inputs_of
-from bamstudio.analysis.plans import plan_after_setting, plan_for
+from bamstudio.analysis.plans import plan_for
 from bamstudio.analysis.reads import ValueRead
 from bamstudio.expressions.terms import Junction
 from bamstudio.expressions.types import Type
@@ -26,11 +24,6 @@ class AgentWriter:
         self._linkage, self._frame, self._source, self._agent = linkage, frame, frame.source, agent
         self._cascade = CascadeWriter(linkage, frame)
         self._plan = plan_for(agent, linkage.causes)
-        self._reach: dict[Element, set[Element]] = {}
-        """This maps each metric to the values, maps, agents and triggers that setting it leads to."""
-        for metric in self._plan.set_by_agent:
-            plan = plan_after_setting([metric], linkage.causes)
-            self._reach[metric] = {*plan.written, *plan.maps, *plan.followers}
 
     def write(self) -> None:
         source, cascade, plan = self._source, self._cascade, self._plan
@@ -40,24 +33,17 @@ class AgentWriter:
                 self._write_scoring()
             else:
                 self._write_python()
-            for metric in plan.set_by_agent:
+            for metric in plan.set_directly:
                 slot, new = self._frame.slot_of(metric), f"written[{source.bind(metric)}]"
-                with source.block(f"if {source.bind(metric)} in written"):
+                cascade.guards.note(metric, is_set := f"{source.bind(metric)} in written")
+                with source.block(f"if {is_set}"):
                     source.add(f"{slot} = {self._frame.observed(new, StepKind.WRITE, metric, old=slot)}")
-            for derived in plan.maps:
-                with self._if_reached(derived):
-                    cascade.write_map(derived)
-            for value in plan.written:
-                with self._if_reached(value):
-                    source.add("pass")
-                    cascade.write_invalidation([value])
+            cascade.write_effects(plan)
             self._write_emissions()
-            for follower in plan.followers:
-                with self._if_reached(follower):
-                    cascade.write_follower(follower)
+            cascade.write_followers(plan)
 
     def _write_scoring(self) -> None:
-        bind, [metric] = self._source.bind, self._plan.set_by_agent
+        bind, [metric] = self._source.bind, self._plan.set_directly
         inputs = tuple(ValueRead(value.value_type, value) for value in inputs_of(self._agent) if value.value_type)
         scorer = self._linkage.population.resources.scorers[self._agent]
         score = f"{bind(scorer.score)}({', '.join(map(self._frame.generator.value, inputs))})"
@@ -82,7 +68,3 @@ class AgentWriter:
                 for outbound_event in outbound:
                     with self._source.block(f"if event.file == {self._source.bind(outbound_event.path)}"):
                         self._cascade.write_emitting(outbound_event)
-
-    def _if_reached(self, element: Element) -> AbstractContextManager[None]:
-        metrics = {metric for metric, reached in self._reach.items() if element in reached}
-        return self._source.block(f"if not {self._source.bind(metrics)}.isdisjoint(written)")

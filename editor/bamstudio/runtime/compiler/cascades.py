@@ -2,22 +2,26 @@
 
 from typing import NoReturn
 
-from bamstudio.analysis.plans import plan_for
-from bamstudio.analysis.reads import FieldRead
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.plans import ExecutionPlan, plan_for
+from bamstudio.analysis.reads import FieldRead, values_read
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import Value
-from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element, RuleValue
+from bamstudio.model.metamodel import Field, Kind
 from bamstudio.runtime.compiler.frames import Frame, cause_number
+from bamstudio.runtime.compiler.guards import ALWAYS, Guards, both
 from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.population import reindex
+from bamstudio.runtime.rules.changes import FIRST_FREE_ROLE, ROLE_BITS
 from bamstudio.runtime.timers import Timer
 from bamstudio.runtime.trace import StepKind
+from bamstudio.runtime.watches import Watch
 
 _COUNTING = {kinds.SET_TO_ZERO: "0", kinds.INCREMENT: "{} + 1", kinds.DECREMENT: "{} - 1"}
 
@@ -29,6 +33,7 @@ class CascadeWriter:
         self._linkage = linkage
         self._frame = frame
         self._source = frame.source
+        self.guards = Guards(frame.source)
 
     def write_firing(self, trigger: Element) -> None:
         """Write the function that runs when a trigger fires."""
@@ -53,6 +58,7 @@ class CascadeWriter:
     def write_deadline(self, deadline: Deadline) -> str:
         """Write the function that computes a deadline's due time, and return its name."""
         frame, source = self._frame, self._source
+        assert deadline.term
         name, due = source.namespace.fresh("deadline"), frame.stored(deadline.term)
         if deadline.field is fields.DUE_DURATION:
             due = f"{source.bind(deadline.time_for_duration)}(values, {due}, now)"
@@ -69,17 +75,54 @@ class CascadeWriter:
         plan = plan_for(occurrence, self._linkage.causes)
         self._frame.write_occurrence_step(occurrence)
         self._write_remembering(occurrence)
-        for control in plan.controls:
-            self._write_control(control)
-        for element in plan.maps:
-            self.write_map(element)
-        self.write_invalidation(plan.written)
-        for emission in plan.emissions:
-            self._write_emission(emission)
-        for follower in plan.followers:
-            self.write_follower(follower)
+        self.guards.note(occurrence, ALWAYS)
+        self.write_effects(plan)
+        self.write_followers(plan)
 
-    def write_follower(self, follower: Element) -> None:
+    def write_effects(self, plan: ExecutionPlan) -> None:
+        """Write a plan up to its followers. `guards` must know of the occurrence and of the values that it has set."""
+        for control in plan.controls:
+            self._write_control(control, self._guard(control))
+        for element in plan.maps:
+            self._write_map(element)
+        tests: dict[tuple[Element, Kind], list[tuple[Element, str]]] = {}
+        for control in plan.late_controls:
+            test = self.guards.evaluated(both(self._guard(control), self.test(control, fields.CONTROL_IF)), control)
+            tests.setdefault((control.owner, control.kind), []).append((control, test))
+        for alike in tests.values():  # Of several controls that do the same, only the first that applies runs.
+            for position, (control, test) in enumerate(alike):
+                self._write_control(control, " and not ".join([test, *(other for _, other in alike[:position])]))
+        for element in plan.late_maps:
+            self._write_map(element)
+        self._write_invalidations(plan.written)
+        for role in plan.roles:
+            self._write_role(role)
+        for emission in plan.emissions:
+            with self.guards.only_if(self._guard(emission)):
+                self._write_emission(emission)
+
+    def write_followers(self, plan: ExecutionPlan) -> None:
+        for follower in plan.followers:
+            with self.guards.only_if(self._guard(*follower.of_kind(*kinds.SOURCES))):
+                self._write_follower(follower)
+
+    def test(self, element: Element, field: Field) -> str:
+        """Return source that tests the condition of a control, a role or a stopwatch. A blank one is true."""
+        condition = self._linkage.analysis.term(element, field)
+        test = self._frame.generator.test(condition) if condition else ALWAYS
+        return self._frame.observed(test, StepKind.CONDITION, element, field, condition)
+
+    def _guard(self, *effects: Element) -> str:
+        return self.guards.any_of(cause for effect in effects for cause in self._linkage.causes.causes[effect])
+
+    def _write_role(self, role: Element) -> None:
+        late_bit = late_roles(role.owner, self._linkage.analysis).get(role)
+        test = ALWAYS if late_bit else self.test(role, rule_kinds.ONLY_IF)
+        with self._source.block(f"if {both(self._guard(role), test)}", role):
+            bit = late_bit or ROLE_BITS[role.kind]
+            self._linkage.write_noting(self._source, role.owner, bit, self._frame.instance_of(role))
+
+    def _write_follower(self, follower: Element) -> None:
         """Write the test of a trigger, or the call of an agent, that comes next in the cascade."""
         if follower.kind is kinds.TRIGGER:
             self._write_test(follower, begins_cascade=False)
@@ -94,7 +137,12 @@ class CascadeWriter:
                 value = self._frame.stored(FieldRead(field.type, occurrence, field)) if field else "1"
                 self._source.add(f"{self._source.bind(memory.remember)}(values, {value}, at, now)", occurrence)
 
-    def _write_control(self, control: Element) -> None:
+    def _write_control(self, control: Element, guard: str) -> None:
+        self.guards.note(control.owner, guard)
+        with self.guards.only_if(guard):
+            self._write_action(control)
+
+    def _write_action(self, control: Element) -> None:
         frame, bind, owner = self._frame, self._source.bind, control.owner
         if owner.kind is kinds.COUNTER:
             slot = frame.slot_of(owner)
@@ -111,17 +159,31 @@ class CascadeWriter:
             owner,
         )
 
-    def write_map(self, element: Element) -> None:
-        metric, term = element.owner, self._term(element, fields.MAP_VALUE)
-        slot = self._frame.slot_of(metric)
-        value = self._frame.observed(self._frame.stored(term), StepKind.WRITE, element, fields.MAP_VALUE, term, slot)
-        if metric.flag(fields.IS_KEY):
-            self._source.add(f"if (key := {value}) != {slot}: {self._source.bind(_refuse_key)}({slot}, key)", metric)
-        else:
-            self._source.add(f"{slot} = {value}", metric)
+    def _write_map(self, element: Element) -> None:
+        frame, source, metric = self._frame, self._source, element.owner
+        term, slot, guard = self._term(element, fields.MAP_VALUE), frame.slot_of(metric), self._guard(element)
+        value = frame.stored(term)
+        if fold := self._linkage.population.context_of(metric).folds.get(metric):
+            guard = self.guards.evaluated(both(guard, f"(result := {value}) is not None"), metric)
+            value = f"{source.bind(fold.folded)}({frame.values_of(metric)}, result)"
+        value = frame.observed(value, StepKind.WRITE, element, fields.MAP_VALUE, term, slot)
+        self.guards.note(metric, guard)
+        with self.guards.only_if(guard):
+            if metric.flag(fields.IS_KEY):
+                source.add(f"if (key := {value}) != {slot}: {source.bind(_refuse_key)}({slot}, key)", metric)
+            else:
+                source.add(f"{slot} = {value}", metric)
+
+    def _write_invalidations(self, written: list[Element]) -> None:
+        by_guard: dict[str, list[Element]] = {}
+        for value in written:
+            by_guard.setdefault(self.guards.any_of([value]), []).append(value)
+        for guard, values in by_guard.items():
+            with self.guards.only_if(guard):
+                self.write_invalidation(values)
 
     def write_invalidation(self, written: list[Element]) -> None:
-        """Write code that refreshes the timers, indexes and deadlines that depend on the written values."""
+        """Write code that refreshes the timers, indexes, watches and deadlines that depend on the written values."""
         bind, timers = self._source.bind, self._linkage.timers
         changed = {value for value in written if not value.flag(fields.IS_KEY)}
         for context in dict.fromkeys(map(self._linkage.population.context_of, written)):
@@ -132,8 +194,8 @@ class CascadeWriter:
             if any(changed.intersection(columns) for columns in context.indexes):
                 self._source.add(f"{bind(reindex)}({instance})")
             own = {value for value in changed if value.context is context.element}
-            stale = (deadline for deadline in self._linkage.deadlines.all if own & deadline.inputs)
-            self._linkage.write_mark_stale(self._source, stale, instance)
+            readers: list[Deadline | Watch] = [*self._linkage.watches.by_element.values(), *self._linkage.deadlines.all]
+            self._linkage.write_mark_stale(self._source, (item for item in readers if own & item.inputs), instance)
 
     def _write_emission(self, emission: Element) -> None:
         source, outbound = self._source, emission.owner
@@ -177,7 +239,7 @@ class CascadeWriter:
                 source.add(f"{was_true} = True")
             source.add(f"{firing_name(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
             if begins_cascade:
-                frame.write_ending()
+                self._linkage.write_finishing(source, frame.cascade_arguments)
                 self._linkage.write_update_stale(source)
                 source.add("return False")
 
@@ -185,8 +247,18 @@ class CascadeWriter:
         return self._linkage.analysis.terms[element, field]
 
 
+def late_roles(rule: Element, analysis: Analysis) -> dict[Element, int]:
+    """Return a bit for each role whose condition reads a rule, and is therefore tested only at its own rule's turn."""
+    late = (
+        role
+        for role in rule.children
+        if any(isinstance(value, RuleValue) for value in values_read(analysis.term(role, rule_kinds.ONLY_IF)))
+    )
+    return {role: FIRST_FREE_ROLE << position for position, role in enumerate(late)}
+
+
 def firing_name(element: Element) -> str:
-    """Return the name of the generated function that fires a trigger or runs an agent."""
+    """Return the name of the generated function that fires a trigger, runs an agent or follows a rule's change."""
     return f"fire_{cause_number(element)}"
 
 

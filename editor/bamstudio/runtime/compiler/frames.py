@@ -86,11 +86,6 @@ class Frame:
             watchers = self.source.bind(self.population.context_of(context).watchers)
             self.source.add(f"if {watchers}: {self.instance_of(context)}.touch()")
 
-    def write_ending(self) -> None:
-        """Write code that ends the instances which the cascade has terminated."""
-        population, bind = self.population, self.source.bind
-        self.source.add(f"if {bind(population.ending)}: {bind(population.end_requested)}(at)")
-
     def stored(self, term: Term) -> str:
         """Return source for the term's value, in the form in which it is stored."""
         code = self.generator.code(term)
@@ -115,6 +110,13 @@ class Frame:
         if self.tracer is None:
             return source
         return f"{self.source.bind(self.tracer.end)}({self._step(kind, element, field, term, old)}, {source})"
+
+    def write_step(self, variable: str, work: str, kind: StepKind, element: Element, inputs: Term | None) -> None:
+        """Write code that sets a variable, as a step that is the cause of what follows in a traced program."""
+        if self.tracer:
+            self.source.add(f"occurrence = {self._step(kind, element, None, inputs, 'values.copy()')}")
+            work = f"{self.source.bind(self.tracer.end)}(occurrence, {work})"
+        self.source.add(f"{variable} = {work}", element)
 
     def write_occurrence_step(self, element: Element, work: str = "", inputs: Term | None = None) -> None:
         """Write the statement `work`, if there is one, and in a traced program report the occurrence around it."""
@@ -142,7 +144,8 @@ class Frame:
         )
         instances = f"{'instance' if has_instance else None}, {'origin' if self.is_chained else None}"
         site = self.source.bind(Site(kind, element, field, reads))
-        cause = "None" if kind is StepKind.OCCURRENCE and element.kind not in kinds.AGENTS else "occurrence"
+        finds_own_cause = kind is StepKind.OCCURRENCE and element.kind in (kinds.INBOUND, kinds.TRIGGER)
+        cause = "None" if finds_own_cause else "occurrence"
         return f"{self.source.bind(self.tracer.begin)}({site}, {cause}, {instances}, ({operands}), {old})"
 
     def _read(self, read: Read) -> Code:
@@ -167,10 +170,12 @@ class Frame:
             )
         else:
             return self.generator.maybe_empty("None")
-        if element.kind is kinds.STOPWATCH:
-            return Code(f"{self.source.bind(context.stopwatches[element].read)}({holder.value}, at)", holder.guards)
         slot = f"{holder.value}[{context.slots[element]}]"
-        return Code(slot, holder.guards if element.kind is kinds.COUNTER else (*holder.guards, f"{slot} is None"))
+        is_never_empty = element.kind in (kinds.COUNTER, kinds.STOPWATCH)
+        guards = holder.guards if is_never_empty else (*holder.guards, f"{slot} is None")
+        if element.kind in kinds.RUNNING_VALUES:
+            return Code(f"{self.source.bind(context.stopwatches[element].read)}({holder.value}, at)", guards)
+        return Code(slot, guards)
 
     def _read_recent(self, read: RecentRead) -> str:
         memory = self.population.context_of(read.event).memories.get(memory_key(read))

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from heapq import heappush
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
 from bamstudio.events.event import Event
+from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.frames import KpiReader
 from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.deadlines import Deadline, Deadlines
 from bamstudio.runtime.population import Population
+from bamstudio.runtime.rules.turns import Turns
 from bamstudio.runtime.timers import Timers
+from bamstudio.runtime.watches import Watch, Watches
 
 Route = Callable[[Event, datetime], int]
 """A route passes an event to inbound event definitions at a time of the clock, and returns the bits of its `Fate`."""
@@ -26,6 +30,8 @@ class Linkage:
     population: Population
     timers: Timers
     deadlines: Deadlines
+    watches: Watches
+    turns: Turns
     read_kpi: KpiReader
     reached: dict[str, bool]
     """This has the paths of the inbound events that have been delivered."""
@@ -34,12 +40,29 @@ class Linkage:
     unresolved: list[str | Route] = field(default_factory=list)
     """This lists what policies left to the engine in the present transaction: reasons to fail, and routes to retry."""
 
-    def write_mark_stale(self, source: SourceBuilder, deadlines: Iterable[Deadline], instance: str) -> None:
-        """Write code that marks an instance's deadlines to be recomputed when the transaction ends."""
-        for deadline in deadlines:
-            source.add(f"{source.bind(self.deadlines.stale.append)}(({source.bind(deadline)}, {instance}))")
+    def write_mark_stale(self, source: SourceBuilder, marked: Iterable[Deadline | Watch], instance: str) -> None:
+        """Write code that marks an instance's deadlines and watches to be worked out when the transaction ends."""
+        for item in marked:
+            stale = self.watches.stale if isinstance(item, Watch) else self.deadlines.stale
+            source.add(f"{source.bind(stale)}.append(({source.bind(item)}, {instance}))")
 
     def write_update_stale(self, source: SourceBuilder) -> None:
-        """Write code that recomputes the deadlines that were marked as stale."""
+        """Write code that works out the watches and then the deadlines that were marked as stale."""
+        if self.watches.by_element:
+            source.add(f"if {source.bind(self.watches.stale)}: {source.bind(self.watches.update_stale)}(at, now)")
         if self.deadlines.all:
             source.add(f"if {source.bind(self.deadlines.stale)}: {source.bind(self.deadlines.update_stale)}(now)")
+
+    def write_noting(self, source: SourceBuilder, rule: Element, role: int, instance: str) -> None:
+        """Write code that notes a role for the rule's turn at the end of the cascade."""
+        entry = f"{self.turns.ranks[rule]}, {instance}.number, {role}, {instance}"
+        source.add(f"{source.bind(heappush)}({source.bind(self.turns.noted)}, ({entry}))")
+
+    def write_finishing(self, source: SourceBuilder, cascade_arguments: str) -> None:
+        """Write code that gives rules their turn, and ends the instances which the cascade has terminated."""
+        ending = source.bind(self.population.ending)
+        if self.turns.ranks:
+            finish = f"{source.bind(self.turns.finish_cascade)}({cascade_arguments})"
+            source.add(f"if {source.bind(self.turns.noted)} or {ending}: {finish}")
+        else:
+            source.add(f"if {ending}: {source.bind(self.population.end_requested)}(at)")

@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime
 from typing import Any
 
+from bamstudio.analysis.rules import alert_types
 from bamstudio.events.event import Event
 from bamstudio.expressions.errors import cause_of
 from bamstudio.expressions.types import Value
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.agents import AgentWriter
 from bamstudio.runtime.compiler.cascades import CascadeWriter
@@ -16,11 +17,13 @@ from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.linkage import Linkage, Route
 from bamstudio.runtime.compiler.receivers import ReceiverWriter, retry_route_name
 from bamstudio.runtime.compiler.routes import RouteWriter, subscribers
+from bamstudio.runtime.compiler.rules import RuleWriter, write_stopwatch_watch
 from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.timers import Test, Timer
 from bamstudio.runtime.trace import Tracer
+from bamstudio.runtime.watches import Watch
 
 
 class Program:
@@ -39,7 +42,10 @@ class Program:
         deadlines = {
             deadline: CascadeWriter(linkage, self._frame(deadline.element)).write_deadline(deadline)
             for deadline in linkage.deadlines.all
+            if deadline.term
         }
+        turns = {rule: self._rule_writer(rule).write_turn() for rule in linkage.turns.ranks}
+        watches = {watch: self._write_watch(element) for element, watch in linkage.watches.by_element.items()}
         writer = RouteWriter(linkage, self._source, self._frame)
         retrying = [event for event in analysis.correlated_events if event.choice(fields.NO_MATCH) == "retry"]
         for event in retrying:
@@ -54,6 +60,8 @@ class Program:
         self.deadline_times: dict[Deadline, Callable[[Instance, datetime], datetime | None]] = self._functions(
             deadlines
         )
+        self.turns: list[Callable[..., None]] = list(self._functions(turns).values())
+        self.watches: dict[Watch, Callable[[Instance, datetime, datetime], None]] = self._functions(watches)
         self.routes: dict[str | None, Route]
         self._creation_times: dict[str | None, Callable[[Event, datetime], datetime | None]]
         self._sequence_places: dict[str | None, Callable[[Event, datetime], tuple[Hashable, Value] | None]]
@@ -64,7 +72,8 @@ class Program:
         )
         self.has_time_paths = any(field is fields.CREATION_TIME_PATH for _, field in analysis.terms)
         self.feeds_back = {event.path for event in analysis.model.of_kind(kinds.OUTBOUND) if self._is_subscribed(event)}
-        """These are the paths of the outbound events that the model subscribes to."""
+        """These are the paths of the outbound events, and of the rules, whose events the model subscribes to."""
+        self.feeds_back.update(rule.path for rule in turns if self._subscribers.keys() & alert_types(rule))
 
     def creation_time(self, event: Event, now: datetime) -> datetime | None:
         """Return the time that a creation time path reads from the event, or None if none finds one."""
@@ -88,11 +97,22 @@ class Program:
             CascadeWriter(linkage, self._frame(trigger, is_chained=True)).write_firing(trigger)
         for agent in linkage.analysis.model.of_kind(*kinds.AGENTS):
             AgentWriter(linkage, self._frame(agent, is_chained=True), agent).write()
-        return {
-            timer: CascadeWriter(linkage, self._frame(timer.trigger)).write_timer_test(timer)
-            for timers in linkage.timers.of_context.values()
-            for timer in timers
-        }
+        for rule in linkage.turns.ranks:
+            self._rule_writer(rule).write_firing()
+        return {timer: self._write_timer(timer) for timers in linkage.timers.of_context.values() for timer in timers}
+
+    def _write_timer(self, timer: Timer) -> str:
+        if timer.trigger.kind in rule_kinds.RULES:
+            return self._rule_writer(timer.trigger).write_timer()
+        return CascadeWriter(self._linkage, self._frame(timer.trigger)).write_timer_test(timer)
+
+    def _write_watch(self, element: Element) -> str:
+        if element.kind in rule_kinds.RULES:
+            return self._rule_writer(element).write_watch()
+        return write_stopwatch_watch(self._linkage, self._frame(element), element)
+
+    def _rule_writer(self, rule: Element) -> RuleWriter:
+        return RuleWriter(self._linkage, self._frame(rule, is_chained=True), rule)
 
     def _write_per_type(self, write: Callable[[str, Sequence[Element]], None]) -> dict[str | None, str]:
         names = {type_name: self._source.namespace.fresh("per_type") for type_name in self._subscribers}

@@ -7,7 +7,7 @@ from operator import attrgetter
 from bamstudio.analysis.correlation import Search, instance_search, parent_search
 from bamstudio.analysis.plans import key_maps
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.cascades import CascadeWriter
@@ -16,6 +16,7 @@ from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.source import tuple_or_single
 from bamstudio.runtime.instances import Index, Instance
 from bamstudio.runtime.outcomes import Fate
+from bamstudio.runtime.rules.changes import BEGINS
 from bamstudio.runtime.trace import StepKind
 
 _MATCHES = {
@@ -59,7 +60,7 @@ class ReceiverWriter:
             source.add("values = instance.values")
             self._frame.write_journaling()
             CascadeWriter(self._linkage, self._frame).write_occurrence(self._event)
-            self._frame.write_ending()
+            self._linkage.write_finishing(source, self._frame.cascade_arguments)
             source.add(f"return {Fate.DELIVERED:d}")
         with source.block(f"def {receiver_name(self._event)}(fields, at, now)"):
             if implicit := self._linkage.population.implicit.get(self._context.element):
@@ -149,7 +150,16 @@ class ReceiverWriter:
                 source.add(f"{frame.slot_of(element.owner)} = {value}", element.owner)
         source.add(f"{source.bind(self._linkage.population.admit)}(instance)", self._event)
         source.add(f"{source.bind(self._linkage.timers.start)}(instance)")
-        self._linkage.write_mark_stale(source, self._linkage.deadlines.of(self._context.element), "instance")
+        deadlines = (deadline for deadline in self._linkage.deadlines.of(self._context.element) if deadline.term)
+        watches = (
+            watch
+            for watch in self._linkage.watches.of(self._context.element)
+            if watch.element.kind in (kinds.STOPWATCH, rule_kinds.SUSTAINED)
+        )
+        self._linkage.write_mark_stale(source, (*deadlines, *watches), "instance")
+        for rule in self._context.element.of_kind(rule_kinds.PROMISE, rule_kinds.HEARTBEAT):
+            if not rule.of_kind(rule_kinds.FROM):
+                self._linkage.write_noting(source, rule, BEGINS, "instance")
 
     def _is_by_key(self, search: Search) -> bool:
         return search.probes.keys() == set(self._linkage.population.contexts[search.context].key_columns)

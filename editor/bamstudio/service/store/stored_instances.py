@@ -12,9 +12,9 @@ from sqlalchemy import Row
 from bamstudio.expressions import temporal
 from bamstudio.expressions.lexical import to_output
 from bamstudio.expressions.types import Type
-from bamstudio.model import kinds
+from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.instances import WITH_DEADLINE_SLOTS, Context, Instance
 from bamstudio.runtime.population import Population
 from bamstudio.service.store.schema import from_microseconds, to_microseconds
 from bamstudio.service.store.value_json import decode, encode, typed
@@ -25,14 +25,15 @@ class Layout:
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        unusual = {element for element in context.slots if element.kind in kinds.DEADLINES} | context.stopwatches.keys()
+        with_deadline = [element for element in context.slots if element.kind in WITH_DEADLINE_SLOTS]
+        unusual = {*with_deadline, *context.stopwatches}
         self._plain = [
             (element.id, slot, element.value_type) for element, slot in context.slots.items() if element not in unusual
         ]
+        self._plain += ((name, slot, type_) for name, (slot, type_) in context.layout.auxiliary.items())
         self.stopwatches = [(element.id, stopwatch) for element, stopwatch in context.stopwatches.items()]
-        self._deadlines = [
-            (_name(element), slot) for element, slot in context.slots.items() if element.kind in kinds.DEADLINES
-        ]
+        self.stopwatches += context.layout.auxiliary_stopwatches.items()
+        self._deadlines = [(_name(element), context.slots[element]) for element in with_deadline]
 
     def state(self, instance: Instance, now: datetime) -> dict[str, Any]:
         """Return an instance's values by their stored names."""
@@ -48,7 +49,8 @@ class Layout:
         """Set an instance's values from a stored state. Members that the state lacks keep their initial values."""
         values = instance.values
         for name, slot, type_ in self._plain:
-            values[slot] = typed(type_, state.get(name, values[slot]))
+            if name in state:
+                values[slot] = typed(type_, state[name])
         for name, stopwatch in self.stopwatches:
             total, *starts = state.get(name, ["PT0S"])
             values[stopwatch.total] = typed(Type.DURATION, total)
@@ -111,6 +113,8 @@ def _comparable(part: Any) -> Any:
 
 def _name(deadline: Element) -> str:
     """Return the stored name of a deadline. It has no id, so the name holds a hash of its attributes' texts."""
+    if deadline.kind in rule_kinds.RULES:
+        return f"{deadline.id}/deadline"
     assert deadline.parent
     words = " ".join(sorted(deadline.texts.values())).split()
     return f"{deadline.parent.id}/{sha256(ascii(words).encode()).hexdigest()[:8]}"

@@ -34,5 +34,7 @@ _READERS: dict[Type | None, Callable[[Any], Any]] = {
 
 
 def typed(type_: Type | None, decoded: Any) -> Any:
-    """Convert a decoded JSON value back to a value of this type."""
+    """Convert a decoded JSON value back to a value of this type, or a list to a tuple of such values."""
+    if type(decoded) is list:
+        return tuple(typed(type_, item) for item in decoded)
     return decoded if decoded is None or type_ not in _READERS else _READERS[type_](decoded)

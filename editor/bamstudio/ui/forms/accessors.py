@@ -13,8 +13,8 @@ from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.sentences.durations import parse_typed_duration
 from bamstudio.ui.kit.duration_text import editable_duration
-from bamstudio.ui.kit.time_input import parse_typed_duration
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from bamstudio.errors import InputError
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.new_project import NewProject
-from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek, exact_duration
+from bamstudio.importing.logs.plan import START, Early, Missing, Promise, WorkingWeek
+from bamstudio.sentences.durations import exact_duration, parse_typed_duration
 from bamstudio.ui.importing.page import WizardPage, activity_picker, fill_activity_picker
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.picker import Picker
-from bamstudio.ui.kit.time_input import parse_typed_duration
 from bamstudio.ui.kit.weekday_picker import WeekdayPicker
 
 _DEFAULT_LIMIT = timedelta(hours=4)

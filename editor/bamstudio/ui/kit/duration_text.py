@@ -6,7 +6,7 @@ from datetime import timedelta
 from bamstudio.errors import InputError
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
-from bamstudio.ui.kit.time_input import parse_typed_duration
+from bamstudio.sentences.durations import parse_typed_duration
 
 
 def editable_duration(duration: timedelta | None) -> str:

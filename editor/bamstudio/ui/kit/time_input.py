@@ -1,4 +1,4 @@
-"""This module parses durations and times as people type them."""
+"""This module parses moves of the clock as people type them."""
 
 import re
 from contextlib import suppress
@@ -7,28 +7,12 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 from PySide6.QtCore import QTimeZone
 
 from bamstudio.errors import InputError, quoted
-from bamstudio.events.conversion import convert, event_time
+from bamstudio.events.conversion import event_time
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.lexical import parse_zone
-from bamstudio.expressions.types import Type
 from bamstudio.replay.inputs import Advance
+from bamstudio.sentences.durations import parse_typed_duration
 from bamstudio.simulator.inputs import MoveTo
-
-_PART = re.compile(
-    r"(\d+(?:\.\d+)?) *(d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)[ ,]*", re.IGNORECASE
-)
-_UNITS = {"d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1), "s": timedelta(seconds=1)}
-
-
-def parse_typed_duration(text: str) -> timedelta:
-    """Parse a duration such as `1 h 30 min` or `PT1H30M`, or raise `InputError`. Blank text means zero."""
-    text = text.strip().removeprefix("+")
-    with suppress(EvaluationError, OverflowError):
-        if not _PART.sub("", text):
-            return sum((float(count) * _UNITS[unit[0].lower()] for count, unit in _PART.findall(text)), timedelta())
-        if isinstance(duration := convert(Type.DURATION, text.upper()), timedelta) and duration >= timedelta():
-            return duration
-    raise InputError(f"{quoted(text)} is not a duration.")
 
 
 def machine_zone() -> tzinfo:
@@ -56,9 +40,8 @@ def typed_move(text: str, clock: datetime, zone: tzinfo) -> Advance | MoveTo:
 
 def _wait_until(time_of_day: time, clock: datetime, zone: tzinfo) -> timedelta:
     today = clock.astimezone(zone).date()
+    tomorrow = today + timedelta(days=1)
     # When summer time ends, a time of day can come twice.
     times = [time_of_day.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
-    waits = (
-        datetime.combine(day, local).astimezone(UTC) - clock for day in (today, today + _UNITS["d"]) for local in times
-    )
+    waits = (datetime.combine(day, local).astimezone(UTC) - clock for day in (today, tomorrow) for local in times)
     return next(wait for wait in waits if wait >= timedelta())

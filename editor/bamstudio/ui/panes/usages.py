@@ -19,7 +19,7 @@ _COLUMNS: list[Column[Mention]] = [
     ),
     Column(
         "In",
-        lambda mention: (mention.element.kind if len(mention.element.kind.members) == 1 else mention.field).label,
+        lambda mention: mention.element.kind.label_of(mention.field),
         150,
     ),
     Column("As", lambda mention: " ".join(mention.element.get(mention.field).split())),

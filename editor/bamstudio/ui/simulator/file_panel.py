@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit
 
 from bamstudio.errors import InputError
+from bamstudio.sentences.durations import parse_typed_duration
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.duration_text import editable_duration
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.file_dialogs import choose_log
-from bamstudio.ui.kit.time_input import parse_typed_duration
 from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller

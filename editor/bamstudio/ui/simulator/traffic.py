@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError, shortened
 from bamstudio.project.formats.traffic_plan import RANGES, Traffic, TrafficStep, save_traffic, traffic_for
+from bamstudio.sentences.durations import parse_typed_duration
 from bamstudio.simulator.inputs import Generate
 from bamstudio.simulator.random_traffic import generate
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import ScrollPage
 from bamstudio.ui.kit.duration_text import editable_duration
 from bamstudio.ui.kit.error_label import ErrorLabel
-from bamstudio.ui.kit.time_input import parse_typed_duration
 from bamstudio.ui.simulator.controller import Controller
 
 _NUMBERS = {"events": "Events", "per_hour": "Per hour", "keys": "Keys", "seed": "Seed"}

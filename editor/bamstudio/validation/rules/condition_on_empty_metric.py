@@ -49,7 +49,7 @@ def _starts_filled(metric: Element, project: Project) -> bool:
         return any(
             metric_map.owner is metric and not _reads_itself(metric_map, project)
             for step in certain
-            for metric_map in cascades.plan(step).maps
+            for metric_map in (*cascades.plan(step).maps, *cascades.plan(step).late_maps)
         )
 
     return all(map(fills, metric.context.creating_events))

@@ -19,5 +19,5 @@ def check(project: Project) -> Iterator[Finding]:
                 in_xml = "/".join(
                     [element.kind.tag, *field.within, f"@{field.attribute}" if field.attribute else "text()"]
                 )
-                label = element.kind.label if len(element.kind.members) == 1 else field.label
+                label = element.kind.label_of(field)
                 yield Finding(f"Fill in '{label}' ({in_xml}).", element, field)

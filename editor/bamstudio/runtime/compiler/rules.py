@@ -1,0 +1,155 @@
+"""This module generates the code that drives a rule, and that runs a stopwatch while a condition is true."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from bamstudio.analysis.plans import plan_for
+from bamstudio.analysis.rules import alert_types, limit_of
+from bamstudio.expressions.terms import Junction, Term
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name, late_roles
+from bamstudio.runtime.compiler.frames import Frame
+from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.deadlines import Deadline
+from bamstudio.runtime.rules import changes as bits
+from bamstudio.runtime.rules.alerts import Alerts
+from bamstudio.runtime.rules.timed_rules import Heartbeat, Promise, Sustained, TimedRule
+from bamstudio.runtime.trace import StepKind
+from bamstudio.runtime.watches import Watch
+
+_NO_CASCADE_YET = "origin, cause, fields, occurrence = instance, None, (), None"
+
+
+class RuleWriter:
+    """This class writes the functions that pass a rule its roles, conditions and limit, and run what follows."""
+
+    def __init__(self, linkage: Linkage, frame: Frame, element: Element) -> None:
+        self._linkage, self._frame, self._source, self._element = linkage, frame, frame.source, element
+        self._rule = linkage.population.context_of(element).rules[element]
+        self._plan = plan_for(element, linkage.causes)
+        self._limit = limit_of(element, linkage.analysis)
+
+    def write_firing(self) -> None:
+        """Write the function that emits the rule's alerts, and runs the cascade of its updates and its violation."""
+        source, frame, element = self._source, self._frame, self._element
+        cascade = CascadeWriter(self._linkage, frame)
+        alerts = Alerts(self._rule, self._linkage.causes)
+        makers = dict(zip(rule_kinds.ALERT_TYPES, (alerts.violated, alerts.at_risk, alerts.cleared), strict=True))
+        with source.block(f"def {firing_name(element)}(instance, origin, cause, fields, at, now, changes, occurrence)"):
+            source.add("values = instance.values")
+            with cascade.guards.only_if(is_violated := f"changes & {bits.VIOLATED}"):
+                frame.write_occurrence_step(element)
+            for name in alert_types(element):
+                alert = f"{source.bind(makers[name])}(instance, changes, at, now)"
+                alert = frame.observed(alert, StepKind.EMISSION, element)
+                emit = f"{source.bind(self._linkage.emitted.append)}({alert})"
+                source.add(f"if changes & {bits.ALERT_BITS[name]}: {emit}", element)
+            cascade.guards.note(element, is_violated)
+            for name, value in element.by_id.items():
+                cascade.guards.note(value, f"changes & {bits.UPDATE_BITS[name]}")
+            cascade.write_effects(self._plan)
+            cascade.write_followers(self._plan)
+
+    def write_turn(self) -> str:
+        """Write the function with which the rule takes its turn at the end of a cascade, and return its name."""
+        source, rule, name = self._source, self._rule, self._source.namespace.fresh("turn")
+        with source.block(f"def {name}(instance, origin, cause, fields, at, now, roles)"):
+            source.add("values, occurrence = instance.values, None")
+            for role, bit in late_roles(self._element, self._linkage.analysis).items():
+                test = CascadeWriter(self._linkage, self._frame).test(role, rule_kinds.ONLY_IF)
+                source.add(f"if roles & {bit} and {test}: roles |= {bits.ROLE_BITS[role.kind]}", role)
+            if isinstance(rule, Promise):
+                needs_limit = f"roles & {bits.UNTIL | bits.CANCELLED_BY} and values[{rule.stage}]"
+            else:
+                needs_limit = "False" if isinstance(rule, TimedRule) else f"roles & {bits.ON}"
+            limit = f"{self._limit_value} if {needs_limit} else None"
+            with source.block(f"if roles != {bits.ENDS}"):
+                self._write_change(f"{source.bind(rule.take_turn)}(values, roles, {limit}, at)", self._limit)
+                if isinstance(rule, TimedRule):
+                    with source.block(f"if changes & {bits.OPENED}"):
+                        self._write_mark_stale([self._linkage.watches.by_element[self._element]])
+                    with source.block("elif changes"):
+                        self._write_mark_stale(self._linkage.deadlines.of(self._element))
+            if isinstance(rule, Promise):
+                with source.block(f"if roles & {bits.ENDS} and values[{rule.stage}]"):
+                    self._write_change(f"{source.bind(rule.end)}(values, at)")
+        return name
+
+    def write_watch(self) -> str:
+        """Write the function that gives a timed rule its present conditions and limit, and return its name."""
+        source, rule, name = self._source, self._rule, self._source.namespace.fresh("watch")
+        assert isinstance(rule, Promise | Sustained | Heartbeat)
+        conditions = {
+            rule_kinds.PROMISE: {rule_kinds.PAUSED_WHILE: False},
+            rule_kinds.SUSTAINED: {rule_kinds.CONDITION: False, rule_kinds.CLEARS_WHEN: True},
+        }.get(self._element.kind, {})
+        arguments = "".join(f"{self._test(field, if_blank)}, " for field, if_blank in conditions.items())
+        terms = [*(self._linkage.analysis.term(self._element, field) for field in conditions), self._limit]
+        applies = f"values[{rule.violations}] is not None" if isinstance(rule, Sustained) else f"values[{rule.stage}]"
+        with source.block(f"def {name}(instance, at, now)"):
+            source.add("values = instance.values")
+            with source.block(f"if {applies}"):
+                source.add(_NO_CASCADE_YET)
+                inputs = Junction(Type.BOOLEAN, "and", tuple(filter(None, terms)))
+                self._write_change(f"{source.bind(rule.follow)}(values, {arguments}{self._limit_value}, at)", inputs)
+                self._write_mark_stale(self._linkage.deadlines.of(self._element))
+                if self._has_cascade:
+                    self._linkage.write_finishing(source, self._frame.cascade_arguments)
+        return name
+
+    def write_timer(self) -> str:
+        """Write the function that runs when a timed rule's deadline has come, and return its name."""
+        source, rule, name = self._source, self._rule, self._source.namespace.fresh("timer")
+        assert isinstance(rule, TimedRule)
+        with source.block(f"def {name}(instance, now)"):
+            source.add("values, at = instance.values, now")
+            source.add(_NO_CASCADE_YET)
+            self._frame.write_journaling()
+            self._write_change(f"{source.bind(rule.fall_due)}(values, now)")
+            self._write_mark_stale(self._linkage.deadlines.of(self._element))
+            self._linkage.write_finishing(source, self._frame.cascade_arguments)
+            self._linkage.write_update_stale(source)
+            source.add("return False")
+        return name
+
+    def _write_change(self, call: str, inputs: Term | None = None) -> None:
+        self._frame.write_step("changes", call, StepKind.RULE, self._element, inputs)
+        arguments = f"instance, {self._frame.cascade_arguments}, changes, occurrence"
+        followed = "changes" if self._has_cascade else f"changes & {sum(bits.ALERT_BITS.values())}"
+        self._source.add(f"if {followed}: {firing_name(self._element)}({arguments})", self._element)
+
+    def _write_mark_stale(self, marked: Iterable[Deadline | Watch]) -> None:
+        self._linkage.write_mark_stale(self._source, marked, "instance")
+
+    @cached_property
+    def _has_cascade(self) -> bool:
+        """Tell whether anything in the model reads the rule's values. If not, only alerts and violations matter."""
+        return not self._linkage.analysis.values_in_use.isdisjoint(self._plan.set_directly)
+
+    @property
+    def _limit_value(self) -> str:
+        return self._frame.generator.value(self._limit) if self._limit else "None"
+
+    def _test(self, field: Field, if_blank: bool) -> str:
+        condition = self._linkage.analysis.term(self._element, field)
+        return self._frame.generator.test(condition) if condition else str(if_blank)
+
+
+def write_stopwatch_watch(linkage: Linkage, frame: Frame, element: Element) -> str:
+    """Write the function that starts or stops a stopwatch as its condition says, and return its name."""
+    assert element.kind is kinds.STOPWATCH
+    source, cascade = frame.source, CascadeWriter(linkage, frame)
+    name, stopwatch = source.namespace.fresh("watch"), linkage.population.context_of(element).stopwatches[element]
+    with source.block(f"def {name}(instance, at, now)"):
+        source.add("values = instance.values")
+        source.add(f"runs = bool({cascade.test(element, fields.RUNS_WHILE)})", element)
+        with source.block(f"if runs == (values[{stopwatch.open}] is None)"):
+            action = f"({source.bind(stopwatch.start)} if runs else {source.bind(stopwatch.stop)})(values, at) or runs"
+            shown = f"{source.bind(stopwatch.read)}(values, at)"
+            condition = linkage.analysis.term(element, fields.RUNS_WHILE)
+            source.add(frame.observed(action, StepKind.WRITE, element, fields.RUNS_WHILE, condition, shown), element)
+            cascade.write_invalidation([element])
+    return name

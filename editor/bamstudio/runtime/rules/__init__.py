@@ -1,0 +1,1 @@
+"""This package runs rules: promises, sustained conditions, heartbeats, and rules about what may happen."""

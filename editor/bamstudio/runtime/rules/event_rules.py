@@ -1,0 +1,68 @@
+"""This module runs the rules that an event violates: requires, forbids and at-most."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.rules import allowed_count, limit_of
+from bamstudio.expressions.calendars import Calendar
+from bamstudio.expressions.temporal import ZERO
+from bamstudio.expressions.types import Type
+from bamstudio.model import rule_kinds
+from bamstudio.model.elements import Element
+from bamstudio.runtime.rules.changes import AFTER, ALLOWED, ON
+from bamstudio.runtime.rules.rule import Rule
+from bamstudio.runtime.slots import Slots
+
+
+class OrderRule(Rule):
+    """An order rule requires or forbids that one thing happens after another."""
+
+    def __init__(self, element: Element, analysis: Analysis, value_slots: Mapping[Element, int], slots: Slots) -> None:
+        super().__init__(element, analysis, value_slots, slots)
+        self.after = slots.add_auxiliary(f"{element.id}/after", Type.DATE_TIME)
+        """This has the time of the latest `after`."""
+        self._forbids = element.kind is rule_kinds.FORBIDS
+        self._has_after = bool(element.of_kind(rule_kinds.AFTER))
+
+    def take_turn(self, values: list[Any], roles: int, limit: timedelta | None, at: datetime) -> int:
+        if values[self.violations] is None:
+            return 0
+        changes, after = 0, values[self.after]
+        if roles & ON:
+            values[self.limit] = limit
+            follows = not self._has_after or (after is not None and _is_within(after, at, limit, self.calendar))
+            changes = self._violate(values) if follows == self._forbids else ALLOWED
+        if roles & AFTER and (after is None or after < at):
+            values[self.after] = at
+        return changes
+
+
+class AtMost(Rule):
+    """An at-most rule counts how often something happens, and keeps as many of the latest times as it allows."""
+
+    def __init__(self, element: Element, analysis: Analysis, value_slots: Mapping[Element, int], slots: Slots) -> None:
+        super().__init__(element, analysis, value_slots, slots)
+        self.allowed = allowed_count(element, analysis)
+        self.seen = slots.add_auxiliary(f"{element.id}/seen", Type.INTEGER, 0)
+        self.times = slots.add_auxiliary(f"{element.id}/times", Type.DATE_TIME, ())
+        self._keeps_times = limit_of(element, analysis) is not None
+
+    def take_turn(self, values: list[Any], roles: int, limit: timedelta | None, at: datetime) -> int:
+        if values[self.violations] is None or not roles & ON:
+            return 0
+        values[self.seen] += 1
+        values[self.limit], is_too_many = limit, values[self.seen] > self.allowed
+        if self._keeps_times:
+            times = sorted((*values[self.times][-self.allowed :], at)) if self.allowed else [at]
+            values[self.times] = tuple(times[len(times) > self.allowed :])
+            if limit is not None:
+                is_too_many = len(times) > self.allowed and _is_within(times[0], times[-1], limit, self.calendar)
+        return self._violate(values) if is_too_many else ALLOWED
+
+
+def _is_within(start: datetime, end: datetime, limit: timedelta | None, calendar: Calendar | None) -> bool:
+    if limit is None:
+        return True
+    return max(calendar.position(end) - calendar.position(start) if calendar else end - start, ZERO) <= limit
