@@ -119,7 +119,7 @@ def _without_needless_namespaces(xml: str, parent: Node) -> str:
 def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
     inside = [(descendant, field) for descendant in pasted.walk() for field in descendant.kind.fields]
     for element in pasted.walk():
-        can_clash = element is pasted or element.kind in (kinds.CONTEXT, kinds.KPI)
+        can_clash = element is pasted or any(element.kind in alike for alike in kinds.UNIQUE_IN_MODEL)
         if not (can_clash and element.parent and element.kind.identifier):
             continue
         taken = taken_ids(element.parent, element.kind, element) | also_taken

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.names import path_to
-from bamstudio.document.rewriting import NewNode
+from bamstudio.document.rewriting import NewNode, remove_node
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.structure import add_child
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import new_map
 from bamstudio.events.fields import EXTENDED_DATA
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 
@@ -31,12 +31,19 @@ def link_choices(snapshot: ProjectSnapshot, source: Element, target: Element) ->
     place, path = Place.of(target), path_to(source, target.context)
 
     def fix(label: str, kind: Kind, new: NewNode) -> QuickFix:
-        return QuickFix(
-            label, lambda current: add_child(current.require(place), kind, new, Edit(f"Link to {target.name}"))
-        )
+        return QuickFix(label, lambda current: _link(current.require(place), kind, new))
 
     links = _links(snapshot, source, target, path)
     return [fix(label, kind, new) for label, kind, new in links if kind not in present]
+
+
+def _link(target: Element, kind: Kind, new: NewNode) -> Edit:
+    """Plan adding a row, which takes the place of the blank one that a new element begins with."""
+    blanks = [row for row in target.children if not (row.node.attributes or row.node.content.raw.strip())]
+    edit = add_child(target, kind, new, Edit(f"Link to {target.name}"))
+    if blanks:
+        edit.leads_to = Place.of(target)
+    return edit.add(target.file, [remove_node(row.node) for row in blanks])
 
 
 def _permissions(agent: Element, target: Element, permitted: list[Element]) -> list[QuickFix]:
@@ -74,5 +81,10 @@ def _fitting_values(snapshot: ProjectSnapshot, source: Element, metric: Element,
     if shape and source.kind is kinds.INBOUND:
         labels = [field.label for field in shape.declared_fields() if wanted.accepts(field.type)]
         return [f"{path}/{EXTENDED_DATA}/{label}" for label in labels[:_MAX_FIELDS]]
+    if source.kind in rule_kinds.RULES:
+        given = (value for value in source.by_id.values() if value.kind is rule_kinds.RULE_VALUE)
+        return [
+            f"{path}{value.id.removeprefix(source.id)}" for value in given if wanted.accepts(value.value_type or wanted)
+        ]
     drives = source.kind in (kinds.METRIC, kinds.COUNTER)
     return [path] if drives and source.value_type and wanted.accepts(source.value_type) else []

@@ -11,7 +11,7 @@ from bamstudio.editing.templates.initial_values import initial_node
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.expressions import lexical
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
-from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model import definition_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import FIXED_TYPES, Element
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
 
@@ -24,6 +24,10 @@ _ATTRIBUTES = {
     kinds.PARAMETER: {"value": "0"},
     kinds.OPENING_HOURS: {"days": "Mon-Fri", "from": "09:00", "to": "17:00"},
     kinds.INBOUND: {"oneCorrelationMatch": "deliverEvent"},
+    rule_kinds.PROMISE: {"within": "duration('P1D')"},
+    rule_kinds.SUSTAINED: {"for": "duration('PT15M')"},
+    rule_kinds.HEARTBEAT: {"every": "duration('PT30M')"},
+    rule_kinds.AT_MOST: {"count": "1"},
     definition_kinds.DEFINITION: {"parent": "event"},
     definition_kinds.FIELD: {"type": "string"},
 }
@@ -67,11 +71,22 @@ def new_element(
     node.children += initial.children
     if kind in _FIRST_CHILDREN:
         node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
+    if kind in rule_kinds.RULES:
+        node.children += _first_role(kind, parent, about)
     if kind is kinds.CONTEXT:
         node.children.append(
             _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
         )
     return node
+
+
+def _first_role(kind: Kind, context: Element, about: Element | None) -> list[NewNode]:
+    """Return a new rule's role for the selected event or trigger. A heartbeat takes the only event by itself."""
+    events = context.of_kind(kinds.INBOUND)
+    if about is None or about.kind not in (kinds.INBOUND, kinds.TRIGGER) or about.parent is not context:
+        about = events[0] if kind is rule_kinds.HEARTBEAT and len(events) == 1 else None
+    roles = rule_kinds.NEEDED_ROLES.get(kind)
+    return [NewNode(roles[0].tag, {"ref": about.id})] if roles and about else []
 
 
 def new_map(expression: str) -> NewNode:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QMenu, QSizePolicy, QToolButton, 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.structure import add_child, move, remove
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.model import fields
 from bamstudio.model.metamodel import FieldKind, Kind
 from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.editor import DEFAULT_WIDTH, Editor
@@ -103,6 +104,10 @@ class FormBuilder:
         if len(child.members) == 1 or all(accessor.field.kind is FieldKind.WHOLE_NUMBER for accessor in accessors):
             line = widgets.column(self._on_one_line(accessors), notes, spacing=2)
             return labelled(child.kind.label, line, self._buttons(child, is_ordered=False), inset=inset)
+        if fields.CONTROL_IF in child.kind.fields:
+            source, condition = map(self._cell, accessors)
+            line = widgets.column(_control_row(source, condition), notes, spacing=2)
+            return labelled(child.kind.label, line, self._buttons(child, is_ordered=False), inset=inset)
         rows = [self.member(member, inset + _CARD_MARGIN + 1) for member in child.members]
         if is_one_of_several_kinds:
             rows.insert(0, widgets.row(widgets.label(child.kind.label, "muted")))
@@ -178,6 +183,17 @@ class FormBuilder:
 
 def _move_to(place: Place, position: int, snapshot: ProjectSnapshot) -> Edit:
     return move(snapshot.require(place), position)
+
+
+def _control_row(source: Editor, condition: Editor) -> QLayout:
+    word = widgets.label("only if", "muted")
+    word.setContentsMargins(0, 5, 0, 0)
+    row = widgets.row(source, widgets.column(word, None), condition)
+    for position, cell, share in ((0, source, 2), (2, condition, 3)):
+        cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        cell.line.setStretch(0, 1000)
+        row.setStretch(position, share)
+    return row
 
 
 def _table_row(cells: Sequence[QWidget], buttons: QLayout) -> QLayout:

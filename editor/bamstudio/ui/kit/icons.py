@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QIcon
 
-from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Group, Kind
 from bamstudio.ui.kit.glyphs import Glyph
@@ -14,6 +14,7 @@ from bamstudio.validation.problems import Severity
 
 NEUTRAL = "#77818d"
 GOOD, BAD = "#2a9657", "#e0484e"
+RULE = "#bf4bc4"
 NONE = QIcon()
 
 
@@ -32,6 +33,19 @@ ICON_STYLES = {
     kinds.METRIC: IconStyle("gauge", "#3d82e0"),
     kinds.COUNTER: IconStyle("pound-box-outline", "#1594a3"),
     kinds.STOPWATCH: IconStyle("timer-outline", "#9a63dd"),
+    rule_kinds.PROMISE: IconStyle("handshake-outline", RULE),
+    rule_kinds.SUSTAINED: IconStyle("timer-sand", RULE),
+    rule_kinds.HEARTBEAT: IconStyle("heart-pulse", RULE),
+    rule_kinds.REQUIRES: IconStyle("order-numeric-ascending", RULE),
+    rule_kinds.FORBIDS: IconStyle("cancel", RULE),
+    rule_kinds.AT_MOST: IconStyle("less-than-or-equal", RULE),
+    rule_kinds.RULE_VALUE: IconStyle("scale-balance", RULE),
+    rule_kinds.RULE_TIME: IconStyle("timer-outline", RULE),
+    rule_kinds.FROM: IconStyle("ray-start-arrow", RULE),
+    rule_kinds.UNTIL: IconStyle("flag-checkered", RULE),
+    rule_kinds.CANCELLED_BY: IconStyle("close-circle-outline", RULE),
+    rule_kinds.ON: IconStyle("ray-vertex", RULE),
+    rule_kinds.AFTER: IconStyle("ray-start-arrow", RULE),
     kinds.KPI: IconStyle("speedometer", "#d9702a"),
     kinds.PYTHON_AGENT: IconStyle("language-python", "#5f8f1f"),
     kinds.SCORING_AGENT: IconStyle("chart-bell-curve-cumulative", "#5f8f1f"),
@@ -58,6 +72,12 @@ ICON_STYLES = {
     **dict.fromkeys(kinds.DEADLINES, IconStyle("alarm")),
 }
 """This maps each kind of element to its icon, in the order of the flow, which the navigator also follows."""
+VERDICTS = {
+    rule_kinds.MET: IconStyle("check-circle-outline", GOOD),
+    rule_kinds.VIOLATED: IconStyle("alert-circle-outline", BAD),
+    rule_kinds.PENDING: IconStyle("progress-clock", "#3d82e0"),
+    rule_kinds.CANCELLED: IconStyle("minus-circle-outline"),
+}
 LOG = IconStyle("table-clock")
 FIX = IconStyle("lightbulb-on-outline", "#c57f0a")
 _PLAIN = IconStyle("circle-small")

@@ -5,7 +5,7 @@ A topic is written like a link between two pages of the manual: `page.md` or `pa
 
 from pathlib import Path
 
-from bamstudio.model import connectivity_kinds, definition_kinds, kinds
+from bamstudio.model import connectivity_kinds, definition_kinds, kinds, rule_kinds
 from bamstudio.project.folders import SCENARIO_SUFFIX
 
 TUTORIAL = "tutorial.md"
@@ -31,6 +31,12 @@ OF_KIND = {
     kinds.STOPWATCH: "elements.md#stopwatches",
     kinds.TRIGGER: "elements.md#triggers",
     kinds.OUTBOUND: "elements.md#outbound-events",
+    rule_kinds.PROMISE: "rules.md#promises",
+    rule_kinds.SUSTAINED: "rules.md#sustained-conditions",
+    rule_kinds.HEARTBEAT: "rules.md#heartbeats",
+    rule_kinds.REQUIRES: "rules.md#requirements",
+    rule_kinds.FORBIDS: "rules.md#prohibitions",
+    rule_kinds.AT_MOST: "rules.md#at-most-rules",
     kinds.EVENT_MODEL: "event-files.md#definitions",
     definition_kinds.DEFINITIONS: "elements.md#event-types",
     definition_kinds.DEFINITION: "elements.md#event-types",

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bamstudio.model import connectivity_kinds, kinds
+from bamstudio.model import connectivity_kinds, kinds, rule_kinds
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui.actions.commands import Command, Commands, Entries
 from bamstudio.ui.actions.definitions import Definitions
@@ -18,6 +18,14 @@ _ADDABLE = {
     kinds.TRIGGER: "&Trigger",
     kinds.OUTBOUND: "&Outbound Event",
     kinds.CONTEXT: "&Nested Context",
+}
+_RULES = {
+    rule_kinds.PROMISE: "&Promise (within a time)",
+    rule_kinds.SUSTAINED: "&Sustained Condition (for longer than)",
+    rule_kinds.HEARTBEAT: "&Heartbeat (at least every)",
+    rule_kinds.REQUIRES: "&Requirement (only after)",
+    rule_kinds.FORBIDS: "Prohibition (&never)",
+    rule_kinds.AT_MOST: "&At-Most Rule (so many times)",
 }
 _CONNECTIVITY = {
     **{kind: f"&{kind.label.removesuffix(' endpoint')} Endpoint" for kind in connectivity_kinds.ENDPOINTS},
@@ -38,6 +46,7 @@ def entries(commands: Commands, elements: Elements, definitions: Definitions, lo
     command = partial(Command, is_possible=definitions.is_possible, verb="Add")
     return [
         *(adding(kind, name) for kind, name in _ADDABLE.items()),
+        submenu("&Rule", [adding(kind, name) for kind, name in _RULES.items()]),
         None,
         adding(kinds.KPI, "&KPI"),
         adding(kinds.CUBE, "C&ube"),
@@ -49,7 +58,7 @@ def entries(commands: Commands, elements: Elements, definitions: Definitions, lo
         adding(kinds.CALENDAR, "Ca&lendar"),
         None,
         submenu("A&gent", [adding(kinds.PYTHON_AGENT, "&Python Agent"), adding(kinds.SCORING_AGENT, "&Scoring Agent")]),
-        adding(kinds.TABLE, "&Reference Table"),
+        adding(kinds.TABLE, "Reference Ta&ble"),
         adding(kinds.PYTHON_FUNCTION, "Python &Function"),
         submenu("Connecti&vity", [adding(kind, name) for kind, name in _CONNECTIVITY.items()]),
         None,
