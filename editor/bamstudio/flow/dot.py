@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bamstudio.flow.graph import Flow, node_name
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element, document_order
 
 _SHAPES = {
@@ -16,6 +16,7 @@ _SHAPES = {
     kinds.TABLE: "cylinder",
     **dict.fromkeys((*kinds.AGENTS, kinds.PYTHON_FUNCTION), "component"),
     **dict.fromkeys(kinds.VALUES, "box"),
+    **dict.fromkeys(rule_kinds.RULES, "house"),
 }
 
 

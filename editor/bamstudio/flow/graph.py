@@ -9,9 +9,10 @@ from bamstudio.analysis import binding_links
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import consulted_by, inbound_events_read, values_read
+from bamstudio.analysis.rules import watched_values, watching_elements
 from bamstudio.errors import shortened
-from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.sentences.timers import schedule_text
 
 _SUMMARIES = (kinds.KPI, kinds.CUBE, kinds.VISUALIZATION)
@@ -20,6 +21,7 @@ _NODE_KINDS = (
     kinds.TRIGGER,
     kinds.OUTBOUND,
     *kinds.VALUES,
+    *rule_kinds.RULES,
     *kinds.TIMERS,
     *_SUMMARIES,
     *kinds.AGENTS,
@@ -33,7 +35,16 @@ _LABELS = {
     kinds.START: "start",
     kinds.STOP: "stop",
     kinds.RESET: "reset",
+    **{role: role.noun for role in rule_kinds.ROLES},
 }
+_WATCHED = {
+    rule_kinds.CONDITION: "condition",
+    rule_kinds.CLEARS_WHEN: "clears",
+    rule_kinds.PAUSED_WHILE: "pause",
+    fields.RUNS_WHILE: "while",
+    **dict.fromkeys(rule_kinds.LIMITS, "limit"),
+}
+"""This has the labels of the edges from the values that these fields read."""
 
 
 class FlowEdge(NamedTuple):
@@ -51,7 +62,7 @@ def node_name(node: Element) -> str:
 
 
 class Flow:
-    """A flow is the directed graph of a model's events, triggers, values, KPIs, agents and endpoints."""
+    """A flow is the directed graph of a model's events, triggers, values, rules, KPIs, agents and endpoints."""
 
     def __init__(self, causes: Causes) -> None:
         analysis = causes.analysis
@@ -59,6 +70,7 @@ class Flow:
         self.graph.add_nodes_from(analysis.model.of_kind(*_NODE_KINDS, *binding_links.NODE_KINDS))
         self._connect_drivers(causes)
         self._connect_readers(analysis)
+        self._connect_watchers(analysis)
 
     def _connect_drivers(self, causes: Causes) -> None:
         for schedule in causes.analysis.model.of_kind(*kinds.TIMERS):
@@ -85,13 +97,20 @@ class Flow:
             # Every inbound event reads the key; drawing that would only bury the flow in lines.
             own = [] if field is fields.CORRELATION else [*values_read(term), *inbound_events_read(term)]
             for source in (*own, *consulted_by(term)):
-                if source is not (reader := element if element.kind in kinds.DEADLINES else element.owner):
-                    self._connect(source, reader, drives=reader.kind is kinds.KPI)
+                if source.owner is not (reader := element if element.kind in kinds.DEADLINES else element.owner):
+                    self._connect(source, reader, drives=reader.kind is kinds.KPI, label=_WATCHED.get(field))
+
+    def _connect_watchers(self, analysis: Analysis) -> None:
+        """Mark the reads by which an update starts or stops the time that a rule or a stopwatch counts."""
+        for watcher in watching_elements(analysis):
+            for value in watched_values(watcher, analysis):
+                if value.owner is not watcher:
+                    self.graph[value.owner][watcher]["is_watched"] = True
 
     def links(self, nodes: set[Element]) -> list[FlowEdge]:
         """Return the edges that have both ends among these nodes."""
         return [
-            FlowEdge(source, target, data["drives"], ", ".join(data["labels"]))
+            FlowEdge(source, target, data["drives"] or data["is_watched"], ", ".join(data["labels"]))
             for source, target, data in self.graph.edges(data=True)
             if source in nodes and target in nodes
         ]
@@ -106,23 +125,30 @@ class Flow:
             inside = {node for node in self.graph if node.is_within(centre.context or centre.root)}
             return inside.union(*(self.graph.predecessors(node) for node in inside if node.kind is kinds.KPI))
         neighbours = set(nx.all_neighbors(self.graph, centre))
-        return {centre} | nx.ancestors(self._driving, centre) | self.driven_by(centre) | neighbours
+        return {centre} | nx.ancestors(self._affecting, centre) | self.affected_by(centre) | neighbours
 
     def driven_by(self, node: Element) -> set[Element]:
-        """Return all nodes that this node drives, directly or through others."""
-        return nx.descendants(self._driving, node)
+        """Return all nodes that this node drives within one cascade. A link from one of them to it would be a loop."""
+        return nx.descendants(self._with_edges("drives"), node)
+
+    def affected_by(self, node: Element) -> set[Element]:
+        """Return all nodes that this node drives, directly or through others, also by way of a watched condition."""
+        return nx.descendants(self._affecting, node)
 
     @cached_property
-    def _driving(self) -> "nx.DiGraph[Element]":
-        driving: nx.DiGraph[Element] = nx.DiGraph()
-        driving.add_nodes_from(self.graph)
-        driving.add_edges_from(
-            (source, target) for source, target, data in self.graph.edges(data=True) if data["drives"]
-        )
-        return driving
+    def _affecting(self) -> "nx.DiGraph[Element]":
+        return self._with_edges("drives", "is_watched")
+
+    def _with_edges(self, *marks: str) -> "nx.DiGraph[Element]":
+        """Return a view of the graph with just the edges that have one of these marks."""
+        graph = self.graph
+        return nx.subgraph_view(graph, filter_edge=lambda source, target: any(map(graph[source][target].get, marks)))
 
     def _connect(self, source: Element, target: Element, drives: bool, label: str | None = None) -> None:
+        """Add an edge, or a label to it. A value of a rule has no node, and becomes a label on its rule's edge."""
+        labels = [label]
+        if isinstance(source, RuleValue):
+            source, labels = source.rule, [source.short_name, label]
         if not self.graph.has_edge(source, target):
-            self.graph.add_edge(source, target, drives=drives, labels=[])
-        if label:
-            self.graph[source][target]["labels"].append(label)
+            self.graph.add_edge(source, target, drives=drives, is_watched=False, labels={})
+        self.graph[source][target]["labels"].update(dict.fromkeys(filter(None, labels)))

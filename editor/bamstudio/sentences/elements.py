@@ -6,12 +6,13 @@ from datetime import timedelta
 from bamstudio.analysis.agents import events_emitted_by, inputs_of, metrics_set_by
 from bamstudio.analysis.causes import Causes
 from bamstudio.errors import counted
-from bamstudio.model import definition_kinds, fields, kinds
-from bamstudio.model.elements import Element
+from bamstudio.model import definition_kinds, fields, kinds, rule_kinds
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.model.metamodel import Kind
 from bamstudio.sentences import connectivity
 from bamstudio.sentences.expressions import expression_text
 from bamstudio.sentences.kpis import kpi_sentence
+from bamstudio.sentences.rules import rule_sentence
 from bamstudio.sentences.timers import schedule_text
 
 _VERBS = {
@@ -22,11 +23,20 @@ _VERBS = {
     kinds.STOP: "stops",
     kinds.RESET: "is reset",
 }
+_HAPPENINGS = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires", **dict.fromkeys(rule_kinds.RULES, "is violated")}
+_KEPT = {
+    "first": "the first value that",
+    "highest": "the highest value that",
+    "lowest": "the lowest value that",
+    "sum": "the sum of the values that",
+    "average": "the average of the values that",
+}
 _MAX_LISTED = 4
 
 
 def summary(element: Element, causes: Causes) -> str:
     """Describe what an element does in a sentence or two. If that cannot be said, return the help text of its kind."""
+    element = element.rule if isinstance(element, RuleValue) else element
     describe = _DESCRIBERS.get(element.kind)
     sentence = describe(element, causes) if describe else None
     return f"{sentence[0].upper()}{sentence[1:]}." if sentence else element.kind.help
@@ -76,7 +86,8 @@ def _metric(metric: Element, causes: Causes) -> str | None:
     if not when or metric.value_type is None:
         return None
     role = " that identifies the instance" if metric.flag(fields.IS_KEY) else ""
-    return f"{metric.value_type.with_article}{role}, set {when}"
+    kept = _KEPT.get(metric.get(fields.KEEP))
+    return f"{metric.value_type.with_article}{role}, " + (f"{kept} it is given {when}" if kept else f"set {when}")
 
 
 def _python_agent(agent: Element, causes: Causes) -> str | None:
@@ -103,7 +114,9 @@ def _names(elements: list[Element]) -> str:
 
 def _controlled(element: Element, causes: Causes) -> str:
     clauses = ((verb, _when(element.of_kind(kind), causes)) for kind, verb in _VERBS.items())
-    sentence = "; ".join(f"{verb} {when}" for verb, when in clauses if when)
+    condition = expression_text(element, fields.RUNS_WHILE, causes)
+    runs = [f"runs while {condition}"] if condition else []
+    sentence = "; ".join([*runs, *(f"{verb} {when}" for verb, when in clauses if when)])
     calendar = causes.analysis.target(element, fields.STOPWATCH_CALENDAR)
     return f"{sentence}. It counts only the opening hours of {calendar.name}" if sentence and calendar else sentence
 
@@ -119,7 +132,9 @@ def _calendar(element: Element, causes: Causes) -> str | None:
 def _context(context: Element, _causes: Causes) -> str | None:
     values = counted(len(context.of_kind(*kinds.VALUES)), "value")
     keys = " and ".join(key.name for key in context.keys)
-    return keys and f"has one instance for each {keys}, which keeps {values}"
+    rules = context.of_kind(*rule_kinds.RULES)
+    follows = f" and is checked against {counted(len(rules), 'rule')}" if rules else ""
+    return keys and f"has one instance for each {keys}, which keeps {values}{follows}"
 
 
 def _imports(_element: Element, causes: Causes) -> str:
@@ -143,12 +158,16 @@ def _when_or_by(element: Element, causes: Causes) -> str:
 
 
 def _when(effects: Iterable[Element], causes: Causes) -> str:
-    verbs = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires"}
-    its_causes = dict.fromkeys(cause for effect in effects for cause in causes.causes[effect])
-    happenings = [f"{cause.name} {verbs.get(cause.kind, 'is updated')}" for cause in its_causes]
+    its_causes = ((cause, effect) for effect in effects for cause in causes.causes[effect])
+    happenings = list(dict.fromkeys(_happening(cause, effect, causes) for cause, effect in its_causes))
     if len(happenings) > _MAX_LISTED:
         happenings[_MAX_LISTED - 1 :] = [f"one of {len(happenings) - _MAX_LISTED + 1} other things happens"]
     return f"when {' or '.join(happenings)}" if happenings else ""
+
+
+def _happening(cause: Element, effect: Element, causes: Causes) -> str:
+    condition = expression_text(effect, fields.CONTROL_IF, causes)
+    return f"{cause.name} {_HAPPENINGS.get(cause.kind, 'is updated')}" + (f" (if {condition})" if condition else "")
 
 
 _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
@@ -166,5 +185,6 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.CALENDAR: _calendar,
     kinds.EVENT_MODEL: _imports,
     definition_kinds.DEFINITION: _definition,
+    **dict.fromkeys(rule_kinds.RULES, rule_sentence),
     **connectivity.DESCRIBERS,
 }

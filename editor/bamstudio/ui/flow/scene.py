@@ -46,7 +46,7 @@ class FlowScene(QGraphicsScene):
         """Highlight the chosen element's node, its own edges and the edges of everything that it drives."""
         for element, node in self.nodes.items():
             node.is_chosen = element is chosen
-        reached = self.picture.project.flow.driven_by(chosen) if chosen and chosen in self.nodes else set()
+        reached = self.picture.project.flow.affected_by(chosen) if chosen and chosen in self.nodes else set()
         for edge in self.edges:
             edge.set_highlighted(chosen in edge.link[:2] or (edge.link.drives and edge.link.source in reached))
         self.update()
