@@ -74,7 +74,11 @@ def per_event(folder, name, events):
     assert not by_hand.failures + as_rule.failures
     times = ", ".join(f"{median(costs):.2f}" for costs in zip(*rounds, strict=True))
     ratio = median(as_rule / by_hand for _, by_hand, as_rule in rounds)
-    report(f"The {name}: no promise, hand-built, rule ({len(missed):,} missed)", f"{times} µs, ratio {ratio:.2f}", "at most 1")
+    report(
+        f"The {name}: no promise, hand-built, rule ({len(missed):,} missed)",
+        f"{times} µs, ratio {ratio:.2f}",
+        "at most 1",
+    )
 
 
 def waiting(folder, tickets=100_000):

@@ -6,11 +6,11 @@ from datetime import UTC, tzinfo
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from bamstudio.analysis.aggregates import result_type
+from bamstudio.analysis.aggregates import Measure, measure_of, measures_of_rule
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.errors import InputError, quoted, suggestion
-from bamstudio.expressions.types import NUMBERS, Type
-from bamstudio.model import fields, kinds, written_values
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, rule_kinds, written_values
 from bamstudio.model.elements import Element
 
 COUNT, CREATION, TERMINATION = RESERVED_IDS = ("InstancesCount", "CreationTime", "TerminationTime")
@@ -18,24 +18,6 @@ GRAINS = ("year", "quarter", "month", "week", "day", "hour", "minute")
 _FINER = {"year": "quarter", "quarter": "month", "month": "day", "week": "day", "day": "hour", "hour": "minute"}
 DATED = (Type.DATE_TIME, Type.DATE)
 _Named = TypeVar("_Named")
-
-
-class Measure(NamedTuple):
-    """A measure is an aggregate that a cube computes for each group of instances."""
-
-    id: str
-    name: str
-    function: str
-    source: Element | None
-    """This is the value that is aggregated. None stands for the instance itself."""
-
-    @property
-    def is_quantity(self) -> bool:
-        """Return whether the measure gives a number or a duration."""
-        return result_type(self.function, (self.source and self.source.value_type) or Type.INTEGER) in (
-            *NUMBERS,
-            Type.DURATION,
-        )
 
 
 class Dimension(NamedTuple):
@@ -149,10 +131,7 @@ def _declared(cube: Element, analysis: Analysis) -> Cube:
         ordered = sorted(dimension.children, key=lambda level: written_values.typed(level, fields.LEVEL, Type.INTEGER))
         return tuple(analysis.targets[level, fields.LEVEL_VALUE] for level in ordered)
 
-    measures = [
-        Measure(measure.id, measure.name, measure.get(fields.MEASURE_FUNCTION), analysis.target(measure))
-        for measure in cube.of_kind(kinds.MEASURE)
-    ]
+    measures = [measure_of(measure, analysis) for measure in cube.of_kind(kinds.MEASURE)]
     dimensions = [
         Dimension(dimension.id, dimension.name, levels(dimension)) for dimension in cube.of_kind(kinds.DIMENSION)
     ]
@@ -162,9 +141,10 @@ def _declared(cube: Element, analysis: Analysis) -> Cube:
 
 def _of_all_values(context: Element) -> Cube:
     values = [value for value in context.of_kind(*kinds.VALUES) if not value.is_hidden and value.id not in RESERVED_IDS]
+    of_rules = (value for value in context.values if value.kind is rule_kinds.RULE_TIME)
     measures = [
         Measure(f"{function}_{value.id}", f"{word} of {value.name}", function, value)
-        for value in values
+        for value in (*values, *of_rules)
         if value.is_quantity
         for function, word in (("sum", "sum"), ("avg", "average"))
     ]
@@ -176,8 +156,11 @@ def _of_all_values(context: Element) -> Cube:
 def _completed(
     named_after: Element, context: Element, measures: list[Measure], dimensions: list[Dimension], zone: tzinfo
 ) -> Cube:
-    measures = [Measure(COUNT, "count", "count", None), *measures]
+    rules = context.of_kind(*rule_kinds.RULES)
+    of_rules = (measure for rule in rules for measure in measures_of_rule(rule))
+    measures = [Measure(COUNT, "count", "count", None), *measures, *of_rules]
     dimensions = [*dimensions, Dimension(CREATION, "created", ()), Dimension(TERMINATION, "ended", ())]
+    dimensions += (Dimension(value.id, value.name, (value,)) for value in (rule.by_id["verdict"] for rule in rules))
     return Cube(
         named_after.id,
         named_after.name,

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from bamstudio.cli.terminal import printable
+from bamstudio.dashboard import shares
 from bamstudio.errors import counted, shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized, time_with_zone
+from bamstudio.model import rule_kinds
 from bamstudio.model.kpi_scales import scale_of
 from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.runtime.engine import Engine
@@ -21,11 +23,12 @@ _FATES = (Fate.DELIVERED, Fate.FILTERED, Fate.UNMATCHED, Fate.IGNORED, Fate.UNKN
 
 
 def report_lines(result: ReplayResult) -> Iterator[str]:
-    """Yield the full report of a replay: instances, KPIs, outbound events, failures and counts."""
+    """Yield the full report of a replay: instances, KPIs, rules, outbound events, failures and counts."""
     engine, zone = result.engine, result.engine.project.model.zone
     for context in engine.population.contexts.values():
         yield from _instances(context, context.instances, engine)
     yield from kpi_lines(engine)
+    yield from rule_lines(engine)
 
     yield f"Outbound events: {len(result.outbound):,}"
     events = (localized(event, zone) for event in result.outbound)
@@ -46,6 +49,7 @@ def report_lines(result: ReplayResult) -> Iterator[str]:
 def summary_lines(engine: Engine, counts: Mapping[str, int]) -> Iterator[str]:
     """Yield the short report for a replay whose results were written to a folder."""
     yield from kpi_lines(engine)
+    yield from rule_lines(engine)
     yield f"Written: {', '.join(f'{count:,} {name}' for name, count in counts.items())}"
     yield from (_fates(engine), _clock(engine))
 
@@ -84,6 +88,16 @@ def kpi_lines(engine: Engine) -> Iterator[str]:
         rows.append([kpi.name, scale.text(value), within.name if within else "", scale.text(scale.target)])
     if engine.kpis.by_id:
         yield f"KPIs: {len(rows) - 1:,}"
+        yield from table_lines(rows)
+
+
+def rule_lines(engine: Engine) -> Iterator[str]:
+    rows = [["rule", "share kept", *rule_kinds.VERDICTS]]
+    for id_, counts in engine.verdicts.read_all(engine.now).items():
+        share = shares.PERCENT.text(shares.outcomes(counts).result())
+        rows.append([engine.verdicts.rules[id_].name, share, *(f"{count:,}" for count in counts.values())])
+    if engine.verdicts.rules:
+        yield f"Rules: {len(rows) - 1:,}"
         yield from table_lines(rows)
 
 

@@ -82,4 +82,14 @@ def time_ticks(first: float, last: float, characters: float, zone: tzinfo) -> li
 def bar_figures(series: Series, characters: float) -> list[str]:
     """Return the text to write above each bar, or an empty list unless all of it fits in so many characters."""
     texts = [series.scale.text(value) if math.isfinite(as_float(value)) else "" for value in series.values]
-    return texts if (max(map(len, texts), default=0) + 1) * len(texts) <= characters else []
+    return texts if _fit(texts, characters) else []
+
+
+def bar_counts(series: Series, characters: float) -> list[str]:
+    """Return the counts to write under each bar: in words if those fit, or else the bare numbers if those do."""
+    choices = [text for _, text in series.counts], [f"{cases:,}" for cases, _ in series.counts]
+    return next((texts for texts in choices if _fit(texts, characters)), [])
+
+
+def _fit(texts: list[str], characters: float) -> bool:
+    return (max(map(len, texts), default=0) + 1) * len(texts) <= characters

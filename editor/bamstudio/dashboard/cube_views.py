@@ -1,19 +1,23 @@
 """This module presents a cube as a pivot table, a chart or a total."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 from heapq import nlargest, nsmallest
 from sys import maxsize
 from typing import Any, NamedTuple, Protocol
 
-from bamstudio.analysis.cubes import COUNT, Axis, Cube, Measure
+from bamstudio.analysis.aggregates import SHARES
+from bamstudio.analysis.cubes import COUNT, Axis, Cube
+from bamstudio.dashboard import shares
 from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import counted
 from bamstudio.expressions.display import readable
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
+from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, key_order, shown_member
 from bamstudio.runtime.aggregation.time_buckets import following
 from bamstudio.runtime.engine import Engine
@@ -32,7 +36,8 @@ class Shortlist(NamedTuple):
 
     axes: tuple[Axis, ...]
     length: int = maxsize
-    is_by_size: bool = False
+    rank: "Callable[[ShownCells, Key], tuple[Any, ...]] | None" = None
+    """This gives the sort key by which groups are chosen. Without it, they are chosen in the order of their keys."""
 
 
 class ShownCells(Protocol):
@@ -46,8 +51,11 @@ class ShownCells(Protocol):
     def count(self) -> int:
         """Return the number of all groups."""
 
-    def results(self, key: Key) -> list[Any]:
-        """Return the measures of a group."""
+    def size(self, key: Key) -> int:
+        """Return the number of instances in a group."""
+
+    def totals(self, key: Key) -> list[Accumulator]:
+        """Return the accumulators of a group, one for each measure."""
 
 
 class ShownPivot(Protocol):
@@ -93,9 +101,10 @@ class CubeView:
         self.columns = self._axes(gadget.across, span) if gadget.kind.display is Display.PIVOT and gadget.across else ()
         self.axes = tuple(dict.fromkeys((*self.rows, *self.columns)))
         has_all = gadget.kind.display is Display.PIVOT and not (gadget.measure or gadget.across)
-        self.measures: tuple[Measure, ...] = (
-            tuple(cube.measures.values()) if has_all else (cube.measure(gadget.measure or COUNT),)
-        )
+        whole = (measure for measure in cube.measures.values() if not measure.is_part_of_share)
+        self.measures = tuple(whole) if has_all else (cube.measure(gadget.measure or COUNT),)
+        self._adds_up = self.measures[0].function in ("count", "countdistinct", "sum")
+        """A bar of such a measure grows with its group. Any other says little without the number of its cases."""
 
     @property
     def pivot_key(self) -> Hashable:
@@ -115,8 +124,10 @@ class CubeView:
                 return Shortlist(()), *across, Shortlist(rows, MOST_ROWS)
             case Display.SERIES if rows[-1].dimension.is_time or not self.measures[0].is_quantity:
                 return (Shortlist(rows, _MAX_TIMES + 1),)  # One of them may be the empty member.
+            case Display.SERIES if self._adds_up:
+                return (Shortlist(rows, _MAX_BARS, _by_value),)
             case Display.SERIES:
-                return (Shortlist(rows, _MAX_BARS, is_by_size=True),)
+                return Shortlist(()), Shortlist(rows, _MAX_BARS, _by_cases)
         return ()
 
     @property
@@ -134,7 +145,7 @@ class CubeView:
 
     def figure(self, pivot: ShownPivot) -> Figure:
         if self._gadget.kind.display is Display.VALUE:
-            return Figure(self.title, Tile(pivot.cells(()).results(())[0]))
+            return self._tile(pivot.cells(()))
         if not pivot.cells(self.rows).count:
             return Figure(self.title, None, "No instance was created in this period.")
         return self._table(pivot) if self._gadget.kind.display is Display.PIVOT else self._chart(pivot)
@@ -147,6 +158,14 @@ class CubeView:
             )
             axis = axis._replace(step=next(fitting, "year"))
         return tuple(level for level in axis.path if level == axis or level not in dict(self.within))
+
+    def _tile(self, cells: ShownCells) -> Figure:
+        [measure], [totals] = self.measures, cells.totals(())
+        counts = shares.fraction(totals) if measure.function in SHARES else ""
+        return Figure(self.title, Tile(totals.result(), shares.scale_of_measure(measure), counts))
+
+    def _cells(self, cells: ShownCells, key: Key) -> list[Any]:
+        return list(map(shares.table_cell, self.measures, cells.totals(key)))
 
     def _table(self, pivot: ShownPivot) -> Figure:
         by_row = pivot.cells(self.rows)
@@ -161,12 +180,14 @@ class CubeView:
         rows = [
             [
                 self._label(key, self.rows),
-                *(inner.results(key + column)[0] for column in columns),
-                *by_row.results(key),
+                *(self._cells(inner, key + column)[0] for column in columns),
+                *self._cells(by_row, key),
             ]
             for key in keys
         ]
-        rows.append(["Total", *(by_column.results(column)[0] for column in columns), *pivot.cells(()).results(())])
+        rows.append(
+            ["Total", *(self._cells(by_column, column)[0] for column in columns), *self._cells(pivot.cells(()), ())]
+        )
         drill_downs = [
             *map(self._drill_down, keys),
             DrillDown("", Gadget("instances", cube=self.cube.id, within=self._gadget.within)),
@@ -187,13 +208,37 @@ class CubeView:
             keys = _without_gaps(sorted(nlargest(_MAX_TIMES, dated)), axis.step)
             note = _truncation_note(_MAX_TIMES, cells.count - (len(groups) - len(dated)), axis.step, "latest")
         else:
-            keys = nsmallest(_MAX_BARS, groups, key=lambda key: size_order(key, cells.results(key)[0]))
+            keys = nsmallest(_MAX_BARS, groups, key=partial(_by_value if self._adds_up else _by_cases, cells))
             note = _truncation_note(len(keys), cells.count, "group", "largest")
-        values, labels = [cells.results(key)[0] for key in keys], [self._label(key, self.rows) for key in keys]
-        series = Series(list(range(len(keys))), values, labels=labels, steps=list(map(self._drill_down, keys)))
-        return (
-            Figure(self.title, series, note) if keys else Figure(self.title, None, "No instance has such a time yet.")
+        if not keys:
+            return Figure(self.title, None, "No instance has such a time yet.")
+        bars = [_Bar(self._label(key, self.rows), cells.totals(key)[0], cells.size(key)) for key in keys]
+        if len(keys) < cells.count and not (self._adds_up or axis.dimension.is_time):
+            everything = pivot.cells(())
+            size = everything.size(()) - sum(bar.size for bar in bars)
+            rest = everything.totals(())[0].minus(bar.totals for bar in bars)
+            bars += [_Bar("other", rest, size)] if rest else []
+            note = (
+                f"The {len(keys)} of {cells.count:,} groups with the most cases. "
+                f"{'“other” has the rest' if rest else 'Not shown'}: {counted(size, 'case')}."
+            )
+        series = Series(
+            list(range(len(bars))),
+            [bar.totals.result() for bar in bars],
+            shares.scale_of_measure(self.measures[0]),
+            [bar.label for bar in bars],
+            [*map(self._drill_down, keys), *[self._as_table()] * (len(bars) - len(keys))],
+            counts=[] if self._adds_up else list(map(self._counts, bars)),
         )
+        return Figure(self.title, series, note)
+
+    def _counts(self, bar: "_Bar") -> tuple[int, str]:
+        if self.measures[0].function in SHARES:
+            return bar.totals.count, shares.fraction(bar.totals)
+        return bar.size, counted(bar.size, "case")
+
+    def _as_table(self) -> DrillDown:
+        return DrillDown("all groups", replace(self._gadget, show="pivot", measure=self.measures[0].id, across=""))
 
     def _label(self, key: Key, axes: Sequence[Axis]) -> str:
         members = (shown_member(member, axis, self.cube) for member, axis in zip(key, axes, strict=True))
@@ -219,10 +264,22 @@ def limited(keys: Iterable[Key], axes: Sequence[Axis], max_count: int) -> list[K
     return sorted(choose(max_count, keys, key=key_order), key=key_order)
 
 
-def size_order(key: Key, size: Any) -> tuple[Any, ...]:
-    """Return the sort key of a group in a bar chart, by which the largest comes first and one without a size last."""
-    descending = size.copy_negate() if type(size) is Decimal else size and -size
-    return size is None, descending, key_order(key)
+class _Bar(NamedTuple):
+    """A bar stands for one group of a chart, or for all that have no bar of their own."""
+
+    label: str
+    totals: Accumulator
+    size: int
+
+
+def _by_value(cells: ShownCells, key: Key) -> tuple[Any, ...]:
+    """Return the sort key by which the group with the largest value comes first, and one without a value last."""
+    value = cells.totals(key)[0].result()
+    return value is None, value.copy_negate() if type(value) is Decimal else value and -value, key_order(key)
+
+
+def _by_cases(cells: ShownCells, key: Key) -> tuple[Any, ...]:
+    return -cells.size(key), key_order(key)
 
 
 def _without_gaps(keys: list[Key], grain: str) -> list[Key]:

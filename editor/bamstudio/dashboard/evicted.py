@@ -9,6 +9,7 @@ from bamstudio.dashboard.cube_views import CubeView
 from bamstudio.dashboard.evicted_pivots import EvictedPivot
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.population import Population
 
 _MAX_PIVOTS = 250
 _LARGE = 50_000
@@ -42,10 +43,10 @@ class Evicted:
         self._pivots: dict[Hashable, tuple[float, EvictedPivot]] = {}
         """This has each pivot with the time of its last use, and the most recently used last."""
 
-    def pivot(self, view: CubeView, context: Context) -> EvictedPivot:
+    def pivot(self, view: CubeView, population: Population) -> EvictedPivot:
         """Return the pivot for a view, as far as it has been counted."""
         key = view.pivot_key, view.shortlists
-        pivot = self._pivots.pop(key)[1] if key in self._pivots else EvictedPivot(view, context)
+        pivot = self._pivots.pop(key)[1] if key in self._pivots else EvictedPivot(view, population)
         self._pivots[key] = monotonic(), pivot
         if len(self._pivots) > _MAX_PIVOTS:
             del self._pivots[next(iter(self._pivots))]
@@ -62,6 +63,8 @@ class Evicted:
             instances = source.after(
                 nearest.context, nearest.read, {value for pivot in level for value in pivot.wanted}
             )
+            if any(pivot.needs_whole_instances for pivot in level):
+                instances = list(source.numbered([instance.number for instance in instances]).values())
             try:
                 for pivot in level:
                     pivot.add(instances)

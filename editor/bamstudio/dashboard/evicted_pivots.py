@@ -6,13 +6,15 @@ from typing import Any
 
 from sortedcontainers import SortedList
 
+from bamstudio.analysis.aggregates import SHARE_OF_ROUNDS
 from bamstudio.analysis.cubes import Axis
-from bamstudio.dashboard.cube_views import CubeView, Shortlist, limited, size_order
+from bamstudio.dashboard.cube_views import CubeView, Shortlist, limited
 from bamstudio.dashboard.figures import newest_rows
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, PivotReader
-from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.population import Population
 
 
 class _EvictedCells(Cells):
@@ -28,7 +30,7 @@ class _EvictedCells(Cells):
     def add(self, by_full_key: dict[Key, list[Key]]) -> None:
         shortlist, groups = self._shortlist, self.groups
         grouped = self._regrouped(by_full_key)
-        if shortlist.is_by_size:
+        if shortlist.rank:
             for key in grouped.keys() & groups.keys():
                 self._by_size.remove(self._ranking(key))
         elif len(keys := grouped.keys() | groups.keys()) > shortlist.length:
@@ -40,7 +42,7 @@ class _EvictedCells(Cells):
         for group in map(self.groups.get, grouped):
             for totals in group if isinstance(group, list) else ():
                 totals.compact()
-        if shortlist.is_by_size:
+        if shortlist.rank:
             self._by_size.update(map(self._ranking, grouped))
 
     def totals(self, key: Key) -> list[Accumulator]:
@@ -55,19 +57,20 @@ class _EvictedCells(Cells):
 
     def candidates(self, others: Cells) -> Iterable[Key]:
         """Return the groups that can be shown besides those that the other cells have too."""
-        if not self._shortlist.is_by_size:
+        if not self._shortlist.rank:
             return self.groups
         return islice((key for *_, key in self._by_size if not others.has(key)), self._shortlist.length)
 
     def _ranking(self, key: Key) -> tuple[Any, ...]:
-        return *size_order(key, self.results(key)[0]), key
+        assert self._shortlist.rank
+        return *self._shortlist.rank(self, key), key
 
 
 class EvictedPivot:
     """An evicted pivot holds what one view needs of the first `read` evicted instances of a context."""
 
-    def __init__(self, view: CubeView, context: Context) -> None:
-        self.context = context
+    def __init__(self, view: CubeView, population: Population) -> None:
+        self.context = population.contexts[view.cube.context]
         self.read = 0
         self.size = 0
         """This counts the instances that are within the view's slice."""
@@ -75,9 +78,14 @@ class EvictedPivot:
         self.wanted = {axis.source for axis in (*view.axes, *dict(view.within))}
         """These are the values that the view reads. None stands for the times of creation and termination."""
         self.wanted |= {measure.source for measure in view.measures if measure.source}
+        self.needs_whole_instances = any(
+            measure.condition or measure.only_started or measure.function == SHARE_OF_ROUNDS
+            for measure in view.measures
+        )
+        """This says whether a measure reads more than its source, such as other values or those of a parent."""
         self._view = view
         self._reader = reader = PivotReader(
-            view.cube, context, view.axes, view.measures, view.within, lambda: END_OF_TIME
+            view.cube, population, view.axes, view.measures, view.within, lambda: END_OF_TIME
         )
         measures = [measure.new_for_ended for measure in reader.measures]
         self._keeps_values = not all(new_accumulator().can_be_digested for new_accumulator in measures)
@@ -122,11 +130,14 @@ class JoinedCells:
     def count(self) -> int:
         return self._evicted.count + sum(not self._evicted.has(key) for key in self._in_memory.groups)
 
-    def results(self, key: Key) -> list[Any]:
+    def size(self, key: Key) -> int:
+        return self._in_memory.size(key) + self._evicted.size(key)
+
+    def totals(self, key: Key) -> list[Accumulator]:
         if key not in self._evicted.groups:
-            return self._in_memory.results(key)
+            return self._in_memory.totals(key)
         pairs = zip(self._in_memory.totals(key), self._evicted.totals(key), strict=True)
-        return [own.plus(evicted).result() for own, evicted in pairs]
+        return [own.plus(evicted) for own, evicted in pairs]
 
 
 class JoinedPivot:

@@ -59,7 +59,7 @@ class FigureBuilder:
         for gadget in gadgets:
             with suppress(InputError):  # Its figure will say what is wrong.
                 if gadget.cube:
-                    pivots.append(evicted.pivot(*self._view(gadget)))
+                    pivots.append(evicted.pivot(self._view(gadget), self._engine.population))
         with exact_arithmetic():
             return evicted.catch_up(pivots, seconds)
 
@@ -174,19 +174,18 @@ class FigureBuilder:
         amount = scale.text(abs(value - earlier)).replace("%", " points" if scale.is_percent else "%")
         return f"{_UP if value > earlier else _DOWN} {amount} since {when}"
 
-    def _view(self, gadget: Gadget) -> tuple[CubeView, Context]:
+    def _view(self, gadget: Gadget) -> CubeView:
         cube = named(self._engine.project.cubes, gadget.cube, "The model has no cube")
-        return CubeView(cube, gadget, self._span), self._engine.population.contexts[cube.context]
+        return CubeView(cube, gadget, self._span)
 
     def _of_cube(self, gadget: Gadget) -> Figure:
-        view, context = self._view(gadget)
-        evicted = self._evicted and self._evicted.pivot(view, context)
+        view, population = self._view(gadget), self._engine.population
+        context = population.contexts[view.cube.context]
+        evicted = self._evicted and self._evicted.pivot(view, population)
         if self._evicted and evicted and evicted.read < (total := self._evicted.source.count(context)):
             return Figure(view.title, None, f"Still counting: {evicted.read:,} of {counted(total, 'ended instance')}.")
         key = view.pivot_key
-        pivot = self._pivots.pop(key, None) or Pivot(
-            view.cube, self._engine.population, view.axes, view.measures, view.within
-        )
+        pivot = self._pivots.pop(key, None) or Pivot(view.cube, population, view.axes, view.measures, view.within)
         self._pivots[key], self._unused_for[key] = pivot, 0
         pivot.refresh(self._engine.now, self._since)
         if gadget.kind.display is Display.INSTANCES:

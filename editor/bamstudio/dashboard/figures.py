@@ -50,6 +50,13 @@ class Series(NamedTuple):
     steps: Sequence[DrillDown] = ()
     zone: str = "UTC"
     """This names the time zone in which positions that are times are labelled."""
+    counts: Sequence[tuple[int, str]] = ()
+    """For a share or an average, this says on how many cases each point rests, as a number and in words."""
+
+    def described(self, position: int) -> str:
+        """Return the label, the value and the counts of one point."""
+        counts = f" ({self.counts[position][1]})" if self.counts else ""
+        return f"{self.labels[position]}: {self.scale.text(self.values[position])}{counts}"
 
 
 class Grid(NamedTuple):

@@ -99,14 +99,14 @@ def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
             (
                 measure_id
                 for measure_id in cube.measures
-                if measure_id != COUNT and cube.measures[measure_id].is_quantity
+                if measure_id != COUNT and cube.measures[measure_id].is_quantity and "/" not in measure_id
             ),
             COUNT,
         )
         yield Gadget("bar", cube=cube.id, measure=measure, by=cube.first_axis, width="third")
         return
     yield Gadget("bar", cube=cube.id, by=CREATION, width="third")
-    values = (level for dimension in cube.dimensions.values() for level in dimension.levels)
+    values = (level for dimension in cube.dimensions.values() for level in dimension.levels if level.owner is level)
     labels = [
         level for level in values if level.value_type in (Type.STRING, Type.BOOLEAN) and not level.flag(fields.IS_KEY)
     ]

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 
 from bamstudio.dashboard import svg
-from bamstudio.dashboard.axis_ticks import bottom_ticks, extent_of, shows_durations, tick_step, tick_text
+from bamstudio.dashboard.axis_ticks import bar_counts, bottom_ticks, extent_of, shows_durations, tick_step, tick_text
 from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
 
 _HEIGHT, _TOP, _BOTTOM, _RIGHT = 220, 16, 24, 12
-_CHARACTER_WIDTH = 6.6
+_CHARACTER_WIDTH, _LINE = 6.6, 14
 
 
 class SvgChart:
@@ -26,6 +26,8 @@ class SvgChart:
             step * number: tick_text(step * number, is_duration, series.scale.is_percent) for number in numbers
         }
         self._left = 12 + 1.15 * _CHARACTER_WIDTH * max(map(len, self._ticks.values()))
+        self._characters = (width - self._left - _RIGHT) / _CHARACTER_WIDTH
+        self._counts = bar_counts(series, self._characters)
         margin = 0.5 if series.labels else 0
         self._first, self._last = series.positions[0] - margin, series.positions[-1] + margin
 
@@ -36,7 +38,9 @@ class SvgChart:
             for position, value in zip(series.positions, series.values, strict=True)
         ]
         marks = self._bars(points) if as_bars else svg.lines(points, svg.ACCENT)
-        return svg.picture(self._width, _HEIGHT, *self._background(), *marks, *self._labels())
+        return svg.picture(
+            self._width, _HEIGHT + _LINE * bool(self._counts), *self._background(), *marks, *self._labels()
+        )
 
     def _x(self, position: float) -> float:
         share = (position - self._first) / (self._last - self._first or 1)
@@ -76,17 +80,19 @@ class SvgChart:
     def _bars(self, points: list[tuple[float, float]]) -> Iterator[svg.Node]:
         series, room, floor = self._series, self._x(1) - self._x(0), self._y(0)
         width = min(0.7 * room, 70)
-        for (x, y), label, value in zip(points, series.labels, series.values, strict=True):
+        for position, ((x, y), value) in enumerate(zip(points, series.values, strict=True)):
             if math.isfinite(y):
                 text = series.scale.text(value)
                 bar = svg.node(
                     "rect", x=x - width / 2, y=min(y, floor), width=width, height=abs(floor - y), fill=svg.ACCENT, rx=2
                 )
-                bar.append(svg.node("title", f"{label}: {text}"))
+                bar.append(svg.node("title", series.described(position)))
                 yield bar
                 if len(text) * _CHARACTER_WIDTH < room:
                     yield svg.text(text, x, min(y, floor) - 4, "middle")
 
     def _labels(self) -> Iterator[svg.Node]:
-        for position, label in bottom_ticks(self._series, (self._width - self._left - _RIGHT) / _CHARACTER_WIDTH):
+        for position, label in bottom_ticks(self._series, self._characters):
             yield svg.text(label, self._x(position), _HEIGHT - 6, "middle")
+        for position, counts in enumerate(self._counts):
+            yield svg.text(counts, self._x(position), _HEIGHT - 6 + _LINE, "middle")

@@ -17,6 +17,8 @@ _FUNCTIONS = {
     "max": "Maximum",
     "stddev": "Standard deviation",
     "median": "Median",
+    "bs:percentile": "Percentile",
+    "bs:share": "Share that meets a condition",
 }
 
 
@@ -264,11 +266,17 @@ KPI_FUNCTION = Field(
     "",
     "aggregationType",
     is_required=True,
-    choices=_FUNCTIONS | {"bs:percentile": "Percentile", "bs:share": "Share that meets a condition"},
+    choices=_FUNCTIONS,
 )
 AGGREGATED_CONTEXT = _context("ref", "monitoringContext")
 AGGREGATED_VALUE = _value("Value", "Instances in which it is empty are left out.", "ref", "metric")
 PERCENTILE = Field("Percentile", FieldKind.TEXT, "From 0 to 100.", "bs:percentile", hint="90")
+ONLY_STARTED = Field(
+    "Only where it has started",
+    FieldKind.FLAG,
+    "Otherwise a stopwatch that never started counts as zero.",
+    "bs:onlyStarted",
+)
 SHARE_CONDITION = _expression("Condition", "It reads the values of one instance.", "bs:condition")
 FILTERED_VALUE = _value("Only where", "", "ref")
 OPERATOR = Field(

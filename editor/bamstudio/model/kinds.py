@@ -197,6 +197,7 @@ AGGREGATION = Kind(
         fields.PERCENTILE,
         fields.AGGREGATED_CONTEXT,
         fields.AGGREGATED_VALUE,
+        fields.ONLY_STARTED,
         fields.SHARE_CONDITION,
         Group("Filters", (METRIC_FILTER, TIME_FILTER), "An instance counts if it passes every filter."),
     ],
@@ -231,7 +232,22 @@ KPI_CONTEXT = listed(
 CONTEXTS = (CONTEXT, KPI_CONTEXT)
 KPI_MODEL = listed("kpiModel", "KPI model", "Says how instances add up to KPIs.", Group("KPI contexts", (KPI_CONTEXT,)))
 
-MEASURE = row("measure", "Measure", fields.NAME, fields.ID, fields.MEASURE_FUNCTION, fields.MEASURED_VALUE)
+MEASURE = row(
+    "measure",
+    "Measure",
+    fields.NAME,
+    fields.ID,
+    fields.MEASURE_FUNCTION,
+    fields.PERCENTILE,
+    fields.MEASURED_VALUE,
+    fields.ONLY_STARTED,
+    fields.SHARE_CONDITION,
+)
+AGGREGATING = {
+    AGGREGATION: (fields.KPI_FUNCTION, fields.AGGREGATED_VALUE),
+    MEASURE: (fields.MEASURE_FUNCTION, fields.MEASURED_VALUE),
+}
+"""These kinds apply a function to one value of many instances. Each has its own fields for those two."""
 LEVEL = row("attribute", "Level", fields.LEVEL, fields.LEVEL_VALUE)
 DIMENSION = row("dimension", "Dimension", fields.NAME, fields.ID, Group("Levels", (LEVEL,), is_table=True))
 CUBE = listed(
@@ -240,8 +256,12 @@ CUBE = listed(
     "Says by what the instances of a context can be grouped, and what is worked out for each group.",
     fields.CUBE_CONTEXT,
     fields.CUBE_ZONE,
-    Group("Measures", (MEASURE,), "The count of instances is always there.", is_table=True),
-    Group("Dimensions", (DIMENSION,), "The times of creation and of termination are always there."),
+    Group("Measures", (MEASURE,), "The count of instances and the share kept of each rule are always there."),
+    Group(
+        "Dimensions",
+        (DIMENSION,),
+        "The times of creation and termination, and each rule's verdict, are always there.",
+    ),
     subject=fields.CUBE_CONTEXT,
 )
 DIMENSIONAL_MODEL, DATA_MART_MODEL = (

@@ -6,7 +6,7 @@ from bamstudio.model.metamodel import Field, Group
 
 _ONLY_WITH_INSTANCES = (fields.CORRELATION, fields.NO_MATCH, fields.ONE_MATCH, fields.MANY_MATCHES)
 FUNCTION_NEEDING = {fields.PERCENTILE: "bs:percentile", fields.SHARE_CONDITION: "bs:share"}
-"""This maps a field to the one KPI function that needs it."""
+"""This maps a field to the one aggregate function that needs it."""
 TESTS_WITHOUT_OPERANDS = ("isNull", "isNotNull")
 
 
@@ -18,7 +18,12 @@ def is_relevant(element: Element, member: Field | Group) -> bool:
     if isinstance(member, Group):
         return bool(element.get(fields.OPERATOR) not in TESTS_WITHOUT_OPERANDS or element.children)
     if member in FUNCTION_NEEDING:
-        return element.get(fields.KPI_FUNCTION) == FUNCTION_NEEDING[member]
+        return _function(element) == FUNCTION_NEEDING[member]
+    if member is fields.ONLY_STARTED:
+        return element.flag(member) or any(value.kind is kinds.STOPWATCH for value in _aggregated(element))
+    if member in (fields.AGGREGATED_VALUE, fields.MEASURED_VALUE) and _function(element) == "bs:share":
+        # No instance lacks its key, so a share of that is simply a share of all instances.
+        return not any(value.flag(fields.IS_KEY) for value in _aggregated(element))
     if member is fields.RANGE_TYPE:
         return bool(element.of_kind(kinds.RANGE))
     if member is fields.STOPWATCH_CALENDAR:
@@ -28,3 +33,13 @@ def is_relevant(element: Element, member: Field | Group) -> bool:
     if member is fields.TERMINATES:
         return element.flag(member) or not element.is_in_kpi_context
     return member not in _ONLY_WITH_INSTANCES or not element.is_in_kpi_context
+
+
+def _function(element: Element) -> str:
+    return element.get(fields.KPI_FUNCTION) or element.get(fields.MEASURE_FUNCTION)
+
+
+def _aggregated(element: Element) -> list[Element]:
+    """Return the values in the model whose path ends like the one that an aggregate names."""
+    ending = f"/{element.get(kinds.AGGREGATING[element.kind][1]).strip().removeprefix('/')}"
+    return [value for value in element.root.walk() if value.kind in kinds.VALUES and value.path.endswith(ending)]

@@ -6,7 +6,7 @@ They are exact, so the order of the changes does not affect the result.
 import decimal
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from datetime import timedelta
 from decimal import Decimal
@@ -17,6 +17,7 @@ from typing import Any, Protocol, Self
 
 from sortedcontainers import SortedList
 
+from bamstudio.analysis.aggregates import LATEST_VIOLATIONS, SHARE_KEPT, SHARE_OF_ROUNDS
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.expressions.types import Type
 
@@ -75,6 +76,10 @@ class Accumulator:
         both.absorb(evicted.digest())
         return both
 
+    def minus(self, parts: "Iterable[Accumulator]") -> "Accumulator | None":
+        """Return a read-only accumulator without the values of some others, or None if totals cannot tell that."""
+        return None
+
     def compact(self) -> None:
         """Drop the values that cannot affect the result, as long as none is ever removed."""
 
@@ -114,6 +119,12 @@ class Totals(Accumulator):
         both.total += other.total + other.count * (shift // MICROSECOND)
         return both
 
+    def minus(self, parts: Iterable[Accumulator]) -> Accumulator:
+        rest = copy(self)
+        for part in parts:
+            rest.absorb([number.copy_negate() if type(number) is Decimal else -number for number in part.digest()])
+        return rest
+
     def _changed(self, total: Any, numbers: Sequence[Any], sign: int) -> Any:
         if self._type is Type.DECIMAL:
             return reduce(_EXACT.add if sign > 0 else _EXACT.subtract, numbers, total)
@@ -150,6 +161,28 @@ class _Spread(Totals):
         scatter = _EXACT.subtract(_EXACT.multiply(self._squares, self.count), _EXACT.multiply(self.total, self.total))
         variance = _ROUNDED.divide(scatter, self.count * (self.count - 1))
         return variance if self._function == "variance" else self._from_number(_ROUNDED.sqrt(variance))
+
+
+class Outcomes(Totals):
+    """This accumulator computes the share that a rule's instances or rounds were kept.
+
+    Each value says how many were kept, violated and cancelled. `total` counts the kept, and `count` the first two.
+    """
+
+    cancelled = 0
+
+    def change(self, values: Sequence[Any], sign: int) -> None:
+        for kept, violated, cancelled in values:
+            self.count += sign * (kept + violated)
+            self.total += sign * kept
+            self.cancelled += sign * cancelled
+
+    def digest(self) -> list[Any]:
+        return [*super().digest(), self.cancelled]
+
+    def absorb(self, digest: list[Any]) -> None:
+        super().absorb(digest)
+        self.cancelled += digest[2]
 
 
 class _Distinct(Accumulator):
@@ -253,6 +286,34 @@ class Ranks(Accumulator):
         return view
 
 
+class Latest(Ranks):
+    """This accumulator takes pairs of a time and an instance's number, and gives the latest, latest first."""
+
+    LENGTH = 200
+
+    def result(self) -> list[Any]:
+        return list(self._sorted[-self.LENGTH :][::-1])
+
+    @property
+    def can_be_digested(self) -> bool:
+        return True
+
+    def digest(self) -> list[Any]:
+        return list(map(list, self.result()))
+
+    def absorb(self, digest: list[Any]) -> None:
+        self.change(list(map(tuple, digest)), 1)
+
+    def plus(self, evicted: Accumulator) -> Accumulator:
+        both = Latest(self._function, self._type, self._percentile)
+        both.change([*self.result(), *evicted.result()], 1)
+        return both
+
+    def compact(self) -> None:
+        del self._sorted[: -self.LENGTH]
+        self.count = len(self._sorted)
+
+
 class _Merged:
     """This view reads two sorted lists as one, with each value of the second longer by `shift` if that is given."""
 
@@ -304,6 +365,8 @@ _BY_FUNCTION: dict[str, type[Accumulator]] = {
     "count": Accumulator,
     "countdistinct": _Distinct,
     **dict.fromkeys(("sum", "avg", "bs:share"), Totals),
+    **dict.fromkeys((SHARE_KEPT, SHARE_OF_ROUNDS), Outcomes),
+    LATEST_VIOLATIONS: Latest,
     **dict.fromkeys(("stddev", "variance"), _Spread),
     **dict.fromkeys(("min", "max", "median", "bs:percentile"), Ranks),
 }

@@ -1,26 +1,23 @@
-"""This module computes the value of an aggregated KPI."""
+"""This module computes the value of an aggregated KPI, or of one figure of a rule."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, Protocol
 
 from sortedcontainers import SortedList
 
+from bamstudio.analysis.aggregates import Measure, measure_of
 from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.reads import values_read
-from bamstudio.expressions.errors import EVALUATION_ERRORS
-from bamstudio.expressions.terms import Clock
-from bamstudio.expressions.types import Date, Type
-from bamstudio.model import fields, kinds, written_values
+from bamstudio.expressions.types import Date
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.periods import EARLIEST, Bounds, KpiPeriod, instant_of, period_of
+from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.contributions import ContributionTracker, reading_of
 from bamstudio.runtime.aggregation.filters import MetricFilter
-from bamstudio.runtime.aggregation.measuring import measuring, plain_measuring
-from bamstudio.runtime.aggregation.running_stopwatches import tests_in
-from bamstudio.runtime.compiler.frames import compiled
+from bamstudio.runtime.aggregation.measuring import measuring
+from bamstudio.runtime.aggregation.share_conditions import ShareCondition
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 
@@ -40,60 +37,47 @@ class EvictedShare(Protocol):
 
 
 class Aggregate:
-    """An aggregate holds the running totals of one aggregated KPI. It must be refreshed inside `exact_arithmetic`."""
+    """An aggregate holds the running totals of one measure. It must be refreshed inside `exact_arithmetic`."""
 
-    def __init__(self, element: Element, analysis: Analysis, population: Population) -> None:
-        self.context = context = population.contexts[analysis.targets[element, fields.AGGREGATED_CONTEXT]]
-        value, function = analysis.targets[element, fields.AGGREGATED_VALUE], element.get(fields.KPI_FUNCTION)
-        condition = analysis.term(element, fields.SHARE_CONDITION)
-        percentile = (
-            written_values.typed(element, fields.PERCENTILE, Type.DECIMAL) if function == "bs:percentile" else 50
-        )
-        only_counts = function in ("count", "bs:share")
-        self.measuring = (
-            plain_measuring(reading_of(context, value), function, Type.INTEGER)
-            if only_counts
-            else measuring(context, value, function, lambda: self._tracker.now, Decimal(percentile))
-        )
-        self.measured = None if only_counts else value
+    def __init__(
+        self,
+        measure: Measure,
+        population: Population,
+        filters: Sequence[MetricFilter] = (),
+        period: KpiPeriod | None = None,
+        dated: Element | None = None,
+    ) -> None:
+        """Aggregate the instances that pass the filters, and whose `dated` value is within the period."""
+        assert measure.source
+        self.context = context = population.context_of(measure.source)
+        self.measuring = measuring(context, measure, lambda: self._tracker.now)
+        self.measured = None if measure.only_counts else measure.source
         self.totals = self.measuring.new_accumulator()
         """These are the totals of the instances in memory."""
         self.evicted: EvictedShare | None = None
         self._read = self.measuring.read
-        self._condition = condition and compiled(condition, population, context.element)
-        self.filters = [
-            MetricFilter(child, analysis, population, context) for child in element.of_kind(kinds.METRIC_FILTER)
-        ]
-        self.period: KpiPeriod | None = None
-        self._window: _TimeWindow | None = None
-        for time_filter in element.of_kind(kinds.TIME_FILTER):
-            self.period = period_of(time_filter.children[0])
-            self._window = _TimeWindow(self.period, self.totals)
-            self._read_time = reading_of(context, analysis.targets[time_filter, fields.DATED_VALUE])
-        self.values_of_others = [
-            read
-            for read in values_read(condition)
-            if read.context is not context.element and not read.flag(fields.IS_KEY)
-        ]
-        """These are the values of other instances that the condition reads, and that can change."""
-        self.condition_reads_clock = any(isinstance(term, Clock) for term in (condition.walk() if condition else ()))
-        is_volatile = (
-            any(metric_filter.reads_clock for metric_filter in self.filters)
-            or bool(self.values_of_others)
-            or self.condition_reads_clock
+        self.condition = condition = measure.condition and ShareCondition(
+            measure.condition, population, context.element
         )
-        measured = [] if only_counts else [value]
-        tests = list(tests_in(condition)) if condition else []
-        tests += (test for metric_filter in self.filters for test in metric_filter.tests)
-        is_plain = not (condition or self.filters or self._window)
-        update_totals = (self._window or self.totals).change
-        entry_of = self._read if is_plain else self._entry
+        self.filters, self.period = filters, period
+        self._window = period and _TimeWindow(period, self.totals)
+        if dated:
+            self._read_time = reading_of(context, dated)
+        is_volatile = any(metric_filter.reads_clock for metric_filter in filters) or (
+            condition and condition.is_volatile
+        )
+        tests = [test for part in (condition, *filters) if part for test in part.tests]
         self._tracker: ContributionTracker = ContributionTracker(
-            context, entry_of, update_totals, measured, tests, is_volatile
+            context,
+            self._entry if condition or filters or period else self._read,
+            (self._window or self.totals).change,
+            [self.measured] if self.measured else [],
+            tests,
+            bool(is_volatile),
         )
 
-    def refresh(self, now: datetime) -> None:
-        self._tracker.refresh(now)
+    def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
+        self._tracker.refresh(now, created_after)
         if self._window:
             self._window.move(now)
 
@@ -114,12 +98,9 @@ class Aggregate:
 
     def tested(self, instance: Instance, now: datetime) -> Any:
         """Return what the instance contributes if it passes the filters, or None if it has nothing to contribute."""
-        if (value := self._read(instance, now)) is None or not self._condition:
+        if (value := self._read(instance, now)) is None or not self.condition:
             return value
-        try:
-            return bool(self._condition(instance, instance.values, now, now))
-        except EVALUATION_ERRORS:
-            return None
+        return self.condition.holds(instance, now)
 
     def time_of(self, instance: Instance, now: datetime) -> datetime | None:
         """Return the instant by which the instance is inside the period or outside it."""
@@ -134,17 +115,24 @@ class Aggregate:
         for metric_filter in self.filters:
             if not metric_filter.passes(instance, now):
                 return None
-        if self._condition:
-            try:
-                value = bool(self._condition(instance, instance.values, now, now))
-            except EVALUATION_ERRORS:
-                return None
+        if self.condition and (value := self.condition.holds(instance, now)) is None:
+            return None
         if self._window is None:
             return value
         time = self._read_time(instance, now)
         if isinstance(time, Date):
             time = self.time_of(instance, now)
         return time and (time, instance.number, value)
+
+
+def kpi_aggregate(element: Element, analysis: Analysis, population: Population) -> Aggregate:
+    """Return the aggregate that a KPI's definition describes."""
+    context = population.contexts[analysis.targets[element, fields.AGGREGATED_CONTEXT]]
+    filters = [MetricFilter(child, analysis, population, context) for child in element.of_kind(kinds.METRIC_FILTER)]
+    period = dated = None
+    for time_filter in element.of_kind(kinds.TIME_FILTER):
+        period, dated = period_of(time_filter.children[0]), analysis.targets[time_filter, fields.DATED_VALUE]
+    return Aggregate(measure_of(element, analysis), population, filters, period, dated)
 
 
 class _TimeWindow:

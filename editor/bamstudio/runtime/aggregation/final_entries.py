@@ -50,13 +50,15 @@ class FinalEntries:
             for metric_filter in moving
         )
         self.range_filters = moving if is_one_range else []
-        self._needs_clock = aggregate.condition_reads_clock or (bool(moving) and not is_one_range)
+        condition = aggregate.condition
+        self._needs_clock = (condition and condition.reads_clock) or (bool(moving) and not is_one_range)
+        self._values_of_others = condition.values_of_others if condition else []
         self.has_limits = bool(self._moving_period or self.range_filters)
 
     def not_final(self, ended: list[Instance], now: datetime) -> list[Instance]:
         """Return those of some ended instances for which no entry can stand from now on."""
         aggregate = self._aggregate
-        if not (self._needs_clock or aggregate.values_of_others):
+        if not (self._needs_clock or self._values_of_others):
             return []
         earliest = self.earliest(now)
         return [
@@ -100,7 +102,7 @@ class FinalEntries:
         return start - min(_MONTH_END_SLACK, start - EARLIEST) if can_move_back else start
 
     def _reads_active(self, ended: Instance) -> bool:
-        return any(holder and holder.is_active for holder in map(ended.holder_of, self._aggregate.values_of_others))
+        return any(holder and holder.is_active for holder in map(ended.holder_of, self._values_of_others))
 
     def _place(self, ended: Instance, now: datetime, earliest: datetime | None) -> tuple[Any] | None:
         """Return the instance's place as a tuple of one, or None if the filters will never let it count."""

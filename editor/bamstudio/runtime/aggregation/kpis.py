@@ -1,11 +1,12 @@
 """This module computes the KPIs of a running model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
 from graphlib import TopologicalSorter
 from typing import Any
 
+from bamstudio.analysis.aggregates import measure_of
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import values_read
 from bamstudio.expressions.errors import EVALUATION_ERRORS
@@ -13,7 +14,8 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.aggregation.aggregates import Aggregate
+from bamstudio.runtime.aggregation.aggregates import Aggregate, kpi_aggregate
+from bamstudio.runtime.aggregation.share_conditions import ShareCondition
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.population import Population
 
@@ -30,6 +32,7 @@ class Kpis:
             for calculation in analysis.model.of_kind(kinds.CALCULATION)
         }
         self._aggregates: dict[Element, Aggregate] = {}
+        self._of_cubes: dict[str, Aggregate] | None = None
         self._formulas: dict[Element, Callable[..., Any]] = {}
         self._orders: dict[Element, list[Element]] = {}
         self._latest: dict[Element, Any] = {}
@@ -53,9 +56,23 @@ class Kpis:
         return {source: self._aggregates[source] for source in self._in_order([kpi]) if source in self._aggregates}
 
     def aggregates(self, now: datetime) -> dict[str, Aggregate]:
-        """Refresh all aggregates, and return them by the id of their KPI."""
+        """Refresh all aggregates, and return them by the id of their KPI.
+
+        Among them are the shares of cubes that can change after an instance has ended, since a service must keep
+        such instances in memory for a cube as it does for a KPI.
+        """
         self.read_all(now)
-        return {kpi.id: aggregate for kpi, aggregate in self._aggregates.items()}
+        if self._of_cubes is None:
+            self._of_cubes = dict(self._volatile_measures())
+        return {kpi.id: aggregate for kpi, aggregate in self._aggregates.items()} | self._of_cubes
+
+    def _volatile_measures(self) -> Iterator[tuple[str, Aggregate]]:
+        for element in self._analysis.model.of_kind(kinds.MEASURE):
+            measure = measure_of(element, self._analysis)
+            if measure.condition and measure.source:
+                context = self._population.context_of(measure.source).element
+                if ShareCondition(measure.condition, self._population, context).is_volatile:
+                    yield f"{element.path}/{element.id}", Aggregate(measure, self._population)
 
     def _compute(self, kpis: list[Element], now: datetime) -> None:
         for kpi in kpis:
@@ -63,7 +80,7 @@ class Kpis:
 
     def _aggregated(self, kpi: Element, now: datetime) -> Any:
         if kpi not in self._aggregates:
-            self._aggregates[kpi] = Aggregate(kpi.of_kind(kinds.AGGREGATION)[0], self._analysis, self._population)
+            self._aggregates[kpi] = kpi_aggregate(kpi.of_kind(kinds.AGGREGATION)[0], self._analysis, self._population)
         aggregate = self._aggregates[kpi]
         aggregate.refresh(now)
         value = (aggregate.all_totals() if aggregate.evicted else aggregate.totals).result()

@@ -1,16 +1,19 @@
 """This module aggregates one value of many instances, such that running stopwatches cost nothing as the clock moves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
+from bamstudio.analysis.aggregates import Measure
 from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.runtime.aggregation.accumulators import Accumulator, accumulator
 from bamstudio.runtime.aggregation.contributions import Reading, reading_of
+from bamstudio.runtime.aggregation.rule_readings import rule_reading
 from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.stopwatches import Stopwatch
 
 
 class Measuring(NamedTuple):
@@ -23,26 +26,43 @@ class Measuring(NamedTuple):
     """This makes a simpler accumulator, which will do for ended instances, since their stopwatches have stopped."""
 
 
-def plain_measuring(read: Reading, function: str, type_: Type | None, percentile: Decimal = Decimal(50)) -> Measuring:
-    """Return the measuring of values that are aggregated just as they are read."""
-    new_accumulator = partial(accumulator, function, type_, percentile)
-    return Measuring(read, new_accumulator, new_accumulator)
+def measuring(context: Context, measure: Measure, now: Callable[[], datetime]) -> Measuring:
+    """Return the reader and the accumulator factory of a measure. The reader does not apply a share's condition."""
+    function, source = measure.function, measure.source
+    type_ = source.value_type if source and not measure.only_counts else Type.INTEGER
+    new_plain = partial(accumulator, function, type_, measure.percentile)
+    if source is None:
+        return Measuring(lambda _instance, _now: True, new_plain, new_plain)
+    if of_rule := rule_reading(context, measure):
+        return Measuring(of_rule, new_plain, new_plain)
+    read, stopwatch = reading_of(context, source), context.stopwatches.get(source)
+    new_accumulator: Callable[[], Accumulator] = new_plain
+    if stopwatch and not measure.only_counts:
+        read = _offset_reading(stopwatch)
+        new_accumulator = partial(_StopwatchAccumulator, function, measure.percentile, lambda: stopwatch.clock(now()))
+    return Measuring(_once_started(read, context, source) if measure.only_started else read, new_accumulator, new_plain)
 
 
-def measuring(
-    context: Context, member: Element, function: str, now: Callable[[], datetime], percentile: Decimal = Decimal(50)
-) -> Measuring:
-    """Return the reader and the accumulator factory that apply an aggregate function to one value of a context."""
-    plain = plain_measuring(reading_of(context, member), function, member.value_type, percentile)
-    if (stopwatch := context.stopwatches.get(member)) is None:
-        return plain
-
+def _offset_reading(stopwatch: Stopwatch) -> Reading:
     def read(instance: Instance, at: datetime) -> "timedelta | _Offset":
         offset = stopwatch.offset(instance.values, at)
         return stopwatch.read(instance.values, at) if offset is None else _Offset(offset)
 
-    new_accumulator = partial(_StopwatchAccumulator, function, percentile, lambda: stopwatch.clock(now()))
-    return Measuring(read, new_accumulator, plain.new_accumulator)
+    return read
+
+
+def _once_started(read: Reading, context: Context, member: Element) -> Reading:
+    """Return a reading that is empty until a stopwatch has started.
+
+    A store's instances can be older than the note of starts. Their stopwatches have started if they run or show time.
+    """
+    stopwatch, (noted, _) = context.stopwatches[member], context.layout.auxiliary[f"{member.id}/started"]
+
+    def read_started(instance: Instance, at: datetime) -> Any:
+        values = instance.values
+        return read(instance, at) if values[noted] or values[stopwatch.open] or values[stopwatch.total] else None
+
+    return read_started
 
 
 class _Offset(NamedTuple):
@@ -69,6 +89,9 @@ class _StopwatchAccumulator(Accumulator):
 
     def plus(self, evicted: Accumulator) -> Accumulator:
         return self._as_shown().plus(evicted)
+
+    def minus(self, parts: Iterable[Accumulator]) -> Accumulator | None:
+        return self._as_shown().minus(parts)
 
     def digest(self) -> list[Any]:
         return self._as_shown().digest()

@@ -6,12 +6,14 @@ from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
-from bamstudio.analysis.cubes import CREATION, Axis, Cube, Measure
+from bamstudio.analysis.aggregates import Measure
+from bamstudio.analysis.cubes import CREATION, Axis, Cube
 from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator
 from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, reading_of
-from bamstudio.runtime.aggregation.measuring import Measuring, measuring, plain_measuring
+from bamstudio.runtime.aggregation.measuring import measuring
 from bamstudio.runtime.aggregation.running_stopwatches import ValueTest
+from bamstudio.runtime.aggregation.share_conditions import ShareCondition
 from bamstudio.runtime.aggregation.time_buckets import bucket_label, bucketing
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.population import Population
@@ -39,6 +41,10 @@ class Cells:
 
     def has(self, key: Key) -> bool:
         return key in self._sizes
+
+    def size(self, key: Key) -> int:
+        """Return the number of instances in a group."""
+        return self._sizes.get(key, 0)
 
     def totals(self, key: Key) -> list[Accumulator]:
         """Return the accumulators of a group, or empty ones if there is no such group."""
@@ -101,17 +107,23 @@ class PivotReader:
     def __init__(
         self,
         cube: Cube,
-        context: Context,
+        population: Population,
         axes: Sequence[Axis],
         measures: Sequence[Measure],
         within: Slice,
         now: Callable[[], datetime],
     ) -> None:
-        self.measures = [_measuring(measure, context, now) for measure in measures]
+        context = population.contexts[cube.context]
+        self.measures = [measuring(context, measure, now) for measure in measures]
+        conditions = [
+            ShareCondition(measure.condition, population, cube.context) if measure.condition else None
+            for measure in measures
+        ]
+        self.conditions = list(filter(None, conditions))
         self._axes = axes
         self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
         self._readings = [_member_reading(axis, cube, context) for axis in axes]
-        self._readings += [measure.read for measure in self.measures]
+        self._readings += map(_with_condition, (measure.read for measure in self.measures), conditions)
 
     def entry(self, instance: Instance, now: datetime) -> Key | None:
         """Return the instance's entry, or None if it is outside the slice."""
@@ -139,12 +151,14 @@ class Pivot:
         self, cube: Cube, population: Population, axes: Sequence[Axis], measures: Sequence[Measure], within: Slice = ()
     ) -> None:
         self.context = context = population.contexts[cube.context]
-        self._reader = reader = PivotReader(cube, context, axes, measures, within, lambda: self._tracker.now)
+        self._reader = reader = PivotReader(cube, population, axes, measures, within, lambda: self._tracker.now)
         self._cells: dict[tuple[int, ...], Cells] = {}
-        measured = [measure.source for measure in measures if measure.source]
+        measured = [measure.source for measure in measures if measure.source and not measure.only_counts]
         tests = [ValueTest(axis.source) for axis in (*axes, *dict(within)) if axis.source]
+        tests += (test for condition in reader.conditions for test in condition.tests)
+        is_volatile = any(condition.is_volatile for condition in reader.conditions)
         self._tracker: ContributionTracker = ContributionTracker(
-            context, reader.entry, self._update_cells, measured, tests
+            context, reader.entry, self._update_cells, measured, tests, is_volatile
         )
 
     @property
@@ -185,10 +199,10 @@ def shown_member(member: Any, axis: Axis, cube: Cube) -> Any:
     return bucket_label(member, axis.step, cube.zone) if axis.dimension.is_time and member else member
 
 
-def _measuring(measure: Measure, context: Context, now: Callable[[], datetime]) -> Measuring:
-    if measure.source is None:
-        return plain_measuring(lambda _instance, _now: True, measure.function, None)
-    return measuring(context, measure.source, measure.function, now)
+def _with_condition(read: Reading, condition: ShareCondition | None) -> Reading:
+    if condition is None:
+        return read
+    return lambda instance, now: None if read(instance, now) is None else condition.holds(instance, now)
 
 
 def _member_reading(axis: Axis, cube: Cube, context: Context) -> Reading:

@@ -1,13 +1,13 @@
-"""This module counts the verdicts of each rule."""
+"""This module counts the verdicts of each rule, with the same aggregates that KPIs use."""
 
-from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime
 
+from bamstudio.analysis.aggregates import Measure, share_of_rounds, verdict_counts
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.aggregation.contributions import ContributionTracker, reading_of
+from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.runtime.aggregation.aggregates import Aggregate
 from bamstudio.runtime.population import Population
 
 
@@ -17,27 +17,39 @@ class Verdicts:
     def __init__(self, analysis: Analysis, population: Population) -> None:
         self.rules = {rule.id: rule for rule in analysis.model.of_kind(*rule_kinds.RULES)}
         self._population = population
-        self._counts: dict[Element, _VerdictCounts] = {}
+        self._measures = {rule: _measures(rule) for rule in self.rules.values()}
+        self._aggregates: dict[Measure, Aggregate] = {}
 
-    def read(self, rule: Element, now: datetime) -> dict[str, int]:
-        if rule not in self._counts:
-            self._counts[rule] = _VerdictCounts(rule, self._population)
-        return self._counts[rule].read(now)
+    def read(self, rule: Element, now: datetime, created_after: datetime = BEFORE_TIME) -> dict[str, int]:
+        """Return the number of instances with each verdict."""
+        return {
+            verdict: self.aggregate(rule, verdict, now, created_after).count if verdict in self._measures[rule] else 0
+            for verdict in rule_kinds.VERDICTS
+        }
 
     def read_all(self, now: datetime) -> dict[str, dict[str, int]]:
         """Return the counts of all rules, by id."""
         return {id_: self.read(rule, now) for id_, rule in self.rules.items()}
 
+    def aggregate(self, rule: Element, name: str, now: datetime, created_after: datetime = BEFORE_TIME) -> Aggregate:
+        """Refresh and return one of a rule's aggregates, which is named after its verdict or else its function."""
+        measure = self._measures[rule][name]
+        if measure not in self._aggregates:
+            self._aggregates[measure] = Aggregate(measure, self._population)
+        self._aggregates[measure].refresh(now, created_after)
+        return self._aggregates[measure]
 
-class _VerdictCounts:
-    def __init__(self, rule: Element, population: Population) -> None:
-        context = population.context_of(rule)
-        self._counts: Counter[str] = Counter()
-        self._tracker = ContributionTracker(context, reading_of(context, rule.by_id["verdict"]), self._change, (), ())
+    def aggregates(self, now: datetime) -> dict[str, Aggregate]:
+        """Refresh all aggregates, and return them by names that no KPI can have."""
+        return {
+            measure.id: self.aggregate(rule, name, now)
+            for rule, measures in self._measures.items()
+            for name, measure in measures.items()
+        }
 
-    def read(self, now: datetime) -> dict[str, int]:
-        self._tracker.refresh(now)
-        return {verdict: self._counts[verdict] for verdict in rule_kinds.VERDICTS}
 
-    def _change(self, verdicts: Sequence[str], sign: int) -> None:
-        (self._counts.update if sign > 0 else self._counts.subtract)(verdicts)
+def _measures(rule: Element) -> dict[str, Measure]:
+    measures = verdict_counts(rule)
+    if rule.flag(rule_kinds.REPEATS):
+        measures.append(share_of_rounds(rule))
+    return {measure.verdict or measure.function: measure for measure in measures}

@@ -146,7 +146,9 @@ class GadgetCard(QFrame):
         self.drilled.emit()
 
     def _drill_down(self, step: DrillDown) -> None:
-        if step.gadget.kind.display is Display.INSTANCES:
+        if step.gadget.kind.display is Display.PIVOT and not isinstance(self.view, GridView):
+            self.opened.emit(step.gadget)
+        elif step.gadget.kind.display is Display.INSTANCES:
             title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
         else:

@@ -7,7 +7,7 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
 
-from bamstudio.dashboard.axis_ticks import bar_figures, bottom_ticks, extent_of, shows_durations
+from bamstudio.dashboard.axis_ticks import bar_counts, bar_figures, bottom_ticks, extent_of, shows_durations
 from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
 from bamstudio.ui.kit import icons, widgets
@@ -52,9 +52,7 @@ class SeriesChart(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         series, at = self.series, self._position_at(event.position())
         self.setCursor(Qt.CursorShape.ArrowCursor if at is None else Qt.CursorShape.PointingHandCursor)
-        self.setToolTip(
-            "" if at is None else widgets.tooltip(f"{series.labels[at]}: {series.scale.text(series.values[at])}")
-        )
+        self.setToolTip("" if at is None else widgets.tooltip(series.described(at)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (at := self._position_at(event.position())) is not None:
@@ -107,7 +105,11 @@ class SeriesChart(Plot):
     def _label(self) -> None:
         if self.series.positions:
             characters = (self.width() - _AXIS_WIDTH) / self.fontMetrics().horizontalAdvance("0")
-            self.getAxis("bottom").setTicks([bottom_ticks(self.series, characters)])
+            ticks, axis = bottom_ticks(self.series, characters), self.getAxis("bottom")
+            if counts := bar_counts(self.series, characters):
+                ticks = [(position, f"{label}\n{counts[int(position)]}") for position, label in ticks]
+            axis.setHeight(2 * self.fontMetrics().height() + 6 if counts else None)
+            axis.setTicks([ticks])
             self._write_figures(bar_figures(self.series, characters) if self._as_bars else [])
 
     def _write_figures(self, texts: list[str]) -> None:

@@ -14,12 +14,8 @@ CODE = "CWMMV5042E"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    places = {
-        kinds.AGGREGATION: (fields.KPI_FUNCTION, fields.AGGREGATED_VALUE),
-        kinds.MEASURE: (fields.MEASURE_FUNCTION, fields.MEASURED_VALUE),
-    }
-    for element in project.model.of_kind(*places):
-        function_field, value_field = places[element.kind]
+    for element in project.model.of_kind(*kinds.AGGREGATING):
+        function_field, value_field = kinds.AGGREGATING[element.kind]
         function, value = element.get(function_field), project.analysis.target(element, value_field)
         if not (value and value.value_type and function in function_field.choices):
             continue

@@ -21,9 +21,9 @@ CODE = "CWMMV5044E"
 _WITH_SETTINGS = (
     kinds.MONITOR,
     kinds.KPI,
-    kinds.AGGREGATION,
     kinds.CUBE,
     kinds.INBOUND,
+    *kinds.AGGREGATING,
     *kinds.KPI_PERIODS,
     *kinds.ACTIONS,
     *kinds.AGENTS,

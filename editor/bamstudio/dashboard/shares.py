@@ -1,0 +1,40 @@
+"""This module words the counts that a share is shown with."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bamstudio.analysis.aggregates import SHARE_KEPT, SHARES, Measure
+from bamstudio.expressions.types import Type
+from bamstudio.model import rule_kinds
+from bamstudio.model.kpi_scales import Scale
+from bamstudio.runtime.aggregation.accumulators import Accumulator, Outcomes, Totals, accumulator
+
+PERCENT = Scale(is_percent=True)
+SEPARATOR = " \N{MIDDLE DOT} "
+
+
+def scale_of_measure(measure: Measure) -> Scale:
+    return PERCENT if measure.function in SHARES else Scale()
+
+
+def outcomes(counts: Mapping[str, int]) -> Accumulator:
+    """Return the totals of a rule's share kept, given the number of instances with each verdict."""
+    totals = accumulator(SHARE_KEPT, Type.INTEGER)
+    totals.change([(counts[rule_kinds.MET], counts[rule_kinds.VIOLATED], counts[rule_kinds.CANCELLED])], 1)
+    return totals
+
+
+def fraction(totals: Accumulator) -> str:
+    """Return the counts of a share, as in "4 of 5", with those of the cancelled if there are any."""
+    assert isinstance(totals, Totals)
+    cancelled = totals.cancelled if isinstance(totals, Outcomes) else 0
+    return f"{totals.total:,} of {totals.count:,}" + (
+        f"{SEPARATOR}{cancelled:,} {rule_kinds.CANCELLED}" * bool(cancelled)
+    )
+
+
+def table_cell(measure: Measure, totals: Accumulator) -> Any:
+    """Return a measure's value for a table. A share becomes text, such as "80% (4 of 5)"."""
+    if measure.function not in SHARES:
+        return totals.result()
+    return f"{PERCENT.text(totals.result())} ({fraction(totals)})".strip() if any(totals.digest()) else None
