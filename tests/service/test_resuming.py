@@ -135,10 +135,9 @@ def test_plain_tables_catch_up_however_commits_restarts_and_publishing_alternate
             processor.commit()
             if then == "restart":
                 processor = Processor(connection, setup)
-            elif then == "publish":
-                processor.publish()
-            else:
+            elif not then:
                 continue
+            processor.publish()
             assert connection.exec_driver_sql("SELECT n, count(*) FROM context_thing GROUP BY n").all() == [(n, 730)]
             assert connection.exec_driver_sql("SELECT count(*) FROM event_step").scalar() == n * 730
 

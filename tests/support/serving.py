@@ -139,7 +139,8 @@ class Service:
 
     def stop(self):
         self.process.terminate()
-        assert self.process.wait(TIMEOUT_SECONDS) == 0
+        status = self.process.wait(TIMEOUT_SECONDS)
+        assert status == 0, f"The service ended with {status}. Its log:\n{self.log.read_text()}"
 
     def request(self, method, path, body=None, headers=None):
         """Send a request, and return the status and the body, which is decoded if it is JSON."""

@@ -34,7 +34,9 @@ def running(model, store):
         configure(model, f"summaries: {{sales: {{event: Step, {summary}}}}}")
         project = load_project(model)
         with Store(store).writing() as connection:
-            yield Processor(connection, ServiceOptions(project, read_settings(project), follows_wall=False))
+            processor = Processor(connection, ServiceOptions(project, read_settings(project), follows_wall=False))
+            processor.publish()  # as the writer does when it has opened the store
+            yield processor
 
     return start
 

@@ -4,14 +4,19 @@ import json
 import shutil
 import socket
 import sys
+import threading
 import time
 from datetime import UTC, datetime, timedelta
 from importlib.util import find_spec
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
 from lxml import etree
 
+from bamstudio.model.connectivity_kinds import ENDPOINT_KINDS
+from bamstudio.service.transports.addresses import Address
+from bamstudio.service.transports.jms_broker import Broker
 from tests.support import models as m
 from tests.support.activemq import CONVERTERS, HOME, PASSWORD, USER, ActiveMq
 from tests.support.bindings import binding_status, bound, echo_model, step
@@ -263,3 +268,14 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "stomp", None)
     model = echo_model(tmp_path, bound("inbound", "a", "jms", url="stomp://127.0.0.1:1", destination="/queue/a"))
     assert "pip install '.[jms]'" in refusal("serve", model, "--port", 0)
+
+
+def test_closing_one_encrypted_connection_does_not_disturb_the_next(broker, certificate, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    [kind] = (kind for kind in ENDPOINT_KINDS if "stomp" in kind.ports)
+    address, threads = Address(kind, urlsplit(broker.tls_url), USER, PASSWORD, "", False), threading.active_count()
+    for _ in range(300):
+        connection = Broker(address)
+        connection.connect({})
+        connection.close()
+    eventually(lambda: threading.active_count() <= threads)

@@ -114,11 +114,12 @@ class Broker:
             with suppress(OSError):
                 self.request("DISCONNECT", {}, timeout=_DISCONNECT_SECONDS)
         transport = self._connection.transport
-        # The library's own thread is closing the same socket, and its TLS shutdown would wait for ever.
-        with suppress(OSError, AttributeError, TypeError):
+        # Only the library's thread may close the socket, since two threads in one TLS session corrupt it.
+        transport.running = False
+        with suppress(OSError, AttributeError, TypeError):  # This wakes that thread, unless it has closed the socket.
             socket.socket.shutdown(transport.socket, socket.SHUT_RDWR)
-        with suppress(OSError, AttributeError, KeyError, ValueError):
-            transport.disconnect_socket()
+        if transport.io_thread:
+            transport.io_thread.join(_DISCONNECT_SECONDS)
 
     def on_connected(self, _frame: Any) -> None:
         with self._changed:
