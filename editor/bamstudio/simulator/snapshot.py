@@ -14,6 +14,7 @@ from bamstudio.model.elements import Address, Element
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.outcomes import Failure, Fate
+from bamstudio.simulator.rule_results import RuleResults
 
 MOST_ROWS = 500
 MOST_LINES = 8
@@ -73,6 +74,8 @@ class SnapshotRequest:
     question: Question | None = None
     probes: tuple[tuple[str, str], ...] = ()
     """These pair the id of a context with an expression whose present value is wanted."""
+    rule: str = ""
+    """This is the id of the rule whose results are wanted."""
     gadgets: tuple[Gadget, ...] = ()
     period: timedelta | None = None
 
@@ -187,6 +190,7 @@ class RunSnapshot:
     answer: list[TraceLine] = field(default_factory=list)
     probed: dict[str, str] = field(default_factory=dict)
     """This maps each probed expression to its value in words."""
+    rule_results: RuleResults | None = None
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
     """These are the figures of the requested gadgets, in the same order."""

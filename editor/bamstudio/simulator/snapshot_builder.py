@@ -16,6 +16,7 @@ from bamstudio.model.elements import Element
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.simulator.explanations import Explainer
+from bamstudio.simulator.rule_results import rule_results
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import (
     MOST_LINES,
@@ -84,6 +85,8 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.probed = dict(_probed(run, request, focused))
     snapshot = localized(snapshot, snapshot.zone)
     snapshot.account, snapshot.has_far_times = run.account, run.has_far_times
+    if request.rule and not is_busy:
+        snapshot.rule_results = rule_results(engine, request.rule, run.clock)
     if request.gadgets:
         snapshot.figures = figures_of(run, request)
     return snapshot

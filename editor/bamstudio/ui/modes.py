@@ -6,10 +6,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from bamstudio.editing.edit import Place
+from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
+from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.frame import arrangement
 from bamstudio.ui.logs.actions import LogActions
+from bamstudio.ui.logs.value_counts import ValueCounts
 from bamstudio.ui.modelling.mode import ModelMode
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
@@ -41,13 +44,14 @@ class Modes(QStackedWidget):
         self._session, self._simulation, self._files = session, simulation, files
         self._logs, self._commands, self._settings = logs, commands, settings
         session.revealed.connect(self.show_model)  # First, because only a visible view can take the focus.
-        self.model = ModelMode(session)
+        self.model = ModelMode(session, LogSources(ValueCounts(session), simulation, logs))
         self.simulate: SimulateMode | None = None
         self.dashboard: DashboardMode | None = None
         self.tests: TestsMode | None = None
         self.service: ServiceMode | None = None
         self.addWidget(self.model)
         session.opened.connect(self._show_figures_of_logs)
+        session.case_wanted.connect(self._open_case)
 
     @property
     def current(self) -> QWidget | None:
@@ -137,6 +141,9 @@ class Modes(QStackedWidget):
     def _add(self, mode: QWidget) -> None:
         self.addWidget(mode)
         arrangement.restore_panes(mode, self._settings)
+
+    def _open_case(self, case: RuleCase, value: str) -> None:
+        self.show_simulate().instances.show_case(case, value)
 
     def _open_form(self, place: Place) -> None:
         self.go_to(place)

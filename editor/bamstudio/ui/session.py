@@ -43,6 +43,8 @@ class Session(QObject):
     stepped = Signal()
     """This is emitted when an edit other than a keystroke in a form is made, undone or redone."""
     event_type_wanted = Signal()
+    case_wanted = Signal(object, str)
+    """This asks the simulator to show a rule's case, and to explain the value with this id."""
     trusted = Signal()
     covered = Signal()
     """This is emitted when new test coverage is available."""

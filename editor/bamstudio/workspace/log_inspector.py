@@ -1,5 +1,6 @@
 """This module reads a project's logs, to say what each holds and what further logs would add to them."""
 
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from bamstudio import limits
 from bamstudio.cancellation import checkpoint
+from bamstudio.editing.rules.log_values import LogValues, activity_fields, count_values
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import ErrorCode, InputError, counted, shortened
 from bamstudio.events.event import Event
@@ -119,6 +121,12 @@ class LogInspector:
         bounds = min(period.first for period in periods), max(period.last for period in periods)
         first, last = (_EPOCH + timedelta(microseconds=bound) for bound in bounds)
         return LogSummary(logs.surveyed_events, cases, localized((first, last), self._project.model.zone))
+
+    def values(self, paths: Sequence[Path]) -> LogValues:
+        """Count the types of event and the texts in these logs, read as one."""
+        logs = self._planned(paths, self._options)
+        with tempfile.TemporaryFile() as scratch:
+            return count_values(logs.planned(scratch), activity_fields(self._project.model.path))
 
     def misfit(self, paths: Sequence[Path]) -> str:
         """Return why these logs seem to belong to another project, judging by their first rows, or "" if they fit."""

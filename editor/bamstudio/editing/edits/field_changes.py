@@ -7,6 +7,7 @@ from bamstudio.analysis.names import legal_targets, named_by
 from bamstudio.document.rewriting import remove_node
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.edits.typed_durations import as_written
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.refactorings.rename import rename, rename_after
 from bamstudio.editing.saved_ids import id_follows_name
@@ -14,7 +15,7 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field
+from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.relevance import TESTS_WITHOUT_OPERANDS
 
 _CHOICES_OF_AN_AGGREGATE = (fields.KPI_FUNCTION, fields.AGGREGATED_CONTEXT, fields.AGGREGATED_VALUE)
@@ -24,6 +25,8 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
     """Plan setting a field together with its consequences, such as a rename or a KPI's new type."""
     if field is element.kind.identifier:
         return rename(snapshot, element, text)
+    if field.kind is FieldKind.EXPRESSION and snapshot.project:
+        text = as_written(text, element, field, snapshot.project.analysis)
     edit = set_field(element, field, text)
     for consequence in _consequences_for_a_kpi(element, field, text):
         edit.merge(consequence)

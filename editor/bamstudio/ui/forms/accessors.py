@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.edits.outbound_assignments import assign, assignment_to
+from bamstudio.editing.edits.typed_durations import as_written
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.expressions import lexical
@@ -82,4 +83,6 @@ class AssignmentAccessor(FieldAccessor):
         return emission and assignment_to(emission, self.field_path)
 
     def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
-        return assign(snapshot.require(self.place), self.field_path, text)
+        emission = snapshot.require(self.place)
+        text = as_written(text, emission, self.field, snapshot.project.analysis) if snapshot.project else text
+        return assign(emission, self.field_path, text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bamstudio.editing.assist.calls import signature_at
 from bamstudio.editing.assist.expressions import assist_expression
 from bamstudio.editing.assist.suggestions import Assistance
+from bamstudio.editing.edits.typed_durations import as_shown
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.text_editors import TextEditor
@@ -49,7 +50,10 @@ class ExpressionEditor(TextEditor):
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
         super().refresh(element, problems)
         located = ((problem.finding and problem.finding.shown_part, problem.severity) for problem in problems)
-        self.expression.underline(Mark(*part, severity, is_underline=True) for part, severity in located if part)
+        value = element.value(self.slot.field) if element else None
+        # Where a duration stands in words, the file's offsets do not fit the text on show.
+        marks = located if value and value.unwrapped.splitlines() == self.expression.text().splitlines() else ()
+        self.expression.underline(Mark(*part, severity, is_underline=True) for part, severity in marks if part)
         project = self.session.snapshot.project
         term = project.analysis.term(element, self.slot.field) if project and element else None
         self.result_type.setText(term.type.split()[0] if term else "")
@@ -59,6 +63,10 @@ class ExpressionEditor(TextEditor):
     def end_typing(self) -> None:
         super().end_typing()
         self._show_help()
+
+    def _shown(self, element: Element, written: str) -> str:
+        project = self.session.snapshot.project
+        return as_shown(written, element, self.slot.field, project.analysis) if project else written
 
     def _assistance(self) -> Assistance:
         snapshot = self.session.snapshot

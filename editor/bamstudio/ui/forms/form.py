@@ -11,7 +11,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.fixes.correlation import correlation_fixes
 from bamstudio.editing.refactorings.usages import users
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.sentences.elements import summary
@@ -20,10 +20,14 @@ from bamstudio.ui.forms.builder import FormBuilder, labelled
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.links import ElementLinks
 from bamstudio.ui.forms.notes import ProblemNotes
+from bamstudio.ui.forms.rules.results_view import ResultsView
+from bamstudio.ui.forms.rules.sentence_view import SentenceView
+from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.forms.spec import FormSpec, is_rare
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Fold
+from bamstudio.ui.kit.wrapping_row import WrappingRow
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Problem, Severity
 
@@ -31,7 +35,7 @@ from bamstudio.validation.problems import Problem, Severity
 class Form(QWidget):
     """A form shows what an element does, the editors of its fields, and the elements that use it."""
 
-    def __init__(self, session: Session, spec: FormSpec) -> None:
+    def __init__(self, session: Session, spec: FormSpec, logs: LogSources) -> None:
         super().__init__()
         self.spec = spec
         self._session = session
@@ -45,8 +49,16 @@ class Form(QWidget):
         self._verdict_row = widgets.panel(labelled("Large logs", verdict_lines, is_heading=True))
 
         builder = FormBuilder(session)
-        usual = [builder.member(member) for member in spec.members if not is_rare(member)]
+        usual: list[widgets.Part] = [builder.member(member) for member in spec.members if not is_rare(member)]
         rare = [builder.member(member) for member in spec.members if is_rare(member)]
+        self.sentence: SentenceView | None = None
+        self.results: ResultsView | None = None
+        if spec.kind in rule_kinds.RULES:
+            self.sentence = SentenceView(session, logs.counts, spec.place)
+            self.results = ResultsView(session, logs.simulation, logs.actions, spec.place)
+            usual[1:1] = self.sentence, self.results  # They follow the name, which is where a new rule has the focus.
+            for part in (self.sentence, self.results):
+                part.rearranged.connect(self._order_tabs)
         self.editors, self._lists = builder.editors, builder.lists
         self._notes = builder.notes | {spec.place: ProblemNotes(session)}
         self.rare = Fold("More settings", widgets.panel(widgets.column(*rare, spacing=8)))
@@ -65,7 +77,7 @@ class Form(QWidget):
         assert snapshot.project
         self._picture.setPixmap(icons.of_element(element).pixmap(24))
         self._title.setText(element.name)
-        self.summary.setText(summary(element, snapshot.project.causes))
+        self.summary.setText(element.kind.help if self.sentence else summary(element, snapshot.project.causes))
         self.inputs.setEnabled(element.file not in snapshot.broken)
         for section, links in self._lists.items():
             links.show_elements(snapshot.require(section.place).of_kind(*section.group.kinds))
@@ -77,7 +89,7 @@ class Form(QWidget):
             "This event does not find its instance yet." if fixes else "", Severity.NOTICE, fixes
         )
         if fixes:
-            widgets.put_in_tab_order(*self.tab_stops())
+            self._order_tabs()
         self._show_verdict(element, snapshot)
         self._show_fields(element, snapshot)
 
@@ -100,6 +112,13 @@ class Form(QWidget):
             editor for accessor, editor in self.editors.items() if accessor.element(self._session.snapshot) is element
         ]
         return next((editor for editor in own if editor.slot.field is field), own[0] if own else None)
+
+    def widget_at(self, element: Element, field: Field | None) -> QWidget | None:
+        """Return the blank of a rule's sentence that shows a field, or else what `editor_at` does."""
+        return (self.sentence and self.sentence.widget_at(element, field)) or self.editor_at(element, field)
+
+    def _order_tabs(self) -> None:
+        widgets.put_in_tab_order(*self.tab_stops())
 
     def _show_verdict(self, element: Element, snapshot: ProjectSnapshot) -> None:
         """Say, on the model's own form, whether its logs can be partitioned, and link to what prevents that."""
@@ -125,6 +144,9 @@ class Form(QWidget):
             )
             if (problems or is_set) and self.rare.isAncestorOf(editor):
                 self.rare.open()
+        if self.sentence:
+            self.sentence.refresh([problem for problems in unplaced.values() for problem in problems])
+            return
         by_place: dict[Place, list[Problem]] = defaultdict(list)
         for (holder, _), problems in unplaced.items():
             by_place[next(filter(self._notes.__contains__, map(Place.of, holder.lineage())))] += problems
@@ -135,6 +157,7 @@ class Form(QWidget):
 def _in_layout_order(container: QWidget | QLayout) -> Iterator[QWidget]:
     if isinstance(container, QWidget):
         yield container
+    yield from container.items if isinstance(container, WrappingRow) else ()
     layout = container.layout()
     for item in filter(None, map(layout.itemAt, range(layout.count())) if layout else ()):
         if inner := item.widget() or item.layout():

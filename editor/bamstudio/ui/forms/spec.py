@@ -7,7 +7,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.edits.outbound_assignments import assignment_to
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Group, Kind
 from bamstudio.model.relevance import is_relevant
@@ -58,7 +58,8 @@ def spec_of(element: Element, snapshot: ProjectSnapshot) -> FormSpec:
     place = Place.of(element)
     members: list[FieldAccessor | FormSection] = []
     for member in sorted(element.kind.members, key=partial(_rank, element.kind)):
-        if not is_relevant(element, member):
+        is_in_sentence = element.kind in rule_kinds.RULES and member not in _LEADING and not member.is_rare
+        if is_in_sentence or not is_relevant(element, member):
             continue
         if isinstance(member, Field):
             members.append(

@@ -28,11 +28,14 @@ class TextEditor(Editor):
 
     def show_value(self, element: Element | None) -> None:
         value = element.value(self.slot.field) if element else None
-        text = self.slot.shown(value.unwrapped) if value else ""
+        text = self._shown(element, value.unwrapped) if element and value else ""
         if text != self.input.text() and not self.is_being_typed_in:
             self.input.setText(text)
             if isinstance(self.input, QLineEdit) and not self.input.hasFocus():
                 self.input.setCursorPosition(0)
+
+    def _shown(self, element: Element, written: str) -> str:
+        return self.slot.shown(written)
 
     def select(self, part: Span | None) -> None:
         if isinstance(self.input, QLineEdit):

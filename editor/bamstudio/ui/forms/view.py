@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.form import Form
+from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.forms.spec import spec_of
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import ScrollPage
@@ -20,11 +21,11 @@ _MAX_WIDTH = 980
 class FormView(ScrollPage):
     """This view follows the selection, and builds a new form only when the form's spec changes."""
 
-    def __init__(self, session: Session, before: QWidget) -> None:
+    def __init__(self, session: Session, logs: LogSources, before: QWidget) -> None:
         """Create an empty view. `before` is the widget that precedes the form in Tab order."""
         super().__init__()
         self._before = before
-        self._session = session
+        self._session, self.logs = session, logs
         self.form: Form | None = None
         self._is_fresh = False
         """This is true from when a form is built for another element until the selection has been followed."""
@@ -34,13 +35,16 @@ class FormView(ScrollPage):
     def reveal(self, problem: Problem) -> None:
         """Focus the editor of the field that has the problem, and select the faulty text."""
         finding = problem.finding
-        if self.form and finding and (editor := self.form.editor_at(finding.element, finding.field)):
+        if self.form and finding and (editor := self.form.widget_at(finding.element, finding.field)):
             self._focus(editor)
-            editor.select(finding.shown_part)
+            if isinstance(editor, Editor):
+                editor.select(finding.shown_part)
 
     @property
     def focused(self) -> Editor | None:
-        return next((editor for editor in (self.form.editors.values() if self.form else ()) if editor.hasFocus()), None)
+        editors = list(self.form.editors.values()) if self.form else []
+        editors += self.form.sentence.expressions.values() if self.form and self.form.sentence else ()
+        return next((editor for editor in editors if editor.hasFocus()), None)
 
     def go_to_definition(self) -> None:
         if editor := self.focused:
@@ -60,9 +64,9 @@ class FormView(ScrollPage):
             and self.form
             and element
             and is_inside_form
-            and (editor := self.form.editor_at(element, field))
+            and (editor := self.form.widget_at(element, field))
         ):
-            if is_fresh or not editor.hasFocus() or field is element.kind.identifier:
+            if isinstance(editor, Editor) and (is_fresh or not editor.hasFocus() or field is element.kind.identifier):
                 editor.select(None)
             self._focus(editor)
 
@@ -75,7 +79,7 @@ class FormView(ScrollPage):
         if old and old.spec == spec:
             old.refresh(element.owner, snapshot)
             return
-        form = self.form = Form(self._session, spec)
+        form = self.form = Form(self._session, spec, self.logs)
         form.setMaximumWidth(_MAX_WIDTH)
         form.refresh(element.owner, snapshot)
         is_same_element = old is not None and old.spec.place == spec.place
@@ -95,14 +99,14 @@ class FormView(ScrollPage):
                 form.editors[focused[0]].setFocus()
             QTimer.singleShot(0, form, lambda: self.verticalScrollBar().setValue(scrolled))
 
-    def _focus(self, editor: Editor) -> None:
+    def _focus(self, editor: QWidget) -> None:
         if self.form:
             if self.form.rare.isAncestorOf(editor):
                 self.form.rare.open()
             editor.setFocus()
             QTimer.singleShot(0, editor, partial(self._scroll_to, editor))  # once it has been laid out
 
-    def _scroll_to(self, editor: Editor) -> None:
-        if editor.error_notes.isVisible():
+    def _scroll_to(self, editor: QWidget) -> None:
+        if isinstance(editor, Editor) and editor.error_notes.isVisible():
             self.ensureWidgetVisible(editor.error_notes, 0, 8)
         self.ensureWidgetVisible(editor)

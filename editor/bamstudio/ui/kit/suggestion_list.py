@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from bamstudio.ui.kit.theme import theme
 
-_MAX_VISIBLE_ROWS = 9
 _MAX_TEXT_WIDTH = 430
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -8, Qt.Key.Key_PageDown: 8}
 
@@ -18,8 +17,9 @@ class SuggestionList(QTreeWidget):
 
     picked = Signal(int)
 
-    def __init__(self, name: str, parent: QWidget | None = None) -> None:
+    def __init__(self, name: str, parent: QWidget | None = None, visible_rows: int = 9) -> None:
         super().__init__(parent, columnCount=2)
+        self._visible_rows = visible_rows
         self.setAccessibleName(name)
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -37,7 +37,7 @@ class SuggestionList(QTreeWidget):
             item.setIcon(0, icon)
             item.setForeground(1, theme.colour("muted"))
         self.setColumnWidth(0, min(self.sizeHintForColumn(0), _MAX_TEXT_WIDTH))
-        rows = min(self.topLevelItemCount(), _MAX_VISIBLE_ROWS)
+        rows = min(self.topLevelItemCount(), self._visible_rows)
         self.setFixedHeight(rows * self.sizeHintForRow(0) + 2 * self.frameWidth())
         self.setCurrentIndex(self.model().index(0, 0))
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from bamstudio.ui.flow.tab import FlowTab
+from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.forms.view import FormView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.banner import Banner
@@ -26,14 +27,14 @@ _TEXT_TITLES = {".yaml": "Text", ".json": "Text", ".py": "Python", ".xsl": "XSLT
 class ModelMode(QWidget):
     """This widget lays out the views of the Model mode, and enables the tabs that suit the selected file."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, logs: LogSources) -> None:
         super().__init__()
         self._session = session
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the navigator")
         self.navigator = Navigator(session)
         self.tabs = QTabWidget()
-        self.form = FormView(session, self.tabs.tabBar())
+        self.form = FormView(session, logs, self.tabs.tabBar())
         self.source = SourceEditor(session)
         self.find_bar = FindBar(session, self.source)
         self.text_page = widgets.panel(widgets.column(self.find_bar, self.source, spacing=0))

@@ -11,6 +11,7 @@ from bamstudio.errors import counted
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.replay.inputs import End
+from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.simulator.snapshot import InstanceRow, WhyValue
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
@@ -34,6 +35,8 @@ class Instances(QWidget):
         self._contexts: list[Element] = []
         self._members: list[Element | None] = []
         """This holds the element whose value each column shows, or None for the state and for inherited keys."""
+        self._wanted: int | None = None
+        """This is the number of an instance that is to be selected once it is listed."""
         self.picker = Picker("Context", characters=16)
         self.picker.setMinimumWidth(110)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -58,6 +61,15 @@ class Instances(QWidget):
     @property
     def context(self) -> Element | None:
         return next((context for context in self._contexts if context.id == self.picker.currentData()), None)
+
+    def show_case(self, case: RuleCase, value: str) -> None:
+        """Search for an instance, select it as soon as it is listed, and ask how it came by one of its values."""
+        self._show_contexts()
+        self.picker.setCurrentIndex(self.picker.findData(case.context))
+        self.search.setText(case.label)
+        self._wanted = case.number
+        self._show_columns()
+        self.asked.emit(WhyValue(case.number, value))
 
     def _show_contexts(self) -> None:
         snapshot = self._simulation.loaded
@@ -86,6 +98,9 @@ class Instances(QWidget):
         is_of_context = snapshot.view.context == self.picker.currentData()
         self.table.when_empty = "No instance has that text." if snapshot.instance_count else _NONE_YET
         self.table.set_rows(snapshot.instances if is_of_context else [])
+        if any(row.number == self._wanted for row in self.table.rows):
+            wanted, self._wanted = self._wanted, None
+            self.table.choose(lambda row: row.number == wanted)
         total, shown = snapshot.instance_count, len(snapshot.instances)
         self._count.setText((f"{shown:,} of " if shown < total else "") + counted(total, "instance"))
         self._show_end_button()

@@ -1,0 +1,150 @@
+"""This module gives each kind of rule its sentence, as lines of words and blanks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.refactorings.usages import users
+from bamstudio.editing.rules import settings
+from bamstudio.editing.rules.operands import operands_of
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, rule_kinds
+from bamstudio.model.metamodel import Field, Kind
+from bamstudio.ui.forms.rules import parts
+from bamstudio.ui.forms.rules.condition_blanks import ConditionBlanks
+from bamstudio.ui.forms.rules.limit_blanks import LimitBlanks
+from bamstudio.ui.forms.rules.parts import Blank, Clause, ExpressionLine, Line, Option, RuleState
+from bamstudio.ui.forms.rules.role_blanks import RoleBlanks
+from bamstudio.ui.kit.icons import IconStyle, icon_style_of
+
+_Lines = Iterator[Line | ExpressionLine]
+_USUAL_WARNINGS = ("50%", "80%", "90%")
+_REPEATS = {"": "the first time only", "true": "each time that it begins anew"}
+
+
+def lines_of(state: RuleState) -> list[Line | ExpressionLine]:
+    """Return the sentence of a rule, with its main clause first."""
+    rule, limit = state.rule, LimitBlanks(state)
+
+    def role(kind: Kind, hint: str) -> Clause:
+        return RoleBlanks(state, kind).clause(hint)
+
+    def condition(field: Field, hint: str) -> Clause:
+        return ConditionBlanks(state, rule, field, field.label).clause(hint)
+
+    main: list[str | Clause]
+    further: list[list[str | Clause]] = []
+    match rule.kind:
+        case rule_kinds.PROMISE:
+            start = role(rule_kinds.FROM, "the start of the case")
+            main = [role(rule_kinds.UNTIL, "what must happen…"), "within", limit.clause("any time"), "of", start]
+            further = [
+                ["paused while", condition(rule_kinds.PAUSED_WHILE, "never paused")],
+                ["cancelled by", role(rule_kinds.CANCELLED_BY, "nothing")],
+                ["promised", Clause([_repeats(state)])],
+            ]
+        case rule_kinds.SUSTAINED:
+            main = [
+                "Never",
+                condition(rule_kinds.CONDITION, "which value…"),
+                "for longer than",
+                limit.clause("how long…"),
+            ]
+            further = [["all clear when", condition(rule_kinds.CLEARS_WHEN, "that is no longer so")]]
+        case rule_kinds.HEARTBEAT:
+            main = [role(rule_kinds.ON, "what must keep coming…"), "at least every", limit.clause("how long…")]
+        case rule_kinds.REQUIRES:
+            earlier = role(rule_kinds.AFTER, "what must come first…")
+            main = [role(rule_kinds.ON, "what may happen…"), "only after", earlier, "within", limit.clause("any time")]
+        case rule_kinds.FORBIDS:
+            main = [
+                "Never",
+                role(rule_kinds.ON, "what must not happen…"),
+                "after",
+                role(rule_kinds.AFTER, "the start of the case"),
+            ]
+            if rule.of_kind(rule_kinds.AFTER) or rule.get(rule_kinds.WITHIN):
+                main += ["within", limit.clause("any time")]
+        case _:
+            main = [
+                role(rule_kinds.ON, "what is counted…"),
+                "at most",
+                _count(state),
+                "within",
+                limit.clause("the whole case"),
+            ]
+    has_limit = any(rule.get(field) for field in (*rule_kinds.LIMITS, rule_kinds.CALENDAR))
+    lines = list(_lines("main", main))
+    lines += (
+        _lines("counting", ["counting", Clause([limit.calendar()])])
+        if has_limit or rule.kind in rule_kinds.TIMED_RULES
+        else ()
+    )
+    for clauses in further:
+        lines += _lines(str(clauses[0]), clauses)
+    if rule.kind in rule_kinds.TIMED_RULES:
+        lines += _lines("warning", ["warning at", _warning(state)])
+    return lines
+
+
+def _lines(key: str, clauses: list[str | Clause]) -> _Lines:
+    whole = [Clause([clause]) if isinstance(clause, str) else clause for clause in clauses]
+    notes = " ".join(filter(None, (clause.note for clause in whole)))
+    yield Line(key, [part for clause in whole for part in clause.parts], notes)
+    yield from (line for clause in whole for line in clause.below)
+
+
+def _setting(place: Place, text: str, snapshot: ProjectSnapshot) -> Edit:
+    assert place.field
+    return set_field(snapshot.require(place), place.field, text)
+
+
+def _repeats(state: RuleState) -> Blank:
+    place = Place.of(state.rule, rule_kinds.REPEATS)
+    options = [Option(words, partial(_setting, place, text)) for text, words in _REPEATS.items()]
+    text = _REPEATS["true" if state.rule.flag(rule_kinds.REPEATS) else ""]
+    return Blank("repeats", rule_kinds.REPEATS.label, text, lambda: options, place)
+
+
+def _warning(state: RuleState) -> Clause:
+    place, text = Place.of(state.rule, rule_kinds.WARN_AT), settings.warning_text(state.rule)
+
+    def typing(typed: str, snapshot: ProjectSnapshot) -> Edit:
+        return settings.type_warning(snapshot.require(place), typed)
+
+    options = [Option(share, partial(typing, share)) for share in _USUAL_WARNINGS]
+    options += [Option("No warning", partial(typing, ""), style=parts.REMOVE)] if text else []
+    blank = Blank("warning", rule_kinds.WARN_AT.label, text, lambda: options, place, "no warning", typing)
+    return Clause([blank, "of the limit"] if text else [blank])
+
+
+def _count(state: RuleState) -> Clause:
+    rule, key, label = state.rule, "count", rule_kinds.COUNT.label
+    place, parameter = Place.of(rule, rule_kinds.COUNT), settings.count_parameter(rule)
+    text = (parameter.get(fields.PARAMETER_VALUE) if parameter else rule.get(rule_kinds.COUNT)).strip()
+    is_plain = bool(parameter or not text or text.isdecimal())
+    if not is_plain or parts.expression_key(key) in state.opened:
+        back = [Option("Choose from lists again", leads_to=key)] if is_plain else []
+        back.append(Option("Remove the expression", partial(_setting, place, ""), style=parts.REMOVE))
+        blank = Blank(key, label, "the number below", lambda: back, style=parts.TYPE_IN)
+        return Clause([blank, "times"], [ExpressionLine(parts.expression_key(key), place)])
+
+    def options() -> Iterator[Option]:
+        if parameter:
+            plan = partial(_setting, place, text)
+            yield Option("Use a fixed number", plan, "and leave the parameter", IconStyle("pin-outline"))
+        for operand in operands_of(rule, state.analysis).values():
+            if operand.is_parameter and operand.type is Type.INTEGER:
+                yield parts.operand_option(operand, partial(_setting, place, operand.path))
+        yield parts.expression_option(key)
+
+    def typing(typed: str, snapshot: ProjectSnapshot) -> Edit:
+        return settings.type_count(snapshot.require(place), typed)
+
+    style = icon_style_of(parameter) if parameter else None
+    blank = Blank(key, label, text, options, place, "how many…", typing, style=style, is_required=True)
+    others = [user for user in users(state.snapshot, parameter) if user is not rule] if parameter else []
+    note = parts.parameter_note(parameter, others) if parameter else ""
+    return Clause([blank, "time" if text == "1" else "times"], note=note)

@@ -1,0 +1,47 @@
+"""This module defines a row of widgets that wraps like words."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+_GAP = 6
+
+
+class WrappingRow(QWidget):
+    """This row puts its widgets on as many lines as they need. One that is wider than the row is narrowed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.items: Sequence[QWidget] = ()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def set_items(self, items: Sequence[QWidget]) -> None:
+        """Show these widgets in this order. The caller discards those that it no longer wants."""
+        self.items = items
+        for item in items:
+            if item.parent() is not self:
+                item.setParent(self)
+                item.show()
+        self._arrange()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # A child's size hint has changed.
+            self._arrange()
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        sizes = [item.sizeHint() for item in self.items]
+        height = max((size.height() for size in sizes), default=0)
+        left = top = 0
+        for item, size in zip(self.items, sizes, strict=True):
+            width = min(size.width(), self.width())
+            if left and left + width > self.width():
+                left, top = 0, top + height + _GAP
+            item.setGeometry(left, top, width, height)
+            left += width + _GAP
+        self.setFixedHeight(top + height)
