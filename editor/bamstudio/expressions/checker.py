@@ -137,6 +137,8 @@ class Checker:
         raise UnknownNameError(f"There is no function {quoted(tree.name)}.", *span, nearest)
 
     def _call(self, tree: syntax.Call, function: Function, arguments: list[Term]) -> Term:
+        if function.takes_items:
+            return self._of_items(tree, function, arguments)
         overloads: Sequence[Overload] = function.overloads
         hidden: list[Term] = [Clock(Type.DATE_TIME)] if function.reads_clock else []
         if function is FUNCTIONS["concat"]:
@@ -153,6 +155,14 @@ class Checker:
         if function.takes_calendar:
             return self._apply(tree, tree.name, self._with_calendar(overload, tree.arguments[-1]), arguments[:-1])
         return self._apply(tree, tree.name, overload, hidden + arguments)
+
+    def _of_items(self, tree: syntax.Call, function: Function, items: list[Term]) -> Term:
+        if all(item.type is Type.EMPTY for item in items):
+            return Constant(Type.EMPTY, None)
+        overloads = [replace(variant, parameters=variant.parameters * len(items)) for variant in function.overloads]
+        if (overload := _fitting(overloads, items)) is None:
+            raise _error(tree, f"{tree.name} takes values of one type, not {_listed([item.type for item in items])}.")
+        return self._apply(tree, tree.name, overload, items)
 
     def _with_calendar(self, overload: Overload, name: syntax.Syntax) -> Overload:
         if not (isinstance(name, syntax.Literal) and isinstance(name.value, str)):

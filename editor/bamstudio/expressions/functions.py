@@ -28,6 +28,8 @@ class Function:
     """If this is true, the clock is the function's one argument, which the caller does not write."""
     takes_calendar: bool = False
     """If this is true, the last argument names a calendar, and the implementation is a method of `Calendar`."""
+    takes_items: bool = False
+    """If this is true, the function takes a list of any length, and each overload has the parameter of one item."""
     model_signature: str = ""
     """This is the signature of a function that only a model's scope can check. Such a function has no overloads."""
 
@@ -35,6 +37,8 @@ class Function:
         """Return all overloads in one line, as in `substring(string, decimal, [decimal]) → string`."""
         if self.model_signature:
             return name + self.model_signature
+        if self.takes_items:
+            return f"{name}((value, value, …)) → value"
         taken = [variant.parameters[self.reads_clock :] for variant in self.overloads]
         places = []
         for position in range(max(map(len, taken))):
@@ -130,6 +134,24 @@ def _declare_numbers() -> None:
         overload(INTEGER, places, gives=INTEGER, python=numeric.round_integer_half_even),
         overload(DECIMAL, places, gives=DECIMAL, python=numeric.round_decimal_half_even),
     )
+
+
+def _declare_extremes() -> None:
+    for name, word, choose in (("min", "least", min), ("max", "greatest", max)):
+        overloads = (
+            overload(
+                Parameter(type_, WhenEmpty.IS_PASSED),
+                gives=type_,
+                python=partial(_extreme, choose, temporal.zoned if type_ in MOMENTS else None),
+                may_be_empty=True,
+            )
+            for type_ in (INTEGER, *(type_ for type_ in VALUE_TYPES if type_ is not INTEGER))
+        )
+        _declare(name, f"The {word} of the items. Empty ones are passed over.", *overloads, takes_items=True)
+
+
+def _extreme(choose: Callable[..., Any], key: Callable[[Any], Any] | None, *items: Any) -> Any:
+    return choose([item for item in items if item is not None], key=key, default=None)
 
 
 def _declare_strings() -> None:
@@ -261,6 +283,7 @@ def _declare_history() -> None:
 
 _declare_logic()
 _declare_numbers()
+_declare_extremes()
 _declare_strings()
 _declare_getters()
 _declare_times()

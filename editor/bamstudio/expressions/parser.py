@@ -6,7 +6,7 @@ functions, so it rejects expressions that monitor models rely on, such as `curre
 
 import re
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from importlib.machinery import PathFinder
@@ -55,7 +55,8 @@ BINDING_POWERS = {
     **dict.fromkeys(("*", "div", "idiv", "mod"), 45),
 }
 _PUNCTUATION = ("(", ")", ",", "/", "//", "[", "]", "@", "..", ".", "then", "else", "if")
-_ONE_VALUE = "Sequences are not supported: an expression gives one value."
+_ONE_VALUE = "Sequences are not supported: an expression gives one value. Only min((a, b)) and max((a, b)) take a list."
+_TAKES_ITEMS = re.compile(r"(?!py:)(?:.+:)?(?:min|max)")
 _ADVICE = {
     "//": "'//' is not supported. Write out each step of the path.",
     "$": "Variables, 'for', 'some' and 'every' are not supported.",
@@ -70,6 +71,13 @@ _ADVICE = {
     ",": _ONE_VALUE,
     "cast": "Use a constructor, such as integer(x), to change a value's type.",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class _Items(Syntax):
+    """These are the items of a list such as `(a, b)`, on their way into the call that takes them."""
+
+    items: tuple[Syntax, ...]
 
 
 class _Token(tdop.Token[Any]):
@@ -107,6 +115,8 @@ class _Parser(tdop.Parser[_Token]):
     literals_pattern = re.compile(f"{STRING}|{NUMBER}")
     name_pattern = re.compile(f"{NAME}(?::{NAME})?")
     _depth = 0
+    _items_start: int | None = None
+    """This is the offset of the bracket that is about to be read, if it may open a list of items."""
 
     @staticmethod
     def unescape(string_literal: str) -> str:
@@ -155,12 +165,24 @@ class _Parser(tdop.Parser[_Token]):
         return Literal(*token.span, Type.DECIMAL, Decimal(token.text))
 
     def _parenthesized(self, start: int) -> Syntax:
+        may_be_items, self._items_start = start == self._items_start, None
         if self._accept(")"):
             return Literal(start, self.token.span[1], Type.EMPTY, None)
         inner: Syntax = self.expression()
+        if may_be_items and self.next_token.symbol == ",":
+            return self._items(start, inner)
         self._expect(")")
         # A call keeps its span, because errors find its name at the start of it.
         return inner if isinstance(inner, Call) else replace(inner, start=start, end=self.token.span[1])
+
+    def _items(self, start: int, first: Syntax) -> "_Items":
+        items = [first]
+        while self._accept(","):
+            items.append(self.expression())
+        self._expect(")")
+        if self.next_token.lbp:
+            raise self.next_token.wrong_syntax(_ONE_VALUE)
+        return _Items(start, self.token.span[1], tuple(items))
 
     def _conditional(self, start: int) -> Conditional:
         test = self.expression()
@@ -172,6 +194,8 @@ class _Parser(tdop.Parser[_Token]):
         return Conditional(start, otherwise.end, test, then, otherwise)
 
     def _call(self, name: _Token) -> Call:
+        if _TAKES_ITEMS.fullmatch(name.text):
+            return self._call_with_items(name)
         arguments = []
         if not self._accept(")"):
             arguments.append(self.expression())
@@ -179,6 +203,19 @@ class _Parser(tdop.Parser[_Token]):
                 arguments.append(self.expression())
             self._expect(")")
         return Call(name.span[0], self.token.span[1], name.text, tuple(arguments))
+
+    def _call_with_items(self, name: _Token) -> Call:
+        """Parse a call of `min` or `max`. The items of its one argument become the arguments of the node."""
+        advice = f"Write the items in brackets of their own, as in {name.text}((a, b))."
+        if self.next_token.symbol == ")":
+            raise ExpressionSyntaxError(advice, name.span[0], self.next_token.span[1])
+        self._items_start = self.next_token.span[0] if self.next_token.symbol == "(" else None
+        argument = self.expression()
+        if self.next_token.symbol == ",":
+            raise ExpressionSyntaxError(advice, *self.next_token.span)
+        self._expect(")")
+        items = argument.items if isinstance(argument, _Items) else (argument,)
+        return Call(name.span[0], self.token.span[1], name.text, items)
 
     def _path(self, first: _Token) -> Path:
         is_absolute = first.symbol == "/"
