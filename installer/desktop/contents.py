@@ -44,6 +44,7 @@ def discovered_modules() -> list[str]:
     standard = [name for name in sorted(sys.stdlib_module_names) if name not in UNWANTED_MODULES and name[0] != "_"]
     modules = [*collect_submodules("bamstudio"), *_DATA_PACKAGES, "elementpath.tdop", "psycopg", "psycopg_binary"]
     modules += [*collect_submodules("dateparser.data"), *collect_submodules("_polars_runtime_32")]
+    modules += collect_submodules("holidays")  # It imports the module of a country by name.
     for name in standard:
         if spec := find_spec(name):
             modules += collect_submodules(name, _is_library) if spec.submodule_search_locations else [name]
@@ -57,13 +58,14 @@ def data_files() -> list[tuple[str, str]]:
         *collect_data_files("elementpath"),
         *collect_data_files("tzdata"),
         *collect_data_files("dateparser"),
+        *collect_data_files("holidays"),
     ]
     for package in _DATA_PACKAGES:  # An example's Python files are data too.
         found += collect_data_files(package, include_py_files=True, excludes=["**/__pycache__"])
     # QtAwesome is never imported. Its __init__.py only shows where the font is.
     icons = ["__init__.py", "fonts/materialdesignicons6-*"]
     found += collect_data_files("qtawesome", include_py_files=True, includes=icons)
-    return [*found, *copy_metadata("bamstudio")]
+    return [*found, *copy_metadata("bamstudio"), *copy_metadata("holidays")]
 
 
 def is_wanted(entry: Entry) -> bool:

@@ -30,11 +30,21 @@ class _Year(NamedTuple):
 class Calendar:
     """A calendar measures working time. A *position* is the working time from a fixed origin up to an instant."""
 
-    def __init__(self, zone: tzinfo, week: Sequence[Sequence[Hours]], is_holiday: Callable[[date], bool]) -> None:
-        """Create a calendar. `week` has the hours of each day from Monday on, in order and without overlaps."""
+    def __init__(
+        self,
+        zone: tzinfo,
+        week: Sequence[Sequence[Hours]],
+        is_holiday: Callable[[date], bool],
+        other_hours: Callable[[date], Sequence[Hours] | None] = lambda _day: None,
+    ) -> None:
+        """Create a calendar. `week` has the hours of each day from Monday on, in order and without overlaps.
+
+        `other_hours` gives the hours that a day has in place of those, even if it is a holiday.
+        """
         self.week = week
         self._zone = zone
         self._is_holiday = is_holiday
+        self._other_hours = other_hours
         self._years: dict[int, _Year] = {}
 
     @property
@@ -91,11 +101,14 @@ class Calendar:
             offset = self._offset(start)
             midnight = (start + offset).replace(hour=0, minute=0, second=0)
             while midnight - offset < end:
-                for opens, closes in () if self._is_holiday(midnight.date()) else self.week[midnight.weekday()]:
+                for opens, closes in self._hours_on(midnight.date()):
                     interval = max(midnight + opens - offset, start), min(midnight + closes - offset, end)
                     if interval[0] < interval[1]:
                         yield interval
                 midnight += _DAY
+
+    def _hours_on(self, day: date) -> Sequence[Hours]:
+        return self._other_hours(day) or (() if self._is_holiday(day) else self.week[day.weekday()])
 
     def _offset_changes(self, first: datetime, last: datetime) -> Iterator[datetime]:
         """Yield the instants at which the zone's offset changes.

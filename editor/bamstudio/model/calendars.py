@@ -1,7 +1,9 @@
-"""This module reads a calendar's opening hours, holidays and time zone from a model."""
+"""This module reads a calendar's opening hours, holidays, days with other hours and time zone from a model."""
 
 import re
+from collections import defaultdict
 from datetime import date, timedelta
+from functools import partial
 
 from bamstudio.errors import quoted
 from bamstudio.expressions import lexical
@@ -11,6 +13,7 @@ from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, written_values
 from bamstudio.model.elements import Element
+from bamstudio.model.public_holidays import PublicHolidays, country_code, region_code
 from bamstudio.model.written_values import FieldValueError
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -18,6 +21,8 @@ _DAY = timedelta(days=1)
 _TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?|(24):(00)(?::00)?")
 _EVERY_YEAR = re.compile(r"(?:--)?(\d\d-\d\d)")
 _LEAP_YEAR = 2000
+_Day = date | tuple[int, int]
+"""A day is a date, or a month and a day of the month that stand for every year."""
 
 
 def calendar_of(element: Element) -> Calendar | None:
@@ -36,11 +41,38 @@ def calendar_of(element: Element) -> Calendar | None:
         )
         for hours in element.of_kind(kinds.OPENING_HOURS)
     ]
-    holidays = {written_values.parsed(holiday, fields.HOLIDAY, _holiday) for holiday in element.of_kind(kinds.HOLIDAY)}
+    holidays = {written_values.parsed(holiday, fields.HOLIDAY, _day) for holiday in element.of_kind(kinds.HOLIDAY)}
     if not any(week := week_of(shifts)):
         raise FieldValueError("this calendar is never open. Add opening hours", element, None)
+    public = list(map(public_holidays_of, element.of_kind(kinds.PUBLIC_HOLIDAYS)))
+    special = _special_hours(element)
+
+    def is_own_holiday(day: date) -> bool:
+        return day in holidays or (day.month, day.day) in holidays
+
+    def other_hours(day: date) -> list[Hours] | None:
+        # Closing early on every 24 December must not open the office when that is a Sunday.
+        is_usually_open = week[day.weekday()] and not is_own_holiday(day)
+        return special.get(day) or (special.get((day.month, day.day)) if is_usually_open else None)
+
     zone = written_values.zone(element, fields.CALENDAR_ZONE)
-    return Calendar(zone, week, lambda day: day in holidays or (day.month, day.day) in holidays)
+    return Calendar(zone, week, lambda day: is_own_holiday(day) or any(day in days for days in public), other_hours)
+
+
+def public_holidays_of(element: Element) -> PublicHolidays:
+    """Return the public holidays that a row of a calendar names. Raise `FieldValueError` if the place is unknown."""
+    country = written_values.parsed(element, fields.COUNTRY, country_code)
+    return PublicHolidays(country, written_values.parsed(element, fields.REGION, partial(region_code, country)) or "")
+
+
+def _special_hours(calendar: Element) -> dict[_Day, list[Hours]]:
+    by_day = defaultdict(list)
+    for row in calendar.of_kind(kinds.SPECIAL_HOURS):
+        opens, closes = (written_values.parsed(row, end, time_of_day) for end in (fields.OPENS, fields.SPECIAL_CLOSES))
+        if closes <= opens:
+            raise FieldValueError("these hours must end after they start, by 24:00", row, fields.SPECIAL_CLOSES)
+        by_day[written_values.parsed(row, fields.SPECIAL_DAY, _day)].append((opens, closes))
+    return {day: _merged(hours) for day, hours in by_day.items()}
 
 
 def week_of(shifts: list[tuple[list[int], timedelta, timedelta]]) -> list[list[Hours]]:
@@ -74,7 +106,7 @@ def time_of_day(text: str) -> timedelta:
     raise EvaluationError(f"{quoted(text)} is not a time of day such as 09:00 or 24:00")
 
 
-def _holiday(text: str) -> date | tuple[int, int]:
+def _day(text: str) -> _Day:
     yearly = _EVERY_YEAR.fullmatch(text)
     try:
         day: date = lexical.parse(Type.DATE, f"{_LEAP_YEAR}-{yearly[1]}" if yearly else text).date()

@@ -314,13 +314,22 @@ PARAMETER = Kind(
 )
 OPENING_HOURS = Kind("bs:hours", "Opening hours", "", [fields.OPEN_DAYS, fields.OPENS, fields.CLOSES])
 HOLIDAY = Kind("bs:holiday", "Holiday", "", [fields.NAME, fields.HOLIDAY])
+PUBLIC_HOLIDAYS = Kind("bs:publicHolidays", "Country's holidays", "", [fields.COUNTRY, fields.REGION])
+SPECIAL_HOURS = Kind(
+    "bs:specialHours",
+    "Day with other hours",
+    "",
+    [fields.NAME, fields.SPECIAL_DAY, fields.OPENS, fields.SPECIAL_CLOSES],
+)
 CALENDAR = listed(
     "bs:calendar",
     "Calendar",
     "Says which time is working time, for stopwatches and for bs:working-time and bs:add-working-time.",
     fields.CALENDAR_ZONE,
     Group("Opening hours", (OPENING_HOURS,), "By the wall clock, also in summer time.", is_table=True),
+    Group("Public holidays", (PUBLIC_HOLIDAYS,), "Closed on each of them, in every year.", is_table=True),
     Group("Holidays", (HOLIDAY,), "Closed from midnight to midnight.", is_table=True),
+    Group("Days with other hours", (SPECIAL_HOURS,), "One without a year never opens a closed weekday.", is_table=True),
 )
 COLUMN = Kind("bs:column", "Column", "", [fields.ID, fields.VALUE_TYPE, fields.IS_KEY])
 TABLE = listed(

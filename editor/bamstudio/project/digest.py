@@ -5,6 +5,8 @@ from functools import lru_cache
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+from bamstudio.model import kinds
+from bamstudio.model.public_holidays import data_version
 from bamstudio.project.folders import file_stamp, named_files
 from bamstudio.project.loading import Project
 
@@ -18,6 +20,10 @@ def digest_of(project: Project) -> str:
     parts = [project.model.text, sorted(project.overrides.items()), *files]
     if zone := project.model.event_zone:  # A store may hold totals and deadlines that the same text gave in UTC.
         parts.append(str(zone))
+    if project.model.of_kind(
+        kinds.PUBLIC_HOLIDAYS
+    ):  # Stored deadlines are then worked out again, as for a new holiday.
+        parts.append(data_version())
     return sha256(ascii(parts).encode()).hexdigest()
 
 

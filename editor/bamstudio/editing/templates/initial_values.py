@@ -103,6 +103,7 @@ _INITIALIZERS: dict[Kind, Callable[[NewNode, Element, Element], object]] = {
     kinds.RANGE: _range,
     kinds.CUBE: _about_a_free_context(kinds.CUBE),
     kinds.MEASURE: _measure,
+    kinds.SPECIAL_HOURS: lambda node, *_: node.attributes.update({"date": "12-24", "from": "09:00", "to": "12:00"}),
     kinds.DIMENSION: _dimension,
     kinds.LEVEL: lambda node, parent, _: node.attributes.update(level=str(len(parent.children) + 1)),
     kinds.VISUALIZATION: _about_a_free_context(kinds.VISUALIZATION),

@@ -1,5 +1,6 @@
-"""A calendar has no opening hours, or has a day, a time, a holiday or a time zone that cannot be read. Write days like
-`Mon-Fri`, times like `09:00`, holidays like `2026-04-03` or `12-25`, and the time zone like `Europe/Berlin`.
+"""A calendar has no opening hours, or has a day, a time, a date, a place or a time zone that cannot be read. Write days
+like `Mon-Fri`, times like `09:00`, dates like `2026-04-03` or `12-25`, a country and its region like `DE` and `BY`, and
+the time zone like `Europe/Berlin`. A day's other hours must end on that day.
 """
 
 from collections.abc import Iterable
