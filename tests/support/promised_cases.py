@@ -64,8 +64,8 @@ def random_events(seed, count, time=START):
         data = {
             "id": random.choice("abcde"),
             "text": random.choice(["north", "south", "east", "west", "west"]),
-            "part": random.choice("FFFUUUCX"),
+            "part": random.choice("FFFUUCCX"),
             "n": random.randrange(5),
             "at": time.isoformat(),
         }
-        yield Event(random.choices(["Open", "Step", "Close"], [3, 6, 1])[0], time, data)
+        yield Event(random.choices(["Open", "Step", "Close"], [3, 7, 2])[0], time, data)

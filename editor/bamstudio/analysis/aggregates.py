@@ -36,6 +36,11 @@ class Measure:
     """If true, this is one of the counts that a rule's share is shown with."""
 
     @property
+    def is_of_rule(self) -> bool:
+        """Return whether this is one of the measures that a rule gives to every cube of its context."""
+        return self.is_part_of_share or self.function in (SHARE_KEPT, SHARE_OF_ROUNDS)
+
+    @property
     def only_counts(self) -> bool:
         """Return whether the result depends only on how many instances have a value, or meet a condition."""
         return self.function in ("count", *SHARES)

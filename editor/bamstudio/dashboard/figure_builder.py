@@ -1,34 +1,37 @@
 """This module computes the figures of a dashboard from a running engine."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Any
 
+from bamstudio.analysis.aggregates import SHARE
 from bamstudio.analysis.cubes import named
+from bamstudio.dashboard import shares
 from bamstudio.dashboard.cube_views import CubeView
 from bamstudio.dashboard.diagrams import Diagram
 from bamstudio.dashboard.evicted import Evicted
 from bamstudio.dashboard.evicted_pivots import JoinedPivot
 from bamstudio.dashboard.figures import MOST_ROWS, Figure, Grid, Series, Tile
+from bamstudio.dashboard.instance_tables import Coverage, newest_note, none_figure
 from bamstudio.dashboard.kpi_history import KpiHistory
+from bamstudio.dashboard.rule_figures import RuleFigures
 from bamstudio.errors import InputError, counted
 from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import as_float
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.numeric import exact_arithmetic
-from bamstudio.model import fields
+from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.kpi_scales import Scale, scale_of
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.agenda import BEFORE_TIME
-from bamstudio.runtime.aggregation.accumulators import Totals
+from bamstudio.runtime.aggregation.aggregates import Aggregate
 from bamstudio.runtime.aggregation.pivots import Pivot
 from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.instances import Context, Instance
 
 _LOOKBACKS = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
 _SPARE_PIVOTS = 4
@@ -51,6 +54,7 @@ class FigureBuilder:
         self._evicted: Evicted | None = None
         self._unused_for: dict[Hashable, int] = {}
         """This counts the evictions since each pivot was last refreshed."""
+        self._rules, self._rules_unused_for = RuleFigures(), 0
         engine.population.on_eviction = self._close_stale_pivots
 
     def catch_up(self, gadgets: Sequence[Gadget], evicted: Evicted, seconds: float) -> bool:
@@ -88,7 +92,7 @@ class FigureBuilder:
                         else self._figure(gadget)
                     )
             except InputError as error:
-                figure = Figure(gadget.kpi or gadget.cube or gadget.context, None, error.message, is_broken=True)
+                figure = Figure(gadget.source_id, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
         for key in list(self._pivots)[: -len(gadgets) - _SPARE_PIVOTS]:
             self._close_pivot(key)
@@ -96,6 +100,9 @@ class FigureBuilder:
 
     def _close_stale_pivots(self) -> None:
         """Close the pivots that nobody reads, since each holds on to evicted instances until it is refreshed."""
+        self._rules_unused_for += 1
+        if self._rules_unused_for >= _EVICTIONS_UNTIL_STALE:
+            self._rules.close()
         for key in list(self._pivots):
             self._unused_for[key] += 1
             if self._unused_for[key] >= _EVICTIONS_UNTIL_STALE:
@@ -104,6 +111,10 @@ class FigureBuilder:
     def _close_pivot(self, key: Hashable) -> None:
         self._pivots.pop(key).close()
         del self._unused_for[key]
+
+    @property
+    def _coverage(self) -> Coverage:
+        return Coverage(self._engine, self._since, self._evicted)
 
     @property
     def _span(self) -> timedelta:
@@ -117,6 +128,9 @@ class FigureBuilder:
             return self._of_kpi(named(self._engine.kpis.by_id, gadget.kpi, "The model has no KPI"), gadget)
         if gadget.cube:
             return self._of_cube(gadget)
+        if gadget.rule or gadget.kind.display in (Display.RULES, Display.AT_RISK):
+            self._rules_unused_for = 0
+            return self._rules.figure(gadget, self._coverage)
         if gadget.kind.display is Display.DIAGRAM:
             return self._diagram(gadget)
         context = named(
@@ -124,13 +138,13 @@ class FigureBuilder:
             gadget.context,
             "The model has no context",
         )
+        coverage = self._coverage
+        if gadget.instance is not None:
+            found = [instance for instance in coverage.numbered([gadget.instance]) if instance.context is context]
+            return coverage.table(context, found, 1)
         recent = takewhile(lambda instance: instance.created > self._since, reversed(context.instances))
-        if self._evicted:
-            source = self._evicted.source
-            return self._instances(
-                context, recent, len(context.instances) + source.count(context), source.newest(context)
-            )
-        return self._instances(context, recent, len(context.instances) if self._since is BEFORE_TIME else None)
+        instances = coverage.newest(recent, self._evicted.source.newest(context) if self._evicted else [])
+        return coverage.table(context, instances, coverage.count(context) if self._since is BEFORE_TIME else None)
 
     def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
         engine, scale = self._engine, scale_of(kpi)
@@ -139,8 +153,7 @@ class FigureBuilder:
             if not aggregates:
                 return Figure(kpi.name, None, "This KPI reads no instances.")
             widest, aggregate = max(aggregates.items(), key=lambda pair: pair[1].count)
-            numbers = aggregate.evicted.newest() if aggregate.evicted else []
-            figure = self._instances(aggregate.context, aggregate.instances(), aggregate.count, numbers)
+            figure = self._coverage.table(aggregate.context, self._coverage.newest_in(aggregate), aggregate.count)
             return (
                 figure
                 if widest is kpi
@@ -154,11 +167,19 @@ class FigureBuilder:
             series = Series(times, values, scale, zone=str(self._zone))
             has_line = sum(point_value is not None for point_value in series.values) > 1
             return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
-        is_share = any(child.get(fields.KPI_FUNCTION) == "bs:share" for child in kpi.children)
-        totals = aggregates[kpi].all_totals() if is_share else None
-        fraction = f"{totals.total:,} of {totals.count:,}" if isinstance(totals, Totals) else ""
+        own = aggregates.get(kpi)
+        fraction = shares.fraction(own.all_totals()) if own and own.function == SHARE else ""
         trend = [as_float(point_value) for _, point_value in points]
-        return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)))
+        return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)), self._left_out(own))
+
+    def _left_out(self, aggregate: Aggregate | None) -> str:
+        """Say how many instances a share leaves out, or another figure that could be taken to be of them all."""
+        if aggregate is None or aggregate.function in ("count", "sum"):
+            return ""
+        if aggregate.function != SHARE and (aggregate.filters or aggregate.period):
+            return ""
+        left_out = self._coverage.count(aggregate.context) - aggregate.count
+        return f"{counted(left_out, 'instance')} left out" if left_out > 0 else ""
 
     def _change(self, points: list[tuple[datetime, Any]], scale: Scale) -> str:
         """Describe how a KPI has changed over a round period that suits the duration of the run."""
@@ -190,7 +211,7 @@ class FigureBuilder:
         pivot.refresh(self._engine.now, self._since)
         if gadget.kind.display is Display.INSTANCES:
             size, numbers = (evicted.size, evicted.newest) if evicted else (0, [])
-            return self._instances(context, pivot.instances(), pivot.size + size, numbers)
+            return self._coverage.table(context, self._coverage.newest(pivot.instances(), numbers), pivot.size + size)
         return view.figure(JoinedPivot(pivot, evicted) if evicted else pivot)
 
     def _diagram(self, gadget: Gadget) -> Figure:
@@ -205,31 +226,12 @@ class FigureBuilder:
             "" if diagrams.drawn else "There is no instance yet.",
         )
 
-    def _instances(
-        self, context: Context, newest_first: Iterator[Instance], count: int | None, evicted: Sequence[int] = ()
-    ) -> Figure:
-        """Return a table of the newest among some instances in memory and the evicted ones with the given numbers."""
-        instances = list(islice(newest_first, MOST_ROWS))
-        if self._evicted:
-            instances = self._evicted.among(instances, evicted, MOST_ROWS)
-        rows = [instance.shown_row(self._engine.now) for instance in instances]
-        note = _newest(len(rows), count, "instance")
-        return Figure(
-            f"{context.element.name} instances",
-            Grid(context.shown_header(), rows) if rows else None,
-            note if rows else "There are none.",
-        )
-
     def _alerts(self, alerts: Sequence[Event], count: int) -> Figure:
         recent = [alert for alert in alerts[:MOST_ROWS] if alert.time and alert.time > self._since]
-        rows = [[alert.time, alert.type, readable_fields(localized(alert.data, self._zone))] for alert in recent]
-        note = _newest(len(rows), count if self._since is BEFORE_TIME else None, "alert")
-        return Figure(
-            "Alerts", Grid(["time", "alert", "details"], rows) if rows else None, note if rows else "There are none."
-        )
+        rows = [[alert.time, alert.type, self._details(alert)] for alert in recent]
+        note = newest_note(len(rows), count if self._since is BEFORE_TIME else None, "alert")
+        return Figure("Alerts", Grid(["time", "alert", "details"], rows), note) if rows else none_figure("Alerts")
 
-
-def _newest(shown: int, count: int | None, noun: str) -> str:
-    if shown < MOST_ROWS or shown == count:
-        return counted(shown, noun)
-    return f"The newest {shown} of {counted(count, noun)}" if count else f"The newest {counted(shown, noun)}"
+    def _details(self, alert: Event) -> str:
+        message = alert.data.get("message") if alert.type in rule_kinds.ALERT_TYPES else None
+        return message if isinstance(message, str) else readable_fields(localized(alert.data, self._zone))

@@ -1,12 +1,14 @@
 """This module chooses the gadgets of a model that has no saved layout, and arranges gadgets in rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from math import ceil
 
-from bamstudio.analysis.cubes import COUNT, CREATION, Cube
+from bamstudio.analysis.aggregates import SHARE_KEPT
+from bamstudio.analysis.cubes import COUNT, CREATION, Axis, Cube, Dimension
+from bamstudio.analysis.reads import inbound_events_read, values_read
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
 from bamstudio.project.loading import Project
@@ -15,6 +17,8 @@ from bamstudio.project.saved_layout import saved_layout
 _TILES_IN_A_ROW = 6
 _MAX_TILES = 18
 _MAX_PER_KIND = 3
+_MAX_RULES = 4
+_LABELS = (Type.STRING, Type.BOOLEAN)
 
 
 def saved_or_automatic(project: Project) -> list[Gadget]:
@@ -23,7 +27,7 @@ def saved_or_automatic(project: Project) -> list[Gadget]:
 
 
 def automatic_layout(project: Project) -> list[Gadget]:
-    """Return gadgets that suit the model's KPIs, cubes, diagrams, alerts and top contexts."""
+    """Return gadgets that suit the model's rules, KPIs, cubes, diagrams, alerts and top contexts."""
     model = project.model
     kpis = [kpi for kpi in model.of_kind(kinds.KPI) if not kpi.flag(fields.IS_OFF_DASHBOARD)]
     roots = [context for details in model.of_kind(kinds.DETAILS) for context in details.children][:_MAX_PER_KIND]
@@ -40,13 +44,61 @@ def automatic_layout(project: Project) -> list[Gadget]:
             for context_id in list(project.visualizations)[:_MAX_PER_KIND]
         ),
     ]
+    rules = model.of_kind(*rule_kinds.RULES)
     return [
-        *(tiles or list(_totals(cubes))[:_TILES_IN_A_ROW]),
+        *(Gadget("tile", rule=rule.id) for rule in rules[:_MAX_TILES]),
+        *(tiles or list(_totals(cubes))[: _TILES_IN_A_ROW - len(rules) % _TILES_IN_A_ROW]),
+        *(
+            gadget
+            for rule in rules[:_MAX_RULES]
+            for gadget in (Gadget("at-risk", rule=rule.id), split_of(rule, project))
+        ),
+        *([Gadget("rules"), Gadget("at-risk")] if len(rules) > _MAX_RULES else []),
         *charts,
         *(Gadget("pivot", cube=cube.id, by=cube.first_axis) for cube in declared),
-        *([Gadget("alerts")] if model.of_kind(kinds.OUTBOUND) else []),
+        *([Gadget("alerts")] if rules or model.of_kind(kinds.OUTBOUND) else []),
         *(Gadget("instances", context=root.id, width="full") for root in roots),
     ]
+
+
+def split_of(rule: Element, project: Project) -> Gadget:
+    """Return a chart of the share in which a rule is kept, by the dimension that is likeliest to tell cases apart."""
+    cubes = [cube for cube in project.cubes.values() if cube.context is rule.context]
+    if not cubes:  # A cube of another context has taken the id of the rule's.
+        return Gadget("instances", rule=rule.id)
+    # A value that the rule itself reads, such as a status, mostly just repeats the verdict.
+    read = {
+        value
+        for (element, _), term in project.analysis.terms.items()
+        if element.owner is rule
+        for value in values_read(term)
+    }
+    choices = [(cube, dimension) for cube in cubes for dimension in _groupings(cube)]
+    choices.sort(
+        key=lambda pair: (
+            pair[0] is not cubes[0],
+            _changes_often(pair[1].levels[0], project),
+            pair[1].levels[0] in read,
+        )
+    )
+    cube, by = next(
+        ((cube, str(Axis(dimension, dimension.steps[0]))) for cube, dimension in choices), (cubes[0], CREATION)
+    )
+    return Gadget("bar", cube=cube.id, measure=f"{rule.id}/{SHARE_KEPT}", by=by)
+
+
+def _groupings(cube: Cube) -> Iterator[Dimension]:
+    """Yield the dimensions whose values are labels, which rules out keys, numbers, times and verdicts."""
+    for dimension in cube.dimensions.values():
+        for level in dimension.levels[:1]:
+            if level.kind is kinds.METRIC and level.value_type in _LABELS and not level.flag(fields.IS_KEY):
+                yield dimension
+
+
+def _changes_often(metric: Element, project: Project) -> bool:
+    """Tell whether a metric is more than a fact that one event states, and so probably a state such as a status."""
+    terms = [project.analysis.term(mapping, fields.MAP_VALUE) for mapping in metric.of_kind(kinds.MAP)]
+    return not all(term and inbound_events_read(term) for term in terms) or len(terms) != 1
 
 
 def share_of_row(gadget: Gadget) -> int:
@@ -95,19 +147,11 @@ def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
         )
         return
     if is_declared:
-        measure = next(
-            (
-                measure_id
-                for measure_id in cube.measures
-                if measure_id != COUNT and cube.measures[measure_id].is_quantity and "/" not in measure_id
-            ),
-            COUNT,
-        )
+        own = (measure for measure in cube.measures.values() if measure.source and not measure.is_of_rule)
+        measure = next((measure.id for measure in own if measure.is_quantity), COUNT)
         yield Gadget("bar", cube=cube.id, measure=measure, by=cube.first_axis, width="third")
         return
     yield Gadget("bar", cube=cube.id, by=CREATION, width="third")
-    values = (level for dimension in cube.dimensions.values() for level in dimension.levels if level.owner is level)
-    labels = [
-        level for level in values if level.value_type in (Type.STRING, Type.BOOLEAN) and not level.flag(fields.IS_KEY)
-    ]
-    yield from (Gadget("bar", cube=cube.id, by=level.id, width="third") for level in labels[:1])
+    yield from (
+        Gadget("bar", cube=cube.id, by=dimension.id, width="third") for dimension in islice(_groupings(cube), 1)
+    )

@@ -28,13 +28,15 @@ def fraction(totals: Accumulator) -> str:
     """Return the counts of a share, as in "4 of 5", with those of the cancelled if there are any."""
     assert isinstance(totals, Totals)
     cancelled = totals.cancelled if isinstance(totals, Outcomes) else 0
-    return f"{totals.total:,} of {totals.count:,}" + (
-        f"{SEPARATOR}{cancelled:,} {rule_kinds.CANCELLED}" * bool(cancelled)
-    )
+    beside = f"{SEPARATOR}{cancelled:,} {rule_kinds.CANCELLED}" if cancelled else ""
+    return f"{totals.total:,} of {totals.count:,}{beside}"
+
+
+def with_counts(totals: Accumulator) -> str | None:
+    """Return a share as text, such as "80% (4 of 5)", or None if nothing has been counted."""
+    return f"{PERCENT.text(totals.result())} ({fraction(totals)})".strip() if any(totals.digest()) else None
 
 
 def table_cell(measure: Measure, totals: Accumulator) -> Any:
-    """Return a measure's value for a table. A share becomes text, such as "80% (4 of 5)"."""
-    if measure.function not in SHARES:
-        return totals.result()
-    return f"{PERCENT.text(totals.result())} ({fraction(totals)})".strip() if any(totals.digest()) else None
+    """Return a measure's value for a table, in which a share has its counts."""
+    return with_counts(totals) if measure.function in SHARES else totals.result()

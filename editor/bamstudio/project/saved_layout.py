@@ -5,9 +5,8 @@ from typing import Any
 
 from bamstudio.analysis.cubes import named
 from bamstudio.errors import InputError
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.formats.dashboard_layout import Gadget, gadget_entries, gadget_of
 from bamstudio.project.formats.gadget_kinds import Display
@@ -24,13 +23,12 @@ def saved_layout(project: Project) -> list[Gadget] | None:
     entries = gadget_entries(project.read(file), file) if file.is_file() else None
     if entries is None:
         return None
-    by_id = {
-        kind: {element.id: element for element in project.model.of_kind(kind)} for kind in (kinds.KPI, kinds.CONTEXT)
-    }
+    nameable = {"kpi": [kinds.KPI], "context": [kinds.CONTEXT], "rule": list(rule_kinds.RULES)}
+    by_id = {key: {element.id: element for element in project.model.of_kind(*of)} for key, of in nameable.items()}
     return [_checked(entry, project, by_id) for entry in entries]
 
 
-def _checked(entry: YamlNode, project: Project, by_id: dict[Kind, dict[str, Element]]) -> Gadget:
+def _checked(entry: YamlNode, project: Project, by_id: dict[str, dict[str, Element]]) -> Gadget:
     gadget, names = gadget_of(entry), entry.mapping()
 
     def find(key: str, look_up: Callable[[str], Any]) -> Any:
@@ -39,11 +37,12 @@ def _checked(entry: YamlNode, project: Project, by_id: dict[Kind, dict[str, Elem
         except InputError as error:
             raise names[key].error(error.message) from error
 
-    find("kpi", lambda id_: named(by_id[kinds.KPI], id_, "The model has no KPI"))
+    find("kpi", lambda id_: named(by_id["kpi"], id_, "The model has no KPI"))
+    find("rule", lambda id_: named(by_id["rule"], id_, "The model has no rule"))
     if gadget.kind.display is Display.DIAGRAM:
         find("context", lambda id_: named(project.visualizations, id_, "There is no diagram of"))
     else:
-        find("context", lambda id_: named(by_id[kinds.CONTEXT], id_, "The model has no context"))
+        find("context", lambda id_: named(by_id["context"], id_, "The model has no context"))
     if cube := find("cube", lambda id_: named(project.cubes, id_, "The model has no cube")):
         find("measure", cube.measure)
         for key in gadget.kind.axis_keys:

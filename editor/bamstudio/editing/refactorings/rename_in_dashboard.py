@@ -1,12 +1,13 @@
 """This module updates a saved dashboard when something that it shows gets another id."""
 
+import re
 from dataclasses import replace
 
 from bamstudio.analysis.names import subject_of
 from bamstudio.document.text import Replacement
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.formats.dashboard_layout import Gadget, gadget_entries, gadget_of
@@ -46,6 +47,11 @@ def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:
         )
         return replace(gadget, by=by, across=across)
 
+    if element.kind in rule_kinds.RULES:
+        measure, by, across = (
+            _with_rule_renamed(name, old, new) for name in (gadget.measure, gadget.by, gadget.across)
+        )
+        return replace(gadget, rule=swap(gadget.rule), measure=measure, by=by, across=across)
     if element.kind is kinds.KPI:
         return replace(gadget, kpi=swap(gadget.kpi))
     if element.kind is kinds.CUBE or element.kind in kinds.CONTEXTS:
@@ -61,3 +67,9 @@ def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:
         function, _, value = gadget.measure.partition("_")
         return replace(in_axes(True, True), measure=f"{function}_{new}" if value == old else gadget.measure)
     return gadget
+
+
+def _with_rule_renamed(name: str, old: str, new: str) -> str:
+    """Rename a rule in a measure or an axis, such as `reply/share_kept`, `avg_reply/elapsed` or `how:reply/verdict`."""
+    before = r"^(sum_|avg_)" if name.endswith("/elapsed") and ":" not in name else r"(^|:)"
+    return re.sub(rf"{before}{re.escape(old)}(?=/)", lambda found: found[1] + new, name)

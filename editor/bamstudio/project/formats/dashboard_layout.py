@@ -13,7 +13,7 @@ FORMAT_VERSION = "1"
 AUTOMATIC = f"version: {FORMAT_VERSION}\n"
 """This is the text of a layout file that lists no gadgets, so that they are derived from the model."""
 WIDTHS = {"third": 2, "half": 3, "two thirds": 4, "full": 6}
-_TEXTS = ("show", "kpi", "cube", "context", "query", "measure", "by", "across", "title", "width")
+_TEXTS = ("show", "kpi", "cube", "context", "rule", "query", "measure", "by", "across", "title", "width")
 _MAX_GADGETS = 100
 
 
@@ -35,10 +35,16 @@ class Gadget:
     within: tuple[tuple[str, Any], ...] = ()
     """This pairs axes with the members that the user has drilled into. Like `instance`, it is not saved."""
     instance: int | None = None
+    rule: str = ""
 
     @property
     def kind(self) -> GadgetKind:
         return GADGET_KINDS[self.show]
+
+    @property
+    def source_id(self) -> str:
+        """Return the id of the part of the model that the gadget shows, if it names one."""
+        return self.kpi or self.cube or self.context or self.rule
 
     @property
     def is_small(self) -> bool:
@@ -73,8 +79,9 @@ def gadget_of(entry: YamlNode) -> Gadget:
         if name in texts and texts[name] not in allowed:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
             raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")
-    sources, given = GADGET_KINDS[texts["show"]].sources, texts.keys() & SOURCES
-    if len(given) != bool(sources) or not given.issubset(sources) or not all(texts[name] for name in given):
+    kind, given = GADGET_KINDS[texts["show"]], texts.keys() & SOURCES
+    if not kind.takes(given) or not all(texts[name] for name in given):
+        sources = kind.sources
         raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
     if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):
         raise entries[min(stray)].error(f"{quoted(min(stray))} is only for a cube.")

@@ -1,9 +1,10 @@
 """This module lists the kinds of gadget: the data that each can show, and the form in which it shows it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
-SOURCES = ("kpi", "cube", "context", "query")
+SOURCES = ("kpi", "cube", "context", "query", "rule")
 """These are the keys of a gadget that can name its data."""
 
 
@@ -15,6 +16,8 @@ class Display(Enum):
     PIVOT = auto()
     INSTANCES = auto()
     ALERTS = auto()
+    RULES = auto()
+    AT_RISK = auto()
     DIAGRAM = auto()
 
 
@@ -25,14 +28,21 @@ class GadgetKind:
     name: str
     display: Display
     labels: dict[str, str]
-    """This has the kind's name in the editor for each source that it can show. With no label, it is not offered."""
+    """This has the kind's name in the editor for each source that it can show, where "" stands for none.
+
+    With no label, it is not offered.
+    """
     is_gauge: bool = False
     has_bars: bool = False
 
     @property
     def sources(self) -> list[str]:
-        """Return the keys of which such a gadget needs one. The list is empty if it needs none."""
+        """Return the keys that can name such a gadget's data."""
         return [source for source in self.labels if source]
+
+    def takes(self, given: Collection[str]) -> bool:
+        """Tell whether such a gadget is complete with just these sources."""
+        return len(given) <= 1 and next(iter(given), "") in self.labels
 
     @property
     def axis_keys(self) -> tuple[str, ...]:
@@ -43,15 +53,28 @@ class GadgetKind:
 GADGET_KINDS = {
     kind.name: kind
     for kind in (
-        GadgetKind("tile", Display.VALUE, {"kpi": "Tile with trend", "cube": "Tile with the total", "query": "Tile"}),
+        GadgetKind(
+            "tile",
+            Display.VALUE,
+            {
+                "kpi": "Tile with trend",
+                "cube": "Tile with the total",
+                "query": "Tile",
+                "rule": "Tile with the share kept",
+            },
+        ),
         GadgetKind("gauge", Display.VALUE, {"kpi": "Gauge"}, is_gauge=True),
         GadgetKind("line", Display.SERIES, {"kpi": "Line over time", "cube": "Line", "query": "Line"}),
         GadgetKind("bar", Display.SERIES, {"cube": "Bars", "query": "Bars"}, has_bars=True),
         GadgetKind("pivot", Display.PIVOT, {"cube": "Pivot table", "query": "Table"}),
         GadgetKind(
-            "instances", Display.INSTANCES, {"context": "Table of instances", "kpi": "Its instances", "cube": ""}
+            "instances",
+            Display.INSTANCES,
+            {"context": "Table of instances", "kpi": "Its instances", "cube": "", "rule": "Its cases"},
         ),
-        GadgetKind("alerts", Display.ALERTS, {"": "List"}),
+        GadgetKind("alerts", Display.ALERTS, {"": "Alerts"}),
+        GadgetKind("rules", Display.RULES, {"": "Table of all rules"}),
+        GadgetKind("at-risk", Display.AT_RISK, {"rule": "Cases at risk", "": "Cases at risk under any rule"}),
         GadgetKind("diagram", Display.DIAGRAM, {"context": "Diagram"}),
     )
 }

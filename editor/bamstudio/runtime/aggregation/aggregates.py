@@ -51,6 +51,7 @@ class Aggregate:
         assert measure.source
         self.context = context = population.context_of(measure.source)
         self.measuring = measuring(context, measure, lambda: self._tracker.now)
+        self.function = measure.function
         self.measured = None if measure.only_counts else measure.source
         self.totals = self.measuring.new_accumulator()
         """These are the totals of the instances in memory."""

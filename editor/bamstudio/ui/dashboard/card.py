@@ -106,7 +106,7 @@ class GadgetCard(QFrame):
 
     def _tile(self) -> TileView:
         view = TileView(self.gadget.kind.is_gauge, has_instances=not self.gadget.query)
-        behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
+        behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube, rule=self.gadget.rule)
         view.clicked.connect(lambda: self._drill_down(DrillDown("", behind)))
         return view
 

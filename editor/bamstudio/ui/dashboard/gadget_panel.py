@@ -8,7 +8,8 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bamstudio.analysis.cubes import Axis, Cube
-from bamstudio.model import kinds
+from bamstudio.dashboard.layouts import split_of
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
 from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, Display, kinds_offered_for
 from bamstudio.project.loading import Project
@@ -16,6 +17,8 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.undo_keys import UndoPassesOn
 
+_SPLIT = "split"
+"""This is offered for a rule like a kind of gadget, and turns the gadget into a chart of the rule's cube."""
 _FIRST_QUERY = "SELECT type, count(*) AS events\nFROM bam_inputs\nGROUP BY type"
 _ABOUT_QUERIES = "A service runs it on its store. A chart takes labels and then numbers; a tile, the last column."
 
@@ -63,13 +66,13 @@ class GadgetPanel(QWidget):
     def show_gadget(self, gadget: Gadget, project: Project) -> None:
         self._gadget, self._project = gadget, project
         source_kind = next((source for source in SOURCES if getattr(gadget, source)), "")
-        self._fill_data_picker(f"{source_kind}:{gadget.kpi or gadget.cube or gadget.context}")
+        self._fill_data_picker(f"{source_kind}:{gadget.source_id}")
         cube = project.cubes.get(gadget.cube)
         is_grouped, is_pivot = "by" in gadget.kind.axis_keys, gadget.kind.display is Display.PIVOT
         measures = {measure.id: measure.name for measure in cube.measures.values()} if cube else {}
         axes = _axes(cube) if cube and is_grouped else {}
         choices = {
-            "Shown as": (self._gadget_kinds(source_kind, gadget.context), gadget.show),
+            "Shown as": (self._gadget_kinds(source_kind, gadget.source_id), gadget.show),
             "Measure": (
                 {"": "All"} | measures if cube and is_pivot and not gadget.across else measures,
                 gadget.measure,
@@ -95,7 +98,9 @@ class GadgetPanel(QWidget):
 
     def _fill_data_picker(self, chosen: str) -> None:
         model = self._project.model
-        entries = {f"kpi:{kpi.id}": (kpi.name, icons.of_kind(kpi.kind)) for kpi in model.of_kind(kinds.KPI)}
+        rules = model.of_kind(*rule_kinds.RULES)
+        entries = {f"rule:{rule.id}": (rule.name, icons.of_kind(rule.kind)) for rule in rules}
+        entries |= {f"kpi:{kpi.id}": (kpi.name, icons.of_kind(kpi.kind)) for kpi in model.of_kind(kinds.KPI)}
         for cube in self._project.cubes.values():
             is_declared = cube.id != cube.context.id or cube.name != cube.context.name
             entries[f"cube:{cube.id}"] = (
@@ -105,7 +110,7 @@ class GadgetPanel(QWidget):
         for context in model.of_kind(*kinds.CONTEXTS):
             if self._gadget_kinds("context", context.id):
                 entries[f"context:{context.id}"] = context.name, icons.of_kind(context.kind)
-        entries[":"] = "Alerts", icons.of_kind(kinds.OUTBOUND)
+        entries[":"] = "Alerts and all rules" if rules else "Alerts", icons.of_kind(kinds.OUTBOUND)
         entries["query:"] = "SQL on a service's store", icons.icon("database-outline")
         labels = {key: label for key, (label, _) in entries.items()}
         self.pickers["Data"].offer(labels, chosen, {key: icon for key, (_, icon) in entries.items()})
@@ -113,15 +118,20 @@ class GadgetPanel(QWidget):
     def _gadget_kinds(self, source_kind: str, id_: str) -> dict[str, str]:
         """Return the labels of the gadget kinds that can show this data, by the name of the kind."""
         listable = {context.id for context in self._project.model.of_kind(kinds.CONTEXT)}
+        rules = {rule.id: rule for rule in self._project.model.of_kind(*rule_kinds.RULES)}
         possible = {
+            Display.RULES: bool(rules),
+            Display.AT_RISK: bool(rules),
             Display.DIAGRAM: id_ in self._project.visualizations,
             Display.INSTANCES: source_kind != "context" or id_ in listable,
         }
-        return {
-            kind.name: label
-            for kind, label in kinds_offered_for(source_kind).items()
-            if possible.get(kind.display, True)
-        }
+        offered = kinds_offered_for(source_kind).items()
+        labels = {kind.name: label for kind, label in offered if possible.get(kind.display, True)}
+        if source_kind == "rule" and id_ in rules:
+            labels[_SPLIT] = "Share kept, by a dimension"
+            if rules[id_].kind not in rule_kinds.TIMED_RULES:
+                labels["at-risk"] = "Latest violations"
+        return labels
 
     def _choose_data(self) -> None:
         source_kind, _, id_ = self.pickers["Data"].currentData().partition(":")
@@ -135,6 +145,10 @@ class GadgetPanel(QWidget):
     def _choose(self) -> None:
         show, measure, by, across, width = (picker.currentData() or "" for picker in list(self.pickers.values())[1:])
         old = self._gadget
+        if show == _SPLIT:
+            [rule] = (rule for rule in self._project.model.of_kind(*rule_kinds.RULES) if rule.id == old.rule)
+            self.changed.emit(replace(split_of(rule, self._project), title=self.title.text(), width=width))
+            return
         chosen = replace(
             old,
             show=show or old.show,

@@ -76,7 +76,7 @@ class _KnownNames:
         if kind == "context" and len(path) == 1 and (context := self._ids[kind].get(id_)):
             value = context.by_id.get(path[0])
             if value is None or value.kind not in kinds.VALUES:
-                return _missing((value.id for value in context.of_kind(*kinds.VALUES)), path[0], f"{id_} has no value")
+                return _missing((value.id for value in context.values), path[0], f"{id_} has no value")
         return ""
 
     def _about_event(self, type_name: str, path: list[str]) -> str:
