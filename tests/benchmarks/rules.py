@@ -69,16 +69,15 @@ def per_event(folder, name, events):
         engines = list(map(Engine, projects))
         rounds.append([seconds_for(partial(engine.replay, events)) / len(events) * 1e6 for engine in engines])
     _, by_hand, as_rule = engines
-    missed = {alert.data["ticket"] for alert in by_hand.outbound}
-    assert missed == {alert.data["key"] for alert in as_rule.outbound if alert.type == "Rule_Violated"}
+    late = {alert.data["key"] for alert in as_rule.outbound if alert.type == "Rule_Violated"}
+    # A deadline is missed as soon as the limit is reached, and a promise only when it is exceeded.
+    ends = (instance.read_all(as_rule.now) for instance in as_rule.population.instances)
+    on_the_limit = {end["ticket"] for end in ends if not end[f"{name}/elapsed"] % timedelta(hours=1)}
+    assert late <= {alert.data["ticket"] for alert in by_hand.outbound} <= late | on_the_limit
     assert not by_hand.failures + as_rule.failures
     times = ", ".join(f"{median(costs):.2f}" for costs in zip(*rounds, strict=True))
     ratio = median(as_rule / by_hand for _, by_hand, as_rule in rounds)
-    report(
-        f"The {name}: no promise, hand-built, rule ({len(missed):,} missed)",
-        f"{times} µs, ratio {ratio:.2f}",
-        "at most 1",
-    )
+    report(f"The {name}: with no promise, hand-built, as a rule", f"{times} µs, ratio {ratio:.2f}", "at most 1")
 
 
 def waiting(folder, tickets=100_000):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bamstudio import limits
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.expressions.temporal import ZERO, in_utc
+from bamstudio.expressions.temporal import MICROSECOND, ZERO, in_utc
 
 Hours = tuple[timedelta, timedelta]
 """Opening hours are a pair of an opening time and a closing time, both counted from midnight."""
@@ -81,6 +81,30 @@ class Calendar:
             if 0 <= at < len(starts):
                 return starts[at] + (position - positions[at])
         return None
+
+    def reached_and_passed(self, position: timedelta, start: datetime) -> tuple[datetime | None, datetime | None]:
+        """Return the first instants from `start` on that have a position, and that are past it.
+
+        If the position is that of a closing time, the second is just after the next opening.
+        """
+        if year := self._years.get(start.year):
+            starts, positions = year
+            at = bisect_left(positions, position) - 1
+            if 0 <= at < len(starts) and position < positions[at + 1]:
+                reached = starts[at] + (position - positions[at])
+                return (reached, reached + MICROSECOND) if reached >= start else (None, start)
+        if (present := self.position(start)) > position:
+            return None, start
+        first = start if present == position else self.instant(position, start.year)
+        return first, self.instant(position + MICROSECOND, start.year)
+
+    def span_around(self, instant: datetime) -> tuple[datetime, datetime, bool]:
+        """Return the start and the end of a span around an instant, and whether it is open or closed throughout."""
+        starts, positions = self._year(instant.year) if instant.year in _YEARS else ([], [])
+        at = bisect_right(starts, instant) - 1
+        if at >= 0 and instant < (closes := starts[at] + (positions[at + 1] - positions[at])):
+            return starts[at], closes, True
+        return (closes, starts[at + 1], False) if 0 <= at < len(starts) - 1 else (instant, instant, False)
 
     def _year(self, wanted: int) -> _Year:
         step = 1 if wanted >= _ORIGIN_YEAR else -1

@@ -112,7 +112,11 @@ class Deadlines:
         """Set the callbacks that commit or fail the transaction in which a deadline tests its trigger."""
 
         def action_for(timer: Timer, deadlines: list[Deadline]) -> Callable[[Instance], None]:
+            queued = deadlines[0].queued if len(deadlines) == 1 else None
+
             def run(instance: Instance) -> None:
+                if queued is not None and instance.values[queued] is None:
+                    return
                 if instance.is_active and self._falls_due(deadlines, instance):
                     try:
                         timer.test(instance, self._agenda.clock)
@@ -136,6 +140,16 @@ class Deadlines:
             elif touched.is_active and (due := deadline.compute_due(touched, now)) != touched.values[deadline.due]:
                 self._set(deadline, touched, due, now)
         stale.clear()
+
+    def set_now(self, deadline: Deadline, instance: Instance, due: datetime | None, now: datetime) -> None:
+        """Set a deadline at once, in a transaction that has already journaled the instance."""
+        values = instance.values
+        if due != values[deadline.due]:
+            values[deadline.due], values[deadline.stage] = due, _AHEAD if due and due > now else _OVERDUE
+            if due:
+                if self._agenda.running:
+                    self._refuse_endless_repeats(deadline, instance, now)
+                self._queue(deadline, instance, due if due > now else now)
 
     def resume(self, instance: Instance) -> None:
         """Queue the deadlines of an instance that was read back from a store."""
@@ -176,14 +190,9 @@ class Deadlines:
         yield from (instance for instance in self._population.implicit.values() if instance.context is context)
 
     def _set(self, deadline: Deadline, instance: Instance, due: datetime | None, now: datetime) -> None:
-        values = instance.values
-        if due == values[deadline.due]:
-            return
-        self._population.journal.append((instance, values.copy()))
-        values[deadline.due], values[deadline.stage] = due, _AHEAD if due and due > now else _OVERDUE
-        if due:
-            self._refuse_endless_repeats(deadline, instance, now)
-            self._queue(deadline, instance, max(due, now))
+        if due != instance.values[deadline.due]:
+            self._population.journal.append((instance, instance.values.copy()))
+            self.set_now(deadline, instance, due, now)
 
     def _queue(self, deadline: Deadline, instance: Instance, time: datetime) -> None:
         if (queued := instance.values[deadline.queued]) is None or time < queued:

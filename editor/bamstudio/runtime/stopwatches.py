@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.temporal import MICROSECOND, ZERO
 
-_ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
+ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Stopwatch:
@@ -26,12 +26,12 @@ class Stopwatch:
 
     def clock(self, at: datetime) -> timedelta:
         """Return the reference clock: what the stopwatch would show if it had run since a fixed origin."""
-        return at - _ORIGIN
+        return at - ORIGIN
 
     def offset(self, values: list[Any], at: datetime) -> timedelta | None:
         """Return how much more than `clock` the stopwatch shows from `at` on, or None if that is not constant."""
         started: datetime | None = values[self.open]
-        return None if started is None or at < started else values[self.total] - (started - _ORIGIN)
+        return None if started is None or at < started else values[self.total] - (started - ORIGIN)
 
     def reaches(self, values: list[Any], duration: timedelta, now: datetime) -> datetime | None:
         """Return when the stopwatch will show a duration that is more than it shows now, or None if it is stopped."""
@@ -136,37 +136,44 @@ class WorkingStopwatch(Stopwatch):
         super().__init__(inner.total)
         self._inner = inner
         self._calendar = calendar
+        self._span = ORIGIN, ORIGIN, False, ORIGIN
+        """This is the last answer of `span_around`, with the working time at its start. Most events fall into it."""
 
     def read(self, values: list[Any], at: datetime) -> timedelta:
-        return self._inner.read(values, at if values[self.open] is None else self._working(at))
+        return self._inner.read(values, at if values[self.open] is None else self.working_time(at))
 
     def clock(self, at: datetime) -> timedelta:
         return self._calendar.position(at)
 
     def offset(self, values: list[Any], at: datetime) -> timedelta | None:
-        return None if values[self.open] is None else self._inner.offset(values, self._working(at))
+        return None if values[self.open] is None else self._inner.offset(values, self.working_time(at))
 
     def reaches(self, values: list[Any], duration: timedelta, now: datetime) -> datetime | None:
-        working = self._inner.reaches(values, duration, self._working(now))
-        return working and self._calendar.instant(working - _ORIGIN, now.year)
+        working = self._inner.reaches(values, duration, self.working_time(now))
+        return working and self._calendar.instant(working - ORIGIN, now.year)
 
     def starts(self, values: list[Any], now: datetime) -> list[datetime]:
         """Return the start times as real instants, which keep their meaning when the calendar gains a holiday."""
         instant = self._calendar.instant
-        positions = (start - _ORIGIN for start in self._inner.starts(values, now))
+        positions = (start - ORIGIN for start in self._inner.starts(values, now))
         return [
             instant(position, now.year + 1, is_earliest=False) or instant(position, now.year) or now
             for position in positions
         ]
 
     def start(self, values: list[Any], at: datetime) -> None:
-        self._inner.start(values, self._working(at))
+        self._inner.start(values, self.working_time(at))
 
     def stop(self, values: list[Any], at: datetime) -> None:
-        self._inner.stop(values, self._working(at))
+        self._inner.stop(values, self.working_time(at))
 
     def reset(self, values: list[Any], at: datetime) -> None:
-        self._inner.reset(values, self._working(at))
+        self._inner.reset(values, self.working_time(at))
 
-    def _working(self, at: datetime) -> datetime:
-        return _ORIGIN + self._calendar.position(at)
+    def working_time(self, at: datetime) -> datetime:
+        """Return the time on the clock that stands still while the calendar is closed. Starts are stored so."""
+        start, end, is_open, at_start = self._span
+        if not start <= at < end:
+            start, end, is_open = self._calendar.span_around(at)
+            self._span = start, end, is_open, (at_start := ORIGIN + self._calendar.position(start))
+        return at_start + (at - start) if is_open else at_start

@@ -8,6 +8,7 @@ from bamstudio.analysis.rules import watched_values, watching_elements
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Instance, active_within
 from bamstudio.runtime.population import Population
+from bamstudio.runtime.rules.timed_rules import Heartbeat, Promise
 
 
 class Watch:
@@ -16,6 +17,9 @@ class Watch:
     def __init__(self, element: Element, analysis: Analysis, population: Population) -> None:
         self.element, self.context = element, population.context_of(element)
         self.inputs = set(watched_values(element, analysis))
+        rule = self.context.rules.get(element)
+        self.needed_slot = rule.stage if isinstance(rule, Promise | Heartbeat) else None
+        """While this slot is empty, no round is open, and the watch has nothing to do."""
         self.follow: Callable[[Instance, datetime, datetime], None]
 
 

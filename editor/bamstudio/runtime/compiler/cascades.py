@@ -21,7 +21,6 @@ from bamstudio.runtime.population import reindex
 from bamstudio.runtime.rules.changes import FIRST_FREE_ROLE, ROLE_BITS
 from bamstudio.runtime.timers import Timer
 from bamstudio.runtime.trace import StepKind
-from bamstudio.runtime.watches import Watch
 
 _COUNTING = {kinds.SET_TO_ZERO: "0", kinds.INCREMENT: "{} + 1", kinds.DECREMENT: "{} - 1"}
 
@@ -194,8 +193,12 @@ class CascadeWriter:
             if any(changed.intersection(columns) for columns in context.indexes):
                 self._source.add(f"{bind(reindex)}({instance})")
             own = {value for value in changed if value.context is context.element}
-            readers: list[Deadline | Watch] = [*self._linkage.watches.by_element.values(), *self._linkage.deadlines.all]
-            self._linkage.write_mark_stale(self._source, (item for item in readers if own & item.inputs), instance)
+            for watch in (watch for watch in self._linkage.watches.by_element.values() if own & watch.inputs):
+                stage = watch.needed_slot if watch.context is context else None
+                with self.guards.only_if(ALWAYS if stage is None else f"{instance}.values[{stage}]"):
+                    self._linkage.write_mark_stale(self._source, [watch], instance)
+            stale = (deadline for deadline in self._linkage.deadlines.all if own & deadline.inputs)
+            self._linkage.write_mark_stale(self._source, stale, instance)
 
     def _write_emission(self, emission: Element) -> None:
         source, outbound = self._source, emission.owner

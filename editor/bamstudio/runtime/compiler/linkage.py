@@ -62,7 +62,10 @@ class Linkage:
         """Write code that gives rules their turn, and ends the instances which the cascade has terminated."""
         ending = source.bind(self.population.ending)
         if self.turns.ranks:
-            finish = f"{source.bind(self.turns.finish_cascade)}({cascade_arguments})"
-            source.add(f"if {source.bind(self.turns.noted)} or {ending}: {finish}")
+            noted = source.bind(self.turns.noted)
+            with source.block(f"if {noted} and not {ending} and len({noted}) == 1"):  # The usual case saves a call.
+                source.add(f"rank, _, roles, holder = {noted}.pop()")
+                source.add(f"turns[rank](holder, {cascade_arguments}, roles)")
+            source.add(f"if {noted} or {ending}: {source.bind(self.turns.finish_cascade)}({cascade_arguments})")
         else:
             source.add(f"if {ending}: {source.bind(self.population.end_requested)}(at)")

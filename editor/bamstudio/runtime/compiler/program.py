@@ -61,6 +61,7 @@ class Program:
             deadlines
         )
         self.turns: list[Callable[..., None]] = list(self._functions(turns).values())
+        self._source.namespace.variables["turns"] = self.turns
         self.watches: dict[Watch, Callable[[Instance, datetime, datetime], None]] = self._functions(watches)
         self.routes: dict[str | None, Route]
         self._creation_times: dict[str | None, Callable[[Event, datetime], datetime | None]]

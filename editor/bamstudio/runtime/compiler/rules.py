@@ -1,6 +1,5 @@
 """This module generates the code that drives a rule, and that runs a stopwatch while a condition is true."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 from bamstudio.analysis.plans import plan_for
@@ -13,14 +12,17 @@ from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name, late_roles
 from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.linkage import Linkage
-from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.rules import changes as bits
 from bamstudio.runtime.rules.alerts import Alerts
-from bamstudio.runtime.rules.timed_rules import Heartbeat, Promise, Sustained, TimedRule
+from bamstudio.runtime.rules.timed_rules import OPEN, WARNED, Heartbeat, Promise, Sustained, TimedRule
 from bamstudio.runtime.trace import StepKind
-from bamstudio.runtime.watches import Watch
 
 _NO_CASCADE_YET = "origin, cause, fields, occurrence = instance, None, (), None"
+_CONDITIONS = {
+    rule_kinds.PROMISE: {rule_kinds.PAUSED_WHILE: False},
+    rule_kinds.SUSTAINED: {rule_kinds.CONDITION: False, rule_kinds.CLEARS_WHEN: True},
+}
+"""This has the conditions that a rule follows, each with what a blank one means."""
 
 
 class RuleWriter:
@@ -37,13 +39,12 @@ class RuleWriter:
         source, frame, element = self._source, self._frame, self._element
         cascade = CascadeWriter(self._linkage, frame)
         alerts = Alerts(self._rule, self._linkage.causes)
-        makers = dict(zip(rule_kinds.ALERT_TYPES, (alerts.violated, alerts.at_risk, alerts.cleared), strict=True))
         with source.block(f"def {firing_name(element)}(instance, origin, cause, fields, at, now, changes, occurrence)"):
             source.add("values = instance.values")
             with cascade.guards.only_if(is_violated := f"changes & {bits.VIOLATED}"):
                 frame.write_occurrence_step(element)
             for name in alert_types(element):
-                alert = f"{source.bind(makers[name])}(instance, changes, at, now)"
+                alert = f"{source.bind(alerts.alert)}({source.bind(name)}, instance, changes, at, now)"
                 alert = frame.observed(alert, StepKind.EMISSION, element)
                 emit = f"{source.bind(self._linkage.emitted.append)}({alert})"
                 source.add(f"if changes & {bits.ALERT_BITS[name]}: {emit}", element)
@@ -69,10 +70,8 @@ class RuleWriter:
             with source.block(f"if roles != {bits.ENDS}"):
                 self._write_change(f"{source.bind(rule.take_turn)}(values, roles, {limit}, at)", self._limit)
                 if isinstance(rule, TimedRule):
-                    with source.block(f"if changes & {bits.OPENED}"):
-                        self._write_mark_stale([self._linkage.watches.by_element[self._element]])
-                    with source.block("elif changes"):
-                        self._write_mark_stale(self._linkage.deadlines.of(self._element))
+                    with source.block(f"if changes & {bits.OPENED} and values[{rule.stage}]"):
+                        self._write_following()
             if isinstance(rule, Promise):
                 with source.block(f"if roles & {bits.ENDS} and values[{rule.stage}]"):
                     self._write_change(f"{source.bind(rule.end)}(values, at)")
@@ -81,21 +80,13 @@ class RuleWriter:
     def write_watch(self) -> str:
         """Write the function that gives a timed rule its present conditions and limit, and return its name."""
         source, rule, name = self._source, self._rule, self._source.namespace.fresh("watch")
-        assert isinstance(rule, Promise | Sustained | Heartbeat)
-        conditions = {
-            rule_kinds.PROMISE: {rule_kinds.PAUSED_WHILE: False},
-            rule_kinds.SUSTAINED: {rule_kinds.CONDITION: False, rule_kinds.CLEARS_WHEN: True},
-        }.get(self._element.kind, {})
-        arguments = "".join(f"{self._test(field, if_blank)}, " for field, if_blank in conditions.items())
-        terms = [*(self._linkage.analysis.term(self._element, field) for field in conditions), self._limit]
+        assert isinstance(rule, TimedRule)
         applies = f"values[{rule.violations}] is not None" if isinstance(rule, Sustained) else f"values[{rule.stage}]"
         with source.block(f"def {name}(instance, at, now)"):
             source.add("values = instance.values")
             with source.block(f"if {applies}"):
                 source.add(_NO_CASCADE_YET)
-                inputs = Junction(Type.BOOLEAN, "and", tuple(filter(None, terms)))
-                self._write_change(f"{source.bind(rule.follow)}(values, {arguments}{self._limit_value}, at)", inputs)
-                self._write_mark_stale(self._linkage.deadlines.of(self._element))
+                self._write_following()
                 if self._has_cascade:
                     self._linkage.write_finishing(source, self._frame.cascade_arguments)
         return name
@@ -109,7 +100,7 @@ class RuleWriter:
             source.add(_NO_CASCADE_YET)
             self._frame.write_journaling()
             self._write_change(f"{source.bind(rule.fall_due)}(values, now)")
-            self._write_mark_stale(self._linkage.deadlines.of(self._element))
+            self._write_deadline()
             self._linkage.write_finishing(source, self._frame.cascade_arguments)
             self._linkage.write_update_stale(source)
             source.add("return False")
@@ -121,8 +112,23 @@ class RuleWriter:
         followed = "changes" if self._has_cascade else f"changes & {sum(bits.ALERT_BITS.values())}"
         self._source.add(f"if {followed}: {firing_name(self._element)}({arguments})", self._element)
 
-    def _write_mark_stale(self, marked: Iterable[Deadline | Watch]) -> None:
-        self._linkage.write_mark_stale(self._source, marked, "instance")
+    def _write_following(self) -> None:
+        rule = self._rule
+        assert isinstance(rule, Promise | Sustained | Heartbeat)
+        conditions = _CONDITIONS.get(self._element.kind, {})
+        arguments = "".join(f"{self._test(field, if_blank)}, " for field, if_blank in conditions.items())
+        terms = [*(self._linkage.analysis.term(self._element, field) for field in conditions), self._limit]
+        inputs = Junction(Type.BOOLEAN, "and", tuple(filter(None, terms)))
+        self._write_change(f"{self._source.bind(rule.follow)}(values, {arguments}{self._limit_value}, at)", inputs)
+        self._write_deadline()
+
+    def _write_deadline(self) -> None:
+        bind, deadlines, rule = self._source.bind, self._linkage.deadlines, self._rule
+        assert isinstance(rule, TimedRule)
+        [deadline], due = deadlines.of(self._element), f"{bind(rule.next_deadline)}(values)"
+        if not rule.warning_share:
+            due = f"values[{rule.exceeds}] if values[{rule.stage}] in {OPEN, WARNED} else None"
+        self._source.add(f"{bind(deadlines.set_now)}({bind(deadline)}, instance, {due}, now)", self._element)
 
     @cached_property
     def _has_cascade(self) -> bool:

@@ -1,9 +1,10 @@
 """This module makes the alerts of rules."""
 
 from datetime import datetime, timedelta
-from typing import Any
+from functools import lru_cache
 
 from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.rules import warning_share
 from bamstudio.errors import counted
 from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
@@ -19,6 +20,8 @@ from bamstudio.sentences.durations import exact_duration
 from bamstudio.sentences.expressions import expression_text
 from bamstudio.sentences.rule_roles import roles_text
 
+_WORDED_CHANGES = bits.AT_END | bits.CANCELLED | bits.WITHDRAWN
+
 
 class Alerts:
     """This class makes the alerts of one rule, each with a sentence that says what happened."""
@@ -26,39 +29,37 @@ class Alerts:
     def __init__(self, rule: Rule, causes: Causes) -> None:
         self._rule, self._kind, self._path = rule, rule.element.kind, rule.element.path
         self._name = f"\N{LEFT DOUBLE QUOTATION MARK}{rule.element.name}\N{RIGHT DOUBLE QUOTATION MARK}"
+        self._context_name = rule.element.context and rule.element.context.name
         self._roles = {kind: roles_text(rule.element, kind, causes) for kind in rule_kinds.ROLES}
         self._condition = expression_text(rule.element, rule_kinds.CONDITION, causes)
+        self._statement = lru_cache(self._worded)
 
-    def violated(self, instance: Instance, changes: int, at: datetime, now: datetime) -> Event:
-        time = self._rule.time_of_violation(instance.values, at)
-        reason = self._violation(self._limit(instance.values), changes)
-        return self._alert(rule_kinds.VIOLATED_ALERT, instance, min(time, now), "violates", reason)
-
-    def at_risk(self, instance: Instance, changes: int, at: datetime, now: datetime) -> Event:
-        rule = self._rule
-        assert isinstance(rule, TimedRule)
-        assert rule.warning_share
-        reason = f"more than {readable(rule.warning_share * 100)}% of {self._limit(instance.values)} has passed"
-        return self._alert(rule_kinds.AT_RISK_ALERT, instance, instance.values[rule.warns], "may soon violate", reason)
-
-    def cleared(self, instance: Instance, changes: int, at: datetime, now: datetime) -> Event:
-        return self._alert(rule_kinds.CLEARED_ALERT, instance, now, "no longer violates", self._clearing(changes))
-
-    def _alert(self, type_name: str, instance: Instance, time: datetime, verb: str, reason: str) -> Event:
-        context = instance.context
-        texts = (
-            self._rule.element.id,
-            context.id,
-            ", ".join(map(lexical.to_output, instance.key)),
-            f"{context.element.name} {instance.label} {verb} {self._name}: {reason}.",
-        )
+    def alert(self, type_name: str, instance: Instance, changes: int, at: datetime, now: datetime) -> Event:
+        rule, values, key, time = self._rule, instance.values, instance.key, now
+        if type_name == rule_kinds.VIOLATED_ALERT:
+            time = min(rule.time_of_violation(values, at), now)
+        elif type_name == rule_kinds.AT_RISK_ALERT and isinstance(rule, TimedRule):
+            time = values[rule.warns]
+        is_text = len(key) == 1 and type(key[0]) is str
+        statement = self._statement(type_name, values[rule.limit], changes & _WORDED_CHANGES)
+        data = {
+            "rule": rule.element.id,
+            "context": instance.context.id,
+            "key": key[0] if is_text else ", ".join(map(lexical.to_output, key)),
+            "message": f"{self._context_name} {key[0] if is_text else instance.label} {statement}",
+        }
         # A limit is exceeded a microsecond after it is reached, which nobody wants to read.
-        rounded = time - time.microsecond % 1000 * MICROSECOND
-        return Event(type_name, rounded, dict(zip(rule_kinds.ALERT_FIELDS, texts, strict=True)), self._path)
+        return Event(type_name, time - time.microsecond % 1000 * MICROSECOND, data, self._path)
 
-    def _limit(self, values: list[Any]) -> str:
-        limit: timedelta | None = values[self._rule.limit]
-        return "" if limit is None else exact_duration(limit, self._rule.calendar)
+    def _worded(self, type_name: str, limit: timedelta | None, changes: int) -> str:
+        """Return the part of the message that follows the instance's name."""
+        limit_text = "" if limit is None else exact_duration(limit, self._rule.calendar)
+        if type_name == rule_kinds.VIOLATED_ALERT:
+            return f"violates {self._name}: {self._violation(limit_text, changes)}."
+        if type_name == rule_kinds.CLEARED_ALERT:
+            return f"no longer violates {self._name}: {self._clearing(changes)}."
+        share = warning_share(self._rule.element) or 0
+        return f"may soon violate {self._name}: more than {readable(share * 100)}% of {limit_text} has passed."
 
     def _violation(self, limit: str, changes: int) -> str:
         until, on, after = (self._roles[kind] for kind in (rule_kinds.UNTIL, rule_kinds.ON, rule_kinds.AFTER))

@@ -14,17 +14,22 @@ from bamstudio.expressions.temporal import MICROSECOND, ZERO
 from bamstudio.expressions.types import Type
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.rule_kinds import CANCELLED, MET, PENDING
 from bamstudio.runtime.rules import changes as bits
 from bamstudio.runtime.rules.rule import Rule
 from bamstudio.runtime.slots import Slots
-from bamstudio.runtime.stopwatches import Stopwatch
+from bamstudio.runtime.stopwatches import ORIGIN, Stopwatch, WorkingStopwatch
 
 OPEN, WARNED, OVERDUE = "open", "warned", "overdue"
 """These are the stages of a round. Between rounds, the stage is empty."""
+_CLOSES, _NEW_ROUND = bits.UNTIL | bits.CANCELLED_BY, bits.OPENED | bits.NEW_ROUNDS
 
 
 class TimedRule(Rule):
-    """A timed rule is violated when the time counted in a round exceeds its limit."""
+    """A timed rule is violated when the time counted in a round exceeds its limit.
+
+    It works on its stopwatch's slots directly, because calls would double the cost of a round.
+    """
 
     def __init__(
         self,
@@ -35,7 +40,9 @@ class TimedRule(Rule):
         stopwatch: Stopwatch | None = None,
     ) -> None:
         super().__init__(element, analysis, value_slots, slots)
-        self.stopwatch = stopwatch or slots.add_auxiliary_stopwatch(f"{element.id}/elapsed", self.calendar)
+        self.stopwatch = stopwatch = stopwatch or slots.add_auxiliary_stopwatch(f"{element.id}/elapsed", self.calendar)
+        self._total, self._started, self._deadline = stopwatch.total, stopwatch.open, value_slots[element]
+        self._working = stopwatch if isinstance(stopwatch, WorkingStopwatch) else None
         self.warning_share = warning_share(element)
         self.stage = slots.add_auxiliary(f"{element.id}/stage", Type.STRING)
         self.opened, self.warns, self.exceeds = (
@@ -57,41 +64,57 @@ class TimedRule(Rule):
         values[self.stage] = WARNED
         return bits.AT_RISK
 
-    def apply_limit(self, values: list[Any], limit: timedelta | None, at: datetime) -> None:
-        """Work out when the open round is at risk and when it is violated, under a limit that holds from `at` on."""
+    def apply_limit(self, values: list[Any], limit: timedelta | None, at: datetime) -> datetime | None:
+        """Work out when the open round is at risk and when it is violated, under a limit that holds from `at` on.
+
+        Return when the limit will be reached, if it will.
+        """
         values[self.limit] = limit
-        values[self.exceeds] = None if limit is None else self._time_past(values, limit, at)
+        if limit is None:
+            values[self.exceeds] = values[self.warns] = None
+            return None
         if self.warning_share:
-            threshold = None if limit is None else temporal.multiply(limit, self.warning_share)
-            values[self.warns] = None if threshold is None else self._time_past(values, threshold, at)
+            _, values[self.warns] = self._reached_and_passed(values, temporal.multiply(limit, self.warning_share), at)
+        reached, values[self.exceeds] = self._reached_and_passed(values, limit, at)
+        return reached
 
     def time_of_violation(self, values: list[Any], at: datetime) -> datetime:
         return values[self.exceeds] or at
 
-    def _open(self, values: list[Any], at: datetime) -> int:
-        stopwatch = self.stopwatch
-        values[self.stage], values[self.opened] = OPEN, at
-        values[stopwatch.total], values[stopwatch.open] = ZERO, None
-        stopwatch.start(values, at)
-        return bits.OPENED
+    def _open(self, values: list[Any], at: datetime) -> None:
+        values[self.stage], values[self.opened], values[self._total] = OPEN, at, ZERO
+        values[self._started] = self._working.working_time(at) if self._working else at
+
+    def _stop(self, values: list[Any], at: datetime) -> None:
+        if (started := values[self._started]) is not None:
+            time = self._working.working_time(at) if self._working else at
+            if time > started:
+                values[self._total] += time - started
+            values[self._started] = None
 
     def _close(self, values: list[Any], at: datetime) -> int:
-        stage, values[self.stage] = values[self.stage], None
-        self.stopwatch.halt(values, at)
+        self._stop(values, at)
+        stage, values[self.stage], values[self._deadline] = values[self.stage], None, None
         return bits.CLEARED if stage == OVERDUE else bits.KEPT
 
     def _run_out(self, values: list[Any]) -> int:
-        values[self.stage] = OVERDUE
+        values[self.stage], values[self._deadline] = OVERDUE, None
         return self._violate(values)
 
-    def _time_past(self, values: list[Any], duration: timedelta, at: datetime) -> datetime | None:
-        """Return the first instant from `at` on at which more than a duration has been counted, if that comes."""
-        if self.stopwatch.read(values, at) > duration:
-            return at
+    def _reached_and_passed(
+        self, values: list[Any], duration: timedelta, at: datetime
+    ) -> tuple[datetime | None, datetime | None]:
+        """Return the first instants from `at` on at which a duration, and more than that, will have been counted."""
+        left, started = duration - values[self._total], values[self._started]
+        if started is None or left < ZERO:
+            return None, at if left < ZERO else None
         try:
-            return self.stopwatch.reaches(values, duration + MICROSECOND, at)
+            if self.calendar:
+                return self.calendar.reached_and_passed(started - ORIGIN + left, at)
+            reached = started + left
+            return (reached, reached + MICROSECOND) if reached >= at else (None, at)
         except OverflowError:
-            return None
+            return None, None
 
 
 class Sustained(TimedRule):
@@ -102,19 +125,26 @@ class Sustained(TimedRule):
         stage = values[self.stage]
         if not holds:
             return self._close(values, at) if stage and (clears or stage != OVERDUE) else 0
-        changes = 0 if stage else self._open(values, at)
+        if not stage:
+            self._open(values, at)
         if stage != OVERDUE:
             self.apply_limit(values, limit, at)
-        return changes
+        return 0 if stage else bits.OPENED
 
 
 class Heartbeat(TimedRule):
     """A heartbeat has a round for each silence."""
 
     def take_turn(self, values: list[Any], roles: int, limit: timedelta | None, at: datetime) -> int:
-        if values[self.violations] is None or not roles or (values[self.stage] and at < values[self.opened]):
+        stage = values[self.stage]
+        if (
+            values[self.violations] is None
+            or not roles & (bits.BEGINS | bits.ON)
+            or (stage and at < values[self.opened])
+        ):
             return 0
-        return (self._close(values, at) if values[self.stage] else 0) | self._open(values, at)
+        self._open(values, at)
+        return bits.OPENED | (bits.CLEARED if stage == OVERDUE else bits.KEPT if stage else 0)
 
     def follow(self, values: list[Any], limit: timedelta | None, at: datetime) -> int:
         """Take the present limit."""
@@ -136,6 +166,7 @@ class Promise(TimedRule):
     ) -> None:
         super().__init__(element, analysis, value_slots, slots, stopwatch)
         self.rounds, self.kept, self.due = (value_slots[element.by_id[name]] for name in ("rounds", "kept", "due"))
+        self._queued = value_slots[element] + 2
         self._repeats = element.flag(rule_kinds.REPEATS)
         slots.initial[self.verdict] = slots.initial[stopwatch.total] = None
         slots.initial[self.rounds] = slots.initial[self.kept] = 0
@@ -143,28 +174,41 @@ class Promise(TimedRule):
     def take_turn(self, values: list[Any], roles: int, limit: timedelta | None, at: datetime) -> int:
         if values[self.violations] is None:
             return 0
-        changes = self._open(values, at) if roles & bits.BEGINS else 0
-        if roles & (bits.UNTIL | bits.CANCELLED_BY) and values[self.stage]:
+        changes = 0
+        if roles & bits.BEGINS:
+            self._open(values, at)
+            values[self.rounds], changes = 1, _NEW_ROUND
+        if roles & _CLOSES and values[self.stage]:
             changes |= self._conclude(values, roles & bits.UNTIL, limit, at)
         if roles & bits.FROM and not values[self.stage] and (self._repeats or not values[self.rounds]):
-            changes |= self._open(values, at)
-        return changes and changes | self._set_verdict(values, self._verdict(values))
+            self._open(values, at)
+            values[self.rounds] += 1
+            changes |= _NEW_ROUND
+        if values[self.violations] or not changes:
+            return changes
+        verdict = PENDING if values[self.stage] else MET if values[self.kept] else CANCELLED
+        if values[self.verdict] == verdict:
+            return changes
+        values[self.verdict] = verdict
+        return changes | bits.NEW_VERDICT
 
     def follow(self, values: list[Any], is_paused: object, limit: timedelta | None, at: datetime) -> int:
         """Take the present truth of `pausedWhile` and the present limit, while a round is open."""
-        stopwatch, changes = self.stopwatch, 0
-        if bool(is_paused) != (values[stopwatch.open] is None):
-            (stopwatch.stop if is_paused else stopwatch.start)(values, at)
-            changes = bits.PAUSED if is_paused else bits.RESUMED
-        if values[self.stage] == OVERDUE:
-            return changes
-        self.apply_limit(values, limit, at)
-        return changes | self._set_due(values, None if is_paused or limit is None else self._reached(values, limit, at))
+        changes = 0
+        if values[self._started] is None:
+            if not is_paused:
+                values[self._started] = self._working.working_time(at) if self._working else at
+                changes = bits.RESUMED
+        elif is_paused:
+            self._stop(values, at)
+            changes = bits.PAUSED
+        if values[self.stage] != OVERDUE and (due := self.apply_limit(values, limit, at)) != values[self.due]:
+            values[self.due] = due
+            changes |= bits.NEW_DUE
+        return changes
 
     def end(self, values: list[Any], at: datetime) -> int:
-        """Violate the open round, unless that has happened, because the instance ends."""
-        if not values[self.stage]:
-            return 0
+        """Close the open round because the instance ends, and violate it unless that has happened."""
         changes = 0
         if values[self.stage] != OVERDUE:
             values[self.exceeds] = at
@@ -172,22 +216,21 @@ class Promise(TimedRule):
         self._close(values, at)
         return changes
 
-    def _open(self, values: list[Any], at: datetime) -> int:
-        values[self.rounds] += 1
-        return super()._open(values, at) | bits.NEW_ROUNDS
-
     def _conclude(self, values: list[Any], is_fulfilled: int, limit: timedelta | None, at: datetime) -> int:
         """Close the open round. The closing event may itself have changed the limit, or have arrived late."""
-        counted, changes = self.stopwatch.read(values, at), 0
-        if values[self.stage] != OVERDUE:
+        changes = self._close(values, at)
+        values[self._queued] = None  # The entry in the agenda is given up, so that it costs nothing more.
+        if changes == bits.KEPT:
             values[self.limit] = limit
-            if limit is not None and counted > limit:
+            if limit is not None and values[self._total] > limit:
                 values[self.exceeds] = min(values[self.exceeds] or at, at)
-                changes = self._run_out(values)
-        elif is_fulfilled and (at < values[self.exceeds] or counted <= values[self.limit]):
+                changes = self._violate(values) | bits.CLEARED
+        elif is_fulfilled and (at < values[self.exceeds] or values[self._total] <= values[self.limit]):
             values[self.violations] -= 1
-            changes = bits.WITHDRAWN | bits.NEW_VIOLATIONS | bits.KEPT
-        changes |= self._close(values, at) | self._set_due(values, None)
+            changes |= bits.WITHDRAWN | bits.NEW_VIOLATIONS | bits.KEPT
+        if values[self.due] is not None:
+            values[self.due] = None
+            changes |= bits.NEW_DUE
         if not is_fulfilled:
             return changes & ~bits.KEPT | bits.CANCELLED
         if changes & bits.KEPT:
@@ -196,25 +239,5 @@ class Promise(TimedRule):
         return changes
 
     def _run_out(self, values: list[Any]) -> int:
-        return super()._run_out(values) | self._set_due(values, None)
-
-    def _reached(self, values: list[Any], limit: timedelta, at: datetime) -> datetime | None:
-        exceeds: datetime | None = values[self.exceeds]
-        if exceeds is None or exceeds <= at:
-            return None
-        if self.calendar is None:
-            return exceeds - MICROSECOND
-        return self.stopwatch.reaches(values, limit, at) if self.stopwatch.read(values, at) < limit else at
-
-    def _set_due(self, values: list[Any], due: datetime | None) -> int:
-        if values[self.due] == due:
-            return 0
-        values[self.due] = due
-        return bits.NEW_DUE
-
-    def _verdict(self, values: list[Any]) -> str:
-        if values[self.violations]:
-            return rule_kinds.VIOLATED
-        if values[self.stage]:
-            return rule_kinds.PENDING
-        return rule_kinds.MET if values[self.kept] else rule_kinds.CANCELLED
+        due, values[self.due] = values[self.due], None
+        return super()._run_out(values) | (bits.NEW_DUE if due else 0)

@@ -7,10 +7,10 @@ from typing import Any
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.plans import rules_in_turn
-from bamstudio.model import rule_kinds
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.rules.changes import ENDS
+from bamstudio.runtime.rules.timed_rules import Promise
 
 
 class Turns:
@@ -27,19 +27,20 @@ class Turns:
         self.turns: list[Callable[..., None]] = []
         """These are the generated functions with which the rules take their turn, by rank."""
         self._promises = {
-            context: [self.ranks[promise] for promise in element.of_kind(rule_kinds.PROMISE)]
-            for element, context in population.contexts.items()
+            context: [
+                (self.ranks[rule.element], rule.stage) for rule in context.rules.values() if isinstance(rule, Promise)
+            ]
+            for context in population.contexts.values()
         }
 
     def finish_cascade(self, origin: Instance, cause: int | None, fields: Any, at: datetime, now: datetime) -> None:
         """Give the rules their turns, and then end the instances that the cascade has terminated."""
         noted, ending, announced = self.noted, self._population.ending, 0
-        while True:
-            while announced < len(ending):
+        while noted or announced < len(ending):
+            if ending and announced < len(ending):
                 self._announce_end(ending[announced])
                 announced += 1
-            if not noted:
-                break
+                continue
             rank, number, roles, instance = heappop(noted)
             while noted and noted[0][0] == rank and noted[0][1] == number:
                 roles |= heappop(noted)[2]
@@ -52,11 +53,16 @@ class Turns:
             self._population.end_requested(at)
 
     def _announce_end(self, instance: Instance) -> None:
+        """Give the promises of an ending instance and its descendants a turn, unless none can have an open round."""
         if instance.is_active:
-            for rank in self._promises[instance.context]:
-                heappush(self.noted, (rank, instance.number, ENDS, instance))
             for child in instance.children or ():
                 self._announce_end(child)
+            promises = self._promises[instance.context]
+            for _, stage in promises:
+                if self.noted or instance.values[stage] or len(self._population.ending) > 1 or instance.parent:
+                    for rank, _ in promises:
+                        heappush(self.noted, (rank, instance.number, ENDS, instance))
+                    return
 
 
 def _is_within(inner: Instance | None, outer: Instance) -> bool:
