@@ -53,6 +53,7 @@ class Outcome(NamedTuple):
     alerts: list
     steps: list
     samples: list
+    rules: dict
 
     def of(self, member):
         return [values[member] for values in self.values]
@@ -67,7 +68,8 @@ def stored_outcome(plan, processor):
         "\n".join(plan.lines()),
         [recorder.layouts.instance(row)[0].read_all(engine.now) for row in rows],
         engine.kpis.read_all(engine.now),
-        [(alert.data["id"], f"{alert.time:%H:%M}") for alert in alerts],
+        [(alert.data.get("id") or alert.data["key"], f"{alert.time:%H:%M}") for alert in alerts],
         [(step.cause, decode(step.changes)["values"]) for step in steps],
         [values for _, values in recorder.figure_builder.history.samples],
+        engine.verdicts.read_all(engine.now),
     )

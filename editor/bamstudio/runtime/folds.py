@@ -36,10 +36,3 @@ class Fold:
         assert self.total is not None
         total = values[self.total] = result if count == 1 else values[self.total] + result
         return temporal.divide(total, count) if self._type is Type.DURATION else total / count
-
-    def adopt(self, values: list[Any]) -> None:
-        """Take a value that the metric had before it was folded in this way as its only result so far."""
-        if self.count is not None and values[self.slot] is not None:
-            values[self.count] = 1
-            if self.total is not None:
-                values[self.total] = values[self.slot]

@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from itertools import count
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
-from bamstudio.analysis.mentions import mentions_in
-from bamstudio.expressions import lexical
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.digest import digest_of
+from bamstudio.service.changes.definitions import Definitions
 from bamstudio.service.changes.matching import Matching, members_of
 from bamstudio.service.changes.record import ROLES, Entry, Record, Role, read_progress, read_record, type_of
 from bamstudio.service.changes.workable_values import is_derived, runs_on_a_timer
@@ -23,7 +20,6 @@ from bamstudio.service.store.reporting_tables import Renames
 from bamstudio.service.store.schema import INSTANCES
 
 _VERSIONS_REMEMBERED = 20
-_WITHOUT_EFFECT = (fields.ID, fields.FORMER_IDS, fields.NAME, fields.DESCRIPTION, fields.SILENCED, fields.IS_HIDDEN)
 
 
 @dataclass(frozen=True)
@@ -83,6 +79,11 @@ class ModelChange:
                 entry = self.matching.entry_of.get(column)
                 if entry and entry.id != column.id and not entry.removed:
                     renames.setdefault(context.id, {})[entry.id] = column.id
+            for rule in context.of_kind(*rule_kinds.RULES):
+                entry = self.matching.entry_of.get(rule)
+                if entry and entry.id != rule.id and not entry.removed:
+                    of_values = {f"{entry.id}_{name}": value.column_name for name, value in rule.by_id.items()}
+                    renames.setdefault(context.id, {}).update(of_values)
         return renames
 
     def has_missed_updates(self, member: Element) -> bool:
@@ -98,17 +99,24 @@ class ModelChange:
     def is_stale(self, member: Element) -> bool:
         """Return whether the stored instances may have wrong values for this member after the change."""
         entry = self.matching.entry_of.get(member)
-        if entry is None or entry.role is not Role.VALUE:
+        if entry is None or entry.role not in (Role.VALUE, Role.RULE):
             return False
+        if self.is_redefined(member) and member.context in dict(self.filled_contexts()).values():
+            return True
         return entry.is_stale or (self.has_missed_updates(member) and not is_derived(member, self.project.causes))
+
+    def is_redefined(self, member: Element) -> bool:
+        """Return whether a rule watches other things than before, or a metric keeps others of its results."""
+        entry = self.matching.entry_of.get(member)
+        if entry is None:
+            return False
+        if entry.role is Role.RULE:
+            return entry.definition != self.definition_of(member)
+        return entry.keeps != member.choice(fields.KEEP) != "latest"
 
     def definition_of(self, element: Element) -> str:
         """Return what an entry has as the `definition` of this element. No rename changes it."""
-        if element.kind is kinds.PARAMETER:
-            return lexical.to_output(self.project.analysis.parameters[element])
-        if element.kind not in kinds.VALUES:
-            return ""
-        return sha256(ascii(list(self._defining_words(element))).encode()).hexdigest()[:12]
+        return self._definitions.of(element)
 
     def new_record(self) -> Record:
         """Return the record of the store once the model has taken it over."""
@@ -120,26 +128,16 @@ class ModelChange:
         return {context: Size(total, total - ended) for context, total, ended in self.connection.execute(query)}
 
     @cached_property
+    def _definitions(self) -> Definitions:
+        return Definitions(self.project.analysis, self._number_of)
+
+    @cached_property
     def _number_of(self) -> dict[Element, int]:
         entry_of = self.matching.entry_of
         return {
             element: entry_of[element].number if element in entry_of else next(self._numbers)
             for element in self.project.model.of_kind(*ROLES)
         }
-
-    def _defining_words(self, value: Element) -> Iterator[str]:
-        for part in value.walk():
-            yield part.kind.tag
-            for field, text in part.texts.items():
-                if field in _WITHOUT_EFFECT or field.kind is FieldKind.VALUE_TYPE:
-                    continue
-                is_naming = field.kind in (FieldKind.REFERENCE, FieldKind.EXPRESSION)
-                written = text
-                for mention in sorted(mentions_in(part, field) if is_naming else (), key=lambda one: -one.part[0]):
-                    if isinstance(mention.subject, Element) and mention.subject in self._number_of:
-                        start, end = mention.part
-                        written = f"{written[:start]}#{self._number_of[mention.subject]}{written[end:]}"
-                yield from written.split()
 
     def _entry_for(self, element: Element) -> Entry:
         role, version = ROLES[element.kind], self.matching.version
@@ -159,6 +157,7 @@ class ModelChange:
             is_overridden=role is Role.PARAMETER and element.id in self.project.overrides,
             parent=element.parent.id if role is Role.CONTEXT and element.parent and element.parent.context else "",
             keys=[key.id for key in element.keys],
+            keeps=element.choice(fields.KEEP),
             members=[*map(self._entry_for, members_of(element)), *self._removed_members(old)],
         )
 

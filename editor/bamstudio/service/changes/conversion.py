@@ -14,7 +14,7 @@ from bamstudio.service.changes.change import ModelChange
 from bamstudio.service.changes.deadline_forecast import DeadlineForecast
 from bamstudio.service.changes.kept_values import OF_KPI_CONTEXTS, Kept, forget, keep, read_kept
 from bamstudio.service.changes.record import Entry, Role
-from bamstudio.service.changes.states import ContextConversion, State, to_be_kept
+from bamstudio.service.changes.states import ContextConversion, State, is_deadline, to_be_kept
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import HISTORY, INSTANCES, from_microseconds, read_note, write_note
 from bamstudio.service.store.value_json import decode, encode
@@ -109,8 +109,9 @@ class Conversion:
                 member.id + suffix: value
                 for member in conversion.gone
                 for suffix, value in leaving.get(member.number, {}).items()
+                if is_deadline(member, suffix)
             }
-            self.deadlines.note(instance, conversion.layout.unused_deadlines(unread | removed))
+            self.deadlines.note(instance, conversion.layout.unused_deadlines(unread) | removed)
         return state, leaving
 
     def _convert_kpi_contexts(self, writes: bool) -> None:

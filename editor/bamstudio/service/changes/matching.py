@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.expressions.types import NUMBERS
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
 from bamstudio.service.changes.record import ROLES, Entry, Role, type_of
@@ -113,7 +113,7 @@ class Matching:
 def members_of(holder: Element) -> list[Element]:
     """Return the elements whose entries are the members of the entry of this model or context."""
     if holder.kind in kinds.CONTEXTS:
-        return holder.of_kind(*kinds.VALUES, kinds.TRIGGER, kinds.INBOUND)
+        return holder.of_kind(*kinds.VALUES, kinds.TRIGGER, *rule_kinds.RULES, kinds.INBOUND)
     wanted = (*kinds.CONTEXTS, kinds.KPI, kinds.PARAMETER) if holder.kind is kinds.MONITOR else ()
     return [element for element in holder.walk() if element.kind in wanted]
 
@@ -121,14 +121,17 @@ def members_of(holder: Element) -> list[Element]:
 def can_hold(entry: Entry, element: Element) -> bool:
     """Return whether the element's type can read values of the entry's. Decimals must also be whole for an integer."""
     types = {entry.type, type_of(element)}
-    return entry.role is not Role.VALUE or len(types) == 1 or types == NUMBER_TYPES
+    return entry.role not in (Role.VALUE, Role.RULE) or len(types) == 1 or types == NUMBER_TYPES
 
 
 def _fits(entry: Entry, element: Element) -> bool:
-    """Return whether the two can be a pair. An id that comes back with another type is a new member."""
+    """Return whether the two can be a pair. An id that comes back with another type is a new member.
+
+    So is a rule of another kind, whose predecessor counts as removed.
+    """
     if entry.role is not ROLES[element.kind]:
         return False
-    return not entry.removed or can_hold(entry, element)
+    return can_hold(entry, element) or not (entry.removed or entry.role is Role.RULE)
 
 
 def _has_had_the_same_renames(entry: Entry, element: Element) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.service.store.schema import INSTANCES, read_note, write_note
 from bamstudio.service.store.value_json import decode
@@ -24,6 +24,7 @@ class Role(StrEnum):
     KPI_CONTEXT = "KPI context"
     VALUE = "value"
     TRIGGER = "trigger"
+    RULE = "rule"
     INBOUND = "inbound event"
     KPI = "KPI"
     PARAMETER = "parameter"
@@ -35,6 +36,7 @@ ROLES = {
     kinds.KPI_CONTEXT: Role.KPI_CONTEXT,
     **dict.fromkeys(kinds.VALUES, Role.VALUE),
     kinds.TRIGGER: Role.TRIGGER,
+    **dict.fromkeys(rule_kinds.RULES, Role.RULE),
     kinds.INBOUND: Role.INBOUND,
     kinds.KPI: Role.KPI,
     kinds.PARAMETER: Role.PARAMETER,
@@ -60,9 +62,9 @@ class Entry(Struct, eq=False, omit_defaults=True):
     role: Role
     id: str
     type: str = ""
-    """This describes a value's type. For a trigger it is blank unless instances store something for it."""
+    """This describes a value's type or a rule's kind. For a trigger it is blank unless instances store something."""
     definition: str = ""
-    """This is a hash of how a value is computed, or the value of a parameter. It is blank if it is not known."""
+    """This is a hash of how a value is computed or of what a rule watches, or a parameter's value, if known."""
     former_ids: list[str] = []
     ids_by_version: dict[str, str] = {}
     """This gives the element's id in each of the latest versions of the model's text that had it."""
@@ -72,6 +74,8 @@ class Entry(Struct, eq=False, omit_defaults=True):
     parent: str = ""
     keys: list[str] = []
     members: "list[Entry]" = []
+    keeps: str = "latest"
+    """This says which of its results a metric keeps."""
 
     def walk(self) -> "Iterator[Entry]":
         yield self
@@ -100,7 +104,7 @@ def write_record(connection: Connection, record: Record) -> None:
 
 
 def stale_values(connection: Connection) -> list[str]:
-    """Return the values that missed updates while the model lacked them, each as `CONTEXT/ID`."""
+    """Return the values and rules that only a rebuild can put right in older instances, each as `CONTEXT/ID`."""
     record = read_record(connection)
     return [
         f"{context.id}/{member.id}"
@@ -117,6 +121,8 @@ def read_progress(connection: Connection) -> Progress:
 
 def type_of(element: Element) -> str:
     """Return what an entry has as the `type` of this element."""
+    if element.kind in rule_kinds.RULES:
+        return f"{'an' if element.kind is rule_kinds.AT_MOST else 'a'} {element.kind.noun}"
     if element.kind is kinds.STOPWATCH:
         return "an accumulating stopwatch" if element.flag(fields.IS_ACCUMULATED) else "a stopwatch"
     if element.kind is kinds.TRIGGER:
@@ -125,7 +131,7 @@ def type_of(element: Element) -> str:
 
 
 def member_named_in(stored_name: str) -> str:
-    """Return the id of the member to which a name in an instance's state belongs. A deadline is its trigger's."""
+    """Return the id of the value, trigger or rule to which a name in an instance's state belongs."""
     return stored_name.partition("/")[0]
 
 

@@ -56,9 +56,16 @@ def _questions(change: ModelChange) -> Iterator[Question]:
             yield Question(context.id, candidates)
     for context, element in change.filled_contexts():
         for member in matching.gone(context):
-            candidates = [new.id for new in matching.added(element) if ROLES[new.kind] is member.role and type_of(new)]
+            candidates = [new.id for new in matching.added(element) if _may_succeed(member, new)]
             if member.type and candidates and not matching.is_declared_removed(context, member):
                 yield Question(f"{context.id}/{member.id}", candidates)
+
+
+def _may_succeed(member: Entry, new: Element) -> bool:
+    """Return whether a new element could be a member under another id."""
+    if ROLES[new.kind] is not member.role:
+        return False
+    return can_hold(member, new) if member.role is Role.RULE else bool(type_of(new))
 
 
 def _misfits(change: ModelChange) -> Iterator[str]:

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select, tuple_, update
 
 from bamstudio.model import kinds
 from bamstudio.service.changes.change import ModelChange
-from bamstudio.service.changes.record import Role
+from bamstudio.service.changes.record import Role, member_named_in
 from bamstudio.service.store import recent, waiting
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import HISTORY, INPUTS, INSTANCES
@@ -24,7 +24,7 @@ def rename_everywhere(change: ModelChange) -> None:
     contexts = matching.renamed(matching.stored, Role.CONTEXT, Role.KPI_CONTEXT)
     rename_in_inputs(change)
     for entry, element in change.filled_contexts():
-        values, triggers = matching.renamed(entry, Role.VALUE), matching.renamed(entry, Role.TRIGGER)
+        values, triggers = (matching.renamed(entry, role, Role.RULE) for role in (Role.VALUE, Role.TRIGGER))
         if values or triggers:
             _rename_in_histories(connection, element.id, values, triggers)
     events = {}
@@ -59,7 +59,12 @@ def _rename_in_histories(
         for *unchanged, cause, text, its_context in rows:
             if its_context == context_id:
                 changes = decode(text)
-                if cause in causes or not values.keys().isdisjoint(changes["values"]):
-                    changes["values"] = {values.get(name, name): value for name, value in changes["values"].items()}
+                if cause in causes or not values.keys().isdisjoint(map(member_named_in, changes["values"])):
+                    changes["values"] = {_renamed(name, values): value for name, value in changes["values"].items()}
                     renamed.append((*unchanged, causes.get(cause, cause), encode(changes).decode()))
         put_rows(connection, HISTORY, renamed, replacing=True, only=("cause", "changes"))
+
+
+def _renamed(value_id: str, members: Mapping[str, str]) -> str:
+    member = member_named_in(value_id)
+    return members.get(member, member) + value_id.removeprefix(member)

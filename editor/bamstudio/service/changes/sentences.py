@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 
 from bamstudio.errors import counted
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.service.changes.change import ModelChange
 from bamstudio.service.changes.kpi_histories import KpiHistories
 from bamstudio.service.changes.record import Entry, Role, type_of
 from bamstudio.service.changes.states import ContextConversion
 from bamstudio.service.changes.workable_values import is_derived
+
+_AFRESH = {
+    rule_kinds.PROMISE: "judges only the rounds that it sees from their start",
+    rule_kinds.SUSTAINED: "counts its time afresh",
+    rule_kinds.HEARTBEAT: "counts its time afresh",
+    rule_kinds.REQUIRES: "assumes that what it requires has just happened",
+    rule_kinds.FORBIDS: "goes only by what it has seen",
+    rule_kinds.AT_MOST: "counts only what it has seen",
+}
 
 
 def about_contexts(change: ModelChange) -> Iterator[str]:
@@ -34,13 +43,16 @@ def about_members(change: ModelChange, conversion: ContextConversion) -> Iterato
     for entry in conversion.gone:
         what = f"Its values in {instances} are" if entry.role is Role.VALUE else "What it has done so far is"
         yield f"{entry.id} of {context.id} is removed. {what} kept, in case it returns."
-    for member in context.of_kind(*kinds.VALUES, kinds.TRIGGER):
+    for member in context.of_kind(*kinds.VALUES, kinds.TRIGGER, *rule_kinds.RULES):
         stored = change.matching.entry_of.get(member)
         name = f"{member.id} of {context.id}"
         if stored and stored.id != member.id:
             what = f"its values in {instances}" if stored.role is Role.VALUE else "what it has done so far"
             yield f"{stored.id} of {context.id} is renamed to {member.id}, and keeps {what}."
         if member.kind is kinds.TRIGGER:
+            continue
+        if member.kind in rule_kinds.RULES:
+            yield from _about_a_rule(change, conversion, member, instances)
             continue
         if stored is None:
             yield f"{name} is new. {_first_values(change, member, instances)}"
@@ -89,12 +101,36 @@ def about_kpis(histories: KpiHistories) -> Iterator[str]:
         yield f"{kpi} has another type now, so its history starts afresh."
 
 
+def _about_a_rule(change: ModelChange, conversion: ContextConversion, rule: Element, instances: str) -> Iterator[str]:
+    stored, name = change.matching.entry_of.get(rule), f"{rule.id} of {conversion.layout.context.id}"
+    if stored is None:
+        yield (
+            f"{name} is a new {rule.kind.noun}. It applies to new instances only, and has no verdict in the "
+            f"{instances} so far. A rebuild works it out from the stored events, without alerts."
+        )
+        return
+    is_redefined, has_missed = change.is_redefined(rule), change.has_missed_updates(rule)
+    if stored.removed:
+        missed = "what happened meanwhile" if has_missed else "nothing"
+        yield f"{name} returns. It gets back the results that were kept, and has missed {missed}."
+    if is_redefined:
+        yield f"{name} watches other things than before. Its results so far stay."
+    if dropped := conversion.dropped_rounds[rule]:
+        yield f"{name} drops {counted(dropped, 'open round')} with no verdict, since it may not have seen the end."
+    if is_redefined or has_missed:
+        is_single = rule.kind is rule_kinds.PROMISE and not rule.flag(rule_kinds.REPEATS)
+        afresh = "judges new instances only" if is_single else _AFRESH[rule.kind]
+        yield f"{name} {afresh}. It is stale in older instances, until a rebuild works it out again."
+
+
 def _first_values(change: ModelChange, member: Element, instances: str) -> str:
     if is_derived(member, change.project.causes):
         return f"It is worked out for {instances}."
     start = "is empty" if member.kind is kinds.METRIC else "starts at zero"
     if default := member.get(fields.DEFAULT).strip():
         start = f"gets its default, {default},"
+    if member.get(fields.RUNS_WHILE).strip():
+        return f"It starts at zero in {instances}, and runs from now on while its condition is true."
     is_fed = bool(member.children) or member in change.project.causes.agents_of
     return f"It {start} in {instances}.{' Only a rebuild applies past events to it.' if is_fed else ''}"
 
@@ -113,7 +149,14 @@ def _returning_values(change: ModelChange, member: Element, instances: str) -> s
 def _about_a_staying_value(change: ModelChange, stored: Entry, member: Element, name: str) -> Iterator[str]:
     if stored.type != type_of(member):
         yield f"{name} was {stored.type} and is now {type_of(member)}. Its values are taken as they are."
-    if stored.definition not in ("", change.definition_of(member)):
+    if change.is_redefined(member):
+        yield (
+            f"{name} kept the {stored.keeps}, and now keeps the {member.choice(fields.KEEP)}. It goes on from its "
+            "stored values, and is stale in older instances, until a rebuild works it out again."
+        )
+    elif stored.definition != change.definition_of(member) and member.get(fields.RUNS_WHILE).strip():
+        yield f"{name} is defined differently. It keeps its time so far, and its condition applies from now on."
+    elif stored.definition not in ("", change.definition_of(member)):
         yield f"{name} is defined differently. Its stored values stay as they are until they are next updated."
 
 

@@ -1,20 +1,24 @@
 """This module converts the stored state of one instance to a changed model."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import Any
 
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.types import Type
-from bamstudio.model import kinds
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.rules.rule import Rule
+from bamstudio.runtime.rules.timed_rules import OVERDUE, Promise
+from bamstudio.service.changes import rule_states
 from bamstudio.service.changes.change import ModelChange
 from bamstudio.service.changes.kept_values import Kept
 from bamstudio.service.changes.record import Entry, Role, member_named_in, type_of
 from bamstudio.service.changes.workable_values import WorkableValues, is_derived
-from bamstudio.service.store.stored_instances import Layout
+from bamstudio.service.store.stored_instances import RULE_DEADLINE, Layout
 
 State = dict[str, Any]
 
@@ -27,6 +31,8 @@ class ContextConversion:
         self.entry, self.layout = entry, Layout(engine.population.context_of(element))
         self.failures: Counter[Element] = Counter()
         """This counts the instances for which a derived metric's expression fails."""
+        self.dropped_rounds: Counter[Element] = Counter()
+        """This counts the open rounds of each promise that are closed without being judged."""
         self._matching, self._clock = matching, change.progress.clock
         self._holders = _by_stored_id(entry)
         staying = {member: new for member in entry.members if (new := matching.element_of.get(member))}
@@ -40,20 +46,28 @@ class ContextConversion:
             or (new.kind is kinds.COUNTER and member.definition != change.definition_of(new))
         ]
         """These are integers whose stored values may be decimals, and counters whose stored values may be empty."""
-        self._missed = {value for value in self._new if change.has_missed_updates(value)}
+        self._missed = {member for member in self.returning.values() if change.has_missed_updates(member)}
+        self._redefined = {member for member in staying.values() if change.is_redefined(member)}
+        self._refolded = {member: new for member, new in staying.items() if member.keeps != new.choice(fields.KEEP)}
+        rules = self.layout.context.rules
+        settled = set(staying.values()) - self._redefined - set(self.returning.values())
+        self._unsettled_rules = [rule for element, rule in rules.items() if element not in settled]
+        """These rules are new, return, or watch other things than before."""
         self._workable = WorkableValues(
             engine, self.layout.context, [value for value in self._new if is_derived(value, causes)]
         )
         self.gone = [member for member in matching.gone(entry) if member.type]
         self.may_have_deadlines = bool(engine.deadlines.of(element)) or any(
-            member.type for member in entry.members if member.role is Role.TRIGGER
+            member.type for member in entry.members if member.role in (Role.TRIGGER, Role.RULE)
         )
         self.rewrites = bool(
             entry.id != element.id
             or self._new
             or self._whole
             or self.returning
-            or matching.renamed(entry, Role.VALUE, Role.TRIGGER)
+            or self._refolded
+            or self._unsettled_rules
+            or matching.renamed(entry, Role.VALUE, Role.TRIGGER, Role.RULE)
             or self.gone
         )
 
@@ -62,16 +76,59 @@ class ContextConversion:
         staying, leaving = _split(state, self._holders, self._matching.element_of)
         for member, element in self.returning.items():
             for suffix, value in kept.get(member.number, {}).items():
-                staying[element.id + suffix] = self._requeued(value) if suffix else value
+                staying[element.id + suffix] = self._requeued(value) if is_deadline(member, suffix) else value
         for value in self._whole:
             if staying.get(value.id) is not None or value.kind is kinds.COUNTER:
                 staying[value.id] = int(staying.get(value.id) or 0)
         return staying, leaving
 
     def complete(self, instance: Instance, state: State, ever_changed: Callable[[Entry], set[int]]) -> None:
-        """Give an instance and its state the defaults and the derived values that they lack."""
-        if not self._new:
-            return
+        """Give an instance and its state what they lack, and adapt what they have to the members' new definitions."""
+        adapted = [rule.element for rule in self._unsettled_rules if self._adapt_rule(rule, instance, state)]
+        adapted += self._halt_returning_stopwatches(instance)
+        if self._new or self._refolded:
+            self._complete_metrics(instance, state, ever_changed)
+        if ids := {member.id for member in adapted}:
+            whole = self.layout.state(instance, self._now)
+            state |= {name: value for name, value in whole.items() if member_named_in(name) in ids}
+
+    @property
+    def _now(self) -> datetime:
+        assert self._clock
+        return self._clock
+
+    def _last_seen(self, member: Element, instance: Instance) -> datetime:
+        """Return the time up to which a member has followed an instance."""
+        removed = self._matching.entry_of[member].removed
+        return min(filter(None, (removed.clock if removed else None, instance.ended, self._now)))
+
+    def _adapt_rule(self, rule: Rule, instance: Instance, state: State) -> bool:
+        """Adapt the values of a rule that is new, returns or watches other things, and tell if that was needed."""
+        element = rule.element
+        if element.by_id["violations"].id not in state:
+            rule_states.exempt(rule, instance)
+            return True
+        if instance.is_active and element not in self._missed and element not in self._redefined:
+            return False
+        if isinstance(rule, Promise) and instance.values[rule.stage]:
+            self.dropped_rounds[element] += instance.values[rule.stage] != OVERDUE
+            rule_states.drop_round(rule, instance, self._last_seen(element, instance))
+        if element in self._redefined:
+            rule_states.forget_watched(rule, instance.values)
+        rule_states.start_afresh(rule, instance, self._now)
+        return True
+
+    def _halt_returning_stopwatches(self, instance: Instance) -> Iterator[Element]:
+        """Halt and yield the returning stopwatches whose instance has ended, or whose condition went unwatched."""
+        for member in self.returning.values():
+            if stopwatch := instance.context.stopwatches.get(member):
+                if member in self._missed and member.get(fields.RUNS_WHILE).strip():
+                    stopwatch.halt(instance.values, self._last_seen(member, instance))
+                elif instance.ended:
+                    stopwatch.halt(instance.values, instance.ended)
+                yield member
+
+    def _complete_metrics(self, instance: Instance, state: State, ever_changed: Callable[[Entry], set[int]]) -> None:
         slots, values, initial = instance.context.slots, instance.values, self._workable.initial_values(instance)
         lacking = [value for value in self._new if value.id not in state and value.kind is kinds.METRIC]
         for metric in lacking:
@@ -84,6 +141,10 @@ class ContextConversion:
             entry = self._matching.entry_of.get(value)
             return entry is not None and instance.number in ever_changed(entry)
 
+        for entry, metric in self._refolded.items():
+            if metric not in lacking:
+                has_result = metric in self._workable.written_at_creation or was_updated(metric)
+                _refold(state, metric, entry.keeps, has_result)
         for metric in self._workable.derived:
             if metric in lacking or (metric in self._missed and not self._ended_before_removal(instance, metric)):
                 try:
@@ -102,6 +163,24 @@ class ContextConversion:
         """Return the state of a returning deadline. One that fell due meanwhile must not turn the clock back."""
         due, stage, queued = deadline
         return [due, stage, queued and self._clock and self._clock.isoformat()]
+
+
+def is_deadline(member: Entry, suffix: str) -> bool:
+    """Return whether a state has a deadline under the member's id with this suffix."""
+    return suffix == RULE_DEADLINE if member.role is Role.RULE else member.role is Role.TRIGGER and bool(suffix)
+
+
+def _refold(state: State, metric: Element, kept_before: str, has_result: bool) -> None:
+    """Let a metric go on from its stored value in another way. Only a value that was a result counts as one."""
+    count, total = f"{metric.id}/results", f"{metric.id}/total"
+    keeps, old_total = metric.choice(fields.KEEP), state.pop(total, None)
+    state.pop(count, None)
+    if keeps == "sum" and old_total is not None:
+        state[metric.id] = int(old_total) if metric.value_type is Type.INTEGER else old_total
+    elif keeps not in ("latest", "sum") and kept_before not in ("sum", "average") and has_result:
+        state[count] = 1
+        if keeps == "average":
+            state[total] = state.get(metric.id)
 
 
 def to_be_kept(context: Entry, state: State) -> Kept:

@@ -8,9 +8,10 @@ from typing import Any
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.plans import plan_for
 from bamstudio.analysis.reads import PythonCall, TableLookup, ValueRead
+from bamstudio.analysis.rules import watched_values
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.terms import Clock, Read, Term
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.engine import Engine
@@ -19,7 +20,7 @@ from bamstudio.runtime.instances import Context, Instance
 
 def is_derived(member: Element, causes: Causes) -> bool:
     """Return whether this is a metric whose one map computes it from other stored values, whenever they change."""
-    maps = member.of_kind(kinds.MAP) if member.kind is kinds.METRIC else []
+    maps = member.of_kind(kinds.MAP) if member.kind is kinds.METRIC and member.choice(fields.KEEP) == "latest" else []
     if len(maps) != 1 or maps[0].get(fields.MAP_TRIGGER) or member in causes.agents_of or not causes.causes[maps[0]]:
         return False
     return all(_is_known_later(term, member) for term in causes.analysis.terms[maps[0], fields.MAP_VALUE].walk())
@@ -27,13 +28,12 @@ def is_derived(member: Element, causes: Causes) -> bool:
 
 def runs_on_a_timer(member: Element, causes: Causes) -> bool:
     """Return whether the passing of time alone can lead to an update of the member."""
-    seen, pending = {member}, [member]
+    seen, pending, driven_by = {member}, [member], causes.driven_by()
     while pending:
         element = pending.pop()
-        if element.of_kind(*kinds.TIMERS):
+        if element.of_kind(*kinds.TIMERS) or (element.kind in rule_kinds.TIMED_RULES and element is not member):
             return True
-        direct = {cause for effect in element.children for cause in causes.causes.get(effect, ())}
-        fresh = direct.union(causes.agents_of.get(element, ())) - seen
+        fresh = {*driven_by.get(element, ()), *watched_values(element, causes.analysis)} - seen
         seen |= fresh
         pending += fresh
     return False

@@ -12,12 +12,15 @@ from sqlalchemy import Row
 from bamstudio.expressions import temporal
 from bamstudio.expressions.lexical import to_output
 from bamstudio.expressions.types import Type
-from bamstudio.model import rule_kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import WITH_DEADLINE_SLOTS, Context, Instance
 from bamstudio.runtime.population import Population
 from bamstudio.service.store.schema import from_microseconds, to_microseconds
 from bamstudio.service.store.value_json import decode, encode, typed
+
+RULE_DEADLINE = "/deadline"
+"""A rule's deadline is stored under the rule's id with this suffix."""
 
 
 class Layout:
@@ -34,6 +37,7 @@ class Layout:
         self.stopwatches = [(element.id, stopwatch) for element, stopwatch in context.stopwatches.items()]
         self.stopwatches += context.layout.auxiliary_stopwatches.items()
         self._deadlines = [(_name(element), context.slots[element]) for element in with_deadline]
+        self._triggers = tuple(f"{trigger.id}/" for trigger in context.element.of_kind(kinds.TRIGGER))
 
     def state(self, instance: Instance, now: datetime) -> dict[str, Any]:
         """Return an instance's values by their stored names."""
@@ -61,12 +65,14 @@ class Layout:
             values[slot : slot + 3] = typed(Type.DATE_TIME, due), stage, typed(Type.DATE_TIME, queued)
 
     def unused_deadlines(self, state: dict[str, Any]) -> dict[str, list[Any]]:
-        """Return the deadlines in a state that `fill` has been through, as far as this model has no place for them."""
+        """Return the triggers' deadlines that `fill` has left in a state, since the model has no place for them."""
         present = dict(self._deadlines)
-        return {name: value for name, value in state.items() if "/" in name and name not in present}
+        return {name: value for name, value in state.items() if name.startswith(self._triggers) and name not in present}
 
     def _inherited_deadline(self, deadline: str, state: dict[str, Any]) -> list[Any]:
         """Return the state for a new deadline, taken from a removed deadline of the same trigger if there is one."""
+        if not deadline.startswith(self._triggers):
+            return [None] * 3
         trigger, present = deadline.rpartition("/")[0], dict(self._deadlines)
         gone = (name for name in state if name.startswith(f"{trigger}/") and name not in present)
         return list(state.pop(next(gone, ""), [None] * 3))
@@ -114,7 +120,7 @@ def _comparable(part: Any) -> Any:
 def _name(deadline: Element) -> str:
     """Return the stored name of a deadline. It has no id, so the name holds a hash of its attributes' texts."""
     if deadline.kind in rule_kinds.RULES:
-        return f"{deadline.id}/deadline"
+        return deadline.id + RULE_DEADLINE
     assert deadline.parent
     words = " ".join(sorted(deadline.texts.values())).split()
     return f"{deadline.parent.id}/{sha256(ascii(words).encode()).hexdigest()[:8]}"
