@@ -19,6 +19,8 @@ from bamstudio.expressions.types import Type
 Item = TypeVar("Item")
 ENDED_BY_HAND = "ended by hand"
 """An instance's history gives this text as the cause when a person has ended the instance."""
+MODEL_CHANGED = "model changed"
+"""This is the cause when a new version of the model has moved a due time, or paused or resumed a count of time."""
 
 
 class EventMessage(Struct):
@@ -144,6 +146,8 @@ class StatusReport(Struct):
     failures: int = 0
     resubmitted: int = 0
     unpublished: int = 0
+    rules: dict[str, dict[str, int]] = {}
+    """This has the number of instances with each verdict, by the id of the rule."""
 
     @property
     def open_failures(self) -> int:
@@ -226,6 +230,8 @@ class HistoryEntry(Struct):
     ended: bool
     emitted: list[str]
     values: dict[str, Any]
+    messages: list[str] = []
+    """These are the sentences of the alerts that rules emitted, whose types come last in `emitted`."""
 
     @property
     def is_by_hand(self) -> bool:
@@ -254,6 +260,7 @@ class WholeState(Struct):
     outbound: list[OutboundEvent]
     failed: list[FailureState]
     kpis: dict[str, Any]
+    rules: dict[str, dict[str, int]]
 
 
 class FailureRecord(FailureState):
@@ -277,6 +284,8 @@ class ValueOutline(Struct):
     name: str
     type: Type | None
     is_key: bool = False
+    is_detail: bool = False
+    """This is true for the values of a rule other than its verdict."""
 
 
 class ContextOutline(Struct):
@@ -296,6 +305,9 @@ class ModelOutline(Struct):
     digest: str
     contexts: dict[str, ContextOutline]
     zone: str = "UTC"
+    rules: dict[str, str] = {}
+    """This has the name of each rule, by its id."""
+    has_promises: bool = False
 
 
 class Listening(Struct, tag=True):

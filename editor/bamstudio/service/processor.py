@@ -85,6 +85,7 @@ class Processor:
             "failures": counts["failures"],
             "resubmitted": self.resubmitted,
             "stale_values": self._stale,
+            "rules": engine.verdicts.read_all(engine.now),
             "unpublished": self.publisher.backlog,
             "bindings": self.inbound.statistics() | self.outbox.statistics(),
         }

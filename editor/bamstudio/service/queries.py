@@ -68,6 +68,7 @@ class View(NamedTuple):
     now: datetime
     outbound_bindings: list[str]
     kpis: dict[str, Any]
+    rules: dict[str, dict[str, int]]
 
 
 def view_of(processor: Processor, connection: Connection | None = None, with_kpis: bool = True) -> View:
@@ -75,7 +76,8 @@ def view_of(processor: Processor, connection: Connection | None = None, with_kpi
     engine, connection = processor.engine, connection or processor.connection
     read_note(connection, "version")  # A snapshot begins with its first read.
     bindings, values = list(processor.outbox.statistics()), kpis(processor) if with_kpis else {}
-    return View(connection, processor.recorder.layouts, engine.population, engine.clock, engine.now, bindings, values)
+    layouts, rules = processor.recorder.layouts, engine.verdicts.read_all(engine.now) if with_kpis else {}
+    return View(connection, layouts, engine.population, engine.clock, engine.now, bindings, values, rules)
 
 
 def state(view: View) -> dict[str, Any]:
@@ -90,6 +92,7 @@ def state(view: View) -> dict[str, Any]:
         "outbound": (event_record(event_of(row.body, 0)) for row in all_rows(select(ALERTS), ALERTS.c.id)),
         "failed": map(_failure, all_rows(FAILURES_WITH_INPUTS, FAILURES.c.id)),
         "kpis": view.kpis,
+        "rules": view.rules,
     }
 
 

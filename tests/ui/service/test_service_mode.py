@@ -15,6 +15,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from tests.support import models as m
+from tests.support.changes import event, version
 from tests.support.driver import LEFT
 from tests.support.folders import ROOT
 from tests.support.serving import Service
@@ -423,3 +425,23 @@ def test_the_browser_gets_the_address(user, mode, service):
 def test_the_mode_loads_no_server_code():
     code = "import sys, bamstudio.ui.service.mode; sys.exit(bool({'flask', 'sqlalchemy'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_rules_are_counted_and_a_history_says_why_one_is_violated(user, mode, serve, tmp_path):
+    (folder := tmp_path / "rules").mkdir()
+    promise = m.rule("promise", "reply", m.role("until", "step"), within=m.minutes(10), displayName="First reply")
+    service = serve(model=version(folder, m.inbound("step"), promise))
+    service.post("/events", [event("Open", 0), event("Open", 11, "b")])
+    attach(user, mode, service.url)
+    user.wait(lambda: mode.link.is_ready)
+    history = choose_instance(user, mode, "a")
+    user.click_row(history.steps, 1)
+    assert service.get("/alerts")["items"][0]["data"]["message"] in history.detail.text()
+    assert history.values.text() == "First reply: violated"
+    history = choose_instance(user, mode, "b")
+    user.click_button("End by hand")
+    assert "violates any promise that is still open" in history.notice.text
+    user.click_button("End it")
+    user.click_tab(mode.tabs, "Status")
+    counts = {"met": 0, "violated": 2, "pending": 0, "cancelled": 0}
+    user.wait(lambda: list(mode.status.rules.rows) == [("First reply", counts)])

@@ -18,6 +18,7 @@ from bamstudio.events.fields import envelope_id
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.population import Journal
+from bamstudio.runtime.rules.timed_rules import TimedRule
 from bamstudio.service.store.rows import put_rows
 from bamstudio.service.store.schema import internal_table
 from bamstudio.service.store.value_json import encode
@@ -87,6 +88,8 @@ class AlertKeys:
 
     def _setting(self, deadline: Deadline, values: list[Any]) -> Any:
         """Return what fixes a deadline in time, even if it was already past when it was set."""
+        if isinstance(rule := deadline.context.rules.get(deadline.element), TimedRule):
+            return values[rule.opened]
         watched = self._engine.project.analysis.target(deadline.element)
         offset = deadline.context.stopwatches[watched].offset(values, self._engine.now) if watched else None
         return values[deadline.due] if offset is None else offset

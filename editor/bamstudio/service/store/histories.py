@@ -5,6 +5,9 @@ from itertools import compress, count
 from operator import is_not
 from typing import Any
 
+from bamstudio.events.event import Event
+from bamstudio.expressions.lexical import to_output
+from bamstudio.model import rule_kinds
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
@@ -19,6 +22,9 @@ class Histories:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self.outside_cause = ENDED_BY_HAND
+        """This is the cause of a transaction that neither an event nor a timer began."""
+        self._rules = {rule.path for rule in engine.project.model.of_kind(*rule_kinds.RULES)}
         self._names = {
             context: {
                 context.slots[member]: member.id for member in context.members if member not in context.stopwatches
@@ -35,6 +41,10 @@ class Histories:
         event, time = engine.cause, to_microseconds(engine.agenda.clock)
         number = event.line if event and event.file == INPUT else None
         cause = storable(event.type or "XML event") if event else self._timer()
+        outbound = [emitted.type for emitted in engine.emitting if emitted.file not in self._rules]
+        alerts: dict[tuple[str, str], list[Event]] = {}
+        for alert in (emitted for emitted in engine.emitting if emitted.file in self._rules):
+            alerts.setdefault((alert.data["context"], alert.data["key"]), []).append(alert)
         for instance, before in befores.items():
             if instance.context not in self._names:
                 continue
@@ -44,8 +54,11 @@ class Histories:
                 changes["created"] = True
             if not instance.is_active:
                 changes["ended"] = True
-            if engine.emitting:
-                changes["emitted"] = [outbound.type for outbound in engine.emitting]
+            own = alerts.get((instance.context.id, ", ".join(map(to_output, instance.key))), []) if alerts else []
+            if outbound or own:
+                changes["emitted"] = [*outbound, *(alert.type for alert in own)]
+            if own:
+                changes["messages"] = [storable(alert.data["message"]) for alert in own]
             if event or changes != {"values": {}}:
                 yield instance.number, step, time, number, cause, encode(changes).decode()
 
@@ -62,4 +75,4 @@ class Histories:
 
     def _timer(self) -> str:
         trigger = self._engine.timers.running_trigger()
-        return f"timer {trigger.id}" if trigger else ENDED_BY_HAND
+        return f"timer {trigger.id}" if trigger else self.outside_cause

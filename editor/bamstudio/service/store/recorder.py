@@ -13,6 +13,7 @@ from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal
+from bamstudio.service.api import ENDED_BY_HAND, MODEL_CHANGED
 from bamstudio.service.store.alert_keys import AlertKeys
 from bamstudio.service.store.histories import Histories
 from bamstudio.service.store.recent import RecentEvents
@@ -118,9 +119,11 @@ class Recorder:
             engine.deadlines.resume(instance)
         self._take_changed()
         if not is_same_model:
+            self._histories.outside_cause = MODEL_CHANGED
             with exact_arithmetic():
                 for instance in active:
                     engine.work_out_deadlines(instance)
+            self._histories.outside_cause = ENDED_BY_HAND
             self._changed.update(active)
             engine.advance(engine.now)
 

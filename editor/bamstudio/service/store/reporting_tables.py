@@ -44,7 +44,7 @@ def context_tables(connection: Connection, project: Project) -> dict[str, PlainT
     """Return the table of each monitoring context by its id, without creating it."""
     contexts, tables = list(project.model.of_kind(kinds.CONTEXT)), {}
     for name, context in zip(sql_names(f"context_{context.id}" for context in contexts), contexts, strict=True):
-        own = ((column.id, column.value_type or Type.STRING) for column in InstanceColumns(context).stored)
+        own = ((column.column_name, column.value_type or Type.STRING) for column in InstanceColumns(context).stored)
         tables[context.id] = PlainTable(connection, name, [*_OF_AN_INSTANCE, *own])
     return tables
 

@@ -96,7 +96,7 @@ class Retirer:
     def _open(self, connection: Connection, note: dict[str, Any]) -> EvictedInstances:
         """Give each aggregate the share of the evicted instances."""
         engine = self._engine
-        aggregates = engine.kpis.aggregates(engine.now)
+        aggregates = engine.kpis.aggregates(engine.now) | engine.verdicts.aggregates(engine.now)
         with exact_arithmetic():
             for number, name in enumerate(sorted(aggregates)):
                 aggregates[name].evicted = share = share_of(

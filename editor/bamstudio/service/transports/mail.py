@@ -9,6 +9,7 @@ from email.utils import formatdate, parseaddr
 
 from bamstudio.connectivity.bindings import Endpoint
 from bamstudio.errors import InputError, shortened
+from bamstudio.model.rule_kinds import ALERT_TYPES
 from bamstudio.network import is_loopback
 from bamstudio.service.transports.addresses import Address, one_line
 from bamstudio.service.transports.messages import IncompleteError, Message, RefusedError, UnexplainedError, field_texts
@@ -93,7 +94,8 @@ class MailTransport:
     def _mail(self, message: Message) -> EmailMessage:
         endpoint, mail = self._endpoint, EmailMessage()
         fields = ", ".join(field_texts(message.event, message.zone))
-        subject = one_line(f"{message.event.type} ({fields})".removesuffix(" ()"))
+        sentence = message.event.data.get("message") if message.event.type in ALERT_TYPES else None
+        subject = one_line(str(sentence or f"{message.event.type} ({fields})".removesuffix(" ()")))
         # A value that looks like an encoded word would be decoded, line breaks and all.
         mail["Subject"] = shortened(subject.replace("=?", "= ?"), _MAX_SUBJECT_LENGTH)
         mail["From"], mail["To"] = endpoint.sender, ", ".join(endpoint.recipients)

@@ -68,6 +68,11 @@ class _StatusCollector(Collector):
             collected.add_metric([name], source["collected"])
         yield from (fates, lag, collected, gaps)
         yield from _binding_metrics(status["bindings"])
+        verdicts = GaugeMetricFamily("bamstudio_rule_instances", "Instances, by verdict.", labels=["rule", "verdict"])
+        for rule, counts in status["rules"].items():
+            for verdict, count in counts.items():
+                verdicts.add_metric([rule, verdict], count)
+        yield verdicts
 
 
 def _binding_metrics(bindings: dict[str, dict[str, Any]]) -> Iterator[Metric]:

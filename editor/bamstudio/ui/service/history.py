@@ -106,7 +106,7 @@ class HistoryView(QWidget):
         if instance:
             self.title.setText(f"{wording.title_of(instance, connection.outline)} ({instance.state})")
             context = wording.context_of(instance, connection.outline)
-            self.values.setText(wording.values_text(instance.values, context, connection.zone))
+            self.values.setText(wording.values_text(instance.values, context, connection.zone, has_details=False))
             self.end_button.setEnabled(connection.is_ready and instance.ended is None)
             self.simulate_button.setEnabled(connection.is_ready)
 
@@ -119,7 +119,8 @@ class HistoryView(QWidget):
         context = wording.context_of(self.instance, self._connection.outline)
         changes = wording.values_text(step.values, context, self._connection.zone)
         state_changes = [word for word, happened in (("Created", step.created), ("Ended", step.ended)) if happened]
-        parts = *state_changes, *(f"Emitted {event_type}" for event_type in step.emitted), changes
+        emitted = step.emitted[: len(step.emitted) - len(step.messages)]
+        parts = *state_changes, *step.messages, *(f"Emitted {event_type}" for event_type in emitted), changes
         return " \N{MIDDLE DOT} ".join(filter(None, parts)) or "No change"
 
     def _open_in_simulator(self) -> None:
@@ -130,8 +131,10 @@ class HistoryView(QWidget):
         assert self.instance
         title = wording.title_of(self.instance, self._connection.outline)
         choices = {"End it": partial(self._end, self.instance.id)}
+        outline = self._connection.outline
+        promises = " That violates any promise that is still open." if outline and outline.has_promises else ""
         self.notice.show_message(
-            f"End {title} and all instances inside it? This cannot be undone.", Severity.WARNING, choices
+            f"End {title} and all instances inside it?{promises} This cannot be undone.", Severity.WARNING, choices
         )
 
     def _end(self, number: int) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import time_with_zone
+from bamstudio.model.rule_kinds import MET, VERDICTS, VIOLATED
 from bamstudio.service.api import SourceReport, StatusReport
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
@@ -61,8 +62,20 @@ _SOURCES: list[Column[tuple[str, SourceReport]]] = [
 ]
 
 
+def _verdict_column(verdict: str) -> Column[tuple[str, dict[str, int]]]:
+    return Column(verdict.capitalize(), lambda row: row[1].get(verdict), 100, is_number=True)
+
+
+def _share_kept(row: tuple[str, dict[str, int]]) -> str:
+    met, violated = row[1].get(MET, 0), row[1].get(VIOLATED, 0)
+    return f"{met / (met + violated):.1%}" if met + violated else ""
+
+
+_RULES = [Column("Rule", lambda row: row[0], 320), *map(_verdict_column, VERDICTS), Column("Share kept", _share_kept)]
+
+
 class StatusTab(QWidget):
-    """The status tab shows the service's state, rates, queues, sources and bindings."""
+    """The status tab shows the service's state, rates, queues, sources, bindings and verdicts."""
 
     def __init__(self, connection: ServiceConnection) -> None:
         super().__init__()
@@ -72,6 +85,8 @@ class StatusTab(QWidget):
         self.sources = TableView("Sources", "The service collects from no file or table.", _SOURCES)
         self.bindings = BindingsView(connection)
         self._bindings_card = _card(self.bindings)
+        self.rules = TableView("Rules", "", _RULES)
+        self._rules_card = _card(_heading("Instances by verdict"), self.rules)
         grid = QGridLayout()
         grid.setSpacing(_GAP)
         grid.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
@@ -83,6 +98,7 @@ class StatusTab(QWidget):
         grid.addWidget(_card(_heading("What became of events"), self.fates), 1, 0)
         grid.addWidget(_card(_heading("Sources"), self.sources), 1, 1, 1, len(_GROUPS) - 1)
         grid.addWidget(self._bindings_card, 2, 0, 1, len(_GROUPS))
+        grid.addWidget(self._rules_card, 3, 0, 1, len(_GROUPS))
         grid.setRowStretch(1, 1)
         self._grid = grid
         self.waiting = Banner()
@@ -103,6 +119,10 @@ class StatusTab(QWidget):
             self.sources.set_rows(list(status.sources.items()))
             self._bindings_card.setVisible(bool(status.bindings))
             self._grid.setRowStretch(2, int(bool(status.bindings)))
+            names = self._connection.outline.rules if self._connection.outline else {}
+            self.rules.set_rows([(names.get(rule, rule), counts) for rule, counts in status.rules.items()])
+            self._rules_card.setVisible(bool(status.rules))
+            self._grid.setRowStretch(3, int(bool(status.rules)))
 
 
 def _source_icon(source: SourceReport) -> QIcon:

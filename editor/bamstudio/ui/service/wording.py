@@ -26,11 +26,13 @@ def title_of(instance: InstanceRecord, outline: ModelOutline | None) -> str:
     return f"{context_of(instance, outline).name} {key_text(instance)}"
 
 
-def values_text(values: dict[str, Any], context: ContextOutline, zone: tzinfo) -> str:
-    """Return the values as a list of names and values on one line, leaving out the keys."""
+def values_text(values: dict[str, Any], context: ContextOutline, zone: tzinfo, has_details: bool = True) -> str:
+    """Return the values as a list of names and values on one line, without the keys and perhaps the rules' details."""
     members = ((context.members.get(name) or ValueOutline(name, None), value) for name, value in values.items())
     return ", ".join(
-        f"{member.name}: {_value_text(member, value, zone)}" for member, value in members if not member.is_key
+        f"{member.name}: {_value_text(member, value, zone)}"
+        for member, value in members
+        if not member.is_key and (has_details or not member.is_detail)
     )
 
 
