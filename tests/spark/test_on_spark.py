@@ -65,6 +65,17 @@ def test_the_helpdesk_case_with_its_kpis_and_a_cube(spark, shared):
     assert_same(*case, "--cube", "Ticket", "--by", "CreationTime:month", partitions=(3,))
 
 
+def test_the_case_of_rules(spark, shared, tmp_path):
+    folder = shared / "cases/rules"
+    case = folder, folder / "events.jsonl", "--until", "2026-03-30T08:00:00Z"
+    assert_same(*case, "--format", "json", partitions=(3,))
+    options = "--engine", "spark", "--results", tmp_path / "out", "--results-format", "parquet"
+    rules = as_json("run", *case, *options)["rules"]
+    assert rules == as_json("run", *case)["rules"]
+    verdicts = parquet.read_table(tmp_path / "out/instances/Shipment")["reply_verdict"].to_pylist()
+    assert {verdict: verdicts.count(verdict) for verdict in rules["reply"]} == rules["reply"]
+
+
 def test_a_nested_model_with_reordering(spark, busy):
     assert_same(*busy, "--format", "json", partitions=(4,))
     assert_same(*busy, "--order", "arrival", "--reorder-delay", "PT2M", partitions=(3,))

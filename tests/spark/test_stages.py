@@ -33,7 +33,8 @@ from bamstudio.validation.validator import require_valid
 from tests.spark.busy_model import START, busy_log, write_busy_model
 from tests.support.commands import bamstudio
 from tests.support.log_writers import as_csv, as_parquet
-from tests.support.models import agent, context, definitions, inbound, key, thing, write_model
+from tests.support.models import agent, context, counter, definitions, inbound, key, thing, write_model
+from tests.support.rule_oracle import random_case, write_rules_model
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +105,36 @@ def test_any_partitions_give_the_results_of_one_engine_in_its_order(project, tmp
         if job.output.instances:
             assert text_of(shared_out) == text_of(alone)
         assert shared_out.engine.kpis.read_all(alone.engine.now) == alone.engine.kpis.read_all(alone.engine.now)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_rules_give_the_results_of_one_engine_in_its_order(tmp_path, seed):
+    chance, (settings, _) = random.Random(seed), random_case(seed)
+    model = write_rules_model(tmp_path, settings)
+    if seed % 2:
+        alerted = inbound("alerted", match="alerted/extendedData/key = key", type="Rule_Violated")
+        members = alerted + counter("alerts", incrementedWhen="alerted")
+        model.write_text(model.read_text().replace("</monitoringContext>", f"{members}</monitoringContext>"))
+    project = require_valid(load_project(model))
+    assert obstacle_to_partitioning(project) is None
+    steps = [step._replace(id=f"{step.id}{n}"[::-1]) for n in range(4) for step in random_case(seed + 100 * n, 40)[1]]
+    steps = [step._replace(id=step.id[1]) if step.id[0] == "0" else step for step in steps]  # Only these can fail.
+    steps.sort(key=lambda step: step.minute + chance.choice([0, 0, 0, 3]))
+    records = ({"type": step.type, "time": step.time.isoformat(), "data": step.data} for step in steps)
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
+    options = ReplayOptions(
+        engine=EngineOptions(chance.choice([None, None, timedelta(minutes=2)])), keeps_arrival_order=seed % 4 < 2
+    )
+    job = Job(PortableProject.of(project), options, OutputOptions(instances=seed % 3 > 0), chance.choice([2, 3, 7]))
+    files = [EventFile(tmp_path / "log.jsonl")]
+    with tempfile.TemporaryFile() as scratch:
+        alone, shared_out = Replay(project, files, options, scratch).run(), in_stages(job, files, scratch, chance)
+        if job.output.instances:
+            assert text_of(shared_out) == text_of(alone)
+        assert list(shared_out.outbound) == list(alone.outbound)
+        assert shared_out.engine.verdicts.read_all(alone.engine.now) == alone.engine.verdicts.read_all(alone.engine.now)
+    if seed % 2:
+        assert any(instance.read_all(alone.engine.now)["alerts"] for instance in alone.engine.population.instances)
 
 
 def compared(project, files, chance):

@@ -8,13 +8,24 @@ from bamstudio.spark.partitioning import obstacle_to_partitioning
 from bamstudio.validation.validator import require_valid
 from tests.support.commands import refusal
 from tests.support.folders import ROOT
-from tests.support.models import agent, context, inbound, key, metric, outbound, tag, thing, write_model
+from tests.support.models import agent, context, inbound, key, metric, outbound, role, rule, tag, thing, write_model
 
 OTHER = context(
     "Other", inbound("by_part", True, "by_part/extendedData/part = key", type="Open"), key("by_part/extendedData/part")
 )
 DEFAULT_KEY = metric("key", "string", "step/extendedData/id", default="'all'", isPartOfKey="true")
+NEVER = rule("forbids", "never", role("on", "open"))
+LINE = context(
+    "Line",
+    inbound("add", True, "add/extendedData/id = ../key"),
+    key("add/extendedData/part", name="part"),
+    rule("forbids", "no_lines", role("on", "add")),
+)
 LOOKING = "class Looker:\n    def process(self, event):\n        self.lookup('Thing', 'a')"
+
+
+def alerted(field):
+    return inbound("alerted", match=f"alerted/extendedData/{field} = key", type="Rule_Violated")
 
 
 @pytest.mark.parametrize(
@@ -26,6 +37,8 @@ LOOKING = "class Looker:\n    def process(self, event):\n        self.lookup('Th
         ([context("Thing", inbound("open", True), key("upper-case(open/extendedData/id)"))], "key", "another"),
         ([context("Thing", inbound("open", True), inbound("step"), DEFAULT_KEY)], "key", "the default"),
         ([thing(inbound("step", creationTimePath="current-dateTime()"))], "step", "reads the clock"),
+        ([thing(NEVER, alerted("rule"))], "alerted", "alerts of never feed back"),
+        ([thing(NEVER, alerted("key"), LINE)], "alerted", "alerts of no_lines feed back"),
         ([thing(), OTHER], "by_part", "different root keys"),
         ([thing(metric("m", "string", "bs:lookup('Thing', open/extendedData/text, 'key')"))], "m", "looks up"),
         ([thing(agent("looker", onEvent="open"))], "looker", "agents.py, line 3"),

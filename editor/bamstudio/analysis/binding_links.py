@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.rules import alert_types
 from bamstudio.model import connectivity_kinds as declared
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.monitor import Model
 
 NODE_KINDS = (*declared.ENDPOINTS, *declared.BINDINGS)
 
@@ -43,10 +45,19 @@ def events_fed(binding: Element, analysis: Analysis) -> list[Element]:
 
 
 def events_sent(binding: Element, analysis: Analysis) -> list[Element]:
-    """Return the outbound events that a binding sends. A binding that lists no types sends them all."""
-    types = sent_types(binding)
-    outbound = analysis.model.of_kind(kinds.OUTBOUND)
-    return [event for event in outbound if not types or emitted_type(event) in types]
+    """Return the outbound events and the rules whose events a binding sends. One that lists no types sends all."""
+    types = set(sent_types(binding))
+    return [emitter for emitter, own in emitters(analysis.model).items() if not types or types.intersection(own)]
+
+
+def emitters(model: Model) -> dict[Element, list[str]]:
+    """Return the outbound events and the rules that emit anything, with the types that each can emit."""
+    of_rules = {rule: types for rule in model.of_kind(*rule_kinds.RULES) if (types := alert_types(rule))}
+    return {event: [emitted_type(event)] for event in model.of_kind(kinds.OUTBOUND)} | of_rules
+
+
+def emitted_types(model: Model) -> set[str]:
+    return {name for types in emitters(model).values() for name in types}
 
 
 def known_types(analysis: Analysis) -> set[str]:
@@ -55,7 +66,7 @@ def known_types(analysis: Analysis) -> set[str]:
         name for definition in analysis.catalog.definitions.values() for name in (definition.name, *definition.aliases)
     )
     taken = (event.get(fields.EVENT_TYPE) for event in analysis.inbound_events)
-    return {*defined, *taken, *map(emitted_type, analysis.model.of_kind(kinds.OUTBOUND))} - {""}
+    return {*defined, *taken, *emitted_types(analysis.model), *rule_kinds.ALERT_TYPES} - {""}
 
 
 def sent_types(binding: Element) -> list[str]:

@@ -29,7 +29,7 @@ from bamstudio.project.formats.log_list import FILE_NAME as LOG_LIST_NAME
 from bamstudio.project.formats.log_list import LogList, log_list, log_stamp
 from bamstudio.project.formats.model_names import is_of_another_model, settings_files
 from bamstudio.project.formats.python_imports import helper_modules
-from bamstudio.project.loading import Project
+from bamstudio.project.loading import Project, project_catalog
 from bamstudio.validation.other_files import problems_in_other_files
 from bamstudio.validation.problems import UNREADABLE_MODEL, Problem, errors_among
 from bamstudio.validation.validator import validate
@@ -177,7 +177,9 @@ class ProjectSnapshot:
             and earlier.definition_files == files
             and all(earlier.texts.get(file) == self.texts.get(file) for file in files)
         )
-        return earlier.project.catalog if earlier and earlier.project and is_same else Catalog(files, self._text)
+        if earlier and earlier.project and is_same:
+            return earlier.project.catalog
+        return project_catalog(files, self._text)
 
     def _with_element(self, problem: Problem) -> Problem:
         """Attach an element to a problem in a definitions file, for which the catalog knows only the line."""

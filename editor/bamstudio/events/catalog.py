@@ -23,8 +23,13 @@ _SCHEMA_SUFFIXES = (".xsd", ".wsdl")
 class Catalog:
     """A catalog holds a project's event definitions, with their inherited fields, and its XML schemas."""
 
-    def __init__(self, files: Iterable[Path] = (), read: Callable[[Path], str] = read_xml) -> None:
-        """Load the files, and collect their errors. `read` returns a file's text, which may not be saved yet."""
+    def __init__(
+        self, files: Iterable[Path] = (), read: Callable[[Path], str] = read_xml, given: Iterable[EventDefinition] = ()
+    ) -> None:
+        """Load the files, and collect their errors. `read` returns a file's text, which may not be saved yet.
+
+        The `given` types can be found without being defined, unless a file defines them too.
+        """
         self.errors: list[InputError] = []
         self._declared: dict[str, EventDefinition] = {}
         self._schemas: Schemas | None = None
@@ -38,7 +43,8 @@ class Catalog:
         self.errors[:0] = unreadable
         self.definitions = {name: self._inherited(definition) for name, definition in self._declared.items()}
         aliased = {alias: definition for definition in self.definitions.values() for alias in definition.aliases}
-        self._by_any_name = _BUILT_IN | aliased | self.definitions
+        undeclared = _BUILT_IN | {definition.name: definition for definition in given}
+        self._by_any_name = undeclared | aliased | self.definitions
 
     def find(self, name: str | None) -> EventDefinition | None:
         return self._by_any_name.get(name or "")

@@ -1,6 +1,6 @@
 """This module loads a model together with its event definitions, and analyses it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ from bamstudio.analysis.cubes import Cube, cubes_of
 from bamstudio.analysis.mentions import Mentions
 from bamstudio.document.encoding import read_xml
 from bamstudio.events.catalog import Catalog
-from bamstudio.model import kinds
+from bamstudio.events.definitions import EventDefinition, FieldDefinition
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
 from bamstudio.project.folders import definition_files, find_model, named_files
@@ -42,7 +43,7 @@ class Project:
         self.model = model
         self.overrides = overrides or {}
         with suggestion_budget():
-            self.catalog = catalog or Catalog(definition_files(model))
+            self.catalog = catalog or project_catalog(definition_files(model))
             self.analysis = Analysis(model, self.catalog, overrides)
         self.causes = Causes(self.analysis)
 
@@ -91,7 +92,7 @@ def project_of_texts(
     model = Model(texts[path], path)
     others = {path, *named_files(model)}
     definitions = [file for file in texts if file not in others and file.suffix != ".py"]
-    catalog = Catalog(definitions, texts.__getitem__)
+    catalog = project_catalog(definitions, texts.__getitem__)
     return Project(
         model, catalog, overrides, lambda file: texts[file] if file in texts else read_xml(file), trusts_code
     )
@@ -100,3 +101,9 @@ def project_of_texts(
 def load_model(path: Path) -> Model:
     file = find_model(path)
     return Model(read_xml(file), file)
+
+
+def project_catalog(files: Iterable[Path], read: Callable[[Path], str] = read_xml) -> Catalog:
+    """Return the catalog of a project with these files. It also knows the alerts of rules."""
+    alert_fields = {name: FieldDefinition(name, "string") for name in rule_kinds.ALERT_FIELDS}
+    return Catalog(files, read, (EventDefinition(name, fields=alert_fields) for name in rule_kinds.ALERT_TYPES))

@@ -62,8 +62,9 @@ def gathered(
     for summary in summaries:
         engine.undelivered.absorb(summary.undelivered)
     with exact_arithmetic():
+        aggregates = engine.kpis.aggregates(engine.now) | engine.verdicts.aggregates(engine.now)
         for summary in (summary for summary in summaries if summary.kpis):
-            for name, aggregate in engine.kpis.aggregates(engine.now).items():
+            for name, aggregate in aggregates.items():
                 aggregate.totals.absorb(summary.kpis[name])
     counts = sum((summary.counts for summary in summaries), Counter[str]())
     return _with_cells(replace(result, counts=counts), job, summaries)

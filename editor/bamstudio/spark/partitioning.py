@@ -6,13 +6,16 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
 from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.correlation import contexts_down_to, instance_search, root_key_probes
+from bamstudio.analysis.correlation import contexts_down_to, full_key, instance_search, root_key_probes
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.plans import key_maps
 from bamstudio.analysis.reads import Consultation, FieldRead, InstanceLookup, ValueRead
+from bamstudio.analysis.rules import alert_types
 from bamstudio.errors import InputError, quoted
+from bamstudio.events.fields import EventField
 from bamstudio.expressions.terms import Application, Clock, Constant, Junction, Term
-from bamstudio.model import fields, kinds
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.project.formats.python_files import python_tree
 from bamstudio.project.loading import Project
@@ -31,6 +34,7 @@ def obstacle_to_partitioning(project: Project) -> Finding | None:
         _lookups,
         _python_lookups,
         _feedback,
+        _subscribed_alerts,
     )
     return next((finding for check in checks for finding in check(project)), None)
 
@@ -145,6 +149,25 @@ def _feedback(project: Project) -> Iterator[Finding]:
             ):
                 message = f"{outbound.name} feeds back into {event.name}, and may reach another root key."
                 yield Finding(message, outbound)
+
+
+def _subscribed_alerts(project: Project) -> Iterator[Finding]:
+    subscribers = _subscribers(project.analysis)
+    for rule in project.model.of_kind(*rule_kinds.RULES):
+        for type_name in (name for name in alert_types(rule) if name in subscribers):
+            for event in (*subscribers[type_name].values(), *subscribers.get("", {}).values()):
+                if not _finds_own_root(rule, event, project.analysis):
+                    message = f"The alerts of {rule.name} feed back into {event.name}, and may reach another root key."
+                    yield Finding(message, event, fields.CORRELATION)
+
+
+def _finds_own_root(rule: Element, event: Element, analysis: Analysis) -> bool:
+    """Return whether an alert's `key` is the very root key of its instance, and the event goes by just that."""
+    assert rule.context
+    match root_key_probes(event, analysis):
+        case [FieldRead(field=field)] if type(field) is EventField and field.label == "key":
+            return field.type is Type.STRING and [key.value_type for key in full_key(rule.context)] == [Type.STRING]
+    return False
 
 
 def _keeps_key(emission: Element, event: Element, analysis: Analysis) -> bool:

@@ -144,9 +144,8 @@ class _Partition:
         engine, output, summary = self._engine, self._job.output, self._summary
         summary.tally, summary.undelivered = engine.tally, engine.undelivered
         if output.folder or not output.instances:
-            summary.kpis = {
-                name: aggregate.totals.digest() for name, aggregate in engine.kpis.aggregates(engine.now).items()
-            }
+            aggregates = engine.kpis.aggregates(engine.now) | engine.verdicts.aggregates(engine.now)
+            summary.kpis = {name: aggregate.totals.digest() for name, aggregate in aggregates.items()}
         if output.cube:
             cube = named(engine.project.cubes, output.cube, "The model has no cube")
             summary.cells = cube_cells(cube, engine, list(map(cube.axis, output.by))).digest()

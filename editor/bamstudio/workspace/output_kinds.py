@@ -11,10 +11,11 @@ from zipfile import BadZipFile
 from lxml import etree
 
 from bamstudio import limits
+from bamstudio.analysis.binding_links import emitted_types
 from bamstudio.analysis.cubes import COUNT
 from bamstudio.document.wellformed import SAFE_PARSING
 from bamstudio.errors import InputError
-from bamstudio.model import fields, kinds
+from bamstudio.model import rule_kinds
 from bamstudio.project.loading import Project
 
 GENERATED_MARK = {"generator": "bamstudio"}
@@ -52,8 +53,9 @@ def _matching(pattern: bytes) -> Callable[[Path, Project | None], bool]:
 
 
 def _holds_alerts(file: Path, project: Project | None) -> bool:
-    outbound = project.model.of_kind(kinds.OUTBOUND) if project else []
-    types = {event.get(fields.EVENT_TYPE) or event.id for event in outbound}
+    types = emitted_types(project.model) if project else set()
+    if project and project.model.of_kind(*rule_kinds.RULES):
+        types.update(rule_kinds.ALERT_TYPES)  # An earlier run may have had warnings that are now turned off.
     with file.open("rb") as content:
         if file.suffix.lower() != ".xml":
             lines = iter(lambda: content.readline(limits.SKIPPED_LINE_BYTES), b"")

@@ -191,6 +191,30 @@ def test_mail(serve, tmp_path, certificate):
     assert received["Message-ID"] == f"<{received.get_content().split()[-1]}@example.org>"
 
 
+def test_the_alerts_of_rules_go_out_in_every_format(serve, tmp_path, receiver, request):
+    pytest.importorskip("aiosmtpd")
+    request.addfinalizer((mail := MailReceiver()).stop)
+    only = m.tag("bs:sends", eventType="Rule_Violated")
+    addresses = {"url": f"smtp://127.0.0.1:{mail.port}", "to": "ops@example.org", "from": "bam@example.org"}
+    model = echo_model(
+        tmp_path,
+        bound("outbound", "all", "http", url=f"{receiver.url}/alerts"),
+        bound("outbound", "xml", "http", only, format="cbe", url=f"{receiver.url}/xml"),
+        bound("outbound", "mail", "mail", only, format="text", **addresses),
+        members=[m.rule("forbids", "never", m.role("on", "step"), displayName="No <steps>")],
+    )
+    service = serve(model, "--clock", "event")
+    service.post("/events", step(1, time="2026-01-05T09:00:00Z"))
+    eventually(lambda: [counts(service, name)[0] for name in ("all", "xml", "mail")] == [2, 1, 1])
+    data = next(sent["data"] for sent in receiver.taken() if sent["type"] == "Rule_Violated")
+    assert (data["rule"], data["context"], data["key"]) == ("never", "Thing", "a")
+    assert "No <steps>" in data["message"]
+    root = etree.fromstring(next(posted.text for posted in receiver.requests if posted.path == "/xml"))
+    assert {field.get("name"): field[0].text for field in root.iter("{*}extendedDataElements")} == data
+    assert mail.mails[0]["Subject"] == data["message"]
+    assert f"message: {data['message']}" in mail.mails[0].get_content()
+
+
 @pytest.mark.parametrize(
     ("value", "expected"),
     [("", "needs the environment variable HOOK, which is not set"), ("ftp://secret", "needs an address like http://")],

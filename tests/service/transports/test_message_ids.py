@@ -14,10 +14,10 @@ TIME = "2026-01-05T09:00:00Z"
 
 @pytest.fixture
 def start(serve, tmp_path, receiver):
-    def start(store, *options, members=(), name="hook"):
+    def start(store, *options, members=(), name="hook", more=""):
         (tmp_path / "service.yaml").write_text("{grace: PT0.5S, resend_wait: PT0S}")
         binding = bound("outbound", name, "http", url=f"{receiver.url}/alerts")
-        return serve(echo_model(tmp_path, binding, members=members), "--store", store, *options)
+        return serve(echo_model(tmp_path, binding, more, members=members), "--store", store, *options)
 
     return start
 
@@ -90,3 +90,22 @@ def test_events_that_come_again_late_give_the_same_ids_also_for_deadlines(start,
     assert len(set(first)) == 4
     times = [{sent["time"] for sent in half} for half in (receiver.taken()[:4], receiver.taken()[4:])]
     assert times[0].isdisjoint(times[1])
+
+
+def test_the_alerts_of_rules_keep_their_ids_when_their_events_come_again_late(start, ids_after, tmp_path):
+    members = (
+        m.rule("heartbeat", "beat", m.role("on", "step"), every="duration('PT0.2S')", warnAt="0.5", calendar="Office"),
+        m.rule("forbids", "never", m.role("on", "step")),
+    )
+    always = m.calendar(hours=[("Mon-Sun", "00:00", "24:00")])
+    store = tmp_path / "live.sqlite"
+    start(store, members=members, more=always).stop()
+    copy = copy_of(store, tmp_path)
+    service = start(store, members=members, more=always)
+    events = [step(1, time=datetime.now(UTC).isoformat())]
+    first = ids_after(service, events, 4)
+    service = start(copy, members=members, more=always)
+    past_the_deadline = datetime.fromisoformat(events[0]["time"]) + timedelta(seconds=1)
+    eventually(lambda: datetime.fromisoformat(service.get("/status")["clock"]) > past_the_deadline)
+    assert set(ids_after(service, events, 3)) < set(first)  # By now it is too late for the warning.
+    assert len(set(first)) == 4

@@ -74,8 +74,8 @@ def export_report(result: ReplayResult, gadgets: list[Gadget], path: Path) -> No
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
     members = {context: set(context.columns.shown) for context in contexts}
     columns = list(dict.fromkeys(column for context in contexts for column in context.columns.shown))
-    ids = ["context", "state", *(column.id for column in columns)]
-    yield [*ids[:2], *(_title(column, is_shared=ids.count(column.id) > 1) for column in columns)]
+    ids = ["context", "state", *(column.column_name for column in columns)]
+    yield [*ids[:2], *(_title(column, is_shared=ids.count(column.column_name) > 1) for column in columns)]
     for instance in engine.population.instances:
         if (own := members.get(instance.context)) and engine.clock:
             values = (instance.read(column, engine.clock) if column in own else None for column in columns)
@@ -83,4 +83,4 @@ def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
 
 
 def _title(column: Element, is_shared: bool) -> str:
-    return f"{column.context.id}/{column.id}" if is_shared and column.context else column.id
+    return f"{column.context.id}/{column.id}" if is_shared and column.context else column.column_name

@@ -58,6 +58,7 @@ class ResultFolder:
             "counts": {name: counts[name] for name in LISTS},
             "events": {fate.label: count for fate, count in sorted(engine.fates.items())},
             "kpis": engine.kpis.read_all(engine.now),
+            "rules": engine.verdicts.read_all(engine.now),
             "data": account.record(),
         }
         with replacing(self.path / "summary.json") as file:

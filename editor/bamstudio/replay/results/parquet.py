@@ -62,12 +62,14 @@ def write_parquet(
 
 def _columns(context: Element) -> _Columns:
     members = InstanceColumns(context).stored
-    ids = ["state", *(member.id.casefold() for member in members)]
-    return [("state", Type.STRING)] + [
-        (f"{member.context.id}/{member.id}" if ids.count(member.id.casefold()) > 1 else member.id, member.value_type)
-        for member in members
-        if member.context and member.value_type
-    ]
+    names = ["state", *(member.column_name.casefold() for member in members)]
+
+    def title(member: Element) -> str:
+        assert member.context
+        is_shared = names.count(member.column_name.casefold()) > 1
+        return f"{member.context.id}/{member.id}" if is_shared else member.column_name
+
+    return [("state", Type.STRING)] + [(title(member), member.value_type) for member in members if member.value_type]
 
 
 class _Table:
