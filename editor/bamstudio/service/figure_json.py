@@ -100,5 +100,4 @@ def _is_gadget(value: Any) -> bool:
         return False
     if gadget != value or gadget.show not in GADGET_KINDS or gadget.width not in ("", *WIDTHS):
         return False
-    sources, given = gadget.kind.sources, {source for source in SOURCES if getattr(gadget, source)}
-    return len(given) == bool(sources) and given.issubset(sources)
+    return gadget.kind.takes({source for source in SOURCES if getattr(gadget, source)})
