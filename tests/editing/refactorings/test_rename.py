@@ -9,8 +9,10 @@ from bamstudio.editing.refactorings.rename import rename
 from bamstudio.errors import InputError
 from bamstudio.model import fields, kinds
 from bamstudio.workspace.new_files import create_model
+from tests.support import summaries
 from tests.support.commands import bamstudio
 from tests.support.folders import ROOT, replace_in
+from tests.support.promised_cases import NEVER, REPLY
 
 
 @pytest.mark.parametrize("name", ["atm", "orders"])
@@ -136,3 +138,20 @@ def test_a_dashboard_follows_and_keeps_its_comments(writer, example):
         opened.do(rename, opened[old], new)
     assert opened.folder.texts[layout] == text.replace("Machine", "Till").replace("by: place", 'by: "null"')
     assert opened.snapshot.problems == []
+
+
+def test_a_dashboard_follows_the_new_id_of_a_rule(writer, tmp_path):
+    cube = summaries.cube(summaries.dimension("how", "text", "reply/verdict"))
+    model = summaries.write_summarised(tmp_path, summaries.cubes(cube), members=[REPLY, NEVER])
+    text = (
+        "gadgets:\n"
+        "- {show: at-risk, rule: reply}\n"
+        "- {show: tile, rule: never}\n"
+        "- {show: pivot, cube: Cube, measure: reply/share_kept, by: 'how:reply/verdict', across: never/verdict}\n"
+        "- {show: bar, cube: Thing, measure: avg_reply/elapsed, by: reply/verdict}\n"
+    )
+    (layout := tmp_path / "M.dashboard.yaml").write_text(text)
+    opened = writer(model)
+    opened.do(rename, opened["reply"], "answer")
+    assert opened.folder.texts[layout] == text.replace("reply", "answer")
+    assert [problem for problem in opened.snapshot.problems if problem.file == layout] == []

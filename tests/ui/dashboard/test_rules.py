@@ -1,0 +1,81 @@
+"""The gadgets of rules in the window."""
+
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+
+from tests.support.driver import LEFT
+from tests.support.promised_cases import NEVER, REPLY, as_log, ticket
+from tests.support.summaries import write_summarised
+
+TICKETS = [
+    *(event for number in range(14) for event in ticket(f"s{number}", f"small{number:02}", "F", 1, "U")),
+    *ticket("late", "big", "F", 20, "U"),
+    *ticket("withdrawn", "big", "F", "C"),
+    *ticket("close", "big", 12, "F"),
+]
+
+
+@pytest.fixture
+def mode(user, tmp_path):
+    as_log(tmp_path, TICKETS)
+    user.open(write_summarised(tmp_path, members=[REPLY, NEVER]))
+    user.press("Ctrl+3")
+    user.settle()
+    user.click_button("Replay log.jsonl")
+    simulation = user.window.simulation
+    user.wait(lambda: simulation.snapshot.event_count == len(TICKETS) and not simulation.is_playing)
+    user.settle()
+    return user.window.modes.dashboard
+
+
+def card(mode, title):
+    found = next(card for card in mode.board.cards if card.title.text() == title)
+    mode.board.page.ensureWidgetVisible(found)
+    return found
+
+
+def test_a_tile_a_case_at_risk_and_the_bar_of_the_rest_lead_on(user, mode):
+    tile = card(mode, "Reply")
+    assert (tile.view.value.text(), tile.view.remarks.text()) == ("93.3%", "14 of 15 · 1 cancelled")
+    user.click(tile.view)
+    user.settle()
+    assert [row[0] for row in mode.board.details.view.rows][:3] == ["late", "close", "withdrawn"]
+    user.click_row(card(mode, "Reply: cases at risk").view, 0)
+    user.settle()
+    assert [row[0] for row in mode.board.details.view.rows] == ["close"]
+    chart = card(mode, "Reply: share kept by text").view
+    assert chart.series.labels[::12] == ["big", "other"]
+    QTest.mouseClick(
+        chart.viewport(), LEFT, pos=chart.mapFromScene(chart.getViewBox().mapViewToScene(QPointF(12, 0.5)))
+    )
+    user.settle()
+    assert mode.board.details.view.rows[0] == ["big", "0% (0 of 1 · 1 cancelled)"]
+
+
+def test_the_panel_shows_a_rule_in_each_way(user, mode):
+    user.click_button("Add a gadget")
+    pickers, titles = mode.arranger.panel.pickers, []
+    for picker, choice in (
+        ("Data", "Alerts and all rules"),
+        ("Shown as", "Table of all rules"),
+        ("Data", "reply"),
+        ("Shown as", "Cases at risk"),
+        ("Shown as", "Its cases"),
+        ("Shown as", "Share kept, by a dimension"),
+        ("Measure", "reply: share of rounds kept"),
+        ("Group by", "never: verdict"),
+    ):
+        user.pick(pickers[picker], choice)
+        user.settle()
+        titles.append(mode.board.cards[-1].title.text())
+    assert titles == [
+        "Alerts",
+        "Rules",
+        "Reply",
+        "Reply: cases at risk",
+        "Reply: cases",
+        "Reply: share kept by text",
+        "Reply: share of rounds kept by text",
+        "Reply: share of rounds kept by never: verdict",
+    ]
