@@ -1,17 +1,18 @@
 """This module reads, writes and derives plans for random events: which to send, how many, and with what values."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.correlation import contexts_down_to, instance_search
-from bamstudio.analysis.reads import FieldRead
+from bamstudio.analysis.reads import FieldRead, ValueRead
 from bamstudio.errors import quoted
 from bamstudio.expressions import lexical
 from bamstudio.expressions.terms import Application, Constant, Term
-from bamstudio.expressions.types import Type
-from bamstudio.model import fields
+from bamstudio.expressions.types import Type, Value
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.yaml_nodes import YamlNode, read_yaml, write_yaml
 
@@ -110,6 +111,7 @@ def _number(entry: YamlNode, allowed: range) -> int:
 
 def _step_for(event: Element, analysis: Analysis) -> TrafficStep:
     data = {declared.label: _DEFAULT_VALUES[declared.type] for declared in analysis.shapes[event].declared_fields()}
+    data |= {label: ", ".join(words) for label, words in _words_for_rules(event, analysis).items() if label in data}
     root = contexts_down_to(event)[0]
     for key, probe in instance_search(event, analysis).probes.items():
         if isinstance(probe, FieldRead):
@@ -120,16 +122,40 @@ def _step_for(event: Element, analysis: Analysis) -> TrafficStep:
     return TrafficStep(event.get(fields.EVENT_TYPE), 1, data | required_by(analysis.term(event, fields.FILTER)))
 
 
+def _words_for_rules(event: Element, analysis: Analysis) -> dict[str, list[str]]:
+    """Return the words with which rules and shortcuts compare each field of an event's type, by the field's label."""
+    words: dict[str, dict[str, None]] = {}
+    for read, word in _rule_comparisons(analysis):
+        maps = read.element.of_kind(kinds.MAP) if isinstance(read, ValueRead) else []
+        for source in (read, *(analysis.term(metric_map, fields.MAP_VALUE) for metric_map in maps)):
+            if isinstance(source, FieldRead) and source.event.get(fields.EVENT_TYPE) == event.get(fields.EVENT_TYPE):
+                words.setdefault(source.field.label, {})[word] = None
+    # With just one word, the comparison would always be true.
+    return {label: [*found, *["other"] * (len(found) == 1)] for label, found in words.items()}
+
+
+def _rule_comparisons(analysis: Analysis) -> Iterator[tuple[Term, str]]:
+    """Yield each comparison with a word in a rule, in a trigger that a rule uses, or in a shortcut's condition."""
+    sources = set(map(analysis.target, analysis.model.of_kind(*rule_kinds.ROLES)))
+    for (element, place), term in analysis.terms.items():
+        is_of_rule = element.owner.kind in rule_kinds.RULES or (place is fields.CONDITION and element in sources)
+        for read, value in _equalities(term) if is_of_rule or place in (fields.CONTROL_IF, fields.RUNS_WHILE) else ():
+            if isinstance(value, str) and value.strip() and "," not in value:  # A plan's lists are split at commas.
+                yield read, value
+
+
 def required_by(condition: Term | None) -> dict[str, str]:
     """Return the constant that a filter compares each event field with for equality, by the field's label."""
-    tests = (
-        term.arguments
-        for term in (condition.walk() if condition else ())
-        if isinstance(term, Application) and term.name in ("=", "eq")
-    )
-    pairs = (pair for arguments in tests for pair in (arguments, arguments[::-1]))
     return {
-        read.field.label: lexical.to_output(other.value)
-        for read, other in pairs
-        if isinstance(read, FieldRead) and isinstance(other, Constant)
+        read.field.label: lexical.to_output(value)
+        for read, value in _equalities(condition)
+        if isinstance(read, FieldRead)
     }
+
+
+def _equalities(condition: Term | None) -> Iterator[tuple[Term, Value]]:
+    """Yield each term that a condition compares with a constant for equality, and that constant."""
+    for term in condition.walk() if condition else ():
+        if isinstance(term, Application) and term.name in ("=", "eq"):
+            pairs = term.arguments, term.arguments[::-1]
+            yield from ((read, other.value) for read, other in pairs if isinstance(other, Constant))
