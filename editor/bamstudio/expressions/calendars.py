@@ -90,9 +90,8 @@ class Calendar:
         if year := self._years.get(start.year):
             starts, positions = year
             at = bisect_left(positions, position) - 1
-            if 0 <= at < len(starts) and position < positions[at + 1]:
-                reached = starts[at] + (position - positions[at])
-                return (reached, reached + MICROSECOND) if reached >= start else (None, start)
+            if 0 <= at < len(starts) - 1 and (reached := starts[at] + (position - positions[at])) >= start:
+                return reached, (reached if position < positions[at + 1] else starts[at + 1]) + MICROSECOND
         if (present := self.position(start)) > position:
             return None, start
         first = start if present == position else self.instant(position, start.year)

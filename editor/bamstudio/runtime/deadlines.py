@@ -142,14 +142,13 @@ class Deadlines:
         stale.clear()
 
     def set_now(self, deadline: Deadline, instance: Instance, due: datetime | None, now: datetime) -> None:
-        """Set a deadline at once, in a transaction that has already journaled the instance."""
+        """Give a deadline another due time at once, in a transaction that has already journaled the instance."""
         values = instance.values
-        if due != values[deadline.due]:
-            values[deadline.due], values[deadline.stage] = due, _AHEAD if due and due > now else _OVERDUE
-            if due:
-                if self._agenda.running:
-                    self._refuse_endless_repeats(deadline, instance, now)
-                self._queue(deadline, instance, due if due > now else now)
+        values[deadline.due], values[deadline.stage] = due, _AHEAD if due and due > now else _OVERDUE
+        if due:
+            if self._agenda.running:
+                self._refuse_endless_repeats(deadline, instance, now)
+            self._queue(deadline, instance, due if due > now else now)
 
     def resume(self, instance: Instance) -> None:
         """Queue the deadlines of an instance that was read back from a store."""

@@ -12,6 +12,7 @@ from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name, late_roles
 from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.compiler.usual_rounds import write_usual_rounds
 from bamstudio.runtime.rules import changes as bits
 from bamstudio.runtime.rules.alerts import Alerts
 from bamstudio.runtime.rules.timed_rules import OPEN, WARNED, Heartbeat, Promise, Sustained, TimedRule
@@ -63,6 +64,9 @@ class RuleWriter:
                 test = CascadeWriter(self._linkage, self._frame).test(role, rule_kinds.ONLY_IF)
                 source.add(f"if roles & {bit} and {test}: roles |= {bits.ROLE_BITS[role.kind]}", role)
             if isinstance(rule, Promise):
+                if not (self._frame.tracer or self._has_cascade):
+                    is_paused = self._test(rule_kinds.PAUSED_WHILE, if_blank=False)
+                    write_usual_rounds(self._linkage, source, rule, self._limit_value, is_paused)
                 needs_limit = f"roles & {bits.UNTIL | bits.CANCELLED_BY} and values[{rule.stage}]"
             else:
                 needs_limit = "False" if isinstance(rule, TimedRule) else f"roles & {bits.ON}"
@@ -128,7 +132,8 @@ class RuleWriter:
         [deadline], due = deadlines.of(self._element), f"{bind(rule.next_deadline)}(values)"
         if not rule.warning_share:
             due = f"values[{rule.exceeds}] if values[{rule.stage}] in {OPEN, WARNED} else None"
-        self._source.add(f"{bind(deadlines.set_now)}({bind(deadline)}, instance, {due}, now)", self._element)
+        with self._source.block(f"if (due := {due}) != values[{deadline.due}]"):
+            self._source.add(f"{bind(deadlines.set_now)}({bind(deadline)}, instance, due, now)", self._element)
 
     @cached_property
     def _has_cascade(self) -> bool:

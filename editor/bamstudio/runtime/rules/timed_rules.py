@@ -70,13 +70,10 @@ class TimedRule(Rule):
         Return when the limit will be reached, if it will.
         """
         values[self.limit] = limit
-        if limit is None:
-            values[self.exceeds] = values[self.warns] = None
-            return None
         if self.warning_share:
-            _, values[self.warns] = self._reached_and_passed(values, temporal.multiply(limit, self.warning_share), at)
-        reached, values[self.exceeds] = self._reached_and_passed(values, limit, at)
-        return reached
+            threshold = None if limit is None else temporal.multiply(limit, self.warning_share)
+            self._forecast(values, threshold, self.warns, at)
+        return self._forecast(values, limit, self.exceeds, at)
 
     def time_of_violation(self, values: list[Any], at: datetime) -> datetime:
         return values[self.exceeds] or at
@@ -101,20 +98,22 @@ class TimedRule(Rule):
         values[self.stage], values[self._deadline] = OVERDUE, None
         return self._violate(values)
 
-    def _reached_and_passed(
-        self, values: list[Any], duration: timedelta, at: datetime
-    ) -> tuple[datetime | None, datetime | None]:
-        """Return the first instants from `at` on at which a duration, and more than that, will have been counted."""
-        left, started = duration - values[self._total], values[self._started]
-        if started is None or left < ZERO:
-            return None, at if left < ZERO else None
+    def _forecast(self, values: list[Any], duration: timedelta | None, slot: int, at: datetime) -> datetime | None:
+        """Put into a slot when, from `at` on, a duration will be exceeded, and return when it will be reached."""
+        reached, started, values[slot] = None, values[self._started], None
+        if duration is None:
+            return None
         try:
-            if self.calendar:
-                return self.calendar.reached_and_passed(started - ORIGIN + left, at)
-            reached = started + left
-            return (reached, reached + MICROSECOND) if reached >= at else (None, at)
+            if (left := duration - values[self._total]) < ZERO:
+                values[slot] = at
+            elif started and self.calendar:
+                reached, values[slot] = self.calendar.reached_and_passed(started - ORIGIN + left, at)
+            elif started:
+                reached = started + left
+                reached, values[slot] = (reached, reached + MICROSECOND) if reached >= at else (None, at)
         except OverflowError:
-            return None, None
+            return None
+        return reached
 
 
 class Sustained(TimedRule):

@@ -36,8 +36,16 @@ class Turns:
     def finish_cascade(self, origin: Instance, cause: int | None, fields: Any, at: datetime, now: datetime) -> None:
         """Give the rules their turns, and then end the instances that the cascade has terminated."""
         noted, ending, announced = self.noted, self._population.ending, 0
+        if not noted and len(ending) == 1 and not ending[0].children:  # This is the usual end, with no round open.
+            values = ending[0].values
+            for _, stage in self._promises[ending[0].context]:
+                if values[stage]:
+                    break
+            else:
+                self._population.end_requested(at)
+                return
         while noted or announced < len(ending):
-            if ending and announced < len(ending):
+            if announced < len(ending):
                 self._announce_end(ending[announced])
                 announced += 1
                 continue
@@ -53,16 +61,11 @@ class Turns:
             self._population.end_requested(at)
 
     def _announce_end(self, instance: Instance) -> None:
-        """Give the promises of an ending instance and its descendants a turn, unless none can have an open round."""
         if instance.is_active:
+            for rank, _ in self._promises[instance.context]:
+                heappush(self.noted, (rank, instance.number, ENDS, instance))
             for child in instance.children or ():
                 self._announce_end(child)
-            promises = self._promises[instance.context]
-            for _, stage in promises:
-                if self.noted or instance.values[stage] or len(self._population.ending) > 1 or instance.parent:
-                    for rank, _ in promises:
-                        heappush(self.noted, (rank, instance.number, ENDS, instance))
-                    return
 
 
 def _is_within(inner: Instance | None, outer: Instance) -> bool:
