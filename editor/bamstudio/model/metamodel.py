@@ -31,6 +31,8 @@ class FieldKind(Enum):
     SHAPES = auto()
     WEEKDAYS = auto()
     TIME_ZONE = auto()
+    COUNTRY = auto()
+    REGION = auto()
     FILE = auto()
     PYTHON_NAME = auto()
 

@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
+from bamstudio.analysis.aggregates import stopwatches_noting_starts
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.temporal import ZERO
-from bamstudio.expressions.types import Value
+from bamstudio.expressions.types import Type, Value
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
@@ -106,6 +107,8 @@ class Context:
             stopwatch = (AccumulatingStopwatch if member.flag(fields.IS_ACCUMULATED) else Stopwatch)(slot)
             if isinstance(stopwatch, AccumulatingStopwatch):
                 self.accumulating.append(stopwatch)
+            if member in stopwatches_noting_starts(analysis):
+                stopwatch.started = self.layout.add_auxiliary(f"{member.id}/started", Type.BOOLEAN)
             calendar = analysis.calendar_counted_by(member.owner)
             self.stopwatches[member] = WorkingStopwatch(stopwatch, calendar) if calendar else stopwatch
 

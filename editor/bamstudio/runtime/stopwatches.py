@@ -18,6 +18,8 @@ class Stopwatch:
     def __init__(self, slot: int) -> None:
         self.total = slot
         self.open = slot + 1
+        self.started: int | None = None
+        """If a figure must tell a true zero from none, this slot says whether the stopwatch has ever started."""
 
     def read(self, values: list[Any], at: datetime) -> timedelta:
         total: timedelta = values[self.total]
@@ -45,6 +47,8 @@ class Stopwatch:
     def start(self, values: list[Any], at: datetime) -> None:
         if values[self.open] is None:
             values[self.open] = at
+            if self.started is not None:
+                values[self.started] = True
 
     def stop(self, values: list[Any], at: datetime) -> None:
         self.halt(values, at)
@@ -104,6 +108,8 @@ class AccumulatingStopwatch(Stopwatch):
     def start(self, values: list[Any], at: datetime) -> None:
         starts, first, end, latest, at_latest = values[self.open] or _OpenRuns([], 0, 0, at, ZERO)
         starts[end:] = [at]
+        if self.started is not None:
+            values[self.started] = True
         at_latest += (at - latest) * (end - first) if at > latest else latest - at
         values[self.open] = _OpenRuns(starts, first, end + 1, max(at, latest), at_latest)
 

@@ -16,7 +16,19 @@ from bamstudio.runtime.rules.rule import Rule
 from bamstudio.runtime.slots import Slots
 
 
-class OrderRule(Rule):
+class EventRule(Rule):
+    """An event rule is violated by something that happens, and notes when that last was."""
+
+    def __init__(self, element: Element, analysis: Analysis, value_slots: Mapping[Element, int], slots: Slots) -> None:
+        super().__init__(element, analysis, value_slots, slots)
+        self.violated = slots.add_auxiliary(f"{element.id}/violated", Type.DATE_TIME)
+
+    def _violate_at(self, values: list[Any], at: datetime) -> int:
+        values[self.violated] = max(values[self.violated] or at, at)
+        return self._violate(values)
+
+
+class OrderRule(EventRule):
     """An order rule requires or forbids that one thing happens after another."""
 
     def __init__(self, element: Element, analysis: Analysis, value_slots: Mapping[Element, int], slots: Slots) -> None:
@@ -33,13 +45,13 @@ class OrderRule(Rule):
         if roles & ON:
             values[self.limit] = limit
             follows = not self._has_after or (after is not None and _is_within(after, at, limit, self.calendar))
-            changes = self._violate(values) if follows == self._forbids else ALLOWED
+            changes = self._violate_at(values, at) if follows == self._forbids else ALLOWED
         if roles & AFTER and (after is None or after < at):
             values[self.after] = at
         return changes
 
 
-class AtMost(Rule):
+class AtMost(EventRule):
     """An at-most rule counts how often something happens, and keeps as many of the latest times as it allows."""
 
     def __init__(self, element: Element, analysis: Analysis, value_slots: Mapping[Element, int], slots: Slots) -> None:
@@ -59,7 +71,7 @@ class AtMost(Rule):
             values[self.times] = tuple(times[len(times) > self.allowed :])
             if limit is not None:
                 is_too_many = len(times) > self.allowed and _is_within(times[0], times[-1], limit, self.calendar)
-        return self._violate(values) if is_too_many else ALLOWED
+        return self._violate_at(values, at) if is_too_many else ALLOWED
 
 
 def _is_within(start: datetime, end: datetime, limit: timedelta | None, calendar: Calendar | None) -> bool:
