@@ -133,6 +133,7 @@ class _Case:
     heat: int | None = None
     waits: bool = False
     warm_minutes: int = 0
+    took: timedelta | None = None
     rounds: dict = field(default_factory=lambda: {name: [] for name in RULES[:3]})
     times: dict = field(default_factory=lambda: {"after": [], "counted": []})
     violations: dict = field(default_factory=lambda: dict.fromkeys(RULES, 0))
@@ -195,6 +196,7 @@ class Recomputation:
         if (round_ := case.open_round("promise")) and ("U" in text or "C" in text):
             if not round_.is_violated and case.limit is not None and round_.counted > case.limit:
                 self._violate(case, "promise", round_)
+            case.took = timedelta(minutes=round_.counted) if "U" in text else case.took
             round_.is_kept = "U" in text and not round_.is_violated
             self._close(case, "promise", round_)
         may_open = self._settings.has_from and (self._settings.repeats or not case.rounds["promise"])
@@ -249,7 +251,7 @@ class Recomputation:
             self.alerts.append((self._minute, case.key, name, "Rule_Cleared"))
 
     def _values(self, case):
-        values = {"key": case.key, "warm_time": timedelta(minutes=case.warm_minutes)}
+        values = {"key": case.key, "promise/took": case.took, "warm_time": timedelta(minutes=case.warm_minutes)}
         for name, count in case.violations.items():
             values |= {f"{name}/violations": count, f"{name}/verdict": "violated" if count else "met"}
         rounds, open_round = case.rounds["promise"], case.open_round("promise")

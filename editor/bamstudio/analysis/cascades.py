@@ -53,7 +53,8 @@ class Cascades:
         origins = {origin: frozenset([origin]) for origin in model.of_kind(kinds.INBOUND, *kinds.TIMERS)}
         leading = {effect: list(causes) for effect, causes in self._causes.causes.items()}
         for effect in (*self._causes.causes, *model.of_kind(*kinds.TIMERS)):
-            leading.setdefault(effect.owner, []).append(effect)
+            if effect.kind is not rule_kinds.AFTER:  # It neither violates its rule nor changes a value.
+                leading.setdefault(effect.owner, []).append(effect)
         for element, agents in self._causes.agents_of.items():
             leading.setdefault(element, []).extend(agents)
         for rule in model.of_kind(*rule_kinds.RULES):

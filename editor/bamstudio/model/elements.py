@@ -217,7 +217,7 @@ class RuleValue(Element):
     """
 
     def __init__(self, rule: Element, short_name: str, type_: Type) -> None:
-        kind = rule_kinds.RULE_TIME if type_ is Type.DURATION else rule_kinds.RULE_VALUE
+        kind = rule_kinds.RULE_TIME if short_name == "elapsed" else rule_kinds.RULE_VALUE
         super().__init__(rule.node, kind, rule.parent, rule.file, rule.address)
         self.rule, self.short_name, self.declared_type = rule, short_name, type_
         self.id = f"{rule.id}/{short_name}"

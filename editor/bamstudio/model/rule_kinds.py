@@ -138,6 +138,7 @@ VALUES_OF_A_PROMISE = VALUES_OF_ANY_RULE | {
     "kept": Type.INTEGER,
     "elapsed": Type.DURATION,
     "due": Type.DATE_TIME,
+    "took": Type.DURATION,
 }
 MET, VIOLATED, PENDING, CANCELLED = VERDICTS = ("met", "violated", "pending", "cancelled")
 

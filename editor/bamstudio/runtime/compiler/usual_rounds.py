@@ -25,7 +25,7 @@ def write_usual_rounds(linkage: Linkage, source: SourceBuilder, promise: Promise
         with source.block("if limit is None or total <= limit"):
             emptied = promise.stage, promise.due, stopwatch.open, deadline.due, deadline.queued
             _write_slots(source, dict.fromkeys(emptied, "None"))
-            _write_slots(source, {promise.limit: "limit", stopwatch.total: "total"})
+            _write_slots(source, {promise.limit: "limit", stopwatch.total: "total", promise.took: "total"})
             _write_slots(source, {promise.verdict: repr(rule_kinds.MET), promise.kept: f"values[{promise.kept}] + 1"})
             source.add("return")
     if promise.warning_share:

@@ -15,7 +15,7 @@ VIOLATED, AT_RISK, CLEARED, WITHDRAWN, OPENED, KEPT, CANCELLED, PAUSED, RESUMED,
 """These say what a rule has done. `ALLOWED` is an `on` that broke nothing, and `AT_END` qualifies a violation."""
 ALERT_BITS = dict(zip(rule_kinds.ALERT_TYPES, (VIOLATED, AT_RISK, CLEARED), strict=True))
 
-NEW_VERDICT, NEW_VIOLATIONS, NEW_ROUNDS, NEW_KEPT, NEW_DUE = (1 << bit for bit in range(11, 16))
+NEW_VERDICT, NEW_VIOLATIONS, NEW_ROUNDS, NEW_KEPT, NEW_DUE, NEW_TOOK = (1 << bit for bit in range(11, 17))
 UPDATE_BITS = {
     "verdict": NEW_VERDICT,
     "violations": NEW_VIOLATIONS,
@@ -23,5 +23,6 @@ UPDATE_BITS = {
     "kept": NEW_KEPT,
     "elapsed": OPENED | KEPT | CANCELLED | CLEARED | PAUSED | RESUMED | AT_END,
     "due": NEW_DUE,
+    "took": NEW_TOOK,
 }
 """This has the bits which say that one of the rule's values has changed."""

@@ -69,7 +69,7 @@ class TimedRule(Rule):
 
         Return when the limit will be reached, if it will.
         """
-        values[self.limit] = limit
+        values[self.limit], values[self.warns] = limit, None
         if self.warning_share:
             threshold = None if limit is None else temporal.multiply(limit, self.warning_share)
             self._forecast(values, threshold, self.warns, at)
@@ -165,6 +165,7 @@ class Promise(TimedRule):
     ) -> None:
         super().__init__(element, analysis, value_slots, slots, stopwatch)
         self.rounds, self.kept, self.due = (value_slots[element.by_id[name]] for name in ("rounds", "kept", "due"))
+        self.took = value_slots[element.by_id["took"]]
         self._queued = value_slots[element] + 2
         self._repeats = element.flag(rule_kinds.REPEATS)
         slots.initial[self.verdict] = slots.initial[stopwatch.total] = None
@@ -235,7 +236,8 @@ class Promise(TimedRule):
         if changes & bits.KEPT:
             values[self.kept] += 1
             changes |= bits.NEW_KEPT
-        return changes
+        values[self.took] = values[self._total]
+        return changes | bits.NEW_TOOK
 
     def _run_out(self, values: list[Any]) -> int:
         due, values[self.due] = values[self.due], None
