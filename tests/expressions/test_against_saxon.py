@@ -25,7 +25,8 @@ LEAVES = {
     "time": st.builds("xs:time('{}{}')".format, CLOCKS, ZONES),
 }
 OFFSET = "xs:dayTimeDuration('-PT10H')"
-# A quotient is rounded, because XPath leaves the number of its digits open.
+# A quotient is rounded, because XPath leaves the number of its digits open. So is the start of a substring, because
+# Saxon gives nothing for substring('abc', 3.1).
 FORMS = {
     "integer": "integer + integer; integer * integer; integer mod integer; decimal idiv decimal; - integer; "
     "string-length( string ); compare( string , string ); xs:integer( decimal ); hours-from-duration( duration ); "
@@ -33,7 +34,7 @@ FORMS = {
     "decimal": "decimal - integer; decimal * decimal; decimal mod decimal; round( decimal ); floor( decimal ); "
     "ceiling( decimal ); abs( decimal ); round-half-to-even( decimal div decimal , 4); "
     "round-half-to-even( decimal , integer mod 3); seconds-from-duration( duration ); seconds-from-time( time )",
-    "string": "concat( string , decimal , date ); substring( string , decimal ); "
+    "string": "concat( string , decimal , date ); substring( string , round( decimal )); "
     "substring( string , integer , decimal ); "
     "upper-case( string ); normalize-space( string ); translate( string , string , string ); string( duration ); "
     "substring-before( string , string ); substring-after( string , string ); replace( string , '(a|b)+', '[$1]')",
@@ -79,3 +80,7 @@ def test_saxon_agrees(saxon, type, data):
         # Saxon itself fails on a few calls of substring.
         assume("Unknown exception" not in str(error) and "UnicodeString.substring" not in str(error))
         assert ours == "Division by zero."
+
+
+def test_the_start_of_a_substring_is_rounded_before_it_is_compared_with_the_length():
+    assert [evaluate(f"substring('abc', {start})") for start in (1.5, 3.1, 3.5)] == ["bc", "c", ""]

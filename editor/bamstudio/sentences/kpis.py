@@ -24,10 +24,11 @@ def kpi_sentence(kpi: Element, causes: Causes) -> str | None:
 def _aggregate(aggregation: Element, context: Element, value: Element, causes: Causes) -> str:
     function = aggregation.choice(fields.KPI_FUNCTION)
     instances = f"instances of {context.name}"
+    if value.kind is kinds.STOPWATCH and aggregation.flag(fields.ONLY_STARTED):
+        instances += f" in which {value.name if function in ('count', 'bs:share') else 'it'} has started"
     if function in ("count", "bs:share"):
-        instances += (
-            "" if value.flag(fields.IS_KEY) or value.kind is not kinds.METRIC else f" with a value for {value.name}"
-        )
+        is_never_empty = value.flag(fields.IS_KEY) or value.kind in (kinds.COUNTER, kinds.STOPWATCH)
+        instances += "" if is_never_empty else f" with a value for {value.name}"
         condition = expression_text(aggregation, fields.SHARE_CONDITION, causes)
         return (
             f"the number of {instances}"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, tzinfo
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.edits.field_values import schema_type_name
+from bamstudio.editing.edits.field_values import declare_own_prefix, schema_type_name
 from bamstudio.editing.identifiers import free_name, id_from, model_id, taken_ids
 from bamstudio.editing.templates.initial_values import initial_node
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
@@ -69,6 +69,8 @@ def new_element(
     initial = initial_node(kind, parent, about)
     node.attributes |= _ATTRIBUTES.get(kind, {}) | initial.attributes
     node.children += initial.children
+    for own_name in _names_in(initial):
+        declare_own_prefix(parent, own_name, edit)
     if kind in _FIRST_CHILDREN:
         node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
     if kind in rule_kinds.RULES:
@@ -78,6 +80,11 @@ def new_element(
             _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
         )
     return node
+
+
+def _names_in(node: NewNode) -> list[str]:
+    """Return the tags and the names of the attributes in a new node, however deep."""
+    return [node.tag, *node.attributes, *(name for child in node.children for name in _names_in(child))]
 
 
 def _first_role(kind: Kind, context: Element, about: Element | None) -> list[NewNode]:

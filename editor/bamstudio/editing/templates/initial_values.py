@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from bamstudio.analysis.aggregates import SHARE
 from bamstudio.analysis.cubes import DATED
 from bamstudio.analysis.names import base_of, subject_of
 from bamstudio.document.rewriting import NewNode
+from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
@@ -25,11 +27,18 @@ def _kpi(node: NewNode, parent: Element, about: Element) -> None:
 
 
 def _aggregation(node: NewNode, parent: Element, about: Element) -> None:
-    node.attributes["aggregationType"] = "avg" if about.is_quantity and about.kind in kinds.VALUES else "count"
+    is_value = about.kind in kinds.VALUES
+    is_share = is_value and about.value_type is Type.BOOLEAN
+    node.attributes["aggregationType"] = SHARE if is_share else "avg" if is_value and about.is_quantity else "count"
+    if about.kind is kinds.STOPWATCH:
+        node.attributes[str(fields.ONLY_STARTED.attribute)] = "true"
     for context in _contexts(about)[:1]:
-        values = [about] if about.kind in kinds.VALUES else context.keys[:1]
+        # A share names the key, since it would leave out the instances in which its own value is empty.
+        values = [*context.keys, about][:1] if is_share else [about] if is_value else context.keys[:1]
         node.children.append(NewNode(kinds.CONTEXT.tag, {"ref": context.path}))
         node.children += (NewNode("metric", {"ref": value.path}) for value in values)
+    if is_share:
+        node.children.append(NewNode(fields.SHARE_CONDITION.within[0], {"expression": about.id}))
 
 
 def _metric_filter(node: NewNode, _parent: Element, _about: Element) -> None:
@@ -87,7 +96,7 @@ def _contexts(about: Element) -> list[Element]:
 
 def _first_value(parent: Element, field: Field, fits: Callable[[Element], bool]) -> dict[str, str]:
     context = base_of(parent, field)
-    values = filter(fits, context.of_kind(*kinds.VALUES) if context else ())
+    values = filter(fits, context.values if context else ())
     return next(({str(field.attribute): value.path} for value in values), {})
 
 
