@@ -84,6 +84,14 @@ def test_a_heartbeat_is_at_risk_only_while_its_instance_is_active(tmp_path):
     assert figure(Gadget("at-risk")).content.header == ["Thing", "rule", "state", "time left", "due"]
 
 
+def test_a_rule_without_time_lists_its_latest_violations(tmp_path):
+    _, figure = builder_after(tmp_path, [*TICKETS, Event("Step", NOW, {"id": "kept", "part": "X"})])
+    assert figure(Gadget("at-risk", rule="never")).content.rows == [
+        ["kept", NOW, 2],
+        ["late", START + timedelta(minutes=21), 2],
+    ]
+
+
 def test_a_period_narrows_the_figures_of_a_rule_and_leaves_the_engines_counts_alone(tmp_path):
     later = Event("Open", NOW, {"id": "new"}), Event("Step", NOW, {"id": "new", "part": "F"})
     engine, figure = builder_after(tmp_path, [*TICKETS, *later])

@@ -6,11 +6,11 @@ from heapq import merge
 from itertools import islice, repeat
 from typing import Any
 
-from bamstudio.analysis.aggregates import SHARE_OF_ROUNDS
+from bamstudio.analysis.aggregates import LATEST_VIOLATIONS, SHARE_OF_ROUNDS
 from bamstudio.analysis.cubes import named
 from bamstudio.dashboard import shares
 from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Tile
-from bamstudio.dashboard.instance_tables import Coverage, none_figure
+from bamstudio.dashboard.instance_tables import Coverage, newest_note, none_figure
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
@@ -47,7 +47,7 @@ class RuleFigures:
             return _cases(rule, coverage)
         if rule.kind in rule_kinds.TIMED_RULES:
             return self._at_risk(f"{rule.name}: cases at risk", [rule], coverage)
-        return _cases(rule, coverage)
+        return _latest_violations(rule, coverage)
 
     def close(self) -> None:
         """Stop following the instances until the next figure is wanted."""
@@ -159,3 +159,14 @@ def _cases(rule: Element, coverage: Coverage) -> Figure:
     ]
     rest = f". These are the first {len(rows)}, in that order." * (sum(counts.values()) > len(rows))
     return Figure(title, Grid(header, rows), _worded(counts, *verdicts) + rest)
+
+
+def _latest_violations(rule: Element, coverage: Coverage) -> Figure:
+    title, latest = f"{rule.name}: latest violations", _aggregate(rule, LATEST_VIOLATIONS, coverage).all_totals()
+    times = {number: time for time, number in latest.result()}
+    if not (instances := coverage.numbered(list(times))):
+        return none_figure(title)
+    violations, now = rule.by_id["violations"], coverage.engine.now
+    rows = [[instance.label, times[instance.number], instance.read(violations, now)] for instance in instances]
+    grid = Grid([instances[0].context.element.name, "latest", "violations"], rows, steps=list(map(_to_case, instances)))
+    return Figure(title, grid, newest_note(len(rows), _counts(rule, coverage)[VIOLATED], "case"))

@@ -379,8 +379,8 @@ CLOSES = Field("Up to", FieldKind.TEXT, "An earlier time is on the next day.", "
 HOLIDAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-04-03, or 12-25 for every year", is_required=True)
 SPECIAL_DAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-12-24, or 12-24 for every year", is_required=True)
 SPECIAL_CLOSES = Field("Up to", FieldKind.TEXT, "On the same day.", "to", hint="12:00", is_required=True)
-COUNTRY = Field("Country", FieldKind.TEXT, "", "country", is_required=True)
-REGION = Field("Region", FieldKind.TEXT, "", "region", hint="Only those of the whole country")
+COUNTRY = Field("Country", FieldKind.COUNTRY, "", "country", is_required=True)
+REGION = Field("Region", FieldKind.REGION, "", "region", hint="Only those of the whole country")
 
 # Agents and reference tables
 PRIORITY = Field(

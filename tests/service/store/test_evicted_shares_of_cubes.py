@@ -25,11 +25,13 @@ LINE = m.context(
     m.key("add/extendedData/part", name="part"),
     m.trigger("done", onEvent="add", ends=True),
 )
+WAIT = m.tag("stopwatch", id="wait", **{"bs:while": "n = 1"})
 OF_LINES = m.tag("cube", share("of_parent", "../n > 1", "Line/part"), id="Lines", monitoringContext=f"{s.THING}/Line")
 OF_THINGS = s.cube(
     share("quick", "reply/elapsed lt duration('PT3M') or n = 0"),
     share("recent", "at > current-dateTime() - duration('PT3H')", "reply/due"),
     m.tag("measure", id="p90", aggregationType="bs:percentile", source="reply/elapsed", **{"bs:percentile": 90}),
+    m.tag("measure", id="waited", aggregationType="avg", source="wait", **{"bs:onlyStarted": "true"}),
     s.dimension("team", "text"),
 )
 GADGETS = [
@@ -49,7 +51,7 @@ GADGETS = [
 def test_they_are_the_same_before_and_after_a_restart(tmp_path, store, monkeypatch):
     monkeypatch.setattr(Latest, "LENGTH", 5)
     monkeypatch.setattr("bamstudio.dashboard.cube_views._MAX_BARS", 2)
-    model = s.write_summarised(tmp_path, s.cubes(OF_THINGS, OF_LINES), members=[REPLY, NEVER, LINE])
+    model = s.write_summarised(tmp_path, s.cubes(OF_THINGS, OF_LINES), members=[REPLY, NEVER, WAIT, LINE])
     project = require_valid(load_project(model))
     options = ServiceOptions(project, ServiceSettings(ended_in_memory=3), follows_wall=False)
     replay = Engine(project)

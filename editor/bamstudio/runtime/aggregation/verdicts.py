@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from bamstudio.analysis.aggregates import Measure, share_of_rounds, verdict_counts
+from bamstudio.analysis.aggregates import LATEST_VIOLATIONS, Measure, share_of_rounds, verdict_counts
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
@@ -52,4 +52,6 @@ def _measures(rule: Element) -> dict[str, Measure]:
     measures = verdict_counts(rule)
     if rule.flag(rule_kinds.REPEATS):
         measures.append(share_of_rounds(rule))
+    if rule.kind not in rule_kinds.TIMED_RULES:
+        measures.append(Measure(f"{rule.id}/{LATEST_VIOLATIONS}", rule.name, LATEST_VIOLATIONS, rule.by_id["verdict"]))
     return {measure.verdict or measure.function: measure for measure in measures}

@@ -9,6 +9,7 @@ from bamstudio.ui.forms.drawing_editors import ColourEditor, DrawingEditor, Shap
 from bamstudio.ui.forms.editor import Editor
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.file_editor import FileEditor
+from bamstudio.ui.forms.place_editors import PlaceEditor
 from bamstudio.ui.forms.text_editors import IdentifierEditor, ProseEditor, TextEditor, WholeNumberEditor, ZoneEditor
 from bamstudio.ui.session import Session
 
@@ -29,6 +30,8 @@ EDITORS: dict[FieldKind, Callable[[Session, FieldAccessor], Editor]] = {
     FieldKind.SHAPES: ShapesEditor,
     FieldKind.WEEKDAYS: WeekdaysEditor,
     FieldKind.TIME_ZONE: ZoneEditor,
+    FieldKind.COUNTRY: PlaceEditor,
+    FieldKind.REGION: PlaceEditor,
     FieldKind.FILE: FileEditor,
     FieldKind.PYTHON_NAME: ChoiceEditor,
 }
