@@ -84,6 +84,14 @@ def test_a_heartbeat_is_at_risk_only_while_its_instance_is_active(tmp_path):
     assert figure(Gadget("at-risk")).content.header == ["Thing", "rule", "state", "time left", "due"]
 
 
+def test_time_left_under_a_calendar_is_worded_as_working_time(tmp_path):
+    slow = m.rule("promise", "slow", m.role("until", "close"), within="duration('PT40H')", calendar="Office")
+    _, figure = builder_after(tmp_path, ticket("a", "t"), m.calendar(), members=[slow])
+    assert figure(Gadget("at-risk", rule="slow")).content.rows == [
+        ["a", "running", "39 h 30 min of working time", START + timedelta(days=4, hours=8)]
+    ]
+
+
 def test_a_rule_without_time_lists_its_latest_violations(tmp_path):
     _, figure = builder_after(tmp_path, [*TICKETS, Event("Step", NOW, {"id": "kept", "part": "X"})])
     assert figure(Gadget("at-risk", rule="never")).content.rows == [

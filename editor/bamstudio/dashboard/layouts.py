@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from math import ceil
 
-from bamstudio.analysis.aggregates import SHARE_KEPT
-from bamstudio.analysis.cubes import COUNT, CREATION, Axis, Cube, Dimension
-from bamstudio.analysis.reads import inbound_events_read, values_read
-from bamstudio.expressions.types import Type
+from bamstudio.analysis.cubes import COUNT, CREATION, Cube
+from bamstudio.dashboard.splits import groupings, split_of
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
@@ -18,7 +16,6 @@ _TILES_IN_A_ROW = 6
 _MAX_TILES = 18
 _MAX_PER_KIND = 3
 _MAX_RULES = 4
-_LABELS = (Type.STRING, Type.BOOLEAN)
 
 
 def saved_or_automatic(project: Project) -> list[Gadget]:
@@ -59,46 +56,6 @@ def automatic_layout(project: Project) -> list[Gadget]:
         *([Gadget("alerts")] if rules or model.of_kind(kinds.OUTBOUND) else []),
         *(Gadget("instances", context=root.id, width="full") for root in roots),
     ]
-
-
-def split_of(rule: Element, project: Project) -> Gadget:
-    """Return a chart of the share in which a rule is kept, by the dimension that is likeliest to tell cases apart."""
-    cubes = [cube for cube in project.cubes.values() if cube.context is rule.context]
-    if not cubes:  # A cube of another context has taken the id of the rule's.
-        return Gadget("instances", rule=rule.id)
-    # A value that the rule itself reads, such as a status, mostly just repeats the verdict.
-    read = {
-        value
-        for (element, _), term in project.analysis.terms.items()
-        if element.owner is rule
-        for value in values_read(term)
-    }
-    choices = [(cube, dimension) for cube in cubes for dimension in _groupings(cube)]
-    choices.sort(
-        key=lambda pair: (
-            pair[0] is not cubes[0],
-            _changes_often(pair[1].levels[0], project),
-            pair[1].levels[0] in read,
-        )
-    )
-    cube, by = next(
-        ((cube, str(Axis(dimension, dimension.steps[0]))) for cube, dimension in choices), (cubes[0], CREATION)
-    )
-    return Gadget("bar", cube=cube.id, measure=f"{rule.id}/{SHARE_KEPT}", by=by)
-
-
-def _groupings(cube: Cube) -> Iterator[Dimension]:
-    """Yield the dimensions whose values are labels, which rules out keys, numbers, times and verdicts."""
-    for dimension in cube.dimensions.values():
-        for level in dimension.levels[:1]:
-            if level.kind is kinds.METRIC and level.value_type in _LABELS and not level.flag(fields.IS_KEY):
-                yield dimension
-
-
-def _changes_often(metric: Element, project: Project) -> bool:
-    """Tell whether a metric is more than a fact that one event states, and so probably a state such as a status."""
-    terms = [project.analysis.term(mapping, fields.MAP_VALUE) for mapping in metric.of_kind(kinds.MAP)]
-    return not all(term and inbound_events_read(term) for term in terms) or len(terms) != 1
 
 
 def share_of_row(gadget: Gadget) -> int:
@@ -152,6 +109,4 @@ def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
         yield Gadget("bar", cube=cube.id, measure=measure, by=cube.first_axis, width="third")
         return
     yield Gadget("bar", cube=cube.id, by=CREATION, width="third")
-    yield from (
-        Gadget("bar", cube=cube.id, by=dimension.id, width="third") for dimension in islice(_groupings(cube), 1)
-    )
+    yield from (Gadget("bar", cube=cube.id, by=dimension.id, width="third") for dimension in islice(groupings(cube), 1))

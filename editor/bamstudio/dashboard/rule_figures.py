@@ -1,7 +1,7 @@
 """This module makes the figures of rules: a tile, a table of all rules, a rule's cases, and the cases at risk."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from heapq import merge
 from itertools import islice, repeat
 from typing import Any
@@ -22,7 +22,9 @@ from bamstudio.runtime.aggregation.aggregates import Aggregate
 from bamstudio.runtime.aggregation.open_rounds import OpenRound, OpenRounds
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.rules.timed_rules import Promise, TimedRule
+from bamstudio.sentences.durations import exact_duration
 
+_MINUTE = timedelta(minutes=1)
 _PAST_WARNING = "\N{BLACK UP-POINTING TRIANGLE} past its warning"
 
 
@@ -96,9 +98,14 @@ def _outlook(open_round: OpenRound, rule: TimedRule, now: datetime) -> list[Any]
     due = None if open_round.exceeds is END_OF_TIME else open_round.exceeds - MICROSECOND
     return [
         ", ".join(states) or "running",
-        None if limit is None else limit - rule.stopwatch.read(values, now),
+        None if limit is None else _time_left(limit - rule.stopwatch.read(values, now), rule),
         values[rule.due] if isinstance(rule, Promise) else due,
     ]
+
+
+def _time_left(left: timedelta, rule: TimedRule) -> timedelta | str:
+    """Return the time left. Working time is put into words, since "1 d" would be taken for a working day."""
+    return exact_duration(left - left % _MINUTE, rule.calendar) if rule.calendar else left
 
 
 def _to_case(instance: Instance) -> DrillDown:

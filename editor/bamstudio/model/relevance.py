@@ -40,6 +40,10 @@ def _function(element: Element) -> str:
 
 
 def _aggregated(element: Element) -> list[Element]:
-    """Return the values in the model whose path ends like the one that an aggregate names."""
-    ending = f"/{element.get(kinds.AGGREGATING[element.kind][1]).strip().removeprefix('/')}"
-    return [value for value in element.root.walk() if value.kind in kinds.VALUES and value.path.endswith(ending)]
+    """Return the value that an aggregate names, if its context has that. A context's id is unique in its model."""
+    holder = next(ancestor for ancestor in element.lineage() if ancestor.kind.subject)
+    assert holder.kind.subject
+    context_id = holder.get(holder.kind.subject).strip().rpartition("/")[2]
+    ending = "/" + element.get(kinds.AGGREGATING[element.kind][1]).strip().removeprefix("/")
+    contexts = (part for part in element.root.walk() if part.kind is kinds.CONTEXT and part.id == context_id)
+    return [value for context in contexts for value in context.values if value.path.endswith(ending)]

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import summaries as s
 from tests.support.commands import as_json
-from tests.support.models import mapping, metric, stopwatch, trigger
-from tests.support.promised_cases import START, as_log, ticket
+from tests.support.models import context, key, mapping, metric, stopwatch, thing, trigger, write_model
+from tests.support.promised_cases import START, as_log, share, ticket
 
 
 def on(letter):
@@ -58,6 +58,15 @@ def test_choosing_a_share_later_makes_it_one_of_all_instances_too(user, results)
     user.select("Function", "Share that meets a condition")
     assert list(results()["kpis"].values()) == [0.5]
     assert "Value" not in [accessor.label for accessor in user.form.editors]
+
+
+def test_a_share_shows_its_value_again_when_that_is_of_another_context(user, tmp_path):
+    other = context("Other", key(name="number"))
+    stray = s.cubes(s.cube(share("m", "true()")).replace(f'Context="{s.THING}"', 'Context="/M/MDM/Other"'))
+    user.open(write_model(tmp_path, thing(), other, more=stray))
+    user.go_to("Cube")
+    user.select("Value", "number")
+    assert 'source="/M/MDM/Other/number"' in user.text
 
 
 def test_an_average_of_a_stopwatch_leaves_out_the_idle_but_not_a_true_zero(user, results):

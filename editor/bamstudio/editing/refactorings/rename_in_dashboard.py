@@ -65,7 +65,8 @@ def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:
         return replace(changed, measure=swap(gadget.measure, element.parent is declared))
     if element.kind in kinds.VALUES and element.context and element.context.id == gadget.cube:
         function, _, value = gadget.measure.partition("_")
-        return replace(in_axes(True, True), measure=f"{function}_{new}" if value == old else gadget.measure)
+        is_measured = value == old and "/" not in function
+        return replace(in_axes(True, True), measure=f"{function}_{new}" if is_measured else gadget.measure)
     return gadget
 
 

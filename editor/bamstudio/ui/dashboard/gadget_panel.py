@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bamstudio.analysis.cubes import Axis, Cube
-from bamstudio.dashboard.layouts import split_of
+from bamstudio.dashboard.splits import split_of
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
 from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, Display, kinds_offered_for
