@@ -11,7 +11,7 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds, written_values
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 
 COUNT, CREATION, TERMINATION = RESERVED_IDS = ("InstancesCount", "CreationTime", "TerminationTime")
 GRAINS = ("year", "quarter", "month", "week", "day", "hour", "minute")
@@ -141,7 +141,7 @@ def _declared(cube: Element, analysis: Analysis) -> Cube:
 
 def _of_all_values(context: Element) -> Cube:
     values = [value for value in context.of_kind(*kinds.VALUES) if not value.is_hidden and value.id not in RESERVED_IDS]
-    of_rules = (value for value in context.values if value.kind is rule_kinds.RULE_TIME)
+    of_rules = (value for value in context.values if isinstance(value, RuleValue) and value.value_type is Type.DURATION)
     measures = [
         Measure(f"{function}_{value.id}", f"{word} of {value.name}", function, value)
         for value in (*values, *of_rules)

@@ -149,6 +149,7 @@ def test_a_dashboard_follows_the_new_id_of_a_rule(writer, tmp_path):
         "- {show: tile, rule: never}\n"
         "- {show: pivot, cube: Cube, measure: reply/share_kept, by: 'how:reply/verdict', across: never/verdict}\n"
         "- {show: bar, cube: Thing, measure: avg_reply/elapsed, by: reply/verdict}\n"
+        "- {show: tile, cube: Thing, measure: sum_reply/took}\n"
     )
     (layout := tmp_path / "M.dashboard.yaml").write_text(text)
     opened = writer(model)

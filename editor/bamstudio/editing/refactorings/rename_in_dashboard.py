@@ -72,5 +72,5 @@ def _renamed(gadget: Gadget, element: Element, new: str) -> Gadget:
 
 def _with_rule_renamed(name: str, old: str, new: str) -> str:
     """Rename a rule in a measure or an axis, such as `reply/share_kept`, `avg_reply/elapsed` or `how:reply/verdict`."""
-    before = r"^(sum_|avg_)" if name.endswith("/elapsed") and ":" not in name else r"(^|:)"
+    before = r"^(sum_|avg_)" if name.endswith(("/elapsed", "/took")) and ":" not in name else r"(^|:)"
     return re.sub(rf"{before}{re.escape(old)}(?=/)", lambda found: found[1] + new, name)
