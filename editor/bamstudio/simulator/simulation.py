@@ -119,8 +119,8 @@ class Simulation:
                 self._waiting = deque(job for job in self._waiting if not isinstance(job, MoveTo | Advance))
 
     def _loading(self, sources: _Sources) -> Iterator[None]:
-        if sources is not self._sources:
-            return  # A later edit has replaced these sources.
+        if self._run and sources is not self._sources:
+            return  # A later edit has replaced these sources. Without a run, the inputs up to that edit would be lost.
         garbage_collection.free_dropped_engines()
         path, texts, options = sources
         # The window sends a model with Python code only once the user has trusted it.
@@ -132,8 +132,13 @@ class Simulation:
                 if timeline.is_rewound
                 else None
             )
+            position = timeline.position
             timeline.seek(len(timeline.moments))
-            yield from run.repeat(earlier)
+            for _ in run.repeat(earlier):
+                yield
+                if sources is not self._sources:
+                    timeline.seek(position)
+                    return
             self._differences = differences(earlier, run)
             if later is not None:
                 actions = [number + 1 for number, moment in enumerate(run.timeline.moments) if moment.action]

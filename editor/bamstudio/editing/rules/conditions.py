@@ -61,7 +61,7 @@ class Condition:
         return replace(self, comparisons=(*before, *filter(None, [new]), *after))
 
 
-def tests_for(type_: Type) -> dict[str, str]:
+def suitable_tests(type_: Type) -> dict[str, str]:
     """Return the tests that suit a type with their words, the most usual first."""
     if type_ is Type.BOOLEAN:
         return {TRUE: "is true", FALSE: "is false"} | _PRESENCE
@@ -71,7 +71,7 @@ def tests_for(type_: Type) -> dict[str, str]:
 
 def first_comparison(operand: Operand) -> Comparison:
     """Return the comparison with which a newly chosen operand begins."""
-    test = EXISTS if operand.type in MOMENTS else next(iter(tests_for(operand.type)))
+    test = EXISTS if operand.type in MOMENTS else next(iter(suitable_tests(operand.type)))
     return Comparison(operand.path, test).with_test(test, operand)
 
 
@@ -88,7 +88,7 @@ def condition_in(tree: Syntax, operands: Mapping[str, Operand]) -> Condition | N
     comparisons = []
     for part in _joined(tree, junction):
         found = _comparison(part)
-        if found is None or found.path not in operands or found.test not in tests_for(operands[found.path].type):
+        if found is None or found.path not in operands or found.test not in suitable_tests(operands[found.path].type):
             return None
         if isinstance(found.other, Name) and found.other.path not in operands:
             return None

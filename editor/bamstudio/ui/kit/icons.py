@@ -33,7 +33,7 @@ ICON_STYLES = {
     kinds.METRIC: IconStyle("gauge", "#3d82e0"),
     kinds.COUNTER: IconStyle("pound-box-outline", "#1594a3"),
     kinds.STOPWATCH: IconStyle("timer-outline", "#9a63dd"),
-    rule_kinds.PROMISE: IconStyle("handshake-outline", RULE),
+    rule_kinds.PROMISE: IconStyle("clock-check-outline", RULE),
     rule_kinds.SUSTAINED: IconStyle("timer-sand", RULE),
     rule_kinds.HEARTBEAT: IconStyle("heart-pulse", RULE),
     rule_kinds.REQUIRES: IconStyle("order-numeric-ascending", RULE),

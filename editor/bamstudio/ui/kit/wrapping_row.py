@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 _GAP = 6
 
 
 class WrappingRow(QWidget):
-    """This row puts its widgets on as many lines as they need. One that is wider than the row is narrowed."""
+    """This row puts its widgets on as many lines as they need. A label stays with the widget after it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,9 +38,10 @@ class WrappingRow(QWidget):
         sizes = [item.sizeHint() for item in self.items]
         height = max((size.height() for size in sizes), default=0)
         left = top = 0
-        for item, size in zip(self.items, sizes, strict=True):
-            width = min(size.width(), self.width())
-            if left and left + width > self.width():
+        for position, item in enumerate(self.items):
+            width = min(sizes[position].width(), self.width())
+            labelled = sizes[position + 1 : position + 2] if isinstance(item, QLabel) else []
+            if left and left + width + sum(_GAP + size.width() for size in labelled) > self.width():
                 left, top = 0, top + height + _GAP
             item.setGeometry(left, top, width, height)
             left += width + _GAP

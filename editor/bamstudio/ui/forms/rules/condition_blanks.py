@@ -16,7 +16,7 @@ from bamstudio.editing.rules.conditions import (
     Name,
     first_comparison,
     read_condition,
-    tests_for,
+    suitable_tests,
 )
 from bamstudio.editing.rules.operands import Operand, operands_of, typed_constant
 from bamstudio.editing.snapshot import ProjectSnapshot
@@ -66,7 +66,7 @@ class ConditionBlanks:
 
     def _comparison(self, position: int) -> Iterator[Blank]:
         comparison, key, label = self._condition.comparisons[position], f"{self._key}/{position}", self._field.label
-        operand, tests = self._operands[comparison.path], tests_for(self._operands[comparison.path].type)
+        operand, tests = self._operands[comparison.path], suitable_tests(self._operands[comparison.path].type)
         options, removal = partial(self._operand_options, position), self._changing(position, None)
         yield Blank(
             key, label, operand.name, options, self._place, removal=removal, style=icon_style_of(operand.element)

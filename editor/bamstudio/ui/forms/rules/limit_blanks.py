@@ -122,7 +122,7 @@ class LimitBlanks:
             yield Option("Use a fixed time", choosing(duration), "and leave the parameter", IconStyle("pin-outline"))
         elif duration is not None:
             plan = self._plan(LimitEditor.make_parameter, position)
-            yield Option("Make it a parameter", plan, "which dashboards can change", ICON_STYLES[kinds.PARAMETER])
+            yield Option("Make it a parameter", plan, "which the dashboard shows", ICON_STYLES[kinds.PARAMETER])
         for operand in editor.operands.values():
             if operand.type is Type.DURATION and is_offered(operand):
                 option, value = (

@@ -21,7 +21,7 @@ from bamstudio.ui.kit.icons import IconStyle, icon_style_of
 
 _Lines = Iterator[Line | ExpressionLine]
 _USUAL_WARNINGS = ("50%", "80%", "90%")
-_REPEATS = {"": "the first time only", "true": "each time that it begins anew"}
+_REPEATS = {"": "once for each case", "true": "each time that it begins anew"}
 
 
 def lines_of(state: RuleState) -> list[Line | ExpressionLine]:
@@ -41,9 +41,8 @@ def lines_of(state: RuleState) -> list[Line | ExpressionLine]:
             start = role(rule_kinds.FROM, "the start of the case")
             main = [role(rule_kinds.UNTIL, "what must happen…"), "within", limit.clause("any time"), "of", start]
             further = [
-                ["paused while", condition(rule_kinds.PAUSED_WHILE, "never paused")],
-                ["cancelled by", role(rule_kinds.CANCELLED_BY, "nothing")],
-                ["promised", Clause([_repeats(state)])],
+                ["paused while", condition(rule_kinds.PAUSED_WHILE, "nothing")],
+                ["cancelled by", role(rule_kinds.CANCELLED_BY, "nothing"), "and checked", Clause([_repeats(state)])],
             ]
         case rule_kinds.SUSTAINED:
             main = [
@@ -75,18 +74,11 @@ def lines_of(state: RuleState) -> list[Line | ExpressionLine]:
                 "within",
                 limit.clause("the whole case"),
             ]
-    has_limit = any(rule.get(field) for field in (*rule_kinds.LIMITS, rule_kinds.CALENDAR))
-    lines = list(_lines("main", main))
-    lines += (
-        _lines("counting", ["counting", Clause([limit.calendar()])])
-        if has_limit or rule.kind in rule_kinds.TIMED_RULES
-        else ()
-    )
-    for clauses in further:
-        lines += _lines(str(clauses[0]), clauses)
     if rule.kind in rule_kinds.TIMED_RULES:
-        lines += _lines("warning", ["warning at", _warning(state)])
-    return lines
+        further.append(["counting", Clause([limit.calendar()]), _warning(state)])
+    elif rule.get(rule_kinds.WITHIN) or rule.get(rule_kinds.CALENDAR):
+        further.append(["counting", Clause([limit.calendar()])])
+    return [*_lines("main", main), *(line for clauses in further for line in _lines(str(clauses[0]), clauses))]
 
 
 def _lines(key: str, clauses: list[str | Clause]) -> _Lines:
@@ -117,7 +109,7 @@ def _warning(state: RuleState) -> Clause:
     options = [Option(share, partial(typing, share)) for share in _USUAL_WARNINGS]
     options += [Option("No warning", partial(typing, ""), style=parts.REMOVE)] if text else []
     blank = Blank("warning", rule_kinds.WARN_AT.label, text, lambda: options, place, "no warning", typing)
-    return Clause([blank, "of the limit"] if text else [blank])
+    return Clause(["with a warning at", blank, "of the limit"] if text else ["with", blank])
 
 
 def _count(state: RuleState) -> Clause:
