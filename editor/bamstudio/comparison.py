@@ -1,7 +1,7 @@
 """This module compares two models element by element. Layout, comments and the spelling of defaults do not count."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
@@ -9,12 +9,24 @@ from typing import NamedTuple
 from bamstudio.analysis.names import base_of, named_by, path_to
 from bamstudio.document.nodes import Node
 from bamstudio.expressions.parser import NAME, NUMBER, STRING
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.foreign import foreign_attributes, foreign_nodes
 from bamstudio.model.metamodel import Field, FieldKind, Group
+from bamstudio.sentences.rule_settings import setting_text, written_role
 
 _TOKEN = re.compile(rf"{STRING}|{NAME}|{NUMBER}|\S")
+_NOUNS = {
+    **dict.fromkeys(rule_kinds.LIMITS, "limit"),
+    rule_kinds.COUNT: "count",
+    rule_kinds.CALENDAR: "calendar",
+    rule_kinds.WARN_AT: "warning",
+    rule_kinds.PAUSED_WHILE: "pause",
+    rule_kinds.CLEARS_WHEN: "clearing condition",
+    fields.CONTROL_IF: "condition",
+    fields.RUNS_WHILE: "condition",
+}
+"""These fields have labels that are parts of a sentence, so a change calls them by a noun."""
 
 
 class Change(NamedTuple):
@@ -36,13 +48,15 @@ class Change(NamedTuple):
 
 def compare(old: Element, new: Element) -> Iterator[Change]:
     """Yield the differences between two versions of an element, including those of its descendants."""
-    for field in new.kind.fields:
+    if new.kind in rule_kinds.ROLES and _fingerprint(old) != _fingerprint(new):
+        yield Change(_title(new), "changed", written_role(old), written_role(new), new)
+    for field in () if new.kind in rule_kinds.ROLES else new.kind.fields:
         if _meaning(old, field) != _meaning(new, field):
             yield Change(_part_of(new, field), "changed", _shown(old, field), _shown(new, field), new, field)
     for group in new.kind.groups:
         olds, news = old.of_kind(*group.kinds), new.of_kind(*group.kinds)
         is_named = group.kinds[0].identifier or group.kinds[0].is_listed or kinds.ASSIGNMENT in group.kinds
-        for before, after in _by_name(olds, news) if is_named else _by_similarity(olds, news):
+        for before, after in _by_name(olds, news, group) if is_named else _by_similarity(olds, news):
             if before and after:
                 yield from compare(before, after)
             elif after:
@@ -78,12 +92,15 @@ def _reported_elements(element: Element) -> Iterator[Element]:
             yield from _reported_elements(child)
 
 
-def _by_name(olds: list[Element], news: list[Element]) -> Iterator[tuple[Element | None, Element | None]]:
-    unmatched: dict[str, list[Element]] = {}
+def _by_name(olds: list[Element], news: list[Element], group: Group) -> Iterator[tuple[Element | None, Element | None]]:
+    def identity(element: Element) -> Hashable:
+        return _name(element), group.is_fixed or element.kind
+
+    unmatched: dict[Hashable, list[Element]] = {}
     for element in olds:
-        unmatched.setdefault(_name(element), []).append(element)
+        unmatched.setdefault(identity(element), []).append(element)
     for element in news:
-        namesakes = unmatched.get(_name(element))
+        namesakes = unmatched.get(identity(element))
         yield namesakes.pop(0) if namesakes else None, element
     yield from ((element, None) for namesakes in unmatched.values() for element in namesakes)
 
@@ -135,6 +152,8 @@ def _meaning(element: Element, field: Field) -> object:
 
 
 def _shown(element: Element, field: Field) -> str:
+    if field in (*rule_kinds.LIMITS, rule_kinds.WARN_AT):
+        return setting_text(element, field)
     if field.kind in (FieldKind.FLAG, FieldKind.CHOICE):
         return str(_meaning(element, field)).replace("True", "yes").replace("False", "no")
     value = element.value(field)
@@ -144,6 +163,8 @@ def _shown(element: Element, field: Field) -> str:
 def _field_summary(element: Element) -> str:
     if element.kind.is_listed:
         return ""
+    if element.kind in rule_kinds.ROLES:
+        return written_role(element)
     own = (field for field in element.kind.fields if element.get(field) and field is not element.kind.identifier)
     return ", ".join(f"{field.label.lower()} {_shown(element, field)}" for field in own)
 
@@ -168,13 +189,20 @@ def _title(element: Element) -> str:
     if name := _name(element).rpartition("/")[2]:
         return f"{label} {name} of {_where(element)}"
     is_one_of_several = element.parent and len(element.parent.of_kind(element.kind)) > 1
-    label = label if len(element.kind.fields) == 2 or element.kind.groups else f"'{label}'"
+    label = label if _field_count(element) == 2 or element.kind.groups else f"'{label}'"
     return f"{label}{f' {element.address[-1][1] + 1}' if is_one_of_several else ''} of {_where(element)}"
 
 
+def _field_count(element: Element) -> int:
+    """Return the number of an element's fields, leaving out the condition of a role or a control."""
+    return sum(field not in (fields.CONTROL_IF, rule_kinds.ONLY_IF) for field in element.kind.fields)
+
+
 def _part_of(element: Element, field: Field) -> str:
+    if noun := _NOUNS.get(field):
+        return f"{noun} of {_where(element) if element.kind.is_listed else _title(element)}"
     if not element.kind.is_listed and (
-        len(element.kind.fields) == 1 or field in (fields.MAP_VALUE, fields.ASSIGNED_VALUE)
+        _field_count(element) == 1 or field in (fields.MAP_VALUE, fields.ASSIGNED_VALUE)
     ):
         return _title(element)
     label = field.label.lower()

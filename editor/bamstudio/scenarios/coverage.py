@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from bamstudio.analysis.agents import events_emitted_by, metrics_set_by
 from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.causes import CONTROLS
+from bamstudio.analysis.causes import CONTROLS, Causes
 from bamstudio.analysis.correlation import full_key, instance_search
+from bamstudio.errors import quoted
 from bamstudio.expressions.terms import Constant
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Address, Element
 from bamstudio.runtime.trace import StepKind, TraceStep
+from bamstudio.scenarios.rule_outcomes import outcomes_of, possible_outcomes
+from bamstudio.sentences.rule_roles import role_text
 
 _MATCHES = {
     fields.NO_MATCH: "no instance matches",
@@ -32,11 +35,12 @@ class Coverage:
 
     def __init__(self, analysis: Analysis) -> None:
         self.model = analysis.model
+        self._causes = Causes(analysis)
         self.seen: set[CoverageItem] = set()
         self.possible = {
             CoverageItem(element.address, what): element
             for element in self.model.elements
-            for what in _possible(element, analysis)
+            for what in (*_possible(element, analysis), *_possible_for_rules(element, self._causes))
         }
 
     @property
@@ -55,15 +59,23 @@ class Coverage:
         """Mark the outcomes of these trace steps as seen."""
         for step in (step for step in steps if step.is_done):
             element = step.site.element
-            self.seen.add(CoverageItem(element.address, _outcome(step)))
+            is_of_rule = step.site.kind is StepKind.RULE
+            outcomes = outcomes_of(element, step.new) if is_of_rule else [_outcome(step, self._causes)]
+            self.seen.update(CoverageItem(element.address, outcome) for outcome in outcomes)
             if step.cause and step.cause.site.element.kind in kinds.AGENTS:
                 self.seen.add(CoverageItem(step.cause.site.element.address, _agent_effect(element)))
 
 
-def _outcome(step: TraceStep) -> str:
+def _outcome(step: TraceStep, causes: Causes) -> str:
     kind, element, field, _ = step.site
     if kind is StepKind.POLICY and field:
         return _MATCHES[field]
+    if element.kind in rule_kinds.ROLES:
+        return _happened(element, causes) if step.new else ""
+    if field is fields.RUNS_WHILE:
+        return _switched(step.new) if kind is StepKind.WRITE else ""
+    if kind is StepKind.CONDITION:
+        return "" if step.new else _passed_over(element)
     if field in kinds.CONDITIONS and field:
         holder = element.owner if kind is StepKind.EMISSION else element
         if holder.get(field).strip():
@@ -86,6 +98,31 @@ def _possible(element: Element, analysis: Analysis) -> Iterator[str]:
     if element.kind is kinds.INBOUND and element.context and not element.is_in_kpi_context:
         is_by_key = instance_search(element, analysis).probes.keys() >= set(full_key(element.context))
         yield from (what for policy, what in _MATCHES.items() if not (is_by_key and policy is fields.MANY_MATCHES))
+
+
+def _possible_for_rules(element: Element, causes: Causes) -> Iterator[str]:
+    """Yield the outcomes of a rule, of one of its roles, or of a shortcut's condition."""
+    analysis = causes.analysis
+    if element.kind in rule_kinds.RULES:
+        yield from possible_outcomes(element, analysis)
+    elif element.kind in rule_kinds.ROLES:
+        yield _happened(element, causes)
+    elif (test := analysis.term(element, fields.CONTROL_IF)) and not isinstance(test, Constant):
+        yield _passed_over(element)
+    elif test := analysis.term(element, fields.RUNS_WHILE):
+        yield from map(_switched, [True] * bool(test.value) if isinstance(test, Constant) else (True, False))
+
+
+def _happened(role: Element, causes: Causes) -> str:
+    return f"{role_text(role, causes)} counts as {quoted(role.kind.label)}"
+
+
+def _switched(is_started: bool) -> str:
+    return f"its condition {'starts' if is_started else 'stops'} it"
+
+
+def _passed_over(control: Element) -> str:
+    return f"the condition of {quoted(_ran(control))} is false"
 
 
 def _agent_effect(target: Element) -> str:

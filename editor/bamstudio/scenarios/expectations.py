@@ -7,19 +7,20 @@ from collections.abc import Iterator, Mapping
 from datetime import tzinfo
 from typing import Any
 
-from bamstudio.errors import InputError, quoted, suggestion
+from bamstudio.errors import InputError, did_you_mean, quoted, suggestion
 from bamstudio.events.conversion import convert, convert_in
 from bamstudio.events.definitions import FieldDefinition
 from bamstudio.events.display import flat_fields
+from bamstudio.events.event import Event
 from bamstudio.expressions import lexical, temporal
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.types import MOMENTS, NUMBERS, Type, type_of
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.project.loading import Project
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.population import key_text
-from bamstudio.scenarios.steps import Expect, ExpectEvents, ExpectKpis
+from bamstudio.scenarios.steps import Expect, ExpectedEvent, ExpectEvents, ExpectKpis
 
 
 def require_instance(step: Expect, engine: Engine) -> None:
@@ -40,8 +41,9 @@ def require_events(step: ExpectEvents, engine: Engine) -> None:
     expected, emitted, within = step.events, engine.outbound, step.within
     for wanted_event in expected:
         require_names(engine.project, wanted_event.type, wanted_event.data)
+        _require_rule(wanted_event, engine.project)
     if [event.type for event in expected] != [event.type for event in emitted]:
-        wanted, got = (", ".join(str(event.type) for event in events) or "none" for events in (expected, emitted))
+        wanted, got = (", ".join(map(_event_title, events)) or "none" for events in (expected, emitted))
         raise InputError(f"Expected these outbound events: {wanted}. Got: {got}.")
     differences: list[str] = []
     zone = engine.project.model.zone
@@ -61,11 +63,22 @@ def require_names(project: Project, type_name: str, data: Mapping[str, Any]) -> 
     parts = {part.id for event in users for part in event.of_kind(kinds.EVENT_PART)}
     definition = project.catalog.find(type_name)
     if definition is None and not parts:
-        advice = suggestion(type_name, project.catalog.definitions)
+        advice = suggestion(type_name, [*project.catalog.definitions, *rule_kinds.ALERT_TYPES])
         raise InputError(f"The event type {quoted(type_name)} is not defined.{advice}")
     outside_definition = parts | (definition.properties.keys() if definition else set())
     own = {name: value for name, value in data.items() if name not in outside_definition}
     _check_fields(type_name, own, definition.fields if definition else {})
+
+
+def _require_rule(event: ExpectedEvent, project: Project) -> None:
+    rules, rule = [rule.id for rule in project.model.of_kind(*rule_kinds.RULES)], event.data.get("rule")
+    if event.type in rule_kinds.ALERT_TYPES and rules and isinstance(rule, str) and rule not in rules:
+        raise InputError(f"The model has no rule {quoted(rule)}.{suggestion(rule, rules)}")
+
+
+def _event_title(event: Event | ExpectedEvent) -> str:
+    rule = event.data.get("rule") if event.type in rule_kinds.ALERT_TYPES else None
+    return f"{event.type} ({rule})" if rule else str(event.type)
 
 
 def _check_fields(owner: str, data: Any, declared: Mapping[str, FieldDefinition]) -> None:
@@ -84,7 +97,9 @@ def _value_differences(
 ) -> Iterator[str]:
     for name, expected in step.values.items():
         if name not in values:
-            raise InputError(f"{when_unknown} {quoted(name)}.{suggestion(name, values)}")
+            verdict = f"{name}/verdict"
+            advice = did_you_mean(verdict) if verdict in values else suggestion(name, values)
+            raise InputError(f"{when_unknown} {quoted(name)}.{advice}")
         yield from _difference(name, values[name], expected, step.within, engine.project.model.zone)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from bamstudio.expressions.errors import ExpressionError
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.project.loading import Project
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
@@ -13,7 +13,11 @@ from bamstudio.simulator.inputs import Breakpoint
 from bamstudio.simulator.timeline import Timeline
 
 _EFFECTS = {StepKind.OCCURRENCE: "fired", StepKind.WRITE: "was updated", StepKind.EMISSION: "was emitted"}
-_OWN_EFFECTS = {kinds.INBOUND: "was delivered", **dict.fromkeys(kinds.AGENTS, "ran")}
+_OWN_EFFECTS = {
+    kinds.INBOUND: "was delivered",
+    **dict.fromkeys(kinds.AGENTS, "ran"),
+    **dict.fromkeys(rule_kinds.RULES, "was violated"),
+}
 
 
 class BreakpointChecker:
@@ -41,6 +45,7 @@ class BreakpointChecker:
                 kind in _EFFECTS
                 and not step.is_undone
                 and element.path in self._paths
+                and (kind is StepKind.OCCURRENCE or element.kind not in rule_kinds.RULES)
                 and (step.new or kind is StepKind.WRITE)
             ):
                 return f"{element.owner.name} {_OWN_EFFECTS.get(element.kind, _EFFECTS[kind])}"

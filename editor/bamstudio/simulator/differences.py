@@ -6,11 +6,11 @@ from datetime import tzinfo
 from itertools import islice
 from typing import Any
 
-from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import MOST_ROWS, Difference
+from bamstudio.simulator.trace_text import alert_details
 
 
 def differences(before: Run, after: Run) -> list[Difference]:
@@ -42,7 +42,7 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[Difference]:
 
 def _outputs(run: Run, zone: tzinfo) -> Counter[tuple[str, str]]:
     alerts = (
-        (f"{alert.type} at {readable(alert.time)}", readable_fields(alert.data) or "emitted")
+        (f"{alert.type} at {readable(alert.time)}", alert_details(alert.type, alert.data) or "emitted")
         for _, alert in localized(run.timeline.alerts, zone)
     )
     failures = (

@@ -1,4 +1,4 @@
-"""This module answers "why?" about a value, a step, an alert or a trigger, and evaluates the scratch pad."""
+"""This module answers "why?" about a value, a rule, a step, an alert or a trigger, and evaluates the scratch pad."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,8 +7,8 @@ from itertools import islice
 from bamstudio.analysis.reads import ValueRead, source_of, values_read
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import ExpressionError
-from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element, document_order
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element, RuleValue, document_order
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.inspection import Inspection
@@ -17,7 +17,9 @@ from bamstudio.runtime.trace import StepKind, TraceStep
 from bamstudio.sentences.elements import summary
 from bamstudio.sentences.timers import schedule_text
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import Question, Scratch, TraceLine, WhyAlert, WhyNotFired, WhyStep, WhyValue
+from bamstudio.simulator.snapshot import Question, Scratch, TraceLine, WhyAlert, WhyNotFired, WhyRule, WhyStep, WhyValue
+from bamstudio.simulator.stories.event_story import EventStory
+from bamstudio.simulator.stories.timed_story import TimedStory
 from bamstudio.simulator.trace_text import moment_line, operands_of, read_name, shown, step_line
 
 _MOMENTS_SEARCHED_FOR_A_TEST = 4
@@ -42,16 +44,30 @@ class Explainer:
             return [TraceLine("That instance does not exist at this point of the timeline.")]
         if isinstance(question, Scratch):
             return list(self._scratch(instance, question.expression))
-        element = instance.context.element.by_id.get(
-            question.trigger if isinstance(question, WhyNotFired) else question.member
-        )
+        _, id_, *_ = question
+        element = instance.context.element.by_id.get(id_)
         if element is None:
             return []
+        if isinstance(question, WhyValue) and isinstance(element, RuleValue):
+            question = WhyRule(instance.number, element.rule.id, moment=question.before and question.before[0])
+        if isinstance(question, WhyRule):
+            is_rule = element.owner.kind in rule_kinds.RULES  # An edit may have given its id to something else.
+            return list(self._story(instance, element.owner, question)) if is_rule else []
         return list(
             self._trigger(instance, element)
             if isinstance(question, WhyNotFired)
             else self._value(instance, element, question)
         )
+
+    def instance_of(self, question: Question) -> Instance | None:
+        """Return the instance that a question is about, if it exists at this point of the timeline."""
+        if isinstance(question, WhyAlert):
+            emission = self._emission(question.number) if question.number < len(self._timeline.alerts) else None
+            step = self._timeline.trace(emission.moment)[emission.step] if emission else None
+            number = step.instance.number if step and step.instance and step.instance.key else None
+        else:
+            number = None if isinstance(question, WhyStep) else question.instance
+        return None if number is None else self._run.engine.population.numbered(number)
 
     def _value(self, instance: Instance, member: Element, question: WhyValue) -> Iterator[TraceLine]:
         timeline, slots = self._timeline, instance.context.slots_of(member)
@@ -80,7 +96,21 @@ class Explainer:
         steps = self._timeline.trace(moment)[:before]
         return next((at for at in reversed(range(len(steps))) if writes_member(steps[at])), None)
 
+    def _story(self, instance: Instance, rule: Element, question: WhyRule) -> Iterator[TraceLine]:
+        story = TimedStory if rule.kind in rule_kinds.TIMED_RULES else EventStory
+        return story(self._run, instance, rule).lines(question)
+
     def _alert(self, number: int) -> Iterator[TraceLine]:
+        if (emission := self._emission(number)) is None:
+            return
+        element = self._timeline.trace(emission.moment)[emission.step].site.element
+        if element.kind in rule_kinds.RULES and (instance := self.instance_of(WhyAlert(number))):
+            yield from self._story(instance, element, WhyRule(instance.number, element.id, moment=emission.moment))
+        else:
+            yield from self._step(*emission)
+
+    def _emission(self, number: int) -> WhyStep | None:
+        """Return the step that emitted the alert with this number."""
         alerts = self._timeline.alerts
         moment, first = alerts[number][0], number
         while first and alerts[first - 1][0] == moment:
@@ -89,8 +119,7 @@ class Explainer:
         emissions = (
             at for at, step in steps if step.site.kind is StepKind.EMISSION and step.new and not step.is_undone
         )
-        for at in islice(emissions, number - first, number - first + 1):
-            yield from self._step(moment, at)
+        return next((WhyStep(moment, at) for at in islice(emissions, number - first, None)), None)
 
     def _step(self, moment: int, position: int) -> Iterator[TraceLine]:
         """Yield the lines of a step with its operands, then of what led to it, and so on back to the event."""
@@ -112,6 +141,9 @@ class Explainer:
                 for deadline in self._run.engine.deadlines.of(element):
                     yield TraceLine(f"It is tested {schedule_text(deadline.element)}", "", deadline.element.address, 1)
                     yield from _questions_about(step.instance, deadline, moment)
+            if step.site.kind is StepKind.RULE and step.instance:
+                story = WhyRule(step.instance.number, element.id, moment=moment)
+                yield TraceLine(f"The story of {element.name}", "", element.address, 1, question=story)
             step = step.cause
         yield moment_line(self._timeline.moments[moment], moment, self._zone)
 

@@ -12,9 +12,9 @@ from bamstudio.errors import ErrorCode
 from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
 from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.simulator.rule_results import RuleResults
+from bamstudio.validation.problems import Severity
 
 MOST_ROWS = 500
 MOST_LINES = 8
@@ -49,6 +49,17 @@ class WhyNotFired(NamedTuple):
     trigger: str
 
 
+class WhyRule(NamedTuple):
+    """This question asks for the story of a rule in an instance."""
+
+    instance: int
+    rule: str
+    episode: int | None = None
+    """This is the position of the round or the violation to tell. With None, those behind the verdict are told."""
+    moment: int | None = None
+    """If this is given, the round or the violation of that moment is told."""
+
+
 class Scratch(NamedTuple):
     """This question asks for the value of the scratch pad's expression on an instance."""
 
@@ -56,7 +67,7 @@ class Scratch(NamedTuple):
     expression: str
 
 
-Question = WhyValue | WhyStep | WhyAlert | WhyNotFired | Scratch
+Question = WhyValue | WhyStep | WhyAlert | WhyNotFired | WhyRule | Scratch
 
 
 @dataclass(frozen=True)
@@ -106,8 +117,11 @@ class TraceLine(NamedTuple):
     """This is the number of the moment, when the line is about a whole moment."""
     question: Question | None = None
     """This is the question to ask in order to go further back."""
-    write: tuple[int, str, Any] | None = None
-    """This gives the instance's number, the id of the value that the step changed, and the value from before."""
+    writes: tuple[tuple[int, str, Any], ...] = ()
+    """For each value that the step changed, this has the instance's number, the value's id and what it was before."""
+    severity: Severity | None = None
+    """This marks a line about a rule's warning or violation."""
+    is_heading: bool = False
 
 
 class InstanceRow(NamedTuple):
@@ -132,6 +146,18 @@ class EventRow(NamedTuple):
     type: str
     data: dict[str, Any]
     fate: Fate | str | None = None
+
+
+class DueRow(NamedTuple):
+    """A due row says what comes next for a trigger's deadline or a timed rule of one instance."""
+
+    time: datetime
+    what: str
+    label: str
+    question: Question
+    is_warning: bool = False
+    limit_time: datetime | None = None
+    """This is when a rule's limit is reached. It is None for a trigger."""
 
 
 class Difference(NamedTuple):
@@ -178,7 +204,7 @@ class RunSnapshot:
     held: list[EventRow] = field(default_factory=list)
     deadline_count: int | None = None
     """This counts the pending deadlines. It is None when the model has no deadlines, and while the run is busy."""
-    deadlines: list[Pending] = field(default_factory=list)
+    deadlines: list[DueRow] = field(default_factory=list)
     instance_count: int = 0
     instances: list[InstanceRow] = field(default_factory=list)
     focus: InstanceRow | None = None

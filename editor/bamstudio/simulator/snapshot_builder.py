@@ -12,9 +12,12 @@ from bamstudio.events.event import Event
 from bamstudio.expressions.display import as_float
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.local_times import localized
+from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.model.elements import Element
+from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.rules.timed_rules import TimedRule
 from bamstudio.simulator.explanations import Explainer
 from bamstudio.simulator.rule_results import rule_results
 from bamstudio.simulator.run import Run
@@ -22,11 +25,15 @@ from bamstudio.simulator.snapshot import (
     MOST_LINES,
     MOST_ROWS,
     ChartLine,
+    DueRow,
     EventRow,
     InstanceRow,
     RunSnapshot,
     SnapshotRequest,
+    WhyNotFired,
+    WhyRule,
 )
+from bamstudio.simulator.stories.episodes import limit_time
 from bamstudio.simulator.timeline import Moment
 from bamstudio.simulator.trace_text import shown, trace_lines
 
@@ -48,7 +55,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     listed = list(islice((instance for instance in instances if _has_text(instance, request.search)), max_rows))
     chosen = [instance for instance in map(engine.population.numbered, request.chosen) if instance]
     has_moment = not is_busy and request.moment is not None and request.moment < len(timeline.moments)
-    focused = (chosen or (_reached(run, request) if has_moment else []) or listed)[:1]
+    focused = (chosen or (_reached(run, request) if has_moment else _asked_about(run, request, is_busy)) or listed)[:1]
     snapshot = RunSnapshot(
         view=request,
         zone=run.project.model.zone,
@@ -78,7 +85,8 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     )
     if not is_busy:
         if engine.deadlines.all:
-            snapshot.deadlines, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
+            pending, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
+            snapshot.deadlines = [_due_row(run, deadline) for deadline in pending]
         snapshot.kpis = engine.kpis.read_all(engine.now)
         snapshot.steps = list(trace_lines(run.project, timeline, request.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(request.question) if request.question else []
@@ -109,6 +117,30 @@ def _reached(run: Run, request: SnapshotRequest) -> list[Instance]:
     while instance and instance.parent and instance.context.id != request.context:
         instance = instance.parent
     return [instance] if instance else []
+
+
+def _asked_about(run: Run, request: SnapshotRequest, is_busy: bool) -> list[Instance]:
+    instance = Explainer(run).instance_of(request.question) if request.question and not is_busy else None
+    while instance and instance.parent and instance.context.id != request.context:
+        instance = instance.parent
+    return [instance] if instance and instance.key else []
+
+
+def _due_row(run: Run, pending: Pending) -> DueRow:
+    instance = run.engine.population.numbered(pending.instance)
+    assert instance
+    rule = instance.context.rules.get(instance.context.element.by_id[pending.trigger_id])
+    if not isinstance(rule, TimedRule):
+        return DueRow(pending.time, pending.trigger, pending.label, WhyNotFired(pending.instance, pending.trigger_id))
+    reached, is_warning = limit_time(rule, instance.values, run.clock), pending.time != instance.values[rule.exceeds]
+    return DueRow(
+        pending.time - MICROSECOND if is_warning else reached or pending.time,
+        f"{pending.trigger}: {'warning' if is_warning else 'limit'}",
+        pending.label,
+        WhyRule(pending.instance, pending.trigger_id),
+        is_warning,
+        reached,
+    )
 
 
 def _probed(run: Run, request: SnapshotRequest, preferred: list[Instance]) -> Iterator[tuple[str, str]]:

@@ -181,7 +181,7 @@ class Timeline:
 
     def _record(self, journal: Journal) -> None:
         self._has_committed = True
-        self.history.record(journal, self.position)
+        self.history.record(journal, self.position, self.engine.cause)
 
     def _record_fate(self, event: Event, fate: Fate) -> None:
         if moment := self._awaiting_fate.pop(id(event), None):

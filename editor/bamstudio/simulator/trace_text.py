@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import tzinfo
+from typing import Any
 
 from bamstudio.analysis.reads import FieldRead, PythonCall, RecentRead, ValueRead
 from bamstudio.errors import quoted, suggestion
@@ -10,11 +11,13 @@ from bamstudio.events.event import Event
 from bamstudio.events.fields import xml_root
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import End
 from bamstudio.runtime.outcomes import Fate
+from bamstudio.runtime.rules import changes as bits
 from bamstudio.runtime.trace import Operand, StepKind, TraceStep, Unread
+from bamstudio.simulator.rule_steps import is_idle, rule_step_text
 from bamstudio.simulator.snapshot import MOST_ROWS, TraceLine, WhyStep
 from bamstudio.simulator.timeline import Moment, Timeline
 
@@ -23,11 +26,22 @@ _MATCHES = {
     fields.ONE_MATCH: "one instance matches",
     fields.MANY_MATCHES: "several match",
 }
+_OCCURRENCES = {
+    kinds.INBOUND: "is delivered to",
+    kinds.TRIGGER: "fires for",
+    **dict.fromkeys(rule_kinds.RULES, "is violated for"),
+}
 
 
 def shown(value: object, zone: tzinfo) -> str:
     """Return a value as a trace shows it, with text in quotes and None as "empty"."""
     return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(localized(value, zone))
+
+
+def alert_details(type_name: str | None, data: dict[str, Any]) -> str:
+    """Return the sentence of a rule's alert, or the fields of any other."""
+    message = data.get("message") if type_name in rule_kinds.ALERT_TYPES else None
+    return message or readable_fields(data)
 
 
 def read_name(read: Operand) -> str:
@@ -75,7 +89,9 @@ def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[T
         yield TraceLine("It is held for reordering", "Its steps are those of the moment at which it is released.")
     # Timers of many instances can fall on one instant, and most of them do nothing.
     is_crowded = len(steps) > MOST_ROWS
-    numbered = [(at, step) for at, step in enumerate(steps) if step.cause or step.new or not is_crowded]
+    numbered = [
+        (at, step) for at, step in enumerate(steps) if (step.cause or step.new or not is_crowded) and not is_idle(step)
+    ]
     yield from (step_line(step)._replace(question=WhyStep(number, at)) for at, step in numbered[:MOST_ROWS])
     yield from (
         TraceLine("Failed", failure.reason) for at, failure in timeline.failures[-10 * MOST_ROWS :] if at == number
@@ -85,15 +101,23 @@ def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[T
 def step_line(step: TraceStep) -> TraceLine:
     element = step.site.element
     operands = ", ".join(f"{read_name(read)} = {shown(value, element.model_zone)}" for read, value in operands_of(step))
-    text = _step_text(step) if step.is_done else f"{element.owner.name} fails here"
+    text = (rule_step_text(step) or _step_text(step)) if step.is_done else f"{element.owner.name} fails here"
     depth, cause = 0, step.cause
     while cause:
         depth, cause = depth + (cause.site.kind is StepKind.OCCURRENCE), cause.cause
-    holder = step.holder_of(element.owner) if step.site.kind is StepKind.WRITE and not step.is_undone else None
-    write = (holder.number, element.owner.id, step.old) if holder else None
     if step.is_undone and step.is_done:
         text += " (undone)"
-    return TraceLine(text, operands, element.address, depth, write=write)
+    return TraceLine(text, operands, element.address, depth, writes=() if step.is_undone else tuple(_writes(step)))
+
+
+def _writes(step: TraceStep) -> Iterator[tuple[int, str, object]]:
+    kind, element, *_ = step.site
+    if kind is StepKind.WRITE and (holder := step.holder_of(element.owner)):
+        yield holder.number, element.owner.id, step.old
+    elif kind is StepKind.RULE and step.is_done and step.instance:
+        for name, value in element.by_id.items():
+            if step.new & bits.UPDATE_BITS[name] and value.kind not in kinds.RUNNING_VALUES:
+                yield step.instance.number, value.id, step.old[step.instance.context.slots[value]]
 
 
 def _step_text(step: TraceStep) -> str:
@@ -107,8 +131,7 @@ def _step_text(step: TraceStep) -> str:
         case StepKind.POLICY if field:
             return f"{name}: {_MATCHES[field]}, so: {field.choices[element.choice(field)].lower()}"
         case StepKind.OCCURRENCE if step.instance:
-            verb = {kinds.INBOUND: "is delivered to", kinds.TRIGGER: "fires for"}.get(element.kind, "runs for")
-            return f"{name} {verb} {step.instance.label}"
+            return f"{name} {_OCCURRENCES.get(element.kind, 'runs for')} {step.instance.label}"
         case StepKind.WRITE if element.owner.kind is kinds.STOPWATCH:
             return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old, zone)}"
         case StepKind.WRITE:

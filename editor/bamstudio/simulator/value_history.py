@@ -3,40 +3,58 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
+from bamstudio.events.event import Event
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Journal, Milestone
 
 Values = list[Any]
 
 
+class Transaction(NamedTuple):
+    """This is one transaction as an instance saw it. `event` is None for a timer, and for an end by hand."""
+
+    moment: int
+    event: Event | None
+    before: Values
+    after: Values
+
+
 class ValueHistory:
-    """A value history keeps each instance's values from before every moment that touched it.
+    """A value history keeps each instance's values from before every transaction that touched it.
 
     It only keeps the copies that transactions make anyway.
     """
 
     def __init__(self) -> None:
-        # By the instance's number, since a replay makes its instances anew.
+        # By the instance's number, since a replay makes its instances anew. A moment can have several transactions.
         self._moments: dict[int, list[int]] = defaultdict(list)
         self._before: dict[int, list[Values | None]] = defaultdict(list)
+        self._events: dict[int, list[Event | None]] = defaultdict(list)
         self.latest = -1
 
-    def record(self, journal: Journal, moment: int) -> None:
-        for instance, before in journal:
+    def record(self, journal: Journal, moment: int, event: Event | None) -> None:
+        for instance, before in dict(reversed(journal)).items():  # An instance's first entry is the one that counts.
             self.latest = moment
-            moments = self._moments[instance.number]
-            if not moments or moments[-1] != moment:
-                moments.append(moment)
-                self._before[instance.number].append(None if isinstance(before, Milestone) else before)
+            self._moments[instance.number].append(moment)
+            self._before[instance.number].append(None if isinstance(before, Milestone) else before)
+            self._events[instance.number].append(event)
 
     def cut(self, position: int) -> None:
         """Forget the moments from this position on."""
         self.latest = -1
         for number, moments in self._moments.items():
             kept = bisect_left(moments, position)
-            del moments[kept:], self._before[number][kept:]
+            del moments[kept:], self._before[number][kept:], self._events[number][kept:]
+
+    def transactions(self, instance: Instance, position: int) -> Iterator[Transaction]:
+        """Yield the transactions that touched an instance, oldest first. Its values must be those at `position`."""
+        moments = self._moments[instance.number]
+        count = bisect_left(moments, position)
+        states = [values or instance.context.initial for values in self._before[instance.number][:count]]
+        return map(Transaction, moments, self._events[instance.number], states, [*states[1:], instance.values])
 
     def before(self, instance: Instance, moment: int) -> Values | None:
         """Return an instance's values before a moment.
@@ -59,7 +77,8 @@ class ValueHistory:
         moments, before = self._moments[instance.number], self._before[instance.number]
         count = bisect_left(moments, position)
         stride = 1 + count // max_count if max_count else 1
-        return ((moments[index], before[index]) for index in reversed(range(0, count, stride)))
+        chosen = (moment for moment, _ in groupby(moments[index] for index in reversed(range(0, count, stride))))
+        return ((moment, before[bisect_left(moments, moment)]) for moment in chosen)
 
     def after(self, instance: Instance, moment: int, position: int) -> Values:
         """Return an instance's values after a moment. Its present values must be those at the later `position`."""

@@ -13,7 +13,7 @@ from bamstudio.editing.refactorings.usages import declarations, event_subjects
 from bamstudio.editing.saved_ids import former_ids_after
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
-from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.folders import dashboard_file
 from bamstudio.project.formats.model_names import ANY_TYPE, ModelName
@@ -35,6 +35,8 @@ def rename(snapshot: ProjectSnapshot, element: Element, new: str) -> Edit:
         if element.kind in kinds.STORED_BY_ID:
             edit.merge(set_field(element, fields.FORMER_IDS, " ".join(former_ids_after(element, new))))
         _rename_uses(snapshot, [element], _model_names(element), new, edit)
+        for name, value in element.by_id.items() if element.kind in rule_kinds.RULES else ():
+            _rename_uses(snapshot, [value], _model_names(value), f"{new}/{name}", edit)
         edit.add(dashboard_file(snapshot.path), renamed_in_dashboard(snapshot, element, new))
     return edit
 
@@ -117,6 +119,8 @@ def _model_names(element: Element) -> list[ModelName]:
         return [("event", element.owner.get(fields.EVENT_TYPE) or element.owner.id, element.id)]
     if element.kind is connectivity_kinds.INBOUND_BINDING:
         return [("binding", element.id)]
+    if element.kind in rule_kinds.RULES:
+        return [("rule", element.id)]
     if element.kind is kinds.KPI:
         return [("kpi", element.id)]
     return [("parameter", element.id)] if element.kind is kinds.PARAMETER else []

@@ -3,7 +3,7 @@
 from bamstudio.analysis.mentions import Mention, Subject, mentions_in
 from bamstudio.editing.edit import Place
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.model import definition_kinds
+from bamstudio.model import definition_kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
@@ -13,11 +13,10 @@ def usages(snapshot: ProjectSnapshot, element: Element) -> list[Mention]:
         return []
     mentions = snapshot.project.mentions
     subjects = event_subjects(snapshot, element)
-    return (
-        [mention for subject in subjects for mention in mentions.of(subject)]
-        if subjects
-        else mentions.from_outside(element)
-    )
+    if subjects:
+        return [mention for subject in subjects for mention in mentions.of(subject)]
+    values = element.by_id.values() if element.kind in rule_kinds.RULES else ()  # A look-up names one in quotes.
+    return [mention for subject in (element, *values) for mention in mentions.from_outside(subject)]
 
 
 def users(snapshot: ProjectSnapshot, element: Element) -> list[Element]:

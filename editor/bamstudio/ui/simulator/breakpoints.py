@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.errors import ExpressionError
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.simulator.inputs import Breakpoint
@@ -16,6 +16,7 @@ from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import Severity
 
 _EFFECTS = {
+    **dict.fromkeys(rule_kinds.RULES, "is violated"),
     kinds.TRIGGER: "fires",
     **dict.fromkeys(kinds.AGENTS, "runs"),
     kinds.OUTBOUND: "is emitted",

@@ -9,12 +9,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.dashboard.axis_ticks import extent
-from bamstudio.events.display import readable_fields
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.simulator.snapshot import MOST_LINES, EventRow, RunSnapshot
+from bamstudio.simulator.trace_text import alert_details
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.picker import Picker
@@ -70,8 +70,8 @@ class ValueChart(QWidget):
         """List the context's numbers and durations in the picker of the charted value."""
         self._quantities = {
             member.id: member
-            for member in (context.children if context else ())
-            if member.is_quantity and not member.is_hidden
+            for member in (context.values if context else ())
+            if member.is_quantity and (isinstance(member, RuleValue) or not member.is_hidden)
         }
         pictures = {name: icons.of_element(member) for name, member in self._quantities.items()}
         self.picker.offer({name: member.name for name, member in self._quantities.items()}, None, pictures)
@@ -125,9 +125,8 @@ class ValueChart(QWidget):
 
 
 def _alert_text(alert: EventRow) -> str:
-    return " ".join(
-        f"{readable(alert.time)} \N{MIDDLE DOT} {alert.type} \N{MIDDLE DOT} {readable_fields(alert.data)}".split()
-    )
+    details = alert_details(alert.type, alert.data)
+    return " ".join(f"{readable(alert.time)} \N{MIDDLE DOT} {alert.type} \N{MIDDLE DOT} {details}".split())
 
 
 def _tip(x: float, y: float, data: Any) -> str:

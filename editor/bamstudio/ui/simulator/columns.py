@@ -3,10 +3,10 @@
 from PySide6.QtGui import QIcon
 
 from bamstudio.events.display import readable_fields
-from bamstudio.model import kinds
-from bamstudio.runtime.deadlines import Pending
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.runtime.outcomes import Failure, Fate
-from bamstudio.simulator.snapshot import Difference, EventRow
+from bamstudio.simulator.snapshot import Difference, DueRow, EventRow
+from bamstudio.simulator.trace_text import alert_details
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.table import Column
 from bamstudio.validation.problems import Severity
@@ -18,6 +18,15 @@ def _fate_icon(row: EventRow) -> QIcon:
     if not isinstance(row.fate, Fate):
         return icons.icon("pause" if row.fate else "clock-outline")
     return icons.icon("check", icons.GOOD) if row.fate is Fate.DELIVERED else icons.icon("minus")
+
+
+def _alert_icon(row: EventRow) -> QIcon:
+    severity = {rule_kinds.VIOLATED_ALERT: Severity.ERROR, rule_kinds.AT_RISK_ALERT: Severity.WARNING}.get(row.type)
+    return icons.of_severity(severity) if severity else icons.of_kind(kinds.OUTBOUND)
+
+
+def _due_icon(row: DueRow) -> QIcon:
+    return icons.of_severity(Severity.WARNING) if row.is_warning else icons.of_kind(kinds.AT_DEADLINE)
 
 
 def _or_none(value: object) -> object:
@@ -32,13 +41,14 @@ EVENTS: list[Column[EventRow]] = [
 ]
 ALERTS: list[Column[EventRow]] = [
     Column("Time", lambda row: row.time, 156),
-    Column("Alert", lambda row: row.type, 210, lambda _row: icons.of_kind(kinds.OUTBOUND)),
-    Column("Fields", lambda row: readable_fields(row.data)),
+    Column("Alert", lambda row: row.type, 210, _alert_icon),
+    Column("Fields", lambda row: alert_details(row.type, row.data)),
 ]
-DEADLINES: list[Column[Pending]] = [
+DEADLINES: list[Column[DueRow]] = [
     Column("Due", lambda row: row.time, 156),
-    Column("Trigger", lambda row: row.trigger, 210, lambda _row: icons.of_kind(kinds.AT_DEADLINE)),
-    Column("Instance", lambda row: row.label),
+    Column("What", lambda row: row.what, 190, _due_icon),
+    Column("Instance", lambda row: row.label, 100),
+    Column("Limit reached", lambda row: row.limit_time),
 ]
 HELD: list[Column[EventRow]] = [ALERTS[0], EVENTS[1], EVENTS[3]]
 FAILURES: list[Column[tuple[int, Failure]]] = [

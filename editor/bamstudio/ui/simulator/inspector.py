@@ -102,7 +102,7 @@ class Inspector(QWidget):
         contexts = loaded.project.model.of_kind(kinds.CONTEXT) if loaded and loaded.project else []
         is_stepping = step and self.steps.isVisible() and snapshot.view.moment == snapshot.position - 1
         later = self.steps.remarks[self.steps.currentRow() + 1 :] if is_stepping else ()
-        earlier = {line.write[:2]: line.write[2] for line in reversed(later) if line.write}
+        earlier = {(number, id_): old for line in reversed(later) for number, id_, old in line.writes}
         self.values.show_instance(snapshot.focus, {context.id: context for context in contexts}, earlier)
         self.scratch.setEnabled(snapshot.focus is not None)
         self._back.setEnabled(len(self._questions) > 1)

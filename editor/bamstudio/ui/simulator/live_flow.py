@@ -1,7 +1,7 @@
 """This module holds the simulator's Flow tab."""
 
 from bamstudio.expressions.display import readable
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.ui.flow.scene import FlowScene
 from bamstudio.ui.flow.view import FlowView
@@ -29,7 +29,11 @@ class LiveFlow(FlowView):
         focus, context = snapshot.focus, self.centre
         for element, node in scene.nodes.items():
             is_own = focus and context and focus.context == context.id and element.context is context
-            node.note = readable(focus.values.get(element.id)) if focus and is_own else ""
-            node.note_colour = "accent" if focus and element.id in focus.changed else "muted"
+            is_rule = element.kind in rule_kinds.RULES
+            id_ = element.by_id["verdict"].id if is_rule else element.id
+            node.note = readable(focus.values.get(id_)) if focus and is_own else ""
+            node.note_colour = "accent" if focus and id_ in focus.changed else "muted"
+            if is_rule and node.note == rule_kinds.VIOLATED:
+                node.note_colour = "error"
         reached = (model.nearest(step.address) for step in snapshot.steps if step.address is not None)
         scene.highlight_path({*(node for element in reached for node in (element, element.owner))})

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from bamstudio.scenarios.messages import with_messages_read
 from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
 from bamstudio.simulator.inputs import RunOptions, inputs_for
-from bamstudio.simulator.snapshot import WhyAlert, WhyNotFired
+from bamstudio.simulator.snapshot import Question, WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import Splitter
@@ -125,8 +125,8 @@ class SimulateMode(QWidget):
         self.chart.changed.connect(self._watch)
         self.events.on_pick(lambda row: self._show_moment(row.number))
         self.failures.on_pick(lambda row: self._show_moment(row[0]))
-        self.alerts.on_pick(lambda row: inspector.ask(WhyAlert(row.number)))
-        self.deadlines.on_pick(lambda row: inspector.ask(WhyNotFired(row.instance, row.trigger_id)))
+        self.alerts.on_pick(lambda row: self._explain(WhyAlert(row.number)))
+        self.deadlines.on_pick(lambda row: self._explain(row.question))
         simulation.stopped.connect(lambda: self._show_moment(simulation.snapshot.position - 1))
         simulation.updated.connect(self._show)
         self.messages.availability_changed.connect(
@@ -145,6 +145,12 @@ class SimulateMode(QWidget):
     def _show_moment(self, number: int) -> None:
         self.instances.table.clearSelection()  # The inspector then shows the instance that the event reached.
         self.inspector.show_moment(number)
+
+    def _explain(self, question: Question) -> None:
+        """Ask a question, and let the inspector show the values of the instance that it is about."""
+        self.instances.table.clearSelection()
+        self._simulation.watch(moment=None)
+        self.inspector.ask(question)
 
     def _follow_model(self) -> None:
         if self.isVisible() and self._session.current:

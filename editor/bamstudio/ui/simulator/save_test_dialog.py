@@ -68,7 +68,7 @@ class SaveTestDialog(QDialog):
 
     def _add_instance(self, row: InstanceRow, context: Element, is_ticked: bool) -> None:
         title = [f"{context.name} {', '.join(map(readable, row.key))}", row.state]
-        items = self._branch(title, context.of_kind(*kinds.VALUES), row.values, is_ticked)
+        items = self._branch(title, context.values, row.values, is_ticked)
         self._ticks += ((row.number, *entry) for entry in items.items())
 
     def _branch(

@@ -58,7 +58,11 @@ class TraceList(QListWidget):
         self.clear()
         for line in lines:
             item = QListWidgetItem("\n".join(shortened(text, 300) for text in (line.text, line.detail) if text))
-            if line.address is not None:
+            if line.is_heading:
+                item.setFont(bold_font())
+            if line.severity:
+                item.setIcon(icons.of_severity(line.severity))
+            elif line.address is not None:
                 item.setIcon(icons.of_element(model.nearest(line.address).owner))
             elif line.moment is not None:
                 item.setIcon(icons.icon("clock-outline"))

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
-from bamstudio.model import kinds
-from bamstudio.model.elements import Element
+from bamstudio.model import kinds, rule_kinds
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.simulator.snapshot import InstanceRow, WhyNotFired, WhyValue
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import bold_font, theme
@@ -29,7 +29,7 @@ class _Line(NamedTuple):
 
 
 class ValueTree(QTreeWidget):
-    """The value tree shows one instance with its values, triggers and descendants. A click on a row asks why."""
+    """The value tree shows one instance with its rules, values, triggers and descendants. A click asks why."""
 
     asked = Signal(object)
 
@@ -67,7 +67,7 @@ class ValueTree(QTreeWidget):
         self.rows = []
         for row, element, parent in lines:
             key = " " + ", ".join(map(readable, row.key)) if element.kind is kinds.CONTEXT else ""
-            item = QTreeWidgetItem(self if parent is None else self.rows[parent], [element.name + key])
+            item = QTreeWidgetItem(self if parent is None else self.rows[parent], [_title(element) + key])
             item.setIcon(0, icons.of_element(element))
             item.setExpanded(parent is None)
             self.rows.append(item)
@@ -78,9 +78,19 @@ class ValueTree(QTreeWidget):
             self.asked.emit((WhyNotFired if element.kind is kinds.TRIGGER else WhyValue)(row.number, element.id))
 
 
+def _title(element: Element) -> str:
+    """Return a row's title. A verdict stands for its rule, and has the rule's other values below it."""
+    if isinstance(element, RuleValue):
+        return element.short_name if element.is_hidden else element.rule.name
+    return element.name
+
+
 def _add_lines(lines: list[_Line], row: InstanceRow, contexts: Mapping[str, Element], parent: int | None) -> None:
     context, position = contexts[row.context], len(lines)
     lines.append(_Line(row, context, parent))
+    for rule in context.of_kind(*rule_kinds.RULES):
+        verdict, *others = rule.by_id.values()
+        lines += (_Line(row, verdict, position), *(_Line(row, value, len(lines)) for value in others))
     lines += (
         _Line(row, member, position) for member in (*context.of_kind(*kinds.VALUES), *context.of_kind(kinds.TRIGGER))
     )
