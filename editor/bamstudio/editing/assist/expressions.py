@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.findings import AlreadyReportedError
-from bamstudio.analysis.names import base_of, parameters_of, path_to
+from bamstudio.analysis.names import UnresolvedPathError, base_of, follow, parameters_of, path_to
 from bamstudio.editing.assist.calls import named_arguments, python_calls
 from bamstudio.editing.assist.suggestions import Assistance, Suggestion, matching
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.functions import FUNCTIONS, SCHEMA_FUNCTIONS
 from bamstudio.expressions.parser import STRING, parse
 from bamstudio.expressions.syntax import Path
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
+from bamstudio.validation.rules.impossible_verdict import verdicts_of
 
 _MAX_SUGGESTIONS = 200
 _TYPED = re.compile(r"(?:[\w.@]|\*(?=/))(?:[\w.@:/-]|\[\d+\])*$")
 _STRING_OR_COMMENT = re.compile(rf"{STRING}|\(:.*?:\)", re.DOTALL)
+_COMPARED = re.compile(r"(?P<path>[\w./-]+/verdict)(?:\s*!?=\s*|\s+(?:eq|ne)\s+)(?P<typed>'?\w*)$")
 _OPERATORS = {
     "and": "both are true",
     "or": "at least one is true",
@@ -39,6 +42,8 @@ _OPERATORS = {
 
 def assist_expression(analysis: Analysis, element: Element, field: Field, before_cursor: str) -> Assistance:
     """Suggest the operators, paths or functions that may be typed at the cursor in an expression."""
+    if verdicts := _verdicts(analysis, element, field, before_cursor):
+        return verdicts
     text = _STRING_OR_COMMENT.sub("''", before_cursor)
     typed = found[0] if (found := _TYPED.search(text[-500:])) else ""
     if re.search(r"""['"]|\(:""", text.replace("''", "")) or typed[:1].isdigit():
@@ -54,6 +59,19 @@ def assist_expression(analysis: Analysis, element: Element, field: Field, before
         for candidate in candidates
     )
     return Assistance(typed, list(islice(filter(None, checked), _MAX_SUGGESTIONS)))
+
+
+def _verdicts(analysis: Analysis, element: Element, field: Field, before_cursor: str) -> Assistance | None:
+    """Suggest the words that a verdict can be, after a comparison with it or in a KPI's filter on it."""
+    value, typed = None, before_cursor
+    if (compared := _COMPARED.search(before_cursor[-500:])) and (base := base_of(element, field)):
+        path, typed = compared["path"], compared["typed"]
+        with suppress(UnresolvedPathError):
+            value, _ = follow(base, path.removeprefix("/").split("/"), path.startswith("/"))
+    elif field is fields.OPERAND and element.parent:
+        value = analysis.target(element.parent)
+    words = matching(typed, (Suggestion(f"'{word}'", "verdict", value) for word in verdicts_of(value)))
+    return Assistance(typed, words) if words else None
 
 
 def _ends_with_operand(text: str) -> bool:
@@ -72,8 +90,14 @@ def _paths(analysis: Analysis, element: Element, field: Field) -> Iterator[Sugge
         return
     around = [ancestor for ancestor in context.lineage() if ancestor.kind is kinds.CONTEXT]
     reached = {kpi: kpi.path for kpi in analysis.model.of_kind(kinds.KPI)}
-    reached |= {child: "../" * level + child.id for level, holder in enumerate(around) for child in holder.children}
+    reached |= {
+        child: "../" * level + child.id
+        for level, holder in enumerate(around)
+        for child in (*holder.children, *holder.values)
+    }
     reached |= {descendant: path_to(descendant, context) for descendant in context.walk() if descendant.kind.is_listed}
+    rules = (descendant for descendant in context.walk() if descendant.kind in rule_kinds.RULES)
+    reached |= {value: path_to(value, context) for rule in rules for value in rule.by_id.values()}
     reached |= {parameter: name for name, parameter in parameters_of(context).items()}
     if element.kind in kinds.CONTEXTS:
         reached = dict.fromkeys(_inbound_events(context)[:1], "*")

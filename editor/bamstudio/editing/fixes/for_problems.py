@@ -8,25 +8,23 @@ from bamstudio.document.text import Replacement
 from bamstudio.document.value import escape
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.event_definitions import define, define_new, definitions_list, new_definitions_file
-from bamstudio.editing.edits.field_changes import change_field
-from bamstudio.editing.edits.structure import add_child
 from bamstudio.editing.edits.table_columns import take_columns
+from bamstudio.editing.fixes import for_rules
 from bamstudio.editing.fixes.correlation import correlation_fixes, key_map_fixes
 from bamstudio.editing.fixes.division_guard import guard_fixes
 from bamstudio.editing.fixes.missing_definitions import missing_definitions, missing_types
+from bamstudio.editing.fixes.simple_fixes import MAX_FIXES, adding, setting
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted, quoted
 from bamstudio.expressions.types import VALUE_TYPES
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field, Kind
+from bamstudio.model.metamodel import Field
 from bamstudio.validation.problems import Problem, Severity
 from bamstudio.validation.validator import rule_name
 
 Fixer = Callable[[ProjectSnapshot, Finding], Iterator[QuickFix]]
-_MAX_FIXES = 3
 
 
 def fixes_for(snapshot: ProjectSnapshot, problem: Problem) -> list[QuickFix]:
@@ -38,18 +36,8 @@ def fixes_for(snapshot: ProjectSnapshot, problem: Problem) -> list[QuickFix]:
     if problem.severity is not Severity.ERROR:
         owner = finding.element.owner
         codes = f"{owner.get(fields.SILENCED)} {problem.code}".strip()
-        fixes.append(_setting("Silence it here", owner, fields.SILENCED, codes))
+        fixes.append(setting("Silence it here", owner, fields.SILENCED, codes))
     return fixes
-
-
-def _setting(label: str, element: Element, field: Field, text: str) -> QuickFix:
-    place = Place.of(element)
-    return QuickFix(label, lambda snapshot: change_field(snapshot, snapshot.require(place), field, text))
-
-
-def _adding(label: str, element: Element, kind: Kind) -> QuickFix:
-    place = Place.of(element)
-    return QuickFix(label, lambda snapshot: add_child(snapshot.require(place), kind))
 
 
 def _nearest_name(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
@@ -84,33 +72,34 @@ def _key_maps(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]
 
 
 def _creators(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
-    for event in finding.element.of_kind(kinds.INBOUND)[:_MAX_FIXES]:
-        yield _setting(f"Let {event.name} create it", event, fields.NO_MATCH, "createNewContext")
+    for event in finding.element.of_kind(kinds.INBOUND)[:MAX_FIXES]:
+        yield setting(f"Let {event.name} create it", event, fields.NO_MATCH, "createNewContext")
 
 
 def _valid_id(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
     if new := kinds.FIXED_IDS.get(finding.element.kind) or id_from(finding.element.id):
-        yield _setting(f"Change to {quoted(new)}", finding.element, fields.ID, new)
+        yield setting(f"Change to {quoted(new)}", finding.element, fields.ID, new)
 
 
 def _first_child(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
     element = finding.element
     if element.kind is kinds.STOPWATCH:
-        yield _adding("Add a start", element, kinds.START)
+        yield adding("Add a start", element, kinds.START)
     elif element.kind is kinds.OUTBOUND:
-        yield _adding("Add a map", element, kinds.EMISSION)
+        yield adding("Add a map", element, kinds.EMISSION)
 
 
 def _fitting_type(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
     for aggregation in finding.element.of_kind(kinds.AGGREGATION):
         function = aggregation.get(fields.KPI_FUNCTION)  # Choosing it again makes the type follow.
-        yield _setting("Give it that type", aggregation, fields.KPI_FUNCTION, function)
+        yield setting("Give it that type", aggregation, fields.KPI_FUNCTION, function)
 
 
-def _type_of_map(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
+def _other_type(snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
     metric, given = finding.element.owner, finding.actual_type
     if metric.kind is kinds.METRIC and finding.field is fields.MAP_VALUE and given and given in VALUE_TYPES:
-        yield _setting(f"Make it {given.with_article}", metric, fields.VALUE_TYPE, given)
+        yield setting(f"Make it {given.with_article}", metric, fields.VALUE_TYPE, given)
+    yield from for_rules.duration_fixes(snapshot, finding)
 
 
 def _columns(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
@@ -122,7 +111,7 @@ def _choosing(label: str, field: Field, text: str) -> Fixer:
     def fixer(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
         is_pointless = not text and not finding.element.get(fields.CONDITION).strip()
         if finding.field is field and not is_pointless:
-            yield _setting(label, finding.element, field, text)
+            yield setting(label, finding.element, field, text)
 
     return fixer
 
@@ -137,7 +126,14 @@ _FIXERS: dict[str, Fixer] = {
     "outbound_without_map": _first_child,
     "missing_correlation": lambda snapshot, finding: correlation_fixes(snapshot, finding.element),
     "unreadable_table": _columns,
-    "expression_type": _type_of_map,
+    "expression_syntax": for_rules.duration_fixes,
+    "unknown_name_in_expression": for_rules.duration_fixes,
+    "expression_type": _other_type,
+    "broken_reference": for_rules.verdict_fixes,
+    "rule_without_role": for_rules.role_fixes,
+    "invalid_rule": for_rules.setting_fixes,
+    "invalid_shortcut": for_rules.shortcut_fixes,
+    "ineffective_rule": for_rules.idle_part_fixes,
     "unguarded_division": guard_fixes,
     "aggregate_type": _fitting_type,
     "trigger_fires_once": _choosing("Make it repeatable", fields.IS_REPEATABLE, "true"),

@@ -9,16 +9,19 @@ from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import ValueRead, tested_for_presence, values_read
 from bamstudio.expressions.terms import Choice, Term
 from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 
 CODE = "CWMMV5035W"
+_WATCHED = (*kinds.STEADY_CONDITIONS, *rule_kinds.LIMITS)
+"""In these, 'else' is what is meant to hold until the metric has a value."""
 
 
 def check(project: Project) -> Iterator[Finding]:
     for (element, field), term in project.analysis.terms.items():
-        if "if" in element.get(field) and element.owner.kind is not kinds.VISUALIZATION:
+        follows_updates = element.owner.kind is kinds.VISUALIZATION or field in _WATCHED
+        if "if" in element.get(field) and not follows_updates:
             risky = (
                 compared
                 for compared in _compared(term)
@@ -45,7 +48,7 @@ def _starts_filled(metric: Element, project: Project) -> bool:
     cascades = project.cascades
 
     def fills(event: Element) -> bool:
-        certain = cascades.following(event, lambda trigger: not trigger.get(fields.CONDITION).strip())
+        certain = cascades.following(event, _follows_for_certain)
         return any(
             metric_map.owner is metric and not _reads_itself(metric_map, project)
             for step in certain
@@ -53,6 +56,10 @@ def _starts_filled(metric: Element, project: Project) -> bool:
         )
 
     return all(map(fills, metric.context.creating_events))
+
+
+def _follows_for_certain(follower: Element) -> bool:
+    return follower.kind not in rule_kinds.RULES and not follower.get(fields.CONDITION).strip()
 
 
 def _is_just_set(metric: Element, element: Element, project: Project) -> bool:

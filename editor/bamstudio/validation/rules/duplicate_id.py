@@ -1,5 +1,5 @@
 """Two elements have the same id, or ids that differ only in letter case. Ids must be unique among the children of one
-element, and also among all contexts, among all KPIs and among all cubes of the model. A parameter may not share its id
+element, and also among all contexts, all rules, all KPIs and all cubes of the model. A parameter may not share its id
 with an element of any context. Give one of the two elements another id.
 """
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from bamstudio.analysis.findings import Finding
 from bamstudio.analysis.reads import FieldRead, inbound_events_read, tested_for_presence
-from bamstudio.model import fields, kinds
-from bamstudio.model.elements import document_order
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element, document_order
 from bamstudio.project.loading import Project
 from bamstudio.sentences.timers import schedule_text
 
 CODE = "CWMMV5031W"
-_FIELDS = (fields.CONDITION, fields.MAP_VALUE, fields.ASSIGNED_VALUE)
+_FIELDS = (fields.CONDITION, fields.MAP_VALUE, fields.ASSIGNED_VALUE, fields.CONTROL_IF, rule_kinds.ONLY_IF)
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -22,9 +22,15 @@ def check(project: Project) -> Iterator[Finding]:
         if field not in _FIELDS or is_run_by_what_it_reads or not (read := inbound_events_read(term)):
             continue
         runner = element.parent if element.parent and field is fields.ASSIGNED_VALUE else element
-        others = sorted(project.cascades.origins(runner).difference(read), key=document_order)
+        origins = project.cascades.origins(runner)
+        others = sorted(origins.difference(read), key=document_order)
         if others and not any(isinstance(tested, FieldRead) for tested in tested_for_presence(term)):
-            other = f"when {others[0].name} arrives" if others[0].kind is kinds.INBOUND else schedule_text(others[0])
-            yield Finding(
-                f"This also runs {other}, and {read[0].id} is empty then. Test it with exists(…).", element, field
-            )
+            runs = "runs" if origins.isdisjoint(read) else "also runs"
+            message = f"This {runs} {_occasion(others)}, and {read[0].id} is empty then. Test it with exists(…)."
+            yield Finding(message, element, field)
+
+
+def _occasion(origins: list[Element]) -> str:
+    if rule := next((origin for origin in origins if origin.kind in rule_kinds.RULES), None):
+        return f"when the time of {rule.name} runs out"
+    return f"when {origins[0].name} arrives" if origins[0].kind is kinds.INBOUND else schedule_text(origins[0])

@@ -1,5 +1,5 @@
-"""Nothing happens when this trigger fires. No map, counter, stopwatch, outbound event, agent or other trigger refers to
-it, and it does not end the instance. Use the trigger in one of those, or delete it.
+"""Nothing happens when this trigger fires. No map, counter, stopwatch, outbound event, agent, rule or other trigger
+refers to it, and it does not end the instance. Use the trigger in one of those, or delete it.
 """
 
 from collections.abc import Iterator

@@ -68,5 +68,5 @@ def is_never_zero(term: Term) -> bool:
 
 def _is_never_negative(term: Term) -> bool:
     if isinstance(term, ValueRead):
-        return term.element.kind in (kinds.COUNTER, kinds.STOPWATCH) and not term.element.of_kind(kinds.DECREMENT)
+        return term.element.kind not in (kinds.METRIC, kinds.KPI) and not term.element.of_kind(kinds.DECREMENT)
     return isinstance(term, Constant) and not str(term.value).startswith("-")

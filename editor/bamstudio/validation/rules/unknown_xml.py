@@ -10,6 +10,7 @@ from bamstudio.errors import suggestion
 from bamstudio.model.foreign import foreign_attributes, foreign_nodes, known_attributes, known_tags
 from bamstudio.project.loading import Project
 from bamstudio.suggestion_budget import within_budget
+from bamstudio.validation.rules.misplaced_rule import RULE_TAGS
 
 CODE = "CWMMV5022I"
 _NO_EFFECT = "has no effect here, and is saved as it is."
@@ -18,6 +19,8 @@ _NO_EFFECT = "has no effect here, and is saved as it is."
 def check(project: Project) -> Iterator[Finding]:
     for element in project.model.elements:
         for node in foreign_nodes(element) if element.node.children else ():
+            if node.tag in RULE_TAGS:
+                continue  # This has a warning of its own.
             advice = suggestion(node.tag, within_budget(known_tags(element.kind)))
             yield Finding(f"<{node.tag}> {_NO_EFFECT}{advice}", element, file_span=node.name_span)
         known = known_attributes(element.kind)

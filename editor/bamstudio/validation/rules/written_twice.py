@@ -23,7 +23,8 @@ def check(project: Project) -> Iterator[Finding]:
                 reported.add(element)
                 message = f"For {occurrence.name}, this overwrites what another map has just put in {metric.name}."
                 yield Finding(f"{message} Join the two with 'if'.", element, fields.MAP_VALUE)
-            written.add(metric)
+            if metric.choice(fields.KEEP) == "latest":  # Any other metric takes account of each result.
+                written.add(metric)
 
 
 def _reads_own_metric(element: Element, project: Project) -> bool:
