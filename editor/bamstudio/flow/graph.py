@@ -142,13 +142,16 @@ class Flow:
     def _with_edges(self, *marks: str) -> "nx.DiGraph[Element]":
         """Return a view of the graph with just the edges that have one of these marks."""
         graph = self.graph
-        return nx.subgraph_view(graph, filter_edge=lambda source, target: any(map(graph[source][target].get, marks)))
+        view: nx.DiGraph[Element] = nx.subgraph_view(
+            graph, filter_edge=lambda source, target: any(map(graph[source][target].get, marks))
+        )
+        return view
 
     def _connect(self, source: Element, target: Element, drives: bool, label: str | None = None) -> None:
         """Add an edge, or a label to it. A value of a rule has no node, and becomes a label on its rule's edge."""
         labels = [label]
         if isinstance(source, RuleValue):
-            source, labels = source.rule, [source.short_name, label]
+            labels, source = [source.short_name, label], source.rule
         if not self.graph.has_edge(source, target):
             self.graph.add_edge(source, target, drives=drives, is_watched=False, labels={})
         self.graph[source][target]["labels"].update(dict.fromkeys(filter(None, labels)))

@@ -10,6 +10,7 @@ from bamstudio.model import definition_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, RuleValue
 from bamstudio.model.metamodel import Kind
 from bamstudio.sentences import connectivity
+from bamstudio.sentences.calendars import calendar_days_text
 from bamstudio.sentences.expressions import expression_text
 from bamstudio.sentences.kpis import kpi_sentence
 from bamstudio.sentences.rules import rule_sentence
@@ -124,8 +125,7 @@ def _controlled(element: Element, causes: Causes) -> str:
 def _calendar(element: Element, causes: Causes) -> str | None:
     if calendar := causes.analysis.calendars.get(element.id):
         weekly = sum((closes - opens for day in calendar.week for opens, closes in day), timedelta())
-        holidays = counted(len(element.of_kind(kinds.HOLIDAY)), "holiday")
-        return f"is open for {weekly / timedelta(hours=1):g} hours a week, and has {holidays}"
+        return f"is open for {weekly / timedelta(hours=1):g} hours a week, and has {calendar_days_text(element)}"
     return None
 
 

@@ -75,7 +75,7 @@ def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path)
     user.press("Return")
     user.send("Opened", ticket="T1", priority="urgent")
     user.click_tab(mode.results, "Due")
-    assert (str(mode.deadlines.rows[0].time), mode.deadlines.rows[0].trigger) == (
+    assert (str(mode.deadlines.rows[0].time), mode.deadlines.rows[0].what) == (
         "2099-03-09 09:30:00+01:00",
         "reply is overdue",
     )

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import yaml
 
 from bamstudio.errors import InputError
+from bamstudio.model import rule_kinds
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from bamstudio.project.formats import column_mappings, service_settings
 from bamstudio.project.formats.yaml_nodes import parse_yaml
 
 ModelName = tuple[str, ...]
-"""A model name is `context`, `event`, `kpi`, `binding` or `parameter`, then an id, then a value or a field in that."""
+"""A model name is `context`, `rule`, `event`, `kpi`, `binding` or `parameter`, then an id, then a part of that."""
 ANY_TYPE = ""
 """This stands for the event type where each row of a log states its own."""
 
@@ -106,6 +107,9 @@ def _in_scenario(root: yaml.Node) -> _Uses:
         yield from _subject(step, "send", "event", "data")
         for event in _items(member(step, "expect_events")):
             yield from _subject(event, "type", "event", "data")
+            if type_of(event) in rule_kinds.ALERT_TYPES and (data := member(event, "data")):
+                yield from _named("rule", member(data, "rule"))
+                yield from _named("context", member(data, "context"))
 
 
 def _named(kind: str, node: yaml.Node | None) -> _Uses:

@@ -92,7 +92,11 @@ class TimedStory(Story):
     def _closing(self, happening: Happening, so_far: str) -> TraceLine:
         transaction, is_kept = happening.transaction, happening.change is Change.KEPT
         if self._element.kind is rule_kinds.SUSTAINED:
-            text = f"the condition became false in time, after {so_far}" if is_kept else f"cleared, after {so_far}"
+            text = (
+                f"the condition became false in time, after {so_far}"
+                if is_kept
+                else f"cleared, {so_far} after it began"
+            )
             return self._line(happening, text, self._because(rule_kinds.CONDITION, transaction, rule_kinds.CLEARS_WHEN))
         if self._element.kind is rule_kinds.HEARTBEAT:
             text = f"{self._roles(rule_kinds.ON)} came {'in time' if is_kept else 'at last'}, after {so_far}"

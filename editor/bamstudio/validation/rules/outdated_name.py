@@ -1,4 +1,4 @@
-"""A scenario file, `columns.yaml` or `service.yaml` names an event type, a field, a context, a value, a KPI, a
+"""A scenario file, `columns.yaml` or `service.yaml` names an event type, a field, a context, a value, a rule, a KPI, a
 parameter or a binding that the model does not have. A test would fail there, or a column of a log would fill nothing.
 Correct the name, or remove the line. A file that cannot be read as YAML is reported too, since its names cannot be
 checked. These files are checked only once the model itself has no errors. Unlike other errors, this one does not stop
@@ -13,7 +13,8 @@ from bamstudio.analysis.reads import FieldRead
 from bamstudio.errors import InputError, quoted, suggestion
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.fields import PREDEFINED_DATA, PROPERTY_DATA
-from bamstudio.model import connectivity_kinds, fields, kinds
+from bamstudio.model import connectivity_kinds, fields, kinds, rule_kinds
+from bamstudio.model.metamodel import Kind
 from bamstudio.project.folders import scenarios_beside
 from bamstudio.project.formats.model_names import ANY_TYPE, NameUse, is_of_another_model, name_uses, settings_files
 from bamstudio.project.loading import Project
@@ -21,11 +22,12 @@ from bamstudio.suggestion_budget import suggestion_budget, within_budget
 from bamstudio.validation.problems import Problem
 
 CODE = "CWMMV5071E"
-_KINDS = {
+_KINDS: dict[str, tuple[str, *tuple[Kind, ...]]] = {
     "kpi": ("KPI", kinds.KPI),
     "parameter": ("parameter", kinds.PARAMETER),
     "binding": ("inbound binding", connectivity_kinds.INBOUND_BINDING),
     "context": ("context", kinds.CONTEXT),
+    "rule": ("rule", *rule_kinds.RULES),
 }
 
 
@@ -59,7 +61,8 @@ class _KnownNames:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._ids = {
-            key: {element.id: element for element in project.model.of_kind(kind)} for key, (_, kind) in _KINDS.items()
+            key: {element.id: element for element in project.model.of_kind(*named)}
+            for key, (_, *named) in _KINDS.items()
         }
         self._parts: dict[str, set[str]] = {}
         for event in project.model.of_kind(kinds.INBOUND, kinds.OUTBOUND):
