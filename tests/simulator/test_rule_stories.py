@@ -229,6 +229,7 @@ def test_held_events_that_are_released_together_are_told_one_by_one(tmp_path):
         "promise", "reply", role("from", "close", "close/extendedData/n = 1"), role("until", "close"), within="tight"
     )
     simulation = simulate(tmp_path, sequenced, promise, reorder_delay=timedelta(minutes=5))
+    simulation.after(Advance(timedelta(minutes=6)))
     lines = story(simulation, *(Send("Close", {"id": "a", "n": n}) for n in (2, 1)), Advance(timedelta(minutes=6)))
     assert [line.detail for line in lines if line.moment] == ["Close: id: a, n: 1", "Close: id: a, n: 2"]
 

@@ -19,6 +19,7 @@ from tests.support.folders import ROOT
 from tests.support.logs_in_window import finish, played
 from tests.support.manual import DOCS
 from tests.support.serving import Service
+from tests.support.tickets import play_tickets
 
 PAINTING_MILLISECONDS = 800
 PALETTE_SIZE = 256
@@ -261,3 +262,14 @@ def test_the_tutorial(user, tmp_path):
     )
     tutorial.try_it(user)
     take(user, "tutorial-simulator", user.window)
+
+
+def test_why_a_promise_was_violated(user, tmp_path):
+    user.window.resize(1280, 800)
+    mode = play_tickets(user, tmp_path)
+    user.click_tab(mode.results, "Alerts")
+    user.click_row(mode.alerts, 1)
+    user.wait(lambda: mode.inspector.answer.count())
+    mode.inspector.parent().setSizes([290, 470, 460])
+    mode.inspector.values.parent().setSizes([150, 520])
+    take(user, "rule-why", user.window)

@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from bamstudio.analysis.binding_links import is_source, sent_types
 from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.rules import alert_types
 from bamstudio.errors import counted
 from bamstudio.model import connectivity_kinds as declared
+from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 
@@ -53,7 +55,8 @@ def _outbound_binding(binding: Element, causes: Causes) -> str | None:
     if len(types) > _MAX_TYPES_NAMED:
         what = f"events of {len(types)} types"
     else:
-        what = f"{' and '.join(types)} events" if types else "every outbound event"
+        has_alerts = any(map(alert_types, causes.analysis.model.of_kind(*rule_kinds.RULES)))
+        what = f"{' and '.join(types)} events" if types else "every outbound event" + " and alert" * has_alerts
     return f"sends {what} to {endpoint.name}, as {_format(binding, declared.OUTBOUND_FORMAT)}"
 
 
