@@ -5,9 +5,11 @@ from datetime import timedelta
 
 import pytest
 
+from bamstudio.project.formats.traffic_plan import traffic_for
+from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, End, Send
 from bamstudio.scenarios.recording import RecordingOptions
-from bamstudio.simulator.inputs import Breakpoint, MoveToNext, Seek
+from bamstudio.simulator.inputs import Breakpoint, Generate, MoveToNext, Seek
 from bamstudio.simulator.snapshot import WhyAlert, WhyRule, WhyValue
 from bamstudio.simulator.stories.episodes import Change, episodes, is_violated
 from tests.support import rule_oracle
@@ -91,7 +93,7 @@ def test_a_violated_promise_is_told_from_its_beginning_to_its_close(tmp_path):
         "09:55:00: the round closed late, after 40 min",
     ]
     paused, limited = lines[4], lines[6]
-    assert paused.detail == "status = 'Waiting'\nStep: id: a, text: Waiting"
+    assert paused.detail == "status = 'Waiting', after Step"
     assert "reply: it pauses" in [line.text for line in simulation.after(moment=paused.moment).steps]
     assert limited.detail == "level = 1"
     assert story(simulation, question=limited.question)[0].text == "level: empty → 1"
@@ -229,9 +231,9 @@ def test_held_events_that_are_released_together_are_told_one_by_one(tmp_path):
         "promise", "reply", role("from", "close", "close/extendedData/n = 1"), role("until", "close"), within="tight"
     )
     simulation = simulate(tmp_path, sequenced, promise, reorder_delay=timedelta(minutes=5))
-    simulation.after(Advance(timedelta(minutes=6)))
+    simulation.after(Advance(timedelta(minutes=15)))
     lines = story(simulation, *(Send("Close", {"id": "a", "n": n}) for n in (2, 1)), Advance(timedelta(minutes=6)))
-    assert [line.detail for line in lines if line.moment] == ["Close: id: a, n: 1", "Close: id: a, n: 2"]
+    assert [line.detail for line in lines if line.moment] == ["Close (id: a, n: 1)", "Close (id: a, n: 2)"]
 
 
 def test_a_nested_rule_tells_the_values_that_its_parent_had_then(tmp_path):
@@ -328,3 +330,11 @@ def test_stories_agree_with_the_counts_and_the_alerts(tmp_path, seed):
             for position in (None, *range(len(told))):
                 assert len(story(simulation, question=WhyRule(instance.number, id_, position))) > 2
     assert changes[Change.WARNED] == sum(alert.type == "Rule_At_Risk" for _, alert in run.timeline.alerts)
+
+
+def test_random_traffic_uses_the_words_that_rules_compare_with(tmp_path):
+    simulation = simulate(tmp_path, REPLY)
+    traffic = traffic_for(load_project(tmp_path / "M.mm").analysis)
+    assert set(traffic.steps[1].data["text"].split(", ")) == {"Asked", "Replied", "Withdrawn", "Waiting"}
+    rows = simulation.after(Generate(traffic), Advance(timedelta(days=1)), context="Thing").instances
+    assert sum(row.values["reply/kept"] for row in rows) > 5

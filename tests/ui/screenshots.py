@@ -271,5 +271,5 @@ def test_why_a_promise_was_violated(user, tmp_path):
     user.click_row(mode.alerts, 1)
     user.wait(lambda: mode.inspector.answer.count())
     mode.inspector.parent().setSizes([290, 470, 460])
-    mode.inspector.values.parent().setSizes([150, 520])
+    mode.inspector.values.parent().setSizes([100, 570])
     take(user, "rule-why", user.window)

@@ -14,7 +14,7 @@ from bamstudio.model.elements import Address, Element
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.simulator.rule_results import RuleResults
-from bamstudio.validation.problems import Severity
+from bamstudio.simulator.stories.episodes import Change
 
 MOST_ROWS = 500
 MOST_LINES = 8
@@ -119,8 +119,8 @@ class TraceLine(NamedTuple):
     """This is the question to ask in order to go further back."""
     writes: tuple[tuple[int, str, Any], ...] = ()
     """For each value that the step changed, this has the instance's number, the value's id and what it was before."""
-    severity: Severity | None = None
-    """This marks a line about a rule's warning or violation."""
+    change: Change | None = None
+    """In a rule's story, this says what happened to the rule."""
     is_heading: bool = False
 
 

@@ -25,9 +25,6 @@ from bamstudio.simulator.snapshot import TraceLine, WhyRule, WhyValue
 from bamstudio.simulator.stories.episodes import Change, Happening, episodes, is_violated, time_of
 from bamstudio.simulator.trace_text import shown
 from bamstudio.simulator.value_history import Transaction
-from bamstudio.validation.problems import Severity
-
-_SEVERITIES = {Change.WARNED: Severity.WARNING, Change.VIOLATED: Severity.ERROR, Change.ENDED_OPEN: Severity.ERROR}
 
 
 class Story(ABC):
@@ -38,6 +35,7 @@ class Story(ABC):
         self._rule = instance.context.rules[element]
         self._causes = run.project.causes
         self._episodes = episodes(self._rule, instance, run.timeline)
+        self._day = ""
 
     def lines(self, question: WhyRule) -> Iterator[TraceLine]:
         element, verdict = self._element, self._instance.values[self._rule.verdict]
@@ -46,6 +44,7 @@ class Story(ABC):
         yield TraceLine(summary(element, self._causes), "", element.address)
         told, count = self._chosen(question), len(self._episodes)
         for position in told:
+            self._day = ""
             if count > 1:
                 yield TraceLine(self._title(position), is_heading=True)
             yield from self._episode(position)
@@ -81,9 +80,14 @@ class Story(ABC):
     def _line(self, happening: Happening, text: str, detail: str = "", time: datetime | None = None) -> TraceLine:
         """Return a line that begins with its time, and that leads to the steps of its moment."""
         transaction = happening.transaction
-        text = f"{self._shown(time or self._time(transaction))}: {text}"
-        severity = _SEVERITIES.get(happening.change)
-        return TraceLine(text, detail, self._element.address, moment=transaction.moment, severity=severity)
+        text = f"{self._when(time or self._time(transaction))}: {text}"
+        return TraceLine(text, detail, self._element.address, moment=transaction.moment, change=happening.change)
+
+    def _when(self, time: datetime) -> str:
+        """Return the time with which a line begins. Its day is left out if the line before had the same."""
+        day, _, time_of_day = self._shown(time).partition(" ")
+        is_new, self._day = day != self._day, day
+        return f"{day} {time_of_day}" if is_new else time_of_day
 
     def _note(self, text: str, detail: str = "") -> TraceLine:
         return TraceLine(text, detail, self._element.address)
@@ -107,6 +111,7 @@ class Story(ABC):
             detail=self._values(read, transaction),
             address=(source or self._element).address,
             question=next(questions, None),
+            change=Change.LIMITED,
         )
 
     def _holds(self, test: Term, then: Instance, transaction: Transaction) -> bool | None:
@@ -132,7 +137,8 @@ class Story(ABC):
 
     def _cause(self, transaction: Transaction) -> str:
         if event := transaction.event:
-            return f"{event.type or 'An event'}: {readable_fields(localized(event.data, self._element.model_zone))}"
+            content = readable_fields(localized(event.data, self._element.model_zone))
+            return f"{event.type or 'An event'}{content and f' ({content})'}"
         return "Ended by hand" if isinstance(self._run.timeline.moments[transaction.moment].action, End) else ""
 
     def _has_ended(self, transaction: Transaction) -> bool:

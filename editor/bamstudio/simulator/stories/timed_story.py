@@ -45,7 +45,7 @@ class TimedStory(Story):
             if happening.change is not Change.LIMITED:
                 yield self._happening(happening, happening.transaction is opening, position)
             elif happening.transaction is not opening:
-                when = self._shown(self._time(happening.transaction))
+                when = self._when(self._time(happening.transaction))
                 yield self._limit_line(happening.transaction, f"{when}: the limit became")
             elif limit_of(self._element, self._causes.analysis):
                 yield self._limit_line(opening, "The limit was")
@@ -107,10 +107,11 @@ class TimedStory(Story):
         return self._line(happening, text, self._cause(transaction))
 
     def _because(self, field: Field, transaction: Transaction, *more: Field) -> str:
-        """Return the values that conditions read after a transaction, and on a second line its event."""
+        """Return the values that conditions read after a transaction, and the type of its event."""
         terms = (self._causes.analysis.term(self._element, condition) for condition in (field, *more))
         read = list(dict.fromkeys(chain.from_iterable(map(values_read, terms))))
-        return "\n".join(filter(None, (self._values(read, transaction), self._cause(transaction))))
+        event = transaction.event
+        return self._values(read, transaction) + (f", after {event.type}" if event and event.type else "")
 
     def _outlook(self) -> Iterator[TraceLine]:
         rule, values, now = self._rule, self._instance.values, self._run.clock

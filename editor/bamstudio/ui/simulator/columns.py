@@ -21,6 +21,8 @@ def _fate_icon(row: EventRow) -> QIcon:
 
 
 def _alert_icon(row: EventRow) -> QIcon:
+    if row.type == rule_kinds.CLEARED_ALERT:
+        return icons.icon(*icons.VERDICTS[rule_kinds.MET])
     severity = {rule_kinds.VIOLATED_ALERT: Severity.ERROR, rule_kinds.AT_RISK_ALERT: Severity.WARNING}.get(row.type)
     return icons.of_severity(severity) if severity else icons.of_kind(kinds.OUTBOUND)
 

@@ -4,12 +4,13 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.errors import counted
 from bamstudio.model import kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.replay.inputs import End
 from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.simulator.snapshot import InstanceRow, WhyValue
@@ -122,11 +123,17 @@ def _key_part(position: int, row: InstanceRow) -> Any:
     return row.key[position]
 
 
+def _verdict_icon(id_: str, row: InstanceRow) -> QIcon | None:
+    style = icons.VERDICTS.get(row.values.get(id_, ""))
+    return icons.icon(*style) if style else None
+
+
 def _column(member: Element) -> Column[InstanceRow]:
     return Column(
-        member.name,
+        member.owner.name,
         lambda row: row.values.get(member.id),
         156 if member.value_type == "dateTime" else 90,
+        partial(_verdict_icon, member.id) if isinstance(member, RuleValue) else None,
         is_number=member.is_quantity,
         is_marked=lambda row: member.id in row.changed,
     )

@@ -4,29 +4,56 @@ from collections.abc import Sequence
 from typing import cast
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from bamstudio.errors import shortened
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Outline
 from bamstudio.simulator.snapshot import TraceLine
+from bamstudio.simulator.stories.episodes import Change
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.table import Index
 from bamstudio.ui.kit.theme import bold_font, theme
+from bamstudio.validation.problems import Severity
 
-_ICON_AND_MARGINS = 36
+_ICON_AND_MARGINS, _TEXT_INDENT = 36, 25
+_CHANGE_STYLES = {
+    Change.OPENED: icons.ICON_STYLES[rule_kinds.FROM],
+    Change.NOTED: icons.ICON_STYLES[rule_kinds.ON],
+    Change.LIMITED: icons.ICON_STYLES[kinds.AT_DEADLINE],
+    Change.PAUSED: icons.IconStyle("pause"),
+    Change.RESUMED: icons.IconStyle("play"),
+    Change.CLEARED: icons.ICON_STYLES[rule_kinds.UNTIL],
+    Change.CANCELLED: icons.VERDICTS[rule_kinds.CANCELLED],
+    **dict.fromkeys((Change.KEPT, Change.WITHDRAWN), icons.VERDICTS[rule_kinds.MET]),
+    **dict.fromkeys((Change.VIOLATED, Change.ENDED_OPEN), icons.VERDICTS[rule_kinds.VIOLATED]),
+}
 
 
-class _WrappingDelegate(QStyledItemDelegate):
-    """This delegate measures the height of wrapped text, allowing for the icon.
-
-    Under a style sheet, Qt measures the text as if the icon took no room, and then cuts off its last line.
-    """
+class _LineDelegate(QStyledItemDelegate):
+    """This delegate wraps a line's text, and draws its detail below it in a muted colour."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         self.initStyleOption(option, index)
         room = QRect(0, 0, cast(QListWidget, option.widget).viewport().width() - _ICON_AND_MARGINS, 0)
         needed = option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
         return QSize(room.width(), needed.height() + 6)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        self.initStyleOption(option, index)
+        option.text = ""
+        option.widget.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, option, painter, option.widget)
+        room = option.rect.adjusted(_TEXT_INDENT, 3, 0, 0)
+        room.setWidth(cast(QListWidget, option.widget).viewport().width() - _ICON_AND_MARGINS)
+        text, _, detail = index.data().partition("\n")
+        painter.save()
+        painter.setFont(option.font)
+        for part, colour in ((text, option.palette.text().color()), (detail, theme.colour("muted"))):
+            painter.setPen(colour)
+            painter.drawText(room, Qt.TextFlag.TextWordWrap, part)
+            room.setTop(room.top() + option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, part).height())
+        painter.restore()
 
 
 class TraceList(QListWidget):
@@ -38,7 +65,7 @@ class TraceList(QListWidget):
         self.remarks: Sequence[TraceLine] = ()
         self.setAccessibleName(name)
         self.setWordWrap(True)
-        self.setItemDelegate(_WrappingDelegate(self))
+        self.setItemDelegate(_LineDelegate(self))
         self.setSpacing(2)
         self.setIconSize(QSize(16, 16))
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -60,8 +87,10 @@ class TraceList(QListWidget):
             item = QListWidgetItem("\n".join(shortened(text, 300) for text in (line.text, line.detail) if text))
             if line.is_heading:
                 item.setFont(bold_font())
-            if line.severity:
-                item.setIcon(icons.of_severity(line.severity))
+            if line.change is Change.WARNED:
+                item.setIcon(icons.of_severity(Severity.WARNING))
+            elif line.change:
+                item.setIcon(icons.icon(*_CHANGE_STYLES[line.change]))
             elif line.address is not None:
                 item.setIcon(icons.of_element(model.nearest(line.address).owner))
             elif line.moment is not None:

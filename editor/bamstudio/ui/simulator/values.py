@@ -68,7 +68,7 @@ class ValueTree(QTreeWidget):
         for row, element, parent in lines:
             key = " " + ", ".join(map(readable, row.key)) if element.kind is kinds.CONTEXT else ""
             item = QTreeWidgetItem(self if parent is None else self.rows[parent], [_title(element) + key])
-            item.setIcon(0, icons.of_element(element))
+            item.setIcon(0, icons.of_element(element if element.is_hidden else element.owner))
             item.setExpanded(parent is None)
             self.rows.append(item)
 
