@@ -262,7 +262,11 @@ def test_steps_speak_of_the_rule_and_leave_out_what_did_nothing(tmp_path):
     def steps(moment, skipped):
         return [line.text for line in simulation.after(moment=moment).steps[skipped:]]
 
-    assert steps(1, 4) == ["reply: this counts as 'From'", "reply: a round opens", "reply: its due time is worked out"]
+    assert steps(1, 4) == [
+        "reply: this counts as 'From'",
+        "reply: a round opens",
+        "reply: the limit is 1 h, and it is due at 2026-01-05 10:01:00",
+    ]
     assert steps(2, 4) == []
     assert steps(3, 4) == ["reply: it pauses", "waited: start at 0 s"]
     assert steps(6, 1) == [

@@ -65,6 +65,8 @@ class TraceStep:
     is_done: bool = False
     """This says whether the step finished. It stays False for the step that failed."""
     is_undone: bool = False
+    values_after: list[Any] | None = None
+    """A rule's step has a copy of the instance's values from before it in `old`, and one from after it here."""
 
     def holder_of(self, member: Element) -> Instance | None:
         """Return the instance whose value of the member this step could see, if there is one."""
@@ -103,6 +105,8 @@ class Tracer:
 
     def end(self, step: TraceStep, new: Any) -> Any:
         step.new, step.is_done = new, True
+        if step.site.kind is StepKind.RULE and step.instance:
+            step.values_after = step.instance.values.copy()
         return new
 
     def operand(self, read: Operand, value: Any) -> Any:

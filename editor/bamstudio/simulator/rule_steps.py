@@ -1,11 +1,16 @@
 """This module puts the trace steps of rules and shortcuts into words."""
 
+from collections.abc import Iterator
+
 from bamstudio.errors import quoted
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.local_times import localized
 from bamstudio.model import fields, rule_kinds
 from bamstudio.runtime.rules import changes as bits
+from bamstudio.runtime.rules.timed_rules import Promise, TimedRule
 from bamstudio.runtime.trace import StepKind, TraceStep
+from bamstudio.sentences.durations import exact_duration
 
 _RUNNING_OUT = {bits.AT_RISK: "the time for a warning has come", bits.VIOLATED: "the limit is exceeded"}
 _RULE_CHANGES = {
@@ -45,7 +50,7 @@ def is_idle(step: TraceStep) -> bool:
         return False
     if kind is StepKind.CONDITION:
         return not step.new or field is fields.RUNS_WHILE or not (field and element.get(field).strip())
-    return kind is StepKind.RULE and not step.new
+    return kind is StepKind.RULE and not _rule_change(step)
 
 
 def rule_step_text(step: TraceStep) -> str | None:
@@ -72,4 +77,17 @@ def _rule_change(step: TraceStep) -> str:
         changes &= ~bits.VIOLATED
     if changes & (bits.WITHDRAWN | bits.CANCELLED):
         changes &= ~(bits.CLEARED | bits.KEPT)
-    return ", and ".join(text for bit, text in wordings.items() if changes & bit) or "its due time is worked out"
+    return ", and ".join([*(text for bit, text in wordings.items() if changes & bit), *_new_times(step)])
+
+
+def _new_times(step: TraceStep) -> Iterator[str]:
+    """Yield the limit and the due time that a step has given to a round which goes on."""
+    assert step.instance
+    element, values = step.site.element, step.values_after
+    rule = step.instance.context.rules[element]
+    if not (isinstance(rule, TimedRule) and values and values[rule.stage]):
+        return
+    if (limit := values[rule.limit]) != step.old[rule.limit]:
+        yield "there is no limit" if limit is None else f"the limit is {exact_duration(limit, rule.calendar)}"
+    if isinstance(rule, Promise) and step.new & bits.NEW_DUE and values[rule.due]:
+        yield f"it is due at {readable(localized(values[rule.due], element.model_zone))}"

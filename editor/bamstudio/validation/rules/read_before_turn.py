@@ -25,7 +25,7 @@ def check(project: Project) -> Iterator[Finding]:
         early = (
             (value, cause)
             for value in values_read(term)
-            if isinstance(value, RuleValue) and value.short_name in ("verdict", "kept", "violations")
+            if isinstance(value, RuleValue) and value.short_name in ("verdict", "kept", "violations", "took")
             if not any(cause.owner is value.rule for cause in causes)
             for cause in causes
             if _decides(cause, value.rule, term, project)
