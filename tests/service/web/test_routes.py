@@ -95,7 +95,14 @@ def test_a_bad_request_names_its_cause_and_stores_nothing(service):
     }.items():
         answer = service.request("GET", path)
         assert (answer[0], list(answer[1])) == (status, ["error"])
-    assert service.get("/state") == {"clock": None, "instances": [], "outbound": [], "failed": [], "kpis": {}}
+    assert service.get("/state") == {
+        "clock": None,
+        "instances": [],
+        "outbound": [],
+        "failed": [],
+        "kpis": {},
+        "rules": {},
+    }
 
 
 def test_other_web_origins_are_refused(service):
