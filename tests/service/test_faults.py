@@ -128,3 +128,12 @@ def test_a_full_store_can_purge_what_was_held_or_unpublished_when_it_starts_agai
     eventually(lambda: not service.get("/status")["held_events"])
     assert service.post("/purge", {"to": now().isoformat()})["purged"] == count
     service.wait_for("ready")
+
+
+def test_a_service_stops_although_it_is_held_up_while_it_takes_the_signal(serve, tmp_path):
+    slow = "import signal, time; signal.signal(signal.SIGUSR2, lambda *_: time.sleep(0.5))"
+    service = serve(deadline_model(tmp_path, 60), "--clock", "event", prelude=slow)
+    time.sleep(0.3)  # By now the writer waits for work.
+    os.kill(service.pid, signal.SIGUSR2)
+    service.process.terminate()
+    assert service.process.wait(20) == 0

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import Any, TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -67,7 +67,8 @@ class Writer:
         self.stopping = threading.Event()
         self.wakeups: dict[str, threading.Event] = defaultdict(threading.Event)
         """This holds one event for each binding; set it to make the binding retry at once."""
-        self._jobs: SimpleQueue[_Job] = SimpleQueue()
+        # A `SimpleQueue` waits for ever if its timeout passes while the thread is interrupted.
+        self._jobs: Queue[_Job] = Queue()
         self._current_jobs: list[_Job] = []
         self._lock = threading.Lock()
         self.last_sent: datetime | None = None
