@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.project.formats.traffic_plan import traffic_for
@@ -169,3 +170,18 @@ def test_lengths_and_times_of_day_are_read_as_typed(text, minutes):
 def test_other_text_does_not_move_the_clock(text):
     with pytest.raises(InputError):
         typed_move(text, START, UTC)
+
+
+@pytest.mark.parametrize("pieces_of_work", [0, 3])
+def test_edits_that_overtake_a_load_lose_no_input(tmp_path, pieces_of_work):
+    model = write_model(tmp_path, thing())
+    simulation, sends = Simulating(model), [Send("Open", {"id": str(number)}) for number in range(300)]
+    for send in sends:
+        simulation.add(send)
+    if pieces_of_work:
+        simulation.after()
+    for _ in range(2):
+        simulation.load(model, ProjectSnapshot(model, {}).sources, RunOptions(START))
+        for _ in range(pieces_of_work):
+            simulation.work(1e-5)
+    assert simulation.after(context="Thing").instance_count == len(sends)

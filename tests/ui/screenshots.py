@@ -14,7 +14,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFrame
 
-from tests.support import tutorial
+from tests.support import rule_forms, tutorial
 from tests.support.folders import ROOT
 from tests.support.logs_in_window import finish, played
 from tests.support.manual import DOCS
@@ -101,6 +101,26 @@ def test_a_kpi(user, tmp_path):
 def test_a_calendar(user, tmp_path):
     open_example(user, tmp_path, "service-desk")
     take_form(user, "calendar", "Office")
+
+
+def test_a_rule(user, tmp_path):
+    log = Path(shutil.copy(ROOT / "models/service-desk/spring.csv", tmp_path))
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), partial(finish, user))
+    played(user)
+    user.press("Ctrl+1", "Ctrl+J")
+    rule_forms.add_rule(user, "Promise", "solved in time")
+    rule_forms.choose(user, "Until", "Solved")
+    rule_forms.choose(user, "From", "Opened")
+    rule_forms.write(user, "Within", "2 working days")
+    rule_forms.choose(user, "Within", "a time by last priority")
+    rule_forms.write(user, "Limit for urgent", "4 working hours")
+    rule_forms.choose(user, "Row 2: last priority", "Remove the row")
+    rule_forms.choose(user, "Paused while", "last activity")
+    rule_forms.choose(user, "Paused while: compared with", "Customer_Asked")
+    rule_forms.write(user, "Warn at", "80%")
+    rule_forms.counts(user)
+    user.mode.navigator.setFocus()
+    take(user, "rule-form", user.window)
 
 
 def test_a_binding(user, tmp_path):

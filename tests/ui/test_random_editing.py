@@ -10,8 +10,11 @@ from PySide6.QtWidgets import QToolButton
 
 from bamstudio.document.text import Span
 from bamstudio.editing.edit import Place
+from bamstudio.editing.edits.typed_durations import as_shown
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.model.rule_kinds import RULES
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
+from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.navigator.rows import model_row
 from tests.support.examples import examples
@@ -19,6 +22,7 @@ from tests.support.folders import ROOT
 
 ANY = st.integers(0, 1000)
 TEXT = st.text("ab_1 <&\"'é😀", min_size=1, max_size=3)
+TYPED = TEXT | st.sampled_from(["2 working days", "30 min", "80"])
 COMMANDS = ["Cut", "Copy", "Paste", "Duplicate", "Delete", "Undo", "Redo", "Back", "Move Up", "Move Down"]
 ADDED = [
     "Inbound Event",
@@ -95,6 +99,18 @@ class Editing(RuleBasedStateMachine):
                 else button.click
             )()
 
+    @rule(kind=st.sampled_from(RULES), numbers=st.lists(ANY, min_size=4, max_size=12), text=TYPED)
+    def fill_in_a_rule(self, kind, numbers, text):
+        self.user.window.elements.add(kind)
+        self.user.settle()
+        for number in numbers if self.user.mode.form.isVisible() and self.user.form.sentence else ():
+            blank = one_of(self.user.form.sentence.blanks.values(), number)
+            if blank.isEnabled():
+                blank.setFocus()
+                self.user.type(text if number % 3 == 0 else "")
+                self.user.press(*["Down"] * (number % 17), "Return")
+        self.user.mode.navigator.setFocus()
+
     @rule(name=st.sampled_from(COMMANDS + [f"Add {each}" for each in ADDED]))
     def command(self, name):
         self.user.mode.navigator.setFocus()
@@ -136,7 +152,10 @@ class Editing(RuleBasedStateMachine):
             assert mode.flow.view.snapshot.texts == fresh.texts
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
             value = slot.element(fresh) and slot.element(fresh).value(slot.field)
-            if isinstance(editor, TextEditor):
+            if isinstance(editor, ExpressionEditor) and value:
+                words = as_shown(value.unwrapped, slot.element(fresh), slot.field, fresh.project.analysis)
+                assert editor.control.text() == words
+            elif isinstance(editor, TextEditor):
                 assert editor.control.text() == (slot.shown(value.unwrapped) if value else "")
 
     def teardown(self):

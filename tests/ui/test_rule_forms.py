@@ -12,6 +12,11 @@ STEPS = {
     "T-4": ("Low", {"Opened": "09:00", "Withdrawn": "09:10"}),
     "T-5": ("Low", {"Opened": "11:45"}),
 }
+COLD_CHAIN = """\
+{"type": "Loaded", "time": "2026-06-01T06:00:00Z", "data": {"shipment": "S-1", "carrier": "rail", "limit": 5.5}}
+{"type": "Reading", "time": "2026-06-01T06:10:00Z", "data": {"shipment": "S-1", "temperature": 7.5}}
+{"type": "Reading", "time": "2026-06-01T06:30:00Z", "data": {"shipment": "S-1", "temperature": 4.5}}
+"""
 RESOLVED = m.role("until", "step", "step/extendedData/activity = 'Resolved'")
 
 
@@ -243,3 +248,54 @@ def test_a_control_keeps_its_condition_on_the_same_line(user, open_desk):
     assert user.editor("When").y() == user.editor("Only if").y()
     user.set("Only if", "priority = 'High'")
     assert "bs:if=\"priority = 'High'\"" in user.text
+
+
+def test_a_cold_chain_monitor_is_built_from_lists_and_a_few_names(user, tmp_path):
+    def add(kind, name):
+        user.menu("Add", kind)
+        user.type(name)
+        user.settle()
+
+    def add_metric(name, source):
+        add("Metric", name)
+        user.select("Type", "string" if name == "carrier" else "decimal")
+        user.enter("Set to")
+        user.complete(source.rpartition("/")[2][:4], source)
+
+    user.with_file(lambda: user.menu("File", "New Model"), tmp_path / "Cold")
+    user.type("Shipment")
+    user.go_to("key")
+    user.set("Name", "shipment")
+
+    def paste_samples(dialog):
+        user.click(dialog.sample)
+        dialog.sample.insertPlainText(COLD_CHAIN)
+        user.wait(dialog.confirm.isEnabled)
+        user.click_button("Define", dialog)
+
+    user.with_dialog(lambda: user.menu("Add", "Event Type from a Sample"), paste_samples)
+    for name in ("Loaded", "Reading"):
+        add("Inbound Event", name.lower())
+        user.select("Event type", name)
+        user.click_button("Correlate by shipment")
+    add_metric("carrier", "loaded/extendedData/carrier")
+    add_metric("limit", "loaded/extendedData/limit")
+    add_metric("temperature", "reading/extendedData/temperature")
+    add_metric("highest", "reading/extendedData/temperature")
+    user.select("Keeps", "The highest")
+    add("Stopwatch", "time above")
+    user.set("Runs while", "temperature gt limit")
+    add_rule(user, "Sustained", "too warm")
+    choose(user, "Condition", "temperature")
+    choose(user, "Condition: compared with", "limit")
+    assert sentence(user)[0] == "Never [temperature] [is above] [limit] for longer than [15 min]"
+    add_rule(user, "Heartbeat", "silent")
+    choose(user, "On", "reading")
+    assert user.problems == []
+    assert len(user.session.element.context.children) == 10
+
+    (log := tmp_path / "day.jsonl").write_text(COLD_CHAIN)
+    user.with_file(lambda: user.click_button("Add an event log…"), log)
+    assert counts(user) == ["1 kept", "0 violated"]
+    user.go_to("too warm")
+    assert counts(user) == ["0 kept", "1 violated"]

@@ -7,7 +7,7 @@ from bamstudio.editing.edit import Place
 from bamstudio.editing.edits.copy_paste import duplicate
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.edits.flow_links import link_choices
-from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.edits.structure import add_child, move
 from bamstudio.editing.edits.typed_durations import as_shown
 from bamstudio.editing.rules import settings
 from bamstudio.editing.rules.conditions import (
@@ -274,3 +274,13 @@ def test_a_copy_of_a_context_gives_its_rules_ids_of_their_own(desk_with):
     desk.do(duplicate, desk["Thing"])
     assert desk["Thing_copy/result"].children[0].get(fields.MAP_VALUE) == "reply_copy/verdict"
     assert not desk.snapshot.errors
+
+
+def test_a_rule_moves_past_rules_of_other_kinds(desk_with):
+    desk = desk_with(
+        m.rule("forbids", "never", m.role("on", "step")), m.rule("promise", "last", m.role("until", "step"))
+    )
+    edit = move(desk["last"], 1)
+    desk.do(lambda _: edit)
+    assert [rule.id for rule in desk["Thing"].of_kind(*rule_kinds.RULES)] == ["reply", "last", "never"]
+    assert desk.snapshot.require(edit.leads_to).id == "last"

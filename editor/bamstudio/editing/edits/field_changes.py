@@ -3,6 +3,7 @@
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.aggregate_changes import consequences_for_an_aggregate
 from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.edits.structure import remove_blank_rows
 from bamstudio.editing.edits.typed_durations import as_written
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.refactorings.rename import rename, rename_after
@@ -22,6 +23,8 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
     edit = set_field(element, field, text)
     for consequence in consequences_for_an_aggregate(element, field, text):
         edit.merge(consequence)
+    if field is fields.RUNS_WHILE and text.strip():
+        edit.merge(remove_blank_rows(element))
     if field is fields.NAME and id_from(text) and id_follows_name(element):
         edit.merge(rename_after(snapshot, element, text))
     return edit

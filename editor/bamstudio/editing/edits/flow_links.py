@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from bamstudio.analysis.names import path_to
-from bamstudio.document.rewriting import NewNode, remove_node
+from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.edits.structure import add_child, remove_blank_rows
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import new_map
@@ -39,11 +39,11 @@ def link_choices(snapshot: ProjectSnapshot, source: Element, target: Element) ->
 
 def _link(target: Element, kind: Kind, new: NewNode) -> Edit:
     """Plan adding a row, which takes the place of the blank one that a new element begins with."""
-    blanks = [row for row in target.children if not (row.node.attributes or row.node.content.raw.strip())]
     edit = add_child(target, kind, new, Edit(f"Link to {target.name}"))
-    if blanks:
+    if (removal := remove_blank_rows(target)).changes:
+        edit.merge(removal)
         edit.leads_to = Place.of(target)
-    return edit.add(target.file, [remove_node(row.node) for row in blanks])
+    return edit
 
 
 def _permissions(agent: Element, target: Element, permitted: list[Element]) -> list[QuickFix]:

@@ -8,7 +8,7 @@ from bamstudio.editing.edits.field_values import declare_own_prefix, field_repla
 from bamstudio.editing.edits.schema_order import insertion, outermost_emptied
 from bamstudio.editing.templates.elements import new_element
 from bamstudio.errors import InputError
-from bamstudio.model import definition_kinds, kinds
+from bamstudio.model import definition_kinds, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.model.monitor import has_old_spelling
@@ -98,12 +98,25 @@ def remove(element: Element) -> Edit:
     return edit.add(element.file, [remove_node(outermost_emptied(element.node, element.parent))])
 
 
+def remove_blank_rows(element: Element) -> Edit:
+    """Plan removing the rows in which nothing has been filled in, such as the one that a new counter begins with."""
+    blanks = [row for row in element.children if not (row.node.attributes or row.node.content.raw.strip())]
+    return Edit("").add(element.file, [remove_node(row.node) for row in blanks])
+
+
+def siblings_of(element: Element) -> list[Element]:
+    """Return the elements among which one can move: those of its kind, or all rules, since they take turns."""
+    alike = rule_kinds.RULES if element.kind in rule_kinds.RULES else (element.kind,)
+    return element.parent.of_kind(*alike) if element.parent else []
+
+
 def move(element: Element, position: int) -> Edit:
-    """Plan moving an element to another position among its siblings of the same kind."""
-    assert element.parent
-    siblings = element.parent.of_kind(element.kind)
+    """Plan moving an element to another position among its siblings."""
+    siblings = siblings_of(element)
     own = siblings.index(element)
     if position == own or position not in range(len(siblings)):
         raise InputError(f"{element.name} cannot move further.")
-    edit = Edit(f"Move {element.name}", leads_to=Place.of(siblings[position]))
+    before = [sibling for sibling in siblings if sibling is not element][:position]
+    step = element.kind.tag, sum(sibling.kind is element.kind for sibling in before)
+    edit = Edit(f"Move {element.name}", leads_to=Place(element.file, (*element.address[:-1], step)))
     return edit.add(element.file, move_node(element.node, siblings[position].node, is_after=position > own))

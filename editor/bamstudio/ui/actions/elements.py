@@ -89,7 +89,7 @@ class Elements:
     def position_after(self, step: int) -> int | None:
         """Return where among its siblings a move by `step` puts the selected element, or None if it cannot move."""
         element = self.selected
-        siblings = element.parent.of_kind(element.kind) if element and element.parent and self.is_movable() else []
+        siblings = structure.siblings_of(element) if element and self.is_movable() else []
         position = siblings.index(element) + step if element in siblings else -1
         return position if position in range(len(siblings)) else None
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
 
 from bamstudio.editing.edit import Place
-from bamstudio.editing.edits.structure import move
+from bamstudio.editing.edits.structure import move, siblings_of
 from bamstudio.model.elements import Element
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
@@ -105,9 +105,10 @@ class Navigator(QTreeWidget):
         own, other = item.row.place, target.row.place
         if item.row.is_folder or target.row.is_folder or own.file != other.file or not (own.address and other.address):
             return
-        (own_tag, _), (tag, position) = own.address[-1], other.address[-1]
-        if tag == own_tag:
-            self._session.perform(lambda snapshot: move(snapshot.require(own), position))
+        snapshot = self._session.snapshot
+        element, beside = snapshot.element(own), snapshot.element(other)
+        if element and beside in (siblings := siblings_of(element)):
+            self._session.perform(lambda current: move(current.require(own), siblings.index(beside)))
 
     def _show(self) -> None:
         self._is_following = True
