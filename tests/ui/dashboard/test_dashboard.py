@@ -122,7 +122,10 @@ def test_a_kpi_a_cube_and_a_diagram_are_made_in_forms(user, example):
     user.open(example)
     user.go_to("downtime")
     user.menu("Add", "KPI")
-    assert (user.problems, user.form.summary.text()) == ([], "The average of downtime over the instances of Machine.")
+    assert (user.problems, user.form.summary.text()) == (
+        [],
+        "The average of downtime over the instances of Machine in which it has started.",
+    )
     user.select("Value", "cash")
     user.select("Function", "Share that meets a condition")
     user.enter("Condition")
