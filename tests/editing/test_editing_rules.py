@@ -35,6 +35,10 @@ tests:
       - {expect: Thing, key: reply, values: {reply/verdict: violated, reply/rounds: 1}}
       - expect_events: [{type: Rule_Violated, data: {rule: reply, context: Thing}}]
 """
+DASHBOARD = """gadgets:
+  - {show: tile, rule: reply}
+  - {show: bar, cube: Thing, measure: reply/share_kept, by: reply/verdict}
+"""
 
 
 def write(folder, *members):
@@ -45,6 +49,7 @@ def write(folder, *members):
 @pytest.fixture
 def opened(writer, tmp_path):
     (tmp_path / "late.scenario.yaml").write_text(SCENARIO)
+    (tmp_path / "M.dashboard.yaml").write_text(DASHBOARD)
     replied = role("until", "step", "step/extendedData/text = 'reply' and status != ''")
     model = write(
         tmp_path,
@@ -69,6 +74,9 @@ def test_a_rule_and_all_that_it_names_can_be_renamed(opened, tmp_path):
     assert "/text = 'reply' and new_status" in opened.text
     assert "key: reply, values: {new_reply/verdict" in (tmp_path / "late.scenario.yaml").read_text()
     assert bamstudio("test", tmp_path).exit_code == 0
+    assert (tmp_path / "M.dashboard.yaml").read_text() == DASHBOARD.replace("reply", "new_reply").replace(
+        "Thing", "new_Thing"
+    )
 
 
 def test_usages_include_those_of_a_rules_values(opened):

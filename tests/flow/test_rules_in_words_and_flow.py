@@ -53,6 +53,8 @@ def element(project, id_):
             "1 d 16 h (usual) if status is “Low” or “None”; otherwise none. It is paused while status is “Waiting”. "
             "It warns at 75% of the limit.",
         ),
+        (rule("forbids", "it", role("on", "step", "status = 'A' or status = 'B'")), "Forbids A or B."),
+        (rule("forbids", "it", role("on", "open", "status = 'A'")), "Forbids open (if status is “A”)."),
         (rule("promise", "it"), "Expects … before the instance ends."),
         (
             rule("sustained", "it", condition="n gt 5", for_=minutes(15), clearsWhen="n lt 5 - 1"),

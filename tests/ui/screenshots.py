@@ -285,11 +285,11 @@ def test_the_tutorial(user, tmp_path):
 
 
 def test_why_a_promise_was_violated(user, tmp_path):
-    user.window.resize(1280, 800)
+    user.window.resize(1280, 820)
     mode = play_tickets(user, tmp_path)
     user.click_tab(mode.results, "Alerts")
     user.click_row(mode.alerts, 1)
     user.wait(lambda: mode.inspector.answer.count())
     mode.inspector.parent().setSizes([290, 470, 460])
-    mode.inspector.values.parent().setSizes([100, 570])
+    mode.inspector.values.parent().setSizes([145, 545])
     take(user, "rule-why", user.window)

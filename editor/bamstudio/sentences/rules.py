@@ -21,9 +21,7 @@ _VARYING = "a limit"
 
 def rule_sentence(rule: Element, causes: Causes) -> str:
     """Describe a rule: first what it demands, and then its limits, its calendar and its warning."""
-    limit, details = limit_text(rule, causes), []
-    if isinstance(limit_of(rule, causes.analysis), Choice):
-        limit, details = _VARYING, [f"The limit is {limit}"]
+    details = [f"The limit is {limit_text(rule, causes)}"] if _varies(rule, causes) else []
     if rule.kind is rule_kinds.PROMISE:
         details += _promise_details(rule, causes)
     if clears := expression_text(rule, rule_kinds.CLEARS_WHEN, causes):
@@ -34,7 +32,7 @@ def rule_sentence(rule: Element, causes: Causes) -> str:
         details.append(f"It warns at {share} of the limit")
     if rule.get(rule_kinds.ALERTS) == "false":
         details.append("It emits no alerts")
-    return ". ".join([_demand(rule, limit, causes), *details])
+    return ". ".join([demand_text(rule, causes), *details])
 
 
 def limit_text(rule: Element, causes: Causes) -> str:
@@ -52,7 +50,13 @@ def warning_text(rule: Element) -> str:
     return ""
 
 
-def _demand(rule: Element, limit: str, causes: Causes) -> str:
+def _varies(rule: Element, causes: Causes) -> bool:
+    return isinstance(limit_of(rule, causes.analysis), Choice)
+
+
+def demand_text(rule: Element, causes: Causes) -> str:
+    """Return the clause that says what a rule demands, such as "expects Replied within 4 h of Asked"."""
+    limit = _VARYING if _varies(rule, causes) else limit_text(rule, causes)
     start, until, on, after = (
         roles_text(rule, kind, causes) for kind in (rule_kinds.FROM, rule_kinds.UNTIL, rule_kinds.ON, rule_kinds.AFTER)
     )

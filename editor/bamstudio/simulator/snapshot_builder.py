@@ -108,8 +108,12 @@ def figures_of(run: Run, request: SnapshotRequest) -> list[Figure]:
 
 
 def _reached(run: Run, request: SnapshotRequest) -> list[Instance]:
-    """Return, in a list, the first instance that the chosen moment changed or, failing that, tested."""
-    steps = sorted(run.timeline.trace(request.moment or 0), key=lambda step: not step.new)
+    """Return, in a list, the instance of the chosen moment that was asked about, or else changed, or else tested."""
+    asked = request.question and Explainer(run).instance_of(request.question)
+    steps = sorted(
+        run.timeline.trace(request.moment or 0),
+        key=lambda step: (not (asked and step.instance and step.instance.number == asked.number), not step.new),
+    )
     found = (
         run.engine.population.numbered(step.instance.number) for step in steps if step.instance and step.instance.key
     )

@@ -8,6 +8,7 @@ from itertools import islice
 
 from bamstudio.analysis.reads import ParameterRead, ValueRead, values_read
 from bamstudio.analysis.rules import limit_of
+from bamstudio.errors import shortened
 from bamstudio.events.display import readable_fields
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.local_times import localized
@@ -18,13 +19,16 @@ from bamstudio.replay.inputs import End
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.sentences.durations import exact_duration
-from bamstudio.sentences.elements import summary
 from bamstudio.sentences.rule_roles import roles_text
+from bamstudio.sentences.rules import demand_text
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import TraceLine, WhyRule, WhyValue
 from bamstudio.simulator.stories.episodes import Change, Happening, episodes, is_violated, time_of
 from bamstudio.simulator.trace_text import shown
 from bamstudio.simulator.value_history import Transaction
+
+_MOST_CHARACTERS = 70
+"""An event is shown by the beginning of its fields. The line leads to all of them."""
 
 
 class Story(ABC):
@@ -41,7 +45,7 @@ class Story(ABC):
         element, verdict = self._element, self._instance.values[self._rule.verdict]
         title = f"{element.name} {f'is {verdict}' if verdict else 'has not begun'} for {self._instance.label}"
         yield TraceLine(title, "", element.address, is_heading=True)
-        yield TraceLine(summary(element, self._causes), "", element.address)
+        yield TraceLine(f"It {demand_text(element, self._causes)}", "", element.address)
         told, count = self._chosen(question), len(self._episodes)
         for position in told:
             self._day = ""
@@ -137,7 +141,7 @@ class Story(ABC):
 
     def _cause(self, transaction: Transaction) -> str:
         if event := transaction.event:
-            content = readable_fields(localized(event.data, self._element.model_zone))
+            content = shortened(readable_fields(localized(event.data, self._element.model_zone)), _MOST_CHARACTERS)
             return f"{event.type or 'An event'}{content and f' ({content})'}"
         return "Ended by hand" if isinstance(self._run.timeline.moments[transaction.moment].action, End) else ""
 

@@ -86,9 +86,9 @@ class Instances(QWidget):
         if context := self.context:
             table = InstanceColumns(context)
             keys = [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(table.keys)]
-            values = map(_column, table.shown[len(keys) :])
-            columns = table.with_state([*keys, *values], Column("State", lambda row: row.state, 60))
-            own = (None if member in table.inherited_keys else member for member in table.shown)
+            others = sorted(table.shown[len(keys) :], key=lambda value: not isinstance(value, RuleValue))
+            columns = table.with_state([*keys, *map(_column, others)], Column("State", lambda row: row.state, 60))
+            own = (None if member in table.inherited_keys else member for member in (*table.keys, *others))
             self._members = table.with_state(own, None)
         self.table.set_columns(columns)
         self.changed.emit()
