@@ -25,12 +25,17 @@ def log(tmp_path):
     return tmp_path / "log.jsonl"
 
 
-def test_tables_of_instances_have_the_verdict(tmp_path, log):
+def test_tables_of_instances_have_the_values_of_rules(tmp_path, log):
     for name in ("out.csv", "out.xlsx"):
         assert bamstudio("run", version(tmp_path, REPLY), log, "--instances", tmp_path / name).exit_code == 0
     rows = list(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
-    assert [row[-1] for row in rows] == ["reply_verdict", "violated", "met"]
-    assert list(map(list, openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)) == rows
+    columns = {title: cells for title, *cells in zip(*rows, strict=True)}
+    assert (columns["reply_verdict"], columns["reply_violations"]) == (["violated", "met"], ["1", "0"])
+    sheet = {
+        title: cells for title, *cells in zip(*openpyxl.load_workbook(tmp_path / "out.xlsx").active.values, strict=True)
+    }
+    assert list(sheet) == list(columns)
+    assert (sheet["reply_verdict"], sheet["reply_took"]) == (["violated", "met"], [None, timedelta(minutes=7)])
 
 
 def test_parquet_has_all_values_of_a_rule(tmp_path, log):

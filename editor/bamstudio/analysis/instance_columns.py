@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from bamstudio.analysis.correlation import full_key
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 
 Cell = TypeVar("Cell")
 
@@ -20,6 +20,11 @@ class InstanceColumns:
         self.inherited_keys = [key for key in self.keys if key.context is not context]
         self.shown = [*self.keys, *(value for value in self.values if value not in self.keys and not value.is_hidden)]
         """These are the columns of a table for people, which has the keys first and leaves out hidden values."""
+        self.exported = [
+            *self.shown,
+            *(value for value in self.values if isinstance(value, RuleValue) and value.is_hidden),
+        ]
+        """These are the columns of a spreadsheet, which has room for all values of the rules."""
         self.stored = [*self.inherited_keys, *self.values]
         """These are the columns of a table for other programs, which has every value."""
 

@@ -72,8 +72,8 @@ def export_report(result: ReplayResult, gadgets: list[Gadget], path: Path) -> No
 
 
 def _rows(engine: Engine, contexts: list[Context]) -> Iterator[list[Any]]:
-    members = {context: set(context.columns.shown) for context in contexts}
-    columns = list(dict.fromkeys(column for context in contexts for column in context.columns.shown))
+    members = {context: set(context.columns.exported) for context in contexts}
+    columns = list(dict.fromkeys(column for context in contexts for column in context.columns.exported))
     ids = ["context", "state", *(column.column_name for column in columns)]
     yield [*ids[:2], *(_title(column, is_shared=ids.count(column.column_name) > 1) for column in columns)]
     for instance in engine.population.instances:
