@@ -18,7 +18,8 @@ def blank(user, name, position=0):
 def options(user, name, position=0):
     """Open a blank's list, and return its labels and details."""
     user.wait(lambda: not user.mode.form.logs.counts.is_reading)
-    user.click(field := blank(user, name, position))
+    if not (field := blank(user, name, position)).list:
+        user.click(field)
     return [(option.label, option.detail) for option in field.list.options]
 
 
@@ -29,6 +30,7 @@ def choose(user, name, label, position=0):
 
 
 def write(user, name, text, position=0):
+    user.wait(lambda: not user.mode.form.logs.counts.is_reading)
     user.click(blank(user, name, position))
     user.press("Ctrl+A")
     user.type(text)

@@ -232,6 +232,17 @@ def test_each_other_kind_is_a_sentence(user, open_desk, entry, choices, typed, f
     assert counts(user) == [f"{5 - violated} kept", f"{violated} violated"]
 
 
+@pytest.mark.parametrize(("keys", "written"), [(["Return"], "Waiting"), (["Down", "Return"], "wait")])
+def test_a_few_letters_find_a_text_of_the_log_or_stand_as_typed(user, open_desk, keys, written):
+    open_desk(reply(paused="activity = 'Opened'"))
+    options(user, "Paused while: compared with")
+    user.type("wait")
+    user.press(*keys)
+    assert f"activity = '{written}'" in user.text
+    user.press("Ctrl+Z")
+    assert sentence(user)[1] == "paused while [activity] [is] [Opened]"
+
+
 def test_a_long_sentence_wraps_within_the_form(user, open_desk):
     open_desk(reply(paused=" or ".join(f"activity = '{'long ' * count}'" for count in (1, 9, 90))))
     QApplication.processEvents()

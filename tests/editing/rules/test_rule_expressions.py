@@ -224,9 +224,9 @@ def test_a_value_offers_the_texts_of_its_field_and_then_those_of_the_model(desk_
     desk = desk_with()
     rows = [("A", "complete"), ("B", "complete"), ("B", "complete"), ("A", "start"), ("A", "start")]
     events = [Event("Step", None, {"Activity": activity, "stage": stage}) for activity, stage in rows]
-    logs = count_values(events, WITH_STAGES.activity_fields)
+    logs = count_values(events, {"Step": ActivityFields("activity", "stage", known=("A", "C"))})
     texts = logs.texts_of(operands(desk)["status"], desk.snapshot.project.analysis)
-    assert list(texts.items()) == [("B", 2), ("A", 1), ("New", 0)]
+    assert list(texts.items()) == [("B", 2), ("A", 1), ("C", 0), ("New", 0)]
 
 
 @pytest.mark.parametrize(

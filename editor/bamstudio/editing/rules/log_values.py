@@ -30,6 +30,8 @@ class ActivityFields(NamedTuple):
 
     activity: str = "activity"
     lifecycle: str = ""
+    known: tuple[str, ...] = ()
+    """These are the activities that the log had when it was imported."""
 
 
 @dataclass(frozen=True)
@@ -48,18 +50,24 @@ class LogValues:
         return min([*counts, sum(self.types.get(name, 0) for name in _types_taken_by(event, analysis))])
 
     def texts_of(self, operand: Operand, analysis: Analysis) -> dict[str, int]:
-        """Return the texts that an operand can have, most frequent first. Those that only the model names count 0."""
+        """Return the texts that an operand can have, most frequent first. Those that are not in the logs count 0."""
         if isinstance(operand.element, RuleValue):
             return dict.fromkeys(rule_kinds.VERDICTS if operand.element.short_name == "verdict" else (), 0)
         copied = [(operand.element, operand.name)] if operand.is_field else fields_copied_by(operand.element, analysis)
-        counts = sum((self._in_field(event, label, analysis) for event, label in copied), Counter[str]())
+        counts = Counter[str]()
+        for event, label in copied:
+            counts.update(self._in_field(event, label, analysis))
         results = _results_of(operand.element, analysis, set())
         constants = (term.value for term in results if isinstance(term, Constant) and isinstance(term.value, str))
         return dict(counts.most_common()) | {text: counts[text] for text in constants if text}
 
     def _in_field(self, event: Element, label: str, analysis: Analysis) -> Counter[str]:
-        found = (self.texts.get((name, loose_name(label))) for name in _types_taken_by(event, analysis))
-        return sum(filter(None, found), Counter[str]())
+        counts = Counter[str]()
+        for name in _types_taken_by(event, analysis):
+            named = self.activity_fields.get(name, ActivityFields())
+            counts.update(dict.fromkeys(named.known if named.activity == loose_name(label) else (), 0))
+            counts.update(self.texts.get((name, loose_name(label))))
+        return counts
 
 
 def activity_fields(model: Path) -> dict[str, ActivityFields]:
@@ -69,9 +77,8 @@ def activity_fields(model: Path) -> dict[str, ActivityFields]:
         for options in (reading.options for reading in saved_readings(model)):
             if options.type and options.activity_column:
                 columns = options.activity_column, options.lifecycle_column or ""
-                found[options.type] = ActivityFields(
-                    *(loose_name(options.fields_by_column.get(column, column)) for column in columns)
-                )
+                activity, lifecycle = (loose_name(options.fields_by_column.get(column, column)) for column in columns)
+                found[options.type] = ActivityFields(activity, lifecycle, options.activities)
     return found
 
 

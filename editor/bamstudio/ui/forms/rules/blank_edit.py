@@ -41,7 +41,7 @@ class BlankEdit(QLineEdit):
         """While the user types, this is the blank from before the first keystroke, against which each is planned."""
         self._run = object()
         self._refusal = ""
-        self._has_moved_in_list = False
+        self._has_moved_in_list = self._is_selecting = False
         self.setProperty("role", "blank")
         UndoPassesOn(self)
         self.textEdited.connect(self._take_typing)
@@ -71,21 +71,18 @@ class BlankEdit(QLineEdit):
             self.list = OptionList(self, self.close_list)
             self.list.picked.connect(self._pick_row)
         blank, self._has_moved_in_list = self._before or self.blank, False
-        typed = self.text().casefold().strip() if self.is_being_typed_in else ""
-        options = list(blank.options())
-        if typed:
-            found = [option for option in options if all(word in option.label.casefold() for word in typed.split())]
-            found.sort(
-                key=lambda option: (option.label.casefold() != typed, not option.label.casefold().startswith(typed))
-            )
-            # Text that the blank has taken stays as it is on Enter, unless the user moves into the list.
-            is_taken = blank.typing is not None and not self._refusal
-            chosen = -1 if is_taken or not found else 0
-            options = found + [option for option in options if option.style == TYPE_IN and option not in found]
-        else:
+        options, typed = list(blank.options()), self.text() if self.is_being_typed_in else ""
+        if not typed.strip():
             current = "" if self.is_being_typed_in else blank.text
-            chosen = next((at for at, option in enumerate(options) if option.label == current), -1)
-        self.list.offer(options, chosen)
+            self.list.offer(options, next((at for at, option in enumerate(options) if option.label == current), -1))
+            return
+        found = _matching(options, typed)
+        # A time or a number that the blank has taken stays on Enter, unless the user moves into the list.
+        is_taken = blank.typing is not None and not self._refusal and not blank.takes_any_text
+        if blank.typing and blank.takes_any_text and found and all(option.label != typed for option in found):
+            found.append(Option(typed, partial(blank.typing, typed), "as typed"))
+        rest = [option for option in options if option.style == TYPE_IN and option not in found]
+        self.list.offer(found + rest, 0 if found and not is_taken else -1)
 
     def close_list(self) -> None:
         if self.list:
@@ -123,15 +120,21 @@ class BlankEdit(QLineEdit):
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.blank.typing and self.list:
-            super().mousePressEvent(event)
-        elif not self.is_being_typed_in:
+        """The first click selects the text and drops the list down. The next places the cursor, or closes the list."""
+        self._is_selecting = False
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self.list is None:
             self.selectAll()
-        if event.button() == Qt.MouseButton.LeftButton:
             self.open_list()
+        elif self.blank.typing and event.position().x() < self.width() - _ICON:
+            self._is_selecting = True
+            super().mousePressEvent(event)
+        else:
+            self.close_list()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.blank.typing:
+        if self._is_selecting:  # Otherwise the slightest slip in the first click would undo its selection.
             super().mouseMoveEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -236,3 +239,17 @@ class BlankEdit(QLineEdit):
             if option.plan:
                 self._session.perform(option.plan)
         self.chosen.emit(option)
+
+
+def _matching(options: list[Option], typed: str) -> list[Option]:
+    """Return the options that have all the typed words: first an exact match, then those that begin so."""
+    loose = typed.casefold().strip()
+    found = [option for option in options if all(word in option.label.casefold() for word in loose.split())]
+    return sorted(
+        found,
+        key=lambda option: (
+            option.label != typed,
+            option.label.casefold() != loose,
+            not option.label.casefold().startswith(loose),
+        ),
+    )

@@ -90,6 +90,7 @@ class ConditionBlanks:
             "choose or type…",
             partial(self._type_constant, position),
             style=icon_style_of(other.element) if other else None,
+            takes_any_text=operand.type is Type.STRING,
         )
 
     def _junction(self, position: int) -> str | Blank:

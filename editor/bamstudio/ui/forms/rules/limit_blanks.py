@@ -83,6 +83,7 @@ class LimitBlanks:
                 partial(self._value_options, position, operand),
                 hint="any other" if position == last else "choose or type…",
                 typing=None if operand.type is Type.BOOLEAN else partial(self._type_value, position, operand),
+                takes_any_text=operand.type is Type.STRING,
                 is_cell=True,
             )
             time = self._time(position, f"{key}/time", f"Limit for {text or 'any other'}", "no limit")

@@ -25,7 +25,7 @@ class OptionList(SuggestionList):
         self.options: Sequence[Option] = ()
         self.setProperty("role", "popup")
         self.ensurePolished()
-        self._outside = _OutsideClicks(self, close)
+        self._outside = _OutsideClicks(self, blank, close)
         blank.window().windowHandle().installEventFilter(self._outside)
 
     @property
@@ -62,13 +62,14 @@ class OptionList(SuggestionList):
 
 
 class _OutsideClicks(QObject):
-    def __init__(self, listed: QWidget, close: Callable[[], None]) -> None:
+    def __init__(self, listed: QWidget, blank: QWidget, close: Callable[[], None]) -> None:
         super().__init__(listed)
-        self._list, self._close = listed, close
+        self._list, self._blank, self._close = listed, blank, close
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         is_pointing = event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.Wheel)
-        position = event.position().toPoint() if is_pointing and isinstance(event, QSinglePointEvent) else None
-        if position is not None and self._list.isVisible() and not self._list.geometry().contains(position):
-            self._close()
+        if is_pointing and isinstance(event, QSinglePointEvent) and self._list.isVisible():
+            own = (self._list, self._blank) if event.type() == QEvent.Type.MouseButtonPress else (self._list,)
+            if not any(part.rect().contains(part.mapFromGlobal(event.globalPosition().toPoint())) for part in own):
+                self._close()
         return False

@@ -46,6 +46,8 @@ class Blank:
     removal: EditPlanner | None = None
     style: IconStyle | None = None
     is_required: bool = False
+    takes_any_text: bool = False
+    """If this is true, any text is valid, so a few typed letters are taken as a search among the options."""
     is_cell: bool = False
     """If this is true, the blank has a least width, so that the rows of a table line up."""
 

@@ -89,7 +89,7 @@ class RoleBlanks:
         others = [(0, element, "") for element in inside if element.kind in (kinds.TRIGGER, *rule_kinds.RULES)]
         for group in (activities, events, others):
             for count, source, activity in sorted(group, key=lambda entry: -entry[0]):
-                details = [parts.event_count(count) or source.kind.noun]
+                details = [parts.event_count(count) or ("activity" if activity else source.kind.noun)]
                 details += [f"as {source.name}"] if activity and len(events) > 1 else []
                 details += [f"in {source.context.name}"] if source.context and source.parent is not rule.parent else []
                 plan = partial(self._choose, position, Place.of(source), activity)

@@ -53,9 +53,10 @@ class SentenceView(QFrame):
         self._words: dict[tuple[str, int], QLabel] = {}
         self._opened: set[str] = set()
         self._problems: Sequence[Problem] = ()
-        self._column = widgets.column(spacing=7, margins=(12, 12, 12, 12))
+        self._column = widgets.column(spacing=7)
         self.setProperty("role", "box")
-        self.setLayout(self._column)
+        self._reading = widgets.label("Reading the logs for the lists…", "help")
+        self.setLayout(widgets.column(self._column, self._reading, spacing=7, margins=(12, 12, 12, 12)))
         counts.changed.connect(self._follow_counts)
         session.stepped.connect(self._opened.clear)
 
@@ -69,6 +70,7 @@ class SentenceView(QFrame):
         # New blanks would take the place of the one that is being typed in, as when typing adds a row to a table.
         if not any(blank.is_being_typed_in and blank.blank.is_cell for blank in self.blanks.values()):
             self._arrange(lines_of(RuleState(snapshot, rule, self._counts.of(snapshot), self._opened)))
+        self._reading.setVisible(self._counts.is_reading)
         self._show_problems()
 
     def widget_at(self, element: Element, field: Field | None) -> QWidget | None:
@@ -85,15 +87,15 @@ class SentenceView(QFrame):
         before = [*self.blanks.values(), *self.expressions.values()]
         old = {*before, *self.lines.values(), *self._words.values()}
         focused = next((at for at, stop in enumerate(before) if stop.hasFocus()), None)
-        known = self.blanks, self.expressions, self.lines, self._words
+        blanks, expressions, views, words = self.blanks, self.expressions, self.lines, self._words
         self.blanks, self.expressions, self.lines, self._words = {}, {}, {}, {}
         for position, line in enumerate(lines):
             view: QWidget
             if isinstance(line, ExpressionLine):
-                view = self.expressions[line.key] = self._expression(line, known[1].get(line.key))
+                view = self.expressions[line.key] = self._expression(line, expressions.get(line.key))
             else:
-                view = self.lines[line.key] = known[2].get(line.key) or _LineView(self._session, line.is_indented)
-                view.row.set_items(list(self._items(line, known[0], known[3])))
+                view = self.lines[line.key] = views.get(line.key) or _LineView(self._session, line.is_indented)
+                view.row.set_items(list(self._items(line, blanks, words)))
                 view.note.setText(line.note)
                 view.note.setVisible(bool(line.note))
             if self._column.indexOf(view) != position:
