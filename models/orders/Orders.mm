@@ -18,12 +18,6 @@
         <onEvent ref="cancelled"/>
       </trigger>
 
-      <trigger id="is_forgotten" displayName="is forgotten">
-        <description>Nothing has left the warehouse in time.</description>
-        <evaluationTime hours="1"/>
-        <gatingCondition expression="parcels = 0 and age ge time_to_dispatch"/>
-      </trigger>
-
       <inboundEvent id="placed" displayName="placed" extensionName="Order_Placed"
           noCorrelationMatches="createNewContext" oneCorrelationMatch="deliverEvent">
         <correlationPredicate expression="placed/extendedData/order = order"/>
@@ -36,7 +30,7 @@
 
       <outboundEvent id="wake_the_warehouse" displayName="wake the warehouse" extensionName="Order_Forgotten">
         <map>
-          <trigger ref="is_forgotten"/>
+          <trigger ref="dispatch"/>
           <outputValue>
             <assignments>
               <assignment leftValue="wake_the_warehouse/extendedData/order" rightValue="order"/>
@@ -94,6 +88,13 @@
         <description>It stops when the order ends.</description>
         <startedWhen ref="placed"/>
       </stopwatch>
+
+      <bs:promise id="dispatch" displayName="dispatch" within="time_to_dispatch" alerts="false">
+        <description>In place of the usual alerts, the warehouse gets an event of its own.</description>
+        <bs:until ref="Parcel/dispatched"/>
+        <bs:cancelledBy ref="is_void"/>
+        <bs:cancelledBy ref="is_complete"/>
+      </bs:promise>
 
       <monitoringContext id="Parcel" displayName="Parcel">
         <description>One of the parcels in which an order is sent.</description>
@@ -265,7 +266,7 @@
         <setText textValue="concat(items_to_come, ' to come')"><shapeSet ref="to_come"/></setText>
         <setText textValue="outcome"><shapeSet ref="outcome"/></setText>
         <setText textValue="age"><shapeSet ref="age"/></setText>
-        <setColor condition="parcels = 0 and age ge time_to_dispatch" fillColor="#E0484E"><shapeSet ref="sent"/></setColor>
+        <setColor condition="dispatch/verdict = 'violated'" fillColor="#E0484E"><shapeSet ref="sent"/></setColor>
         <setColor condition="parcels gt 0" fillColor="#2A9657"><shapeSet ref="sent"/></setColor>
         <setColor condition="outcome = 'delivered'" fillColor="#2A9657"><shapeSet ref="done"/></setColor>
         <setColor condition="outcome = 'cancelled'" fillColor="#E0A020"><shapeSet ref="done"/></setColor>

@@ -21,7 +21,7 @@ tests:
       - {send: Order_Placed, data: {order: A-1, items: 1, value: 20}}
       - advance: PT30H
       - expect_events:
-          - {type: Order_Forgotten, time: 2026-03-03T08:00:00Z, data: {order: A-1, value: 20}}
+          - {type: Order_Forgotten, time: 2026-03-03T08:00:00.000001Z, data: {order: A-1, value: 20}}
       - {send: Parcel_Dispatched, data: {order: A-1, parcel: 1, carrier: rail, items: 1}}
       - advance: P5D
       - expect_events:
@@ -46,6 +46,15 @@ tests:
       - {send: Order_Cancelled, data: {order: A-1}}
       - {expect: Order, key: A-1, state: ended, values: {outcome: cancelled}}
       - {expect: Parcel, key: [A-1, 1], state: ended}
+
+  - name: an order that is cancelled in time, or has nothing to send, is not forgotten
+    steps:
+      - {send: Order_Placed, data: {order: A-1, items: 1}}
+      - {send: Order_Cancelled, data: {order: A-1}}
+      - {send: Order_Placed, data: {order: A-2, items: 0}}
+      - advance: P2D
+      - expect_events: []
+      - {expect: Order, key: A-1, values: {dispatch/verdict: cancelled}}
 
   - name: repeated and stray events open nothing new
     steps:

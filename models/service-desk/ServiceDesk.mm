@@ -4,18 +4,9 @@
     xmlns:mm="http://www.ibm.com/xmlns/prod/websphere/monitoring/8.0/mm"
     xmlns:bs="urn:bamstudio:1"
     xmlns:xsd="http://www.w3.org/2001/XMLSchema">
-  <description>Holds made-up tickets to deadlines in working hours, by priority. The clock pauses while the customer is asked, and a ticket can be reopened.</description>
+  <description>Holds made-up tickets to two promises in working hours, by priority. The clock pauses while the customer is asked, and a ticket can be reopened.</description>
   <monitorDetailsModel id="MDM">
     <monitoringContext id="Ticket" displayName="Ticket">
-      <trigger id="reply_is_overdue" displayName="reply is overdue">
-        <description>The deadline goes away with the first reply.</description>
-        <bs:evaluateAt expression="if (empty(reply_in_time)) then reply_due else ()"/>
-      </trigger>
-
-      <trigger id="solution_is_overdue" displayName="solution is overdue">
-        <bs:evaluateAfter ref="work_time" expression="time_to_solve"/>
-      </trigger>
-
       <trigger id="is_closed" displayName="is closed" terminateContext="true">
         <description>Until then, the customer can reopen it.</description>
         <bs:evaluateAt expression="solved_at + time_to_reopen"/>
@@ -51,30 +42,6 @@
         <correlationPredicate expression="reopened/extendedData/ticket = ticket"/>
       </inboundEvent>
 
-      <outboundEvent id="chase_the_reply" displayName="chase the reply" extensionName="Reply_Overdue">
-        <map>
-          <trigger ref="reply_is_overdue"/>
-          <outputValue>
-            <assignments>
-              <assignment leftValue="chase_the_reply/extendedData/ticket" rightValue="ticket"/>
-              <assignment leftValue="chase_the_reply/extendedData/priority" rightValue="priority"/>
-            </assignments>
-          </outputValue>
-        </map>
-      </outboundEvent>
-
-      <outboundEvent id="tell_the_team_lead" displayName="tell the team lead" extensionName="Solution_Overdue">
-        <map>
-          <trigger ref="solution_is_overdue"/>
-          <outputValue>
-            <assignments>
-              <assignment leftValue="tell_the_team_lead/extendedData/ticket" rightValue="ticket"/>
-              <assignment leftValue="tell_the_team_lead/extendedData/priority" rightValue="priority"/>
-            </assignments>
-          </outputValue>
-        </map>
-      </outboundEvent>
-
       <metric id="ticket" displayName="ticket" type="xsd:string" isPartOfKey="true">
         <map>
           <outputValue><singleValue expression="opened/extendedData/ticket"/></outputValue>
@@ -93,33 +60,26 @@
         </map>
       </metric>
 
-      <metric id="time_to_reply" displayName="time to reply" type="xsd:duration" bs:hidden="true">
+      <metric id="status" displayName="status" type="xsd:string">
         <map>
-          <outputValue><singleValue expression="if (priority = 'urgent') then urgent_reply else usual_reply"/></outputValue>
-        </map>
-      </metric>
-
-      <metric id="time_to_solve" displayName="time to solve" type="xsd:duration" bs:hidden="true">
-        <map>
-          <outputValue><singleValue expression="if (priority = 'urgent') then urgent_solution else usual_solution"/></outputValue>
-        </map>
-      </metric>
-
-      <metric id="reply_due" displayName="reply due" type="xsd:dateTime">
-        <map>
-          <outputValue><singleValue expression="bs:add-working-time(opened_at, time_to_reply, 'Office')"/></outputValue>
-        </map>
-      </metric>
-
-      <metric id="reply_in_time" displayName="reply in time" type="xsd:boolean">
-        <description>Empty while the reply is pending.</description>
-        <map>
-          <trigger ref="reply_is_overdue"/>
-          <outputValue><singleValue expression="false()"/></outputValue>
+          <trigger ref="opened"/>
+          <outputValue><singleValue expression="'open'"/></outputValue>
         </map>
         <map>
-          <trigger ref="replied"/>
-          <outputValue><singleValue expression="if (empty(reply_in_time)) then true() else reply_in_time"/></outputValue>
+          <trigger ref="customer_asked"/>
+          <outputValue><singleValue expression="'waiting'"/></outputValue>
+        </map>
+        <map>
+          <trigger ref="customer_answered"/>
+          <outputValue><singleValue expression="'open'"/></outputValue>
+        </map>
+        <map>
+          <trigger ref="solved"/>
+          <outputValue><singleValue expression="'solved'"/></outputValue>
+        </map>
+        <map>
+          <trigger ref="reopened"/>
+          <outputValue><singleValue expression="'open'"/></outputValue>
         </map>
       </metric>
 
@@ -133,34 +93,27 @@
         </map>
       </metric>
 
-      <metric id="solution_in_time" displayName="solution in time" type="xsd:boolean">
-        <description>Empty while the ticket is open and not yet overdue.</description>
-        <map>
-          <trigger ref="solution_is_overdue"/>
-          <outputValue><singleValue expression="false()"/></outputValue>
-        </map>
-        <map>
-          <trigger ref="solved"/>
-          <outputValue><singleValue expression="work_time lt time_to_solve"/></outputValue>
-        </map>
-        <map>
-          <trigger ref="reopened"/>
-          <outputValue><singleValue expression="if (work_time lt time_to_solve) then () else false()"/></outputValue>
-        </map>
-      </metric>
-
       <counter id="reopenings" displayName="reopenings" type="xsd:integer">
         <incrementedWhen ref="reopened"/>
       </counter>
 
-      <stopwatch id="work_time" displayName="work time" type="xsd:duration" bs:calendar="Office">
+      <stopwatch id="work_time" displayName="work time" type="xsd:duration" bs:calendar="Office" bs:while="status = 'open'">
         <description>The working time for which the ticket has been with us.</description>
-        <startedWhen ref="opened"/>
-        <startedWhen ref="customer_answered"/>
-        <startedWhen ref="reopened"/>
-        <stoppedWhen ref="customer_asked"/>
-        <stoppedWhen ref="solved"/>
       </stopwatch>
+
+      <bs:promise id="reply" displayName="reply" calendar="Office"
+          within="if (priority = 'urgent') then urgent_reply else usual_reply">
+        <bs:until ref="replied"/>
+      </bs:promise>
+
+      <bs:promise id="solution" displayName="solution" calendar="Office" warnAt="0.75" repeats="true"
+          within="if (priority = 'urgent') then urgent_solution else usual_solution">
+        <description>A reopened ticket gets its whole time again.</description>
+        <bs:from ref="opened"/>
+        <bs:from ref="reopened"/>
+        <bs:until ref="solved"/>
+        <bs:pausedWhile expression="status = 'waiting'"/>
+      </bs:promise>
     </monitoringContext>
   </monitorDetailsModel>
   <kpiModel id="KM">
@@ -172,8 +125,9 @@
         <range displayName="good" color="#2A9657"><startValue value="0.9"/><endValue value="1.01"/></range>
         <aggregatedDefinition aggregationType="bs:share">
           <monitoringContext ref="/ServiceDesk/MDM/Ticket"/>
-          <metric ref="/ServiceDesk/MDM/Ticket/reply_in_time"/>
-          <bs:condition expression="reply_in_time"/>
+          <metric ref="/ServiceDesk/MDM/Ticket/reply/verdict"/>
+          <bs:condition expression="reply/verdict = 'met'"/>
+          <metricFilter ref="/ServiceDesk/MDM/Ticket/reply/verdict" operator="notEquals"><value>'pending'</value></metricFilter>
         </aggregatedDefinition>
       </kpi>
 
@@ -184,8 +138,9 @@
         <range displayName="good" color="#2A9657"><startValue value="0.85"/><endValue value="1.01"/></range>
         <aggregatedDefinition aggregationType="bs:share">
           <monitoringContext ref="/ServiceDesk/MDM/Ticket"/>
-          <metric ref="/ServiceDesk/MDM/Ticket/solution_in_time"/>
-          <bs:condition expression="solution_in_time"/>
+          <metric ref="/ServiceDesk/MDM/Ticket/solution/verdict"/>
+          <bs:condition expression="solution/verdict = 'met'"/>
+          <metricFilter ref="/ServiceDesk/MDM/Ticket/solution/verdict" operator="notEquals"><value>'pending'</value></metricFilter>
         </aggregatedDefinition>
       </kpi>
 
@@ -228,10 +183,7 @@
   </dimensionalModel>
   <bs:calendar id="Office" displayName="Office" timezone="Europe/Berlin">
     <bs:hours days="Mon-Fri" from="09:00" to="17:00"/>
-    <bs:holiday displayName="New Year" date="01-01"/>
-    <bs:holiday displayName="Good Friday" date="2026-04-03"/>
-    <bs:holiday displayName="Easter Monday" date="2026-04-06"/>
-    <bs:holiday displayName="Christmas" date="12-25"/>
+    <bs:publicHolidays country="DE"/>
   </bs:calendar>
   <bs:parameter id="urgent_reply" type="xsd:duration" value="PT1H" description="In working time, as are the next three"/>
   <bs:parameter id="usual_reply" type="xsd:duration" value="PT4H"/>

@@ -2,14 +2,14 @@ version: 1
 model: ServiceDesk.mm
 start: 2026-03-02T09:00:00+01:00
 tests:
-  - name: a reply one second early is in time
+  - name: a reply at the very limit is in time
     steps:
       - {send: Opened, data: {ticket: T1, priority: urgent}}
-      - advance: PT59M59S
+      - advance: PT1H
       - {send: Replied, data: {ticket: T1}}
       - advance: PT1H
       - expect_events: []
-      - {expect: Ticket, key: T1, values: {reply_in_time: true}}
+      - {expect: Ticket, key: T1, values: {reply/verdict: met}}
 
   - name: a reply 30 seconds late is a miss
     steps:
@@ -17,7 +17,8 @@ tests:
       - advance: PT4H30S
       - {send: Replied, data: {ticket: T1}}
       - expect_events:
-          - {type: Reply_Overdue, time: 2026-03-02T13:00:00+01:00, data: {ticket: T1}}
+          - {type: Rule_Violated, time: 2026-03-02T13:00:00+01:00, data: {rule: reply, key: T1}}
+          - {type: Rule_Cleared, data: {rule: reply, key: T1}}
       - expect_kpis: {replies_in_time: 0}
 
   - name: a ticket that is still pending counts neither way
@@ -45,18 +46,18 @@ tests:
       - {send: Opened, data: {ticket: T1, priority: usual}}
       - advance: P2DT19H59M
       - expect_events: []
-      - advance: PT1M
+      - advance: PT2M
       - expect_events:
-          - {type: Reply_Overdue, time: 2026-03-09T12:00:00+01:00}
+          - {type: Rule_Violated, time: 2026-03-09T12:00:00+01:00, data: {rule: reply}}
 
   - name: nor do the Easter holidays
     start: 2026-04-02T16:30:00+02:00
     steps:
       - {send: Opened, data: {ticket: T1, priority: urgent}}
-      - advance: P4DT17H
+      - advance: P4DT17H30M
       - expect_events:
-          - {type: Reply_Overdue, time: 2026-04-07T09:30:00+02:00}
-      - {expect: Ticket, key: T1, values: {work_time: PT1H}}
+          - {type: Rule_Violated, time: 2026-04-07T09:30:00+02:00, data: {rule: reply}}
+      - {expect: Ticket, key: T1, values: {work_time: PT1H30M}}
 
   - name: after the change to summer time, the office opens an hour earlier in UTC
     start: 2026-03-27T15:30:00Z
@@ -64,21 +65,23 @@ tests:
       - {send: Opened, data: {ticket: T1, priority: urgent}}
       - advance: P3D
       - expect_events:
-          - {type: Reply_Overdue, time: 2026-03-30T07:30:00Z}
-          - {type: Solution_Overdue, time: 2026-03-30T14:30:00Z}
+          - {type: Rule_Violated, time: 2026-03-30T07:30:00Z, data: {rule: reply}}
+          - {type: Rule_At_Risk, time: 2026-03-30T12:30:00Z, data: {rule: solution}}
+          - {type: Rule_Violated, time: 2026-03-30T14:30:00Z, data: {rule: solution}}
 
   - name: the clock stands while we wait for the customer
     steps:
       - {send: Opened, data: {ticket: T1, priority: urgent}}
       - {send: Replied, data: {ticket: T1}}
-      - advance: PT6H
+      - advance: PT5H
       - {send: Customer_Asked, data: {ticket: T1}}
       - advance: P2D
       - expect_events: []
       - {send: Customer_Answered, data: {ticket: T1}}
       - advance: P1D
       - expect_events:
-          - {type: Solution_Overdue, time: 2026-03-04T17:00:00+01:00}
+          - {type: Rule_At_Risk, time: 2026-03-04T15:00:00+01:00, data: {rule: solution}}
+          - {type: Rule_Violated, time: 2026-03-05T09:00:00+01:00, data: {rule: solution}}
 
   - name: a reopened ticket goes on, and closes a week after its last solution
     steps:
@@ -91,7 +94,7 @@ tests:
       - advance: PT1H
       - {send: Solved, data: {ticket: T1}}
       - advance: P6D
-      - {expect: Ticket, key: T1, state: active, values: {work_time: PT3H, reopenings: 1}}
+      - {expect: Ticket, key: T1, state: active, values: {work_time: PT3H, reopenings: 1, solution/kept: 2}}
       - advance: P1D
       - {expect: Ticket, key: T1, state: ended}
       - expect_kpis: {solved_in_time: 1, reopened_tickets: 1, median_work_time: PT3H}
@@ -105,4 +108,4 @@ tests:
       - {send: Reopened, data: {ticket: T1}}
       - {send: Opened, data: {ticket: T1, priority: usual}}
       - {send: Opened, data: {ticket: T1, priority: urgent}}
-      - {expect: Ticket, key: T1, values: {priority: usual, reply_in_time: null, reopenings: 0}}
+      - {expect: Ticket, key: T1, values: {priority: usual, reply/verdict: pending, reopenings: 0}}
