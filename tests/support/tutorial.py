@@ -1,18 +1,13 @@
 """These functions carry out the steps of docs/tutorial.md in the window, one function for each section."""
 
 from tests.support.manual import DOCS, code_blocks
+from tests.support.rule_forms import add_rule, choose, write
 
 
 def add(user, kind, name):
     user.menu("Add", kind)
     user.type(name)
     user.settle()
-
-
-def add_fields(user, *names):
-    for name in names:
-        user.click_button("Add field")
-        user.type(name)
 
 
 def start_a_project(user, folder):
@@ -31,8 +26,6 @@ def describe_the_events(user):
         user.wait(dialog.confirm.isEnabled)
         user.click_button("Define", dialog)
 
-    add(user, "Event Type", "Opened")
-    add_fields(user, "ticket", "customer")
     user.with_dialog(lambda: user.menu("Add", "Event Type from a Sample"), paste_the_sample)
 
 
@@ -51,35 +44,21 @@ def measure(user):
     user.click_button("Make it a string")
     add(user, "Counter", "replies")
     user.select("When", "replied")
-    add(user, "Stopwatch", "time open")
-    user.select("When", "opened")
+    add(user, "KPI", "average replies")
 
 
 def end_a_ticket(user):
+    user.go_to("Ticket")
     add(user, "Trigger", "done")
     user.add_row("Tested", "On event")
     user.select("Event", "closed")
     user.click_button("Ends the instance")
 
 
-def raise_an_alert(user):
-    add(user, "Trigger", "too slow")
-    user.add_row("Tested", "When a stopwatch reaches a duration")
-    user.select("When", "time open")
-    user.set("Reaches", "duration('PT4H')")
-    add(user, "Outbound Event", "overdue")
-    user.select("Event type", "Define a new event type")
-    add_fields(user, "ticket")
-    user.press("Alt+Left")
-    user.settle()
-    user.select("When", "too slow")
-    user.settle()
-    user.set("ticket", "ticket")
-
-
-def add_a_kpi(user):
-    user.go_to("time open")
-    add(user, "KPI", "average time open")
+def make_a_promise(user):
+    add_rule(user, "Promise", "closed in time")
+    choose(user, "Until", "closed")
+    write(user, "Within", "4 h")
     user.press("Ctrl+S")
     user.go_to("Ticket")
     user.click_tab(user.mode.tabs, "Monitoring Flow")
@@ -93,7 +72,7 @@ def try_it(user):
     user.click_button("+1 h")
     user.send("Replied", ticket="T2")
     user.send("Closed", ticket="T2")
-    for _ in range(3):
+    for _ in range(4):
         user.click_button("+1 h")
     user.settle()
     simulator = user.window.modes.simulate
@@ -115,20 +94,18 @@ def keep_it_as_a_test(user):
 
 def break_it(user):
     user.click_button("Model")
-    user.go_to("too slow")
+    user.go_to("closed in time")
     user.click_tab(user.mode.tabs, "Form")
-    user.enter("Reaches")
-    user.press("Left", "Left", "Left", "Backspace")
-    user.type("5")
+    write(user, "Within", "6 h")
     user.click_button("Tests")
 
 
 def build(user, folder):
-    """Build the model, as sections 1 to 7 of the tutorial do."""
+    """Build the model, as sections 1 to 6 of the tutorial do."""
     start_a_project(user, folder)
     describe_the_events(user)
     route_them_to_tickets(user)
     assert user.problems == []
-    for step in (measure, end_a_ticket, raise_an_alert, add_a_kpi):
+    for step in (measure, end_a_ticket, make_a_promise):
         step(user)
     assert user.problems == []

@@ -21,18 +21,21 @@ def test_from_an_empty_folder_to_a_tested_model(user, tmp_path, monkeypatch):
     assert window.top_bar.run_button.isVisible()
 
     tutorial.try_it(user)
-    assert [(alert.type, alert.data) for alert in window.modes.simulate.alerts.rows] == [("Overdue", {"ticket": "T1"})]
+    assert [(alert.type, alert.data["key"]) for alert in window.modes.simulate.alerts.rows] == [("Rule_Violated", "T1")]
     user.click_button("Dashboard")
-    user.wait(lambda: shows(window.modes.dashboard, "2 h 30 min"))
+    user.wait(lambda: shows(window.modes.dashboard, "50%"))
 
     tutorial.keep_it_as_a_test(user)
     user.wait(lambda: shows(window.modes.tests, "1 passed, 0 failed"))
     tutorial.break_it(user)
-    user.wait(lambda: shows(window.modes.tests, "Expected these outbound events: Overdue"))
+    user.wait(lambda: shows(window.modes.tests, "Expected these outbound events: Rule_Violated"))
     user.press("Ctrl+Z")
     user.wait(lambda: shows(window.modes.tests, "1 passed, 0 failed"))
 
     monkeypatch.chdir(tmp_path)
     [line] = command_lines(DOCS / "tutorial.md")
     assert bamstudio(*shlex.split(line)[1:]).stdout.endswith("1 passed, 0 failed\n")
-    assert "customer: Acme, replies: 0, time_open: PT4H" in (tmp_path / "slow-tickets.scenario.yaml").read_text()
+    assert (
+        "customer: Acme, replies: 0, closed_in_time/verdict: violated"
+        in (tmp_path / "slow-tickets.scenario.yaml").read_text()
+    )
