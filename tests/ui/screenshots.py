@@ -219,8 +219,15 @@ def test_the_log_wizard(user, tmp_path):
             user.click(wizard.next)
         user.click_button("Add a promise", wizard)
         [card] = wizard.promises.cards
-        user.pick(card.activity, "Replied")
-        user.click(card.working)
+        user.pick(card.activity, "Solved")
+        user.fill(card.limit, "3 working days")
+        user.pick(card.limits.column, "priority")
+        user.fill(card.limits.fields["urgent"], "1 day")
+        user.pick(card.pausing.column, "The latest activity")
+        [asked] = card.pausing.values.findItems("Customer_Asked", Qt.MatchFlag.MatchExactly)
+        asked.setCheckState(0, Qt.CheckState.Checked)
+        card.pausing.values.scrollToItem(asked)
+        user.pick(wizard.promises.country, "Germany")
         take(user, "log-promises", wizard)
 
     user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)

@@ -2,8 +2,8 @@
 
 import tempfile
 from contextlib import ExitStack
-from dataclasses import replace
-from datetime import UTC, timedelta, tzinfo
+from dataclasses import fields, replace
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,18 @@ from bamstudio.cli import parameters
 from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.inputs import event_files
 from bamstudio.cli.notices import notify
-from bamstudio.cli.report import kpi_lines
-from bamstudio.errors import counted
+from bamstudio.cli.promise_options import PromiseOptions, promise_options
+from bamstudio.cli.report import kpi_lines, rule_lines
+from bamstudio.errors import InputError, counted
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
+from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
 from bamstudio.importing.insights.new_project import OMISSIONS_FILE, import_solution
 from bamstudio.importing.insights.sources import is_source
 from bamstudio.importing.logs import advice
 from bamstudio.importing.logs.column_roles import guess_roles
 from bamstudio.importing.logs.new_project import NewProject
-from bamstudio.importing.logs.plan import Promise
+from bamstudio.importing.logs.promise_preview import previews
 from bamstudio.importing.logs.sample import Roles, Sample, sample_of
 from bamstudio.importing.logs.step_guess import guess_steps, possible_steps
 from bamstudio.importing.logs.survey_reader import survey
@@ -59,13 +61,13 @@ from bamstudio.validation.validator import require_valid, validate
     "--keep-open", type=click.IntRange(0, 36_500), metavar="DAYS", help="[default: a year, or enough to split no case]"
 )
 @click.option(
-    "--within",
-    "promises",
-    type=(str, parameters.DURATION, str),
-    metavar="B DURATION A",
+    "--measure-work",
+    "worked",
+    metavar="ACTIVITY",
     multiple=True,
-    help="Alert unless B follows within DURATION of A; '' is the case's start.",
+    help="Measure the time from its start to its completion; '' for none.  [default: one activity]",
 )
+@promise_options
 def command(
     logs: tuple[str, ...],
     folder: Path,
@@ -77,8 +79,8 @@ def command(
     steps: tuple[str, ...],
     ends: tuple[str, ...],
     keep_open: int | None,
-    promises: tuple[tuple[str, timedelta, str], ...],
-    **format_values: Any,
+    worked: tuple[str, ...],
+    **values: Any,
 ) -> None:
     """Start a project from an event log, or from Decision Server Insights.
 
@@ -88,8 +90,10 @@ def command(
     if any(is_source(Path(log)) for log in logs):
         _import_solution(list(map(Path, logs)), folder)
         return
+    promised = PromiseOptions(**{field.name: values.pop(field.name) for field in fields(PromiseOptions)})
+    promised.check()
     temporaries = click.get_current_context().with_resource(ExitStack())
-    files, options = event_files(logs, temporaries), ReadOptions(**format_values, advice=COMMAND_ADVICE)
+    files, options = event_files(logs, temporaries), ReadOptions(**values, advice=COMMAND_ADVICE)
     sample = sample_of(files[0], options)
     case, activity, time = (
         sample.column_like(name) if name else "" for name in (case_column, activity_column, time_column)
@@ -102,20 +106,23 @@ def command(
         raise doubts[0].error(files[0].name)
     _report_columns(sample, roles, options)
     options = replace(options, model_zone=_zone(sample, roles, options))
-    found = survey(files, sample, roles, options)
+    found = survey(files, sample, roles, options, promised.columns(sample, roles))
     name = "Log" if logs[0] == "-" else Path(logs[0]).name.partition(".")[0]
     plan = advice.suggested_plan(name, found, [found.spelled(end) for end in ends if end] if ends else None)
     plan.days_open = plan.days_open if keep_open is None else keep_open
-    plan.promises = [Promise(found.spelled(then), found.spelled(first), limit) for then, limit, first in promises]
+    plan.week = promised.week(str(options.model_zone))
+    plan.promises = list(promised.promises(sample, roles, found, plan.week))
+    plan.worked = list(dict.fromkeys(found.spelled(activity) for activity in worked if activity))
+    if not worked:
+        plan.worked = advice.suggested_work(found, (promise.activity for promise in plan.promises))
+    try:
+        outcomes = [f"{plan.wording(seen.promise)}: {advice.promise_advice(seen)}" for seen in previews(plan, found)]
+    except EVALUATION_ERRORS as error:
+        raise InputError(f"The promises cannot be worked out: {cause_of(error)}.") from error
     model = NewProject(sample, roles, options, found, plan).write(folder, _lasting(logs))
     notify(advice.overview(found), *found.remarks)
     notify(*advice.ending_advice(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
-    notify(
-        *(
-            f"{promise.wording}: {advice.promise_advice(promise, found.keeping(promise, None))}"
-            for promise in plan.promises
-        )
-    )
+    notify(*outcomes)
     notify(f"The model is {model}.")
     _replay(model, files, options)
 
@@ -184,7 +191,7 @@ def _replay(model: Path, files: list[EventFile], given: ReadOptions) -> None:
     reading = replace(given, step_columns=(), zone=None)
     with tempfile.TemporaryFile() as scratch, garbage_collection.tuned(garbage_collection.REPLAY):
         result = Replay(project, files, ReplayOptions(for_model(reading, project.model)), scratch).run()
-        click.echo("\n".join(kpi_lines(result.engine)))
+        click.echo("\n".join((*kpi_lines(result.engine), *rule_lines(result.engine))))
         notify(*result.account.lines())
         if len(result.failures):
             raise SystemExit(1)

@@ -1,7 +1,11 @@
 """These helpers build the XML nodes and the expressions of a new model."""
 
+from collections.abc import Iterable
+
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.templates.elements import new_map
+
+_TESTS_IN_A_GROUP = 30
 
 
 def node(tag: str, /, *children: NewNode | None, **attributes: str | None) -> NewNode:
@@ -28,3 +32,16 @@ def mapping(expression: str, on: str = "") -> NewNode:
     if on:
         written.children.insert(0, node("trigger", ref=on))
     return written
+
+
+def is_any_of(value: str, texts: Iterable[str]) -> str:
+    """Return the condition that a value equals one of some texts."""
+    return _any_of([f"{value} = {literal(text)}" for text in texts])
+
+
+def _any_of(tests: list[str]) -> str:
+    """Join tests with `or`. Many are put in groups, since each `or` is a level of nesting."""
+    if len(tests) <= _TESTS_IN_A_GROUP:
+        return " or ".join(tests)
+    starts = range(0, len(tests), _TESTS_IN_A_GROUP)
+    return _any_of([f"({_any_of(tests[start : start + _TESTS_IN_A_GROUP])})" for start in starts])

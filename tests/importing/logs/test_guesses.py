@@ -72,8 +72,8 @@ LIFECYCLE = [
 def test_an_activity_happens_when_it_is_completed_and_every_row_is_delivered(tmp_path):
     state, _ = imported(tmp_path, LIFECYCLE, "--within", "repair", "PT4H", "Receive")
     [case] = state["instances"]
-    names = "events", "Repair_in_time", "time_to_Repair", "working_time_of_Repair"
-    assert [case["values"][name] for name in names] == [5, "missed", "PT7H", "PT6H"]
+    names = "events", "Repair_in_time/verdict", "Repair_in_time/took", "working_time_of_Repair"
+    assert [case["values"][name] for name in names] == [5, "violated", "PT7H", "PT6H"]
     later = written(tmp_path, [line for line in LIFECYCLE if "omplete" not in line], "later.csv")
     assert as_json("run", tmp_path / "p", later)["kpis"]["Repair_pending"] == 1
 

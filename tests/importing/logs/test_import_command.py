@@ -1,23 +1,11 @@
 import json
-import random
-from collections import Counter
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from bamstudio.events.readers.event_file import EventFile
-from bamstudio.events.readers.options import ReadOptions
-from bamstudio.importing.logs.column_roles import guess_roles
-from bamstudio.importing.logs.new_project import NewProject
-from bamstudio.importing.logs.plan import START, Early, ImportPlan, Missing, Promise
-from bamstudio.importing.logs.sample import sample_of
-from bamstudio.importing.logs.survey_reader import survey
 from bamstudio.project.folders import SCENARIO_SUFFIX
 from tests.support.commands import as_json, bamstudio, refusal
-from tests.support.examples import examples
 
 HEADER = ["Ticket No.", "Status", "Changed on", "Cost (EUR)"]
 ROWS = [
@@ -130,8 +118,9 @@ def test_any_log_gives_a_sound_project_that_runs_next_months_file_without_option
         "mean_time_to_Answered": "PT5H",
         "mean_Cost_EUR": "3.25",
     }
-    assert [each["data"] for each in outcome["outbound"]] == [
-        {"case": "007", "activity": "Answered", "deadline": "2026-02-25T13:00:00Z"}
+    assert [(alert["type"], alert["time"], alert["data"]["key"]) for alert in outcome["outbound"]] == [
+        ("Rule_Violated", "2026-02-25T13:00:00Z", "007"),
+        ("Rule_Cleared", "2026-02-25T14:00:00Z", "007"),
     ]
     assert [
         row["start:month"] for row in as_json("run", folder, later, "--cube", "Cases", "--by", "start:month")["rows"]
@@ -165,67 +154,6 @@ def test_step_columns_are_not_guessed_for_a_log_and_can_be_named(tmp_path):
     assert "4 events in 2 cases" in bamstudio(*command, tmp_path / "c", *steps).stderr
     log.write_text("id,start\n3,2026-02-01")
     assert "needs the columns 'id, start, end'" in refusal("run", tmp_path / "c", log)
-
-
-def plainly(case, promise, end):
-    names = [name for _, name in case]
-    if promise.after not in (START, *names):
-        return None
-    start = names.index(promise.after) if promise.after else 0
-    if promise.activity in names[:start] and promise.when_early is not Early.WAIT:
-        return "met" if promise.when_early is Early.MET else "came first"
-    due = case[start][0] + promise.limit
-    done = [time for time, name in case[start:] if name == promise.activity]
-    if done:
-        return "met" if done[0] <= due else "missed"
-    return "pending" if due >= end else "missed" if promise.when_missing is Missing.MISSED else "never came"
-
-
-@settings(max_examples=examples(12))
-@given(st.sampled_from([START, "A"]), st.sampled_from(Missing), st.sampled_from(Early), st.integers(0, 999))
-def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, after, missing, early, seed):
-    chance, folder, start = random.Random(seed), tmp_path_factory.mktemp("import"), datetime(2026, 1, 5, tzinfo=UTC)
-    cases = [
-        sorted(
-            (
-                (start + timedelta(hours=chance.randrange(60)), chance.choice("ABCE"))
-                for _ in range(chance.randint(1, 5))
-            ),
-            key=lambda each: each[0],
-        )
-        for _ in range(60)
-    ]
-    as_csv(
-        log := folder / "log.csv",
-        [[f"c{number}", name, time.isoformat(), ""] for number, case in enumerate(cases) for time, name in case],
-    )
-    sample, promise = (
-        sample_of(EventFile(log), ReadOptions()),
-        Promise("B", after, timedelta(hours=12), False, missing, early),
-    )
-    roles = guess_roles(sample, ReadOptions()).roles
-    found = survey([EventFile(log)], sample, roles, ReadOptions())
-
-    plan = ImportPlan(
-        "Log", ["E"], found.ending(["E"], 0).days_needed, True, ["A"], [], [("A", "B"), (START, "C")], [promise]
-    )
-    model = NewProject(sample, roles, ReadOptions(), found, plan).write(folder / "kept")
-    assert as_json("validate", model) == {"problems": []}
-    assert bamstudio("test", model.parent).exit_code == 0
-    verdicts = {each["key"][0]: each["values"]["B_in_time"] for each in as_json("run", model, log)["instances"]}
-    assert verdicts == {f"c{number}": plainly(case, promise, found.end) for number, case in enumerate(cases)}
-    keeping, counts = (
-        found.keeping(promise, None),
-        Counter(plainly(case, Promise("B", after, promise.limit), found.end) for case in cases),
-    )
-    assert (keeping.met, keeping.late + keeping.missing, keeping.pending) == (
-        counts["met"],
-        counts["missed"],
-        counts["pending"],
-    )
-
-    hasty = NewProject(sample, roles, ReadOptions(), found, ImportPlan("Log", ["E"], seed % 2)).write(folder / "hasty")
-    assert as_json("run", hasty, log)["kpis"]["cases"] == len(cases) + found.ending(["E"], seed % 2).split_off
 
 
 def test_one_stray_word_in_a_column_of_numbers_is_pointed_out(tmp_path):

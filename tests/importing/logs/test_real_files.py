@@ -82,7 +82,7 @@ def test_public_logs(shared, tmp_path, name, promise, cases, events, met, most_o
     assert result["kpis"]["open_cases"] <= most_open
     assert not [kpi for kpi in result["kpis"] if "resource" in kpi]
     if promise:
-        verdict = f"{promise[0].replace(' ', '_')}_in_time"
+        verdict = f"{promise[0].replace(' ', '_')}_in_time/verdict"
         assert sum(case["values"][verdict] == "met" for case in result["instances"]) == met
 
 

@@ -1,11 +1,17 @@
 import shutil
 from datetime import timedelta
 
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
 from bamstudio.ui.kit.theme import colours_of
 from bamstudio.ui.simulator.preview import PreviewDialog
 from tests.support.commands import bamstudio
+from tests.support.exports import written
 from tests.support.folders import ROOT
 from tests.support.logs_in_window import choose_zone, finish, load, tiles
+from tests.support.rule_forms import add_rule, choose, counts, sentence, write
 
 
 def test_from_the_helpdesk_log_to_its_dashboard(user, shared, tmp_path):
@@ -67,8 +73,52 @@ def test_a_promise_in_working_time_on_a_log_with_doubtful_dates(user, tmp_path):
     assert [shown[each] for each in ("Share of out in time", "Out missed", "Out pending")] == ["50%", "1", "1"]
 
 
+def test_working_days_holidays_a_pause_and_limits_by_priority_show_in_the_preview_and_the_run(user, tmp_path):
+    rows = [
+        "1,Opened,2026-01-05 09:00,High",
+        "1,Solved,2026-01-05 12:00,",
+        "2,Opened,2026-01-05 09:00,Low",
+        "2,Waiting,2026-01-05 10:00,",
+        "2,Resumed,2026-01-20 10:00,",
+        "2,Solved,2026-01-21 10:00,",
+        "3,Opened,2026-01-05 09:00,Low",
+        "3,Solved,2026-01-12 09:30,",
+    ]
+    (log := tmp_path / "desk.csv").write_text("\n".join(["ticket,activity,time,priority", *rows]))
+
+    def go_through(wizard):
+        user.wait(wizard.next.isEnabled)
+        for _ in range(3):
+            user.click(wizard.next)
+        user.click_button("Add a promise", wizard)
+        page = wizard.promises
+        [card] = page.cards
+        user.pick(card.activity, "Solved")
+        user.fill(card.limit, "5 working days")
+        assert (card.working.isChecked(), card.outcome.text()[-9:]) == (True, "(1 of 3).")
+        user.fill(card.limit, "5 days")
+        assert card.outcome.text().endswith("(1 of 3).")
+        user.pick(page.country, "Germany")
+        user.pick(page.region, "Bayern")
+        assert card.outcome.text().endswith("(2 of 3).")
+        user.pick(card.pausing.column, "The latest activity")
+        [waiting] = card.pausing.values.findItems("Waiting", Qt.MatchFlag.MatchExactly)
+        card.pausing.values.setCurrentItem(waiting)
+        QTest.keyClick(card.pausing.values, Qt.Key.Key_Space)
+        assert card.outcome.text().endswith("(3 of 3).")
+        user.pick(card.limits.column, "priority")
+        user.fill(card.limits.fields["High"], "2 x")
+        assert not wizard.next.isEnabled()
+        user.fill(card.limits.fields["High"], "2 h")
+        assert card.outcome.text().endswith("In time: 66.7% (2 of 3).")
+        finish(user, wizard)
+
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
+    assert (tiles(user)["Share of Solved in time"], user.problems, user.text.count("<bs:promise")) == ("66.7%", [], 1)
+
+
 def test_a_deadline_is_listed_explained_and_follows_its_calendar(user, tmp_path):
-    user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
+    user.open(shutil.copytree(ROOT / "tests/benchmarks/hand_built_desk", tmp_path / "desk"))
     user.press("Ctrl+2")
     mode = user.window.modes.simulate
     user.fill(mode.advancing.line, "2099-03-06 16:30")
@@ -147,7 +197,7 @@ def test_going_back_keeps_every_choice_that_still_applies(user, tmp_path):
         assert (wizard.promises.opens.text(), wizard.next.isEnabled()) == ("9", False)
         user.fill(wizard.promises.opens, "08:00")
         plan = wizard.columns.project.plan
-        assert [each.wording for each in plan.promises] == ["out within 2 d 30 min of working time from the start"]
+        assert list(map(plan.wording, plan.promises)) == ["out within 18 h 30 min of working time from the start"]
         assert (plan.intervals, plan.week.zone) == ([("", "out")], "Europe/Berlin")
 
         go(wizard, "Back", 3)
@@ -189,9 +239,9 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
     assert tiles(user)["Out missed"] == "1"
     mode = user.window.modes.dashboard
     cards = {each.title.text(): each for each in mode.board.cards}
-    assert [each.toPlainText() for each in cards["% out in time by team"].view.figures] == ["50"]
-    missed = cards["Cases that missed the deadline for out"].figure.content
-    assert [row[missed.header.index("time to out")] for row in missed.rows] == [timedelta(hours=2)]
+    assert [each.toPlainText() for each in cards["Out in time: share kept by team"].view.figures] == ["50%"]
+    cases = cards["out: missed cases first"].figure.content
+    assert [row[cases.header.index("elapsed")] for row in cases.rows] == [timedelta(hours=2), timedelta(hours=1)]
 
     user.click_button("limit for out: 1 h 30 min")
     user.press("Ctrl+A")
@@ -207,6 +257,41 @@ def test_misses_are_shown_by_team_under_a_limit_that_can_change_and_for_the_next
     assert tiles(user)["Cases"] == "1"
     load(user, "Show all logs of the project")
     assert tiles(user)["Cases"] == "3"
+
+
+@pytest.mark.parametrize("stages", [["complete"], ["schedule", "complete"]])
+def test_a_promise_is_changed_and_another_is_added_in_the_form_and_the_dashboard_shows_both(user, tmp_path, stages):
+    steps = {"1": ("High", {"Opened": 1, "Asked": 2, "Solved": 4}), "2": ("Low", {"Opened": 1, "Solved": 8})}
+    rows = (
+        f"{ticket},{activity},2026-01-05 0{hour if stage == 'complete' else 1}:00,{priority},{stage}"
+        for ticket, (priority, hours) in steps.items()
+        for activity, hour in hours.items()
+        for stage in stages
+    )
+    log = written(tmp_path, ["ticket,activity,time,priority,lifecycle", *rows])
+    options = "--within Solved PT6H Opened --limit Solved priority High PT2H --pause Solved activity Asked"
+    lifecycle = "--lifecycle-column", "lifecycle" * (len(stages) > 1)
+    assert bamstudio("import", log, "-o", tmp_path / "p", *options.split(), *lifecycle).exit_code == 0
+    user.open(tmp_path / "p")
+    user.press("Ctrl+1")
+    user.go_to("Solved in time")
+    assert sentence(user)[:4] == [
+        "[Solved] within [a time by last priority] of [Opened]",
+        "for [High] [2 h]",
+        "for (any other) [6 h]",
+        "paused while [last activity] [is] [Asked]",
+    ]
+    assert counts(user)[:2] == ["1 kept", "1 violated"]
+    write(user, "Limit for any other", "7 h")
+    assert counts(user)[:2] == ["2 kept", "0 violated"]
+    add_rule(user, "Promise", "asked soon")
+    choose(user, "Until", "Asked")
+    write(user, "Within", "30 min")
+    assert (counts(user)[:2], user.problems) == (["0 kept", "2 violated"], [])
+    user.press("Ctrl+3")
+    assert tiles(user)["Solved missed"] == "0"
+    [rules] = (card for card in user.window.modes.dashboard.board.cards if card.title.text() == "Rules")
+    assert [row[0] for row in rules.figure.content.rows] == ["Solved in time", "asked soon"]
 
 
 def test_a_sheet_with_one_row_for_each_ticket(user, tmp_path):

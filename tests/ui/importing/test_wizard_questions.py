@@ -150,14 +150,14 @@ def test_starts_are_offered_and_give_working_times(user, tmp_path):
             for _ in range(2):
                 user.wait(wizard.next.isEnabled)
                 user.click(wizard.next)
-            assert (wizard.measures.worked.isVisible(), sorted(wizard.measures.worked.chosen)) == (
-                bool(offered),
-                offered,
-            )
+            worked = wizard.measures.worked
+            listed = [worked.topLevelItem(row).text(0) for row in range(worked.topLevelItemCount())]
+            assert (worked.isVisible(), listed, worked.chosen) == (bool(offered), offered, offered[:1])
             for _ in range(0 if offered else 2):
                 user.click_button("Back", wizard)
-        user.click_text(wizard.measures.worked, "Check")
-        user.press("Space")
+        for activity in offered:
+            user.click_text(worked, activity)
+            user.press("Space")
 
     import_(user, [log], choose)
     assert [value for title, value in tiles(user).items() if "orking" in title] == ["3 h"]

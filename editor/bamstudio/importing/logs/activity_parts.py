@@ -1,94 +1,64 @@
-"""This module generates the model elements that detect an activity and record its time."""
-
-from collections.abc import Collection
-from functools import cached_property
+"""This module generates the conditions that detect an activity, and the metrics that time it."""
 
 from bamstudio.events.readers.tables.columns import COMPLETED, STARTED
 from bamstudio.importing.logs.model_parts import ModelParts
 from bamstudio.importing.logs.plan import START, activity_name
 from bamstudio.importing.nodes import literal, mapping, node
+from bamstudio.model import kinds
+from bamstudio.validation.rules import read_before_write
 
 INBOUND = "step"
-_EVENT_TIME = f"{INBOUND}/predefinedData/creationTime"
+EVENT_TIME = f"{INBOUND}/predefinedData/creationTime"
 
 
 class ActivityParts:
-    """This builder adds an activity's trigger and time metrics to the model when they are first asked for."""
+    """This builder writes the conditions that tell activities apart, and adds the metrics that time them."""
 
-    def __init__(
-        self, parts: ModelParts, activity_field: str, transition_field: str, promised: Collection[str]
-    ) -> None:
-        """Add the metrics that every case has. Tables show the times of `promised` activities, and hide others.
+    def __init__(self, parts: ModelParts, activity_field: str, transition_field: str) -> None:
+        """Add the metrics that every case has. With a `transition_field`, an activity happens when it is completed."""
+        self._parts, self._activity_field, self._transition_field = parts, activity_field, transition_field
+        self.any_happens = self._in_transition(f"{activity_field} != ''", COMPLETED)
+        """This is the condition that the event completes some activity."""
+        self.last_activity = parts.latest_value("last activity", "string", activity_field, self.any_happens)
+        self.started = parts.metric("started", "dateTime", EVENT_TIME, keep="first")
+        self._first_times = {START: self.started}
 
-        With a `transition_field`, an activity happens only in the row that completes it.
-        """
-        self._parts, self._promised = parts, promised
-        self._activity_field, self._transition_field = activity_field, transition_field
-        self._happening = node("onEvent", ref=INBOUND)
-        completion: tuple[str, ...] = ()
-        if transition_field:
-            completion = (self._transition("completion", COMPLETED),)
-            self._happening = node("onTrigger", ref=completion[0])
-        self.last_activity = parts.metric("last activity", "string", mapping(activity_field, *completion))
-        started = parts.metric("started", "dateTime", mapping(f"if (empty(started)) then {_EVENT_TIME} else started"))
-        note = "The time of the case's latest activity."
-        latest = mapping(_EVENT_TIME, *completion)
-        self.latest = parts.metric("latest", "dateTime", latest, note=note, is_hidden=bool(promised))
-        self._first_times = {START: started}
-        self._occurrences: dict[str, str] = {}
+    def happens(self, activity: str) -> str:
+        """Return the condition that the event completes this activity."""
+        return self._in_transition(f"{self._activity_field} = {literal(activity)}", COMPLETED)
+
+    def time_so_far(self, name: str) -> str:
+        """Add a metric for the time from the case's start to its latest activity, and return its id."""
+        time = f"if ({self.any_happens}) then {EVENT_TIME} - {self.started} else ()"
+        return self._parts.metric(name, "duration", time, keep="highest")
+
+    def time_between(self, name: str, first: str, second: str) -> str:
+        """Add a metric for the time from the first `first` to the next `second`, and return its id."""
+        if first not in self._first_times:
+            self._first_times[first] = self._once(f"first {activity_name(first)}", "dateTime", first, EVENT_TIME)
+        return self._once(name, "duration", second, f"{EVENT_TIME} - {self._first_times[first]}")
 
     def working_time(self, activity: str) -> str:
-        """Add a metric that sums the times from each start of the activity to its completion, and return its id."""
-        parts, name, completion = self._parts, activity_name(activity), self.occurrence(activity)
-        test, source = f"{self._activity_field} = {literal(activity)}", node("onTrigger", ref=self._any_start)
-        start, adding = parts.repeatable_trigger(f"start of {name}", test, source), node("map")
-        total = parts.metric(f"working time of {name}", "duration", adding)
-        # A trigger of its own clears the start, so that the sum has read it by then.
-        end = parts.repeatable_trigger(f"end of {name}", "", node("onTrigger", ref=completion))
-        maps = mapping(_EVENT_TIME, start), mapping("()", end)
-        since = parts.metric(f"{name} since", "dateTime", *maps, is_hidden=True)
-        spent = f"{self.latest} - {since}"
-        value = f"if (empty({since})) then {total} else if (empty({total})) then {spent} else {total} + ({spent})"
-        adding.children = mapping(value, completion).children
+        """Add a metric that sums the times from each start of the activity to its completion, and return its id.
+
+        A stopwatch would go on counting for an activity that is never completed.
+        """
+        parts, name, completes = self._parts, activity_name(activity), self.happens(activity)
+        starts = self._in_transition(f"{self._activity_field} = {literal(activity)}", STARTED)
+        # The sum stands first on purpose: it reads the start before the completion clears that.
+        adding, attributes = node("map"), {"bs:keep": "sum", "bs:silence": read_before_write.CODE}
+        total = parts.add(kinds.METRIC, f"working time of {name}", adding, type="xsd:duration", **attributes)
+        since = parts.metric(
+            f"{name} since",
+            "dateTime",
+            lambda since: f"if ({starts}) then {EVENT_TIME} else if ({completes}) then () else {since}",
+            is_hidden=True,
+        )
+        adding.children = mapping(f"if ({completes}) then {EVENT_TIME} - {since} else ()").children
         return total
 
-    @cached_property
-    def _any_start(self) -> str:
-        return self._transition("start of an activity", STARTED)
+    def _once(self, name: str, type_: str, activity: str, value: str) -> str:
+        return self._parts.metric(name, type_, f"if ({self.happens(activity)}) then {value} else ()", keep="first")
 
-    def _transition(self, name: str, transition: str) -> str:
-        test = f"{self._transition_field} = {literal(transition)}"
-        return self._parts.repeatable_trigger(name, test, node("onEvent", ref=INBOUND))
-
-    def test_for(self, activity: str) -> str:
-        """Return the condition that the case's latest event is this activity."""
-        return f"{self.last_activity} = {literal(activity)}"
-
-    def occurrence(self, activity: str) -> str:
-        """Return the id of the trigger that fires each time the activity occurs."""
-        if activity not in self._occurrences:
-            name, source = f"on {activity_name(activity)}", self._happening
-            self._occurrences[activity] = self._parts.repeatable_trigger(name, self.test_for(activity), source)
-        return self._occurrences[activity]
-
-    def first_time(self, activity: str) -> str:
-        """Return the id of the metric that holds the time at which the activity first occurred."""
-        if activity not in self._first_times:
-            self._first_times[activity] = self._once(f"first {activity_name(activity)}", activity, "")
-        return self._first_times[activity]
-
-    def time_after(self, first: str, second: str) -> str:
-        """Return the id of the metric that holds the first time of `second` after `first` has occurred."""
-        if first == START:
-            return self.first_time(second)
-        name = f"first {activity_name(second)} after {activity_name(first)}"
-        return self._once(name, second, f"exists({self.first_time(first)})")
-
-    def _once(self, name: str, activity: str, condition: str) -> str:
-        """Add a metric for the first time that the activity occurs while the condition holds, and return its id."""
-        written = node("map")  # It has to name its own metric, whose id is not known yet.
-        metric = self._parts.metric(name, "dateTime", written, is_hidden=activity not in self._promised)
-        test = f"empty({metric}) and {condition}" if condition else f"empty({metric})"
-        value = f"if ({test}) then {self.latest} else {metric}"
-        written.children = mapping(value, self.occurrence(activity)).children
-        return metric
+    def _in_transition(self, test: str, transition: str) -> str:
+        return f"{test} and {self._transition_field} = {literal(transition)}" if self._transition_field else test

@@ -1,17 +1,17 @@
 """This module suggests an import plan for a log, and explains in sentences what the user's choices would lead to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bamstudio.errors import counted, shortened
 from bamstudio.expressions.local_times import localized
-from bamstudio.importing.logs.plan import START, ImportPlan, Promise, activity_name
+from bamstudio.importing.logs.plan import START, ImportPlan, activity_name
+from bamstudio.importing.logs.promise_preview import Outcome, PromisePreview
 from bamstudio.importing.logs.sample import Roles, Sample
-from bamstudio.importing.logs.survey import EndingStatistics, PromiseStatistics, Survey
+from bamstudio.importing.logs.survey import EndingStatistics, Survey
 
 MIN_DAYS_OPEN = 365
 """A later log may go on with a case months after its end, and would otherwise count it a second time."""
 _MAX_KEPT_COLUMNS = 6
-_MAX_WORKING_TIMES = 3
 
 
 def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> ImportPlan:
@@ -21,11 +21,15 @@ def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> 
         name,
         ends,
         days_to_keep_open(survey, ends),
-        worked=[
-            name for name, count in survey.starts.most_common(_MAX_WORKING_TIMES) if count and name in survey.activities
-        ],
+        worked=suggested_work(survey),
         kept_columns=[*survey.labels, *survey.numbers][:_MAX_KEPT_COLUMNS],
     )
+
+
+def suggested_work(survey: Survey, promised: Iterable[str] = ()) -> list[str]:
+    """Return the one activity whose working time is measured: a promised one, or else the most often started."""
+    candidates = (*promised, *(activity for activity, _ in survey.starts.most_common()))
+    return [activity for activity in candidates if survey.starts[activity] and activity in survey.activities][:1]
 
 
 def days_to_keep_open(survey: Survey, ends: list[str]) -> int:
@@ -76,15 +80,16 @@ def ending_advice(survey: Survey, ends: list[str], days_open: int, ending: Endin
         yield f"Kept open for {counted(days_open, 'day')}, no case is split."
 
 
-def promise_advice(promise: Promise, statistics: PromiseStatistics) -> str:
+def promise_advice(preview: PromisePreview) -> str:
     """Return sentences that say how well a promise was kept in the log."""
+    promise, counts = preview.promise, preview.outcomes
     b, a = activity_name(promise.activity), activity_name(promise.after)
-    early = f"; in {statistics.came_first:,}, it came before {a}" if promise.after != START else ""
-    late = "1 was late" if statistics.late == 1 else f"{statistics.late:,} were late"
-    pending, whose = ("1 is", "its") if statistics.pending == 1 else (f"{statistics.pending:,} are", "their")
-    total = sum(statistics) - statistics.came_first
+    early = f"; in {preview.came_first:,}, it came before {a}" if promise.after != START else ""
+    late = "1 was late" if counts[Outcome.LATE] == 1 else f"{counts[Outcome.LATE]:,} were late"
+    pending, whose = ("1 is", "its") if counts[Outcome.PENDING] == 1 else (f"{counts[Outcome.PENDING]:,} are", "their")
+    met, decided = counts[Outcome.MET], preview.counted_cases
     return (
-        f"Of {counted(total, 'case')}, {statistics.met:,} met it and {late}. "
-        f"In {statistics.missing:,}, {b} never followed{early}. "
+        f"Of {counted(counts.total(), 'case')}, {met:,} met it and {late}. "
+        f"In {counts[Outcome.MISSING]:,}, {b} never followed{early}. "
         f"{pending} pending: the log ends before {whose} deadline."
-    )
+    ) + (f" In time: {met / decided:.1%} ({met:,} of {decided:,})." if decided else "")

@@ -1,11 +1,14 @@
 """This module collects the elements of a model with one context, and writes them in the order of the schema."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from datetime import timedelta
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.identifiers import free_name, id_from, model_id
 from bamstudio.editing.templates.elements import model_text
-from bamstudio.importing.nodes import description, node
+from bamstudio.expressions import lexical
+from bamstudio.importing.nodes import description, mapping, node
 from bamstudio.model import kinds
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
 
@@ -40,20 +43,35 @@ class ModelParts:
             element.attributes["id"] for element in self._nodes[kind] if "hideFromDashboards" not in element.attributes
         ]
 
-    def metric(self, name: str, type_: str, *maps: NewNode, note: str = "", is_hidden: bool = False) -> str:
-        return self.add(kinds.METRIC, name, *maps, note=note, type=f"xsd:{type_}", **_hidden(is_hidden))
+    def metric(
+        self,
+        name: str,
+        type_: str,
+        value: str | Callable[[str], str],
+        note: str = "",
+        keep: str | None = None,
+        is_hidden: bool = False,
+    ) -> str:
+        """Add a metric with one map. `value` is its expression, or a function that makes it from the metric's id."""
+        written, attributes = node("map"), {"type": f"xsd:{type_}", "bs:keep": keep, **_hidden(is_hidden)}
+        id_ = self.add(kinds.METRIC, name, written, note=note, **attributes)
+        written.children = mapping(value(id_) if callable(value) else value).children
+        return id_
 
-    def trigger(self, name: str, condition: str, *sources: NewNode, note: str = "", **flags: str) -> str:
-        gate = node("gatingCondition", expression=condition) if condition else None
-        return self.add(kinds.TRIGGER, name, *sources, gate, note=note, **flags)
+    def latest_value(self, name: str, type_: str, field: str, condition: str) -> str:
+        """Add a metric that takes an event's field whenever the condition is true."""
+        return self.metric(name, type_, lambda own: f"if ({condition}) then {field} else {own}")
 
-    def repeatable_trigger(self, name: str, condition: str, source: NewNode) -> str:
-        return self.trigger(name, condition, source, isRepeatable="true")
+    def counter(self, name: str, event: str, condition: str | None = None, is_hidden: bool = False) -> str:
+        control = node(kinds.INCREMENT.tag, ref=event, **{"bs:if": condition})
+        return self.add(kinds.COUNTER, name, control, type="xsd:integer", **_hidden(is_hidden))
 
-    def counter(self, name: str, trigger: str, is_hidden: bool = False) -> str:
-        return self.add(
-            kinds.COUNTER, name, node("incrementedWhen", ref=trigger), type="xsd:integer", **_hidden(is_hidden)
-        )
+    def deadline(self, name: str, time: str, note: str, **flags: str) -> str:
+        """Add a trigger that fires at the time that an expression gives."""
+        return self.add(kinds.TRIGGER, name, node(kinds.AT_DEADLINE.tag, expression=time), note=note, **flags)
+
+    def duration_parameter(self, name: str, value: timedelta, note: str) -> str:
+        return self.add(kinds.PARAMETER, name, note=note, type="xsd:duration", value=lexical.to_text(value))
 
     def aggregate(self, name: str, type_: str, function: str, value: str, *inner: NewNode, **attributes: str) -> str:
         """Add a KPI that aggregates a metric or a counter over all cases."""
@@ -74,8 +92,8 @@ class ModelParts:
             operator=operator,
         )
 
-    def measure(self, name: str, function: str, value: str, **attributes: str) -> str:
-        return self.add(kinds.MEASURE, name, aggregationType=function, source=self._path(value), **attributes)
+    def measure(self, name: str, function: str, value: str, *inner: NewNode, **attributes: str) -> str:
+        return self.add(kinds.MEASURE, name, *inner, aggregationType=function, source=self._path(value), **attributes)
 
     def dimension(self, name: str, value: str) -> str:
         return self.add(kinds.DIMENSION, name, node("attribute", level="1", attributeSource=self._path(value)))

@@ -1,6 +1,6 @@
 """This module writes the files of a new project for an event log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.logs.case_model import CaseModel
 from bamstudio.importing.logs.first_scenario import FirstScenario
-from bamstudio.importing.logs.plan import START, ImportPlan
-from bamstudio.importing.logs.promise_parts import ALERT_FIELDS, ALERT_TYPE
+from bamstudio.importing.logs.plan import LATEST_ACTIVITY, MAX_LIMITS, START, ImportPlan, Promise
 from bamstudio.importing.logs.sample import EVENT_TYPE, Roles, Sample
 from bamstudio.importing.logs.survey import Survey
 from bamstudio.project.folders import SCENARIO_SUFFIX, dashboard_file
@@ -42,9 +41,7 @@ class NewProject:
         plan, model = self.plan, CaseModel(self.plan, self.survey, self.sample, self.roles)
         path = folder / f"{model_id(plan.name)}.mm"
         # The zone goes into the model, so that it is stated in one place.
-        column_mapping = self.sample.column_mapping(
-            self.roles, plan.kept_columns, replace(self.survey.options, zone=None)
-        )
+        column_mapping = self.sample.column_mapping(self.roles, plan.columns, replace(self.survey.options, zone=None))
         texts = {
             path.name: model.text(str(self.options.model_zone)),
             "events.cbe": self._definitions(),
@@ -62,16 +59,40 @@ class NewProject:
     def _check(self) -> None:
         plan, known = self.plan, self.survey.activities
         pairs = [*plan.intervals, *((promise.after, promise.activity) for promise in plan.promises)]
-        for name in (*plan.ends, *(activity for pair in pairs for activity in pair)):
+        for name in (*plan.ends, *plan.worked, *(activity for pair in pairs for activity in pair)):
             if name not in known and name in self.survey.unfinished - {START}:
                 raise InputError(f"The activity {quoted(name)} is never completed in this log, so it never happens.")
             if name != START and name not in known:
                 raise InputError(f"The log has no activity {quoted(name)}.{suggestion(name, known)}")
         if any(second in (first, START) for first, second in pairs):
             raise InputError("A time is measured between two different activities.")
+        for name in plan.worked:
+            if not self.survey.starts[name]:
+                raise InputError(f"The log does not say when {quoted(name)} starts, so its work cannot be timed.")
+        for promise in plan.promises:
+            self._check_values(promise)
+
+    def _check_values(self, promise: Promise) -> None:
+        if promise.pause:
+            self._require(promise.pause.column, promise.pause.values)
+        if table := promise.limit_table:
+            if len(table.limits) > MAX_LIMITS:
+                raise InputError(f"A promise can have limits for at most {MAX_LIMITS} values.")
+            self._require(table.column, [value for value, _ in table.limits])
+
+    def _require(self, column: str, values: Iterable[str]) -> None:
+        """Raise `InputError` unless the column holds one text in each row, and has all of these values."""
+        if column in self.survey.numbers or (column != LATEST_ACTIVITY and column not in self.survey.cells):
+            holds = "quantities" if column in self.survey.numbers else "several values in a row"
+            raise InputError(f"The column {quoted(column)} holds {holds}, so it cannot choose a pause or a limit.")
+        known = self.survey.values_of(column)
+        for value in values:
+            if value not in known:
+                where = "log has no activity" if column == LATEST_ACTIVITY else f"column {quoted(column)} has no value"
+                raise InputError(f"The {where} {quoted(value)}.{suggestion(value, known)}")
 
     def _definitions(self) -> str:
-        sample, columns = self.sample, filter(None, (*self.roles[:2], self.roles.transition, *self.plan.kept_columns))
+        sample, columns = self.sample, filter(None, (*self.roles[:2], self.roles.transition, *self.plan.columns))
         fields = (
             FieldDefinition(
                 sample.fields[column],
@@ -81,15 +102,7 @@ class NewProject:
             )
             for column in columns
         )
-        definitions = [EventDefinition(EVENT_TYPE, fields={field.name: field for field in fields})]
-        if self.plan.promises:
-            definitions.append(_definition(ALERT_TYPE, ALERT_FIELDS))
-        return definitions_text(definitions)
+        return definitions_text([EventDefinition(EVENT_TYPE, fields={field.name: field for field in fields})])
 
     def _scenario(self, model: CaseModel) -> FirstScenario:
-        names = (self.sample.fields.get(column, "") for column in (*self.roles[:2], self.roles.transition))
-        return FirstScenario(self.plan, model, list(self.survey.activities), *names)
-
-
-def _definition(name: str, types: dict[str, str]) -> EventDefinition:
-    return EventDefinition(name, fields={field: FieldDefinition(field, type_) for field, type_ in types.items()})
+        return FirstScenario(self.plan, model, list(self.survey.activities), self.roles, self.sample.fields)

@@ -2,18 +2,26 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import Enum
+from functools import cached_property
 from itertools import chain
 
+from bamstudio.errors import InputError
 from bamstudio.expressions import lexical
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.model.calendars import time_of_day, week_of, weekdays
-from bamstudio.sentences.durations import exact_duration
+from bamstudio.model.public_holidays import public_holidays
+from bamstudio.sentences.durations import exact_duration, parse_typed_duration
 
 START = ""
 """In place of an activity, this stands for the first event of the case, whichever that is."""
+LATEST_ACTIVITY = ""
+"""In place of a column, this stands for the activity that the case has last completed."""
+MAX_LIMITS = 20
+"""Each limit of a table is one more level of nesting in an expression, and one more parameter."""
+_HOW_TO_WRITE_A_LIMIT = "Write the limit as in 4 h, 30 min, 2 d or 5 working days."
 
 
 class Missing(Enum):
@@ -32,6 +40,22 @@ class Early(Enum):
 
 
 @dataclass(frozen=True)
+class Pause:
+    """A pause stops a promise's clock while the latest value of a column is one of some values."""
+
+    column: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LimitTable:
+    """A limit table gives a promise other limits for some values of a column."""
+
+    column: str
+    limits: tuple[tuple[str, timedelta], ...]
+
+
+@dataclass(frozen=True)
 class Promise:
     """A promise says that an activity is to follow within a time limit of the first occurrence of another."""
 
@@ -41,15 +65,17 @@ class Promise:
     in_working_time: bool = False
     when_missing: Missing = Missing.MISSED
     when_early: Early = Early.WAIT
-
-    def deadline(self, start: datetime, calendar: Calendar | None) -> datetime:
-        """Return when the activity is due. Raise `EvaluationError` or `OverflowError` if that is out of range."""
-        return calendar.add(start, self.limit) if calendar and self.in_working_time else start + self.limit
+    pause: Pause | None = None
+    limit_table: LimitTable | None = None
 
     @property
-    def wording(self) -> str:
-        duration = exact_duration(self.limit) + (" of working time" if self.in_working_time else "")
-        return f"{activity_name(self.activity)} within {duration} from {activity_name(self.after)}"
+    def columns(self) -> list[str]:
+        """Return the columns that the pause and the limits read, other than that of the activity."""
+        return [part.column for part in (self.limit_table, self.pause) if part and part.column != LATEST_ACTIVITY]
+
+    @property
+    def is_settled_by_early_activity(self) -> bool:
+        return self.when_early is not Early.WAIT and self.after != START
 
 
 @dataclass(frozen=True)
@@ -60,13 +86,18 @@ class WorkingWeek:
     opens: str = "09:00"
     closes: str = "17:00"
     zone: str = "UTC"
+    country: str = ""
+    """The public holidays of this country, and of its `region`, are closed."""
+    region: str = ""
 
+    @cached_property
     def calendar(self) -> Calendar:
-        """Return a calendar with these hours and no holidays, or raise `EvaluationError` if they are invalid."""
+        """Return a calendar with these hours, or raise `EvaluationError` if they are invalid."""
         if not self.days:
             raise EvaluationError("no day is a working day")
         shift = weekdays(self.days), time_of_day(self.opens), time_of_day(self.closes)
-        return Calendar(lexical.parse_zone(self.zone), week_of([shift]), lambda _day: False)
+        holidays = public_holidays(self.country, self.region) if self.country else ()
+        return Calendar(lexical.parse_zone(self.zone), week_of([shift]), holidays.__contains__)
 
 
 @dataclass
@@ -86,10 +117,22 @@ class ImportPlan:
     """The working time of these activities is measured, from each start to its completion."""
 
     @property
+    def columns(self) -> list[str]:
+        """Return the columns that get a metric: the kept ones, and those that promises read."""
+        return list(dict.fromkeys(chain(self.kept_columns, *(promise.columns for promise in self.promises))))
+
+    def calendar_of(self, promise: Promise) -> Calendar | None:
+        return self.week.calendar if promise.in_working_time else None
+
+    def wording(self, promise: Promise) -> str:
+        limit = exact_duration(promise.limit, self.calendar_of(promise))
+        return f"{activity_name(promise.activity)} within {limit} from {activity_name(promise.after)}"
+
+    @property
     def promise_names(self) -> list[str]:
         """Return, for each promise, the shortest name that tells it from the others."""
         choices = [
-            (b := activity_name(promise.activity), f"{b} after {activity_name(promise.after)}", promise.wording)
+            (b := activity_name(promise.activity), f"{b} after {activity_name(promise.after)}", self.wording(promise))
             for promise in self.promises
         ]
         uses = Counter(chain.from_iterable(choices))
@@ -104,3 +147,13 @@ def activity_name(activity: str) -> str:
     if activity == START:
         return "the start"
     return activity if any(map(str.isalpha, activity)) else f"activity {activity}"
+
+
+def parse_limit(text: str, calendar: Calendar | None) -> timedelta:
+    """Parse a promise's limit, or raise `InputError`. With a calendar, "5 days" are five of its usual days."""
+    try:
+        if text.strip():
+            return parse_typed_duration(text, calendar)
+    except InputError as error:
+        raise InputError(f"{error} {_HOW_TO_WRITE_A_LIMIT}") from error
+    raise InputError(_HOW_TO_WRITE_A_LIMIT)

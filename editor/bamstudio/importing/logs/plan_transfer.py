@@ -21,7 +21,11 @@ def with_choices_of(old: NewProject, new: NewProject) -> NewProject:
         else new.plan.worked,
         kept_columns=[column for column in old.plan.kept_columns if column in others],
         intervals=[interval for interval in old.plan.intervals if known.issuperset(interval)],
-        promises=[promise for promise in old.plan.promises if known.issuperset((promise.activity, promise.after))],
+        promises=[
+            promise
+            for promise in old.plan.promises
+            if known.issuperset((promise.activity, promise.after)) and new.survey.cells.keys() >= set(promise.columns)
+        ],
     )
     if old.roles.activity != new.roles.activity or not known.issuperset(plan.ends):
         plan.ends, plan.days_open = new.plan.ends, new.plan.days_open

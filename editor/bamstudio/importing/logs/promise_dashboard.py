@@ -1,41 +1,43 @@
 """This module lays out a new project's dashboard: how well each promise is kept, where not, and in which cases."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bamstudio.importing.logs.model_parts import CONTEXT_ID, CUBE_ID
 from bamstudio.project.formats.dashboard_layout import Gadget
 
 _MAX_GROUPINGS = 3
-_MAX_BARS = 12
 _MAX_PROMISES = 6
 _MAX_OTHER_TILES = 18
 
 
 class PromiseFigures(NamedTuple):
-    """This record holds the ids of a promise's KPIs, and of its measure in the cube."""
+    """This record holds the ids of a promise's rule, of its KPIs, and of its measure in the cube."""
 
     name: str
+    rule: str
     share: str
     missed: str
     pending: str
     mean_time: str
-    percent_measure: str
+    share_measure: str
 
 
 def promise_dashboard(
-    promises: Sequence[PromiseFigures], kpis: Sequence[str], groupings: Mapping[str, int], start: str
+    promises: Sequence[PromiseFigures], kpis: Sequence[str], groupings: Sequence[str], start: str
 ) -> list[Gadget]:
     """Return the gadgets of the first dashboard.
 
-    `start` is the dimension of the start time, and `groupings` maps other dimensions to their numbers of groups.
+    `start` is the dimension of the start time, and `groupings` are the other dimensions.
     """
-    groupings = dict(islice(groupings.items(), _MAX_GROUPINGS)) or {start: 0}
+    groupings = groupings[:_MAX_GROUPINGS] or [start]
     leading = [gadget for promise in promises[:_MAX_PROMISES] for gadget in _of_promise(promise, groupings)]
     shown = {gadget.kpi for gadget in leading}
     return [
         *leading,
+        # These two name no rule, so they also show those that are added later.
+        Gadget("rules", width="full"),
+        Gadget("at-risk", width="full"),
         *[Gadget("tile", kpi=kpi) for kpi in kpis if kpi not in shown][:_MAX_OTHER_TILES],
         Gadget("bar", cube=CUBE_ID, by=start),
         Gadget("alerts"),
@@ -44,12 +46,9 @@ def promise_dashboard(
     ]
 
 
-def _of_promise(promise: PromiseFigures, groupings: Mapping[str, int]) -> Iterator[Gadget]:
+def _of_promise(promise: PromiseFigures, groupings: Sequence[str]) -> Iterator[Gadget]:
     for kpi in (promise.share, promise.missed, promise.pending, promise.mean_time):
         yield Gadget("tile", kpi=kpi)
-    for grouping, size in groupings.items():
-        show = "bar" if size <= _MAX_BARS else "pivot"  # A chart would drop the worst groups.
-        yield Gadget(show, cube=CUBE_ID, measure=promise.percent_measure, by=grouping, width="third")
-    yield Gadget(
-        "instances", kpi=promise.missed, title=f"Cases that missed the deadline for {promise.name}", width="full"
-    )
+    for grouping in groupings:
+        yield Gadget("bar", cube=CUBE_ID, measure=promise.share_measure, by=grouping, width="third")
+    yield Gadget("instances", rule=promise.rule, title=f"{promise.name}: missed cases first", width="full")

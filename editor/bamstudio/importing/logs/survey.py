@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.case_rows import activity_key
-from bamstudio.expressions.calendars import Calendar
-from bamstudio.importing.logs.plan import Promise
+from bamstudio.importing.logs.plan import LATEST_ACTIVITY
 
 Case = list[tuple[datetime, str]]
 """A case is a list of events, each given as its time and the activity that it completes, which may be blank."""
@@ -40,19 +39,6 @@ class EndingStatistics(NamedTuple):
     follow_ups: list[str]
 
 
-class PromiseStatistics(NamedTuple):
-    """These statistics count a log's cases by how they kept a promise.
-
-    A case in which the promised activity came first is also counted by what followed the starting activity.
-    """
-
-    met: int
-    late: int
-    missing: int
-    pending: int
-    came_first: int
-
-
 @dataclass(frozen=True)
 class Survey:
     """A survey holds the cases of a log, and what was learned about its other columns and its formats."""
@@ -74,6 +60,8 @@ class Survey:
     """This counts how often each activity was started, if the log says so."""
     unfinished: set[str]
     """These activities have rows that do not complete them."""
+    cells: dict[str, list[list[str]]]
+    """For each column that a promise can read, this has the cell of every event in `cases`."""
     far_events: int = 0
     """This counts the events that failed because their times lie far from all others."""
 
@@ -85,6 +73,18 @@ class Survey:
     @cached_property
     def activities(self) -> Counter[str]:
         return Counter(activity for case in self.paths for _, activity in case)
+
+    def cells_of(self, column: str) -> list[list[str]]:
+        """Return the cells of a column, or of `LATEST_ACTIVITY`, for each event of each case."""
+        return self._activity_cells if column == LATEST_ACTIVITY else self.cells[column]
+
+    def values_of(self, column: str) -> Counter[str]:
+        """Count the cases in which a column, or `LATEST_ACTIVITY`, has each of its values."""
+        return Counter(value for cells in self.cells_of(column) for value in dict.fromkeys(cells) if value)
+
+    @cached_property
+    def _activity_cells(self) -> list[list[str]]:
+        return [[activity for _, activity in case] for case in self.cases]
 
     @cached_property
     def last_activities(self) -> Counter[str]:
@@ -210,25 +210,6 @@ class Survey:
                     ended = piece_ended = time if activity in ends else None
             open_cases += ended is None
         return EndingStatistics(open_cases, len(following), sum(following), split_off, days_needed, follow_ups)
-
-    def keeping(self, promise: Promise, calendar: Calendar | None) -> PromiseStatistics:
-        """Count the cases by how they kept a promise.
-
-        Raise `EvaluationError` or `OverflowError` if a deadline is out of range.
-        """
-        counts: Counter[str] = Counter()
-        for case in self.cases:
-            names = [activity for _, activity in case]
-            if promise.after and promise.after not in names:
-                continue
-            start = names.index(promise.after) if promise.after else 0
-            due = promise.deadline(case[start][0], calendar)
-            if done := next((time for time, activity in case[start:] if activity == promise.activity), None):
-                counts["met" if done <= due else "late"] += 1
-            else:
-                counts["missing" if due < self.end else "pending"] += 1
-            counts["came_first"] += promise.activity in names[:start]
-        return PromiseStatistics(*(counts[name] for name in PromiseStatistics._fields))
 
 
 def _is_unfinished(activity: str) -> bool:

@@ -29,8 +29,13 @@ _NOT_ABOUT_ROWS = ErrorCode.NEW_ACTIVITIES, ErrorCode.TWO_DIGIT_YEAR
 _SINGLE_ROWS = "No case has more than one activity, so check the case column."
 
 
-def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: ReadOptions) -> Survey:
-    """Read the files of a log and return its survey, or raise `InputError` if the roles give no usable case."""
+def survey(
+    files: Sequence[EventFile], sample: Sample, roles: Roles, options: ReadOptions, columns: Sequence[str] | None = None
+) -> Survey:
+    """Read the files of a log and return its survey, or raise `InputError` if the roles give no usable case.
+
+    The survey keeps the cells of `columns` for promises to read. By default, those are the columns that hold labels.
+    """
     given = list(filter(None, roles))
     if not all(roles[:3]) or len(set(given)) < len(given):
         raise InputError("The case, the activity and the time each need a column of their own.")
@@ -38,9 +43,15 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
         raise InputError("The starts of activities are either in a column of their own, or in the lifecycle column.")
     options = replace(options, activities=options.step_columns or _spellings(sample, roles.activity))
     options = replace(options, case_digits=_case_digits(sample, roles.case))
-    mapping = sample.column_mapping(roles, [], options).options
+    others = classified(sample, sample.others(roles, options), roles.case)
+    wanted = others.labels if columns is None else columns
+    read = {column: sample.fields[column] for column in wanted if not sample.is_repeated(column)}
+    mapping = sample.column_mapping(roles, list(read), options).options
     logs = LogSet(files, replace(mapping, row_limit=limits.SIMULATION_MOMENTS), Expectations(Catalog()))
-    rows = _Rows(*(sample.fields.get(column or "", "") for column in (*roles[:2], mapping.lifecycle_column)))
+    case, activity, lifecycle = (
+        sample.fields.get(column or "", "") for column in (*roles[:2], mapping.lifecycle_column)
+    )
+    rows = _Rows(case, activity, lifecycle, list(read.values()))
     with tempfile.TemporaryFile() as scratch:
         events = islice(logs.planned(scratch), limits.SIMULATION_MOMENTS)
         while batch := list(islice(events, 1_000)):
@@ -48,8 +59,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
             rows.take(batch)
     if not rows.cases:
         raise InputError(f"No row has both a case and a time. Check the columns.{rows.first_problem}")
-    cases, others = list(rows.cases.values()), classified(sample, sample.others(roles, options), roles.case)
-    remarks = list(others.remarks)
+    cases, remarks = list(rows.cases.values()), list(others.remarks)
     if logs.surveyed_events >= limits.SIMULATION_MOMENTS:
         remarks.append(f"These figures are from the first {limits.SIMULATION_MOMENTS:,} rows.")
     if all(sum(bool(activity) for _, activity in case) <= 1 for case in cases):
@@ -80,6 +90,7 @@ def survey(files: Sequence[EventFile], sample: Sample, roles: Roles, options: Re
         learned,
         rows.starts,
         rows.unfinished,
+        {column: list(rows.cells[field].values()) for column, field in read.items() if field not in rows.with_lists},
         logs.plan.far_events,
     )
 
@@ -103,14 +114,17 @@ def _spellings(sample: Sample, column: str) -> tuple[str, ...]:
 class _Rows:
     """This class groups events into cases, and counts those that cannot be read."""
 
-    def __init__(self, case_field: str, activity_field: str, lifecycle_field: str) -> None:
+    def __init__(self, case_field: str, activity_field: str, lifecycle_field: str, other_fields: list[str]) -> None:
         self._fields = case_field, activity_field, lifecycle_field
         self.cases: dict[str, Case] = defaultdict(list)
+        self.cells: dict[str, dict[str, list[str]]] = {field: defaultdict(list) for field in other_fields}
+        self.with_lists: set[str] = set()
+        """These fields have several values in some row."""
         self.starts: Counter[str] = Counter()
         self.unfinished: set[str] = set()
         self.problems, self.first_problem = 0, ""
         self._names: dict[str, str] = {}
-        """This interns activity names, so that all rows of an activity share one string."""
+        """This interns activities and cells, so that equal ones share one string."""
 
     def take(self, events: Iterable[Event]) -> None:
         case_field, activity_field, lifecycle_field = self._fields
@@ -124,4 +138,11 @@ class _Rows:
                 self.starts[activity] += transition == STARTED
                 self.unfinished.add(activity)
                 activity = ""
-            self.cases[event.data[case_field]].append((event.time, self._names.setdefault(activity, activity)))
+            case = event.data[case_field]
+            self.cases[case].append((event.time, self._names.setdefault(activity, activity)))
+            for field, by_case in self.cells.items():
+                cell = event.data.get(field) or ""
+                if not isinstance(cell, str):
+                    self.with_lists.add(field)
+                    cell = ""
+                by_case[case].append(self._names.setdefault(cell, cell))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from bamstudio.importing.logs.new_project import NewProject
 from bamstudio.importing.logs.plan import START, activity_name
@@ -66,3 +66,10 @@ def fill_activity_picker(picker: Picker, project: NewProject, chosen: str, inclu
     picker.offer(
         {activity: activity_name(activity) for activity in [*[START] * includes_start, *sorted(common)]}, chosen
     )
+
+
+def short_field(name: str, text: str, width: int) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setAccessibleName(name)
+    field.setFixedWidth(width)
+    return field
