@@ -10,11 +10,9 @@ from PySide6.QtWidgets import QToolButton
 
 from bamstudio.document.text import Span
 from bamstudio.editing.edit import Place
-from bamstudio.editing.edits.typed_durations import as_shown
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.rule_kinds import RULES
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
-from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.navigator.rows import model_row
 from tests.support.examples import examples
@@ -152,11 +150,8 @@ class Editing(RuleBasedStateMachine):
             assert mode.flow.view.snapshot.texts == fresh.texts
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
             value = slot.element(fresh) and slot.element(fresh).value(slot.field)
-            if isinstance(editor, ExpressionEditor) and value:
-                words = as_shown(value.unwrapped, slot.element(fresh), slot.field, fresh.project.analysis)
-                assert editor.control.text() == words
-            elif isinstance(editor, TextEditor):
-                assert editor.control.text() == (slot.shown(value.unwrapped) if value else "")
+            if isinstance(editor, TextEditor):
+                assert editor.control.text() == (slot.shown(value.unwrapped, fresh) if value else "")
 
     def teardown(self):
         if not self.originals:

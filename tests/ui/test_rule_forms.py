@@ -165,6 +165,17 @@ def test_a_parameter_is_changed_in_place_and_the_form_says_so(user, open_desk):
     assert user.form.sentence.lines["main"].note.text().endswith("changes the parameter, also for alive.")
 
 
+def test_a_parameter_for_working_time_is_in_working_days_on_the_form_of_the_model_too(user, open_desk):
+    parameter = m.tag("bs:parameter", id="allowed", type="xsd:duration", value="PT40H")
+    open_desk(reply(within="allowed", calendar="Office"), more=m.calendar() + parameter)
+    user.go_to("M")
+    assert user.editor("Value").control.text() == "5 working days"
+    user.set("Value", "3 days")
+    user.go_to("reply")
+    user.settle()
+    assert blank(user, "Within").text() == "3 working days"
+
+
 def test_an_expression_can_be_typed_instead_and_a_complex_one_is_shown(user, open_desk):
     open_desk(reply(paused="starts-with(activity, 'Wait')"))
     [editor] = user.form.sentence.expressions.values()

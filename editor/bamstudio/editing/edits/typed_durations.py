@@ -4,10 +4,9 @@ import re
 from datetime import timedelta
 
 from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.working_time import calendar_of_field
 from bamstudio.editing.rules.operands import constant_in, syntax_of, written
-from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.parser import STRING
-from bamstudio.model import fields, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.sentences.durations import exact_duration, parse_typed_duration
@@ -26,7 +25,7 @@ def as_written(text: str, element: Element, field: Field, analysis: Analysis) ->
     """Return typed text as the file holds it. Raise `InputError` for working time where no calendar counts."""
     if syntax_of(text):
         return text
-    calendar = _calendar_for(element, field, analysis)
+    calendar = calendar_of_field(element, field, analysis)
     return _IN_EXPRESSION.sub(
         lambda found: written(parse_typed_duration(found[0], calendar)) if found["duration"] else found[0], text
     )
@@ -38,12 +37,4 @@ def as_shown(text: str, element: Element, field: Field, analysis: Analysis) -> s
     duration = constant_in(tree) if tree else None
     if not isinstance(duration, timedelta):
         return text
-    return exact_duration(duration, _calendar_for(element, field, analysis))
-
-
-def _calendar_for(element: Element, field: Field, analysis: Analysis) -> Calendar | None:
-    """Return the calendar whose open time the durations in a field stand for."""
-    if field is fields.DUE_DURATION:
-        stopwatch = analysis.target(element)
-        return analysis.calendar_counted_by(stopwatch.owner) if stopwatch else None
-    return analysis.calendar_counted_by(element) if field in rule_kinds.LIMITS else None
+    return exact_duration(duration, calendar_of_field(element, field, analysis))

@@ -3,18 +3,21 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bamstudio.analysis.working_time import calendar_of_parameter
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.edits.outbound_assignments import assign, assignment_to
-from bamstudio.editing.edits.typed_durations import as_written
+from bamstudio.editing.edits.typed_durations import as_shown, as_written
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.expressions import lexical
+from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import Type
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Field
-from bamstudio.sentences.durations import parse_typed_duration
+from bamstudio.model.metamodel import Field, FieldKind
+from bamstudio.sentences.durations import exact_duration, parse_typed_duration
 from bamstudio.ui.kit.duration_text import editable_duration
 
 
@@ -36,8 +39,11 @@ class FieldAccessor:
     def element(self, snapshot: ProjectSnapshot) -> Element | None:
         return snapshot.element(self.place)
 
-    def shown(self, written: str) -> str:
+    def shown(self, written: str, snapshot: ProjectSnapshot) -> str:
         """Return the text that the editor shows for a value as it is written in the document."""
+        element = self.element(snapshot)
+        if self.field.kind is FieldKind.EXPRESSION and element and snapshot.project:
+            return as_shown(written, element, self.field, snapshot.project.analysis)
         return written
 
     def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
@@ -47,22 +53,30 @@ class FieldAccessor:
 
 @dataclass(frozen=True)
 class DurationAccessor(FieldAccessor):
-    """This accessor shows and accepts a duration as `2 h`, while the document holds `PT2H`."""
+    """This accessor shows and accepts a duration as `2 h`, while the document holds `PT2H`.
+
+    A parameter that stands for working time is shown and typed in working days and hours.
+    """
 
     @property
     def help(self) -> str:
         return "A duration, as in 2 h 30 min or PT2H30M."
 
-    def shown(self, written: str) -> str:
+    def shown(self, written: str, snapshot: ProjectSnapshot) -> str:
         with suppress(EvaluationError):
-            return editable_duration(lexical.parse(Type.DURATION, written))
+            duration, calendar = lexical.parse(Type.DURATION, written), self._calendar(snapshot)
+            return exact_duration(duration, calendar) if calendar else editable_duration(duration)
         return written
 
     def edit(self, text: str, snapshot: ProjectSnapshot) -> Edit:
         if text.strip() and not text.lstrip().startswith("P"):
             with suppress(InputError):  # Validation then says what is wrong with the text.
-                text = lexical.to_output(parse_typed_duration(text))
+                text = lexical.to_output(parse_typed_duration(text, self._calendar(snapshot)))
         return super().edit(text, snapshot)
+
+    def _calendar(self, snapshot: ProjectSnapshot) -> Calendar | None:
+        element = self.element(snapshot) if self.field is fields.PARAMETER_VALUE else None
+        return calendar_of_parameter(element, snapshot.project.analysis) if element and snapshot.project else None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from bamstudio.editing.assist.calls import signature_at
 from bamstudio.editing.assist.expressions import assist_expression
 from bamstudio.editing.assist.suggestions import Assistance
-from bamstudio.editing.edits.typed_durations import as_shown
 from bamstudio.model.elements import Element
 from bamstudio.ui.forms.accessors import FieldAccessor
 from bamstudio.ui.forms.text_editors import TextEditor
@@ -63,10 +62,6 @@ class ExpressionEditor(TextEditor):
     def end_typing(self) -> None:
         super().end_typing()
         self._show_help()
-
-    def _shown(self, element: Element, written: str) -> str:
-        project = self.session.snapshot.project
-        return as_shown(written, element, self.slot.field, project.analysis) if project else written
 
     def _assistance(self) -> Assistance:
         snapshot = self.session.snapshot

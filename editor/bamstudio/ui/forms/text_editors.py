@@ -28,14 +28,11 @@ class TextEditor(Editor):
 
     def show_value(self, element: Element | None) -> None:
         value = element.value(self.slot.field) if element else None
-        text = self._shown(element, value.unwrapped) if element and value else ""
+        text = self.slot.shown(value.unwrapped, self.session.snapshot) if value else ""
         if text != self.input.text() and not self.is_being_typed_in:
             self.input.setText(text)
             if isinstance(self.input, QLineEdit) and not self.input.hasFocus():
                 self.input.setCursorPosition(0)
-
-    def _shown(self, element: Element, written: str) -> str:
-        return self.slot.shown(written)
 
     def select(self, part: Span | None) -> None:
         if isinstance(self.input, QLineEdit):
