@@ -134,6 +134,7 @@ def test_without_a_log_the_form_offers_the_sample(user, open_desk):
     user.click_button("Try it on tickets.csv")
     assert counts(user)[:2] == ["1 kept", "3 violated"]
     assert user.form.results.title.text() == "In the simulation"
+    assert user.mode.form.focused is None
 
 
 def test_text_that_is_no_time_is_refused_at_its_blank_and_changes_nothing(user, open_desk):

@@ -6,6 +6,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from bamstudio.ui.kit import widgets
+
 _GAP = 6
 
 
@@ -25,6 +27,14 @@ class WrappingRow(QWidget):
                 item.setParent(self)
                 item.show()
         self._arrange()
+
+    def replace_items(self, items: Sequence[QWidget]) -> None:
+        """Show new widgets, and discard the old."""
+        for old in self.items:
+            if old.hasFocus():  # Qt would pass the focus to the next field, where a stray key changes the text.
+                self.setFocus()
+            widgets.discard(old)
+        self.set_items(items)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:  # A child's size hint has changed.

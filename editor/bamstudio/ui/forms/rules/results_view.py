@@ -50,9 +50,7 @@ class _VerdictRow(QWidget):
         if cases == self._shown:
             return False
         self._shown = cases
-        for old in self.cases.items:
-            widgets.discard(old)
-        self.cases.set_items([self._link(case) for case in cases])
+        self.cases.replace_items([self._link(case) for case in cases])
         return True
 
     def _link(self, case: RuleCase) -> QWidget:
@@ -183,9 +181,7 @@ class ResultsView(QWidget):
         if (names := [name for name, _ in offers]) == self._offered:
             return False
         self._offered = names
-        for old in self._offers.items:
-            widgets.discard(old)
-        self._offers.set_items([widgets.button(widgets.without_mnemonic(name), act) for name, act in offers])
+        self._offers.replace_items([widgets.button(widgets.without_mnemonic(name), act) for name, act in offers])
         return True
 
 

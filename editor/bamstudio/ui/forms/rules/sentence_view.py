@@ -154,11 +154,11 @@ class SentenceView(QFrame):
             for blank in blanks:
                 is_wrong = worst(by_place[blank.blank.place]) is Severity.ERROR
                 widgets.set_role(blank, is_wrong or bool(blank.error) or _is_missing(blank.blank), "faulty")
-            places = dict.fromkeys(blank.blank.place for blank in blanks)
+            places = dict.fromkeys(blank.blank.place for blank in blanks if not _is_missing(blank.blank))
             problems = [problem for place in places for problem in by_place[place]] + ([] if position else unplaced)
             if error := next((blank.error for blank in blanks if blank.error), ""):
                 line.problems.show_message(error)
-            else:  # A missing role is a blank that says itself what it wants.
+            else:  # Where something is missing, the blank itself says what it wants.
                 line.problems.show_problems([problem for problem in problems if problem.code != rule_without_role.CODE])
 
     def _show_again(self) -> None:
