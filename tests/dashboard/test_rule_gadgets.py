@@ -125,6 +125,12 @@ def test_a_rule_alone_gets_a_useful_dashboard_and_report(tmp_path):
     assert sections["Alerts"].xpath(".//tbody/tr/td[3]/text()")[0].startswith("Thing <b>close</b> may soon violate")
 
 
+def test_a_rule_is_split_by_time_rather_than_by_a_status_that_the_model_sets(tmp_path):
+    status = m.metric("status", "string", m.mapping("'done'", on="step"))
+    layout = automatic_layout(load_project(m.write_model(tmp_path, m.thing(m.inbound("step"), status, NEVER))))
+    assert Gadget("bar", cube="Thing", measure="never/share_kept", by="CreationTime") in layout
+
+
 @pytest.mark.parametrize(
     ("entry", "words"),
     [

@@ -157,7 +157,20 @@ def test_the_dashboard(user, tmp_path):
     open_example(user, tmp_path, "orders")
     user.press("Ctrl+3")
     play_the_sample(user)
+    user.window.resize(1280, 880)
     take(user, "dashboard", user.window)
+
+
+def test_the_gadgets_of_rules(user, tmp_path):
+    project = shutil.copytree(ROOT / "models" / "service-desk", tmp_path / "service-desk")
+    log = project / "spring.csv"
+    rows = log.read_text().splitlines(keepends=True)
+    log.write_text("".join(rows[: len(rows) * 3 // 5]))  # By the log's end, hardly a ticket is open.
+    user.open(project)
+    user.press("Ctrl+3")
+    play_the_sample(user)
+    user.window.resize(1280, 810)
+    take(user, "rule-gadgets", user.window)
 
 
 def test_a_failing_scenario(user, tmp_path):

@@ -24,11 +24,14 @@ def split_of(rule: Element, project: Project) -> Gadget:
         return Gadget("instances", rule=rule.id)
     sets_limit = values_read(limit_of(rule, project.analysis))
 
+    def signs_of_use(value: Element) -> tuple[bool, ...]:
+        return value in sets_limit, bool(_USUAL_GROUPS.search(value.id)), _comes_from_events(value, project)
+
     def merits(choice: tuple[Cube, Dimension]) -> tuple[bool, ...]:
         cube, value = choice[0], choice[1].levels[0]
-        return cube is cubes[0], value in sets_limit, bool(_USUAL_GROUPS.search(value.id)), _is_fact(value, project)
+        return cube is cubes[0], *signs_of_use(value), len(value.of_kind(kinds.MAP)) == 1
 
-    choices = [(cube, dimension) for cube in cubes for dimension in groupings(cube)]
+    choices = [(cube, by) for cube in cubes for by in groupings(cube) if any(signs_of_use(by.levels[0]))]
     cube, dimension = max(choices, key=merits) if choices else (cubes[0], cubes[0].dimensions[CREATION])
     by = dimension.id if dimension.is_time else str(Axis(dimension, dimension.steps[0]))
     return Gadget("bar", cube=cube.id, measure=f"{rule.id}/{SHARE_KEPT}", by=by)
@@ -42,7 +45,6 @@ def groupings(cube: Cube) -> Iterator[Dimension]:
                 yield dimension
 
 
-def _is_fact(metric: Element, project: Project) -> bool:
-    """Tell whether just one event states a metric. Any other is likelier to be a status, which echoes the verdict."""
-    maps = metric.of_kind(kinds.MAP)
-    return len(maps) == 1 and bool(inbound_events_read(project.analysis.term(maps[0], fields.MAP_VALUE)))
+def _comes_from_events(metric: Element, project: Project) -> bool:
+    """Tell whether events state a metric. One that the model sets itself is mostly a status, which echoes verdicts."""
+    return all(inbound_events_read(project.analysis.term(part, fields.MAP_VALUE)) for part in metric.of_kind(kinds.MAP))
