@@ -1,10 +1,14 @@
 """The gadgets of rules in the window."""
 
+import shutil
+
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
 
 from tests.support.driver import LEFT
+from tests.support.folders import ROOT
 from tests.support.promised_cases import NEVER, REPLY, as_log, ticket
 from tests.support.summaries import write_summarised
 
@@ -79,3 +83,11 @@ def test_the_panel_shows_a_rule_in_each_way(user, mode):
         "Reply: share of rounds kept by text",
         "Reply: share of rounds kept by never: verdict",
     ]
+
+
+def test_the_foot_words_a_limit_as_working_time(user, tmp_path):
+    user.open(shutil.copytree(ROOT / "models/service-desk", tmp_path / "desk"))
+    user.press("Ctrl+3")
+    user.settle()
+    links = user.window.modes.dashboard.parameters.findChildren(QAbstractButton)
+    assert "urgent solution: 1 working day" in [link.text() for link in links]
