@@ -119,7 +119,12 @@ def test_the_model_judges_each_case_as_its_plan_says(tmp_path_factory, promise, 
 
 
 @settings(max_examples=examples(24), phases=[Phase.generate])
-@given(promises_about("B", [START, "A", "E"]), promises_about("C", ["A", "B"]), st.integers(0, 2), st.integers(0, 999))
+@given(
+    promises_about("B", [START, "A", "E"]),
+    promises_about("C", ["A", "B"]),
+    st.sampled_from([0, 1, 2, 365]),
+    st.integers(0, 999),
+)
 def test_the_preview_agrees_with_the_run_also_where_cases_are_closed(tmp_path_factory, first, second, days_open, seed):
     plan = ImportPlan("Log", ["E"], days_open, promises=[first, second])
     found, result = project_for(tmp_path_factory.mktemp("import"), random_cases(seed), plan)
@@ -210,6 +215,27 @@ def test_the_command_takes_working_days_pauses_and_limits(tmp_path, options, ver
 )
 def test_a_wrong_option_is_explained_and_nothing_is_written(tmp_path, options, words):
     assert words in refusal("import", written(tmp_path, TICKETS), "-o", tmp_path / "p", *options)
+    assert not (tmp_path / "p").exists()
+
+
+@pytest.mark.parametrize("value", ["it's <b>&", 'two\n"lines"', "tab\tand  blanks", "007", "日本"])
+def test_any_text_can_choose_a_limit_or_a_pause(tmp_path, value):
+    cell = '"' + value.replace('"', '""') + '"'
+    lines = [line.replace("Low", cell) for line in TICKETS]
+    for folder, options in (
+        ("a", ("--limit", "Solved", "Priority", value, "99 d")),
+        ("b", ("--pause", "Solved", "Priority", value)),
+    ):
+        (tmp_path / folder).mkdir()
+        state, said = imported(tmp_path / folder, lines, *SOLVED, *options)
+        assert (state["kpis"]["share_of_Solved_in_time"], "(3 of 3)" in said) == (1, True)
+
+
+def test_a_pause_that_no_expression_can_hold_is_refused(tmp_path):
+    log = written(tmp_path, [line.replace("Low", value := "x" * 30_000) for line in TICKETS])
+    assert "Choose fewer" in refusal(
+        "import", log, "-o", tmp_path / "p", *SOLVED, "--pause", "Solved", "Priority", value
+    )
     assert not (tmp_path / "p").exists()
 
 

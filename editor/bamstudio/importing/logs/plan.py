@@ -118,8 +118,8 @@ class ImportPlan:
 
     @property
     def columns(self) -> list[str]:
-        """Return the columns that get a metric: the kept ones, and those that promises read."""
-        return list(dict.fromkeys(chain(self.kept_columns, *(promise.columns for promise in self.promises))))
+        """Return the columns that get a metric: those that promises read, and then the kept ones."""
+        return list(dict.fromkeys(chain(*(promise.columns for promise in self.promises), self.kept_columns)))
 
     def calendar_of(self, promise: Promise) -> Calendar | None:
         return self.week.calendar if promise.in_working_time else None

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property
 
+from bamstudio import limits
 from bamstudio.document.rewriting import NewNode
+from bamstudio.errors import InputError
 from bamstudio.importing.logs.activity_parts import INBOUND, ActivityParts
 from bamstudio.importing.logs.model_parts import ModelParts
 from bamstudio.importing.logs.plan import LATEST_ACTIVITY, START, Early, ImportPlan, Missing, Promise, activity_name
@@ -37,12 +39,15 @@ class PromiseParts:
         if promise.is_settled_by_early_activity:
             roles.append(early := node(_ROLES_IF_EARLY[promise.when_early].tag))
         pause = promise.pause and is_any_of(self._metrics[promise.pause.column], promise.pause.values)
+        within = self._limit(promise, name)
+        if max(len(within), len(pause or "")) > limits.EXPRESSION_CHARACTERS:
+            raise InputError(f"The promise about {name} lists more values than a model can hold. Choose fewer.")
         rule = self._parts.add(
             rule_kinds.PROMISE,
             f"{name} in time",
             *roles,
             node("bs:pausedWhile", expression=pause) if pause else None,
-            within=self._limit(promise, name),
+            within=within,
             calendar=self._calendar if promise.in_working_time else None,
         )
         if promise.is_settled_by_early_activity:

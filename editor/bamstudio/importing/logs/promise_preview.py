@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.importing.logs.plan import START, Early, ImportPlan, Missing, Promise
-from bamstudio.importing.logs.survey import Survey
+from bamstudio.importing.logs.survey import Case, Survey
 
 _ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -46,6 +46,16 @@ class PromisePreview:
         """Return the number of cases that the share in time is of."""
         missing = self.outcomes[Outcome.MISSING] if self.promise.when_missing is Missing.MISSED else 0
         return self.outcomes[Outcome.MET] + self.outcomes[Outcome.LATE] + missing
+
+    def follow(self, number: int, case: Case, end: datetime) -> None:
+        """Count a case that is not closed before the log ends, skipping the rows that cannot matter."""
+        reads_cells, named = self._pause_cells or self._limit_cells, (self.promise.activity, self.promise.after)
+        for row, (time, activity) in enumerate(case):
+            if reads_cells or not row or activity in named:
+                self.take(number, row, time, activity)
+                if self._is_over:
+                    break
+        self.end_case(end, is_closed=False)
 
     def take(self, case: int, row: int, time: datetime, activity: str) -> None:
         """Follow one row of the present case."""
@@ -109,14 +119,19 @@ def previews(plan: ImportPlan, survey: Survey) -> list[PromisePreview]:
     found = [PromisePreview(promise, plan, survey) for promise in plan.promises]
     if not found:
         return []
-    ends, harmless = set(plan.ends), {*survey.follow_ups(plan.ends), ""}
-    kept_open = timedelta(days=plan.days_open)
+    ends, kept_open = set(plan.ends), timedelta(days=plan.days_open)
+    may_close = [bool(ends) and survey.end - case[0][0] >= kept_open for case in survey.cases]
+    harmless = {*survey.follow_ups(ends), ""} if any(may_close) else set()
 
     def is_closed(ended: datetime | None, time: datetime) -> bool:
         is_past = ended is not None and time - ended >= kept_open
         return is_past and not any(preview.is_due_after(time) for preview in found)
 
     for number, case in enumerate(survey.cases):
+        if not may_close[number]:
+            for preview in found:
+                preview.follow(number, case, survey.end)
+            continue
         ended = None
         for row, (time, activity) in enumerate(case):
             if ended and is_closed(ended, time):
