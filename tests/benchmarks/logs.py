@@ -30,7 +30,7 @@ def time_import(name, log, project):
 def check_same_result(project, table):
     """Stop unless the engine and the baseline agree, since their times would then say nothing."""
     cases, in_time = output_of(TOOL, "replay", table).split()
-    cube = "--cube", "Case", "--by", "A_ACCEPTED_in_time", "--format", "csv"
+    cube = "--cube", "Case", "--by", "A_ACCEPTED_in_time/verdict", "--format", "csv"
     _, *rows = csv.reader(output_of(*COMMAND, "run", project, table, *cube).splitlines())
     counts = {verdict: int(count) for verdict, count, *_ in rows}
     assert (sum(counts.values()), counts["met"]) == (int(cases), int(in_time)), counts

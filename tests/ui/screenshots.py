@@ -154,7 +154,6 @@ def test_the_simulator(user, tmp_path):
 
 
 def test_the_dashboard(user, tmp_path):
-    user.window.resize(1280, 900)
     open_example(user, tmp_path, "orders")
     user.press("Ctrl+3")
     play_the_sample(user)
