@@ -2,6 +2,7 @@
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.reads import FieldRead, ValueRead
+from bamstudio.events.readers.tables.columns import COMPLETED
 from bamstudio.expressions.terms import Application, Constant, Junction, Term
 from bamstudio.model import fields, rule_kinds
 from bamstudio.model.elements import Element
@@ -31,6 +32,10 @@ def _words_compared(condition: Term, source: Element, causes: Causes) -> list[st
     match condition:
         case Application(name="=" | "eq", arguments=(read, Constant(value=str(word)))):
             return [word] if any(map(str.isalpha, word)) and _is_field(read, source, causes) else []
+        case Junction(operator="and", operands=(activity, Application(name="=" | "eq") as stage)):
+            # In a log with a lifecycle, an activity is taken to happen when it is complete.
+            is_completion = _words_compared(stage, source, causes) == [COMPLETED]
+            return _words_compared(activity, source, causes) if is_completion else []
         case Junction(operator="or"):
             parts = [_words_compared(operand, source, causes) for operand in condition.operands]
             return [word for words in parts for word in words] if all(parts) else []

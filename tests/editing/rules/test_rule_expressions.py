@@ -25,6 +25,7 @@ from bamstudio.editing.rules.roles import choose_source, read_role
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.sentences.rule_roles import role_text
 from tests.support import models as m
 
 FIELDS = {"id": "string", "activity": "string", "stage": "string", "amount": "decimal"}
@@ -218,6 +219,15 @@ def test_another_source_keeps_as_much_of_the_condition_as_can_hold(desk_with, be
     desk.do(lambda _: choose_source(desk["reply"], rule_kinds.UNTIL, 0, desk[source], activity, analysis, LogValues()))
     assert desk["reply"].children[0].get(rule_kinds.ONLY_IF) == after
     assert not desk.snapshot.errors
+
+
+def test_an_activity_of_a_log_with_a_lifecycle_is_picked_when_complete_and_goes_by_its_name(desk_with):
+    desk = desk_with()
+    analysis = desk.snapshot.project.analysis
+    desk.do(lambda _: choose_source(desk["reply"], rule_kinds.UNTIL, 0, desk["step"], "Paid", analysis, WITH_STAGES))
+    [role] = desk["reply"].children
+    assert role.get(rule_kinds.ONLY_IF).endswith("'Paid' and step/extendedData/stage = 'complete'")
+    assert role_text(role, desk.snapshot.project.causes) == "Paid"
 
 
 def test_a_value_offers_the_texts_of_its_field_and_then_those_of_the_model(desk_with):
