@@ -86,6 +86,11 @@ def test_public_logs(shared, tmp_path, name, promise, cases, events, met, most_o
         assert sum(case["values"][verdict] == "met" for case in result["instances"]) == met
 
 
+def test_five_working_days_are_not_120_working_hours(shared, tmp_path):
+    project = imported(shared / "logs/incidents.csv", tmp_path, "--within", "Resolved", "5 working days", "")
+    assert as_json("run", project)["kpis"]["Resolved_missed"] == 290
+
+
 def test_a_case_that_goes_on_months_after_its_end_counts_once(shared, tmp_path):
     log = shared / "logs/incidents.csv"
     header, *rows = log.read_text().splitlines()

@@ -395,7 +395,9 @@ def test_a_service_may_run_another_model(user, mode, serve, tmp_path_factory):
     board, tab = mode.dashboard.board, mode.instances
     user.wait(lambda: board.cards)
     assert "not the open model" in mode.notice.text
-    assert all(each.view.isVisible() for each in board.cards if each.gadget.show != "diagram")
+    cards = [card for card in board.cards if card.gadget.show != "diagram"]
+    blank = [card for card in cards if not (card.view and card.view.isVisible())]
+    assert [card.figure.note for card in blank] == ["No case is at risk."]
     user.click_tab(mode.tabs, "Instances")
     user.pick(tab.context, "Parcel")
     user.fill(tab.key, "A-1001")
