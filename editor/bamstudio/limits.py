@@ -28,6 +28,7 @@ QUIET_TIMERS_PASSED = 10_000
 CALENDAR_YEARS = range(1900, 2200)
 DEADLINE_REPEATS = 1_000
 AT_MOST_COUNT = 1_000  # Each instance keeps that many times.
+AT_MOST_OVERTAKEN = 32  # It keeps that many more, for events that arrive late.
 
 REQUEST_BYTES = 16 * MEGABYTE
 REQUEST_EVENTS = 50_000

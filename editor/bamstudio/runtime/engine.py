@@ -143,7 +143,7 @@ class Engine:
             deadline.compute_due = compute_due
         for watch, follow in self.program.watches.items():
             watch.follow = follow
-        self._turns.turns = self.program.turns
+        self._turns.turns, self._turns.late_tests = self.program.turns, self.program.late_tests
 
     @contextmanager
     def traced(self, is_on: bool = True) -> Iterator[Tracer]:

@@ -109,6 +109,8 @@ class Context:
                 self.accumulating.append(stopwatch)
             if member in stopwatches_noting_starts(analysis):
                 stopwatch.started = self.layout.add_auxiliary(f"{member.id}/started", Type.BOOLEAN)
+            if analysis.term(member, fields.RUNS_WHILE):
+                self.layout.add_auxiliary(f"{member.id}/switched", Type.DATE_TIME)
             calendar = analysis.calendar_counted_by(member.owner)
             self.stopwatches[member] = WorkingStopwatch(stopwatch, calendar) if calendar else stopwatch
 

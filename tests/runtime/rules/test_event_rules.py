@@ -39,3 +39,11 @@ def test_a_reading_that_arrives_out_of_order_does_not_turn_a_heartbeat_back(tria
     run.send("Step", minute=25).send("Step", minute=2).send("Close", minute=55)
     assert run.alerts == []
     assert run.wait(seconds=1).alerts[0][0] == 55
+
+
+def test_an_event_that_arrives_late_is_counted_with_those_around_its_own_time(trial):
+    run = trial(thing(EVENTS, rule("atMost", "few", role("on", "step"), count=2, within=minutes(10)))).send("Open")
+    for minute in (1, 11, 60, 90, 30):
+        run.send("Step", minute=minute)
+    assert run["few/violations"] == 0
+    assert run.send("Step", minute=5)["few/violations"] == 1

@@ -16,6 +16,7 @@ from tests.support.models import (
     outbound,
     role,
     rule,
+    tag,
     thing,
     trigger,
 )
@@ -172,3 +173,34 @@ def test_rules_that_keep_each_other_going_are_stopped(trial):
 def test_what_cannot_work_is_an_error(trial, members, words):
     with pytest.raises(bamstudio.InputError, match=words):
         trial(thing(EVENTS, members))
+
+
+def test_no_time_is_counted_twice_when_events_arrive_late(trial):
+    members = (
+        metric("n", "integer", "step/extendedData/n"),
+        rule("promise", "reply", role("until", "close"), within=minutes(25), paused="n = 0"),
+        rule("sustained", "warm", condition="n = 1", for_=minutes(20)),
+        tag("stopwatch", id="warm_time", **{"bs:while": "n = 1"}),
+    )
+    run = trial(thing(EVENTS, *members)).send("Open").send("Step", n=1).send("Step", n=0, minute=20)
+    run.send("Step", n=1, minute=2).wait(minutes=4)
+    assert (run["reply/elapsed"], run["warm_time"], run.alerts) == (timedelta(minutes=24), timedelta(minutes=24), [])
+
+
+def test_a_due_time_at_closing_time_stays_when_an_event_comes_at_night(trial):
+    promise = rule("promise", "reply", role("until", "close"), within=minutes(480), calendar="Office", paused="n = 0")
+    run = trial(thing(EVENTS, metric("n", "integer", "step/extendedData/n"), promise), more=calendar()).send("Open")
+    assert run.send("Step", n=1, minute=600)["reply/due"] == START + timedelta(hours=8)
+
+
+def test_a_parent_reads_the_child_whose_promise_its_own_end_violates(trial):
+    part = context(
+        "Part",
+        inbound("add", creates=True, match="add/extendedData/id = ../key and add/extendedData/part = part"),
+        key("add/extendedData/part", name="part"),
+        rule("promise", "packed", role("until", "add", "part = 'none'")),
+    )
+    lost = rule("forbids", "lost", role("on", "Part/packed", "Part/packed/violations = 1 and Part/part = 'y'"))
+    run = trial(thing(EVENTS, ENDS, part, lost, metric("which", "string", mapping("Part/part", on="lost"))))
+    run.send("Open").send("Add", part="x").send("Add", part="y").send("Add", part="z").send("Close")
+    assert (run["lost/violations"], run["which"]) == (1, "y")

@@ -118,8 +118,8 @@ class CascadeWriter:
         late_bit = late_roles(role.owner, self._linkage.analysis).get(role)
         test = ALWAYS if late_bit else self.test(role, rule_kinds.ONLY_IF)
         with self._source.block(f"if {both(self._guard(role), test)}", role):
-            bit = late_bit or ROLE_BITS[role.kind]
-            self._linkage.write_noting(self._source, role.owner, bit, self._frame.instance_of(role))
+            bit, origin = late_bit or ROLE_BITS[role.kind], "origin" if self._frame.is_chained else "instance"
+            self._linkage.write_noting(self._source, role.owner, bit, self._frame.instance_of(role), origin)
 
     def _write_follower(self, follower: Element) -> None:
         """Write the test of a trigger, or the call of an agent, that comes next in the cascade."""

@@ -13,6 +13,7 @@ from bamstudio.runtime.compiler.frames import KpiReader
 from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.deadlines import Deadline, Deadlines
 from bamstudio.runtime.population import Population
+from bamstudio.runtime.rules.changes import FIRST_FREE_ROLE
 from bamstudio.runtime.rules.turns import Turns
 from bamstudio.runtime.timers import Timers
 from bamstudio.runtime.watches import Watch, Watches
@@ -53,9 +54,9 @@ class Linkage:
         if self.deadlines.all:
             source.add(f"if {source.bind(self.deadlines.stale)}: {source.bind(self.deadlines.update_stale)}(now)")
 
-    def write_noting(self, source: SourceBuilder, rule: Element, role: int, instance: str) -> None:
+    def write_noting(self, source: SourceBuilder, rule: Element, role: int, instance: str, origin: str) -> None:
         """Write code that notes a role for the rule's turn at the end of the cascade."""
-        entry = f"{self.turns.ranks[rule]}, {instance}.number, {role}, {instance}"
+        entry = f"{self.turns.ranks[rule]}, {instance}.number, {role}, {origin}.number, {instance}, {origin}"
         source.add(f"{source.bind(heappush)}({source.bind(self.turns.noted)}, ({entry}))")
 
     def write_finishing(self, source: SourceBuilder, cascade_arguments: str) -> None:
@@ -63,8 +64,9 @@ class Linkage:
         ending = source.bind(self.population.ending)
         if self.turns.ranks:
             noted = source.bind(self.turns.noted)
-            with source.block(f"if {noted} and not {ending} and len({noted}) == 1"):  # The usual case saves a call.
-                source.add(f"rank, _, roles, holder = {noted}.pop()")
+            is_usual = f"{noted} and not {ending} and len({noted}) == 1 and {noted}[0][2] < {FIRST_FREE_ROLE}"
+            with source.block(f"if {is_usual}"):  # The usual case saves a call.
+                source.add(f"rank, _, roles, _, holder, _ = {noted}.pop()")
                 source.add(f"turns[rank](holder, {cascade_arguments}, roles)")
             source.add(f"if {noted} or {ending}: {source.bind(self.turns.finish_cascade)}({cascade_arguments})")
         else:

@@ -45,6 +45,7 @@ class Program:
             if deadline.term
         }
         turns = {rule: self._rule_writer(rule).write_turn() for rule in linkage.turns.ranks}
+        late_tests = {rule: self._rule_writer(rule).write_late_tests() for rule in linkage.turns.ranks}
         watches = {watch: self._write_watch(element) for element, watch in linkage.watches.by_element.items()}
         writer = RouteWriter(linkage, self._source, self._frame)
         retrying = [event for event in analysis.correlated_events if event.choice(fields.NO_MATCH) == "retry"]
@@ -61,6 +62,7 @@ class Program:
             deadlines
         )
         self.turns: list[Callable[..., None]] = list(self._functions(turns).values())
+        self.late_tests: list[Callable[..., int]] = list(self._functions(late_tests).values())
         self._source.namespace.variables["turns"] = self.turns
         self.watches: dict[Watch, Callable[[Instance, datetime, datetime], None]] = self._functions(watches)
         self.routes: dict[str | None, Route]

@@ -159,7 +159,7 @@ class ReceiverWriter:
         self._linkage.write_mark_stale(source, (*deadlines, *watches), "instance")
         for rule in self._context.element.of_kind(rule_kinds.PROMISE, rule_kinds.HEARTBEAT):
             if not rule.of_kind(rule_kinds.FROM):
-                self._linkage.write_noting(source, rule, BEGINS, "instance")
+                self._linkage.write_noting(source, rule, BEGINS, "instance", "instance")
 
     def _is_by_key(self, search: Search) -> bool:
         return search.probes.keys() == set(self._linkage.population.contexts[search.context].key_columns)

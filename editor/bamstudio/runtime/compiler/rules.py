@@ -55,14 +55,22 @@ class RuleWriter:
             cascade.write_effects(self._plan)
             cascade.write_followers(self._plan)
 
-    def write_turn(self) -> str:
-        """Write the function with which the rule takes its turn at the end of a cascade, and return its name."""
-        source, rule, name = self._source, self._rule, self._source.namespace.fresh("turn")
+    def write_late_tests(self) -> str:
+        """Write the function that turns the bits of roles with a late test into ordinary ones, and return its name."""
+        source, name = self._source, self._source.namespace.fresh("late")
         with source.block(f"def {name}(instance, origin, cause, fields, at, now, roles)"):
             source.add("values, occurrence = instance.values, None")
             for role, bit in late_roles(self._element, self._linkage.analysis).items():
                 test = CascadeWriter(self._linkage, self._frame).test(role, rule_kinds.ONLY_IF)
                 source.add(f"if roles & {bit} and {test}: roles |= {bits.ROLE_BITS[role.kind]}", role)
+            source.add(f"return roles & {bits.FIRST_FREE_ROLE - 1}")
+        return name
+
+    def write_turn(self) -> str:
+        """Write the function with which the rule takes its turn at the end of a cascade, and return its name."""
+        source, rule, name = self._source, self._rule, self._source.namespace.fresh("turn")
+        with source.block(f"def {name}(instance, origin, cause, fields, at, now, roles)"):
+            source.add("values, occurrence = instance.values, None")
             if isinstance(rule, Promise):
                 if not (self._frame.tracer or self._has_cascade):
                     is_paused = self._test(rule_kinds.PAUSED_WHILE, if_blank=False)
@@ -153,12 +161,16 @@ def write_stopwatch_watch(linkage: Linkage, frame: Frame, element: Element) -> s
     """Write the function that starts or stops a stopwatch as its condition says, and return its name."""
     assert element.kind is kinds.STOPWATCH
     source, cascade = frame.source, CascadeWriter(linkage, frame)
-    name, stopwatch = source.namespace.fresh("watch"), linkage.population.context_of(element).stopwatches[element]
+    name, context = source.namespace.fresh("watch"), linkage.population.context_of(element)
+    stopwatch, (switched, _) = context.stopwatches[element], context.layout.auxiliary[f"{element.id}/switched"]
     with source.block(f"def {name}(instance, at, now)"):
         source.add("values = instance.values")
         source.add(f"runs = bool({cascade.test(element, fields.RUNS_WHILE)})", element)
         with source.block(f"if runs == (values[{stopwatch.open}] is None)"):
-            action = f"({source.bind(stopwatch.start)} if runs else {source.bind(stopwatch.stop)})(values, at) or runs"
+            # An event that arrives late must not start it within a run that has been counted.
+            source.add(f"latest = values[{switched}] = {source.bind(max)}(at, values[{switched}] or at)")
+            start, stop = source.bind(stopwatch.start), source.bind(stopwatch.stop)
+            action = f"({start}(values, latest) if runs else {stop}(values, at)) or runs"
             shown = f"{source.bind(stopwatch.read)}(values, at)"
             condition = linkage.analysis.term(element, fields.RUNS_WHILE)
             source.add(frame.observed(action, StepKind.WRITE, element, fields.RUNS_WHILE, condition, shown), element)

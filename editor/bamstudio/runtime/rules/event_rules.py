@@ -1,9 +1,11 @@
 """This module runs the rules that an event violates: requires, forbids and at-most."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from bamstudio import limits
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.rules import allowed_count, limit_of
 from bamstudio.expressions.calendars import Calendar
@@ -52,7 +54,7 @@ class OrderRule(EventRule):
 
 
 class AtMost(EventRule):
-    """An at-most rule counts how often something happens, and keeps as many of the latest times as it allows."""
+    """An at-most rule counts how often something happens, and keeps the latest times in order."""
 
     def __init__(self, element: Element, analysis: Analysis, value_slots: Mapping[Element, int], slots: Slots) -> None:
         super().__init__(element, analysis, value_slots, slots)
@@ -67,14 +69,28 @@ class AtMost(EventRule):
         values[self.seen] += 1
         values[self.limit], is_too_many = limit, values[self.seen] > self.allowed
         if self._keeps_times:
-            times = sorted((*values[self.times][-self.allowed :], at)) if self.allowed else [at]
-            values[self.times] = tuple(times[len(times) > self.allowed :])
+            earlier = values[self.times]
+            values[self.times] = tuple(sorted((*earlier, at))[-self.allowed - limits.AT_MOST_OVERTAKEN :])
             if limit is not None:
+                times = self.closest(earlier, at)
                 is_too_many = len(times) > self.allowed and _is_within(times[0], times[-1], limit, self.calendar)
         return self._violate_at(values, at) if is_too_many else ALLOWED
 
+    def closest(self, earlier: tuple[datetime, ...], at: datetime) -> tuple[datetime, ...]:
+        """Return `at` with as many of the times delivered earlier as are allowed, such that they span the least."""
+        position, allowed = bisect_right(earlier, at), self.allowed
+        times = (*earlier[:position], at, *earlier[position:])
+        first = min(
+            range(max(position - allowed, 0), min(position + 1, len(times) - allowed)),
+            key=lambda start: _counted_time(times[start], times[start + allowed], self.calendar),
+            default=0,
+        )
+        return times[first : first + allowed + 1]
+
 
 def _is_within(start: datetime, end: datetime, limit: timedelta | None, calendar: Calendar | None) -> bool:
-    if limit is None:
-        return True
-    return max(calendar.position(end) - calendar.position(start) if calendar else end - start, ZERO) <= limit
+    return limit is None or _counted_time(start, end, calendar) <= limit
+
+
+def _counted_time(start: datetime, end: datetime, calendar: Calendar | None) -> timedelta:
+    return max(calendar.position(end) - calendar.position(start) if calendar else end - start, ZERO)

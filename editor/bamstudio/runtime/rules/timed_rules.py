@@ -49,6 +49,7 @@ class TimedRule(Rule):
             slots.add_auxiliary(f"{element.id}/{name}", Type.DATE_TIME) for name in ("opened", "warns", "exceeds")
         )
         """These have the times at which the round opened, at which it is at risk, and at which its limit is passed."""
+        self._switched = slots.add_auxiliary(f"{element.id}/switched", Type.DATE_TIME)
 
     def next_deadline(self, values: list[Any]) -> datetime | None:
         stage = values[self.stage]
@@ -81,6 +82,15 @@ class TimedRule(Rule):
     def _open(self, values: list[Any], at: datetime) -> None:
         values[self.stage], values[self.opened], values[self._total] = OPEN, at, ZERO
         values[self._started] = self._working.working_time(at) if self._working else at
+
+    def _switch(self, values: list[Any], at: datetime) -> datetime:
+        """Note that a condition starts or stops the count, and return the latest time at which one has.
+
+        The count goes on from that time, so that an event which arrives late has no time counted twice.
+        """
+        latest: datetime = max(at, values[self._switched] or at, values[self.opened] or at)
+        values[self._switched] = latest
+        return latest
 
     def _stop(self, values: list[Any], at: datetime) -> None:
         if (started := values[self._started]) is not None:
@@ -123,9 +133,12 @@ class Sustained(TimedRule):
         """Take the present truth of the condition and of `clearsWhen`, and the present limit."""
         stage = values[self.stage]
         if not holds:
-            return self._close(values, at) if stage and (clears or stage != OVERDUE) else 0
+            if not stage or (stage == OVERDUE and not clears):
+                return 0
+            self._switch(values, at)
+            return self._close(values, at)
         if not stage:
-            self._open(values, at)
+            self._open(values, self._switch(values, at))
         if stage != OVERDUE:
             self.apply_limit(values, limit, at)
         return 0 if stage else bits.OPENED
@@ -197,15 +210,25 @@ class Promise(TimedRule):
         changes = 0
         if values[self._started] is None:
             if not is_paused:
-                values[self._started] = self._working.working_time(at) if self._working else at
+                self.stopwatch.start(values, self._switch(values, at))
                 changes = bits.RESUMED
         elif is_paused:
+            self._switch(values, at)
             self._stop(values, at)
             changes = bits.PAUSED
-        if values[self.stage] != OVERDUE and (due := self.apply_limit(values, limit, at)) != values[self.due]:
-            values[self.due] = due
-            changes |= bits.NEW_DUE
-        return changes
+        if values[self.stage] == OVERDUE:
+            return changes
+        due, old = self.apply_limit(values, limit, at), values[self.due]
+        if (
+            due == at
+            and old
+            and old < at
+            and self.calendar
+            and self.calendar.position(old) == self.calendar.position(at)
+        ):
+            due = old  # The limit was reached at closing time, and no time has been counted since.
+        values[self.due] = due
+        return changes if due == old else changes | bits.NEW_DUE
 
     def end(self, values: list[Any], at: datetime) -> int:
         """Close the open round because the instance ends, and violate it unless that has happened."""

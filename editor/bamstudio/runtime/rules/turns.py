@@ -9,7 +9,7 @@ from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.plans import rules_in_turn
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
-from bamstudio.runtime.rules.changes import ENDS
+from bamstudio.runtime.rules.changes import ENDS, FIRST_FREE_ROLE
 from bamstudio.runtime.rules.timed_rules import Promise
 
 
@@ -22,8 +22,13 @@ class Turns:
     def __init__(self, causes: Causes, population: Population) -> None:
         self._population = population
         self.ranks = {rule: rank for rank, rule in enumerate(rules_in_turn(causes))}
-        self.noted: list[tuple[int, int, int, Instance]] = []
-        """This heap has the rank of a rule, the number of an instance, the bit of a role, and the instance."""
+        self.noted: list[tuple[int, int, int, int, Instance, Instance]] = []
+        """This heap has a rule's rank, an instance's number, a role's bit, an origin's number, and those two instances.
+
+        The origin is where the cascade started. Each descendant that ends with its ancestor starts one of its own.
+        """
+        self.late_tests: list[Callable[..., int]] = []
+        """These are the generated functions that test the conditions which read a rule, by rank."""
         self.turns: list[Callable[..., None]] = []
         """These are the generated functions with which the rules take their turn, by rank."""
         self._promises = {
@@ -46,26 +51,32 @@ class Turns:
                 return
         while noted or announced < len(ending):
             if announced < len(ending):
-                self._announce_end(ending[announced])
+                self._announce_end(ending[announced], origin)
                 announced += 1
                 continue
-            rank, number, roles, instance = heappop(noted)
+            rank, number, _, _, instance, first_origin = noted[0]
+            roles = 0
             while noted and noted[0][0] == rank and noted[0][1] == number:
-                roles |= heappop(noted)[2]
+                _, _, role, _, _, own_origin = heappop(noted)
+                if role >= FIRST_FREE_ROLE:
+                    role = self.late_tests[rank](instance, own_origin, cause, fields, at, now, role)
+                if not roles:
+                    first_origin = own_origin
+                roles |= role
             if roles & ENDS and not _is_within(origin, instance):
                 self._population.remember(instance)
-                self.turns[rank](instance, instance, cause, fields, at, now, roles)
-            else:
-                self.turns[rank](instance, origin, cause, fields, at, now, roles)
+            if roles:
+                self.turns[rank](instance, first_origin, cause, fields, at, now, roles)
         if ending:
             self._population.end_requested(at)
 
-    def _announce_end(self, instance: Instance) -> None:
+    def _announce_end(self, instance: Instance, origin: Instance) -> None:
         if instance.is_active:
+            origin = origin if _is_within(origin, instance) else instance
             for rank, _ in self._promises[instance.context]:
-                heappush(self.noted, (rank, instance.number, ENDS, instance))
+                heappush(self.noted, (rank, instance.number, ENDS, origin.number, instance, origin))
             for child in instance.children or ():
-                self._announce_end(child)
+                self._announce_end(child, origin)
 
 
 def _is_within(inner: Instance | None, outer: Instance) -> bool:

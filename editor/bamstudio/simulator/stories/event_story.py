@@ -55,9 +55,12 @@ class EventStory(Story):
         count, within = after[rule.seen], ""
         if after[rule.limit] is not None:
             # The rule keeps the latest times, which late events make differ from those of the latest deliveries.
-            times = (*before[rule.times], self._time(last.transaction)) if is_violation else after[rule.times]
+            at = self._time(last.transaction)
+            times = rule.closest(before[rule.times], at) if is_violation else after[rule.times][-rule.allowed :]
             count, within = len(times), f" within {self._between(min(times), max(times))}"
-            newest_first = (happening for happening in newest_first if self._time(happening.transaction) >= min(times))
+            newest_first = (
+                happening for happening in newest_first if times[0] <= self._time(happening.transaction) <= times[-1]
+            )
         told = list(islice(newest_first, min(count, _MOST_TOLD)))[::-1]
         if count > len(told):
             yield TraceLine(f"{on} counted {counted(count - len(told), 'time')} before these")
