@@ -69,7 +69,9 @@ def breakages(snapshot, element, field):
     else:
         yield Replacement(*element.span(field), "nonsense")
     if field.kind is FieldKind.REFERENCE:
-        yield Replacement(*element.span(field), snapshot.project.model.of_kind(kinds.OUTBOUND)[0].path)
+        model = snapshot.project.model
+        of_wrong_kind = model.of_kind(kinds.OUTBOUND) or model.of_kind(kinds.KPI_CONTEXT)
+        yield Replacement(*element.span(field), of_wrong_kind[0].path)
     # Only running an agent tells what it sets.
     if field.kind is FieldKind.VALUE_TYPE and element not in snapshot.project.causes.agents_of:
         yield Replacement(*element.span(field), "xsd:time")
