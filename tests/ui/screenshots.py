@@ -14,11 +14,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFrame
 
-from tests.support import tutorial
+from tests.support import rule_forms, tutorial
 from tests.support.folders import ROOT
 from tests.support.logs_in_window import finish, played
 from tests.support.manual import DOCS
 from tests.support.serving import Service
+from tests.support.tickets import play_tickets
 
 PAINTING_MILLISECONDS = 800
 PALETTE_SIZE = 256
@@ -102,6 +103,26 @@ def test_a_calendar(user, tmp_path):
     take_form(user, "calendar", "Office")
 
 
+def test_a_rule(user, tmp_path):
+    log = Path(shutil.copy(ROOT / "models/service-desk/spring.csv", tmp_path))
+    user.with_dialog(lambda: user.window.imports.from_logs([log]), partial(finish, user))
+    played(user)
+    user.press("Ctrl+1", "Ctrl+J")
+    rule_forms.add_rule(user, "Promise", "solved in time")
+    rule_forms.choose(user, "Until", "Solved")
+    rule_forms.choose(user, "From", "Opened")
+    rule_forms.write(user, "Within", "2 working days")
+    rule_forms.choose(user, "Within", "a time by last priority")
+    rule_forms.write(user, "Limit for urgent", "4 working hours")
+    rule_forms.choose(user, "Row 2: last priority", "Remove the row")
+    rule_forms.choose(user, "Paused while", "last activity")
+    rule_forms.choose(user, "Paused while: compared with", "Customer_Asked")
+    rule_forms.write(user, "Warn at", "80%")
+    rule_forms.counts(user)
+    user.mode.navigator.setFocus()
+    take(user, "rule-form", user.window)
+
+
 def test_a_binding(user, tmp_path):
     open_example(user, tmp_path, "card-fraud")
     take_form(user, "binding", "from terminals")
@@ -136,7 +157,20 @@ def test_the_dashboard(user, tmp_path):
     open_example(user, tmp_path, "orders")
     user.press("Ctrl+3")
     play_the_sample(user)
+    user.window.resize(1280, 880)
     take(user, "dashboard", user.window)
+
+
+def test_the_gadgets_of_rules(user, tmp_path):
+    project = shutil.copytree(ROOT / "models" / "service-desk", tmp_path / "service-desk")
+    log = project / "spring.csv"
+    rows = log.read_text().splitlines(keepends=True)
+    log.write_text("".join(rows[: len(rows) * 3 // 5]))  # By the log's end, hardly a ticket is open.
+    user.open(project)
+    user.press("Ctrl+3")
+    play_the_sample(user)
+    user.window.resize(1280, 810)
+    take(user, "rule-gadgets", user.window)
 
 
 def test_a_failing_scenario(user, tmp_path):
@@ -198,8 +232,15 @@ def test_the_log_wizard(user, tmp_path):
             user.click(wizard.next)
         user.click_button("Add a promise", wizard)
         [card] = wizard.promises.cards
-        user.pick(card.activity, "Replied")
-        user.click(card.working)
+        user.pick(card.activity, "Solved")
+        user.fill(card.limit, "3 working days")
+        user.pick(card.limits.column, "priority")
+        user.fill(card.limits.fields["urgent"], "1 day")
+        user.pick(card.pausing.column, "The latest activity")
+        [asked] = card.pausing.values.findItems("Customer_Asked", Qt.MatchFlag.MatchExactly)
+        asked.setCheckState(0, Qt.CheckState.Checked)
+        card.pausing.values.scrollToItem(asked)
+        user.pick(wizard.promises.country, "Germany")
         take(user, "log-promises", wizard)
 
     user.with_dialog(lambda: user.window.imports.from_logs([log]), go_through)
@@ -261,3 +302,14 @@ def test_the_tutorial(user, tmp_path):
     )
     tutorial.try_it(user)
     take(user, "tutorial-simulator", user.window)
+
+
+def test_why_a_promise_was_violated(user, tmp_path):
+    user.window.resize(1280, 820)
+    mode = play_tickets(user, tmp_path)
+    user.click_tab(mode.results, "Alerts")
+    user.click_row(mode.alerts, 1)
+    user.wait(lambda: mode.inspector.answer.count())
+    mode.inspector.parent().setSizes([290, 470, 460])
+    mode.inspector.values.parent().setSizes([145, 545])
+    take(user, "rule-why", user.window)

@@ -1,12 +1,12 @@
 """This module chooses the gadgets of a model that has no saved layout, and arranges gadgets in rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from math import ceil
 
 from bamstudio.analysis.cubes import COUNT, CREATION, Cube
-from bamstudio.expressions.types import Type
-from bamstudio.model import fields, kinds
+from bamstudio.dashboard.splits import groupings, split_of
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
 from bamstudio.project.loading import Project
@@ -15,6 +15,7 @@ from bamstudio.project.saved_layout import saved_layout
 _TILES_IN_A_ROW = 6
 _MAX_TILES = 18
 _MAX_PER_KIND = 3
+_MAX_RULES = 4
 
 
 def saved_or_automatic(project: Project) -> list[Gadget]:
@@ -23,7 +24,7 @@ def saved_or_automatic(project: Project) -> list[Gadget]:
 
 
 def automatic_layout(project: Project) -> list[Gadget]:
-    """Return gadgets that suit the model's KPIs, cubes, diagrams, alerts and top contexts."""
+    """Return gadgets that suit the model's rules, KPIs, cubes, diagrams, alerts and top contexts."""
     model = project.model
     kpis = [kpi for kpi in model.of_kind(kinds.KPI) if not kpi.flag(fields.IS_OFF_DASHBOARD)]
     roots = [context for details in model.of_kind(kinds.DETAILS) for context in details.children][:_MAX_PER_KIND]
@@ -40,11 +41,19 @@ def automatic_layout(project: Project) -> list[Gadget]:
             for context_id in list(project.visualizations)[:_MAX_PER_KIND]
         ),
     ]
+    rules = model.of_kind(*rule_kinds.RULES)
     return [
-        *(tiles or list(_totals(cubes))[:_TILES_IN_A_ROW]),
+        *(Gadget("tile", rule=rule.id) for rule in rules[:_MAX_TILES]),
+        *(tiles or list(_totals(cubes))[: _TILES_IN_A_ROW - len(rules) % _TILES_IN_A_ROW]),
+        *(
+            gadget
+            for rule in rules[:_MAX_RULES]
+            for gadget in (Gadget("at-risk", rule=rule.id), split_of(rule, project))
+        ),
+        *([Gadget("rules"), Gadget("at-risk")] if len(rules) > _MAX_RULES else []),
         *charts,
         *(Gadget("pivot", cube=cube.id, by=cube.first_axis) for cube in declared),
-        *([Gadget("alerts")] if model.of_kind(kinds.OUTBOUND) else []),
+        *([Gadget("alerts")] if rules or model.of_kind(kinds.OUTBOUND) else []),
         *(Gadget("instances", context=root.id, width="full") for root in roots),
     ]
 
@@ -95,19 +104,9 @@ def _bars(cube: Cube, is_declared: bool) -> Iterator[Gadget]:
         )
         return
     if is_declared:
-        measure = next(
-            (
-                measure_id
-                for measure_id in cube.measures
-                if measure_id != COUNT and cube.measures[measure_id].is_quantity
-            ),
-            COUNT,
-        )
+        own = (measure for measure in cube.measures.values() if measure.source and not measure.is_of_rule)
+        measure = next((measure.id for measure in own if measure.is_quantity), COUNT)
         yield Gadget("bar", cube=cube.id, measure=measure, by=cube.first_axis, width="third")
         return
     yield Gadget("bar", cube=cube.id, by=CREATION, width="third")
-    values = (level for dimension in cube.dimensions.values() for level in dimension.levels)
-    labels = [
-        level for level in values if level.value_type in (Type.STRING, Type.BOOLEAN) and not level.flag(fields.IS_KEY)
-    ]
-    yield from (Gadget("bar", cube=cube.id, by=level.id, width="third") for level in labels[:1])
+    yield from (Gadget("bar", cube=cube.id, by=dimension.id, width="third") for dimension in islice(groupings(cube), 1))

@@ -4,11 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import accumulate, pairwise
+from statistics import multimode
 from typing import NamedTuple
 
 from bamstudio import limits
 from bamstudio.expressions.errors import EvaluationError
-from bamstudio.expressions.temporal import ZERO, in_utc
+from bamstudio.expressions.temporal import MICROSECOND, ZERO, in_utc
 
 Hours = tuple[timedelta, timedelta]
 """Opening hours are a pair of an opening time and a closing time, both counted from midnight."""
@@ -29,12 +30,28 @@ class _Year(NamedTuple):
 class Calendar:
     """A calendar measures working time. A *position* is the working time from a fixed origin up to an instant."""
 
-    def __init__(self, zone: tzinfo, week: Sequence[Sequence[Hours]], is_holiday: Callable[[date], bool]) -> None:
-        """Create a calendar. `week` has the hours of each day from Monday on, in order and without overlaps."""
+    def __init__(
+        self,
+        zone: tzinfo,
+        week: Sequence[Sequence[Hours]],
+        is_holiday: Callable[[date], bool],
+        other_hours: Callable[[date], Sequence[Hours] | None] = lambda _day: None,
+    ) -> None:
+        """Create a calendar. `week` has the hours of each day from Monday on, in order and without overlaps.
+
+        `other_hours` gives the hours that a day has in place of those, even if it is a holiday.
+        """
         self.week = week
         self._zone = zone
         self._is_holiday = is_holiday
+        self._other_hours = other_hours
         self._years: dict[int, _Year] = {}
+
+    @property
+    def usual_day(self) -> timedelta:
+        """Return the open time of a usual day: that which most open days of the week have, or of those the longest."""
+        days = [sum((closes - opens for opens, closes in hours), ZERO) for hours in self.week if hours]
+        return max(multimode(days))
 
     def between(self, start: datetime, end: datetime) -> timedelta:
         """Return the working time between two instants."""
@@ -65,6 +82,29 @@ class Calendar:
                 return starts[at] + (position - positions[at])
         return None
 
+    def reached_and_passed(self, position: timedelta, start: datetime) -> tuple[datetime | None, datetime | None]:
+        """Return the first instants from `start` on that have a position, and that are past it.
+
+        If the position is that of a closing time, the second is just after the next opening.
+        """
+        if year := self._years.get(start.year):
+            starts, positions = year
+            at = bisect_left(positions, position) - 1
+            if 0 <= at < len(starts) - 1 and (reached := starts[at] + (position - positions[at])) >= start:
+                return reached, (reached if position < positions[at + 1] else starts[at + 1]) + MICROSECOND
+        if (present := self.position(start)) > position:
+            return None, start
+        first = start if present == position else self.instant(position, start.year)
+        return first, self.instant(position + MICROSECOND, start.year)
+
+    def span_around(self, instant: datetime) -> tuple[datetime, datetime, bool]:
+        """Return the start and the end of a span around an instant, and whether it is open or closed throughout."""
+        starts, positions = self._year(instant.year) if instant.year in _YEARS else ([], [])
+        at = bisect_right(starts, instant) - 1
+        if at >= 0 and instant < (closes := starts[at] + (positions[at + 1] - positions[at])):
+            return starts[at], closes, True
+        return (closes, starts[at + 1], False) if 0 <= at < len(starts) - 1 else (instant, instant, False)
+
     def _year(self, wanted: int) -> _Year:
         step = 1 if wanted >= _ORIGIN_YEAR else -1
         for year in range(_ORIGIN_YEAR, wanted + step, step) if wanted not in self._years else ():
@@ -84,11 +124,14 @@ class Calendar:
             offset = self._offset(start)
             midnight = (start + offset).replace(hour=0, minute=0, second=0)
             while midnight - offset < end:
-                for opens, closes in () if self._is_holiday(midnight.date()) else self.week[midnight.weekday()]:
+                for opens, closes in self._hours_on(midnight.date()):
                     interval = max(midnight + opens - offset, start), min(midnight + closes - offset, end)
                     if interval[0] < interval[1]:
                         yield interval
                 midnight += _DAY
+
+    def _hours_on(self, day: date) -> Sequence[Hours]:
+        return self._other_hours(day) or (() if self._is_holiday(day) else self.week[day.weekday()])
 
     def _offset_changes(self, first: datetime, last: datetime) -> Iterator[datetime]:
         """Yield the instants at which the zone's offset changes.

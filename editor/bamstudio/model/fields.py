@@ -2,10 +2,13 @@
 
 from bamstudio.model.metamodel import Field, FieldKind
 
-_OCCURRENCES = ("inboundEvent", "trigger")
+_FIRING_TAGS = ("trigger", "bs:promise", "bs:sustained", "bs:heartbeat", "bs:requires", "bs:forbids", "bs:atMost")
+OCCURRENCE_TAGS = ("inboundEvent", *_FIRING_TAGS)
+RULE_VALUE_TAG, RULE_TIME_TAG = "ruleValue", "ruleTime"
+"""These stand for the values that rules give, which references can name although no XML declares them."""
 _RAISE = {"raiseException": "List the event as failed"}
 _IGNORE = {"ignore": "Ignore the event"}
-_VALUES = ("metric", "counter", "stopwatch")
+_VALUES = ("metric", "counter", "stopwatch", RULE_VALUE_TAG, RULE_TIME_TAG)
 _FUNCTIONS = {
     "count": "Count",
     "sum": "Sum",
@@ -14,6 +17,8 @@ _FUNCTIONS = {
     "max": "Maximum",
     "stddev": "Standard deviation",
     "median": "Median",
+    "bs:percentile": "Percentile",
+    "bs:share": "Share that meets a condition",
 }
 
 
@@ -91,8 +96,8 @@ TERMINATES = Field(
 )
 CONDITION = _expression("Condition", "With none, every test is true.", "gatingCondition")
 EVENT_SOURCE = _reference("Event", "Each time it reaches the instance.", ("inboundEvent",))
-TRIGGER_SOURCE = _reference("Trigger", "Each time it fires.", ("trigger",))
-VALUE_SOURCE = _reference("Value", "Each time it is written, changed or not.", ("metric", "counter"))
+TRIGGER_SOURCE = _reference("Trigger", "Each time it fires. A rule fires at each violation.", _FIRING_TAGS)
+VALUE_SOURCE = _reference("Value", "Each time it is written, changed or not.", ("metric", "counter", RULE_VALUE_TAG))
 DAYS, HOURS, MINUTES = (Field(unit, FieldKind.WHOLE_NUMBER, "", unit) for unit in ("days", "hours", "minutes"))
 MOMENT = Field(
     "Date and time",
@@ -175,6 +180,13 @@ IS_KEY = Field("Part of the key", FieldKind.FLAG, "Tells one instance from anoth
 IS_HIDDEN = Field(
     "Hidden", FieldKind.FLAG, "Leave this auxiliary value out of tables and charts.", "bs:hidden", is_rare=True
 )
+KEEP = Field(
+    "Keeps",
+    FieldKind.CHOICE,
+    "Of its maps' results. All but the latest pass over an empty one.",
+    "bs:keep",
+    choices={word: f"The {word}" for word in ("latest", "first", "highest", "lowest", "sum", "average")},
+)
 DEFAULT = _expression("Default", "The value before any map has run.", "defaultValue", "singleValue", is_rare=True)
 MAP_TRIGGER = Field(
     "When",
@@ -183,19 +195,25 @@ MAP_TRIGGER = Field(
     "ref",
     ("trigger",),
     hint="Whenever its inputs change or arrive",
-    targets=_OCCURRENCES,
+    targets=OCCURRENCE_TAGS,
 )
 MAP_VALUE = _expression(
     "Set to", "Ctrl+Space lists what can be read here.", "outputValue", "singleValue", is_required=True
 )
 EMIT_TRIGGER = Field(
-    "When", FieldKind.REFERENCE, "What emits the event.", "ref", ("trigger",), is_required=True, targets=_OCCURRENCES
+    "When", FieldKind.REFERENCE, "What emits the event.", "ref", ("trigger",), is_required=True, targets=OCCURRENCE_TAGS
 )
 ASSIGNED_FIELD = Field("Field", FieldKind.EXPRESSION, "A path into this event.", "leftValue", is_required=True)
 ASSIGNED_VALUE = Field("Value", FieldKind.EXPRESSION, "", "rightValue", is_required=True)
 
 # Counters and stopwatches
-CONTROL = _reference("When", "An inbound event or a trigger.", _OCCURRENCES)
+CONTROL = _reference("When", "An inbound event, a trigger or a rule.", OCCURRENCE_TAGS)
+CONTROL_IF = Field(
+    "Only if", FieldKind.EXPRESSION, "It sees the event and the values that its maps wrote.", "bs:if", hint="Always"
+)
+RUNS_WHILE = Field(
+    "Runs while", FieldKind.EXPRESSION, "It then needs no start or stop.", "bs:while", hint="As its controls say"
+)
 IS_ACCUMULATED = Field(
     "Accumulating", FieldKind.FLAG, "Each start opens one more run, and the runs add up.", "isAccumulated"
 )
@@ -248,11 +266,17 @@ KPI_FUNCTION = Field(
     "",
     "aggregationType",
     is_required=True,
-    choices=_FUNCTIONS | {"bs:percentile": "Percentile", "bs:share": "Share that meets a condition"},
+    choices=_FUNCTIONS,
 )
 AGGREGATED_CONTEXT = _context("ref", "monitoringContext")
 AGGREGATED_VALUE = _value("Value", "Instances in which it is empty are left out.", "ref", "metric")
 PERCENTILE = Field("Percentile", FieldKind.TEXT, "From 0 to 100.", "bs:percentile", hint="90")
+ONLY_STARTED = Field(
+    "Only where it has started",
+    FieldKind.FLAG,
+    "Otherwise a stopwatch that never started counts as zero.",
+    "bs:onlyStarted",
+)
 SHARE_CONDITION = _expression("Condition", "It reads the values of one instance.", "bs:condition")
 FILTERED_VALUE = _value("Only where", "", "ref")
 OPERATOR = Field(
@@ -353,6 +377,10 @@ OPEN_DAYS = Field("Days", FieldKind.WEEKDAYS, "", "days", is_required=True)
 OPENS = Field("From", FieldKind.TEXT, "", "from", hint="09:00", is_required=True)
 CLOSES = Field("Up to", FieldKind.TEXT, "An earlier time is on the next day.", "to", hint="17:00", is_required=True)
 HOLIDAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-04-03, or 12-25 for every year", is_required=True)
+SPECIAL_DAY = Field("Date", FieldKind.TEXT, "", "date", hint="2026-12-24, or 12-24 for every year", is_required=True)
+SPECIAL_CLOSES = Field("Up to", FieldKind.TEXT, "On the same day.", "to", hint="12:00", is_required=True)
+COUNTRY = Field("Country", FieldKind.COUNTRY, "", "country", is_required=True)
+REGION = Field("Region", FieldKind.REGION, "", "region", hint="Only those of the whole country")
 
 # Agents and reference tables
 PRIORITY = Field(
@@ -385,7 +413,6 @@ SCORE_COLUMN = Field(
 TABLE_FILE = file_field("File", "A CSV file with a header, relative to the model.", "location", ".csv", ".tsv", ".txt")
 TABLE_ENCODING = Field("Encoding", FieldKind.TEXT, "Such as cp1252.", "encoding", hint="utf-8", is_rare=True)
 
-CONDITIONS = (CONDITION, CORRELATION, FILTER, SHARE_CONDITION, ACTION_CONDITION)
 OWN_REFERENCES = (WATCHED_STOPWATCH, WRITTEN_METRIC, EMITTED_EVENT, SCORED_VALUE, SCORE_METRIC)
 """These references must name an element of their own context, and cannot reach into a nested one."""
 CONTEXT_REFERENCES = (AGGREGATED_CONTEXT, CUBE_CONTEXT, VISUALIZED_CONTEXT, LINKED_CONTEXT)

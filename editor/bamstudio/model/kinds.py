@@ -1,12 +1,12 @@
 """This module declares every kind of element in a monitor model, once."""
 
-from bamstudio.model import connectivity_kinds, fields
+from bamstudio.model import connectivity_kinds, fields, rule_kinds
 from bamstudio.model.declaring import listed, row
 from bamstudio.model.metamodel import Field, Group, Kind
 
 
 def _control(tag: str, label: str) -> Kind:
-    return Kind(tag, label, "", [fields.CONTROL])
+    return Kind(tag, label, "", [fields.CONTROL, fields.CONTROL_IF])
 
 
 ON_EVENT = Kind("onEvent", "On event", "", [fields.EVENT_SOURCE])
@@ -82,6 +82,7 @@ METRIC = listed(
     "A value that each instance keeps.",
     fields.VALUE_TYPE,
     fields.IS_KEY,
+    fields.KEEP,
     fields.IS_HIDDEN,
     fields.DEFAULT,
     Group("Maps", (MAP,), "Each map is one way in which the metric gets a value."),
@@ -109,13 +110,16 @@ STOPWATCH = listed(
     "Stopwatch",
     "Measures the time between events or trigger firings.",
     Group("Controls", (START, STOP, RESET), "A stop keeps the time so far; a reset zeroes it."),
+    fields.RUNS_WHILE,
     fields.STOPWATCH_CALENDAR,
     fields.IS_ACCUMULATED,
     fields.IS_HIDDEN,
     fields.FIXED_TYPE,
     other=("isSortable", "hideFromDashboards"),
 )
-VALUES = (METRIC, COUNTER, STOPWATCH)
+VALUES = (METRIC, COUNTER, STOPWATCH, rule_kinds.RULE_VALUE, rule_kinds.RULE_TIME)
+RUNNING_VALUES = (STOPWATCH, rule_kinds.RULE_TIME)
+"""These values grow with the clock. That is no update, so they drive nothing."""
 
 WRITES = Kind("bs:writes", "Metric", "", [fields.WRITTEN_METRIC])
 EMITS = Kind("bs:emits", "Outbound event", "", [fields.EMITTED_EVENT])
@@ -161,6 +165,7 @@ CONTEXT = listed(
     Group("Metrics", (METRIC,)),
     Group("Counters", (COUNTER,)),
     Group("Stopwatches", (STOPWATCH,)),
+    Group("Rules", rule_kinds.RULES),
     Group("Agents", AGENTS),
     other=("hideFromDashboards",),
 )
@@ -192,6 +197,7 @@ AGGREGATION = Kind(
         fields.PERCENTILE,
         fields.AGGREGATED_CONTEXT,
         fields.AGGREGATED_VALUE,
+        fields.ONLY_STARTED,
         fields.SHARE_CONDITION,
         Group("Filters", (METRIC_FILTER, TIME_FILTER), "An instance counts if it passes every filter."),
     ],
@@ -226,7 +232,22 @@ KPI_CONTEXT = listed(
 CONTEXTS = (CONTEXT, KPI_CONTEXT)
 KPI_MODEL = listed("kpiModel", "KPI model", "Says how instances add up to KPIs.", Group("KPI contexts", (KPI_CONTEXT,)))
 
-MEASURE = row("measure", "Measure", fields.NAME, fields.ID, fields.MEASURE_FUNCTION, fields.MEASURED_VALUE)
+MEASURE = row(
+    "measure",
+    "Measure",
+    fields.NAME,
+    fields.ID,
+    fields.MEASURE_FUNCTION,
+    fields.PERCENTILE,
+    fields.MEASURED_VALUE,
+    fields.ONLY_STARTED,
+    fields.SHARE_CONDITION,
+)
+AGGREGATING = {
+    AGGREGATION: (fields.KPI_FUNCTION, fields.AGGREGATED_VALUE),
+    MEASURE: (fields.MEASURE_FUNCTION, fields.MEASURED_VALUE),
+}
+"""These kinds apply a function to one value of many instances. Each has its own fields for those two."""
 LEVEL = row("attribute", "Level", fields.LEVEL, fields.LEVEL_VALUE)
 DIMENSION = row("dimension", "Dimension", fields.NAME, fields.ID, Group("Levels", (LEVEL,), is_table=True))
 CUBE = listed(
@@ -235,8 +256,12 @@ CUBE = listed(
     "Says by what the instances of a context can be grouped, and what is worked out for each group.",
     fields.CUBE_CONTEXT,
     fields.CUBE_ZONE,
-    Group("Measures", (MEASURE,), "The count of instances is always there.", is_table=True),
-    Group("Dimensions", (DIMENSION,), "The times of creation and of termination are always there."),
+    Group("Measures", (MEASURE,), "The count of instances and the share kept of each rule are always there."),
+    Group(
+        "Dimensions",
+        (DIMENSION,),
+        "The times of creation and termination, and each rule's verdict, are always there.",
+    ),
     subject=fields.CUBE_CONTEXT,
 )
 DIMENSIONAL_MODEL, DATA_MART_MODEL = (
@@ -289,13 +314,22 @@ PARAMETER = Kind(
 )
 OPENING_HOURS = Kind("bs:hours", "Opening hours", "", [fields.OPEN_DAYS, fields.OPENS, fields.CLOSES])
 HOLIDAY = Kind("bs:holiday", "Holiday", "", [fields.NAME, fields.HOLIDAY])
+PUBLIC_HOLIDAYS = Kind("bs:publicHolidays", "Country's holidays", "", [fields.COUNTRY, fields.REGION])
+SPECIAL_HOURS = Kind(
+    "bs:specialHours",
+    "Day with other hours",
+    "",
+    [fields.NAME, fields.SPECIAL_DAY, fields.OPENS, fields.SPECIAL_CLOSES],
+)
 CALENDAR = listed(
     "bs:calendar",
     "Calendar",
     "Says which time is working time, for stopwatches and for bs:working-time and bs:add-working-time.",
     fields.CALENDAR_ZONE,
     Group("Opening hours", (OPENING_HOURS,), "By the wall clock, also in summer time.", is_table=True),
+    Group("Public holidays", (PUBLIC_HOLIDAYS,), "Closed on each of them, in every year.", is_table=True),
     Group("Holidays", (HOLIDAY,), "Closed from midnight to midnight.", is_table=True),
+    Group("Days with other hours", (SPECIAL_HOURS,), "One without a year never opens a closed weekday.", is_table=True),
 )
 COLUMN = Kind("bs:column", "Column", "", [fields.ID, fields.VALUE_TYPE, fields.IS_KEY])
 TABLE = listed(
@@ -337,9 +371,21 @@ FIXED_IDS = {
     VISUAL_MODEL: "VM",
     EVENT_MODEL: "EM",
 }
-STORED_BY_ID = (MONITOR, *CONTEXTS, *VALUES, TRIGGER, INBOUND, KPI)
+STORED_BY_ID = (MONITOR, *CONTEXTS, METRIC, COUNTER, STOPWATCH, *rule_kinds.RULES, TRIGGER, INBOUND, KPI)
 """A service stores things under the ids of these kinds, so their elements record the ids that they had before."""
 for _kind in STORED_BY_ID:
     _kind.members.append(fields.FORMER_IDS)
-UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,))
+UNIQUE_IN_MODEL = (CONTEXTS, (KPI,), (CUBE,), rule_kinds.RULES)
 """These are groups of kinds within which no two elements of a model may share an id."""
+STEADY_CONDITIONS = (rule_kinds.CONDITION, rule_kinds.CLEARS_WHEN, rule_kinds.PAUSED_WHILE, fields.RUNS_WHILE)
+"""These conditions are worked out whenever what they read is updated, so they cannot read the time."""
+CONDITIONS = (
+    fields.CONDITION,
+    fields.CORRELATION,
+    fields.FILTER,
+    fields.SHARE_CONDITION,
+    fields.ACTION_CONDITION,
+    fields.CONTROL_IF,
+    rule_kinds.ONLY_IF,
+    *STEADY_CONDITIONS,
+)

@@ -31,6 +31,8 @@ class FieldKind(Enum):
     SHAPES = auto()
     WEEKDAYS = auto()
     TIME_ZONE = auto()
+    COUNTRY = auto()
+    REGION = auto()
     FILE = auto()
     PYTHON_NAME = auto()
 
@@ -101,6 +103,12 @@ class Kind:
     def noun(self) -> str:
         """Return the label as it is written inside a sentence."""
         return " ".join(word if word.isupper() or word == "Python" else word.lower() for word in self.label.split())
+
+    def label_of(self, member: Field) -> str:
+        """Return what to call a field. A row that has just this field, and perhaps a condition, lends its own label."""
+        others = [other for other in self.members if other is not member]
+        is_alone = all(isinstance(other, Field) and other.attribute in ("if", "bs:if") for other in others)
+        return self.label if is_alone else member.label
 
     @cached_property
     def reference(self) -> Field | None:

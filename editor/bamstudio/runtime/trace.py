@@ -21,13 +21,17 @@ class StepKind(Enum):
     FILTER = auto()
     POLICY = auto()
     OCCURRENCE = auto()
-    """In this step an event is delivered, a trigger fires or an agent runs."""
+    """In this step an event is delivered, a trigger fires, a rule is violated or an agent runs."""
     WRITE = auto()
     """In this step a map, a default, a control or an agent changes a value."""
     ASSIGNMENT = auto()
     EMISSION = auto()
     TEST = auto()
     DEADLINE = auto()
+    CONDITION = auto()
+    """This step tests the condition of a control, of a rule's role, or of a stopwatch that runs while it is true."""
+    RULE = auto()
+    """In this step a rule takes its turn, follows its conditions or falls due. It gives the bits of its changes."""
 
 
 class Unread(Enum):
@@ -61,6 +65,8 @@ class TraceStep:
     is_done: bool = False
     """This says whether the step finished. It stays False for the step that failed."""
     is_undone: bool = False
+    values_after: list[Any] | None = None
+    """A rule's step has a copy of the instance's values from before it in `old`, and one from after it here."""
 
     def holder_of(self, member: Element) -> Instance | None:
         """Return the instance whose value of the member this step could see, if there is one."""
@@ -84,7 +90,7 @@ class Tracer:
         operands: tuple[Any, ...],
         old: Any,
     ) -> TraceStep:
-        if site.kind is StepKind.OCCURRENCE and site.element.kind not in kinds.AGENTS:
+        if site.kind is StepKind.OCCURRENCE and site.element.kind in (kinds.INBOUND, kinds.TRIGGER):
             # A firing or a delivery is caused by the test or the policy that allowed it.
             cause = next(
                 (
@@ -99,6 +105,8 @@ class Tracer:
 
     def end(self, step: TraceStep, new: Any) -> Any:
         step.new, step.is_done = new, True
+        if step.site.kind is StepKind.RULE and step.instance:
+            step.values_after = step.instance.values.copy()
         return new
 
     def operand(self, read: Operand, value: Any) -> Any:

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, tzinfo
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.edits.field_values import schema_type_name
+from bamstudio.editing.edits.field_values import declare_own_prefix, schema_type_name
 from bamstudio.editing.identifiers import free_name, id_from, model_id, taken_ids
 from bamstudio.editing.templates.initial_values import initial_node
 from bamstudio.events.definitions import EventDefinition, FieldDefinition
 from bamstudio.expressions import lexical
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
-from bamstudio.model import definition_kinds, fields, kinds
+from bamstudio.model import definition_kinds, fields, kinds, rule_kinds
 from bamstudio.model.elements import FIXED_TYPES, Element
 from bamstudio.model.metamodel import OWN_NAMESPACE, OWN_PREFIX, Kind
 
@@ -24,6 +24,10 @@ _ATTRIBUTES = {
     kinds.PARAMETER: {"value": "0"},
     kinds.OPENING_HOURS: {"days": "Mon-Fri", "from": "09:00", "to": "17:00"},
     kinds.INBOUND: {"oneCorrelationMatch": "deliverEvent"},
+    rule_kinds.PROMISE: {"within": "duration('P1D')"},
+    rule_kinds.SUSTAINED: {"for": "duration('PT15M')"},
+    rule_kinds.HEARTBEAT: {"every": "duration('PT30M')"},
+    rule_kinds.AT_MOST: {"count": "1"},
     definition_kinds.DEFINITION: {"parent": "event"},
     definition_kinds.FIELD: {"type": "string"},
 }
@@ -65,13 +69,31 @@ def new_element(
     initial = initial_node(kind, parent, about)
     node.attributes |= _ATTRIBUTES.get(kind, {}) | initial.attributes
     node.children += initial.children
+    for own_name in _names_in(initial):
+        declare_own_prefix(parent, own_name, edit)
     if kind in _FIRST_CHILDREN:
         node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
+    if kind in rule_kinds.RULES:
+        node.children += _first_role(kind, parent, about)
     if kind is kinds.CONTEXT:
         node.children.append(
             _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
         )
     return node
+
+
+def _names_in(node: NewNode) -> list[str]:
+    """Return the tags and the names of the attributes in a new node, however deep."""
+    return [node.tag, *node.attributes, *(name for child in node.children for name in _names_in(child))]
+
+
+def _first_role(kind: Kind, context: Element, about: Element | None) -> list[NewNode]:
+    """Return a new rule's role for the selected event or trigger. A heartbeat takes the only event by itself."""
+    events = context.of_kind(kinds.INBOUND)
+    if about is None or about.kind not in (kinds.INBOUND, kinds.TRIGGER) or about.parent is not context:
+        about = events[0] if kind is rule_kinds.HEARTBEAT and len(events) == 1 else None
+    roles = rule_kinds.NEEDED_ROLES.get(kind)
+    return [NewNode(roles[0].tag, {"ref": about.id})] if roles and about else []
 
 
 def new_map(expression: str) -> NewNode:

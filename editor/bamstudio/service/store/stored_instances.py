@@ -12,12 +12,15 @@ from sqlalchemy import Row
 from bamstudio.expressions import temporal
 from bamstudio.expressions.lexical import to_output
 from bamstudio.expressions.types import Type
-from bamstudio.model import kinds
+from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.runtime.instances import Context, Instance
+from bamstudio.runtime.instances import WITH_DEADLINE_SLOTS, Context, Instance
 from bamstudio.runtime.population import Population
 from bamstudio.service.store.schema import from_microseconds, to_microseconds
 from bamstudio.service.store.value_json import decode, encode, typed
+
+RULE_DEADLINE = "/deadline"
+"""A rule's deadline is stored under the rule's id with this suffix."""
 
 
 class Layout:
@@ -25,14 +28,16 @@ class Layout:
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        unusual = {element for element in context.slots if element.kind in kinds.DEADLINES} | context.stopwatches.keys()
+        with_deadline = [element for element in context.slots if element.kind in WITH_DEADLINE_SLOTS]
+        unusual = {*with_deadline, *context.stopwatches}
         self._plain = [
             (element.id, slot, element.value_type) for element, slot in context.slots.items() if element not in unusual
         ]
+        self._plain += ((name, slot, type_) for name, (slot, type_) in context.layout.auxiliary.items())
         self.stopwatches = [(element.id, stopwatch) for element, stopwatch in context.stopwatches.items()]
-        self._deadlines = [
-            (_name(element), slot) for element, slot in context.slots.items() if element.kind in kinds.DEADLINES
-        ]
+        self.stopwatches += context.layout.auxiliary_stopwatches.items()
+        self._deadlines = [(_name(element), context.slots[element]) for element in with_deadline]
+        self._triggers = tuple(f"{trigger.id}/" for trigger in context.element.of_kind(kinds.TRIGGER))
 
     def state(self, instance: Instance, now: datetime) -> dict[str, Any]:
         """Return an instance's values by their stored names."""
@@ -48,7 +53,8 @@ class Layout:
         """Set an instance's values from a stored state. Members that the state lacks keep their initial values."""
         values = instance.values
         for name, slot, type_ in self._plain:
-            values[slot] = typed(type_, state.get(name, values[slot]))
+            if name in state:
+                values[slot] = typed(type_, state[name])
         for name, stopwatch in self.stopwatches:
             total, *starts = state.get(name, ["PT0S"])
             values[stopwatch.total] = typed(Type.DURATION, total)
@@ -59,12 +65,14 @@ class Layout:
             values[slot : slot + 3] = typed(Type.DATE_TIME, due), stage, typed(Type.DATE_TIME, queued)
 
     def unused_deadlines(self, state: dict[str, Any]) -> dict[str, list[Any]]:
-        """Return the deadlines in a state that `fill` has been through, as far as this model has no place for them."""
+        """Return the triggers' deadlines that `fill` has left in a state, since the model has no place for them."""
         present = dict(self._deadlines)
-        return {name: value for name, value in state.items() if "/" in name and name not in present}
+        return {name: value for name, value in state.items() if name.startswith(self._triggers) and name not in present}
 
     def _inherited_deadline(self, deadline: str, state: dict[str, Any]) -> list[Any]:
         """Return the state for a new deadline, taken from a removed deadline of the same trigger if there is one."""
+        if not deadline.startswith(self._triggers):
+            return [None] * 3
         trigger, present = deadline.rpartition("/")[0], dict(self._deadlines)
         gone = (name for name in state if name.startswith(f"{trigger}/") and name not in present)
         return list(state.pop(next(gone, ""), [None] * 3))
@@ -111,6 +119,8 @@ def _comparable(part: Any) -> Any:
 
 def _name(deadline: Element) -> str:
     """Return the stored name of a deadline. It has no id, so the name holds a hash of its attributes' texts."""
+    if deadline.kind in rule_kinds.RULES:
+        return deadline.id + RULE_DEADLINE
     assert deadline.parent
     words = " ".join(sorted(deadline.texts.values())).split()
     return f"{deadline.parent.id}/{sha256(ascii(words).encode()).hexdigest()[:8]}"

@@ -106,7 +106,7 @@ class GadgetCard(QFrame):
 
     def _tile(self) -> TileView:
         view = TileView(self.gadget.kind.is_gauge, has_instances=not self.gadget.query)
-        behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube)
+        behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube, rule=self.gadget.rule)
         view.clicked.connect(lambda: self._drill_down(DrillDown("", behind)))
         return view
 
@@ -146,7 +146,9 @@ class GadgetCard(QFrame):
         self.drilled.emit()
 
     def _drill_down(self, step: DrillDown) -> None:
-        if step.gadget.kind.display is Display.INSTANCES:
+        if step.gadget.kind.display is Display.PIVOT and not isinstance(self.view, GridView):
+            self.opened.emit(step.gadget)
+        elif step.gadget.kind.display is Display.INSTANCES:
             title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))
         else:

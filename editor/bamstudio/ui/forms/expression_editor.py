@@ -49,7 +49,10 @@ class ExpressionEditor(TextEditor):
     def refresh(self, element: Element | None, problems: Sequence[Problem]) -> None:
         super().refresh(element, problems)
         located = ((problem.finding and problem.finding.shown_part, problem.severity) for problem in problems)
-        self.expression.underline(Mark(*part, severity, is_underline=True) for part, severity in located if part)
+        value = element.value(self.slot.field) if element else None
+        # Where a duration stands in words, the file's offsets do not fit the text on show.
+        marks = located if value and value.unwrapped.splitlines() == self.expression.text().splitlines() else ()
+        self.expression.underline(Mark(*part, severity, is_underline=True) for part, severity in marks if part)
         project = self.session.snapshot.project
         term = project.analysis.term(element, self.slot.field) if project and element else None
         self.result_type.setText(term.type.split()[0] if term else "")

@@ -4,13 +4,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.errors import counted
 from bamstudio.model import kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.replay.inputs import End
+from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.simulator.snapshot import InstanceRow, WhyValue
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
@@ -34,6 +36,8 @@ class Instances(QWidget):
         self._contexts: list[Element] = []
         self._members: list[Element | None] = []
         """This holds the element whose value each column shows, or None for the state and for inherited keys."""
+        self._wanted: int | None = None
+        """This is the number of an instance that is to be selected once it is listed."""
         self.picker = Picker("Context", characters=16)
         self.picker.setMinimumWidth(110)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -59,6 +63,15 @@ class Instances(QWidget):
     def context(self) -> Element | None:
         return next((context for context in self._contexts if context.id == self.picker.currentData()), None)
 
+    def show_case(self, case: RuleCase, value: str) -> None:
+        """Search for an instance, select it as soon as it is listed, and ask how it came by one of its values."""
+        self._show_contexts()
+        self.picker.setCurrentIndex(self.picker.findData(case.context))
+        self.search.setText(case.label)
+        self._wanted = case.number
+        self._show_columns()
+        self.asked.emit(WhyValue(case.number, value))
+
     def _show_contexts(self) -> None:
         snapshot = self._simulation.loaded
         contexts = snapshot.project.model.of_kind(kinds.CONTEXT) if snapshot and snapshot.project else []
@@ -73,9 +86,9 @@ class Instances(QWidget):
         if context := self.context:
             table = InstanceColumns(context)
             keys = [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(table.keys)]
-            values = map(_column, table.shown[len(keys) :])
-            columns = table.with_state([*keys, *values], Column("State", lambda row: row.state, 60))
-            own = (None if member in table.inherited_keys else member for member in table.shown)
+            others = sorted(table.shown[len(keys) :], key=lambda value: not isinstance(value, RuleValue))
+            columns = table.with_state([*keys, *map(_column, others)], Column("State", lambda row: row.state, 60))
+            own = (None if member in table.inherited_keys else member for member in (*table.keys, *others))
             self._members = table.with_state(own, None)
         self.table.set_columns(columns)
         self.changed.emit()
@@ -86,6 +99,9 @@ class Instances(QWidget):
         is_of_context = snapshot.view.context == self.picker.currentData()
         self.table.when_empty = "No instance has that text." if snapshot.instance_count else _NONE_YET
         self.table.set_rows(snapshot.instances if is_of_context else [])
+        if any(row.number == self._wanted for row in self.table.rows):
+            wanted, self._wanted = self._wanted, None
+            self.table.choose(lambda row: row.number == wanted)
         total, shown = snapshot.instance_count, len(snapshot.instances)
         self._count.setText((f"{shown:,} of " if shown < total else "") + counted(total, "instance"))
         self._show_end_button()
@@ -107,11 +123,17 @@ def _key_part(position: int, row: InstanceRow) -> Any:
     return row.key[position]
 
 
+def _verdict_icon(id_: str, row: InstanceRow) -> QIcon | None:
+    style = icons.VERDICTS.get(row.values.get(id_, ""))
+    return icons.icon(*style) if style else None
+
+
 def _column(member: Element) -> Column[InstanceRow]:
     return Column(
-        member.name,
+        member.owner.name,
         lambda row: row.values.get(member.id),
         156 if member.value_type == "dateTime" else 90,
+        partial(_verdict_icon, member.id) if isinstance(member, RuleValue) else None,
         is_number=member.is_quantity,
         is_marked=lambda row: member.id in row.changed,
     )
