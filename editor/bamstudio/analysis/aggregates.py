@@ -34,6 +34,7 @@ class Measure:
     """If given, only the instances with this verdict are counted."""
     is_part_of_share: bool = False
     """If true, this is one of the counts that a rule's share is shown with."""
+    is_working_time: bool = False
 
     @property
     def is_of_rule(self) -> bool:
@@ -64,6 +65,7 @@ def measure_of(element: Element, analysis: Analysis) -> Measure:
         written_values.typed(element, fields.PERCENTILE, Type.DECIMAL) if function == PERCENTILE else Decimal(50),
         analysis.term(element, fields.SHARE_CONDITION),
         source.kind is kinds.STOPWATCH and element.flag(fields.ONLY_STARTED),
+        is_working_time=source in analysis.working_times,
     )
 
 

@@ -11,6 +11,7 @@ from bamstudio.analysis.names import UnresolvedPathError, base_of, follow
 from bamstudio.analysis.parameters import parameter_values
 from bamstudio.analysis.reads import FieldRead, RecentRead, reads_time, values_read
 from bamstudio.analysis.scope import ModelScope, Restriction
+from bamstudio.analysis.working_time import WorkingTimes
 from bamstudio.cancellation import checkpoint
 from bamstudio.document.text import Span
 from bamstudio.errors import did_you_mean
@@ -116,6 +117,10 @@ class Analysis:
             for field in element.kind.fields
             if field.kind in (FieldKind.REFERENCE, FieldKind.EXPRESSION)
         )
+
+    @cached_property
+    def working_times(self) -> WorkingTimes:
+        return WorkingTimes(self)
 
     @cached_property
     def inbound_events(self) -> list[Element]:

@@ -115,7 +115,9 @@ def cubes_of(analysis: Analysis) -> dict[str, Cube]:
     """Return the declared cubes by id, and a cube of all values for each context whose id no cube has taken."""
     declared = {cube.id: _declared(cube, analysis) for cube in analysis.model.of_kind(kinds.CUBE)}
     contexts = analysis.model.of_kind(kinds.CONTEXT)
-    return declared | {context.id: _of_all_values(context) for context in contexts if context.id not in declared}
+    return declared | {
+        context.id: _of_all_values(context, analysis) for context in contexts if context.id not in declared
+    }
 
 
 def named(candidates: Mapping[str, _Named], id_: str, message_start: str) -> _Named:
@@ -139,11 +141,14 @@ def _declared(cube: Element, analysis: Analysis) -> Cube:
     return _completed(cube, context, measures, dimensions, zone)
 
 
-def _of_all_values(context: Element) -> Cube:
+def _of_all_values(context: Element, analysis: Analysis) -> Cube:
     values = [value for value in context.of_kind(*kinds.VALUES) if not value.is_hidden and value.id not in RESERVED_IDS]
     of_rules = (value for value in context.values if isinstance(value, RuleValue) and value.value_type is Type.DURATION)
+    working_times = analysis.working_times
     measures = [
-        Measure(f"{function}_{value.id}", f"{word} of {value.name}", function, value)
+        Measure(
+            f"{function}_{value.id}", f"{word} of {value.name}", function, value, is_working_time=value in working_times
+        )
         for value in (*values, *of_rules)
         if value.is_quantity
         for function, word in (("sum", "sum"), ("avg", "average"))

@@ -1,14 +1,87 @@
 """This module says which durations of a model stand for working time, and by which calendar."""
 
-from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.reads import ParameterRead
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from bamstudio.analysis.reads import InstanceLookup, ParameterRead, ValueRead
 from bamstudio.expressions.calendars import Calendar
-from bamstudio.model import fields, rule_kinds
+from bamstudio.expressions.display import in_hours
+from bamstudio.expressions.terms import Application, Term
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
+if TYPE_CHECKING:
+    from bamstudio.analysis.analysis import Analysis
 
-def calendar_of_field(element: Element, field: Field, analysis: Analysis) -> Calendar | None:
+_BETWEEN = "bs:working-time"
+
+
+class WorkingTimes:
+    """This is the set of a model's durations that count working time, or that are worked out from any that do."""
+
+    def __init__(self, analysis: "Analysis") -> None:
+        self._elements: set[Element] = set()
+        if not analysis.calendars:
+            return
+        derived: dict[Element | str, list[Element]] = defaultdict(list)
+        for element, source in _derivations(analysis):
+            derived[source].append(element)
+        pending = [*_counted_by_calendars(analysis), *derived[_BETWEEN]]
+        while pending:
+            if (element := pending.pop()) not in self._elements:
+                self._elements.add(element)
+                pending += derived[element]
+
+    def __contains__(self, source: Element | Term | None) -> bool:
+        if isinstance(source, Term):
+            return any(part == _BETWEEN or part in self._elements for part in _sources(source))
+        return source in self._elements
+
+    def marked(self, source: Element | Term | None, value: Any) -> Any:
+        """Return the value of an element or an expression, marked to be shown in hours if it is working time."""
+        return in_hours(value) if source in self else value
+
+
+def _counted_by_calendars(analysis: "Analysis") -> Iterator[Element]:
+    """Yield the durations that count a calendar's open time, and those that limit such a count."""
+    for element in filter(analysis.calendar_counted_by, analysis.model.of_kind(kinds.STOPWATCH, *rule_kinds.RULES)):
+        values = [element] if element.kind is kinds.STOPWATCH else element.by_id.values()
+        yield from (value for value in values if value.value_type is Type.DURATION)
+    for (element, field), term in analysis.terms.items():
+        if calendar_of_field(element, field, analysis):
+            yield from (source for source in _sources(term) if isinstance(source, Element))
+
+
+def _derivations(analysis: "Analysis") -> Iterator[tuple[Element, Element | str]]:
+    """Yield each metric and KPI with everything from which it may get a duration."""
+    for (element, _), term in analysis.terms.items():
+        if element.owner.kind in (kinds.METRIC, kinds.KPI):
+            yield from ((element.owner, source) for source in _sources(term))
+    for aggregation in analysis.model.of_kind(kinds.AGGREGATION):
+        if source := analysis.target(aggregation, fields.AGGREGATED_VALUE):
+            yield aggregation.owner, source
+
+
+def _sources(term: Term) -> Iterator[Element | str]:
+    """Yield the elements and the names of the functions whose durations make up a term's duration."""
+    pending = [term]
+    while pending:
+        if (part := pending.pop()).type is not Type.DURATION:
+            continue
+        pending += part.parts
+        match part:
+            case ValueRead() | ParameterRead():
+                yield part.element
+            case InstanceLookup():
+                yield part.consulted
+            case Application():
+                yield part.name
+
+
+def calendar_of_field(element: Element, field: Field, analysis: "Analysis") -> Calendar | None:
     """Return the calendar whose open time the durations in an expression stand for, if there is one."""
     if field is fields.DUE_DURATION:
         stopwatch = analysis.target(element)
@@ -16,7 +89,7 @@ def calendar_of_field(element: Element, field: Field, analysis: Analysis) -> Cal
     return analysis.calendar_counted_by(element) if field in rule_kinds.LIMITS else None
 
 
-def calendar_of_parameter(parameter: Element, analysis: Analysis) -> Calendar | None:
+def calendar_of_parameter(parameter: Element, analysis: "Analysis") -> Calendar | None:
     """Return the calendar whose open time a parameter stands for, if all expressions that read it agree on one."""
     calendars = {
         calendar_of_field(element, field, analysis)

@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from bamstudio.analysis.cubes import named
 from bamstudio.cli.report import table_lines
+from bamstudio.dashboard import shares
 from bamstudio.dashboard.cube_views import cube_cells, cube_rows
 from bamstudio.document.files import replacing
 from bamstudio.expressions.display import readable
@@ -32,6 +34,12 @@ class CubeTable:
             with replacing(output) as file:
                 export_cube(self._cube.id, rows, result.account, file, output.suffix.lower() or ".csv")
         elif output_format == "text":
-            sys.stdout.writelines(f"{line}\n" for line in table_lines([list(map(readable, row)) for row in rows]))
+            sys.stdout.writelines(f"{line}\n" for line in table_lines(list(map(self._texts, rows))))
         else:
             export_cube(self._cube.id, rows, result.account, sys.stdout.buffer, f".{output_format}")
+
+    def _texts(self, row: list[Any]) -> list[str]:
+        """Return the cells of a row, which ends with the cube's measures, as people read them."""
+        measures = self._cube.measures.values()
+        results = map(shares.shown_result, measures, row[-len(measures) :])
+        return list(map(readable, (*row[: -len(measures)], *results)))

@@ -83,7 +83,8 @@ def _instances(context: Context, instances: list[Instance], engine: Engine) -> I
 def kpi_lines(engine: Engine) -> Iterator[str]:
     rows = [["KPI", "value", "range", "target"]]
     for id_, value in localized(engine.kpis.read_all(engine.now), engine.project.model.zone).items():
-        scale = scale_of(kpi := engine.kpis.by_id[id_])
+        kpi = engine.kpis.by_id[id_]
+        scale = scale_of(kpi, kpi in engine.project.analysis.working_times)
         within = scale.range_of(value)
         rows.append([kpi.name, scale.text(value), within.name if within else "", scale.text(scale.target)])
     if engine.kpis.by_id:

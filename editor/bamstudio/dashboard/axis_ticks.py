@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from enum import Enum, auto
 
 from bamstudio.dashboard.figures import Series
 from bamstudio.dashboard.round_times import first_round_time
 from bamstudio.errors import shortened
-from bamstudio.expressions.display import as_float, readable
+from bamstudio.expressions.display import WorkingTime, as_float, readable
 from bamstudio.expressions.lexical import parse_zone
 from bamstudio.expressions.local_times import localized
 
@@ -21,18 +22,30 @@ _STEPS_OF_A_DAY = (
 _CHARACTERS_PER_TIME = 11
 
 
-def tick_step(span: float, count: float, is_duration: bool) -> float:
+class Quantity(Enum):
+    """A quantity says what the numbers on a value axis stand for. Both kinds of time are in seconds."""
+
+    NUMBER = auto()
+    PERCENT = auto()
+    DURATION = auto()
+    WORKING_TIME = auto()
+
+
+_UNITS = {Quantity.DURATION: (_DAY, 3600, 60), Quantity.WORKING_TIME: (3600, 60)}
+
+
+def tick_step(span: float, count: float, quantity: Quantity) -> float:
     """Return a round distance between ticks that divides `span` into at most `count` steps."""
-    unit = next((unit for unit in (_DAY, 3600, 60) if is_duration and span > 3 * unit), 1)
+    unit = next((unit for unit in _UNITS.get(quantity, ()) if span > 3 * unit), 1)
     wanted = max(abs(span), 1e-9) / unit / max(count, 2)
     power = 10.0 ** math.floor(math.log10(wanted))
     return unit * next(step * power for step in (1, 2, 5, 10, 20) if step * power >= wanted)
 
 
-def tick_text(value: float, is_duration: bool, is_percent: bool = False) -> str:
-    if is_duration and abs(value) < _MAX_SECONDS:
-        return readable(timedelta(seconds=value))
-    return f"{value * 100:,.10g}%" if is_percent else f"{value:,.10g}"
+def tick_text(value: float, quantity: Quantity) -> str:
+    if quantity in _UNITS and abs(value) < _MAX_SECONDS:
+        return readable((WorkingTime if quantity is Quantity.WORKING_TIME else timedelta)(seconds=value))
+    return f"{value * 100:,.10g}%" if quantity is Quantity.PERCENT else f"{value:,.10g}"
 
 
 def extent(values: Iterable[float]) -> tuple[float, float]:
@@ -45,9 +58,10 @@ def extent_of(series: Series) -> tuple[float, float]:
     return extent(map(as_float, (*series.values, series.scale.target)))
 
 
-def shows_durations(series: Series) -> bool:
-    """Tell whether the series has durations among its values."""
-    return any(isinstance(value, timedelta) for value in series.values)
+def quantity_of(series: Series) -> Quantity:
+    if any(isinstance(value, timedelta) for value in series.values):
+        return Quantity.WORKING_TIME if series.scale.is_working_time else Quantity.DURATION
+    return Quantity.PERCENT if series.scale.is_percent else Quantity.NUMBER
 
 
 def bottom_ticks(series: Series, characters: float) -> list[tuple[float, str]]:
@@ -67,7 +81,7 @@ def time_ticks(first: float, last: float, characters: float, zone: tzinfo) -> li
     span = last - first
     wanted = span / max(characters / _CHARACTERS_PER_TIME, 2)
     step = next((step for step in _STEPS_OF_A_DAY if step >= wanted), None)
-    step = step or _DAY * round(tick_step(span / _DAY, characters / _CHARACTERS_PER_TIME, is_duration=False))
+    step = step or _DAY * round(tick_step(span / _DAY, characters / _CHARACTERS_PER_TIME, Quantity.NUMBER))
     pattern = "%b %Y" if span > 300 * _DAY else "%d %b" if step >= _DAY else "%H:%M" if step >= 60 else "%H:%M:%S"
     pattern = f"%a {pattern}" if step < _DAY < span else pattern
     ticks = []

@@ -147,7 +147,8 @@ class FigureBuilder:
         return coverage.table(context, instances, coverage.count(context) if self._since is BEFORE_TIME else None)
 
     def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
-        engine, scale = self._engine, scale_of(kpi)
+        engine = self._engine
+        scale = scale_of(kpi, kpi in engine.project.analysis.working_times)
         value, aggregates = engine.kpis.read_all(engine.now, [kpi])[kpi.id], engine.kpis.aggregates_behind(kpi)
         if gadget.kind.display is Display.INSTANCES:
             if not aggregates:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bamstudio.analysis.aggregates import SHARE_KEPT, SHARES, Measure
+from bamstudio.expressions.display import in_hours
 from bamstudio.expressions.types import Type
 from bamstudio.model import rule_kinds
 from bamstudio.model.kpi_scales import Scale
@@ -14,7 +15,7 @@ SEPARATOR = " \N{MIDDLE DOT} "
 
 
 def scale_of_measure(measure: Measure) -> Scale:
-    return PERCENT if measure.function in SHARES else Scale()
+    return PERCENT if measure.function in SHARES else Scale(is_working_time=measure.is_working_time)
 
 
 def outcomes(counts: Mapping[str, int]) -> Accumulator:
@@ -39,4 +40,8 @@ def with_counts(totals: Accumulator) -> str | None:
 
 def table_cell(measure: Measure, totals: Accumulator) -> Any:
     """Return a measure's value for a table, in which a share has its counts."""
-    return with_counts(totals) if measure.function in SHARES else totals.result()
+    return with_counts(totals) if measure.function in SHARES else shown_result(measure, totals.result())
+
+
+def shown_result(measure: Measure, result: Any) -> Any:
+    return in_hours(result) if measure.is_working_time else result

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from bamstudio.dashboard import svg
-from bamstudio.dashboard.axis_ticks import bar_counts, bottom_ticks, extent_of, shows_durations, tick_step, tick_text
+from bamstudio.dashboard.axis_ticks import bar_counts, bottom_ticks, extent_of, quantity_of, tick_step, tick_text
 from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
 
@@ -19,12 +19,10 @@ class SvgChart:
         self._series = series
         self._width = width
         self._low, self._high = extent_of(series)
-        is_duration = shows_durations(series)
-        step = tick_step(self._high - self._low, 5, is_duration)
+        quantity = quantity_of(series)
+        step = tick_step(self._high - self._low, 5, quantity)
         numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
-        self._ticks = {
-            step * number: tick_text(step * number, is_duration, series.scale.is_percent) for number in numbers
-        }
+        self._ticks = {step * number: tick_text(step * number, quantity) for number in numbers}
         self._left = 12 + 1.15 * _CHARACTER_WIDTH * max(map(len, self._ticks.values()))
         self._characters = (width - self._left - _RIGHT) / _CHARACTER_WIDTH
         self._counts = bar_counts(series, self._characters)

@@ -13,6 +13,15 @@ _SIGNIFICANT_DIGITS = 4
 _MAX_DRAWN = 10**100
 
 
+class WorkingTime(timedelta):
+    """This is a duration of working time on its way to be shown. It reads in hours, since its days are not 24 hours."""
+
+
+def in_hours(value: Any) -> Any:
+    """Return a duration as a `WorkingTime`, and any other value as it is."""
+    return WorkingTime(value.days, value.seconds, value.microseconds) if isinstance(value, timedelta) else value
+
+
 def readable(value: Any) -> str:
     """Format a value for display: numbers are rounded and grouped, and a duration shows its two largest units."""
     match value:
@@ -34,7 +43,9 @@ def _readable_duration(duration: timedelta) -> str:
     size = abs(duration)
     if size < timedelta(minutes=1):
         return f"{readable(temporal.seconds_in(duration))} s"
-    parts = [(size.days, "d"), (size.seconds // 3600, "h"), (size.seconds // 60 % 60, "min"), (size.seconds % 60, "s")]
+    hours = size // timedelta(hours=1)
+    days, hours = (0, hours) if isinstance(duration, WorkingTime) else divmod(hours, 24)
+    parts = [(days, "d"), (hours, "h"), (size.seconds // 60 % 60, "min"), (size.seconds % 60, "s")]
     largest = next(position for position, (count, _) in enumerate(parts) if count)
     shown = " ".join(f"{count:,} {unit}" for count, unit in parts[largest : largest + 2] if count)
     return f"-{shown}" if duration < temporal.ZERO else shown

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from bamstudio.expressions import temporal
-from bamstudio.expressions.display import readable
+from bamstudio.expressions.display import in_hours, readable
 from bamstudio.expressions.numeric import exact_arithmetic, round_decimal_half_even
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import fields, kinds, written_values
@@ -34,6 +34,7 @@ class Scale:
     is_percent: bool = False
     places: int | None = None
     currency: str = ""
+    is_working_time: bool = False
 
     def range_of(self, value: Any) -> Range | None:
         return next((band for band in self.ranges if value is not None and band.start <= value < band.end), None)
@@ -41,7 +42,7 @@ class Scale:
     def text(self, value: Any) -> str:
         """Format a value of the KPI for display, with its decimal places, percent sign and currency."""
         if type(value) not in (int, Decimal):
-            return readable(value)
+            return readable(in_hours(value) if self.is_working_time else value)
         with exact_arithmetic():
             number = Decimal(value * 100 if self.is_percent else value)
         places = 1 if self.places is None and self.is_percent else self.places
@@ -50,7 +51,7 @@ class Scale:
         return f"{digits}{'%' if self.is_percent else ''} {self.currency}".strip()
 
 
-def scale_of(kpi: Element) -> Scale:
+def scale_of(kpi: Element, is_working_time: bool = False) -> Scale:
     """Read the scale of a KPI. Raise `FieldValueError` if its target, a range or its precision is invalid."""
     if not kpi.is_quantity:
         if kpi.value_type and (kpi.get(fields.TARGET).strip() or kpi.of_kind(kinds.RANGE)):
@@ -73,6 +74,7 @@ def scale_of(kpi: Element) -> Scale:
         is_share or kpi.flag(fields.SHOWS_PERCENT),
         places,
         kpi.get(fields.CURRENCY),
+        is_working_time,
     )
 
 

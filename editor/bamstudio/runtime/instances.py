@@ -46,6 +46,7 @@ class Context:
         self.id = element.id
         self.columns = InstanceColumns(element)
         self.members, self.key_columns = self.columns.values, self.columns.keys
+        self.working_times = analysis.working_times
         self.slots: dict[Element, int] = {}
         self.layout = Slots()
         self.initial = self.layout.initial
@@ -181,6 +182,10 @@ class Instance:
         stopwatch = holder.context.stopwatches.get(member)
         return stopwatch.read(holder.values, at) if stopwatch else holder.values[holder.context.slots[member]]
 
+    def shown(self, member: Element, at: datetime) -> Any:
+        """Return a value as `read` does, but for people to read."""
+        return self.context.working_times.marked(member, self.read(member, at))
+
     def holder_of(self, member: Element) -> "Instance | None":
         """Return this instance or the ancestor that has the member, or None if none has it."""
         return self if member in self.context.slots else self.parent and self.parent.holder_of(member)
@@ -188,7 +193,10 @@ class Instance:
     def shown_row(self, at: datetime) -> list[Any]:
         """Return the instance's cells in a table for people, as of the given time."""
         columns = self.context.columns
-        return columns.with_state((self.read(column, at) for column in columns.shown), self.state)
+        return columns.with_state((self.shown(column, at) for column in columns.shown), self.state)
+
+    def shown_values(self, at: datetime) -> dict[str, Any]:
+        return {member.id: self.shown(member, at) for member in self.context.members}
 
     def read_all(self, at: datetime) -> dict[str, Value]:
         values = self.values

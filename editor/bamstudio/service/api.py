@@ -286,6 +286,7 @@ class ValueOutline(Struct):
     is_key: bool = False
     is_detail: bool = False
     """This is true for the values of a rule other than its verdict."""
+    is_working_time: bool = False
 
 
 class ContextOutline(Struct):

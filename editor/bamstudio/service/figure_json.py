@@ -1,12 +1,14 @@
 """This module writes and reads gadgets and their figures as JSON. Reading creates only the types listed here."""
 
 from dataclasses import fields, is_dataclass
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import msgspec
 
 from bamstudio.dashboard.figures import DiagramContent, DiagramState, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError
+from bamstudio.expressions.display import WorkingTime, in_hours
 from bamstudio.model.kpi_scales import Range, Scale
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
 from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES
@@ -40,7 +42,7 @@ _RECORDS: dict[str, Any] = {
         Range,
     )
 }
-_CONSTRUCTORS = _RECORDS | {"tuple": lambda *items: items, "dict": lambda *pairs: dict(pairs)}
+_CONSTRUCTORS = _RECORDS | {"tuple": lambda *items: items, "dict": lambda *pairs: dict(pairs), "in_hours": in_hours}
 _DECODING_ERRORS = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError)
 
 
@@ -70,6 +72,8 @@ def _to_plain(value: Any) -> Any:
         return list(map(_to_plain, value))
     if isinstance(value, dict):
         return {"dict": [[_to_plain(key), _to_plain(item)] for key, item in value.items()]}
+    if isinstance(value, WorkingTime):
+        return {"in_hours": [timedelta(value.days, value.seconds, value.microseconds)]}
     if type(value) in _RECORDS.values():
         parts = [getattr(value, field.name) for field in fields(value)] if is_dataclass(value) else list(value)
         return {type(value).__name__: _to_plain(parts)}

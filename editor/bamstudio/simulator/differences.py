@@ -10,7 +10,7 @@ from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import MOST_ROWS, Difference
-from bamstudio.simulator.trace_text import alert_details
+from bamstudio.simulator.trace_text import alert_details, shown_kpis
 
 
 def differences(before: Run, after: Run) -> list[Difference]:
@@ -24,7 +24,7 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[Difference]:
     lost = (Difference(what, detail, None) for what, detail in (old - new).elements())
     gained = (Difference(what, None, detail) for what, detail in (new - old).elements())
     yield from sorted([*lost, *gained], key=lambda difference: difference.what.rpartition(" at ")[2])
-    old_kpis, new_kpis = (run.engine.kpis.read_all(run.clock) for run in (before, after))
+    old_kpis, new_kpis = (shown_kpis(run.engine) for run in (before, after))
     for id_, value in new_kpis.items():
         if old_kpis.get(id_) != value:
             yield Difference(f"KPI {id_}", old_kpis.get(id_), value)
@@ -54,6 +54,6 @@ def _outputs(run: Run, zone: tzinfo) -> Counter[tuple[str, str]]:
 
 def _instances(run: Run) -> dict[str, dict[str, Any]]:
     return {
-        f"{instance.context.id} {instance.label}": {"state": instance.state, **instance.read_all(run.clock)}
+        f"{instance.context.id} {instance.label}": {"state": instance.state, **instance.shown_values(run.clock)}
         for instance in run.engine.population.instances
     }

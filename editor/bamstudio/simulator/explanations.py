@@ -32,6 +32,7 @@ class Explainer:
         self._run = run
         self._timeline = run.timeline
         self._zone = run.project.model.zone
+        self._working_times = run.project.analysis.working_times
 
     def answer(self, question: Question) -> list[TraceLine]:
         timeline = self._timeline
@@ -129,8 +130,10 @@ class Explainer:
             _, element, field, _ = step.site
             holder = element.owner if field is fields.FILTER else element
             expression = holder.value(field) if field and field.kind is FieldKind.EXPRESSION else None
-            yield TraceLine(step_line(step).text, expression.unwrapped if expression else "", element.address)
-            for read, value in operands_of(step):
+            yield TraceLine(
+                step_line(step, self._working_times).text, expression.unwrapped if expression else "", element.address
+            )
+            for read, value in operands_of(step, self._working_times):
                 member = read.element if isinstance(read, ValueRead) else None
                 owner = step.holder_of(member) if member else None
                 question = WhyValue(owner.number, member.id, (moment, steps.index(step))) if member and owner else None
@@ -174,9 +177,8 @@ class Explainer:
                     and step.instance.number == instance.number
                 ):
                     when = shown(timeline.moments[moment].clock, self._zone)
-                    yield step_line(step)._replace(
-                        text=f"At {when}, {step_line(step).text}", depth=0, question=WhyStep(moment, at)
-                    )
+                    line = step_line(step, self._working_times)
+                    yield line._replace(text=f"At {when}, {line.text}", depth=0, question=WhyStep(moment, at))
                     return
         yield TraceLine(
             "The latest events of this instance did not test it",
@@ -199,7 +201,7 @@ class Explainer:
     def _scratch(self, instance: Instance, expression: str) -> Iterator[TraceLine]:
         try:
             inspection = self._inspection(instance, expression)
-            value = inspection.value(instance, self._run.clock)
+            value = self._working_times.marked(inspection.term, inspection.value(instance, self._run.clock))
         except ExpressionError as error:
             yield TraceLine(error.message)
             return
@@ -210,9 +212,10 @@ class Explainer:
         for member in members:
             if member.kind is kinds.KPI:
                 value = self._run.engine.kpis.read_all(self._run.clock, [member])[member.id]
-                yield TraceLine(f"{member.name} = {shown(value, self._zone)}", "", member.address, 1)
+                text = f"{member.name} = {shown(self._working_times.marked(member, value), self._zone)}"
+                yield TraceLine(text, "", member.address, 1)
             elif holder := instance.holder_of(member):
-                text = f"{member.name} = {shown(holder.read(member, self._run.clock), self._zone)}"
+                text = f"{member.name} = {shown(holder.shown(member, self._run.clock), self._zone)}"
                 yield TraceLine(text, "", member.address, 1, question=WhyValue(holder.number, member.id))
 
     def _inspection(self, instance: Instance, expression: str) -> Inspection:

@@ -47,7 +47,7 @@ def rule_results(engine: Engine, rule_id: str, clock: datetime) -> RuleResults |
                 instance.number,
                 instance.label,
                 instance.read(rule.by_id["violations"], clock),
-                instance.read(elapsed, clock) if elapsed else None,
+                instance.shown(elapsed, clock) if elapsed else None,
             )
             for instance in islice(newest, min(counts[verdict], _CASES_OF_A_VERDICT))
         ]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.reads import FieldRead, values_read
 from bamstudio.dashboard.account import Account
+from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
 from bamstudio.errors import ErrorCode
 from bamstudio.model import kinds
@@ -174,6 +175,7 @@ class ChartLine(NamedTuple):
     name: str
     times: list[float]
     values: list[float]
+    quantity: Quantity
 
 
 @dataclass

@@ -7,12 +7,14 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
+from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import as_float
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.inspection import Inspection
@@ -35,7 +37,7 @@ from bamstudio.simulator.snapshot import (
 )
 from bamstudio.simulator.stories.episodes import limit_time
 from bamstudio.simulator.timeline import Moment
-from bamstudio.simulator.trace_text import shown, trace_lines
+from bamstudio.simulator.trace_text import shown, shown_kpis, trace_lines
 
 _ROWS_WHILE_BUSY = 40
 _POINTS_OF_A_LINE = 600
@@ -87,7 +89,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         if engine.deadlines.all:
             pending, snapshot.deadline_count = engine.deadlines.pending(MOST_ROWS)
             snapshot.deadlines = [_due_row(run, deadline) for deadline in pending]
-        snapshot.kpis = engine.kpis.read_all(engine.now)
+        snapshot.kpis = shown_kpis(engine)
         snapshot.steps = list(trace_lines(run.project, timeline, request.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(request.question) if request.question else []
         snapshot.probed = dict(_probed(run, request, focused))
@@ -158,8 +160,8 @@ def _probed(run: Run, request: SnapshotRequest, preferred: list[Instance]) -> It
         if instance := next(fitting, None):
             with suppress(ExpressionError):
                 inspection = Inspection(run.engine, instance.context.element, expression)
-                value = shown(inspection.value(instance, run.clock), run.project.model.zone)
-                yield expression, f"Now, for {instance.label}: {value}"
+                value = instance.context.working_times.marked(inspection.term, inspection.value(instance, run.clock))
+                yield expression, f"Now, for {instance.label}: {shown(value, run.project.model.zone)}"
 
 
 def _moment_row(moment: Moment, number: int) -> EventRow:
@@ -190,7 +192,7 @@ def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
     listed = instance.children[:_ROWS_WHILE_BUSY] if instance.children and depth else []
     children = tuple(_instance_row(run, child, depth - 1) for child in listed)
     return InstanceRow(
-        instance.number, context.id, instance.key, instance.state, instance.read_all(run.clock), changed, children
+        instance.number, context.id, instance.key, instance.state, instance.shown_values(run.clock), changed, children
     )
 
 
@@ -211,8 +213,14 @@ def _charted(instance: Instance, request: SnapshotRequest) -> Element | None:
     return member if member and member.is_quantity else None
 
 
+def _quantity(instance: Instance, member: Element) -> Quantity:
+    if member.value_type is not Type.DURATION:
+        return Quantity.NUMBER
+    return Quantity.WORKING_TIME if member in instance.context.working_times else Quantity.DURATION
+
+
 def _line(run: Run, instance: Instance, member: Element) -> ChartLine:
-    timeline, line = run.timeline, ChartLine(instance.label, [], [])
+    timeline, line = run.timeline, ChartLine(instance.label, [], [], _quantity(instance, member))
     stopwatch, slot = instance.context.stopwatches.get(member), instance.context.slots[member]
     points = [(run.clock, instance.values)] if instance.is_active else []
     for moment, before in timeline.history.changes(instance, timeline.position, _POINTS_OF_A_LINE):

@@ -5,6 +5,7 @@ from datetime import tzinfo
 from typing import Any
 
 from bamstudio.analysis.reads import FieldRead, PythonCall, RecentRead, ValueRead
+from bamstudio.analysis.working_time import WorkingTimes
 from bamstudio.errors import quoted, suggestion
 from bamstudio.events.display import readable_fields
 from bamstudio.events.event import Event
@@ -14,6 +15,7 @@ from bamstudio.expressions.local_times import localized
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.project.loading import Project
 from bamstudio.replay.inputs import End
+from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.outcomes import Fate
 from bamstudio.runtime.rules import changes as bits
 from bamstudio.runtime.trace import Operand, StepKind, TraceStep, Unread
@@ -38,6 +40,12 @@ def shown(value: object, zone: tzinfo) -> str:
     return "empty" if value is None else f"'{value}'" if isinstance(value, str) else readable(localized(value, zone))
 
 
+def shown_kpis(engine: Engine) -> dict[str, Any]:
+    """Return the present value of each KPI by its id, for people to read."""
+    marked = engine.project.analysis.working_times.marked
+    return {id_: marked(engine.kpis.by_id[id_], value) for id_, value in engine.kpis.read_all(engine.now).items()}
+
+
 def alert_details(type_name: str | None, data: dict[str, Any]) -> str:
     """Return the sentence of a rule's alert, or the fields of any other."""
     message = data.get("message") if type_name in rule_kinds.ALERT_TYPES else None
@@ -59,9 +67,10 @@ def read_name(read: Operand) -> str:
     return f"{read.consulted.name} in {read.consulted.parent and read.consulted.parent.name}"
 
 
-def operands_of(step: TraceStep) -> list[tuple[Operand, object]]:
+def operands_of(step: TraceStep, working_times: WorkingTimes) -> list[tuple[Operand, object]]:
     """Return each operand that a step has read, with its value."""
-    return [pair for pair in zip(step.site.reads, step.operands, strict=True) if pair[1] is not Unread.UNREAD]
+    pairs = zip(step.site.reads, step.operands, strict=True)
+    return [(read, working_times.marked(read, value)) for read, value in pairs if value is not Unread.UNREAD]
 
 
 def moment_line(moment: Moment, number: int, zone: tzinfo) -> TraceLine:
@@ -92,35 +101,47 @@ def trace_lines(project: Project, timeline: Timeline, number: int) -> Iterator[T
     numbered = [
         (at, step) for at, step in enumerate(steps) if (step.cause or step.new or not is_crowded) and not is_idle(step)
     ]
-    yield from (step_line(step)._replace(question=WhyStep(number, at)) for at, step in numbered[:MOST_ROWS])
+    yield from (
+        step_line(step, project.analysis.working_times)._replace(question=WhyStep(number, at))
+        for at, step in numbered[:MOST_ROWS]
+    )
     yield from (
         TraceLine("Failed", failure.reason) for at, failure in timeline.failures[-10 * MOST_ROWS :] if at == number
     )
 
 
-def step_line(step: TraceStep) -> TraceLine:
+def step_line(step: TraceStep, working_times: WorkingTimes) -> TraceLine:
     element = step.site.element
-    operands = ", ".join(f"{read_name(read)} = {shown(value, element.model_zone)}" for read, value in operands_of(step))
-    text = (rule_step_text(step) or _step_text(step)) if step.is_done else f"{element.owner.name} fails here"
+    operands = ", ".join(
+        f"{read_name(read)} = {shown(value, element.model_zone)}" for read, value in operands_of(step, working_times)
+    )
+    text = (
+        (rule_step_text(step) or _step_text(step, working_times))
+        if step.is_done
+        else f"{element.owner.name} fails here"
+    )
     depth, cause = 0, step.cause
     while cause:
         depth, cause = depth + (cause.site.kind is StepKind.OCCURRENCE), cause.cause
     if step.is_undone and step.is_done:
         text += " (undone)"
-    return TraceLine(text, operands, element.address, depth, writes=() if step.is_undone else tuple(_writes(step)))
+    return TraceLine(
+        text, operands, element.address, depth, writes=() if step.is_undone else tuple(_writes(step, working_times))
+    )
 
 
-def _writes(step: TraceStep) -> Iterator[tuple[int, str, object]]:
+def _writes(step: TraceStep, working_times: WorkingTimes) -> Iterator[tuple[int, str, object]]:
     kind, element, *_ = step.site
     if kind is StepKind.WRITE and (holder := step.holder_of(element.owner)):
-        yield holder.number, element.owner.id, step.old
+        yield holder.number, element.owner.id, working_times.marked(element.owner, step.old)
     elif kind is StepKind.RULE and step.is_done and step.instance:
         for name, value in element.by_id.items():
             if step.new & bits.UPDATE_BITS[name] and value.kind not in kinds.RUNNING_VALUES:
-                yield step.instance.number, value.id, step.old[step.instance.context.slots[value]]
+                old = step.old[step.instance.context.slots[value]]
+                yield step.instance.number, value.id, working_times.marked(value, old)
 
 
-def _step_text(step: TraceStep) -> str:
+def _step_text(step: TraceStep, working_times: WorkingTimes) -> str:
     kind, element, field, _ = step.site
     name, zone = element.owner.name, element.model_zone
     match kind:
@@ -135,7 +156,8 @@ def _step_text(step: TraceStep) -> str:
         case StepKind.WRITE if element.owner.kind is kinds.STOPWATCH:
             return f"{name}: {element.kind.label.removesuffix(' on').lower()} at {shown(step.old, zone)}"
         case StepKind.WRITE:
-            return f"{name}: {shown(step.old, zone)} → {shown(step.new, zone)}"
+            old, new = (shown(working_times.marked(element.owner, value), zone) for value in (step.old, step.new))
+            return f"{name}: {old} → {new}"
         case StepKind.ASSIGNMENT:
             return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new, zone)}"
         case StepKind.DEADLINE:

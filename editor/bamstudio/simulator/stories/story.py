@@ -137,7 +137,7 @@ class Story(ABC):
 
     def _values(self, members: list[Element], transaction: Transaction) -> str:
         then, at = self._as_of(transaction), self._time(transaction)
-        return ", ".join(f"{member.name} = {self._shown(then.read(member, at))}" for member in members)
+        return ", ".join(f"{member.name} = {self._shown(then.shown(member, at))}" for member in members)
 
     def _cause(self, transaction: Transaction) -> str:
         if event := transaction.event:

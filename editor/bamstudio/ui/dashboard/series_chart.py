@@ -7,7 +7,7 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QWheelEvent
 
-from bamstudio.dashboard.axis_ticks import bar_counts, bar_figures, bottom_ticks, extent_of, shows_durations
+from bamstudio.dashboard.axis_ticks import bar_counts, bar_figures, bottom_ticks, extent_of, quantity_of
 from bamstudio.dashboard.figures import Series
 from bamstudio.expressions.display import as_float
 from bamstudio.ui.kit import icons, widgets
@@ -69,10 +69,7 @@ class SeriesChart(Plot):
         values, (low, high) = list(map(as_float, series.values)), extent_of(series)
         margin = 0.5 if series.labels else 0
         first, last = series.positions[0] - margin, series.positions[-1] + margin
-        self.value_axis.shows_durations, self.value_axis.shows_percent = (
-            shows_durations(series),
-            series.scale.is_percent,
-        )
+        self.value_axis.quantity = quantity_of(series)
         self._bars.setVisible(self._as_bars)
         if self._as_bars:
             heights = [value if math.isfinite(value) else 0 for value in values]

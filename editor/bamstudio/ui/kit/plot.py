@@ -5,7 +5,7 @@ from datetime import UTC, tzinfo
 
 import pyqtgraph
 
-from bamstudio.dashboard.axis_ticks import tick_step, tick_text, time_ticks
+from bamstudio.dashboard.axis_ticks import Quantity, tick_step, tick_text, time_ticks
 from bamstudio.ui.kit.theme import theme
 
 _PIXELS_PER_TICK = 44
@@ -15,13 +15,13 @@ _PIXELS_PER_CHARACTER = 8
 class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """This axis labels its ticks as numbers, durations or percentages."""
 
-    shows_durations = shows_percent = False
+    quantity = Quantity.NUMBER
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [tick_text(value, self.shows_durations, self.shows_percent) for value in values]
+        return [tick_text(value, self.quantity) for value in values]
 
     def tickSpacing(self, minimum: float, maximum: float, size: float) -> list[tuple[float, float]]:
-        return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.shows_durations), 0)]
+        return [(tick_step(maximum - minimum, max(size / _PIXELS_PER_TICK, 4), self.quantity), 0)]
 
 
 class TimeAxis(pyqtgraph.AxisItem):  # type: ignore[misc]

@@ -7,7 +7,7 @@ from typing import Any
 
 from bamstudio.errors import counted
 from bamstudio.expressions import lexical
-from bamstudio.expressions.display import readable
+from bamstudio.expressions.display import in_hours, readable
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.local_times import localized
 from bamstudio.service.api import ContextOutline, InstanceRecord, ModelOutline, StatusReport, ValueOutline
@@ -50,5 +50,6 @@ def delivery_problems(status: StatusReport) -> Iterator[str]:
 def _value_text(member: ValueOutline, value: Any, zone: tzinfo) -> str:
     if isinstance(value, str) and member.type:  # JSON has no times or durations.
         with suppress(EvaluationError):
-            return readable(localized(lexical.parse(member.type, value), zone))
+            parsed = localized(lexical.parse(member.type, value), zone)
+            return readable(in_hours(parsed) if member.is_working_time else parsed)
     return "none" if value is None else readable(value)

@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.dashboard.axis_ticks import extent
+from bamstudio.dashboard.axis_ticks import Quantity, extent
 from bamstudio.expressions.display import readable
-from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element, RuleValue
 from bamstudio.simulator.snapshot import MOST_LINES, EventRow, RunSnapshot
@@ -35,7 +34,6 @@ class ValueChart(QWidget):
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
         self._simulation = simulation
-        self._quantities: dict[str, Element] = {}
         self.picker = Picker("Charted value", characters=18)
         self.picker.setMinimumWidth(95)
         self.picker.setPlaceholderText("No number to chart")
@@ -68,13 +66,13 @@ class ValueChart(QWidget):
 
     def set_context(self, context: Element | None) -> None:
         """List the context's numbers and durations in the picker of the charted value."""
-        self._quantities = {
+        quantities = {
             member.id: member
             for member in (context.values if context else ())
             if member.is_quantity and (isinstance(member, RuleValue) or not member.is_hidden)
         }
-        pictures = {name: icons.of_element(member) for name, member in self._quantities.items()}
-        self.picker.offer({name: member.name for name, member in self._quantities.items()}, None, pictures)
+        pictures = {name: icons.of_element(member) for name, member in quantities.items()}
+        self.picker.offer({name: member.name for name, member in quantities.items()}, None, pictures)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -83,13 +81,12 @@ class ValueChart(QWidget):
         if not self.isVisible():
             return
         snapshot = self._simulation.snapshot
-        charted = self._quantities.get(snapshot.view.charted)
         self._plot.time_axis.zone = snapshot.zone
-        self._plot.value_axis.shows_durations = bool(charted and charted.value_type is Type.DURATION)
+        self._plot.value_axis.quantity = snapshot.lines[0].quantity if snapshot.lines else Quantity.NUMBER
         for position, (curve, (dot, name)) in enumerate(zip(self.curves, self._keys, strict=True)):
             line = snapshot.lines[position] if position < len(snapshot.lines) else None
             # A line of nothing but gaps, as of a case with no duration yet, would make the library print warnings.
-            curve.setData(*(line[1:] if line and any(map(math.isfinite, line.values)) else ([], [])))
+            curve.setData(*((line.times, line.values) if line and any(map(math.isfinite, line.values)) else ([], [])))
             curve.setSymbol("o" if line and len(set(line.times)) == 1 else None)  # One instant makes no line.
             name.setText(line.name if line else "")
             name.setToolTip(widgets.tooltip(name.text()))
