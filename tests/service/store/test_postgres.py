@@ -84,12 +84,21 @@ def test_what_cannot_work_is_refused_with_the_reason(model, postgres, url):
 
     assert "encoding WIN1252 cannot hold" in why(postgres.new_database("ENCODING WIN1252 TEMPLATE template0"))
     assert "no schema that exists" in why(f"{url}?options=-csearch_path=missing")
-    role = database = make_url(url).database
-    run_sql(url, f"CREATE ROLE {role} LOGIN; REVOKE TEMPORARY ON DATABASE {database} FROM PUBLIC")
+    role = make_url(url).database
+    run_sql(url, f"CREATE ROLE {role} LOGIN")
     run_sql(url, "REVOKE CREATE ON SCHEMA public FROM PUBLIC")
     assert "Grant it CREATE" in why(url.replace("monitor@", f"{role}@"))
+
+
+def test_a_role_that_may_not_create_temporary_tables_stores_large_batches(serve, model, url):
+    role = database = make_url(url).database
+    run_sql(url, f"CREATE ROLE {role} LOGIN; REVOKE TEMPORARY ON DATABASE {database} FROM PUBLIC")
     run_sql(url, f"GRANT CREATE ON SCHEMA public TO {role}")
-    assert "Grant it TEMPORARY" in why(url.replace("monitor@", f"{role}@"))
+    options = "--clock", "event", "--store", url.replace("monitor@", f"{role}@")
+    service = serve(model, *options)
+    service.post("/events", [event("Open", f"Å\\'\"{number}", n=2) for number in range(100)])
+    service.stop()
+    assert serve(model, *options).get("/kpis")["total"] == 200
 
 
 def test_a_pooler_works_only_in_session_mode(serve, model, url):

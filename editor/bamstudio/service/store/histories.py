@@ -41,10 +41,13 @@ class Histories:
         event, time = engine.cause, to_microseconds(engine.agenda.clock)
         number = event.line if event and event.file == INPUT else None
         cause = storable(event.type or "XML event") if event else self._timer()
-        outbound = [emitted.type for emitted in engine.emitting if emitted.file not in self._rules]
+        outbound: list[str | None] = []
         alerts: dict[tuple[str, str], list[Event]] = {}
-        for alert in (emitted for emitted in engine.emitting if emitted.file in self._rules):
-            alerts.setdefault((alert.data["context"], alert.data["key"]), []).append(alert)
+        for emitted in engine.emitting:
+            if emitted.file in self._rules:
+                alerts.setdefault((emitted.data["context"], emitted.data["key"]), []).append(emitted)
+            else:
+                outbound.append(emitted.type)
         for instance, before in befores.items():
             if instance.context not in self._names:
                 continue

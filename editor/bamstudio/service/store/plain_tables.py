@@ -60,6 +60,16 @@ _WRITERS: dict[Type, Callable[[Any], Any]] = {
 }
 
 
+def _written(type_: Type, values: Sequence[Any]) -> Sequence[Any]:
+    """Return a column's values as the database takes them. Text and integers are checked all at once."""
+    if type_ is Type.STRING and "".join(filter(None, values)).isprintable():
+        return values
+    if type_ is Type.INTEGER and max(map(abs, filter(None, values)), default=0) in _INTEGER_RANGE:
+        return values
+    write = _WRITERS[type_]
+    return [None if value is None else write(value) for value in values]
+
+
 class ColumnChanges(NamedTuple):
     """Column changes say how a reporting table in the database differs from its new definition."""
 
@@ -86,7 +96,6 @@ class PlainTable:
         """Define the table without creating it. The first `keys` columns are the primary key."""
         self._connection = connection
         self._types = dict(zip(sql_names(name for name, _ in columns), (type_ for _, type_ in columns), strict=True))
-        self._writers = [_WRITERS[type_] for type_ in self._types.values()]
         typed = (
             sql.Column(column, _COLUMN_TYPES.get(type_, sql.Text()), primary_key=position < keys, autoincrement=False)
             for position, (column, type_) in enumerate(self._types.items())
@@ -178,10 +187,7 @@ class PlainTable:
             alter(f"ADD COLUMN {quote(name)} {types[name]}")
 
     def put(self, rows: Iterable[Iterable[Any]], replacing: bool = True) -> None:
-        columns = [
-            [None if value is None else write(value) for value in column]
-            for write, column in zip(self._writers, zip(*rows, strict=True), strict=False)
-        ]
+        columns = map(_written, self._types.values(), zip(*rows, strict=True))
         put_rows(self._connection, self.table, list(zip(*columns, strict=True)), replacing)
 
     def _description(self, meaning: object) -> list[Any]:

@@ -12,7 +12,6 @@ _SCHEMA = """(SELECT oid FROM pg_namespace WHERE oid = coalesce(
     (SELECT relnamespace FROM pg_class WHERE oid = to_regclass('bam_notes')),
     (SELECT oid FROM pg_namespace WHERE nspname = current_schema())))"""
 _FACTS = f"""SELECT current_setting('server_encoding') AS encoding, current_user AS role, {_SCHEMA} AS schema,
-    has_database_privilege(current_database(), 'TEMP') AS has_temp,
     has_schema_privilege({_SCHEMA}, 'CREATE') AS may_create"""
 _HOLDERS = """SELECT DISTINCT pid, usename FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE relation = to_regclass(:name) AND granted AND pid <> pg_backend_pid() ORDER BY pid LIMIT 5"""
@@ -35,8 +34,6 @@ def obstacle(connection: Connection) -> str:
         return f"the search_path names no schema that exists and that the role {facts.role} may use"
     if not facts.may_create:
         return f"the role {facts.role} may not create tables in the schema. Grant it CREATE there"
-    if not facts.has_temp:
-        return f"the role {facts.role} may not create temporary tables. Grant it TEMPORARY on the database"
     if _shares_sessions(connection):
         return (
             "it is reached through a pooler that shares sessions, such as PgBouncer in transaction mode, so the lock "

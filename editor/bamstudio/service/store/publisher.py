@@ -2,10 +2,10 @@
 
 import logging
 import math
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import repeat
 from time import monotonic
 from typing import Any
 
@@ -146,22 +146,22 @@ class Publisher:
             self._saved = dict(self._watermarks)
 
     def _publish_events(self, rows: Sequence[Any], only_to_summaries: bool = False) -> None:
-        by_type: dict[str, list[tuple[int, datetime, list[Any]]]] = defaultdict(list)
+        by_type: dict[str, list[tuple[int, datetime, Event]]] = defaultdict(list)
         for number, time, _, _, type_name, _, body in rows:
             if type_name in self.events and time is not None:
                 event = event_of(body, number)
-                values = list(map(_read, self._fields[type_name], repeat(event)))
-                by_type[type_name].append((number, event.time or from_microseconds(time), values))
-        for type_name, events in by_type.items():
-            table, labels = self.events[type_name], [field.label for field in self._fields[type_name]]
-            watermark = math.inf if only_to_summaries else self._watermarks[table.table.name]
-            table.put(
-                ((number, time, *values) for number, time, values in events if number > watermark), replacing=False
-            )
+                by_type[type_name].append((number, event.time or from_microseconds(time), event))
+        for type_name, entries in by_type.items():
+            numbers, times, events = zip(*entries, strict=True)
+            fields, table = self._fields[type_name], self.events[type_name]
+            records = list(zip(numbers, times, *(_read_all(field, events) for field in fields), strict=True))
+            if not only_to_summaries:
+                table.put(records[bisect_right(numbers, self._watermarks[table.table.name]) :], replacing=False)
+            labels = [field.label for field in fields]
             for summary_table in self.summaries.values():
                 if summary_table.summary.event == type_name:
-                    new = (event for event in events if event[0] > self._watermarks[summary_table.plain.table.name])
-                    summary_table.add((time, dict(zip(labels, values, strict=True))) for _, time, values in new)
+                    new = records[bisect_right(numbers, self._watermarks[summary_table.plain.table.name]) :]
+                    summary_table.add((time, dict(zip(labels, values, strict=True))) for _, time, *values in new)
 
     def _publish_instances(self, numbers: list[int], after: int) -> None:
         recorder, now, number = self._recorder, self._recorder.engine.now, INSTANCES.c.number
@@ -205,10 +205,14 @@ class Publisher:
             self._watermarks[table.table.name] = 0
 
 
+def _read_all(field: EventField, events: Sequence[Event]) -> list[Any]:
+    """Return a field's value in each event. Most need no conversion, and skipping it saves much time."""
+    name = field.steps[0].name
+    plain = _NEEDS_NO_CONVERSION.get(field.type) if len(field.steps) == 1 else None
+    return [raw if type(raw := event.data.get(name)) is plain else _read(field, event) for event in events]
+
+
 def _read(field: EventField, event: Event) -> Any:
-    raw = event.data.get(field.steps[0].name)
-    if type(raw) is _NEEDS_NO_CONVERSION.get(field.type) and len(field.steps) == 1:
-        return raw
     try:
         return field.read(event)
     except EvaluationError:

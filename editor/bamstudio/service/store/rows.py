@@ -8,7 +8,9 @@ from typing import Any
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
-_MIN_ROWS_FOR_COPY = 50
+from bamstudio.service.store.value_json import encode
+
+_MIN_ROWS_IN_BULK = 50
 _SQLITE_PARAMETERS = 400
 
 
@@ -33,7 +35,7 @@ def put_rows(
         changes = (f"{column} = excluded.{column}" for column in list(map(quote, only)) or columns if column not in key)
         on_conflict = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
     is_sqlite = connection.dialect.name == "sqlite"
-    if is_sqlite or len(rows) < _MIN_ROWS_FOR_COPY:
+    if is_sqlite or len(rows) < _MIN_ROWS_IN_BULK:
         # An error drops the whole transaction, so SQLite need keep no journal for undoing one statement.
         insert = "INSERT OR FAIL" if is_sqlite else "INSERT"
         for count, parameters in _bundled(rows, max(_SQLITE_PARAMETERS // len(columns), 1) if is_sqlite else 1):
@@ -42,10 +44,11 @@ def put_rows(
     elif replacing:
         # COPY cannot replace, and one INSERT must not meet a key twice.
         key_of = itemgetter(*(at for at, column in enumerate(table.columns) if column.primary_key))
-        connection.exec_driver_sql(f"CREATE TEMPORARY TABLE bam_staged AS SELECT {listed} FROM {name} WITH NO DATA")
-        _copy(connection, "bam_staged", list({key_of(row): row for row in rows}.values()))
-        connection.exec_driver_sql(f"INSERT INTO {name} ({listed}) SELECT * FROM bam_staged {on_conflict}")
-        connection.exec_driver_sql("DROP TABLE bam_staged")
+        names, latest = table.columns.keys(), {key_of(row): row for row in rows}.values()
+        records = encode([dict(zip(names, row, strict=True)) for row in latest]).decode()
+        types = ", ".join(f"{quote(column.name)} {column.type.compile(connection.dialect)}" for column in table.columns)
+        given = f"SELECT * FROM json_to_recordset(%s::json) AS given ({types})"
+        connection.exec_driver_sql(f"INSERT INTO {name} ({listed}) {given} {on_conflict}", (records,))
     else:
         _copy(connection, f"{name} ({listed})", rows)
 
