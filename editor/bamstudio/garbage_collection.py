@@ -10,7 +10,7 @@ REPLAY = (200_000,)
 """These thresholds suit a replay, which makes almost no cycles: searching ever more instances for them wastes time."""
 SIMULATION = (200_000, 50, 100)
 """These thresholds suit a simulation, which keeps its whole history, so a full collection is slow and finds nothing."""
-SERVICE = (50_000,)
+SERVICE = (10_000,)
 """These thresholds suit a service, which runs for months and whose requests do leave cycles behind."""
 
 _MAX_ALLOCATIONS_WHILE_PAUSED = 3_000_000
