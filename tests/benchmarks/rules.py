@@ -18,6 +18,7 @@ from bamstudio.validation.validator import require_valid
 from tests.benchmarks.measuring import report, seconds_for
 from tests.support.models import NAMESPACES, mapping, metric, role, rule
 
+ROUNDS = 21
 DESK = Path(__file__).with_name("hand_built_desk")
 START = datetime(2026, 3, 2, 8, tzinfo=UTC)
 HAND_BUILT = {
@@ -62,13 +63,17 @@ def traffic(tickets=20_000):
     return sorted(events, key=lambda event: event.time)
 
 
+def microseconds_per_event(project, events):
+    garbage_collection.free_dropped_engines()  # Otherwise one model pays for what another has left behind.
+    return seconds_for(partial(Engine(project).replay, events)) / len(events) * 1e6
+
+
 def per_event(folder, name, events):
     projects = desk_with(folder), desk_with(folder, HAND_BUILT[name]), desk_with(folder, added=AS_RULES[name])
-    rounds = []
-    for _ in range(9):
-        engines = list(map(Engine, projects))
-        rounds.append([seconds_for(partial(engine.replay, events)) / len(events) * 1e6 for engine in engines])
-    _, by_hand, as_rule = engines
+    rounds = [[microseconds_per_event(project, events) for project in projects] for _ in range(ROUNDS)]
+    by_hand, as_rule = map(Engine, projects[1:])
+    by_hand.replay(events)
+    as_rule.replay(events)
     late = {alert.data["key"] for alert in as_rule.outbound if alert.type == "Rule_Violated"}
     # A deadline is missed as soon as the limit is reached, and a promise only when it is exceeded.
     ends = (instance.read_all(as_rule.now) for instance in as_rule.population.instances)

@@ -348,7 +348,8 @@ class Engine:
             self.outbound += emitted
             subscribed = [event for event in emitted if event.file in self.program.feeds_back]
             emitted.clear()
-            self._feedback.feed(subscribed)
+            if subscribed:
+                self._feedback.feed(subscribed)
 
     def _roll_back(self, error: BaseException) -> str:
         self.population.roll_back()

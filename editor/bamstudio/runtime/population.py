@@ -88,7 +88,8 @@ class Population:
             if instance.is_active:
                 self.journal += (instance, instance.values.copy()), (instance, Milestone.ENDED)
                 for stopwatch in instance.context.stopwatches.values():
-                    stopwatch.halt(instance.values, at)
+                    if instance.values[stopwatch.open] is not None:
+                        stopwatch.halt(instance.values, at)
                 for memory in instance.context.memories.values():
                     instance.values[memory.slot] = NO_EVENTS
                 _set_active(instance, False)

@@ -242,7 +242,7 @@ class CascadeWriter:
                 source.add(f"{was_true} = True")
             source.add(f"{firing_name(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
             if begins_cascade:
-                self._linkage.write_finishing(source, frame.cascade_arguments)
+                self._linkage.write_finishing(frame)
                 self._linkage.write_update_stale(source)
                 source.add("return False")
 

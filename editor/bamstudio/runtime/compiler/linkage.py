@@ -9,7 +9,7 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
 from bamstudio.events.event import Event
 from bamstudio.model.elements import Element
-from bamstudio.runtime.compiler.frames import KpiReader
+from bamstudio.runtime.compiler.frames import Frame, KpiReader
 from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.deadlines import Deadline, Deadlines
 from bamstudio.runtime.population import Population
@@ -59,15 +59,20 @@ class Linkage:
         entry = f"{self.turns.ranks[rule]}, {instance}.number, {role}, {origin}.number, {instance}, {origin}"
         source.add(f"{source.bind(heappush)}({source.bind(self.turns.noted)}, ({entry}))")
 
-    def write_finishing(self, source: SourceBuilder, cascade_arguments: str) -> None:
+    def write_finishing(self, frame: Frame) -> None:
         """Write code that gives rules their turn, and ends the instances which the cascade has terminated."""
-        ending = source.bind(self.population.ending)
+        source, cascade_arguments = frame.source, frame.cascade_arguments
+        ending, end = source.bind(self.population.ending), f"{source.bind(self.population.end_requested)}(at)"
         if self.turns.ranks:
             noted = source.bind(self.turns.noted)
-            is_usual = f"{noted} and not {ending} and len({noted}) == 1 and {noted}[0][2] < {FIRST_FREE_ROLE}"
-            with source.block(f"if {is_usual}"):  # The usual case saves a call.
-                source.add(f"rank, _, roles, _, holder, _ = {noted}.pop()")
-                source.add(f"turns[rank](holder, {cascade_arguments}, roles)")
-            source.add(f"if {noted} or {ending}: {source.bind(self.turns.finish_cascade)}({cascade_arguments})")
+            with source.block(f"if {noted} or {ending}"):
+                # The usual cases save a call: a single role, and the end of one instance that has no round open.
+                with source.block(f"if not {ending} and len({noted}) == 1 and {noted}[0][2] < {FIRST_FREE_ROLE}"):
+                    source.add(f"rank, _, roles, _, holder, _ = {noted}.pop()")
+                    source.add(f"turns[rank](holder, {cascade_arguments}, roles)")
+                stages = (f"values[{stage}]" for _, stage in self.turns.promises_of(frame.context))
+                involves_more = " or ".join((noted, f"len({ending}) > 1", "instance.children", *stages))
+                source.add(f"elif not ({involves_more}) and {ending}[0] is instance: {end}")
+                source.add(f"if {noted} or {ending}: {source.bind(self.turns.finish_cascade)}({cascade_arguments})")
         else:
-            source.add(f"if {ending}: {source.bind(self.population.end_requested)}(at)")
+            source.add(f"if {ending}: {end}")

@@ -60,7 +60,7 @@ class ReceiverWriter:
             source.add("values = instance.values")
             self._frame.write_journaling()
             CascadeWriter(self._linkage, self._frame).write_occurrence(self._event)
-            self._linkage.write_finishing(source, self._frame.cascade_arguments)
+            self._linkage.write_finishing(self._frame)
             source.add(f"return {Fate.DELIVERED:d}")
         with source.block(f"def {receiver_name(self._event)}(fields, at, now)"):
             if implicit := self._linkage.population.implicit.get(self._context.element):

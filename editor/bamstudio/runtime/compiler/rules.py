@@ -12,7 +12,7 @@ from bamstudio.model.metamodel import Field
 from bamstudio.runtime.compiler.cascades import CascadeWriter, firing_name, late_roles
 from bamstudio.runtime.compiler.frames import Frame
 from bamstudio.runtime.compiler.linkage import Linkage
-from bamstudio.runtime.compiler.usual_rounds import write_usual_rounds
+from bamstudio.runtime.compiler.usual_rounds import write_usual_pauses, write_usual_rounds
 from bamstudio.runtime.rules import changes as bits
 from bamstudio.runtime.rules.alerts import Alerts
 from bamstudio.runtime.rules.timed_rules import OPEN, WARNED, Heartbeat, Promise, Sustained, TimedRule
@@ -72,7 +72,7 @@ class RuleWriter:
         with source.block(f"def {name}(instance, origin, cause, fields, at, now, roles)"):
             source.add("values, occurrence = instance.values, None")
             if isinstance(rule, Promise):
-                if not (self._frame.tracer or self._has_cascade):
+                if self._may_cut_short:
                     is_paused = self._test(rule_kinds.PAUSED_WHILE, if_blank=False)
                     write_usual_rounds(self._linkage, source, rule, self._limit_value, is_paused)
                 needs_limit = f"roles & {bits.UNTIL | bits.CANCELLED_BY} and values[{rule.stage}]"
@@ -96,11 +96,18 @@ class RuleWriter:
         applies = f"values[{rule.violations}] is not None" if isinstance(rule, Sustained) else f"values[{rule.stage}]"
         with source.block(f"def {name}(instance, at, now)"):
             source.add("values = instance.values")
+            if (
+                isinstance(rule, Promise)
+                and self._may_cut_short
+                and self._linkage.analysis.term(self._element, rule_kinds.PAUSED_WHILE)
+            ):
+                is_paused = self._test(rule_kinds.PAUSED_WHILE, if_blank=False)
+                write_usual_pauses(self._linkage, source, rule, self._limit_value, is_paused)
             with source.block(f"if {applies}"):
                 source.add(_NO_CASCADE_YET)
                 self._write_following()
                 if self._has_cascade:
-                    self._linkage.write_finishing(source, self._frame.cascade_arguments)
+                    self._linkage.write_finishing(self._frame)
         return name
 
     def write_timer(self) -> str:
@@ -113,7 +120,7 @@ class RuleWriter:
             self._frame.write_journaling()
             self._write_change(f"{source.bind(rule.fall_due)}(values, now)")
             self._write_deadline()
-            self._linkage.write_finishing(source, self._frame.cascade_arguments)
+            self._linkage.write_finishing(self._frame)
             self._linkage.write_update_stale(source)
             source.add("return False")
         return name
@@ -147,6 +154,11 @@ class RuleWriter:
     def _has_cascade(self) -> bool:
         """Tell whether anything in the model reads the rule's values. If not, only alerts and violations matter."""
         return not self._linkage.analysis.values_in_use.isdisjoint(self._plan.set_directly)
+
+    @property
+    def _may_cut_short(self) -> bool:
+        """Tell whether nothing needs to know what a step has changed, so that the usual steps can be written out."""
+        return not (self._frame.tracer or self._has_cascade)
 
     @property
     def _limit_value(self) -> str:

@@ -49,7 +49,7 @@ class TimedRule(Rule):
             slots.add_auxiliary(f"{element.id}/{name}", Type.DATE_TIME) for name in ("opened", "warns", "exceeds")
         )
         """These have the times at which the round opened, at which it is at risk, and at which its limit is passed."""
-        self._switched = slots.add_auxiliary(f"{element.id}/switched", Type.DATE_TIME)
+        self.switched = slots.add_auxiliary(f"{element.id}/switched", Type.DATE_TIME)
 
     def next_deadline(self, values: list[Any]) -> datetime | None:
         stage = values[self.stage]
@@ -88,8 +88,8 @@ class TimedRule(Rule):
 
         The count goes on from that time, so that an event which arrives late has no time counted twice.
         """
-        latest: datetime = max(at, values[self._switched] or at, values[self.opened] or at)
-        values[self._switched] = latest
+        latest: datetime = max(at, values[self.switched] or at, values[self.opened] or at)
+        values[self.switched] = latest
         return latest
 
     def _stop(self, values: list[Any], at: datetime) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from bamstudio.analysis.causes import Causes
 from bamstudio.analysis.plans import rules_in_turn
+from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.rules.changes import ENDS, FIRST_FREE_ROLE
@@ -32,23 +33,19 @@ class Turns:
         self.turns: list[Callable[..., None]] = []
         """These are the generated functions with which the rules take their turn, by rank."""
         self._promises = {
-            context: [
+            element: [
                 (self.ranks[rule.element], rule.stage) for rule in context.rules.values() if isinstance(rule, Promise)
             ]
-            for context in population.contexts.values()
+            for element, context in population.contexts.items()
         }
+
+    def promises_of(self, context: Element) -> list[tuple[int, int]]:
+        """Return the rank of each of a context's promises, and the slot that has the stage of its round."""
+        return self._promises.get(context, [])
 
     def finish_cascade(self, origin: Instance, cause: int | None, fields: Any, at: datetime, now: datetime) -> None:
         """Give the rules their turns, and then end the instances that the cascade has terminated."""
         noted, ending, announced = self.noted, self._population.ending, 0
-        if not noted and len(ending) == 1 and not ending[0].children:  # This is the usual end, with no round open.
-            values = ending[0].values
-            for _, stage in self._promises[ending[0].context]:
-                if values[stage]:
-                    break
-            else:
-                self._population.end_requested(at)
-                return
         while noted or announced < len(ending):
             if announced < len(ending):
                 self._announce_end(ending[announced], origin)
@@ -73,7 +70,7 @@ class Turns:
     def _announce_end(self, instance: Instance, origin: Instance) -> None:
         if instance.is_active:
             origin = origin if _is_within(origin, instance) else instance
-            for rank, _ in self._promises[instance.context]:
+            for rank, _ in self.promises_of(instance.context.element):
                 heappush(self.noted, (rank, instance.number, ENDS, origin.number, instance, origin))
             for child in instance.children or ():
                 self._announce_end(child, origin)
