@@ -18,7 +18,7 @@ from bamstudio.validation.validator import require_valid
 from tests.benchmarks.measuring import report, seconds_for
 from tests.support.models import NAMESPACES, mapping, metric, role, rule
 
-ROUNDS = 21
+ROUNDS, EVENTS_PER_TURN = 15, 5_000
 DESK = Path(__file__).with_name("hand_built_desk")
 START = datetime(2026, 3, 2, 8, tzinfo=UTC)
 HAND_BUILT = {
@@ -63,14 +63,19 @@ def traffic(tickets=20_000):
     return sorted(events, key=lambda event: event.time)
 
 
-def microseconds_per_event(project, events):
-    garbage_collection.free_dropped_engines()  # Otherwise one model pays for what another has left behind.
-    return seconds_for(partial(Engine(project).replay, events)) / len(events) * 1e6
+def microseconds_per_event(projects, events):
+    """Return the cost in each project. They take short turns, so that the machine's drift hits all alike."""
+    garbage_collection.free_dropped_engines()
+    seconds = dict.fromkeys(map(Engine, projects), 0.0)
+    for first in range(0, len(events), EVENTS_PER_TURN):
+        for engine in random.sample(list(seconds), len(seconds)):
+            seconds[engine] += seconds_for(partial(engine.replay, events[first : first + EVENTS_PER_TURN]))
+    return [total / len(events) * 1e6 for total in seconds.values()]
 
 
 def per_event(folder, name, events):
     projects = desk_with(folder), desk_with(folder, HAND_BUILT[name]), desk_with(folder, added=AS_RULES[name])
-    rounds = [[microseconds_per_event(project, events) for project in projects] for _ in range(ROUNDS)]
+    rounds = [microseconds_per_event(projects, events) for _ in range(ROUNDS)]
     by_hand, as_rule = map(Engine, projects[1:])
     by_hand.replay(events)
     as_rule.replay(events)

@@ -32,6 +32,8 @@ class CascadeWriter:
         self._linkage = linkage
         self._frame = frame
         self._source = frame.source
+        self._is_only_role = False
+        """If the cascade ends with its only role, the rule takes its turn at once, which is quicker than noting it."""
         self.guards = Guards(frame.source)
 
     def write_firing(self, trigger: Element) -> None:
@@ -69,9 +71,13 @@ class CascadeWriter:
             source.add(f"return {observed}", deadline.element)
         return name
 
-    def write_occurrence(self, occurrence: Element) -> None:
-        """Write the statements that a delivery or a firing runs, in the order of its plan."""
+    def write_occurrence(self, occurrence: Element, is_first: bool = False) -> None:
+        """Write the statements that a delivery or a firing runs, in the order of its plan.
+
+        `is_first` says that nothing in the cascade comes before it.
+        """
         plan = plan_for(occurrence, self._linkage.causes)
+        self._is_only_role = is_first and len(plan.roles) == 1 and not (plan.emissions or plan.followers)
         self._frame.write_occurrence_step(occurrence)
         self._write_remembering(occurrence)
         self.guards.note(occurrence, ALWAYS)
@@ -119,7 +125,11 @@ class CascadeWriter:
         test = ALWAYS if late_bit else self.test(role, rule_kinds.ONLY_IF)
         with self._source.block(f"if {both(self._guard(role), test)}", role):
             bit, origin = late_bit or ROLE_BITS[role.kind], "origin" if self._frame.is_chained else "instance"
-            self._linkage.write_noting(self._source, role.owner, bit, self._frame.instance_of(role), origin)
+            holder, rank = self._frame.instance_of(role), self._linkage.turns.ranks[role.owner]
+            if self._is_only_role and not late_bit:
+                self._source.add(f"turns[{rank}]({holder}, {self._frame.cascade_arguments}, {bit})")
+            else:
+                self._linkage.write_noting(self._source, role.owner, bit, holder, origin)
 
     def _write_follower(self, follower: Element) -> None:
         """Write the test of a trigger, or the call of an agent, that comes next in the cascade."""

@@ -59,7 +59,7 @@ class ReceiverWriter:
             source.add(f"{source.bind(self._linkage.reached)}[{source.bind(self._event.path)}] = True")
             source.add("values = instance.values")
             self._frame.write_journaling()
-            CascadeWriter(self._linkage, self._frame).write_occurrence(self._event)
+            CascadeWriter(self._linkage, self._frame).write_occurrence(self._event, is_first=not self._creates)
             self._linkage.write_finishing(self._frame)
             source.add(f"return {Fate.DELIVERED:d}")
         with source.block(f"def {receiver_name(self._event)}(fields, at, now)"):
