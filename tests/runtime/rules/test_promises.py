@@ -204,3 +204,13 @@ def test_a_parent_reads_the_child_whose_promise_its_own_end_violates(trial):
     run = trial(thing(EVENTS, ENDS, part, lost, metric("which", "string", mapping("Part/part", on="lost"))))
     run.send("Open").send("Add", part="x").send("Add", part="y").send("Add", part="z").send("Close")
     assert (run["lost/violations"], run["which"]) == (1, "y")
+
+
+@pytest.mark.parametrize("by_calendar", [{}, {"calendar": "Office"}])
+def test_a_round_that_goes_on_after_a_pause_has_only_the_rest_of_its_time(trial, by_calendar):
+    promise = reply(role("until", "close"), paused="n = 0", **by_calendar)
+    run = trial(thing(EVENTS, metric("n", "integer", "step/extendedData/n"), promise), more=calendar()).send("Open")
+    assert run.send("Step", n=0, minute=10)["reply/due"] is None
+    assert run.send("Step", n=1, minute=100)["reply/due"] == START + timedelta(minutes=120)
+    assert run.wait(minutes=20).alerts == []
+    assert kinds_of(run.wait(microseconds=1).alerts)[0][0] == 120
