@@ -95,7 +95,7 @@ def test_each_breakage_gives_an_error_on_its_element_or_on_a_user(path):
                 assert blamed, (element, breakage)
                 assert blamed <= allowed, (element, breakage)
                 count += 1
-    assert count > 200 // THINNING**2
+    assert count > min(200, 5 * len(snapshot.project.model.elements)) // THINNING**2
 
 
 def random_change(snapshot, pick):

@@ -186,6 +186,22 @@ def test_the_zeros_of_a_writer_that_does_not_append_are_skipped(log, source):
     assert (source.drain(), source.gaps) == (log.written, [])
 
 
+@pytest.mark.parametrize("mode", ["create", "create, compress", "create, compress, delaycompress"])
+@pytest.mark.parametrize("is_watching", [True, False])
+def test_files_that_were_written_at_the_same_time_are_told_apart(log, source, mode, is_watching):
+    def rotate_after(count):
+        log.write(count)
+        os.utime(log.path, (1_700_000_000, 1_700_000_000))
+        log.rotate(mode)
+
+    rotate_after(3)
+    source.drain()
+    for _ in range(8):
+        rotate_after(2)
+        assert (source if is_watching else source.restart()).drain() == log.written[3:]
+    assert source.gaps == []
+
+
 @pytest.mark.parametrize("count", [0, 2])
 def test_a_folder_that_is_restored_from_a_copy_is_not_read_again(log, source, tmp_path, count):
     source.drain()

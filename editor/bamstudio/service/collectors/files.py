@@ -20,7 +20,7 @@ from bamstudio.project.formats.service_settings import FileSource
 from bamstudio.service.collectors.collected import Collected
 from bamstudio.service.collectors.file_cursors import Cursor
 from bamstudio.service.collectors.file_rows import RowReader, Rows
-from bamstudio.service.collectors.log_files import DAMAGE, LogFile, LogFolder, MovedError
+from bamstudio.service.collectors.log_files import DAMAGE, LogFile, LogFolder, MovedError, digest_of
 from bamstudio.service.collectors.reading import Reading, stored_form
 from bamstudio.service.collectors.repeated_hour import RepeatedHour
 from bamstudio.service.store.stored_events import identity_of
@@ -42,6 +42,22 @@ class _Position(msgspec.Struct):
     header: str | None = None
     empty_file: int | None = None
     """This is the inode of the last file that was rotated without any rows, which may yet get some."""
+    at_since: list[str] | None = None
+    """These are the digests of the old files of that very time, if known. A file system gives many writes one time."""
+
+    def is_new(self, file: LogFile) -> bool:
+        """Tell whether a rotated file that has no cursor is still to be read."""
+        if file.modified == self.since and self.at_since is not None:
+            return digest_of(file) not in self.at_since
+        return file.modified > self.since
+
+    def pass_over(self, files: Collection[LogFile], until: int | None = None) -> None:
+        """Count these files as old, or only those that were last written to by some time."""
+        until = max((file.modified for file in files), default=0) if until is None else until
+        if until > self.since:
+            self.since, self.at_since = until, []
+        if until == self.since and self.at_since is not None:
+            self.at_since = sorted({*self.at_since, *(digest_of(file) for file in files if file.modified == until)})
 
 
 class _Survey(msgspec.Struct):
@@ -82,7 +98,8 @@ class FileCollector:
     def read(self, position: Any) -> Reading:
         try:
             if position is None:  # What was rotated before the first start is history.
-                state = _Position(since=max((file.modified for file in self._folder.rotated(True)), default=0))
+                state = _Position()
+                state.pass_over(self._folder.rotated(True))
             else:
                 state = msgspec.convert(position, _Position)
             return self._read(state) or Reading(position)
@@ -180,11 +197,11 @@ class FileCollector:
             if cursor.stamp[2:] != [file.modified]
         )
         if survey.follows_current or were_all_copied:
-            state.since = max(state.since, *(file.modified for file in survey.others), 0)
+            state.pass_over(survey.others)
         survey.unread = [
             file
             for file in survey.others
-            if file.modified > state.since or (file.inode == state.empty_file and not file.is_compressed)
+            if state.is_new(file) or (file.inode == state.empty_file and not file.is_compressed)
         ]
 
     def _next_batch(self, state: _Position, survey: _Survey) -> Reading | None:
@@ -240,7 +257,7 @@ class FileCollector:
         while len(followed) > _FILES_FOLLOWED and followed[0][0].is_finished:
             if any(file.modified <= followed[0][1].modified for file in waiting):
                 break
-            state.since = max(state.since, followed.pop(0)[1].modified)
+            state.pass_over(survey.rotated, followed.pop(0)[1].modified)
         state.cursors = [cursor for cursor, _ in followed]
         state.header = next((cursor.header for cursor in reversed(state.cursors) if cursor.header), state.header)
 
@@ -251,7 +268,7 @@ class FileCollector:
                 f"{name} was emptied, replaced or rotated away after line {cursor.line - 1} had been read, and no "
                 "file beside it has those lines. Any lines that came after them are lost."
             )
-        has_new_files_only = survey.rotated and all(file.modified > state.since for file in survey.rotated)
+        has_new_files_only = survey.rotated and all(map(state.is_new, survey.rotated))
         knew_files = state.since or state.cursors
         if knew_files and has_new_files_only and not (self._was_watching or survey.followed or survey.lost):
             yield (

@@ -9,6 +9,8 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, NamedTuple
@@ -34,6 +36,8 @@ class LogFile(NamedTuple):
     modified: int
     number: int | None = None
     """This is the number in a name such as `app.log.2`."""
+    changed: int = 0
+    """This is when a rotated file was last renamed or changed, which tells it from an earlier one with its inode."""
 
     @property
     def is_compressed(self) -> bool:
@@ -125,6 +129,14 @@ class LogFolder:
                 yield file._replace(number=int(number) if number else None)
 
 
+@lru_cache(maxsize=64)
+def digest_of(file: LogFile) -> str:
+    """Return a text that a file keeps when it is renamed or compressed. It is empty if the file cannot be read."""
+    with suppress(PermissionError, *DAMAGE):
+        return sha256(file.beginning()).hexdigest()[:16]
+    return ""
+
+
 def skip_hole(file: IO[bytes]) -> int:
     """Move past the zeros with which a file begins if it was truncated under a writer that does not append."""
     if file.peek(1)[:1] == b"\0":  # type: ignore[attr-defined]
@@ -148,4 +160,5 @@ def _listed(entry: os.DirEntry[str]) -> LogFile | None:
         status = path.stat()  # On Windows, the entry's own status lacks the inode.
     except OSError:
         return None
-    return LogFile(path, status.st_ino, status.st_size, status.st_mtime_ns) if S_ISREG(status.st_mode) else None
+    file = LogFile(path, status.st_ino, status.st_size, status.st_mtime_ns, changed=status.st_ctime_ns)
+    return file if S_ISREG(status.st_mode) else None
