@@ -186,6 +186,21 @@ def test_the_zeros_of_a_writer_that_does_not_append_are_skipped(log, source):
     assert (source.drain(), source.gaps) == (log.written, [])
 
 
+def test_a_copy_that_was_seen_while_it_was_still_empty_is_read_only_once(log, source):
+    log.write(2)
+    source.drain()
+    moved, copy = log.path.rename(f"{log.path}.tmp"), log.path.with_name("app.jsonl.1")
+    copy.touch()
+    source.drain()
+    copy.write_bytes(moved.read_bytes())
+    moved.unlink()
+    for _ in range(6):
+        log.write(2)
+        assert source.drain() == log.written
+        log.rotate("renamecopy")
+    assert source.gaps == []
+
+
 @pytest.mark.parametrize("mode", ["create", "create, compress", "create, compress, delaycompress"])
 @pytest.mark.parametrize("is_watching", [True, False])
 def test_files_that_were_written_at_the_same_time_are_told_apart(log, source, mode, is_watching):

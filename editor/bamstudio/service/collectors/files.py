@@ -221,7 +221,6 @@ class FileCollector:
                 self._require_same_files(survey)
                 gaps = list(_missing_numbers(file, survey))
                 survey.followed.insert(len(survey.followed) - survey.follows_current, (rows.cursor, file))
-                state.empty_file = None if state.empty_file == file.inode else state.empty_file
                 return with_changes(reading := _reading(rows, file, is_last=False), gaps=[*gaps, *reading.gaps])
             if not (file.is_compressed or survey.follows_current):
                 state.empty_file = file.inode
@@ -254,6 +253,8 @@ class FileCollector:
     def _keep_cursors(self, state: _Position, survey: _Survey) -> None:
         """Put the cursors of the last few files into the position. The files before those count as read for good."""
         followed, waiting = list(survey.followed), survey.unread
+        if any(file.inode == state.empty_file for _, file in followed):
+            state.empty_file = None
         while len(followed) > _FILES_FOLLOWED and followed[0][0].is_finished:
             if any(file.modified <= followed[0][1].modified for file in waiting):
                 break
