@@ -172,8 +172,7 @@ class Driver:
                 return
             timer.stop()
             try:
-                dialog.activateWindow()
-                self.wait(dialog.isActiveWindow)
+                self.activate(dialog)
                 waiting.pop(0)(dialog)
             except Exception as failure:
                 failures.append(failure)
@@ -192,8 +191,11 @@ class Driver:
         if failures:
             raise failures[0]
         assert not waiting, "no dialog opened"
-        self.window.activateWindow()
-        self.wait(self.window.isActiveWindow)
+        self.activate(self.window)
+
+    def activate(self, window):
+        """Ask for the focus until it comes. Without a window manager, a single request can get lost."""
+        self.wait(lambda: window.isActiveWindow() or window.activateWindow())
 
     def naming(self, *paths):
         """Return a function that answers a file dialog with these paths."""

@@ -100,6 +100,8 @@ def test_a_full_disk_leaves_the_file_whole_and_the_edit_in_the_window(edited, ex
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
     try:
         edited.press("Ctrl+S")
+        edited.type("!")
+        edited.window.files.autosave.do_round()  # The draft cannot be written either, and must not hide the offer.
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
         signal.signal(signal.SIGXFSZ, handler)

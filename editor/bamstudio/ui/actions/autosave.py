@@ -60,7 +60,7 @@ class Autosave(QObject):
         try:
             self.keep_drafts()
         except InputError as error:
-            self._banner.show_message(f"Unsaved changes would not outlive a crash. {error}", Severity.WARNING)
+            self._warn(f"Unsaved changes would not outlive a crash. {error}")
         workspace, selected = self._session.workspace, self._session.element
         try:
             touched = [
@@ -73,7 +73,7 @@ class Autosave(QObject):
                 self._handle_disk_change(folder, document)
             others = [model.notice_other_files() for model in workspace.models]
         except InputError as error:
-            self._banner.show_message(str(error), Severity.WARNING)
+            self._warn(str(error))
             return
         if self._session.current and (touched or any(others)):
             self._refresh(selected)
@@ -96,6 +96,11 @@ class Autosave(QObject):
         }
         message = f"Another program changed {document.path.name}, and it has unsaved changes here too."
         self._banner.show_message(message, Severity.WARNING, choices)
+
+    def _warn(self, message: str) -> None:
+        """Show a warning that comes again each round, unless it would take away a choice such as saving elsewhere."""
+        if not self._banner.awaits_choice:
+            self._banner.show_message(message, Severity.WARNING)
 
     def _handle_disk_change(self, folder: OpenFolder, document: Document) -> None:
         if not document.path.exists():

@@ -30,6 +30,10 @@ class Banner(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self._message.text()
 
+    @property
+    def awaits_choice(self) -> bool:
+        return not self.isHidden() and self._choices.count() > 0
+
     def show_message(
         self,
         text: str,
