@@ -107,3 +107,12 @@ def test_text_and_reports_have_it_in_hours_and_json_stays_exact(model, log, tmp_
         assert PASSED in text
         assert "1 d 11 h" not in text
     assert as_json("run", model, log)["kpis"]["mean_took"] == "P1DT11H"
+
+
+def test_an_alert_has_it_in_hours(tmp_path, log):
+    members = m.inbound("step"), MEMBERS[0], m.trigger("t", onEvent="step"), m.outbound("tell", "t", worked="work")
+    model = m.write_model(tmp_path, m.thing(*members), more=m.calendar(), fields=m.FIELDS | {"worked": "duration"})
+    seen = snapshot(model, gadgets=(Gadget("alerts"),))
+    assert readable(seen.alerts[0].data["worked"]) == WORKED
+    assert seen.figures[0].content.rows[0][2] == f"worked: {WORKED}"
+    assert f"worked: {WORKED}" in bamstudio("run", model, log).stdout

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from bamstudio.analysis.reads import InstanceLookup, ParameterRead, ValueRead
+from bamstudio.events.event import Event
 from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.display import in_hours
 from bamstudio.expressions.terms import Application, Term
@@ -24,6 +27,7 @@ class WorkingTimes:
 
     def __init__(self, analysis: "Analysis") -> None:
         self._elements: set[Element] = set()
+        self._alert_types: set[str] = set()
         if not analysis.calendars:
             return
         derived: dict[Element | str, list[Element]] = defaultdict(list)
@@ -34,6 +38,10 @@ class WorkingTimes:
             if (element := pending.pop()) not in self._elements:
                 self._elements.add(element)
                 pending += derived[element]
+        for assignment in analysis.model.of_kind(kinds.ASSIGNMENT):
+            if analysis.term(assignment, fields.ASSIGNED_VALUE) in self:
+                self._elements.add(assignment)
+                self._alert_types.add(assignment.owner.get(fields.EVENT_TYPE) or assignment.owner.id)
 
     def __contains__(self, source: Element | Term | None) -> bool:
         if isinstance(source, Term):
@@ -43,6 +51,16 @@ class WorkingTimes:
     def marked(self, source: Element | Term | None, value: Any) -> Any:
         """Return the value of an element or an expression, marked to be shown in hours if it is working time."""
         return in_hours(value) if source in self else value
+
+    def marked_alert(self, alert: Event) -> Event:
+        """Return an outbound event with all its durations marked, if one of its fields can hold working time."""
+        return replace(alert, data=_all_in_hours(alert.data)) if alert.type in self._alert_types else alert
+
+
+def _all_in_hours(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {name: _all_in_hours(value) for name, value in data.items()}
+    return list(map(_all_in_hours, data)) if isinstance(data, list) else in_hours(data)
 
 
 def _counted_by_calendars(analysis: "Analysis") -> Iterator[Element]:

@@ -31,7 +31,8 @@ def report_lines(result: ReplayResult) -> Iterator[str]:
     yield from rule_lines(engine)
 
     yield f"Outbound events: {len(result.outbound):,}"
-    events = (localized(event, zone) for event in result.outbound)
+    marked = engine.project.analysis.working_times.marked_alert
+    events = (localized(marked(event), zone) for event in result.outbound)
     emitted = ([readable(event.time), str(event.type), readable_fields(event.data)] for event in events)
     yield from _listing(["time", "type", "data"], emitted, len(result.outbound), "--alerts FILE")
     if len(result.failures):

@@ -235,4 +235,5 @@ class FigureBuilder:
 
     def _details(self, alert: Event) -> str:
         message = alert.data.get("message") if alert.type in rule_kinds.ALERT_TYPES else None
-        return message if isinstance(message, str) else readable_fields(localized(alert.data, self._zone))
+        data = self._engine.project.analysis.working_times.marked_alert(alert).data
+        return message if isinstance(message, str) else readable_fields(localized(data, self._zone))

@@ -1,8 +1,11 @@
 """A figure is the content of one gadget, as plain data. It is small however large the run is."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
+from bamstudio.expressions.display import WorkingTime
 from bamstudio.model.kpi_scales import Scale
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.svg_drawing import ShapeStyle
@@ -67,6 +70,10 @@ class Grid(NamedTuple):
     has_total: bool = False
     """This says whether the last row is a total."""
     steps: Sequence[DrillDown] = ()
+
+    def is_numeric(self, column: int) -> bool:
+        """Tell whether a column has numbers or durations, which are aligned on the right."""
+        return any(type(row[column]) in (int, Decimal, timedelta, WorkingTime) for row in self.rows)
 
 
 class DiagramState(NamedTuple):

@@ -3,7 +3,6 @@
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from bamstudio.document.files import replacing
 from bamstudio.document.value import xml_safe
 from bamstudio.errors import counted
 from bamstudio.expressions import lexical
-from bamstudio.expressions.display import WorkingTime, readable
+from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized, time_with_zone
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.svg_drawing import drawing_of
@@ -133,10 +132,7 @@ def _tile(tile: Tile, as_gauge: bool) -> Iterator[_Node]:
 
 
 def _table(grid: Grid) -> _Node:
-    is_number = [
-        any(type(row[at]) in (int, Decimal, timedelta, WorkingTime) for row in grid.rows)
-        for at in range(len(grid.header))
-    ]
+    is_number = list(map(grid.is_numeric, range(len(grid.header))))
 
     def line(tag: str, values: Sequence[Any]) -> _Node:
         cells = zip(values, is_number, strict=True)

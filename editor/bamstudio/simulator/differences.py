@@ -41,8 +41,9 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[Difference]:
 
 
 def _outputs(run: Run, zone: tzinfo) -> Counter[tuple[str, str]]:
+    marked = run.project.analysis.working_times.marked_alert
     alerts = (
-        (f"{alert.type} at {readable(alert.time)}", alert_details(alert.type, alert.data) or "emitted")
+        (f"{alert.type} at {readable(alert.time)}", alert_details(alert.type, marked(alert).data) or "emitted")
         for _, alert in localized(run.timeline.alerts, zone)
     )
     failures = (

@@ -71,7 +71,10 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         event_count=engine.fates.total(),
         events=[_moment_row(timeline.moments[number], number) for number in range(position)[: -max_rows - 1 : -1]],
         alert_count=alert_count,
-        alerts=[_event_row(timeline.alerts[number][1], number) for number in range(alert_count)[: -max_rows - 1 : -1]],
+        alerts=[
+            _event_row(run.project.analysis.working_times.marked_alert(timeline.alerts[number][1]), number)
+            for number in range(alert_count)[: -max_rows - 1 : -1]
+        ],
         failure_count=failure_count,
         failures=timeline.failures[max(0, failure_count - max_rows) : failure_count][::-1],
         held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:max_rows])],

@@ -159,7 +159,8 @@ def _step_text(step: TraceStep, working_times: WorkingTimes) -> str:
             old, new = (shown(working_times.marked(element.owner, value), zone) for value in (step.old, step.new))
             return f"{name}: {old} → {new}"
         case StepKind.ASSIGNMENT:
-            return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {shown(step.new, zone)}"
+            value = shown(working_times.marked(element, step.new), zone)
+            return f"{name}: {element.get(fields.ASSIGNED_FIELD).strip().rpartition('/')[2]} = {value}"
         case StepKind.DEADLINE:
             return f"{name}: {_deadline_change(step)}"
         case StepKind.EMISSION:

@@ -47,3 +47,12 @@ def test_an_event_that_arrives_late_is_counted_with_those_around_its_own_time(tr
         run.send("Step", minute=minute)
     assert run["few/violations"] == 0
     assert run.send("Step", minute=5)["few/violations"] == 1
+
+
+def test_an_event_that_is_too_late_to_be_counted_fails_and_is_not_taken_for_allowed(trial):
+    run = trial(thing(EVENTS, rule("atMost", "few", role("on", "step"), count=2, within=minutes(10)))).send("Open")
+    for minute in (1, 2, *range(100, 900, 20)):
+        run.send("Step", minute=minute)
+    assert not run.send("Step", minute=510).failures
+    [failure] = run.send("Step", minute=3).failures
+    assert "can no longer be counted" in failure

@@ -214,3 +214,11 @@ def test_a_round_that_goes_on_after_a_pause_has_only_the_rest_of_its_time(trial,
     assert run.send("Step", n=1, minute=100)["reply/due"] == START + timedelta(minutes=120)
     assert run.wait(minutes=20).alerts == []
     assert kinds_of(run.wait(microseconds=1).alerts)[0][0] == 120
+
+
+@pytest.mark.parametrize("closing", ["until", "cancelledBy"])
+def test_what_is_dated_before_the_from_does_not_close_the_round(trial, closing):
+    promise = reply(role("from", "step"), role(closing, "close"), *[role("until", "open")] * (closing != "until"))
+    run = trial(thing(EVENTS, promise)).send("Open").send("Step", minute=10).send("Close", minute=5)
+    assert run["reply/verdict"] == "pending"
+    assert run.send("Close", minute=10)["reply/verdict"] == {"until": "met", "cancelledBy": "cancelled"}[closing]

@@ -22,7 +22,8 @@ def write_usual_rounds(linkage: Linkage, source: SourceBuilder, promise: Promise
     bind, stopwatch, element = source.bind, promise.stopwatch, promise.element
     [deadline] = linkage.deadlines.of(element)
     time = _counted_time(source, promise)
-    with source.block(f"if roles == {bits.UNTIL} and values[{promise.stage}] and values[{promise.violations}] == 0"):
+    is_open = f"values[{promise.stage}]" + f" and at >= values[{promise.opened}]" * promise.has_from
+    with source.block(f"if roles == {bits.UNTIL} and {is_open} and values[{promise.violations}] == 0"):
         source.add(f"limit, total, started = {limit}, values[{stopwatch.total}], values[{stopwatch.open}]", element)
         source.add(f"if started and (time := {time}) > started: total += time - started")
         with source.block("if limit is None or total <= limit"):
@@ -33,7 +34,7 @@ def write_usual_rounds(linkage: Linkage, source: SourceBuilder, promise: Promise
             source.add("return")
     if promise.warning_share:
         return
-    opening = bits.FROM if element.of_kind(rule_kinds.FROM) else bits.BEGINS
+    opening = bits.FROM if promise.has_from else bits.BEGINS
     is_first = f"roles == {opening} and values[{promise.rounds}] == 0"
     with source.block(f"if {is_first} and not {is_paused} and {_is_in_range(source, limit)}", element):
         _write_slots(

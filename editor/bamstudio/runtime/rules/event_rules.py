@@ -9,6 +9,7 @@ from bamstudio import limits
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.rules import allowed_count, limit_of
 from bamstudio.expressions.calendars import Calendar
+from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Type
 from bamstudio.model import rule_kinds
@@ -16,6 +17,8 @@ from bamstudio.model.elements import Element
 from bamstudio.runtime.rules.changes import AFTER, ALLOWED, ON
 from bamstudio.runtime.rules.rule import Rule
 from bamstudio.runtime.slots import Slots
+
+_OVERTAKEN = f"over {limits.AT_MOST_OVERTAKEN} later events came before this one, so it can no longer be counted"
 
 
 class EventRule(Rule):
@@ -74,6 +77,10 @@ class AtMost(EventRule):
             if limit is not None:
                 times = self.closest(earlier, at)
                 is_too_many = len(times) > self.allowed and _is_within(times[0], times[-1], limit, self.calendar)
+                is_full = len(earlier) >= self.allowed + limits.AT_MOST_OVERTAKEN
+                has_forgotten = is_full and bisect_right(earlier, at) < self.allowed
+                if has_forgotten and not is_too_many and _is_within(earlier[0], at, limit, self.calendar):
+                    raise EvaluationError(_OVERTAKEN)
         return self._violate_at(values, at) if is_too_many else ALLOWED
 
     def closest(self, earlier: tuple[datetime, ...], at: datetime) -> tuple[datetime, ...]:

@@ -180,6 +180,7 @@ class Promise(TimedRule):
         self.rounds, self.kept, self.due = (value_slots[element.by_id[name]] for name in ("rounds", "kept", "due"))
         self.took = value_slots[element.by_id["took"]]
         self._queued = value_slots[element] + 2
+        self.has_from = bool(element.of_kind(rule_kinds.FROM))
         self._repeats = element.flag(rule_kinds.REPEATS)
         slots.initial[self.verdict] = slots.initial[stopwatch.total] = None
         slots.initial[self.rounds] = slots.initial[self.kept] = 0
@@ -191,7 +192,8 @@ class Promise(TimedRule):
         if roles & bits.BEGINS:
             self._open(values, at)
             values[self.rounds], changes = 1, _NEW_ROUND
-        if roles & _CLOSES and values[self.stage]:
+        if roles & _CLOSES and values[self.stage] and not (self.has_from and at < values[self.opened]):
+            # What is dated before the `from` has only arrived late, and is no answer to it.
             changes |= self._conclude(values, roles & bits.UNTIL, limit, at)
         if roles & bits.FROM and not values[self.stage] and (self._repeats or not values[self.rounds]):
             self._open(values, at)

@@ -1,7 +1,5 @@
 """This module shows the gadgets whose content is a table."""
 
-from datetime import timedelta
-from decimal import Decimal
 from operator import itemgetter
 from typing import Any
 
@@ -9,7 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 
 from bamstudio.dashboard.figures import Grid
-from bamstudio.expressions.display import WorkingTime, readable
+from bamstudio.expressions.display import readable
 from bamstudio.ui.kit.table import Column, TableView
 
 _ROWS_MEASURED = 20
@@ -50,7 +48,7 @@ class GridView(TableView[list[Any]]):
             self.setColumnWidth(position, width + spare // len(self._column_widths))
 
     def _column(self, position: int) -> Column[list[Any]]:
-        is_number = any(type(row[position]) in (int, Decimal, timedelta, WorkingTime) for row in self.grid.rows)
+        is_number = self.grid.is_numeric(position)
         return Column(self.grid.header[position], itemgetter(position), 60, None, is_number, self._is_total)
 
     def _is_total(self, row: list[Any]) -> bool:
