@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit.theme import theme
@@ -172,3 +172,13 @@ def test_the_theme_the_panes_and_recent_models_are_remembered(user, open_window,
     again.menu("View", "Reset Layout")
     assert again.mode.is_lower_pane_open
     assert json.loads((home / "settings.json").read_text())["from a later release"] == 7
+
+
+def test_a_copy_has_what_was_typed_even_before_that_is_analysed(edited, example, tmp_path_factory, monkeypatch):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    # A real dialog would give the analysis time to finish.
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(elsewhere))
+    edited.type("!")
+    assert edited.session.model.is_stale
+    edited.window.files.save_copy()
+    assert "precious!" in (elsewhere / example.name).read_text()

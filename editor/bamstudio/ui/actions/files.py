@@ -60,7 +60,8 @@ class Files:
 
     def save_copy(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self.usual_folder)):
-            self._open(lambda: copy_project(self._session.snapshot, self._session.model.folder, Path(name)))
+            model = self._session.model
+            self._open(lambda: copy_project(model.current_snapshot(), model.folder, Path(name)))
 
     def close_model(self) -> None:
         workspace, model = self._session.workspace, self._session.model
