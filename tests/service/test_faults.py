@@ -64,16 +64,16 @@ def test_an_internal_error_undoes_its_transaction_and_no_more(faulty, store):
     assert "An internal error undid a transaction" in service.log.read_text()
 
 
-def fill(service, seconds=-9):
+def fill(service, seconds=-9, at_once=200):
     """Send events of a kilobyte until they are refused, and return how many were accepted."""
     chance, count = random.Random(1), 0
     while (
         service.request(
-            "POST", "/events", [event("Add", 0, now(seconds), text=chance.randbytes(500).hex()) for _ in range(200)]
+            "POST", "/events", [event("Add", 0, now(seconds), text=chance.randbytes(500).hex()) for _ in range(at_once)]
         )[0]
         == 200
     ):
-        count += 200
+        count += at_once
     return count
 
 
@@ -95,6 +95,17 @@ def test_a_full_disk_is_not_ready_and_a_purge_frees_space(serve, model, tmp_path
     service.wait_for("full")
     assert service.get("/kpis")["total"] == 1
     other.unlink()
+    service.wait_for("ready")
+
+
+def test_a_purge_frees_a_disk_that_the_largest_requests_have_filled(serve, model, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    on_a_disk = "unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size=100m disk {disk} && exec "$@"', "sh"
+    if subprocess.run([*on_a_disk, "true"], check=False, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small disk")
+    service = serve(model, "--clock", "event", "--store", disk / "store", prelude="pass", wrapper=on_a_disk)
+    count = fill(service, at_once=7_000)
+    assert service.post("/purge", {"to": now().isoformat()})["purged"] == count > 7_000
     service.wait_for("ready")
 
 

@@ -54,7 +54,7 @@ class Processor:
         self.positions: dict[str, Any] = read_note(connection, "positions", {})
         renames = open_state(connection, options, self.recorder, self._feeder, self.outbox)
         self._stale = stale_values(connection)
-        self.scheduler = Scheduler(connection, self.recorder, self._feeder, options.follows_wall)
+        self.scheduler = Scheduler(connection, self.recorder, self._feeder, options)
         self._plausible = PlausibleTimes(
             connection, settings.horizon, self._feeder, options.project.catalog.definitions, options.rebuilds
         )
@@ -132,13 +132,13 @@ class Processor:
         """
         if not self.options.follows_wall:
             return False
-        limit = self._watermark.limit(queue_seconds, len(self.scheduler.held) > self.options.settings.most_held)
+        limit = self._watermark.limit(queue_seconds)
         clock = self._watermark.clock
         if is_corrected := self._corrections != clock.corrections:
             self._corrections = clock.corrections
             self.scheduler.pull_back(clock.now())
         if only_held and limit:
-            latest = max((due for due, _, _ in self.scheduler.held), default=None)
+            latest = self.scheduler.held.last_due
             return latest is not None and self.scheduler.advance(min(limit, latest), _EVENTS_WHEN_FULL)
         return (limit is not None and self.scheduler.advance(limit, _EVENTS_PER_COMMIT)) or is_corrected
 

@@ -139,7 +139,7 @@ class Writer:
                     processor.publish()
                 space.checkpoint(connection)
                 self.options = replace(self.options, rebuilds=False, renames=(), removals=())
-                self.last_sent = max((due for due, _, _ in processor.scheduler.held), default=None)
+                self.last_sent = processor.scheduler.held.last_due
                 if self.status.state is not State.FULL and space.has_room(connection, self.store.file):
                     self._follow_watermark(processor)
                 self.status.statistics = processor.statistics()

@@ -31,6 +31,8 @@ MODES = [
     "copytruncate, olddir old, createolddir",
     "create, compress, extension .jsonl",
     "create, start 0, compress, compresscmd /usr/bin/xz, compressext .xz",
+    "create, compress, compresscmd /usr/bin/zstd, compressext .zst",
+    "copytruncate, compress, compresscmd /usr/bin/zip, compressoptions -q, compressext .zip",
 ]
 
 
@@ -273,13 +275,13 @@ def test_a_missing_a_damaged_and_an_unknown_file_are_gaps(log, source):
     times = damaged.stat().st_atime_ns, damaged.stat().st_mtime_ns
     damaged.write_bytes(gzip.compress(gzip.decompress(damaged.read_bytes()), 0)[:-20])
     os.utime(damaged, ns=times)
-    log.path.with_name("app.jsonl.1.gz").rename(log.path.with_name("app.jsonl.1.zst"))
+    log.path.with_name("app.jsonl.1.gz").rename(log.path.with_name("app.jsonl.1.Z"))
     log.write(1)
     assert source.drain() == source.restart().drain() == [f"t{number}" for number in (0, 1, 2, 5, 6, 7, 11)]
     assert [gap.partition(":")[0] for gap in source.gaps] == [
         "A file between app.jsonl.5.gz and app.jsonl.3.gz was deleted before it could be read.",
         "app.jsonl.2.gz cannot be read from line 2 on",
-        "app.jsonl.1.zst cannot be read from line 1 on",
+        "app.jsonl.1.Z cannot be read from line 1 on",
     ]
 
 

@@ -1,6 +1,7 @@
 """After any pause, events and timers take their turns by the time of the events, as they do in a replay."""
 
 import os
+import random
 import signal
 import time
 from datetime import timedelta
@@ -120,7 +121,7 @@ def test_a_read_after_a_restart_waits_for_what_was_acknowledged(serve, tmp_path)
     assert [(each["state"], each["values"]["amount"]) for each in service.get("/instances")["items"]] == [("ended", 3)]
 
 
-@pytest.mark.parametrize(("threshold", "is_in_order"), [(20, False), (1, True)])
+@pytest.mark.parametrize(("threshold", "is_in_order"), [(20, False), (1, True), (1, False)])
 def test_a_long_backlog_with_untimed_events_is_put_in_order(serve, tmp_path, threshold, is_in_order):
     settings = {"sources": "{log: {file: log.jsonl}}", "query_batch_size": 5, "queue_threshold": threshold}
     (log := tmp_path / "log.jsonl").touch()
@@ -135,3 +136,19 @@ def test_a_long_backlog_with_untimed_events_is_put_in_order(serve, tmp_path, thr
     service.start()
     eventually(lambda: clock_of(service) > written)
     assert (late_cases(service), service.get("/status")["late_events"]) == ([], 0)
+
+
+def test_a_shuffled_backlog_far_beyond_memory_is_put_in_order_across_a_kill(serve, tmp_path, store):
+    settings = {"sources": "{log: {file: log.jsonl}}", "query_batch_size": 7, "queue_threshold": 2}
+    model, start = deadline_model(tmp_path, 60, **settings, **QUICK), now(-3_600)
+    events = [event("Open", key, start + timedelta(seconds=key)) for key in range(600)]
+    events += [event("Close", key, start + timedelta(seconds=key + (59 if key % 50 else 61))) for key in range(600)]
+    random.Random(1).shuffle(events)
+    add(tmp_path / "log.jsonl", events)
+    service = serve(model, "--store", store)
+    eventually(lambda: service.get("/status")["sources"]["log"]["collected"] > 100)
+    service.kill()
+    service.start()
+    eventually(lambda: service.get("/status")["clock"] and clock_of(service) > now(-60))
+    assert sorted(map(int, late_cases(service))) == list(range(0, 600, 50))
+    assert service.get("/status")["late_events"] == 0

@@ -125,8 +125,8 @@ class ServiceSettings:
     clock_step_wait: timedelta = timedelta(minutes=5)
 
     @property
-    def most_held(self) -> int:
-        """Return how many events of a backlog are put in order of time at once."""
+    def held_in_memory(self) -> int:
+        """Return how many held events stay in memory. Any more are read from the store when they are due."""
         return 10 * self.queue_threshold
 
 

@@ -5,7 +5,9 @@ import gzip
 import lzma
 import os
 import re
+import sys
 import time
+import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -15,10 +17,32 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, NamedTuple
 
-DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile)
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+
+def _open_zip(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        if len(names := archive.namelist()) != 1:
+            raise zipfile.BadZipFile(f"it holds {len(names)} files instead of one")
+        try:
+            return archive.open(names[0])
+        except RuntimeError as error:  # It is encrypted, or compressed by an unknown method.
+            raise zipfile.BadZipFile(str(error)) from error
+
+
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zstd.ZstdError, zipfile.BadZipFile)
 """These errors mean that a compressed file cannot be read any further."""
-_OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_OTHER_COMPRESSION = (".zst", ".lz4", ".zip", ".Z")
+_OPENERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": zstd.open,
+    ".zip": _open_zip,
+}
+_OTHER_COMPRESSION = (".lz4", ".Z")
 _COMPRESSION = (*_OPENERS, *_OTHER_COMPRESSION)
 _BLOCK = 1 << 16
 
@@ -56,15 +80,16 @@ class LogFile(NamedTuple):
     def open(self) -> IO[bytes]:
         """Open the file to read its content, decompressed."""
         if self.path.suffix in _OTHER_COMPRESSION:
-            raise EOFError("only gzip, bzip2 and xz can be read")
+            raise EOFError("only gzip, bzip2, xz, zstd and zip can be read")
         try:
             file: IO[bytes] = _OPENERS[self.path.suffix](self.path) if self.is_compressed else self.path.open("rb")
         except FileNotFoundError as error:
             raise MovedError from error
-        if os.fstat(file.fileno()).st_ino != self.inode:
-            file.close()
-            raise MovedError
-        return file
+        with suppress(FileNotFoundError):
+            if self.path.stat().st_ino == self.inode:
+                return file
+        file.close()
+        raise MovedError
 
     def beginning(self) -> bytes:
         """Return enough of the first bytes to tell whether the file is a copy of another."""

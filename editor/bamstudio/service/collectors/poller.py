@@ -65,8 +65,7 @@ class Poller:
     def _poll(self) -> float:
         """Read and store one batch, and return how many seconds to wait before the next."""
         writer, soon = self._writer, min(_RETRY_SECONDS, self._idle_seconds)
-        is_full = writer.status.statistics.get("held_events", 0) > writer.options.settings.most_held
-        if writer.status.state is not State.READY or (is_full and self._watermark.may_rest(self._name)):
+        if writer.status.state is not State.READY:
             return soon
         try:
             old = writer.read(lambda processor: processor.positions.get(self._key))
@@ -88,7 +87,7 @@ class Poller:
             self._watermark.note_drained(self._name, as_of)
             return self._idle_seconds
         if has_moved:
-            self._watermark.note_backlog(self._name, reading.events)
+            self._watermark.note_backlog(self._name)
         return 0 if has_moved else soon
 
     def _read(self, stored: Any) -> Reading:

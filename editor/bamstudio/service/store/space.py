@@ -12,7 +12,8 @@ from sqlalchemy.exc import DBAPIError
 from bamstudio import limits
 from bamstudio.service.store.schema import NOTES, write_note
 
-_MARGIN = 4 * limits.MEGABYTE
+_MARGIN = 64 * limits.MEGABYTE
+"""This much stays free, so that the largest transaction can be moved from SQLite's log into the main file."""
 _PROBE = "probe"
 _POSTGRES_DISK_FULL = "53100"
 
@@ -31,23 +32,23 @@ def has_room(connection: Connection, file: Path | None) -> bool:
     """Tell whether an SQLite store has more room than a purge needs. Call this between transactions."""
     if file is None:
         return True
-    log = file.with_name(f"{file.name}-wal")
-    if shutil.disk_usage(file.parent).free >= _MARGIN + (log.stat().st_size if log.exists() else 0):
+    log, margin = file.with_name(f"{file.name}-wal"), _margin(file)
+    if shutil.disk_usage(file.parent).free >= margin + (log.stat().st_size if log.exists() else 0):
         return True
     checkpoint(connection, "TRUNCATE")
     free, driver = shutil.disk_usage(file.parent).free, _driver(connection)
     pages, size = (driver.execute(f"PRAGMA {name}").fetchone()[0] for name in ("freelist_count", "page_size"))
     # The pages that a purge has freed stay in the file, and are used again.
-    return bool(free >= _MARGIN or (free >= _MARGIN / 2 and pages * size >= _MARGIN / 4))
+    return bool(free >= margin or (free >= margin / 2 and pages * size >= limits.MEGABYTE))
 
 
 def has_some_room(file: Path | None) -> bool:
     """Tell whether a full SQLite store can do a little more, and still leave room for a purge."""
-    return file is not None and _MARGIN / 2 <= shutil.disk_usage(file.parent).free < 16 * _MARGIN
+    return file is not None and _margin(file) / 2 <= shutil.disk_usage(file.parent).free < 2 * _MARGIN
 
 
 def is_tight(file: Path | None) -> bool:
-    return file is not None and shutil.disk_usage(file.parent).free < 16 * _MARGIN
+    return file is not None and shutil.disk_usage(file.parent).free < 2 * _MARGIN
 
 
 def can_write(connection: Connection) -> bool:
@@ -71,6 +72,10 @@ def checkpoint(connection: Connection, mode: str = "PASSIVE") -> None:
         connection.commit()
         with suppress(connection.dialect.loaded_dbapi.OperationalError):
             _driver(connection).execute(f"PRAGMA wal_checkpoint({mode})")
+
+
+def _margin(file: Path) -> int:
+    return min(_MARGIN, shutil.disk_usage(file.parent).total // 3)
 
 
 def _driver(connection: Connection) -> Any:

@@ -10,6 +10,7 @@ from bamstudio.events.event import Event
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.service.batches import Batch
 from bamstudio.service.feeding import Feeder
+from bamstudio.service.options import ServiceOptions
 from bamstudio.service.store.recorder import Recorder
 from bamstudio.service.store.schema import INPUTS, read_note, to_microseconds, write_note
 from bamstudio.service.store.stored_events import event_of
@@ -22,15 +23,14 @@ _ONE_SECOND = timedelta(seconds=1)
 class Scheduler:
     """A scheduler holds each event until the watermark passes its time, and delivers a late one at once."""
 
-    def __init__(self, connection: Connection, recorder: Recorder, feeder: Feeder, follows_wall: bool) -> None:
+    def __init__(self, connection: Connection, recorder: Recorder, feeder: Feeder, options: ServiceOptions) -> None:
         """Take up the events that were waiting when the store was last written. The engine has its state by now."""
         self._connection, self._engine, self._feeder = connection, recorder.engine, feeder
         self._stored = read_note(connection, "schedule", {"first_held": 0, "late": 0, "early": []})
         self.late: int = self._stored["late"]
-        self.held = HeldEvents()
-        self.held.resume(connection, self._engine, self._stored["first_held"] if follows_wall else 0)
-        untimed = [due for due, _, event in self.held if not event.time]
-        self._untimed: dict[str | None, datetime] = {None: max(untimed)} if untimed else {}
+        self.held = HeldEvents(connection, self._engine, options.settings.held_in_memory)
+        untimed = self.held.resume(self._stored["first_held"] if options.follows_wall else 0)
+        self._untimed: dict[str | None, datetime] = {None: untimed} if untimed else {}
         """For each source and binding, and for plain requests, this has the latest turn of an event without a time."""
         for number, expires, fate, time in () if feeder.has_run else self._stored["early"]:
             if body := connection.scalar(select(INPUTS.c.body).where(INPUTS.c.id == number)):

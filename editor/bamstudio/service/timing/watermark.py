@@ -1,11 +1,9 @@
 """This module works out the watermark: the time before which no more events are expected from anywhere."""
 
 import threading
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from bamstudio.events.event import Event
 from bamstudio.expressions.display import readable
 from bamstudio.project.formats.service_settings import ServiceSettings
 from bamstudio.service.timing.machine_clock import MachineClock, uptime
@@ -22,8 +20,7 @@ class _Progress:
     heard: float = field(default_factory=uptime)
     is_drained: bool = False
     has_failed: bool = False
-    frontier: datetime | None = None
-    """This is the earliest time in the last batch of a backlog. If the source is in order, it is read up to there."""
+    has_answered: bool = False
 
 
 class Watermark:
@@ -64,15 +61,12 @@ class Watermark:
     def note_drained(self, source: str, as_of: datetime) -> None:
         """Note that all that was in a source at this time is stored."""
         with self._lock:
-            self._sources[source] = _Progress(as_of, is_drained=True)
+            self._sources[source] = _Progress(as_of, is_drained=True, has_answered=True)
 
-    def note_backlog(self, source: str, events: Iterable[Event]) -> None:
-        """Note that these events of a source are stored, and that it has more."""
-        now = self.clock.now()
-        earliest = min((event.time or now for event in events), default=None)
+    def note_backlog(self, source: str) -> None:
+        """Note that some events of a source are stored, and that it has more."""
         with self._lock:
-            old = self._sources[source]
-            self._sources[source] = _Progress(old.reached, frontier=earliest or old.frontier)
+            self._sources[source] = _Progress(self._sources[source].reached, has_answered=True)
 
     def note_failure(self, source: str) -> None:
         self._sources[source].has_failed = True
@@ -83,21 +77,11 @@ class Watermark:
             longest = self._paused + self._settings.source_wait.total_seconds()
             self._resending_until = max(self._resending_until, min(seconds + _QUIET_SECONDS, longest))
 
-    def may_rest(self, source: str) -> bool:
-        """Tell whether the watermark waits for something other than this source, and if so count it as heard from."""
-        with self._lock:
-            progress = self._sources[source]
-            reached = progress.frontier or progress.reached
-            if reached and (self._limit is None or _before(reached, self._settings.grace) > self._limit):
-                progress.heard = uptime()
-                return True
-            return False
-
-    def limit(self, queue_seconds: float, is_crowded: bool) -> datetime | None:
+    def limit(self, queue_seconds: float) -> datetime | None:
         """Return the time up to which the model's clock may move, or None if it must stay where it is.
 
         `queue_seconds` is how long events have to wait before the writer sees them. A backlog is read to its end
-        first, unless memory `is_crowded` with held events.
+        first, since its last event may be its earliest.
         """
         now, seconds, settings = self.clock.now(), uptime(), self._settings
         with self._lock:
@@ -108,9 +92,9 @@ class Watermark:
                 source: progress
                 for source, progress in self._sources.items()
                 if seconds - max(progress.heard, self._paused) < patience
-                if not (self._is_first_start and progress.has_failed and not (progress.reached or progress.frontier))
+                if not (self._is_first_start and progress.has_failed and not progress.has_answered)
             }
-            reached = ((is_crowded and progress.frontier) or progress.reached for progress in awaited.values())
+            reached = (progress.reached for progress in awaited.values())
             times = [now - timedelta(seconds=queue_seconds), *reached]
             is_resending = seconds < self._resending_until
             self._limit = None if is_resending or None in times else _before(min(filter(None, times)), settings.grace)

@@ -68,7 +68,7 @@ class JmsConsumer(BindingWorker):
                     self._acknowledge(broker, frames, left)
                 if not frames and len(left) >= left_before + _LEFT_PER_SUBSCRIPTION:
                     break
-                self._report_progress(frames, batch, as_of)
+                self._report_progress(frames, as_of)
                 self.record_success()
         return True
 
@@ -80,7 +80,7 @@ class JmsConsumer(BindingWorker):
             else:
                 broker.acknowledge(frame)
 
-    def _report_progress(self, frames: list[StompFrame], batch: Batch, as_of: datetime) -> None:
+    def _report_progress(self, frames: list[StompFrame], as_of: datetime) -> None:
         """Tell the watermark how far the queue is read. STOMP has no end mark, so a new message or silence shows it."""
         watermark, now = self.writer.watermark, time.monotonic()
         if frames:
@@ -91,7 +91,7 @@ class JmsConsumer(BindingWorker):
         if self._is_drained or now - self._last_heard > _SILENCE_SECONDS:
             watermark.note_drained(self.name, as_of)
         elif frames:
-            watermark.note_backlog(self.name, batch.events)
+            watermark.note_backlog(self.name)
 
     def close(self) -> None:
         """Disconnect from the broker, which takes back every message that is not acknowledged."""
