@@ -1,5 +1,6 @@
 """This module holds the tab that shows the flow with its search, zoom and export controls."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,8 +35,18 @@ class FlowTab(QWidget):
         self._session = session
         self._has_controls = has_controls
         self.view: FlowView
+        self.extras = widgets.row()
+        """Further controls go into this part of the bar above the canvas."""
+        self._extensions: list[Callable[[FlowView], object]] = []
         self.whole = QCheckBox("Whole context")
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+
+    def extend(self, extension: "Callable[[FlowView], object]") -> None:
+        """Call a function with the view as soon as that exists, which is before its first drawing."""
+        if self.layout() is None:
+            self._extensions.append(extension)
+        else:
+            extension(self.view)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.layout() is not None:
@@ -45,6 +56,8 @@ class FlowTab(QWidget):
         self.view = FlowView(self._session)
         self.view.double_clicked.connect(self.opened)
         self.setFocusProxy(self.view)
+        for extension in self._extensions:
+            extension(self.view)
         self.setLayout(widgets.column(*[self._controls()] if self._has_controls else [], self.view, spacing=0))
         self.view.show()
 
@@ -78,6 +91,7 @@ class FlowTab(QWidget):
             self.whole,
             self.search,
             legend,
+            self.extras,
             widgets.icon_button("magnify-minus-outline", "Zoom out", partial(view.zoom_by, -1)),
             widgets.icon_button("magnify-plus-outline", "Zoom in", partial(view.zoom_by, 1)),
             widgets.icon_button("fit-to-screen-outline", "Fit", view.fit_all),

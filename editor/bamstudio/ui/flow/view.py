@@ -1,10 +1,10 @@
 """This module keeps the flow drawing in step with the model and the selection."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QApplication
 
@@ -14,6 +14,7 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.sentences.elements import summary
+from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.canvas import Canvas
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
@@ -32,8 +33,13 @@ class FlowView(Canvas):
     A large model is laid out in the background.
     """
 
+    redrawn = Signal()
+    """This is emitted after each drawing, when `drawn` and `snapshot` are new. Layers of marks are set then."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self.node_commands: list[Callable[[Element], list[Command]]] = []
+        """Each of these gives further commands for a node's context menu. Their keys act on the selected node."""
         self._session = session
         self._centre = session.place
         self._shows_whole = self._must_frame = False
@@ -64,6 +70,11 @@ class FlowView(Canvas):
             if outline
             else None
         )
+
+    def corner_of(self, element: Element) -> QPoint:
+        """Return the screen position below an element's node, at which a popup about it opens."""
+        node = self.drawn.nodes.get(element) if self.drawn else None
+        return self.viewport().mapToGlobal(self.mapFromScene(node.area.bottomLeft()) if node else QPoint())
 
     def show_whole(self, shows_whole: bool) -> None:
         """Switch between drawing the whole context and drawing only the flow around the selection."""
@@ -149,6 +160,7 @@ class FlowView(Canvas):
             self.fit_readably()
             self.centerOn(0, 0)
         self._mark()
+        self.redrawn.emit()
 
     def _mark(self) -> None:
         """Refresh the notes, highlights and fading of the current drawing."""
