@@ -31,6 +31,8 @@ class Edit:
     changes: dict[Path, list[Replacement]] = field(default_factory=dict)
     leads_to: Place | None = None
     """This place is selected once the edit has been applied."""
+    added: list[Place] = field(default_factory=list)
+    """These are the new elements, if a gesture on the canvas adds any."""
 
     def add(self, file: Path, replacements: Iterable[Replacement]) -> "Edit":
         """Add replacements for a file, skipping those that the edit already has, and return the edit."""

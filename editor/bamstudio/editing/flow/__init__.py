@@ -1,0 +1,1 @@
+"""This package plans what each gesture on the monitoring flow does to the model."""
