@@ -1,6 +1,6 @@
 """This module builds the popup menu of quick fixes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QPoint
@@ -21,9 +21,14 @@ def distinct_fixes(snapshot: ProjectSnapshot, problems: Iterable[Problem]) -> li
 
 def show_offers(session: Session, fixes: Iterable[QuickFix], parent: QWidget, position: QPoint) -> QMenu:
     """Pop up a menu of quick fixes at a screen position, and return the menu."""
+    return show_choices({fix.label: partial(session.perform, fix.plan) for fix in fixes}, parent, position)
+
+
+def show_choices(choices: Mapping[str, Callable[[], object]], parent: QWidget, position: QPoint) -> QMenu:
+    """Pop up a menu of labels, each with its function, and return the menu."""
     menu = QMenu(parent.window())
-    for fix in fixes:
-        menu.addAction(widgets.without_mnemonic(fix.label), partial(session.perform, fix.plan))
+    for label, callback in choices.items():
+        menu.addAction(widgets.without_mnemonic(label), callback)
     if menu.isEmpty():
         menu.addAction("No quick fix").setEnabled(False)
     menu.aboutToHide.connect(menu.deleteLater)

@@ -1,47 +1,57 @@
-"""This module handles zooming, panning, clicking and dragging in the flow drawing."""
+"""This module handles zooming and scrolling in the flow drawing."""
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QGraphicsView, QToolTip
-
-from bamstudio.model.elements import Element
-from bamstudio.ui.flow.items import NodeItem
-from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.theme import theme
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsView
 
 _MIN_ZOOM, _MAX_ZOOM = 0.01, 3.0
-_MIN_READABLE_ZOOM = 0.62
+_MIN_READABLE_ZOOM = 0.7
 _ZOOM_STEP = 1.25
+_MARGIN = 6
+_WHEEL_NOTCH = 120
 
 
 class Canvas(QGraphicsView):
-    """A canvas is a graphics view that zooms and pans, and signals clicks on nodes and drags between them."""
+    """A canvas is a graphics view that zooms and scrolls. It fits its drawing until the user begins to work on it."""
 
-    clicked = Signal(object)
-    double_clicked = Signal(object)
-    link_begun = Signal(object)
-    link_ended = Signal(object, object, QPoint)
-
-    def __init__(self) -> None:
-        super().__init__(dragMode=QGraphicsView.DragMode.ScrollHandDrag)
+    def __init__(self, has_room: bool) -> None:
+        """Create the canvas. With `has_room`, it can be scrolled beyond its drawing, where nodes can then be put."""
+        super().__init__()
+        self._has_room = has_room
+        self._contents = QRectF()
         self._min_fit_zoom: float | None = _MIN_READABLE_ZOOM
-        """This is the smallest zoom that automatic fitting may choose.
-
-        It is None once the user has chosen a zoom, which a new size or drawing then leaves alone.
-        """
-        self._pressed_at = QPoint()
-        self._pressed: NodeItem | None = None
-        self._dragged_to: QPoint | None = None
+        """This is the smallest zoom that automatic fitting may choose, or None while the picture is to hold still."""
         self.setAccessibleName("Monitoring flow")
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        if has_room:
+            self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     @property
     def zoom(self) -> float:
         return self.transform().m11()
 
-    def zoom_by(self, steps: float) -> None:
+    @property
+    def visible_area(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def set_contents(self, contents: QRectF) -> None:
+        """Note the area that the drawing covers."""
+        self._contents = contents
+        self._make_room(self.visible_area)
+
+    def hold_still(self) -> None:
+        """Stop fitting the drawing, so that nothing moves when the canvas changes its size."""
         self._min_fit_zoom = None
+
+    def zoom_by(self, steps: float, about: QPoint | None = None) -> None:
+        """Zoom in or out, keeping a point of the viewport in place. That is its centre unless another is given."""
+        about = self.viewport().rect().center() if about is None else about
+        fixed = self.mapToScene(about)
+        self.hold_still()
         self._zoom_to(self.zoom * _ZOOM_STEP**steps)
+        self.scroll_to(fixed - QPointF(about) / self.zoom)
 
     def fit_all(self) -> None:
         self._min_fit_zoom = _MIN_ZOOM
@@ -52,81 +62,55 @@ class Canvas(QGraphicsView):
         self._min_fit_zoom = _MIN_READABLE_ZOOM
         self._fit()
 
-    def node_at(self, position: QPoint) -> NodeItem | None:
-        return next((item for item in self.items(position) if isinstance(item, NodeItem)), None)
+    def scroll_to(self, corner: QPointF) -> None:
+        """Scroll so that this point of the scene is at the top left."""
+        self._make_room(QRectF(corner, self.visible_area.size()))
+        self.horizontalScrollBar().setValue(round(corner.x() * self.zoom))
+        self.verticalScrollBar().setValue(round(corner.y() * self.zoom))
+
+    def scroll_by(self, pixels: QPoint) -> None:
+        self.scroll_to(self.visible_area.topLeft() + QPointF(pixels) / self.zoom)
+
+    def reveal(self, area: QRectF) -> None:
+        """Scroll to an area of the scene, unless it is in sight already."""
+        if not self.visible_area.contains(area):
+            self.ensureVisible(area, 40, 24)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        corner = self.mapToScene(0, 0)
         super().resizeEvent(event)
-        self._fit()
+        if self._min_fit_zoom:
+            self._fit()
+        else:
+            self.scroll_to(corner)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        self.hold_still()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorUnderMouse)
-            self.zoom_by(event.angleDelta().y() / 120)
-            self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
+            self.zoom_by(event.angleDelta().y() / _WHEEL_NOTCH, event.position().toPoint())
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not event.angleDelta().x():
+            self.scroll_by(QPoint(-event.angleDelta().y(), 0))
         else:
             super().wheelEvent(event)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text() in ("+", "=", "-"):
-            self.zoom_by(-1 if event.text() == "-" else 1)
-        else:
-            super().keyPressEvent(event)
-
-    def describe(self, element: Element) -> str:
-        """Return the tooltip text for an element's node."""
-        raise NotImplementedError
-
     def viewportEvent(self, event: QEvent) -> bool:
-        if not isinstance(event, QHelpEvent):
-            return super().viewportEvent(event)
-        node = self.node_at(event.pos())
-        QToolTip.showText(event.globalPos(), widgets.tooltip(self.describe(node.element) if node else ""), self)
-        return True
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom_by(event.value() / (_ZOOM_STEP - 1), event.position().toPoint())
+            return True
+        return super().viewportEvent(event)
 
-    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        if self._pressed and self._dragged_to:
-            painter.setPen(QPen(theme.colour("accent"), 2, Qt.PenStyle.DotLine))
-            painter.drawLine(self._pressed.area.center(), self.mapToScene(self._dragged_to))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Note which node was pressed. A drag from a node makes a link, and one from anywhere else pans."""
-        self._pressed_at = event.position().toPoint()
-        self._pressed = self.node_at(self._pressed_at) if event.button() == Qt.MouseButton.LeftButton else None
-        if self._pressed is None:
-            super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position().toPoint()
-        if self._pressed is None:
-            super().mouseMoveEvent(event)
-        elif self._dragged_to or (position - self._pressed_at).manhattanLength() >= QApplication.startDragDistance():
-            if self._dragged_to is None:
-                self.link_begun.emit(self._pressed.element)
-            self._dragged_to = position
-            self.ensureVisible(QRectF(self.mapToScene(position), QSizeF(1, 1)), 20, 20)
-            self.viewport().update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        source, was_dragged, position = self._pressed, self._dragged_to is not None, event.position().toPoint()
-        self._pressed = self._dragged_to = None
-        if source is None:
-            super().mouseReleaseEvent(event)
-        elif was_dragged:
-            target = self.node_at(position)
-            self.link_ended.emit(source.element, target.element if target else None, position)
-        else:
-            self.clicked.emit(source.element)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if node := self.node_at(event.position().toPoint()):
-            self.double_clicked.emit(node.element)
+    def _make_room(self, in_sight: QRectF) -> None:
+        across, down = (in_sight.width() / 2, in_sight.height() / 2) if self._has_room else (0, 0)
+        whole = self._contents.adjusted(-across, -down, across, down)
+        self.setSceneRect(whole | in_sight.adjusted(-2, -2, 2, 2) if self._has_room else whole)
 
     def _fit(self) -> None:
-        whole, room = self.sceneRect(), self.maximumViewportSize()
-        if self._min_fit_zoom and not whole.isEmpty():
-            fitting = min((room.width() - 4) / whole.width(), (room.height() - 4) / whole.height(), 1)
-            self._zoom_to(max(fitting, self._min_fit_zoom))
+        whole, room = self._contents, self.maximumViewportSize()
+        if not self._min_fit_zoom or whole.isEmpty():
+            return
+        width, height = room.width() - 2 * _MARGIN, room.height() - 2 * _MARGIN
+        self._zoom_to(max(min(width / whole.width(), height / whole.height(), 1), self._min_fit_zoom))
+        self.scroll_to(whole.topLeft() - QPointF(_MARGIN, _MARGIN) / self.zoom)
 
     def _zoom_to(self, zoom: float) -> None:
         factor = max(_MIN_ZOOM, min(zoom, _MAX_ZOOM)) / self.zoom

@@ -1,208 +1,174 @@
-"""This module keeps the flow drawing in step with the model and the selection."""
+"""This module defines the view of the flow, in which the user selects and searches."""
 
-import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPoint, QTimer, Signal
-from PySide6.QtGui import QFont, QShowEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QPainter, QShowEvent
+from PySide6.QtWidgets import QToolTip
 
 from bamstudio.editing.edit import Place
-from bamstudio.editing.edits.flow_links import link_choices
-from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.editing.flow.ports import ports_of
+from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.sentences.elements import summary
 from bamstudio.ui.actions.commands import Command
-from bamstudio.ui.flow.canvas import Canvas
-from bamstudio.ui.flow.picture import Picture
-from bamstudio.ui.flow.scene import FlowScene
-from bamstudio.ui.kit.background import Background
-from bamstudio.ui.quick_fix_menu import show_offers
+from bamstudio.ui.flow.drawing import Drawing
+from bamstudio.ui.flow.gestures.controls import Controls
+from bamstudio.ui.flow.marks import Ends, Layer, NodeMark
+from bamstudio.ui.flow.scene import Hit
+from bamstudio.ui.flow.selection import Selection, selected_in, selection_at
+from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
-from bamstudio.validation.problems import worst
-
-_MAX_FOREGROUND_ELEMENTS = 600
-_SLICE_SECONDS = 0.02
 
 
-class FlowView(Canvas):
-    """The flow view draws the flow around the selection, or its whole context, and links nodes on a drag.
+class FlowView(Drawing):
+    """The flow view shows the session's selection on the drawing, and changes it. Its `controls` take the input."""
 
-    A large model is laid out in the background.
-    """
+    opened = Signal()
+    """This is emitted when the user asks for the selected element's form."""
 
-    redrawn = Signal()
-    """This is emitted after each drawing, when `drawn` and `snapshot` are new. Layers of marks are set then."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, session: Session, shows_whole: bool = True) -> None:
+        super().__init__(session, shows_whole)
         self.node_commands: list[Callable[[Element], list[Command]]] = []
         """Each of these gives further commands for a node's context menu. Their keys act on the selected node."""
-        self._session = session
-        self._centre = session.place
-        self._shows_whole = self._must_frame = False
+        self.controls = Controls(self)
         self._search = ""
-        self._wanted: tuple[ProjectSnapshot, Element] | None = None
-        self.drawn: FlowScene | None = None
-        self.snapshot: ProjectSnapshot | None = None
-        """This is the project snapshot from which the current drawing was made."""
-        self._background = Background(self)
-        self._slices = QTimer(self, singleShot=True, interval=0)
-        self._slices.timeout.connect(self._fill_some)
-        self._pending: tuple[ProjectSnapshot, FlowScene, Iterator[None]] | None = None
-        self.clicked.connect(lambda element: session.select(Place.of(element.owner), self))
-        self.link_begun.connect(self._show_targets)
-        self.link_ended.connect(self._link)
-        session.analysed.connect(self._draw)
+        self._must_frame = False
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
+        self.redrawn.connect(self._show_samples)
+        self.redrawn.connect(self.show_selection)
         session.selected.connect(self._follow)
-        session.covered.connect(self._mark)
-        session.closing.connect(self._background.close)
 
     @property
-    def centre(self) -> Element | None:
-        """Return the element around which the flow is drawn, or None if there is no model to draw."""
-        snapshot = self._session.snapshot if self._session.current else None
-        outline = snapshot.outlines.get(snapshot.path) if snapshot else None
-        return (
-            outline.nearest(self._centre.address if self._centre.file == outline.path else ()).owner
-            if outline
-            else None
-        )
+    def selected_nodes(self) -> list[Element]:
+        """Return the elements of the selected nodes. The last one is the session's selected element."""
+        found = (self.flow_scene.node_of(element) for element in self._selected()[0])
+        return list(dict.fromkeys(node.element for node in found if node and not node.is_ghost))
+
+    @property
+    def selected_edge(self) -> Ends | None:
+        return self._selected()[1]
+
+    def select(self, nodes: Sequence[Element], band: Element | None = None) -> None:
+        """Select nodes. With none, the selection becomes the band, or else the context that it was in."""
+        snapshot, element = self.session.snapshot, self.session.element
+        if nodes:
+            place = Place.of(nodes[-1].owner)
+        else:
+            around = band or (element and element.context)
+            place = Place.of(around) if around else Place(snapshot.path)
+        self.session.select(selection_at(place, snapshot, nodes), self, is_indirect=not nodes)
+
+    def select_edge(self, ends: Ends) -> None:
+        """Select an edge. Other views show its target, which is where the link is written."""
+        selection = selection_at(Place.of(ends[1].owner), self.session.snapshot, edge=ends)
+        self.session.select(selection, self, is_indirect=True)
+
+    def hit(self, position: QPoint) -> Hit:
+        return self.flow_scene.hit(self.mapToScene(position))
 
     def corner_of(self, element: Element) -> QPoint:
         """Return the screen position below an element's node, at which a popup about it opens."""
-        node = self.drawn.nodes.get(element) if self.drawn else None
-        return self.viewport().mapToGlobal(self.mapFromScene(node.area.bottomLeft()) if node else QPoint())
+        node = self.flow_scene.node_of(element)
+        return self.on_screen(node.area.bottomLeft() if node else self.visible_area.center())
 
-    def show_whole(self, shows_whole: bool) -> None:
-        """Switch between drawing the whole context and drawing only the flow around the selection."""
-        self._shows_whole = shows_whole
-        self._follow(None)
+    def on_screen(self, point: QPointF) -> QPoint:
+        return self.viewport().mapToGlobal(self.mapFromScene(point))
+
+    def set_expanded(self, elements: Sequence[Element], is_expanded: bool) -> None:
+        """Show or hide the fields of inbound events."""
+        expanded = {element for element, node in self.flow_scene.nodes.items() if node.is_expanded}
+        self.flow_scene.set_expanded(expanded.union(elements) if is_expanded else expanded.difference(elements))
+        self.set_contents(self.flow_scene.contents_rect)
+        self._show_samples()
 
     def search(self, text: str) -> None:
         """Fade the nodes whose name and id do not contain this text."""
         self._search = text.strip().casefold()
-        self._mark()
+        self.show_selection()
 
     def go_to_next_match(self) -> None:
-        """Select the next element that matches the search, in the whole model and not only in the drawing."""
-        project, selected = self._session.snapshot.project, self._session.element
+        project, selected = self.session.snapshot.project, self.session.element
         if project and (
             found := [element for element in project.flow.graph if element.kind.is_listed and self._matches(element)]
         ):
-            self._session.select(Place.of(found[(found.index(selected) + 1) % len(found) if selected in found else 0]))
+            self.session.select(Place.of(found[(found.index(selected) + 1) % len(found) if selected in found else 0]))
+
+    def show_selection(self) -> None:
+        """Mark the selection and the matches of the search, and scroll to a selection that was made elsewhere."""
+        if not self.is_current:
+            return
+        scene, place = self.flow_scene, self.session.place
+        scene.select(self.selected_nodes, self.selected_edge)
+        matches = (
+            element for element, node in scene.nodes.items() if any(map(self._matches, (element, *node.members)))
+        )
+        scene.fade_all_but(set(matches) if self._search else None)
+        if self._must_frame:
+            self._must_frame = False
+            if isinstance(place, Selection) and place.corner is not None:
+                self.scroll_to(place.corner)
+            else:
+                self.reveal_selection()
+
+    def reveal_selection(self) -> None:
+        if nodes := self.selected_nodes:
+            self.reveal(self.flow_scene.nodes[nodes[-1]].area)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.centre = self.session.place
         super().showEvent(event)
         self._follow(None)
 
-    def describe(self, element: Element) -> str:
-        assert self.snapshot is not None
-        owner = element.owner
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        QToolTip.showText(event.globalPos(), widgets.tooltip(self._describe(self.hit(event.pos()))), self)
+        return True
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if self.controls.gesture:
+            self.controls.gesture.paint(painter)
+
+    def _selected(self) -> tuple[list[Element], Ends | None]:
+        if not (self.snapshot and self.is_current):
+            return [], None
+        return selected_in(self.snapshot, self.session.place, self.session.is_indirect)
+
+    def _follow(self, origin: object) -> None:
+        """Go to the selection, unless it was made here, where nodes must not jump away from under the pointer."""
+        if origin is not self:
+            self.centre, self._must_frame = self.session.place, True
+        if self.isVisible():
+            self.draw()
+            self.show_selection()
+
+    def _show_samples(self) -> None:
+        marks = {}
+        for element, node in self.flow_scene.nodes.items():
+            if self.snapshot and node.is_expanded and element.kind is kinds.INBOUND and not node.is_ghost:
+                samples = {port.label: port.sample for port in ports_of(self.snapshot, element)}
+                marks[element] = NodeMark(samples={port.path: samples.get(port.name, "") for port in node.ports})
+        self.flow_scene.set_layer("samples", Layer(marks))
+
+    def _describe(self, hit: Hit) -> str:
+        if not (hit.node and self.snapshot and self.snapshot.project) or hit.node.is_ghost:
+            return ""
+        if hit.port:
+            return f"{hit.port.name}: {hit.port.type}" if hit.port.type else hit.port.name
+        if hit.node.members:
+            return "\n".join(member.name for member in hit.node.members)
+        owner = hit.node.element.owner
         written = [
             f"{field.label}: {' '.join(text.split())}"
             for part in owner.walk()
             for field, text in part.texts.items()
             if field.kind is FieldKind.EXPRESSION
         ]
-        sentence = [summary(owner, self.snapshot.project.causes)] if self.snapshot.project else []
-        return "\n".join([*sentence, *written, *(problem.message for problem in self.snapshot.problems_of(owner))])
-
-    def _follow(self, origin: object) -> None:
-        """Centre the drawing on the selection, unless it was made by a click in the drawing.
-
-        That exception keeps nodes from jumping away from under the pointer.
-        """
-        if origin is not self:
-            self._centre, self._must_frame = self._session.place, True
-        self._draw()
-
-    def _draw(self) -> None:
-        if not (self.isVisible() and (centre := self.centre)):
-            return
-        snapshot = self._session.snapshot
-        wanted = snapshot, centre.context or centre if self._shows_whole else centre
-        if wanted == self._wanted:
-            self._mark()
-            return
-        self._wanted, self._pending = wanted, None
-        work = partial(_picture, *wanted, QApplication.font())
-        if len(snapshot.outlines[snapshot.path].elements) > _MAX_FOREGROUND_ELEMENTS:
-            self._background.start(work, partial(self._build_scene, snapshot, _SLICE_SECONDS))
-        else:
-            self._background.cancel()
-            self._build_scene(snapshot, float("inf"), work())
-
-    def _build_scene(self, snapshot: ProjectSnapshot, seconds: float, picture: Picture) -> None:
-        scene = FlowScene(picture)
-        self._pending = snapshot, scene, scene.add_items()
-        self._fill_some(seconds)
-
-    def _fill_some(self, seconds: float = _SLICE_SECONDS) -> None:
-        """Add items to the pending scene for at most this many seconds, and show it once it is complete."""
-        if self._pending is None:
-            return
-        snapshot, scene, steps = self._pending
-        deadline = time.monotonic() + seconds
-        if any(time.monotonic() > deadline for _ in steps):
-            self._slices.start()
-            return
-        for element, node in scene.nodes.items():
-            node.severity = worst(snapshot.problems_of(element))
-        is_same = self.drawn and [element.address for element in self.drawn.nodes] == [
-            element.address for element in scene.nodes
-        ]
-        self.setScene(scene)
-        self._pending, self.drawn, self.snapshot = None, scene, snapshot
-        if self._must_frame and not is_same:
-            self.fit_readably()
-            self.centerOn(0, 0)
-        self._mark()
-        self.redrawn.emit()
-
-    def _mark(self) -> None:
-        """Refresh the notes, highlights and fading of the current drawing."""
-        scene, element = self.drawn, self._session.element
-        if scene is None or self._wanted is None or self._wanted[0] is not self.snapshot:
-            return
-        self._annotate(scene)
-        scene.fade_all_but(set(filter(self._matches, scene.nodes)) if self._search else None)
-        if self._must_frame and element and (node := scene.nodes.get(element.owner)):
-            self.ensureVisible(node, 120, 80)
-            self._must_frame = False
-
-    def _annotate(self, scene: FlowScene) -> None:
-        selected = self._session.element
-        for element, node in scene.nodes.items():
-            seen, total = self._session.coverage.get(element.path, (0, 0))
-            node.note = f"{seen}/{total}" if total else ""
-            node.note_colour = "muted" if seen == total else "error"
-        scene.choose(selected and selected.owner)
+        problems = (problem.message for problem in self.snapshot.problems_of(owner))
+        badges = (badge.description for badge in hit.node.mark.badges if badge.description)
+        return "\n".join([summary(owner, self.snapshot.project.causes), *written, *problems, *badges])
 
     def _matches(self, element: Element) -> bool:
         return self._search in f"{element.name} {element.id}".casefold()
-
-    def _show_targets(self, source: Element) -> None:
-        if self.drawn and (snapshot := self.snapshot):
-            self.drawn.fade_all_but(
-                {source, *(candidate for candidate in self.drawn.nodes if link_choices(snapshot, source, candidate))}
-            )
-
-    def _link(self, source: Element, target: Element | None, position: QPoint) -> None:
-        self._mark()
-        if target is None or target is source or self.snapshot is None:
-            return
-        choices = link_choices(self.snapshot, source, target)
-        if len(choices) == 1:
-            self._session.perform(choices[0].plan)
-        elif choices:
-            show_offers(self._session, choices, self, self.viewport().mapToGlobal(position))
-        else:
-            self._session.refused.emit(f"No further link can lead from {source.name} to {target.name}.")
-
-
-def _picture(snapshot: ProjectSnapshot, centre: Element, font: QFont) -> Picture:
-    assert snapshot.project
-    return Picture(snapshot.project, snapshot.project.flow.showing(centre), font)

@@ -1,0 +1,129 @@
+"""This module holds the gestures that add nodes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QPointF
+
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.flow import selections, subscriptions
+from bamstudio.editing.flow.addition import Addition, matching
+from bamstudio.editing.flow.additions import additions_after, additions_in
+from bamstudio.editing.flow.ports import additions_from_field, ports_of
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Kind
+from bamstudio.ui.flow.gestures.performer import Performer
+from bamstudio.ui.flow.gestures.search_box import SearchBox
+from bamstudio.ui.flow.view import FlowView
+from bamstudio.ui.frame.palette import PaletteEntry
+from bamstudio.ui.kit import icons
+
+_BESIDE_HANDLE = QPointF(14, -16)
+
+
+class Adding:
+    """This class offers what can be added, and adds it. A position is in the viewport, and None leaves the choice."""
+
+    def __init__(self, view: FlowView, performer: Performer, box: SearchBox) -> None:
+        self._view, self._session, self._performer, self._box = view, view.session, performer, box
+
+    def search(self, position: QPoint | None = None) -> None:
+        """Offer everything that can be added."""
+        self._offer("Add…", additions_in(self._session.snapshot, self.near(position)), None, position)
+
+    def append(self, source: Element, position: QPoint | None = None) -> None:
+        """Offer what can follow a node. For an event, that includes what can be made of its fields."""
+        snapshot = self._session.snapshot
+        additions = additions_after(snapshot, source)
+        for port in ports_of(snapshot, source) if source.kind is kinds.INBOUND else ():
+            made = additions_from_field(snapshot, source, port.label)
+            additions += [addition._replace(words=f"{addition.words} {port.label}") for addition in made]
+        self._offer(f"After {source.name}…", additions, source, position)
+
+    def from_field(self, event: Element, label: str, position: QPoint | None = None) -> None:
+        self._offer(f"From {label}…", additions_from_field(self._session.snapshot, event, label), event, position)
+
+    def of_kind(self, kind: Kind, position: QPoint | None = None) -> bool:
+        """Add an element of a kind, and offer to link it to the node at the position, or else to the selected one.
+
+        Return false if the canvas has no such addition.
+        """
+        view, snapshot = self._view, self._session.snapshot
+        if position is None:
+            source = view.selected_nodes[0] if len(view.selected_nodes) == 1 else None
+        else:
+            node = view.hit(position).node
+            source = node.element if node and not node.is_ghost else None
+        linked = additions_after(snapshot, source) if source else []
+        found = [entry for entry in (*linked, *additions_in(snapshot, self.near(position))) if entry.kind is kind]
+        position = None if source else position
+        if len(found) == 1:
+            self._performer.add(found[0], None, self._point(position))
+        elif found:
+            self._offer(f"Add {kind.noun}…", found, source, position)
+        return bool(found)
+
+    def event_type(self, name: str, position: QPoint | None = None) -> None:
+        self._bring(kinds.INBOUND, name, partial(subscriptions.subscribe_to_types, types=[name]), position)
+
+    def log(self, path: Path, position: QPoint | None = None) -> None:
+        self._bring(kinds.INBOUND, path.name, partial(subscriptions.subscribe_to_log, log=path), position)
+
+    def paste(self, text: str, position: QPoint | None = None) -> None:
+        """Add copied nodes, or else inbound events for the sample events in a text."""
+        if not text.strip():
+            self._performer.said.emit("There is nothing to paste. Copy nodes or sample events first.")
+        elif selections.holds_nodes(text):
+            self._bring(kinds.METRIC, "Pasting…", partial(selections.paste_nodes, text=text), position)
+        else:
+            self._bring(kinds.INBOUND, "Pasting…", partial(subscriptions.subscribe_to_samples, text=text), position)
+
+    def near(self, position: QPoint | None) -> Element:
+        """Return the context at a position, or else the selected element, or else the model's root."""
+        project, selected = self._session.snapshot.project, self._session.element
+        assert project
+        band = self._view.hit(position).band if position is not None else None
+        if band and band.holder:
+            return band.holder
+        return selected.owner if selected and selected.root is project.model.root else project.model.root
+
+    def _bring(
+        self, kind: Kind, name: str, plan: Callable[[ProjectSnapshot, Element], Edit], position: QPoint | None
+    ) -> None:
+        near = Place.of(self.near(position))
+        addition = Addition(name, lambda snapshot: plan(snapshot, snapshot.require(near)), kind)
+        self._performer.add(addition, None, self._point(position))
+
+    def _offer(
+        self, prompt: str, additions: Sequence[Addition], source: Element | None, position: QPoint | None
+    ) -> None:
+        view, point = self._view, self._point(position)
+        if not additions:
+            self._performer.said.emit(f"Nothing can follow {source.name}." if source else "Nothing can be added here.")
+            return
+
+        def find(query: str) -> list[PaletteEntry]:
+            return [
+                PaletteEntry(
+                    icons.of_kind(addition.kind),
+                    addition.label,
+                    "" if addition.label.startswith(addition.kind.label) else addition.kind.label,
+                    partial(self._performer.add, addition, source, point),
+                )
+                for addition in matching(list(additions), query)
+            ]
+
+        if point is not None:
+            corner = point
+        elif source and (node := view.flow_scene.node_of(source)):
+            view.reveal(node.area)
+            corner = node.handle_point + _BESIDE_HANDLE
+        else:
+            corner = view.mapToScene(view.viewport().width() // 4, view.viewport().height() // 5)
+        self._box.open(prompt, find, view.on_screen(corner))
+
+    def _point(self, position: QPoint | None) -> QPointF | None:
+        return None if position is None else self._view.mapToScene(position)

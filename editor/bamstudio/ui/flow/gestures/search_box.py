@@ -1,0 +1,79 @@
+"""This module defines the box in which the user searches for what to add, or for a node to link to."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+
+from bamstudio.ui.frame.palette import PaletteEntry
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.suggestion_list import SuggestionList
+
+_WIDTH, _MARGIN = 480, 6
+_MAX_ENTRIES = 100
+
+
+class SearchBox(QFrame):
+    """This box opens at a point of the canvas, and narrows its list as the user types."""
+
+    def __init__(self, canvas: QWidget) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._find: Callable[[str], list[PaletteEntry]] = lambda _query: []
+        self._corner = QPoint()
+        self.shown: list[PaletteEntry] = []
+        self.line = QLineEdit()
+        self.line.setAccessibleName("Search")
+        self.list = SuggestionList("Choices", visible_rows=10)
+        self._nothing = widgets.label("Nothing fits these words.", "muted")
+        self.setProperty("role", "popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setLayout(widgets.column(self.line, self.list, self._nothing, margins=(_MARGIN,) * 4))
+        self.hide()
+        self.line.installEventFilter(self)
+        self.line.textEdited.connect(self._filter)
+        self.list.picked.connect(self._take)
+
+    def open(self, prompt: str, find: Callable[[str], list[PaletteEntry]], on_screen: QPoint) -> None:
+        """Show the box with its top left at a screen position. `find` returns the entries that fit a query."""
+        window = self._canvas.window()
+        self.setParent(window)  # It may then reach beyond a narrow canvas.
+        self._find, self._corner = find, window.mapFromGlobal(on_screen)
+        self.line.setPlaceholderText(prompt)
+        self.line.clear()
+        self._filter()
+        self._corner = self.pos()
+        self.show()
+        self.raise_()
+        self.line.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.hide()
+        if not (event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)):
+            return False
+        if event.key() == Qt.Key.Key_Escape:
+            self.dismiss()
+            return True
+        return self.list.take_key(event)
+
+    def dismiss(self) -> None:
+        if self.isVisible():
+            self._canvas.setFocus()
+            self.hide()
+
+    def _filter(self) -> None:
+        self.shown = self._find(self.line.text())[:_MAX_ENTRIES]
+        self.list.set_entries(entry[:3] for entry in self.shown)
+        self.list.setVisible(bool(self.shown))
+        self._nothing.setVisible(not self.shown)
+        below = self.list.height() if self.shown else self._nothing.sizeHint().height()
+        height, room = self.line.sizeHint().height() + below + 3 * _MARGIN + 2, self.window().size()
+        left = max(0, min(self._corner.x(), room.width() - _WIDTH - _MARGIN))
+        top = max(0, min(self._corner.y(), room.height() - height - _MARGIN))
+        self.setGeometry(left, top, _WIDTH, height)
+
+    def _take(self, row: int) -> None:
+        self.dismiss()
+        self.shown[row].callback()
