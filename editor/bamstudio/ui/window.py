@@ -42,10 +42,12 @@ class MainWindow(QMainWindow):
         self.navigation_history = NavigationHistory(self.session)
         self.commands = Commands(self)
         self.modes = Modes(self.session, self.simulation, self.files, self.logs, self.commands, self.settings)
-        self.elements = Elements(self.session, self.banner, self.modes.show_form)
+        self.elements = Elements(self.session, self.banner, self.modes.show_form, self.modes.model.flow)
         self.definitions = Definitions(self, self.session, self.modes.show_form)
         self.imports = Imports(self, self.files, self.modes)
-        self._drop_filter = FileDropFilter(self, self.files, self.definitions, self.imports, self.logs, self.banner)
+        self._drop_filter = FileDropFilter(
+            self, self.files, self.definitions, self.imports, self.logs, self.banner, self.modes.model.flow
+        )
         self.help = Help(self, self.session, self.modes, self.commands)
         self.welcome = Welcome(self.files, self.help, self.imports)
         self.modes.addWidget(self.welcome)
@@ -94,6 +96,7 @@ class MainWindow(QMainWindow):
         session.switched.connect(self._show_current)
         session.edited.connect(self._show_state)
         session.refused.connect(lambda message: self.banner.show_message(message, until=session.stepped))
+        self.files.created.connect(lambda: self.modes.show_view(self.modes.model.flow))
         session.event_type_wanted.connect(self.definitions.add)
         self.modes.model.below.problems.help_wanted.connect(self.help.show_problem)
         changes = session.analysed, session.selected, self.simulation.changed
@@ -106,7 +109,7 @@ class MainWindow(QMainWindow):
             widget.setVisible(current is not None)
         self.modes.setCurrentWidget(self.modes.model if current else self.welcome)
         if current and not self.modes.model.isAncestorOf(self.focusWidget() or self):
-            self.modes.model.navigator.setFocus()
+            self.modes.model.take_focus()
 
     def _show_state(self) -> None:
         current = self.session.current

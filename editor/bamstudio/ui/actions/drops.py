@@ -5,17 +5,20 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.events.readers.log_formats import LOG_SUFFIXES
+from bamstudio.model import kinds
 from bamstudio.project.folders import is_stream
 from bamstudio.ui.actions.definitions import DEFINITION_SUFFIXES, Definitions
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.actions.imports import Imports
+from bamstudio.ui.flow.canvas_tab import CanvasTab
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.logs.actions import LogActions
+from bamstudio.validation.problems import Severity
 
 _MAX_FOLDERS_SEARCHED = 200
 _ACCEPTED_FILES = "a model, an event log, event definitions or a Decision Server Insights file"
@@ -32,24 +35,55 @@ class FileDropFilter(QObject):
         imports: Imports,
         logs: LogActions,
         banner: Banner,
+        canvas: CanvasTab,
     ) -> None:
         super().__init__(window)
         self._files, self._definitions, self._imports, self._banner = files, definitions, imports, banner
-        self._logs = logs
+        self._window, self._logs, self._canvas = window, logs, canvas
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
             return False
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if not paths:
+        position = self._on_canvas(event.position().toPoint())
+        is_text = position is not None and not event.mimeData().hasUrls() and event.mimeData().hasText()
+        if not (paths or is_text):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the source program would delete it.
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            QTimer.singleShot(0, self, partial(self._open_all, paths))  # The drag must end before a dialog opens.
+            take = partial(self._open_all, paths) if paths else partial(self._paste, event.mimeData().text())
+            QTimer.singleShot(0, self, partial(take, position))  # The drag must end before a dialog opens.
         return True
 
-    def _open_all(self, paths: list[Path]) -> None:
+    def _on_canvas(self, in_window: QPoint) -> QPoint | None:
+        """Return a position of the window as one on the canvas, or None if it lies elsewhere."""
+        if not self._canvas.isVisible():
+            return None
+        viewport = self._canvas.view.viewport()
+        position = viewport.mapFrom(self._window, in_window)
+        return position if viewport.rect().contains(position) else None
+
+    def _paste(self, text: str, position: QPoint | None) -> None:
+        if tools := self._canvas.ready_tools():
+            tools.adding.paste(text, position)
+
+    def _draw_log(self, logs: list[Path], position: QPoint) -> None:
+        """Add inbound events for the events of a log, and offer to keep the logs with the project."""
+        if (tools := self._canvas.ready_tools()) and tools.adding.log(logs[0], position):
+            keep = {"Run the model on it": partial(self._logs.add, logs)}
+            message = f"The events of {logs[0].name} are on the canvas."
+            self._banner.show_message(message, Severity.NOTICE, keep, until=tools.view.session.stepped)
+
+    def _drop_on_canvas(self, logs: list[Path], position: QPoint) -> None:
+        """Add logs to the project if the model reads them already, and else draw their events."""
+        project = self._canvas.view.session.snapshot.project
+        if project and project.model.of_kind(kinds.INBOUND):
+            self._logs.add(logs, if_misfit=partial(self._draw_log, logs, position))
+        else:
+            self._draw_log(logs, position)
+
+    def _open_all(self, paths: list[Path], on_canvas: QPoint | None) -> None:
         from bamstudio.importing.insights.sources import SUFFIXES  # The window starts sooner without it.
 
         solution = [path for path in paths if path.suffix.lower() in SUFFIXES]
@@ -57,7 +91,9 @@ class FileDropFilter(QObject):
         for path in sorted(paths, key=lambda path: not _is_model(path)):
             if path not in (*solution, *logs):
                 self._open(path)
-        if logs and self._logs.is_possible():
+        if logs and on_canvas is not None:
+            self._drop_on_canvas(logs, on_canvas)
+        elif logs and self._logs.is_possible():
             self._logs.add(logs, if_misfit=partial(self._imports.from_logs, logs))
         elif logs:
             self._imports.from_logs(logs)

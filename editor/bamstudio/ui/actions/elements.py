@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QGraphicsView, QTreeWidget
 
@@ -10,23 +11,28 @@ from bamstudio.editing.edits import copy_paste, structure
 from bamstudio.editing.refactorings.usages import users
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import counted
-from bamstudio.model import fields
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
+from bamstudio.ui.flow.canvas_tab import CanvasTab
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import Severity
+
+if TYPE_CHECKING:
+    from bamstudio.ui.flow.gestures.editing_tools import EditingTools
 
 _MAX_USERS_NAMED = 8
 
 
 class Elements:
-    """This class adds, renames, moves, copies and deletes elements at the selection."""
+    """This class adds, renames, moves, copies and deletes elements at the selection, or lets the canvas do so."""
 
-    def __init__(self, session: Session, banner: Banner, show_form: Callable[[], None]) -> None:
+    def __init__(self, session: Session, banner: Banner, show_form: Callable[[], None], canvas: CanvasTab) -> None:
         self._session = session
         self._banner = banner
         self._show_form = show_form
+        self._canvas = canvas
 
     @property
     def selected(self) -> Element | None:
@@ -36,6 +42,10 @@ class Elements:
 
     def is_movable(self) -> bool:
         return structure.is_movable(self.selected) and not self._session.is_indirect
+
+    def has_selection(self) -> bool:
+        """Return whether there is something to delete or duplicate, here or on the canvas."""
+        return self._canvas.has_selection or self.is_movable()
 
     def parent_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
         """Return the element that a new one of this kind would be added to, or None if there is none."""
@@ -47,6 +57,9 @@ class Elements:
         return structure.home_for(kind, selected if selected and is_near else root)
 
     def add(self, kind: Kind, is_outermost: bool = False) -> None:
+        tools = self._canvas.ready_tools()
+        if tools and kind is not kinds.CONTEXT and tools.adding.of_kind(kind):
+            return
         if parent := self.parent_for(kind, is_outermost):
             self._show_form()
             about = Place.of(self.selected if self.selected and self.selected.root is parent.root else parent)
@@ -61,16 +74,24 @@ class Elements:
 
     def rename(self) -> None:
         """Put the cursor in the form field that renames the selected element."""
-        if (element := self.selected) and element.kind.identifier:
+        if (tools := self._canvas_tools()) and tools.view.selected_nodes:
+            tools.rename()
+        elif (element := self.selected) and element.kind.identifier:
             self._show_form()
             has_name = bool(element.get(fields.NAME))  # The navigator shows the name, or else the id.
             self._session.select(Place.of(element, fields.NAME if has_name else element.kind.identifier))
 
     def duplicate(self) -> None:
-        self._on_selected(copy_paste.duplicate)
+        if tools := self._canvas_tools():
+            tools.duplicate()
+        else:
+            self._on_selected(copy_paste.duplicate)
 
     def delete(self) -> None:
         """Delete the selected element without asking, since it can be undone, and warn if others still use it."""
+        if tools := self._canvas_tools():
+            tools.delete()
+            return
         element = self.selected
         assert element
         names = [user.name for user in users(self._session.snapshot, element)]
@@ -98,17 +119,38 @@ class Elements:
             self._on_selected(lambda _snapshot, element: structure.move(element, position))
 
     def cut(self) -> None:
-        if not _done_by_focused_widget("cut") and self.is_movable():
+        if not _done_by_focused_widget("cut") and self._has_elements():
             self.copy()
             self.delete()
 
     def copy(self) -> None:
-        if not _done_by_focused_widget("copy") and self.selected and self.is_movable():
+        if _done_by_focused_widget("copy"):
+            return
+        if tools := self._canvas_tools():
+            tools.copy()
+        elif self.selected and self.is_movable():
             QApplication.clipboard().setText(copy_paste.copied(self.selected))
 
     def paste(self) -> None:
-        if not _done_by_focused_widget("paste"):
+        if _done_by_focused_widget("paste"):
+            return
+        if (tools := self._canvas.ready_tools()) and tools.view.hasFocus():
+            tools.paste()
+        else:
             self._on_selected(partial(copy_paste.paste, xml=QApplication.clipboard().text()))
+
+    def group(self) -> None:
+        if tools := self._canvas_tools():
+            tools.group()
+
+    def _canvas_tools(self) -> "EditingTools | None":
+        """Return the canvas's tools if the canvas is on show and something is selected on it."""
+        tools = self._canvas.ready_tools()
+        return tools if tools and tools.has_selection else None
+
+    def _has_elements(self) -> bool:
+        tools = self._canvas_tools()
+        return bool(tools.elements) if tools else self.is_movable()
 
     def _on_selected(self, plan: Callable[[ProjectSnapshot, Element], Edit]) -> bool:
         selected = self.selected

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bamstudio.errors import InputError
-from bamstudio.model import fields
 from bamstudio.ui.actions.autosave import Autosave
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.time_input import machine_zone
@@ -21,10 +20,14 @@ _Button = QMessageBox.StandardButton
 _MODELS = "Monitor models (*.mm);;All files (*)"
 
 
-class Files:
+class Files(QObject):
     """This class carries out the commands that create, open, save and close models."""
 
+    created = Signal()
+    """This is emitted when a new, empty model has become the current one."""
+
     def __init__(self, window: QWidget, session: Session, banner: Banner, settings: UserSettings) -> None:
+        super().__init__(window)
         self._window = window
         self._session = session
         self._banner = banner
@@ -36,7 +39,7 @@ class Files:
         title = "New model: its folder is its project"
         name, _ = QFileDialog.getSaveFileName(self._window, title, start, _MODELS, options=option)
         if name and self._open(lambda: create_model(Path(name), machine_zone())):
-            self._session.select(self._session.place._replace(field=fields.NAME))
+            self.created.emit()
 
     def choose(self) -> None:
         """Ask for a model in a file dialog, and open it."""

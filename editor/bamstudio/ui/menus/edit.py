@@ -28,6 +28,9 @@ def entries(session: Session, modes: Modes, elements: Elements, logs: LogActions
     def is_movable() -> bool:
         return modes.current is mode and elements.is_movable()
 
+    def has_selection() -> bool:
+        return modes.current is mode and elements.has_selection()
+
     def can_move(step: int) -> bool:
         return is_movable() and elements.position_after(step) is not None
 
@@ -52,14 +55,16 @@ def entries(session: Session, modes: Modes, elements: Elements, logs: LogActions
         command("Cu&t", elements.cut, _Key.Cut, "content-cut"),
         command("&Copy", elements.copy, _Key.Copy, "content-copy"),
         command("&Paste", elements.paste, _Key.Paste, "content-paste"),
-        Command("Dup&licate", elements.duplicate, "Ctrl+D", "content-duplicate", is_movable),
-        Command("&Delete", elements.delete, "Del", "trash-can-outline", is_movable, only_in=mode.navigator),
+        Command("Dup&licate", elements.duplicate, "Ctrl+D", "content-duplicate", has_selection),
+        Command("&Delete", elements.delete, "Del", "trash-can-outline", has_selection, only_in=mode.navigator),
         Command("Rem&ove Log", remove_log, "Del", "table-remove", selected_log, only_in=mode.navigator),
         None,
         Command("Re&name", elements.rename, "F2", is_possible=elements.can_rename),
         Command("&Quick Fix", mode.show_fixes, "Ctrl+.", icons.FIX.glyph, lambda: modes.current is mode),
         moving("&Move Up", "Alt+Up", -1),
         moving("Move Do&wn", "Alt+Down", 1),
+        Command("&Group", elements.group, "Ctrl+G", "group", lambda: mode.flow.has_selection),
+        Command("Tid&y Up", mode.flow.tidy_up, "", "auto-fix", mode.flow.isVisible),
         None,
         command("&Find and Replace", find, "Ctrl+F", "magnify"),
         Command("Find Ne&xt", partial(mode.find_bar.go, 1), "F3", is_possible=mode.source.isVisible),

@@ -25,6 +25,6 @@ def entries(modes: Modes, history: NavigationHistory, palette: Palette) -> Entri
         None,
         command("Go to &Definition", mode.go_to_definition, "F12"),
         command("Find &Usages", mode.below.show_usages, "Shift+F12"),
-        command("&Navigator", mode.navigator.setFocus, "Alt+0"),
-        command("Filte&r the Navigator", mode.filter.setFocus, "Ctrl+Shift+F"),
+        command("&Navigator", mode.go_to_navigator, "Alt+0"),
+        command("Filte&r the Navigator", partial(mode.go_to_navigator, to_filter=True), "Ctrl+Shift+F"),
     ]

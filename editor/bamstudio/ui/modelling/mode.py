@@ -2,13 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
-from bamstudio.ui.flow.tab import FlowTab
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.ui.flow.canvas_tab import CanvasTab
 from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.forms.view import FormView
-from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.modelling.breadcrumb import Breadcrumb
@@ -21,6 +24,8 @@ from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.validation.problems import Problem, Severity
 
 _LOWER_HEIGHT = 140
+_ROOMY = QSize(1500, 720)
+"""In a smaller mode, the navigator and the lower pane make way for the canvas until the user asks for them."""
 _TEXT_TITLES = {".yaml": "Text", ".json": "Text", ".py": "Python", ".xsl": "XSLT", ".xslt": "XSLT"}
 
 
@@ -39,7 +44,8 @@ class ModelMode(QWidget):
         self.find_bar = FindBar(session, self.source)
         self.text_page = widgets.panel(widgets.column(self.find_bar, self.source, spacing=0))
         self.text_page.setFocusProxy(self.source)
-        self.flow = FlowTab(session)
+        self.flow = CanvasTab(session, logs)
+        self.side_form = self.flow.form
         self.below = LowerPane(session)
         self.notice = Banner()
         for view, title in ((self.form, "Form"), (self.text_page, "XML"), (self.flow, "Monitoring Flow")):
@@ -48,7 +54,10 @@ class ModelMode(QWidget):
         self._preferred_tab: QWidget | None = None
         """This is the tab that the user had chosen before going to a file that lacks it."""
 
-        left = widgets.panel(
+        self._kept: dict[QWidget, bool] = {}
+        """This says, for the panes that the user has shown or hidden beside the canvas, which it was."""
+
+        left = self._left = widgets.panel(
             widgets.column(widgets.row(self.filter, margins=(6, 4, 6, 4)), self.navigator, spacing=0), "page"
         )
         centre = widgets.panel(widgets.column(self.notice, self.tabs, spacing=0))
@@ -61,17 +70,37 @@ class ModelMode(QWidget):
         self.filter.textChanged.connect(self.navigator.filter_by)
         self.filter.returnPressed.connect(self.navigator.go_to_first_match)
         self.navigator.itemActivated.connect(lambda: self.show_view(self.tabs.currentWidget()))
-        for flow in (self.flow, self.below.flow):
-            flow.opened.connect(self.show_form)
+        self.below.flow.opened.connect(self.show_form)
+        self.flow.navigator_toggled.connect(lambda: self._keep(self._left, self._left.isHidden()))
+        self.navigator.event_type_dragged.connect(self._carry_event_type)
+        self.tabs.currentChanged.connect(self._make_way)
         self.below.wanted.connect(self.open_lower_pane)
         self.tabs.currentChanged.connect(self._show_notice)
         self.tabs.tabBarClicked.connect(self._forget_preferred_tab)
 
     @property
     def is_lower_pane_open(self) -> bool:
-        return bool(self._rows.sizes()[1]) or not any(self._rows.sizes())
+        return not self.below.isHidden() and (bool(self._rows.sizes()[1]) or not any(self._rows.sizes()))
+
+    @property
+    def shown_form(self) -> FormView:
+        """Return the form beside the canvas while that is the current tab, and else the Form tab."""
+        return self.side_form if self.tabs.currentWidget() is self.flow else self.form
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_way()
+
+    def go_to_navigator(self, to_filter: bool = False) -> None:
+        if self._left.isHidden():
+            self._keep(self._left, True)
+        (self.filter if to_filter else self.navigator).setFocus()
+
+    def take_focus(self) -> None:
+        (self.flow if self._left.isHidden() else self.navigator).setFocus()
 
     def open_lower_pane(self, is_open: bool) -> None:
+        if is_open and self.below.isHidden():
+            self._keep(self.below, True)
         if is_open != self.is_lower_pane_open:
             height = _LOWER_HEIGHT if is_open else 0
             self._rows.choose_sizes([self._rows.height() - height, height])
@@ -80,7 +109,7 @@ class ModelMode(QWidget):
         """Return the list's current problem if it has the focus, or else those of the field or element being edited."""
         if self.below.problems.hasFocus():
             return list(filter(None, [self.below.problems.current]))
-        editor, element = self.form.focused, self._session.element
+        editor, element = self.shown_form.focused, self._session.element
         return list(editor.error_notes.problems if editor else ()) or (
             self._session.snapshot.problems_of(element.owner) if element else []
         )
@@ -99,6 +128,9 @@ class ModelMode(QWidget):
             view.setFocus()
 
     def show_form(self) -> None:
+        if self.flow.isVisible():
+            self.flow.open_form()
+            return
         self._preferred_tab = self.form if self._preferred_tab else None
         if self._is_enabled(self.form):
             self.tabs.setCurrentWidget(self.form)
@@ -108,7 +140,28 @@ class ModelMode(QWidget):
         self.find_bar.open()
 
     def go_to_definition(self) -> None:
-        (self.source if self.source.isVisible() else self.form).go_to_definition()
+        (self.source if self.source.isVisible() else self.shown_form).go_to_definition()
+
+    def _keep(self, pane: QWidget, is_shown: bool) -> None:
+        self._kept[pane] = is_shown
+        self._make_way()
+
+    def _make_way(self) -> None:
+        is_drawing = self.tabs.currentWidget() is self.flow
+        fits = {self._left: self.width() >= _ROOMY.width(), self.below: self.height() >= _ROOMY.height()}
+        for pane, has_room in fits.items():
+            is_shown = not is_drawing or self._kept.get(pane, has_room)
+            if not is_shown and pane.isAncestorOf(self.focusWidget() or self):
+                self.flow.setFocus()
+            pane.setVisible(is_shown)
+
+    def _carry_event_type(self, definition: Element, on_screen: QPoint, is_released: bool) -> None:
+        if self.flow.isVisible():
+            tools = self.flow.tools
+            if not tools.view.controls.gesture:
+                drop = partial(tools.adding.event_type, definition.id)
+                tools.pick_up(icons.of_kind(kinds.INBOUND), definition.name, drop)
+            tools.carry(on_screen, is_released)
 
     def _is_enabled(self, view: QWidget) -> bool:
         return self.tabs.isTabEnabled(self.tabs.indexOf(view))
@@ -125,7 +178,7 @@ class ModelMode(QWidget):
         possible: dict[QWidget | None, bool] = {
             self.form: has_form,
             self.text_page: True,
-            self.flow: has_form and file == snapshot.path,
+            self.flow: has_form and snapshot.project is not None,
         }
         wanted = self._preferred_tab or self.tabs.currentWidget()
         # Fixing a file that never had a form must not pull the user out of its text.
@@ -153,8 +206,8 @@ class ModelMode(QWidget):
     def _reveal(self, problem: Problem) -> None:
         has_field = problem.finding is not None and problem.finding.file_span is None
         if has_field and self.tabs.currentWidget() is not self.text_page:
-            self.tabs.setCurrentWidget(self.form)
-            self.form.reveal(problem)
+            self.show_form()
+            self.shown_form.reveal(problem)
         else:
             self.tabs.setCurrentWidget(self.text_page)
             self.source.reveal(problem)

@@ -12,11 +12,14 @@ class RowDragFilter(QObject):
 
     dropped = Signal(object, object)
     """This carries the dragged item, and the sibling whose position it takes."""
+    dragged = Signal(object, QPoint, bool)
+    """This carries the dragged item and its screen position for other views, and whether it was released there."""
 
     def __init__(self, tree: QTreeWidget) -> None:
         super().__init__(tree)
         self._tree = tree
         self._start: QPoint | None = None
+        self._has_left = False
         self._marker = widgets.panel(widgets.row(), "drop-marker")
         self._marker.setParent(tree.viewport())
         self._marker.hide()
@@ -33,7 +36,11 @@ class RowDragFilter(QObject):
             return False
         is_far = (position - self._start).manhattanLength() >= QApplication.startDragDistance()
         target = self._sibling_at(item, position) if is_far else None
-        if event.type() == QEvent.Type.MouseMove:
+        is_moved = event.type() == QEvent.Type.MouseMove
+        if is_far or self._has_left:
+            self._has_left = is_moved
+            self.dragged.emit(item, event.globalPosition().toPoint(), not is_moved)
+        if is_moved:
             self._mark(item, target)
             return True
         self._start = None

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.edits.structure import move, siblings_of
+from bamstudio.model import definition_kinds
 from bamstudio.model.elements import Element
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.theme import theme
@@ -33,6 +35,9 @@ class Item(QTreeWidgetItem):
 class Navigator(QTreeWidget):
     """The navigator shows the open models as a tree. It updates only changed rows, so it keeps up with typing."""
 
+    event_type_dragged = Signal(object, QPoint, bool)
+    """This carries an event's definition and the screen position of the pointer, and whether it was released."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
@@ -48,7 +53,9 @@ class Navigator(QTreeWidget):
         self.header().resizeSection(1, 24)
         self._words: list[str] = []
         self._covered: list[Item] = []
-        RowDragFilter(self).dropped.connect(self._move)
+        dragging = RowDragFilter(self)
+        dragging.dropped.connect(self._move)
+        dragging.dragged.connect(self._drag_out)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._confirm)
         self._summaries = LogSummaries(session)
@@ -109,6 +116,11 @@ class Navigator(QTreeWidget):
         element, beside = snapshot.element(own), snapshot.element(other)
         if element and beside in (siblings := siblings_of(element)):
             self._session.perform(lambda current: move(current.require(own), siblings.index(beside)))
+
+    def _drag_out(self, item: Item, on_screen: QPoint, is_released: bool) -> None:
+        element = self._session.snapshot.element(item.row.place) if item.row and not item.row.is_folder else None
+        if element and element.kind is definition_kinds.DEFINITION:
+            self.event_type_dragged.emit(element, on_screen, is_released)
 
     def _show(self) -> None:
         self._is_following = True

@@ -25,7 +25,7 @@ class LowerPane(QTabWidget):
         self._session = session
         self.problems = ProblemsView(session)
         self.usages = UsagesView(session)
-        self.flow = FlowTab(session, has_controls=False)
+        self.flow = FlowTab(session)
         self.changes = ChangesView(session)
         for view, title in (
             (self.problems, "Problems"),

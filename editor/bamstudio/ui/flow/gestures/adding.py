@@ -69,8 +69,8 @@ class Adding:
     def event_type(self, name: str, position: QPoint | None = None) -> None:
         self._bring(kinds.INBOUND, name, partial(subscriptions.subscribe_to_types, types=[name]), position)
 
-    def log(self, path: Path, position: QPoint | None = None) -> None:
-        self._bring(kinds.INBOUND, path.name, partial(subscriptions.subscribe_to_log, log=path), position)
+    def log(self, path: Path, position: QPoint | None = None) -> bool:
+        return self._bring(kinds.INBOUND, path.name, partial(subscriptions.subscribe_to_log, log=path), position)
 
     def paste(self, text: str, position: QPoint | None = None) -> None:
         """Add copied nodes, or else inbound events for the sample events in a text."""
@@ -92,10 +92,10 @@ class Adding:
 
     def _bring(
         self, kind: Kind, name: str, plan: Callable[[ProjectSnapshot, Element], Edit], position: QPoint | None
-    ) -> None:
+    ) -> bool:
         near = Place.of(self.near(position))
         addition = Addition(name, lambda snapshot: plan(snapshot, snapshot.require(near)), kind)
-        self._performer.add(addition, None, self._point(position))
+        return self._performer.add(addition, None, self._point(position))
 
     def _offer(
         self, prompt: str, additions: Sequence[Addition], source: Element | None, position: QPoint | None

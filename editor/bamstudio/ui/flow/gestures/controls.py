@@ -1,18 +1,14 @@
 """This module reads the mouse and the keyboard of the canvas."""
 
-from bamstudio.ui.flow.gestures.tools import Tools
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
-from bamstudio.model import kinds
-from bamstudio.model.elements import Element
 from bamstudio.ui.actions.commands import Command
-from bamstudio.ui.flow.gestures import walking
-from bamstudio.ui.flow.gestures.gesture import Gesture, Pan, RubberBand
+from bamstudio.ui.flow.gestures.gesture import Gesture, Pan
+from bamstudio.ui.flow.gestures.tools import Tools
 from bamstudio.ui.flow.scene import Hit
 from bamstudio.ui.kit import icons
 

@@ -1,8 +1,10 @@
 """This module says what the mouse and the keys do on the canvas of the Model mode."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.editing.edit import Edit, Place
@@ -15,7 +17,7 @@ from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.gestures import walking
 from bamstudio.ui.flow.gestures.adding import Adding
 from bamstudio.ui.flow.gestures.arranging import Arranging
-from bamstudio.ui.flow.gestures.dragging import Move
+from bamstudio.ui.flow.gestures.dragging import Carry, Move
 from bamstudio.ui.flow.gestures.gesture import Gesture, RubberBand
 from bamstudio.ui.flow.gestures.linking import Linking
 from bamstudio.ui.flow.gestures.name_box import NameBox
@@ -158,6 +160,19 @@ class EditingTools(Tools):
             Command("Next Edge", self._select_next_edge, "E"),
             Command("Tidy Up", self.arranging.tidy_up, "T"),
         ]
+
+    def pick_up(self, icon: QIcon, name: str, on_drop: Callable[[QPoint], object]) -> None:
+        """Begin to carry something from another widget. `on_drop` gets its position if it lands on the canvas."""
+        if self.view.catch_up():
+            self.view.controls.begin(Carry(self.view, icon, name, on_drop))
+
+    def carry(self, on_screen: QPoint, is_released: bool) -> bool:
+        """Follow the pointer with what was picked up, or drop it. Return false if nothing is being carried."""
+        controls = self.view.controls
+        is_carried = isinstance(controls.gesture, Carry)
+        if is_carried:
+            (controls.finish if is_released else controls.move)(self.view.viewport().mapFromGlobal(on_screen))
+        return is_carried
 
     def rename(self) -> None:
         """Open the box for the name of the selected group or node."""

@@ -58,17 +58,12 @@ class Performer(QObject):
             self._scene.drag((), QPointF())
         return is_done
 
-    def add(self, addition: Addition, source: Element | None = None, point: QPointF | None = None) -> None:
+    def add(self, addition: Addition, source: Element | None = None, point: QPointF | None = None) -> bool:
         """Add an element, at a point of the scene if the user chose one."""
-
-        def plan(snapshot: ProjectSnapshot) -> Edit:
-            edit = addition.plan(snapshot)
-            return self.placed(snapshot, edit, point)
-
         self._scene.show_pending(addition.kind, addition.kind.label, point, source)
-        self.perform(plan)
+        return self.perform(lambda snapshot: self._placed(snapshot, addition.plan(snapshot), point))
 
-    def placed(self, snapshot: ProjectSnapshot, edit: Edit, point: QPointF | None) -> Edit:
+    def _placed(self, snapshot: ProjectSnapshot, edit: Edit, point: QPointF | None) -> Edit:
         """Return the edit with its one new node at a point, if that lies in the band of the node's context."""
         band = self._scene.hit(point).band if point is not None else None
         if point is None or not (band and band.holder and edit.leads_to) or len(edit.added) > 1:

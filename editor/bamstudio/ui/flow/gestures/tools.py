@@ -3,9 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtCore import QPoint
 
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
@@ -13,7 +11,6 @@ from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.gestures import walking
 from bamstudio.ui.flow.gestures.gesture import Gesture, Pan, RubberBand
 from bamstudio.ui.flow.scene import Hit
-from bamstudio.ui.kit import icons
 
 if TYPE_CHECKING:
     from bamstudio.ui.flow.view import FlowView
@@ -107,5 +104,3 @@ class Tools:
 
     def select_all(self) -> None:
         self.view.select([element for element, node in self.view.flow_scene.nodes.items() if not node.is_ghost])
-
-
