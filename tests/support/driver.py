@@ -23,7 +23,7 @@ class Driver:
 
     @property
     def form(self):
-        return self.mode.form.form
+        return self.mode.shown_form.form
 
     @property
     def problems(self):
@@ -102,7 +102,7 @@ class Driver:
     def enter(self, label, position=0):
         """Put the cursor at the end of a field."""
         control = self.editor(label, position).control
-        self.mode.form.ensureWidgetVisible(control)
+        self.mode.shown_form.ensureWidgetVisible(control)
         self.click(control)
         self.press("Ctrl+End", "End")
 
@@ -222,7 +222,7 @@ class Driver:
         """Scroll to a node of the flow, and return its position in the view."""
         view = self.mode.flow.view
         node = next(node for element, node in view.drawn.nodes.items() if element.id == id)
-        view.ensureVisible(node)
+        view.reveal(node.area)
         return view.mapFromScene(node.area.center())
 
     def hover(self, id):

@@ -12,6 +12,8 @@ def add(user, kind, name):
 
 def start_a_project(user, folder):
     user.with_file(lambda: user.menu("File", "New Model"), folder / "Desk")
+    user.click_tab(user.mode.tabs, "Form")
+    user.press("F2")
     user.type("Ticket")
     user.go_to("key")
     user.set("Name", "ticket")

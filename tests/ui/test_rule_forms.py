@@ -286,6 +286,7 @@ def test_a_cold_chain_monitor_is_built_from_lists_and_a_few_names(user, tmp_path
         user.complete(source.rpartition("/")[2][:4], source)
 
     user.with_file(lambda: user.menu("File", "New Model"), tmp_path / "Cold")
+    user.press("Alt+1", "F2")
     user.type("Shipment")
     user.go_to("key")
     user.set("Name", "shipment")

@@ -11,7 +11,7 @@ from bamstudio.project.folders import SCENARIO_SUFFIX
 TUTORIAL = "tutorial.md"
 KEYS = "editor.md#keys"
 EXPRESSIONS = "expressions.md"
-FLOW = "editor.md#the-flow"
+FLOW = "canvas.md"
 PROBLEMS = "editor.md#problems"
 PROBLEM_CODES = "problem-codes.md"
 OF_MODE = {
