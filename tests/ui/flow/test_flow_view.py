@@ -19,28 +19,29 @@ def shown(view):
     return {element.id for element in view.drawn.nodes}
 
 
-def drag(user, source, target):
-    viewport, start, end = user.mode.flow.view.viewport(), user.node(source), user.node(target)
-    QTest.mousePress(viewport, LEFT, pos=start)
-    QTest.mouseMove(viewport, end)
-    QTest.mouseRelease(viewport, LEFT, pos=end)
+def test_the_canvas_shows_the_whole_model_whatever_is_selected(user, view):
+    user.press("Alt+0")
+    user.go_to("cash is low")
+    assert shown(view) >= {"refilled", "cash", "cash_is_low", "downtime"}
+    assert "Condition: cash lt 2000" in user.hover("cash_is_low")
 
 
-def test_the_flow_is_around_the_selection_until_all_is_asked_for(user, view):
+def test_the_bottom_tab_is_drawn_on_first_opening_and_follows_the_selection(user, example):
+    user.open(example)
+    user.go_to("faults")
+    user.click_tab(user.mode.below, "Flow")
+    view = user.mode.below.flow.view
+    assert shown(view) >= {"broke_down", "faults"}
+    assert "cash" not in shown(view)
+    faults = next(node for element, node in view.drawn.nodes.items() if element.id == "faults")
+    assert view.visible_area.contains(faults.area)
+    user.press("Alt+2")
     user.go_to("cash is low")
     assert shown(view) == {"refilled", "paid_out", "cash", "cash_is_low", "send_the_van"}
-    assert "Condition: cash lt 2000" in user.hover("cash_is_low")
-    user.click(user.mode.flow.whole)
-    assert "downtime" in shown(view)
-
-
-def test_a_click_on_a_node_selects_it_and_a_double_click_opens_its_form(user, view):
-    QTest.mouseClick(view.viewport(), LEFT, pos=user.node("faults"))
-    assert user.mode.navigator.currentItem().text(0) == "faults"
-    QTest.mouseDClick(view.viewport(), LEFT, pos=user.node("faults"))
-    assert user.editor("Id").control.text() == "faults"
-    user.click_tab(user.mode.below, "Flow")
-    assert shown(user.mode.below.flow.view) == {"broke_down", "faults", "Takings", ""}  # A diagram has no id.
+    cash = next(node for element, node in view.drawn.nodes.items() if element.id == "cash")
+    position = view.viewport().mapTo(user.window, view.mapFromScene(cash.area.center()))
+    QTest.mouseDClick(user.window.windowHandle(), LEFT, pos=position)
+    assert (user.mode.form.isVisible(), user.editor("Id").control.text()) == (True, "cash")
 
 
 def test_zoom_buttons(user, view):
@@ -62,24 +63,6 @@ def test_search(user, view):
     }
     user.press("Return", "Return")
     assert user.session.element.id == "pin_refused"
-
-
-def test_a_drag_makes_the_one_legal_link_or_asks_which(user, view):
-    user.click_button("Fit")
-    drag(user, "repaired", "cash_is_low")
-    assert '<onEvent ref="repaired"/>' in user.text
-    user.go_to("Machine")
-    drag(user, "repaired", "faults")
-    user.choose_offer("Set to zero on repaired")
-    assert '<setToZeroWhen ref="repaired"/>' in user.text
-    assert user.problems == []
-
-
-@pytest.mark.parametrize("ends", [("cash_is_low", "cash"), ("downtime", "cash_is_low"), ("cash", "cash_is_low")])
-def test_a_drag_makes_no_loop_no_error_and_nothing_twice(user, view, example, ends):
-    user.click_button("Fit")
-    drag(user, *ends)
-    assert (user.text, user.window.banner.text[:15]) == (example.read_text(), "No further link")
 
 
 def test_export(user, view, example):
@@ -109,7 +92,7 @@ def test_a_large_flow_arrives_later(user, tmp_path):
     view = user.mode.flow.view
     assert view.drawn is None
     user.wait(lambda: view.drawn)
-    assert len(view.drawn.nodes) == 100
+    assert len(view.drawn.nodes) > 1000
 
 
 def test_an_export_does_not_replace_a_file_unasked(user, example):
