@@ -22,7 +22,7 @@ def before(example):
         ("cash - paid", "cash + paid", "map 2 of cash changed\n"),
         ('rightValue="place"', 'rightValue="card"', "assignment place of send_the_van changed\n"),
         ('<resetWhen ref="card_inserted"/>', "", "'reset on' 1 of visit_time removed\n    - when card_inserted\n"),
-        ('id="faults"', 'id="breakdowns"', "counter breakdowns added\ncounter faults removed\n"),
+        ('id="faults"', 'id="breakdowns"', "counter faults renamed\n    - faults\n    + breakdowns\n"),
         (
             'id="cash_is_low"',
             'isRepeatable="1" id="cash_is_low"',

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bamstudio.cli.terminal import printable
-from bamstudio.comparison import compare
+from bamstudio.comparison.changes import Comparison
 from bamstudio.errors import counted
 from bamstudio.project.loading import load_model
 
@@ -18,7 +18,7 @@ from bamstudio.project.loading import load_model
 @click.option("--exit-code", is_flag=True, help="Exit with 1 when the models differ.")
 def command(old: Path, new: Path, output_format: str, exit_code: bool) -> None:
     """Print what differs between two models, element by element."""
-    changes = list(compare(load_model(old).root, load_model(new).root))
+    changes = Comparison(load_model(old).root, load_model(new).root).changes
     if output_format == "json":
         records = [
             {

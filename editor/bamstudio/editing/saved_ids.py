@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from bamstudio.comparison import compare
+from bamstudio.comparison.changes import Comparison
 from bamstudio.document.encoding import read_xml
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.templates.elements import new_model
@@ -55,5 +55,5 @@ def _saved_root(file: Path, _stamp: tuple[int, int]) -> Element | None:
         saved = Model(read_xml(file), file)
     except InputError:
         return None
-    differences = compare(Model(new_model(file.stem, saved.zone), file).root, saved.root)
+    differences = Comparison(Model(new_model(file.stem, saved.zone), file).root, saved.root).changes
     return saved.root if any(change.field is not fields.TIMESTAMP for change in differences) else None
