@@ -59,11 +59,12 @@ def set_content(node: Node, text: str) -> Replacement:
     return node.content.rewritten(text)
 
 
-def insert_child(parent: Node, child: NewNode | str, after: Node | None) -> Replacement:
-    """Return the replacement that inserts a child, or the XML of one, after a sibling or else as the first child."""
+def insert_child(parent: Node, child: NewNode | list[NewNode] | str, after: Node | None) -> Replacement:
+    """Return the replacement that inserts children, or their XML, after a sibling or else at the start."""
     newline, step = newline_of(parent.source), _indent_step(parent)
     indent = _indent_of(after) if after else _indent_of(parent) + step
-    lines = _LINE_BREAK.split(child) if isinstance(child, str) else child.lines(step)
+    nodes = [child] if isinstance(child, NewNode) else child
+    lines = _LINE_BREAK.split(nodes) if isinstance(nodes, str) else [line for new in nodes for line in new.lines(step)]
     text = "".join(newline + (indent + line if line else "") for line in lines)
     if after and len(_LINE_BREAK.findall(after.source, _before_space(after.source, after.start), after.start)) > 1:
         text = newline + text

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bamstudio.document.text import Replacement
+from bamstudio.events.event import Event
+from bamstudio.events.readers.options import SavedReading
 from bamstudio.model.elements import Address, Element
 from bamstudio.model.metamodel import Field
 
@@ -33,6 +35,12 @@ class Edit:
     """This place is selected once the edit has been applied."""
     added: list[Place] = field(default_factory=list)
     """These are the new elements, if a gesture on the canvas adds any."""
+    samples: list[Event] = field(default_factory=list)
+    """The project keeps these events as samples. They are saved at once, since runs read them from disk."""
+    new_types: list[str] = field(default_factory=list)
+    """The edit defines these types from the samples, so any earlier samples with such a type are outdated."""
+    reading: SavedReading | None = None
+    """The project keeps this mapping, by which events like the samples are read."""
 
     def add(self, file: Path, replacements: Iterable[Replacement]) -> "Edit":
         """Add replacements for a file, skipping those that the edit already has, and return the edit."""

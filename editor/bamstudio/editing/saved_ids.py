@@ -21,6 +21,10 @@ def id_follows_name(element: Element) -> bool:
     return not element.id or (element.id == id_from(element.get(fields.NAME)) and _as_saved(element) is None)
 
 
+def is_saved(element: Element) -> bool:
+    return _as_saved(element) is not None
+
+
 def former_ids_after(element: Element, new: str) -> list[str]:
     """Return the former ids that an element has under a new id. An id that was never saved is not among them."""
     saved = _as_saved(element)

@@ -33,11 +33,19 @@ def infer_definitions(file: EventFile, usual_name: str) -> list[EventDefinition]
         events = _sample(file, ReadOptions(row_limit=_EVENTS_READ))
     except InputError:
         events = _sample(file, ReadOptions(type=usual_name, row_limit=_EVENTS_READ))
+    return definitions_of(events, usual_name, is_json(file))
+
+
+def is_json(file: EventFile) -> bool:
+    """Tell whether a file is JSON, which tells numbers from text by itself: a number in quotes is meant as text."""
+    return file.beginning().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+
+
+def definitions_of(events: Iterable[Event], usual_name: str, is_typed: bool) -> list[EventDefinition]:
+    """Infer a definition for each type among the events, in the order in which the types first occur."""
     by_type = defaultdict(list)
     for event in events:
-        by_type[event.type or usual_name].append(_own_data(event))
-    # JSON tells numbers from text by itself, and a number in quotes is meant as text.
-    is_typed = file.beginning().lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+        by_type[event.type or usual_name].append(own_data(event))
     return [EventDefinition(name, fields=_fields(records, is_typed)) for name, records in by_type.items()]
 
 
@@ -51,7 +59,7 @@ def _sample(file: EventFile, options: ReadOptions) -> list[Event]:
     raise InputError("There is no event with fields here. For XML with a schema, import the schema instead.")
 
 
-def _own_data(event: Event) -> dict[str, Any]:
+def own_data(event: Event) -> dict[str, Any]:
     """Return an event's data without the type and time members that a flat record has."""
     return {
         name: value

@@ -14,6 +14,8 @@ from bamstudio.model.monitor import Model
 
 SCENARIO_SUFFIX = ".scenario.yaml"
 SAMPLE_STEM = "sample"
+KEPT_SAMPLES = "pasted.jsonl"
+"""This file holds the events that were pasted or dropped on the canvas."""
 _OWN_SUFFIXES = (".mm", ".cbe", ".yaml", ".html", ".svg")
 _CODE_SUFFIXES = {".py", ".xsl", ".xslt"}
 _DEFINITION_FOLDERS = ("events", "event definitions")
@@ -99,6 +101,7 @@ def dashboard_file(model: Path) -> Path:
 def sample_event_files(model: Path) -> list[Path]:
     """Return the project's event logs: first those called `sample`, in any format, then other .jsonl and .csv files."""
     files = [path for path in _project_files(model) if ".events." not in path.name]
+    files.sort(key=lambda path: path.name == KEPT_SAMPLES)  # A few pasted events must not displace a real log.
     samples = [
         path
         for path in files

@@ -17,6 +17,7 @@ from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import listing, located_file
 from bamstudio.project.formats.log_list import LogList, log_stamp
 from bamstudio.project.formats.yaml_nodes import yaml_text
+from bamstudio.workspace.kept_samples import keep_samples
 from bamstudio.workspace.new_files import create_definitions_file
 from bamstudio.workspace.open_folder import OpenFolder
 
@@ -136,6 +137,9 @@ class OpenModel:
         texts = {file: splice(base.text_of(file), edit.changes.get(file, []))[0] for file in files}
         if base.project and self.path in texts:
             texts[self.path] = with_zone_kept(base.project.model, texts[self.path])
+        if edit.samples:
+            keep_samples(self.path, edit)
+            self._listing = listing(self.path)
         self.folder.rewrite(edit.label, texts, place, run)
         self._typing = _Typing(run, base, files)
         return edit

@@ -1,6 +1,7 @@
-"""This module copies an element as XML, and pastes such XML into any model or file of definitions."""
+"""This module copies elements as XML, and pastes such XML into any model or file of definitions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,11 +16,12 @@ from bamstudio.editing.edits.structure import add_child, home_for, kinds_down_to
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.refactorings.rename import mention_replacements
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, counted
+from bamstudio.expressions.parser import NAME
 from bamstudio.expressions.types import SCHEMA_NAMESPACES
-from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds
-from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import Kind
+from bamstudio.model import connectivity_kinds, definition_kinds, fields, kinds, rule_kinds
+from bamstudio.model.elements import Address, Element, Outline
+from bamstudio.model.metamodel import FieldKind, Kind
 from bamstudio.model.monitor import Model
 
 _PASTED_KINDS = {
@@ -58,37 +60,81 @@ def kind_in(xml: str) -> Kind | None:
 
 
 def paste(snapshot: ProjectSnapshot, near: Element, xml: str) -> Edit:
-    """Plan the insertion of copied XML at or after the element `near`. Ids that are taken get new ones."""
-    kind = kind_in(xml)
-    if kind is None:
+    """Plan the insertion of copied elements at or after the element `near`. Ids that are taken get new ones."""
+    if kind_in(xml) is None:
         raise InputError(_NOTHING_TO_PASTE)
-    # Pasted on a context, a context becomes its neighbour, as with every other kind.
-    parent = near.parent if near.kind is kind else home_for(kind, near)
-    if parent is None:
-        raise InputError(f"The copied {kind.noun} has no place in {near.file.name}.")
-    original = parent.node.source
-    parent = _with_containers_for(kind, parent)
-    siblings = parent.of_kind(kind)
-    after = near.node if near.kind is kind else predecessor(parent, parent.node, kind.tag)
-    address = (*parent.address, (kind.tag, siblings.index(near) + 1 if near.kind is kind else len(siblings)))
-    text, _ = splice(
-        parent.node.source, [insert_child(parent.node, _without_needless_namespaces(xml.strip(), parent.node), after)]
-    )
-    parse = Model if parent.file == snapshot.path else definition_kinds.definitions_outline
-    pasted = parse(text, parent.file).find(address)
-    if pasted is None:
-        raise InputError(_NOTHING_TO_PASTE)
+    return _insert(snapshot, [(near, piece) for piece in _pieces(xml)], "Paste")
+
+
+def duplicate(snapshot: ProjectSnapshot, *elements: Element) -> Edit:
+    return _insert(snapshot, [(element, copied(element)) for element in elements], "Duplicate")
+
+
+def _pieces(xml: str) -> list[str]:
+    """Return the XML of each element on the clipboard."""
+    wrapped = f"<clipboard>{xml}</clipboard>"
+    try:
+        return [wrapped[node.start : node.end] for node in scan(wrapped, Path()).children]
+    except InputError as error:
+        raise InputError(f"The clipboard cannot be pasted. {error.message}") from error
+
+
+def _insert(snapshot: ProjectSnapshot, pieces: list[tuple[Element, str]], verb: str) -> Edit:
+    """Plan inserting each piece of XML near its element. A single one follows that element, if they are alike."""
+    first = pieces[0][0]
+    file, original = first.file, first.node.source
+    parse = Model if file == snapshot.path else definition_kinds.definitions_outline
+    batches: dict[tuple[Address, Kind], list[str]] = defaultdict(list)
+    for near, xml in pieces:
+        if (kind := kind_in(xml)) is None:
+            raise InputError(_NOTHING_TO_PASTE)
+        # Pasted on a context, a context becomes its neighbour, as with every other kind.
+        parent = near.parent if near.kind is kind else home_for(kind, near)
+        if parent is None:
+            raise InputError(f"The copied {kind.noun} has no place in {file.name}.")
+        batches[parent.address, kind].append(xml)
+    outline: Outline = snapshot.outlines[file]
+    addresses: list[Address] = []
+    for (address, kind), batch in batches.items():
+        parent = _with_containers_for(kind, outline.nearest(address))
+        follows = len(pieces) == 1 and first.kind is kind
+        after = first.node if follows else predecessor(parent, parent.node, kind.tag)
+        start = first.address[-1][1] + 1 if follows else len(parent.of_kind(kind))
+        addresses += ((*parent.address, (kind.tag, start + offset)) for offset in range(len(batch)))
+        xml = "\n".join(_without_needless_namespaces(piece, parent.node) for piece in batch)
+        outline = parse(splice(parent.node.source, [insert_child(parent.node, xml, after)])[0], file)
+    if moves := list(_about_the_copies(_found(outline, addresses))):
+        outline = parse(splice(outline.text, moves)[0], file)
+    pasted = _found(outline, addresses)
     defined: set[str] = set()
-    if snapshot.project and kind is definition_kinds.DEFINITION:
+    if snapshot.project and pasted[0].kind is definition_kinds.DEFINITION:
         defined = {name.casefold() for name in snapshot.project.catalog.definitions}
-    text, _ = splice(text, [*_free_ids(pasted, defined), *_own_spelling(pasted)])
-    return Edit(f"Paste {pasted.name}", {parent.file: [difference(original, text)]}, Place(parent.file, address))
+    spellings = (replacement for element in pasted for replacement in _own_spelling(element))
+    text, _ = splice(outline.text, dict.fromkeys([*_free_ids(pasted, defined), *spellings]))
+    places = [Place(file, address) for address in addresses]
+    label = f"{verb} {pasted[0].name if len(pasted) == 1 else counted(len(pasted), 'element')}"
+    return Edit(label, {file: [difference(original, text)]}, places[0], places)
 
 
-def duplicate(snapshot: ProjectSnapshot, element: Element) -> Edit:
-    edit = paste(snapshot, element, copied(element))
-    edit.label = f"Duplicate {element.name}"
-    return edit
+def _found(outline: Outline, addresses: list[Address]) -> list[Element]:
+    found = list(filter(None, map(outline.find, addresses)))
+    if len(found) < len(addresses):
+        raise InputError(_NOTHING_TO_PASTE)
+    return found
+
+
+def _about_the_copies(pasted: list[Element]) -> Iterator[Replacement]:
+    """Make the KPIs and cubes that were copied with their values read the context that those are pasted into."""
+    by_id = {element.id: element for element in pasted if element.kind in (*kinds.VALUES, *rule_kinds.RULES)}
+    for holder in (part for element in pasted for part in element.walk() if part.kind.subject):
+        assert holder.kind.subject
+        old = holder.get(holder.kind.subject).strip()
+        texts = [(part, field, text) for part in holder.walk() for field, text in part.texts.items()]
+        names = (name for _, _, text in texts for name in re.findall(NAME, text.removeprefix(old)))
+        context = next((by_id[name].context for name in names if name in by_id), None)
+        for part, field, text in texts if context and old and context.path != old else ():
+            if context and field.kind is FieldKind.REFERENCE and f"{text.strip()}/".startswith(f"{old}/"):
+                yield from field_replacements(part, field, context.path + text.strip().removeprefix(old))
 
 
 def _with_containers_for(kind: Kind, parent: Element) -> Element:
@@ -104,11 +150,7 @@ def _with_containers_for(kind: Kind, parent: Element) -> Element:
 
 def _without_needless_namespaces(xml: str, parent: Node) -> str:
     """Return the XML without the namespace declarations that its new parent makes needless."""
-    try:
-        root = scan(xml, Path())
-    except InputError as error:
-        raise InputError(f"The clipboard cannot be pasted. {error.message}") from error
-    needless = []
+    root, needless = scan(xml, Path()), []
     for name in filter(is_namespace_declaration, root.attributes):
         pair = {root.get(name), parent.namespaces.get(name.partition(":")[2])}
         if len(pair) == 1 or pair == set(SCHEMA_NAMESPACES):
@@ -116,10 +158,11 @@ def _without_needless_namespaces(xml: str, parent: Node) -> str:
     return splice(xml, needless)[0]
 
 
-def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
-    inside = [(descendant, field) for descendant in pasted.walk() for field in descendant.kind.fields]
-    for element in pasted.walk():
-        can_clash = element is pasted or any(element.kind in alike for alike in kinds.UNIQUE_IN_MODEL)
+def _free_ids(pasted: list[Element], also_taken: set[str]) -> Iterator[Replacement]:
+    inside = [descendant for element in pasted for descendant in element.walk()]
+    named = [mention for element in inside for field in element.texts for mention in mentions_in(element, field)]
+    for element in inside:
+        can_clash = element in pasted or any(element.kind in alike for alike in kinds.UNIQUE_IN_MODEL)
         if not (can_clash and element.parent and element.kind.identifier):
             continue
         taken = taken_ids(element.parent, element.kind, element) | also_taken
@@ -132,7 +175,6 @@ def _free_ids(pasted: Element, also_taken: set[str]) -> Iterator[Replacement]:
         if name := element.get(fields.NAME):
             number = new.rpartition("_copy")[2].replace("_", " ")
             yield from field_replacements(element, fields.NAME, f"{name} copy{number}")
-        named = (mention for descendant, field in inside for mention in mentions_in(descendant, field))
         yield from mention_replacements((mention for mention in named if _is_alike(mention.subject, element)), new)
 
 

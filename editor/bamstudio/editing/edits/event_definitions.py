@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import field_replacements, prefix_for
-from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.edits.structure import add_child, add_children
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import definition_node
 from bamstudio.errors import InputError
 from bamstudio.events.catalog import Catalog
-from bamstudio.events.definitions import EventDefinition
+from bamstudio.events.definitions import EventDefinition, loose_name
 from bamstudio.model import fields, kinds
 from bamstudio.model.definition_kinds import DEFINITION, DEFINITIONS
 from bamstudio.model.elements import Element
@@ -41,23 +42,40 @@ def define(snapshot: ProjectSnapshot, definitions: Iterable[EventDefinition], ne
     parent, edit = definitions_list(snapshot, near), Edit("Define event types")
     if parent is None:
         raise NoDefinitionsFileError("The project has no .cbe file that can hold event types.")
-    for definition in definitions:
-        add_child(parent, DEFINITION, definition_node(definition), edit)
+    nodes = list(map(definition_node, definitions))
+    last = DEFINITION.tag, len(parent.of_kind(DEFINITION))
+    edit.leads_to = Place(parent.file, (last,), DEFINITION.fields[0]) if nodes else None
+    return add_children(parent, nodes, edit)
+
+
+def extend_definition(snapshot: ProjectSnapshot, inferred: EventDefinition) -> Edit:
+    """Plan adding the fields that samples have to their type, if a .cbe file defines it and it lacks them."""
+    known = snapshot.project.catalog.find(inferred.name) if snapshot.project else None
+    outline = snapshot.outlines.get(known.file) if known and known.file else None
+    declared = (element for element in outline.of_kind(DEFINITION) if element.id == inferred.name) if outline else ()
+    edit = Edit("Add fields")
+    for element in list(declared)[:1]:
+        present = set(map(loose_name, known.fields)) if known else set()
+        lacking = {name: field for name, field in inferred.fields.items() if loose_name(name) not in present}
+        add_children(element, definition_node(replace(inferred, fields=lacking)).children, edit)
     return edit
 
 
 def define_new(snapshot: ProjectSnapshot, near: Place) -> Edit:
     """Plan a new, empty event type. If an event is selected, the type is named after it and becomes its type."""
-    assert snapshot.project
     selected = snapshot.element(near)
     event = selected if selected and fields.EVENT_TYPE in selected.kind.fields else None
-    wanted = "_".join(word[:1].upper() + word[1:] for word in id_from(event.name if event else "new event").split("_"))
-    name = free_name(
-        wanted or "New_Event", {defined.casefold() for defined in snapshot.project.catalog.definitions}, "_"
-    )
+    name = free_type_name(snapshot, event.name if event else "")
     edit = define(snapshot, [EventDefinition(name)], near.file)
     edit.label = "Add event type"
     return edit.add(event.file, field_replacements(event, fields.EVENT_TYPE, name)) if event else edit
+
+
+def free_type_name(snapshot: ProjectSnapshot, words: str) -> str:
+    """Return a name for a new event type, such as `Order_Late`, that no definition has."""
+    assert snapshot.project
+    wanted = "_".join(word[:1].upper() + word[1:] for word in id_from(words).split("_")) or "New_Event"
+    return free_name(wanted, {defined.casefold() for defined in snapshot.project.catalog.definitions}, "_")
 
 
 def import_file(snapshot: ProjectSnapshot, file: Path) -> Edit:

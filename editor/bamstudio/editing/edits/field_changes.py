@@ -3,12 +3,14 @@
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.aggregate_changes import consequences_for_an_aggregate
 from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.edits.metric_types import type_after_typing, type_change
 from bamstudio.editing.edits.structure import remove_blank_rows
 from bamstudio.editing.edits.typed_durations import as_written
 from bamstudio.editing.identifiers import id_from
 from bamstudio.editing.refactorings.rename import rename, rename_after
-from bamstudio.editing.saved_ids import id_follows_name
+from bamstudio.editing.saved_ids import id_follows_name, is_saved
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.expressions.types import Type
 from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, FieldKind
@@ -23,6 +25,10 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
     edit = set_field(element, field, text)
     for consequence in consequences_for_an_aggregate(element, field, text):
         edit.merge(consequence)
+    if field is fields.MAP_VALUE and snapshot.project and text.strip():
+        edit.merge(type_after_typing(element, text, snapshot.project.analysis))
+    if field is fields.KEEP and text == "average" and element.value_type is Type.INTEGER and not is_saved(element):
+        edit.merge(type_change(element, Type.DECIMAL))
     if field is fields.RUNS_WHILE and text.strip():
         edit.merge(remove_blank_rows(element))
     if field is fields.NAME and id_from(text) and id_follows_name(element):

@@ -1,12 +1,14 @@
 """This module plans adding, moving and removing elements."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from bamstudio.document.nodes import Node
 from bamstudio.document.rewriting import NewNode, insert_child, move_node, remove_node
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import declare_own_prefix, field_replacements
 from bamstudio.editing.edits.schema_order import insertion, outermost_emptied
-from bamstudio.editing.templates.elements import new_element
+from bamstudio.editing.templates.elements import declare_prefixes_of, new_element
 from bamstudio.errors import InputError
 from bamstudio.model import definition_kinds, kinds, rule_kinds
 from bamstudio.model.elements import Element
@@ -42,6 +44,15 @@ def add_child(
         removals = (remove_node(old_child.node) for old_child in displaced)
         return edit.add(parent.file, [*removals, insert_child(parent.node, node, displaced[-1].node)])
     return edit.add(parent.file, [insertion(parent, outermost.within, node)])
+
+
+def add_children(parent: Element, nodes: Sequence[NewNode], edit: Edit) -> Edit:
+    """Plan adding several children, which are given in the order of the schema."""
+    for node in nodes:
+        declare_prefixes_of(node, parent, edit)
+    if parent.node.is_self_closing and nodes:  # It can be opened only once.
+        return edit.add(parent.file, [insert_child(parent.node, list(nodes), None)])
+    return edit.add(parent.file, [insertion(parent, (), node) for node in nodes])
 
 
 def _displaced_by(kind: Kind, parent: Element) -> list[Element]:
@@ -100,8 +111,17 @@ def remove(element: Element) -> Edit:
 
 def remove_blank_rows(element: Element) -> Edit:
     """Plan removing the rows in which nothing has been filled in, such as the one that a new counter begins with."""
-    blanks = [row for row in element.children if not (row.node.attributes or row.node.content.raw.strip())]
-    return Edit("").add(element.file, [remove_node(row.node) for row in blanks])
+    return Edit("").add(element.file, [remove_node(row.node) for row in element.children if is_blank(row)])
+
+
+def is_blank(row: Element) -> bool:
+    """Tell whether nothing is filled in anywhere in a row, and it holds no comment either."""
+
+    def is_empty(node: Node) -> bool:
+        has_values = any(node.get(name).strip() for name in node.attributes)
+        return not has_values and (all(map(is_empty, node.children)) if node.children else not node.content.raw.strip())
+
+    return is_empty(row.node) and "<!--" not in row.node.content.raw
 
 
 def siblings_of(element: Element) -> list[Element]:

@@ -35,7 +35,7 @@ def correlation_fixes(snapshot: ProjectSnapshot, event: Element) -> Iterator[Qui
             [[label] for label in _fields_of_type(snapshot, event, keys[0])[:_MAX_FIXES]] if len(keys) == 1 else []
         )
     for labels in choices:
-        yield QuickFix(f"Correlate by {' and '.join(labels)}", partial(_correlate, Place.of(event), labels))
+        yield QuickFix(f"Correlate by {' and '.join(labels)}", partial(correlate, Place.of(event), labels))
 
 
 def key_map_fixes(snapshot: ProjectSnapshot, event: Element, key: Element) -> Iterator[QuickFix]:
@@ -75,7 +75,8 @@ def _fields_of_type(snapshot: ProjectSnapshot, event: Element, key: Element) -> 
     return [field.label for field in declared if key.value_type and key.value_type.accepts(field.type)]
 
 
-def _correlate(place: Place, labels: list[str], snapshot: ProjectSnapshot) -> Edit:
+def correlate(place: Place, labels: list[str], snapshot: ProjectSnapshot) -> Edit:
+    """Plan correlating an event by these fields, one for each part of the full key."""
     event = snapshot.require(place)
     assert event.context
     pairs = list(zip(full_key(event.context), labels, strict=True))

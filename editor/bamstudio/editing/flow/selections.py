@@ -2,20 +2,43 @@
 
 from collections.abc import Sequence
 
-from bamstudio.editing.edit import Edit
-from bamstudio.editing.edits import copy_paste, structure
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits import copy_paste
+from bamstudio.editing.edits.field_values import field_replacements
+from bamstudio.editing.edits.structure import is_movable
+from bamstudio.editing.flow.edges import Use, removals
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.model.elements import Element
+from bamstudio.errors import InputError, counted
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element, document_order
+
+_NOT_DROPPED = (kinds.METRIC_FILTER, kinds.TIME_FILTER, kinds.SCORING_INPUT)
+"""Without one of these rows, a figure would change unnoticed, so it stays and is reported."""
 
 
 def delete_nodes(snapshot: ProjectSnapshot, nodes: Sequence[Element]) -> Edit:
-    """Plan removing nodes together with the links that lead from them."""
-    return structure.remove(nodes[0])
+    """Plan removing nodes together with the rows that link them. An expression that reads one stays, to be mended."""
+    gone = _outermost([node for node in nodes if is_movable(node)])
+    if not gone or snapshot.project is None:
+        raise InputError("Select something that can be deleted.")
+    mentions = (mention for node in gone for mention in snapshot.project.mentions.from_outside(node))
+    uses = [
+        Use(mention.element, mention.field, node)
+        for mention in mentions
+        if isinstance(node := mention.subject, Element)
+    ]
+    removed = {*gone, *(use.row for use in uses if use.row and use.row.kind not in _NOT_DROPPED)}
+    edit = Edit(f"Delete {gone[0].name if len(gone) == 1 else counted(len(gone), 'element')}")
+    edit.leads_to = Place.of(gone[0].parent.owner) if gone[0].parent else None
+    for use in uses:
+        if use.field is fields.EMIT_TRIGGER and removed.isdisjoint(use.holder.lineage()):
+            edit.add(snapshot.path, field_replacements(use.holder, use.field, ""))
+    return edit.add(snapshot.path, removals(sorted(removed, key=document_order)))
 
 
 def copied_nodes(nodes: Sequence[Element]) -> str:
-    """Return the nodes' XML for the clipboard."""
-    return copy_paste.copied(nodes[0])
+    """Return the nodes' XML for the clipboard. A timer is copied with its trigger."""
+    return "\n".join(map(copy_paste.copied, _outermost([node.owner for node in nodes])))
 
 
 def holds_nodes(text: str) -> bool:
@@ -29,4 +52,13 @@ def paste_nodes(snapshot: ProjectSnapshot, near: Element, text: str) -> Edit:
 
 
 def duplicate_nodes(snapshot: ProjectSnapshot, nodes: Sequence[Element]) -> Edit:
-    return copy_paste.duplicate(snapshot, nodes[0])
+    """Plan a copy of each node beside its original."""
+    originals = _outermost([node.owner for node in nodes])
+    if not originals:
+        raise InputError("Select something that can be duplicated.")
+    return copy_paste.duplicate(snapshot, *originals)
+
+
+def _outermost(nodes: Sequence[Element]) -> list[Element]:
+    chosen = set(nodes)
+    return sorted((node for node in chosen if chosen.isdisjoint(list(node.lineage())[1:])), key=document_order)

@@ -1,23 +1,239 @@
-"""This module plans correlated inbound events for event types, for pasted events and for logs."""
+"""This module plans correlated inbound events for event types and for sample events."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from bamstudio.editing.edit import Edit
+from bamstudio.analysis.correlation import full_key, instance_search
+from bamstudio.analysis.reads import FieldRead
+from bamstudio.document.rewriting import NewNode
+from bamstudio.document.text import difference, splice
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.event_definitions import define, extend_definition
+from bamstudio.editing.edits.field_changes import change_field
+from bamstudio.editing.edits.field_values import attribute_to_write, set_field
+from bamstudio.editing.edits.metric_types import takes_any_type
+from bamstudio.editing.edits.structure import add_children, home_for
+from bamstudio.editing.flow import keys
+from bamstudio.editing.flow.alerts import field_type_name
+from bamstudio.editing.flow.comparisons import path_from
+from bamstudio.editing.flow.naming import thing_named_by, words_of
+from bamstudio.editing.flow.new_nodes import NewElement, holding
+from bamstudio.editing.flow.rows import add_map
+from bamstudio.editing.flow.samples import pasted_events, sample_events
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.model.elements import Element
+from bamstudio.errors import InputError, quoted
+from bamstudio.events.definitions import EventDefinition, FieldDefinition, loose_name
+from bamstudio.events.event import Event
+from bamstudio.events.fields import EXTENDED_DATA
+from bamstudio.events.inference import definitions_of
+from bamstudio.events.readers.options import ReadOptions
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Address, Element
+from bamstudio.model.monitor import Model
+from bamstudio.project.formats.column_mappings import for_model
+
+MAX_TYPES = 50
+_PLACEHOLDER = re.compile(r"(key|new (monitoring )?context)( \d+)?")
+
+
+class _KeyPart(NamedTuple):
+    """This is one part of a context's full key, with the field that holds it in each event type that has one."""
+
+    type: Type
+    labels: dict[str, str]
+    new_name: str = ""
+    """This is given if the key is still a placeholder, and is the field after which it is named."""
 
 
 def subscribe_to_types(snapshot: ProjectSnapshot, near: Element, types: Sequence[str]) -> Edit:
     """Plan a correlated inbound event for each of these defined event types, in the context of `near`."""
-    return Edit("Add inbound events")
+    assert snapshot.project
+    found = {name: snapshot.project.catalog.find(name) for name in types}
+    if missing := next((name for name, definition in found.items() if definition is None), None):
+        raise InputError(f"There is no event type {quoted(missing)}.")
+    definitions, context = list(filter(None, found.values())), _context_of(snapshot, near)
+    samples = sample_events(snapshot)
+    parts = _key_parts(snapshot, context, definitions, samples, new_types=())
+    return _subscribe(snapshot, context, definitions, parts, samples, Edit("Add inbound event"))
 
 
 def subscribe_to_samples(snapshot: ProjectSnapshot, near: Element, text: str) -> Edit:
     """Plan definitions and correlated inbound events for pasted events, and keep those as samples."""
-    return Edit("Paste events")
+    assert snapshot.project
+    options = for_model(ReadOptions(), snapshot.project.model)
+    events, reading = pasted_events(text, options, snapshot.project.catalog)
+    edit = subscribe_to_events(snapshot, near, events, is_typed=text.lstrip().startswith(("{", "[")))
+    edit.label, edit.reading = "Paste events", reading
+    return edit
 
 
-def subscribe_to_log(snapshot: ProjectSnapshot, near: Element, log: Path) -> Edit:
-    """Plan definitions and correlated inbound events for the events of a log, and keep some as samples."""
-    return Edit("Add log")
+def subscribe_to_events(
+    snapshot: ProjectSnapshot, near: Element, events: list[Event], is_typed: bool, key: str = ""
+) -> Edit:
+    """Plan what `subscribe_to_samples` does for events that have been read. `key` names their key field, if known."""
+    assert snapshot.project
+    catalog, context = snapshot.project.catalog, _context_of(snapshot, near)
+    inferred = definitions_of(events, "Event", is_typed)
+    if len(inferred) > MAX_TYPES:
+        raise InputError(f"These events have {len(inferred)} types. At most {MAX_TYPES} can be added at once.")
+    new = [definition.name for definition in inferred if catalog.find(definition.name) is None]
+    definitions = [catalog.find(definition.name) or definition for definition in inferred]
+    parts = _key_parts(snapshot, context, definitions, [*events, *sample_events(snapshot)], new, key)
+    edit = Edit("Add events", samples=events, new_types=new)
+    settled = [
+        replace(own, fields=_settled(own.fields, {part.labels.get(own.name, ""): part.type for part in parts}))
+        for own in inferred
+    ]
+    if new:
+        edit.merge(define(snapshot, [definition for definition in settled if definition.name in new]))
+    for definition in settled:
+        edit.merge(extend_definition(snapshot, definition))
+    taken = {event.get(fields.EVENT_TYPE) for event in context.of_kind(kinds.INBOUND)} if context else set()
+    lacking = [definition for definition in definitions if definition.name not in taken]
+    return _subscribe(snapshot, context, lacking, parts, events, edit) if lacking else edit
+
+
+def _context_of(snapshot: ProjectSnapshot, near: Element) -> Element | None:
+    assert snapshot.project
+    return home_for(kinds.METRIC, near if near.file == snapshot.path else snapshot.project.model.root)
+
+
+def _settled(
+    inferred: dict[str, FieldDefinition], key_types: Mapping[str, Type], above: str = ""
+) -> dict[str, FieldDefinition]:
+    """Give key fields their key's type, and allow fractions in other numbers, which samples may lack by chance."""
+    settled = {}
+    for name, field in inferred.items():
+        type_name = "double" if field.type_name == "long" else field.type_name
+        if key_type := key_types.get(above + name):
+            type_name = field_type_name(key_type)
+        children = _settled(field.children, key_types, f"{above}{name}/")
+        settled[name] = replace(field, type_name=type_name, children=children)
+    return settled
+
+
+def _key_parts(
+    snapshot: ProjectSnapshot,
+    context: Element | None,
+    definitions: Sequence[EventDefinition],
+    samples: Sequence[Event],
+    new_types: Sequence[str],
+    known_key: str = "",
+) -> list[_KeyPart]:
+    candidates = keys.key_candidates(definitions, samples)
+
+    def part(type_: Type, names: set[str], values: set[str], new_name: str = "") -> _KeyPart:
+        fitting = {
+            name: [field for field in own if name in new_types or type_.accepts(field.type)]
+            for name, own in candidates.items()
+        }
+        found = {name: keys.matching_field(own, names, values) for name, own in fitting.items()}
+        return _KeyPart(type_, {name: field.label for name, field in found.items() if field}, new_name)
+
+    own_keys, all_keys = (context.keys, full_key(context)) if context else ([], [])
+    is_open = not own_keys or (len(own_keys) == 1 and takes_any_type(own_keys[0]))
+    parts, used = [], set()
+    for key in all_keys[:-1] if is_open and own_keys else all_keys:
+        names, values = _known_of(snapshot, key, samples)
+        parts.append(part(key.value_type or Type.STRING, names | {loose_name(known_key)}, values))
+        used |= names
+    if is_open:
+        wanted = {loose_name(known_key), *(loose_name(key.id) for key in own_keys)}
+        named = (keys.matching_field(own, wanted, set()) for own in candidates.values())
+        best = next(filter(None, named), None) or keys.likeliest_key(candidates, used)
+        # An id that is a number in the samples may have letters later, and text holds both.
+        is_fixed = any(best in own for name, own in candidates.items() if name not in new_types)
+        type_ = best.type if best and is_fixed else Type.STRING
+        parts.append(part(type_, {best.name}, set(best.values), best.label) if best else _KeyPart(type_, {}))
+    return parts
+
+
+def _known_of(snapshot: ProjectSnapshot, key: Element, samples: Sequence[Event]) -> tuple[set[str], set[str]]:
+    """Return the names of a key and of the fields already correlated with it, and those fields' sample values."""
+    assert snapshot.project
+    analysis, names, values = snapshot.project.analysis, {key.id, key.name}, set()
+    for event in analysis.correlated_events:
+        probe = instance_search(event, analysis).probes.get(key) if event.is_within(key.context) else None
+        if isinstance(probe, FieldRead):
+            names.add(probe.field.label.replace("/", ""))
+            own = (sample for sample in samples if sample.type == event.get(fields.EVENT_TYPE))
+            values |= {keys.values_by_label(sample).get(probe.field.label, "") for sample in own}
+    return set(map(loose_name, names)), values - {""}
+
+
+def _subscribe(
+    snapshot: ProjectSnapshot,
+    context: Element | None,
+    definitions: Sequence[EventDefinition],
+    parts: list[_KeyPart],
+    samples: Sequence[Event],
+    edit: Edit,
+) -> Edit:
+    """Add the inbound events to `edit`, in a model that is parsed again after each step that the next one builds on."""
+    assert snapshot.project
+    original = text = snapshot.texts[snapshot.path]
+
+    def applied(step: Edit, address: Address) -> Element:
+        nonlocal text
+        changes = step.changes.pop(snapshot.path, [])
+        edit.merge(step)
+        text = splice(text, changes)[0]
+        return Model(text, snapshot.path).nearest(address)
+
+    if context is None or not context.keys or parts[-1].new_name:
+        step = _real_context(snapshot, context, parts[-1])
+        assert step.leads_to
+        context = applied(step, step.leads_to.address)
+    complete = [own.name for own in definitions if all(own.name in part.labels for part in parts)]
+    own_labels = {name: parts[-1].labels[name] for name in complete}
+    creator = None if context.creating_events else keys.first_type(samples, own_labels)
+    step, taken, nodes = Edit(""), taken_ids(context, kinds.INBOUND), []
+    for position, definition in enumerate(definitions, len(context.of_kind(kinds.INBOUND))):
+        name = words_of(definition.name)
+        name = free_name(f"{name} event" if id_from(name).casefold() in taken else name, taken)
+        taken.add(id_from(name).casefold())
+        is_complete = definition.name in complete
+        paths = [f"{id_from(name)}/{EXTENDED_DATA}/{part.labels.get(definition.name)}" for part in parts]
+        pairs = list(zip(full_key(context), paths, strict=True)) if is_complete else []
+        nodes.append(_inbound(context, name, definition.name, pairs, definition.name == creator))
+        for key, path in pairs if definition.name == creator else ():
+            step.merge(add_map(key, path) if key.parent is context else Edit(""))
+        edit.added.append(Place(snapshot.path, (*context.address, (kinds.INBOUND.tag, position))))
+        if not is_complete and edit.leads_to is None:
+            edit.leads_to = edit.added[-1]._replace(field=fields.CORRELATION)
+    edit.leads_to = edit.leads_to or edit.added[0]
+    changes = add_children(context, nodes, step).changes[snapshot.path]
+    return edit.add(snapshot.path, [difference(original, splice(text, changes)[0])])
+
+
+def _inbound(context: Element, name: str, type_name: str, pairs: list[tuple[Element, str]], creates: bool) -> NewNode:
+    node = NewNode(kinds.INBOUND.tag, {"id": id_from(name), "displayName": name})
+    node.attributes[attribute_to_write(fields.EVENT_TYPE, context.node)] = type_name
+    node.attributes[str(fields.NO_MATCH.attribute)] = "createNewContext" if creates else "ignore"
+    node.attributes[str(fields.ONE_MATCH.attribute)] = "deliverEvent"
+    if pairs:
+        terms = (f"{path} = {path_from(context, key)}" for key, path in pairs)
+        node.children.append(holding(fields.CORRELATION, " and ".join(terms)))
+    return node
+
+
+def _real_context(snapshot: ProjectSnapshot, context: Element | None, part: _KeyPart) -> Edit:
+    """Plan a context and a key that are named after the key field, from placeholders or from nothing."""
+    assert snapshot.project
+    key_name, thing = words_of(part.new_name or "key"), thing_named_by(part.new_name or "id") or "Case"
+    key = NewElement(kinds.METRIC, key_name, values={fields.IS_KEY: "true"}, type=part.type)
+    if context is None:
+        root, edit = snapshot.project.model.root, Edit("")
+        return NewElement(kinds.CONTEXT, thing, [key.node(root, edit)]).add(root, edit)
+    edit = Edit("") if context.keys else key.add(context)
+    for old in context.keys:
+        edit.merge(set_field(old, fields.VALUE_TYPE, part.type))
+    for element, name in ((context, thing), *((old, key_name) for old in context.keys)):
+        if _PLACEHOLDER.fullmatch(element.name):
+            edit.merge(change_field(snapshot, element, fields.NAME, name))
+    edit.leads_to = Place.of(context)
+    return edit

@@ -69,8 +69,7 @@ def new_element(
     initial = initial_node(kind, parent, about)
     node.attributes |= _ATTRIBUTES.get(kind, {}) | initial.attributes
     node.children += initial.children
-    for own_name in _names_in(initial):
-        declare_own_prefix(parent, own_name, edit)
+    declare_prefixes_of(initial, parent, edit)
     if kind in _FIRST_CHILDREN:
         node.children.append(NewNode(_FIRST_CHILDREN[kind].tag, dict(_ATTRIBUTES.get(_FIRST_CHILDREN[kind], {}))))
     if kind in rule_kinds.RULES:
@@ -80,6 +79,12 @@ def new_element(
             _key(free_name("key", taken_ids(parent.root, kinds.METRIC)), schema_type_name(parent, "string", edit))
         )
     return node
+
+
+def declare_prefixes_of(node: NewNode, parent: Element, edit: Edit) -> None:
+    """Make `edit` declare BAM Studio's prefix, if anything in a new node needs it."""
+    for name in _names_in(node):
+        declare_own_prefix(parent, name, edit)
 
 
 def _names_in(node: NewNode) -> list[str]:
@@ -96,9 +101,9 @@ def _first_role(kind: Kind, context: Element, about: Element | None) -> list[New
     return [NewNode(roles[0].tag, {"ref": about.id})] if roles and about else []
 
 
-def new_map(expression: str) -> NewNode:
-    value = NewNode("singleValue", {"expression": expression})
-    return value.inside([kinds.MAP.tag, "outputValue"])
+def new_map(expression: str, when: str = "") -> NewNode:
+    value = NewNode("singleValue", {"expression": expression}).inside(["outputValue"])
+    return NewNode(kinds.MAP.tag, children=[NewNode("trigger", {"ref": when}), value] if when else [value])
 
 
 def new_model(name: str, zone: tzinfo) -> str:

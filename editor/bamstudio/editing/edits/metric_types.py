@@ -1,0 +1,37 @@
+"""This module lets the type of a new metric follow its first map."""
+
+from contextlib import suppress
+
+from bamstudio.analysis.analysis import Analysis
+from bamstudio.analysis.findings import AlreadyReportedError
+from bamstudio.editing.edit import Edit
+from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.saved_ids import is_saved
+from bamstudio.expressions.checker import Checker
+from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.types import VALUE_TYPES, Type
+from bamstudio.model import fields, kinds
+from bamstudio.model.elements import Element
+
+
+def takes_any_type(metric: Element, apart_from: Element | None = None) -> bool:
+    """Tell whether nothing in a metric, but for one map, depends on its type yet."""
+    maps = (row for row in metric.of_kind(kinds.MAP) if row is not apart_from)
+    is_filled = any(row.get(fields.MAP_VALUE).strip() for row in maps) or metric.get(fields.DEFAULT).strip()
+    return not is_filled and metric.choice(fields.KEEP) not in ("sum", "average")
+
+
+def type_change(metric: Element, given: Type | None) -> Edit:
+    """Plan giving a metric the type of a value, unless it can hold that already."""
+    if given is None or given not in VALUE_TYPES or (metric.value_type and metric.value_type.accepts(given)):
+        return Edit("")
+    return set_field(metric, fields.VALUE_TYPE, given)
+
+
+def type_after_typing(row: Element, text: str, analysis: Analysis) -> Edit:
+    """Plan the type that follows from a map's new text. A metric that was saved with a map keeps its type."""
+    metric = row.owner
+    if takes_any_type(metric, row) and not (row.get(fields.MAP_VALUE).strip() and is_saved(metric)):
+        with suppress(ExpressionError, AlreadyReportedError):
+            return type_change(metric, Checker(analysis.scope(row, fields.MAP_VALUE, row)).value(text, None).type)
+    return Edit("")

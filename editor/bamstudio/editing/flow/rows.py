@@ -1,0 +1,31 @@
+"""This module plans adding the row that makes a link, in place of the blank one that a new element begins with."""
+
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.metric_types import type_change
+from bamstudio.editing.edits.structure import add_child, is_blank, remove_blank_rows
+from bamstudio.editing.templates.elements import declare_prefixes_of, new_map
+from bamstudio.expressions.types import Type
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field, Kind
+
+
+def add_row(target: Element, kind: Kind, new: NewNode, blank: Field | None = None) -> Edit:
+    """Plan adding a row. The edit leads to the row's field `blank`, or else to the target."""
+    edit = add_child(target, kind, new, Edit(f"Link to {target.owner.name}"))
+    declare_prefixes_of(new, target, edit)
+    edit.merge(remove_blank_rows(target))
+    position = sum(not is_blank(row) for row in target.of_kind(kind))
+    in_row = Place(target.file, (*target.address, (kind.tag, position)), blank)
+    edit.leads_to = in_row if blank else Place.of(target.owner)
+    return edit
+
+
+def add_map(
+    metric: Element, expression: str, type_: Type | None = None, when: str = "", blank: Field | None = None
+) -> Edit:
+    """Plan a map, and the type that follows from it."""
+    edit = add_row(metric, kinds.MAP, new_map(expression, when), blank)
+    edit.merge(type_change(metric, type_))
+    return edit

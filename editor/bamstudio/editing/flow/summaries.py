@@ -1,0 +1,153 @@
+"""This module plans KPIs, measures and dimensions for a value or a rule."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bamstudio.analysis.aggregates import SHARE, result_type
+from bamstudio.analysis.names import named_by, subject_of
+from bamstudio.document.rewriting import NewNode
+from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.edits.structure import add_child, add_children
+from bamstudio.editing.flow.comparisons import operand_of, proposals
+from bamstudio.editing.flow.new_nodes import NewElement, holding
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.templates.elements import declare_prefixes_of
+from bamstudio.expressions.types import Type
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element
+
+_WORDS = {"avg": "average", "max": "highest", "min": "lowest", "sum": "total", "median": "median"}
+_AS_KEPT = {"highest": "max", "lowest": "min", "sum": "sum"}
+
+
+class Figure(NamedTuple):
+    """A figure is one way to sum up a value over many instances, as a KPI or as a cube's measure."""
+
+    name: str
+    function: str
+    context: str
+    value: str
+    type: Type
+    condition: str = ""
+    is_unfinished: bool = False
+    only_started: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.name + "…" * self.is_unfinished
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        started = {str(fields.ONLY_STARTED.attribute): "true"} if self.only_started else {}
+        return {"aggregationType": self.function, **started}
+
+    @property
+    def conditions(self) -> list[NewNode]:
+        return [holding(fields.SHARE_CONDITION, self.condition)] if self.condition else []
+
+    def aggregation(self) -> NewNode:
+        named = [holding(fields.AGGREGATED_CONTEXT, self.context), holding(fields.AGGREGATED_VALUE, self.value)]
+        return NewNode(kinds.AGGREGATION.tag, self.attributes, named + self.conditions)
+
+    def kpi(self) -> NewElement:
+        blank = fields.SHARE_CONDITION if self.is_unfinished else None
+        row = ((kinds.AGGREGATION.tag, 0),) if blank else ()
+        return NewElement(kinds.KPI, self.name, [self.aggregation()], type=self.type, blank=blank, blank_row=row)
+
+
+def figures_of(node: Element) -> Iterator[Figure]:
+    """Yield the figures that suit a value or a rule, the most usual first."""
+    context = node.context
+    if context is None or node.kind is kinds.KPI or not (operand := operand_of(node, context)):
+        return
+    if node.flag(fields.IS_KEY):
+        yield Figure(f"{context.name} count", "count", context.path, node.path, Type.DECIMAL)
+        return
+    usual = "sum" if node.kind is kinds.COUNTER else _AS_KEPT.get(node.get(fields.KEEP), "avg")
+    for function in sorted(_WORDS, key=lambda function: function != usual) if node.is_quantity else ():
+        type_ = Type.DURATION if result_type(function, operand.type) is Type.DURATION else Type.DECIMAL
+        is_said = node.name.startswith(_WORDS[function])
+        name = f"{node.name} of all" if is_said else f"{_WORDS[function]} {node.name}"
+        yield Figure(name, function, context.path, node.path, type_, only_started=_skips_zeros(node, function))
+    # A share names the key, so that it is of all instances.
+    for key in context.keys[:1]:
+        for proposal in proposals(operand):
+            name = f"share where {proposal.name}"
+            yield Figure(name, SHARE, context.path, key.path, Type.DECIMAL, proposal.expression, proposal.is_unfinished)
+    if node.kind in rule_kinds.RULES:
+        yield Figure(f"violations of {node.name}", "sum", context.path, node.by_id["violations"].path, Type.DECIMAL)
+    if node.kind is rule_kinds.PROMISE:
+        yield Figure(f"average time of {node.name}", "avg", context.path, node.by_id["took"].path, Type.DURATION)
+
+
+def _skips_zeros(value: Element, function: str) -> bool:
+    """Tell whether to leave out stopwatches that never started."""
+    return value.kind is kinds.STOPWATCH and function != "sum"
+
+
+def aggregate_in(kpi: Element, figure: Figure) -> Edit:
+    """Plan making a KPI show a figure. Its filters stay if the context does."""
+    edit = Edit(f"Link to {kpi.name}")
+    old = next(iter(kpi.of_kind(kinds.AGGREGATION)), None)
+    if old and (context := subject_of(old)) and context.path == figure.context:
+        for field, text in (
+            (fields.KPI_FUNCTION, figure.function),
+            (fields.ONLY_STARTED, "true" * figure.only_started),
+            (fields.AGGREGATED_VALUE, figure.value),
+            (fields.SHARE_CONDITION, figure.condition),
+        ):
+            edit.merge(set_field(old, field, text))
+    else:
+        declare_prefixes_of(figure.aggregation(), kpi, edit)
+        add_child(kpi, kinds.AGGREGATION, figure.aggregation(), edit)
+    if kpi.value_type is not figure.type:
+        edit.merge(set_field(kpi, fields.VALUE_TYPE, figure.type))
+    blank = Place(kpi.file, (*kpi.address, (kinds.AGGREGATION.tag, 0)), fields.SHARE_CONDITION)
+    edit.leads_to = blank if figure.is_unfinished else Place.of(kpi)
+    return edit
+
+
+def cube_of(context: Element) -> Element | None:
+    parts = context.root.of_kind(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)
+    return next((cube for part in parts for cube in part.of_kind(kinds.CUBE) if subject_of(cube) is context), None)
+
+
+def can_split_by(value: Element) -> bool:
+    """Tell whether grouping instances by a value makes sense."""
+    is_category = value.value_type not in (None, Type.DECIMAL, Type.DURATION, Type.TIME)
+    return value.kind in (kinds.METRIC, kinds.COUNTER) and bool(value.id) and is_category
+
+
+def lacks_dimension(cube: Element | None, value: Element) -> bool:
+    levels = (level for dimension in (cube.of_kind(kinds.DIMENSION) if cube else ()) for level in dimension.children)
+    return all(named_by(level, fields.LEVEL_VALUE) is not value for level in levels)
+
+
+def lacks_measure(cube: Element | None, figure: Figure) -> bool:
+    wanted = figure.function, figure.value, figure.condition
+    own = fields.MEASURE_FUNCTION, fields.MEASURED_VALUE, fields.SHARE_CONDITION
+    return all(tuple(map(measure.get, own)) != wanted for measure in (cube.of_kind(kinds.MEASURE) if cube else ()))
+
+
+def add_to_cube(context: Element, figures: Sequence[Figure], values: Sequence[Element]) -> Edit:
+    """Plan measures and dimensions in the cube of a context, and the cube itself if there is none."""
+    cube = cube_of(context)
+    taken = taken_ids(cube, kinds.MEASURE) if cube else set()
+
+    def named(wanted: str) -> dict[str, str]:
+        name = free_name(wanted, taken)
+        taken.add(id_from(name).casefold())
+        return {"id": id_from(name), "displayName": name}
+
+    rows = [
+        NewNode(kinds.MEASURE.tag, named(figure.name) | figure.attributes | {"source": figure.value}, figure.conditions)
+        for figure in figures
+        if lacks_measure(cube, figure)
+    ]
+    for value in (value for value in values if lacks_dimension(cube, value)):
+        level = NewNode(kinds.LEVEL.tag, {"level": "1", "attributeSource": value.path})
+        rows.append(NewNode(kinds.DIMENSION.tag, named(value.name), [level]))
+    if cube:
+        return add_children(cube, rows, Edit(f"Link to {cube.name}", leads_to=Place.of(cube)))
+    return NewElement(kinds.CUBE, f"{context.name} figures", rows, {fields.CUBE_CONTEXT: context.path}).add(context)
