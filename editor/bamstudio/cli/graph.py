@@ -20,7 +20,8 @@ from bamstudio.workspace.outputs import check_outputs
 @click.argument("model", type=click.Path(path_type=Path))
 @click.option("-o", "--output", required=True, type=parameters.output_file((".svg", ".png", ".dot")))
 @click.option("--around", metavar="ID", help="Only this context, or what leads to and from this element.")
-def command(model: Path, output: Path, around: str | None) -> None:
+@click.option("--fold", is_flag=True, help="In a picture, draw each auxiliary chain as one node.")
+def command(model: Path, output: Path, around: str | None, fold: bool) -> None:
     """Write the monitoring flow as .svg, .png or .dot."""
     project = load_project(model)
     check_outputs([(output, FLOW)], project)
@@ -32,7 +33,7 @@ def command(model: Path, output: Path, around: str | None) -> None:
         require_libraries(FOR_ANY_SCREEN)
         from bamstudio.ui.flow.export import export_without_screen  # Only pictures need Qt.
 
-        export_without_screen(project, nodes, output)
+        export_without_screen(project, nodes if around else None, output, unfold=not fold)
     if validate(project, only_errors=True):
         click.echo(
             f"{project.model.path}: The model has errors, so links may be missing. See `bamstudio validate`.", err=True

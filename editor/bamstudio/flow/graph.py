@@ -1,5 +1,6 @@
 """This module builds the monitoring flow, a graph of which elements drive others and which only read them."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +9,17 @@ import networkx as nx
 from bamstudio.analysis import binding_links
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.names import UnresolvedPathError, base_of, follow
 from bamstudio.analysis.reads import consulted_by, inbound_events_read, values_read
 from bamstudio.analysis.rules import watched_values, watching_elements
 from bamstudio.errors import shortened
+from bamstudio.expressions import syntax
+from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.parser import parse
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, RuleValue
+from bamstudio.model.metamodel import Field, FieldKind
+from bamstudio.model.relevance import is_relevant
 from bamstudio.sentences.timers import schedule_text
 
 _SUMMARIES = (kinds.KPI, kinds.CUBE, kinds.VISUALIZATION)
@@ -45,6 +52,7 @@ _WATCHED = {
     **dict.fromkeys(rule_kinds.LIMITS, "limit"),
 }
 """This has the labels of the edges from the values that these fields read."""
+_UNDRAWN = (fields.CORRELATION, fields.ASSIGNED_FIELD, fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
 
 
 class FlowEdge(NamedTuple):
@@ -71,6 +79,7 @@ class Flow:
         self._connect_drivers(causes)
         self._connect_readers(analysis)
         self._connect_watchers(analysis)
+        self._connect_unchecked(analysis)
 
     def _connect_drivers(self, causes: Causes) -> None:
         for schedule in causes.analysis.model.of_kind(*kinds.TIMERS):
@@ -106,6 +115,19 @@ class Flow:
             for value in watched_values(watcher, analysis):
                 if value.owner is not watcher:
                     self.graph[value.owner][watcher]["is_watched"] = True
+
+    def _connect_unchecked(self, analysis: Analysis) -> None:
+        """Add the edges of expressions that could not be checked, as when the model has no event definitions."""
+        for element in analysis.model.elements:
+            for field, text in element.texts.items():
+                if field.kind is not FieldKind.EXPRESSION or (element, field) in analysis.terms or field in _UNDRAWN:
+                    continue
+                reader, sources = element.owner, _named_in(element, field, text)
+                events = [source for source in sources if source.kind is kinds.INBOUND]
+                is_driven = field is fields.MAP_VALUE and not element.get(fields.MAP_TRIGGER)
+                for source in sources:
+                    if source.owner is not reader and source.owner in self.graph and reader in self.graph:
+                        self._connect(source, reader, drives=is_driven and source in events[:1])
 
     def links(self, nodes: set[Element]) -> list[FlowEdge]:
         """Return the edges that have both ends among these nodes."""
@@ -155,3 +177,14 @@ class Flow:
         if not self.graph.has_edge(source, target):
             self.graph.add_edge(source, target, drives=drives, is_watched=False, labels={})
         self.graph[source][target]["labels"].update(dict.fromkeys(filter(None, labels)))
+
+
+def _named_in(element: Element, field: Field, text: str) -> list[Element]:
+    """Return the elements that the paths in an expression lead to, without regard to types or to events' fields."""
+    base, named = base_of(element, field), []
+    if base and is_relevant(element, field):
+        with suppress(ExpressionError):
+            for path in (part for part in parse(text).walk() if isinstance(part, syntax.Path)):
+                with suppress(UnresolvedPathError):
+                    named.append(follow(base, [step.name for step in path.steps], path.is_absolute)[0])
+    return named

@@ -10,7 +10,7 @@ from bamstudio.expressions.terms import Application, Constant, Junction, Read, T
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 
-_COMPARISONS = {
+COMPARISONS = {
     ("eq", "="): "is",
     ("ne", "!="): "is not",
     ("lt", "<"): "is below",
@@ -44,7 +44,7 @@ def in_words(term: Term) -> str | None:
         case Application(name="+" | "-", arguments=(ValueRead() | Constant(), ValueRead() | Constant())):
             return _joined("plus" if term.name == "+" else "minus", term.arguments)
         case Application():
-            words = next((words for names, words in _COMPARISONS.items() if term.name in names), None)
+            words = next((words for names, words in COMPARISONS.items() if term.name in names), None)
             return words and _joined(words, term.arguments)
     return None
 

@@ -1,7 +1,6 @@
 """This module writes the flow to an SVG, PNG or DOT file."""
 
 import math
-from collections import deque
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF, Qt
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from bamstudio.document.files import replacing
 from bamstudio.flow.dot import as_dot
 from bamstudio.model.elements import Element
+from bamstudio.project.formats.arrangement import Arrangement, node_keys, saved_arrangement
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
@@ -22,32 +22,43 @@ _PIXELS_PER_UNIT = 2
 _MAX_PIXELS, _MAX_SIDE = 60_000_000, 30_000
 
 
-def export_without_screen(project: Project, elements: set[Element], path: Path) -> None:
-    """Export the flow from the command line, starting an offscreen Qt application if there is none."""
+def export_without_screen(project: Project, elements: set[Element] | None, path: Path, unfold: bool = False) -> None:
+    """Export the flow from the command line, starting an offscreen Qt application if there is none.
+
+    The whole model, for which `elements` is None, is drawn with its saved positions and groups.
+    """
+    arrangement = saved_arrangement(project.model.path) if elements is None else Arrangement()
     if QApplication.instance() is None:
         QApplication(["bamstudio", "-platform", "offscreen"])
         theme.apply("light")
-    export(project, elements, path)
+    unfolded = set(node_keys(project.model.elements).values()) if unfold else ()
+    export(Picture(project, elements, QApplication.font(), arrangement=arrangement, unfolded=unfolded), path)
 
 
-def export(project: Project, elements: set[Element], path: Path) -> None:
-    """Write the flow among these elements to a file, in the format that its suffix names (SVG by default)."""
+def export(picture: Picture, path: Path) -> None:
+    """Write a picture to a file, in the format that its suffix names (SVG by default)."""
+    project = picture.project
     if path.suffix.lower() == ".dot":
+        elements = {element for element in picture.contents.key_of if element in project.flow.graph}
         content = as_dot(project.flow, project.model.root, elements).encode()
     else:
-        scene, buffer = FlowScene(Picture(project, elements, QApplication.font())), QBuffer()
-        deque(scene.add_items(), maxlen=0)
-        (_write_png if path.suffix.lower() == ".png" else _write_svg)(scene, buffer)
+        scene, buffer = FlowScene(room=0), QBuffer()
+        scene.keeps_detail = True
+        scene.show_picture(picture, animate=False)
+        if path.suffix.lower() == ".png":
+            _write_png(scene, buffer)
+        else:
+            _write_svg(scene, buffer, project.model.root.name)
         content = bytes(buffer.data().data())
     with replacing(path) as file:
         file.write(content)
 
 
-def _write_svg(scene: FlowScene, buffer: QBuffer) -> None:
+def _write_svg(scene: FlowScene, buffer: QBuffer, title: str) -> None:
     size = scene.sceneRect().size().toSize()
     generator = QSvgGenerator()
     generator.setSize(size)
-    generator.setTitle(scene.picture.project.model.root.name)
+    generator.setTitle(title)
     generator.setDescription(FLOW_DESCRIPTION)
     generator.setViewBox(QRectF(0, 0, size.width(), size.height()))
     generator.setResolution(96)

@@ -1,166 +1,169 @@
-"""These graphics items paint the nodes, edges and bands of the flow."""
+"""These items are the nodes, edges, groups and bands of the flow scene, with their places and their state."""
 
-import math
+from functools import cached_property
 from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainterPath
 
-from bamstudio.errors import shortened
-from bamstudio.flow.graph import FlowEdge, node_name
-from bamstudio.model import kinds
+from bamstudio.flow.ports import Port
 from bamstudio.model.elements import Element
 from bamstudio.ui.flow.bands import Band
-from bamstudio.ui.flow.layout import BAND_TITLE, Box, EdgePath, Size
-from bamstudio.ui.kit import icons
-from bamstudio.ui.kit.theme import theme
+from bamstudio.ui.flow.contents import Link, Node
+from bamstudio.ui.flow.lettering import TOGGLE
+from bamstudio.ui.flow.marks import EdgeMark, NodeMark
+from bamstudio.ui.flow.routing import controls, point_on
+from bamstudio.ui.flow.shapes import Box, Point, around_points
 from bamstudio.validation.problems import Severity
 
-_ICON = 18
-_PADDING = 8
-_MAX_TEXT_WIDTH = 120
-_ARROW = 8
-_NOTE_HEIGHT = 15
-_MIN_ZOOM_FOR_DETAIL = 0.25
-_CENTRED = Qt.AlignmentFlag.AlignCenter
-_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+End = Literal["source", "target"]
+ARROW = 7
+HANDLE_RADIUS = 8
+NO_NODE_MARK, NO_EDGE_MARK = NodeMark(), EdgeMark()
+_EDGE_REACH = 64
+"""An edge's label, count and loops stay this close to its route."""
 
 
-def node_text(element: Element) -> str:
-    return shortened(node_name(element), 60)
+class NodeItem:
+    """A node item is the box of one element, or of a folded chain or a collapsed group."""
 
-
-def node_size(element: Element, metrics: QFontMetricsF) -> Size:
-    text = metrics.boundingRect(QRectF(0, 0, _MAX_TEXT_WIDTH, 0), _WRAPPED, node_text(element))
-    return math.ceil(text.width()) + _ICON + 3 * _PADDING, math.ceil(max(text.height(), _ICON)) + 12
-
-
-def label_size(label: str, metrics: QFontMetricsF) -> Size | None:
-    return (metrics.horizontalAdvance(label) + 8, metrics.height()) if label else None
-
-
-def _shows_detail(painter: QPainter) -> bool:
-    return painter.worldTransform().m11() > _MIN_ZOOM_FOR_DETAIL
-
-
-class NodeItem(QGraphicsItem):
-    """A node item paints one element as a box with its icon and name, and with any note or problem badge."""
-
-    def __init__(self, element: Element, box: Box) -> None:
-        super().__init__()
-        self.element = element
-        self.area = QRectF(*box)
-        self.is_chosen = self.is_faded = False
+    def __init__(self, node: Node, box: Box, port_height: float) -> None:
+        self.node, self.key, self.element, self.members = node, node.key, node.element, node.members
+        self.title, self.detail, self.group, self.is_ghost = node.title, node.detail, node.group, node.is_ghost
+        self.box = self.shown = box
+        """The item is shown away from its box while it is dragged or is on its way there."""
+        self.port_height = port_height
+        self.ports: list[Port] = []
+        self.is_chosen = self.is_faded = self.is_hidden = self.is_pending = False
+        self.opacity = 1.0
         self.severity: Severity | None = None
-        self.note = ""
-        """This text is shown on the node's lower edge: a live value, or how much of the element the tests cover."""
-        self.note_colour = "text"
-        self.setZValue(3)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.mark = NO_NODE_MARK
 
-    def boundingRect(self) -> QRectF:
-        return self.area.adjusted(-2, -8, 8, _NOTE_HEIGHT)
+    @property
+    def area(self) -> QRectF:
+        return QRectF(*self.box)
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        style, area = icons.icon_style_of(self.element), self.area
-        painter.setOpacity(0.25 if self.is_faded else 1)
-        if not _shows_detail(painter):
-            painter.fillRect(area, QColor(style.colour))
-            return
-        painter.setPen(QPen(theme.colour("accent"), 2.5) if self.is_chosen else QPen(QColor(style.colour), 1.2))
-        painter.setBrush(theme.colour("selection" if self.is_chosen else "surface"))
-        radius = 6 if self.element.kind in kinds.VALUES else min(area.height() / 2, 15)
-        painter.drawRoundedRect(area, radius, radius)
-        icon_area = QRectF(area.left() + _PADDING, area.center().y() - _ICON / 2, _ICON, _ICON)
-        icons.icon(*style).paint(painter, icon_area.toRect())
-        painter.setPen(theme.colour("text"))
-        painter.drawText(area.adjusted(_ICON + 2 * _PADDING - 2, 0, -_PADDING, 0), _WRAPPED, node_text(self.element))
-        if self.note:
-            self._paint_note(painter)
-        if self.severity:
-            badge = QRectF(area.right() - 10, area.top() - 7, 16, 16)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour("surface"))
-            painter.drawEllipse(badge)
-            icons.of_severity(self.severity).paint(painter, badge.toRect())
+    @property
+    def is_expanded(self) -> bool:
+        return bool(self.ports)
 
-    def _paint_note(self, painter: QPainter) -> None:
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(self.note, Qt.TextElideMode.ElideRight, int(self.area.width()) - 8)
-        width = metrics.horizontalAdvance(text) + 10
-        tag = QRectF(self.area.right() - width, self.area.bottom() - 2, width, _NOTE_HEIGHT)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(self.note_colour))
-        painter.drawRoundedRect(tag, 4, 4)
-        painter.setPen(theme.colour("surface"))
-        painter.drawText(tag, _CENTRED, text)
+    @property
+    def handle_point(self) -> QPointF:
+        return QPointF(self.shown.right + HANDLE_RADIUS + 3, self.shown.y + self.node.text.height / 2)
+
+    @property
+    def toggle_point(self) -> QPointF:
+        return QPointF(self.shown.right - TOGGLE / 2 - 4, self.shown.y + 13)
+
+    def port_area(self, index: int) -> QRectF:
+        top = self.shown.y + self.node.text.height + 2 + index * self.port_height
+        return QRectF(self.shown.x, top, self.shown.width, self.port_height)
+
+    def port_point(self, port: Port) -> QPointF:
+        area = self.port_area([own.name for own in self.ports].index(port.name))
+        return QPointF(area.right(), area.center().y())
 
 
-class EdgeItem(QGraphicsItem):
-    """An edge item paints one link as an arrow: solid if its source drives its target, dashed if it is only read."""
+class EdgeItem:
+    """An edge item is one arrow: solid if its source drives its target, and dashed if it is only read."""
 
-    def __init__(self, link: FlowEdge, route: EdgePath) -> None:
-        super().__init__()
-        self.link = link
-        self._is_highlighted = False
-        self.label_area = QRectF(*route.label) if route.label else QRectF()
-        points = [QPointF(*point) for point in route.points]
-        tip = points[-1]
-        direction = 1 if tip.x() > points[0].x() else -1
-        base = tip - QPointF(_ARROW * direction, 0)
-        self._arrow = QPolygonF([tip, base + QPointF(0, 3.5), base - QPointF(0, 3.5)])
-        points = [point for point in points if (base.x() - point.x()) * direction > 0] + [base]
-        self.path = QPainterPath(points[0])
-        for start, end in pairwise(points):
-            middle = (start.x() + end.x()) / 2
-            self.path.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
-        self._bounds = (self.path.boundingRect() | self.label_area).adjusted(-10, -6, 10, 6)
-        self.setZValue(link.drives)
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+    def __init__(self, drawn: Link, source: NodeItem, target: NodeItem, route: list[Point], label: Box | None) -> None:
+        self.drawn, self.source, self.target = drawn, source, target
+        self.link, self.links, self.is_ghost = drawn.edges[0], drawn.edges, drawn.is_ghost
+        self.route, self.label_box = route, label
+        self.is_chosen = self.is_highlighted = self.is_hidden = False
+        self.is_routed = not drawn.is_quiet
+        self.mark = NO_EDGE_MARK
+        self.show_along(route, label)
 
-    def set_highlighted(self, is_highlighted: bool) -> None:
-        if is_highlighted != self._is_highlighted:
-            self._is_highlighted = is_highlighted
-            self.setZValue(2 if is_highlighted else self.link.drives)
+    def show_along(self, route: list[Point], label: Box | None) -> None:
+        """Show the edge along a route, which differs from its own while one of its ends is on the move."""
+        self.shown, self.shown_label = route, label
+        self.bounds = around_points(route).grown(_EDGE_REACH)
+        for cached in ("path", "lines"):
+            vars(self).pop(cached, None)
 
-    def boundingRect(self) -> QRectF:
-        return self._bounds
+    @property
+    def is_visible(self) -> bool:
+        if self.is_hidden or self.source.is_hidden or self.target.is_hidden:
+            return False
+        return not self.drawn.is_quiet or self.is_highlighted or self.is_chosen or bool(self.mark.colour)
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        colour = theme.colour("accent" if self._is_highlighted else "muted" if self.link.drives else "disabled")
-        style = Qt.PenStyle.SolidLine if self.link.drives else Qt.PenStyle.DashLine
-        painter.strokePath(self.path, QPen(colour, 1.8 if self._is_highlighted else 1.1, style))
-        if not _shows_detail(painter):
-            return
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        painter.drawPolygon(self._arrow)
-        if self.link.label:
-            painter.fillRect(self.label_area, theme.colour("raised"))
-            painter.setPen(theme.colour("accent" if self._is_highlighted else "muted"))
-            painter.drawText(self.label_area, _CENTRED, self.link.label)
+    @cached_property
+    def path(self) -> QPainterPath:
+        *points, (x, y) = self.shown
+        path = QPainterPath(QPointF(*points[0]))
+        for _, first, second, end in controls([*points, (x - ARROW, y)]):
+            path.cubicTo(*first, *second, *end)
+        return path
+
+    @cached_property
+    def lines(self) -> list[QLineF]:
+        """Return the route as straight lines, for a drawing that is zoomed far out."""
+        return [QLineF(*start, *end) for start, end in pairwise(self.shown)]
+
+    @property
+    def middle(self) -> QPointF:
+        """Return a point on the edge's last curve, which no other edge shares."""
+        return QPointF(*point_on(list(controls(self.shown))[-1], 0.5))
+
+    @property
+    def label_area(self) -> QRectF:
+        return QRectF(*self.shown_label) if self.shown_label else QRectF()
+
+    def end_point(self, end: End) -> QPointF:
+        """Return the point by which an end is dragged. It lies clear of the node and of its handle."""
+        if end == "target":
+            return QPointF(self.shown[-1][0] - ARROW, self.shown[-1][1])
+        return self.path.pointAtPercent(self.path.percentAtLength(min(30, self.path.length() / 3)))
 
 
-class BandItem(QGraphicsItem):
-    """A band item paints the background and the title of one band."""
+class Frame:
+    """A frame is a titled area behind nodes."""
 
-    def __init__(self, band: Band, box: Box) -> None:
-        super().__init__()
-        self._title = band.title
-        self._icon = icons.icon(*band.look)
-        self._area = QRectF(*box)
-        self.setZValue(-1)
+    def __init__(self, box: Box) -> None:
+        self.box = self.shown = box
 
-    def boundingRect(self) -> QRectF:
-        return self._area.adjusted(-1, -1, 1, 1)
+    @property
+    def area(self) -> QRectF:
+        return QRectF(*self.box)
 
-    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        area = self._area
-        painter.setPen(theme.colour("line"))
-        painter.setBrush(theme.colour("raised"))
-        painter.drawRoundedRect(area, 8, 8)
-        self._icon.paint(painter, QRectF(area.left() + 10, area.top() + 7, 16, 16).toRect())
-        painter.setPen(theme.colour("muted"))
-        title = QRectF(area.left() + 32, area.top() + 2, area.width() - 40, BAND_TITLE)
-        painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, self._title)
+
+class BandItem(Frame):
+    """A band item is the area of a context, or of other elements that belong together."""
+
+    def __init__(self, band: Band, box: Box, is_empty: bool) -> None:
+        super().__init__(box)
+        self.band, self.holder, self.is_empty = band, band.holder, is_empty
+
+
+class GroupItem(Frame):
+    """A group item is the frame around the nodes of a group that is not collapsed."""
+
+    def __init__(self, name: str, nodes: list[NodeItem], box: Box) -> None:
+        super().__init__(box)
+        self.name, self.nodes = name, nodes
+        self.members: tuple[Element, ...] = tuple(member for node in nodes for member in node.members or [node.element])
+
+    @property
+    def toggle_point(self) -> QPointF:
+        return QPointF(self.shown.right - TOGGLE / 2 - 4, self.shown.y + 13)
+
+
+class Hit(NamedTuple):
+    """A hit says what lies at a point of the scene."""
+
+    node: NodeItem | None = None
+    """This is also set if the point is on one of the node's ports, on its handle or on its toggle."""
+    port: Port | None = None
+    is_handle: bool = False
+    is_toggle: bool = False
+    """This says that the point is on the chevron of the node or the group."""
+    edge: EdgeItem | None = None
+    end: End | None = None
+    is_label: bool = False
+    group: GroupItem | None = None
+    """This is set only on a group's title and border."""
+    band: BandItem | None = None
+    """This is the innermost band around the point, whatever else is there."""

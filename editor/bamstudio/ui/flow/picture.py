@@ -1,57 +1,218 @@
-"""This module measures a model's elements and lays them out for the flow drawing."""
+"""This module gives each node of the flow its home: the place that it has unless someone moves it or needs its room."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from statistics import fmean
+from typing import NamedTuple, TypeVar
 
-from PySide6.QtGui import QFont, QFontMetricsF
+from PySide6.QtGui import QFont
 
-from bamstudio.analysis.binding_links import is_source
-from bamstudio.flow.graph import FlowEdge
+from bamstudio.flow.chains import auxiliary_chains
 from bamstudio.model import kinds
-from bamstudio.model.elements import Element, document_order
+from bamstudio.model.elements import Element
+from bamstudio.project.formats.arrangement import Arrangement, node_keys
 from bamstudio.project.loading import Project
-from bamstudio.ui.flow.bands import Band, band_for, band_of
-from bamstudio.ui.flow.items import label_size, node_size
-from bamstudio.ui.flow.layout import Box, LayoutEdge, LayoutNode, lay_out
+from bamstudio.ui.flow.bands import Band, Side
+from bamstudio.ui.flow.contents import Contents, Link, Node, Pair
+from bamstudio.ui.flow.layering import columns
+from bamstudio.ui.flow.layout import LayoutEdge, lay_out
+from bamstudio.ui.flow.lettering import lettering_for
+from bamstudio.ui.flow.marks import Ghosts
+from bamstudio.ui.flow.placing import nearest_free, place_for
+from bamstudio.ui.flow.shapes import Box, Point, Size
 
-_NESTING_MARGIN = 7
+_Held = TypeVar("_Held")
+_NO_ARRANGEMENT, _NO_GHOSTS = Arrangement(), Ghosts()
+
+
+class Track(NamedTuple):
+    """A track is the way that the layout keeps free for a link. It is of use while the link's ends are at home."""
+
+    source: Box
+    target: Box | None
+    """This is None if the link leaves its band."""
+    points: list[Point]
 
 
 class Picture:
-    """A picture holds the positions of some elements, their links and their bands. Any thread can build one."""
+    """A picture holds what the flow shows, and the home of each node within its band. Any thread can build one.
 
-    def __init__(self, project: Project, elements: set[Element], font: QFont) -> None:
-        self.project = project
-        metrics = QFontMetricsF(font)
-        ordered, links = sorted(elements, key=document_order), project.flow.links(elements)
-        band_by_element = {element: band_of(element, project) for element in ordered}
-        bands = sorted(set(band_by_element.values()), key=lambda band: band.rank)
-        numbers: dict[Hashable, int] = {member: at for group in (ordered, bands) for at, member in enumerate(group)}
-        drawing = lay_out(
-            [LayoutNode(node_size(element, metrics), numbers[band_by_element[element]]) for element in ordered],
-            [
-                LayoutEdge(
-                    numbers[link.source], numbers[link.target], self._is_strong(link), label_size(link.label, metrics)
-                )
-                for link in links
-            ],
+    Given an earlier picture of the same model, nodes keep their homes, and only new ones are placed.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        elements: set[Element] | None,
+        font: QFont,
+        *,
+        arrangement: Arrangement = _NO_ARRANGEMENT,
+        earlier: "Picture | None" = None,
+        unfolded: Collection[str] = (),
+        refold: bool = False,
+        ghosts: Ghosts = _NO_GHOSTS,
+    ) -> None:
+        self.project, self.arrangement, self.lettering = project, arrangement, lettering_for(font)
+        self.keys = node_keys(project.model.elements)
+        earlier = earlier if earlier and earlier.project.model.path == project.model.path else None
+        self.renamed = self._renamed_since(earlier) if earlier else {}
+        """This maps the keys that nodes and bands had in the earlier picture to their new ones, where they differ."""
+        self.homes: dict[str, Box] = {}
+        """This includes the homes of nodes that are gone, to which an undo may bring them back."""
+        self.tracks: dict[Pair, Track] = {}
+        self.origins: dict[str, Point] = {}
+        """This has the home of each band's origin, from the first time that it is shown."""
+        self.laid_out: dict[str, Box] = {}
+        """This has the nodes' boxes as the layout gave them. Any other box may stand in the way of a track."""
+        self._folded: set[str] = set()
+        if earlier:
+            self._inherit(earlier)
+        was_folded = self._folded
+        self._gather(elements, ghosts, unfolded, folds_all=refold or earlier is None)
+        known = {self.renamed.get(key, key) for key in earlier.contents.nodes} if earlier else set()
+        # Folding or unfolding a chain changes too much of its band to keep the rest of it still.
+        self._place(known, reshaped=self._folded ^ was_folded)
+
+    def chain_of(self, element: Element) -> str | None:
+        """Return the key of the auxiliary chain that an element belongs to, whether that is folded or not."""
+        return self._chain_keys.get(element)
+
+    def size_of(self, node: Node) -> Size:
+        return self.lettering.node_width, node.text.height
+
+    def _renamed_since(self, earlier: "Picture") -> dict[str, str]:
+        """Pair each key that is gone with the new key of the element that is now in the same place."""
+        old, new = set(earlier.keys.values()), set(self.keys.values())
+        gone = {element.address: key for element, key in earlier.keys.items() if key not in new}
+        return {
+            gone[element.address]: key
+            for element, key in self.keys.items()
+            if key not in old and element.address in gone
+        }
+
+    def _inherit(self, earlier: "Picture") -> None:
+        renamed = self.renamed
+
+        def carried(by_key: Mapping[str, _Held]) -> dict[str, _Held]:
+            return {**by_key, **{new: by_key[old] for old, new in renamed.items() if old in by_key}}
+
+        self.homes, self.laid_out, self.origins = (
+            carried(earlier.homes),
+            carried(earlier.laid_out),
+            carried(earlier.origins),
         )
-        self.boxes = dict(zip(ordered, drawing.boxes, strict=True))
-        self.routes = list(zip(links, drawing.routes, strict=True))
-        self.bands = {bands[number]: box for number, box in drawing.bands.items()}
-        for band in reversed(bands):
-            self._enclose_nested(band)
+        self.tracks = {
+            (renamed.get(source, source), renamed.get(target, target)): track
+            for (source, target), track in earlier.tracks.items()
+        }
+        self._folded = {renamed.get(key, key) for key in earlier._folded}
 
-    def _is_strong(self, link: FlowEdge) -> bool:
-        """Return whether the layout should keep this link running from left to right.
+    def _gather(
+        self, elements: set[Element] | None, ghosts: Ghosts, unfolded: Collection[str], folds_all: bool
+    ) -> None:
+        flow, keys = self.project.flow, self.keys
+        chains = auxiliary_chains(flow)
+        self._chain_keys = {member: keys[chain.members[0]] for chain in chains for member in chain.members}
+        # A chain that someone is drawing must not fold under their hands.
+        folded = [
+            chain
+            for chain in chains
+            if not any(keys[member] in unfolded for member in chain.members)
+            and (folds_all or any(keys[member] in self._folded for member in chain.members))
+        ]
+        self._folded = {keys[member] for chain in folded for member in chain.members}
+        shown = set(flow.graph) if elements is None else elements
+        self.contents = Contents(self.project, keys, self.lettering)
+        for context in self.project.model.of_kind(*kinds.CONTEXTS) if elements is None else ():
+            self.contents.add_context(context)
+        self.contents.add_nodes(shown, self.arrangement.groups, folded)
+        self.contents.add_links(flow.links(shown))
+        self.contents.add_ghosts(ghosts)
+        self.bands = sorted(self.contents.bands.values(), key=lambda band: (band.side, band.rank))
+        self.nodes_by_band: dict[str, list[Node]] = {band.key: [] for band in self.bands}
+        for node in self.contents.nodes.values():
+            self.nodes_by_band[node.band].append(node)
 
-        An endpoint that both sends and receives closes a cycle, in which the link back to it should run backwards.
-        """
-        return link.drives and not is_source(link.target, self.project.analysis)
+    def _place(self, known: set[str], reshaped: set[str]) -> None:
+        nodes = self.contents.nodes
+        links_by_band = self.links_by_band = {band.key: dict[Pair, Link]() for band in self.bands}
+        for pair, link in self.contents.links.items():
+            links_by_band[nodes[pair[0]].band][pair] = links_by_band[nodes[pair[1]].band][pair] = link
+        for band in sorted(self.bands, key=lambda band: band.side is not Side.CONTEXTS):
+            members, links = self.nodes_by_band[band.key], links_by_band[band.key]
+            is_new = not any(node.key in self.homes or node.key in known for node in members)
+            is_drawn_by_hand = bool(known or self.origins) and any(
+                node.key in self.arrangement.positions for node in members
+            )
+            if (is_new and not is_drawn_by_hand) or any(node.key in reshaped for node in members):
+                self._lay_out(band, members, links)
+            elif any(node.key not in known for node in members):
+                self._place_new(members, links, known)
+        self.tracks_by_band = {band.key: dict[Pair, Track]() for band in self.bands}
+        for pair in self.contents.links.keys() & self.tracks.keys():
+            self.tracks_by_band[nodes[pair[0]].band][pair] = self.tracks[pair]
 
-    def _enclose_nested(self, band: Band) -> None:
-        """Enlarge a context's band so that it surrounds the bands of its nested contexts."""
-        nested = band.holder.of_kind(*kinds.CONTEXTS) if band.holder else []
-        if inner := [self.bands[child] for child in map(band_for, nested) if child in self.bands]:
-            top, left = self.bands[band].y, min(box.x for box in inner) - _NESTING_MARGIN
-            width = max(box.width for box in inner) + 2 * _NESTING_MARGIN
-            self.bands[band] = Box(left, top, width, inner[-1].y + inner[-1].height + _NESTING_MARGIN - top)
+    def _lay_out(self, band: Band, members: list[Node], links: dict[Pair, Link]) -> None:
+        nodes, bands = self.contents.nodes, self.contents.bands
+        if band.side is not Side.CONTEXTS:
+            members = sorted(members, key=self._height_of_neighbours(band, links).__getitem__)
+        numbers = {node.key: number for number, node in enumerate(members)}
+        routed = {
+            (source, target): LayoutEdge(numbers[source], numbers.get(target), link.is_strong, link.label_width)
+            for (source, target), link in links.items()
+            if source in numbers
+            and not link.is_quiet
+            and (target in numbers or bands[nodes[target].band].side > band.side)
+        }
+        boxes, tracks = lay_out(list(map(self.size_of, members)), list(routed.values()))
+        for placed in (self.homes, self.laid_out):
+            placed.update(zip(numbers, boxes, strict=True))
+        for (pair, edge), points in zip(routed.items(), tracks, strict=True):
+            if points is not None:
+                self.tracks[pair] = Track(
+                    boxes[edge.source], None if edge.target is None else boxes[edge.target], points
+                )
+
+    def _height_of_neighbours(self, band: Band, links: dict[Pair, Link]) -> dict[Node, tuple[float, float]]:
+        """Return for each node of a band how far down the contexts its neighbours are, so that few links cross."""
+        nodes, bands = self.contents.nodes, self.contents.bands
+        places: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for pair in links:
+            for own, other in (pair, pair[::-1]):
+                if (its_band := bands[nodes[other].band]).side is Side.CONTEXTS:
+                    track = self.tracks.get(pair)
+                    height = track.points[-1][1] if track and track.points else self.homes[other].middle
+                    places[own].append((its_band.rank, height))
+        return {
+            node: (min(found)[0], fmean(height for _, height in found)) if (found := places[node.key]) else (1e12, 0)
+            for node in self.nodes_by_band[band.key]
+        }
+
+    def _place_new(self, members: list[Node], links: dict[Pair, Link], known: set[str]) -> None:
+        """Find homes for the new nodes of a band, near their neighbours, and leave all other nodes where they are."""
+        positions, taken = self.arrangement.positions, dict[str, Box]()
+        for node in members:
+            if node.key in positions:
+                taken[node.key] = Box(*positions[node.key], *self.size_of(node))
+                self.homes.setdefault(node.key, taken[node.key])
+            elif node.key in known:
+                taken[node.key] = Box(*self.homes[node.key][:2], *self.size_of(node))
+        new = [node for node in members if node.key not in taken]
+        numbers = {node.key: number for number, node in enumerate(new)}
+        among_new = [
+            (numbers[source], numbers[target]) for source, target in links if {source, target} <= numbers.keys()
+        ]
+        depths = columns(len(new), among_new, [])
+        for node in sorted(new, key=lambda node: (node.key not in self.homes, depths[numbers[node.key]])):
+            if node.key in self.homes:
+                box = Box(*self.homes[node.key][:2], *self.size_of(node))
+                rivals = [other for other in taken.values() if abs(other.x - box.x) < box.width]
+                box = nearest_free(box, rivals) if any(map(box.overlaps, rivals)) else box
+            else:
+                before = [taken[source] for source, target in links if target == node.key and source in taken]
+                after = [taken[target] for source, target in links if source == node.key and target in taken]
+                is_first = (
+                    node.element.kind is kinds.INBOUND or not node.element.context or node.element.is_in_kpi_context
+                )
+                box = place_for(self.size_of(node), before, after, taken.values(), column=0 if is_first else 1)
+            self.homes[node.key] = taken[node.key] = box

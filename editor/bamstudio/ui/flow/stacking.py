@@ -2,21 +2,20 @@
 
 from bisect import bisect_right, insort
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 _WORK_BUDGET = 60_000
 _SWEEPS = range(4, 25)
 _LEVELLINGS = 8
-_GAP_AT_BOX = 14
+NODE_GAP = 12
 _GAP_AT_LINE = 7
 
 
 @dataclass(eq=False, slots=True)
 class LayerCell:
-    """A cell is the room in a column for a node, a label or an edge that passes through."""
+    """A cell is the room in a column for a node, or for an edge that passes through."""
 
     column: int
-    band: int
     width: float = 0
     height: float = 0
     lefts: "list[LayerCell]" = field(default_factory=list)
@@ -31,14 +30,13 @@ def order(columns: list[list[LayerCell]]) -> None:
     The sweeps go back and forth, and the order with the fewest crossings is kept.
     """
     for column in columns:
-        column.sort(key=lambda cell: cell.band)
         _number(column)
     best, fewest = [list(column) for column in columns], _crossings(columns)
     affordable = _WORK_BUDGET // (1 + sum(map(len, columns)))
     for sweep in range(max(_SWEEPS.start, min(affordable, _SWEEPS.stop))):
         rightwards = sweep % 2 == 0
         for column in columns if rightwards else reversed(columns):
-            column.sort(key=lambda cell: (cell.band, _mean_position(cell, cell.lefts if rightwards else cell.rights)))
+            column.sort(key=lambda cell: _mean_position(cell, cell.lefts if rightwards else cell.rights))
             _number(column)
         if (crossings := _crossings(columns)) < fewest:
             best, fewest = [list(column) for column in columns], crossings
@@ -46,8 +44,8 @@ def order(columns: list[list[LayerCell]]) -> None:
 
 
 def level(columns: list[list[LayerCell]]) -> None:
-    """Set the `y` of each cell within its band, so that edges run as level as possible."""
-    stacks = [list(cells) for column in columns for _, cells in groupby(column, lambda cell: cell.band)]
+    """Set the `y` of each cell, so that edges run as level as possible."""
+    stacks = [column for column in columns if column]
     offsets = [[0, *accumulate(_distance(upper, lower) for upper, lower in pairwise(stack))] for stack in stacks]
     for stack, its_offsets in zip(stacks, offsets, strict=True):
         for cell, offset in zip(stack, its_offsets, strict=True):
@@ -79,14 +77,14 @@ def _crossings(columns: list[list[LayerCell]]) -> int:
 
 
 def _distance(upper: LayerCell, lower: LayerCell) -> float:
-    return (upper.height + lower.height) / 2 + (_GAP_AT_BOX if upper.height or lower.height else _GAP_AT_LINE)
+    return (upper.height + lower.height) / 2 + (NODE_GAP if upper.height and lower.height else _GAP_AT_LINE)
 
 
 def _settle(stack: list[LayerCell], offsets: list[float], looks_left: bool) -> None:
     """Move cells as near to their neighbours as their order allows. Cells that would collide move as one pool."""
     pools: list[tuple[float, int]] = []
     for cell, offset in zip(stack, offsets, strict=True):
-        heights = sorted([other.y for other in (cell.lefts if looks_left else cell.rights) if other.band == cell.band])
+        heights = sorted([other.y for other in (cell.lefts if looks_left else cell.rights)])
         ideal_y = (heights[len(heights) // 2] + heights[(len(heights) - 1) // 2]) / 2 if heights else cell.y
         total, size = ideal_y - offset, 1
         while pools and pools[-1][0] * size > total * pools[-1][1]:

@@ -78,6 +78,8 @@ VERDICTS = {
     rule_kinds.PENDING: IconStyle("progress-clock", "#3d82e0"),
     rule_kinds.CANCELLED: IconStyle("minus-circle-outline"),
 }
+CHAIN = IconStyle("cogs", "#6f78e0")
+GROUP = IconStyle("select-group", "#6f78e0")
 LOG = IconStyle("table-clock")
 FIX = IconStyle("lightbulb-on-outline", "#c57f0a")
 _PLAIN = IconStyle("circle-small")

@@ -1,0 +1,79 @@
+"""This module puts any expression into a short form for reading, with names in place of paths."""
+
+from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.reads import Consultation, FieldRead, RecentRead
+from bamstudio.events.fields import CREATION_TIME
+from bamstudio.expressions.display import readable
+from bamstudio.expressions.terms import Application, Choice, Clock, Constant, Junction, Term
+from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
+from bamstudio.sentences.expressions import COMPARISONS, in_words
+
+_CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _OPERAND = range(7)
+_OPERATORS = {
+    **{name: (words, _COMPARISON) for names, words in COMPARISONS.items() for name in names},
+    "+": ("+", _SUM),
+    "-": ("\N{MINUS SIGN}", _SUM),
+    "*": ("\N{MULTIPLICATION SIGN}", _PRODUCT),
+    "div": ("\N{DIVISION SIGN}", _PRODUCT),
+    "idiv": ("idiv", _PRODUCT),
+    "mod": ("mod", _PRODUCT),
+}
+_TESTS = {"exists": "has a value", "empty": "has no value"}
+_RECENT = {"count": "number", "sum": "sum", "avg": "average", "min": "lowest", "max": "highest"}
+_MAX_LENGTH = 1000
+
+
+def formula_text(element: Element, field: Field, causes: Causes) -> str:
+    """Return the expression in a field for reading. One that has an error, or is very long, is left as written."""
+    term, written = causes.analysis.term(element, field), element.get(field)
+    return _within(term, _CHOICE) if term and len(written) <= _MAX_LENGTH else " ".join(written.split())
+
+
+def _within(term: Term, precedence: int) -> str:
+    """Return a term's text, in brackets if it binds less tightly than its place demands."""
+    text, its_precedence = _text(term)
+    return text if its_precedence >= precedence else f"({text})"
+
+
+def _text(term: Term) -> tuple[str, int]:
+    match term:
+        case Choice():
+            otherwise = "" if _is_nothing(term.otherwise) else f", else {_within(term.otherwise, _CHOICE)}"
+            return f"{_within(term.then, _OR)} if {_within(term.test, _OR)}{otherwise}", _CHOICE
+        case Junction():
+            operands = (_within(operand, _COMPARISON) for operand in term.operands)
+            return f" {term.operator} ".join(operands), _OR if term.operator == "or" else _AND
+        case Application(arguments=(left, right)) if term.name in _OPERATORS:
+            words, precedence = _OPERATORS[term.name]
+            return f"{_within(left, max(precedence, _SUM))} {words} {_within(right, precedence + 1)}", precedence
+        case Application(name="-" | "+", arguments=(operand,)):
+            return f"{_OPERATORS[term.name][0]}{_within(operand, _OPERAND)}", _PRODUCT
+        case Application(arguments=(operand,)) if test := _TESTS.get(term.name.rpartition(":")[2]):
+            return f"{_within(operand, _OPERAND)} {test}", _COMPARISON
+    return _operand(term), _OPERAND
+
+
+def _operand(term: Term) -> str:
+    arguments = ", ".join(_within(part, _CHOICE) for part in term.parts)
+    match term:
+        case Application():
+            return f"{term.name.rpartition(':')[2]}({arguments})"
+        case Clock():
+            return "now"
+        case FieldRead():
+            return f"time of {term.event.name}" if term.field == CREATION_TIME else term.field.label
+        case RecentRead():
+            subject = term.field.label if term.field else term.event.name
+            return f"{_RECENT[term.function]} of {subject} in the last {readable(term.length)}"
+        case Consultation():
+            return (
+                f"{term.consulted.name} of {arguments}"
+                if len(term.parts) == 1
+                else f"{term.consulted.name}({arguments})"
+            )
+    return "nothing" if _is_nothing(term) else in_words(term) or "\N{HORIZONTAL ELLIPSIS}"
+
+
+def _is_nothing(term: Term) -> bool:
+    return isinstance(term, Constant) and term.value is None

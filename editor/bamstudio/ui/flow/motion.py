@@ -1,0 +1,83 @@
+"""This module shows items away from their places: while they are dragged, and while they glide to new ones."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation
+
+from bamstudio.ui.flow.geometry import Geometry
+from bamstudio.ui.flow.items import EdgeItem, Frame, NodeItem
+from bamstudio.ui.flow.routing import Router, controls, point_on
+from bamstudio.ui.flow.shapes import Box, Point
+
+_MILLISECONDS = 180
+_MAX_GLIDING = 600
+_MAX_REROUTED = 24
+
+
+class Glide(QVariantAnimation):
+    """A glide is the short animation in which items move from where they were to their places, and new ones appear."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, startValue=0.0, endValue=1.0, duration=_MILLISECONDS)
+        self.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self._starts: Mapping[NodeItem | Frame, Box] = {}
+        self._appearing: Collection[NodeItem] = ()
+        self._edges: list[EdgeItem] = []
+        self.valueChanged.connect(self._show)
+
+    def begin(
+        self, starts: Mapping[NodeItem | Frame, Box], appearing: Collection[NodeItem], edges: Iterable[EdgeItem]
+    ) -> None:
+        """Start gliding, unless so much has changed that it would stutter."""
+        if 0 < len(starts) + len(appearing) <= _MAX_GLIDING:
+            self._starts, self._appearing = starts, appearing
+            self._edges = [edge for edge in edges if edge.source in starts or edge.target in starts]
+            self.start()
+            self._show(0)
+
+    def finish(self) -> None:
+        self.stop()
+        self._show(1)
+        self._starts, self._appearing, self._edges = {}, (), []
+
+    def _show(self, share: float) -> None:
+        for item, start in self._starts.items():
+            between = (old + (new - old) * share for old, new in zip(start, item.box, strict=True))
+            item.shown = item.box if share == 1 else Box(*between)
+            if isinstance(item, NodeItem):
+                item.shown = item.box._replace(x=item.shown.x, y=item.shown.y)
+        for node in self._appearing:
+            node.opacity = 0.5 + share / 2
+        for edge in self._edges:
+            stretch(edge)
+
+
+def stretch(edge: EdgeItem) -> None:
+    """Bend an edge's route so that it meets its nodes where they are shown."""
+    (start_x, start_y), (end_x, end_y), last = _offset(edge.source), _offset(edge.target), len(edge.route) - 1
+    shares = [0, *[0.5] * (last - 1), 1] if edge.route[0][0] != edge.route[1][0] else [0, 0, 1, 1]
+    route = [
+        (x + start_x + (end_x - start_x) * share, y + start_y + (end_y - start_y) * share)
+        for (x, y), share in zip(edge.route, shares, strict=True)
+    ]
+    edge.show_along(route, edge.label_box and edge.label_box.moved(end_x, end_y))
+
+
+def follow(edges: Collection[EdgeItem], dragged: Collection[NodeItem], geometry: Geometry) -> None:
+    """Lead edges to dragged nodes, around the nodes in between if there are few enough to do that at once."""
+    left_behind, router = {node.box for node in dragged}, Router()
+    loose = {edge for edge in edges if _offset(edge.source) != _offset(edge.target)}
+    for edge in edges:
+        stretch(edge)
+        if edge in loose:
+            start, end = edge.shown[0], edge.shown[-1]
+            obstacles = [edge.source.shown, edge.target.shown]
+            if len(loose) <= _MAX_REROUTED:
+                obstacles += (box for box in geometry.obstacles(start, end) if box not in left_behind)
+            route, label = [start, *router.track(edge.source.key, start, end, obstacles), end], edge.label_box
+            x, y = point_on(list(controls(route))[-1], 0.5)
+            edge.show_along(route, label and label._replace(x=x - label.width / 2, y=y - label.height / 2))
+
+
+def _offset(node: NodeItem) -> Point:
+    return round(node.shown.x - node.box.x, 3), round(node.shown.y - node.box.y, 3)
