@@ -59,7 +59,7 @@ def measure(user, log):
     positions = random.Random(1).sample(range(simulation.snapshot.moment_count), 30)
     jumps = [elapsed(lambda position=position: (simulation.seek(position), user.settle())) for position in positions]
     report("A jump on the timeline", f"{median(jumps) * 1000:.0f} ms, at worst {max(jumps) * 1000:.0f}", "300")
-    window, engine = map(peak_megabytes, (os.getpid(), simulation.worker.process_id))
+    window, engine = map(peak_megabytes, (os.getpid(), simulation.model_run.worker.process_id))
     report("Peak memory of the window and the engine", f"{window:.0f} + {engine:.0f} MB", "500")
 
 

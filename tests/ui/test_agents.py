@@ -54,7 +54,7 @@ def test_a_run_that_is_caught_in_a_loop_can_be_ended(user, tmp_path):
     user.click_button("End the run")
     user.settle()
     assert simulation.is_ready
-    assert simulation.lost_inputs
+    assert simulation.model_run.lost_inputs
 
 
 def test_a_table_is_made_from_its_file_and_read(user, tmp_path):

@@ -23,7 +23,7 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
     user.send("Cash_Withdrawal", amount_withdrawn=1)
     assert [alert.data for alert in simulator.alerts.rows] == [{"ATM_number": "007", "remaining_cash_level": 2499}]
     assert list(simulator.chart.curves[0].getData()[1])[-3:] == [2500, 2499, 2499]
-    assert user.window.simulation.worker.process_id != os.getpid()
+    assert user.window.simulation.model_run.worker.process_id != os.getpid()
 
     user.press("Ctrl+S")
     difference = difflib.ndiff(original.decode().splitlines(), atm.read_text().splitlines())

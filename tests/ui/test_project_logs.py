@@ -88,7 +88,7 @@ def test_a_project_opens_on_its_figures_and_lists_its_logs_in_its_zone(user, des
 
 def test_a_project_without_a_list_waits_for_run(user, example):
     user.open(example)
-    assert (user.window.modes.current, user.window.simulation.worker) == (user.mode, None)
+    assert (user.window.modes.current, user.window.simulation.model_run.worker) == (user.mode, None)
     assert not user.window.status_bar.account.isVisible()
 
 

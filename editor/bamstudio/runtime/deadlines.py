@@ -103,6 +103,8 @@ class Deadlines:
         self._actions: dict[Timer, Callable[[Instance], None]] = {}
         self._repeats: Counter[Instance] = Counter()
         self._minute = agenda.clock
+        self._fallen_due: dict[Deadline, str] = {}
+        """This has the deadlines that fell due last, each with the stage that it had until then."""
 
     def of(self, holder: Element) -> list[Deadline]:
         """Return the deadlines of a context, a trigger or a rule."""
@@ -149,6 +151,13 @@ class Deadlines:
             if self._agenda.running:
                 self._refuse_endless_repeats(deadline, instance, now)
             self._queue(deadline, instance, due if due > now else now)
+
+    def is_running(self, deadline: Deadline, instance: Instance) -> bool:
+        """Tell whether a deadline is why its trigger is being tested now, when the trigger has other timers too."""
+        running = self._agenda.running
+        return instance.values[deadline.due] == self._agenda.clock or bool(
+            running and running.order > deadline.timer.order and deadline in self._fallen_due
+        )
 
     def resume(self, instance: Instance) -> None:
         """Queue the deadlines of an instance that was read back from a store."""
@@ -205,7 +214,8 @@ class Deadlines:
 
         It need not be if a schedule of the same trigger falls on this instant, since that has just tested it.
         """
-        values, now, stages = instance.values, self._agenda.clock, set()
+        values, now = instance.values, self._agenda.clock
+        stages: dict[Deadline, str] = {}
         for deadline in deadlines:
             if values[deadline.queued] == now:
                 values[deadline.queued] = None
@@ -213,9 +223,10 @@ class Deadlines:
                 if (due := deadline.pending_time(instance)) and due > now:
                     self._queue(deadline, instance, due)
                 elif due:
-                    stages.add(values[deadline.stage])
+                    stages[deadline] = values[deadline.stage]
                     values[deadline.stage] = _TESTED
-        if deadlines[0].timer.schedules and stages == {_AHEAD}:
+        self._fallen_due = stages
+        if deadlines[0].timer.schedules and set(stages.values()) == {_AHEAD}:
             return deadlines[0].timer.next_after(now - now.resolution, instance.created) != now
         return bool(stages)
 

@@ -14,6 +14,7 @@ from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
+from bamstudio.runtime.activity import ActivityLog
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RELEASES, RETRIES, Agenda
 from bamstudio.runtime.aggregation.kpis import Kpis
 from bamstudio.runtime.aggregation.verdicts import Verdicts
@@ -48,6 +49,8 @@ class EngineOptions:
     """This says whether to load Python code and scoring models. An engine that gets no events needs neither."""
     timers_sleep: bool = True
     """This lets timers skip tests that could change nothing. Tests turn it off to show that results are the same."""
+    records_activity: bool = False
+    """This has the engine fill an `ActivityLog`, whose owner must mark each commit in it."""
 
 
 class Engine:
@@ -79,6 +82,7 @@ class Engine:
         """This counts the events that have arrived, indexed by the combined bits of their `Fate`."""
         self.agenda = Agenda(self._start)
         self.tracer = Tracer()
+        self.activity = ActivityLog() if options.records_activity else None
         self.timers = timers = Timers(project.analysis, self.agenda, self.population.journal, options.timers_sleep)
         self.deadlines = Deadlines(project.analysis, self.population, self.agenda, timers)
         self.deadlines.connect(self._commit, self._fail_timer)
@@ -94,6 +98,7 @@ class Engine:
             self._turns,
             self.kpis.read,
             self.undelivered.reached,
+            self.activity,
         )
         self._programs: dict[bool, Program] = {}
         self.set_tracing(False)
@@ -355,6 +360,8 @@ class Engine:
         self.population.roll_back()
         self.cause = None
         self.tracer.end_transaction(is_undone=True)
+        if self.activity:
+            self.activity.roll_back()
         self._linkage.emitted.clear()
         self._linkage.unresolved.clear()
         for unfinished in (self.deadlines.stale, self._watches.stale, self._turns.noted):

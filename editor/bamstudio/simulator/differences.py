@@ -3,58 +3,100 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import tzinfo
-from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
+from bamstudio.model import kinds, rule_kinds
+from bamstudio.runtime.activity import Passage
+from bamstudio.runtime.instances import Instance
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import MOST_ROWS, Difference
 from bamstudio.simulator.trace_text import alert_details, shown_kpis
 
-
-def differences(before: Run, after: Run) -> list[Difference]:
-    """Return the first differences between two runs: in their alerts and failures, KPIs and instances."""
-    zone = after.project.model.zone
-    return localized(list(islice(_all(before, after, zone), MOST_ROWS)), zone)
+_ACTING_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *rule_kinds.RULES, *kinds.AGENTS)
 
 
-def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[Difference]:
+class Comparison(NamedTuple):
+    """A comparison has the first differences between two runs, and the paths of all elements whose results differ."""
+
+    differences: list[Difference]
+    changed: frozenset[str]
+
+
+def compare_runs(before: Run, after: Run) -> Comparison:
+    """Compare two runs by their alerts and failures, KPIs and instances, and by how often each element acted."""
+    zone, changed = after.project.model.zone, set(_acting_differently(before, after))
+    differences: list[Difference] = []
+    for path, difference in _all(before, after, zone):
+        changed.add(path)
+        if len(differences) < MOST_ROWS:
+            differences.append(difference)
+    return Comparison(localized(differences, zone), frozenset(changed - {""}))
+
+
+def _acting_differently(before: Run, after: Run) -> Iterator[str]:
+    """Yield the paths of the elements of both models that were delivered, fired, emitted or violated more or less."""
+    old, new = (
+        {element.path: counts[Passage(None, element)] for element in run.project.model.of_kind(*_ACTING_KINDS)}
+        for run in (before, after)
+        for counts in [run.timeline.activity.counts(run.timeline.position)]
+    )
+    return (path for path, count in new.items() if old.get(path, count) != count)
+
+
+def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Difference]]:
+    """Yield each difference, after the path of the element that it is about, if there is one."""
     old, new = _outputs(before, zone), _outputs(after, zone)
-    lost = (Difference(what, detail, None) for what, detail in (old - new).elements())
-    gained = (Difference(what, None, detail) for what, detail in (new - old).elements())
-    yield from sorted([*lost, *gained], key=lambda difference: difference.what.rpartition(" at ")[2])
+    origins = {(what, detail): path for what, detail, path in (*old, *new)}
+    lost, gained = (Counter(output[:2] for output in outputs) for outputs in (old, new))
+    outputs = [
+        *((origins[what, detail], Difference(what, detail, None)) for what, detail in (lost - gained).elements()),
+        *((origins[what, detail], Difference(what, None, detail)) for what, detail in (gained - lost).elements()),
+    ]
+    yield from sorted(outputs, key=lambda output: output[1].what.rpartition(" at ")[2])
     old_kpis, new_kpis = (shown_kpis(run.engine) for run in (before, after))
     for id_, value in new_kpis.items():
         if old_kpis.get(id_) != value:
-            yield Difference(f"KPI {id_}", old_kpis.get(id_), value)
-    old_values, new_values = _instances(before), _instances(after)
-    for name in old_values | new_values:
-        if name not in old_values or name not in new_values:
-            yield Difference(
-                name, *(side[name]["state"] if name in side else None for side in (old_values, new_values))
-            )
+            path = after.engine.kpis.by_id[id_].path if id_ in old_kpis else ""
+            yield path, Difference(f"KPI {id_}", old_kpis.get(id_), value)
+    old_instances, new_instances = _instances(before), _instances(after)
+    for name in old_instances | new_instances:
+        earlier, later = old_instances.get(name), new_instances.get(name)
+        if earlier is None or later is None:
+            yield "", Difference(name, earlier.state if earlier else None, later.state if later else None)
             continue
-        for member, value in new_values[name].items():
-            if old_values[name].get(member, value) != value:
-                yield Difference(f"{member} of {name}", old_values[name][member], value)
+        if earlier.state != later.state:
+            yield "", Difference(f"state of {name}", earlier.state, later.state)
+        old_values, members = earlier.shown_values(before.clock), later.context.element.by_id
+        for id_, value in later.shown_values(after.clock).items():
+            if old_values.get(id_, value) != value:
+                yield members[id_].owner.path, Difference(f"{id_} of {name}", old_values[id_], value)
 
 
-def _outputs(run: Run, zone: tzinfo) -> Counter[tuple[str, str]]:
+def _outputs(run: Run, zone: tzinfo) -> list[tuple[str, str, str]]:
+    """Return the title and the details of each alert and failure, with the path of the element that emitted it."""
     marked = run.project.analysis.working_times.marked_alert
     alerts = (
-        (f"{alert.type} at {readable(alert.time)}", alert_details(alert.type, marked(alert).data) or "emitted")
+        (
+            f"{alert.type} at {readable(alert.time)}",
+            alert_details(alert.type, marked(alert).data) or "emitted",
+            alert.file,
+        )
         for _, alert in localized(run.timeline.alerts, zone)
     )
     failures = (
-        (f"Failure at {readable(localized(failure.time, zone))}", failure.reason)
+        (f"Failure at {readable(localized(failure.time, zone))}", failure.reason, "")
         for _, failure in run.timeline.failures
     )
-    return Counter([*alerts, *failures])
+    return [*alerts, *failures]
 
 
-def _instances(run: Run) -> dict[str, dict[str, Any]]:
-    return {
-        f"{instance.context.id} {instance.label}": {"state": instance.state, **instance.shown_values(run.clock)}
-        for instance in run.engine.population.instances
-    }
+def _instances(run: Run) -> dict[str, Instance]:
+    """Return the instances by name. Those that use a key again are numbered, so that none hides another."""
+    instances: dict[str, Instance] = {}
+    uses: Counter[str] = Counter()
+    for instance in run.engine.population.instances:
+        uses[name := f"{instance.context.id} {instance.label}"] += 1
+        instances[name if uses[name] == 1 else f"{name} ({uses[name]})"] = instance
+    return instances

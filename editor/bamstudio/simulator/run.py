@@ -3,18 +3,24 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 
 from bamstudio import limits
 from bamstudio.dashboard.account import Account, account_of
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
+from bamstudio.events.fields import EventField
 from bamstudio.events.notices import Notices
 from bamstudio.expressions.temporal import in_utc
+from bamstudio.model.elements import Element
+from bamstudio.project.formats.column_mappings import saved_readings
 from bamstudio.project.loading import Project
 from bamstudio.replay.clock_driver import ClockDriver
 from bamstudio.replay.inputs import Advance, End, Feed, Send
+from bamstudio.replay.sendable_events import sendable_events
 from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME
+from bamstudio.runtime.compiler.routes import subscribers
 from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.scenarios.recording import RecordedRun
 from bamstudio.simulator.arrivals import Arrival, Arrivals, read_arrivals
@@ -41,7 +47,7 @@ class Run:
     def __init__(self, project: Project, options: RunOptions) -> None:
         self.project = project
         self.options = options
-        self.engine = Engine(project, EngineOptions(options.reorder_delay))
+        self.engine = Engine(project, EngineOptions(options.reorder_delay, records_activity=True))
         self.figure_builder = FigureBuilder(self.engine)
         self._driver = ClockDriver(self.engine, self.figure_builder.history)
         self.timeline = Timeline(self._driver)
@@ -60,6 +66,33 @@ class Run:
     @property
     def account(self) -> Account:
         return account_of(self.engine, self.notices)
+
+    @cached_property
+    def sendable(self) -> dict[str, list[EventField]]:
+        """Return the fields of each type of event that the model takes."""
+        return sendable_events(self.project.analysis)
+
+    @cached_property
+    def subscribers(self) -> dict[str | None, list[Element]]:
+        """Return the inbound events that each type of event reaches."""
+        return subscribers(self.project.analysis)
+
+    @cached_property
+    def activity_fields(self) -> dict[str | None, list[str]]:
+        """Return, for each type that a log's rows are read as, the fields of their activity and its transition."""
+        try:
+            readings = [reading.options for reading in saved_readings(self.project.model.path)]
+        except InputError:  # This is reported when a log is read.
+            return {}
+        return {
+            options.type: [
+                options.fields_by_column.get(column, column)
+                for column in (options.activity_column, options.lifecycle_column)
+                if column
+            ]
+            for options in readings
+            if options.type and options.activity_column
+        }
 
     @property
     def has_next(self) -> bool:

@@ -12,15 +12,15 @@ from bamstudio.errors import InputError
 from bamstudio.project.loading import project_of_texts
 from bamstudio.replay.inputs import Advance
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
-from bamstudio.simulator.differences import differences
+from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import Difference, RunSnapshot, SnapshotRequest
+from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
 from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
 from bamstudio.validation.validator import require_valid
 
 _Job = SimulatorInput | partial[Iterator[None]]
-_Sources = tuple[Path, Mapping[Path, str], RunOptions]
+_Sources = tuple[Path, Mapping[Path, str], RunOptions, int]
 
 
 class Simulation:
@@ -36,7 +36,8 @@ class Simulation:
         self._waiting: deque[_Job] = deque()
         self._job: _Job | None = None
         self._work: Iterator[None] | None = None
-        self._differences: list[Difference] | None = None
+        self._comparison: Comparison | None = None
+        self._version = 0
         self._error: InputError | None = None
         self._notice = self._stopped_for = ""
 
@@ -44,20 +45,20 @@ class Simulation:
     def is_busy(self) -> bool:
         return bool(self._work or self._waiting)
 
-    def load(self, path: Path, texts: Mapping[Path, str], options: RunOptions) -> None:
+    def load(self, path: Path, texts: Mapping[Path, str], options: RunOptions, version: int = 0) -> None:
         """Queue a run of an error-free model through all that has happened.
 
-        `texts` are its `ProjectSnapshot.sources`.
+        `texts` are its `ProjectSnapshot.sources`. Snapshots have its `version` from when the run has caught up.
         """
         self.stop()
-        self._sources = path, texts, options
+        self._sources = path, texts, options, version
         self._waiting.append(partial(self._loading, self._sources))
 
     def reset(self, options: RunOptions) -> None:
         self._waiting.clear()
-        self._run = self._work = self._job = self._differences = None
+        self._run = self._work = self._job = self._comparison = None
         if self._sources:
-            self.load(*self._sources[:2], options)
+            self.load(*self._sources[:2], options, self._sources[3])
 
     def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
         self._breakpoints = breakpoints
@@ -99,7 +100,9 @@ class Simulation:
     def snapshot(self, request: SnapshotRequest) -> RunSnapshot:
         """Return the requested view of the run, with any error, notice or stop that is new since the last one."""
         snapshot = snapshot_of(self._run, request, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
-        snapshot.differences = self._differences
+        snapshot.version = self._version
+        if self._comparison:
+            snapshot.differences, snapshot.changed_nodes = self._comparison
         if self._error:
             snapshot.error_message, snapshot.error_code = str(self._error), self._error.code
         snapshot.notice, snapshot.stopped_for = self._notice, self._stopped_for
@@ -122,7 +125,7 @@ class Simulation:
         if self._run and sources is not self._sources:
             return  # A later edit has replaced these sources. Without a run, the inputs up to that edit would be lost.
         garbage_collection.free_dropped_engines()
-        path, texts, options = sources
+        path, texts, options, version = sources
         # The window sends a model with Python code only once the user has trusted it.
         run = Run(require_valid(project_of_texts(path, texts, options.parameters, trusts_code=True)), options)
         if (earlier := self._run) and earlier.engine.clock:
@@ -139,12 +142,12 @@ class Simulation:
                 if sources is not self._sources:
                     timeline.seek(position)
                     return
-            self._differences = differences(earlier, run)
+            self._comparison = compare_runs(earlier, run)
             if later is not None:
                 actions = [number + 1 for number, moment in enumerate(run.timeline.moments) if moment.action]
                 run.timeline.seek(([0, *actions])[max(0, len(actions) - later)])
         run.break_on(self._breakpoints)
-        self._run = run
+        self._run, self._version = run, version
 
     def _saving(self, options: RecordingOptions) -> Iterator[None]:
         if self._run:

@@ -1,11 +1,10 @@
 """This module defines what the window asks to see of a run, and the snapshot that it gets in return."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
-from bamstudio.analysis.analysis import Analysis
-from bamstudio.analysis.reads import FieldRead, values_read
 from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
@@ -68,7 +67,45 @@ class Scratch(NamedTuple):
     expression: str
 
 
+class WhyNode(NamedTuple):
+    """This question asks about the element with this path, for the instance that the user follows."""
+
+    path: str
+
+
 Question = WhyValue | WhyStep | WhyAlert | WhyNotFired | WhyRule | Scratch
+
+
+class InstanceRef(NamedTuple):
+    """This names an instance in a way that outlasts a replay, in which the instance may get another number."""
+
+    number: int
+    context: str
+    key: tuple[Any, ...]
+    label: str
+
+
+class Probe(NamedTuple):
+    """A probe asks for the present value of an expression on the form of the element with the path `owner`."""
+
+    owner: str
+    context: str
+    """This is the path of the owner's context."""
+    expression: str
+    is_filter: bool = False
+    """This is true for an inbound event's filter or correlation, which also sees events that are not delivered."""
+
+
+class LiveRequest(NamedTuple):
+    """A live request says what a canvas, or the run's bar beneath it, shows."""
+
+    is_of_all: bool = False
+    """This asks for the figures of all instances together, in place of the chosen one's."""
+    moment: int | None = None
+    """This asks for the state just after an earlier moment, without rewinding the run."""
+    question: Question | WhyNode | None = None
+    search: str | None = None
+    """If this is given, the instances that have this text are offered as choices."""
 
 
 @dataclass(frozen=True)
@@ -84,27 +121,14 @@ class SnapshotRequest:
     moment: int | None = None
     """This is the number of the moment whose steps are wanted."""
     question: Question | None = None
-    probes: tuple[tuple[str, str], ...] = ()
-    """These pair the id of a context with an expression whose present value is wanted."""
+    instance: InstanceRef | None = None
+    """This is the instance that the user follows in all views. With None, the latest moment's instance is meant."""
+    live: LiveRequest | None = None
+    probes: tuple[Probe, ...] = ()
     rule: str = ""
     """This is the id of the rule whose results are wanted."""
     gadgets: tuple[Gadget, ...] = ()
     period: timedelta | None = None
-
-
-def probes_for(owner: Element, analysis: Analysis) -> tuple[tuple[str, str], ...]:
-    """Return the expressions on an element's form that have a value between events, each after its context's id."""
-    parts = (part for part in owner.walk() if part.owner is owner)
-    return tuple(
-        (owner.context.id, part.get(text_field))
-        for part in parts
-        for text_field in part.texts
-        if owner.context
-        and part.kind is not kinds.AGGREGATION
-        and (term := analysis.term(part, text_field))
-        and values_read(term)
-        if not any(isinstance(read, FieldRead) for read in term.walk())
-    )
 
 
 class TraceLine(NamedTuple):
@@ -118,6 +142,8 @@ class TraceLine(NamedTuple):
     """This is the number of the moment, when the line is about a whole moment."""
     question: Question | None = None
     """This is the question to ask in order to go further back."""
+    node: WhyNode | None = None
+    """In an answer on the canvas, this is another node to ask about."""
     writes: tuple[tuple[int, str, Any], ...] = ()
     """For each value that the step changed, this has the instance's number, the value's id and what it was before."""
     change: Change | None = None
@@ -147,6 +173,10 @@ class EventRow(NamedTuple):
     type: str
     data: dict[str, Any]
     fate: Fate | str | None = None
+    instance: str = ""
+    """For a moment, this has the key of the instance that it reached."""
+    name: str = ""
+    """For a moment, this says what happened: a log's activity, the event's type, or whose timer ran."""
 
 
 class DueRow(NamedTuple):
@@ -169,6 +199,40 @@ class Difference(NamedTuple):
     after: Any
 
 
+class NodeFigure(NamedTuple):
+    """A node figure is what a run shows on one node of the flow."""
+
+    text: str = ""
+    is_lit: bool = False
+    is_alarming: bool = False
+    """This is true for a rule that is violated, and for an outbound event that has been emitted."""
+    alert: str = ""
+    """This describes the latest alert that arose at the node."""
+    fields: Mapping[str, str] = {}
+    """This maps the label of each field of an inbound event to its value in the latest delivery."""
+
+
+@dataclass
+class LiveFigures:
+    """Live figures are what a run shows on the canvas. Nodes are named by `node_key`."""
+
+    instance: InstanceRef | None = None
+    """This is None if the figures are of all instances, or if the chosen instance does not exist at this moment."""
+    nodes: dict[str, NodeFigure] = field(default_factory=dict)
+    counts: dict[tuple[str, str], int] = field(default_factory=dict)
+    """This maps the source and target of an edge to how often the one had an effect on the other."""
+    lit: frozenset[tuple[str, str]] = frozenset()
+    choices: list[InstanceRef] = field(default_factory=list)
+    answer: list[TraceLine] = field(default_factory=list)
+    samples: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each inbound event, this has texts for sending one: the instance's key, and the latest one's other fields."""
+
+
+def node_key(node: Element) -> str:
+    """Return a name for a node that is the same in each version of a model: its path, with a number for a timer."""
+    return f"{node.path}#{node.owner.of_kind(*kinds.TIMERS).index(node)}" if node.kind in kinds.TIMERS else node.path
+
+
 class ChartLine(NamedTuple):
     """A chart line is one instance's value over time. Times are seconds since 1970, and durations are in seconds."""
 
@@ -185,6 +249,8 @@ class RunSnapshot:
     view: SnapshotRequest = field(default_factory=SnapshotRequest)
     zone: tzinfo = UTC
     """This is the model's time zone, whose offsets all times in the snapshot have."""
+    version: int = 0
+    """This is the number with which the model that ran was loaded."""
     clock: datetime | None = None
     is_busy: bool = False
     has_next: bool = False
@@ -201,6 +267,9 @@ class RunSnapshot:
     """These are the latest moments, newest first. `alerts` and `failures` are in the same order."""
     alert_count: int = 0
     alerts: list[EventRow] = field(default_factory=list)
+    alert_marks: list[int] = field(default_factory=list)
+    """These are moments with alerts, thinned out to what a slider can show. They include those after `position`."""
+    failure_marks: list[int] = field(default_factory=list)
     failure_count: int = 0
     failures: list[tuple[int, Failure]] = field(default_factory=list)
     held: list[EventRow] = field(default_factory=list)
@@ -218,12 +287,15 @@ class RunSnapshot:
     answer: list[TraceLine] = field(default_factory=list)
     probed: dict[str, str] = field(default_factory=dict)
     """This maps each probed expression to its value in words."""
+    live: LiveFigures | None = None
     rule_results: RuleResults | None = None
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
     """These are the figures of the requested gadgets, in the same order."""
     differences: list[Difference] | None = None
     """These are the differences from the run before the last edit."""
+    changed_nodes: frozenset[str] = frozenset()
+    """These are the paths of the elements whose results the last edit changed."""
     stopped_for: str = ""
     error_message: str = ""
     """This message says why an input could not be carried out."""

@@ -1,26 +1,26 @@
 """This module builds the snapshots that the window shows of a run."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
 from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
 from bamstudio.events.event import Event
-from bamstudio.expressions.display import as_float
-from bamstudio.expressions.errors import ExpressionError
+from bamstudio.expressions.display import as_float, readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Element
 from bamstudio.runtime.deadlines import Pending
-from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.rules.timed_rules import TimedRule
 from bamstudio.simulator.explanations import Explainer
+from bamstudio.simulator.followed import followed, has_text, reached_at
+from bamstudio.simulator.live_figures import live_figures
+from bamstudio.simulator.probes import probed
 from bamstudio.simulator.rule_results import rule_results
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import (
@@ -36,12 +36,12 @@ from bamstudio.simulator.snapshot import (
     WhyRule,
 )
 from bamstudio.simulator.stories.episodes import limit_time
-from bamstudio.simulator.timeline import Moment
-from bamstudio.simulator.trace_text import shown, shown_kpis, trace_lines
+from bamstudio.simulator.trace_text import shown_kpis, trace_lines
 
 _ROWS_WHILE_BUSY = 40
 _POINTS_OF_A_LINE = 600
 _MAX_KEY_CHOICES = 30
+_MARKS = 300
 
 
 def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapshot:
@@ -54,10 +54,12 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     instances = next(
         (context.instances for context in engine.population.contexts.values() if context.id == request.context), []
     )
-    listed = list(islice((instance for instance in instances if _has_text(instance, request.search)), max_rows))
+    listed = list(islice((instance for instance in instances if has_text(instance, request.search)), max_rows))
     chosen = [instance for instance in map(engine.population.numbered, request.chosen) if instance]
     has_moment = not is_busy and request.moment is not None and request.moment < len(timeline.moments)
-    focused = (chosen or (_reached(run, request) if has_moment else _asked_about(run, request, is_busy)) or listed)[:1]
+    own = followed(run, request.instance)
+    pointed_at = [own] if own and request.instance else _reached(run, request) if has_moment else []
+    focused = (chosen or pointed_at or ([] if has_moment else _asked_about(run, request, is_busy)) or listed)[:1]
     snapshot = RunSnapshot(
         view=request,
         zone=run.project.model.zone,
@@ -69,12 +71,14 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         moment_count=len(timeline.moments),
         waiting_count=run.arrivals.count,
         event_count=engine.fates.total(),
-        events=[_moment_row(timeline.moments[number], number) for number in range(position)[: -max_rows - 1 : -1]],
+        events=[_moment_row(run, number) for number in range(position)[: -max_rows - 1 : -1]],
         alert_count=alert_count,
         alerts=[
             _event_row(run.project.analysis.working_times.marked_alert(timeline.alerts[number][1]), number)
             for number in range(alert_count)[: -max_rows - 1 : -1]
         ],
+        alert_marks=_marks(timeline.alerts, len(timeline.moments)),
+        failure_marks=_marks(timeline.failures, len(timeline.moments)),
         failure_count=failure_count,
         failures=timeline.failures[max(0, failure_count - max_rows) : failure_count][::-1],
         held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:max_rows])],
@@ -95,9 +99,11 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.kpis = shown_kpis(engine)
         snapshot.steps = list(trace_lines(run.project, timeline, request.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(request.question) if request.question else []
-        snapshot.probed = dict(_probed(run, request, focused))
+        snapshot.probed = dict(probed(run, request.probes, own, request.instance is not None))
     snapshot = localized(snapshot, snapshot.zone)
     snapshot.account, snapshot.has_far_times = run.account, run.has_far_times
+    if request.live:
+        snapshot.live = live_figures(run, request.live, request.instance, is_busy)
     if request.rule and not is_busy:
         snapshot.rule_results = rule_results(engine, request.rule, run.clock)
     if request.gadgets:
@@ -152,28 +158,30 @@ def _due_row(run: Run, pending: Pending) -> DueRow:
     )
 
 
-def _probed(run: Run, request: SnapshotRequest, preferred: list[Instance]) -> Iterator[tuple[str, str]]:
-    population = run.engine.population
-    for context, expression in request.probes:
-        fitting = (
-            candidate
-            for candidate in chain(preferred, population.implicit.values(), reversed(population.instances))
-            if candidate.context.id == context
-        )
-        if instance := next(fitting, None):
-            with suppress(ExpressionError):
-                inspection = Inspection(run.engine, instance.context.element, expression)
-                value = instance.context.working_times.marked(inspection.term, inspection.value(instance, run.clock))
-                yield expression, f"Now, for {instance.label}: {shown(value, run.project.model.zone)}"
-
-
-def _moment_row(moment: Moment, number: int) -> EventRow:
-    action = moment.action
+def _moment_row(run: Run, number: int) -> EventRow:
+    moment, reached = run.timeline.moments[number], reached_at(run, number)
+    action, label = moment.action, reached.label if reached else ""
     if isinstance(action, Event):
-        return EventRow(
-            number, action.time, action.type or "", action.data, "held" if moment.fate is None else moment.fate
-        )
-    return EventRow(number, moment.clock, "Ended by hand" if action else "Timer", {"key": action.key} if action else {})
+        fate = "held" if moment.fate is None else moment.fate
+        activity = (readable(action.data.get(field)) for field in run.activity_fields.get(action.type, ()))
+        name = ", ".join(filter(None, activity)) or action.type or ""
+        return EventRow(number, action.time, action.type or "", action.data, fate, label, name)
+    if action:
+        key = ", ".join(map(readable, action.key))
+        return EventRow(number, moment.clock, "Ended by hand", {"key": action.key}, None, key, "Ended by hand")
+    others = f" and {moment.timer_count - 1:,} more" if moment.timer_count > 1 else ""
+    name = f"Timer of {moment.timer[0].name}{others}" if moment.timer else "Timer"
+    timed = moment.timer and run.engine.population.numbered(moment.timer[1])
+    return EventRow(number, moment.clock, "Timer", {}, None, timed.label if timed else label, name)
+
+
+def _marks(outputs: Sequence[tuple[int, object]], moment_count: int) -> list[int]:
+    """Return the first moment with an output in each of a few hundred equal parts of the timeline."""
+    width, marks, position = 1 + moment_count // _MARKS, [], 0
+    while position < len(outputs):
+        marks.append(moment := outputs[position][0])
+        position = bisect_left(outputs, moment - moment % width + width, position, key=itemgetter(0))
+    return marks
 
 
 def _event_row(event: Event, number: int) -> EventRow:
@@ -204,11 +212,6 @@ def _keys(run: Run) -> Iterator[tuple[str, list[Any]]]:
         newest = list(islice(reversed(context.by_key.values()), _MAX_KEY_CHOICES))
         for key in context.element.keys:
             yield key.path, list(dict.fromkeys(instance.values[context.slots[key]] for instance in newest))
-
-
-def _has_text(instance: Instance, search: str) -> bool:
-    texts = (value for value in instance.values if isinstance(value, str))
-    return not search or any(search.casefold() in text.casefold() for text in (*texts, instance.label))
 
 
 def _charted(instance: Instance, request: SnapshotRequest) -> Element | None:

@@ -12,12 +12,14 @@ import msgspec
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.temporal import MICROSECOND
+from bamstudio.model.elements import Element
 from bamstudio.replay.clock_driver import ClockDriver
 from bamstudio.replay.inputs import End
 from bamstudio.runtime.checkpoints import Checkpoint
 from bamstudio.runtime.outcomes import Failure, Fate
 from bamstudio.runtime.population import Journal
 from bamstudio.runtime.trace import TraceStep
+from bamstudio.simulator.activity import Activity
 from bamstudio.simulator.value_history import ValueHistory
 
 _SECONDS_BETWEEN_CHECKPOINTS = 0.04
@@ -34,6 +36,9 @@ class Moment(msgspec.Struct, gc=False):
     """This is the event or the manual end, or None for timers."""
     fate: Fate | None = None
     """This is what became of the event. It is None while the event is held or waits for a retry."""
+    timer: tuple[Element, int] | None = None
+    """This has the trigger or rule whose timer ran first, and the number of its instance."""
+    timer_count: int = 0
 
 
 class Timeline:
@@ -43,6 +48,10 @@ class Timeline:
         self.engine = engine = driver.engine
         self._driver = driver
         self.history = ValueHistory()
+        assert engine.activity
+        self._log = engine.activity
+        self.activity = Activity(self._log, self.history)
+        self._timers: list[tuple[Element, int]] = []
         self.moments: list[Moment] = []
         self.alerts: list[tuple[int, Event]] = []
         self.failures: list[tuple[int, Failure]] = []
@@ -77,10 +86,10 @@ class Timeline:
 
     def advance(self, instant: datetime) -> bool:
         """Move the clock to an instant with nothing due before it, and tell whether that made a moment."""
-        self._has_committed = False
+        self._has_committed, self._timers = False, []
         self._driver.advance(instant)
         if is_moment := bool(self._has_committed or self.engine.failures):
-            self._close(Moment(instant, None))
+            self._close(Moment(instant, None, None, next(iter(self._timers), None), len(self._timers)))
         return is_moment
 
     def checkpoint_if_due(self) -> None:
@@ -105,6 +114,18 @@ class Timeline:
             self._head = None
         self.position = position
 
+    @contextmanager
+    def as_of(self, position: int) -> Iterator[None]:
+        """Put the engine into its state after this many moments, for the length of a `with` block."""
+        present, shown = self.engine.checkpoint(), self.position
+        self._go_to(position)
+        self.position = position
+        try:
+            yield
+        finally:
+            present.restore()
+            self.position = shown
+
     def cut(self) -> list[Moment]:
         """Make the state on show the latest, and return the moments that came after it."""
         later = self.moments[self.position :]
@@ -113,6 +134,7 @@ class Timeline:
             del outputs[bisect_left(outputs, self.position, key=_first) :]
         del self._checkpoints[bisect_right(self._checkpoints, self.position, key=_first) :]
         self.history.cut(self.position)
+        self.activity.cut(self.position)
         self._head, self._traces = None, {}
         waiting = set(map(id, self.engine.waiting_events()))
         self._awaiting_fate = {
@@ -121,6 +143,10 @@ class Timeline:
         for moment in self._awaiting_fate.values():
             moment.fate = None
         return later
+
+    def alerts_at(self, moment: int) -> range:
+        """Return the numbers of the alerts that a moment raised."""
+        return range(bisect_left(self.alerts, moment, key=_first), bisect_right(self.alerts, moment, key=_first))
 
     def trace(self, number: int) -> list[TraceStep]:
         """Return the steps of a moment, which is replayed with tracing to get them."""
@@ -156,6 +182,7 @@ class Timeline:
             engine.on_commit, engine.on_fate = self._record, self._record_fate
             engine.outbound.clear()
             engine.failures.clear()
+            self._log.roll_back()
 
     def _repeat(self, moment: Moment) -> None:
         self.engine.advance(moment.clock)
@@ -173,6 +200,7 @@ class Timeline:
         engine, number = self.engine, self.position
         self.moments.append(moment)
         self.position += 1
+        self.activity.starts.append(self._log.committed)
         if engine.outbound or engine.failures:
             self.alerts += ((number, alert) for alert in engine.outbound)
             self.failures += ((number, failure) for failure in engine.failures)
@@ -180,8 +208,11 @@ class Timeline:
             engine.failures.clear()
 
     def _record(self, journal: Journal) -> None:
-        self._has_committed = True
-        self.history.record(journal, self.position, self.engine.cause)
+        engine, self._has_committed = self.engine, True
+        self._log.committed = len(self._log.entries)
+        self.history.record(journal, self.position, engine.cause)
+        if (running := engine.agenda.running) and not engine.cause and (trigger := engine.timers.running_trigger()):
+            self._timers.append((trigger, running.subject.number))
 
     def _record_fate(self, event: Event, fate: Fate) -> None:
         if moment := self._awaiting_fate.pop(id(event), None):

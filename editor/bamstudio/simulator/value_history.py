@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -48,6 +48,16 @@ class ValueHistory:
         for number, moments in self._moments.items():
             kept = bisect_left(moments, position)
             del moments[kept:], self._before[number][kept:], self._events[number][kept:]
+
+    def moments_of(self, instance: Instance) -> Sequence[int]:
+        """Return the moment of each transaction that touched an instance, oldest first."""
+        return self._moments[instance.number]
+
+    def events_of(self, instance: Instance, moment: int) -> list[Event]:
+        """Return the events that reached an instance at a moment: the one that arrived, and any that were fed back."""
+        moments = self._moments[instance.number]
+        events = self._events[instance.number][bisect_left(moments, moment) : bisect_left(moments, moment + 1)]
+        return [event for event in events if event]
 
     def transactions(self, instance: Instance, position: int) -> Iterator[Transaction]:
         """Yield the transactions that touched an instance, oldest first. Its values must be those at `position`."""

@@ -91,12 +91,12 @@ class _SelfTest:
 
     def simulate(self) -> str:
         simulation = self._window.simulation
-        simulation.speed = None
+        simulation.set_speed(None)
         self._window.modes.run_model()
         self._wait("the simulator's process", lambda: simulation.is_idle and not simulation.is_playing)
         snapshot = simulation.snapshot
-        _require(simulation.lost_inputs is None, "the simulator's process ended")
-        _require(not simulation.error_message, simulation.error_message)
+        _require(simulation.model_run.lost_inputs is None, "the simulator's process ended")
+        _require(not simulation.model_run.error_message, simulation.model_run.error_message)
         _require(not snapshot.failure_count, f"{counted(snapshot.failure_count, 'event')} failed")
         _require(snapshot.alert_count, "the sample events raised no alert")
         return f"{counted(snapshot.event_count, 'event')} and {counted(snapshot.alert_count, 'alert')}"

@@ -265,7 +265,7 @@ def test_an_instance_has_a_timeline_is_ended_and_is_replayed(user, mode, service
     user.wait(lambda: user.window.modes.current is not mode)
     user.settle()
     simulation = user.window.simulation
-    assert (simulation.snapshot.event_count, simulation.error_message) == (len(events), "")
+    assert (simulation.snapshot.event_count, simulation.model_run.error_message) == (len(events), "")
     assert [row.state for row in user.window.modes.simulate.instances.table.rows] == ["ended"]
     assert user.window.status_bar.data.text().startswith("Simulation")
 

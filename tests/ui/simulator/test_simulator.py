@@ -99,7 +99,7 @@ def test_a_model_with_errors_does_not_run(user, example):
 
 def test_the_window_outlives_the_engine(user, simulator):
     user.send("Refilled", machine="M1", cash=5000)
-    os.kill(user.window.simulation.worker.process_id, signal.SIGKILL)
+    os.kill(user.window.simulation.model_run.worker.process_id, signal.SIGKILL)
     user.click_button("+1 h")
     user.wait(lambda: "process has ended" in simulator.notice.text)
     user.click_button("Replay the events")
@@ -111,9 +111,9 @@ def test_the_window_outlives_the_engine(user, simulator):
 def test_an_engine_that_dies_as_it_starts_waits_to_be_started_again(user, example):
     user.open(example)
     user.window.modes.show_simulate()
-    os.kill(user.window.simulation.worker.process_id, signal.SIGKILL)
+    os.kill(user.window.simulation.model_run.worker.process_id, signal.SIGKILL)
     user.wait(lambda: "process has ended" in user.window.modes.simulate.notice.text)
-    assert user.window.simulation.worker is None
+    assert user.window.simulation.model_run.worker is None
     user.click_button("Replay the events")
     user.send("Refilled", machine="M1", cash=5000)
     assert len(user.window.modes.simulate.instances.table.rows) == 1

@@ -36,8 +36,11 @@ class AgentWriter:
             for metric in plan.set_directly:
                 slot, new = self._frame.slot_of(metric), f"written[{source.bind(metric)}]"
                 cascade.guards.note(metric, is_set := f"{source.bind(metric)} in written")
+                cascade.passages.add(self._agent, metric, is_set)
+                cascade.passages.add(None, metric, is_set)
                 with source.block(f"if {is_set}"):
                     source.add(f"{slot} = {self._frame.observed(new, StepKind.WRITE, metric, old=slot)}")
+            cascade.passages.add(None, self._agent)
             cascade.write_effects(plan)
             self._write_emissions()
             cascade.write_followers(plan)
@@ -67,4 +70,5 @@ class AgentWriter:
             with self._source.block("for event in emitted"):
                 for outbound_event in outbound:
                     with self._source.block(f"if event.file == {self._source.bind(outbound_event.path)}"):
+                        self._cascade.passages.add(self._agent, outbound_event)
                         self._cascade.write_emitting(outbound_event)

@@ -16,6 +16,7 @@ from bamstudio.model.metamodel import Field, Kind
 from bamstudio.runtime.compiler.frames import Frame, cause_number
 from bamstudio.runtime.compiler.guards import ALWAYS, Guards, both
 from bamstudio.runtime.compiler.linkage import Linkage
+from bamstudio.runtime.compiler.passages import PassageWriter
 from bamstudio.runtime.deadlines import Deadline
 from bamstudio.runtime.population import reindex
 from bamstudio.runtime.rules.changes import FIRST_FREE_ROLE, ROLE_BITS
@@ -35,6 +36,7 @@ class CascadeWriter:
         self._is_only_role = False
         """If the cascade ends with its only role, the rule takes its turn at once, which is quicker than noting it."""
         self.guards = Guards(frame.source)
+        self.passages = PassageWriter(linkage, frame.source, self.guards)
 
     def write_firing(self, trigger: Element) -> None:
         """Write the function that runs when a trigger fires."""
@@ -50,6 +52,7 @@ class CascadeWriter:
         name = source.namespace.fresh("timer")
         with source.block(f"def {name}(instance, now)"):
             source.add("values, at = instance.values, now")
+            self.passages.add_timers(timer)
             self._write_test(timer.trigger, begins_cascade=True)
             stopwatches = frame.population.context_of(timer.trigger).stopwatches
             stopped = [f"values[{stopwatches[value].open}] is None" for value in timer.inputs if value in stopwatches]
@@ -81,6 +84,7 @@ class CascadeWriter:
         self._frame.write_occurrence_step(occurrence)
         self._write_remembering(occurrence)
         self.guards.note(occurrence, ALWAYS)
+        self.passages.add(None, occurrence)
         self.write_effects(plan)
         self.write_followers(plan)
 
@@ -88,12 +92,15 @@ class CascadeWriter:
         """Write a plan up to its followers. `guards` must know of the occurrence and of the values that it has set."""
         for control in plan.controls:
             self._write_control(control, self._guard(control))
+            # Of several controls that do the same, the plan has only one.
+            self.passages.add_effects(alike for alike in control.owner.children if alike.kind is control.kind)
         for element in plan.maps:
             self._write_map(element)
         tests: dict[tuple[Element, Kind], list[tuple[Element, str]]] = {}
         for control in plan.late_controls:
             test = self.guards.evaluated(both(self._guard(control), self.test(control, fields.CONTROL_IF)), control)
             tests.setdefault((control.owner, control.kind), []).append((control, test))
+            self.passages.add_effects([control], test)
         for alike in tests.values():  # Of several controls that do the same, only the first that applies runs.
             for position, (control, test) in enumerate(alike):
                 self._write_control(control, " and not ".join([test, *(other for _, other in alike[:position])]))
@@ -102,6 +109,7 @@ class CascadeWriter:
         self._write_invalidations(plan.written)
         for role in plan.roles:
             self._write_role(role)
+        self.passages.write()
         for emission in plan.emissions:
             with self.guards.only_if(self._guard(emission)):
                 self._write_emission(emission)
@@ -123,7 +131,12 @@ class CascadeWriter:
     def _write_role(self, role: Element) -> None:
         late_bit = late_roles(role.owner, self._linkage.analysis).get(role)
         test = ALWAYS if late_bit else self.test(role, rule_kinds.ONLY_IF)
-        with self._source.block(f"if {both(self._guard(role), test)}", role):
+        test = both(self._guard(role), test)
+        if self.passages.is_on and test != ALWAYS:
+            test = self.guards.evaluated(test, role)
+        if not late_bit:
+            self.passages.add_effects([role], test)
+        with self._source.block(f"if {test}", role):
             bit, origin = late_bit or ROLE_BITS[role.kind], "origin" if self._frame.is_chained else "instance"
             holder, rank = self._frame.instance_of(role), self._linkage.turns.ranks[role.owner]
             if self._is_only_role and not late_bit:
@@ -133,9 +146,11 @@ class CascadeWriter:
 
     def _write_follower(self, follower: Element) -> None:
         """Write the test of a trigger, or the call of an agent, that comes next in the cascade."""
+        self.passages.add_effects(follower.of_kind(*kinds.SOURCES))
         if follower.kind is kinds.TRIGGER:
             self._write_test(follower, begins_cascade=False)
         else:
+            self.passages.write()
             arguments = f"{self._frame.instance_of(follower)}, {self._frame.cascade_arguments}, occurrence"
             self._source.add(f"{firing_name(follower)}({arguments})", follower)
 
@@ -148,6 +163,7 @@ class CascadeWriter:
 
     def _write_control(self, control: Element, guard: str) -> None:
         self.guards.note(control.owner, guard)
+        self.passages.add(None, control.owner, guard)
         with self.guards.only_if(guard):
             self._write_action(control)
 
@@ -176,6 +192,8 @@ class CascadeWriter:
             guard = self.guards.evaluated(both(guard, f"(result := {value}) is not None"), metric)
             value = f"{source.bind(fold.folded)}({frame.values_of(metric)}, result)"
         value = frame.observed(value, StepKind.WRITE, element, fields.MAP_VALUE, term, slot)
+        self.passages.add(None, metric, guard)
+        self.passages.add_effects([element], guard if fold else ALWAYS)
         self.guards.note(metric, guard)
         with self.guards.only_if(guard):
             if metric.flag(fields.IS_KEY):
@@ -222,6 +240,7 @@ class CascadeWriter:
                 self._frame.stored(term), StepKind.ASSIGNMENT, assignment, fields.ASSIGNED_VALUE, term
             )
             source.add(f"{source.bind(assigned.field.write)}(event, {value})", outbound)
+        self.passages.add_effects([emission])
         self.write_emitting(emission)
 
     def write_emitting(self, emission: Element) -> None:
@@ -230,9 +249,11 @@ class CascadeWriter:
         emit = f"{source.bind(self._linkage.emitted.append)}(event)"
         condition = self._linkage.analysis.term(outbound, fields.FILTER)
         test = self._frame.generator.test(condition) if condition else "True"
-        source.add(
-            f"if {self._frame.observed(test, StepKind.EMISSION, emission, fields.FILTER, condition)}: {emit}", outbound
-        )
+        test = self._frame.observed(test, StepKind.EMISSION, emission, fields.FILTER, condition)
+        with source.block(f"if {test}", outbound):
+            source.add(emit)
+            self.passages.add(None, outbound)
+            self.passages.write()
 
     def _write_test(self, trigger: Element, begins_cascade: bool) -> None:
         frame, source = self._frame, self._source
@@ -250,6 +271,7 @@ class CascadeWriter:
                 frame.write_journaling()
             if was_true:
                 source.add(f"{was_true} = True")
+            self.passages.write()
             source.add(f"{firing_name(trigger)}({frame.instance_of(trigger)}, {frame.cascade_arguments})", trigger)
             if begins_cascade:
                 self._linkage.write_finishing(frame)

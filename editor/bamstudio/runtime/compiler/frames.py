@@ -49,6 +49,8 @@ class Frame:
     """This is True inside a firing or an agent's run, where only `cause` and `origin` tell how the cascade began."""
     reads_event_directly: bool = False
     """This is True where fields are read from the variable `event`, because there is no tuple yet."""
+    reads_latest_events: bool = False
+    """This is True where the variable `events` maps each inbound or outbound event to the event to read, if any."""
     tracer: Tracer | None = None
     read_kpi: KpiReader | None = None
 
@@ -201,6 +203,10 @@ class Frame:
         return Code(found.value + inner, found.guards).or_else("None")
 
     def _read_field(self, read: FieldRead) -> Code:
+        if self.reads_latest_events:
+            event = self.generator.maybe_empty(f"events.get({self.source.bind(read.event)})")
+            value = Code(f"{self.source.bind(read.field.read)}({event.value})", event.guards)
+            return self.generator.maybe_empty(value.or_else("None"))
         if read.event.kind is kinds.OUTBOUND or self.reads_event_directly:
             return self.generator.maybe_empty(f"{self.source.bind(read.field.read)}(event)")
         if not (self.is_chained or read.event is self.cause):

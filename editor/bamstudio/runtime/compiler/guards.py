@@ -23,6 +23,10 @@ class Guards:
         """Note that an occurrence has happened, or a value has been updated, if a test is true."""
         self._tests.setdefault(element, {})[test] = None
 
+    def tests_of(self, cause: Element) -> list[str]:
+        """Return the tests of which one is true if this has happened or been updated."""
+        return list(self._tests.get(cause, ()))
+
     def any_of(self, causes: Iterable[Element]) -> str:
         """Return source that tests whether any of these has happened or been updated."""
         tests = dict.fromkeys(test for cause in causes for test in self._tests.get(cause, ()))

@@ -9,6 +9,7 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.causes import Causes
 from bamstudio.events.event import Event
 from bamstudio.model.elements import Element
+from bamstudio.runtime.activity import ActivityLog
 from bamstudio.runtime.compiler.frames import Frame, KpiReader
 from bamstudio.runtime.compiler.source import SourceBuilder
 from bamstudio.runtime.deadlines import Deadline, Deadlines
@@ -36,6 +37,7 @@ class Linkage:
     read_kpi: KpiReader
     reached: dict[str, bool]
     """This has the paths of the inbound events that have been delivered."""
+    activity: ActivityLog | None
     emitted: list[Event] = field(default_factory=list)
     """These are the outbound events of the present transaction."""
     unresolved: list[str | Route] = field(default_factory=list)

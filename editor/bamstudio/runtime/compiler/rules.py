@@ -50,6 +50,7 @@ class RuleWriter:
                 emit = f"{source.bind(self._linkage.emitted.append)}({alert})"
                 source.add(f"if changes & {bits.ALERT_BITS[name]}: {emit}", element)
             cascade.guards.note(element, is_violated)
+            cascade.passages.add(None, element, is_violated)
             for name, value in element.by_id.items():
                 cascade.guards.note(value, f"changes & {bits.UPDATE_BITS[name]}")
             cascade.write_effects(self._plan)
@@ -61,8 +62,12 @@ class RuleWriter:
         with source.block(f"def {name}(instance, origin, cause, fields, at, now, roles)"):
             source.add("values, occurrence = instance.values, None")
             for role, bit in late_roles(self._element, self._linkage.analysis).items():
-                test = CascadeWriter(self._linkage, self._frame).test(role, rule_kinds.ONLY_IF)
-                source.add(f"if roles & {bit} and {test}: roles |= {bits.ROLE_BITS[role.kind]}", role)
+                cascade = CascadeWriter(self._linkage, self._frame)
+                with source.block(f"if roles & {bit} and {cascade.test(role, rule_kinds.ONLY_IF)}", role):
+                    source.add(f"roles |= {bits.ROLE_BITS[role.kind]}")
+                    for cause in self._linkage.causes.causes[role]:
+                        cascade.passages.add(cause.owner, self._element)
+                    cascade.passages.write()
             source.add(f"return roles & {bits.FIRST_FREE_ROLE - 1}")
         return name
 
@@ -99,6 +104,7 @@ class RuleWriter:
             if (
                 isinstance(rule, Promise)
                 and self._may_cut_short
+                and not self._linkage.activity  # The short way does not say whether it has changed anything.
                 and self._linkage.analysis.term(self._element, rule_kinds.PAUSED_WHILE)
             ):
                 is_paused = self._test(rule_kinds.PAUSED_WHILE, if_blank=False)
@@ -106,6 +112,7 @@ class RuleWriter:
             with source.block(f"if {applies}"):
                 source.add(_NO_CASCADE_YET)
                 self._write_following()
+                CascadeWriter(self._linkage, self._frame).passages.write_watched(self._element, "changes")
                 if self._has_cascade:
                     self._linkage.write_finishing(self._frame)
         return name
@@ -187,4 +194,7 @@ def write_stopwatch_watch(linkage: Linkage, frame: Frame, element: Element) -> s
             condition = linkage.analysis.term(element, fields.RUNS_WHILE)
             source.add(frame.observed(action, StepKind.WRITE, element, fields.RUNS_WHILE, condition, shown), element)
             cascade.write_invalidation([element])
+            cascade.passages.write_watched(element)
+            cascade.passages.add(None, element)
+            cascade.passages.write()
     return name

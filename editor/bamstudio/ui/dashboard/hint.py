@@ -29,7 +29,9 @@ class Hint(Banner):
         """Show the layout's error if there is one, or else a hint for as long as the simulation is empty."""
         snapshot, run = self._session.snapshot, self._simulation.snapshot
         simulation = self._simulation
-        is_blank = not (run.position or run.waiting_count or simulation.is_playing or simulation.error_message)
+        is_blank = not (
+            run.position or run.waiting_count or simulation.is_playing or simulation.model_run.error_message
+        )
         text = layout_error or (_BLANK if is_blank else "")
         if text == self.text:
             return

@@ -75,7 +75,9 @@ class LogActions:
             return
         listed = snapshot.log_list
         if not listed.logs:  # A sample that is on show goes on as the first log.
-            listed = listed.with_logs(file for file in self._simulation.fed_files if file in snapshot.sample_files)
+            listed = listed.with_logs(
+                file for file in self._simulation.model_run.fed_files if file in snapshot.sample_files
+            )
         self._add(listed, paths, if_misfit)
 
     def remove(self, path: Path) -> None:
@@ -87,7 +89,7 @@ class LogActions:
 
     def play(self, file: Path) -> None:
         """Play a file in the simulator. It is read as one log with the files that the run has already."""
-        fed, feed = self._simulation.fed_files, self._simulation.first_feed
+        fed, feed = self._simulation.model_run.fed_files, next(iter(self._simulation.model_run.feeds), None)
         if feed is None:
             self._simulation.play(Feed((file,), OPTIONS))
         elif file in fed:
@@ -109,12 +111,12 @@ class LogActions:
             accepts_far_times |= listed.accepts_far_times
             decided = replace(listed, repeats=repeats or listed.repeats, accepts_far_times=accepts_far_times)
             self._relist("Change how logs are read", decided)
-        elif feed := self._simulation.first_feed:
+        elif feed := next(iter(self._simulation.model_run.feeds), None):
             accepts_far_times |= feed.options.accepts_far_times
             options = replace(
                 feed.options, repeats=repeats or feed.options.repeats, accepts_far_times=accepts_far_times
             )
-            self._simulation.refeed(Feed(self._simulation.fed_files, options))
+            self._simulation.refeed(Feed(self._simulation.model_run.fed_files, options))
 
     def _add(
         self, listed: LogList, paths: Sequence[Path], if_misfit: Callable[[], object] | None, is_forced: bool = False

@@ -188,9 +188,11 @@ class ServiceMode(QStackedWidget):
         simulation, instance = self._simulation, downloaded.history.instance
         if not (simulation.is_ready and self._served_project()):  # Another model was opened meanwhile.
             return
-        simulation.restart(replace(simulation.options, start=instance.created, parameters={}), downloaded.inputs)
+        simulation.restart(
+            replace(simulation.model_run.options, start=instance.created, parameters={}), downloaded.inputs
+        )
         title = wording.title_of(instance, self.link.outline)
-        simulation.notice = f"This run is of {title}: {counted(downloaded.event_count, 'event')} from the service."
+        simulation.show_notice(f"This run is of {title}: {counted(downloaded.event_count, 'event')} from the service.")
         self.simulated.emit()
 
     def _close(self) -> None:

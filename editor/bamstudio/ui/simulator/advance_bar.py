@@ -35,8 +35,9 @@ class AdvanceBar(QWidget):
     def _advance(self) -> None:
         simulation, snapshot = self._simulation, self._simulation.snapshot
         try:
-            simulation.add(typed_move(self.line.text(), snapshot.clock or simulation.options.start, simulation.zone))
+            simulation.add(
+                typed_move(self.line.text(), snapshot.clock or simulation.model_run.options.start, simulation.zone)
+            )
         except InputError as error:
-            simulation.error_message = f"{error} {_DURATION_OR_TIME}"
-            simulation.updated.emit()
+            simulation.show_error(f"{error} {_DURATION_OR_TIME}")
         self.line.selectAll()

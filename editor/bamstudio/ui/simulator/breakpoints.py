@@ -50,7 +50,7 @@ class Breakpoints(QWidget):
         self._show()
 
     def _show(self) -> None:
-        snapshot, ticked = self._simulation.loaded, self._simulation.breakpoints
+        snapshot, ticked = self._simulation.loaded, self._simulation.model_run.breakpoints
         self.setEnabled(snapshot is not None)
         if not (snapshot and snapshot.project and self.isVisible()) or snapshot is self._snapshot:
             return
@@ -71,7 +71,7 @@ class Breakpoints(QWidget):
         with QSignalBlocker(self.list):
             self.list.clear()
             for point, (text, icon) in choices.items():
-                is_ticked = point in self._simulation.breakpoints
+                is_ticked = point in self._simulation.model_run.breakpoints
                 QListWidgetItem(icon, text, self.list).setCheckState(
                     Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
                 )
@@ -96,6 +96,6 @@ class Breakpoints(QWidget):
             return
         self.error_label.hide()
         self.condition.clear()
-        simulation.break_on([Breakpoint(context.path, text), *simulation.breakpoints])
+        simulation.break_on([Breakpoint(context.path, text), *simulation.model_run.breakpoints])
         self._snapshot = None
         self._show()

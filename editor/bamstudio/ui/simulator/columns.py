@@ -36,9 +36,10 @@ def _or_none(value: object) -> object:
 
 
 EVENTS: list[Column[EventRow]] = [
-    Column("Time", lambda row: row.time and row.time.time().replace(microsecond=0), 78),
-    Column("Event", lambda row: row.type, 125),
-    Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 100, _fate_icon),
+    Column("Time", lambda row: row.time and row.time.replace(microsecond=0), 146),
+    Column("Instance", lambda row: row.instance, 80),
+    Column("Event", lambda row: row.name, 170, _fate_icon),
+    Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 100),
     Column("Fields", lambda row: readable_fields(row.data), 420),
 ]
 ALERTS: list[Column[EventRow]] = [
@@ -52,7 +53,7 @@ DEADLINES: list[Column[DueRow]] = [
     Column("Instance", lambda row: row.label, 100),
     Column("Limit reached", lambda row: row.limit_time),
 ]
-HELD: list[Column[EventRow]] = [ALERTS[0], EVENTS[1], EVENTS[3]]
+HELD: list[Column[EventRow]] = [ALERTS[0], Column("Event", lambda row: row.type, 125), EVENTS[-1]]
 FAILURES: list[Column[tuple[int, Failure]]] = [
     Column("Time", lambda row: row[1].time, 156),
     Column("Source", lambda row: row[1].source, 130),

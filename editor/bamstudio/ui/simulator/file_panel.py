@@ -45,7 +45,7 @@ class FilePanel(ScrollPage):
         simulation.changed.connect(self._show)
 
     def _show(self) -> None:
-        snapshot, delay = self._simulation.loaded, self._simulation.options.reorder_delay
+        snapshot, delay = self._simulation.loaded, self._simulation.model_run.options.reorder_delay
         self.setEnabled(snapshot is not None)
         if not self.delay.hasFocus():
             self.delay.setText(editable_duration(delay))

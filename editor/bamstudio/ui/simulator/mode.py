@@ -92,7 +92,7 @@ class SimulateMode(QWidget):
             test = with_messages_read(result.case, snapshot.project)
             options = RunOptions(start_of(test) or DEFAULT_START, test.reorder_delay, test.parameters)
             self._simulation.restart(options, list(inputs_for(test, (result.failure and result.failure.line) or 0)))
-            self._simulation.notice = f"{result.name}: {result.failure.message}" if result.failure else ""
+            self._simulation.show_notice(f"{result.name}: {result.failure.message}" if result.failure else "")
 
     def _lay_out(self) -> None:
         for source, title in ((self.send, "Send"), (self.files, "File"), (self.traffic, "Random")):

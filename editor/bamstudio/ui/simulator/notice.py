@@ -30,7 +30,7 @@ class RunNotice(Banner):
     def _show(self) -> None:
         simulation = self._simulation
         errors = self._session.snapshot.errors if self._session.current else []
-        if errors and not simulation.error_message:
+        if errors and not simulation.model_run.error_message:
             consequence = "this run is of its last good state" if simulation.is_ready else "it cannot run yet"
             message = f"The model has {counted(len(errors), 'error')}, so {consequence}."
             self._tell(message, Severity.WARNING, {"Show problems": self._show_problems})
@@ -38,16 +38,16 @@ class RunNotice(Banner):
             ask_for_trust(self, self._session)
         elif simulation.is_stuck:
             self._tell(_STUCK, Severity.WARNING, {"End the run": simulation.abandon})
-        elif simulation.lost_inputs is not None:
+        elif simulation.model_run.lost_inputs is not None:
             self._tell(_LOST, Severity.ERROR, {"Replay the events": simulation.replay_lost})
-        elif simulation.error_message and simulation.error_code is ErrorCode.PARTIAL_OVERLAP:
-            self._tell(simulation.error_message, Severity.WARNING, self._logs.overlap_choices())
-        elif simulation.error_message and simulation.shows_logs and self._session.snapshot.log_errors:
-            self._tell(simulation.error_message, Severity.ERROR, {"Show problems": self._show_problems})
+        elif simulation.model_run.error_message and simulation.model_run.error_code is ErrorCode.PARTIAL_OVERLAP:
+            self._tell(simulation.model_run.error_message, Severity.WARNING, self._logs.overlap_choices())
+        elif simulation.model_run.error_message and simulation.shows_logs and self._session.snapshot.log_errors:
+            self._tell(simulation.model_run.error_message, Severity.ERROR, {"Show problems": self._show_problems})
         else:
             self._tell(
-                simulation.error_message or simulation.notice,
-                Severity.ERROR if simulation.error_message else Severity.NOTICE,
+                simulation.model_run.error_message or simulation.model_run.notice,
+                Severity.ERROR if simulation.model_run.error_message else Severity.NOTICE,
                 {},
             )
 

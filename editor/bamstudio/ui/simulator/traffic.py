@@ -104,7 +104,7 @@ class TrafficPanel(QWidget):
         assert self._snapshot.project
         try:
             traffic = replace(self._traffic, disorder=parse_typed_duration(self._disorder.text()))
-            next(generate(traffic, self._snapshot.project.analysis, self._simulation.options.start))
+            next(generate(traffic, self._snapshot.project.analysis, self._simulation.model_run.options.start))
             if self._is_edited or traffic != self._traffic:
                 save_traffic(self._snapshot.path, traffic)
                 self._is_edited = False

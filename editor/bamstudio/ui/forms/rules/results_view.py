@@ -163,8 +163,8 @@ class ResultsView(QWidget):
             return "The model has Python code, which runs only if you allow it.", [
                 ("Trust this folder", self._session.trust)
             ]
-        if simulation.error_message or simulation.lost_inputs is not None:
-            return stale + (simulation.error_message or "The simulation has stopped."), all_logs
+        if simulation.model_run.error_message or simulation.model_run.lost_inputs is not None:
+            return stale + (simulation.model_run.error_message or "The simulation has stopped."), all_logs
         if self.is_stale:
             return f"{stale}Working it out…", []
         if run.waiting_count or run.position < run.moment_count:

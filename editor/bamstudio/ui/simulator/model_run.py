@@ -1,0 +1,91 @@
+"""This module holds what the window knows of one open model's run, and the process in which that runs."""
+
+from collections.abc import Callable, Hashable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import ErrorCode
+from bamstudio.replay.inputs import Feed
+from bamstudio.simulator.inputs import Breakpoint, RunOptions, SimulatorInput
+from bamstudio.simulator.simulation import Simulation
+from bamstudio.simulator.snapshot import InstanceRef, RunSnapshot
+from bamstudio.simulator.worker import SimulationProcess
+
+
+def default_options() -> RunOptions:
+    return RunOptions(datetime.now(UTC).replace(second=0, microsecond=0))
+
+
+class ModelRun:
+    """A model run lasts as long as its model is open. Its process starts with the first call."""
+
+    def __init__(self, on_call: Callable[[], None]) -> None:
+        self._on_call = on_call
+        self.worker: SimulationProcess | None = None
+        self.loaded: ProjectSnapshot | None = None
+        """This is the project snapshot that was last sent to the process. It may be older than the editor's text."""
+        self.version = 0
+        """This counts the loads. A snapshot with a lower version has the results of an earlier model."""
+        self.snapshot = RunSnapshot()
+        self.options = default_options()
+        self.inputs: list[SimulatorInput] = []
+        self.lost_inputs: list[SimulatorInput] | None = None
+        """These are the inputs of a run whose process has died, kept so that they can be replayed."""
+        self.breakpoints: list[Breakpoint] = []
+        self.instance: InstanceRef | None = None
+        self.error_message = self.notice = ""
+        self.error_code: ErrorCode | None = None
+        """This is the code of `error_message`, if it has one."""
+        self.logs_state: Hashable = None
+        """While the run is of the project's logs, this tells which of them it has and how they were read."""
+        self.wants_logs = True
+
+    @property
+    def is_idle(self) -> bool:
+        return self.worker is None or self.worker.is_idle
+
+    @property
+    def feeds(self) -> list[Feed]:
+        return [given for given in self.inputs if isinstance(given, Feed)]
+
+    @property
+    def fed_files(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(file for feed in self.feeds for file in feed.files))
+
+    def call(self, method: Callable[..., None], *arguments: Any) -> None:
+        """Queue a call of a `Simulation` method."""
+        self.worker = self.worker or SimulationProcess()
+        self.worker.call(method, *arguments)
+        self._on_call()
+
+    def load(self, snapshot: ProjectSnapshot) -> None:
+        """Have the inputs so far replayed on this version of the model."""
+        self.loaded, self.version = snapshot, self.version + 1
+        self.call(Simulation.load, snapshot.path, snapshot.sources, self.options, self.version)
+        self.call(Simulation.break_on, self.breakpoints)
+
+    def add(self, given: SimulatorInput) -> None:
+        """Pass an input to the simulation, and remember it in case the process dies."""
+        self.error_message, self.notice, self.lost_inputs = "", "", None
+        self.inputs.append(given)
+        self.call(Simulation.add, given)
+
+    def reset(self, options: RunOptions) -> None:
+        self.options, self.inputs, self.error_message, self.notice = options, [], "", ""
+        self.logs_state, self.wants_logs, self.instance = None, False, None
+        self.call(Simulation.reset, options)
+
+    def receive(self, snapshot: RunSnapshot) -> None:
+        self.snapshot = snapshot
+        if snapshot.error_message:
+            self.error_message, self.error_code = snapshot.error_message, snapshot.error_code
+        if snapshot.stopped_for:
+            self.notice = f"Stopped at a breakpoint: {snapshot.stopped_for}."
+        self.notice = snapshot.notice or self.notice
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()
+        self.worker, self.loaded, self.snapshot, self.inputs, self.logs_state = None, None, RunSnapshot(), [], None

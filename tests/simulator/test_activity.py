@@ -1,0 +1,126 @@
+"""The counts on the canvas are compared with those of a traced run, which knows nothing of the activity log."""
+
+import random
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from bamstudio.model import fields, kinds
+from bamstudio.project.folders import sample_event_files
+from bamstudio.project.loading import load_project
+from bamstudio.replay.inputs import Advance, Feed, Send
+from bamstudio.runtime.agenda import END_OF_TIME
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.trace import StepKind
+from bamstudio.simulator import activity
+from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek
+from bamstudio.simulator.run import Run
+from bamstudio.simulator.snapshot import node_key
+from tests.support.folders import ROOT
+
+MODELS = ROOT / "models"
+START = datetime(2026, 6, 1, tzinfo=UTC)
+COLD_CHAIN = MODELS / "cold-chain" / "ColdChain.mm"
+EXAMPLES = [model for model in sorted(MODELS.glob("*/*.mm")) if sample_event_files(model)]
+
+
+def take(run, *inputs):
+    for given in inputs:
+        for _ in run.take(given):
+            pass
+
+
+def played(model, breakpoints=()):
+    run = Run(load_project(model, trusts_code=True), RunOptions(START))
+    run.break_on(breakpoints)
+    take(run, Feed((sample_event_files(model)[0],)), MoveTo(END_OF_TIME, stops_with_feed=True))
+    return run
+
+
+def counts(run, instance=None):
+    counted = run.timeline.activity.counts(run.timeline.position, instance)
+    return {(source and node_key(source), target.path): count for (source, target), count in counted.items()}
+
+
+def traced_acts(run, moment):
+    acts = Counter()
+    for step in run.timeline.trace(moment):
+        kind, element, *_ = step.site
+        is_emitted = kind is StepKind.EMISSION and step.new and element.owner.kind is kinds.OUTBOUND
+        if not step.is_undone and (kind is StepKind.OCCURRENCE or is_emitted):
+            acts[element.owner] += 1
+    return acts
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(activity, "_BLOCK", 64)
+
+
+@pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
+def test_each_moment_counts_what_its_trace_shows_and_only_on_edges_of_the_flow(model):
+    run = played(model)
+    log, graph = run.timeline.activity, run.project.flow.graph
+    for moment in random.Random(1).sample(range(run.timeline.position), min(25, run.timeline.position)):
+        own = log.counts(moment + 1) - log.counts(moment)
+        acts = {target: n for (source, target), n in own.items() if not source and target.kind not in kinds.VALUES}
+        assert acts == traced_acts(run, moment)
+        written = {
+            step.site.element.owner
+            for step in run.timeline.trace(moment)
+            if step.site.kind is StepKind.WRITE and not step.is_undone and step.site.field is not fields.DEFAULT
+        }
+        assert {target for source, target in own if not source and target.kind in kinds.VALUES} == written
+        assert set(own) == log.passages(moment)
+    assert all(graph.has_edge(*passage) for passage in log.counts(run.timeline.position) if passage.source)
+
+
+@pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
+def test_counts_are_the_same_after_a_rewind_and_with_tracing(model):
+    run = played(model)
+    whole, clock, length = counts(run), run.clock, run.timeline.position
+    take(run, Seek(length // 3))
+    assert sum(counts(run).values()) < sum(whole.values())
+    take(run, MoveTo(clock))
+    assert counts(run) == whole
+    assert counts(played(model, [Breakpoint("/nothing")])) == whole
+
+
+def test_the_instances_counts_add_up_to_those_of_all_at_any_moment():
+    run = played(COLD_CHAIN)
+    for position in (run.timeline.position, 17, 90, 0):
+        take(run, Seek(position))
+        assert sum((Counter(counts(run, one)) for one in run.engine.population.instances), Counter()) == counts(run)
+
+
+def test_a_watched_value_counts_only_when_it_starts_or_stops_something():
+    run = Run(load_project(COLD_CHAIN), RunOptions(START))
+    readings = [Send("Reading", {"shipment": "a", "temperature": degrees}) for degrees in (1, 9, 10, 2)]
+    take(run, Send("Loaded", {"shipment": "a", "limit": 5}), *readings, Advance(timedelta(minutes=5)))
+    found = {(source and Path(source).name, Path(target).name): n for (source, target), n in counts(run).items()}
+    assert found["reading", "temperature"] == found["reading", "keeps_reporting"] == 4
+    assert found["temperature", "stays_cold"] == found["temperature", "time_above_limit"] == 2
+    assert not found.keys() & {("limit", "stays_cold"), (None, "stays_cold"), (None, "has_arrived")}
+
+
+def test_a_failed_event_counts_nowhere(tmp_path):
+    for file in COLD_CHAIN.parent.iterdir():
+        (tmp_path / file.name).write_bytes(file.read_bytes())
+    model = tmp_path / COLD_CHAIN.name
+    model.write_text(
+        model.read_text().replace('condition="temperature gt limit"', 'condition="1 div temperature gt limit"')
+    )
+    run = Run(load_project(model), RunOptions(START))
+    take(run, Send("Loaded", {"shipment": "a", "limit": 5}))
+    before = counts(run)
+    take(run, Send("Reading", {"shipment": "a", "temperature": 0}))
+    assert run.timeline.failures
+    assert counts(run) == before
+
+
+def test_an_engine_outside_the_simulator_has_no_code_for_counting():
+    engine = Engine(load_project(COLD_CHAIN))
+    assert engine.activity is None
+    assert not any("instance.number))" in line for line in engine.program._source._lines)
