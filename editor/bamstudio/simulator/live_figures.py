@@ -23,7 +23,7 @@ from bamstudio.simulator.explanations import Explainer
 from bamstudio.simulator.followed import followed, has_text, holder_in, latest_alert, latest_delivery, reference_to
 from bamstudio.simulator.node_explanations import EXPLAINED_KINDS, node_answer
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import InstanceRef, LiveFigures, LiveRequest, NodeFigure, WhyNode, node_key
+from bamstudio.simulator.snapshot import InstanceRef, LiveFigures, LiveRequest, NodeFigure, WhyAlert, WhyNode, node_key
 from bamstudio.simulator.trace_text import alert_details, shown_kpis
 
 _MAX_CHOICES = 100
@@ -48,6 +48,8 @@ class _FigureWriter:
         # At full speed, the latest instance would be another one at each look.
         is_of_all = request.is_of_all or (is_busy and chosen is None)
         self._followed = None if is_busy and is_of_all else followed(run, chosen)
+        if isinstance(request.question, WhyAlert) and not is_busy:
+            self._followed = Explainer(run).instance_of(request.question) or self._followed
         self._is_of_all = is_of_all or (chosen is None and self._followed is None)
         self._instance = None if self._is_of_all else self._followed
         activity, position = run.timeline.activity, run.timeline.position

@@ -9,6 +9,7 @@ from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
 from bamstudio.errors import ErrorCode
+from bamstudio.expressions.display import readable
 from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
 from bamstudio.project.formats.dashboard_layout import Gadget
@@ -162,6 +163,10 @@ class InstanceRow(NamedTuple):
     changed: frozenset[str]
     """These are the ids of the values that the latest moment changed."""
     children: "tuple[InstanceRow, ...]" = ()
+
+    @property
+    def reference(self) -> InstanceRef:
+        return InstanceRef(self.number, self.context, tuple(self.key), ", ".join(map(readable, self.key)))
 
 
 class EventRow(NamedTuple):

@@ -1,12 +1,13 @@
 """This module holds the window's five modes, and switches between them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.simulator.rule_results import RuleCase
+from bamstudio.simulator.snapshot import WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.forms.rules.sources import LogSources
@@ -16,10 +17,13 @@ from bamstudio.ui.logs.value_counts import ValueCounts
 from bamstudio.ui.modelling.mode import ModelMode
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.run_bar import RunBar
 from bamstudio.workspace.settings import UserSettings
 
 if TYPE_CHECKING:
     from bamstudio.ui.dashboard.mode import DashboardMode
+    from bamstudio.ui.flow.live.layer import LiveLayer
+    from bamstudio.ui.flow.view import FlowView
     from bamstudio.ui.service.mode import ServiceMode
     from bamstudio.ui.simulator.mode import SimulateMode
     from bamstudio.ui.testing.mode import TestsMode
@@ -49,6 +53,12 @@ class Modes(QStackedWidget):
         self.dashboard: DashboardMode | None = None
         self.tests: TestsMode | None = None
         self.service: ServiceMode | None = None
+        self.live: LiveLayer | None = None
+        self.run_bar = RunBar(session, simulation, logs, self.show_problems)
+        self.run_bar.alert_asked.connect(self._explain_alert)
+        self.run_bar.timeline_asked.connect(lambda number: self.show_simulate().show_timeline(number))
+        cast(QLayout, self.model.layout()).addWidget(self.run_bar)
+        self.model.flow.extend(self._add_live_layer)
         self.addWidget(self.model)
         session.opened.connect(self._show_figures_of_logs)
         session.case_wanted.connect(self._open_case)
@@ -125,8 +135,10 @@ class Modes(QStackedWidget):
         self._session.select(place)
 
     def run_model(self) -> None:
-        """Play the simulation, on the dashboard if that is showing and otherwise in the Simulate mode."""
-        if self.current is not self.dashboard:
+        """Play the simulation, on the dashboard or the canvas if that is showing, and otherwise in Simulate."""
+        if self.model.flow.isVisible():
+            self._simulation.update_model()
+        elif self.current is not self.dashboard:
             self.show_simulate()
         self._simulation.run()
 
@@ -137,6 +149,16 @@ class Modes(QStackedWidget):
             self.show_dashboard()
         elif snapshot.log_errors:
             self.show_problems()
+
+    def _add_live_layer(self, view: "FlowView") -> None:
+        from bamstudio.ui.flow.live.layer import LiveLayer
+
+        self.live = LiveLayer(view, self._session, self._simulation)
+
+    def _explain_alert(self, question: WhyAlert) -> None:
+        self.show_view(self.model.flow)
+        if self.live and self.model.flow.isVisible():
+            self.live.why.ask("the alert", question)
 
     def _add(self, mode: QWidget) -> None:
         self.addWidget(mode)

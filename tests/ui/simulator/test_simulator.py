@@ -75,16 +75,15 @@ def test_a_paused_or_reset_file_gives_the_results_of_an_unbroken_run(user, simul
         assert not simulator.events.rows
 
 
-def test_a_run_is_out_of_date_after_an_edit_and_replayed_on_return(user, simulator):
+def test_a_run_is_out_of_date_after_an_edit_until_it_has_been_replayed(user, simulator):
     user.send("Refilled", machine="M1", cash=5000)
     user.press("Ctrl+1")
     user.go_to("cash is low")
     user.enter("Condition")
     user.type("0")
-    user.settle()
     assert "out of date" in user.window.statusBar().data.text()
-    user.press("Ctrl+2")
     user.settle()
+    assert user.window.statusBar().data.text() == "Simulation: 1 event, 1 alert"
     assert [alert.type for alert in simulator.alerts.rows] == ["Low_Cash"]
 
 

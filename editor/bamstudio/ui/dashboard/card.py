@@ -45,14 +45,15 @@ class GadgetCard(QFrame):
         self.instance = Picker("Instance", characters=8)
         self.instance.activated.connect(self._choose_instance)
         self._body = widgets.column(self._placeholder)
-        head = widgets.row(self.back, self.title, self.instance, *([tool] if tool else []), spacing=4)
+        self.staleness = widgets.label("out of date", "warning-text")
+        head = widgets.row(self.back, self.title, self.staleness, self.instance, *([tool] if tool else []), spacing=4)
         head.setStretch(1, 1)
         layout = widgets.column(head, self._body, self.note, spacing=2, margins=(12, 6, 8, 8))
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setProperty("role", "gadget")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for part in (self.back, self.instance, self.note):
+        for part in (self.back, self.instance, self.note, self.staleness):
             part.hide()
 
     @property

@@ -55,6 +55,11 @@ class CardGrid(QWidget):
             if card and card.requested in figures:
                 card.show_figure(figures[card.requested], project)
 
+    def mark_stale(self, is_stale: bool) -> None:
+        """Say on each card whether its figure is of an earlier version of the model."""
+        for card in filter(None, (*self.cards, self.details)):
+            card.staleness.setVisible(is_stale)
+
     def _card(self, gadget: Gadget, tool: QWidget | None) -> GadgetCard:
         card = GadgetCard(gadget, tool)
         card.drilled.connect(self.requests_changed)

@@ -136,6 +136,7 @@ class DashboardMode(QWidget):
             self.hint.hide()
             return
         self.board.show_figures(dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False)), project)
+        self.board.mark_stale(self._simulation.is_out_of_date and snapshot.clock is not None)
         self.hint.follow(self._layout_error)
 
     def _save_report(self) -> None:

@@ -15,7 +15,7 @@ from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.validation.problems import Severity
 
-_EFFECTS = {
+EFFECTS = {
     **dict.fromkeys(rule_kinds.RULES, "is violated"),
     kinds.TRIGGER: "fires",
     **dict.fromkeys(kinds.AGENTS, "runs"),
@@ -52,14 +52,16 @@ class Breakpoints(QWidget):
     def _show(self) -> None:
         snapshot, ticked = self._simulation.loaded, self._simulation.model_run.breakpoints
         self.setEnabled(snapshot is not None)
-        if not (snapshot and snapshot.project and self.isVisible()) or snapshot is self._snapshot:
+        if not (snapshot and snapshot.project and self.isVisible()):
+            return
+        if snapshot is self._snapshot and set(ticked) == set(self._ticked()):
             return
         self._snapshot = snapshot
         choices = {
             point: (f"{point.condition} turns true", icons.icon("function")) for point in ticked if point.condition
         }
         choices[Breakpoint()] = "An event or timer fails", icons.of_severity(Severity.ERROR)
-        for kind, effect in _EFFECTS.items():
+        for kind, effect in EFFECTS.items():
             choices |= {
                 Breakpoint(element.path): (f"{element.name} {effect}", icons.of_element(element))
                 for element in snapshot.project.model.of_kind(kind)
@@ -76,11 +78,12 @@ class Breakpoints(QWidget):
                     Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
                 )
 
-    def _apply(self) -> None:
+    def _ticked(self) -> list[Breakpoint]:
         states = (self.list.item(position).checkState() for position in range(self.list.count()))
-        self._simulation.break_on(
-            [point for point, state in zip(self._listed, states, strict=True) if state is Qt.CheckState.Checked]
-        )
+        return [point for point, state in zip(self._listed, states, strict=True) if state is Qt.CheckState.Checked]
+
+    def _apply(self) -> None:
+        self._simulation.break_on(self._ticked())
 
     def _add_condition(self) -> None:
         simulation, text = self._simulation, self.condition.text().strip()
@@ -97,5 +100,3 @@ class Breakpoints(QWidget):
         self.error_label.hide()
         self.condition.clear()
         simulation.break_on([Breakpoint(context.path, text), *simulation.model_run.breakpoints])
-        self._snapshot = None
-        self._show()

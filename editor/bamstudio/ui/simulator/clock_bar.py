@@ -41,6 +41,9 @@ class ClockBar(QToolBar):
         self.addSeparator()
         for widget in tools:
             self.addWidget(widget)
+        self.staleness = widgets.label(role="warning-text")
+        self.staleness.setIndent(8)
+        self.addWidget(self.staleness)
         simulation.updated.connect(self._show)
         simulation.changed.connect(self._show)
 
@@ -54,4 +57,5 @@ class ClockBar(QToolBar):
             self.speed.offer({name: name for name in _SPEEDS}, chosen)
         is_moving = simulation.is_playing or snapshot.is_busy
         self._play.setIcon(icons.icon("pause" if is_moving else "play", icons.GOOD))
+        self.staleness.setText("Out of date" if simulation.is_out_of_date and snapshot.clock else "")
         self.speed.setEnabled(simulation.is_ready)

@@ -1,39 +1,49 @@
 """This module holds the simulator's Flow tab."""
 
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
 from bamstudio.expressions.display import readable
-from bamstudio.model import kinds, rule_kinds
-from bamstudio.model.elements import Element
-from bamstudio.ui.flow.scene import FlowScene
+from bamstudio.ui.flow.live.layer import LiveLayer
 from bamstudio.ui.flow.view import FlowView
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.controller import Controller
+from bamstudio.ui.simulator.instance_picker import InstancePicker
 
 
-class LiveFlow(FlowView):
-    """The live flow draws the watched context, with an instance's values and the path that an event took."""
+class LiveFlow(QWidget):
+    """The live flow is the canvas without its editing tools. It shows the state just after the chosen event."""
 
     def __init__(self, session: Session, simulation: Controller) -> None:
-        super().__init__(session)
+        super().__init__()
         self._simulation = simulation
         self.setAccessibleName("Flow")
-        simulation.updated.connect(self._draw)
+        self.view = FlowView(session, shows_whole=True)
+        self.live = LiveLayer(self.view, session, simulation)
+        self.picker, self.when = InstancePicker(simulation), ElidedLabel("muted")
+        fit = widgets.icon_button("fit-to-screen-outline", "Fit", self.view.fit_all)
+        bar = widgets.row(self.picker, self.when, fit, margins=(8, 2, 8, 2))
+        bar.setStretch(1, 1)
+        self.setLayout(widgets.column(bar, self.view, spacing=0))
+        simulation.updated.connect(self._show)
 
-    @property
-    def centre(self) -> Element | None:
-        project = self._session.snapshot.project if self._session.current else None
-        contexts = project.model.of_kind(kinds.CONTEXT) if project else ()
-        return next((context for context in contexts if context.id == self._simulation.view.context), None)
+    def showEvent(self, event: QShowEvent) -> None:
+        self.follow_moment()
 
-    def _annotate(self, scene: FlowScene) -> None:
-        snapshot, model = self._simulation.snapshot, scene.picture.project.model
-        focus, context = snapshot.focus, self.centre
-        for element, node in scene.nodes.items():
-            is_own = focus and context and focus.context == context.id and element.context is context
-            is_rule = element.kind in rule_kinds.RULES
-            id_ = element.by_id["verdict"].id if is_rule else element.id
-            node.note = readable(focus.values.get(id_)) if focus and is_own else ""
-            node.note_colour = "accent" if focus and id_ in focus.changed else "muted"
-            if is_rule and node.note == rule_kinds.VIOLATED:
-                node.note_colour = "error"
-        reached = (model.nearest(step.address) for step in snapshot.steps if step.address is not None)
-        scene.highlight_path({*(node for element in reached for node in (element, element.owner))})
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._simulation.watch(live=None)
+
+    def follow_moment(self) -> None:
+        """Ask for the figures as of the event that is chosen in the list."""
+        if self.isVisible():
+            self._simulation.watch_live(moment=self._simulation.view.moment)
+
+    def _show(self) -> None:
+        snapshot = self._simulation.snapshot
+        self.follow_moment()
+        moment = snapshot.view.live.moment if snapshot.view.live else None
+        past = next((row for row in snapshot.events[1:] if row.number == moment), None)
+        self.when.setText(f"As of {past.name} at {readable(past.time)}" if past else "")

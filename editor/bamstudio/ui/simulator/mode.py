@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.scenarios.messages import with_messages_read
@@ -94,6 +95,20 @@ class SimulateMode(QWidget):
             self._simulation.restart(options, list(inputs_for(test, (result.failure and result.failure.line) or 0)))
             self._simulation.show_notice(f"{result.name}: {result.failure.message}" if result.failure else "")
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Drop a selection that the canvas has replaced by another instance."""
+        followed, table = self._simulation.view.instance, self.instances.table
+        if [row.reference for row in table.chosen[:1]] != [followed]:
+            table.clearSelection()
+            self._simulation.follow(followed)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Let the other modes go on with the instance of the event or the answer that was on show."""
+        focus, view = self._simulation.snapshot.focus, self._simulation.view
+        if focus and not event.spontaneous() and not view.instance and (view.moment is not None or view.question):
+            self._simulation.follow(focus.reference)
+            self._simulation.watch(moment=None)
+
     def _lay_out(self) -> None:
         for source, title in ((self.send, "Send"), (self.files, "File"), (self.traffic, "Random")):
             self.sources.addTab(source, title)
@@ -121,6 +136,7 @@ class SimulateMode(QWidget):
     def _connect(self) -> None:
         simulation, inspector = self._simulation, self.inspector
         self.instances.changed.connect(self._watch)
+        self.instances.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.instances.asked.connect(inspector.ask)
         self.chart.changed.connect(self._watch)
         self.events.on_pick(lambda row: self._show_moment(row.number))
@@ -144,11 +160,18 @@ class SimulateMode(QWidget):
 
     def _show_moment(self, number: int) -> None:
         self.instances.table.clearSelection()  # The inspector then shows the instance that the event reached.
+        self._simulation.follow(None)
         self.inspector.show_moment(number)
+        self.flow.follow_moment()
+
+    def _follow_selection(self) -> None:
+        if self.isVisible():
+            self._simulation.follow(next((row.reference for row in self.instances.table.chosen), None))
 
     def _explain(self, question: Question) -> None:
         """Ask a question, and let the inspector show the values of the instance that it is about."""
         self.instances.table.clearSelection()
+        self._simulation.follow(None)
         self._simulation.watch(moment=None)
         self.inspector.ask(question)
 

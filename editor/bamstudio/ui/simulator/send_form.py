@@ -1,11 +1,12 @@
 """This module holds the simulator's Send tab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import shortened
 from bamstudio.events.conversion import convert
 from bamstudio.events.event import Event
@@ -26,8 +27,11 @@ _MARGINS = (12, 10, 12, 8)
 class SendForm(QWidget):
     """The send form has an input for each field of the chosen event type, and sends one event to the simulation."""
 
+    sent = Signal()
+
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
+        self._loaded: ProjectSnapshot | None = None
         self._simulation = simulation
         self._events: dict[str, list[EventField]] = {}
         self._keys: dict[tuple[str, str], str] = {}
@@ -39,6 +43,7 @@ class SendForm(QWidget):
         self.type = Picker("Event type")
         self.type.activated.connect(self._build)
         self.button = widgets.button("Send", self._send, "primary")
+        self.button.setEnabled(False)
         self.error_notes = ErrorLabel()
         self._page = ScrollPage()
         top = widgets.row(self.type, self.button)
@@ -48,8 +53,17 @@ class SendForm(QWidget):
         simulation.changed.connect(self._show)
         simulation.updated.connect(self._show_result)
 
+    def prepare(self, event_type: str, texts: Mapping[str, str]) -> None:
+        """Choose a type of event, and fill in its fields, which are named by their labels."""
+        self._show()
+        self._typed = dict(texts)
+        self.type.setCurrentIndex(self.type.findData(event_type))
+        self._build()
+
     def _show(self) -> None:
-        snapshot = self._simulation.loaded
+        if (snapshot := self._simulation.loaded) is self._loaded:
+            return
+        self._loaded = snapshot
         analysis = snapshot.project.analysis if snapshot and snapshot.project else None
         events = sendable_events(analysis) if analysis else {}
         keys = key_fields(analysis) if analysis else {}
@@ -100,6 +114,7 @@ class SendForm(QWidget):
         self.error_notes.hide()
         self._simulation.add(Send(self.type.currentData(), event.data))
         self._awaits_result = True
+        self.sent.emit()
 
     def _show_result(self) -> None:
         """Show why the sent event failed, until the run goes on, is reset, or is replayed on a fixed model."""

@@ -97,12 +97,15 @@ class TraceList(QListWidget):
                 item.setIcon(icons.icon("clock-outline"))
                 item.setFont(bold_font())
             if self._is_link(line):
-                item.setToolTip(widgets.tooltip("Click to go further back" if line.question else "Click for its steps"))
+                leads_back = line.question or line.node
+                item.setToolTip(
+                    widgets.tooltip("Click to go further back" if leads_back else "Click to see this moment")
+                )
             self.addItem(item)
         self._colour()
 
     def _is_link(self, line: TraceLine) -> bool:
-        return self._has_links and (line.question is not None or line.moment is not None)
+        return self._has_links and (line.question, line.node, line.moment) != (None, None, None)
 
     def _colour(self) -> None:
         for position, line in enumerate(self.remarks):

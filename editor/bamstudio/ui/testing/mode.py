@@ -98,7 +98,11 @@ class TestsMode(QWidget):
             self.results.set_rows([])
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Show the chosen test again, since the editor follows the selection, which another mode may have moved."""
         self._follow_edits()
+        result = next(iter(self.results.chosen), None)
+        if result and result.file in self._session.snapshot.texts and self._session.place.file != result.file:
+            self._go_to(result)
 
     def _begin_once_trusted(self) -> None:
         self._tested = None

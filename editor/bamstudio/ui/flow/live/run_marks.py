@@ -1,0 +1,49 @@
+"""This module turns the figures of a run into marks on the nodes and edges of a drawing."""
+
+from collections.abc import Collection
+
+from bamstudio.flow.ports import ports_of
+from bamstudio.model import kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
+from bamstudio.simulator.snapshot import LiveFigures, NodeFigure, RunSnapshot, node_key
+from bamstudio.ui.flow.marks import Badge, EdgeMark, Layer, NodeMark
+
+BREAKPOINT = Badge("octagon", "error", "The run stops here")
+CHANGED = Badge("delta", "warning", "The last edit changed its results")
+_NO_FIGURE = NodeFigure()
+
+
+class RunMarks:
+    """This class finds the nodes of one version of a model that go with the figures of a run of any version."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._nodes = {node_key(node): node for node in project.flow.graph}
+
+    def layer(self, snapshot: RunSnapshot, breakpoints: Collection[str], is_stale: bool) -> Layer:
+        """Return the marks. Stale figures are grey and in brackets, and nothing is lit for them."""
+        figures, nodes = snapshot.live or LiveFigures(), self._nodes
+        marks = {}
+        for key in nodes.keys() & {*figures.nodes, *breakpoints}:
+            figure = figures.nodes.get(key, _NO_FIGURE)
+            badges = [BREAKPOINT] * (key in breakpoints) + [CHANGED] * (key in snapshot.changed_nodes and not is_stale)
+            badges += [Badge("bell", "error", figure.alert)] if figure.alert else []
+            if figure != _NO_FIGURE or badges:
+                marks[nodes[key]] = self._mark(nodes[key], figure, tuple(badges), is_stale)
+        edges = {
+            (nodes[source], nodes[target]): (
+                EdgeMark(count, colour="disabled") if is_stale else EdgeMark(count, (source, target) in figures.lit)
+            )
+            for (source, target), count in figures.counts.items()
+            if source in nodes and target in nodes
+        }
+        return Layer(marks, edges)
+
+    def _mark(self, node: Element, figure: NodeFigure, badges: tuple[Badge, ...], is_stale: bool) -> NodeMark:
+        ports = ports_of(node, self.project) if figure.fields and node.kind is kinds.INBOUND else ()
+        samples = {port.path: figure.fields[port.name] for port in ports if port.name in figure.fields}
+        if is_stale:
+            return NodeMark(figure.text and f"({figure.text})", "disabled", False, badges, samples)
+        colour = "error" if figure.is_alarming else "accent" if figure.is_lit else "text"
+        return NodeMark(figure.text, colour, figure.is_lit, badges, samples)
