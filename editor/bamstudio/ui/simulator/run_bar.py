@@ -15,7 +15,7 @@ from bamstudio.simulator.snapshot import RunSnapshot, WhyAlert
 from bamstudio.simulator.trace_text import alert_details
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.elided_label import ElidedLabel
-from bamstudio.ui.logs.actions import LogActions
+from bamstudio.ui.logs.actions import Choices, LogActions
 from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.advance_bar import AdvanceBar
 from bamstudio.ui.simulator.controller import Controller
@@ -133,7 +133,7 @@ class RunBar(QWidget):
         alert = snapshot.alerts[0]
         details = alert_details(alert.type, alert.data)
         text = details if alert.type in rule_kinds.ALERT_TYPES else f"{alert.type}: {details}".removesuffix(": ")
-        why = {"Why?": partial(self.alert_asked.emit, WhyAlert(alert.number))}
+        why: Choices = {"Why?": partial(self.alert_asked.emit, WhyAlert(alert.number))}
         severity = Severity.NOTICE if alert.type == rule_kinds.CLEARED_ALERT else Severity.ERROR
         return RunMessage(f"{alert.time:%H:%M} {text}", severity, why), "bell"
 

@@ -22,7 +22,8 @@ class TimelineSlider(QSlider):
     """This slider spans all that has happened in the run, with marks for alerts and failures."""
 
     def __init__(self, simulation: Controller) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=0)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(0)
         self._simulation = simulation
         self.setAccessibleName("Timeline")
         self.setToolTip(widgets.tooltip(_HELP))
