@@ -17,8 +17,8 @@ from bamstudio.document.text import Replacement, splice
 from bamstudio.editing.assist.choices import choices_for
 from bamstudio.editing.assist.expressions import assist_expression
 from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.flow_links import link_choices
 from bamstudio.editing.edits.structure import is_movable
+from bamstudio.editing.flow.links import link_choices
 from bamstudio.editing.refactorings.usages import users
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.events.readers.event_file import EventFile

@@ -36,7 +36,7 @@ def test_pasting_into_an_old_model_takes_its_spelling(writer, atm):
     assert '<counter id="faults" displayName="faults" type="xsd:integer">' in target.text
 
 
-@pytest.mark.parametrize("text", ["hello", "<metric", "<metric/><metric/>", '<eventDefinition name="A"/>'])
+@pytest.mark.parametrize("text", ["hello", "<metric", "<metric/><other/>", '<eventDefinition name="A"/>'])
 def test_what_is_no_element_of_this_file_is_refused(writer, example, text):
     opened = writer(example)
     with pytest.raises(InputError):

@@ -6,9 +6,9 @@ import pytest
 from bamstudio.editing.edit import Place
 from bamstudio.editing.edits.copy_paste import duplicate
 from bamstudio.editing.edits.field_changes import change_field
-from bamstudio.editing.edits.flow_links import link_choices
 from bamstudio.editing.edits.structure import add_child, move
 from bamstudio.editing.edits.typed_durations import as_shown
+from bamstudio.editing.flow.links import link_choices
 from bamstudio.editing.rules import settings
 from bamstudio.editing.rules.conditions import (
     Comparison,

@@ -14,9 +14,13 @@ def insertion(element: Element, wrappers: Sequence[str], new: NewNode) -> Replac
     while missing and (wrapper := parent.find(missing[0])):
         parent, missing = wrapper, missing[1:]
     new = new.inside(missing)
+    return insert_child(parent, as_child_of(parent, new), predecessor(element, parent, new.tag))
+
+
+def as_child_of(parent: Node, new: NewNode) -> NewNode:
+    """Return a new node with the prefix that a parent's children have."""
     # The root of a model has a prefix that its children lack. In a .cbe file, all may have one.
-    prefix = parent.written_tag.removesuffix(parent.tag) if ":" not in parent.tag else ""
-    return insert_child(parent, new.prefixed(prefix), predecessor(element, parent, new.tag))
+    return new.prefixed(parent.written_tag.removesuffix(parent.tag) if ":" not in parent.tag else "")
 
 
 def predecessor(element: Element, parent: Node, tag: str) -> Node | None:

@@ -7,7 +7,7 @@ from bamstudio.document.nodes import Node
 from bamstudio.document.rewriting import NewNode, insert_child, move_node, remove_node
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import declare_own_prefix, field_replacements
-from bamstudio.editing.edits.schema_order import insertion, outermost_emptied
+from bamstudio.editing.edits.schema_order import as_child_of, insertion, outermost_emptied
 from bamstudio.editing.templates.elements import declare_prefixes_of, new_element
 from bamstudio.errors import InputError
 from bamstudio.model import definition_kinds, kinds, rule_kinds
@@ -51,7 +51,9 @@ def add_children(parent: Element, nodes: Sequence[NewNode], edit: Edit) -> Edit:
     for node in nodes:
         declare_prefixes_of(node, parent, edit)
     if parent.node.is_self_closing and nodes:  # It can be opened only once.
-        return edit.add(parent.file, [insert_child(parent.node, list(nodes), None)])
+        return edit.add(
+            parent.file, [insert_child(parent.node, [as_child_of(parent.node, new) for new in nodes], None)]
+        )
     return edit.add(parent.file, [insertion(parent, (), node) for node in nodes])
 
 
@@ -118,7 +120,7 @@ def is_blank(row: Element) -> bool:
     """Tell whether nothing is filled in anywhere in a row, and it holds no comment either."""
 
     def is_empty(node: Node) -> bool:
-        has_values = any(node.get(name).strip() for name in node.attributes)
+        has_values = any(value.text.strip() for value in node.attributes.values())
         return not has_values and (all(map(is_empty, node.children)) if node.children else not node.content.raw.strip())
 
     return is_empty(row.node) and "<!--" not in row.node.content.raw

@@ -35,7 +35,7 @@ _WORDS = {
     rule_kinds.FORBIDS: "rule never forbids",
     rule_kinds.AT_MOST: "rule too many times rate",
     kinds.OUTBOUND: "alert emit send notify output",
-    kinds.KPI: "figure aggregate share average percent",
+    kinds.KPI: "figure aggregate",
     kinds.CUBE: "split group by dimension measure pivot",
     kinds.PYTHON_AGENT: "code script",
     kinds.SCORING_AGENT: "onnx predict machine learning",
@@ -44,6 +44,7 @@ _WORDS = {
     kinds.CONTEXT: "case entity thing instance",
 }
 """These are the kinds that the palette offers, in its order, with the words by which people may search for them."""
+_UNLINKED_WORDS = {kinds.KPI: "share average percent total"}
 _MAX_ALIKE = 12
 
 
@@ -54,7 +55,7 @@ def additions_in(snapshot: ProjectSnapshot, near: Element) -> list[Addition]:
     place = Place.of(near if near.file == snapshot.path else snapshot.project.model.root)
     near = snapshot.require(place)
     found = [
-        Addition(kind.label, partial(_add_unlinked, kind, place), kind, words)
+        Addition(kind.label, partial(_add_unlinked, kind, place), kind, f"{words} {_UNLINKED_WORDS.get(kind, '')}")
         for kind, words in _WORDS.items()
         if home_for(kind, near)
     ]
@@ -198,13 +199,11 @@ def _watching(operand: Operand) -> Iterator[Addition]:
     for proposal in proposals(operand):
         text, is_open = proposal.expression, proposal.is_unfinished
         blank = rule_kinds.CONDITION if is_open else rule_kinds.FOR
-        rule = NewElement(
-            rule_kinds.SUSTAINED, f"{proposal.name} for long", [], {rule_kinds.CONDITION: text}, blank=blank
-        )
+        rule = NewElement(rule_kinds.SUSTAINED, proposal.opposite, [], {rule_kinds.CONDITION: text}, blank=blank)
         yield rule.offered(f"Sustained condition: {proposal.label}", value)
         watch = NewElement(
             kinds.STOPWATCH,
-            f"time {proposal.name}",
+            f"time with {proposal.name}",
             values={fields.RUNS_WHILE: text},
             blank=fields.RUNS_WHILE if is_open else None,
         )
@@ -216,7 +215,7 @@ def _watching(operand: Operand) -> Iterator[Addition]:
 
 def _kpis(node: Element) -> Iterator[Addition]:
     for figure in summaries.figures_of(node):
-        yield figure.kpi().offered(f"KPI: {figure.label}", node, figure.function)
+        yield figure.kpi().offered(f"KPI: {figure.label}", node, figure.words)
 
 
 def _split(value: Element) -> Iterator[Addition]:
@@ -233,7 +232,7 @@ def _splits_of_rule(rule: Element) -> Iterator[Addition]:
     for value in [value for value in values if value.id and not value.flag(fields.IS_KEY)][:_MAX_ALIKE]:
         if summaries.lacks_dimension(cube, value) or any(summaries.lacks_measure(cube, share) for share in shares):
             plan = partial(_add_split, shares, Place.of(value))
-            yield Addition(f"Split by {value.name}: share violated", plan, kinds.CUBE)
+            yield Addition(f"Split by {value.name}: share violated", plan, kinds.CUBE, shares[0].words)
 
 
 def _add_split(figures: list[summaries.Figure], place: Place, snapshot: ProjectSnapshot) -> Edit:

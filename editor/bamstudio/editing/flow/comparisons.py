@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from bamstudio.analysis.correlation import contexts_down_to
@@ -11,7 +12,7 @@ from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.edits.structure import add_children, remove_blank_rows
 from bamstudio.editing.flow.new_nodes import holding
-from bamstudio.editing.rules.conditions import AND, IS, Comparison, Name, first_comparison, suitable_tests
+from bamstudio.editing.rules.conditions import AND, EXISTS, IS, TRUE, Comparison, Name, first_comparison, suitable_tests
 from bamstudio.editing.rules.operands import Operand, syntax_of
 from bamstudio.expressions.syntax import Call, Operation, Path
 from bamstudio.expressions.types import NUMBERS, Type
@@ -22,6 +23,13 @@ from bamstudio.model.metamodel import Field
 _UPPER_LIMIT = re.compile("limit|threshold|max|target|allowed|budget|capacity|quota", re.IGNORECASE)
 _LOWER_LIMIT = re.compile(r"(\b|_)min(imum)?(\b|_)|floor|lower", re.IGNORECASE)
 _MAX_LIMITS = 3
+_NAMES = {
+    "gt": ("{} too high", "{} not too high"),
+    IS: ("{} matches", "{} moves on"),
+    TRUE: ("{} is true", "not {} for long"),
+    EXISTS: ("{} is known", "{} not known for long"),
+}
+"""This gives the name and the opposite of a proposal that has no limit to be named after, by its test."""
 _BINDS_TIGHTER_THAN_OR = (AND, "=", "!=", "<", "<=", ">", ">=", "eq", "ne", "lt", "le", "gt", "ge")
 
 
@@ -30,19 +38,15 @@ class Proposal(NamedTuple):
 
     expression: str
     words: str
+    name: str
+    """These words stay true of an element whatever constant the user types."""
+    opposite: str
+    """These words name a rule that the comparison violates."""
     is_unfinished: bool = False
 
     @property
     def label(self) -> str:
         return self.words + "…" * self.is_unfinished
-
-    @property
-    def name(self) -> str:
-        """Return words that stay true of an element whatever constant the user types."""
-        if not self.is_unfinished:
-            return self.words.replace(" is above ", " above ").replace(" is below ", " below ")
-        subject, _, test = self.words.rpartition(" is")
-        return f"{subject} {'too high' if test == ' above' else 'matches'}"
 
 
 def path_from(context: Element, element: Element) -> str | None:
@@ -64,15 +68,23 @@ def operand_of(node: Element, context: Element) -> Operand | None:
 
 def proposals(operand: Operand) -> list[Proposal]:
     """Return comparisons with the values and parameters that are named like limits, and then one with a constant."""
+    name = operand.name
     if operand.element.kind is rule_kinds.RULE_VALUE:
-        return [Proposal(str(Comparison(operand.path, IS, rule_kinds.VIOLATED)), f"{operand.name} is violated")]
+        violated = str(Comparison(operand.path, IS, rule_kinds.VIOLATED))
+        return [Proposal(violated, f"{name} is violated", f"{name} violated", f"{name} not violated for long")]
     tests, first = suitable_tests(operand.type), first_comparison(operand)
-    plain = Proposal(str(first), f"{operand.name} {tests[first.test]}", is_unfinished=first.other is not None)
     with_limits = [
-        Proposal(str(Comparison(operand.path, test, Name(limit.id))), f"{operand.name} {tests[test]} {limit.name}")
-        for limit, test in _limits(operand)
+        Proposal(
+            str(Comparison(operand.path, test, Name(limit.id))),
+            f"{name} {tests[test]} {limit.name}",
+            f"{name} {'above' if test == 'gt' else 'below'} {limit.name}",
+            f"{name} within {limit.name}",
+        )
+        for limit, test in islice(_limits(operand), _MAX_LIMITS)
     ]
-    return [*with_limits[:_MAX_LIMITS], plain]
+    names = (words.format(name) for words in _NAMES[first.test])
+    plain = Proposal(str(first), f"{name} {tests[first.test]}", next(names), next(names), first.other is not None)
+    return [*with_limits, plain]
 
 
 def are_comparable(one: Type | None, other: Type | None) -> bool:

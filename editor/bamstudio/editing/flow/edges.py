@@ -10,9 +10,9 @@ from bamstudio.document.text import Replacement, splice
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.edits.field_values import field_replacements, set_field
-from bamstudio.editing.edits.flow_links import Link, links
 from bamstudio.editing.edits.schema_order import outermost_emptied
 from bamstudio.editing.flow.comparisons import path_from
+from bamstudio.editing.flow.links import Link, links
 from bamstudio.editing.flow.ports import fields_of, ways_to_keep
 from bamstudio.editing.flow.rows import add_row
 from bamstudio.editing.quick_fix import QuickFix
@@ -200,7 +200,7 @@ def _other_ways_to_keep(metric: Element) -> Iterator[QuickFix]:
 
 def _change_row(place: Place, kind: Kind, snapshot: ProjectSnapshot) -> Edit:
     old = snapshot.require(place)
-    new = NewNode(kind.tag, {name: old.node.get(name) for name in old.node.attributes})
+    new = NewNode(kind.tag, {name: value.text for name, value in old.node.attributes.items()})
     edit = add_row(old.owner, kind, new).add(old.file, removals([old]))
     edit.label = "Change link"
     return edit
@@ -270,7 +270,7 @@ def _relink(ends: tuple[Place, ...], link: Link, snapshot: ProjectSnapshot) -> E
     condition = next((text for row in old_rows for text in map(row.get, _ROW_CONDITIONS) if text), "")
     meaning, is_readable = link.meaning, source is new_source and target.context is new_target.context
     if isinstance(meaning, Kind) and meaning.fields[-1] in _ROW_CONDITIONS and condition and is_readable:
-        attributes = {"ref": old_rows[0].node.get("ref"), str(meaning.fields[-1].attribute): condition}
+        attributes = {"ref": old_rows[0].node.get("ref") or "", str(meaning.fields[-1].attribute): condition}
         edit = add_row(new_target, meaning, NewNode(meaning.tag, attributes))
     else:
         edit = link.plan(snapshot)

@@ -18,6 +18,7 @@ from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 
 _WORDS = {"avg": "average", "max": "highest", "min": "lowest", "sum": "total", "median": "median"}
+_SEARCH_WORDS = {"avg": "avg mean", "max": "maximum", "min": "minimum", "sum": "sum", SHARE: "percent of violations"}
 _AS_KEPT = {"highest": "max", "lowest": "min", "sum": "sum"}
 
 
@@ -36,6 +37,11 @@ class Figure(NamedTuple):
     @property
     def label(self) -> str:
         return self.name + "…" * self.is_unfinished
+
+    @property
+    def words(self) -> str:
+        """Return the other words by which people may search for the figure."""
+        return _SEARCH_WORDS.get(self.function, "")
 
     @property
     def attributes(self) -> dict[str, str]:
@@ -73,7 +79,7 @@ def figures_of(node: Element) -> Iterator[Figure]:
     # A share names the key, so that it is of all instances.
     for key in context.keys[:1]:
         for proposal in proposals(operand):
-            name = f"share where {proposal.name}"
+            name = f"share violating {node.name}" if node.kind in rule_kinds.RULES else f"share with {proposal.name}"
             yield Figure(name, SHARE, context.path, key.path, Type.DECIMAL, proposal.expression, proposal.is_unfinished)
     if node.kind in rule_kinds.RULES:
         yield Figure(f"violations of {node.name}", "sum", context.path, node.by_id["violations"].path, Type.DECIMAL)

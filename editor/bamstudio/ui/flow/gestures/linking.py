@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QPoint
 
-from bamstudio.editing.edits.flow_links import link_choices
 from bamstudio.editing.flow import edges
+from bamstudio.editing.flow.links import link_choices
 from bamstudio.editing.flow.ports import field_uses, ports_of
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.model import kinds

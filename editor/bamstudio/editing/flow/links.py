@@ -120,6 +120,7 @@ def _maps(snapshot: ProjectSnapshot, source: Element, metric: Element) -> Iterat
         values.append((source.name, path, source.value_type))
     is_free, blank = takes_any_type(metric), fields.MAP_TRIGGER if source.kind is kinds.STOPWATCH else None
     fitting = [value for value in values if value[2] and (is_free or (wanted and wanted.accepts(value[2])))]
+    fitting.sort(key=lambda value: source.kind in rule_kinds.RULES and value[2] is not wanted)
     for name, expression, type_ in fitting[:_MAX_FIELDS]:
         adding = partial(add_map, expression=expression, type_=type_, blank=blank)
         yield Link(f"Set to {name}" + " when…" * bool(blank), kinds.MAP, _on(metric, adding))
