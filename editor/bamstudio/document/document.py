@@ -10,13 +10,15 @@ from bamstudio.document.files import make_folder, read_bytes, replacing
 class Document:
     """A document is a file that is being edited. Only its text is kept; any tree is derived from that."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, is_optional: bool = False) -> None:
+        """Open a file. An optional one counts as empty while it is missing, and is created when it is first saved."""
+        self.path, self.is_optional = path, is_optional
         self.text = self.read()
 
     def read(self) -> str:
         """Return the text on disk, which from now on counts as the saved text."""
-        signature, data = self._stat_signature(), read_bytes(self.path)
+        signature = self._stat_signature()
+        data = b"" if self.is_optional and signature is None else read_bytes(self.path)
         text, self._byte_order_mark = decode_xml(data, self.path)
         self._saved_text: str | None = text
         self.saved_digest, self._seen_signature = _digest(data), signature

@@ -1,5 +1,6 @@
 """This module parses and validates one state of a model and the files around it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -25,6 +26,7 @@ from bamstudio.project.folders import (
     sample_event_files,
     scenarios_beside,
 )
+from bamstudio.project.formats.arrangement import Arrangement, arrangement_file, parse_arrangement
 from bamstudio.project.formats.log_list import FILE_NAME as LOG_LIST_NAME
 from bamstudio.project.formats.log_list import LogList, log_list, log_stamp
 from bamstudio.project.formats.model_names import is_of_another_model, settings_files
@@ -81,6 +83,10 @@ class ProjectSnapshot:
             self.log_errors = [error]
         self.log_stamps = {log.path: log_stamp(log.path) for log in self.log_list.logs}
         """This maps each listed log, in order, to a value that changes with it."""
+        self.arrangement = Arrangement()
+        self.arrangement_error: InputError | None = None
+        """This says why the file of positions and groups cannot be read. The canvas then does without them."""
+        self._read_arrangement(earlier)
         self.errors = errors_among(self.problems)
         """These problems keep the model from running. A mistake in its dashboard, settings or scenarios does not."""
         if self.project and not self.errors:
@@ -89,6 +95,10 @@ class ProjectSnapshot:
     @property
     def can_run(self) -> bool:
         return self.project is not None and not self.errors
+
+    @property
+    def arrangement_text(self) -> str:
+        return self.texts.get(arrangement_file(self.path), "")
 
     @property
     def sources(self) -> dict[Path, str]:
@@ -165,6 +175,17 @@ class ProjectSnapshot:
             self.broken[file] = error
         if outline:
             self.outlines[file] = outline
+
+    def _read_arrangement(self, earlier: "ProjectSnapshot | None") -> None:
+        file = arrangement_file(self.path)
+        if file not in self.open_texts and not os.path.exists(file):
+            self.texts[file] = ""
+        try:
+            text = self._text(file)
+            is_same = earlier is not None and not earlier.arrangement_error and earlier.arrangement_text == text
+            self.arrangement = earlier.arrangement if earlier and is_same else parse_arrangement(text, file)
+        except InputError as error:
+            self.arrangement_error = error
 
     def _catalog(self, model: Model, earlier: "ProjectSnapshot | None") -> Catalog:
         """Return the event catalog. Schemas load slowly, so the earlier one is reused if its files are unchanged."""

@@ -39,6 +39,7 @@ def create_dashboard_file(model: Path) -> None:
 def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) -> Path:
     """Copy the model and its files, as they are in the editor, to a folder. Return the path of the copied model."""
     files = [file for file in snapshot.texts if file.is_relative_to(source.path)]
+    files = [file for file in files if snapshot.texts[file] or not source.document(file).is_optional]
     texts = snapshot.texts | {snapshot.path: _with_imports_from(target, snapshot)}
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
     for file in (located_file(*reference) for reference in _references(snapshot)):

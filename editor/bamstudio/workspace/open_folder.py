@@ -7,6 +7,7 @@ from bamstudio.document.document import Document
 from bamstudio.document.history import UndoHistory
 from bamstudio.document.text import difference
 from bamstudio.editing.edit import Place
+from bamstudio.project.formats.arrangement import ARRANGEMENT_SUFFIX
 
 
 class OpenFolder:
@@ -28,7 +29,7 @@ class OpenFolder:
     def document(self, path: Path) -> Document:
         """Return the document for a file, and open it if it is not open yet."""
         if path not in self.documents:
-            self.documents[path] = Document(path)
+            self.documents[path] = Document(path, is_optional=path.name.endswith(ARRANGEMENT_SUFFIX))
         return self.documents[path]
 
     def rewrite(self, label: str, texts: Mapping[Path, str], place: Place, run: Hashable = None) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bamstudio.document.text import splice
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.arrangement import with_arrangement_kept
 from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError
 from bamstudio.editing.edits.model_zone import with_zone_kept
 from bamstudio.editing.quick_fix import EditPlanner
@@ -131,6 +132,7 @@ class OpenModel:
             create_definitions_file(self.folder.path)
             self.notice_other_files()
             edit = plan(base := self.snapshot)
+        edit = with_arrangement_kept(base, edit)
         if broken := next((file for file in edit.changes if file in base.broken), None):
             raise InputError(f"This would also change {broken.name}. Fix that file first.")
         files = {*typing.files, *edit.changes}

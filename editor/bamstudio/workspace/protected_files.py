@@ -14,6 +14,7 @@ from bamstudio.project.folders import (
     scenarios_beside,
 )
 from bamstudio.project.formats import column_mappings, log_list, traffic_plan
+from bamstudio.project.formats.arrangement import arrangement_file
 from bamstudio.project.formats.python_imports import helper_modules
 from bamstudio.project.formats.service_settings import settings_file
 from bamstudio.project.formats.yaml_nodes import read_yaml
@@ -35,7 +36,7 @@ def _named_in(file: Path, *keys: str) -> Iterator[Path]:
 def _settings(project: Project) -> list[Path]:
     model = project.model.path
     beside = map(model.with_name, (column_mappings.FILE_NAME, log_list.FILE_NAME, traffic_plan.FILE_NAME))
-    return [dashboard_file(model), settings_file(model), *beside]
+    return [arrangement_file(model), dashboard_file(model), settings_file(model), *beside]
 
 
 def _logs(project: Project) -> Iterator[Path]:

@@ -14,6 +14,7 @@ from bamstudio.model.elements import Element
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, yaml_text
 
 FORMAT_VERSION = "1"
+ARRANGEMENT_SUFFIX = ".canvas.yaml"
 MAX_COORDINATE = 1_000_000
 
 Position = tuple[float, float]
@@ -62,7 +63,7 @@ class Arrangement:
 
 
 def arrangement_file(model: Path) -> Path:
-    return model.with_suffix(".canvas.yaml")
+    return model.with_suffix(ARRANGEMENT_SUFFIX)
 
 
 def node_keys(elements: Iterable[Element]) -> dict[Element, str]:

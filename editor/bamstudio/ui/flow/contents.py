@@ -113,13 +113,14 @@ class Contents:
                 by_pair[source, target].append(edge)
         for pair, merged in by_pair.items():
             merged.sort(key=lambda edge: not edge.drives)
-            first, target = merged[0], self.nodes[pair[1]]
+            first, is_folded = merged[0], bool(self.nodes[pair[1]].members)
             # An endpoint that both sends and receives closes a cycle, in which the link back to it runs backwards.
             is_strong = first.drives and not is_source(first.target, self._project.analysis)
             # What an alert merely reports would draw a line from nearly every value.
             is_quiet = not (first.drives or are_ghosts) and first.target.kind is kinds.OUTBOUND
-            label = self._lettering.label(first.label) if first.label and not target.members else ("", 0)
-            self.links.setdefault(pair, Link(tuple(merged), first.drives, is_strong, is_quiet, *label, are_ghosts))
+            label, width = self._lettering.label("" if is_folded else first.label)
+            link = Link(tuple(merged), first.drives, is_strong, is_quiet, label, width, are_ghosts)
+            self.links.setdefault(pair, link)
 
     def _members(self, group: Group, by_key: dict[str, Element]) -> tuple[Element, ...]:
         """Return those members of a group that exist, are in no earlier group, and share the band of the first."""

@@ -1,6 +1,6 @@
 """This module keeps the flow's scene in step with the model."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class Drawing(Canvas):
         """The flow is drawn around this place, unless the whole model is shown."""
         self._wanted: tuple[ProjectSnapshot, Element | None] | None = None
         self._ghosts = Ghosts()
-        self._unfolded: frozenset[Hashable] = frozenset()
+        self._unfolded: frozenset[str] = frozenset()
         self._starts_afresh = self._refolds = False
         self._pictures: dict[Path, Picture] = {}
         """This has the last picture of each open model, from which the next one departs as little as it can."""
@@ -73,7 +73,7 @@ class Drawing(Canvas):
         """Let the next drawing ignore where the nodes are now."""
         self._starts_afresh, self._wanted = True, None
 
-    def set_folded(self, chain: Hashable, is_folded: bool) -> None:
+    def set_folded(self, chain: str, is_folded: bool) -> None:
         self._unfolded = self._unfolded - {chain} if is_folded else self._unfolded | {chain}
         self._refolds = is_folded
         self._draw_again()

@@ -34,7 +34,7 @@ class Router:
         between = [box for box in obstacles if box.right > start[0] + _CLEARANCE and box.x < end[0] - _CLEARANCE]
         if not is_blocked([start, end], between):
             return []
-        track, y = [], start[1]
+        track, y = list[Point](), start[1]
         for left, right, column in _columns(between):
             left, right = max(left, start[0] + _MIN_RUN / 2), min(right, end[0] - _MIN_RUN / 2)
             if left < right:

@@ -113,7 +113,8 @@ class FlowScene(QGraphicsScene):
 
     def select(self, elements: Iterable[Element] = (), edge: Ends | None = None) -> None:
         chosen = self.edge_between(*edge) if edge else None
-        self._chosen, self._chosen_edge = self._keys(elements), chosen and (chosen.source.key, chosen.target.key)
+        self._chosen = self._keys(elements)
+        self._chosen_edge = (chosen.source.key, chosen.target.key) if chosen else None
         self._show_selection()
 
     def hover(self, hit: Hit | None) -> None:
