@@ -104,7 +104,9 @@ class Autosave(QObject):
 
     def _handle_disk_change(self, folder: OpenFolder, document: Document) -> None:
         if not document.path.exists():
-            if any(model.path == document.path for model in self._session.workspace.models):
+            if document.is_optional and not document.is_modified:
+                folder.reload(document)
+            elif any(model.path == document.path for model in self._session.workspace.models):
                 document.count_as_unsaved()
                 self._banner.show_message(
                     f"{document.path.name} is gone from its folder. Saving puts it back.", Severity.WARNING

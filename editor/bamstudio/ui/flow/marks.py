@@ -33,7 +33,8 @@ class NodeMark(NamedTuple):
     """This maps the `path` of each field port to the value that is shown beside it."""
 
 
-class EdgeMark(NamedTuple):
+@dataclass(frozen=True)
+class EdgeMark:
     """An edge mark is what one layer shows on an edge."""
 
     count: int | None = None

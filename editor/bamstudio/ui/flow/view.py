@@ -15,8 +15,8 @@ from bamstudio.sentences.elements import summary
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.drawing import Drawing
 from bamstudio.ui.flow.gestures.controls import Controls
+from bamstudio.ui.flow.items import Hit
 from bamstudio.ui.flow.marks import Ends, Layer, NodeMark
-from bamstudio.ui.flow.scene import Hit
 from bamstudio.ui.flow.selection import Selection, selected_in, selection_at
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.gestures.gesture import Gesture, Pan
 from bamstudio.ui.flow.gestures.tools import Tools
-from bamstudio.ui.flow.scene import Hit
+from bamstudio.ui.flow.items import Hit
 from bamstudio.ui.kit import icons
 
 if TYPE_CHECKING:

@@ -24,8 +24,8 @@ from bamstudio.ui.flow.gestures.name_box import NameBox
 from bamstudio.ui.flow.gestures.performer import Performer
 from bamstudio.ui.flow.gestures.search_box import SearchBox
 from bamstudio.ui.flow.gestures.tools import Entries, Tools
+from bamstudio.ui.flow.items import Hit
 from bamstudio.ui.flow.marks import Ends
-from bamstudio.ui.flow.scene import Hit
 from bamstudio.ui.flow.view import FlowView
 
 

@@ -10,7 +10,7 @@ from bamstudio.model.elements import Element
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.gestures import walking
 from bamstudio.ui.flow.gestures.gesture import Gesture, Pan, RubberBand
-from bamstudio.ui.flow.scene import Hit
+from bamstudio.ui.flow.items import Hit
 
 if TYPE_CHECKING:
     from bamstudio.ui.flow.view import FlowView
