@@ -167,3 +167,7 @@ class Hit(NamedTuple):
     """This is set only on a group's title and border."""
     band: BandItem | None = None
     """This is the innermost band around the point, whatever else is there."""
+
+    @property
+    def is_ghost(self) -> bool:
+        return bool((item := self.node or self.edge) and item.is_ghost)

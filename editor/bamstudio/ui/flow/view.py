@@ -27,6 +27,8 @@ class FlowView(Drawing):
 
     opened = Signal()
     """This is emitted when the user asks for the selected element's form."""
+    ghost_chosen = Signal(object, QPoint)
+    """This gives the `Hit` and the screen position of a click on a node or an edge that is only a ghost."""
 
     def __init__(self, session: Session, shows_whole: bool = True) -> None:
         super().__init__(session, shows_whole)

@@ -1,6 +1,7 @@
 """The Model mode puts the navigator beside three views of one document, with the problems below them."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QResizeEvent
@@ -22,6 +23,9 @@ from bamstudio.ui.session import Session
 from bamstudio.ui.text.find_bar import FindBar
 from bamstudio.ui.text.source_editor import SourceEditor
 from bamstudio.validation.problems import Problem, Severity
+
+if TYPE_CHECKING:
+    from bamstudio.ui.flow.view import FlowView
 
 _LOWER_HEIGHT = 140
 _ROOMY = QSize(1500, 720)
@@ -71,6 +75,7 @@ class ModelMode(QWidget):
         self.filter.returnPressed.connect(self.navigator.go_to_first_match)
         self.navigator.itemActivated.connect(lambda: self.show_view(self.tabs.currentWidget()))
         self.below.flow.opened.connect(self.show_form)
+        self.flow.extend(self._show_comparisons)
         self.flow.navigator_toggled.connect(lambda: self._keep(self._left, self._left.isHidden()))
         self.navigator.event_type_dragged.connect(self._carry_event_type)
         self.tabs.currentChanged.connect(self._make_way)
@@ -141,6 +146,11 @@ class ModelMode(QWidget):
 
     def go_to_definition(self) -> None:
         (self.source if self.source.isVisible() else self.shown_form).go_to_definition()
+
+    def _show_comparisons(self, view: "FlowView") -> None:
+        from bamstudio.ui.flow.compare.comparing import Comparing
+
+        Comparing(self.below, self.flow.extras, view)
 
     def _keep(self, pane: QWidget, is_shown: bool) -> None:
         self._kept[pane] = is_shown

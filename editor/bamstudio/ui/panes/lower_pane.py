@@ -39,6 +39,7 @@ class LowerPane(QTabWidget):
         self.currentChanged.connect(lambda position: self.problems.controls.setVisible(position == 0))
         session.analysed.connect(self._show_count)
         session.switched.connect(self._end_comparison)
+        self.changes.compared.connect(lambda: self.changes.other or self._end_comparison())
         self._end_comparison()
 
     def show_view(self, view: QWidget) -> None:

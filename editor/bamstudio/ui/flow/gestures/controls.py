@@ -90,7 +90,10 @@ class Controls(QObject):
             elif self._pressed and is_left:
                 (hit, _, extends), self._pressed = self._pressed, None
                 self._clicked = hit
-                self.tools.click(hit, extends)
+                if hit.is_ghost:
+                    view.ghost_chosen.emit(hit, event.globalPosition().toPoint())
+                else:
+                    self.tools.click(hit, extends)
         elif self.gesture:
             self.cancel()
         elif event.button() == Qt.MouseButton.MiddleButton or (is_left and self._is_space_held):
@@ -147,7 +150,8 @@ class Controls(QObject):
             on_screen = view.corner_of(nodes[-1]) if nodes else view.on_screen(view.visible_area.center())
         else:
             hit, on_screen = view.hit(position), view.viewport().mapToGlobal(position)
-            if hit.node and hit.node.is_ghost:
+            if hit.is_ghost:
+                view.ghost_chosen.emit(hit, on_screen)
                 return
             if not (hit.node and hit.node.element in view.selected_nodes):
                 Tools.click(self.tools, hit._replace(is_toggle=False), extends=False)

@@ -1,0 +1,1 @@
+"""This package shows on the canvas how the model differs from another."""
