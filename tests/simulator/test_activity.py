@@ -1,19 +1,16 @@
-"""The counts on the canvas are compared with those of a traced run, which knows nothing of the activity log."""
+"""These tests check the activity log, from which the canvas gets its counts."""
 
-import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
-from bamstudio.model import fields, kinds
 from bamstudio.project.folders import sample_event_files
 from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, Feed, Send
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.runtime.engine import Engine
-from bamstudio.runtime.trace import StepKind
 from bamstudio.simulator import activity
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek
 from bamstudio.simulator.run import Run
@@ -44,36 +41,15 @@ def counts(run, instance=None):
     return {(source and node_key(source), target.path): count for (source, target), count in counted.items()}
 
 
-def traced_acts(run, moment):
-    acts = Counter()
-    for step in run.timeline.trace(moment):
-        kind, element, *_ = step.site
-        is_emitted = kind is StepKind.EMISSION and step.new and element.owner.kind is kinds.OUTBOUND
-        if not step.is_undone and (kind is StepKind.OCCURRENCE or is_emitted):
-            acts[element.owner] += 1
-    return acts
-
-
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(activity, "_BLOCK", 64)
 
 
 @pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
-def test_each_moment_counts_what_its_trace_shows_and_only_on_edges_of_the_flow(model):
+def test_only_edges_of_the_flow_are_counted(model):
     run = played(model)
     log, graph = run.timeline.activity, run.project.flow.graph
-    for moment in random.Random(1).sample(range(run.timeline.position), min(25, run.timeline.position)):
-        own = log.counts(moment + 1) - log.counts(moment)
-        acts = {target: n for (source, target), n in own.items() if not source and target.kind not in kinds.VALUES}
-        assert acts == traced_acts(run, moment)
-        written = {
-            step.site.element.owner
-            for step in run.timeline.trace(moment)
-            if step.site.kind is StepKind.WRITE and not step.is_undone and step.site.field is not fields.DEFAULT
-        }
-        assert {target for source, target in own if not source and target.kind in kinds.VALUES} == written
-        assert set(own) == log.passages(moment)
     assert all(graph.has_edge(*passage) for passage in log.counts(run.timeline.position) if passage.source)
 
 

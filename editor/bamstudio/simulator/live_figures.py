@@ -23,30 +23,38 @@ from bamstudio.simulator.explanations import Explainer
 from bamstudio.simulator.followed import followed, has_text, holder_in, latest_alert, latest_delivery, reference_to
 from bamstudio.simulator.node_explanations import EXPLAINED_KINDS, node_answer
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import InstanceRef, LiveFigures, LiveRequest, NodeFigure, WhyAlert, WhyNode, node_key
+from bamstudio.simulator.snapshot import (
+    LiveFigures,
+    LiveRequest,
+    NodeFigure,
+    SnapshotRequest,
+    WhyAlert,
+    WhyNode,
+    node_key,
+)
 from bamstudio.simulator.trace_text import alert_details, shown_kpis
 
 _MAX_CHOICES = 100
 _ACTS = {kinds.INBOUND: "event", kinds.TRIGGER: "firing", kinds.OUTBOUND: "alert", **dict.fromkeys(kinds.AGENTS, "run")}
 
 
-def live_figures(run: Run, request: LiveRequest, chosen: InstanceRef | None, is_busy: bool) -> LiveFigures:
+def live_figures(run: Run, view: SnapshotRequest, request: LiveRequest, is_busy: bool) -> LiveFigures:
     """Return the figures of the chosen instance, or of all. While the run is busy, slow ones are left out."""
     timeline = run.timeline
     if request.moment is None or request.moment + 1 >= timeline.position or is_busy:
-        return _FigureWriter(run, request, chosen, is_busy).figures()
+        return _FigureWriter(run, view, request, is_busy).figures()
     with timeline.as_of(request.moment + 1):
-        return _FigureWriter(run, request, chosen, is_busy).figures()
+        return _FigureWriter(run, view, request, is_busy).figures()
 
 
 class _FigureWriter:
     """This class reads the figures of the state that the engine is in."""
 
-    def __init__(self, run: Run, request: LiveRequest, chosen: InstanceRef | None, is_busy: bool) -> None:
+    def __init__(self, run: Run, view: SnapshotRequest, request: LiveRequest, is_busy: bool) -> None:
         self._run, self._request, self._is_busy = run, request, is_busy
-        self._zone = run.project.model.zone
+        self._zone, chosen = run.project.model.zone, view.instance
         # At full speed, the latest instance would be another one at each look.
-        is_of_all = request.is_of_all or (is_busy and chosen is None)
+        is_of_all = view.is_of_all or (is_busy and chosen is None)
         self._followed = None if is_busy and is_of_all else followed(run, chosen)
         if isinstance(request.question, WhyAlert) and not is_busy:
             self._followed = Explainer(run).instance_of(request.question) or self._followed

@@ -100,8 +100,6 @@ class Probe(NamedTuple):
 class LiveRequest(NamedTuple):
     """A live request says what a canvas, or the run's bar beneath it, shows."""
 
-    is_of_all: bool = False
-    """This asks for the figures of all instances together, in place of the chosen one's."""
     moment: int | None = None
     """This asks for the state just after an earlier moment, without rewinding the run."""
     question: Question | WhyNode | None = None
@@ -124,6 +122,8 @@ class SnapshotRequest:
     question: Question | None = None
     instance: InstanceRef | None = None
     """This is the instance that the user follows in all views. With None, the latest moment's instance is meant."""
+    is_of_all: bool = False
+    """This asks for the live figures of all instances together, in place of those of `instance`."""
     live: LiveRequest | None = None
     probes: tuple[Probe, ...] = ()
     rule: str = ""

@@ -103,7 +103,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     snapshot = localized(snapshot, snapshot.zone)
     snapshot.account, snapshot.has_far_times = run.account, run.has_far_times
     if request.live:
-        snapshot.live = live_figures(run, request.live, request.instance, is_busy)
+        snapshot.live = live_figures(run, request, request.live, is_busy)
     if request.rule and not is_busy:
         snapshot.rule_results = rule_results(engine, request.rule, run.clock)
     if request.gadgets:

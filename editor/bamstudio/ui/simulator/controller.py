@@ -252,10 +252,10 @@ class Controller(QObject):
         """Ask for the figures of a canvas. The keywords are fields of `LiveRequest`."""
         self.watch(live=(self.view.live or LiveRequest())._replace(**changes))
 
-    def follow(self, instance: InstanceRef | None) -> None:
-        """Show this instance in all views or, with None, whichever instance the latest moment reached."""
-        self.model_run.instance = instance
-        self.watch(instance=instance)
+    def follow(self, instance: InstanceRef | None, is_of_all: bool = False) -> None:
+        """Show this instance in all views. With None, show all instances or else the one last reached."""
+        self.model_run.instance, self.model_run.is_of_all = instance, is_of_all
+        self.watch(instance=instance, is_of_all=is_of_all)
 
     def close(self) -> None:
         self._poll.stop()
@@ -265,6 +265,8 @@ class Controller(QObject):
 
     def _play(self, has_new_feed: bool = False) -> None:
         self._playback.play(has_new_feed)
+        if has_new_feed and self.model_run.instance is None:  # The latest instance would be another one at each look.
+            self.follow(None, is_of_all=True)
         self._poll.start()
         self.changed.emit()
 
@@ -278,7 +280,8 @@ class Controller(QObject):
 
     def _forget_choices(self) -> None:
         live = self.view.live and self.view.live._replace(moment=None, question=None)
-        self.watch(moment=None, question=None, chosen=(), instance=self.model_run.instance, live=live)
+        self.watch(moment=None, question=None, chosen=(), live=live)
+        self.follow(self.model_run.instance, self.model_run.is_of_all)
 
     def _follow_logs(self) -> None:
         if self.loaded and self._session.current and not self.lags:

@@ -35,7 +35,7 @@ class InstancePicker(QPushButton):
         chosen, shown = snapshot.view.instance, snapshot.live and snapshot.live.instance
         if shown:
             text = shown.label if chosen else f"Latest: {shown.label}"
-        elif chosen and snapshot.view.live and not snapshot.view.live.is_of_all:
+        elif chosen:
             text = f"Not yet: {chosen.label}"
         else:
             text = _ALL
@@ -116,5 +116,4 @@ class _InstanceList(QFrame):
         text, instance = self._choices[self.list.currentRow()]
         self.hide()
         self._simulation.watch(chosen=())
-        self._simulation.watch_live(is_of_all=instance is None and text == _ALL)
-        self._simulation.follow(instance)
+        self._simulation.follow(instance, is_of_all=instance is None and text == _ALL)

@@ -35,6 +35,7 @@ class ModelRun:
         """These are the inputs of a run whose process has died, kept so that they can be replayed."""
         self.breakpoints: list[Breakpoint] = []
         self.instance: InstanceRef | None = None
+        self.is_of_all = False
         self.error_message = self.notice = ""
         self.error_code: ErrorCode | None = None
         """This is the code of `error_message`, if it has one."""
@@ -74,7 +75,7 @@ class ModelRun:
 
     def reset(self, options: RunOptions) -> None:
         self.options, self.inputs, self.error_message, self.notice = options, [], "", ""
-        self.logs_state, self.wants_logs, self.instance = None, False, None
+        self.logs_state, self.wants_logs, self.instance, self.is_of_all = None, False, None, False
         self.call(Simulation.reset, options)
 
     def receive(self, snapshot: RunSnapshot) -> None:
