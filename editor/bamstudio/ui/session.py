@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.connectivity.classifiers import xslt_worker
-from bamstudio.editing.edit import Place
+from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.quick_fix import EditPlanner
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
@@ -42,6 +42,8 @@ class Session(QObject):
     """This carries the error message of an edit or command that could not be carried out."""
     stepped = Signal()
     """This is emitted when an edit other than a keystroke in a form is made, undone or redone."""
+    edits_due = Signal()
+    """This asks the canvas to make now the edits that wait for an analysis, since what follows must come after them."""
     event_type_wanted = Signal()
     case_wanted = Signal(object, str)
     """This asks the simulator to show a rule's case, and to explain the value with this id."""
@@ -116,6 +118,7 @@ class Session(QObject):
             self.probed.emit()
 
     def switch_to(self, model: OpenModel | None, place: Place | None = None) -> None:
+        self.edits_due.emit()
         self.current, self.is_indirect = model, False
         if model:
             model.current_snapshot()
@@ -139,6 +142,7 @@ class Session(QObject):
 
     def perform(self, plan: EditPlanner) -> bool:
         """Make an edit as one undo step and return True, or emit `refused` with the reason and return False."""
+        self.edits_due.emit()
         try:
             edit = self.model.perform(plan, self.place)
         except InputError as error:
@@ -148,6 +152,13 @@ class Session(QObject):
         self.stepped.emit()
         self.refresh(edit.leads_to)
         return True
+
+    def begin(self, plan: EditPlanner, place: Place) -> Edit:
+        """Make an edit as one undo step, and analyse it in the background. Raises `InputError` if it is refused."""
+        edit = self.model.perform(plan, place)
+        self.stepped.emit()
+        self._typed()
+        return edit
 
     def type(self, plan: EditPlanner, place: Place, run: Hashable) -> None:
         """Make the edit of one keystroke, or raise `InputError` for the field to show.
@@ -164,12 +175,15 @@ class Session(QObject):
         self._typed()
 
     def undo(self) -> None:
+        self.edits_due.emit()
         self.stepped.emit()
         self.refresh(self.model.folder.history.undo().place)
 
     def redo(self) -> None:
-        self.stepped.emit()
-        self.refresh(self.model.folder.history.redo().place)
+        self.edits_due.emit()
+        if self.model.folder.history.redo_label:  # An edit that was due leaves nothing to redo.
+            self.stepped.emit()
+            self.refresh(self.model.folder.history.redo().place)
 
     def refresh(self, place: Place | None = None) -> None:
         """Bring every view up to date at once."""
@@ -186,6 +200,7 @@ class Session(QObject):
 
     def catch_up(self) -> None:
         """Analyse the current model now if its snapshot lags behind the text."""
+        self.edits_due.emit()
         if self.current and self.current.is_stale:
             self.refresh()
 

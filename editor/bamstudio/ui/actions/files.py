@@ -59,15 +59,18 @@ class Files(QObject):
 
     def save(self) -> bool:
         """Save every changed file of the current project, and return whether that succeeded."""
+        self._session.edits_due.emit()
         return self._save(self._session.model.folder)
 
     def save_copy(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._window, "Folder for the copy", str(self.usual_folder)):
             model = self._session.model
+            self._session.edits_due.emit()
             self._open(lambda: copy_project(model.current_snapshot(), model.folder, Path(name)))
 
     def close_model(self) -> None:
         workspace, model = self._session.workspace, self._session.model
+        self._session.edits_due.emit()
         is_last = all(other.folder is not model.folder for other in workspace.models if other is not model)
         # The files of a folder are saved and undone together, so changes stay until its last model is closed.
         if not is_last or self._confirm_close(model.folder):
@@ -78,6 +81,7 @@ class Files(QObject):
 
     def may_quit(self) -> bool:
         """Ask whether to save each project that has changes. Return False if the user cancels or a save fails."""
+        self._session.edits_due.emit()
         return all(self._confirm_close(folder) for folder in self._session.workspace.folders)
 
     @property

@@ -60,7 +60,7 @@ class CanvasTab(FlowTab):
 
     def ready_tools(self) -> "EditingTools | None":
         """Return the canvas's tools, with its drawing brought up to date, or None if the canvas is not on show."""
-        return self.tools if self.isVisible() and self.view.catch_up() else None
+        return self.tools if self.isVisible() and self.view.get_ready(needs_selection=True) else None
 
     @property
     def has_selection(self) -> bool:
@@ -159,7 +159,7 @@ class CanvasTab(FlowTab):
         """Return whether the selection has a form to show. A context has one only if the user picked it out."""
         place, element = self._session.place, self._session.element
         if isinstance(place, Selection):
-            return len(place.nodes) == 1 or place.edge is not None
+            return len(place.nodes) == 1 or bool(place.edge)
         if element is None or self._session.is_indirect:
             return False
         is_around = element.kind in (*kinds.CONTEXTS, kinds.MONITOR)

@@ -56,10 +56,10 @@ class NodePalette(QToolBar):
         return is_carried
 
     def _search(self) -> None:
-        if self._tools.view.catch_up():
+        if self._tools.view.get_ready(needs_selection=True):
             self._tools.adding.search()
 
     def _add(self, kind: Kind) -> None:
-        if self._tools.view.catch_up():
+        if self._tools.view.get_ready(needs_selection=True):
             self._tools.view.setFocus()
             self._tools.adding.of_kind(kind)

@@ -1,12 +1,26 @@
 """This module defines what is selected on the canvas."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.elements import Element
+from bamstudio.ui.flow.counterparts import counterparts
+from bamstudio.ui.flow.marks import Ends
+
+
+class Chosen(NamedTuple):
+    """This holds the selected nodes or the selected edge, as elements of one snapshot."""
+
+    nodes: Sequence[Element] = ()
+    edge: Ends | None = None
+
+    def carried(self, drawn: ProjectSnapshot, later: ProjectSnapshot) -> "Chosen":
+        """Return the same choice in a later snapshot, without what is gone there."""
+        return _chosen(counterparts(drawn, later, self.nodes), counterparts(drawn, later, self.edge or ()))
 
 
 class Selection(Place):
@@ -16,38 +30,39 @@ class Selection(Place):
     """
 
     nodes: tuple[Place, ...] = ()
-    edge: tuple[Place, Place] | None = None
+    edge: tuple[Place, ...] = ()
     corner: QPointF | None = None
     """If this is set, the canvas scrolls back to where this point of the scene was at its top left."""
-    element_count = 0
-    """This is how many elements the model had. The addresses of the nodes hold only while it has that many."""
+    outline: tuple[int, ...] = ()
+    """This says how many siblings each of the elements had. Their addresses hold only while they have that many."""
 
 
-def selection_at(
-    place: Place,
-    snapshot: ProjectSnapshot,
-    nodes: Sequence[Element] = (),
-    edge: tuple[Element, Element] | None = None,
-    corner: QPointF | None = None,
-) -> Selection:
-    selection = Selection(*place)
-    selection.nodes = tuple(map(Place.of, nodes))
-    selection.edge = (Place.of(edge[0]), Place.of(edge[1])) if edge else None
-    selection.corner, selection.element_count = corner, _element_count(snapshot)
+def selection_of(chosen: Chosen, around: Place, corner: QPointF | None = None) -> Selection:
+    """Return the selection of some nodes or of an edge. Its place is `around` if there are none.
+
+    For an edge, other views show the target, which is where the link is written.
+    """
+    elements = chosen.edge or chosen.nodes
+    selection = Selection(*(Place.of(elements[-1].owner) if elements else around))
+    selection.nodes, selection.edge = tuple(map(Place.of, chosen.nodes)), tuple(map(Place.of, chosen.edge or ()))
+    selection.corner, selection.outline = corner, _sibling_counts(elements)
     return selection
 
 
-def selected_in(
-    snapshot: ProjectSnapshot, place: Place, is_indirect: bool
-) -> tuple[list[Element], tuple[Element, Element] | None]:
-    """Return the selected elements, and the ends of the selected edge."""
-    if isinstance(place, Selection) and place.element_count == _element_count(snapshot):
-        source, target = map(snapshot.element, place.edge) if place.edge else (None, None)
-        return list(filter(None, map(snapshot.element, place.nodes))), (source, target) if source and target else None
+def chosen_in(snapshot: ProjectSnapshot, place: Place, is_indirect: bool) -> Chosen:
+    """Return what the session's place selects on the canvas."""
+    if isinstance(place, Selection):
+        chosen = _chosen(*([snapshot.element(each) for each in places] for places in (place.nodes, place.edge)))
+        return chosen if _sibling_counts(chosen.edge or chosen.nodes) == place.outline else Chosen()
     element = None if is_indirect else snapshot.nearest(place)
-    return [element.owner] if element else [], None
+    return Chosen([element.owner] if element else [])
 
 
-def _element_count(snapshot: ProjectSnapshot) -> int:
-    outline = snapshot.outlines.get(snapshot.path)
-    return len(outline.elements) if outline else 0
+def _chosen(nodes: list[Element | None], ends: list[Element | None]) -> Chosen:
+    source, target = ends or (None, None)
+    return Chosen(list(filter(None, nodes)), (source, target) if source and target else None)
+
+
+def _sibling_counts(elements: Sequence[Element]) -> tuple[int, ...]:
+    parents = dict.fromkeys((element.owner.parent, element.owner.kind) for element in elements)
+    return tuple(len(parent.of_kind(kind)) for parent, kind in parents if parent)

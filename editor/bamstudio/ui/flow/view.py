@@ -1,6 +1,6 @@
 """This module defines the view of the flow, in which the user selects and searches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QPainter, QShowEvent
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip
 
 from bamstudio.editing.edit import Place
 from bamstudio.editing.flow.ports import ports_of
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
@@ -17,7 +18,7 @@ from bamstudio.ui.flow.drawing import Drawing
 from bamstudio.ui.flow.gestures.controls import Controls
 from bamstudio.ui.flow.items import Hit
 from bamstudio.ui.flow.marks import Ends, Layer, NodeMark
-from bamstudio.ui.flow.selection import Selection, selected_in, selection_at
+from bamstudio.ui.flow.selection import Chosen, Selection, chosen_in, selection_of
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
 
@@ -37,35 +38,91 @@ class FlowView(Drawing):
         self.controls = Controls(self)
         self._search = ""
         self._must_frame = False
+        self._chosen: Chosen | None = Chosen()
+        """This is the selection on the present drawing, or None if it is something that only a later one shows."""
+        self._select_when_drawn: Callable[[], object] | None = None
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
         self.redrawn.connect(self._show_samples)
-        self.redrawn.connect(self.show_selection)
+        self.redrawn.connect(self._take_drawing)
         session.selected.connect(self._follow)
+
+    @property
+    def drawn_snapshot(self) -> ProjectSnapshot:
+        assert self.snapshot, "a gesture begins only on a drawing"
+        return self.snapshot
+
+    @property
+    def is_behind(self) -> bool:
+        """Return whether the model has changed since it was drawn, or is about to."""
+        return not self.is_current or self.session.model.is_stale or self.controls.tools.has_waiting_edits
+
+    @property
+    def is_selection_drawn(self) -> bool:
+        return self._chosen is not None
+
+    @property
+    def chosen(self) -> Chosen:
+        return self._chosen or Chosen()
 
     @property
     def selected_nodes(self) -> list[Element]:
         """Return the elements of the selected nodes. The last one is the session's selected element."""
-        found = (self.flow_scene.node_of(element) for element in self._selected()[0])
+        found = map(self.flow_scene.node_of, self.chosen.nodes)
         return list(dict.fromkeys(node.element for node in found if node and not node.is_ghost))
 
     @property
     def selected_edge(self) -> Ends | None:
-        return self._selected()[1]
+        edge = self.chosen.edge
+        return edge if edge and self.flow_scene.edge_between(*edge) else None
+
+    def get_ready(self, needs_selection: bool = False) -> bool:
+        """Prepare for a gesture, and return whether there is a drawing for it to act on.
+
+        A large model takes too long to analyse, so its last drawing serves unless that lacks a selection that is needed.
+        """
+        is_same_model = self.snapshot and self.session.current and self.snapshot.path == self.session.model.path
+        if is_same_model and self.is_large and (self.is_selection_drawn or not needs_selection):
+            return True
+        return self.catch_up()
+
+    def members_of(self, nodes: Iterable[Element]) -> list[Element]:
+        """Return the elements of nodes, with the members of folded nodes in place of those."""
+        items = (self.flow_scene.nodes[element] for element in nodes)
+        return [member for item in items for member in item.members or (item.element,)]
 
     def select(self, nodes: Sequence[Element], band: Element | None = None) -> None:
-        """Select nodes. With none, the selection becomes the band, or else the context that it was in."""
-        snapshot, element = self.session.snapshot, self.session.element
-        if nodes:
-            place = Place.of(nodes[-1].owner)
-        else:
-            around = band or (element and element.context)
-            place = Place.of(around) if around else Place(snapshot.path)
-        self.session.select(selection_at(place, snapshot, nodes), self, is_indirect=not nodes)
+        self.choose(Chosen(self.members_of(nodes)), band)
 
     def select_edge(self, ends: Ends) -> None:
-        """Select an edge. Other views show its target, which is where the link is written."""
-        selection = selection_at(Place.of(ends[1].owner), self.session.snapshot, edge=ends)
-        self.session.select(selection, self, is_indirect=True)
+        self.choose(Chosen(edge=ends))
+
+    def choose(self, chosen: Chosen, band: Element | None = None) -> None:
+        """Select elements of the drawing. With none, the selection becomes the band, or the context that it was in."""
+        if self.is_behind and (chosen.nodes or chosen.edge):
+            drawn = self.drawn_snapshot
+            self.select_when_drawn(lambda: self.choose(chosen.carried(drawn, self.drawn_snapshot)))
+        else:
+            self._select_when_drawn = None
+            place = Place.of(band) if band else self.place_around()
+            self.session.select(selection_of(chosen, place), self, is_indirect=not chosen.nodes)
+        self._chosen = chosen
+        self.show_selection()
+
+    def select_when_drawn(self, select: Callable[[], object]) -> None:
+        """Call a function that selects, once the model is drawn as it then is. Any other selection cancels that."""
+        self._chosen, self._select_when_drawn = None, select
+
+    def place_around(self) -> Place:
+        """Return the place of the context that the selection is in, or else of the model."""
+        element = self.chosen.nodes[-1] if self.chosen.nodes else self.session.element
+        return Place.of(element.context) if element and element.context else Place(self.session.model.path)
+
+    def draw(self, at_once: bool = False) -> None:
+        if at_once or not self.controls.tools.has_waiting_edits:
+            super().draw(at_once)
+
+    def must_stay(self) -> bool:
+        return self.controls.is_busy or self.session.model.is_stale
 
     def hit(self, position: QPoint) -> Hit:
         return self.flow_scene.hit(self.mapToScene(position))
@@ -99,15 +156,13 @@ class FlowView(Drawing):
 
     def show_selection(self) -> None:
         """Mark the selection and the matches of the search, and scroll to a selection that was made elsewhere."""
-        if not self.is_current:
-            return
         scene, place = self.flow_scene, self.session.place
         scene.select(self.selected_nodes, self.selected_edge)
         matches = (
             element for element, node in scene.nodes.items() if any(map(self._matches, (element, *node.members)))
         )
         scene.fade_all_but(set(matches) if self._search else None)
-        if self._must_frame:
+        if self._must_frame and self.is_current:
             self._must_frame = False
             if isinstance(place, Selection) and place.corner is not None:
                 self.scroll_to(place.corner)
@@ -133,17 +188,25 @@ class FlowView(Drawing):
         if self.controls.gesture:
             self.controls.gesture.paint(painter)
 
-    def _selected(self) -> tuple[list[Element], Ends | None]:
-        if not (self.snapshot and self.is_current):
-            return [], None
-        return selected_in(self.snapshot, self.session.place, self.session.is_indirect)
-
     def _follow(self, origin: object) -> None:
         """Go to the selection, unless it was made here, where nodes must not jump away from under the pointer."""
         if origin is not self:
             self.centre, self._must_frame = self.session.place, True
-        if self.isVisible():
-            self.draw()
+            self._chosen = self._select_when_drawn = None
+            if self.isVisible():
+                self.draw()
+                self._read_selection()
+
+    def _take_drawing(self) -> None:
+        select, self._select_when_drawn, self._chosen = self._select_when_drawn, None, None
+        if select:
+            select()
+        else:
+            self._read_selection()
+
+    def _read_selection(self) -> None:
+        if self.is_current:
+            self._chosen = chosen_in(self.drawn_snapshot, self.session.place, self.session.is_indirect)
             self.show_selection()
 
     def _show_samples(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, QPointF
 
-from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edit import Edit
 from bamstudio.editing.flow import selections, subscriptions
 from bamstudio.editing.flow.addition import Addition, matching
 from bamstudio.editing.flow.additions import additions_after, additions_in
@@ -15,6 +15,7 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
+from bamstudio.ui.flow.counterparts import offers, planner
 from bamstudio.ui.flow.gestures.performer import Performer
 from bamstudio.ui.flow.gestures.search_box import SearchBox
 from bamstudio.ui.flow.view import FlowView
@@ -28,38 +29,33 @@ class Adding:
     """This class offers what can be added, and adds it. A position is in the viewport, and None leaves the choice."""
 
     def __init__(self, view: FlowView, performer: Performer, box: SearchBox) -> None:
-        self._view, self._session, self._performer, self._box = view, view.session, performer, box
+        self._view, self._performer, self._box = view, performer, box
 
     def search(self, position: QPoint | None = None) -> None:
         """Offer everything that can be added."""
-        self._offer("Add…", additions_in(self._session.snapshot, self.near(position)), None, position)
+        self._offer("Add…", self._listed(additions_in, self._near(position)), None, position)
 
     def append(self, source: Element, position: QPoint | None = None) -> None:
-        """Offer what can follow a node. For an event, that includes what can be made of its fields."""
-        snapshot = self._session.snapshot
-        additions = additions_after(snapshot, source)
-        for port in ports_of(snapshot, source) if source.kind is kinds.INBOUND else ():
-            made = additions_from_field(snapshot, source, port.label)
-            additions += [addition._replace(words=f"{addition.words} {port.label}") for addition in made]
-        self._offer(f"After {source.name}…", additions, source, position)
+        """Offer what can follow a node."""
+        self._offer(f"After {source.name}…", self._listed(_after, source), source, position)
 
     def from_field(self, event: Element, label: str, position: QPoint | None = None) -> None:
-        self._offer(f"From {label}…", additions_from_field(self._session.snapshot, event, label), event, position)
+        self._offer(f"From {label}…", self._listed(partial(additions_from_field, label=label), event), event, position)
 
     def of_kind(self, kind: Kind, position: QPoint | None = None) -> bool:
         """Add an element of a kind, and offer to link it to the node at the position, or else to the selected one.
 
         Return false if the canvas has no such addition.
         """
-        view, snapshot = self._view, self._session.snapshot
+        view = self._view
         if position is None:
-            source = view.selected_nodes[0] if len(view.selected_nodes) == 1 else None
+            node = view.flow_scene.nodes[view.selected_nodes[0]] if len(view.selected_nodes) == 1 else None
         else:
             node = view.hit(position).node
-            source = node.element if node and not node.is_ghost else None
-        linked = additions_after(snapshot, source) if source else []
-        found = [entry for entry in (*linked, *additions_in(snapshot, self.near(position))) if entry.kind is kind]
-        position = None if source else position
+        source = node.element if node and not (node.is_ghost or node.members) else None
+        linked = self._listed(_after, source) if source else []
+        found = [entry for entry in (*linked, *self._listed(additions_in, self._near(position))) if entry.kind is kind]
+        position = None if node else position
         if len(found) == 1:
             self._performer.add(found[0], None, self._point(position))
         elif found:
@@ -81,20 +77,22 @@ class Adding:
         else:
             self._bring(kinds.INBOUND, "Pasting…", partial(subscriptions.subscribe_to_samples, text=text), position)
 
-    def near(self, position: QPoint | None) -> Element:
-        """Return the context at a position, or else the selected element, or else the model's root."""
-        project, selected = self._session.snapshot.project, self._session.element
-        assert project
-        band = self._view.hit(position).band if position is not None else None
+    def _near(self, position: QPoint | None) -> Element:
+        """Return the context at a position, or else the one that the selection is in, or else the model's root."""
+        drawn, band = self._view.drawn_snapshot, self._view.hit(position).band if position is not None else None
+        assert drawn.project
         if band and band.holder:
             return band.holder
-        return selected.owner if selected and selected.root is project.model.root else project.model.root
+        around = self._view.place_around()
+        return drawn.project.model.nearest(around.address if around.file == drawn.path else ())
+
+    def _listed(self, listing: Callable[[ProjectSnapshot, Element], list[Addition]], node: Element) -> list[Addition]:
+        return offers(self._view.drawn_snapshot, listing, node)
 
     def _bring(
         self, kind: Kind, name: str, plan: Callable[[ProjectSnapshot, Element], Edit], position: QPoint | None
     ) -> bool:
-        near = Place.of(self.near(position))
-        addition = Addition(name, lambda snapshot: plan(snapshot, snapshot.require(near)), kind)
+        addition = Addition(name, planner(self._view.drawn_snapshot, plan, self._near(position)), kind)
         return self._performer.add(addition, None, self._point(position))
 
     def _offer(
@@ -127,3 +125,12 @@ class Adding:
 
     def _point(self, position: QPoint | None) -> QPointF | None:
         return None if position is None else self._view.mapToScene(position)
+
+
+def _after(snapshot: ProjectSnapshot, source: Element) -> list[Addition]:
+    """Return what can follow a node. For the keyboard's sake, that includes all that can be made of an event's fields."""
+    additions = {addition.label: addition for addition in additions_after(snapshot, source)}
+    for port in ports_of(snapshot, source) if source.kind is kinds.INBOUND else ():
+        for addition in additions_from_field(snapshot, source, port.label):
+            additions.setdefault(addition.label, addition)
+    return list(additions.values())

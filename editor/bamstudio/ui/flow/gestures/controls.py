@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _BORDER, _SCROLL_PIXELS, _SCROLL_MILLISECONDS = 12, 14, 20
+_MODIFIERS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 _ALIASES = {"Enter": "Return", "=": "+", "Shift++": "+", "Backspace": "Del", "Ins": "A"}
 
 
@@ -39,6 +40,12 @@ class Controls(QObject):
         view.viewport().installEventFilter(self)
         view.installEventFilter(self)
         view.redrawn.connect(self._forget_items)
+
+    @property
+    def is_busy(self) -> bool:
+        """Return whether a gesture is under way, or its edit is still to be made."""
+        is_held = self.gesture or self._pressed or QApplication.activePopupWidget()
+        return bool(is_held) or self.tools.is_asking or self.tools.has_waiting_edits
 
     def begin(self, gesture: Gesture) -> None:
         self.gesture, self._pressed = gesture, None
@@ -80,7 +87,7 @@ class Controls(QObject):
 
     def _take_mouse(self, event: QMouseEvent) -> None:
         view, kind, position = self._view, event.type(), event.position().toPoint()
-        is_left = event.button() == Qt.MouseButton.LeftButton
+        is_left, extends = event.button() == Qt.MouseButton.LeftButton, bool(event.modifiers() & _EXTENDING)
         if kind == QEvent.Type.MouseMove:
             self._follow(position)
         elif kind == QEvent.Type.MouseButtonRelease:
@@ -98,9 +105,8 @@ class Controls(QObject):
             self.cancel()
         elif event.button() == Qt.MouseButton.MiddleButton or (is_left and self._is_space_held):
             self.begin(Pan(view, position))
-        elif is_left and view.catch_up():
+        elif is_left and view.get_ready(needs_selection=extends):
             view.hold_still()
-            extends = bool(event.modifiers() & _EXTENDING)
             if kind == QEvent.Type.MouseButtonDblClick and not extends:
                 self.tools.double_click(self._clicked or view.hit(position), position)
             else:
@@ -129,8 +135,10 @@ class Controls(QObject):
             if event.key() == Qt.Key.Key_Escape:
                 self.cancel()
             return True
-        if not self._view.catch_up():
+        if event.key() in _MODIFIERS or not self._view.get_ready(needs_selection=True):
             return False
+        if (focused := QApplication.focusWidget()) and focused is not self._view:
+            return QApplication.sendEvent(focused, event)  # The last edit has only now led to a blank in the form.
         keys = QKeySequence(event.keyCombination()).toString().replace("Num+", "")
         keys = _ALIASES.get(keys, keys)
         for command in filter(None, (*self.tools.commands(None), *self.tools.keys())):
@@ -142,7 +150,7 @@ class Controls(QObject):
 
     def _open_menu(self, position: QPoint | None) -> None:
         view = self._view
-        if self.gesture or not view.catch_up():
+        if self.gesture or not view.get_ready(needs_selection=position is None):
             return
         view.hold_still()
         if position is None:

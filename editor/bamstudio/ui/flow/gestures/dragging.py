@@ -86,7 +86,7 @@ class Move(Gesture):
         view: FlowView,
         nodes: Sequence[Element],
         start: QPoint,
-        on_moved: Callable[[], object],
+        on_moved: Callable[[Sequence[Element]], object],
         wiring: Callable[[], Wire] | None,
     ) -> None:
         super().__init__(view)
@@ -110,7 +110,7 @@ class Move(Gesture):
         if self._wire:
             self._wire.finish(position)
         elif self.view.viewport().rect().contains(position):
-            self._on_moved()
+            self._on_moved(self._nodes)
         else:
             self.cancel()
 

@@ -26,6 +26,7 @@ from bamstudio.ui.flow.gestures.search_box import SearchBox
 from bamstudio.ui.flow.gestures.tools import Entries, Tools
 from bamstudio.ui.flow.items import Hit
 from bamstudio.ui.flow.marks import Ends
+from bamstudio.ui.flow.selection import Chosen
 from bamstudio.ui.flow.view import FlowView
 
 
@@ -45,13 +46,20 @@ class EditingTools(Tools):
         self._scene.shows_handles = True
         view.controls.tools = self
         for box in (self.search_box, self.name_box):
-            view.session.analysed.connect(box.dismiss)  # What it offers was planned for the model as it was.
+            view.redrawn.connect(box.dismiss)  # It was opened on a node of the last drawing.
 
     @property
     def elements(self) -> list[Element]:
         """Return the selected elements, with the members of folded nodes in place of those."""
-        nodes = (self._scene.nodes[element] for element in self.view.selected_nodes)
-        return [member for node in nodes for member in node.members or (node.element,)]
+        return self.view.members_of(self.view.selected_nodes)
+
+    @property
+    def has_waiting_edits(self) -> bool:
+        return bool(self.performer.waiting)
+
+    @property
+    def is_asking(self) -> bool:
+        return self.search_box.isVisible() or self.name_box.isVisible()
 
     @property
     def has_selection(self) -> bool:
@@ -73,7 +81,7 @@ class EditingTools(Tools):
             to_source, to_target = ((edge.end_point(end) - point).manhattanLength() for end in ("source", "target"))
             return self.linking.wire_of(edge, moves_source=to_source < to_target)
         if hit.group:
-            return Move(view, list(hit.group.members), start, self.arranging.drop, None)
+            return Move(view, [node.element for node in hit.group.nodes], start, self.arranging.drop, None)
         return RubberBand(view, start, extends)
 
     def click(self, hit: Hit, extends: bool) -> None:
@@ -163,7 +171,7 @@ class EditingTools(Tools):
 
     def pick_up(self, icon: QIcon, name: str, on_drop: Callable[[QPoint], object]) -> None:
         """Begin to carry something from another widget. `on_drop` gets its position if it lands on the canvas."""
-        if self.view.catch_up():
+        if self.view.get_ready():
             self.view.controls.begin(Carry(self.view, icon, name, on_drop))
 
     def carry(self, on_screen: QPoint, is_released: bool) -> bool:
@@ -183,7 +191,7 @@ class EditingTools(Tools):
             self.name_box.open(name, area, partial(self.arranging.rename_group, name))
         elif node and not node.members and node.element.kind.identifier:
             self.view.reveal(node.area)
-            self.name_box.open(node.element.name, node.area, partial(self._rename, Place.of(node.element)))
+            self.name_box.open(node.element.name, node.area, partial(self._rename, node.element))
         else:
             self.view.opened.emit()
 
@@ -196,7 +204,7 @@ class EditingTools(Tools):
             self.linking.delete(edge)
         elif elements := self.elements:
             self._scene.hide(self.view.selected_nodes)
-            self.performer.perform(partial(_deleting, elements))
+            self.performer.on(elements, lambda snapshot, *now: selections.delete_nodes(snapshot, now), Chosen())
 
     def copy(self) -> None:
         if elements := self.elements:
@@ -213,22 +221,22 @@ class EditingTools(Tools):
     def duplicate(self) -> None:
         if elements := self.elements:
             self._scene.show_pending(elements[-1].kind, elements[-1].name, None, None)
-            self.performer.perform(lambda snapshot: selections.duplicate_nodes(snapshot, elements))
+            self.performer.on(elements, lambda snapshot, *now: selections.duplicate_nodes(snapshot, now))
 
     @property
     def _selected_group(self) -> str:
         """Return the name of the open group whose members are just the selected nodes, or nothing."""
-        nodes = set(self.view.selected_nodes)
+        nodes = set(self.elements)
         return next((group.name for group in self._scene.groups if set(group.members) == nodes), "")
 
-    def _rename(self, place: Place, name: str) -> None:
-        def plan(snapshot: ProjectSnapshot) -> Edit:
-            element = snapshot.require(place)
+    def _rename(self, node: Element, name: str) -> None:
+        def plan(snapshot: ProjectSnapshot, element: Element) -> Edit:
             field = fields.NAME if fields.NAME in element.kind.fields else element.kind.identifier
             assert field
             return change_field(snapshot, element, field, name)
 
-        self.performer.perform(plan, keeps_selection=True)
+        self._scene.show_pending(node.kind, name, self._scene.nodes[node].area.center())
+        self.performer.on([node], plan, self.view.chosen)
 
     def _change_meaning(self, ends: Ends) -> None:
         if self._is_single(ends, explains=True):
@@ -248,11 +256,3 @@ class EditingTools(Tools):
         if explains and not is_single:
             self.performer.said.emit("This link ends at a node that stands for several. Open that with F first.")
         return is_single
-
-
-def _deleting(elements: list[Element], snapshot: ProjectSnapshot) -> Edit:
-    """Plan a deletion that leaves no node selected, so that a key which is held down deletes nothing more."""
-    edit = selections.delete_nodes(snapshot, elements)
-    context = elements[-1].context
-    edit.leads_to = Place.of(context) if context else Place(snapshot.path)
-    return edit

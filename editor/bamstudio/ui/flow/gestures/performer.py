@@ -1,25 +1,44 @@
 """This module carries out the edits of the canvas's gestures."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, QPointF, Signal
+from PySide6.QtCore import QObject, QPoint, QPointF, QTimer, Signal
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.arrangement import placed_at
 from bamstudio.editing.flow.addition import Addition
 from bamstudio.editing.quick_fix import EditPlanner, QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
+from bamstudio.project.formats.arrangement import Position
+from bamstudio.ui.flow.counterparts import planner
 from bamstudio.ui.flow.marks import Ends
-from bamstudio.ui.flow.selection import selection_at
+from bamstudio.ui.flow.selection import Chosen, Selection, selection_of
 from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.quick_fix_menu import show_choices
 
 
+class _Step(NamedTuple):
+    """A step is the edit of one gesture, which may have to wait until the edit before it has been analysed."""
+
+    plan: EditPlanner
+    before: Callable[[ProjectSnapshot], Selection]
+    """This returns what an undo restores."""
+    made: list[Edit]
+    """This gets the edit once it has been made."""
+
+
 class Performer(QObject):
-    """A performer makes each gesture one undo step, and shows its result before the model has been analysed."""
+    """A performer makes each gesture one undo step, and shows its result before the model has been analysed.
+
+    A large model is analysed in the background. Further gestures meanwhile act on the last drawing, and their edits
+    are made in turn.
+    """
 
     said = Signal(str)
     """This carries a remark on why a gesture changed nothing."""
@@ -27,58 +46,51 @@ class Performer(QObject):
     def __init__(self, view: FlowView) -> None:
         super().__init__(view)
         self._view, self._session, self._scene = view, view.session, view.flow_scene
-        self._after_drawing: Callable[[], object] | None = None
-        view.redrawn.connect(self._go_on)
+        self.waiting: deque[_Step] = deque()
+        self._session.edits_due.connect(self._take_all)
+        self._session.analysed.connect(self._go_on_soon)
 
-    def perform(self, plan: EditPlanner, keeps_selection: bool = False) -> bool:
-        """Make an edit, and return whether that was possible. Undoing it restores the selection and the scrolling."""
-        view, session = self._view, self._session
+    def perform(self, plan: EditPlanner, then_chosen: Chosen | None = None) -> bool:
+        """Make an edit, and return false if it was refused at once. An undo restores the selection and the scrolling.
+
+        Afterwards `then_chosen` is selected, or else whatever the edit leads to.
+        """
+        view, drawn, chosen = self._view, self._view.drawn_snapshot, self._view.chosen
+        around, corner = view.place_around(), view.mapToScene(0, 0)
+        step = _Step(plan, lambda later: selection_of(chosen.carried(drawn, later), around, corner), [])
+        self.waiting.append(step)
         view.hold_still()
-        view.viewport().repaint()
-        before, nodes, edge = session.place, view.selected_nodes, view.selected_edge
-        place = before._replace(field=None)
-        kept = selection_at(place, session.snapshot, nodes, edge)
-        session.place = selection_at(place, session.snapshot, nodes, edge, view.mapToScene(0, 0))
+        if then_chosen is None:
+            view.select_when_drawn(partial(self._show_result, step.made, drawn, chosen))
+        else:
+            view.choose(then_chosen)
+        if view.is_large:
+            view.viewport().repaint()
+            self._go_on()
+        else:
+            view.catch_up()
+        return bool(step.made or self.waiting)
 
-        def planned(snapshot: ProjectSnapshot) -> Edit:
-            edit = plan(snapshot)
-            if keeps_selection or edit.leads_to is None:
-                edit.leads_to = kept
-            elif edit.added:
-                self._after_drawing = partial(self._show_added, edit.added)
-            elif not edit.changes:
-                self.said.emit(edit.label)
-            return edit
-
-        is_done = session.perform(planned)
-        if not is_done:
-            session.place, self._after_drawing = before, None
-        if not is_done or view.is_current:
-            self._scene.clear_pending()
-            self._scene.drag((), QPointF())
-        return is_done
+    def on(self, elements: Sequence[Element], plan: Callable[..., Edit], then_chosen: Chosen | None = None) -> bool:
+        """Do as `perform` does, with a plan that takes a snapshot and these elements of the drawing."""
+        return self.perform(planner(self._view.drawn_snapshot, plan, *elements), then_chosen)
 
     def add(self, addition: Addition, source: Element | None = None, point: QPointF | None = None) -> bool:
         """Add an element, at a point of the scene if the user chose one."""
         self._scene.show_pending(addition.kind, addition.kind.label, point, source)
-        return self.perform(lambda snapshot: self._placed(snapshot, addition.plan(snapshot), point))
-
-    def _placed(self, snapshot: ProjectSnapshot, edit: Edit, point: QPointF | None) -> Edit:
-        """Return the edit with its one new node at a point, if that lies in the band of the node's context."""
         band = self._scene.hit(point).band if point is not None else None
-        if point is None or not (band and band.holder and edit.leads_to) or len(edit.added) > 1:
-            return edit
-        new = edit.added[0] if edit.added else edit.leads_to
-        if new.address[:-1] != band.holder.address or new.file != band.holder.file:
-            return edit
-        return placed_at(snapshot, edit, self._scene.position_at(point, band.holder))
+        if point is None or not (band and band.holder):
+            return self.perform(addition.plan)
+        return self.on([band.holder], partial(_placing, addition.plan, self._scene.position_at(point, band.holder)))
 
-    def choose(self, choices: Sequence[QuickFix], on_screen: QPoint, ends: Ends | None = None) -> None:
-        """Carry out the only choice, or ask which. `ends` are those of the edge that each choice makes."""
+    def choose(
+        self, choices: Sequence[QuickFix], on_screen: QPoint, ends: Ends, instead_of: Ends | None = None
+    ) -> None:
+        """Carry out the only way to make an edge, or ask which."""
 
         def take(choice: QuickFix) -> None:
-            if ends:
-                self._scene.show_pending_edge(*ends)
+            self._scene.hide(edge=instead_of)
+            self._scene.show_pending_edge(*ends)
             self.perform(choice.plan)
 
         if len(choices) == 1:
@@ -86,19 +98,48 @@ class Performer(QObject):
         else:
             show_choices({choice.label: partial(take, choice) for choice in choices}, self._view, on_screen)
 
-    def _go_on(self) -> None:
-        after_drawing, self._after_drawing = self._after_drawing, None
-        if after_drawing:
-            after_drawing()
+    def _go_on_soon(self) -> None:
+        if self.waiting:  # The other views hear of this snapshot before the text changes again.
+            QTimer.singleShot(0, self, self._go_on)
 
-    def _show_added(self, added: list[Place]) -> None:
-        """Select all the new nodes, and show the fields of the new events."""
+    def _go_on(self) -> None:
+        while self.waiting and not self._session.model.is_stale:
+            self._take(self.waiting.popleft())
+
+    def _take_all(self) -> None:
+        while self.waiting:
+            self._take(self.waiting.popleft())
+
+    def _take(self, step: _Step) -> None:
+        session = self._session
+        try:
+            step.made.append(session.begin(step.plan, step.before(session.model.current_snapshot())))
+        except InputError as error:
+            session.refused.emit(str(error))
+        if not session.model.is_stale:
+            session.refresh()
+            self._view.draw_again()  # This takes back what the scene has shown in advance.
+
+    def _show_result(self, made: list[Edit], drawn: ProjectSnapshot, chosen: Chosen) -> None:
+        """Select what an edit leads to, or all that it has added, and show the fields of new events."""
         view, snapshot = self._view, self._session.snapshot
-        elements = [element for element in map(snapshot.element, added) if element]
-        nodes = [element for element in elements if element in self._scene.nodes]
+        if not (made and (place := made[0].leads_to)):
+            view.choose(chosen.carried(drawn, snapshot))
+            return
+        nodes = [element for element in map(snapshot.element, made[0].added) if element and element in self._scene.nodes]
         view.set_expanded([node for node in nodes if node.kind is kinds.INBOUND], True)
-        if nodes[1:] and self._session.place.field is None:
-            primary = self._session.element
-            nodes.sort(key=lambda node: node is primary)
-            self._session.place = selection_at(Place.of(nodes[-1]), snapshot, nodes)
-            view.show_selection()
+        if nodes[1:] and place.field is None:
+            primary = snapshot.element(place)
+            place = selection_of(Chosen(sorted(nodes, key=lambda node: node is primary)), place)
+        self._session.select(place)
+        if not made[0].changes:
+            self.said.emit(made[0].label)
+
+
+def _placing(plan: EditPlanner, position: Position, snapshot: ProjectSnapshot, holder: Element) -> Edit:
+    """Plan an addition with its one new node at a position, if that node goes into the holder of the position."""
+    edit = plan(snapshot)
+    new = edit.added[0] if edit.added else edit.leads_to
+    if new is None or len(edit.added) > 1 or Place(new.file, new.address[:-1]) != Place.of(holder):
+        return edit
+    return placed_at(snapshot, edit, position)

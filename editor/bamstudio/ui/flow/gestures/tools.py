@@ -25,6 +25,15 @@ class Tools:
     def __init__(self, view: "FlowView") -> None:
         self.view = view
 
+    @property
+    def has_waiting_edits(self) -> bool:
+        return False
+
+    @property
+    def is_asking(self) -> bool:
+        """Return whether a box is open in which the user finishes a gesture."""
+        return False
+
     def drag(self, hit: Hit, start: QPoint, extends: bool) -> Gesture:
         """Return the gesture for a drag that begins on `hit`."""
         return RubberBand(self.view, start, extends) if extends else Pan(self.view, start)
@@ -43,7 +52,7 @@ class Tools:
         elif hit.edge and not hit.edge.is_ghost:
             view.select_edge((hit.edge.link.source, hit.edge.link.target))
         elif hit.group:
-            view.select(list(hit.group.members))
+            view.select([node.element for node in hit.group.nodes])
         elif not extends:
             view.select([], hit.band.holder if hit.band else None)
 
