@@ -45,7 +45,7 @@ class Elements:
 
     def has_selection(self) -> bool:
         """Return whether there is something to delete or duplicate, here or on the canvas."""
-        return self._canvas.has_selection or self.is_movable()
+        return self._canvas.has_selection or (self.is_movable() and not self._canvas.hasFocus())
 
     def parent_for(self, kind: Kind, is_outermost: bool = False) -> Element | None:
         """Return the element that a new one of this kind would be added to, or None if there is none."""
@@ -134,7 +134,7 @@ class Elements:
     def paste(self) -> None:
         if _done_by_focused_widget("paste"):
             return
-        if (tools := self._canvas.ready_tools()) and tools.view.hasFocus():
+        if self._canvas.hasFocus() and (tools := self._canvas.ready_tools()):
             tools.paste()
         else:
             self._on_selected(partial(copy_paste.paste, xml=QApplication.clipboard().text()))
@@ -144,9 +144,9 @@ class Elements:
             tools.group()
 
     def _canvas_tools(self) -> "EditingTools | None":
-        """Return the canvas's tools if the canvas is on show and something is selected on it."""
+        """Return the canvas's tools if the canvas is on show, and has the focus or something selected."""
         tools = self._canvas.ready_tools()
-        return tools if tools and tools.has_selection else None
+        return tools if tools and (tools.has_selection or tools.view.hasFocus()) else None
 
     def _has_elements(self) -> bool:
         tools = self._canvas_tools()

@@ -1,6 +1,6 @@
 """This module carries what the user chose on one drawing of the model over to a later state of that model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -15,9 +15,9 @@ from bamstudio.model.metamodel import Kind
 Offer = TypeVar("Offer", Addition, QuickFix)
 
 
-def counterparts(drawn: ProjectSnapshot, later: ProjectSnapshot, elements: Iterable[Element]) -> list[Element | None]:
+def counterparts(drawn: ProjectSnapshot, later: ProjectSnapshot, elements: Sequence[Element]) -> list[Element | None]:
     """Return what each element of the drawn snapshot has become in a later one, or None for one that is gone."""
-    found = {element: later.element(Place.of(element)) for element in (elements := list(elements))}
+    found = {element: later.element(Place.of(element)) for element in elements}
     if displaced := [element for element, there in found.items() if there is None or there.path != element.path]:
         old, new = _by_path(drawn), _by_path(later)
         for element in displaced:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication
 
@@ -19,6 +19,7 @@ from bamstudio.ui.session import Session
 from bamstudio.validation.problems import worst
 
 _MAX_FOREGROUND_ELEMENTS = 600
+_RETRY_MILLISECONDS = 20
 
 
 class Drawing(Canvas):
@@ -38,7 +39,7 @@ class Drawing(Canvas):
         self._wanted: tuple[ProjectSnapshot, Element | None] | None = None
         self._ghosts = Ghosts()
         self._unfolded: frozenset[str] = frozenset()
-        self._starts_afresh = self._refolds = False
+        self._starts_afresh = self._refolds = self._is_on_its_way = False
         self._pictures: dict[Path, Picture] = {}
         """This has the last picture of each open model, from which the next one departs as little as it can."""
         self._background = Background(self)
@@ -56,10 +57,19 @@ class Drawing(Canvas):
     def is_current(self) -> bool:
         return self.session.current is not None and self.snapshot is self.session.snapshot
 
+    @property
+    def is_large(self) -> bool:
+        project = self.session.snapshot.project
+        return project is not None and len(project.model.elements) > _MAX_FOREGROUND_ELEMENTS
+
+    def must_stay(self) -> bool:
+        """Return whether a picture that was made in the background has to wait before it replaces the present one."""
+        return False
+
     def catch_up(self) -> bool:
         """Draw the model as it is now, so that a gesture acts on what it points at. Return whether there is one."""
         self.session.catch_up()
-        if not self.is_current or self._background.is_busy:
+        if not self.is_current or self._is_on_its_way:
             self._wanted = None
             self.draw(at_once=True)
         return self.is_current
@@ -67,7 +77,7 @@ class Drawing(Canvas):
     def set_ghosts(self, ghosts: Ghosts) -> None:
         if ghosts != self._ghosts:
             self._ghosts = ghosts
-            self._draw_again()
+            self.draw_again()
 
     def lay_out_afresh(self) -> None:
         """Let the next drawing ignore where the nodes are now."""
@@ -76,7 +86,7 @@ class Drawing(Canvas):
     def set_folded(self, chain: str, is_folded: bool) -> None:
         self._unfolded = self._unfolded - {chain} if is_folded else self._unfolded | {chain}
         self._refolds = is_folded
-        self._draw_again()
+        self.draw_again()
 
     def draw(self, at_once: bool = False) -> None:
         snapshot = self.session.snapshot if self.session.current else None
@@ -88,8 +98,9 @@ class Drawing(Canvas):
             return
         self._wanted = snapshot, centre
         work = self._picturing(snapshot, centre)
-        if len(snapshot.project.model.elements) > _MAX_FOREGROUND_ELEMENTS and not at_once:
-            self._background.start(work, partial(self._show, snapshot))
+        if self.is_large and not at_once:
+            self._is_on_its_way = True
+            self._background.start(work, partial(self._show_when_free, self._wanted))
         else:
             self._background.cancel()
             self._show(snapshot, work())
@@ -98,7 +109,7 @@ class Drawing(Canvas):
         super().showEvent(event)
         self.draw()
 
-    def _draw_again(self) -> None:
+    def draw_again(self) -> None:
         self._wanted = None
         self.draw()
 
@@ -120,6 +131,16 @@ class Drawing(Canvas):
             ghosts=self._ghosts,
         )
 
+    def _show_when_free(self, wanted: tuple[ProjectSnapshot, Element | None], picture: Picture) -> None:
+        if wanted is not self._wanted:
+            return
+        if not self.session.current or wanted[0] is not self.session.snapshot:
+            self._wanted = None
+        elif self.must_stay():
+            QTimer.singleShot(_RETRY_MILLISECONDS, self, partial(self._show_when_free, wanted, picture))
+        else:
+            self._show(wanted[0], picture)
+
     def _show(self, snapshot: ProjectSnapshot, picture: Picture) -> None:
         scene = self.flow_scene
         is_same_model = self.snapshot is not None and self.snapshot.path == snapshot.path
@@ -132,7 +153,7 @@ class Drawing(Canvas):
         is_other_part = not self.shows_whole and keys != [node.key for node in scene.nodes.values()]
         if not (is_same_model and keys) or is_other_part or self._starts_afresh:
             self.fit_readably()
-        self._starts_afresh = self._refolds = False
+        self._starts_afresh = self._refolds = self._is_on_its_way = False
         owners = {problem.finding.element.owner for problem in snapshot.problems if problem.finding}
         severities = {owner: worst(snapshot.problems_of(owner)) for owner in owners}
         scene.set_severities({owner: severity for owner, severity in severities.items() if severity})

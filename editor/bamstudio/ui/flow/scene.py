@@ -163,6 +163,14 @@ class FlowScene(QGraphicsScene):
             group.shown = self._geometry.frame(node.shown for node in group.nodes)
         self.update()
 
+    def drop(self) -> None:
+        """Leave the dragged nodes where they are shown, until the next picture."""
+        dropped, self._dragged = set(self._dragged), []
+        for node in dropped:
+            node.box = node.shown
+        for edge in (edge for edge in self.edges if edge.source in dropped or edge.target in dropped):
+            edge.route, edge.label_box = edge.shown, edge.shown_label
+
     def dragged_positions(self) -> dict[Element, Position]:
         """Return the positions to keep for the dragged nodes. A collapsed group takes all its members along."""
         positions: dict[Element, Position] = {}

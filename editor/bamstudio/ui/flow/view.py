@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QPainter, QShowEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QToolTip
 
 from bamstudio.editing.edit import Place
@@ -78,7 +78,7 @@ class FlowView(Drawing):
     def get_ready(self, needs_selection: bool = False) -> bool:
         """Prepare for a gesture, and return whether there is a drawing for it to act on.
 
-        A large model takes too long to analyse, so its last drawing serves unless that lacks a selection that is needed.
+        A large model takes long to analyse, so its last drawing serves, unless that lacks a selection that is needed.
         """
         is_same_model = self.snapshot and self.session.current and self.snapshot.path == self.session.model.path
         if is_same_model and self.is_large and (self.is_selection_drawn or not needs_selection):
@@ -122,7 +122,7 @@ class FlowView(Drawing):
             super().draw(at_once)
 
     def must_stay(self) -> bool:
-        return self.controls.is_busy or self.session.model.is_stale
+        return self.controls.is_busy or self.controls.tools.has_waiting_edits or self.session.model.is_stale
 
     def hit(self, position: QPoint) -> Hit:
         return self.flow_scene.hit(self.mapToScene(position))
@@ -177,6 +177,13 @@ class FlowView(Drawing):
         self.centre = self.session.place
         super().showEvent(event)
         self._follow(None)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if (
+            self._select_when_drawn and not self.controls.is_busy
+        ):  # The selection must not move under the user's typing.
+            QTimer.singleShot(0, self, self.catch_up)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):

@@ -128,7 +128,7 @@ class Adding:
 
 
 def _after(snapshot: ProjectSnapshot, source: Element) -> list[Addition]:
-    """Return what can follow a node. For the keyboard's sake, that includes all that can be made of an event's fields."""
+    """Return what can follow a node, with all that the mouse reaches by dragging a field."""
     additions = {addition.label: addition for addition in additions_after(snapshot, source)}
     for port in ports_of(snapshot, source) if source.kind is kinds.INBOUND else ():
         for addition in additions_from_field(snapshot, source, port.label):

@@ -43,9 +43,9 @@ class Controls(QObject):
 
     @property
     def is_busy(self) -> bool:
-        """Return whether a gesture is under way, or its edit is still to be made."""
+        """Return whether a gesture is under way."""
         is_held = self.gesture or self._pressed or QApplication.activePopupWidget()
-        return bool(is_held) or self.tools.is_asking or self.tools.has_waiting_edits
+        return bool(is_held) or self.tools.is_asking
 
     def begin(self, gesture: Gesture) -> None:
         self.gesture, self._pressed = gesture, None

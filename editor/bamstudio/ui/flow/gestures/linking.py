@@ -97,7 +97,9 @@ class Linking:
             selected = self._view.selected_edge
             self._view.select_edge(own[(own.index(selected) + 1) % len(own) if selected in own else 0])
 
-    def _choices(self, listing: Callable[[ProjectSnapshot, Element, Element], list[QuickFix]], source: Element) -> Choices:
+    def _choices(
+        self, listing: Callable[[ProjectSnapshot, Element, Element], list[QuickFix]], source: Element
+    ) -> Choices:
         return partial(offers, self._view.drawn_snapshot, listing, source)
 
     def _moves(self, ends: Ends, moves_source: bool) -> Choices:

@@ -126,7 +126,9 @@ class Performer(QObject):
         if not (made and (place := made[0].leads_to)):
             view.choose(chosen.carried(drawn, snapshot))
             return
-        nodes = [element for element in map(snapshot.element, made[0].added) if element and element in self._scene.nodes]
+        nodes = [
+            element for element in map(snapshot.element, made[0].added) if element and element in self._scene.nodes
+        ]
         view.set_expanded([node for node in nodes if node.kind is kinds.INBOUND], True)
         if nodes[1:] and place.field is None:
             primary = snapshot.element(place)
