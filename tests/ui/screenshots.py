@@ -3,6 +3,7 @@
 The file's name keeps it out of the usual run of the tests.
 """
 
+import re
 import shutil
 from collections import Counter
 from functools import partial
@@ -23,6 +24,9 @@ from tests.support.tickets import play_tickets
 
 PAINTING_MILLISECONDS = 800
 PALETTE_SIZE = 256
+EMPTY = """<trigger id="is_empty" displayName="is empty">
+  <onValueChange ref="cash"/><gatingCondition expression="cash = 0"/>
+</trigger>"""
 SLIP = """<slip kind="sale" number="17">
   <pan>40001234</pan>
   <terminal>bakery-berlin</terminal>
@@ -86,6 +90,23 @@ def test_the_editor(user, tmp_path):
     user.click_tab(user.mode.below, "Flow")
     user.mode.below.parent().setSizes([390, 210])
     take(user, "editor", user.window)
+
+
+def test_a_comparison(user, tmp_path):
+    model = open_example(user, tmp_path, "atm") / "CashMachines.mm"
+    text = model.read_text().replace("cash lt 2000", "cash lt 1500", 1).replace("total_paid", "turnover")
+    text = text.replace("total paid", "turnover").replace(
+        '<trigger id="pin_is_guessed"', EMPTY + '<trigger id="pin_is_guessed"'
+    )
+    (earlier := tmp_path / "Earlier.mm").write_text(
+        re.sub('<outboundEvent id="check_the_slot".*?</outboundEvent>', "", text, flags=re.S)
+    )
+    user.press("Alt+3")
+    user.with_file(partial(user.menu, "File", "Compare with"), earlier)
+    user.press("Ctrl+J")
+    user.settle()
+    user.mode.flow.view.fit_all()
+    take(user, "compare", user.mode.flow)
 
 
 def test_an_inbound_event(user, tmp_path):

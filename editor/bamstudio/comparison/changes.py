@@ -70,14 +70,12 @@ class Comparison:
         return any(named not in formerly for named, _ in named_in(new, field))
 
     def _compare(self, old: Element, new: Element) -> Iterator[Change]:
-        differing = [field for field in new.kind.fields if self.differs(old, new, field)]
+        # Former ids only say which element is which, and remain after a rename has been taken back.
+        compared = (field for field in new.kind.fields if field is not fields.FORMER_IDS)
+        differing = [field for field in compared if self.differs(old, new, field)]
         if old.id != new.id:
             yield _rename(old, new)
-            differing = [
-                field for field in differing if field not in (new.kind.identifier, fields.NAME, fields.FORMER_IDS)
-            ]
-        elif new.id in (*old.former_ids, *new.former_ids):  # It was renamed and renamed back.
-            differing = [field for field in differing if field is not fields.FORMER_IDS]
+            differing = [field for field in differing if field not in (new.kind.identifier, fields.NAME)]
         if differing and new.kind in rule_kinds.ROLES:
             yield Change(title(new), CHANGED, written_role(old), written_role(new), new, old)
         for field in () if new.kind in rule_kinds.ROLES else differing:

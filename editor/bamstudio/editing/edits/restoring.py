@@ -31,7 +31,7 @@ class Restorer:
         """Return what a node of the old model is in the new one, or None if it is not there."""
         if element := self._elements.get(node):
             new = self._pairs.new(element)
-            return new and new.node
+            return new.node if new else None
         parent = node.parent and self.counterpart(node.parent)
         return parent and parent.find(node.tag)
 
