@@ -49,6 +49,7 @@ class FlowTab(QWidget):
         for child in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
             child.show()
         layout.activate()
+        self.view.show()  # Qt would show it only later, and until then it could not keep the focus.
 
     def _lay_out(self) -> QLayout:
         return widgets.column(self.view)

@@ -66,7 +66,9 @@ class Adding:
         self._bring(kinds.INBOUND, name, partial(subscriptions.subscribe_to_types, types=[name]), position)
 
     def log(self, path: Path, position: QPoint | None = None) -> bool:
-        return self._bring(kinds.INBOUND, path.name, partial(subscriptions.subscribe_to_log, log=path), position)
+        from bamstudio.importing.logs.subscription import subscribe_to_log  # It loads Polars, which takes a while.
+
+        return self._bring(kinds.INBOUND, path.name, partial(subscribe_to_log, log=path), position)
 
     def paste(self, text: str, position: QPoint | None = None) -> None:
         """Add copied nodes, or else inbound events for the sample events in a text."""
