@@ -30,6 +30,7 @@ _FORMATS = {"SVG drawing (*.svg)": ".svg", "PNG picture (*.png)": ".png", "Graph
 _ON_NOTHING = "Double-click to add. Drag to select, or with Space held to pan."
 _ON_NODE = "A appends, L links, F2 renames, Enter goes to the form."
 _ON_NODES = "G groups these nodes, and Ctrl+D duplicates them."
+_ON_FIELDS = "Drag a field onto empty space to measure it, or onto a node to use it there."
 _ON_EDGE = "Drag an end to move it. Enter changes what it means."
 
 
@@ -166,11 +167,14 @@ class CanvasTab(FlowTab):
         return not is_around or origin is not None or place.field is not None
 
     def _show_hint(self) -> None:
-        count = len(self.view.selected_nodes)
-        self._say(
-            _ON_EDGE if self.view.selected_edge else _ON_NODES if count > 1 else _ON_NODE if count else _ON_NOTHING,
-            "help",
-        )
+        nodes = [self.view.flow_scene.nodes[element] for element in self.view.selected_nodes]
+        if self.view.selected_edge:
+            hint = _ON_EDGE
+        elif nodes and all(node.is_expanded for node in nodes):
+            hint = _ON_FIELDS
+        else:
+            hint = _ON_NODES if nodes[1:] else _ON_NODE if nodes else _ON_NOTHING
+        self._say(hint, "help")
 
     def _say(self, text: str, role: str = "warning-text") -> None:
         widgets.set_role(self.hint, role)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QPoint, QPointF, QRectF
 
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.flow import selections, subscriptions
@@ -80,11 +80,14 @@ class Adding:
             self._bring(kinds.INBOUND, "Pasting…", partial(subscriptions.subscribe_to_samples, text=text), position)
 
     def _near(self, position: QPoint | None) -> Element:
-        """Return the context at a position, or else the one that the selection is in, or else the model's root."""
-        drawn, band = self._view.drawn_snapshot, self._view.hit(position).band if position is not None else None
+        """Return the context nearest to a position, or else the one that the selection is in, or else the root."""
+        drawn, point = self._view.drawn_snapshot, self._point(position)
         assert drawn.project
-        if band and band.holder:
-            return band.holder
+        if point is not None:
+            bands = reversed(self._view.flow_scene.bands)  # An inner band comes after the one around it.
+            distances = {band.holder: _distance(band.area, point) for band in bands if band.holder}
+            if distances:
+                return min(distances, key=distances.__getitem__)
         around = self._view.place_around()
         return drawn.project.model.nearest(around.address if around.file == drawn.path else ())
 
@@ -136,3 +139,8 @@ def _after(snapshot: ProjectSnapshot, source: Element) -> list[Addition]:
         for addition in additions_from_field(snapshot, source, port.label):
             additions.setdefault(addition.label, addition)
     return list(additions.values())
+
+
+def _distance(area: QRectF, point: QPointF) -> float:
+    across = max(area.left() - point.x(), 0, point.x() - area.right())
+    return across + max(area.top() - point.y(), 0, point.y() - area.bottom())

@@ -78,10 +78,13 @@ class Performer(QObject):
     def add(self, addition: Addition, source: Element | None = None, point: QPointF | None = None) -> bool:
         """Add an element, at a point of the scene if the user chose one."""
         self._scene.show_pending(addition.kind, addition.kind.label, point, source)
-        band = self._scene.hit(point).band if point is not None else None
-        if point is None or not (band and band.holder):
+        if point is None:
             return self.perform(addition.plan)
-        return self.on([band.holder], partial(_placing, addition.plan, self._scene.position_at(point, band.holder)))
+        # A band grows to take in a node that is put beside it. Within another band, the point is of no use.
+        below = self._scene.hit(point).band
+        holders = [band.holder for band in ([below] if below else self._scene.bands) if band.holder]
+        positions = [self._scene.position_at(point, holder) for holder in holders]
+        return self.on(holders, partial(_placing, addition.plan, positions))
 
     def choose(
         self, choices: Sequence[QuickFix], on_screen: QPoint, ends: Ends, instead_of: Ends | None = None
@@ -138,10 +141,10 @@ class Performer(QObject):
             self.said.emit(made[0].label)
 
 
-def _placing(plan: EditPlanner, position: Position, snapshot: ProjectSnapshot, holder: Element) -> Edit:
-    """Plan an addition with its one new node at a position, if that node goes into the holder of the position."""
+def _placing(plan: EditPlanner, positions: list[Position], snapshot: ProjectSnapshot, *holders: Element) -> Edit:
+    """Plan an addition, with its one new node at the position that is given for the holder that it goes into."""
     edit = plan(snapshot)
     new = edit.added[0] if edit.added else edit.leads_to
-    if new is None or len(edit.added) > 1 or Place(new.file, new.address[:-1]) != Place.of(holder):
-        return edit
-    return placed_at(snapshot, edit, position)
+    by_holder = dict(zip(map(Place.of, holders), positions, strict=True))
+    position = by_holder.get(Place(new.file, new.address[:-1])) if new and len(edit.added) <= 1 else None
+    return placed_at(snapshot, edit, position) if position else edit
