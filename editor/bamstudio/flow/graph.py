@@ -20,6 +20,7 @@ from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, RuleValue
 from bamstudio.model.metamodel import Field, FieldKind
 from bamstudio.model.relevance import is_relevant
+from bamstudio.sentences.formulas import UNKNOWN, formula_text
 from bamstudio.sentences.timers import schedule_text
 
 _SUMMARIES = (kinds.KPI, kinds.CUBE, kinds.VISUALIZATION)
@@ -64,9 +65,19 @@ class FlowEdge(NamedTuple):
     label: str
 
 
-def node_name(node: Element) -> str:
-    """Return the label of a node: the element's name or, for a timer, its schedule in words."""
-    return " ".join((shortened(schedule_text(node), 50) if node.kind in kinds.TIMERS else node.name).split())
+def node_name(node: Element, causes: Causes | None = None) -> str:
+    """Return the label of a node: the element's name or, for a timer, its schedule in words.
+
+    With `causes`, the words for a deadline have names and readable durations in place of ids and expressions.
+    """
+    name = shortened(schedule_text(node), 50) if node.kind in kinds.TIMERS else node.name
+    if causes and node.kind is kinds.AT_DEADLINE:
+        name = "at its deadline"
+    elif causes and node.kind is kinds.AFTER_DURATION:
+        watched = causes.analysis.target(node, fields.WATCHED_STOPWATCH)
+        duration = formula_text(node, fields.DUE_DURATION, causes).replace(UNKNOWN, "")
+        name = f"when {watched.name if watched else 'a stopwatch'} reaches {duration or 'a duration'}"
+    return " ".join(name.split())
 
 
 class Flow:
@@ -136,6 +147,11 @@ class Flow:
             for source, target, data in self.graph.edges(data=True)
             if source in nodes and target in nodes
         ]
+
+    def inputs(self, node: Element) -> list[Element]:
+        """Return what a node reads or is driven by. Triggers and timers, which only say when, are left out."""
+        sources = self.graph.predecessors(node)
+        return [source for source in sources if source.kind is not kinds.TRIGGER and source.kind not in kinds.TIMERS]
 
     def showing(self, centre: Element) -> set[Element]:
         """Return the nodes to show for a selected element.

@@ -3,26 +3,35 @@
 from collections.abc import Callable, Sequence
 
 from bamstudio.analysis.causes import Causes
+from bamstudio.analysis.reads import FieldRead
 from bamstudio.errors import counted
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.sentences.elements import summary
-from bamstudio.sentences.formulas import formula_text
-from bamstudio.sentences.kpis import kpi_sentence
+from bamstudio.sentences.formulas import UNKNOWN, formula_text
+from bamstudio.sentences.kpis import kpi_phrase
 from bamstudio.sentences.rules import demand_text
 
 _MAX_NAMED = 3
+_SUMMARISING = {"sum": "sum of", "average": "average of", "first": "first", "highest": "highest", "lowest": "lowest"}
 
 
-def caption(element: Element, causes: Causes) -> str:
-    """Return a node's condition or formula in plain words. It is blank if the node's name says everything."""
-    if element.kind in kinds.TIMERS:
-        return ""
-    if describe := _DESCRIBERS.get(element.kind):
-        return describe(element, causes) or ""
-    sentence = summary(element, causes)
-    return element.kind.noun if sentence == element.kind.help else sentence[0].lower() + sentence[1:].removesuffix(".")
+def captions(element: Element, inputs: Sequence[Element], causes: Causes) -> list[str]:
+    """Return ever shorter ways to put a node's condition or formula into plain words. `inputs` are what it reads.
+
+    The list is empty if the node's name says everything. It leaves out any expression that could not be checked.
+    """
+    full = _DESCRIBERS.get(element.kind, _summary)(element, causes)
+    if not full:
+        return []
+    names = f"uses {listed(inputs)}" if inputs else ""
+    shorter = [full.partition(". ")[0], names, f"uses {counted(len(inputs), 'value')}" if len(inputs) > 1 else ""]
+    if element.kind is kinds.INBOUND:
+        shorter = [f"some {element.get(fields.EVENT_TYPE)} events"]
+    elif element.kind is kinds.OUTBOUND:
+        shorter = [_emits(element)]
+    return [text for text in dict.fromkeys([full, *shorter]) if text and UNKNOWN not in text]
 
 
 def listed(elements: Sequence[Element], joint: str = "and") -> str:
@@ -31,6 +40,11 @@ def listed(elements: Sequence[Element], joint: str = "and") -> str:
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1} others"]
     return f"{', '.join(names[:-1])} {joint} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def _summary(element: Element, causes: Causes) -> str:
+    sentence = summary(element, causes)
+    return element.kind.noun if sentence == element.kind.help else sentence[0].lower() + sentence[1:].removesuffix(".")
 
 
 def _drivers(element: Element, causes: Causes, *effect_kinds: Kind) -> str:
@@ -50,23 +64,28 @@ def _trigger(trigger: Element, causes: Causes) -> str:
     return "; ".join(filter(None, [when, "ends the instance" if trigger.flag(fields.TERMINATES) else ""]))
 
 
+def _emits(event: Element) -> str:
+    return f"emits {event.get(fields.EVENT_TYPE) or 'an event'}"
+
+
 def _outbound(event: Element, causes: Causes) -> str:
     condition = formula_text(event, fields.FILTER, causes)
-    return f"emits {event.get(fields.EVENT_TYPE) or 'an event'}" + (condition and f" if {condition}")
+    return _emits(event) + (condition and f" if {condition}")
 
 
 def _metric(metric: Element, causes: Causes) -> str:
-    formulas = dict.fromkeys(formula_text(part, fields.MAP_VALUE, causes) for part in metric.of_kind(kinds.MAP))
+    maps = metric.of_kind(kinds.MAP)
     # Of several maps, the first ones usually only give a starting value.
-    written = "; or ".join(reversed(list(filter(None, formulas))))
+    formulas = dict.fromkeys(formula_text(part, fields.MAP_VALUE, causes) for part in reversed(maps))
+    written = "; or ".join(filter(None, formulas))
     if not written:
         return f"set by {listed(agents)}" if (agents := causes.agents_of.get(metric)) else ""
     if metric.flag(fields.IS_KEY):
         return f"the key: {written}"
-    kept = metric.get(fields.KEEP)
-    if kept in ("sum", "average"):
-        return f"{kept} of {written}"
-    return f"{kept} {written}" if kept in ("first", "highest", "lowest") else f"= {written}"
+    if word := _SUMMARISING.get(metric.get(fields.KEEP)):
+        return f"{word} {written}"
+    is_copied = all(isinstance(causes.analysis.term(part, fields.MAP_VALUE), FieldRead) for part in maps)
+    return f"latest {written}" if is_copied else f"= {written}"
 
 
 def _counter(counter: Element, causes: Causes) -> str:
@@ -83,7 +102,7 @@ def _stopwatch(stopwatch: Element, causes: Causes) -> str:
 
 def _cube(cube: Element, _causes: Causes) -> str:
     measures, dimensions = cube.of_kind(kinds.MEASURE), cube.of_kind(kinds.DIMENSION)
-    return counted(len(measures), "measure") + (f" by {listed(dimensions)}" if dimensions else "")
+    return (listed(measures) or "no measures") + (f" by {listed(dimensions)}" if dimensions else "")
 
 
 _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
@@ -93,7 +112,9 @@ _DESCRIBERS: dict[Kind, Callable[[Element, Causes], str | None]] = {
     kinds.METRIC: _metric,
     kinds.COUNTER: _counter,
     kinds.STOPWATCH: _stopwatch,
-    kinds.KPI: kpi_sentence,
+    kinds.KPI: lambda kpi, causes: kpi_phrase(kpi, causes, formula_text),
     kinds.CUBE: _cube,
-    **dict.fromkeys(rule_kinds.RULES, demand_text),
+    **dict.fromkeys(kinds.TIMERS, lambda _timer, _causes: ""),
+    kinds.AT_DEADLINE: lambda timer, causes: formula_text(timer, fields.DUE_TIME, causes),
+    **dict.fromkeys(rule_kinds.RULES, lambda rule, causes: demand_text(rule, causes, formula_text)),
 }

@@ -1,6 +1,6 @@
 """This module puts simple expressions into words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
 from bamstudio.analysis.causes import Causes
@@ -18,6 +18,9 @@ COMPARISONS = {
     ("gt", ">"): "is above",
     ("ge", ">="): "is at least",
 }
+
+Wording = Callable[[Element, Field, Causes], str]
+"""A wording is a function that puts the expression in a field into words."""
 
 
 def expression_text(element: Element, field: Field, causes: Causes) -> str:

@@ -21,13 +21,18 @@ _OPERATORS = {
 }
 _TESTS = {"exists": "has a value", "empty": "has no value"}
 _RECENT = {"count": "number", "sum": "sum", "avg": "average", "min": "lowest", "max": "highest"}
+_CONVERSIONS = ("decimal", "integer", "string", "duration", "dayTimeDuration")
+"""These functions change only a value's type, which a reader need not know."""
+_CLOCKS = {"current-dateTime": "now", "current-date": "today", "current-time": "the time of day"}
 _MAX_LENGTH = 1000
+UNKNOWN = "\N{OBJECT REPLACEMENT CHARACTER}"
+"""This stands for an expression that cannot be put into words."""
 
 
 def formula_text(element: Element, field: Field, causes: Causes) -> str:
-    """Return the expression in a field for reading. One that has an error, or is very long, is left as written."""
+    """Return the expression in a field for reading. It is `UNKNOWN` if it was not checked or is very long."""
     term, written = causes.analysis.term(element, field), element.get(field)
-    return _within(term, _CHOICE) if term and len(written) <= _MAX_LENGTH else " ".join(written.split())
+    return _within(term, _CHOICE) if term and len(written) <= _MAX_LENGTH else written.strip() and UNKNOWN
 
 
 def _within(term: Term, precedence: int) -> str:
@@ -47,6 +52,8 @@ def _text(term: Term) -> tuple[str, int]:
         case Application(arguments=(left, right)) if term.name in _OPERATORS:
             words, precedence = _OPERATORS[term.name]
             return f"{_within(left, max(precedence, _SUM))} {words} {_within(right, precedence + 1)}", precedence
+        case Application(arguments=(operand,)) if term.name.rpartition(":")[2] in _CONVERSIONS:
+            return _text(operand)
         case Application(name="-" | "+", arguments=(operand,)):
             return f"{_OPERATORS[term.name][0]}{_within(operand, _OPERAND)}", _PRODUCT
         case Application(arguments=(operand,)) if test := _TESTS.get(term.name.rpartition(":")[2]):
@@ -58,7 +65,8 @@ def _operand(term: Term) -> str:
     arguments = ", ".join(_within(part, _CHOICE) for part in term.parts)
     match term:
         case Application():
-            return f"{term.name.rpartition(':')[2]}({arguments})"
+            name = term.name.rpartition(":")[2]
+            return _CLOCKS.get(name) or f"{name}({arguments})"
         case Clock():
             return "now"
         case FieldRead():

@@ -3,7 +3,7 @@
 from bamstudio.analysis.causes import Causes
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.sentences.expressions import expression_text
+from bamstudio.sentences.expressions import Wording, expression_text
 
 
 def kpi_sentence(kpi: Element, causes: Causes) -> str | None:
@@ -21,6 +21,28 @@ def kpi_sentence(kpi: Element, causes: Causes) -> str | None:
     return None
 
 
+def kpi_phrase(kpi: Element, causes: Causes, wording: Wording) -> str:
+    """Return how a KPI is computed in fewer words than its sentence has."""
+    for calculation in kpi.of_kind(kinds.CALCULATION):
+        return (formula := wording(calculation, fields.CALCULATION, causes)) and f"= {formula}"
+    for aggregation in kpi.of_kind(kinds.AGGREGATION):
+        if value := causes.analysis.target(aggregation, fields.AGGREGATED_VALUE):
+            function = aggregation.choice(fields.KPI_FUNCTION)
+            filters = " and ".join(_kpi_filter(child, causes, wording) for child in aggregation.children)
+            if function == "bs:share":
+                share = f"share where {wording(aggregation, fields.SHARE_CONDITION, causes)}"
+                return f"{share}, if {filters}" if filters else share
+            subject = value.context.name if value.context and value.flag(fields.IS_KEY) else value.name
+            return f"{_function_word(aggregation)} of {subject}{filters and f' where {filters}'}"
+    return ""
+
+
+def _function_word(aggregation: Element) -> str:
+    function = aggregation.choice(fields.KPI_FUNCTION)
+    word = fields.KPI_FUNCTION.choices.get(function, function).lower()
+    return f"{word} {aggregation.get(fields.PERCENTILE)}" if function == "bs:percentile" else word
+
+
 def _aggregate(aggregation: Element, context: Element, value: Element, causes: Causes) -> str:
     function = aggregation.choice(fields.KPI_FUNCTION)
     instances = f"instances of {context.name}"
@@ -35,17 +57,15 @@ def _aggregate(aggregation: Element, context: Element, value: Element, causes: C
             if function == "count"
             else f"of the {instances}, the share in which {condition}"
         )
-    word = fields.KPI_FUNCTION.choices.get(function, function).lower()
-    word += f" {aggregation.get(fields.PERCENTILE)}" if function == "bs:percentile" else ""
-    return f"the {word} of {value.name} over the {instances}"
+    return f"the {_function_word(aggregation)} of {value.name} over the {instances}"
 
 
-def _kpi_filter(element: Element, causes: Causes) -> str:
+def _kpi_filter(element: Element, causes: Causes, wording: Wording = expression_text) -> str:
     value = causes.analysis.target(element)
     if element.kind is kinds.TIME_FILTER:
         test = f"is {' '.join(map(_period, element.children))}"
     else:
-        operands = ", ".join(expression_text(operand, fields.OPERAND, causes) for operand in element.children)
+        operands = ", ".join(wording(operand, fields.OPERAND, causes) for operand in element.children)
         test = f"{fields.OPERATOR.choices.get(element.choice(fields.OPERATOR), '…')} {operands}"
     return f"{value.name if value else '…'} {test}".strip()
 

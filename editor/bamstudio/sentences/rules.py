@@ -12,7 +12,7 @@ from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.written_values import FieldValueError
 from bamstudio.sentences.durations import exact_duration
-from bamstudio.sentences.expressions import expression_text, in_words
+from bamstudio.sentences.expressions import Wording, expression_text, in_words
 from bamstudio.sentences.rule_roles import roles_text
 
 _UNSET = "\N{HORIZONTAL ELLIPSIS}"
@@ -54,7 +54,7 @@ def _varies(rule: Element, causes: Causes) -> bool:
     return isinstance(limit_of(rule, causes.analysis), Choice)
 
 
-def demand_text(rule: Element, causes: Causes) -> str:
+def demand_text(rule: Element, causes: Causes, wording: Wording = expression_text) -> str:
     """Return the clause that says what a rule demands, such as "expects Replied within 4 h of Asked"."""
     limit = _VARYING if _varies(rule, causes) else limit_text(rule, causes)
     start, until, on, after = (
@@ -68,7 +68,7 @@ def demand_text(rule: Element, causes: Causes) -> str:
         case rule_kinds.PROMISE:
             return f"expects {until or _UNSET}{start and f' after {start} and'} before the instance ends"
         case rule_kinds.SUSTAINED:
-            condition = expression_text(rule, rule_kinds.CONDITION, causes)
+            condition = wording(rule, rule_kinds.CONDITION, causes)
             return f"is violated when {condition or _UNSET} for longer than {limit or _UNSET}"
         case rule_kinds.HEARTBEAT if limit == _VARYING:
             return f"expects {on} again and again, each time{within}"

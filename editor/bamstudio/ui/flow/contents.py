@@ -8,11 +8,11 @@ from bamstudio.analysis.binding_links import is_source
 from bamstudio.errors import counted
 from bamstudio.flow.chains import Chain
 from bamstudio.flow.graph import FlowEdge, node_name
-from bamstudio.model import kinds, rule_kinds
+from bamstudio.model import kinds
 from bamstudio.model.elements import Element, document_order
 from bamstudio.project.formats.arrangement import Group
 from bamstudio.project.loading import Project
-from bamstudio.sentences.captions import caption, listed
+from bamstudio.sentences.captions import captions, listed
 from bamstudio.ui.flow.bands import Band, band_for, band_of
 from bamstudio.ui.flow.lettering import Lettering, NodeText
 from bamstudio.ui.flow.marks import Ghosts
@@ -20,7 +20,7 @@ from bamstudio.ui.kit.icons import CHAIN, GROUP, IconStyle, icon_style_of
 
 Pair = tuple[str, str]
 """These are the keys of a link's source and target."""
-_WORDY = frozenset((*rule_kinds.RULES, kinds.KPI, kinds.TRIGGER))
+_REPORTING = frozenset((kinds.OUTBOUND, kinds.CUBE, kinds.VISUALIZATION))
 
 
 class Node(NamedTuple):
@@ -88,7 +88,9 @@ class Contents:
             if element not in self.key_of:
                 shape = shapes.get(element) if element.kind is kinds.INBOUND else None
                 has_fields = bool(shape and shape.definition and shape.definition.fields)
-                self._add(element, self._keys[element], self._band(element), caption(element, causes), has_fields)
+                words = captions(element, self._project.flow.inputs(element), causes)
+                title, key, band = node_name(element, causes), self._keys[element], self._band(element)
+                self._add(element, key, band, title, words, has_fields)
         self.nodes = dict(sorted(self.nodes.items(), key=lambda entry: document_order(entry[1].element)))
         for name, members in grouped.items():
             if members and not groups[name].is_collapsed:
@@ -102,7 +104,7 @@ class Contents:
             key = ghost.path if ghost.kind.is_listed else f"{ghost.path}/@timer"
             while key in self.nodes:
                 key += "'"
-            self._add(ghost, key, band.key, f"removed {ghost.kind.noun}", is_ghost=True)
+            self._add(ghost, key, band.key, node_name(ghost), [f"removed {ghost.kind.noun}"], is_ghost=True)
         self.add_links([FlowEdge(*edge) for edge in ghosts.edges], are_ghosts=True)
 
     def add_links(self, edges: Iterable[FlowEdge], are_ghosts: bool = False) -> None:
@@ -116,8 +118,8 @@ class Contents:
             first, is_folded = merged[0], bool(self.nodes[pair[1]].members)
             # An endpoint that both sends and receives closes a cycle, in which the link back to it runs backwards.
             is_strong = first.drives and not is_source(first.target, self._project.analysis)
-            # What an alert merely reports would draw a line from nearly every value.
-            is_quiet = not (first.drives or are_ghosts) and first.target.kind is kinds.OUTBOUND
+            # What an alert, a cube or a diagram merely reports would draw a line from nearly every value.
+            is_quiet = not (first.drives or are_ghosts) and first.target.kind in _REPORTING
             label, width = self._lettering.label("" if is_folded else first.label)
             link = Link(tuple(merged), first.drives, is_strong, is_quiet, label, width, are_ghosts)
             self.links.setdefault(pair, link)
@@ -133,18 +135,24 @@ class Contents:
         return band.key
 
     def _add(
-        self, element: Element, key: str, band: str, detail: str, has_toggle: bool = False, is_ghost: bool = False
+        self,
+        element: Element,
+        key: str,
+        band: str,
+        title: str,
+        words: list[str],
+        has_toggle: bool = False,
+        is_ghost: bool = False,
     ) -> None:
-        title = node_name(element)
-        text = self._lettering.node_text(title, detail, 3 if element.kind in _WORDY else 2, has_toggle)
-        look = icon_style_of(element)
+        text, look = self._lettering.node_text(title, words, has_toggle), icon_style_of(element)
+        detail = words[0] if words else ""
         self.nodes[key] = Node(key, element, band, title, detail, text, look, has_toggle, is_ghost=is_ghost)
         self.key_of[element] = key
 
     def _add_folded(
         self, members: tuple[Element, ...], title: str, detail: str, look: IconStyle, group: str = ""
     ) -> None:
-        first, text = members[0], self._lettering.node_text(title, detail, 2, True)
+        first, text = members[0], self._lettering.node_text(title, [detail], True)
         key = self._keys[first]
         self.nodes[key] = Node(key, first, self._band(first), title, detail, text, look, True, members, group)
         self.key_of |= dict.fromkeys(members, key)

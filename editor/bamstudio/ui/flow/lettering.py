@@ -1,6 +1,9 @@
 """This module holds the fonts of the flow drawing, and breaks a node's words into lines that fit it."""
 
+import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -8,7 +11,11 @@ from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
 _NODE_WIDTH_IN_EMS = 18
 _MAX_CHARACTERS = 300
+_MAX_CAPTION_LINES = 3
 _MAX_LABEL_WIDTH = 110
+_BREAK = re.compile(r"(?<!\d) | (?!(?:ms|s|min|h|d)\b)")
+"""A line may end at any space, except between a number and its unit."""
+_ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 TILE = 28
 """This is the width of the part of a node that holds its icon."""
 PADDING = 7
@@ -37,7 +44,8 @@ class Typeface:
 
     def _lines(self, text: str, width: float, most: int) -> tuple[str, ...]:
         """Break a text between words into at most so many lines, and elide what does not fit."""
-        words, lines = text[:_MAX_CHARACTERS].split(), list[str]()
+        spaced, lines = " ".join(text[:_MAX_CHARACTERS].split()), list[str]()
+        words = _BREAK.split(spaced) if spaced else []
         while words:
             taken = len(words)
             if len(lines) < most - 1 and self.width(" ".join(words)) > width:
@@ -69,10 +77,14 @@ class Lettering:
         self.node_width = _NODE_WIDTH_IN_EMS * pixels
         self.port_height = pixels + 7
 
-    def node_text(self, title: str, detail: str, most_details: int, has_toggle: bool) -> NodeText:
+    def node_text(self, title: str, captions: Sequence[str], has_toggle: bool = False) -> NodeText:
+        """Return a node's lines, with the first of its captions that fits. If none does, the first is cut short."""
         width = self.node_width - TILE - 2 * PADDING
         titles = self.title.lines(title, width - TOGGLE * has_toggle, 2)
-        details = self.detail.lines(detail, width, most_details)
+        broken = [self.detail.lines(caption, width, _MAX_CAPTION_LINES) for caption in captions[:1]] or [()]
+        shorter = (self.detail.lines(caption, width, _MAX_CAPTION_LINES) for caption in captions[1:])
+        whole = (lines for lines in chain(broken, shorter) if not any(line.endswith(_ELLIPSIS) for line in lines))
+        details = next(whole, broken[0])
         height = len(titles) * self.title.line_height + len(details) * self.detail.line_height + 10
         return NodeText(titles, details, max(height, TILE))
 

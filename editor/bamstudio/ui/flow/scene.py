@@ -195,7 +195,7 @@ class FlowScene(QGraphicsScene):
         """Show a node that an edit is about to add, at a point or else after its source, until the next picture."""
         picture, start = self._shown_picture, self.node_of(source)
         text, width = (
-            picture.lettering.node_text(name, kind.noun if kind else "", 1, False),
+            picture.lettering.node_text(name, [kind.noun] if kind else []),
             picture.lettering.node_width,
         )
         if point is not None:
