@@ -1,10 +1,13 @@
 """This module decides when the simulator stops at a breakpoint."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
 from bamstudio.expressions.errors import ExpressionError
 from bamstudio.model import kinds, rule_kinds
+from bamstudio.model.elements import Outline
 from bamstudio.project.loading import Project
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
@@ -18,6 +21,24 @@ _OWN_EFFECTS = {
     **dict.fromkeys(kinds.AGENTS, "ran"),
     **dict.fromkeys(rule_kinds.RULES, "was violated"),
 }
+
+
+class Stop(NamedTuple):
+    """A stop says why the run met a breakpoint, and in which instance."""
+
+    reason: str
+    instance: Instance | None = None
+
+
+def carried_over(breakpoints: Sequence[Breakpoint], old: Outline, new: Outline) -> list[Breakpoint]:
+    """Return the breakpoints for an edited model. One moves along if its element has only got another id."""
+    old_paths, new_paths = ({element.owner.path: element.owner for element in model.elements} for model in (old, new))
+    moved = {}
+    for path in {point.path for point in breakpoints} & (old_paths.keys() - new_paths.keys()):
+        successor = new.nearest(old_paths[path].address)
+        if successor.kind is old_paths[path].kind and successor.path not in old_paths:
+            moved[path] = successor.path
+    return [replace(point, path=moved.get(point.path, point.path)) for point in breakpoints]
 
 
 class BreakpointChecker:
@@ -34,11 +55,11 @@ class BreakpointChecker:
                     inspection = Inspection(timeline.engine, contexts[breakpoint_.path], breakpoint_.condition)
                     self._conditions.append((breakpoint_.condition, inspection))
 
-    def reason(self, steps: list[TraceStep]) -> str:
-        """Return the reason to stop after the latest moment, which had these steps, or "" if there is none."""
+    def check(self, steps: list[TraceStep]) -> Stop | None:
+        """Return the stop after the latest moment, which had these steps, if there is one."""
         timeline = self._timeline
         if "" in self._paths and timeline.failures and timeline.failures[-1][0] == timeline.position - 1:
-            return "something failed"
+            return Stop("something failed")
         for step in steps:
             kind, element, *_ = step.site
             if (
@@ -48,12 +69,12 @@ class BreakpointChecker:
                 and (kind is StepKind.OCCURRENCE or element.kind not in rule_kinds.RULES)
                 and (step.new or kind is StepKind.WRITE)
             ):
-                return f"{element.owner.name} {_OWN_EFFECTS.get(element.kind, _EFFECTS[kind])}"
+                return Stop(f"{element.owner.name} {_OWN_EFFECTS.get(element.kind, _EFFECTS[kind])}", step.instance)
         for instance in dict.fromkeys(step.instance for step in steps if step.instance and not step.is_undone):
             for text, condition in self._conditions:
                 if instance.context.element is condition.context and self._turned_true(condition, instance):
-                    return f"{text} turned true for {instance.label}"
-        return ""
+                    return Stop(f"{text} turned true for {instance.label}", instance)
+        return None
 
     def _turned_true(self, condition: Inspection, instance: Instance) -> bool:
         timeline = self._timeline

@@ -18,31 +18,36 @@ _ACTING_KINDS = (kinds.INBOUND, kinds.TRIGGER, kinds.OUTBOUND, *rule_kinds.RULES
 
 
 class Comparison(NamedTuple):
-    """A comparison has the first differences between two runs, and the paths of all elements whose results differ."""
+    """A comparison has the first differences between two runs, and the first of each element by its path."""
 
     differences: list[Difference]
-    changed: frozenset[str]
+    changed: dict[str, Difference]
 
 
 def compare_runs(before: Run, after: Run) -> Comparison:
     """Compare two runs by their alerts and failures, KPIs and instances, and by how often each element acted."""
-    zone, changed = after.project.model.zone, set(_acting_differently(before, after))
+    zone, changed = after.project.model.zone, dict(_acting_differently(before, after))
     differences: list[Difference] = []
     for path, difference in _all(before, after, zone):
-        changed.add(path)
+        changed.setdefault(path, difference)
         if len(differences) < MOST_ROWS:
             differences.append(difference)
-    return Comparison(localized(differences, zone), frozenset(changed - {""}))
+    changed.pop("", None)
+    return Comparison(localized(differences, zone), localized(changed, zone))
 
 
-def _acting_differently(before: Run, after: Run) -> Iterator[str]:
-    """Yield the paths of the elements of both models that were delivered, fired, emitted or violated more or less."""
+def _acting_differently(before: Run, after: Run) -> Iterator[tuple[str, Difference]]:
+    """Yield the elements of both models that were delivered, fired, emitted or violated more or less often."""
     old, new = (
         {element.path: counts[Passage(None, element)] for element in run.project.model.of_kind(*_ACTING_KINDS)}
         for run in (before, after)
         for counts in [run.timeline.activity.counts(run.timeline.position)]
     )
-    return (path for path, count in new.items() if old.get(path, count) != count)
+    return (
+        (path, Difference("How often", old[path], count))
+        for path, count in new.items()
+        if old.get(path, count) != count
+    )
 
 
 def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Difference]]:

@@ -1,6 +1,7 @@
 """This module finds the instance that the user follows, and the events that last reached it."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from bamstudio.events.event import Event
 from bamstudio.model import kinds, rule_kinds
@@ -35,9 +36,10 @@ def followed(run: Run, chosen: InstanceRef | None) -> Instance | None:
 
 
 def reached_at(run: Run, moment: int) -> Instance | None:
-    """Return the first instance in which something happened at a moment. That of a KPI context does not count."""
-    timer = run.timeline.moments[moment].timer
-    numbers = [number for _, number in run.timeline.activity.entries(moment)] + ([timer[1]] if timer else [])
+    """Return the instance that a moment stopped in, or else its first. That of a KPI context does not count."""
+    timer, stopped_in = run.timeline.moments[moment].timer, run.timeline.moments[moment].stopped_in
+    acting = (number for _, number in run.timeline.activity.entries(moment))
+    numbers = chain([] if stopped_in is None else [stopped_in], acting, [timer[1]] if timer else [])
     found = map(run.engine.population.numbered, numbers)
     return next((instance for instance in found if instance and instance.context.key_columns), None)
 

@@ -2,17 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
-from typing import Any
 
-from bamstudio.analysis.correlation import instance_search
-from bamstudio.analysis.reads import FieldRead
 from bamstudio.errors import counted
-from bamstudio.events.event import Event
-from bamstudio.expressions import lexical
 from bamstudio.expressions.display import readable
-from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.local_times import localized
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
@@ -21,6 +14,7 @@ from bamstudio.runtime.activity import Passage
 from bamstudio.runtime.instances import Instance
 from bamstudio.simulator.explanations import Explainer
 from bamstudio.simulator.followed import followed, has_text, holder_in, latest_alert, latest_delivery, reference_to
+from bamstudio.simulator.likely_events import field_values, texts_from_run
 from bamstudio.simulator.node_explanations import EXPLAINED_KINDS, node_answer
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import (
@@ -88,7 +82,8 @@ class _FigureWriter:
             figures.answer = node_answer(run, request.question.path, self._followed)
         elif request.question:
             figures.answer = Explainer(run).answer(request.question)
-        figures.samples = {inbound.path: self._sample(inbound) for inbound in run.project.analysis.inbound_events}
+        inbound_events = run.project.analysis.inbound_events
+        figures.samples = {inbound.path: texts_from_run(run, inbound, self._followed) for inbound in inbound_events}
         return figures
 
     def _nodes(self) -> Iterator[tuple[str, NodeFigure]]:
@@ -98,7 +93,8 @@ class _FigureWriter:
         kpis = {} if self._is_busy else shown_kpis(self._run.engine)
         for element in self._run.project.model.of_kind(*EXPLAINED_KINDS):
             if element.kind is kinds.KPI:
-                figure = NodeFigure(self._kpi_text(element, kpis[element.id]) if kpis else "")
+                value = kpis.get(element.id)
+                figure = NodeFigure(self._kpi_text(element, value) if kpis else "", is_blank=value is None)
             else:
                 figure = self._figure(element)._replace(is_lit=element in self._reached)
             yield element.path, figure
@@ -110,7 +106,7 @@ class _FigureWriter:
         if element.kind in kinds.VALUES:
             value = holder.shown(element, self._run.clock) if holder else None
             updates = counted(count, "update") if self._is_of_all and count else ""
-            return NodeFigure(self._in_words(value) if holder else updates)
+            return NodeFigure(self._in_words(value) if holder else updates, is_blank=bool(holder) and value is None)
         if not count:
             return NodeFigure()
         text = counted(count, _ACTS[element.kind])
@@ -118,7 +114,7 @@ class _FigureWriter:
             return NodeFigure(text, is_alarming=True, alert=self._alert(element))
         is_read = element.kind is kinds.INBOUND and not self._is_busy
         event = latest_delivery(self._run, element, self._instance) if is_read else None
-        values = self._fields(element, event) if event else {}
+        values = field_values(event, self._run.sendable[element.get(fields.EVENT_TYPE) or element.id]) if event else {}
         return NodeFigure(text, fields={label: self._in_words(value) for label, value in values.items()})
 
     def _rule(self, rule: Element, holder: Instance | None, violations: int) -> NodeFigure:
@@ -126,7 +122,9 @@ class _FigureWriter:
         if holder:
             verdict = holder.read(rule.by_id["verdict"], run.clock)
             times = f" {violations:,} times" if violations > 1 and verdict == rule_kinds.VIOLATED else ""
-            return NodeFigure(f"{verdict or 'not begun'}{times}", False, verdict == rule_kinds.VIOLATED, alert)
+            return NodeFigure(
+                f"{verdict or 'not begun'}{times}", False, verdict == rule_kinds.VIOLATED, alert, is_blank=not verdict
+            )
         if self._is_busy or not self._is_of_all:
             return NodeFigure(counted(violations, "violation") if violations else "", False, bool(violations), alert)
         verdicts = run.engine.verdicts.read(rule, run.clock)
@@ -140,28 +138,6 @@ class _FigureWriter:
         marked = self._run.project.analysis.working_times.marked_alert(self._run.timeline.alerts[number][1])
         alert = localized(marked, self._zone)
         return f"{readable(alert.time)}: {alert_details(alert.type, alert.data) or alert.type}"
-
-    def _sample(self, inbound: Element) -> dict[str, str]:
-        run = self._run
-        event = latest_delivery(run, inbound, self._followed) or latest_delivery(run, inbound, None)
-        values = self._fields(inbound, event) if event else {}
-        for key, probe in instance_search(inbound, run.project.analysis).probes.items():
-            if isinstance(probe, FieldRead) and (holder := holder_in(run, key.context, self._followed)):
-                values[probe.field.label] = holder.read(key, run.clock)
-        if isinstance(time := run.project.analysis.term(inbound, fields.CREATION_TIME_PATH), FieldRead):
-            values[time.field.label] = run.clock
-        return {
-            label: lexical.to_output(localized(value, self._zone))
-            for label, value in values.items()
-            if value is not None
-        }
-
-    def _fields(self, inbound: Element, event: Event) -> dict[str, Any]:
-        values = {}
-        for field in self._run.sendable[inbound.get(fields.EVENT_TYPE) or inbound.id]:
-            with suppress(*EVALUATION_ERRORS):  # A field that the model never reads may hold anything.
-                values[field.label] = field.read(event)
-        return values
 
     def _kpi_text(self, kpi: Element, value: object) -> str:
         return "empty" if value is None else scale_of(kpi).text(localized(value, self._zone))

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bamstudio.model import rule_kinds
 from bamstudio.runtime.engine import Engine
@@ -15,6 +15,7 @@ class RuleCase(NamedTuple):
 
     context: str
     number: int
+    key: tuple[Any, ...]
     label: str
     violations: int
     elapsed: timedelta | None
@@ -45,6 +46,7 @@ def rule_results(engine: Engine, rule_id: str, clock: datetime) -> RuleResults |
             RuleCase(
                 context.id,
                 instance.number,
+                tuple(instance.key),
                 instance.label,
                 instance.read(rule.by_id["violations"], clock),
                 instance.shown(elapsed, clock) if elapsed else None,

@@ -219,7 +219,10 @@ class Run:
     def _check_stop(self, is_moment: bool) -> None:
         if self._breakpoint_checker:
             steps = self.engine.tracer.take()
-            self.stopped_for = self._breakpoint_checker.reason(steps) if is_moment else ""
+            stop = self._breakpoint_checker.check(steps) if is_moment else None
+            self.stopped_for = stop.reason if stop else ""
+            if stop and stop.instance:
+                self.timeline.moments[-1].stopped_in = stop.instance.number
         if self.timeline.position >= limits.SIMULATION_MOMENTS:
             raise InputError(f"The simulation has reached its limit of {limits.SIMULATION_MOMENTS:,} events. Reset it.")
 

@@ -215,6 +215,8 @@ class NodeFigure(NamedTuple):
     """This describes the latest alert that arose at the node."""
     fields: Mapping[str, str] = {}
     """This maps the label of each field of an inbound event to its value in the latest delivery."""
+    is_blank: bool = False
+    """This is true if the text only says that there is no value."""
 
 
 @dataclass
@@ -272,6 +274,8 @@ class RunSnapshot:
     """These are the latest moments, newest first. `alerts` and `failures` are in the same order."""
     alert_count: int = 0
     alerts: list[EventRow] = field(default_factory=list)
+    is_alert_new: bool = False
+    """This is true if the latest alert arose at the latest moment."""
     alert_marks: list[int] = field(default_factory=list)
     """These are moments with alerts, thinned out to what a slider can show. They include those after `position`."""
     failure_marks: list[int] = field(default_factory=list)
@@ -299,8 +303,8 @@ class RunSnapshot:
     """These are the figures of the requested gadgets, in the same order."""
     differences: list[Difference] | None = None
     """These are the differences from the run before the last edit."""
-    changed_nodes: frozenset[str] = frozenset()
-    """These are the paths of the elements whose results the last edit changed."""
+    changed_nodes: Mapping[str, Difference] = field(default_factory=dict)
+    """This maps the path of each element whose results the last edit changed to the first of its differences."""
     stopped_for: str = ""
     error_message: str = ""
     """This message says why an input could not be carried out."""

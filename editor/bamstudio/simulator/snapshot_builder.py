@@ -77,6 +77,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
             _event_row(run.project.analysis.working_times.marked_alert(timeline.alerts[number][1]), number)
             for number in range(alert_count)[: -max_rows - 1 : -1]
         ],
+        is_alert_new=bool(timeline.alerts_at(position - 1)),
         alert_marks=_marks(timeline.alerts, len(timeline.moments)),
         failure_marks=_marks(timeline.failures, len(timeline.moments)),
         failure_count=failure_count,

@@ -39,6 +39,8 @@ class Moment(msgspec.Struct, gc=False):
     timer: tuple[Element, int] | None = None
     """This has the trigger or rule whose timer ran first, and the number of its instance."""
     timer_count: int = 0
+    stopped_in: int | None = None
+    """This is the number of the instance in which the run met a breakpoint."""
 
 
 class Timeline:

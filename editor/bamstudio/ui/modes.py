@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.simulator.rule_results import RuleCase
-from bamstudio.simulator.snapshot import WhyAlert
+from bamstudio.simulator.snapshot import InstanceRef, WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.forms.rules.sources import LogSources
@@ -55,7 +55,8 @@ class Modes(QStackedWidget):
         self.service: ServiceMode | None = None
         self.live: LiveLayer | None = None
         self.run_bar = RunBar(session, simulation, logs, self.show_problems)
-        self.run_bar.alert_asked.connect(self._explain_alert)
+        self.run_bar.news.alert_asked.connect(self._explain_alert)
+        self.run_bar.news.changes_asked.connect(lambda: self.show_simulate().show_changes())
         self.run_bar.timeline_asked.connect(lambda number: self.show_simulate().show_timeline(number))
         cast(QLayout, self.model.layout()).addWidget(self.run_bar)
         self.model.flow.extend(self._add_live_layer)
@@ -165,7 +166,11 @@ class Modes(QStackedWidget):
         arrangement.restore_panes(mode, self._settings)
 
     def _open_case(self, case: RuleCase, value: str) -> None:
-        self.show_simulate().instances.show_case(case, value)
+        if self.live and self.model.flow.isVisible() and (rule := self._session.element):
+            self._simulation.follow(InstanceRef(case.number, case.context, case.key, case.label))
+            self.live.ask(rule.owner)
+        else:
+            self.show_simulate().instances.show_case(case, value)
 
     def _open_form(self, place: Place) -> None:
         self.go_to(place)

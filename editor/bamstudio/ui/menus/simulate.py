@@ -17,6 +17,7 @@ def entries(session: Session, modes: Modes, simulation: Controller) -> Entries:
     return [
         Command("&Run", modes.run_model, "F5", is_possible=lambda: session.current),
         command("&Play or Pause", simulation.play_or_pause, "F6", "play-pause"),
+        Command("Pre&vious", simulation.step_back, "Ctrl+F10", "skip-previous", has_begun),
         Command("&Next", simulation.move_to_next, "F10", "skip-next", lambda: simulation.snapshot.has_next),
         Command(
             "Next T&imer",

@@ -1,7 +1,5 @@
 """This module holds the toolbar that the Simulate and Dashboard modes share."""
 
-from datetime import timedelta
-
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QToolBar, QWidget
 
@@ -11,15 +9,7 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.kit.theme import code_font
 from bamstudio.ui.simulator.controller import Controller
-
-_SPEEDS = {
-    "Real time": timedelta(seconds=1),
-    "1 min a second": timedelta(minutes=1),
-    "10 min a second": timedelta(minutes=10),
-    "1 h a second": timedelta(hours=1),
-    "1 day a second": timedelta(days=1),
-    "Full speed": None,
-}
+from bamstudio.ui.simulator.playback import SPEEDS
 
 
 class ClockBar(QToolBar):
@@ -34,9 +24,9 @@ class ClockBar(QToolBar):
         self.clock.setMinimumWidth(self.clock.fontMetrics().horizontalAdvance("0" * 25))
         self.clock.setIndent(6)
         self.speed = Picker("Speed", characters=11)
-        self.speed.activated.connect(lambda: simulation.set_speed(_SPEEDS[self.speed.currentData()]))
+        self.speed.activated.connect(lambda: simulation.set_speed(SPEEDS[self.speed.currentData()]))
         self.addWidget(self.clock)
-        self.addActions([self._play, commands["Next"], commands["Next Timer"], commands["Reset"]])
+        self.addActions([self._play, *(commands[name] for name in ("Previous", "Next", "Next Timer", "Reset"))])
         self.addWidget(self.speed)
         self.addSeparator()
         for widget in tools:
@@ -53,8 +43,8 @@ class ClockBar(QToolBar):
         before_start = "Reading the events…" if simulation.is_reading else "Not started"
         self.clock.setText(time_with_zone(snapshot.clock, snapshot.zone) if snapshot.clock else before_start)
         if not self.speed.view().isVisible():
-            chosen = next(name for name, speed in _SPEEDS.items() if speed == simulation.speed)
-            self.speed.offer({name: name for name in _SPEEDS}, chosen)
+            chosen = next(name for name, speed in SPEEDS.items() if speed == simulation.speed)
+            self.speed.offer({name: name for name in SPEEDS}, chosen)
         is_moving = simulation.is_playing or snapshot.is_busy
         self._play.setIcon(icons.icon("pause" if is_moving else "play", icons.GOOD))
         self.staleness.setText("Out of date" if simulation.is_out_of_date and snapshot.clock else "")

@@ -96,8 +96,15 @@ class Controller(QObject):
     def is_out_of_date(self) -> bool:
         """Tell whether the snapshot has the results of another model than the one in the editor."""
         model, run = self._session.current, self.model_run
+        if not (model and run.loaded):
+            return False
         is_replaying = bool(run.snapshot.clock) and run.snapshot.version != run.version
-        return bool(model and self.loaded) and (bool(model and model.is_stale) or is_replaying or self.lags)
+        documents, ran = model.folder.documents, run.loaded.texts
+        # Typing counts before it is analysed, but not in a file that no run reads, such as that of the positions.
+        is_typed = any(
+            documents[file].text != ran[file] for file in documents.keys() & ran.keys() & run.loaded.sources.keys()
+        )
+        return is_replaying or is_typed or self.lags
 
     @property
     def is_stuck(self) -> bool:
@@ -173,6 +180,12 @@ class Controller(QObject):
         """Pause, and move the run to this position on its timeline."""
         self._pause()
         self.add(Seek(position))
+
+    def step_back(self) -> None:
+        """Rewind by one moment. Steps add up even if they come faster than the run answers."""
+        latest = next(reversed(self.model_run.inputs), None)
+        moved = latest if isinstance(latest, Seek) and not self.model_run.is_idle else self.snapshot
+        self.seek(max(0, moved.position - 1))
 
     def play_or_pause(self) -> None:
         (self._pause if self.is_playing or self.snapshot.is_busy else self._play)()

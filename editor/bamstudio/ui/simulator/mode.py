@@ -78,6 +78,9 @@ class SimulateMode(QWidget):
     def step_through(self) -> None:
         self.inspector.step_through()
 
+    def show_changes(self) -> None:
+        self.results.setCurrentWidget(self.differences)
+
     def save_test(self) -> None:
         snapshot = self._simulation.loaded
         if snapshot and snapshot.project:
@@ -192,7 +195,7 @@ class SimulateMode(QWidget):
     def _show(self) -> None:
         snapshot, differences = self._simulation.snapshot, self._simulation.snapshot.differences
         if differences and differences != self.differences.rows:
-            self.results.setCurrentWidget(self.differences)
+            self.show_changes()
         self.differences.when_empty = _NO_EDIT if differences is None else "The last edit changed no result."
         self.events.set_rows(snapshot.events)
         self.events.choose(lambda row: row.number == self._simulation.view.moment)

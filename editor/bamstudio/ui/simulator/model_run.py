@@ -8,6 +8,7 @@ from typing import Any
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import ErrorCode
 from bamstudio.replay.inputs import Feed
+from bamstudio.simulator.breakpoints import carried_over
 from bamstudio.simulator.inputs import Breakpoint, RunOptions, SimulatorInput
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import InstanceRef, RunSnapshot
@@ -42,6 +43,8 @@ class ModelRun:
         self.logs_state: Hashable = None
         """While the run is of the project's logs, this tells which of them it has and how they were read."""
         self.wants_logs = True
+        self.is_just_edited = False
+        """This is true from an edit of the model until the run goes on."""
 
     @property
     def is_idle(self) -> bool:
@@ -63,6 +66,9 @@ class ModelRun:
 
     def load(self, snapshot: ProjectSnapshot) -> None:
         """Have the inputs so far replayed on this version of the model."""
+        if self.breakpoints and self.loaded and self.loaded.project and snapshot.project:
+            self.breakpoints = carried_over(self.breakpoints, self.loaded.project.model, snapshot.project.model)
+        self.is_just_edited = bool(self.inputs)
         self.loaded, self.version = snapshot, self.version + 1
         self.call(Simulation.load, snapshot.path, snapshot.sources, self.options, self.version)
         self.call(Simulation.break_on, self.breakpoints)
@@ -70,6 +76,7 @@ class ModelRun:
     def add(self, given: SimulatorInput) -> None:
         """Pass an input to the simulation, and remember it in case the process dies."""
         self.error_message, self.notice, self.lost_inputs = "", "", None
+        self.is_just_edited = False
         self.inputs.append(given)
         self.call(Simulation.add, given)
 

@@ -9,6 +9,14 @@ from bamstudio.simulator.inputs import AdvanceWithinFeed, MoveTo
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.ui.simulator.model_run import ModelRun
 
+SPEEDS = {
+    "Real time": timedelta(seconds=1),
+    "1 min a second": timedelta(minutes=1),
+    "10 min a second": timedelta(minutes=10),
+    "1 h a second": timedelta(hours=1),
+    "1 day a second": timedelta(days=1),
+    "Full speed": None,
+}
 _MIN_TICK_SECONDS = 0.08
 _MAX_TICK_SECONDS = 0.5
 
@@ -36,6 +44,7 @@ class Playback:
     def play(self, has_new_feed: bool = False) -> None:
         snapshot = self.run.snapshot
         self.is_playing, self._played_at, self.run.notice = True, time.monotonic(), ""
+        self.run.is_just_edited = False
         self._plays_feed = has_new_feed or bool(snapshot.waiting_count or snapshot.position < snapshot.moment_count)
 
     def pause(self) -> None:

@@ -17,6 +17,7 @@ from bamstudio.replay.inputs import Send
 from bamstudio.replay.sendable_events import filtered_values, key_fields, sendable_events
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.containers import ScrollPage
+from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.kit.error_label import ErrorLabel
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.simulator.controller import Controller
@@ -46,16 +47,22 @@ class SendForm(QWidget):
         self.button.setEnabled(False)
         self.error_notes = ErrorLabel()
         self._page = ScrollPage()
-        top = widgets.row(self.type, self.button)
+        self._title = ElidedLabel("heading")
+        self._title.hide()
+        top = widgets.row(self.type, self._title, self.button)
         top.setStretch(0, 1)
+        top.setStretch(1, 1)
         head = widgets.panel(widgets.column(top, self.error_notes, margins=_MARGINS), "page")
         self.setLayout(widgets.column(head, self._page, spacing=0))
         simulation.changed.connect(self._show)
         simulation.updated.connect(self._show_result)
 
     def prepare(self, event_type: str, texts: Mapping[str, str]) -> None:
-        """Choose a type of event, and fill in its fields, which are named by their labels."""
+        """Offer just one type of event, and fill in its fields, which are named by their labels."""
         self._show()
+        self.type.hide()
+        self._title.setText(event_type)
+        self._title.show()
         self._typed = dict(texts)
         self.type.setCurrentIndex(self.type.findData(event_type))
         self._build()

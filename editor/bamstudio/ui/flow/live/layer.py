@@ -40,7 +40,7 @@ class LiveLayer(QObject):
         if node.kind is kinds.INBOUND:
             commands.append(Command("&Send an Event…", partial(self._send, node), "S", "send"))
         if node.kind in EXPLAINED_KINDS:
-            commands.append(Command("Ask &Why", partial(self._ask, node), "W", "help-circle-outline"))
+            commands.append(Command("Ask &Why", partial(self.ask, node), "W", "help-circle-outline"))
         if effect := EFFECTS.get(node.kind):
             point, breakpoints = Breakpoint(node.path), self._simulation.model_run.breakpoints
             name = f"&Break When It {effect.title()}"
@@ -57,7 +57,8 @@ class LiveLayer(QObject):
         else:
             self._session.refused.emit(f"The model has errors, and its last good state does not have {inbound.name}.")
 
-    def _ask(self, node: Element) -> None:
+    def ask(self, node: Element) -> None:
+        """Show why a node has its figure, on the side of the canvas that leaves the node in sight."""
         if self._prepare():
             is_on_right = self._view.mapFromGlobal(self._view.corner_of(node)).x() > self._view.width() // 2
             self.why.ask(node.name, WhyNode(node.path), is_left=is_on_right)

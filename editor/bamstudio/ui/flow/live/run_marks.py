@@ -2,15 +2,17 @@
 
 from collections.abc import Collection
 
+from bamstudio.expressions.display import readable
 from bamstudio.flow.ports import ports_of
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
-from bamstudio.simulator.snapshot import LiveFigures, NodeFigure, RunSnapshot, node_key
+from bamstudio.simulator.snapshot import Difference, LiveFigures, NodeFigure, RunSnapshot, node_key
 from bamstudio.ui.flow.marks import Badge, EdgeMark, Layer, NodeMark
 
 BREAKPOINT = Badge("octagon", "error", "The run stops here")
-CHANGED = Badge("delta", "warning", "The last edit changed its results")
+_LIT = "good"
+"""What has just happened has a colour of its own, since the accent marks the selection."""
 _NO_FIGURE = NodeFigure()
 
 
@@ -27,14 +29,13 @@ class RunMarks:
         marks = {}
         for key in nodes.keys() & {*figures.nodes, *breakpoints}:
             figure = figures.nodes.get(key, _NO_FIGURE)
-            badges = [BREAKPOINT] * (key in breakpoints) + [CHANGED] * (key in snapshot.changed_nodes and not is_stale)
+            badges = [BREAKPOINT] * (key in breakpoints)
+            badges += [_changed(snapshot.changed_nodes[key])] if key in snapshot.changed_nodes and not is_stale else []
             badges += [Badge("bell", "error", figure.alert)] if figure.alert else []
             if figure != _NO_FIGURE or badges:
                 marks[nodes[key]] = self._mark(nodes[key], figure, tuple(badges), is_stale)
         edges = {
-            (nodes[source], nodes[target]): (
-                EdgeMark(count, colour="disabled") if is_stale else EdgeMark(count, (source, target) in figures.lit)
-            )
+            (nodes[source], nodes[target]): _edge_mark(count, (source, target) in figures.lit, is_stale)
             for (source, target), count in figures.counts.items()
             if source in nodes and target in nodes
         }
@@ -45,5 +46,16 @@ class RunMarks:
         samples = {port.path: figure.fields[port.name] for port in ports if port.name in figure.fields}
         if is_stale:
             return NodeMark(figure.text and f"({figure.text})", "disabled", False, badges, samples)
-        colour = "error" if figure.is_alarming else "accent" if figure.is_lit else "text"
+        colour = (
+            "error" if figure.is_alarming else _LIT if figure.is_lit else "disabled" if figure.is_blank else "muted"
+        )
         return NodeMark(figure.text, colour, figure.is_lit, badges, samples)
+
+
+def _edge_mark(count: int, is_lit: bool, is_stale: bool) -> EdgeMark:
+    return EdgeMark(count, colour="disabled") if is_stale else EdgeMark(count, is_lit, _LIT if is_lit else "")
+
+
+def _changed(difference: Difference) -> Badge:
+    before, after = ("none" if value is None else readable(value) for value in difference[1:])
+    return Badge("delta", "warning", f"The last edit changed its results. {difference.what}: {before} → {after}")
