@@ -2,18 +2,18 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLayout, QLineEdit, QWidget
 
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.ui.flow.selection import Selection
+from bamstudio.ui.flow.side_form import SideForm
 from bamstudio.ui.flow.tab import FlowTab
 from bamstudio.ui.forms.rules.sources import LogSources
-from bamstudio.ui.forms.view import FormView
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.containers import Splitter
 from bamstudio.ui.kit.elided_label import ElidedLabel
@@ -31,6 +31,7 @@ _ON_NOTHING = "Double-click to add. Drag to select, or with Space held to pan."
 _ON_NODE = "A appends, L links, F2 renames, Enter goes to the form."
 _ON_NODES = "G groups these nodes, and Ctrl+D duplicates them."
 _ON_FIELDS = "Drag a field onto empty space to measure it, or onto a node to use it there."
+_IN_FORM = "Esc goes back to the canvas."
 _ON_EDGE = "Drag an end to move it. Enter changes what it means."
 
 
@@ -50,7 +51,7 @@ class CanvasTab(FlowTab):
         self.hint = ElidedLabel("help")
         self._canvas_side = QWidget()
         session.selected.connect(self._follow)  # Before the form follows, since a hidden form takes no focus.
-        self.form = FormView(session, logs, self.search)
+        self.form = SideForm(session, logs, self.search)
         self.form.setMinimumWidth(_MIN_FORM_WIDTH)
         panes = {self._canvas_side: 800, self.form: _FORM_WIDTH}
         self._columns = Splitter("canvas", Qt.Orientation.Horizontal, panes, 0)
@@ -115,6 +116,7 @@ class CanvasTab(FlowTab):
         self.tools = EditingTools(self.view)
         self.tools.performer.said.connect(self._say)
         self.view.redrawn.connect(self._show_hint)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
         self.node_palette = NodePalette(self.tools)
         self.first_steps = FirstSteps(self.tools)
         self._canvas_side.setLayout(widgets.row(self.node_palette, self.view, spacing=0))
@@ -166,9 +168,15 @@ class CanvasTab(FlowTab):
         is_around = element.kind in (*kinds.CONTEXTS, kinds.MONITOR)
         return not is_around or origin is not None or place.field is not None
 
+    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        if any(widget and self.form.isAncestorOf(widget) for widget in (old, new)):
+            self._show_hint()
+
     def _show_hint(self) -> None:
         nodes = [self.view.flow_scene.nodes[element] for element in self.view.selected_nodes]
-        if self.view.selected_edge:
+        if (field := QApplication.focusWidget()) and self.form.isAncestorOf(field):
+            hint = f"{field.accessibleDescription()} {_IN_FORM}".strip()
+        elif self.view.selected_edge:
             hint = _ON_EDGE
         elif nodes and all(node.is_expanded for node in nodes):
             hint = _ON_FIELDS

@@ -198,6 +198,7 @@ class Picture:
             elif node.key in known:
                 taken[node.key] = Box(*self.homes[node.key][:2], *self.size_of(node))
         new = [node for node in members if node.key not in taken]
+        links = {pair: link for pair, link in links.items() if not link.is_quiet}
         numbers = {node.key: number for number, node in enumerate(new)}
         among_new = [
             (numbers[source], numbers[target]) for source, target in links if {source, target} <= numbers.keys()

@@ -192,8 +192,7 @@ class FlowView(Drawing):
         return True
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        if self.controls.gesture:
-            self.controls.gesture.paint(painter)
+        self.controls.paint(painter)
 
     def _follow(self, origin: object) -> None:
         """Go to the selection, unless it was made here, where nodes must not jump away from under the pointer."""

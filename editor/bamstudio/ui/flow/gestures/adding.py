@@ -22,7 +22,7 @@ from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.frame.palette import PaletteEntry
 from bamstudio.ui.kit import icons
 
-_BESIDE_HANDLE = QPointF(14, -16)
+_BESIDE_HANDLE, _BESIDE_WIRE = QPointF(14, -16), QPointF(0, -18)
 
 
 class Adding:
@@ -107,6 +107,8 @@ class Adding:
         if not additions:
             self._performer.said.emit(f"Nothing can follow {source.name}." if source else "Nothing can be added here.")
             return
+        # A node that ends a wire begins where the wire was dropped. Any other has its middle at the point.
+        middle = point + QPointF(view.flow_scene.nodes[source].area.width() / 2, 0) if source and point is not None else point
 
         def find(query: str) -> list[PaletteEntry]:
             return [
@@ -114,13 +116,13 @@ class Adding:
                     icons.of_kind(addition.kind),
                     addition.label,
                     "" if addition.label.startswith(addition.kind.label) else addition.kind.label,
-                    partial(self._performer.add, addition, source, point),
+                    partial(self._performer.add, addition, source, middle),
                 )
                 for addition in matching(list(additions), query)
             ]
 
         if point is not None:
-            corner = point
+            corner = point + _BESIDE_WIRE
         elif source and (node := view.flow_scene.node_of(source)):
             view.reveal(node.area)
             corner = node.handle_point + _BESIDE_HANDLE

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QMenu
 
 from bamstudio.ui.actions.commands import Command
@@ -29,6 +29,7 @@ class Controls(QObject):
         self._view = view
         self.tools = Tools(view)
         self.gesture: Gesture | None = None
+        self._unanswered: Gesture | None = None
         self._pressed: tuple[Hit, QPoint, bool] | None = None
         self._clicked: Hit | None = None
         """This is what the last click hit. It may have scrolled away by the time that a double click ends."""
@@ -64,6 +65,16 @@ class Controls(QObject):
         self.move(position)
         if gesture := self._end():
             gesture.finish(position)
+            self._unanswered = gesture if self.tools.is_asking and gesture.lingers else None
+
+    def paint(self, painter: QPainter) -> None:
+        if gesture := self.gesture or self._unanswered:
+            gesture.paint(painter)
+
+    def drop_question(self) -> None:
+        """Stop showing the gesture that has opened a box."""
+        self._unanswered = None
+        self._view.viewport().update()
 
     def cancel(self) -> None:
         if gesture := self._end():

@@ -20,6 +20,7 @@ class Wire(Gesture):
     """This gesture pulls a wire from a fixed point. Nodes on which it cannot end are faded."""
 
     cursor = Qt.CursorShape.CrossCursor
+    lingers = True
 
     def __init__(
         self,

@@ -45,6 +45,7 @@ class EditingTools(Tools):
         """This is the node whose edges the user is stepping through."""
         self._scene.shows_handles = True
         view.controls.tools = self
+        self.search_box.closed.connect(view.controls.drop_question)
         for box in (self.search_box, self.name_box):
             view.redrawn.connect(box.dismiss)  # It was opened on a node of the last drawing.
 

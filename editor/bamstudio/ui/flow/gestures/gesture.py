@@ -17,6 +17,8 @@ class Gesture:
     cursor = Qt.CursorShape.ArrowCursor
     scrolls = True
     """If this is true, the canvas scrolls while the pointer is at its border."""
+    lingers = False
+    """If this is true, the gesture stays on show for as long as the search that it has opened."""
 
     def __init__(self, view: "FlowView") -> None:
         self.view = view

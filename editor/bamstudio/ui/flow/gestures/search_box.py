@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from bamstudio.ui.frame.palette import PaletteEntry
@@ -16,6 +16,8 @@ _MAX_ENTRIES = 100
 
 class SearchBox(QFrame):
     """This box opens at a point of the canvas, and narrows its list as the user types."""
+
+    closed = Signal()
 
     def __init__(self, canvas: QWidget) -> None:
         super().__init__(canvas)
@@ -57,6 +59,9 @@ class SearchBox(QFrame):
             self.dismiss()
             return True
         return self.list.take_key(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.closed.emit()
 
     def dismiss(self) -> None:
         if self.isVisible():
