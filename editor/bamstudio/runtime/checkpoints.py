@@ -32,7 +32,7 @@ class Checkpoint:
             (_detached(instance, instance.values), instance.ended, instance.asleep) for instance in all_instances
         ]
         self._admitted = population.admitted
-        self._clock, self._entries = agenda.clock, list(_copied(agenda.entries))
+        self.clock, self._entries = agenda.clock, list(_copied(agenda.entries))
         self._released = reorderer.last_released.copy() if reorderer else None
         self._tally, self._undelivered = list(tally), Undelivered()
         self._undelivered.become(undelivered)
@@ -46,7 +46,7 @@ class Checkpoint:
             instance.values[:], instance.asleep = _detached(instance, values), asleep
             instance.ended, instance.is_active = ended, ended is None
         population.refill(self._instances, self._admitted)
-        agenda.clock, agenda.entries[:] = self._clock, _copied(self._entries)
+        agenda.clock, agenda.entries[:] = self.clock, _copied(self._entries)
         if reorderer and self._released is not None:
             reorderer.resume(self._released.copy())
         tally[:] = self._tally

@@ -76,8 +76,10 @@ class Engine:
         self._last_reason = ""
         self.on_commit: Callable[[Journal], None] | None = None
         self.on_fate: Callable[[Event, Fate], None] | None = None
+        self.on_roll_back: Callable[[Journal, str], None] | None = None
+        """This gets the journal of a transaction that has failed, and the reason."""
         self.cause: Event | None = None
-        """During `on_commit`, this is the event of the transaction, if it has one."""
+        """During `on_commit` and `on_roll_back`, this is the event of the transaction, if it has one."""
         self.tally = [0] * (2 * max(Fate))
         """This counts the events that have arrived, indexed by the combined bits of their `Fate`."""
         self.agenda = Agenda(self._start)
@@ -357,6 +359,9 @@ class Engine:
                 self._feedback.feed(subscribed)
 
     def _roll_back(self, error: BaseException) -> str:
+        reason = self._explain(error)
+        if self.on_roll_back:
+            self.on_roll_back(self.population.journal, reason)
         self.population.roll_back()
         self.cause = None
         self.tracer.end_transaction(is_undone=True)
@@ -366,7 +371,7 @@ class Engine:
         self._linkage.unresolved.clear()
         for unfinished in (self.deadlines.stale, self._watches.stale, self._turns.noted):
             unfinished.clear()
-        return self._explain(error)
+        return reason
 
     def _explain(self, error: BaseException) -> str:
         """Describe an error with the element at fault.

@@ -7,8 +7,8 @@ from bamstudio.events.event import Event
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Instance
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import InstanceRef
 
 _MOMENTS_SEARCHED = 20_000
 

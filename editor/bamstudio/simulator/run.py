@@ -12,6 +12,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
 from bamstudio.events.notices import Notices
+from bamstudio.expressions.display import readable
 from bamstudio.expressions.temporal import in_utc
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.column_mappings import saved_readings
@@ -98,6 +99,15 @@ class Run:
     def has_next(self) -> bool:
         """Tell whether there is a later moment, a waiting event or a timer to step to."""
         return bool(self.timeline.is_rewound or self.arrivals.upcoming or self.engine.next_due)
+
+    def activity_of(self, event: Event) -> list[str]:
+        """Return the activity of a log's row, and its transition if it has one. Other events have neither."""
+        texts = (readable(event.data.get(field)) for field in self.activity_fields.get(event.type, ()))
+        return list(filter(None, texts))
+
+    def name_of(self, event: Event) -> str:
+        """Return what an event is called in lists: its activity, or else its type."""
+        return ", ".join(self.activity_of(event)) or event.type or ""
 
     def break_on(self, breakpoints: Sequence[Breakpoint]) -> None:
         self._breakpoint_checker = BreakpointChecker(self.project, self.timeline, breakpoints) if breakpoints else None

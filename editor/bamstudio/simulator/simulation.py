@@ -14,6 +14,7 @@ from bamstudio.replay.inputs import Advance
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
 from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
+from bamstudio.simulator.lanes.source import LaneSource
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
 from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
@@ -31,6 +32,7 @@ class Simulation:
 
     def __init__(self) -> None:
         self._run: Run | None = None
+        self._lanes: LaneSource | None = None
         self._sources: _Sources | None = None
         self._breakpoints: Sequence[Breakpoint] = ()
         self._waiting: deque[_Job] = deque()
@@ -56,7 +58,7 @@ class Simulation:
 
     def reset(self, options: RunOptions) -> None:
         self._waiting.clear()
-        self._run = self._work = self._job = self._comparison = None
+        self._run = self._lanes = self._work = self._job = self._comparison = None
         if self._sources:
             self.load(*self._sources[:2], options, self._sources[3])
 
@@ -101,6 +103,10 @@ class Simulation:
         """Return the requested view of the run, with any error, notice or stop that is new since the last one."""
         snapshot = snapshot_of(self._run, request, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
         snapshot.version = self._version
+        if self._lanes and request.lanes and not self.is_busy:
+            snapshot.lanes = self._lanes.lanes(
+                request.instance or (snapshot.focus and snapshot.focus.reference), request.lanes
+            )
         if self._comparison:
             snapshot.differences, snapshot.changed_nodes = self._comparison
         if self._error:
@@ -147,7 +153,7 @@ class Simulation:
                 actions = [number + 1 for number, moment in enumerate(run.timeline.moments) if moment.action]
                 run.timeline.seek(([0, *actions])[max(0, len(actions) - later)])
         run.break_on(self._breakpoints)
-        self._run, self._version = run, version
+        self._run, self._lanes, self._version = run, LaneSource(run), version
 
     def _saving(self, options: RecordingOptions) -> Iterator[None]:
         if self._run:

@@ -14,6 +14,8 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.runtime.outcomes import Failure, Fate
+from bamstudio.simulator.instance_ref import InstanceRef
+from bamstudio.simulator.lanes.data import InstanceLanes, Viewport
 from bamstudio.simulator.rule_results import RuleResults
 from bamstudio.simulator.stories.episodes import Change
 
@@ -77,15 +79,6 @@ class WhyNode(NamedTuple):
 Question = WhyValue | WhyStep | WhyAlert | WhyNotFired | WhyRule | Scratch
 
 
-class InstanceRef(NamedTuple):
-    """This names an instance in a way that outlasts a replay, in which the instance may get another number."""
-
-    number: int
-    context: str
-    key: tuple[Any, ...]
-    label: str
-
-
 class Probe(NamedTuple):
     """A probe asks for the present value of an expression on the form of the element with the path `owner`."""
 
@@ -125,6 +118,8 @@ class SnapshotRequest:
     is_of_all: bool = False
     """This asks for the live figures of all instances together, in place of those of `instance`."""
     live: LiveRequest | None = None
+    lanes: Viewport | None = None
+    """This asks for the timeline of the followed instance, or else of the one in focus."""
     probes: tuple[Probe, ...] = ()
     rule: str = ""
     """This is the id of the rule whose results are wanted."""
@@ -297,6 +292,7 @@ class RunSnapshot:
     probed: dict[str, str] = field(default_factory=dict)
     """This maps each probed expression to its value in words."""
     live: LiveFigures | None = None
+    lanes: InstanceLanes | None = None
     rule_results: RuleResults | None = None
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)

@@ -164,9 +164,7 @@ def _moment_row(run: Run, number: int) -> EventRow:
     action, label = moment.action, reached.label if reached else ""
     if isinstance(action, Event):
         fate = "held" if moment.fate is None else moment.fate
-        activity = (readable(action.data.get(field)) for field in run.activity_fields.get(action.type, ()))
-        name = ", ".join(filter(None, activity)) or action.type or ""
-        return EventRow(number, action.time, action.type or "", action.data, fate, label, name)
+        return EventRow(number, action.time, action.type or "", action.data, fate, label, run.name_of(action))
     if action:
         key = ", ".join(map(readable, action.key))
         return EventRow(number, moment.clock, "Ended by hand", {"key": action.key}, None, key, "Ended by hand")

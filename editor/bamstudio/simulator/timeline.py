@@ -17,7 +17,7 @@ from bamstudio.replay.clock_driver import ClockDriver
 from bamstudio.replay.inputs import End
 from bamstudio.runtime.checkpoints import Checkpoint
 from bamstudio.runtime.outcomes import Failure, Fate
-from bamstudio.runtime.population import Journal
+from bamstudio.runtime.population import Journal, Milestone
 from bamstudio.runtime.trace import TraceStep
 from bamstudio.simulator.activity import Activity
 from bamstudio.simulator.value_history import ValueHistory
@@ -65,12 +65,20 @@ class Timeline:
         self._next_checkpoint = time.process_time() + _SECONDS_BETWEEN_CHECKPOINTS
         self._awaiting_fate: dict[int, Moment] = {}
         self._has_committed = False
+        self._undone: list[tuple[set[int], Event | None, str]] = []
+        """For each failed transaction of the present moment, this has the instances' numbers, the event and why."""
         self._traces: dict[int, list[TraceStep]] = {}
         engine.on_commit, engine.on_fate = self._record, self._record_fate
+        engine.on_roll_back = self._record_roll_back
 
     @property
     def is_rewound(self) -> bool:
         return self._head is not None
+
+    @property
+    def latest_clock(self) -> datetime:
+        """Return the clock at the end of the timeline, wherever that has been rewound to."""
+        return self._head.clock if self._head else self.engine.agenda.clock
 
     def act(self, action: Event | End) -> None:
         """Deliver an event or end an instance at the clock, as a new moment.
@@ -78,6 +86,7 @@ class Timeline:
         Raises `InputError` if it cannot be ended.
         """
         assert self.engine.clock
+        self._undone.clear()
         moment = self._awaiting_fate[id(action)] = Moment(self.engine.clock, action)
         try:
             self._perform(action)
@@ -88,7 +97,7 @@ class Timeline:
 
     def advance(self, instant: datetime) -> bool:
         """Move the clock to an instant with nothing due before it, and tell whether that made a moment."""
-        self._has_committed, self._timers = False, []
+        self._has_committed, self._timers, self._undone = False, [], []
         self._driver.advance(instant)
         if is_moment := bool(self._has_committed or self.engine.failures):
             self._close(Moment(instant, None, None, next(iter(self._timers), None), len(self._timers)))
@@ -126,6 +135,20 @@ class Timeline:
             yield
         finally:
             present.restore()
+            self.position = shown
+
+    @contextmanager
+    def at_end(self) -> Iterator[None]:
+        """Put the engine into its latest state, for the length of a `with` block."""
+        present, shown = self._head and self.engine.checkpoint(), self.position
+        if self._head:
+            self._head.restore()
+        self.position = len(self.moments)
+        try:
+            yield
+        finally:
+            if present:
+                present.restore()
             self.position = shown
 
     def cut(self) -> list[Moment]:
@@ -184,6 +207,7 @@ class Timeline:
             engine.on_commit, engine.on_fate = self._record, self._record_fate
             engine.outbound.clear()
             engine.failures.clear()
+            self._undone.clear()
             self._log.roll_back()
 
     def _repeat(self, moment: Moment) -> None:
@@ -208,13 +232,26 @@ class Timeline:
             self.failures += ((number, failure) for failure in engine.failures)
             engine.outbound.clear()
             engine.failures.clear()
+            for instances, event, reason in self._undone:
+                self.history.record_failure(instances, number, event, reason)
 
     def _record(self, journal: Journal) -> None:
         engine, self._has_committed = self.engine, True
-        self._log.committed = len(self._log.entries)
-        self.history.record(journal, self.position, engine.cause)
+        start, self._log.committed = self._log.committed, len(self._log.entries)
+        self.history.record(journal, self.position, engine.cause, (start, self._log.committed))
         if (running := engine.agenda.running) and not engine.cause and (trigger := engine.timers.running_trigger()):
             self._timers.append((trigger, running.subject.number))
+
+    def _record_roll_back(self, journal: Journal, reason: str) -> None:
+        running, event = self.engine.agenda.running, self.engine.cause
+        # The number of an instance whose creation is undone goes to the next one.
+        created = {instance for instance, before in journal if before is Milestone.CREATED}
+        numbers = {instance.number for instance, _ in journal if instance not in created}
+        timed = running.subject if running and running.is_timer and not event else None
+        while timed:
+            numbers.add(timed.number)
+            timed = timed.parent
+        self._undone.append((numbers, event, reason))
 
     def _record_fate(self, event: Event, fate: Fate) -> None:
         if moment := self._awaiting_fate.pop(id(event), None):

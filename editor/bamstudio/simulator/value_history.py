@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from bamstudio.events.event import Event
@@ -33,14 +34,22 @@ class ValueHistory:
         self._moments: dict[int, list[int]] = defaultdict(list)
         self._before: dict[int, list[Values | None]] = defaultdict(list)
         self._events: dict[int, list[Event | None]] = defaultdict(list)
+        self._places: dict[int, list[int]] = defaultdict(list)
+        """For each transaction, this has the places in the activity log at which it starts and ends."""
+        self._failures: dict[int, list[tuple[int, Event | None, str]]] = defaultdict(list)
         self.latest = -1
 
-    def record(self, journal: Journal, moment: int, event: Event | None) -> None:
+    def record(self, journal: Journal, moment: int, event: Event | None, places: tuple[int, int]) -> None:
         for instance, before in dict(reversed(journal)).items():  # An instance's first entry is the one that counts.
             self.latest = moment
             self._moments[instance.number].append(moment)
             self._before[instance.number].append(None if isinstance(before, Milestone) else before)
             self._events[instance.number].append(event)
+            self._places[instance.number] += places
+
+    def record_failure(self, numbers: Iterable[int], moment: int, event: Event | None, reason: str) -> None:
+        for number in numbers:
+            self._failures[number].append((moment, event, reason))
 
     def cut(self, position: int) -> None:
         """Forget the moments from this position on."""
@@ -48,6 +57,18 @@ class ValueHistory:
         for number, moments in self._moments.items():
             kept = bisect_left(moments, position)
             del moments[kept:], self._before[number][kept:], self._events[number][kept:]
+            del self._places[number][2 * kept :]
+        for failures in self._failures.values():
+            del failures[bisect_left(failures, position, key=itemgetter(0)) :]
+
+    def failures_of(self, instance: Instance) -> Sequence[tuple[int, Event | None, str]]:
+        """Return the moment, the event and the reason of each transaction that touched an instance and then failed."""
+        return self._failures.get(instance.number, ())
+
+    def places_of(self, instance: Instance, first: int) -> Iterator[tuple[int, int]]:
+        """Yield where each of an instance's transactions, from the `first` on, starts and ends in the activity log."""
+        places = iter(self._places[instance.number][2 * first :])
+        return zip(places, places, strict=True)
 
     def moments_of(self, instance: Instance) -> Sequence[int]:
         """Return the moment of each transaction that touched an instance, oldest first."""
@@ -59,12 +80,16 @@ class ValueHistory:
         events = self._events[instance.number][bisect_left(moments, moment) : bisect_left(moments, moment + 1)]
         return [event for event in events if event]
 
-    def transactions(self, instance: Instance, position: int) -> Iterator[Transaction]:
-        """Yield the transactions that touched an instance, oldest first. Its values must be those at `position`."""
+    def transactions(self, instance: Instance, position: int, first: int = 0) -> Iterator[Transaction]:
+        """Yield the transactions that touched an instance, oldest first. Its values must be those at `position`.
+
+        The `first` so many are left out.
+        """
         moments = self._moments[instance.number]
         count = bisect_left(moments, position)
-        states = [values or instance.context.initial for values in self._before[instance.number][:count]]
-        return map(Transaction, moments, self._events[instance.number], states, [*states[1:], instance.values])
+        states = [values or instance.context.initial for values in self._before[instance.number][first:count]]
+        events = self._events[instance.number][first:count]
+        return map(Transaction, moments[first:count], events, states, [*states[1:], instance.values])
 
     def before(self, instance: Instance, moment: int) -> Values | None:
         """Return an instance's values before a moment.

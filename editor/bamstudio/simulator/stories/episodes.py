@@ -12,9 +12,12 @@ from typing import NamedTuple
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.rules.event_rules import AtMost, OrderRule
 from bamstudio.runtime.rules.rule import Rule
-from bamstudio.runtime.rules.timed_rules import OVERDUE, WARNED, Promise, TimedRule
+from bamstudio.runtime.rules.timed_rules import OPEN, OVERDUE, WARNED, Promise, TimedRule
 from bamstudio.simulator.timeline import Timeline
 from bamstudio.simulator.value_history import Transaction, Values
+
+_STAGES = [OPEN, WARNED, OVERDUE, None]
+"""A round only ever moves on in this list."""
 
 
 class Change(Enum):
@@ -46,7 +49,7 @@ class Happening(NamedTuple):
 
 def episodes(rule: Rule, instance: Instance, timeline: Timeline) -> list[list[Happening]]:
     """Return what happened in each round of a timed rule, or up to each violation of another, oldest first."""
-    state = itemgetter(*_slots(rule))
+    state = itemgetter(*state_slots(rule))
     changing = (
         transaction
         for transaction in timeline.history.transactions(instance, timeline.position)
@@ -55,16 +58,21 @@ def episodes(rule: Rule, instance: Instance, timeline: Timeline) -> list[list[Ha
     if isinstance(rule, TimedRule):
         return _rounds(rule, changing, timeline)
     found: list[list[Happening]] = [[]]
-    noted = rule.seen if isinstance(rule, AtMost) else _slots(rule)[-1]
     for transaction in changing:
-        if transaction.after[rule.violations] > transaction.before[rule.violations]:
-            found[-1].append(Happening(Change.VIOLATED, transaction))
-            found.append([])
-            if isinstance(rule, AtMost):
-                continue
-        if transaction.after[noted] != transaction.before[noted]:
-            found[-1].append(Happening(Change.NOTED, transaction))
+        for change in event_changes(rule, transaction):
+            found[-1].append(Happening(change, transaction))
+            if change is Change.VIOLATED:
+                found.append([])
     return list(filter(None, found))
+
+
+def event_changes(rule: Rule, transaction: Transaction) -> Iterator[Change]:
+    """Yield what one transaction did to a rule that events violate."""
+    violations, noted = state_slots(rule)
+    if is_violation := transaction.after[violations] > transaction.before[violations]:
+        yield Change.VIOLATED
+    if transaction.after[noted] != transaction.before[noted] and not (is_violation and isinstance(rule, AtMost)):
+        yield Change.NOTED
 
 
 def is_violated(episode: list[Happening]) -> bool:
@@ -85,7 +93,8 @@ def limit_time(rule: TimedRule, values: Values, now: datetime) -> datetime | Non
     return rule.stopwatch.reaches(values, limit, now)
 
 
-def _slots(rule: Rule) -> list[int]:
+def state_slots(rule: Rule) -> list[int]:
+    """Return the slots of which at least one changes whenever something happens to a rule."""
     if isinstance(rule, TimedRule):
         counts = [rule.rounds, rule.kept] if isinstance(rule, Promise) else []
         return [rule.violations, rule.stage, rule.opened, rule.limit, rule.stopwatch.open, *counts]
@@ -96,18 +105,19 @@ def _slots(rule: Rule) -> list[int]:
 def _rounds(rule: TimedRule, transactions: Iterable[Transaction], timeline: Timeline) -> list[list[Happening]]:
     rounds: list[list[Happening]] = []
     for transaction in transactions:
-        for change in _changes(rule, transaction, time_of(transaction, timeline)):
+        for change in round_changes(rule, transaction, time_of(transaction, timeline)):
             if change is Change.OPENED:
                 rounds.append([])
             rounds[-1].append(Happening(change, transaction))
     return rounds
 
 
-def _changes(rule: TimedRule, transaction: Transaction, at: datetime) -> Iterator[Change]:
+def round_changes(rule: TimedRule, transaction: Transaction, at: datetime) -> Iterator[Change]:
     """Yield what one transaction did to the round that was open, and then to the one that it opened."""
     _, _, before, after = transaction
     identity = rule.rounds if isinstance(rule, Promise) else rule.opened
-    opens = before[identity] != after[identity] or bool(after[rule.stage] and not before[rule.stage])
+    # A heartbeat that arrives late can begin a silence at the very time at which the last one began.
+    opens = before[identity] != after[identity] or _STAGES.index(after[rule.stage]) < _STAGES.index(before[rule.stage])
     violations = after[rule.violations] - before[rule.violations]
     was_kept = not isinstance(rule, Promise) or after[rule.kept] > before[rule.kept]
     if before[rule.stage]:

@@ -12,8 +12,9 @@ from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.inputs import Feed
 from bamstudio.scenarios.recording import RecordingOptions
 from bamstudio.simulator.inputs import Breakpoint, Generate, MoveToNext, RunOptions, Seek, SimulatorInput
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.simulation import Simulation
-from bamstudio.simulator.snapshot import InstanceRef, LiveRequest, RunSnapshot, SnapshotRequest
+from bamstudio.simulator.snapshot import LiveRequest, RunSnapshot, SnapshotRequest
 from bamstudio.simulator.worker import WorkerLostError
 from bamstudio.ui.logs.project_feed import OPTIONS
 from bamstudio.ui.session import Session

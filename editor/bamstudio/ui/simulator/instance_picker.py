@@ -5,7 +5,7 @@ from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QPushButton, QWidget
 
 from bamstudio.errors import shortened
-from bamstudio.simulator.snapshot import InstanceRef
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.popups import show_popup
 from bamstudio.ui.simulator.controller import Controller

@@ -10,8 +10,9 @@ from bamstudio.errors import ErrorCode
 from bamstudio.replay.inputs import Feed
 from bamstudio.simulator.breakpoints import carried_over
 from bamstudio.simulator.inputs import Breakpoint, RunOptions, SimulatorInput
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.simulation import Simulation
-from bamstudio.simulator.snapshot import InstanceRef, RunSnapshot
+from bamstudio.simulator.snapshot import RunSnapshot
 from bamstudio.simulator.worker import SimulationProcess
 
 

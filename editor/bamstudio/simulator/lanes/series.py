@@ -1,0 +1,64 @@
+"""This module keeps all the bars or all the points of a lane, and merges those of a period into a bounded number."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from bamstudio.simulator.lanes.data import Period, Style
+
+
+class Entry(NamedTuple):
+    """An entry is a mark that has not been put into words yet, since few of them are ever looked at."""
+
+    start: datetime
+    end: datetime
+    style: Style
+    moment: int | None
+    facts: Any = None
+    """This is whatever the entry's track needs in order to describe it."""
+
+
+class Series:
+    """A series is a list of entries in order of their starts."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self._starts: list[datetime] = []
+        self._styles = bytearray()
+        """Styles are counted for every zoom, which is quickest in bytes."""
+        self._has_overlaps = False
+        """Only events that arrive late make bars overlap."""
+
+    def add(self, entry: Entry) -> None:
+        position = len(self._starts)
+        if position and entry.start < self.entries[-1].end:
+            position, self._has_overlaps = bisect_right(self._starts, entry.start), True
+        self.entries.insert(position, entry)
+        self._starts.insert(position, entry.start)
+        self._styles.insert(position, entry.style)
+
+    def styles(self, group: range) -> dict[Style, int]:
+        """Return how many entries of a group have each style, from the highest style down."""
+        styles = self._styles[group.start : group.stop]
+        return {Style(style): styles.count(style) for style in sorted(set(styles), reverse=True)}
+
+    def groups(self, period: Period, gap: timedelta) -> Iterator[range]:
+        """Yield the positions of a period's entries, in groups that start within `gap`, and of one on either side."""
+        entries, starts = self.entries, self._starts
+        position, stop = bisect_left(starts, period.start), bisect_right(starts, period.end)
+        if position:
+            ends = list(map(attrgetter("end"), entries[:position])) if self._has_overlaps else []
+            if ends and (longest := ends.index(max(ends))) < position - 1:
+                yield range(longest, longest + 1)
+            yield range(position - 1, position)
+        while position < stop:
+            following = bisect_left(starts, starts[position] + gap, position + 1, stop)
+            last = entries[following - 1]
+            if following - position > 1 and last.end - last.start > gap:  # That bar is long enough to be seen.
+                following -= 1
+            yield range(position, following)
+            position = following
+        if stop < len(entries):
+            yield range(stop, stop + 1)
