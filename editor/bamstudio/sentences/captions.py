@@ -14,6 +14,12 @@ from bamstudio.sentences.kpis import kpi_phrase
 from bamstudio.sentences.rules import demand_text
 
 _MAX_NAMED = 3
+_VERBS = {
+    **dict.fromkeys((kinds.METRIC, kinds.KPI), "worked out from"),
+    kinds.TRIGGER: "tests",
+    kinds.CUBE: "sums up",
+    kinds.VISUALIZATION: "shows",
+}
 _SUMMARISING = {"sum": "sum of", "average": "average of", "first": "first", "highest": "highest", "lowest": "lowest"}
 
 
@@ -25,8 +31,11 @@ def captions(element: Element, inputs: Sequence[Element], causes: Causes) -> lis
     full = _DESCRIBERS.get(element.kind, _summary)(element, causes)
     if not full:
         return []
-    names = f"uses {listed(inputs)}" if inputs else ""
-    shorter = [full.partition(". ")[0], names, f"uses {counted(len(inputs), 'value')}" if len(inputs) > 1 else ""]
+    verb = _VERBS.get(element.kind, "uses")
+    shorter = [full.partition(". ")[0]]
+    shorter += [f"{verb} {listed(inputs)}", f"{verb} {counted(len(inputs), 'input')}"] if inputs else []
+    if element.kind is kinds.VISUALIZATION and inputs:
+        return shorter[1:]
     if element.kind is kinds.INBOUND:
         shorter = [f"some {element.get(fields.EVENT_TYPE)} events"]
     elif element.kind is kinds.OUTBOUND:

@@ -1,10 +1,13 @@
 """This module puts any expression into a short form for reading, with names in place of paths."""
 
+from dataclasses import replace
+
 from bamstudio.analysis.causes import Causes
-from bamstudio.analysis.reads import Consultation, FieldRead, RecentRead
+from bamstudio.analysis.reads import Consultation, FieldRead, RecentRead, ValueRead
 from bamstudio.events.fields import CREATION_TIME
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.terms import Application, Choice, Clock, Constant, Junction, Term
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.sentences.expressions import COMPARISONS, in_words
@@ -32,7 +35,16 @@ UNKNOWN = "\N{OBJECT REPLACEMENT CHARACTER}"
 def formula_text(element: Element, field: Field, causes: Causes) -> str:
     """Return the expression in a field for reading. It is `UNKNOWN` if it was not checked or is very long."""
     term, written = causes.analysis.term(element, field), element.get(field)
+    if isinstance(term, Choice) and field is fields.MAP_VALUE:
+        term = _without_keeping(term, element.owner)
     return _within(term, _CHOICE) if term and len(written) <= _MAX_LENGTH else written.strip() and UNKNOWN
+
+
+def _without_keeping(term: Term, metric: Element) -> Term:
+    """Drop the last branch of a choice if it only keeps the metric's value, which goes without saying."""
+    if isinstance(term, Choice):
+        return replace(term, otherwise=_without_keeping(term.otherwise, metric))
+    return Constant(term.type, None) if isinstance(term, ValueRead) and term.element is metric else term
 
 
 def _within(term: Term, precedence: int) -> str:
@@ -43,6 +55,10 @@ def _within(term: Term, precedence: int) -> str:
 
 def _text(term: Term) -> tuple[str, int]:
     match term:
+        case Choice(then=FieldRead() as read, otherwise=Constant(value=None)) if _is_test_for_text(term.test, read):
+            return f"{_operand(read)}, unless empty", _CHOICE
+        case Application(name="=" | "eq" | "!=" | "ne", arguments=(tested, Constant(value=""))):
+            return f"{_within(tested, _SUM)} {_OPERATORS[term.name][0]} empty", _COMPARISON
         case Choice():
             otherwise = "" if _is_nothing(term.otherwise) else f", else {_within(term.otherwise, _CHOICE)}"
             return f"{_within(term.then, _OR)} if {_within(term.test, _OR)}{otherwise}", _CHOICE
@@ -81,6 +97,13 @@ def _operand(term: Term) -> str:
                 else f"{term.consulted.name}({arguments})"
             )
     return "nothing" if _is_nothing(term) else in_words(term) or "\N{HORIZONTAL ELLIPSIS}"
+
+
+def _is_test_for_text(test: Term, read: FieldRead) -> bool:
+    match test:
+        case Application(name="!=" | "ne", arguments=(FieldRead() as tested, Constant(value=""))):
+            return (tested.event, tested.field) == (read.event, read.field)
+    return False
 
 
 def _is_nothing(term: Term) -> bool:

@@ -1,6 +1,6 @@
 """This module decides what a picture shows: its nodes, some of which stand for several elements, and their links."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -20,6 +20,9 @@ from bamstudio.ui.kit.icons import CHAIN, GROUP, IconStyle, icon_style_of
 
 Pair = tuple[str, str]
 """These are the keys of a link's source and target."""
+ARROW_GAP = 13
+"""Arrows reach a node so far apart that their labels and counts do not cover one another."""
+_MAX_SPACED_ARROWS = 16
 _REPORTING = frozenset((kinds.OUTBOUND, kinds.CUBE, kinds.VISUALIZATION))
 
 
@@ -123,6 +126,14 @@ class Contents:
             label, width = self._lettering.label("" if is_folded else first.label)
             link = Link(tuple(merged), first.drives, is_strong, is_quiet, label, width, are_ghosts)
             self.links.setdefault(pair, link)
+
+    def make_room_for_arrows(self) -> None:
+        """Make each node tall enough for the arrows that reach it."""
+        arrows = Counter(target for (_, target), link in self.links.items() if not link.is_quiet)
+        for key, count in arrows.items():
+            node, height = self.nodes[key], (min(count, _MAX_SPACED_ARROWS) - 1) * ARROW_GAP + 10
+            if height > node.text.height:
+                self.nodes[key] = node._replace(text=node.text._replace(height=height))
 
     def _members(self, group: Group, by_key: dict[str, Element]) -> tuple[Element, ...]:
         """Return those members of a group that exist, are in no earlier group, and share the band of the first."""

@@ -14,6 +14,7 @@ from bamstudio.ui.flow.canvas import Canvas
 from bamstudio.ui.flow.marks import Ghosts, Layer, NodeMark
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
+from bamstudio.ui.flow.scene_items import SceneItems
 from bamstudio.ui.kit.background import Background
 from bamstudio.ui.session import Session
 from bamstudio.validation.problems import worst
@@ -97,13 +98,13 @@ class Drawing(Canvas):
         if (snapshot, centre) == self._wanted:
             return
         self._wanted = snapshot, centre
-        work = self._picturing(snapshot, centre)
+        picture, prepare = self._picturing(snapshot, centre), self.flow_scene.preparing()
         if self.is_large and not at_once:
             self._is_on_its_way = True
-            self._background.start(work, partial(self._show_when_free, self._wanted))
+            self._background.start(lambda: prepare(picture()), partial(self._show_when_free, self._wanted))
         else:
             self._background.cancel()
-            self._show(snapshot, work())
+            self._show(snapshot, prepare(picture()))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -131,24 +132,24 @@ class Drawing(Canvas):
             ghosts=self._ghosts,
         )
 
-    def _show_when_free(self, wanted: tuple[ProjectSnapshot, Element | None], picture: Picture) -> None:
+    def _show_when_free(self, wanted: tuple[ProjectSnapshot, Element | None], items: SceneItems) -> None:
         if wanted is not self._wanted:
             return
         if not self.session.current or wanted[0] is not self.session.snapshot:
             self._wanted = None
         elif self.must_stay():
-            QTimer.singleShot(_RETRY_MILLISECONDS, self, partial(self._show_when_free, wanted, picture))
+            QTimer.singleShot(_RETRY_MILLISECONDS, self, partial(self._show_when_free, wanted, items))
         else:
-            self._show(wanted[0], picture)
+            self._show(wanted[0], items)
 
-    def _show(self, snapshot: ProjectSnapshot, picture: Picture) -> None:
+    def _show(self, snapshot: ProjectSnapshot, items: SceneItems) -> None:
         scene = self.flow_scene
         is_same_model = self.snapshot is not None and self.snapshot.path == snapshot.path
         keys = [node.key for node in scene.nodes.values()]
-        scene.show_picture(picture, animate=is_same_model and self.shows_whole)
+        scene.show_items(items, animate=is_same_model and self.shows_whole)
         still_open = {model.path for model in self.session.workspace.models}
         self._pictures = {path: kept for path, kept in self._pictures.items() if path in still_open}
-        self.snapshot, self._pictures[snapshot.path] = snapshot, picture
+        self.snapshot, self._pictures[snapshot.path] = snapshot, items.picture
         self.set_contents(scene.contents_rect)
         is_other_part = not self.shows_whole and keys != [node.key for node in scene.nodes.values()]
         if not (is_same_model and keys) or is_other_part or self._starts_afresh:

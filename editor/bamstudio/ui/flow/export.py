@@ -15,6 +15,7 @@ from bamstudio.project.formats.arrangement import Arrangement, node_keys, saved_
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
+from bamstudio.ui.flow.scene_items import SceneItems
 from bamstudio.ui.kit.theme import theme
 from bamstudio.workspace.output_kinds import FLOW_DESCRIPTION
 
@@ -42,9 +43,10 @@ def export(picture: Picture, path: Path) -> None:
         elements = {element for element in picture.contents.key_of if element in project.flow.graph}
         content = as_dot(project.flow, project.model.root, elements).encode()
     else:
-        scene, buffer = FlowScene(room=0), QBuffer()
+        scene, buffer = FlowScene(), QBuffer()
         scene.keeps_detail = True
-        scene.show_picture(picture, animate=False)
+        scene.show_items(SceneItems(picture, set()))
+        scene.setSceneRect(scene.contents_rect)
         if path.suffix.lower() == ".png":
             _write_png(scene, buffer)
         else:

@@ -32,9 +32,9 @@ def edge_hit(edges: list[EdgeItem], point: QPointF) -> Hit | None:
     """Return the hit on the nearest of these edges. Where several run together, a selected one comes first."""
     edges = sorted(edges, key=lambda edge: (not edge.is_chosen, not edge.drawn.drives))
     for edge in edges:
-        if edge.is_chosen and (end := _end_at(edge, point)):
+        if edge.is_chosen and (end := _end_at(edge, point)) and not edge.label_area.contains(point):
             return Hit(edge=edge, end=end)
-    if labelled := next((edge for edge in edges if edge.label_area.contains(point)), None):
+    if labelled := next((edge for edge in edges if edge.drawn.label and edge.label_area.contains(point)), None):
         return Hit(edge=labelled, is_label=True)
     nearest = None
     for reach in reversed(_EDGE_REACHES):

@@ -13,12 +13,12 @@ from bamstudio.ui.flow.bands import Band
 from bamstudio.ui.flow.contents import Link, Node
 from bamstudio.ui.flow.lettering import TOGGLE
 from bamstudio.ui.flow.marks import EdgeMark, NodeMark
-from bamstudio.ui.flow.routing import controls, point_on
+from bamstudio.ui.flow.routing import ARROW, controls, point_on
 from bamstudio.ui.flow.shapes import Box, Point, around_points
 from bamstudio.validation.problems import Severity
 
 End = Literal["source", "target"]
-ARROW = 7
+LABEL_HEIGHT = 13
 HANDLE_RADIUS = 8
 NO_NODE_MARK, NO_EDGE_MARK = NodeMark(), EdgeMark()
 _EDGE_REACH = 64
@@ -68,21 +68,24 @@ class NodeItem:
 class EdgeItem:
     """An edge item is one arrow: solid if its source drives its target, and dashed if it is only read."""
 
-    def __init__(self, drawn: Link, source: NodeItem, target: NodeItem, route: list[Point], label: Box | None) -> None:
+    def __init__(self, drawn: Link, source: NodeItem, target: NodeItem, route: list[Point]) -> None:
         self.drawn, self.source, self.target = drawn, source, target
         self.link, self.links, self.is_ghost = drawn.edges[0], drawn.edges, drawn.is_ghost
-        self.route, self.label_box = route, label
+        self.route = route
         self.is_chosen = self.is_highlighted = self.is_hidden = False
         self.is_routed = not drawn.is_quiet
         self.mark = NO_EDGE_MARK
-        self.show_along(route, label)
+        self.show_along(route)
 
-    def show_along(self, route: list[Point], label: Box | None) -> None:
+    def show_along(self, route: list[Point]) -> None:
         """Show the edge along a route, which differs from its own while one of its ends is on the move."""
-        self.shown, self.shown_label = route, label
-        self.bounds = around_points(route).grown(_EDGE_REACH)
-        for cached in ("path", "lines"):
-            vars(self).pop(cached, None)
+        self.shown = route
+        for cached in ("bounds", "path", "lines"):
+            self.__dict__.pop(cached, None)
+
+    @cached_property
+    def bounds(self) -> Box:
+        return around_points(self.shown).grown(_EDGE_REACH)
 
     @property
     def is_visible(self) -> bool:
@@ -106,11 +109,13 @@ class EdgeItem:
     @property
     def middle(self) -> QPointF:
         """Return a point on the edge's last curve, which no other edge shares."""
-        return QPointF(*point_on(list(controls(self.shown))[-1], 0.5))
+        return QPointF(*point_on(list(controls(self.shown))[-2], 0.5))
 
     @property
     def label_area(self) -> QRectF:
-        return QRectF(*self.shown_label) if self.shown_label else QRectF()
+        """Return the area of the label, just before the arrowhead. Without a label it has no width."""
+        (x, y), width = self.shown[-1], self.drawn.label_width
+        return QRectF(x - ARROW - 3 - width, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT)
 
     def end_point(self, end: End) -> QPointF:
         """Return the point by which an end is dragged. It lies clear of the node and of its handle."""

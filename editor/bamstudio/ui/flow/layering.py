@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 import networkx as nx
 
+_SCREEN_HEIGHT = 520
+_MAX_SHORTENED_HEIGHT = 900
+
 
 def columns(count: int, strong: Sequence[tuple[int, int]], weak: Sequence[tuple[int, int]]) -> list[int]:
     """Return the column of each node. In a cycle, `weak` edges are made to run backwards before `strong` ones are."""
@@ -22,6 +25,38 @@ def columns(count: int, strong: Sequence[tuple[int, int]], weak: Sequence[tuple[
     for node in reversed(order):
         if before[node] and len(after[node]) > len(before[node]):
             column[node] = min(column[right] for right in after[node]) - 1
+    return column
+
+
+def shortened(given: Sequence[int], heights: Sequence[float], edges: Sequence[tuple[int, int]]) -> list[int]:
+    """Return columns in which a drawing that is a little too tall for a laptop's screen has become lower.
+
+    Nodes move from the tallest column to the next. Those go first whose sources have edges that pass there anyway.
+    """
+    column, totals = list(given), [0.0] * (max(given) + 2)
+    before: list[list[int]] = [[] for _ in column]
+    after: list[list[int]] = [[] for _ in column]
+    for source, target in edges:
+        before[target].append(source)
+        after[source].append(target)
+    for node, height in enumerate(heights):
+        totals[column[node]] += height
+    while _SCREEN_HEIGHT < max(totals) <= _MAX_SHORTENED_HEIGHT and (tallest := totals.index(max(totals))) < max(given):
+        passing = {source for source, target in edges if column[source] < tallest < column[target]}
+        movable = [
+            node
+            for node, height in enumerate(heights)
+            if column[node] == tallest
+            and before[node]
+            and all(column[target] > tallest + 1 for target in after[node])
+            and totals[tallest + 1] + height < totals[tallest] - height / 2
+        ]
+        if not movable:
+            break
+        node = min(movable, key=lambda node: (len(set(before[node]) - passing), len(after[node])))
+        column[node] += 1
+        totals[tallest] -= heights[node]
+        totals[tallest + 1] += heights[node]
     return column
 
 

@@ -4,18 +4,20 @@ An edge has a cell of its own in each column that it passes, so it never runs th
 their cells until they part, and edges from different nodes never do.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bamstudio.ui.flow import stacking
-from bamstudio.ui.flow.layering import columns as node_columns
+from bamstudio.ui.flow import layering, stacking
+from bamstudio.ui.flow.routing import approach_length
 from bamstudio.ui.flow.shapes import Box, Point, Size
 from bamstudio.ui.flow.stacking import LayerCell
 
-COLUMN_GAP = 84
-_MAX_GAP = 150
-_AROUND_LABEL = 44
+COLUMN_GAP = 76
+_ROOM_FOR_CURVES = 50
+_MAX_ROOM_FOR_CLIMBS = 60
+_CLIMB_BETWEEN_PARTS = 300
 
 
 class LayoutEdge(NamedTuple):
@@ -29,44 +31,82 @@ class LayoutEdge(NamedTuple):
 
 
 class GraphLayout(NamedTuple):
-    """A graph layout holds a box for each node and a track for each edge. Its top left corner is at the origin."""
+    """A graph layout holds a box for each node and a track for each edge. Each part has its top at the origin."""
 
     boxes: list[Box]
     tracks: list[list[Point] | None]
     """A track has the points at which an edge enters and leaves each column between its ends.
 
-    An edge that runs backwards has none.
+    An edge that runs backwards or into another part has none.
     """
 
 
-def lay_out(sizes: Sequence[Size], edges: Sequence[LayoutEdge]) -> GraphLayout:
+def lay_out(sizes: Sequence[Size], edges: Sequence[LayoutEdge], parts: Sequence[Hashable]) -> GraphLayout:
+    """Lay out nodes, each of which is in one of the `parts`. These share their columns, but are stacked separately."""
     if not sizes:
         return GraphLayout([], [])
-    strong, weak = (
-        [(edge.source, edge.target) for edge in edges if edge.target is not None and edge.is_strong is strength]
-        for strength in (True, False)
-    )
-    cells = [
-        LayerCell(column, *size) for size, column in zip(sizes, node_columns(len(sizes), strong, weak), strict=True)
-    ]
-    columns: list[list[LayerCell]] = [[] for _ in range(max(cell.column for cell in cells) + 1)]
-    passed = _passed_cells(cells, edges, len(columns))
-    for cell in dict.fromkeys([*cells, *(cell for chain in passed for cell in chain or ())]):
-        columns[cell.column].append(cell)
-    stacking.order(columns)
-    stacking.level(columns)
-    widths = [max((cell.width for cell in column), default=0) for column in columns]
-    starts = [0, *accumulate(width + gap for width, gap in zip(widths, _gaps(columns, cells, edges), strict=True))]
-    top = min(cell.y - cell.height / 2 for column in columns for cell in column)
-    boxes = [Box(starts[cell.column], round(cell.y - cell.height / 2 - top), cell.width, cell.height) for cell in cells]
+    cells = [LayerCell(column, *size) for size, column in zip(sizes, _columns(sizes, edges, parts), strict=True)]
+    count = max(cell.column for cell in cells) + 1
+    passed = _passed_cells(cells, edges, parts, count)
+    by_part: dict[Hashable, dict[LayerCell, None]] = defaultdict(dict)
+    for cell, part in zip(cells, parts, strict=True):
+        by_part[part][cell] = None
+    for edge, chain in zip(edges, passed, strict=True):
+        by_part[parts[edge.source]] |= dict.fromkeys(chain or ())
+    _pull_towards_other_parts(cells, edges, parts)
+    for its_cells in by_part.values():
+        _stack(list(its_cells), count)
+    width = max(cell.width for cell in cells)
+    climbs = [0.0] * count
+    for cell in (cell for its_cells in by_part.values() for cell in its_cells):
+        climbs[cell.column] = max([climbs[cell.column], *(abs(cell.y - left.y) for left in cell.lefts)])
+    starts = [0, *accumulate(width + gap for gap in _gaps(cells, edges, parts, climbs))]
+    boxes = [Box(starts[cell.column], round(cell.y - cell.height / 2), cell.width, cell.height) for cell in cells]
 
     def track(chain: list[LayerCell]) -> list[Point]:
-        return [(starts[cell.column] + across, cell.y - top) for cell in chain for across in (0, widths[cell.column])]
+        return [(starts[cell.column] + across, cell.y) for cell in chain for across in (0, width)]
 
     return GraphLayout(boxes, [None if chain is None else track(chain) for chain in passed])
 
 
-def _passed_cells(cells: list[LayerCell], edges: Sequence[LayoutEdge], end: int) -> list[list[LayerCell] | None]:
+def _columns(sizes: Sequence[Size], edges: Sequence[LayoutEdge], parts: Sequence[Hashable]) -> list[int]:
+    strong, weak = (
+        [(edge.source, edge.target) for edge in edges if edge.target is not None and edge.is_strong is strength]
+        for strength in (True, False)
+    )
+    columns = layering.columns(len(sizes), strong, weak)
+    if len(set(parts)) > 1:
+        return columns
+    return layering.shortened(columns, [height + stacking.NODE_GAP for _, height in sizes], strong + weak)
+
+
+def _pull_towards_other_parts(cells: list[LayerCell], edges: Sequence[LayoutEdge], parts: Sequence[Hashable]) -> None:
+    """Have the ends of edges between parts ordered towards each other. Parts lie below one another as first named."""
+    ranks = {part: rank for rank, part in enumerate(dict.fromkeys(parts))}
+    for source, target, *_ in edges:
+        if target is not None and parts[source] != parts[target]:
+            is_downwards = ranks[parts[source]] < ranks[parts[target]]
+            cells[source].rights.append(stacking.BELOW if is_downwards else stacking.ABOVE)
+            cells[target].lefts.append(stacking.ABOVE if is_downwards else stacking.BELOW)
+
+
+def _stack(cells: list[LayerCell], count: int) -> None:
+    """Set the height of each cell of one part."""
+    columns: list[list[LayerCell]] = [[] for _ in range(count)]
+    for cell in cells:
+        columns[cell.column].append(cell)
+    stacking.order(columns)
+    for cell in cells:
+        cell.lefts, cell.rights = ([other for other in side if other.column >= 0] for side in (cell.lefts, cell.rights))
+    stacking.level(columns)
+    top = min(cell.y - cell.height / 2 for cell in cells)
+    for cell in cells:
+        cell.y -= top
+
+
+def _passed_cells(
+    cells: list[LayerCell], edges: Sequence[LayoutEdge], parts: Sequence[Hashable], end: int
+) -> list[list[LayerCell] | None]:
     """Return the cells that each edge passes between its source and its target, and link neighbouring cells."""
     shared: dict[tuple[int, bool, int], LayerCell] = {}
     joined: set[tuple[LayerCell, LayerCell]] = set()
@@ -74,7 +114,7 @@ def _passed_cells(cells: list[LayerCell], edges: Sequence[LayoutEdge], end: int)
     for edge in edges:
         source, targets = cells[edge.source], [] if edge.target is None else [cells[edge.target]]
         last = targets[0].column if targets else end
-        if last <= source.column:
+        if last <= source.column or (edge.target is not None and parts[edge.target] != parts[edge.source]):
             chains.append(None)
             continue
         between = [
@@ -90,11 +130,18 @@ def _passed_cells(cells: list[LayerCell], edges: Sequence[LayoutEdge], end: int)
     return chains
 
 
-def _gaps(columns: list[list[LayerCell]], cells: list[LayerCell], edges: Sequence[LayoutEdge]) -> list[float]:
-    """Return the room after each column. Labels need some, and so do steep edges, or they would run together."""
-    climbs = (max((abs(cell.y - right.y) for cell in column for right in cell.rights), default=0) for column in columns)
-    gaps = [min(COLUMN_GAP + climb // 7, _MAX_GAP) for climb in climbs]
+def _gaps(
+    cells: list[LayerCell], edges: Sequence[LayoutEdge], parts: Sequence[Hashable], climbs: list[float]
+) -> list[float]:
+    """Return the room before each column but the first. Labels need some, and steep edges would run together."""
+    labels = [0.0] * len(climbs)
     for edge in edges:
-        if edge.target is not None and (column := cells[edge.target].column):
-            gaps[column - 1] = max(gaps[column - 1], round(edge.label_width) + _AROUND_LABEL)
-    return gaps
+        if edge.target is not None:
+            column = cells[edge.target].column
+            labels[column] = max(labels[column], edge.label_width)
+            if parts[edge.source] != parts[edge.target]:
+                climbs[column] = max(climbs[column], _CLIMB_BETWEEN_PARTS)
+    return [
+        max(COLUMN_GAP, round(approach_length(label)) + _ROOM_FOR_CURVES) + min(climb // 7, _MAX_ROOM_FOR_CLIMBS)
+        for label, climb in zip(labels[1:], climbs[1:], strict=True)
+    ]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation
 
 from bamstudio.ui.flow.geometry import Geometry
 from bamstudio.ui.flow.items import EdgeItem, Frame, NodeItem
-from bamstudio.ui.flow.routing import Router, controls, point_on
+from bamstudio.ui.flow.routing import Router, approach_length, is_backwards
 from bamstudio.ui.flow.shapes import Box, Point
 
 _MILLISECONDS = 180
@@ -55,12 +55,12 @@ class Glide(QVariantAnimation):
 def stretch(edge: EdgeItem) -> None:
     """Bend an edge's route so that it meets its nodes where they are shown."""
     (start_x, start_y), (end_x, end_y), last = _offset(edge.source), _offset(edge.target), len(edge.route) - 1
-    shares = [0, *[0.5] * (last - 1), 1] if edge.route[0][0] != edge.route[1][0] else [0, 0, 1, 1]
+    shares = [0, 0, 1, 1, 1] if is_backwards(edge.route) else [0, *[0.5] * (last - 2), 1, 1]
     route = [
         (x + start_x + (end_x - start_x) * share, y + start_y + (end_y - start_y) * share)
         for (x, y), share in zip(edge.route, shares, strict=True)
     ]
-    edge.show_along(route, edge.label_box and edge.label_box.moved(end_x, end_y))
+    edge.show_along(route)
 
 
 def follow(edges: Collection[EdgeItem], dragged: Collection[NodeItem], geometry: Geometry) -> None:
@@ -74,9 +74,8 @@ def follow(edges: Collection[EdgeItem], dragged: Collection[NodeItem], geometry:
             obstacles = [edge.source.shown, edge.target.shown]
             if len(loose) <= _MAX_REROUTED:
                 obstacles += (box for box in geometry.obstacles(start, end) if box not in left_behind)
-            route, label = [start, *router.track(edge.source.key, start, end, obstacles), end], edge.label_box
-            x, y = point_on(list(controls(route))[-1], 0.5)
-            edge.show_along(route, label and label._replace(x=x - label.width / 2, y=y - label.height / 2))
+            approach = approach_length(edge.drawn.label_width)
+            edge.show_along(router.route(edge.source.key, start, end, approach, obstacles))
 
 
 def _offset(node: NodeItem) -> Point:

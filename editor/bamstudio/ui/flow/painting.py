@@ -10,9 +10,10 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPolygonF
 
 from bamstudio.model import kinds
 from bamstudio.ui.flow.bands import Side
-from bamstudio.ui.flow.geometry import BAND_TITLE, LABEL_HEIGHT
-from bamstudio.ui.flow.items import ARROW, HANDLE_RADIUS, BandItem, EdgeItem, GroupItem, Hit, NodeItem
+from bamstudio.ui.flow.geometry import BAND_TITLE
+from bamstudio.ui.flow.items import HANDLE_RADIUS, BandItem, EdgeItem, GroupItem, Hit, NodeItem
 from bamstudio.ui.flow.lettering import PADDING, TILE, Lettering, Typeface
+from bamstudio.ui.flow.routing import ARROW
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.theme import colours_of, theme
 
@@ -170,22 +171,13 @@ class Painting:
 
     def _edge_words(self, item: EdgeItem, colour: QColor, is_focused: bool) -> None:
         face, is_lit = self._lettering.detail, item.is_highlighted or item.is_chosen
-        if item.shown_label:
+        if item.drawn.label:
             ink = colour if is_lit or is_focused or item.mark.colour else _colour("muted")
             self._tag(item.label_area, item.drawn.label, face, ink, _colour("canvas_band"))
         if item.mark.count is not None:
-            text = f"{item.mark.count:,}"
-            area = QRectF(0, 0, max(face.width(text) + 8, LABEL_HEIGHT), LABEL_HEIGHT)
-            area.moveCenter(item.label_area.center() if item.shown_label else item.middle)
-            if item.shown_label:
-                area.moveRight(item.shown_label.x)
-            self._tag(
-                area,
-                text,
-                face,
-                _colour("surface"),
-                _colour(item.mark.colour or ("accent" if item.mark.is_lit else "muted")),
-            )
+            text, label = f"{item.mark.count:,}", item.label_area
+            area = label.adjusted(-max(face.width(text) + 8, label.height()), 0, -label.width(), 0)
+            self._filled_tag(area, text, item.mark.colour or ("accent" if item.mark.is_lit else ""))
 
     def _distant_edges(self, items: Sequence[EdgeItem], colour: QColor) -> None:
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -240,7 +232,7 @@ class Painting:
             note = face.elided(mark.note, area.width() - TILE - 24)
             width = face.width(note) + 12
             tag = QRectF(area.right() - width - 6, area.bottom() - 5, width, _NOTE_HEIGHT)
-            self._tag(tag, note, face, _colour("surface"), _colour(mark.colour or "muted"))
+            self._filled_tag(tag, note, mark.colour)
         self._badges(item, area)
 
     def _words(self, item: NodeItem, area: QRectF) -> None:
@@ -293,6 +285,14 @@ class Painting:
         self._painter.setPen(_colour(colour))
         for index, line in enumerate(lines):
             self._painter.drawText(QPointF(left, top + index * face.line_height + face.baseline), line)
+
+    def _filled_tag(self, area: QRectF, text: str, colour: str) -> None:
+        """Paint a note or a count. One without a colour of its own, or a stale one, is kept plain."""
+        if colour in ("", "muted", "disabled"):
+            ink, ground = _colour("muted" if colour else "text"), _colour("muted", 0.22, "canvas_node")
+        else:
+            ink, ground = _colour("surface"), _colour(colour)
+        self._tag(area, text, self._lettering.detail, ink, ground)
 
     def _tag(self, area: QRectF, text: str, face: Typeface, ink: QColor, ground: QColor) -> None:
         painter = self._painter

@@ -1,10 +1,12 @@
 """This module gives each node of the flow its home: the place that it has unless someone moves it or needs its room."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
+import networkx as nx
 from PySide6.QtGui import QFont
 
 from bamstudio.flow.chains import auxiliary_chains
@@ -54,7 +56,7 @@ class Picture:
     ) -> None:
         self.project, self.arrangement, self.lettering = project, arrangement, lettering_for(font)
         self.keys = node_keys(project.model.elements)
-        earlier = earlier if earlier and earlier.project.model.path == project.model.path else None
+        earlier = earlier if earlier and self.is_of_same_model(earlier) else None
         self.renamed = self._renamed_since(earlier) if earlier else {}
         """This maps the keys that nodes and bands had in the earlier picture to their new ones, where they differ."""
         self.homes: dict[str, Box] = {}
@@ -72,6 +74,9 @@ class Picture:
         known = {self.renamed.get(key, key) for key in earlier.contents.nodes} if earlier else set()
         # Folding or unfolding a chain changes too much of its band to keep the rest of it still.
         self._place(known, reshaped=self._folded ^ was_folded)
+
+    def is_of_same_model(self, other: "Picture") -> bool:
+        return self.project.model.path == other.project.model.path
 
     def chain_of(self, element: Element) -> str | None:
         """Return the key of the auxiliary chain that an element belongs to, whether that is folded or not."""
@@ -128,6 +133,7 @@ class Picture:
         self.contents.add_nodes(shown, self.arrangement.groups, folded)
         self.contents.add_links(flow.links(shown))
         self.contents.add_ghosts(ghosts)
+        self.contents.make_room_for_arrows()
         self.bands = sorted(self.contents.bands.values(), key=lambda band: (band.side, band.rank))
         self.nodes_by_band: dict[str, list[Node]] = {band.key: [] for band in self.bands}
         for node in self.contents.nodes.values():
@@ -138,54 +144,69 @@ class Picture:
         links_by_band = self.links_by_band = {band.key: dict[Pair, Link]() for band in self.bands}
         for pair, link in self.contents.links.items():
             links_by_band[nodes[pair[0]].band][pair] = links_by_band[nodes[pair[1]].band][pair] = link
-        for band in sorted(self.bands, key=lambda band: band.side is not Side.CONTEXTS):
+        fresh = []
+        for band in self.bands:
             members, links = self.nodes_by_band[band.key], links_by_band[band.key]
             is_new = not any(node.key in self.homes or node.key in known for node in members)
             is_drawn_by_hand = bool(known or self.origins) and any(
                 node.key in self.arrangement.positions for node in members
             )
             if (is_new and not is_drawn_by_hand) or any(node.key in reshaped for node in members):
-                self._lay_out(band, members, links)
+                fresh.append(band)
             elif any(node.key not in known for node in members):
                 self._place_new(members, links, known)
+        for bands in self._linked([band for band in fresh if band.side is Side.CONTEXTS]):
+            self._lay_out(bands, [node for band in bands for node in self.nodes_by_band[band.key]])
+        for band in (band for band in fresh if band.side is not Side.CONTEXTS):
+            heights = self._height_of_neighbours(band)
+            self._lay_out([band], sorted(self.nodes_by_band[band.key], key=lambda node: heights[node.key]))
         self.tracks_by_band = {band.key: dict[Pair, Track]() for band in self.bands}
         for pair in self.contents.links.keys() & self.tracks.keys():
             self.tracks_by_band[nodes[pair[0]].band][pair] = self.tracks[pair]
 
-    def _lay_out(self, band: Band, members: list[Node], links: dict[Pair, Link]) -> None:
-        nodes, bands = self.contents.nodes, self.contents.bands
-        if band.side is not Side.CONTEXTS:
-            members = sorted(members, key=self._height_of_neighbours(band, links).__getitem__)
+    def _linked(self, bands: list[Band]) -> list[list[Band]]:
+        """Return these bands in sets that are linked. Each set shares its columns, so that its links run forwards."""
+        nodes = self.contents.nodes
+        graph: nx.Graph[str] = nx.Graph()
+        graph.add_nodes_from(band.key for band in bands)
+        ends = ((nodes[source].band, nodes[target].band) for source, target in self.contents.links)
+        graph.add_edges_from({(start, end) for start, end in ends if start in graph and end in graph})
+        return [[band for band in bands if band.key in keys] for keys in nx.connected_components(graph)]
+
+    def _lay_out(self, together: list[Band], members: list[Node]) -> None:
+        nodes, bands, side = self.contents.nodes, self.contents.bands, together[0].side
+        links = {pair: link for band in together for pair, link in self.links_by_band[band.key].items()}
         numbers = {node.key: number for number, node in enumerate(members)}
         routed = {
             (source, target): LayoutEdge(numbers[source], numbers.get(target), link.is_strong, link.label_width)
             for (source, target), link in links.items()
-            if source in numbers
-            and not link.is_quiet
-            and (target in numbers or bands[nodes[target].band].side > band.side)
+            if source in numbers and not link.is_quiet and (target in numbers or bands[nodes[target].band].side > side)
         }
-        boxes, tracks = lay_out(list(map(self.size_of, members)), list(routed.values()))
+        boxes, tracks = lay_out(
+            list(map(self.size_of, members)), list(routed.values()), [node.band for node in members]
+        )
         for placed in (self.homes, self.laid_out):
             placed.update(zip(numbers, boxes, strict=True))
         for (pair, edge), points in zip(routed.items(), tracks, strict=True):
-            if points is not None:
-                self.tracks[pair] = Track(
-                    boxes[edge.source], None if edge.target is None else boxes[edge.target], points
-                )
+            if points is None:
+                self.tracks.pop(pair, None)
+            else:
+                target = None if edge.target is None else boxes[edge.target]
+                self.tracks[pair] = Track(boxes[edge.source], target, points)
 
-    def _height_of_neighbours(self, band: Band, links: dict[Pair, Link]) -> dict[Node, tuple[float, float]]:
+    def _height_of_neighbours(self, band: Band) -> dict[str, tuple[float, float]]:
         """Return for each node of a band how far down the contexts its neighbours are, so that few links cross."""
         nodes, bands = self.contents.nodes, self.contents.bands
         places: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        for pair in links:
+        for pair in self.links_by_band[band.key]:
             for own, other in (pair, pair[::-1]):
                 if (its_band := bands[nodes[other].band]).side is Side.CONTEXTS:
                     track = self.tracks.get(pair)
                     height = track.points[-1][1] if track and track.points else self.homes[other].middle
                     places[own].append((its_band.rank, height))
         return {
-            node: (min(found)[0], fmean(height for _, height in found)) if (found := places[node.key]) else (1e12, 0)
-            for node in self.nodes_by_band[band.key]
+            key: (min(found)[0], fmean(height for _, height in found)) if (found := places[key]) else (math.inf, 0)
+            for key in (node.key for node in self.nodes_by_band[band.key])
         }
 
     def _place_new(self, members: list[Node], links: dict[Pair, Link], known: set[str]) -> None:

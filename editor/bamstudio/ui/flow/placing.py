@@ -11,7 +11,7 @@ from bamstudio.ui.flow.stacking import NODE_GAP
 Key = TypeVar("Key", bound=Hashable)
 _CLEARANCE = 6
 """A node gives way when another comes closer than this."""
-_STEP = COLUMN_GAP + 26
+_STEP = COLUMN_GAP + 48
 
 
 def place_for(size: Size, before: Sequence[Box], after: Sequence[Box], taken: Collection[Box], column: int) -> Box:

@@ -1,6 +1,7 @@
 """This module routes the edges that the layout has no track for, such as those of a node that was moved.
 
-A route is a list of points. The curve between two of them is horizontal at both ends.
+A route is a list of points. The curve between two of them is horizontal at both ends. Its last stretch, the
+approach, is level and holds the edge's label and count, so that it is clear whose they are.
 """
 
 from collections import defaultdict
@@ -14,6 +15,22 @@ _TRACK_GAP = 5
 _MIN_RUN = 24
 """An edge needs this much room between two nodes to change its height there."""
 _TURN = 14
+ARROW = 7
+_MIN_APPROACH = 22
+
+
+def approach_length(label_width: float) -> float:
+    return max(_MIN_APPROACH, label_width + ARROW + 7)
+
+
+def approach_start(start: Point, tip: Point, length: float) -> Point:
+    """Return where an edge's approach begins. It is shorter than wanted if the edge's ends are too close for it."""
+    room = tip[0] - start[0] - _MIN_RUN
+    return tip[0] - (min(length, room) if room > ARROW else length if room < -_MIN_RUN else ARROW + 1), tip[1]
+
+
+def is_backwards(route: Sequence[Point]) -> bool:
+    return len(route) == 5 and route[0][0] == route[1][0]
 
 
 class Router:
@@ -27,9 +44,14 @@ class Router:
         for (left, y), (right, _) in zip(track[::2], track[1::2], strict=True):
             self._tracks[int(y // _TRACK_GAP)].append((left, right, y, source))
 
+    def route(self, source: str, start: Point, tip: Point, approach: float, obstacles: Iterable[Box]) -> list[Point]:
+        """Return a whole route, with an approach of about the given length."""
+        end = approach_start(start, tip, approach)
+        return [start, *self.track(source, start, end, obstacles), end, tip]
+
     def track(self, source: str, start: Point, end: Point, obstacles: Iterable[Box]) -> list[Point]:
         """Return the points between an edge's start, on the right of a node, and its end, on the left of one."""
-        if end[0] - start[0] < _MIN_RUN:
+        if end[0] - start[0] < _CLEARANCE:
             return self._backwards(source, start, end, obstacles)
         between = [box for box in obstacles if box.right > start[0] + _CLEARANCE and box.x < end[0] - _CLEARANCE]
         if not is_blocked([start, end], between):
@@ -91,9 +113,9 @@ def _columns(boxes: list[Box]) -> Iterator[tuple[float, float, list[Box]]]:
 
 def controls(route: Sequence[Point]) -> Iterator[tuple[Point, Point, Point, Point]]:
     """Yield the four points of each Bézier curve of a route. Where it runs backwards, it turns in a half loop."""
-    is_backwards = len(route) == 4 and route[0][0] == route[1][0]
+    turns = (0, 2) if is_backwards(route) else ()
     for index, (start, end) in enumerate(pairwise(route)):
-        if is_backwards and index != 1:
+        if index in turns:
             reach = min(_TURN + abs(end[1] - start[1]) / 4, 3 * _TURN) * (-1 if index else 1)
             yield start, (start[0] + reach, start[1]), (end[0] + reach, end[1]), end
         else:

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 _WORK_BUDGET = 60_000
 _SWEEPS = range(4, 25)
+_SWAPPING_ROUNDS = 12
 _LEVELLINGS = 8
 NODE_GAP = 12
 _GAP_AT_LINE = 7
@@ -22,6 +23,10 @@ class LayerCell:
     rights: "list[LayerCell]" = field(default_factory=list)
     position: float = 0
     y: float = 0
+
+
+ABOVE, BELOW = LayerCell(-1, position=-0.5), LayerCell(-1, position=1.5)
+"""These stand for neighbours outside the columns that are being ordered."""
 
 
 def order(columns: list[list[LayerCell]]) -> None:
@@ -41,6 +46,11 @@ def order(columns: list[list[LayerCell]]) -> None:
         if (crossings := _crossings(columns)) < fewest:
             best, fewest = [list(column) for column in columns], crossings
     columns[:] = best
+    for column in columns:
+        _number(column)
+    for _ in range(min(affordable // 8, _SWAPPING_ROUNDS)):
+        if not sum(map(_swap_neighbours, columns)):
+            break
 
 
 def level(columns: list[list[LayerCell]]) -> None:
@@ -53,7 +63,9 @@ def level(columns: list[list[LayerCell]]) -> None:
     pairs = list(zip(stacks, offsets, strict=True))
     for sweep in range(_LEVELLINGS):
         for stack, its_offsets in reversed(pairs) if sweep % 2 else pairs:
-            _settle(stack, its_offsets, looks_left=sweep % 2 == 0)
+            _settle(stack, its_offsets, [cell.rights if sweep % 2 else cell.lefts for cell in stack])
+    for stack, its_offsets in pairs:
+        _settle(stack, its_offsets, [[] if cell.rights else cell.lefts for cell in stack])
 
 
 def _number(column: list[LayerCell]) -> None:
@@ -76,15 +88,29 @@ def _crossings(columns: list[list[LayerCell]]) -> int:
     return count
 
 
+def _swap_neighbours(column: list[LayerCell]) -> int:
+    """Swap each two neighbouring cells whose edges then cross less, and return the number of swaps."""
+    swaps = 0
+    for index in range(len(column) - 1):
+        upper, lower = column[index : index + 2]
+        sides = (upper.lefts, lower.lefts), (upper.rights, lower.rights)
+        rises = [high.position - low.position for highs, lows in sides for high in highs for low in lows]
+        if sum(rise > 0 for rise in rises) > sum(rise < 0 for rise in rises):
+            column[index : index + 2] = lower, upper
+            upper.position, lower.position = lower.position, upper.position
+            swaps += 1
+    return swaps
+
+
 def _distance(upper: LayerCell, lower: LayerCell) -> float:
     return (upper.height + lower.height) / 2 + (NODE_GAP if upper.height and lower.height else _GAP_AT_LINE)
 
 
-def _settle(stack: list[LayerCell], offsets: list[float], looks_left: bool) -> None:
+def _settle(stack: list[LayerCell], offsets: list[float], neighbours: list[list[LayerCell]]) -> None:
     """Move cells as near to their neighbours as their order allows. Cells that would collide move as one pool."""
     pools: list[tuple[float, int]] = []
-    for cell, offset in zip(stack, offsets, strict=True):
-        heights = sorted([other.y for other in (cell.lefts if looks_left else cell.rights)])
+    for cell, offset, others in zip(stack, offsets, neighbours, strict=True):
+        heights = sorted([other.y for other in others])
         ideal_y = (heights[len(heights) // 2] + heights[(len(heights) - 1) // 2]) / 2 if heights else cell.y
         total, size = ideal_y - offset, 1
         while pools and pools[-1][0] * size > total * pools[-1][1]:
