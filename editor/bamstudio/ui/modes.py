@@ -6,8 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from bamstudio.editing.edit import Place
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.rule_results import RuleCase
-from bamstudio.simulator.snapshot import InstanceRef, WhyAlert
+from bamstudio.simulator.snapshot import WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
 from bamstudio.ui.forms.rules.sources import LogSources
@@ -57,7 +58,7 @@ class Modes(QStackedWidget):
         self.run_bar = RunBar(session, simulation, logs, self.show_problems)
         self.run_bar.news.alert_asked.connect(self._explain_alert)
         self.run_bar.news.changes_asked.connect(lambda: self.show_simulate().show_changes())
-        self.run_bar.timeline_asked.connect(lambda number: self.show_simulate().show_timeline(number))
+        self.run_bar.timeline_asked.connect(lambda: self.show_simulate().show_timeline())
         cast(QLayout, self.model.layout()).addWidget(self.run_bar)
         self.model.flow.extend(self._add_live_layer)
         self.addWidget(self.model)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from bamstudio.scenarios.messages import with_messages_read
 from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
 from bamstudio.simulator.inputs import RunOptions, inputs_for
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.snapshot import Question, WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
@@ -25,6 +26,7 @@ from bamstudio.ui.simulator.clock_bar import ClockBar
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.file_panel import FilePanel
 from bamstudio.ui.simulator.inspector import Inspector
+from bamstudio.ui.simulator.instance_timeline import InstanceTimeline
 from bamstudio.ui.simulator.instances import Instances
 from bamstudio.ui.simulator.live_flow import LiveFlow
 from bamstudio.ui.simulator.messages import MessagePanel
@@ -71,6 +73,7 @@ class SimulateMode(QWidget):
         self.differences = TableView("Changes", _NO_EDIT, columns.DIFFERENCES)
         self.breakpoints = Breakpoints(simulation)
         self.inspector = Inspector(simulation)
+        self.lanes = InstanceTimeline(simulation, self.inspector)
         self.sources, self.results = QTabWidget(), QTabWidget()
         self._lay_out()
         self._connect()
@@ -80,6 +83,11 @@ class SimulateMode(QWidget):
 
     def show_changes(self) -> None:
         self.results.setCurrentWidget(self.differences)
+
+    def show_timeline(self) -> None:
+        """Show the timeline of the instance that is followed."""
+        self.results.setCurrentWidget(self.lanes)
+        self.lanes.setFocus()
 
     def save_test(self) -> None:
         snapshot = self._simulation.loaded
@@ -100,10 +108,7 @@ class SimulateMode(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         """Drop a selection that the canvas has replaced by another instance."""
-        followed, table = self._simulation.view.instance, self.instances.table
-        if [row.reference for row in table.chosen[:1]] != [followed]:
-            table.clearSelection()
-            self._simulation.follow(followed)
+        self._follow(self._simulation.view.instance)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Let the other modes go on with the instance of the event or the answer that was on show."""
@@ -116,6 +121,7 @@ class SimulateMode(QWidget):
         for source, title in ((self.send, "Send"), (self.files, "File"), (self.traffic, "Random")):
             self.sources.addTab(source, title)
         self.sources.setTabVisible(self.sources.addTab(self.messages, "Message"), False)
+        self.results.addTab(self.lanes, "Timeline")
         self.results.addTab(self.chart, "Chart")
         for view in (
             self.flow,
@@ -142,6 +148,9 @@ class SimulateMode(QWidget):
         self.instances.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.instances.asked.connect(inspector.ask)
         self.chart.changed.connect(self._watch)
+        self.lanes.instance_chosen.connect(self._follow)
+        self.lanes.enlarged.connect(self._enlarge)
+        self.results.currentChanged.connect(lambda: self.lanes.enlarge.setChecked(False))
         self.events.on_pick(lambda row: self._show_moment(row.number))
         self.failures.on_pick(lambda row: self._show_moment(row[0]))
         self.alerts.on_pick(lambda row: self._explain(WhyAlert(row.number)))
@@ -167,8 +176,23 @@ class SimulateMode(QWidget):
         self.inspector.show_moment(number)
         self.flow.follow_moment()
 
+    def _enlarge(self, is_enlarged: bool) -> None:
+        for pane in (self._left, self.instances):
+            pane.setVisible(not is_enlarged)
+
+    def _follow(self, instance: InstanceRef | None) -> None:
+        """Follow an instance, and drop a selection that is of another."""
+        table = self.instances.table
+        if [row.number for row in table.chosen[:1]] != [instance and instance.number]:
+            table.clearSelection()
+        self._simulation.follow(instance)
+
     def _follow_selection(self) -> None:
-        if self.isVisible():
+        snapshot, followed = self._simulation.snapshot, self._simulation.view.instance
+        # A rewind to before an instance began takes its row away, and its timeline must stay.
+        is_gone = followed and all(row.number != followed.number for row in snapshot.instances)
+        is_rewound_away = is_gone and snapshot.position < snapshot.moment_count and not self.instances.table.chosen
+        if self.isVisible() and not is_rewound_away:
             self._simulation.follow(next((row.reference for row in self.instances.table.chosen), None))
 
     def _explain(self, question: Question) -> None:

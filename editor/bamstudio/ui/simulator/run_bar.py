@@ -24,8 +24,8 @@ from bamstudio.ui.simulator.timeline import TimelineSlider, position_text
 class RunBar(QWidget):
     """The run bar is one row with the clock, the timeline, the instance on show, and the last alert or problem."""
 
-    timeline_asked = Signal(int)
-    """This asks for the timeline of the instance with this number."""
+    timeline_asked = Signal()
+    """This asks for the timeline of the instance that is followed."""
 
     def __init__(
         self, session: Session, simulation: Controller, logs: LogActions, show_problems: Callable[[], None]
@@ -83,7 +83,7 @@ class RunBar(QWidget):
     def _ask_for_timeline(self) -> None:
         if (live := self._simulation.snapshot.live) and live.instance:
             self._simulation.follow(live.instance)
-            self.timeline_asked.emit(live.instance.number)
+            self.timeline_asked.emit()
 
     def _show(self) -> None:
         if not (self.isVisible() and self._session.current):
