@@ -158,6 +158,30 @@ class CanvasDriver:
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(found[0]).center())
         self._done()
 
+    def new_model(self, path):
+        def name_it(_dialog):
+            self.user.type(str(path))
+            self.user.press("Return")
+
+        self.user.with_dialog(lambda: self.user.press("Ctrl+N"), name_it)
+        self.gestures += 2
+        self._done()
+
+    def pick_in_form(self, label, wording):
+        """Open a list of the form by a click, and click one of its entries. Scrolling to it counts too."""
+        picker = self.user.editor(label).control
+        if picker.visibleRegion().boundingRect() != picker.rect():
+            self.tab.form.ensureWidgetVisible(picker)
+            self._done()
+        self.click(self.centre_of(picker))
+        rows, position = picker.view(), picker.findText(wording)
+        assert position >= 0, [picker.itemText(at) for at in range(picker.count())]
+        point = rows.visualRect(rows.model().index(position, 0)).center()
+        QTest.mouseMove(rows.viewport(), point)
+        self.user.wait(lambda: QTest.mouseClick(rows.viewport(), LEFT, pos=point) or not rows.isVisible())
+        self.user.activate(self.user.window)
+        self._done()
+
     def paste(self, text):
         QApplication.clipboard().setText(text)
         self.press("Ctrl+V")

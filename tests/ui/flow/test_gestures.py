@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.model import kinds
 from tests.support.canvas_driver import CanvasDriver
 
 SAMPLES = '{"type": "Opened", "data": {"ticket": "T1", "hours": 2}}\n{"type": "Closed", "data": {"ticket": "T1"}}'
@@ -44,7 +45,6 @@ def test_a_double_click_adds_by_search_at_that_place(user, canvas):
     before, text = canvas.shown, user.text
     point = canvas.space()
     wanted = canvas.view.mapToScene(canvas.view.viewport().mapFrom(user.window, point))
-    assert canvas.scene.hit(wanted).band
     canvas.double_click(point)
     canvas.search("count")
     new = canvas.item(added(canvas, before))
@@ -106,7 +106,7 @@ def test_a_wire_makes_no_loop_and_nothing_twice(user, canvas, example, ends):
     canvas.hold(canvas.handle(ends[0]), end := canvas.node(ends[1]))
     assert canvas.item(ends[1]).is_faded
     canvas.release(end)
-    assert (user.text, user.window.banner.text[:15]) == (example.read_text(), "No further link")
+    assert (user.text, canvas.tab.hint.text()[:15]) == (example.read_text(), "No further link")
 
 
 def test_escape_ends_a_drag(user, canvas):
@@ -329,7 +329,8 @@ def test_a_stopwatch_dragged_to_a_trigger_sets_it_off_when_it_reaches_a_time(use
     canvas.drag(canvas.node("downtime"), canvas.node("cash_is_low"))
     if QApplication.activePopupWidget():
         canvas.choose("When")
-    assert "reaches" in user.session.model.folder.history.undo_label
+    [timer] = canvas.item("cash_is_low").element.of_kind(kinds.AFTER_DURATION)
+    assert timer.node.attributes["ref"].text == "downtime"
     assert canvas.tab.form.isAncestorOf(QApplication.focusWidget())
 
 

@@ -59,6 +59,7 @@ class CanvasTab(FlowTab):
         self._columns.setParent(self)
         self.form.hide()
         self.opened.connect(self.go_to_form)
+        self.form.left.connect(self.setFocus)
 
     def ready_tools(self) -> "EditingTools | None":
         """Return the canvas's tools, with its drawing brought up to date, or None if the canvas is not on show."""
@@ -85,10 +86,7 @@ class CanvasTab(FlowTab):
             self._show_hint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Go back to the canvas when a field has no use for Enter or Escape."""
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.search.hasFocus():
-            self.view.setFocus()
-        elif event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape and self.search.hasFocus():
             self.search.clear()
             self.view.setFocus()
         else:
@@ -169,6 +167,8 @@ class CanvasTab(FlowTab):
         return not is_around or origin is not None or place.field is not None
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        if new and self.form.isAncestorOf(new):
+            self.form.watch(new)
         if any(widget and self.form.isAncestorOf(widget) for widget in (old, new)):
             self._show_hint()
 

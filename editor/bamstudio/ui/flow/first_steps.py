@@ -3,7 +3,6 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame
 
-from bamstudio.model import fields, kinds
 from bamstudio.ui.flow.gestures.editing_tools import EditingTools
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.file_dialogs import choose_logs
@@ -32,7 +31,7 @@ class FirstSteps(QFrame):
                 widgets.label("Begin with your events", "title"),
                 widgets.label("Paste a few sample events, one on each line, or drop a log here.", wraps=True),
                 example,
-                widgets.label("Then drag their fields out to measure them. A double-click adds anything.", wraps=True),
+                widgets.label("Then drag their fields out to measure them.", wraps=True),
                 buttons,
                 spacing=10,
                 margins=(20, 16, 20, 18),
@@ -48,10 +47,7 @@ class FirstSteps(QFrame):
         return False
 
     def _show_if_empty(self) -> None:
-        nodes = self._view.flow_scene.nodes
-        self.setVisible(
-            len(nodes) < 2 and all(node.kind is kinds.METRIC and node.flag(fields.IS_KEY) for node in nodes)
-        )
+        self.setVisible(self._view.is_empty)
         self._centre()
 
     def _centre(self) -> None:

@@ -1,17 +1,53 @@
 """This module defines the form that stands beside the canvas."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
+from bamstudio.ui.forms.rules.blank_edit import BlankEdit
 from bamstudio.ui.forms.view import FormView
-from bamstudio.ui.kit import widgets
+from bamstudio.validation.problems import errors_among
+
+_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
 class SideForm(FormView):
-    """This form is too narrow for help beside its fields, so it has that help in their tooltips."""
+    """This form has its fields' help in their tooltips, for lack of room. Enter and Escape lead out of it."""
 
-    def put(self, content: QWidget) -> None:
+    left = Signal()
+    """This is emitted when the user is done here, and wants to go on drawing."""
+
+    def watch(self, focused: QWidget) -> None:
+        """Follow the keys of the widget that has the focus, if it would keep Enter and Escape to itself."""
+        if isinstance(focused, BlankEdit):
+            focused.installEventFilter(self)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Escape, *_ENTER):
+            self.left.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(watched, BlankEdit) and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+            return super().eventFilter(watched, event)
+        if event.key() == Qt.Key.Key_Escape and not (watched.is_being_typed_in or watched.list):
+            self.left.emit()
+            return True
+        if event.key() in _ENTER and watched.is_being_typed_in:
+            watched.keyPressEvent(event)
+            if self._is_complete():
+                self.left.emit()
+            return True
+        return False
+
+    def _is_complete(self) -> bool:
+        focused, element = QApplication.focusWidget(), self._session.element
+        is_open = isinstance(focused, BlankEdit) and bool(focused.error or focused.list)
+        return not is_open and not (element and errors_among(self._session.snapshot.problems_of(element.owner)))
+
+    def put(self, content: QWidget, role: str = "page") -> None:
         for editor in self.form.editors.values() if self.form else ():
-            if editor.help.text():
-                editor.help.hide()
-                editor.control.setToolTip(editor.control.toolTip() or widgets.tooltip(editor.help.text()))
-        super().put(content)
+            if editor.line.indexOf(editor.help) >= 0 and not editor.help.isHidden():
+                editor.put_help_in_tooltip()
+        super().put(content, role)

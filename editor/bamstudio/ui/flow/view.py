@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip
 from bamstudio.editing.edit import Place
 from bamstudio.editing.flow.ports import ports_of
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.model import kinds
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import FieldKind
 from bamstudio.sentences.elements import summary
@@ -55,6 +55,12 @@ class FlowView(Drawing):
     def is_behind(self) -> bool:
         """Return whether the model has changed since it was drawn, or is about to."""
         return not self.is_current or self.session.model.is_stale or self.controls.tools.has_waiting_edits
+
+    @property
+    def is_empty(self) -> bool:
+        """Return whether the model has no node, or only the key that a new model begins with."""
+        nodes = self.flow_scene.nodes
+        return len(nodes) < 2 and all(node.kind is kinds.METRIC and node.flag(fields.IS_KEY) for node in nodes)
 
     @property
     def is_selection_drawn(self) -> bool:

@@ -97,6 +97,9 @@ class Adding:
     def _bring(
         self, kind: Kind, name: str, plan: Callable[[ProjectSnapshot, Element], Edit], position: QPoint | None
     ) -> bool:
+        if self._view.is_empty:  # There is no picture yet that should hold still.
+            self._view.lay_out_afresh()
+            position = None
         addition = Addition(name, planner(self._view.drawn_snapshot, plan, self._near(position)), kind)
         return self._performer.add(addition, None, self._point(position))
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPainterPath, QPen
 
 from bamstudio.model.elements import Element
+from bamstudio.ui.flow.gestures.aligning import aligned
 from bamstudio.ui.flow.gestures.gesture import Gesture
 from bamstudio.ui.flow.items import NodeItem
 from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.kit.theme import theme
 
 _MAX_TARGETS_TRIED = 80
+_MAX_ALIGNED, _SNAP_PIXELS = 150, 6
 _MIN_BEND = 40
 _CARRIED_ICON, _PADDING = 18, 8
 
@@ -91,8 +93,11 @@ class Move(Gesture):
         wiring: Callable[[], Wire] | None,
     ) -> None:
         super().__init__(view)
-        self._nodes, self._start, self._on_moved, self._wiring = nodes, view.mapToScene(start), on_moved, wiring
+        self._nodes, self._start, self._on_moved, self._wiring = dict.fromkeys(nodes), view.mapToScene(start), on_moved, wiring
         self._wire: Wire | None = None
+        self._guides: list[QLineF] = []
+        held = view.hit(start).node
+        self._held = (held or self.scene.nodes[nodes[0]]).area
 
     def move(self, position: QPoint) -> None:
         point = self.view.mapToScene(position)
@@ -105,13 +110,16 @@ class Move(Gesture):
         if self._wire:
             self._wire.cancel()
             self._wire = None
-        self.scene.drag(self._nodes, point - self._start)
+        offset, in_sight = point - self._start, self.scene.nodes_in(self.view.visible_area)
+        others = [node.area for node in in_sight[:_MAX_ALIGNED] if node.element not in self._nodes]
+        shift, self._guides = aligned(self._held.translated(offset), others, _SNAP_PIXELS / self.view.zoom)
+        self.scene.drag(self._nodes, offset + shift)
 
     def finish(self, position: QPoint) -> None:
         if self._wire:
             self._wire.finish(position)
         elif self.view.viewport().rect().contains(position):
-            self._on_moved(self._nodes)
+            self._on_moved(list(self._nodes))
         else:
             self.cancel()
 
@@ -122,6 +130,9 @@ class Move(Gesture):
     def paint(self, painter: QPainter) -> None:
         if self._wire:
             self._wire.paint(painter)
+        else:
+            painter.setPen(QPen(theme.colour("accent"), 0, Qt.PenStyle.DashLine))
+            painter.drawLines(self._guides)
 
 
 class Carry(Gesture):

@@ -33,7 +33,7 @@ class Linking:
     """This class makes wires for the mouse, and lists the nodes on which they could end for the keyboard."""
 
     def __init__(self, view: FlowView, performer: Performer, box: SearchBox, adding: Adding) -> None:
-        self._view, self._session, self._scene = view, view.session, view.flow_scene
+        self._view, self._scene = view, view.flow_scene
         self._performer, self._box, self._adding = performer, box, adding
 
     def wire_from(self, node: NodeItem) -> Wire:
@@ -119,7 +119,7 @@ class Linking:
             on_screen = view.corner_of(node) if position is None else view.viewport().mapToGlobal(position)
             self._performer.choose(found, on_screen, (source, target), moved)
         else:
-            self._session.refused.emit(f"No further link can lead from {source.name} to {target.name}.")
+            self._performer.said.emit(f"No further link can lead from {source.name} to {target.name}.")
 
     def _search(self, prompt: str, choices: Choices, fixed: Element, moved: Ends | None = None) -> None:
         nodes = [element for element, node in self._scene.nodes.items() if not (node.is_ghost or node.members)]

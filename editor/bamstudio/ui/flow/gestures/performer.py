@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, QPointF, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QPointF, QRectF, QTimer, Signal
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.arrangement import placed_at
@@ -17,10 +17,13 @@ from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.arrangement import Position
 from bamstudio.ui.flow.counterparts import planner
+from bamstudio.ui.flow.gestures.aligning import aligned
 from bamstudio.ui.flow.marks import Ends
 from bamstudio.ui.flow.selection import Chosen, Selection, selection_of
 from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.quick_fix_menu import show_choices
+
+_COLUMN_REACH = 60
 
 
 class _Step(NamedTuple):
@@ -77,6 +80,7 @@ class Performer(QObject):
 
     def add(self, addition: Addition, source: Element | None = None, point: QPointF | None = None) -> bool:
         """Add an element, at a point of the scene if the user chose one."""
+        point = None if point is None else self._in_line(point)
         self._scene.show_pending(addition.kind, addition.kind.label, point, source)
         if point is None:
             return self.perform(addition.plan)
@@ -100,6 +104,13 @@ class Performer(QObject):
             take(choices[0])
         else:
             show_choices({choice.label: partial(take, choice) for choice in choices}, self._view, on_screen)
+
+    def _in_line(self, middle: QPointF) -> QPointF:
+        """Return the middle of a new node, moved into a column of other nodes if one is near."""
+        others = [node.area for node in self._scene.nodes_in(self._view.visible_area)]
+        area = QRectF(others[0]) if others else QRectF()
+        area.moveCenter(middle)
+        return middle + QPointF(aligned(area, others, _COLUMN_REACH).shift.x(), 0)
 
     def _go_on_soon(self) -> None:
         if self.waiting:  # The other views hear of this snapshot before the text changes again.
