@@ -125,7 +125,7 @@ def test_each_moment_has_the_values_and_limits_that_the_rewound_engine_shows(tmp
                 in_force = [
                     bar for bar in marks(lanes, "promise: limit", Style.LIMIT_IN_FORCE) if bar.moment < position
                 ]
-                assert in_force[-1].text == f"due {readable(due)}"
+                assert in_force[-1].detail == f"Due time: {readable(due)}"
     for one in references:  # A source that begins while the run is rewound finds the same.
         assert LaneSource(run).lanes(one, IN_DETAIL) == whole[one.number]
 
@@ -231,7 +231,7 @@ def test_a_rewound_run_keeps_the_whole_life_until_it_takes_another_course(desk):
     assert (before_it_began.position, before_it_began.lanes) == (1, whole.lanes)
     lanes = desk.after(Seek(2), send(5, "Step", text="x"), **view).lanes
     assert not marks(lanes, "close")
-    assert told(lanes, "solve: limit", Style.LIMIT_AHEAD) == [(Style.LIMIT_AHEAD, 60, 60, "due 2026-01-05 11:00:00")]
+    assert told(lanes, "solve: limit", Style.LIMIT_AHEAD) == [(Style.LIMIT_AHEAD, 60, 60, "due Mon 05 Jan 11:00")]
     lanes = desk.after(End("Thing", ["a"]), **view).lanes
     assert told(lanes, "solve", Style.VIOLATED) == [(Style.VIOLATED, 5, 5, "ended without being kept")]
 

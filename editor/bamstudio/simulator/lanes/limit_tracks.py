@@ -6,6 +6,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
 from bamstudio.runtime.deadlines import Deadline, is_pending
 from bamstudio.simulator.lanes.data import Style, Topic
@@ -59,15 +60,16 @@ class LimitTrack(Track):
 
     def _words(self, entry: Entry) -> tuple[str, str]:
         limit, time, reason = entry.facts
-        due, since, then = map(self._readable, (limit.due, limit.since, time))
+        since, then = map(self._readable, (limit.since, time))
+        due = f"due {localized(limit.due, self._zone):%a %d %b %H:%M}"
         match entry.style:
             case Style.LIMIT_IN_FORCE:
-                return f"due {due}", ""
+                return due, f"Due time: {self._readable(limit.due)}"
             case Style.LIMIT_MOVED:
                 return "moved", f"It was set at {since}, and moved at {then} to {self._readable(reason)}."
             case Style.LIMIT_DROPPED:
                 return "not reached", f"It was set at {since}, and dropped at {then}, as {reason}."
-        return "reached" if entry.style is Style.LIMIT_REACHED else f"due {due}", f"It was set at {since}."
+        return "reached" if entry.style is Style.LIMIT_REACHED else due, f"It was set at {since}."
 
     def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
         return {"episode": entries[-1].facts.limit.episode}

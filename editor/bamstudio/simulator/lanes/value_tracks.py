@@ -104,7 +104,7 @@ class StopwatchTrack(SlotTrack):
         if entry.style is Style.RESET:
             return f"reset from {self._readable(last)}", f"Exactly: {self._exact(last)}"
         runs = len(self._stopwatch.starts(entry.facts, entry.start))
-        text = f"{self._readable(first)} → {self._readable(last)}" if first else self._readable(last)
+        text = self._readable(last) + " in all" * bool(first)
         unit = " of working time" if self.calendar else ""
         detail = f"It ran from {self._exact(first)} to {self._exact(last)}{unit}."
         return (text if runs == 1 else f"{text}, {runs:,} runs at once"), detail

@@ -46,6 +46,6 @@ def remember(window: QWidget, settings: UserSettings) -> None:
     panes = {
         f"panes.{splitter.objectName()}": splitter.sizes()
         for splitter in window.findChildren(Splitter)
-        if splitter.was_moved
+        if splitter.was_moved and splitter.widget(0).isVisibleTo(splitter)  # An enlarged view has hidden that one.
     }
     settings.set(geometry=bytes(window.saveGeometry().toBase64().data()).decode(), **panes)

@@ -16,7 +16,7 @@ from bamstudio.ui.lanes import styles
 from bamstudio.ui.lanes.scale import COLUMN_WIDTH, Scale
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_ICON, _GAP, _THINNEST, _SHORTEST_LABEL = 16, 4, 3, 26
+_ICON, _GAP, _THINNEST, _SHORTEST_LABEL = 16, 4, 3, 30
 _LATER_OPACITY = 0.45
 _PIXELS_PER_CHARACTER = 7.5
 
@@ -64,11 +64,12 @@ class LanePainter:
         painter, placed = self._painter, [(mark, area_of(mark, self._scale, row)) for mark in lane.marks]
         seen = [(mark, area) for mark, area in placed if area.intersects(row)]
         bars, points = ([pair for pair in seen if pair[0].style.is_bar == is_bar] for is_bar in (True, False))
+        closed = [(self._scale.x(start), self._scale.x(end)) for start, end in lane.closed]
+        for start, end in closed:
+            painter.fillRect(QRectF(start, row.top(), end - start, row.height()), _faint("muted", 22))
         for mark, area in bars:
             self._fade(mark)
-            self._bar(mark, area)
-        painter.setOpacity(1)
-        self._closed_hours(lane, row)
+            self._bar(mark, area, closed)
         solid = [(mark, area) for mark, area in bars if mark.style in styles.BARS]
         for mark, area in points:
             self._fade(mark)
@@ -121,7 +122,7 @@ class LanePainter:
         is_later = self._present and mark.moment is not None and mark.moment >= self._present.position
         self._painter.setOpacity(_LATER_OPACITY if is_later else 1)
 
-    def _bar(self, mark: Mark, area: QRectF) -> None:
+    def _bar(self, mark: Mark, area: QRectF, closed: list[tuple[float, float]]) -> None:
         painter, look = self._painter, styles.BARS.get(mark.style)
         if look is None:
             is_life = mark.style is Style.LIFE
@@ -133,17 +134,19 @@ class LanePainter:
             painter.fillRect(area.adjusted(0, high - area.top(), 0, 0), theme.colour("info_ground"))
             painter.fillRect(QRectF(area.left(), high - 0.75, area.width(), low - high + 1.5), _faint("info", 130))
         else:
+            painter.fillRect(area, theme.colour(look.ground))
+            if look.counts_time:  # The stronger colour is that of the time which counts.
+                edges = [
+                    area.left(),
+                    *(min(max(x, area.left()), area.right()) for pair in closed for x in pair),
+                    area.right(),
+                ]
+                for start, end in zip(edges[::2], edges[1::2], strict=True):
+                    painter.fillRect(QRectF(start, area.top(), end - start, area.height()), _faint(look.ink, 48))
             painter.setPen(QPen(theme.colour(look.ink), 1, look.outline))
             pattern = Qt.BrushStyle.VerPattern if mark.merged > 1 and mark.style is Style.VALUE else look.pattern
-            for brush in (QBrush(theme.colour(look.ground)), QBrush(_faint(look.ink, 70), pattern)):
-                painter.setBrush(brush)
-                painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 2, 2)
-
-    def _closed_hours(self, lane: Lane, row: QRectF) -> None:
-        for start, end in ((self._scale.x(start), self._scale.x(end)) for start, end in lane.closed):
-            area = QRectF(start, row.top(), end - start, row.height())
-            self._painter.fillRect(area, _faint("surface", 130))
-            self._painter.fillRect(area, _faint("muted", 34))
+            painter.setBrush(QBrush(_faint(look.ink, 70), pattern))
+            painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 2, 2)
 
     def _point(self, mark: Mark, area: QRectF, row: QRectF) -> None:
         painter, icon, x, y = self._painter, styles.POINTS[mark.style], self._scale.x(mark.start), row.center().y()
@@ -172,7 +175,12 @@ class LanePainter:
             self._label(mark, left, min(right, row.right()), taken, row)
         taken += (area for _, area in bars)
         for mark, area in points:
-            if not any(other.left() < area.right() + _GAP < other.right() for other in taken):
+            if (
+                mark.style is Style.LIMIT_AHEAD
+                and (width := self._width(mark.text) + 2 * _GAP) > row.right() - area.right()
+            ):
+                self._label(mark, max(area.left() - width, row.left()), area.left(), taken, row)
+            elif not any(other.left() < area.right() + _GAP < other.right() for other in taken):
                 self._label(mark, area.right(), row.right(), taken, row)
 
     def _label(self, mark: Mark, left: float, right: float, taken: list[QRectF], row: QRectF) -> None:
@@ -181,7 +189,9 @@ class LanePainter:
         text, area = styles.label_of(mark), QRectF(left + 3, row.top(), right - left - _GAP, row.height())
         width = self._width(text)
         # A number that is cut short would read as another number.
-        if text and (width <= area.width() or (area.width() >= 2 * _SHORTEST_LABEL and not text[0].isdigit())):
+        if text and (
+            width <= area.width() or (area.width() >= _SHORTEST_LABEL and text[0].isalpha() and not text[-1].isdigit())
+        ):
             self._fade(mark)
             if not mark.style.is_bar:
                 ground = QRectF(area.left(), row.center().y() - 2, min(width, area.width()), 4)

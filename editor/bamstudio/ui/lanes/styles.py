@@ -20,16 +20,17 @@ class BarLook(NamedTuple):
 
     ground: str
     ink: str
+    counts_time: bool = False
     pattern: Qt.BrushStyle = Qt.BrushStyle.NoBrush
     outline: Qt.PenStyle = Qt.PenStyle.SolidLine
 
 
 BARS = {
     Style.VALUE: BarLook("window", "outline"),
-    Style.RUNNING: BarLook("selection", "info"),
+    Style.RUNNING: BarLook("info_ground", "info", True),
     Style.PAUSED: BarLook("surface", "muted", outline=Qt.PenStyle.DashLine),
-    Style.AT_RISK: BarLook("warning_ground", "warning", Qt.BrushStyle.BDiagPattern),
-    Style.OVERDUE: BarLook("error_ground", "error", Qt.BrushStyle.DiagCrossPattern),
+    Style.AT_RISK: BarLook("warning_ground", "warning", True, Qt.BrushStyle.BDiagPattern),
+    Style.OVERDUE: BarLook("error_ground", "error", True, Qt.BrushStyle.DiagCrossPattern),
 }
 """The other bars are thin lines, so that the points of their lanes stand out."""
 POINTS = {

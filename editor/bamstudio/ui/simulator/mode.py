@@ -75,6 +75,8 @@ class SimulateMode(QWidget):
         self.inspector = Inspector(simulation)
         self.lanes = InstanceTimeline(simulation, self.inspector)
         self.sources, self.results = QTabWidget(), QTabWidget()
+        self._left_width = 0
+        """This is the width that the left pane had before the timeline took its room."""
         self._lay_out()
         self._connect()
 
@@ -135,7 +137,9 @@ class SimulateMode(QWidget):
             self.results.addTab(view, view.accessibleName())
         left = self._left = Splitter("events", Qt.Orientation.Vertical, {self.sources: 280, self.events: 310}, 1)
         middle = Splitter("results", Qt.Orientation.Vertical, {self.instances: 210, self.results: 380}, 1)
-        panes = Splitter("simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1)
+        panes = self._panes = Splitter(
+            "simulator", Qt.Orientation.Horizontal, {left: 400, middle: 560, self.inspector: 340}, 1
+        )
         for position in range(panes.count()):  # Otherwise only the middle pane shrinks when the manual opens.
             panes.setStretchFactor(position, 1)
         layout = widgets.column(self.clock_bar, self.timeline, self.notice, panes, spacing=0)
@@ -177,8 +181,13 @@ class SimulateMode(QWidget):
         self.flow.follow_moment()
 
     def _enlarge(self, is_enlarged: bool) -> None:
+        left, middle, right = self._panes.sizes()
         for pane in (self._left, self.instances):
             pane.setVisible(not is_enlarged)
+        usual_left, _, usual_right = self._panes.usual_sizes
+        self._left_width = left or self._left_width or usual_left
+        new_left, new_right = 0 if is_enlarged else self._left_width, right or usual_right
+        self._panes.setSizes([new_left, left + middle + right - new_left - new_right, new_right])
 
     def _follow(self, instance: InstanceRef | None) -> None:
         """Follow an instance, and drop a selection that is of another."""
