@@ -86,7 +86,7 @@ class ProjectSnapshot:
         self.arrangement = Arrangement()
         self.arrangement_error: InputError | None = None
         """This says why the file of positions and groups cannot be read. The canvas then does without them."""
-        self._read_arrangement(earlier)
+        self._read_arrangement()
         self.errors = errors_among(self.problems)
         """These problems keep the model from running. A mistake in its dashboard, settings or scenarios does not."""
         if self.project and not self.errors:
@@ -176,14 +176,12 @@ class ProjectSnapshot:
         if outline:
             self.outlines[file] = outline
 
-    def _read_arrangement(self, earlier: "ProjectSnapshot | None") -> None:
+    def _read_arrangement(self) -> None:
         file = arrangement_file(self.path)
         if file not in self.open_texts and not os.path.exists(file):
-            self.texts[file] = ""
+            self.texts[file] = ""  # It can be edited like any other file, and is created when it is saved.
         try:
-            text = self._text(file)
-            is_same = earlier is not None and not earlier.arrangement_error and earlier.arrangement_text == text
-            self.arrangement = earlier.arrangement if earlier and is_same else parse_arrangement(text, file)
+            self.arrangement = parse_arrangement(self._text(file), file)
         except InputError as error:
             self.arrangement_error = error
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,6 +84,7 @@ def saved_arrangement(model: Path, read: Callable[[Path], str] = read_text) -> A
     return parse_arrangement(read(file), file) if file.is_file() else Arrangement()
 
 
+@lru_cache(maxsize=8)  # Each keystroke reads the file again, which may have a line for each of thousands of nodes.
 def parse_arrangement(text: str, file: Path) -> Arrangement:
     root = parse_yaml(text, file, may_be_empty=True).of_version(FORMAT_VERSION)
     entries = root.mapping(("version", "positions", "groups"))

@@ -79,13 +79,19 @@ class EdgeItem:
 
     def show_along(self, route: list[Point]) -> None:
         """Show the edge along a route, which differs from its own while one of its ends is on the move."""
-        self.shown = route
-        for cached in ("bounds", "path", "lines"):
+        self._along, self._own_bounds = route, around_points(route).grown(_EDGE_REACH)
+        self.shift(0, 0)
+
+    def shift(self, dx: float, dy: float) -> None:
+        """Show the edge in the same shape but in another place. That is cheap for one that is out of sight."""
+        self._offset, self.bounds = (dx, dy), self._own_bounds.moved(dx, dy) if dx or dy else self._own_bounds
+        for cached in ("shown", "path", "lines"):
             self.__dict__.pop(cached, None)
 
     @cached_property
-    def bounds(self) -> Box:
-        return around_points(self.shown).grown(_EDGE_REACH)
+    def shown(self) -> list[Point]:
+        dx, dy = self._offset
+        return [(x + dx, y + dy) for x, y in self._along]
 
     @property
     def is_visible(self) -> bool:

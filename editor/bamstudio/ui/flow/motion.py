@@ -52,6 +52,45 @@ class Glide(QVariantAnimation):
             stretch(edge)
 
 
+class Drag:
+    """A drag shows nodes away from their places. Edges among them go along, and their other edges are led to them."""
+
+    def __init__(self, nodes: set[NodeItem], edges: Iterable[EdgeItem], geometry: Geometry) -> None:
+        self.nodes, self._geometry = nodes, geometry
+        touched = [edge for edge in edges if edge.source in nodes or edge.target in nodes]
+        self._carried = [edge for edge in touched if edge.source in nodes and edge.target in nodes]
+        self._loose = [edge for edge in touched if (edge.source in nodes) != (edge.target in nodes)]
+        self._left_behind = {node.box for node in nodes}
+
+    def move(self, dx: float, dy: float) -> None:
+        for node in self.nodes:
+            node.shown = node.box.moved(dx, dy)
+        for edge in self._carried:
+            edge.shift(dx, dy)
+        router = Router()
+        for edge in self._loose:
+            start, tip = _moved(edge.route[0], edge.source), _moved(edge.route[-1], edge.target)
+            obstacles = [edge.source.shown, edge.target.shown]
+            if len(self._loose) <= _MAX_REROUTED:
+                obstacles += (box for box in self._geometry.obstacles(start, tip) if box not in self._left_behind)
+            approach = approach_length(edge.drawn.label_width)
+            edge.show_along(router.route(edge.source.key, start, tip, approach, obstacles))
+
+    def cancel(self) -> None:
+        for node in self.nodes:
+            node.shown = node.box
+        for edge in (*self._carried, *self._loose):
+            edge.show_along(edge.route)
+
+    def drop(self) -> None:
+        """Make the places where the items are shown their own."""
+        for node in self.nodes:
+            node.box = node.shown
+        for edge in (*self._carried, *self._loose):
+            edge.route = edge.shown
+            edge.show_along(edge.route)
+
+
 def stretch(edge: EdgeItem) -> None:
     """Bend an edge's route so that it meets its nodes where they are shown."""
     (start_x, start_y), (end_x, end_y), last = _offset(edge.source), _offset(edge.target), len(edge.route) - 1
@@ -63,20 +102,10 @@ def stretch(edge: EdgeItem) -> None:
     edge.show_along(route)
 
 
-def follow(edges: Collection[EdgeItem], dragged: Collection[NodeItem], geometry: Geometry) -> None:
-    """Lead edges to dragged nodes, around the nodes in between if there are few enough to do that at once."""
-    left_behind, router = {node.box for node in dragged}, Router()
-    loose = {edge for edge in edges if _offset(edge.source) != _offset(edge.target)}
-    for edge in edges:
-        stretch(edge)
-        if edge in loose:
-            start, end = edge.shown[0], edge.shown[-1]
-            obstacles = [edge.source.shown, edge.target.shown]
-            if len(loose) <= _MAX_REROUTED:
-                obstacles += (box for box in geometry.obstacles(start, end) if box not in left_behind)
-            approach = approach_length(edge.drawn.label_width)
-            edge.show_along(router.route(edge.source.key, start, end, approach, obstacles))
-
-
 def _offset(node: NodeItem) -> Point:
     return round(node.shown.x - node.box.x, 3), round(node.shown.y - node.box.y, 3)
+
+
+def _moved(point: Point, node: NodeItem) -> Point:
+    dx, dy = _offset(node)
+    return point[0] + dx, point[1] + dy

@@ -204,7 +204,7 @@ class FlowScene(QGraphicsScene):
             painting.band(band)
         for group in self.groups:
             painting.group(group)
-        is_focused = self._hovered.node is not None and not self._items.dragged
+        is_focused = self._hovered.node is not None and not self._items.dragging
         painting.edges(edges + self._pending_edges, is_focused)
         painting.nodes(nodes + self._pending_nodes)
         for band in bands:
@@ -222,7 +222,7 @@ class FlowScene(QGraphicsScene):
         return {node.key for node in map(self.node_of, elements) if node}
 
     def _has_handle(self, node: NodeItem) -> bool:
-        return self.shows_handles and not (node.is_ghost or node.members or self._items.dragged)
+        return self.shows_handles and not (node.is_ghost or node.members or self._items.dragging)
 
     def _adopt(self, items: SceneItems, animate: bool) -> None:
         if animate:

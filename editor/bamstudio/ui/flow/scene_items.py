@@ -43,7 +43,7 @@ class SceneItems:
             GroupItem(name, [nodes[key] for key in keys], geometry.groups[name])
             for name, keys in contents.groups.items()
         ]
-        self.dragged: list[NodeItem] = []
+        self.dragging: motion.Drag | None = None
 
     def expanded_in(self, picture: Picture) -> set[str]:
         """Return the keys that the expanded nodes have in the next picture."""
@@ -77,29 +77,25 @@ class SceneItems:
 
     def drag(self, dragged: list[NodeItem], offset: QPointF) -> None:
         """Show these nodes away from their places, and all others where they belong."""
-        for node in self.dragged:
-            node.shown = node.box
-        for node in dragged:
-            node.shown = node.box.moved(offset.x(), offset.y())
-        touched, self.dragged = {*dragged, *self.dragged}, dragged
-        if touched:
-            edges = [edge for edge in self.edges.values() if edge.source in touched or edge.target in touched]
-            motion.follow(edges, dragged, self.geometry)
+        if self.dragging and set(dragged) != self.dragging.nodes:
+            self.dragging.cancel()
+            self.dragging = None
+        if dragged:
+            self.dragging = self.dragging or motion.Drag(set(dragged), self.edges.values(), self.geometry)
+            self.dragging.move(offset.x(), offset.y())
         for group in self.groups:
             group.shown = self.geometry.frame(node.shown for node in group.nodes)
 
     def drop(self) -> None:
-        dropped, self.dragged = set(self.dragged), []
-        for node in dropped:
-            node.box = node.shown
-        for edge in self.edges.values():
-            if edge.source in dropped or edge.target in dropped:
-                edge.route = edge.shown
+        if self.dragging:
+            self.dragging.drop()
+            self.dragging = None
 
     def dragged_positions(self) -> dict[Element, Position]:
         """Return the positions to keep for the dragged nodes. A collapsed group takes all its members along."""
         picture, positions = self.picture, dict[Element, Position]()
-        for node in (node for node in self.dragged if not node.is_ghost):
+        dragged = self.dragging.nodes if self.dragging else ()
+        for node in (node for node in self.nodes.values() if node in dragged and not node.is_ghost):
             left, top = self.geometry.origins[node.node.band]
             for member in node.members if node.group else ():
                 key = picture.keys[member]

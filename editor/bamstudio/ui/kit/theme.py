@@ -68,8 +68,8 @@ class Theme(QObject):
             application.setFont(font)
         self.name, self._is_applied = name, True
         application.setPalette(self._palette())
-        tick = Path(str(_FOLDER / f"tick-{name}.svg")).as_posix()
-        application.setStyleSheet(Template(_resource("style.qss")).substitute(colours_of(name), tick=tick))
+        images = {image: Path(str(_FOLDER / f"{image}-{name}.svg")).as_posix() for image in ("tick", "up", "down")}
+        application.setStyleSheet(Template(_resource("style.qss")).substitute(colours_of(name), **images))
         self.changed.emit()
 
     def _palette(self) -> QPalette:
