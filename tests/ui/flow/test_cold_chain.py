@@ -51,6 +51,17 @@ def draw(canvas, path):
     return ids
 
 
+def send(canvas, event, typed=""):
+    canvas.click(canvas.node(event))
+    canvas.press("S")
+    canvas.type(typed)
+    canvas.press("Return")
+
+
+def alerts_on(canvas, node):
+    return [badge for badge in canvas.item(node).mark.badges if badge.glyph == "bell"]
+
+
 def kinds_in(path):
     return Counter(element.kind.label for element in load_project(path).model.elements)
 
@@ -59,11 +70,7 @@ def test_the_cold_chain_model_is_drawn_in_50_gestures_and_raises_its_alert_on_th
     user.window.showNormal()
     user.window.resize(1366, 740)
     canvas = CanvasDriver(user)
-    try:
-        ids = draw(canvas, tmp_path / "ColdChain")
-    finally:
-        user.window.grab().save('/tmp/g/a.png')
-    print(canvas.gestures)
+    ids = draw(canvas, tmp_path / "ColdChain")
     assert canvas.gestures <= 50
     assert (user.problems, canvas.tab.isVisible()) == ([], True)
 
@@ -79,4 +86,15 @@ def test_the_cold_chain_model_is_drawn_in_50_gestures_and_raises_its_alert_on_th
     scenario = tmp_path / "temperatures.scenario.yaml"
     scenario.write_text(as_drawn((EXAMPLE / scenario.name).read_text()))
     assert "5 passed" in bamstudio("test", scenario).output
-    user.window.grab().save("/tmp/g/a.png")
+
+    send(canvas, "loaded")
+    send(canvas, "reading", "9.5")
+    bar, rule = user.window.modes.run_bar, ids["stays_cold"]
+    user.click_button("+10 min", bar)
+    send(canvas, "reading", "11")
+    assert (canvas.item("temperature").mark.note, alerts_on(canvas, rule)) == ("11", [])
+    user.click_button("+10 min", bar)
+    user.wait(lambda: alerts_on(canvas, rule))
+    assert (canvas.item(rule).mark.note, alerts_on(canvas, ids["keeps_reporting"])) == ("violated", [])
+    assert canvas.item(rule).element.name in bar.news.label.text()
+    assert canvas.tab.isVisible()

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from tests.support.canvas_driver import CanvasDriver
 
@@ -298,7 +299,7 @@ def test_a_field_becomes_a_typed_metric(user, desk):
     desk.drag(desk.port("opened", "hours"), desk.space("opened"))
     desk.press("Return")
     assert (("opened", "hours") in desk.links, user.problems) == (True, [])
-    assert desk.item("hours").element.value_type.is_numeric
+    assert desk.item("hours").element.value_type is Type.INTEGER
 
 
 def test_a_field_is_dropped_on_a_node(user, desk):

@@ -84,7 +84,7 @@ class FormBuilder:
         by_tag, present = {kind.tag: kind for kind in section.group.kinds}, [child.kind for child in section.children]
         picker = Picker(section.group.label)
         picker.setPlaceholderText("Choose…")
-        picker.setFixedWidth(DEFAULT_WIDTH)
+        picker.setMaximumWidth(DEFAULT_WIDTH)
         picker.offer({tag: kind.label for tag, kind in by_tag.items()}, present[0].tag if present else "")
 
         def choose() -> None:
@@ -92,7 +92,9 @@ class FormBuilder:
                 self._add(section.place, chosen)
 
         picker.activated.connect(choose)
-        rows: list[widgets.Part] = [labelled(section.group.label, widgets.row(picker, None), inset=inset)]
+        line = widgets.row(picker, None)
+        line.setStretch(0, 1)
+        rows: list[widgets.Part] = [labelled(section.group.label, line, inset=inset)]
         for child in section.children:
             self.notes[child.place] = ProblemNotes(self._session)
             rows += (*(self.member(member, inset) for member in child.members), self.notes[child.place])
