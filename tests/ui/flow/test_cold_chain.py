@@ -59,7 +59,7 @@ def send(canvas, event, typed=""):
 
 
 def alerts_on(canvas, node):
-    return [badge for badge in canvas.item(node).mark.badges if badge.glyph == "bell"]
+    return [badge for badge in canvas.item(node).mark.badges if badge.icon == "bell"]
 
 
 def kinds_in(path):

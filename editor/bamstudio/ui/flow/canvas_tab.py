@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from bamstudio.ui.flow.gestures.editing_tools import EditingTools
     from bamstudio.ui.flow.palette import NodePalette
 
-_FORM_WIDTH, _MIN_FORM_WIDTH = 460, 420
+_FORM_WIDTH = 464
 _FORMATS = {"SVG drawing (*.svg)": ".svg", "PNG picture (*.png)": ".png", "Graphviz graph (*.dot)": ".dot"}
 _ON_NOTHING = "Double-click to add. Drag to select, or with Space held to pan."
 _ON_NODE = "A appends, L links, F2 renames, Enter goes to the form."
@@ -52,7 +52,7 @@ class CanvasTab(FlowTab):
         self._canvas_side = QWidget()
         session.selected.connect(self._follow)  # Before the form follows, since a hidden form takes no focus.
         self.form = SideForm(session, logs, self.search)
-        self.form.setMinimumWidth(_MIN_FORM_WIDTH)
+        self.form.setMinimumWidth(_FORM_WIDTH)
         panes = {self._canvas_side: 800, self.form: _FORM_WIDTH}
         self._columns = Splitter("canvas", Qt.Orientation.Horizontal, panes, 0)
         self._columns.setChildrenCollapsible(False)
@@ -113,6 +113,7 @@ class CanvasTab(FlowTab):
 
         self.tools = EditingTools(self.view)
         self.tools.performer.said.connect(self._say)
+        self.tools.performer.led_to_blank.connect(self.form.select_blank)
         self.view.redrawn.connect(self._show_hint)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
         self.node_palette = NodePalette(self.tools)

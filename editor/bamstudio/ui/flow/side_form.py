@@ -1,13 +1,20 @@
 """This module defines the form that stands beside the canvas."""
 
+import re
+
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
+from bamstudio.document.text import Span
+from bamstudio.ui.forms.builder import FIELD_LABEL
+from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.rules.blank_edit import BlankEdit
 from bamstudio.ui.forms.view import FormView
 from bamstudio.validation.problems import errors_among
 
+_LABEL_SAVING = 46
+_LAST_CONSTANT = re.compile(r"(?:(?<![\w.])([\d.]+)|'([^']*)')\)*$")
 _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
@@ -22,6 +29,13 @@ class SideForm(FormView):
         if isinstance(focused, BlankEdit):
             focused.installEventFilter(self)
 
+    def select_blank(self) -> None:
+        """Select the constant that ends a new expression, so that typing replaces just that, or else go to its end."""
+        if isinstance(editor := self.focused, ExpressionEditor):
+            text = editor.expression.text()
+            found = _LAST_CONSTANT.search(text)
+            editor.select(Span(*found.span(found.lastindex or 0)) if found else Span(len(text), len(text)))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Escape, *_ENTER):
             self.left.emit()
@@ -29,7 +43,9 @@ class SideForm(FormView):
             super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(watched, BlankEdit) and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+        if not (
+            isinstance(watched, BlankEdit) and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        ):
             return super().eventFilter(watched, event)
         if event.key() == Qt.Key.Key_Escape and not (watched.is_being_typed_in or watched.list):
             self.left.emit()
@@ -50,4 +66,6 @@ class SideForm(FormView):
         for editor in self.form.editors.values() if self.form else ():
             if editor.line.indexOf(editor.help) >= 0 and not editor.help.isHidden():
                 editor.put_help_in_tooltip()
+        for label in content.findChildren(QLabel, FIELD_LABEL):
+            label.setFixedWidth(label.maximumWidth() - _LABEL_SAVING)
         super().put(content, role)

@@ -21,6 +21,7 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 
+FIELD_LABEL = "field-label"
 _LABEL_WIDTH = 150
 _CARD_MARGIN = 10
 _INDENT = 22
@@ -31,6 +32,7 @@ def labelled(text: str, *parts: widgets.Part, inset: int = 0, is_heading: bool =
     """Return a row of a form, with a label of fixed width followed by the given parts."""
     label = widgets.label(text, "heading" if is_heading else "", wraps=True)
     label.setFixedWidth(_LABEL_WIDTH - inset)
+    label.setObjectName(FIELD_LABEL)
     label.setAlignment(Qt.AlignmentFlag.AlignTop)
     label.setContentsMargins(0, 5, 0, 0)
     if len(text) > 20:

@@ -111,7 +111,11 @@ class Adding:
             self._performer.said.emit(f"Nothing can follow {source.name}." if source else "Nothing can be added here.")
             return
         # A node that ends a wire begins where the wire was dropped. Any other has its middle at the point.
-        middle = point + QPointF(view.flow_scene.nodes[source].area.width() / 2, 0) if source and point is not None else point
+        middle = (
+            point + QPointF(view.flow_scene.nodes[source].area.width() / 2, 0)
+            if source and point is not None
+            else point
+        )
 
         def find(query: str) -> list[PaletteEntry]:
             return [

@@ -93,7 +93,12 @@ class Move(Gesture):
         wiring: Callable[[], Wire] | None,
     ) -> None:
         super().__init__(view)
-        self._nodes, self._start, self._on_moved, self._wiring = dict.fromkeys(nodes), view.mapToScene(start), on_moved, wiring
+        self._nodes, self._start, self._on_moved, self._wiring = (
+            dict.fromkeys(nodes),
+            view.mapToScene(start),
+            on_moved,
+            wiring,
+        )
         self._wire: Wire | None = None
         self._guides: list[QLineF] = []
         held = view.hit(start).node

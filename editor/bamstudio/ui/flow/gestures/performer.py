@@ -45,6 +45,7 @@ class Performer(QObject):
 
     said = Signal(str)
     """This carries a remark on why a gesture changed nothing."""
+    led_to_blank = Signal()
 
     def __init__(self, view: FlowView) -> None:
         super().__init__(view)
@@ -150,6 +151,8 @@ class Performer(QObject):
         self._session.select(place)
         if not made[0].changes:
             self.said.emit(made[0].label)
+        elif place.field:
+            self.led_to_blank.emit()
 
 
 def _placing(plan: EditPlanner, positions: list[Position], snapshot: ProjectSnapshot, *holders: Element) -> Edit:

@@ -1,0 +1,203 @@
+"""This benchmark times the canvas's gestures on a model of 2,000 named elements. Run it under xvfb-run.
+
+A gesture's time runs from when its last event is due until the window has painted after it. So it includes any wait
+for the window to finish the work of earlier gestures.
+"""
+
+import os
+import tempfile
+import time
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from bamstudio import garbage_collection
+from bamstudio.ui.window import MainWindow
+from tests.benchmarks.editor import Waiting
+from tests.benchmarks.large_model import write_large_model
+from tests.benchmarks.measuring import report
+from tests.support.canvas_driver import CanvasDriver
+from tests.support.driver import Driver
+
+ROUNDS = 6
+QUICK_SECONDS = 0.15
+
+
+class Hands(CanvasDriver):
+    """This driver does not wait for the analysis. It notes how long each click, drag or key takes to show."""
+
+    def __init__(self, user):
+        super().__init__(user)
+        self.pause, self.seconds, self._due = 0, [], 0
+
+    def click(self, *arguments):
+        self._await_turn()
+        super().click(*arguments)
+
+    def release(self, *arguments):
+        self._await_turn()
+        super().release(*arguments)
+
+    def press(self, sequence):
+        self._await_turn()
+        super().press(sequence)
+
+    def type(self, text):
+        self.user.type(text)
+
+    def look_at(self, id):
+        """Scroll to a node, and return its place in the window."""
+        self.view.hold_still()
+        self.view.centerOn(self.item(id).area.center())
+        QApplication.processEvents()
+        return self.node(id)
+
+    def until_drawn(self):
+        """Return the seconds from the last gesture until the analysed model has been painted."""
+        while self.view.is_behind or not self.view.is_selection_drawn:
+            idle(0.002)
+        self.view.viewport().repaint()
+        return time.perf_counter() - self._due
+
+    def _await_turn(self):
+        self._due = time.perf_counter() + self.pause
+        idle(self.pause)
+
+    def _done(self):
+        self.view.viewport().repaint()
+        self.seconds.append(time.perf_counter() - self._due)
+
+
+def idle(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), Qt.TimerType.PreciseTimer, loop, loop.quit)
+    loop.exec()
+
+
+def select(hands, name):
+    hands.click(hands.look_at(f"count_{name}"))
+
+
+def append(hands, name):
+    hands.look_at(f"in_{name}")
+    hands.click(hands.handle(f"in_{name}"))
+    hands.search("counter")
+
+
+def add_at_a_place(hands, name):
+    hands.look_at(f"in_{name}")
+    hands.drag(hands.tool("Stopwatch"), hands.node(f"in_{name}") - QPoint(160, 0))
+
+
+def link_by_name(hands, name):
+    hands.click(hands.look_at(f"high_{name}"))
+    hands.press("L")
+    hands.search(f"count_{name}")
+    hands.press("Return")
+
+
+def change_a_link(hands, name):
+    hands.look_at(f"count_{name}")
+    hands.click(hands.at(hands.edge(f"in_{name}", f"count_{name}").label_area.center()))
+    hands.press("Return")
+
+
+def delete_a_link(hands, name):
+    hands.look_at(f"count_{name}")
+    hands.click(hands.on_edge(f"in_{name}", f"count_{name}", 0.9))
+    hands.press("Del")
+
+
+def move(hands, name):
+    hands.drag_by(hands.look_at(f"count_{name}"), 40, 0)
+    hands.press("Ctrl+Right")
+
+
+def rename(hands, name):
+    hands.click(hands.look_at(f"watch_{name}"))
+    hands.press("F2")
+    hands.type(f"clock {name}")
+    hands.press("Return")
+
+
+def duplicate(hands, name):
+    select(hands, name)
+    hands.press("Ctrl+D")
+
+
+def paste(hands, name):
+    select(hands, name)
+    hands.press("Ctrl+C")
+    hands.press("Ctrl+V")
+
+
+def delete(hands, name):
+    select(hands, name)
+    hands.press("Del")
+
+
+def group(hands, name):
+    select(hands, name)
+    hands.press("G")
+
+
+def undo(hands, _name):
+    hands.press("Ctrl+Z")
+
+
+GESTURES = (select, append, add_at_a_place, link_by_name, change_a_link, delete_a_link, move, rename, duplicate, paste)
+GESTURES += (delete, group)
+
+
+def in_milliseconds(seconds):
+    return f"{median(seconds) * 1000:.0f} ms, at worst {max(seconds) * 1000:.0f}"
+
+
+def measure(folder):
+    model, window = write_large_model(folder), MainWindow()
+    window.show()
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
+    user = Driver(Waiting(), window)
+    user.open(model)
+    user.press("Alt+3")
+    hands = Hands(user)
+    user.wait(lambda: hands.view.drawn)
+    hands.view.resetTransform()
+    names = ("{}_{}".format(*divmod(number, 12)) for number in count())
+    for gesture in (*GESTURES, undo):
+        shown, drawn = [], []
+        for _ in range(ROUNDS):
+            hands.seconds = []
+            gesture(hands, next(names))
+            shown.append(max(hands.seconds))
+            drawn.append(hands.until_drawn())
+            idle(0.3)
+        report(gesture.__name__.replace("_", " ").capitalize(), in_milliseconds(shown), "100")
+        report("  until the analysed model is drawn", in_milliseconds(drawn))
+    hands.pause, quick, drawn = QUICK_SECONDS, defaultdict(list), []
+    for _ in range(ROUNDS):
+        for gesture in GESTURES:
+            hands.seconds = quick[gesture]
+            gesture(hands, next(names))
+        drawn.append(hands.until_drawn())
+    every = sorted(seconds for own in quick.values() for seconds in own)
+    report(f"All of these, {QUICK_SECONDS * 1000:.0f} ms apart", in_milliseconds(every), "100")
+    report("  the share that takes longer than 100 ms", f"{sum(seconds > 0.1 for seconds in every)} of {len(every)}")
+    report("  from the last until the analysed model is drawn", in_milliseconds(drawn))
+    assert not window.banner.isVisible(), window.banner.text
+    window.session.workspace.models.clear()
+    window.close()
+
+
+if __name__ == "__main__":
+    application = QApplication([])
+    garbage_collection.exempt_loaded_modules()  # as the command does
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it analysed again.
+        measure(Path(name))
