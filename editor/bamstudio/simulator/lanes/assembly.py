@@ -93,12 +93,12 @@ def _with_margins(start: datetime, end: datetime) -> Period:
 def _summary(life: Life, tracks: list[Track]) -> str:
     latest = life.latest
     state = "Active for" if latest.ending is None else "Ended after"
-    sentences = [f"{state} {readable(max(latest.time - life.created, timedelta()))}."]
+    sentences = []
     rules = [track for track in tracks if isinstance(track, RuleTrack)]
     for verdict in (rule_kinds.VIOLATED, rule_kinds.PENDING, rule_kinds.MET):
         if names := [track.name for track in rules if track.verdict(latest) == verdict]:
             sentences.append(f"{verdict.capitalize()}: {', '.join(names)}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, f"{state} {readable(max(latest.time - life.created, timedelta()))}."])
 
 
 def _notes(lanes: list[Lane], lane_count: int, listed: int, child_count: int) -> Iterator[str]:

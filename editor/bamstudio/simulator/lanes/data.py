@@ -86,8 +86,13 @@ class Mark(msgspec.Struct, frozen=True):
     detail: str
     """This has the exact values, in lines."""
     moment: int | None
-    """This is the number of the input that brought the mark, or the last such. It is None for what has yet to come."""
+    """This is the number of the input that brought the mark. It is None for what has yet to come.
+
+    Merged marks have the moment, the episode and the alert of the last among them that has their style.
+    """
     merged: int = 1
+    alike: int = 1
+    """This counts those of the merged marks that have the style of the whole."""
     parts: "tuple[Mark, ...]" = ()
     """These are the first and last of merged marks that are so close that no zoom would separate them."""
     levels: tuple[float, float] | None = None

@@ -61,7 +61,8 @@ class LimitTrack(Track):
     def _words(self, entry: Entry) -> tuple[str, str]:
         limit, time, reason = entry.facts
         since, then = map(self._readable, (limit.since, time))
-        due = f"due {localized(limit.due, self._zone):%a %d %b %H:%M}"
+        local_due, local_since = localized((limit.due, limit.since), self._zone)
+        due = local_due.strftime("due %a %d %b %H:%M" if local_due.year == local_since.year else "due %d %b %Y %H:%M")
         match entry.style:
             case Style.LIMIT_IN_FORCE:
                 return due, f"Due time: {self._readable(limit.due)}"
@@ -71,8 +72,8 @@ class LimitTrack(Track):
                 return "not reached", f"It was set at {since}, and dropped at {then}, as {reason}."
         return "reached" if entry.style is Style.LIMIT_REACHED else due, f"It was set at {since}."
 
-    def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
-        return {"episode": entries[-1].facts.limit.episode}
+    def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
+        return {"episode": entry.facts.limit.episode}
 
 
 class DeadlineTrack(LimitTrack, SlotTrack):

@@ -47,9 +47,9 @@ class EventTrack(Track):
             lines.insert(0, f"It was delivered at {self._readable(clock)}.")
         return text, "\n".join(lines)
 
-    def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
-        is_late = len(entries) == 1 and entries[0].style is Style.LATE_EVENT
-        return {"delivered": localized(self._clock(entries[0]), self._zone)} if is_late else {}
+    def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
+        is_late = len(merged) == 1 and entry.style is Style.LATE_EVENT
+        return {"delivered": localized(self._clock(entry), self._zone)} if is_late else {}
 
     def _clock(self, entry: Entry) -> datetime:
         assert entry.moment is not None
@@ -113,8 +113,8 @@ class AlertTrack(Track):
         alert = self._run.project.analysis.working_times.marked_alert(self._run.timeline.alerts[number][1])
         return text, alert_details(alert.type, localized(alert.data, self._zone))
 
-    def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
-        return {"alert": entries[-1].facts[0]}
+    def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
+        return {"alert": entry.facts[0]}
 
 
 class FailureTrack(Track):

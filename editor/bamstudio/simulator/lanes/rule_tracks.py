@@ -183,8 +183,8 @@ class TimedRuleTrack(RuleTrack):
             detail += "\nThe event was in time and arrived late, so the violation was withdrawn."
         return texts[entry.style], detail
 
-    def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
-        return {"episode": entries[-1].facts.episode}
+    def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
+        return {"episode": entry.facts.episode}
 
     def _length(self, duration: timedelta) -> str:
         return readable(in_hours(duration) if self.calendar else duration)

@@ -44,6 +44,9 @@ class Series:
         styles = self._styles[group.start : group.stop]
         return {Style(style): styles.count(style) for style in sorted(set(styles), reverse=True)}
 
+    def last_of(self, style: Style, group: range) -> Entry:
+        return self.entries[self._styles.rindex(style, group.start, group.stop)]
+
     def groups(self, period: Period, gap: timedelta) -> Iterator[range]:
         """Yield the positions of a period's entries, in groups that start within `gap`, and of one on either side."""
         entries, starts = self.entries, self._starts

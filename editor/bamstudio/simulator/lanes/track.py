@@ -103,8 +103,8 @@ class Track(ABC):
     def _words(self, entry: Entry) -> tuple[str, str]:
         """Return the text and the detail of an entry."""
 
-    def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
-        """Return the fields that only some marks have, for the mark of these entries."""
+    def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
+        """Return the fields that only some marks have, for the mark of an entry and of all that is merged with it."""
         return {}
 
     def _readable(self, value: object) -> str:
@@ -123,7 +123,7 @@ class Track(ABC):
             shortened(detail, _DETAIL_CHARACTERS),
             entry.moment,
             is_open=is_open,
-            **self._particulars([entry]),
+            **self._particulars(entry, [entry]),
         )
 
     def _merged(self, series: Series, group: range, finest: timedelta) -> Mark:
@@ -135,16 +135,22 @@ class Track(ABC):
         if last.start - first.start < finest:
             half = _MOST_PARTS // 2
             parts = entries if len(entries) <= _MOST_PARTS else entries[:half] + entries[-half:]
+        foremost = series.last_of(max(styles), group)
+        text = detail = ", ".join(counted(count, _NOUNS[style]) for style, count in styles.items())
+        if len(entries) == len(styles) and not foremost.style.is_bar:  # These are few, as a violation and its end are.
+            told = [last] if self.topic is Topic.RULE else entries  # The end of a round says the most.
+            text = ", ".join(self._mark(entry).text or _NOUNS[entry.style] for entry in told)
         return Mark(
-            max(styles),
+            foremost.style,
             localized(first.start, self._zone),
             localized(last.end, self._zone),
-            ", ".join(counted(count, _NOUNS[style]) for style, count in styles.items()),
-            "",
-            last.moment,
+            text,
+            "" if text == detail else detail,
+            foremost.moment,
             len(entries),
+            styles[foremost.style],
             tuple(map(self._mark, parts)),
-            **self._particulars(entries),
+            **self._particulars(foremost, entries),
         )
 
 

@@ -62,10 +62,10 @@ class ValueTrack(SlotTrack):
         exact = self._exact(entry.facts)
         return text or "(no text)", "" if exact == text else f"Exactly: {exact}"
 
-    def _particulars(self, entries: Sequence[Entry]) -> dict[str, Any]:
+    def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
         if not self._low < self._high:
             return {}
-        values = [entry.facts for entry in entries]
+        values = [other.facts for other in merged]
         low, high = ((as_float(value) - self._low) / (self._high - self._low) for value in (min(values), max(values)))
         return {} if math.isnan(low + high) else {"levels": (low, high)}
 

@@ -11,13 +11,14 @@ from bamstudio.expressions.local_times import localized
 from bamstudio.simulator.lanes.data import Lane, Mark, Style
 from bamstudio.ui.kit import icons
 from bamstudio.ui.kit.icons import IconStyle
-from bamstudio.ui.kit.theme import theme
+from bamstudio.ui.kit.theme import bold_font, theme
 from bamstudio.ui.lanes import styles
 from bamstudio.ui.lanes.scale import COLUMN_WIDTH, Scale
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_ICON, _GAP, _THINNEST, _SHORTEST_LABEL = 16, 4, 3, 30
-_LATER_OPACITY = 0.45
+_ICON, _GAP, _THINNEST, _SHORTEST_LABEL = 16, 4, 3, 40
+_LATER_OPACITY, _LATER_TEXT_OPACITY = 0.45, 0.65
+_COUNT_PIXELS, _HIGHEST_COUNT = 10, 99
 _PIXELS_PER_CHARACTER = 7.5
 
 
@@ -53,7 +54,9 @@ class LanePainter:
         if verdict := icons.VERDICTS.get(lane.verdict):
             self._icon(verdict, area.right() - _ICON / 2, row)
             area.adjust(0, 0, -_ICON, 0)
-        self._text(lane.name, area.adjusted(_ICON + _GAP, 0, 0, 0), "muted" if indent else "text")
+        self._text(
+            "limit" if indent else lane.name, area.adjusted(_ICON + _GAP, 0, 0, 0), "muted" if indent else "text"
+        )
 
     def grid(self, area: QRectF) -> None:
         self._painter.setPen(theme.colour("hover"))
@@ -118,9 +121,9 @@ class LanePainter:
         self._text(text, flag.adjusted(_GAP + 1, 0, 0, 0), "on_accent")
         return flag
 
-    def _fade(self, mark: Mark) -> None:
+    def _fade(self, mark: Mark, opacity: float = _LATER_OPACITY) -> None:
         is_later = self._present and mark.moment is not None and mark.moment >= self._present.position
-        self._painter.setOpacity(_LATER_OPACITY if is_later else 1)
+        self._painter.setOpacity(opacity if is_later else 1)
 
     def _bar(self, mark: Mark, area: QRectF, closed: list[tuple[float, float]]) -> None:
         painter, look = self._painter, styles.BARS.get(mark.style)
@@ -160,14 +163,31 @@ class LanePainter:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour("surface"))
             painter.drawEllipse(QRectF(x - _ICON / 2, y - _ICON / 2, _ICON, _ICON))
-        self._icon(icon, x, row, 12 if mark.style is Style.EVENT else _ICON)
         if mark.merged > 1:
             painter.fillRect(QRectF(x - 4, area.bottom() - 1, area.width() - 7, 2), QColor(icon.colour))
+        if _shows_count(mark):
+            self._count(mark.merged, QRectF(x - COLUMN_WIDTH / 2, y - COLUMN_WIDTH / 2, COLUMN_WIDTH, COLUMN_WIDTH))
+        else:
+            self._icon(icon, x, row, 12 if mark.style is Style.EVENT else _ICON)
+
+    def _count(self, count: int, disc: QRectF) -> None:
+        painter, font = self._painter, bold_font()
+        font.setPixelSize(_COUNT_PIXELS)
+        painter.save()
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour("good"))
+        painter.drawEllipse(disc)
+        painter.setFont(font)
+        painter.setPen(theme.colour("surface"))
+        painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, str(count) if count <= _HIGHEST_COUNT else "+")
+        painter.restore()
 
     def _labels(self, bars: list[tuple[Mark, QRectF]], points: list[tuple[Mark, QRectF]], row: QRectF) -> None:
         """Write each mark's words in its bar, or else after it, as far as nothing else is there."""
         taken = [area for _, area in points]
         for position, (mark, area) in enumerate(bars):
+            if mark.levels and mark.merged > 1:
+                continue
             left, right = max(area.left(), row.left()), area.right()
             is_outside = position == len(bars) - 1 and area.width() < self._width(mark.text) + 2 * _GAP
             if is_outside and not points and row.right() - right > area.width():
@@ -175,6 +195,12 @@ class LanePainter:
             self._label(mark, left, min(right, row.right()), taken, row)
         taken += (area for _, area in bars)
         for mark, area in points:
+            # At the end of a crowded lane, the count of the last group would read as that of them all.
+            is_crowded = mark.alike > 1 and any(
+                other.left() < area.left() < other.right() + _ICON for _, other in points
+            )
+            if is_crowded or (_shows_count(mark) and mark.merged <= _HIGHEST_COUNT):
+                continue
             if (
                 mark.style is Style.LIMIT_AHEAD
                 and (width := self._width(mark.text) + 2 * _GAP) > row.right() - area.right()
@@ -186,13 +212,13 @@ class LanePainter:
     def _label(self, mark: Mark, left: float, right: float, taken: list[QRectF], row: QRectF) -> None:
         left = max([left, *(area.right() for area in taken if area.left() < left + _GAP < area.right())])
         right = min([right, *(area.left() for area in taken if area.left() >= left)])
-        text, area = styles.label_of(mark), QRectF(left + 3, row.top(), right - left - _GAP, row.height())
+        text, area = mark.text, QRectF(left + 3, row.top(), right - left - _GAP, row.height())
+        if mark.alike > 1 and not mark.style.is_bar and self._width(text) > area.width():
+            text = f"{mark.alike:,}\N{MULTIPLICATION SIGN}"
         width = self._width(text)
-        # A number that is cut short would read as another number.
-        if text and (
-            width <= area.width() or (area.width() >= _SHORTEST_LABEL and text[0].isalpha() and not text[-1].isdigit())
-        ):
-            self._fade(mark)
+        is_number = any(map(str.isdigit, text[:1] + text[-1:]))  # Cut short, it would read as another number.
+        if text and (width <= area.width() or (area.width() >= _SHORTEST_LABEL and not is_number)):
+            self._fade(mark, _LATER_TEXT_OPACITY)
             if not mark.style.is_bar:
                 ground = QRectF(area.left(), row.center().y() - 2, min(width, area.width()), 4)
                 self._painter.fillRect(ground, theme.colour("surface"))  # This keeps a thin bar off the words.
@@ -223,6 +249,10 @@ class LanePainter:
 
     def _width(self, text: str) -> int:
         return self._painter.fontMetrics().horizontalAdvance(text) + 2
+
+
+def _shows_count(mark: Mark) -> bool:
+    return mark.style is Style.EVENT and mark.merged > 1
 
 
 def _faint(token: str, alpha: int) -> QColor:

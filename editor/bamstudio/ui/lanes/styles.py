@@ -63,11 +63,6 @@ def icon_of(lane: Lane, model: Outline) -> IconStyle:
     return _OF_TOPIC.get(lane.topic) or icons.icon_style_of(model.nearest(lane.address or ()))
 
 
-def label_of(mark: Mark) -> str:
-    """Return the words that are written beside a mark, if there is room."""
-    return f"{mark.merged:,}\N{MULTIPLICATION SIGN}" if mark.merged > 1 and not mark.style.is_bar else mark.text
-
-
 def headline(lane: Lane, mark: Mark) -> str:
     """Return a line that says what a mark is and when."""
     start, end = readable(mark.start), "now" if mark.is_open else readable(mark.end)
@@ -78,7 +73,7 @@ def description(lane: Lane, mark: Mark) -> str:
     """Return all that is known of a mark, with its exact times."""
     start, end = (lexical.to_output(time).replace("T", " ") for time in (mark.start, mark.end))
     when = f"Since {start}" if mark.is_open else start if start == end else f"From {start}\nto {end}"
-    action = "" if mark.merged == 1 else "Click to choose one." if mark.parts else "Click to zoom in."
+    action = "Double-click to separate them." if mark.merged > 1 else ""
     return "\n".join(filter(None, (_title(lane, mark), when, mark.detail, action)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
@@ -48,7 +48,8 @@ class LanesView(LanesPlot):
             "End": partial(self._go_to_end, -1),
             "Shift+Left": partial(self._pan, -0.25),
             "Shift+Right": partial(self._pan, 0.25),
-            **dict.fromkeys(("Return", "Enter", "Space"), self._activate),
+            **dict.fromkeys(("Return", "Enter"), self._activate),
+            "Space": self._separate,
             **dict.fromkeys(("Ctrl+Return", "Ctrl+Enter"), self._open),
             **dict.fromkeys(("+", "Shift++", "=", "Shift+="), self.zoom_in),
             "-": self.zoom_out,
@@ -129,6 +130,8 @@ class LanesView(LanesPlot):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.lane_at(event.position()) is not None and event.position().x() < self.scale.left:
             self._open()
+        elif self.current_mark and self.current_mark == self.mark_at(event.position()):
+            self._separate()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         point = QPointF(event.pos())
@@ -139,7 +142,11 @@ class LanesView(LanesPlot):
         lane, mark = self.lanes[self.current_lane], self.current_mark
         self.menu.clear()
         if mark:
-            self.menu.addAction("&Rewind and Explain" if mark.merged == 1 else "&Separate", self._activate)
+            self.menu.addAction("&Rewind and Explain", self._activate)
+            if mark.merged > 1:
+                self.menu.addAction(
+                    "&Separate", lambda: QTimer.singleShot(0, self, self._separate)
+                )  # It may need the menu.
             self.menu.addAction("&Copy", lambda: QApplication.clipboard().setText(styles.description(lane, mark)))
         if lane.address is not None:
             self.menu.addAction("&Open Its Timeline" if lane.child else "&Open Its Form", self._open)
@@ -217,15 +224,17 @@ class LanesView(LanesPlot):
             self.show_period(scale.zoomed(factor, around, self.timeline.extent))
 
     def _activate(self) -> None:
-        lane, mark = self.lanes[self.current_lane], self.current_mark
-        if mark is None or self.timeline is None:
-            self._change_lane(0)
-        elif mark.parts:
-            self._offer_parts(lane, mark)
-        elif mark.merged > 1:
-            self.show_period(period_around(mark.start, mark.end, self.timeline.extent))
+        if self.current_mark:
+            self.chosen.emit(self.lanes[self.current_lane], self.current_mark)
         else:
-            self.chosen.emit(lane, mark)
+            self._change_lane(0)
+
+    def _separate(self) -> None:
+        """Zoom to the current mark or, if no zoom would separate what is merged in it, offer its parts."""
+        if (mark := self.current_mark) and mark.parts:
+            self._offer_parts(self.lanes[self.current_lane], mark)
+        elif mark and self.timeline and mark.end > mark.start:
+            self.show_period(period_around(mark.start, mark.end, self.timeline.extent))
 
     def _offer_parts(self, lane: Lane, mark: Mark) -> None:
         self.menu.clear()
