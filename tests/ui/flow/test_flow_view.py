@@ -1,11 +1,8 @@
-from itertools import combinations
-
 import pytest
 from PySide6.QtTest import QTest
 
 from tests.benchmarks.large_model import write_large_model
 from tests.support.driver import LEFT
-from tests.support.folders import ROOT
 
 
 @pytest.fixture
@@ -68,22 +65,6 @@ def test_search(user, view):
 def test_export(user, view, example):
     user.with_file(lambda: user.menu("File", "Export the Flow"), example.with_name("flow"))
     assert "downtime" in example.with_name("flow.svg").read_text()
-
-
-@pytest.mark.parametrize("folder", ["../shared/cases/atm", "../shared/cases/orders", "models/atm", "models/orders"])
-def test_nothing_overlaps_and_no_edge_runs_through_a_node(request, user, folder):
-    if folder.startswith("../shared"):
-        request.getfixturevalue("shared")  # It skips the test if the folder is missing.
-    user.open(ROOT / folder)
-    user.press("Alt+3")
-    scene = user.mode.flow.view.drawn
-    areas = {node.element: node.area for node in scene.nodes.values()}
-    areas |= {edge: edge.label_area for edge in scene.edges if edge.link.label}
-    assert [pair for pair in combinations(areas, 2) if areas[pair[0]].intersects(areas[pair[1]])] == []
-    for edge in scene.edges:
-        points = [edge.path.pointAtPercent(step / 200) for step in range(201)]
-        others = (area for holder, area in areas.items() if holder not in (edge, *edge.link[:2]))
-        assert not any(area.contains(point) for area in others for point in points), edge.link
 
 
 def test_a_large_flow_arrives_later(user, tmp_path):

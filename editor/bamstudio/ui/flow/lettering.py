@@ -11,9 +11,10 @@ from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
 _NODE_WIDTH_IN_EMS = 18
 _MAX_CHARACTERS = 300
-_MAX_CAPTION_LINES = 3
+_MAX_LINES = 3
 _MAX_LABEL_WIDTH = 110
-_BREAK = re.compile(r"(?<!\d) | (?!(?:ms|s|min|h|d)\b)")
+_WITHIN_ID = re.compile(r"(?<=[_\-./:])(?=\S)|(?<=[a-z])(?=[A-Z])")
+_AFTER_SPACE = re.compile(r"(?<=\D )|(?<=\d )(?!(?:ms|s|min|h|d)\b)")
 """A line may end at any space, except between a number and its unit."""
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 TILE = 28
@@ -45,13 +46,19 @@ class Typeface:
     def _lines(self, text: str, width: float, most: int) -> tuple[str, ...]:
         """Break a text between words into at most so many lines, and elide what does not fit."""
         spaced, lines = " ".join(text[:_MAX_CHARACTERS].split()), list[str]()
-        words = _BREAK.split(spaced) if spaced else []
+        if self.width(spaced) <= width:
+            return (spaced,) if spaced else ()
+        words = [
+            part
+            for word in _AFTER_SPACE.split(spaced)
+            for part in (_WITHIN_ID.split(word) if self.width(word.rstrip()) > width else [word])
+        ]
         while words:
             taken = len(words)
-            if len(lines) < most - 1 and self.width(" ".join(words)) > width:
-                too_many = (count for count in range(2, taken + 1) if self.width(" ".join(words[:count])) > width)
-                taken = next(too_many, 2) - 1
-            lines.append(self.elided(" ".join(words[:taken]), width))
+            if len(lines) < most - 1:
+                widths = (self.width("".join(words[:count]).rstrip()) for count in range(2, taken + 1))
+                taken = next((count for count, its_width in enumerate(widths, 1) if its_width > width), taken)
+            lines.append(self.elided("".join(words[:taken]), width))
             del words[:taken]
         return tuple(lines)
 
@@ -80,9 +87,9 @@ class Lettering:
     def node_text(self, title: str, captions: Sequence[str], has_toggle: bool = False) -> NodeText:
         """Return a node's lines, with the first of its captions that fits. If none does, the first is cut short."""
         width = self.node_width - TILE - 2 * PADDING
-        titles = self.title.lines(title, width - TOGGLE * has_toggle, 2)
-        broken = [self.detail.lines(caption, width, _MAX_CAPTION_LINES) for caption in captions[:1]] or [()]
-        shorter = (self.detail.lines(caption, width, _MAX_CAPTION_LINES) for caption in captions[1:])
+        titles = self.title.lines(title, width - TOGGLE * has_toggle, _MAX_LINES)
+        broken = [self.detail.lines(caption, width, _MAX_LINES) for caption in captions[:1]] or [()]
+        shorter = (self.detail.lines(caption, width, _MAX_LINES) for caption in captions[1:])
         whole = (lines for lines in chain(broken, shorter) if not any(line.endswith(_ELLIPSIS) for line in lines))
         details = next(whole, broken[0])
         height = len(titles) * self.title.line_height + len(details) * self.detail.line_height + 10
