@@ -35,6 +35,8 @@ class Edit:
     """This place is selected once the edit has been applied."""
     added: list[Place] = field(default_factory=list)
     """These are the new elements, if a gesture on the canvas adds any."""
+    remark: str = ""
+    """This tells the user what the edit had to guess, or why it left something as it was."""
     samples: list[Event] = field(default_factory=list)
     """The project keeps these events as samples. They are saved at once, since runs read them from disk."""
     new_types: list[str] = field(default_factory=list)
@@ -47,6 +49,15 @@ class Edit:
         if merged := list(dict.fromkeys([*self.changes.get(file, []), *replacements])):
             self.changes[file] = merged
         return self
+
+    def overlaps(self, other: "Edit") -> bool:
+        """Tell whether the two edits change the same text, so that they cannot be merged."""
+        return any(
+            own.start < theirs.end and theirs.start < own.end
+            for file, replacements in other.changes.items()
+            for theirs in replacements
+            for own in self.changes.get(file, ())
+        )
 
     def merge(self, other: "Edit") -> None:
         for file, replacements in other.changes.items():

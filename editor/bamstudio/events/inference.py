@@ -64,8 +64,14 @@ def own_data(event: Event) -> dict[str, Any]:
     return {
         name: value
         for name, value in event.data.items()
-        if name.lower() != "time" and not (name.lower() == "type" and value == event.type)
+        if not (name.lower() == "time" and event.time and not _is_amount(value))
+        and not (name.lower() == "type" and value == event.type)
     }
+
+
+def _is_amount(value: Any) -> bool:
+    """Tell whether a value is a number too small to be a moment, such as the time that a request took."""
+    return isinstance(value, int | Decimal) and value < 10**8
 
 
 def _fields(records: Iterable[dict[str, Any]], is_typed: bool) -> dict[str, FieldDefinition]:

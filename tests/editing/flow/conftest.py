@@ -9,7 +9,7 @@ from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.flow.addition import matching
 from bamstudio.editing.flow.additions import additions_after, additions_in
 from bamstudio.editing.flow.links import link_choices
-from bamstudio.editing.flow.ports import additions_from_field
+from bamstudio.editing.flow.ports import additions_from_field, field_uses, ports_of
 from bamstudio.editing.flow.subscriptions import subscribe_to_samples
 from bamstudio.editing.templates.elements import new_model
 from tests.editing.conftest import Desk
@@ -71,6 +71,18 @@ class Drawing(Desk):
         for minute, (type_, data) in enumerate(events):
             monitor.send(type_, data, f"2026-06-01T06:{minute:02}:00Z")
         return monitor.state()
+
+    def values(self, *events):
+        """Return the values of each instance after these events, by its key. None of the events may fail."""
+        state = self.run(*events)
+        assert state["failed"] == []
+        return {instance["key"][0]: instance["values"] for instance in state["instances"]}
+
+    def fields(self, event):
+        return {port.label: (str(port.type), port.sample) for port in ports_of(self.snapshot, self[event])}
+
+    def drop(self, event, field, target, label=""):
+        return self.choose(field_uses(self.snapshot, self[event], field, self[target]), label)
 
 
 @pytest.fixture

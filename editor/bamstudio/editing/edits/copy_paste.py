@@ -40,6 +40,7 @@ _PASTED_KINDS = {
         definition_kinds.DEFINITION,
     )
 }
+_SCHEMA_ORDER = {kind: position for position, kind in enumerate(_PASTED_KINDS.values())}
 _NOTHING_TO_PASTE = "The clipboard holds no element of a model. Copy one in the navigator first."
 
 
@@ -95,14 +96,21 @@ def _insert(snapshot: ProjectSnapshot, pieces: list[tuple[Element, str]], verb: 
         batches[parent.address, kind].append(xml)
     outline: Outline = snapshot.outlines[file]
     addresses: list[Address] = []
-    for (address, kind), batch in batches.items():
-        parent = _with_containers_for(kind, outline.nearest(address))
+    pending: list[Replacement] = []
+    for (address, kind), batch in sorted(batches.items(), key=lambda item: _SCHEMA_ORDER[item[0][1]]):
+        parent = outline.nearest(address)
+        # All batches go in at once, but for those whose parent must first be opened or given a container.
+        if pending and (parent.node.is_self_closing or kind not in parent.kind.child_kinds):
+            parent, pending = parse(splice(outline.text, pending)[0], file).nearest(address), []
+        parent = _with_containers_for(kind, parent)
+        outline = Outline(parent.root.node, parent.root.kind, file) if parent.root is not outline.root else outline
         follows = len(pieces) == 1 and first.kind is kind
         after = first.node if follows else predecessor(parent, parent.node, kind.tag)
         start = first.address[-1][1] + 1 if follows else len(parent.of_kind(kind))
         addresses += ((*parent.address, (kind.tag, start + offset)) for offset in range(len(batch)))
         xml = "\n".join(_without_needless_namespaces(piece, parent.node) for piece in batch)
-        outline = parse(splice(parent.node.source, [insert_child(parent.node, xml, after)])[0], file)
+        pending.append(insert_child(parent.node, xml, after))
+    outline = parse(splice(outline.text, pending)[0], file)
     if moves := list(_about_the_copies(_found(outline, addresses))):
         outline = parse(splice(outline.text, moves)[0], file)
     pasted = _found(outline, addresses)
@@ -110,7 +118,7 @@ def _insert(snapshot: ProjectSnapshot, pieces: list[tuple[Element, str]], verb: 
     if snapshot.project and pasted[0].kind is definition_kinds.DEFINITION:
         defined = {name.casefold() for name in snapshot.project.catalog.definitions}
     spellings = (replacement for element in pasted for replacement in _own_spelling(element))
-    text, _ = splice(outline.text, dict.fromkeys([*_free_ids(pasted, defined), *spellings]))
+    text, _ = splice(outline.text, dict.fromkeys([*_free_ids(pasted, defined), *_beside_the_key(pasted), *spellings]))
     places = [Place(file, address) for address in addresses]
     label = f"{verb} {pasted[0].name if len(pasted) == 1 else counted(len(pasted), 'element')}"
     return Edit(label, {file: [difference(original, text)]}, places[0], places)
@@ -175,7 +183,24 @@ def _free_ids(pasted: list[Element], also_taken: set[str]) -> Iterator[Replaceme
         if name := element.get(fields.NAME):
             number = new.rpartition("_copy")[2].replace("_", " ")
             yield from field_replacements(element, fields.NAME, f"{name} copy{number}")
-        yield from mention_replacements((mention for mention in named if _is_alike(mention.subject, element)), new)
+        if not _is_second_key(element, pasted):
+            yield from mention_replacements((mention for mention in named if _is_alike(mention.subject, element)), new)
+
+
+def _is_second_key(element: Element, pasted: list[Element]) -> bool:
+    """Tell whether a pasted metric is the copy of a key that its new context has already."""
+    keys = element.parent.keys if element.parent and element in pasted and element.kind is kinds.METRIC else []
+    return element in keys and any(key.id == element.id and key not in pasted for key in keys)
+
+
+def _beside_the_key(pasted: list[Element]) -> Iterator[Replacement]:
+    """Leave a context's key, and the creation of its instances, to the elements that have those tasks already."""
+    for element in pasted:
+        if _is_second_key(element, pasted):
+            yield from field_replacements(element, fields.IS_KEY, "")
+        creating = element.parent.creating_events if element.parent and element.kind is kinds.INBOUND else []
+        if element in creating and any(event not in pasted for event in creating):
+            yield from field_replacements(element, fields.NO_MATCH, "ignore")
 
 
 def _is_alike(subject: object, element: Element) -> bool:

@@ -29,6 +29,8 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
         edit.merge(type_after_typing(element, text, snapshot.project.analysis))
     if field is fields.KEEP and text == "average" and element.value_type is Type.INTEGER and not is_saved(element):
         edit.merge(type_change(element, Type.DECIMAL))
+    if field is fields.CORRELATION and text.strip() and not (element.get(field) or element.get(fields.ONE_MATCH)):
+        edit.merge(set_field(element, fields.ONE_MATCH, "deliverEvent"))
     if field is fields.RUNS_WHILE and text.strip():
         edit.merge(remove_blank_rows(element))
     if field is fields.NAME and id_from(text) and id_follows_name(element):

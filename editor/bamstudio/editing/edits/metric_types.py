@@ -9,9 +9,10 @@ from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.saved_ids import is_saved
 from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.errors import ExpressionError
-from bamstudio.expressions.types import VALUE_TYPES, Type
-from bamstudio.model import fields, kinds
+from bamstudio.expressions.types import NUMBERS, VALUE_TYPES, Type
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.project.loading import Project
 
 
 def takes_any_type(metric: Element, apart_from: Element | None = None) -> bool:
@@ -19,6 +20,17 @@ def takes_any_type(metric: Element, apart_from: Element | None = None) -> bool:
     maps = (row for row in metric.of_kind(kinds.MAP) if row is not apart_from)
     is_filled = any(row.get(fields.MAP_VALUE).strip() for row in maps) or metric.get(fields.DEFAULT).strip()
     return not is_filled and metric.choice(fields.KEEP) not in ("sum", "average")
+
+
+def types_taken_by(metric: Element, project: Project) -> list[Type]:
+    """Return the types of the values that a link can give a metric, whose own type may still follow."""
+    readers, own = project.flow.graph.succ[metric], metric.value_type
+    if takes_any_type(metric) and metric not in project.causes.agents_of:
+        if not readers and metric.choice(fields.KEEP) in ("latest", "first"):
+            return list(VALUE_TYPES)
+        if own in NUMBERS and all(reader.kind in (kinds.TRIGGER, *rule_kinds.RULES) for reader in readers):
+            return list(NUMBERS)
+    return [type_ for type_ in VALUE_TYPES if own and own.accepts(type_)]
 
 
 def type_change(metric: Element, given: Type | None) -> Edit:

@@ -45,7 +45,7 @@ _WORDS = {
 }
 """These are the kinds that the palette offers, in its order, with the words by which people may search for them."""
 _UNLINKED_WORDS = {kinds.KPI: "share average percent total"}
-_MAX_ALIKE = 12
+_MAX_ALIKE = 50
 
 
 def additions_in(snapshot: ProjectSnapshot, near: Element) -> list[Addition]:
@@ -161,8 +161,8 @@ def _rules(source: Element, name: str) -> Iterator[Addition]:
 
 
 def _from_fields(snapshot: ProjectSnapshot, event: Element) -> Iterator[Addition]:
-    for field in fields_of(snapshot, event)[:_MAX_ALIKE]:
-        yield from (entry for entry in additions_from_field(snapshot, event, field.name) if entry.kind is kinds.METRIC)
+    for field in fields_of(snapshot, event):
+        yield from additions_from_field(snapshot, event, field.name)
 
 
 def _after_value(operand: Operand) -> Iterator[Addition]:

@@ -1,15 +1,20 @@
 """This module plans outbound events that work at once: with an event type, and with its fields filled in."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from bamstudio.analysis.correlation import full_key
 from bamstudio.analysis.reads import inbound_events_read
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.edits.event_definitions import define, free_type_name
+from bamstudio.editing.edits.event_definitions import define, extend_definition, free_type_name
 from bamstudio.editing.edits.field_values import attribute_to_write, set_field
+from bamstudio.editing.edits.outbound_assignments import assign, assignment_to
 from bamstudio.editing.edits.structure import add_child, is_blank, remove_blank_rows
 from bamstudio.editing.flow.comparisons import path_from
+from bamstudio.editing.flow.link import Link
 from bamstudio.editing.flow.new_nodes import NewElement, added_place, holding, parent_for
-from bamstudio.editing.rules.operands import written
+from bamstudio.editing.rules.operands import Operand, written
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.events.definitions import EventDefinition, FieldDefinition, loose_name
 from bamstudio.events.fields import EXTENDED_DATA
@@ -52,6 +57,33 @@ def emit_on(snapshot: ProjectSnapshot, event: Element, source: Element) -> Edit:
     unfilled = Place(event.file, (*event.address, (kinds.EMISSION.tag, position)), fields.ASSIGNED_VALUE)
     edit.leads_to = Place.of(event) if node.children[1:] else unfilled
     return edit
+
+
+def links_to_fields(snapshot: ProjectSnapshot, value: Operand, event: Element) -> Iterator[Link]:
+    """Yield the ways to send a value in an outbound event: in a field that is still free, or in a new one."""
+    assert snapshot.project
+    shape, place = snapshot.project.analysis.shapes.get(event), Place.of(event)
+    emissions = event.of_kind(kinds.EMISSION)
+    if shape is None or shape.definition is None or not emissions:
+        return
+
+    def send(label: str, new: EventDefinition | None, current: ProjectSnapshot) -> Edit:
+        edit = extend_definition(current, new) if new else Edit("")
+        for emission in current.require(place).of_kind(kinds.EMISSION):
+            edit.merge(assign(emission, label, value.path))
+        edit.label, edit.leads_to = f"Link to {event.name}", place
+        return edit
+
+    label = value.element.column_name
+    is_free = loose_name(label) not in map(loose_name, shape.definition.fields)
+    if is_free and shape.definition.file in snapshot.outlines:
+        new = EventDefinition(
+            shape.definition.name, fields={label: FieldDefinition(label, field_type_name(value.type))}
+        )
+        yield Link(f"Send {value.name} too", kinds.ASSIGNMENT, partial(send, label, new), may_loop=True)
+    for field in shape.declared_fields():
+        if field.type.accepts(value.type) and not any(assignment_to(emission, field.label) for emission in emissions):
+            yield Link(f"Send it as {field.label}", kinds.ASSIGNMENT, partial(send, field.label, None), may_loop=True)
 
 
 def field_type_name(type_: Type) -> str:

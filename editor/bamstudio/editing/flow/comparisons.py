@@ -14,7 +14,7 @@ from bamstudio.editing.edits.structure import add_children, remove_blank_rows
 from bamstudio.editing.flow.new_nodes import holding
 from bamstudio.editing.rules.conditions import AND, EXISTS, IS, TRUE, Comparison, Name, first_comparison, suitable_tests
 from bamstudio.editing.rules.operands import Operand, syntax_of
-from bamstudio.expressions.syntax import Call, Operation, Path
+from bamstudio.expressions.syntax import Call, Operation, Path, Syntax
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
@@ -95,6 +95,8 @@ def _limits(operand: Operand) -> Iterator[tuple[Element, str]]:
     value = operand.element
     if operand.type not in (*NUMBERS, Type.DURATION) or not value.context or not operand.path.startswith(value.id):
         return
+    if _UPPER_LIMIT.search(operand.name) and operand.is_field:  # It would be compared with its own metric.
+        return
     for limit in (*value.context.of_kind(kinds.METRIC), *value.root.of_kind(kinds.PARAMETER)):
         if limit is not value and limit.id and are_comparable(limit.value_type, operand.type):
             if _LOWER_LIMIT.search(limit.name):
@@ -103,14 +105,18 @@ def _limits(operand: Operand) -> Iterator[tuple[Element, str]]:
                 yield limit, "gt"
 
 
+def _binds_loosely(tree: Syntax) -> bool:
+    """Tell whether a condition needs brackets to be joined with others."""
+    is_tight = isinstance(tree, Operation) and tree.operator in _BINDS_TIGHTER_THAN_OR
+    return not (is_tight or isinstance(tree, Call | Path))
+
+
 def add_to_condition(holder: Element, field: Field, proposal: Proposal, tested: NewNode | None = None) -> Edit:
     """Plan making a condition also require a comparison. `tested` is a first source for a trigger that has none."""
     old = holder.get(field).strip()
     tree = syntax_of(old)
-    is_tight = isinstance(tree, Call | Path) or (
-        isinstance(tree, Operation) and tree.operator in _BINDS_TIGHTER_THAN_OR
-    )
-    text = f"{old if is_tight else f'({old})'} {AND} {proposal.expression}" if old else proposal.expression
+    first = old if tree and not _binds_loosely(tree) else f"({old})"
+    text = f"{first} {AND} {proposal.expression}" if old else proposal.expression
     edit = Edit(f"Link to {holder.owner.name}")
     if tested and holder.node.is_self_closing:
         add_children(holder, [tested, holding(field, text)], edit)

@@ -13,8 +13,6 @@ from bamstudio.expressions.types import Type
 from bamstudio.model.elements import Address, Element
 from bamstudio.model.metamodel import Field, Kind
 
-_MAX_NAME_LENGTH = 60
-
 
 @dataclass(frozen=True)
 class NewElement:
@@ -31,7 +29,7 @@ class NewElement:
     blank_row: Address = ()
 
     def node(self, parent: Element, edit: Edit) -> NewNode:
-        node = new_element(parent, self.kind, Edit(""), self.name[:_MAX_NAME_LENGTH].strip())
+        node = new_element(parent, self.kind, Edit(""), self.name)
         if type_name := self.type or node.attributes.get("type", "").rpartition(":")[2]:
             node.attributes["type"] = schema_type_name(parent, type_name, edit)
         node.attributes |= {str(own.attribute): text for own, text in self.values.items() if text}

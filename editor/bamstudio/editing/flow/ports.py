@@ -1,30 +1,31 @@
 """This module lists the fields of an inbound event with sample values, and what can be made of one."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from bamstudio.analysis.correlation import full_key
 from bamstudio.analysis.names import path_to
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.metric_types import takes_any_type
+from bamstudio.editing.edits.metric_types import types_taken_by
 from bamstudio.editing.edits.outbound_assignments import assign
-from bamstudio.editing.fixes.correlation import correlate
 from bamstudio.editing.flow.addition import Addition
 from bamstudio.editing.flow.comparisons import Proposal, add_to_condition, proposals
-from bamstudio.editing.flow.naming import words_of
+from bamstudio.editing.flow.key_changes import key_choices
+from bamstudio.editing.flow.naming import kept_name, words_of
 from bamstudio.editing.flow.new_nodes import NewElement, holding, row
 from bamstudio.editing.flow.rows import add_map, add_row
 from bamstudio.editing.flow.samples import sample_events
+from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.rules.operands import Operand, event_fields
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import new_map
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
-from bamstudio.expressions.display import readable
+from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.types import MOMENTS, NUMBERS, Type
 from bamstudio.model import fields, kinds, rule_kinds
@@ -47,19 +48,24 @@ class Port(NamedTuple):
 
 
 def ports_of(snapshot: ProjectSnapshot, event: Element) -> list[Port]:
+    declared, samples = _samples_of(snapshot, event)
+    return [Port(field.label, field.type, _first_value(field, samples)) for field in declared]
+
+
+def _samples_of(snapshot: ProjectSnapshot, event: Element) -> tuple[list[EventField], list[Event]]:
+    """Return an event's fields, and the project's samples of its type."""
     shape = snapshot.project.analysis.shapes.get(event) if snapshot.project else None
     if shape is None or shape.definition is None:
-        return []
+        return [], []
     names = (shape.definition.name, *shape.definition.aliases)
-    samples = [sample for sample in sample_events(snapshot) if sample.type in names]
-    return [Port(field.label, field.type, _first_value(field, samples)) for field in shape.declared_fields()]
+    return list(shape.declared_fields()), [sample for sample in sample_events(snapshot) if sample.type in names]
 
 
 def _first_value(field: EventField, samples: list[Event]) -> str:
     for sample in samples:
         with suppress(EvaluationError):
             if (value := field.read(sample)) not in (None, ""):
-                return readable(value)
+                return lexical.to_output(value)
     return ""
 
 
@@ -76,12 +82,9 @@ def additions_from_field(snapshot: ProjectSnapshot, event: Element, label: str) 
         return []
     name, found = words_of(label), []
     for keep in () if event.is_in_kpi_context else ways_to_keep(field.type):
-        own_name = name if keep == "latest" else f"{'total' if keep == 'sum' else keep} {name}"
-        type_ = Type.DECIMAL if keep == "average" and field.type is Type.INTEGER else field.type
-        values = {fields.KEEP: "" if keep == "latest" else keep}
-        metric = NewElement(kinds.METRIC, own_name, [new_map(field.path)], values, type_)
         words = f"{keep} of {name}" if keep == "sum" else f"{keep} {name}"
-        found.append(metric.offered(f"Metric: {words}", event, _KEEP_WORDS.get(keep, "")))
+        plan = partial(_add_metric, Place.of(event), label, keep)
+        found.append(Addition(f"Metric: {words}", plan, kinds.METRIC, _KEEP_WORDS.get(keep, "")))
     for proposal in proposals(field._replace(name=name)):
         rows = [row(kinds.ON_EVENT, event.id), holding(fields.CONDITION, proposal.expression)]
         blank = fields.CONDITION if proposal.is_unfinished else None
@@ -93,6 +96,23 @@ def additions_from_field(snapshot: ProjectSnapshot, event: Element, label: str) 
             counter = NewElement(kinds.COUNTER, f"{proposal.name} count", rows, blank=blank, blank_row=at)
             found.append(counter.offered(f"Counter of {event.name} where {proposal.label}", event, "how many"))
     return found
+
+
+def _add_metric(place: Place, label: str, keep: str, snapshot: ProjectSnapshot) -> Edit:
+    event = snapshot.require(place)
+    field = next(field for field in fields_of(snapshot, event) if field.name == label)
+    name = free_name(kept_name(keep, words_of(label)), taken_ids(event.parent or event, kinds.METRIC))
+    value, type_ = field.path, Type.DECIMAL if keep == "average" and field.type is Type.INTEGER else field.type
+    if keep == "latest" and _is_sometimes_missing(snapshot, event, label):  # An empty result would clear the metric.
+        test = f"{value} != ''" if field.type is Type.STRING else f"exists({value})"
+        value = f"if ({test}) then {value} else {id_from(name)}"
+    values = {fields.KEEP: "" if keep == "latest" else keep}
+    return NewElement(kinds.METRIC, name, [new_map(value)], values, type_).add(event)
+
+
+def _is_sometimes_missing(snapshot: ProjectSnapshot, event: Element, label: str) -> bool:
+    declared, samples = _samples_of(snapshot, event)
+    return any(not _first_value(field, [sample]) for field in declared if field.label == label for sample in samples)
 
 
 def ways_to_keep(type_: Type) -> list[str]:
@@ -112,12 +132,8 @@ def field_uses(snapshot: ProjectSnapshot, event: Element, label: str, target: El
         return QuickFix(text, lambda current: plan(current.require(place)))
 
     found = [fix(text, Place.of(element), plan) for text, element, plan in _uses(snapshot, field, target)]
-    keys = full_key(target.context) if event.context is target.context else []
-    if len(keys) == 1 and target in (event, *keys) and keys[0].value_type and keys[0].value_type.accepts(field.type):
-        is_so = event.get(fields.CORRELATION).strip() == f"{field.path} = {keys[0].id}"
-        plan = partial(correlate, Place.of(event), [label])
-        found[:0] = [] if is_so else [QuickFix(f"Find the instance by {label}", plan)]
-    return found
+    as_key = list(key_choices(snapshot, field, target))
+    return found + as_key if target is event and event.get(fields.CORRELATION).strip() else as_key + found
 
 
 def _uses(snapshot: ProjectSnapshot, field: Operand, target: Element) -> Iterator[_Use]:
@@ -126,7 +142,7 @@ def _uses(snapshot: ProjectSnapshot, field: Operand, target: Element) -> Iterato
     event, analysis = field.element, snapshot.project.analysis
     own_rows = [effect for effect in snapshot.project.causes.effects(event) if effect.owner is target]
     if target.kind is kinds.METRIC:
-        yield from _in_metric(field, target, own_rows)
+        yield from _in_metric(field, target, own_rows, types_taken_by(target, snapshot.project))
     elif target.kind is kinds.OUTBOUND:
         shape = analysis.shapes.get(target)
         for emission in own_rows[:1]:
@@ -147,15 +163,14 @@ def _uses(snapshot: ProjectSnapshot, field: Operand, target: Element) -> Iterato
             yield from _in_rows(field, target, own_rows, proposal)
 
 
-def _in_metric(field: Operand, metric: Element, own_maps: list[Element]) -> Iterator[_Use]:
-    fits = metric.value_type is not None and metric.value_type.accepts(field.type)
-    is_key = metric.flag(fields.IS_KEY)
-    if is_key and field.element.choice(fields.NO_MATCH) != "createNewContext":
+def _in_metric(field: Operand, metric: Element, own_maps: list[Element], taken: list[Type]) -> Iterator[_Use]:
+    if metric.flag(fields.IS_KEY) and (own_maps or field.element.choice(fields.NO_MATCH) != "createNewContext"):
         return
-    if not own_maps and (fits or takes_any_type(metric)):
+    fits = field.type in taken
+    if fits and not own_maps:
         yield f"Set to {field.name}", metric, partial(add_map, expression=field.path, type_=field.type)
     for old in own_maps[:1] if fits else ():
-        if old.get(fields.MAP_VALUE).strip() != field.path:
+        if field.path not in re.findall(r"[^\s()]+", old.get(fields.MAP_VALUE)):
             yield f"Set to {field.name} instead", old, partial(set_field, field=fields.MAP_VALUE, text=field.path)
 
 

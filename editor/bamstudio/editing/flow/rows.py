@@ -6,7 +6,7 @@ from bamstudio.editing.edits.metric_types import type_change
 from bamstudio.editing.edits.structure import add_child, is_blank, remove_blank_rows
 from bamstudio.editing.templates.elements import declare_prefixes_of, new_map
 from bamstudio.expressions.types import Type
-from bamstudio.model import kinds
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 
@@ -15,10 +15,14 @@ def add_row(target: Element, kind: Kind, new: NewNode, blank: Field | None = Non
     """Plan adding a row. The edit leads to the row's field `blank`, or else to the target."""
     edit = add_child(target, kind, new, Edit(f"Link to {target.owner.name}"))
     declare_prefixes_of(new, target, edit)
-    edit.merge(remove_blank_rows(target))
     position = sum(not is_blank(row) for row in target.of_kind(kind))
     in_row = Place(target.file, (*target.address, (kind.tag, position)), blank)
     edit.leads_to = in_row if blank else Place.of(target.owner)
+    unstarted = [row for row in target.of_kind(kinds.START) if is_blank(row) and kind is not kinds.START]
+    if unstarted and len(unstarted) == len(target.of_kind(kinds.START)):
+        edit.leads_to = Place.of(unstarted[0], fields.CONTROL)
+    else:
+        edit.merge(remove_blank_rows(target))
     return edit
 
 

@@ -6,14 +6,11 @@ from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits import copy_paste
 from bamstudio.editing.edits.field_values import field_replacements
 from bamstudio.editing.edits.structure import is_movable
-from bamstudio.editing.flow.edges import Use, removals
+from bamstudio.editing.flow.uses import Use, removals
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError, counted
-from bamstudio.model import fields, kinds
+from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, document_order
-
-_NOT_DROPPED = (kinds.METRIC_FILTER, kinds.TIME_FILTER, kinds.SCORING_INPUT)
-"""Without one of these rows, a figure would change unnoticed, so it stays and is reported."""
 
 
 def delete_nodes(snapshot: ProjectSnapshot, nodes: Sequence[Element]) -> Edit:
@@ -27,13 +24,23 @@ def delete_nodes(snapshot: ProjectSnapshot, nodes: Sequence[Element]) -> Edit:
         for mention in mentions
         if isinstance(node := mention.subject, Element)
     ]
-    removed = {*gone, *(use.row for use in uses if use.row and use.row.kind not in _NOT_DROPPED)}
+    removed = {*gone, *(use.row for use in uses if use.row and not _is_essential(use.row))}
     edit = Edit(f"Delete {gone[0].name if len(gone) == 1 else counted(len(gone), 'element')}")
     edit.leads_to = Place.of(gone[0].parent.owner) if gone[0].parent else None
     for use in uses:
         if use.field is fields.EMIT_TRIGGER and removed.isdisjoint(use.holder.lineage()):
             edit.add(snapshot.path, field_replacements(use.holder, use.field, ""))
     return edit.add(snapshot.path, removals(sorted(removed, key=document_order)))
+
+
+def _is_essential(row: Element) -> bool:
+    """Tell whether a figure or a rule would change unnoticed without a row, which therefore stays and is reported."""
+    is_only = len(row.owner.of_kind(row.kind)) == 1
+    is_optional_role = row.kind is rule_kinds.FROM or (row.kind, row.owner.kind) == (
+        rule_kinds.AFTER,
+        rule_kinds.FORBIDS,
+    )
+    return row.kind in (kinds.METRIC_FILTER, kinds.TIME_FILTER, kinds.SCORING_INPUT) or (is_only and is_optional_role)
 
 
 def copied_nodes(nodes: Sequence[Element]) -> str:
@@ -53,7 +60,8 @@ def paste_nodes(snapshot: ProjectSnapshot, near: Element, text: str) -> Edit:
 
 def duplicate_nodes(snapshot: ProjectSnapshot, nodes: Sequence[Element]) -> Edit:
     """Plan a copy of each node beside its original."""
-    originals = _outermost([node.owner for node in nodes])
+    # A context can have only one cube and one diagram.
+    originals = _outermost([node.owner for node in nodes if node.kind not in (kinds.CUBE, kinds.VISUALIZATION)])
     if not originals:
         raise InputError("Select something that can be duplicated.")
     return copy_paste.duplicate(snapshot, *originals)

@@ -1,9 +1,10 @@
 """This module plans correlated inbound events for event types and for sample events."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bamstudio.analysis.correlation import full_key, instance_search
 from bamstudio.analysis.reads import FieldRead
@@ -14,20 +15,21 @@ from bamstudio.editing.edits.event_definitions import define, extend_definition
 from bamstudio.editing.edits.field_changes import change_field
 from bamstudio.editing.edits.field_values import attribute_to_write, set_field
 from bamstudio.editing.edits.metric_types import takes_any_type
-from bamstudio.editing.edits.structure import add_children, home_for
+from bamstudio.editing.edits.structure import add_children, home_for, remove_blank_rows
 from bamstudio.editing.flow import keys
 from bamstudio.editing.flow.alerts import field_type_name
 from bamstudio.editing.flow.comparisons import path_from
-from bamstudio.editing.flow.naming import thing_named_by, words_of
+from bamstudio.editing.flow.naming import ends_like_an_id, thing_named_by, words_of
+from bamstudio.editing.flow.new_events import UNTYPED, NewEvents, is_spellable, pasted_events
 from bamstudio.editing.flow.new_nodes import NewElement, holding
-from bamstudio.editing.flow.rows import add_map
-from bamstudio.editing.flow.samples import pasted_events, sample_events
+from bamstudio.editing.flow.samples import sample_events
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.editing.templates.elements import new_map
 from bamstudio.errors import InputError, quoted
 from bamstudio.events.definitions import EventDefinition, FieldDefinition, loose_name
 from bamstudio.events.event import Event
-from bamstudio.events.fields import EXTENDED_DATA
+from bamstudio.events.fields import EXTENDED_DATA, OWN_VALUE
 from bamstudio.events.inference import definitions_of
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions.types import Type
@@ -47,6 +49,8 @@ class _KeyPart(NamedTuple):
     labels: dict[str, str]
     new_name: str = ""
     """This is given if the key is still a placeholder, and is the field after which it is named."""
+    rivals: tuple[str, ...] = ()
+    """These fields might just as well have been meant."""
 
 
 def subscribe_to_types(snapshot: ProjectSnapshot, near: Element, types: Sequence[str]) -> Edit:
@@ -65,25 +69,25 @@ def subscribe_to_samples(snapshot: ProjectSnapshot, near: Element, text: str) ->
     """Plan definitions and correlated inbound events for pasted events, and keep those as samples."""
     assert snapshot.project
     options = for_model(ReadOptions(), snapshot.project.model)
-    events, reading = pasted_events(text, options, snapshot.project.catalog)
-    edit = subscribe_to_events(snapshot, near, events, is_typed=text.lstrip().startswith(("{", "[")))
-    edit.label, edit.reading = "Paste events", reading
-    return edit
+    return subscribe_to_events(snapshot, near, pasted_events(text, options, snapshot.project.catalog), "Paste events")
 
 
-def subscribe_to_events(
-    snapshot: ProjectSnapshot, near: Element, events: list[Event], is_typed: bool, key: str = ""
-) -> Edit:
+def subscribe_to_events(snapshot: ProjectSnapshot, near: Element, read: NewEvents, label: str, key: str = "") -> Edit:
     """Plan what `subscribe_to_samples` does for events that have been read. `key` names their key field, if known."""
     assert snapshot.project
-    catalog, context = snapshot.project.catalog, _context_of(snapshot, near)
-    inferred = definitions_of(events, "Event", is_typed)
+    catalog, context, events = snapshot.project.catalog, _context_of(snapshot, near), read.events
+    unspellable: dict[str, None] = {}
+    for event in events:
+        event.data = _spellable(event.data, unspellable)
+    inferred = definitions_of(events, UNTYPED, read.is_typed)
     if len(inferred) > MAX_TYPES:
         raise InputError(f"These events have {len(inferred)} types. At most {MAX_TYPES} can be added at once.")
     new = [definition.name for definition in inferred if catalog.find(definition.name) is None]
     definitions = [catalog.find(definition.name) or definition for definition in inferred]
     parts = _key_parts(snapshot, context, definitions, [*events, *sample_events(snapshot)], new, key)
-    edit = Edit("Add events", samples=events, new_types=new)
+    edit = Edit(label, samples=events, new_types=new, reading=read.reading)
+    if unspellable:
+        edit.remark = f"No expression can name {quoted(', '.join(unspellable), 120)}, so that is left out."
     settled = [
         replace(own, fields=_settled(own.fields, {part.labels.get(own.name, ""): part.type for part in parts}))
         for own in inferred
@@ -94,7 +98,19 @@ def subscribe_to_events(
         edit.merge(extend_definition(snapshot, definition))
     taken = {event.get(fields.EVENT_TYPE) for event in context.of_kind(kinds.INBOUND)} if context else set()
     lacking = [definition for definition in definitions if definition.name not in taken]
+    if not lacking:
+        edit.remark = edit.remark or "The model takes such events already. These are kept as samples."
     return _subscribe(snapshot, context, lacking, parts, events, edit) if lacking else edit
+
+
+def _spellable(data: Any, others: dict[str, None]) -> Any:
+    """Return data without the fields that would always read as empty, and collect their names."""
+    if isinstance(data, list):
+        return [_spellable(item, others) for item in data]
+    if not isinstance(data, dict):
+        return data
+    others.update(dict.fromkeys(name for name in data if name != OWN_VALUE and not is_spellable(name)))
+    return {name: _spellable(value, others) for name, value in data.items() if name not in others}
 
 
 def _context_of(snapshot: ProjectSnapshot, near: Element) -> Element | None:
@@ -105,10 +121,12 @@ def _context_of(snapshot: ProjectSnapshot, near: Element) -> Element | None:
 def _settled(
     inferred: dict[str, FieldDefinition], key_types: Mapping[str, Type], above: str = ""
 ) -> dict[str, FieldDefinition]:
-    """Give key fields their key's type, and allow fractions in other numbers, which samples may lack by chance."""
+    """Give key fields their key's type. Other ids are text, and other numbers may have fractions that samples lack."""
     settled = {}
     for name, field in inferred.items():
-        type_name = "double" if field.type_name == "long" else field.type_name
+        type_name = field.type_name
+        if type_name == "long":
+            type_name = "string" if ends_like_an_id(name) else "double"
         if key_type := key_types.get(above + name):
             type_name = field_type_name(key_type)
         children = _settled(field.children, key_types, f"{above}{name}/")
@@ -144,11 +162,12 @@ def _key_parts(
     if is_open:
         wanted = {loose_name(known_key), *(loose_name(key.id) for key in own_keys)}
         named = (keys.matching_field(own, wanted, set()) for own in candidates.values())
-        best = next(filter(None, named), None) or keys.likeliest_key(candidates, used)
+        best, *rivals = [*filter(None, named)][:1] or keys.likeliest_keys(candidates, used) or [None]
         # An id that is a number in the samples may have letters later, and text holds both.
         is_fixed = any(best in own for name, own in candidates.items() if name not in new_types)
         type_ = best.type if best and is_fixed else Type.STRING
-        parts.append(part(type_, {best.name}, set(best.values), best.label) if best else _KeyPart(type_, {}))
+        guess = part(type_, {best.name}, set(best.values), best.label) if best else _KeyPart(type_, {})
+        parts.append(guess._replace(rivals=tuple(rival.label for rival in rivals[:3] if rival)))
     return parts
 
 
@@ -190,7 +209,8 @@ def _subscribe(
         context = applied(step, step.leads_to.address)
     complete = [own.name for own in definitions if all(own.name in part.labels for part in parts)]
     own_labels = {name: parts[-1].labels[name] for name in complete}
-    creator = None if context.creating_events else keys.first_type(samples, own_labels)
+    creating = [event.get(fields.EVENT_TYPE) for event in context.creating_events]
+    creators, maps = keys.creating_types(samples, own_labels, creating), defaultdict(list)
     step, taken, nodes = Edit(""), taken_ids(context, kinds.INBOUND), []
     for position, definition in enumerate(definitions, len(context.of_kind(kinds.INBOUND))):
         name = words_of(definition.name)
@@ -199,12 +219,18 @@ def _subscribe(
         is_complete = definition.name in complete
         paths = [f"{id_from(name)}/{EXTENDED_DATA}/{part.labels.get(definition.name)}" for part in parts]
         pairs = list(zip(full_key(context), paths, strict=True)) if is_complete else []
-        nodes.append(_inbound(context, name, definition.name, pairs, definition.name == creator))
-        for key, path in pairs if definition.name == creator else ():
-            step.merge(add_map(key, path) if key.parent is context else Edit(""))
+        nodes.append(_inbound(context, name, definition.name, pairs, definition.name in creators))
+        for key, path in pairs if definition.name in creators else ():
+            maps[key].append(new_map(path))
         edit.added.append(Place(snapshot.path, (*context.address, (kinds.INBOUND.tag, position))))
         if not is_complete and edit.leads_to is None:
             edit.leads_to = edit.added[-1]._replace(field=fields.CORRELATION)
+            edit.remark = f"It is not clear which field of {name} holds the key. Drop that field on the key."
+    for key in context.keys if maps else ():
+        add_children(key, maps[key], step).merge(remove_blank_rows(key))
+    if rivals := " or ".join(parts[-1].rivals):
+        guess = f"{parts[-1].new_name} is taken as the key. If it is {rivals}, drop that field on the key."
+        edit.remark = f"{guess} {edit.remark}".strip()
     edit.leads_to = edit.leads_to or edit.added[0]
     changes = add_children(context, nodes, step).changes[snapshot.path]
     return edit.add(snapshot.path, [difference(original, splice(text, changes)[0])])
@@ -214,8 +240,8 @@ def _inbound(context: Element, name: str, type_name: str, pairs: list[tuple[Elem
     node = NewNode(kinds.INBOUND.tag, {"id": id_from(name), "displayName": name})
     node.attributes[attribute_to_write(fields.EVENT_TYPE, context.node)] = type_name
     node.attributes[str(fields.NO_MATCH.attribute)] = "createNewContext" if creates else "ignore"
-    node.attributes[str(fields.ONE_MATCH.attribute)] = "deliverEvent"
-    if pairs:
+    if pairs:  # With no correlation, it would be delivered to whichever instance there is.
+        node.attributes[str(fields.ONE_MATCH.attribute)] = "deliverEvent"
         terms = (f"{path} = {path_from(context, key)}" for key, path in pairs)
         node.children.append(holding(fields.CORRELATION, " and ".join(terms)))
     return node

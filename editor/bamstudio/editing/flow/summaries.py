@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bamstudio.analysis.aggregates import SHARE, result_type
+from bamstudio.analysis.cubes import RESERVED_IDS
 from bamstudio.analysis.names import named_by, subject_of
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
-from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.structure import add_child, add_children
+from bamstudio.editing.edits.structure import add_children
 from bamstudio.editing.flow.comparisons import operand_of, proposals
 from bamstudio.editing.flow.new_nodes import NewElement, holding
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
-from bamstudio.editing.templates.elements import declare_prefixes_of
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
@@ -51,6 +50,11 @@ class Figure(NamedTuple):
     @property
     def conditions(self) -> list[NewNode]:
         return [holding(fields.SHARE_CONDITION, self.condition)] if self.condition else []
+
+    def is_shown_by(self, row: Element) -> bool:
+        """Tell whether a KPI's aggregate or a cube's measure is this figure."""
+        own = *kinds.AGGREGATING[row.kind], fields.SHARE_CONDITION
+        return tuple(map(row.get, own)) == (self.function, self.value, self.condition)
 
     def aggregation(self) -> NewNode:
         named = [holding(fields.AGGREGATED_CONTEXT, self.context), holding(fields.AGGREGATED_VALUE, self.value)]
@@ -92,28 +96,6 @@ def _skips_zeros(value: Element, function: str) -> bool:
     return value.kind is kinds.STOPWATCH and function != "sum"
 
 
-def aggregate_in(kpi: Element, figure: Figure) -> Edit:
-    """Plan making a KPI show a figure. Its filters stay if the context does."""
-    edit = Edit(f"Link to {kpi.name}")
-    old = next(iter(kpi.of_kind(kinds.AGGREGATION)), None)
-    if old and (context := subject_of(old)) and context.path == figure.context:
-        for field, text in (
-            (fields.KPI_FUNCTION, figure.function),
-            (fields.ONLY_STARTED, "true" * figure.only_started),
-            (fields.AGGREGATED_VALUE, figure.value),
-            (fields.SHARE_CONDITION, figure.condition),
-        ):
-            edit.merge(set_field(old, field, text))
-    else:
-        declare_prefixes_of(figure.aggregation(), kpi, edit)
-        add_child(kpi, kinds.AGGREGATION, figure.aggregation(), edit)
-    if kpi.value_type is not figure.type:
-        edit.merge(set_field(kpi, fields.VALUE_TYPE, figure.type))
-    blank = Place(kpi.file, (*kpi.address, (kinds.AGGREGATION.tag, 0)), fields.SHARE_CONDITION)
-    edit.leads_to = blank if figure.is_unfinished else Place.of(kpi)
-    return edit
-
-
 def cube_of(context: Element) -> Element | None:
     parts = context.root.of_kind(kinds.DIMENSIONAL_MODEL, kinds.DATA_MART_MODEL)
     return next((cube for part in parts for cube in part.of_kind(kinds.CUBE) if subject_of(cube) is context), None)
@@ -131,15 +113,13 @@ def lacks_dimension(cube: Element | None, value: Element) -> bool:
 
 
 def lacks_measure(cube: Element | None, figure: Figure) -> bool:
-    wanted = figure.function, figure.value, figure.condition
-    own = fields.MEASURE_FUNCTION, fields.MEASURED_VALUE, fields.SHARE_CONDITION
-    return all(tuple(map(measure.get, own)) != wanted for measure in (cube.of_kind(kinds.MEASURE) if cube else ()))
+    return not (cube and any(map(figure.is_shown_by, cube.of_kind(kinds.MEASURE))))
 
 
 def add_to_cube(context: Element, figures: Sequence[Figure], values: Sequence[Element]) -> Edit:
     """Plan measures and dimensions in the cube of a context, and the cube itself if there is none."""
     cube = cube_of(context)
-    taken = taken_ids(cube, kinds.MEASURE) if cube else set()
+    taken = set(map(str.casefold, RESERVED_IDS)) | (taken_ids(cube, kinds.MEASURE) if cube else set())
 
     def named(wanted: str) -> dict[str, str]:
         name = free_name(wanted, taken)

@@ -86,7 +86,7 @@ def read_condition(expression: str, operands: Mapping[str, Operand]) -> Conditio
 def condition_in(tree: Syntax, operands: Mapping[str, Operand]) -> Condition | None:
     junction = OR if isinstance(tree, Operation) and tree.operator == OR else AND
     comparisons = []
-    for part in _joined(tree, junction):
+    for part in joined_terms(tree, junction):
         found = _comparison(part)
         if found is None or found.path not in operands or found.test not in suitable_tests(operands[found.path].type):
             return None
@@ -96,7 +96,8 @@ def condition_in(tree: Syntax, operands: Mapping[str, Operand]) -> Condition | N
     return Condition(tuple(comparisons), junction)
 
 
-def _joined(tree: Syntax, junction: str) -> Iterator[Syntax]:
+def joined_terms(tree: Syntax, junction: str) -> Iterator[Syntax]:
+    """Yield the terms that `and`, or else `or`, joins at the top of a tree."""
     pending = [tree]
     while pending:
         part = pending.pop()

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from bamstudio.editing.edit import Edit
+from bamstudio.editing.flow.new_events import NewEvents, events_in, with_numbers
 from bamstudio.editing.flow.samples import first_events
-from bamstudio.editing.flow.subscriptions import subscribe_to_events
+from bamstudio.editing.flow.subscriptions import MAX_TYPES, subscribe_to_events
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
-from bamstudio.events.inference import is_json
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.importing.logs.unknown_log import UnknownLog
@@ -24,25 +24,32 @@ def subscribe_to_log(snapshot: ProjectSnapshot, near: Element, log: Path) -> Edi
     If the events state no type, the log is read as cases and activities, and the project keeps that mapping.
     """
     assert snapshot.project
-    file, catalog, events = EventFile(log), snapshot.project.catalog, []
-    options = for_model(ReadOptions(), snapshot.project.model)
+    file, catalog = EventFile(log), snapshot.project.catalog
+    options, label = for_model(ReadOptions(), snapshot.project.model), f"Add the events of {log.name}"
+    events: list[Event] = []
     with suppress(InputError):
         events = _readable(first_events(file, options, catalog))
-    reading, key = None, ""
-    if not events:
-        layout = UnknownLog([log]).layout(ReadOptions(model_zone=options.model_zone), {}, None)
-        sample, roles = layout.sample, layout.roles
-        if not (roles.case and roles.activity and roles.time):
-            message = "It is not clear which columns hold the case, the activity and the time."
-            raise InputError(f"{message} Start a project from this log in the File menu, and say so there.", log)
-        reading = sample.column_mapping(roles, sample.others(roles, layout.options), layout.options)
-        events = _readable(first_events(file, replace(reading.options, model_zone=options.model_zone), catalog))
-        key = sample.fields[roles.case]
-    if not events:
-        raise InputError("None of the first events of this log can be read.", log)
-    edit = subscribe_to_events(snapshot, near, events, is_json(file), key)
-    edit.label, edit.reading = f"Add the events of {log.name}", reading
-    return edit
+    if 0 < len({event.type for event in events}) <= MAX_TYPES:
+        return subscribe_to_events(snapshot, near, _only_readable(events_in(file, options, catalog), log), label)
+    layout = UnknownLog([log]).layout(ReadOptions(model_zone=options.model_zone), {}, None)
+    sample, roles = layout.sample, layout.roles
+    if not (roles.case and roles.activity and roles.time):
+        found = _only_readable(events_in(file, options, catalog), log)
+        return subscribe_to_events(snapshot, near, found, label, sample.fields.get(roles.case, ""))
+    reading = sample.column_mapping(roles, sample.others(roles, layout.options), layout.options)
+    options = replace(reading.options, model_zone=options.model_zone)
+    events = with_numbers(first_events(file, options, catalog), file, options, catalog)
+    found = _only_readable(NewEvents(events, False, reading), log)
+    return subscribe_to_events(snapshot, near, found, label, sample.fields[roles.case])
+
+
+def _only_readable(found: NewEvents, log: Path) -> NewEvents:
+    if events := _readable(found.events):
+        return found._replace(events=events)
+    if bad := next((event for event in found.events if event.problem), None):
+        raise InputError(f"None of the first events can be read: {bad.problem}.", log, bad.line)
+    message = "It is not clear which columns hold the case, the activity and the time."
+    raise InputError(f"{message} Start a project from this log in the File menu, and say so there.", log)
 
 
 def _readable(events: list[Event]) -> list[Event]:

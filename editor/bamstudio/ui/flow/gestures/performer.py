@@ -44,7 +44,7 @@ class Performer(QObject):
     """
 
     said = Signal(str)
-    """This carries a remark on why a gesture changed nothing."""
+    """This carries a remark on what a gesture had to guess, or on why it changed nothing."""
     led_to_blank = Signal()
 
     def __init__(self, view: FlowView) -> None:
@@ -149,9 +149,9 @@ class Performer(QObject):
             primary = snapshot.element(place)
             place = selection_of(Chosen(sorted(nodes, key=lambda node: node is primary)), place)
         self._session.select(place)
-        if not made[0].changes:
-            self.said.emit(made[0].label)
-        elif place.field:
+        if made[0].remark:
+            self.said.emit(made[0].remark)
+        if made[0].changes and place.field:
             self.led_to_blank.emit()
 
 
