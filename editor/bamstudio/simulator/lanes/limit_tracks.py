@@ -4,7 +4,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
@@ -19,7 +22,7 @@ from bamstudio.simulator.value_history import Transaction, Values
 _ENDED = "the instance ended"
 
 
-class Limit(NamedTuple):
+class Limit(Struct, gc=False):
     """A limit is a due time, with the time and the moment at which it was set."""
 
     due: datetime
@@ -28,7 +31,7 @@ class Limit(NamedTuple):
     episode: int | None = None
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, gc=False):
     """An outcome says when a limit ceased to be in force, and for what other limit or other reason."""
 
     limit: Limit
@@ -59,7 +62,7 @@ class LimitTrack(Track):
         return _entries(self.limit, Style.LIMIT_AHEAD, self.limit.due, None)
 
     def _words(self, entry: Entry) -> tuple[str, str]:
-        limit, time, reason = entry.facts
+        limit, time, reason = astuple(entry.facts)
         since, then = map(self._readable, (limit.since, time))
         local_due, local_since = localized((limit.due, limit.since), self._zone)
         due = local_due.strftime("due %a %d %b %H:%M" if local_due.year == local_since.year else "due %d %b %Y %H:%M")

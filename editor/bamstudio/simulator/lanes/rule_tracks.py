@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from bamstudio.expressions.display import in_hours, readable
 from bamstudio.expressions.temporal import ZERO
@@ -60,7 +63,7 @@ class EventRuleTrack(RuleTrack):
         return text, f"It {demand_text(element, causes)}"
 
 
-class _Facts(NamedTuple):
+class _Facts(Struct, gc=False):
     """These are the facts about a bar or a point of a round."""
 
     episode: int
@@ -106,15 +109,15 @@ class TimedRuleTrack(RuleTrack):
         if not self._stages:
             return []
         *earlier, bar = self._stages
-        facts = bar.facts._replace(limit=latest.values[self._rule.limit])
-        return [*earlier, bar._replace(end=max(latest.time, bar.start), facts=facts)]
+        facts = replace(bar.facts, limit=latest.values[self._rule.limit])
+        return [*earlier, replace(bar, end=max(latest.time, bar.start), facts=facts)]
 
     def _begin(self, time: datetime, moment: int, values: Values) -> None:
         """Begin the bar of the stage that these values have."""
         rule, stages = self._rule, self._stages
         if stages:
             time = max(time, stages[-1].start)
-            stages[-1] = stages[-1]._replace(end=time)
+            stages[-1] = replace(stages[-1], end=time)
         if stage := values[rule.stage]:
             style = Style.PAUSED if values[rule.stopwatch.open] is None else _STYLES_OF_STAGES[stage]
             stages.append(Entry(time, time, style, moment, _Facts(self._episode, values, values[rule.limit])))
@@ -162,7 +165,7 @@ class TimedRuleTrack(RuleTrack):
             )
 
     def _words(self, entry: Entry) -> tuple[str, str]:
-        episode, values, limit, change = entry.facts
+        episode, values, limit, change = astuple(entry.facts)
         so_far = self._rule.stopwatch.read(values, entry.end) if values else ZERO
         shown, over = self._length(so_far), None if limit is None or so_far <= limit else self._length(so_far - limit)
         of_limit = "" if limit is None else f" of {self._length(limit)}"

@@ -4,12 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from bamstudio.simulator.lanes.data import Period, Style
 
+_start = attrgetter("start")
 
-class Entry(NamedTuple):
+
+class Entry(Struct, gc=False):
     """An entry is a mark that has not been put into words yet, since few of them are ever looked at."""
 
     start: datetime
@@ -25,19 +29,21 @@ class Series:
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
-        self._starts: list[datetime] = []
         self._styles = bytearray()
         """Styles are counted for every zoom, which is quickest in bytes."""
         self._has_overlaps = False
         """Only events that arrive late make bars overlap."""
 
     def add(self, entry: Entry) -> None:
-        position = len(self._starts)
-        if position and entry.start < self.entries[-1].end:
-            position, self._has_overlaps = bisect_right(self._starts, entry.start), True
-        self.entries.insert(position, entry)
-        self._starts.insert(position, entry.start)
-        self._styles.insert(position, entry.style)
+        entries = self.entries
+        if entries and entry.start < entries[-1].end:
+            position = bisect_right(entries, entry.start, key=_start)
+            self._has_overlaps |= entry.style.is_bar
+            entries.insert(position, entry)
+            self._styles.insert(position, entry.style)
+        else:
+            entries.append(entry)
+            self._styles.append(entry.style)
 
     def styles(self, group: range) -> dict[Style, int]:
         """Return how many entries of a group have each style, from the highest style down."""
@@ -49,15 +55,15 @@ class Series:
 
     def groups(self, period: Period, gap: timedelta) -> Iterator[range]:
         """Yield the positions of a period's entries, in groups that start within `gap`, and of one on either side."""
-        entries, starts = self.entries, self._starts
-        position, stop = bisect_left(starts, period.start), bisect_right(starts, period.end)
+        entries = self.entries
+        position, stop = bisect_left(entries, period.start, key=_start), bisect_right(entries, period.end, key=_start)
         if position:
             ends = list(map(attrgetter("end"), entries[:position])) if self._has_overlaps else []
             if ends and (longest := ends.index(max(ends))) < position - 1:
                 yield range(longest, longest + 1)
             yield range(position - 1, position)
         while position < stop:
-            following = bisect_left(starts, starts[position] + gap, position + 1, stop)
+            following = bisect_left(entries, entries[position].start + gap, position + 1, stop, key=_start)
             last = entries[following - 1]
             if following - position > 1 and last.end - last.start > gap:  # That bar is long enough to be seen.
                 following -= 1

@@ -1,10 +1,11 @@
 """This module has the tracks of metrics, counters and stopwatches, which are read from an instance's values."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
+
+from msgspec.structs import replace
 
 from bamstudio.expressions.display import as_float
 from bamstudio.model.elements import Element
@@ -35,7 +36,8 @@ class ValueTrack(SlotTrack):
         super().__init__(run, Topic.VALUE, member.name, member)
         self.slots = [context.slots[member]]
         self._is_quantity = member.is_quantity
-        self._low, self._high = math.inf, -math.inf
+        self._low: Any = None
+        self._high: Any = None
         self._since, self._moment, self._value = run.timeline.moments[created.moment].clock, created.moment, None
         if created.after[self.slots[0]] == created.before[self.slots[0]]:  # A counter starts at zero.
             self.take(created)
@@ -45,12 +47,11 @@ class ValueTrack(SlotTrack):
         if self._value is not None:
             self.bars.add(Entry(self._since, clock, Style.VALUE, self._moment, self._value))
         self._since, self._moment, self._value = clock, transaction.moment, transaction.after[self.slots[0]]
-        if self._is_quantity:
-            level = as_float(self._value)
-            if level < self._low:
-                self._low = level
-            if level > self._high:
-                self._high = level
+        if self._is_quantity and (value := self._value) is not None:
+            if self._low is None or value < self._low:
+                self._low = value
+            if self._high is None or value > self._high:
+                self._high = value
 
     def unsettled(self, latest: Latest) -> list[Entry]:
         if self._value is None:
@@ -63,11 +64,12 @@ class ValueTrack(SlotTrack):
         return text or "(no text)", "" if exact == text else f"Exactly: {exact}"
 
     def _particulars(self, entry: Entry, merged: Sequence[Entry]) -> dict[str, Any]:
-        if not self._low < self._high:
+        bottom, top = as_float(self._low), as_float(self._high)
+        if not bottom < top:
             return {}
         values = [other.facts for other in merged]
-        low, high = ((as_float(value) - self._low) / (self._high - self._low) for value in (min(values), max(values)))
-        return {} if math.isnan(low + high) else {"levels": (low, high)}
+        low, high = ((as_float(value) - bottom) / (top - bottom) for value in (min(values), max(values)))
+        return {"levels": (low, high)}
 
 
 class StopwatchTrack(SlotTrack):
@@ -87,7 +89,7 @@ class StopwatchTrack(SlotTrack):
         if stopwatch.read(after, at) < stopwatch.read(before, at):
             self.points.add(Entry(at, at, Style.RESET, moment, before))
         if running := self._open:
-            self.bars.add(running._replace(end=max(at, running.start)))
+            self.bars.add(replace(running, end=max(at, running.start)))
         self._open = None
         if after[stopwatch.open] is not None:
             start = (
@@ -96,7 +98,7 @@ class StopwatchTrack(SlotTrack):
             self._open = Entry(start, start, Style.RUNNING, moment, after)
 
     def unsettled(self, latest: Latest) -> list[Entry]:
-        return [self._open._replace(end=max(latest.time, self._open.start))] if self._open else []
+        return [replace(self._open, end=max(latest.time, self._open.start))] if self._open else []
 
     def _words(self, entry: Entry) -> tuple[str, str]:
         marked = self._run.project.analysis.working_times.marked
