@@ -1,7 +1,7 @@
 """Controls stand out in both themes."""
 
 import pytest
-from PySide6.QtWidgets import QSlider, QSpinBox, QStyle, QStyleOptionSlider, QStyleOptionSpinBox
+from PySide6.QtWidgets import QSpinBox, QStyle, QStyleOptionSlider, QStyleOptionSpinBox
 
 from bamstudio.ui.kit.theme import theme
 from bamstudio.ui.simulator.timeline import TimelineSlider
@@ -13,7 +13,9 @@ pytestmark = pytest.mark.parametrize("colours", ["light", "dark"])
 def contrast_of(widget, option, control, part, margin):
     widget.initStyleOption(option)
     area = widget.style().subControlRect(control, option, part, widget).adjusted(-margin, -margin, margin, margin)
-    return strongest_contrast(widget.window().grab(area.translated(widget.mapTo(widget.window(), widget.rect().topLeft()))).toImage())
+    return strongest_contrast(
+        widget.window().grab(area.translated(widget.mapTo(widget.window(), widget.rect().topLeft()))).toImage()
+    )
 
 
 def test_the_arrows_of_a_spin_box_show(user, example, colours):

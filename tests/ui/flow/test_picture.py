@@ -1,7 +1,6 @@
 """In the window, the picture is readable, holds still, and explains."""
 
 import pytest
-from PySide6.QtCore import QPoint, QRect
 from PySide6.QtTest import QTest
 
 from bamstudio.project.formats.arrangement import arrangement_file
@@ -54,7 +53,7 @@ def test_drawing_a_first_link_moves_nothing(user, tmp_path):
     canvas = on_laptop(user, models.write_model(tmp_path, models.thing(*members)))
     before = canvas.areas, canvas.view.zoom, canvas.view.mapToScene(0, 0)
     canvas.drag(canvas.handle("step"), canvas.node("steps"))
-    canvas.choose("Add 1")
+    canvas.choose("Add one")
     assert canvas.links["step", "steps"] == "+1"
     assert (canvas.areas, canvas.view.zoom, canvas.view.mapToScene(0, 0)) == before
 

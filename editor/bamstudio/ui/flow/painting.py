@@ -289,7 +289,7 @@ class Painting:
     def _filled_tag(self, area: QRectF, text: str, colour: str) -> None:
         """Paint a note or a count. One without a colour of its own, or a stale one, is kept plain."""
         if colour in ("", "muted", "disabled"):
-            ink, ground = _colour("muted" if colour else "text"), _colour("muted", 0.22, "canvas_node")
+            ink, ground = _colour("muted" if colour else "text"), _colour("muted", 0.14 if colour else 0.24)
         else:
             ink, ground = _colour("surface"), _colour(colour)
         self._tag(area, text, self._lettering.detail, ink, ground)
