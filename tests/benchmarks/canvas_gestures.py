@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -75,7 +75,7 @@ class Hands(CanvasDriver):
 
 def idle(seconds):
     loop = QEventLoop()
-    QTimer.singleShot(round(seconds * 1000), Qt.TimerType.PreciseTimer, loop, loop.quit)
+    QTimer.singleShot(round(seconds * 1000), loop, loop.quit)
     loop.exec()
 
 
@@ -97,7 +97,7 @@ def add_at_a_place(hands, name):
 def link_by_name(hands, name):
     hands.click(hands.look_at(f"high_{name}"))
     hands.press("L")
-    hands.search(f"count_{name}")
+    hands.search(f"watch_{name}")
     hands.press("Return")
 
 
