@@ -76,6 +76,54 @@ def test_every_view_recovers_from_broken_xml(user, example):
     assert user.editor("Name").isEnabled()
 
 
+def test_a_deleted_closing_tag_is_named_with_the_line_that_opens_it(user, example):
+    user.open(example)
+    user.place_cursor("</metric>")
+    user.press(*["Backspace"] * len("</metric>"))
+    user.settle()
+    line = user.text.partition("<metric ")[0].count("\n") + 1
+    [problem] = user.session.snapshot.problems
+    assert problem.message.endswith(f"<metric> from line {line} is still open at </monitoringContext>.")
+
+
+def test_a_letter_added_to_a_saved_name_changes_one_line(user, atm):
+    user.open(atm)
+    text = user.text
+    user.go_to("current cash level")
+    user.enter("Name")
+    user.type("s")
+    user.settle()
+    [line] = changed_lines(text, user.text)
+    assert user.text.replace("current cash levels", "current cash level") == text
+    assert 'displayName="current cash levels"' in line
+
+
+@pytest.mark.parametrize(
+    ("typed", "written", "type_"),
+    [
+        ("30 min", "duration('PT30M')", "duration"),
+        ("cash div 3", "cash div 3", "decimal"),
+        ("place", "place", "string"),
+    ],
+)
+def test_a_new_metric_takes_the_type_of_what_is_typed_into_its_map(user, example, typed, written, type_):
+    user.open(example)
+    user.go_to("place")
+    user.menu("Add", "Metric")
+    user.set("Set to", typed)
+    user.settle()
+    assert f'<singleValue expression="{written}"/>' in user.text
+    assert (user.session.element.owner.value_type, user.session.snapshot.errors) == (type_, [])
+
+
+def test_a_duration_is_typed_as_it_is_said(user, example):
+    user.open(example)
+    user.go_to("cash is low")
+    user.set("Condition", "downtime gt 1 h 30 min")
+    user.settle()
+    assert ("downtime gt duration('PT1H30M')" in user.text, user.session.snapshot.errors) == (True, [])
+
+
 def test_comments_and_unknown_attributes_survive_a_change_of_type(user, example):
     replace_in(example, '"place" type="xsd:string">', '"place" odd = \'kept\' type="xsd:string"><!-- why -->')
     user.open(example)

@@ -16,6 +16,7 @@ DTD_REFUSAL = "A DOCTYPE is not accepted, because its entities could read other 
 
 _BEFORE_DOCTYPE = re.compile(r"(?>\s+|<\?.*?\?>|<!--.*?-->)*+(?=<!DOCTYPE)", re.DOTALL)
 _NODE = re.compile(r"""<[^/]|=\s*+(?:"[^"<]*+"|'[^'<]*+')""")
+_LIBXML_MISMATCH = re.compile(r"Opening and ending tag mismatch: (\S+) line (\d+) and ([^\s,]+)")
 _LIBXML_POSITION = re.compile(r",? line \d+, column \d+$")
 
 
@@ -42,6 +43,9 @@ def syntax_message(error: etree.XMLSyntaxError) -> str:
     """Reword a syntax error from lxml as a message for users."""
     if "Excessive depth" in error.msg:
         return f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels."
+    if mismatch := _LIBXML_MISMATCH.match(error.msg):
+        opened, line, closed = mismatch.groups()
+        return f"The XML is not well-formed: <{opened}> from line {line} is still open at </{closed}>."
     if error.msg.startswith("AttValue: \" or ' expected"):
         return "The XML is not well-formed: the value of an attribute must stand in straight quotes."
     return f"The XML is not well-formed: {_LIBXML_POSITION.sub('', error.msg).strip().rstrip('.')}."

@@ -1,16 +1,19 @@
-"""This test makes the edits that the canvas offers on whole models, in each sort of situation that those have."""
+"""These tests plan every edit that the canvas offers on whole models, and make, check and undo one of each sort."""
 
 import random
 import shutil
 from collections import defaultdict
+from contextlib import suppress
 from difflib import ndiff
 
 import pytest
 
+from bamstudio.document.text import splice
+from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError
 from bamstudio.editing.flow.additions import additions_in
 from bamstudio.runtime.engine import Engine
 from tests.editing.flow.conftest import Drawing
-from tests.support.examples import examples
+from tests.support.examples import THINNING
 from tests.support.folders import ROOT
 from tests.support.offers import offers, unexcused_errors
 
@@ -21,8 +24,11 @@ def try_offers(drawing, is_wanted=lambda offer: True):
     before, by_sort = drawing.snapshot, defaultdict(list)
     for offer in filter(is_wanted, offers(before)):
         by_sort[offer.sort].append(offer)
+        with suppress(NoDefinitionsFileError):  # Making the edit creates that file.
+            for file, changes in offer.plan(before).changes.items():
+                splice(before.text_of(file), changes)
     chance = random.Random(21)
-    sorts = chance.sample(list(by_sort.values()), min(len(by_sort), examples(400)))
+    sorts = chance.sample(list(by_sort.values()), min(len(by_sort), 960 // THINNING**2))
     assert len(sorts) > 50
     for offer in map(chance.choice, sorts):
         texts = dict(drawing.folder.texts)

@@ -64,6 +64,12 @@ def test_rows_without_a_type_are_one_event_and_files_like_them_can_be_run(new, t
     assert instances_after(new, log)["S1"][highest] == Decimal("7.25")
 
 
+def test_columns_copied_from_a_spreadsheet_need_neither_a_type_nor_a_time(new):
+    new.paste("Order No\tAmount\n007\t5\n008\t5.5\n")
+    assert new.fields("event") == {"Order_No": ("string", "007"), "Amount": ("decimal", "5")}
+    assert list(instances_after(new, kept(new))) == ["007", "008"]
+
+
 def test_a_field_that_no_expression_could_read_is_left_out_and_named(new):
     new.paste(("Read", {"sensor": "S", "°C": 3, "time": 120, "at": "Oslo"}))
     assert list(new.fields("read")) == ["sensor", "time", "at"]

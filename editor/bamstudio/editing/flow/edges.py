@@ -118,11 +118,12 @@ def move_choices(
     if not removal.uses or (source, target) == (new_source, new_target) or snapshot.project is None:
         return []
     possible = links(snapshot, new_source, new_target)
-    ends = Place.of(source), Place.of(target), Place.of(new_source), Place.of(new_target)
-    if new_target is target and _can_replace(snapshot, removal.uses[0], new_source, target, possible):
-        return [QuickFix("Move link", partial(_replace_source, ends))]
-    if removal.staying:
+    is_replaced = new_target is target and _can_replace(snapshot, removal.uses[0], new_source, target, possible)
+    if not is_replaced and (removal.staying or not possible):
         return []
+    ends = Place.of(source), Place.of(target), Place.of(new_source), Place.of(new_target)
+    if is_replaced:
+        return [QuickFix("Move link", partial(_replace_source, ends))]
     meanings = {use.meaning for use in removal.uses}
     if new_target is target:
         possible = [link for link in possible if _can_take_over(link, removal)]
@@ -139,7 +140,7 @@ def _can_take_over(link: Link, removal: Removal) -> bool:
     """Tell whether a link can take the place of an edge to the same node, of which it must overwrite no part."""
     if any(use.holder.kind is kinds.AGGREGATION for use in removal.uses):
         return link.meaning is kinds.AGGREGATION
-    is_row = isinstance(link.meaning, Kind) and link.meaning is not kinds.AGGREGATION
+    is_row = isinstance(link.meaning, Kind) and link.meaning not in (kinds.AGGREGATION, kinds.ASSIGNMENT)
     return is_row and all(use.row for use in removal.uses)
 
 

@@ -49,10 +49,17 @@ def links(snapshot: ProjectSnapshot, source: Element, target: Element) -> list[L
     project = snapshot.project
     if project is None or source is target or not source.id or target not in project.flow.graph:
         return []
+    if source.context and target.context and target.kind is not kinds.KPI and not _are_nested(source, target):
+        return []
     present = {effect.kind for effect in project.causes.effects(source) if effect.owner is target}
     found = [link for link in _all_links(snapshot, source, target) if link.meaning not in present]
     is_upstream = found and source in project.flow.driven_by(target)
     return [link for link in found if link.may_loop] if is_upstream else found
+
+
+def _are_nested(source: Element, target: Element) -> bool:
+    """Tell whether the context of one node is that of the other, or lies around it."""
+    return source.is_within(target.context) or target.is_within(source.context)
 
 
 def _all_links(snapshot: ProjectSnapshot, source: Element, target: Element) -> Iterator[Link]:

@@ -1,11 +1,11 @@
 """This module reads events that a project may not know yet: pasted text, or the beginning of a dropped file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -60,8 +60,7 @@ def pasted_events(text: str, options: ReadOptions, catalog: Catalog) -> NewEvent
     else:
         raise InputError(_NO_EVENTS)
     if bad := next((event for event in found.events if event.problem), None):
-        problem = str(bad.problem).removesuffix(".")
-        raise InputError(f"The event in line {bad.line} of the pasted text cannot be read: {problem}.")
+        raise InputError(f"The event in line {bad.line} of the pasted text cannot be read: {bad.problem}.")
     if not any(event.data for event in found.events):
         raise InputError(_NO_EVENTS)
     return found
@@ -79,41 +78,62 @@ def events_in(file: EventFile, options: ReadOptions, catalog: Catalog) -> NewEve
     except InputError as error:
         if error.code not in (ErrorCode.NO_HEADER, ErrorCode.NO_TYPE_COLUMN):
             raise
-    is_table, is_untyped = not is_json(file), not any(event.type for event in events)
-    if is_untyped and is_table:
-        table = unknown_table(file, options)
-        names = [name for name in table.names if name] if table else []
-    else:
-        plain = first_events(file, replace(options, type=UNTYPED), catalog) if is_untyped else events
-        if is_untyped and any(event.problem for event in plain):
-            return NewEvents(plain)
-        shared = set.intersection(*(set(event.data) for event in plain)) if plain else set()
-        names = [name for name in plain[0].data if name in shared and _is_single(plain[0].data[name])] if plain else []
-    type_column = _named(names, _TYPE_NAMES) if is_untyped else None
-    time_column = (
-        None if any(event.time for event in events) or _named(names, ("time",)) else _named(names, _TIME_NAMES)
-    )
-    mapping = ReadOptions(type=UNTYPED if is_untyped and not type_column else None, type_column=type_column)
-    for tried in dict.fromkeys((time_column, None)):  # A field such as `at` may hold a place.
-        mapping = replace(mapping, time_column=tried)
-        if is_untyped or time_column:
-            events = first_events(file, replace(mapping, model_zone=options.model_zone), catalog)
-        if not any(event.problem for event in events):
-            break
-    roles = tuple(filter(None, (type_column, mapping.time_column)))
-    columns = {name: path_name(name).strip("_") for event in events for name in event.data if not is_spellable(name)}
-    if is_table:
-        mapping = replace(mapping, fields_by_column={name: field for name, field in columns.items() if field})
-    reading = None
-    if is_untyped or roles or mapping.fields_by_column:
-        header = (*roles, *mapping.fields_by_column) if type_column or not is_untyped else tuple(names)
-        reading, options = SavedReading(header, mapping), replace(mapping, model_zone=options.model_zone)
-        events = first_events(file, options, catalog) if mapping.fields_by_column else events
+    is_table, reading = not is_json(file), None
+    for tried in list(_readings(file, events, options, catalog)):
+        mapped_options = replace(tried.options, model_zone=options.model_zone)
+        mapped = first_events(file, mapped_options, catalog)
+        if _readable_count(mapped) >= _readable_count(events) + (reading is not None):
+            events, options, reading = mapped, mapped_options, tried
     events = with_numbers(events, file, options, catalog) if is_table else events
+    renamed = (column for column, field in options.fields_by_column.items() if column != field)
+    used = {options.type_column, options.time_column, *renamed}
     for event in events:
-        used = (*roles, *mapping.fields_by_column)
         event.data = {name: value for name, value in event.data.items() if name not in used}
     return NewEvents(events, not is_table, reading)
+
+
+def _readings(file: EventFile, events: list[Event], options: ReadOptions, catalog: Catalog) -> Iterator[SavedReading]:
+    """Yield the mappings to try for a file, given its `events` as they are read without one."""
+    is_table, is_untyped = not is_json(file), not any(event.type for event in events)
+    if is_table:
+        table = unknown_table(file, options) if is_untyped else None
+        names = table.names if table else [name for event in events for name in event.data]
+    else:
+        names = _shared_members(first_events(file, replace(options, type=UNTYPED), catalog) if is_untyped else events)
+    names = list(dict.fromkeys(filter(None, names)))
+    type_column = _named(names, _TYPE_NAMES) if is_untyped else None
+    has_time = any(event.time for event in events) or _named(names, ("time",))
+    is_of_one_type = is_untyped and not type_column
+    # A field such as `at` may hold a place, so the time is also tried without it.
+    for time_column in dict.fromkeys((None if has_time else _named(names, _TIME_NAMES), None)):
+        roles = tuple(filter(None, (type_column, time_column)))
+        others = [name for name in names if is_table and name not in roles and loose_name(name) != "time"]
+        # Where no column has a role, the header is found by the columns that are mapped.
+        mapped = {name: _field_name(name) for name in others if is_of_one_type or not is_spellable(name)}
+        mapping = ReadOptions(
+            type=UNTYPED if is_of_one_type else None,
+            type_column=type_column,
+            time_column=time_column,
+            fields_by_column={name: field for name, field in mapped.items() if field},
+        )
+        header = tuple(names) if is_of_one_type else (*roles, *mapping.fields_by_column)
+        if header:
+            yield SavedReading(header, mapping)
+
+
+def _readable_count(events: list[Event]) -> int:
+    return sum(event.problem is None for event in events)
+
+
+def _shared_members(events: list[Event]) -> list[str]:
+    """Return the names of the single values that all readable events have."""
+    records = [event.data for event in events if event.problem is None]
+    single = (name for name, value in (records[0] if records else {}).items() if not isinstance(value, dict | list))
+    return [name for name in single if all(name in record for record in records)]
+
+
+def _field_name(column: str) -> str:
+    return column if is_spellable(column) else path_name(column).rstrip("_")
 
 
 def with_numbers(events: list[Event], file: EventFile, options: ReadOptions, catalog: Catalog) -> list[Event]:
@@ -142,13 +162,8 @@ def is_spellable(name: str) -> bool:
     return loose_name(path_name(name)) == loose_name(name)
 
 
-def _is_single(value: object) -> bool:
-    return not isinstance(value, dict | list)
-
-
 def _named(names: list[str], wanted: tuple[str, ...]) -> str | None:
-    present: Mapping[str, Any] = dict.fromkeys(names)
-    return next(filter(None, (key_like(present, name) for name in wanted)), None)
+    return next(filter(None, (key_like(dict.fromkeys(names), name) for name in wanted)), None)
 
 
 def _xml_events(text: str, options: ReadOptions, catalog: Catalog) -> Iterator[Event]:

@@ -162,12 +162,13 @@ def _key_parts(
     if is_open:
         wanted = {loose_name(known_key), *(loose_name(key.id) for key in own_keys)}
         named = (keys.matching_field(own, wanted, set()) for own in candidates.values())
-        best, *rivals = [*filter(None, named)][:1] or keys.likeliest_keys(candidates, used) or [None]
+        likely = [field for field in named if field][:1] or keys.likeliest_keys(candidates, used)
+        best = next(iter(likely), None)
         # An id that is a number in the samples may have letters later, and text holds both.
         is_fixed = any(best in own for name, own in candidates.items() if name not in new_types)
         type_ = best.type if best and is_fixed else Type.STRING
         guess = part(type_, {best.name}, set(best.values), best.label) if best else _KeyPart(type_, {})
-        parts.append(guess._replace(rivals=tuple(rival.label for rival in rivals[:3] if rival)))
+        parts.append(guess._replace(rivals=tuple(rival.label for rival in likely[1:4])))
     return parts
 
 
