@@ -20,7 +20,7 @@ def test_the_canvas_shows_the_whole_model_whatever_is_selected(user, view):
     user.press("Alt+0")
     user.go_to("cash is low")
     assert shown(view) >= {"refilled", "cash", "cash_is_low", "downtime"}
-    assert "Condition: cash lt 2000" in user.hover("cash_is_low")
+    assert "cash is below 2,000" in user.hover("cash_is_low")
 
 
 def test_the_bottom_tab_is_drawn_on_first_opening_and_follows_the_selection(user, example):

@@ -41,6 +41,11 @@ class Node(NamedTuple):
     group: str = ""
     is_ghost: bool = False
 
+    @property
+    def has_whole_caption(self) -> bool:
+        """Return whether the node has room for all of `detail`, rather than for shorter words."""
+        return "".join(self.detail.split()) == "".join("".join(self.text.detail).split())
+
 
 class Link(NamedTuple):
     """A link is one arrow of the picture. At a folded node it stands for all edges between its two ends."""

@@ -264,7 +264,7 @@ class Painting:
         shown = [icons.of_severity(item.severity)] if item.severity else []
         shown += (icons.icon(badge.icon, _colour(badge.colour).name()) for badge in item.mark.badges)
         for index, icon in enumerate(shown):
-            centre = QPointF(area.left() + 1 + 16 * index, area.top() - 1)
+            centre = QPointF(area.left() + 10 + 16 * index, area.top() - 2)
             self._painter.setPen(_NO_PEN)
             self._painter.setBrush(_colour("surface"))
             self._painter.drawEllipse(centre, 8, 8)
@@ -288,15 +288,18 @@ class Painting:
 
     def _filled_tag(self, area: QRectF, text: str, colour: str) -> None:
         """Paint a note or a count. One without a colour of its own, or a stale one, is kept plain."""
+        face = self._lettering.detail
         if colour in ("", "muted", "disabled"):
-            ink, ground = _colour("muted" if colour else "text"), _colour("muted", 0.14 if colour else 0.24)
+            ink = _colour("muted" if colour else "text")
+            self._tag(area, text, face, ink, _colour("surface"), outline=_colour("muted", 0.6))
         else:
-            ink, ground = _colour("surface"), _colour(colour)
-        self._tag(area, text, self._lettering.detail, ink, ground)
+            self._tag(area, text, face, _colour("surface"), _colour(colour))
 
-    def _tag(self, area: QRectF, text: str, face: Typeface, ink: QColor, ground: QColor) -> None:
+    def _tag(
+        self, area: QRectF, text: str, face: Typeface, ink: QColor, ground: QColor, outline: QColor | None = None
+    ) -> None:
         painter = self._painter
-        painter.setPen(_NO_PEN)
+        painter.setPen(QPen(outline, 1) if outline else QPen(_NO_PEN))
         painter.setBrush(ground)
         painter.drawRoundedRect(area, 6, 6)
         painter.setFont(face.font)

@@ -11,7 +11,6 @@ from bamstudio.editing.flow.ports import ports_of
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.metamodel import FieldKind
 from bamstudio.sentences.elements import summary
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.drawing import Drawing
@@ -237,15 +236,10 @@ class FlowView(Drawing):
         if hit.node.members:
             return "\n".join(member.name for member in hit.node.members)
         owner = hit.node.element.owner
-        written = [
-            f"{field.label}: {' '.join(text.split())}"
-            for part in owner.walk()
-            for field, text in part.texts.items()
-            if field.kind is FieldKind.EXPRESSION
-        ]
+        cut_short = [] if hit.node.node.has_whole_caption else [hit.node.detail]
         problems = (problem.message for problem in self.snapshot.problems_of(owner))
         badges = (badge.description for badge in hit.node.mark.badges if badge.description)
-        return "\n".join([summary(owner, self.snapshot.project.causes), *written, *problems, *badges])
+        return "\n".join([summary(owner, self.snapshot.project.causes), *cut_short, *problems, *badges])
 
     def _matches(self, element: Element) -> bool:
         return self._search in f"{element.name} {element.id}".casefold()
