@@ -78,7 +78,7 @@ def test_the_simulator_reads_and_shows_local_times(user, model):
     user.send("Open", id="a", at="2099-07-01T09:00:00")
     user.settle()
     assert mode.clock_bar.clock.text() == "2099-07-01 14:30:00 Europe/Berlin"
-    assert cells(mode.events, 0)[0] == "14:30:00"
+    assert cells(mode.events, 0)[0] == "2099-07-01 14:30:00"
     assert "2099-07-01 09:00:00" in cells(mode.instances.table, 0)
     assert mode.instances.table.rows[0].values["at"] == datetime(2099, 7, 1, 7, tzinfo=UTC)
 

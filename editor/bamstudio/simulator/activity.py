@@ -102,7 +102,7 @@ class Activity:
         """Return the moments at which the instance's relatives can have acted. Each of those touches their root."""
         while instance.parent:
             instance = instance.parent
-        moments = self._history.moments_of(instance)
+        moments = self._history.moments_of(instance.number)
         return list(dict.fromkeys(moments[bisect_left(moments, start) : bisect_left(moments, end)]))
 
 

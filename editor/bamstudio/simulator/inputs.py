@@ -70,7 +70,15 @@ class Seek:
     position: int
 
 
-SimulatorInput = Input | Generate | MoveTo | MoveToNext | Seek
+@dataclass(frozen=True)
+class Step:
+    """This input seeks the moment before or after the one on show, among all or among those of one instance."""
+
+    is_back: bool
+    instance: int | None = None
+
+
+SimulatorInput = Input | Generate | MoveTo | MoveToNext | Seek | Step
 
 
 def inputs_for(test: ScenarioTest, up_to_line: int) -> Iterator[SimulatorInput]:

@@ -35,6 +35,7 @@ from bamstudio.simulator.inputs import (
     RunOptions,
     Seek,
     SimulatorInput,
+    Step,
 )
 from bamstudio.simulator.random_traffic import generate
 from bamstudio.simulator.timeline import Moment, Timeline
@@ -121,6 +122,9 @@ class Run:
         self.stopped_for = ""
         if isinstance(given, Seek):
             self.timeline.seek(given.position)
+            return
+        if isinstance(given, Step):
+            self.timeline.step(given.is_back, given.instance)
             return
         if self.timeline.is_rewound:
             self.arrivals.put_back(_arrivals_of(self.timeline.cut()))

@@ -125,6 +125,17 @@ class Timeline:
             self._head = None
         self.position = position
 
+    def step(self, is_back: bool, instance: int | None) -> None:
+        """Seek the neighbouring moment, of all or of those that touched the instance with this number."""
+        moments = range(len(self.moments)) if instance is None else self.history.moments_of(instance)
+        if not is_back:
+            later = bisect_left(moments, self.position)
+            self.seek(moments[later] + 1 if later < len(moments) else len(self.moments))
+        elif earlier := bisect_left(moments, self.position - 1):
+            self.seek(moments[earlier - 1] + 1)
+        elif instance is None:
+            self.seek(0)
+
     @contextmanager
     def as_of(self, position: int) -> Iterator[None]:
         """Put the engine into its state after this many moments, for the length of a `with` block."""

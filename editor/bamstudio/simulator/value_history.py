@@ -70,9 +70,9 @@ class ValueHistory:
         places = iter(self._places[instance.number][2 * first :])
         return zip(places, places, strict=True)
 
-    def moments_of(self, instance: Instance) -> Sequence[int]:
-        """Return the moment of each transaction that touched an instance, oldest first."""
-        return self._moments[instance.number]
+    def moments_of(self, number: int) -> Sequence[int]:
+        """Return the moment of each transaction that touched the instance with this number, oldest first."""
+        return self._moments[number]
 
     def events_of(self, instance: Instance, moment: int) -> list[Event]:
         """Return the events that reached an instance at a moment: the one that arrived, and any that were fed back."""

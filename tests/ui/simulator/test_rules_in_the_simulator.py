@@ -24,9 +24,9 @@ def test_an_alert_leads_to_the_story_and_a_line_of_it_to_its_event(user, mode):
     user.click_row(mode.inspector.answer, next(row for row, line in enumerate(lines) if ": paused" in line.text))
     user.wait(lambda: "resolution: it pauses" in [line.text for line in mode.inspector.steps.remarks])
     user.click_tab(mode.results, "Flow")
-    user.wait(lambda: mode.flow.drawn)
-    [node] = (node for element, node in mode.flow.drawn.nodes.items() if element.id == "resolution")
-    assert (node.is_chosen, node.note, node.note_colour) == (True, "violated", "error")
+    user.settle()
+    [node] = (node for element, node in mode.flow.view.drawn.nodes.items() if element.id == "resolution")
+    assert (node.mark.is_lit, node.mark.note) == (True, "pending")  # as of the pause, which came before the violation
 
 
 def test_the_due_tab_and_the_verdict_lead_to_the_story(user, mode):

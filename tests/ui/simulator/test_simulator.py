@@ -162,8 +162,9 @@ def test_an_event_is_stepped_through_and_its_values_are_explained(user, simulato
     assert list(dict.fromkeys(seen)) == ["5,000", "4,700"]
 
     user.click_tab(simulator.results, "Flow")
-    nodes = {element.id: node for element, node in simulator.flow.drawn.nodes.items()}
-    assert (nodes["cash"].note, nodes["paid_out"].is_chosen, nodes["refilled"].is_chosen) == ("4,700", True, False)
+    user.settle()
+    marks = {element.id: node.mark for element, node in simulator.flow.view.drawn.nodes.items()}
+    assert (marks["cash"].note, marks["paid_out"].is_lit, marks["refilled"].is_lit) == ("4,700", True, False)
     user.click_text(inspector.values, "cash is low")
     assert any("cash = 4,700" in f"{each.text} {each.detail}" for each in inspector.answer.remarks)
     user.fill(inspector.scratch, "cash div 100")
@@ -263,9 +264,10 @@ def test_a_failing_test_shows_its_difference_and_opens_in_the_simulator(user, ex
     assert user.item("cash is low").text(1) == "2/2"
     user.go_to("cash is low")
     user.press("Alt+3")
-    assert {element.name: node.note for element, node in user.mode.flow.view.drawn.nodes.items()}[
-        "cash is low"
-    ] == "2/2"
+    user.press("Shift+F5")  # While there is a run, its figures stand in the place of the coverage.
+    user.settle()
+    notes = {element.name: node.mark.note for element, node in user.mode.flow.view.drawn.nodes.items()}
+    assert notes["cash is low"] == "2/2"
 
 
 def test_the_file_tab_follows_the_folder_and_keeps_an_exact_delay(user, example):

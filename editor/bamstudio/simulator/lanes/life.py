@@ -56,7 +56,7 @@ class Life:
                 track.take(transaction)
         self.occurrences.read(instance, transactions, timeline.history.places_of(instance, self._count))
         self._count += len(transactions)
-        ending = timeline.history.moments_of(instance)[-1] if instance.ended else None
+        ending = timeline.history.moments_of(instance.number)[-1] if instance.ended else None
         self.latest = Latest(values, instance.ended or self._run.clock, ending)
 
     def _new_tracks(self, instance: Instance, creation: Transaction) -> Iterator[SlotTrack]:

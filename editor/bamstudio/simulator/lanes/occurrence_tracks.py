@@ -67,7 +67,7 @@ class ChildTrack(EventTrack):
         self.ended: datetime | None = None
         self.violated: list[str] = []
         """These are the names of the rules that the descendant has violated."""
-        self._creation = run.timeline.history.moments_of(child)[0]
+        self._creation = run.timeline.history.moments_of(child.number)[0]
 
     def follow(self, child: Instance) -> None:
         """Take how the descendant stands at the end of the run."""

@@ -11,7 +11,7 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.inputs import Feed
 from bamstudio.scenarios.recording import RecordingOptions
-from bamstudio.simulator.inputs import Breakpoint, Generate, MoveToNext, RunOptions, Seek, SimulatorInput
+from bamstudio.simulator.inputs import Breakpoint, Generate, MoveToNext, RunOptions, Seek, SimulatorInput, Step
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import LiveRequest, RunSnapshot, SnapshotRequest
@@ -173,7 +173,7 @@ class Controller(QObject):
 
     def add(self, given: SimulatorInput) -> None:
         """Pass an input to the simulation, after any edit that still waits to be replayed."""
-        if self._edits.is_waiting and not isinstance(given, Seek):
+        if self._edits.is_waiting and not isinstance(given, Seek | Step):
             self._edits.replay_now()
         self.model_run.add(given)
 
@@ -183,10 +183,8 @@ class Controller(QObject):
         self.add(Seek(position))
 
     def step_back(self) -> None:
-        """Rewind by one moment. Steps add up even if they come faster than the run answers."""
-        latest = next(reversed(self.model_run.inputs), None)
-        moved = latest if isinstance(latest, Seek) and not self.model_run.is_idle else self.snapshot
-        self.seek(max(0, moved.position - 1))
+        self._pause()
+        self.add(Step(is_back=True, instance=self._on_canvas))
 
     def play_or_pause(self) -> None:
         (self._pause if self.is_playing or self.snapshot.is_busy else self._play)()
@@ -197,7 +195,10 @@ class Controller(QObject):
         self.changed.emit()
 
     def move_to_next(self, only_timers: bool = False) -> None:
-        self.add(MoveToNext(only_timers))
+        if self._on_canvas is not None and self.snapshot.position < self.snapshot.moment_count and not only_timers:
+            self.add(Step(is_back=False, instance=self._on_canvas))
+        else:
+            self.add(MoveToNext(only_timers))
 
     def set_reorder_delay(self, delay: timedelta | None) -> None:
         run = self.model_run
@@ -276,6 +277,15 @@ class Controller(QObject):
         for playback in self._by_model.values():
             playback.run.close()
             playback.pause()
+
+    @property
+    def _on_canvas(self) -> int | None:
+        """Return the number of the instance that is chosen for a canvas. Steps pass over the moments of all others."""
+        chosen, live = self.view.instance, self.snapshot.live
+        if not (chosen and live):
+            return None
+        # After a replay, only the run knows the instance's number.
+        return ((self.snapshot.view.instance == chosen and live.instance) or chosen).number
 
     def _play(self, has_new_feed: bool = False) -> None:
         self._playback.play(has_new_feed)

@@ -11,7 +11,7 @@ from bamstudio.ui.kit.popups import show_popup
 from bamstudio.ui.simulator.controller import Controller
 
 _ALL, _LATEST = "All instances", "The latest event's instance"
-_WIDTH = 170
+_WIDTH = 156
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 

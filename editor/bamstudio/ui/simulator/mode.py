@@ -110,7 +110,7 @@ class SimulateMode(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         """Drop a selection that the canvas has replaced by another instance."""
-        self._follow(self._simulation.view.instance)
+        self._follow(self._simulation.view.instance, self._simulation.view.is_of_all)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Let the other modes go on with the instance of the event or the answer that was on show."""
@@ -189,12 +189,12 @@ class SimulateMode(QWidget):
         new_left, new_right = 0 if is_enlarged else self._left_width, right or usual_right
         self._panes.setSizes([new_left, left + middle + right - new_left - new_right, new_right])
 
-    def _follow(self, instance: InstanceRef | None) -> None:
+    def _follow(self, instance: InstanceRef | None, is_of_all: bool = False) -> None:
         """Follow an instance, and drop a selection that is of another."""
         table = self.instances.table
         if [row.number for row in table.chosen[:1]] != [instance and instance.number]:
             table.clearSelection()
-        self._simulation.follow(instance)
+        self._simulation.follow(instance, is_of_all)
 
     def _follow_selection(self) -> None:
         snapshot, followed = self._simulation.snapshot, self._simulation.view.instance

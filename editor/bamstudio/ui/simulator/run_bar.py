@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from bamstudio.expressions.display import readable
 from bamstudio.ui.kit import icons, widgets
@@ -52,6 +52,8 @@ class RunBar(QWidget):
         layout.setStretchFactor(self.news, 3)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        for button in self.findChildren(QPushButton):  # After a click, the keys go on working on the canvas.
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for signal in (simulation.updated, simulation.changed, session.analysed):
             signal.connect(self._show)
 

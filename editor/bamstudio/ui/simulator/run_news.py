@@ -1,6 +1,7 @@
 """This module holds the part of the run bar that says what is most worth knowing about the run."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -76,7 +77,7 @@ class RunNews(QWidget):
         if snapshot.events and not simulation.is_playing and (news := _of_moment(snapshot, snapshot.events[0])):
             return news
         if snapshot.alerts:
-            return self._of_alert(snapshot.alerts[0])
+            return self._of_alert(snapshot.alerts[0], snapshot.clock)
         return RunMessage("No alert so far." if snapshot.clock else _NOTHING_YET, Severity.NOTICE, {}), ""
 
     def _of_edit(self, count: int) -> _News:
@@ -85,12 +86,14 @@ class RunNews(QWidget):
         text = f"The edit changed {counted(count, 'result')}{' or more' if count == MOST_ROWS else ''}."
         return RunMessage(text, Severity.WARNING, {"Show": self.changes_asked.emit}), "delta"
 
-    def _of_alert(self, alert: EventRow) -> _News:
+    def _of_alert(self, alert: EventRow, clock: datetime | None) -> _News:
         details = alert_details(alert.type, alert.data)
         text = details if alert.type in rule_kinds.ALERT_TYPES else f"{alert.type}: {details}".removesuffix(": ")
         why: Choices = {"Why?": partial(self.alert_asked.emit, WhyAlert(alert.number))}
         severity = {rule_kinds.CLEARED_ALERT: Severity.NOTICE, rule_kinds.AT_RISK_ALERT: Severity.WARNING}
-        return RunMessage(f"{alert.time:%H:%M} {text}", severity.get(alert.type, Severity.ERROR), why), "bell"
+        is_of_today = alert.time and clock and alert.time.date() == clock.date()
+        when = f"{alert.time:%H:%M}" if is_of_today else f"{alert.time:%Y-%m-%d}"
+        return RunMessage(f"{when} {text}", severity.get(alert.type, Severity.ERROR), why), "bell"
 
 
 def _of_moment(snapshot: RunSnapshot, latest: EventRow) -> _News | None:

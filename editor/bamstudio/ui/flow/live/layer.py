@@ -10,7 +10,7 @@ from bamstudio.simulator.inputs import Breakpoint
 from bamstudio.simulator.node_explanations import EXPLAINED_KINDS
 from bamstudio.simulator.snapshot import WhyNode
 from bamstudio.ui.actions.commands import Command
-from bamstudio.ui.flow.live.run_marks import RunMarks
+from bamstudio.ui.flow.live.run_marks import RunMarks, without_mixed_counts
 from bamstudio.ui.flow.live.send_popup import SendPopup
 from bamstudio.ui.flow.live.why_panel import WhyPanel
 from bamstudio.ui.flow.view import FlowView
@@ -92,4 +92,5 @@ class LiveLayer(QObject):
             return
         if self._marks is None or self._marks.project is not scene.picture.project:
             self._marks = RunMarks(scene.picture.project)
-        scene.set_layer("live", self._marks.layer(simulation.snapshot, paths, simulation.is_out_of_date))
+        layer = self._marks.layer(simulation.snapshot, paths, simulation.is_out_of_date)
+        scene.set_layer("live", without_mixed_counts(layer, scene.edge_between))

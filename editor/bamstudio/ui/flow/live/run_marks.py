@@ -1,6 +1,8 @@
 """This module turns the figures of a run into marks on the nodes and edges of a drawing."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from bamstudio.expressions.display import readable
 from bamstudio.flow.ports import ports_of
@@ -50,6 +52,16 @@ class RunMarks:
             "error" if figure.is_alarming else _LIT if figure.is_lit else "disabled" if figure.is_blank else "muted"
         )
         return NodeMark(figure.text, colour, figure.is_lit, badges, samples)
+
+
+def without_mixed_counts(layer: Layer, drawn_as: Callable[[Element, Element], object]) -> Layer:
+    """Drop the counts of edges that are drawn as one line, as at a folded chain, unless they are all the same."""
+    lines = {ends: drawn_as(*ends) for ends in layer.edges}
+    counts = Counter(line for line, _ in {(lines[ends], mark.count) for ends, mark in layer.edges.items()})
+    edges = {
+        ends: mark if counts[lines[ends]] == 1 else replace(mark, count=None) for ends, mark in layer.edges.items()
+    }
+    return Layer(layer.nodes, edges)
 
 
 def _edge_mark(count: int, is_lit: bool, is_stale: bool) -> EdgeMark:
