@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from functools import partial
 
 import pytest
 from PySide6.QtWidgets import QApplication
@@ -14,6 +15,7 @@ from bamstudio.editing.flow.selections import delete_nodes
 from bamstudio.editing.refactorings.rename import rename
 from bamstudio.errors import InputError
 from bamstudio.ui.flow.geometry import Geometry
+from bamstudio.ui.flow.marks import Ghosts
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene import FlowScene
 from bamstudio.ui.flow.scene_items import SceneItems
@@ -120,3 +122,40 @@ def test_an_edit_moves_only_what_must_give_way_and_its_undo_brings_that_back(tmp
         if edit.changes and kind != "rename" and chance.random() < 0.3:
             model.folder.history.undo()
             assert places(scene := scene_of(model, scene)) == before, edit.label
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_frame_holds_just_its_group_and_collapsing_keeps_the_links(tmp_path, seed):
+    chance, model = random.Random(seed), opened("atm", tmp_path)
+    scene = scene_of(model)
+    links = {(edge.link.source.path, edge.link.target.path) for edge in scene.edges if edge.link.source.id}
+    for name in ("First", "Second"):
+        nodes = [node for node in scene.nodes if node.context and not node.is_in_kpi_context]
+        members = chance.sample(nodes, chance.randint(1, 5))
+        model.perform(partial(arrangement.group_nodes, elements=members, name=name), Place(model.path))
+        scene = scene_of(model, scene)
+    for shown in (scene, scene_of(model)):
+        assert flaws.overlaps(shown) + flaws.edges_through_nodes(shown) == []
+        for group in shown.groups:
+            assert {node for node in shown.nodes.values() if node.area.intersects(group.area)} == set(group.nodes)
+    model.perform(partial(arrangement.collapse_group, name="Second", is_collapsed=True), Place(model.path))
+    scene = scene_of(model, scene)
+    [collapsed] = [node for node in scene.nodes.values() if node.group]
+    inside = {member.path for member in collapsed.members}
+    drawn = {(link.source.path, link.target.path) for edge in scene.edges for link in edge.links}
+    assert {ends for ends in links if not inside.issuperset(ends)} <= drawn
+    assert flaws.overlaps(scene) == []
+
+
+def test_ghosts_take_free_places_and_move_nothing(tmp_path):
+    model = opened("atm", tmp_path)
+    scene = scene_of(model)
+    before = places(scene)
+    gone = next(node for node in scene.nodes if node.id == "faults")
+    model.perform(lambda now: delete_nodes(now, [gone]), Place(model.path))
+    source = next(node for node in model.current_snapshot().project.flow.graph if node.id == "broke_down")
+    for earlier in (scene, None):
+        shown = scene_of(model, earlier, ghosts=Ghosts((gone,), ((source, gone, True, "+1"),)))
+        assert (shown.nodes[gone].is_ghost, shown.edge_between(source, gone).is_ghost) == (True, True)
+        assert_tidy(shown)
+    assert places(scene_of(model, scene, ghosts=Ghosts((gone,)))) == before

@@ -6,8 +6,9 @@ from itertools import groupby
 from bamstudio.ui.flow.bands import Band, Side
 from bamstudio.ui.flow.contents import Pair
 from bamstudio.ui.flow.picture import Picture
-from bamstudio.ui.flow.placing import make_room, spread
+from bamstudio.ui.flow.placing import make_room, packed, spread
 from bamstudio.ui.flow.shapes import Box, Point, around, around_points
+from bamstudio.ui.flow.stacking import NODE_GAP
 
 BAND_TITLE = 22
 GROUP_TITLE = 18
@@ -68,7 +69,11 @@ class Geometry:
         if expanded := boxes.keys() & extra_heights.keys():
             boxes |= {key: boxes[key]._replace(height=boxes[key].height + extra_heights[key]) for key in expanded}
             boxes |= make_room(boxes, (), expanded)
-        frames = [self.frame(boxes[key] for key in keys) for keys in groups]
+        frames: list[Box] = []
+        for keys in groups:
+            if not positions.keys() & keys:
+                boxes |= self._gathered(keys, boxes, frames)
+            frames.append(self.frame(boxes[key] for key in keys))
         if frames:
             held = {key for keys in groups for key in keys} | positions.keys()
             boxes |= make_room({key: box for key, box in boxes.items() if key not in held}, frames + fixed)
@@ -77,6 +82,16 @@ class Geometry:
         heights = [y for track in tracks for _, y in track.points]
         inner = around([*boxes.values(), *frames])
         return around([inner, *(Box(inner.x, y, 0, 0) for y in (min(heights), max(heights)))]) if heights else inner
+
+    def _gathered(self, members: list[str], boxes: Mapping[str, Box], frames: list[Box]) -> dict[str, Box]:
+        """Return places below all else for a group's nodes, if that moves less than clearing their frame would."""
+        own = {key: boxes[key] for key in members}
+        reach, others = around(own.values()), [box for key, box in boxes.items() if key not in own]
+        frame = self.frame([reach])
+        if sum(map(reach.overlaps, others)) <= len(own) and not any(map(frame.overlaps, frames)):
+            return {}
+        above = (box for box in (*others, *frames) if box.x < frame.right and frame.x < box.right)
+        return packed(own, top=max(box.bottom for box in above) + NODE_GAP + reach.y - frame.y)
 
     def is_at_home(self, pair: Pair) -> bool:
         """Return whether both ends of a link are where the layout put them when it gave the link its track."""

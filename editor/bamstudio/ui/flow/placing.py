@@ -68,6 +68,15 @@ def make_room(boxes: Mapping[Key, Box], fixed: Collection[Box], grown: Collectio
     return moved
 
 
+def packed(boxes: Mapping[Key, Box], top: float) -> dict[Key, Box]:
+    """Return these boxes moved up or down, in their order, so that they stand close together from `top` down."""
+    placed: dict[Key, Box] = {}
+    for key, box in sorted(boxes.items(), key=lambda entry: entry[1].y):
+        above = (other for other in placed.values() if other.x < box.right and box.x < other.right)
+        placed[key] = box._replace(y=max((other.bottom + NODE_GAP for other in above), default=top))
+    return placed
+
+
 def spread(wanted: Sequence[float], extents: Sequence[tuple[float, float]], gap: float) -> list[float]:
     """Return origins along one axis for things in a row, as near to the wanted ones as leaves a gap between them.
 
