@@ -1,6 +1,7 @@
 """This module saves pasted events beside the model, where runs and the canvas find them."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,7 +18,7 @@ from bamstudio.project.formats.column_mappings import save_reading
 def keep_samples(model: Path, edit: Edit) -> None:
     """Add an edit's samples to those of the project. One that states no time gets that of the one before it."""
     path = model.with_name(KEPT_SAMPLES)
-    old = read_text(path).split("\n") if path.is_file() else []
+    old = re.split(r"\r\n?|\n", read_text(path)) if path.is_file() else []
     records = {line: _record(line) for line in old if line.strip()}
     lines = [line for line in old if line in records and records[line].get("type") not in edit.new_types]
     kept = {_identity(records[line], has_time) for line in lines for has_time in (True, False)}

@@ -5,8 +5,10 @@ from decimal import Decimal
 import pytest
 
 from bamstudio.editing.edits.field_changes import change_field
-from bamstudio.editing.flow.subscriptions import subscribe_to_types
+from bamstudio.editing.flow.selections import delete_nodes
+from bamstudio.editing.flow.subscriptions import subscribe_to_samples, subscribe_to_types
 from bamstudio.model import fields, kinds
+from tests.support import models
 
 
 def context_of(drawing):
@@ -117,3 +119,19 @@ def test_an_event_type_is_correlated_as_the_others_are(drawn):
     count = thing.append("step", "counter")
     values = thing.values(("Open", {"id": "a"}), ("Step", {"id": "a"}), ("Step", {"id": "b"}))
     assert {key: own[count] for key, own in values.items()} == {"a": 1}
+
+
+def test_events_for_a_nested_context_are_found_by_both_keys(drawn):
+    thing = drawn(models.context("Part", models.key()))
+    thing.do(subscribe_to_samples, thing["Part"], '{"type": "Packed", "data": {"id": "a", "parcel": "p"}}')
+    state = thing.run(("Open", {"id": "a"}), *(("Packed", {"id": "a", "parcel": parcel}) for parcel in "pqp"))
+    assert ([instance["key"] for instance in state["instances"]], state["failed"]) == (
+        [["a"], ["a", "p"], ["a", "q"]],
+        [],
+    )
+
+
+def test_a_model_without_a_context_gets_one(new):
+    new.do(delete_nodes, [context_of(new)])
+    new.paste(("Opened", {"ticket": "T"}))
+    assert (context_of(new).name, list(new.values(("Opened", {"ticket": "U"})))) == ("Ticket", ["U"])

@@ -27,6 +27,7 @@ TEXTS = {
     "spreadsheet": "Order\tActivity\tTimestamp\tAmount\n007\tPlaced\t2026-01-01 09:00\t$5\n"
     "007\tPaid\t2026-01-01 10:00\t$1,234.50\n",
     "decimal commas": "time;type;order;amount\n01.06.2026 08:00;Placed;007;5\n13.06.2026 09:00;Paid;007;1.234,5",
+    "uneven": "type,order,amount\nPlaced,007,5\nPaid,007,1.2345E+03\nPAID,007,0\nPaid,007,0",
     "markdown": "| type | order | amount |\n|---|---|---|\n| Placed | 007 | 5 |\n| Paid | 007 | 1234.5 |",
     "xml": '<?xml version="1.0"?><Placed order="007"><amount>5</amount></Placed>\n'
     "<Paid><order>007</order><amount>1234.5</amount></Paid>",
@@ -70,6 +71,24 @@ def test_columns_copied_from_a_spreadsheet_need_neither_a_type_nor_a_time(new):
     assert list(instances_after(new, kept(new))) == ["007", "008"]
 
 
+@pytest.mark.parametrize(
+    ("date", "port"),
+    [
+        ("21.07.2026 08:00", ("dateTime", "2026-07-21T08:00:00")),
+        ("7/21/2026 8:00 AM", ("dateTime", "2026-07-21T08:00:00")),
+        ("01/02/2026", ("string", "01/02/2026")),
+    ],
+)
+def test_a_date_in_a_table_is_a_time_unless_it_is_ambiguous(new, date, port):
+    new.paste(f"type,order,due\nPlaced,A,{date}")
+    assert new.fields("placed")["due"] == port
+
+
+def test_numbers_that_are_taken_as_text_are_named_with_the_cause(new):
+    new.paste("type,order,amount\nPaid,A,1\nPaid,A,N/A\nPaid,A,2")
+    assert new.edit.remark == "amount is taken as text, since it has the text 'N/A'."
+
+
 def test_a_field_that_no_expression_could_read_is_left_out_and_named(new):
     new.paste(("Read", {"sensor": "S", "°C": 3, "time": 120, "at": "Oslo"}))
     assert list(new.fields("read")) == ["sensor", "time", "at"]
@@ -107,6 +126,7 @@ def test_lines_of_the_kept_samples_that_are_no_events_stay(new):
         (f'{PLACED}\n{{"type": ', "line 2"),
         ("<a>\n<b></a>", "Line 2"),
         ("[]", "neither elements"),
+        ('{"type": "event", "order": 1}', "every event type"),
         ("time,type,order\n01/02/2026 09:00,Placed,1", "ambiguous"),
         ("type;order;amount\nPlaced;1;1.250", "ambiguous"),
         ("\n".join(f'{{"type": "T{number}", "k": 1}}' for number in range(51)), "At most 50"),

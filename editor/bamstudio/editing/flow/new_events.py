@@ -1,6 +1,7 @@
 """This module reads events that a project may not know yet: pasted text, or the beginning of a dropped file."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -31,6 +32,10 @@ _TYPE_NAMES = ("eventType", "event", "eventName", "activity", "kind", "action")
 _TIME_NAMES = ("timestamp", "ts", "eventTime", "datetime", "at")
 _MARKDOWN = re.compile(r"^(?:```\w*|\|[-:| ]+\|)[ \t\r]*$", re.MULTILINE)
 """This matches the lines that a page or a chat puts around code, and under the header of a table."""
+_LOCAL_DATE = re.compile(
+    r"\d\d?([./-]) ?\d\d?\1 ?\d{4}\b|\d{4}/\d\d?/\d|(\d\d?[ -][A-Za-z]{3,}|[A-Za-z]{3,} \d\d?,)[ -]\d{4}"
+)
+_SCIENTIFIC = re.compile(r"-?\d([.,]\d+)?[eE][+-]\d+")
 _NO_EVENTS = "The clipboard holds neither elements of a model nor events. Copy events as JSON or XML, or as CSV."
 
 
@@ -84,7 +89,7 @@ def events_in(file: EventFile, options: ReadOptions, catalog: Catalog) -> NewEve
         mapped = first_events(file, mapped_options, catalog)
         if _readable_count(mapped) >= _readable_count(events) + (reading is not None):
             events, options, reading = mapped, mapped_options, tried
-    events = with_numbers(events, file, options, catalog) if is_table else events
+    events = as_a_run_reads(events, file, options, catalog) if is_table else events
     renamed = (column for column, field in options.fields_by_column.items() if column != field)
     used = {options.type_column, options.time_column, *renamed}
     for event in events:
@@ -136,25 +141,42 @@ def _field_name(column: str) -> str:
     return column if is_spellable(column) else path_name(column).rstrip("_")
 
 
-def with_numbers(events: list[Event], file: EventFile, options: ReadOptions, catalog: Catalog) -> list[Event]:
-    """Read a table again with its columns of numbers declared, so that `1,5` or `$1,200` is read as a run reads it."""
-    is_numeric: dict[str, bool] = {}
+def as_a_run_reads(events: list[Event], file: EventFile, options: ReadOptions, catalog: Catalog) -> list[Event]:
+    """Read a table again with its types and columns declared, so that `1,5` or `21.07.2026` become values."""
+    texts = defaultdict(list)
     for event in events:
         for name, value in event.data.items():
-            if isinstance(value, str) and is_numeric.get(name, True):
-                is_numeric[name] = is_number(value) and not CODE.fullmatch(value)
+            if isinstance(value, str) and is_spellable(name) and not ends_like_an_id(name):
+                texts[name].append(value)
     # Whole numbers need no spelling, and stay text in case they are ids.
-    spelled = {name for event in events for name, value in event.data.items() if value and not str(value).isdigit()}
-    names = [name for name in spelled if is_numeric.get(name) and is_spellable(name) and not ends_like_an_id(name)]
-    if not names:
-        return events
-    definitions = []
-    for type_name in {event.type for event in events if event.type}:
-        known = catalog.find(type_name) or EventDefinition(type_name)
-        declared = set(map(loose_name, known.fields))
-        added = {name: FieldDefinition(name, "double") for name in names if loose_name(name) not in declared}
-        definitions.append(replace(known, fields=known.fields | added))
-    return first_events(file, options, Catalog(given=definitions))
+    numbers = [name for name, own in texts.items() if all(map(is_amount, own)) and not all(map(str.isdigit, own))]
+    dates = [name for name, own in texts.items() if all(map(_LOCAL_DATE.match, own))]
+    counts = Counter(event.type for event in events if event.type)
+    # In a table, `READING` is `Reading` too.
+    usual = {loose_name(name): name for name, _ in reversed(counts.most_common())}
+
+    def read(types: dict[str, str]) -> list[Event]:
+        definitions = []
+        for type_name in counts:
+            known = catalog.find(type_name) or EventDefinition(type_name)
+            declared = set(map(loose_name, known.fields))
+            added = {name: FieldDefinition(name, types[name]) for name in types if loose_name(name) not in declared}
+            definitions.append(replace(known, fields=known.fields | added))
+        return first_events(file, options, Catalog(given=definitions)) if types else events
+
+    try:
+        events = read(dict.fromkeys(numbers, "double") | dict.fromkeys(dates, "dateTime"))
+    except InputError:  # Dates that could be day first or month first stay text. An ambiguous number fails again.
+        events = read(dict.fromkeys(numbers, "double"))
+    for event in events:
+        if event.type and not catalog.find(event.type):
+            event.type = usual[loose_name(event.type)]
+    return events
+
+
+def is_amount(text: str) -> bool:
+    """Tell whether a text is a number in any spelling, and no code such as `007` or `12E4`."""
+    return is_number(text) and (not CODE.fullmatch(text) or bool(_SCIENTIFIC.fullmatch(text)))
 
 
 def is_spellable(name: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.flow.new_events import NewEvents, events_in, with_numbers
+from bamstudio.editing.flow.new_events import NewEvents, as_a_run_reads, events_in
 from bamstudio.editing.flow.samples import first_events
 from bamstudio.editing.flow.subscriptions import MAX_TYPES, subscribe_to_events
 from bamstudio.editing.snapshot import ProjectSnapshot
@@ -38,7 +38,7 @@ def subscribe_to_log(snapshot: ProjectSnapshot, near: Element, log: Path) -> Edi
         return subscribe_to_events(snapshot, near, found, label, sample.fields.get(roles.case, ""))
     reading = sample.column_mapping(roles, sample.others(roles, layout.options), layout.options)
     options = replace(reading.options, model_zone=options.model_zone)
-    events = with_numbers(first_events(file, options, catalog), file, options, catalog)
+    events = as_a_run_reads(first_events(file, options, catalog), file, options, catalog)
     found = _only_readable(NewEvents(events, False, reading), log)
     return subscribe_to_events(snapshot, near, found, label, sample.fields[roles.case])
 
