@@ -2,18 +2,25 @@
 
 import pickle
 import random
+from collections import Counter
 from datetime import timedelta
 
 import pytest
 
 from bamstudio.expressions.display import readable
-from bamstudio.replay.inputs import Advance, End, Send
+from bamstudio.model import kinds
+from bamstudio.project.folders import sample_event_files
+from bamstudio.project.loading import load_project
+from bamstudio.replay.inputs import Advance, End, Feed, Send
+from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.simulator.followed import reference_to
-from bamstudio.simulator.inputs import Seek
+from bamstudio.simulator.inputs import MoveTo, RunOptions, Seek
 from bamstudio.simulator.lanes.assembly import MOST_CHILDREN
 from bamstudio.simulator.lanes.data import Period, Style, Topic, Viewport
 from bamstudio.simulator.lanes.source import LaneSource
+from bamstudio.simulator.run import Run
 from tests.support import rule_oracle
+from tests.support.folders import ROOT
 from tests.support.models import (
     calendar,
     context,
@@ -37,6 +44,8 @@ from tests.support.simulating import START, Simulating
 
 MINUTE, HOUR, NOTHING = timedelta(minutes=1), timedelta(hours=1), timedelta()
 IN_DETAIL = Viewport(Period(START - 20 * MINUTE, START + 4 * HOUR), 300)
+ACTING_KINDS = (kinds.INBOUND, kinds.TRIGGER, *kinds.AGENTS)
+EXAMPLES = [model for model in sorted(ROOT.glob("models/*/*.mm")) if sample_event_files(model)]
 COUNTING = (Style.RUNNING, Style.AT_RISK, Style.OVERDUE)
 
 
@@ -187,6 +196,24 @@ def test_stopwatch_runs_deadlines_and_emissions_agree_with_the_engine(tmp_path, 
             assert run.timeline.alerts[mark.alert][1].data == {"id": instance.label}
             alerts.append(mark.alert)
     assert sorted(alerts) == list(range(len(run.timeline.alerts)))
+
+
+@pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
+def test_the_lanes_of_the_examples_have_each_delivery_firing_and_alert(model):
+    run = Run(load_project(model, trusts_code=True), RunOptions(START))
+    for given in (Feed((sample_event_files(model)[0],)), MoveTo(END_OF_TIME, stops_with_feed=True)):
+        list(run.take(given))
+    source, roots = LaneSource(run), [instance for instance in run.engine.population.instances if not instance.parent]
+    for instance in roots[:20]:
+        drawn, expected = Counter(), Counter()
+        for lane in source.lanes(reference_to(instance), Viewport()).lanes:
+            if lane.topic in (Topic.EVENTS, Topic.TRIGGER, Topic.ALERTS) and lane.element:
+                drawn[lane.address] += sum(mark.merged for mark in lane.marks)
+        for (cause, element), count in run.timeline.activity.counts(run.timeline.position, instance).items():
+            is_own = element.context is instance.context.element and element.kind in ACTING_KINDS
+            if cause is None and (is_own or element.kind is kinds.OUTBOUND):
+                expected[element.address] += count
+        assert drawn == expected
 
 
 @pytest.fixture

@@ -114,6 +114,18 @@ def test_an_inbound_event(user, tmp_path):
     take_form(user, "inbound-event", "card inserted")
 
 
+def test_the_timeline_of_an_instance(user, tmp_path):
+    open_example(user, tmp_path, "service-desk")
+    play_the_sample(user)
+    mode = user.window.modes.simulate
+    user.click_row(mode.instances.table, 2)
+    user.click(mode.lanes.enlarge)
+    for key in ("Down", "Down", "End", "Left", "Left", "Return"):
+        user.settle()
+        user.press(key)
+    take(user, "timeline", mode)
+
+
 def test_a_kpi(user, tmp_path):
     open_example(user, tmp_path, "orders")
     take_form(user, "kpi", "open orders")

@@ -88,7 +88,8 @@ class TimedRuleTrack(RuleTrack):
 
     def take(self, transaction: Transaction) -> None:
         rule, (moment, _, before, after) = self._rule, transaction
-        at, counting = time_of(transaction, self._run.timeline), before
+        at = time_of(transaction, self._run.timeline)
+        counting: Values | None = before
         for change in round_changes(rule, transaction, at):
             if change is Change.OPENED:
                 self._episode, counting = self._episode + 1, None

@@ -83,7 +83,8 @@ class Track(ABC):
             self._mark(entry, entry.style.is_bar and latest.ending is None and entry.end >= latest.time)
             for entry in self.unsettled(latest)
         ]
-        marks, ends = [], []
+        marks: list[Mark] = []
+        ends: list[Mark] = []
         for series in (self.bars, self.points):
             marks += (self._merged(series, group, finest) for group in series.groups(period, gap))
             ends += map(self._mark, series.entries[:1] + series.entries[-1:])
@@ -110,7 +111,7 @@ class Track(ABC):
     def _readable(self, value: object) -> str:
         return readable(localized(value, self._zone))
 
-    def _exact(self, value: object) -> str:
+    def _exact(self, value: Any) -> str:
         return lexical.to_output(localized(value, self._zone))
 
     def _mark(self, entry: Entry, is_open: bool = False) -> Mark:

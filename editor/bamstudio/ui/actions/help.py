@@ -65,6 +65,8 @@ class Help:
     def _relevant_topics(self) -> list[str]:
         if self._session.current is None:
             return [CONTENTS]
+        if self._modes.simulate and self._modes.simulate.lanes.view.hasFocus():
+            return [topics.TIMELINE, topics.OF_MODE["Simulate"]]
         if self._modes.current is not self._modes.model:
             return [topic for name, topic in topics.OF_MODE.items() if self._commands[name].isChecked()]
         problems = [topics.of_problem(problem.code) for problem in self._modes.model.current_problems()]

@@ -46,6 +46,12 @@ def remember(window: QWidget, settings: UserSettings) -> None:
     panes = {
         f"panes.{splitter.objectName()}": splitter.sizes()
         for splitter in window.findChildren(Splitter)
-        if splitter.was_moved and splitter.widget(0).isVisibleTo(splitter)  # An enlarged view has hidden that one.
+        if splitter.was_moved and not _is_enlarged(splitter)
     }
     settings.set(geometry=bytes(window.saveGeometry().toBase64().data()).decode(), **panes)
+
+
+def _is_enlarged(splitter: Splitter) -> bool:
+    """Tell whether a view has hidden the splitter's first pane for a while, in order to have its room."""
+    first = splitter.widget(0)
+    return first is not None and not first.isVisibleTo(splitter)

@@ -133,9 +133,9 @@ class LanePainter:
             painter.drawLine(QLineF(area.left(), area.center().y(), area.right(), area.center().y()))
             painter.drawLine(QLineF(area.left(), area.top() + 5, area.left(), area.bottom() - 5))
         elif mark.levels:
-            low, high = (area.bottom() - 1 - level * (area.height() - 2) for level in mark.levels)
-            painter.fillRect(area.adjusted(0, high - area.top(), 0, 0), theme.colour("info_ground"))
-            painter.fillRect(QRectF(area.left(), high - 0.75, area.width(), low - high + 1.5), _faint("info", 130))
+            low, high = (area.bottom() - 2 - level * (area.height() - 2) for level in mark.levels)
+            painter.fillRect(area.adjusted(0, high - area.top(), 0, 0), _faint("info", 56))
+            painter.fillRect(QRectF(area.left(), high, area.width(), low - high), _faint("info", 90))
         else:
             painter.fillRect(area, theme.colour(look.ground))
             if look.counts_time:  # The stronger colour is that of the time which counts.

@@ -53,13 +53,18 @@ class LanesPanel(QWidget):
         notes = [*timeline.notes, f"Times are in {timeline.zone}."] if timeline else []
         if any(lane.closed for lane in self.view.lanes):
             notes.insert(-1, "Grey is outside working hours.")
-        for label, text in ((self.summary, timeline.summary if timeline else ""), (self.notes, " ".join(notes))):
-            label.setText(text)
-            label.setToolTip(widgets.tooltip(text))
+        _set_text(self.notes, " ".join(notes))
+        self.show_summary()
         self._parent.setVisible(bool(timeline and timeline.parent))
         for button in self._zooming:
             button.setEnabled(timeline is not None)
         self._show_current()
+
+    def show_summary(self, warning: str = "") -> None:
+        """Show how the instance stands or, in place of that, why the lanes are out of date."""
+        timeline = self.view.timeline
+        _set_text(self.summary, (warning or timeline.summary) if timeline else "")
+        widgets.set_role(self.summary, "warning-text" if warning else "")
 
     def _show_current(self) -> None:
         """Say in words what the current mark is, since the keyboard brings up no tooltip."""
@@ -70,3 +75,8 @@ class LanesPanel(QWidget):
 
     def _choose_parent(self) -> None:
         self.instance_chosen.emit(self.view.timeline and self.view.timeline.parent)
+
+
+def _set_text(label: ElidedLabel, text: str) -> None:
+    label.setText(text)
+    label.setToolTip(widgets.tooltip(text))

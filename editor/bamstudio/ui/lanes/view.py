@@ -128,10 +128,12 @@ class LanesView(LanesPlot):
                 self.moment_chosen.emit(max(moments))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.lane_at(event.position()) is not None and event.position().x() < self.scale.left:
-            self._open()
-        elif self.current_mark and self.current_mark == self.mark_at(event.position()):
+        if self.lane_at(event.position()) is None:
+            return
+        if self.current_mark:  # The first click has chosen it, and may have moved it by opening the explanation.
             self._separate()
+        elif event.position().x() < self.scale.left:
+            self._open()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         point = QPointF(event.pos())

@@ -12,6 +12,7 @@ TUTORIAL = "tutorial.md"
 KEYS = "editor.md#keys"
 EXPRESSIONS = "expressions.md"
 FLOW = "canvas.md"
+TIMELINE = "timeline.md"
 PROBLEMS = "editor.md#problems"
 PROBLEM_CODES = "problem-codes.md"
 OF_MODE = {

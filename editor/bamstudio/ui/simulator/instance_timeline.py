@@ -14,6 +14,7 @@ from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.inspector import Inspector
 
 _NO_INSTANCE = "Send or play events, and the life of the chosen instance is drawn here."
+_BEHIND = "Out of date until the run has caught up."
 _RUNNING = "The timeline is drawn when the run has caught up."
 
 
@@ -26,6 +27,7 @@ class InstanceTimeline(LanesPanel):
     def __init__(self, simulation: Controller, inspector: Inspector) -> None:
         super().__init__()
         self._simulation, self._inspector = simulation, inspector
+        self._model_run = simulation.model_run
         self.to_end = widgets.icon_button("page-last", "Go forward to the end of the run", self._go_to_end)
         self.enlarge = widgets.icon_button("arrow-expand", "Enlarge the timeline", self.view.setFocus)
         self.enlarge.setCheckable(True)
@@ -52,6 +54,9 @@ class InstanceTimeline(LanesPanel):
 
     def _show(self) -> None:
         snapshot, loaded = self._simulation.snapshot, self._simulation.loaded
+        if self._model_run is not self._simulation.model_run:
+            self._model_run = self._simulation.model_run
+            self.show_lanes(None, None)
         if not self.isVisible() or (snapshot.clock and snapshot.view.lanes is None):
             return
         is_rewound = snapshot.position < snapshot.moment_count
@@ -60,6 +65,7 @@ class InstanceTimeline(LanesPanel):
         self.to_end.setEnabled(is_rewound)
         if not snapshot.is_busy and snapshot.lanes != self.view.timeline:
             self.show_lanes(snapshot.lanes, loaded.outlines[loaded.path] if loaded else None)
+        self.show_summary(_BEHIND if snapshot.is_busy else "")
 
     def _explain(self, lane: Lane, mark: Mark) -> None:
         question = _question(self._instance.number, lane, mark)
