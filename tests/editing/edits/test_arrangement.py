@@ -117,6 +117,11 @@ def test_any_name_of_a_group_reads_back(tmp_path, name):
     assert parse_arrangement(written.text(), tmp_path / "M.canvas.yaml") == written
 
 
+def test_a_file_that_was_edited_by_hand_reads_the_same(tmp_path):
+    text = "version: '1'\r\ngroups:\r\n  A:\r\n    collapsed: TRUE\r\n    members:\r\n    - /M/a  # the first\r\n"
+    assert parse_arrangement(text, tmp_path / "M.canvas.yaml") == Arrangement({}, {"A": Group(("/M/a",), True)})
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

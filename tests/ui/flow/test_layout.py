@@ -121,7 +121,8 @@ def test_an_edit_moves_only_what_must_give_way_and_its_undo_brings_that_back(tmp
             assert flaws.edges_through_nodes(scene) == [], edit.label
         if edit.changes and kind != "rename" and chance.random() < 0.3:
             model.folder.history.undo()
-            assert places(scene := scene_of(model, scene)) == before, edit.label
+            scene = scene_of(model, scene)
+            assert places(scene) == before, edit.label
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -114,6 +114,6 @@ def _coordinate(node: YamlNode) -> float:
 def _group(node: YamlNode) -> Group:
     entries = node.mapping(("members", "collapsed"), required=("members",))
     collapsed = entries["collapsed"].text() if "collapsed" in entries else "false"
-    if collapsed not in ("true", "false"):
+    if collapsed.lower() not in ("true", "false"):
         raise entries["collapsed"].error(f"{quoted(collapsed)} is neither true nor false.")
-    return Group(tuple(member.text() for member in entries["members"].items()), collapsed == "true")
+    return Group(tuple(member.text() for member in entries["members"].items()), collapsed.lower() == "true")
