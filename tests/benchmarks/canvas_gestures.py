@@ -97,7 +97,13 @@ def add_at_a_place(hands, name):
 def link_by_name(hands, name):
     hands.click(hands.look_at(f"high_{name}"))
     hands.press("L")
-    hands.search(f"watch_{name}")
+    hands.search("opened")
+    if QApplication.activePopupWidget():
+        hands.press("Return")
+
+
+def link(hands, name):
+    hands.drag(hands.look_at(f"high_{name}"), hands.node(f"watch_{name}"))
     hands.press("Return")
 
 
@@ -150,8 +156,8 @@ def undo(hands, _name):
     hands.press("Ctrl+Z")
 
 
-GESTURES = (select, append, add_at_a_place, link_by_name, change_a_link, delete_a_link, move, rename, duplicate, paste)
-GESTURES += (delete, group)
+GESTURES = (select, append, add_at_a_place, link, link_by_name, change_a_link, delete_a_link, move, rename)
+GESTURES += (duplicate, paste, delete, group)
 
 
 def in_milliseconds(seconds):

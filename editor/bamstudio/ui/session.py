@@ -44,6 +44,8 @@ class Session(QObject):
     """This is emitted when an edit other than a keystroke in a form is made, undone or redone."""
     edits_due = Signal()
     """This asks the canvas to make now the edits that wait for an analysis, since what follows must come after them."""
+    ready_for_edit = Signal()
+    """This is emitted in place of `analysed` while `expects_edit` is true."""
     event_type_wanted = Signal()
     case_wanted = Signal(object, str)
     """This asks the simulator to show a rule's case, and to explain the value with this id."""
@@ -61,6 +63,8 @@ class Session(QObject):
         self.place = Place(Path())
         self.is_indirect = False
         """This is true if the place only contains what the user chose, such as a folder, and must not be deleted."""
+        self.expects_edit = False
+        """This is true while the canvas has edits waiting, so that the views can skip the states in between."""
         self.live_values: dict[str, str] = {}
         """This maps each expression of the selected element to its value in the simulation."""
         self._coverage: tuple[dict[Path, str], dict[str, tuple[int, int]]] = {}, {}
@@ -226,7 +230,7 @@ class Session(QObject):
         # Freeing a large snapshot takes a while, and can wait until the new one has been painted.
         QTimer.singleShot(_FREEING_MILLISECONDS, self, partial(id, model.snapshot))
         model.adopt(snapshot)
-        self.analysed.emit()
+        (self.ready_for_edit if self.expects_edit else self.analysed).emit()
 
 
 def _first_place(model: OpenModel) -> Place:

@@ -53,7 +53,7 @@ class FlowView(Drawing):
     @property
     def is_behind(self) -> bool:
         """Return whether the model has changed since it was drawn, or is about to."""
-        return not self.is_current or self.session.model.is_stale or self.controls.tools.has_waiting_edits
+        return not self.is_current or self.session.model.is_stale or self.session.expects_edit
 
     @property
     def is_empty(self) -> bool:
@@ -122,12 +122,8 @@ class FlowView(Drawing):
         element = self.chosen.nodes[-1] if self.chosen.nodes else self.session.element
         return Place.of(element.context) if element and element.context else Place(self.session.model.path)
 
-    def draw(self, at_once: bool = False) -> None:
-        if at_once or not self.controls.tools.has_waiting_edits:
-            super().draw(at_once)
-
     def must_stay(self) -> bool:
-        return self.controls.is_busy or self.controls.tools.has_waiting_edits or self.session.model.is_stale
+        return self.controls.is_busy or self.session.expects_edit or self.session.model.is_stale
 
     def hit(self, position: QPoint) -> Hit:
         return self.flow_scene.hit(self.mapToScene(position))

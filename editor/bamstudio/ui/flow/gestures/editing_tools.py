@@ -55,10 +55,6 @@ class EditingTools(Tools):
         return self.view.members_of(self.view.selected_nodes)
 
     @property
-    def has_waiting_edits(self) -> bool:
-        return bool(self.performer.waiting)
-
-    @property
     def is_asking(self) -> bool:
         return self.search_box.isVisible() or self.name_box.isVisible()
 

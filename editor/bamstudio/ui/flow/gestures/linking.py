@@ -1,7 +1,8 @@
 """This module holds the gestures that make, change and delete edges."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 
 from PySide6.QtCore import QPoint
 
@@ -26,7 +27,7 @@ from bamstudio.ui.quick_fix_menu import show_choices
 
 Choices = Callable[[Element], list[QuickFix]]
 """This returns the ways in which a wire can end on a node."""
-_MAX_NODES_TRIED = 150
+_MAX_NODES_TRIED, _MAX_FOUND_IN_LARGE = 150, 10
 
 
 class Linking:
@@ -124,13 +125,13 @@ class Linking:
     def _search(self, prompt: str, choices: Choices, fixed: Element, moved: Ends | None = None) -> None:
         nodes = [element for element, node in self._scene.nodes.items() if not (node.is_ghost or node.members)]
         nodes.sort(key=lambda node: node.context is not fixed.context)
-        fitting: dict[Element, bool] = {fixed: False}
+        fits = cache(lambda node: node is not fixed and bool(choices(node)))
 
         def find(query: str) -> list[PaletteEntry]:
             words = query.casefold().split()
             named = [node for node in nodes if all(word in node.name.casefold() for word in words)][:_MAX_NODES_TRIED]
             named.sort(key=lambda node: not node.name.casefold().startswith(query.casefold()))
-            fitting.update({node: bool(choices(node)) for node in named if node not in fitting})
+            found = islice(filter(fits, named), _MAX_FOUND_IN_LARGE if self._view.is_large else None)
             return [
                 PaletteEntry(
                     icons.of_element(node),
@@ -138,8 +139,7 @@ class Linking:
                     node.kind.label,
                     partial(self._end, choices, fixed, node, None, moved),
                 )
-                for node in named
-                if fitting[node]
+                for node in found
             ]
 
         self._box.open(prompt, find, self._view.corner_of(fixed))

@@ -1,39 +1,27 @@
 """This module carries out the edits of the canvas's gestures."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, QPointF, QRectF, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QPointF, QRectF, Signal
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.arrangement import placed_at
 from bamstudio.editing.flow.addition import Addition
 from bamstudio.editing.quick_fix import EditPlanner, QuickFix
 from bamstudio.editing.snapshot import ProjectSnapshot
-from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.arrangement import Position
 from bamstudio.ui.flow.counterparts import planner
 from bamstudio.ui.flow.gestures.aligning import aligned
+from bamstudio.ui.flow.gestures.edit_queue import EditQueue, Step
 from bamstudio.ui.flow.marks import Ends
-from bamstudio.ui.flow.selection import Chosen, Selection, selection_of
+from bamstudio.ui.flow.selection import Chosen, selection_of
 from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.quick_fix_menu import show_choices
 
 _COLUMN_REACH = 60
-
-
-class _Step(NamedTuple):
-    """A step is the edit of one gesture, which may have to wait until the edit before it has been analysed."""
-
-    plan: EditPlanner
-    before: Callable[[ProjectSnapshot], Selection]
-    """This returns what an undo restores."""
-    made: list[Edit]
-    """This gets the edit once it has been made."""
 
 
 class Performer(QObject):
@@ -50,9 +38,8 @@ class Performer(QObject):
     def __init__(self, view: FlowView) -> None:
         super().__init__(view)
         self._view, self._session, self._scene = view, view.session, view.flow_scene
-        self.waiting: deque[_Step] = deque()
-        self._session.edits_due.connect(self._take_all)
-        self._session.analysed.connect(self._go_on_soon)
+        self._queue = EditQueue(view.session, self)
+        self._queue.came_to_nothing.connect(view.draw_again)  # This takes back what the scene has shown in advance.
 
     def perform(self, plan: EditPlanner, then_chosen: Chosen | None = None) -> bool:
         """Make an edit, and return false if it was refused at once. An undo restores the selection and the scrolling.
@@ -61,8 +48,8 @@ class Performer(QObject):
         """
         view, drawn, chosen = self._view, self._view.drawn_snapshot, self._view.chosen
         around, corner = view.place_around(), view.mapToScene(0, 0)
-        step = _Step(plan, lambda later: selection_of(chosen.carried(drawn, later), around, corner), [])
-        self.waiting.append(step)
+        step = Step(plan, lambda later: selection_of(chosen.carried(drawn, later), around, corner), [])
+        self._queue.add(step)
         view.hold_still()
         if then_chosen is None:
             view.select_when_drawn(partial(self._show_result, step.made, drawn, chosen))
@@ -70,10 +57,10 @@ class Performer(QObject):
             view.choose(then_chosen)
         if view.is_large:
             view.viewport().repaint()
-            self._go_on()
+            self._queue.go_on()
         else:
             view.catch_up()
-        return bool(step.made or self.waiting)
+        return bool(step.made or self._session.expects_edit)
 
     def on(self, elements: Sequence[Element], plan: Callable[..., Edit], then_chosen: Chosen | None = None) -> bool:
         """Do as `perform` does, with a plan that takes a snapshot and these elements of the drawing."""
@@ -112,28 +99,6 @@ class Performer(QObject):
         area = QRectF(others[0]) if others else QRectF()
         area.moveCenter(middle)
         return middle + QPointF(aligned(area, others, _COLUMN_REACH).shift.x(), 0)
-
-    def _go_on_soon(self) -> None:
-        if self.waiting:  # The other views hear of this snapshot before the text changes again.
-            QTimer.singleShot(0, self, self._go_on)
-
-    def _go_on(self) -> None:
-        while self.waiting and not self._session.model.is_stale:
-            self._take(self.waiting.popleft())
-
-    def _take_all(self) -> None:
-        while self.waiting:
-            self._take(self.waiting.popleft())
-
-    def _take(self, step: _Step) -> None:
-        session = self._session
-        try:
-            step.made.append(session.begin(step.plan, step.before(session.model.current_snapshot())))
-        except InputError as error:
-            session.refused.emit(str(error))
-        if not session.model.is_stale:
-            session.refresh()
-            self._view.draw_again()  # This takes back what the scene has shown in advance.
 
     def _show_result(self, made: list[Edit], drawn: ProjectSnapshot, chosen: Chosen) -> None:
         """Select what an edit leads to, or all that it has added, and show the fields of new events."""

@@ -26,10 +26,6 @@ class Tools:
         self.view = view
 
     @property
-    def has_waiting_edits(self) -> bool:
-        return False
-
-    @property
     def is_asking(self) -> bool:
         """Return whether a box is open in which the user finishes a gesture."""
         return False
