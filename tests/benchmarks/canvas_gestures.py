@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, QPoint, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -28,11 +28,32 @@ ROUNDS = 6
 QUICK_SECONDS = 0.15
 
 
+class Watcher(QObject):
+    """This event filter notes when the canvas has first been painted after a button was released or a key pressed."""
+
+    def __init__(self, view):
+        super().__init__(view)
+        self._view, self._is_waiting, self.painted_at = view, False, None
+        view.window().windowHandle().installEventFilter(self)
+        view.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched, event):
+        if event.type() in (QEvent.Type.MouseButtonRelease, QEvent.Type.KeyPress):
+            self._is_waiting, self.painted_at = True, None
+        elif event.type() == QEvent.Type.Paint and self._is_waiting:
+            self._is_waiting = False
+            self._view.viewportEvent(event)
+            self.painted_at = time.perf_counter()
+            return True
+        return False
+
+
 class Hands(CanvasDriver):
     """This driver does not wait for the analysis. It notes how long each click, drag or key takes to show."""
 
     def __init__(self, user):
         super().__init__(user)
+        self._watcher = Watcher(self.view)
         self.pause, self.seconds, self._due = 0, [], 0
 
     def click(self, *arguments):
@@ -70,7 +91,8 @@ class Hands(CanvasDriver):
 
     def _done(self):
         self.view.viewport().repaint()
-        self.seconds.append(time.perf_counter() - self._due)
+        self.seconds.append((self._watcher.painted_at or time.perf_counter()) - self._due)
+        self._watcher.painted_at = None
 
 
 def idle(seconds):

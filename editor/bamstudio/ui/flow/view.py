@@ -103,15 +103,15 @@ class FlowView(Drawing):
 
     def choose(self, chosen: Chosen, band: Element | None = None) -> None:
         """Select elements of the drawing. With none, the selection becomes the band, or the context that it was in."""
+        around, self._chosen, self._select_when_drawn = self.place_around(), chosen, None
+        self.show_selection()
         if self.is_behind and (chosen.nodes or chosen.edge):
             drawn = self.drawn_snapshot
-            self.select_when_drawn(lambda: self.choose(chosen.carried(drawn, self.drawn_snapshot)))
-        else:
-            self._select_when_drawn = None
-            place = Place.of(band) if band else self.place_around()
-            self.session.select(selection_of(chosen, place), self, is_indirect=not chosen.nodes)
-        self._chosen = chosen
-        self.show_selection()
+            self._select_when_drawn = lambda: self.choose(chosen.carried(drawn, self.drawn_snapshot))
+            return
+        self.viewport().repaint()  # The form takes longer to follow.
+        place = Place.of(band) if band else around
+        self.session.select(selection_of(chosen, place), self, is_indirect=not chosen.nodes)
 
     def select_when_drawn(self, select: Callable[[], object]) -> None:
         """Call a function that selects, once the model is drawn as it then is. Any other selection cancels that."""
