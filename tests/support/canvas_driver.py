@@ -194,6 +194,6 @@ class CanvasDriver:
         self.gestures += 1
         self.user.settle()
         if self.tab.isVisible():
-            self.user.wait(lambda: self.view.is_current)
+            self.user.wait(lambda: self.view.is_selection_drawn and not self.view.is_behind)
             self.scene.finish_animation()
         QApplication.processEvents()

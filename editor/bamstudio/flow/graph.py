@@ -167,7 +167,8 @@ class Flow:
 
     def driven_by(self, node: Element) -> set[Element]:
         """Return all nodes that this node drives within one cascade. A link from one of them to it would be a loop."""
-        return nx.descendants(self._with_edges("drives"), node)
+        # Without a limit, networkx would count all the nodes of the view for each call.
+        return set(nx.dfs_preorder_nodes(self._with_edges("drives"), node, depth_limit=len(self.graph))) - {node}
 
     def affected_by(self, node: Element) -> set[Element]:
         """Return all nodes that this node drives, directly or through others, also by way of a watched condition."""

@@ -179,15 +179,21 @@ class Session(QObject):
         self._typed()
 
     def undo(self) -> None:
-        self.edits_due.emit()
-        self.stepped.emit()
-        self.refresh(self.model.folder.history.undo().place)
+        self.refresh(self.begin_undo())
 
     def redo(self) -> None:
+        self.refresh(self.begin_undo(is_redo=True))
+
+    def begin_undo(self, is_redo: bool = False) -> Place | None:
+        """Undo or redo a step, if there is one, and return its place. The result is analysed in the background."""
         self.edits_due.emit()
-        if self.model.folder.history.redo_label:  # An edit that was due leaves nothing to redo.
-            self.stepped.emit()
-            self.refresh(self.model.folder.history.redo().place)
+        history = self.model.folder.history
+        if (history.redo_label if is_redo else history.undo_label) is None:
+            return None
+        self.stepped.emit()
+        place = (history.redo() if is_redo else history.undo()).place
+        self._typed()
+        return place
 
     def refresh(self, place: Place | None = None) -> None:
         """Bring every view up to date at once."""

@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
     def _show_state(self) -> None:
         current = self.session.current
         self.setWindowTitle(f"{current.path.name}[*] - BAM Studio" if current else "BAM Studio[*]")
-        self.setWindowModified(bool(current and current.folder.modified))
+        self.setWindowModified(bool(current and (current.folder.modified or self.session.expects_edit)))
         self._refresh_commands()
 
     def _refresh_commands(self) -> None:

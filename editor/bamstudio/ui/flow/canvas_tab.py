@@ -69,6 +69,16 @@ class CanvasTab(FlowTab):
     def has_selection(self) -> bool:
         return self.isVisible() and self.layout() is not None and self.tools.has_selection
 
+    def undo(self, is_redo: bool = False) -> None:
+        """Undo or redo. While a large model is being drawn, several steps in a row share one analysis."""
+        session = self._session
+        if not (self.hasFocus() and self.view.is_large):
+            (session.redo if is_redo else session.undo)()
+        elif place := session.begin_undo(is_redo):
+            history = session.model.folder.history
+            self.view.select_when_drawn(partial(session.select, place))
+            self._say(f"Redoing: {history.undo_label}" if is_redo else f"Undoing: {history.redo_label}", "help")
+
     def open_form(self, is_open: bool = True) -> None:
         if is_open == self.form.isHidden():
             self.view.hold_still()

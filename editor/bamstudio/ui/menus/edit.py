@@ -49,8 +49,10 @@ def entries(session: Session, modes: Modes, elements: Elements, logs: LogActions
         mode.open_find()
 
     return [
-        Command("&Undo", session.undo, _Key.Undo, "undo", undoable, detail=undoable),
-        Command("&Redo", session.redo, _Key.Redo, "redo", redoable, detail=redoable),
+        Command(
+            "&Undo", mode.flow.undo, _Key.Undo, "undo", lambda: undoable() or session.expects_edit, detail=undoable
+        ),
+        Command("&Redo", partial(mode.flow.undo, is_redo=True), _Key.Redo, "redo", redoable, detail=redoable),
         None,
         command("Cu&t", elements.cut, _Key.Cut, "content-cut"),
         command("&Copy", elements.copy, _Key.Copy, "content-copy"),

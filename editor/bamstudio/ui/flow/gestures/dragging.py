@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPainterPath, QPen
 
 from bamstudio.model.elements import Element
@@ -12,7 +12,7 @@ from bamstudio.ui.flow.items import NodeItem
 from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.kit.theme import theme
 
-_MAX_TARGETS_TRIED, _TRIED_AT_ONCE = 120, 8
+_MAX_TARGETS_TRIED = 150
 _MAX_ALIGNED, _SNAP_PIXELS = 150, 6
 _MIN_BEND = 40
 _CARRIED_ICON, _PADDING = 18, 8
@@ -40,14 +40,10 @@ class Wire(Gesture):
         self._is_backwards = is_backwards
         self._fitting: dict[Element, bool] = {}
         self._target: NodeItem | None = None
-        self._untried = [node for node in self.scene.nodes_in(view.visible_area) if node.element is not source]
-        self._untried.sort(key=lambda node: -(node.area.center() - anchor).manhattanLength())
-        del self._untried[:-_MAX_TARGETS_TRIED]
-        self._fade_unfit()
-
-    def cancel(self) -> None:
-        self._untried.clear()
-        super().cancel()
+        in_sight = self.scene.nodes_in(view.visible_area)
+        if len(in_sight) <= _MAX_TARGETS_TRIED:
+            unfit = {node.element for node in in_sight if node.element is not source and not self._takes(node)}
+            self.scene.fade_all_but(self.scene.nodes.keys() - unfit)
 
     def move(self, position: QPoint) -> None:
         self._end = self.view.mapToScene(position)
@@ -76,14 +72,6 @@ class Wire(Gesture):
         path = QPainterPath(start)
         path.cubicTo(start + bend, end - bend, end)
         painter.drawPath(path)
-
-    def _fade_unfit(self) -> None:
-        """Try the nodes in sight, the nearest first. In a large model that is slow, so it is done a few at a time."""
-        if self._untried:
-            for _ in range(min(len(self._untried), _TRIED_AT_ONCE if self.view.is_large else _MAX_TARGETS_TRIED)):
-                self._takes(self._untried.pop())
-            self.scene.fade_all_but(element for element in self.scene.nodes if self._fitting.get(element, True))
-            QTimer.singleShot(0, self.view, self._fade_unfit)
 
     def _takes(self, node: NodeItem) -> bool:
         if node.element not in self._fitting:

@@ -44,6 +44,7 @@ class EditQueue(QObject):
     def add(self, step: Step) -> None:
         self._steps.append(step)
         self._session.expects_edit = True
+        self._session.edited.emit()  # There is now something to undo and to save.
 
     def go_on(self) -> None:
         """Begin to plan the next step, if the model is ready for it."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import islice
 
 from PySide6.QtCore import QPoint
 
@@ -27,7 +26,7 @@ from bamstudio.ui.quick_fix_menu import show_choices
 
 Choices = Callable[[Element], list[QuickFix]]
 """This returns the ways in which a wire can end on a node."""
-_MAX_NODES_TRIED, _MAX_FOUND_IN_LARGE = 150, 10
+_MAX_NODES_TRIED = 150
 
 
 class Linking:
@@ -124,14 +123,14 @@ class Linking:
 
     def _search(self, prompt: str, choices: Choices, fixed: Element, moved: Ends | None = None) -> None:
         nodes = [element for element, node in self._scene.nodes.items() if not (node.is_ghost or node.members)]
-        nodes.sort(key=lambda node: node.context is not fixed.context)
+        context = fixed.context
+        nodes.sort(key=lambda node: node.context is not context)
         fits = cache(lambda node: node is not fixed and bool(choices(node)))
 
         def find(query: str) -> list[PaletteEntry]:
             words = query.casefold().split()
             named = [node for node in nodes if all(word in node.name.casefold() for word in words)][:_MAX_NODES_TRIED]
             named.sort(key=lambda node: not node.name.casefold().startswith(query.casefold()))
-            found = islice(filter(fits, named), _MAX_FOUND_IN_LARGE if self._view.is_large else None)
             return [
                 PaletteEntry(
                     icons.of_element(node),
@@ -139,7 +138,7 @@ class Linking:
                     node.kind.label,
                     partial(self._end, choices, fixed, node, None, moved),
                 )
-                for node in found
+                for node in filter(fits, named)
             ]
 
         self._box.open(prompt, find, self._view.corner_of(fixed))

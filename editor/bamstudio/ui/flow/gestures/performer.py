@@ -55,8 +55,8 @@ class Performer(QObject):
             view.select_when_drawn(partial(self._show_result, step.made, drawn, chosen))
         else:
             view.choose(then_chosen)
+        view.viewport().repaint()
         if view.is_large:
-            view.viewport().repaint()
             self._queue.go_on()
         else:
             view.catch_up()

@@ -22,16 +22,16 @@ class SearchBox(QFrame):
     def __init__(self, canvas: QWidget) -> None:
         super().__init__(canvas)
         self._canvas = canvas
-        self._find: Callable[[str], list[PaletteEntry]] = lambda _query: []
+        self._find: Callable[[str], list[PaletteEntry]] = _nothing
         self._corner = QPoint()
         self.shown: list[PaletteEntry] = []
         self.line = QLineEdit()
         self.line.setAccessibleName("Search")
         self.list = SuggestionList("Choices", visible_rows=10)
-        self._nothing = widgets.label("Nothing fits these words.", "muted")
+        self._no_entries = widgets.label("Nothing fits these words.", "muted")
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setLayout(widgets.column(self.line, self.list, self._nothing, margins=(_MARGIN,) * 4))
+        self.setLayout(widgets.column(self.line, self.list, self._no_entries, margins=(_MARGIN,) * 4))
         self.hide()
         self.line.installEventFilter(self)
         self.line.textEdited.connect(self._filter)
@@ -40,12 +40,14 @@ class SearchBox(QFrame):
     def open(self, prompt: str, find: Callable[[str], list[PaletteEntry]], on_screen: QPoint) -> None:
         """Show the box with its top left at a screen position. `find` returns the entries that fit a query."""
         window = self._canvas.window()
-        self.setParent(window)  # It may then reach beyond a narrow canvas.
+        self.hide()
+        if self.parent() is not window:
+            self.setParent(window)  # It may then reach beyond a narrow canvas.
         self._find, self._corner = find, window.mapFromGlobal(on_screen)
         self.line.setPlaceholderText(prompt)
         self.line.clear()
         self._filter()
-        self._corner = self.pos()
+        self._corner = self.pos()  # The line must not move as the list gets shorter.
         self.show()
         self.raise_()
         self.line.setFocus()
@@ -61,6 +63,7 @@ class SearchBox(QFrame):
         return self.list.take_key(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self._find, self.shown = _nothing, []  # They would keep a whole snapshot in memory.
         self.closed.emit()
 
     def dismiss(self) -> None:
@@ -72,13 +75,18 @@ class SearchBox(QFrame):
         self.shown = self._find(self.line.text())[:_MAX_ENTRIES]
         self.list.set_entries(entry[:3] for entry in self.shown)
         self.list.setVisible(bool(self.shown))
-        self._nothing.setVisible(not self.shown)
-        below = self.list.height() if self.shown else self._nothing.sizeHint().height()
+        self._no_entries.setVisible(not self.shown)
+        below = self.list.height() if self.shown else self._no_entries.sizeHint().height()
         height, room = self.line.sizeHint().height() + below + 3 * _MARGIN + 2, self.window().size()
         left = max(0, min(self._corner.x(), room.width() - _WIDTH - _MARGIN))
         top = max(0, min(self._corner.y(), room.height() - height - _MARGIN))
         self.setGeometry(left, top, _WIDTH, height)
 
     def _take(self, row: int) -> None:
+        entry = self.shown[row]
         self.dismiss()
-        self.shown[row].callback()
+        entry.callback()
+
+
+def _nothing(_query: str) -> list[PaletteEntry]:
+    return []
