@@ -15,9 +15,11 @@ from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, End, Feed, Send
 from bamstudio.simulator import activity
 from bamstudio.simulator.followed import reference_to
-from bamstudio.simulator.inputs import MoveTo, MoveToNext, RunOptions, Seek
+from bamstudio.simulator.inputs import Breakpoint, MoveTo, MoveToNext, RunOptions, Seek
+from bamstudio.simulator.node_explanations import EXPLAINED_KINDS
+from bamstudio.simulator.probes import probes_for
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import LiveRequest, SnapshotRequest
+from bamstudio.simulator.snapshot import LiveRequest, Probe, SnapshotRequest, WhyNode
 from bamstudio.simulator.snapshot_builder import snapshot_of
 from tests.support import models, rule_oracle
 from tests.support.folders import ROOT, SHARED
@@ -125,6 +127,42 @@ def play_meddling(model, events, seed):
 @pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
 def test_the_examples(model, seed):
     play_meddling(model, sample_event_files(model)[0], seed)
+
+
+@pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
+def test_every_node_answers_why_and_every_expression_can_be_probed_at_any_moment(model):
+    run = Run(load_project(model, trusts_code=True), RunOptions(START))
+    nodes, probed = run.project.model.of_kind(*EXPLAINED_KINDS), set()
+    for inputs in ([], [Feed((sample_event_files(model)[0],))], [MoveToNext()] * 120, [Seek(1)], [Seek(0)]):
+        take(run, *inputs)
+        for node in nodes:
+            probes = probes_for(node, run.project.analysis)
+            request = SnapshotRequest(live=LiveRequest(question=WhyNode(node.path)), probes=probes)
+            snapshot = snapshot_of(run, request, is_busy=False)
+            assert snapshot.live.answer, node.path
+            probed |= snapshot.probed.keys()
+    assert probed
+
+
+def test_a_stop_shows_its_own_instance_when_the_timers_of_several_fall_together(tmp_path):
+    members = (
+        models.trigger("ticks", models.every(minutes=5)),
+        models.trigger("is_b", onTrigger="ticks", when="key = 'b'"),
+    )
+    run = Run(load_project(models.write_model(tmp_path, models.thing(*members))), RunOptions(START))
+    run.break_on([Breakpoint("/M/MDM/Thing/is_b")])
+    take(run, *(Send("Open", {"id": key}) for key in "abc"), Advance(timedelta(hours=1)))
+    assert snapshot_of(run, SnapshotRequest(live=LiveRequest()), is_busy=False).live.instance.label == "b"
+
+
+def test_working_time_is_shown_in_hours(tmp_path):
+    watch = models.stopwatch("worked", calendar="Office", startedWhen="open")
+    model = models.write_model(tmp_path, models.thing(watch), more=models.calendar())
+    run = Run(load_project(model), RunOptions(START))
+    take(run, Send("Open", {"id": "a"}), Advance(timedelta(days=4)))
+    request = SnapshotRequest(live=LiveRequest(), probes=(Probe("", "/M/MDM/Thing", "worked"),))
+    snapshot = snapshot_of(run, request, is_busy=False)
+    assert (snapshot.live.nodes["/M/MDM/Thing/worked"].text, snapshot.probed["worked"]) == ("32 h", "Now, for a: 32 h")
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="../shared is missing")

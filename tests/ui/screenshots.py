@@ -6,6 +6,7 @@ The file's name keeps it out of the usual run of the tests.
 import re
 import shutil
 from collections import Counter
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from urllib.request import urlopen
@@ -15,8 +16,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFrame
 
+from bamstudio.simulator.inputs import RunOptions
 from tests.support import rule_forms, tutorial
 from tests.support.folders import ROOT
+from tests.support.live_canvas import LiveCanvas
 from tests.support.logs_in_window import finish, played
 from tests.support.manual import DOCS
 from tests.support.serving import Service
@@ -346,3 +349,19 @@ def test_why_a_promise_was_violated(user, tmp_path):
     mode.inspector.parent().setSizes([290, 470, 460])
     mode.inspector.values.parent().setSizes([145, 545])
     take(user, "rule-why", user.window)
+
+
+def test_live_canvas(user, tmp_path):
+    live = LiveCanvas.opened(user, open_example(user, tmp_path, "cold-chain") / "ColdChain.mm")
+    user.window.resize(1366, 740)
+    user.window.simulation.restart(RunOptions(datetime(2026, 6, 1, 8, tzinfo=UTC)), [])
+    live.send("loaded")
+    for reading in ("-19.3", "-12.5", "-9.8"):
+        user.click_button("+10 min", live.bar)
+        live.send("reading", reading)
+    user.click_button("+10 min", live.bar)
+    live.send("reading", "-8.1")
+    live.press("Esc")
+    live.view.fit_all()
+    user.click_button("Why?", live.bar)
+    take(user, "live-canvas", user.window)

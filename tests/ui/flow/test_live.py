@@ -129,6 +129,7 @@ def test_why_leads_further_back_and_to_its_moment(user, live):
     panel = user.window.modes.live.why
     user.click_text(panel.answer, "Reading arrived")
     assert (live.bar.where.text(), live.notes("temperature")) == ("2 of 3", ["-21"])
+    assert not panel.geometry().intersects(live.view.mapFromScene(live.item("highest_temperature").area).boundingRect())
     text = user.text
     live.press("Del", "Esc")
     assert (panel.isVisible(), live.view.hasFocus(), user.text) == (False, True, text)
@@ -193,6 +194,22 @@ def test_an_edit_makes_the_figures_stale_until_the_replay_marks_what_changed(use
     live.press("Backspace", "Backspace", "Backspace")
     user.click_button("Show", live.bar)
     assert user.window.modes.simulate.differences.isVisible()
+
+
+def test_the_dashboard_marks_figures_that_are_of_an_earlier_model(user, example):
+    def marks():
+        user.press("Ctrl+3")
+        user.settle()
+        return {card.staleness.isVisible() for card in user.window.modes.dashboard.board.cards}
+
+    live = LiveCanvas.opened(user, example)
+    live.send("refilled")
+    live.click(live.node("cash_is_low"))
+    user.enter("Condition")
+    user.type(" +")
+    assert marks() == {True}
+    live.press("Ctrl+Z")
+    assert marks() == {False}
 
 
 def test_moving_a_node_neither_replays_the_run_nor_makes_it_stale(user, live):

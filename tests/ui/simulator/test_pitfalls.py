@@ -40,6 +40,7 @@ def test_each_open_model_keeps_its_run_until_it_is_closed(user, simulator, tmp_p
     user.send("Loaded", shipment="S-1")
     picker = user.window.top_bar.picker
     user.pick(picker, "CashMachines.mm")
+    user.press("Ctrl+2")
     user.settle()
     assert [row.type for row in simulator.events.rows] == ["Paid_Out", "Refilled"]
     user.send("Paid_Out", machine="M1", amount=200)

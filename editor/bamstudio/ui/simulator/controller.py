@@ -96,16 +96,8 @@ class Controller(QObject):
     @property
     def is_out_of_date(self) -> bool:
         """Tell whether the snapshot has the results of another model than the one in the editor."""
-        model, run = self._session.current, self.model_run
-        if not (model and run.loaded):
-            return False
-        is_replaying = bool(run.snapshot.clock) and run.snapshot.version != run.version
-        documents, ran = model.folder.documents, run.loaded.texts
-        # Typing counts before it is analysed, but not in a file that no run reads, such as that of the positions.
-        is_typed = any(
-            documents[file].text != ran[file] for file in documents.keys() & ran.keys() & run.loaded.sources.keys()
-        )
-        return is_replaying or is_typed or self.lags
+        model = self._session.current
+        return model is not None and (self.lags or self.model_run.is_behind(model))
 
     @property
     def is_stuck(self) -> bool:

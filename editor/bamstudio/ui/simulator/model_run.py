@@ -14,6 +14,7 @@ from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.simulation import Simulation
 from bamstudio.simulator.snapshot import RunSnapshot
 from bamstudio.simulator.worker import SimulationProcess
+from bamstudio.workspace.open_model import OpenModel
 
 
 def default_options() -> RunOptions:
@@ -58,6 +59,15 @@ class ModelRun:
     @property
     def fed_files(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(file for feed in self.feeds for file in feed.files))
+
+    def is_behind(self, model: OpenModel) -> bool:
+        """Tell whether a replay is under way, or a file that the run depends on has been typed in since it was sent."""
+        if self.loaded is None:
+            return False
+        documents, ran = model.folder.documents, self.loaded.texts
+        files = documents.keys() & ran.keys() & self.loaded.sources.keys()
+        is_replaying = bool(self.snapshot.clock) and self.snapshot.version != self.version
+        return is_replaying or any(documents[file].text != ran[file] for file in files)
 
     def call(self, method: Callable[..., None], *arguments: Any) -> None:
         """Queue a call of a `Simulation` method."""

@@ -58,10 +58,11 @@ class LiveLayer(QObject):
             self._session.refused.emit(f"The model has errors, and its last good state does not have {inbound.name}.")
 
     def ask(self, node: Element) -> None:
-        """Show why a node has its figure, on the side of the canvas that leaves the node in sight."""
+        """Show why a node has its figure, in a corner of the canvas that leaves the node in sight."""
         if self._prepare():
-            is_on_right = self._view.mapFromGlobal(self._view.corner_of(node)).x() > self._view.width() // 2
-            self.why.ask(node.name, WhyNode(node.path), is_left=is_on_right)
+            item = self._view.flow_scene.node_of(node)
+            area = self._view.mapFromScene(item.area).boundingRect() if item else None
+            self.why.ask(node.name, WhyNode(node.path), area)
 
     def _toggle(self, point: Breakpoint) -> None:
         breakpoints = self._simulation.model_run.breakpoints

@@ -1,6 +1,6 @@
 """This module holds the panel that answers "why?" on top of the canvas."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
@@ -10,7 +10,7 @@ from bamstudio.ui.kit.elided_label import ElidedLabel
 from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.trace_list import TraceList
 
-_WIDTH, _HEIGHT, _MARGIN = 370, 330, 8
+_WIDTH, _HEIGHT, _MARGIN = 370, 290, 8
 _NO_RUN = [TraceLine("Nothing has happened yet. Send an event, or play the run.")]
 
 
@@ -21,7 +21,7 @@ class WhyPanel(QFrame):
         super().__init__(view)
         self._view, self._simulation = view, simulation
         self._questions: list[Question | WhyNode] = []
-        self._subject, self._is_left = "", False
+        self._subject, self._kept_free = "", QRect()
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.title, self.answer = ElidedLabel("heading"), TraceList("Why", has_links=True)
@@ -35,9 +35,9 @@ class WhyPanel(QFrame):
         view.installEventFilter(self)
         self.hide()
 
-    def ask(self, subject: str, question: Question | WhyNode, is_left: bool = False) -> None:
-        """Show the answer to a question, in the right corner of the canvas or else in the left."""
-        self._subject, self._questions, self._is_left = subject, [question], is_left
+    def ask(self, subject: str, question: Question | WhyNode, kept_free: QRect | None = None) -> None:
+        """Show the answer to a question, in a corner of the canvas that covers the least of `kept_free`."""
+        self._subject, self._questions, self._kept_free = subject, [question], kept_free or QRect()
         self.show()
         self._place()
         self._request()
@@ -67,11 +67,11 @@ class WhyPanel(QFrame):
         return False
 
     def _place(self) -> None:
-        room = self._view.contentsRect().adjusted(_MARGIN, _MARGIN, -3 * _MARGIN, -_MARGIN)
-        width = min(_WIDTH, room.width())
-        self.setGeometry(
-            room.left() if self._is_left else room.right() - width, room.top(), width, min(_HEIGHT, room.height())
-        )
+        room = self._view.viewport().geometry().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        width, height = min(_WIDTH, room.width()), min(_HEIGHT, room.height())
+        lefts, tops = (room.right() - width, room.left()), (room.bottom() - height, room.top())
+        corners = (QRect(left, top, width, height) for top in tops for left in lefts)
+        self.setGeometry(min(corners, key=lambda corner: _area(corner & self._kept_free)))
 
     def _request(self) -> None:
         self._simulation.watch_live(question=self._questions[-1])
@@ -102,3 +102,7 @@ class WhyPanel(QFrame):
     def _go_back(self) -> None:
         self._questions.pop()
         self._request()
+
+
+def _area(rectangle: QRect) -> int:
+    return rectangle.width() * rectangle.height()
