@@ -13,7 +13,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bamstudio import garbage_collection
-from bamstudio.editing.edit import Place
 from bamstudio.ui.window import MainWindow
 from tests.benchmarks.large_model import write_large_model
 from tests.benchmarks.measuring import report, seconds_for
@@ -64,12 +63,10 @@ def typing(user, name):
 
 
 def drawing(user):
-    user.press("Alt+3")
-    view, stalls = user.mode.flow.view, []
-    user.wait(lambda: view.drawn)
-    user.session.select(Place(user.session.model.path))
     start = time.perf_counter()
-    while len(view.drawn.nodes) < 1900:
+    stalls = [seconds_for(lambda: user.press("Alt+3"), time.perf_counter)]
+    view = user.mode.flow.view
+    while not view.drawn:
         stalls.append(seconds_for(lambda: (time.sleep(0.002), QApplication.processEvents()), time.perf_counter))
     figure = f"{time.perf_counter() - start:.2f} s, stalled {max(stalls) * 1000:.0f} ms"
     report(f"Laying out and showing {len(view.drawn.nodes):,} nodes", figure, "1.5")

@@ -70,6 +70,8 @@ def _inbound(event: Element, causes: Causes) -> str:
 def _trigger(trigger: Element, causes: Causes) -> str:
     condition, drivers = formula_text(trigger, fields.CONDITION, causes), _drivers(trigger, causes, *kinds.SOURCES)
     when = f"if {condition}" if condition else drivers and f"on {drivers}"
+    if not when and not trigger.of_kind(*kinds.TIMERS):
+        when = "nothing fires it yet"
     return "; ".join(filter(None, [when, "ends the instance" if trigger.flag(fields.TERMINATES) else ""]))
 
 
@@ -87,8 +89,10 @@ def _metric(metric: Element, causes: Causes) -> str:
     # Of several maps, the first ones usually only give a starting value.
     formulas = dict.fromkeys(formula_text(part, fields.MAP_VALUE, causes) for part in reversed(maps))
     written = "; or ".join(filter(None, formulas))
+    if not written and (agents := causes.agents_of.get(metric)):
+        return f"set by {listed(agents)}"
     if not written:
-        return f"set by {listed(agents)}" if (agents := causes.agents_of.get(metric)) else ""
+        return f"always {fixed}" if (fixed := formula_text(metric, fields.DEFAULT, causes)) else "nothing sets it yet"
     if metric.flag(fields.IS_KEY):
         return f"the key: {written}"
     if word := _SUMMARISING.get(metric.get(fields.KEEP)):
@@ -99,14 +103,16 @@ def _metric(metric: Element, causes: Causes) -> str:
 
 def _counter(counter: Element, causes: Causes) -> str:
     up, down = _drivers(counter, causes, kinds.INCREMENT), _drivers(counter, causes, kinds.DECREMENT)
-    return ", ".join(filter(None, [up and f"counts {up}", down and f"less {down}"]))
+    return ", ".join(filter(None, [up and f"counts {up}", down and f"less {down}"])) or "counts nothing yet"
 
 
 def _stopwatch(stopwatch: Element, causes: Causes) -> str:
     if condition := formula_text(stopwatch, fields.RUNS_WHILE, causes):
         return f"runs while {condition}"
     start, stop = _drivers(stopwatch, causes, kinds.START), _drivers(stopwatch, causes, kinds.STOP)
-    return f"{start} to {stop}" if start and stop else start and f"time since {start}"
+    if not start:
+        return "nothing starts it yet"
+    return f"{start} to {stop}" if stop else f"time since {start}"
 
 
 def _cube(cube: Element, _causes: Causes) -> str:

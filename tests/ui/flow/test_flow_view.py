@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tests.benchmarks.large_model import write_large_model
@@ -74,6 +75,18 @@ def test_a_large_flow_arrives_later(user, tmp_path):
     assert view.drawn is None
     user.wait(lambda: view.drawn)
     assert len(view.drawn.nodes) > 1000
+
+
+def test_zooming_in_beside_a_narrow_drawing_does_not_lose_it(user, tmp_path):
+    user.open(write_large_model(tmp_path))
+    user.press("Alt+3")
+    view = user.mode.flow.view
+    user.wait(lambda: view.drawn)
+    user.click_button("Fit")
+    assert view.visible_area.contains(view.drawn.contents_rect)
+    for _ in range(15):
+        view.zoom_by(1, QPoint(20, 200))
+        assert view.visible_area.intersects(view.drawn.contents_rect)
 
 
 def test_an_export_does_not_replace_a_file_unasked(user, example):

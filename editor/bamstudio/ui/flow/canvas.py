@@ -52,6 +52,8 @@ class Canvas(QGraphicsView):
         self.hold_still()
         self._zoom_to(self.zoom * _ZOOM_STEP**steps)
         self.scroll_to(fixed - QPointF(about) / self.zoom)
+        if steps > 0 and not self.visible_area.intersects(self._contents):
+            self.centerOn(_nearest_within(self._contents, fixed))
 
     def fit_all(self) -> None:
         self._min_fit_zoom = _MIN_ZOOM
@@ -109,9 +111,18 @@ class Canvas(QGraphicsView):
         if not self._min_fit_zoom or whole.isEmpty():
             return
         width, height = room.width() - 2 * _MARGIN, room.height() - 2 * _MARGIN
-        self._zoom_to(max(min(width / whole.width(), height / whole.height(), 1), self._min_fit_zoom))
-        self.scroll_to(whole.topLeft() - QPointF(_MARGIN, _MARGIN) / self.zoom)
+        across, down = min(width / whole.width(), 1), height / whole.height()
+        # A drawing that must be scrolled down anyway may as well use the full width.
+        is_too_tall = self._has_room and down < self._min_fit_zoom
+        self._zoom_to(max(across if is_too_tall else min(across, down), self._min_fit_zoom))
+        # One that can be worked on keeps to the left, where the form beside it does not cover it.
+        indent = (width - whole.width() * self.zoom) / 2 if self.zoom < _MIN_READABLE_ZOOM else 0
+        self.scroll_to(whole.topLeft() - QPointF(_MARGIN + max(indent, 0), _MARGIN) / self.zoom)
 
     def _zoom_to(self, zoom: float) -> None:
         factor = max(_MIN_ZOOM, min(zoom, _MAX_ZOOM)) / self.zoom
         self.scale(factor, factor)
+
+
+def _nearest_within(area: QRectF, point: QPointF) -> QPointF:
+    return QPointF(min(max(point.x(), area.left()), area.right()), min(max(point.y(), area.top()), area.bottom()))
