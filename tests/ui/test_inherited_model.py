@@ -20,6 +20,7 @@ def test_a_first_run_says_what_to_send_and_why_it_fails(heir):
     simulator = heir.window.modes.simulate
     assert "no file of events" in simulator.notice.text
     heir.send("ATM_Ready", ATM_number="A1", initial_cash_level=5000)
+    heir.click_tab(simulator.results, "Chart")
     assert simulator.chart.curves[0].opts["symbol"]
     heir.send("Cash_Withdrawal", amount_withdrawn=4500)
     assert "aux_slope" in simulator.send.error_notes.text()

@@ -22,6 +22,7 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
     assert not simulator.alerts.rows
     user.send("Cash_Withdrawal", amount_withdrawn=1)
     assert [alert.data for alert in simulator.alerts.rows] == [{"ATM_number": "007", "remaining_cash_level": 2499}]
+    user.click_tab(simulator.results, "Chart")
     assert list(simulator.chart.curves[0].getData()[1])[-3:] == [2500, 2499, 2499]
     assert user.window.simulation.model_run.worker.process_id != os.getpid()
 
@@ -37,10 +38,16 @@ def test_change_a_limit_simulate_save_and_undo(user, atm):
     assert not simulator.alerts.rows
 
 
-def test_two_clicks_from_the_welcome_page_a_chart_moves_and_an_alert_fires(user):
+def test_two_clicks_from_the_welcome_page_a_timeline_moves_and_an_alert_fires(user):
     user.click_button("Cash machines")
     user.click(user.window.top_bar.run_button)
-    chart = user.window.modes.simulate.chart
+    mode = user.window.modes.simulate
+    view, chart = mode.lanes.view, mode.chart
+    user.wait(lambda: view.timeline)
+    first = view.timeline.latest
+    user.wait(lambda: view.timeline.latest > first and mode.alerts.rows)
+    assert view.isVisible()
+    user.click_tab(mode.results, "Chart")
     user.wait(lambda: "Low_Cash" in chart.latest.text())
     drawn_up_to = chart.curves[0].getData()[0][-1]
     user.wait(lambda: chart.curves[0].getData()[0][-1] > drawn_up_to)
