@@ -97,6 +97,9 @@ def test_a_failed_event_counts_nowhere(tmp_path):
 
 
 def test_an_engine_outside_the_simulator_has_no_code_for_counting():
-    engine = Engine(load_project(COLD_CHAIN))
-    assert engine.activity is None
-    assert not any("instance.number))" in line for line in engine.program._source._lines)
+    def has_counting(engine):
+        return any("instance.number))" in line for line in engine.program._source._lines)
+
+    project = load_project(COLD_CHAIN)
+    assert has_counting(Run(project, RunOptions(START)).engine)
+    assert not has_counting(Engine(project))

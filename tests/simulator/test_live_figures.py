@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from bamstudio.analysis.rules import watched_values
+from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.model import kinds, rule_kinds
@@ -17,13 +18,13 @@ from bamstudio.simulator import activity
 from bamstudio.simulator.followed import reference_to
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, MoveToNext, RunOptions, Seek
 from bamstudio.simulator.node_explanations import EXPLAINED_KINDS
-from bamstudio.simulator.probes import probes_for
+from bamstudio.simulator.probes import probed, probes_for
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import LiveRequest, Probe, SnapshotRequest, WhyNode
 from bamstudio.simulator.snapshot_builder import snapshot_of
 from tests.support import models, rule_oracle
-from tests.support.folders import ROOT, SHARED
-from tests.support.simulating import START
+from tests.support.folders import ROOT, SHARED, replace_in
+from tests.support.simulating import START, Simulating
 from tests.support.traced_counts import TIMER, recounted
 
 EXAMPLES = [model for model in sorted(ROOT.glob("models/*/*.mm")) if sample_event_files(model)]
@@ -132,16 +133,14 @@ def test_the_examples(model, seed):
 @pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.parent.name)
 def test_every_node_answers_why_and_every_expression_can_be_probed_at_any_moment(model):
     run = Run(load_project(model, trusts_code=True), RunOptions(START))
-    nodes, probed = run.project.model.of_kind(*EXPLAINED_KINDS), set()
+    nodes, values = run.project.model.of_kind(*EXPLAINED_KINDS), []
     for inputs in ([], [Feed((sample_event_files(model)[0],))], [MoveToNext()] * 120, [Seek(1)], [Seek(0)]):
         take(run, *inputs)
         for node in nodes:
-            probes = probes_for(node, run.project.analysis)
-            request = SnapshotRequest(live=LiveRequest(question=WhyNode(node.path)), probes=probes)
-            snapshot = snapshot_of(run, request, is_busy=False)
-            assert snapshot.live.answer, node.path
-            probed |= snapshot.probed.keys()
-    assert probed
+            request = SnapshotRequest(live=LiveRequest(question=WhyNode(node.path)))
+            assert snapshot_of(run, request, is_busy=False).live.answer, node.path
+            values += probed(run, probes_for(node, run.project.analysis), None)
+    assert values
 
 
 def test_a_stop_shows_its_own_instance_when_the_timers_of_several_fall_together(tmp_path):
@@ -158,11 +157,24 @@ def test_a_stop_shows_its_own_instance_when_the_timers_of_several_fall_together(
 def test_working_time_is_shown_in_hours(tmp_path):
     watch = models.stopwatch("worked", calendar="Office", startedWhen="open")
     model = models.write_model(tmp_path, models.thing(watch), more=models.calendar())
-    run = Run(load_project(model), RunOptions(START))
-    take(run, Send("Open", {"id": "a"}), Advance(timedelta(days=4)))
-    request = SnapshotRequest(live=LiveRequest(), probes=(Probe("", "/M/MDM/Thing", "worked"),))
-    snapshot = snapshot_of(run, request, is_busy=False)
+    inputs, probe = (Send("Open", {"id": "a"}), Advance(timedelta(days=4))), Probe("", "/M/MDM/Thing", "worked")
+    snapshot = Simulating(model).after(*inputs, live=LiveRequest(), probes=(probe,))
     assert (snapshot.live.nodes["/M/MDM/Thing/worked"].text, snapshot.probed["worked"]) == ("32 h", "Now, for a: 32 h")
+
+
+def test_a_run_that_is_rewound_to_a_timer_stays_there_during_and_after_a_replay(tmp_path):
+    members = models.trigger("ticks", models.every(minutes=5)), models.counter("count", incrementedWhen="ticks")
+    model = models.write_model(tmp_path, models.thing(*members))
+    simulation, view = Simulating(model), {"probes": (Probe("", "/M/MDM/Thing", "count"),)}
+    simulation.after(Send("Open", {"id": "a"}), Advance(timedelta(hours=1)), Send("Open", {"id": "b"}), Seek(3))
+    replace_in(model, 'minutes="5"', 'minutes="2"')
+    simulation.load(model, ProjectSnapshot(model, {}).sources, RunOptions(START), version=1)
+    while simulation.is_busy and (during := simulation.snapshot(SnapshotRequest(**view))).version == 0:
+        assert (during.position, during.probed) == (3, {"count": "Now, for a: 2"})
+        simulation.work(1e-4)
+    after = simulation.after(**view)
+    assert (after.clock, after.probed) == (START + timedelta(minutes=10), {"count": "Now, for a: 5"})
+    assert after.changed_nodes["/M/MDM/Thing/count"][1:] == (12, 30)
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="../shared is missing")

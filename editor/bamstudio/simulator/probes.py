@@ -12,7 +12,8 @@ from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.inspection import Inspection
 from bamstudio.runtime.instances import Instance
-from bamstudio.simulator.followed import holder_in, latest_alert, latest_arrival, latest_delivery
+from bamstudio.simulator.followed import followed, holder_in, latest_alert, latest_arrival, latest_delivery
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import Probe
 from bamstudio.simulator.trace_text import shown
@@ -32,13 +33,14 @@ def probes_for(owner: Element, analysis: Analysis) -> tuple[Probe, ...]:
     )
 
 
-def probed(run: Run, probes: Iterable[Probe], instance: Instance | None, is_chosen: bool) -> Iterator[tuple[str, str]]:
-    """Yield each expression with its value in words. Unless `is_chosen`, another context's instance may stand in."""
+def probed(run: Run, probes: Iterable[Probe], chosen: InstanceRef | None) -> Iterator[tuple[str, str]]:
+    """Yield each expression with its value in words. In an unrelated context, the newest instance stands in."""
+    instance = followed(run, chosen)
     by_path = {element.path: element for element in run.project.model.of_kind(*kinds.CONTEXTS, kinds.OUTBOUND)}
     for probe in probes:
         if context := by_path.get(probe.context):
             holder = holder_in(run, context, instance)
-            if holder is None and not (is_chosen and instance is None):
+            if holder is None and not (chosen and instance is None):
                 holder = next(reversed(run.engine.population.context_of(context).instances), None)
             with suppress(ExpressionError):  # The expression may read what the running model does not have yet.
                 outbound = by_path.get(probe.owner, context)

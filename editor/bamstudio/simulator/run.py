@@ -153,12 +153,13 @@ class Run:
                 yield from self._move(self.engine.next_due or self.clock) if given.only_timers else self._next()
 
     def repeat(self, earlier: "Run") -> Iterator[None]:
-        """Repeat all that another run has been through, and take over its waiting events. It must not be rewound."""
+        """Repeat all that another run has been through, and take over its waiting events."""
         self.arrivals, actions = earlier.arrivals, _arrivals_of(earlier.timeline.moments)
         self.notices, self.has_far_times = earlier.notices, earlier.has_far_times
         if earlier.engine.clock is None:
             return
-        self.engine.advance(earlier.engine.started or earlier.clock)
+        end = earlier.timeline.latest_clock
+        self.engine.advance(earlier.engine.started or end)
         for count, (clock, action) in enumerate(actions):
             while (due := self.engine.next_due) and due <= clock:
                 self.timeline.advance(due)
@@ -168,11 +169,23 @@ class Run:
             if count % _MOMENTS_AT_A_TIME == 0:
                 self.timeline.checkpoint_if_due()
                 yield
-        while (due := self.engine.next_due) and due <= earlier.clock:
+        while (due := self.engine.next_due) and due <= end:
             self.timeline.advance(due)
             self.timeline.checkpoint_if_due()
             yield
-        self._driver.advance_idle(earlier.clock)
+        self._driver.advance_idle(end)
+
+    def rewind_like(self, earlier: "Run") -> None:
+        """Rewind as far as a run that this one has repeated: to the same event, and to the timers up to its clock."""
+        if not earlier.timeline.is_rewound:
+            return
+        moments, shown = self.timeline.moments, earlier.timeline.position
+        later = sum(bool(moment.action) for moment in earlier.timeline.moments[shown:])
+        after_actions = [0, *(number + 1 for number, moment in enumerate(moments) if moment.action)]
+        position = after_actions[max(0, len(after_actions) - 1 - later)]
+        while position < len(moments) and not moments[position].action and moments[position].clock <= earlier.clock:
+            position += 1
+        self.timeline.seek(position)
 
     def recorded(self) -> RecordedRun:
         """Return what has happened up to the state on show, from which a test can be written."""

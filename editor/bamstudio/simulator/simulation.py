@@ -15,6 +15,7 @@ from bamstudio.scenarios.recording import RecordingOptions, save_scenario
 from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
 from bamstudio.simulator.lanes.source import LaneSource
+from bamstudio.simulator.probes import probed
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
 from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
@@ -103,6 +104,9 @@ class Simulation:
         """Return the requested view of the run, with any error, notice or stop that is new since the last one."""
         snapshot = snapshot_of(self._run, request, self.is_busy) if self._run else RunSnapshot(is_busy=self.is_busy)
         snapshot.version = self._version
+        is_replaying = self._sources is not None and self._sources[3] != self._version
+        if self._run and (is_replaying or not self.is_busy):  # Typing goes on while a long run is replayed.
+            snapshot.probed = dict(probed(self._run, request.probes, request.instance))
         if self._lanes and request.lanes and not self.is_busy:
             snapshot.lanes = self._lanes.lanes(
                 request.instance or (snapshot.focus and snapshot.focus.reference), request.lanes
@@ -135,23 +139,13 @@ class Simulation:
         # The window sends a model with Python code only once the user has trusted it.
         run = Run(require_valid(project_of_texts(path, texts, options.parameters, trusts_code=True)), options)
         if (earlier := self._run) and earlier.engine.clock:
-            timeline = earlier.timeline
-            later = (
-                sum(bool(moment.action) for moment in timeline.moments[timeline.position :])
-                if timeline.is_rewound
-                else None
-            )
-            position = timeline.position
-            timeline.seek(len(timeline.moments))
             for _ in run.repeat(earlier):
                 yield
                 if sources is not self._sources:
-                    timeline.seek(position)
                     return
-            self._comparison = compare_runs(earlier, run)
-            if later is not None:
-                actions = [number + 1 for number, moment in enumerate(run.timeline.moments) if moment.action]
-                run.timeline.seek(([0, *actions])[max(0, len(actions) - later)])
+            with earlier.timeline.at_end():
+                self._comparison = compare_runs(earlier, run)
+            run.rewind_like(earlier)
         run.break_on(self._breakpoints)
         self._run, self._lanes, self._version = run, LaneSource(run), version
 

@@ -20,7 +20,6 @@ from bamstudio.runtime.rules.timed_rules import TimedRule
 from bamstudio.simulator.explanations import Explainer
 from bamstudio.simulator.followed import followed, has_text, reached_at
 from bamstudio.simulator.live_figures import live_figures
-from bamstudio.simulator.probes import probed
 from bamstudio.simulator.rule_results import rule_results
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import (
@@ -57,8 +56,8 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     listed = list(islice((instance for instance in instances if has_text(instance, request.search)), max_rows))
     chosen = [instance for instance in map(engine.population.numbered, request.chosen) if instance]
     has_moment = not is_busy and request.moment is not None and request.moment < len(timeline.moments)
-    own = followed(run, request.instance)
-    pointed_at = [own] if own and request.instance else _reached(run, request) if has_moment else []
+    own = request.instance and followed(run, request.instance)
+    pointed_at = [own] if own else _reached(run, request) if has_moment else []
     focused = (chosen or pointed_at or ([] if has_moment else _asked_about(run, request, is_busy)) or listed)[:1]
     snapshot = RunSnapshot(
         view=request,
@@ -100,7 +99,6 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.kpis = shown_kpis(engine)
         snapshot.steps = list(trace_lines(run.project, timeline, request.moment or 0)) if has_moment else []
         snapshot.answer = Explainer(run).answer(request.question) if request.question else []
-        snapshot.probed = dict(probed(run, request.probes, own, request.instance is not None))
     snapshot = localized(snapshot, snapshot.zone)
     snapshot.account, snapshot.has_far_times = run.account, run.has_far_times
     if request.live:

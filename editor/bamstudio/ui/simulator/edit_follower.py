@@ -25,7 +25,7 @@ class EditFollower(QObject):
             signal.connect(self._follow)
         session.edited.connect(self._mark_stale)
         session.closing.connect(self._pause.stop)
-        simulation.updated.connect(lambda: session.set_live_values(simulation.snapshot.probed))
+        simulation.updated.connect(self._show_values)
 
     @property
     def is_waiting(self) -> bool:
@@ -45,6 +45,13 @@ class EditFollower(QObject):
     def replay_now(self) -> None:
         self._pause.stop()
         self._simulation.update_model()
+
+    def _show_values(self) -> None:
+        """Pass on the probed values. They are called out of date unless a quick replay is about to renew them."""
+        simulation, values = self._simulation, self._simulation.snapshot.probed
+        if simulation.is_out_of_date and (simulation.snapshot.is_busy or not self._session.snapshot.can_run):
+            values = {expression: f"{text} (out of date)" for expression, text in values.items()}
+        self._session.set_live_values(values)
 
     def _follow(self) -> None:
         if self._session.current and self._simulation.is_ready:
