@@ -36,7 +36,7 @@ def _or_none(value: object) -> object:
 
 
 EVENTS: list[Column[EventRow]] = [
-    Column("Time", lambda row: row.time and row.time.replace(microsecond=0), 146),
+    Column("Time", lambda row: row.time and row.time.replace(microsecond=0), 156),
     Column("Instance", lambda row: row.instance, 80),
     Column("Event", lambda row: row.name, 170, _fate_icon),
     Column("Fate", lambda row: row.fate.label if isinstance(row.fate, Fate) else row.fate, 100),
