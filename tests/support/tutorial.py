@@ -1,5 +1,8 @@
 """These functions carry out the steps of docs/tutorial.md in the window, one function for each section."""
 
+from PySide6.QtTest import QTest
+
+from tests.support.driver import LEFT
 from tests.support.manual import DOCS, code_blocks
 from tests.support.rule_forms import add_rule, choose, write
 
@@ -43,7 +46,6 @@ def measure(user):
     user.enter("Set to")
     user.complete("cus", "opened/extendedData/customer")
     user.settle()
-    user.click_button("Make it a string")
     add(user, "Counter", "replies")
     user.select("When", "replied")
     add(user, "KPI", "average replies")
@@ -62,7 +64,6 @@ def make_a_promise(user):
     choose(user, "Until", "closed")
     write(user, "Within", "4 h")
     user.press("Ctrl+S")
-    user.go_to("Ticket")
     user.click_tab(user.mode.tabs, "Monitoring Flow")
 
 
@@ -96,8 +97,7 @@ def keep_it_as_a_test(user):
 
 def break_it(user):
     user.click_button("Model")
-    user.go_to("closed in time")
-    user.click_tab(user.mode.tabs, "Form")
+    QTest.mouseClick(user.mode.flow.view.viewport(), LEFT, pos=user.node("closed_in_time"))
     write(user, "Within", "6 h")
     user.click_button("Tests")
 

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
@@ -15,8 +16,10 @@ from bamstudio.model.rule_kinds import RULES
 from bamstudio.ui.forms.choice_editors import ChoiceEditor, FlagEditor
 from bamstudio.ui.forms.text_editors import TextEditor
 from bamstudio.ui.navigator.rows import model_row
+from tests.support.canvas_driver import CanvasDriver
 from tests.support.examples import examples
 from tests.support.folders import ROOT
+from tests.support.random_gestures import GESTURES, make_gesture
 
 ANY = st.integers(0, 1000)
 TEXT = st.text("ab_1 <&\"'é😀", min_size=1, max_size=3)
@@ -125,9 +128,17 @@ class Editing(RuleBasedStateMachine):
         if undoes_damage and self.session.snapshot.broken:
             self.user.press("Ctrl+Z")
 
-    @rule()
-    def look_at_the_flow(self):
+    @rule(gestures=st.lists(GESTURES, min_size=1, max_size=4))
+    def draw_on_the_canvas(self, gestures):
         self.user.press("Alt+3")
+        for gesture in gestures if self.user.mode.flow.isVisible() else ():
+            history, before = self.session.model.folder.history, self._texts()
+            make_gesture(CanvasDriver(self.user), gesture)
+            if (after := self._texts()) != before:
+                self.user.press("Ctrl+Z")
+                assert self._texts() == before, f"{history.redo_label} is more than one step"
+                self.user.press("Ctrl+Shift+Z")
+                assert self._texts() == after
 
     @rule()
     def save(self):
@@ -147,7 +158,12 @@ class Editing(RuleBasedStateMachine):
             return
         assert shown(mode.navigator.topLevelItem(0)) == expected(model_row(fresh, {}))
         if mode.flow.isVisible():
-            assert mode.flow.view.snapshot.texts == fresh.texts
+            view = mode.flow.view
+            assert view.snapshot.texts == fresh.texts
+            assert {each.path for each in view.members_of(view.flow_scene.nodes)} == {
+                each.path for each in fresh.project.flow.graph
+            }
+            assert not [node.title for node in view.flow_scene.nodes.values() if node.is_hidden or node.is_faded]
         for slot, editor in self.user.form.editors.items() if mode.form.isVisible() else ():
             value = slot.element(fresh) and slot.element(fresh).value(slot.field)
             if isinstance(editor, TextEditor):
@@ -166,6 +182,10 @@ class Editing(RuleBasedStateMachine):
             self.session.switch_to(None)
             shutil.rmtree(self.folder)
 
+    def _texts(self):
+        """Return the texts that say something. A file of positions that is empty again counts as none."""
+        return {path: text for path, text in self.session.model.folder.texts.items() if text.strip()}
+
     def _editor(self, kind, number):
         self.user.press("Alt+1")
         editors = self.user.form.editors.values() if self.user.mode.form.isVisible() else ()
@@ -175,6 +195,13 @@ class Editing(RuleBasedStateMachine):
         )
 
 
-def test_random_editing(user, tmp_path_factory):
-    limits = settings(max_examples=examples(12), stateful_step_count=25, phases=[Phase.generate])
-    run_state_machine_as_test(lambda: Editing(user, tmp_path_factory.mktemp("project")), settings=limits)
+class Drawing(Editing):
+    """This machine stays on the canvas, where the other one seldom makes several gestures in a row."""
+
+    type_in_a_field = pick = tick = press_a_button_of_the_form = fill_in_a_rule = command = type_in_xml = None
+
+
+@pytest.mark.parametrize(("machine", "runs", "steps"), [(Editing, 12, 25), (Drawing, 4, 15)])
+def test_random_editing(user, tmp_path_factory, machine, runs, steps):
+    limits = settings(max_examples=examples(runs), stateful_step_count=steps, phases=[Phase.generate])
+    run_state_machine_as_test(lambda: machine(user, tmp_path_factory.mktemp("project")), settings=limits)

@@ -184,6 +184,45 @@ def test_several_nodes_are_deleted_at_once_and_undo_selects_them_again(user, can
     assert (canvas.selected, canvas.view.mapToScene(0, 0)) == ({"cash_is_low", "send_the_van"}, corner)
 
 
+def test_after_a_click_on_a_node_its_whole_context_is_still_there_and_del_deletes_just_the_node(canvas):
+    before = canvas.shown
+    canvas.click(canvas.node("faults"))
+    canvas.press("0")
+    assert canvas.shown == before
+    assert all(map(canvas.view.visible_area.contains, canvas.areas.values()))
+    canvas.press("Del")
+    assert before - canvas.shown == {"faults"}
+
+
+def test_with_nothing_selected_no_key_acts_on_the_context(user, canvas, example):
+    canvas.press("Ctrl+X", "Ctrl+D", "Del")
+    canvas.click(canvas.space())
+    canvas.press("Ctrl+X", "Ctrl+D", "Del")
+    assert user.text == example.read_text()
+
+
+def test_a_context_is_opened_renamed_and_deleted_by_its_title(user, desk):
+    text, title = user.text, desk.at(desk.scene.bands[0].area.topLeft() + QPointF(60, 16))
+    desk.click(title)
+    assert (desk.tab.form.isVisible(), user.editor("Id").control.text()) == (True, "Ticket")
+    desk.double_click(title)
+    desk.type("Case")
+    desk.press("Return")
+    assert desk.scene.bands[0].holder.name == "Case"
+    assert is_one_step(desk, text)
+    desk.click(title, button=Qt.RightButton)
+    desk.choose("Delete the Context")
+    assert desk.shown == set()
+    assert is_one_step(desk, text)
+
+
+def test_a_dragged_node_lines_up_with_another_that_is_nearly_in_line(desk):
+    desk.drag_by(desk.node("ticket"), 4, 150)
+    desk.press("Esc")
+    desk.drag(desk.node("closed"), desk.node("ticket") + QPoint(3, 90))
+    assert desk.item("closed").area.left() == desk.item("ticket").area.left()
+
+
 def test_a_rubber_band_selects_and_the_edit_menu_acts_on_that(user, canvas):
     before, area = canvas.shown, canvas.item("cash_is_low").area | canvas.item("send_the_van").area
     canvas.drag(canvas.at(area.topLeft() - QPointF(6, 6)), canvas.at(area.bottomRight()))
@@ -323,6 +362,9 @@ def test_a_first_link_to_a_new_element_is_finished_and_moves_nothing_else(user, 
     user.settle()
     assert user.session.snapshot.can_run
     assert any(target == new for _, target in desk.links)
+    rows = desk.item(new).element.children
+    assert rows
+    assert [row.kind.label for row in rows if not any(map(str.strip, row.texts.values()))] == []
     assert {id: desk.areas[id].topLeft() for id in before} == {id: areas[id].topLeft() for id in before}
 
 

@@ -74,7 +74,7 @@ class Elements:
 
     def rename(self) -> None:
         """Put the cursor in the form field that renames the selected element."""
-        if (tools := self._canvas_tools()) and tools.view.selected_nodes:
+        if (tools := self._canvas_tools()) and not tools.view.selected_edge:
             tools.rename()
         elif (element := self.selected) and element.kind.identifier:
             self._show_form()

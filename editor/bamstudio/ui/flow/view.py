@@ -15,11 +15,13 @@ from bamstudio.sentences.elements import summary
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.drawing import Drawing
 from bamstudio.ui.flow.gestures.controls import Controls
-from bamstudio.ui.flow.items import Hit
+from bamstudio.ui.flow.items import BandItem, Hit
 from bamstudio.ui.flow.marks import Ends, Layer, NodeMark
 from bamstudio.ui.flow.selection import Chosen, Selection, chosen_in, selection_of
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
+
+_TITLE_WIDTH, _TITLE_HEIGHT = 240, 32
 
 
 class FlowView(Drawing):
@@ -126,7 +128,11 @@ class FlowView(Drawing):
         return self.controls.is_busy or self.session.expects_edit or self.session.model.is_stale
 
     def hit(self, position: QPoint) -> Hit:
-        return self.flow_scene.hit(self.mapToScene(position))
+        """Return what lies at a position. The title of a band counts as its label."""
+        point = self.mapToScene(position)
+        hit = self.flow_scene.hit(point)
+        is_bare = hit.band and hit.band.holder and not (hit.node or hit.edge or hit.group)
+        return hit._replace(is_label=True) if is_bare and hit.band and title_area(hit.band).contains(point) else hit
 
     def corner_of(self, element: Element) -> QPoint:
         """Return the screen position below an element's node, at which a popup about it opens."""
@@ -239,3 +245,7 @@ class FlowView(Drawing):
 
     def _matches(self, element: Element) -> bool:
         return self._search in f"{element.name} {element.id}".casefold()
+
+
+def title_area(band: BandItem) -> QRectF:
+    return QRectF(band.area.left(), band.area.top(), _TITLE_WIDTH, _TITLE_HEIGHT)

@@ -9,6 +9,8 @@ from bamstudio.ui.kit.theme import theme
 from bamstudio.workspace.settings import UserSettings
 
 _DEFAULT_SIZE = QSize(1440, 900)
+_FRAME = QSize(20, 60)
+"""This is room for the title bar and the borders, whose size is unknown until the window is shown."""
 
 
 def apply_theme(settings: UserSettings) -> None:
@@ -23,7 +25,7 @@ def toggle_theme(settings: UserSettings) -> None:
 
 def restore_window(window: QWidget, settings: UserSettings) -> None:
     if not window.restoreGeometry(QByteArray.fromBase64(settings.get("geometry", "").encode())):
-        window.resize(_DEFAULT_SIZE.boundedTo(window.screen().availableSize()))
+        window.resize(_DEFAULT_SIZE.boundedTo(window.screen().availableSize() - _FRAME))
         if window.size() != _DEFAULT_SIZE:
             window.setWindowState(Qt.WindowState.WindowMaximized)
     restore_panes(window, settings)

@@ -24,10 +24,10 @@ from bamstudio.ui.flow.gestures.name_box import NameBox
 from bamstudio.ui.flow.gestures.performer import Performer
 from bamstudio.ui.flow.gestures.search_box import SearchBox
 from bamstudio.ui.flow.gestures.tools import Entries, Tools
-from bamstudio.ui.flow.items import Hit
+from bamstudio.ui.flow.items import BandItem, Hit
 from bamstudio.ui.flow.marks import Ends
 from bamstudio.ui.flow.selection import Chosen
-from bamstudio.ui.flow.view import FlowView
+from bamstudio.ui.flow.view import FlowView, title_area
 
 
 class EditingTools(Tools):
@@ -101,6 +101,8 @@ class EditingTools(Tools):
             self.rename()
         elif hit.edge:
             self._change_meaning((hit.edge.link.source, hit.edge.link.target))
+        elif hit.is_label:
+            self.rename()
         else:
             self.adding.search(position)
 
@@ -134,6 +136,9 @@ class EditingTools(Tools):
                 Command("Paste", partial(self.paste, position), "Ctrl+V", "content-paste"),
                 None,
                 Command("Go to the Form", self.view.opened.emit, "Return"),
+                Command("Rename the Context", self.rename, "F2", is_possible=lambda: self._band),
+                Command("Delete the Context", self._delete_context, is_possible=lambda: self._band),
+                None,
                 Command("Tidy Up", self.arranging.tidy_up, "T", "auto-fix"),
                 *super().commands(position),
             ]
@@ -180,7 +185,7 @@ class EditingTools(Tools):
         return is_carried
 
     def rename(self) -> None:
-        """Open the box for the name of the selected group or node."""
+        """Open the box for the name of the selected group or node, or else of the context."""
         nodes, group = self.view.selected_nodes, self._selected_group
         node = self._scene.nodes[nodes[-1]] if nodes else None
         if node and (name := group or node.group):
@@ -189,6 +194,9 @@ class EditingTools(Tools):
         elif node and not node.members and node.element.kind.identifier:
             self.view.reveal(node.area)
             self.name_box.open(node.element.name, node.area, partial(self._rename, node.element))
+        elif not self.has_selection and (band := self._band) and band.holder:
+            self.view.reveal(title_area(band))
+            self.name_box.open(band.holder.name, title_area(band), partial(self._rename, band.holder))
         else:
             self.view.opened.emit()
 
@@ -200,8 +208,7 @@ class EditingTools(Tools):
         if (edge := self.view.selected_edge) and self._is_single(edge, explains=True):
             self.linking.delete(edge)
         elif elements := self.elements:
-            self._scene.hide(self.view.selected_nodes)
-            self.performer.on(elements, lambda snapshot, *now: selections.delete_nodes(snapshot, now), Chosen())
+            self._remove(elements, self.view.selected_nodes)
 
     def copy(self) -> None:
         if elements := self.elements:
@@ -226,13 +233,28 @@ class EditingTools(Tools):
         nodes = set(self.elements)
         return next((group.name for group in self._scene.groups if set(group.members) == nodes), "")
 
+    @property
+    def _band(self) -> BandItem | None:
+        """Return the band of the context that the selection is in."""
+        around = self.view.place_around()
+        return next((band for band in self._scene.bands if band.holder and Place.of(band.holder) == around), None)
+
+    def _delete_context(self) -> None:
+        if (band := self._band) and (context := band.holder):
+            self._remove([context], [node for node in self._scene.nodes if node.is_within(context)])
+
+    def _remove(self, elements: list[Element], nodes: list[Element]) -> None:
+        self._scene.hide(nodes)
+        self.performer.on(elements, lambda snapshot, *now: selections.delete_nodes(snapshot, now), Chosen())
+
     def _rename(self, node: Element, name: str) -> None:
         def plan(snapshot: ProjectSnapshot, element: Element) -> Edit:
             field = fields.NAME if fields.NAME in element.kind.fields else element.kind.identifier
             assert field
             return change_field(snapshot, element, field, name)
 
-        self._scene.show_pending(node.kind, name, self._scene.nodes[node].area.center())
+        if item := self._scene.nodes.get(node):
+            self._scene.show_pending(node.kind, name, item.area.center())
         self.performer.on([node], plan, self.view.chosen)
 
     def _change_meaning(self, ends: Ends) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint
 
+from bamstudio.editing.edit import Place
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.ui.actions.commands import Command
@@ -50,7 +51,10 @@ class Tools:
         elif hit.group:
             view.select([node.element for node in hit.group.nodes])
         elif not extends:
-            view.select([], hit.band.holder if hit.band else None)
+            holder = hit.band.holder if hit.band else None
+            view.select([], holder)
+            if holder and hit.is_label:
+                view.session.select(Place.of(holder), view)
 
     def double_click(self, hit: Hit, position: QPoint) -> None:
         if hit.node and not hit.is_toggle:
