@@ -238,7 +238,7 @@ def test_a_late_case_shows_its_pause_its_moved_limit_and_by_how_much_it_was_late
     dropped, reached = marks(lanes, "solve: limit", Style.LIMIT_DROPPED, Style.LIMIT_REACHED)
     assert (readable(dropped.start), readable(reached.start)) == ("2026-01-05 11:00:00", "2026-01-05 11:15:00")
     assert dropped.detail.endswith("dropped at 2026-01-05 10:10:00, as the round paused.")
-    assert (lanes.title, lanes.summary) == ("Thing a", "Violated: solve. Active for 1 h 30 min.")
+    assert (lanes.title, lanes.summary) == ("Thing a", "Violated: solve. Its events span 1 h 30 min.")
 
 
 def test_an_event_that_arrives_late_stands_at_its_own_time_and_takes_back_a_violation(desk):

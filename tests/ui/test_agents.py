@@ -82,7 +82,9 @@ def test_what_is_added_from_a_python_file_is_the_one_selected(user, fraud):
 
 def test_a_crowded_legend_shortens_each_key_and_tells_it_in_full(user, tmp_path):
     user.open(write_model(tmp_path, thing(metric("n", "integer", "open/extendedData/n"))))
-    chart = user.window.modes.show_simulate().chart
+    mode = user.window.modes.show_simulate()
+    user.click_tab(mode.results, "Chart")
+    chart = mode.chart
     user.settle()
     keys = [f"a-key-that-is-rather-long-{number}" for number in range(8)]
     for key in keys:

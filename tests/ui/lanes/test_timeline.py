@@ -96,7 +96,7 @@ def play_sample(user):
 
 def test_a_click_rewinds_and_explains_and_the_whole_life_stays(user, late):
     whole, [violation] = late.view.lanes, late.marks("resolution", Style.VIOLATED)
-    assert late.panel.summary.text() == "Violated: resolution. Active for 3 h 25 min."
+    assert late.panel.summary.text() == "Violated: resolution. Its events span 3 h 25 min."
     late.click(late.point("resolution", violation))
     assert late.clock == "11:50"
     assert late.answer[0] == "resolution is violated for T-101"

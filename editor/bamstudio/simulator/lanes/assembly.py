@@ -25,7 +25,8 @@ _REACH_AHEAD, _REACH_OTHERWISE = 6, 0.5
 def assembled(life: Life, viewport: Viewport, clock: datetime) -> InstanceLanes:
     zone, latest, children = life.context.model_zone, life.latest, list(life.occurrences.children.values())
     tracks = [track for track in life.tracks if track.topic is Topic.RULE or track.outermost(latest)]
-    fitted, extent = _periods(life, [entry for track in (*tracks, *children) for entry in track.outermost(latest)])
+    outermost = [entry for track in (*tracks, *children) for entry in track.outermost(latest)]
+    fitted, extent = _periods(life, outermost)
     period, columns = viewport.period or fitted, min(max(viewport.columns, 1), MOST_COLUMNS)
     listed = _children_in(children, period)
     ordered = sorted((*tracks, *listed), key=_rank)
@@ -35,7 +36,7 @@ def assembled(life: Life, viewport: Viewport, clock: datetime) -> InstanceLanes:
         life.instance,
         life.parent,
         f"{life.context.name} {life.instance.label}",
-        _summary(life, tracks),
+        _summary(life, tracks, outermost),
         zone,
         viewport,
         localized(fitted, zone),
@@ -90,15 +91,18 @@ def _with_margins(start: datetime, end: datetime) -> Period:
     )
 
 
-def _summary(life: Life, tracks: list[Track]) -> str:
-    latest = life.latest
-    state = "Active for" if latest.ending is None else "Ended after"
-    sentences = []
+def _summary(life: Life, tracks: list[Track], entries: Sequence[Entry]) -> str:
+    latest, sentences = life.latest, []
     rules = [track for track in tracks if isinstance(track, RuleTrack)]
     for verdict in (rule_kinds.VIOLATED, rule_kinds.PENDING, rule_kinds.MET):
         if names := [track.name for track in rules if track.verdict(latest) == verdict]:
             sentences.append(f"{verdict.capitalize()}: {', '.join(names)}.")
-    return " ".join([*sentences, f"{state} {readable(max(latest.time - life.created, timedelta()))}."])
+    if latest.ending is not None:
+        return " ".join([*sentences, f"Ended after {readable(max(latest.time - life.created, timedelta()))}."])
+    # A log's case stays active long after its last event, so its age would mislead.
+    times = [entry.start for entry in entries if entry.style in (Style.EVENT, Style.LATE_EVENT)] or [life.created]
+    span = max(times) - min(times)
+    return " ".join([*sentences, f"Its events span {readable(span)}." if span else "It is active."])
 
 
 def _notes(lanes: list[Lane], lane_count: int, listed: int, child_count: int) -> Iterator[str]:

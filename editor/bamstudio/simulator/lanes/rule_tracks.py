@@ -59,8 +59,9 @@ class EventRuleTrack(RuleTrack):
     def _words(self, entry: Entry) -> tuple[str, str]:
         element, causes = self._rule.element, self._run.project.causes
         role = rule_kinds.ON if isinstance(self._rule, AtMost) else rule_kinds.AFTER
-        text = "violated" if entry.style is Style.VIOLATED else roles_text(element, role, causes)
-        return text, f"It {demand_text(element, causes)}"
+        if entry.style is Style.VIOLATED:
+            return "violated", f"It {demand_text(element, causes)}"
+        return "", f"It noted {roles_text(element, role, causes)}."
 
 
 class _Facts(Struct, gc=False):

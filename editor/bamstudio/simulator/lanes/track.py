@@ -139,7 +139,8 @@ class Track(ABC):
         foremost = series.last_of(max(styles), group)
         text = detail = ", ".join(counted(count, _NOUNS[style]) for style, count in styles.items())
         if len(entries) == len(styles) and not foremost.style.is_bar:  # These are few, as a violation and its end are.
-            told = [last] if self.topic is Topic.RULE else entries  # The end of a round says the most.
+            # The late end of a round says more than its violation does.
+            told = [last if last.style is Style.CLEARED else foremost] if self.topic is Topic.RULE else entries
             text = ", ".join(self._mark(entry).text or _NOUNS[entry.style] for entry in told)
         return Mark(
             foremost.style,

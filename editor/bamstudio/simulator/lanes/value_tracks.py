@@ -56,7 +56,8 @@ class ValueTrack(SlotTrack):
     def unsettled(self, latest: Latest) -> list[Entry]:
         if self._value is None:
             return []
-        return [Entry(self._since, max(latest.time, self._since), Style.VALUE, self._moment, self._value)]
+        until = latest.time if latest.ending is None else self._run.timeline.moments[latest.ending].clock
+        return [Entry(self._since, until, Style.VALUE, self._moment, self._value)]
 
     def _words(self, entry: Entry) -> tuple[str, str]:
         text = self._readable(self._run.project.analysis.working_times.marked(self.element, entry.facts))
