@@ -1,6 +1,7 @@
 """In the window, the picture is readable, holds still, and explains."""
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 
 from bamstudio.project.formats.arrangement import arrangement_file
@@ -95,6 +96,19 @@ def test_a_moved_node_keeps_its_place_when_the_model_is_opened_again_until_it_is
     assert canvas.areas == moved
     canvas.press("T")
     assert canvas.areas == automatic
+
+
+def test_a_move_that_was_never_saved_outlives_a_crash(open_window, example):
+    canvas = on_laptop(user := open_window(), example)
+    canvas.drag_by(canvas.node("faults"), 250, 10)
+    moved, autosave = canvas.areas, user.window.files.autosave
+    autosave.keep_drafts()
+    autosave.findChild(QTimer).stop()
+    user.session.workspace.models.clear()
+    autosave.lock.unlock()
+    user.window.hide()
+    assert on_laptop(open_window(), example).areas == moved
+    assert not arrangement_file(example).exists()
 
 
 def test_deleting_a_damaged_file_of_positions_lets_nodes_be_moved_again(user, example):

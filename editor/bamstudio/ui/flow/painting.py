@@ -18,6 +18,7 @@ from bamstudio.ui.kit import icons
 
 MIN_ZOOM_FOR_CAPTIONS = 0.62
 MIN_ZOOM_FOR_NAMES = 0.3
+MIN_ZOOM_FOR_EDGES = 0.05
 _RADIUS = 7
 _FADED = 0.22
 _NOTE_HEIGHT = 15

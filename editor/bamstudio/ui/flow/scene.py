@@ -15,7 +15,7 @@ from bamstudio.ui.flow.contents import Pair
 from bamstudio.ui.flow.items import BandItem, EdgeItem, GroupItem, Hit, NodeItem
 from bamstudio.ui.flow.marks import Ends, Layer
 from bamstudio.ui.flow.motion import Glide
-from bamstudio.ui.flow.painting import Painting
+from bamstudio.ui.flow.painting import MIN_ZOOM_FOR_EDGES, Painting
 from bamstudio.ui.flow.pending import USUAL_NODE_HEIGHT, pending_edge, pending_node
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene_items import SceneItems
@@ -197,7 +197,8 @@ class FlowScene(QGraphicsScene):
         painting = Painting(painter, self.picture.lettering, self._hovered, self.shows_handles, zoom)
         sight = Box(area.x(), area.y(), area.width(), area.height())
         bands = [band for band in self.bands if band.shown.overlaps(sight, _TITLE_REACH / zoom)]
-        nodes, edges = self._items.nodes_near(area, _NODE_REACH), self._items.edges_near(area)
+        nodes = self._items.nodes_near(area, _NODE_REACH)
+        edges = self._items.edges_near(area) if zoom >= MIN_ZOOM_FOR_EDGES else []
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for band in bands:
