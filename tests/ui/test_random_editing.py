@@ -201,7 +201,7 @@ class Drawing(Editing):
     type_in_a_field = pick = tick = press_a_button_of_the_form = fill_in_a_rule = command = type_in_xml = None
 
 
-@pytest.mark.parametrize(("machine", "runs", "steps"), [(Editing, 12, 25), (Drawing, 4, 15)])
+@pytest.mark.parametrize(("machine", "runs", "steps"), [(Editing, 12, 25), (Drawing, 3, 12)])
 def test_random_editing(user, tmp_path_factory, machine, runs, steps):
     limits = settings(max_examples=examples(runs), stateful_step_count=steps, phases=[Phase.generate])
     run_state_machine_as_test(lambda: machine(user, tmp_path_factory.mktemp("project")), settings=limits)

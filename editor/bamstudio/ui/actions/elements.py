@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QGraphicsView, QTreeWidget
+from PySide6.QtWidgets import QApplication, QGraphicsView, QLineEdit, QTreeWidget
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits import copy_paste, structure
@@ -80,6 +80,8 @@ class Elements:
             self._show_form()
             has_name = bool(element.get(fields.NAME))  # The navigator shows the name, or else the id.
             self._session.select(Place.of(element, fields.NAME if has_name else element.kind.identifier))
+            if isinstance(line := QApplication.focusWidget(), QLineEdit):
+                line.selectAll()  # The form leaves the cursor alone in a field that had the focus already.
 
     def duplicate(self) -> None:
         if tools := self._canvas_tools():

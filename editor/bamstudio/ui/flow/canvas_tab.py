@@ -87,7 +87,7 @@ class CanvasTab(FlowTab):
 
     def go_to_form(self) -> None:
         self.open_form()
-        self.form.setFocus()
+        self.form.setFocus(Qt.FocusReason.TabFocusReason)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
