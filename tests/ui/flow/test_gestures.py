@@ -256,6 +256,16 @@ def test_a_node_is_renamed_in_place(user, canvas):
     assert is_one_step(canvas, text)
 
 
+def test_a_double_click_renames_a_node_that_its_own_form_then_covers(user, canvas):
+    canvas.press("Esc", "0")
+    point = canvas.node("lowest_cash")
+    canvas.double_click(point)
+    assert canvas.tab.form.isAncestorOf(user.window.childAt(point))
+    canvas.type("least")
+    canvas.press("Return")
+    assert (canvas.item("lowest_cash").element.name, canvas.view.hasFocus()) == ("least", True)
+
+
 def test_a_moved_node_stays_until_tidied_up_and_the_model_is_untouched(user, canvas, example):
     areas = canvas.areas
     canvas.drag(canvas.node("faults"), canvas.space())

@@ -127,6 +127,7 @@ class CanvasTab(FlowTab):
         self.view.redrawn.connect(self._show_hint)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
         self.node_palette = NodePalette(self.tools)
+        self.node_palette.pointed_at.connect(lambda text: self._say(text, "help") if text else self._show_hint())
         self.first_steps = FirstSteps(self.tools)
         self._canvas_side.setLayout(widgets.row(self.node_palette, self.view, spacing=0))
         layout = widgets.column(self._bar(), self._columns, spacing=0)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QToolBar
 
@@ -21,6 +21,9 @@ _SECTIONS = (
 class NodePalette(QToolBar):
     """The palette has a button for each usual kind of node. A click adds one, and a drag puts it in a chosen place."""
 
+    pointed_at = Signal(str)
+    """This carries the description of the button under the pointer, or nothing once the pointer has left it."""
+
     def __init__(self, tools: EditingTools) -> None:
         super().__init__("Palette", orientation=Qt.Orientation.Vertical, iconSize=QSize(20, 20))
         self._tools = tools
@@ -38,6 +41,8 @@ class NodePalette(QToolBar):
                 button.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave) and (kind := self._kinds.get(watched)):
+            self.pointed_at.emit(f"{kind.label}: {kind.help}" if event.type() == QEvent.Type.Enter else "")
         if not (isinstance(event, QMouseEvent) and isinstance(watched, QAbstractButton) and watched in self._kinds):
             return False
         kind, on_screen = self._kinds[watched], event.globalPosition().toPoint()

@@ -122,7 +122,7 @@ class Adding:
                 PaletteEntry(
                     icons.of_kind(addition.kind),
                     addition.label,
-                    "" if addition.label.startswith(addition.kind.label) else addition.kind.label,
+                    _detail(addition),
                     partial(self._performer.add, addition, source, middle),
                 )
                 for addition in matching(list(additions), query)
@@ -148,6 +148,12 @@ def _after(snapshot: ProjectSnapshot, source: Element) -> list[Addition]:
         for addition in additions_from_field(snapshot, source, port.label):
             additions.setdefault(addition.label, addition)
     return list(additions.values())
+
+
+def _detail(addition: Addition) -> str:
+    """Return what the search shows beside an entry: what a bare kind is for, or else the kind if that is not plain."""
+    kind = addition.kind
+    return kind.help if addition.label == kind.label else "" if addition.label.startswith(kind.label) else kind.label
 
 
 def _distance(area: QRectF, point: QPointF) -> float:

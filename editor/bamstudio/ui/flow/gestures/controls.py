@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from bamstudio.ui.actions.commands import Command
 from bamstudio.ui.flow.gestures.gesture import Gesture, Pan
+from bamstudio.ui.flow.gestures.second_click import SecondClick
 from bamstudio.ui.flow.gestures.tools import Tools
 from bamstudio.ui.flow.items import Hit
 from bamstudio.ui.kit import icons
@@ -37,6 +38,8 @@ class Controls(QObject):
         self._is_space_held = False
         self._scrolling = QTimer(self, interval=_SCROLL_MILLISECONDS)
         self._scrolling.timeout.connect(self._scroll_at_border)
+        self._second_click = SecondClick(view.viewport())
+        self._second_click.caught.connect(self._double_click_again)
         view.viewport().setMouseTracking(True)
         view.viewport().installEventFilter(self)
         view.installEventFilter(self)
@@ -108,6 +111,7 @@ class Controls(QObject):
             elif self._pressed and is_left:
                 (hit, _, extends), self._pressed = self._pressed, None
                 self._clicked = hit
+                self._second_click.expect(event)
                 if hit.is_ghost:
                     view.ghost_chosen.emit(hit, event.globalPosition().toPoint())
                 else:
@@ -123,6 +127,10 @@ class Controls(QObject):
             else:
                 view.setFocus()
                 self._pressed = view.hit(position), position, extends
+
+    def _double_click_again(self) -> None:
+        if self._clicked:
+            self.tools.double_click(self._clicked, self._position)
 
     def _follow(self, position: QPoint) -> None:
         view = self._view

@@ -10,7 +10,7 @@ from bamstudio.ui.frame.palette import PaletteEntry
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.kit.suggestion_list import SuggestionList
 
-_WIDTH, _MARGIN = 480, 6
+_WIDTH, _MARGIN = 560, 6
 _MAX_ENTRIES = 100
 
 
@@ -28,6 +28,7 @@ class SearchBox(QFrame):
         self.line = QLineEdit()
         self.line.setAccessibleName("Search")
         self.list = SuggestionList("Choices", visible_rows=10)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideRight)
         self._no_entries = widgets.label("Nothing fits these words.", "muted")
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
