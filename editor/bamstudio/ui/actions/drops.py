@@ -40,6 +40,7 @@ class FileDropFilter(QObject):
         super().__init__(window)
         self._files, self._definitions, self._imports, self._banner = files, definitions, imports, banner
         self._window, self._logs, self._canvas = window, logs, canvas
+        canvas.logs_chosen.connect(lambda logs: self._draw_log(logs, None))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
@@ -68,12 +69,13 @@ class FileDropFilter(QObject):
         if tools := self._canvas.ready_tools():
             tools.adding.paste(text, position)
 
-    def _draw_log(self, logs: list[Path], position: QPoint) -> None:
+    def _draw_log(self, logs: list[Path], position: QPoint | None) -> None:
         """Add inbound events for the events of a log, and offer to keep the logs with the project."""
-        if (tools := self._canvas.ready_tools()) and tools.adding.log(logs[0], position):
+        if tools := self._canvas.ready_tools():
             keep = {"Run the model on it": partial(self._logs.add, logs)}
-            message = f"The events of {logs[0].name} are on the canvas."
-            self._banner.show_message(message, Severity.NOTICE, keep, until=tools.view.session.stepped)
+            message, until = f"The events of {logs[0].name} are on the canvas.", tools.view.session.stepped
+            offer = partial(self._banner.show_message, message, Severity.NOTICE, keep, until=until)
+            tools.adding.log(logs[0], position, offer)
 
     def _drop_on_canvas(self, logs: list[Path], position: QPoint) -> None:
         """Add logs to the project if the model reads them already, and else draw their events."""

@@ -39,6 +39,7 @@ class CanvasTab(FlowTab):
     """This tab is where a model is drawn. The form takes room only while there is something to show in it."""
 
     navigator_toggled = Signal()
+    logs_chosen = Signal(list)
     shows_whole = True
 
     def __init__(self, session: Session, logs: LogSources) -> None:
@@ -129,6 +130,7 @@ class CanvasTab(FlowTab):
         self.node_palette = NodePalette(self.tools)
         self.node_palette.pointed_at.connect(lambda text: self._say(text, "help") if text else self._show_hint())
         self.first_steps = FirstSteps(self.tools)
+        self.first_steps.logs_chosen.connect(self.logs_chosen)
         self._canvas_side.setLayout(widgets.row(self.node_palette, self.view, spacing=0))
         layout = widgets.column(self._bar(), self._columns, spacing=0)
         layout.setStretch(1, 1)

@@ -1,6 +1,6 @@
 """This module defines the note that tells how to begin on an empty canvas."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from bamstudio.ui.flow.gestures.editing_tools import EditingTools
@@ -13,6 +13,8 @@ _EXAMPLE = '{"type": "Opened", "data": {"ticket": "T1", "priority": 2}}'
 
 class FirstSteps(QFrame):
     """This note lies on the canvas for as long as the model has no node but its key."""
+
+    logs_chosen = Signal(list)
 
     def __init__(self, tools: EditingTools) -> None:
         super().__init__(tools.view)
@@ -68,5 +70,5 @@ class FirstSteps(QFrame):
     def _choose_log(self) -> None:
         logs = choose_logs(self, "Take the events of a log", self._view.session.model.path.parent)
         self._view.setFocus()
-        if logs and self._view.catch_up():
-            self._tools.adding.log(logs[0])
+        if logs:
+            self.logs_chosen.emit(logs)

@@ -7,11 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QPointF, QRectF
 
 from bamstudio.editing.edit import Edit
+from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError
 from bamstudio.editing.flow import selections, subscriptions
 from bamstudio.editing.flow.addition import Addition, matching
 from bamstudio.editing.flow.additions import additions_after, additions_in
 from bamstudio.editing.flow.ports import additions_from_field, ports_of
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.errors import InputError
 from bamstudio.model import kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
@@ -21,6 +23,7 @@ from bamstudio.ui.flow.gestures.search_box import SearchBox
 from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.frame.palette import PaletteEntry
 from bamstudio.ui.kit import icons
+from bamstudio.ui.kit.background import Background
 
 _BESIDE_HANDLE, _BESIDE_WIRE = QPointF(14, -16), QPointF(0, -18)
 
@@ -30,6 +33,8 @@ class Adding:
 
     def __init__(self, view: FlowView, performer: Performer, box: SearchBox) -> None:
         self._view, self._performer, self._box = view, performer, box
+        self._reading = Background(view)
+        view.session.closing.connect(self._reading.close)
 
     def search(self, position: QPoint | None = None) -> None:
         """Offer everything that can be added."""
@@ -65,10 +70,29 @@ class Adding:
     def event_type(self, name: str, position: QPoint | None = None) -> None:
         self._bring(kinds.INBOUND, name, partial(subscriptions.subscribe_to_types, types=[name]), position)
 
-    def log(self, path: Path, position: QPoint | None = None) -> bool:
-        from bamstudio.importing.logs.subscription import subscribe_to_log  # It loads Polars, which takes a while.
+    def log(self, path: Path, position: QPoint | None, on_added: Callable[[], object]) -> None:
+        """Add inbound events for the events of a log, which is read in the background."""
+        view, session, drawn = self._view, self._view.session, self._view.drawn_snapshot
+        plan = planner(drawn, partial(_subscribe_to_log, path), self._near(position))
 
-        return self._bring(kinds.INBOUND, path.name, partial(subscribe_to_log, log=path), position)
+        def add(edit: Edit | None) -> None:
+            def planned(snapshot: ProjectSnapshot, *_near: Element) -> Edit:
+                return edit if edit and snapshot.texts == drawn.texts else plan(snapshot)
+
+            if session.current and session.model.path == drawn.path:
+                is_drawn = view.isVisible() and view.catch_up()
+                if self._bring(kinds.INBOUND, path.name, planned, position) if is_drawn else session.perform(planned):
+                    on_added()
+
+        def refuse(error: InputError) -> None:
+            self._performer.said.emit("")
+            if isinstance(error, NoDefinitionsFileError):
+                add(None)  # The model then creates that file.
+            else:
+                session.refused.emit(str(error))
+
+        self._performer.said.emit(f"Reading {path.name}…")
+        self._reading.attempt(partial(plan, drawn), add, refuse)
 
     def paste(self, text: str, position: QPoint | None = None) -> None:
         """Add copied nodes, or else inbound events for the sample events in a text."""
@@ -139,6 +163,12 @@ class Adding:
 
     def _point(self, position: QPoint | None) -> QPointF | None:
         return None if position is None else self._view.mapToScene(position)
+
+
+def _subscribe_to_log(log: Path, snapshot: ProjectSnapshot, near: Element) -> Edit:
+    from bamstudio.importing.logs.subscription import subscribe_to_log  # It loads Polars, which takes a while.
+
+    return subscribe_to_log(snapshot, near, log)
 
 
 def _after(snapshot: ProjectSnapshot, source: Element) -> list[Addition]:
