@@ -19,6 +19,7 @@ from bamstudio.expressions.syntax import Operation
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import FieldKind
 
 _CREATES = "createNewContext"
 
@@ -34,14 +35,24 @@ def key_choices(snapshot: ProjectSnapshot, field: Operand, target: Element) -> I
     if event.get(fields.CORRELATION).strip() == f"{field.path} = {key.id}" or key.parent is not context:
         return
     fits = key.value_type is not None and key.value_type.accepts(field.type)
-    is_only_counted = all(reader.kind in (kinds.KPI, kinds.CUBE) for reader in snapshot.project.flow.graph.succ[key])
     is_plain = not context.of_kind(kinds.CONTEXT) and all(map(_has_plain_correlation, context.of_kind(kinds.INBOUND)))
     is_shared = all(_like(snapshot, other, field.name, field.type) for other in context.of_kind(kinds.INBOUND))
     making = [QuickFix(f"Make {field.name} the key", partial(_make_key, place, field.name))]
-    making = making if is_plain and (fits or is_only_counted) and (is_shared or target is key) else []
+    making = making if is_plain and (fits or _may_change_type(snapshot, key)) and (is_shared or target is key) else []
     finding = [QuickFix(f"Find the instance of {event.name} by {field.name}", partial(_find_by, place, field.name))]
     finding = finding if fits else []
     yield from making + finding if is_shared else finding + making
+
+
+def _may_change_type(snapshot: ProjectSnapshot, key: Element) -> bool:
+    """Tell whether a key is only counted, and neither read by a node nor given to a look-up of its context."""
+    assert snapshot.project
+    assert key.context
+    naming = snapshot.project.mentions.from_outside(key.context)
+    is_looked_up = any(mention.field.kind is FieldKind.EXPRESSION for mention in naming)
+    return not is_looked_up and all(
+        node.kind in (kinds.KPI, kinds.CUBE) for node in snapshot.project.flow.graph.succ[key]
+    )
 
 
 def _like(snapshot: ProjectSnapshot, event: Element, label: str, type_: Type) -> Operand | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, QPoint, QPointF, QRectF, Signal
+from PySide6.QtCore import QObject, QPoint, QPointF, QRectF, QTimer, Signal
 
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.arrangement import placed_at
@@ -114,8 +114,8 @@ class Performer(QObject):
             primary = snapshot.element(place)
             place = selection_of(Chosen(sorted(nodes, key=lambda node: node is primary)), place)
         self._session.select(place)
-        if made[0].remark:
-            self.said.emit(made[0].remark)
+        if made[0].remark:  # It must come after the hint that a new drawing brings.
+            QTimer.singleShot(0, self, partial(self.said.emit, made[0].remark))
         if made[0].changes and place.field:
             self.led_to_blank.emit()
 
