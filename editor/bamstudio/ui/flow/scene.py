@@ -180,14 +180,6 @@ class FlowScene(QGraphicsScene):
                 item.is_hidden = True
         self.update()
 
-    def clear_pending(self) -> None:
-        self._pending_nodes, self._pending_edges = [], []
-        for node in self.nodes.values():
-            node.is_hidden = False
-        for edge in self.edges:
-            edge.is_hidden = False
-        self.update()
-
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         area = QRectF(rect)
         painter.fillRect(area, theme.colour("surface"))
