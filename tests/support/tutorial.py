@@ -1,8 +1,5 @@
 """These functions carry out the steps of docs/tutorial.md in the window, one function for each section."""
 
-from PySide6.QtTest import QTest
-
-from tests.support.driver import LEFT
 from tests.support.manual import DOCS, code_blocks
 from tests.support.rule_forms import add_rule, choose, write
 
@@ -97,7 +94,7 @@ def keep_it_as_a_test(user):
 
 def break_it(user):
     user.click_button("Model")
-    QTest.mouseClick(user.mode.flow.view.viewport(), LEFT, pos=user.node("closed_in_time"))
+    user.go_to("closed in time")
     write(user, "Within", "6 h")
     user.click_button("Tests")
 

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 
 from bamstudio.simulator.inputs import RunOptions
 from tests.support import rule_forms, tutorial
+from tests.support.canvas_driver import CanvasDriver
 from tests.support.folders import ROOT
 from tests.support.live_canvas import LiveCanvas
 from tests.support.logs_in_window import finish, played
@@ -93,6 +94,19 @@ def test_the_editor(user, tmp_path):
     user.click_tab(user.mode.below, "Flow")
     user.mode.below.parent().setSizes([390, 210])
     take(user, "editor", user.window)
+
+
+def test_the_canvas(user, tmp_path):
+    user.window.resize(1500, 720)
+    open_example(user, tmp_path, "cold-chain")
+    canvas = CanvasDriver(user)
+    canvas.press("Alt+3")
+    canvas.click(canvas.at(canvas.item("reading").toggle_point))
+    canvas.click(canvas.node("stays_cold"))
+    canvas.view.zoom_by(-0.7)
+    canvas.view.scroll_to(canvas.scene.contents_rect.topLeft())
+    canvas.scene.hover(None)
+    take(user, "canvas", user.window)
 
 
 def test_a_comparison(user, tmp_path):
@@ -329,12 +343,10 @@ def test_the_insights_dialog(user):
 
 def test_the_tutorial(user, tmp_path):
     tutorial.build(user, tmp_path)
+    user.press("Alt+3", "Esc", "0")
     view = user.mode.flow.view
     take(
-        user,
-        "tutorial-flow",
-        view.viewport(),
-        lambda: view.mapFromScene(view.scene().itemsBoundingRect()).boundingRect(),
+        user, "tutorial-flow", view.viewport(), lambda: view.mapFromScene(view.flow_scene.contents_rect).boundingRect()
     )
     tutorial.try_it(user)
     take(user, "tutorial-simulator", user.window)

@@ -334,6 +334,18 @@ def test_a_dropped_log_gives_inbound_events(user, empty, tmp_path):
     user.wait(lambda: user.window.simulation.snapshot.event_count == 2)
 
 
+def test_a_log_is_also_chosen_by_a_button_and_a_bad_one_changes_nothing(user, empty, tmp_path):
+    text, log = user.text, tmp_path / "desk.csv"
+    log.write_text("colour\nred\n")
+    user.with_file(lambda: user.click_button("Open a log…"), log)
+    user.wait(lambda: "desk.csv" in user.window.banner.text)
+    assert (user.text, empty.shown) == (text, {"key"})
+    log.write_text("time,type,ticket\n2026-01-05T09:00:00Z,Opened,T1\n")
+    user.with_file(lambda: user.click_button("Open a log…"), log)
+    user.wait(lambda: "opened" in empty.shown)
+    assert user.window.banner.text == "The events of desk.csv are on the canvas."
+
+
 def test_an_event_type_is_dragged_from_the_navigator(user, desk):
     desk.click(desk.node("closed"))
     desk.press("Del", "Alt+0")

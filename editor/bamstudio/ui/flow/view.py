@@ -182,6 +182,8 @@ class FlowView(Drawing):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.centre = self.session.place
+        if self.is_empty and not self.is_current:  # The model was begun in other views.
+            self.lay_out_afresh()
         super().showEvent(event)
         self._follow(None)
 

@@ -22,6 +22,8 @@ from bamstudio.ui.flow.view import FlowView
 from bamstudio.ui.quick_fix_menu import show_choices
 
 _COLUMN_REACH = 60
+_MAX_EXPANDED = 4
+"""More new events than this would not fit on the screen with their fields."""
 
 
 class Performer(QObject):
@@ -109,7 +111,8 @@ class Performer(QObject):
         nodes = [
             element for element in map(snapshot.element, made[0].added) if element and element in self._scene.nodes
         ]
-        view.set_expanded([node for node in nodes if node.kind is kinds.INBOUND], True)
+        if events := [node for node in nodes if node.kind is kinds.INBOUND]:
+            view.set_expanded(events if len(events) <= _MAX_EXPANDED else events[:1], True)
         if nodes[1:] and place.field is None:
             primary = snapshot.element(place)
             place = selection_of(Chosen(sorted(nodes, key=lambda node: node is primary)), place)
