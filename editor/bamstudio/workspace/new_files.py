@@ -15,7 +15,7 @@ from bamstudio.editing.templates.elements import EMPTY_DEFINITIONS, new_model
 from bamstudio.errors import InputError
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
-from bamstudio.project.folders import dashboard_file, file_references, located_file, location_of
+from bamstudio.project.folders import KEPT_SAMPLES, dashboard_file, file_references, located_file, location_of
 from bamstudio.project.formats.dashboard_layout import AUTOMATIC
 from bamstudio.project.formats.log_list import ListedLog, LogList, log_files
 from bamstudio.project.formats.yaml_nodes import yaml_text
@@ -42,7 +42,8 @@ def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) ->
     files = [file for file in files if snapshot.texts[file] or not source.document(file).is_optional]
     texts = snapshot.texts | {snapshot.path: _with_imports_from(target, snapshot)}
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
-    for file in (located_file(*reference) for reference in _references(snapshot)):
+    named = (located_file(*reference) for reference in _references(snapshot))
+    for file in (*named, snapshot.path.with_name(KEPT_SAMPLES)):
         if file not in contents and file.is_relative_to(source.path) and file.is_file():
             contents[file] = _read_unlimited(file)
     if snapshot.log_list.logs:

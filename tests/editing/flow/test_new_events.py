@@ -8,6 +8,7 @@ from bamstudio.errors import InputError
 from bamstudio.importing.logs.subscription import subscribe_to_log
 from bamstudio.model import kinds
 from bamstudio.project.folders import KEPT_SAMPLES
+from bamstudio.workspace.new_files import copy_project
 from tests.support.commands import as_json
 
 PLACED = '{"type": "Placed", "data": {"order": "007", "amount": 5}}'
@@ -111,6 +112,12 @@ def test_samples_that_were_undone_give_way_to_the_next_ones(new):
     assert (new.text, new.snapshot.project.catalog.definitions) == (text, {})
     new.paste(("Placed", {"order": "1", "amount": "much"}))
     assert new.fields("placed")["amount"] == ("string", "much")
+
+
+def test_a_copy_of_the_project_has_its_samples(new, tmp_path_factory):
+    new.paste(PLACED)
+    copy = copy_project(new.snapshot, new.folder, tmp_path_factory.mktemp("copy"))
+    assert copy.with_name(KEPT_SAMPLES).read_bytes() == kept(new).read_bytes()
 
 
 def test_lines_of_the_kept_samples_that_are_no_events_stay(new):
