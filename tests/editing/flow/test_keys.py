@@ -135,3 +135,11 @@ def test_a_model_without_a_context_gets_one(new):
     new.do(delete_nodes, [context_of(new)])
     new.paste(("Opened", {"ticket": "T"}))
     assert (context_of(new).name, list(new.values(("Opened", {"ticket": "U"})))) == ("Ticket", ["U"])
+
+
+def test_a_deleted_event_comes_back_from_its_type_as_it_was(new):
+    new.paste(("Opened", {"ticket": "T"}), ("Closed", {"ticket": "T"}))
+    text = new.text
+    new.do(delete_nodes, [new["closed"]])
+    new.do(subscribe_to_types, new["ticket"], ["Closed"])
+    assert new.text == text
