@@ -118,6 +118,7 @@ def test_a_comparison(user, tmp_path):
     (earlier := tmp_path / "Earlier.mm").write_text(
         re.sub('<outboundEvent id="check_the_slot".*?</outboundEvent>', "", text, flags=re.S)
     )
+    user.window.resize(1540, 680)
     user.press("Alt+3")
     user.with_file(partial(user.menu, "File", "Compare with"), earlier)
     user.press("Ctrl+J")

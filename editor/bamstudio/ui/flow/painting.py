@@ -107,7 +107,7 @@ class Painting:
             return
         blocks: dict[tuple[str, bool], list[QRectF]] = defaultdict(list)
         for item in items:
-            colour = "accent" if item.is_chosen else (item.mark.is_lit and item.mark.colour) or item.node.look.colour
+            colour = "accent" if item.is_chosen else self._lighting(item) or item.node.look.colour
             blocks[colour, item.is_faded or item.is_ghost].append(QRectF(*item.shown))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self._painter.setPen(_NO_PEN)
@@ -174,11 +174,17 @@ class Painting:
         self._painter.setPen(QPen(colour, 0))
         self._painter.drawLines([line for item in items for line in item.lines])
 
+    def _lighting(self, item: NodeItem) -> str:
+        """Return the colour in which a node is lit. From afar, that also stands in for its badges and their note."""
+        if item.mark.is_lit:
+            return item.mark.colour or "accent"
+        return item.mark.colour if item.mark.badges and not self._has_captions else ""
+
     def _node(self, item: NodeItem) -> None:
         painter, node, mark, area = self._painter, item.node, item.mark, QRectF(*item.shown)
         painter.setOpacity(item.opacity * (_FADED if item.is_faded else 0.7 if item.is_ghost or item.is_pending else 1))
         look, style = node.look.colour, _DASHED if item.is_ghost else _SOLID
-        lit = (mark.colour or "accent") if mark.is_lit else ""
+        lit = self._lighting(item)
         if item.is_chosen or lit:
             outline = QPen(tint("accent" if item.is_chosen else lit), 2, style)
         else:

@@ -39,7 +39,7 @@ class LowerPane(QTabWidget):
         self.currentChanged.connect(lambda position: self.problems.controls.setVisible(position == 0))
         session.analysed.connect(self._show_count)
         session.switched.connect(self._end_comparison)
-        self.changes.compared.connect(lambda: self.changes.other or self._end_comparison())
+        self.changes.compared.connect(self._follow_comparison)
         self._end_comparison()
 
     def show_view(self, view: QWidget) -> None:
@@ -65,6 +65,10 @@ class LowerPane(QTabWidget):
             return
         self.setTabVisible(self.indexOf(self.changes), True)
         self.show_view(self.changes)
+
+    def _follow_comparison(self) -> None:
+        if self.changes.other is None:
+            self._end_comparison()
 
     def _end_comparison(self) -> None:
         is_unreadable = self._session.current and self._session.snapshot.project is None

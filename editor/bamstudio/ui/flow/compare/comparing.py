@@ -1,6 +1,7 @@
 """This module keeps the marks of a comparison on the canvas, and offers to take each change back."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
@@ -55,12 +56,12 @@ class Comparing(QObject):
 
     def _open_menu(self) -> None:
         pane, changes = self._pane, self._changes
-        running = {"List the Changes": partial(pane.show_view, changes), "Stop Comparing": changes.stop}
-        choices = {
-            **(running if changes.other else {}),
+        choices: dict[str, Callable[[], object]] = {
             "Compare with Saved": lambda: pane.compare_with(self._view.session.model.path),
             "Compare with…": pane.choose_comparison,
         }
+        if changes.other:
+            choices = {"List the Changes": partial(pane.show_view, changes), "Stop Comparing": changes.stop, **choices}
         show_choices(choices, self.button, self.button.mapToGlobal(self.button.rect().bottomLeft()))
 
     def _commands(self, node: Element) -> list[Command]:
