@@ -178,6 +178,10 @@ def undo(hands, _name):
     hands.press("Ctrl+Z")
 
 
+def tidy_up(hands, _name):
+    hands.press("T")
+
+
 GESTURES = (select, append, add_at_a_place, link, link_by_name, change_a_link, delete_a_link, move, rename)
 GESTURES += (duplicate, paste, delete, group)
 
@@ -198,7 +202,7 @@ def measure(folder):
     user.wait(lambda: hands.view.drawn)
     hands.view.resetTransform()
     names = ("{}_{}".format(*divmod(number, 12)) for number in count())
-    for gesture in (*GESTURES, undo):
+    for gesture in (*GESTURES, undo, tidy_up):
         shown, drawn = [], []
         for _ in range(ROUNDS):
             hands.seconds = []
@@ -206,8 +210,12 @@ def measure(folder):
             shown.append(max(hands.seconds))
             drawn.append(hands.until_drawn())
             idle(0.3)
-        report(gesture.__name__.replace("_", " ").capitalize(), in_milliseconds(shown), "100")
-        report("  until the analysed model is drawn", in_milliseconds(drawn))
+        name = gesture.__name__.replace("_", " ").capitalize()
+        if gesture in GESTURES:
+            report(name, in_milliseconds(shown), "100")
+            report("  until the analysed model is drawn", in_milliseconds(drawn))
+        else:  # Nothing of the result can be shown in advance.
+            report(name, in_milliseconds(drawn), "100")
     hands.pause, quick, drawn = QUICK_SECONDS, defaultdict(list), []
     for _ in range(ROUNDS):
         for gesture in GESTURES:

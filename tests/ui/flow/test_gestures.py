@@ -194,6 +194,12 @@ def test_after_a_click_on_a_node_its_whole_context_is_still_there_and_del_delete
     assert before - canvas.shown == {"faults"}
 
 
+def test_redoing_a_deletion_selects_no_other_node_in_its_place(canvas):
+    canvas.click(canvas.node("wrong_pins"))
+    canvas.press("Del", "Ctrl+Z", "Ctrl+Shift+Z")
+    assert ("wrong_pins" in canvas.shown, canvas.selected, canvas.tab.form.isVisible()) == (False, set(), False)
+
+
 def test_with_nothing_selected_no_key_acts_on_the_context(user, canvas, example):
     canvas.press("Ctrl+X", "Ctrl+D", "Del")
     canvas.click(canvas.space())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLayout, QLineEdit, QWi
 
 from bamstudio.errors import InputError
 from bamstudio.model import kinds
-from bamstudio.ui.flow.selection import Selection
+from bamstudio.ui.flow.selection import Selection, chosen_in
 from bamstudio.ui.flow.side_form import SideForm
 from bamstudio.ui.flow.tab import FlowTab
 from bamstudio.ui.forms.rules.sources import LogSources
@@ -31,6 +31,7 @@ _ON_NOTHING = "Double-click to add. Drag to select, or with Space held to pan."
 _ON_NODE = "A appends, L links, F2 renames, Enter goes to the form."
 _ON_NODES = "G groups these nodes, and Ctrl+D duplicates them."
 _ON_FIELDS = "Drag a field onto empty space to measure it, or onto a node to use it there."
+_BEHIND = "Updating the picture…"
 _IN_FORM = "Esc goes back to the canvas."
 _ON_EDGE = "Drag an end to move it. Enter changes what it means."
 
@@ -125,6 +126,7 @@ class CanvasTab(FlowTab):
         self.tools = EditingTools(self.view)
         self.tools.performer.said.connect(self._say)
         self.tools.performer.led_to_blank.connect(self.form.select_blank)
+        self.tools.performer.began.connect(self._show_hint)
         self.view.redrawn.connect(self._show_hint)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
         self.node_palette = NodePalette(self.tools)
@@ -174,7 +176,8 @@ class CanvasTab(FlowTab):
         """Return whether the selection has a form to show. A context has one only if the user picked it out."""
         place, element = self._session.place, self._session.element
         if isinstance(place, Selection):
-            return len(place.nodes) == 1 or bool(place.edge)
+            chosen = chosen_in(self._session.snapshot, place, self._session.is_indirect)
+            return len(chosen.nodes) == 1 or chosen.edge is not None
         if element is None or self._session.is_indirect:
             return False
         is_around = element.kind in (*kinds.CONTEXTS, kinds.MONITOR)
@@ -190,6 +193,8 @@ class CanvasTab(FlowTab):
         nodes = [self.view.flow_scene.nodes[element] for element in self.view.selected_nodes]
         if (field := QApplication.focusWidget()) and self.form.isAncestorOf(field):
             hint = f"{field.accessibleDescription()} {_IN_FORM}".strip()
+        elif self._session.current and self.view.is_behind:
+            hint = _BEHIND
         elif self.view.selected_edge:
             hint = _ON_EDGE
         elif nodes and all(node.is_expanded for node in nodes):

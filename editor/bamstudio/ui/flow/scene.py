@@ -170,6 +170,11 @@ class FlowScene(QGraphicsScene):
         self._pending_nodes.append(node := pending_node(self._items.geometry, kind, name, point, start))
         self._add_pending_edge(start, node)
 
+    def show_pending_group(self, elements: Iterable[Element]) -> None:
+        nodes = list(filter(None, map(self.node_of, elements)))
+        self.groups.append(GroupItem("", nodes, self._items.geometry.frame(node.shown for node in nodes)))
+        self.update()
+
     def show_pending_edge(self, source: Element, target: Element) -> None:
         self._add_pending_edge(self.node_of(source), self.node_of(target))
 

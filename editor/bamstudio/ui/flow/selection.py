@@ -33,7 +33,7 @@ class Selection(Place):
     edge: tuple[Place, ...] = ()
     corner: QPointF | None = None
     """If this is set, the canvas scrolls back to where this point of the scene was at its top left."""
-    outline: tuple[int, ...] = ()
+    sibling_counts: tuple[int, ...] = ()
     """This says how many siblings each of the elements had. Their addresses hold only while they have that many."""
 
 
@@ -45,7 +45,7 @@ def selection_of(chosen: Chosen, around: Place, corner: QPointF | None = None) -
     elements = chosen.edge or chosen.nodes
     selection = Selection(*(Place.of(elements[-1].owner) if elements else around))
     selection.nodes, selection.edge = tuple(map(Place.of, chosen.nodes)), tuple(map(Place.of, chosen.edge or ()))
-    selection.corner, selection.outline = corner, _sibling_counts(elements)
+    selection.corner, selection.sibling_counts = corner, _sibling_counts(elements)
     return selection
 
 
@@ -53,7 +53,10 @@ def chosen_in(snapshot: ProjectSnapshot, place: Place, is_indirect: bool) -> Cho
     """Return what the session's place selects on the canvas."""
     if isinstance(place, Selection):
         chosen = _chosen(*([snapshot.element(each) for each in places] for places in (place.nodes, place.edge)))
-        return chosen if _sibling_counts(chosen.edge or chosen.nodes) == place.outline else Chosen()
+        if _sibling_counts(chosen.edge or chosen.nodes) == place.sibling_counts:
+            return chosen
+        # An edit in another view leaves the session at its one element. A redo may have deleted what was selected.
+        is_indirect = len(place.nodes) != 1 or place.corner is not None
     element = None if is_indirect else snapshot.nearest(place)
     return Chosen([element.owner] if element else [])
 

@@ -189,9 +189,8 @@ class FlowView(Drawing):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if (
-            self._select_when_drawn and not self.controls.is_busy
-        ):  # The selection must not move under the user's typing.
+        # The selection must not move on while the user is typing in the form.
+        if self._select_when_drawn and not self.controls.is_busy:
             QTimer.singleShot(0, self, self.catch_up)
 
     def viewportEvent(self, event: QEvent) -> bool:

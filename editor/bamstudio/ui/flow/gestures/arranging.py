@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF
 
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits import arrangement
-from bamstudio.editing.quick_fix import EditPlanner
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.model.elements import Element
 from bamstudio.ui.flow.gestures.performer import Performer
@@ -39,10 +38,11 @@ class Arranging:
 
     def tidy_up(self) -> None:
         self._view.lay_out_afresh()
-        self._perform(arrangement.tidy_up)
+        self._performer.perform(arrangement.tidy_up)
 
     def group(self, members: Sequence[Element]) -> None:
-        self._performer.on(members, lambda snapshot, *now: arrangement.group_nodes(snapshot, now), self._view.chosen)
+        self._scene.show_pending_group(members)
+        self._performer.on(members, lambda snapshot, *now: arrangement.group_nodes(snapshot, now))
 
     def group_of(self, nodes: Sequence[Element]) -> str:
         """Return the name of the group that holds all of these nodes, or nothing."""
@@ -52,13 +52,10 @@ class Arranging:
         return next((group.name for group in self._scene.groups if members and members <= set(group.members)), "")
 
     def ungroup(self, name: str) -> None:
-        self._perform(lambda snapshot: arrangement.ungroup(snapshot, name))
+        self._performer.perform(lambda snapshot: arrangement.ungroup(snapshot, name))
 
     def rename_group(self, name: str, new_name: str) -> None:
-        self._perform(lambda snapshot: arrangement.rename_group(snapshot, name, new_name))
+        self._performer.perform(lambda snapshot: arrangement.rename_group(snapshot, name, new_name))
 
     def collapse(self, name: str, is_collapsed: bool) -> None:
-        self._perform(lambda snapshot: arrangement.collapse_group(snapshot, name, is_collapsed))
-
-    def _perform(self, plan: EditPlanner) -> None:
-        self._performer.perform(plan, self._view.chosen)
+        self._performer.perform(lambda snapshot: arrangement.collapse_group(snapshot, name, is_collapsed))

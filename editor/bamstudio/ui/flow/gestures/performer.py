@@ -35,6 +35,7 @@ class Performer(QObject):
 
     said = Signal(str)
     """This carries a remark on what a gesture had to guess, or on why it changed nothing."""
+    began = Signal()
     led_to_blank = Signal()
 
     def __init__(self, view: FlowView) -> None:
@@ -46,7 +47,7 @@ class Performer(QObject):
     def perform(self, plan: EditPlanner, then_chosen: Chosen | None = None) -> bool:
         """Make an edit, and return false if it was refused at once. An undo restores the selection and the scrolling.
 
-        Afterwards `then_chosen` is selected, or else whatever the edit leads to.
+        Afterwards `then_chosen` is selected, or else whatever the edit leads to, or else what was selected before.
         """
         view, drawn, chosen = self._view, self._view.drawn_snapshot, self._view.chosen
         around, corner = view.place_around(), view.mapToScene(0, 0)
@@ -59,6 +60,7 @@ class Performer(QObject):
             view.choose(then_chosen)
         view.viewport().repaint()
         if view.is_large:
+            self.began.emit()
             self._queue.go_on()
         else:
             view.catch_up()
