@@ -144,7 +144,8 @@ class Flow:
         """Return the edges that have both ends among these nodes."""
         return [
             FlowEdge(source, target, data["drives"] or data["is_watched"], ", ".join(data["labels"]))
-            for source, target, data in self.graph.edges(data=True)
+            for source, targets in self.graph.adjacency()  # Its `edges` would leave a cycle for the collector.
+            for target, data in targets.items()
             if source in nodes and target in nodes
         ]
 

@@ -366,7 +366,7 @@ def test_a_field_becomes_a_typed_metric(user, desk):
     desk.drag(desk.port("opened", "hours"), desk.space("opened"))
     desk.press("Return")
     assert (("opened", "hours") in desk.links, user.problems) == (True, [])
-    assert desk.item("hours").element.value_type is Type.INTEGER
+    assert desk.item("hours").element.value_type is Type.DECIMAL
 
 
 def test_a_field_is_dropped_on_a_node(user, desk):

@@ -169,6 +169,7 @@ class ModelMode(QWidget):
         if self.flow.isVisible():
             tools = self.flow.tools
             if not tools.view.controls.gesture:
+                self.flow.open_form(False)  # The press has opened the form of the type, which would be in the way.
                 drop = partial(tools.adding.event_type, definition.id)
                 tools.pick_up(icons.of_kind(kinds.INBOUND), definition.name, drop)
             tools.carry(on_screen, is_released)
