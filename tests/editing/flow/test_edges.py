@@ -116,6 +116,9 @@ def test_a_name_that_says_what_is_kept_follows_the_meaning_of_the_link(drawn):
     kpi = thing.append(highest, "kpi average")
     thing.choose(meaning_choices(thing.snapshot, thing["step"], thing[highest]), "Keep the sum")
     assert (thing.led_to.name, thing.run(OPEN, *steps(2, 3))["kpis"][kpi]) == ("total n", 5)
+    assert thing.run(OPEN)["kpis"][kpi] == 0
+    thing.choose(meaning_choices(thing.snapshot, thing["step"], thing["total_n"]), "Keep the lowest")
+    assert thing.run(OPEN)["kpis"][kpi] is None
 
 
 def test_a_kpi_is_named_after_its_new_figure(drawn):

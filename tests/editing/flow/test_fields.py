@@ -28,7 +28,15 @@ def test_a_kept_value_passes_over_empty_and_missing_fields_and_takes_fractions(o
     metric = orders.drag_out("paid", "amount", query)
     events = PLACED, ("Placed", {"order": "B"}), *paid(None, -5, ..., 5.5, "", 5, 0), *paid(..., order="B")
     values = orders.values(*events)
-    assert (values["A"][metric], values["B"][metric]) == (Decimal(expected), None)
+    assert (values["A"][metric], values["B"][metric]) == (Decimal(expected), 0 if query == "sum" else None)
+
+
+def test_a_formula_of_a_sum_has_a_value_before_anything_was_added(orders):
+    amount, paid_so_far = orders.drag_out("placed", "amount"), orders.drag_out("paid", "amount", "sum")
+    rest = orders.append(amount, "formula")
+    orders.fill(f"{amount} - {paid_so_far}")
+    total = orders.append(rest, "kpi total")
+    assert orders.run(PLACED, ("Placed", {"order": "B", "amount": 7}), *paid(2))["kpis"][total] == 10
 
 
 def test_the_creating_event_counts_once(orders):

@@ -54,3 +54,18 @@ def test_enter_leaves_an_unfinished_condition_once_it_is_filled_in(user, canvas)
     canvas.type("7")
     canvas.press("Return")
     assert ('expression="faults gt 7"' in user.text, canvas.view.hasFocus()) == (True, True)
+
+
+def test_the_canvas_has_the_keyboard_after_undoing_what_the_form_was_about(user, canvas):
+    canvas.click(canvas.node("faults"))
+    canvas.press("F2")
+    canvas.type("breakdowns")
+    canvas.press("Return", "Shift+A")
+    canvas.search("kpi")
+    canvas.type("x")
+    for _ in range(3):
+        canvas.press("Ctrl+Z")
+        assert canvas.view.hasFocus() or canvas.tab.form.focused
+    assert user.text == user.window.session.model.path.read_text()
+    canvas.press("Esc")
+    assert canvas.view.hasFocus()

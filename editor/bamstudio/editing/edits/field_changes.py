@@ -3,7 +3,7 @@
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.aggregate_changes import consequences_for_an_aggregate
 from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.metric_types import type_after_typing, type_change
+from bamstudio.editing.edits.metric_types import default_for_keeping, type_after_typing, type_change
 from bamstudio.editing.edits.structure import remove_blank_rows
 from bamstudio.editing.edits.typed_durations import as_written
 from bamstudio.editing.identifiers import id_from
@@ -27,6 +27,8 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
         edit.merge(consequence)
     if field is fields.MAP_VALUE and snapshot.project and text.strip():
         edit.merge(type_after_typing(element, text, snapshot.project.analysis))
+    if field is fields.KEEP:
+        edit.merge(default_for_keeping(element, text))
     if field is fields.KEEP and text == "average" and element.value_type is Type.INTEGER and not is_saved(element):
         edit.merge(type_change(element, Type.DECIMAL))
     if field is fields.CORRELATION and text.strip() and not (element.get(field) or element.get(fields.ONE_MATCH)):

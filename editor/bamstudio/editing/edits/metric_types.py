@@ -1,4 +1,4 @@
-"""This module lets the type of a new metric follow its first map."""
+"""This module lets the type of a new metric follow its first map, and its default follow what it keeps."""
 
 from contextlib import suppress
 
@@ -13,6 +13,9 @@ from bamstudio.expressions.types import NUMBERS, VALUE_TYPES, Type
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
+
+ZEROS = {**dict.fromkeys(NUMBERS, "0"), Type.DURATION: "duration('PT0S')"}
+"""A sum starts from these. If it started empty, so would every formula that reads it, and KPIs would skip those."""
 
 
 def takes_any_type(metric: Element, apart_from: Element | None = None) -> bool:
@@ -38,6 +41,16 @@ def type_change(metric: Element, given: Type | None) -> Edit:
     if given is None or given not in VALUE_TYPES or (metric.value_type and metric.value_type.accepts(given)):
         return Edit("")
     return set_field(metric, fields.VALUE_TYPE, given)
+
+
+def default_for_keeping(metric: Element, keep: str) -> Edit:
+    """Plan starting a metric at zero when it becomes a sum, and no longer when it stops being one."""
+    zero, default = ZEROS.get(metric.value_type or Type.STRING), metric.get(fields.DEFAULT).strip()
+    if zero and keep == "sum" and not default:
+        return set_field(metric, fields.DEFAULT, zero)
+    if keep != "sum" and metric.choice(fields.KEEP) == "sum" and default == zero:
+        return set_field(metric, fields.DEFAULT, "")
+    return Edit("")
 
 
 def type_after_typing(row: Element, text: str, analysis: Analysis) -> Edit:

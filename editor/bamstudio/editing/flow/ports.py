@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bamstudio.analysis.names import path_to
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.metric_types import types_taken_by
+from bamstudio.editing.edits.metric_types import ZEROS, types_taken_by
 from bamstudio.editing.edits.outbound_assignments import assign
 from bamstudio.editing.flow.addition import Addition
 from bamstudio.editing.flow.comparisons import Proposal, add_to_condition, proposals
@@ -107,7 +107,8 @@ def _add_metric(place: Place, label: str, keep: str, snapshot: ProjectSnapshot) 
         test = f"{value} != ''" if field.type is Type.STRING else f"exists({value})"
         value = f"if ({test}) then {value} else {id_from(name)}"
     values = {fields.KEEP: "" if keep == "latest" else keep}
-    return NewElement(kinds.METRIC, name, [new_map(value)], values, type_).add(event)
+    start = [holding(fields.DEFAULT, ZEROS[type_])] if keep == "sum" else []
+    return NewElement(kinds.METRIC, name, [*start, new_map(value)], values, type_).add(event)
 
 
 def _is_sometimes_missing(snapshot: ProjectSnapshot, event: Element, label: str) -> bool:

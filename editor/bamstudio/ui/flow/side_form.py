@@ -57,6 +57,16 @@ class SideForm(FormView):
             return True
         return False
 
+    def _show(self) -> None:
+        had_focus = self._has_focus
+        super()._show()
+        if had_focus and not self._has_focus:  # Qt would hand it to whichever button comes next.
+            self.left.emit()
+
+    @property
+    def _has_focus(self) -> bool:
+        return self.isAncestorOf(QApplication.focusWidget() or self.window())
+
     def _is_complete(self) -> bool:
         focused, element = QApplication.focusWidget(), self._session.element
         is_open = isinstance(focused, BlankEdit) and bool(focused.error or focused.list)
