@@ -4,10 +4,10 @@ import re
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QLabel, QWidget
 
 from bamstudio.document.text import Span
-from bamstudio.ui.forms.builder import FIELD_LABEL
+from bamstudio.ui.forms.builder import CONTROL_ROW, FIELD_LABEL
 from bamstudio.ui.forms.expression_editor import ExpressionEditor
 from bamstudio.ui.forms.rules.blank_edit import BlankEdit
 from bamstudio.ui.forms.view import FormView
@@ -19,7 +19,7 @@ _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
 class SideForm(FormView):
-    """This form has its fields' help in their tooltips, for lack of room. Enter and Escape lead out of it."""
+    """This form is laid out for a narrow place, with help in tooltips. Enter and Escape lead out of it."""
 
     left = Signal()
     """This is emitted when the user is done here, and wants to go on drawing."""
@@ -78,4 +78,6 @@ class SideForm(FormView):
                 editor.put_help_in_tooltip()
         for label in content.findChildren(QLabel, FIELD_LABEL):
             label.setFixedWidth(label.maximumWidth() - _LABEL_SAVING)
+        for row in content.findChildren(QBoxLayout, CONTROL_ROW):
+            row.setDirection(QBoxLayout.Direction.TopToBottom)
         super().put(content, role)

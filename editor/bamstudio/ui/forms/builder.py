@@ -21,7 +21,7 @@ from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.session import Session
 
-FIELD_LABEL = "field-label"
+FIELD_LABEL, CONTROL_ROW = "field-label", "control-row"
 _LABEL_WIDTH = 150
 _CARD_MARGIN = 10
 _INDENT = 22
@@ -192,8 +192,11 @@ def _move_to(place: Place, position: int, snapshot: ProjectSnapshot) -> Edit:
 def _control_row(source: Editor, condition: Editor) -> QLayout:
     word = widgets.label("only if", "muted")
     word.setContentsMargins(0, 5, 0, 0)
-    row = widgets.row(source, widgets.column(word, None), condition)
-    for position, cell, share in ((0, source, 2), (2, condition, 3)):
+    only_if = widgets.row(widgets.column(word, None), condition)
+    only_if.setStretch(1, 1)
+    row = widgets.row(source, only_if)
+    row.setObjectName(CONTROL_ROW)
+    for position, cell, share in ((0, source, 1), (1, condition, 2)):
         cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         cell.line.setStretch(0, 1000)
         row.setStretch(position, share)
