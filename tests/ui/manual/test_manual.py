@@ -91,7 +91,7 @@ def test_f1_explains_what_is_at_hand_and_leaves_the_focus_there(user, example):
     user.press("Ctrl+Z", "Alt+3")
     user.settle()
     user.press("F1")
-    assert pane.topic == "editor.md#the-flow"
+    assert pane.topic == "canvas.md"
     user.go_to("alerts")
     user.press("F1")
     assert pane.topic == "scenarios.md"
