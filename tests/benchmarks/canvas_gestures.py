@@ -1,7 +1,7 @@
 """This benchmark times the canvas's gestures on a model of 2,000 named elements. Run it under xvfb-run.
 
-A gesture's time runs from when its last event is due until the window has painted after it. So it includes any wait
-for the window to finish the work of earlier gestures.
+A gesture's time runs from when its last event is due until the canvas has been painted after it. So it includes any
+wait for the window to finish the work of earlier gestures. For a gesture of several steps, the slowest counts.
 """
 
 import os
@@ -22,7 +22,7 @@ from tests.benchmarks.editor import Waiting
 from tests.benchmarks.large_model import write_large_model
 from tests.benchmarks.measuring import report
 from tests.support.canvas_driver import CanvasDriver
-from tests.support.driver import Driver
+from tests.support.driver import LEFT, Driver
 
 ROUNDS = 6
 QUICK_SECONDS = 0.15
@@ -56,9 +56,11 @@ class Hands(CanvasDriver):
         self._watcher = Watcher(self.view)
         self.pause, self.seconds, self._due = 0, [], 0
 
-    def click(self, *arguments):
+    def click(self, point):
+        QTest.mouseMove(self._window, point)
         self._await_turn()
-        super().click(*arguments)
+        QTest.mouseClick(self._window, LEFT, pos=point)
+        self._done()
 
     def release(self, *arguments):
         self._await_turn()

@@ -137,7 +137,7 @@ class Controls(QObject):
         if self._pressed and (position - self._pressed[1]).manhattanLength() >= QApplication.startDragDistance():
             self.begin(self.tools.drag(*self._pressed))
         self.move(position)
-        if not self.gesture:
+        if not (self.gesture or self._pressed):
             hit = view.hit(position)
             view.flow_scene.hover(hit)
             is_control = hit.is_handle or hit.is_toggle or hit.port or hit.edge
