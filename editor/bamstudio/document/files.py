@@ -49,6 +49,11 @@ def make_folder(path: Path) -> None:
         raise InputError(f"Cannot make this folder: {error.strerror}.", path) from error
 
 
+def remove_file(path: Path) -> None:
+    with _writing(path):
+        path.unlink(missing_ok=True)
+
+
 def files_under(folder: Path, pattern: str = "*", hidden: tuple[str, ...] = (".",)) -> list[Path]:
     """Return the files at any depth whose names match, leaving out files and folders with a `hidden` prefix.
 

@@ -39,8 +39,6 @@ class Edit:
     """This tells the user what the edit had to guess, or why it left something as it was."""
     samples: list[Event] = field(default_factory=list)
     """The project keeps these events as samples. They are saved at once, since runs read them from disk."""
-    new_types: list[str] = field(default_factory=list)
-    """The edit defines these types from the samples, so any earlier samples with such a type are outdated."""
     reading: SavedReading | None = None
     """The project keeps this mapping, by which events like the samples are read."""
 

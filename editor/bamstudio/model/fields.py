@@ -180,12 +180,15 @@ IS_KEY = Field("Part of the key", FieldKind.FLAG, "Tells one instance from anoth
 IS_HIDDEN = Field(
     "Hidden", FieldKind.FLAG, "Leave this auxiliary value out of tables and charts.", "bs:hidden", is_rare=True
 )
+LATEST_KNOWN = "latest known"
+LATEST_KEEPS = ("latest", LATEST_KNOWN)
+"""With these choices of `KEEP`, a result simply replaces the one before it."""
 KEEP = Field(
     "Keeps",
     FieldKind.CHOICE,
     "Of its maps' results. All but the latest pass over an empty one.",
     "bs:keep",
-    choices={word: f"The {word}" for word in ("latest", "first", "highest", "lowest", "sum", "average")},
+    choices={word: f"The {word}" for word in (*LATEST_KEEPS, "first", "highest", "lowest", "sum", "average")},
 )
 DEFAULT = _expression("Default", "The value before any map has run.", "defaultValue", "singleValue", is_rare=True)
 MAP_TRIGGER = Field(

@@ -13,14 +13,15 @@ _CHOICES: dict[str, Callable[[Any, Any], Any]] = {"first": lambda old, _new: old
 
 
 class Fold:
-    """A fold keeps the first, highest, lowest, sum or average of one metric's results.
+    """A fold keeps the latest known, first, highest, lowest, sum or average of one metric's results.
 
     It counts the results, since the first of them replaces the metric's default. Only a sum starts from that.
     """
 
     def __init__(self, metric: Element, slot: int, slots: Slots) -> None:
         keeps, self.slot, self._type = metric.choice(fields.KEEP), slot, metric.value_type
-        self.count = None if keeps == "sum" else slots.add_auxiliary(f"{metric.id}/results", Type.INTEGER, 0)
+        self.is_latest = keeps == fields.LATEST_KNOWN
+        self.count = None if keeps == "sum" or self.is_latest else slots.add_auxiliary(f"{metric.id}/results", Type.INTEGER, 0)
         self.total = slots.add_auxiliary(f"{metric.id}/total", self._type) if keeps == "average" else None
         self._choose = _CHOICES.get(keeps)
 

@@ -26,6 +26,7 @@ _VERBS = {
 }
 _HAPPENINGS = {kinds.INBOUND: "arrives", kinds.TRIGGER: "fires", **dict.fromkeys(rule_kinds.RULES, "is violated")}
 _KEPT = {
+    fields.LATEST_KNOWN: "the latest value that",
     "first": "the first value that",
     "highest": "the highest value that",
     "lowest": "the lowest value that",

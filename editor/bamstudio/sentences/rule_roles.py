@@ -44,7 +44,7 @@ def _words_compared(condition: Term, source: Element, causes: Causes) -> list[st
 
 def _is_field(read: Term, event: Element, causes: Causes) -> bool:
     """Tell whether a term reads a field of an event, or a metric that the event has just set to one of its fields."""
-    if isinstance(read, ValueRead) and read.element.choice(fields.KEEP) == "latest":
+    if isinstance(read, ValueRead) and read.element.choice(fields.KEEP) in fields.LATEST_KEEPS:
         own = [effect for effect in causes.effects(event) if effect.owner is read.element]
         return bool(own) and all(
             isinstance(causes.analysis.term(effect, fields.MAP_VALUE), FieldRead) for effect in own

@@ -191,7 +191,7 @@ class Session(QObject):
         if (history.redo_label if is_redo else history.undo_label) is None:
             return None
         self.stepped.emit()
-        place = (history.redo() if is_redo else history.undo()).place
+        place = self.model.folder.undo(is_redo)
         self._typed()
         return place
 

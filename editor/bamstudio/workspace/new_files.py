@@ -19,7 +19,7 @@ from bamstudio.project.folders import KEPT_SAMPLES, dashboard_file, file_referen
 from bamstudio.project.formats.dashboard_layout import AUTOMATIC
 from bamstudio.project.formats.log_list import ListedLog, LogList, log_files
 from bamstudio.project.formats.yaml_nodes import yaml_text
-from bamstudio.workspace.open_folder import OpenFolder
+from bamstudio.workspace.open_folder import SAMPLE_FILES, OpenFolder
 
 
 def create_model(path: Path, zone: tzinfo = UTC) -> Path:
@@ -38,9 +38,10 @@ def create_dashboard_file(model: Path) -> None:
 
 def copy_project(snapshot: ProjectSnapshot, source: OpenFolder, target: Path) -> Path:
     """Copy the model and its files, as they are in the editor, to a folder. Return the path of the copied model."""
-    files = [file for file in snapshot.texts if file.is_relative_to(source.path)]
-    files = [file for file in files if snapshot.texts[file] or not source.document(file).is_optional]
-    texts = snapshot.texts | {snapshot.path: _with_imports_from(target, snapshot)}
+    texts = {file: text for file, text in source.texts.items() if file.name in SAMPLE_FILES} | snapshot.texts
+    texts[snapshot.path] = _with_imports_from(target, snapshot)
+    files = [file for file in texts if file.is_relative_to(source.path)]
+    files = [file for file in files if texts[file] or not source.document(file).is_optional]
     contents = {file: source.document(file).encoded(texts[file]) for file in files}
     named = (located_file(*reference) for reference in _references(snapshot))
     for file in (*named, snapshot.path.with_name(KEPT_SAMPLES)):

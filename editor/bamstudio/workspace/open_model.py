@@ -18,7 +18,7 @@ from bamstudio.model.metamodel import FieldKind
 from bamstudio.project.folders import listing, located_file
 from bamstudio.project.formats.log_list import LogList, log_stamp
 from bamstudio.project.formats.yaml_nodes import yaml_text
-from bamstudio.workspace.kept_samples import keep_samples
+from bamstudio.workspace.kept_samples import texts_with_samples
 from bamstudio.workspace.new_files import create_definitions_file
 from bamstudio.workspace.open_folder import OpenFolder
 
@@ -140,8 +140,9 @@ class OpenModel:
         if base.project and self.path in texts:
             texts[self.path] = with_zone_kept(base.project.model, texts[self.path])
         if edit.samples:
-            keep_samples(self.path, edit)
-            self._listing = listing(self.path)
+            texts |= texts_with_samples(self.folder, edit)
         self.folder.rewrite(edit.label, texts, place, run)
+        if edit.samples:
+            self._listing = listing(self.path)
         self._typing = _Typing(run, base, files)
         return edit

@@ -31,6 +31,8 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
         edit.merge(default_for_keeping(element, text))
     if field is fields.KEEP and text == "average" and element.value_type is Type.INTEGER and not is_saved(element):
         edit.merge(type_change(element, Type.DECIMAL))
+    if field is fields.IS_KEY and text == "true" and element.get(fields.KEEP) == fields.LATEST_KNOWN:
+        edit.merge(set_field(element, fields.KEEP, ""))
     if field is fields.CORRELATION and text.strip() and not (element.get(field) or element.get(fields.ONE_MATCH)):
         edit.merge(set_field(element, fields.ONE_MATCH, "deliverEvent"))
     if field is fields.RUNS_WHILE and text.strip():

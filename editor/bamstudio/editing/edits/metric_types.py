@@ -29,7 +29,7 @@ def types_taken_by(metric: Element, project: Project) -> list[Type]:
     """Return the types of the values that a link can give a metric, whose own type may still follow."""
     readers, own = project.flow.graph.succ[metric], metric.value_type
     if takes_any_type(metric) and metric not in project.causes.agents_of:
-        if not readers and metric.choice(fields.KEEP) in ("latest", "first"):
+        if not readers and metric.choice(fields.KEEP) in (*fields.LATEST_KEEPS, "first"):
             return list(VALUE_TYPES)
         if own in NUMBERS and all(reader.kind in (kinds.TRIGGER, *rule_kinds.RULES) for reader in readers):
             return list(NUMBERS)

@@ -95,7 +95,7 @@ def _other_ways_to_keep(only_map: Element) -> Iterator[QuickFix]:
 def _keep(keep: str, place: Place, snapshot: ProjectSnapshot) -> Edit:
     """Plan keeping another result. A name that says what is kept follows, since it would now mislead."""
     metric = snapshot.require(place)
-    edit = change_field(snapshot, metric, fields.KEEP, "" if keep == "latest" else keep)
+    edit = change_field(snapshot, metric, fields.KEEP, keep)
     edit.label, edit.leads_to = "Change link", place
     first, _, rest = metric.name.partition(" ")
     is_said = rest and first == KEPT_WORDS[metric.choice(fields.KEEP)]

@@ -15,7 +15,7 @@ from bamstudio.editing.flow.link import Link, fill, planned_on
 from bamstudio.editing.flow.new_nodes import row
 from bamstudio.editing.flow.outside_links import links_from_agent, links_to_connectivity
 from bamstudio.editing.flow.ports import fields_of
-from bamstudio.editing.flow.rows import add_map, add_row
+from bamstudio.editing.flow.rows import add_field_map, add_map, add_row
 from bamstudio.editing.flow.summary_links import links_to_cube, links_to_kpi
 from bamstudio.editing.flow.uses import ROW_CONDITIONS
 from bamstudio.editing.quick_fix import QuickFix
@@ -138,8 +138,11 @@ def _maps(snapshot: ProjectSnapshot, source: Element, metric: Element) -> Iterat
         key=lambda value: (loose_name(value[0]) not in loose_name(metric.id), is_rule and value[2] is not wanted)
     )
     for name, expression, type_ in fitting[:_MAX_FIELDS]:
-        adding = planned_on(metric, partial(add_map, expression=expression, type_=type_, blank=blank))
-        yield Link(f"Set to {name}" + " when…" * bool(blank), kinds.MAP, adding, expression=expression)
+        adding = partial(add_map, expression=expression, type_=type_, blank=blank)
+        if source.kind is kinds.INBOUND:
+            adding = partial(add_field_map, path=expression, type_=type_)
+        label = f"Set to {name}" + " when…" * bool(blank)
+        yield Link(label, kinds.MAP, planned_on(metric, adding), expression=expression)
     if source.kind in _OCCURRENCES and not is_key:
         adding = partial(add_map, expression="", when=path, blank=fields.MAP_VALUE)
         yield Link(f"On {source.name}, set to…", kinds.MAP, planned_on(metric, adding))

@@ -38,7 +38,7 @@ def thing_named_by(key: str) -> str:
 
 
 def kept_name(keep: str, value: str) -> str:
-    return value if keep == "latest" else f"{KEPT_WORDS[keep]} {value}"
+    return value if keep in fields.LATEST_KEEPS else f"{KEPT_WORDS[keep]} {value}"
 
 
 def with_name(snapshot: ProjectSnapshot, element: Element, name: str, edit: Edit) -> Edit:

@@ -16,9 +16,9 @@ from bamstudio.editing.flow.comparisons import Proposal, add_to_condition, propo
 from bamstudio.editing.flow.key_changes import key_choices
 from bamstudio.editing.flow.naming import kept_name, words_of
 from bamstudio.editing.flow.new_nodes import NewElement, holding, row
-from bamstudio.editing.flow.rows import add_map, add_row
+from bamstudio.editing.flow.rows import add_field_map, add_row
 from bamstudio.editing.flow.samples import sample_events
-from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.identifiers import free_name, taken_ids
 from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.rules.operands import Operand, event_fields
 from bamstudio.editing.snapshot import ProjectSnapshot
@@ -32,7 +32,8 @@ from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 
-_KEEP_WORDS = {"highest": "maximum", "lowest": "minimum", "sum": "total add", "average": "mean", "latest": "last"}
+_KEEP_WORDS = {"highest": "maximum", "lowest": "minimum", "sum": "total add", "average": "mean"}
+_KEEP_WORDS[fields.LATEST_KNOWN] = "last known"
 _Use = tuple[str, Element, Callable[[Element], Edit]]
 """A use has a label, the element that it changes, and the function that plans the change."""
 
@@ -48,17 +49,12 @@ class Port(NamedTuple):
 
 
 def ports_of(snapshot: ProjectSnapshot, event: Element) -> list[Port]:
-    declared, samples = _samples_of(snapshot, event)
-    return [Port(field.label, field.type, _first_value(field, samples)) for field in declared]
-
-
-def _samples_of(snapshot: ProjectSnapshot, event: Element) -> tuple[list[EventField], list[Event]]:
-    """Return an event's fields, and the project's samples of its type."""
     shape = snapshot.project.analysis.shapes.get(event) if snapshot.project else None
     if shape is None or shape.definition is None:
-        return [], []
+        return []
     names = (shape.definition.name, *shape.definition.aliases)
-    return list(shape.declared_fields()), [sample for sample in sample_events(snapshot) if sample.type in names]
+    samples = [sample for sample in sample_events(snapshot) if sample.type in names]
+    return [Port(field.label, field.type, _first_value(field, samples)) for field in shape.declared_fields()]
 
 
 def _first_value(field: EventField, samples: list[Event]) -> str:
@@ -82,7 +78,7 @@ def additions_from_field(snapshot: ProjectSnapshot, event: Element, label: str) 
         return []
     name, found = words_of(label), []
     for keep in () if event.is_in_kpi_context else ways_to_keep(field.type):
-        words = f"{keep} of {name}" if keep == "sum" else f"{keep} {name}"
+        words = f"{keep} of {name}" if keep == "sum" else f"{keep.split()[0]} {name}"
         plan = partial(_add_metric, Place.of(event), label, keep)
         found.append(Addition(f"Metric: {words}", plan, kinds.METRIC, _KEEP_WORDS.get(keep, "")))
     for proposal in proposals(field._replace(name=name)):
@@ -102,22 +98,14 @@ def _add_metric(place: Place, label: str, keep: str, snapshot: ProjectSnapshot) 
     event = snapshot.require(place)
     field = next(field for field in fields_of(snapshot, event) if field.name == label)
     name = free_name(kept_name(keep, words_of(label)), taken_ids(event.parent or event, kinds.METRIC))
-    value, type_ = field.path, Type.DECIMAL if keep == "average" and field.type is Type.INTEGER else field.type
-    if keep == "latest" and _is_sometimes_missing(snapshot, event, label):  # An empty result would clear the metric.
-        test = f"{value} != ''" if field.type is Type.STRING else f"exists({value})"
-        value = f"if ({test}) then {value} else {id_from(name)}"
-    values = {fields.KEEP: "" if keep == "latest" else keep}
+    type_ = Type.DECIMAL if keep == "average" and field.type is Type.INTEGER else field.type
     start = [holding(fields.DEFAULT, ZEROS[type_])] if keep == "sum" else []
-    return NewElement(kinds.METRIC, name, [*start, new_map(value)], values, type_).add(event)
-
-
-def _is_sometimes_missing(snapshot: ProjectSnapshot, event: Element, label: str) -> bool:
-    declared, samples = _samples_of(snapshot, event)
-    return any(not _first_value(field, [sample]) for field in declared if field.label == label for sample in samples)
+    return NewElement(kinds.METRIC, name, [*start, new_map(field.path)], {fields.KEEP: keep}, type_).add(event)
 
 
 def ways_to_keep(type_: Type) -> list[str]:
-    ways = list(fields.KEEP.choices)
+    """Return what a metric of a type can keep, but for the plain latest result, which a missing field would clear."""
+    ways = [keep for keep in fields.KEEP.choices if keep != "latest"]
     return ways if type_ in (*NUMBERS, Type.DURATION) else ways[:4] if type_ in MOMENTS else ways[:2]
 
 
@@ -169,7 +157,7 @@ def _in_metric(field: Operand, metric: Element, own_maps: list[Element], taken: 
         return
     fits = field.type in taken
     if fits and not own_maps:
-        yield f"Set to {field.name}", metric, partial(add_map, expression=field.path, type_=field.type)
+        yield f"Set to {field.name}", metric, partial(add_field_map, path=field.path, type_=field.type)
     for old in own_maps[:1] if fits else ():
         if field.path not in re.findall(r"[^\s()]+", old.get(fields.MAP_VALUE)):
             yield f"Set to {field.name} instead", old, partial(set_field, field=fields.MAP_VALUE, text=field.path)

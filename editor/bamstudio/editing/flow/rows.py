@@ -2,6 +2,7 @@
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.edits.metric_types import type_change
 from bamstudio.editing.edits.structure import add_child, is_blank, remove_blank_rows
 from bamstudio.editing.templates.elements import declare_prefixes_of, new_map
@@ -32,4 +33,12 @@ def add_map(
     """Plan a map, and the type that follows from it."""
     edit = add_row(metric, kinds.MAP, new_map(expression, when), blank)
     edit.merge(type_change(metric, type_))
+    return edit
+
+
+def add_field_map(metric: Element, path: str, type_: Type | None) -> Edit:
+    """Plan a map that copies an event's field. If it is the metric's first, an event that lacks it changes nothing."""
+    edit = add_map(metric, path, type_)
+    if all(map(is_blank, metric.of_kind(kinds.MAP))) and not (metric.get(fields.KEEP) or metric.flag(fields.IS_KEY)):
+        edit.merge(set_field(metric, fields.KEEP, fields.LATEST_KNOWN))
     return edit

@@ -63,7 +63,7 @@ def subscribe_to_events(snapshot: ProjectSnapshot, near: Element, read: NewEvent
     new = [definition.name for definition in inferred if catalog.find(definition.name) is None]
     definitions = [catalog.find(definition.name) or definition for definition in inferred]
     parts = key_parts(snapshot, context, definitions, [*events, *sample_events(snapshot)], new, key)
-    edit = Edit(label, samples=events, new_types=new, reading=read.reading)
+    edit = Edit(label, samples=events, reading=read.reading)
     remarks = [f"No expression can name {quoted(name)}, so that field is left out." for name in unspellable]
     remarks += _numbers_taken_as_text(events, [own for own in inferred if own.name in new], parts)
     edit.remark = " ".join(remarks[:_MAX_REMARKS])

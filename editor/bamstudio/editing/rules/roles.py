@@ -43,7 +43,7 @@ def read_role(role: Element, analysis: Analysis, logs: LogValues) -> RoleReading
         return RoleReading(condition, first.other, 2 if lifecycle else 1) if is_whole else RoleReading(condition)
     copied = fields_copied_by(operands[first.path].element, analysis)
     holds_activity = lifecycle is None and copied == [(source, activity.name)]
-    holds_activity &= operands[first.path].element.get(fields.KEEP) in ("", "latest")
+    holds_activity &= operands[first.path].element.choice(fields.KEEP) in fields.LATEST_KEEPS
     return RoleReading(condition, first.other, 1) if holds_activity else RoleReading(condition)
 
 

@@ -1,10 +1,15 @@
 """This module reads and writes columns.yaml, which saves the options for reading a project's logs."""
 
+import re
+import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bamstudio.document.text import newline_of
+from bamstudio.errors import InputError
 from bamstudio.events.definitions import loose_name
 from bamstudio.events.readers.option_checks import (
     checked_decimal_mark,
@@ -15,7 +20,7 @@ from bamstudio.events.readers.option_checks import (
 from bamstudio.events.readers.options import ReadOptions, SavedReading
 from bamstudio.expressions.lexical import parse_zone
 from bamstudio.model.monitor import Model
-from bamstudio.project.formats.yaml_nodes import YamlNode, read_yaml, write_yaml
+from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, read_yaml, write_yaml, yaml_text
 
 FILE_NAME = "columns.yaml"
 FORMAT_VERSION = "1"
@@ -55,10 +60,27 @@ def for_model(options: ReadOptions, model: Model) -> ReadOptions:
 def saved_readings(model: Path) -> list[SavedReading]:
     """Return the entries of the project's columns.yaml, each of which says how to read logs with some header."""
     path = model.with_name(FILE_NAME)
-    if not path.is_file():
-        return []
-    root = read_yaml(path).of_version(FORMAT_VERSION)
-    return list(map(_reading, root.mapping(("version", "tables"), required=("tables",))["tables"].items()))
+    return _readings_in(read_yaml(path)) if path.is_file() else []
+
+
+def _readings_in(root: YamlNode) -> list[SavedReading]:
+    entries = root.of_version(FORMAT_VERSION).mapping(("version", "tables"), required=("tables",))
+    return list(map(_reading, entries["tables"].items()))
+
+
+def with_last_reading(text: str, path: Path, reading: SavedReading) -> str:
+    """Return a file's text with a further entry. It comes last, so that no log is read otherwise than it was."""
+    old = _readings_in(parse_yaml(text, path)) if text.strip() else []
+    if any(set(map(loose_name, saved.header)) == set(map(loose_name, reading.header)) for saved in old):
+        return text
+    rewritten = yaml_text(readings_content([*old, reading]))
+    if first_item := re.search(r"^( *)- ", text, re.MULTILINE):  # Appending keeps the file's comments.
+        entry = textwrap.indent(yaml_text({"tables": [_record(reading)]}).partition("\n")[2], first_item[1])
+        appended = text.rstrip() + f"\n{entry}".replace("\n", newline_of(text))
+        with suppress(InputError):
+            if yaml_text(readings_content(_readings_in(parse_yaml(appended, path)))) == rewritten:
+                return appended
+    return rewritten
 
 
 def save_reading(model: Path, reading: SavedReading) -> None:

@@ -9,7 +9,7 @@ from bamstudio.events.event import Event
 from bamstudio.expressions import lexical
 from bamstudio.expressions.errors import EvaluationError
 from bamstudio.expressions.terms import Term
-from bamstudio.expressions.types import Value
+from bamstudio.expressions.types import Type, Value
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element, RuleValue
 from bamstudio.model.metamodel import Field, Kind
@@ -189,8 +189,9 @@ class CascadeWriter:
         term, slot, guard = self._term(element, fields.MAP_VALUE), frame.slot_of(metric), self._guard(element)
         value = frame.stored(term)
         if fold := self._linkage.population.context_of(metric).folds.get(metric):
-            guard = self.guards.evaluated(both(guard, f"(result := {value}) is not None"), metric)
-            value = f"{source.bind(fold.folded)}({frame.values_of(metric)}, result)"
+            test = "not in (None, '')" if fold.is_latest and metric.value_type is Type.STRING else "is not None"
+            guard = self.guards.evaluated(both(guard, f"(result := {value}) {test}"), metric)
+            value = "result" if fold.is_latest else f"{source.bind(fold.folded)}({frame.values_of(metric)}, result)"
         value = frame.observed(value, StepKind.WRITE, element, fields.MAP_VALUE, term, slot)
         self.passages.add(None, metric, guard)
         self.passages.add_effects([element], guard if fold else ALWAYS)

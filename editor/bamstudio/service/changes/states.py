@@ -177,7 +177,7 @@ def _refold(state: State, metric: Element, kept_before: str, has_result: bool) -
     state.pop(count, None)
     if keeps == "sum" and old_total is not None:
         state[metric.id] = int(old_total) if metric.value_type is Type.INTEGER else old_total
-    elif keeps not in ("latest", "sum") and kept_before not in ("sum", "average") and has_result:
+    elif keeps not in (*fields.LATEST_KEEPS, "sum") and kept_before not in ("sum", "average") and has_result:
         state[count] = 1
         if keeps == "average":
             state[total] = state.get(metric.id)

@@ -109,8 +109,7 @@ class Files(QObject):
             if conflict := next((document for document in folder.modified if document.changed_on_disk), None):
                 self.autosave.ask_about_conflict(folder, conflict)
                 return False
-            for document in folder.modified:
-                document.save()
+            folder.save()
         except InputError as error:
             message = f"{error} The file on disk is as it was, and your changes are still here."
             self._banner.show_message(message, choices={"Save a copy elsewhere…": self.save_copy})
@@ -132,4 +131,6 @@ class Files(QObject):
         question.setText(f"Save the changes to {names}?")
         answer = question.exec()
         question.deleteLater()
+        if answer == _Button.Discard:
+            folder.discard_samples()
         return answer == _Button.Discard or (answer == _Button.Save and self._save(folder))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import ErrorCode, InputError, shortened
 from bamstudio.events.readers.options import ALL, ONCE
+from bamstudio.project.folders import KEPT_SAMPLES
 from bamstudio.project.formats.log_list import LogList, log_files
 from bamstudio.replay.inputs import Feed
 from bamstudio.ui.kit.background import Background
@@ -74,10 +75,9 @@ class LogActions:
             self._banner.show_message(f"{snapshot.log_errors[0]} Put that right first. {_NOTHING_ADDED}")
             return
         listed = snapshot.log_list
-        if not listed.logs:  # A sample that is on show goes on as the first log.
-            listed = listed.with_logs(
-                file for file in self._simulation.model_run.fed_files if file in snapshot.sample_files
-            )
+        if not listed.logs:  # A sample that is on show goes on as the first log, unless it was only pasted.
+            samples = [file for file in snapshot.sample_files if file.name != KEPT_SAMPLES]
+            listed = listed.with_logs(file for file in self._simulation.model_run.fed_files if file in samples)
         self._add(listed, paths, if_misfit)
 
     def remove(self, path: Path) -> None:

@@ -23,7 +23,7 @@ def check(project: Project) -> Iterator[Finding]:
                 reported.add(element)
                 message = f"For {occurrence.name}, this overwrites what another map has just put in {metric.name}."
                 yield Finding(f"{message} Join the two with 'if'.", element, fields.MAP_VALUE)
-            if metric.choice(fields.KEEP) == "latest":  # Any other metric takes account of each result.
+            if metric.choice(fields.KEEP) in fields.LATEST_KEEPS:  # Any other metric takes account of each result.
                 written.add(metric)
 
 
