@@ -29,8 +29,7 @@ class Desk:
         self.model.perform(lambda snapshot: plan(snapshot, *arguments), Place(self.model.path))
 
     def save(self):
-        for document in self.folder.modified:
-            document.save()
+        self.folder.save()
 
 
 @pytest.fixture

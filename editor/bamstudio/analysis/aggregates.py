@@ -8,6 +8,7 @@ from bamstudio.expressions.terms import Term
 from bamstudio.expressions.types import NUMBERS, Type
 from bamstudio.model import fields, kinds, rule_kinds, written_values
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
 
 SHARE, PERCENTILE = "bs:share", "bs:percentile"
 SHARE_KEPT, SHARE_OF_ROUNDS = "share_kept", "share_of_rounds"
@@ -35,6 +36,8 @@ class Measure:
     is_part_of_share: bool = False
     """If true, this is one of the counts that a rule's share is shown with."""
     is_working_time: bool = False
+    only_stopped: bool = False
+    """If true, `only_started` is true too, and the stopwatch is also taken as empty unless a control has stopped it."""
 
     @property
     def is_of_rule(self) -> bool:
@@ -57,6 +60,7 @@ def measure_of(element: Element, analysis: Analysis) -> Measure:
     """Return what a cube's measure, or the aggregate of a KPI, says in a valid model."""
     function_field, value_field = kinds.AGGREGATING[element.kind]
     function, source = element.get(function_field), analysis.targets[element, value_field]
+    only_stopped = source.kind is kinds.STOPWATCH and element.flag(fields.ONLY_STOPPED)
     return Measure(
         element.id,
         element.name,
@@ -64,8 +68,9 @@ def measure_of(element: Element, analysis: Analysis) -> Measure:
         source,
         written_values.typed(element, fields.PERCENTILE, Type.DECIMAL) if function == PERCENTILE else Decimal(50),
         analysis.term(element, fields.SHARE_CONDITION),
-        source.kind is kinds.STOPWATCH and element.flag(fields.ONLY_STARTED),
+        only_stopped or (source.kind is kinds.STOPWATCH and element.flag(fields.ONLY_STARTED)),
         is_working_time=source in analysis.working_times,
+        only_stopped=only_stopped,
     )
 
 
@@ -97,12 +102,12 @@ def share_of_rounds(promise: Element) -> Measure:
     return Measure(f"{promise.id}/{SHARE_OF_ROUNDS}", name, SHARE_OF_ROUNDS, promise.by_id["rounds"])
 
 
-def stopwatches_noting_starts(analysis: Analysis) -> set[Element]:
-    """Return the stopwatches of which some KPI or measure needs to know whether they have ever started."""
+def stopwatches_measured_with(analysis: Analysis, *flags: Field) -> set[Element]:
+    """Return the stopwatches of the KPIs and measures that have one of these flags."""
     sources = (
         analysis.target(element, kinds.AGGREGATING[element.kind][1])
         for element in analysis.model.of_kind(*kinds.AGGREGATING)
-        if element.flag(fields.ONLY_STARTED)
+        if any(map(element.flag, flags))
     )
     return {source for source in sources if source and source.kind is kinds.STOPWATCH}
 

@@ -280,6 +280,12 @@ ONLY_STARTED = Field(
     "Otherwise a stopwatch that never started counts as zero.",
     "bs:onlyStarted",
 )
+ONLY_STOPPED = Field(
+    "Only where it was stopped",
+    FieldKind.FLAG,
+    "Otherwise a stopwatch that still runs, or ran until its instance ended, counts with its time so far.",
+    "bs:onlyStopped",
+)
 SHARE_CONDITION = _expression("Condition", "It reads the values of one instance.", "bs:condition")
 FILTERED_VALUE = _value("Only where", "", "ref")
 OPERATOR = Field(

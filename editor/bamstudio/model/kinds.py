@@ -198,6 +198,7 @@ AGGREGATION = Kind(
         fields.AGGREGATED_CONTEXT,
         fields.AGGREGATED_VALUE,
         fields.ONLY_STARTED,
+        fields.ONLY_STOPPED,
         fields.SHARE_CONDITION,
         Group("Filters", (METRIC_FILTER, TIME_FILTER), "An instance counts if it passes every filter."),
     ],
@@ -241,6 +242,7 @@ MEASURE = row(
     fields.PERCENTILE,
     fields.MEASURED_VALUE,
     fields.ONLY_STARTED,
+    fields.ONLY_STOPPED,
     fields.SHARE_CONDITION,
 )
 AGGREGATING = {

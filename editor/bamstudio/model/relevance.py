@@ -19,7 +19,7 @@ def is_relevant(element: Element, member: Field | Group) -> bool:
         return bool(element.get(fields.OPERATOR) not in TESTS_WITHOUT_OPERANDS or element.children)
     if member in FUNCTION_NEEDING:
         return _function(element) == FUNCTION_NEEDING[member]
-    if member is fields.ONLY_STARTED:
+    if member in (fields.ONLY_STARTED, fields.ONLY_STOPPED):
         return element.flag(member) or any(value.kind is kinds.STOPWATCH for value in _aggregated(element))
     if member in (fields.AGGREGATED_VALUE, fields.MEASURED_VALUE) and _function(element) == "bs:share":
         # No instance lacks its key, so a share of that is simply a share of all instances.

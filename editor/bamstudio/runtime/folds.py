@@ -15,13 +15,15 @@ _CHOICES: dict[str, Callable[[Any, Any], Any]] = {"first": lambda old, _new: old
 class Fold:
     """A fold keeps the latest known, first, highest, lowest, sum or average of one metric's results.
 
-    It counts the results, since the first of them replaces the metric's default. Only a sum starts from that.
+    It counts the results, since the first of them replaces the metric's default. Only a sum starts from that. The
+    latest known result needs no folding, and is simply stored.
     """
 
     def __init__(self, metric: Element, slot: int, slots: Slots) -> None:
         keeps, self.slot, self._type = metric.choice(fields.KEEP), slot, metric.value_type
         self.is_latest = keeps == fields.LATEST_KNOWN
-        self.count = None if keeps == "sum" or self.is_latest else slots.add_auxiliary(f"{metric.id}/results", Type.INTEGER, 0)
+        is_counted = not (keeps == "sum" or self.is_latest)
+        self.count = slots.add_auxiliary(f"{metric.id}/results", Type.INTEGER, 0) if is_counted else None
         self.total = slots.add_auxiliary(f"{metric.id}/total", self._type) if keeps == "average" else None
         self._choose = _CHOICES.get(keeps)
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from bamstudio.analysis.aggregates import stopwatches_noting_starts
+from bamstudio.analysis.aggregates import stopwatches_measured_with
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.expressions.display import readable
@@ -108,12 +108,14 @@ class Context:
             stopwatch = (AccumulatingStopwatch if member.flag(fields.IS_ACCUMULATED) else Stopwatch)(slot)
             if isinstance(stopwatch, AccumulatingStopwatch):
                 self.accumulating.append(stopwatch)
-            if member in stopwatches_noting_starts(analysis):
+            if member in stopwatches_measured_with(analysis, fields.ONLY_STARTED, fields.ONLY_STOPPED):
                 stopwatch.started = self.layout.add_auxiliary(f"{member.id}/started", Type.BOOLEAN)
             if analysis.term(member, fields.RUNS_WHILE):
                 self.layout.add_auxiliary(f"{member.id}/switched", Type.DATE_TIME)
             calendar = analysis.calendar_counted_by(member.owner)
             self.stopwatches[member] = WorkingStopwatch(stopwatch, calendar) if calendar else stopwatch
+            if member in stopwatches_measured_with(analysis, fields.ONLY_STOPPED):
+                self.stopwatches[member].unfinished = self.layout.add_auxiliary(f"{member.id}/unfinished", Type.BOOLEAN)
 
     def _rule(self, rule: Element, analysis: Analysis) -> Rule:
         if rule.kind in rule_kinds.TIMED_RULES:

@@ -89,7 +89,7 @@ class Population:
                 self.journal += (instance, instance.values.copy()), (instance, Milestone.ENDED)
                 for stopwatch in instance.context.stopwatches.values():
                     if instance.values[stopwatch.open] is not None:
-                        stopwatch.halt(instance.values, at)
+                        stopwatch.end(instance.values, at)
                 for memory in instance.context.memories.values():
                     instance.values[memory.slot] = NO_EVENTS
                 _set_active(instance, False)

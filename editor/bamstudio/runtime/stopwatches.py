@@ -20,6 +20,8 @@ class Stopwatch:
         self.open = slot + 1
         self.started: int | None = None
         """If a figure must tell a true zero from none, this slot says whether the stopwatch has ever started."""
+        self.unfinished: int | None = None
+        """If a figure must tell it from one that was stopped, this slot says that it ran until its instance ended."""
 
     def read(self, values: list[Any], at: datetime) -> timedelta:
         total: timedelta = values[self.total]
@@ -57,6 +59,12 @@ class Stopwatch:
         values[self.total] = ZERO
         if values[self.open] is not None:
             values[self.open] = at
+
+    def end(self, values: list[Any], at: datetime) -> None:
+        """Close every open run, because the instance has ended."""
+        if self.unfinished is not None and values[self.open] is not None:
+            values[self.unfinished] = True
+        self.halt(values, at)
 
     def halt(self, values: list[Any], at: datetime) -> None:
         """Close every open run."""

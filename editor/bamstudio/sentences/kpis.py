@@ -46,8 +46,9 @@ def _function_word(aggregation: Element) -> str:
 def _aggregate(aggregation: Element, context: Element, value: Element, causes: Causes) -> str:
     function = aggregation.choice(fields.KPI_FUNCTION)
     instances = f"instances of {context.name}"
-    if value.kind is kinds.STOPWATCH and aggregation.flag(fields.ONLY_STARTED):
-        instances += f" in which {value.name if function in ('count', 'bs:share') else 'it'} has started"
+    state = "was stopped" if aggregation.flag(fields.ONLY_STOPPED) else "has started"
+    if value.kind is kinds.STOPWATCH and any(map(aggregation.flag, (fields.ONLY_STARTED, fields.ONLY_STOPPED))):
+        instances += f" in which {value.name if function in ('count', 'bs:share') else 'it'} {state}"
     if function in ("count", "bs:share"):
         is_never_empty = value.flag(fields.IS_KEY) or value.kind in (kinds.COUNTER, kinds.STOPWATCH)
         instances += "" if is_never_empty else f" with a value for {value.name}"

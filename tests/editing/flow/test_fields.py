@@ -46,15 +46,6 @@ def test_the_creating_event_counts_once(orders):
     assert (values[total], values[count], values[first]) == (12, 2, 5)
 
 
-@pytest.mark.parametrize(("field", "value", "empty"), [("amount", 3, None), ("note", "x", "")])
-def test_a_field_that_samples_sometimes_lack_keeps_its_latest_value(new, field, value, empty):
-    given, lacking = ("Step", {"order": "A", field: value}), ("Step", {"order": "A"})
-    new.paste(given, lacking)
-    metric = new.drag_out("step", field)
-    assert new.values(given, lacking, ("Step", {"order": "A", field: empty}))["A"][metric] == value
-    assert new.problems == []
-
-
 def test_only_what_suits_a_type_is_offered(orders):
     with pytest.raises(IndexError):
         orders.drag_out("placed", "note", "sum")

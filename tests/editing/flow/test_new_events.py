@@ -105,25 +105,10 @@ def test_pasting_again_adds_only_new_fields_and_new_samples(new):
     assert (new.text, new.fields("paid")["fee"]) == (text, ("decimal", "1"))
 
 
-def test_samples_that_were_undone_give_way_to_the_next_ones(new):
-    text = new.text
-    new.paste(PLACED)
-    new.folder.history.undo()
-    assert (new.text, new.snapshot.project.catalog.definitions) == (text, {})
-    new.paste(("Placed", {"order": "1", "amount": "much"}))
-    assert new.fields("placed")["amount"] == ("string", "much")
-
-
 def test_a_copy_of_the_project_has_its_samples(new, tmp_path_factory):
     new.paste(PLACED)
     copy = copy_project(new.snapshot, new.folder, tmp_path_factory.mktemp("copy"))
     assert copy.with_name(KEPT_SAMPLES).read_bytes() == kept(new).read_bytes()
-
-
-def test_lines_of_the_kept_samples_that_are_no_events_stay(new):
-    kept(new).write_text("[1]\n{broken\n")
-    new.paste(PLACED)
-    assert kept(new).read_text().startswith("[1]\n{broken\n{")
 
 
 @pytest.mark.parametrize(

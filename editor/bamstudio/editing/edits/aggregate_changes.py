@@ -39,6 +39,7 @@ def consequences_for_an_aggregate(element: Element, field: Field, text: str) -> 
             yield set_field(element, value_field, value.path)
     if (is_skewed := _is_skewed_by_zeros(function, value)) != _is_skewed_by_zeros(*before):
         yield set_field(element, fields.ONLY_STARTED, "true" if is_skewed else "")
+        yield set_field(element, fields.ONLY_STOPPED, "")
     result = result_type(function, value.value_type) if value and value.value_type else None
     if result and element.kind is kinds.AGGREGATION and not (element.owner.value_type or Type.EMPTY).accepts(result):
         yield set_field(element.owner, fields.VALUE_TYPE, Type.DECIMAL if result is Type.INTEGER else result)

@@ -3,7 +3,7 @@
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.aggregate_changes import consequences_for_an_aggregate
 from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.metric_types import default_for_keeping, type_after_typing, type_change
+from bamstudio.editing.edits.metric_types import consequences_of_typing, default_for_keeping, type_change
 from bamstudio.editing.edits.structure import remove_blank_rows
 from bamstudio.editing.edits.typed_durations import as_written
 from bamstudio.editing.identifiers import id_from
@@ -25,8 +25,8 @@ def change_field(snapshot: ProjectSnapshot, element: Element, field: Field, text
     edit = set_field(element, field, text)
     for consequence in consequences_for_an_aggregate(element, field, text):
         edit.merge(consequence)
-    if field is fields.MAP_VALUE and snapshot.project and text.strip():
-        edit.merge(type_after_typing(element, text, snapshot.project.analysis))
+    if field is fields.MAP_VALUE and snapshot.project:
+        edit.merge(consequences_of_typing(element, text, snapshot.project.analysis))
     if field is fields.KEEP:
         edit.merge(default_for_keeping(element, text))
     if field is fields.KEEP and text == "average" and element.value_type is Type.INTEGER and not is_saved(element):

@@ -6,6 +6,7 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.findings import AlreadyReportedError
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.field_values import set_field
+from bamstudio.editing.edits.starting_values import default_for_formula, starts_from_its_formula
 from bamstudio.editing.saved_ids import is_saved
 from bamstudio.expressions.checker import Checker
 from bamstudio.expressions.errors import ExpressionError
@@ -21,7 +22,8 @@ ZEROS = {**dict.fromkeys(NUMBERS, "0"), Type.DURATION: "duration('PT0S')"}
 def takes_any_type(metric: Element, apart_from: Element | None = None) -> bool:
     """Tell whether nothing in a metric, but for one map, depends on its type yet."""
     maps = (row for row in metric.of_kind(kinds.MAP) if row is not apart_from)
-    is_filled = any(row.get(fields.MAP_VALUE).strip() for row in maps) or metric.get(fields.DEFAULT).strip()
+    has_own_default = metric.get(fields.DEFAULT).strip() and not starts_from_its_formula(metric)
+    is_filled = has_own_default or any(row.get(fields.MAP_VALUE).strip() for row in maps)
     return not is_filled and metric.choice(fields.KEEP) not in ("sum", "average")
 
 
@@ -46,17 +48,19 @@ def type_change(metric: Element, given: Type | None) -> Edit:
 def default_for_keeping(metric: Element, keep: str) -> Edit:
     """Plan starting a metric at zero when it becomes a sum, and no longer when it stops being one."""
     zero, default = ZEROS.get(metric.value_type or Type.STRING), metric.get(fields.DEFAULT).strip()
-    if zero and keep == "sum" and not default:
+    if zero and keep == "sum" and (not default or starts_from_its_formula(metric)):
         return set_field(metric, fields.DEFAULT, zero)
     if keep != "sum" and metric.choice(fields.KEEP) == "sum" and default == zero:
         return set_field(metric, fields.DEFAULT, "")
     return Edit("")
 
 
-def type_after_typing(row: Element, text: str, analysis: Analysis) -> Edit:
-    """Plan the type that follows from a map's new text. A metric that was saved with a map keeps its type."""
-    metric = row.owner
-    if takes_any_type(metric, row) and not (row.get(fields.MAP_VALUE).strip() and is_saved(metric)):
-        with suppress(ExpressionError, AlreadyReportedError):
-            return type_change(metric, Checker(analysis.scope(row, fields.MAP_VALUE, row)).value(text, None).type)
-    return Edit("")
+def consequences_of_typing(row: Element, text: str, analysis: Analysis) -> Edit:
+    """Plan the type and the default that follow from a map's new text. A metric saved with a map keeps its type."""
+    metric, term = row.owner, None
+    with suppress(ExpressionError, AlreadyReportedError):
+        term = Checker(analysis.scope(row, fields.MAP_VALUE, row)).value(text, None)
+    edit = default_for_formula(row, text, term, analysis)
+    if term and takes_any_type(metric, row) and not (row.get(fields.MAP_VALUE).strip() and is_saved(metric)):
+        edit.merge(type_change(metric, term.type))
+    return edit

@@ -5,11 +5,12 @@ from functools import partial
 
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.starting_values import has_starting_value
 from bamstudio.editing.edits.structure import add_child, home_for
 from bamstudio.editing.flow import summaries
 from bamstudio.editing.flow.addition import Addition
 from bamstudio.editing.flow.alerts import add_alert
-from bamstudio.editing.flow.comparisons import operand_of, proposals
+from bamstudio.editing.flow.comparisons import operand_of, proposals, tests_for
 from bamstudio.editing.flow.new_nodes import NewElement, added_place, holding, parent_for, row
 from bamstudio.editing.flow.ports import additions_from_field, fields_of
 from bamstudio.editing.flow.subscriptions import subscribe_to_types
@@ -181,7 +182,8 @@ def _after_value(operand: Operand) -> Iterator[Addition]:
         yield from _split(value)
     if value.kind is kinds.STOPWATCH:
         return
-    rows, at = [new_map(value.id)], ((kinds.MAP.tag, 0),)
+    start = [holding(fields.DEFAULT, value.id)] if has_starting_value(value) else []
+    rows, at = [*start, new_map(value.id)], ((kinds.MAP.tag, 0),)
     derived = NewElement(kinds.METRIC, f"from {name}", rows, type=operand.type, blank=fields.MAP_VALUE, blank_row=at)
     yield derived.offered(f"Metric: a formula of {name}…", value, "derived calculate")
     for keep in ("highest", "lowest") if value.is_quantity or operand.type in MOMENTS else ():
@@ -208,7 +210,7 @@ def _watching(operand: Operand) -> Iterator[Addition]:
             blank=fields.RUNS_WHILE if is_open else None,
         )
         yield watch.offered(f"Stopwatch that runs while {proposal.label}", value)
-        rows = [row(kinds.ON_VALUE_CHANGE, value.id), holding(fields.CONDITION, text)]
+        rows = [*tests_for(operand, proposal), holding(fields.CONDITION, text)]
         trigger = NewElement(kinds.TRIGGER, proposal.name, rows, blank=fields.CONDITION if is_open else None)
         yield trigger.offered(f"Trigger when {proposal.label}", value)
 
@@ -227,12 +229,14 @@ def _split(value: Element) -> Iterator[Addition]:
 
 def _splits_of_rule(rule: Element) -> Iterator[Addition]:
     assert rule.context
-    cube, shares = summaries.cube_of(rule.context), list(summaries.figures_of(rule))[:1]
+    cube, figures = summaries.cube_of(rule.context), list(summaries.figures_of(rule))[:1]
+    shares = [figure for figure in figures if figure.can_be_measure]  # Every cube has the share kept anyway.
     values = [value for value in rule.context.of_kind(kinds.METRIC) if value.value_type in (Type.STRING, Type.BOOLEAN)]
     for value in [value for value in values if value.id and not value.flag(fields.IS_KEY)][:_MAX_ALIKE]:
         if summaries.lacks_dimension(cube, value) or any(summaries.lacks_measure(cube, share) for share in shares):
             plan = partial(_add_split, shares, Place.of(value))
-            yield Addition(f"Split by {value.name}: share violated", plan, kinds.CUBE, shares[0].words)
+            label = f"Split by {value.name}: share {'violated' if shares else 'kept'}"
+            yield Addition(label, plan, kinds.CUBE, "percent of violations")
 
 
 def _add_split(figures: list[summaries.Figure], place: Place, snapshot: ProjectSnapshot) -> Edit:

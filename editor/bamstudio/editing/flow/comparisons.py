@@ -1,7 +1,7 @@
 """This module proposes comparisons for a value or a field, and plans adding them to conditions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.edits.structure import add_children, remove_blank_rows
-from bamstudio.editing.flow.new_nodes import holding
+from bamstudio.editing.flow.new_nodes import holding, row
 from bamstudio.editing.rules.conditions import AND, EXISTS, IS, TRUE, Comparison, Name, first_comparison, suitable_tests
 from bamstudio.editing.rules.operands import Operand, syntax_of
 from bamstudio.expressions.syntax import Call, Operation, Path, Syntax
@@ -43,6 +43,8 @@ class Proposal(NamedTuple):
     opposite: str
     """These words name a rule that the comparison violates."""
     is_unfinished: bool = False
+    limit: Element | None = None
+    """This is the metric or the parameter that is compared with, if there is one."""
 
     @property
     def label(self) -> str:
@@ -79,12 +81,19 @@ def proposals(operand: Operand) -> list[Proposal]:
             f"{name} {tests[test]} {limit.name}",
             f"{name} {'above' if test == 'gt' else 'below'} {limit.name}",
             f"{name} within {limit.name}",
+            limit=limit,
         )
         for limit, test in islice(_limits(operand), _MAX_LIMITS)
     ]
     names = (words.format(name) for words in _NAMES[first.test])
     plain = Proposal(str(first), f"{name} {tests[first.test]}", next(names), next(names), first.other is not None)
     return [*with_limits, plain]
+
+
+def tests_for(operand: Operand, proposal: Proposal) -> list[NewNode]:
+    """Return the sources that test a trigger whenever either side of a comparison is updated."""
+    limits = [proposal.limit.id] if proposal.limit and proposal.limit.kind is kinds.METRIC else []
+    return [row(kinds.ON_VALUE_CHANGE, path) for path in (operand.path, *limits)]
 
 
 def are_comparable(one: Type | None, other: Type | None) -> bool:
@@ -111,17 +120,17 @@ def _binds_loosely(tree: Syntax) -> bool:
     return not (is_tight or isinstance(tree, Call | Path))
 
 
-def add_to_condition(holder: Element, field: Field, proposal: Proposal, tested: NewNode | None = None) -> Edit:
-    """Plan making a condition also require a comparison. `tested` is a first source for a trigger that has none."""
+def add_to_condition(holder: Element, field: Field, proposal: Proposal, tested: Sequence[NewNode] = ()) -> Edit:
+    """Plan making a condition also require a comparison. `tested` are new sources for a trigger."""
     old = holder.get(field).strip()
     tree = syntax_of(old)
     first = old if tree and not _binds_loosely(tree) else f"({old})"
     text = f"{first} {AND} {proposal.expression}" if old else proposal.expression
     edit = Edit(f"Link to {holder.owner.name}")
     if tested and holder.node.is_self_closing:
-        add_children(holder, [tested, holding(field, text)], edit)
+        add_children(holder, [*tested, holding(field, text)], edit)
     else:
-        add_children(holder, [tested] if tested else [], edit).merge(set_field(holder, field, text))
+        add_children(holder, tested, edit).merge(set_field(holder, field, text))
     if field is fields.RUNS_WHILE:
         edit.merge(remove_blank_rows(holder))
     edit.leads_to = Place.of(holder, field) if proposal.is_unfinished else Place.of(holder.owner)

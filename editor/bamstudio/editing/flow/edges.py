@@ -86,7 +86,7 @@ def _other_ways_to_keep(only_map: Element) -> Iterator[QuickFix]:
     # A map that reads its own metric, such as a running total, would count its earlier results again.
     reads_itself = any(mention.subject is metric for mention in mentions_in(only_map, fields.MAP_VALUE))
     is_whole = metric.value_type is Type.INTEGER
-    for keep in ways_to_keep(metric.value_type):
+    for keep in ("latest", *ways_to_keep(metric.value_type)):
         is_unfit = (reads_itself and keep in ("sum", "average")) or (is_whole and keep == "average")
         if keep != metric.choice(fields.KEEP) and not is_unfit:
             yield QuickFix(f"Keep the {keep}", partial(_keep, keep, place))

@@ -8,9 +8,16 @@ from bamstudio.document.rewriting import NewNode
 from bamstudio.document.text import Replacement, splice
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.metric_types import types_taken_by
-from bamstudio.editing.edits.structure import is_blank
+from bamstudio.editing.edits.structure import add_children, is_blank
 from bamstudio.editing.flow.alerts import emit_on, links_to_fields
-from bamstudio.editing.flow.comparisons import Proposal, add_to_condition, are_comparable, operand_of, proposals
+from bamstudio.editing.flow.comparisons import (
+    add_to_condition,
+    are_comparable,
+    operand_of,
+    path_from,
+    proposals,
+    tests_for,
+)
 from bamstudio.editing.flow.link import Link, fill, planned_on
 from bamstudio.editing.flow.new_nodes import row
 from bamstudio.editing.flow.outside_links import links_from_agent, links_to_connectivity
@@ -164,7 +171,8 @@ def _reads(snapshot: ProjectSnapshot, operand: Operand, target: Element) -> Iter
             continue
         yield from _in_place_of_constants(snapshot, operand, target, field)
         for proposal in proposals(operand):
-            testing = partial(_add_test, field=field, proposal=proposal, operand=operand)
+            tested = _new_tests(snapshot, target, operand, tests_for(operand, proposal))
+            testing = partial(add_to_condition, field=field, proposal=proposal, tested=tested)
             yield Link(f"{words} {proposal.label}", field, planned_on(target, testing), is_tested)
     is_duration = operand.type is Type.DURATION and is_steady
     for field in (limit for limit in rule_kinds.LIMITS if is_duration and limit in target.kind.fields):
@@ -188,13 +196,27 @@ def _in_rows(operand: Operand, target: Element) -> Iterator[Link]:
                 yield Link(f"{own.kind.label} {cause.name} only if {proposal.label}", field, testing)
 
 
-def _add_test(holder: Element, field: Field, proposal: Proposal, operand: Operand) -> Edit:
-    """Plan a comparison in a condition. A trigger that nothing tests yet is then tested when the value can change."""
-    if holder.kind is not kinds.TRIGGER or holder.children or operand.path.startswith(".."):
-        return add_to_condition(holder, field, proposal)
-    is_kpi = operand.element.kind is kinds.KPI
-    tested = NewNode(kinds.PERIOD.tag, {"minutes": "5"}) if is_kpi else row(kinds.ON_VALUE_CHANGE, operand.path)
-    return add_to_condition(holder, field, proposal, tested)
+def _new_tests(snapshot: ProjectSnapshot, holder: Element, operand: Operand, rows: list[NewNode]) -> list[NewNode]:
+    """Return those of the rows that a trigger needs, so as to notice when a value makes its condition true.
+
+    One that is tested on an event or by a timer is meant to fire only then, and needs none.
+    """
+    assert snapshot.project
+    value, sources = operand.element, holder.children
+    if holder.kind is not kinds.TRIGGER or operand.path.startswith("..") or value.kind is kinds.STOPWATCH:
+        return []
+    if value.kind is kinds.KPI:
+        return [] if sources else [NewNode(kinds.PERIOD.tag, {"minutes": "5"})]
+    if any(source.kind is not kinds.ON_VALUE_CHANGE for source in sources):
+        return []
+    assert holder.context
+    driven = {path_from(holder.context, node) for node in snapshot.project.flow.driven_by(holder) if node.id}
+    left_out = {*driven, *(source.node.get("ref") for source in sources)}
+    return [new for new in rows if left_out.isdisjoint((ref := new.attributes["ref"], ref.rpartition("/")[0] or ref))]
+
+
+def _with_tests(field: Field, text: str, tested: list[NewNode], holder: Element) -> Edit:
+    return add_children(holder, tested, fill(field, text, holder))
 
 
 def _in_place_of_constants(
@@ -210,4 +232,5 @@ def _in_place_of_constants(
             if left and constant_in(right) is not None and are_comparable(left.type, operand.type):
                 new, _ = splice(text, [Replacement(right.start, right.end, operand.path)])
                 label = f"Use {operand.name} in place of {text[right.start : right.end]}"
-                yield Link(label, field, planned_on(target, partial(fill, field, new)))
+                tested = _new_tests(snapshot, target, operand, [row(kinds.ON_VALUE_CHANGE, operand.path)])
+                yield Link(label, field, planned_on(target, partial(_with_tests, field, new, tested)))

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bamstudio.analysis.names import path_to
+from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.edits.metric_types import ZEROS, types_taken_by
@@ -16,7 +17,7 @@ from bamstudio.editing.flow.comparisons import Proposal, add_to_condition, propo
 from bamstudio.editing.flow.key_changes import key_choices
 from bamstudio.editing.flow.naming import kept_name, words_of
 from bamstudio.editing.flow.new_nodes import NewElement, holding, row
-from bamstudio.editing.flow.rows import add_field_map, add_row
+from bamstudio.editing.flow.rows import add_field_map, add_row, repeating_if_new
 from bamstudio.editing.flow.samples import sample_events
 from bamstudio.editing.identifiers import free_name, taken_ids
 from bamstudio.editing.quick_fix import QuickFix
@@ -145,11 +146,16 @@ def _uses(snapshot: ProjectSnapshot, field: Operand, target: Element) -> Iterato
             if proposal.is_unfinished or field.type not in (*NUMBERS, Type.DURATION):  # A filter sees no instance.
                 yield f"Take only events where {proposal.label}", event, plan
         elif target.kind is kinds.TRIGGER and (own_rows or not target.children):
-            tested = None if own_rows else row(kinds.ON_EVENT, path_to(event, target.context))
-            plan = partial(add_to_condition, field=fields.CONDITION, proposal=proposal, tested=tested)
-            yield f"Fire if {proposal.label}", target, plan
+            tested = [] if own_rows else [row(kinds.ON_EVENT, path_to(event, target.context))]
+            yield f"Fire if {proposal.label}", target, partial(_fire_if, proposal, tested)
         else:
             yield from _in_rows(field, target, own_rows, proposal)
+
+
+def _fire_if(proposal: Proposal, tested: list[NewNode], trigger: Element) -> Edit:
+    edit = add_to_condition(trigger, fields.CONDITION, proposal, tested)
+    edit.merge(repeating_if_new(trigger))
+    return edit
 
 
 def _in_metric(field: Operand, metric: Element, own_maps: list[Element], taken: list[Type]) -> Iterator[_Use]:

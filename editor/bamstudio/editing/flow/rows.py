@@ -19,12 +19,22 @@ def add_row(target: Element, kind: Kind, new: NewNode, blank: Field | None = Non
     position = sum(not is_blank(row) for row in target.of_kind(kind))
     in_row = Place(target.file, (*target.address, (kind.tag, position)), blank)
     edit.leads_to = in_row if blank else Place.of(target.owner)
+    if target.kind is kinds.TRIGGER and kind in (kinds.ON_EVENT, kinds.ON_TRIGGER):
+        edit.merge(repeating_if_new(target))
     unstarted = [row for row in target.of_kind(kinds.START) if is_blank(row) and kind is not kinds.START]
     if unstarted and len(unstarted) == len(target.of_kind(kinds.START)):
         edit.leads_to = Place.of(unstarted[0], fields.CONTROL)
     else:
         edit.merge(remove_blank_rows(target))
     return edit
+
+
+def repeating_if_new(trigger: Element) -> Edit:
+    """Plan making a blank trigger fire on each occurrence that it is being linked to, and not only on the first."""
+    is_set_up = trigger.get(fields.CONDITION).strip() or trigger.flag(fields.TERMINATES)
+    if is_set_up or not all(map(is_blank, trigger.children)):
+        return Edit("")
+    return set_field(trigger, fields.IS_REPEATABLE, "true")
 
 
 def add_map(

@@ -12,9 +12,11 @@ from bamstudio.editing.edits.structure import add_children
 from bamstudio.editing.flow.comparisons import operand_of, proposals
 from bamstudio.editing.flow.new_nodes import NewElement, holding
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
+from bamstudio.editing.rules.operands import written
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.metamodel import Field
 
 _WORDS = {"avg": "average", "max": "highest", "min": "lowest", "sum": "total", "median": "median"}
 _SEARCH_WORDS = {"avg": "avg mean", "max": "maximum", "min": "minimum", "sum": "sum", SHARE: "percent of violations"}
@@ -31,7 +33,14 @@ class Figure(NamedTuple):
     type: Type
     condition: str = ""
     is_unfinished: bool = False
-    only_started: bool = False
+    only: Field | None = None
+    """This flag leaves out the stopwatches that have not started, or those that were not stopped."""
+    verdict: str = ""
+    """This is the path of a promise's verdict, if only the instances that have met or violated it count."""
+
+    @property
+    def can_be_measure(self) -> bool:
+        return not (self.is_unfinished or self.verdict)
 
     @property
     def label(self) -> str:
@@ -44,12 +53,17 @@ class Figure(NamedTuple):
 
     @property
     def attributes(self) -> dict[str, str]:
-        started = {str(fields.ONLY_STARTED.attribute): "true"} if self.only_started else {}
-        return {"aggregationType": self.function, **started}
+        return {"aggregationType": self.function} | ({str(self.only.attribute): "true"} if self.only else {})
 
     @property
     def conditions(self) -> list[NewNode]:
         return [holding(fields.SHARE_CONDITION, self.condition)] if self.condition else []
+
+    @property
+    def filters(self) -> list[NewNode]:
+        decided = [NewNode(kinds.OPERAND.tag, text=written(word)) for word in (rule_kinds.MET, rule_kinds.VIOLATED)]
+        attributes = {"ref": self.verdict, "operator": "in"}
+        return [NewNode(kinds.METRIC_FILTER.tag, attributes, decided)] if self.verdict else []
 
     def is_shown_by(self, row: Element) -> bool:
         """Tell whether a KPI's aggregate or a cube's measure is this figure."""
@@ -58,7 +72,7 @@ class Figure(NamedTuple):
 
     def aggregation(self) -> NewNode:
         named = [holding(fields.AGGREGATED_CONTEXT, self.context), holding(fields.AGGREGATED_VALUE, self.value)]
-        return NewNode(kinds.AGGREGATION.tag, self.attributes, named + self.conditions)
+        return NewNode(kinds.AGGREGATION.tag, self.attributes, named + self.conditions + self.filters)
 
     def kpi(self) -> NewElement:
         blank = fields.SHARE_CONDITION if self.is_unfinished else None
@@ -79,21 +93,27 @@ def figures_of(node: Element) -> Iterator[Figure]:
         type_ = Type.DURATION if result_type(function, operand.type) is Type.DURATION else Type.DECIMAL
         is_said = node.name.startswith(_WORDS[function])
         name = f"{node.name} of all" if is_said else f"{_WORDS[function]} {node.name}"
-        yield Figure(name, function, context.path, node.path, type_, only_started=_skips_zeros(node, function))
-    # A share names the key, so that it is of all instances.
+        yield Figure(name, function, context.path, node.path, type_, only=_counted_only_if(node, function))
+    # A share names the key, so that it is of all instances. But as in its share kept, an open promise does not count.
+    verdict = node.by_id["verdict"].path if node.kind is rule_kinds.PROMISE else ""
     for key in context.keys[:1]:
         for proposal in proposals(operand):
             name = f"share violating {node.name}" if node.kind in rule_kinds.RULES else f"share with {proposal.name}"
-            yield Figure(name, SHARE, context.path, key.path, Type.DECIMAL, proposal.expression, proposal.is_unfinished)
+            share = Figure(name, SHARE, context.path, key.path, Type.DECIMAL, proposal.expression)
+            yield share._replace(is_unfinished=proposal.is_unfinished, verdict=verdict)
     if node.kind in rule_kinds.RULES:
         yield Figure(f"violations of {node.name}", "sum", context.path, node.by_id["violations"].path, Type.DECIMAL)
     if node.kind is rule_kinds.PROMISE:
         yield Figure(f"average time of {node.name}", "avg", context.path, node.by_id["took"].path, Type.DURATION)
 
 
-def _skips_zeros(value: Element, function: str) -> bool:
-    """Tell whether to leave out stopwatches that never started."""
-    return value.kind is kinds.STOPWATCH and function != "sum"
+def _counted_only_if(value: Element, function: str) -> Field | None:
+    """Return the flag without which a figure would be pulled down by stopwatches that have no result yet."""
+    if value.kind is not kinds.STOPWATCH or function == "sum":
+        return None
+    # A stopwatch between two events has its result once the second has come. The longest may be one that still runs.
+    is_one_span = value.of_kind(kinds.STOP) and not value.flag(fields.IS_ACCUMULATED)
+    return fields.ONLY_STOPPED if is_one_span and function != "max" else fields.ONLY_STARTED
 
 
 def cube_of(context: Element) -> Element | None:

@@ -8,12 +8,13 @@ from bamstudio.analysis.names import named_by, subject_of
 from bamstudio.document.rewriting import NewNode
 from bamstudio.editing.edit import Edit, Place
 from bamstudio.editing.edits.field_values import set_field
-from bamstudio.editing.edits.structure import add_child
+from bamstudio.editing.edits.structure import add_child, add_children
 from bamstudio.editing.flow import summaries
 from bamstudio.editing.flow.link import Link, fill, planned_on
 from bamstudio.editing.flow.naming import with_name
 from bamstudio.editing.flow.new_nodes import row
 from bamstudio.editing.flow.rows import add_row
+from bamstudio.editing.flow.uses import removals
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import declare_prefixes_of
 from bamstudio.model import fields, kinds
@@ -49,11 +50,12 @@ def _show(figure: summaries.Figure, place: Place, snapshot: ProjectSnapshot) -> 
         for field, text in (
             (fields.KPI_FUNCTION, figure.function),
             (fields.PERCENTILE, ""),
-            (fields.ONLY_STARTED, "true" * figure.only_started),
+            *((flag, "true" * (flag is figure.only)) for flag in (fields.ONLY_STARTED, fields.ONLY_STOPPED)),
             (fields.AGGREGATED_VALUE, figure.value),
             (fields.SHARE_CONDITION, figure.condition),
         ):
             edit.merge(set_field(old, field, text))
+        add_children(old, figure.filters, edit).add(kpi.file, removals(_filters_of_share(old)))
     else:
         declare_prefixes_of(figure.aggregation(), kpi, edit)
         add_child(kpi, kinds.AGGREGATION, figure.aggregation(), edit)
@@ -66,6 +68,15 @@ def _show(figure: summaries.Figure, place: Place, snapshot: ProjectSnapshot) -> 
     read = (*snapshot.project.flow.graph.pred[kpi], named_by(old, fields.AGGREGATED_VALUE)) if old else ()
     own_names = (other.name for node in filter(None, read) for other in summaries.figures_of(node))
     return with_name(snapshot, kpi, figure.name, edit) if kpi.name in own_names else edit
+
+
+def _filters_of_share(aggregation: Element) -> Iterator[Element]:
+    """Yield the filter by which a share leaves out the instances in which its promise is not decided."""
+    for own in aggregation.of_kind(kinds.METRIC_FILTER):
+        value = named_by(own, fields.FILTERED_VALUE)
+        shares = summaries.figures_of(value.owner) if value and own.get(fields.OPERATOR) == "in" else ()
+        if any(share.verdict and share.is_shown_by(aggregation) for share in shares):
+            yield own
 
 
 def _filter(path: str, aggregation: Element) -> Edit:
@@ -89,5 +100,5 @@ def links_to_cube(source: Element, cube: Element) -> Iterator[Link]:
     if summaries.can_split_by(source) and summaries.lacks_dimension(cube, source):
         yield Link(f"Split by {source.name}", kinds.LEVEL, planned_on(source, partial(add, [])))
     for figure in summaries.figures_of(source):
-        if not figure.is_unfinished and summaries.lacks_measure(cube, figure):
+        if figure.can_be_measure and summaries.lacks_measure(cube, figure):
             yield Link(f"Measure the {figure.label}", kinds.MEASURE, planned_on(source, partial(add, [figure])))

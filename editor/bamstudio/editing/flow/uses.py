@@ -9,6 +9,7 @@ from bamstudio.document.rewriting import remove_node
 from bamstudio.document.text import Replacement
 from bamstudio.editing.edits.field_values import field_replacements
 from bamstudio.editing.edits.schema_order import outermost_emptied
+from bamstudio.editing.edits.starting_values import starts_from_its_formula
 from bamstudio.editing.rules.conditions import AND, OR, joined_terms
 from bamstudio.editing.rules.operands import path_in, syntax_of
 from bamstudio.expressions.syntax import Operation, Syntax
@@ -119,6 +120,7 @@ def _uses_in(node: Element, named: Element) -> list[Use]:
         if holder is node or holder.kind not in kinds.TIMERS
         for field in holder.texts
         if field is not fields.CORRELATION and any(mention.subject is named for mention in mentions_in(holder, field))
+        if not (field is fields.DEFAULT and starts_from_its_formula(holder))
     ]
     rows = {use.holder for use in found if use.field.kind is FieldKind.REFERENCE and use.row}
     return [use for use in found if use.field.kind is FieldKind.REFERENCE or use.holder not in rows]
@@ -129,6 +131,8 @@ def removals(elements: Iterable[Element]) -> list[Replacement]:
     gone = dict.fromkeys(elements)
     outermost = [element for element in gone if not any(above in gone for above in list(element.lineage())[1:])]
     found = [remove_node(outermost_emptied(element.node, element.parent)) for element in outermost if element.parent]
+    for metric in (row.owner for row in outermost if row.kind is kinds.MAP and starts_from_its_formula(row.owner)):
+        found += field_replacements(metric, fields.DEFAULT, "")
     for dimension in dict.fromkeys(level.parent for level in outermost if level.kind is kinds.LEVEL and level.parent):
         found += _renumbered([level for level in dimension.children if level not in gone])
     return found

@@ -40,6 +40,8 @@ def measuring(context: Context, measure: Measure, now: Callable[[], datetime]) -
     if stopwatch and not measure.only_counts:
         read = _offset_reading(stopwatch)
         new_accumulator = partial(_StopwatchAccumulator, function, measure.percentile, lambda: stopwatch.clock(now()))
+    if stopwatch and measure.only_stopped:
+        read = _once_stopped(read, stopwatch)
     return Measuring(_once_started(read, context, source) if measure.only_started else read, new_accumulator, new_plain)
 
 
@@ -63,6 +65,13 @@ def _once_started(read: Reading, context: Context, member: Element) -> Reading:
         return read(instance, at) if values[noted] or values[stopwatch.open] or values[stopwatch.total] else None
 
     return read_started
+
+
+def _once_stopped(read: Reading, stopwatch: Stopwatch) -> Reading:
+    """Return a reading that is empty while a stopwatch runs, and if it ran until its instance ended."""
+    running, unfinished = stopwatch.open, stopwatch.unfinished
+    assert unfinished is not None
+    return lambda instance, at: None if instance.values[running] or instance.values[unfinished] else read(instance, at)
 
 
 class _Offset(NamedTuple):

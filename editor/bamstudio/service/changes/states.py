@@ -125,7 +125,7 @@ class ContextConversion:
                 if member in self._missed and member.get(fields.RUNS_WHILE).strip():
                     stopwatch.halt(instance.values, self._last_seen(member, instance))
                 elif instance.ended:
-                    stopwatch.halt(instance.values, instance.ended)
+                    stopwatch.end(instance.values, instance.ended)
                 yield member
 
     def _complete_metrics(self, instance: Instance, state: State, ever_changed: Callable[[Entry], set[int]]) -> None:
