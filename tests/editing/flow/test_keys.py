@@ -35,6 +35,11 @@ def test_the_key_is_what_the_events_are_about(new, records, context):
     assert (context_of(new).name, new.problems, new.edit.remark) == (context, [], "")
 
 
+def test_the_field_that_joins_most_events_is_taken_as_the_key(new):
+    new.paste("type,city,order\nPlaced,Bern,A\nPaid,Köln,A\nPlaced,Oslo,B\nPaid,Oslo,B")
+    assert context_of(new).name == "Order"
+
+
 def test_ids_with_leading_zeros_stay_apart_and_numbers_find_their_text(new):
     new.paste(("Opened", {"ticket": 7, "customer_no": 12345}), ("Closed", {"ticket": 7}))
     count, customer = new.append("closed", "counter"), new.drag_out("opened", "customer_no")

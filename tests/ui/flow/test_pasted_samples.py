@@ -24,7 +24,7 @@ def test_undo_takes_them_off_the_disk(user, pasted):
 
 
 def test_discarding_the_changes_takes_them_off_the_disk(user, pasted):
-    user.with_dialog(lambda: user.menu("File", "Close"), lambda box: box.button(QMessageBox.Discard).click())
+    user.with_dialog(lambda: user.press("Ctrl+W"), lambda box: user.click(box.button(QMessageBox.Discard)))
     assert not pasted.exists()
 
 

@@ -48,7 +48,8 @@ class _Evidence(NamedTuple):
     names_an_id: bool
     recurs: bool
     is_text: bool
-    distinct_values: int
+    value_counts: tuple[int, int]
+    """These count the values that events of several types share, and then all distinct values."""
 
 
 def values_by_label(event: Event) -> dict[str, str]:
@@ -94,8 +95,10 @@ def _evidence(field: KeyCandidate, candidates: Candidates) -> _Evidence:
     is_constant = is_many and len(counts) == 1
     # A bare `id` whose values all differ is that of the event, unless nothing else offers itself.
     names_an_id = is_id and not is_constant and bool(thing or recurs or len(alike) == 1)
+    types_with = Counter(value for other in alike for value in set(other.values))
+    value_counts = sum(count > 1 for count in types_with.values()), len(counts)
     return _Evidence(
-        is_plausible, len(alike), names_an_id and recurs, names_an_id, recurs, field.type is Type.STRING, len(counts)
+        is_plausible, len(alike), names_an_id and recurs, names_an_id, recurs, field.type is Type.STRING, value_counts
     )
 
 
