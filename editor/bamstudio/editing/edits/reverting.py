@@ -8,8 +8,9 @@ from bamstudio.comparison.changes import ADDED, REMOVED, RENAMED, Aspect, Change
 from bamstudio.comparison.meanings import content_of
 from bamstudio.document.nodes import Node
 from bamstudio.document.rewriting import insert_child, remove_attribute, remove_node, set_attribute, unindented
-from bamstudio.document.text import Replacement, Span, difference, splice
+from bamstudio.document.text import Replacement, Span
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.chaining import followed_by
 from bamstudio.editing.edits.field_values import field_replacements, set_field
 from bamstudio.editing.edits.restoring import Restorer
 from bamstudio.editing.edits.structure import remove
@@ -81,19 +82,15 @@ def _after_freeing(
     """Plan giving the holder of an id a free one, and then taking back the change that needs the id."""
     assert holder.parent
     taken = taken_ids(holder.parent, holder.kind) | {element.id.casefold() for element in comparison.old.walk()}
-    freeing = rename(snapshot, holder, free_name(holder.id, taken, "_"))
-    texts = {file: splice(snapshot.text_of(file), made)[0] for file, made in freeing.changes.items()}
-    freed = ProjectSnapshot(snapshot.path, {**snapshot.open_texts, **texts}, snapshot)
-    assert freed.project
-    anew = Comparison(comparison.old, freed.project.model.root)
-    for same in anew.changes:
-        if same.before is change.before and same.how in (REMOVED, RENAMED):
-            rest = take_back(freed, anew, same)
-            texts |= {file: splice(freed.text_of(file), made)[0] for file, made in rest.changes.items()}
-            edit.leads_to = rest.leads_to
-    for file, text in texts.items():
-        edit.add(file, [difference(snapshot.text_of(file), text)])
-    return edit
+    edit.merge(rename(snapshot, holder, free_name(holder.id, taken, "_")))
+
+    def rest(freed: ProjectSnapshot) -> Edit:
+        assert freed.project
+        anew = Comparison(comparison.old, freed.project.model.root)
+        alike = (same for same in anew.changes if same.before is change.before and same.how in (REMOVED, RENAMED))
+        return next((take_back(freed, anew, same) for same in alike), Edit(""))
+
+    return followed_by(snapshot, edit, rest)
 
 
 def _take_out(added: Element, comparison: Comparison, restorer: Restorer, edit: Edit) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from bamstudio.analysis.correlation import full_key
-from bamstudio.document.text import difference, splice
 from bamstudio.editing.edit import Edit, Place
+from bamstudio.editing.edits.chaining import followed_by
 from bamstudio.editing.edits.field_values import set_field
 from bamstudio.editing.edits.structure import add_children
 from bamstudio.editing.flow.keys import KeyCandidate, matching_field
 from bamstudio.editing.flow.naming import thing_named_by, with_name, words_of
 from bamstudio.editing.flow.uses import removals
-from bamstudio.editing.quick_fix import EditPlanner, QuickFix
+from bamstudio.editing.quick_fix import QuickFix
 from bamstudio.editing.rules.operands import Operand, event_fields, path_in, syntax_of
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.editing.templates.elements import new_map
@@ -105,7 +105,7 @@ def _make_key(place: Place, label: str, snapshot: ProjectSnapshot) -> Edit:
             with_name(current, current.require(own_place), name, renaming)
         return renaming
 
-    return _followed_by(snapshot, edit, rename)
+    return followed_by(snapshot, edit, rename)
 
 
 def _correlate(snapshot: ProjectSnapshot, by_event: dict[Element, Operand | None], edit: Edit) -> Edit:
@@ -126,12 +126,3 @@ def _correlate(snapshot: ProjectSnapshot, by_event: dict[Element, Operand | None
     for own, path in zip(old, new, strict=False):
         edit.merge(set_field(own, fields.MAP_VALUE, path))
     return add_children(key, list(map(new_map, new[len(old) :])), edit).add(key.file, removals(old[len(new) :]))
-
-
-def _followed_by(snapshot: ProjectSnapshot, first: Edit, plan: EditPlanner) -> Edit:
-    """Make an edit include another, which is planned on its result."""
-    texts = {file: splice(snapshot.text_of(file), changes)[0] for file, changes in first.changes.items()}
-    between = ProjectSnapshot(snapshot.path, {**snapshot.open_texts, **texts}, snapshot)
-    texts |= {file: splice(between.text_of(file), changes)[0] for file, changes in plan(between).changes.items()}
-    first.changes = {file: [difference(snapshot.text_of(file), text)] for file, text in texts.items()}
-    return first

@@ -34,7 +34,7 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field, Kind
 
 _KEEP_WORDS = {"highest": "maximum", "lowest": "minimum", "sum": "total add", "average": "mean"}
-_KEEP_WORDS[fields.LATEST_KNOWN] = "last known"
+_KEEP_WORDS |= {fields.LATEST_KNOWN: "last known"}
 _Use = tuple[str, Element, Callable[[Element], Edit]]
 """A use has a label, the element that it changes, and the function that plans the change."""
 

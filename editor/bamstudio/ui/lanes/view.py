@@ -146,9 +146,8 @@ class LanesView(LanesPlot):
         if mark:
             self.menu.addAction("&Rewind and Explain", self._activate)
             if mark.merged > 1:
-                self.menu.addAction(
-                    "&Separate", lambda: QTimer.singleShot(0, self, self._separate)
-                )  # It may need the menu.
+                # Separating may show this menu again, so it waits until the menu has closed.
+                self.menu.addAction("&Separate", lambda: QTimer.singleShot(0, self, self._separate))
             self.menu.addAction("&Copy", lambda: QApplication.clipboard().setText(styles.description(lane, mark)))
         if lane.address is not None:
             self.menu.addAction("&Open Its Timeline" if lane.child else "&Open Its Form", self._open)
