@@ -65,3 +65,14 @@ def test_without_event_definitions_no_expression_is_shown_as_written(atm):
     words = words_by_id(load_project(atm))
     assert [text for texts in words.values() for text in texts if AS_WRITTEN.search(text)] == []
     assert words["current_cash_level"][1] == "worked out from ATM ready and cash withdrawal"
+
+
+def test_a_counter_and_a_stopwatch_name_the_conditions_of_their_controls(tmp_path):
+    big = 'ref="step" bs:if="step/extendedData/n gt 5"'
+    members = models.counter("count", incrementedWhen="step"), models.stopwatch("watch", startedWhen="step")
+    members = (models.inbound("step"), *(member.replace('ref="step"', big) for member in members))
+    words = words_by_id(load_project(models.write_model(tmp_path, models.thing(*members))))
+    assert (words["count"][1], words["watch"][1]) == (
+        "counts step (if n is above 5)",
+        "time since step (if n is above 5)",
+    )

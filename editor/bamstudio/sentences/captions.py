@@ -43,9 +43,13 @@ def captions(element: Element, inputs: Sequence[Element], causes: Causes) -> lis
     return [text for text in dict.fromkeys([full, *shorter]) if text and UNKNOWN not in text]
 
 
-def listed(elements: Sequence[Element], joint: str = "and") -> str:
+def listed(elements: Sequence[Element]) -> str:
     """Return the names of a few elements, and a count in place of any further ones."""
-    names = list(dict.fromkeys(element.name for element in elements))
+    return _joined([element.name for element in elements], "and")
+
+
+def _joined(names: list[str], joint: str) -> str:
+    names = list(dict.fromkeys(names))
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1} others"]
     return f"{', '.join(names[:-1])} {joint} {names[-1]}" if len(names) > 1 else "".join(names)
@@ -57,7 +61,12 @@ def _summary(element: Element, causes: Causes) -> str:
 
 
 def _drivers(element: Element, causes: Causes, *effect_kinds: Kind) -> str:
-    return listed([cause for effect in element.of_kind(*effect_kinds) for cause in causes.causes[effect]], "or")
+    """Return the names of what sets off these rows of an element, each with the condition that its row has."""
+    names = []
+    for effect in element.of_kind(*effect_kinds):
+        condition = formula_text(effect, fields.CONTROL_IF, causes) if fields.CONTROL_IF in effect.kind.fields else ""
+        names += [cause.name + (condition and f" (if {condition})") for cause in causes.causes[effect]]
+    return _joined(names, "or")
 
 
 def _inbound(event: Element, causes: Causes) -> str:
