@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.ui.flow.painting import MIN_ZOOM_FOR_CAPTIONS
 from tests.support.folders import ROOT, replace_in
 from tests.support.live_canvas import LiveCanvas
 from tests.support.logs_in_window import played
@@ -261,3 +263,24 @@ def test_the_bar_fits_a_small_window_and_leaves_room_for_an_alert(user, live):
     assert live.bar.height() < 45
     assert live.bar.news.width() > 350
     assert live.bar.slider.width() > 100
+
+
+def test_the_status_bar_accounts_for_rows_only_once_a_file_is_played(user, live):
+    live.send("loaded")
+    assert not user.window.status_bar.account.isVisible()
+    user.press("Shift+F5")
+    user.press("F5")
+    user.wait(user.window.status_bar.account.isVisible)
+
+
+def test_a_value_can_still_be_seen_when_the_captions_no_longer_can(live):
+    def picture_at(temperature):
+        live.send("reading", temperature)
+        live.view.setTransform(QTransform.fromScale(0.55, 0.55))
+        node = next(node for element, node in live.view.flow_scene.nodes.items() if element.id == "temperature")
+        live.view.centerOn(node.area.center())
+        assert live.view.zoom < MIN_ZOOM_FOR_CAPTIONS
+        return live.view.viewport().grab(live.view.mapFromScene(node.area).boundingRect()).toImage()
+
+    live.send("loaded")
+    assert picture_at("-20") == picture_at("-20") != picture_at("-21")

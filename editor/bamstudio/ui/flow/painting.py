@@ -21,7 +21,8 @@ MIN_ZOOM_FOR_NAMES = 0.3
 MIN_ZOOM_FOR_EDGES = 0.05
 _RADIUS = 7
 _FADED = 0.22
-_NOTE_HEIGHT = 15
+_NOTE_HEIGHT, _NOTE_OVERHANG = 15, 10
+_MIN_ZOOM_FOR_NOTES, _DISTANT_NOTE_SCALE = 0.42, 1.4
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _NO_PEN, _NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 _SOLID, _DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
@@ -199,6 +200,8 @@ class Painting:
             self._parts.text(
                 lines, face, "text", area.left() + PADDING, area.center().y() - len(lines) * face.line_height / 2
             )
+            if mark.note and self._zoom >= _MIN_ZOOM_FOR_NOTES:
+                self._note(item, area, _DISTANT_NOTE_SCALE)
             self._badges(item, area)
             return
         painter.setBrush(ground)
@@ -220,12 +223,19 @@ class Painting:
         if item.ports:
             self._ports(item, area)
         if mark.note:
-            face = self._lettering.detail
-            note = face.elided(mark.note, area.width() - TILE - 24)
-            width = face.width(note) + 12
-            tag = QRectF(area.right() - width - 6, area.bottom() - 5, width, _NOTE_HEIGHT)
-            self._parts.filled_tag(tag, note, mark.colour)
+            self._note(item, area)
         self._badges(item, area)
+
+    def _note(self, item: NodeItem, area: QRectF, scale: float = 1) -> None:
+        """Paint a node's note across its lower edge. A larger one reaches no further below that edge."""
+        painter, face = self._painter, self._lettering.detail
+        note = face.elided(item.mark.note, (area.width() - 12) / scale - 12)
+        width = face.width(note) + 12
+        painter.save()
+        painter.translate(area.right() - 6, area.bottom() + _NOTE_OVERHANG)
+        painter.scale(scale, scale)
+        self._parts.filled_tag(QRectF(-width, -_NOTE_HEIGHT, width, _NOTE_HEIGHT), note, item.mark.colour)
+        painter.restore()
 
     def _words(self, item: NodeItem, area: QRectF) -> None:
         text, title, detail = item.node.text, self._lettering.title, self._lettering.detail

@@ -53,4 +53,5 @@ class StatusBar(QStatusBar):
         if not snapshot.clock:
             text = "Reading the events…" if self._simulation.is_reading else ""
         self.data.setText(self._live_data or text)
-        self.account.show_run(RunSnapshot() if self._live_data else snapshot)
+        has_rows = self._simulation.model_run.feeds and not self._live_data  # Events that are sent by hand are no rows.
+        self.account.show_run(snapshot if has_rows else RunSnapshot())
