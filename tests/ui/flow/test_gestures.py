@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
@@ -414,3 +416,36 @@ def test_the_side_panes_make_way_in_a_small_window_until_they_are_asked_for(user
     user.press("Alt+0", "Ctrl+J")
     assert (user.mode.navigator.hasFocus(), user.mode.below.isVisible()) == (True, True)
     assert user.window.width() == 1366
+
+
+@pytest.fixture
+def wide(empty):
+    data = {"ticket": "T1", "opened_by": "Ann"} | {f"field{number}": number for number in range(34)}
+    empty.paste(json.dumps({"type": "Opened", "data": data}))
+    return empty
+
+
+def test_an_event_with_more_fields_than_fit_shows_its_name(wide):
+    area = wide.item("opened").area
+    assert area.height() > wide.view.visible_area.height()
+    assert wide.view.visible_area.contains(area.topLeft())
+
+
+def test_a_field_that_is_too_small_to_be_drawn_cannot_be_clicked(wide):
+    wide.press("Esc", "-", "-", "-", "-")
+    wide.click(wide.port("opened", "field3"))
+    assert (wide.selected, wide.view.hasFocus(), QApplication.activePopupWidget()) == ({"opened"}, True, None)
+
+
+def test_the_search_finds_a_field_by_its_name_as_the_node_shows_it(wide):
+    before = wide.shown
+    wide.press("A")
+    wide.search("opened_by")
+    assert wide.item(added(wide, before)).element.name == "opened by"
+
+
+def test_the_hint_speaks_of_fields_only_while_they_are_shown(wide):
+    wide.press("F")
+    assert wide.tab.hint.text().startswith("A appends")
+    wide.press("F")
+    assert wide.tab.hint.text().startswith("Drag a field")

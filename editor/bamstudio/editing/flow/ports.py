@@ -92,7 +92,7 @@ def additions_from_field(snapshot: ProjectSnapshot, event: Element, label: str) 
             blank, at = (fields.CONTROL_IF, ((kinds.INCREMENT.tag, 0),)) if proposal.is_unfinished else (None, ())
             counter = NewElement(kinds.COUNTER, f"{proposal.name} count", rows, blank=blank, blank_row=at)
             found.append(counter.offered(f"Counter of {event.name} where {proposal.label}", event, "how many"))
-    return found
+    return [addition._replace(words=f"{addition.words} {label}") for addition in found]
 
 
 def _add_metric(place: Place, label: str, keep: str, snapshot: ProjectSnapshot) -> Edit:

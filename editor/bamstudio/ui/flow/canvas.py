@@ -8,6 +8,7 @@ _MIN_ZOOM, _MAX_ZOOM = 0.01, 3.0
 _MIN_READABLE_ZOOM = 0.7
 _ZOOM_STEP = 1.25
 _MARGIN = 6
+_REVEALED_BESIDE, _REVEALED_ABOVE = 40, 24
 _WHEEL_NOTCH = 120
 
 
@@ -74,9 +75,11 @@ class Canvas(QGraphicsView):
         self.scroll_to(self.visible_area.topLeft() + QPointF(pixels) / self.zoom)
 
     def reveal(self, area: QRectF) -> None:
-        """Scroll to an area of the scene, unless it is in sight already."""
+        """Scroll to an area of the scene, unless it is in sight already. Of a tall one, the top is shown."""
         if not self.visible_area.contains(area):
-            self.ensureVisible(area, 40, 24)
+            room = (self.viewport().height() - 2 * _REVEALED_ABOVE) / self.zoom
+            area = QRectF(area.left(), area.top(), area.width(), min(area.height(), room))
+            self.ensureVisible(area, _REVEALED_BESIDE, _REVEALED_ABOVE)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         corner = self.mapToScene(0, 0)

@@ -128,6 +128,7 @@ class CanvasTab(FlowTab):
         self.tools.performer.led_to_blank.connect(self.form.select_blank)
         self.tools.performer.began.connect(self._show_hint)
         self.view.redrawn.connect(self._show_hint)
+        self.view.fields_toggled.connect(self._show_hint)
         cast(QApplication, QApplication.instance()).focusChanged.connect(self._follow_focus)
         self.node_palette = NodePalette(self.tools)
         self.node_palette.pointed_at.connect(lambda text: self._say(text, "help") if text else self._show_hint())

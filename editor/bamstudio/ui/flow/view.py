@@ -17,6 +17,7 @@ from bamstudio.ui.flow.drawing import Drawing
 from bamstudio.ui.flow.gestures.controls import Controls
 from bamstudio.ui.flow.items import BandItem, Hit
 from bamstudio.ui.flow.marks import Ends, Layer, NodeMark
+from bamstudio.ui.flow.painting import MIN_ZOOM_FOR_CAPTIONS
 from bamstudio.ui.flow.selection import Chosen, Selection, chosen_in, selection_of
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.session import Session
@@ -29,6 +30,7 @@ class FlowView(Drawing):
 
     opened = Signal()
     """This is emitted when the user asks for the selected element's form."""
+    fields_toggled = Signal()
     ghost_chosen = Signal(object, QPoint)
     """This gives the `Hit` and the screen position of a click on a node or an edge that is only a ghost."""
 
@@ -131,6 +133,8 @@ class FlowView(Drawing):
         """Return what lies at a position. The title of a band counts as its label."""
         point = self.mapToScene(position)
         hit = self.flow_scene.hit(point)
+        if hit.node and self.zoom < MIN_ZOOM_FOR_CAPTIONS:  # Its fields and its arrow are not drawn.
+            return hit._replace(port=None, is_toggle=False)
         is_bare = hit.band and hit.band.holder and not (hit.node or hit.edge or hit.group)
         return hit._replace(is_label=True) if is_bare and hit.band and title_area(hit.band).contains(point) else hit
 
@@ -148,6 +152,7 @@ class FlowView(Drawing):
         self.flow_scene.set_expanded(expanded.union(elements) if is_expanded else expanded.difference(elements))
         self.set_contents(self.flow_scene.contents_rect)
         self._show_samples()
+        self.fields_toggled.emit()
 
     def search(self, text: str) -> None:
         """Fade the nodes whose name and id do not contain this text."""

@@ -26,7 +26,7 @@ class FlagEditor(Editor):
     def __init__(self, session: Session, accessor: FieldAccessor) -> None:
         self.box = QCheckBox(accessor.label)
         super().__init__(session, accessor, self.box)
-        self.box.setFixedWidth(150)
+        self.box.setFixedWidth(max(150, self.box.sizeHint().width()))
         self.box.clicked.connect(lambda is_on: self.choose("true" if is_on else ""))
 
     def show_value(self, element: Element | None) -> None:
