@@ -1,6 +1,7 @@
 """What the canvas shows of random runs, with failures and rewinds, is compared with a recount from a trace."""
 
 import random
+import shutil
 from collections import Counter
 from datetime import timedelta
 
@@ -20,7 +21,7 @@ from bamstudio.simulator.inputs import Breakpoint, MoveTo, MoveToNext, RunOption
 from bamstudio.simulator.node_explanations import EXPLAINED_KINDS
 from bamstudio.simulator.probes import probed, probes_for
 from bamstudio.simulator.run import Run
-from bamstudio.simulator.snapshot import LiveRequest, Probe, SnapshotRequest, WhyNode
+from bamstudio.simulator.snapshot import MOST_ROWS, LiveRequest, Probe, SnapshotRequest, WhyNode
 from bamstudio.simulator.snapshot_builder import snapshot_of
 from tests.support import models, rule_oracle
 from tests.support.folders import ROOT, SHARED, replace_in
@@ -230,3 +231,23 @@ def test_nested_contexts_with_conditions_folds_and_timers(tmp_path, seed):
         meddle(run, draw)
     assert run.timeline.failures
     check(run, draw)
+
+
+def test_a_search_puts_the_exact_key_first_however_many_newer_keys_contain_it(tmp_path):
+    simulation = Simulating(models.write_model(tmp_path, models.thing()))
+    opened = (Send("Open", {"id": str(key)}) for key in (1, *range(1000, 1200)))
+    choices = simulation.after(*opened, live=LiveRequest(search="1")).live.choices
+    assert [choice.label for choice in choices[:3]] == ["1", "1199", "1198"]
+
+
+def test_a_changed_kpi_is_listed_however_many_alerts_change_with_it(tmp_path):
+    model = shutil.copytree(ROOT / "models" / "cold-chain", tmp_path / "cold-chain") / "ColdChain.mm"
+    simulation = Simulating(model)
+    for key in map(str, range(MOST_ROWS + 1)):
+        simulation.add(Send("Loaded", {"shipment": key, "carrier": "air", "limit": 5}))
+        simulation.add(Send("Reading", {"shipment": key, "temperature": 9}))
+    simulation.after(Advance(timedelta(minutes=10)))
+    replace_in(model, "PT15M", "PT5M")
+    simulation.load(model, ProjectSnapshot(model, {}).sources, RunOptions(START))
+    differences = simulation.after().differences
+    assert (len(differences), differences[0].what[:4]) == (MOST_ROWS, "KPI ")

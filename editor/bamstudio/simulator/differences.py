@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 
 
 def compare_runs(before: Run, after: Run) -> Comparison:
-    """Compare two runs by their alerts and failures, KPIs and instances, and by how often each element acted."""
+    """Compare two runs by their KPIs, alerts, failures and instances, and by how often each element acted."""
     zone, changed = after.project.model.zone, dict(_acting_differently(before, after))
     differences: list[Difference] = []
     for path, difference in _all(before, after, zone):
@@ -51,7 +51,15 @@ def _acting_differently(before: Run, after: Run) -> Iterator[tuple[str, Differen
 
 
 def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Difference]]:
-    """Yield each difference, after the path of the element that it is about, if there is one."""
+    """Yield each difference, after the path of the element that it is about, if there is one.
+
+    KPIs come first, since the alerts of a log alone can fill the list.
+    """
+    old_kpis, new_kpis = (shown_kpis(run.engine) for run in (before, after))
+    for id_, value in new_kpis.items():
+        if old_kpis.get(id_) != value:
+            path = after.engine.kpis.by_id[id_].path if id_ in old_kpis else ""
+            yield path, Difference(f"KPI {id_}", old_kpis.get(id_), value)
     old, new = _outputs(before, zone), _outputs(after, zone)
     origins = {(what, detail): path for what, detail, path in (*old, *new)}
     lost, gained = (Counter(output[:2] for output in outputs) for outputs in (old, new))
@@ -60,11 +68,6 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Differenc
         *((origins[what, detail], Difference(what, None, detail)) for what, detail in (gained - lost).elements()),
     ]
     yield from sorted(outputs, key=lambda output: output[1].what.rpartition(" at ")[2])
-    old_kpis, new_kpis = (shown_kpis(run.engine) for run in (before, after))
-    for id_, value in new_kpis.items():
-        if old_kpis.get(id_) != value:
-            path = after.engine.kpis.by_id[id_].path if id_ in old_kpis else ""
-            yield path, Difference(f"KPI {id_}", old_kpis.get(id_), value)
     old_instances, new_instances = _instances(before), _instances(after)
     for name in old_instances | new_instances:
         earlier, later = old_instances.get(name), new_instances.get(name)

@@ -41,6 +41,14 @@ def live_figures(run: Run, view: SnapshotRequest, request: LiveRequest, is_busy:
         return _FigureWriter(run, view, request, is_busy).figures()
 
 
+def _found(run: Run, search: str) -> Iterator[Instance]:
+    """Yield the instances whose key is the searched text, and then those that contain it, each the newest first."""
+    newest_first, key = run.engine.population.instances[::-1], search.casefold()
+    named = [instance for instance in newest_first if instance.label.casefold() == key] if search else []
+    yield from named
+    yield from (instance for instance in newest_first if has_text(instance, search) and instance not in named)
+
+
 class _FigureWriter:
     """This class reads the figures of the state that the engine is in."""
 
@@ -72,10 +80,7 @@ class _FigureWriter:
             frozenset((node_key(source), target.path) for source, target in self._lit if source),
         )
         if request.search is not None:
-            found = (
-                instance for instance in reversed(run.engine.population.instances) if has_text(instance, request.search)
-            )
-            figures.choices = list(map(reference_to, islice(found, _MAX_CHOICES)))
+            figures.choices = list(map(reference_to, islice(_found(run, request.search), _MAX_CHOICES)))
         if self._is_busy:
             return figures
         if isinstance(request.question, WhyNode):

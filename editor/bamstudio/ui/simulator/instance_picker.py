@@ -99,7 +99,7 @@ class _InstanceList(QFrame):
         choices: list[tuple[str, InstanceRef | None]] = [] if search else [(_LATEST, None), (_ALL, None)]
         choices += (
             (f"{instance.label} ({instance.context})" if has_several_contexts else instance.label, instance)
-            for instance in sorted(instances, key=lambda instance: instance.label.casefold() != search.casefold())
+            for instance in instances
         )
         row = self.list.currentRow() if search == self._listed_for else 0
         self._listed_for = search
