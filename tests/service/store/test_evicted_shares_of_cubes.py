@@ -32,6 +32,7 @@ OF_THINGS = s.cube(
     share("recent", "at > current-dateTime() - duration('PT3H')", "reply/due"),
     m.tag("measure", id="p90", aggregationType="bs:percentile", source="reply/elapsed", **{"bs:percentile": 90}),
     m.tag("measure", id="waited", aggregationType="avg", source="wait", **{"bs:onlyStarted": "true"}),
+    m.tag("measure", id="waited_out", aggregationType="avg", source="wait", **{"bs:onlyStopped": "true"}),
     s.dimension("team", "text"),
 )
 GADGETS = [
