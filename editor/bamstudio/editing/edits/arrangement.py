@@ -99,11 +99,15 @@ def with_arrangement_kept(snapshot: ProjectSnapshot, edit: Edit) -> Edit:
         return edit
     new_keys = node_keys(_edited_model(snapshot, replacements).elements)
     by_start, surviving = {element.node.start: key for element, key in new_keys.items()}, set(new_keys.values())
+    earlier = set(_keys(snapshot).values())
     changes: dict[str, str | None] = {}
     for element, key in old_keys.items():
         start = _shifted(element.node.start, replacements)
         # An element that is moved among its siblings is deleted and written again, with the key that it had.
         new_key = by_start.get(start) if start is not None else key if key in surviving else None
+        # A replacement can begin inside a tag, so that the offset leads to a neighbour. An id is the better guide.
+        if element.id and (key in surviving or new_key in earlier):
+            new_key = key if key in surviving else None
         if new_key != key:
             changes[key] = new_key
     if not changes:
