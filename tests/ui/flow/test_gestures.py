@@ -449,3 +449,34 @@ def test_the_hint_speaks_of_fields_only_while_they_are_shown(wide):
     assert wide.tab.hint.text().startswith("A appends")
     wide.press("F")
     assert wide.tab.hint.text().startswith("Drag a field")
+
+
+def test_a_node_moves_to_the_right_of_the_source_of_its_first_link(desk):
+    before = desk.shown
+    desk.press("Esc")
+    desk.click(desk.tool("Trigger"))
+    trigger = added(desk, before)
+    desk.press("Esc", "Esc", "0")
+    others = desk.item("opened").area, desk.item("ticket").area
+    assert desk.item(trigger).area.left() < desk.item("ticket").area.right()
+    desk.drag(desk.node("ticket"), desk.node(trigger))
+    desk.choose("")
+    assert desk.item(trigger).area.left() > desk.item("ticket").area.right()
+    assert (desk.item("opened").area, desk.item("ticket").area) == others
+
+
+def test_pasted_copies_take_neither_the_group_nor_the_position_of_an_original(user, desk):
+    before = desk.shown
+    for words in ("counter", "stopwatch"):
+        desk.click(desk.node("opened"))
+        desk.press("A")
+        desk.search(words)
+        desk.press("Esc", "Esc", "0")
+    first, second = sorted(desk.shown - before)
+    desk.click(desk.node(first))
+    desk.click(desk.node(second), Qt.ShiftModifier)
+    desk.press("Ctrl+Right", "G")
+    arranged = user.session.snapshot.arrangement
+    desk.press("Ctrl+C", "Ctrl+V")
+    assert (len(desk.shown - before), len(arranged.positions)) == (4, 2)
+    assert user.session.snapshot.arrangement == arranged

@@ -39,7 +39,8 @@ class Track(NamedTuple):
 class Picture:
     """A picture holds what the flow shows, and the home of each node within its band. Any thread can build one.
 
-    Given an earlier picture of the same model, nodes keep their homes, and only new ones are placed.
+    Given an earlier picture of the same model, nodes keep their homes. Only new ones are placed, and those that would
+    stand in the wrong column for their first link.
     """
 
     def __init__(
@@ -72,6 +73,9 @@ class Picture:
         was_folded = self._folded
         self._gather(elements, ghosts, unfolded, folds_all=refold or earlier is None)
         known = {self.renamed.get(key, key) for key in earlier.contents.nodes} if earlier else set()
+        for key in self._first_linked_backwards(earlier, known) if earlier else ():
+            known.remove(key)
+            del self.homes[key]
         # Folding or unfolding a chain changes too much of its band to keep the rest of it still.
         self._place(known, reshaped=self._folded ^ was_folded)
 
@@ -93,6 +97,18 @@ class Picture:
             gone[element.address]: key
             for element, key in self.keys.items()
             if key not in old and element.address in gone
+        }
+
+    def _first_linked_backwards(self, earlier: "Picture", known: set[str]) -> set[str]:
+        """Return the nodes that had no link and no chosen position, and whose new link would run backwards."""
+        linked = {key for pair, link in earlier.contents.links.items() if not link.is_quiet for key in pair}
+        loose = known - {self.renamed.get(key, key) for key in linked} - self.arrangement.positions.keys()
+        nodes, homes, positions = self.contents.nodes, self.homes, self.arrangement.positions
+        return {
+            target
+            for (source, target), link in self.contents.links.items()
+            if target in loose and source in known and not link.is_quiet and nodes[source].band == nodes[target].band
+            if homes[target].x < positions.get(source, homes[source])[0] + self.lettering.node_width
         }
 
     def _inherit(self, earlier: "Picture") -> None:
