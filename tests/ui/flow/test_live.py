@@ -284,3 +284,12 @@ def test_a_value_can_still_be_seen_when_the_captions_no_longer_can(live):
 
     live.send("loaded")
     assert picture_at("-20") == picture_at("-20") != picture_at("-21")
+
+
+def test_the_fields_of_an_event_show_its_latest_values_in_place_of_the_samples(live):
+    live.click(live.node("reading"))
+    live.press("F", "0")
+    assert "-19.3" in live.item("reading").mark.samples.values()
+    live.send("loaded", "T-09")
+    live.send("reading", "7")
+    assert set(live.item("reading").mark.samples.values()) == {"T-09", "7"}

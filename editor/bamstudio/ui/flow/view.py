@@ -234,7 +234,7 @@ class FlowView(Drawing):
             if self.snapshot and node.is_expanded and element.kind is kinds.INBOUND and not node.is_ghost:
                 samples = {port.label: port.sample for port in ports_of(self.snapshot, element)}
                 marks[element] = NodeMark(samples={port.path: samples.get(port.name, "") for port in node.ports})
-        self.flow_scene.set_layer("samples", Layer(marks))
+        self.flow_scene.set_layer("field samples", Layer(marks))  # By its name, it lies under the run's values.
 
     def _describe(self, hit: Hit) -> str:
         if not (hit.node and self.snapshot and self.snapshot.project) or hit.node.is_ghost:

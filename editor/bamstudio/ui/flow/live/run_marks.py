@@ -45,7 +45,7 @@ class RunMarks:
 
     def _mark(self, node: Element, figure: NodeFigure, badges: tuple[Badge, ...], is_stale: bool) -> NodeMark:
         ports = ports_of(node, self.project.analysis) if figure.fields and node.kind is kinds.INBOUND else ()
-        samples = {port.path: figure.fields[port.name] for port in ports if port.name in figure.fields}
+        samples = {port.path: figure.fields.get(port.name, "") for port in ports}
         if is_stale:
             return NodeMark(figure.text and f"({figure.text})", "disabled", False, badges, samples)
         colour = (
