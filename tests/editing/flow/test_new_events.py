@@ -157,3 +157,22 @@ def test_each_event_of_a_public_log_reaches_its_case(new, shared, name, cases, e
         new.link(other, count)
     instances = instances_after(new, shared / "logs" / name)
     assert (len(instances), sum(values[count] for values in instances.values())) == (cases, events)
+
+
+def test_an_activity_of_a_log_with_a_lifecycle_happens_when_it_is_complete(new, shared):
+    new.do(subscribe_to_log, new.root, shared / "logs" / "repair.xes.gz")
+    counters = [new.append(event, "counter") for event in ("analyze_defect_start", "analyze_defect")]
+    rule = new.append("analyze_defect", "promise")
+    new.fill("duration('PT5M')")
+    instances = instances_after(new, shared / "logs" / "repair.xes.gz").values()
+    assert [sum(values[counter] for values in instances) for counter in counters] == [1104, 1104]
+    assert sum(values[f"{rule}/verdict"] == "met" for values in instances) == 177
+    assert new.problems == []
+
+
+def test_transitions_in_any_spelling_or_left_out_each_reach_one_inbound_event(new):
+    rows = [{"lifecycle_transition": transition} for transition in ("START", "start", "COMPLETE")] + [{}]
+    events = [("Check", {"case": "c", **row}) for row in rows]
+    new.paste(*events)
+    counters = [new.append(event, "counter") for event in ("check_start", "check")]
+    assert [new.values(*events)["c"][counter] for counter in counters] == [2, 2]

@@ -16,6 +16,7 @@ from bamstudio.editing.edits.metric_types import takes_any_type
 from bamstudio.editing.edits.structure import add_children, remove_blank_rows
 from bamstudio.editing.flow import keys
 from bamstudio.editing.flow.comparisons import path_from
+from bamstudio.editing.flow.lifecycles import Stage, stages
 from bamstudio.editing.flow.naming import thing_named_by, words_of
 from bamstudio.editing.flow.new_nodes import NewElement, holding
 from bamstudio.editing.identifiers import free_name, id_from, taken_ids
@@ -123,15 +124,15 @@ def add_inbound_events(
     creating = [event.get(fields.EVENT_TYPE) for event in context.creating_events]
     creators, maps = keys.creating_types(samples, own_labels, creating), defaultdict(list)
     step, taken, nodes = Edit(""), taken_ids(context, kinds.INBOUND), []
-    for position, definition in enumerate(definitions, len(context.of_kind(kinds.INBOUND))):
-        name = words_of(definition.name)
+    for position, stage in enumerate(stages(definitions, samples), len(context.of_kind(kinds.INBOUND))):
+        name = stage.name
         name = free_name(f"{name} event" if id_from(name).casefold() in taken else name, taken)
         taken.add(id_from(name).casefold())
-        is_complete = definition.name in complete
-        paths = [f"{id_from(name)}/{EXTENDED_DATA}/{part.labels.get(definition.name)}" for part in parts]
+        is_complete = stage.type in complete
+        paths = [f"{id_from(name)}/{EXTENDED_DATA}/{part.labels.get(stage.type)}" for part in parts]
         pairs = list(zip(full_key(context), paths, strict=True)) if is_complete else []
-        nodes.append(_inbound(context, name, definition.name, pairs, definition.name in creators))
-        for key, path in pairs if definition.name in creators else ():
+        nodes.append(_inbound(context, name, stage, pairs, stage.type in creators))
+        for key, path in pairs if stage.type in creators else ():
             maps[key].append(new_map(path))
         edit.added.append(Place(snapshot.path, (*context.address, (kinds.INBOUND.tag, position))))
         if not is_complete and edit.leads_to is None:
@@ -148,14 +149,16 @@ def add_inbound_events(
     return edit.add(snapshot.path, [difference(original, splice(text, changes)[0])])
 
 
-def _inbound(context: Element, name: str, type_name: str, pairs: list[tuple[Element, str]], creates: bool) -> NewNode:
+def _inbound(context: Element, name: str, stage: Stage, pairs: list[tuple[Element, str]], creates: bool) -> NewNode:
     node = NewNode(kinds.INBOUND.tag, {"id": id_from(name), "displayName": name})
-    node.attributes[attribute_to_write(fields.EVENT_TYPE, context.node)] = type_name
+    node.attributes[attribute_to_write(fields.EVENT_TYPE, context.node)] = stage.type
     node.attributes[str(fields.NO_MATCH.attribute)] = "createNewContext" if creates else "ignore"
     if pairs:  # With no correlation, it would be delivered to whichever instance there is.
         node.attributes[str(fields.ONE_MATCH.attribute)] = "deliverEvent"
         terms = (f"{path} = {path_from(context, key)}" for key, path in pairs)
         node.children.append(holding(fields.CORRELATION, " and ".join(terms)))
+    if condition := stage.filter_for(id_from(name)):
+        node.children.append(holding(fields.FILTER, condition))
     return node
 
 
