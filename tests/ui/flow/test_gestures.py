@@ -480,3 +480,8 @@ def test_pasted_copies_take_neither_the_group_nor_the_position_of_an_original(us
     desk.press("Ctrl+C", "Ctrl+V")
     assert (len(desk.shown - before), len(arranged.positions)) == (4, 2)
     assert user.session.snapshot.arrangement == arranged
+
+
+def test_linking_by_name_says_so_if_no_node_can_take_the_link(empty):
+    empty.press("Down", "L")
+    assert (empty.view.hasFocus(), empty.tab.hint.text()) == (True, "No other node can be linked with key in this way.")

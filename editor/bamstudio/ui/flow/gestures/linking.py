@@ -141,7 +141,10 @@ class Linking:
                 for node in filter(fits, named)
             ]
 
-        self._box.open(prompt, find, self._view.corner_of(fixed))
+        if len(nodes) > _MAX_NODES_TRIED or any(map(fits, nodes)):
+            self._box.open(prompt, find, self._view.corner_of(fixed))
+        else:
+            self._performer.said.emit(f"No other node can be linked with {fixed.name} in this way.")
 
 
 def _links_and_uses(snapshot: ProjectSnapshot, source: Element, target: Element) -> list[QuickFix]:
