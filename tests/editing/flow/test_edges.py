@@ -191,3 +191,11 @@ def test_copies_of_all_nodes_work_as_the_originals_do_on_the_same_instances(draw
     assert thing["count_copy"].of_kind(kinds.INCREMENT)[0].get(fields.CONTROL) == "high_copy"
     state = thing.run(OPEN, *steps(9, 1, 7))
     assert (len(state["instances"]), state["kpis"]) == (1, {"total_count": 3, "total_count_copy": 3})
+
+
+def test_a_link_completes_a_control_that_has_only_its_condition(drawn):
+    thing = drawn(STEP, m.tag("counter", m.tag("incrementedWhen", **{"bs:if": "step/extendedData/n gt 5"}), id="count"))
+    thing.link("step", "count")
+    assert thing.problems == []
+    steps = (("Step", {"id": "a", "n": n}) for n in (1, 9))
+    assert thing.values(("Open", {"id": "a"}), *steps)["a"]["count"] == 1

@@ -5,6 +5,8 @@ from decimal import Decimal
 import pytest
 
 from bamstudio.editing.edits.field_changes import change_field
+from bamstudio.editing.flow.addition import matching
+from bamstudio.editing.flow.additions import additions_in
 from bamstudio.editing.flow.selections import delete_nodes
 from bamstudio.editing.flow.subscriptions import subscribe_to_samples, subscribe_to_types
 from bamstudio.model import fields, kinds
@@ -148,3 +150,13 @@ def test_a_deleted_event_comes_back_from_its_type_as_it_was(new):
     new.do(delete_nodes, [new["closed"]])
     new.do(subscribe_to_types, new["ticket"], ["Closed"])
     assert new.text == text
+
+
+def test_a_nested_context_is_added_by_search_and_takes_pasted_events(new):
+    new.paste(("Placed", {"order": "A"}))
+    new.do(matching(additions_in(new.snapshot, new["placed"]), "nested")[0].plan)
+    nested = new.led_to
+    assert nested.parent is new["placed"].context
+    new.do(subscribe_to_samples, nested, '{"type": "Added", "data": {"order": "A", "line": "1"}}')
+    lines = (("Added", {"order": "A", "line": line}) for line in "12")
+    assert (new.problems, len(new.run(("Placed", {"order": "A"}), *lines)["instances"])) == ([], 3)

@@ -60,6 +60,9 @@ def additions_in(snapshot: ProjectSnapshot, near: Element) -> list[Addition]:
         for kind, words in _WORDS.items()
         if home_for(kind, near)
     ]
+    if near.context and near.context.kind is kinds.CONTEXT:
+        plan = partial(_add_nested, Place.of(near.context))
+        found.append(Addition(f"Nested context in {near.context.name}", plan, kinds.CONTEXT, "child part line item"))
 
     def subscribe(name: str, current: ProjectSnapshot) -> Edit:
         return subscribe_to_types(current, current.require(place), [name])
@@ -74,6 +77,12 @@ def additions_in(snapshot: ProjectSnapshot, near: Element) -> list[Addition]:
 def _add_unlinked(kind: Kind, place: Place, snapshot: ProjectSnapshot) -> Edit:
     near = snapshot.require(place)
     edit = add_child(parent_for(kind, near.root if kind is kinds.CONTEXT else near), kind, about=near.context)
+    added_place(edit)
+    return edit
+
+
+def _add_nested(context: Place, snapshot: ProjectSnapshot) -> Edit:
+    edit = add_child(snapshot.require(context), kinds.CONTEXT)
     added_place(edit)
     return edit
 

@@ -14,7 +14,15 @@ from bamstudio.model.metamodel import Field, Kind
 
 def add_row(target: Element, kind: Kind, new: NewNode, blank: Field | None = None) -> Edit:
     """Plan adding a row. The edit leads to the row's field `blank`, or else to the target."""
-    edit = add_child(target, kind, new, Edit(f"Link to {target.owner.name}"))
+    label = f"Link to {target.owner.name}"
+    if fields.CONTROL_IF in kind.fields and new.attributes.keys() == {"ref"}:
+        # A control that has its condition already only waits to be told when it acts.
+        for row in target.of_kind(kind):
+            if not (is_blank(row) or row.get(fields.CONTROL)):
+                edit = Edit(label, leads_to=Place.of(target))
+                edit.merge(set_field(row, fields.CONTROL, new.attributes["ref"]))
+                return edit
+    edit = add_child(target, kind, new, Edit(label))
     declare_prefixes_of(new, target, edit)
     position = sum(not is_blank(row) for row in target.of_kind(kind))
     in_row = Place(target.file, (*target.address, (kind.tag, position)), blank)
