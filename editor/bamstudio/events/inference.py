@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -111,6 +112,7 @@ def _fits(type_name: str, value: Any, is_typed: bool) -> bool:
     return False
 
 
+@lru_cache(maxsize=1024)  # It is asked for each field of each sample.
 def path_name(name: str) -> str:
     """Turn a name into one that an expression can spell. Readers still match it, as they ignore spaces and the like."""
     joined = re.sub(r"[^\w.-]+", "_", name.strip())

@@ -33,7 +33,7 @@ def stages(definitions: Sequence[EventDefinition], samples: Sequence[Event]) -> 
 
     An activity happens when it is complete, so that stage has the plain name.
     """
-    spellings: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    spellings: dict[str | None, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for sample in samples:
         transition = values_by_label(sample).get(_FIELD, "")
         spellings[sample.type][transition.lower() or _COMPLETE][transition] = None

@@ -1,6 +1,7 @@
 """This module names new elements in the words that people would say, and keeps those names true."""
 
 import re
+from functools import lru_cache
 
 from bamstudio.editing.edit import Edit
 from bamstudio.editing.edits.field_changes import change_field
@@ -26,6 +27,7 @@ def words_of(name: str) -> str:
     )
 
 
+@lru_cache(maxsize=1024)  # It is asked for each field of each sample.
 def ends_like_an_id(name: str) -> bool:
     return words_of(name).split()[-1].lower() in _ID_WORDS
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -179,6 +180,7 @@ def is_amount(text: str) -> bool:
     return is_number(text) and (not CODE.fullmatch(text) or bool(_SCIENTIFIC.fullmatch(text)))
 
 
+@lru_cache(maxsize=1024)  # It is asked for each field of each sample.
 def is_spellable(name: str) -> bool:
     """Tell whether an expression can name a field, which it cannot for one such as `Temp (°C)`."""
     return loose_name(path_name(name)) == loose_name(name)
