@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.editing.flow.rows import add_map
 from bamstudio.expressions.types import Type
 from bamstudio.model import kinds
 from tests.support.canvas_driver import CanvasDriver
@@ -451,18 +452,17 @@ def test_the_hint_speaks_of_fields_only_while_they_are_shown(wide):
     assert wide.tab.hint.text().startswith("Drag a field")
 
 
-def test_a_node_moves_to_the_right_of_the_source_of_its_first_link(desk):
-    before = desk.shown
-    desk.press("Esc")
-    desk.click(desk.tool("Trigger"))
-    trigger = added(desk, before)
-    desk.press("Esc", "Esc", "0")
-    others = desk.item("opened").area, desk.item("ticket").area
-    assert desk.item(trigger).area.left() < desk.item("ticket").area.right()
-    desk.drag(desk.node("ticket"), desk.node(trigger))
-    desk.choose("")
-    assert desk.item(trigger).area.left() > desk.item("ticket").area.right()
-    assert (desk.item("opened").area, desk.item("ticket").area) == others
+def test_the_key_moves_to_the_right_of_the_first_event_that_sets_it(empty):
+    empty.click(empty.tool("Inbound event"))
+    empty.press("Esc")
+    event = empty.item("new_inbound_event").area
+    assert empty.item("key").area.left() == event.left()
+    empty.user.session.perform(
+        lambda now: add_map(now.project.model.of_kind(kinds.METRIC)[0], "new_inbound_event/predefinedData/msg")
+    )
+    empty.press("0")
+    assert empty.item("new_inbound_event").area.topLeft() == event.topLeft()
+    assert empty.item("key").area.left() > event.right()
 
 
 def test_pasted_copies_take_neither_the_group_nor_the_position_of_an_original(user, desk):

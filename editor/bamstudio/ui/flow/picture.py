@@ -10,7 +10,7 @@ import networkx as nx
 from PySide6.QtGui import QFont
 
 from bamstudio.flow.chains import auxiliary_chains
-from bamstudio.model import kinds
+from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.arrangement import Arrangement, node_keys
 from bamstudio.project.loading import Project
@@ -39,8 +39,8 @@ class Track(NamedTuple):
 class Picture:
     """A picture holds what the flow shows, and the home of each node within its band. Any thread can build one.
 
-    Given an earlier picture of the same model, nodes keep their homes. Only new ones are placed, and those that would
-    stand in the wrong column for their first link.
+    Given an earlier picture of the same model, nodes keep their homes. Only new ones are placed, and a context's key
+    when its first event takes its column.
     """
 
     def __init__(
@@ -100,7 +100,7 @@ class Picture:
         }
 
     def _first_linked_backwards(self, earlier: "Picture", known: set[str]) -> set[str]:
-        """Return the nodes that had no link and no chosen position, and whose new link would run backwards."""
+        """Return the key metrics that had no link and no chosen position, and whose new link would run backwards."""
         linked = {key for pair, link in earlier.contents.links.items() if not link.is_quiet for key in pair}
         loose = known - {self.renamed.get(key, key) for key in linked} - self.arrangement.positions.keys()
         nodes, homes, positions = self.contents.nodes, self.homes, self.arrangement.positions
@@ -108,6 +108,7 @@ class Picture:
             target
             for (source, target), link in self.contents.links.items()
             if target in loose and source in known and not link.is_quiet and nodes[source].band == nodes[target].band
+            if nodes[target].element.kind is kinds.METRIC and nodes[target].element.flag(fields.IS_KEY)
             if homes[target].x < positions.get(source, homes[source])[0] + self.lettering.node_width
         }
 
