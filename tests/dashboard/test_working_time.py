@@ -8,12 +8,13 @@ from lxml import html
 from bamstudio.dashboard.axis_ticks import quantity_of, tick_step, tick_text
 from bamstudio.dashboard.figures import Grid
 from bamstudio.expressions.display import readable
+from bamstudio.model import kinds
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import load_project
 from bamstudio.replay.inputs import Advance, Send
 from bamstudio.service.figure_json import LiveBoard, figure_text, read_board
 from bamstudio.service.outline import outline_of
-from bamstudio.simulator.snapshot import WhyValue
+from bamstudio.simulator.snapshot import Probe, WhyValue
 from bamstudio.ui.service.wording import values_text
 from tests.support import models as m
 from tests.support import summaries as s
@@ -56,7 +57,9 @@ def snapshot(model, **view):
 
 
 def test_whatever_is_worked_out_from_working_time_is_in_hours_and_nothing_else_is(model):
-    seen = snapshot(model, probes=(("Thing", "allowed - work + work"), ("Thing", "age")))
+    [thing] = load_project(model).model.of_kind(kinds.CONTEXT)
+    probes = tuple(Probe(thing.path, thing.path, text) for text in ("allowed - work + work", "age"))
+    seen = snapshot(model, probes=probes)
     values = {id_: readable(value) for id_, value in seen.instances[0].values.items()}
     assert {values[id_] for id_ in ("work", "solved/elapsed", "solved/took", "between", "copy")} == {WORKED}
     assert (values["allowed"], values["age"], values["if_long"]) == ("40 h", PASSED, PASSED)

@@ -98,7 +98,8 @@ def test_one_problem_marks_the_tree_the_form_the_xml_and_the_graph(user, view):
     assert "divisor" in user.editor("Condition").error_notes.text()
     user.press("Alt+2", "Alt+3")
     assert "2000 div cash > 1" in [user.text[mark.start : mark.end] for mark in user.mode.source.underlines]
-    assert [each.id for each, node in user.mode.flow.view.drawn.nodes.items() if node.severity] == ["cash_is_low"]
+    marked = {element.id: node.severity for element, node in user.mode.flow.view.drawn.nodes.items() if node.severity}
+    assert marked == {"cash_is_low": "warning", "repaired": "warning", "faults": "info"}
 
 
 def test_changes_follow_the_editing_and_lead_to_their_field(user, example):
