@@ -3,21 +3,17 @@
 Each figure is the CPU time from a mouse event to the end of the painting that it causes.
 """
 
-import os
-import tempfile
 from functools import partial
-from pathlib import Path
 from statistics import median, quantiles
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bamstudio import garbage_collection
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene_items import SceneItems
 from bamstudio.ui.window import MainWindow
-from tests.benchmarks.editor import Waiting
+from tests.benchmarks.editor import Waiting, in_the_application
 from tests.benchmarks.large_model import write_large_model
 from tests.benchmarks.measuring import report, seconds_for
 from tests.support.driver import Driver
@@ -91,8 +87,4 @@ def measure(folder):
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    garbage_collection.exempt_loaded_modules()  # as the command does
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["BAMSTUDIO_HOME"] = f"{name}/home"
-        measure(Path(name))
+    in_the_application(measure)

@@ -4,21 +4,17 @@ A gesture's time runs from when its last event is due until the canvas has been 
 wait for the window to finish the work of earlier gestures. For a gesture of several steps, the slowest counts.
 """
 
-import os
-import tempfile
 import time
 from collections import defaultdict
 from itertools import count
-from pathlib import Path
 from statistics import median
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bamstudio import garbage_collection
 from bamstudio.ui.window import MainWindow
-from tests.benchmarks.editor import Waiting
+from tests.benchmarks.editor import Waiting, in_the_application
 from tests.benchmarks.large_model import write_large_model
 from tests.benchmarks.measuring import report
 from tests.support.canvas_driver import CanvasDriver
@@ -234,8 +230,4 @@ def measure(folder):
 
 
 if __name__ == "__main__":
-    application = QApplication([])
-    garbage_collection.exempt_loaded_modules()  # as the command does
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it analysed again.
-        measure(Path(name))
+    in_the_application(measure)

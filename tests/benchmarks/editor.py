@@ -96,9 +96,15 @@ def measure(folder):
     window.close()
 
 
-if __name__ == "__main__":
+def in_the_application(benchmark):
+    """Run a benchmark, which takes a temporary folder, in an application that is set up as the command's is."""
     application = QApplication([])
-    garbage_collection.exempt_loaded_modules()  # as the command does
+    garbage_collection.exempt_loaded_modules()
     with tempfile.TemporaryDirectory() as name:
         os.environ["BAMSTUDIO_HOME"] = f"{name}/home"  # A new file beside the model would have it analysed again.
-        measure(Path(name))
+        benchmark(Path(name))
+    application.quit()
+
+
+if __name__ == "__main__":
+    in_the_application(measure)

@@ -5,13 +5,13 @@ from functools import partial
 from heapq import nsmallest
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QIcon, QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QWidget
 
 from bamstudio.editing.edit import Place
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import icons, widgets
+from bamstudio.ui.kit.search_popup import SearchPopup
 from bamstudio.ui.kit.suggestion_list import SuggestionList
 from bamstudio.ui.session import Session
 
@@ -28,24 +28,20 @@ class PaletteEntry(NamedTuple):
     callback: Callable[[], object]
 
 
-class Palette(QFrame):
+class Palette(SearchPopup):
     """This popup lists the enabled commands and the elements whose names match what the user types."""
 
     def __init__(self, window: QWidget, commands: Commands, session: Session, go_to: Callable[[Place], None]) -> None:
-        super().__init__(window)
+        super().__init__(window, "Command palette", SuggestionList("Commands and elements"))
         self._commands = commands
         self._session = session
         self._go_to = go_to
         self._all: list[PaletteEntry] = []
         self._shown: list[PaletteEntry] = []
         self._focused_before: QWidget | None = None
-        self.line = QLineEdit(placeholderText="Type a command, or the name of an element")
-        self.line.setAccessibleName("Command palette")
-        self.list = SuggestionList("Commands and elements")
-        self.setProperty("role", "popup")
+        self.line.setPlaceholderText("Type a command, or the name of an element")
         self.setLayout(widgets.column(self.line, self.list, margins=(8, 8, 8, 8)))
         self.hide()
-        self.line.installEventFilter(self)
         self.line.textEdited.connect(self._filter)
         self.list.picked.connect(self._run)
 
@@ -58,16 +54,6 @@ class Palette(QFrame):
         self.raise_()
         self.line.setFocus()
         self._filter()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusOut:
-            self.hide()
-        if not (event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)):
-            return False
-        if event.key() == Qt.Key.Key_Escape:
-            self._close()
-            return True
-        return self.list.take_key(event)
 
     def _entries(self) -> Iterator[PaletteEntry]:
         self._commands.refresh()
@@ -93,10 +79,10 @@ class Palette(QFrame):
         self.setGeometry((self.window().width() - _WIDTH) // 2, 64, _WIDTH, height)
 
     def _run(self, row: int) -> None:
-        self._close()
+        self.dismiss()
         self._shown[row].callback()
 
-    def _close(self) -> None:
+    def dismiss(self) -> None:
         if self._focused_before in QApplication.allWidgets() and self._focused_before:
             self._focused_before.setFocus()
         self.hide()

@@ -2,39 +2,35 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from bamstudio.ui.frame.palette import PaletteEntry
 from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.search_popup import SearchPopup
 from bamstudio.ui.kit.suggestion_list import SuggestionList
 
 _WIDTH, _MARGIN = 560, 6
 _MAX_ENTRIES = 100
 
 
-class SearchBox(QFrame):
+class SearchBox(SearchPopup):
     """This box opens at a point of the canvas, and narrows its list as the user types."""
 
     closed = Signal()
 
     def __init__(self, canvas: QWidget) -> None:
-        super().__init__(canvas)
+        super().__init__(canvas, "Search", SuggestionList("Choices", visible_rows=10))
         self._canvas = canvas
         self._find: Callable[[str], list[PaletteEntry]] = _nothing
         self._corner = QPoint()
         self.shown: list[PaletteEntry] = []
-        self.line = QLineEdit()
-        self.line.setAccessibleName("Search")
-        self.list = SuggestionList("Choices", visible_rows=10)
         self.list.setTextElideMode(Qt.TextElideMode.ElideRight)
         self._no_entries = widgets.label("Nothing fits these words.", "muted")
-        self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setLayout(widgets.column(self.line, self.list, self._no_entries, margins=(_MARGIN,) * 4))
         self.hide()
-        self.line.installEventFilter(self)
         self.line.textEdited.connect(self._filter)
         self.list.picked.connect(self._take)
 
@@ -52,16 +48,6 @@ class SearchBox(QFrame):
         self.show()
         self.raise_()
         self.line.setFocus()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusOut:
-            self.hide()
-        if not (event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)):
-            return False
-        if event.key() == Qt.Key.Key_Escape:
-            self.dismiss()
-            return True
-        return self.list.take_key(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._find, self.shown = _nothing, []  # They would keep a whole snapshot in memory.
