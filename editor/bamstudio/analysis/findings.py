@@ -27,6 +27,8 @@ class Finding:
     """This is the type that an expression gives, if its field needs another."""
     related: Element | None = None
     """This is a second element that takes part in the problem."""
+    xml_path: str = ""
+    """This says where a missing field belongs in the XML, such as `startedWhen/@ref`."""
 
     @classmethod
     def of_value(cls, error: FieldValueError) -> "Finding":

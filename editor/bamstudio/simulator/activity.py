@@ -62,7 +62,7 @@ class Activity:
             return None
         entries, starts = self.log.entries, self.starts
         if instance:
-            relatives, moments = _relatives(instance), reversed(self._moments(instance, 0, position))
+            relatives, moments = _numbers_of_relatives(instance), reversed(self.moments(instance, 0, position))
             places = (place for moment in moments for place in reversed(range(starts[moment], starts[moment + 1], 2)))
             place = next(place for place in places if entries[place] in wanted and entries[place + 1] in relatives)
         else:
@@ -83,14 +83,14 @@ class Activity:
         start, counts = self._counted.pop(instance.number, (0, Counter()))
         if start > position:
             start, counts = 0, Counter()
-        counts.update(self._sites(self._moments(instance, start, position), instance))
+        counts.update(self._sites(self.moments(instance, start, position), instance))
         if len(self._counted) >= _INSTANCES_REMEMBERED:
             del self._counted[next(iter(self._counted))]
         self._counted[instance.number] = position, counts
         return counts
 
     def _sites(self, moments: Iterable[int], instance: Instance) -> Iterator[int]:
-        relatives, entries, starts = _relatives(instance), self.log.entries, self.starts
+        relatives, entries, starts = _numbers_of_relatives(instance), self.log.entries, self.starts
         return (
             entries[place]
             for moment in moments
@@ -98,7 +98,7 @@ class Activity:
             if entries[place + 1] in relatives
         )
 
-    def _moments(self, instance: Instance, start: int, end: int) -> Sequence[int]:
+    def moments(self, instance: Instance, start: int, end: int) -> Sequence[int]:
         """Return the moments at which the instance's relatives can have acted. Each of those touches their root."""
         while instance.parent:
             instance = instance.parent
@@ -106,12 +106,16 @@ class Activity:
         return list(dict.fromkeys(moments[bisect_left(moments, start) : bisect_left(moments, end)]))
 
 
-def _relatives(instance: Instance) -> set[int]:
-    """Return the numbers of an instance, its ancestors and its descendants."""
+def relatives_of(instance: Instance) -> list[Instance]:
+    """Return an instance, its ancestors and its descendants."""
     found, ancestor = [instance], instance.parent
     for member in found:
         found += member.children or ()
     while ancestor:
         found.append(ancestor)
         ancestor = ancestor.parent
-    return {member.number for member in found}
+    return found
+
+
+def _numbers_of_relatives(instance: Instance) -> set[int]:
+    return {member.number for member in relatives_of(instance)}

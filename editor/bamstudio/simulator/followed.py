@@ -7,6 +7,8 @@ from bamstudio.events.event import Event
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Instance
+from bamstudio.runtime.rules.alerts import key_text
+from bamstudio.simulator.activity import relatives_of
 from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.simulator.run import Run
 
@@ -85,6 +87,25 @@ def latest_alert(run: Run, origin: Element, instance: Instance | None) -> int | 
         and (origin.kind is kinds.OUTBOUND or alert.type == rule_kinds.VIOLATED_ALERT)
     ]
     return dict(zip(acting, alerts, strict=False)).get(found[1])
+
+
+def latest_alert_of(run: Run, instance: Instance) -> int | None:
+    """Return the number of the last alert of any kind that an instance, its ancestors or its descendants raised."""
+    outbound_events = (event for event in run.project.model.of_kind(kinds.OUTBOUND) if not event.is_in_kpi_context)
+    numbers = [latest_alert(run, event, instance) for event in outbound_events]
+    numbers.append(next(_alerts_of_rules(run, instance), None))
+    return max((number for number in numbers if number is not None), default=None)
+
+
+def _alerts_of_rules(run: Run, instance: Instance) -> Iterator[int]:
+    """Yield the numbers of the alerts that rules raised for the relatives of an instance, newest first."""
+    timeline, rules = run.timeline, {rule.path for rule in run.project.model.of_kind(*rule_kinds.RULES)}
+    names = {(relative.context.id, key_text(relative)) for relative in relatives_of(instance)}
+    for moment in reversed(timeline.activity.moments(instance, 0, timeline.position)):
+        for number in reversed(timeline.alerts_at(moment)):
+            alert = timeline.alerts[number][1]
+            if alert.file in rules and (alert.data["context"], alert.data["key"]) in names:
+                yield number
 
 
 def _first_for(run: Run, inbound: Element, events: Iterator[Event]) -> Event | None:

@@ -269,8 +269,10 @@ class RunSnapshot:
     """These are the latest moments, newest first. `alerts` and `failures` are in the same order."""
     alert_count: int = 0
     alerts: list[EventRow] = field(default_factory=list)
+    latest_alert: EventRow | None = None
+    """This is the latest alert of the chosen instance or, if none is chosen, of the whole run."""
     is_alert_new: bool = False
-    """This is true if the latest alert arose at the latest moment."""
+    """This is true if `latest_alert` arose at the latest moment."""
     alert_marks: list[int] = field(default_factory=list)
     """These are moments with alerts, thinned out to what a slider can show. They include those after `position`."""
     failure_marks: list[int] = field(default_factory=list)

@@ -18,7 +18,7 @@ from bamstudio.runtime.deadlines import Pending
 from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.rules.timed_rules import TimedRule
 from bamstudio.simulator.explanations import Explainer
-from bamstudio.simulator.followed import followed, has_text, reached_at
+from bamstudio.simulator.followed import followed, has_text, latest_alert_of, reached_at
 from bamstudio.simulator.live_figures import live_figures
 from bamstudio.simulator.rule_results import rule_results
 from bamstudio.simulator.run import Run
@@ -59,6 +59,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     own = request.instance and followed(run, request.instance)
     pointed_at = [own] if own else _reached(run, request) if has_moment else []
     focused = (chosen or pointed_at or ([] if has_moment else _asked_about(run, request, is_busy)) or listed)[:1]
+    latest = latest_alert_of(run, own) if own else alert_count - 1 if alert_count and not request.instance else None
     snapshot = RunSnapshot(
         view=request,
         zone=run.project.model.zone,
@@ -72,11 +73,9 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         event_count=engine.fates.total(),
         events=[_moment_row(run, number) for number in range(position)[: -max_rows - 1 : -1]],
         alert_count=alert_count,
-        alerts=[
-            _event_row(run.project.analysis.working_times.marked_alert(timeline.alerts[number][1]), number)
-            for number in range(alert_count)[: -max_rows - 1 : -1]
-        ],
-        is_alert_new=bool(timeline.alerts_at(position - 1)),
+        alerts=[_alert_row(run, number) for number in range(alert_count)[: -max_rows - 1 : -1]],
+        latest_alert=None if latest is None else _alert_row(run, latest),
+        is_alert_new=latest in timeline.alerts_at(position - 1),
         alert_marks=_marks(timeline.alerts, len(timeline.moments)),
         failure_marks=_marks(timeline.failures, len(timeline.moments)),
         failure_count=failure_count,
@@ -179,6 +178,10 @@ def _marks(outputs: Sequence[tuple[int, object]], moment_count: int) -> list[int
         marks.append(moment := outputs[position][0])
         position = bisect_left(outputs, moment - moment % width + width, position, key=itemgetter(0))
     return marks
+
+
+def _alert_row(run: Run, number: int) -> EventRow:
+    return _event_row(run.project.analysis.working_times.marked_alert(run.timeline.alerts[number][1]), number)
 
 
 def _event_row(event: Event, number: int) -> EventRow:

@@ -64,6 +64,7 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)
         arrangement.restore_window(self, self.settings)
+        self.modes.model.prefer_view(self.settings.get("view", ""))
         self._connect()
         self._show_current()
         self._show_state()
@@ -74,6 +75,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_quit():
             arrangement.remember(self, self.settings)
+            self.settings.set(view=self.modes.model.view_name)
             self.files.autosave.stop()
             self.simulation.close()
             self.session.close()

@@ -50,12 +50,18 @@ class Problem:
     def element(self) -> str | None:
         return self.finding.element.path if self.finding else None
 
+    @property
+    def message_for_xml(self) -> str:
+        """Return the message for someone who works on the XML, with the path of a field that is missing there."""
+        path = self.finding and self.finding.xml_path
+        return f"{self.message.removesuffix('.')} ({path})." if path else self.message
+
     def as_record(self) -> dict[str, Any]:
         """Return the fields that `bamstudio validate --format json` prints."""
         return {
             "code": self.code,
             "severity": self.severity.value,
-            "message": self.message,
+            "message": self.message_for_xml,
             "file": str(self.file),
             "line": self.line,
             "column": self.column,
@@ -63,7 +69,7 @@ class Problem:
         }
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}: {self.code}: {self.message}"
+        return f"{self.file}:{self.line}:{self.column}: {self.code}: {self.message_for_xml}"
 
 
 def severity_of(code: str) -> Severity:

@@ -56,7 +56,8 @@ def _result(problem: Problem, uri: str, line_hash: str) -> dict[str, Any]:
     return {
         "ruleId": problem.code,
         "level": _LEVELS[problem.severity],
-        "message": {"text": problem.message.replace("{", "{{").replace("}", "}}")},  # {0} would be a placeholder.
+        # {0} would be a placeholder.
+        "message": {"text": problem.message_for_xml.replace("{", "{{").replace("}", "}}")},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
         "partialFingerprints": {"primaryLocationLineHash": line_hash},
     }

@@ -117,10 +117,50 @@ def test_an_alert_shows_on_its_node_and_in_the_bar_and_is_explained(user, live):
     assert (live.notes("stays_cold"), live.badges("stays_cold")) == (["violated"], ["bell"])
     assert "S-101" in live.news
     live.choose_instance("S-102")
-    assert live.badges("stays_cold") == []
+    assert (live.badges("stays_cold"), live.news) == ([], "No alert for S-102 so far.")
+    live.choose_instance(None)
     user.click_button("Why?", live.bar)
     assert live.answer[0] == "stays cold is violated for S-101"
-    assert (live.bar.picker.text(), live.notes("temperature")) == ("S-101", ["9"])
+    assert (live.bar.picker.text(), live.notes("temperature")) == ("Latest: S-101", ["9"])
+
+
+def test_the_bar_shows_and_explains_the_latest_alert_of_the_chosen_instance(user, live):
+    for key in "AB":
+        live.send("loaded", key)
+        live.send("reading", "9")
+    user.fill(live.bar.advancing.line, "20 min")  # Both violate the rule at the same moment.
+    live.press("Return")
+    live.choose_instance("B")
+    live.send("reading", "-30")
+    assert "B no longer violates" in live.news
+    live.choose_instance("A")
+    assert "A violates" in live.news
+    user.click_button("Why?", live.bar)
+    assert (live.answer[0], live.bar.picker.text()) == ("stays cold is violated for A", "A")
+
+
+def test_the_bar_tells_the_outbound_events_of_instances_apart(user, example):
+    live = LiveCanvas.opened(user, example)
+    for key, cash in (("A", "90000"), ("A", "11"), ("B", "90000"), ("B", "22"), ("C", "90000")):
+        live.send("refilled", machine=key, cash=cash)
+    for key, ending in (("A", "11"), ("B", "22"), ("C", "No alert for C so far.")):
+        live.choose_instance(key)
+        assert live.news.endswith(ending)
+
+
+def test_an_edit_ends_the_notice_of_a_breakpoint(user, live):
+    live.click(live.node("stays_cold"))
+    live.press("B")
+    live.set_speed("Full speed")
+    live.press("F5")
+    played(user)
+    assert live.news.startswith("Stopped at a breakpoint")
+    user.set("Name", "is cold")
+    live.press("Return")
+    user.wait(lambda: not user.window.simulation.is_out_of_date)
+    assert "breakpoint" not in live.news
+    user.press("Ctrl+2")
+    assert "breakpoint" not in user.window.modes.simulate.notice.text
 
 
 def test_why_leads_further_back_and_to_its_moment(user, live):

@@ -23,6 +23,11 @@ from bamstudio.sentences.rule_roles import roles_text
 _WORDED_CHANGES = bits.AT_END | bits.CANCELLED | bits.WITHDRAWN
 
 
+def key_text(instance: Instance) -> str:
+    """Return an instance's key as the alerts of rules give it."""
+    return ", ".join(map(lexical.to_output, instance.key))
+
+
 class Alerts:
     """This class makes the alerts of one rule, each with a sentence that says what happened."""
 
@@ -45,7 +50,7 @@ class Alerts:
         data = {
             "rule": rule.element.id,
             "context": instance.context.id,
-            "key": key[0] if is_text else ", ".join(map(lexical.to_output, key)),
+            "key": key[0] if is_text else key_text(instance),
             "message": f"{self._context_name} {key[0] if is_text else instance.label} {statement}",
         }
         # A limit is exceeded a microsecond after it is reached, which nobody wants to read.

@@ -22,6 +22,10 @@ def entries(window: QMainWindow, session: Session, modes: Modes, settings: UserS
     ) -> Command:
         return command(name, show, keys, glyph, is_on=lambda: modes.current is widget())
 
+    def reset_layout() -> None:
+        mode.prefer_view()
+        arrangement.reset_panes(window)
+
     return [
         switching("&Model", modes.show_model, "Ctrl+1", "pencil-ruler", lambda: mode),
         switching("&Simulate", modes.show_simulate, "Ctrl+2", "play-circle-outline", lambda: modes.simulate),
@@ -41,5 +45,5 @@ def entries(window: QMainWindow, session: Session, modes: Modes, settings: UserS
         ),
         None,
         Command("&Dark Theme", partial(arrangement.toggle_theme, settings), is_on=lambda: theme.name == "dark"),
-        Command("&Reset Layout", partial(arrangement.reset_panes, window)),
+        Command("&Reset Layout", reset_layout),
     ]

@@ -54,6 +54,8 @@ class ModelMode(QWidget):
         self.notice = Banner()
         for view, title in ((self.form, "Form"), (self.text_page, "XML"), (self.flow, "Monitoring Flow")):
             self.tabs.addTab(view, title)
+        self._views: dict[str, QWidget] = {"form": self.form, "text": self.text_page, "canvas": self.flow}
+        """These are the tabs by the names that they have in the user's settings."""
         Breadcrumb(session, self.tabs)
         self._preferred_tab: QWidget | None = None
         """This is the tab that the user had chosen before going to a file that lacks it."""
@@ -91,6 +93,17 @@ class ModelMode(QWidget):
     def shown_form(self) -> FormView:
         """Return the form beside the canvas while that is the current tab, and else the Form tab."""
         return self.side_form if self.tabs.currentWidget() is self.flow else self.form
+
+    @property
+    def view_name(self) -> str:
+        """Return the name of the tab that the user last chose."""
+        chosen = self._preferred_tab or self.tabs.currentWidget()
+        return next(name for name, view in self._views.items() if view is chosen)
+
+    def prefer_view(self, name: str = "") -> None:
+        """Show the tab with this name, or else the form, as soon as a file that has it is selected."""
+        self._preferred_tab = self._views.get(name, self.form)
+        self._show_state()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_way()

@@ -212,7 +212,7 @@ class Controller(QObject):
         self.model_run.call(Simulation.save_report, path, replace(self.view, gadgets=tuple(gadgets)))
 
     def show_notice(self, notice: str) -> None:
-        self.model_run.notice = notice
+        self.model_run.notice, self.model_run.stopped_for = notice, ""
         self.updated.emit()
 
     def show_error(self, message: str) -> None:

@@ -40,6 +40,8 @@ class ModelRun:
         self.instance: InstanceRef | None = None
         self.is_of_all = False
         self.error_message = self.notice = ""
+        self.stopped_for = ""
+        """This says why the run stands at a breakpoint, until it goes on or is replayed."""
         self.error_code: ErrorCode | None = None
         """This is the code of `error_message`, if it has one."""
         self.logs_state: Hashable = None
@@ -79,7 +81,7 @@ class ModelRun:
         """Have the inputs so far replayed on this version of the model."""
         if self.breakpoints and self.loaded and self.loaded.project and snapshot.project:
             self.breakpoints = carried_over(self.breakpoints, self.loaded.project.model, snapshot.project.model)
-        self.is_just_edited = bool(self.inputs)
+        self.is_just_edited, self.stopped_for = bool(self.inputs), ""
         self.loaded, self.version = snapshot, self.version + 1
         self.call(Simulation.load, snapshot.path, snapshot.sources, self.options, self.version)
         self.call(Simulation.break_on, self.breakpoints)
@@ -87,21 +89,22 @@ class ModelRun:
     def add(self, given: SimulatorInput) -> None:
         """Pass an input to the simulation, and remember it in case the process dies."""
         self.error_message, self.notice, self.lost_inputs = "", "", None
-        self.is_just_edited = False
+        self.is_just_edited, self.stopped_for = False, ""
         self.inputs.append(given)
         self.call(Simulation.add, given)
 
     def reset(self, options: RunOptions) -> None:
         self.options, self.inputs, self.error_message, self.notice = options, [], "", ""
         self.logs_state, self.wants_logs, self.instance, self.is_of_all = None, False, None, False
+        self.stopped_for = ""
         self.call(Simulation.reset, options)
 
     def receive(self, snapshot: RunSnapshot) -> None:
         self.snapshot = snapshot
         if snapshot.error_message:
             self.error_message, self.error_code = snapshot.error_message, snapshot.error_code
-        if snapshot.stopped_for:
-            self.notice = f"Stopped at a breakpoint: {snapshot.stopped_for}."
+        if snapshot.stopped_for and snapshot.version == self.version:
+            self.stopped_for, self.notice = snapshot.stopped_for, ""
         self.notice = snapshot.notice or self.notice
 
     def close(self) -> None:

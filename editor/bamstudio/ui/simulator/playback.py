@@ -43,7 +43,8 @@ class Playback:
 
     def play(self, has_new_feed: bool = False) -> None:
         snapshot = self.run.snapshot
-        self.is_playing, self._played_at, self.run.notice = True, time.monotonic(), ""
+        self.is_playing, self._played_at = True, time.monotonic()
+        self.run.notice = self.run.stopped_for = ""
         self.run.is_just_edited = False
         self._plays_feed = has_new_feed or bool(snapshot.waiting_count or snapshot.position < snapshot.moment_count)
 

@@ -41,4 +41,7 @@ def run_message(
         return RunMessage(run.error_message, Severity.WARNING, logs.overlap_choices())
     if run.error_message and simulation.shows_logs and session.snapshot.log_errors:
         return RunMessage(run.error_message, Severity.ERROR, {"Show problems": show_problems})
-    return RunMessage(run.error_message or run.notice, Severity.ERROR if run.error_message else Severity.NOTICE, {})
+    if run.error_message:
+        return RunMessage(run.error_message, Severity.ERROR, {})
+    stop = run.stopped_for and f"Stopped at a breakpoint: {run.stopped_for}."
+    return RunMessage(run.notice or stop, Severity.NOTICE, {})

@@ -76,8 +76,10 @@ class RunNews(QWidget):
             return message._replace(text=message.text or "Reading the events…"), "information-outline"
         if snapshot.events and not simulation.is_playing and (news := _of_moment(snapshot, snapshot.events[0])):
             return news
-        if snapshot.alerts:
-            return self._of_alert(snapshot.alerts[0], snapshot.clock)
+        if snapshot.latest_alert:
+            return self._of_alert(snapshot.latest_alert, snapshot.clock)
+        if chosen := snapshot.view.instance:
+            return RunMessage(f"No alert for {chosen.label} so far.", Severity.NOTICE, {}), ""
         return RunMessage("No alert so far." if snapshot.clock else _NOTHING_YET, Severity.NOTICE, {}), ""
 
     def _of_edit(self, count: int) -> _News:

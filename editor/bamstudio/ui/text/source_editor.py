@@ -145,7 +145,7 @@ class SourceEditor(CodeView):
         self.underlines = [
             Mark(*self._span_of(problem, lines), problem.severity, is_underline=True) for problem in problems
         ]
-        self._messages = [problem.message for problem in problems]
+        self._messages = [problem.message_for_xml for problem in problems]
         selected, outline = self._session.element, self._outline
         if not (selected and outline and outline.at(self.offset).owner is selected.owner):  # It may name a field too.
             self._select_at_cursor()

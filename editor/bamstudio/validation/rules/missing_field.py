@@ -1,5 +1,5 @@
-"""An element lacks a field that it needs, or that field is blank. Fill it in. The message gives both the field's label
-in the form and its place in the XML.
+"""An element lacks a field that it needs, or that field is blank. Fill it in. The message gives the field's label in
+the form. The command line and the XML tab add its place in the XML.
 """
 
 from collections.abc import Iterator
@@ -20,4 +20,4 @@ def check(project: Project) -> Iterator[Finding]:
                     [element.kind.tag, *field.within, f"@{field.attribute}" if field.attribute else "text()"]
                 )
                 label = element.kind.label_of(field)
-                yield Finding(f"Fill in '{label}' ({in_xml}).", element, field)
+                yield Finding(f"Fill in '{label}'.", element, field, xml_path=in_xml)
