@@ -1,7 +1,8 @@
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionComboBox
 
 from bamstudio.editing.edit import Place
+from bamstudio.ui.kit.picker import Picker
 from tests.support.canvas_driver import CanvasDriver
 from tests.support.folders import ROOT
 
@@ -69,3 +70,16 @@ def test_the_canvas_has_the_keyboard_after_undoing_what_the_form_was_about(user,
     assert user.text == user.window.session.model.path.read_text()
     canvas.press("Esc")
     assert canvas.view.hasFocus()
+
+
+def test_the_definition_of_a_kpi_is_shown_in_full_in_a_small_window(user, canvas):
+    user.window.resize(1366, 768)
+    canvas.press("Shift+A")
+    canvas.search("kpi")
+    user.settle()
+    (picker,) = (box for box in canvas.tab.form.widget().findChildren(Picker) if box.accessibleName() == "Definition")
+    option = QStyleOptionComboBox()
+    picker.initStyleOption(option)
+    room = picker.style().subControlRect(QStyle.CC_ComboBox, option, QStyle.SC_ComboBoxEditField, picker).width()
+    assert picker.currentText() == "Aggregate of instances"
+    assert picker.fontMetrics().horizontalAdvance(picker.currentText()) <= room

@@ -96,6 +96,7 @@ class FormBuilder:
         picker.activated.connect(choose)
         line = widgets.row(picker, None)
         line.setStretch(0, 1)
+        line.setStretch(1, 0)  # The space beside the picker gets only what is left over.
         rows: list[widgets.Part] = [labelled(section.group.label, line, inset=inset)]
         for child in section.children:
             self.notes[child.place] = ProblemNotes(self._session)
