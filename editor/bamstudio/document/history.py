@@ -37,6 +37,22 @@ class UndoHistory(Generic[Place]):
     def redo_label(self) -> str | None:
         return self._redoable[-1].label if self._redoable else None
 
+    @property
+    def last_step(self) -> UndoStep[Place] | None:
+        return self._undoable[-1] if self._undoable else None
+
+    def holds(self, step: UndoStep[Place]) -> bool:
+        """Return whether a step is still in effect, and has never been undone."""
+        return any(made is step for made in self._undoable)
+
+    def join(self, step: UndoStep[Place]) -> bool:
+        """Make the last step a part of `step` if it came right after it, and return whether it did."""
+        follows = len(self._undoable) > 1 and self._undoable[-2] is step
+        if follows:
+            step.changes[:0] = self._undoable.pop().changes
+            self.end_run()
+        return follows
+
     def apply(self, label: str, changes: Changes, place: Place, run: Hashable = None) -> None:
         """Change documents as one step. Changes in a row with the same `run`, such as typing, share a step."""
         inverse = _perform(list(changes.items()))

@@ -339,8 +339,7 @@ def test_a_dropped_log_gives_inbound_events(user, empty, tmp_path):
     log.write_text("time,type,ticket\n2026-01-05T09:00:00Z,Opened,T1\n2026-01-05T10:00:00Z,Closed,T1\n")
     user.drop(empty.view, log)
     user.wait(lambda: "closed" in empty.shown)
-    user.click_button("Run the model on it")
-    user.wait(lambda: user.window.simulation.snapshot.event_count == 2)
+    user.wait(lambda: list(user.session.snapshot.log_stamps) == [log])
 
 
 def test_a_log_is_also_chosen_by_a_button_and_a_bad_one_changes_nothing(user, empty, tmp_path):
@@ -352,7 +351,7 @@ def test_a_log_is_also_chosen_by_a_button_and_a_bad_one_changes_nothing(user, em
     log.write_text("time,type,ticket\n2026-01-05T09:00:00Z,Opened,T1\n")
     user.with_file(lambda: user.click_button("Open a log…"), log)
     user.wait(lambda: "opened" in empty.shown)
-    assert user.window.banner.text == "The events of desk.csv are on the canvas."
+    user.wait(lambda: user.window.banner.text.startswith("Added desk.csv: 1 new event"))
 
 
 def test_an_event_type_is_dragged_from_the_navigator(user, desk):

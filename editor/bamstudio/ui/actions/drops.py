@@ -18,7 +18,6 @@ from bamstudio.ui.actions.imports import Imports
 from bamstudio.ui.flow.canvas_tab import CanvasTab
 from bamstudio.ui.kit.banner import Banner
 from bamstudio.ui.logs.actions import LogActions
-from bamstudio.validation.problems import Severity
 
 _MAX_FOLDERS_SEARCHED = 200
 _ACCEPTED_FILES = "a model, an event log, event definitions or a Decision Server Insights file"
@@ -70,12 +69,9 @@ class FileDropFilter(QObject):
             tools.adding.paste(text, position)
 
     def _draw_log(self, logs: list[Path], position: QPoint | None) -> None:
-        """Add inbound events for the events of a log, and offer to keep the logs with the project."""
+        """Add inbound events for the events of a log, and then add the logs to the project."""
         if tools := self._canvas.ready_tools():
-            keep = {"Run the model on it": partial(self._logs.add, logs)}
-            message, until = f"The events of {logs[0].name} are on the canvas.", tools.view.session.stepped
-            offer = partial(self._banner.show_message, message, Severity.NOTICE, keep, until=until)
-            tools.adding.log(logs[0], position, offer)
+            tools.adding.log(logs[0], position, partial(self._logs.add_drawn, logs))
 
     def _drop_on_canvas(self, logs: list[Path], position: QPoint) -> None:
         """Add logs to the project if the model reads them already, and else draw their events."""

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.document.history import UndoStep
+from bamstudio.editing.edit import Place
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import ErrorCode, InputError, shortened
 from bamstudio.events.readers.options import ALL, ONCE
@@ -67,18 +69,28 @@ class LogActions:
         if paths := choose_logs(self._window, "Show a log on its own", self._session.model.path.parent):
             self._play(Feed(tuple(paths), OPTIONS), earlier=())
 
-    def add(self, paths: Sequence[Path], if_misfit: Callable[[], object] | None = None) -> None:
+    def add_drawn(self, paths: Sequence[Path]) -> None:
+        """Add logs as a part of the last undo step, which has drawn their events."""
+        self._session.catch_up()
+        self.add(paths, drawing=self._session.model.folder.history.last_step)
+
+    def add(
+        self,
+        paths: Sequence[Path],
+        if_misfit: Callable[[], object] | None = None,
+        drawing: UndoStep[Place] | None = None,
+    ) -> None:
         """Add logs to the project. If they seem to belong to another, call `if_misfit`, or else ask."""
         self._session.catch_up()
         snapshot = self._session.snapshot
         if snapshot.log_errors:
-            self._banner.show_message(f"{snapshot.log_errors[0]} Put that right first. {_NOTHING_ADDED}")
+            self._banner.show_message(f"{snapshot.log_errors[0]} Put that right first. {_not_added(paths, drawing)}")
             return
         listed = snapshot.log_list
         if not listed.logs:  # A sample that is on show goes on as the first log, unless it was only pasted.
             samples = [file for file in snapshot.sample_files if file.name != KEPT_SAMPLES]
             listed = listed.with_logs(file for file in self._simulation.model_run.fed_files if file in samples)
-        self._add(listed, paths, if_misfit)
+        self._add(listed, paths, if_misfit, drawing)
 
     def remove(self, path: Path) -> None:
         self._session.catch_up()
@@ -119,32 +131,43 @@ class LogActions:
             self._simulation.refeed(Feed(self._simulation.model_run.fed_files, options))
 
     def _add(
-        self, listed: LogList, paths: Sequence[Path], if_misfit: Callable[[], object] | None, is_forced: bool = False
+        self,
+        listed: LogList,
+        paths: Sequence[Path],
+        if_misfit: Callable[[], object] | None,
+        drawing: UndoStep[Place] | None,
+        is_forced: bool = False,
     ) -> None:
         def finish(result: tuple[list[Path], Addition] | _Misfit | None) -> None:
-            if result is None:
+            if drawing and not self._session.model.folder.history.holds(drawing):
+                self._cancel()
+            elif result is None:
                 self._banner.show_message(f"The project has {_named(paths)} already.", Severity.NOTICE)
                 self._simulation.want_logs()
             elif not isinstance(result, _Misfit):
-                self._finish_adding(listed, *result)
+                self._finish_adding(listed, *result, drawing)
             elif if_misfit:
                 self._banner.hide()
                 if_misfit()
             else:
-                force = {"Add it anyway": partial(self._add, listed, paths, None, is_forced=True)}
-                self._say(f"{result.reason} {_NOTHING_ADDED}", Severity.WARNING, force)
+                force = {"Add it anyway": partial(self._add, listed, paths, None, drawing, is_forced=True)}
+                self._say(f"{result.reason} {_not_added(paths, drawing)}", Severity.WARNING, force)
 
         def refuse(error: InputError) -> None:
             if error.code is ErrorCode.PARTIAL_OVERLAP:
-                self._ask(error, lambda repeats: self._add(replace(listed, repeats=repeats), paths, None, True))
+                self._ask(
+                    error, lambda repeats: self._add(replace(listed, repeats=repeats), paths, None, drawing, True)
+                )
             else:
                 choices = {"Start a new project from it": if_misfit} if if_misfit else {}
-                self._banner.show_message(f"{error} {_NOTHING_ADDED}", choices=choices)
+                self._banner.show_message(f"{error} {_not_added(paths, drawing)}", choices=choices)
 
         self._say_reading(paths)
         self._background.attempt(partial(_adding, self._session.snapshot, listed, paths, is_forced), finish, refuse)
 
-    def _finish_adding(self, listed: LogList, added: list[Path], addition: Addition) -> None:
+    def _finish_adding(
+        self, listed: LogList, added: list[Path], addition: Addition, drawing: UndoStep[Place] | None
+    ) -> None:
         earlier = self._session.snapshot.log_list
         if not self._relist(f"Add {_named(added)}", listed.with_logs(added)):
             return
@@ -153,7 +176,12 @@ class LogActions:
         severity = Severity.WARNING if addition.first_problem or addition.far_events else Severity.NOTICE
         choices: Choices = {"Accept the far times": self.accept_far_times} if addition.far_events else {}
         reminder = [_ALL_ROWS_COUNT] if earlier.repeats == ALL else []
-        self._report(" ".join([heading, *addition.sentences(), *reminder]), severity, earlier, choices)
+        text = " ".join([heading, *addition.sentences(), *reminder])
+        if drawing and self._session.model.folder.history.join(drawing):
+            self._session.edited.emit()  # The step that Undo names is another now.
+            self._say(text, severity, choices)
+        else:
+            self._report(text, severity, earlier, choices)
 
     def _play(self, feed: Feed, earlier: Sequence[Path]) -> None:
         """Check a feed's new files, and then play it in place of the run or, if it has any, of its earlier files."""
@@ -247,6 +275,11 @@ def _warning(snapshot: ProjectSnapshot, feed: Feed, earlier: Sequence[Path], add
     inspector = LogInspector(snapshot, feed.options)
     addition = inspector.addition(earlier, added)
     return inspector.misfit(added) or addition.first_problem
+
+
+def _not_added(paths: Sequence[Path], drawing: UndoStep[Place] | None) -> str:
+    partly = f"Only the first events of {paths[0].name} were kept, as samples. No run has the whole log."
+    return partly if drawing else _NOTHING_ADDED
 
 
 def _named(paths: Sequence[Path]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QPointF, QRectF
 
 from bamstudio.editing.edit import Edit
-from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError
+from bamstudio.editing.edits.event_definitions import NoDefinitionsFileError, define
 from bamstudio.editing.flow import selections, subscriptions
 from bamstudio.editing.flow.addition import Addition, matching
 from bamstudio.editing.flow.additions import additions_after, additions_in
@@ -75,24 +75,35 @@ class Adding:
         view, session, drawn = self._view, self._view.session, self._view.drawn_snapshot
         plan = planner(drawn, partial(_subscribe_to_log, path), self._near(position))
 
-        def add(edit: Edit | None) -> None:
-            def planned(snapshot: ProjectSnapshot, *_near: Element) -> Edit:
-                return edit if edit and snapshot.texts == drawn.texts else plan(snapshot)
+        def is_open() -> bool:
+            return bool(session.current and session.model.path == drawn.path)
 
-            if session.current and session.model.path == drawn.path:
-                is_drawn = view.isVisible() and view.catch_up()
-                if self._bring(kinds.INBOUND, path.name, planned, position) if is_drawn else session.perform(planned):
-                    on_added()
+        def read(snapshot: ProjectSnapshot) -> None:
+            self._performer.said.emit(f"Reading {path.name}…")
+            self._reading.attempt(partial(plan, snapshot), partial(add, snapshot), refuse)
+
+        def add(planned_on: ProjectSnapshot, edit: Edit) -> None:
+            def planned(snapshot: ProjectSnapshot, *_near: Element) -> Edit:
+                return snapshot.unless_changed(planned_on, edit)
+
+            if not is_open():
+                return
+            session.catch_up()
+            if session.snapshot.texts != planned_on.texts:
+                read(session.snapshot)
+                return
+            is_drawn = view.isVisible() and view.catch_up()
+            if self._bring(kinds.INBOUND, path.name, planned, position) if is_drawn else session.perform(planned):
+                on_added()
 
         def refuse(error: InputError) -> None:
             self._performer.said.emit("")
-            if isinstance(error, NoDefinitionsFileError):
-                add(None)  # The model then creates that file.
-            else:
+            if not isinstance(error, NoDefinitionsFileError):
                 session.refused.emit(str(error))
+            elif is_open() and session.perform(_needing_definitions_file):
+                read(session.snapshot)
 
-        self._performer.said.emit(f"Reading {path.name}…")
-        self._reading.attempt(partial(plan, drawn), add, refuse)
+        read(drawn)
 
     def paste(self, text: str, position: QPoint | None = None) -> None:
         """Add copied nodes, or else inbound events for the sample events in a text."""
@@ -169,6 +180,11 @@ def _subscribe_to_log(log: Path, snapshot: ProjectSnapshot, near: Element) -> Ed
     from bamstudio.importing.logs.subscription import subscribe_to_log  # It loads Polars, which takes a while.
 
     return subscribe_to_log(snapshot, near, log)
+
+
+def _needing_definitions_file(snapshot: ProjectSnapshot) -> Edit:
+    """Plan an edit that changes no text, but has the model create its file of event types if it lacks one."""
+    return Edit(define(snapshot, []).label)
 
 
 def _after(snapshot: ProjectSnapshot, source: Element) -> list[Addition]:
