@@ -152,6 +152,7 @@ class CanvasDriver:
 
     def choose(self, start):
         """Click the entry of the open menu that begins so."""
+        self.user.wait(QApplication.activePopupWidget)
         menu = QApplication.activePopupWidget()
         found = [action for action in menu.actions() if action.text().startswith(start)]
         assert found, [action.text() for action in menu.actions()]
