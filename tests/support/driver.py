@@ -114,6 +114,7 @@ class Driver:
 
     def fill(self, control, text):
         self.click(control)
+        self._leave_completions(control)
         self.press("Ctrl+A", "Backspace")
         self.type(text)
 
@@ -257,6 +258,14 @@ class Driver:
         bar, menu = self.window.menuBar(), self.window.commands.menus[title]
         QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(menu.menuAction()).center())
         return menu
+
+    def _leave_completions(self, control):
+        """Close another field's list of completions, which would get the keys. A real click would have closed it."""
+        popup = QApplication.activePopupWidget()
+        if popup and popup.focusProxy() not in (None, control):
+            popup.close()
+            self._await_focus(control.window())
+            self.click(control)
 
     def _await_focus(self, window):
         """Wait until a window has the focus. The X server reports that late, and keys sent earlier would go astray."""

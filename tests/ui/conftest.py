@@ -56,11 +56,15 @@ def close_dialogs_after_timeout(request, qapp):
 
 
 @pytest.fixture
-def open_window(qtbot):
+def open_window(qtbot, qapp):
+    from PySide6.QtGui import QCursor
+
     from bamstudio.ui.window import MainWindow
     from tests.support.driver import Driver
 
     windows = []
+    # An earlier test may have moved the real pointer, and Qt sends context menus to the widget under that.
+    QCursor.setPos(qapp.primaryScreen().geometry().center())
 
     def open_one():
         windows.append(window := MainWindow())
