@@ -56,8 +56,9 @@ def test_one_undo_takes_back_both_the_events_and_the_log(user, empty, log):
 def test_a_log_that_cannot_be_added_is_said_to_be_kept_only_in_part(user, empty, log, monkeypatch):
     monkeypatch.setattr(limits, "SIMULATION_MOMENTS", ROWS - 100)
     user.drop(empty.view, log)
-    user.wait(lambda: "Only the first events of desk.csv were kept" in user.window.banner.text)
+    user.wait(lambda: "Only a few events of desk.csv were kept" in user.window.banner.text)
     assert not user.session.snapshot.log_list.logs
+    assert 1 <= len(user.session.model.path.with_name("pasted.jsonl").read_text().splitlines()) <= 2
 
 
 def test_the_log_is_never_planned_on_the_windows_thread(user, empty, log, monkeypatch):

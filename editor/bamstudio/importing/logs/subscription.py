@@ -1,5 +1,6 @@
 """This module plans inbound events for a log that is dropped on the canvas of an existing model."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,10 +20,28 @@ from bamstudio.project.formats.column_mappings import for_model
 
 
 def subscribe_to_log(snapshot: ProjectSnapshot, near: Element, log: Path) -> Edit:
-    """Plan definitions and correlated inbound events for the first events of a log, and keep those as samples.
+    """Plan definitions and correlated inbound events for the first events of a log, and keep a few as samples.
 
     If the events state no type, the log is read as cases and activities, and the project keeps that mapping.
     """
+    edit = _subscribe(snapshot, near, log)
+    edit.samples = list(_with_new_fields(edit.samples))
+    return edit
+
+
+def _with_new_fields(events: list[Event]) -> Iterator[Event]:
+    """Yield the events that are the first to fill a field. Many more would give figures that pass for the log's."""
+    seen: set[tuple[str | None, str]] = set()
+    for event in events:
+        if (
+            not (filled := {(event.type, name) for name, value in event.data.items() if value not in (None, "")})
+            <= seen
+        ):
+            seen |= filled
+            yield event
+
+
+def _subscribe(snapshot: ProjectSnapshot, near: Element, log: Path) -> Edit:
     assert snapshot.project
     file, catalog = EventFile(log), snapshot.project.catalog
     options, label = for_model(ReadOptions(), snapshot.project.model), f"Add the events of {log.name}"

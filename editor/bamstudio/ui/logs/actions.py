@@ -278,7 +278,7 @@ def _warning(snapshot: ProjectSnapshot, feed: Feed, earlier: Sequence[Path], add
 
 
 def _not_added(paths: Sequence[Path], drawing: UndoStep[Place] | None) -> str:
-    partly = f"Only the first events of {paths[0].name} were kept, as samples. No run has the whole log."
+    partly = f"Only a few events of {paths[0].name} were kept, as samples. No run has the whole log."
     return partly if drawing else _NOTHING_ADDED
 
 
