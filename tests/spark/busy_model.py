@@ -7,6 +7,7 @@ from tests.support import models as m
 from tests.support.summaries import aggregate, during, kpi, kpis
 
 START = datetime(2026, 1, 5, 8, tzinfo=UTC)
+LATEST_KNOWN = {"bs:keep": "latest known"}
 LINE = m.context(
     "Line",
     m.inbound("add", creates=True, match="add/extendedData/id = ../key and add/extendedData/part = part"),
@@ -26,6 +27,8 @@ THING = m.thing(
     m.metric("at", "dateTime", "open/predefinedData/creationTime", "Line/nagged - duration('PT1H')"),
     m.metric("twin", "integer", m.mapping("bs:lookup('Twin', key, 'opens')", "step")),
     m.stopwatch("age", accumulates=True, startedWhen="open step"),
+    m.stopwatch("first_wait", startedWhen="open", stoppedWhen="step"),
+    m.metric("odd", "integer", "if (step/extendedData/n mod 2 = 1) then step/extendedData/n else ()", **LATEST_KNOWN),
     m.trigger("ends", onEvent="close", ends=True),
     m.trigger("big", m.every(minutes=1), when="6 div (n - 3) < -3", repeats=False),
     m.trigger("late", m.deadline("at + duration('PT1M') * (n - 1)")),
@@ -41,6 +44,7 @@ TWIN = m.context(
 KPIS = kpis(
     *(kpi(name, aggregate(name, "x")) for name in ("count", "sum", "avg", "min", "stddev", "median")),
     kpi("mean_age", aggregate("avg", "age"), type="duration"),
+    kpi("mean_wait", aggregate("avg", "first_wait", **{"bs:onlyStopped": "true"}), type="duration"),
     kpi("recent", aggregate("sum", "n", during("rolling", numPeriods=5, periodType="minutes"))),
     kpi("twice", m.tag("calculatedDefinition", m.tag("kpiCalculation", expression="2 * median"))),
 )

@@ -191,6 +191,7 @@ def test_a_warning_that_is_added_or_removed_applies_to_open_rounds(start, model)
         ("average", "sum", [15, 103]),
         ("sum", "highest", [3, 3]),
         ("highest", "latest", [3, 3]),
+        ("latest", "latest known", [3, 3]),
     ],
 )
 def test_a_metric_goes_on_from_its_value_when_it_keeps_something_else(start, model, before, after, expected):
