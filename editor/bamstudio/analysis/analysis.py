@@ -35,6 +35,7 @@ _FINDING_KINDS = {ExpressionSyntaxError: FindingKind.EXPRESSION_SYNTAX, UnknownN
 _FIXED_TYPES = {
     fields.CREATION_TIME_PATH: Type.DATE_TIME,
     fields.DUE_TIME: Type.DATE_TIME,
+    fields.CLOSED_AT: Type.DATE_TIME,
     rule_kinds.COUNT: Type.INTEGER,
     **dict.fromkeys((fields.DUE_DURATION, *rule_kinds.LIMITS), Type.DURATION),
 }
@@ -49,7 +50,7 @@ _RESTRICTIONS = {
         ),
     ),
     **dict.fromkeys(
-        (fields.SHARE_CONDITION, fields.DUE_TIME, fields.DUE_DURATION, *rule_kinds.LIMITS),
+        (fields.SHARE_CONDITION, fields.CLOSED_AT, fields.DUE_TIME, fields.DUE_DURATION, *rule_kinds.LIMITS),
         Restriction(kinds.VALUES, "the instance's values and parameters"),
     ),
     **dict.fromkeys(

@@ -53,7 +53,7 @@ _WATCHED = {
     **dict.fromkeys(rule_kinds.LIMITS, "limit"),
 }
 """This has the labels of the edges from the values that these fields read."""
-_UNDRAWN = (fields.CORRELATION, fields.ASSIGNED_FIELD, fields.SEQUENCE_PATH, fields.CREATION_TIME_PATH)
+_UNDRAWN = (fields.CORRELATION, fields.ASSIGNED_FIELD, *kinds.CONTEXT.fields)
 
 
 class FlowEdge(NamedTuple):
@@ -114,6 +114,8 @@ class Flow:
             elif element.kind is kinds.SCORING_INPUT:
                 self._connect(source, element.owner, drives=False)
         for (element, field), term in analysis.terms.items():
+            if element.kind is kinds.CONTEXT:  # What Explore reads sets nothing off.
+                continue
             # Every inbound event reads the key; drawing that would only bury the flow in lines.
             own = [] if field is fields.CORRELATION else [*values_read(term), *inbound_events_read(term)]
             for source in (*own, *consulted_by(term)):

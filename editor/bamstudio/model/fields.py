@@ -150,6 +150,27 @@ PART_TYPE = Field(
 CORRELATION = _expression(
     "Correlation", "Finds the instance that the event is about, usually by its key.", "correlationPredicate"
 )
+ACTIVITY = Field(
+    "Activity",
+    FieldKind.EXPRESSION,
+    "What Explore calls the step that an event stands for.",
+    "bs:activity",
+    hint="The name of the inbound event",
+)
+LIFECYCLE = Field(
+    "Lifecycle",
+    FieldKind.EXPRESSION,
+    "Gives 'start' or 'complete', if an activity has an event for each.",
+    "bs:lifecycle",
+    is_rare=True,
+)
+CLOSED_AT = Field(
+    "Closed at",
+    FieldKind.EXPRESSION,
+    "A case with such a time counts as closed, even if its instance is kept for later events.",
+    "bs:closedAt",
+    is_rare=True,
+)
 FILTER = _expression("Filter", "Only events for which this is true go on.", "filter")
 NO_MATCH = Field(
     "If no instance matches",

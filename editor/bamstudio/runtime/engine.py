@@ -12,6 +12,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.model import fields
 from bamstudio.model.elements import Element
 from bamstudio.project.loading import Project
 from bamstudio.runtime.activity import ActivityLog
@@ -19,6 +20,7 @@ from bamstudio.runtime.agenda import BEFORE_TIME, END_OF_TIME, RELEASES, RETRIES
 from bamstudio.runtime.aggregation.kpis import Kpis
 from bamstudio.runtime.aggregation.verdicts import Verdicts
 from bamstudio.runtime.checkpoints import Checkpoint
+from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.compiler.linkage import Linkage
 from bamstudio.runtime.compiler.program import Program
 from bamstudio.runtime.deadlines import Deadlines
@@ -51,6 +53,8 @@ class EngineOptions:
     """This lets timers skip tests that could change nothing. Tests turn it off to show that results are the same."""
     records_activity: bool = False
     """This has the engine fill an `ActivityLog`, whose owner must mark each commit in it."""
+    records_steps: bool = False
+    """This has each instance keep its steps, which Explore reads."""
 
 
 class Engine:
@@ -65,7 +69,10 @@ class Engine:
         resources = Resources(project)
         if options.loads_agents:
             resources.load_agents()
-        self.population = Population(project.analysis, resources)
+        self.population = Population(project.analysis, resources, options.records_steps)
+        for element, context in self.population.contexts.items():
+            if closed_at := project.analysis.term(element, fields.CLOSED_AT):
+                context.closed_at = compiled(closed_at, self.population, element, as_stored=True)
         self.kpis = Kpis(project.analysis, self.population)
         self.verdicts = Verdicts(project.analysis, self.population)
         self.started: datetime | None = None

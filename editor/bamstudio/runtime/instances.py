@@ -1,6 +1,6 @@
 """This module defines instances, the layout of their values, and the indexes by which they are found."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +8,7 @@ from bamstudio.analysis.aggregates import stopwatches_measured_with
 from bamstudio.analysis.analysis import Analysis
 from bamstudio.analysis.instance_columns import InstanceColumns
 from bamstudio.expressions.display import readable
+from bamstudio.expressions.errors import EVALUATION_ERRORS
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.types import Type, Value
@@ -22,6 +23,7 @@ from bamstudio.runtime.rules.timed_rules import Heartbeat, Promise, Sustained
 from bamstudio.runtime.slots import Slots
 from bamstudio.runtime.stopwatches import AccumulatingStopwatch, Stopwatch, WorkingStopwatch
 
+OPEN, CLOSED = "open", "closed"
 WITH_DEADLINE_SLOTS = (*kinds.DEADLINES, *rule_kinds.TIMED_RULES)
 _INITIAL: dict[Kind, list[Any]] = {
     kinds.COUNTER: [0],
@@ -41,7 +43,7 @@ _RULE_CLASSES: dict[Kind, type[Rule]] = {
 class Context:
     """A context at run time holds the layout of its instances' values, and the instances themselves."""
 
-    def __init__(self, element: Element, analysis: Analysis) -> None:
+    def __init__(self, element: Element, analysis: Analysis, records_steps: bool = False) -> None:
         self.element = element
         self.id = element.id
         self.columns = InstanceColumns(element)
@@ -69,6 +71,9 @@ class Context:
         for read in analysis.recent_reads:
             if read.event.context is element and memory_key(read) not in self.memories:
                 self.memories[memory_key(read)] = RecentEventMemory(self.layout.add(NO_EVENTS), read)
+        self.step_slot = self.layout.add(None) if records_steps else None
+        self.closed_at: Callable[..., datetime | None] | None = None
+        """This is the compiled expression that says when a case was closed, if the context has one."""
         self.slots_by_id = [(member.id, self.slots[member]) for member in self.members]
         self.key_slots = [self.slots[key] for key in element.keys]
         self.by_key: dict[Hashable, Instance] = {}
@@ -173,6 +178,18 @@ class Instance:
     def state(self) -> str:
         return "active" if self.is_active else "ended"
 
+    def closed_at(self, now: datetime) -> datetime | None:
+        """Return when the case was closed, which at the latest is when its instance ended, or None if it is open."""
+        try:
+            time = self.context.closed_at(self, self.values, now, now) if self.context.closed_at else None
+        except EVALUATION_ERRORS:
+            time = None
+        return time if time and time <= (self.ended or now) else self.ended
+
+    def shown_state(self, now: datetime) -> str:
+        """Return the state for people to read. If the context says when its cases close, that is open or closed."""
+        return self.state if self.context.closed_at is None else CLOSED if self.closed_at(now) else OPEN
+
     def touch(self) -> None:
         """Mark the instance as changed, for the watchers of its context."""
         if self.context.watchers:
@@ -195,7 +212,7 @@ class Instance:
     def shown_row(self, at: datetime) -> list[Any]:
         """Return the instance's cells in a table for people, as of the given time."""
         columns = self.context.columns
-        return columns.with_state((self.shown(column, at) for column in columns.shown), self.state)
+        return columns.with_state((self.shown(column, at) for column in columns.shown), self.shown_state(at))
 
     def shown_values(self, at: datetime) -> dict[str, Any]:
         return {member.id: self.shown(member, at) for member in self.context.members}

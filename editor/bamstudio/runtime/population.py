@@ -38,11 +38,11 @@ Journal = list[tuple[Instance, list[Any] | Milestone]]
 class Population:
     """The population is the set of all instances of one engine. It creates, finds, ends and evicts them."""
 
-    def __init__(self, analysis: Analysis, resources: Resources) -> None:
+    def __init__(self, analysis: Analysis, resources: Resources, records_steps: bool = False) -> None:
         model = analysis.model
         self.resources = resources
         """These are the tables, code and scoring models that expressions can consult besides instances."""
-        self.contexts = {element: Context(element, analysis) for element in model.of_kind(kinds.CONTEXT)}
+        self.contexts = {element: Context(element, analysis, records_steps) for element in model.of_kind(kinds.CONTEXT)}
         self.instances: list[Instance] = []
         self.implicit = {
             context: _implicit(Context(context, analysis), position)

@@ -12,6 +12,7 @@ from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.events.fields import EventField
 from bamstudio.events.notices import Notices
+from bamstudio.explore.queries import CaseLogs
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.temporal import in_utc
 from bamstudio.model.elements import Element
@@ -49,7 +50,8 @@ class Run:
     def __init__(self, project: Project, options: RunOptions) -> None:
         self.project = project
         self.options = options
-        self.engine = Engine(project, EngineOptions(options.reorder_delay, records_activity=True))
+        self.engine = Engine(project, EngineOptions(options.reorder_delay, records_activity=True, records_steps=True))
+        self.case_logs = CaseLogs(self.engine)
         self.figure_builder = FigureBuilder(self.engine)
         self._driver = ClockDriver(self.engine, self.figure_builder.history)
         self.timeline = Timeline(self._driver)

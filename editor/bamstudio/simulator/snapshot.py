@@ -9,6 +9,8 @@ from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
 from bamstudio.errors import ErrorCode
+from bamstudio.explore.filters import CaseFilter
+from bamstudio.explore.queries import Exploration, Query
 from bamstudio.expressions.display import readable
 from bamstudio.model import kinds
 from bamstudio.model.elements import Address, Element
@@ -123,6 +125,9 @@ class SnapshotRequest:
     probes: tuple[Probe, ...] = ()
     rule: str = ""
     """This is the id of the rule whose results are wanted."""
+    filter: CaseFilter = field(default_factory=CaseFilter)
+    """This chooses the cases that the queries and the gadgets are about."""
+    queries: tuple[Query[Any], ...] = ()
     gadgets: tuple[Gadget, ...] = ()
     period: timedelta | None = None
 
@@ -158,6 +163,7 @@ class InstanceRow(NamedTuple):
     changed: frozenset[str]
     """These are the ids of the values that the latest moment changed."""
     children: "tuple[InstanceRow, ...]" = ()
+    shown_state: str = ""
 
     @property
     def reference(self) -> InstanceRef:
@@ -296,6 +302,8 @@ class RunSnapshot:
     live: LiveFigures | None = None
     lanes: InstanceLanes | None = None
     rule_results: RuleResults | None = None
+    exploration: Exploration | None = None
+    """This has the answers to the queries. It is None while the run is busy, and if there is no query or filter."""
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
     """These are the figures of the requested gadgets, in the same order."""

@@ -104,6 +104,8 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.live = live_figures(run, request, request.live, is_busy)
     if request.rule and not is_busy:
         snapshot.rule_results = rule_results(engine, request.rule, run.clock)
+    if not is_busy and (request.queries or (request.gadgets and request.filter.conditions)):
+        snapshot.exploration = run.case_logs.explore(request.filter, request.queries)
     if request.gadgets:
         snapshot.figures = figures_of(run, request)
     return snapshot
@@ -202,9 +204,8 @@ def _instance_row(run: Run, instance: Instance, depth: int) -> InstanceRow:
         )
     listed = instance.children[:_ROWS_WHILE_BUSY] if instance.children and depth else []
     children = tuple(_instance_row(run, child, depth - 1) for child in listed)
-    return InstanceRow(
-        instance.number, context.id, instance.key, instance.state, instance.shown_values(run.clock), changed, children
-    )
+    values, state = instance.shown_values(run.clock), instance.shown_state(run.clock)
+    return InstanceRow(instance.number, context.id, instance.key, instance.state, values, changed, children, state)
 
 
 def _keys(run: Run) -> Iterator[tuple[str, list[Any]]]:

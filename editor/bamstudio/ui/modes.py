@@ -1,4 +1,4 @@
-"""This module holds the window's five modes, and switches between them."""
+"""This module holds the window's six modes, and switches between them."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -11,6 +11,7 @@ from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.simulator.snapshot import WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.actions.files import Files
+from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.forms.rules.sources import LogSources
 from bamstudio.ui.frame import arrangement
 from bamstudio.ui.logs.actions import LogActions
@@ -23,6 +24,7 @@ from bamstudio.workspace.settings import UserSettings
 
 if TYPE_CHECKING:
     from bamstudio.ui.dashboard.mode import DashboardMode
+    from bamstudio.ui.explore.mode import ExploreMode
     from bamstudio.ui.flow.live.layer import LiveLayer
     from bamstudio.ui.flow.view import FlowView
     from bamstudio.ui.service.mode import ServiceMode
@@ -54,6 +56,8 @@ class Modes(QStackedWidget):
         self.dashboard: DashboardMode | None = None
         self.tests: TestsMode | None = None
         self.service: ServiceMode | None = None
+        self.explore: ExploreMode | None = None
+        self.explorer = Explorer(session, simulation)
         self.live: LiveLayer | None = None
         self.run_bar = RunBar(session, simulation, logs, self.show_problems)
         self.run_bar.news.alert_asked.connect(self._explain_alert)
@@ -118,6 +122,16 @@ class Modes(QStackedWidget):
         self.setCurrentWidget(self.service)
         return self.service
 
+    def show_explore(self) -> "ExploreMode":
+        if self.explore is None:
+            from bamstudio.ui.explore.mode import ExploreMode
+
+            self.explore = ExploreMode(self.explorer, self._logs, self.show_problems)
+            self._add(self.explore)
+        self._simulation.update_model()
+        self.setCurrentWidget(self.explore)
+        return self.explore
+
     def show_view(self, view: QWidget) -> None:
         """Switch to the Model mode, and to one of its views."""
         self.show_model()
@@ -137,10 +151,10 @@ class Modes(QStackedWidget):
         self._session.select(place)
 
     def run_model(self) -> None:
-        """Play the simulation, on the dashboard or the canvas if that is showing, and otherwise in Simulate."""
+        """Play the simulation on the canvas, the dashboard or Explore if that is showing, or else in Simulate."""
         if self.model.flow.isVisible():
             self._simulation.update_model()
-        elif self.current is not self.dashboard:
+        elif self.current not in (self.dashboard, self.explore):
             self.show_simulate()
         self._simulation.run()
 

@@ -39,6 +39,8 @@ class CaseModel:
         for promise, name in zip(plan.promises, plan.promise_names, strict=True):
             self.promises.add(promise, name)
         ended = self._add_ending() if plan.ends else ""
+        of_cases = {"bs:activity": self._field(roles.activity), "bs:lifecycle": transition, "bs:closedAt": ended}
+        parts.of_context = {attribute: expression for attribute, expression in of_cases.items() if expression}
         self.duration = self._add_duration(ended) if plan.has_duration else ""
         self._add_measures()
 

@@ -24,6 +24,8 @@ class ModelParts:
         self._context_path = f"/{model_id(name)}/MDM/{CONTEXT_ID}"
         self._nodes: dict[Kind, list[NewNode]] = defaultdict(list)
         self._taken: dict[object, set[str]] = defaultdict(set)
+        self.of_context: dict[str, str] = {}
+        """These are further attributes of the context."""
 
     def add(self, kind: Kind, name: str, /, *children: NewNode | None, note: str = "", **attributes: str | None) -> str:
         """Add an element, and return its id, which is made from its name."""
@@ -102,7 +104,9 @@ class ModelParts:
         def of(*wanted: Kind) -> list[NewNode]:
             return [element for kind in wanted for element in self._nodes[kind]]
 
-        context = node(kinds.CONTEXT.tag, *of(*kinds.CONTEXT.child_kinds), id=CONTEXT_ID, displayName=CONTEXT_ID)
+        context = node(
+            kinds.CONTEXT.tag, *of(*kinds.CONTEXT.child_kinds), id=CONTEXT_ID, displayName=CONTEXT_ID, **self.of_context
+        )
         overview = node(kinds.KPI_CONTEXT.tag, *of(kinds.KPI), id="Overview", displayName="Overview")
         cube = node(
             "cube",

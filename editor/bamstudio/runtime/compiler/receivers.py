@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from bamstudio.analysis.correlation import Search, instance_search, parent_search
+from bamstudio.analysis.correlation import Search, contexts_down_to, instance_search, parent_search
 from bamstudio.analysis.plans import key_maps
-from bamstudio.expressions.errors import EvaluationError
+from bamstudio.analysis.reads import inbound_events_read
+from bamstudio.expressions.errors import EVALUATION_ERRORS, EvaluationError
 from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
@@ -17,6 +18,7 @@ from bamstudio.runtime.compiler.source import tuple_or_single
 from bamstudio.runtime.instances import Index, Instance
 from bamstudio.runtime.outcomes import Fate
 from bamstudio.runtime.rules.changes import BEGINS
+from bamstudio.runtime.steps import Step
 from bamstudio.runtime.trace import StepKind
 
 _MATCHES = {
@@ -59,7 +61,12 @@ class ReceiverWriter:
             source.add(f"{source.bind(self._linkage.reached)}[{source.bind(self._event.path)}] = True")
             source.add("values = instance.values")
             self._frame.write_journaling()
+            if self._context.step_slot is not None:
+                journal, depth = self._linkage.population.journal, len(contexts_down_to(self._event))
+                source.add(f"values_before = {source.bind(journal)}[-{depth}][1]")
             CascadeWriter(self._linkage, self._frame).write_occurrence(self._event, is_first=not self._creates)
+            if self._context.step_slot is not None:
+                self._write_step()
             self._linkage.write_finishing(self._frame)
             source.add(f"return {Fate.DELIVERED:d}")
         with source.block(f"def {receiver_name(self._event)}(fields, at, now)"):
@@ -73,6 +80,21 @@ class ReceiverWriter:
             else:
                 self._write_correlation()
             self._write_policy(fields.ONE_MATCH)
+
+    def _write_step(self) -> None:
+        """Write code that adds the delivery to the instance's steps. That must never make the event fail."""
+        source, generator = self._source, self._frame.generator
+        activity, lifecycle = (
+            self._linkage.analysis.term(self._context.element, field) for field in (fields.ACTIVITY, fields.LIFECYCLE)
+        )
+        read = inbound_events_read(activity)
+        is_named = activity is not None and (not read or self._event in read)
+        name = generator.value(activity) if activity and is_named else source.bind(self._event.name)
+        step = f"values[{self._context.step_slot}] = {source.bind(Step)}({{}}, at, values_before)"
+        with source.block("try"):
+            source.add(step.replace("{}", f"{name}, {generator.value(lifecycle) if lifecycle else None}"))
+        with source.block(f"except {source.bind(EVALUATION_ERRORS)}"):
+            source.add(step.replace("{}", "None, None"))
 
     def _write_correlation(self) -> None:
         source = self._source

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QToolBar
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.navigator.tree import Navigator
 
-_MODES = ("Model", "Simulate", "Dashboard", "Tests", "Service")
+_MODES = ("Model", "Simulate", "Dashboard", "Tests", "Service", "Explore")
 _ON_LOG = ("Add Event Log", "Add Folder of Logs", "Remove Log")
 _ON_ELEMENT = ("Cut", "Copy", "Paste", "Duplicate", "Delete", "Rename", "Move Up", "Move Down", "Find Usages")
 

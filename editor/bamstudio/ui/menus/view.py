@@ -32,6 +32,7 @@ def entries(window: QMainWindow, session: Session, modes: Modes, settings: UserS
         switching("D&ashboard", modes.show_dashboard, "Ctrl+3", "view-dashboard-outline", lambda: modes.dashboard),
         switching("&Tests", modes.show_tests, "Ctrl+4", "flask-outline", lambda: modes.tests),
         switching("Ser&vice", modes.show_service, "Ctrl+5", "server-network", lambda: modes.service),
+        switching("&Explore", modes.show_explore, "Ctrl+6", "compass-outline", lambda: modes.explore),
         None,
         command("&Form", partial(modes.show_view, mode.form), "Alt+1"),
         command("&XML", partial(modes.show_view, mode.text_page), "Alt+2"),

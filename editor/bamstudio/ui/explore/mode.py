@@ -1,0 +1,36 @@
+"""This module assembles the Explore mode."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from bamstudio.ui.explore.explorer import Explorer
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.logs.actions import LogActions
+from bamstudio.ui.simulator.notice import RunNotice
+
+
+class ExploreMode(QWidget):
+    """The Explore mode shows the run's cases as a process map, as variants and as a list, and what goes with delay."""
+
+    def __init__(self, explorer: Explorer, logs: LogActions, show_problems: Callable[[], None]) -> None:
+        super().__init__()
+        self._explorer = explorer
+        self.notice = RunNotice(explorer.session, explorer.simulation, logs, show_problems)
+        self.tabs = QTabWidget(documentMode=True)
+        # Map
+
+        # Variants
+
+        # Cases
+
+        # Causes
+
+        layout = widgets.column(self.notice, self.tabs, spacing=0)
+        layout.setStretchFactor(self.tabs, 1)
+        self.setLayout(layout)
+        explorer.session.analysed.connect(self._follow_model)
+
+    def _follow_model(self) -> None:
+        if self.isVisible() and self._explorer.session.current:
+            self._explorer.simulation.update_model()
