@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
+from bamstudio.flow.shapes import Box, Point, around, around_points
+from bamstudio.flow.stacking import NODE_GAP
 from bamstudio.ui.flow.bands import Band, Side
 from bamstudio.ui.flow.contents import Pair
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.placing import make_room, packed, spread
-from bamstudio.ui.flow.shapes import Box, Point, around, around_points
-from bamstudio.ui.flow.stacking import NODE_GAP
 
 BAND_TITLE = 22
 GROUP_TITLE = 18

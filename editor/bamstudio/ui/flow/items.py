@@ -8,13 +8,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from bamstudio.flow.ports import Port
+from bamstudio.flow.routing import ARROW, controls, point_on
+from bamstudio.flow.shapes import Box, Point, around_points
 from bamstudio.model.elements import Element
 from bamstudio.ui.flow.bands import Band
 from bamstudio.ui.flow.contents import Link, Node
 from bamstudio.ui.flow.lettering import TOGGLE
 from bamstudio.ui.flow.marks import EdgeMark, NodeMark
-from bamstudio.ui.flow.routing import ARROW, controls, point_on
-from bamstudio.ui.flow.shapes import Box, Point, around_points
 from bamstudio.validation.problems import Severity
 
 End = Literal["source", "target"]

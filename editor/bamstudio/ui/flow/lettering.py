@@ -1,22 +1,18 @@
-"""This module holds the fonts of the flow drawing, and breaks a node's words into lines that fit it."""
+"""This module holds the fonts of the flow drawing, and fits a node's words to it."""
 
-import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
+from bamstudio.flow.line_breaks import ELLIPSIS, MAX_CHARACTERS, broken
+
 _NODE_WIDTH_IN_EMS = 18
-_MAX_CHARACTERS = 300
 _MAX_LINES = 3
 _MAX_LABEL_WIDTH = 110
-_WITHIN_ID = re.compile(r"(?<=[_\-./:])(?=\S)|(?<=[a-z])(?=[A-Z])")
-_AFTER_SPACE = re.compile(r"(?<=\D )|(?<=\d )(?!(?:ms|s|min|h|d)\b)")
-"""A line may end at any space, except between a number and its unit."""
-_ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 TILE = 28
 """This is the width of the part of a node that holds its icon."""
 PADDING = 7
@@ -35,32 +31,13 @@ class Typeface:
         self._metrics = QFontMetricsF(self.font)
         self.line_height = pixels + 2
         self.baseline = pixels * 0.86 + 1
-        self.lines = lru_cache(maxsize=20_000)(self._lines)
+        self.lines = lru_cache(maxsize=20_000)(partial(broken, self))
 
     def width(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text)
 
     def elided(self, text: str, width: float) -> str:
-        return self._metrics.elidedText(" ".join(text[:_MAX_CHARACTERS].split()), Qt.TextElideMode.ElideRight, width)
-
-    def _lines(self, text: str, width: float, most: int) -> tuple[str, ...]:
-        """Break a text between words into at most so many lines, and elide what does not fit."""
-        spaced, lines = " ".join(text[:_MAX_CHARACTERS].split()), list[str]()
-        if self.width(spaced) <= width:
-            return (spaced,) if spaced else ()
-        words = [
-            part
-            for word in _AFTER_SPACE.split(spaced)
-            for part in (_WITHIN_ID.split(word) if self.width(word.rstrip()) > width else [word])
-        ]
-        while words:
-            taken = len(words)
-            if len(lines) < most - 1:
-                widths = (self.width("".join(words[:count]).rstrip()) for count in range(2, taken + 1))
-                taken = next((count for count, its_width in enumerate(widths, 1) if its_width > width), taken)
-            lines.append(self.elided("".join(words[:taken]), width))
-            del words[:taken]
-        return tuple(lines)
+        return self._metrics.elidedText(" ".join(text[:MAX_CHARACTERS].split()), Qt.TextElideMode.ElideRight, width)
 
 
 class NodeText(NamedTuple):
@@ -88,10 +65,10 @@ class Lettering:
         """Return a node's lines, with the first of its captions that fits. If none does, the first is cut short."""
         width = self.node_width - TILE - 2 * PADDING
         titles = self.title.lines(title, width - TOGGLE * has_toggle, _MAX_LINES)
-        broken = [self.detail.lines(caption, width, _MAX_LINES) for caption in captions[:1]] or [()]
+        longest = [self.detail.lines(caption, width, _MAX_LINES) for caption in captions[:1]] or [()]
         shorter = (self.detail.lines(caption, width, _MAX_LINES) for caption in captions[1:])
-        whole = (lines for lines in chain(broken, shorter) if not any(line.endswith(_ELLIPSIS) for line in lines))
-        details = next(whole, broken[0])
+        whole = (lines for lines in chain(longest, shorter) if not any(line.endswith(ELLIPSIS) for line in lines))
+        details = next(whole, longest[0])
         height = len(titles) * self.title.line_height + len(details) * self.detail.line_height + 10
         return NodeText(titles, details, max(height, TILE))
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation
 
+from bamstudio.flow.routing import Router, approach_length, is_backwards
+from bamstudio.flow.shapes import Box, Point
 from bamstudio.ui.flow.geometry import Geometry
 from bamstudio.ui.flow.items import EdgeItem, Frame, NodeItem
-from bamstudio.ui.flow.routing import Router, approach_length, is_backwards
-from bamstudio.ui.flow.shapes import Box, Point
 
 _MILLISECONDS = 180
 _MAX_GLIDING = 600

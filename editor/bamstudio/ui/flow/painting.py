@@ -7,13 +7,13 @@ from itertools import filterfalse
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from bamstudio.flow.routing import ARROW
 from bamstudio.model import kinds
 from bamstudio.ui.flow.bands import Side
 from bamstudio.ui.flow.geometry import BAND_TITLE
 from bamstudio.ui.flow.items import HANDLE_RADIUS, BandItem, EdgeItem, GroupItem, Hit, NodeItem
 from bamstudio.ui.flow.lettering import PADDING, TILE, Lettering
 from bamstudio.ui.flow.paint_parts import PartPainter, tint
-from bamstudio.ui.flow.routing import ARROW
 from bamstudio.ui.kit import icons
 
 MIN_ZOOM_FOR_CAPTIONS = 0.62

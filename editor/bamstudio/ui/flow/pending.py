@@ -3,13 +3,13 @@
 from PySide6.QtCore import QPointF
 
 from bamstudio.flow.graph import FlowEdge
+from bamstudio.flow.routing import Router, approach_length
+from bamstudio.flow.shapes import Box
 from bamstudio.model.metamodel import Kind
 from bamstudio.ui.flow.contents import Link, Node
 from bamstudio.ui.flow.geometry import Geometry
 from bamstudio.ui.flow.items import EdgeItem, NodeItem
 from bamstudio.ui.flow.placing import place_for
-from bamstudio.ui.flow.routing import Router, approach_length
-from bamstudio.ui.flow.shapes import Box
 from bamstudio.ui.kit.icons import ICON_STYLES, IconStyle
 
 USUAL_NODE_HEIGHT = 38

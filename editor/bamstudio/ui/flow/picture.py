@@ -10,18 +10,18 @@ import networkx as nx
 from PySide6.QtGui import QFont
 
 from bamstudio.flow.chains import auxiliary_chains
+from bamstudio.flow.layering import columns
+from bamstudio.flow.layout import LayoutEdge, lay_out
+from bamstudio.flow.shapes import Box, Point, Size
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.arrangement import Arrangement, node_keys
 from bamstudio.project.loading import Project
 from bamstudio.ui.flow.bands import Band, Side
 from bamstudio.ui.flow.contents import Contents, Link, Node, Pair
-from bamstudio.ui.flow.layering import columns
-from bamstudio.ui.flow.layout import LayoutEdge, lay_out
 from bamstudio.ui.flow.lettering import lettering_for
 from bamstudio.ui.flow.marks import Ghosts
 from bamstudio.ui.flow.placing import nearest_free, place_for
-from bamstudio.ui.flow.shapes import Box, Point, Size
 
 _Held = TypeVar("_Held")
 _NO_ARRANGEMENT, _NO_GHOSTS = Arrangement(), Ghosts()

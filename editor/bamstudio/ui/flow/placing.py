@@ -4,9 +4,9 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from statistics import median
 from typing import TypeVar
 
-from bamstudio.ui.flow.layout import COLUMN_GAP
-from bamstudio.ui.flow.shapes import Box, Size
-from bamstudio.ui.flow.stacking import NODE_GAP
+from bamstudio.flow.layout import COLUMN_GAP
+from bamstudio.flow.shapes import Box, Size
+from bamstudio.flow.stacking import NODE_GAP
 
 Key = TypeVar("Key", bound=Hashable)
 _CLEARANCE = 6

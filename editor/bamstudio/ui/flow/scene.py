@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsScene
 
+from bamstudio.flow.shapes import Box, around
 from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Kind
 from bamstudio.project.formats.arrangement import Position
@@ -19,7 +20,6 @@ from bamstudio.ui.flow.painting import MIN_ZOOM_FOR_EDGES, Painting
 from bamstudio.ui.flow.pending import USUAL_NODE_HEIGHT, pending_edge, pending_node
 from bamstudio.ui.flow.picture import Picture
 from bamstudio.ui.flow.scene_items import SceneItems
-from bamstudio.ui.flow.shapes import Box, around
 from bamstudio.ui.kit.theme import theme
 from bamstudio.validation.problems import Severity
 

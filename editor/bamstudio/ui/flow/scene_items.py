@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from PySide6.QtCore import QPointF, QRectF
 
 from bamstudio.flow.ports import ports_of
+from bamstudio.flow.routing import Router, approach_length
+from bamstudio.flow.shapes import Box
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.arrangement import Position
 from bamstudio.ui.flow import motion
@@ -13,8 +15,6 @@ from bamstudio.ui.flow.geometry import Geometry
 from bamstudio.ui.flow.items import NO_EDGE_MARK, NO_NODE_MARK, BandItem, EdgeItem, Frame, GroupItem, NodeItem
 from bamstudio.ui.flow.marks import Layer, merged_edge_mark, merged_node_mark
 from bamstudio.ui.flow.picture import Picture
-from bamstudio.ui.flow.routing import Router, approach_length
-from bamstudio.ui.flow.shapes import Box
 from bamstudio.ui.flow.wiring import Wiring
 from bamstudio.validation.problems import Severity
 

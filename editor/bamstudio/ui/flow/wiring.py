@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
+from bamstudio.flow.routing import Router, approach_length, approach_start, is_blocked
+from bamstudio.flow.shapes import Box, Point
 from bamstudio.ui.flow.contents import ARROW_GAP, Pair
 from bamstudio.ui.flow.geometry import Geometry
-from bamstudio.ui.flow.routing import Router, approach_length, approach_start, is_blocked
-from bamstudio.ui.flow.shapes import Box, Point
 
 
 class Wiring:

@@ -9,10 +9,10 @@ from collections.abc import Hashable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bamstudio.ui.flow import layering, stacking
-from bamstudio.ui.flow.routing import approach_length
-from bamstudio.ui.flow.shapes import Box, Point, Size
-from bamstudio.ui.flow.stacking import LayerCell
+from bamstudio.flow import layering, stacking
+from bamstudio.flow.routing import approach_length
+from bamstudio.flow.shapes import Box, Point, Size
+from bamstudio.flow.stacking import LayerCell
 
 COLUMN_GAP = 76
 _ROOM_FOR_CURVES = 50

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from bamstudio.ui.flow.shapes import Box, Point
+from bamstudio.flow.shapes import Box, Point
 
 _CLEARANCE = 5
 _TRACK_GAP = 5
