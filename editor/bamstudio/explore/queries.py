@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from bamstudio.errors import InputError
 from bamstudio.explore.columns import context_named
@@ -28,7 +29,8 @@ class Query(ABC, Generic[Answer]):
         """Return small, plain data about the cases that the filter has left. This may raise `InputError`."""
 
 
-class Exploration(NamedTuple):
+@dataclass(frozen=True)
+class Exploration:
     """An exploration says how many cases a filter leaves, and has the answers to the queries about those."""
 
     count: int
