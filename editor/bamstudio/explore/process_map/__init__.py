@@ -1,0 +1,1 @@
+"""This package counts, simplifies, lays out and draws the process map of a log of cases."""

@@ -1,0 +1,122 @@
+"""This module counts the activities of a log of cases, and what directly follows what."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from bamstudio.explore.case_log import CaseLog
+from bamstudio.explore.process_map.figures import Activity, Edge, ProcessMap, Totals
+
+_ALWAYS_SHOWN, _MOST_USUAL = 9, 14
+_RARE_SHARE = 0.02
+
+
+def process_map(log: CaseLog, most: int | None = None) -> ProcessMap:
+    """Return the map of all activities, or of so many of those that occur in the most cases.
+
+    Hiding an activity changes no figure of a direct edge. What led through it is counted on indirect edges.
+    """
+    steps, ranked = _steps(log), _ranked_activities(log)
+    shown = ranked if most is None else ranked.head(most)
+    has_starts = log.whole.steps["started"].is_not_null().any()
+    activities = [
+        Activity(name, occurrences, cases, open_cases, _mean(working))
+        for name, occurrences, cases, open_cases, working in shown.sort(-_signed("occurrences"), "activity").rows()
+    ]
+    edges = _edges(steps.filter(pl.col("activity").is_in(shown["activity"].implode())), has_starts)
+    return ProcessMap(activities, edges, log.remembered(_totals, lambda: _totals(log)), has_starts)
+
+
+def usual_size(log: CaseLog) -> int:
+    """Return how many activities a map shows at first. It leaves out rare ones, unless there are few in all."""
+    common = (_ranked_activities(log)["cases"] >= _RARE_SHARE * log.cases.height).sum()
+    return max(_ALWAYS_SHOWN, min(int(common), _MOST_USUAL))
+
+
+def _steps(log: CaseLog) -> pl.DataFrame:
+    """Return the steps with their positions, their times in microseconds, and their places in their cases."""
+
+    def compute() -> pl.DataFrame:
+        case = pl.col("case")
+        return log.steps.with_row_index("position").with_columns(
+            pl.col("time", "started").dt.epoch("us"),
+            is_first=case.ne_missing(case.shift()),
+            is_last=case.ne_missing(case.shift(-1)),
+            is_repeat=~pl.struct("case", "activity").is_first_distinct(),
+            is_open=log.whole.cases["is_open"].gather(log.steps["case"]),
+        )
+
+    return log.remembered(_steps, compute)
+
+
+def _ranked_activities(log: CaseLog) -> pl.DataFrame:
+    """Return the figures of every activity, with the one that occurs in the most cases first."""
+
+    def compute() -> pl.DataFrame:
+        groups = _steps(log).group_by("activity")
+        figures = groups.agg(
+            occurrences=pl.len(),
+            cases=(~pl.col("is_repeat")).sum(),
+            open_cases=(pl.col("is_last") & pl.col("is_open")).sum(),
+            working=_middle(pl.col("time") - pl.col("started")),
+        )
+        return figures.sort(-_signed("cases"), -_signed("occurrences"), "activity")
+
+    return log.remembered(_ranked_activities, compute)
+
+
+def _edges(steps: pl.DataFrame, has_starts: bool) -> list[Edge]:
+    case, activity, time, position = map(pl.col, ("case", "activity", "time", "position"))
+    follows = case.eq_missing(case.shift())
+    arrivals = steps.select(
+        "case",
+        "is_repeat",
+        source=pl.when(follows).then(activity.shift()),
+        target=activity,
+        is_indirect=pl.when(follows).then(position - position.shift() > 1).otherwise(~pl.col("is_first")),
+        gap=pl.when(follows).then(time - time.shift()),
+        wait=pl.when(follows & has_starts).then((pl.coalesce("started", "time") - time.shift()).clip(0)),
+    )
+    endings = steps.filter(case.ne_missing(case.shift(-1)), ~pl.col("is_open")).select(
+        "case", is_repeat=False, source=activity, is_indirect=~pl.col("is_last")
+    )
+    ends = ("source", "target", "is_indirect")
+    groups = pl.concat([arrivals, endings], how="diagonal").group_by(ends)
+    figures = groups.agg(
+        occurrences=pl.len(),
+        cases=case.n_unique(),
+        repeats=pl.col("is_repeat").sum(),
+        gap=_middle(pl.col("gap")),
+        wait=_middle(pl.col("wait")),
+    )
+    rows = figures.sort(-_signed("occurrences"), *ends).rows()
+    return [Edge._make((*counts, _mean(gap), _mean(wait))) for *counts, gap, wait in rows]
+
+
+def _totals(log: CaseLog) -> Totals:
+    steps, activity = _steps(log), pl.col("activity")
+    arrivals = steps.select(activity, source=pl.when(~pl.col("is_first")).then(activity.shift()))
+    endings = steps.filter("is_last", ~pl.col("is_open"))["activity"]
+    return Totals(
+        cases=log.cases.height,
+        open_cases=int(log.cases["is_open"].sum()),
+        activities=_ranked_activities(log).height,
+        occurrences=steps.height,
+        edges=arrivals.unique().height + endings.n_unique(),
+        steps=steps.height + len(endings),
+    )
+
+
+def _middle(microseconds: pl.Expr) -> pl.Expr:
+    """Return the two middle values, which are the same for an odd number. Polars' own median would round."""
+    known = microseconds.drop_nulls().sort()
+    count = known.len().cast(pl.Int64)
+    return known.slice(((count - 1) // 2).clip(0), 2 - count % 2)
+
+
+def _mean(microseconds: list[int]) -> timedelta | None:
+    return timedelta(microseconds=sum(microseconds)) / len(microseconds) if microseconds else None
+
+
+def _signed(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.Int64)
