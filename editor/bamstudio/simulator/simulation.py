@@ -16,6 +16,7 @@ from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
 from bamstudio.simulator.lanes.source import LaneSource
 from bamstudio.simulator.probes import probed
+from bamstudio.simulator.rule_examples import save_examples
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
 from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
@@ -75,6 +76,10 @@ class Simulation:
 
     def save_test(self, options: RecordingOptions) -> None:
         self._waiting.append(partial(self._saving, options))
+
+    def save_examples(self, rule_id: str) -> None:
+        """Queue writing a test of a rule from one kept and one violated case."""
+        self._waiting.append(partial(self._saving_examples, rule_id))
 
     def save_report(self, path: Path, request: SnapshotRequest) -> None:
         self._waiting.append(partial(self._reporting, path, request))
@@ -153,6 +158,11 @@ class Simulation:
         if self._run:
             save_scenario(self._run.recorded(), options)
             self._notice = f"The test is saved in {options.file.name}."
+        yield
+
+    def _saving_examples(self, rule_id: str) -> Iterator[None]:
+        if self._run:
+            self._notice = f"The test is saved in {save_examples(self._run, rule_id).name}."
         yield
 
     def _reporting(self, path: Path, request: SnapshotRequest) -> Iterator[None]:

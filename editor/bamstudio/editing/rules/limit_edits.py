@@ -23,6 +23,7 @@ from bamstudio.model import fields, kinds, rule_kinds
 from bamstudio.model.calendars import calendar_of
 from bamstudio.model.elements import Element
 from bamstudio.model.monitor import Model
+from bamstudio.project.loading import Project
 from bamstudio.sentences.durations import parse_typed_duration, says_working_time
 
 NEW_CALENDAR = "\0new"
@@ -90,16 +91,16 @@ class LimitEditor:
         calendar = self._count_by(calendar_id)
         return self._write(self._recounted(self.limit, calendar)) if self.limit else self._edit
 
-    def make_parameter(self, position: int) -> Edit:
-        """Plan moving a row's duration into a new parameter."""
+    def make_parameter(self, position: int, name: str = "", note: str = "") -> Edit:
+        """Plan moving a row's duration into a new parameter, which is named after the rule unless a name is given."""
         root, (comparison, time) = self.rule.root, self._table.rows[position]
         suffix = f" {comparison.other}" if comparison and comparison.other is not None else ""
-        name = id_from(free_name(f"{self.rule.id} limit{suffix}", taken_ids(root, kinds.PARAMETER)))
+        name = id_from(free_name(name or f"{self.rule.id} limit{suffix}", taken_ids(root, kinds.PARAMETER)))
         attributes = {
             "id": name,
             "type": schema_type_name(root, Type.DURATION, self._edit),
             "value": lexical.to_output(self.duration_of(time)),
-        }
+        } | ({"description": note} if note else {})
         add_child(root, kinds.PARAMETER, NewNode(kinds.PARAMETER.tag, attributes), self._edit)
         return self.choose_time(position, Name(name))
 
@@ -143,10 +144,8 @@ class LimitEditor:
 
     def _count_by(self, calendar_id: str) -> Calendar | None:
         if calendar_id == NEW_CALENDAR:
-            adding = add_child(self.rule.root, kinds.CALENDAR)
+            adding, added = _new_calendar(self.rule.root)
             self._edit.merge(adding)
-            text, _ = splice(self.rule.node.source, adding.changes[self.rule.file])
-            added = Model(text, self.rule.file).root.of_kind(kinds.CALENDAR)[-1]
             calendar_id, calendar = added.id, calendar_of(added)
         else:
             calendar = self._analysis.calendars.get(calendar_id)
@@ -175,3 +174,15 @@ class LimitEditor:
             self._edit.merge(set_field(self.rule, self.field, str(limit)))
         self._edit.leads_to = None
         return self._edit
+
+
+def working_calendar(project: Project) -> Calendar | None:
+    """Return the calendar by which a new limit in working time counts: the model's first, or the one to be added."""
+    return next(iter(project.analysis.calendars.values()), None) or calendar_of(_new_calendar(project.model.root)[1])
+
+
+def _new_calendar(root: Element) -> tuple[Edit, Element]:
+    """Plan adding a calendar, and also return it as it will be."""
+    adding = add_child(root, kinds.CALENDAR)
+    text, _ = splice(root.node.source, adding.changes[root.file])
+    return adding, Model(text, root.file).root.of_kind(kinds.CALENDAR)[-1]

@@ -25,6 +25,8 @@ class Explorer(QObject):
     case_opened = Signal(object)
     """This is emitted with the `InstanceRef` of a case whose timeline is wanted."""
     cases_wanted = Signal()
+    causes_wanted = Signal(str)
+    """This is emitted with the id of a rule for which the Causes tab is to be shown."""
 
     def __init__(self, session: Session, simulation: Controller) -> None:
         super().__init__(session)

@@ -1,0 +1,169 @@
+"""This module draws the times between two activities, with a limit that can be dragged across them."""
+
+from bisect import bisect_left
+from datetime import timedelta
+from itertools import pairwise
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from bamstudio.errors import counted
+from bamstudio.explore.rule_drafts import Times
+from bamstudio.expressions.calendars import Calendar
+from bamstudio.expressions.temporal import ZERO
+from bamstudio.sentences.durations import exact_duration
+from bamstudio.ui.kit import widgets
+from bamstudio.ui.kit.theme import theme
+
+_TOP, _AXIS, _LEFT, _NEVER_WIDTH, _LABEL_GAP = 22, 22, 4, 84, 10
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+
+
+class Histogram(QWidget):
+    """The histogram has a bar up to each round limit and one for longer times. Apart stands what never came."""
+
+    dragged = Signal(timedelta)
+
+    def __init__(self, activity: str) -> None:
+        super().__init__()
+        self.limits: list[timedelta] = []
+        self._activity, self._times = activity, Times([], [], 0, 0)
+        self._limit: timedelta | None = None
+        self._calendar: Calendar | None = None
+        self.setFixedHeight(190)
+        self.setCursor(Qt.CursorShape.SplitHCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Histogram of the times")
+        self.setAccessibleDescription("The arrow keys move the limit.")
+
+    def show_times(self, times: Times, limits: list[timedelta], calendar: Calendar | None) -> None:
+        self._times, self.limits, self._calendar = times, limits, calendar
+        self.update()
+
+    def show_limit(self, limit: timedelta | None) -> None:
+        self._limit = limit
+        self.update()
+
+    def x_of(self, limit: timedelta) -> float:
+        """Return where a limit stands. Within a bar, the scale is even."""
+        bar = bisect_left(self.limits, limit)
+        if bar == len(self.limits):
+            return _LEFT + (bar + (1 if self._times.count_between(limit, None) == 0 else 0.5)) * self._bar_width
+        low = self.limits[bar - 1] if bar else ZERO
+        return _LEFT + (bar + (limit - low) / (self.limits[bar] - low)) * self._bar_width
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.limits and event.buttons() & Qt.MouseButton.LeftButton:
+            edge = round((event.position().x() - _LEFT) / self._bar_width)
+            self.dragged.emit(self.limits[max(1, min(edge, len(self.limits))) - 1])
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.limits:
+            QToolTip.showText(event.globalPos(), widgets.tooltip(self._described(event.pos().x())), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.limits:
+            return
+        times, limit, width = self._times, self._limit, self._bar_width
+        counts = [times.count_between(*bounds) for bounds in self._bounds]
+        tallest = max(*counts, 1)
+        with QPainter(self) as painter:
+            font = painter.font()
+            font.setPixelSize(11)
+            painter.setFont(font)
+            for bar, ((low, high), count) in enumerate(zip(self._bounds, counts, strict=True)):
+                kept = 0 if limit is None else times.count_between(low, limit if high is None else min(high, limit))
+                parts = {"muted": count} if limit is None else {"good": kept, "error": count - kept}
+                self._stack(painter, _LEFT + bar * width + 1, width - 2, parts, tallest)
+            if self._never:
+                self._draw_never(painter, tallest)
+            self._draw_axis(painter)
+            if limit is not None:
+                self._draw_limit(painter, limit)
+
+    @property
+    def _bounds(self) -> list[tuple[timedelta | None, timedelta | None]]:
+        return list(pairwise([None, *self.limits, None]))
+
+    @property
+    def _never(self) -> int:
+        return len(self._times.waited) + self._times.ended
+
+    @property
+    def _bar_width(self) -> float:
+        return (self.width() - 2 * _LEFT - _NEVER_WIDTH * bool(self._never)) / (len(self.limits) + 1)
+
+    @property
+    def _floor(self) -> int:
+        return self.height() - _AXIS
+
+    def _stack(self, painter: QPainter, left: float, width: float, parts: dict[str, int], tallest: int) -> float:
+        """Draw counts on top of each other in the colours that they are listed under, and return the top."""
+        top = float(self._floor)
+        for colour, count in parts.items():
+            if count:  # Even a single case shows.
+                height = max(2, (self._floor - _TOP) * count / tallest)
+                top -= height
+                painter.fillRect(QRectF(left, top, width, height), _softened(colour))
+        return top
+
+    def _draw_never(self, painter: QPainter, tallest: int) -> None:
+        """Draw the cases that lack the activity. They may be most, so their bar is cut to fit and has its number."""
+        pending = self._never if self._limit is None else self._times.at(self._limit).pending
+        left, parts = self.width() - _NEVER_WIDTH + 8, {"error": self._never - pending, "muted": pending}
+        top = self._stack(painter, left + 26, 24, parts, max(tallest, self._never))
+        painter.setPen(theme.colour("muted"))
+        painter.drawText(QRectF(left, top - 16, 76, 16), _CENTRED, f"{self._never:,}")
+        painter.drawText(QRectF(left, self._floor + 4, 76, 16), _CENTRED, "not come")
+
+    def _draw_axis(self, painter: QPainter) -> None:
+        painter.setPen(theme.colour("outline"))
+        painter.drawLine(_LEFT, self._floor, self.width() - _LEFT, self._floor)
+        labels = list(map(self._label, self.limits))
+        widest = max(map(painter.fontMetrics().horizontalAdvance, labels)) + _LABEL_GAP
+        every = int(widest // self._bar_width) + 1
+        for limit, label in list(zip(self.limits, labels, strict=True))[every - 1 :: every]:
+            x = self.x_of(limit)
+            painter.setPen(theme.colour("muted"))
+            painter.drawLine(QPointF(x, self._floor), QPointF(x, self._floor + 3))
+            painter.drawText(QRectF(x, self._floor + 4, 0, 16), _CENTRED, label)
+
+    def _draw_limit(self, painter: QPainter, limit: timedelta) -> None:
+        x, label = self.x_of(limit), f"‹ {self._label(limit)} ›"  # noqa: RUF001
+        width = painter.fontMetrics().horizontalAdvance(label) + 14
+        handle = QRectF(max(0, min(x - width / 2, self.width() - width)), 1, width, 18)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(theme.colour("accent"), 2))
+        painter.drawLine(QPointF(x, handle.bottom()), QPointF(x, self._floor))
+        painter.setPen(QPen(theme.colour("text" if self.hasFocus() else "accent"), 1))
+        painter.setBrush(theme.colour("accent"))
+        painter.drawRoundedRect(handle, 9, 9)
+        painter.setPen(theme.colour("on_accent"))
+        painter.drawText(handle, _CENTRED, label)
+
+    def _label(self, limit: timedelta) -> str:
+        """Return a limit in short. In working time, a day is a working day."""
+        if self._calendar and limit >= self._calendar.usual_day:
+            days, rest = divmod(limit, self._calendar.usual_day)
+            return f"{days} d {exact_duration(rest)}" if rest else f"{days} d"
+        return exact_duration(limit)
+
+    def _described(self, x: int) -> str:
+        bar = max(0, int((x - _LEFT) // self._bar_width))
+        if bar > len(self.limits):
+            return f"{counted(self._never, 'case')} without {self._activity}"
+        low, high = self._bounds[bar]
+        words = [f"{word} {self._label(bound)}" for word, bound in (("over", low), ("up to", high)) if bound]
+        return f"{counted(self._times.count_between(low, high), 'case')} took {' and '.join(words)}"
+
+
+def _softened(token: str) -> QColor:
+    colour = theme.colour(token)
+    colour.setAlpha(190)
+    return colour
