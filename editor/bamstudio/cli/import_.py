@@ -17,7 +17,7 @@ from bamstudio.cli.inputs import event_files
 from bamstudio.cli.notices import notify
 from bamstudio.cli.promise_options import PromiseOptions, promise_options
 from bamstudio.cli.report import kpi_lines, rule_lines
-from bamstudio.errors import InputError, counted
+from bamstudio.errors import InputError, counted, quoted
 from bamstudio.events.readers.event_file import EventFile
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.expressions.errors import EVALUATION_ERRORS, cause_of
@@ -67,6 +67,13 @@ from bamstudio.validation.validator import require_valid, validate
     multiple=True,
     help="Measure the time from its start to its completion; '' for none.  [default: one activity]",
 )
+@click.option(
+    "--keep-column",
+    "kept",
+    metavar="NAME",
+    multiple=True,
+    help="Keep its last value in each case; '' for none.  [default: those that tell cases apart]",
+)
 @promise_options
 def command(
     logs: tuple[str, ...],
@@ -80,6 +87,7 @@ def command(
     ends: tuple[str, ...],
     keep_open: int | None,
     worked: tuple[str, ...],
+    kept: tuple[str, ...],
     **values: Any,
 ) -> None:
     """Start a project from an event log, or from Decision Server Insights.
@@ -110,6 +118,8 @@ def command(
     name = "Log" if logs[0] == "-" else Path(logs[0]).name.partition(".")[0]
     plan = advice.suggested_plan(name, found, [found.spelled(end) for end in ends if end] if ends else None)
     plan.days_open = plan.days_open if keep_open is None else keep_open
+    if kept:
+        plan.kept_columns = _kept_columns(sample, kept, sample.others(roles, options))
     plan.week = promised.week(str(options.model_zone))
     plan.promises = list(promised.promises(sample, roles, found, plan.week))
     plan.worked = list(dict.fromkeys(found.spelled(activity) for activity in worked if activity))
@@ -120,7 +130,7 @@ def command(
     except EVALUATION_ERRORS as error:
         raise InputError(f"The promises cannot be worked out: {cause_of(error)}.") from error
     model = NewProject(sample, roles, options, found, plan).write(folder, _lasting(logs))
-    notify(advice.overview(found), *found.remarks)
+    notify(advice.overview(found), *found.remarks, *([] if kept else advice.about_left_out_columns(found, plan)))
     notify(*advice.ending_advice(found, plan.ends, plan.days_open, found.ending(plan.ends, plan.days_open)))
     notify(*outcomes)
     notify(f"The model is {model}.")
@@ -136,6 +146,13 @@ def _step_columns(sample: Sample, named: tuple[str, ...], case: str, has_other_r
     if guess.doubtful:
         raise guess.error(sample.table.source.name)
     return guess.steps
+
+
+def _kept_columns(sample: Sample, named: tuple[str, ...], others: list[str]) -> list[str]:
+    columns = list(dict.fromkeys(sample.column_like(name) for name in named if name))
+    if taken := next((column for column in columns if column not in others), None):
+        raise InputError(f"--keep-column: {quoted(taken)} already gives the case, the activity or a time.")
+    return columns
 
 
 def _report_columns(sample: Sample, roles: Roles, options: ReadOptions) -> None:

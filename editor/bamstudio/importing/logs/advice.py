@@ -11,7 +11,6 @@ from bamstudio.importing.logs.survey import EndingStatistics, Survey
 
 MIN_DAYS_OPEN = 365
 """A later log may go on with a case months after its end, and would otherwise count it a second time."""
-_MAX_KEPT_COLUMNS = 6
 
 
 def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> ImportPlan:
@@ -22,7 +21,7 @@ def suggested_plan(name: str, survey: Survey, ends: list[str] | None = None) -> 
         ends,
         days_to_keep_open(survey, ends),
         worked=suggested_work(survey),
-        kept_columns=[*survey.labels, *survey.numbers][:_MAX_KEPT_COLUMNS],
+        kept_columns=list(survey.columns.kept),
     )
 
 
@@ -51,6 +50,12 @@ def about_columns(sample: Sample, roles: Roles) -> Iterator[str]:
         yield f"An activity starts at {roles.start}, and happens when it is completed at {roles.time}."
     if roles.lifecycle:
         yield f"An activity happens when the column {roles.lifecycle} says that it is complete."
+
+
+def about_left_out_columns(survey: Survey, plan: ImportPlan) -> Iterator[str]:
+    """Yield a sentence that names the useful columns for which the model has no room, if there are any."""
+    if names := [column for column in survey.columns.left_out if column not in plan.columns]:
+        yield f"To keep replays quick, the model leaves out these columns: {shortened(', '.join(names), 400)}"
 
 
 def ending_advice(survey: Survey, ends: list[str], days_open: int, ending: EndingStatistics) -> Iterator[str]:

@@ -16,6 +16,11 @@ _PERSON = {
     *("department", "bearbeiter", "benutzer", "mandant"),
 }
 _DESCRIPTION = {"state", "status", "type", "priority", "category", "impact", "urgency", "channel", "location", "region"}
+_TEAM = {"team", "group", "department", "queue", "unit", "squad", "gruppe", "abteilung"}
+_OUTCOME = re.compile(
+    "clos(e|ed|ing|ure)|(re)?sol(ved|ution)|reopen(ed|s)?|outcome|result|verdict|sla|breach(ed)?|late|overdue|fixed"
+    "|state|status|active|done|completed|approved|rejected|cancell?ed|satisfaction|rating|ergebnis"
+)
 _NO_STEP = {
     *("due", "deadline", "target", "planned", "expected", "promised", "scheduled", "sla", "birth", "birthday"),
     *("birthdate", "updated", "modified", "changed", "viewed", "seen", "last", "latest", "exported", "generated"),
@@ -79,6 +84,14 @@ def time_score(column: str) -> int:
             or words & {"at", "on", "ts", "created", *_START, *_END}
         )
     )
+
+
+def grouping_score(column: str) -> int:
+    """Return how likely people are to compare cases by this column. It is negative if the name tells an outcome."""
+    words = words_of(column)
+    if any(map(_OUTCOME.fullmatch, words)):
+        return -1
+    return 2 if not _TEAM.isdisjoint(words) else int(not _DESCRIPTION.isdisjoint(words[-1:]))
 
 
 def names_a_status(column: str) -> bool:

@@ -13,7 +13,8 @@ from bamstudio.importing.logs.sample import Sample
 _WITH_EXPONENT = re.compile(r"-?\d[.,]\d+[eE][+-]?\d+")
 _MAX_CODES = 12
 _MAX_LABELS = 100
-_MAX_IDS = 1_000
+_MAX_GROUPS = 1_000
+_CASES_IN_A_GROUP = 4
 
 
 class OtherColumns(NamedTuple):
@@ -23,13 +24,16 @@ class OtherColumns(NamedTuple):
     """This maps each column that holds quantities to its distinct values."""
     labels: list[str]
     """These columns have few enough distinct values to group cases by."""
+    texts: list[str]
+    """These columns have too many distinct values for that, and hold no times."""
     remarks: list[str]
 
 
 def classified(sample: Sample, columns: list[str], case: str) -> OtherColumns:
     """Classify the columns by the rows that name a case, which a row of units or of totals does not."""
     has_case = sample.all_cells(case).is_not_null()
-    found = OtherColumns({}, [], [])
+    most_labels = min(max(sample.all_cells(case).n_unique() // _CASES_IN_A_GROUP, _MAX_LABELS), _MAX_GROUPS)
+    found = OtherColumns({}, [], [], [])
     for column in columns:
         checkpoint()
         cells = sample.all_cells(column).filter(has_case).drop_nulls()
@@ -46,8 +50,9 @@ def classified(sample: Sample, columns: list[str], case: str) -> OtherColumns:
             and (len(values) > _MAX_CODES or not are_whole)
         ):
             found.numbers[column] = values
-        elif 0 < len(values) <= (_MAX_IDS if is_id and 2 * len(values) <= cells.len() else _MAX_LABELS):
-            found.labels.append(column)
+        elif values and column not in sample.moments:
+            is_label = len(values) <= (_MAX_GROUPS if is_id and 2 * len(values) <= cells.len() else most_labels)
+            (found.labels if is_label else found.texts).append(column)
         first = values[:_MAX_LABELS]
         if text is not None and not names_an_id(column) and 2 * sum(map(_is_quantity, first)) > len(first):
             cause = f"{quoted(text)} at {sample.first_place(column, text)}"

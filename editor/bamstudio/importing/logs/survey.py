@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.tables.case_rows import activity_key
+from bamstudio.importing.logs.column_choice import ColumnChoice
 from bamstudio.importing.logs.plan import LATEST_ACTIVITY
 
 Case = list[tuple[datetime, str]]
@@ -51,6 +52,7 @@ class Survey:
     """These are the other columns that hold quantities."""
     labels: list[str]
     """These are the other columns that have few distinct values, by which cases can be grouped."""
+    columns: ColumnChoice
     remarks: list[str]
     notices: list[str]
     """These say which rows were left out or failed."""

@@ -18,6 +18,7 @@ from bamstudio.events.readers.options import ReadOptions
 from bamstudio.events.readers.spelling import Spelling
 from bamstudio.events.readers.tables.case_rows import activity_key, as_typed, plain_ids
 from bamstudio.events.readers.tables.columns import COMPLETED, STARTED
+from bamstudio.importing.logs.column_choice import chosen_columns
 from bamstudio.importing.logs.other_columns import classified
 from bamstudio.importing.logs.sample import Roles, Sample
 from bamstudio.importing.logs.survey import Case, Survey
@@ -85,6 +86,7 @@ def survey(
         end,
         list(others.numbers),
         others.labels,
+        chosen_columns(sample, others, roles.case),
         remarks,
         notices,
         learned,
