@@ -101,12 +101,12 @@
         <description>The working time for which the ticket has been with us.</description>
       </stopwatch>
 
-      <bs:promise id="reply" displayName="reply" calendar="Office"
+      <bs:promise id="reply" displayName="reply" calendar="Office" target="0.9"
           within="if (priority = 'urgent') then urgent_reply else usual_reply">
         <bs:until ref="replied"/>
       </bs:promise>
 
-      <bs:promise id="solution" displayName="solution" calendar="Office" warnAt="0.75" repeats="true"
+      <bs:promise id="solution" displayName="solution" calendar="Office" warnAt="0.75" repeats="true" target="0.85"
           within="if (priority = 'urgent') then urgent_solution else usual_solution">
         <description>A reopened ticket gets its whole time again.</description>
         <bs:from ref="opened"/>

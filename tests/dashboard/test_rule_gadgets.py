@@ -8,6 +8,7 @@ from lxml import html
 
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.dashboard.layouts import automatic_layout
+from bamstudio.dashboard.shares import PERCENT
 from bamstudio.events.event import Event
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import load_project
@@ -52,7 +53,32 @@ def test_a_tile_has_the_share_kept_with_all_its_counts_and_leads_to_the_violated
     cases = figure(Gadget("instances", rule="reply"))
     assert first_column(cases) == ["overdue", "late", "<b>close</b>", "fresh", "paused", "withdrawn", "kept"]
     assert cases.content.header[:5] == ["key", "state", "verdict", "violations", "elapsed"]
-    assert figure(Gadget("rules")).content.rows == [["reply", "33.3%", 1, 2, 3, 1], ["never", "71.4%", 5, 2, 0, 0]]
+    assert figure(Gadget("rules")).content.rows == [
+        ["reply", "33.3%", 1, 2, 3, 1, "not always kept"],
+        ["never", "71.4%", 5, 2, 0, 0, "not always kept"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("target", "tickets", "value", "standing"),
+    [
+        ("0.7", TICKETS, "71.4%", "on target · target 70%"),
+        ("0.75", TICKETS, "71.4%", "below target · target 75%"),
+        ("0.714", TICKETS, "71.43%", "on target · target 71.4%"),
+        ("1", ticket("a", "north", "F"), "100%", "on target · target 100%"),
+        ("", ticket("a", "north", "F"), "100%", "always kept"),
+        ("0.9", [], "", "target 90%"),
+    ],
+)
+def test_a_rule_is_judged_against_its_target(tmp_path, target, tickets, value, standing):
+    rule = NEVER.replace('id="never"', f'id="never" target="{target}"')
+    tile = builder_after(tmp_path, tickets, members=[rule])[1](Gadget("tile", rule="never")).content
+    assert (tile.scale.text(tile.value), tile.standing) == (value, standing)
+
+
+def test_a_share_is_never_rounded_to_all_or_none():
+    shown = [PERCENT.text(Decimal(share)) for share in ("0.99996", "0.00004", "1", "0", "0.50004")]
+    assert shown == ["99.996%", "0.004%", "100%", "0%", "50%"]
 
 
 def test_cases_at_risk_are_the_open_rounds_with_the_soonest_first(tmp_path):

@@ -22,7 +22,7 @@ _NOUNS = {
 
 
 def shown(element: Element, field: Field) -> str:
-    if field in (*rule_kinds.LIMITS, rule_kinds.WARN_AT):
+    if field in (*rule_kinds.LIMITS, rule_kinds.WARN_AT, rule_kinds.TARGET):
         return setting_text(element, field)
     if field.kind in (FieldKind.FLAG, FieldKind.CHOICE):
         return str(meaning(element, field)).replace("True", "yes").replace("False", "no")

@@ -38,8 +38,17 @@ class Tile(NamedTuple):
     @property
     def remarks(self) -> str:
         """Return the line under the value, which gives the fraction and the target."""
-        target = f"target {self.scale.text(self.scale.target)}" if self.scale.target is not None else ""
-        return " \N{MIDDLE DOT} ".join(filter(None, (self.fraction, target)))
+        return " \N{MIDDLE DOT} ".join(filter(None, (self.fraction, self.target)))
+
+    @property
+    def target(self) -> str:
+        return f"target {self.scale.text(self.scale.target)}" if self.scale.target is not None else ""
+
+    @property
+    def standing(self) -> str:
+        """Return the name of the range that the value is in, and the target."""
+        within = self.scale.range_of(self.value)
+        return " \N{MIDDLE DOT} ".join(filter(None, (within and within.name, self.target)))
 
 
 class Series(NamedTuple):

@@ -14,6 +14,7 @@ from bamstudio.dashboard.instance_tables import Coverage, newest_note, none_figu
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.kpi_scales import judging_scale
 from bamstudio.model.rule_kinds import CANCELLED, MET, PENDING, VIOLATED
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
@@ -130,7 +131,7 @@ def _tile(rule: Element, coverage: Coverage) -> Figure:
     if rule.flag(rule_kinds.REPEATS):
         rounds = shares.with_counts(_aggregate(rule, SHARE_OF_ROUNDS, coverage).all_totals())
         by_rounds = f"rounds: {rounds}" if rounds else ""
-    tile = Tile(kept.result(), shares.PERCENT, shares.fraction(kept), change=by_rounds)
+    tile = Tile(kept.result(), judging_scale(rule), shares.fraction(kept), change=by_rounds)
     return Figure(rule.name, tile, _worded(counts, VIOLATED, *[PENDING] * is_promise))
 
 
@@ -139,12 +140,13 @@ def _table_of_rules(coverage: Coverage) -> Figure:
     if not rules:
         return Figure("Rules", None, "The model has no rules.")
     counts = [_counts(rule, coverage) for rule in rules]
+    tiles = (Tile(shares.outcomes(own).result(), judging_scale(rule)) for rule, own in zip(rules, counts, strict=True))
     rows = [
-        [rule.name, shares.PERCENT.text(shares.outcomes(own).result()), *own.values()]
-        for rule, own in zip(rules, counts, strict=True)
+        [rule.name, tile.scale.text(tile.value), *own.values(), tile.standing]
+        for rule, own, tile in zip(rules, counts, tiles, strict=True)
     ]
     steps = [DrillDown(rule.name, Gadget("instances", rule=rule.id)) for rule in rules]
-    return Figure("Rules", Grid(["rule", "share kept", *rule_kinds.VERDICTS], rows, steps=steps))
+    return Figure("Rules", Grid(["rule", "share kept", *rule_kinds.VERDICTS, "standing"], rows, steps=steps))
 
 
 def _cases(rule: Element, coverage: Coverage) -> Figure:

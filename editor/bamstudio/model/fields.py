@@ -283,6 +283,9 @@ KEEPS_HISTORY = Field(
 IS_OFF_DASHBOARD = Field(
     "Hidden", FieldKind.FLAG, "Leave it out of the automatic dashboard.", "hideFromDashboards", is_rare=True
 )
+IS_NOT_CHARTED = Field(
+    "No chart", FieldKind.FLAG, "The automatic dashboard splits nothing by it.", "bs:notCharted", is_rare=True
+)
 CALCULATION = _expression("Formula", "It reads other KPIs and parameters.", "kpiCalculation", is_required=True)
 KPI_FUNCTION = Field(
     "Function",

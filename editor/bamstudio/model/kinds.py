@@ -254,7 +254,9 @@ AGGREGATING = {
 }
 """These kinds apply a function to one value of many instances. Each has its own fields for those two."""
 LEVEL = row("attribute", "Level", fields.LEVEL, fields.LEVEL_VALUE)
-DIMENSION = row("dimension", "Dimension", fields.NAME, fields.ID, Group("Levels", (LEVEL,), is_table=True))
+DIMENSION = row(
+    "dimension", "Dimension", fields.NAME, fields.ID, fields.IS_NOT_CHARTED, Group("Levels", (LEVEL,), is_table=True)
+)
 CUBE = listed(
     "cube",
     "Cube",

@@ -1,19 +1,23 @@
-"""This module reads a KPI's target, ranges and number format, by which its value is judged and shown."""
+"""This module reads the target, ranges and number format by which a KPI's value or a rule's share is shown."""
 
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from bamstudio.errors import quoted
 from bamstudio.expressions import temporal
 from bamstudio.expressions.display import in_hours, readable
 from bamstudio.expressions.numeric import exact_arithmetic, round_decimal_half_even
 from bamstudio.expressions.types import NUMBERS, Type
-from bamstudio.model import fields, kinds, written_values
+from bamstudio.model import fields, kinds, rule_kinds, written_values
 from bamstudio.model.elements import Element
 from bamstudio.model.written_values import FieldValueError
 
-_MAX_PLACES = 28
+_MAX_PLACES, _MAX_PERCENT_PLACES = 28, 6
+_GREEN, _AMBER, _RED = "#2A9657", "#E0A020", "#E0484E"
+_ABOVE_ALL = Decimal("1.000000001")
+"""A range leaves out its end, so the one that holds a share of 100% must end above that."""
 
 
 class Range(NamedTuple):
@@ -45,10 +49,40 @@ class Scale:
             return readable(in_hours(value) if self.is_working_time else value)
         with exact_arithmetic():
             number = Decimal(value * 100 if self.is_percent else value)
-        places = 1 if self.places is None and self.is_percent else self.places
+        places = self._percent_places(number) if self.places is None and self.is_percent else self.places
         rounded = number if places is None else round_decimal_half_even(number, places)
-        digits = readable(rounded) if self.places is None else f"{rounded:,.{places}f}"
+        digits = readable(rounded) if self.places is None and places in (None, 1) else f"{rounded:,.{places}f}"
         return f"{digits}{'%' if self.is_percent else ''} {self.currency}".strip()
+
+    def _percent_places(self, percent: Decimal) -> int:
+        """Return one place, or as many more as keep a share from looking like none, all or the target."""
+        marks = {0, 100, *([self.target * 100] if self.target is not None else [])} - {percent}
+        choices = range(1, _MAX_PERCENT_PLACES + 1)
+        return next((places for places in choices if round_decimal_half_even(percent, places) not in marks), 1)
+
+
+def target_share(rule: Element) -> Decimal | None:
+    """Return the share of cases in which a rule is to be kept, if it has one. Raise `FieldValueError` if invalid."""
+    share: Decimal | None = written_values.typed(rule, rule_kinds.TARGET, Type.DECIMAL)
+    if share is not None and not 0 < share <= 1:
+        message = f"{quoted(share)} is not a share above 0 and up to 1, such as 0.95"
+        raise FieldValueError(message, rule, rule_kinds.TARGET)
+    return share
+
+
+def scale_of_rule(rule: Element) -> Scale:
+    """Return the scale of the share in which a rule is kept. It has ranges only if the rule has a target."""
+    if (target := target_share(rule)) is None:
+        return Scale(is_percent=True)
+    ranges = Range("below target", 0, target, _RED), Range("on target", target, _ABOVE_ALL, _GREEN)
+    return Scale(target, ranges, is_percent=True)
+
+
+def judging_scale(rule: Element) -> Scale:
+    """Return the scale that judges a rule's share. With no target, it says only whether the rule was always kept."""
+    scale = scale_of_rule(rule)
+    without_target = Range("not always kept", 0, 1, _AMBER), Range("always kept", 1, _ABOVE_ALL, _GREEN)
+    return scale if scale.ranges else Scale(None, without_target, is_percent=True)
 
 
 def scale_of(kpi: Element, is_working_time: bool = False) -> Scale:

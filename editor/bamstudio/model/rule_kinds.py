@@ -42,6 +42,9 @@ CALENDAR = Field(
     is_from_root=True,
 )
 WARN_AT = Field("Warn at", FieldKind.TEXT, "A share of the limit, between 0 and 1.", "warnAt", hint="No warning")
+TARGET = Field(
+    "Target", FieldKind.TEXT, "The share of cases in which it is to be kept, such as 0.95.", "target", hint="No target"
+)
 REPEATS = Field("Repeats", FieldKind.FLAG, "After one round has closed, the next can open.", "repeats")
 ALERTS = Field(
     "Alerts", FieldKind.CHOICE, "", "alerts", is_rare=True, choices={"true": "Emit them", "false": "Emit none"}
@@ -71,6 +74,7 @@ PROMISE = listed(
     PAUSED_WHILE,
     WARN_AT,
     REPEATS,
+    TARGET,
     ALERTS,
 )
 SUSTAINED = listed(
@@ -82,6 +86,7 @@ SUSTAINED = listed(
     CALENDAR,
     CLEARS_WHEN,
     WARN_AT,
+    TARGET,
     ALERTS,
 )
 HEARTBEAT = listed(
@@ -92,6 +97,7 @@ HEARTBEAT = listed(
     EVERY,
     CALENDAR,
     WARN_AT,
+    TARGET,
     ALERTS,
 )
 REQUIRES = listed(
@@ -102,6 +108,7 @@ REQUIRES = listed(
     Group("After", (AFTER,), "Any of these will do."),
     WITHIN,
     CALENDAR,
+    TARGET,
     ALERTS,
 )
 FORBIDS = listed(
@@ -112,6 +119,7 @@ FORBIDS = listed(
     Group("After", (AFTER,), "With none, they may never happen."),
     WITHIN,
     CALENDAR,
+    TARGET,
     ALERTS,
 )
 AT_MOST = listed(
@@ -122,6 +130,7 @@ AT_MOST = listed(
     COUNT,
     WITHIN,
     CALENDAR,
+    TARGET,
     ALERTS,
 )
 TIMED_RULES = (PROMISE, SUSTAINED, HEARTBEAT)

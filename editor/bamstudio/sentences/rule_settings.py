@@ -11,16 +11,18 @@ from bamstudio.model.elements import Element
 from bamstudio.model.metamodel import Field
 from bamstudio.model.written_values import FieldValueError
 from bamstudio.sentences.durations import exact_duration, parse_typed_duration
-from bamstudio.sentences.rules import warning_text
+from bamstudio.sentences.rules import target_text, warning_text
 
 _DURATION = re.compile(r"""(?:\w+:)?(?:dayTimeD|d)uration\(\s*['"](P[^'"]*)['"]\s*\)""")
 
 
 def setting_text(rule: Element, field: Field) -> str:
-    """Return the text of a rule's field, with a limit's durations in words and a warning as a percentage."""
+    """Return the text of a rule's field, with a limit's durations in words and a share as a percentage."""
     text = " ".join(rule.get(field).split())
     if field is rule_kinds.WARN_AT:
         return warning_text(rule) or text
+    if field is rule_kinds.TARGET:
+        return target_text(rule) or text
     with suppress(InputError, FieldValueError):
         named = named_by(rule, rule_kinds.CALENDAR) if rule.get(rule_kinds.CALENDAR) else None
         calendar = calendar_of(named) if named else None

@@ -10,6 +10,7 @@ from bamstudio.expressions.calendars import Calendar
 from bamstudio.expressions.terms import Choice, Constant, Term
 from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
+from bamstudio.model.kpi_scales import target_share
 from bamstudio.model.written_values import FieldValueError
 from bamstudio.sentences.durations import exact_duration
 from bamstudio.sentences.expressions import Wording, expression_text, in_words
@@ -20,7 +21,7 @@ _VARYING = "a limit"
 
 
 def rule_sentence(rule: Element, causes: Causes) -> str:
-    """Describe a rule: first what it demands, and then its limits, its calendar and its warning."""
+    """Describe a rule: first what it demands, and then its limits, its calendar, its warning and its target."""
     details = [f"The limit is {limit_text(rule, causes)}"] if _varies(rule, causes) else []
     if rule.kind is rule_kinds.PROMISE:
         details += _promise_details(rule, causes)
@@ -30,6 +31,8 @@ def rule_sentence(rule: Element, causes: Causes) -> str:
         details.append(f"It counts only the opening hours of {calendar.name}")
     if share := warning_text(rule):
         details.append(f"It warns at {share} of the limit")
+    if share := target_text(rule):
+        details.append(f"The target is to keep it in {share} of cases")
     if rule.get(rule_kinds.ALERTS) == "false":
         details.append("It emits no alerts")
     return ". ".join([demand_text(rule, causes), *details])
@@ -46,6 +49,14 @@ def warning_text(rule: Element) -> str:
     """Return the share of its limit at which a rule warns, as a percentage. It is blank if there is none."""
     with suppress(FieldValueError):
         if share := warning_share(rule):
+            return f"{(share * 100).normalize():f}%"
+    return ""
+
+
+def target_text(rule: Element) -> str:
+    """Return the share of cases in which a rule is to be kept, as a percentage. It is blank if there is none."""
+    with suppress(FieldValueError):
+        if share := target_share(rule):
             return f"{(share * 100).normalize():f}%"
     return ""
 

@@ -294,3 +294,13 @@ def test_a_rule_moves_past_rules_of_other_kinds(desk_with):
     desk.do(lambda _: edit)
     assert [rule.id for rule in desk["Thing"].of_kind(*rule_kinds.RULES)] == ["reply", "last", "never"]
     assert desk.snapshot.require(edit.leads_to).id == "last"
+
+
+def test_a_target_is_typed_as_a_share_or_a_percentage(desk_with):
+    desk = desk_with(within="slow")
+    for typed, written in (("95%", "0.95"), ("99.5", "0.995"), ("0.9", "0.9"), ("1", "1"), ("100", "1"), ("", "")):
+        desk.do(lambda _, typed=typed: settings.type_target(desk["reply"], typed))
+        assert desk["reply"].get(rule_kinds.TARGET) == written
+    for typed in ("0", "101%", "most"):
+        with pytest.raises(InputError, match="such as 95%"):
+            settings.type_target(desk["reply"], typed)

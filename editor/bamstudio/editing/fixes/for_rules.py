@@ -32,12 +32,14 @@ def role_fixes(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFi
 
 def setting_fixes(_snapshot: ProjectSnapshot, finding: Finding) -> Iterator[QuickFix]:
     rule, field = finding.element, finding.field
-    if field is rule_kinds.WARN_AT:
+    if field and field in (rule_kinds.WARN_AT, rule_kinds.TARGET):
+        is_target = field is rule_kinds.TARGET
         with suppress(InvalidOperation):
-            if 0 < (percent := Decimal(rule.get(field).strip().removesuffix("%"))) < 100:
+            percent = Decimal(rule.get(field).strip().removesuffix("%"))
+            if 0 < percent < 100 or (is_target and percent == 100):
                 share = lexical.to_text(percent / 100)
                 yield setting(f"Change to {quoted(share)}", rule, field, share)
-        yield setting("Remove the warning", rule, field, "")
+        yield setting("Remove the target" if is_target else "Remove the warning", rule, field, "")
     elif field is fields.ID:
         place, name = Place.of(rule), f"{rule.id} rule"
         yield QuickFix(

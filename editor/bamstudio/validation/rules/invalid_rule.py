@@ -1,6 +1,7 @@
-"""A rule has a setting that cannot be used. A warning is a share between 0 and 1, a count is a whole number, and a
-limit cannot be negative. A prohibition can have a limit only if it says after what. Also, a rule's values are columns
-such as `reply_verdict` in tables, so no other value of the context may have such an id.
+"""A rule has a setting that cannot be used. A warning is a share between 0 and 1, a target is a share up to 1, a
+count is a whole number, and a limit cannot be negative. A prohibition can have a limit only if it says after what.
+Also, a rule's values are columns such as `reply_verdict` in tables, so no other value of the context may have such an
+id.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from bamstudio.expressions.temporal import ZERO
 from bamstudio.expressions.terms import Choice, Constant, Term
 from bamstudio.model import fields, rule_kinds
 from bamstudio.model.elements import Element, RuleValue
+from bamstudio.model.kpi_scales import target_share
 from bamstudio.model.written_values import FieldValueError
 from bamstudio.project.loading import Project
 
@@ -32,6 +34,7 @@ def check(project: Project) -> Iterator[Finding]:
 
 def _read(rule: Element, analysis: Analysis) -> None:
     warning_share(rule)
+    target_share(rule)
     if analysis.term(rule, rule_kinds.COUNT):
         allowed_count(rule, analysis)
     limit = limit_of(rule, analysis)

@@ -12,6 +12,7 @@ from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, rule_kinds
 from bamstudio.model.metamodel import Field, Kind
+from bamstudio.sentences.rule_settings import setting_text
 from bamstudio.ui.forms.rules import parts
 from bamstudio.ui.forms.rules.condition_blanks import ConditionBlanks
 from bamstudio.ui.forms.rules.limit_blanks import LimitBlanks
@@ -21,6 +22,7 @@ from bamstudio.ui.kit.icons import IconStyle, icon_style_of
 
 _Lines = Iterator[Line | ExpressionLine]
 _USUAL_WARNINGS = ("50%", "80%", "90%")
+_USUAL_TARGETS = ("80%", "90%", "95%", "99%", "100%")
 _REPEATS = {"": "once for each case", "true": "each time that it begins anew"}
 
 
@@ -78,6 +80,7 @@ def lines_of(state: RuleState) -> list[Line | ExpressionLine]:
         further.append(["counting", Clause([limit.calendar()]), _warning(state)])
     elif rule.get(rule_kinds.WITHIN) or rule.get(rule_kinds.CALENDAR):
         further.append(["counting", Clause([limit.calendar()])])
+    further.append(["to be kept", _target(state)])
     return [*_lines("main", main), *(line for clauses in further for line in _lines(str(clauses[0]), clauses))]
 
 
@@ -110,6 +113,18 @@ def _warning(state: RuleState) -> Clause:
     options += [Option("No warning", partial(typing, ""), style=parts.REMOVE)] if text else []
     blank = Blank("warning", rule_kinds.WARN_AT.label, text, lambda: options, place, "no warning", typing)
     return Clause(["with a warning at", blank, "of the limit"] if text else ["with", blank])
+
+
+def _target(state: RuleState) -> Clause:
+    place, text = Place.of(state.rule, rule_kinds.TARGET), setting_text(state.rule, rule_kinds.TARGET)
+
+    def typing(typed: str, snapshot: ProjectSnapshot) -> Edit:
+        return settings.type_target(snapshot.require(place), typed)
+
+    options = [Option(share, partial(typing, share)) for share in _USUAL_TARGETS]
+    options += [Option("No target", partial(typing, ""), style=parts.REMOVE)] if text else []
+    blank = Blank("target", rule_kinds.TARGET.label, text, lambda: options, place, "no target", typing)
+    return Clause(["in at least", blank, "of cases"] if text else ["with", blank])
 
 
 def _count(state: RuleState) -> Clause:
