@@ -302,6 +302,8 @@ class RunSnapshot:
     live: LiveFigures | None = None
     lanes: InstanceLanes | None = None
     rule_results: RuleResults | None = None
+    case_counts: dict[str, int] = field(default_factory=dict)
+    """This maps the id of each context to its number of instances."""
     exploration: Exploration | None = None
     """This has the answers to the queries. It is None while the run is busy, and if there is no query or filter."""
     kpis: dict[str, Any] = field(default_factory=dict)

@@ -82,6 +82,7 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         failures=timeline.failures[max(0, failure_count - max_rows) : failure_count][::-1],
         held=[_event_row(event, number) for number, event in enumerate(engine.waiting_events()[:max_rows])],
         instance_count=len(instances),
+        case_counts={context.id: len(context.instances) for context in engine.population.contexts.values()},
         instances=[_instance_row(run, instance, depth=0) for instance in listed],
         focus=next((_instance_row(run, instance, depth=3) for instance in focused), None),
         keys=dict(_keys(run)),

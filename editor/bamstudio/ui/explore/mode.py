@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bamstudio.ui.explore.explorer import Explorer
+from bamstudio.ui.explore.filter_bar import FilterBar
 from bamstudio.ui.kit import widgets
 from bamstudio.ui.logs.actions import LogActions
 from bamstudio.ui.simulator.notice import RunNotice
@@ -17,6 +18,7 @@ class ExploreMode(QWidget):
         super().__init__()
         self._explorer = explorer
         self.notice = RunNotice(explorer.session, explorer.simulation, logs, show_problems)
+        self.filter_bar = FilterBar(explorer)
         self.tabs = QTabWidget(documentMode=True)
         # Map
 
@@ -26,7 +28,7 @@ class ExploreMode(QWidget):
 
         # Causes
 
-        layout = widgets.column(self.notice, self.tabs, spacing=0)
+        layout = widgets.column(self.notice, self.filter_bar, self.tabs, spacing=0)
         layout.setStretchFactor(self.tabs, 1)
         self.setLayout(layout)
         explorer.session.analysed.connect(self._follow_model)

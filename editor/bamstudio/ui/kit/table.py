@@ -31,6 +31,8 @@ class Column(Generic[Row]):
     icon: Callable[[Row], QIcon | None] | None = None
     is_number: bool = False
     is_marked: Callable[[Row], bool] | None = None
+    tip: Callable[[Row], str] | None = None
+    """This gives the tooltip, if that is to be something else than the exact value."""
 
 
 class _Rows(QAbstractTableModel):
@@ -64,7 +66,9 @@ class _Rows(QAbstractTableModel):
             return bold_font() if role == _Role.FontRole else theme.colour("accent")
         if role == _Role.DecorationRole:
             return column.icon and column.icon(row)
-        return widgets.tooltip(self.exact(index)) if role == _Role.ToolTipRole else None
+        if role == _Role.ToolTipRole:
+            return widgets.tooltip(column.tip(row) if column.tip else self.exact(index))
+        return None
 
     def exact(self, index: Index) -> str:
         """Return a cell's full, unrounded value as text, for tooltips and the clipboard."""

@@ -14,8 +14,10 @@ _GAP = 6
 class WrappingRow(QWidget):
     """This row puts its widgets on as many lines as they need. A label stays with the widget after it."""
 
-    def __init__(self) -> None:
+    def __init__(self, line_height: int = 0) -> None:
+        """Make an empty row. Without a `line_height`, each line is as high as the highest widget."""
         super().__init__()
+        self.line_height = line_height
         self.items: Sequence[QWidget] = ()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -46,7 +48,7 @@ class WrappingRow(QWidget):
 
     def _arrange(self) -> None:
         sizes = [item.sizeHint() for item in self.items]
-        height = max((size.height() for size in sizes), default=0)
+        height = self.line_height or max((size.height() for size in sizes), default=0)
         left = top = 0
         for position, item in enumerate(self.items):
             width = min(sizes[position].width(), self.width())
