@@ -9,8 +9,8 @@ from heapq import nlargest, nsmallest
 from sys import maxsize
 from typing import Any, NamedTuple, Protocol
 
-from bamstudio.analysis.aggregates import SHARES
-from bamstudio.analysis.cubes import COUNT, Axis, Cube
+from bamstudio.analysis.aggregates import SHARES, Measure
+from bamstudio.analysis.cubes import COUNT, CREATION, Axis, Cube
 from bamstudio.dashboard import shares
 from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import counted
@@ -18,7 +18,8 @@ from bamstudio.expressions.display import readable
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
 from bamstudio.runtime.aggregation.accumulators import Accumulator
-from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, key_order, shown_member
+from bamstudio.runtime.aggregation.aggregates import Aggregate
+from bamstudio.runtime.aggregation.pivots import Cells, Key, Pivot, Slice, key_order, shown_member
 from bamstudio.runtime.aggregation.time_buckets import following
 from bamstudio.runtime.engine import Engine
 
@@ -38,6 +39,28 @@ class Shortlist(NamedTuple):
     length: int = maxsize
     rank: "Callable[[ShownCells, Key], tuple[Any, ...]] | None" = None
     """This gives the sort key by which groups are chosen. Without it, they are chosen in the order of their keys."""
+
+
+class Grouping(NamedTuple):
+    """A grouping says which measures a gadget needs of a cube's instances, and along which axes."""
+
+    cube: Cube
+    rows: tuple[Axis, ...] = ()
+    columns: tuple[Axis, ...] = ()
+    measures: tuple[Measure, ...] = ()
+    within: Slice = ()
+    shortlists: tuple[Shortlist, ...] = ()
+    like: Aggregate | None = None
+    """If this is given, only the instances that this KPI's aggregate admits are measured."""
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple(dict.fromkeys((*self.rows, *self.columns)))
+
+    @property
+    def pivot_key(self) -> Hashable:
+        """Return a key that is equal for the groupings that can share a pivot."""
+        return self.cube.id, self.axes, tuple(measure.id for measure in self.measures), self.within
 
 
 class ShownCells(Protocol):
@@ -73,6 +96,11 @@ def cube_cells(cube: Cube, engine: Engine, by: Sequence[Axis]) -> Cells:
     return pivot.cells(_with_coarser(by))
 
 
+def slice_of(cube: Cube, gadget: Gadget) -> Slice:
+    """Return the members that a gadget has been drilled into."""
+    return tuple((cube.axis(text), member) for text, member in gadget.within)
+
+
 def _with_coarser(by: Sequence[Axis]) -> list[Axis]:
     return list(dict.fromkeys(level for axis in by for level in axis.path))
 
@@ -91,15 +119,15 @@ class CubeView:
     Creating it raises `InputError` if the cube does not have them.
     """
 
-    def __init__(self, cube: Cube, gadget: Gadget, span: timedelta) -> None:
-        """Resolve what the gadget names. A time axis with no grain gets one that suits the `span`."""
+    def __init__(self, cube: Cube, gadget: Gadget, span: timedelta, span_of_starts: timedelta) -> None:
+        """Resolve what the gadget names. A time axis with no grain gets one that suits the span of its times."""
+        self._span, self._span_of_starts = span, span_of_starts
         self.cube = cube
         self._gadget = gadget
-        self.within = tuple((cube.axis(text), member) for text, member in gadget.within)
+        self.within = slice_of(cube, gadget)
         by = gadget.by or cube.first_axis
-        self.rows = self._axes(by, span) if "by" in gadget.kind.axis_keys else ()
-        self.columns = self._axes(gadget.across, span) if gadget.kind.display is Display.PIVOT and gadget.across else ()
-        self.axes = tuple(dict.fromkeys((*self.rows, *self.columns)))
+        self.rows = self._axes(by) if "by" in gadget.kind.axis_keys else ()
+        self.columns = self._axes(gadget.across) if gadget.kind.display is Display.PIVOT and gadget.across else ()
         has_all = gadget.kind.display is Display.PIVOT and not (gadget.measure or gadget.across)
         whole = (measure for measure in cube.measures.values() if not measure.is_part_of_share)
         self.measures = tuple(whole) if has_all else (cube.measure(gadget.measure or COUNT),)
@@ -107,12 +135,11 @@ class CubeView:
         """A bar of such a measure grows with its group. Any other says little without the number of its cases."""
 
     @property
-    def pivot_key(self) -> Hashable:
-        """Return a key that is equal for the views that can share a pivot."""
-        return self.cube.id, self.axes, self.measures, self.within
+    def grouping(self) -> Grouping:
+        return Grouping(self.cube, self.rows, self.columns, self.measures, self.within, self._shortlists)
 
     @property
-    def shortlists(self) -> tuple[Shortlist, ...]:
+    def _shortlists(self) -> tuple[Shortlist, ...]:
         """Return all the groupings that `figure` reads."""
         rows, columns = self.rows, self.columns
         match self._gadget.kind.display:
@@ -147,12 +174,13 @@ class CubeView:
         if self._gadget.kind.display is Display.VALUE:
             return self._tile(pivot.cells(()))
         if not pivot.cells(self.rows).count:
-            return Figure(self.title, None, "No instance was created in this period.")
+            return Figure(self.title, None, "There are no cases.")
         return self._table(pivot) if self._gadget.kind.display is Display.PIVOT else self._chart(pivot)
 
-    def _axes(self, text: str, span: timedelta) -> tuple[Axis, ...]:
+    def _axes(self, text: str) -> tuple[Axis, ...]:
         axis = self.cube.axis(text)
         if axis.dimension.is_time and ":" not in text:
+            span = self._span_of_starts if axis.dimension.id == CREATION else self._span
             fitting = (
                 grain for grain, max_span in _GRAIN_UP_TO.items() if span <= max_span and grain in axis.dimension.steps
             )
@@ -189,7 +217,7 @@ class CubeView:
             ["Total", *(self._cells(by_column, column)[0] for column in columns), *self._cells(pivot.cells(()), ())]
         )
         drill_downs = [
-            *map(self._drill_down, keys),
+            *map(self.drill_down, keys),
             DrillDown("", Gadget("instances", cube=self.cube.id, within=self._gadget.within)),
         ]
         notes = [
@@ -227,7 +255,7 @@ class CubeView:
             [bar.totals.result() for bar in bars],
             shares.scale_of_measure(self.measures[0]),
             [bar.label for bar in bars],
-            [*map(self._drill_down, keys), *[self._as_table()] * (len(bars) - len(keys))],
+            [*map(self.drill_down, keys), *[self._as_table()] * (len(bars) - len(keys))],
             counts=[] if self._adds_up else list(map(self._counts, bars)),
         )
         return Figure(self.title, series, note)
@@ -247,7 +275,8 @@ class CubeView:
             for member in members
         )
 
-    def _drill_down(self, key: Key) -> DrillDown:
+    def drill_down(self, key: Key) -> DrillDown:
+        """Return where a group leads: to the next finer level, or else to its instances."""
         within = (*self._gadget.within, *zip(map(str, self.rows), key, strict=True))
         finer = self.rows[-1].finer if key[-1] is not None else None
         deeper = (

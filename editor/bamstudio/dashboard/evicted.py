@@ -5,7 +5,7 @@ from heapq import nlargest
 from time import monotonic
 from typing import Protocol
 
-from bamstudio.dashboard.cube_views import CubeView
+from bamstudio.dashboard.cube_views import Grouping
 from bamstudio.dashboard.evicted_pivots import EvictedPivot
 from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import Context, Instance
@@ -43,10 +43,10 @@ class Evicted:
         self._pivots: dict[Hashable, tuple[float, EvictedPivot]] = {}
         """This has each pivot with the time of its last use, and the most recently used last."""
 
-    def pivot(self, view: CubeView, population: Population) -> EvictedPivot:
-        """Return the pivot for a view, as far as it has been counted."""
-        key = view.pivot_key, view.shortlists
-        pivot = self._pivots.pop(key)[1] if key in self._pivots else EvictedPivot(view, population)
+    def pivot(self, grouping: Grouping, population: Population) -> EvictedPivot:
+        """Return the pivot for a grouping, as far as it has been counted."""
+        key = grouping.pivot_key, grouping.shortlists
+        pivot = self._pivots.pop(key)[1] if key in self._pivots else EvictedPivot(grouping, population)
         self._pivots[key] = monotonic(), pivot
         if len(self._pivots) > _MAX_PIVOTS:
             del self._pivots[next(iter(self._pivots))]

@@ -8,7 +8,7 @@ from sortedcontainers import SortedList
 
 from bamstudio.analysis.aggregates import SHARE_OF_ROUNDS
 from bamstudio.analysis.cubes import Axis
-from bamstudio.dashboard.cube_views import CubeView, Shortlist, limited
+from bamstudio.dashboard.cube_views import Grouping, Shortlist, limited
 from bamstudio.dashboard.figures import newest_rows
 from bamstudio.runtime.agenda import END_OF_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator
@@ -67,31 +67,31 @@ class _EvictedCells(Cells):
 
 
 class EvictedPivot:
-    """An evicted pivot holds what one view needs of the first `read` evicted instances of a context."""
+    """An evicted pivot holds what one grouping needs of the first `read` evicted instances of a context."""
 
-    def __init__(self, view: CubeView, population: Population) -> None:
-        self.context = population.contexts[view.cube.context]
+    def __init__(self, grouping: Grouping, population: Population) -> None:
+        self.context = population.contexts[grouping.cube.context]
         self.read = 0
         self.size = 0
-        """This counts the instances that are within the view's slice."""
+        """This counts the instances that are within the grouping's slice."""
         self.newest: list[int] = []
-        self.wanted = {axis.source for axis in (*view.axes, *dict(view.within))}
-        """These are the values that the view reads. None stands for the times of creation and termination."""
-        self.wanted |= {measure.source for measure in view.measures if measure.source}
-        self.needs_whole_instances = any(
+        self.wanted = {axis.source for axis in (*grouping.axes, *dict(grouping.within))}
+        """These are the values that the grouping reads. None stands for the times of creation and termination."""
+        self.wanted |= {measure.source for measure in grouping.measures if measure.source}
+        self.needs_whole_instances = bool(grouping.like) or any(
             measure.condition or measure.only_started or measure.function == SHARE_OF_ROUNDS
-            for measure in view.measures
+            for measure in grouping.measures
         )
         """This says whether a measure reads more than its source, such as other values or those of a parent."""
-        self._view = view
+        self._grouping = grouping
         self._reader = reader = PivotReader(
-            view.cube, population, view.axes, view.measures, view.within, lambda: END_OF_TIME
+            grouping.cube, population, grouping.axes, grouping.measures, grouping.within, lambda: END_OF_TIME, grouping.like
         )
         measures = [measure.new_for_ended for measure in reader.measures]
         self._keeps_values = not all(new_accumulator().can_be_digested for new_accumulator in measures)
         self.cells = {
             shortlist.axes: _EvictedCells(shortlist, reader.positions(shortlist.axes), measures)
-            for shortlist in view.shortlists
+            for shortlist in grouping.shortlists
         }
 
     @property
@@ -100,7 +100,7 @@ class EvictedPivot:
         return self.size if self._keeps_values else sum(cells.count for cells in self.cells.values())
 
     def add(self, instances: list[Instance]) -> None:
-        entry_of, view = self._reader.entry, self._view
+        entry_of, grouping = self._reader.entry, self._grouping
         entries = {
             instance.number: entry for instance in instances if (entry := entry_of(instance, END_OF_TIME)) is not None
         }
@@ -110,9 +110,9 @@ class EvictedPivot:
         grouped = self._reader.grouped(list(entries.values()))
         for cells in self.cells.values():
             cells.add(grouped)
-        if view.columns and view.shortlists:
-            rows, columns, split = self.cells[view.rows].groups, self.cells[view.columns].groups, len(view.rows)
-            self.cells[*view.rows, *view.columns].keep_only(lambda key: key[:split] in rows and key[split:] in columns)
+        if grouping.columns and grouping.shortlists:
+            rows, columns, split = self.cells[grouping.rows].groups, self.cells[grouping.columns].groups, len(grouping.rows)
+            self.cells[*grouping.rows, *grouping.columns].keep_only(lambda key: key[:split] in rows and key[split:] in columns)
 
 
 class JoinedCells:

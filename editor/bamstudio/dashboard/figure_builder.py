@@ -1,239 +1,191 @@
 """This module computes the figures of a dashboard from a running engine."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
-from itertools import takewhile
-from typing import Any
 
-from bamstudio.analysis.aggregates import SHARE
 from bamstudio.analysis.cubes import named
-from bamstudio.dashboard import shares
-from bamstudio.dashboard.cube_views import CubeView
+from bamstudio.dashboard.alert_figures import alerts_figure
+from bamstudio.dashboard.case_conditions import contexts_of, group_condition
+from bamstudio.dashboard.cube_views import CubeView, Grouping
 from bamstudio.dashboard.diagrams import Diagram
 from bamstudio.dashboard.evicted import Evicted
-from bamstudio.dashboard.evicted_pivots import JoinedPivot
-from bamstudio.dashboard.figures import MOST_ROWS, Figure, Grid, Series, Tile
-from bamstudio.dashboard.instance_tables import Coverage, newest_note, none_figure
+from bamstudio.dashboard.figures import Figure
+from bamstudio.dashboard.instance_tables import Coverage
+from bamstudio.dashboard.kpi_figures import kpi_figure
 from bamstudio.dashboard.kpi_history import KpiHistory
+from bamstudio.dashboard.pivot_cache import EVICTIONS_UNTIL_STALE, PivotCache, still_counting
 from bamstudio.dashboard.rule_figures import RuleFigures
-from bamstudio.errors import InputError, counted
-from bamstudio.events.display import readable_fields
+from bamstudio.dashboard.selection import EVERYTHING, Selection
+from bamstudio.dashboard.trends import Trend
+from bamstudio.errors import InputError
 from bamstudio.events.event import Event
-from bamstudio.expressions.display import as_float
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.numeric import exact_arithmetic
-from bamstudio.model import rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.kpi_scales import Scale, scale_of
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import Display
-from bamstudio.runtime.agenda import BEFORE_TIME
-from bamstudio.runtime.aggregation.aggregates import Aggregate
-from bamstudio.runtime.aggregation.pivots import Pivot
+from bamstudio.runtime.aggregation.contributions import Selected
+from bamstudio.runtime.aggregation.kpis import Kpis
+from bamstudio.runtime.aggregation.pivots import member_reading
+from bamstudio.runtime.aggregation.verdicts import Verdicts
 from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Context
 
-_LOOKBACKS = (timedelta(days=30), timedelta(days=7), timedelta(days=1), timedelta(hours=1), timedelta(minutes=5))
-_SPARE_PIVOTS = 4
-_EVICTIONS_UNTIL_STALE = 8
 _INSTANCES_DRAWN = 6
-_UP, _DOWN = "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
+_NO_HISTORY = "A filtered KPI has no history, so this is its trend."
 
 
 class FigureBuilder:
-    """A figure builder makes a figure for each gadget, and keeps the KPI history and the pivots between refreshes."""
+    """A figure builder makes a figure for each gadget, and keeps the KPI history and the totals between refreshes."""
 
     def __init__(self, engine: Engine) -> None:
         self.history = KpiHistory(engine)
         self._engine = engine
-        self._zone = engine.project.model.zone
-        self._pivots: dict[Hashable, Pivot] = {}
-        """This caches the pivots of cube gadgets, with the most recently used last."""
+        self._pivots = PivotCache()
         self._diagrams: dict[Element, Diagram] = {}
-        self._since = BEFORE_TIME
-        self._evicted: Evicted | None = None
-        self._unused_for: dict[Hashable, int] = {}
-        """This counts the evictions since each pivot was last refreshed."""
         self._rules, self._rules_unused_for = RuleFigures(), 0
-        engine.population.on_eviction = self._close_stale_pivots
+        self._coverage = Coverage(engine, engine.kpis, engine.verdicts)
+        # A filter has totals of its own, since the model's triggers read the engine's.
+        self._filtered_kpis = Kpis(engine.project.analysis, engine.population, self._selected)
+        self._filtered_verdicts = Verdicts(engine.project.analysis, engine.population, self._selected)
+        engine.population.on_eviction = self._note_eviction
 
     def catch_up(self, gadgets: Sequence[Gadget], evicted: Evicted, seconds: float) -> bool:
         """Spend about this long on counting evicted instances for the gadgets, and tell whether that is done."""
-        pivots = []
+        self._cover(EVERYTHING, evicted)
+        groupings = []
         for gadget in gadgets:
             with suppress(InputError):  # Its figure will say what is wrong.
-                if gadget.cube:
-                    pivots.append(evicted.pivot(self._view(gadget), self._engine.population))
+                groupings += self._groupings(gadget)
         with exact_arithmetic():
-            return evicted.catch_up(pivots, seconds)
+            return evicted.catch_up([evicted.pivot(own, self._engine.population) for own in groupings], seconds)
 
     def figures(
         self,
         gadgets: Sequence[Gadget],
         alerts: Sequence[Event],
         alert_count: int,
-        period: timedelta | None = None,
+        selection: Selection = EVERYTHING,
         evicted: Evicted | None = None,
     ) -> list[Figure]:
-        """Return a figure for each gadget, with its times in the model's zone.
+        """Return a figure of the selected instances for each gadget, with its times in the model's zone.
 
-        `alerts` are the latest ones, newest first. The period ends at the clock, and narrows all but KPIs' values.
-        A service gives its `evicted` instances in place of a period, after `catch_up`.
+        `alerts` are the latest ones, newest first, or all of them if there is a selection. A service gives its
+        `evicted` instances in place of a selection, after `catch_up`.
         """
-        now, self._evicted = self._engine.now, evicted
-        self._since = now - period if period and period < now - BEFORE_TIME else BEFORE_TIME
+        self._cover(selection, evicted)
         figures = []
         for gadget in gadgets:
             try:
                 with exact_arithmetic():
-                    figure = (
-                        self._alerts(alerts, alert_count)
-                        if gadget.kind.display is Display.ALERTS
-                        else self._figure(gadget)
-                    )
+                    is_alerts = gadget.kind.display is Display.ALERTS
+                    figure = alerts_figure(alerts, alert_count, self._coverage) if is_alerts else self._figure(gadget)
+                figure = figure._replace(covers=self._covers(gadget))
             except InputError as error:
                 figure = Figure(gadget.source_id, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
-        for key in list(self._pivots)[: -len(gadgets) - _SPARE_PIVOTS]:
-            self._close_pivot(key)
-        return localized(figures, self._zone)
+        self._pivots.trim()
+        return localized(figures, self._engine.project.model.zone)
 
-    def _close_stale_pivots(self) -> None:
-        """Close the pivots that nobody reads, since each holds on to evicted instances until it is refreshed."""
-        self._rules_unused_for += 1
-        if self._rules_unused_for >= _EVICTIONS_UNTIL_STALE:
-            self._rules.close()
-        for key in list(self._pivots):
-            self._unused_for[key] += 1
-            if self._unused_for[key] >= _EVICTIONS_UNTIL_STALE:
-                self._close_pivot(key)
-
-    def _close_pivot(self, key: Hashable) -> None:
-        self._pivots.pop(key).close()
-        del self._unused_for[key]
-
-    @property
-    def _coverage(self) -> Coverage:
-        return Coverage(self._engine, self._since, self._evicted)
-
-    @property
-    def _span(self) -> timedelta:
+    def _cover(self, selection: Selection, evicted: Evicted | None) -> None:
         engine = self._engine
-        return engine.now - max(self._since, engine.started or engine.now)
+        kpis, verdicts = (
+            (self._filtered_kpis, self._filtered_verdicts) if selection.conditions else (engine.kpis, engine.verdicts)
+        )
+        self._coverage = Coverage(engine, kpis, verdicts, selection, evicted)
+
+    def _selected(self, context: Context) -> Selected:
+        return self._coverage.selection.of(context)
+
+    def _note_eviction(self) -> None:
+        self._rules_unused_for += 1
+        if self._rules_unused_for >= EVICTIONS_UNTIL_STALE:
+            self._rules.close()
+        self._pivots.note_eviction()
+
+    def _covers(self, gadget: Gadget) -> str:
+        if gadget.instance is not None and gadget.kind.display is Display.INSTANCES:
+            return ""
+        contexts, filtered = contexts_of(gadget, self._engine.project), self._coverage.selection.context
+        follows_cases = gadget.kind.display in (Display.ALERTS, Display.DIAGRAM)
+        return "; ".join(map(self._coverage.in_words, contexts or ([filtered] if filtered and follows_cases else [])))
+
+    def _groupings(self, gadget: Gadget) -> list[Grouping]:
+        if gadget.cube:
+            return [self._view(gadget).grouping]
+        return Trend(gadget, self._engine).groupings(self._coverage) if _is_of_trend(gadget) else []
 
     def _figure(self, gadget: Gadget) -> Figure:
         if gadget.query:
             return Figure("Query", None, "This gadget queries a store, so only a running service can show it.")
-        if gadget.kpi:
-            return self._of_kpi(named(self._engine.kpis.by_id, gadget.kpi, "The model has no KPI"), gadget)
         if gadget.cube:
             return self._of_cube(gadget)
+        if _is_of_trend(gadget):
+            return Trend(gadget, self._engine).figure(self._coverage, self._pivots)
+        if gadget.kpi:
+            return self._of_kpi(gadget)
         if gadget.rule or gadget.kind.display in (Display.RULES, Display.AT_RISK):
             self._rules_unused_for = 0
             return self._rules.figure(gadget, self._coverage)
-        if gadget.kind.display is Display.DIAGRAM:
-            return self._diagram(gadget)
-        context = named(
-            {context.id: context for context in self._engine.population.contexts.values()},
-            gadget.context,
-            "The model has no context",
-        )
-        coverage = self._coverage
+        return self._diagram(gadget) if gadget.kind.display is Display.DIAGRAM else self._of_context(gadget)
+
+    def _of_context(self, gadget: Gadget) -> Figure:
+        coverage, contexts = self._coverage, self._engine.population.contexts.values()
+        context = named({context.id: context for context in contexts}, gadget.context, "The model has no context")
         if gadget.instance is not None:
             found = [instance for instance in coverage.numbered([gadget.instance]) if instance.context is context]
             return coverage.table(context, found, 1)
-        recent = takewhile(lambda instance: instance.created > self._since, reversed(context.instances))
-        instances = coverage.newest(recent, self._evicted.source.newest(context) if self._evicted else [])
-        return coverage.table(context, instances, coverage.count(context) if self._since is BEFORE_TIME else None)
+        return coverage.table(context, coverage.newest_of(context), coverage.count(context))
 
-    def _of_kpi(self, kpi: Element, gadget: Gadget) -> Figure:
-        engine = self._engine
-        scale = scale_of(kpi, kpi in engine.project.analysis.working_times)
-        value, aggregates = engine.kpis.read_all(engine.now, [kpi])[kpi.id], engine.kpis.aggregates_behind(kpi)
-        if gadget.kind.display is Display.INSTANCES:
-            if not aggregates:
-                return Figure(kpi.name, None, "This KPI reads no instances.")
-            widest, aggregate = max(aggregates.items(), key=lambda pair: pair[1].count)
-            figure = self._coverage.table(aggregate.context, self._coverage.newest_in(aggregate), aggregate.count)
-            return (
-                figure
-                if widest is kpi
-                else figure._replace(note=f"Those of {widest.name}, which it reads. {figure.note}")
-            )
-        points = [*self.history.of(kpi.id, self._since, engine.now), (engine.now, value)]
-        if gadget.kind.display is Display.SERIES:
-            if not kpi.is_quantity:
-                return Figure(kpi.name, None, "Only numbers and durations can be drawn. Show it as a tile.")
-            times, values = [time.timestamp() for time, _ in points], [point_value for _, point_value in points]
-            series = Series(times, values, scale, zone=str(self._zone))
-            has_line = sum(point_value is not None for point_value in series.values) > 1
-            return Figure(kpi.name, series) if has_line else Figure(kpi.name, None, "This KPI has no history yet.")
-        own = aggregates.get(kpi)
-        fraction = shares.fraction(own.all_totals()) if own and own.function == SHARE else ""
-        trend = [as_float(point_value) for _, point_value in points]
-        return Figure(kpi.name, Tile(value, scale, fraction, trend, self._change(points, scale)), self._left_out(own))
-
-    def _left_out(self, aggregate: Aggregate | None) -> str:
-        """Say how many instances a share leaves out, or another figure that could be taken to be of them all."""
-        if aggregate is None or aggregate.function in ("count", "sum"):
-            return ""
-        if aggregate.function != SHARE and (aggregate.filters or aggregate.period):
-            return ""
-        left_out = self._coverage.count(aggregate.context) - aggregate.count
-        return f"{counted(left_out, 'instance')} left out" if left_out > 0 else ""
-
-    def _change(self, points: list[tuple[datetime, Any]], scale: Scale) -> str:
-        """Describe how a KPI has changed over a round period that suits the duration of the run."""
-        now, value = points[-1]
-        back = next((lookback for lookback in _LOOKBACKS if 2 * lookback <= self._span), _LOOKBACKS[-1])
-        time, earlier = next((point for point in reversed(points) if now - point[0] >= back), (now, None))
-        if value is None or earlier is None:
-            return ""
-        time = localized(time, self._zone)
-        when = f"{time:%H:%M}" if back < timedelta(days=1) else f"{time.day} {time:%b}"
-        if value == earlier:
-            return f"no change since {when}"
-        amount = scale.text(abs(value - earlier)).replace("%", " points" if scale.is_percent else "%")
-        return f"{_UP if value > earlier else _DOWN} {amount} since {when}"
+    def _of_kpi(self, gadget: Gadget) -> Figure:
+        coverage, display = self._coverage, gadget.kind.display
+        kpi = named(coverage.kpis.by_id, gadget.kpi, "The model has no KPI")
+        contexts = (self._engine.population.contexts[own] for own in contexts_of(gadget, self._engine.project))
+        is_filtered = any(self._selected(context) is not None for context in contexts)
+        if is_filtered and display is Display.SERIES:
+            figure = Trend(gadget, self._engine).figure(coverage, self._pivots)
+            return figure._replace(note=f"{_NO_HISTORY} {figure.note}".strip())
+        return kpi_figure(kpi, display, coverage, None if is_filtered else self.history)
 
     def _view(self, gadget: Gadget) -> CubeView:
-        cube = named(self._engine.project.cubes, gadget.cube, "The model has no cube")
-        return CubeView(cube, gadget, self._span)
+        cube, engine = named(self._engine.project.cubes, gadget.cube, "The model has no cube"), self._engine
+        first, last = (self._coverage.selection.conditions and self._coverage.starts(cube.context)) or (
+            engine.started or engine.now,
+            engine.now,
+        )
+        return CubeView(cube, gadget, engine.now - first, last - first)
 
     def _of_cube(self, gadget: Gadget) -> Figure:
-        view, population = self._view(gadget), self._engine.population
-        context = population.contexts[view.cube.context]
-        evicted = self._evicted and self._evicted.pivot(view, population)
-        if self._evicted and evicted and evicted.read < (total := self._evicted.source.count(context)):
-            return Figure(view.title, None, f"Still counting: {evicted.read:,} of {counted(total, 'ended instance')}.")
-        key = view.pivot_key
-        pivot = self._pivots.pop(key, None) or Pivot(view.cube, population, view.axes, view.measures, view.within)
-        self._pivots[key], self._unused_for[key] = pivot, 0
-        pivot.refresh(self._engine.now, self._since)
+        view = self._view(gadget)
+        while finer := self._below_filter(view):
+            view = self._view(finer)
+        if progress := still_counting(view.grouping, self._coverage):
+            return Figure(view.title, None, progress)
         if gadget.kind.display is Display.INSTANCES:
-            size, numbers = (evicted.size, evicted.newest) if evicted else (0, [])
-            return self._coverage.table(context, self._coverage.newest(pivot.instances(), numbers), pivot.size + size)
-        return view.figure(JoinedPivot(pivot, evicted) if evicted else pivot)
+            return self._pivots.instances(view.grouping, self._coverage)
+        return view.figure(self._pivots.shown(view.grouping, self._coverage))
+
+    def _below_filter(self, view: CubeView) -> Gadget | None:
+        """Return the gadget of the next finer level, if the filter has chosen one of the view's own groups."""
+        cube, selection = view.cube, self._coverage.selection
+        context = self._engine.population.contexts[cube.context]
+        if not (view.rows and selection.context is cube.context and (cases := selection.of(context))):
+            return None
+        key = tuple(member_reading(axis, cube, context)(next(iter(cases)), self._engine.now) for axis in view.rows)
+        is_chosen = all(group_condition(cube, *pair) in selection.conditions for pair in zip(view.rows, key, strict=True))
+        finer = view.drill_down(key).gadget
+        return finer if is_chosen and finer.kind.display is not Display.INSTANCES else None
 
     def _diagram(self, gadget: Gadget) -> Figure:
         visualization = named(self._engine.project.visualizations, gadget.context, "There is no diagram of")
         if visualization not in self._diagrams:
-            self._diagrams[visualization] = Diagram(visualization, self._engine)
+            self._diagrams[visualization] = Diagram(visualization, self._coverage)
         diagram = self._diagrams[visualization]
-        diagrams = diagram.diagrams(gadget.instance, _INSTANCES_DRAWN, self._evicted)
-        return Figure(
-            diagram.context.name,
-            diagrams if diagrams.drawn else None,
-            "" if diagrams.drawn else "There is no instance yet.",
-        )
+        diagrams = diagram.diagrams(gadget.instance, _INSTANCES_DRAWN, self._coverage)
+        nothing = "The filter leaves no instance." if self._coverage.selection.conditions else "There is no instance yet."
+        return Figure(diagram.context.name, diagrams if diagrams.drawn else None, "" if diagrams.drawn else nothing)
 
-    def _alerts(self, alerts: Sequence[Event], count: int) -> Figure:
-        recent = [alert for alert in alerts[:MOST_ROWS] if alert.time and alert.time > self._since]
-        rows = [[alert.time, alert.type, self._details(alert)] for alert in recent]
-        note = newest_note(len(rows), count if self._since is BEFORE_TIME else None, "alert")
-        return Figure("Alerts", Grid(["time", "alert", "details"], rows), note) if rows else none_figure("Alerts")
 
-    def _details(self, alert: Event) -> str:
-        message = alert.data.get("message") if alert.type in rule_kinds.ALERT_TYPES else None
-        data = self._engine.project.analysis.working_times.marked_alert(alert).data
-        return message if isinstance(message, str) else readable_fields(localized(data, self._zone))
+def _is_of_trend(gadget: Gadget) -> bool:
+    """Tell whether a gadget is a trend, or lists the instances of one of its periods."""
+    return gadget.kind.display is Display.TREND or bool(gadget.within and (gadget.kpi or gadget.rule))

@@ -9,8 +9,15 @@ from bamstudio.expressions.display import WorkingTime
 from bamstudio.model.kpi_scales import Scale
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.svg_drawing import ShapeStyle
+from bamstudio.runtime.instances import Instance
 
 MOST_ROWS = 200
+CaseName = tuple[int, str, tuple[Any, ...], str]
+"""A case name has an instance's number, the id of its context, its key and its label."""
+
+
+def case_name(instance: Instance) -> CaseName:
+    return instance.number, instance.context.id, tuple(instance.key), instance.label
 
 
 def newest_rows(numbers: Iterable[int], more: Iterable[int]) -> list[int]:
@@ -64,11 +71,16 @@ class Series(NamedTuple):
     """This names the time zone in which positions that are times are labelled."""
     counts: Sequence[tuple[int, str]] = ()
     """For a share or an average, this says on how many cases each point rests, as a number and in words."""
+    caveats: Sequence[str] = ()
+    """For a trend, this says why each point is biased, or has "" for one that is not. Such a point is drawn hollow."""
+    grain: str = ""
+    """For a trend, this is the length of its periods: day, week or month."""
 
     def described(self, position: int) -> str:
         """Return the label, the value and the counts of one point."""
         counts = f" ({self.counts[position][1]})" if self.counts else ""
-        return f"{self.labels[position]}: {self.scale.text(self.values[position])}{counts}"
+        caveat = f"; {self.caveats[position]}" if self.caveats and self.caveats[position] else ""
+        return f"{self.labels[position]}: {self.scale.text(self.values[position]) or 'no value'}{counts}{caveat}"
 
 
 class Grid(NamedTuple):
@@ -79,6 +91,8 @@ class Grid(NamedTuple):
     has_total: bool = False
     """This says whether the last row is a total."""
     steps: Sequence[DrillDown] = ()
+    cases: Sequence[CaseName | None] = ()
+    """If the rows are about cases, this names the case of each."""
 
     def is_numeric(self, column: int) -> bool:
         """Tell whether a column has numbers or durations, which are aligned on the right."""
@@ -116,3 +130,5 @@ class Figure(NamedTuple):
     """This is a line under the content or, without content, the reason why there is none."""
     is_broken: bool = False
     """This is True when the gadget names something that the model does not have."""
+    covers: str = ""
+    """This says how many cases the figure covers, and whether a filter fails to reach them."""

@@ -55,9 +55,9 @@ class KpiHistory:
         del self.samples[bisect_left(self.samples, time, key=itemgetter(0)) :]
         self._interval, self.next_due = _INTERVALS[0], BEFORE_TIME if self._kpis else END_OF_TIME
 
-    def of(self, kpi_id: str, after: datetime, before: datetime) -> list[tuple[datetime, Any]]:
-        """Return the times and values of one KPI's samples, from `after` up to but not including `before`."""
-        return [(time, values[kpi_id]) for time, values in self.samples if after <= time < before and kpi_id in values]
+    def of(self, kpi_id: str, before: datetime) -> list[tuple[datetime, Any]]:
+        """Return the times and values of one KPI's samples from before a time."""
+        return [(time, values[kpi_id]) for time, values in self.samples if time < before and kpi_id in values]
 
     def _thin_out(self, started: datetime) -> None:
         """Keep the first sample of each whole interval.

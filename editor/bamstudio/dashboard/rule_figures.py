@@ -9,7 +9,7 @@ from typing import Any
 from bamstudio.analysis.aggregates import LATEST_VIOLATIONS, SHARE_OF_ROUNDS
 from bamstudio.analysis.cubes import named
 from bamstudio.dashboard import shares
-from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Tile
+from bamstudio.dashboard.figures import MOST_ROWS, DrillDown, Figure, Grid, Tile, case_name
 from bamstudio.dashboard.instance_tables import Coverage, newest_note, none_figure
 from bamstudio.expressions.temporal import MICROSECOND
 from bamstudio.model import rule_kinds
@@ -37,7 +37,7 @@ class RuleFigures:
 
     def figure(self, gadget: Gadget, coverage: Coverage) -> Figure:
         """Return a gadget's figure. Raises `InputError` if it names a rule that the model does not have."""
-        rules, display = coverage.engine.verdicts.rules, gadget.kind.display
+        rules, display = coverage.verdicts.rules, gadget.kind.display
         if display is Display.RULES:
             return _table_of_rules(coverage)
         if not gadget.rule:
@@ -78,16 +78,16 @@ class RuleFigures:
         count, warned = sum(len(rounds.in_order) for rounds in lists), sum(rounds.warned for rounds in lists)
         notes = [f"{count:,} open", f"{warned:,} past the warning" * bool(warned)]
         notes += [f"these {len(rows)} are due first"] * (count > len(rows))
-        steps = [_to_case(open_round.instance) for open_round, _ in soonest]
-        return Figure(title, Grid(header, rows, steps=steps), shares.SEPARATOR.join(filter(None, notes)))
+        grid = _of_cases(header, rows, [open_round.instance for open_round, _ in soonest])
+        return Figure(title, grid, shares.SEPARATOR.join(filter(None, notes)))
 
     def _refreshed(self, rule: Element, coverage: Coverage) -> OpenRounds:
+        context = coverage.engine.population.context_of(rule)
         if rule not in self._open_rounds:
-            context = coverage.engine.population.context_of(rule)
             timed = context.rules[rule]
             assert isinstance(timed, TimedRule)
             self._open_rounds[rule] = OpenRounds(timed, context)
-        self._open_rounds[rule].refresh(coverage.engine.now, coverage.since)
+        self._open_rounds[rule].refresh(coverage.engine.now, coverage.selection.of(context))
         return self._open_rounds[rule]
 
 
@@ -109,16 +109,19 @@ def _time_left(left: timedelta, rule: TimedRule) -> timedelta | str:
     return exact_duration(left - left % _MINUTE, rule.calendar) if rule.calendar else left
 
 
-def _to_case(instance: Instance) -> DrillDown:
-    return DrillDown(instance.label, Gadget("instances", context=instance.context.id, instance=instance.number))
+def _of_cases(header: list[str], rows: list[list[Any]], instances: Sequence[Instance]) -> Grid:
+    """Return a grid whose rows lead to their cases."""
+    cases = list(map(case_name, instances))
+    steps = [DrillDown(label, Gadget("instances", context=id_, instance=number)) for number, id_, _, label in cases]
+    return Grid(header, rows, steps=steps, cases=cases)
 
 
 def _aggregate(rule: Element, name: str, coverage: Coverage) -> Aggregate:
-    return coverage.engine.verdicts.aggregate(rule, name, coverage.engine.now, coverage.since)
+    return coverage.verdicts.aggregate(rule, name, coverage.engine.now)
 
 
 def _counts(rule: Element, coverage: Coverage) -> dict[str, int]:
-    return coverage.engine.verdicts.read(rule, coverage.engine.now, coverage.since)
+    return coverage.verdicts.read(rule, coverage.engine.now)
 
 
 def _worded(counts: dict[str, int], *verdicts: str) -> str:
@@ -136,7 +139,7 @@ def _tile(rule: Element, coverage: Coverage) -> Figure:
 
 
 def _table_of_rules(coverage: Coverage) -> Figure:
-    rules = coverage.engine.verdicts.rules.values()
+    rules = coverage.verdicts.rules.values()
     if not rules:
         return Figure("Rules", None, "The model has no rules.")
     counts = [_counts(rule, coverage) for rule in rules]
@@ -167,7 +170,8 @@ def _cases(rule: Element, coverage: Coverage) -> Figure:
         for instance in instances
     ]
     rest = f". These are the first {len(rows)}, in that order." * (sum(counts.values()) > len(rows))
-    return Figure(title, Grid(header, rows), _worded(counts, *verdicts) + rest)
+    grid = Grid(header, rows, cases=list(map(case_name, instances)))
+    return Figure(title, grid, _worded(counts, *verdicts) + rest)
 
 
 def _latest_violations(rule: Element, coverage: Coverage) -> Figure:
@@ -177,5 +181,5 @@ def _latest_violations(rule: Element, coverage: Coverage) -> Figure:
         return none_figure(title)
     violations, now = rule.by_id["violations"], coverage.engine.now
     rows = [[instance.label, times[instance.number], instance.read(violations, now)] for instance in instances]
-    grid = Grid([instances[0].context.element.name, "latest", "violations"], rows, steps=list(map(_to_case, instances)))
+    grid = _of_cases([instances[0].context.element.name, "latest", "violations"], rows, instances)
     return Figure(title, grid, newest_note(len(rows), _counts(rule, coverage)[VIOLATED], "case"))

@@ -29,6 +29,8 @@ class Event(msgspec.Struct, gc=False):
     zone: tzinfo | None = None
     """This time zone applies to the dateTimes in the event's fields that state none."""
     problem_code: ErrorCode | None = None
+    raised_by: int = 0
+    """For an alert of an engine that records its activity, this is the number of the instance that emitted it."""
 
     @property
     def source(self) -> str:

@@ -1,6 +1,6 @@
 """This module evaluates a user's expression on an instance of a running engine, and changes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -26,7 +26,12 @@ class Inspection:
     """
 
     def __init__(
-        self, engine: Engine, context: Element, expression: str | Term, scope: ModelScope | None = None
+        self,
+        engine: Engine,
+        context: Element,
+        expression: str | Term,
+        scope: ModelScope | None = None,
+        read_kpi: Callable[[Element, datetime], Any] | None = None,
     ) -> None:
         self.context = context
         try:
@@ -34,9 +39,8 @@ class Inspection:
             self.term = checker.value(expression) if isinstance(expression, str) else expression
         except AlreadyReportedError as error:
             raise ExpressionError("This reads something that has an error.") from error
-        frame = Frame(
-            SourceBuilder(), engine.population, {}, context, reads_latest_events=True, read_kpi=engine.kpis.read
-        )
+        read_kpi = read_kpi or engine.kpis.read
+        frame = Frame(SourceBuilder(), engine.population, {}, context, reads_latest_events=True, read_kpi=read_kpi)
         value = frame.generator.value(self.term)
         self._evaluate = frame.source.namespace.evaluate(f"lambda instance, values, at, now, events: {value}")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bamstudio.errors import quoted, suggestion
-from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, Display, GadgetKind
+from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, TREND_GRAINS, Display, GadgetKind
 from bamstudio.project.formats.yaml_nodes import YamlNode, parse_yaml, yaml_text
 
 FORMAT_VERSION = "1"
@@ -75,7 +75,8 @@ def layout_text(gadgets: Iterable[Gadget]) -> str:
 def gadget_of(entry: YamlNode) -> Gadget:
     entries = entry.mapping(_TEXTS, required=("show",))
     texts: dict[str, Any] = {name: node.text() for name, node in entries.items()}
-    for name, allowed in (("show", GADGET_KINDS), ("width", WIDTHS)):
+    is_trend = texts["show"] == "trend"
+    for name, allowed in (("show", GADGET_KINDS), ("width", WIDTHS), *[("by", TREND_GRAINS)] * is_trend):
         if name in texts and texts[name] not in allowed:
             advice = suggestion(texts[name], allowed) or f" Use {', '.join(allowed)}."
             raise entries[name].error(f"{quoted(texts[name])} is not known here.{advice}")
@@ -83,6 +84,6 @@ def gadget_of(entry: YamlNode) -> Gadget:
     if not kind.takes(given) or not all(texts[name] for name in given):
         sources = kind.sources
         raise entry.error(f"To show {texts['show']}, name {'one ' + ' or '.join(sources) if sources else 'no data'}.")
-    if "cube" not in texts and (stray := texts.keys() & {"measure", "by", "across"}):
+    if "cube" not in texts and (stray := texts.keys() & {"measure", "across", *["by"] * (not is_trend)}):
         raise entries[min(stray)].error(f"{quoted(min(stray))} is only for a cube.")
     return Gadget(**texts)

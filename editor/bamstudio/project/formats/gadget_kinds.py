@@ -6,6 +6,8 @@ from enum import Enum, auto
 
 SOURCES = ("kpi", "cube", "context", "query", "rule")
 """These are the keys of a gadget that can name its data."""
+TREND_GRAINS = ("day", "week", "month")
+"""These are the values that the key `by` of a trend can have."""
 
 
 class Display(Enum):
@@ -13,6 +15,7 @@ class Display(Enum):
 
     VALUE = auto()
     SERIES = auto()
+    TREND = auto()
     PIVOT = auto()
     INSTANCES = auto()
     ALERTS = auto()
@@ -57,7 +60,7 @@ GADGET_KINDS = {
             "tile",
             Display.VALUE,
             {
-                "kpi": "Tile with trend",
+                "kpi": "Tile with its history",
                 "cube": "Tile with the total",
                 "query": "Tile",
                 "rule": "Tile with the share kept",
@@ -65,6 +68,7 @@ GADGET_KINDS = {
         ),
         GadgetKind("gauge", Display.VALUE, {"kpi": "Gauge"}, is_gauge=True),
         GadgetKind("line", Display.SERIES, {"kpi": "Line over time", "cube": "Line", "query": "Line"}),
+        GadgetKind("trend", Display.TREND, dict.fromkeys(("kpi", "rule"), "Trend by day, week or month")),
         GadgetKind("bar", Display.SERIES, {"cube": "Bars", "query": "Bars"}, has_bars=True),
         GadgetKind("pivot", Display.PIVOT, {"cube": "Pivot table", "query": "Table"}),
         GadgetKind(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Protocol
 
 from sortedcontainers import SortedList
@@ -11,10 +12,9 @@ from bamstudio.analysis.analysis import Analysis
 from bamstudio.expressions.types import Date
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.periods import EARLIEST, Bounds, KpiPeriod, instant_of, period_of
-from bamstudio.runtime.agenda import BEFORE_TIME
+from bamstudio.model.periods import EARLIEST, Bounds, Fixed, KpiPeriod, instant_of, period_of
 from bamstudio.runtime.aggregation.accumulators import Accumulator
-from bamstudio.runtime.aggregation.contributions import ContributionTracker, reading_of
+from bamstudio.runtime.aggregation.contributions import ContributionTracker, Selected, reading_of
 from bamstudio.runtime.aggregation.filters import MetricFilter
 from bamstudio.runtime.aggregation.measuring import measuring
 from bamstudio.runtime.aggregation.share_conditions import ShareCondition
@@ -51,7 +51,7 @@ class Aggregate:
         assert measure.source
         self.context = context = population.context_of(measure.source)
         self.measuring = measuring(context, measure, lambda: self._tracker.now)
-        self.function = measure.function
+        self.measure, self.function = measure, measure.function
         self.measured = None if measure.only_counts else measure.source
         self.totals = self.measuring.new_accumulator()
         """These are the totals of the instances in memory."""
@@ -62,6 +62,7 @@ class Aggregate:
         )
         self.filters, self.period = filters, period
         self._window = period and _TimeWindow(period, self.totals)
+        self._bounds = period and lru_cache(1)(period.bounds)
         if dated:
             self._read_time = reading_of(context, dated)
         is_volatile = any(metric_filter.reads_clock for metric_filter in filters) or (
@@ -77,8 +78,8 @@ class Aggregate:
             bool(is_volatile),
         )
 
-    def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
-        self._tracker.refresh(now, created_after)
+    def refresh(self, now: datetime, selected: Selected = None) -> None:
+        self._tracker.refresh(now, selected)
         if self._window:
             self._window.move(now)
 
@@ -102,6 +103,21 @@ class Aggregate:
         if (value := self._read(instance, now)) is None or not self.condition:
             return value
         return self.condition.holds(instance, now)
+
+    def admits(self, instance: Instance, now: datetime) -> bool:
+        """Tell whether an instance passes the filters and is within the period. This leaves the totals alone."""
+        if not all(metric_filter.passes(instance, now) for metric_filter in self.filters):
+            return False
+        if not self._bounds:
+            return True
+        time, (start, end) = self.time_of(instance, now), self._bounds(now)
+        return time is not None and start <= time < end
+
+    @property
+    def admits_by_clock(self) -> bool:
+        """Tell whether the clock alone can change which instances are admitted, even ended ones."""
+        period_moves = bool(self.period) and not isinstance(self.period, Fixed)
+        return period_moves or any(metric_filter.reads_clock for metric_filter in self.filters)
 
     def time_of(self, instance: Instance, now: datetime) -> datetime | None:
         """Return the instant by which the instance is inside the period or outside it."""

@@ -1,10 +1,8 @@
 """This module tracks what each instance of a context contributes to some totals."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 from bamstudio.model.elements import Element
@@ -14,6 +12,14 @@ from bamstudio.runtime.instances import Context, Instance
 
 Reading = Callable[[Instance, datetime], Any]
 """A reading is a function that returns one value of an instance at a time."""
+Selected = frozenset[Instance] | None
+"""These are the instances of one context that may count, or None for all of them."""
+Selector = Callable[[Context], Selected]
+"""A selector is a function that returns the selected instances of any context."""
+
+
+def select_all(_context: Context) -> Selected:
+    return None
 
 
 class ContributionTracker:
@@ -47,29 +53,27 @@ class ContributionTracker:
             for value in {*measured, *(test.value for test in tests)} & context.stopwatches.keys()
         ]
         self._can_enter_by_waiting = any(test.value in context.stopwatches for test in tests)
-        self.now = self._created_after = BEFORE_TIME
+        self.now = BEFORE_TIME
+        self._selected: Selected = None
         self._touched = context.watch()
 
     def close(self) -> None:
         self._context.unwatch(self._touched)
 
-    def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
-        """Bring the totals up to date as of `now`, counting only the instances created after the given time."""
-        touched = self._changed(created_after)
+    def refresh(self, now: datetime, selected: Selected = None) -> None:
+        """Bring the totals up to date as of `now`, counting only the selected instances."""
+        touched = self._changed(selected)
         affected = self._affected_by_clock(now, touched) if self._running and now != self.now else ()
         self.now = now
         entries, entry_of = self.entries, self._entry_of
         leaving, entering = [], []
-        takes_all = created_after is BEFORE_TIME  # Comparing with a time in another zone is slow.
         # In order of creation, instances lie close together in memory.
         is_first = (
             not entries and len(touched) == len(self._context.instances) and touched.issuperset(self._context.instances)
         )
         for instance in self._context.instances if is_first else chain(touched, affected):
             old = entries.get(instance)
-            new = (
-                entry_of(instance, now) if instance.exists and (takes_all or instance.created > created_after) else None
-            )
+            new = entry_of(instance, now) if instance.exists and (selected is None or instance in selected) else None
             if new == old:
                 continue
             if old is not None:
@@ -87,16 +91,15 @@ class ContributionTracker:
             if changed:
                 self._update_totals(changed, sign)
 
-    def _changed(self, created_after: datetime) -> set[Instance]:
+    def _changed(self, selected: Selected) -> set[Instance]:
         touched, instances = self._touched, self._context.instances
         self._context.notify_watchers()
         if self._is_volatile:
             touched.update(instances)
-        elif created_after != self._created_after:
-            bounds = (created_after, self._created_after)
-            first, last = sorted(bisect_right(instances, bound, key=attrgetter("created")) for bound in bounds)
-            touched.update(instances[first:last])
-        self._created_after = created_after
+        elif selected is not self._selected:
+            old, new = (frozenset(instances) if chosen is None else chosen for chosen in (self._selected, selected))
+            touched |= old ^ new
+        self._selected = selected
         return touched
 
     def _affected_by_clock(self, now: datetime, touched: set[Instance]) -> set[Instance]:

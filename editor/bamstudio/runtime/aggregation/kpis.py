@@ -1,6 +1,6 @@
 """This module computes the KPIs of a running model."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 from graphlib import TopologicalSorter
@@ -15,6 +15,7 @@ from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
 from bamstudio.model.elements import Element
 from bamstudio.runtime.aggregation.aggregates import Aggregate, kpi_aggregate
+from bamstudio.runtime.aggregation.contributions import Selector, select_all
 from bamstudio.runtime.aggregation.share_conditions import ShareCondition
 from bamstudio.runtime.compiler.frames import compiled
 from bamstudio.runtime.population import Population
@@ -23,10 +24,11 @@ from bamstudio.runtime.population import Population
 class Kpis:
     """This class holds an engine's KPIs. Each is computed when it is read, and costs nothing until then."""
 
-    def __init__(self, analysis: Analysis, population: Population) -> None:
+    def __init__(self, analysis: Analysis, population: Population, selector: Selector = select_all) -> None:
+        """Prepare the KPIs of the selected instances. The engine's own, which triggers read, are always of all."""
         self.by_id = {kpi.id: kpi for kpi in analysis.model.of_kind(kinds.KPI)}
         self._analysis = analysis
-        self._population = population
+        self._population, self._selector = population, selector
         self._terms = {
             calculation.owner: analysis.terms[calculation, fields.CALCULATION]
             for calculation in analysis.model.of_kind(kinds.CALCULATION)
@@ -53,7 +55,14 @@ class Kpis:
 
     def aggregates_behind(self, kpi: Element) -> dict[Element, Aggregate]:
         """Return a KPI's own aggregate, or those from which it is calculated, as of their last reading."""
-        return {source: self._aggregates[source] for source in self._in_order([kpi]) if source in self._aggregates}
+        return {source: self._aggregate(source) for source in self._in_order([kpi]) if source not in self._terms}
+
+    def from_results(self, kpi: Element, results: Mapping[Element, Any], now: datetime) -> Any:
+        """Return what a KPI would be if the aggregates behind it had these results. Call it in `exact_arithmetic`."""
+        for source in self._in_order([kpi]):
+            is_calculated = source in self._terms
+            self._latest[source] = self._calculated(source, now) if is_calculated else _typed(source, results[source])
+        return self._latest[kpi]
 
     def aggregates(self, now: datetime) -> dict[str, Aggregate]:
         """Refresh all aggregates, and return them by the id of their KPI.
@@ -78,13 +87,15 @@ class Kpis:
         for kpi in kpis:
             self._latest[kpi] = self._calculated(kpi, now) if kpi in self._terms else self._aggregated(kpi, now)
 
-    def _aggregated(self, kpi: Element, now: datetime) -> Any:
+    def _aggregate(self, kpi: Element) -> Aggregate:
         if kpi not in self._aggregates:
             self._aggregates[kpi] = kpi_aggregate(kpi.of_kind(kinds.AGGREGATION)[0], self._analysis, self._population)
-        aggregate = self._aggregates[kpi]
-        aggregate.refresh(now)
-        value = (aggregate.all_totals() if aggregate.evicted else aggregate.totals).result()
-        return Decimal(value) if type(value) is int and kpi.declared_type is Type.DECIMAL else value
+        return self._aggregates[kpi]
+
+    def _aggregated(self, kpi: Element, now: datetime) -> Any:
+        aggregate = self._aggregate(kpi)
+        aggregate.refresh(now, self._selector(aggregate.context))
+        return _typed(kpi, (aggregate.all_totals() if aggregate.evicted else aggregate.totals).result())
 
     def _calculated(self, kpi: Element, now: datetime) -> Any:
         if kpi not in self._formulas:
@@ -110,3 +121,7 @@ class Kpis:
                 inputs[kpi] = values_read(self._terms.get(kpi))
                 pending += inputs[kpi]
         return list(TopologicalSorter(inputs).static_order())
+
+
+def _typed(kpi: Element, result: Any) -> Any:
+    return Decimal(result) if type(result) is int and kpi.declared_type is Type.DECIMAL else result

@@ -15,6 +15,9 @@ from bamstudio.runtime.aggregation.rule_readings import rule_reading
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.stopwatches import Stopwatch
 
+OPEN_CASES = Measure("@open", "open cases", "count", None)
+"""This measure counts the cases that have not been closed."""
+
 
 class Measuring(NamedTuple):
     """This pairs a function that reads a value of an instance with a factory of the accumulators that aggregate it."""
@@ -31,6 +34,8 @@ def measuring(context: Context, measure: Measure, now: Callable[[], datetime]) -
     function, source = measure.function, measure.source
     type_ = source.value_type if source and not measure.only_counts else Type.INTEGER
     new_plain = partial(accumulator, function, type_, measure.percentile)
+    if measure is OPEN_CASES:
+        return Measuring(lambda case, at: None if case.ended or case.closed_at(at) else True, new_plain, new_plain)
     if source is None:
         return Measuring(lambda _instance, _now: True, new_plain, new_plain)
     if of_rule := rule_reading(context, measure):

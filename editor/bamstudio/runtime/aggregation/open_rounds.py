@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sortedcontainers import SortedList
 
 from bamstudio.runtime.agenda import END_OF_TIME
-from bamstudio.runtime.aggregation.contributions import ContributionTracker
+from bamstudio.runtime.aggregation.contributions import ContributionTracker, Selected
 from bamstudio.runtime.instances import Context, Instance
 from bamstudio.runtime.rules.timed_rules import OPEN, WARNED, TimedRule
 
@@ -31,8 +31,8 @@ class OpenRounds:
         self.warned = 0
         self._tracker = ContributionTracker(context, self._round, self._change, (), ())
 
-    def refresh(self, now: datetime, created_after: datetime) -> None:
-        self._tracker.refresh(now, created_after)
+    def refresh(self, now: datetime, selected: Selected) -> None:
+        self._tracker.refresh(now, selected)
 
     def close(self) -> None:
         self._tracker.close()

@@ -8,9 +8,9 @@ from typing import Any
 
 from bamstudio.analysis.aggregates import Measure
 from bamstudio.analysis.cubes import CREATION, Axis, Cube
-from bamstudio.runtime.agenda import BEFORE_TIME
 from bamstudio.runtime.aggregation.accumulators import Accumulator
-from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, reading_of
+from bamstudio.runtime.aggregation.aggregates import Aggregate
+from bamstudio.runtime.aggregation.contributions import ContributionTracker, Reading, Selected, reading_of
 from bamstudio.runtime.aggregation.measuring import measuring
 from bamstudio.runtime.aggregation.running_stopwatches import ValueTest
 from bamstudio.runtime.aggregation.share_conditions import ShareCondition
@@ -112,7 +112,9 @@ class PivotReader:
         measures: Sequence[Measure],
         within: Slice,
         now: Callable[[], datetime],
+        like: Aggregate | None = None,
     ) -> None:
+        """Prepare to read instances. With `like`, only those that this KPI's aggregate admits are measured."""
         context = population.contexts[cube.context]
         self.measures = [measuring(context, measure, now) for measure in measures]
         conditions = [
@@ -121,9 +123,10 @@ class PivotReader:
         ]
         self.conditions = list(filter(None, conditions))
         self._axes = axes
-        self._within = [(_member_reading(axis, cube, context), member) for axis, member in within]
-        self._readings = [_member_reading(axis, cube, context) for axis in axes]
-        self._readings += map(_with_condition, (measure.read for measure in self.measures), conditions)
+        self._within = [(member_reading(axis, cube, context), member) for axis, member in within]
+        self._readings = [member_reading(axis, cube, context) for axis in axes]
+        measured = map(_with_condition, (measure.read for measure in self.measures), conditions)
+        self._readings += (_if_admitted(read, like) for read in measured)
 
     def entry(self, instance: Instance, now: datetime) -> Key | None:
         """Return the instance's entry, or None if it is outside the slice."""
@@ -148,15 +151,24 @@ class Pivot:
     """A pivot groups a cube's instances along some axes, and keeps the groups' measures up to date incrementally."""
 
     def __init__(
-        self, cube: Cube, population: Population, axes: Sequence[Axis], measures: Sequence[Measure], within: Slice = ()
+        self,
+        cube: Cube,
+        population: Population,
+        axes: Sequence[Axis],
+        measures: Sequence[Measure],
+        within: Slice = (),
+        like: Aggregate | None = None,
     ) -> None:
         self.context = context = population.contexts[cube.context]
-        self._reader = reader = PivotReader(cube, population, axes, measures, within, lambda: self._tracker.now)
+        self._reader = reader = PivotReader(cube, population, axes, measures, within, lambda: self._tracker.now, like)
         self._cells: dict[tuple[int, ...], Cells] = {}
         measured = [measure.source for measure in measures if measure.source and not measure.only_counts]
         tests = [ValueTest(axis.source) for axis in (*axes, *dict(within)) if axis.source]
         tests += (test for condition in reader.conditions for test in condition.tests)
         is_volatile = any(condition.is_volatile for condition in reader.conditions)
+        if like:
+            tests += (test for metric_filter in like.filters for test in metric_filter.tests)
+            is_volatile |= like.admits_by_clock
         self._tracker: ContributionTracker = ContributionTracker(
             context, reader.entry, self._update_cells, measured, tests, is_volatile
         )
@@ -168,8 +180,8 @@ class Pivot:
     def close(self) -> None:
         self._tracker.close()
 
-    def refresh(self, now: datetime, created_after: datetime = BEFORE_TIME) -> None:
-        self._tracker.refresh(now, created_after)
+    def refresh(self, now: datetime, selected: Selected = None) -> None:
+        self._tracker.refresh(now, selected)
 
     def cells(self, axes: Sequence[Axis]) -> Cells:
         """Return the groups along some of the pivot's axes. Along none, there is one group for the grand total."""
@@ -205,7 +217,14 @@ def _with_condition(read: Reading, condition: ShareCondition | None) -> Reading:
     return lambda instance, now: None if read(instance, now) is None else condition.holds(instance, now)
 
 
-def _member_reading(axis: Axis, cube: Cube, context: Context) -> Reading:
+def _if_admitted(read: Reading, like: Aggregate | None) -> Reading:
+    if not (like and (like.filters or like.period)):
+        return read
+    return lambda instance, now: read(instance, now) if like.admits(instance, now) else None
+
+
+def member_reading(axis: Axis, cube: Cube, context: Context) -> Reading:
+    """Return a function that reads an instance's member on an axis."""
     if axis.source and not axis.dimension.is_time:
         return reading_of(context, axis.source)
     bucket: Callable[[datetime], Any] = bucketing(axis.step, cube.zone)

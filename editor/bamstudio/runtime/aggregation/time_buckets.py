@@ -7,7 +7,7 @@ from functools import partial
 from dateutil.relativedelta import relativedelta
 
 from bamstudio.expressions.types import Date
-from bamstudio.model.periods import EARLIEST
+from bamstudio.model.periods import EARLIEST, LATEST, Bounds, instant_of
 
 Bucket = date
 """A bucket is a period, given by its first day.
@@ -23,9 +23,23 @@ def bucketing(grain: str, zone: tzinfo) -> Callable[[datetime], Bucket]:
     return partial(_instant if grain in ("hour", "minute") else _day, grain, zone)
 
 
-def following(bucket: Bucket, grain: str) -> Bucket:
-    """Return the bucket that comes after this one."""
-    return bucket + (relativedelta(months=_MONTHS[grain]) if grain in _MONTHS else timedelta(**{f"{grain}s": 1}))
+def following(bucket: Bucket, grain: str, steps: int = 1) -> Bucket:
+    """Return the bucket that comes so many steps after this one."""
+    if grain in _MONTHS:
+        return bucket + relativedelta(months=steps * _MONTHS[grain])
+    return bucket + timedelta(**{f"{grain}s": steps})
+
+
+def bucket_bounds(bucket: Bucket, grain: str, zone: tzinfo) -> Bounds:
+    """Return the first instant of a bucket, and that of the next."""
+
+    def start_of(own: Bucket) -> datetime:
+        return instant_of(own if isinstance(own, datetime) else datetime(own.year, own.month, own.day), zone)
+
+    try:
+        return start_of(bucket), start_of(following(bucket, grain))
+    except (OverflowError, ValueError):  # in the last bucket of the calendar
+        return start_of(bucket), LATEST
 
 
 def bucket_label(bucket: Bucket, grain: str, zone: tzinfo) -> str:

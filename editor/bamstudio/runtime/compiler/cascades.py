@@ -253,6 +253,7 @@ class CascadeWriter:
         test = self._frame.observed(test, StepKind.EMISSION, emission, fields.FILTER, condition)
         with source.block(f"if {test}", outbound):
             source.add(emit)
+            self.passages.write_raiser()
             self.passages.add(None, outbound)
             self.passages.write()
 

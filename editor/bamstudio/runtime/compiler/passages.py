@@ -67,6 +67,11 @@ class PassageWriter:
             note = f"{self._source.bind(self._log.entries.extend)}(({self._log.site(passages)}, instance.number))"
             self._source.add(note if test == ALWAYS else f"if {test}: {note}")
 
+    def write_raiser(self) -> None:
+        """Write code that notes, on the alert that has just been emitted, which instance raised it."""
+        if self._log:
+            self._source.add(f"{self._source.bind(self._linkage.emitted)}[-1].raised_by = instance.number")
+
     def write_watched(self, watcher: Element, test: str = ALWAYS) -> None:
         """Write code that notes, if a test is true, which of the values that a watcher reads have just been updated."""
         if log := self._log:

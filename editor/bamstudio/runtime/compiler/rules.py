@@ -48,7 +48,9 @@ class RuleWriter:
                 alert = f"{source.bind(alerts.alert)}({source.bind(name)}, instance, changes, at, now)"
                 alert = frame.observed(alert, StepKind.EMISSION, element)
                 emit = f"{source.bind(self._linkage.emitted.append)}({alert})"
-                source.add(f"if changes & {bits.ALERT_BITS[name]}: {emit}", element)
+                with source.block(f"if changes & {bits.ALERT_BITS[name]}", element):
+                    source.add(emit, element)
+                    cascade.passages.write_raiser()
             cascade.guards.note(element, is_violated)
             cascade.passages.add(None, element, is_violated)
             for name, value in element.by_id.items():
