@@ -8,11 +8,14 @@ from lxml import html
 
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.dashboard.layouts import automatic_layout
+from bamstudio.dashboard.selection import selection_of
 from bamstudio.dashboard.shares import PERCENT
 from bamstudio.events.event import Event
+from bamstudio.explore.filters import CaseFilter, StartedWithin
+from bamstudio.explore.queries import CaseLogs
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import load_project
-from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.engine import Engine, EngineOptions
 from bamstudio.validation.validator import require_valid
 from tests.support import models as m
 from tests.support import summaries as s
@@ -32,12 +35,17 @@ TICKETS = [
 
 
 def builder_after(folder, events, *parts, members=(REPLY, NEVER), until=NOW):
-    engine = Engine(require_valid(load_project(s.write_summarised(folder, *parts, members=members))))
+    project = require_valid(load_project(s.write_summarised(folder, *parts, members=members)))
+    engine = Engine(project, EngineOptions(records_steps=True))
     for event in sorted(events, key=lambda event: event.time):
         engine.send(event)
     engine.advance(until)
     builder = FigureBuilder(engine)
-    return engine, lambda gadget, period=None: builder.figures([gadget], [], 0, period)[0]
+
+    def figure(gadget, *conditions):
+        return builder.figures([gadget], [], 0, selection_of(CaseLogs(engine).log(CaseFilter("", conditions))))[0]
+
+    return engine, figure
 
 
 def first_column(figure):
@@ -46,7 +54,7 @@ def first_column(figure):
 
 def test_a_tile_has_the_share_kept_with_all_its_counts_and_leads_to_the_violated_first(tmp_path):
     _, figure = builder_after(tmp_path, TICKETS)
-    title, tile, note, _ = figure(Gadget("tile", rule="reply"))
+    title, tile, note, *_ = figure(Gadget("tile", rule="reply"))
     assert (title, tile.scale.text(tile.value), tile.remarks) == ("Reply", "33.3%", "1 of 3 · 1 cancelled")
     assert (note, tile.change) == ("2 violated · 3 pending", "rounds: 50% (2 of 4 · 1 cancelled)")
     assert figure(Gadget("tile", rule="never")).content.remarks == "5 of 7"
@@ -129,8 +137,8 @@ def test_a_rule_without_time_lists_its_latest_violations(tmp_path):
 def test_a_period_narrows_the_figures_of_a_rule_and_leaves_the_engines_counts_alone(tmp_path):
     later = Event("Open", NOW, {"id": "new"}), Event("Step", NOW, {"id": "new", "part": "F"})
     engine, figure = builder_after(tmp_path, [*TICKETS, *later])
-    assert figure(Gadget("tile", rule="reply"), timedelta(minutes=5)).note == "0 violated · 1 pending"
-    assert first_column(figure(Gadget("at-risk", rule="reply"), timedelta(minutes=5))) == ["new"]
+    assert figure(Gadget("tile", rule="reply"), StartedWithin(timedelta(minutes=5))).note == "0 violated · 1 pending"
+    assert first_column(figure(Gadget("at-risk", rule="reply"), StartedWithin(timedelta(minutes=5)))) == ["new"]
     assert engine.verdicts.read_all(NOW)["reply"] == {"met": 1, "violated": 2, "pending": 4, "cancelled": 1}
 
 

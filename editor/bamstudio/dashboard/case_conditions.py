@@ -102,7 +102,9 @@ def contexts_of(gadget: Gadget, project: Project) -> list[Element]:
         return [context for context in model.of_kind(kinds.CONTEXT) if context.id == gadget.context]
     if gadget.query or gadget.show == "alerts":
         return []
-    rules = [_named(project, gadget.rule, "rule", *rule_kinds.RULES)] if gadget.rule else model.of_kind(*rule_kinds.RULES)
+    rules = (
+        [_named(project, gadget.rule, "rule", *rule_kinds.RULES)] if gadget.rule else model.of_kind(*rule_kinds.RULES)
+    )
     return list(dict.fromkeys(rule.context for rule in rules if rule.context in model.of_kind(kinds.CONTEXT)))
 
 

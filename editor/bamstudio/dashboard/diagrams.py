@@ -63,7 +63,9 @@ class Diagram:
         if element in population.implicit:
             return [population.implicit[element]]
         context, evicted = population.contexts[element], self._coverage.evicted
-        oldest, newest = (self._coverage.among(context, own) for own in (context.instances, reversed(context.instances)))
+        oldest, newest = (
+            self._coverage.among(context, own) for own in (context.instances, reversed(context.instances))
+        )
         active = list(islice((instance for instance in oldest if instance.is_active), count))
         rest = count - len(active)
         ended = list(islice((instance for instance in newest if instance.ended), rest))

@@ -85,7 +85,13 @@ class EvictedPivot:
         """This says whether a measure reads more than its source, such as other values or those of a parent."""
         self._grouping = grouping
         self._reader = reader = PivotReader(
-            grouping.cube, population, grouping.axes, grouping.measures, grouping.within, lambda: END_OF_TIME, grouping.like
+            grouping.cube,
+            population,
+            grouping.axes,
+            grouping.measures,
+            grouping.within,
+            lambda: END_OF_TIME,
+            grouping.like,
         )
         measures = [measure.new_for_ended for measure in reader.measures]
         self._keeps_values = not all(new_accumulator().can_be_digested for new_accumulator in measures)
@@ -111,8 +117,14 @@ class EvictedPivot:
         for cells in self.cells.values():
             cells.add(grouped)
         if grouping.columns and grouping.shortlists:
-            rows, columns, split = self.cells[grouping.rows].groups, self.cells[grouping.columns].groups, len(grouping.rows)
-            self.cells[*grouping.rows, *grouping.columns].keep_only(lambda key: key[:split] in rows and key[split:] in columns)
+            rows, columns, split = (
+                self.cells[grouping.rows].groups,
+                self.cells[grouping.columns].groups,
+                len(grouping.rows),
+            )
+            self.cells[*grouping.rows, *grouping.columns].keep_only(
+                lambda key: key[:split] in rows and key[split:] in columns
+            )
 
 
 class JoinedCells:

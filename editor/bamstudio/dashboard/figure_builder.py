@@ -80,7 +80,7 @@ class FigureBuilder:
                 with exact_arithmetic():
                     is_alerts = gadget.kind.display is Display.ALERTS
                     figure = alerts_figure(alerts, alert_count, self._coverage) if is_alerts else self._figure(gadget)
-                figure = figure._replace(covers=self._covers(gadget))
+                figure = self._with_coverage(figure, gadget)
             except InputError as error:
                 figure = Figure(gadget.source_id, None, error.message, is_broken=True)
             figures.append(figure._replace(title=gadget.title or figure.title[:1].upper() + figure.title[1:]))
@@ -103,12 +103,17 @@ class FigureBuilder:
             self._rules.close()
         self._pivots.note_eviction()
 
-    def _covers(self, gadget: Gadget) -> str:
+    def _with_coverage(self, figure: Figure, gadget: Gadget) -> Figure:
         if gadget.instance is not None and gadget.kind.display is Display.INSTANCES:
-            return ""
-        contexts, filtered = contexts_of(gadget, self._engine.project), self._coverage.selection.context
+            return figure
+        selection, contexts = self._coverage.selection, contexts_of(gadget, self._engine.project)
         follows_cases = gadget.kind.display in (Display.ALERTS, Display.DIAGRAM)
-        return "; ".join(map(self._coverage.in_words, contexts or ([filtered] if filtered and follows_cases else [])))
+        if not contexts and follows_cases and selection.context:
+            contexts = [selection.context]
+        is_reached = all(selection.reaches(self._engine.population.contexts[context]) for context in contexts)
+        return figure._replace(
+            covers="; ".join(map(self._coverage.in_words, contexts)), is_beyond_filter=not is_reached
+        )
 
     def _groupings(self, gadget: Gadget) -> list[Grouping]:
         if gadget.cube:
@@ -172,7 +177,9 @@ class FigureBuilder:
         if not (view.rows and selection.context is cube.context and (cases := selection.of(context))):
             return None
         key = tuple(member_reading(axis, cube, context)(next(iter(cases)), self._engine.now) for axis in view.rows)
-        is_chosen = all(group_condition(cube, *pair) in selection.conditions for pair in zip(view.rows, key, strict=True))
+        is_chosen = all(
+            group_condition(cube, *pair) in selection.conditions for pair in zip(view.rows, key, strict=True)
+        )
         finer = view.drill_down(key).gadget
         return finer if is_chosen and finer.kind.display is not Display.INSTANCES else None
 
@@ -182,7 +189,9 @@ class FigureBuilder:
             self._diagrams[visualization] = Diagram(visualization, self._coverage)
         diagram = self._diagrams[visualization]
         diagrams = diagram.diagrams(gadget.instance, _INSTANCES_DRAWN, self._coverage)
-        nothing = "The filter leaves no instance." if self._coverage.selection.conditions else "There is no instance yet."
+        nothing = (
+            "The filter leaves no instance." if self._coverage.selection.conditions else "There is no instance yet."
+        )
         return Figure(diagram.context.name, diagrams if diagrams.drawn else None, "" if diagrams.drawn else nothing)
 
 

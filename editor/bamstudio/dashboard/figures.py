@@ -132,3 +132,5 @@ class Figure(NamedTuple):
     """This is True when the gadget names something that the model does not have."""
     covers: str = ""
     """This says how many cases the figure covers, and whether a filter fails to reach them."""
+    is_beyond_filter: bool = False
+    """This is True when the filter, or a part of it, does not apply to those cases."""

@@ -52,7 +52,9 @@ class Selection:
     def _of_other(self, context: Context, own: Element) -> Selected:
         if common_context(own, context.element):
             return frozenset(relatives_among(context.instances, context.element, self._cases, own))
-        first, end = (bisect_left(context.instances, time, key=attrgetter("created")) for time in (self.start, self.end))
+        first, end = (
+            bisect_left(context.instances, time, key=attrgetter("created")) for time in (self.start, self.end)
+        )
         return frozenset(context.instances[first:end]) if self.has_dates else None
 
 

@@ -14,7 +14,7 @@ from bamstudio.dashboard.pivot_cache import PivotCache, still_counting
 from bamstudio.errors import counted
 from bamstudio.model import fields, rule_kinds
 from bamstudio.model.elements import Element
-from bamstudio.model.kpi_scales import scale_of
+from bamstudio.model.kpi_scales import scale_of, scale_of_rule
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.formats.gadget_kinds import TREND_GRAINS
 from bamstudio.runtime.aggregation.aggregates import Aggregate
@@ -54,7 +54,7 @@ class Trend:
             ]
         else:
             self._subject = rule = named(engine.verdicts.rules, gadget.rule, "The model has no rule")
-            self._scale, self._parts = shares.PERCENT, [_part_of_rule(rule)]
+            self._scale, self._parts = scale_of_rule(rule), [_part_of_rule(rule)]
 
     @property
     def contexts(self) -> list[Element]:
@@ -169,7 +169,9 @@ def _part_of_rule(rule: Element) -> _Part:
 def _counts_all(part: _Part) -> bool:
     """Tell whether a part just counts the cases, which their being open does not bias."""
     measure, has_filters = part.measure, part.like and (part.like.filters or part.like.period)
-    return bool(measure.function == "count" and measure.source and measure.source.flag(fields.IS_KEY) and not has_filters)
+    return bool(
+        measure.function == "count" and measure.source and measure.source.flag(fields.IS_KEY) and not has_filters
+    )
 
 
 def _is_inside(start: datetime, end: datetime, *times: datetime) -> bool:

@@ -168,6 +168,6 @@ class Simulation:
     def _reporting(self, path: Path, request: SnapshotRequest) -> Iterator[None]:
         if self._run:
             figures = figures_of(self._run, request)
-            write_report(path, self._run.engine, self._run.account, request.gadgets, figures, request.period)
+            write_report(path, self._run.engine, self._run.account, request.gadgets, figures)
             self._notice = f"The report is saved in {path.name}."
         yield

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
 
 from bamstudio.dashboard.account import Account
@@ -129,7 +129,6 @@ class SnapshotRequest:
     """This chooses the cases that the queries and the gadgets are about."""
     queries: tuple[Query[Any], ...] = ()
     gadgets: tuple[Gadget, ...] = ()
-    period: timedelta | None = None
 
 
 class TraceLine(NamedTuple):
@@ -308,7 +307,7 @@ class RunSnapshot:
     """This has the answers to the queries. It is None while the run is busy, and if there is no query or filter."""
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
-    """These are the figures of the requested gadgets, in the same order."""
+    """These are the figures of the requested gadgets, in order. Under a filter, a busy run gives none."""
     differences: list[Difference] | None = None
     """These are the differences from the run before the last edit."""
     changed_nodes: Mapping[str, Difference] = field(default_factory=dict)

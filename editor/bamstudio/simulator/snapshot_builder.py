@@ -8,6 +8,8 @@ from typing import Any
 
 from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
+from bamstudio.dashboard.selection import EVERYTHING, selection_of
+from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import as_float, readable
 from bamstudio.expressions.local_times import localized
@@ -107,16 +109,21 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
         snapshot.rule_results = rule_results(engine, request.rule, run.clock)
     if not is_busy and (request.queries or (request.gadgets and request.filter.conditions)):
         snapshot.exploration = run.case_logs.explore(request.filter, request.queries)
-    if request.gadgets:
+    if request.gadgets and not (is_busy and request.filter.conditions):
         snapshot.figures = figures_of(run, request)
     return snapshot
 
 
 def figures_of(run: Run, request: SnapshotRequest) -> list[Figure]:
+    try:
+        selection = selection_of(run.case_logs.log(request.filter)) if request.filter.conditions else EVERYTHING
+    except InputError as error:
+        return [Figure(gadget.title, None, f"The filter does not fit. {error.message}") for gadget in request.gadgets]
     alerts = run.timeline.alerts
     count = bisect_left(alerts, run.timeline.position, key=itemgetter(0))
-    latest = [alert for _, alert in reversed(alerts[max(0, count - MOST_ROWS) : count])]
-    return run.figure_builder.figures(request.gadgets, latest, count, request.period)
+    first = 0 if selection.conditions else max(0, count - MOST_ROWS)
+    latest = [alert for _, alert in reversed(alerts[first:count])]
+    return run.figure_builder.figures(request.gadgets, latest, count, selection)
 
 
 def _reached(run: Run, request: SnapshotRequest) -> list[Instance]:

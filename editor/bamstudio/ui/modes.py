@@ -94,9 +94,7 @@ class Modes(QStackedWidget):
         if self.dashboard is None:
             from bamstudio.ui.dashboard.mode import DashboardMode
 
-            self.dashboard = DashboardMode(
-                self._session, self._simulation, self._commands, self._logs, self.show_problems, self.go_to
-            )
+            self.dashboard = DashboardMode(self.explorer, self._commands, self._logs, self.show_problems, self.go_to)
             self._add(self.dashboard)
         self._simulation.update_model()
         self.setCurrentWidget(self.dashboard)

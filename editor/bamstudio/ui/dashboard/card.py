@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from bamstudio.dashboard.figures import DiagramContent, DrillDown, Figure, Grid, Series, Tile
 from bamstudio.errors import InputError
 from bamstudio.project.formats.dashboard_layout import Gadget
-from bamstudio.project.formats.gadget_kinds import Display
+from bamstudio.project.formats.gadget_kinds import TREND_GRAINS, Display
 from bamstudio.project.formats.svg_drawing import drawing_of
 from bamstudio.project.loading import Project
+from bamstudio.simulator.instance_ref import InstanceRef
 from bamstudio.ui.dashboard.grid_view import GridView
 from bamstudio.ui.dashboard.series_chart import SeriesChart
 from bamstudio.ui.dashboard.tile import TileView
@@ -30,10 +31,13 @@ class GadgetCard(QFrame):
     drilled = Signal()
     opened = Signal(object)
     """This is emitted when the user asks for the instances behind a figure, with the gadget that lists them."""
+    picked = Signal(object)
+    """A card that explores emits this instead, and also for a group, with a gadget that names the cases."""
+    case_picked = Signal(object)
 
-    def __init__(self, gadget: Gadget, tool: QWidget | None) -> None:
+    def __init__(self, gadget: Gadget, tool: QWidget | None, explores: bool) -> None:
         super().__init__()
-        self.gadget = gadget
+        self.gadget, self._explores = gadget, explores
         self.figure: Figure | None = None
         self.view: QWidget | None = None
         self._trail: list[DrillDown] = []
@@ -46,14 +50,23 @@ class GadgetCard(QFrame):
         self.instance.activated.connect(self._choose_instance)
         self._body = widgets.column(self._placeholder)
         self.staleness = widgets.label("out of date", "warning-text")
-        head = widgets.row(self.back, self.title, self.staleness, self.instance, *([tool] if tool else []), spacing=4)
+        self.grain = Picker("Period", characters=7)
+        self.grain.activated.connect(self._choose_grain)
+        self.covers = widgets.label(role="help", wraps=gadget.is_small)
+        self.cases = widgets.icon_button("format-list-bulleted", "Show its cases", self._show_cases)
+        tools = self.staleness, self.instance, self.grain, self.cases, *([tool] if tool else [])
+        head = widgets.row(self.back, self.title, *tools, spacing=4)
         head.setStretch(1, 1)
-        layout = widgets.column(head, self._body, self.note, spacing=2, margins=(12, 6, 8, 8))
+        foot = (widgets.column if gadget.is_small else widgets.row)(self.note, self.covers, spacing=2)
+        if not gadget.is_small:
+            self.covers.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            foot.setStretch(0, 1)
+        layout = widgets.column(head, self._body, foot, spacing=2, margins=(12, 6, 8, 8))
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setProperty("role", "gadget")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for part in (self.back, self.instance, self.note, self.staleness):
+        for part in (self.back, self.instance, self.grain, self.cases, self.note, self.covers, self.staleness):
             part.hide()
 
     @property
@@ -75,6 +88,8 @@ class GadgetCard(QFrame):
         self.title.setText(self._heading)
         self.title.setToolTip(widgets.tooltip(self._heading))
         self.instance.setVisible(isinstance(content, DiagramContent) and len(content.choices) > 1)
+        self._show_coverage(figure)
+        self._show_grain(content.grain if isinstance(content, Series) else "")
         if isinstance(content, Tile):
             self._view(self._tile).show_tile(content)
         elif isinstance(content, Series):
@@ -87,6 +102,7 @@ class GadgetCard(QFrame):
             except InputError as error:
                 figure, content = figure._replace(note=error.message), None
         self.note.setText(figure.note)
+        self.note.setToolTip(widgets.tooltip(figure.note))
         self.note.setVisible(bool(content and figure.note))
         self._placeholder.setText(figure.note)
         self._placeholder.setVisible(content is None)
@@ -98,6 +114,17 @@ class GadgetCard(QFrame):
         labels = [self.figure.title if self.figure else "", *(step.label for step in self._trail[-1:])]
         return ": ".join(filter(None, labels))
 
+    def _show_coverage(self, figure: Figure) -> None:
+        self.covers.setText(figure.covers)
+        self.covers.setVisible(bool(figure.covers))
+        widgets.set_role(self.covers, "warning-text" if figure.is_beyond_filter else "help")
+        self.cases.setVisible(self._explores and bool(figure.covers and figure.content) and not self.gadget.is_small)
+
+    def _show_grain(self, grain: str) -> None:
+        self.grain.setVisible(bool(grain))
+        if grain and not self.grain.view().isVisible():
+            self.grain.offer({name: f"by {name}" for name in TREND_GRAINS}, grain)
+
     def _view(self, make: Callable[[], _View]) -> _View:
         """Return the content view, making it on first use. A gadget always has the same kind of content."""
         if self.view is None:
@@ -107,8 +134,7 @@ class GadgetCard(QFrame):
 
     def _tile(self) -> TileView:
         view = TileView(self.gadget.kind.is_gauge, has_instances=not self.gadget.query)
-        behind = Gadget("instances", kpi=self.gadget.kpi, cube=self.gadget.cube, rule=self.gadget.rule)
-        view.clicked.connect(lambda: self._drill_down(DrillDown("", behind)))
+        view.clicked.connect(self._show_cases)
         return view
 
     def _chart(self) -> SeriesChart:
@@ -117,8 +143,8 @@ class GadgetCard(QFrame):
         return view
 
     def _grid(self) -> GridView:
-        view = GridView(self._heading)
-        view.picked.connect(self._drill_down)
+        view = GridView(self._heading, self._explores)
+        view.picked.connect(lambda row: self._pick_row(view.grid, row))
         return view
 
     def _drawing(self) -> DrawingView:
@@ -146,9 +172,26 @@ class GadgetCard(QFrame):
             self.gadget = chosen
         self.drilled.emit()
 
+    def _choose_grain(self) -> None:
+        self.gadget = replace(self.gadget, by=self.grain.currentData())
+        self.drilled.emit()
+
+    def _show_cases(self) -> None:
+        shown = self.requested
+        behind = Gadget("instances", shown.kpi, shown.cube, shown.context, rule=shown.rule)
+        self._drill_down(DrillDown("", behind))
+
+    def _pick_row(self, grid: Grid, row: int) -> None:
+        if self._explores and grid.cases and (case := grid.cases[row]):
+            self.case_picked.emit(InstanceRef(*case))
+        elif grid.steps:
+            self._drill_down(grid.steps[row])
+
     def _drill_down(self, step: DrillDown) -> None:
         if step.gadget.kind.display is Display.PIVOT and not isinstance(self.view, GridView):
             self.opened.emit(step.gadget)
+        elif self._explores and step.gadget.kind.display is not Display.DIAGRAM:
+            self.picked.emit(step.gadget)
         elif step.gadget.kind.display is Display.INSTANCES:
             title = f"{self.title.text()}, {step.label}" if step.label else self.title.text()
             self.opened.emit(replace(step.gadget, title=f"Instances behind: {title}"))

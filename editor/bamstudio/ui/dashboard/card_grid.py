@@ -19,13 +19,17 @@ _GAP = 10
 
 
 class CardGrid(QWidget):
-    """The card grid shows gadget cards in rows, and below them the instances behind the figure that was clicked."""
+    """The card grid shows gadget cards in rows, and below them the details of a figure that was clicked."""
 
     requests_changed = Signal()
     """This is emitted when `requested` has changed, so that new figures are needed."""
+    picked = Signal(object)
+    case_picked = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, explores: bool = False) -> None:
+        """Create the grid. If it `explores`, clicks are passed on as `picked` and `case_picked`, and open no list."""
         super().__init__()
+        self._explores = explores
         self.cards: list[GadgetCard] = []
         self.details: GadgetCard | None = None
         self.page = ScrollPage()
@@ -56,12 +60,14 @@ class CardGrid(QWidget):
                 card.show_figure(figures[card.requested], project)
 
     def mark_stale(self, is_stale: bool) -> None:
-        """Say on each card whether its figure is of an earlier version of the model."""
+        """Say on each card whether its figure is of an earlier version of the model, or waits for the filter."""
         for card in filter(None, (*self.cards, self.details)):
             card.staleness.setVisible(is_stale)
 
     def _card(self, gadget: Gadget, tool: QWidget | None) -> GadgetCard:
-        card = GadgetCard(gadget, tool)
+        card = GadgetCard(gadget, tool, self._explores)
+        card.picked.connect(self.picked)
+        card.case_picked.connect(self.case_picked)
         card.drilled.connect(self.requests_changed)
         card.opened.connect(self._open)
         return card

@@ -11,7 +11,7 @@ from bamstudio.analysis.cubes import Axis, Cube
 from bamstudio.dashboard.splits import split_of
 from bamstudio.model import kinds, rule_kinds
 from bamstudio.project.formats.dashboard_layout import WIDTHS, Gadget
-from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, Display, kinds_offered_for
+from bamstudio.project.formats.gadget_kinds import GADGET_KINDS, SOURCES, TREND_GRAINS, Display, kinds_offered_for
 from bamstudio.project.loading import Project
 from bamstudio.ui.kit import icons, widgets
 from bamstudio.ui.kit.picker import Picker
@@ -71,6 +71,8 @@ class GadgetPanel(QWidget):
         is_grouped, is_pivot = "by" in gadget.kind.axis_keys, gadget.kind.display is Display.PIVOT
         measures = {measure.id: measure.name for measure in cube.measures.values()} if cube else {}
         axes = _axes(cube) if cube and is_grouped else {}
+        if gadget.kind.display is Display.TREND:
+            axes = {"": "A fitting period"} | {grain: f"{grain} started" for grain in TREND_GRAINS}
         choices = {
             "Shown as": (self._gadget_kinds(source_kind, gadget.source_id), gadget.show),
             "Measure": (
@@ -119,9 +121,11 @@ class GadgetPanel(QWidget):
         """Return the labels of the gadget kinds that can show this data, by the name of the kind."""
         listable = {context.id for context in self._project.model.of_kind(kinds.CONTEXT)}
         rules = {rule.id: rule for rule in self._project.model.of_kind(*rule_kinds.RULES)}
+        quantities = {kpi.id for kpi in self._project.model.of_kind(kinds.KPI) if kpi.is_quantity}
         possible = {
             Display.RULES: bool(rules),
             Display.AT_RISK: bool(rules),
+            Display.TREND: source_kind != "kpi" or id_ in quantities,
             Display.DIAGRAM: id_ in self._project.visualizations,
             Display.INSTANCES: source_kind != "context" or id_ in listable,
         }
@@ -153,7 +157,7 @@ class GadgetPanel(QWidget):
             old,
             show=show or old.show,
             measure=measure,
-            by=by,
+            by=by if old.cube or GADGET_KINDS[show or old.show].display is Display.TREND else "",
             across=across if "across" in GADGET_KINDS[show or old.show].axis_keys else "",
             width=width,
             title=self.title.text(),

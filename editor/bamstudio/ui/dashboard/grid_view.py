@@ -15,12 +15,14 @@ _MAX_COLUMN_WIDTH = 320
 
 
 class GridView(TableView[list[Any]]):
-    """A grid view shows a pivot table, or a list of instances or alerts. A click on a row drills down."""
+    """A grid view shows a pivot table, or a list of instances or alerts. A row may lead somewhere."""
 
-    picked = Signal(object)
+    picked = Signal(int)
+    """This is emitted with the position of the row."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, opens_cases: bool) -> None:
         super().__init__(name, "")
+        self._opens_cases = opens_cases
         self.grid = Grid([], [])
         self._column_widths: list[int] = []
         """These are the widths that the columns need. They only grow, so that a live table keeps still."""
@@ -36,7 +38,8 @@ class GridView(TableView[list[Any]]):
         self.set_rows(grid.rows)
         self._column_widths = [max(self._width(position), width) for position, width in enumerate(self._column_widths)]
         self._fit()
-        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if grid.steps else Qt.CursorShape.ArrowCursor)
+        leads_on = grid.steps or (grid.cases and self._opens_cases)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if leads_on else Qt.CursorShape.ArrowCursor)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -60,5 +63,4 @@ class GridView(TableView[list[Any]]):
         return min(self.fontMetrics().horizontalAdvance(longest) + 22, _MAX_COLUMN_WIDTH)
 
     def _pick(self, cell: QModelIndex) -> None:
-        if self.grid.steps:
-            self.picked.emit(self.grid.steps[cell.row()])
+        self.picked.emit(cell.row())

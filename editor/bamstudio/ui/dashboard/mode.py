@@ -1,16 +1,17 @@
 """This module assembles the Dashboard mode."""
 
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
+from bamstudio.dashboard.case_conditions import narrowed
 from bamstudio.dashboard.layouts import automatic_layout
 from bamstudio.editing.edit import Place
 from bamstudio.errors import InputError
+from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.project.loading import Project
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.dashboard.arranging import Arranger
@@ -18,50 +19,35 @@ from bamstudio.ui.dashboard.card_grid import CardGrid
 from bamstudio.ui.dashboard.hint import Hint
 from bamstudio.ui.dashboard.layout_file import choose_gadgets, chosen_gadgets
 from bamstudio.ui.dashboard.parameter_links import ParameterLinks
+from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.kit import widgets
-from bamstudio.ui.kit.picker import Picker
 from bamstudio.ui.logs.actions import LogActions
-from bamstudio.ui.session import Session
 from bamstudio.ui.simulator.clock_bar import ClockBar
-from bamstudio.ui.simulator.controller import Controller
 from bamstudio.ui.simulator.notice import RunNotice
 from bamstudio.workspace.output_kinds import REPORT
 from bamstudio.workspace.outputs import check_outputs
 
-_PERIODS = {
-    "The whole run": None,
-    "Last hour": timedelta(hours=1),
-    "Last 24 hours": timedelta(days=1),
-    "Last 7 days": timedelta(days=7),
-    "Last 30 days": timedelta(days=30),
-    "Last 365 days": timedelta(days=365),
-}
-_ABOUT_PERIODS = "Narrows trends and alerts, and keeps only the instances created in it. KPIs have their own periods."
-
 
 class DashboardMode(QWidget):
-    """The Dashboard mode shows gadgets in rows, with figures from the running simulation."""
+    """The Dashboard mode shows gadgets in rows, with figures of the cases that the filter leaves."""
 
     def __init__(
         self,
-        session: Session,
-        simulation: Controller,
+        explorer: Explorer,
         commands: Commands,
         logs: LogActions,
         show_problems: Callable[[], None],
         go_to: Callable[[Place], None],
     ) -> None:
         super().__init__()
-        self._session = session
-        self._simulation = simulation
+        self._explorer = explorer
+        self._session, self._simulation = session, simulation = explorer.session, explorer.simulation
         self._layout_error = ""
-        self.board = CardGrid()
+        self.board = CardGrid(explores=True)
+        self.board.picked.connect(self._pick)
+        self.board.case_picked.connect(explorer.open_case)
         self.board.requests_changed.connect(self._watch)
         self.arranger = Arranger(session, self.board)
-        self.period = Picker("Period", characters=13)
-        self.period.offer({name: name for name in _PERIODS})
-        self.period.setToolTip(widgets.tooltip(_ABOUT_PERIODS))
-        self.period.activated.connect(self._watch)
         self._automatic = widgets.button(
             "Automatic layout", partial(choose_gadgets, session, "Reset the dashboard", None)
         )
@@ -82,7 +68,7 @@ class DashboardMode(QWidget):
         self.load.setMenu(ways)
         self.hint = Hint(session, simulation, go_to, commands["Simulate"].trigger)
         self.parameters = ParameterLinks(go_to)
-        self.clock_bar = ClockBar(simulation, commands, self.period, self.load)
+        self.clock_bar = ClockBar(simulation, commands, self.load)
         self.notice = RunNotice(session, simulation, logs, show_problems)
         middle = widgets.row(self.board, self.arranger.panel, spacing=1)
         foot = widgets.row(self.parameters, *self._tools, self._automatic, margins=(10, 3, 10, 3))
@@ -96,8 +82,7 @@ class DashboardMode(QWidget):
 
     @property
     def _project(self) -> Project | None:
-        snapshot = self._simulation.loaded
-        return snapshot.project if snapshot and self._session.current else None
+        return self._explorer.project
 
     def showEvent(self, event: QShowEvent) -> None:
         self._lay_out()
@@ -127,7 +112,7 @@ class DashboardMode(QWidget):
         self._watch()
 
     def _watch(self) -> None:
-        self._simulation.watch(gadgets=self.board.requested, period=_PERIODS[self.period.currentData()])
+        self._simulation.watch(gadgets=self.board.requested)
         self._show()
 
     def _show(self) -> None:
@@ -136,8 +121,22 @@ class DashboardMode(QWidget):
             self.hint.hide()
             return
         self.board.show_figures(dict(zip(snapshot.view.gadgets, snapshot.figures, strict=False)), project)
-        self.board.mark_stale(self._simulation.is_out_of_date and snapshot.clock is not None)
+        awaits_filter = snapshot.is_busy and not snapshot.figures
+        self.board.mark_stale((self._simulation.is_out_of_date or awaits_filter) and snapshot.clock is not None)
         self.hint.follow(self._layout_error)
+
+    def _pick(self, gadget: Gadget) -> None:
+        """Add a group to the filter. For a whole figure, or a group that is already chosen, show the cases."""
+        explorer = self._explorer
+        try:
+            chosen = narrowed(explorer.filter, gadget, self._project) if self._project else explorer.filter
+        except InputError as error:
+            self._session.refused.emit(str(error))
+            return
+        is_new_group = gadget.within and chosen != explorer.filter
+        explorer.set_filter(chosen)
+        if not is_new_group:
+            explorer.show_cases()
 
     def _save_report(self) -> None:
         default_path = self._session.model.path.with_suffix(".html")

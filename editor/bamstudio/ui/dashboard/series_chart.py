@@ -1,7 +1,6 @@
 """This module draws the dashboard's line and bar charts."""
 
 import math
-from typing import Any
 
 import pyqtgraph
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -17,10 +16,13 @@ from bamstudio.ui.kit.theme import theme
 _BAND_ALPHA = 34
 _AXIS_WIDTH = 60
 _ROOM_FOR_FIGURES = 0.16
+_ROOM_FOR_CASES = 0.3
+"""Under a trend, grey bars for the number of cases take this share of the values' height."""
+_MOST_LARGE_DOTS = 60
 
 
 class SeriesChart(Plot):
-    """A series chart draws values as a line or as bars, with their target and ranges. A click on a bar drills down."""
+    """A series chart draws values as a line or as bars, with their target and ranges. A click picks one value."""
 
     picked = Signal(object)
 
@@ -31,10 +33,14 @@ class SeriesChart(Plot):
         self._bands = pyqtgraph.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0], pen=pyqtgraph.mkPen(None))
         self._bars = pyqtgraph.BarGraphItem(x=[0], height=[0], width=0.7, pen=pyqtgraph.mkPen(None))
         self._target = pyqtgraph.InfiniteLine(angle=0)
-        for item in (self._bands, self._bars, self._target):
+        self.cases = pyqtgraph.BarGraphItem(x=[0], height=[0], width=0.7, pen=pyqtgraph.mkPen(None))
+        self._most_cases = pyqtgraph.TextItem(anchor=(0, 0.85))
+        self.hollow = pyqtgraph.ScatterPlotItem(antialias=True)
+        for item in (self._bands, self._bars, self.cases, self._most_cases, self._target):
             self.addItem(item)
         self.figures: list[pyqtgraph.TextItem] = []
         self._line = self.plot(antialias=True, connect="finite")
+        self.addItem(self.hollow)
         theme.changed.connect(self._draw)
 
     def show_series(self, series: Series) -> None:
@@ -75,16 +81,35 @@ class SeriesChart(Plot):
             heights = [value if math.isfinite(value) else 0 for value in values]
             self._bars.setOpts(x=series.positions, height=heights, brush=theme.series(0))
         else:
-            dots: dict[str, Any] = (
-                {"symbolSize": 5, "symbolPen": None, "symbolBrush": theme.series(0)} if series.labels else {}
-            )
+            size = 7 if series.grain and len(values) <= _MOST_LARGE_DOTS else 5
+            dots = {"symbol": "o" if series.labels else None, "symbolSize": size, "symbolBrush": theme.series(0)}
             points = (series.positions, values) if any(map(math.isfinite, values)) else ([], [])
-            self._line.setData(*points, pen=pyqtgraph.mkPen(theme.series(0), width=2), **dots)
+            self._line.setData(*points, pen=pyqtgraph.mkPen(theme.series(0), width=2), symbolPen=None, **dots)
+            self._draw_caveats(values, size + 1)
         room = (high - low) * 0.05
         self._draw_scale(first, last)
+        below = (high - low) * _ROOM_FOR_CASES if series.grain else 0
+        self._draw_cases(first, low - room - below, below * 0.6)
+        self.value_axis.lowest = low if series.grain else -math.inf
         above = (high - low) * _ROOM_FOR_FIGURES if self._as_bars else room
-        self.setRange(xRange=(first, last), yRange=(low - room, high + above), padding=0)
+        self.setRange(xRange=(first, last), yRange=(low - room - below, high + above), padding=0)
         self._label()
+
+    def _draw_caveats(self, values: list[float], size: int) -> None:
+        biased = [at for at, caveat in enumerate(self.series.caveats) if caveat and math.isfinite(values[at])]
+        pen, brush = pyqtgraph.mkPen(theme.series(0), width=1.5), theme.colour("surface")
+        self.hollow.setData(biased, [values[at] for at in biased], size=size, pen=pen, brush=brush)
+
+    def _draw_cases(self, left: float, floor: float, height: float) -> None:
+        series = self.series
+        for item in (self.cases, self._most_cases):
+            item.setVisible(bool(series.grain))
+        if series.grain:
+            counts, tint = [count for count, _ in series.counts], theme.colour("muted")
+            heights = [height * count / max(counts) for count in counts]
+            self.cases.setOpts(x=series.positions, y0=floor, height=heights, brush=QColor(*tint.getRgb()[:3], 90))
+            self._most_cases.setText(f"cases started, up to {max(counts):,}", tint)
+            self._most_cases.setPos(left, floor + height)
 
     def _draw_scale(self, first: float, last: float) -> None:
         scale = self.series.scale

@@ -1,5 +1,6 @@
 """This module defines a pyqtgraph plot in the theme's colours, with an axis that can show durations."""
 
+import math
 from collections.abc import Mapping
 from datetime import UTC, tzinfo
 
@@ -16,6 +17,12 @@ class ValueAxis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """This axis labels its ticks as numbers, durations or percentages."""
 
     quantity = Quantity.NUMBER
+    lowest = -math.inf
+    """There are no ticks below this value, since the room there is used for something else."""
+
+    def tickValues(self, minimum: float, maximum: float, size: float) -> list[tuple[float, list[float]]]:
+        levels = super().tickValues(minimum, maximum, size)
+        return [(spacing, [value for value in values if value >= self.lowest]) for spacing, values in levels]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value, self.quantity) for value in values]
