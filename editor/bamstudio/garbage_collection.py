@@ -32,8 +32,8 @@ def tuned(thresholds: tuple[int, ...]) -> Iterator[None]:
         tune(usual)
 
 
-def free_dropped_engines() -> None:
-    """Run a full collection now. A dropped engine is large and full of cycles, so only the collector frees it."""
+def free_dropped() -> None:
+    """Run a full collection now. An engine or a table is large and full of cycles, so only the collector frees it."""
     gc.collect()
 
 

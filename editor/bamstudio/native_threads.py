@@ -1,4 +1,4 @@
-"""This module limits what the threads of native libraries cost. Call its functions before Polars is imported."""
+"""This module limits what native libraries cost in threads and memory. Call its functions before Polars is imported."""
 
 import os
 import sys
@@ -12,6 +12,11 @@ def keep_polars_to_one() -> None:
     Logs are read in small batches, on which more threads add CPU time and save no waiting.
     """
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
+
+
+def have_polars_return_memory() -> None:
+    """Have Polars give freed memory back to the system at once. Otherwise it keeps that for as long as it is idle."""
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
 
 
 def fit_into_address_space() -> None:

@@ -65,7 +65,7 @@ def traffic(tickets=20_000):
 
 def microseconds_per_event(projects, events):
     """Return the cost in each project. They take short turns, so that the machine's drift hits all alike."""
-    garbage_collection.free_dropped_engines()
+    garbage_collection.free_dropped()
     seconds = dict.fromkeys(map(Engine, projects), 0.0)
     for first in range(0, len(events), EVENTS_PER_TURN):
         for engine in random.sample(list(seconds), len(seconds)):

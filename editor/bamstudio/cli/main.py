@@ -14,7 +14,10 @@ from bamstudio.cli.advice import COMMAND_ADVICE
 from bamstudio.cli.streams import StandardOutputError, guard_streams, output_failure
 from bamstudio.errors import InputError, suggestion, system_failure
 
-_COMMANDS = ("edit", "import", "validate", "run", "test", "serve", "backup", "restore", "generate", "graph", "diff")
+_COMMANDS = (
+    *("edit", "import", "validate", "run", "explore", "test"),
+    *("serve", "backup", "restore", "generate", "graph", "diff"),
+)
 _COULD_NOT_RUN = 2
 
 

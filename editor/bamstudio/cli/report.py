@@ -34,13 +34,13 @@ def report_lines(result: ReplayResult) -> Iterator[str]:
     marked = engine.project.analysis.working_times.marked_alert
     events = (localized(marked(event), zone) for event in result.outbound)
     emitted = ([readable(event.time), str(event.type), readable_fields(event.data)] for event in events)
-    yield from _listing(["time", "type", "data"], emitted, len(result.outbound), "--alerts FILE")
+    yield from listing(["time", "type", "data"], emitted, len(result.outbound), "--alerts FILE")
     if len(result.failures):
         yield f"Failed: {len(result.failures):,}"
         failed = (
             [readable(localized(failure.time, zone)), failure.source, failure.reason] for failure in result.failures
         )
-        yield from _listing(["time", "source", "reason"], failed, len(result.failures), "--format json")
+        yield from listing(["time", "source", "reason"], failed, len(result.failures), "--format json")
 
     yield _fates(engine)
     yield f"Keys used again after their instance ended: {engine.population.reused_keys():,}"
@@ -115,7 +115,8 @@ def _blocks(keys: list[list[str]], others: list[list[str]]) -> Iterator[list[lis
     yield block
 
 
-def _listing(header: list[str], rows: Iterable[list[str]], count: int, for_all: str) -> Iterator[str]:
+def listing(header: list[str], rows: Iterable[list[str]], count: int, for_all: str) -> Iterator[str]:
+    """Yield a table of the first of `count` rows, and say which option gives them all."""
     yield from table_lines([header, *islice(rows, _MAX_ROWS)]) if count else [""]
     yield from _truncation_note(count, for_all)
 

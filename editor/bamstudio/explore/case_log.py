@@ -24,6 +24,7 @@ from bamstudio.runtime.steps import steps_of
 
 Result = TypeVar("Result")
 TIME = pl.Datetime("us", "UTC")
+_CASES_AT_A_TIME = 1000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -95,7 +96,7 @@ class CaseLog:
         cases = pl.DataFrame(times).with_row_index("case").join(paths, on="case", how="left", maintain_order="left")
         variants = [
             numbers.setdefault(tuple(path or ()), len(numbers))
-            for block in cases.select("path").iter_slices(1000)
+            for block in cases.select("path").iter_slices(_CASES_AT_A_TIME)
             for path in block["path"].to_list()
         ]
         self.variants = list(numbers)
@@ -130,11 +131,17 @@ def times_of(times: Iterable[datetime | None]) -> pl.Series:
 
 def _steps(instances: Sequence[Instance]) -> pl.DataFrame:
     """Return the activities that happened. Each has the time of its latest start, unless another one took that."""
+    firsts = range(0, len(instances) or 1, _CASES_AT_A_TIME)
+    blocks = [_steps_from(first, instances[first : first + _CASES_AT_A_TIME]) for first in firsts]
+    return pl.concat(blocks, rechunk=True)
+
+
+def _steps_from(first: int, instances: Sequence[Instance]) -> pl.DataFrame:
     by_case = list(map(steps_of, instances))
     steps = [step for own in by_case for step in own]
     rows = pl.DataFrame(
         {
-            "case": pl.Series([case for case, own in enumerate(by_case) for _ in own], dtype=pl.UInt32),
+            "case": pl.Series([case for case, own in enumerate(by_case, first) for _ in own], dtype=pl.UInt32),
             "activity": _texts([step.activity for step in steps]),
             "transition": _texts([step.transition for step in steps]).str.to_lowercase().fill_null(COMPLETED),
             "time": times_of(step.time for step in steps),

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from copy import copy
+from datetime import datetime
+from itertools import chain, repeat
 from typing import Any
 
 from bamstudio.runtime.agenda import Agenda, AgendaEntry
@@ -9,6 +11,9 @@ from bamstudio.runtime.instances import Instance
 from bamstudio.runtime.population import Population
 from bamstudio.runtime.reordering import Reorderer
 from bamstudio.runtime.undelivered import Undelivered
+
+_State = tuple[list[Any], datetime | None, int]
+"""This has an instance's values, the time at which it ended, and its sleeping timers."""
 
 
 class Checkpoint:
@@ -24,13 +29,15 @@ class Checkpoint:
         reorderer: Reorderer | None,
         tally: list[int],
         undelivered: Undelivered,
+        earlier: "Checkpoint | None" = None,
     ) -> None:
+        """Copy the state. Instances that are as they were at the `earlier` checkpoint share its copies."""
         self._parts = population, agenda, reorderer, tally, undelivered
         self._instances = list(population.instances)
         all_instances = (*self._instances, *population.implicit.values())
-        self._states = [
-            (_detached(instance, instance.values), instance.ended, instance.asleep) for instance in all_instances
-        ]
+        self._states: list[_State] = list(
+            map(_state, all_instances, chain(earlier._states if earlier else (), repeat(None)))
+        )
         self._admitted = population.admitted
         self.clock, self._entries = agenda.clock, list(_copied(agenda.entries))
         self._released = reorderer.last_released.copy() if reorderer else None
@@ -51,6 +58,12 @@ class Checkpoint:
             reorderer.resume(self._released.copy())
         tally[:] = self._tally
         undelivered.become(self._undelivered)
+
+
+def _state(instance: Instance, earlier: _State | None) -> _State:
+    if earlier and not instance.context.accumulating and earlier == (instance.values, instance.ended, instance.asleep):
+        return earlier
+    return _detached(instance, instance.values), instance.ended, instance.asleep
 
 
 def _detached(instance: Instance, values: list[Any]) -> list[Any]:

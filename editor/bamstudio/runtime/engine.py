@@ -170,8 +170,8 @@ class Engine:
         finally:
             self.set_tracing(was_on)
 
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.population, self.agenda, self.reorderer, self.tally, self.undelivered)
+    def checkpoint(self, earlier: Checkpoint | None = None) -> Checkpoint:
+        return Checkpoint(self.population, self.agenda, self.reorderer, self.tally, self.undelivered, earlier)
 
     def waiting_events(self) -> list[Event]:
         """Return the events that are held for reordering or wait for a retry."""

@@ -1,5 +1,6 @@
 """This module counts what has happened in a run, up to any moment and for any instance."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +20,7 @@ class Activity:
 
     def __init__(self, log: ActivityLog, history: ValueHistory) -> None:
         self.log, self._history = log, history
-        self.starts = [0]
+        self.starts = array("q", [0])
         """This has the place in the log at which each moment starts, and then the place after the last one."""
         self._totals: list[Counter[int]] = [Counter()]
         self._last_total = 0, self._totals[0]

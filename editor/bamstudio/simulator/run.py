@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
-from bamstudio import limits
+from bamstudio import garbage_collection, limits
 from bamstudio.dashboard.account import Account, account_of
 from bamstudio.dashboard.figure_builder import FigureBuilder
 from bamstudio.errors import InputError
@@ -208,6 +208,8 @@ class Run:
         for notice in logs.notices:
             self.notices.add(notice)
         self.has_far_times |= bool(logs.plan.far_events)
+        del logs
+        garbage_collection.free_dropped()
         first = next((time for time, _ in arrivals if time is not BEFORE_TIME), self.options.start)
         self.engine.advance(self.engine.clock or first)
         self.arrivals.add(_emptying(arrivals), len(arrivals))

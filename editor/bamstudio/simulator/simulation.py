@@ -139,7 +139,7 @@ class Simulation:
     def _loading(self, sources: _Sources) -> Iterator[None]:
         if self._run and sources is not self._sources:
             return  # A later edit has replaced these sources. Without a run, the inputs up to that edit would be lost.
-        garbage_collection.free_dropped_engines()
+        garbage_collection.free_dropped()
         path, texts, options, version = sources
         # The window sends a model with Python code only once the user has trusted it.
         run = Run(require_valid(project_of_texts(path, texts, options.parameters, trusts_code=True)), options)

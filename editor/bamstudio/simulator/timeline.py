@@ -110,7 +110,7 @@ class Timeline:
         """
         start = time.process_time()
         if start > self._next_checkpoint and self._checkpoints[-1][0] < self.position and not self.is_rewound:
-            self._checkpoints.append((self.position, self.engine.checkpoint()))
+            self._checkpoints.append((self.position, self.engine.checkpoint(self._checkpoints[-1][1])))
             cost = time.process_time() - start
             self._next_checkpoint = start + max(_SECONDS_BETWEEN_CHECKPOINTS, _WORK_PER_CHECKPOINT * cost)
 

@@ -1,8 +1,10 @@
 """This module remembers the values that instances have had, for charts and explanations."""
 
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -34,7 +36,7 @@ class ValueHistory:
         self._moments: dict[int, list[int]] = defaultdict(list)
         self._before: dict[int, list[Values | None]] = defaultdict(list)
         self._events: dict[int, list[Event | None]] = defaultdict(list)
-        self._places: dict[int, list[int]] = defaultdict(list)
+        self._places: dict[int, array[int]] = defaultdict(partial(array, "q"))
         """For each transaction, this has the places in the activity log at which it starts and ends."""
         self._failures: dict[int, list[tuple[int, Event | None, str]]] = defaultdict(list)
         self.latest = -1
@@ -45,7 +47,7 @@ class ValueHistory:
             self._moments[instance.number].append(moment)
             self._before[instance.number].append(None if isinstance(before, Milestone) else before)
             self._events[instance.number].append(event)
-            self._places[instance.number] += places
+            self._places[instance.number].extend(places)
 
     def record_failure(self, numbers: Iterable[int], moment: int, event: Event | None, reason: str) -> None:
         for number in numbers:

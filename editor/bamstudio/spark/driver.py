@@ -150,7 +150,7 @@ def _write_task(job: Job, index: int, pairs: Iterator[tuple[int, Any]]) -> Itera
 
 def _collect_garbage_rarely() -> None:
     """Free the engine of this worker's last task, which is full of cycles, and tune the collector for a replay."""
-    garbage_collection.free_dropped_engines()
+    garbage_collection.free_dropped()
     garbage_collection.tune(garbage_collection.REPLAY)
 
 

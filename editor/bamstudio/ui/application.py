@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from bamstudio import garbage_collection
+from bamstudio import garbage_collection, native_threads
 from bamstudio.ui.frame.internal_errors import show_internal_errors_in
 from bamstudio.ui.kit import icons
 from bamstudio.ui.window import MainWindow
@@ -24,6 +24,7 @@ def run_editor(path: Path | None) -> int:
     """Open the main window on any recovered models and the given path. Return the exit code when it closes."""
     application = start_application()
     garbage_collection.exempt_loaded_modules()
+    native_threads.have_polars_return_memory()  # The simulation's process inherits this.
     window = MainWindow()
     show_internal_errors_in(window.banner)
     window.show()

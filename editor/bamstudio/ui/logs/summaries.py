@@ -1,10 +1,10 @@
 """This module works out the periods and counts of the open projects' logs, in the background."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.snapshot import ProjectSnapshot
 from bamstudio.errors import InputError
@@ -19,18 +19,23 @@ class LogSummaries(QObject):
 
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, is_on_show: Callable[[], bool]) -> None:
+        """Read logs only while their summaries are on show, since a large log takes long and needs much memory."""
         super().__init__(session)
-        self._session = session
+        self._session, self._is_on_show = session, is_on_show
         self._background = Background(self)
         self._known: dict[Hashable, LogSummary | InputError] = {}
         self._reading: Hashable = None
-        session.analysed.connect(self._read_next)
+        session.analysed.connect(self.read_soon)
         session.closing.connect(self._background.close)
 
     def of(self, snapshot: ProjectSnapshot) -> dict[Path, LogSummary | InputError]:
         """Map those of a project's logs that have been read to their summaries, or to why they cannot be read."""
         return {path: self._known[key] for key, path in _keys(snapshot).items() if key in self._known}
+
+    def read_soon(self) -> None:
+        """Read the logs that have no summary, once a project that is being opened has chosen its mode."""
+        QTimer.singleShot(0, self, self._read_next)
 
     def _read_next(self) -> None:
         snapshots = [model.snapshot for model in self._session.workspace.models]
@@ -39,7 +44,7 @@ class LogSummaries(QObject):
         if self._reading in wanted:
             return
         self._background.cancel()
-        self._reading = next((key for key in wanted if key not in self._known), None)
+        self._reading = next((key for key in wanted if key not in self._known and self._is_on_show()), None)
         if self._reading:
             self._background.attempt(partial(_summary, *wanted[self._reading]), self._take, self._take)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from shiboken6 import isValid
 
@@ -58,7 +59,7 @@ class Navigator(QTreeWidget):
         dragging.dragged.connect(self._drag_out)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._confirm)
-        self._summaries = LogSummaries(session)
+        self._summaries = LogSummaries(session, self.isVisible)
         self._summaries.changed.connect(self._show)
         session.analysed.connect(self._show)
         session.selected.connect(self._follow)
@@ -121,6 +122,10 @@ class Navigator(QTreeWidget):
         element = self._session.snapshot.element(item.row.place) if item.row and not item.row.is_folder else None
         if element and element.kind is definition_kinds.DEFINITION:
             self.event_type_dragged.emit(element, on_screen, is_released)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._summaries.read_soon()
 
     def _show(self) -> None:
         self._is_following = True

@@ -158,7 +158,7 @@ class EventBuilder:
         if is_exact is not None and is_exact.any():
             texts = (_EXACT + texts).zip_with(is_exact.fill_null(False), texts)
         elif field.type is Type.STRING:
-            return as_typed(texts).to_list()
+            return _shared(as_typed(texts).to_list())
         known = self._known_values(texts, frame[LINE], field.type)
         values = list(map(known.__getitem__, texts.to_list()))
         if _Invalid in set(map(type, values)):
@@ -185,6 +185,11 @@ class EventBuilder:
         if is_optional and not self.is_quiet:
             self._table.note(lines.filter(is_invalid), left_empty(name, field.type))
         return [(None if is_optional else value.text) if type(value) is _Invalid else value for value in values]
+
+
+def _shared(texts: list[str | None]) -> list[str | None]:
+    """Return the texts with one object for all that are equal, since a simulation keeps every event."""
+    return list(map(dict[str | None, str | None]().setdefault, texts, texts))
 
 
 def _value(text: str, type_: Type, read: Callable[[str], Any]) -> Any:

@@ -1,0 +1,49 @@
+"""The command `bamstudio explore` replays event files, and prints the process that the cases went through."""
+
+import sys
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from bamstudio import garbage_collection
+from bamstudio.cli.engines import replay_locally
+from bamstudio.cli.inputs import event_files
+from bamstudio.cli.notices import notify, notify_of_failures
+from bamstudio.cli.process_report import process_document, process_lines
+from bamstudio.cli.replay_options import replay_options, wanted_replay
+from bamstudio.explore.columns import context_named
+from bamstudio.explore.filters import CaseFilter
+from bamstudio.explore.queries import CaseLogs
+from bamstudio.replay.results.state_document import json_lines
+
+
+@click.command("explore")
+@replay_options
+@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+@click.option("--context", metavar="ID", default="", help="Whose instances are the cases.  [default: the first]")
+def command(output_format: str, context: str, **replaying: Any) -> None:
+    """Print the process behind a log: its activities, what follows what, and its variants.
+
+    EVENTS are read as by `run`. Without EVENTS, the project's own logs are explored.
+    """
+    project, events, options = wanted_replay(**replaying)
+    case_filter = CaseFilter(context_named(project.model, context).id)
+    options = replace(options, engine=replace(options.engine, records_steps=True))
+    with ExitStack() as temporaries:
+        files, scratch = event_files(events, temporaries), temporaries.enter_context(tempfile.TemporaryFile())
+        temporaries.enter_context(garbage_collection.tuned(garbage_collection.REPLAY))
+        result = replay_locally(project, files, options, None, scratch)
+        log, account = CaseLogs(result.engine).log(case_filter), result.account
+        if output_format == "json":
+            sys.stdout.writelines(json_lines(process_document(log) | {"data": account.record()}))
+        else:
+            sys.stdout.writelines(f"{line}\n" for line in process_lines(log))
+        notify_of_failures(result)
+    if not account.read:
+        notify("The input holds no events.")
+    elif not account.is_clean:
+        notify(*account.lines())
+    raise SystemExit(1 if len(result.failures) else 0)
