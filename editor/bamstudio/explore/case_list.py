@@ -14,7 +14,7 @@ from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.expressions.numeric import exact_arithmetic
 from bamstudio.expressions.types import Type
-from bamstudio.model.elements import Element, RuleValue
+from bamstudio.model.elements import Element
 from bamstudio.runtime.instances import CLOSED, OPEN
 from bamstudio.runtime.steps import steps_of
 
@@ -40,7 +40,7 @@ def listed_columns(context: Element, is_for_export: bool = False) -> list[Column
     """
     every, own = columns.columns_of(context), InstanceColumns(context)
     values = [every[columns.name_of(value, context)] for value in (own.exported if is_for_export else own.shown)]
-    verdicts = (value for value in values if isinstance(value.element, RuleValue) and not value.element.is_hidden)
+    verdicts = (value for value in values if value.is_verdict)
     first = (every[name] for name in (columns.STATE, columns.START, columns.DURATION))
     last = (every[name] for name in (columns.END, columns.LATEST_ACTIVITY))
     return list(dict.fromkeys((*key_columns(context), *first, *verdicts, *last, *values)))
@@ -48,9 +48,9 @@ def listed_columns(context: Element, is_for_export: bool = False) -> list[Column
 
 def title_of(column: Column) -> str:
     """Return a column's heading. A verdict stands for its rule."""
-    if isinstance(column.element, RuleValue) and not column.element.is_hidden:
-        return column.element.rule.name
-    return column.title if column.element else column.title.capitalize()
+    if column.element is None:
+        return column.title.capitalize()
+    return column.element.owner.name if column.is_verdict else column.title
 
 
 class CaseRow(NamedTuple):
@@ -135,6 +135,10 @@ class StepRow(NamedTuple):
     transition: str
     time: datetime
     since_previous: timedelta | None
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (self.activity, self.transition)))
 
 
 @dataclass(frozen=True)

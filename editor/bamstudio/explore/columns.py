@@ -6,7 +6,7 @@ from bamstudio.analysis.correlation import contexts_down_to
 from bamstudio.analysis.cubes import named
 from bamstudio.expressions.types import Type
 from bamstudio.model import fields, kinds
-from bamstudio.model.elements import Element
+from bamstudio.model.elements import Element, RuleValue
 from bamstudio.model.monitor import Model
 
 # No id can begin with @.
@@ -21,6 +21,10 @@ class Column(NamedTuple):
     title: str
     type: Type
     element: Element | None = None
+
+    @property
+    def is_verdict(self) -> bool:
+        return isinstance(self.element, RuleValue) and not self.element.is_hidden
 
 
 _OF_ANY_CASE = (

@@ -1,7 +1,6 @@
 """This module says what a filter can be about, and counts the cases of each value that it could choose."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby
@@ -23,7 +22,7 @@ from bamstudio.explore.filters import (
 from bamstudio.explore.queries import Query
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.types import Type, type_of
-from bamstudio.model.elements import Element, RuleValue
+from bamstudio.model.elements import Element
 
 if TYPE_CHECKING:
     import polars as pl
@@ -51,7 +50,7 @@ _PATH_TITLES = {Path.ACTIVITY: "Passes through", Path.EDGE: "Goes directly from 
 def subjects_of(context: Element) -> list[Subject]:
     """Return all subjects, with those first that are most often wanted."""
     every = columns.columns_of(context)
-    verdicts = [column for column in every.values() if is_verdict(column)]
+    verdicts = [column for column in every.values() if column.is_verdict]
     first: list[Subject] = [every[columns.START], *verdicts, *Path, every[columns.STATE], every[columns.DURATION]]
     return list(dict.fromkeys((*first, *listed_columns(context), *every.values())))
 
@@ -60,10 +59,6 @@ def subject_title(subject: Subject) -> str:
     if isinstance(subject, Path):
         return _PATH_TITLES[subject]
     return "Start date" if subject.name == columns.START else title_of(subject)
-
-
-def is_verdict(column: Column) -> bool:
-    return isinstance(column.element, RuleValue) and not column.element.is_hidden
 
 
 def subject_of(condition: Condition, context: Element) -> Subject | None:
@@ -162,7 +157,7 @@ class ValueChoices(ChoicesQuery):
         empty = codes.null_count() if self.search.casefold() in EMPTY else 0
         if self.search:
             codes = codes.filter(codes.is_in(matching_codes(log, self.column, self.search).implode()))
-        found = _commonest(codes.drop_nulls(), values.__getitem__)
+        found = _commonest(codes.drop_nulls(), values)
         counts = sorted([*found.counts, *[(None, empty)] * bool(empty)], key=lambda pair: -pair[1])
         return Choices(_exact_first(counts, self.search), found.more)
 
@@ -229,9 +224,9 @@ def _without(log: "CaseLog", edited: Condition | None) -> "CaseLog":
     return log.remembered((_without, edited), lambda: log.whole.where(others))
 
 
-def _commonest(codes: "pl.Series", value_of: Callable[[int], Any]) -> Choices:
+def _commonest(codes: "pl.Series", values: list[Any]) -> Choices:
     counts = codes.rename("code").value_counts().sort("count", "code", descending=[True, False])
-    listed = [(value_of(code), count) for code, count in counts.head(MOST_CHOICES).rows()]
+    listed = [(values[code], count) for code, count in counts.head(MOST_CHOICES).rows()]
     return Choices(listed, counts.height - len(listed))
 
 

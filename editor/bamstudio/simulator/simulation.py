@@ -8,9 +8,12 @@ from pathlib import Path
 
 from bamstudio import garbage_collection
 from bamstudio.dashboard.html_report import write_report
-from bamstudio.errors import InputError
+from bamstudio.errors import InputError, counted
+from bamstudio.explore.case_list import Listing
+from bamstudio.explore.filters import CaseFilter
 from bamstudio.project.loading import project_of_texts
 from bamstudio.replay.inputs import Advance
+from bamstudio.replay.results.exports import export_cases
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
 from bamstudio.simulator.differences import Comparison, compare_runs
 from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
@@ -83,6 +86,9 @@ class Simulation:
 
     def save_report(self, path: Path, request: SnapshotRequest) -> None:
         self._waiting.append(partial(self._reporting, path, request))
+
+    def save_cases(self, path: Path, case_filter: CaseFilter, listing: Listing) -> None:
+        self._waiting.append(partial(self._exporting, path, case_filter, listing))
 
     def stop(self) -> None:
         """Cut short the last input, if it is a move of the clock."""
@@ -163,6 +169,12 @@ class Simulation:
     def _saving_examples(self, rule_id: str) -> Iterator[None]:
         if self._run:
             self._notice = f"The test is saved in {save_examples(self._run, rule_id).name}."
+        yield
+
+    def _exporting(self, path: Path, case_filter: CaseFilter, listing: Listing) -> Iterator[None]:
+        if self._run:
+            count = export_cases(self._run.case_logs.log(case_filter), listing, self._run.account, path)
+            self._notice = f"{path.name} is saved, with {counted(count, 'case')}."
         yield
 
     def _reporting(self, path: Path, request: SnapshotRequest) -> Iterator[None]:

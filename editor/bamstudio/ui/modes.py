@@ -68,6 +68,8 @@ class Modes(QStackedWidget):
         self.addWidget(self.model)
         session.opened.connect(self._show_figures_of_logs)
         session.case_wanted.connect(self._open_case)
+        self.explorer.case_opened.connect(lambda case: self.show_explore().open_case(case))
+        self.explorer.cases_wanted.connect(lambda: self.show_explore().show_cases())
 
     @property
     def current(self) -> QWidget | None:
@@ -125,6 +127,8 @@ class Modes(QStackedWidget):
             from bamstudio.ui.explore.mode import ExploreMode
 
             self.explore = ExploreMode(self.explorer, self._logs, self.show_problems)
+            self.explore.cases.panel.simulation_wanted.connect(lambda: self.show_simulate().show_timeline())
+            self.explore.cases.panel.form_wanted.connect(self._open_form)
             self._add(self.explore)
         self._simulation.update_model()
         self.setCurrentWidget(self.explore)
@@ -183,7 +187,7 @@ class Modes(QStackedWidget):
             self._simulation.follow(InstanceRef(case.number, case.context, case.key, case.label))
             self.live.ask(rule.owner)
         else:
-            self.show_simulate().instances.show_case(case, value)
+            self.show_simulate().show_case(case, value)
 
     def _open_form(self, place: Place) -> None:
         self.go_to(place)

@@ -15,6 +15,7 @@ from bamstudio.analysis.binding_links import emitted_types
 from bamstudio.analysis.cubes import COUNT
 from bamstudio.document.wellformed import SAFE_PARSING
 from bamstudio.errors import InputError
+from bamstudio.explore.case_sheet import DURATION_HEADER, STATE_HEADER
 from bamstudio.model import rule_kinds
 from bamstudio.project.loading import Project
 
@@ -90,6 +91,10 @@ def _holds_instances(file: Path, _project: Project | None) -> bool:
     return all(header[:2] == ["context", "state"] for header in _headers(file))
 
 
+def _holds_cases(file: Path, _project: Project | None) -> bool:
+    return {STATE_HEADER, DURATION_HEADER} <= set(_headers(file)[0])
+
+
 def _holds_cube(file: Path, _project: Project | None) -> bool:
     if file.suffix.lower() == ".json":
         return _head(file).startswith(b'{\n "cube": ')
@@ -98,6 +103,7 @@ def _holds_cube(file: Path, _project: Project | None) -> bool:
 
 ALERTS = OutputKind("this model's outbound events", _holds_alerts)
 INSTANCES = OutputKind("a table of instances", _holds_instances)
+CASES = OutputKind("an export of cases", _holds_cases)
 CUBE = OutputKind("the table of a cube", _holds_cube)
 RANDOM_EVENTS = OutputKind("generated events", _holds_random_events)
 REPORT = OutputKind(

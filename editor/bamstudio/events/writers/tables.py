@@ -36,6 +36,12 @@ def write_workbook(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
         book.save(file)  # Also after an error, or the open sheets would report errors when they are dropped.
 
 
+def require_room(row_count: int, title: str) -> None:
+    """Raise `InputError` if a sheet cannot have this many rows."""
+    if row_count > _MAX_ROWS:
+        raise InputError(f"A sheet holds {_MAX_ROWS:,} rows, and {title} has more. Use CSV.")
+
+
 def _fill(book: Any, sheets: Mapping[str, Rows]) -> None:
     from openpyxl.utils import get_column_letter
 
@@ -44,8 +50,7 @@ def _fill(book: Any, sheets: Mapping[str, Rows]) -> None:
         sheet = book.create_sheet(_NOT_IN_TITLES.sub("_", fitting))
         sheet.freeze_panes = "A2"
         for count, row in enumerate(rows, 1):
-            if count > _MAX_ROWS:
-                raise InputError(f"A sheet holds {_MAX_ROWS:,} rows, and {title} has more. Use CSV.")
+            require_room(count, title)
             for position, name in enumerate(row if count == 1 else (), 1):
                 sheet.column_dimensions[get_column_letter(position)].width = max(20, len(name) + 2)
             sheet.append([_sheet_cell(sheet, value) for value in row])

@@ -1,9 +1,9 @@
-"""This module exports a run's alerts, instances, cubes and report, in the format that each file's suffix names."""
+"""This module exports a run's alerts, instances, cases, cubes and report, in the format that each file's suffix names."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from bamstudio.dashboard.account import Account
 from bamstudio.dashboard.figures import MOST_ROWS
@@ -12,7 +12,9 @@ from bamstudio.events.catalog import Catalog
 from bamstudio.events.event import Event
 from bamstudio.events.writers.common_base_events import write_common_base_events
 from bamstudio.events.writers.json_text import write_json_lines
-from bamstudio.events.writers.tables import write_csv, write_workbook
+from bamstudio.events.writers.tables import require_room, write_csv, write_workbook
+from bamstudio.explore.case_list import Listing
+from bamstudio.explore.case_sheet import description, spreadsheet_rows
 from bamstudio.expressions.local_times import localized
 from bamstudio.model.elements import Element
 from bamstudio.project.formats.dashboard_layout import Gadget
@@ -20,6 +22,9 @@ from bamstudio.replay.log_replay import ReplayResult
 from bamstudio.replay.results.state_document import json_lines
 from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Context
+
+if TYPE_CHECKING:
+    from bamstudio.explore.case_log import CaseLog
 
 ALERT_SUFFIXES = (".jsonl", ".xml")
 INSTANCE_SUFFIXES = (".csv", ".xlsx")
@@ -42,6 +47,20 @@ def export_instances(engine: Engine, path: Path) -> None:
             write_workbook({context.id: _rows(engine, [context]) for context in contexts}, file)
         else:
             write_csv(_rows(engine, contexts), file)
+
+
+def export_cases(log: "CaseLog", listing: Listing, account: Account, path: Path) -> int:
+    """Write the listed cases for a spreadsheet, and return their number. A workbook also says which cases they are."""
+    cases, is_workbook = listing.cases(log), path.suffix.lower() == ".xlsx"
+    rows, name = spreadsheet_rows(log, cases, as_text=not is_workbook), log.context.element.name
+    with replacing(path) as file:
+        if is_workbook:
+            require_room(len(cases) + 1, name)
+            about = ("About the data", *description(log, listing), *account.lines())
+            write_workbook({"Cases": rows, "About the data": ([line] for line in about)}, file)
+        else:
+            write_csv(rows, file)
+    return len(cases)
 
 
 def export_cube(cube_id: str, rows: Iterator[list[Any]], account: Account, file: IO[bytes], suffix: str) -> None:

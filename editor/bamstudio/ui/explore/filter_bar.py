@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from bamstudio.errors import counted, shortened
@@ -21,6 +21,7 @@ from bamstudio.ui.kit.popups import show_popup
 from bamstudio.ui.kit.wrapping_row import WrappingRow
 from bamstudio.validation.problems import Severity
 
+_SHORTCUT = QKeySequence("Ctrl+Shift+L")
 _LINE_HEIGHT = 26
 _CHIP_CHARACTERS = 72
 _LONGEST_COUNT = "000,000 of 000,000 cases"
@@ -69,6 +70,7 @@ class FilterBar(QFrame):
         self.picker = Picker("Kind of case", characters=14)
         self.chips: list[Chip] = []
         self.add = widgets.link("Add a filter", icons.icon("filter-plus-outline"), self.add_filter)
+        self.add.setToolTip(_SHORTCUT.toString(QKeySequence.SequenceFormat.NativeText))
         self.clear = widgets.link("Clear", icons.NONE, self._clear)
         self.count = widgets.label()
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -84,6 +86,7 @@ class FilterBar(QFrame):
         self.setLayout(layout)
         self.setProperty("role", "bar")
         self.picker.activated.connect(self._choose_context)
+        QShortcut(_SHORTCUT, self).activated.connect(self.add_filter)
         explorer.answered.connect(self._show)
 
     def add_filter(self) -> None:

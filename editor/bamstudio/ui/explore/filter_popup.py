@@ -13,7 +13,6 @@ from bamstudio.explore.filter_choices import (
     Path,
     Subject,
     flaw_of,
-    is_verdict,
     subject_of,
     subject_title,
     subjects_of,
@@ -51,7 +50,7 @@ class SubjectsPage(SearchedList):
         explorer.ask(self, *[query] * bool(self.search))
         titled = ((subject, subject_title(subject)) for subject in subjects_of(context))
         entries = [
-            Entry(subject, title, "verdict" * (isinstance(subject, Column) and is_verdict(subject)), _icon(subject))
+            Entry(subject, title, "verdict" * (isinstance(subject, Column) and subject.is_verdict), _icon(subject))
             for subject, title in titled
             if self.search.casefold() in title.casefold()
         ]

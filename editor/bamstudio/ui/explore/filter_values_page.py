@@ -17,7 +17,6 @@ from bamstudio.explore.filter_choices import (
     choice_text,
     chosen_in,
     conditions_for,
-    is_verdict,
 )
 from bamstudio.explore.filters import Condition
 from bamstudio.expressions import lexical
@@ -97,7 +96,7 @@ class ValuesPage(QWidget):
             self.list.await_entries("Counting…")
 
     def _entry(self, value: Any, count: int | None) -> Entry:
-        is_of_rule = isinstance(self._subject, Column) and is_verdict(self._subject)
+        is_of_rule = isinstance(self._subject, Column) and self._subject.is_verdict
         icon = icons.icon(*icons.VERDICTS[value]) if is_of_rule and value in icons.VERDICTS else None
         exact = "" if isinstance(value, tuple) else lexical.to_output(value)
         return Entry(value, choice_text(value), "" if count is None else f"{count:,}", icon, exact)

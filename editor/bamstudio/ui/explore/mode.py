@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from bamstudio.simulator.instance_ref import InstanceRef
+from bamstudio.ui.explore.cases_view import CasesView
 from bamstudio.ui.explore.explorer import Explorer
 from bamstudio.ui.explore.filter_bar import FilterBar
 from bamstudio.ui.kit import widgets
@@ -24,7 +26,8 @@ class ExploreMode(QWidget):
 
         # Variants
 
-        # Cases
+        self.cases = CasesView(explorer)
+        self.tabs.addTab(self.cases, "Cases")
 
         # Causes
 
@@ -32,6 +35,15 @@ class ExploreMode(QWidget):
         layout.setStretchFactor(self.tabs, 1)
         self.setLayout(layout)
         explorer.session.analysed.connect(self._follow_model)
+
+    def show_cases(self) -> None:
+        self.tabs.setCurrentWidget(self.cases)
+        self.cases.show_all()
+
+    def open_case(self, case: InstanceRef) -> None:
+        self.tabs.setCurrentWidget(self.cases)
+        self.cases.open_case(case)
+        self.cases.panel.setFocus()
 
     def _follow_model(self) -> None:
         if self.isVisible() and self._explorer.session.current:

@@ -35,6 +35,8 @@ class LanesView(LanesPlot):
         super().__init__()
         self.viewport().setMouseTracking(True)
         self.menu = QMenu(self)
+        self.choosing_words = "&Rewind and Explain"
+        """This is what the menu calls the choice of a mark."""
         self._pressed: tuple[QPointF, Scale] | None = None
         self._is_panning = False
         keys: dict[str, Callable[[], object]] = {
@@ -144,7 +146,7 @@ class LanesView(LanesPlot):
         lane, mark = self.lanes[self.current_lane], self.current_mark
         self.menu.clear()
         if mark:
-            self.menu.addAction("&Rewind and Explain", self._activate)
+            self.menu.addAction(self.choosing_words, self._activate)
             if mark.merged > 1:
                 # Separating may show this menu again, so it waits until the menu has closed.
                 self.menu.addAction("&Separate", lambda: QTimer.singleShot(0, self, self._separate))

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bamstudio.editing.snapshot import ProjectSnapshot
+from bamstudio.explore.case_list import Listing
 from bamstudio.project.formats.dashboard_layout import Gadget
 from bamstudio.replay.inputs import Feed
 from bamstudio.scenarios.recording import RecordingOptions
@@ -210,6 +211,11 @@ class Controller(QObject):
     def save_report(self, path: Path, gadgets: list[Gadget]) -> None:
         self.model_run.error_message = ""
         self.model_run.call(Simulation.save_report, path, replace(self.view, gadgets=tuple(gadgets)))
+
+    def save_cases(self, path: Path, listing: Listing) -> None:
+        self.model_run.error_message = ""
+        self.model_run.call(Simulation.save_cases, path, self.view.filter, listing)
+        self.show_notice(f"Saving {path.name}…")
 
     def show_notice(self, notice: str) -> None:
         self.model_run.notice, self.model_run.stopped_for = notice, ""

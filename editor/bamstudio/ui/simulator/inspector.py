@@ -24,6 +24,7 @@ class Inspector(QWidget):
     """The inspector shows an instance's values, the steps that an event caused, and the answer to a "why" question."""
 
     opened = Signal(Place)
+    timeline_wanted = Signal()
 
     def __init__(self, simulation: Controller) -> None:
         super().__init__()
@@ -46,7 +47,9 @@ class Inspector(QWidget):
         self.tabs.addTab(_page(self.answer, bar=(self._back,)), "Why")
         self.tabs.addTab(_page(self.failure, self.steps, bar=(self._step, self._why)), "Steps")
         self.tabs.setCornerWidget(self._open)
-        head = widgets.row(self.scratch, widgets.icon_button("close", "Close", self.hide), margins=_BAR_MARGINS)
+        self._timeline = widgets.icon_button("chart-timeline", "Show its timeline", self.timeline_wanted.emit)
+        close = widgets.icon_button("close", "Close", self.hide)
+        head = widgets.row(self.scratch, self._timeline, close, margins=_BAR_MARGINS)
         panes = Splitter("inspector", Qt.Orientation.Vertical, {self.values: 230, self.tabs: 330}, 1)
         self.setLayout(widgets.column(head, panes, spacing=0))
         self.setMinimumWidth(_MIN_WIDTH)
@@ -105,6 +108,7 @@ class Inspector(QWidget):
         earlier = {(number, id_): old for line in reversed(later) for number, id_, old in line.writes}
         self.values.show_instance(snapshot.focus, {context.id: context for context in contexts}, earlier)
         self.scratch.setEnabled(snapshot.focus is not None)
+        self._timeline.setEnabled(snapshot.focus is not None)
         self._back.setEnabled(len(self._questions) > 1)
         self._step.setEnabled(snapshot.position > 0)
         self._why.setEnabled(bool(step and step.question))

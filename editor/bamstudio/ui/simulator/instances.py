@@ -87,7 +87,7 @@ class Instances(QWidget):
             table = InstanceColumns(context)
             keys = [Column(key.name, partial(_key_part, at), 100) for at, key in enumerate(table.keys)]
             others = sorted(table.shown[len(keys) :], key=lambda value: not isinstance(value, RuleValue))
-            columns = table.with_state([*keys, *map(_column, others)], Column("State", lambda row: row.state, 60))
+            columns = table.with_state([*keys, *map(_column, others)], Column("State", lambda row: row.shown_state, 60))
             own = (None if member in table.inherited_keys else member for member in (*table.keys, *others))
             self._members = table.with_state(own, None)
         self.table.set_columns(columns)

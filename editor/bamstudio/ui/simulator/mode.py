@@ -11,6 +11,7 @@ from bamstudio.scenarios.messages import with_messages_read
 from bamstudio.scenarios.runner import DEFAULT_START, ScenarioResult, start_of
 from bamstudio.simulator.inputs import RunOptions, inputs_for
 from bamstudio.simulator.instance_ref import InstanceRef
+from bamstudio.simulator.rule_results import RuleCase
 from bamstudio.simulator.snapshot import Question, WhyAlert
 from bamstudio.ui.actions.commands import Commands
 from bamstudio.ui.kit import widgets
@@ -91,6 +92,11 @@ class SimulateMode(QWidget):
         self.results.setCurrentWidget(self.lanes)
         self.lanes.setFocus()
 
+    def show_case(self, case: RuleCase, value: str) -> None:
+        """Show a rule's case with its timeline, and ask how it came by one of its values."""
+        self.instances.show_case(case, value)
+        self.results.setCurrentWidget(self.lanes)
+
     def save_test(self) -> None:
         snapshot = self._simulation.loaded
         if snapshot and snapshot.project:
@@ -151,6 +157,7 @@ class SimulateMode(QWidget):
         self.instances.changed.connect(self._watch)
         self.instances.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.instances.asked.connect(inspector.ask)
+        inspector.timeline_wanted.connect(self.show_timeline)
         self.chart.changed.connect(self._watch)
         self.lanes.instance_chosen.connect(self._follow)
         self.lanes.enlarged.connect(self._enlarge)

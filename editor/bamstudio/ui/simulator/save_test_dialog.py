@@ -67,7 +67,7 @@ class SaveTestDialog(QDialog):
         return self._branch(["KPIs", ""], kpis, snapshot.kpis, is_ticked=True) if kpis else {}
 
     def _add_instance(self, row: InstanceRow, context: Element, is_ticked: bool) -> None:
-        title = [f"{context.name} {', '.join(map(readable, row.key))}", row.state]
+        title = [f"{context.name} {', '.join(map(readable, row.key))}", row.shown_state]
         items = self._branch(title, context.values, row.values, is_ticked)
         self._ticks += ((row.number, *entry) for entry in items.items())
 

@@ -57,7 +57,7 @@ class ValueTree(QTreeWidget):
         for item, (row, element, _) in zip(self.rows, lines, strict=True):
             value = earlier.get((row.number, element.id), row.values.get(element.id))
             is_changed = element.id in row.changed and (row.number, element.id) not in earlier
-            item.setText(1, row.state if element.kind is kinds.CONTEXT else readable(value))
+            item.setText(1, row.shown_state if element.kind is kinds.CONTEXT else readable(value))
             item.setToolTip(1, widgets.tooltip(lexical.to_output(value)))
             item.setFont(1, bold_font() if is_changed else QFont())
             item.setForeground(1, theme.colour("accent" if is_changed else "text"))
