@@ -1,14 +1,16 @@
 """This module finds what comes out differently when the same events meet a changed model."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import tzinfo
 from typing import NamedTuple
 
 from bamstudio.expressions.display import readable
 from bamstudio.expressions.local_times import localized
 from bamstudio.model import kinds, rule_kinds
+from bamstudio.model.elements import Element
 from bamstudio.runtime.activity import Passage
+from bamstudio.runtime.engine import Engine
 from bamstudio.runtime.instances import Instance
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import MOST_ROWS, Difference
@@ -34,6 +36,31 @@ def compare_runs(before: Run, after: Run) -> Comparison:
             differences.append(difference)
     changed.pop("", None)
     return Comparison(localized(differences, zone), localized(changed, zone))
+
+
+def has_changed_results(before: Engine, after: Engine) -> bool:
+    """Tell whether two engines differ in their instances, or in a value or a KPI that both models have."""
+    old_kpis = shown_kpis(before)
+    return any(old_kpis.get(id_, value) != value for id_, value in shown_kpis(after).items()) or any(
+        _of_instances(before, after)
+    )
+
+
+def counterparts(before: Engine, after: Engine) -> list[tuple[Instance, Instance]]:
+    """Return the instances that both engines have, in pairs."""
+    old = _instances(before)
+    return [(old[name], instance) for name, instance in _instances(after).items() if name in old]
+
+
+def flipped_verdicts(
+    pairs: Iterable[tuple[Instance, Instance]], earlier_rules: Mapping[Element, Element]
+) -> Iterator[tuple[Instance, Element, str | None, str | None]]:
+    """Yield each later instance and rule that has another verdict, with the earlier verdict and the later."""
+    for earlier, later in pairs:
+        for rule in later.context.rules:
+            if old_rule := earlier.context.rules.get(earlier_rules.get(rule, rule)):
+                before, after = earlier.values[old_rule.verdict], later.values[later.context.rules[rule].verdict]
+                yield from [(later, rule, before, after)] if before != after else ()
 
 
 def _acting_differently(before: Run, after: Run) -> Iterator[tuple[str, Difference]]:
@@ -68,6 +95,10 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Differenc
         *((origins[what, detail], Difference(what, None, detail)) for what, detail in (gained - lost).elements()),
     ]
     yield from sorted(outputs, key=lambda output: output[1].what.rpartition(" at ")[2])
+    yield from _of_instances(before.engine, after.engine)
+
+
+def _of_instances(before: Engine, after: Engine) -> Iterator[tuple[str, Difference]]:
     old_instances, new_instances = _instances(before), _instances(after)
     for name in old_instances | new_instances:
         earlier, later = old_instances.get(name), new_instances.get(name)
@@ -76,8 +107,8 @@ def _all(before: Run, after: Run, zone: tzinfo) -> Iterator[tuple[str, Differenc
             continue
         if earlier.state != later.state:
             yield "", Difference(f"state of {name}", earlier.state, later.state)
-        old_values, members = earlier.shown_values(before.clock), later.context.element.by_id
-        for id_, value in later.shown_values(after.clock).items():
+        old_values, members = earlier.shown_values(before.now), later.context.element.by_id
+        for id_, value in later.shown_values(after.now).items():
             if old_values.get(id_, value) != value:
                 yield members[id_].owner.path, Difference(f"{id_} of {name}", old_values[id_], value)
 
@@ -100,11 +131,11 @@ def _outputs(run: Run, zone: tzinfo) -> list[tuple[str, str, str]]:
     return [*alerts, *failures]
 
 
-def _instances(run: Run) -> dict[str, Instance]:
+def _instances(engine: Engine) -> dict[str, Instance]:
     """Return the instances by name. Those that use a key again are numbered, so that none hides another."""
     instances: dict[str, Instance] = {}
     uses: Counter[str] = Counter()
-    for instance in run.engine.population.instances:
+    for instance in engine.population.instances:
         uses[name := f"{instance.context.id} {instance.label}"] += 1
         instances[name if uses[name] == 1 else f"{name} ({uses[name]})"] = instance
     return instances

@@ -1,0 +1,146 @@
+"""This module keeps the results from before a series of edits, and compares the dashboard's tiles with them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from weakref import WeakKeyDictionary
+
+from bamstudio.comparison import changes
+from bamstudio.dashboard.figure_builder import FigureBuilder
+from bamstudio.dashboard.figures import Figure, Tile
+from bamstudio.dashboard.selection import EVERYTHING, Selection
+from bamstudio.expressions.numeric import exact_arithmetic
+from bamstudio.model import fields, kinds, rule_kinds
+from bamstudio.model.elements import Element
+from bamstudio.project.formats.dashboard_layout import Gadget
+from bamstudio.runtime.aggregation.contributions import Selected
+from bamstudio.runtime.engine import Engine
+from bamstudio.runtime.instances import Context, Instance
+from bamstudio.sentences.parameters import parameter_name, parameter_text
+from bamstudio.simulator.differences import counterparts, flipped_verdicts, has_changed_results
+from bamstudio.simulator.followed import reference_to
+from bamstudio.simulator.run import Run
+from bamstudio.simulator.snapshot import BeforeAndAfter, Flip, TileBefore
+
+_ARROW, _UP, _DOWN = "\N{RIGHTWARDS ARROW}", "\N{BLACK UP-POINTING TRIANGLE}", "\N{BLACK DOWN-POINTING TRIANGLE}"
+_NO_VERDICT = "no verdict"
+
+
+class WhatIf:
+    """A what-if has the final instances of the model before some edits, and compares each later run with those.
+
+    It knows a later run's instances only by number, so that it does not keep them in memory.
+    """
+
+    def __init__(self, earlier: Run) -> None:
+        """Take over the engine of a run that is being dropped."""
+        self._engine = earlier.bare_engine()
+        self._builder = FigureBuilder(self._engine)
+        self._edits: list[str] = []
+        self._old_ids: dict[tuple[bool, str], str] = {}
+        """This maps whether an element is a KPI, and its id, to the id that it had before."""
+        self._counterparts: dict[int, Instance] = {}
+        self._flips: list[tuple[int, str, str, str]] = []
+        self._selections: WeakKeyDictionary[Selection, Selection] = WeakKeyDictionary()
+
+    def compare(self, engine: Engine) -> bool:
+        """Compare with a later model's engine, and tell whether anything that both models have is different.
+
+        If nothing is, as when a rule was only added, the later model is the better one to compare further edits with.
+        """
+        comparison = changes.Comparison(self._engine.project.model.root, engine.project.model.root)
+        shown = engine.project.model.of_kind(kinds.KPI, *rule_kinds.RULES)
+        olds = {new: old for new in shown if (old := comparison.pairs.old(new))}
+        self._old_ids = {(new.kind is kinds.KPI, new.id): old.id for new, old in olds.items()}
+        self._edits = [*self._changed_parameters(comparison, engine), *_changed_rules(comparison)]
+        pairs = counterparts(self._engine, engine)
+        self._counterparts = {later.number: earlier for earlier, later in pairs}
+        rules = {new: old for new, old in olds.items() if new.kind is not kinds.KPI}
+        self._flips = [
+            (instance.number, rule.name, before or _NO_VERDICT, after or _NO_VERDICT)
+            for instance, rule, before, after in flipped_verdicts(pairs, rules)
+        ]
+        self._selections.clear()
+        return bool(self._edits or self._flips or has_changed_results(self._engine, engine))
+
+    def view(
+        self, engine: Engine, figures: Mapping[Gadget, Figure], selection: Selection, most_flips: int
+    ) -> BeforeAndAfter:
+        """Return what the edits have done to these figures of the later engine, and to the selected cases."""
+        tiles = {gadget: figure.content for gadget, figure in figures.items() if isinstance(figure.content, Tile)}
+        earlier = self._builder.figures(list(map(self._as_before, tiles)), [], 0, self._same_cases(engine, selection))
+        flips = [
+            (instance, *flip)
+            for number, *flip in self._flips
+            if (instance := engine.population.numbered(number))
+            and ((selected := selection.of(instance.context)) is None or instance in selected)
+        ]
+        return BeforeAndAfter(
+            self._edits,
+            {gadget: _before(old, new) for (gadget, new), old in zip(tiles.items(), earlier, strict=True)},
+            len({instance for instance, *_ in flips}),
+            Counter((before, after) for _, _, before, after in flips).most_common(),
+            [Flip(reference_to(instance), *flip) for instance, *flip in flips[:most_flips]],
+        )
+
+    def _as_before(self, gadget: Gadget) -> Gadget:
+        kpi, rule = (self._old_ids.get(key, key[1]) for key in ((True, gadget.kpi), (False, gadget.rule)))
+        return replace(gadget, kpi=kpi, rule=rule)
+
+    def _same_cases(self, engine: Engine, selection: Selection) -> Selection:
+        """Return the selected cases as they were. Filtering anew could choose others, if a verdict is filtered on."""
+        if not selection.conditions:
+            return EVERYTHING
+        if selection not in self._selections:
+            by_id = {context.id: selection.of(context) for context in engine.population.contexts.values()}
+            olds = {
+                id_: frozenset(filter(None, (self._counterparts.get(instance.number) for instance in selected)))
+                for id_, selected in by_id.items()
+                if selected is not None
+            }
+            self._selections[selection] = _SameCases(selection, olds)
+        return self._selections[selection]
+
+    def _changed_parameters(self, comparison: changes.Comparison, engine: Engine) -> Iterator[str]:
+        before, after = self._engine.project.analysis, engine.project.analysis
+        for new, value in after.parameters.items():
+            if (old := comparison.pairs.old(new)) and before.parameters.get(old) != value:
+                yield f"{parameter_name(new)}: {parameter_text(old, before)} {_ARROW} {parameter_text(new, after)}"
+
+
+class _SameCases(Selection):
+    """This selection has the earlier counterparts of another one's instances, by the id of their context."""
+
+    def __init__(self, later: Selection, instances: Mapping[str, Selected]) -> None:
+        super().__init__()
+        self.conditions, self._instances = later.conditions, instances
+
+    def of(self, context: Context) -> Selected:
+        return self._instances.get(context.id)
+
+
+def _changed_rules(comparison: changes.Comparison) -> Iterator[str]:
+    """Describe the changes to what the rules that both models have demand."""
+    for change in comparison.changes:
+        rule: Element = change.element.owner
+        is_wording = change.how == changes.RENAMED or change.field in (fields.NAME, fields.DESCRIPTION)
+        if rule.kind in rule_kinds.RULES and comparison.pairs.old(rule) and not is_wording:
+            yield f"{change.what}: {change.old or 'none'} {_ARROW} {change.new or 'none'}"
+
+
+def _before(figure: Figure, after: Tile) -> TileBefore:
+    if not isinstance(before := figure.content, Tile):
+        return TileBefore("not there before", is_changed=False)
+    if (before.value, before.fraction) == (after.value, after.fraction):
+        return TileBefore("as before", is_changed=False)
+    text = f"before: {before.scale.text(before.value) or 'no value'}{f' ({before.fraction})' * bool(before.fraction)}"
+    values: Sequence[object] = before.value, after.value
+    if before.value == after.value or not any(
+        all(type(value) in types for value in values) for types in ((int, Decimal), (timedelta,))
+    ):
+        return TileBefore(text, is_changed=True)
+    with exact_arithmetic():
+        amount = after.scale.text(abs(after.value - before.value)).replace("%", " points")
+    return TileBefore(f"{_UP if after.value > before.value else _DOWN} {amount}\n{text}", is_changed=True)
