@@ -189,6 +189,18 @@ class Run:
             position += 1
         self.timeline.seek(position)
 
+    def bare_engine(self) -> Engine:
+        """Return the engine in its latest state, without the history that takes most of the memory. The run is over."""
+        engine = self.engine
+        self.timeline.seek(len(self.timeline.moments))
+        engine.on_commit = engine.on_fate = engine.on_roll_back = None
+        if engine.activity:
+            del engine.activity.entries[:]
+        for instance in engine.population.instances:
+            if instance.context.step_slot is not None:
+                instance.values[instance.context.step_slot] = None
+        return engine
+
     def recorded(self) -> RecordedRun:
         """Return what has happened up to the state on show, from which a test can be written."""
         timeline, position = self.timeline, self.timeline.position

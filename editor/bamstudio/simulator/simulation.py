@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,13 +17,14 @@ from bamstudio.replay.inputs import Advance
 from bamstudio.replay.results.exports import export_cases
 from bamstudio.scenarios.recording import RecordingOptions, save_scenario
 from bamstudio.simulator.differences import Comparison, compare_runs
-from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput
+from bamstudio.simulator.inputs import Breakpoint, MoveTo, RunOptions, Seek, SimulatorInput, Step
 from bamstudio.simulator.lanes.source import LaneSource
 from bamstudio.simulator.probes import probed
 from bamstudio.simulator.rule_examples import save_examples
 from bamstudio.simulator.run import Run
 from bamstudio.simulator.snapshot import RunSnapshot, SnapshotRequest
-from bamstudio.simulator.snapshot_builder import figures_of, snapshot_of
+from bamstudio.simulator.snapshot_builder import figures_of, selection_for, snapshot_of
+from bamstudio.simulator.what_if import WhatIf
 from bamstudio.validation.validator import require_valid
 
 _Job = SimulatorInput | partial[Iterator[None]]
@@ -44,6 +46,7 @@ class Simulation:
         self._job: _Job | None = None
         self._work: Iterator[None] | None = None
         self._comparison: Comparison | None = None
+        self._what_if: WhatIf | None = None
         self._version = 0
         self._error: InputError | None = None
         self._notice = self._stopped_for = ""
@@ -63,7 +66,7 @@ class Simulation:
 
     def reset(self, options: RunOptions) -> None:
         self._waiting.clear()
-        self._run = self._lanes = self._work = self._job = self._comparison = None
+        self._run = self._lanes = self._work = self._job = self._comparison = self._what_if = None
         if self._sources:
             self.load(*self._sources[:2], options, self._sources[3])
 
@@ -89,6 +92,10 @@ class Simulation:
 
     def save_cases(self, path: Path, case_filter: CaseFilter, listing: Listing) -> None:
         self._waiting.append(partial(self._exporting, path, case_filter, listing))
+
+    def stop_comparing(self) -> None:
+        """Forget the results from before the edits so far. The next edit is compared with the present model."""
+        self._what_if = None
 
     def stop(self) -> None:
         """Cut short the last input, if it is a move of the clock."""
@@ -124,6 +131,13 @@ class Simulation:
             )
         if self._comparison:
             snapshot.differences, snapshot.changed_nodes = self._comparison
+        if self._what_if and self._run and snapshot.figures and not self._run.timeline.is_rewound:
+            with suppress(InputError):  # The figures say that the filter does not fit.
+                figures, selection = (
+                    dict(zip(request.gadgets, snapshot.figures, strict=True)),
+                    selection_for(self._run, request),
+                )
+                snapshot.before_and_after = self._what_if.view(self._run.engine, figures, selection, request.most_flips)
         if self._error:
             snapshot.error_message, snapshot.error_code = str(self._error), self._error.code
         snapshot.notice, snapshot.stopped_for = self._notice, self._stopped_for
@@ -132,6 +146,8 @@ class Simulation:
 
     def _begin(self, job: _Job) -> Iterator[None]:
         self._job = job
+        if not isinstance(job, partial | Seek | Step):  # The earlier results would be of other data.
+            self._what_if = None
         return job() if isinstance(job, partial) else self._run.take(job) if self._run else iter(())
 
     def _finish(self) -> None:
@@ -157,8 +173,15 @@ class Simulation:
             with earlier.timeline.at_end():
                 self._comparison = compare_runs(earlier, run)
             run.rewind_like(earlier)
+            self._keep_comparing(earlier, run)
         run.break_on(self._breakpoints)
         self._run, self._lanes, self._version = run, LaneSource(run), version
+
+    def _keep_comparing(self, earlier: Run, run: Run) -> None:
+        """Compare a run with the one from before this series of edits. At the first edit, that is the earlier one."""
+        what_if = (self._what_if or WhatIf(earlier)) if run.options == earlier.options else None
+        with run.timeline.at_end():
+            self._what_if = what_if if what_if and what_if.compare(run.engine) else None
 
     def _saving(self, options: RecordingOptions) -> Iterator[None]:
         if self._run:

@@ -129,6 +129,8 @@ class SnapshotRequest:
     """This chooses the cases that the queries and the gadgets are about."""
     queries: tuple[Query[Any], ...] = ()
     gadgets: tuple[Gadget, ...] = ()
+    most_flips: int = MOST_ROWS
+    """With the gadgets, so many of the verdicts that edits have changed are listed."""
 
 
 class TraceLine(NamedTuple):
@@ -202,6 +204,35 @@ class Difference(NamedTuple):
     what: str
     before: Any
     after: Any
+
+
+class Flip(NamedTuple):
+    """A flip is a case's verdict that edits of the model have changed."""
+
+    case: InstanceRef
+    rule: str
+    before: str
+    after: str
+
+
+class TileBefore(NamedTuple):
+    """This says in words what a tile showed before a series of edits."""
+
+    text: str
+    is_changed: bool
+
+
+class BeforeAndAfter(NamedTuple):
+    """This says what a series of edits has done to the tiles, and to the cases that the filter leaves."""
+
+    edits: list[str]
+    """These describe the changes to parameters and rules."""
+    tiles: dict[Gadget, TileBefore]
+    flipped: int
+    """This counts the cases with another verdict of any rule."""
+    ways: list[tuple[tuple[str, str], int]]
+    """This counts the flips by their verdicts before and after, the most frequent first."""
+    flips: list[Flip]
 
 
 class NodeFigure(NamedTuple):
@@ -308,6 +339,7 @@ class RunSnapshot:
     kpis: dict[str, Any] = field(default_factory=dict)
     figures: list[Figure] = field(default_factory=list)
     """These are the figures of the requested gadgets, in order. Under a filter, a busy run gives none."""
+    before_and_after: BeforeAndAfter | None = None
     differences: list[Difference] | None = None
     """These are the differences from the run before the last edit."""
     changed_nodes: Mapping[str, Difference] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from typing import Any
 
 from bamstudio.dashboard.axis_ticks import Quantity
 from bamstudio.dashboard.figures import Figure
-from bamstudio.dashboard.selection import EVERYTHING, selection_of
+from bamstudio.dashboard.selection import EVERYTHING, Selection, selection_of
 from bamstudio.errors import InputError
 from bamstudio.events.event import Event
 from bamstudio.expressions.display import as_float, readable
@@ -114,9 +114,14 @@ def snapshot_of(run: Run, request: SnapshotRequest, is_busy: bool) -> RunSnapsho
     return snapshot
 
 
+def selection_for(run: Run, request: SnapshotRequest) -> Selection:
+    """Return the instances that the request's filter leaves. Raises `InputError` if it does not fit the model."""
+    return selection_of(run.case_logs.log(request.filter)) if request.filter.conditions else EVERYTHING
+
+
 def figures_of(run: Run, request: SnapshotRequest) -> list[Figure]:
     try:
-        selection = selection_of(run.case_logs.log(request.filter)) if request.filter.conditions else EVERYTHING
+        selection = selection_for(run, request)
     except InputError as error:
         return [Figure(gadget.title, None, f"The filter does not fit. {error.message}") for gadget in request.gadgets]
     alerts = run.timeline.alerts
